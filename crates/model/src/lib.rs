@@ -1,0 +1,3 @@
+//! Reads dalembert models and their data files.
+//!
+//! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.

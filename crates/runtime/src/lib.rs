@@ -1,0 +1,3 @@
+//! Integrates derived mechanisms through contacts and events.
+//!
+//! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
