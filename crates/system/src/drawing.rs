@@ -1,0 +1,66 @@
+//! What pictures of a mechanism show. Frames are named by their index in [`Description::frames`](crate::Description).
+
+use serde::{Deserialize, Serialize};
+
+use crate::Slot;
+
+/// A frame, whose pose [`Kernel::Scene`](crate::Kernel::Scene) gives.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// The user's name.
+    pub name: String,
+    /// None for `world`.
+    pub parent: Option<usize>,
+    /// Whether its origin is fixed in its parent, so that a link can be drawn between them.
+    pub rigid: bool,
+}
+
+/// One thing to draw. A `scene` index names an output of [`Kernel::Scene`](crate::Kernel::Scene).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant's comment explains its fields")]
+pub enum Drawing {
+    /// A body's mass, at its centre in the frame's axes.
+    Body { frame: usize, center: [Slot; 3], mass: Slot },
+    /// A box centred on the frame; a flat one has depth 0.
+    Box { frame: usize, size: [Slot; 3] },
+    /// A circle in the frame's xy plane.
+    Circle { frame: usize, radius: Slot },
+    /// A contact point, or a ball.
+    Ball { frame: usize, radius: Slot },
+    /// A plane through the origin; the normal, in the frame's axes, points to the free side.
+    Wall { frame: usize, normal: [f64; 3] },
+    /// A spring between two origins.
+    Spring { frames: [usize; 2] },
+    /// The x axis of `along`, on which `frame` slides.
+    Rail { frame: usize, along: usize },
+    /// Two origins pinned together.
+    Pin { frames: [usize; 2] },
+    /// A sheave or drum in the frame's xy plane; an idle one is turned by the scene value `angle`.
+    Pulley { frame: usize, radius: Slot, angle: Option<usize> },
+    /// A run of cable; it is slack while the scene value `elongation` is negative.
+    Cable { name: String, path: Vec<Stretch>, elongation: usize },
+    /// A bushing between frames I and J, and its six curves.
+    Bushing { name: String, frames: [usize; 2], curves: Vec<Curve> },
+}
+
+/// A part of a cable's path.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant's comment explains its fields")]
+pub enum Stretch {
+    /// Straight, between two points in the world, each the first of three scene values.
+    Line { from: usize, to: usize },
+    /// Round the frame's z axis, from the scene angle `start`, measured from its x axis, through the signed scene
+    /// angle `sweep`.
+    Arc { frame: usize, radius: Slot, start: usize, sweep: usize },
+}
+
+/// One axis of a bushing. A run that takes an argument beyond the table's points gets a warning.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Curve {
+    /// `x`, `y`, `z`, `rx`, `ry` or `rz`.
+    pub axis: String,
+    /// Which table.
+    pub table: usize,
+    /// The scene value at which the curve is being read.
+    pub argument: usize,
+}

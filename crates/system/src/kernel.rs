@@ -1,0 +1,99 @@
+//! The functions that a derived model supplies, and what each writes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Description, Table};
+
+/// One function of a derived model. With q the positions, v the rates, a = v̇, z the states, L = T − V, and G the
+/// gradients of the [rows](crate::Row), the equations of motion are M·a = f + Gᵀ·λ.
+///
+/// A kernel with no outputs may be missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Kernel {
+    /// Makes the constants that all other kernels read. Its own inputs are not the usual ones: a value for each
+    /// parameter, then a flag for each, which is 1 to use that value and −1 to use the model's expression.
+    /// It reads no constants. Writes the parameters, in order, then each [`Slot`](crate::Slot) and hoisted value.
+    Constants,
+    /// The motion with no row active: `[q̇, a, ż, power]`. Missing in a model with constraints, where M alone may be
+    /// singular. Power is the rate of work: non-conservative forces times v, less ∂L/∂t and ∂L/∂z·ż.
+    Derivative,
+    /// `[q̇, f, ż, power]`, then the entries of M in the order of [`Description::mass_entries`], then two for each
+    /// friction with a [given bound](crate::Bound::Given), in order. May be missing in a large model with no rows.
+    Terms,
+    /// For each row of [`Description::blocks`]`[i]`, in order: `[value, offset, bias, gradient…]`, with one gradient
+    /// entry for each of the row's `rates`. The row's speed is G·v + offset, and its acceleration is G·a + bias.
+    /// The value is φ or the gap, and 0 for a row that binds rates alone.
+    Rows(usize),
+    /// The values that gaps, switches, lookups, events and limits name by their `guard` index.
+    /// They must be smooth in time while switches and pieces are frozen, and should be finite past their zero.
+    Guards,
+    /// `[T, V, H]`, where H = ∂L/∂v·v − L.
+    Energy,
+    /// ∂L/∂v. May be missing in a model with no rows and no structural switch.
+    Momentum,
+    /// Every one of [`Description::columns`]. Switches and lookups that only this kernel, `Targets`, `Reset` and
+    /// `Scene` use are not frozen, and have no entry in the description.
+    Outputs,
+    /// lhs − rhs for each of [`Description::targets`].
+    Targets,
+    /// For [`Description::events`]`[i]`: the value of each condition, then the new value of each target.
+    Reset(usize),
+    /// The memory at the start, from the start pose alone; it does not read the memory.
+    FirstMemory,
+    /// The memory to use from now on. Run after each accepted step; it must not change any other kernel's value.
+    Remember,
+    /// For each of [`Description::frames`], its origin in the world (3) and its rotation to the world, row by row (9);
+    /// then the further values that drawings name by index.
+    Scene,
+}
+
+/// Evaluates kernels. Calls allocate nothing, once each kernel has been called once.
+pub trait Kernels: Send + Sync {
+    /// Writes all the kernel's outputs. `outputs` has exactly [`Description::outputs`] entries.
+    fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]);
+
+    /// Writes the exact derivative of the outputs along a direction. Each pair is `(values, direction)`.
+    fn tangent(
+        &self,
+        kernel: Kernel,
+        inputs: (&[f64], &[f64]),
+        constants: (&[f64], &[f64]),
+        tables: &[Table],
+        slopes: &mut [f64],
+    );
+}
+
+/// A derived model, ready to run. It is constant, so threads share it.
+pub struct System {
+    /// What the kernels' inputs and outputs mean.
+    pub description: Description,
+    kernels: Box<dyn Kernels>,
+}
+
+impl System {
+    /// Joins a description to its kernels.
+    pub fn new(description: Description, kernels: Box<dyn Kernels>) -> Self {
+        Self { description, kernels }
+    }
+
+    /// See [`Kernels::evaluate`]. Does nothing if there are no outputs.
+    #[inline]
+    pub fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], outputs: &mut [f64]) {
+        if !outputs.is_empty() {
+            self.kernels.evaluate(kernel, inputs, constants, &self.description.tables, outputs);
+        }
+    }
+
+    /// See [`Kernels::tangent`]. Does nothing if there are no outputs.
+    #[inline]
+    pub fn tangent(&self, kernel: Kernel, inputs: (&[f64], &[f64]), constants: (&[f64], &[f64]), slopes: &mut [f64]) {
+        if !slopes.is_empty() {
+            self.kernels.tangent(kernel, inputs, constants, &self.description.tables, slopes);
+        }
+    }
+
+    /// Splits the system again, so that its kernels can be wrapped.
+    pub fn into_parts(self) -> (Description, Box<dyn Kernels>) {
+        (self.description, self.kernels)
+    }
+}

@@ -1,0 +1,92 @@
+//! Where each quantity lies in a kernel's inputs.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// The sizes of the parts of the input vector, which is, in this order:
+/// time, positions, rates, states, work, switches, pieces, memory, accelerations, forces.
+///
+/// Positions to work are what the integrator advances. Only [`Outputs`](crate::Kernel::Outputs) and
+/// [`Targets`](crate::Kernel::Targets) read accelerations and forces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    /// One for a scalar coordinate, four (w, x, y, z) for an orientation.
+    pub positions: usize,
+    /// One for a scalar coordinate, three (in the rotated axes) for an orientation. As many accelerations.
+    pub rates: usize,
+    /// First-order states, held ones too.
+    pub states: usize,
+    /// For each [`Switch`](crate::Switch), its frozen sign: −1, 0 or 1.
+    pub switches: usize,
+    /// For each [`Lookup`](crate::Lookup), a point inside the piece of its table that is in force.
+    pub pieces: usize,
+    /// Remembered values: see [`Kernel::Remember`](crate::Kernel::Remember).
+    pub memory: usize,
+    /// For each [`Row`](crate::Row), its multiplier λ; for a sliding friction row, the friction along it.
+    pub forces: usize,
+}
+
+impl Layout {
+    /// The index of time.
+    pub const TIME: usize = 0;
+
+    /// Where the positions lie.
+    pub fn position_range(&self) -> Range<usize> {
+        1..1 + self.positions
+    }
+
+    /// Where the rates lie.
+    pub fn rate_range(&self) -> Range<usize> {
+        after(self.position_range(), self.rates)
+    }
+
+    /// Where the first-order states lie.
+    pub fn state_range(&self) -> Range<usize> {
+        after(self.rate_range(), self.states)
+    }
+
+    /// The index of the work put in since the start.
+    pub fn work(&self) -> usize {
+        self.state_range().end
+    }
+
+    /// Where all that is integrated lies: positions, rates, states and work.
+    pub fn integrated_range(&self) -> Range<usize> {
+        1..self.work() + 1
+    }
+
+    /// Where the switches' signs lie.
+    pub fn switch_range(&self) -> Range<usize> {
+        after(self.integrated_range(), self.switches)
+    }
+
+    /// Where the lookups' pieces lie.
+    pub fn piece_range(&self) -> Range<usize> {
+        after(self.switch_range(), self.pieces)
+    }
+
+    /// Where the remembered values lie.
+    pub fn memory_range(&self) -> Range<usize> {
+        after(self.piece_range(), self.memory)
+    }
+
+    /// Where the accelerations lie.
+    pub fn acceleration_range(&self) -> Range<usize> {
+        after(self.memory_range(), self.rates)
+    }
+
+    /// Where the rows' forces lie.
+    pub fn force_range(&self) -> Range<usize> {
+        after(self.acceleration_range(), self.forces)
+    }
+
+    /// The length of the input vector.
+    pub fn inputs(&self) -> usize {
+        self.force_range().end
+    }
+}
+
+fn after(previous: Range<usize>, length: usize) -> Range<usize> {
+    previous.end..previous.end + length
+}
