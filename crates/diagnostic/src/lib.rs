@@ -2,6 +2,8 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
+mod display;
+
 use serde::{Deserialize, Serialize};
 
 /// A stretch of one line of a file. It carries the line, so that it can be shown where the file is not at hand.
@@ -15,8 +17,22 @@ pub struct Place {
     pub column: usize,
     /// How many characters to underline.
     pub width: usize,
-    /// The line itself.
+    /// The line itself, or an [excerpt](Self::excerpt) of a long one.
     pub text: String,
+}
+
+impl Place {
+    /// How many characters an excerpt keeps on each side of the place's start.
+    pub const CONTEXT: usize = 120;
+
+    /// The `text` of a place whose line is `before` and then `after`. Every entry of a model has a place, so keeping
+    /// whole lines would cost a one-line file the square of its size.
+    pub fn excerpt(before: &str, after: &str) -> String {
+        let from = before.char_indices().rev().take(Self::CONTEXT).last().map_or(0, |(at, _)| at);
+        let to = after.char_indices().nth(Self::CONTEXT).map_or(after.len(), |(at, _)| at);
+        let mark = |clipped| if clipped { "…" } else { "" };
+        [mark(from > 0), &before[from..], &after[..to], mark(to < after.len())].concat()
+    }
 }
 
 /// Whether the work can go on.

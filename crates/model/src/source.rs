@@ -1,0 +1,76 @@
+//! A file's text, and places in it.
+
+use dalembert_diagnostic::Place;
+
+/// Characters are counted in blocks of this many bytes, so that a column is found without walking its line.
+const BLOCK: usize = 1024;
+
+/// A stretch of a file, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    /// Of something that is written nowhere.
+    pub const NONE: Self = Self { start: 0, end: 0 };
+}
+
+/// A named text with an index of its lines.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Source {
+    name: String,
+    text: String,
+    line_starts: Vec<u32>,
+    characters_before_block: Vec<u32>,
+}
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+}
+
+impl Source {
+    /// Lines end in `\n`.
+    #[allow(dead_code)]
+    pub(crate) fn new(name: &str, text: String) -> Self {
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+        let mut characters_before_block = vec![0];
+        let mut total = 0;
+        for block in text.as_bytes().chunks(BLOCK) {
+            total += count_characters(block) as u32;
+            characters_before_block.push(total);
+        }
+        Self { name: name.to_owned(), text, line_starts, characters_before_block }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn slice(&self, span: Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let block = offset / BLOCK;
+        self.characters_before_block[block] as usize + count_characters(&self.text.as_bytes()[block * BLOCK..offset])
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Place {
+        if span == Span::NONE {
+            return Place::default();
+        }
+        let start = self.text.floor_char_boundary(span.start as usize);
+        let line = self.line_starts.partition_point(|&at| at as usize <= start);
+        let line_start = self.line_starts[line - 1] as usize;
+        let line_end = self.line_starts.get(line).map_or(self.text.len(), |&next| next as usize - 1);
+        let column = 1 + self.characters_before(start) - self.characters_before(line_start);
+
+        let (before, after) = (&self.text[line_start..start], &self.text[start..line_end]);
+        let length = span.end.saturating_sub(span.start) as usize;
+        let underlined = after.char_indices().take(Place::CONTEXT).take_while(|&(at, _)| at < length);
+        let text = Place::excerpt(before, after);
+        Place { file: self.name.clone(), line, column, width: underlined.count().max(1), text }
+    }
+}

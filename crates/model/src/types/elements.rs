@@ -1,0 +1,275 @@
+//! Elements: what acts on the bodies. Defaults are filled in.
+//!
+//! *Constant* means of parameters and fixed frames only. A *position* may also use `t` and coordinates, and a *signal*
+//! rates and states as well.
+
+use std::{path::PathBuf, sync::Arc};
+
+use super::{Axis, Coordinate, Expr, Frame, Id, Vector};
+use crate::Span;
+
+/// A force or torque from outside. Its expressions are signals.
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, missing_docs)]
+pub enum Load {
+    /// At the origin of `frame`, with components in the axes of `axes`.
+    Frame { frame: Id<Frame>, force: Vector, torque: Vector, axes: Id<Frame> },
+    /// A generalised force on a scalar coordinate.
+    Coordinate { coordinate: Id<Coordinate>, force: Expr },
+}
+
+/// A spring and damper.
+#[derive(Clone, Debug)]
+pub struct Spring {
+    /// What stretches.
+    pub geometry: SpringGeometry,
+    /// Constant.
+    pub stiffness: Expr,
+    /// Constant.
+    pub damping: Expr,
+    /// Added tension: a signal, which may use this spring's `.extension`, `.rate` and `.length`.
+    pub force: Option<Expr>,
+}
+
+/// What a spring's extension is. It has no rates in it, but may have `t` and states.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum SpringGeometry {
+    /// The distance between two origins, less a rest length that uses no coordinate.
+    Frames { frames: [Id<Frame>; 2], length: Expr },
+    /// An expression.
+    Extension(Expr),
+}
+
+/// `lhs = rhs`.
+#[derive(Clone, Debug)]
+pub struct Equation {
+    /// lhs − rhs. Its span covers the equation.
+    pub residual: Expr,
+    /// As written.
+    pub text: String,
+}
+
+/// A condition that always holds.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Constraint {
+    /// Of positions, and perhaps rates; never states. That it is linear in the rates is not checked here.
+    Equation(Equation),
+    /// Two origins are pinned together.
+    Coincide([Id<Frame>; 2]),
+    /// The material points of two frames at the origin of `at` move together.
+    NoSlip { frames: [Id<Frame>; 2], at: Id<Frame> },
+}
+
+/// One-sided conditions that share their coefficients.
+#[derive(Clone, Debug)]
+pub struct Contact {
+    /// What touches what.
+    pub geometry: ContactGeometry,
+    /// Constant.
+    pub restitution: Expr,
+    /// Constant. `None` if it is not given, or is the number 0.
+    pub friction: Option<Expr>,
+}
+
+/// The three forms of contact. Radii are constant.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum ContactGeometry {
+    /// Each point against each plane, whose free side is along `normal`, or against it if `flipped`.
+    Planes { points: Vec<Id<Frame>>, planes: Vec<Id<Frame>>, normal: Axis, flipped: bool, radius: Expr },
+    /// Each sphere with each.
+    Spheres { spheres: Vec<Id<Frame>>, radius: Expr },
+    /// `gap` is a position. `slip` has up to two expressions of positions and rates, and at least one with friction.
+    Gap { gap: Expr, slip: Vec<Expr> },
+}
+
+impl Contact {
+    /// The frames F and G of each pair `name.F.G`, the second changing fastest. The `gap` form has none.
+    pub fn pairs(&self) -> Vec<[Id<Frame>; 2]> {
+        match &self.geometry {
+            ContactGeometry::Planes { points, planes, .. } => {
+                points.iter().flat_map(|&point| planes.iter().map(move |&plane| [point, plane])).collect()
+            }
+            ContactGeometry::Spheres { spheres, .. } => {
+                let with_later = |(i, &first)| spheres[i + 1..].iter().map(move |&second| [first, second]);
+                spheres.iter().enumerate().flat_map(with_later).collect()
+            }
+            ContactGeometry::Gap { .. } => Vec::new(),
+        }
+    }
+}
+
+/// Friction on a rail or a hinge.
+#[derive(Clone, Debug)]
+pub struct Friction {
+    /// What slides.
+    pub site: FrictionSite,
+    /// Constant.
+    pub coulomb: Expr,
+    /// Constant; a copy of `coulomb` if it is not given.
+    pub breakaway: Expr,
+    /// Constant.
+    pub breakaway_velocity: Expr,
+    /// Constant.
+    pub viscous: Expr,
+    /// A signal. Without it, the weight across the rail; on a coordinate, 0.
+    pub normal_force: Option<Expr>,
+    /// A signal.
+    pub extra_normal_force: Expr,
+    /// How it behaves near rest.
+    pub law: FrictionLaw,
+}
+
+/// What a friction acts on.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum FrictionSite {
+    /// `frame` slides on the x axis of `along`.
+    Rail { frame: Id<Frame>, along: Id<Frame> },
+    /// A scalar coordinate.
+    Coordinate(Id<Coordinate>),
+}
+
+/// How a friction behaves near rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrictionLaw {
+    /// A smooth function of the speed.
+    Smooth,
+    /// It holds exactly until it breaks away.
+    Stick,
+}
+
+/// A massless cable.
+#[derive(Clone, Debug)]
+pub struct Cable {
+    /// Two or more stations: a point or winch at each end, rings and pulleys between.
+    pub path: Vec<Station>,
+    /// The rest length of each run, of parameters, `t` and states. `None` if the cable starts just taut.
+    pub lengths: Option<Vec<Expr>>,
+    /// Constant. `None` if the cable is inextensible.
+    pub stiffness: Option<Expr>,
+    /// Constant.
+    pub damping: Expr,
+    /// Constant.
+    pub restitution: Expr,
+}
+
+impl Cable {
+    /// One more than there are gripping pulleys.
+    pub fn runs(&self) -> usize {
+        1 + self.path.iter().filter(|station| matches!(station.kind, StationKind::Pulley { grip: true, .. })).count()
+    }
+}
+
+/// A place that a cable passes or ends at.
+#[derive(Clone, Debug)]
+pub struct Station {
+    /// What carries it.
+    pub frame: Id<Frame>,
+    /// What it is.
+    pub kind: StationKind,
+    /// Where it is written.
+    pub span: Span,
+}
+
+/// What a station is. Radii are constant.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum StationKind {
+    Point,
+    Ring,
+    Winch { radius: Expr, wrap: Wrap },
+    Pulley { radius: Expr, wrap: Wrap, grip: bool },
+}
+
+/// The way a cable goes round, walking its path in order, seen from the frame's +z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Wrap {
+    Cw,
+    Ccw,
+}
+
+/// A six-axis bushing.
+#[derive(Clone, Debug)]
+pub struct Bushing {
+    /// I and J.
+    pub frames: [Id<Frame>; 2],
+    /// Its property file; bushings that name the same file share one.
+    pub properties: Arc<BushingProperties>,
+    /// Which axes act together.
+    pub coupling: Coupling,
+    /// x, y, z, rx, ry, rz.
+    pub axes: [BushingAxis; 6],
+}
+
+impl Bushing {
+    /// The names of the channels, in four groups of six axes: displacement, velocity, load, acceleration.
+    pub const CHANNELS: [&str; 24] = [
+        "DX", "DY", "DZ", "AX", "AY", "AZ", "VX", "VY", "VZ", "WX", "WY", "WZ", "FX", "FY", "FZ", "MX", "MY", "MZ",
+        "ACCX", "ACCY", "ACCZ", "RACCX", "RACCY", "RACCZ",
+    ];
+}
+
+/// A TeimOrbit file, in SI units and radians. The axes are x, y, z, rx, ry, rz.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BushingProperties {
+    /// Where it was read from.
+    pub path: PathBuf,
+    /// N·s/m, and N·m·s/rad.
+    pub damping: [f64; 6],
+    /// Deflection and load: two or more points with rising deflection, or none for a missing curve, which is zero.
+    pub curves: [Vec<[f64; 2]>; 6],
+}
+
+/// Which axes of a bushing act together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Coupling {
+    Rectangular,
+    Cylindrical,
+    Spherical,
+}
+
+/// The adjustments of one axis of a bushing. Scales are constant; offsets are signals.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct BushingAxis {
+    pub displacement_offset: Expr,
+    pub velocity_offset: Expr,
+    pub force_offset: Expr,
+    pub displacement_scale: Expr,
+    pub velocity_scale: Expr,
+    pub stiffness_scale: Expr,
+    pub damping_scale: Expr,
+}
+
+/// A function of one argument, given by points.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Two or more, finite, with rising x.
+    pub points: Vec<[f64; 2]>,
+    /// Between the points.
+    pub interpolation: Interpolation,
+    /// Outside them.
+    pub beyond: Beyond,
+}
+
+/// A table between its points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Interpolation {
+    Akima,
+    Linear,
+}
+
+/// A table outside its points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Beyond {
+    Linear,
+    Hold,
+    Periodic,
+}

@@ -1,0 +1,198 @@
+//! Expressions, as flat lists of nodes: one loop evaluates them, however long they are.
+
+use std::ops;
+
+use super::{Channel, Coordinate, Definition, Frame, Id, Parameter, State, Table};
+use crate::Span;
+
+/// An expression with its names resolved.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    /// Never empty. Operands come before their users, each is used once, and the last node is the value.
+    pub nodes: Vec<Node>,
+    /// Where it is written. A default that is written nowhere has [`Span::NONE`].
+    pub span: Span,
+}
+
+impl Expr {
+    /// A number that is written nowhere.
+    pub fn number(value: f64) -> Self {
+        Self { nodes: vec![Node { op: Op::Number(value), span: Span::NONE }], span: Span::NONE }
+    }
+
+    /// The value, if this is a bare number.
+    pub fn as_number(&self) -> Option<f64> {
+        match self.nodes[..] {
+            [Node { op: Op::Number(value), .. }] => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// Three components. Where two are written, the third is 0.
+pub type Vector = [Expr; 3];
+
+/// One operation of an expression.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    /// What it computes.
+    pub op: Op,
+    /// The name, number or operator that wrote it.
+    pub span: Span,
+}
+
+/// An operand: a position in [`Expr::nodes`].
+pub type Operand = Id<Node>;
+
+/// What a node computes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Op {
+    /// A finite number; also `pi`, and degrees made into radians.
+    Number(f64),
+    /// `t`.
+    Time,
+    /// A parameter.
+    Parameter(Id<Parameter>),
+    /// A scalar coordinate, never an orientation.
+    Coordinate(Id<Coordinate>),
+    /// `R.qw`, `R.qx`, `R.qy` or `R.qz` (0 to 3) of an orientation coordinate.
+    Quaternion(Id<Coordinate>, u8),
+    /// `R.wx`, `R.wy` or `R.wz` of an orientation coordinate.
+    OrientationRate(Id<Coordinate>, Axis),
+    /// A first-order state.
+    State(Id<State>),
+    /// The value of a definition or an output.
+    Definition(Id<Definition>),
+    /// `F.x@G`; plain `F.x` is seen from [`Frame::WORLD`].
+    Position {
+        /// F.
+        frame: Id<Frame>,
+        /// The component.
+        axis: Axis,
+        /// G.
+        seen_from: Id<Frame>,
+    },
+    /// `F.wx`, in F's own axes.
+    AngularVelocity(Id<Frame>, Axis),
+    /// `F.fx`; F is never the world.
+    ReactionForce(Id<Frame>, Axis),
+    /// `F.mx`; F is never the world.
+    ReactionMoment(Id<Frame>, Axis),
+    /// `distance(F, G)`.
+    Distance(Id<Frame>, Id<Frame>),
+    /// A channel of an element, or of `energy`.
+    Channel(Channel),
+    /// A table, at an argument.
+    Table(Id<Table>, Operand),
+    /// The total time derivative.
+    Der(Operand),
+    /// A function of one argument.
+    Unary(Unary, Operand),
+    /// A function of two arguments.
+    Binary(Binary, Operand, Operand),
+}
+
+/// A function of one argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Unary {
+    Neg,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Exp,
+    Log,
+    Sqrt,
+    Abs,
+    Sign,
+    Step,
+}
+
+/// A function of two arguments. `min` and `max` of more are chains of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Pow,
+    /// `atan2(y, x)`.
+    Atan2,
+    Min,
+    Max,
+}
+
+/// An axis of a frame; `axis as usize` is its index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+impl Axis {
+    /// All three, in order.
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+}
+
+/// What a value depends on besides numbers, through definitions and frames too. A set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Uses(u16);
+
+impl Uses {
+    /// Numbers only.
+    pub const NOTHING: Self = Self(0);
+    /// Parameters.
+    pub const PARAMETERS: Self = Self(1);
+    /// Frames, moving or not.
+    pub const FRAMES: Self = Self(1 << 1);
+    /// `t`.
+    pub const TIME: Self = Self(1 << 2);
+    /// Coordinates.
+    pub const POSITIONS: Self = Self(1 << 3);
+    /// Rates of coordinates.
+    pub const RATES: Self = Self(1 << 4);
+    /// First-order states.
+    pub const STATES: Self = Self(1 << 5);
+    /// Second derivatives of coordinates, or what is solved for with them.
+    pub const ACCELERATIONS: Self = Self(1 << 6);
+    /// `.extension`, `.rate` or `.length` of a spring, which are known before any force is.
+    pub const SPRING_MOTION: Self = Self(1 << 7);
+    /// Any other channel, `energy.*` included.
+    pub const CHANNELS: Self = Self(1 << 8);
+    /// Reaction loads of frames.
+    pub const REACTIONS: Self = Self(1 << 9);
+
+    /// Both sets together.
+    #[must_use]
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// This set, less the other.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether the sets have a member in common.
+    pub const fn any(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl ops::BitOr for Uses {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.with(other)
+    }
+}

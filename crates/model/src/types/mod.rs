@@ -1,0 +1,283 @@
+//! The checked model: names are resolved, defaults filled in, and each expression depends only on what it may.
+
+mod channel;
+mod elements;
+mod expr;
+mod list;
+
+use std::path::PathBuf;
+
+use dalembert_diagnostic::{Diagnostic, Place};
+
+pub use self::{channel::*, elements::*, expr::*, list::*};
+use crate::{Span, source::Source};
+
+/// A mechanism, as its file describes it.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Model {
+    /// The file's stem.
+    pub name: String,
+    pub description: String,
+    pub parameters: List<Parameter>,
+    /// The entries of `definitions`, and then those of `outputs`.
+    pub definitions: List<Definition>,
+    /// The definitions that are columns.
+    pub outputs: Vec<Id<Definition>>,
+    /// Never empty.
+    pub coordinates: List<Coordinate>,
+    pub states: List<State>,
+    /// The first is [`Frame::WORLD`].
+    pub frames: List<Frame>,
+    /// Each is named after its frame.
+    pub bodies: List<Body>,
+    /// Of parameters and `t`.
+    pub gravity: Option<Vector>,
+    /// Of positions and rates.
+    pub kinetic_energy: Option<Expr>,
+    /// A signal.
+    pub potential_energy: Option<Expr>,
+    pub loads: List<Load>,
+    pub springs: List<Spring>,
+    pub constraints: List<Constraint>,
+    pub contacts: List<Contact>,
+    pub frictions: List<Friction>,
+    pub cables: List<Cable>,
+    pub bushings: List<Bushing>,
+    pub tables: List<Table>,
+    pub events: List<Event>,
+    /// They may use all that an output may.
+    pub targets: Vec<Equation>,
+    pub simulation: Simulation,
+    /// A plot's name is safe as the stem of a file, and is not that of a standard picture.
+    pub plots: List<Plot>,
+    /// Every item, each after all that it needs.
+    pub order: Vec<Item>,
+    /// The data files that were read, each once.
+    pub data_files: Vec<PathBuf>,
+    /// What the reader has to say of a file that it accepts.
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) source: Source,
+}
+
+impl Model {
+    /// The file, line and column of a span; the default place for [`Span::NONE`].
+    pub fn place(&self, span: Span) -> Place {
+        self.source.place(span)
+    }
+
+    /// The text of a span.
+    pub fn text(&self, span: Span) -> &str {
+        self.source.slice(span)
+    }
+
+    /// The model file's path, as the user gave it.
+    pub fn file(&self) -> &str {
+        self.source.name()
+    }
+}
+
+/// Something that other expressions may need to have been worked out first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    /// The value of a parameter.
+    Parameter(Id<Parameter>),
+    /// The value of a definition or output.
+    Definition(Id<Definition>),
+    /// The pose of a frame, the world included. Its parent comes earlier.
+    Frame(Id<Frame>),
+    /// The rate of a state. It comes before any `der` of something that uses the state.
+    StateRate(Id<State>),
+}
+
+/// A number that can be changed without deriving again.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Of parameters, tables, and definitions of those.
+    pub value: Expr,
+    /// Whether `value` is only where the search for it starts.
+    pub guess: bool,
+}
+
+/// A named expression.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    /// The expression.
+    pub value: Expr,
+    /// What it depends on.
+    pub uses: Uses,
+}
+
+/// A generalised coordinate. Its expressions are constant.
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, missing_docs)]
+pub enum Coordinate {
+    /// One number. With `guess`, `initial` is only where the search starts. An omitted rate is `None`.
+    Scalar { initial: Expr, guess: bool, rate: Option<Expr> },
+    /// A free rotation. `initial` has no [`Turn::Orientation`].
+    Orientation { initial: Vec<Turn>, guess: bool, rate: Option<Vector> },
+}
+
+/// A first-order variable.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// Constant.
+    pub initial: Expr,
+    /// A signal; `None` if the state changes only at events.
+    pub rate: Option<Expr>,
+}
+
+/// Axes placed in those of a parent. Its expressions use parameters, coordinates, `t` and earlier frames.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// The world is its own parent.
+    pub parent: Id<Frame>,
+    /// In the parent's axes.
+    pub translate: Vector,
+    /// After the translation, in order, about the moving axes.
+    pub rotate: Vec<Turn>,
+    /// For pictures.
+    pub shape: Option<Shape>,
+}
+
+impl Frame {
+    /// The fixed frame.
+    pub const WORLD: Id<Self> = Id::new(0);
+}
+
+/// One step of a rotation.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Turn {
+    /// By an angle about one of the frame's axes.
+    Axis(Axis, Expr),
+    /// By an angle about a direction, which need be neither of unit length nor constant.
+    Direction { axis: Vector, angle: Expr },
+    /// By an orientation coordinate.
+    Orientation(Id<Coordinate>),
+}
+
+/// What is drawn at a frame. Sizes are constant.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// Width, height and depth; a flat box has depth 0.
+    Box(Vector),
+    /// A radius.
+    Circle(Expr),
+}
+
+/// Mass fixed to a frame. Its expressions are constant.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// What carries it.
+    pub frame: Id<Frame>,
+    /// The mass.
+    pub mass: Expr,
+    /// Tensor entries about the centre of mass: xx, yy, zz, xy, xz, yz.
+    pub inertia: [Expr; 6],
+    /// The centre of mass, in the frame.
+    pub center: Vector,
+}
+
+/// A user's event. Its expressions are signals, but for the period, which is constant.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// When it fires.
+    pub trigger: Trigger,
+    /// All must hold.
+    pub conditions: Vec<Comparison>,
+    /// New values, from those before the event. No target comes twice.
+    pub set: Vec<(Variable, Expr)>,
+    /// Whether the run ends there.
+    pub stop: bool,
+}
+
+/// When an event fires.
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    /// Where an expression crosses zero.
+    When(Expr, Direction),
+    /// At each multiple of a period.
+    Every(Expr),
+}
+
+/// The way a zero is crossed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Direction {
+    Rising,
+    Falling,
+    Either,
+}
+
+/// `margin > 0` if strict, else `margin ≥ 0`.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// The greater side, less the smaller.
+    pub margin: Expr,
+    /// Whether equality fails.
+    pub strict: bool,
+}
+
+/// A number of the state, which an event or the user can set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    /// A scalar coordinate.
+    Coordinate(Id<Coordinate>),
+    /// `der(x)` of a scalar coordinate.
+    Rate(Id<Coordinate>),
+    /// `R.wx`, `R.wy` or `R.wz`.
+    OrientationRate(Id<Coordinate>, Axis),
+    /// A first-order state.
+    State(Id<State>),
+}
+
+/// How to integrate. The expressions are like those of parameters; `None` leaves the default.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Simulation {
+    pub duration: Option<Expr>,
+    pub sample: Option<Expr>,
+    pub tolerance: Option<Expr>,
+    pub max_step: Option<Expr>,
+    pub method: Method,
+    pub start: Start,
+}
+
+/// The kind of integrator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Method {
+    #[default]
+    Auto,
+    Explicit,
+    Implicit,
+}
+
+/// How the first state is found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Start {
+    #[default]
+    Given,
+    Project,
+    Equilibrium,
+}
+
+/// A picture of the user's own.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    /// `t`, unless another is given.
+    pub x: Column,
+    /// One or more.
+    pub y: Vec<Column>,
+}
+
+/// A column of a plot.
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// As in the header of the trajectory: `x`, `der(x)`, `R.qw`, `rope.tension`.
+    pub name: String,
+    /// Its value, if the trajectory has no such column of its own accord: a contact's channel, `bob.y`, a definition.
+    pub extra: Option<Expr>,
+}
