@@ -19,7 +19,7 @@ pub use drawing::*;
 pub use kernel::{Kernel, Kernels, System};
 pub use layout::Layout;
 pub use primitives::*;
-pub use table::Table;
+pub use table::{Beyond, Interpolation, Table};
 
 /// The version of this interface. Generated code states the one that it was written for.
 pub const VERSION: u32 = 1;
