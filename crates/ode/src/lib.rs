@@ -1,3 +1,147 @@
 //! Explicit and implicit steppers with dense output that restart cheaply.
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
+//!
+//! One [`Stepper`] holds Dormand and Prince's explicit pair 8(5,3) and the implicit Radau IIA of order 13, and with
+//! [`Method::Auto`] moves between them by what each costs. Errors are measured in the maximum norm, so that a small
+//! moving part of a large model is held to the tolerance too.
+//!
+//! The steppers are our own because an event loop restarts, undoes and projects steps all the time. Those of the
+//! `differential-equations` crate (0.7) allocate in every step when the size is known only at run time, restart by
+//! allocating all anew, and do not change method.
+
+mod explicit;
+mod implicit;
+mod stepper;
+mod switching;
+
+pub use stepper::Stepper;
+
+/// The equations y′ = f(t, y).
+pub trait Problem {
+    /// May write NaN or infinity where the equations have no value: the stepper then tries a shorter step.
+    fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]);
+    /// ∂f/∂y, column-major n × n. It arrives filled with zeros.
+    fn jacobian(&mut self, t: f64, y: &[f64], jacobian: &mut [f64]);
+}
+
+/// Which formula takes the steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Starts explicit, and is implicit for as long as that is cheaper.
+    Auto,
+    /// Dormand–Prince 8(5,3).
+    Explicit,
+    /// Radau IIA.
+    Implicit,
+}
+
+/// A step may err in component i by `absolute[i] + relative·|y[i]|`.
+#[derive(Clone, Copy, Debug)]
+pub struct Tolerance<'a> {
+    /// Down to 2e-15.
+    pub relative: f64,
+    /// An infinite entry takes its component out of error control.
+    pub absolute: &'a [f64],
+}
+
+impl Tolerance<'_> {
+    /// One over the error allowed in each component, on a step between two states.
+    fn weigh(&self, from: &[f64], to: &[f64], weights: &mut [f64]) {
+        for (((weight, absolute), from), to) in weights.iter_mut().zip(self.absolute).zip(from).zip(to) {
+            *weight = 1.0 / larger(absolute + self.relative * larger(from.abs(), to.abs()), 1e-150);
+        }
+    }
+}
+
+/// Why no step could be taken. The stepper stays where it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepError {
+    /// The derivative at the start has no value.
+    NotFinite,
+    /// The step shrank to the rounding of t.
+    TooSmall,
+}
+
+/// The work done since construction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// Explicit steps that were accepted and not undone.
+    pub explicit_steps: u64,
+    /// Implicit steps that were accepted and not undone.
+    pub implicit_steps: u64,
+    /// Steps that failed or were undone.
+    pub rejected: u64,
+    /// Calls of [`Problem::derivative`].
+    pub evaluations: u64,
+    /// Calls of [`Problem::jacobian`].
+    pub jacobians: u64,
+}
+
+/// A problem whose calls are counted. It is a trait object so that the steppers are compiled once, here.
+struct Counted<'a> {
+    problem: &'a mut dyn Problem,
+    counts: &'a mut Counts,
+}
+
+impl Counted<'_> {
+    #[inline]
+    fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]) {
+        self.counts.evaluations += 1;
+        self.problem.derivative(t, y, dy);
+    }
+
+    fn jacobian(&mut self, t: f64, y: &[f64], jacobian: &mut [f64]) {
+        self.counts.jacobians += 1;
+        jacobian.fill(0.0);
+        self.problem.jacobian(t, y, jacobian);
+    }
+}
+
+/// The two ends of a step, and the derivative at each.
+#[derive(Clone, Debug)]
+struct Span {
+    t0: f64,
+    t1: f64,
+    y0: Vec<f64>,
+    y1: Vec<f64>,
+    f0: Vec<f64>,
+    f1: Vec<f64>,
+}
+
+impl Span {
+    fn length(&self) -> f64 {
+        self.t1 - self.t0
+    }
+
+    /// The time at a fraction of the step. Rounding never takes it past the end, where the equations may change.
+    fn time_at(&self, fraction: f64) -> f64 {
+        if fraction == 1.0 { self.t1 } else { (self.t0 + fraction * self.length()).min(self.t1) }
+    }
+}
+
+/// How an attempt at a step ended.
+#[derive(Clone, Copy, Debug)]
+enum Attempt {
+    /// With this error, in units of the tolerance.
+    Error(f64),
+    /// Newton's iteration did not converge.
+    Diverged,
+    /// The equations had no value somewhere.
+    NotFinite,
+}
+
+/// The maximum in one instruction, without the care that `f64::max` takes over NaN.
+#[inline]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+fn all_finite(values: &[f64]) -> bool {
+    values.iter().fold(true, |finite, value| finite & value.is_finite())
+}
+
+/// The weighted maximum norm. It overlooks NaN.
+fn norm(values: &[f64], weights: &[f64]) -> f64 {
+    values.iter().zip(weights).fold(0.0, |norm, (value, weight)| larger((value * weight).abs(), norm))
+}

@@ -1,0 +1,357 @@
+//! Radau IIA: a polynomial u through the step's start that meets the equations at the nodes.
+//!
+//! With Zᵢ = u(t₀ + cᵢh) − y₀ and Fᵢ the derivative there, a simplified Newton iteration solves Z = hAF. In the
+//! eigenbasis of A it falls apart into one real and a few complex systems of the size of y.
+//!
+//! The polynomial is also the dense output, and it is less accurate between the nodes than at the step's end. So it is
+//! the polynomial's error that is controlled: its defect d = f(t, u) − u′ gives the estimate (I − γhJ)⁻¹γh·d, which is
+//! about h·d in a slow component, and in a stiff one is the distance from u to the slow solution. There are many
+//! stages because that error is only of order s + 1.
+
+mod lu;
+mod tableau;
+
+use crate::{Attempt, Counted, Span, Tolerance, all_finite, larger, norm};
+use lu::Factors;
+use tableau::{
+    COMPLEX_EIGENVALUES, FROM_EIGENBASIS, NODES, PAIRS, REAL_EIGENVALUE, STAGES, Square, TO_EIGENBASIS, WEIGHTS,
+    WORST_FRACTION,
+};
+
+/// The error estimate shrinks as this power of the step.
+pub(crate) const ERROR_ORDER: f64 = STAGES as f64 + 1.0;
+const MAX_ITERATIONS: usize = 12;
+/// The error that Newton's iteration may leave, in units of the tolerance.
+const NEWTON_TOLERANCE: f64 = 0.003;
+/// A Jacobian serves the next step too if each iteration cut the error to this fraction.
+const FAST_CONTRACTION: f64 = 0.003;
+/// A Jacobian that is far too stiff hides errors, so none serves more steps than this.
+const MAX_JACOBIAN_AGE: u32 = 20;
+/// The defect is about this much smaller where the error peaks than at the start of the step.
+const START_DEFECT_WEIGHT: f64 = 0.25;
+
+/// What the parts of a step cost, in evaluations of the derivative.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prices {
+    jacobian: f64,
+    factors: f64,
+    iteration: f64,
+}
+
+impl Prices {
+    /// A mechanism's derivative takes about as long as 150 operations of dense algebra for each state.
+    pub(crate) fn new(size: usize) -> Self {
+        let (n, stages, pairs) = (size as f64, STAGES as f64, PAIRS as f64);
+        let evaluation = 150.0 * (n + 1.0);
+        Self {
+            jacobian: 1.5 * n,
+            factors: (1.0 + 4.0 * pairs) * (0.4 * n + 8.0) * n * n / evaluation,
+            iteration: stages + ((2.0 + 8.0 * pairs) * (n + 8.0) + 6.0 * stages * stages) * n / evaluation,
+        }
+    }
+
+    /// A usual step, with a new Jacobian.
+    pub(crate) fn step(&self) -> f64 {
+        self.jacobian + self.factors + 3.0 * self.iteration
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Implicit {
+    size: usize,
+    jacobian: Vec<f64>,
+    /// Steps accepted since the Jacobian was taken; none if a new one is due.
+    jacobian_age: Option<u32>,
+    real: Factors<false>,
+    complex: [Factors<true>; PAIRS],
+    /// The step that the factors are for, or NaN.
+    factored_step: f64,
+    /// Z, stage after stage.
+    increments: Vec<f64>,
+    /// Z of the last accepted step.
+    accepted: Vec<f64>,
+    /// Its length, if the next step continues it.
+    accepted_step: Option<f64>,
+    slopes: Vec<f64>,
+    residual: Vec<f64>,
+    state: Vec<f64>,
+    defect: Vec<f64>,
+    weights: Vec<f64>,
+    contraction: f64,
+    iterations: usize,
+    prices: Prices,
+    /// The cost since [`Self::take_cost`].
+    cost: f64,
+}
+
+impl Implicit {
+    pub(crate) fn new(size: usize) -> Self {
+        let stages = || vec![0.0; STAGES * size];
+        Self {
+            size,
+            jacobian: vec![0.0; size * size],
+            jacobian_age: None,
+            real: Factors::new(size),
+            complex: std::array::from_fn(|_| Factors::new(size)),
+            factored_step: f64::NAN,
+            increments: stages(),
+            accepted: stages(),
+            accepted_step: None,
+            slopes: stages(),
+            residual: stages(),
+            state: vec![0.0; size],
+            defect: vec![0.0; size],
+            weights: vec![0.0; size],
+            contraction: 0.0,
+            iterations: 0,
+            prices: Prices::new(size),
+            cost: 0.0,
+        }
+    }
+
+    /// The next step does not continue the last: nothing known of that one holds.
+    pub(crate) fn forget(&mut self) {
+        self.jacobian_age = None;
+        self.accepted_step = None;
+    }
+
+    pub(crate) fn jacobian(&self) -> &[f64] {
+        &self.jacobian
+    }
+
+    pub(crate) fn take_cost(&mut self) -> f64 {
+        std::mem::take(&mut self.cost)
+    }
+
+    /// Tries the step from `span.t0` to `span.t1`. If the error is at most 1, it has filled in `y1` and `f1`.
+    pub(crate) fn attempt(&mut self, problem: &mut Counted, span: &mut Span, tolerance: &Tolerance) -> Attempt {
+        let outcome = self.solve(problem, span, tolerance).and_then(|()| self.error(problem, span, tolerance));
+        match outcome {
+            Ok(error) if error <= 1.0 => {
+                std::mem::swap(&mut self.accepted, &mut self.increments);
+                self.accepted_step = Some(span.length());
+                let keep = self.contraction < FAST_CONTRACTION;
+                self.jacobian_age = self.jacobian_age.map(|age| age + 1).filter(|&age| keep && age < MAX_JACOBIAN_AGE);
+            }
+            _ => self.jacobian_age = self.jacobian_age.filter(|&age| age == 0),
+        }
+        if outcome.is_err() {
+            // The extrapolated guess may be what failed.
+            self.accepted_step = None;
+        }
+        outcome.map_or_else(|failure| failure, Attempt::Error)
+    }
+
+    /// The factor on the step that error control asks for, tempered by what Newton's iteration can bear.
+    pub(crate) fn temper(&self, factor: f64) -> f64 {
+        if self.iterations > MAX_ITERATIONS * 2 / 3 {
+            factor.min(0.9)
+        } else if self.jacobian_age.is_some() && (1.0..1.2).contains(&factor) {
+            // The same step needs no new factors.
+            1.0
+        } else {
+            factor.min(larger(0.15 / self.contraction, 1.0))
+        }
+    }
+
+    fn factor(&mut self, problem: &mut Counted, span: &Span) -> bool {
+        if self.jacobian_age.is_none() {
+            problem.jacobian(span.t0, &span.y0, &mut self.jacobian);
+            // An infinite slope, as of √y at 0, need not stop the step: the iteration only needs an approximation.
+            self.jacobian.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
+            self.jacobian_age = Some(0);
+            self.factored_step = f64::NAN;
+            self.cost += self.prices.jacobian;
+        }
+        let step = span.length();
+        if (step / self.factored_step - 1.0).abs() < 1e-6 {
+            return true;
+        }
+        self.cost += self.prices.factors;
+        let regular = self.real.factor((step * REAL_EIGENVALUE, 0.0), &self.jacobian)
+            && (self.complex.iter_mut().zip(COMPLEX_EIGENVALUES))
+                .all(|(factors, (alpha, beta))| factors.factor((step * alpha, step * beta), &self.jacobian));
+        self.factored_step = if regular { step } else { f64::NAN };
+        regular
+    }
+
+    /// Guesses Z by continuing the last step's polynomial, unless that would magnify its errors too much.
+    fn predict(&mut self, step: f64) {
+        self.increments.fill(0.0);
+        let Some(ratio) = self.accepted_step.map(|last| step / last).filter(|&ratio| ratio <= 3.0) else { return };
+        for (increment, node) in self.increments.chunks_exact_mut(self.size).zip(NODES) {
+            let mut basis = basis(1.0 + node * ratio);
+            basis[STAGES - 1] -= 1.0;
+            accumulate(&basis, &self.accepted, increment);
+        }
+    }
+
+    fn solve(&mut self, problem: &mut Counted, span: &Span, tolerance: &Tolerance) -> Result<(), Attempt> {
+        if !self.factor(problem, span) {
+            return Err(Attempt::Diverged);
+        }
+        self.predict(span.length());
+        let rounding = (4.0 * f64::EPSILON / tolerance.relative).min(0.5);
+        let goal = larger(NEWTON_TOLERANCE, rounding);
+        let mut previous = f64::NAN;
+        self.contraction = 0.0;
+        for iteration in 1..=MAX_ITERATIONS {
+            self.iterations = iteration;
+            let change = self.iterate(problem, span, tolerance).ok_or(Attempt::NotFinite)?;
+            if change == 0.0 {
+                return Ok(());
+            }
+            if iteration > 1 {
+                let rate = change / previous;
+                // Rounding in the derivative can stall the iteration, harmlessly if far inside the tolerance.
+                let stalled = rate > 0.5 && change < larger(0.03, 2.0 * rounding);
+                if stalled {
+                    return Ok(());
+                }
+                self.contraction = larger(self.contraction, if change > rounding { rate } else { 0.0 });
+                // The first rate flatters: the first change is mostly in parts that one iteration settles.
+                let trusted = if iteration == 2 { larger(rate, 0.01) } else { rate };
+                if rate < 1.0 && change * trusted / (1.0 - rate) <= goal {
+                    return Ok(());
+                }
+                let hopeless = rate >= 1.0 || change * rate.powi((MAX_ITERATIONS + 1 - iteration) as i32) > goal;
+                if hopeless && (iteration > 2 || rate > 2.0) {
+                    break;
+                }
+            }
+            previous = change;
+        }
+        Err(Attempt::Diverged)
+    }
+
+    /// One Newton iteration. Gives the size of its change, in units of the tolerance, if that is finite.
+    fn iterate(&mut self, problem: &mut Counted, span: &Span, tolerance: &Tolerance) -> Option<f64> {
+        let (n, step) = (self.size, span.length());
+        self.cost += self.prices.iteration;
+        for ((increment, slope), node) in
+            self.increments.chunks_exact(n).zip(self.slopes.chunks_exact_mut(n)).zip(NODES)
+        {
+            add(&span.y0, increment, &mut self.state);
+            problem.derivative(span.time_at(node), &self.state, slope);
+        }
+
+        // The residual hAF − Z is formed before the change of basis, whose rounding then cannot move the solution.
+        transform(&WEIGHTS, &self.slopes, &mut self.residual);
+        self.residual.iter_mut().zip(&self.increments).for_each(|(residual, z)| *residual = step * *residual - z);
+        transform(&TO_EIGENBASIS, &self.residual, &mut self.slopes);
+        let (first, pairs) = self.slopes.split_at_mut(n);
+        self.real.solve(first, &mut []);
+        for (factors, pair) in self.complex.iter().zip(pairs.chunks_exact_mut(2 * n)) {
+            let (real, imaginary) = pair.split_at_mut(n);
+            factors.solve(real, imaginary);
+        }
+        transform(&FROM_EIGENBASIS, &self.slopes, &mut self.residual);
+        self.increments.iter_mut().zip(&self.residual).for_each(|(z, change)| *z += change);
+
+        add(&span.y0, &self.increments[(STAGES - 1) * n..], &mut self.state);
+        if self.iterations == 1 {
+            tolerance.weigh(&span.y0, &self.state, &mut self.weights);
+        }
+        let change = self.residual.chunks_exact(n).map(|change| norm(change, &self.weights)).fold(0.0, larger);
+        all_finite(&self.increments).then_some(change)
+    }
+
+    /// The polynomial's error, from its defect at the start and where interpolation is worst.
+    fn error(&mut self, problem: &mut Counted, span: &mut Span, tolerance: &Tolerance) -> Result<f64, Attempt> {
+        add(&span.y0, &self.increments[(STAGES - 1) * self.size..], &mut span.y1);
+        tolerance.weigh(&span.y0, &span.y1, &mut self.weights);
+        self.cost += 3.0;
+
+        self.defect.copy_from_slice(&span.f0);
+        let at_start = self.error_from_defect(0.0, span.length())?;
+        self.state.copy_from_slice(&span.y0);
+        accumulate(&basis(WORST_FRACTION), &self.increments, &mut self.state);
+        problem.derivative(span.time_at(WORST_FRACTION), &self.state, &mut self.defect);
+        let within = self.error_from_defect(WORST_FRACTION, span.length())?;
+
+        let error = larger(START_DEFECT_WEIGHT * at_start, within);
+        if error <= 1.0 {
+            problem.derivative(span.t1, &span.y1, &mut span.f1);
+            if !all_finite(&span.f1) {
+                return Err(Attempt::NotFinite);
+            }
+        }
+        Ok(error)
+    }
+
+    /// `self.defect` holds f on the polynomial at this fraction of the step.
+    fn error_from_defect(&mut self, fraction: f64, step: f64) -> Result<f64, Attempt> {
+        self.defect.iter_mut().for_each(|slope| *slope *= step);
+        accumulate(&basis_slopes(fraction).map(|slope| -slope), &self.increments, &mut self.defect);
+        self.real.solve(&mut self.defect, &mut []);
+        let error = REAL_EIGENVALUE * norm(&self.defect, &self.weights);
+        if all_finite(&self.defect) { Ok(error) } else { Err(Attempt::NotFinite) }
+    }
+
+    pub(crate) fn interpolate(&self, span: &Span, fraction: f64, y: &mut [f64]) {
+        y.fill(0.0);
+        accumulate(&basis(fraction), &self.accepted, y);
+        y.iter_mut().zip(&span.y0).for_each(|(y, start)| *y += start);
+    }
+}
+
+/// 1 / (cᵢ ∏(cᵢ − cⱼ)), over j ≠ i.
+const BASIS_SCALES: [f64; STAGES] = {
+    let mut scales = NODES;
+    let mut index = 0;
+    while index < STAGES * STAGES {
+        let (i, j) = (index / STAGES, index % STAGES);
+        if i != j {
+            scales[i] *= NODES[i] - NODES[j];
+        }
+        if j == STAGES - 1 {
+            scales[i] = 1.0 / scales[i];
+        }
+        index += 1;
+    }
+    scales
+};
+
+/// The Lagrange polynomials of the nodes that also vanish at 0.
+fn basis(x: f64) -> [f64; STAGES] {
+    let mut values = BASIS_SCALES;
+    let (mut before, mut after) = (x, 1.0);
+    for (i, j) in (0..STAGES).zip((0..STAGES).rev()) {
+        values[i] *= before;
+        values[j] *= after;
+        before *= x - NODES[i];
+        after *= x - NODES[j];
+    }
+    values
+}
+
+/// The derivatives of [`basis`].
+fn basis_slopes(x: f64) -> [f64; STAGES] {
+    std::array::from_fn(|i| {
+        let others = (0..STAGES).filter(|&j| j != i).map(|j| x - NODES[j]);
+        let (_, slope) = others.fold((x, 1.0), |(value, slope), term| (value * term, slope * term + value));
+        slope * BASIS_SCALES[i]
+    })
+}
+
+fn add(a: &[f64], b: &[f64], sum: &mut [f64]) {
+    sum.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum = a + b);
+}
+
+/// Adds Σ weightⱼ·stageⱼ to `sum`.
+#[inline]
+fn accumulate(weights: &[f64; STAGES], stages: &[f64], sum: &mut [f64]) {
+    let n = sum.len();
+    let stages: [&[f64]; STAGES] = std::array::from_fn(|j| &stages[j * n..][..n]);
+    for (i, sum) in sum.iter_mut().enumerate() {
+        *sum += (0..STAGES).map(|j| weights[j] * stages[j][i]).sum::<f64>();
+    }
+}
+
+/// Mixes the stages by a matrix.
+fn transform(matrix: &Square, stages: &[f64], result: &mut [f64]) {
+    result.fill(0.0);
+    for (row, result) in matrix.iter().zip(result.chunks_exact_mut(stages.len() / STAGES)) {
+        accumulate(row, stages, result);
+    }
+}

@@ -1,0 +1,103 @@
+//! Orders of convergence, and errors against the tolerance.
+
+use crate::{BOTH, distance, equations, errors, run_to, started};
+use dalembert_ode::{Method, Problem, Tolerance};
+
+fn kepler() -> impl Problem {
+    equations(|_, [x, y, u, v]| {
+        let cube = x.hypot(y).powi(3);
+        [u, v, -x / cube, -y / cube]
+    })
+}
+
+/// The orbit of eccentricity one half, from Kepler's equation.
+fn orbit(t: f64) -> [f64; 4] {
+    let (sin, cos) = (0..80).fold(t, |anomaly, _| t + 0.5 * anomaly.sin()).sin_cos();
+    let (minor, radius) = (0.75_f64.sqrt(), 1.0 - 0.5 * cos);
+    [cos - 0.5, minor * sin, -sin / radius, minor * cos / radius]
+}
+
+/// The errors at the end and in the middle of one step of y′ = iy + e^{it}, whose solution is (1 + t)e^{it}.
+fn local_errors(method: Method, step: f64) -> (f64, f64) {
+    let mut problem = equations(|t, [x, y]| [t.cos() - y, t.sin() + x]);
+    let exact = |t: f64| [(1.0 + t) * t.cos(), (1.0 + t) * t.sin()];
+    let loose = Tolerance { relative: 1.0, absolute: &[1.0; 2] };
+    let mut stepper = started(method, &exact(0.0));
+    stepper.step(&mut problem, step, step, &loose).unwrap();
+    stepper.retry(1e9);
+    stepper.step(&mut problem, step, step, &loose).unwrap();
+    assert_eq!(stepper.interval(), (0.0, step));
+    let mut y = [0.0; 2];
+    assert!(stepper.prepare_dense(&mut problem));
+    stepper.interpolate(0.4 * step, &mut y);
+    (distance(stepper.end_state(), &exact(step)), distance(&y, &exact(0.4 * step)))
+}
+
+#[test]
+fn local_errors_have_the_orders_of_the_methods() {
+    for (method, step, order) in [(Method::Explicit, 0.4, 9.0), (Method::Implicit, 3.0, 14.0)] {
+        let measured = (local_errors(method, step).0 / local_errors(method, step / 2.0).0).log2();
+        assert!((measured - order).abs() < 0.6, "{method:?}: {measured}");
+        let dense = (local_errors(method, 0.4).1 / local_errors(method, 0.2).1).log2();
+        assert!((dense - 8.0).abs() < 0.6, "{method:?}, dense: {dense}");
+    }
+}
+
+#[test]
+fn an_orbit_follows_the_tolerance_between_steps_too() {
+    for method in BOTH {
+        for tolerance in [1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14, 2e-15] {
+            let (at_ends, within, counts) = errors(method, &mut kepler(), orbit, (6.0, f64::INFINITY), tolerance);
+            println!("{method:?} {tolerance:e}: {:.2} {:.2} {counts:?}", at_ends / tolerance, within / tolerance);
+            assert!(at_ends.max(within) < 50.0 * tolerance, "{method:?} at {tolerance}: {at_ends}, {within}");
+        }
+    }
+}
+
+#[test]
+fn a_stiff_component_follows_slow_forcing_between_steps() {
+    for method in [Method::Implicit, Method::Auto] {
+        for rate in [1e1, 1e2, 1e3, 1e6, 1e10] {
+            for tolerance in [1e-4, 1e-8, 1e-12] {
+                let mut problem = equations(|t, [y]| [-rate * (y - t.cos()) - t.sin()]);
+                let (at_ends, within, counts) = errors(method, &mut problem, |t| [t.cos()], (20.0, 20.0), tolerance);
+                println!(
+                    "{method:?} {rate:e} {tolerance:e}: {:.2} {:.2} {counts:?}",
+                    at_ends / tolerance,
+                    within / tolerance
+                );
+                assert!(at_ends.max(within) < 10.0 * tolerance, "{method:?} {rate} {tolerance}: {at_ends}, {within}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_fast_transient_is_resolved_in_the_dense_output() {
+    let mut problem = equations(|t, [y]| [-1e6 * (y - t.cos()) - t.sin()]);
+    let exact = |t: f64| [t.cos() + (-1e6 * t).exp()];
+    let (_, within, counts) = errors(Method::Implicit, &mut problem, exact, (1.0, 1.0), 1e-9);
+    assert!(within < 5e-9 && counts.implicit_steps < 60, "{within} {counts:?}");
+}
+
+#[test]
+fn every_size_gives_each_component_its_own_answer() {
+    struct Decays;
+    impl Problem for Decays {
+        fn derivative(&mut self, _: f64, y: &[f64], dy: &mut [f64]) {
+            dy.iter_mut().enumerate().for_each(|(i, dy)| *dy = -0.1 * i as f64 * y[i]);
+        }
+        fn jacobian(&mut self, _: f64, y: &[f64], jacobian: &mut [f64]) {
+            (0..y.len()).for_each(|i| jacobian[i * (y.len() + 1)] = -0.1 * i as f64);
+        }
+    }
+    for (method, size) in BOTH.into_iter().flat_map(|method| (0..14).map(move |size| (method, size))) {
+        let exact = |t: f64| (0..size).map(|i| (-0.1 * i as f64 * t).exp()).collect::<Vec<_>>();
+        let (mut stepper, mut y) = (started(method, &exact(0.0)), vec![0.0; size]);
+        run_to(&mut stepper, &mut Decays, 2.0, 1e-10);
+        let middle = (stepper.interval().0 + 2.0) / 2.0;
+        assert!(stepper.prepare_dense(&mut Decays));
+        stepper.interpolate(middle, &mut y);
+        assert!(distance(stepper.end_state(), &exact(2.0)) < 1e-9 && distance(&y, &exact(middle)) < 1e-9);
+    }
+}
