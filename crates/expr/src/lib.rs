@@ -21,6 +21,8 @@ mod expr;
 mod gradient;
 mod graph;
 mod node;
+mod program;
+mod schedule;
 mod simplify;
 mod walk;
 
@@ -29,6 +31,7 @@ pub use expr::Expr;
 pub use gradient::{gradient, sparse_gradient};
 pub use graph::{Graph, TooLarge};
 pub use node::{Function, Input, Kind, Node};
+pub use program::{Program, Programs, Step, Value};
 pub use walk::{Substitution, evaluate, inputs_of, operation_count, subgraph};
 
 /// A hash map that is quick on small keys such as [`Expr`].
