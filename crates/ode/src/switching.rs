@@ -16,6 +16,8 @@ const WINDOWS: (u32, u32) = (12, 48);
 const STABILITY_LIMIT: f64 = 6.0;
 /// At tight tolerances, stiffness holds explicit steps down from about this product on.
 const SUSPECT_PRODUCT: f64 = 0.6;
+/// Milder stiffness, a mode this many times as fast as the solution turns, is worth a trial after this many steps.
+const MILD: (f64, f64) = (8.0, 500.0);
 /// The account's opening balance and its ceiling, in usual implicit steps.
 const BALANCE: (f64, f64) = (5.0, 30.0);
 const MAX_PATIENCE: f64 = 32.0;
@@ -48,8 +50,8 @@ struct Window {
     duration: f64,
     /// The longest step that the caller's limits would have allowed.
     room: f64,
-    /// Whether the solution turned sharply within the window's last step.
-    bent: bool,
+    /// The relative change of the derivative within the window's last step.
+    bend: f64,
 }
 
 impl Switching {
@@ -81,7 +83,7 @@ impl Switching {
             self.image.iter_mut().zip(span.f1.iter().zip(&span.f0)).for_each(|(turn, (f1, f0))| *turn = f1 - f0);
             let turn = norm(&self.image, &self.weights);
             // At rest, the derivative of a stiff system is noise of the size of the tolerance, and turns all the time.
-            self.window.bent = turn > 0.3 * norm(&span.f1, &self.weights) && turn * span.length() > 300.0;
+            self.window.bend = if turn * span.length() > 300.0 { turn / norm(&span.f1, &self.weights) } else { 0.0 };
         }
     }
 
@@ -94,12 +96,13 @@ impl Switching {
         let mean_step = window.duration / f64::from(window.steps);
         let trial = BALANCE.0 * self.implicit_step;
         let could_pay = EXPLICIT_STEP * window.room / mean_step > self.implicit_step;
-        if window.bent || !could_pay || self.spent < self.patience * trial {
+        if window.bend > 0.3 || !could_pay || self.spent < self.patience * trial {
             return false;
         }
         self.radius = self.radius_by_differences(problem, span, tolerance);
         let product = mean_step * self.radius;
-        let suspect = product > SUSPECT_PRODUCT;
+        let mild = self.spent > MILD.1 * EXPLICIT_STEP && product > MILD.0 * larger(window.bend, 0.015);
+        let suspect = product > SUSPECT_PRODUCT || mild;
         self.window_steps = if suspect { WINDOWS.0 } else { WINDOWS.1 };
         if suspect {
             self.explicit_product = product.min(STABILITY_LIMIT);

@@ -53,11 +53,14 @@ impl Explicit {
             return Attempt::NotFinite;
         }
         tolerance.weigh(&span.y0, &span.y1, self.weights.as_flattened_mut());
-        let error = self.error(span.length());
+        let (mut error, asymptotic) = self.error(span.length());
         if error <= 1.0 {
             problem.derivative(span.t1, &span.y1, &mut span.f1);
             if !all_finite(&span.f1) {
                 return Attempt::NotFinite;
+            }
+            if !asymptotic {
+                error *= self.dense_penalty(span);
             }
         }
         if error.is_finite() { Attempt::Error(error) } else { Attempt::NotFinite }
@@ -80,8 +83,9 @@ impl Explicit {
         problem.derivative(span.time_at(NODES[STAGE]), &self.state.as_flattened()[..self.size], slope);
     }
 
-    /// The estimates of orders 5 and 3, combined into one that shrinks as the eighth power of the step.
-    fn error(&self, step: f64) -> f64 {
+    /// The estimates of orders 5 and 3, combined into one that shrinks as the eighth power of the step; and
+    /// whether the first is far the smaller, as it is when the step is short for every mode.
+    fn error(&self, step: f64) -> (f64, bool) {
         let blocks = self.start.len();
         let (mut fifth, mut third) = ([0.0; LANES], [0.0; LANES]);
         for (block, weights) in self.weights.iter().enumerate() {
@@ -93,7 +97,26 @@ impl Explicit {
             }
         }
         let [fifth, third] = [fifth, third].map(|lanes| lanes.into_iter().fold(0.0, larger));
-        if fifth == 0.0 { 0.0 } else { step * fifth / (1.0 + 0.01 * (third / fifth).powi(2)).sqrt() }
+        let error = if fifth == 0.0 { 0.0 } else { step * fifth / (1.0 + 0.01 * (third / fifth).powi(2)).sqrt() };
+        (error, fifth <= 0.05 * third)
+    }
+
+    /// In a mode that decays at the rate λ, the dense output errs by 70 times the estimate at hλ = 5, and more beyond.
+    /// The last stage and the step's end lie at the same time, so their differences reveal λ.
+    fn dense_penalty(&self, span: &Span) -> f64 {
+        let blocks = self.start.len();
+        let (mut along, mut square) = (0.0, 0.0);
+        for (block, (weights, f1)) in self.weights.iter().zip(span.f1.chunks(LANES)).enumerate() {
+            let to_end = combine(STAGES[END], &self.slopes, blocks, block);
+            let to_stage = combine(STAGES[END - 1], &self.slopes, blocks, block);
+            for (lane, f1) in f1.iter().enumerate() {
+                let apart = (to_end[lane] - to_stage[lane]) * weights[lane];
+                along += apart * (f1 - self.slopes[(END - 1) * blocks + block][lane]) * weights[lane];
+                square += apart * apart;
+            }
+        }
+        let excess = larger(-along / square / 3.2, 1.0).min(30.0);
+        excess.powi(8).min(6.0 * excess.powi(3))
     }
 
     /// Takes the three further stages of the dense output. False if they have no value.

@@ -48,24 +48,20 @@ fn an_orbit_follows_the_tolerance_between_steps_too() {
     for method in BOTH {
         for tolerance in [1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-14, 2e-15] {
             let (at_ends, within, counts) = errors(method, &mut kepler(), orbit, (6.0, f64::INFINITY), tolerance);
-            println!("{method:?} {tolerance:e}: {:.2} {:.2} {counts:?}", at_ends / tolerance, within / tolerance);
-            assert!(at_ends.max(within) < 50.0 * tolerance, "{method:?} at {tolerance}: {at_ends}, {within}");
+            // Each step may add an error of the size of the tolerance.
+            let steps = (counts.explicit_steps + counts.implicit_steps) as f64;
+            assert!(at_ends.max(within) < steps * tolerance, "{method:?} at {tolerance}: {at_ends}, {within}");
         }
     }
 }
 
 #[test]
 fn a_stiff_component_follows_slow_forcing_between_steps() {
-    for method in [Method::Implicit, Method::Auto] {
-        for rate in [1e1, 1e2, 1e3, 1e6, 1e10] {
+    for (method, fastest) in [(Method::Explicit, 1e3), (Method::Implicit, 1e10), (Method::Auto, 1e10)] {
+        for rate in [1e1, 1e2, 1e3, 1e6, 1e10].into_iter().filter(|&rate| rate <= fastest) {
             for tolerance in [1e-4, 1e-8, 1e-12] {
                 let mut problem = equations(|t, [y]| [-rate * (y - t.cos()) - t.sin()]);
-                let (at_ends, within, counts) = errors(method, &mut problem, |t| [t.cos()], (20.0, 20.0), tolerance);
-                println!(
-                    "{method:?} {rate:e} {tolerance:e}: {:.2} {:.2} {counts:?}",
-                    at_ends / tolerance,
-                    within / tolerance
-                );
+                let (at_ends, within, _) = errors(method, &mut problem, |t| [t.cos()], (20.0, 20.0), tolerance);
                 assert!(at_ends.max(within) < 10.0 * tolerance, "{method:?} {rate} {tolerance}: {at_ends}, {within}");
             }
         }

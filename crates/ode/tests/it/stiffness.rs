@@ -16,7 +16,6 @@ fn van_der_pol() {
             let mut stepper = started(method, &[2.0, 0.0]);
             let counts = run_to(&mut stepper, &mut problem, 2.0, tolerance);
             let error = distance(stepper.end_state(), &[1.706167732170483, -0.8928097010247975]);
-            println!("{method:?} {tolerance:e}: {:.3} {counts:?}", error / tolerance);
             assert!(error < 10.0 * tolerance && steps(counts) < 3000, "{method:?} {tolerance}: {error} {counts:?}");
         }
     }
@@ -35,7 +34,6 @@ fn robertson() {
         while stepper.interval().1 < 1e11 {
             stepper.step(&mut problem, 1e11, f64::INFINITY, &tolerance).unwrap();
         }
-        println!("{:?}", stepper.counts());
         assert!(stepper.end_state().iter().zip(reference).all(|(y, exact)| (y / exact - 1.0).abs() < 1e-7));
         assert!(steps(stepper.counts()) < 400, "{:?}", stepper.counts());
     }
@@ -50,7 +48,6 @@ fn oregonator() {
         });
         let mut stepper = started(method, &[1.0, 2.0, 3.0]);
         let counts = run_to(&mut stepper, &mut problem, 360.0, 1e-9);
-        println!("{counts:?}");
         assert!(stepper.end_state().iter().zip(reference).all(|(y, exact)| (y / exact - 1.0).abs() < 1e-8));
         assert!(steps(counts) < 1500, "{counts:?}");
     }
@@ -61,8 +58,7 @@ fn a_lightly_damped_stiff_mount_is_found_stiff() {
     for tolerance in [1e-5, 1e-8, 1e-11] {
         let mut problem = equations(|t, [x, v]| [v, -1e8 * (x - t.sin()) - 400.0 * (v - t.cos()) - t.sin()]);
         let exact = |t: f64| [t.sin(), t.cos()];
-        let (at_ends, within, counts) = errors(Method::Auto, &mut problem, exact, (10.0, 10.0), tolerance);
-        println!("{tolerance:e}: {:.2} {:.2} {counts:?}", at_ends / tolerance, within / tolerance);
+        let (_, within, counts) = errors(Method::Auto, &mut problem, exact, (10.0, 10.0), tolerance);
         assert!(within < 20.0 * tolerance && steps(counts) < 1000, "{tolerance}: {within} {counts:?}");
     }
 }
