@@ -19,6 +19,8 @@ pub struct Frame {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant's comment explains its fields")]
 pub enum Drawing {
+    /// Gravity in the world, which tells which way is up. Left out if it changes with time.
+    Gravity { vector: [Slot; 3] },
     /// A body's mass, at its centre in the frame's axes.
     Body { frame: usize, center: [Slot; 3], mass: Slot },
     /// A box centred on the frame; a flat one has depth 0.
