@@ -1,3 +1,139 @@
-//! Turns flat programs into machine code.
+//! Runs flat programs: as machine code on x86-64 with AVX2 and FMA, and by an interpreter elsewhere.
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
+
+mod interpreter;
+#[cfg(not(target_arch = "x86_64"))]
+#[path = "no_native.rs"]
+mod native;
+#[cfg(target_arch = "x86_64")]
+#[path = "x86/mod.rs"]
+mod native;
+mod tangent;
+
+use std::sync::OnceLock;
+
+use dalembert_expr::Program;
+use dalembert_system::{Kernel, Kernels, Lanes, Table};
+
+use native::Native;
+
+/// How programs are run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Backend {
+    /// Step by step, on any processor.
+    Interpreter,
+    /// As x86-64 code with 16 registers and four lanes.
+    Avx2,
+    /// As x86-64 code with 32 registers and eight lanes. It gives the same bits as [`Avx2`](Self::Avx2).
+    Avx512,
+}
+
+impl Backend {
+    /// The fastest that this processor has.
+    pub fn best() -> Self {
+        native::best_backend()
+    }
+}
+
+/// The kernels of a model. Each is compiled when it is first used, and interpreted if the operating system refuses
+/// executable memory.
+pub struct Jit {
+    backend: Backend,
+    entries: Vec<Option<Entry>>,
+}
+
+struct Entry {
+    program: Program,
+    values: OnceLock<Option<Native<f64>>>,
+    slopes: OnceLock<Option<Native<f64>>>,
+    lanes: OnceLock<Option<Native<Lanes>>>,
+}
+
+impl Jit {
+    /// Runs these programs in the fastest way available.
+    pub fn new(programs: Vec<(Kernel, Program)>) -> Self {
+        Self::with_backend(programs, Backend::best())
+    }
+
+    /// Runs these programs with `backend`, or with the best available if the processor lacks it.
+    pub fn with_backend(programs: Vec<(Kernel, Program)>, backend: Backend) -> Self {
+        let mut entries = Vec::new();
+        entries.resize_with(programs.iter().map(|(kernel, _)| index(*kernel) + 1).max().unwrap_or(0), || None);
+        for (kernel, program) in programs {
+            let (values, slopes, lanes) = Default::default();
+            entries[index(kernel)] = Some(Entry { program, values, slopes, lanes });
+        }
+        Self { backend: backend.min(Backend::best()), entries }
+    }
+
+    #[inline]
+    fn entry(&self, kernel: Kernel) -> &Entry {
+        self.entries.get(index(kernel)).and_then(Option::as_ref).expect("the description lists only kernels that exist")
+    }
+}
+
+/// A small number that no other kernel has.
+#[inline]
+fn index(kernel: Kernel) -> usize {
+    match kernel {
+        Kernel::Constants => 0,
+        Kernel::Derivative => 1,
+        Kernel::Terms => 2,
+        Kernel::Guards => 3,
+        Kernel::Energy => 4,
+        Kernel::Momentum => 5,
+        Kernel::Outputs => 6,
+        Kernel::Targets => 7,
+        Kernel::FirstMemory => 8,
+        Kernel::Remember => 9,
+        Kernel::Scene => 10,
+        Kernel::Rows(block) => 11 + 2 * block,
+        Kernel::Reset(event) => 12 + 2 * event,
+    }
+}
+
+impl Kernels for Jit {
+    fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]) {
+        let Entry { program, values, .. } = self.entry(kernel);
+        match values.get_or_init(|| Native::compile(program, self.backend)) {
+            Some(native) => native.run([inputs, constants], None, tables, outputs),
+            None => interpreter::values(program, [inputs, constants], tables, outputs),
+        }
+    }
+
+    fn tangent(
+        &self,
+        kernel: Kernel,
+        inputs: (&[f64], &[f64]),
+        constants: (&[f64], &[f64]),
+        tables: &[Table],
+        slopes: &mut [f64],
+    ) {
+        let Entry { program, slopes: code, .. } = self.entry(kernel);
+        let compile = || match self.backend {
+            Backend::Interpreter => None,
+            backend => Native::compile(&tangent::differentiate(program)?, backend),
+        };
+        let (arrays, directions) = ([inputs.0, constants.0], [inputs.1, constants.1]);
+        match code.get_or_init(compile) {
+            Some(native) => native.run(arrays, Some(directions), tables, slopes),
+            None => interpreter::slopes(program, arrays, directions, tables, slopes),
+        }
+    }
+
+    fn evaluate_lanes(
+        &self,
+        kernel: Kernel,
+        inputs: &[Lanes],
+        constants: &[Lanes],
+        tables: &[Table],
+        out: &mut [Lanes],
+    ) {
+        let Entry { program, lanes, .. } = self.entry(kernel);
+        match lanes.get_or_init(|| Native::compile(program, self.backend)) {
+            Some(native) => native.run([inputs, constants], None, tables, out),
+            None => interpreter::lanes(program, [inputs, constants], tables, out),
+        }
+    }
+}

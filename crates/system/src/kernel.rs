@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Description, Table};
+use crate::{Description, Lanes, Table};
 
 /// One function of a derived model. With q the positions, v the rates, a = v̇, z the states, L = T − V, and G the
 /// gradients of the [rows](crate::Row), the equations of motion are M·a = f + Gᵀ·λ.
@@ -61,6 +61,18 @@ pub trait Kernels: Send + Sync {
         tables: &[Table],
         slopes: &mut [f64],
     );
+
+    /// [`evaluate`](Self::evaluate) in each lane.
+    fn evaluate_lanes(
+        &self,
+        kernel: Kernel,
+        inputs: &[Lanes],
+        constants: &[Lanes],
+        tables: &[Table],
+        out: &mut [Lanes],
+    ) {
+        Lanes::one_at_a_time(inputs, constants, out, |x, c, y| self.evaluate(kernel, x, c, tables, y));
+    }
 }
 
 /// A derived model, ready to run. It is constant, so threads share it.
@@ -89,6 +101,14 @@ impl System {
     pub fn tangent(&self, kernel: Kernel, inputs: (&[f64], &[f64]), constants: (&[f64], &[f64]), slopes: &mut [f64]) {
         if !slopes.is_empty() {
             self.kernels.tangent(kernel, inputs, constants, &self.description.tables, slopes);
+        }
+    }
+
+    /// See [`Kernels::evaluate_lanes`]. Does nothing if there are no outputs.
+    #[inline]
+    pub fn evaluate_lanes(&self, kernel: Kernel, inputs: &[Lanes], constants: &[Lanes], outputs: &mut [Lanes]) {
+        if !outputs.is_empty() {
+            self.kernels.evaluate_lanes(kernel, inputs, constants, &self.description.tables, outputs);
         }
     }
 

@@ -11,6 +11,7 @@ mod drawing;
 mod kernel;
 mod layout;
 mod primitives;
+mod real;
 mod table;
 
 pub use dalembert_diagnostic::{Diagnostic, Place, Severity};
@@ -19,6 +20,7 @@ pub use drawing::*;
 pub use kernel::{Kernel, Kernels, System};
 pub use layout::Layout;
 pub use primitives::*;
+pub use real::*;
 pub use table::{Beyond, Interpolation, Table};
 
 /// The version of this interface. Generated code states the one that it was written for.

@@ -1,0 +1,134 @@
+//! The x86-64 back end. This file holds the project's only `unsafe`: the call into generated machine code.
+
+mod assembler;
+mod compiler;
+mod helpers;
+mod registers;
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use dalembert_expr::{Program, Step};
+use dalembert_system::{Lanes, Table};
+use memmap2::{Mmap, MmapMut};
+
+use crate::Backend;
+use crate::tangent::ARRAYS;
+use assembler::Width;
+use compiler::Target;
+
+pub(crate) fn best_backend() -> Backend {
+    if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")) {
+        Backend::Interpreter
+    } else if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl") {
+        Backend::Avx512
+    } else {
+        Backend::Avx2
+    }
+}
+
+/// Inputs, constants, outputs, scratch memory, tables, and the directions of the inputs and the constants.
+type Entry = unsafe extern "sysv64" fn(*const u8, *const u8, *mut u8, *mut u8, &&[Table], &[*const u8; 2]);
+
+/// With at most this many steps, outputs and entries in an array, every offset fits in 31 bits.
+const MOST_ENTRIES: usize = 1 << 23;
+
+/// Scratch memory up to this many cache lines is taken from the stack.
+const STACK_LINES: usize = 48;
+
+thread_local! {
+    static SCRATCH: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A type that is one or more `f64` and nothing else.
+pub(crate) trait Packed {}
+impl Packed for f64 {}
+impl Packed for Lanes {}
+
+/// A compiled program on `f64` or on [`Lanes`].
+pub(crate) struct Native<T> {
+    code: Mmap,
+    /// The bytes of each entry that one pass of the code works on.
+    pass_bytes: usize,
+    scratch_lines: usize,
+    extents: [usize; ARRAYS],
+    outputs: usize,
+    tables: usize,
+    number: PhantomData<T>,
+}
+
+impl<T: Packed> Native<T> {
+    /// None if the processor lacks `backend`, the program is too large, or executable memory is refused.
+    #[cold]
+    pub(crate) fn compile(program: &Program, backend: Backend) -> Option<Self> {
+        let extents: [usize; ARRAYS] = std::array::from_fn(|array| program.extent(array as u8));
+        let outputs = program.outputs().len();
+        let fits = extents.iter().chain(&[outputs, program.steps().len()]).all(|&count| count <= MOST_ENTRIES);
+        if backend == Backend::Interpreter || backend > best_backend() || !fits {
+            return None;
+        }
+        let (has_evex, stride) = (backend == Backend::Avx512, size_of::<T>() as i32);
+        let width = match (stride, has_evex) {
+            (8, _) => Width::One,
+            (_, false) => Width::Four,
+            (_, true) => Width::Eight,
+        };
+        let (bytes, scratch_bytes) = compiler::compile(program, Target { width, has_evex, stride })?;
+        let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
+        memory.copy_from_slice(&bytes);
+        let tables_needed = |step: &Step| if let Step::Table { id, .. } = step { *id as usize + 1 } else { 0 };
+        Some(Self {
+            code: memory.make_exec().ok()?,
+            pass_bytes: width.bytes() as usize,
+            scratch_lines: scratch_bytes.div_ceil(size_of::<Lanes>()),
+            extents,
+            outputs,
+            tables: program.steps().iter().map(tables_needed).max().unwrap_or(0),
+            number: PhantomData,
+        })
+    }
+
+    /// # Panics
+    /// If an array is shorter than the program needs.
+    #[inline(always)]
+    pub(crate) fn run(&self, arrays: [&[T]; 2], directions: Option<[&[T]; 2]>, tables: &[Table], outputs: &mut [T]) {
+        let [x, c] = arrays;
+        let [dx, dc] = directions.unwrap_or([&[], &[]]);
+        let are_long_enough = (x.len() >= self.extents[0])
+            & (c.len() >= self.extents[1])
+            & (dx.len() >= self.extents[2])
+            & (dc.len() >= self.extents[3])
+            & (tables.len() >= self.tables);
+        assert!(are_long_enough & (outputs.len() == self.outputs), "a kernel was given arrays of the wrong length");
+
+        let mut call = |scratch: &mut [MaybeUninit<Lanes>]| {
+            let mut offset = 0;
+            loop {
+                let start = |array: &[T]| array.as_ptr().cast::<u8>().wrapping_add(offset);
+                let out = outputs.as_mut_ptr().cast::<u8>().wrapping_add(offset);
+                // SAFETY: `code` is a function of this type, in instructions that `compile` found the processor to
+                // have. It has no branches. It reads each array below its extent and writes `self.outputs` entries,
+                // all checked above, and of each entry only the `pass_bytes` from `offset` on. It writes scratch
+                // memory before it reads it, within `scratch_lines`, which both callers below provide.
+                #[expect(unsafe_code, reason = "there is no safe way to call generated code")]
+                unsafe {
+                    let entry = std::mem::transmute::<*const u8, Entry>(self.code.as_ptr());
+                    entry(start(x), start(c), out, scratch.as_mut_ptr().cast(), &tables, &[start(dx), start(dc)]);
+                }
+                offset += self.pass_bytes;
+                if size_of::<T>() == size_of::<f64>() || offset == size_of::<T>() {
+                    break;
+                }
+            }
+        };
+        if self.scratch_lines <= STACK_LINES {
+            call(&mut [MaybeUninit::uninit(); STACK_LINES]);
+        } else {
+            SCRATCH.with_borrow_mut(|scratch| {
+                scratch.reserve(self.scratch_lines);
+                call(scratch.spare_capacity_mut());
+            });
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Keeps values in registers, and when they run out evicts the one whose next use is furthest (Belady's rule).
+
+use dalembert_expr::{Program, Value};
+
+use super::assembler::{Address, Assembler, Gpr, Operand, Register};
+
+/// The base of the scratch memory.
+pub(super) const SCRATCH: Gpr = Gpr::Rbx;
+
+const NEVER: u32 = u32::MAX;
+
+/// A value that is used again within this many steps is worth a register; otherwise it is used from memory.
+const SOON: u32 = 12;
+
+#[derive(Clone, Copy)]
+struct Whereabouts {
+    register: Option<Register>,
+    home: Option<Address>,
+    /// The step that uses it next.
+    next_use: u32,
+}
+
+pub(super) struct Registers {
+    pub(super) asm: Assembler,
+    values: Vec<Whereabouts>,
+    /// For each operand of each step, the first later step that uses the same value.
+    later_uses: Vec<[u32; 3]>,
+    holders: Vec<Value>,
+    /// A bit for each register that holds nothing.
+    free: u32,
+    /// A bit for each register that the current instruction needs.
+    pinned: u32,
+    slot_bytes: i32,
+    free_slots: Vec<i32>,
+    pub(super) scratch_bytes: i32,
+}
+
+impl Registers {
+    pub(super) fn new(program: &Program, asm: Assembler, count: usize, slot_bytes: i32) -> Self {
+        let steps = program.steps();
+        let mut values = vec![Whereabouts { register: None, home: None, next_use: NEVER }; steps.len()];
+        let mut later_uses = vec![[NEVER; 3]; steps.len()];
+        for (now, step) in steps.iter().enumerate().rev() {
+            for (place, operand) in step.operands().enumerate() {
+                later_uses[now][place] = values[operand as usize].next_use;
+            }
+            step.operands().for_each(|operand| values[operand as usize].next_use = now as u32);
+        }
+        let (holders, free) = (vec![0; count], u32::MAX >> (32 - count));
+        Self { asm, values, later_uses, holders, free, pinned: 0, slot_bytes, free_slots: Vec::new(), scratch_bytes: 0 }
+    }
+
+    /// Starts a step: its operands' registers are pinned, and their next uses now lie beyond it.
+    pub(super) fn begin(&mut self, now: usize, operands: impl Iterator<Item = Value>) {
+        self.pinned = 0;
+        for (operand, next_use) in operands.zip(self.later_uses[now]) {
+            let value = &mut self.values[operand as usize];
+            value.next_use = next_use;
+            self.pinned |= value.register.map_or(0, |register| 1 << register);
+        }
+    }
+
+    pub(super) fn is_in_register(&self, value: Value) -> bool {
+        self.values[value as usize].register.is_some()
+    }
+
+    pub(super) fn is_dead(&self, value: Value) -> bool {
+        self.values[value as usize].next_use == NEVER
+    }
+
+    /// Frees the register and the slot of a value that is not used again.
+    pub(super) fn release_if_dead(&mut self, value: Value) {
+        if self.is_dead(value) {
+            self.take_register(value);
+            if let Some(Address::At(SCRATCH, offset)) = self.values[value as usize].home.take() {
+                self.free_slots.push(offset);
+            }
+        }
+    }
+
+    /// Takes a value's register from it, without saving it.
+    pub(super) fn take_register(&mut self, value: Value) -> Option<Register> {
+        self.values[value as usize].register.take().inspect(|register| self.free |= 1 << register)
+    }
+
+    /// Records that a value is in memory at `home`, unless it already has a home.
+    pub(super) fn settle(&mut self, value: Value, home: Address) {
+        self.values[value as usize].home.get_or_insert(home);
+    }
+
+    /// Records that `register` now holds `value`.
+    pub(super) fn assign(&mut self, value: Value, register: Register) {
+        self.holders[usize::from(register)] = value;
+        self.values[value as usize].register = Some(register);
+        self.free &= !(1 << register);
+        self.pinned |= 1 << register;
+    }
+
+    /// A register that holds nothing.
+    pub(super) fn vacant(&mut self) -> Register {
+        if self.free == 0 {
+            let unpinned = self.holders.iter().enumerate().filter(|(register, _)| self.pinned >> register & 1 == 0);
+            let victim = unpinned.map(|(_, &value)| value).max_by_key(|&value| self.values[value as usize].next_use);
+            self.evict(victim.expect("no instruction pins every register"));
+        }
+        self.free.trailing_zeros() as Register
+    }
+
+    fn evict(&mut self, value: Value) {
+        self.in_memory(value);
+        self.take_register(value);
+    }
+
+    /// Empties every register, as a call requires.
+    pub(super) fn evict_all(&mut self) {
+        for register in 0..self.holders.len() {
+            if self.free >> register & 1 == 0 {
+                self.evict(self.holders[register]);
+            }
+        }
+    }
+
+    /// The first of `count` adjacent slots of scratch memory.
+    pub(super) fn slots(&mut self, count: usize) -> i32 {
+        if count == 1
+            && let Some(offset) = self.free_slots.pop()
+        {
+            return offset;
+        }
+        let size = count as i32 * self.slot_bytes;
+        let offset = (self.scratch_bytes as u32).next_multiple_of(size.min(64) as u32) as i32;
+        self.scratch_bytes = offset + size;
+        offset
+    }
+
+    /// Where a value is in memory, after storing it if need be.
+    pub(super) fn in_memory(&mut self, value: Value) -> Address {
+        let Whereabouts { register, home, .. } = self.values[value as usize];
+        home.unwrap_or_else(|| {
+            let home = Address::At(SCRATCH, self.slots(1));
+            self.asm.store(home, register.expect("a live value is somewhere"));
+            self.settle(value, home);
+            home
+        })
+    }
+
+    /// The register of a value, after loading it if need be.
+    pub(super) fn in_register(&mut self, value: Value) -> Register {
+        let from = self.anywhere(value);
+        if let Operand::Register(register) = from {
+            return register;
+        }
+        let register = self.vacant();
+        self.asm.copy(register, from);
+        self.assign(value, register);
+        register
+    }
+
+    /// Where a value is, without moving it.
+    pub(super) fn anywhere(&self, value: Value) -> Operand {
+        let Whereabouts { register, home, .. } = self.values[value as usize];
+        register.map(Operand::Register).or(home.map(Operand::Memory)).expect("a live value is somewhere")
+    }
+
+    /// A value as the last operand of an instruction at step `now`, which may read memory.
+    pub(super) fn last_operand(&mut self, value: Value, now: usize) -> Operand {
+        if self.values[value as usize].next_use <= now as u32 + SOON {
+            self.in_register(value);
+        }
+        self.anywhere(value)
+    }
+
+    /// Orders two operands that commute so that the second is the better one to leave in memory.
+    pub(super) fn register_first(&self, a: Value, b: Value) -> (Value, Value) {
+        let rank = |value: Value| (!self.is_in_register(value), self.values[value as usize].next_use);
+        if rank(a) <= rank(b) { (a, b) } else { (b, a) }
+    }
+}

@@ -1,0 +1,137 @@
+//! Every back end against the graph's own evaluator, on random programs.
+
+use dalembert_expr::{Derivative, Expr, Function, Graph, Input, Kind, Program, Programs, evaluate};
+use dalembert_jit::{Backend, Jit};
+use dalembert_system::{Beyond, Interpolation, Kernel, Kernels, Lanes, Table};
+use fastrand::Rng;
+
+const BACKENDS: [Backend; 3] = [Backend::Interpreter, Backend::Avx2, Backend::Avx512];
+const KERNEL: Kernel = Kernel::Rows(2);
+
+fn tables() -> Vec<Table> {
+    let points = |scale: f64| (-3..4).map(|i| [0.4 * f64::from(i), (scale * f64::from(i)).sin()]).collect();
+    [0.3, 0.5].map(|scale| Table::new(points(scale), Interpolation::Akima, Beyond::Linear)).into()
+}
+
+/// Outputs built from `leaves` by well-conditioned operations. Without `calls`, registers stay full for long.
+fn random_outputs(random: &mut Rng, leaves: &[Expr], size: usize, calls: bool) -> Vec<Expr> {
+    let mut pool = leaves.to_vec();
+    pool.extend([0.7, 0.0, -1.25].map(Expr::from));
+    for _ in 0..size {
+        let reach = if random.bool() { 4 } else { pool.len() };
+        let [a, b, c] = [(); 3].map(|()| pool[pool.len() - 1 - random.usize(..reach)].negated_if(random.bool()));
+        let squashed = a / (1.0 + a * a);
+        pool.push(match random.u8(..if calls { 14 } else { 8 }) {
+            0 => 0.5 * (a + b),
+            1 => squashed * b,
+            2 | 3 => squashed * b + 0.5 * c,
+            4 => (a * b - c) / (2.0 + a * a),
+            5 => (a * a + 0.3).sqrt() - 0.5,
+            6 => Expr::select(a - 0.123, b, c),
+            7 => Expr::select(a - 0.321, (a - 0.1).sqrt(), b),
+            8 => a.sin() * b.cos(),
+            9 => (leaves[random.usize(..leaves.len())] + random.f64()).sin(),
+            10 => (squashed + 0.4).call(Function::ALL[random.usize(..10)]) * 0.4,
+            11 => (1.0 + squashed).pow(b.tanh()).log(),
+            12 => 0.3 * (a + 0.01).atan2(b * b + 0.5),
+            _ => Expr::table(random.usize(..2), 0, squashed, squashed + 0.0123),
+        });
+    }
+    (0..size / 4 + 3).map(|_| pool[random.usize(..pool.len())].negated_if(random.bool())).collect()
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64], context: (u64, Backend)) {
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.iter().zip(expected) {
+        assert!((found - expected).abs() <= 1e-11 * (1.0 + expected.abs()), "{found} is not {expected} in {context:?}");
+    }
+}
+
+fn check_random_program(seed: u64) {
+    let mut random = Rng::with_seed(seed);
+    let (count, size) = ([3, 40, 400][random.usize(..3)], [5, 60, 300, 1500][random.usize(..4)]);
+    let inputs: Vec<Expr> = (0..count).map(|i| Expr::input(Kind::Position, i)).collect();
+    let parameters: Vec<Expr> = (count..count + 3).map(|i| Expr::input(Kind::Parameter, i)).collect();
+    let leaves = [&parameters[..], &inputs].concat();
+    let outputs = random_outputs(&mut random, &leaves, size, seed % 2 == 0);
+    let mut set = Programs::new(&parameters);
+    let mut programs = vec![(KERNEL, set.add(&inputs, &outputs))];
+    programs.push((Kernel::Constants, Program::standalone(&parameters, set.constants())));
+
+    let tables = tables();
+    let points = [(); Lanes::COUNT].map(|()| (0..count + 3).map(|_| 2.0 * random.f64() - 1.0).collect::<Vec<f64>>());
+    let reference = |roots: &[Expr], point: &[f64]| {
+        evaluate(roots, |input| point[input.index as usize], |id, order, x, at| tables[id].evaluate(order as u8, x, at))
+    };
+    let (point, direction) = (&points[0], &points[1]);
+    let seed_of =
+        |&leaf: &Expr| (leaf, leaf.as_input().map_or(0.0, |Input { index, .. }| direction[index as usize]).into());
+    let mut derivative = Derivative::new(leaves.iter().map(seed_of));
+    let slopes: Vec<Expr> = outputs.iter().map(|&output| derivative.of(output)).collect();
+    let (expected, expected_slopes) =
+        (points.each_ref().map(|point| reference(&outputs, point)), reference(&slopes, point));
+
+    for backend in BACKENDS {
+        let jit = Jit::with_backend(programs.clone(), backend);
+        let ((x, p), (dx, dp)) = (point.split_at(count), direction.split_at(count));
+        let (mut c, mut found) = (vec![0.0; set.constants().len()], vec![f64::NAN; outputs.len()]);
+        jit.evaluate(Kernel::Constants, p, &[], &tables, &mut c);
+        jit.evaluate(KERNEL, x, &c, &tables, &mut found);
+        assert_close(&found, &expected[0], (seed, backend));
+
+        let mut dc = c.clone();
+        jit.tangent(Kernel::Constants, (p, dp), (&[], &[]), &tables, &mut dc);
+        jit.tangent(KERNEL, (x, dx), (&c, &dc), &tables, &mut found);
+        assert_close(&found, &expected_slopes, (seed, backend));
+
+        let lanes: Vec<Lanes> = (0..count + 3).map(|i| Lanes(points.each_ref().map(|point| point[i]))).collect();
+        let (mut c, mut found) = (vec![Lanes::default(); c.len()], vec![Lanes([f64::NAN; 8]); outputs.len()]);
+        jit.evaluate_lanes(Kernel::Constants, &lanes[count..], &[], &tables, &mut c);
+        jit.evaluate_lanes(KERNEL, &lanes[..count], &c, &tables, &mut found);
+        for (lane, expected) in expected.iter().enumerate() {
+            assert_close(&found.iter().map(|lanes| lanes.0[lane]).collect::<Vec<_>>(), expected, (seed, backend));
+        }
+    }
+}
+
+#[test]
+fn values_tangents_and_lanes_match_the_graph() {
+    for seed in 0..200 {
+        Graph::new().enter(|| check_random_program(seed)).unwrap();
+    }
+}
+
+fn jit_of(backend: Backend, outputs: impl Fn(Expr, Expr) -> Vec<Expr>) -> Jit {
+    let program = Graph::new().enter(|| {
+        let [x, y] = [0, 1].map(|i| Expr::input(Kind::Position, i));
+        Program::standalone(&[x, y], &outputs(x, y))
+    });
+    Jit::with_backend(vec![(KERNEL, program.unwrap())], backend)
+}
+
+#[test]
+fn what_does_not_move_has_no_slope_even_at_a_singular_point() {
+    for backend in BACKENDS {
+        let jit = jit_of(backend, |x, y| vec![x.sqrt() + y, x.atan2(x) + y, x.pow(0.3) + y, (x + 1.0).asin() + y]);
+        let mut slopes = [0.0; 4];
+        jit.tangent(KERNEL, (&[0.0, 1.0], &[0.0, 2.0]), (&[], &[]), &[], &mut slopes);
+        assert_eq!(slopes, [2.0; 4]);
+    }
+}
+
+#[test]
+fn edge_values_mean_the_same_everywhere() {
+    for backend in BACKENDS {
+        let jit = jit_of(backend, |x, y| vec![(-x).step(), (-x).atan2(-Expr::ONE), (-y).sqrt().step(), y.sin()]);
+        let mut values = [0.0; 4];
+        jit.evaluate(KERNEL, &[0.0, 1e22], &[], &[], &mut values);
+        assert_eq!(values, [1.0, std::f64::consts::PI, 0.0, 1e22f64.sin()]);
+    }
+}
+
+#[test]
+#[should_panic]
+fn short_inputs_are_refused() {
+    jit_of(Backend::best(), |x, y| vec![x + y]).evaluate(KERNEL, &[1.0], &[], &[], &mut [0.0]);
+}

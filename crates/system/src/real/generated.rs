@@ -1,0 +1,63 @@
+//! What generated code builds on.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+
+use crate::{Description, Dual, Kernel, Kernels, Real, System, Table};
+
+/// A model's kernels, written once for every kind of number.
+pub trait GenericKernels: 'static {
+    /// As [`Kernels::evaluate`].
+    fn evaluate<T: Real>(kernel: Kernel, inputs: &[T], constants: &[T], tables: &[Table], outputs: &mut [T]);
+}
+
+impl System {
+    /// The system of a generated module.
+    ///
+    /// # Panics
+    /// If `description` is not the JSON that was generated with the kernels.
+    pub fn from_generated<K: GenericKernels>(description: &str) -> Self {
+        let description: Description = serde_json::from_str(description)
+            .unwrap_or_else(|error| panic!("the generated description is damaged ({error}): derive the model again"));
+        Self::new(description, Box::new(Compiled::<K>(PhantomData)))
+    }
+}
+
+struct Compiled<K>(PhantomData<fn() -> K>);
+
+thread_local! {
+    static DUALS: RefCell<Vec<Dual>> = const { RefCell::new(Vec::new()) };
+}
+
+impl<K: GenericKernels> Kernels for Compiled<K> {
+    fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]) {
+        K::evaluate(kernel, inputs, constants, tables, outputs);
+    }
+
+    fn tangent(
+        &self,
+        kernel: Kernel,
+        inputs: (&[f64], &[f64]),
+        constants: (&[f64], &[f64]),
+        tables: &[Table],
+        slopes: &mut [f64],
+    ) {
+        tangent(K::evaluate, kernel, [inputs, constants], tables, slopes);
+    }
+}
+
+type DualKernels = fn(Kernel, &[Dual], &[Dual], &[Table], &mut [Dual]);
+
+fn tangent(evaluate: DualKernels, kernel: Kernel, given: [(&[f64], &[f64]); 2], tables: &[Table], slopes: &mut [f64]) {
+    DUALS.with_borrow_mut(|duals| {
+        duals.clear();
+        duals.resize(slopes.len(), Dual::default());
+        for (values, direction) in given {
+            duals.extend(values.iter().zip(&direction[..values.len()]).map(|(&value, &slope)| Dual { value, slope }));
+        }
+        let (outputs, rest) = duals.split_at_mut(slopes.len());
+        let (inputs, constants) = rest.split_at(given[0].0.len());
+        evaluate(kernel, inputs, constants, tables, outputs);
+        slopes.iter_mut().zip(outputs).for_each(|(slope, output)| *slope = output.slope);
+    });
+}
