@@ -1,3 +1,24 @@
 //! Draws charts, scenes and animations with no system library or font.
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
+//!
+//! Plain data goes in, and the bytes of a PNG or a GIF come out. Nothing here knows mechanics or touches a file.
+
+mod axis;
+mod canvas;
+mod chart;
+pub mod colour;
+mod geometry;
+mod heat_map;
+mod legend;
+mod picture;
+mod scene;
+mod thinning;
+
+pub use chart::{Chart, Highlight, Marks, Panel, Series};
+pub use colour::Colour;
+pub use heat_map::{Grid, HeatMap};
+pub use legend::{Key, Style};
+pub use picture::Picture;
+pub use scene::{Animation, Item, Point, Scene};
+pub use thinning::{Path, Trace};

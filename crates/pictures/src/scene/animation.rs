@@ -1,0 +1,114 @@
+//! A scene in motion, as a GIF.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+
+use super::stage::Stage;
+use super::{Item, Scene, paint};
+use crate::Picture;
+use crate::axis;
+use crate::canvas::{Align, Canvas};
+use crate::colour::{AXES, GREY, GRID, INK, PAPER, SERIES, tint};
+
+const TEXT: f64 = 17.0;
+/// The colour that lets the frame before show through.
+const UNCHANGED: u8 = u8::MAX;
+
+/// The paper, and tints of each colour that scenes use. One fixed palette spares a search in every frame.
+static PALETTE: LazyLock<Vec<[u8; 3]>> = LazyLock::new(|| {
+    let opacities = [0.06, 0.13, 0.2, 0.25, 0.33, 0.42, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
+    let inks = [INK, GREY].into_iter().chain(AXES).chain(SERIES);
+    let tints = inks.flat_map(|ink| opacities.map(|opacity| tint(ink, opacity)));
+    [PAPER, GRID, tint(GRID, 0.25)].into_iter().chain(tints).map(|colour| [colour.0, colour.1, colour.2]).collect()
+});
+
+/// Frames that share one view.
+pub struct Animation<'a> {
+    /// The title, the legend and the way up, and items that every frame shows.
+    pub scene: Scene,
+    /// For each frame, its caption and how long it is shown, in hundredths of a second.
+    pub frames: Vec<(String, u16)>,
+    /// Makes the items of a frame. They are made when needed, so that memory holds only a few frames.
+    pub items: &'a (dyn Fn(usize) -> Vec<Item> + Sync),
+}
+
+impl Animation<'_> {
+    /// The bytes of a GIF file that loops, with a comment near their start.
+    pub fn gif(&self, comment: &str) -> Vec<u8> {
+        let all = (0..self.frames.len()).flat_map(self.items).chain(self.scene.items.iter().cloned());
+        let stage = Stage::new(all, &self.scene, 640.0, TEXT);
+        let mut backdrop = stage.backdrop(&self.scene.keys);
+        let mut canvas = Canvas::new(&mut backdrop);
+        let area = canvas.area();
+        axis::title(&mut canvas, &self.scene.title, area, TEXT);
+        paint::items(&mut canvas, &stage, &self.scene.items);
+        drop(canvas);
+        let numbers: Vec<usize> = (0..self.frames.len()).collect();
+        let share = numbers.len().div_ceil(rayon::current_num_threads().min(8)).max(1);
+        let frames = numbers.par_chunks(share).flat_map_iter(|numbers| self.draw(&stage, &backdrop, numbers)).collect();
+        encode(&backdrop, frames, comment).expect("frames of the picture's size encode into memory")
+    }
+
+    /// Draws frames that follow one another; each but the first holds only what has changed.
+    fn draw(&self, stage: &Stage, backdrop: &Picture, numbers: &[usize]) -> Vec<gif::Frame<'static>> {
+        let (mut picture, mut previous) = (backdrop.clone(), backdrop.clone());
+        let mut nearest = Nearest(vec![UNCHANGED; 1 << 18]);
+        let frame = |&number: &usize| {
+            let (caption, delay) = &self.frames[number];
+            picture.rgb.copy_from_slice(&backdrop.rgb);
+            let mut canvas = Canvas::new(&mut picture);
+            paint::items(&mut canvas, stage, &(self.items)(number));
+            canvas.text(caption, [TEXT, canvas.area().bottom - 1.2 * TEXT], TEXT, Align::Left, INK);
+            drop(canvas);
+            let mut frame = changes(&picture, (number != numbers[0]).then_some(&previous), &mut nearest);
+            std::mem::swap(&mut picture, &mut previous);
+            frame.delay = *delay;
+            frame.make_lzw_pre_encoded();
+            frame
+        };
+        numbers.iter().map(frame).collect()
+    }
+}
+
+fn changes(picture: &Picture, previous: Option<&Picture>, nearest: &mut Nearest) -> gif::Frame<'static> {
+    let width = picture.width as usize;
+    let mut indices = vec![UNCHANGED; picture.rgb.len() / 3];
+    const RUN: usize = 32;
+    for (run, (indices, rgb)) in indices.chunks_mut(RUN).zip(picture.rgb.chunks(3 * RUN)).enumerate() {
+        if previous.is_none_or(|previous| previous.rgb[3 * RUN * run..][..rgb.len()] != *rgb) {
+            indices.iter_mut().zip(rgb.as_chunks().0).for_each(|(index, pixel)| *index = nearest.to(*pixel));
+        }
+    }
+    let changed = |row: &[u8]| row.iter().any(|&index| index != UNCHANGED);
+    let top = indices.chunks(width).position(changed).unwrap_or(0);
+    let bottom = indices.chunks(width).rposition(changed).unwrap_or(0) + 1;
+    let rows = indices[top * width..bottom * width].to_vec();
+    let frame = gif::Frame::from_indexed_pixels(width as u16, (bottom - top) as u16, rows, Some(UNCHANGED));
+    gif::Frame { top: top as u16, dispose: gif::DisposalMethod::Keep, ..frame }
+}
+
+/// The palette's nearest entry to each colour met so far, at six bits a channel.
+struct Nearest(Vec<u8>);
+
+impl Nearest {
+    fn to(&mut self, colour: [u8; 3]) -> u8 {
+        let entry = &mut self.0[colour.iter().fold(0, |key, &part| key << 6 | usize::from(part >> 2))];
+        if *entry == UNCHANGED {
+            let away =
+                |other: &[u8; 3]| (0..3).map(|i| u32::from((colour[i] | 2).abs_diff(other[i])).pow(2)).sum::<u32>();
+            *entry = (0..PALETTE.len()).min_by_key(|&index| away(&PALETTE[index])).unwrap_or(0) as u8;
+        }
+        *entry
+    }
+}
+
+fn encode(size: &Picture, frames: Vec<gif::Frame>, comment: &str) -> Result<Vec<u8>, gif::EncodingError> {
+    let mut palette = PALETTE.concat();
+    palette.resize(3 * 256, 0);
+    let mut encoder = gif::Encoder::new(Vec::new(), size.width as u16, size.height as u16, &palette)?;
+    encoder.set_repeat(gif::Repeat::Infinite)?;
+    encoder.write_raw_extension(gif::Extension::Comment.into(), &[comment.as_bytes()])?;
+    frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
+    Ok(encoder.into_inner()?)
+}

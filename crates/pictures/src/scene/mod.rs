@@ -1,0 +1,72 @@
+//! Things in space, drawn to one scale, flat if they lie in a plane.
+
+mod animation;
+mod camera;
+mod labels;
+mod paint;
+mod stage;
+mod walls;
+
+pub use animation::Animation;
+
+use crate::axis::{self, TEXT};
+use crate::canvas::Canvas;
+use crate::{Colour, Key, Picture, Style};
+use stage::Stage;
+
+/// A point or a direction in space.
+pub type Point = [f64; 3];
+
+/// One thing in a [`Scene`]. Lengths are in metres, unless said otherwise.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "each variant's comment explains its fields")]
+pub enum Item {
+    /// A line through the points, or a mark at each; one that is not finite breaks it.
+    Line { points: Vec<Point>, colour: Colour, style: Style },
+    /// A flat convex face, tinted and outlined.
+    Face { corners: Vec<Point>, colour: Colour },
+    /// A sphere.
+    Ball { centre: Point, radius: f64, colour: Colour },
+    /// A dot whose radius is `size` times the height of the text.
+    Dot { at: Point, size: f64, colour: Colour },
+    /// A zigzag.
+    Spring { ends: [Point; 2], colour: Colour },
+    /// An endless plane, with the unit normal of its free side. It ends where it meets other walls.
+    Wall { at: Point, normal: Point },
+    /// An endless line, along a unit vector.
+    Rail { at: Point, along: Point },
+    /// An arrow along a unit vector, of the same length at any scale.
+    Arrow { at: Point, along: Point, colour: Colour },
+    /// A cylinder along the third of these unit axes, with the other two marked, of the same size at any scale.
+    Cylinder { at: Point, axes: [Point; 3], colour: Colour },
+    /// A name, put where it is near the point and covers least.
+    Label { at: Point, text: String },
+}
+
+/// Things in space.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// Written above it.
+    pub title: String,
+    /// Flat scenes draw later items on top.
+    pub items: Vec<Item>,
+    /// The legend.
+    pub keys: Vec<Key>,
+    /// The direction that is up, if there is one.
+    pub up: Option<Point>,
+}
+
+impl Scene {
+    /// Draws it.
+    pub fn draw(&self) -> Picture {
+        let stage = Stage::new(self.items.iter().cloned(), self, 1100.0, TEXT);
+        let mut picture = stage.backdrop(&self.keys);
+        let mut canvas = Canvas::new(&mut picture);
+        let area = canvas.area();
+        axis::title(&mut canvas, &self.title, area, TEXT);
+        paint::items(&mut canvas, &stage, &self.items);
+        drop(canvas);
+        labels::place(&mut picture, &stage, &self.items);
+        picture
+    }
+}

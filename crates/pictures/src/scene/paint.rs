@@ -1,0 +1,171 @@
+//! Draws the items of a scene, from back to front.
+
+use std::f64::consts::TAU;
+
+use super::stage::Stage;
+use super::{Item, Point, walls};
+use crate::canvas::{Canvas, Pen};
+use crate::colour::{AXES, Colour, GREY, INK, PAPER};
+use crate::geometry::{Pixel, between, dot, extremes, length, offset, unit};
+use crate::legend::Style;
+
+pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
+    let walls = items.iter().filter_map(|item| match item {
+        Item::Wall { at, normal } => Some((*at, *normal)),
+        _ => None,
+    });
+    let walls: Vec<_> = walls.collect();
+    let mut ordered: Vec<_> = items.iter().map(|item| (layer(item), depth(item, stage), item)).collect();
+    ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    canvas.within(stage.rect, |canvas| {
+        let mut painter = Painter { canvas, stage, walls: &walls };
+        ordered.into_iter().for_each(|(_, _, item)| painter.item(item));
+    });
+}
+
+/// Surfaces are see-through and lie behind all lines, so that nothing is hidden.
+fn layer(item: &Item) -> u8 {
+    match item {
+        Item::Wall { .. } | Item::Rail { .. } => 0,
+        Item::Face { .. } | Item::Ball { .. } | Item::Cylinder { .. } => 1,
+        Item::Line { style: Style::Dots | Style::Rings, .. } | Item::Label { .. } => 5,
+        Item::Line { .. } | Item::Spring { .. } => 2,
+        Item::Arrow { .. } => 3,
+        Item::Dot { .. } => 4,
+    }
+}
+
+fn depth(item: &Item, stage: &Stage) -> f64 {
+    let towards = |point: &Point| dot(*point, stage.camera.out);
+    match item {
+        _ if stage.camera.plane.is_some() => 0.0,
+        Item::Face { corners, .. } => corners.iter().map(towards).sum::<f64>() / corners.len() as f64,
+        Item::Ball { centre: at, .. } | Item::Dot { at, .. } => towards(at),
+        _ => 0.0,
+    }
+}
+
+struct Painter<'a, 'b> {
+    canvas: &'a mut Canvas<'b>,
+    stage: &'a Stage,
+    walls: &'a [(Point, Point)],
+}
+
+impl Painter<'_, '_> {
+    fn item(&mut self, item: &Item) {
+        let (stage, text) = (self.stage, self.stage.text);
+        match *item {
+            Item::Line { ref points, colour, style } => style.draw(self.canvas, &self.pixels(points), colour, text),
+            Item::Face { ref corners, colour } => self.face(self.pixels(corners), colour, 0.13),
+            Item::Ball { centre, radius, colour } => {
+                let on_rim = |step: u32| <[f64; 2]>::from((TAU * f64::from(step) / 72.0).sin_cos());
+                let rim = (0..72).map(|step| offset(stage.pixel(centre), on_rim(step), radius * stage.scale));
+                self.face(rim.collect(), colour, 0.2);
+            }
+            Item::Dot { at, size, colour } => {
+                self.canvas.disc(stage.pixel(at), (size + 0.05) * text, PAPER);
+                self.canvas.disc(stage.pixel(at), size * text, colour);
+            }
+            Item::Spring { ends, colour } => self.spring(ends.map(|end| stage.pixel(end)), colour),
+            Item::Wall { at, normal } => self.wall(at, normal),
+            Item::Rail { at, along } => {
+                let ends = outermost(&self.pixels(&walls::rail(at, along, &stage.bounds)), stage.heading(along));
+                ends.iter().for_each(|ends| Style::Dashed.draw(self.canvas, ends, GREY, text));
+            }
+            Item::Arrow { at, along, colour } => self.arrow(stage.pixel(at), stage.heading(along), colour),
+            Item::Cylinder { at, axes, colour } => {
+                self.cylinder(stage.pixel(at), axes.map(|axis| stage.heading(axis)), colour);
+            }
+            Item::Label { .. } => {}
+        }
+    }
+
+    fn pixels(&self, points: &[Point]) -> Vec<Pixel> {
+        points.iter().map(|&point| self.stage.pixel(point)).collect()
+    }
+
+    fn pen(&self, colour: Colour, width: f64) -> Pen {
+        Pen::solid(colour, (width * self.stage.text).max(1.0))
+    }
+
+    fn face(&mut self, mut corners: Vec<Pixel>, colour: Colour, opacity: f64) {
+        self.canvas.polygon(&corners, colour, opacity);
+        corners.extend(corners.first().copied());
+        self.canvas.line(&corners, self.pen(colour, 0.075));
+    }
+
+    /// Seen edge on, a line with hatching behind it; otherwise a sheet.
+    fn wall(&mut self, at: Point, normal: Point) {
+        let corners = self.pixels(&walls::wall(at, normal, self.walls, &self.stage.bounds));
+        if self.stage.camera.plane.is_none() {
+            return self.face(corners, GREY, 0.12);
+        }
+        let (free, pitch) = (self.stage.heading(normal), 0.55 * self.stage.text);
+        let along = [-free[1], free[0]];
+        let Some([first, last]) = outermost(&corners, along) else { return };
+        // Hatching is counted from the wall's origin, so that it moves with the wall.
+        let origin = self.stage.pixel(at);
+        let [from, to] = [first, last].map(|end| dot(between(origin, end), along) / pitch);
+        for step in (from.ceil() as i32..=to.floor() as i32).take(1000) {
+            let foot = offset(origin, along, f64::from(step) * pitch);
+            self.canvas.line(&[foot, offset(foot, offset(free, along, 1.0), -0.8 * pitch)], self.pen(GREY, 0.05));
+        }
+        self.canvas.line(&[first, last], self.pen(INK, 0.1));
+    }
+
+    fn spring(&mut self, [from, to]: [Pixel; 2], colour: Colour) {
+        const BENDS: u32 = 12;
+        let along = between(from, to);
+        let (across, width) = (unit([-along[1], along[0]]), 0.35 * self.stage.text);
+        let on_axis = |fraction: f64| offset(from, along, fraction);
+        let bend = |index: u32| {
+            let fraction = 0.2 + 0.6 * (f64::from(index) + 0.5) / f64::from(BENDS);
+            offset(on_axis(fraction), across, if index.is_multiple_of(2) { width } else { -width })
+        };
+        let points: Vec<Pixel> =
+            [from, on_axis(0.2)].into_iter().chain((0..BENDS).map(bend)).chain([on_axis(0.8), to]).collect();
+        self.canvas.line(&points, self.pen(colour, 0.085));
+    }
+
+    fn cylinder(&mut self, centre: Pixel, [x, y, z]: [Pixel; 3], colour: Colour) {
+        let (radius, half_length) = (0.95 * self.stage.text, 1.25 * self.stage.text);
+        let radial = |angle: f64| offset(x.map(|part| part * angle.cos()), y, angle.sin());
+        let ends = [-half_length, half_length].map(|along| offset(centre, z, along));
+        // The outline runs along the two lines of the surface that lie farthest from the axis, as seen.
+        let across = [-z[1], z[0]];
+        let widest = radial(dot(y, across).atan2(dot(x, across)));
+        let side = [(0, radius), (1, radius), (1, -radius), (0, -radius)];
+        let side = side.map(|(end, out)| offset(ends[end], widest, out));
+        self.canvas.polygon(&side, colour, 0.2);
+        side.chunks(2).for_each(|edge| self.canvas.line(edge, self.pen(colour, 0.075)));
+        for end in ends {
+            self.face(
+                (0..48).map(|step| offset(end, radial(TAU * f64::from(step) / 48.0), radius)).collect(),
+                colour,
+                0.2,
+            );
+            for (axis, colour) in [x, y].into_iter().zip(AXES) {
+                self.canvas.line(&[end, offset(end, axis, radius)], self.pen(colour, 0.08));
+            }
+        }
+    }
+
+    fn arrow(&mut self, from: Pixel, heading: Pixel, colour: Colour) {
+        if length(heading) < 0.15 {
+            return;
+        }
+        let (along, head) = (unit(heading), 0.36 * self.stage.text);
+        let tip = offset(from, heading, 1.9 * self.stage.text);
+        let [left, right] =
+            [0.35, -0.35].map(|side| offset(offset(tip, along, -head), [-along[1], along[0]], side * head));
+        self.canvas.polygon(&[tip, left, right], colour, 1.0);
+        self.canvas.line(&[from, tip, left, right, tip], self.pen(colour, 0.08));
+    }
+}
+
+/// The two of some points on a line that lie farthest apart along it.
+fn outermost(points: &[Pixel], along: Pixel) -> Option<[Pixel; 2]> {
+    let (first, along) = (*points.first()?, unit(along));
+    let ends = extremes(points.iter().map(|&point| dot(between(first, point), along)))?;
+    Some(ends.map(|distance| offset(first, along, distance)))
+}
