@@ -3,14 +3,13 @@
 mod dual;
 mod generated;
 mod lanes;
-mod sine;
+pub mod sine;
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 pub use dual::Dual;
 pub use generated::GenericKernels;
 pub use lanes::Lanes;
-pub use sine::sin_cos_each;
 
 use crate::Table;
 
@@ -83,7 +82,7 @@ impl Real for f64 {
 
     #[inline(always)]
     fn sin_cos<const N: usize>(angles: [Self; N]) -> ([Self; N], [Self; N]) {
-        sin_cos_each::<FUSED, N>(angles)
+        sine::sin_cos_each::<FUSED, N>(angles)
     }
 
     #[inline]

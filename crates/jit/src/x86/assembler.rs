@@ -39,9 +39,10 @@ pub(super) enum Operand {
 }
 
 /// How many numbers an instruction works on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Width {
     One = 1,
+    Two = 2,
     Four = 4,
     Eight = 8,
 }
@@ -60,6 +61,10 @@ pub(super) enum Arithmetic {
     Mul = 0x59,
     Sub = 0x5C,
     Div = 0x5E,
+    /// This and the following treat the lanes as integers, and need more than one.
+    AddBits = 0xD4,
+    And = 0xDB,
+    Xor = 0xEF,
 }
 
 /// The order of a fused multiply-add's operands, by its opcode: 231 is second·third + first.
@@ -93,10 +98,11 @@ impl Opcode {
 
 pub(super) struct Assembler {
     code: Vec<u8>,
-    width: Width,
+    /// That of the instructions written from now on.
+    pub(super) width: Width,
     has_evex: bool,
     numbers: Vec<u64>,
-    number_indices: Map<u64, usize>,
+    number_indices: Map<(u64, Width), usize>,
     /// For each reference to a number: where its displacement lies, where its instruction ends, and its index.
     references: Vec<(usize, usize, usize)>,
 }
@@ -118,12 +124,10 @@ impl Assembler {
         const TRAP: u8 = 0xCC;
         self.code.resize(self.code.len().next_multiple_of(64), TRAP);
         for &(place, end, index) in &self.references {
-            let distance = i32::try_from(self.code.len() + index * self.width.bytes() as usize - end).ok()?;
+            let distance = i32::try_from(self.code.len() + 8 * index - end).ok()?;
             self.code[place..place + 4].copy_from_slice(&distance.to_le_bytes());
         }
-        for bits in self.numbers {
-            (0..self.width as usize).for_each(|_| self.code.extend(bits.to_le_bytes()));
-        }
+        self.code.extend(self.numbers.iter().flat_map(|bits| bits.to_le_bytes()));
         Some(self.code)
     }
 
@@ -176,6 +180,48 @@ impl Assembler {
         }
     }
 
+    /// Gathers numbers into the first lanes of `to`, and zeros into the rest. Overwrites `spare`.
+    pub(super) fn gather(&mut self, to: Register, spare: Register, numbers: &[Address]) {
+        let width = self.width;
+        for (pair, register) in numbers.chunks(2).zip([to, spare]) {
+            self.width = Width::One;
+            self.copy(register, Operand::Memory(pair[0]));
+            if let Some(&high) = pair.get(1) {
+                self.vector(Opcode { byte: 0x16, ..Opcode::PACKED }, register, register, Operand::Memory(high));
+            }
+        }
+        self.width = width;
+        if numbers.len() > 2 {
+            let insert = Opcode { map: 3, byte: 0x18, immediate: Some(1), ..Opcode::PACKED };
+            self.vector(insert, to, to, Operand::Register(spare));
+        }
+    }
+
+    /// Shifts each lane's bits to the left.
+    pub(super) fn shift(&mut self, register: Register, bits: u8) {
+        let opcode = Opcode { byte: 0x73, immediate: Some(bits), ..Opcode::PACKED };
+        self.vector(opcode, 6, register, Operand::Register(register));
+    }
+
+    /// Writes `body`, which must be under 128 bytes, to run only if a lane of `register` exceeds `limit`. Overwrites
+    /// `register`, which must be one of the first 16.
+    pub(super) fn if_any_exceeds(&mut self, register: Register, limit: f64, body: impl FnOnce(&mut Self)) {
+        const GREATER: u8 = 0x1E;
+        let compare = Opcode { immediate: Some(GREATER), ..self.double(0xC2) };
+        let limit = Operand::Memory(Address::Number(limit.to_bits()));
+        if self.width == Width::Eight {
+            self.vector(compare, 1, register, limit);
+            self.code.extend([0xC5, 0xF8, 0x98, 0xC9]); // kortestw k1, k1
+        } else {
+            self.vector(compare, register, register, limit);
+            self.vector(Opcode { map: 2, byte: 0x0F, ..Opcode::PACKED }, register, 0, Operand::Register(register));
+        }
+        self.code.extend([0x74, 0]); // jz
+        let start = self.code.len();
+        body(self);
+        self.code[start - 1] = i8::try_from(self.code.len() - start).expect("the body is short") as u8;
+    }
+
     fn vector(&mut self, opcode: Opcode, register: Register, source: Register, last: Operand) {
         let bit = |number: u8, bit: u8| !number >> bit & 1;
         let scale = self.width.bytes();
@@ -219,9 +265,10 @@ impl Assembler {
                 }
             }
             Operand::Memory(Address::Number(bits)) => {
-                let index = *self.number_indices.entry(bits).or_insert_with(|| {
-                    self.numbers.push(bits);
-                    self.numbers.len() - 1
+                let index = *self.number_indices.entry((bits, self.width)).or_insert_with(|| {
+                    let index = self.numbers.len().next_multiple_of(self.width as usize);
+                    self.numbers.resize(index + self.width as usize, bits);
+                    index
                 });
                 self.code.extend([register | 5, 0, 0, 0, 0]);
                 self.references.push((self.code.len() - 4, self.code.len() + usize::from(immediate.is_some()), index));
@@ -285,8 +332,8 @@ impl Assembler {
     }
 
     /// `vzeroupper`, without which the SSE code that runs next is slow on some processors.
-    fn clear_upper_lanes(&mut self) {
-        if self.width != Width::One {
+    pub(super) fn clear_upper_lanes(&mut self) {
+        if self.width.bytes() > 16 {
             self.code.extend([0xC5, 0xF8, 0x77]);
         }
     }

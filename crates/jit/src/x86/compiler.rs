@@ -7,6 +7,7 @@ use dalembert_expr::{Function, Program, Step, Value};
 use super::assembler::{Address, Arithmetic, Assembler, Gpr, Order, Width};
 use super::helpers::{self, Request};
 use super::registers::{Registers, SCRATCH};
+use super::sine;
 use crate::tangent::ARRAYS;
 
 /// These bases and the scratch memory's are in registers that calls preserve.
@@ -168,25 +169,20 @@ impl Compiler<'_> {
         registers.assign(result, to);
     }
 
-    /// Works out as many of the sines and cosines from step `now` on as one call can. Returns the number of steps.
+    /// Works out as many of the sines and cosines from step `now` on as fit one vector. Returns the number of steps.
     fn sines(&mut self, now: usize) -> usize {
-        let Target { width, has_evex, .. } = self.target;
-        let most = if width == Width::One { helpers::most_angles(has_evex) } else { 1 };
-        let angles: Vec<Value> = self.program.angles_from(now).take(most).collect();
-        let (padded, registers) = (angles.len().next_power_of_two(), &mut self.registers);
+        let (width, registers) = (self.target.width, &mut self.registers);
+        let angles: Vec<Value> = self.program.angles_from(now).take(if width == Width::One { 4 } else { 1 }).collect();
+        let vector = match (width, angles.len()) {
+            (Width::One, ..=2) => Width::Two,
+            (Width::One, _) => Width::Four,
+            _ => width,
+        };
+        let padded = vector as usize / width as usize;
         registers.evict_all();
-        if width == Width::One {
-            for register in 0..padded {
-                let angle = registers.anywhere(angles[register.min(angles.len() - 1)]);
-                registers.asm.copy(register as u8, angle);
-            }
-        } else {
-            let angle = registers.in_memory(angles[0]);
-            registers.asm.point_at(Gpr::Rsi, angle);
-        }
-        let block = registers.slots(2 * padded);
-        registers.asm.point_at(Gpr::Rdi, Address::At(SCRATCH, block));
-        registers.asm.call(helpers::sines(width, padded));
+        let homes: Vec<Address> = angles.iter().map(|&angle| registers.in_memory(angle)).collect();
+        let block = registers.slots(3 * padded);
+        sine::write(&mut registers.asm, &homes, vector, block);
         for (i, &angle) in angles.iter().enumerate() {
             let (sine, slot) = (now + 2 * i, |index: usize| Address::At(SCRATCH, block + index as i32 * width.bytes()));
             registers.begin(sine, std::iter::once(angle));

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use dalembert_expr::Function;
-use dalembert_system::{Real, Table, sin_cos_each};
+use dalembert_system::{Real, Table, sine};
 
 use super::assembler::Width;
 
@@ -41,6 +41,7 @@ impl Request {
 pub(super) fn general(width: Width) -> *const () {
     match width {
         Width::One => answer::<1> as *const (),
+        Width::Two => answer::<2> as *const (),
         Width::Four => answer::<4> as *const (),
         Width::Eight => answer::<8> as *const (),
     }
@@ -61,39 +62,17 @@ extern "sysv64" fn answer<const N: usize>(
     }));
 }
 
-/// How many scalar angles one call of [`sines`] can take.
-pub(super) fn most_angles(has_evex: bool) -> usize {
-    if has_evex { 8 } else { 4 }
-}
-
-/// A function of where to write the sines and then the cosines, and of either `count` scalar angles (a power of two)
-/// or a pointer to one angle's lanes. Those for eight numbers need AVX-512.
-pub(super) fn sines(width: Width, count: usize) -> *const () {
-    match (width, count) {
-        (Width::One, 1) => one_angle as *const (),
-        (Width::One, 2) => two_angles as *const (),
-        (Width::One, 4) => four_angles as *const (),
-        (Width::One, _) => eight_angles as *const (),
-        (Width::Four, _) => four_lanes as *const (),
-        (Width::Eight, _) => eight_lanes as *const (),
+/// A function of a block of sines, cosines and their angles, which puts right the results for large angles.
+pub(super) fn large_angles(width: Width) -> *const () {
+    match width {
+        Width::One | Width::Two => mend::<2> as *const (),
+        Width::Four => mend::<4> as *const (),
+        Width::Eight => mend::<8> as *const (),
     }
 }
 
-macro_rules! sine_helpers {
-    ($($features:literal $name:ident($($argument:ident: $type:ty),*) -> $count:literal of $angles:expr;)*) => {$(
-        #[target_feature(enable = $features)]
-        extern "sysv64" fn $name(out: &mut MaybeUninit<[[f64; $count]; 2]>, $($argument: $type),*) {
-            out.write(sin_cos_each::<true, $count>($angles).into());
-        }
-    )*};
-}
-
-sine_helpers! {
-    "avx2,fma" one_angle(a: f64) -> 1 of [a];
-    "avx2,fma" two_angles(a: f64, b: f64) -> 2 of [a, b];
-    "avx2,fma" four_angles(a: f64, b: f64, c: f64, d: f64) -> 4 of [a, b, c, d];
-    "avx2,fma" four_lanes(angle: &[f64; 4]) -> 4 of *angle;
-    "avx512f,avx512vl" eight_lanes(angle: &[f64; 8]) -> 8 of *angle;
-    "avx512f,avx512vl" eight_angles(a: f64, b: f64, c: f64, d: f64, e: f64, f: f64, g: f64, h: f64)
-        -> 8 of [a, b, c, d, e, f, g, h];
+extern "sysv64" fn mend<const N: usize>([sines, cosines, angles]: &mut [[f64; N]; 3]) {
+    for lane in 0..N {
+        (sines[lane], cosines[lane]) = sine::mended(angles[lane], sines[lane], cosines[lane]);
+    }
 }

@@ -4,6 +4,7 @@ mod assembler;
 mod compiler;
 mod helpers;
 mod registers;
+mod sine;
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -108,7 +109,7 @@ impl<T: Packed> Native<T> {
                 let start = |array: &[T]| array.as_ptr().cast::<u8>().wrapping_add(offset);
                 let out = outputs.as_mut_ptr().cast::<u8>().wrapping_add(offset);
                 // SAFETY: `code` is a function of this type, in instructions that `compile` found the processor to
-                // have. It has no branches. It reads each array below its extent and writes `self.outputs` entries,
+                // have. It has no loops. It reads each array below its extent and writes `self.outputs` entries,
                 // all checked above, and of each entry only the `pass_bytes` from `offset` on. It writes scratch
                 // memory before it reads it, within `scratch_lines`, which both callers below provide.
                 #[expect(unsafe_code, reason = "there is no safe way to call generated code")]

@@ -128,7 +128,7 @@ impl Registers {
             return offset;
         }
         let size = count as i32 * self.slot_bytes;
-        let offset = (self.scratch_bytes as u32).next_multiple_of(size.min(64) as u32) as i32;
+        let offset = (self.scratch_bytes as u32).next_multiple_of(1 << size.trailing_zeros().min(6)) as i32;
         self.scratch_bytes = offset + size;
         offset
     }

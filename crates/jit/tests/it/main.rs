@@ -135,3 +135,32 @@ fn edge_values_mean_the_same_everywhere() {
 fn short_inputs_are_refused() {
     jit_of(Backend::best(), |x, y| vec![x + y]).evaluate(KERNEL, &[1.0], &[], &[], &mut [0.0]);
 }
+
+#[test]
+fn sines_are_accurate_in_every_lane_and_at_every_scale() {
+    let mut random = Rng::with_seed(2);
+    for (backend, count) in BACKENDS.into_iter().flat_map(|backend| (1..8).map(move |count| (backend, count))) {
+        let program = Graph::new().enter(|| {
+            let angles: Vec<Expr> = (0..count).map(|i| Expr::input(Kind::Position, i)).collect();
+            Program::standalone(
+                &angles,
+                &angles.iter().flat_map(|angle| [angle.sin(), angle.cos()]).collect::<Vec<_>>(),
+            )
+        });
+        let jit = Jit::with_backend(vec![(KERNEL, program.unwrap())], backend);
+        for _ in 0..300 {
+            let mut angle = |()| (random.f64() - 0.5) * 2f64.powi(random.i32(-4..21));
+            let lanes: Vec<Lanes> = (0..count).map(|_| Lanes([(); Lanes::COUNT].map(&mut angle))).collect();
+            let (mut wide, mut single) = (vec![Lanes::default(); 2 * count], vec![0.0; 2 * count]);
+            jit.evaluate_lanes(KERNEL, &lanes, &[], &[], &mut wide);
+            for lane in 0..Lanes::COUNT {
+                let angles: Vec<f64> = lanes.iter().map(|angle| angle.0[lane]).collect();
+                jit.evaluate(KERNEL, &angles, &[], &[], &mut single);
+                for (i, expected) in angles.iter().flat_map(|angle| [angle.sin(), angle.cos()]).enumerate() {
+                    assert!(single[i].to_bits().abs_diff(expected.to_bits()) <= 2, "{backend:?} at {angles:?}");
+                    assert_eq!(wide[i].0[lane], single[i]);
+                }
+            }
+        }
+    }
+}

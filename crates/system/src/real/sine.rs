@@ -1,16 +1,18 @@
 //! A joint sine and cosine with no branch for each angle, so that the compiler puts the angles in vector lanes.
+//!
+//! The JIT writes the same steps as machine code, from these constants.
 
 /// Up to here the quadrant has at most 16 bits, so its products with the first two parts of π/2 are exact.
-const LARGEST_QUICK_ANGLE: f64 = 1e5;
+pub const LARGEST_QUICK_ANGLE: f64 = 1e5;
 
 /// π/2 as a sum of parts of 37, 37 and 53 bits.
-const RIGHT_ANGLE: [f64; 3] = [1.5707963267923333, 2.5633441515839558e-12, 1.0562999066987428e-23];
+pub const RIGHT_ANGLE: [f64; 3] = [1.5707963267923333, 2.5633441515839558e-12, 1.0562999066987428e-23];
 
 /// 1.5·2⁵²: adding it rounds to a whole number, which is left in the lowest bits.
-const ROUNDER: f64 = 6755399441055744.0;
+pub const ROUNDER: f64 = 6755399441055744.0;
 
 /// (sin(r)/r − 1)/r² in powers of r², for |r| ≤ π/4. A minimax fit; the sine's relative error is 3.5e-18.
-const SINE: [f64; 6] = [
+pub const SINE: [f64; 6] = [
     -0.16666666666666632,
     0.008333333333322425,
     -0.0001984126982981685,
@@ -20,7 +22,7 @@ const SINE: [f64; 6] = [
 ];
 
 /// (cos(r) − 1 + r²/2)/r⁴ in powers of r², for |r| ≤ π/4. A minimax fit; the cosine's error is 4.7e-20.
-const COSINE: [f64; 6] = [
+pub const COSINE: [f64; 6] = [
     0.0416666666666666,
     -0.0013888888888874138,
     2.4801587289491722e-5,
@@ -32,27 +34,25 @@ const COSINE: [f64; 6] = [
 /// The sines and the cosines of `angles`, within 2 units in the last place. With `FUSED` it uses `mul_add`, which the
 /// caller must know to be an instruction.
 #[inline(always)]
-pub fn sin_cos_each<const FUSED: bool, const N: usize>(angles: [f64; N]) -> ([f64; N], [f64; N]) {
+pub(super) fn sin_cos_each<const FUSED: bool, const N: usize>(angles: [f64; N]) -> ([f64; N], [f64; N]) {
     let (mut sines, mut cosines, mut any_large) = ([0.0; N], [0.0; N], false);
     for i in 0..N {
         (sines[i], cosines[i]) = quick::<FUSED>(angles[i]);
         any_large |= angles[i].abs() > LARGEST_QUICK_ANGLE;
     }
-    if any_large { with_large_angles(angles, sines, cosines) } else { (sines, cosines) }
-}
-
-/// Replaces only the large angles' results, so that no result depends on its neighbours.
-#[cold]
-#[inline(never)]
-fn with_large_angles<const N: usize>(
-    angles: [f64; N],
-    mut sines: [f64; N],
-    mut cosines: [f64; N],
-) -> ([f64; N], [f64; N]) {
-    for i in (0..N).filter(|&i| angles[i].abs() > LARGEST_QUICK_ANGLE) {
-        (sines[i], cosines[i]) = angles[i].sin_cos();
+    if any_large {
+        for i in 0..N {
+            (sines[i], cosines[i]) = mended(angles[i], sines[i], cosines[i]);
+        }
     }
     (sines, cosines)
+}
+
+/// The sine and cosine of an angle, given those that hold up to [`LARGEST_QUICK_ANGLE`].
+#[cold]
+#[inline(never)]
+pub fn mended(angle: f64, sine: f64, cosine: f64) -> (f64, f64) {
+    if angle.abs() > LARGEST_QUICK_ANGLE { angle.sin_cos() } else { (sine, cosine) }
 }
 
 #[inline(always)]
