@@ -2,8 +2,31 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
+mod csv;
+mod dependence;
+mod evaluate;
+mod files;
+mod fingerprint;
+mod grammar;
+mod limits;
+mod number;
+mod read;
+mod report;
+mod schema;
+mod settings;
 mod source;
+mod syntax;
+mod teimorbit;
+mod text;
 mod types;
+mod yaml;
 
-pub use source::Span;
-pub use types::*;
+pub use self::{
+    csv::Csv,
+    files::{load, parse, parse_with},
+    schema::schema,
+    settings::{Settings, Target},
+    source::Span,
+    teimorbit::parse as parse_bushing,
+    types::*,
+};

@@ -15,6 +15,15 @@ pub struct Span {
 impl Span {
     /// Of something that is written nowhere.
     pub const NONE: Self = Self { start: 0, end: 0 };
+
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// From the start of this one to the end of another. If that lies before, as an alias may, just this one.
+    pub(crate) fn to(self, other: Self) -> Self {
+        Self { start: self.start, end: self.end.max(other.end) }
+    }
 }
 
 /// A named text with an index of its lines.
@@ -32,7 +41,6 @@ fn count_characters(bytes: &[u8]) -> usize {
 
 impl Source {
     /// Lines end in `\n`.
-    #[allow(dead_code)]
     pub(crate) fn new(name: &str, text: String) -> Self {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
         let mut characters_before_block = vec![0];
@@ -46,6 +54,16 @@ impl Source {
 
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where `part`, a slice of the text, lies in it.
+    pub(crate) fn span_of(&self, part: &str) -> Span {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        Span::new(start, start + part.len().max(1))
     }
 
     pub(crate) fn slice(&self, span: Span) -> &str {

@@ -1,6 +1,9 @@
 //! The quantities that elements offer to outputs, targets and plots.
 
-use super::{Axis, Bushing, Cable, Constraint, Contact, Friction, Id, Spring};
+use super::{
+    Axis, Bushing, Cable, Constraint, Contact, ContactGeometry, Entry, Friction, FrictionSite, Id, Model, Spring,
+    SpringGeometry, StationKind,
+};
 
 /// A channel that its element is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,4 +76,82 @@ channels! {
 channels! {
     /// A channel of a cable's run. With several runs, the run's number follows the name.
     CableChannel { Tension = "tension", Elongation = "elongation", Length = "length" }
+}
+
+impl Model {
+    /// Every channel: its element's name, what follows the dot, and the channel. A cable that passes one pulley twice
+    /// has an angle for the first pass only.
+    pub fn channels(&self) -> Vec<(String, String, Channel)> {
+        let mut all = Vec::new();
+        let mut add = |element: &str, member: &str, channel| all.push((element.to_owned(), member.to_owned(), channel));
+        EnergyChannel::ALL.iter().for_each(|&channel| add("energy", channel.name(), Channel::Energy(channel)));
+        for (id, spring) in self.springs.iter() {
+            let count = if matches!(spring.geometry, SpringGeometry::Frames { .. }) { 4 } else { 3 };
+            SpringChannel::ALL[..count]
+                .iter()
+                .for_each(|&channel| add(&spring.name, channel.name(), Channel::Spring(id, channel)));
+        }
+        for (id, constraint) in self.constraints.iter() {
+            if let Constraint::Equation(_) = constraint.item {
+                add(&constraint.name, "force", Channel::ConstraintForce(id));
+                continue;
+            }
+            for (member, axis) in ["fx", "fy", "fz"].into_iter().zip(Axis::ALL) {
+                add(&constraint.name, member, Channel::ConstraintComponent(id, axis));
+            }
+        }
+        for (id, contact) in self.contacts.iter() {
+            for (pair, prefix) in self.pair_prefixes(contact).iter().enumerate() {
+                for &channel in ContactChannel::ALL {
+                    add(
+                        &contact.name,
+                        &format!("{prefix}{}", channel.name()),
+                        Channel::Contact(id, pair as u32, channel),
+                    );
+                }
+            }
+        }
+        for (id, friction) in self.frictions.iter() {
+            let count = if matches!(friction.site, FrictionSite::Rail { .. }) { 6 } else { 3 };
+            FrictionChannel::ALL[..count]
+                .iter()
+                .for_each(|&channel| add(&friction.name, channel.name(), Channel::Friction(id, channel)));
+        }
+        for (id, cable) in self.cables.iter() {
+            self.cable_channels(id, cable).into_iter().for_each(|(member, channel)| add(&cable.name, &member, channel));
+        }
+        for (id, bushing) in self.bushings.iter() {
+            (0..)
+                .zip(Bushing::CHANNELS)
+                .for_each(|(index, member)| add(&bushing.name, member, Channel::Bushing(id, index)));
+        }
+        all
+    }
+
+    fn pair_prefixes(&self, contact: &Contact) -> Vec<String> {
+        if let ContactGeometry::Gap { .. } = contact.geometry {
+            return vec![String::new()];
+        }
+        contact.pairs().iter().map(|&[f, g]| format!("{}.{}.", self.frames[f].name, self.frames[g].name)).collect()
+    }
+
+    fn cable_channels(&self, id: Id<Cable>, cable: &Entry<Cable>) -> Vec<(String, Channel)> {
+        let mut channels = Vec::new();
+        let runs = cable.runs() as u32;
+        for run in 0..runs {
+            let number = if runs == 1 { String::new() } else { (run + 1).to_string() };
+            channels.extend(
+                CableChannel::ALL
+                    .iter()
+                    .map(|&channel| (format!("{}{number}", channel.name()), Channel::Cable(id, run, channel))),
+            );
+        }
+        let mut seen = std::collections::HashSet::new();
+        for (index, station) in (0..).zip(&cable.path) {
+            if matches!(station.kind, StationKind::Pulley { grip: false, .. }) && seen.insert(station.frame) {
+                channels.push((format!("{}.angle", self.frames[station.frame].name), Channel::PulleyAngle(id, index)));
+            }
+        }
+        channels
+    }
 }

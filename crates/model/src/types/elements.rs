@@ -251,6 +251,8 @@ pub struct BushingAxis {
 pub struct Table {
     /// Two or more, finite, with rising x.
     pub points: Vec<[f64; 2]>,
+    /// The points as written, unless they are bare numbers or come from a file.
+    pub(crate) formulas: Vec<[Expr; 2]>,
     /// Between the points.
     pub interpolation: Interpolation,
     /// Outside them.

@@ -92,6 +92,31 @@ pub enum Op {
     Binary(Binary, Operand, Operand),
 }
 
+impl Op {
+    /// The nodes that this one uses.
+    pub fn operands(self) -> impl Iterator<Item = Operand> {
+        match self {
+            Self::Table(_, x) | Self::Der(x) | Self::Unary(_, x) => [Some(x), None],
+            Self::Binary(_, x, y) => [Some(x), Some(y)],
+            _ => [None; 2],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    /// The same operation, in a list that has this many more nodes before it.
+    pub(crate) fn shifted(self, by: usize) -> Self {
+        let shift = |operand: Operand| Operand::new(operand.index() + by);
+        match self {
+            Self::Table(table, x) => Self::Table(table, shift(x)),
+            Self::Der(x) => Self::Der(shift(x)),
+            Self::Unary(unary, x) => Self::Unary(unary, shift(x)),
+            Self::Binary(binary, x, y) => Self::Binary(binary, shift(x), shift(y)),
+            leaf => leaf,
+        }
+    }
+}
+
 /// A function of one argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -170,6 +195,8 @@ impl Uses {
     pub const CHANNELS: Self = Self(1 << 8);
     /// Reaction loads of frames.
     pub const REACTIONS: Self = Self(1 << 9);
+    /// A derivative beyond the accelerations, which no expression of a checked model has.
+    pub(crate) const TOO_DEEP: Self = Self(1 << 10);
 
     /// Both sets together.
     #[must_use]

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use dalembert_diagnostic::{Diagnostic, Place};
 
 pub use self::{channel::*, elements::*, expr::*, list::*};
-use crate::{Span, source::Source};
+use crate::{Span, source::Source, syntax::Names};
 
 /// A mechanism, as its file describes it.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +58,7 @@ pub struct Model {
     /// What the reader has to say of a file that it accepts.
     pub warnings: Vec<Diagnostic>,
     pub(crate) source: Source,
+    pub(crate) names: Names,
 }
 
 impl Model {
@@ -74,6 +75,23 @@ impl Model {
     /// The model file's path, as the user gave it.
     pub fn file(&self) -> &str {
         self.source.name()
+    }
+
+    /// The expressions that give an item its value.
+    pub(crate) fn expressions_of(&self, item: Item) -> Vec<&Expr> {
+        match item {
+            Item::Parameter(id) => vec![&self.parameters[id].value],
+            Item::Definition(id) => vec![&self.definitions[id].value],
+            Item::StateRate(id) => self.states[id].rate.iter().collect(),
+            Item::Frame(id) => {
+                let turns = self.frames[id].rotate.iter().flat_map(|turn| match turn {
+                    Turn::Axis(_, angle) => [].iter().chain(Some(angle)),
+                    Turn::Direction { axis, angle } => axis.iter().chain(Some(angle)),
+                    Turn::Orientation(_) => [].iter().chain(None),
+                });
+                self.frames[id].translate.iter().chain(turns).collect()
+            }
+        }
     }
 }
 

@@ -1,0 +1,123 @@
+//! What depends on what: the order of working out, cycles, and whether each expression uses only what its key allows.
+
+mod graph;
+
+use self::graph::{Found, Graph, Owner};
+use crate::{Expr, Id, Item, Model, Node, Op, Spring, Uses, report::Report, text::quoted};
+
+/// What a key's expression may depend on.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowed {
+    pub(crate) uses: Uses,
+    words: &'static str,
+    /// The one spring whose motion may be used.
+    spring: Option<Id<Spring>>,
+}
+
+impl Allowed {
+    pub(crate) const PARAMETERS: Self = Self { uses: Uses::PARAMETERS, words: "parameters", spring: None };
+    pub(crate) const CONSTANT: Self = Self::PARAMETERS.and(Uses::FRAMES, "parameters");
+    pub(crate) const TIMED: Self = Self::CONSTANT.and(Uses::TIME, "parameters and `t`");
+    pub(crate) const LENGTH: Self = Self::TIMED.and(Uses::STATES, "parameters, `t` and states");
+    pub(crate) const POSITION: Self = Self::TIMED.and(Uses::POSITIONS, "parameters, coordinates and `t`");
+    pub(crate) const EXTENSION: Self = Self::POSITION.and(Uses::STATES, "parameters, coordinates, `t` and states");
+    pub(crate) const MOTION: Self = Self::POSITION.and(Uses::RATES, "parameters, coordinates, rates and `t`");
+    pub(crate) const SIGNAL: Self = Self::MOTION.and(Uses::STATES, "parameters, coordinates, rates, states and `t`");
+    pub(crate) const RESULT: Self = Self::SIGNAL.and(SOLVED.with(Uses::SPRING_MOTION), "what a run knows");
+
+    pub(crate) fn force_of(spring: Id<Spring>) -> Self {
+        Self { spring: Some(spring), ..Self::SIGNAL.and(Uses::SPRING_MOTION, Self::SIGNAL.words) }
+    }
+
+    const fn and(self, more: Uses, words: &'static str) -> Self {
+        Self { uses: self.uses.with(more), words, ..self }
+    }
+
+    /// What of `found` is not allowed.
+    fn excess(self, found: Found) -> Uses {
+        let is_foreign = self.spring.is_some_and(|own| found.spring != Owner::None && found.spring != Owner::One(own));
+        found.uses.without(self.uses) | if is_foreign { Uses::SPRING_MOTION } else { Uses::NOTHING }
+    }
+}
+
+const SOLVED: Uses = Uses::ACCELERATIONS.with(Uses::CHANNELS).with(Uses::REACTIONS);
+const IN_RESULTS: &str = "it belongs in `outputs`, `targets` or `plots`";
+
+/// Each thing that may be out of place, the most telling first: what it is, and what to do.
+const OFFENCES: [(Uses, &str, &str); 10] = [
+    (Uses::TOO_DEEP, "", ""),
+    (Uses::REACTIONS, "a reaction load", IN_RESULTS),
+    (Uses::CHANNELS, "a channel", IN_RESULTS),
+    (
+        Uses::SPRING_MOTION,
+        "a spring's channel",
+        "it belongs in that spring's own `force`, or in `outputs`, `targets` or `plots`",
+    ),
+    (Uses::ACCELERATIONS, "a second derivative", IN_RESULTS),
+    (Uses::RATES, "a rate", "a load's `force` may depend on rates"),
+    (Uses::STATES, "a state", "states may be used in forces, rest lengths, events and outputs"),
+    (
+        Uses::POSITIONS,
+        "a coordinate",
+        "what changes with the motion belongs in `definitions`, and in a load's or a spring's `force`",
+    ),
+    (Uses::TIME, "time", "what changes with time belongs in `definitions`, and in a load's or a spring's `force`"),
+    (Uses::FRAMES, "a frame", "write it in terms of the parameters that place the frame"),
+];
+
+/// An expression to be held to what its key allows.
+pub(crate) struct Check {
+    pub(crate) expr: Expr,
+    pub(crate) key: &'static str,
+    pub(crate) allowed: Allowed,
+}
+
+/// Fills in the model's order and each definition's uses, and reports cycles and failed checks.
+pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) {
+    let mut graph = Graph::new(model);
+    let order = graph.order(report);
+    for check in checks {
+        let found = graph.leaves(&check.expr, report);
+        if let Some((node, excess)) = found
+            .iter()
+            .map(|&(node, found)| (node, check.allowed.excess(found)))
+            .find(|&(_, excess)| excess != Uses::NOTHING)
+        {
+            refuse(model, check, node, excess, report);
+        }
+        let reaction =
+            check.expr.nodes.iter().find(|node| matches!(node.op, Op::ReactionForce(..) | Op::ReactionMoment(..)));
+        if let Some(node) = reaction.filter(|_| model.kinetic_energy.is_some()) {
+            let cause =
+                "a reaction load cannot be known in a model with its own `kinetic_energy`, whose inertia has no place";
+            report.error(node.span, cause, "give the inertia to `bodies` instead");
+        }
+    }
+    let uses: Vec<Uses> = model.definitions.iter().map(|(id, _)| graph.uses(Item::Definition(id))).collect();
+    model.definitions.0.iter_mut().zip(uses).for_each(|(definition, uses)| definition.item.uses = uses);
+    model.order = order;
+}
+
+fn refuse(model: &Model, check: &Check, node: Node, excess: Uses, report: &mut Report) {
+    let (key, written) = (check.key, quoted(report.source.slice(node.span)));
+    let Some(&(offence, noun, remedy)) = OFFENCES.iter().find(|&&(offence, ..)| excess.any(offence)) else { return };
+    if offence == Uses::TOO_DEEP {
+        let cause = format!("this derivative of {written} is of too high an order");
+        return report.error(
+            node.span,
+            cause,
+            "the highest known are accelerations, and the forces that are solved with them",
+        );
+    }
+    let through = match node.op {
+        Op::Definition(id) => {
+            format!(", through the definition on line {}", report.source.place(model.definitions[id].span).line)
+        }
+        _ => String::new(),
+    };
+    report.error(
+        node.span,
+        format!("`{key}` may depend only on {}, but {written} brings in {noun}{through}", check.allowed.words),
+        remedy,
+    );
+}

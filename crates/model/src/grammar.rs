@@ -1,0 +1,309 @@
+//! The keys of the format. The reader checks files against these tables, and the schema is made from them.
+
+/// What a value looks like.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Expression,
+    /// A name, a path, an equation or prose.
+    Text,
+    Flag,
+    Choice(&'static [&'static str]),
+    /// Items of one kind: at least and at most so many.
+    List(&'static Kind, usize, usize),
+    /// The user's names, each with a value of one kind.
+    Named(&'static Kind),
+    /// A mapping of one of these forms.
+    Record(&'static [Form]),
+    AnyOf(&'static [Kind]),
+}
+
+/// The keys that go together. Of several forms, the first whose first key is present applies.
+pub(crate) type Form = &'static [Key];
+
+pub(crate) struct Key {
+    pub(crate) name: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) required: bool,
+    pub(crate) meaning: &'static str,
+}
+
+const fn may(name: &'static str, kind: Kind, meaning: &'static str) -> Key {
+    Key { name, kind, required: false, meaning }
+}
+
+const fn must(name: &'static str, kind: Kind, meaning: &'static str) -> Key {
+    Key { name, kind, required: true, meaning }
+}
+
+use Kind::{AnyOf, Choice, Expression, Flag, List, Named, Record, Text};
+
+pub(crate) const ANY: usize = usize::MAX;
+
+const VECTOR: Kind = List(&Expression, 2, 3);
+const TWO_FRAMES: Kind = List(&Text, 2, 2);
+const TEXTS: Kind = AnyOf(&[Text, List(&Text, 1, ANY)]);
+const ONE_TURN: Kind = AnyOf(&[Expression, Record(TURN)]);
+const ROTATION: Kind = AnyOf(&[ONE_TURN, List(&ONE_TURN, 0, ANY)]);
+
+pub(crate) const MODEL: &[Form] = &[&[
+    must(
+        "coordinates",
+        Named(&AnyOf(&[Expression, Record(COORDINATE)])),
+        "The generalised coordinates, and their starts",
+    ),
+    may("description", Text, "What the model is"),
+    may(
+        "parameters",
+        Named(&AnyOf(&[Expression, Record(PARAMETER)])),
+        "Numbers that can change without a new derivation",
+    ),
+    may("definitions", Named(&Expression), "Named subexpressions"),
+    may("gravity", VECTOR, "The acceleration of free fall, in the world"),
+    may("frames", Named(&Record(FRAME)), "Axes, each placed in those of a parent"),
+    may("bodies", Named(&Record(BODY)), "The mass that each named frame carries"),
+    may("kinetic_energy", Expression, "Added to that of the bodies"),
+    may("potential_energy", Expression, "Added to that of gravity and springs"),
+    may("loads", Named(&Record(LOAD)), "Forces and torques from outside"),
+    may("springs", Named(&Record(SPRING)), "Springs and dampers"),
+    may(
+        "constraints",
+        Named(&AnyOf(&[Text, Record(CONSTRAINT)])),
+        "Conditions that always hold: lhs = rhs, pins, rolling",
+    ),
+    may("contacts", Named(&Record(CONTACT)), "Rigid one-sided conditions"),
+    may("frictions", Named(&Record(FRICTION)), "Friction on rails and hinges"),
+    may("cables", Named(&Record(CABLE)), "Massless cables"),
+    may("bushings", Named(&Record(BUSHING)), "Six-axis mounts from TeimOrbit files"),
+    may("tables", Named(&Record(TABLE)), "Functions of one argument, given by points"),
+    may("states", Named(&AnyOf(&[Expression, Record(STATE)])), "First-order variables"),
+    may("events", Named(&Record(EVENT)), "Resets at crossings, or at regular times"),
+    may("targets", AnyOf(&[Text, List(&Text, 0, ANY)]), "Equations that hold at the start only"),
+    may("outputs", Named(&Expression), "Further columns of the results"),
+    may("simulation", Record(SIMULATION), "How to integrate"),
+    may("plots", Named(&AnyOf(&[TEXTS, Record(PLOT)])), "Further pictures, each written as NAME.png"),
+]];
+
+pub(crate) const PARAMETER: &[Form] =
+    &[&[must("guess", Expression, "Where the search starts; `targets` fix the value")]];
+
+const RATE: Key = may("rate", Expression, "The rate at the start");
+pub(crate) const COORDINATE: &[Form] = &[
+    &[
+        must("orientation", ROTATION, "The start of a free 3-D rotation"),
+        may("rate", VECTOR, "The angular velocity at the start, in the rotated axes"),
+    ],
+    &[must("guess", Expression, "The start is solved for, nearest this"), RATE],
+    &[may("initial", Expression, "The start; default 0"), RATE],
+];
+
+pub(crate) const STATE: &[Form] = &[&[
+    may("initial", Expression, "The start; default 0"),
+    may("rate", Expression, "The time derivative; without it, only events change the state"),
+]];
+
+pub(crate) const FRAME: &[Form] = &[&[
+    may("parent", Text, "The frame that carries this one; default world"),
+    may("translate", VECTOR, "The origin, in the parent's axes"),
+    may(
+        "rotate",
+        ROTATION,
+        "After translating: an angle about z, a turn, an orientation coordinate, or a list of these",
+    ),
+    may("shape", Record(SHAPE), "For pictures only"),
+]];
+
+const ANGLE: Key = must("angle", Expression, "The angle about `axis`, in radians");
+pub(crate) const TURN: &[Form] = &[
+    &[must("axis", VECTOR, "A direction, of any length"), ANGLE],
+    &[must("x", Expression, "An angle about x")],
+    &[must("y", Expression, "An angle about y")],
+    &[must("z", Expression, "An angle about z")],
+];
+
+pub(crate) const SHAPE: &[Form] =
+    &[&[must("box", VECTOR, "Width, height and, if wanted, depth")], &[must("circle", Expression, "The radius")]];
+
+pub(crate) const BODY: &[Form] = &[&[
+    may("mass", Expression, "In kg; default 0"),
+    may(
+        "inertia",
+        AnyOf(&[Expression, List(&Expression, 3, 3), List(&Expression, 6, 6)]),
+        "About the centre of mass: one number, [Ixx, Iyy, Izz] or [Ixx, Iyy, Izz, Ixy, Ixz, Iyz]",
+    ),
+    may("center", VECTOR, "The centre of mass, in the frame"),
+]];
+
+pub(crate) const LOAD: &[Form] = &[
+    &[
+        must("frame", Text, "The load acts at this frame's origin"),
+        may("force", VECTOR, "In N"),
+        may("torque", AnyOf(&[Expression, VECTOR]), "A vector, or a number about z"),
+        may("axes", Text, "The frame whose axes the components are in; default world"),
+    ],
+    &[must("coordinate", Text, "The coordinate that is driven"), must("force", Expression, "The generalised force")],
+];
+
+const STIFFNESS: Key = may("stiffness", Expression, "Tension for each unit of extension");
+const DAMPING: Key = may("damping", Expression, "Tension for each unit of the extension's rate");
+const TENSION: Key = may("force", Expression, "Added tension; may use the spring's own .extension and .rate");
+pub(crate) const SPRING: &[Form] = &[
+    &[
+        must("frames", TWO_FRAMES, "It acts along the line between these origins"),
+        may("length", Expression, "The rest length; default 0"),
+        STIFFNESS,
+        DAMPING,
+        TENSION,
+    ],
+    &[must("extension", Expression, "How far it is stretched"), STIFFNESS, DAMPING, TENSION],
+];
+
+pub(crate) const CONSTRAINT: &[Form] = &[
+    &[must("coincide", TWO_FRAMES, "These origins are pinned together")],
+    &[
+        must("no_slip", TWO_FRAMES, "These frames roll on each other"),
+        must("at", Text, "The frame whose origin is where they touch"),
+    ],
+];
+
+pub(crate) const NORMALS: &[&str] = &["x", "y", "z", "-x", "-y", "-z", "+x", "+y", "+z"];
+const RESTITUTION: Key = may("restitution", Expression, "From 0 to 1; default 1");
+const COULOMB: Key = may("friction", Expression, "Coulomb's coefficient; default 0");
+pub(crate) const CONTACT: &[Form] = &[
+    &[
+        must("points", TEXTS, "The frames whose origins touch"),
+        must("planes", TEXTS, "The frames whose origins lie in the walls"),
+        may("normal", Choice(NORMALS), "The axis of each plane that points to the free side; default y"),
+        may("radius", Expression, "Makes each point a ball; default 0"),
+        RESTITUTION,
+        COULOMB,
+    ],
+    &[
+        must("spheres", List(&Text, 2, ANY), "The centres of balls that strike each other"),
+        must("radius", Expression, "Of each ball"),
+        RESTITUTION,
+        COULOMB,
+    ],
+    &[
+        must("gap", Expression, "Stays at or above 0"),
+        may(
+            "slip",
+            AnyOf(&[Expression, List(&Expression, 1, 2)]),
+            "The sliding speeds, linear in the rates; needed with friction",
+        ),
+        RESTITUTION,
+        COULOMB,
+    ],
+];
+
+pub(crate) const LAWS: &[&str] = &["smooth", "stick"];
+macro_rules! friction {
+    ($($site:expr),*) => {
+        &[
+            $($site,)*
+            may("coulomb", Expression, "The coefficient of sliding friction; default 0"),
+            may("breakaway", Expression, "The coefficient at rest; default `coulomb`"),
+            may("breakaway_velocity", Expression, "The speed of the friction's peak; default 0.1"),
+            may("viscous", Expression, "Force for each unit of speed; default 0"),
+            may("normal_force", Expression, "In place of the weight across the rail"),
+            may("extra_normal_force", Expression, "Added to the normal force"),
+            may("law", Choice(LAWS), "`stick` holds exactly at rest; default smooth"),
+        ]
+    };
+}
+pub(crate) const FRICTION: &[Form] = &[
+    friction!(
+        must("frame", Text, "The frame that slides"),
+        may("along", Text, "It slides on this frame's x axis; default world")
+    ),
+    friction!(must("coordinate", Text, "The coordinate that is braked")),
+];
+
+pub(crate) const CABLE: &[Form] = &[&[
+    must("path", List(&Record(STATION), 2, ANY), "The stations, from one end to the other"),
+    may("length", AnyOf(&[Expression, List(&Expression, 1, ANY)]), "The rest length of each run; by default just taut"),
+    may("stiffness", Expression, "Of a run, in N/m; without it the cable is inextensible"),
+    may("damping", Expression, "Of an elastic run, in N·s/m"),
+    may("restitution", Expression, "Of an inextensible cable that snaps taut; default 0"),
+]];
+
+pub(crate) const WRAPS: &[&str] = &["cw", "ccw"];
+const RADIUS: Key = must("radius", Expression, "Of the sheave or drum");
+const WRAP: Key = must("wrap", Choice(WRAPS), "The way round, walking the path in order, seen from the frame's +z");
+pub(crate) const STATION: &[Form] = &[
+    &[must("point", Text, "An end, tied to this frame")],
+    &[must("ring", Text, "The cable slides through this frame's origin")],
+    &[must("winch", Text, "An end, wound on a drum that turns with this frame"), RADIUS, WRAP],
+    &[
+        must("pulley", Text, "A sheave in this frame's xy plane"),
+        RADIUS,
+        WRAP,
+        may("grip", Flag, "The cable does not slip, and the sheave turns with the frame"),
+    ],
+];
+
+pub(crate) const COUPLINGS: &[&str] = &["rectangular", "cylindrical", "spherical", "0", "1", "2", "3"];
+pub(crate) const BUSHING: &[Form] = &[&[
+    must("frames", TWO_FRAMES, "I and J"),
+    must("file", Text, "A TeimOrbit .bus file, relative to the model"),
+    may("coupling", Choice(COUPLINGS), "Which axes act together; default rectangular"),
+    may("x", Record(BUSHING_AXIS), "Offsets and scales along x"),
+    may("y", Record(BUSHING_AXIS), "Offsets and scales along y"),
+    may("z", Record(BUSHING_AXIS), "Offsets and scales along z"),
+    may("rx", Record(BUSHING_AXIS), "Offsets and scales about x"),
+    may("ry", Record(BUSHING_AXIS), "Offsets and scales about y"),
+    may("rz", Record(BUSHING_AXIS), "Offsets and scales about z"),
+]];
+
+pub(crate) const BUSHING_AXIS: &[Form] = &[&[
+    may("displacement_offset", Expression, "Taken from the scaled displacement; default 0"),
+    may("velocity_offset", Expression, "Taken from the scaled velocity; default 0"),
+    may("force_offset", Expression, "A preload; default 0"),
+    may("displacement_scale", Expression, "Default 1"),
+    may("velocity_scale", Expression, "Default 1"),
+    may("stiffness_scale", Expression, "Multiplies the curve; default 1"),
+    may("damping_scale", Expression, "Multiplies the damping; default 1"),
+]];
+
+pub(crate) const INTERPOLATIONS: &[&str] = &["akima", "linear"];
+pub(crate) const BEYONDS: &[&str] = &["linear", "hold", "periodic"];
+const INTERPOLATION: Key = may("interpolation", Choice(INTERPOLATIONS), "Between the points; default akima");
+const BEYOND: Key = may("beyond", Choice(BEYONDS), "Outside the points; default linear");
+pub(crate) const TABLE: &[Form] = &[
+    &[must("points", List(&List(&Expression, 2, 2), 2, ANY), "Pairs [x, y], with x rising"), INTERPOLATION, BEYOND],
+    &[
+        must("file", Text, "A CSV file, relative to the model"),
+        must("x", Text, "The name of the argument's column"),
+        must("y", Text, "The name of the value's column"),
+        INTERPOLATION,
+        BEYOND,
+    ],
+];
+
+pub(crate) const DIRECTIONS: &[&str] = &["rising", "falling", "either"];
+const IF: Key = may("if", TEXTS, "Comparisons joined by `and`, which must hold");
+const SET: Key = may("set", Named(&Expression), "New values of coordinates, rates and states, from those before");
+const STOP: Key = may("stop", Flag, "Ends the run, as a success");
+pub(crate) const EVENT: &[Form] = &[
+    &[
+        must("when", Expression, "Fires where this crosses zero"),
+        may("direction", Choice(DIRECTIONS), "Default either"),
+        IF,
+        SET,
+        STOP,
+    ],
+    &[must("every", Expression, "Fires at each multiple of this period"), IF, SET, STOP],
+];
+
+pub(crate) const METHODS: &[&str] = &["auto", "explicit", "implicit"];
+pub(crate) const STARTS: &[&str] = &["given", "project", "equilibrium"];
+pub(crate) const SIMULATION: &[Form] = &[&[
+    may("duration", Expression, "The time at which the run ends; default 10"),
+    may("sample", Expression, "The time between rows; default duration/1000"),
+    may("tolerance", Expression, "From 1e-14 to 1e-2; default 1e-8"),
+    may("max_step", Expression, "The longest step"),
+    may("method", Choice(METHODS), "Default auto, which detects stiffness"),
+    may("start", Choice(STARTS), "Default given"),
+]];
+
+pub(crate) const PLOT: &[Form] =
+    &[&[must("y", TEXTS, "The columns to draw"), may("x", Text, "The column to draw them against; default t")]];

@@ -1,0 +1,45 @@
+//! How much the readers accept. Past a limit they refuse at once, before the work that it guards.
+
+use dalembert_diagnostic::Diagnostic;
+
+/// The greatest count of something.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    pub(crate) most: usize,
+    what: &'static str,
+    remedy: &'static str,
+}
+
+impl Limit {
+    /// The refusal, if `found` is past the limit.
+    pub(crate) fn check(self, found: usize) -> Result<(), Diagnostic> {
+        if found <= self.most {
+            return Ok(());
+        }
+        Err(Diagnostic::error(format!("{found} {}; the limit is {}", self.what, self.most)).remedy(self.remedy))
+    }
+}
+
+const fn limit(most: usize, what: &'static str, remedy: &'static str) -> Limit {
+    Limit { most, what, remedy }
+}
+
+const SMALLER: &str = "split the model, or simplify it";
+
+pub(crate) const FILE_BYTES: Limit =
+    limit(16 << 20, "bytes in the file", "is it the right file? Put long tables in CSV files");
+pub(crate) const CSV_BYTES: Limit =
+    limit(256 << 20, "bytes in the file", "drop the rows or columns that are not needed");
+pub(crate) const CSV_COLUMNS: Limit = limit(100_000, "columns", "give each quantity a column, and each sample a row");
+pub(crate) const NESTING: Limit = limit(64, "levels of nesting", "close the brackets that are left open");
+pub(crate) const YAML_NODES: Limit = limit(1_000_000, "YAML nodes", "put long tables in CSV files");
+pub(crate) const ALIASED_NODES: Limit =
+    limit(1_000_000, "or more YAML nodes after aliases", "use fewer aliases of aliases");
+pub(crate) const ALIASED_BYTES: Limit =
+    limit(32 << 20, "or more bytes of text after aliases", "name long expressions in `definitions`");
+pub(crate) const EXPRESSION_NESTING: Limit =
+    limit(128, "levels of nesting in an expression", "name its parts in `definitions`");
+pub(crate) const COORDINATES: Limit = limit(1_000, "coordinates", SMALLER);
+pub(crate) const FRAMES: Limit = limit(10_000, "frames", SMALLER);
+pub(crate) const CONTACT_PAIRS: Limit = limit(20_000, "contact pairs", "list only the points and planes that can meet");
+pub(crate) const TABLE_POINTS: Limit = limit(50_000_000, "points in all tables together", "thin out the data");

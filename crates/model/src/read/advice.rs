@@ -1,0 +1,76 @@
+//! Warnings about a valid model that is probably not what its author meant.
+
+use std::f64::consts::TAU;
+
+use super::Reader;
+use crate::{Beyond, Coordinate, Expr, Frame, Model, Op, Turn, Unary, syntax::Symbol};
+
+impl Reader<'_> {
+    pub(super) fn advise(&mut self) {
+        self.degrees_as_radians();
+        self.shared_spin_names();
+        for table in self.model.tables.entries().iter().filter(|table| table.beyond == Beyond::Periodic) {
+            let size = table.points.iter().fold(0.0, |size: f64, [_, y]| size.max(y.abs()));
+            if let [[_, first], .., [_, last]] = table.points[..]
+                && (first - last).abs() > 1e-9 * size
+            {
+                let cause = format!("this periodic table ends at {last} but starts at {first}, so it jumps");
+                self.report.warning(table.span, cause, "end it on its first value, unless the jump is meant");
+            }
+        }
+    }
+
+    /// A whole number above 2π, used as an angle, was most likely meant in degrees.
+    fn degrees_as_radians(&mut self) {
+        let model = &self.model;
+        let starts = model.coordinates.entries().iter().flat_map(|coordinate| match &coordinate.item {
+            Coordinate::Orientation { initial, .. } => &initial[..],
+            Coordinate::Scalar { .. } => &[],
+        });
+        let turns = model.frames.entries().iter().flat_map(|frame| &frame.rotate).chain(starts);
+        let angles = turns.filter_map(|turn| match turn {
+            Turn::Axis(_, angle) | Turn::Direction { angle, .. } => Some(angle),
+            Turn::Orientation(_) => None,
+        });
+        for written in angles.map(|angle| origin(model, angle)) {
+            if let Some(value) = written.as_number().filter(|value| value.abs() > TAU && (2.0 * value).fract() == 0.0) {
+                let cause = format!("angles are in radians, so {value} is {:.1} turns", value.abs() / TAU);
+                self.report.warning(written.span, cause, format!("for degrees, write `{value} deg`"));
+            }
+        }
+    }
+
+    /// `R.wx` is the orientation's, which differs from the frame's unless the frame is just that rotation.
+    fn shared_spin_names(&mut self) {
+        for frame in self.model.frames.entries() {
+            let Some(&Symbol::Orientation(id)) = self.model.names.values.get(&frame.name) else { continue };
+            if frame.parent != Frame::WORLD || !matches!(frame.rotate[..], [Turn::Orientation(only)] if only == id) {
+                let cause = format!(
+                    "`{0}.wx`, `.wy` and `.wz` are the rates of the coordinate `{0}`, not of this frame",
+                    frame.name
+                );
+                self.report.warning(frame.span, cause, "rename one of them, if the model needs the frame's");
+            }
+        }
+    }
+}
+
+/// Follows a bare name, or its negative, to the value that it starts with.
+fn origin<'m>(model: &'m Model, mut expr: &'m Expr) -> &'m Expr {
+    const MOST_HOPS: usize = 8;
+    for _ in 0..MOST_HOPS {
+        if !expr.nodes[1..].iter().all(|node| matches!(node.op, Op::Unary(Unary::Neg, _))) {
+            break;
+        }
+        expr = match expr.nodes[0].op {
+            Op::Parameter(id) => &model.parameters[id].value,
+            Op::Definition(id) => &model.definitions[id].value,
+            Op::Coordinate(id) => match &model.coordinates[id].item {
+                Coordinate::Scalar { initial, .. } => initial,
+                Coordinate::Orientation { .. } => break,
+            },
+            _ => break,
+        };
+    }
+    expr
+}

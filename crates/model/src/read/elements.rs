@@ -1,0 +1,160 @@
+//! Loads, springs, constraints, contacts and frictions.
+
+use super::{Reader, fields::Fields, values::zeros};
+use crate::{
+    Axis, Channel, Constraint, Contact, ContactGeometry, Expr, Friction, FrictionLaw, FrictionSite, Load, Span, Spring,
+    SpringGeometry,
+    dependence::Allowed,
+    grammar::{self, ANY},
+    limits,
+    syntax::Local,
+    yaml::{Pair, Value},
+};
+
+impl Reader<'_> {
+    pub(super) fn load(&mut self, pair: &Pair) -> Load {
+        let fields = self.fields(&pair.value, pair.span, grammar::LOAD);
+        if fields.form() == "coordinate" {
+            return Load::Coordinate {
+                coordinate: self.coordinate(fields),
+                force: self.expr_or(fields, "force", 0.0, Allowed::SIGNAL),
+            };
+        }
+        let torque = match fields.get("torque") {
+            Some(node) if !matches!(node.value, Value::List(_)) => {
+                Some([Expr::number(0.0), Expr::number(0.0), self.expr(node, "torque", Allowed::SIGNAL)])
+            }
+            _ => self.vector(fields, "torque", Allowed::SIGNAL),
+        };
+        let force = self.vector(fields, "force", Allowed::SIGNAL);
+        if force.is_none() && torque.is_none() {
+            self.report.warning(pair.span, "this load does nothing", "give it a `force` or a `torque`");
+        }
+        let (force, torque) = (force.unwrap_or_else(zeros), torque.unwrap_or_else(zeros));
+        Load::Frame { frame: self.frame(fields, "frame"), force, torque, axes: self.frame(fields, "axes") }
+    }
+
+    pub(super) fn spring(&mut self, pair: &Pair) -> Spring {
+        let fields = self.fields(&pair.value, pair.span, grammar::SPRING);
+        let geometry = match fields.form() {
+            "extension" => SpringGeometry::Extension(self.expr_or(fields, "extension", 0.0, Allowed::EXTENSION)),
+            _ => SpringGeometry::Frames {
+                frames: self.two_frames(fields, "frames"),
+                length: self.expr_or(fields, "length", 0.0, Allowed::LENGTH),
+            },
+        };
+        let allowed = match self.model.names.elements.get(&*pair.key).and_then(|channels| channels.get("rate")) {
+            Some(&Channel::Spring(id, _)) => Allowed::force_of(id),
+            _ => Allowed::SIGNAL,
+        };
+        Spring {
+            geometry,
+            stiffness: self.constant(fields, "stiffness", 0.0),
+            damping: self.constant(fields, "damping", 0.0),
+            force: fields.get("force").map(|node| self.expr_with(node, "force", allowed, Local::Spring(&pair.key))),
+        }
+    }
+
+    pub(super) fn constraint(&mut self, pair: &Pair) -> Constraint {
+        if !matches!(pair.value.value, Value::Map(_)) {
+            return Constraint::Equation(self.equation(&pair.value, "constraints", Allowed::MOTION));
+        }
+        let fields = self.fields(&pair.value, pair.span, grammar::CONSTRAINT);
+        match fields.form() {
+            "no_slip" => {
+                Constraint::NoSlip { frames: self.two_frames(fields, "no_slip"), at: self.frame(fields, "at") }
+            }
+            _ => Constraint::Coincide(self.two_frames(fields, "coincide")),
+        }
+    }
+
+    pub(super) fn contact(&mut self, pair: &Pair) -> Contact {
+        let fields = self.fields(&pair.value, pair.span, grammar::CONTACT);
+        let friction = self.optional(fields, "friction", Allowed::CONSTANT).filter(|mu| mu.as_number() != Some(0.0));
+        let geometry = match fields.form() {
+            "gap" => {
+                if friction.is_some() && fields.get("slip").is_none() {
+                    let remedy = "add `slip: [speed]`, the speed of sliding at the contact";
+                    self.report.error(pair.span, "a `gap` with `friction` needs `slip`", remedy);
+                }
+                let slips = fields.get("slip").map_or(&[][..], |node| self.one_or_more(node, 2));
+                let slip = slips.iter().map(|node| self.expr(node, "slip", Allowed::MOTION)).collect();
+                ContactGeometry::Gap { gap: self.expr_or(fields, "gap", 0.0, Allowed::POSITION), slip }
+            }
+            "spheres" => ContactGeometry::Spheres {
+                spheres: self.frames(fields, "spheres", 2, ANY),
+                radius: self.constant(fields, "radius", 0.0),
+            },
+            _ => self.planes(fields, pair.span),
+        };
+        Contact { geometry, restitution: self.constant(fields, "restitution", 1.0), friction }
+    }
+
+    fn planes(&mut self, fields: Fields, span: Span) -> ContactGeometry {
+        let (points, planes) = (self.frames(fields, "points", 1, ANY), self.frames(fields, "planes", 1, ANY));
+        let own = planes.iter().collect::<std::collections::HashSet<_>>();
+        if let Some(&both) = points.iter().find(|point| own.contains(point)) {
+            let cause =
+                format!("`{}` is both a point and a plane, so it always touches itself", self.model.frames[both].name);
+            self.report.error(span, cause, "leave it out of one list, or write two contacts");
+        }
+        let normal = self.choice(fields.get("normal"), grammar::NORMALS).unwrap_or(1);
+        let flipped = grammar::NORMALS[normal].starts_with('-');
+        ContactGeometry::Planes {
+            points,
+            planes,
+            normal: Axis::ALL[normal % 3],
+            flipped,
+            radius: self.constant(fields, "radius", 0.0),
+        }
+    }
+
+    /// Whether the contacts' pairs are within the limit.
+    pub(super) fn count_pairs(&mut self) -> bool {
+        let pairs = |contact: &Contact| match &contact.geometry {
+            ContactGeometry::Planes { points, planes, .. } => points.len() * planes.len(),
+            ContactGeometry::Spheres { spheres, .. } => spheres.len() * spheres.len().saturating_sub(1) / 2,
+            ContactGeometry::Gap { .. } => 1,
+        };
+        let contacts = self.model.contacts.entries();
+        let largest = contacts.iter().max_by_key(|contact| pairs(contact)).map_or(Span::NONE, |contact| contact.span);
+        let within = limits::CONTACT_PAIRS.check(contacts.iter().map(|contact| pairs(contact)).sum());
+        within.map_err(|refusal| self.report.add(largest, refusal)).is_ok()
+    }
+
+    pub(super) fn friction(&mut self, pair: &Pair) -> Friction {
+        let errors = self.report.errors();
+        let fields = self.fields(&pair.value, pair.span, grammar::FRICTION);
+        let site = match fields.form() {
+            "coordinate" => FrictionSite::Coordinate(self.coordinate(fields)),
+            _ => FrictionSite::Rail { frame: self.frame(fields, "frame"), along: self.frame(fields, "along") },
+        };
+        let has = |keys: [&str; 2]| keys.iter().any(|key| fields.get(key).is_some());
+        match site {
+            FrictionSite::Coordinate(_)
+                if has(["coulomb", "breakaway"]) && !has(["normal_force", "extra_normal_force"]) =>
+            {
+                self.report.warning(
+                    pair.span,
+                    "a coordinate has no weight, so this has no dry friction",
+                    "give it a `normal_force`",
+                );
+            }
+            FrictionSite::Rail { frame, along } if frame == along && errors == self.report.errors() => {
+                self.report.error(pair.span, "a frame cannot slide along itself", "name the rail's frame in `along`");
+            }
+            _ => {}
+        }
+        let coulomb = self.constant(fields, "coulomb", 0.0);
+        Friction {
+            site,
+            breakaway: self.optional(fields, "breakaway", Allowed::CONSTANT).unwrap_or_else(|| coulomb.clone()),
+            coulomb,
+            breakaway_velocity: self.constant(fields, "breakaway_velocity", 0.1),
+            viscous: self.constant(fields, "viscous", 0.0),
+            normal_force: self.optional(fields, "normal_force", Allowed::SIGNAL),
+            extra_normal_force: self.expr_or(fields, "extra_normal_force", 0.0, Allowed::SIGNAL),
+            law: [FrictionLaw::Smooth, FrictionLaw::Stick][self.choice(fields.get("law"), grammar::LAWS).unwrap_or(0)],
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The JSON Schema of the model format, made from the tables that the reader checks files against.
+//!
+//! An editor's YAML parser cuts an unquoted `max(0, f)` in two inside `[]` and `{}`, so the schema lets such pieces by.
+
+use serde_json::{Map, Value, json};
+
+use crate::grammar::{self, ANY, Form, Kind};
+
+/// The schema, in draft 7, which is the one that editors know best.
+pub fn schema() -> Value {
+    let mut schema = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "dalembert model",
+        "description": "A mechanism, in SI units and radians. Wherever a number can stand, an expression can.",
+    });
+    if let (Value::Object(head), Value::Object(body)) = (&mut schema, record(grammar::MODEL[0])) {
+        head.extend(body);
+    }
+    schema
+}
+
+fn of(kind: Kind) -> Value {
+    match kind {
+        // To a YAML parser a name such as `true` or `null` is no string.
+        Kind::Expression | Kind::Text => json!({ "type": ["string", "number", "boolean", "null"] }),
+        Kind::Flag => json!({ "enum": [true, false, "true", "false", "yes", "no", "on", "off"] }),
+        Kind::Choice(words) => {
+            let numbers = words.iter().filter_map(|word| word.parse::<u8>().ok()).map(Value::from);
+            json!({ "enum": words.iter().map(|&word| Value::from(word)).chain(numbers).collect::<Vec<_>>() })
+        }
+        Kind::List(item, least, most) => {
+            let mut list = json!({ "type": "array", "items": of(*item), "minItems": least });
+            if most != ANY {
+                list["anyOf"] = json!([{ "maxItems": most }, { "contains": { "type": "string", "pattern": "\\(" } }]);
+            }
+            list
+        }
+        Kind::Named(entry) => json!({ "type": ["object", "null"], "additionalProperties": of(*entry) }),
+        Kind::Record([form]) => record(form),
+        Kind::Record(forms) => json!({ "anyOf": forms.iter().map(|form| record(form)).collect::<Vec<_>>() }),
+        Kind::AnyOf(kinds) => json!({ "anyOf": kinds.iter().map(|&kind| of(kind)).collect::<Vec<_>>() }),
+    }
+}
+
+fn record(form: Form) -> Value {
+    let described = form.iter().map(|key| {
+        let mut value = of(key.kind);
+        value["description"] = key.meaning.into();
+        (key.name.to_owned(), value)
+    });
+    let required: Vec<&str> = form.iter().filter(|key| key.required).map(|key| key.name).collect();
+    json!({
+        "type": if required.is_empty() { json!(["object", "null"]) } else { json!("object") },
+        "properties": described.collect::<Map<_, _>>(),
+        "required": required,
+        "patternProperties": { "^<<$": {}, "[()]|^[-+.0-9]": { "type": "null" } },
+        "additionalProperties": false,
+    })
+}

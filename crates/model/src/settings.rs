@@ -1,0 +1,220 @@
+//! `--set NAME=EXPRESSION`: values that replace a model's own.
+
+use dalembert_diagnostic::Diagnostic;
+
+use crate::{
+    Expr, Id, Model, Node, Op, Parameter, Span, Table, Uses, Variable,
+    evaluate::{Evaluator, Fault},
+    report::Report,
+    source::Source,
+    syntax::Parser,
+    text::{quoted, tidy},
+};
+
+/// What a setting replaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// A parameter's value.
+    Parameter(Id<Parameter>),
+    /// A value at the start.
+    Variable(Variable),
+}
+
+impl Target {
+    pub(crate) fn of(expr: &Expr) -> Option<Self> {
+        let variable = match expr.nodes[..] {
+            [Node { op: Op::Parameter(id), .. }] => return Some(Self::Parameter(id)),
+            [Node { op: Op::Coordinate(id), .. }] => Variable::Coordinate(id),
+            [Node { op: Op::Coordinate(id), .. }, Node { op: Op::Der(_), .. }] => Variable::Rate(id),
+            [Node { op: Op::OrientationRate(id, axis), .. }] => Variable::OrientationRate(id, axis),
+            [Node { op: Op::State(id), .. }] => Variable::State(id),
+            _ => return None,
+        };
+        Some(Self::Variable(variable))
+    }
+}
+
+/// Replacements for some of one model's values. They may use its parameters, as the other replacements leave them; in
+/// its own replacement, as in `k=2*k`, a parameter has the model's value. Of two for one target, the later holds.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    entries: Vec<Setting>,
+}
+
+#[derive(Clone, Debug)]
+struct Setting {
+    target: Target,
+    value: Expr,
+    /// As it was given, for messages.
+    text: String,
+}
+
+type Points = Vec<[f64; 2]>;
+
+impl Model {
+    /// Reads settings of the form `NAME=EXPRESSION`.
+    pub fn settings(&self, texts: &[impl AsRef<str>]) -> Result<Settings, Vec<Diagnostic>> {
+        let (mut settings, mut errors) = (Settings::default(), Vec::new());
+        for text in texts {
+            match self.setting(text.as_ref()) {
+                Ok(setting) => settings.insert(setting),
+                Err(error) => errors.push(error),
+            }
+        }
+        if errors.is_empty() {
+            settings.evaluated(self).map(|_| settings).map_err(|error| vec![error])
+        } else {
+            Err(errors)
+        }
+    }
+
+    /// What a name such as `k`, `x`, `der(x)` or `R.wx` would set.
+    pub fn target(&self, name: &str) -> Result<Target, Diagnostic> {
+        let source = Source::new("argument", tidy(name));
+        self.target_at(&source, Span::new(0, source.text().len()))
+    }
+
+    /// The name of a target, as a column has it: `k`, `x`, `der(x)`, `R.wx`.
+    pub fn target_name(&self, target: Target) -> String {
+        match target {
+            Target::Parameter(id) => self.parameters[id].name.clone(),
+            Target::Variable(Variable::Coordinate(id)) => self.coordinates[id].name.clone(),
+            Target::Variable(Variable::Rate(id)) => format!("der({})", self.coordinates[id].name),
+            Target::Variable(Variable::OrientationRate(id, axis)) => {
+                format!("{}.{}", self.coordinates[id].name, ["wx", "wy", "wz"][axis as usize])
+            }
+            Target::Variable(Variable::State(id)) => self.states[id].name.clone(),
+        }
+    }
+
+    /// Works out again the tables whose points use parameters. Tables are fixed when the equations are derived, so
+    /// this comes before that.
+    pub fn retabulate(&mut self, settings: &Settings) -> Result<(), Diagnostic> {
+        for (id, points) in settings.tables(self).map_err(|fault| self.placed(fault))? {
+            self.tables.0[id.index()].item.points = points;
+        }
+        Ok(())
+    }
+
+    fn placed(&self, (span, error): Fault) -> Diagnostic {
+        error.at(&self.place(span))
+    }
+
+    fn setting(&self, text: &str) -> Result<Setting, Diagnostic> {
+        let source = Source::new("--set", tidy(text));
+        let Some(equals) = source.text().find('=') else {
+            return Err(Diagnostic::error(format!("the setting {} has no `=`", quoted(text)))
+                .remedy("write NAME=EXPRESSION, as in `--set k=2*m`"));
+        };
+        let target = self.target_at(&source, Span::new(0, equals))?;
+        let value = self.number_at(&source, Span::new(equals + 1, source.text().len()))?;
+        Ok(Setting { target, value, text: text.to_owned() })
+    }
+
+    fn expression_at(&self, source: &Source, span: Span) -> Result<Expr, Diagnostic> {
+        let mut report = Report::new(source);
+        let expr = Parser::new(span, None, &self.names, &mut report).expression();
+        report.finish().map_err(|mut errors| errors.remove(0))?;
+        Ok(expr.expect("a failed parse is reported"))
+    }
+
+    fn target_at(&self, source: &Source, span: Span) -> Result<Target, Diagnostic> {
+        Target::of(&self.expression_at(source, span)?).ok_or_else(|| {
+            let remedy = "name a parameter, a scalar coordinate, a rate such as `der(x)` or `R.wx`, or a state";
+            Diagnostic::error(format!("{} cannot be set", quoted(source.slice(span))))
+                .at(&source.place(span))
+                .remedy(remedy)
+        })
+    }
+
+    fn number_at(&self, source: &Source, span: Span) -> Result<Expr, Diagnostic> {
+        let expr = self.expression_at(source, span)?;
+        let varies = |node: &&Node| match node.op {
+            Op::Number(_) | Op::Parameter(_) | Op::Table(..) | Op::Der(_) | Op::Unary(..) | Op::Binary(..) => false,
+            Op::Definition(id) => self.definitions[id].uses.without(Uses::PARAMETERS) != Uses::NOTHING,
+            _ => true,
+        };
+        match expr.nodes.iter().find(varies) {
+            Some(node) => {
+                let error = Diagnostic::error(format!("{} is not a parameter", quoted(source.slice(node.span))));
+                Err(error.at(&source.place(node.span)).remedy("use numbers and parameters only"))
+            }
+            None => Ok(expr),
+        }
+    }
+}
+
+impl Settings {
+    /// These settings and one more, as a sweep or a fit makes for each run.
+    #[must_use]
+    pub fn with(&self, target: Target, value: f64) -> Self {
+        let mut settings = self.clone();
+        settings.insert(Setting { target, value: Expr::number(value), text: value.to_string() });
+        settings
+    }
+
+    /// The number for each target that is set. Parameters that are defined from those are not listed.
+    pub fn values(&self, model: &Model) -> Result<Vec<(Target, f64)>, Diagnostic> {
+        for (id, points) in self.tables(model).map_err(|fault| model.placed(fault))? {
+            let table = &model.tables[id];
+            if points != table.points {
+                let error = Diagnostic::error(format!(
+                    "a setting moves the points of `{}`, which were fixed when the equations were derived",
+                    table.name
+                ));
+                return Err(model.placed((
+                    table.span,
+                    error.remedy("keep the points as numbers, and scale the table where it is used: `h * road(x / w)`"),
+                )));
+            }
+        }
+        self.evaluated(model)
+    }
+
+    /// The number that an expression of parameters, such as `2*pi/omega`, has under these settings.
+    pub fn evaluate(&self, model: &Model, text: &str) -> Result<f64, Diagnostic> {
+        let source = Source::new("argument", tidy(text));
+        let expr = model.number_at(&source, Span::new(0, source.text().len()))?;
+        finite(self.evaluator(model).value(&expr).map_err(|fault| model.placed(fault))?, text)
+    }
+
+    /// The points of each table that is written as formulas.
+    pub(crate) fn tables(&self, model: &Model) -> Result<Vec<(Id<Table>, Points)>, Fault> {
+        let mut evaluator = self.evaluator(model);
+        let written = model.tables.iter().filter(|(_, table)| !table.formulas.is_empty());
+        written.map(|(id, _)| Ok((id, evaluator.points(id)?))).collect()
+    }
+
+    fn insert(&mut self, setting: Setting) {
+        self.entries.retain(|earlier| earlier.target != setting.target);
+        self.entries.push(setting);
+    }
+
+    fn evaluator<'m>(&'m self, model: &'m Model) -> Evaluator<'m> {
+        let overrides = self.entries.iter().filter_map(|setting| match setting.target {
+            Target::Parameter(id) => Some((id, &setting.value)),
+            Target::Variable(_) => None,
+        });
+        Evaluator::new(model, overrides.collect())
+    }
+
+    fn evaluated(&self, model: &Model) -> Result<Vec<(Target, f64)>, Diagnostic> {
+        let mut evaluator = self.evaluator(model);
+        let evaluate = |setting: &Setting| {
+            let value = match setting.target {
+                Target::Parameter(id) => evaluator.parameter(id),
+                Target::Variable(_) => evaluator.value(&setting.value),
+            };
+            Ok((setting.target, finite(value.map_err(|fault| model.placed(fault))?, &setting.text)?))
+        };
+        self.entries.iter().map(evaluate).collect()
+    }
+}
+
+fn finite(value: f64, text: &str) -> Result<f64, Diagnostic> {
+    if value.is_finite() {
+        return Ok(value);
+    }
+    Err(Diagnostic::error(format!("{} is not a finite number", quoted(text)))
+        .remedy("look for a division by zero, or a function outside its domain"))
+}

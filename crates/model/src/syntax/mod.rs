@@ -1,0 +1,352 @@
+//! Parses expressions, equations and conditions, and resolves their names.
+
+mod lexer;
+mod mistakes;
+mod names;
+
+use dalembert_diagnostic::Diagnostic;
+
+use self::lexer::Token;
+pub(crate) use self::{
+    lexer::{continues_name, is_name},
+    names::{Names, RESERVED, Symbol},
+};
+use crate::{Binary, Comparison, Expr, Node, Op, Operand, Span, Unary, limits, report::Report, text::quoted};
+
+#[derive(Clone, Copy)]
+enum Function {
+    Unary(Unary),
+    Binary(Binary),
+    Der,
+    Distance,
+}
+
+const FUNCTIONS: [(&str, Function); 20] = [
+    ("sin", Function::Unary(Unary::Sin)),
+    ("cos", Function::Unary(Unary::Cos)),
+    ("tan", Function::Unary(Unary::Tan)),
+    ("asin", Function::Unary(Unary::Asin)),
+    ("acos", Function::Unary(Unary::Acos)),
+    ("atan", Function::Unary(Unary::Atan)),
+    ("atan2", Function::Binary(Binary::Atan2)),
+    ("sinh", Function::Unary(Unary::Sinh)),
+    ("cosh", Function::Unary(Unary::Cosh)),
+    ("tanh", Function::Unary(Unary::Tanh)),
+    ("exp", Function::Unary(Unary::Exp)),
+    ("log", Function::Unary(Unary::Log)),
+    ("sqrt", Function::Unary(Unary::Sqrt)),
+    ("abs", Function::Unary(Unary::Abs)),
+    ("sign", Function::Unary(Unary::Sign)),
+    ("min", Function::Binary(Binary::Min)),
+    ("max", Function::Binary(Binary::Max)),
+    ("step", Function::Unary(Unary::Step)),
+    ("der", Function::Der),
+    ("distance", Function::Distance),
+];
+
+pub(crate) fn is_function(name: &str) -> bool {
+    FUNCTIONS.iter().any(|&(known, _)| known == name)
+}
+
+/// A name that has a meaning in one key only.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Local<'a> {
+    #[default]
+    None,
+    /// In this spring's `force`, a channel needs no name before its dot.
+    Spring(&'a str),
+    /// In `simulation`, `duration` is this.
+    Duration(&'a Expr),
+}
+
+/// A fault in the syntax, which ends the parse. An unknown name does not.
+type Fault = (Span, Diagnostic);
+
+/// Reads one text. Each way to finish gives `None` after reporting a fault in the syntax.
+pub(crate) struct Parser<'p, 'a> {
+    text: &'p str,
+    /// Where the text is written; if `verbatim`, byte for byte.
+    span: Span,
+    verbatim: bool,
+    names: &'p Names,
+    local: Local<'p>,
+    report: &'p mut Report<'a>,
+    /// The token ahead, and its range in the text.
+    token: Token<'p>,
+    start: usize,
+    end: usize,
+    /// The token before it.
+    previous: (Token<'p>, usize, usize),
+    depth: usize,
+    nodes: Vec<Node>,
+}
+
+impl<'p, 'a> Parser<'p, 'a> {
+    /// Reads what the report's source has at `span`, or else `text`, which is written there in some other way.
+    pub(crate) fn new(span: Span, text: Option<&'p str>, names: &'p Names, report: &'p mut Report<'a>) -> Self {
+        let (verbatim, text) = (text.is_none(), text.unwrap_or(report.source.slice(span)));
+        let (token, previous, local) = (Token::End, (Token::End, 0, 0), Local::None);
+        let mut parser = Self {
+            text,
+            span,
+            verbatim,
+            names,
+            local,
+            report,
+            token,
+            start: 0,
+            end: 0,
+            previous,
+            depth: 0,
+            nodes: Vec::new(),
+        };
+        parser.advance();
+        parser
+    }
+
+    pub(crate) fn with(self, local: Local<'p>) -> Self {
+        Self { local, ..self }
+    }
+
+    pub(crate) fn expression(self) -> Option<Expr> {
+        self.whole(|parser| {
+            parser.sum()?;
+            Ok(parser.take(parser.span))
+        })
+    }
+
+    /// `lhs = rhs`, as lhs − rhs.
+    pub(crate) fn equation(self) -> Option<Expr> {
+        self.whole(|parser| {
+            let left = parser.sum()?;
+            let span = parser.here();
+            if !parser.eat('=') {
+                return Err(parser.missing_relation(
+                    "an equation needs `=`",
+                    "write `lhs = rhs`; a one-sided limit is a contact's `gap`",
+                ));
+            }
+            let right = parser.sum()?;
+            parser.push(Op::Binary(Binary::Sub, left, right), span);
+            Ok(parser.take(parser.span))
+        })
+    }
+
+    /// Comparisons joined by `and`.
+    pub(crate) fn condition(self) -> Option<Vec<Comparison>> {
+        self.whole(|parser| {
+            let mut all = vec![parser.comparison()?];
+            while parser.token == Token::Name("and") {
+                parser.advance();
+                all.push(parser.comparison()?);
+            }
+            Ok(all)
+        })
+    }
+
+    fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Option<T> {
+        let result =
+            read(&mut self).and_then(|value| if self.token == Token::End { Ok(value) } else { Err(self.unexpected()) });
+        result.map_err(|(span, error)| self.report.add(span, error)).ok()
+    }
+
+    fn take(&mut self, span: Span) -> Expr {
+        self.nodes.shrink_to_fit();
+        Expr { nodes: std::mem::take(&mut self.nodes), span }
+    }
+
+    fn advance(&mut self) {
+        self.previous = (self.token, self.start, self.end);
+        let rest = self.text[self.end..].trim_start();
+        let (token, length) = lexer::token(rest);
+        self.start = self.text.len() - rest.len();
+        (self.token, self.end) = (token, self.start + length);
+    }
+
+    fn eat(&mut self, symbol: char) -> bool {
+        let found = self.token == Token::Symbol(symbol);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn span_of(&self, start: usize, end: usize) -> Span {
+        let offset = self.span.start as usize;
+        if self.verbatim { Span::new(offset + start, offset + end.max(start + 1)) } else { self.span }
+    }
+
+    fn here(&self) -> Span {
+        self.span_of(self.start, self.end)
+    }
+
+    fn push(&mut self, op: Op, span: Span) -> Operand {
+        self.nodes.push(Node { op, span });
+        Operand::new(self.nodes.len() - 1)
+    }
+
+    fn comparison(&mut self) -> Result<Comparison, Fault> {
+        let start = self.start;
+        let left = self.sum()?;
+        let (Token::Symbol(relation @ ('<' | '≤' | '>' | '≥')), span) = (self.token, self.here()) else {
+            return Err(self.missing_relation("a condition needs a comparison", "use `<`, `<=`, `>` or `>=`"));
+        };
+        self.advance();
+        let right = self.sum()?;
+        let (greater, smaller) = if matches!(relation, '>' | '≥') { (left, right) } else { (right, left) };
+        self.push(Op::Binary(Binary::Sub, greater, smaller), span);
+        Ok(Comparison {
+            margin: self.take(self.span_of(start, self.previous.2)),
+            strict: matches!(relation, '<' | '>'),
+        })
+    }
+
+    fn sum(&mut self) -> Result<Operand, Fault> {
+        self.chain([('+', Binary::Add), ('-', Binary::Sub)], Self::product)
+    }
+
+    fn product(&mut self) -> Result<Operand, Fault> {
+        self.chain([('*', Binary::Mul), ('/', Binary::Div)], Self::signed)
+    }
+
+    fn chain(
+        &mut self,
+        operators: [(char, Binary); 2],
+        operand: fn(&mut Self) -> Result<Operand, Fault>,
+    ) -> Result<Operand, Fault> {
+        let mut left = operand(self)?;
+        while let Some(&(_, binary)) = operators.iter().find(|&&(symbol, _)| self.token == Token::Symbol(symbol)) {
+            let span = self.here();
+            self.advance();
+            let right = operand(self)?;
+            left = self.push(Op::Binary(binary, left, right), span);
+        }
+        Ok(left)
+    }
+
+    /// A power after any signs. Every way to nest comes through here.
+    fn signed(&mut self) -> Result<Operand, Fault> {
+        limits::EXPRESSION_NESTING.check(self.depth).map_err(|refusal| (self.here(), refusal))?;
+        let (span, mut negative) = (self.here(), false);
+        while let Token::Symbol(sign @ ('+' | '-')) = self.token {
+            negative ^= sign == '-';
+            self.advance();
+        }
+        self.depth += 1;
+        let mut value = self.atom()?;
+        let caret = self.here();
+        if self.eat('^') {
+            let exponent = self.signed()?;
+            value = self.push(Op::Binary(Binary::Pow, value, exponent), caret);
+        }
+        self.depth -= 1;
+        match &mut self.nodes[value.index()] {
+            _ if !negative => {}
+            Node { op: Op::Number(number), span: written } => (*number, *written) = (-*number, span.to(*written)),
+            _ => value = self.push(Op::Unary(Unary::Neg, value), span),
+        }
+        Ok(value)
+    }
+
+    fn atom(&mut self) -> Result<Operand, Fault> {
+        let (token, span) = (self.token, self.here());
+        match token {
+            Token::Number(value) if value.is_finite() => {
+                self.advance();
+                Ok(self.push(Op::Number(value), span))
+            }
+            Token::Name(name) => {
+                self.advance();
+                if self.token == Token::Symbol('(') { self.call(name, span) } else { Ok(self.name(name, span)) }
+            }
+            Token::Symbol('(') => {
+                self.advance();
+                let inner = self.sum()?;
+                self.close(span)?;
+                Ok(inner)
+            }
+            _ => Err(self.missing_value()),
+        }
+    }
+
+    fn close(&mut self, opening: Span) -> Result<(), Fault> {
+        let token = self.token;
+        match token {
+            Token::End => Err((opening, Diagnostic::error("this `(` is not closed").remedy("add the `)`"))),
+            _ if self.eat(')') => Ok(()),
+            _ => Err(self.unexpected()),
+        }
+    }
+
+    fn name(&mut self, name: &str, span: Span) -> Operand {
+        let found = match self.local {
+            Local::Spring(spring) if name.starts_with('.') => {
+                self.names.resolve(&format!("{spring}{name}"), span, self.report)
+            }
+            Local::Duration(duration) if name == "duration" && !self.names.values.contains_key(name) => {
+                let shift = self.nodes.len();
+                self.nodes.extend(duration.nodes.iter().map(|node| Node { op: node.op.shifted(shift), span }));
+                return Operand::new(self.nodes.len() - 1);
+            }
+            _ => self.names.resolve(name, span, self.report),
+        };
+        self.push(found.unwrap_or(Op::Number(0.0)), span)
+    }
+
+    fn call(&mut self, name: &str, span: Span) -> Result<Operand, Fault> {
+        let opening = self.here();
+        self.advance();
+        let table = self.names.tables.get(name).copied();
+        let function = FUNCTIONS.iter().find(|&&(known, _)| known == name).map(|&(_, function)| function);
+        if let (None, Some(Function::Distance)) = (table, function) {
+            return self.distance(span);
+        }
+        let mut arguments = vec![self.sum()?];
+        while self.eat(',') {
+            arguments.push(self.sum()?);
+        }
+        self.close(opening)?;
+        let op = match (table, function, &arguments[..]) {
+            (Some(table), _, &[x]) => Op::Table(table, x),
+            (None, Some(Function::Unary(unary)), &[x]) => Op::Unary(unary, x),
+            (None, Some(Function::Der), &[x]) => Op::Der(x),
+            (None, Some(Function::Binary(Binary::Atan2)), &[y, x]) => Op::Binary(Binary::Atan2, y, x),
+            (None, Some(Function::Binary(binary @ (Binary::Min | Binary::Max))), &[first, ref others @ ..])
+                if !others.is_empty() =>
+            {
+                return Ok(others.iter().fold(first, |best, &next| self.push(Op::Binary(binary, best, next), span)));
+            }
+            (None, None, _) => {
+                self.unknown_function(name, span);
+                Op::Number(0.0)
+            }
+            _ => {
+                let wanted = if let (None, Some(Function::Binary(_))) = (table, function) {
+                    "two arguments"
+                } else {
+                    "one argument"
+                };
+                let cause = format!("{} takes {wanted}, but has {}", quoted(name), arguments.len());
+                self.report.error(span, cause, "commas separate arguments; decimals take a point");
+                Op::Number(0.0)
+            }
+        };
+        Ok(self.push(op, span))
+    }
+
+    fn distance(&mut self, span: Span) -> Result<Operand, Fault> {
+        let mut frame = |then| {
+            let (token, here) = (self.token, self.here());
+            self.advance();
+            match token {
+                Token::Name(name) if self.eat(then) => Ok(self.names.frame(name, here, self.report)),
+                _ => Err((
+                    span,
+                    Diagnostic::error("`distance` takes the names of two frames").remedy("write `distance(F, G)`"),
+                )),
+            }
+        };
+        let op = frame(',')?.zip(frame(')')?).map_or(Op::Number(0.0), |(from, to)| Op::Distance(from, to));
+        Ok(self.push(op, span))
+    }
+}

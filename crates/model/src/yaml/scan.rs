@@ -1,0 +1,170 @@
+//! One look at the text before the parser has it, to hide the commas inside an expression's brackets, and to measure it:
+//! `serde_yaml` holds a whole document before it shows any, and takes quadratic time over deep brackets.
+
+use dalembert_diagnostic::Diagnostic;
+
+use crate::{Span, limits};
+
+/// A text for the parser, in which every byte keeps its position.
+pub(super) struct Prepared {
+    pub(super) text: String,
+    /// What stands for a hidden comma, if there is any.
+    pub(super) mask: Option<char>,
+}
+
+pub(super) fn prepare(text: &str) -> Result<Prepared, (Span, Diagnostic)> {
+    let mut scanner = Scanner { bytes: text.as_bytes(), at_token: true, ..Scanner::default() };
+    scanner.run();
+    let here = |at: usize| move |refusal| (Span::new(at, at + 1), refusal);
+    limits::NESTING.check(scanner.deepest).map_err(here(scanner.last_within_nesting))?;
+    limits::YAML_NODES.check(scanner.nodes).map_err(here(scanner.last_within_nodes))?;
+
+    let mask = ['`', '$', '\\', ';', '~'].into_iter().find(|&c| !text.contains(c)).unwrap_or('`');
+    let mut bytes = spaces_for_tabs(text).into_bytes();
+    for &at in &scanner.commas {
+        bytes[at as usize] = mask as u8;
+    }
+    let text = String::from_utf8(bytes).expect("ASCII was replaced by ASCII");
+    Ok(Prepared { text, mask: (!scanner.commas.is_empty()).then_some(mask) })
+}
+
+/// The parser refuses tabs in harmless places too. Only those that indent something are ambiguous.
+fn spaces_for_tabs(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_start();
+        let indentation = if content.is_empty() || content.starts_with('#') { 0 } else { line.len() - content.len() };
+        spaced.push_str(&line[..indentation]);
+        spaced.push_str(&line[indentation..].replace('\t', " "));
+    }
+    spaced
+}
+
+#[derive(Default)]
+struct Scanner<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    line_start: usize,
+    /// Whether a node may start here, rather than a plain scalar go on.
+    at_token: bool,
+    /// Whether the next token starts an entry of the innermost bracket.
+    at_entry: bool,
+    brackets: Vec<u8>,
+    parentheses: usize,
+    /// The commas to hide; those past `settled` wait for their parenthesis to close.
+    commas: Vec<u32>,
+    settled: usize,
+    nodes: usize,
+    deepest: usize,
+    last_within_nodes: usize,
+    last_within_nesting: usize,
+}
+
+impl Scanner<'_> {
+    fn run(&mut self) {
+        while let Some(&byte) = self.bytes.get(self.at) {
+            match byte {
+                b'\n' => {
+                    self.line_start = self.at + 1;
+                    self.at_token |= self.brackets.is_empty();
+                }
+                b' ' | b'\t' => {}
+                b'#' if self.at == 0 || self.bytes[self.at - 1].is_ascii_whitespace() => self.skip_until(b"\n"),
+                _ => self.token(byte),
+            }
+            self.at += 1;
+        }
+        self.end_scalar();
+    }
+
+    fn token(&mut self, byte: u8) {
+        let flow = self.brackets.last().copied();
+        if std::mem::take(&mut self.at_entry) && !matches!(byte, b']' | b'}') {
+            self.count(if flow == Some(b'{') { 2 } else { 1 });
+        }
+        let before_space = self.bytes.get(self.at + 1).is_none_or(u8::is_ascii_whitespace);
+        match byte {
+            b'[' | b'{' if self.at_token || flow.is_some() => self.open(byte),
+            b']' | b'}' if flow.is_some() => {
+                self.brackets.pop();
+                self.end_scalar();
+            }
+            b',' if self.parentheses > 0 => self.commas.push(self.at as u32),
+            b',' if flow.is_some() => (self.at_token, self.at_entry) = (true, true),
+            b':' if before_space || self.at_token => {
+                self.count(if flow == Some(b'{') { 0 } else { 2 });
+                self.end_scalar();
+            }
+            b'-' | b'?' if self.at_token && before_space => self.count(1),
+            b'&' | b'!' if self.at_token => self.skip_until(b" \t\n,[]{}"),
+            b'"' | b'\'' if self.at_token => self.skip_quoted(byte),
+            b'|' | b'>' if self.at_token && flow.is_none() => self.skip_block_scalar(),
+            _ => self.plain(byte, flow.is_some()),
+        }
+    }
+
+    fn plain(&mut self, byte: u8, in_flow: bool) {
+        self.at_token =
+            self.at_token && self.bytes[self.line_start..=self.at] == b"---"[..(self.at + 1 - self.line_start).min(3)];
+        match byte {
+            b'(' if in_flow => self.parentheses += 1,
+            b')' if self.parentheses > 0 => {
+                self.parentheses -= 1;
+                if self.parentheses == 0 {
+                    self.settled = self.commas.len();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn count(&mut self, nodes: usize) {
+        if self.nodes <= limits::YAML_NODES.most {
+            self.last_within_nodes = self.at;
+        }
+        self.nodes += nodes;
+    }
+
+    fn open(&mut self, bracket: u8) {
+        if self.deepest <= limits::NESTING.most {
+            self.last_within_nesting = self.at;
+        }
+        self.brackets.push(bracket);
+        self.deepest = self.deepest.max(self.brackets.len());
+        self.end_scalar();
+        self.at_entry = true;
+    }
+
+    /// Commas after a parenthesis that never closed are left to YAML, so that the error shows at that parenthesis.
+    fn end_scalar(&mut self) {
+        self.count(self.commas.len() - self.settled);
+        self.commas.truncate(self.settled);
+        (self.parentheses, self.at_token) = (0, true);
+    }
+
+    /// Moves to the last byte before one of `ends`.
+    fn skip_until(&mut self, ends: &[u8]) {
+        self.at += self.bytes[self.at + 1..].iter().take_while(|byte| !ends.contains(byte)).count();
+    }
+
+    fn skip_quoted(&mut self, quote: u8) {
+        self.at += 1;
+        while let Some(&byte) = self.bytes.get(self.at).filter(|&&byte| byte != quote) {
+            self.at += if byte == b'\\' && quote == b'"' { 2 } else { 1 };
+        }
+    }
+
+    fn skip_block_scalar(&mut self) {
+        let indentation = |line: &[u8]| line.iter().take_while(|&&byte| byte == b' ').count();
+        let outer = indentation(&self.bytes[self.line_start..]);
+        self.skip_until(b"\n");
+        while let Some(line) = self.bytes.get(self.at + 2..) {
+            let inner = indentation(line);
+            if inner <= outer && line.get(inner) != Some(&b'\n') {
+                break;
+            }
+            self.at += 1;
+            self.skip_until(b"\n");
+        }
+    }
+}
