@@ -1,0 +1,272 @@
+//! One kernel as a Rust function, split into parts if it is long.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use dalembert_expr::{Program, Step, Value};
+use dalembert_system::Kernel;
+
+use super::comment;
+use super::names::{Names, Scope};
+
+/// rustc's time grows faster than a function's length, so a part has about this many steps at most.
+const STEPS_IN_A_PART: usize = 600;
+
+/// A value that is used once is written where it is used, if it is this short.
+const LONGEST_NESTED: usize = 36;
+
+/// Angles that share one call, and so one vector.
+const ANGLES_IN_A_CALL: usize = 4;
+
+const ARGUMENTS: &str = "inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]";
+
+pub(super) struct Function<'a> {
+    pub(super) kernel: Kernel,
+    program: &'a Program,
+    names: &'a Names<'a>,
+    parts: Vec<Range<usize>>,
+    uses: Vec<u32>,
+    /// For each part, the values that later parts use, ascending.
+    exports: Vec<Vec<Value>>,
+    /// The outputs that each value is.
+    outputs: BTreeMap<Value, Vec<usize>>,
+}
+
+impl<'a> Function<'a> {
+    pub(super) fn new(kernel: Kernel, program: &'a Program, names: &'a Names<'a>) -> Self {
+        let steps = program.steps();
+        let count = steps.len().div_ceil(STEPS_IN_A_PART);
+        let boundary = |part: usize| {
+            let step = steps.len() * part / count;
+            step + usize::from(steps.get(step) == Some(&Step::Cosine))
+        };
+        let parts: Vec<Range<usize>> = (0..count).map(|part| boundary(part)..boundary(part + 1)).collect();
+        let mut exported = BTreeSet::new();
+        for part in &parts {
+            let operands = steps[part.clone()].iter().flat_map(|step| step.operands());
+            exported
+                .extend(operands.filter(|&value| (value as usize) < part.start && !steps[value as usize].is_leaf()));
+        }
+        let exports =
+            parts.iter().map(|part| exported.range(part.start as Value..part.end as Value).copied().collect());
+        let mut outputs: BTreeMap<Value, Vec<usize>> = BTreeMap::new();
+        program.outputs().iter().enumerate().for_each(|(index, &value)| outputs.entry(value).or_default().push(index));
+        Self { kernel, program, names, uses: program.use_counts(), exports: exports.collect(), parts, outputs }
+    }
+
+    pub(super) fn name(&self) -> String {
+        match self.kernel {
+            Kernel::Rows(block) => format!("rows_{block}"),
+            Kernel::Reset(event) => format!("reset_{event}"),
+            Kernel::FirstMemory => "first_memory".into(),
+            kernel => format!("{kernel:?}").to_lowercase(),
+        }
+    }
+
+    pub(super) fn source(&self) -> String {
+        let (name, count) = (self.name(), self.program.operation_count());
+        let mut lines =
+            vec![format!("/// {}", purpose(self.kernel)), "///".into(), format!("/// Operations: {count}.")];
+        lines.push(format!("pub fn {name}<T: Real>({ARGUMENTS}) {{"));
+        let mut scope = self.names.scope.clone();
+        let bodies = (0..self.parts.len()).map(|part| Body::write(self, part, &mut scope));
+        let mut parts = Vec::new();
+        for (part, Body { lines: body, imports, .. }) in bodies.enumerate() {
+            if self.parts.len() == 1 {
+                lines.extend(body);
+                break;
+            }
+            let given: String = imports.iter().map(|part| format!(", &part{part}")).collect();
+            lines.push(format!("    let part{part} = {name}_part_{part}(inputs, constants, tables, out{given});"));
+            let array = |part: usize| format!("[T; {}]", self.exports[part].len());
+            let taken: String = imports.iter().map(|&part| format!(", part{part}: &{}", array(part))).collect();
+            let signature = format!("fn {name}_part_{part}<T: Real>({ARGUMENTS}{taken}) -> {} {{", array(part));
+            parts.extend(
+                [String::new(), "#[inline(never)]".into(), signature].into_iter().chain(body).chain(["}".into()]),
+            );
+        }
+        lines.push("}".into());
+        [lines, parts].concat().join("\n")
+    }
+}
+
+fn purpose(kernel: Kernel) -> &'static str {
+    match kernel {
+        Kernel::Constants => {
+            "All that depends on parameters alone. A parameter whose flag is negative takes the model's value."
+        }
+        Kernel::Derivative => {
+            "The equations of motion, solved: the rates of the positions, rates and states, and the power."
+        }
+        Kernel::Terms => "The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.",
+        Kernel::Rows(_) => {
+            "For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G."
+        }
+        Kernel::Guards => "The values at whose zeros events happen.",
+        Kernel::Energy => "The kinetic and potential energy, and the Hamiltonian.",
+        Kernel::Momentum => "The generalised momenta.",
+        Kernel::Outputs => "The columns of the results.",
+        Kernel::Targets => "The residuals of the equations for the start.",
+        Kernel::Reset(_) => "An event's conditions, and the values that it sets.",
+        Kernel::FirstMemory => "The remembered values at the start.",
+        Kernel::Remember => "The remembered values after a step.",
+        Kernel::Scene => "The pose of each frame, and what else pictures need.",
+    }
+}
+
+/// How tightly a piece of source binds.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Sum,
+    Product,
+    Sign,
+    Atom,
+}
+
+/// The statements of one part.
+struct Body<'a> {
+    function: &'a Function<'a>,
+    part: usize,
+    lines: Vec<String>,
+    /// How to refer to each value that this part has met.
+    texts: BTreeMap<Value, (String, Binding)>,
+    /// The earlier parts whose values it uses.
+    imports: BTreeSet<usize>,
+}
+
+impl<'a> Body<'a> {
+    fn write(function: &'a Function<'a>, part: usize, scope: &mut Scope) -> Self {
+        let (program, steps) = (function.program, function.parts[part].clone());
+        let mut body = Self { function, part, lines: Vec::new(), texts: BTreeMap::new(), imports: BTreeSet::new() };
+        let [inputs, constants] = [Program::INPUTS, Program::CONSTANTS].map(|array| program.extent(array));
+        let slices = format!("&inputs[..{inputs}], &constants[..{constants}], &mut out[..{}]", program.outputs().len());
+        body.line(format!("let (inputs, constants, out) = ({slices});"));
+        let mut now = steps.start;
+        while now < steps.end {
+            let angles: Vec<Value> =
+                program.angles_from(now).take(ANGLES_IN_A_CALL.min((steps.end - now) / 2)).collect();
+            let next = now + (2 * angles.len()).max(1);
+            if angles.is_empty() {
+                body.define(now as Value)
+            } else {
+                body.sines(now as Value, &angles, scope)
+            }
+            (now..next).for_each(|value| body.deliver(value as Value));
+            now = next;
+        }
+        if function.parts.len() > 1 {
+            let exports: Vec<String> =
+                function.exports[part].iter().map(|&value| body.text(value, Binding::Sum)).collect();
+            let rows: Vec<String> = exports.chunks(12).map(|row| row.join(", ")).collect();
+            body.line(format!("[{}]", rows.join(",\n     ")));
+        }
+        body
+    }
+
+    fn line(&mut self, line: String) {
+        self.lines.push(format!("    {line}"));
+    }
+
+    /// Source for a value, in brackets if it binds less tightly than `needed`.
+    fn text(&mut self, value: Value, needed: Binding) -> String {
+        if !self.texts.contains_key(&value) {
+            let text = self.fetch(value);
+            self.texts.insert(value, (text, Binding::Atom));
+        }
+        let (text, binding) = &self.texts[&value];
+        if *binding < needed { format!("({text})") } else { text.clone() }
+    }
+
+    /// Source for a value that this part does not work out.
+    fn fetch(&mut self, value: Value) -> String {
+        let Function { kernel, program, names, parts, exports, .. } = self.function;
+        match program.steps()[value as usize] {
+            Step::Number(number) if number.is_nan() => "T::of(f64::NAN)".into(),
+            Step::Number(number) if number.is_infinite() => format!("T::of({:?} * f64::INFINITY)", number.signum()),
+            Step::Number(number) => format!("T::of({number:?})"),
+            Step::Read { array, index } => {
+                let entry = format!("{}[{index}]", if array == Program::INPUTS { "inputs" } else { "constants" });
+                let Some(name) = names.of_entry(*kernel, array, index as usize) else { return entry };
+                self.line(format!("let {name} = {entry};"));
+                name.into()
+            }
+            _ => {
+                let part = parts.partition_point(|part| part.end <= value as usize);
+                self.imports.insert(part);
+                format!("part{part}[{}]", exports[part].partition_point(|&export| export < value))
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value) {
+        let Function { program, uses, outputs, exports, .. } = self.function;
+        let Some((text, binding)) = self.expression(program.steps()[value as usize]) else { return };
+        let is_nested = text.len() <= LONGEST_NESTED && exports[self.part].binary_search(&value).is_err();
+        if uses[value as usize] == 1 && (is_nested || outputs.contains_key(&value)) {
+            self.texts.insert(value, (text, binding));
+        } else {
+            self.line(format!("let e{value} = {text};"));
+            self.texts.insert(value, (format!("e{value}"), Binding::Atom));
+        }
+    }
+
+    /// None for a step that needs no statement of its own.
+    fn expression(&mut self, step: Step) -> Option<(String, Binding)> {
+        use Binding::{Atom, Product, Sign, Sum};
+        let mut of = |value, needed| self.text(value, needed);
+        Some(match step {
+            Step::Number(_) | Step::Read { .. } | Step::Sine(_) | Step::Cosine => return None,
+            Step::Neg(a) => (format!("-{}", of(a, Atom)), Sign),
+            Step::Add(a, b) => (format!("{} + {}", of(a, Sum), of(b, Product)), Sum),
+            Step::Sub(a, b) => (format!("{} - {}", of(a, Sum), of(b, Product)), Sum),
+            Step::Mul(a, b) => (format!("{} * {}", of(a, Product), of(b, Sign)), Product),
+            Step::Div(a, b) => (format!("{} / {}", of(a, Product), of(b, Sign)), Product),
+            Step::MulAdd { operands: [a, b, c], negate_product, negate_addend } => {
+                let mut signed = |value, negate| if negate { format!("-{}", of(value, Atom)) } else { of(value, Sum) };
+                (
+                    format!(
+                        "T::fma({}, {}, {})",
+                        signed(a, negate_product),
+                        signed(b, false),
+                        signed(c, negate_addend)
+                    ),
+                    Atom,
+                )
+            }
+            Step::Call(function, a) => (format!("{}.{}()", of(a, Atom), function.name()), Atom),
+            Step::Pow(a, b) => (format!("{}.pow({})", of(a, Atom), of(b, Sum)), Atom),
+            Step::Atan2(y, x) => (format!("{}.atan2({})", of(y, Atom), of(x, Sum)), Atom),
+            Step::Select(condition, a, b) => {
+                (format!("T::select({}, {}, {})", of(condition, Sum), of(a, Sum), of(b, Sum)), Atom)
+            }
+            Step::Table { id, order, x, at } => {
+                (format!("T::table(tables, {id}, {order}, {}, {})", of(x, Sum), of(at, Sum)), Atom)
+            }
+        })
+    }
+
+    fn sines(&mut self, first: Value, angles: &[Value], scope: &mut Scope) {
+        let angles: Vec<String> = angles.iter().map(|&angle| self.text(angle, Binding::Sum)).collect();
+        let mut results = [Vec::new(), Vec::new()];
+        for (sine, angle) in (first..).step_by(2).zip(&angles) {
+            let is_name = angle.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+            let suffix = if is_name { angle.clone() } else { sine.to_string() };
+            for (offset, function) in ["sin", "cos"].into_iter().enumerate() {
+                let name = scope.claim(&format!("{function}_{suffix}"));
+                self.texts.insert(sine + offset as Value, (name.clone(), Binding::Atom));
+                results[offset].push(name);
+            }
+        }
+        let [sines, cosines] = results.map(|names| names.join(", "));
+        self.line(format!("let ([{sines}], [{cosines}]) = T::sin_cos([{}]);", angles.join(", ")));
+    }
+
+    fn deliver(&mut self, value: Value) {
+        let Function { kernel, names, outputs, .. } = self.function;
+        for &index in outputs.get(&value).into_iter().flatten() {
+            let label = names.of_output(*kernel, index).map(|label| format!(" {}", comment(&label)));
+            let text = self.text(value, Binding::Sum);
+            self.line(format!("out[{index}] = {text};{}", label.unwrap_or_default()));
+        }
+    }
+}
