@@ -40,7 +40,8 @@ impl Backend {
 /// executable memory.
 pub struct Jit {
     backend: Backend,
-    entries: Vec<Option<Entry>>,
+    /// By [`kind`] and [`number`].
+    entries: [Vec<Option<Entry>>; KINDS],
 }
 
 struct Entry {
@@ -58,39 +59,47 @@ impl Jit {
 
     /// Runs these programs with `backend`, or with the best available if the processor lacks it.
     pub fn with_backend(programs: Vec<(Kernel, Program)>, backend: Backend) -> Self {
-        let mut entries = Vec::new();
-        entries.resize_with(programs.iter().map(|(kernel, _)| index(*kernel) + 1).max().unwrap_or(0), || None);
+        let mut entries: [Vec<Option<Entry>>; KINDS] = Default::default();
         for (kernel, program) in programs {
-            let (values, slopes, lanes) = Default::default();
-            entries[index(kernel)] = Some(Entry { program, values, slopes, lanes });
+            let (of_kind, (values, slopes, lanes)) = (&mut entries[kind(kernel)], Default::default());
+            of_kind.resize_with(of_kind.len().max(number(kernel) + 1), || None);
+            of_kind[number(kernel)] = Some(Entry { program, values, slopes, lanes });
         }
         Self { backend: backend.min(Backend::best()), entries }
     }
 
     #[inline]
     fn entry(&self, kernel: Kernel) -> &Entry {
-        self.entries.get(index(kernel)).and_then(Option::as_ref).expect("the description lists only kernels that exist")
+        let entry = self.entries[kind(kernel)].get(number(kernel));
+        entry.and_then(Option::as_ref).expect("the description lists only kernels that exist")
     }
 }
 
-/// A small number that no other kernel has.
+const KINDS: usize = 13;
+
+/// In the order of declaration, so that this takes no indirect jump, which can cost as much as a small kernel.
 #[inline]
-fn index(kernel: Kernel) -> usize {
+fn kind(kernel: Kernel) -> usize {
     match kernel {
         Kernel::Constants => 0,
         Kernel::Derivative => 1,
         Kernel::Terms => 2,
-        Kernel::Guards => 3,
-        Kernel::Energy => 4,
-        Kernel::Momentum => 5,
-        Kernel::Outputs => 6,
-        Kernel::Targets => 7,
-        Kernel::FirstMemory => 8,
-        Kernel::Remember => 9,
-        Kernel::Scene => 10,
-        Kernel::Rows(block) => 11 + 2 * block,
-        Kernel::Reset(event) => 12 + 2 * event,
+        Kernel::Rows(_) => 3,
+        Kernel::Guards => 4,
+        Kernel::Energy => 5,
+        Kernel::Momentum => 6,
+        Kernel::Outputs => 7,
+        Kernel::Targets => 8,
+        Kernel::Reset(_) => 9,
+        Kernel::FirstMemory => 10,
+        Kernel::Remember => 11,
+        Kernel::Scene => 12,
     }
+}
+
+#[inline]
+fn number(kernel: Kernel) -> usize {
+    if let Kernel::Rows(number) | Kernel::Reset(number) = kernel { number } else { 0 }
 }
 
 impl Kernels for Jit {

@@ -8,6 +8,7 @@
 
 mod description;
 mod drawing;
+mod dynamics;
 mod kernel;
 mod layout;
 mod primitives;
@@ -17,6 +18,7 @@ mod table;
 pub use dalembert_diagnostic::{Diagnostic, Place, Severity};
 pub use description::*;
 pub use drawing::*;
+pub use dynamics::Dynamics;
 pub use kernel::{Kernel, Kernels, System};
 pub use layout::Layout;
 pub use primitives::*;

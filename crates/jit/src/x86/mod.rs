@@ -6,7 +6,7 @@ mod helpers;
 mod registers;
 mod sine;
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
@@ -39,7 +39,7 @@ const MOST_ENTRIES: usize = 1 << 23;
 const STACK_LINES: usize = 48;
 
 thread_local! {
-    static SCRATCH: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) };
+    static SCRATCH: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
 }
 
 /// A type that is one or more `f64` and nothing else.
@@ -103,33 +103,41 @@ impl<T: Packed> Native<T> {
             & (tables.len() >= self.tables);
         assert!(are_long_enough & (outputs.len() == self.outputs), "a kernel was given arrays of the wrong length");
 
-        let mut call = |scratch: &mut [MaybeUninit<Lanes>]| {
-            let mut offset = 0;
-            loop {
-                let start = |array: &[T]| array.as_ptr().cast::<u8>().wrapping_add(offset);
-                let out = outputs.as_mut_ptr().cast::<u8>().wrapping_add(offset);
-                // SAFETY: `code` is a function of this type, in instructions that `compile` found the processor to
-                // have. It has no loops. It reads each array below its extent and writes `self.outputs` entries,
-                // all checked above, and of each entry only the `pass_bytes` from `offset` on. It writes scratch
-                // memory before it reads it, within `scratch_lines`, which both callers below provide.
-                #[expect(unsafe_code, reason = "there is no safe way to call generated code")]
-                unsafe {
-                    let entry = std::mem::transmute::<*const u8, Entry>(self.code.as_ptr());
-                    entry(start(x), start(c), out, scratch.as_mut_ptr().cast(), &tables, &[start(dx), start(dc)]);
-                }
-                offset += self.pass_bytes;
-                if size_of::<T>() == size_of::<f64>() || offset == size_of::<T>() {
-                    break;
-                }
+        let mut on_stack = [const { MaybeUninit::uninit() }; STACK_LINES];
+        let mut on_heap = (self.scratch_lines > STACK_LINES).then(|| HeapScratch::lend(self.scratch_lines));
+        let scratch = on_heap.as_mut().map_or(&mut on_stack[..], |heap| heap.0.spare_capacity_mut());
+        let passes = if size_of::<T>() > self.pass_bytes && size_of::<T>() > size_of::<f64>() { 2 } else { 1 };
+        for offset in (0..passes).map(|pass| pass * self.pass_bytes) {
+            let start = |array: &[T]| array.as_ptr().cast::<u8>().wrapping_add(offset);
+            let out = outputs.as_mut_ptr().cast::<u8>().wrapping_add(offset);
+            // SAFETY: `code` is a function of this type, in instructions that `compile` found the processor to have.
+            // It has no loops. It reads each array below its extent and writes `self.outputs` entries, all checked
+            // above, and of each entry only the `pass_bytes` from `offset` on. It writes scratch memory before it
+            // reads it, within `scratch_lines`.
+            #[expect(unsafe_code, reason = "there is no safe way to call generated code")]
+            unsafe {
+                let entry = std::mem::transmute::<*const u8, Entry>(self.code.as_ptr());
+                entry(start(x), start(c), out, scratch.as_mut_ptr().cast(), &tables, &[start(dx), start(dc)]);
             }
-        };
-        if self.scratch_lines <= STACK_LINES {
-            call(&mut [MaybeUninit::uninit(); STACK_LINES]);
-        } else {
-            SCRATCH.with_borrow_mut(|scratch| {
-                scratch.reserve(self.scratch_lines);
-                call(scratch.spare_capacity_mut());
-            });
         }
+    }
+}
+
+/// The thread's scratch memory, which goes back to it when this is dropped.
+struct HeapScratch(Vec<Lanes>);
+
+impl HeapScratch {
+    #[inline(never)]
+    fn lend(lines: usize) -> Self {
+        let mut memory = SCRATCH.take();
+        memory.reserve(lines);
+        Self(memory)
+    }
+}
+
+impl Drop for HeapScratch {
+    #[inline(never)]
+    fn drop(&mut self) {
+        SCRATCH.set(std::mem::take(&mut self.0));
     }
 }

@@ -54,7 +54,7 @@ fn check_random_program(seed: u64) {
     let inputs: Vec<Expr> = (0..count).map(|i| Expr::input(Kind::Position, i)).collect();
     let parameters: Vec<Expr> = (count..count + 3).map(|i| Expr::input(Kind::Parameter, i)).collect();
     let leaves = [&parameters[..], &inputs].concat();
-    let outputs = random_outputs(&mut random, &leaves, size, seed % 2 == 0);
+    let outputs = random_outputs(&mut random, &leaves, size, seed.is_multiple_of(2));
     let mut set = Programs::new(&parameters);
     let mut programs = vec![(KERNEL, set.add(&inputs, &outputs))];
     programs.push((Kernel::Constants, Program::standalone(&parameters, set.constants())));

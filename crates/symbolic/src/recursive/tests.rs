@@ -154,7 +154,7 @@ fn satisfies_the_euler_lagrange_equations() {
         let tree = random_tree(seed);
         let (positions, rates): (Vec<Expr>, Vec<Expr>) = tree.rates.iter().copied().unzip();
         let forces: Vec<Expr> =
-            (0..tree.rate_count).map(|i| if seed % 2 == 0 { rate(i).cos() } else { Expr::ZERO }).collect();
+            (0..tree.rate_count).map(|i| if seed.is_multiple_of(2) { rate(i).cos() } else { Expr::ZERO }).collect();
         let found = accelerations(&tree, &forces).expect("every joint brings in one rate");
 
         let seeds = tree.rates.iter().copied().chain([(time(), Expr::ONE)]);

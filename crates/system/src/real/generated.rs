@@ -31,7 +31,21 @@ thread_local! {
 
 impl<K: GenericKernels> Kernels for Compiled<K> {
     fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]) {
-        K::evaluate(kernel, inputs, constants, tables, outputs);
+        #[inline(never)]
+        fn any<K: GenericKernels>(
+            kernel: Kernel,
+            inputs: &[f64],
+            constants: &[f64],
+            tables: &[Table],
+            out: &mut [f64],
+        ) {
+            K::evaluate(kernel, inputs, constants, tables, out);
+        }
+        // The busiest kernel is spared the indirect jump of a `match`, which can cost as much as it does itself.
+        match kernel {
+            Kernel::Derivative => K::evaluate(Kernel::Derivative, inputs, constants, tables, outputs),
+            _ => any::<K>(kernel, inputs, constants, tables, outputs),
+        }
     }
 
     fn tangent(
