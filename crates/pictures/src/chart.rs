@@ -4,7 +4,7 @@ use crate::Picture;
 use crate::axis::{self, Axis, FOOT, Plot, TEXT, TITLE};
 use crate::canvas::{Canvas, Pen};
 use crate::colour::{self, Colour, GREY, HIGHLIGHT, SERIES, tint};
-use crate::geometry::{Pixel, Rect, between, extremes, length};
+use crate::geometry::{Pixel, Rect, extremes, length};
 use crate::legend::{self, Key, Style};
 
 const WIDTH: f64 = 1500.0;
@@ -89,10 +89,8 @@ impl Series {
 
     fn draw(&self, canvas: &mut Canvas, plot: &Plot, colour: Colour) {
         let pixels: Vec<Pixel> = self.points.iter().map(|&point| plot.pixel(point)).collect();
-        // A line that runs to and fro over the whole panel shows more when it is thin.
-        let ink: f64 = pixels.windows(2).map(|pair| length(between(pair[0], pair[1]))).filter(|d| d.is_finite()).sum();
-        let crowded = self.style == Style::Line && ink > plot.rect.width() * plot.rect.height() / 12.0;
-        if crowded { Style::Thin } else { self.style }.draw(canvas, &pixels, colour, plot.text);
+        let style = if self.style == Style::Line { Style::for_line(&pixels, plot.rect) } else { self.style };
+        style.draw(canvas, &pixels, colour, plot.text);
         let blank = |index: usize| pixels.get(index).is_none_or(|&pixel| !length(pixel).is_finite());
         for index in (0..pixels.len()).filter(|&index| blank(index.wrapping_sub(1)) && blank(index + 1)) {
             Style::Dots.draw(canvas, &pixels[index..=index], colour, plot.text);

@@ -2,7 +2,7 @@
 
 use crate::canvas::{Align, Canvas, Pen, fitted, text_width};
 use crate::colour::{Colour, INK, PAPER};
-use crate::geometry::{Pixel, Rect};
+use crate::geometry::{Pixel, Rect, between, length};
 
 /// How a line, or a set of points, is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +23,13 @@ pub enum Style {
 }
 
 impl Style {
+    /// A line that runs to and fro over the whole plot shows more when it is thin.
+    pub(crate) fn for_line(points: &[Pixel], plot: Rect) -> Self {
+        let lengths = points.windows(2).map(|pair| length(between(pair[0], pair[1])));
+        let ink: f64 = lengths.filter(|length| length.is_finite()).sum();
+        if ink > plot.width() * plot.height() / 40.0 { Self::Thin } else { Self::Line }
+    }
+
     /// Draws the points; `text` is the height of the picture's text, which sets the scale.
     pub(crate) fn draw(self, canvas: &mut Canvas, points: &[Pixel], colour: Colour, text: f64) {
         let line = |width: f64| Pen { colour, width: (width * text).max(1.0), dashed: self == Self::Dashed };

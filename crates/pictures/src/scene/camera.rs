@@ -75,7 +75,9 @@ impl Survey {
 
     fn add(&mut self, item: &Item) {
         match item {
-            Item::Line { points, .. } | Item::Face { corners: points, .. } => self.add_points(points, 0.0),
+            Item::Line { points, .. } | Item::Path { points, .. } | Item::Face { corners: points, .. } => {
+                self.add_points(points, 0.0)
+            }
             Item::Spring { ends, .. } => self.add_points(ends, 0.0),
             Item::Ball { centre, radius, .. } => self.add_points(&[*centre], *radius),
             Item::Dot { at, .. } | Item::Label { at, .. } => self.add_points(&[*at], 0.0),

@@ -12,6 +12,7 @@ pub use animation::Animation;
 use crate::axis::{self, TEXT};
 use crate::canvas::Canvas;
 use crate::{Colour, Key, Picture, Style};
+use camera::{Camera, Survey};
 use stage::Stage;
 
 /// A point or a direction in space.
@@ -23,6 +24,8 @@ pub type Point = [f64; 3];
 pub enum Item {
     /// A line through the points, or a mark at each; one that is not finite breaks it.
     Line { points: Vec<Point>, colour: Colour, style: Style },
+    /// A line that is drawn thin if it would otherwise fill the picture.
+    Path { points: Vec<Point>, colour: Colour },
     /// A flat convex face, tinted and outlined.
     Face { corners: Vec<Point>, colour: Colour },
     /// A sphere.
@@ -57,6 +60,11 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// The axis that it is seen along, if it is flat.
+    pub fn line_of_sight(&self) -> Option<usize> {
+        Camera::choose(&Survey::new(self.items.iter().cloned()), self.up).plane.map(|[x, y]| 3 - x - y)
+    }
+
     /// Draws it.
     pub fn draw(&self) -> Picture {
         let stage = Stage::new(self.items.iter().cloned(), self, 1100.0, TEXT);

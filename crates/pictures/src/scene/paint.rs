@@ -29,7 +29,7 @@ fn layer(item: &Item) -> u8 {
         Item::Wall { .. } | Item::Rail { .. } => 0,
         Item::Face { .. } | Item::Ball { .. } | Item::Cylinder { .. } => 1,
         Item::Line { style: Style::Dots | Style::Rings, .. } | Item::Label { .. } => 5,
-        Item::Line { .. } | Item::Spring { .. } => 2,
+        Item::Line { .. } | Item::Path { .. } | Item::Spring { .. } => 2,
         Item::Arrow { .. } => 3,
         Item::Dot { .. } => 4,
     }
@@ -56,6 +56,10 @@ impl Painter<'_, '_> {
         let (stage, text) = (self.stage, self.stage.text);
         match *item {
             Item::Line { ref points, colour, style } => style.draw(self.canvas, &self.pixels(points), colour, text),
+            Item::Path { ref points, colour } => {
+                let pixels = self.pixels(points);
+                Style::for_line(&pixels, stage.rect).draw(self.canvas, &pixels, colour, text);
+            }
             Item::Face { ref corners, colour } => self.face(self.pixels(corners), colour, 0.13),
             Item::Ball { centre, radius, colour } => {
                 let on_rim = |step: u32| <[f64; 2]>::from((TAU * f64::from(step) / 72.0).sin_cos());
