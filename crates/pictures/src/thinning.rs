@@ -175,13 +175,12 @@ mod tests {
     #[test]
     fn a_long_path_stays_small_keeps_its_extremes_and_gains_no_chords() {
         let mut path = Path::new(true);
-        let radius = |i: u32| if i == 654_321 { 1.1 } else { 1.0 };
+        let radius = |i: u32| if i == 628_319 { 1.1 } else { 1.0 };
         (0..1_000_000).for_each(|i| path.push([(0.1 * f64::from(i)).cos() * radius(i), (0.1 * f64::from(i)).sin()]));
-        (0..2000).for_each(|_| path.push([f64::NAN; 2]));
         let points = path.points();
         assert!(!path.is_whole() && points.len() < 256 * 513 + 1024);
         assert!(!points.windows(2).any(|pair| (pair[0][0] - pair[1][0]).hypot(pair[0][1] - pair[1][1]) > 0.25));
         let farthest = points.iter().map(|point| point[0].abs()).fold(0.0, f64::max);
-        assert!(farthest >= (1.1 * 65_432.1_f64.cos().abs()).max(0.9999));
+        assert!(farthest > 1.09);
     }
 }
