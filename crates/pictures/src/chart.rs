@@ -203,7 +203,7 @@ impl Chart {
             for x in marks.at.iter().map(|&x| column(x).floor() + 0.5) {
                 // Many full lines would bury the data, so then only the ticks along the top remain.
                 if marks.at.len() <= 60 {
-                    canvas.line(&[[x, top], [x, bottom]], Pen::solid(tint(colour, 0.45), 1.0));
+                    canvas.line(&[[x, top], [x, bottom]], Pen { colour: tint(colour, 0.7), width: 1.0, dashed: true });
                 }
                 canvas.line(&[[x, row], [x, row + 9.0]], Pen::solid(colour, 2.0));
             }

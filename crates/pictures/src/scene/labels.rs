@@ -90,7 +90,7 @@ struct Chooser<'a> {
 impl Chooser<'_> {
     /// Reserves the best free place for a box near `at`.
     fn take(&mut self, at: Pixel, width: f64, height: f64) -> Option<Rect> {
-        let text = self.stage.text;
+        let (text, room) = (self.stage.text, self.stage.room_for_names());
         let candidate = |gap: f64, turn: u32| {
             let (sin, cos) = (TAU * f64::from(turn) / 24.0 - 0.25 * TAU / 2.0).sin_cos();
             let edge = (width / 2.0 / cos.abs()).min(height / 2.0 / sin.abs());
@@ -103,7 +103,7 @@ impl Chooser<'_> {
         let candidates =
             [0.5, 0.8, 1.5, 2.3, 3.2, 4.5, 6.0].into_iter().flat_map(|gap| (0..24).map(move |turn| (gap, turn)));
         let free = |rect: &Rect| {
-            rect.corners().into_iter().all(|corner| self.stage.rect.contains(corner))
+            rect.corners().into_iter().all(|corner| room.contains(corner))
                 && !self.taken.iter().any(|other| other.overlaps(rect.grown(0.1 * text)))
         };
         let scored = candidates.map(|(gap, turn)| candidate(gap, turn)).filter(|(_, rect)| free(rect));

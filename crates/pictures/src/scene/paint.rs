@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::stage::Stage;
 use super::{Item, Point, walls};
 use crate::canvas::{Canvas, Pen};
-use crate::colour::{AXES, Colour, GREY, INK, PAPER};
+use crate::colour::{AXES, Colour, GREY, INK, PAPER, tint};
 use crate::geometry::{Pixel, between, dot, extremes, length, offset, unit};
 use crate::legend::Style;
 
@@ -19,6 +19,7 @@ pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
     ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     canvas.within(stage.rect, |canvas| {
         let mut painter = Painter { canvas, stage, walls: &walls };
+        painter.plumb_lines(items);
         ordered.into_iter().for_each(|(_, _, item)| painter.item(item));
     });
 }
@@ -84,6 +85,22 @@ impl Painter<'_, '_> {
         }
     }
 
+    /// In an oblique view, a line from each dot down to the floor shows how far back it lies.
+    fn plumb_lines(&mut self, items: &[Item]) {
+        let (stage, axis) = (self.stage, self.stage.camera.vertical);
+        let dots = items.iter().filter_map(|item| if let Item::Dot { at, .. } = item { Some(*at) } else { None });
+        if stage.camera.plane.is_some() || dots.clone().count() > 8 {
+            return;
+        }
+        for at in dots {
+            let mut foot = at;
+            foot[axis] = if stage.camera.out[axis] > 0.0 { stage.bounds.low[axis] } else { stage.bounds.high[axis] };
+            let colour = tint(GREY, 0.6);
+            self.canvas.line(&self.pixels(&[at, foot]), Pen { colour, width: 1.0, dashed: true });
+            self.canvas.disc(stage.pixel(foot), 0.12 * stage.text, colour);
+        }
+    }
+
     fn pixels(&self, points: &[Point]) -> Vec<Pixel> {
         points.iter().map(|&point| self.stage.pixel(point)).collect()
     }
@@ -122,12 +139,14 @@ impl Painter<'_, '_> {
         let along = between(from, to);
         let (across, width) = (unit([-along[1], along[0]]), 0.35 * self.stage.text);
         let on_axis = |fraction: f64| offset(from, along, fraction);
+        let coiled = (7.0 * self.stage.text / length(along)).min(0.7);
+        let lead = (1.0 - coiled) / 2.0;
         let bend = |index: u32| {
-            let fraction = 0.2 + 0.6 * (f64::from(index) + 0.5) / f64::from(BENDS);
+            let fraction = lead + coiled * (f64::from(index) + 0.5) / f64::from(BENDS);
             offset(on_axis(fraction), across, if index.is_multiple_of(2) { width } else { -width })
         };
         let points: Vec<Pixel> =
-            [from, on_axis(0.2)].into_iter().chain((0..BENDS).map(bend)).chain([on_axis(0.8), to]).collect();
+            [from, on_axis(lead)].into_iter().chain((0..BENDS).map(bend)).chain([on_axis(1.0 - lead), to]).collect();
         self.canvas.line(&points, self.pen(colour, 0.085));
     }
 

@@ -55,6 +55,12 @@ impl Stage {
         [x, -y]
     }
 
+    /// Clear of the ticks of the vertical axis.
+    pub(super) fn room_for_names(&self) -> Rect {
+        let left = self.bounds.corners().into_iter().map(|corner| self.pixel(corner)[0]).fold(f64::INFINITY, f64::min);
+        Rect { left, ..self.rect }
+    }
+
     /// A picture with the axes and the legend on it.
     pub(super) fn backdrop(&self, keys: &[Key]) -> Picture {
         let mut picture = Picture::blank(self.size[0], self.size[1]);
