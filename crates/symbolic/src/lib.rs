@@ -1,3 +1,73 @@
 //! Derives the equations of motion and impact maps of a dalembert model.
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
+//!
+//! Each section of a model is lowered (`elements`) to a few primitives (`lowering`) on a tree of links (`kinematics`).
+//! Energies and forces become the equations of motion (`dynamics`), and those the programs of the kernels (`kernels`).
+
+mod dynamics;
+mod elements;
+pub mod emit;
+mod equations;
+mod frozen;
+mod kernels;
+mod kinematics;
+mod lowering;
+mod recursive;
+mod variables;
+mod vector;
+
+use dalembert_expr::{Graph, Program};
+use dalembert_model::Model;
+use dalembert_system::{Description, Diagnostic, Kernel};
+
+pub use equations::{Equations, RowEquation};
+use lowering::Lowering;
+
+/// All that follows from a model.
+#[derive(Debug)]
+pub struct Derived {
+    /// What the kernels' inputs and outputs mean.
+    pub description: Description,
+    /// The program of each kernel, in the order of [`Description::kernels`].
+    pub programs: Vec<(Kernel, Program)>,
+    /// The same as expressions.
+    pub equations: Equations,
+    /// The graph to which [`Derived::equations`] belong.
+    pub graph: Graph,
+}
+
+/// What to derive beyond what a run needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether to make [`Kernel::Terms`] even for a large tree, which runs without it.
+    pub mass_matrix: bool,
+}
+
+/// Derives what a run of the model needs.
+pub fn derive(model: &Model) -> Result<Derived, Vec<Diagnostic>> {
+    derive_with(model, Options::default())
+}
+
+/// Derives what a run of the model needs, and what the options ask for.
+pub fn derive_with(model: &Model, options: Options) -> Result<Derived, Vec<Diagnostic>> {
+    let mut graph = Graph::new();
+    let result = graph.enter(|| {
+        let mut lowering = Lowering::new(model);
+        let dynamics = elements::lower(&mut lowering);
+        let built = (lowering.errors.is_empty() && !Graph::is_full())
+            .then(|| kernels::build(&mut lowering, &dynamics, options));
+        match built {
+            Some((equations, programs)) if lowering.errors.is_empty() => {
+                Ok((lowering.description, programs, equations))
+            }
+            _ => Err(lowering.errors),
+        }
+    });
+    let too_large = |cause| {
+        let remedy = "split the model, or describe its mass with `bodies` on a tree of frames, which needs far fewer";
+        vec![Diagnostic::error(format!("{}: {cause}", model.file())).remedy(remedy)]
+    };
+    let (description, programs, equations) = result.map_err(too_large)??;
+    Ok(Derived { description, programs, equations, graph })
+}

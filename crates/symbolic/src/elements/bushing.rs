@@ -1,0 +1,133 @@
+//! `bushings`: a load on each of six axes, from a curve and a damper.
+#![allow(non_snake_case)]
+
+use std::array::from_fn;
+use std::ops::Range;
+use std::sync::Arc;
+
+use dalembert_expr::{Expr, Map};
+use dalembert_model::{self as model, Bushing, BushingAxis, BushingProperties, Channel, Coupling, Entry, Id};
+use dalembert_system::{Beyond, Curve, Drawing, Interpolation, Note, Requirement::Finite, Table};
+
+use crate::lowering::{Lowering, Unit};
+use crate::vector::Vec3;
+
+const AXES: [&str; 6] = ["x", "y", "z", "rx", "ry", "rz"];
+
+/// Below this share of a curve's range, a coupled deflection counts as none, and the curve as its tangent at zero.
+const NO_DEFLECTION: f64 = 1e-10;
+
+pub(super) fn lower(lowering: &mut Lowering) {
+    // Bushings that share a file share its tables.
+    let mut first_tables: Map<*const BushingProperties, usize> = Map::default();
+    for (id, bushing) in lowering.model.bushings.iter() {
+        lowering.owner = &bushing.name;
+        let first_table = *first_tables.entry(Arc::as_ptr(&bushing.properties)).or_insert_with(|| {
+            let tables = &mut lowering.description.tables;
+            let curves = bushing.properties.curves.iter();
+            tables.extend(curves.map(|points| Table::new(points.clone(), Interpolation::Akima, Beyond::Linear)));
+            tables.len() - 6
+        });
+        apply(lowering, id, bushing, first_table);
+        note(lowering, bushing, first_table);
+    }
+}
+
+/// The deflection and the velocity of I in J, on six axes.
+fn measure(lowering: &mut Lowering, frames: [Id<model::Frame>; 2]) -> ([Expr; 6], [Expr; 6]) {
+    let [I, J] = frames.map(|frame| lowering.link(frame));
+    let Lowering { tree, variables, .. } = lowering;
+    let R = tree.rotation(J, I);
+    let angles = Vec3([(-R[1][2]).atan2(R[2][2]), R[0][2].atan2(R[2][2]), R[1][0].atan2(R[0][0])]);
+    let six = |linear: Vec3, angular: Vec3| from_fn(|i| if i < 3 { linear[i] } else { angular[i - 3] });
+    (six(tree.position(J, I), angles), six(tree.velocity(J, I, variables), tree.relative_spin(J, I, J)))
+}
+
+fn apply(lowering: &mut Lowering, id: Id<Bushing>, bushing: &Entry<Bushing>, first_table: usize) {
+    let (deflection, velocity) = measure(lowering, bushing.frames);
+    let u: [Expr; 6] = from_fn(|i| {
+        let BushingAxis { displacement_scale, displacement_offset, .. } = &bushing.axes[i];
+        lowering.constant(displacement_scale, Finite, "displacement_scale") * deflection[i]
+            - lowering.value(displacement_offset)
+    });
+    let mut curves = Vec::new();
+    let load: [Expr; 6] = from_fn(|i| {
+        let axis = &bushing.axes[i];
+        let (elastic, argument) =
+            read_curve(lowering, bushing, first_table + i, u[i], &u[coupled(bushing.coupling, i)]);
+        curves.push(Curve { axis: AXES[i].to_owned(), table: first_table + i, argument: lowering.show(&[argument]) });
+        let w = lowering.constant(&axis.velocity_scale, Finite, "velocity_scale") * velocity[i]
+            - lowering.value(&axis.velocity_offset);
+        let elastic = lowering.constant(&axis.stiffness_scale, Finite, "stiffness_scale") * elastic;
+        let viscous =
+            lowering.constant(&axis.damping_scale, Finite, "damping_scale") * bushing.properties.damping[i] * w;
+        -(lowering.value(&axis.force_offset) + elastic + viscous)
+    });
+    // Acting on relative velocities, the load has its reaction on J at I's origin.
+    (0..6).for_each(|i| lowering.mechanics.apply(velocity[i], load[i]));
+
+    let acceleration = velocity.map(|speed| lowering.variables.der(speed));
+    let values = [deflection, velocity, load, acceleration].concat();
+    for (index, (name, value)) in Bushing::CHANNELS.into_iter().zip(values).enumerate() {
+        let unit = if index % 6 < 3 { Unit::METRE } else { Unit::RADIAN };
+        let unit = [unit, unit.rate(), unit.force(), unit.rate().rate()][index / 6];
+        lowering.channel(Channel::Bushing(id, index as u8), name, value, unit, bushing.span);
+    }
+    let drawing = Drawing::Bushing { name: bushing.name.clone(), frames: bushing.frames.map(Id::index), curves };
+    lowering.description.drawings.push(drawing);
+}
+
+/// The axes that act together with this one, itself included.
+fn coupled(coupling: Coupling, axis: usize) -> Range<usize> {
+    let first = axis - axis % 3;
+    match coupling {
+        Coupling::Spherical => first..first + 3,
+        Coupling::Cylindrical if axis % 3 < 2 => first..first + 2,
+        _ => axis..axis + 1,
+    }
+}
+
+/// The curve's share of the load, and where the curve is read. `group` holds the deflections that are coupled with `u`.
+fn read_curve(lowering: &mut Lowering, bushing: &Entry<Bushing>, id: usize, u: Expr, group: &[Expr]) -> (Expr, Expr) {
+    let moving = group.iter().filter(|&&part| !lowering.variables.real(part).is_zero()).count();
+    if moving < 2 || lowering.variables.real(u).is_zero() {
+        return (lowering.look_up(id, u, bushing.span, true), u);
+    }
+    let squared: Expr = group.iter().map(|part| part.square()).sum();
+    let reach = Expr::select(u, squared.sqrt(), -squared.sqrt());
+    let argument = Expr::select(-u.abs(), Expr::ZERO, reach);
+    let table = &lowering.description.tables[id];
+    let (at_zero, slope, (first, last)) = (table.value(0.0), table.evaluate(1, 0.0, 0.0), table.range());
+    if table.is_one_piece() {
+        return (at_zero + slope * u, argument);
+    }
+    // |u|/r·(G(±r) − G(0)) is u times the slope of the chord from 0 to ±r. The load is continuous, and r has a corner
+    // wherever the bushing passes its centre, so no piece is frozen: the integrator's error control sees to the rest.
+    let chord = (Expr::table(id, 0, reach, reach) - at_zero) / reach;
+    let deflected = squared - (NO_DEFLECTION * (last - first)).powi(2);
+    (at_zero + u * Expr::select(deflected, chord, Expr::from(slope)), argument)
+}
+
+/// Tells `check` the file's values in SI.
+fn note(lowering: &mut Lowering, bushing: &Entry<Bushing>, first_table: usize) {
+    let [I, J] = bushing.frames.map(|frame| lowering.frame_name(frame));
+    let coupling = format!("{:?}", bushing.coupling).to_lowercase();
+    let file = bushing.properties.path.file_name().unwrap_or_default().to_string_lossy();
+    let mut lines = vec![format!("bushing `{}`: `{I}` in `{J}`, {coupling}; {file} in SI units:", bushing.name)];
+    for (i, axis) in AXES.into_iter().enumerate() {
+        let (length, stiffness, damping) =
+            if i < 3 { ("m", "N/m", "N·s/m") } else { ("rad", "N·m/rad", "N·m·s/rad") };
+        let table = &lowering.description.tables[first_table + i];
+        let [slope, first, last] = [table.evaluate(1, 0.0, 0.0), table.range().0, table.range().1].map(six_digits);
+        let curve = match table.points() {
+            [] => "no curve".to_owned(),
+            _ => format!("stiffness {slope} {stiffness} at 0, data from {first} to {last} {length}"),
+        };
+        lines.push(format!("  {axis}: {curve}, damping {} {damping}", six_digits(bushing.properties.damping[i])));
+    }
+    lowering.description.notes.extend(lines.into_iter().map(|text| Note { text, column: None }));
+}
+
+fn six_digits(value: f64) -> f64 {
+    format!("{value:.5e}").parse().unwrap_or(value)
+}

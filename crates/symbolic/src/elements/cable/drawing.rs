@@ -1,0 +1,84 @@
+//! How a run of cable is shown: in pictures, and by `check`.
+
+use dalembert_expr::Expr;
+use dalembert_system::{Drawing, Note, Stretch};
+
+use super::Run;
+use super::path::Path;
+use super::station::{Role, Station};
+use crate::kinematics::WORLD;
+use crate::lowering::Lowering;
+
+/// `turns` has the angle of each idle pulley, by station.
+pub(super) fn draw(lowering: &mut Lowering, path: &Path, run: &Run, turns: &[(usize, Expr)]) {
+    let mut stretches = Vec::new();
+    for index in run.parts.clone() {
+        let [from, to] = [0, 1].map(|end| {
+            let (station, tree) = (&path.stations[index + end], &mut lowering.tree);
+            let touch = tree.rotation(WORLD, station.carrier) * station.touch(path.parts[index].headings[end]);
+            let point = tree.position(WORLD, station.carrier) + touch;
+            lowering.show(&point.0)
+        });
+        stretches.push(Stretch::Line { from, to });
+        let station = &path.stations[index + 1];
+        if matches!(station.role, Role::Idle | Role::Grip) {
+            let touch = station.touch(path.parts[index].headings[1]);
+            let start = lowering.show(&[touch[1].atan2(touch[0]) - station.turn]);
+            let sweep = lowering.show(&[path.wraps[index + 1].negated_if(station.clockwise)]);
+            stretches.push(Stretch::Arc {
+                frame: station.frame.index(),
+                radius: lowering.slot(station.radius),
+                start,
+                sweep,
+            });
+        }
+    }
+    // A gripping pulley is drawn with the run that it ends.
+    let first = run.parts.start + usize::from(run.parts.start > 0);
+    for index in (first..=run.parts.end).filter(|&index| path.stations[index].is_circle()) {
+        let angle = turns.iter().find(|turn| turn.0 == index).map(|turn| lowering.show(&[turn.1]));
+        let (frame, radius) = (path.stations[index].frame.index(), lowering.slot(path.stations[index].radius));
+        lowering.description.drawings.push(Drawing::Pulley { frame, radius, angle });
+    }
+    let elongation = lowering.show(&[run.elongation]);
+    lowering.description.drawings.push(Drawing::Cable { name: run.name.clone(), path: stretches, elongation });
+}
+
+/// Lists the run's stations, the bodies that it couples, and its length.
+pub(super) fn note(lowering: &mut Lowering, path: &Path, run: &Run, length_column: usize) {
+    let stations = &path.stations[run.parts.start..=run.parts.end];
+    let route: Vec<String> = stations.iter().map(label).collect();
+    let mut coupled: Vec<&str> = Vec::new();
+    for name in stations.iter().map(|station| carrying_body(lowering, station)) {
+        if !coupled.contains(&name) {
+            coupled.push(name);
+        }
+    }
+    let number = if run.suffix.is_empty() { String::new() } else { format!(", run {}", run.suffix) };
+    let text =
+        format!("cable `{}`{number}: {}; couples {}; length", lowering.owner, route.join(" → "), coupled.join(", "));
+    lowering.description.notes.push(Note { text, column: Some(length_column) });
+}
+
+fn label(station: &Station) -> String {
+    let wrap = if station.clockwise { "cw" } else { "ccw" };
+    match station.role {
+        Role::Point => station.name.clone(),
+        Role::Ring => format!("{} (ring)", station.name),
+        Role::Winch => format!("{} (winch, {wrap})", station.name),
+        Role::Idle => format!("{} (pulley, {wrap})", station.name),
+        Role::Grip => format!("{} (gripping pulley, {wrap})", station.name),
+    }
+}
+
+/// The body to which a station is fixed: the world, the nearest body above it, or else the moving frame itself.
+fn carrying_body<'a>(lowering: &Lowering<'a>, station: &Station) -> &'a str {
+    let piece = |frame| lowering.tree.links[lowering.link(frame)].piece;
+    let own = piece(station.frame);
+    if own == WORLD {
+        return "world";
+    }
+    let bodies = lowering.model.bodies.entries().iter().filter(|body| piece(body.frame) == own);
+    let nearest = bodies.min_by_key(|body| (body.frame != station.frame, lowering.link(body.frame)));
+    lowering.frame_name(nearest.map_or(station.frame, |body| body.frame))
+}

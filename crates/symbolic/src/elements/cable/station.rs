@@ -1,0 +1,84 @@
+//! The places that a cable passes.
+
+use dalembert_expr::Expr;
+use dalembert_model::{self as model, Frame, Id, Span, StationKind, Wrap};
+use dalembert_system::Requirement;
+
+use crate::kinematics::{Joint, LinkId};
+use crate::lowering::Lowering;
+use crate::vector::Vec3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Point,
+    Ring,
+    Winch,
+    Idle,
+    Grip,
+}
+
+pub(super) struct Station {
+    pub(super) frame: Id<Frame>,
+    pub(super) name: String,
+    pub(super) span: Span,
+    pub(super) role: Role,
+    /// The frame before its last turns about z. A circle looks the same in it, and does not whirl round.
+    pub(super) carrier: LinkId,
+    /// Those last turns, added.
+    pub(super) turn: Expr,
+    /// Zero for a point or a ring.
+    pub(super) radius: Expr,
+    pub(super) clockwise: bool,
+}
+
+impl Station {
+    pub(super) fn new(lowering: &mut Lowering, station: &model::Station) -> Self {
+        let (role, circle) = match &station.kind {
+            StationKind::Point => (Role::Point, None),
+            StationKind::Ring => (Role::Ring, None),
+            StationKind::Winch { radius, wrap } => (Role::Winch, Some((radius, *wrap))),
+            StationKind::Pulley { radius, wrap, grip } => {
+                (if *grip { Role::Grip } else { Role::Idle }, Some((radius, *wrap)))
+            }
+        };
+        let name = lowering.frame_name(station.frame).to_owned();
+        let what = format!("radius at `{name}`");
+        let radius = circle.map_or(Expr::ZERO, |(radius, _)| lowering.constant(radius, Requirement::Positive, &what));
+        let (mut carrier, mut turn) = (lowering.link(station.frame), Expr::ZERO);
+        while let Joint::Turn { axis: 2, angle } = lowering.tree.links[carrier].joint {
+            (carrier, turn) = (lowering.tree.links[carrier].parent, turn + angle);
+        }
+        let clockwise = matches!(circle, Some((_, Wrap::Cw)));
+        Self { frame: station.frame, name, span: station.span, role, carrier, turn, radius, clockwise }
+    }
+
+    pub(super) fn is_circle(&self) -> bool {
+        !matches!(self.role, Role::Point | Role::Ring)
+    }
+
+    /// The radius of a circle: positive if the cable goes round it anticlockwise.
+    pub(super) fn signed_radius(&self) -> Option<Expr> {
+        self.is_circle().then(|| self.radius.negated_if(self.clockwise))
+    }
+
+    /// Where, in the carrier, a cable with this heading touches the station.
+    pub(super) fn touch(&self, heading: Vec3) -> Vec3 {
+        right_of(heading) * self.radius.negated_if(self.clockwise)
+    }
+
+    /// "the pulley `sheave`"
+    pub(super) fn title(&self) -> String {
+        let noun = match self.role {
+            Role::Point => "end at",
+            Role::Ring => "ring",
+            Role::Winch => "winch",
+            Role::Idle | Role::Grip => "pulley",
+        };
+        format!("the {noun} `{}`", self.name)
+    }
+}
+
+/// A vector of the xy plane, turned a right angle clockwise.
+pub(super) fn right_of(heading: Vec3) -> Vec3 {
+    Vec3([heading[1], -heading[0], Expr::ZERO])
+}

@@ -1,0 +1,116 @@
+//! `frictions`: a smooth force, or a row that sticks, along a rail or on a coordinate.
+#![allow(non_snake_case)]
+
+use dalembert_expr::Expr;
+use dalembert_model::{Channel, Entry, Frame, Friction, FrictionChannel, FrictionLaw, FrictionSite, Id, Span};
+use dalembert_system::{self as system, Bound, Diagnostic, Drawing, Requirement::*, SwitchKind};
+
+use crate::kinematics::WORLD;
+use crate::lowering::{Lowering, Rows, Unit};
+use crate::variables::{Along, rate};
+use crate::vector::Vec3;
+
+/// What slides.
+struct Slider {
+    speed: Expr,
+    unit: Unit,
+    /// The weight across the rail.
+    pressure: Expr,
+    /// On a rail: the weight along it, and the mass times the acceleration along it.
+    balance: Option<(Expr, Expr)>,
+}
+
+pub(super) fn lower(lowering: &mut Lowering) {
+    for (id, friction) in lowering.model.frictions.iter() {
+        lowering.owner = &friction.name;
+        let slider = match friction.site {
+            FrictionSite::Rail { frame, along } => on_rail(lowering, friction, frame, along),
+            FrictionSite::Coordinate(coordinate) => {
+                let (speed, unit) =
+                    (rate(lowering.variables.of(coordinate).rate), lowering.coordinate_unit(coordinate.index()));
+                Slider { speed, unit, pressure: Expr::ZERO, balance: None }
+            }
+        };
+        let given = friction.normal_force.as_ref().map_or(slider.pressure, |force| lowering.value(force));
+        let normal = given + lowering.value(&friction.extra_normal_force);
+        let normal = lowering.at_least_zero(normal, friction.span);
+        let force = resist(lowering, friction, slider.speed, normal);
+
+        let unit = slider.unit.force();
+        let mut channels = vec![(slider.speed, slider.unit.rate()), (normal, unit), (force, unit)];
+        if let Some((weight, inertial)) = slider.balance {
+            channels.extend([weight, inertial, inertial - weight - force].map(|value| (value, unit)));
+        }
+        for (&channel, (value, unit)) in FrictionChannel::ALL.iter().zip(channels) {
+            lowering.channel(Channel::Friction(id, channel), channel.name(), value, unit, friction.span);
+        }
+    }
+}
+
+/// The body is all the mass that is fixed to the sliding frame.
+fn on_rail(lowering: &mut Lowering, friction: &Entry<Friction>, frame: Id<Frame>, along: Id<Frame>) -> Slider {
+    let (F, G) = (lowering.link(frame), lowering.link(along));
+    let Lowering { tree, variables, .. } = lowering;
+    let (mut mass, mut moment) = (Expr::ZERO, Vec3::ZERO);
+    for body in &lowering.bodies {
+        if tree.links[body.link].piece == tree.links[F].piece {
+            mass += body.mass;
+            moment += (tree.position(WORLD, body.link) + tree.rotation(WORLD, body.link) * body.center) * body.mass;
+        }
+    }
+    let R_GW = tree.rotation(G, WORLD);
+    let momentum = variables.differentiate_vector(Along::Motion, moment);
+    let inertial = R_GW[0].dot(variables.differentiate_vector(Along::Motion, momentum));
+    let weight = variables.real_vector(R_GW * lowering.gravity) * mass;
+    let speed = tree.velocity(G, F, variables)[0];
+
+    if mass.is_zero() && friction.normal_force.is_none() && friction.extra_normal_force.as_number() == Some(0.0) {
+        let message =
+            format!("`{}` has no body, so nothing presses `{}` on its rail", lowering.frame_name(frame), friction.name);
+        let warning =
+            Diagnostic::warning(message).remedy("give that frame a body, or give the friction a `normal_force`");
+        lowering.description.warnings.push(warning.at(&lowering.place(friction.span)));
+    }
+    lowering.description.drawings.push(Drawing::Rail { frame: frame.index(), along: along.index() });
+    let pressure = size_across(lowering, weight, friction.span);
+    Slider { speed, unit: Unit::METRE, pressure, balance: Some((weight[0], inertial)) }
+}
+
+/// The size of the part of a vector that is across the x axis. In a plane it has a corner, which is located.
+fn size_across(lowering: &mut Lowering, Vec3([_, y, z]): Vec3, span: Span) -> Expr {
+    if y.is_zero() || z.is_zero() {
+        return lowering.own_sign_of(y + z, SwitchKind::Quiet, span).sign() * (y + z);
+    }
+    Vec3([Expr::ZERO, y, z]).norm()
+}
+
+/// Applies the law, and gives the whole force of friction.
+fn resist(lowering: &mut Lowering, friction: &Entry<Friction>, speed: Expr, normal: Expr) -> Expr {
+    let coulomb = lowering.constant(&friction.coulomb, NotNegative, "coulomb") * normal;
+    let breakaway = lowering.constant(&friction.breakaway, NotNegative, "breakaway") * normal;
+    let ratio = speed / lowering.constant(&friction.breakaway_velocity, Positive, "breakaway_velocity");
+    let viscous = -lowering.constant(&friction.viscous, NotNegative, "viscous") * speed;
+    lowering.mechanics.apply(speed, viscous);
+    match friction.law {
+        FrictionLaw::Smooth => {
+            // With v_S = v_B·√2, √(2e)·exp(−(v/v_S)²)·v/v_S is exp(½ − ½·(v/v_B)²)·v/v_B.
+            let stribeck = (breakaway - coulomb) * (0.5 - 0.5 * ratio.square()).exp() * ratio;
+            let dry = -stribeck - coulomb * (10.0 * ratio).tanh();
+            lowering.mechanics.apply(speed, dry);
+            dry + viscous
+        }
+        FrictionLaw::Stick => {
+            let row = lowering.speed_row(speed);
+            lowering.rows.close_full_block();
+            lowering.bounds.extend([breakaway, coulomb + (breakaway - coulomb) * (-ratio.square()).exp()]);
+            let (name, place) = (friction.name.clone(), lowering.place(friction.span));
+            lowering.description.frictions.push(system::Friction {
+                name,
+                rows: row..row + 1,
+                bound: Bound::Given,
+                place,
+            });
+            Rows::force(row) + viscous
+        }
+    }
+}

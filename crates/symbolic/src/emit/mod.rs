@@ -1,0 +1,3 @@
+//! Writes a derived model out.
+
+pub mod rust;

@@ -1,0 +1,91 @@
+//! Functions with jumps or corners, made smooth for the length of a step.
+
+use dalembert_expr::{Expr, Kind, Node, inputs_of};
+use dalembert_model::Span;
+use dalembert_system::SwitchKind;
+
+use super::Lowering;
+use crate::frozen::{Choice, Entry};
+
+impl Lowering<'_> {
+    /// Something with the sign of `guard`, for the user's own functions. It may only be tested against zero.
+    pub(super) fn sign_of(&mut self, guard: Expr, span: Span) -> Expr {
+        self.freeze(guard, Choice::Sign(SwitchKind::Plain), span, false)
+    }
+
+    /// Likewise for an element, whose energy is continuous across the switch.
+    pub(crate) fn own_sign_of(&mut self, guard: Expr, kind: SwitchKind, span: Span) -> Expr {
+        self.freeze(guard, Choice::Sign(kind), span, true)
+    }
+
+    /// max(0, value), for an element.
+    pub(crate) fn at_least_zero(&mut self, value: Expr, span: Span) -> Expr {
+        Expr::select(self.own_sign_of(value, SwitchKind::Quiet, span), value, Expr::ZERO)
+    }
+
+    /// `a` where `guard` is positive and `b` where it is negative. On the corner between, the slope is their mean.
+    pub(super) fn either(&mut self, guard: Expr, a: Expr, b: Expr, span: Span) -> Expr {
+        let sign = self.sign_of(guard, span);
+        Expr::select(sign, if guard.is_fixed() { a } else { Expr::select(-sign, 0.5 * (a + b), a) }, b)
+    }
+
+    /// A table's value. It is `gentle` if it gives a force, and no position.
+    pub(crate) fn look_up(&mut self, id: usize, x: Expr, span: Span, gentle: bool) -> Expr {
+        let table = &self.description.tables[id];
+        if let Some(number) = x.as_constant() {
+            return Expr::from(table.value(number));
+        }
+        if table.is_one_piece() {
+            return table.value(0.0) + table.evaluate(1, 0.0, 0.0) * x;
+        }
+        Expr::table(id, 0, x, self.freeze(x, Choice::Piece(id), span, gentle))
+    }
+
+    fn freeze(&mut self, guard: Expr, choice: Choice, span: Span, gentle: bool) -> Expr {
+        let guard = self.variables.real(guard);
+        if !self.moves_within_a_step(guard) {
+            return guard;
+        }
+        self.frozen.add(Entry { guard, choice, owner: self.owner.to_owned(), span, gentle })
+    }
+
+    fn moves_within_a_step(&self, value: Expr) -> bool {
+        let moving_state = || {
+            let mut states = inputs_of(&[value]).into_iter().filter(|input| input.kind == Kind::State);
+            states.any(|input| self.model.states.entries()[input.index as usize].rate.is_some())
+        };
+        [Kind::Time, Kind::Position, Kind::Rate].iter().any(|&kind| value.depends_on(kind))
+            || (value.depends_on(Kind::State) && moving_state())
+    }
+
+    /// A power, kept finite where only the way it is worked out would fail.
+    pub(super) fn power(&mut self, mut base: Expr, exponent: Expr) -> Expr {
+        if exponent.as_constant().is_some_and(|number| number.fract() == 0.0) {
+            return base.pow(exponent);
+        }
+        if base.depends_on(Kind::Switch) {
+            // A step overshoots the zero of max(0, x)^1.5 with the old sign frozen; there the true base stands in.
+            base = Expr::select(base, base, self.frozen.thaw(base));
+        } else if !(base.depends_on(Kind::Rate) && is_sum_of_squares(base)) {
+            return base.pow(exponent);
+        }
+        // Such a base rests at zero, as a speed does, where the chain rule would give 0/0.
+        Expr::select(-base.abs(), Expr::ZERO.pow(exponent), base.pow(exponent))
+    }
+}
+
+fn is_sum_of_squares(expr: Expr) -> bool {
+    /// More terms than any speed has.
+    const MOST_TERMS: usize = 64;
+    let mut pending = vec![expr];
+    for _ in 0..MOST_TERMS {
+        match pending.pop().map(Expr::node) {
+            None => return true,
+            Some(Node::Add(a, b)) => pending.extend([a, b]),
+            Some(Node::Mul(a, b)) if a == b => {}
+            Some(Node::Mul(a, b)) if a.is_fixed() => pending.push(b),
+            Some(_) => return false,
+        }
+    }
+    false
+}

@@ -1,0 +1,7 @@
+//! Derives models and evaluates their kernels directly, with no runtime between.
+
+mod bushings;
+mod cables;
+mod elements;
+mod mechanisms;
+mod rig;
