@@ -10,7 +10,7 @@ use super::comment;
 use super::names::{Names, Scope};
 
 /// rustc's time grows faster than a function's length, so a part has about this many steps at most.
-const STEPS_IN_A_PART: usize = 600;
+const STEPS_IN_A_PART: usize = 2000;
 
 /// A value that is used once is written where it is used, if it is this short.
 const LONGEST_NESTED: usize = 36;
@@ -141,6 +141,9 @@ impl<'a> Body<'a> {
         let [inputs, constants] = [Program::INPUTS, Program::CONSTANTS].map(|array| program.extent(array));
         let slices = format!("&inputs[..{inputs}], &constants[..{constants}], &mut out[..{}]", program.outputs().len());
         body.line(format!("let (inputs, constants, out) = ({slices});"));
+        if function.parts.len() > 1 {
+            body.line(format!("let mut kept = [T::of(0.0); {}];", function.exports[part].len()));
+        }
         let mut now = steps.start;
         while now < steps.end {
             let angles: Vec<Value> =
@@ -155,10 +158,7 @@ impl<'a> Body<'a> {
             now = next;
         }
         if function.parts.len() > 1 {
-            let exports: Vec<String> =
-                function.exports[part].iter().map(|&value| body.text(value, Binding::Sum)).collect();
-            let rows: Vec<String> = exports.chunks(12).map(|row| row.join(", ")).collect();
-            body.line(format!("[{}]", rows.join(",\n     ")));
+            body.line("kept".into());
         }
         body
     }
@@ -201,8 +201,8 @@ impl<'a> Body<'a> {
     fn define(&mut self, value: Value) {
         let Function { program, uses, outputs, exports, .. } = self.function;
         let Some((text, binding)) = self.expression(program.steps()[value as usize]) else { return };
-        let is_nested = text.len() <= LONGEST_NESTED && exports[self.part].binary_search(&value).is_err();
-        if uses[value as usize] == 1 && (is_nested || outputs.contains_key(&value)) {
+        let is_stored = outputs.contains_key(&value) || exports[self.part].binary_search(&value).is_ok();
+        if uses[value as usize] == 1 && (text.len() <= LONGEST_NESTED || is_stored) {
             self.texts.insert(value, (text, binding));
         } else {
             self.line(format!("let e{value} = {text};"));
@@ -262,7 +262,11 @@ impl<'a> Body<'a> {
     }
 
     fn deliver(&mut self, value: Value) {
-        let Function { kernel, names, outputs, .. } = self.function;
+        let Function { kernel, names, outputs, exports, .. } = self.function;
+        if let Ok(index) = exports[self.part].binary_search(&value) {
+            let text = self.text(value, Binding::Sum);
+            self.line(format!("kept[{index}] = {text};"));
+        }
         for &index in outputs.get(&value).into_iter().flatten() {
             let label = names.of_output(*kernel, index).map(|label| format!(" {}", comment(&label)));
             let text = self.text(value, Binding::Sum);

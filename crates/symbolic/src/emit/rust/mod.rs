@@ -28,9 +28,7 @@ pub fn source(description: &Description, programs: &[(Kernel, Program)], command
     items.push(format!("const DESCRIPTION: &str = r#\"{}\"#;", json(description)));
     let mut lines = header(description, command);
     lines.extend(["", "#[allow(unused_imports)]", "pub use equations::*;", "", "#[rustfmt::skip]"].map(String::from));
-    lines.push(
-        "#[allow(clippy::all, clippy::pedantic, dead_code, non_snake_case, unreachable_pub, unused_variables)]".into(),
-    );
+    lines.push("#[allow(clippy::all, clippy::pedantic, non_snake_case, unreachable_pub, unused)]".into());
     lines.push("mod equations {".into());
     lines.extend(
         items.join("\n\n").lines().map(|line| if line.is_empty() { String::new() } else { format!("    {line}") }),

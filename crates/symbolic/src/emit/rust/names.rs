@@ -9,7 +9,7 @@ use dalembert_system::{Description, Kernel};
 const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false \
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
     super trait true try type typeof unsafe unsized use virtual where while yield \
-    Err None Ok Some DESCRIPTION VERSION constants inputs out tables";
+    Err None Ok Some DESCRIPTION VERSION constants inputs kept out tables";
 
 /// Temporaries are one of these and a number.
 const NUMBERED: [&str; 2] = ["e", "part"];
