@@ -19,6 +19,7 @@ mod syntax;
 mod teimorbit;
 mod text;
 mod types;
+mod urdf;
 mod yaml;
 
 pub use self::{
@@ -29,4 +30,5 @@ pub use self::{
     source::Span,
     teimorbit::parse as parse_bushing,
     types::*,
+    urdf::{Imported, UrdfOptions, import_urdf, parse_urdf},
 };

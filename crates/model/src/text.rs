@@ -126,7 +126,7 @@ pub(crate) fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
-/// The candidate that `word` is most likely a slip for, if any is close. Ties go to the first in the alphabet.
+/// The candidate that `word` is most likely a slip for, if any is close. Ties go to the shorter.
 pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 200;
     const MOST_CANDIDATES: usize = 30_000;
@@ -134,8 +134,9 @@ pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     let allowed = if length < 2 { 0 } else { (length / 3).clamp(1, 3) };
     let similar = |candidate: &&str| length < LONGEST && candidate.len().abs_diff(word.len()) <= 2 * allowed + 1;
     let candidates = candidates.into_iter().take(MOST_CANDIDATES).filter(similar);
-    let scored = candidates.map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate));
-    scored.min().filter(|&(distance, _)| distance <= allowed).map(|(_, candidate)| candidate)
+    let scored = candidates
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate.len(), candidate));
+    scored.min().filter(|&(distance, ..)| distance <= allowed).map(|(.., candidate)| candidate)
 }
 
 /// "did you mean …?" if a candidate is close, and otherwise `lead` and all of them.

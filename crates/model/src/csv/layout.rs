@@ -1,5 +1,7 @@
 //! Finds the separator and the header of a CSV file, whatever stands above it.
 
+use std::collections::BTreeSet;
+
 use crate::number;
 
 /// In order of preference: a comma may be a decimal mark, and a space part of a name.
@@ -70,12 +72,19 @@ fn count_numbers(cells: &[String]) -> usize {
     cells.iter().filter(|cell| number::read(cell).is_some()).count()
 }
 
+/// How like a header a line is: wanted names in it, no numbers in it, rows under it, and three signs of a plain one.
+type Score = (usize, bool, usize, (bool, bool, bool));
+
+fn same(names: &[String], others: &[String]) -> bool {
+    names.iter().collect::<BTreeSet<_>>() == others.iter().collect()
+}
+
 /// The header is the line of names that has most of `wanted`, and then the most rows of numbers under it.
 pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).take(LINES_SEARCHED).collect();
     let declared =
         lines.first().and_then(|line| line.trim_matches('"').strip_prefix("sep=")).and_then(|rest| rest.bytes().next());
-    let mut best = None;
+    let mut best: Option<(Score, Layout)> = None;
     for separator in declared.filter(u8::is_ascii).map_or(SEPARATORS.to_vec(), |separator| vec![separator]) {
         // From the bottom up: how many rows of numbers follow, and whether a line of text, such as units, comes first.
         let (mut rows, mut has_units) = (0, false);
@@ -86,27 +95,27 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
                 .iter()
                 .filter(|wanted| names.iter().any(|name| name.to_lowercase() == wanted.to_lowercase()))
                 .count();
-            if matches == 0 && count_numbers(&names) > 0 {
-                (rows, has_units) = (if has_units { 0 } else { rows } + usize::from(names.len() > 1), false);
-            } else if filled > 1 {
-                let score = (
-                    rows > 0,
-                    matches,
-                    rows,
-                    count_numbers(&names) == 0,
-                    !line.starts_with('#'),
-                    separator != b' ',
-                    std::cmp::Reverse(!has_units && are_units(&names)),
-                );
-                if best.as_ref().is_none_or(|(best, _)| score > *best) {
+            let has_numbers = count_numbers(&names) > 0;
+            if filled > 1 && (matches > 0 || !has_numbers) {
+                let is_plain = (!line.starts_with('#'), separator != b' ', has_units || !are_units(&names));
+                let mut score = (matches, !has_numbers, rows, is_plain);
+                // Loggers repeat the header, and the rows above the repeat count too.
+                let repeat =
+                    best.as_ref().filter(|(_, below)| below.separator == separator && same(&below.names, &names));
+                if repeat.is_some() || best.as_ref().is_none_or(|(best, _)| score > *best) {
+                    score = repeat.map_or(score, |(below, _)| score.max(*below));
                     let start = line.as_ptr().addr() - text.as_ptr().addr();
-                    best = Some((score, Layout { separator, names, header: (start, start + line.len()) }));
+                    best =
+                        Some((score, Layout { separator, names: names.clone(), header: (start, start + line.len()) }));
                 }
-                has_units = true;
             }
+            if has_numbers {
+                rows = if has_units { 0 } else { rows } + usize::from(names.len() > 1);
+            }
+            has_units = !has_numbers && (has_units || filled > 1);
         }
     }
-    best.filter(|((has_rows, matches, ..), _)| *has_rows || *matches > 0).map(|(_, layout)| layout)
+    best.filter(|&((matches, _, rows, _), _)| matches > 0 || rows > 0).map(|(_, layout)| layout)
 }
 
 fn are_units(names: &[String]) -> bool {

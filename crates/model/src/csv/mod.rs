@@ -181,6 +181,11 @@ impl Csv {
             }
         }
         starts.truncate(with_numbers);
+        if starts.is_empty() {
+            return Err(Diagnostic::error("this file has no rows of numbers")
+                .at(&self.header())
+                .remedy("put them under the names of the columns"));
+        }
         Ok((starts, warnings))
     }
 

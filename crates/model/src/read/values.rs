@@ -17,7 +17,12 @@ pub(super) fn zeros() -> Vector {
 impl<'a> Reader<'a> {
     pub(super) fn parser<'p>(&'p mut self, node: &'p Yaml, wanted: &str) -> Option<Parser<'p, 'a>> {
         let Value::Scalar { text, verbatim } = &node.value else {
-            self.mismatch(node, wanted, "one value, with no square or curly brackets");
+            let is_empty = matches!(node.value, Value::Empty);
+            self.mismatch(
+                node,
+                wanted,
+                if is_empty { "it after the colon" } else { "one value, with no square or curly brackets" },
+            );
             return None;
         };
         Some(Parser::new(node.span, (!verbatim).then_some(text), &self.model.names, &mut self.report))

@@ -50,6 +50,8 @@ fn diagnose(complaint: &str, text: &str, at: usize) -> (usize, Diagnostic) {
             (line_start + tab, "a tab indents this line, and YAML cannot tell how wide it is".into()),
             "indent with spaces",
         )
+    } else if line.starts_with("```") {
+        ((line_start, "a Markdown code fence was pasted with the model".into()), "remove the lines of backticks")
     } else if says("repetition limit") {
         let cause = format!(
             "aliases repeat the file over 100 times, towards the limit of {} YAML nodes",

@@ -1,0 +1,152 @@
+//! Imports a URDF robot as the text of a model.
+
+mod geometry;
+mod names;
+mod robot;
+mod write;
+mod xml;
+
+use std::{collections::BTreeMap, path::Path};
+
+use dalembert_diagnostic::Diagnostic;
+
+use self::{
+    robot::{Joint, Motion, Robot},
+    xml::Element,
+};
+use crate::{
+    limits,
+    report::Report,
+    source::Source,
+    text::{self, quoted},
+};
+
+/// What to make of a robot.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct UrdfOptions {
+    /// Joint limits become contacts.
+    pub limits: bool,
+    /// The root link moves freely.
+    pub floating: bool,
+}
+
+/// An imported robot.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    /// The text of a model, which the reader accepts.
+    pub yaml: String,
+    /// What was left out or renamed. They also head the text, as comments.
+    pub notes: Vec<String>,
+    /// What is doubtful in the file.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Imports a URDF file.
+pub fn import_urdf(path: &Path, options: UrdfOptions) -> Result<Imported, Vec<Diagnostic>> {
+    let bytes = text::read(path, limits::FILE_BYTES).map_err(|error| vec![error])?;
+    parse_urdf(&bytes, &path.display().to_string(), options)
+}
+
+/// Imports the bytes of a URDF file. `file` is for messages.
+pub fn parse_urdf(bytes: &[u8], file: &str, options: UrdfOptions) -> Result<Imported, Vec<Diagnostic>> {
+    let source = Source::new(file, text::decode(file, bytes).map_err(|error| vec![error])?);
+    let mut report = Report::new(&source);
+    let made = xml::parse(&mut report).and_then(|root| model(&root, options, &mut report));
+    let warnings = report.finish()?;
+    let (yaml, notes) = made.expect("a failed import is reported");
+    // The model's own limits apply.
+    crate::parse(&yaml, "the imported model", Path::new(""))?;
+    Ok(Imported { yaml, notes, warnings })
+}
+
+fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Option<(String, Vec<String>)> {
+    limits::FRAMES.check(root.all("link").count()).map_err(|refusal| report.add(root.span, refusal)).ok()?;
+    let robot = robot::read(root, report)?;
+    let mut notes = left_out(root, &robot, options);
+    if let Some(unexpanded) = root.children.iter().find(|child| child.name.starts_with("xacro:")) {
+        report.warning(
+            unexpanded.span,
+            "xacro is not expanded, so links or joints may be missing",
+            "expand the file first",
+        );
+    }
+    let mut from_root = robot.joints.iter().filter(|joint| joint.parent == robot.root).peekable();
+    if options.floating
+        && !robot.links[robot.root].is_body()
+        && from_root.peek().is_some()
+        && from_root.all(|joint| joint.motion == Motion::Floating)
+    {
+        notes.push("The base floats already, so it gets no further coordinates.".to_owned());
+        options.floating = false;
+    }
+
+    let sections = write::sections(&robot, options);
+    if !sections.has_coordinates() {
+        report.error(root.span, "no joint of this robot moves", "use `--floating` to make it a free body");
+        return None;
+    }
+    notes.extend(sections.renamed.iter().map(|(old, new)| format!("Renamed: {} is now `{new}`.", quoted(old))));
+    notes.iter_mut().for_each(|note| *note = printable(note));
+    let file = Path::new(report.source.name()).file_name().unwrap_or_default().to_string_lossy();
+    let comments: String = notes.iter().map(|note| format!("# {note}\n")).collect();
+    let description = printable(root.attribute("name").unwrap_or("A robot")).replace('\'', "''");
+    let yaml = format!(
+        "# Imported from {}.\n{comments}description: '{description}'\ngravity: [0, 0, -9.81]\n{}",
+        printable(&file),
+        sections.text()
+    );
+    Some((yaml, notes))
+}
+
+/// One line of text that YAML accepts.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || c.is_whitespace() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+fn left_out(root: &Element, robot: &Robot, options: UrdfOptions) -> Vec<String> {
+    const IMPORTED: [&str; 10] =
+        ["link", "joint", "inertial", "origin", "parent", "child", "axis", "dynamics", "limit", "mimic"];
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let inner = root.all("link").chain(root.all("joint")).flat_map(|element| &element.children);
+    for element in root.children.iter().chain(inner).filter(|element| !IMPORTED.contains(&element.name.as_str())) {
+        *counts.entry(&element.name).or_default() += 1;
+    }
+    let mut notes = Vec::new();
+    let shapes = ["visual", "collision"].map(|name| counts.remove(name).unwrap_or(0));
+    if shapes != [0, 0] {
+        notes.push(format!("Left out: meshes and other geometry ({} visual, {} collision).", shapes[0], shapes[1]));
+    }
+    if !counts.is_empty() {
+        let others: Vec<String> =
+            counts.iter().take(50).map(|(name, count)| format!("{count} {}", quoted(&format!("<{name}>")))).collect();
+        notes.push(format!("Left out: {}.", others.join(", ")));
+    }
+    if root
+        .all("joint")
+        .filter_map(|joint| joint.child("limit"))
+        .any(|limit| limit.attribute("effort").or(limit.attribute("velocity")).is_some())
+    {
+        notes.push("Left out: limits of effort and velocity.".to_owned());
+    }
+
+    let mut of_joints = |what: &str, why: &str, applies: &dyn Fn(&Joint) -> bool| {
+        const MOST_NAMED: usize = 4;
+        let names: Vec<String> =
+            robot.joints.iter().filter(|joint| applies(joint)).map(|joint| quoted(joint.name)).collect();
+        match names.len() {
+            0 => {}
+            1..=MOST_NAMED => notes.push(format!("Left out: {what} of {}; {why}.", names.join(", "))),
+            count => notes.push(format!("Left out: {what} of {count} joints; {why}.")),
+        }
+    };
+    let has_range = |joint: &Joint| joint.limits[0] < joint.limits[1];
+    of_joints("the position limits", "`--limits` makes them into contacts", &|joint| {
+        !options.limits && has_range(joint) && joint.limits.iter().any(|limit| limit.is_finite())
+    });
+    of_joints("the position limits", "they leave no room to move", &|joint| !has_range(joint));
+    of_joints("the dry friction", "it can be added under `frictions`", &|joint| joint.friction != 0.0);
+    of_joints("the angular damping", "it can be added under `loads`", &|joint| {
+        joint.damping != 0.0 && matches!(joint.motion, Motion::Spherical | Motion::Floating)
+    });
+    notes
+}

@@ -1,0 +1,53 @@
+use crate::{errors, read, says, shown};
+
+fn numbered(count: usize, entry: impl Fn(usize) -> String) -> String {
+    (0..count).map(entry).collect::<Vec<_>>().join(", ")
+}
+
+fn refused(text: &str, words: &str) {
+    let found = errors(text);
+    assert!(matches!(&found[..], [only] if says(only, words)), "{:.2000}", shown(&found));
+}
+
+#[test]
+fn counts_are_accepted_at_their_limit_and_refused_past_it() {
+    let coordinates = |count| format!("coordinates: {{{}}}", numbered(count, |i| format!("q{i}: 0")));
+    let frames = |count| format!("coordinates: {{x: 0}}\nframes: {{{}}}\n", numbered(count, |i| format!("f{i}: {{}}")));
+    let balls = |count| {
+        format!("{}contacts: {{c: {{radius: 1, spheres: [{}]}}}}", frames(count), numbered(count, |i| format!("f{i}")))
+    };
+    let brackets = |depth| format!("coordinates: {{x: {}1{}}}", "(".repeat(depth), ")".repeat(depth));
+    for text in [coordinates(1000), frames(10_000), balls(200), brackets(128)] {
+        read(&text);
+    }
+    refused(&coordinates(1001), "1001 coordinates; the limit is 1000");
+    refused(&frames(10_001), "10001 frames; the limit is 10000");
+    refused(&balls(10_000), "49995000 contact pairs; the limit is 20000");
+    refused(&brackets(129), "the limit is 128");
+}
+
+#[test]
+fn hostile_shapes_are_refused() {
+    refused(&"[".repeat(1_000_000), "1000000 levels of nesting; the limit is 64");
+    refused(&"- ".repeat(1000), "the limit is 64");
+    refused("a: &a [*a]", "the limit is 64");
+    refused(&format!("a: [{}]", "1,".repeat(2_000_000)), "2000002 YAML nodes; the limit is 1000000");
+    refused(&format!("coordinates: {{x: {}1}}", "2^".repeat(100_000)), "the limit is 128");
+    refused(&"#".repeat((16 << 20) + 1), "the limit is 16777216");
+
+    let levels: String =
+        (1..12).map(|i| format!("a{i}: &a{i} [{}]\n", numbered(9, |_| format!("*a{}", i - 1)))).collect();
+    refused(&format!("a0: &a0 1\n{levels}"), "1000000");
+    refused(
+        &format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000)),
+        "after aliases; the limit is 1000000",
+    );
+    refused(&format!("a: &a {}\nb: [{}]", "x".repeat(1 << 20), "*a,".repeat(1000)), "bytes of text after aliases");
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    let found = errors(&format!("coordinates: {{x: 0}}\noutputs: {{{}}}", numbered(20_000, |i| format!("o{i}: p{i}"))));
+    assert_eq!(found.len(), 51);
+    assert!(shown(&found).len() < 40_000);
+}
