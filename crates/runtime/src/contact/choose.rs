@@ -1,0 +1,126 @@
+//! Picks the mode in which the motion goes on from an instant.
+
+use super::coulomb::RIGID;
+use super::space::Space;
+use super::verdict::{Loading, Verdict};
+use crate::dynamics::{Dynamics, Mode, direction, length};
+
+/// What counts as touching and as at rest. All lie well inside the run's tolerance.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thresholds {
+    /// A gap this small is shut, and a bounce no higher is the last.
+    pub(crate) gap: f64,
+    /// A slip this slow is at rest.
+    pub(crate) slip: f64,
+    /// A gap that changes by less than this share of the speeds that make it up is steady.
+    pub(crate) speed_share: f64,
+}
+
+impl Thresholds {
+    /// The speed below which a loaded row is steady.
+    pub(super) fn steady(&self, dynamics: &Dynamics, row: usize) -> f64 {
+        self.speed_share * dynamics.rows.speed_scale(row, dynamics.rates()) + 1e-4 * self.slip
+    }
+}
+
+/// The contacts that are closed, that were found to arrive, or whose gap is shut; ascending. After `load_guards`.
+pub(crate) fn touching(dynamics: &Dynamics, arriving: &[usize], thresholds: &Thresholds) -> Vec<usize> {
+    let shut = thresholds.gap + 16.0 * f64::EPSILON * dynamics.position_scale(0.0);
+    let contacts = 0..dynamics.description().contacts.len();
+    let mut touching: Vec<usize> = contacts.filter(|&contact| dynamics.gap(contact) <= shut).collect();
+    touching.extend(arriving.iter().chain(&dynamics.mode().closed));
+    touching.sort_unstable();
+    touching.dedup();
+    touching
+}
+
+/// A mode, and what was done to enter it.
+pub(crate) struct Choice {
+    pub(crate) mode: Mode,
+    /// Each contact whose last bounces were left out, with the time that they would have taken.
+    pub(crate) bounces: Vec<(usize, f64)>,
+    /// Whether the rates changed, so that the choice should be made again.
+    pub(crate) has_moved: bool,
+}
+
+/// Chooses among the touching contacts, and brings to rest the speeds that are too slow to follow. `stopping` are
+/// frictions whose slip was found to end. After `load_terms`.
+///
+/// Where no finite forces obey the laws, fails with the sliding contacts that lock themselves.
+pub(crate) fn choose_mode(
+    dynamics: &mut Dynamics,
+    touching: &[usize],
+    stopping: &[usize],
+    thresholds: &Thresholds,
+) -> Result<Choice, Vec<usize>> {
+    let mut candidates = touching.to_vec();
+    loop {
+        let given = dynamics.links.given.clone();
+        let space = Space::new(dynamics, &candidates, &given);
+        let speeds = space.speeds(dynamics);
+        let loading = Loading::new(dynamics, space, |friction| {
+            let slip = dynamics.slip(friction);
+            // A located stop can be left a little off by the projection that follows it.
+            let at_rest = thresholds.slip * if stopping.contains(&friction) { 100.0 } else { 1.0 };
+            (length(slip) > at_rest).then(|| direction(slip))
+        });
+        // A contact stays in the running if, pressed shut at this acceleration, it would not get clear.
+        let mut keep_slow = |acceleration: &dyn Fn(usize) -> f64| {
+            let count = candidates.len();
+            let normals = loading.space.sites.iter().filter_map(|site| site.normal);
+            let is_slow = |&(_, place): &(usize, usize)| {
+                let steady = thresholds.steady(dynamics, loading.space.rows[place]);
+                (-steady..=steady.max((2.0 * thresholds.gap * acceleration(place)).sqrt())).contains(&speeds[place])
+            };
+            candidates = normals.filter(is_slow).map(|(contact, _)| contact).collect();
+            candidates.len() == count
+        };
+        if !keep_slow(&|place| loading.acceleration_scale(place)) {
+            if candidates.is_empty() && given.is_empty() {
+                let mode = Mode::new(dynamics.description(), Vec::new(), Vec::new());
+                return Ok(Choice { mode, bounces: Vec::new(), has_moved: false });
+            }
+            continue;
+        }
+        let verdict = loading.judge(RIGID).ok_or_else(|| loading.self_locking())?;
+        if keep_slow(&|place| pressing(&loading, &verdict, place)) {
+            return Ok(enter(dynamics, &loading, &verdict, &speeds, thresholds));
+        }
+    }
+}
+
+/// The acceleration that a contact's force holds back.
+fn pressing(loading: &Loading, verdict: &Verdict, place: usize) -> f64 {
+    verdict.forces[place] * loading.space.coupling(place, place)
+}
+
+fn enter(
+    dynamics: &mut Dynamics,
+    loading: &Loading,
+    verdict: &Verdict,
+    speeds: &[f64],
+    thresholds: &Thresholds,
+) -> Choice {
+    let mode = loading.mode(dynamics, verdict);
+    let (mut places, mut bounces) = (Vec::new(), Vec::new());
+    for (index, site) in loading.space.sites.iter().enumerate().filter(|(_, site)| !loading.opens(verdict, site)) {
+        if let Some((contact, place)) = site.normal {
+            places.push(place);
+            // Each flight lasts 2u/a, and each is e times the one before.
+            let restitution = dynamics.constants[dynamics.description().contacts[contact].restitution];
+            let left = 2.0 * speeds[place] / (pressing(loading, verdict, place) * (1.0 - restitution));
+            if left.is_finite() && speeds[place] > thresholds.steady(dynamics, loading.space.rows[place]) {
+                bounces.push((contact, left));
+            }
+        }
+        places.extend(site.slip.clone().filter(|_| loading.is_at_rest(index)));
+    }
+    let has_moved = places.iter().any(|&at| speeds[at].abs() > thresholds.steady(dynamics, loading.space.rows[at]));
+    if !places.is_empty() {
+        let constraints = dynamics.links.constraint_rows.iter().copied();
+        let rows: Vec<usize> = constraints.chain(places.iter().map(|&place| loading.space.rows[place])).collect();
+        let work = dynamics.project_rates(&rows);
+        dynamics.book_work(work);
+    }
+    Choice { mode, bounces, has_moved }
+}

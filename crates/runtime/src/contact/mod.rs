@@ -1,0 +1,16 @@
+//! Rigid contact: which contacts carry force and stick, and what an impact does.
+
+mod balance;
+mod choose;
+mod coulomb;
+mod impact;
+mod routh;
+mod space;
+mod stepping;
+mod verdict;
+
+pub(crate) use balance::match_momentum;
+pub(crate) use choose::{Thresholds, choose_mode, touching};
+pub(crate) use impact::{Blow, collide};
+pub(crate) use stepping::time_step;
+pub(crate) use verdict::{mode_is_broken, redistribute};

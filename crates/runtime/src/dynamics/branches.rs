@@ -1,0 +1,85 @@
+//! The frozen inputs that say which branch of the equations is in force: the switches' signs and the tables' pieces.
+
+use dalembert_system::Kernel;
+
+use super::Dynamics;
+
+impl Dynamics {
+    /// Sets every sign, piece and remembered value from the state alone.
+    pub(crate) fn take_first_branches(&mut self) {
+        // The memory may depend on the branches, and they on it.
+        for _ in 0..=usize::from(self.layout.memory > 0) {
+            self.remember(Kernel::FirstMemory);
+            self.take_branches();
+        }
+    }
+
+    /// Sets every sign and piece from the state alone.
+    pub(crate) fn take_branches(&mut self) {
+        let (system, layout) = (self.system.clone(), self.layout);
+        self.until_settled(|dynamics| {
+            let signs = system.description.switches.iter().map(|switch| sign(dynamics.guards[switch.guard]));
+            let pieces = system.description.lookups.iter().map(|lookup| dynamics.guards[lookup.guard]);
+            let mut has_changed = false;
+            for (input, value) in dynamics.inputs[layout.switch_range().start..].iter_mut().zip(signs.chain(pieces)) {
+                has_changed |= !value.is_nan() && std::mem::replace(input, value) != value;
+            }
+            has_changed
+        });
+    }
+
+    /// Changes the signs and pieces whose guards have jumped out of them since they were `before`, by more than
+    /// `noise`. Returns the switches that changed, each with the sign that it had.
+    pub(crate) fn follow_jumps(&mut self, before: &[f64], noise: f64) -> Vec<(usize, f64)> {
+        let (system, layout) = (self.system.clone(), self.layout);
+        let description = &system.description;
+        let signs = self.inputs[layout.switch_range()].to_vec();
+        self.until_settled(|dynamics| {
+            let jumped = |guard: usize| Some(dynamics.guards[guard]).filter(|now| (now - before[guard]).abs() > noise);
+            let mut has_changed = false;
+            for (switch, (input, &was)) in description.switches.iter().zip(layout.switch_range().zip(&signs)) {
+                let value = jumped(switch.guard).map_or(was, |now| if now.abs() > noise { sign(now) } else { 0.0 });
+                has_changed |= std::mem::replace(&mut dynamics.inputs[input], value) != value;
+            }
+            for (lookup, input) in description.lookups.iter().zip(layout.piece_range()) {
+                let (start, end) = description.tables[lookup.table].piece(dynamics.inputs[input]);
+                if let Some(now) = jumped(lookup.guard).filter(|now| !(start..=end).contains(now)) {
+                    (dynamics.inputs[input], has_changed) = (now, true);
+                }
+            }
+            has_changed
+        });
+        let now = &self.inputs[layout.switch_range()];
+        signs.into_iter().enumerate().filter(|&(index, was)| now[index] != was).collect()
+    }
+
+    /// A guard may depend on other branches, so each change may bring more. Leaves the guards loaded.
+    fn until_settled(&mut self, mut update: impl FnMut(&mut Self) -> bool) {
+        self.load_guards();
+        for _ in 0..self.layout.switches + self.layout.pieces {
+            if !update(self) {
+                return;
+            }
+            self.load_guards();
+        }
+    }
+
+    /// Moves a lookup to the next piece up (1) or down (−1).
+    pub(crate) fn pass_knot(&mut self, lookup: usize, direction: f64) {
+        let input = self.layout.piece_range().start + lookup;
+        let table = &self.system.description.tables[self.system.description.lookups[lookup].table];
+        let piece = table.piece(self.inputs[input]);
+        let knot = if direction > 0.0 { piece.1 } else { piece.0 };
+        // A periodic table's knots are rounded, so the least step past one may not leave the piece.
+        let mut past =
+            (0..40).map(|doublings| knot + direction * f64::EPSILON * knot.abs().max(1e-9) * 2_f64.powi(doublings));
+        if let Some(at) = past.find(|&at| table.piece(at) != piece) {
+            self.inputs[input] = at;
+        }
+    }
+}
+
+/// −1, 0 or 1.
+pub(crate) fn sign(value: f64) -> f64 {
+    if value == 0.0 { 0.0 } else { value.signum() }
+}

@@ -1,0 +1,85 @@
+//! All the small numbers that follow from the tolerance.
+
+use dalembert_ode::Tolerance;
+use dalembert_system::Layout;
+
+use crate::contact::Thresholds;
+use crate::dynamics::Dynamics;
+use crate::linear::largest;
+
+/// The errors of the steps add up, so each is held to this share of the tolerance.
+const PER_STEP: f64 = 0.1;
+
+/// The tolerance is relative above 1 and absolute below. A model that stays small gets it relative to its own size,
+/// down to this; further would be to chase the rounding of forces that balance.
+const SMALLEST_SIZE: f64 = 1e-3;
+
+#[derive(Clone)]
+pub(super) struct Accuracy {
+    tolerance: f64,
+    layout: Layout,
+    /// The largest position and rate so far, from [`SMALLEST_SIZE`] to 1.
+    position_size: f64,
+    rate_size: f64,
+    absolute: Vec<f64>,
+}
+
+impl Accuracy {
+    pub(super) fn new(tolerance: f64, layout: Layout) -> Self {
+        let absolute = vec![0.0; layout.integrated_range().len()];
+        Self { tolerance, layout, position_size: SMALLEST_SIZE, rate_size: SMALLEST_SIZE, absolute }
+    }
+
+    fn per_step(&self) -> f64 {
+        (PER_STEP * self.tolerance).max(2e-15)
+    }
+
+    /// Takes in the sizes of the state, and of the energies in play.
+    pub(super) fn observe(&mut self, dynamics: &Dynamics, energy: f64) {
+        let (layout, per_step) = (self.layout, self.per_step());
+        self.position_size = dynamics.position_scale(self.position_size).min(1.0);
+        self.rate_size = largest(dynamics.rates()).max(self.rate_size).min(1.0);
+        let (positions, rest) = self.absolute.split_at_mut(layout.positions);
+        let (rates, rest) = rest.split_at_mut(layout.rates);
+        positions.fill(per_step * self.position_size);
+        rates.fill(per_step * self.rate_size);
+        // States have no unit in common, so each goes by its own size.
+        for (absolute, state) in rest.iter_mut().zip(&dynamics.inputs[layout.state_range()]) {
+            *absolute = absolute.max(per_step * state.abs().clamp(SMALLEST_SIZE, 1.0));
+        }
+        // Work that starts from nothing has no size yet; the motion's own control covers those first steps.
+        rest[layout.states] = if energy > 0.0 { per_step * energy.max(SMALLEST_SIZE.powi(2)) } else { f64::INFINITY };
+    }
+
+    pub(super) fn step_tolerance(&self) -> Tolerance<'_> {
+        Tolerance { relative: self.per_step(), absolute: &self.absolute }
+    }
+
+    /// How far a step may take a row's value from zero, before projection.
+    pub(super) fn position_drift(&self) -> f64 {
+        0.05 * self.tolerance
+    }
+
+    /// Likewise for its speed, as a share of the terms that make that up.
+    pub(super) fn rate_drift(&self) -> f64 {
+        (0.5 * self.tolerance).max(1e-13)
+    }
+
+    /// What integration may add to a value that ought to stay at zero.
+    pub(super) fn noise(&self) -> f64 {
+        self.tolerance.min(1e-7) * self.position_size.max(self.rate_size)
+    }
+
+    pub(super) fn creep_speed(&self) -> f64 {
+        (0.3 * self.tolerance).clamp(1e-11, 1e-5) * self.rate_size.max(0.1)
+    }
+
+    /// `coarseness` is 1 unless events are piling up.
+    pub(super) fn thresholds(&self, coarseness: f64) -> Thresholds {
+        Thresholds {
+            gap: coarseness * (0.01 * self.tolerance).clamp(1e-13, 1e-9) * self.position_size.max(0.01),
+            slip: coarseness * 10.0 * self.creep_speed(),
+            speed_share: coarseness * (0.01 * self.tolerance).clamp(1e-13, 1e-9),
+        }
+    }
+}

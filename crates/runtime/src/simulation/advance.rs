@@ -1,0 +1,269 @@
+//! The loop of steps.
+
+use std::ops::ControlFlow;
+
+use dalembert_ode::StepError;
+use dalembert_system::{Diagnostic, Kernel, Layout};
+
+use super::rows::{RowClock, slack};
+use super::transition::Impacts;
+use super::{Simulation, Stop};
+use crate::contact::time_step;
+use crate::guards::{Cause, Dense, Hit};
+use crate::observer::Observer;
+use crate::phrases::number;
+
+/// Whether to go on, or why not.
+type Flow = Result<ControlFlow<Stop>, Diagnostic>;
+
+const GO_ON: Flow = Ok(ControlFlow::Continue(()));
+
+/// Returns from the enclosing function unless the flow is to go on.
+macro_rules! go_on {
+    ($flow:expr) => {
+        if let ControlFlow::Break(stop) = $flow? {
+            return Ok(ControlFlow::Break(stop));
+        }
+    };
+}
+
+fn unless_interrupted(flow: ControlFlow<()>) -> Flow {
+    Ok(flow.map_break(|()| Stop::Interrupted))
+}
+
+impl Simulation {
+    /// Runs to the duration, with a row at the start, at each multiple of the sample time, and at the end, however
+    /// it ends. After a failure it stands at the last time that it reached.
+    pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        let end = self.settings.duration;
+        let mut rows = RowClock::new(self.time(), end, self.settings.sample);
+        let flow = self.first_row(end, &mut rows, observer).and_then(|flow| match flow {
+            ControlFlow::Continue(()) => self.go(end, &mut rows, observer),
+            stop @ ControlFlow::Break(_) => Ok(stop),
+        });
+        let stop = self.stand(flow, observer);
+        if rows.written.is_none_or(|written| written < self.time() - slack(written)) {
+            let last = self.write_row(self.time(), observer);
+            self.warn_of_audit();
+            return stop.and_then(|stop| last.map(|_| stop));
+        }
+        stop
+    }
+
+    /// Goes on to time `until`, with no rows. A tick that falls on `until` is left for the next call.
+    pub fn advance(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        if !until.is_finite() || until < self.time() - slack(until) {
+            let message = format!("cannot go on to t = {} from t = {}", number(until), number(self.time()));
+            return Err(Diagnostic::error(message).remedy("give a later, finite time"));
+        }
+        let flow = self.go(until, &mut RowClock::silent(), observer);
+        self.stand(flow, observer)
+    }
+
+    /// Like any other, the first row shows the ticks of its instant; but it shows the rates given, before any impact.
+    fn first_row(&mut self, end: f64, rows: &mut RowClock, observer: &mut dyn Observer) -> Flow {
+        if self.time() < end && self.clocks.is_due(self.time()) {
+            go_on!(self.at_instant(&[], Impacts::Later, observer));
+        }
+        rows.written = Some(self.time());
+        unless_interrupted(self.write_row(self.time(), observer)?)
+    }
+
+    fn stand(&mut self, flow: Flow, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        // The run is over, so whether the observer would go on no longer matters.
+        let _ = self.log.hand_over(&self.dynamics.system.description, observer);
+        self.is_unsettled |= flow.is_err();
+        self.come_to_stand();
+        self.warn_of_audit();
+        Ok(flow?.break_value().unwrap_or(Stop::Reached))
+    }
+
+    fn go(&mut self, until: f64, rows: &mut RowClock, observer: &mut dyn Observer) -> Flow {
+        while self.time() < until - slack(until) {
+            if self.is_unsettled || self.clocks.is_due(self.time()) {
+                go_on!(self.at_instant(&[], Impacts::Now, observer));
+            }
+            while rows.next() <= self.time() + slack(self.time()) {
+                let flow = self.write_row(rows.next(), observer)?;
+                rows.tick();
+                go_on!(unless_interrupted(flow));
+            }
+            self.check_counts()?;
+            let next = self.settling.iter().fold(self.clocks.next(), |next, &(_, t)| next.min(t));
+            let limit = if next < until - slack(until) { next } else { until };
+            if let Some(step) = self.pile_up.fallback_step() {
+                self.fall_back_step((self.time() + step).min(limit).min(rows.next()))?;
+            } else {
+                go_on!(self.step(limit, limit < until, rows, observer));
+            }
+            self.log_settled_contacts();
+            go_on!(unless_interrupted(self.log.hand_over(&self.dynamics.system.description, observer)));
+            go_on!(unless_interrupted(observer.step(self.time())));
+        }
+        self.dynamics.inputs[Layout::TIME] = until.max(self.time());
+        GO_ON
+    }
+
+    /// One step towards `limit`, cut short at the first event, and that event. `may_tick` says whether a tick that
+    /// falls on the limit belongs to this call.
+    fn step(&mut self, limit: f64, may_tick: bool, rows: &mut RowClock, observer: &mut dyn Observer) -> Flow {
+        let start = self.time();
+        self.state.copy_from_slice(self.dynamics.state());
+        self.dynamics.begin_step();
+        if let Err(error) = self.try_step(limit, rows.next()) {
+            self.dynamics.move_to(start, &self.state);
+            let causes = self.why_no_step(error)?;
+            self.note_progress(&causes, false)?;
+            return self.at_instant(&causes, Impacts::Now, observer);
+        }
+        let hit = self.find_event().inspect_err(|_| self.dynamics.move_to(start, &self.state))?;
+        let end = hit.map_or(self.stepper.interval().1, |hit| hit.time);
+
+        while rows.next() < end - slack(end) {
+            self.dense().move_to(rows.next());
+            self.dynamics.normalise();
+            let flow = self.write_row(rows.next(), observer);
+            rows.tick();
+            if !matches!(flow, Ok(ControlFlow::Continue(()))) {
+                // The run stops inside the step, so it must start afresh from there.
+                self.is_unsettled = true;
+                return unless_interrupted(flow?);
+            }
+        }
+
+        let mut causes = Vec::from_iter(hit.map(|hit| hit.cause));
+        let is_event = hit.is_some() || (may_tick && self.clocks.is_due(end));
+        if is_event && !self.scanner.is_idle() {
+            let mut dense = Dense { dynamics: &mut self.dynamics, stepper: &self.stepper };
+            self.scanner.add_simultaneous(&mut dense, end, &mut causes);
+        }
+        match hit {
+            Some(hit) => self.dense().move_to(hit.time),
+            None => self.dynamics.move_to(end, self.stepper.end_state()),
+        }
+        self.end_step()?;
+        go_on!(unless_interrupted(self.write_detail(observer)));
+        if !is_event {
+            self.stepper.correct(self.dynamics.state());
+            return GO_ON;
+        }
+        if let Some(Hit { never_rose, .. }) = hit {
+            let is_sudden = end - self.pile_up.last_event() < 0.1 * (self.stepper.interval().1 - start);
+            self.note_progress(&causes, never_rose && is_sudden)?;
+        }
+        self.at_instant(&causes, Impacts::Now, observer)
+    }
+
+    fn dense(&mut self) -> Dense<'_> {
+        Dense { dynamics: &mut self.dynamics, stepper: &self.stepper }
+    }
+
+    /// Takes a step that passes error control, has dense output where that is needed, and stays near the rows.
+    fn try_step(&mut self, limit: f64, next_row: f64) -> Result<(), StepError> {
+        let is_bound = !self.dynamics.mode().binding.is_empty();
+        let allowance = if is_bound { self.drift(0.0).max(1.0) } else { 0.0 };
+        for _ in 0..100 {
+            self.stepper.step(&mut self.dynamics, limit, self.settings.max_step, &self.accuracy.step_tolerance())?;
+            let (start, end) = self.stepper.interval();
+            let needs_dense = is_bound || next_row < end || !self.scanner.is_idle();
+            if needs_dense && !self.stepper.prepare_dense(&mut self.dynamics) {
+                self.stepper.retry(0.3);
+                continue;
+            }
+            if !is_bound {
+                return Ok(());
+            }
+            let drift = [0.25, 0.5, 0.75, 1.0].into_iter().fold(0.0, |worst: f64, share| {
+                self.dense().move_to(start + share * (end - start));
+                self.dynamics.normalise();
+                self.dynamics.load_involved_rows();
+                self.drift(worst)
+            });
+            // What the start of the step already missed, such as redundant rows that disagree, is no fault of the step.
+            let excess = drift / if allowance > 1.0 { 2.0 * allowance } else { 1.0 };
+            let factor = (0.9 * excess.powf(-1.0 / 8.0)).clamp(0.2, 10.0);
+            if excess <= 1.0 {
+                self.stepper.limit_next(if end < limit { factor * (end - start) } else { f64::MAX });
+                self.dense().move_to((start + end) / 2.0);
+                self.dynamics.normalise();
+                self.dynamics.load_involved_rows();
+                self.audit.note_rows(&self.dynamics);
+                return Ok(());
+            }
+            self.stepper.retry(factor.min(0.7));
+        }
+        Err(StepError::TooSmall)
+    }
+
+    /// The larger of `worst` and the loaded binding rows' distance from zero, in units of what is allowed.
+    fn drift(&self, worst: f64) -> f64 {
+        let (dynamics, rows) = (&self.dynamics, &self.dynamics.rows);
+        let rounding = 16.0 * f64::EPSILON * dynamics.position_scale(1.0);
+        let fastest = crate::linear::largest(dynamics.rates());
+        dynamics.mode().binding.iter().fold(worst, |worst, &row| {
+            let position = self.accuracy.position_drift() + rounding * rows.steepness(row).max(1.0);
+            let terms = rows.speed_scale(row, dynamics.rates()).max(1e-2 * fastest * rows.steepness(row));
+            let rate = (self.accuracy.rate_drift() + rounding) * (1.0 + terms);
+            worst.max(rows.value(row).abs() / position).max(rows.speed(row, dynamics.rates()).abs() / rate)
+        })
+    }
+
+    fn find_event(&mut self) -> Result<Option<Hit>, Diagnostic> {
+        if self.scanner.is_idle() {
+            return Ok(None);
+        }
+        let is_noisy = self.stepper.is_implicit() || !self.dynamics.mode().binding.is_empty();
+        let noise = if is_noisy { self.accuracy.noise() } else { 0.0 };
+        let mut dense = Dense { dynamics: &mut self.dynamics, stepper: &self.stepper };
+        self.scanner.scan(&mut dense, noise).map_err(|(t, cause)| self.guard_has_no_value(t, cause))
+    }
+
+    /// Audits the state that a step has reached, then projects it.
+    fn end_step(&mut self) -> Result<(), Diagnostic> {
+        if self.dynamics.can_drift() {
+            self.dynamics.normalise();
+            self.dynamics.load_involved_rows();
+            self.audit.note_rows(&self.dynamics);
+            self.dynamics.project().map_err(|rate| self.at_time(self.dynamics.no_inertia(rate)))?;
+            if self.drift(0.0) > 100.0 {
+                self.check_constraints_agree()?;
+            }
+        }
+        self.dynamics.remember(Kernel::Remember);
+        self.audit.note_energy(&self.dynamics, self.dynamics.energies());
+        self.accuracy.observe(&self.dynamics, self.audit.largest_energy);
+        Ok(())
+    }
+
+    fn fall_back_step(&mut self, end: f64) -> Result<(), Diagnostic> {
+        let (start, mode) = (self.time(), self.dynamics.mode().clone());
+        self.state.copy_from_slice(self.dynamics.state());
+        self.dynamics.load_guards();
+        let before = self.dynamics.guards.clone();
+        let outcome = time_step(&mut self.dynamics, end).and_then(|()| self.check_equations());
+        outcome.map_err(|error| {
+            self.dynamics.move_to(start, &self.state);
+            self.at_time(error)
+        })?;
+        self.end_step()?;
+        let flipped = self.dynamics.follow_jumps(&before, 0.0);
+        self.log_switches(&flipped, 0.0);
+        self.audit.note_gaps(&self.dynamics);
+        // The next transition logs what has changed since this mode, and fires the events that were passed.
+        self.dynamics.set_mode(mode);
+        self.is_unsettled = self.pile_up.count_step()? || self.has_passed_event();
+        self.release_far_contacts();
+        Ok(())
+    }
+
+    /// A transition, with the details and events that the observer is owed.
+    fn at_instant(&mut self, causes: &[Cause], impacts: Impacts, observer: &mut dyn Observer) -> Flow {
+        let stop = self.transition(causes, impacts).map_err(|error| self.at_time(error))?;
+        let events = self.log.hand_over(&self.dynamics.system.description, observer);
+        let detail = if impacts == Impacts::Now { self.write_detail(observer) } else { ControlFlow::Continue(()) };
+        match stop {
+            Some(event) => Ok(ControlFlow::Break(Stop::Event(event))),
+            None => unless_interrupted(if events.is_break() { events } else { detail }),
+        }
+    }
+}

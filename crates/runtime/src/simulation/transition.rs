@@ -1,0 +1,182 @@
+//! All that happens at one instant, in this order: limits, switches, the user's events, impacts, and the new mode.
+
+use dalembert_system::{Diagnostic, Kernel, Outcome, SwitchKind};
+
+use super::Simulation;
+use super::log::Subject;
+use crate::dynamics::{Dynamics, sign};
+use crate::guards::{Cause, rounding};
+use crate::observer::EventKind;
+use crate::phrases::{listed, number};
+
+/// How often events may set one another off at one instant.
+const ROUNDS: usize = 100;
+
+/// Whether contacts that approach take their impacts in this transition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Impacts {
+    Now,
+    Later,
+}
+
+impl Simulation {
+    /// Acts on the guards that fired and the ticks that are due. Returns the event that stops the run, if one does.
+    pub(super) fn transition(&mut self, causes: &[Cause], impacts: Impacts) -> Result<Option<usize>, Diagnostic> {
+        let mode = self.dynamics.mode().clone();
+        let (mut arriving, mut stopping) = (Vec::new(), Vec::new());
+        for &cause in causes {
+            match cause {
+                Cause::Gap(contact) => arriving.push(contact),
+                Cause::Slip(friction) => stopping.push(friction),
+                Cause::Limit(limit) => self.reach_limit(limit)?,
+                Cause::Force | Cause::Switch(..) | Cause::Lookup(..) | Cause::Crossing(..) => {}
+            }
+        }
+        self.shut_gaps(&arriving)?;
+        self.dynamics.load_guards();
+        self.audit.note_gaps(&self.dynamics);
+        self.cross(causes)?;
+
+        let (mut due, mut stop) = (self.due_events(causes), None);
+        let mut crossed: Vec<usize> = due.clone();
+        for round in 0.. {
+            if round == ROUNDS {
+                return Err(self.endless_events(&crossed));
+            }
+            if !due.is_empty() && self.fire(&due, &mut stop)? {
+                // A reset may have moved what had arrived.
+                arriving.retain(|&contact| self.dynamics.gap(contact) <= self.accuracy.position_drift());
+            }
+            if stop.is_some() {
+                self.rearm_events(&due);
+                break;
+            }
+            self.settle_contacts(&arriving, &stopping, impacts)?;
+            due = self.rearm_events(&due);
+            crossed.extend(&due);
+            if due.is_empty() {
+                break;
+            }
+        }
+        self.log_mode_change(&mode);
+        self.is_unsettled = impacts == Impacts::Later || stop.is_some();
+        self.dynamics.creep_speed = self.accuracy.creep_speed();
+        self.stepper.restart(self.time(), self.dynamics.state());
+        self.scanner.arm(&self.dynamics, self.clocks.sides(), &self.passed);
+        Ok(stop)
+    }
+
+    fn reach_limit(&mut self, index: usize) -> Result<(), Diagnostic> {
+        let limit = &self.dynamics.description().limits[index];
+        match limit.outcome {
+            Outcome::Fail => return Err(Diagnostic::error(&limit.message).at(&limit.place).remedy(&limit.remedy)),
+            Outcome::Warn => self.pass_limit(index),
+            // The end of the step has brought the memory up to date.
+            Outcome::Remember | Outcome::WarnAtStart => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn pass_limit(&mut self, index: usize) {
+        let limit = &self.dynamics.description().limits[index];
+        let warning = Diagnostic::warning(&limit.message).at(&limit.place).remedy(&limit.remedy);
+        self.warnings.push(if self.time() > 0.0 { self.at_time(warning) } else { warning });
+        self.passed[index] = true;
+    }
+
+    /// Where the shape of the model hangs on a switch that starts at zero, takes the side that the motion goes to,
+    /// so that the rates given are those of the motion that follows.
+    pub(super) fn leave_zeros(&mut self) {
+        let system = self.dynamics.system.clone();
+        let (description, layout) = (&system.description, self.dynamics.layout);
+        let switches = description.switches.iter().zip(layout.switch_range());
+        let at_zero: Vec<_> =
+            switches.filter(|(switch, input)| switch.structural && self.dynamics.inputs[*input] == 0.0).collect();
+        if !at_zero.is_empty() {
+            let slopes = self.dynamics.guard_slopes();
+            for (switch, input) in at_zero.into_iter().filter(|(switch, _)| slopes[switch.guard].is_finite()) {
+                self.dynamics.inputs[input] = sign(slopes[switch.guard]);
+            }
+        }
+    }
+
+    /// Logs the switches that have left these signs, sharing out a change in energy among them.
+    pub(super) fn log_switches(&mut self, flipped: &[(usize, f64)], energy_change: f64) {
+        let signs = &self.dynamics.inputs[self.dynamics.layout.switch_range()];
+        // To leave the zero at which it started is no news.
+        let is_news = |&&(_, was): &&(usize, f64)| was != 0.0 || self.dynamics.time() > 1e-6 * self.settings.duration;
+        for &(index, was) in flipped.iter().filter(is_news) {
+            let kind = match self.dynamics.description().switches[index].kind {
+                SwitchKind::Plain => EventKind::Switch,
+                SwitchKind::Cable if signs[index] > 0.0 => EventKind::Taut,
+                SwitchKind::Cable if was > 0.0 => EventKind::Slack,
+                SwitchKind::Cable | SwitchKind::Quiet => continue,
+            };
+            self.log.push(&self.dynamics, kind, Subject::Switch(index), 0.0, energy_change / flipped.len() as f64);
+        }
+    }
+
+    /// Makes a jump in the state or the constants, and returns the energy that it adds, which is booked as work.
+    /// `culprit` starts the sentence of an error. Leaves the guards loaded.
+    pub(super) fn reset(
+        &mut self,
+        culprit: &dyn Fn() -> String,
+        change: impl FnOnce(&mut Dynamics),
+    ) -> Result<f64, Diagnostic> {
+        let system = self.dynamics.system.clone();
+        let description = &system.description;
+        self.dynamics.load_guards();
+        let (before, energy) = (self.dynamics.guards.clone(), self.dynamics.hamiltonian());
+        change(&mut self.dynamics);
+        self.dynamics.normalise();
+        self.dynamics.remember(Kernel::Remember);
+        let flipped = self.dynamics.follow_jumps(&before, rounding(&self.dynamics));
+
+        let share = self.settings.tolerance.max(1e-9);
+        self.dynamics.load_involved_rows();
+        for constraint in &description.constraints {
+            let rows = &self.dynamics.rows;
+            let allowed = |row: usize| share * (rows.steepness(row) * self.dynamics.position_scale(0.0)).max(1.0);
+            let miss = constraint
+                .rows
+                .clone()
+                .find(|&row| rows.value(row).abs() > allowed(row))
+                .map(|row| rows.value(row).abs());
+            let (what, miss) = match (miss, self.dynamics.rate_miss(constraint, share)) {
+                (Some(miss), _) => ("position", miss),
+                (None, Some(miss)) => ("speed", miss),
+                (None, None) => continue,
+            };
+            let message =
+                format!("{} breaks the constraint `{}`, by {} in {what}", culprit(), constraint.name, number(miss));
+            let remedy = "set every coordinate and rate that the constraint ties together";
+            return Err(Diagnostic::error(message).at(&constraint.place).remedy(remedy));
+        }
+        if let Some(&(contact, depth)) = self.entered_contacts().first() {
+            let contact = &description.contacts[contact];
+            let verb = if contact.cable { "stretches the cable" } else { "enters the contact" };
+            let message = format!("{} {verb} `{}`, by {}", culprit(), contact.name, number(depth));
+            return Err(Diagnostic::error(message)
+                .at(&contact.place)
+                .remedy("set values at which its gap is 0 or more"));
+        }
+        let added = self.dynamics.hamiltonian() - energy;
+        if !added.is_finite() {
+            let message = format!("{} leaves the energy with no finite value", culprit());
+            return Err(Diagnostic::error(message).remedy("set values at which the model's expressions are defined"));
+        }
+        self.dynamics.book_work(added);
+        self.release_far_contacts();
+        self.log_switches(&flipped, 0.0);
+        Ok(added)
+    }
+
+    fn endless_events(&self, events: &[usize]) -> Diagnostic {
+        let all = &self.dynamics.description().events;
+        let recent = &events[events.len() / 2..];
+        let names = listed(recent.iter().map(|&event| all[event].name.as_str()));
+        Diagnostic::error(format!("the events {names} set one another off without end"))
+            .at(&all[recent[0]].place)
+            .remedy("give one a `direction` or an `if`, or leave a gap between their thresholds; for dry friction, use `law: stick`")
+    }
+}

@@ -1,0 +1,264 @@
+//! Solves for the guessed coordinates and parameters, and checks that the start can be met.
+
+use dalembert_system::{Diagnostic, Kernel, Start};
+
+use super::nearest::nearest_solution;
+use super::rates::fill_omitted;
+use super::{Parameters, Setup};
+use crate::contact::{Thresholds, choose_mode, redistribute, touching};
+use crate::dynamics::{Dynamics, Mode};
+use crate::linear::norm;
+use crate::phrases::{listed, number, rate_count};
+
+/// How well the start must meet an equation, for the size of its terms. The rest is then projected away.
+const MET: f64 = 1e-9;
+
+/// What the start may change.
+#[derive(Clone, Copy)]
+enum Unknown {
+    /// Along this rate's direction.
+    Position(usize),
+    /// From this guess, in units of its size.
+    Parameter(usize, f64),
+    Rate(usize),
+}
+
+struct Assembly<'a> {
+    dynamics: &'a mut Dynamics,
+    parameters: &'a mut Parameters,
+    setup: &'a Setup,
+    thresholds: &'a Thresholds,
+    start: Start,
+    is_omitted: Vec<bool>,
+    /// The size of each target's terms.
+    target_scales: Vec<f64>,
+}
+
+/// Sets the inputs and the guessed parameters to the start, and returns any warnings.
+pub(crate) fn assemble(
+    dynamics: &mut Dynamics,
+    parameters: &mut Parameters,
+    setup: &Setup,
+    thresholds: &Thresholds,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let (system, layout) = (dynamics.system.clone(), dynamics.layout);
+    let description = &system.description;
+    let is_set = |input: usize| setup.inputs.iter().any(|&(index, _)| index == input);
+
+    // A guess that the caller has set is held if it can be, and else is the new guess.
+    let (mut guessed, mut set_guesses, mut is_omitted) = (Vec::new(), Vec::new(), Vec::new());
+    let mut position = layout.position_range().start;
+    for coordinate in &description.coordinates {
+        for rate in is_omitted.len()..is_omitted.len() + rate_count(coordinate) {
+            is_omitted.push(coordinate.rate.is_none() && !is_set(layout.rate_range().start + rate));
+            if coordinate.guessed {
+                let list = if is_set(position) { &mut set_guesses } else { &mut guessed };
+                list.push((Unknown::Position(rate), coordinate.name.as_str()));
+            }
+        }
+        position += coordinate.initial.len();
+    }
+    for (index, parameter) in description.parameters.iter().enumerate().filter(|(_, parameter)| parameter.guessed) {
+        let list = if parameters.given().any(|given| given.0 == index) { &mut set_guesses } else { &mut guessed };
+        list.push((Unknown::Parameter(index, dynamics.constants[index]), &parameter.name));
+    }
+    let omitted = (0..layout.rates).filter(|&rate| is_omitted[rate] && !description.targets.is_empty());
+    let omitted: Vec<Unknown> = omitted.map(Unknown::Rate).collect();
+
+    let start = setup.start.unwrap_or(description.settings.start);
+    let mut assembly =
+        Assembly { dynamics, parameters, setup, thresholds, start, is_omitted, target_scales: Vec::new() };
+    let mut unknowns: Vec<Unknown> = guessed.iter().map(|guess| guess.0).collect();
+    let mut warnings = Vec::new();
+    let mut outcome = assembly.solve(&unknowns);
+    if outcome.is_err() && !set_guesses.is_empty() {
+        unknowns.extend(set_guesses.iter().map(|guess| guess.0));
+        outcome = assembly.solve(&unknowns);
+        let names = listed(set_guesses.iter().map(|guess| guess.1));
+        let message =
+            format!("the value set for {names} does not meet the constraints and targets, so it served as a guess");
+        warnings.push(Diagnostic::warning(message));
+    }
+    if outcome.is_err() && !omitted.is_empty() {
+        unknowns.extend(omitted);
+        outcome = assembly.solve(&unknowns).or(outcome);
+    }
+    outcome?;
+    assembly.finish()?;
+    Ok(warnings)
+}
+
+impl Assembly<'_> {
+    /// Leaves the model at the solution, or else at the best try.
+    fn solve(&mut self, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>> {
+        let origin = vec![0.0; unknowns.len()];
+        self.place(unknowns, &origin);
+        let description = self.dynamics.description();
+        if description.targets.is_empty() && description.constraints.is_empty() {
+            return Ok(());
+        }
+        self.target_scales = self.measure_targets();
+        if !unknowns.is_empty() {
+            let mut equations = |values: &[f64]| {
+                self.place(unknowns, values);
+                self.residuals()
+            };
+            let values =
+                nearest_solution(unknowns.len(), &mut equations, &|left| left.iter().all(|each| each.abs() <= MET));
+            self.place(unknowns, &values);
+        }
+        let faults = self.position_faults(unknowns.is_empty());
+        if faults.is_empty() { Ok(()) } else { Err(faults) }
+    }
+
+    /// Builds the start from the model, the setup and the unknowns.
+    fn place(&mut self, unknowns: &[Unknown], values: &[f64]) {
+        let (system, layout) = (self.dynamics.system.clone(), self.dynamics.layout);
+        let (mut shift, mut is_omitted) = (vec![0.0; layout.rates], self.is_omitted.clone());
+        for (&unknown, &value) in unknowns.iter().zip(values) {
+            if let Unknown::Parameter(index, guess) = unknown {
+                self.parameters.set(index, guess + value * if guess == 0.0 { 1.0 } else { guess.abs() });
+            }
+        }
+        let dynamics = &mut *self.dynamics;
+        dynamics.constants = self.parameters.constants(&system);
+        dynamics.set_mode(Mode::new(&system.description, Vec::new(), Vec::new()));
+
+        let coordinates = &system.description.coordinates;
+        let value = |&slot: &usize| dynamics.constants[slot];
+        let mut written: Vec<f64> = coordinates.iter().flat_map(|each| each.initial.iter().map(value)).collect();
+        for coordinate in coordinates {
+            let rates = coordinate.rate.as_ref();
+            written.extend((0..rate_count(coordinate)).map(|index| rates.map_or(0.0, |slots| value(&slots[index]))));
+        }
+        written.extend(system.description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
+        dynamics.move_to(0.0, &written);
+        self.setup.inputs.iter().for_each(|&(input, value)| dynamics.inputs[input] = value);
+        for (&unknown, &value) in unknowns.iter().zip(values) {
+            match unknown {
+                Unknown::Position(rate) => shift[rate] = value,
+                Unknown::Rate(rate) => (dynamics.rates_mut()[rate], is_omitted[rate]) = (value, false),
+                Unknown::Parameter(..) => {}
+            }
+        }
+        dynamics.displace(&shift);
+        dynamics.take_first_branches();
+        if self.start != Start::Project && !system.description.constraints.is_empty() {
+            fill_omitted(dynamics, &is_omitted);
+            dynamics.take_first_branches();
+        }
+    }
+
+    /// lhs − rhs of each target, with the forces that the start would have.
+    fn targets(&mut self) -> Vec<f64> {
+        let dynamics = &mut *self.dynamics;
+        if dynamics.description().targets.is_empty() {
+            return Vec::new();
+        }
+        if !(dynamics.description().contacts.is_empty() && dynamics.links.given.is_empty())
+            && dynamics.load_terms().is_ok()
+        {
+            dynamics.load_guards();
+            let touching = touching(dynamics, &[], self.thresholds);
+            if let Ok(choice) = choose_mode(dynamics, &touching, &[], self.thresholds) {
+                dynamics.set_mode(choice.mode);
+            }
+        }
+        dynamics.begin_step();
+        if dynamics.solve().is_ok() {
+            redistribute(dynamics);
+        }
+        dynamics.evaluate(Kernel::Targets)
+    }
+
+    /// How much each target changes when every input and constant does, by its own size: a bound on its rounding.
+    fn measure_targets(&mut self) -> Vec<f64> {
+        let values = self.targets();
+        let dynamics = &*self.dynamics;
+        let scatter =
+            |all: &[f64]| -> Vec<f64> { (1..).zip(all).map(|(n, value)| value * f64::from(n).sin()).collect() };
+        let (inputs, constants) = (scatter(&dynamics.inputs), scatter(&dynamics.constants));
+        let mut slopes = vec![0.0; values.len()];
+        dynamics.system.tangent(
+            Kernel::Targets,
+            (&dynamics.inputs, &inputs),
+            (&dynamics.constants, &constants),
+            &mut slopes,
+        );
+        slopes.iter().map(|slope| if slope.is_finite() { (1e-3 * slope.abs()).max(1.0) } else { 1.0 }).collect()
+    }
+
+    /// The size of a loaded row's terms.
+    fn row_scale(&self, row: usize) -> f64 {
+        (1e-3 * self.dynamics.rows.steepness(row) * self.dynamics.position_scale(0.0)).max(1.0)
+    }
+
+    fn residuals(&mut self) -> Vec<f64> {
+        self.dynamics.load_involved_rows();
+        let rows = &self.dynamics.mode().positional;
+        let mut residuals: Vec<f64> =
+            rows.iter().map(|&row| self.dynamics.rows.value(row) / self.row_scale(row)).collect();
+        let targets = self.targets();
+        residuals.extend(targets.iter().zip(&self.target_scales).map(|(value, scale)| value / scale));
+        residuals
+    }
+
+    fn position_faults(&mut self, is_all_held: bool) -> Vec<Diagnostic> {
+        let targets = self.targets();
+        self.dynamics.load_involved_rows();
+        let (description, rows) = (self.dynamics.description(), &self.dynamics.rows);
+        let remedy = |what: &str| match is_all_held {
+            true => format!("correct the start, or write {what} as `{{guess: …}}` to have it solved for"),
+            false => {
+                "no values near the guesses meet all the equations; check the lengths, or guess more of them".to_owned()
+            }
+        };
+        let is_met = |miss: f64, scale: f64| miss.abs() <= MET * scale;
+        let mut faults = Vec::new();
+        for constraint in description.constraints.iter().filter(|constraint| constraint.holonomic) {
+            if !constraint.rows.clone().all(|row| is_met(rows.value(row), self.row_scale(row))) {
+                let miss = norm(&constraint.rows.clone().map(|row| rows.value(row)).collect::<Vec<_>>());
+                let message = format!("the start breaks the constraint `{}`{}", constraint.name, by(miss));
+                faults.push(Diagnostic::error(message).at(&constraint.place).remedy(remedy("a coordinate")));
+            }
+        }
+        for ((target, miss), &scale) in description.targets.iter().zip(targets).zip(&self.target_scales) {
+            if !is_met(miss, scale) {
+                let message = format!("the start misses the target `{}`{}", target.text, by(miss.abs()));
+                faults.push(Diagnostic::error(message).at(&target.place).remedy(remedy("a coordinate or a parameter")));
+            }
+        }
+        faults
+    }
+
+    /// Checks the rates, and removes what error is left.
+    fn finish(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let dynamics = &mut *self.dynamics;
+        dynamics.set_mode(Mode::new(dynamics.description(), Vec::new(), Vec::new()));
+        if self.start == Start::Project && !dynamics.is_free() {
+            dynamics.project().map_err(|rate| vec![dynamics.no_inertia(rate)])?;
+        }
+        dynamics.load_involved_rows();
+        let remedy = match self.start {
+            Start::Project => "the constraints ask for rates that conflict; remove one of them",
+            _ => "leave out a `rate`, so that it follows from the others, or ask for `start: project`",
+        };
+        let faults: Vec<Diagnostic> = (dynamics.description().constraints.iter())
+            .filter_map(|constraint| {
+                let miss = dynamics.rate_miss(constraint, MET)?;
+                let message = format!("the starting rates break the constraint `{}`{}", constraint.name, by(miss));
+                Some(Diagnostic::error(message).at(&constraint.place).remedy(remedy))
+            })
+            .collect();
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        dynamics.project().map_err(|rate| vec![dynamics.no_inertia(rate)])?;
+        dynamics.inputs[dynamics.layout.work()] = 0.0;
+        Ok(())
+    }
+}
+
+fn by(miss: f64) -> String {
+    if miss.is_finite() { format!(" by {}", number(miss)) } else { ", which has no value there".to_owned() }
+}

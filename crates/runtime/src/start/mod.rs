@@ -1,0 +1,12 @@
+//! From a model and a setup to a start that meets every constraint and target.
+
+mod assembly;
+mod nearest;
+mod parameters;
+mod rates;
+mod settings;
+
+pub(crate) use assembly::assemble;
+pub(crate) use parameters::{Parameters, check};
+pub(crate) use settings::Settings;
+pub use settings::Setup;

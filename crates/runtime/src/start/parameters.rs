@@ -1,0 +1,68 @@
+//! A run's parameters, and the constants that follow from them.
+
+use dalembert_system::{Diagnostic, Kernel, Requirement, Severity, System};
+
+use crate::phrases::number;
+
+/// The inputs of [`Kernel::Constants`]: a value for each parameter, then a flag that says whether to use it.
+#[derive(Clone, Debug)]
+pub(crate) struct Parameters(Vec<f64>);
+
+impl Parameters {
+    /// All as the model has them.
+    pub(crate) fn new(system: &System) -> Self {
+        let count = system.description.parameters.len();
+        Self([vec![0.0; count], vec![-1.0; count]].concat())
+    }
+
+    pub(crate) fn set(&mut self, index: usize, value: f64) {
+        let count = self.0.len() / 2;
+        (self.0[index], self.0[count + index]) = (value, 1.0);
+    }
+
+    /// Those that have been set, with their values.
+    pub(crate) fn given(&self) -> impl Iterator<Item = (usize, f64)> {
+        let (values, flags) = self.0.split_at(self.0.len() / 2);
+        values.iter().copied().enumerate().filter(|&(index, _)| flags[index] > 0.0)
+    }
+
+    pub(crate) fn inputs(&self) -> &[f64] {
+        &self.0
+    }
+
+    pub(crate) fn constants(&self, system: &System) -> Vec<f64> {
+        let mut constants = vec![0.0; system.description.outputs(Kernel::Constants)];
+        system.evaluate(Kernel::Constants, &self.0, &[], &mut constants);
+        constants
+    }
+}
+
+/// Holds the constants to the model's checks, and returns the warnings or else the errors.
+pub(crate) fn check(system: &System, constants: &[f64]) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let description = &system.description;
+    let undefined = |subject: &str, place| {
+        let remedy = "look for a division by zero, or a root or logarithm of a negative number";
+        Diagnostic::error(format!("{subject} has no finite value")).at(place).remedy(remedy)
+    };
+    let parameters = description.parameters.iter().zip(constants).filter(|(_, value)| !value.is_finite());
+    let errors: Vec<_> =
+        parameters.map(|(each, _)| undefined(&format!("the parameter `{}`", each.name), &each.place)).collect();
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let faults = description.checks.iter().filter_map(|check| {
+        let value = constants[check.value];
+        let (holds, range) = match check.must_be {
+            _ if !value.is_finite() => return Some(undefined(&check.subject, &check.place)),
+            Requirement::Finite => return None,
+            Requirement::NotNegative => (value >= 0.0, "0 or more"),
+            Requirement::Positive => (value > 0.0, "above 0"),
+            Requirement::Fraction => ((0.0..=1.0).contains(&value), "from 0 to 1"),
+        };
+        let verb = if check.severity == Severity::Error { "must" } else { "should" };
+        let fault = || Diagnostic::error(format!("{} is {}", check.subject, number(value))).at(&check.place);
+        (!holds).then(|| Diagnostic { severity: check.severity, ..fault().remedy(format!("it {verb} be {range}")) })
+    });
+    let (errors, warnings): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.severity == Severity::Error);
+    if errors.is_empty() { Ok(warnings) } else { Err(errors) }
+}

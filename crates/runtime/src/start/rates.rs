@@ -1,0 +1,86 @@
+//! Fills in the starting rates that the model omits.
+
+use dalembert_system::Kernel;
+use nalgebra::{DMatrix, DVector};
+
+use crate::dynamics::Dynamics;
+
+/// An entry below this share of its constraint's largest is a rounded zero.
+const ROUNDED_ZERO: f64 = 1e-12;
+
+/// Directions in which the constraints are weaker than this are left free.
+const REDUNDANT: f64 = 1e-9;
+
+/// The omitted rates, which are 0, stay so unless a constraint needs others: then they take the values of least
+/// kinetic energy. Where the held rates allow no solution, this gets as near as it can.
+pub(super) fn fill_omitted(dynamics: &mut Dynamics, is_omitted: &[bool]) {
+    dynamics.load_involved_rows();
+    let (rows, free) = needed(dynamics, is_omitted);
+    let Some(mass) = (!free.is_empty()).then(|| dynamics.mass_matrix()).flatten() else { return };
+
+    // Rows of zeros make the decomposition yield all of the null space.
+    let mut gradient = DMatrix::zeros(rows.len().max(free.len()), free.len());
+    let mut wanted = DVector::zeros(gradient.nrows());
+    for (index, &(row, scale)) in rows.iter().enumerate() {
+        wanted[index] = -dynamics.rows.speed(row, dynamics.rates()) / scale;
+        for (rate, entry) in dynamics.rows.gradient(row) {
+            if let Ok(column) = free.binary_search(&rate) {
+                gradient[(index, column)] = entry / scale;
+            }
+        }
+    }
+    let momentum = dynamics.evaluate(Kernel::Momentum);
+    let momentum = DVector::from_fn(free.len(), |index, _| momentum[free[index]]);
+    let mass = DMatrix::from_fn(free.len(), free.len(), |i, j| mass[free[i]][free[j]]);
+    if let Some(rates) = least_energy(gradient, &wanted, &mass, &momentum) {
+        free.iter().zip(&rates).for_each(|(&rate, &value)| dynamics.rates_mut()[rate] = value);
+    }
+}
+
+/// The rows that are broken, with all that share an omitted rate with them, each with its scale; and those rates.
+fn needed(dynamics: &Dynamics, is_omitted: &[bool]) -> (Vec<(usize, f64)>, Vec<usize>) {
+    let rows = &dynamics.rows;
+    let mut waiting = Vec::new();
+    for constraint in &dynamics.description().constraints {
+        let scale = constraint.rows.clone().map(|row| rows.steepness(row)).fold(0.0, f64::max);
+        waiting.extend(constraint.rows.clone().filter(|_| scale > ROUNDED_ZERO).map(|row| (row, scale)));
+    }
+    let omitted_in = |(row, scale): (usize, f64)| {
+        let counts = move |&(rate, entry): &(usize, f64)| is_omitted[rate] && entry.abs() > ROUNDED_ZERO * scale;
+        rows.gradient(row).filter(counts).map(|(rate, _)| rate)
+    };
+    let is_broken = |row: usize| {
+        rows.speed(row, dynamics.rates()).abs() > ROUNDED_ZERO * rows.speed_scale(row, dynamics.rates()).max(1e-3)
+    };
+    let (mut chosen, mut is_free) = (Vec::new(), vec![false; is_omitted.len()]);
+    while let Some(next) = waiting.iter().position(|&row| is_broken(row.0) || omitted_in(row).any(|rate| is_free[rate]))
+    {
+        let row = waiting.swap_remove(next);
+        omitted_in(row).for_each(|rate| is_free[rate] = true);
+        chosen.push(row);
+    }
+    (chosen, (0..is_free.len()).filter(|&rate| is_free[rate]).collect())
+}
+
+/// Minimises ½·vᵀ·M·v + p·v over the v that bring G·v nearest `wanted`.
+fn least_energy(
+    gradient: DMatrix<f64>,
+    wanted: &DVector<f64>,
+    mass: &DMatrix<f64>,
+    momentum: &DVector<f64>,
+) -> Option<DVector<f64>> {
+    let decompose = |matrix: DMatrix<f64>| {
+        matrix.iter().all(|entry| entry.is_finite()).then(|| matrix.try_svd(true, true, f64::EPSILON, 100_000))?
+    };
+    let svd = decompose(gradient)?;
+    let particular = svd.solve(wanted, REDUNDANT).ok()?;
+    let rank = svd.rank(REDUNDANT);
+    if rank == particular.len() {
+        return Some(particular);
+    }
+    let spare = svd.v_t?.rows_range(rank..).into_owned();
+    let inertia = &spare * mass * spare.transpose();
+    let negligible = 1e-14 * inertia.amax();
+    let shift = decompose(inertia)?.solve(&(&spare * (mass * &particular + momentum)), negligible).ok()?;
+    Some(particular - spare.tr_mul(&shift))
+}

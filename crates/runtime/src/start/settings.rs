@@ -1,0 +1,99 @@
+//! What a run is asked to do: the model's `simulation` section, with the caller's changes.
+
+use dalembert_system::{Description, Diagnostic, Method, Place, Slot, Start};
+use serde::{Deserialize, Serialize};
+
+use crate::phrases::number;
+
+const MOST_ROWS: f64 = 1e8;
+const TOLERANCES: std::ops::RangeInclusive<f64> = 1e-14..=1e-2;
+
+/// Changes to a model for one run. What is left out stays as the model has it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    /// Values of parameters, by index. Those defined from them follow.
+    pub parameters: Vec<(usize, f64)>,
+    /// Starting positions, rates and states, by their index among the kernels' inputs.
+    pub inputs: Vec<(usize, f64)>,
+    /// The time at which the run ends.
+    pub duration: Option<f64>,
+    /// The time between rows.
+    pub sample: Option<f64>,
+    /// The accuracy asked for.
+    pub tolerance: Option<f64>,
+    /// How to integrate.
+    pub method: Option<Method>,
+    /// How to start.
+    pub start: Option<Start>,
+    /// The most steps that the run may take.
+    pub max_steps: Option<u64>,
+    /// The most events that the run may have.
+    pub max_events: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub(crate) duration: f64,
+    pub(crate) sample: f64,
+    pub(crate) tolerance: f64,
+    pub(crate) max_step: f64,
+    pub(crate) method: Method,
+    pub(crate) max_steps: u64,
+    pub(crate) max_events: u64,
+}
+
+impl Settings {
+    pub(crate) fn new(description: &Description, constants: &[f64], setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+        let (written, nowhere) = (&description.settings, Place::default());
+        let pick = |given: Option<f64>, written: &'_ Option<(Slot, Place)>, default: f64| match (given, written) {
+            (Some(value), _) => (value, nowhere.clone()),
+            (None, Some((slot, place))) => (constants[*slot], place.clone()),
+            (None, None) => (default, nowhere.clone()),
+        };
+        let duration = pick(setup.duration, &written.duration, 10.0);
+        let sample =
+            pick(setup.sample, &written.sample, if duration.0 > 0.0 { duration.0.min(f64::MAX) / 1000.0 } else { 1.0 });
+        let tolerance = pick(setup.tolerance, &written.tolerance, 1e-8);
+        let max_step = pick(None, &written.max_step, f64::MAX);
+
+        let mut errors = Vec::new();
+        for (name, (value, place)) in [("duration", &duration), ("sample", &sample), ("max_step", &max_step)] {
+            if !(value.is_finite() && *value > 0.0) {
+                let error = Diagnostic::error(format!("the {name} is {}", number(*value)));
+                errors.push(error.at(place).remedy("give a time in seconds, above 0"));
+            }
+        }
+        let rows = (duration.0 / sample.0).ceil();
+        if errors.is_empty() && rows > MOST_ROWS {
+            let message =
+                format!("the trajectory would have {} rows, and the limit is {}", number(rows), number(MOST_ROWS));
+            errors.push(
+                Diagnostic::error(message).at(&sample.1).remedy("give a longer `sample`, or a shorter `duration`"),
+            );
+        }
+        if !TOLERANCES.contains(&tolerance.0) {
+            let range = format!("give one from {:e} to {:e}", TOLERANCES.start(), TOLERANCES.end());
+            errors.push(
+                Diagnostic::error(format!("the tolerance is {}", number(tolerance.0))).at(&tolerance.1).remedy(range),
+            );
+        }
+        let settings = Self {
+            duration: duration.0,
+            sample: sample.0,
+            tolerance: tolerance.0,
+            max_step: max_step.0,
+            method: setup.method.unwrap_or(written.method),
+            max_steps: setup.max_steps.unwrap_or(100_000_000),
+            max_events: setup.max_events.unwrap_or(1_000_000),
+        };
+        let fewest_steps = (settings.duration / settings.max_step).ceil();
+        if errors.is_empty() && written.max_step.is_some() && fewest_steps > settings.max_steps as f64 {
+            let message = format!("this needs {} steps, and the limit is {}", number(fewest_steps), settings.max_steps);
+            errors.push(
+                Diagnostic::error(message).at(&max_step.1).remedy("lengthen it, or raise the limit with --max-steps"),
+            );
+        }
+        if errors.is_empty() { Ok(settings) } else { Err(errors) }
+    }
+}
