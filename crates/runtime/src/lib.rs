@@ -2,6 +2,7 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
+pub mod analysis;
 mod contact;
 mod dynamics;
 mod guards;

@@ -110,5 +110,5 @@ fn encode(size: &Picture, frames: Vec<gif::Frame>, comment: &str) -> Result<Vec<
     encoder.set_repeat(gif::Repeat::Infinite)?;
     encoder.write_raw_extension(gif::Extension::Comment.into(), &[comment.as_bytes()])?;
     frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
-    Ok(encoder.into_inner()?)
+    encoder.into_inner()
 }

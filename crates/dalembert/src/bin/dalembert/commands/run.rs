@@ -1,0 +1,22 @@
+//! `dalembert run`
+
+use dalembert_runtime::report::{Console, Failure, RunFlags, run_aloud};
+
+use crate::loading::ModelArgs;
+
+#[derive(clap::Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Run {
+    pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
+        let loaded = self.model.load(console)?;
+        let request = loaded.request(&self.flags)?;
+        request.files().try_for_each(|file| loaded.source.protect(&file))?;
+        run_aloud(loaded.system, &request, console)
+    }
+}

@@ -1,0 +1,107 @@
+//! From the model named on the command line to a system that can run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::ValueHint;
+use dalembert_jit::Jit;
+use dalembert_model::{Model, Settings};
+use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds};
+use dalembert_runtime::system::{Description, Diagnostic, System};
+use dalembert_runtime::{Setup, Simulation};
+use dalembert_symbolic::Options;
+
+/// The arguments of every command that takes a model.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct ModelArgs {
+    /// The model's YAML file
+    #[arg(value_name = "MODEL", value_hint = ValueHint::FilePath)]
+    pub path: PathBuf,
+    /// Set a parameter, or the start of a coordinate, a rate or a state: m=2, 'der(x)=sqrt(g*l)'
+    #[arg(long, value_name = "NAME=EXPRESSION")]
+    pub set: Vec<String>,
+}
+
+/// A model as read, with its `--set`s.
+pub(crate) struct Source {
+    pub path: PathBuf,
+    pub model: Model,
+    pub settings: Settings,
+}
+
+/// A model that is ready to run.
+pub(crate) struct Loaded {
+    pub source: Source,
+    pub system: Arc<System>,
+    /// The `--set`s, in numbers.
+    pub setup: Setup,
+    seconds: Seconds,
+}
+
+impl ModelArgs {
+    pub(crate) fn read(&self, console: &Console) -> Result<Source, Failure> {
+        let mut model = dalembert_model::load(&self.path)?;
+        console.warn(&model.warnings);
+        let settings = model.settings(&self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
+        model.retabulate(&settings)?;
+        Ok(Source { path: self.path.clone(), model, settings })
+    }
+
+    /// Reads, derives and compiles the model, and prints the warnings.
+    pub(crate) fn load(&self, console: &Console) -> Result<Loaded, Failure> {
+        self.load_with(Options::default(), console)
+    }
+
+    /// The same, with more derived than a run needs.
+    pub(crate) fn load_with(&self, options: Options, console: &Console) -> Result<Loaded, Failure> {
+        let started = Instant::now();
+        let source = self.read(console)?;
+        let derived = dalembert_symbolic::derive_with(&source.model, options)?;
+        console.warn(&derived.description.warnings);
+        let derive = started.elapsed().as_secs_f64();
+        let system = Arc::new(System::new(derived.description, Box::new(Jit::new(derived.programs))));
+        let seconds = Seconds { derive, compile: started.elapsed().as_secs_f64() - derive, ..Seconds::default() };
+        let setup = source.setup(&source.settings, &system.description)?;
+        Ok(Loaded { source, system, setup, seconds })
+    }
+}
+
+impl Source {
+    /// Settings, in numbers.
+    pub(crate) fn setup(&self, settings: &Settings, description: &Description) -> Result<Setup, Diagnostic> {
+        let mut setup = Setup::default();
+        for (target, value) in settings.values(&self.model)? {
+            setup.set(description, &self.model.target_name(target), value)?;
+        }
+        Ok(setup)
+    }
+
+    /// Refuses to write a result over the model or one of its data files.
+    pub(crate) fn protect(&self, output: &Path) -> Result<(), Diagnostic> {
+        let Ok(existing) = output.canonicalize() else { return Ok(()) };
+        let mut inputs = self.model.data_files.iter().chain([&self.path]);
+        if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
+            let message = format!("`{}` is part of the model, and would be overwritten", output.display());
+            return Err(Diagnostic::error(message).remedy("write the result somewhere else"));
+        }
+        Ok(())
+    }
+}
+
+impl Loaded {
+    /// Assembles the start, and prints the warnings.
+    pub(crate) fn start(&self, console: &Console) -> Result<Simulation, Failure> {
+        let simulation = Simulation::new(self.system.clone(), &self.setup)?;
+        console.warn(simulation.warnings());
+        Ok(simulation)
+    }
+
+    /// The flags of `run` and the `--set`s, in numbers.
+    pub(crate) fn request(&self, flags: &RunFlags) -> Result<RunRequest, Diagnostic> {
+        let Source { model, settings, .. } = &self.source;
+        let request = flags.request(&model.name, self.setup.clone(), |text| settings.evaluate(model, text))?;
+        Ok(RunRequest { seconds: self.seconds, ..request })
+    }
+}

@@ -1,0 +1,34 @@
+//! Results laid out for people, and for JSON.
+
+use dalembert_runtime::report::readable;
+use dalembert_runtime::system::{Description, Role};
+use serde_json::{Map, Value};
+
+/// Rows of cells, indented, in aligned columns.
+pub(crate) fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows: Vec<Vec<String>> = rows.into_iter().collect();
+    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, &width)| format!("  {cell:width$}")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// A number for a table, with room for a sign.
+pub(crate) fn cell(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "" } else { " " }, readable(value, 9))
+}
+
+/// A table of the columns' names, values and units.
+pub(crate) fn columns(description: &Description, values: &[f64]) -> String {
+    let shown = description.columns.iter().zip(values).filter(|(column, _)| column.role != Role::Hidden);
+    table(shown.map(|(column, &value)| vec![column.name.clone(), cell(value), column.unit.clone()]))
+}
+
+/// The columns, as `{name: value}`.
+pub(crate) fn columns_json(description: &Description, values: &[f64]) -> Map<String, Value> {
+    let shown = description.columns.iter().zip(values).filter(|(column, _)| column.role != Role::Hidden);
+    shown.map(|(column, value)| (column.name.clone(), (value + 0.0).into())).collect()
+}

@@ -1,0 +1,104 @@
+//! A derived mechanism.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use dalembert_runtime::SavedState;
+use dalembert_runtime::system::{Role, System};
+
+use crate::{Error, Message, Options, Simulation};
+
+/// A mechanism with its equations derived and compiled. Clones are cheap, and threads may share one.
+#[derive(Clone)]
+pub struct Model {
+    pub(crate) system: Arc<System>,
+}
+
+#[cfg(feature = "yaml")]
+impl Model {
+    /// Reads a model file and derives it. The error lists all that is wrong with the file.
+    pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
+        Self::derive(&dalembert_model::load(path.as_ref()).map_err(Error::inputs)?)
+    }
+
+    /// Derives a model from YAML text. Its data files are looked for in the current folder.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let model = dalembert_model::parse(text, &format!("{name}.yaml"), "".as_ref());
+        Self::derive(&model.map_err(Error::inputs)?)
+    }
+
+    fn derive(model: &dalembert_model::Model) -> Result<Self, Error> {
+        // The mass matrix of a tree grows as the square of its size, and its motion does not need one.
+        let options = dalembert_symbolic::Options { mass_matrix: model.coordinates.len() <= 100 };
+        let derived = dalembert_symbolic::derive_with(model, options).map_err(Error::inputs)?;
+        let kernels = Box::new(dalembert_jit::Jit::new(derived.programs));
+        Ok(Self::from_generated(System::new(derived.description, kernels)))
+    }
+}
+
+impl Model {
+    /// Takes what the `system()` function of a generated module returns.
+    pub fn from_generated(system: System) -> Self {
+        Self { system: Arc::new(system) }
+    }
+
+    /// The stem of its file.
+    pub fn name(&self) -> &str {
+        &self.system.description.name
+    }
+
+    /// The names of its parameters.
+    pub fn parameters(&self) -> Vec<&str> {
+        self.system.description.parameters.iter().map(|parameter| parameter.name.as_str()).collect()
+    }
+
+    /// The names of its positions: one for a scalar coordinate, and four for an orientation.
+    pub fn positions(&self) -> Vec<&str> {
+        self.names(self.system.description.layout.position_range())
+    }
+
+    /// The names of its rates, in the order of [`Simulation::accelerations`] and [`Simulation::mass_matrix`].
+    pub fn rates(&self) -> Vec<&str> {
+        self.names(self.system.description.layout.rate_range())
+    }
+
+    /// The names of the columns of `trajectory.csv`, in the order of [`Simulation::columns`].
+    pub fn columns(&self) -> Vec<&str> {
+        self.names(0..self.column_count())
+    }
+
+    /// What reading and deriving warned of.
+    pub fn warnings(&self) -> Vec<Message> {
+        Message::list(&self.system.description.warnings)
+    }
+
+    /// Assembles the start, at time 0.
+    pub fn start(&self, options: &Options) -> Result<Simulation, Error> {
+        let setup = options.setup(&self.system.description)?;
+        let started = dalembert_runtime::Simulation::new(self.system.clone(), &setup);
+        Ok(Simulation::new(self, started.map_err(Error::inputs)?))
+    }
+
+    /// Goes on from what [`Simulation::save`] or `--save-state` gave. A state of another model is refused.
+    pub fn resume(&self, saved: &str, options: &Options) -> Result<Simulation, Error> {
+        let (setup, saved) =
+            (options.setup(&self.system.description)?, SavedState::from_json(saved).map_err(Error::input)?);
+        let resumed = dalembert_runtime::Simulation::resume(self.system.clone(), &setup, &saved);
+        Ok(Simulation::new(self, resumed.map_err(Error::inputs)?))
+    }
+
+    pub(crate) fn column_count(&self) -> usize {
+        self.system.description.columns.partition_point(|column| column.role != Role::Hidden)
+    }
+
+    fn names(&self, columns: Range<usize>) -> Vec<&str> {
+        self.system.description.columns[columns].iter().map(|column| column.name.as_str()).collect()
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Model").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

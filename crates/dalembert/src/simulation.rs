@@ -1,0 +1,164 @@
+//! A model in motion.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use dalembert_runtime::system::Diagnostic;
+use dalembert_runtime::{self as runtime, EventRecord, Observer, Settable};
+
+use crate::{Error, Message, Model};
+
+/// Why [`Simulation::advance_to`] returned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time asked for has come.
+    Reached,
+    /// The event of this name, which has `stop: true`, came first.
+    Event(String),
+}
+
+/// An impact, or any other row of `events.csv`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// When it happened.
+    pub t: f64,
+    /// `impact`, `rest`, `release`, `stick`, `slip`, `slack`, `taut`, `switch` or `event`.
+    pub kind: &'static str,
+    /// The contact pair, element or event.
+    pub name: String,
+    /// The normal impulse, if there was one; otherwise 0.
+    pub impulse: f64,
+    /// The energy that it added.
+    pub energy_change: f64,
+}
+
+/// What a simulation has cost so far, and how well it has kept to the laws.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Audit {
+    /// Steps of the integrator.
+    pub steps: u64,
+    /// Evaluations of the equations of motion.
+    pub evaluations: u64,
+    /// Impacts.
+    pub impacts: u64,
+    /// The largest drift of total energy less work, over the largest energy in play.
+    pub energy_error: f64,
+    /// The most that a constraint was broken by.
+    pub constraint_error: f64,
+    /// The least gap of any contact, if there are contacts.
+    pub min_gap: Option<f64>,
+}
+
+/// One motion of a [`Model`].
+pub struct Simulation {
+    model: Model,
+    inner: runtime::Simulation,
+    events: Log,
+}
+
+impl Simulation {
+    pub(crate) fn new(model: &Model, inner: runtime::Simulation) -> Self {
+        Self { model: model.clone(), inner, events: Log(Vec::new()) }
+    }
+
+    /// The time that it has reached.
+    pub fn time(&self) -> f64 {
+        self.inner.time()
+    }
+
+    /// Integrates through all events up to exactly this time, whatever the model's `duration`.
+    pub fn advance_to(&mut self, time: f64) -> Result<Stop, Error> {
+        if !(time >= self.time() && time.is_finite()) {
+            return Err(Error::input(Diagnostic::error(format!("cannot advance from t = {} to {time}", self.time()))));
+        }
+        self.events.0.clear();
+        Ok(match self.inner.advance(time, &mut self.events).map_err(Error::simulation)? {
+            runtime::Stop::Event(index) => Stop::Event(self.model.system.description.events[index].name.clone()),
+            runtime::Stop::Reached | runtime::Stop::Interrupted => Stop::Reached,
+        })
+    }
+
+    /// The events of the latest [`advance_to`](Self::advance_to).
+    pub fn events(&self) -> &[Event] {
+        &self.events.0
+    }
+
+    /// The present value of a parameter, or of any of [`Model::columns`]: `x`, `der(x)`, `coil.force`, an output.
+    pub fn get(&self, name: &str) -> Result<f64, Error> {
+        let description = &self.model.system.description;
+        if let Some(index) = description.parameters.iter().position(|parameter| parameter.name == name) {
+            return Ok(self.inner.constants()[index]);
+        }
+        match description.column(name).filter(|&index| index < self.model.column_count()) {
+            Some(index) if index < description.layout.work() => Ok(self.inner.inputs()[index]),
+            Some(index) => Ok(self.columns()?[index]),
+            None => Err(Error::input(
+                Diagnostic::error(format!("`{name}` is neither a parameter nor a column of `{}`", description.name))
+                    .remedy("`Model::columns` lists the columns; to read any other expression, add it to `outputs`"),
+            )),
+        }
+    }
+
+    /// Changes a parameter, a coordinate, a rate or a state from now on. This is how a controller acts.
+    pub fn set(&mut self, name: &str, value: f64) -> Result<(), Error> {
+        let result = match Settable::find(&self.model.system.description, name).map_err(Error::input)? {
+            Settable::Parameter(index) => self.inner.set_parameter(index, value),
+            Settable::Input(index) => self.inner.set_input(index, value),
+        };
+        result.map_err(Error::inputs)
+    }
+
+    /// The present values of all [`Model::columns`].
+    pub fn columns(&self) -> Result<Vec<f64>, Error> {
+        let mut columns = self.inner.columns().map_err(Error::simulation)?;
+        columns.truncate(self.model.column_count());
+        Ok(columns)
+    }
+
+    /// The time derivatives of [`Model::rates`], under all forces, constraints and closed contacts.
+    pub fn accelerations(&self) -> Vec<f64> {
+        self.inner.accelerations()
+    }
+
+    /// The rows of the mass matrix, in the order of [`Model::rates`].
+    /// None for a large tree, whose motion is derived without one: over 100 coordinates, or 16 rates in generated code.
+    pub fn mass_matrix(&self) -> Option<Vec<Vec<f64>>> {
+        self.inner.mass_matrix()
+    }
+
+    /// The cost and the accuracy so far.
+    pub fn audit(&self) -> Audit {
+        let runtime::Statistics { steps, evaluations, impacts, energy_error, constraint_error, min_gap, .. } =
+            self.inner.statistics();
+        Audit { steps, evaluations, impacts, energy_error, constraint_error, min_gap }
+    }
+
+    /// What assembling and integrating have warned of.
+    pub fn warnings(&self) -> Vec<Message> {
+        Message::list(self.inner.warnings())
+    }
+
+    /// All that [`Model::resume`] or `--resume` needs to go on from here, as versioned JSON.
+    pub fn save(&self) -> String {
+        self.inner.save().to_json()
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Simulation").field("model", &self.model).field("time", &self.time()).finish_non_exhaustive()
+    }
+}
+
+struct Log(Vec<Event>);
+
+impl Observer for Log {
+    fn event(&mut self, event: &EventRecord) -> ControlFlow<()> {
+        let EventRecord { t, impulse, energy_change, .. } = *event;
+        self.0.push(Event { t, kind: event.kind.name(), name: event.name.into(), impulse, energy_change });
+        ControlFlow::Continue(())
+    }
+}

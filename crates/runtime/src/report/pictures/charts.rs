@@ -1,0 +1,180 @@
+//! Columns against time, or against one another.
+
+use std::collections::BTreeMap;
+
+use dalembert_pictures::{Chart, Marks, Panel, Path, Series, Trace};
+
+use super::some_of;
+use crate::system::{Column, Description, Drawing, Role};
+
+const MOST_SERIES: usize = 60;
+const MOST_PANELS: usize = 6;
+const TIME: usize = 0;
+
+/// A chart to be drawn.
+struct Plan {
+    stem: String,
+    title: String,
+    x: usize,
+    y: Vec<usize>,
+    /// Whether it also shows how well the energy is accounted for.
+    audited: bool,
+}
+
+/// The columns that the charts show, thinned as the run goes.
+pub(super) struct History<'a> {
+    description: &'a Description,
+    plans: Vec<Plan>,
+    against_time: BTreeMap<usize, Trace>,
+    against_columns: BTreeMap<[usize; 2], Path<2>>,
+    /// The columns of the total energy and of the work, and their difference.
+    balance: Option<([usize; 2], Trace)>,
+    /// For each kind of event, how many there were, and enough of their times.
+    events: Vec<(&'static str, u64, Trace)>,
+}
+
+impl<'a> History<'a> {
+    pub(super) fn new(description: &'a Description) -> Self {
+        let plans = plans(description);
+        let pairs = || plans.iter().flat_map(|plan| plan.y.iter().map(|&y| [plan.x, y]));
+        let balance = description.column("energy.total").zip(description.column("energy.work"));
+        Self {
+            description,
+            against_time: pairs().filter(|pair| pair[0] == TIME).map(|[_, y]| (y, Trace::default())).collect(),
+            against_columns: pairs().filter(|pair| pair[0] != TIME).map(|pair| (pair, Path::new(false))).collect(),
+            balance: balance.map(|columns| (columns.into(), Trace::default())),
+            plans,
+            events: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, columns: &[f64]) {
+        self.against_time.iter_mut().for_each(|(&y, trace)| trace.push(columns[TIME], columns[y]));
+        self.against_columns.iter_mut().for_each(|(pair, path)| path.push(pair.map(|column| columns[column])));
+        if let Some(([total, work], trace)) = &mut self.balance {
+            trace.push(columns[TIME], columns[*total] - columns[*work]);
+        }
+    }
+
+    pub(super) fn mark(&mut self, kind: &'static str, t: f64) {
+        let index = self.events.iter().position(|events| events.0 == kind).unwrap_or_else(|| {
+            self.events.push((kind, 0, Trace::default()));
+            self.events.len() - 1
+        });
+        self.events[index].1 += 1;
+        self.events[index].2.push(t, 0.0);
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.plans.iter().map(|plan| plan.stem.as_str())
+    }
+
+    pub(super) fn chart(&self, index: usize) -> Chart {
+        let (plan, columns) = (&self.plans[index], &self.description.columns);
+        let mut title = format!("{}: {}", self.description.name, plan.title);
+        let points = |y: usize| match plan.x {
+            TIME => self.against_time[&y].points(),
+            x => self.against_columns[&[x, y]].points(),
+        };
+        let mut panels = panels(plan.y.iter().map(|&y| (&columns[y], points(y))));
+        if let Some((_, trace)) = self.balance.as_ref().filter(|_| plan.audited) {
+            let points = trace.points();
+            let drift = points.iter().map(|&[t, value]| [t, value - points[0][1]]).collect();
+            let series = vec![Series::line("drift of total − work", drift).colour(9)];
+            panels.push(Panel { y_label: "error (J)".into(), series, highlight: None });
+        }
+        if plan.y.iter().any(|&y| self.against_columns.get(&[plan.x, y]).is_some_and(|path| !path.is_whole())) {
+            title += " (stretches of the run)";
+        }
+        let marks = self.events.iter().filter(|_| plan.x == TIME).map(|(kind, count, times)| Marks {
+            label: format!("{kind} ({count})"),
+            at: times.points().iter().map(|point| point[0]).collect(),
+        });
+        let x_label =
+            if plan.x == TIME { "time (s)".into() } else { with_unit(&columns[plan.x].name, &columns[plan.x].unit) };
+        Chart { title, x_label, panels, marks: marks.collect() }
+    }
+}
+
+/// The model's own plots, then those that every run has.
+fn plans(description: &Description) -> Vec<Plan> {
+    let plan = |stem: &str, title: &str, x: usize, y: &[usize]| {
+        let note = if y.len() > MOST_SERIES { format!(" ({MOST_SERIES} of {})", y.len()) } else { String::new() };
+        Plan {
+            stem: stem.into(),
+            title: title.replace('_', " ") + &note,
+            x,
+            y: some_of(y, MOST_SERIES),
+            audited: false,
+        }
+    };
+    let with_role = |role: Role| -> Vec<usize> {
+        (0..description.columns.len()).filter(|&index| description.columns[index].role == role).collect()
+    };
+    let mut plans: Vec<Plan> =
+        description.plots.iter().map(|plot| plan(&plot.name, &plot.name, plot.x, &plot.y)).collect();
+    for (stem, role) in
+        [("positions", Role::Position), ("velocities", Role::Rate), ("states", Role::State), ("energy", Role::Energy)]
+    {
+        plans.push(Plan { audited: role == Role::Energy, ..plan(stem, stem, TIME, &with_role(role)) });
+    }
+    // A model of energies alone has nothing in space, so its path is drawn among its coordinates.
+    if !description.drawings.iter().any(|drawing| matches!(drawing, Drawing::Body { .. })) {
+        match (&with_role(Role::Position)[..], with_role(Role::Rate)) {
+            (&[only], rate) => plans.push(plan("paths", "path in the phase plane", only, &rate)),
+            ([first, others @ ..], _) => plans.push(plan("paths", "path of the coordinates", *first, others)),
+            _ => {}
+        }
+    }
+    plans.retain(|plan| !plan.y.is_empty());
+    plans
+}
+
+/// A panel for each unit. Columns with no known unit share one only if they are of a size.
+fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<Panel> {
+    let mut groups: Vec<(&str, f64, Vec<Series>)> = Vec::new();
+    for (column, points) in lines {
+        let is_quaternion = column.role == Role::Position && column.name.contains(".q");
+        let unit = if is_quaternion { "quaternion" } else { column.unit.as_str() };
+        let size = points.iter().map(|point| point[1].abs()).fold(0.0, f64::max);
+        let crowded = groups.len() >= MOST_PANELS;
+        let alike = |other: f64| size.min(other) == 0.0 || (0.05..20.0).contains(&(size / other));
+        let series = Series::line(&column.name, points);
+        match groups.iter_mut().find(|group| group.0 == unit && (!unit.is_empty() || crowded || alike(group.1))) {
+            Some(group) => {
+                group.1 = group.1.max(size);
+                group.2.push(series);
+            }
+            None => groups.push((unit, size, vec![series])),
+        }
+    }
+    let panel = |(unit, _, mut series): (&str, f64, Vec<Series>)| {
+        let y_label = match &mut series[..] {
+            [only] => with_unit(&std::mem::take(&mut only.label), unit),
+            _ if unit == "quaternion" => unit.into(),
+            _ => with_unit(quantity(unit), unit),
+        };
+        Panel { y_label, series, highlight: None }
+    };
+    groups.into_iter().map(panel).collect()
+}
+
+fn quantity(unit: &str) -> &'static str {
+    match unit {
+        "m" => "position",
+        "rad" => "angle",
+        "m/s" => "velocity",
+        "rad/s" => "angular velocity",
+        "m/s²" => "acceleration",
+        "rad/s²" => "angular acceleration",
+        "N" => "force",
+        "N·m" => "torque",
+        "J" => "energy",
+        "W" => "power",
+        _ => "value",
+    }
+}
+
+fn with_unit(name: &str, unit: &str) -> String {
+    if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
+}

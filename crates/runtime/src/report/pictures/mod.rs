@@ -1,0 +1,134 @@
+//! What the pictures need of a run, gathered in bounded memory, and the pictures themselves.
+
+mod bushings;
+mod charts;
+mod film;
+mod mechanism;
+mod paths;
+mod pose;
+
+use std::collections::HashSet;
+
+use dalembert_pictures::{Chart, Picture};
+use rayon::prelude::*;
+
+use super::folder::file_stem;
+use super::{Folder, RunRequest};
+use crate::system::{Diagnostic, System};
+use crate::{EventRecord, Sample, SampleKind};
+use bushings::Ranges;
+use charts::History;
+use film::Film;
+use paths::Paths;
+use pose::Pose;
+
+/// The stem of a picture's file, and the work of drawing it.
+type Job<'a> = (String, Box<dyn Fn() -> Picture + Send + Sync + 'a>);
+
+pub(super) struct Recording<'a> {
+    system: &'a System,
+    /// The first pose and the latest.
+    poses: Option<[Pose<'a>; 2]>,
+    plots: Option<(History<'a>, Paths)>,
+    film: Option<Film>,
+    ranges: Ranges<'a>,
+}
+
+impl<'a> Recording<'a> {
+    pub(super) fn new(system: &'a System, request: &RunRequest) -> Self {
+        let description = &system.description;
+        Self {
+            system,
+            poses: None,
+            plots: request.plots.then(|| (History::new(description), Paths::new(description))),
+            film: request.animate.then(Film::default),
+            ranges: Ranges::new(description),
+        }
+    }
+
+    /// Bushings are watched even with no pictures, for the warning.
+    pub(super) fn wants_detail(&self) -> bool {
+        self.plots.is_some() || !self.ranges.is_empty()
+    }
+
+    pub(super) fn sample(&mut self, sample: &Sample) {
+        if !self.wants_detail() && self.film.is_none() {
+            return;
+        }
+        let first = || [(); 2].map(|()| Pose::new(self.system, sample.inputs, sample.constants));
+        let [_, pose] = self.poses.get_or_insert_with(first);
+        pose.move_to(sample.inputs);
+        self.ranges.add(pose);
+        if let Some((history, paths)) = &mut self.plots {
+            history.add(sample.columns);
+            paths.add(pose);
+        }
+        if let Some(film) = self.film.as_mut().filter(|_| sample.kind == SampleKind::Row) {
+            film.add(sample.inputs);
+        }
+    }
+
+    pub(super) fn event(&mut self, event: &EventRecord) {
+        if let Some((history, _)) = &mut self.plots {
+            history.mark(event.kind.name(), event.t);
+        }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+        let still = self.film.is_some() && !self.has_frames();
+        let still = still.then(|| Diagnostic::warning("there is nothing to animate").remedy("give the model `frames`"));
+        self.ranges.warnings().chain(still).collect()
+    }
+
+    fn has_frames(&self) -> bool {
+        self.system.description.frames.len() > 1
+    }
+
+    /// Draws every picture, on all cores, and gives each file's name and bytes.
+    pub(super) fn draw(&self, folder: &Folder) -> Vec<(String, Vec<u8>)> {
+        let Some([start, _]) = &self.poses else { return Vec::new() };
+        let mut taken = HashSet::new();
+        let jobs: Vec<Job> =
+            self.jobs(start).into_iter().map(|(stem, job)| (free_name(&stem, &mut taken), job)).collect();
+        let encode = |(name, draw): Job| {
+            let bytes = draw().png(&folder.stamp(&name));
+            (name, bytes)
+        };
+        let mut files: Vec<_> = jobs.into_par_iter().with_max_len(1).map(encode).collect();
+        if let Some(film) = self.film.as_ref().filter(|_| self.has_frames()) {
+            files.push(("animation.gif".into(), film.gif(start, &folder.stamp("animation.gif"))));
+        }
+        files
+    }
+
+    /// The model's own plots come first, so that they keep their names.
+    fn jobs<'b>(&'b self, start: &'b Pose) -> Vec<Job<'b>> {
+        let Some((history, paths)) = &self.plots else { return Vec::new() };
+        let mut jobs: Vec<Job> = Vec::new();
+        for (index, stem) in history.names().enumerate() {
+            jobs.push((stem.to_owned(), Box::new(move || history.chart(index).draw())));
+        }
+        jobs.push(("frames".into(), Box::new(|| mechanism::diagram(start).draw())));
+        if !paths.is_empty() {
+            jobs.push(("paths".into(), Box::new(|| paths.scene(start).draw())));
+        }
+        for (name, charts) in self.ranges.charts() {
+            let title = format!("{}: the curves of bushing {name}", self.system.description.name);
+            jobs.push((format!("bushing_{name}"), Box::new(move || Chart::draw_sheet(&title, &charts, 2))));
+        }
+        jobs
+    }
+}
+
+/// A file name that differs from those taken, even where letter case does not count.
+fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
+    let stem = file_stem(name);
+    let mut candidates = (1..).map(|copy| if copy == 1 { format!("{stem}.png") } else { format!("{stem}_{copy}.png") });
+    candidates.find(|name| taken.insert(name.to_lowercase())).expect("there is no end of candidates")
+}
+
+/// At most `most` of the items, evenly spaced from the first to the last.
+fn some_of<T: Clone>(items: &[T], most: usize) -> Vec<T> {
+    let count = items.len().min(most);
+    (0..count).map(|index| items[index * (items.len() - 1) / (count - 1).max(1)].clone()).collect()
+}

@@ -1,0 +1,74 @@
+//! `paths.png`: where the bodies' centres of mass went.
+
+use dalembert_pictures::colour::{self, GREY, INK};
+use dalembert_pictures::{Item, Key, Path, Scene, Style};
+
+use super::mechanism::Mechanism;
+use super::pose::Pose;
+use super::some_of;
+use crate::system::{Description, Drawing, Slot};
+
+const MOST: usize = 24;
+
+pub(super) struct Paths {
+    /// Each body's frame and centre, and its path.
+    bodies: Vec<(usize, [Slot; 3], Path<3>)>,
+    left_out: usize,
+}
+
+impl Paths {
+    pub(super) fn new(description: &Description) -> Self {
+        let bodies = description.drawings.iter().filter_map(|drawing| match *drawing {
+            Drawing::Body { frame, center, .. } => Some((frame, center, Path::new(true))),
+            _ => None,
+        });
+        let bodies: Vec<_> = bodies.collect();
+        Self { bodies: some_of(&bodies, MOST), left_out: bodies.len().saturating_sub(MOST) }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+    }
+
+    pub(super) fn add(&mut self, pose: &Pose) {
+        for (frame, centre, path) in &mut self.bodies {
+            path.push(pose.place(*frame, centre.map(|slot| pose.constant(slot))));
+        }
+    }
+
+    pub(super) fn scene(&self, start: &Pose) -> Scene {
+        let description = start.description();
+        let mut items: Vec<Item> = Mechanism::new(start).items(start).into_iter().filter_map(faint).collect();
+        let mut keys = Vec::new();
+        let backdrop = (!items.is_empty()).then_some(("start pose", GREY, Style::Thin));
+        for (index, (frame, _, path)) in self.bodies.iter().enumerate() {
+            let (points, colour) = (path.points(), colour::series(index, self.bodies.len()));
+            for (end, style) in [(points.first(), Style::Rings), (points.last(), Style::Dots)] {
+                items.push(Item::Line { points: end.into_iter().copied().collect(), colour, style });
+            }
+            items.push(Item::Path { points, colour });
+            keys.push(Key { label: description.frames[*frame].name.clone(), colour, style: Style::Line });
+        }
+        let marks = [("start", INK, Style::Rings), ("end", INK, Style::Dots)].into_iter().chain(backdrop);
+        keys.extend(marks.map(|(label, colour, style)| Key { label: label.into(), colour, style }));
+        let whole = self.bodies.iter().all(|body| body.2.is_whole());
+        let title = match (self.left_out, if whole { "paths" } else { "stretches of the paths" }) {
+            (0, what) => format!("{}: {what} of the centres of mass", description.name),
+            (more, what) => format!("{}: {what} of {MOST} of the {} bodies", description.name, MOST + more),
+        };
+        Scene { title, items, keys, up: start.up() }
+    }
+}
+
+/// An item as a thin grey outline, to stand behind the paths.
+fn faint(item: Item) -> Option<Item> {
+    let points = match item {
+        Item::Line { points, .. } if points.iter().any(|point| *point != points[0]) => points,
+        Item::Face { corners, .. } => corners.iter().chain(corners.first()).copied().collect(),
+        Item::Spring { ends, .. } => return Some(Item::Spring { ends, colour: GREY }),
+        Item::Ball { centre, radius, .. } => return Some(Item::Ball { centre, radius, colour: GREY }),
+        Item::Wall { .. } | Item::Rail { .. } => return Some(item),
+        _ => return None,
+    };
+    Some(Item::Line { points, colour: GREY, style: Style::Thin })
+}

@@ -1,0 +1,39 @@
+//! The gallery, as someone with only the binary meets it.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use crate::desk::Desk;
+
+#[test]
+fn new_gives_all_of_models_and_each_model_runs_cleanly_on_its_own() {
+    let mut copied = BTreeSet::from(["Cargo.toml".to_owned(), "lib.rs".to_owned()]);
+    let checkout = Desk::with_gallery();
+    for entry in Desk::new().json("new")["models"].as_array().unwrap() {
+        let (desk, name) = (Desk::new(), entry["name"].as_str().unwrap());
+        assert_ne!(entry["description"], "", "{name}");
+        desk.json(&format!("new {name}"));
+        for file in desk.list("") {
+            assert_eq!(
+                fs::read(desk.path(&file)).unwrap(),
+                fs::read(checkout.path(&format!("models/{file}"))).unwrap()
+            );
+            copied.insert(file);
+        }
+        let summary = desk.json(&format!("run {name}.yaml"));
+        assert_eq!(summary["warnings"], serde_json::json!([]), "{name}");
+        assert!(summary["energy_error"].as_f64().unwrap() < 1e-5, "{name}: {}", summary["energy_error"]);
+    }
+    assert_eq!(copied, BTreeSet::from_iter(checkout.list("models")), "list each file in models/lib.rs");
+}
+
+#[test]
+fn new_spares_an_edited_copy_and_suggests_names() {
+    let desk = Desk::new();
+    desk.json("new pendulum");
+    desk.json("new pendulum");
+    desk.write("pendulum.yaml", "mine");
+    desk.refused("new pendulum", "already here");
+    assert_eq!(desk.read("pendulum.yaml"), "mine");
+    desk.refused("new jack_in_a_box", "jack_in_box");
+}

@@ -1,0 +1,86 @@
+//! The public library, against closed forms.
+
+use dalembert::{ErrorKind, Model, Options, Output, Simulation, Stop};
+
+use crate::desk::Desk;
+
+const BALL: &str = "
+parameters: {m: 2, weight: 10 * m, push: 0}
+coordinates: {y: 5}
+kinetic_energy: m * der(y)^2 / 2
+potential_energy: weight * y
+loads: {motor: {coordinate: y, force: push}}
+contacts: {floor: {gap: y}}
+events: {away: {when: y - 100, stop: true}}
+outputs: {momentum: m * der(y)}
+";
+
+fn assert_near(simulation: &Simulation, name: &str, expected: f64) {
+    let found = simulation.get(name).unwrap();
+    assert!((found - expected).abs() < 1e-7, "{name} is {found}, not {expected}");
+}
+
+#[test]
+fn a_simulation_is_read_and_steered_by_name() {
+    let model = Model::parse("ball", BALL).unwrap();
+    assert_eq!((model.name(), model.positions(), model.rates()), ("ball", vec!["y"], vec!["der(y)"]));
+    let mut simulation = model.start(&Options::new().set("m", 3.0).set("y", 20.0)).unwrap();
+    assert_eq!((simulation.mass_matrix(), simulation.accelerations()), (Some(vec![vec![3.0]]), vec![-10.0]));
+    assert_eq!(simulation.columns().unwrap().len(), model.columns().len());
+
+    assert_eq!(simulation.advance_to(3.0).unwrap(), Stop::Reached);
+    let [impact] = simulation.events() else { panic!("{:?}", simulation.events()) };
+    assert!(impact.kind == "impact" && (impact.t - 2.0).abs() < 1e-9 && (impact.impulse - 120.0).abs() < 1e-7);
+    assert_near(&simulation, "momentum", 30.0);
+
+    // With its weight carried, it rises from 15 m at a steady 17 m/s.
+    simulation.set("push", 30.0).unwrap();
+    simulation.set("der(y)", 17.0).unwrap();
+    assert_eq!(simulation.advance_to(50.0).unwrap(), Stop::Event("away".into()));
+    assert_near(&simulation, "t", 8.0);
+    assert!(simulation.audit().impacts == 1 && simulation.audit().energy_error < 1e-8);
+}
+
+#[test]
+fn a_saved_simulation_goes_on_in_another_thread_or_in_the_binary() {
+    let desk = Desk::with_model(BALL);
+    let model = Model::load(desk.path("m.yaml")).unwrap();
+    let mut first = model.start(&Options::new()).unwrap();
+    first.advance_to(0.5).unwrap();
+    let mut second = model.resume(&first.save(), &Options::new()).unwrap();
+    let go_on = move || {
+        second.advance_to(2.0).unwrap();
+        assert_near(&second, "y", 5.0);
+    };
+    std::thread::spawn(go_on).join().unwrap();
+    desk.write("s.json", first.save());
+    let summary = desk.json("run m.yaml --no-plots --resume s.json --duration 2");
+    assert!((summary["final"]["y"].as_f64().unwrap() - 5.0).abs() < 1e-7);
+}
+
+#[test]
+fn a_run_to_files_gives_the_rows_that_the_binary_gives() {
+    let desk = Desk::with_model(BALL);
+    let (model, options) = (Model::load(desk.path("m.yaml")).unwrap(), Options::new().duration(4.0).sample(0.5));
+    assert_eq!(model.run(&options, &Output::folder(desk.path("a")).plots(false)).unwrap().impacts, 2);
+    desk.json("run m.yaml --out b --duration 4 --sample 0.5");
+    assert_eq!(desk.read("a/trajectory.csv"), desk.read("b/trajectory.csv"));
+}
+
+#[test]
+fn what_is_refused_says_why_and_changes_nothing() {
+    let error = Model::parse("ball", &BALL.replace("weight * y", "wieght * y")).unwrap_err();
+    assert_eq!((error.kind(), error.messages()[0].place()), (ErrorKind::Input, Some(("ball.yaml", 5, 19))));
+    let model = Model::parse("ball", BALL).unwrap();
+    assert!(model.start(&Options::new().set("mass", 1.0)).unwrap_err().to_string().contains("mass"));
+    assert!(model.resume("{}", &Options::new()).is_err());
+
+    let mut simulation = model.start(&Options::new()).unwrap();
+    assert!(simulation.get("z").is_err());
+    for (name, value) in [("t", 1.0), ("momentum", 1.0), ("push", f64::NAN), ("y", f64::INFINITY), ("y", -1.0)] {
+        assert_eq!(simulation.set(name, value).map_err(|error| error.kind()), Err(ErrorKind::Input), "{name}");
+    }
+    assert!(simulation.advance_to(-1.0).is_err() && simulation.advance_to(f64::NAN).is_err());
+    simulation.advance_to(0.5).unwrap();
+    assert_near(&simulation, "y", 3.75);
+}

@@ -1,0 +1,13 @@
+//! What a case cannot say: the binary among files and signals, the library, the gallery and the manual.
+
+#[path = "../binary.rs"]
+mod binary;
+mod desk;
+mod files;
+mod gallery;
+mod jack;
+mod library;
+mod manual;
+mod names;
+#[cfg(unix)]
+mod trouble;
