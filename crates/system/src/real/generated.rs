@@ -17,10 +17,15 @@ impl System {
     /// # Panics
     /// If `description` is not the JSON that was generated with the kernels.
     pub fn from_generated<K: GenericKernels>(description: &str) -> Self {
-        let description: Description = serde_json::from_str(description)
-            .unwrap_or_else(|error| panic!("the generated description is damaged ({error}): derive the model again"));
-        Self::new(description, Box::new(Compiled::<K>(PhantomData)))
+        Self::new(parse(description), Box::new(Compiled::<K>(PhantomData)))
     }
+}
+
+/// Not generic, so that no crate with generated code has to compile the parser again, which takes seconds.
+#[inline(never)]
+fn parse(description: &str) -> Description {
+    serde_json::from_str(description)
+        .unwrap_or_else(|error| panic!("the generated description is damaged ({error}): derive the model again"))
 }
 
 struct Compiled<K>(PhantomData<fn() -> K>);

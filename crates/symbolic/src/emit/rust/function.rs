@@ -15,6 +15,9 @@ const STEPS_IN_A_PART: usize = 2000;
 /// A value that is used once is written where it is used, if it is this short.
 const LONGEST_NESTED: usize = 36;
 
+/// Up to this many steps, a function names all that it reads first. In a longer one that would waste registers.
+const STEPS_WITH_READS_FIRST: usize = 200;
+
 /// Angles that share one call, and so one vector.
 const ANGLES_IN_A_CALL: usize = 4;
 
@@ -59,6 +62,7 @@ impl<'a> Function<'a> {
             Kernel::Rows(block) => format!("rows_{block}"),
             Kernel::Reset(event) => format!("reset_{event}"),
             Kernel::FirstMemory => "first_memory".into(),
+            Kernel::Constants => "make_constants".into(),
             kernel => format!("{kernel:?}").to_lowercase(),
         }
     }
@@ -116,11 +120,18 @@ fn purpose(kernel: Kernel) -> &'static str {
 
 /// How tightly a piece of source binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
+pub(super) enum Binding {
     Sum,
     Product,
     Sign,
     Atom,
+}
+
+impl Binding {
+    /// `text`, which binds as `self`, in brackets if that is less tightly than `needed`.
+    pub(super) fn enclose(self, text: &str, needed: Self) -> String {
+        if self < needed { format!("({text})") } else { text.to_owned() }
+    }
 }
 
 /// The statements of one part.
@@ -143,6 +154,14 @@ impl<'a> Body<'a> {
         body.line(format!("let (inputs, constants, out) = ({slices});"));
         if function.parts.len() > 1 {
             body.line(format!("let mut kept = [T::of(0.0); {}];", function.exports[part].len()));
+        }
+        if program.steps().len() <= STEPS_WITH_READS_FIRST {
+            let place = |value: usize| match program.steps()[value] {
+                Step::Read { array, index } => Some((array, index, value as Value)),
+                _ => None,
+            };
+            let reads: BTreeSet<_> = steps.clone().filter_map(place).collect();
+            reads.into_iter().for_each(|(.., value)| drop(body.text(value, Binding::Atom)));
         }
         let mut now = steps.start;
         while now < steps.end {
@@ -174,7 +193,7 @@ impl<'a> Body<'a> {
             self.texts.insert(value, (text, Binding::Atom));
         }
         let (text, binding) = &self.texts[&value];
-        if *binding < needed { format!("({text})") } else { text.clone() }
+        binding.enclose(text, needed)
     }
 
     /// Source for a value that this part does not work out.
@@ -186,9 +205,14 @@ impl<'a> Body<'a> {
             Step::Number(number) => format!("T::of({number:?})"),
             Step::Read { array, index } => {
                 let entry = format!("{}[{index}]", if array == Program::INPUTS { "inputs" } else { "constants" });
-                let Some(name) = names.of_entry(*kernel, array, index as usize) else { return entry };
-                self.line(format!("let {name} = {entry};"));
-                name.into()
+                let formula = names.formulas.get(index as usize).filter(|_| array == Program::CONSTANTS);
+                let (name, remark) = match (names.of_entry(*kernel, array, index as usize), formula) {
+                    (Some(name), _) => (name.to_owned(), String::new()),
+                    (None, Some(Some(formula))) => (format!("c{index}"), format!(" {}", comment(formula))),
+                    _ => return entry,
+                };
+                self.line(format!("let {name} = {entry};{remark}"));
+                name
             }
             _ => {
                 let part = parts.partition_point(|part| part.end <= value as usize);

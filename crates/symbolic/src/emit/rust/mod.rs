@@ -1,5 +1,6 @@
 //! A derived model as one file of Rust, which needs only the crate `dalembert-system`.
 
+mod formulas;
 mod function;
 mod names;
 #[cfg(test)]
@@ -16,7 +17,7 @@ pub use names::identifier;
 /// The source of a module with the model's kernels and description. The same model always gives the same bytes.
 /// `command` is what the header tells its reader to run to make the file again.
 pub fn source(description: &Description, programs: &[(Kernel, Program)], command: &str) -> String {
-    let names = Names::new(description);
+    let names = Names::new(description, programs);
     let mut programs: Vec<&(Kernel, Program)> =
         programs.iter().filter(|(_, program)| !program.outputs().is_empty()).collect();
     programs.sort_by_key(|(kernel, _)| (*kernel == Kernel::Constants, *kernel));

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use dalembert_expr::Program;
 use dalembert_system::{Description, Kernel};
 
+use super::formulas;
+
 /// Keywords, the variants in the prelude, and what generated functions call their own things.
 const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false \
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
@@ -12,7 +14,7 @@ const RESERVED: &str = "_ abstract as async await become box break const continu
     Err None Ok Some DESCRIPTION VERSION constants inputs kept out tables";
 
 /// Temporaries are one of these and a number.
-const NUMBERED: [&str; 2] = ["e", "part"];
+const NUMBERED: [&str; 3] = ["c", "e", "part"];
 
 const GREEK: [&str; 25] = [
     "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi",
@@ -66,10 +68,12 @@ pub(super) struct Names<'a> {
     /// Of time, then the variables.
     inputs: Vec<String>,
     parameters: Vec<String>,
+    /// Of each constant, if it is short.
+    pub(super) formulas: Vec<Option<String>>,
 }
 
 impl<'a> Names<'a> {
-    pub(super) fn new(description: &'a Description) -> Self {
+    pub(super) fn new(description: &'a Description, programs: &[(Kernel, Program)]) -> Self {
         let (mut positions, mut rates) = (Vec::new(), Vec::new());
         for coordinate in &description.coordinates {
             let name = &coordinate.name;
@@ -90,7 +94,10 @@ impl<'a> Names<'a> {
         inputs.extend(rates.iter().map(|(_, name)| scope.claim(name)).chain(state_names));
         let variables =
             positions.into_iter().chain(rates.into_iter().map(|rate| rate.0)).chain(states.cloned()).collect();
-        Self { description, scope, variables, inputs, parameters }
+        let constants = programs.iter().filter(|(kernel, _)| *kernel == Kernel::Constants);
+        let formulas =
+            constants.flat_map(|(_, program)| formulas::of_constants(program, &description.parameters)).collect();
+        Self { description, scope, variables, inputs, parameters, formulas }
     }
 
     /// The identifier of an entry that a kernel reads, if the model has a name for it.
@@ -101,7 +108,7 @@ impl<'a> Names<'a> {
 
     /// What an output of a kernel is, in the model's words.
     pub(super) fn of_output(&self, kernel: Kernel, index: usize) -> Option<String> {
-        let Description { layout, columns, parameters, mass_entries, targets, .. } = self.description;
+        let Description { layout, columns, mass_entries, targets, .. } = self.description;
         let (variables, rates) = (&self.variables, layout.positions..layout.positions + layout.rates);
         let rate = |index: usize| variables.get(rates.start + index);
         Some(match kernel {
@@ -116,7 +123,7 @@ impl<'a> Names<'a> {
             Kernel::Energy => format!("energy.{}", ["kinetic", "potential", "total"].get(index)?),
             Kernel::Outputs => columns.get(index)?.name.clone(),
             Kernel::Targets => targets.get(index)?.text.clone(),
-            Kernel::Constants => parameters.get(index)?.name.clone(),
+            Kernel::Constants => self.formulas.get(index)?.clone().filter(|text| text.contains(char::is_alphabetic))?,
             _ => return None,
         })
     }
