@@ -1,7 +1,7 @@
 //! Gathers what the elements have made into the kernels of [`Kernel`], and completes the description.
 
 use dalembert_expr::{Expr, Kind, Map, Program};
-use dalembert_system::{Kernel, Layout, Lookup, Row, Switch, VERSION};
+use dalembert_system::{Kernel, Layout, Lookup, Row, Start, Switch, VERSION};
 
 use crate::dynamics::{Dynamics, Motion};
 use crate::frozen::{Choice, Frozen, expand};
@@ -20,7 +20,8 @@ pub(crate) fn build(
 ) -> (Equations, Vec<(Kernel, Program)>) {
     let structural = structural_choices(lowering, dynamics);
     let may_jump = lowering.rows.count() > 0 || structural.contains(&true);
-    let motion = dynamics.motion(lowering, may_jump || options.mass_matrix);
+    let starts_at_rest = lowering.description.settings.start == Start::Equilibrium;
+    let motion = dynamics.motion(lowering, may_jump || starts_at_rest || options.mass_matrix);
     let momentum = if may_jump { dynamics.momentum(lowering) } else { Vec::new() };
     describe(lowering, &motion);
 

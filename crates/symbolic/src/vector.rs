@@ -37,6 +37,11 @@ impl Vec3 {
         Expr::select(-squared, Expr::ZERO, squared.sqrt())
     }
 
+    /// One over the length, or 0 where the vector has no direction.
+    pub(crate) fn reciprocal_norm(self) -> Expr {
+        Expr::select(-self.squared(), Expr::ZERO, self.squared().sqrt().recip())
+    }
+
     pub(crate) fn is_zero(self) -> bool {
         self == Self::ZERO
     }

@@ -37,6 +37,8 @@ pub(crate) struct Mechanics {
     pub(crate) potential: Expr,
     /// The energy of springs and cables, whose forces are among the actions.
     pub(crate) stored: Expr,
+    /// The rate at which time and states add to it, with the positions standing still.
+    pub(crate) storing: Expr,
     pub(crate) actions: Vec<Action>,
 }
 
@@ -72,7 +74,8 @@ impl Dynamics {
         let Lowering { tree, variables, mechanics, .. } = lowering;
         let bodies = Bodies::new(tree, &lowering.bodies, lowering.gravity);
         let moving = variables.real(bodies.kinetic_energy(tree));
-        let raised = variables.real(bodies.potential_energy(tree) + mechanics.stored);
+        let weight = variables.real(bodies.potential_energy(tree));
+        let raised = weight + variables.real(mechanics.stored);
         let (own_kinetic, own_potential) = (variables.real(mechanics.kinetic), variables.real(mechanics.potential));
         let (kinetic, potential) = (moving + own_kinetic, raised + own_potential);
 
@@ -83,7 +86,7 @@ impl Dynamics {
             + raised
             + lagrangian::hamiltonian(own_kinetic - own_potential, variables);
 
-        let mut power = variables.differentiate(Along::Clock, potential - kinetic);
+        let mut power = variables.differentiate(Along::Clock, weight + own_potential - kinetic) + mechanics.storing;
         for action in mechanics.actions.iter().filter(|action| !action.applied.is_zero()) {
             power += action.applied * (action.speed - variables.standing(action.speed));
         }

@@ -18,7 +18,9 @@ pub(super) fn lower(lowering: &mut Lowering) {
                 let residual = lowering.value(&equation.residual);
                 let holonomic = !lowering.frozen.thaw(residual).depends_on(Kind::Rate);
                 let row = if holonomic { lowering.position_row(residual) } else { lowering.speed_row(residual) };
-                lowering.require_linear(row, equation.residual.span, "constraint");
+                if !holonomic {
+                    lowering.require_linear(residual, equation.residual.span, "constraint");
+                }
                 let unit = lowering.unit_of(&equation.residual).force();
                 lowering.channel(Channel::ConstraintForce(id), "force", Rows::force(row), unit, constraint.span);
                 holonomic

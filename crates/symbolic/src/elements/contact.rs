@@ -1,9 +1,9 @@
 //! `contacts`: a one-sided row for each pair, and up to two rows of slip.
 #![allow(non_snake_case)]
 
-use dalembert_expr::{Expr, Graph, Map};
+use dalembert_expr::{Expr, Graph, Kind, Map};
 use dalembert_model::{self as model, ContactChannel, ContactGeometry, Entry, Frame, Id};
-use dalembert_system::{Bound, Contact, Drawing, Friction, Gap, Place, Requirement::*, Slot};
+use dalembert_system::{Bound, Contact, Diagnostic, Drawing, Friction, Gap, Place, Requirement::*, Slot};
 
 use crate::kinematics::{LinkId, WORLD};
 use crate::lowering::{Lowering, Rows};
@@ -58,12 +58,17 @@ fn pair_name(lowering: &Lowering, [F, G]: [Id<Frame>; 2]) -> String {
 
 fn written_gap(lowering: &mut Lowering, law: &Law, gap: &model::Expr, slip: &[model::Expr]) {
     let speeds: Vec<Expr> = slip.iter().map(|speed| lowering.value(speed)).collect();
-    let (gap, first_slip) = (lowering.value(gap), lowering.rows.count() + 1);
+    for (&speed, written) in speeds.iter().zip(slip) {
+        lowering.require_linear(speed, written.span, "slip of");
+        if speed.depends_on(Kind::Position) && !speed.depends_on(Kind::Rate) {
+            let error =
+                Diagnostic::error(format!("the slip of `{}` is a position, and must be a speed", lowering.owner));
+            lowering.refuse(written.span, error.remedy(format!("write `der({})`", lowering.model.text(written.span))));
+        }
+    }
+    let gap = lowering.value(gap);
     let source = Gap::Guard(lowering.guard(gap));
     add_pair(lowering, law, lowering.owner.to_owned(), (gap, source), &speeds);
-    for (row, speed) in (first_slip..lowering.rows.count()).zip(slip) {
-        lowering.require_linear(row, speed.span, "slip of");
-    }
 }
 
 fn on_planes(lowering: &mut Lowering, law: &Law, contact: &Entry<model::Contact>, normal: Vec3, radius: Expr) {

@@ -37,7 +37,7 @@ fn stretch<'a>(lowering: &mut Lowering<'a>, id: Id<Spring>, spring: &'a Entry<Sp
             lowering.channels.insert(Channel::Spring(id, SpringChannel::Length), (line.norm(), Unit::METRE));
             // At length 0 the ends can only part.
             let velocity = lowering.variables.differentiate_vector(Along::Motion, line);
-            let parting = Expr::select(-line.squared(), velocity.norm(), line.dot(velocity) * reciprocal_length(line));
+            let parting = Expr::select(-line.squared(), velocity.norm(), line.dot(velocity) * line.reciprocal_norm());
             let rate = parting - lowering.variables.der(rest);
             Stretch { extension: line.norm() - rest, rate, unit: Unit::METRE, line: Some((line, rest)) }
         }
@@ -47,24 +47,21 @@ fn stretch<'a>(lowering: &mut Lowering<'a>, id: Id<Spring>, spring: &'a Entry<Sp
     stretch
 }
 
-/// 1/|line|, or 0 where the line has no direction.
-fn reciprocal_length(line: Vec3) -> Expr {
-    Expr::select(-line.squared(), Expr::ZERO, line.squared().sqrt().recip())
-}
-
 pub(super) fn lower(lowering: &mut Lowering, stretches: Vec<Stretch>) {
     for ((id, spring), stretch) in lowering.model.springs.iter().zip(stretches) {
         lowering.owner = &spring.name;
-        // Negative values are valid: an inverted pendulum, or a self-excited oscillator.
         let stiffness = lowering.constant(&spring.stiffness, Finite, "stiffness");
         let damping = lowering.constant(&spring.damping, Finite, "damping");
+        // A negative value is most often a slip of the pen, but may be meant: a magnet, or a self-excited oscillator.
+        lowering.check(stiffness, NotNegative, "stiffness", spring.stiffness.span, Severity::Warning);
+        lowering.check(damping, NotNegative, "damping", spring.damping.span, Severity::Warning);
         let added = spring.force.as_ref().map_or(Expr::ZERO, |force| lowering.value(force));
         let (elastic, applied) = (stiffness * stretch.extension, damping * stretch.rate + added);
         if let Some((line, rest)) = stretch.line {
             pull_along(lowering, line, rest, [stiffness, damping, applied]);
         } else {
             let speed = lowering.variables.differentiate(Along::Positions, stretch.extension);
-            lowering.mechanics.stored += 0.5 * stiffness * stretch.extension.square();
+            store(lowering, 0.5 * stiffness * stretch.extension.square());
             lowering.mechanics.actions.push(Action { speed, elastic: -elastic, applied: -applied });
         }
         lowering.channels.insert(Channel::Spring(id, SpringChannel::Force), (elastic + applied, stretch.unit.force()));
@@ -79,12 +76,17 @@ pub(super) fn lower(lowering: &mut Lowering, stretches: Vec<Stretch>) {
     }
 }
 
+fn store(lowering: &mut Lowering, energy: Expr) {
+    lowering.mechanics.stored += energy;
+    lowering.mechanics.storing += lowering.variables.differentiate(Along::Clock, energy);
+}
+
 /// The force is written as a multiple of the line itself, so that at rest length 0 it needs no direction.
 fn pull_along(lowering: &mut Lowering, line: Vec3, rest: Expr, [stiffness, damping, applied]: [Expr; 3]) {
     let velocity = lowering.variables.differentiate_vector(Along::Positions, line);
-    let reciprocal = reciprocal_length(line);
+    let reciprocal = line.reciprocal_norm();
     let squared = if rest.is_zero() { line.squared() } else { (line.norm() - rest).square() };
-    lowering.mechanics.stored += 0.5 * stiffness * squared;
+    store(lowering, 0.5 * stiffness * squared);
     let elastic = stiffness * rest * reciprocal - stiffness;
     lowering.mechanics.actions.push(Action { speed: line.dot(velocity), elastic, applied: -applied * reciprocal });
     // At length 0 the line is the one along which the ends pass.

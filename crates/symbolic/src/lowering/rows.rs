@@ -72,7 +72,8 @@ impl Lowering<'_> {
         self.row(Expr::ZERO, speed, offset)
     }
 
-    fn row(&mut self, value: Expr, speed: Expr, offset: Expr) -> usize {
+    /// Adds a row whose speed, and the part of it that no rate gives, are already known; and gives its index.
+    pub(crate) fn row(&mut self, value: Expr, speed: Expr, offset: Expr) -> usize {
         let (index, variables) = (self.rows.count(), &mut self.variables);
         let mut gradient = Vec::new();
         for (rate, entry) in sparse_gradient(speed, Kind::Rate) {
@@ -89,10 +90,10 @@ impl Lowering<'_> {
         index
     }
 
-    /// Refuses a row whose gradient, or a switch in it, depends on the rates.
-    pub(crate) fn require_linear(&mut self, row: usize, span: Span, what: &str) {
-        let RowEquation { gradient, offset, .. } = &self.rows.equations[row];
-        let mut parts = gradient.iter().map(|entry| entry.1).chain([*offset]);
+    /// Refuses a speed whose gradient, or a switch in it, depends on the rates.
+    pub(crate) fn require_linear(&mut self, speed: Expr, span: Span, what: &str) {
+        let gradient = sparse_gradient(speed, Kind::Rate).into_iter().map(|(_, entry)| entry);
+        let mut parts = gradient.chain([self.variables.standing(speed)]);
         if parts.any(|part| self.frozen.thaw(part).depends_on(Kind::Rate)) {
             let message = format!("the {what} `{}` is not linear in the rates", self.owner);
             let remedy = "write it as a sum of rates, each times a function of positions and `t`";

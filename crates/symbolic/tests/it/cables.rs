@@ -116,6 +116,18 @@ fn energy_changes_at_the_power_of_the_damping() {
 }
 
 #[test]
+fn an_inextensible_run_is_a_row_with_the_derivatives_of_its_length() {
+    for (reeving, _) in reevings().take(30) {
+        let text = reeving.text.replace("length: 1, stiffness: 10, damping: 0.1", "length: 30 + sin(2*t + 1)");
+        let text = text.replace("{translate: [", "{translate: [sin(t)/2 + ").replace("}]}\n", "}, {z: t^2 + t}]}\n");
+        let mut rig = Rig::new(&(text.clone() + "outputs: {rate: der(rope.elongation), change: der(rate)}"));
+        rig.inputs[rig.layout.acceleration_range()].fill(0.7);
+        let expected = rig.columns(["rope.elongation", "rate", "change"]).map(|value| -value);
+        assert_near(&rig.rows()[0].0, &expected, 1e-10, &text);
+    }
+}
+
+#[test]
 fn reactions_on_all_stations_balance() {
     for (reeving, _) in reevings().take(12) {
         let count = reeving.radii.len();

@@ -128,6 +128,7 @@ fn what_cannot_be_derived_is_refused() {
     assert!(refusal("constraints: {odd: abs(der(x)) = 1}").contains("`odd` is not linear"));
     assert!(refusal("constraints: {odd: sign(der(x)) = y}").contains("`odd` is not linear"));
     assert!(refusal("contacts: {odd: {gap: x, slip: [der(x)*der(y)], friction: 1}}").contains("`odd` is not linear"));
+    assert!(refusal("contacts: {odd: {gap: x, slip: [y], friction: 1}}").contains("must be a speed"));
     let lost = Rig::try_new("coordinates: {x: 0, spin: 0}\nkinetic_energy: der(x)^2", "").err().unwrap();
     assert!(lost[0].message.contains("`spin` has no inertia"));
 }

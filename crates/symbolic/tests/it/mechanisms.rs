@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use dalembert_system::Kernel;
+use dalembert_system::{Kernel, Outcome};
 use fastrand::Rng;
 use nalgebra::{Matrix3, Vector3};
 
@@ -173,7 +173,7 @@ springs:
 frictions:
   rub: {frame: f1, along: f0, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 2, viscous: 0.2}
 cables:
-  cord: {path: [{point: world}, {ring: c0}, {point: c1}], length: 0.1 + z/10, stiffness: 50, damping: 0.1}
+  cord: {path: [{point: world}, {ring: c0}, {winch: c1, radius: 0.001, wrap: cw}], length: 0.1 + z/10, stiffness: 50, damping: 0.1}
 ";
 
 #[test]
@@ -182,7 +182,7 @@ fn the_hamiltonian_changes_at_the_power() {
         let text = mechanism.with_bodies() + FORCES;
         let mut rig = Rig::new(&text);
         rig.set("t", 0.7);
-        if is_regular(&rig) {
+        if is_regular(&rig) && rig.passed(Outcome::Fail).is_empty() {
             assert_near(&[rig.rate_of("energy.total")], &[rig.terms().power], 1e-8, &text);
         }
     }

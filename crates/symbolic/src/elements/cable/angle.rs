@@ -15,15 +15,16 @@ use crate::lowering::Lowering;
 /// the step before the angle has moved a quarter of a turn, so the nearest branch is the right one.
 pub(super) fn continuous(lowering: &mut Lowering, [x, y]: [Expr; 2], least: f64, span: Span) -> Expr {
     let principal = y.atan2(x);
-    let real = lowering.variables.real(principal);
-    let first_turns = Expr::select(real - least, Expr::ZERO, Expr::ONE);
-    if real.is_fixed() {
+    let first_turns = Expr::select(principal - least, Expr::ZERO, Expr::ONE);
+    if principal.is_fixed() {
         return principal + TAU * first_turns;
     }
     let [last, last_turns] = [0, 1].map(|i| Expr::input(Kind::Memory, lowering.memory.len() + i));
-    let moved = real - last;
+    let moved = principal - last;
     let turns = last_turns + (-PI - moved).step() - (moved - PI).step();
-    lowering.memory.extend([Remembered { first: real, next: real }, Remembered { first: first_turns, next: turns }]);
+    lowering
+        .memory
+        .extend([Remembered { first: principal, next: principal }, Remembered { first: first_turns, next: turns }]);
     lowering.limit(moved.cos(), Outcome::Remember, span, String::new(), "");
     principal + TAU * turns
 }

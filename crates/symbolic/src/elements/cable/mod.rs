@@ -18,7 +18,6 @@ use dalembert_system::{Contact, Diagnostic, Gap, Requirement::*, Severity, Switc
 use self::path::Path;
 use crate::dynamics::Action;
 use crate::lowering::{Lowering, Rows, Unit};
-use crate::variables::Along;
 
 /// A stretch of cable with one tension.
 struct Run {
@@ -32,6 +31,10 @@ struct Run {
     /// What the station at its start has taken up.
     wound_before: Expr,
     elongation: Expr,
+    /// The rate at which the stations' motion lengthens it; linear in the rates.
+    speed: Expr,
+    /// The rate of its rest length.
+    paying_out: Expr,
 }
 
 pub(super) fn lower(lowering: &mut Lowering) {
@@ -75,7 +78,9 @@ fn measure(lowering: &mut Lowering, cable: &Entry<Cable>, path: &Path, index: us
     let taken_up = wound_before + path.wound_after(lowering, parts.end - 1);
     let suffix = if cable.runs() > 1 { (index + 1).to_string() } else { String::new() };
     let name = if suffix.is_empty() { cable.name.clone() } else { format!("{}.{suffix}", cable.name) };
-    Run { parts, name, suffix, free_length, wound_before, elongation: free_length + taken_up - rest }
+    let elongation = lowering.variables.real(free_length + taken_up - rest);
+    let (speed, paying_out) = (path.speed(lowering, parts.clone()), lowering.variables.der(rest));
+    Run { parts, name, suffix, free_length, wound_before, elongation, speed, paying_out }
 }
 
 /// Applies max(0, k·e + c·ė) while e is positive, and gives that tension.
@@ -90,11 +95,12 @@ fn elastic(lowering: &mut Lowering, cable: &Entry<Cable>, run: &Run, stiffness: 
     let mut tension = spring;
     if !damping.is_zero() {
         // While the run is slack this guard is held positive, so that it does not stop the integrator for nothing.
-        let pull = spring + damping * lowering.variables.der(run.elongation);
+        let pull = spring + damping * (run.speed - run.paying_out);
         let pulls = lowering.own_sign_of(Expr::select(taut, pull, Expr::ONE), SwitchKind::Quiet, cable.span);
         tension = Expr::select(pulls, pull, Expr::ZERO);
     }
-    let speed = lowering.variables.differentiate(Along::Positions, run.elongation);
+    let speed = run.speed;
+    lowering.mechanics.storing += while_taut(spring * (lowering.variables.standing(speed) - run.paying_out));
     lowering.mechanics.stored += while_taut(0.5 * stiffness * run.elongation.square());
     lowering.mechanics.actions.push(Action {
         speed,
@@ -106,9 +112,10 @@ fn elastic(lowering: &mut Lowering, cable: &Entry<Cable>, run: &Run, stiffness: 
 
 /// Adds a one-sided row, and gives its force.
 fn inextensible(lowering: &mut Lowering, cable: &Entry<Cable>, run: &Run, restitution: Expr) -> Expr {
-    let row = lowering.position_row(-run.elongation);
+    let offset = run.paying_out - lowering.variables.standing(run.speed);
+    let row = lowering.row(-run.elongation, run.paying_out - run.speed, offset);
     lowering.rows.close_full_block();
-    if lowering.rows.equations[row].offset.depends_on(Kind::Rate) {
+    if run.paying_out.depends_on(Kind::Rate) {
         let message =
             format!("the length of `{}` follows a state whose rate depends on the rates of coordinates", cable.name);
         let remedy = "give the cable a `stiffness`, or wind it on a `winch` that has a coordinate";

@@ -62,6 +62,15 @@ impl Path {
         run.clone().map(|index| self.wraps_within(index, &run) + self.parts[index].length).sum()
     }
 
+    /// The rate of a run's free length and of what the circles at its ends have taken up.
+    pub(super) fn speed(&self, lowering: &mut Lowering, run: Range<usize>) -> Expr {
+        let [first, last] = [run.start, run.end].map(|index| {
+            let station = &self.stations[index];
+            station.signed_radius().unwrap_or_default() * lowering.variables.der(station.turn)
+        });
+        self.parts[run].iter().map(|part| part.speed).sum::<Expr>() + last - first
+    }
+
     /// How much cable the station at the start of a part has taken up from it since the start.
     pub(super) fn wound_before(&self, lowering: &mut Lowering, part: usize) -> Expr {
         self.wound(lowering, part, 0)
@@ -126,7 +135,7 @@ impl Path {
             lowering.limit(1.0 - miss / (LARGEST_MISS * size).square(), Outcome::Fail, span, message, remedy);
         }
         for (station, (reach, climb)) in ends.into_iter().zip(part.slopes) {
-            if station.is_circle() && !lowering.variables.real(climb).is_zero() {
+            if station.is_circle() && !climb.is_zero() {
                 let margin = (STEEPEST_DEGREES.to_radians().tan() * reach).square() - climb.square();
                 let message = format!(
                     "cable `{cable}` is more than {STEEPEST_DEGREES}° out of the plane of {}, so its force there is approximate",

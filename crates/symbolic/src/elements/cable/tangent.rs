@@ -1,24 +1,32 @@
 //! The straight part of a cable between two stations A and B.
 //!
 //! Seen along a circle's axle, the part is tangent to it. Its *heading* there is a unit vector u in the circle's plane,
-//! the way the path is walked. With n = u turned right and s the signed radius, it touches at s·n.
+//! the way the path is walked, at an angle α. With n = u turned right and s the signed radius, it touches at s·n.
+//! With c the vector along the part, the tangency at each end says that these are zero:
+//!
+//! F_A = n_A·c,  F_B = −n_B·c,  where c = p_AB + s_B·n_B − s_A·n_A.
 #![allow(non_snake_case)]
 
 use dalembert_expr::Expr;
 
 use super::station::{Station, right_of};
 use crate::lowering::Lowering;
+use crate::variables::Along;
 use crate::vector::{Mat3, Vec3};
 
 /// A part that is shorter than this share of the radii at its ends has run out.
-pub(super) const SHORTEST: f64 = 0.01;
+const SHORTEST: f64 = 0.01;
 
 /// Newton steps for two circles whose axles are not parallel. Each doubles the digits of a start that has one or more.
 const NEWTON_STEPS: usize = 3;
 
+/// Only `speed` has virtual coordinates in it.
+#[derive(Default)]
 pub(super) struct Part {
     pub(super) length: Expr,
-    /// At A and at B, in their carriers; zero at a point.
+    /// The rate of length + s_A·α_A − s_B·α_B: the part's share in the rate of its run's length.
+    pub(super) speed: Expr,
+    /// At A and at B, in their carriers; of no meaning at a point.
     pub(super) headings: [Vec3; 2],
     /// At A and at B, the part's length as seen along the axle, and how far it climbs along the axle.
     pub(super) slopes: [(Expr, Expr); 2],
@@ -28,139 +36,143 @@ pub(super) struct Part {
     pub(super) miss: Option<Expr>,
 }
 
-/// A tangent in a plane.
-struct Tangent {
-    heading: Vec3,
-    /// Its length, ℓ.
-    reach: Expr,
-    /// ℓ², which is negative where there is no tangent.
-    squared: Expr,
-}
-
-/// The tangent from a circle to one whose centre lies `offset` further on, and whose signed radius is `growth` more.
-///
-/// offset = ℓ·u − growth·n, so ℓ² = offset² − growth². Where the tangent has run out it is clamped, so as to stay finite.
-fn tangent(offset: Vec3, growth: Expr, size: Expr) -> Tangent {
-    let offset = Vec3([offset[0], offset[1], Expr::ZERO]);
-    let squared = offset.squared() - growth.square();
-    let clamped = squared.maximum((0.5 * SHORTEST * size).square());
-    let reach = clamped.sqrt();
-    let heading = (offset * reach + right_of(offset) * growth) * (clamped + growth.square()).recip();
-    Tangent { heading, reach, squared }
-}
-
 impl Part {
     pub(super) fn new(lowering: &mut Lowering, A: &Station, B: &Station) -> Self {
-        let tree = &mut lowering.tree;
-        let size = A.radius + B.radius;
-        match (A.signed_radius(), B.signed_radius()) {
-            (None, None) => {
-                let length = tree.separation(A.carrier, B.carrier).0.norm();
-                Self {
-                    length,
-                    headings: [Vec3::ZERO; 2],
-                    slopes: Default::default(),
-                    clearances: Vec::new(),
-                    miss: None,
-                }
+        let Lowering { tree, variables, .. } = lowering;
+        // One that is a point takes the other's axes.
+        let (p_AB, R_AB, w_AB_A) = match (A.is_circle(), B.is_circle()) {
+            (false, false) => (tree.separation(A.carrier, B.carrier).0, Mat3::identity(), Vec3::ZERO),
+            (true, false) => (tree.position(A.carrier, B.carrier), Mat3::identity(), Vec3::ZERO),
+            (false, true) => (-tree.position(B.carrier, A.carrier), Mat3::identity(), Vec3::ZERO),
+            (true, true) => {
+                let (A, B) = (A.carrier, B.carrier);
+                (tree.position(A, B), tree.rotation(A, B), tree.relative_spin(A, B, A))
             }
-            (Some(s_A), None) => Self::level(tree.position(A.carrier, B.carrier), -s_A, size),
-            (None, Some(s_B)) => Self::level(-tree.position(B.carrier, A.carrier), s_B, size),
-            (Some(s_A), Some(s_B)) => {
-                let (p_AB, R_AB) = (tree.position(A.carrier, B.carrier), tree.rotation(A.carrier, B.carrier));
-                Circles { p_AB, R_AB, s_A, s_B, size }.part(lowering)
-            }
+        };
+        let v_AB = variables.differentiate_vector(Along::Motion, p_AB);
+        let (p_AB, R_AB) = (variables.real_vector(p_AB), Mat3(R_AB.0.map(|row| variables.real_vector(row))));
+        let radii = [A, B].map(|station| station.signed_radius().unwrap_or_default());
+        let circles = Circles { p_AB, R_AB, v_AB, w_AB_A, radii, shortest: SHORTEST * (A.radius + B.radius) };
+        if !A.is_circle() && !B.is_circle() {
+            Self { length: p_AB.norm(), speed: p_AB.dot(v_AB) * p_AB.reciprocal_norm(), ..Self::default() }
+        } else if R_AB[0][2].is_zero() && R_AB[1][2].is_zero() {
+            circles.parallel()
+        } else {
+            circles.skew()
         }
-    }
-
-    /// Between circles with one axle direction, of which one may be a point. Both headings are in the same axes.
-    fn level(offset: Vec3, growth: Expr, size: Expr) -> Self {
-        let Tangent { heading, reach, squared } = tangent(offset, growth, size);
-        let length = if offset[2].is_zero() { reach } else { (reach.square() + offset[2].square()).sqrt() };
-        let clearances = vec![squared - (SHORTEST * size).square()];
-        Self { length, headings: [heading; 2], slopes: [(reach, offset[2]); 2], clearances, miss: None }
     }
 }
 
-/// Two circles. The part is tangent to both where these are zero:
-///
-/// F_A = n_A·(p_AB + s_B·n_B) − s_A,  F_B = n_B·(s_A·n_A − p_AB) − s_B.
+/// Two circles, of which one may have radius 0.
 #[derive(Clone, Copy)]
 struct Circles {
     p_AB: Vec3,
     R_AB: Mat3,
-    s_A: Expr,
-    s_B: Expr,
-    size: Expr,
+    v_AB: Vec3,
+    w_AB_A: Vec3,
+    /// s_A and s_B.
+    radii: [Expr; 2],
+    /// The length at which the part has run out. At half of it the geometry is clamped, so as to stay finite.
+    shortest: Expr,
+}
+
+/// A part that touches both circles, or nearly, in A's axes.
+struct Line {
+    /// c
+    chord: Vec3,
+    /// u_A and u_B.
+    along: [Vec3; 2],
+    /// n_A and n_B.
+    across: [Vec3; 2],
+    /// u_A·c and u_B·c.
+    reaches: [Expr; 2],
 }
 
 impl Circles {
-    fn part(self, lowering: &mut Lowering) -> Part {
-        let variables = &mut lowering.variables;
-        let (p_AB, R_AB) = (variables.real_vector(self.p_AB), Mat3(self.R_AB.0.map(|row| variables.real_vector(row))));
-        let real = Self { p_AB, R_AB, ..self };
-        if !(R_AB[0][2].is_zero() && R_AB[1][2].is_zero()) {
-            let headings = (0..NEWTON_STEPS)
-                .fold(self.first_headings(), |headings, _| self.improve(headings, self.misses(headings)));
-            return self.between(headings);
-        }
-        if self.R_AB[0][2].is_zero() && self.R_AB[1][2].is_zero() {
-            return self.parallel();
-        }
-        // Only virtual coordinates tilt the axles. One step is exact to first order in them, and vanishes with them.
-        let part = real.parallel();
-        let (misses, real_misses) = (self.misses(part.headings), real.misses(part.headings));
-        let tilted = self.between(self.improve(part.headings, [0, 1].map(|i| misses[i] - real_misses[i])));
-        Part {
-            length: part.length + (tilted.length - variables.real(tilted.length)),
-            headings: tilted.headings,
-            ..part
-        }
+    /// In a plane, the tangent from a circle to one whose centre lies `offset` further on, and whose signed radius is
+    /// `growth` more: its heading, its length ℓ, and ℓ² before clamping. It solves offset = ℓ·u − growth·n.
+    fn tangent(self, offset: Vec3, growth: Expr) -> (Vec3, Expr, Expr) {
+        let offset = Vec3([offset[0], offset[1], Expr::ZERO]);
+        let squared = offset.squared() - growth.square();
+        let clamped = squared.maximum((0.5 * self.shortest).square());
+        let reach = clamped.sqrt();
+        ((offset * reach + right_of(offset) * growth) * (clamped + growth.square()).recip(), reach, squared)
     }
 
     fn parallel(self) -> Part {
         // Seen from behind, a circle is wrapped the other way.
-        let mut part = Part::level(self.p_AB, self.s_B * self.R_AB[2][2] - self.s_A, self.size);
-        part.headings[1] = self.R_AB.transposed() * part.headings[0];
-        part
+        let (facing, climb) = (self.R_AB[2][2], self.p_AB[2]);
+        let (u, reach, squared) = self.tangent(self.p_AB, self.radii[1] * facing - self.radii[0]);
+        let chord = u * reach + Vec3::unit(2) * climb;
+        let line = Line { chord, along: [u; 2], across: [right_of(u), right_of(u) * facing], reaches: [reach; 2] };
+        let length = if climb.is_zero() { reach } else { (reach.square() + climb.square()).sqrt() };
+        Part {
+            length,
+            speed: if climb.is_zero() { u.dot(self.parting(&line)) } else { self.speed(&line, length) },
+            headings: [u, self.R_AB.transposed() * u],
+            slopes: [(reach, climb); 2],
+            clearances: vec![squared - self.shortest.square()],
+            miss: None,
+        }
     }
 
-    /// Each circle's tangent to the last estimate of the other's touching point. For a cable in the planes of both, this
-    /// is already very close.
+    fn skew(self) -> Part {
+        let headings = (0..NEWTON_STEPS).fold(self.first_headings(), |headings, _| self.improve(headings));
+        let line = self.line(headings);
+        let length = line.chord.norm();
+        Part {
+            length,
+            speed: self.speed(&line, length.maximum(0.5 * self.shortest)),
+            headings,
+            slopes: [(line.reaches[0], line.chord[2]), (line.reaches[1], self.R_AB.column(2).dot(line.chord))],
+            clearances: line.reaches.map(|reach| reach - self.shortest).to_vec(),
+            miss: Some(line.across.iter().map(|across| across.dot(line.chord).square()).sum()),
+        }
+    }
+
+    /// Each circle's tangent to the last estimate of the other's touching point. For a cable in the planes of both,
+    /// this is already very close.
     fn first_headings(self) -> [Vec3; 2] {
-        let from_A = |touch_B: Vec3| tangent(self.p_AB + self.R_AB * touch_B, -self.s_A, self.size).heading;
-        let to_B = |u_A: Vec3| {
-            tangent(self.R_AB.transposed() * (self.p_AB - right_of(u_A) * self.s_A), self.s_B, self.size).heading
-        };
-        let u_A = from_A(right_of(to_B(from_A(Vec3::ZERO))) * self.s_B);
+        let [s_A, s_B] = self.radii;
+        let from_A = |touch_B: Vec3| self.tangent(self.p_AB + self.R_AB * touch_B, -s_A).0;
+        let to_B = |u_A: Vec3| self.tangent(self.R_AB.transposed() * (self.p_AB - right_of(u_A) * s_A), s_B).0;
+        let u_A = from_A(right_of(to_B(from_A(Vec3::ZERO))) * s_B);
         [u_A, to_B(u_A)]
     }
 
-    /// The vector along the part, in A's axes.
-    fn chord(self, [u_A, u_B]: [Vec3; 2]) -> Vec3 {
-        self.p_AB + self.R_AB * right_of(u_B) * self.s_B - right_of(u_A) * self.s_A
+    fn line(self, [u_A, u_B]: [Vec3; 2]) -> Line {
+        let (along, across) = ([u_A, self.R_AB * u_B], [right_of(u_A), self.R_AB * right_of(u_B)]);
+        let chord = self.p_AB + across[1] * self.radii[1] - across[0] * self.radii[0];
+        Line { chord, along, across, reaches: along.map(|u| u.dot(chord)) }
     }
 
-    /// F_A and F_B.
-    fn misses(self, headings @ [u_A, u_B]: [Vec3; 2]) -> [Expr; 2] {
-        let chord = self.chord(headings);
-        [right_of(u_A).dot(chord), -(self.R_AB * right_of(u_B)).dot(chord)]
+    /// The changes of α_A and α_B that cancel these changes of F_A and F_B.
+    fn cancel(self, Line { along, across, reaches, .. }: &Line, [F_A, F_B]: [Expr; 2]) -> [Expr; 2] {
+        let (a, b) = (reaches[0], self.radii[1] * across[0].dot(along[1]));
+        let (c, d) = (self.radii[0] * along[0].dot(across[1]), -reaches[1]);
+        let scale = (a * d - b * c).minimum(-(0.5 * self.shortest).square()).recip();
+        [(b * F_B - d * F_A) * scale, (c * F_A - a * F_B) * scale]
     }
 
-    /// One step of Newton's method in the angles of the two headings.
-    fn improve(self, headings @ [u_A, u_B]: [Vec3; 2], [F_A, F_B]: [Expr; 2]) -> [Vec3; 2] {
-        let (chord, u_B_A, n_B_A) = (self.chord(headings), self.R_AB * u_B, self.R_AB * right_of(u_B));
-        let (a, b) = (u_A.dot(chord), self.s_B * right_of(u_A).dot(u_B_A));
-        let (c, d) = (self.s_A * u_A.dot(n_B_A), -u_B_A.dot(chord));
-        let scale = (a * d - b * c).minimum(-(0.5 * SHORTEST * self.size).square()).recip();
-        let turned = |u: Vec3, angle: Expr| (u - right_of(u) * angle) * (1.0 + angle.square()).sqrt().recip();
-        [turned(u_A, (b * F_B - d * F_A) * scale), turned(u_B, (c * F_A - a * F_B) * scale)]
+    /// One step of Newton's method.
+    fn improve(self, headings: [Vec3; 2]) -> [Vec3; 2] {
+        let line = self.line(headings);
+        let angles = self.cancel(&line, [line.across[0].dot(line.chord), -line.across[1].dot(line.chord)]);
+        let turned = [0, 1].map(|i| headings[i] - right_of(headings[i]) * angles[i]);
+        turned.map(|heading| heading * heading.reciprocal_norm())
     }
 
-    fn between(self, headings @ [u_A, u_B]: [Vec3; 2]) -> Part {
-        let (chord, [F_A, F_B]) = (self.chord(headings), self.misses(headings));
-        let slopes = [(u_A.dot(chord), chord[2]), ((self.R_AB * u_B).dot(chord), self.R_AB.column(2).dot(chord))];
-        let clearances = slopes.map(|(reach, _)| reach - SHORTEST * self.size).to_vec();
-        Part { length: chord.norm(), headings, slopes, clearances, miss: Some(F_A.square() + F_B.square()) }
+    /// The velocity, in A, of B's material where the part touches it.
+    fn parting(self, line: &Line) -> Vec3 {
+        self.v_AB + self.w_AB_A.cross(line.across[1]) * self.radii[1]
+    }
+
+    /// The ends part at c/|c|·`parting`. A touching point that also creeps round its circle trades s·α̇ of wrap for
+    /// cos γ·s·α̇ of straight cable, where γ is the part's angle out of the plane; in the plane those cancel.
+    fn speed(self, line: &Line, length: Expr) -> Expr {
+        let (parting, [n_A, n_B]) = (self.parting(line), line.across);
+        let creep = self.cancel(line, [n_A.dot(parting), -n_B.dot(parting) - self.w_AB_A.cross(n_B).dot(line.chord)]);
+        let [traded_A, traded_B] = [0, 1].map(|i| self.radii[i] * creep[i] * (length - line.reaches[i]));
+        (line.chord.dot(parting) + traded_A - traded_B) / length
     }
 }
