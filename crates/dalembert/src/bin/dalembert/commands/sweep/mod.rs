@@ -1,0 +1,208 @@
+//! `dalembert sweep`
+
+mod picture;
+mod table;
+
+use std::num::NonZero;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use dalembert_model::Target;
+use dalembert_runtime::analysis::{self, Axis, Runs, SweepRow, default_threads};
+use dalembert_runtime::report::{self, Console, Failure, Folder, Progress, RunFlags, RunRequest, readable};
+use dalembert_runtime::system::Diagnostic;
+use dalembert_runtime::{Setup, Simulation};
+use serde_json::json;
+
+use crate::loading::{Loaded, ModelArgs, Source};
+use picture::Gallery;
+use table::Table;
+
+/// Of the runs' warnings, this many different ones are shown.
+const MOST_WARNINGS: usize = 5;
+
+#[derive(clap::Args)]
+#[command(mut_arg("animate", |flag| flag.hide(true)), mut_arg("save_state", |flag| flag.hide(true)))]
+pub(crate) struct Sweep {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// Vary a parameter or a start over COUNT evenly spaced values; the last --vary changes fastest
+    #[arg(long, value_name = "NAME=FROM:TO:COUNT", required = true)]
+    vary: Vec<String>,
+    /// Run only the I-th, from 1, of N equal parts of the grid
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// Draw this column of sweep.csv [default: the outputs, or else the coordinates]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "no_plots")]
+    plot: Vec<String>,
+    /// How many runs at once [default: one for each core]
+    #[arg(long, value_name = "COUNT")]
+    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Sweep {
+    pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
+        if self.flags.animate || self.flags.save_state.is_some() {
+            let error = Diagnostic::error("a sweep writes neither an animation nor a saved state");
+            return Err(error.remedy("repeat the run that you want with `dalembert run` and --set").into());
+        }
+        let loaded = self.model.load(console)?;
+        let (targets, axes): (Vec<_>, _) =
+            self.vary.iter().map(|text| axis(&loaded.source, text)).collect::<Result<_, _>>()?;
+        let (shard, shards) = self.shard.unwrap_or((1, 1));
+        let sweep = analysis::Sweep::new(&loaded.system.description, axes, (shard, shards))?;
+        let mut request = loaded.request(&self.flags)?;
+        if shards > 1 && self.flags.out.is_none() {
+            request.out.push(format!("shard-{shard:0width$}-of-{shards}", width = shards.to_string().len()));
+        }
+        let saved = request.resume.as_deref().map(report::read_state).transpose()?;
+        let start = |values: &[f64]| {
+            let setup = setup(&loaded, &self.flags, &targets, values).map_err(|error| vec![error])?;
+            match &saved {
+                Some(saved) => Simulation::resume(loaded.system.clone(), &setup, saved),
+                None => Simulation::new(loaded.system.clone(), &setup),
+            }
+        };
+        let threads = self.threads.map_or_else(default_threads, NonZero::get);
+        let runs = Runs { start: &start, threads, cancelled: &report::interrupted };
+        sweep.check(&runs)?;
+        let drawn = request.plots && shards == 1;
+        let gallery = Gallery::new(&loaded.system.description, &sweep, &self.plot, drawn, console)?;
+        loaded.source.protect(&request.out.join(table::NAME))?;
+        write(&sweep, &runs, &request, gallery, shards == 1, console)
+    }
+}
+
+/// Settings and flags may be expressions of what is varied, so they are worked out for each run.
+pub(super) fn setup(
+    loaded: &Loaded,
+    flags: &RunFlags,
+    targets: &[Target],
+    values: &[f64],
+) -> Result<Setup, Diagnostic> {
+    let source = &loaded.source;
+    let settings =
+        targets.iter().zip(values).fold(source.settings.clone(), |all, (&target, &value)| all.with(target, value));
+    let setup = source.setup(&settings, &loaded.system.description)?;
+    Ok(flags.request(&source.model.name, setup, |text| settings.evaluate(&source.model, text))?.setup)
+}
+
+/// What the rows come to.
+#[derive(Default)]
+struct Tally {
+    rows: usize,
+    failed: usize,
+    first_failure: Option<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Tally {
+    fn add(&mut self, sweep: &analysis::Sweep, row: &SweepRow) {
+        let located = |diagnostic: &Diagnostic| {
+            let values = sweep.axes().iter().zip(&row.values);
+            let values: Vec<_> =
+                values.map(|(axis, value)| format!("{} = {}", axis.name, readable(*value, 15))).collect();
+            let cause = Diagnostic::warning(format!("with {}: {}", values.join(", "), diagnostic.message));
+            Diagnostic { place: diagnostic.place.clone(), remedy: diagnostic.remedy.clone(), ..cause }
+        };
+        self.rows += 1;
+        if let Err(error) = &row.results {
+            self.failed += 1;
+            self.first_failure.get_or_insert_with(|| located(error));
+        }
+        for warning in &row.warnings {
+            let alike = |other: &Diagnostic| other.place == warning.place && other.remedy == warning.remedy;
+            if self.warnings.len() < MOST_WARNINGS && !self.warnings.iter().any(alike) {
+                self.warnings.push(located(warning));
+            }
+        }
+    }
+}
+
+/// Runs the sweep into its folder. `whole` says that it is not a mere shard.
+fn write(
+    sweep: &analysis::Sweep,
+    runs: &Runs,
+    request: &RunRequest,
+    mut gallery: Gallery,
+    whole: bool,
+    console: &Console,
+) -> Result<(), Failure> {
+    let folder = Folder::open(&request.out, "sweep")?;
+    report::catch_interrupts();
+    let mut table = Table::create(&folder, sweep)?;
+    let (started, progress, total) = (Instant::now(), Progress::new("sweep"), sweep.runs().len());
+    let (mut tally, mut written) = (Tally::default(), Ok(()));
+    sweep.run(runs, |row| {
+        written = table.add(&row);
+        if written.is_err() {
+            return ControlFlow::Break(());
+        }
+        tally.add(sweep, &row);
+        gallery.add(&row);
+        progress.update(tally.rows as f64 / total as f64);
+        ControlFlow::Continue(())
+    });
+    drop(progress);
+    let Tally { rows, failed, first_failure, warnings } = tally;
+    written.map_err(Failure::Simulation)?;
+
+    let pictures = gallery.draw();
+    let files: Vec<String> = [table::NAME.to_owned()].into_iter().chain(pictures.iter().map(|p| p.0.clone())).collect();
+    let published = folder.replace_pictures(Vec::new()).and_then(|()| table.publish());
+    published.and_then(|()| folder.replace_pictures(pictures)).map_err(Failure::Simulation)?;
+    console.warn(&warnings);
+    if let Some(first) = first_failure {
+        console.warn(&[Diagnostic {
+            message: format!("{failed} of {rows} runs failed; the first, {}", first.message),
+            ..first
+        }]);
+    }
+    let error = if rows < total {
+        Some(Diagnostic::error(format!("interrupted after {rows} of {total} runs; their rows are kept")))
+    } else {
+        (whole && failed == rows)
+            .then(|| Diagnostic::error("every run failed").remedy("the last column of sweep.csv says why"))
+    };
+    let seconds = started.elapsed().as_secs_f64();
+    let document = json!({
+        "status": if error.is_some() { "failed" } else { "ok" },
+        "runs": rows,
+        "failed": failed,
+        "threads": runs.threads,
+        "seconds": seconds,
+        "files": files,
+        "warnings": console.warnings(),
+    });
+    console.answer(&document, || {
+        let (seconds, files, out) = (readable(seconds, 3), files.join(", "), request.out.display());
+        format!("{rows} runs, {failed} failed, in {seconds} s\nwrote {files} to {out}")
+    });
+    error.map_or(Ok(()), |error| Err(Failure::Simulation(error)))
+}
+
+fn axis(source: &Source, text: &str) -> Result<(Target, Axis), Diagnostic> {
+    let malformed = |cause: &str| {
+        Diagnostic::error(format!("`--vary {text}` {cause}"))
+            .remedy("write NAME=FROM:TO:COUNT, as in `--vary k=100:300:5`")
+    };
+    let (name, range) = text.split_once('=').ok_or_else(|| malformed("has no `=`"))?;
+    let [from, to, count] = range.split(':').collect::<Vec<_>>()[..] else {
+        return Err(malformed("needs three parts after the `=`"));
+    };
+    let (target, evaluate) = (source.model.target(name)?, |text| source.settings.evaluate(&source.model, text));
+    let (from, to, count) = (evaluate(from)?, evaluate(to)?, evaluate(count)?);
+    if count < 1.0 || count.fract() != 0.0 {
+        return Err(malformed("must end in how many values to take, a whole number above 0"));
+    }
+    Ok((target, Axis { name: source.model.target_name(target), from, to, count: count as usize }))
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parsed = text
+        .split_once('/')
+        .and_then(|(shard, shards)| Some((shard.trim().parse().ok()?, shards.trim().parse().ok()?)));
+    parsed.ok_or("expected two whole numbers, such as 3/8")
+}

@@ -1,0 +1,149 @@
+//! Modes: eigenvalues as frequencies, damping and shapes, and the table that shows them.
+
+use std::f64::consts::TAU;
+use std::fmt::{self, Write};
+
+use nalgebra::{Complex, DVector};
+use serde::Serialize;
+
+use super::eigen::Spectrum;
+
+/// A shape leaves out what moves less than this part of the most.
+const LEAST_SHARE: f64 = 1e-6;
+/// The table shows this many entries of a shape, down to this share.
+const SHOWN: (usize, f64) = (6, 0.005);
+
+/// A real eigenvalue other than zero, or a complex pair.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Mode {
+    /// λ as `[re, im]`, in 1/s, with im ≥ 0.
+    pub eigenvalue: [f64; 2],
+    /// |λ|/2π, if it oscillates.
+    pub frequency_hz: Option<f64>,
+    /// −re/|λ|: 0 is undamped, 1 decays without oscillating, and below 0 it grows.
+    pub damping_ratio: f64,
+    /// How the coordinates and states move, largest first.
+    pub shape: Vec<Share>,
+}
+
+/// One coordinate's or state's part in a [`Mode`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// What moves.
+    pub name: String,
+    /// Relative to the largest, each in its own unit.
+    pub amplitude: f64,
+    /// By how much it leads the largest, from −180 to 180.
+    pub phase_degrees: f64,
+}
+
+impl Mode {
+    /// Whether it grows by more than the rounding of a repeated eigenvalue.
+    pub fn grows(&self) -> bool {
+        self.damping_ratio < -1e-7
+    }
+}
+
+/// `shape` turns an eigenvector into the motion of the named quantities.
+pub(super) fn modes(
+    spectrum: &Spectrum,
+    names: &[String],
+    shape: impl Fn(&DVector<Complex<f64>>) -> DVector<Complex<f64>>,
+) -> Vec<Mode> {
+    let values: Vec<_> = spectrum.values.iter().copied().filter(|z| z.im >= 0.0 && z.norm_sqr() > 0.0).collect();
+    let mode = |(value, vector): (&Complex<f64>, DVector<Complex<f64>>)| {
+        let size = value.re.hypot(value.im);
+        Mode {
+            eigenvalue: [value.re, value.im],
+            frequency_hz: (value.im > 0.0).then_some(size / TAU),
+            damping_ratio: 0.0 - value.re / size,
+            shape: shares(names, shape(&vector).as_slice()),
+        }
+    };
+    values.iter().zip(spectrum.vectors(&values)).map(mode).collect()
+}
+
+fn shares(names: &[String], motion: &[Complex<f64>]) -> Vec<Share> {
+    let peak = motion.iter().map(|entry| entry.norm_sqr()).fold(0.0, f64::max);
+    let Some(reference) = motion.iter().find(|entry| entry.norm_sqr() >= peak * (1.0 - 1e-8)) else { return vec![] };
+    let share = |(name, entry): (&String, &Complex<f64>)| {
+        let ratio = entry / reference;
+        // Rounded, so that a mode in which all move in step reads as 0 and 180.
+        let phase = (ratio.im.atan2(ratio.re).to_degrees() * 1e4).round() / 1e4 + 0.0;
+        let amplitude = (ratio.re.hypot(ratio.im) * 1e9).round() / 1e9;
+        Share { name: name.clone(), amplitude, phase_degrees: if phase == -180.0 { 180.0 } else { phase } }
+    };
+    let mut shares: Vec<_> = names.iter().zip(motion).map(share).filter(|s| s.amplitude >= LEAST_SHARE).collect();
+    shares.sort_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
+    shares
+}
+
+/// A number to some significant figures, without an exponent where that reads better.
+pub(super) fn rounded(value: f64, figures: usize) -> String {
+    let scientific = format!("{value:.*e}", figures - 1);
+    let value: f64 = scientific.parse().unwrap_or(value);
+    if value == 0.0 || (1e-4..1e7).contains(&value.abs()) { (value + 0.0).to_string() } else { format!("{value:e}") }
+}
+
+/// Rows of cells in columns, two spaces apart and aligned to the left.
+pub(super) fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let mut text = String::new();
+    for row in rows {
+        let line: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        text += line.join("  ").trim_end();
+        text.push('\n');
+    }
+    text
+}
+
+/// Writes the modes, and how many eigenvalues are zero.
+pub(super) fn table(out: &mut impl Write, modes: &[Mode], zeros: usize) -> fmt::Result {
+    let heading = ["mode", "frequency", "damping", "eigenvalue (1/s)", "motion", "shape"];
+    let mut rows = vec![heading.map(String::from).to_vec()];
+    rows.extend(modes.iter().enumerate().map(|(index, mode)| row(index + 1, mode)));
+    if !modes.is_empty() {
+        out.write_str(&aligned(&rows))?;
+    }
+    match zeros {
+        0 => Ok(()),
+        1 => writeln!(out, "1 eigenvalue is zero: a motion that nothing restores"),
+        _ => writeln!(out, "{zeros} eigenvalues are zero: motions that nothing restores"),
+    }
+}
+
+fn row(number: usize, mode: &Mode) -> Vec<String> {
+    let [re, im] = mode.eigenvalue;
+    let (frequency, damping, eigenvalue) = match mode.frequency_hz {
+        Some(frequency) => (
+            format!("{} Hz", rounded(frequency, 6)),
+            format!("{} %", rounded(100.0 * mode.damping_ratio, 4)),
+            format!("{} ± {}i", rounded(re, 6), rounded(im, 6)),
+        ),
+        None => ("-".into(), "-".into(), rounded(re, 6)),
+    };
+    let halving = rounded(std::f64::consts::LN_2 / re.abs(), 3);
+    let motion = match mode.damping_ratio {
+        _ if mode.grows() => format!("doubles in {halving} s"),
+        ..=1e-7 => "undamped".into(),
+        _ => format!("halves in {halving} s"),
+    };
+    let visible: Vec<_> = mode.shape.iter().filter(|share| share.amplitude >= SHOWN.1).collect();
+    let mut shape: Vec<_> = visible.iter().take(SHOWN.0).map(|share| share_text(share)).collect();
+    if visible.len() > SHOWN.0 {
+        shape.push(format!("and {} more", visible.len() - SHOWN.0));
+    }
+    vec![number.to_string(), frequency, damping, eigenvalue, motion, shape.join(", ")]
+}
+
+fn share_text(share: &Share) -> String {
+    let (name, amplitude) = (&share.name, rounded(share.amplitude, 3));
+    match share.phase_degrees.abs() {
+        ..1.0 => format!("{name} {amplitude}"),
+        179.0.. => format!("{name} -{amplitude}"),
+        _ => format!("{name} {amplitude} at {:.0}°", share.phase_degrees),
+    }
+}

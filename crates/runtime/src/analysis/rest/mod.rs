@@ -1,0 +1,125 @@
+//! The rest pose nearest a start.
+//!
+//! Two walks leave the start. One creeps downhill, which copes with slack cables and with bodies that must fall onto
+//! their contacts. The other is Newton's method, which also finds unstable poses. The nearer end is the answer.
+
+mod pose;
+mod search;
+mod step;
+
+use dalembert_system::{Diagnostic, Place, System};
+use nalgebra::DMatrix;
+
+use super::modes::rounded;
+use super::point::Point;
+use super::subspaces::{Subspaces, largest};
+use pose::Obstacle;
+use search::{Aim, End, Search};
+
+/// Newton's pose must be this much nearer to win: of two equally near, the stable one is meant.
+const NEARER: f64 = 0.98;
+/// How far a direction with no stiffness is tried, and how many such directions.
+const NUDGE: (f64, usize) = (1e-3, 12);
+
+/// Moves positions and states to the nearest rest pose, and stops all that no constraint drives. Gives warnings.
+pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let start = Point { system, constants, inputs: inputs.to_vec() };
+    let begin = |aim| Search::new(start.clone(), aim).map_err(|obstacle| blocked(&start, &obstacle));
+    let far = 1e6 * (1.0 + largest(&inputs[start.layout().position_range()]));
+
+    let mut found = begin(Aim::Settle)?;
+    let end = found.run(&start, far);
+    let settled = matches!(end, End::Balanced).then(|| found.distance(&start));
+    let mut warnings = Vec::new();
+    if settled.is_none_or(|[distance, _]| distance > 1e-9) {
+        let mut newton = begin(Aim::Any)?;
+        let balanced = matches!(newton.run(&start, settled.map_or(far, |[distance, _]| 2.0 * distance)), End::Balanced);
+        // Metres and radians do not compare: a box above the floor is not nearest to standing on a corner.
+        let [distance, turn] = newton.distance(&start);
+        if balanced && settled.is_none_or(|settled| distance < NEARER * settled[0] && turn <= settled[1] + 1e-9) {
+            found = newton;
+        } else if settled.is_none() {
+            return Err(failure(&start, &found, &end));
+        }
+    }
+
+    let point = &found.pose.point;
+    if largest(point.rates()) + largest(point.accelerations()) > 1e-12 {
+        let message = "a constraint drives the mechanism, so its forces balance with that motion, at this instant";
+        warnings.push(Diagnostic::warning(message));
+    }
+    let positions = start.layout().position_range();
+    let dust = 2.0
+        * f64::EPSILON
+        * largest(&inputs[positions.clone()]).max(largest(&point.inputs[positions.clone()])).min(1.0);
+    inputs.copy_from_slice(&point.inputs);
+    inputs[positions].iter_mut().filter(|position| position.abs() < dust).for_each(|position| *position = 0.0);
+    Ok(warnings)
+}
+
+/// At a rest pose: a coordinate that has no stiffness, and yet runs away when nudged, as x does in V = −x⁴.
+pub(super) fn slips_away(point: &Point) -> Option<String> {
+    let mut rest = Search::new(point.clone(), Aim::Settle).ok()?;
+    rest.run(point, NUDGE.0);
+    let pose = pose::Pose::new(rest.pose.point.clone(), &rest.multipliers).ok()?;
+    let scale = largest(&pose.stiffness).max(1e-3 * largest(&pose.forces));
+    let mut holds: Vec<_> = pose.stiffness.row_iter().map(|row| row / scale).collect();
+    let acting = (0..pose.rows.len()).filter(|&row| rest.multipliers[row] != 0.0);
+    holds.extend(acting.map(|row| pose.reduced(row).transpose()));
+    let holds = DMatrix::from_fn(holds.len(), pose.free, |i, j| holds[i][j]);
+    let neutral = pose.basis.columns(0, pose.free) * Subspaces::new(&holds, 1e-7).null;
+    let runs_away = |nudge: &nalgebra::DVector<f64>| {
+        let search = Search::new(pose.moved(nudge), Aim::Settle);
+        search.is_ok_and(|mut search| matches!(search.run(point, 20.0 * NUDGE.0), End::Strayed))
+    };
+    let mut nudges = neutral.column_iter().take(NUDGE.1).flat_map(|way| [way * NUDGE.0, way * -NUDGE.0]);
+    nudges.find(runs_away).map(|nudge| point.names().swap_remove(nudge.iamax()))
+}
+
+fn blocked(start: &Point, obstacle: &Obstacle) -> Diagnostic {
+    match obstacle {
+        Obstacle::Invalid => {
+            Diagnostic::error("no rest pose was found: at rest, the equations have no value at the start")
+                .remedy("look for a division by a rate, or start from another pose")
+        }
+        Obstacle::Limit(index) => {
+            let limit = &start.description().limits[*index];
+            let message = format!("no rest pose was found: on the way to one, {}", limit.message);
+            Diagnostic::error(message).at(&limit.place).remedy(&limit.remedy)
+        }
+    }
+}
+
+/// Says what kept the walk downhill from coming to rest.
+fn failure(start: &Point, search: &Search, end: &End) -> Diagnostic {
+    let (description, pose) = (start.description(), &search.pose);
+    let stuck = !matches!(end, End::Strayed);
+    if let Some(limit) = search.limit.filter(|_| stuck) {
+        return blocked(start, &Obstacle::Limit(limit));
+    }
+    if let Some(switch) = search.chattering.filter(|_| matches!(end, End::Stuck)) {
+        let switch = &description.switches[switch];
+        let message =
+            format!("no rest pose was found: the force jumps past its balance where `{}` switches", switch.name);
+        return Diagnostic::error(message)
+            .at(&switch.place)
+            .remedy("write a stop as a contact, and dry friction with `law: stick`; or smooth the jump with `tanh`");
+    }
+    let states = start.layout().state_range();
+    let mut travel = pose.point.displacement_from(start).as_slice().to_vec();
+    travel.extend(states.map(|slot| pose.point.inputs[slot] - start.inputs[slot]));
+    let imbalance = &pose.basis * pose.imbalance(&search.multipliers);
+    let weight = |&index: &usize| imbalance[index].abs() * (travel[index].abs() + 1e-9);
+    let Some(culprit) = (0..travel.len()).max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
+        return blocked(start, &Obstacle::Invalid);
+    };
+    let (name, force, moved) = (&start.names()[culprit], rounded(imbalance[culprit], 3), rounded(travel[culprit], 3));
+    let (place, what): (&Place, _) = match start.owners().get(culprit) {
+        Some(&owner) => (&description.coordinates[owner].place, "the force on it"),
+        None => (&description.states[culprit - start.layout().rates].place, "its rate"),
+    };
+    let cause = if matches!(end, End::Stuck) { "cannot move on" } else { "does not come to rest" };
+    Diagnostic::error(format!("no rest pose was found: `{name}` {cause}; after moving by {moved}, {what} is {force}"))
+        .at(place)
+        .remedy("give it something that holds it (a spring, a contact, a constraint), or start nearer to a rest pose")
+}

@@ -1,0 +1,205 @@
+//! A walk from a pose to one where the forces balance, in steps no longer than the linear model can be trusted for.
+
+use nalgebra::DVector;
+
+use super::pose::{Obstacle, Pose};
+use super::step::{Problem, Step};
+use crate::analysis::point::Point;
+use crate::analysis::subspaces::largest;
+
+/// The first step is short, for nothing tells how large the mechanism is.
+const FIRST_REACH: f64 = 1e-3;
+/// An angle moves at most this in a step, until the equations prove linear in it.
+const TURN: f64 = 0.4;
+/// A walk that kept its heading and pace for this many steps is running away, however small the force has become.
+const RUNAWAY_STEPS: u32 = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    /// Downhill, as the mechanism would creep through oil.
+    Settle,
+    /// Newton's method, which is drawn to unstable poses as well.
+    Any,
+}
+
+pub(super) enum End {
+    Balanced,
+    /// It went farther than allowed.
+    Strayed,
+    /// It was still moving after all its steps.
+    Restless,
+    /// Its steps shrank to nothing.
+    Stuck,
+}
+
+pub(super) struct Search<'a> {
+    aim: Aim,
+    pub(super) pose: Pose<'a>,
+    pub(super) multipliers: Vec<f64>,
+    /// The last of the model's limits that was in the way, and the last switch that flipped to and fro.
+    pub(super) limit: Option<usize>,
+    pub(super) chattering: Option<usize>,
+    /// For each whole entry, whether it is an angle.
+    angles: Vec<bool>,
+    /// σ.
+    shift: f64,
+    reach: f64,
+    turn: f64,
+    /// The last whole step taken.
+    last: DVector<f64>,
+    steady_steps: u32,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(point: Point<'a>, aim: Aim) -> Result<Self, Obstacle> {
+        let multipliers = vec![0.0; point.description().rows.len()];
+        let pose = Pose::new(point, &multipliers)?;
+        let mut angles = vec![false; pose.sizes.len()];
+        for seat in pose.point.seats() {
+            let angle = seat.orientation || pose.point.description().columns[seat.position].unit == "rad";
+            angles[seat.rate..][..if seat.orientation { 3 } else { 1 }].fill(angle);
+        }
+        let shift = largest(&pose.load) * if aim == Aim::Settle { 1.0 / FIRST_REACH } else { 1e-4 };
+        let last = DVector::zeros(angles.len());
+        let (limit, chattering, reach, turn) = (None, None, FIRST_REACH, TURN);
+        Ok(Self { aim, pose, multipliers, limit, chattering, angles, shift, reach, turn, last, steady_steps: 0 })
+    }
+
+    /// Walks until the forces balance, within a distance of `origin`.
+    pub(super) fn run(&mut self, origin: &Point, radius: f64) -> End {
+        let (mut best, mut stalls) = (f64::INFINITY, 0);
+        for _ in 0..if self.aim == Aim::Settle { 1500 } else { 150 } {
+            let Some((step, cut)) = self.propose() else { return End::Stuck };
+            let whole = &self.pose.basis * &step.motion;
+            let (length, last_length) = (whole.norm(), self.last.norm());
+            let onward = whole.dot(&self.last) > 0.9 * length * last_length;
+            self.steady_steps = if onward && length > 0.9 * last_length { self.steady_steps + 1 } else { 0 };
+            let travelling =
+                self.steady_steps >= RUNAWAY_STEPS || (onward && length > 1e-5 * largest(&self.pose.sizes));
+
+            let misfit = self.pose.misfit(&step.multipliers);
+            stalls = if misfit < 0.5 * best || misfit > 1e3 { 0 } else { stalls + 1 };
+            best = if misfit > 1e3 { f64::INFINITY } else { best.min(misfit) };
+            let balanced = (misfit <= 1.0 || stalls >= 3) && !travelling;
+            // Soft parts beside stiff ones, and flat minima, gain from steps within the rounding of the forces.
+            let gaining = length < 0.8 * last_length && length > f64::EPSILON;
+            if balanced && !gaining {
+                self.multipliers = step.multipliers;
+                return End::Balanced;
+            }
+            self.take(step, whole, cut);
+            if !balanced {
+                self.shift *= match self.aim {
+                    Aim::Settle if cut => 0.3,
+                    Aim::Settle => 0.1,
+                    Aim::Any if cut => 1.0,
+                    Aim::Any => 0.05,
+                };
+            }
+            if self.distance(origin)[0] > radius {
+                return End::Strayed;
+            }
+            if self.reach < 1e-14 {
+                return End::Stuck;
+            }
+        }
+        End::Restless
+    }
+
+    /// The distance from a pose, and the part of it that is in angles.
+    pub(super) fn distance(&self, origin: &Point) -> [f64; 2] {
+        let displacement = self.pose.point.displacement_from(origin);
+        let turns = displacement.iter().zip(&self.angles).filter(|pair| *pair.1).map(|pair| pair.0 * pair.0);
+        [displacement.norm(), turns.sum::<f64>().sqrt()]
+    }
+
+    /// By what factor a motion is too long.
+    fn excess(&self, motion: &DVector<f64>, reach: f64) -> f64 {
+        let allowed = |angle: &bool| if *angle { reach.min(self.turn) } else { reach };
+        let whole = &self.pose.basis * motion;
+        whole.iter().zip(&self.angles).map(|(step, angle)| step.abs() / allowed(angle)).fold(0.0, f64::max)
+    }
+
+    /// A step within reach, and whether the reach cut it short.
+    fn propose(&mut self) -> Option<(Step, bool)> {
+        // No spring to the present pose can shorten the way out of a contact.
+        let contacts = self.pose.point.description().contacts.iter().map(|contact| contact.row);
+        let depths = contacts.filter(|&row| self.pose.rows[row].value < 0.0);
+        let depths = depths.map(|row| -self.pose.rows[row].value / self.pose.reduced(row).norm().max(1e-3));
+        let reach = self.reach.max(3.0 * depths.fold(0.0, f64::max));
+
+        let first_shift = self.shift;
+        let mut fallback = None;
+        for attempt in 0..40 {
+            let horizon = if self.aim == Aim::Any { f64::INFINITY } else { reach };
+            let step = Problem::new(&self.pose, &self.multipliers, self.shift, horizon).solve();
+            let excess = step.as_ref().map_or(10.0, |step| self.excess(&step.motion, reach));
+            match step {
+                Some(step) if self.aim == Aim::Any => return Some((shortened(step, excess), excess > 1.0)),
+                Some(step) if step.downhill && excess <= 1.0 => return Some((step, attempt > 0 || excess > 0.3)),
+                Some(step) if step.downhill && fallback.is_none() => fallback = Some(shortened(step, excess)),
+                _ => {}
+            }
+            self.shift = (self.shift * excess.clamp(2.0, 10.0)).max(1e-10 * largest(&self.pose.stiffness)).max(1e-30);
+        }
+        self.shift = first_shift;
+        Some((fallback?, true))
+    }
+
+    /// Moves if the equations bear the step out, and adapts the reach.
+    fn take(&mut self, step: Step, whole: DVector<f64>, cut: bool) {
+        let length = largest(&whole);
+        let next = match Pose::new(self.pose.moved(&whole), &step.multipliers) {
+            Ok(next) => next,
+            Err(obstacle) => {
+                if let Obstacle::Limit(index) = obstacle {
+                    self.limit = Some(index);
+                }
+                self.reach = 0.3 * length;
+                return;
+            }
+        };
+        let signs = self.pose.point.layout().switch_range();
+        let flipped = signs.clone().position(|slot| self.pose.point.inputs[slot] != next.point.inputs[slot]);
+        let error = if length < 1e-11 * largest(&self.pose.sizes) { 0.0 } else { self.nonlinearity(&step, &next) };
+        if error > 0.75 && flipped.is_none() {
+            self.reach = 0.3 * length;
+            // The stiffness may only have lacked the contacts' forces.
+            if let Ok(pose) = Pose::new(self.pose.point.clone(), &step.multipliers) {
+                (self.pose, self.multipliers) = (pose, step.multipliers);
+            }
+            return;
+        }
+        let reversed = whole.dot(&self.last) < -0.5 * whole.norm() * self.last.norm();
+        if flipped.is_some() && reversed && length > 0.5 * largest(&self.last) {
+            (self.reach, self.chattering) = (0.4 * length, flipped);
+        } else if cut && error < 0.3 {
+            self.reach = self.reach.max(if self.chattering.is_some() { 1.5 } else { 3.0 } * length);
+        }
+        self.turn = if error < 1e-4 { (2.0 * self.turn).min(self.reach.max(TURN)) } else { TURN };
+        (self.pose, self.multipliers, self.last) = (next, step.multipliers, whole);
+    }
+
+    /// The correction that the linear model's error calls for, relative to the step. Where the stiffness changes
+    /// much, as when a stiff spring swings or a cable comes taut, the kinder of the two poses judges.
+    fn nonlinearity(&self, step: &Step, next: &Pose) -> f64 {
+        let (pose, multipliers) = (&self.pose, &step.multipliers);
+        let expected = pose.imbalance(multipliers) - &pose.stiffness * &step.motion;
+        let error = &next.basis * next.imbalance(multipliers) - &pose.basis * expected;
+        let whole = &pose.basis * &step.motion;
+        let gaps = pose.rows.iter().zip(&next.rows).map(|(old, new)| new.value - old.value - old.dot(whole.as_slice()));
+        let gap_errors: Vec<f64> = gaps.collect();
+        let judge = |pose: &Pose, motion: &DVector<f64>| {
+            let problem = Problem::new(pose, multipliers, self.shift, 0.0);
+            problem.correction(motion, pose.basis.tr_mul(&error), &gap_errors)
+        };
+        let correction = judge(pose, &step.motion).min(judge(next, &DVector::zeros(next.load.len())));
+        let projection = next.point.displacement_from(&pose.point) - whole.rows(0, pose.point.layout().rates);
+        correction.max(largest(&projection)) / largest(&step.motion)
+    }
+}
+
+fn shortened(mut step: Step, excess: f64) -> Step {
+    step.motion /= excess.max(1.0);
+    step
+}

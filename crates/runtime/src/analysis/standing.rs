@@ -1,0 +1,92 @@
+//! What can be asked of a simulation where it stands.
+
+use dalembert_system::{Description, Diagnostic, Kernel, Role};
+
+use super::linear::{self, Linearization};
+use super::point::Point;
+use super::variation::Holds;
+use super::{rest, unknown_name};
+use crate::Simulation;
+use crate::dynamics::Grip;
+
+/// The inputs and the outputs of a linear model.
+#[derive(Default)]
+pub struct Ports {
+    parameters: Vec<usize>,
+    columns: Vec<usize>,
+}
+
+impl Ports {
+    /// Finds the parameters and the columns with these names.
+    pub fn find(
+        description: &Description,
+        inputs: &[impl AsRef<str>],
+        outputs: &[impl AsRef<str>],
+    ) -> Result<Self, Diagnostic> {
+        let parameters: Vec<&str> = description.parameters.iter().map(|parameter| &parameter.name[..]).collect();
+        let columns = description.columns.iter().take_while(|column| column.role != Role::Hidden);
+        let columns: Vec<&str> = columns.map(|column| &column.name[..]).collect();
+        let find = |name: &str, what: &str, known: &[&str]| {
+            known.iter().position(|known| *known == name).ok_or_else(|| unknown_name(name, what, known))
+        };
+        let inputs = inputs.iter().map(|name| find(name.as_ref(), "a parameter, as an input must be", &parameters));
+        let outputs = outputs.iter().map(|name| find(name.as_ref(), "a column, as an output must be", &columns));
+        Ok(Self { parameters: inputs.collect::<Result<_, _>>()?, columns: outputs.collect::<Result<_, _>>()? })
+    }
+}
+
+/// What small disturbances do to a rest pose.
+pub struct Stability {
+    /// If one grows, the coordinate or state that it moves most.
+    pub runaway: Option<String>,
+    /// Whether nothing restores some.
+    pub neutral: bool,
+}
+
+impl Simulation {
+    /// The linear model about the present state. Any reasons for doubt are added to the warnings.
+    pub fn linearize(&mut self, ports: &Ports) -> Result<Linearization, Diagnostic> {
+        let (linear, doubts) = self.linear_model(ports)?;
+        self.add_warnings(doubts);
+        Ok(linear)
+    }
+
+    /// Of a simulation that stands at rest. Where the linear model does not hold, the warnings say so.
+    pub fn stability(&mut self) -> Result<Stability, Diagnostic> {
+        let linear = self.linearize(&Ports::default())?;
+        let growing = linear.modes.iter().filter(|mode| mode.grows());
+        let fastest = growing.max_by(|a, b| a.eigenvalue[0].total_cmp(&b.eigenvalue[0]));
+        let most_moved = fastest.map(|mode| mode.shape.first().map_or(&linear.states[0], |share| &share.name).clone());
+        let neutral = linear.eigenvalues.contains(&[0.0; 2]);
+        // A contact that carries no load, or a mere wisp of stiffness, leaves the verdict to the higher terms too.
+        let undecided = neutral || !self.system().description.contacts.is_empty();
+        let runaway = most_moved.or_else(|| undecided.then(|| rest::slips_away(&self.point())).flatten());
+        Ok(Stability { runaway, neutral })
+    }
+
+    fn point(&self) -> Point<'_> {
+        Point { system: self.system(), constants: self.constants(), inputs: self.inputs().to_vec() }
+    }
+
+    fn linear_model(&self, ports: &Ports) -> Result<(Linearization, Vec<Diagnostic>), Diagnostic> {
+        let (description, mode) = (&self.system().description, self.dynamics.mode());
+        let holds = Holds {
+            closed: (0..description.contacts.len()).map(|contact| mode.is_closed(contact)).collect(),
+            stuck: (0..description.frictions.len()).map(|friction| mode.grip(friction) == Grip::Stuck).collect(),
+        };
+        let inputs = ports.parameters.iter().map(|&parameter| (parameter, self.constants_slope(parameter))).collect();
+        // A model of planets says by its duration that its slowest rates are no rounding errors.
+        let (slow, mut doubts) = ((10.0 / self.duration()).min(1.0), Vec::new());
+        Ok((linear::linearize(&self.point(), &holds, inputs, &ports.columns, slow, &mut doubts)?, doubts))
+    }
+
+    /// The derivative of the constants by a parameter, which those defined from it follow.
+    fn constants_slope(&self, parameter: usize) -> Vec<f64> {
+        let mut parameters = self.parameters.clone();
+        parameters.set(parameter, self.constants()[parameter]);
+        let (mut direction, mut slopes) = (vec![0.0; parameters.inputs().len()], vec![0.0; self.constants().len()]);
+        direction[parameter] = 1.0;
+        self.system().tangent(Kernel::Constants, (parameters.inputs(), &direction), (&[], &[]), &mut slopes);
+        slopes
+    }
+}

@@ -1,0 +1,82 @@
+//! The row space and the null space of a matrix whose rows may be redundant.
+
+use nalgebra::{DMatrix, DVector};
+
+/// Rows of constraints that differ by less than this, relative to the largest, are one.
+pub(super) const RANK_TOLERANCE: f64 = 1e-9;
+
+/// Orthonormal bases, as columns. A coordinate that no row involves is by itself a column of `null`.
+pub(super) struct Subspaces {
+    pub(super) span: DMatrix<f64>,
+    pub(super) null: DMatrix<f64>,
+}
+
+impl Subspaces {
+    /// Householder reflections with full pivoting, until no row has more than `negligible` left.
+    pub(super) fn new(matrix: &DMatrix<f64>, negligible: f64) -> Self {
+        let size = matrix.ncols();
+        let mut rest = matrix.transpose();
+        let mut basis = DMatrix::identity(size, size);
+        let mut pivots = Vec::new();
+        while pivots.len() < size {
+            let longest = rest.column_iter().map(|row| row.norm()).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((row, length)) = longest.filter(|&(_, length)| length > negligible) else { break };
+            let mut normal = rest.column(row).into_owned();
+            let pivot = normal.iamax();
+            normal[pivot] += length.copysign(normal[pivot]);
+            normal.normalize_mut();
+            let (of_rest, of_basis) = (rest.tr_mul(&normal), &basis * &normal);
+            rest.ger(-2.0, &normal, &of_rest, 1.0);
+            basis.ger(-2.0, &of_basis, &normal, 1.0);
+            rest.row_mut(pivot).fill(0.0);
+            pivots.push(pivot);
+        }
+        let others: Vec<usize> = (0..size).filter(|index| !pivots.contains(index)).collect();
+        Self { span: basis.select_columns(&pivots), null: basis.select_columns(&others) }
+    }
+
+    pub(super) fn of_rows(matrix: &DMatrix<f64>) -> Self {
+        Self::new(matrix, RANK_TOLERANCE * largest(matrix.iter()).max(1e-4))
+    }
+
+    /// The pseudo-inverse of the matrix that these are the subspaces of.
+    pub(super) fn inverse(&self, matrix: &DMatrix<f64>) -> DMatrix<f64> {
+        &self.span * left_inverse(matrix * &self.span)
+    }
+
+    /// Picks as many coordinates as the rank, such that the rows determine them. Those in `chosen` come first; then
+    /// the one of highest `priority` among those that are not poorly determined.
+    pub(super) fn dependents<P: Ord>(&self, chosen: &[usize], priority: impl Fn(usize) -> P) -> Vec<usize> {
+        let mut rest = self.span.transpose();
+        let mut pick = |step: usize| {
+            let lengths: Vec<f64> = rest.column_iter().map(|column| column.norm()).collect();
+            let enough = 0.05 * largest(&lengths);
+            let fit = (0..lengths.len()).filter(|&index| lengths[index] >= enough);
+            let index = chosen.get(step).copied().or_else(|| fit.max_by_key(|&index| priority(index)))?;
+            let unit: DVector<f64> = rest.column(index) / lengths[index];
+            let along = rest.tr_mul(&unit);
+            rest.ger(-1.0, &unit, &along, 1.0);
+            Some(index)
+        };
+        (0..self.span.ncols()).filter_map(&mut pick).collect()
+    }
+}
+
+/// The least-squares inverse of a matrix with independent columns.
+pub(super) fn left_inverse(matrix: DMatrix<f64>) -> DMatrix<f64> {
+    let (rows, columns) = matrix.shape();
+    if columns == 0 {
+        return DMatrix::zeros(0, rows);
+    }
+    let (q, r) = matrix.qr().unpack();
+    r.solve_upper_triangular(&q.transpose()).unwrap_or_else(|| DMatrix::from_element(columns, rows, f64::NAN))
+}
+
+/// The largest magnitude; 0 of none.
+pub(super) fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
+    values.into_iter().fold(0.0, |largest, value| value.abs().max(largest))
+}
+
+pub(super) fn all_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
+    values.into_iter().all(|value| value.is_finite())
+}

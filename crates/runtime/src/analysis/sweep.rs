@@ -1,0 +1,225 @@
+//! Many runs over a grid of values. Each depends on its own values alone, so no row depends on how they are shared out.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use dalembert_system::{Description, Diagnostic, Role};
+
+use super::parallel::in_order;
+use super::{Runs, Spread};
+use crate::{Observer, Sample, SampleKind, Simulation, Stop};
+
+/// The most runs of one sweep, or of one shard of it.
+const MAX_RUNS: u128 = 1_000_000;
+
+/// Evenly spaced values of a parameter or a starting value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    /// What is varied.
+    pub name: String,
+    /// The first value.
+    pub from: f64,
+    /// The last.
+    pub to: f64,
+    /// How many.
+    pub count: usize,
+}
+
+impl Axis {
+    /// Rounded to 15 figures, so that a decimal grid has the numbers that its user would type.
+    pub fn value(&self, index: usize) -> f64 {
+        if index == 0 || index + 1 == self.count {
+            return if index == 0 { self.from } else { self.to };
+        }
+        let (size, last) = (self.from.abs().max(self.to.abs()), (self.count - 1) as f64);
+        let value = self.from * ((last - index as f64) / last) + self.to * (index as f64 / last);
+        if (self.to - self.from).abs() < 1e-10 * size * last {
+            return value;
+        }
+        // The figures are counted from the largest value on the axis, whose rounding the others share.
+        let lost = (size.log10().floor() - value.abs().log10().floor()).max(0.0);
+        if lost > 14.0 { 0.0 } else { format!("{value:.*e}", 14 - lost as usize).parse().unwrap_or(value) }
+    }
+}
+
+/// A checked grid, or one shard of it.
+pub struct Sweep {
+    axes: Vec<Axis>,
+    runs: Range<usize>,
+    /// The headings of a row's results.
+    pub results: Vec<String>,
+    /// How many of them are final columns.
+    finals: usize,
+    /// The columns that are the model's outputs.
+    outputs: Vec<usize>,
+}
+
+/// What one run gave.
+pub struct SweepRow {
+    /// Its place in the whole grid, from 0.
+    pub index: usize,
+    /// A value for each axis.
+    pub values: Vec<f64>,
+    /// In the order of [`Sweep::results`].
+    pub results: Result<Vec<f64>, Diagnostic>,
+    /// What the run warned of.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Sweep {
+    /// Shard (i, n) is the i-th, from 1, of n runs of rows of nearly equal length.
+    pub fn new(
+        description: &Description,
+        axes: Vec<Axis>,
+        (shard, shards): (usize, usize),
+    ) -> Result<Self, Diagnostic> {
+        for (index, Axis { name, from, to, count }) in axes.iter().enumerate() {
+            let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(format!("`{name}` {cause}")).remedy(remedy));
+            if axes[..index].iter().any(|earlier| earlier.name == *name) {
+                return refuse("is varied twice", "give it one range");
+            } else if *count == 0 {
+                return refuse("is varied over no values", "give a count of 1 or more");
+            } else if !(to - from).is_finite() {
+                return refuse("is varied over a range that is not finite", "give two numbers as its ends");
+            }
+        }
+        if shard == 0 || shard > shards {
+            let error = Diagnostic::error(format!("there is no shard {shard} of {shards}"));
+            return Err(error.remedy("shards are counted from 1, as in 1/4, 2/4, 3/4 and 4/4"));
+        }
+        let total = axes.iter().fold(1_u128, |total, axis| total.saturating_mul(axis.count as u128));
+        if total.div_ceil(shards as u128) > MAX_RUNS || total > usize::MAX as u128 {
+            let each = if shards > 1 { " for each shard" } else { "" };
+            let error = Diagnostic::error(format!("the sweep has {total} runs, and the limit is {MAX_RUNS}{each}"));
+            return Err(error.remedy("use a coarser grid, or split it with --shard"));
+        }
+        let boundary = |shard: usize| (total * shard as u128 / shards as u128) as usize;
+
+        let columns = &description.columns;
+        let finals = columns.partition_point(|column| column.role != Role::Hidden);
+        let outputs: Vec<usize> = (0..finals).filter(|&index| columns[index].role == Role::Output).collect();
+        let spreads =
+            outputs.iter().flat_map(|&i| ["min", "max", "rms"].map(|of| format!("{of}({})", columns[i].name)));
+        let results = columns[..finals].iter().map(|column| column.name.clone()).chain(spreads).collect();
+        Ok(Self { axes, runs: boundary(shard - 1)..boundary(shard), results, finals, outputs })
+    }
+
+    /// The last changes fastest.
+    pub fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    /// The places of this shard's runs in the whole grid.
+    pub fn runs(&self) -> Range<usize> {
+        self.runs.clone()
+    }
+
+    /// Where a run lies along each axis.
+    pub fn position(&self, mut index: usize) -> Vec<usize> {
+        let mut position = vec![0; self.axes.len()];
+        for (place, axis) in position.iter_mut().zip(&self.axes).rev() {
+            (*place, index) = (index % axis.count, index / axis.count);
+        }
+        position
+    }
+
+    /// A run's value on each axis.
+    pub fn values(&self, index: usize) -> Vec<f64> {
+        self.axes.iter().zip(self.position(index)).map(|(axis, place)| axis.value(place)).collect()
+    }
+
+    /// The model's column that one of [`Self::results`] tells of.
+    pub fn subject(&self, result: usize) -> usize {
+        result.checked_sub(self.finals).map_or(result, |spread| self.outputs[spread / 3])
+    }
+
+    /// Refuses a sweep whose start is refused in the same words all over the grid: then no varied value is at fault.
+    pub fn check(&self, runs: &Runs) -> Result<(), Vec<Diagnostic>> {
+        let total: usize = self.axes.iter().map(|axis| axis.count).product();
+        let refusal = |index: usize| (runs.start)(&self.values(index)).err();
+        let Some(first) = refusal(0) else { return Ok(()) };
+        let mut others = (1..=16).map(|part| ((total - 1) as u128 * part / 16) as usize);
+        if others.all(|index| refusal(index).as_ref() == Some(&first)) { Err(first) } else { Ok(()) }
+    }
+
+    /// Hands over the rows in order. If it is cancelled, they end before the first run that was not finished.
+    pub fn run(&self, runs: &Runs, each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) {
+        let row = |index, unwanted: &AtomicBool| {
+            let cancelled = || (runs.cancelled)() || unwanted.load(Ordering::Relaxed);
+            let values = self.values(index);
+            let (results, warnings) = match (runs.start)(&values) {
+                Ok(mut simulation) => (self.finish(&mut simulation, &cancelled)?, simulation.warnings().to_vec()),
+                Err(errors) => (Err(super::first_error(errors)), Vec::new()),
+            };
+            (!cancelled()).then_some(SweepRow { index, values, results, warnings })
+        };
+        in_order(self.runs(), runs.threads, row, each);
+    }
+
+    fn finish(
+        &self,
+        simulation: &mut Simulation,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Option<Result<Vec<f64>, Diagnostic>> {
+        let spreads = vec![Spread::default(); self.outputs.len()];
+        let mut watch = Watch { outputs: &self.outputs, spreads, cancelled };
+        // Rows cost more than steps, and serve only the outputs.
+        let ending = match self.outputs.is_empty() {
+            true => simulation.advance(simulation.duration(), &mut watch),
+            false => simulation.run(&mut watch),
+        };
+        if matches!(ending, Ok(Stop::Interrupted)) {
+            return None;
+        }
+        Some(ending.and_then(|_| simulation.columns()).map(|mut results| {
+            results.truncate(self.finals);
+            results.extend(watch.spreads.iter().flat_map(|spread| [spread.min, spread.max, spread.rms()]));
+            results
+        }))
+    }
+}
+
+struct Watch<'a> {
+    outputs: &'a [usize],
+    spreads: Vec<Spread>,
+    cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Observer for Watch<'_> {
+    fn sample(&mut self, sample: &Sample) -> ControlFlow<()> {
+        if sample.kind == SampleKind::Row {
+            self.spreads.iter_mut().zip(self.outputs).for_each(|(spread, &column)| spread.add(sample.columns[column]));
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn step(&mut self, _: f64) -> ControlFlow<()> {
+        if (self.cancelled)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decimal_grid_has_decimal_values() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..300 {
+            let (first, spacing, count) = (random.i64(-999..999), random.i64(-99..99), random.usize(1..60));
+            let exponent = random.i32(-9..9);
+            let typed = |index: usize| format!("{}e{exponent}", first + spacing * index as i64).parse().unwrap();
+            let axis = Axis { name: String::new(), from: typed(0), to: typed(count - 1), count };
+            assert!(spacing == 0 || (0..count).all(|index| axis.value(index) == typed(index)), "{axis:?}");
+        }
+    }
+
+    #[test]
+    fn shards_cover_the_grid_once() {
+        let axes = || [7, 3].map(|count| Axis { name: count.to_string(), from: 0.0, to: 1.0, count }).to_vec();
+        for shards in 1..30 {
+            let runs = |shard| Sweep::new(&Description::default(), axes(), (shard, shards)).unwrap().runs();
+            assert!((1..=shards).flat_map(runs).eq(0..21));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Starts at a rest pose.
+
+use std::sync::Arc;
+
+use dalembert_system::{Diagnostic, Kernel, Start, System};
+
+use super::Simulation;
+use crate::analysis::rest;
+use crate::phrases::number;
+use crate::start::{Setup, nearest_solution};
+
+/// A target counts as met within this, for the size of its terms.
+const MET: f64 = 1e-9;
+/// Larger models are spared the eigenvalues that tell whether their start is stable.
+const MOST_RATES_JUDGED: usize = 60;
+
+impl Simulation {
+    /// Starts at the rest pose nearest the start, whatever the model's `start`.
+    /// The outer error is a fault of the input; the inner says that no rest pose was found.
+    pub fn at_rest(system: Arc<System>, setup: &Setup) -> Result<Result<Self, Diagnostic>, Vec<Diagnostic>> {
+        let mut simulation = Self::assembled(system, setup)?;
+        if let Err(error) = simulation.come_to_rest(setup) {
+            return Ok(Err(error));
+        }
+        simulation.begin(setup)?;
+        Ok(Ok(simulation))
+    }
+
+    /// The start that `start: equilibrium` asks for.
+    pub(super) fn from_rest(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+        let mut simulation = Self::at_rest(system, setup)?.map_err(|error| vec![error])?;
+        if simulation.dynamics.layout.rates <= MOST_RATES_JUDGED {
+            // On a copy, since doubts about the linear model are no concern of a run.
+            let runaway = simulation.clone().stability().ok().and_then(|stability| stability.runaway);
+            simulation.add_warnings(runaway.map(|name| {
+                Diagnostic::warning(format!("the rest pose nearest the start is unstable in `{name}`"))
+                    .remedy("if another is meant, start nearer to it")
+            }));
+        }
+        Ok(simulation)
+    }
+
+    pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    fn come_to_rest(&mut self, setup: &Setup) -> Result<(), Diagnostic> {
+        let description = self.dynamics.description();
+        if !description.targets.is_empty() && setup.start.unwrap_or(description.settings.start) == Start::Equilibrium {
+            self.meet_targets_at_rest(setup);
+        }
+        self.settle()
+    }
+
+    fn settle(&mut self) -> Result<(), Diagnostic> {
+        let dynamics = &mut self.dynamics;
+        self.warnings.extend(rest(&dynamics.system, &dynamics.constants, &mut dynamics.inputs)?);
+        dynamics.take_branches();
+        Ok(())
+    }
+
+    /// The run starts at rest, so that is where the targets should hold. Solves for the guessed parameters again.
+    fn meet_targets_at_rest(&mut self, setup: &Setup) {
+        let system = self.system().clone();
+        let (parameters, targets) = (&system.description.parameters, &system.description.targets);
+        let is_free = |&index: &usize| parameters[index].guessed && setup.parameters.iter().all(|set| set.0 != index);
+        let free: Vec<usize> = (0..parameters.len()).filter(is_free).collect();
+        let changed = |changes: &[f64]| {
+            let mut trial = self.clone();
+            for (&index, change) in free.iter().zip(changes) {
+                let value = self.constants()[index];
+                trial.parameters.set(index, value + change * if value == 0.0 { 1.0 } else { value.abs() });
+            }
+            trial.dynamics.constants = trial.parameters.constants(&system);
+            trial.dynamics.take_first_branches();
+            trial
+        };
+        let mut misses = |changes: &[f64]| {
+            let mut trial = changed(changes);
+            let stands = trial.settle().is_ok() && trial.begin(setup).is_ok();
+            if stands { trial.dynamics.evaluate(Kernel::Targets) } else { vec![f64::NAN; targets.len()] }
+        };
+        let before = misses(&vec![0.0; free.len()]);
+        let is_met = |(miss, before): (&f64, &f64)| miss.abs() <= MET * before.abs().max(1.0);
+        let all_met = |misses: &[f64]| misses.iter().zip(&before).all(is_met);
+        if all_met(&before) || before.iter().any(|miss| miss.is_nan()) {
+            return;
+        }
+        let changes = nearest_solution(free.len(), &mut misses, &all_met);
+        if all_met(&misses(&changes)) {
+            *self = changed(&changes);
+            return;
+        }
+        for (target, miss) in targets.iter().zip(&before).filter(|(_, miss)| !is_met((miss, miss))) {
+            let (text, miss) = (&target.text, number(miss.abs()));
+            let warning = Diagnostic::warning(format!(
+                "the target `{text}` is met before the model settles, and missed by {miss} at rest"
+            ));
+            self.warnings
+                .push(warning.at(&target.place).remedy("to meet it at rest, guess a parameter that acts on it there"));
+        }
+    }
+}
