@@ -45,3 +45,4 @@ pub(crate) const CONTACT_PAIRS: Limit = limit(20_000, "contact pairs", "list onl
 pub(crate) const TABLE_POINTS: Limit = limit(50_000_000, "points in all tables together", "thin out the data");
 pub(crate) const XML_NODES: Limit = limit(1_000_000, "or more XML elements and attributes", SMALLER);
 pub(crate) const XML_TAG_BYTES: Limit = limit(1 << 16, "bytes in one XML tag", "close the quote that is left open");
+pub(crate) const DIGITS: Limit = limit(1_000, "digits in a row", "17 significant digits are all that count");

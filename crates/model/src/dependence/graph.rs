@@ -94,14 +94,15 @@ impl<'m> Graph<'m> {
         }
     }
 
-    /// Each node that depends on something, with all that it depends on.
-    pub(super) fn leaves(&mut self, expr: &Expr, report: &mut Report) -> Vec<(Node, Found)> {
+    /// The first node that uses more than is allowed, and what more.
+    pub(super) fn offender(&mut self, expr: &Expr, allowed: Allowed, report: &mut Report) -> Option<(Node, Uses)> {
         let mut needs = Vec::new();
-        let found = expr.nodes.iter().zip(orders(expr, 0)).map(|(&node, order)| {
+        expr.nodes.iter().zip(orders(expr, 0)).find_map(|(&node, order)| {
             let direct = leaf(node.op, order, &mut needs);
-            (node, needs.drain(..).fold(direct, |found, vertex| found.with(self.visit(vertex, report))))
-        });
-        found.filter(|(_, found)| found.uses != Uses::NOTHING).collect()
+            let excess =
+                allowed.excess(needs.drain(..).fold(direct, |found, vertex| found.with(self.visit(vertex, report))));
+            (excess != Uses::NOTHING).then_some((node, excess))
+        })
     }
 
     /// A depth-first search with its own stack, since a chain of definitions may be of any length.

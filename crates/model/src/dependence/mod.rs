@@ -77,12 +77,7 @@ pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) 
     let mut graph = Graph::new(model);
     let order = graph.order(report);
     for check in checks {
-        let found = graph.leaves(&check.expr, report);
-        if let Some((node, excess)) = found
-            .iter()
-            .map(|&(node, found)| (node, check.allowed.excess(found)))
-            .find(|&(_, excess)| excess != Uses::NOTHING)
-        {
+        if let Some((node, excess)) = graph.offender(&check.expr, check.allowed, report) {
             refuse(model, check, node, excess, report);
         }
         let reaction =

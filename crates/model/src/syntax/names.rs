@@ -101,10 +101,10 @@ impl Names {
     }
 
     fn unknown_value(&self, name: &str, span: Span, report: &mut Report) {
-        let shown = quoted(name);
         if report.is_full() {
-            return report.error(span, format!("unknown name {shown}"), "define it");
+            return;
         }
+        let shown = quoted(name);
         if let Some(member) = self.members(name).next() {
             return report.error(
                 span,

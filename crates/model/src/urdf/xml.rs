@@ -50,7 +50,7 @@ pub(super) fn parse(report: &mut Report) -> Option<Element> {
             within.map_err(|refusal| report.add(span, refusal)).ok()?;
             match (depth <= DEPTH_KEPT).then(|| element(tag, span)).transpose() {
                 Ok(element) => open.extend(element),
-                Err(error) => break (span, error.to_string()),
+                Err(cause) => break (span, cause),
             }
         }
         match event {
@@ -83,11 +83,16 @@ pub(super) fn parse(report: &mut Report) -> Option<Element> {
     None
 }
 
-fn element(tag: &BytesStart, span: Span) -> Result<Element, quick_xml::Error> {
+fn element(tag: &BytesStart, span: Span) -> Result<Element, String> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mut attributes = Vec::new();
-    for attribute in tag.attributes() {
-        let attribute = attribute?;
+    // The crate's own check for repeats takes quadratic time.
+    let mut seen = std::collections::HashSet::new();
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute.map_err(|error| error.to_string())?;
+        if !seen.insert(attribute.key) {
+            return Err(format!("the attribute `{}` is repeated", text(attribute.key.as_ref())));
+        }
         let raw = text(&attribute.value);
         let value = quick_xml::escape::unescape(&raw).map_or_else(|_| raw.clone(), Into::into);
         attributes.push((text(attribute.key.as_ref()), value));

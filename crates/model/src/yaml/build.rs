@@ -1,12 +1,12 @@
 //! The two passes of `serde_yaml` over a text.
 
-use std::{borrow::Cow, collections::HashMap, fmt};
+use std::{borrow::Cow, fmt};
 
 use dalembert_diagnostic::Diagnostic;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Pair, Value, Yaml, errors, scan::Prepared};
-use crate::{Span, limits, report::Report, text::quoted};
+use crate::{Span, limits, report::Report};
 
 pub(super) fn tree<'a>(prepared: &Prepared, report: &mut Report<'a>) -> Option<Yaml<'a>> {
     let documents = || serde_yaml::Deserializer::from_str(&prepared.text);
@@ -165,45 +165,6 @@ impl<'a> Builder<'_, 'a> {
         }
         None
     }
-
-    /// Drops repeated keys, which are errors, and expands `<<` in its place.
-    fn settle(&mut self, written: Vec<Pair<'a>>) -> Vec<Pair<'a>> {
-        let mut seen: HashMap<Cow<str>, Span> = HashMap::with_capacity(written.len());
-        let mut own = Vec::with_capacity(written.len());
-        for pair in written {
-            if let Some(&first) = seen.get(&pair.key).filter(|_| pair.key != "<<") {
-                let remedy =
-                    format!("the first is on line {}; remove or rename one", self.report.source.place(first).line);
-                self.report.error(pair.span, format!("the key {} is repeated", quoted(&pair.key)), remedy);
-            } else {
-                seen.insert(pair.key.clone(), pair.span);
-                own.push(pair);
-            }
-        }
-        if !seen.contains_key("<<") {
-            return own;
-        }
-        let mut pairs = Vec::new();
-        for pair in own {
-            if pair.key != "<<" {
-                pairs.push(pair);
-                continue;
-            }
-            let merged = if let Value::List(maps) = pair.value.value { maps } else { vec![pair.value] };
-            for map in merged {
-                let Value::Map(inherited) = map.value else {
-                    self.report.error(
-                        pair.span,
-                        "`<<` merges mappings only",
-                        "write `<<: *name`, with the anchor of a mapping",
-                    );
-                    continue;
-                };
-                pairs.extend(inherited.into_iter().filter(|pair| seen.insert(pair.key.clone(), pair.span).is_none()));
-            }
-        }
-        pairs
-    }
 }
 
 impl<'de, 'a> DeserializeSeed<'de> for &mut Builder<'_, 'a> {
@@ -261,7 +222,8 @@ impl<'de, 'a> Visitor<'de> for &mut Builder<'_, 'a> {
             }
         }
         self.kinds.next();
+        pairs.shrink_to_fit();
         let span = pairs.first().map_or(self.last, |first| first.span.to(self.last));
-        Ok(Yaml { span, value: Value::Map(self.settle(pairs)) })
+        Ok(Yaml { span, value: Value::Map(pairs) })
     }
 }

@@ -6,6 +6,7 @@
 
 mod build;
 mod errors;
+mod keys;
 mod scan;
 
 use std::borrow::Cow;
@@ -68,11 +69,8 @@ impl<'a> Yaml<'a> {
 
 /// The tree of the report's source. With a fault in the syntax there is none; with a repeated key there still is.
 pub(crate) fn parse<'a>(report: &mut Report<'a>) -> Option<Yaml<'a>> {
-    match scan::prepare(report.source.text()) {
-        Ok(prepared) => build::tree(&prepared, report),
-        Err((span, refusal)) => {
-            report.add(span, refusal);
-            None
-        }
-    }
+    let prepared = scan::prepare(report.source.text()).map_err(|(span, refusal)| report.add(span, refusal)).ok()?;
+    let mut root = build::tree(&prepared, report)?;
+    keys::settle(&mut root, report);
+    Some(root)
 }

@@ -19,6 +19,12 @@ pub(super) fn prepare(text: &str) -> Result<Prepared, (Span, Diagnostic)> {
     limits::NESTING.check(scanner.deepest).map_err(here(scanner.last_within_nesting))?;
     limits::YAML_NODES.check(scanner.nodes).map_err(here(scanner.last_within_nodes))?;
 
+    // The parser converts a number again at each alias of it, and does not show how long it was.
+    let digits = text.as_bytes().split(|byte| !byte.is_ascii_digit()).max_by_key(|run| run.len()).unwrap_or_default();
+    limits::DIGITS
+        .check(digits.len())
+        .map_err(here(digits.as_ptr().addr().wrapping_sub(text.as_ptr().addr()).min(text.len())))?;
+
     let mask = ['`', '$', '\\', ';', '~'].into_iter().find(|&c| !text.contains(c)).unwrap_or('`');
     let mut bytes = spaces_for_tabs(text).into_bytes();
     for &at in &scanner.commas {
@@ -50,6 +56,8 @@ struct Scanner<'a> {
     /// Whether the next token starts an entry of the innermost bracket.
     at_entry: bool,
     brackets: Vec<u8>,
+    /// The lists that this line has opened, as in `- - a`.
+    dashes: usize,
     parentheses: usize,
     /// The commas to hide; those past `settled` wait for their parenthesis to close.
     commas: Vec<u32>,
@@ -65,7 +73,7 @@ impl Scanner<'_> {
         while let Some(&byte) = self.bytes.get(self.at) {
             match byte {
                 b'\n' => {
-                    self.line_start = self.at + 1;
+                    (self.line_start, self.dashes) = (self.at + 1, 0);
                     self.at_token |= self.brackets.is_empty();
                 }
                 b' ' | b'\t' => {}
@@ -95,7 +103,11 @@ impl Scanner<'_> {
                 self.count(if flow == Some(b'{') { 0 } else { 2 });
                 self.end_scalar();
             }
-            b'-' | b'?' if self.at_token && before_space => self.count(1),
+            b'-' | b'?' if self.at_token && before_space => {
+                self.count(1);
+                self.dashes += 1;
+                self.reach(self.dashes);
+            }
             b'&' | b'!' if self.at_token => self.skip_until(b" \t\n,[]{}"),
             b'"' | b'\'' if self.at_token => self.skip_quoted(byte),
             b'|' | b'>' if self.at_token && flow.is_none() => self.skip_block_scalar(),
@@ -125,12 +137,16 @@ impl Scanner<'_> {
         self.nodes += nodes;
     }
 
-    fn open(&mut self, bracket: u8) {
+    fn reach(&mut self, depth: usize) {
         if self.deepest <= limits::NESTING.most {
             self.last_within_nesting = self.at;
         }
+        self.deepest = self.deepest.max(depth);
+    }
+
+    fn open(&mut self, bracket: u8) {
         self.brackets.push(bracket);
-        self.deepest = self.deepest.max(self.brackets.len());
+        self.reach(self.brackets.len());
         self.end_scalar();
         self.at_entry = true;
     }

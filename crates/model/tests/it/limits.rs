@@ -30,6 +30,7 @@ fn counts_are_accepted_at_their_limit_and_refused_past_it() {
 fn hostile_shapes_are_refused() {
     refused(&"[".repeat(1_000_000), "1000000 levels of nesting; the limit is 64");
     refused(&"- ".repeat(1000), "the limit is 64");
+    refused(&format!("a: 1.{}", "1".repeat(5000)), "5000 digits");
     refused("a: &a [*a]", "the limit is 64");
     refused(&format!("a: [{}]", "1,".repeat(2_000_000)), "2000002 YAML nodes; the limit is 1000000");
     refused(&format!("coordinates: {{x: {}1}}", "2^".repeat(100_000)), "the limit is 128");
