@@ -3,9 +3,15 @@
 mod check;
 mod completions;
 mod derive;
+mod equilibrium;
 mod eval;
+mod fit;
+mod import;
+mod linearize;
 mod new;
 mod run;
+mod schema;
+mod sweep;
 
 use dalembert_runtime::report::{Console, Failure};
 
@@ -21,6 +27,18 @@ pub(crate) enum Command {
     Run(run::Run),
     /// Print the equations of motion and the impact maps
     Derive(derive::Derive),
+    /// Find the rest pose nearest the start, and whether it is stable
+    Equilibrium(equilibrium::Equilibrium),
+    /// Print the modes, and the matrices A, B, C and D
+    Linearize(linearize::Linearize),
+    /// Run over a grid of values, on all cores
+    Sweep(sweep::Sweep),
+    /// Find the parameters and starting values that match measurements
+    Fit(fit::Fit),
+    /// Make a model of a URDF robot
+    Import(import::Import),
+    /// Print the JSON Schema of the model format, for editors
+    Schema(schema::Schema),
     /// Print a script that makes a shell complete these commands
     Completions(completions::Completions),
 }
@@ -33,6 +51,12 @@ impl Command {
             Self::Eval(command) => command.execute(console),
             Self::Run(command) => command.execute(console),
             Self::Derive(command) => command.execute(console),
+            Self::Equilibrium(command) => command.execute(console),
+            Self::Linearize(command) => command.execute(console),
+            Self::Sweep(command) => command.execute(console),
+            Self::Fit(command) => command.execute(console),
+            Self::Import(command) => command.execute(console),
+            Self::Schema(command) => command.execute(console),
             Self::Completions(command) => command.execute(console),
         }
     }
