@@ -22,14 +22,15 @@ pub(super) fn lower(lowering: &mut Lowering) {
     let mut first_tables: Map<*const BushingProperties, usize> = Map::default();
     for (id, bushing) in lowering.model.bushings.iter() {
         lowering.owner = &bushing.name;
-        let first_table = *first_tables.entry(Arc::as_ptr(&bushing.properties)).or_insert_with(|| {
-            let tables = &mut lowering.description.tables;
-            let curves = bushing.properties.curves.iter();
-            tables.extend(curves.map(|points| Table::new(points.clone(), Interpolation::Akima, Beyond::Linear)));
-            tables.len() - 6
-        });
+        let first_table = *first_tables
+            .entry(Arc::as_ptr(&bushing.properties))
+            .or_insert_with(|| add_file(lowering, &bushing.properties));
         apply(lowering, id, bushing, first_table);
-        note(lowering, bushing, first_table);
+        let [I, J] = bushing.frames.map(|frame| lowering.frame_name(frame));
+        let coupling = format!("{:?}", bushing.coupling).to_lowercase();
+        let text =
+            format!("bushing `{}`: {I} in {J}, {coupling}, from {}", bushing.name, file_name(&bushing.properties));
+        lowering.description.notes.push(Note { text, column: None });
     }
 }
 
@@ -108,24 +109,28 @@ fn read_curve(lowering: &mut Lowering, bushing: &Entry<Bushing>, id: usize, u: E
     (at_zero + u * Expr::select(deflected, chord, Expr::from(slope)), argument)
 }
 
-/// Tells `check` the file's values in SI.
-fn note(lowering: &mut Lowering, bushing: &Entry<Bushing>, first_table: usize) {
-    let [I, J] = bushing.frames.map(|frame| lowering.frame_name(frame));
-    let coupling = format!("{:?}", bushing.coupling).to_lowercase();
-    let file = bushing.properties.path.file_name().unwrap_or_default().to_string_lossy();
-    let mut lines = vec![format!("bushing `{}`: `{I}` in `{J}`, {coupling}; {file} in SI units:", bushing.name)];
+fn file_name(file: &BushingProperties) -> String {
+    file.path.file_name().unwrap_or_default().display().to_string()
+}
+
+/// Makes a file's six tables, tells `check` its values, and gives the index of the first table.
+fn add_file(lowering: &mut Lowering, file: &BushingProperties) -> usize {
+    let first_table = lowering.description.tables.len();
+    let mut lines = vec![format!("{}, in SI units:", file_name(file))];
     for (i, axis) in AXES.into_iter().enumerate() {
         let (length, stiffness, damping) =
             if i < 3 { ("m", "N/m", "N·s/m") } else { ("rad", "N·m/rad", "N·m·s/rad") };
-        let table = &lowering.description.tables[first_table + i];
+        let table = Table::new(file.curves[i].clone(), Interpolation::Akima, Beyond::Linear);
         let [slope, first, last] = [table.evaluate(1, 0.0, 0.0), table.range().0, table.range().1].map(six_digits);
         let curve = match table.points() {
             [] => "no curve".to_owned(),
             _ => format!("stiffness {slope} {stiffness} at 0, data from {first} to {last} {length}"),
         };
-        lines.push(format!("  {axis}: {curve}, damping {} {damping}", six_digits(bushing.properties.damping[i])));
+        lines.push(format!("  {axis}: {curve}, damping {} {damping}", six_digits(file.damping[i])));
+        lowering.description.tables.push(table);
     }
     lowering.description.notes.extend(lines.into_iter().map(|text| Note { text, column: None }));
+    first_table
 }
 
 fn six_digits(value: f64) -> f64 {

@@ -1,6 +1,7 @@
 //! How a run of cable is shown: in pictures, and by `check`.
 
 use dalembert_expr::Expr;
+use dalembert_model::Frame;
 use dalembert_system::{Drawing, Note, Stretch};
 
 use super::Run;
@@ -71,14 +72,17 @@ fn label(station: &Station) -> String {
     }
 }
 
-/// The body to which a station is fixed: the world, the nearest body above it, or else the moving frame itself.
+/// The body to which a station is fixed: the world, or the first body of its rigid piece, or else the first frame.
 fn carrying_body<'a>(lowering: &Lowering<'a>, station: &Station) -> &'a str {
     let piece = |frame| lowering.tree.links[lowering.link(frame)].piece;
-    let own = piece(station.frame);
-    if own == WORLD {
-        return "world";
-    }
-    let bodies = lowering.model.bodies.entries().iter().filter(|body| piece(body.frame) == own);
-    let nearest = bodies.min_by_key(|body| (body.frame != station.frame, lowering.link(body.frame)));
-    lowering.frame_name(nearest.map_or(station.frame, |body| body.frame))
+    let (model, own) = (lowering.model, piece(station.frame));
+    let bodies =
+        model.bodies.entries().iter().map(|body| body.frame).filter(|&frame| piece(frame) == own && own != WORLD);
+    let upward = std::iter::successors(Some(station.frame), |&frame| {
+        (frame != Frame::WORLD).then(|| model.frames[frame].parent)
+    });
+    let first = bodies
+        .min_by_key(|&frame| lowering.link(frame))
+        .or_else(|| upward.take_while(|&frame| piece(frame) == own).last());
+    lowering.frame_name(first.unwrap_or(station.frame))
 }
