@@ -45,7 +45,7 @@ impl Running {
 
     /// Waits for the end. A hang fails the test, and does not hold up the others.
     pub(crate) fn wait(mut self) -> Ended {
-        let deadline = Instant::now() + Duration::from_secs(120);
+        let deadline = Instant::now() + Duration::from_secs(60);
         while self.child.try_wait().unwrap().is_none() {
             assert!(Instant::now() < deadline, "the command hangs");
             std::thread::sleep(Duration::from_millis(2));

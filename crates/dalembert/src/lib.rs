@@ -31,16 +31,25 @@
 //! | `report` | [`Model::run`], which writes the result files and pictures |
 //! | `cli` (default) | both of those, and the `dalembert` binary |
 
+mod batch;
 mod error;
+mod fit;
 mod model;
 mod options;
 #[cfg(feature = "report")]
 mod report;
+mod rest;
 mod simulation;
+mod sweep;
 
+pub use dalembert_runtime::analysis::{Linearization, Mode, Share};
+pub use batch::Batch;
 pub use error::{Error, ErrorKind, Message};
+pub use fit::{Fit, Measurements};
 pub use model::Model;
 pub use options::{Method, Options};
 #[cfg(feature = "report")]
 pub use report::Output;
+pub use rest::Equilibrium;
 pub use simulation::{Audit, Event, Simulation, Stop};
+pub use sweep::{Run, Sweep};

@@ -55,7 +55,7 @@ pub struct Audit {
 /// One motion of a [`Model`].
 pub struct Simulation {
     model: Model,
-    inner: runtime::Simulation,
+    pub(crate) inner: runtime::Simulation,
     events: Log,
 }
 

@@ -157,6 +157,12 @@ impl Chart {
         if let Some(shortest) = keys.iter_mut().min_by_key(|keys| keys.len()) {
             shortest.extend(self.mark_keys());
         }
+        // Where every line is alone in its panel and named by its axis, a legend would say nothing.
+        let named =
+            |(keys, panel): (&Vec<Key>, &Panel)| matches!(&keys[..], [key] if panel.y_label.starts_with(&key.label));
+        if keys.iter().zip(&self.panels).all(named) {
+            keys.iter_mut().for_each(Vec::clear);
+        }
         let left = area.left + 2.4 * text + sides.iter().map(|side| side.width(0.9 * text)).fold(0.0, f64::max);
         let right = area.right - keys.iter().map(|keys| legend::width(keys, text)).fold(0.0, f64::max);
         let x = self.x_axis((right - left) / (4.2 * text));
@@ -187,7 +193,7 @@ impl Chart {
         let key = |(index, marks): (usize, &Marks)| Key {
             label: marks.label.clone(),
             colour: mark_colour(index),
-            style: Style::Thin,
+            style: Style::Dashed,
         };
         self.marks.iter().enumerate().map(key)
     }

@@ -14,6 +14,10 @@ impl Picture {
         Self { width, height, rgb: vec![u8::MAX; 3 * width as usize * height as usize] }
     }
 
+    pub(crate) fn pixels(&self) -> &[[u8; 3]] {
+        self.rgb.as_chunks().0
+    }
+
     /// The bytes of a PNG file, with an ASCII comment near their start.
     pub fn png(&self, comment: &str) -> Vec<u8> {
         let mut bytes = Vec::new();

@@ -83,7 +83,7 @@ fn an_animation_decodes_to_its_frames() {
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         let dot =
             frame.buffer.iter().position(|&index| palette[3 * usize::from(index)..][..3] == [ink.0, ink.1, ink.2]);
-        places.push(dot.unwrap() % usize::from(frame.width));
+        places.push(usize::from(frame.left) + dot.unwrap() % usize::from(frame.width));
     }
     assert!(places.len() == 9 && places.windows(2).all(|pair| pair[1] > pair[0] + 50), "{places:?}");
 }

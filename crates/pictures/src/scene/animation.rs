@@ -59,7 +59,8 @@ impl Animation<'_> {
             picture.rgb.copy_from_slice(&backdrop.rgb);
             let mut canvas = Canvas::new(&mut picture);
             paint::items(&mut canvas, stage, &(self.items)(number));
-            canvas.text(caption, [TEXT, canvas.area().bottom - 1.2 * TEXT], TEXT, Align::Left, INK);
+            let centre = stage.rect.centre()[0];
+            canvas.text(caption, [centre - 2.5 * TEXT, stage.rect.top + TEXT], TEXT, Align::Left, INK);
             drop(canvas);
             let mut frame = changes(&picture, (number != numbers[0]).then_some(&previous), &mut nearest);
             std::mem::swap(&mut picture, &mut previous);
@@ -71,21 +72,32 @@ impl Animation<'_> {
     }
 }
 
+/// The smallest frame that turns `previous` into `picture`. Compressing is most of the cost, so the crop matters.
 fn changes(picture: &Picture, previous: Option<&Picture>, nearest: &mut Nearest) -> gif::Frame<'static> {
     let width = picture.width as usize;
-    let mut indices = vec![UNCHANGED; picture.rgb.len() / 3];
-    const RUN: usize = 32;
-    for (run, (indices, rgb)) in indices.chunks_mut(RUN).zip(picture.rgb.chunks(3 * RUN)).enumerate() {
-        if previous.is_none_or(|previous| previous.rgb[3 * RUN * run..][..rgb.len()] != *rgb) {
-            indices.iter_mut().zip(rgb.as_chunks().0).for_each(|(index, pixel)| *index = nearest.to(*pixel));
+    let row = |picture, y: usize| &Picture::pixels(picture)[y * width..][..width];
+    let mut spans = Vec::new();
+    for y in 0..picture.height as usize {
+        let (new, old) = (row(picture, y), previous.map(|previous| row(previous, y)));
+        let differs = |x: &usize| old.is_none_or(|old| old[*x] != new[*x]);
+        if old != Some(new) {
+            spans.extend(
+                (0..width).find(differs).zip((0..width).rfind(differs)).map(|(first, last)| (y, first..last + 1)),
+            );
         }
     }
-    let changed = |row: &[u8]| row.iter().any(|&index| index != UNCHANGED);
-    let top = indices.chunks(width).position(changed).unwrap_or(0);
-    let bottom = indices.chunks(width).rposition(changed).unwrap_or(0) + 1;
-    let rows = indices[top * width..bottom * width].to_vec();
-    let frame = gif::Frame::from_indexed_pixels(width as u16, (bottom - top) as u16, rows, Some(UNCHANGED));
-    gif::Frame { top: top as u16, dispose: gif::DisposalMethod::Keep, ..frame }
+    let (top, bottom) = (spans.first().map_or(0, |span| span.0), spans.last().map_or(0, |span| span.0) + 1);
+    let left = spans.iter().map(|span| span.1.start).min().unwrap_or(0);
+    let across = spans.iter().map(|span| span.1.end).max().unwrap_or(1) - left;
+    let mut indices = vec![UNCHANGED; across * (bottom - top)];
+    for (y, span) in spans {
+        let (new, old) = (row(picture, y), previous.map(|previous| row(previous, y)));
+        for x in span.filter(|&x| old.is_none_or(|old| old[x] != new[x])) {
+            indices[(y - top) * across + x - left] = nearest.to(new[x]);
+        }
+    }
+    let frame = gif::Frame::from_indexed_pixels(across as u16, (bottom - top) as u16, indices, Some(UNCHANGED));
+    gif::Frame { left: left as u16, top: top as u16, dispose: gif::DisposalMethod::Keep, ..frame }
 }
 
 /// The palette's nearest entry to each colour met so far, at six bits a channel.

@@ -45,6 +45,11 @@ pub struct RunRequest {
 }
 
 impl RunRequest {
+    /// The argument that [`main`] takes.
+    pub fn to_argument(&self) -> Result<String, Diagnostic> {
+        serde_json::to_string(self).map_err(|error| Diagnostic::error(format!("cannot pass on the flags: {error}")))
+    }
+
     /// The files, other than pictures, that the run would replace.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         ["trajectory.csv", "events.csv", SUMMARY]

@@ -148,9 +148,9 @@ fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<P
             None => groups.push((unit, size, vec![series])),
         }
     }
-    let panel = |(unit, _, mut series): (&str, f64, Vec<Series>)| {
-        let y_label = match &mut series[..] {
-            [only] => with_unit(&std::mem::take(&mut only.label), unit),
+    let panel = |(unit, _, series): (&str, f64, Vec<Series>)| {
+        let y_label = match &series[..] {
+            [only] => with_unit(&only.label, unit),
             _ if unit == "quaternion" => unit.into(),
             _ => with_unit(quantity(unit), unit),
         };

@@ -42,7 +42,7 @@ impl Film {
         let items = |index: usize| {
             let mut pose = start.clone();
             pose.move_to(rows[index]);
-            [mechanism.items(&pose), Mechanism::spin(&pose)].concat()
+            [mechanism.items(&pose), mechanism.spin(&pose)].concat()
         };
         let title = start.description().name.clone();
         let scene = Scene { title, keys: mechanism.keys(start), up: start.up(), items: Vec::new() };

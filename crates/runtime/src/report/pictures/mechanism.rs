@@ -1,12 +1,13 @@
 //! A pose of the mechanism, as the items of a scene.
 
+use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use dalembert_pictures::colour::{self, AXES, GREY, INK};
 use dalembert_pictures::{Colour, Item, Key, Point, Scene, Style};
 
 use super::pose::{Pose, distance};
-use crate::system::{Drawing, Stretch};
+use crate::system::{Description, Drawing, Frame, Stretch};
 
 const PALETTE: usize = 10;
 const SPRING: usize = 6;
@@ -60,6 +61,10 @@ fn arrows(pose: &Pose, frame: usize) -> impl Iterator<Item = Item> {
 pub(super) struct Mechanism {
     /// For each frame. Frames that are linked share a colour, and those fixed to the world are grey.
     colours: Vec<Colour>,
+    /// For each frame, how to draw the line from its parent.
+    links: Vec<Option<Style>>,
+    /// For each frame, whether a mass lies at its origin.
+    weighted: Vec<bool>,
     heaviest: f64,
 }
 
@@ -69,16 +74,17 @@ impl Mechanism {
         let frames = &description.frames;
         let linked_to = |frame: usize| frames[frame].parent.filter(|&parent| parent != 0 && frames[frame].rigid);
         let root = |frame: usize| std::iter::successors(Some(frame), |&frame| linked_to(frame)).last().unwrap_or(frame);
-        let mut parts = vec![None; frames.len()];
+        let (mut parts, mut weighted) = (vec![None; frames.len()], vec![false; frames.len()]);
         let (mut next, mut heaviest) = (PARTS.into_iter().cycle(), f64::MIN_POSITIVE);
         for drawing in &description.drawings {
-            if let Drawing::Body { frame, mass, .. } = *drawing {
+            if let Drawing::Body { frame, mass, center } = *drawing {
+                weighted[frame] = center.iter().all(|&slot| pose.constant(slot) == 0.0);
                 parts[root(frame)] = parts[root(frame)].or_else(|| next.next());
                 heaviest = heaviest.max(pose.constant(mass));
             }
         }
         let colour = |frame: usize| parts[root(frame)].map_or(GREY, |part| colour::series(part, PALETTE));
-        Self { colours: (0..frames.len()).map(colour).collect(), heaviest }
+        Self { colours: (0..frames.len()).map(colour).collect(), links: links(description), weighted, heaviest }
     }
 
     /// The legend of the things that a pose can show.
@@ -110,13 +116,9 @@ impl Mechanism {
         let description = pose.description();
         let mut items = Vec::new();
         for (index, frame) in description.frames.iter().enumerate() {
-            if let Some(parent) = frame.parent.filter(|&parent| parent != 0) {
-                let style = if frame.rigid { Style::Broad } else { Style::Thin };
-                items.push(Item::Line {
-                    points: vec![pose.origin(parent), pose.origin(index)],
-                    colour: self.colours[parent],
-                    style,
-                });
+            if let Some((parent, style)) = frame.parent.zip(self.links[index]) {
+                let points = vec![pose.origin(parent), pose.origin(index)];
+                items.push(Item::Line { points, colour: self.colours[parent], style });
             }
         }
         description.drawings.iter().for_each(|drawing| self.add(drawing, pose, &mut items));
@@ -124,22 +126,11 @@ impl Mechanism {
     }
 
     /// The axes of the bodies that are bare dots, whose turning would not show otherwise.
-    pub(super) fn spin(pose: &Pose) -> Vec<Item> {
+    pub(super) fn spin(&self, pose: &Pose) -> Vec<Item> {
         let description = pose.description();
-        let mut bare = vec![false; description.frames.len()];
-        for drawing in &description.drawings {
-            if let Drawing::Body { frame, center, .. } = *drawing {
-                bare[frame] = center.iter().all(|&slot| pose.constant(slot) == 0.0)
-                    && description.frames[frame].parent == Some(0)
-                    && pose.axes(frame) != pose.axes(0);
-            }
-        }
-        for drawing in &description.drawings {
-            if let Drawing::Box { frame, .. } | Drawing::Circle { frame, .. } | Drawing::Pulley { frame, .. } = *drawing
-            {
-                bare[frame] = false;
-            }
-        }
+        let turned = |frame: usize| description.frames[frame].parent == Some(0) && pose.axes(frame) != pose.axes(0);
+        let mut bare: Vec<bool> = (0..self.weighted.len()).map(|frame| self.weighted[frame] && turned(frame)).collect();
+        description.drawings.iter().filter_map(shaped_frame).for_each(|frame| bare[frame] = false);
         description.frames.iter().filter_map(|frame| frame.parent).for_each(|parent| bare[parent] = false);
         (0..bare.len()).filter(|&frame| bare[frame]).flat_map(|frame| arrows(pose, frame)).collect()
     }
@@ -163,6 +154,7 @@ impl Mechanism {
                     angle.map_or(0.0, |angle| pose.scene[angle]),
                 ));
             }
+            Drawing::Ball { frame, radius } if self.weighted[frame] && pose.constant(radius) == 0.0 => {}
             Drawing::Ball { frame, radius } => items.push(match (pose.constant(radius), self.colours[frame]) {
                 (0.0, colour) => Item::Dot { at: pose.origin(frame), size: 0.17, colour },
                 (radius, colour) => Item::Ball { centre: pose.origin(frame), radius, colour },
@@ -206,6 +198,29 @@ impl Mechanism {
         let spoke = Item::Line { points: vec![pose.origin(frame), corners[0]], colour, style: Style::Thin };
         [Item::Face { corners, colour }, spoke]
     }
+}
+
+fn shaped_frame(drawing: &Drawing) -> Option<usize> {
+    match *drawing {
+        Drawing::Box { frame, .. } | Drawing::Circle { frame, .. } | Drawing::Pulley { frame, .. } => Some(frame),
+        _ => None,
+    }
+}
+
+/// A frame fixed in its parent hangs on a bar, unless the parent has a shape of its own. A wall needs no line.
+fn links(description: &Description) -> Vec<Option<Style>> {
+    let shaped: HashSet<usize> = description.drawings.iter().filter_map(shaped_frame).collect();
+    let link = |frame: &Frame| {
+        let parent = frame.parent.filter(|&parent| parent != 0)?;
+        Some(if frame.rigid && !shaped.contains(&parent) { Style::Broad } else { Style::Thin })
+    };
+    let mut links: Vec<_> = description.frames.iter().map(link).collect();
+    for drawing in &description.drawings {
+        if let Drawing::Wall { frame, .. } = *drawing {
+            links[frame] = None;
+        }
+    }
+    links
 }
 
 fn arc(pose: &Pose, frame: usize, radius: f64, start: f64, sweep: f64) -> Vec<Point> {

@@ -39,14 +39,15 @@ impl Paths {
     pub(super) fn scene(&self, start: &Pose) -> Scene {
         let description = start.description();
         let mut items: Vec<Item> = Mechanism::new(start).items(start).into_iter().filter_map(faint).collect();
-        let mut keys = Vec::new();
+        let (mut keys, behind) = (Vec::new(), items.len());
         let backdrop = (!items.is_empty()).then_some(("start pose", GREY, Style::Thin));
         for (index, (frame, _, path)) in self.bodies.iter().enumerate() {
             let (points, colour) = (path.points(), colour::series(index, self.bodies.len()));
             for (end, style) in [(points.first(), Style::Rings), (points.last(), Style::Dots)] {
                 items.push(Item::Line { points: end.into_iter().copied().collect(), colour, style });
             }
-            items.push(Item::Path { points, colour });
+            // The first body, which is usually the main one, is drawn on top.
+            items.insert(behind, Item::Path { points, colour });
             keys.push(Key { label: description.frames[*frame].name.clone(), colour, style: Style::Line });
         }
         let marks = [("start", INK, Style::Rings), ("end", INK, Style::Dots)].into_iter().chain(backdrop);
