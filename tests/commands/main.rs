@@ -5,6 +5,7 @@ mod binary;
 mod desk;
 mod files;
 mod gallery;
+mod import;
 mod jack;
 mod library;
 mod manual;

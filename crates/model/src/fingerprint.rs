@@ -188,8 +188,8 @@ impl Hasher<'_> {
     fn coordinate(&mut self, coordinate: &Coordinate) {
         match coordinate {
             Coordinate::Scalar { initial, guess, rate } => self.expr(initial).tag(guess).exprs(rate),
-            Coordinate::Orientation { initial, rate, .. } => {
-                self.name("orientation").turns(initial).exprs(rate.iter().flatten())
+            Coordinate::Orientation { initial, guess, rate } => {
+                self.name("orientation").turns(initial).tag(guess).exprs(rate.iter().flatten())
             }
         };
     }

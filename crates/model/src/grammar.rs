@@ -91,6 +91,7 @@ pub(crate) const COORDINATE: &[Form] = &[
     &[
         must("orientation", ROTATION, "The start of a free 3-D rotation"),
         may("rate", VECTOR, "The angular velocity at the start, in the rotated axes"),
+        may("guess", Flag, "The start is solved for, nearest `orientation`"),
     ],
     &[must("guess", Expression, "The start is solved for, nearest this"), RATE],
     &[may("initial", Expression, "The start; default 0"), RATE],

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::number;
-
 /// In order of preference: a comma may be a decimal mark, and a space part of a name.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 
@@ -68,8 +66,10 @@ fn names(line: &str, separator: u8) -> Vec<String> {
     )
 }
 
-fn count_numbers(cells: &[String]) -> usize {
-    cells.iter().filter(|cell| number::read(cell).is_some()).count()
+/// Whether a cell is a number or, like `5 mm`, was probably meant as one, so that its row is data.
+pub(super) fn looks_numeric(cell: &str) -> bool {
+    let digits = cell.trim_start_matches(|c: char| !c.is_alphanumeric());
+    digits.starts_with(|c: char| c.is_ascii_digit()) && !digits.starts_with("1/")
 }
 
 /// How like a header a line is: wanted names in it, no numbers in it, rows under it, and three signs of a plain one.
@@ -95,7 +95,7 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
                 .iter()
                 .filter(|wanted| names.iter().any(|name| name.to_lowercase() == wanted.to_lowercase()))
                 .count();
-            let has_numbers = count_numbers(&names) > 0;
+            let has_numbers = names.iter().any(|name| looks_numeric(name));
             if filled > 1 && (matches > 0 || !has_numbers) {
                 let is_plain = (!line.starts_with('#'), separator != b' ', has_units || !are_units(&names));
                 let mut score = (matches, !has_numbers, rows, is_plain);

@@ -6,7 +6,7 @@ use std::{path::Path, sync::OnceLock};
 
 use dalembert_diagnostic::{Diagnostic, Place};
 
-use self::layout::{Layout, Rows};
+use self::layout::{Layout, Rows, looks_numeric};
 use crate::{
     Span, limits,
     number::{self, Written},
@@ -252,10 +252,4 @@ impl Csv {
             (seen.is_ok() && point != comma).then_some(if point { '.' } else { ',' })
         })
     }
-}
-
-/// Whether a cell that is no number was probably meant as one, like `5 mm`, so that its row must not be skipped.
-fn looks_numeric(cell: &str) -> bool {
-    let digits = cell.trim_start_matches(|c: char| !c.is_alphanumeric());
-    digits.starts_with(|c: char| c.is_ascii_digit()) && !digits.starts_with("1/")
 }

@@ -39,7 +39,7 @@ impl Reader<'_> {
         match fields.form() {
             "orientation" => Coordinate::Orientation {
                 initial: self.rotation(fields, "orientation", Allowed::CONSTANT),
-                guess: false,
+                guess: self.flag(fields.get("guess")),
                 rate: self.vector(fields, "rate", Allowed::CONSTANT),
             },
             key => Coordinate::Scalar {

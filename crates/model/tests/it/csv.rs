@@ -83,6 +83,11 @@ fn what_is_ambiguous_or_wrong_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_row_of_bad_numbers_is_not_taken_for_the_header() {
+    assert_eq!(Csv::parse(b"time,x\n(1.5),(2)\n0,0\n1,1\n", "d.csv", &["t"]).unwrap().names(), ["time", "x"]);
+}
+
+#[test]
 fn a_row_of_units_is_not_skipped_in_silence() {
     let csv = Csv::parse(b"t,x\ns,mm\n0,1\n", "d.csv", &["t"]).unwrap();
     assert!(says(&csv.warnings()[0], "SI") && csv.place(0).line == 3);
