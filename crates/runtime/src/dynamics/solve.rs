@@ -22,6 +22,8 @@ pub(super) struct Slide {
 pub(super) struct Solver {
     span: Span,
     has_pivots: bool,
+    /// The least independence of the pivots since it was last asked for.
+    least_independence: f64,
     sharing: Sharing,
     pub(super) slides: Vec<Slide>,
     /// For each slide, the whitened friction for each unit of normal force.
@@ -75,6 +77,7 @@ impl Dynamics {
             return;
         }
         self.solver.forget_pivots();
+        self.solver.least_independence = 1.0;
         // A failure here is met again, and reported, by the step.
         if self.solve_rows().is_ok() {
             let sliding = self.mode.grips.iter_mut().filter(|(_, grip)| *grip != Grip::Stuck);
@@ -82,6 +85,31 @@ impl Dynamics {
                 *grip = Grip::Sliding(slide.direction);
             }
         }
+    }
+
+    /// How near to a singular pose any evaluation has come, since the step began or this was last called.
+    pub(crate) fn take_least_independence(&mut self) -> f64 {
+        std::mem::replace(&mut self.solver.least_independence, 1.0)
+    }
+
+    /// After [`Self::begin_step`], how near the pose is to one at which the binding rows lose rank; 1 if it is far.
+    pub(crate) fn distance_from_singularity(&mut self) -> f64 {
+        const NEAR: f64 = 0.02;
+        let whitened = if self.is_free() { 1.0 } else { self.solver.span.independence() };
+        if whitened > NEAR {
+            return 1.0;
+        }
+        // Very unequal masses make whitened rows look dependent too, so ask the rows themselves.
+        let pivots = self.solver.span.pivots();
+        self.span.reset(self.layout.rates, pivots.len());
+        for (column, &pivot) in pivots.iter().enumerate() {
+            self.rows.push(self.mode.binding[pivot], 1.0, self.span.column_mut(column));
+            self.span.share_scale(column..column + 1);
+        }
+        self.span.choose(0);
+        self.span.factor();
+        let plain = if self.span.rank() < pivots.len() { 0.0 } else { self.span.independence() };
+        if plain > NEAR { 1.0 } else { plain.max(whitened) }
     }
 
     /// After [`Self::solve`], how far each closed contact is from pulling, then each stuck friction from slipping, if
@@ -122,6 +150,7 @@ impl Dynamics {
             solver.span.choose(self.links.constraint_rows.len());
         }
         solver.span.factor();
+        solver.least_independence = solver.least_independence.min(solver.span.independence());
         solver.sharing.reset(&solver.span);
 
         solver.slides.clear();

@@ -69,8 +69,7 @@ struct Suspect {
     before: Point,
     above: Option<Point>,
     below: Point,
-    /// Its rounding, and all of its noise.
-    rounding: f64,
+    /// Its noise.
     floor: f64,
 }
 
@@ -272,15 +271,21 @@ impl Scanner {
         let watch = *self.watch(index);
         let values = self.values(&watch);
         let curve = Curve::through(&values);
-        let (tail, swing) = (curve.tail(), curve.swing());
+        let swing = curve.swing();
+        // Its large values are rounded too, which only a shorter stretch keeps from hiding the small ones.
+        let tail = curve.tail().max(4.0 * f64::EPSILON * swing);
         let clearance = curve.mean() - swing;
         if watch.armed_in == self.epoch && watch.has_risen && clearance > 50.0 * tail {
             return 50.0 * tail / clearance;
         }
 
         let size = swing + curve.mean().abs();
-        let timing = swing * self.times[6].abs() / (self.times[6] - self.times[0]);
-        let rounding = self.rounding + f64::EPSILON * (16.0 * size + 2.0 * timing);
+        // Time is rounded too. Of the slopes between the samples, the one at which it matters is the nearest to zero.
+        let low = (0..6).min_by(|&a, &b| values[a].abs().total_cmp(&values[b].abs())).unwrap_or(0);
+        let timing =
+            ((values[low + 1] - values[low]) * self.times[low] / (self.times[low + 1] - self.times[low])).abs();
+        let timing = if timing.is_finite() { timing } else { 0.0 };
+        let rounding = self.rounding + f64::EPSILON * (4.0 * watch.shift().abs() + 2.0 * timing);
         let noise = match watch.cause {
             Cause::Gap(_) => 0.0,
             Cause::Slip(_) => dense.dynamics.creep_speed,
@@ -312,20 +317,13 @@ impl Scanner {
         }
         if is_wanted && (strain <= 1.0 || is_shortest) {
             let floor = if watch.is_hair_trigger && noise == 0.0 { 1e-10 * self.rounding } else { floor };
-            self.follow(dense, index, &values, &dips[..count], (rounding.min(floor), floor));
+            self.follow(dense, index, &values, &dips[..count], floor);
         }
         strain
     }
 
     /// Goes through a guard's samples and dips in order, to the first that is below zero.
-    fn follow(
-        &mut self,
-        dense: &mut Dense,
-        index: usize,
-        values: &[f64; 7],
-        dips: &[f64],
-        (rounding, floor): (f64, f64),
-    ) {
+    fn follow(&mut self, dense: &mut Dense, index: usize, values: &[f64; 7], dips: &[f64], floor: f64) {
         let watch = *self.watch(index);
         let (mut has_risen, mut before, mut above) = (watch.has_risen, (self.times[0], values[0]), None);
         let (mut dips, mut node) = (dips.iter().peekable(), 0);
@@ -340,7 +338,7 @@ impl Scanner {
             if watch.cause == Cause::Force {
                 self.doubts.extend((point.1 < -floor).then_some((point.0, index)));
             } else if point.1 < if has_risen { 0.0 } else { watch.base } - floor {
-                return self.suspects.push(Suspect { watch: index, before, above, below: point, rounding, floor });
+                return self.suspects.push(Suspect { watch: index, before, above, below: point, floor });
             }
             has_risen |= point.1 > floor;
             if has_risen && point.1 > 0.0 {
@@ -379,7 +377,7 @@ impl Scanner {
     }
 
     fn pin_down(&mut self, dense: &mut Dense, suspect: Suspect) -> Hit {
-        let Suspect { watch: index, mut above, mut below, rounding, floor, .. } = suspect;
+        let Suspect { watch: index, mut above, mut below, floor, .. } = suspect;
         let (watch, from) = (*self.watch(index), self.times[0]);
         let hit = |time, never_rose| Hit { time, cause: watch.cause, never_rose };
         if above.is_none() && watch.has_risen {
@@ -404,9 +402,10 @@ impl Scanner {
                 _ => {}
             }
         }
+        let width = floor.min(self.rounding) / 8.0;
         let value = |t| self.value_at(dense, index, t);
         match above {
-            Some(above) => hit(locate(value, above, below, 0.0, rounding / 8.0), false),
+            Some(above) => hit(locate(value, above, below, 0.0, width), false),
             None if level.1 < sunk => hit(from, true),
             None => hit(locate(value, level, below, sunk, floor / 2.0), true),
         }

@@ -57,6 +57,14 @@ impl Watch {
         Self { source, cause, armed_in: 0, base: 0.0, has_risen: false, noise: 0.0, is_hair_trigger: false }
     }
 
+    /// The constant that is added to the signal.
+    pub(super) fn shift(&self) -> f64 {
+        match self.source {
+            Source::Line { shift, .. } => shift,
+            Source::Spheres { reach, .. } => -reach,
+        }
+    }
+
     #[inline]
     pub(super) fn value(&self, signals: &[f64]) -> f64 {
         match self.source {

@@ -4,7 +4,7 @@ use super::{add_scaled, dot, norm, zero};
 
 /// A column that lies nearer than this to the span of the others, for its size, is redundant. Nearer a singular pose
 /// than this, rounding in the positions does more harm than leaving the row out for an instant.
-const INDEPENDENT: f64 = 1e-6;
+const INDEPENDENT: f64 = 4e-6;
 
 /// A chosen pivot is dropped, for one evaluation, only when it falls this far.
 const LOST: f64 = 1e-8;
@@ -120,6 +120,13 @@ impl Span {
             let inverse = 1.0 / upper[k];
             direction.iter_mut().for_each(|entry| *entry *= inverse);
         }
+    }
+
+    /// How near the pivots come to being dependent: 1 if they are orthogonal, 0 at a singular pose.
+    pub(crate) fn independence(&self) -> f64 {
+        let shares =
+            self.pivots().iter().enumerate().map(|(k, &pivot)| self.upper[k * self.rank + k] / self.scales[pivot]);
+        shares.fold(if self.lost > 0 { 0.0 } else { 1.0 }, f64::min)
     }
 
     /// Takes from `motion` its part in the span.

@@ -51,6 +51,20 @@ impl Accuracy {
         rest[layout.states] = if energy > 0.0 { per_step * energy.max(SMALLEST_SIZE.powi(2)) } else { f64::INFINITY };
     }
 
+    /// At a distance σ from a singular pose, the rounding of the positions moves them by ε/σ across the constraints,
+    /// and the rates by ε/σ². Projection takes that away again, so error control must not chase it.
+    pub(super) fn allow_for_singularity(&mut self, dynamics: &Dynamics, distance: f64) {
+        if distance < 1.0 {
+            let position = 20.0 * f64::EPSILON * dynamics.position_scale(1.0) / distance;
+            let rate = position / distance * largest(dynamics.rates());
+            let (positions, rest) = self.absolute.split_at_mut(self.layout.positions);
+            positions.iter_mut().for_each(|absolute| *absolute = absolute.max(position));
+            rest[..self.layout.rates].iter_mut().for_each(|absolute| *absolute = absolute.max(rate));
+            // The work of a driven constraint has that noise too.
+            rest[self.layout.rates + self.layout.states] *= (rate / (self.tolerance * PER_STEP)).max(1.0);
+        }
+    }
+
     pub(super) fn step_tolerance(&self) -> Tolerance<'_> {
         Tolerance { relative: self.per_step(), absolute: &self.absolute }
     }

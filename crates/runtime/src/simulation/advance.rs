@@ -110,6 +110,8 @@ impl Simulation {
         let start = self.time();
         self.state.copy_from_slice(self.dynamics.state());
         self.dynamics.begin_step();
+        let distance = self.dynamics.distance_from_singularity();
+        self.accuracy.allow_for_singularity(&self.dynamics, distance);
         if let Err(error) = self.try_step(limit, rows.next()) {
             self.dynamics.move_to(start, &self.state);
             let causes = self.why_no_step(error)?;
@@ -150,6 +152,8 @@ impl Simulation {
         if let Some(Hit { never_rose, .. }) = hit {
             let is_sudden = end - self.pile_up.last_event() < 0.1 * (self.stepper.interval().1 - start);
             self.note_progress(&causes, never_rose && is_sudden)?;
+            // Steps far longer than the time between events waste the scan, and round the dense output.
+            self.stepper.limit_next((16.0 * (end - start)).max(0.5 * (self.stepper.interval().1 - start)));
         }
         self.at_instant(&causes, Impacts::Now, observer)
     }
@@ -161,7 +165,10 @@ impl Simulation {
     /// Takes a step that passes error control, has dense output where that is needed, and stays near the rows.
     fn try_step(&mut self, limit: f64, next_row: f64) -> Result<(), StepError> {
         let is_bound = !self.dynamics.mode().binding.is_empty();
-        let allowance = if is_bound { self.drift(0.0).max(1.0) } else { 0.0 };
+        // What the start of the step already misses, as a redundant row may, is no fault of the step.
+        let missed = if is_bound { self.drift(0.0) } else { 0.0 };
+        let independence = self.dynamics.take_least_independence();
+        let mut near_misses = 0;
         for _ in 0..100 {
             self.stepper.step(&mut self.dynamics, limit, self.settings.max_step, &self.accuracy.step_tolerance())?;
             let (start, end) = self.stepper.interval();
@@ -173,14 +180,19 @@ impl Simulation {
             if !is_bound {
                 return Ok(());
             }
+            // A stage that falls almost on a singular pose is mostly noise, and error control may not see it.
+            if self.dynamics.take_least_independence() < 0.03 * independence && near_misses < 4 {
+                near_misses += 1;
+                self.stepper.retry(0.87);
+                continue;
+            }
             let drift = [0.25, 0.5, 0.75, 1.0].into_iter().fold(0.0, |worst: f64, share| {
                 self.dense().move_to(start + share * (end - start));
                 self.dynamics.normalise();
                 self.dynamics.load_involved_rows();
                 self.drift(worst)
             });
-            // What the start of the step already missed, such as redundant rows that disagree, is no fault of the step.
-            let excess = drift / if allowance > 1.0 { 2.0 * allowance } else { 1.0 };
+            let excess = (drift - missed).max(0.0) / (1.0 + missed);
             let factor = (0.9 * excess.powf(-1.0 / 8.0)).clamp(0.2, 10.0);
             if excess <= 1.0 {
                 self.stepper.limit_next(if end < limit { factor * (end - start) } else { f64::MAX });

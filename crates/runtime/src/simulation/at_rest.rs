@@ -6,11 +6,13 @@ use dalembert_system::{Diagnostic, Kernel, Start, System};
 
 use super::Simulation;
 use crate::analysis::rest;
-use crate::phrases::number;
+use crate::phrases::{coordinate_of_rate, number};
 use crate::start::{Setup, nearest_solution};
 
 /// A target counts as met within this, for the size of its terms.
 const MET: f64 = 1e-9;
+/// An acceleration above this is no rounding error, even of a very stiff model.
+const STANDING: f64 = 1e-2;
 /// Larger models are spared the eigenvalues that tell whether their start is stable.
 const MOST_RATES_JUDGED: usize = 60;
 
@@ -22,7 +24,9 @@ impl Simulation {
         if let Err(error) = simulation.come_to_rest(setup) {
             return Ok(Err(error));
         }
+        let balanced = simulation.accelerations();
         simulation.begin(setup)?;
+        simulation.check_standing(&balanced);
         Ok(Ok(simulation))
     }
 
@@ -45,6 +49,25 @@ impl Simulation {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
+        }
+    }
+
+    /// With friction, forces that balance are not always the only ones that the laws allow.
+    fn check_standing(&mut self, balanced: &[f64]) {
+        let errors = self.accelerations().into_iter().zip(balanced).map(|(found, balanced)| (found - balanced).abs());
+        if let Some((rate, error)) =
+            errors.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|worst| worst.1 > STANDING)
+        {
+            let coordinate = coordinate_of_rate(self.dynamics.description(), rate);
+            let (name, error) = (&coordinate.name, number(error));
+            let warning = Diagnostic::warning(format!(
+                "the forces can balance at the rest pose, but in a run `{name}` accelerates by {error}"
+            ));
+            self.warnings.push(
+                warning
+                    .at(&coordinate.place)
+                    .remedy("friction may hold it only when wedged: start elsewhere, or let a run settle"),
+            );
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod advance;
+mod at_rest;
 mod audit;
 mod contacts;
 mod failure;
@@ -66,20 +67,34 @@ pub struct Simulation {
 impl Simulation {
     /// Checks the constants and assembles the start. The errors are all faults of the input.
     pub fn new(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+        if setup.start.unwrap_or(system.description.settings.start) == Start::Equilibrium {
+            return Self::from_rest(system, setup);
+        }
+        let mut simulation = Self::assembled(system, setup)?;
+        simulation.begin(setup)?;
+        Ok(simulation)
+    }
+
+    /// A simulation whose state meets the constraints and targets, but has no mode yet.
+    fn assembled(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
         let mut simulation = Self::unplaced(system, setup, &[])?;
         let Self { dynamics, parameters, accuracy, warnings, .. } = &mut simulation;
         warnings.extend(start::assemble(dynamics, parameters, setup, &accuracy.thresholds(1.0))?);
-        //HOOK        if setup.start.unwrap_or(dynamics.description().settings.start) == Start::Equilibrium {
+        Ok(simulation)
+    }
+
+    /// Readies an assembled simulation to run.
+    fn begin(&mut self, setup: &Setup) -> Result<(), Vec<Diagnostic>> {
         //HOOK            let rest = crate::analysis::rest(&dynamics.system, &dynamics.constants, &mut dynamics.inputs);
         //HOOK            warnings.extend(rest.map_err(|error| vec![error])?);
         //HOOK            dynamics.take_branches();
         //HOOK        }
-        simulation.take_constants(setup)?;
-        simulation.leave_zeros();
-        simulation.arm_events();
-        simulation.enter(&[], true)?;
-        simulation.audit.begin(&simulation.dynamics);
-        Ok(simulation)
+        self.take_constants(setup)?;
+        self.leave_zeros();
+        self.arm_events();
+        self.enter(&[], true)?;
+        self.audit.begin(&self.dynamics);
+        Ok(())
     }
 
     /// A simulation with its constants and settings, but no state yet.

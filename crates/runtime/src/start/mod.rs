@@ -7,6 +7,7 @@ mod rates;
 mod settings;
 
 pub(crate) use assembly::assemble;
+pub(crate) use nearest::nearest_solution;
 pub(crate) use parameters::{Parameters, check};
 pub(crate) use settings::Settings;
 pub use settings::Setup;

@@ -11,7 +11,7 @@ type Vector = DVector<f64>;
 ///
 /// The slopes are central differences, since a target may be anything, such as a force that a contact solve gives.
 /// They steer only: the equations themselves are met to rounding.
-pub(super) fn nearest_solution(
+pub(crate) fn nearest_solution(
     count: usize,
     equations: &mut dyn FnMut(&[f64]) -> Vec<f64>,
     is_solved: &dyn Fn(&[f64]) -> bool,
