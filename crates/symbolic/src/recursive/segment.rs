@@ -124,7 +124,11 @@ impl Builder {
             |&k: &usize| axis[k].unsigned() == Expr::ONE && [axis[after(k).0], axis[after(k).1]] == [Expr::ZERO; 2];
         let (basis, axis, angle) = match (0..3).find(is_along) {
             Some(k) => (IDENTITY, k, axis[k] * angle),
-            None => (basis_about(axis), 2, angle),
+            None => {
+                let size = |k: &usize| axis[*k].as_constant().map_or(1.0, f64::abs);
+                let nearest = (0..3).max_by(|a, b| size(a).total_cmp(&size(b)))?;
+                (basis_about(axis, nearest), nearest, angle)
+            }
         };
         let (turn, axes) = (Turn::About { axis, angle }, product(&transpose(&basis), &on.axes));
         if angle.is_fixed() {
@@ -153,12 +157,15 @@ fn along_one_line(velocity: Vector) -> Option<(Vector, Expr)> {
     (are_fixed(&direction) && scale(rate, direction) == velocity).then_some((direction, rate))
 }
 
-/// A rotation whose third column is the unit vector `z`, whatever its direction: a reflection, mended by another.
-fn basis_about(z: Vector) -> Matrix {
-    let side = Expr::select(z[2], Expr::ONE, -Expr::ONE);
-    let normal = [z[0], z[1], z[2] + side];
-    let reflected = |k: usize| sub(IDENTITY[k], scale(z[k] / (side * normal[2]), normal));
-    transpose(&[reflected(0), scale(side, reflected(1)), z])
+/// A rotation whose column `k` is the unit vector `axis`, whatever its direction: a reflection, mended by another.
+/// It leaves alone any other axis along which `axis` has no part.
+fn basis_about(axis: Vector, k: usize) -> Matrix {
+    let ((i, j), side) = (after(k), Expr::select(axis[k], Expr::ONE, -Expr::ONE));
+    let normal = add(axis, scale(side, IDENTITY[k]));
+    let reflected = |i: usize| sub(IDENTITY[i], scale(axis[i] / (side * normal[k]), normal));
+    let mut columns = [axis; 3];
+    (columns[i], columns[j]) = (reflected(i), scale(side, reflected(j)));
+    transpose(&columns)
 }
 
 impl Mass {

@@ -1,3 +1,6 @@
+use std::fs;
+use std::process::Command;
+
 use dalembert_system::Description;
 
 use super::names::Scope;
@@ -22,4 +25,60 @@ fn text_stays_inside_comments_and_strings() {
     assert!(code.lines().filter(|line| line.contains("evil")).all(|line| line.starts_with("// ")));
     assert_eq!(literal.split_once("\"#").unwrap().1, ";\n}\n");
     assert!(!source.contains(['\r', '\u{202E}', '\u{85}']));
+}
+
+/// Compiles the model's Rust on its own, with warnings denied, and gives what `main`, which sees `model`, prints.
+fn run_generated(yaml: &str, main: &str) -> String {
+    let model = dalembert_model::parse(yaml, "awkward.yaml", "".as_ref()).unwrap();
+    let derived = crate::derive(&model).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("model.rs"), source(&derived.description, &derived.programs, "test")).unwrap();
+    fs::write(folder.path().join("main.rs"), format!("mod model;\nfn main() {{ {main} }}")).unwrap();
+
+    // Cargo keeps the libraries that this test was built from beside it.
+    let libraries = std::env::current_exe().unwrap().with_file_name("");
+    let is_system = |name: &str| name.starts_with("libdalembert_system-") && name.ends_with(".rlib");
+    let found =
+        fs::read_dir(&libraries).unwrap().flatten().filter(|entry| is_system(&entry.file_name().to_string_lossy()));
+    let newest = found.max_by_key(|entry| entry.metadata().unwrap().modified().unwrap()).unwrap().path();
+    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    rustc.current_dir(&folder).args(["main.rs", "--edition=2021", "-Dwarnings", "-Funsafe_code", "-L"]).arg(libraries);
+    let built = rustc.arg(format!("--extern=dalembert_system={}", newest.display())).output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    String::from_utf8(Command::new(folder.path().join("main")).output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn a_model_with_awkward_names_compiles_alone_and_is_right() {
+    let yaml = r##"
+description: "*/ \"# \n```\npanic!()\n```"
+parameters: {self: 1, Self: 2, fn: 3, θ₁: 4, θ1: 5, f64: 1, T: 1, None: 1, out: 1, e5: 1, c20: 1, sin_x: 1, kept: 1}
+coordinates: {x: 1, x_dot: 0}
+kinetic_energy: (der(x)^2 + der(x_dot)^2) / 2
+potential_energy: (self + Self + fn + θ₁ + θ1 + f64) * x^2 / 2
+tables: {line: {points: [[0, 0], [1, 2]]}}
+loads:
+  push: {coordinate: x_dot, force: T*sin(x) + None*x^2.5 + out*abs(t - 3) + e5*line(x) + c20*atan2(x, t) + sin_x*log(x) + kept*t}
+"##;
+    let main = r#"let mut dynamics = model::dynamics().unwrap();
+        dynamics.set_parameter("θ₁", 14.0).unwrap();
+        print!("{:?}", dynamics.accelerations(1.0, &[4.0, 0.0, 0.0, 0.0]).unwrap());"#;
+    let found: [f64; 2] = serde_json::from_str(&run_generated(yaml, main)).unwrap();
+    assert_eq!(found[0], -26.0 * 4.0);
+    assert!((found[1] - (4f64.sin() + 32.0 + 2.0 + 8.0 + 4f64.atan() + 4f64.ln() + 1.0)).abs() < 1e-13);
+}
+
+#[test]
+fn a_function_in_several_parts_is_right() {
+    const COUNT: usize = 700;
+    let definitions: String = (1..=COUNT).map(|i| format!("  d{i}: sin(d{}) * x + cos(d{})\n", i - 1, i / 2)).collect();
+    let yaml = format!(
+        "coordinates: {{x: 0}}\nkinetic_energy: der(x)^2 / 2\nloads: {{push: {{coordinate: x, force: d{COUNT}}}}}\n\
+         definitions:\n  d0: t\n{definitions}"
+    );
+    let main = r#"assert!(include_str!("model.rs").contains("derivative_part_1"));
+        print!("{}", model::dynamics().unwrap().accelerations(0.5, &[0.3, 0.0]).unwrap()[0]);"#;
+    let mut d = vec![0.5f64];
+    (1..=COUNT).for_each(|i| d.push(d[i - 1].sin() * 0.3 + d[i / 2].cos()));
+    assert!((run_generated(&yaml, main).parse::<f64>().unwrap() - d[COUNT]).abs() < 1e-13);
 }

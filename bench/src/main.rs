@@ -1,0 +1,111 @@
+//! The benchmarks of `cargo xtask bench`. To add one, write a module with a `run` and list it in [`BENCHMARKS`].
+
+mod cables;
+mod chains;
+mod dynamics;
+mod jack;
+mod report;
+mod scaling;
+mod startup;
+mod timing;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+
+use report::Report;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Benchmark = fn(&Options) -> Result<Report>;
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[("jack", jack::run), ("dynamics", dynamics::run), ("scaling", scaling::run), ("cables", cables::run)];
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench", about = "Runs the benchmarks, beside the peers that are installed")]
+struct Options {
+    /// The benchmarks to run [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|benchmark| benchmark.0)))]
+    names: Vec<String>,
+    /// Print one JSON document, and the tables on standard error
+    #[arg(long)]
+    json: bool,
+    /// The folder of the peers' scripts; without it no peer runs
+    #[arg(long, env = "DALEMBERT_PEERS", value_name = "FOLDER")]
+    peers: Option<PathBuf>,
+    /// The Python in which the peers are installed
+    #[arg(long, env = "DALEMBERT_PYTHON", default_value = "python3")]
+    python: PathBuf,
+    /// Only these peers of `dynamics` [default: all, but SymPy only up to five links]
+    #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
+    peer: Vec<String>,
+    /// Only these cases of `dynamics`
+    #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
+    case: Vec<String>,
+    /// Where compiled code is kept between runs
+    #[arg(long, value_name = "FOLDER", default_value_os_t = root().join("target/bench"))]
+    build_dir: PathBuf,
+    /// Measure one model's start in this fresh process
+    #[arg(long, hide = true)]
+    startup: Option<PathBuf>,
+}
+
+impl Options {
+    /// The command that runs one of the peers' scripts, if their folder is given.
+    fn peer_script(&self, script: &str) -> Result<Option<Command>> {
+        let Some(path) = self.peers.as_ref().map(|folder| folder.join(script)) else { return Ok(None) };
+        if !path.is_file() {
+            return Err(format!("there is no {}: check --peers", path.display()).into());
+        }
+        let mut command = Command::new(&self.python);
+        command.arg(path);
+        Ok(Some(command))
+    }
+}
+
+/// The top folder of the checkout.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate lies in the checkout")
+}
+
+/// The JSON that a command prints. The error holds what it wrote to standard error.
+fn json_from<T: serde::de::DeserializeOwned>(command: &mut Command) -> Result<T> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| format!("cannot run {program}: {error}"))?;
+    let failed = |_| format!("{program} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into();
+    serde_json::from_slice(&output.stdout).map_err(failed)
+}
+
+fn run(options: &Options) -> Result<()> {
+    if let Some(model) = &options.startup {
+        return startup::print(model);
+    }
+    std::fs::create_dir_all(&options.build_dir)?;
+    let mut results = Vec::new();
+    for (name, benchmark) in BENCHMARKS {
+        if options.names.is_empty() || options.names.iter().any(|asked| asked == name) {
+            let report = benchmark(options).map_err(|error| format!("{name}: {error}"))?;
+            let text = format!("## {name}\n\n{}", report.text);
+            if options.json {
+                eprintln!("{text}")
+            } else {
+                println!("{text}")
+            }
+            results.extend(report.results.into_iter().map(|mut result| {
+                result["benchmark"] = (*name).into();
+                result
+            }));
+        }
+    }
+    if options.json {
+        println!("{:#}", serde_json::json!({"results": results}));
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}

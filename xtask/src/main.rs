@@ -1,0 +1,63 @@
+//! `cargo xtask`: the commands of a checkout. It must build when `generated/` does not.
+
+mod derive;
+mod run;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+use dalembert_runtime::report::Console;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask", about = "The commands of a dalembert checkout")]
+enum Task {
+    /// Derive models/*.yaml, and write their Rust to generated/
+    Derive(derive::Derive),
+    /// Derive a model if needed, compile its generated code, integrate and draw
+    Run(Box<run::Run>),
+    /// Run the benchmarks, beside the peers that are installed
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+fn main() -> ExitCode {
+    match Task::parse() {
+        Task::Derive(derive) => Console::new(false).finish(derive.execute()),
+        Task::Run(run) => run.execute(),
+        Task::Bench { arguments } => {
+            hand_over(cargo("run").args(["--release", "--package", "dalembert-bench", "--"]).args(arguments))
+        }
+    }
+}
+
+/// The top folder of the checkout.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the checkout")
+}
+
+/// A cargo command on this workspace, run from the user's own folder.
+fn cargo(subcommand: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.arg(subcommand).arg("--manifest-path").arg(root().join("Cargo.toml"));
+    command
+}
+
+/// Runs a command, and ends as it does. Where it can, it takes this process's place, and so gets its signals.
+fn hand_over(command: &mut Command) -> ExitCode {
+    #[cfg(unix)]
+    let ended: std::io::Result<std::process::ExitStatus> = Err(std::os::unix::process::CommandExt::exec(command));
+    #[cfg(not(unix))]
+    let ended = command.status();
+    match ended {
+        Ok(status) => ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)),
+        Err(error) => {
+            eprintln!("error: cannot run {}: {error}", command.get_program().display());
+            ExitCode::FAILURE
+        }
+    }
+}
