@@ -27,8 +27,10 @@ pub(crate) fn build(
 
     let mut kernels = stepping_kernels(lowering, dynamics, &motion);
     kernels.push((Kernel::Momentum, momentum));
-    let roots = kernels.iter().flat_map(|(_, outputs)| outputs).chain(&lowering.guards);
-    let needed = lowering.frozen.needed_by(roots.map(|&root| lowering.variables.real(root)).collect());
+    // A switch in a frame is located even where no force follows from it, so that a jump in a position is noticed.
+    let roots =
+        kernels.iter().flat_map(|(_, outputs)| outputs).chain(&lowering.guards).copied().chain(lowering.tree.joints());
+    let needed = lowering.frozen.needed_by(roots.map(|root| lowering.variables.real(root)).collect());
     let inputs = declare_inputs(lowering, &needed, &structural);
     kernels.push((Kernel::Guards, lowering.guards.clone()));
     kernels.extend(reporting_kernels(lowering));
@@ -53,7 +55,9 @@ pub(crate) fn build(
 /// For each switch and lookup, whether the rates may have to jump when it changes.
 fn structural_choices(lowering: &mut Lowering, dynamics: &Dynamics) -> Vec<bool> {
     let rows = lowering.rows.equations.iter().flat_map(crate::RowEquation::outputs);
-    let used = lowering.frozen.needed_by(rows.chain([dynamics.kinetic, dynamics.potential]).collect());
+    let used = lowering
+        .frozen
+        .needed_by(rows.chain(lowering.tree.joints()).chain([dynamics.kinetic, dynamics.potential]).collect());
     used.into_iter().zip(&lowering.frozen.entries).map(|(used, entry)| used && !entry.gentle).collect()
 }
 

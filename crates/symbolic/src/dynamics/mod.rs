@@ -6,7 +6,7 @@ mod inertia;
 mod lagrangian;
 mod solve;
 
-use dalembert_expr::{Expr, Kind, operation_count};
+use dalembert_expr::{Expr, Graph, Kind, operation_count};
 use dalembert_system::Diagnostic;
 
 use self::bodies::Bodies;
@@ -129,7 +129,10 @@ impl Dynamics {
         }
 
         let Lowering { tree, variables, .. } = lowering;
-        self.bodies.add_mass(tree, rates, &mut mass);
+        if let Err(nodes) = self.bodies.add_mass(tree, rates, &mut mass) {
+            refuse_huge_mass(lowering, nodes);
+            return Motion { terms: None, accelerations: None };
+        }
         mass.0.values_mut().for_each(|entry| *entry = variables.real(*entry));
         mass.0.retain(|_, entry| !entry.is_zero());
         let needed = self.bodies.needed_forces(tree, variables, Along::Coasting);
@@ -149,6 +152,14 @@ impl Motion {
     pub(crate) fn is_quadratic(&self) -> bool {
         self.terms.iter().flat_map(|(mass, _)| mass.0.values()).all(|entry| !entry.depends_on(Kind::Rate))
     }
+}
+
+fn refuse_huge_mass(lowering: &mut Lowering, nodes: usize) {
+    let limit = Graph::DEFAULT_LIMIT;
+    let error =
+        Diagnostic::error(format!("the mass matrix would need about {nodes} graph nodes, and the limit is {limit}"));
+    let remedy = "use fewer links in a row: the matrix grows as their square, and constraints and contacts need it";
+    lowering.refuse(lowering.model.coordinates.entries()[0].span, error.remedy(remedy));
 }
 
 fn refuse_missing_inertia(lowering: &mut Lowering, mass: &MassMatrix) {

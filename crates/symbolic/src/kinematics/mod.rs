@@ -7,7 +7,7 @@
 mod joint;
 mod pose;
 
-use dalembert_expr::Map;
+use dalembert_expr::{Expr, Map};
 
 pub(crate) use self::joint::Joint;
 use self::pose::Pose;
@@ -30,7 +30,8 @@ pub(crate) struct Link {
     pub(crate) spin: Vec3,
     /// The first link of the rigid piece to which this one belongs.
     pub(crate) piece: LinkId,
-    depth: usize,
+    /// How many links lie between the world and this one, itself included.
+    pub(crate) depth: usize,
 }
 
 pub(crate) struct Tree {
@@ -61,6 +62,11 @@ impl Tree {
         let piece = if joint.real(variables).is_fixed() { above.piece } else { id };
         self.links.push(Link { parent, joint, rotation, velocity, spin, piece, depth: above.depth + 1 });
         id
+    }
+
+    /// Every entry of every joint's translation and rotation.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = Expr> {
+        self.links.iter().flat_map(|link| link.joint.offset().0.into_iter().chain(link.rotation.entries()))
     }
 
     pub(crate) fn common_ancestor(&self, mut a: LinkId, mut b: LinkId) -> LinkId {

@@ -196,7 +196,8 @@ fn winches_and_idle_pulleys_turn_with_the_cable() {
     let mut rig = Rig::new(
         "coordinates: {y: -5, drum: 0}
 kinetic_energy: der(y)^2 + der(drum)^2
-frames: {hook: {translate: [0.1, y]}, top: {translate: [0.3, 0]}, winch: {translate: [0.6, -9], rotate: drum}}
+frames: {hook: {translate: [0.1, y]}, top: {translate: [0.3, 0]}, shaft: {translate: [0.6, -9, 1], rotate: drum},
+  winch: {parent: shaft, translate: [0, 0, -1]}}
 cables:
   rope:
     path:

@@ -48,6 +48,12 @@ loads: {push: {coordinate: x, force: step(abs(y) - 2)}}",
 }
 
 #[test]
+fn a_switch_in_a_frame_is_located_although_no_force_follows_from_it() {
+    let rig = particle("frames: {base: {translate: [step(t - 1), 0]}}");
+    assert!(matches!(&rig.description().switches[..], [switch] if switch.structural));
+}
+
+#[test]
 fn roots_stay_finite_past_a_frozen_switch_and_at_rest() {
     let mut rig = particle(
         "loads:

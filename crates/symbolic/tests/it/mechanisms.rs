@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use dalembert_system::{Kernel, Outcome};
+use dalembert_expr::Graph;
+use dalembert_symbolic::{Derived, derive};
+use dalembert_system::{Diagnostic, Kernel, Outcome};
 use fastrand::Rng;
 use nalgebra::{Matrix3, Vector3};
 
@@ -186,6 +188,30 @@ fn the_hamiltonian_changes_at_the_power() {
             assert_near(&[rig.rate_of("energy.total")], &[rig.terms().power], 1e-8, &text);
         }
     }
+}
+
+fn chain(links: usize, rest: &str) -> Result<Derived, Vec<Diagnostic>> {
+    let (mut coordinates, mut frames, mut bodies) = <(String, String, String)>::default();
+    for i in 1..=links {
+        let (parent, axis) = (i - 1, ["x", "y", "z"][i % 3]);
+        write!(coordinates, "q{i}: 0, ").unwrap();
+        write!(frames, "f{i}: {{parent: f{parent}, translate: [0.1, 1, 0.2], rotate: {{{axis}: q{i}}}}}, ").unwrap();
+        write!(bodies, "f{i}: {{mass: 1, inertia: 1}}, ").unwrap();
+    }
+    let text = format!("coordinates: {{{coordinates}}}\nframes: {{f0: {{}}, {frames}}}\nbodies: {{{bodies}}}\n{rest}");
+    derive(&dalembert_model::parse(&text, "chain.yaml", ".".as_ref())?)
+}
+
+#[test]
+fn ten_times_the_links_take_about_ten_times_the_nodes() {
+    let nodes = |links| chain(links, "gravity: [0, -9]").unwrap().graph.enter(Graph::node_count).unwrap();
+    assert!(nodes(500) < 11 * nodes(50));
+}
+
+#[test]
+fn a_mass_matrix_that_would_not_fit_is_refused_before_it_is_built() {
+    let errors = chain(1000, "contacts: {floor: {gap: f1000.y}}").unwrap_err();
+    assert!(errors[0].message.starts_with("the mass matrix would need about"), "{}", errors[0]);
 }
 
 #[test]

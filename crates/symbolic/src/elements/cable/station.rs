@@ -4,7 +4,7 @@ use dalembert_expr::Expr;
 use dalembert_model::{self as model, Frame, Id, Span, StationKind, Wrap};
 use dalembert_system::Requirement;
 
-use crate::kinematics::{Joint, LinkId};
+use crate::kinematics::{Joint, Link, LinkId, WORLD};
 use crate::lowering::Lowering;
 use crate::vector::Vec3;
 
@@ -44,10 +44,7 @@ impl Station {
         let name = lowering.frame_name(station.frame).to_owned();
         let what = format!("radius at `{name}`");
         let radius = circle.map_or(Expr::ZERO, |(radius, _)| lowering.constant(radius, Requirement::Positive, &what));
-        let (mut carrier, mut turn) = (lowering.link(station.frame), Expr::ZERO);
-        while let Joint::Turn { axis: 2, angle } = lowering.tree.links[carrier].joint {
-            (carrier, turn) = (lowering.tree.links[carrier].parent, turn + angle);
-        }
+        let (carrier, turn) = unturned(lowering, lowering.link(station.frame));
         let clockwise = matches!(circle, Some((_, Wrap::Cw)));
         Self { frame: station.frame, name, span: station.span, role, carrier, turn, radius, clockwise }
     }
@@ -76,6 +73,22 @@ impl Station {
         };
         format!("the {noun} `{}`", self.name)
     }
+}
+
+/// The link as it would be without its last turns about z, and their sum. A shift along z between them changes nothing.
+fn unturned(lowering: &mut Lowering, link: LinkId) -> (LinkId, Expr) {
+    let (mut base, mut turn, mut shift) = (link, Expr::ZERO, Vec3::ZERO);
+    let mut last = (link, shift);
+    while base != WORLD {
+        let Link { joint, parent, .. } = lowering.tree.links[base];
+        match joint {
+            Joint::Turn { axis: 2, angle } => (turn, last) = (turn + angle, (parent, shift)),
+            Joint::Translate(offset) if offset[0].is_zero() && offset[1].is_zero() => shift += offset,
+            _ => break,
+        }
+        base = parent;
+    }
+    (lowering.tree.attach(last.0, Joint::Translate(last.1), &mut lowering.variables), turn)
 }
 
 /// A vector of the xy plane, turned a right angle clockwise.
