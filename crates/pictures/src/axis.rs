@@ -26,7 +26,7 @@ impl Axis {
     pub(crate) fn new(range: Option<[f64; 2]>, margin: f64, ticks: f64) -> Self {
         let [low, high] = widened(range.unwrap_or([0.0, 1.0]));
         let (low, high) = (low - margin * (high - low), high + margin * (high - low));
-        let (digit, power) = round_step((high - low) / ticks.max(3.0));
+        let (digit, power) = round_step((high - low) / ticks.max(5.0));
         let step = digit * 10f64.powi(power);
         let size = low.abs().max(high.abs());
         // A narrow range far from zero is labelled from a round value inside it.
@@ -119,6 +119,18 @@ impl Plot {
     pub(crate) fn pixel(&self, [x, y]: [f64; 2]) -> Pixel {
         let Rect { left, bottom, .. } = self.rect;
         [left + self.x.fraction(x) * self.rect.width(), bottom - self.y.fraction(y) * self.rect.height()]
+    }
+
+    /// Widens one axis so that both have one scale, if they differ by no more than a factor of ten.
+    pub(crate) fn equalise(&mut self) {
+        let sides = [self.rect.width(), self.rect.height()];
+        let scales = [(self.x.high - self.x.low) / sides[0], (self.y.high - self.y.low) / sides[1]];
+        if (0.1..=10.0).contains(&(scales[0] / scales[1])) {
+            for (axis, side) in [&mut self.x, &mut self.y].into_iter().zip(sides) {
+                let (middle, half) = (axis.low.midpoint(axis.high), scales[0].max(scales[1]) * side / 2.0);
+                *axis = Axis::new(Some([middle - half, middle + half]), 0.0, side / (4.2 * self.text));
+            }
+        }
     }
 
     fn columns(&self) -> impl Iterator<Item = (f64, &str)> {

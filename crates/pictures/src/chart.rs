@@ -120,12 +120,21 @@ impl Panel {
 impl Chart {
     /// Draws it.
     pub fn draw(&self) -> Picture {
+        self.draw_scaled(false)
+    }
+
+    /// Draws it with one scale for both axes, unless that would flatten it to a sliver.
+    pub fn draw_to_scale(&self) -> Picture {
+        self.draw_scaled(true)
+    }
+
+    fn draw_scaled(&self, equal: bool) -> Picture {
         let count = self.panels.len().max(1) as f64;
         let mut picture = Picture::blank(WIDTH, TITLE + FOOT + count * (270.0 + 410.0 / count + GAP) - GAP);
         let mut canvas = Canvas::new(&mut picture);
         let area = canvas.area();
         axis::title(&mut canvas, &self.title, area, TEXT);
-        self.draw_panels(&mut canvas, Rect { top: TITLE, ..area }, TEXT);
+        self.draw_panels(&mut canvas, Rect { top: TITLE, ..area }, TEXT, equal && self.panels.len() == 1);
         drop(canvas);
         picture
     }
@@ -142,13 +151,13 @@ impl Chart {
             let (left, top) = ((index % columns) as f64 * width, TITLE + (index / columns) as f64 * height);
             let cell = Rect::new(left, top, left + width, top + height);
             axis::title(&mut canvas, &chart.title, cell, 0.85 * text);
-            chart.draw_panels(&mut canvas, Rect { top: top + 2.0 * text, ..cell }, text);
+            chart.draw_panels(&mut canvas, Rect { top: top + 2.0 * text, ..cell }, text, false);
         }
         drop(canvas);
         picture
     }
 
-    fn draw_panels(&self, canvas: &mut Canvas, area: Rect, text: f64) {
+    fn draw_panels(&self, canvas: &mut Canvas, area: Rect, text: f64, equal: bool) {
         let count = self.panels.len() as f64;
         let height = (area.height() - FOOT + GAP) / count - GAP;
         let sides = self.panels.iter().map(|panel| Axis::new(extremes(panel.values(1)), 0.06, height / (2.0 * text)));
@@ -169,7 +178,10 @@ impl Chart {
         for (index, ((panel, y), keys)) in self.panels.iter().zip(sides).zip(keys).enumerate() {
             let top = (area.top + index as f64 * (height + GAP)).round();
             let rect = Rect::new(left.round(), top, right.round(), top + height.round());
-            let plot = Plot { rect, x: x.clone(), y, text };
+            let mut plot = Plot { rect, x: x.clone(), y, text };
+            if equal {
+                plot.equalise();
+            }
             canvas.within(rect, |canvas| self.draw_data(canvas, &plot, panel));
             plot.side(canvas, &panel.y_label, area.left + 1.1 * text);
             legend::draw(canvas, &keys, rect, text);

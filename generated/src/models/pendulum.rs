@@ -47,48 +47,50 @@ mod equations {
 
     /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
     ///
-    /// Operations: 5.
+    /// Operations: 6.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..9], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..10], &mut out[..3]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
-        let c7 = constants[7]; // g*m*l
-        let c8 = constants[8]; // 1/(l*m*l)
+        let torque = constants[3];
+        let c8 = constants[8]; // g*m*l
+        let c9 = constants[9]; // 1/(l*m*l)
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[0] = theta_dot; // der(theta)
-        out[1] = -(c8 * (c7 * sin_theta)); // der(der(theta))
-        out[2] = T::of(0.0); // power
+        out[2] = torque * theta_dot; // power
+        out[1] = c9 * T::fma(-c8, sin_theta, torque); // der(der(theta))
     }
 
     /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
     ///
-    /// Operations: 4.
+    /// Operations: 5.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..10], &mut out[..4]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..4]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
-        let c7 = constants[7]; // g*m*l
-        let c9 = constants[9]; // l*m*l
+        let torque = constants[3];
+        let c8 = constants[8]; // g*m*l
+        let c10 = constants[10]; // l*m*l
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[0] = theta_dot; // der(theta)
-        out[1] = -(c7 * sin_theta); // the force on der(theta)
-        out[2] = T::of(0.0); // power
-        out[3] = c9; // M[der(theta), der(theta)]
+        out[2] = torque * theta_dot; // power
+        out[1] = T::fma(-c8, sin_theta, torque); // the force on der(theta)
+        out[3] = c10; // M[der(theta), der(theta)]
     }
 
     /// The kinetic and potential energy, and the Hamiltonian.
     ///
     /// Operations: 8.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..10], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..3]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
-        let c7 = constants[7]; // g*m*l
-        let c9 = constants[9]; // l*m*l
+        let c8 = constants[8]; // g*m*l
+        let c10 = constants[10]; // l*m*l
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e8 = T::of(0.5) * (theta_dot * (c9 * theta_dot));
+        let e8 = T::of(0.5) * (theta_dot * (c10 * theta_dot));
         out[0] = e8; // energy.kinetic
-        let e10 = c7 * cos_theta;
+        let e10 = c8 * cos_theta;
         out[2] = e8 - e10; // energy.total
         out[1] = -e10; // energy.potential
     }
@@ -97,19 +99,19 @@ mod equations {
     ///
     /// Operations: 10.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..10], &mut out[..8]);
+        let (inputs, constants, out) = (&inputs[..4], &constants[..11], &mut out[..8]);
         let t = inputs[0];
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let l = constants[1];
-        let c7 = constants[7]; // g*m*l
-        let c9 = constants[9]; // l*m*l
+        let c8 = constants[8]; // g*m*l
+        let c10 = constants[10]; // l*m*l
         out[1] = theta; // theta
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[2] = theta_dot; // der(theta)
-        let e10 = T::of(0.5) * (theta_dot * (c9 * theta_dot));
+        let e10 = T::of(0.5) * (theta_dot * (c10 * theta_dot));
         out[3] = e10; // energy.kinetic
-        let e12 = c7 * cos_theta;
+        let e12 = c8 * cos_theta;
         out[5] = e10 - e12; // energy.total
         out[0] = t; // t
         out[4] = -e12; // energy.potential
@@ -166,27 +168,29 @@ mod equations {
 
     /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 8.
+    /// Operations: 9.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..10]);
+        let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..11]);
         let m = inputs[0];
         let l = inputs[1];
         let g = inputs[2];
-        let e3 = T::select(inputs[3], m, T::of(1.0));
+        let torque = inputs[3];
+        let e3 = T::select(inputs[4], m, T::of(1.0));
         out[0] = e3; // m
-        let e7 = T::select(inputs[4], l, T::of(0.5));
+        let e7 = T::select(inputs[5], l, T::of(0.5));
         out[1] = e7; // l
-        let e11 = T::select(inputs[5], g, T::of(9.81));
+        let e11 = T::select(inputs[6], g, T::of(9.81));
         out[2] = e11; // g
-        let e12 = e3 * e7;
-        out[7] = e11 * e12; // g*m*l
-        let e14 = e7 * e12;
-        out[9] = e14; // l*m*l
-        out[8] = T::of(1.0) / e14; // 1/(l*m*l)
-        out[3] = T::of(1.0471975511965976);
-        out[4] = T::of(5.0);
-        out[5] = T::of(0.0);
-        out[6] = -e11; // -g
+        out[6] = T::of(0.0);
+        out[3] = T::select(inputs[7], torque, T::of(0.0)); // torque
+        let e16 = e3 * e7;
+        out[8] = e11 * e16; // g*m*l
+        let e18 = e7 * e16;
+        out[10] = e18; // l*m*l
+        out[9] = T::of(1.0) / e18; // 1/(l*m*l)
+        out[4] = T::of(1.0471975511965976);
+        out[5] = T::of(5.0);
+        out[7] = -e11; // -g
     }
 
     const DESCRIPTION: &str = r#"{
@@ -194,14 +198,15 @@ mod equations {
         "name": "pendulum",
         "summary": "A mass on a light rod, let go from 60 degrees",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "kernels": [["Constants",10],["Derivative",3],["Terms",4],["Energy",3],["Outputs",8],["Scene",36]],
+        "kernels": [["Constants",11],["Derivative",3],["Terms",4],["Energy",3],["Outputs",8],["Scene",36]],
         "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81}"}},
-            {"name":"l","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81}"}},
-            {"name":"g","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":28,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81}"}}
+            {"name":"m","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
+            {"name":"l","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
+            {"name":"g","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":28,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
+            {"name":"torque","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":37,"width":6,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}}
         ],
         "coordinates": [
-            {"name":"theta","initial":[3],"guessed":false,"rate":null,"place":{"file":"models/pendulum.yaml","line":4,"column":3,"width":5,"text":"  theta: 60 deg"}}
+            {"name":"theta","initial":[4],"guessed":false,"rate":null,"place":{"file":"models/pendulum.yaml","line":4,"column":3,"width":5,"text":"  theta: 60 deg"}}
         ],
         "states": [],
         "mass_entries": [[0,0]],
@@ -217,11 +222,12 @@ mod equations {
         "limits": [],
         "targets": [],
         "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":17,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `l`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":23,"width":3,"text":"parameters: {m: 1, l: 0.5, g: 9.81}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":31,"width":4,"text":"parameters: {m: 1, l: 0.5, g: 9.81}"}},
+            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":17,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
+            {"value":1,"must_be":"Finite","subject":"the value of `l`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":23,"width":3,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
+            {"value":2,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":31,"width":4,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
+            {"value":3,"must_be":"Finite","subject":"the value of `torque`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":45,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
             {"value":0,"must_be":"NotNegative","subject":"the mass of `bob`","severity":"error","place":{"file":"models/pendulum.yaml","line":10,"column":15,"width":1,"text":"  bob: {mass: m}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/pendulum.yaml","line":5,"column":14,"width":2,"text":"gravity: [0, -g]"}}
+            {"value":7,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/pendulum.yaml","line":5,"column":14,"width":2,"text":"gravity: [0, -g]"}}
         ],
         "tables": [],
         "columns": [
@@ -232,9 +238,9 @@ mod equations {
             {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
             {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
             {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"height","role":"Output","unit":"m","place":{"file":"models/pendulum.yaml","line":12,"column":3,"width":6,"text":"  height: bob.y"}}
+            {"name":"height","role":"Output","unit":"m","place":{"file":"models/pendulum.yaml","line":14,"column":3,"width":6,"text":"  height: bob.y"}}
         ],
-        "settings": {"duration":[4,{"file":"models/pendulum.yaml","line":13,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
+        "settings": {"duration":[5,{"file":"models/pendulum.yaml","line":15,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
         "plots": [
             {"name":"phase","x":1,"y":[2]}
         ],
@@ -244,11 +250,11 @@ mod equations {
             {"name":"bob","parent":1,"rigid":true}
         ],
         "drawings": [
-            {"Body":{"frame":2,"center":[5,5,5],"mass":0}},
-            {"Gravity":{"vector":[5,6,5]}}
+            {"Body":{"frame":2,"center":[6,6,6],"mass":0}},
+            {"Gravity":{"vector":[6,7,6]}}
         ],
         "notes": [],
         "warnings": [],
-        "fingerprints": [["bodies.bob","84ade77ec42f98f1"],["coordinates.theta","3c5099f87d8fb516"],["frames.arm","684a12afe32493fa"],["frames.bob","248014843ab02a52"],["gravity","9dfec8d73a03a3de"],["parameters.g","3a449614a16e2997"],["parameters.l","48c22848d4ea5dbb"],["parameters.m","a794d626aa0265cb"]]
+        "fingerprints": [["bodies.bob","84ade77ec42f98f1"],["coordinates.theta","3c5099f87d8fb516"],["frames.arm","684a12afe32493fa"],["frames.bob","248014843ab02a52"],["gravity","9dfec8d73a03a3de"],["loads.motor","09710b554ca95f16"],["parameters.g","3a449614a16e2997"],["parameters.l","48c22848d4ea5dbb"],["parameters.m","a794d626aa0265cb"],["parameters.torque","13b77926195024d2"]]
     }"#;
 }

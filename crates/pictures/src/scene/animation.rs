@@ -60,7 +60,7 @@ impl Animation<'_> {
             let mut canvas = Canvas::new(&mut picture);
             paint::items(&mut canvas, stage, &(self.items)(number));
             let centre = stage.rect.centre()[0];
-            canvas.text(caption, [centre - 2.5 * TEXT, stage.rect.top + TEXT], TEXT, Align::Left, INK);
+            canvas.text(caption, [centre - 2.2 * TEXT, stage.rect.top - 0.55 * TEXT], 0.9 * TEXT, Align::Left, INK);
             drop(canvas);
             let mut frame = changes(&picture, (number != numbers[0]).then_some(&previous), &mut nearest);
             std::mem::swap(&mut picture, &mut previous);

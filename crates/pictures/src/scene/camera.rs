@@ -58,6 +58,8 @@ pub(super) struct Survey {
     centres: Bounds,
     /// For each axis, whether a view along it would misrepresent some direction.
     skewed: [bool; 3],
+    /// For each axis, the height of the lowest wall that faces along it.
+    floors: Point,
     /// Some of the points, to judge views by.
     samples: Vec<Point>,
 }
@@ -65,7 +67,8 @@ pub(super) struct Survey {
 impl Survey {
     pub(super) fn new(items: impl Iterator<Item = Item>) -> Self {
         let nothing = Bounds { low: [f64::INFINITY; 3], high: [f64::NEG_INFINITY; 3] };
-        let mut survey = Self { bounds: nothing, centres: nothing, skewed: [false; 3], samples: Vec::new() };
+        let mut survey =
+            Self { bounds: nothing, centres: nothing, skewed: [false; 3], floors: nothing.low, samples: Vec::new() };
         items.for_each(|item| survey.add(&item));
         if survey.samples.is_empty() {
             survey.add_points(&[[0.0; 3]], 0.0);
@@ -73,7 +76,19 @@ impl Survey {
         survey
     }
 
+    /// The bounds with a margin, but none under a floor that everything stands on.
+    pub(super) fn room(&self, margin: f64, least: f64, vertical: usize) -> Bounds {
+        let mut room = self.bounds.padded(margin, least);
+        if self.floors[vertical] <= self.bounds.low[vertical] + 1e-6 * self.bounds.longest() {
+            room.low[vertical] = self.bounds.low[vertical] - 1e-3 * room.longest();
+        }
+        room
+    }
+
     fn add(&mut self, item: &Item) {
+        if let Item::Wall { at, normal } = item {
+            self.floors = from_fn(|i| if normal[i] > 1.0 - 1e-9 { self.floors[i].min(at[i]) } else { self.floors[i] });
+        }
         match item {
             Item::Line { points, .. } | Item::Path { points, .. } | Item::Face { corners: points, .. } => {
                 self.add_points(points, 0.0)

@@ -60,6 +60,11 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// The longest side of the box around its items.
+    pub fn size(&self) -> f64 {
+        Survey::new(self.items.iter().cloned()).bounds.longest()
+    }
+
     /// The axis that it is seen along, if it is flat.
     pub fn line_of_sight(&self) -> Option<usize> {
         Camera::choose(&Survey::new(self.items.iter().cloned()), self.up).plane.map(|[x, y]| 3 - x - y)

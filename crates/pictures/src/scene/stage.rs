@@ -8,8 +8,6 @@ use crate::colour::{GREY, GRID, INK, tint};
 use crate::geometry::{Pixel, Rect, between, dot, length, offset, unit};
 use crate::{Key, Picture, legend};
 
-const AXIS_LABELS: [&str; 3] = ["x (m)", "y (m)", "z (m)"];
-
 /// Where a scene lies on its picture.
 pub(super) struct Stage {
     pub camera: Camera,
@@ -29,15 +27,15 @@ impl Stage {
         let survey = Survey::new(items);
         let camera = Camera::choose(&survey, scene.up);
         let flat = camera.plane.is_some();
-        let bounds = if flat { survey.bounds.padded(0.11, 0.6) } else { survey.bounds.padded(0.08, 0.45) };
+        let bounds = if flat { survey.bounds.padded(0.11, 0.6) } else { survey.room(0.08, 0.45, camera.vertical) };
         let extent = camera.extent(&bounds);
         let scale = side / extent[0].max(extent[1] * 1.15);
         // An oblique view has its ticks inside the area that is drawn on.
-        let (left, inset) = if flat { (6.0 * text, 0.0) } else { (0.0, 9.0 * text) };
+        let (left, inset) = if flat { (6.0 * text, 0.0) } else { (2.0 * text, 8.0 * text) };
         let (width, height) = (extent[0] * scale + inset, extent[1] * scale + 0.4 * inset);
         let whole_width = left + width + legend::width(&scene.keys, text);
         let spare = (text_width(&scene.title, 1.25 * text).min(1.4 * side) + 2.0 * text - whole_width).max(0.0);
-        let (left, top) = ((left + spare / 2.0).round(), (3.0 * text).round());
+        let (left, top) = ((left + spare / 2.0).round(), (3.3 * text).round());
         let rect = Rect::new(left, top, left + width.round(), top + height.round());
         let size = [whole_width + spare, rect.bottom + if flat { 3.5 } else { 1.0 } * text];
         Self { camera, bounds, scale, text, rect, size }
@@ -74,17 +72,31 @@ impl Stage {
         picture
     }
 
-    /// All axes have ticks equally far apart, unless one would then have too few.
+    /// The unit of the ticks, and how many of it make a metre.
+    fn unit(&self) -> (&'static str, f64) {
+        let reach = self.bounds.corners().into_iter().flatten().map(f64::abs).fold(0.0, f64::max);
+        if reach < 0.03 { ("mm", 1e3) } else { ("m", 1.0) }
+    }
+
+    fn label(&self, axis: usize) -> String {
+        format!("{} ({})", ["x", "y", "z"][axis], self.unit().0)
+    }
+
+    /// An axis in metres, whose ticks are labelled in the unit and lie at least `spacing` text heights apart.
     fn axis(&self, axis: usize, spacing: f64) -> Axis {
+        let (range, factor) = ([self.bounds.low[axis], self.bounds.high[axis]], self.unit().1);
         let ticks = self.bounds.size()[axis] * self.scale / (spacing * self.text);
-        Axis::new(Some([self.bounds.low[axis], self.bounds.high[axis]]), 0.0, ticks)
+        let mut axis = Axis::new(Some(range.map(|end| end * factor)), 0.0, ticks);
+        let values = axis.ticks.iter_mut().map(|tick| &mut tick.0).chain([&mut axis.low, &mut axis.high]);
+        values.for_each(|value| *value /= factor);
+        axis
     }
 
     fn flat_axes(&self, canvas: &mut Canvas, [x, y]: [usize; 2]) {
         let plot = Plot { rect: self.rect, x: self.axis(x, 3.6), y: self.axis(y, 3.6), text: self.text };
         plot.grid(canvas);
-        plot.side(canvas, AXIS_LABELS[y], self.rect.left - 1.4 * self.text - plot.y.width(0.9 * self.text));
-        plot.foot(canvas, AXIS_LABELS[x]);
+        plot.side(canvas, &self.label(y), self.rect.left - 1.4 * self.text - plot.y.width(0.9 * self.text));
+        plot.foot(canvas, &self.label(x));
     }
 
     /// The floor and the two far walls of the bounds, ruled at the ticks.
@@ -146,7 +158,7 @@ impl Stage {
                 taken.push(rect);
             }
         }
-        let label = axis.labelled(AXIS_LABELS[index], self.text, 20.0 * self.text);
+        let label = axis.labelled(&self.label(index), self.text, 20.0 * self.text);
         let (middle, clear) = (at(axis.low.midpoint(axis.high)), 0.8 * self.text + 2.0 * reach(axis.width(size), size));
         if index == self.camera.vertical {
             canvas.upright_text(&label, offset(middle, across, clear + 0.5 * self.text), self.text, INK);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dalembert_pictures::{Chart, Marks, Panel, Path, Series, Trace};
+use dalembert_pictures::{Chart, Marks, Panel, Path, Picture, Series, Trace};
 
 use super::some_of;
 use crate::system::{Column, Description, Drawing, Role};
@@ -69,8 +69,14 @@ impl<'a> History<'a> {
         self.plans.iter().map(|plan| plan.stem.as_str())
     }
 
-    pub(super) fn chart(&self, index: usize) -> Chart {
-        let (plan, columns) = (&self.plans[index], &self.description.columns);
+    pub(super) fn draw(&self, index: usize) -> Picture {
+        let plan = &self.plans[index];
+        let spatial = plan.y.iter().chain([&plan.x]).all(|&column| self.description.columns[column].unit == "m");
+        if spatial { self.chart(plan).draw_to_scale() } else { self.chart(plan).draw() }
+    }
+
+    fn chart(&self, plan: &Plan) -> Chart {
+        let columns = &self.description.columns;
         let mut title = format!("{}: {}", self.description.name, plan.title);
         let points = |y: usize| match plan.x {
             TIME => self.against_time[&y].points(),

@@ -35,10 +35,9 @@ impl Film {
         self.rows += 1;
     }
 
-    pub(super) fn gif(&self, start: &Pose, comment: &str) -> Vec<u8> {
+    pub(super) fn gif(&self, mechanism: &Mechanism, start: &Pose, comment: &str) -> Vec<u8> {
         let rows: Vec<&Vec<f64>> = self.frames.iter().chain([&self.last]).filter(|row| !row.is_empty()).collect();
         let times: Vec<f64> = rows.iter().map(|row| row[Layout::TIME]).collect();
-        let mechanism = Mechanism::new(start);
         let items = |index: usize| {
             let mut pose = start.clone();
             pose.move_to(rows[index]);

@@ -1,13 +1,12 @@
 //! A pose of the mechanism, as the items of a scene.
 
-use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use dalembert_pictures::colour::{self, AXES, GREY, INK};
-use dalembert_pictures::{Colour, Item, Key, Point, Scene, Style};
+use dalembert_pictures::{Colour, Item, Key, Point, Style};
 
 use super::pose::{Pose, distance};
-use crate::system::{Description, Drawing, Frame, Stretch};
+use crate::system::{Drawing, Frame, Stretch};
 
 const PALETTE: usize = 10;
 const SPRING: usize = 6;
@@ -17,63 +16,36 @@ const BUSHING: usize = 3;
 /// The colours of parts, which leave out those of the elements.
 const PARTS: [usize; 5] = [0, 1, 2, 5, 8];
 
-/// `frames.png`: the mechanism, with every frame's axes and name.
-pub(super) fn diagram(pose: &Pose) -> Scene {
-    let description = pose.description();
-    let title = |what: &str| format!("{}: {what}", description.name);
-    if description.frames.len() < 2 {
-        let items = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].into_iter().zip(AXES);
-        let items = items.map(|(along, colour)| Item::Arrow { at: [0.0; 3], along, colour });
-        let items = items.chain([Item::Label { at: [0.0; 3], text: "world".into() }]).collect();
-        return Scene { title: title("the world is its only frame"), items, ..Scene::default() };
-    }
-    let mechanism = Mechanism::new(pose);
-    let mut items = mechanism.items(pose);
-    let frames = usize::from(world_is_far(pose))..description.frames.len();
-    for frame in frames.clone() {
-        items.extend(arrows(pose, frame));
-        items.push(Item::Label { at: pose.origin(frame), text: description.frames[frame].name.clone() });
-    }
-    let mut scene = Scene { title: title("frames at the start"), items, keys: Vec::new(), up: pose.up() };
-    let shown = |axis: usize| frames.clone().any(|frame| pose.axes(frame)[axis] != pose.axes(0)[axis]);
-    let edge_on = scene.line_of_sight().filter(|&axis| !shown(axis));
-    for (axis, name) in ["x axis", "y axis", "z axis"].into_iter().enumerate().filter(|key| Some(key.0) != edge_on) {
-        scene.keys.push(Key { label: name.into(), colour: AXES[axis], style: Style::Line });
-    }
-    scene.keys.extend(mechanism.keys(pose));
-    scene
-}
-
-/// Whether making room for the world's origin would shrink the mechanism to a speck.
-fn world_is_far(pose: &Pose) -> bool {
-    let farthest =
-        |from: Point| (1..pose.description().frames.len()).map(move |frame| distance(from, pose.origin(frame)));
-    let size = farthest(pose.origin(1)).fold(0.0, f64::max);
-    size > 0.0 && farthest([0.0; 3]).all(|away| away > 4.0 * size)
-}
-
-fn arrows(pose: &Pose, frame: usize) -> impl Iterator<Item = Item> {
+pub(super) fn arrows(pose: &Pose, frame: usize) -> impl Iterator<Item = Item> {
     let at = pose.origin(frame);
     pose.axes(frame).into_iter().zip(AXES).map(move |(along, colour)| Item::Arrow { at, along, colour })
 }
 
 /// What is the same in every pose.
 pub(super) struct Mechanism {
-    /// For each frame. Frames that are linked share a colour, and those fixed to the world are grey.
+    /// For each frame. The frames of one rigid part share a colour; one that is massless and still is grey.
     colours: Vec<Colour>,
     /// For each frame, how to draw the line from its parent.
     links: Vec<Option<Style>>,
+    /// The frames that turn about a point of their parent.
+    hinges: Vec<usize>,
     /// For each frame, whether a mass lies at its origin.
     weighted: Vec<bool>,
     heaviest: f64,
 }
 
 impl Mechanism {
-    pub(super) fn new(pose: &Pose) -> Self {
+    /// A second pose tells which frames have turned in their parents, and so are parts of their own.
+    pub(super) fn new(pose: &Pose, later: &Pose) -> Self {
         let description = pose.description();
         let frames = &description.frames;
-        let linked_to = |frame: usize| frames[frame].parent.filter(|&parent| parent != 0 && frames[frame].rigid);
-        let root = |frame: usize| std::iter::successors(Some(frame), |&frame| linked_to(frame)).last().unwrap_or(frame);
+        let fixed_in = |frame: usize| {
+            let parent = frames[frame].parent.filter(|&parent| parent != 0 && frames[frame].rigid)?;
+            let mut axes = pose.axes_in(frame, parent).into_iter().zip(later.axes_in(frame, parent));
+            axes.all(|(before, after)| distance(before, after) < 1e-9).then_some(parent)
+        };
+        let fixed_in: Vec<Option<usize>> = (0..frames.len()).map(fixed_in).collect();
+        let root = |frame: usize| std::iter::successors(Some(frame), |&frame| fixed_in[frame]).last().unwrap_or(frame);
         let (mut parts, mut weighted) = (vec![None; frames.len()], vec![false; frames.len()]);
         let (mut next, mut heaviest) = (PARTS.into_iter().cycle(), f64::MIN_POSITIVE);
         for drawing in &description.drawings {
@@ -83,21 +55,29 @@ impl Mechanism {
                 heaviest = heaviest.max(pose.constant(mass));
             }
         }
+        let moved =
+            |frame: &usize| pose.origin(*frame) != later.origin(*frame) || pose.axes(*frame) != later.axes(*frame);
+        for frame in (0..frames.len()).filter(moved).filter(|&frame| fixed_in[frame].is_none()) {
+            parts[frame] = parts[frame].or_else(|| next.next());
+        }
+        let turns =
+            |&frame: &usize| frames[frame].rigid && fixed_in[frame].is_none() && pose.axes(frame) != later.axes(frame);
+        let hinges = (1..frames.len()).filter(turns).collect();
         let colour = |frame: usize| parts[root(frame)].map_or(GREY, |part| colour::series(part, PALETTE));
-        Self { colours: (0..frames.len()).map(colour).collect(), links: links(description), weighted, heaviest }
+        Self { colours: (0..frames.len()).map(colour).collect(), links: links(pose), hinges, weighted, heaviest }
     }
 
     /// The legend of the things that a pose can show.
     pub(super) fn keys(&self, pose: &Pose) -> Vec<Key> {
         let key = |label: &str, colour: Colour, style: Style| Key { label: label.into(), colour, style };
         let element = |label: &str, index: usize, style: Style| key(label, colour::series(index, PALETTE), style);
-        let mut keys: Vec<Key> = Vec::new();
+        let mut keys: Vec<Key> = self.hinges.first().map(|_| key("joint", INK, Style::Rings)).into_iter().collect();
         for drawing in &pose.description().drawings {
             let more = match drawing {
                 Drawing::Body { frame, .. } => vec![key("mass", self.colours[*frame], Style::Dots)],
                 Drawing::Wall { .. } => vec![key("wall", INK, Style::Line)],
                 Drawing::Rail { .. } => vec![key("rail", GREY, Style::Dashed)],
-                Drawing::Pin { .. } => vec![key("pin", INK, Style::Rings)],
+                Drawing::Pin { .. } => vec![key("joint", INK, Style::Rings)],
                 Drawing::Spring { .. } => vec![element("spring", SPRING, Style::Line)],
                 Drawing::Bushing { .. } => vec![element("bushing", BUSHING, Style::Broad)],
                 Drawing::Cable { .. } => {
@@ -121,6 +101,7 @@ impl Mechanism {
                 items.push(Item::Line { points, colour: self.colours[parent], style });
             }
         }
+        items.extend(self.hinges.iter().map(|&frame| joint(pose, frame)));
         description.drawings.iter().for_each(|drawing| self.add(drawing, pose, &mut items));
         items
     }
@@ -130,7 +111,7 @@ impl Mechanism {
         let description = pose.description();
         let turned = |frame: usize| description.frames[frame].parent == Some(0) && pose.axes(frame) != pose.axes(0);
         let mut bare: Vec<bool> = (0..self.weighted.len()).map(|frame| self.weighted[frame] && turned(frame)).collect();
-        description.drawings.iter().filter_map(shaped_frame).for_each(|frame| bare[frame] = false);
+        bare.iter_mut().zip(reaches(pose)).for_each(|(bare, reach)| *bare &= reach == 0.0);
         description.frames.iter().filter_map(|frame| frame.parent).for_each(|parent| bare[parent] = false);
         (0..bare.len()).filter(|&frame| bare[frame]).flat_map(|frame| arrows(pose, frame)).collect()
     }
@@ -165,12 +146,13 @@ impl Mechanism {
             Drawing::Spring { frames } => {
                 items.push(Item::Spring { ends: frames.map(|frame| pose.origin(frame)), colour: element(SPRING) });
             }
-            Drawing::Rail { along, .. } => {
-                items.push(Item::Rail { at: pose.origin(along), along: pose.axes(along)[0] })
+            Drawing::Rail { frame, along } => {
+                // Its origin may be far away, as a belt's is, so it is placed by the point nearest to the slider.
+                let (axis, from, to) = (pose.axes(along)[0], pose.origin(along), pose.origin(frame));
+                let travel = (0..3).map(|i| axis[i] * (to[i] - from[i])).sum();
+                items.push(Item::Rail { at: pose.place(along, [travel, 0.0, 0.0]), along: axis });
             }
-            Drawing::Pin { frames } => {
-                items.push(Item::Line { points: vec![pose.origin(frames[0])], colour: INK, style: Style::Rings });
-            }
+            Drawing::Pin { frames } => items.push(joint(pose, frames[0])),
             Drawing::Cable { ref path, elongation, .. } => items.push(cable(pose, path, pose.scene[elongation])),
             Drawing::Bushing { frames: [_, frame], .. } => {
                 items.push(Item::Cylinder { at: pose.origin(frame), axes: pose.axes(frame), colour: element(BUSHING) });
@@ -200,21 +182,36 @@ impl Mechanism {
     }
 }
 
-fn shaped_frame(drawing: &Drawing) -> Option<usize> {
-    match *drawing {
-        Drawing::Box { frame, .. } | Drawing::Circle { frame, .. } | Drawing::Pulley { frame, .. } => Some(frame),
-        _ => None,
-    }
+fn joint(pose: &Pose, frame: usize) -> Item {
+    Item::Line { points: vec![pose.origin(frame)], colour: INK, style: Style::Rings }
 }
 
-/// A frame fixed in its parent hangs on a bar, unless the parent has a shape of its own. A wall needs no line.
-fn links(description: &Description) -> Vec<Option<Style>> {
-    let shaped: HashSet<usize> = description.drawings.iter().filter_map(shaped_frame).collect();
-    let link = |frame: &Frame| {
+/// For each frame, how far its shape reaches from its origin.
+fn reaches(pose: &Pose) -> Vec<f64> {
+    let mut reaches = vec![0.0; pose.description().frames.len()];
+    for drawing in &pose.description().drawings {
+        match *drawing {
+            Drawing::Box { frame, size } => {
+                reaches[frame] = distance([0.0; 3], size.map(|slot| pose.constant(slot))) / 2.0
+            }
+            Drawing::Circle { frame, radius } | Drawing::Pulley { frame, radius, .. } => {
+                reaches[frame] = pose.constant(radius)
+            }
+            _ => {}
+        }
+    }
+    reaches
+}
+
+/// A frame fixed in its parent hangs on a bar, unless the parent's shape reaches it. A wall needs no line.
+fn links(pose: &Pose) -> Vec<Option<Style>> {
+    let (description, reaches) = (pose.description(), reaches(pose));
+    let link = |(index, frame): (usize, &Frame)| {
         let parent = frame.parent.filter(|&parent| parent != 0)?;
-        Some(if frame.rigid && !shaped.contains(&parent) { Style::Broad } else { Style::Thin })
+        let outside = distance(pose.origin(index), pose.origin(parent)) > 1.01 * reaches[parent];
+        Some(if frame.rigid && outside { Style::Broad } else { Style::Thin })
     };
-    let mut links: Vec<_> = description.frames.iter().map(link).collect();
+    let mut links: Vec<_> = description.frames.iter().enumerate().map(link).collect();
     for drawing in &description.drawings {
         if let Drawing::Wall { frame, .. } = *drawing {
             links[frame] = None;

@@ -2,6 +2,7 @@
 
 mod bushings;
 mod charts;
+mod diagram;
 mod film;
 mod mechanism;
 mod paths;
@@ -19,6 +20,7 @@ use crate::{EventRecord, Sample, SampleKind};
 use bushings::Ranges;
 use charts::History;
 use film::Film;
+use mechanism::Mechanism;
 use paths::Paths;
 use pose::Pose;
 
@@ -86,31 +88,32 @@ impl<'a> Recording<'a> {
 
     /// Draws every picture, on all cores, and gives each file's name and bytes.
     pub(super) fn draw(&self, folder: &Folder) -> Vec<(String, Vec<u8>)> {
-        let Some([start, _]) = &self.poses else { return Vec::new() };
+        let Some([start, end]) = &self.poses else { return Vec::new() };
+        let mechanism = &Mechanism::new(start, end);
         let mut taken = HashSet::new();
         let jobs: Vec<Job> =
-            self.jobs(start).into_iter().map(|(stem, job)| (free_name(&stem, &mut taken), job)).collect();
+            self.jobs(mechanism, start).into_iter().map(|(stem, job)| (free_name(&stem, &mut taken), job)).collect();
         let encode = |(name, draw): Job| {
             let bytes = draw().png(&folder.stamp(&name));
             (name, bytes)
         };
         let mut files: Vec<_> = jobs.into_par_iter().with_max_len(1).map(encode).collect();
         if let Some(film) = self.film.as_ref().filter(|_| self.has_frames()) {
-            files.push(("animation.gif".into(), film.gif(start, &folder.stamp("animation.gif"))));
+            files.push(("animation.gif".into(), film.gif(mechanism, start, &folder.stamp("animation.gif"))));
         }
         files
     }
 
     /// The model's own plots come first, so that they keep their names.
-    fn jobs<'b>(&'b self, start: &'b Pose) -> Vec<Job<'b>> {
+    fn jobs<'b>(&'b self, mechanism: &'b Mechanism, start: &'b Pose) -> Vec<Job<'b>> {
         let Some((history, paths)) = &self.plots else { return Vec::new() };
         let mut jobs: Vec<Job> = Vec::new();
         for (index, stem) in history.names().enumerate() {
-            jobs.push((stem.to_owned(), Box::new(move || history.chart(index).draw())));
+            jobs.push((stem.to_owned(), Box::new(move || history.draw(index))));
         }
-        jobs.push(("frames".into(), Box::new(|| mechanism::diagram(start).draw())));
+        jobs.push(("frames".into(), Box::new(|| diagram::scene(mechanism, start).draw())));
         if !paths.is_empty() {
-            jobs.push(("paths".into(), Box::new(|| paths.scene(start).draw())));
+            jobs.push(("paths".into(), Box::new(|| paths.scene(mechanism, start).draw())));
         }
         for (name, charts) in self.ranges.charts() {
             let title = format!("{}: the curves of bushing {name}", self.system.description.name);

@@ -36,9 +36,15 @@ impl Paths {
         }
     }
 
-    pub(super) fn scene(&self, start: &Pose) -> Scene {
+    pub(super) fn scene(&self, mechanism: &Mechanism, start: &Pose) -> Scene {
         let description = start.description();
-        let mut items: Vec<Item> = Mechanism::new(start).items(start).into_iter().filter_map(faint).collect();
+        let mut items: Vec<Item> = mechanism.items(start).into_iter().filter_map(faint).collect();
+        let paths = self.bodies.iter().map(|body| Item::Path { points: body.2.points(), colour: INK });
+        let size = |items: Vec<Item>| Scene { items, ..Scene::default() }.size();
+        // A small vibration would be lost beside the whole mechanism.
+        if (1e-9..0.05).contains(&(size(paths.collect()) / size(items.clone()))) {
+            items.clear();
+        }
         let (mut keys, behind) = (Vec::new(), items.len());
         let backdrop = (!items.is_empty()).then_some(("start pose", GREY, Style::Thin));
         for (index, (frame, _, path)) in self.bodies.iter().enumerate() {

@@ -48,6 +48,11 @@ impl<'a> Pose<'a> {
         from_fn(|axis| from_fn(|i| self.scene[12 * frame + 3 + 3 * i + axis]))
     }
 
+    /// A frame's axes, in another frame.
+    pub(super) fn axes_in(&self, frame: usize, other: usize) -> [Point; 3] {
+        self.axes(frame).map(|axis| self.axes(other).map(|along| (0..3).map(|i| axis[i] * along[i]).sum()))
+    }
+
     /// A direction given in a frame, in the world.
     pub(super) fn direction(&self, frame: usize, local: Point) -> Point {
         let axes = self.axes(frame);
