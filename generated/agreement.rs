@@ -38,13 +38,17 @@ fn generated_rust_and_the_jit_agree() {
         let mut starts = systems.map(|system| Simulation::new(Arc::clone(system), &Setup::default()).unwrap());
         assert_agree(starts.each_mut().map(|start| start.accelerations()), 1e-12, &format!("{name}'s accelerations"));
 
+        assert_agree(starts.each_mut().map(|start| start.columns().unwrap()), 1e-12, &format!("{name}'s first row"));
+
         let (description, constants) = (&systems[0].description, starts[0].constants());
         for _ in 0..10 {
             let mut inputs = starts[0].inputs().to_vec();
             inputs[..description.layout.work()].iter_mut().for_each(|input| *input += 0.02 * (random.f64() - 0.5));
             let parameters = description.parameters.len();
             let given = [&constants[..parameters], &vec![1.0; parameters]].concat();
-            for &(kernel, count) in &description.kernels {
+            let is_memory = |kernel| matches!(kernel, Kernel::FirstMemory | Kernel::Remember);
+            // An angle of π has two memories that mean the same, so those are compared by the first row above.
+            for &(kernel, count) in description.kernels.iter().filter(|entry| !is_memory(entry.0)) {
                 let inputs = if kernel == Kernel::Constants { &given } else { &inputs };
                 let (direction, held): (Vec<f64>, _) =
                     (inputs.iter().map(|_| random.f64()).collect(), vec![0.0; constants.len()]);

@@ -49,16 +49,28 @@ pub(super) fn time(
     ];
     files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
 
-    cargo(&folder, "build", &["--package", "dalembert-system", "--package", "cpu-time"])?;
-    let start = Instant::now();
-    cargo(&folder, "rustc", if is_native { &["--", "-C", "target-cpu=native"] } else { &[] })?;
-    let seconds = start.elapsed().as_secs_f64();
-    let timed = crate::json_from(Command::new(folder.join("target/release/timed")).arg(folder.join("inputs.json")))?;
+    // The flags must reach every crate, and each set of flags keeps its own build.
+    let (target, flags) = if is_native { ("native", "-C target-cpu=native") } else { ("default", "") };
+    let build = |packages: &[&str]| -> Result<f64> {
+        let (mut cargo, start) =
+            (Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())), Instant::now());
+        cargo.current_dir(&folder).env("RUSTFLAGS", flags).args([
+            "build",
+            "--release",
+            "--quiet",
+            "--target-dir",
+            target,
+        ]);
+        let succeeded = cargo.args(packages.iter().flat_map(|package| ["--package", package])).status()?.success();
+        if succeeded {
+            Ok(start.elapsed().as_secs_f64())
+        } else {
+            Err(format!("cannot build {}", folder.display()).into())
+        }
+    };
+    build(&["dalembert-system", "cpu-time"])?;
+    let seconds = build(&["timed"])?;
+    let timed =
+        crate::json_from(Command::new(folder.join(target).join("release/timed")).arg(folder.join("inputs.json")))?;
     Ok((timed, seconds))
-}
-
-fn cargo(folder: &Path, subcommand: &str, arguments: &[&str]) -> Result<()> {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(folder).args([subcommand, "--release", "--quiet", "--target-dir", "target"]).args(arguments);
-    if cargo.status()?.success() { Ok(()) } else { Err(format!("cannot build {}", folder.display()).into()) }
 }

@@ -52,7 +52,7 @@ mod equations {
     ///
     /// Operations: 24.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..14], &constants[..20], &mut out[..14]);
+        let (inputs, constants, out) = (&inputs[..14], &constants[..23], &mut out[..14]);
         let R_qw = inputs[4];
         let R_qx = inputs[5];
         let R_qy = inputs[6];
@@ -63,7 +63,7 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
-        let c19 = constants[19]; // 9.81*m/m
+        let c22 = constants[22]; // 9.81*m/m
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
@@ -80,14 +80,14 @@ mod equations {
         out[11] = T::of(0.0); // der(R.wy)
         out[12] = T::of(0.0); // der(R.wz)
         out[13] = T::of(0.0); // power
-        out[9] = -c19; // der(der(z))
+        out[9] = -c22; // der(der(z))
     }
 
     /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
     ///
     /// Operations: 24.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..14], &constants[..21], &mut out[..20]);
+        let (inputs, constants, out) = (&inputs[..14], &constants[..24], &mut out[..20]);
         let R_qw = inputs[4];
         let R_qx = inputs[5];
         let R_qy = inputs[6];
@@ -99,8 +99,8 @@ mod equations {
         let R_wy = inputs[12];
         let R_wz = inputs[13];
         let m = constants[0];
-        let c17 = constants[17]; // m*side*side/6
-        let c20 = constants[20]; // 9.81*m
+        let c20 = constants[20]; // m*side*side/6
+        let c23 = constants[23]; // 9.81*m
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
@@ -117,13 +117,13 @@ mod equations {
         out[11] = T::of(0.0); // the force on R.wy
         out[12] = T::of(0.0); // the force on R.wz
         out[13] = T::of(0.0); // power
-        out[9] = -c20; // the force on der(z)
+        out[9] = -c23; // the force on der(z)
         out[14] = m; // M[der(x), der(x)]
         out[15] = m; // M[der(y), der(y)]
         out[16] = m; // M[der(z), der(z)]
-        out[17] = c17; // M[R.wx, R.wx]
-        out[18] = c17; // M[R.wy, R.wy]
-        out[19] = c17; // M[R.wz, R.wz]
+        out[17] = c20; // M[R.wx, R.wx]
+        out[18] = c20; // M[R.wy, R.wy]
+        out[19] = c20; // M[R.wz, R.wz]
     }
 
     /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
@@ -453,7 +453,7 @@ mod equations {
     ///
     /// Operations: 18.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..14], &constants[..22], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..14], &constants[..25], &mut out[..3]);
         let z = inputs[3];
         let x_dot = inputs[8];
         let y_dot = inputs[9];
@@ -461,14 +461,14 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
-        let c17 = constants[17]; // m*side*side/6
-        let c20 = constants[20]; // 9.81*m
-        let c21 = constants[21]; // 0.5*m
+        let c20 = constants[20]; // m*side*side/6
+        let c23 = constants[23]; // 9.81*m
+        let c24 = constants[24]; // 0.5*m
         let e5 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e16 = T::fma(R_wy, c17 * R_wy, R_wx * (c17 * R_wx));
-        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c17 * R_wz, e16), c21 * e5);
+        let e16 = T::fma(R_wy, c20 * R_wy, R_wx * (c20 * R_wx));
+        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c20 * R_wz, e16), c24 * e5);
         out[0] = e19; // energy.kinetic
-        let e22 = c20 * z;
+        let e22 = c23 * z;
         out[1] = e22; // energy.potential
         out[2] = e19 + e22; // energy.total
     }
@@ -477,7 +477,7 @@ mod equations {
     ///
     /// Operations: 6.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..14], &constants[..18], &mut out[..6]);
+        let (inputs, constants, out) = (&inputs[..14], &constants[..21], &mut out[..6]);
         let x_dot = inputs[8];
         let y_dot = inputs[9];
         let z_dot = inputs[10];
@@ -485,10 +485,10 @@ mod equations {
         let R_wy = inputs[12];
         let R_wz = inputs[13];
         let m = constants[0];
-        let c17 = constants[17]; // m*side*side/6
-        out[3] = c17 * R_wx; // ∂L/∂R.wx
-        out[4] = c17 * R_wy; // ∂L/∂R.wy
-        out[5] = c17 * R_wz; // ∂L/∂R.wz
+        let c20 = constants[20]; // m*side*side/6
+        out[3] = c20 * R_wx; // ∂L/∂R.wx
+        out[4] = c20 * R_wy; // ∂L/∂R.wy
+        out[5] = c20 * R_wz; // ∂L/∂R.wz
         out[2] = m * z_dot; // ∂L/∂der(z)
         out[1] = m * y_dot; // ∂L/∂der(y)
         out[0] = m * x_dot; // ∂L/∂der(x)
@@ -498,7 +498,7 @@ mod equations {
     ///
     /// Operations: 18.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..15], &constants[..22], &mut out[..18]);
+        let (inputs, constants, out) = (&inputs[..15], &constants[..25], &mut out[..18]);
         let t = inputs[0];
         let x = inputs[1];
         let y = inputs[2];
@@ -513,9 +513,9 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
-        let c17 = constants[17]; // m*side*side/6
-        let c20 = constants[20]; // 9.81*m
-        let c21 = constants[21]; // 0.5*m
+        let c20 = constants[20]; // m*side*side/6
+        let c23 = constants[23]; // 9.81*m
+        let c24 = constants[24]; // 0.5*m
         out[8] = x_dot; // der(x)
         out[9] = y_dot; // der(y)
         out[10] = z_dot; // der(z)
@@ -523,11 +523,11 @@ mod equations {
         out[11] = R_wx; // R.wx
         out[12] = R_wy; // R.wy
         out[13] = R_wz; // R.wz
-        let e16 = T::fma(R_wy, c17 * R_wy, R_wx * (c17 * R_wx));
-        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c17 * R_wz, e16), c21 * e5);
+        let e16 = T::fma(R_wy, c20 * R_wy, R_wx * (c20 * R_wx));
+        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c20 * R_wz, e16), c24 * e5);
         out[14] = e19; // energy.kinetic
         out[3] = z; // z
-        let e22 = c20 * z;
+        let e22 = c23 * z;
         out[15] = e22; // energy.potential
         out[16] = e19 + e22; // energy.total
         out[0] = t; // t
@@ -725,39 +725,53 @@ mod equations {
 
     /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 12.
+    /// Operations: 40.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..10], &constants[..0], &mut out[..22]);
+        let (inputs, constants, out) = (&inputs[..16], &constants[..0], &mut out[..25]);
         let m = inputs[0];
         let side = inputs[1];
         let e = inputs[2];
         let mu = inputs[3];
         let h = inputs[4];
-        let e3 = T::select(inputs[5], m, T::of(0.004));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[6], side, T::of(0.016));
-        out[1] = e7; // side
-        out[2] = T::select(inputs[7], e, T::of(0.5)); // e
-        out[6] = T::of(0.4);
-        out[3] = T::select(inputs[8], mu, T::of(0.4)); // mu
-        out[4] = T::select(inputs[9], h, T::of(0.5) * e7); // h
-        out[17] = e3 * (e7 * e7) / T::of(6.0); // m*side*side/6
-        let e25 = T::of(9.81) * e3;
-        out[20] = e25; // 9.81*m
-        out[19] = e25 / e3; // 9.81*m/m
-        out[21] = T::of(0.5) * e3; // 0.5*m
-        out[5] = T::of(0.0);
-        out[7] = T::of(0.1);
-        out[8] = T::of(0.08);
-        out[9] = T::of(0.8694622594568926);
-        out[10] = T::of(0.22055601682482276);
-        out[11] = T::of(0.4063061601965056);
-        out[12] = T::of(0.17408540148115542);
-        out[13] = T::of(12.0);
-        out[14] = T::of(25.0);
-        out[15] = T::of(-7.0);
-        out[16] = T::of(1.0);
-        out[18] = T::of(-9.81);
+        let roll = inputs[5];
+        let pitch = inputs[6];
+        let yaw = inputs[7];
+        out[9] = T::of(0.4);
+        let e3 = T::select(inputs[13], roll, T::of(0.4));
+        out[5] = e3; // roll
+        let e7 = T::select(inputs[14], pitch, T::of(0.9));
+        out[6] = e7; // pitch
+        let e11 = T::select(inputs[15], yaw, T::of(0.2));
+        out[7] = e11; // yaw
+        let ([sin_16, sin_18, sin_20], [cos_16, cos_18, cos_20]) = T::sin_cos([T::of(0.5) * e3, T::of(0.5) * e7, T::of(0.5) * e11]);
+        let e25 = T::select(inputs[8], m, T::of(0.004));
+        out[0] = e25; // m
+        let e29 = T::select(inputs[9], side, T::of(0.016));
+        out[1] = e29; // side
+        out[2] = T::select(inputs[10], e, T::of(0.5)); // e
+        out[3] = T::select(inputs[11], mu, T::of(0.4)); // mu
+        out[4] = T::select(inputs[12], h, T::of(0.5) * e29); // h
+        let e40 = sin_18 * sin_20;
+        let e42 = cos_18 * cos_20;
+        out[12] = T::fma(cos_16, e42, sin_16 * e40);
+        out[13] = T::fma(sin_16, e42, -(e40 * cos_16));
+        let e46 = sin_20 * cos_18;
+        let e48 = sin_18 * cos_20;
+        out[14] = T::fma(cos_16, e48, sin_16 * e46);
+        out[15] = T::fma(cos_16, e46, -(sin_16 * e48));
+        out[20] = e25 * (e29 * e29) / T::of(6.0); // m*side*side/6
+        let e57 = T::of(9.81) * e25;
+        out[23] = e57; // 9.81*m
+        out[22] = e57 / e25; // 9.81*m/m
+        out[24] = T::of(0.5) * e25; // 0.5*m
+        out[8] = T::of(0.0);
+        out[10] = T::of(0.1);
+        out[11] = T::of(0.08);
+        out[16] = T::of(12.0);
+        out[17] = T::of(25.0);
+        out[18] = T::of(-7.0);
+        out[19] = T::of(1.0);
+        out[21] = T::of(-9.81);
     }
 
     const DESCRIPTION: &str = r#"{
@@ -765,19 +779,22 @@ mod equations {
         "name": "die",
         "summary": "A die is thrown on a table, tumbles, and comes to rest on a face",
         "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":24},
-        "kernels": [["Constants",22],["Derivative",14],["Terms",20],[{"Rows":0},168],["Guards",8],["Energy",3],["Momentum",6],["Outputs",18],["Scene",120]],
+        "kernels": [["Constants",25],["Derivative",14],["Terms",20],[{"Rows":0},168],["Guards",8],["Energy",3],["Momentum",6],["Outputs",18],["Scene",120]],
         "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"name":"side","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":24,"width":4,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"name":"e","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":37,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":45,"width":2,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"name":"h","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":54,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}}
+            {"name":"m","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"side","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":24,"width":4,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"e","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":37,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"mu","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":45,"width":2,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"h","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":54,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"roll","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":65,"width":4,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"pitch","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":76,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"name":"yaw","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":88,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}}
         ],
         "coordinates": [
-            {"name":"x","initial":[5],"guessed":false,"rate":[6],"place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
-            {"name":"y","initial":[5],"guessed":false,"rate":[7],"place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
-            {"name":"z","initial":[8],"guessed":false,"rate":null,"place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
-            {"name":"R","initial":[9,10,11,12],"guessed":false,"rate":[13,14,15],"place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}}
+            {"name":"x","initial":[8],"guessed":false,"rate":[9],"place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
+            {"name":"y","initial":[8],"guessed":false,"rate":[10],"place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
+            {"name":"z","initial":[11],"guessed":false,"rate":null,"place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
+            {"name":"R","initial":[12,13,14,15],"guessed":false,"rate":[16,17,18],"place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}}
         ],
         "states": [],
         "mass_entries": [[0,0],[1,1],[2,2],[3,3],[4,4],[5,5]],
@@ -838,18 +855,24 @@ mod equations {
         "limits": [],
         "targets": [],
         "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":17,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `side`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":30,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":40,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":49,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `h`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":57,"width":6,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}"}},
+            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":17,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":1,"must_be":"Finite","subject":"the value of `side`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":30,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":2,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":40,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":3,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":49,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":4,"must_be":"Finite","subject":"the value of `h`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":57,"width":6,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":5,"must_be":"Finite","subject":"the value of `roll`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":71,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":6,"must_be":"Finite","subject":"the value of `pitch`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":83,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":7,"must_be":"Finite","subject":"the value of `yaw`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":93,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
+            {"value":7,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/die.yaml","line":7,"column":25,"width":3,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"value":6,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/die.yaml","line":7,"column":35,"width":5,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"value":5,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/die.yaml","line":7,"column":47,"width":4,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
             {"value":1,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die.yaml","line":10,"column":56,"width":4,"text":"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"}},
             {"value":1,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die.yaml","line":10,"column":62,"width":4,"text":"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"}},
             {"value":1,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die.yaml","line":10,"column":68,"width":4,"text":"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"}},
             {"value":0,"must_be":"NotNegative","subject":"the mass of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":15,"width":1,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":17,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":17,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":17,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
+            {"value":20,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
+            {"value":20,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
+            {"value":20,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
             {"value":2,"must_be":"Fraction","subject":"the restitution of `table`","severity":"error","place":{"file":"models/die.yaml","line":22,"column":94,"width":1,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
             {"value":3,"must_be":"NotNegative","subject":"the friction of `table`","severity":"error","place":{"file":"models/die.yaml","line":22,"column":107,"width":2,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}}
         ],
@@ -859,22 +882,22 @@ mod equations {
             {"name":"x","role":"Position","unit":"m","place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
             {"name":"y","role":"Position","unit":"m","place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
             {"name":"z","role":"Position","unit":"m","place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
+            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
             {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
             {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
             {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}"}},
+            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
+            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
             {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
             {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
             {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
             {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
         ],
-        "settings": {"duration":[16,{"file":"models/die.yaml","line":23,"column":24,"width":1,"text":"simulation: {duration: 1}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
+        "settings": {"duration":[19,{"file":"models/die.yaml","line":23,"column":24,"width":1,"text":"simulation: {duration: 1}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
         "plots": [
             {"name":"height","x":0,"y":[3]}
         ],
@@ -892,20 +915,20 @@ mod equations {
         ],
         "drawings": [
             {"Box":{"frame":1,"size":[1,1,1]}},
-            {"Body":{"frame":1,"center":[5,5,5],"mass":0}},
-            {"Gravity":{"vector":[5,5,18]}},
-            {"Ball":{"frame":2,"radius":5}},
-            {"Ball":{"frame":3,"radius":5}},
-            {"Ball":{"frame":4,"radius":5}},
-            {"Ball":{"frame":5,"radius":5}},
-            {"Ball":{"frame":6,"radius":5}},
-            {"Ball":{"frame":7,"radius":5}},
-            {"Ball":{"frame":8,"radius":5}},
-            {"Ball":{"frame":9,"radius":5}},
+            {"Body":{"frame":1,"center":[8,8,8],"mass":0}},
+            {"Gravity":{"vector":[8,8,21]}},
+            {"Ball":{"frame":2,"radius":8}},
+            {"Ball":{"frame":3,"radius":8}},
+            {"Ball":{"frame":4,"radius":8}},
+            {"Ball":{"frame":5,"radius":8}},
+            {"Ball":{"frame":6,"radius":8}},
+            {"Ball":{"frame":7,"radius":8}},
+            {"Ball":{"frame":8,"radius":8}},
+            {"Ball":{"frame":9,"radius":8}},
             {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}
         ],
         "notes": [],
         "warnings": [],
-        "fingerprints": [["bodies.die","d532c5ef9a583c9d"],["contacts.table","9f233f49d705f825"],["coordinates.R","6f23a4226b756dc9"],["coordinates.x","9189e8397db19ffc"],["coordinates.y","4eba3b4c1d34241c"],["coordinates.z","3550b0eb02a73ae5"],["frames.c1","2e729bf44ad851e8"],["frames.c2","f3b3d053f29d8036"],["frames.c3","5aa40aaaf9d4b58c"],["frames.c4","6b7f9fd9fc9e049e"],["frames.c5","eb400257cfcde5d6"],["frames.c6","fa18afcfe1ca8264"],["frames.c7","45e2de487725eac2"],["frames.c8","20cf1f90fb739e0c"],["frames.die","251bf475c71b1087"],["gravity","2519f91066c8fd13"],["parameters.e","48c22848d4ea5dbb"],["parameters.h","0a918dd5e8c9e104"],["parameters.m","a672b01e6e19d86c"],["parameters.mu","4bb70d6c8babe64b"],["parameters.side","d73ad91b5ada284c"]]
+        "fingerprints": [["bodies.die","d532c5ef9a583c9d"],["contacts.table","9f233f49d705f825"],["coordinates.R","7f0ef1948f0f0184"],["coordinates.x","9189e8397db19ffc"],["coordinates.y","4eba3b4c1d34241c"],["coordinates.z","3550b0eb02a73ae5"],["frames.c1","2e729bf44ad851e8"],["frames.c2","f3b3d053f29d8036"],["frames.c3","5aa40aaaf9d4b58c"],["frames.c4","6b7f9fd9fc9e049e"],["frames.c5","eb400257cfcde5d6"],["frames.c6","fa18afcfe1ca8264"],["frames.c7","45e2de487725eac2"],["frames.c8","20cf1f90fb739e0c"],["frames.die","251bf475c71b1087"],["gravity","2519f91066c8fd13"],["parameters.e","48c22848d4ea5dbb"],["parameters.h","0a918dd5e8c9e104"],["parameters.m","a672b01e6e19d86c"],["parameters.mu","4bb70d6c8babe64b"],["parameters.pitch","2368afd17e6473ea"],["parameters.roll","4bb70d6c8babe64b"],["parameters.side","d73ad91b5ada284c"],["parameters.yaw","ece45f8eb693de3b"]]
     }"#;
 }
