@@ -120,7 +120,7 @@ impl Model {
 
     fn target_at(&self, source: &Source, span: Span) -> Result<Target, Diagnostic> {
         Target::of(&self.expression_at(source, span)?).ok_or_else(|| {
-            let remedy = "name a parameter, a scalar coordinate, a rate such as `der(x)` or `R.wx`, or a state";
+            let remedy = "name a parameter, a scalar coordinate, a rate such as `der(x)` or `R.wx`, or a state; to vary an orientation, write it with parameters";
             Diagnostic::error(format!("{} cannot be set", quoted(source.slice(span))))
                 .at(&source.place(span))
                 .remedy(remedy)

@@ -6,6 +6,7 @@ use super::Reader;
 use crate::{
     Span,
     grammar::{ANY, Form, Key},
+    syntax::digits_around_comma,
     text::{closest, is_minus, one_of, quoted, suggest},
     yaml::{Pair, Value, Yaml},
 };
@@ -155,7 +156,7 @@ impl Reader<'_> {
             self.mismatch(node, &format!("a list of {count}"), "`[a, b]`, in square brackets");
             return &[];
         };
-        if self.decimal_comma(items) {
+        if items.len() > least && self.decimal_comma(items) {
             return &[];
         }
         if (least..=most).contains(&items.len()) {
@@ -176,31 +177,31 @@ impl Reader<'_> {
         if matches!(node.value, Value::List(_)) { self.list(node, 1, most) } else { std::slice::from_ref(node) }
     }
 
-    /// Reports `[0, -9,81]`, where the spacing or a leading zero shows that a comma may be part of a number.
+    /// Reports a comma between digits that may be a decimal mark, as in `[0, -9,81]`, and says whether that is an error.
     fn decimal_comma(&mut self, items: &[Yaml]) -> bool {
         let source = self.report.source;
         let between = |pair: &[Yaml]| source.slice(Span { start: pair[0].span.end, end: pair[1].span.start });
-        let spaced = items.windows(2).any(|pair| between(pair).starts_with(", "));
+        let others_are_spaced = items.windows(2).any(|pair| between(pair).starts_with(", "));
         let has_point = items.iter().filter_map(Yaml::text).any(|text| text.contains('.'));
         for pair in items.windows(2).filter(|pair| between(pair) == ",") {
-            let (Some(whole), Some(fraction)) = (pair[0].text(), pair[1].text()) else { continue };
-            let digits = fraction.bytes().take_while(u8::is_ascii_digit).count();
-            let before_digits = whole.trim_end_matches(|c: char| c.is_ascii_digit());
-            let ends_in_integer = before_digits.len() < whole.len()
-                && !before_digits.ends_with(|c| c == '.' || crate::syntax::continues_name(c));
-            let padded = digits > 1 && fraction.starts_with('0');
-            if ends_in_integer && digits > 0 && !fraction[digits..].starts_with('.') && (padded || spaced && !has_point)
-            {
-                let span = pair[0].span.to(pair[1].span);
-                let cause =
-                    format!("{} could be two entries, or one number with a decimal comma", quoted(source.slice(span)));
-                let remedy = "write decimals with a point, and put a space after each comma between entries";
-                if fraction == "0" {
-                    self.report.warning(span, format!("{cause}; it is read as two"), remedy);
-                    continue;
-                }
+            let Some((whole, fraction)) =
+                pair[0].text().zip(pair[1].text()).and_then(|(a, b)| digits_around_comma(a, b))
+            else {
+                continue;
+            };
+            let is_telling =
+                fraction.len() > 1 && (fraction.starts_with('0') || whole == "9" && fraction.starts_with('8'));
+            let is_likely = is_telling || others_are_spaced && !has_point && fraction != "0";
+            let is_possible = others_are_spaced && !(has_point && fraction == "0");
+            let span = pair[0].span.to(pair[1].span);
+            let cause =
+                format!("{} could be two entries, or one number with a decimal comma", quoted(source.slice(span)));
+            let remedy = "write decimals with a point, and put a space after each comma between entries";
+            if is_likely {
                 self.report.error(span, cause, remedy);
                 return true;
+            } else if is_possible {
+                self.report.warning(span, format!("{cause}; it is read as two"), remedy);
             }
         }
         false

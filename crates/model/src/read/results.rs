@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Reader, declare::Sections, fields::Fields};
 use crate::{
-    Channel, Column, Definition, Expr, Id, Method, Node, Op, Plot, Simulation, Start, Uses,
+    Channel, Column, ContactGeometry, Definition, Expr, Id, Method, Node, Op, Plot, Simulation, Start, Uses,
     dependence::Allowed,
     grammar::{self, ANY},
     syntax::{Local, Symbol, continues_name},
@@ -19,7 +19,14 @@ impl Reader<'_> {
     pub(super) fn results(&mut self, top: Fields, sections: &Sections) {
         if self.count_pairs() {
             for (element, member, channel) in self.model.channels() {
-                self.model.names.elements.entry(element).or_default().entry(member).or_insert(channel);
+                let channels = self.model.names.elements.entry(element).or_default();
+                // Two spheres may be named in either order.
+                if let (Channel::Contact(id, ..), &[f, g, last]) = (channel, &member.split('.').collect::<Vec<_>>()[..])
+                    && matches!(self.model.contacts[id].geometry, ContactGeometry::Spheres { .. })
+                {
+                    channels.insert(format!("{g}.{f}.{last}"), channel);
+                }
+                channels.insert(member, channel);
             }
         } else {
             self.model.names.faulty.extend(self.model.names.elements.keys().cloned());

@@ -83,3 +83,12 @@ fn number(text: &str) -> (Token<'_>, usize) {
         None => (Token::Number(value), written.len()),
     }
 }
+
+/// The whole numbers that end `before` and start `after`, which the comma between them may join into one.
+pub(crate) fn digits_around_comma<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, &'a str)> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let (head, tail) = (before.trim_end_matches(is_digit), after.trim_start_matches(is_digit));
+    let (whole, fraction) = (&before[head.len()..], &after[..after.len() - tail.len()]);
+    let are_whole = !head.ends_with(|c| c == '.' || continues_name(c)) && !tail.starts_with('.');
+    (are_whole && !whole.is_empty() && !fraction.is_empty()).then_some((whole, fraction))
+}

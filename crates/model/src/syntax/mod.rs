@@ -8,7 +8,7 @@ use dalembert_diagnostic::Diagnostic;
 
 use self::lexer::Token;
 pub(crate) use self::{
-    lexer::{continues_name, is_name},
+    lexer::{continues_name, digits_around_comma, is_name},
     names::{Names, RESERVED, Symbol},
 };
 use crate::{Binary, Comparison, Expr, Node, Op, Operand, Span, Unary, limits, report::Report, text::quoted};
@@ -301,10 +301,7 @@ impl<'p, 'a> Parser<'p, 'a> {
         if let (None, Some(Function::Distance)) = (table, function) {
             return self.distance(span);
         }
-        let mut arguments = vec![self.sum()?];
-        while self.eat(',') {
-            arguments.push(self.sum()?);
-        }
+        let arguments = self.arguments()?;
         self.close(opening)?;
         let op = match (table, function, &arguments[..]) {
             (Some(table), _, &[x]) => Op::Table(table, x),
@@ -332,6 +329,21 @@ impl<'p, 'a> Parser<'p, 'a> {
             }
         };
         Ok(self.push(op, span))
+    }
+
+    /// `max(0, 9,81)` would be valid, and wrong, so a comma between digits is refused where others have a space.
+    fn arguments(&mut self) -> Result<Vec<Operand>, Fault> {
+        let (mut arguments, mut tight, mut spaced) = (vec![self.sum()?], None, false);
+        while self.token == Token::Symbol(',') {
+            let (before, after) = (&self.text[..self.start], &self.text[self.end..]);
+            spaced |= after.starts_with(' ');
+            tight = tight.or(digits_around_comma(before, after).map(|_| self.span_of(self.start - 1, self.end + 1)));
+            self.advance();
+            arguments.push(self.sum()?);
+        }
+        let Some(span) = tight.filter(|_| spaced) else { return Ok(arguments) };
+        let error = Diagnostic::error("this could be two arguments, or one number with a decimal comma");
+        Err((span, error.remedy("write decimals with a point, and put a space after each comma between arguments")))
     }
 
     fn distance(&mut self, span: Span) -> Result<Operand, Fault> {

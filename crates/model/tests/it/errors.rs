@@ -34,6 +34,8 @@ fn ambiguous_text_names_its_cause() {
             ("parameters:\n  g: 9,81", "9,81", "comma"),
             ("parameters: {g: 9,81}", "9,81", "comma"),
             ("gravity: [0, -9,81]", "-9,81", "decimal comma"),
+            ("gravity: [0,-9,81]", "-9,81", "decimal comma"),
+            ("outputs: {a: max(x, 9,81)}", "9,8", "decimal comma"),
             ("gravity: [0,05,1]", "0,05", "decimal comma"),
             ("gravity: [1 2 3]", "1 2 3", "commas"),
             ("gravity: 9.81", "9.81", "list"),

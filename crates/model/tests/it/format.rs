@@ -25,6 +25,14 @@ fn entries_keep_their_order_and_defaults_are_filled_in() {
 }
 
 #[test]
+fn two_spheres_are_a_pair_in_either_order() {
+    let model =
+        read(&EVERYTHING.replace("outputs: {", "outputs: {one: balls.arm.idler.gap, other: balls.idler.arm.gap, "));
+    let third = Op::Channel(Channel::Contact(model.contacts.find("balls").unwrap(), 2, ContactChannel::Gap));
+    assert!(model.outputs[..2].iter().all(|&id| model.definitions[id].value.nodes[0].op == third));
+}
+
+#[test]
 fn a_data_file_is_read_once() {
     let model = read(EVERYTHING);
     assert_eq!(model.data_files, [data().join("mount.bus"), data().join("damper.csv")]);
@@ -116,6 +124,7 @@ fn doubtful_models_get_a_warning() {
         ("frames: {f: {rotate: {x: -45}}}", "-45", "radians"),
         ("parameters: {tilt: 15}\nframes: {f: {rotate: -tilt}}", "15", "radians"),
         ("frames: {f: {rotate: [0, 0.1, x]}}", "0, 0.1, x", "about z"),
+        ("gravity: [0.5, 1,5]", "1,5", "decimal comma"),
         ("gravity: [0,0, -1]", "0,0", "decimal comma"),
         ("frictions: {f: {coordinate: x, coulomb: 1}}", "f", "normal_force"),
         ("tables: {f: {points: [[0, 0], [1, 1]], beyond: periodic}}", "f", "jumps"),
