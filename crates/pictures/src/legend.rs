@@ -66,23 +66,33 @@ pub(crate) fn width(keys: &[Key], text: f64) -> f64 {
     widest.map_or(1.5 * text, |widest| widest.min(LONGEST_LABEL * text) + (SAMPLE + 1.9) * text)
 }
 
-/// Lists the keys beside `plot`; if there is no room for all, evenly spaced ones from the first to the last.
+/// Lists the keys beside `plot`.
 pub(crate) fn draw(canvas: &mut Canvas, keys: &[Key], plot: Rect, text: f64) {
     let (left, pitch) = (plot.right + 0.7 * text, 1.2 * text);
-    let room = ((plot.height() / pitch) as usize).max(3);
-    let shown = if keys.len() <= room { keys.len() } else { room - 1 };
     let middle = |row: usize| plot.top + (row as f64 + 0.5) * pitch;
-    for row in 0..shown {
-        let (key, y) = (&keys[row * (keys.len() - 1) / (shown - 1).max(1)], middle(row));
+    let shown = chosen(keys, (plot.height() / pitch) as usize);
+    for (row, key) in shown.iter().enumerate() {
         let sample = match key.style {
-            Style::Dots | Style::Rings => vec![[left + SAMPLE * text / 2.0, y]],
-            _ => vec![[left, y], [left + SAMPLE * text, y]],
+            Style::Dots | Style::Rings => vec![[left + SAMPLE * text / 2.0, middle(row)]],
+            _ => vec![[left, middle(row)], [left + SAMPLE * text, middle(row)]],
         };
         key.style.draw(canvas, &sample, key.colour, text);
         let label = fitted(&key.label, 0.9 * text, LONGEST_LABEL * text);
-        canvas.text(&label, [left + (SAMPLE + 0.45) * text, y], 0.9 * text, Align::Left, INK);
+        canvas.text(&label, [left + (SAMPLE + 0.45) * text, middle(row)], 0.9 * text, Align::Left, INK);
     }
-    if shown < keys.len() {
-        canvas.text(&format!("({} in all)", keys.len()), [left, middle(shown)], 0.9 * text, Align::Left, INK);
+    if shown.len() < keys.len() {
+        let note = format!("+ {} more", keys.len() - shown.len());
+        canvas.text(&note, [left, middle(shown.len())], 0.9 * text, Align::Left, INK);
     }
+}
+
+/// All the keys, if they fit in `rows`. Otherwise the solid lines, which are the many, give way first.
+fn chosen(keys: &[Key], rows: usize) -> Vec<&Key> {
+    if keys.len() <= rows {
+        return keys.iter().collect();
+    }
+    let (lines, others): (Vec<&Key>, Vec<&Key>) = keys.iter().partition(|key| key.style == Style::Line);
+    let count = rows.saturating_sub(1 + others.len()).max(2).min(lines.len());
+    let spaced = (0..count).map(|index| lines[index * (lines.len() - 1) / (count - 1).max(1)]);
+    spaced.chain(others).take(rows.max(3) - 1).collect()
 }

@@ -18,7 +18,9 @@ pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
     let mut ordered: Vec<_> = items.iter().map(|item| (layer(item), depth(item, stage), item)).collect();
     ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     canvas.within(stage.rect, |canvas| {
-        let mut painter = Painter { canvas, stage, walls: &walls };
+        let dots = items.iter().filter(|item| matches!(item, Item::Dot { .. })).count();
+        let size = stage.text * (15.0 / dots as f64).sqrt().clamp(0.5, 1.0);
+        let mut painter = Painter { canvas, stage, size, walls: &walls };
         painter.plumb_lines(items);
         ordered.into_iter().for_each(|(_, _, item)| painter.item(item));
     });
@@ -49,12 +51,14 @@ fn depth(item: &Item, stage: &Stage) -> f64 {
 struct Painter<'a, 'b> {
     canvas: &'a mut Canvas<'b>,
     stage: &'a Stage,
+    /// The unit of all that is not to scale: the height of the text, or less in a crowd.
+    size: f64,
     walls: &'a [(Point, Point)],
 }
 
 impl Painter<'_, '_> {
     fn item(&mut self, item: &Item) {
-        let (stage, text) = (self.stage, self.stage.text);
+        let (stage, text) = (self.stage, self.size);
         match *item {
             Item::Line { ref points, colour, style } => style.draw(self.canvas, &self.pixels(points), colour, text),
             Item::Path { ref points, colour } => {
@@ -64,7 +68,9 @@ impl Painter<'_, '_> {
             Item::Face { ref corners, colour } => self.face(self.pixels(corners), colour, 0.13),
             Item::Ball { centre, radius, colour } => {
                 let on_rim = |step: u32| <[f64; 2]>::from((TAU * f64::from(step) / 72.0).sin_cos());
-                let rim = (0..72).map(|step| offset(stage.pixel(centre), on_rim(step), radius * stage.scale));
+                let rim = (0..72)
+                    .step_by(if radius * stage.scale < 20.0 { 3 } else { 1 })
+                    .map(|step| offset(stage.pixel(centre), on_rim(step), radius * stage.scale));
                 self.face(rim.collect(), colour, 0.2);
             }
             Item::Dot { at, size, colour } => {
@@ -106,7 +112,7 @@ impl Painter<'_, '_> {
     }
 
     fn pen(&self, colour: Colour, width: f64) -> Pen {
-        Pen::solid(colour, (width * self.stage.text).max(1.0))
+        Pen::solid(colour, (width * self.size).max(1.0))
     }
 
     fn face(&mut self, mut corners: Vec<Pixel>, colour: Colour, opacity: f64) {
@@ -121,7 +127,7 @@ impl Painter<'_, '_> {
         if self.stage.camera.plane.is_none() {
             return self.face(corners, GREY, 0.12);
         }
-        let (free, pitch) = (self.stage.heading(normal), 0.55 * self.stage.text);
+        let (free, pitch) = (self.stage.heading(normal), 0.55 * self.size);
         let along = [-free[1], free[0]];
         let Some([first, last]) = outermost(&corners, along) else { return };
         // Hatching is counted from the wall's origin, so that it moves with the wall.
@@ -137,9 +143,9 @@ impl Painter<'_, '_> {
     fn spring(&mut self, [from, to]: [Pixel; 2], colour: Colour) {
         const BENDS: u32 = 12;
         let along = between(from, to);
-        let (across, width) = (unit([-along[1], along[0]]), 0.35 * self.stage.text);
+        let (across, width) = (unit([-along[1], along[0]]), 0.35 * self.size);
         let on_axis = |fraction: f64| offset(from, along, fraction);
-        let coiled = (7.0 * self.stage.text / length(along)).min(0.7);
+        let coiled = (7.0 * self.size / length(along)).min(0.7);
         let lead = (1.0 - coiled) / 2.0;
         let bend = |index: u32| {
             let fraction = lead + coiled * (f64::from(index) + 0.5) / f64::from(BENDS);
@@ -151,7 +157,7 @@ impl Painter<'_, '_> {
     }
 
     fn cylinder(&mut self, centre: Pixel, [x, y, z]: [Pixel; 3], colour: Colour) {
-        let (radius, half_length) = (0.95 * self.stage.text, 1.25 * self.stage.text);
+        let (radius, half_length) = (0.95 * self.size, 1.25 * self.size);
         let radial = |angle: f64| offset(x.map(|part| part * angle.cos()), y, angle.sin());
         let ends = [-half_length, half_length].map(|along| offset(centre, z, along));
         // The outline runs along the two lines of the surface that lie farthest from the axis, as seen.
@@ -177,8 +183,8 @@ impl Painter<'_, '_> {
         if length(heading) < 0.15 {
             return;
         }
-        let (along, head) = (unit(heading), 0.36 * self.stage.text);
-        let tip = offset(from, heading, 1.9 * self.stage.text);
+        let (along, head) = (unit(heading), 0.36 * self.size);
+        let tip = offset(from, heading, 1.9 * self.size);
         let [left, right] =
             [0.35, -0.35].map(|side| offset(offset(tip, along, -head), [-along[1], along[0]], side * head));
         self.canvas.polygon(&[tip, left, right], colour, 1.0);

@@ -1,5 +1,6 @@
 //! A pose of the mechanism, as the items of a scene.
 
+use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use dalembert_pictures::colour::{self, AXES, GREY, INK};
@@ -102,7 +103,13 @@ impl Mechanism {
             }
         }
         items.extend(self.hinges.iter().map(|&frame| joint(pose, frame)));
-        description.drawings.iter().for_each(|drawing| self.add(drawing, pose, &mut items));
+        // A ball that takes part in several contacts is listed once for each.
+        let mut balls = HashSet::new();
+        let is_new = |drawing: &&Drawing| match **drawing {
+            Drawing::Ball { frame, radius } => balls.insert((frame, pose.constant(radius).to_bits())),
+            _ => true,
+        };
+        description.drawings.iter().filter(is_new).for_each(|drawing| self.add(drawing, pose, &mut items));
         items
     }
 
