@@ -7,6 +7,7 @@ mod jack;
 mod report;
 mod scaling;
 mod startup;
+mod sweep;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ use report::Report;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&Options) -> Result<Report>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("jack", jack::run), ("dynamics", dynamics::run), ("scaling", scaling::run), ("cables", cables::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("jack", jack::run), ("dynamics", dynamics::run), ("scaling", scaling::run), ("cables", cables::run), ("sweep", sweep::run)];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about = "Runs the benchmarks, beside the peers that are installed")]

@@ -47,7 +47,12 @@ pub(crate) fn print(path: &Path) -> Result<()> {
 }
 
 fn peak_mb() -> Option<f64> {
+    memory_mb("VmHWM:")
+}
+
+/// One of the figures that Linux keeps of this process's memory.
+pub(crate) fn memory_mb(key: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    let kibibytes: f64 = status.split_once(key)?.1.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes * 1024.0 / 1e6)
 }

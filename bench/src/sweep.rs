@@ -40,7 +40,9 @@ pub(crate) fn run(_: &Options) -> Result<Report> {
             "case": "double_pendulum", "runs": RUNS, "threads": threads, "seconds": seconds, "speedup": speedup,
             "resident_mb_after_1000": early, "resident_mb_after_10000": late,
         }));
-        rows.push([threads.to_string()].into_iter().chain([Some(seconds), Some(speedup), early, late].map(figure)).collect());
+        rows.push(
+            [threads.to_string()].into_iter().chain([Some(seconds), Some(speedup), early, late].map(figure)).collect(),
+        );
     }
     let headings = ["threads", "seconds", "times one thread", "MB after 1,000 runs", "MB after 10,000"];
     report.table("A sweep of the double pendulum's two starting angles, by the clock on the wall:", &headings, rows);

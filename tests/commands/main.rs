@@ -10,5 +10,6 @@ mod jack;
 mod library;
 mod manual;
 mod names;
+mod questions;
 #[cfg(unix)]
 mod trouble;

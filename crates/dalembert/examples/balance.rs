@@ -6,7 +6,7 @@ use dalembert::{Error, Linearization, Model, Options};
 use nalgebra::{DMatrix, DVector};
 
 /// The controller's period, in seconds.
-const TICK: f64 = 0.01;
+const TICK: f64 = 0.001;
 /// Where the closed loop's eigenvalues are to lie, in 1/s.
 const POLES: [f64; 4] = [-2.0, -3.0, -4.0, -5.0];
 
@@ -43,7 +43,7 @@ fn balance(angle: f64, ticks: u32) -> Result<[f64; 2], Error> {
 
 fn main() -> Result<(), Error> {
     for seconds in 0..=5 {
-        let [x, theta] = balance(0.4, 100 * seconds)?;
+        let [x, theta] = balance(0.4, 1000 * seconds)?;
         println!("t = {seconds} s: x = {x:8.5} m, theta = {theta:8.5} rad");
     }
     Ok(())
@@ -51,7 +51,7 @@ fn main() -> Result<(), Error> {
 
 #[test]
 fn the_pole_comes_upright_at_the_rate_of_the_slowest_pole() -> Result<(), Error> {
-    let ([x, theta], [later, _]) = (balance(0.4, 700)?, balance(0.4, 800)?);
+    let ([x, theta], [later, _]) = (balance(0.4, 7000)?, balance(0.4, 8000)?);
     assert!(x.abs() < 1e-4 && theta.abs() < 1e-4, "{x}, {theta}");
     // Holding each push for a tick moves the poles a little.
     assert!(((later / x).ln() / POLES[0] - 1.0).abs() < 0.1, "{x}, {later}");

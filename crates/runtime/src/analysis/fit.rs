@@ -2,7 +2,7 @@
 //!
 //! A model whose frequency is wrong drifts out of step with the data, and from there least squares would rather damp
 //! the motion away than find the frequency. So besides the direct fit there is one that begins with the first few rows
-//! and doubles them, and the better of the two is kept.
+//! and doubles them. If neither is good, that is repeated from a few other starts. The best is kept.
 
 use std::ops::ControlFlow;
 
@@ -18,6 +18,10 @@ use crate::{Observer, Settable, Simulation, Stop};
 pub const FIT_TOLERANCE: f64 = 1e-11;
 /// Estimates that are more correlated than this get a warning.
 const CORRELATED: f64 = 0.999;
+/// While a fit leaves more than this part of the data's variation, it tries starts with one value times these.
+const UNEXPLAINED: f64 = 0.1;
+const FACTORS: [f64; 4] = [2.5, 0.4, 6.0, 0.16];
+const MAX_STARTS: usize = 13;
 /// The most numbers in the Jacobian: measured cells times unknowns.
 const MAX_ENTRIES: usize = 50_000_000;
 
@@ -104,10 +108,14 @@ impl<'a> Fitting<'a> {
         let (_, first) = self.predict(&self.initial, &self.data, None).map_err(at_start)?;
         self.max_steps = 30 * first.statistics().steps + 20_000;
         let mut best = self.minimise(&self.initial, &self.data, 0.0).ok_or_else(interrupted)?;
-        if best.cost().sqrt() > 1e-7 * norm(&self.data) {
-            progress(0.4);
-            let gradual = self.gradually(progress).filter(|gradual| gradual.cost() < best.cost() * (1.0 - 1e-9));
-            best = gradual.unwrap_or(best);
+        let (exact, good) = ((1e-7 * norm(&self.data)).powi(2), UNEXPLAINED * variation(&self.data));
+        let starts = self.starts();
+        for (index, start) in starts.iter().enumerate() {
+            if best.cost() <= exact || (index > 0 && best.cost() <= good) {
+                break;
+            }
+            progress((index + 1) as f64 / (starts.len() + 1) as f64);
+            best = self.gradually(start).filter(|other| other.cost() < best.cost() * (1.0 - 1e-6)).unwrap_or(best);
         }
         Ok(self.report(best))
     }
@@ -162,14 +170,26 @@ impl<'a> Fitting<'a> {
         least_squares(&many, start, norm(data))
     }
 
-    fn gradually(&self, progress: &dyn Fn(f64)) -> Option<Solution> {
-        let (mut values, total) = (self.initial.clone(), self.data.len());
-        let counts: Vec<usize> = (1..8).map(|halvings| total >> halvings).filter(|&n| n >= values.len() + 2).collect();
+    /// The given start, then each unknown in turn made larger and smaller.
+    fn starts(&self) -> Vec<Vec<f64>> {
+        let movable = || (0..self.initial.len()).filter(|&index| self.initial[index] != 0.0);
+        let others = FACTORS.iter().flat_map(|factor| {
+            movable().map(move |index| {
+                let mut start = self.initial.clone();
+                start[index] *= factor;
+                start
+            })
+        });
+        [self.initial.clone()].into_iter().chain(others).take(MAX_STARTS).collect()
+    }
+
+    fn gradually(&self, start: &[f64]) -> Option<Solution> {
+        let (mut values, total) = (start.to_vec(), self.data.len());
+        let counts: Vec<usize> = (1..8).map(|halvings| total >> halvings).filter(|&n| n > values.len()).collect();
         for &count in counts.iter().rev() {
             let early = &self.data[..count];
             let misfit = self.residuals(&values, early)?.iter().map(|r| r * r).sum::<f64>() / count as f64;
             values = self.minimise(&values, early, 0.3 * misfit.sqrt())?.values;
-            progress(0.4 + 0.8 * count as f64 / total as f64);
         }
         self.minimise(&values, &self.data, 0.0)
     }

@@ -28,7 +28,7 @@ pub use sweep::{Axis, Sweep, SweepRow};
 use crate::Simulation;
 use crate::phrases::listed;
 
-/// Starts a run with these values of what is varied.
+/// Starts a run with these values of what is varied; with none, as the model has it.
 pub type Starter<'a> = &'a (dyn Fn(&[f64]) -> Result<Simulation, Vec<Diagnostic>> + Sync);
 
 /// How a sweep or a fit makes its many runs.

@@ -133,13 +133,12 @@ impl Sweep {
         result.checked_sub(self.finals).map_or(result, |spread| self.outputs[spread / 3])
     }
 
-    /// Refuses a sweep whose start is refused in the same words all over the grid: then no varied value is at fault.
+    /// Refuses a sweep whose start is refused in the same words with nothing varied and all over the grid.
     pub fn check(&self, runs: &Runs) -> Result<(), Vec<Diagnostic>> {
-        let total: usize = self.axes.iter().map(|axis| axis.count).product();
-        let refusal = |index: usize| (runs.start)(&self.values(index)).err();
-        let Some(first) = refusal(0) else { return Ok(()) };
-        let mut others = (1..=16).map(|part| ((total - 1) as u128 * part / 16) as usize);
-        if others.all(|index| refusal(index).as_ref() == Some(&first)) { Err(first) } else { Ok(()) }
+        let Err(refusal) = (runs.start)(&[]) else { return Ok(()) };
+        let last = self.axes.iter().map(|axis| axis.count as u128).product::<u128>() - 1;
+        let mut samples = (0..=16).map(|part| self.values((last * part / 16) as usize));
+        if samples.all(|values| (runs.start)(&values).err().as_ref() == Some(&refusal)) { Err(refusal) } else { Ok(()) }
     }
 
     /// Hands over the rows in order. If it is cancelled, they end before the first run that was not finished.

@@ -16,8 +16,9 @@ use super::subspaces::{Subspaces, largest};
 use pose::Obstacle;
 use search::{Aim, End, Search};
 
-/// Newton's pose must be this much nearer to win: of two equally near, the stable one is meant.
-const NEARER: f64 = 0.98;
+/// Newton's pose must be this much nearer to win: of two equally near, the stable one is meant. If it has
+/// to fall onto something first, it must be nearer by the second factor, in its angles.
+const NEARER: (f64, f64) = (0.98, 0.15);
 /// How far a direction with no stiffness is tried, and how many such directions.
 const NUDGE: (f64, usize) = (1e-3, 12);
 
@@ -32,11 +33,15 @@ pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Re
     let settled = matches!(end, End::Balanced).then(|| found.distance(&start));
     let mut warnings = Vec::new();
     if settled.is_none_or(|[distance, _]| distance > 1e-9) {
-        let mut newton = begin(Aim::Any)?;
+        let (first, mut newton) = (begin(Aim::Any)?.pose, begin(Aim::Any)?);
         let balanced = matches!(newton.run(&start, settled.map_or(far, |[distance, _]| 2.0 * distance)), End::Balanced);
         // Metres and radians do not compare: a box above the floor is not nearest to standing on a corner.
         let [distance, turn] = newton.distance(&start);
-        if balanced && settled.is_none_or(|settled| distance < NEARER * settled[0] && turn <= settled[1] + 1e-9) {
+        let is_nearer = |[settled, settled_turn]: [f64; 2]| match newton.has_landed(&first) {
+            true => distance < settled && turn < NEARER.1 * settled_turn,
+            false => distance < NEARER.0 * settled && turn <= settled_turn + 1e-9,
+        };
+        if balanced && settled.is_none_or(is_nearer) {
             found = newton;
         } else if settled.is_none() {
             return Err(failure(&start, &found, &end));

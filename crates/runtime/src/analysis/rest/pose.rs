@@ -1,9 +1,9 @@
 //! The balance of forces at one pose, and its derivative, in the motions that the constraints allow.
 
-use dalembert_system::{Bound, Kernel, Outcome};
+use dalembert_system::{Bound, Kernel, Outcome, SwitchKind};
 use nalgebra::{DMatrix, DVector};
 
-use crate::analysis::point::{Point, Row, Terms, each};
+use crate::analysis::point::{Direction, Point, Row, Terms, each};
 use crate::analysis::subspaces::{RANK_TOLERANCE, Subspaces, all_finite, largest};
 
 /// The rounding of a sum, relative to its terms.
@@ -31,7 +31,9 @@ pub(super) struct Pose<'a> {
     pub(super) load: DVector<f64>,
     /// Minus the derivative of that, with the turning of the rows' forces.
     pub(super) stiffness: DMatrix<f64>,
-    /// The size of the forces in play, in each whole entry.
+    /// For each elastic cable that is slack: by how much, and the gradient of that.
+    pub(super) slacks: Vec<(f64, DVector<f64>)>,
+    /// The size of the forces in play, but for those of rows, in each whole entry.
     pub(super) forces: DVector<f64>,
     /// The size of each whole entry, at least 1.
     pub(super) sizes: DVector<f64>,
@@ -70,7 +72,8 @@ impl<'a> Pose<'a> {
         let mut pose = Self {
             load: basis.tr_mul(&whole(&terms)),
             stiffness: stiffness(&point, &basis, &multipliers),
-            forces: forces_in_play(&point, &terms, &rows, &multipliers),
+            slacks: slacks(&point, &basis, &guards),
+            forces: forces_in_play(&point, &terms),
             sizes: sizes(&point),
             point,
             rows,
@@ -117,16 +120,21 @@ impl<'a> Pose<'a> {
     /// The worst imbalance, or error of a gap, in units of its rounding.
     pub(super) fn misfit(&self, multipliers: &[f64]) -> f64 {
         let (imbalance, spread) = (self.imbalance(multipliers), self.basis.abs());
-        let forces = spread.tr_mul(&self.forces);
-        // Beside a huge stiffness even a body's whole weight is within the rounding, and must not pass for it.
-        let noise = ((self.stiffness.abs() * spread.tr_mul(&self.sizes) + &forces) * ROUNDING).inf(&(forces * 1e-5));
+        let mut forces = self.forces.clone();
+        for (row, multiplier) in self.rows.iter().zip(multipliers).filter(|pair| *pair.1 != 0.0) {
+            row.entries().for_each(|(rate, entry)| forces[rate] += (entry * multiplier).abs());
+        }
+        // Beside a huge stiffness or a wedge, a body's whole weight is within the rounding, and must not pass for it.
+        let most = spread.tr_mul(&self.forces).add_scalar(1e-6 * largest(&self.forces)) * 1e-5;
+        let noise =
+            ((self.stiffness.abs() * spread.tr_mul(&self.sizes) + spread.tr_mul(&forces)) * ROUNDING).inf(&most);
         let of_forces = imbalance.iter().zip(&noise).map(|(force, noise)| force.abs() / (noise + f64::MIN_POSITIVE));
         let of_gaps = self.point.description().contacts.iter().map(|contact| {
             let row = &self.rows[contact.row];
             let size: f64 = row.entries().map(|(rate, entry)| entry.abs() * self.sizes[rate]).sum();
             (if multipliers[contact.row] > 0.0 { row.value.abs() } else { -row.value }) / (ROUNDING * size.max(1e-3))
         });
-        of_forces.chain(of_gaps).fold(0.0, f64::max)
+        of_forces.chain(of_gaps).map(|misfit| if misfit.is_nan() { f64::INFINITY } else { misfit }).fold(0.0, f64::max)
     }
 
     /// The greatest force of a friction: at rest, or if a drive makes it slide, at that speed.
@@ -157,13 +165,10 @@ fn whole(terms: &Terms) -> DVector<f64> {
 }
 
 fn stiffness(point: &Point, basis: &DMatrix<f64>, multipliers: &[f64]) -> DMatrix<f64> {
-    let layout = point.layout();
     let acting: Vec<usize> = (0..multipliers.len()).filter(|&row| multipliers[row] != 0.0).collect();
     let mut slopes = DMatrix::zeros(basis.nrows(), basis.ncols());
-    let mut direction = point.no_direction();
     for (unknown, step) in basis.column_iter().enumerate() {
-        point.aim(step.as_slice(), &mut direction);
-        direction.inputs[layout.state_range()].copy_from_slice(&step.as_slice()[layout.rates..]);
+        let direction = along(point, step.as_slice());
         let mut slope = whole(&point.terms(Some(&direction)));
         let turned = point.rows(&acting, Some(&direction));
         turned.iter().zip(&acting).for_each(|(row, &index)| row.push(multipliers[index], &mut slope));
@@ -173,15 +178,29 @@ fn stiffness(point: &Point, basis: &DMatrix<f64>, multipliers: &[f64]) -> DMatri
     basis.transpose() * slopes
 }
 
+fn slacks(point: &Point, basis: &DMatrix<f64>, guards: &[f64]) -> Vec<(f64, DVector<f64>)> {
+    let cables = point.description().switches.iter().filter(|switch| switch.kind == SwitchKind::Cable);
+    let slack: Vec<usize> = cables.map(|switch| switch.guard).filter(|&guard| guards[guard] < 0.0).collect();
+    let steps = basis.column_iter().filter(|_| !slack.is_empty());
+    let slopes: Vec<_> = steps.map(|step| point.call(Kernel::Guards, Some(&along(point, step.as_slice())))).collect();
+    let gradient = |guard: usize| DVector::from_fn(slopes.len(), |unknown, _| -slopes[unknown][guard]);
+    slack.into_iter().map(|guard| (-guards[guard], gradient(guard))).collect()
+}
+
+/// The direction of a whole step.
+fn along(point: &Point, step: &[f64]) -> Direction {
+    let (layout, mut direction) = (point.layout(), point.no_direction());
+    point.aim(step, &mut direction);
+    direction.inputs[layout.state_range()].copy_from_slice(&step[layout.rates..]);
+    direction
+}
+
 /// Forces that cancel inside a kernel cannot be seen, so a few times each inertia's weight stands in for them.
-fn forces_in_play(point: &Point, terms: &Terms, rows: &[Row], multipliers: &[f64]) -> DVector<f64> {
+fn forces_in_play(point: &Point, terms: &Terms) -> DVector<f64> {
     let mass = point.mass(terms);
     let mut forces = whole(terms).abs();
     for (index, force) in forces.iter_mut().enumerate() {
         *force += 30.0 * if index < mass.nrows() { mass[(index, index)].abs() } else { 1.0 };
-    }
-    for (row, multiplier) in rows.iter().zip(multipliers).filter(|pair| *pair.1 != 0.0) {
-        row.entries().for_each(|(rate, entry)| forces[rate] += (entry * multiplier).abs());
     }
     forces
 }

@@ -1,5 +1,6 @@
 //! A walk from a pose to one where the forces balance, in steps no longer than the linear model can be trusted for.
 
+use dalembert_system::{Kernel, SwitchKind};
 use nalgebra::DVector;
 
 use super::pose::{Obstacle, Pose};
@@ -13,6 +14,10 @@ const FIRST_REACH: f64 = 1e-3;
 const TURN: f64 = 0.4;
 /// A walk that kept its heading and pace for this many steps is running away, however small the force has become.
 const RUNAWAY_STEPS: u32 = 5;
+/// Downhill, and by Newton's method.
+const MAX_STEPS: (u32, u32) = (3000, 100);
+/// Newton's method has lost its way after this many steps that the equations did not bear out.
+const MAX_SETBACKS: u32 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
@@ -48,6 +53,7 @@ pub(super) struct Search<'a> {
     /// The last whole step taken.
     last: DVector<f64>,
     steady_steps: u32,
+    setbacks: u32,
 }
 
 impl<'a> Search<'a> {
@@ -62,13 +68,26 @@ impl<'a> Search<'a> {
         let shift = largest(&pose.load) * if aim == Aim::Settle { 1.0 / FIRST_REACH } else { 1e-4 };
         let last = DVector::zeros(angles.len());
         let (limit, chattering, reach, turn) = (None, None, FIRST_REACH, TURN);
-        Ok(Self { aim, pose, multipliers, limit, chattering, angles, shift, reach, turn, last, steady_steps: 0 })
+        Ok(Self {
+            aim,
+            pose,
+            multipliers,
+            limit,
+            chattering,
+            angles,
+            shift,
+            reach,
+            turn,
+            last,
+            steady_steps: 0,
+            setbacks: 0,
+        })
     }
 
     /// Walks until the forces balance, within a distance of `origin`.
     pub(super) fn run(&mut self, origin: &Point, radius: f64) -> End {
         let (mut best, mut stalls) = (f64::INFINITY, 0);
-        for _ in 0..if self.aim == Aim::Settle { 1500 } else { 150 } {
+        for _ in 0..if self.aim == Aim::Settle { MAX_STEPS.0 } else { MAX_STEPS.1 } {
             let Some((step, cut)) = self.propose() else { return End::Stuck };
             let whole = &self.pose.basis * &step.motion;
             let (length, last_length) = (whole.norm(), self.last.norm());
@@ -87,11 +106,14 @@ impl<'a> Search<'a> {
                 self.multipliers = step.multipliers;
                 return End::Balanced;
             }
+            let load = largest(&self.pose.imbalance(&self.multipliers));
             self.take(step, whole, cut);
+            // A spring to the pose that had to match a great force is not needed once that is gone.
+            let relief = (largest(&self.pose.imbalance(&self.multipliers)) / load).max(1e-3);
             if !balanced {
                 self.shift *= match self.aim {
-                    Aim::Settle if cut => 0.3,
-                    Aim::Settle => 0.1,
+                    Aim::Settle if cut => relief.min(0.3),
+                    Aim::Settle => relief.min(0.1),
                     Aim::Any if cut => 1.0,
                     Aim::Any => 0.05,
                 };
@@ -99,7 +121,7 @@ impl<'a> Search<'a> {
             if self.distance(origin)[0] > radius {
                 return End::Strayed;
             }
-            if self.reach < 1e-14 {
+            if self.reach < 1e-14 || (self.aim == Aim::Any && self.setbacks > MAX_SETBACKS) {
                 return End::Stuck;
             }
         }
@@ -111,6 +133,16 @@ impl<'a> Search<'a> {
         let displacement = self.pose.point.displacement_from(origin);
         let turns = displacement.iter().zip(&self.angles).filter(|pair| *pair.1).map(|pair| pair.0 * pair.0);
         [displacement.norm(), turns.sum::<f64>().sqrt()]
+    }
+
+    /// Whether it rests on a contact, or hangs by a cable, that was free in the first pose.
+    pub(super) fn has_landed(&self, first: &Pose) -> bool {
+        let (description, guards) = (first.point.description(), first.point.call(Kernel::Guards, None));
+        let mut contacts = description.contacts.iter().map(|contact| contact.row);
+        let switches = description.switches.iter().zip(description.layout.switch_range());
+        let mut cables = switches.filter(|(switch, _)| switch.kind == SwitchKind::Cable);
+        contacts.any(|row| self.multipliers[row] > 0.0 && first.rows[row].value > 1e-9)
+            || cables.any(|(switch, slot)| self.pose.point.inputs[slot] > 0.0 && guards[switch.guard] < -1e-9)
     }
 
     /// By what factor a motion is too long.
@@ -163,6 +195,7 @@ impl<'a> Search<'a> {
         let flipped = signs.clone().position(|slot| self.pose.point.inputs[slot] != next.point.inputs[slot]);
         let error = if length < 1e-11 * largest(&self.pose.sizes) { 0.0 } else { self.nonlinearity(&step, &next) };
         if error > 0.75 && flipped.is_none() {
+            self.setbacks += 1;
             self.reach = 0.3 * length;
             // The stiffness may only have lacked the contacts' forces.
             if let Ok(pose) = Pose::new(self.pose.point.clone(), &step.multipliers) {
@@ -170,6 +203,10 @@ impl<'a> Search<'a> {
             }
             return;
         }
+        let (next, whole) = match flipped {
+            Some(_) if self.aim == Aim::Settle => self.back_off(next, whole, &step.multipliers),
+            _ => (next, whole),
+        };
         let reversed = whole.dot(&self.last) < -0.5 * whole.norm() * self.last.norm();
         if flipped.is_some() && reversed && length > 0.5 * largest(&self.last) {
             (self.reach, self.chattering) = (0.4 * length, flipped);
@@ -178,6 +215,22 @@ impl<'a> Search<'a> {
         }
         self.turn = if error < 1e-4 { (2.0 * self.turn).min(self.reach.max(TURN)) } else { TURN };
         (self.pose, self.multipliers, self.last) = (next, step.multipliers, whole);
+    }
+
+    /// A step that ran into something stiff, such as a slack cable's end, goes back to where its force was spent.
+    fn back_off(&self, mut pose: Pose<'a>, mut whole: DVector<f64>, multipliers: &[f64]) -> (Pose<'a>, DVector<f64>) {
+        for _ in 0..8 {
+            let (first, along) = (self.pose.basis.tr_mul(&whole), pose.basis.tr_mul(&whole));
+            let (drive, push) = (first.dot(&self.pose.imbalance(multipliers)), along.dot(&pose.imbalance(multipliers)));
+            let back = -push / along.dot(&(&pose.stiffness * &along));
+            if push >= -drive.abs() || !(0.0..1.0).contains(&back) {
+                break;
+            }
+            let shorter = &whole * (1.0 - back);
+            let Ok(nearer) = Pose::new(self.pose.moved(&shorter), multipliers) else { break };
+            (pose, whole) = (nearer, shorter);
+        }
+        (pose, whole)
     }
 
     /// The correction that the linear model's error calls for, relative to the step. Where the stiffness changes

@@ -15,6 +15,8 @@ use crate::analysis::subspaces::{all_finite, largest};
 
 /// Friction is left this far inside its bound, so that a run from the pose finds it stuck.
 const FRICTION_MARGIN: f64 = 1e-9;
+/// The elongation, for the size of the pose, at which a step leaves a cable that was slack.
+const JUST_TAUT: f64 = 1e-11;
 const MAX_ROUNDS: usize = 40;
 const MAX_ITERATIONS: usize = 40;
 
@@ -27,7 +29,8 @@ struct Support {
 }
 
 enum Law {
-    Contact,
+    /// With this gap.
+    Contact(f64),
     Holding(usize),
     /// A drive makes this friction slide, with this heading.
     Sliding(usize, DVector<f64>),
@@ -64,7 +67,8 @@ impl<'a> Problem<'a> {
             Support { rows, gradients: DMatrix::from_columns(&columns), law }
         };
         let contacts = description.contacts.iter().filter(|contact| near(contact.row));
-        let mut supports: Vec<_> = contacts.map(|c| support(c.row..c.row + 1, Law::Contact)).collect();
+        let mut supports: Vec<_> =
+            contacts.map(|c| support(c.row..c.row + 1, Law::Contact(pose.rows[c.row].value))).collect();
         for (index, friction) in description.frictions.iter().enumerate() {
             if matches!(friction.bound, dalembert_system::Bound::Coulomb { contact, .. } if !near(description.contacts[contact].row))
             {
@@ -74,10 +78,20 @@ impl<'a> Problem<'a> {
             let law = slip.try_normalize(1e-12).map_or(Law::Holding(index), |heading| Law::Sliding(index, heading));
             supports.push(support(friction.rows.clone(), law));
         }
+        // The linear model knows nothing of a slack cable's stiffness, so a step ends as soon as one is taut.
+        let mut estimates = vec![0.0; multipliers.len()];
+        for (slack, gradient) in
+            pose.slacks.iter().filter(|(slack, gradient)| *slack < 2.0 * reach * gradient.lp_norm(1))
+        {
+            let (rows, law) =
+                (estimates.len()..estimates.len() + 1, Law::Contact(slack + JUST_TAUT * largest(&pose.sizes)));
+            supports.push(Support { rows, gradients: DMatrix::from_columns(std::slice::from_ref(gradient)), law });
+            estimates.push(0.0);
+        }
         // A row that the constraints already fix can neither move nor be needed.
         supports.retain(|support| support.gradients.norm() > 1e-9);
-        let mut estimates = vec![0.0; multipliers.len()];
-        supports.iter().flat_map(|support| support.rows.clone()).for_each(|row| estimates[row] = multipliers[row]);
+        let rows = supports.iter().flat_map(|support| support.rows.clone()).filter(|&row| row < multipliers.len());
+        rows.for_each(|row| estimates[row] = multipliers[row]);
         let stiffness = largest(&pose.stiffness) + largest(&pose.load);
         let shift = shift.max(stiffness * if supports.is_empty() { 1e-15 } else { 1e-10 }).max(1e-100);
         Self { pose, supports, shift, penalty: 1e3 * (shift + stiffness), estimates }
@@ -104,14 +118,37 @@ impl<'a> Problem<'a> {
             }
             previous = change;
         }
+        self.keep_friction_in_bounds();
         let downhill = self.is_downhill(&motion);
-        all_finite(&motion).then(|| Step { motion, multipliers: self.estimates.clone(), downhill })
+        (all_finite(&motion) && all_finite(&self.estimates)).then(|| Step {
+            motion,
+            multipliers: self.estimates[..self.pose.rows.len()].to_vec(),
+            downhill,
+        })
+    }
+
+    /// Each round bounds friction by the last round's contact forces, which may since have fallen.
+    fn keep_friction_in_bounds(&mut self) {
+        for support in &self.supports {
+            let (friction, heading) = match &support.law {
+                Law::Contact(_) => continue,
+                Law::Holding(friction) => (*friction, None),
+                Law::Sliding(friction, heading) => (*friction, Some(heading)),
+            };
+            let bound = self.pose.friction_bound(friction, heading.is_some(), &self.estimates);
+            let forces = &mut self.estimates[support.rows.clone()];
+            let force =
+                heading.map_or_else(|| DVector::from_column_slice(forces).cap_magnitude(bound), |way| way * -bound);
+            forces.copy_from_slice(force.as_slice());
+        }
     }
 
     /// How far the unknowns would move under a further force and further errors of the closed gaps.
     pub(super) fn correction(&self, motion: &DVector<f64>, mut force: DVector<f64>, gap_errors: &[f64]) -> f64 {
-        for support in self.supports.iter().filter(|support| matches!(support.law, Law::Contact)) {
-            force -= &support.gradients * self.respond(support, motion).1 * gap_errors[support.rows.start];
+        for support in self.supports.iter().filter(|support| matches!(support.law, Law::Contact(_))) {
+            force -= &support.gradients
+                * self.respond(support, motion).1
+                * *gap_errors.get(support.rows.start).unwrap_or(&0.0);
         }
         solve(&self.matrix(motion).lu(), &force).map_or(f64::INFINITY, |correction| largest(&correction))
     }
@@ -123,8 +160,8 @@ impl<'a> Problem<'a> {
         trial -= support.gradients.tr_mul(motion) * penalty;
         let (identity, none) = (DMatrix::identity(size, size), DMatrix::zeros(size, size));
         match &support.law {
-            Law::Contact => {
-                trial[0] -= penalty * self.pose.rows[support.rows.start].value;
+            Law::Contact(gap) => {
+                trial[0] -= penalty * gap;
                 if trial[0] > 0.0 { (trial, identity * penalty) } else { (DVector::zeros(1), none) }
             }
             Law::Holding(friction) => {

@@ -1,6 +1,6 @@
 //! `sweep.csv`, written a row at a time so that even a killed sweep keeps its rows.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -24,8 +24,22 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn create(folder: &Folder, sweep: &Sweep) -> Result<Self, Diagnostic> {
+        // Some file systems have no locks; there, two sweeps in one folder go unnoticed.
+        let is_taken = |file: &File| matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        if File::open(folder.file(NAME)).is_ok_and(|earlier| is_taken(&earlier)) {
+            return Err(taken(&folder.file(NAME)));
+        }
         let path = folder.file(if folder.file(NAME).exists() { DRAFT } else { NAME });
-        let file = File::create(&path).map_err(|error| cannot_write(&path, &error))?;
+        let file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&path)
+            .map_err(|error| cannot_write(&path, &error))?;
+        if is_taken(&file) {
+            return Err(taken(&path));
+        }
+        file.set_len(0).map_err(|error| cannot_write(&path, &error))?;
         let mut table = Self { file, path, results: sweep.results.len(), line: Vec::new(), length: 0 };
         // No two columns may share a heading.
         let varied = sweep.axes().iter().map(|axis| match &axis.name {
@@ -89,4 +103,9 @@ impl Table {
 fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write `{}`: {error}; the rows written are kept", path.display()))
         .remedy("make room, or name another folder with --out")
+}
+
+fn taken(path: &Path) -> Diagnostic {
+    Diagnostic::error(format!("another sweep is writing `{}`", path.display()))
+        .remedy("give each sweep, and each shard, its own folder with --out")
 }
