@@ -1,7 +1,6 @@
 //! Compiles and times generated Rust, in a crate of its own, as a user would.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 

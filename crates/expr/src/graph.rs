@@ -111,6 +111,8 @@ pub struct Graph {
     nodes: Vec<Stored>,
     tags: Vec<Tags>,
     index: HashTable<u32>,
+    /// Scratch space, all zero between uses: see [`Graph::with_marks`].
+    marks: Vec<u32>,
     limit: usize,
     overflowed: bool,
     varying_inputs: u32,
@@ -162,7 +164,7 @@ impl Graph {
 
     fn unallocated(limit: usize) -> Self {
         let (nodes, tags, index) = (Vec::new(), Vec::new(), HashTable::new());
-        Self { nodes, tags, index, limit, overflowed: false, varying_inputs: 0, fresh_inputs: 0 }
+        Self { nodes, tags, index, marks: Vec::new(), limit, overflowed: false, varying_inputs: 0, fresh_inputs: 0 }
     }
 
     /// Makes this the thread's current graph while `action` runs. An [`Expr`] belongs to the graph that was current
@@ -205,6 +207,15 @@ impl Graph {
 
     pub(crate) fn tags(&self, expr: Expr) -> Tags {
         self.tags[expr.index()]
+    }
+
+    /// Lends a number for each node, all zero, which is quicker than a map. `action` must leave them zero.
+    pub(crate) fn with_marks<T>(&mut self, action: impl FnOnce(&mut Self, &mut Vec<u32>) -> T) -> T {
+        let mut marks = std::mem::take(&mut self.marks);
+        marks.resize(self.nodes.len(), 0);
+        let result = action(self, &mut marks);
+        self.marks = marks;
+        result
     }
 
     pub(crate) fn fresh(&mut self) -> Expr {

@@ -4,24 +4,31 @@
 //! that sines and cosines come first, together, so that they share vector lanes. A product that only one sum uses is
 //! fused into it. Signs are carried along and absorbed by subtractions, so that few negations are left.
 
-use crate::graph::with;
+use crate::graph::{Graph, with};
 use crate::program::Place;
 use crate::{Expr, Function, Map, Node, Program, Step, Value};
 
 /// A task or a step, and whether its negative is meant.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Signed {
-    index: usize,
+    index: u32,
     negated: bool,
 }
 
+impl Signed {
+    fn task(self) -> usize {
+        self.index as usize
+    }
+}
+
 /// A node of the subgraph, and what is known about its use.
+#[derive(Default)]
 struct Task {
     expr: Expr,
     /// None for a value that is read.
     node: Option<Node>,
     operands: [Signed; 3],
-    arity: usize,
+    arity: u8,
     uses: u32,
     /// Roughly the cycle at which it could be ready.
     ready: u32,
@@ -38,7 +45,7 @@ struct Task {
 
 impl Task {
     fn operands(&self) -> &[Signed] {
-        &self.operands[..self.arity]
+        &self.operands[..self.arity.into()]
     }
 
     fn is_sine(&self) -> bool {
@@ -48,7 +55,7 @@ impl Task {
 
 /// With `hoist`, whatever is fixed during a run is read and not worked out. `place` says where each value is read.
 pub(crate) fn schedule(outputs: &[Expr], hoist: bool, place: impl FnMut(Expr) -> Place) -> Program {
-    let (mut tasks, outputs) = gather(outputs, hoist);
+    let (mut tasks, outputs) = with(|graph| graph.with_marks(|graph, marks| gather(graph, marks, outputs, hoist)));
     plan(&mut tasks, &outputs);
     let steps = Vec::with_capacity(tasks.len());
     let mut writer = Writer { tasks, place, steps, negatives: Map::default(), sines: Map::default() };
@@ -67,55 +74,60 @@ pub(crate) fn schedule(outputs: &[Expr], hoist: bool, place: impl FnMut(Expr) ->
 }
 
 /// The tasks below `outputs`, with operands first, and the task of each output.
-fn gather(outputs: &[Expr], hoist: bool) -> (Vec<Task>, Vec<Signed>) {
-    let mut indices: Map<Expr, usize> = Map::default();
-    let mut found: Vec<(Expr, Option<Node>)> = Vec::new();
-    let mut pending = outputs.to_vec();
-    with(|graph| {
-        while let Some(expr) = pending.pop().map(Expr::unsigned) {
-            if indices.insert(expr, 0).is_some() {
-                continue;
-            }
-            let node = match graph.stored(expr).node() {
-                Node::Constant(value) => Some(Node::Constant(value)),
-                Node::Input(_) => None,
-                _ if hoist && graph.is_fixed(expr) => None,
-                Node::Div(a, b) if hoist && graph.is_fixed(b) => Some(Node::Mul(graph.div(Expr::ONE, b), a)),
-                node => Some(node),
-            };
-            pending.extend(node.into_iter().flat_map(Node::operands));
-            found.push((expr, node));
+fn gather(graph: &mut Graph, marks: &mut Vec<u32>, outputs: &[Expr], hoist: bool) -> (Vec<Task>, Vec<Signed>) {
+    let (mut leaves, mut inner, mut pending) = (Vec::new(), Vec::new(), outputs.to_vec());
+    while let Some(expr) = pending.pop().map(Expr::unsigned) {
+        if marks.len() <= expr.index() {
+            marks.resize(expr.index() + 1, 0);
         }
-    });
-    // A reciprocal made above is younger than its product, so leaves are sorted first.
-    found.sort_unstable_by_key(|&(expr, node)| (!matches!(node, None | Some(Node::Constant(_))), expr));
-    indices.extend(found.iter().enumerate().map(|(index, &(expr, _))| (expr, index)));
+        if std::mem::replace(&mut marks[expr.index()], 1) == 0 {
+            let count = pending.len();
+            pending.extend(work(graph, expr, hoist).into_iter().flat_map(Node::operands));
+            if pending.len() == count { leaves.push(expr) } else { inner.push(expr) }
+        }
+    }
+    // A hoisted reciprocal is younger than its product, so leaves go first.
+    inner.sort_unstable();
+    let order = [leaves, inner].concat();
+    order.iter().zip(0..).for_each(|(expr, index)| marks[expr.index()] = index);
 
-    let signed = |expr: Expr| Signed { index: indices[&expr.unsigned()], negated: expr.is_negated() };
-    let task = |(expr, node): (Expr, Option<Node>)| {
-        let (mut operands, mut arity) = ([Signed { index: 0, negated: false }; 3], 0);
-        for operand in node.into_iter().flat_map(Node::operands) {
-            operands[arity] = signed(operand);
-            arity += 1;
+    let signed = |expr: Expr| Signed { index: marks[expr.index()], negated: expr.is_negated() };
+    let task = |&expr: &Expr| {
+        let mut task = Task { expr, node: work(graph, expr, hoist), ..Task::default() };
+        for operand in task.node.into_iter().flat_map(Node::operands) {
+            task.operands[usize::from(task.arity)] = signed(operand);
+            task.arity += 1;
         }
-        let (has_sine, early, fused, wanted_negated) = (false, false, false, false);
-        Task { expr, node, operands, arity, uses: 0, ready: 0, has_sine, early, fused, wanted_negated, result: None }
+        task
     };
-    (found.into_iter().map(task).collect(), outputs.iter().copied().map(signed).collect())
+    let gathered = (order.iter().map(task).collect(), outputs.iter().copied().map(signed).collect());
+    order.iter().for_each(|expr| marks[expr.index()] = 0);
+    gathered
+}
+
+/// The operation that a program does for a node; None if it reads the value.
+fn work(graph: &mut Graph, expr: Expr, hoist: bool) -> Option<Node> {
+    match graph.stored(expr).node() {
+        Node::Constant(value) => Some(Node::Constant(value)),
+        Node::Input(_) => None,
+        _ if hoist && graph.is_fixed(expr) => None,
+        Node::Div(a, b) if hoist && graph.is_fixed(b) => Some(Node::Mul(graph.div(Expr::ONE, b), a)),
+        node => Some(node),
+    }
 }
 
 /// Decides what runs early, which products are fused, and which signs are best.
 fn plan(tasks: &mut [Task], outputs: &[Signed]) {
     for output in outputs {
-        tasks[output.index].uses += 1;
-        tasks[output.index].wanted_negated = output.negated;
+        tasks[output.task()].uses += 1;
+        tasks[output.task()].wanted_negated = output.negated;
     }
     for i in 0..tasks.len() {
         let (before, rest) = tasks.split_at_mut(i);
         let task = &mut rest[0];
         let absorbs_signs = matches!(task.node, Some(Node::Add(..) | Node::Mul(..) | Node::Div(..)));
-        for operand in &task.operands[..task.arity] {
-            let used = &mut before[operand.index];
+        for operand in &task.operands[..task.arity.into()] {
+            let used = &mut before[operand.task()];
             used.uses += 1;
             used.wanted_negated |= operand.negated && !absorbs_signs;
             task.ready = task.ready.max(used.ready);
@@ -133,11 +145,11 @@ fn plan(tasks: &mut [Task], outputs: &[Signed]) {
     for i in (0..tasks.len()).rev() {
         let (before, rest) = tasks.split_at_mut(i);
         let task = &rest[0];
-        task.operands().iter().for_each(|operand| before[operand.index].early |= task.early);
+        task.operands().iter().for_each(|operand| before[operand.task()].early |= task.early);
         if let Some(Node::Add(..)) = task.node {
             // Of two products, fuse the later: the other is then off the critical path.
             let is_own_product = |&i: &usize| before[i].uses == 1 && matches!(before[i].node, Some(Node::Mul(..)));
-            let products = task.operands().iter().map(|operand| operand.index).filter(is_own_product);
+            let products = task.operands().iter().map(|operand| operand.task()).filter(is_own_product);
             if let Some(product) = products.max_by_key(|&i| before[i].ready) {
                 before[product].fused = true;
             }
@@ -150,20 +162,20 @@ struct Writer<P> {
     place: P,
     steps: Vec<Step>,
     /// The step that holds the negative of a step.
-    negatives: Map<usize, Value>,
+    negatives: Map<Value, Value>,
     /// The sine step of each angle.
-    sines: Map<Value, usize>,
+    sines: Map<Value, Value>,
 }
 
 impl<P: FnMut(Expr) -> Place> Writer<P> {
     fn push(&mut self, step: Step, negated: bool) -> Signed {
         self.steps.push(step);
-        Signed { index: self.steps.len() - 1, negated }
+        Signed { index: self.steps.len() as Value - 1, negated }
     }
 
     /// The step that holds an operand or its negative. Leaves are fetched when they are first needed.
     fn signed(&mut self, operand: Signed) -> Signed {
-        let Task { expr, node, result, .. } = self.tasks[operand.index];
+        let Task { expr, node, result, .. } = self.tasks[operand.task()];
         let result = result.unwrap_or_else(|| {
             let step = if let Some(Node::Constant(value)) = node {
                 Step::Number(value)
@@ -173,21 +185,21 @@ impl<P: FnMut(Expr) -> Place> Writer<P> {
             };
             self.push(step, false)
         });
-        self.tasks[operand.index].result = Some(result);
+        self.tasks[operand.task()].result = Some(result);
         Signed { index: result.index, negated: result.negated != operand.negated }
     }
 
     /// The step that holds exactly this operand.
     fn plain(&mut self, operand: Signed) -> Value {
-        if let (Some(Node::Constant(value)), true) = (self.tasks[operand.index].node, operand.negated) {
-            return self.push(Step::Number(-value), false).index as Value;
+        if let (Some(Node::Constant(value)), true) = (self.tasks[operand.task()].node, operand.negated) {
+            return self.push(Step::Number(-value), false).index;
         }
         let Signed { index, negated } = self.signed(operand);
         if !negated {
-            return index as Value;
+            return index;
         }
         *self.negatives.entry(index).or_insert_with(|| {
-            self.steps.push(Step::Neg(index as Value));
+            self.steps.push(Step::Neg(index));
             self.steps.len() as Value - 1
         })
     }
@@ -217,19 +229,19 @@ impl<P: FnMut(Expr) -> Place> Writer<P> {
     }
 
     fn sum(&mut self, a: Signed, b: Signed, wanted_negated: bool) -> Signed {
-        let (a, b) = if self.tasks[b.index].fused { (b, a) } else { (a, b) };
-        if self.tasks[a.index].fused {
-            let [x, y, _] = self.tasks[a.index].operands;
+        let (a, b) = if self.tasks[b.task()].fused { (b, a) } else { (a, b) };
+        if self.tasks[a.task()].fused {
+            let [x, y, _] = self.tasks[a.task()].operands;
             let [x, y, addend] = [x, y, b].map(|operand| self.signed(operand));
             let step = Step::MulAdd {
-                operands: [x, y, addend].map(|operand| operand.index as Value),
+                operands: [x, y, addend].map(|operand| operand.index),
                 negate_product: a.negated ^ x.negated ^ y.negated ^ wanted_negated,
                 negate_addend: addend.negated ^ wanted_negated,
             };
             return self.push(step, wanted_negated);
         }
         let (a, b) = (self.signed(a), self.signed(b));
-        let (x, y) = (a.index as Value, b.index as Value);
+        let (x, y) = (a.index, b.index);
         if a.negated == b.negated {
             self.push(Step::Add(x, y), a.negated)
         } else {
@@ -239,20 +251,20 @@ impl<P: FnMut(Expr) -> Place> Writer<P> {
 
     fn product(&mut self, step: fn(Value, Value) -> Step, a: Signed, b: Signed, wanted_negated: bool) -> Signed {
         let b = self.signed(b);
-        if let Some(Node::Constant(_)) = self.tasks[a.index].node {
+        if let Some(Node::Constant(_)) = self.tasks[a.task()].node {
             let number = self.plain(Signed { index: a.index, negated: a.negated ^ b.negated ^ wanted_negated });
-            return self.push(step(number, b.index as Value), wanted_negated);
+            return self.push(step(number, b.index), wanted_negated);
         }
         let a = self.signed(a);
-        self.push(step(a.index as Value, b.index as Value), a.negated != b.negated)
+        self.push(step(a.index, b.index), a.negated != b.negated)
     }
 
     fn sine(&mut self, function: Function, angle: Signed) -> Signed {
         let angle = self.plain(angle);
         let sine = *self.sines.entry(angle).or_insert_with(|| {
             self.steps.extend([Step::Sine(angle), Step::Cosine]);
-            self.steps.len() - 2
+            self.steps.len() as Value - 2
         });
-        Signed { index: sine + usize::from(function == Function::Cos), negated: false }
+        Signed { index: sine + Value::from(function == Function::Cos), negated: false }
     }
 }

@@ -16,7 +16,8 @@ use std::sync::OnceLock;
 use dalembert_expr::Program;
 use dalembert_system::{Kernel, Kernels, Lanes, Table};
 
-use native::Native;
+use interpreter::{Celled, Tape};
+use native::{Native, Packed};
 
 /// How programs are run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,9 +47,28 @@ pub struct Jit {
 
 struct Entry {
     program: Program,
-    values: OnceLock<Option<Native<f64>>>,
-    slopes: OnceLock<Option<Native<f64>>>,
-    lanes: OnceLock<Option<Native<Lanes>>>,
+    values: OnceLock<Code<f64>>,
+    slopes: OnceLock<Code<f64>>,
+    lanes: OnceLock<Code<Lanes>>,
+}
+
+enum Code<T> {
+    Native(Native<T>),
+    Interpreted(Tape),
+}
+
+impl<T: Celled + Packed> Code<T> {
+    fn new(program: &Program, backend: Backend) -> Self {
+        Native::compile(program, backend).map_or_else(|| Self::Interpreted(Tape::new(program)), Self::Native)
+    }
+
+    #[inline(always)]
+    fn run(&self, arrays: [&[T]; 2], directions: Option<[&[T]; 2]>, tables: &[Table], outputs: &mut [T]) {
+        match self {
+            Self::Native(native) => native.run(arrays, directions, tables, outputs),
+            Self::Interpreted(tape) => tape.run(arrays, directions, tables, outputs),
+        }
+    }
 }
 
 impl Jit {
@@ -105,10 +125,7 @@ fn number(kernel: Kernel) -> usize {
 impl Kernels for Jit {
     fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]) {
         let Entry { program, values, .. } = self.entry(kernel);
-        match values.get_or_init(|| Native::compile(program, self.backend)) {
-            Some(native) => native.run([inputs, constants], None, tables, outputs),
-            None => interpreter::values(program, [inputs, constants], tables, outputs),
-        }
+        values.get_or_init(|| Code::new(program, self.backend)).run([inputs, constants], None, tables, outputs);
     }
 
     fn tangent(
@@ -120,15 +137,8 @@ impl Kernels for Jit {
         slopes: &mut [f64],
     ) {
         let Entry { program, slopes: code, .. } = self.entry(kernel);
-        let compile = || match self.backend {
-            Backend::Interpreter => None,
-            backend => Native::compile(&tangent::differentiate(program)?, backend),
-        };
-        let (arrays, directions) = ([inputs.0, constants.0], [inputs.1, constants.1]);
-        match code.get_or_init(compile) {
-            Some(native) => native.run(arrays, Some(directions), tables, slopes),
-            None => interpreter::slopes(program, arrays, directions, tables, slopes),
-        }
+        let code = code.get_or_init(|| Code::new(&tangent::differentiate(program), self.backend));
+        code.run([inputs.0, constants.0], Some([inputs.1, constants.1]), tables, slopes);
     }
 
     fn evaluate_lanes(
@@ -140,9 +150,6 @@ impl Kernels for Jit {
         out: &mut [Lanes],
     ) {
         let Entry { program, lanes, .. } = self.entry(kernel);
-        match lanes.get_or_init(|| Native::compile(program, self.backend)) {
-            Some(native) => native.run([inputs, constants], None, tables, out),
-            None => interpreter::lanes(program, [inputs, constants], tables, out),
-        }
+        lanes.get_or_init(|| Code::new(program, self.backend)).run([inputs, constants], None, tables, out);
     }
 }

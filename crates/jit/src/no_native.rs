@@ -12,6 +12,9 @@ pub(crate) fn best_backend() -> Backend {
     Backend::Interpreter
 }
 
+pub(crate) trait Packed {}
+impl<T> Packed for T {}
+
 /// Has no values.
 pub(crate) struct Native<T>(Infallible, PhantomData<T>);
 

@@ -5,22 +5,25 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use dalembert_expr::{Expr, Graph, Kind, Program};
 use dalembert_system::{Dual, Real, Table};
 
-use crate::interpreter;
+use crate::interpreter::Machine;
 
 /// A program reads its inputs and constants, and a tangent their directions too.
 pub(crate) const ARRAYS: usize = 4;
 
 /// The program of the slopes of `program`'s outputs, which reads the direction of array i from array i + 2.
-/// None if it would be too large.
-pub(crate) fn differentiate(program: &Program) -> Option<Program> {
+pub(crate) fn differentiate(program: &Program) -> Program {
     let symbol = |array: usize, index: usize| Symbol(Expr::input(Kind::Other, index * ARRAYS + array));
     let read = |array, index| Dual { value: symbol(array, index), slope: symbol(array + 2, index) };
     let trace = || {
-        let slopes: Vec<Expr> =
-            interpreter::run(program, read, &[], &mut Vec::new()).map(|dual| dual.slope.0).collect();
+        let (mut machine, mut duals) = (Machine::new(read, &[]), Vec::with_capacity(program.steps().len()));
+        for &step in program.steps() {
+            let dual = machine.value(step, |value| duals[value as usize]);
+            duals.push(dual);
+        }
+        let slopes: Vec<Expr> = program.outputs().iter().map(|&output| duals[output as usize].slope.0).collect();
         Program::with_places(&slopes, |input| ((input.index % ARRAYS as u32) as u8, input.index / ARRAYS as u32))
     };
-    Graph::new().enter(trace).ok()
+    Graph::with_limit(usize::MAX).enter(trace).expect("a tangent is at most 30 times the size of its limited program")
 }
 
 #[derive(Clone, Copy)]
