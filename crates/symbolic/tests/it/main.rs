@@ -4,4 +4,6 @@ mod bushings;
 mod cables;
 mod elements;
 mod mechanisms;
+mod printing;
+mod reader;
 mod rig;

@@ -53,14 +53,15 @@ impl Derive {
                 Diagnostic::warning("--set does not change the equations: parameters and starts stay symbolic");
             console.warn(&[warning.remedy("set them where the equations are used, or in the model file")]);
         }
-        let derived = dalembert_symbolic::derive(&source.model)?;
+        let mut derived = dalembert_symbolic::derive(&source.model)?;
         console.warn(&derived.description.warnings);
         match self.to {
             Language::Rust => {
                 let command = format!("dalembert derive {} --to rust", source.path.display());
                 Ok(emit::rust::source(&derived.description, &derived.programs, &command))
             }
-            Language::Text | Language::Latex => Err(Diagnostic::error("only `--to rust` is built so far").into()),
+            Language::Text => Ok(emit::text(&source.model, &mut derived)?),
+            Language::Latex => Ok(emit::latex(&source.model, &mut derived)?),
         }
     }
 }
