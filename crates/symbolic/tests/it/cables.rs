@@ -2,7 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
+use std::sync::Arc;
 
+use dalembert_runtime::{Setup, Simulation};
 use dalembert_system::{Kernel, Outcome};
 use fastrand::Rng;
 use nalgebra::{Matrix3, Vector3};
@@ -124,6 +126,18 @@ fn an_inextensible_run_is_a_row_with_the_derivatives_of_its_length() {
         rig.inputs[rig.layout.acceleration_range()].fill(0.7);
         let expected = rig.columns(["rope.elongation", "rate", "change"]).map(|value| -value);
         assert_near(&rig.rows()[0].0, &expected, 1e-10, &text);
+    }
+}
+
+#[test]
+fn runs_keep_their_energy_through_slack_and_taut() {
+    for (seed, (reeving, _)) in reevings().enumerate().take(30) {
+        let law = ["stiffness: 1000, damping: 1", "restitution: 0.5"][seed % 2];
+        let text = reeving.text.replace("length: 1, stiffness: 10, damping: 0.1", law);
+        let rig = Rig::new(&(text.clone() + "gravity: [3, 0]\nsimulation: {duration: 0.15, tolerance: 1e-9}"));
+        let mut simulation = Simulation::new(Arc::new(rig.system), &Setup::default()).unwrap();
+        simulation.run(&mut ()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_near(&[simulation.statistics().energy_error], &[0.0], 1e-8, &text);
     }
 }
 
