@@ -52,7 +52,7 @@ impl Simulation {
         }
     }
 
-    /// With friction, forces that balance are not always the only ones that the laws allow.
+    /// A contact may be driven; and with friction, forces that balance are not the only ones that the laws allow.
     fn check_standing(&mut self, balanced: &[f64]) {
         let errors = self.accelerations().into_iter().zip(balanced).map(|(found, balanced)| (found - balanced).abs());
         if let Some((rate, error)) =
@@ -66,7 +66,7 @@ impl Simulation {
             self.warnings.push(
                 warning
                     .at(&coordinate.place)
-                    .remedy("friction may hold it only when wedged: start elsewhere, or let a run settle"),
+                    .remedy("a drive may be setting it in motion, or friction may hold it only when wedged"),
             );
         }
     }

@@ -16,6 +16,8 @@ const TURN: f64 = 0.4;
 const RUNAWAY_STEPS: u32 = 5;
 /// Downhill, and by Newton's method.
 const MAX_STEPS: (u32, u32) = (3000, 100);
+/// A walk that hardly moves for this many steps in a row is stuck.
+const MAX_MINUTE_STEPS: u32 = 300;
 /// Newton's method has lost its way after this many steps that the equations did not bear out.
 const MAX_SETBACKS: u32 = 12;
 
@@ -86,7 +88,7 @@ impl<'a> Search<'a> {
 
     /// Walks until the forces balance, within a distance of `origin`.
     pub(super) fn run(&mut self, origin: &Point, radius: f64) -> End {
-        let (mut best, mut stalls) = (f64::INFINITY, 0);
+        let (mut best, mut stalls, mut minute_steps) = (f64::INFINITY, 0, 0);
         for _ in 0..if self.aim == Aim::Settle { MAX_STEPS.0 } else { MAX_STEPS.1 } {
             let Some((step, cut)) = self.propose() else { return End::Stuck };
             let whole = &self.pose.basis * &step.motion;
@@ -106,11 +108,16 @@ impl<'a> Search<'a> {
                 self.multipliers = step.multipliers;
                 return End::Balanced;
             }
+            let (minute, least_shift) = (length < 1e-5 * largest(&self.pose.sizes), step.least_shift);
+            minute_steps = if minute { minute_steps + 1 } else { 0 };
             let load = largest(&self.pose.imbalance(&self.multipliers));
             self.take(step, whole, cut);
             // A spring to the pose that had to match a great force is not needed once that is gone.
             let relief = (largest(&self.pose.imbalance(&self.multipliers)) / load).max(1e-3);
-            if !balanced {
+            if let Some(least) = least_shift.filter(|_| minute && length > 0.8 * last_length) {
+                // With next to no spring, rounding errors push on what nothing holds.
+                self.shift = 1e6 * least;
+            } else if !balanced {
                 self.shift *= match self.aim {
                     Aim::Settle if cut => relief.min(0.3),
                     Aim::Settle => relief.min(0.1),
@@ -121,7 +128,10 @@ impl<'a> Search<'a> {
             if self.distance(origin)[0] > radius {
                 return End::Strayed;
             }
-            if self.reach < 1e-14 || (self.aim == Aim::Any && self.setbacks > MAX_SETBACKS) {
+            if self.reach < 1e-14
+                || minute_steps > MAX_MINUTE_STEPS
+                || (self.aim == Aim::Any && self.setbacks > MAX_SETBACKS)
+            {
                 return End::Stuck;
             }
         }

@@ -40,6 +40,7 @@ pub(super) struct Problem<'a> {
     pose: &'a Pose<'a>,
     supports: Vec<Support>,
     shift: f64,
+    is_least_shift: bool,
     /// r, for a row of unit length.
     penalty: f64,
     /// λ̄, by row.
@@ -50,6 +51,8 @@ pub(super) struct Step {
     pub(super) motion: DVector<f64>,
     /// By row.
     pub(super) multipliers: Vec<f64>,
+    /// σ, if it had to be greater than asked for the equations to be solved accurately.
+    pub(super) least_shift: Option<f64>,
     /// Whether it heads for a minimum of the energy.
     pub(super) downhill: bool,
 }
@@ -93,8 +96,9 @@ impl<'a> Problem<'a> {
         let rows = supports.iter().flat_map(|support| support.rows.clone()).filter(|&row| row < multipliers.len());
         rows.for_each(|row| estimates[row] = multipliers[row]);
         let stiffness = largest(&pose.stiffness) + largest(&pose.load);
-        let shift = shift.max(stiffness * if supports.is_empty() { 1e-15 } else { 1e-10 }).max(1e-100);
-        Self { pose, supports, shift, penalty: 1e3 * (shift + stiffness), estimates }
+        let least = (stiffness * if supports.is_empty() { 1e-15 } else { 1e-10 }).max(1e-100);
+        let (shift, is_least_shift) = (shift.max(least), shift < least);
+        Self { pose, supports, shift, is_least_shift, penalty: 1e3 * (shift + stiffness), estimates }
     }
 
     /// None if the equations are singular.
@@ -110,10 +114,10 @@ impl<'a> Problem<'a> {
             }
             let change = largest(&Vec::from_iter(multipliers.iter().zip(&self.estimates).map(|(new, old)| new - old)));
             self.estimates = multipliers;
-            if change <= 1e-14 * largest(&self.estimates) {
+            let (size, slow) = (largest(&self.estimates), change > 0.1 * previous);
+            if change <= size * if slow { 1e-10 } else { 1e-14 } {
                 break;
-            }
-            if change > 0.1 * previous && change > 1e-9 * largest(&self.estimates) {
+            } else if slow {
                 self.penalty = (10.0 * self.penalty).min(stiffest);
             }
             previous = change;
@@ -121,6 +125,7 @@ impl<'a> Problem<'a> {
         self.keep_friction_in_bounds();
         let downhill = self.is_downhill(&motion);
         (all_finite(&motion) && all_finite(&self.estimates)).then(|| Step {
+            least_shift: self.is_least_shift.then_some(self.shift),
             motion,
             multipliers: self.estimates[..self.pose.rows.len()].to_vec(),
             downhill,
@@ -223,12 +228,10 @@ impl<'a> Problem<'a> {
                 step *= long;
             }
             *motion += &step;
-            residual = self.residual(motion);
-            let forces = largest(&self.pose.load) + largest(&self.estimates);
-            if self.supports.is_empty()
-                || largest(&residual) <= 1e-15 * forces
-                || largest(&step) <= 1e-12 * largest(&*motion)
-            {
+            let previous = largest(&std::mem::replace(&mut residual, self.residual(motion)));
+            let (left, forces) = (largest(&residual), largest(&self.pose.load) + largest(&self.estimates));
+            let met = left <= forces * if left > 0.5 * previous { 1e-9 } else { 1e-15 };
+            if self.supports.is_empty() || met || largest(&step) <= 1e-12 * largest(&*motion) {
                 break;
             }
         }
