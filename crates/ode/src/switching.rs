@@ -18,6 +18,8 @@ const STABILITY_LIMIT: f64 = 6.0;
 const SUSPECT_PRODUCT: f64 = 0.6;
 /// Milder stiffness, a mode this many times as fast as the solution turns, is worth a trial after this many steps.
 const MILD: (f64, f64) = (8.0, 500.0);
+/// Stiffness must last: this many windows in a row if it is mild, and otherwise two.
+const CONVICTION: u32 = 8;
 /// The account's opening balance and its ceiling, in usual implicit steps.
 const BALANCE: (f64, f64) = (5.0, 30.0);
 const MAX_PATIENCE: f64 = 32.0;
@@ -27,6 +29,7 @@ pub(crate) struct Switching {
     implicit_step: f64,
     window: Window,
     window_steps: u32,
+    suspicion: u32,
     /// The cost of the explicit steps since the last implicit one.
     spent: f64,
     /// How many times the cost of a trial must be spent before the next.
@@ -48,6 +51,7 @@ pub(crate) struct Switching {
 struct Window {
     steps: u32,
     duration: f64,
+    last_step: f64,
     /// The longest step that the caller's limits would have allowed.
     room: f64,
     /// The relative change of the derivative within the window's last step.
@@ -60,6 +64,7 @@ impl Switching {
             implicit_step: Prices::new(size).step(),
             window: Window::default(),
             window_steps: WINDOWS.0,
+            suspicion: 0,
             spent: 0.0,
             patience: 1.0,
             balance: 0.0,
@@ -77,6 +82,7 @@ impl Switching {
         self.spent += EXPLICIT_STEP;
         self.window.steps += 1;
         self.window.duration += span.length();
+        self.window.last_step = span.length();
         self.window.room = larger(self.window.room, room);
         if self.window.steps >= self.window_steps {
             tolerance.weigh(&span.y0, &span.y1, &mut self.weights);
@@ -97,18 +103,27 @@ impl Switching {
         let trial = BALANCE.0 * self.implicit_step;
         let could_pay = EXPLICIT_STEP * window.room / mean_step > self.implicit_step;
         if window.bend > 0.3 || !could_pay || self.spent < self.patience * trial {
+            self.suspicion = 0;
             return false;
         }
         self.radius = self.radius_by_differences(problem, span, tolerance);
-        let product = mean_step * self.radius;
+        // Near a singular pose the radius soars for a moment, which says nothing of the window's earlier steps.
+        let product = mean_step.min(2.0 * window.last_step) * self.radius;
         let mild = self.spent > MILD.1 * EXPLICIT_STEP && product > MILD.0 * larger(window.bend, 0.015);
-        let suspect = product > SUSPECT_PRODUCT || mild;
-        self.window_steps = if suspect { WINDOWS.0 } else { WINDOWS.1 };
-        if suspect {
-            self.explicit_product = product.min(STABILITY_LIMIT);
-            (self.balance, self.paid_off, self.spent) = (trial, false, 0.0);
+        self.suspicion = match product {
+            // Steps far beyond the limit are exact for some other reason, as on a polynomial.
+            _ if product > 3.0 * STABILITY_LIMIT => 0,
+            _ if product > SUSPECT_PRODUCT => self.suspicion + CONVICTION / 2,
+            _ if mild => self.suspicion + 1,
+            _ => 0,
+        };
+        self.window_steps = if self.suspicion > 0 { WINDOWS.0 } else { WINDOWS.1 };
+        if self.suspicion < CONVICTION {
+            return false;
         }
-        suspect
+        self.explicit_product = product.min(STABILITY_LIMIT);
+        (self.balance, self.paid_off, self.spent, self.suspicion) = (trial, false, 0.0, 0);
+        true
     }
 
     pub(crate) fn note_implicit(&mut self, step: f64, cost: f64) {
