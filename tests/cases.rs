@@ -41,7 +41,10 @@ fn run_case(case: &Path) -> Outcome<()> {
         }
         describe(&mut scope, ended, &out);
         for line in checks {
-            let outcome = if line.starts_with("#:") { scope.assign(&line[2..]) } else { scope.check(&line[2..]) };
+            let outcome = match line.split_at(2) {
+                ("#:", code) => scope.assign(code),
+                (_, code) => scope.check(code),
+            };
             problems.extend(outcome.err().map(|problem| format!("{command}\n{line}\n  {problem}")));
         }
     }

@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
 use dalembert_runtime::Setup;
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest};
+use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, protect};
 use dalembert_runtime::system::Diagnostic;
 use serde_json::Value;
 
@@ -53,6 +53,8 @@ impl Run {
             setup.set(&description, &model.target_name(target), value)?;
         }
         let request = self.flags.request(name, setup, |text| settings.evaluate(&model, text))?;
+        let path = crate::root().join(model.file());
+        request.files().try_for_each(|file| protect(&file, model.data_files.iter().chain([&path])))?;
         Ok(RunRequest { json: self.json, ..request })
     }
 }

@@ -38,6 +38,16 @@ fn create_draft(path: &Path) -> io::Result<(PathBuf, File)> {
     }
 }
 
+/// Refuses to write a result over one of the files that a model is made of.
+pub fn protect<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Diagnostic> {
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
+        let message = format!("`{}` is part of the model, and would be overwritten", output.display());
+        return Err(Diagnostic::error(message).remedy("write the result somewhere else"));
+    }
+    Ok(())
+}
+
 /// Finds out, before a long run, whether a file could be written after it.
 pub(super) fn check_writable(path: &Path) -> Result<(), Diagnostic> {
     let tried = match path.metadata() {

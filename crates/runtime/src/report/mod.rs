@@ -16,7 +16,7 @@ pub use crate::analysis::Spread;
 pub use console::{Console, Failure, readable};
 #[cfg(feature = "flags")]
 pub use flags::RunFlags;
-pub use folder::{Folder, write_atomically};
+pub use folder::{Folder, protect, write_atomically};
 pub use interrupt::{catch_interrupts, interrupted};
 pub use progress::Progress;
 pub use runner::{RunRequest, main, read_state, run, run_aloud};

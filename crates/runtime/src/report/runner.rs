@@ -155,7 +155,9 @@ fn interruption(t: f64, request: &RunRequest) -> Diagnostic {
 fn summarise(simulation: &Simulation, scribe: &Scribe, seconds: Seconds) -> Summary {
     let (description, statistics, tables) = (&simulation.system().description, simulation.statistics(), &scribe.tables);
     let named = |value: &dyn Fn(usize) -> f64| -> Map<String, Value> {
-        (0..tables.last.len()).map(|index| (description.columns[index].name.clone(), value(index).into())).collect()
+        (0..tables.last.len())
+            .map(|index| (description.columns[index].name.clone(), (value(index) + 0.0).into()))
+            .collect()
     };
     let spread = |part: fn(&Spread) -> f64| named(&|index| part(&tables.spreads[index]));
     let mut warnings = description.warnings.clone();

@@ -7,8 +7,8 @@ use std::time::Instant;
 use clap::ValueHint;
 use dalembert_jit::Jit;
 use dalembert_model::{Model, Settings};
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds};
-use dalembert_runtime::system::{Description, Diagnostic, System};
+use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds, protect};
+use dalembert_runtime::system::{Description, Diagnostic, Kernel, System};
 use dalembert_runtime::{Setup, Simulation};
 use dalembert_symbolic::Options;
 
@@ -62,9 +62,23 @@ impl ModelArgs {
         console.warn(&derived.description.warnings);
         let derive = started.elapsed().as_secs_f64();
         let system = Arc::new(System::new(derived.description, Box::new(Jit::new(derived.programs))));
+        compile_now(&system);
         let seconds = Seconds { derive, compile: started.elapsed().as_secs_f64() - derive, ..Seconds::default() };
         let setup = source.setup(&source.settings, &system.description)?;
         Ok(Loaded { source, system, setup, seconds })
+    }
+}
+
+/// Kernels are compiled at their first call. Calling those that every run needs keeps that out of its own time.
+fn compile_now(system: &System) {
+    let description = &system.description;
+    let constants = vec![0.0; description.outputs(Kernel::Constants)];
+    let call = |kernel: Kernel, inputs: usize| {
+        system.evaluate(kernel, &vec![0.0; inputs], &constants, &mut vec![0.0; description.outputs(kernel)]);
+    };
+    call(Kernel::Constants, 2 * description.parameters.len());
+    for kernel in [Kernel::Derivative, Kernel::Guards, Kernel::Energy, Kernel::Outputs] {
+        call(kernel, description.layout.inputs());
     }
 }
 
@@ -80,13 +94,7 @@ impl Source {
 
     /// Refuses to write a result over the model or one of its data files.
     pub(crate) fn protect(&self, output: &Path) -> Result<(), Diagnostic> {
-        let Ok(existing) = output.canonicalize() else { return Ok(()) };
-        let mut inputs = self.model.data_files.iter().chain([&self.path]);
-        if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-            let message = format!("`{}` is part of the model, and would be overwritten", output.display());
-            return Err(Diagnostic::error(message).remedy("write the result somewhere else"));
-        }
-        Ok(())
+        protect(output, self.model.data_files.iter().chain([&self.path]))
     }
 }
 
