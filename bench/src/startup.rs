@@ -4,9 +4,11 @@ use std::path::Path;
 use std::process::Command;
 
 use cpu_time::ProcessTime;
+use dalembert_jit::Jit;
+use dalembert_system::System;
 use serde::{Deserialize, Serialize};
 
-use crate::chains::Chain;
+use crate::chains::{Chain, all_errors};
 use crate::{Options, Result};
 
 /// Times are CPU seconds.
@@ -38,7 +40,11 @@ pub(crate) fn measure(chain: Chain, options: &Options) -> Result<Startup> {
 /// The fresh process's part.
 pub(crate) fn print(path: &Path) -> Result<()> {
     let start = ProcessTime::now();
-    let model = dalembert::Model::load(path)?;
+    // As `dalembert run` does. The library would also derive the mass matrix, in case it is asked for.
+    let derived =
+        dalembert_model::load(path).and_then(|model| dalembert_symbolic::derive(&model)).map_err(all_errors)?;
+    let model =
+        dalembert::Model::from_generated(System::new(derived.description, Box::new(Jit::new(derived.programs))));
     let derive_s = start.elapsed().as_secs_f64();
     model.start(&dalembert::Options::new())?.advance_to(1e-6)?;
     let first_step_s = start.elapsed().as_secs_f64();

@@ -6,7 +6,7 @@
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
 
-#[allow(unused_imports)]
+#[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
 
 #[rustfmt::skip]

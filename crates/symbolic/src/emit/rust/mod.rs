@@ -28,7 +28,10 @@ pub fn source(description: &Description, programs: &[(Kernel, Program)], command
     items.extend(functions.iter().map(Function::source));
     items.push(format!("const DESCRIPTION: &str = r#\"{}\"#;", json(description)));
     let mut lines = header(description, command);
-    lines.extend(["", "#[allow(unused_imports)]", "pub use equations::*;", "", "#[rustfmt::skip]"].map(String::from));
+    lines.extend(
+        ["", "#[allow(unreachable_pub, unused_imports)]", "pub use equations::*;", "", "#[rustfmt::skip]"]
+            .map(String::from),
+    );
     lines.push("#[allow(clippy::all, clippy::pedantic, non_snake_case, unreachable_pub, unused)]".into());
     lines.push("mod equations {".into());
     lines.extend(

@@ -1,0 +1,223 @@
+//! A model's accelerations as a plain function, for one state or for many.
+
+mod batch;
+
+use std::sync::Arc;
+
+use self::batch::Batch;
+use crate::{Bound, Check, Diagnostic, Kernel, Lanes, Real, Requirement, Severity, System};
+
+/// The accelerations of a model in free motion, that is, with every contact open and every inextensible cable slack.
+/// It integrates nothing, and after its first use allocates nothing.
+///
+/// A *state* is the positions, then the rates, then the model's `states`, in the order of a trajectory's columns.
+#[derive(Clone)]
+pub struct Dynamics {
+    system: Arc<System>,
+    /// What [`Kernel::Constants`] reads.
+    parameters: Vec<f64>,
+    constants: Vec<f64>,
+    inputs: Vec<f64>,
+    guards: Vec<f64>,
+    derivative: Vec<f64>,
+    batch: Batch,
+}
+
+impl Dynamics {
+    /// # Errors
+    /// If the accelerations depend on more than the state, or need a constraint solver.
+    pub fn new(system: impl Into<Arc<System>>) -> Result<Self, Diagnostic> {
+        let system: Arc<System> = system.into();
+        let description = &system.description;
+        let obstacles = [
+            (description.outputs(Kernel::Derivative) == 0, "constraints"),
+            (description.frictions.iter().any(|friction| friction.bound == Bound::Given), "friction that sticks"),
+            (description.layout.memory > 0, "angles that remember their turns"),
+            (description.parameters.iter().any(|parameter| parameter.guessed), "parameters that are solved for"),
+        ];
+        if let Some((_, obstacle)) = obstacles.iter().find(|obstacle| obstacle.0) {
+            let message =
+                format!("the accelerations of `{}` are no plain function: it has {obstacle}", description.name);
+            return Err(Diagnostic::error(message).remedy("read them from a simulation of the model"));
+        }
+        let count = description.parameters.len();
+        let parameters = [vec![0.0; count], vec![-1.0; count]].concat();
+        let [constants, guards, derivative] = [Kernel::Constants, Kernel::Guards, Kernel::Derivative]
+            .map(|kernel| vec![0.0; description.outputs(kernel)]);
+        let inputs = vec![0.0; description.layout.inputs()];
+        let mut dynamics = Self { system, parameters, constants, inputs, guards, derivative, batch: Batch::default() };
+        dynamics.update_constants()?;
+        Ok(dynamics)
+    }
+
+    fn update_constants(&mut self) -> Result<(), Diagnostic> {
+        self.system.evaluate(Kernel::Constants, &self.parameters, &[], &mut self.constants);
+        check(&self.system, |slot| self.constants[slot])
+    }
+
+    /// The length of a state.
+    pub fn state_count(&self) -> usize {
+        self.system.description.layout.work() - 1
+    }
+
+    /// The number of accelerations.
+    pub fn rate_count(&self) -> usize {
+        self.system.description.layout.rates
+    }
+
+    fn parameter(&self, name: &str) -> Result<usize, Diagnostic> {
+        let parameters = &self.system.description.parameters;
+        parameters.iter().position(|parameter| parameter.name == name).ok_or_else(|| {
+            let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+            Diagnostic::error(format!("unknown parameter `{name}`"))
+                .remedy(format!("the model has [{}]", names.join(", ")))
+        })
+    }
+
+    /// Sets a parameter. Those defined from it follow.
+    ///
+    /// # Errors
+    /// If there is no such parameter, or the value is not allowed. Nothing then changes.
+    pub fn set_parameter(&mut self, name: &str, value: f64) -> Result<(), Diagnostic> {
+        let places = [self.parameter(name)?, self.parameter(name)? + self.parameters.len() / 2];
+        let old = places.map(|place| self.parameters[place]);
+        (self.parameters[places[0]], self.parameters[places[1]]) = (value, 1.0);
+        self.update_constants().or_else(|error| {
+            (self.parameters[places[0]], self.parameters[places[1]]) = old.into();
+            self.update_constants().and(Err(error))
+        })
+    }
+
+    /// The derivative of each rate, at time `t`.
+    ///
+    /// # Errors
+    /// If `state` has the wrong length, or an acceleration is not finite.
+    pub fn accelerations(&mut self, t: f64, state: &[f64]) -> Result<&[f64], Diagnostic> {
+        if state.len() != self.state_count() {
+            return Err(wrong_length("a state", self.state_count(), state.len()));
+        }
+        self.inputs[0] = t;
+        self.inputs[1..=state.len()].copy_from_slice(state);
+        derivative(&self.system, &mut self.inputs, &self.constants, &mut self.guards, &mut self.derivative);
+        let accelerations = &self.derivative[self.system.description.layout.positions..][..self.rate_count()];
+        if accelerations.iter().all(|value| value.is_finite()) { Ok(accelerations) } else { Err(not_finite()) }
+    }
+
+    /// The accelerations of many cases, in vector lanes on this thread. Each row of `cases` is the time, a state, and a
+    /// value for each of the `varied` parameters. Each row of `accelerations` has one number for each rate.
+    ///
+    /// # Errors
+    /// The index of the first case that has a value that is not allowed or no finite accelerations, and why. Rows from
+    /// there on are meaningless. Wrong lengths and names are reported as case 0.
+    pub fn accelerations_of_many(
+        &mut self,
+        cases: &[f64],
+        varied: &[&str],
+        accelerations: &mut [f64],
+    ) -> Result<(), (usize, Diagnostic)> {
+        let (given, rates) = (1 + self.state_count(), self.rate_count());
+        let (width, count) = (given + varied.len(), cases.len().div_ceil(given + varied.len()));
+        for (what, expected, found) in
+            [("the cases", count * width, cases.len()), ("the results", count * rates, accelerations.len())]
+        {
+            if found != expected {
+                return Err((0, wrong_length(what, expected, found)));
+            }
+        }
+        self.batch.varied.clear();
+        for name in varied {
+            let index = self.parameter(name).map_err(|error| (0, error))?;
+            if self.batch.varied.contains(&index) {
+                return Err((0, Diagnostic::error(format!("the parameter `{name}` is varied twice"))));
+            }
+            self.batch.varied.push(index);
+        }
+        self.batch.run(&self.system, [&self.parameters, &self.constants], cases, accelerations)
+    }
+}
+
+#[cold]
+fn wrong_length(what: &str, expected: usize, found: usize) -> Diagnostic {
+    Diagnostic::error(format!("{what} should have {expected} numbers, not {found}"))
+}
+
+#[cold]
+fn not_finite() -> Diagnostic {
+    Diagnostic::error("the accelerations are not finite").remedy("check that every coordinate has inertia in this pose")
+}
+
+/// Whether a value is allowed; one that only earns a warning is.
+#[inline]
+fn holds(check: &Check, value: f64) -> bool {
+    let is_in_range = match check.must_be {
+        Requirement::Finite => true,
+        Requirement::NotNegative => value >= 0.0,
+        Requirement::Positive => value > 0.0,
+        Requirement::Fraction => (0.0..=1.0).contains(&value),
+    };
+    is_in_range & value.is_finite() | (check.severity != Severity::Error)
+}
+
+/// Whether the constants, as `constant` gives them, pass the model's checks.
+fn check(system: &System, constant: impl Fn(usize) -> f64) -> Result<(), Diagnostic> {
+    let Some(check) = system.description.checks.iter().find(|check| !holds(check, constant(check.value))) else {
+        return Ok(());
+    };
+    let wanted = match check.must_be {
+        Requirement::Finite => "a finite number",
+        Requirement::NotNegative => "0 or more",
+        Requirement::Positive => "more than 0",
+        Requirement::Fraction => "from 0 to 1",
+    };
+    Err(Diagnostic::error(format!("{} is {}, but must be {wanted}", check.subject, constant(check.value)))
+        .at(&check.place))
+}
+
+/// A number that a [`System`] can be evaluated on.
+trait Evaluable: Real + PartialEq {
+    fn evaluate(system: &System, kernel: Kernel, inputs: &[Self], constants: &[Self], outputs: &mut [Self]);
+}
+
+impl Evaluable for f64 {
+    #[inline]
+    fn evaluate(system: &System, kernel: Kernel, inputs: &[Self], constants: &[Self], outputs: &mut [Self]) {
+        system.evaluate(kernel, inputs, constants, outputs);
+    }
+}
+
+impl Evaluable for Lanes {
+    #[inline]
+    fn evaluate(system: &System, kernel: Kernel, inputs: &[Self], constants: &[Self], outputs: &mut [Self]) {
+        system.evaluate_lanes(kernel, inputs, constants, outputs);
+    }
+}
+
+/// Evaluates [`Kernel::Derivative`] on the branches that the state is on.
+#[inline]
+fn derivative<T: Evaluable>(system: &System, inputs: &mut [T], constants: &[T], guards: &mut [T], outputs: &mut [T]) {
+    let layout = &system.description.layout;
+    if layout.switches + layout.pieces > 0 {
+        choose_branches(system, inputs, constants, guards);
+    }
+    T::evaluate(system, Kernel::Derivative, inputs, constants, outputs);
+}
+
+/// Sets each switch and each table's piece from its guard. Guards may depend on these, but never in a circle.
+fn choose_branches<T: Evaluable>(system: &System, inputs: &mut [T], constants: &[T], guards: &mut [T]) {
+    let description = &system.description;
+    let branches = description.layout.switch_range().start..description.layout.piece_range().end;
+    for _ in branches.clone() {
+        T::evaluate(system, Kernel::Guards, inputs, constants, guards);
+        let step = |value: T| T::select(value, T::of(1.0), T::of(0.0));
+        let signs =
+            description.switches.iter().map(|switch| guards[switch.guard]).map(|guard| step(guard) - step(-guard));
+        let pieces = description.lookups.iter().map(|lookup| guards[lookup.guard]);
+        let mut has_changed = false;
+        for (input, new) in inputs[branches.clone()].iter_mut().zip(signs.chain(pieces)) {
+            has_changed |= std::mem::replace(input, new) != new;
+        }
+        if !has_changed {
+            break;
+        }
+    }
+}
