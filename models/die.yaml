@@ -1,10 +1,10 @@
 description: A die is thrown on a table, tumbles, and comes to rest on a face
-parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2}
+parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}
 coordinates:
   x: {initial: 0, rate: 0.4}
   y: {initial: 0, rate: 0.1}
   z: 0.08
-  R: {orientation: [{x: 0.4}, {y: 0.9}, {z: 0.2}], rate: [12, 25, -7]}
+  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}
 gravity: [0, 0, -9.81]
 frames:
   die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}

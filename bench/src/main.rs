@@ -1,5 +1,7 @@
 //! The benchmarks of `cargo xtask bench`. To add one, write a module with a `run` and list it in [`BENCHMARKS`].
 
+mod andrews;
+mod balls;
 mod cables;
 mod chains;
 mod dynamics;
@@ -8,6 +10,8 @@ mod report;
 mod scaling;
 mod startup;
 mod sweep;
+mod throws;
+mod ticks;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -21,7 +25,17 @@ use report::Report;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&Options) -> Result<Report>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("jack", jack::run), ("dynamics", dynamics::run), ("scaling", scaling::run), ("cables", cables::run), ("sweep", sweep::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("jack", jack::run),
+    ("dynamics", dynamics::run),
+    ("scaling", scaling::run),
+    ("cables", cables::run),
+    ("sweep", sweep::run),
+    ("throws", throws::run),
+    ("balls", balls::run),
+    ("andrews", andrews::run),
+    ("ticks", ticks::run),
+];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench", about = "Runs the benchmarks, beside the peers that are installed")]

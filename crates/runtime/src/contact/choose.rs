@@ -1,9 +1,9 @@
 //! Picks the mode in which the motion goes on from an instant.
 
 use super::coulomb::RIGID;
-use super::space::Space;
+use super::space::{Site, Space};
 use super::verdict::{Loading, Verdict};
-use crate::dynamics::{Dynamics, Mode, direction, length};
+use crate::dynamics::{Dynamics, Grip, Mode, direction, length};
 
 /// What counts as touching and as at rest. All lie well inside the run's tolerance.
 #[derive(Clone, Copy, Debug)]
@@ -82,11 +82,32 @@ pub(crate) fn choose_mode(
             }
             continue;
         }
-        let verdict = loading.judge(RIGID).ok_or_else(|| loading.self_locking())?;
+        let Some(verdict) = loading.judge(RIGID) else {
+            // Redundant rows that still move a little ask for accelerations that disagree, which can wedge friction.
+            if halt(dynamics, &loading, &speeds, thresholds, |_| true) {
+                let mode = Mode::new(dynamics.description(), Vec::new(), Vec::new());
+                return Ok(Choice { mode, bounces: Vec::new(), has_moved: true });
+            }
+            return Err(loading.self_locking());
+        };
         if keep_slow(&|place| pressing(&loading, &verdict, place)) {
             return Ok(enter(dynamics, &loading, &verdict, &speeds, thresholds));
         }
     }
+}
+
+/// The sliding frictions that are as good as at rest, and would stick. A slip that turns as it dies away can creep
+/// up on zero without ever passing it. Once the involved rows are loaded.
+pub(crate) fn stopped_slips(dynamics: &mut Dynamics, thresholds: &Thresholds) -> Vec<usize> {
+    let is_slow = |&friction: &usize| length(dynamics.slip(friction)) <= thresholds.slip;
+    let slow: Vec<usize> = dynamics.mode().sliding().map(|(friction, _)| friction).filter(is_slow).collect();
+    if slow.is_empty() || dynamics.solve().is_err() {
+        return Vec::new();
+    }
+    let loading = Loading::of_mode(dynamics, &slow);
+    let Some(verdict) = loading.judge(RIGID) else { return slow };
+    let mode = loading.mode(dynamics, &verdict);
+    slow.into_iter().filter(|&friction| mode.grip(friction) == Grip::Stuck).collect()
 }
 
 /// The acceleration that a contact's force holds back.
@@ -101,26 +122,38 @@ fn enter(
     speeds: &[f64],
     thresholds: &Thresholds,
 ) -> Choice {
-    let mode = loading.mode(dynamics, verdict);
-    let (mut places, mut bounces) = (Vec::new(), Vec::new());
-    for (index, site) in loading.space.sites.iter().enumerate().filter(|(_, site)| !loading.opens(verdict, site)) {
-        if let Some((contact, place)) = site.normal {
-            places.push(place);
-            // Each flight lasts 2u/a, and each is e times the one before.
-            let restitution = dynamics.constants[dynamics.description().contacts[contact].restitution];
-            let left = 2.0 * speeds[place] / (pressing(loading, verdict, place) * (1.0 - restitution));
-            if left.is_finite() && speeds[place] > thresholds.steady(dynamics, loading.space.rows[place]) {
-                bounces.push((contact, left));
-            }
+    let stays = |site: &Site| !loading.opens(verdict, site);
+    let mut bounces = Vec::new();
+    for (contact, place) in loading.space.sites.iter().filter(|site| stays(site)).filter_map(|site| site.normal) {
+        // Each flight lasts 2u/a, and each is e times the one before.
+        let restitution = dynamics.constants[dynamics.description().contacts[contact].restitution];
+        let left = 2.0 * speeds[place] / (pressing(loading, verdict, place) * (1.0 - restitution));
+        if left.is_finite() && speeds[place] > thresholds.steady(dynamics, loading.space.rows[place]) {
+            bounces.push((contact, left));
         }
-        places.extend(site.slip.clone().filter(|_| loading.is_at_rest(index)));
     }
-    let has_moved = places.iter().any(|&at| speeds[at].abs() > thresholds.steady(dynamics, loading.space.rows[at]));
+    let has_moved = halt(dynamics, loading, speeds, thresholds, stays);
+    Choice { mode: loading.mode(dynamics, verdict), bounces, has_moved }
+}
+
+/// Brings to rest the chosen sites' gaps, and their slips that count as at rest. Returns whether any was moving.
+fn halt(
+    dynamics: &mut Dynamics,
+    loading: &Loading,
+    speeds: &[f64],
+    thresholds: &Thresholds,
+    chosen: impl Fn(&Site) -> bool,
+) -> bool {
+    let (space, mut places) = (&loading.space, Vec::new());
+    for (index, site) in space.sites.iter().enumerate().filter(|(_, site)| chosen(site)) {
+        places.extend(site.places().filter(|place| loading.is_at_rest(index) || !site.slip.contains(place)));
+    }
+    let was_moving = places.iter().any(|&place| speeds[place].abs() > thresholds.steady(dynamics, space.rows[place]));
     if !places.is_empty() {
         let constraints = dynamics.links.constraint_rows.iter().copied();
-        let rows: Vec<usize> = constraints.chain(places.iter().map(|&place| loading.space.rows[place])).collect();
+        let rows: Vec<usize> = constraints.chain(places.iter().map(|&place| space.rows[place])).collect();
         let work = dynamics.project_rates(&rows);
         dynamics.book_work(work);
     }
-    Choice { mode, bounces, has_moved }
+    was_moving
 }

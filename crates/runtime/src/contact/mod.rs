@@ -10,7 +10,7 @@ mod stepping;
 mod verdict;
 
 pub(crate) use balance::match_momentum;
-pub(crate) use choose::{Thresholds, choose_mode, touching};
+pub(crate) use choose::{Thresholds, choose_mode, stopped_slips, touching};
 pub(crate) use impact::{Blow, collide};
 pub(crate) use stepping::time_step;
 pub(crate) use verdict::{mode_is_broken, redistribute};

@@ -114,18 +114,20 @@ impl Loading {
         Mode::new(dynamics.description(), closed, grips)
     }
 
-    /// The problem of the mode as it stands. After `solve`.
-    fn of_mode(dynamics: &mut Dynamics) -> Self {
+    /// The problem of the mode as it stands, but with some sliding frictions at rest. After `solve`.
+    pub(super) fn of_mode(dynamics: &mut Dynamics, at_rest: &[usize]) -> Self {
         let (closed, given) = (dynamics.mode().closed.clone(), dynamics.links.given.clone());
         let given: Vec<usize> = given.into_iter().filter(|&each| dynamics.mode().grip(each) != Grip::Free).collect();
         let space = Space::new(dynamics, &closed, &given);
-        Self::new(dynamics, space, |friction| dynamics.sliding_direction(friction))
+        Self::new(dynamics, space, |friction| {
+            dynamics.sliding_direction(friction).filter(|_| !at_rest.contains(&friction))
+        })
     }
 }
 
 /// Whether no sharing of the load lets the mode go on. After `solve`.
 pub(crate) fn mode_is_broken(dynamics: &mut Dynamics) -> bool {
-    let loading = Loading::of_mode(dynamics);
+    let loading = Loading::of_mode(dynamics, &[]);
     let Some(verdict) = loading.judge(RIGID) else { return true };
     let moves = |places| loading.moves(&verdict, places, BEYOND_DOUBT * AT_REST).is_some();
     loading.space.sites.iter().enumerate().any(|(index, site)| {
@@ -139,7 +141,7 @@ pub(crate) fn redistribute(dynamics: &mut Dynamics) {
     if dynamics.margins().iter().all(|&margin| margin >= 0.0) {
         return;
     }
-    let loading = Loading::of_mode(dynamics);
+    let loading = Loading::of_mode(dynamics, &[]);
     let Some(mut verdict) = loading.judge(SHARING) else { return };
     let (space, first_force) = (&loading.space, dynamics.layout.force_range().start);
     for (site, slide) in space.sites.iter().zip(&loading.slides) {

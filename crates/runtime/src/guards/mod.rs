@@ -6,14 +6,16 @@
 //!   its zero, on the far side.
 //! - A guard may start at zero, or a little below, as a gap does after an impact. If it rises it fires at its next
 //!   zero, however soon. If it never rises it fires where it has sunk by its noise, so that time always advances.
-//! - It may cross any number of times within a step. Each stretch of the step is sampled at seven points and halved
+//! - It may cross any number of times within a step. Each stretch of the step is sampled at seven points and shortened
 //!   until a polynomial through them shows that no crossing hides between; free flight thus cannot outrun it.
 
 mod curve;
+mod dense;
 mod nearby;
 mod root;
 mod scan;
 mod watch;
 
-pub(crate) use scan::{Dense, Hit, Scanner};
+pub(crate) use dense::Dense;
+pub(crate) use scan::{Hit, Scanner};
 pub(crate) use watch::{Cause, rounding};

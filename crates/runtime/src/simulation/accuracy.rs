@@ -30,6 +30,15 @@ impl Accuracy {
         Self { tolerance, layout, position_size: SMALLEST_SIZE, rate_size: SMALLEST_SIZE, absolute }
     }
 
+    /// The sizes of the positions and of the rates, which a saved state keeps.
+    pub(super) fn sizes(&self) -> [f64; 2] {
+        [self.position_size, self.rate_size]
+    }
+
+    pub(super) fn set_sizes(&mut self, sizes: [f64; 2]) {
+        [self.position_size, self.rate_size] = sizes.map(|size| size.clamp(SMALLEST_SIZE, 1.0));
+    }
+
     fn per_step(&self) -> f64 {
         (PER_STEP * self.tolerance).max(2e-15)
     }

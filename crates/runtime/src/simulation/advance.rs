@@ -8,7 +8,7 @@ use dalembert_system::{Diagnostic, Kernel, Layout};
 use super::rows::{RowClock, slack};
 use super::transition::Impacts;
 use super::{Simulation, Stop};
-use crate::contact::time_step;
+use crate::contact::{stopped_slips, time_step};
 use crate::guards::{Cause, Dense, Hit};
 use crate::observer::Observer;
 use crate::phrases::number;
@@ -134,7 +134,7 @@ impl Simulation {
         }
 
         let mut causes = Vec::from_iter(hit.map(|hit| hit.cause));
-        let is_event = hit.is_some() || (may_tick && self.clocks.is_due(end));
+        let mut is_event = hit.is_some() || (may_tick && self.clocks.is_due(end));
         if is_event && !self.scanner.is_idle() {
             let mut dense = Dense { dynamics: &mut self.dynamics, stepper: &self.stepper };
             self.scanner.add_simultaneous(&mut dense, end, &mut causes);
@@ -144,6 +144,11 @@ impl Simulation {
             None => self.dynamics.move_to(end, self.stepper.end_state()),
         }
         self.end_step()?;
+        if !is_event && self.dynamics.mode().sliding().next().is_some() {
+            causes
+                .extend(stopped_slips(&mut self.dynamics, &self.accuracy.thresholds(1.0)).into_iter().map(Cause::Slip));
+            is_event = !causes.is_empty();
+        }
         go_on!(unless_interrupted(self.write_detail(observer)));
         if !is_event {
             self.stepper.correct(self.dynamics.state());
@@ -232,7 +237,7 @@ impl Simulation {
 
     /// Audits the state that a step has reached, then projects it.
     fn end_step(&mut self) -> Result<(), Diagnostic> {
-        if self.dynamics.can_drift() {
+        if self.dynamics.can_drift() || !self.dynamics.is_free() {
             self.dynamics.normalise();
             self.dynamics.load_involved_rows();
             self.audit.note_rows(&self.dynamics);

@@ -77,7 +77,10 @@ impl Simulation {
             }
         } else if is_stall || is_grazing {
             pile_up.chatter.push(causes[0]);
-            if pile_up.chatter.len() > CHATTER as usize + 2 * (self.dynamics.guards.len()) {
+            // An event that its own reset keeps throwing back, ever less far, needs no long count.
+            let repeats = pile_up.chatter.iter().rev().take_while(|&&cause| cause == causes[0]).count();
+            let is_spent = repeats > 2 && matches!(causes[0], Cause::Crossing(..));
+            if is_spent || pile_up.chatter.len() > CHATTER as usize + 2 * self.dynamics.guards.len() {
                 return Err(self.at_time(self.chatter_error()));
             }
         } else {

@@ -38,6 +38,8 @@ pub struct SavedState {
     last_ticks: BTreeMap<String, f64>,
     /// The cables' rest lengths and wraps, in the order of the model.
     memory: Vec<f64>,
+    /// The largest position and rate so far, up to 1, which the tolerance is relative to.
+    sizes: [f64; 2],
     /// A hash of each entry of the model.
     fingerprints: BTreeMap<String, String>,
 }
@@ -152,6 +154,7 @@ impl Simulation {
             settling: self.settling.iter().map(|&(index, t)| (contact(index), t)).collect(),
             last_ticks: ticks.filter_map(|(event, &last)| Some((event.name.clone(), last?))).collect(),
             memory: dynamics.inputs[dynamics.layout.memory_range()].to_vec(),
+            sizes: self.accuracy.sizes(),
             fingerprints: description.fingerprints.iter().cloned().collect(),
         }
     }
@@ -206,6 +209,7 @@ impl Simulation {
         }
         (inputs[Layout::TIME], inputs[layout.work()]) = (saved.t, saved.work);
         inputs[layout.memory_range()].copy_from_slice(&saved.memory);
+        self.accuracy.set_sizes(saved.sizes);
         self.dynamics.take_branches();
         self.dynamics.remember(Kernel::Remember);
 

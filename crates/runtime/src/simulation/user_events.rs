@@ -108,18 +108,21 @@ impl Simulation {
         for (event, guard, fires) in crossings(&system.description) {
             let (value, was) = (self.dynamics.guards[guard], self.clocks.sides[event]);
             let seen = std::mem::replace(&mut self.clocks.seen[event], value);
-            let noise = rounding(&self.dynamics)
-                + if fired.contains(&event) { 2.0 * seen.abs().min(self.accuracy.noise()) } else { 0.0 };
+            let noise = rounding(&self.dynamics) + if fired.contains(&event) { 2.0 * seen.abs() } else { 0.0 };
             if !fired.contains(&event) {
                 if value.abs() > noise && sign(value) != was && (value - seen).abs() > noise {
                     self.clocks.sides[event] = sign(value);
-                    due.extend((was != 0.0 && fires[usize::from(value > 0.0)]).then_some(event));
+                    if was != 0.0 && fires[usize::from(value > 0.0)] {
+                        // It was thrown across, not located, so its value says nothing of its noise.
+                        self.clocks.seen[event] = 0.0;
+                        due.push(event);
+                    }
                 }
             } else if value.abs() > noise {
                 self.clocks.sides[event] = sign(value);
             } else {
                 let slope = slopes.get_or_insert_with(|| self.dynamics.guard_slopes())[guard];
-                self.clocks.sides[event] = if slope.abs() > noise { sign(slope) } else { 0.0 };
+                self.clocks.sides[event] = if slope.abs() > rounding(&self.dynamics) { sign(slope) } else { 0.0 };
             }
         }
         due

@@ -1,0 +1,55 @@
+//! Counts of steps and evaluations, so that a slower solver fails without a timer.
+
+use dalembert::Options;
+
+use crate::{gallery, model, run};
+
+/// (model, duration, steps, evaluations) as last measured. Rounding differs between processors, so a count may stray
+/// by a fifth; when one falls further, lower it here.
+const SNAPSHOT: &[(&str, f64, u64, u64)] = &[
+    ("jack_in_box", 3.0, 0, 0),
+    ("double_pendulum", 5.0, 0, 0),
+    ("andrews_squeezer", 0.03, 0, 0),
+    ("bricard", 10.0, 0, 0),
+    ("moving_belt", 20.0, 0, 0),
+    ("bouncing_ball", 5.0, 0, 0),
+    ("skidding_ball", 3.0, 0, 0),
+    ("woodpecker", 0.6, 0, 0),
+    ("crane", 15.0, 0, 0),
+    ("engine_mounts", 1.0, 0, 0),
+    ("motor_winch", 10.0, 0, 0),
+];
+
+#[test]
+fn the_counts_match_their_snapshot() {
+    let counts = SNAPSHOT.iter().map(|&(name, duration, ..)| {
+        let audit = run(&gallery(name), &Options::new(), duration).audit();
+        (name, duration, audit.steps, audit.evaluations)
+    });
+    let counts: Vec<_> = counts.collect();
+    let is_near = |count: u64, known: u64| count.abs_diff(known) <= known / 5;
+    let matches = counts.iter().zip(SNAPSHOT).all(|(now, known)| is_near(now.2, known.2) && is_near(now.3, known.3));
+    assert!(matches, "the counts are now {counts:?}");
+}
+
+#[test]
+fn a_controller_at_a_kilohertz_costs_at_most_two_steps_a_tick() {
+    let sampled = model(
+        "coordinates: {x: 1}
+kinetic_energy: der(x)^2 / 2
+potential_energy: -cos(x)
+states: {push: {initial: 0}}
+loads: {motor: {coordinate: x, force: push}}
+events: {tick: {every: 0.001, set: {push: 20*(sin(t) - x) - 5*der(x)}}}",
+    );
+    let end = run(&sampled, &Options::new(), 100.0);
+    assert_eq!(end.events().len(), 100_000);
+    assert!(end.events().iter().zip(0..).all(|(tick, index)| tick.t == f64::from(index) * 0.001));
+    assert!(end.audit().steps <= 200_000, "{:?}", end.audit());
+}
+
+#[test]
+fn a_stuck_block_stays_put_in_a_handful_of_steps() {
+    let end = run(&gallery("inclined_rail"), &Options::new().set("speed", 0.0), 1000.0);
+    assert!(end.get("x").unwrap().abs() < 1e-9 && end.audit().steps <= 15, "{:?}", end.audit());
+}

@@ -1,0 +1,31 @@
+//! What must hold of any motion, tried from seeded random starts through the library.
+
+mod allocation;
+mod audit;
+mod chains;
+mod effort;
+mod impacts;
+mod linkages;
+mod resuming;
+mod throwing;
+mod throws;
+
+use dalembert::{Model, Options, Simulation};
+
+fn gallery(name: &str) -> Model {
+    Model::load(format!("{}/../../models/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn model(text: &str) -> Model {
+    Model::parse("test", text).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn run(model: &Model, options: &Options, until: f64) -> Simulation {
+    let mut simulation = model.start(options).unwrap_or_else(|error| panic!("{error}\n{options:?}"));
+    simulation.advance_to(until).unwrap_or_else(|error| panic!("{error}\n{options:?}"));
+    simulation
+}
+
+fn values<const N: usize>(simulation: &Simulation, names: [&str; N]) -> [f64; N] {
+    names.map(|name| simulation.get(name).unwrap())
+}
