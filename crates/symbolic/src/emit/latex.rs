@@ -41,9 +41,11 @@ pub(super) fn write(page: &Page) -> String {
             Entry::Note(words) => {
                 let words = words.iter().map(|word| match word {
                     Word::Text(text) => prose(text),
+                    Word::Claim(_) => String::new(),
                     Word::Symbol(symbol) => format!("${}$", page.symbols[*symbol].latex),
                 });
-                folded(&words.collect::<String>()) + "\n\n"
+                let note = folded(&words.collect::<String>());
+                if note.is_empty() { note } else { note + "\n\n" }
             }
             Entry::Line(symbol, claim, value) => folded(&equation(page, *symbol, *claim, value)) + "\n",
         };
@@ -117,7 +119,7 @@ fn width(source: &str) -> usize {
         in_command = c == '\\' || (in_command && c.is_ascii_alphabetic());
         !((was_in_command && in_command) || "{}_^".contains(c))
     };
-    source.replace("\\mathrm", "").replace("\\,", "").chars().filter(counts).count()
+    source.replace("\\mathrm", "").replace("\\overline", "").replace("\\,", "").chars().filter(counts).count()
 }
 
 #[derive(Clone, Copy)]
@@ -147,15 +149,17 @@ impl Setter<'_> {
 
     fn sum(self, terms: &[Term]) -> String {
         let signed = terms.iter().enumerate().map(|(index, term)| match (index, term.scale < 0.0) {
-            (0, negative) => format!("{}{}", if negative { "-" } else { "" }, self.term(term)),
-            (_, negative) => format!(" {}{} {}", self.may_break(0), if negative { '-' } else { '+' }, self.term(term)),
+            (0, negative) => format!("{}{}", if negative { "-" } else { "" }, self.term(term, terms.len())),
+            (_, negative) => {
+                format!(" {}{} {}", self.may_break(0), if negative { '-' } else { '+' }, self.term(term, terms.len()))
+            }
         });
         signed.collect()
     }
 
-    /// Without its sign.
-    fn term(self, term: &Term) -> String {
-        let number = Number::new(term.scale, !term.factors.is_empty());
+    /// One `of` the terms of a sum, without its sign.
+    fn term(self, term: &Term, of: usize) -> String {
+        let number = Number::new(term.scale, of > 1 || !term.factors.is_empty());
         let mut above = Vec::from_iter((number.above != "1").then(|| match number.above.split_once('e') {
             Some(("1", exponent)) => format!("10^{{{exponent}}}"),
             Some((digits, exponent)) => format!("{digits}\\cdot10^{{{exponent}}}"),
@@ -193,8 +197,20 @@ impl Setter<'_> {
 
     fn product(self, factors: &[String]) -> String {
         let is_long = factors.iter().map(|factor| width(factor)).sum::<usize>() > UNBROKEN;
-        let space = if is_long { format!(" {}\\,", self.may_break(3)) } else { "\\,".to_owned() };
-        if factors.is_empty() { "1".to_owned() } else { factors.join(&space) }
+        let (space, mut out) = (if is_long { format!(" {}", self.may_break(3)) } else { String::new() }, String::new());
+        let is_word = |factor: &str| {
+            ["\\mathrm", "\\dot{\\overline", "\\ddot{\\overline"].iter().any(|start| factor.starts_with(start))
+        };
+        for (index, factor) in factors.iter().enumerate() {
+            if let Some(before) = factors[..index].last() {
+                // A thin space alone would let two names run together.
+                let is_number = before.starts_with(|c: char| c.is_ascii_digit()) || before.starts_with("\\tfrac");
+                out += &space;
+                out += if !is_number && (is_word(before) || is_word(factor)) { "\\cdot " } else { "\\," };
+            }
+            out += factor;
+        }
+        if out.is_empty() { "1".to_owned() } else { out }
     }
 
     fn power(self, factor: &Factor, power: i32) -> String {

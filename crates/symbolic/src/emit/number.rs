@@ -23,14 +23,14 @@ pub(super) struct Number {
 }
 
 impl Number {
-    /// The size of a value. Only a coefficient is written in halves, quarters and so on.
-    pub(super) fn new(value: f64, is_coefficient: bool) -> Self {
+    /// The size of a value. Halves, quarters and so on suit a part of a formula, but not a number on its own.
+    pub(super) fn new(value: f64, is_part: bool) -> Self {
         let value = value.abs();
         let fraction = |(above, below): (u32, u32), irrational| Self { above: above.to_string(), irrational, below };
         if !value.is_finite() {
             return fraction((u32::from(value.is_infinite()), 0), None);
         }
-        if let Some(simple @ (1..16, 2 | 4 | 8 | 16)) = ratio(value).filter(|_| is_coefficient) {
+        if let Some(simple @ (1..16, 2 | 4 | 8 | 16)) = ratio(value).filter(|_| is_part) {
             return fraction(simple, None);
         }
         let rounded = |digits: usize| format!("{value:.*e}", digits - 1).parse::<f64>().unwrap_or(value);

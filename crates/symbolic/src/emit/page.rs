@@ -72,7 +72,10 @@ impl Page {
         let [thorough, light] = MOST_TERMS;
         let mut draft = Draft::new(&sheet, thorough);
         if draft.size() > SMALL {
-            draft = std::cmp::min_by_key(draft, Draft::new(&sheet, light), Draft::size);
+            let other = Draft::new(&sheet, light);
+            if 4 * other.size() < 3 * draft.size() {
+                draft = other;
+            }
         }
         let found = sheet
             .hints
@@ -217,6 +220,9 @@ impl<'a> Writer<'a> {
             }
             (_, Shape::Product(factors)) if power == 1 => {
                 return factors.iter().for_each(|&(id, power)| self.multiply(term, id, power));
+            }
+            (_, Shape::Sum(terms)) if let [Formula { scale: 1.0, id }] = terms[..] => {
+                return self.multiply(term, id, power);
             }
             (_, Shape::Symbol(symbol)) => Factor::Symbol(*symbol),
             (_, Shape::Call(callee, arguments)) => {

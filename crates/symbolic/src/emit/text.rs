@@ -23,6 +23,7 @@ pub(super) fn write(page: &Page) -> String {
             Entry::Note(words) => {
                 let words = words.iter().map(|word| match word {
                     Word::Text(text) => text.as_str(),
+                    Word::Claim(text) => text,
                     Word::Symbol(symbol) => &page.symbols[*symbol].text,
                 });
                 out += &comment(&words.collect::<String>());
@@ -42,14 +43,14 @@ fn comment(text: &str) -> String {
 fn sum(page: &Page, terms: &[Term]) -> String {
     let signed = terms.iter().enumerate().map(|(index, part)| {
         let signs = if index == 0 { ["", "-"] } else { [" + ", " - "] };
-        signs[usize::from(part.scale < 0.0)].to_owned() + &term(page, part)
+        signs[usize::from(part.scale < 0.0)].to_owned() + &term(page, part, terms.len())
     });
     signed.collect()
 }
 
-/// Without its sign.
-fn term(page: &Page, term: &Term) -> String {
-    let number = Number::new(term.scale, !term.factors.is_empty());
+/// One `of` the terms of a sum, without its sign.
+fn term(page: &Page, term: &Term, of: usize) -> String {
+    let number = Number::new(term.scale, of > 1 || !term.factors.is_empty());
     let mut above = Vec::from_iter((number.above != "1").then_some(number.above));
     above.extend(number.irrational.map(|irrational| match irrational {
         Irrational::Pi => "pi".to_owned(),

@@ -117,7 +117,7 @@ fn square_root(polynomial: &Polynomial) -> Option<(f64, Polynomial)> {
     if squares.len() * (squares.len() + 1) != 2 * polynomial.len() {
         return None;
     }
-    let (first, number) = squares.iter().min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+    let (first, number) = squares.iter().min_by_key(|(_, number)| (number.abs() != 1.0, number.abs().to_bits()))?;
     let weight = |other: &Monomial| {
         polynomial.coefficient(&first.times(other, 1)) / if other == first { *number } else { 2.0 * number }
     };

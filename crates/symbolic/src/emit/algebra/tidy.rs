@@ -56,8 +56,8 @@ impl Tidied {
         }
         for (expr, view) in tidied.in_order(roots, leaves) {
             let value = tidied.leaf(expr, leaves).unwrap_or_else(|| tidied.work_out(view, leaves));
-            let is_whole = leaves.is_whole(expr);
-            tidied.values.insert(expr, if is_whole { Value { is_whole, ..atom(value.formula) } } else { value });
+            let value = if leaves.is_whole(expr) { tidied.whole(value.formula) } else { value };
+            tidied.values.insert(expr, value);
         }
         tidied
     }
@@ -114,6 +114,14 @@ impl Tidied {
         Some(atom(if signed == expr { formula } else { -formula }))
     }
 
+    fn whole(&mut self, mut formula: Formula) -> Value {
+        // Other products would take over its factors.
+        if self.algebra.formulas.factors(formula.id).len() > 1 {
+            formula.id = self.algebra.formulas.bracketed(formula.id.into());
+        }
+        Value { is_whole: true, ..atom(formula) }
+    }
+
     fn formula(&self, expr: Expr) -> Formula {
         self.find(expr).unwrap_or(Formula::number(f64::NAN))
     }
@@ -165,6 +173,9 @@ impl Tidied {
                     && a.scale > 0.0 =>
             {
                 Formula::from(formulas.call(Callee::Named("abs"), vec![base.into()])) * a.scale.sqrt()
+            }
+            (Callee::Named(name @ ("min" | "max")), &[a, b]) if a.scale < 0.0 && b.scale < 0.0 => {
+                -Formula::from(formulas.call(Callee::Named(if name == "min" { "max" } else { "min" }), vec![-a, -b]))
             }
             (Callee::Named("abs"), &[a]) => Formula::from(formulas.call(callee, vec![a.id.into()])) * a.scale.abs(),
             (Callee::Named("sign"), &[a]) => Formula::from(formulas.call(callee, vec![a.id.into()])) * a.scale.signum(),
@@ -256,11 +267,12 @@ impl Tidied {
     fn choose(&mut self, plain: Formula, expanded: Option<Polynomial>, count: usize) -> Value {
         let fits = |(monomial, number): (&Monomial, f64)| monomial.degree() <= HIGHEST_DEGREE && is_moderate(number);
         let expanded = expanded.filter(|sum| sum.len() <= 2 * self.most_terms && sum.terms().all(fits));
+        let collected = expanded.as_ref().map_or(0, Polynomial::len);
         let expanded = expanded.map(|sum| self.algebra.shortened(&sum)).filter(|sum| sum.len() <= self.most_terms);
         let Some(sum) = &expanded else { return Value::new(plain, None) };
         let factored = self.algebra.factored(sum);
-        // A reader would rather see like terms collected, even at some length.
-        let allowance = if sum.len() < count { 3 } else { 2 };
+        // A reader would rather see like terms collected, and sin² + cos² gone, even at some length.
+        let allowance = 2 + usize::from(sum.len() < count) + usize::from(sum.len() < collected);
         let [short, long] = [factored, plain].map(|formula| self.algebra.formulas.length(formula));
         Value::new(if 2 * short <= allowance * long { factored } else { plain }, expanded)
     }

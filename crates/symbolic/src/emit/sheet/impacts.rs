@@ -3,7 +3,7 @@
 use dalembert_expr::{Expr, Substitution};
 
 use super::rows::{Gradients, along};
-use super::{Claim, Name, Products, Sheet, Stage, listed};
+use super::{Claim, Name, Products, Sheet, Stage, Word, listed};
 use crate::variables::rate;
 
 impl Sheet<'_> {
@@ -40,18 +40,21 @@ impl Sheet<'_> {
             names.iter().zip(&values).map(|(name, &value)| self.define(&name.after(), later.of(value))).collect();
         let change = |i: usize| vec![[after[i], Expr::ONE], [-before[i], Expr::ONE]];
 
-        self.note(words!["The balance of momentum. Each is 0; a contact that takes no part has no impulse."]);
+        self.note(words![
+            Word::Claim("Each line called impact is 0. "),
+            "Momentum balances, where a contact that takes no part has no impulse:"
+        ]);
         for (i, pushes) in self.by_rate(gradients, 0, |row| -impulses[row]).into_iter().enumerate() {
             self.balance(&self.directions[i].clone(), [change(i), pushes].concat());
         }
         self.note(words![
-            "With restitution 1 and no friction this is 0 too. The root with no impulse is not the impact."
+            "With restitution 1 and no friction, so does the Hamiltonian. The root with no impulse is not the impact."
         ]);
         let work = equations.rows.iter().zip(&impulses).map(|(row, &impulse)| [row.offset, impulse]);
         self.balance(&Name::new("energy", "H"), change(layout.rates).into_iter().chain(work).collect());
         self.rebounds(gradients);
         if self.constraint_rows() > 0 {
-            self.note(words!["The constraints hold afterwards. Each is 0:"]);
+            self.note(words![Word::Claim("Each line called holds is 0. "), "The constraints hold afterwards:"]);
         }
         for (row, gradient) in gradients.iter().enumerate().take(self.constraint_rows()) {
             let symbol = self.symbols.add(&self.row_name("holds", row));
@@ -70,7 +73,9 @@ impl Sheet<'_> {
             self.description.contacts.iter().map(|contact| (contact.row, self.constant(contact.restitution)));
         let inelastic: Vec<(usize, Expr)> = contacts.filter(|&(_, restitution)| restitution != Expr::ONE).collect();
         if !inelastic.is_empty() {
-            self.note(words!["With another restitution, the struck contact's line below is 0 in its place."]);
+            self.note(words![
+                "With another restitution, the struck contact's line below is 0 in place of that balance."
+            ]);
         }
         if !self.description.frictions.is_empty() || !(self.description.quadratic || inelastic.is_empty()) {
             self.note(words![

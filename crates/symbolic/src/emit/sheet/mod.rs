@@ -25,6 +25,8 @@ use crate::frozen::expand;
 pub(super) enum Word {
     /// May hold anything that a user wrote.
     Text(String),
+    /// What plain text has to say in words, where LaTeX writes "= 0".
+    Claim(&'static str),
     Symbol(usize),
 }
 

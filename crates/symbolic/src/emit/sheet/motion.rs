@@ -3,7 +3,7 @@
 use dalembert_expr::Expr;
 use dalembert_system::{Kernel, Trigger};
 
-use super::{Claim, Name, Products, Sheet, Stage};
+use super::{Claim, Name, Products, Sheet, Stage, Word};
 use crate::lowering::Rows;
 use crate::variables::acceleration;
 
@@ -44,12 +44,15 @@ impl<'a> Sheet<'a> {
         self.heading("Equations of motion");
         self.note(match pushed.iter().flatten().next() {
             Some(&first) => words![
-                "Each is 0 in free motion, and otherwise the force of contacts and friction: ",
+                Word::Claim("Each line called eom is 0 in free motion, and otherwise equals its Q. "),
+                "The forces of contacts and friction (",
                 first,
-                " and so on."
+                " and so on) are given below."
             ],
-            None if equations.forces.is_empty() => words!["Each is 0. They are solved for the accelerations."],
-            None => words!["Each is 0."],
+            None if equations.forces.is_empty() => {
+                words![Word::Claim("Each line called eom is 0. "), "They are solved for the accelerations."]
+            }
+            None => words![Word::Claim("Each line called eom is 0.")],
         });
         for (rate, products) in lines.into_iter().enumerate() {
             let symbol = self.symbols.add(&Name::new("eom", "\\mathrm{eom}").sub(&self.directions[rate]));

@@ -68,7 +68,10 @@ impl Name {
     /// The first or second derivative in time.
     pub(crate) fn dot(&self, order: usize) -> Self {
         let accent = if order == 1 { "dot" } else { "ddot" };
-        Self { base: format!("\\{accent}{{{}}}", self.base), ..self.marked(accent, self.superscript) }
+        // Over a word, a bar shows how far the dots reach, and keeps them from being read as part of a letter.
+        let base =
+            if self.base.starts_with("\\mathrm") { format!("\\overline{{{}}}", self.base) } else { self.base.clone() };
+        Self { base: format!("\\{accent}{{{base}}}"), ..self.marked(accent, self.superscript) }
     }
 
     pub(crate) fn marked(&self, suffix: &str, superscript: &'static str) -> Self {
@@ -137,14 +140,11 @@ impl Symbols {
         let wanted = name.latex();
         let latex = unique(&mut self.forms, &wanted, |n| format!("{{{wanted}}}^{{[{}]}}", n + 1));
         let meaning = name.written.as_ref().unwrap_or(&name.text);
-        let is_lost = meaning
-            .chars()
-            .any(|letter| !letter.is_ascii() && !('\u{370}'..'\u{400}').contains(&letter) && !letter.is_numeric());
         let text_replaces = (text != *meaning).then(|| match name.written {
             Some(_) => format!("the model's {meaning}"),
             None => format!("what would be {meaning}, had the name been free"),
         });
-        let latex_replaces = (name.written.is_some() && (latex != wanted || is_lost)).then(|| meaning.clone());
+        let latex_replaces = (name.written.is_some() && latex != wanted).then(|| meaning.clone());
         self.all.push(Symbol { text, latex, text_replaces, latex_replaces });
         self.all.len() - 1
     }

@@ -3,7 +3,7 @@
 use dalembert_expr::Expr;
 use dalembert_system::{Bound, Constraint, Friction, Kernel, Role};
 
-use super::{Claim, Name, Products, Sheet, listed};
+use super::{Claim, Name, Products, Sheet, Word, listed};
 use crate::lowering::Rows;
 use crate::variables::{acceleration, rate};
 
@@ -23,7 +23,10 @@ impl<'a> Sheet<'a> {
     pub(super) fn constraints(&mut self) {
         if self.constraint_rows() > 0 {
             self.heading("Constraints");
-            self.note(words!["Each is 0, and is followed by the derivative in time that gives the accelerations."]);
+            self.note(words![
+                Word::Claim("Each line called constraint is 0. "),
+                "Each is followed by its derivative that binds the accelerations."
+            ]);
         }
         for constraint in self.description.constraints.iter().filter(|constraint| !constraint.rows.is_empty()) {
             let forces = listed(constraint.rows.clone().map(|row| self.symbol(Rows::force(row))));
