@@ -204,6 +204,7 @@ impl fmt::Display for Linearization {
         if self.states.len() > WIDEST_SHOWN {
             return writeln!(out, "\nthe matrices are too wide to show; `--json` prints them");
         }
+        let rate = largest(self.eigenvalues.iter().flatten());
         let (x, u, y) = (&self.states, &self.inputs, &self.outputs);
         for (name, matrix, rows, columns) in
             [("A", &self.a, x, x), ("B", &self.b, x, u), ("C", &self.c, y, x), ("D", &self.d, y, u)]
@@ -211,14 +212,19 @@ impl fmt::Display for Linearization {
             if rows.is_empty() || columns.is_empty() {
                 continue;
             }
-            let noise = 1e-14 * largest(matrix.iter().flatten());
-            let cell = |entry: &f64| rounded(if entry.abs() < noise { 0.0 } else { *entry }, 6);
             let mut lines = vec![[&[name.to_owned()], &columns[..]].concat()];
-            let line =
-                |(name, row): (&String, &Vec<f64>)| [name.clone()].into_iter().chain(row.iter().map(cell)).collect();
-            lines.extend(rows.iter().zip(matrix).map(line));
+            lines
+                .extend(rows.iter().zip(cells(matrix, rate)).map(|(name, cells)| [vec![name.clone()], cells].concat()));
             write!(out, "\n{}", aligned(&lines))?;
         }
         Ok(())
     }
+}
+
+/// An entry that is mere rounding shows as 0. That is judged by the fastest `rate` too, since in a slow model of great
+/// size the entries that matter can be tiny.
+fn cells(matrix: &[Vec<f64>], rate: f64) -> impl Iterator<Item = Vec<String>> {
+    let noise = 1e-14 * largest(matrix.iter().flatten()).min(rate.max(rate * rate));
+    let cell = move |&entry: &f64| rounded(if entry.abs() < noise { 0.0 } else { entry }, 6);
+    matrix.iter().map(move |row| row.iter().map(cell).collect())
 }

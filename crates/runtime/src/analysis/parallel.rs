@@ -108,7 +108,10 @@ mod tests {
             }
             Some(job)
         };
-        in_order(5..5000, 3, work, |job| ControlFlow::Continue(results.push(job)));
+        in_order(5..5000, 3, work, |job| {
+            results.push(job);
+            ControlFlow::Continue(())
+        });
         assert_eq!(results, Vec::from_iter(5..5000));
     }
 

@@ -4,6 +4,7 @@ use dalembert_system::{Description, Diagnostic, Kernel, Role};
 
 use super::linear::{self, Linearization};
 use super::point::Point;
+use super::subspaces::largest;
 use super::variation::Holds;
 use super::{rest, unknown_name};
 use crate::Simulation;
@@ -75,8 +76,9 @@ impl Simulation {
             stuck: (0..description.frictions.len()).map(|friction| mode.grip(friction) == Grip::Stuck).collect(),
         };
         let inputs = ports.parameters.iter().map(|&parameter| (parameter, self.constants_slope(parameter))).collect();
-        // A model of planets says by its duration that its slowest rates are no rounding errors.
-        let (slow, mut doubts) = ((10.0 / self.duration()).min(1.0), Vec::new());
+        // A model of planets says by its duration or its size that its slowest rates are no rounding errors.
+        let size = largest(&self.inputs()[description.layout.position_range()]);
+        let (slow, mut doubts) = ((10.0 / self.duration()).min(1e3 / size.sqrt()).min(1.0), Vec::new());
         Ok((linear::linearize(&self.point(), &holds, inputs, &ports.columns, slow, &mut doubts)?, doubts))
     }
 

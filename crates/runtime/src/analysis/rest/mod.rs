@@ -8,12 +8,12 @@ mod search;
 mod step;
 
 use dalembert_system::{Diagnostic, Place, System};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::modes::rounded;
 use super::point::Point;
 use super::subspaces::{Subspaces, largest};
-use pose::Obstacle;
+use pose::{Obstacle, Pose};
 use search::{Aim, End, Search};
 
 /// Newton's pose must be this much nearer to win: of two equally near, the stable one is meant. If it has
@@ -62,23 +62,41 @@ pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Re
     Ok(warnings)
 }
 
-/// At a rest pose: a coordinate that has no stiffness, and yet runs away when nudged, as x does in V = −x⁴.
+/// At a rest pose: a coordinate that runs away when nudged, though the linear model cannot show it. It may have no
+/// stiffness, as in V = −x⁴, or lean on a contact that carries no load.
 pub(super) fn slips_away(point: &Point) -> Option<String> {
     let mut rest = Search::new(point.clone(), Aim::Settle).ok()?;
     rest.run(point, NUDGE.0);
-    let pose = pose::Pose::new(rest.pose.point.clone(), &rest.multipliers).ok()?;
-    let scale = largest(&pose.stiffness).max(1e-3 * largest(&pose.forces));
-    let mut holds: Vec<_> = pose.stiffness.row_iter().map(|row| row / scale).collect();
-    let acting = (0..pose.rows.len()).filter(|&row| rest.multipliers[row] != 0.0);
-    holds.extend(acting.map(|row| pose.reduced(row).transpose()));
-    let holds = DMatrix::from_fn(holds.len(), pose.free, |i, j| holds[i][j]);
-    let neutral = pose.basis.columns(0, pose.free) * Subspaces::new(&holds, 1e-7).null;
-    let runs_away = |nudge: &nalgebra::DVector<f64>| {
+    let pose = Pose::new(rest.pose.point.clone(), &rest.multipliers).ok()?;
+    let runs_away = |nudge: &DVector<f64>| {
         let search = Search::new(pose.moved(nudge), Aim::Settle);
         search.is_ok_and(|mut search| matches!(search.run(point, 20.0 * NUDGE.0), End::Strayed))
     };
-    let mut nudges = neutral.column_iter().take(NUDGE.1).flat_map(|way| [way * NUDGE.0, way * -NUDGE.0]);
+    let ways = doubtful_directions(&pose, &rest.multipliers).into_iter().take(NUDGE.1);
+    let mut nudges = ways.flat_map(|way| [&way * NUDGE.0, way * -NUDGE.0]);
     nudges.find(runs_away).map(|nudge| point.names().swap_remove(nudge.iamax()))
+}
+
+fn doubtful_directions(pose: &Pose, multipliers: &[f64]) -> Vec<DVector<f64>> {
+    let scale = largest(&pose.stiffness).max(1e-3 * largest(&pose.forces));
+    let null_space =
+        |rows: &[DVector<f64>]| Subspaces::new(&DMatrix::from_fn(rows.len(), pose.free, |i, j| rows[i][j]), 1e-7).null;
+    let acting = (0..pose.rows.len()).filter(|&row| multipliers[row].abs() > 1e-12 * largest(&pose.forces));
+    let mut holds: Vec<_> = acting.map(|row| pose.reduced(row)).collect();
+    let (allowed, mut ways) = (null_space(&holds), Vec::new());
+
+    let description = pose.point.description();
+    let leans = |row: usize| pose.rows[row].value < 1e-9 && multipliers[row] <= 1e-12 * largest(&pose.forces);
+    // A controller may hold up what has a negative stiffness, so a model with states is not judged by that.
+    if description.states.is_empty() && !allowed.is_empty() && description.contacts.iter().any(|each| leans(each.row)) {
+        let stiffness = allowed.transpose() * &pose.stiffness * &allowed;
+        let eigen = (stiffness.transpose() + stiffness).symmetric_eigen();
+        let falling = (0..allowed.ncols()).filter(|&index| eigen.eigenvalues[index] < -1e-7 * scale);
+        ways.extend(falling.map(|index| &allowed * eigen.eigenvectors.column(index)));
+    }
+    holds.extend(pose.stiffness.row_iter().map(|row| row.transpose() / scale));
+    ways.extend(null_space(&holds).column_iter().map(|way| way.into_owned()));
+    ways.into_iter().map(|way| pose.basis.columns(0, pose.free) * way).collect()
 }
 
 fn blocked(start: &Point, obstacle: &Obstacle) -> Diagnostic {

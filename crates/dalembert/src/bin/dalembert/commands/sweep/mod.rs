@@ -178,7 +178,8 @@ fn write(
     });
     console.answer(&document, || {
         let (seconds, files, out) = (readable(seconds, 3), files.join(", "), request.out.display());
-        format!("{rows} runs, {failed} failed, in {seconds} s\nwrote {files} to {out}")
+        let runs = if rows == 1 { "run" } else { "runs" };
+        format!("{rows} {runs}, {failed} failed, in {seconds} s\nwrote {files} to {out}")
     });
     error.map_or(Ok(()), |error| Err(Failure::Simulation(error)))
 }
