@@ -10,14 +10,22 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Trial};
 
 use binary::{Ended, checkout, dalembert, files_in};
-use notation::{Outcome, Scope, Value};
+use notation::{LARGEST_ERROR, Outcome, Scope, Value};
 
 fn main() -> ExitCode {
     let folder = checkout("tests/cases");
     let cases = files_in(&folder).into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "yaml"));
     let trials = cases.map(|case| {
         let name = case.strip_prefix(&folder).unwrap().with_extension("").display().to_string();
-        Trial::test(name, move || Ok(run_case(&case)?))
+        Trial::test(name.clone(), move || {
+            LARGEST_ERROR.take();
+            run_case(&case)?;
+            // These lines make the table of the validation page.
+            if let Some(error) = LARGEST_ERROR.take().filter(|_| std::env::var_os("SHOW_ERRORS").is_some()) {
+                eprintln!("{name} {error:.0e}");
+            }
+            Ok(())
+        })
     });
     let own = Trial::test("notation/tells_true_from_false", || Ok(notation::tells_true_from_false()?));
     libtest_mimic::run(&Arguments::from_args(), trials.chain([own]).collect()).exit_code()

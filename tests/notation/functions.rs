@@ -1,6 +1,13 @@
 //! The names that every check may use.
 
+use std::cell::Cell;
+
 use super::{Outcome, Scope, Value};
+
+thread_local! {
+    /// The largest error that `near` has accepted, on its own scale, since this was last taken.
+    pub(crate) static LARGEST_ERROR: Cell<Option<f64>> = const { Cell::new(None) };
+}
 
 pub(super) fn built_in(name: &str) -> Option<Value> {
     Some(match name {
@@ -88,7 +95,15 @@ fn of_numbers(name: &str, arguments: &[Value]) -> Outcome<Value> {
 fn near(a: &Value, b: &Value, tolerance: f64) -> Outcome<Value> {
     fn holds(a: &Value, b: &Value, tolerance: f64) -> bool {
         match (a, b) {
-            (Value::Number(a), Value::Number(b)) => b.is_finite() && (a - b).abs() <= tolerance * b.abs().max(1.0),
+            (Value::Number(a), Value::Number(b)) => {
+                let error = (a - b).abs() / b.abs().max(1.0);
+                LARGEST_ERROR.set(
+                    Some(error.max(LARGEST_ERROR.get().unwrap_or(0.0)))
+                        .filter(|_| error <= tolerance)
+                        .or(LARGEST_ERROR.get()),
+                );
+                b.is_finite() && error <= tolerance
+            }
             (Value::List(a), Value::List(b)) => {
                 a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| holds(a, b, tolerance))
             }

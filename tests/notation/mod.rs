@@ -6,6 +6,7 @@ mod value;
 
 use std::collections::HashMap;
 
+pub(crate) use functions::LARGEST_ERROR;
 use parse::{Expr, parse};
 pub(crate) use value::Value;
 
