@@ -194,8 +194,9 @@ impl Chart {
     /// Lines that run from left to right fill the width; anything else gets a margin.
     fn x_axis(&self, ticks: f64) -> Axis {
         let mut series = self.panels.iter().flat_map(|panel| &panel.series);
-        let filling =
-            series.all(|series| series.style != Style::Dots && series.points.is_sorted_by_key(|point| point[0]));
+        let filling = series.all(|series| {
+            series.style != Style::Dots && series.points.is_sorted_by(|a, b| a[0] <= b[0] + 1e-12 * b[0].abs())
+        });
         let highlights = self.panels.iter().flat_map(|panel| &panel.highlight).flat_map(|highlight| highlight.range);
         let range = extremes(self.panels.iter().flat_map(|panel| panel.values(0)).chain(highlights));
         Axis::new(range, if filling { 0.0 } else { 0.04 }, ticks)
@@ -220,7 +221,7 @@ impl Chart {
             let (colour, row) = (mark_colour(index), top + 10.0 * index as f64);
             for x in marks.at.iter().map(|&x| column(x).floor() + 0.5) {
                 // Many full lines would bury the data, so then only the ticks along the top remain.
-                if marks.at.len() <= 60 {
+                if marks.at.len() * self.marks.len() <= 60 {
                     canvas.line(&[[x, top], [x, bottom]], Pen { colour: tint(colour, 0.7), width: 1.0, dashed: true });
                 }
                 canvas.line(&[[x, row], [x, row + 9.0]], Pen::solid(colour, 2.0));

@@ -144,7 +144,7 @@ fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<P
         let unit = if is_quaternion { "quaternion" } else { column.unit.as_str() };
         let size = points.iter().map(|point| point[1].abs()).fold(0.0, f64::max);
         let crowded = groups.len() >= MOST_PANELS;
-        let alike = |other: f64| size.min(other) == 0.0 || (0.05..20.0).contains(&(size / other));
+        let alike = |other: f64| size.min(other) == 0.0 || (0.125..8.0).contains(&(size / other));
         let series = Series::line(&column.name, points);
         match groups.iter_mut().find(|group| group.0 == unit && (!unit.is_empty() || crowded || alike(group.1))) {
             Some(group) => {
