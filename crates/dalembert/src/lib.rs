@@ -42,8 +42,8 @@ mod rest;
 mod simulation;
 mod sweep;
 
-pub use dalembert_runtime::analysis::{Linearization, Mode, Share};
 pub use batch::Batch;
+pub use dalembert_runtime::analysis::{Linearization, Mode, Share};
 pub use error::{Error, ErrorKind, Message};
 pub use fit::{Fit, Measurements};
 pub use model::Model;

@@ -16,7 +16,7 @@ mod simulation;
 mod start;
 
 pub use dalembert_system as system;
-pub use settable::Settable;
 pub use observer::{EventKind, EventRecord, Observer, Sample, SampleKind};
+pub use settable::Settable;
 pub use simulation::{SavedState, Simulation, Statistics, Stop};
 pub use start::Setup;

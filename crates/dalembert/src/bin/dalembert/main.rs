@@ -12,7 +12,11 @@ use dalembert_runtime::system::Diagnostic;
 
 /// Derives and integrates the equations of motion of a mechanism described in YAML.
 #[derive(Parser)]
-#[command(name = "dalembert", version, after_help = "Begin with: dalembert new jack_in_box && dalembert run jack_in_box.yaml")]
+#[command(
+    name = "dalembert",
+    version,
+    after_help = "Begin with: dalembert new jack_in_box && dalembert run jack_in_box.yaml"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
