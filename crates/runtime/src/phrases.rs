@@ -1,4 +1,4 @@
-//! Names and numbers for messages.
+//! Names, numbers and tables for people to read.
 
 use dalembert_system::{Coordinate, Description};
 
@@ -10,16 +10,6 @@ pub(crate) fn coordinate_of_rate(description: &Description, rate: usize) -> &Coo
 
 pub(crate) fn rate_count(coordinate: &Coordinate) -> usize {
     if coordinate.is_orientation() { 3 } else { 1 }
-}
-
-/// A number to at most nine digits, with no trailing zeros.
-pub(crate) fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.8e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
-        format!("{}", rounded + 0.0)
-    } else {
-        format!("{rounded:e}")
-    }
 }
 
 /// "`a`", "`a` and `b`", or "`a`, `b` and `c`", each name once.
@@ -39,4 +29,34 @@ pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         Some((last, earlier)) if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
         _ => quoted.concat(),
     }
+}
+
+/// A number for people to read, to at most this many significant digits.
+#[cfg_attr(not(feature = "report"), expect(unreachable_pub, reason = "`report` exports it"))]
+pub fn readable(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits.max(1) - 1).parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        1e-4..1e9 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// A number for a message.
+pub(crate) fn number(value: f64) -> String {
+    readable(value, 9)
+}
+
+/// Rows of cells in columns, two spaces apart and aligned to the left.
+#[cfg_attr(not(feature = "report"), expect(unreachable_pub, reason = "`report` exports it"))]
+pub fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let mut text = String::new();
+    for row in rows {
+        let line: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        text += line.join("  ").trim_end();
+        text.push('\n');
+    }
+    text
 }

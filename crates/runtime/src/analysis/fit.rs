@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 use dalembert_system::Diagnostic;
 
 use super::least_squares::{Solution, least_squares};
-use super::modes::rounded;
 use super::parallel::in_order;
 use super::{Runs, first_error};
+use crate::phrases::readable;
 use crate::{Observer, Settable, Simulation, Stop};
 
 /// Runs are this accurate unless the user says otherwise, since their differences give the derivatives.
@@ -208,7 +208,7 @@ impl<'a> Fitting<'a> {
             warn(format!("the data cannot tell {names} apart: other values of them fit just as well"), more_data);
         }
         for &(i, j, correlation) in uncertainty.correlations.iter().filter(|pair| pair.2.abs() > CORRELATED) {
-            let (first, second, correlation) = (name(i), name(j), rounded(correlation, 8));
+            let (first, second, correlation) = (name(i), name(j), readable(correlation, 8));
             warn(
                 format!("the data can hardly tell {first} and {second} apart: they correlate by {correlation}"),
                 more_data,
@@ -230,7 +230,7 @@ impl<'a> Fitting<'a> {
         let cancelled = (self.runs.cancelled)();
         if let Ok((_, run)) = self.predict(&best.values, &self.data, None) {
             if self.data.last().is_some_and(|last| run.time() < last.t) {
-                let cause = format!("an event stops the run at t = {}, before the data end", rounded(run.time(), 6));
+                let cause = format!("an event stops the run at t = {}, before the data end", readable(run.time(), 6));
                 warn(cause, "later rows were compared with the values at the stop; remove them if that is not meant");
             }
             warnings.extend_from_slice(run.warnings());

@@ -7,10 +7,11 @@ use nalgebra::{Complex, DMatrix, DVector};
 use serde::Serialize;
 
 use super::eigen::Spectrum;
-use super::modes::{self, Mode, aligned, rounded};
+use super::modes::{self, Mode};
 use super::point::{Direction, Point};
 use super::subspaces::{all_finite, largest};
 use super::variation::{Change, Holds, Variation};
+use crate::phrases::{aligned, readable};
 
 /// Matrices wider than this are left out of the text.
 const WIDEST_SHOWN: usize = 12;
@@ -225,6 +226,6 @@ impl fmt::Display for Linearization {
 /// size the entries that matter can be tiny.
 fn cells(matrix: &[Vec<f64>], rate: f64) -> impl Iterator<Item = Vec<String>> {
     let noise = 1e-14 * largest(matrix.iter().flatten()).min(rate.max(rate * rate));
-    let cell = move |&entry: &f64| rounded(if entry.abs() < noise { 0.0 } else { entry }, 6);
+    let cell = move |&entry: &f64| readable(if entry.abs() < noise { 0.0 } else { entry }, 6);
     matrix.iter().map(move |row| row.iter().map(cell).collect())
 }

@@ -1,5 +1,6 @@
 //! Modes: eigenvalues as frequencies, damping and shapes, and the table that shows them.
 
+use crate::phrases::{aligned, readable};
 use std::f64::consts::TAU;
 use std::fmt::{self, Write};
 
@@ -80,26 +81,6 @@ fn shares(names: &[String], motion: &[Complex<f64>]) -> Vec<Share> {
     shares
 }
 
-/// A number to some significant figures, without an exponent where that reads better.
-pub(super) fn rounded(value: f64, figures: usize) -> String {
-    let scientific = format!("{value:.*e}", figures - 1);
-    let value: f64 = scientific.parse().unwrap_or(value);
-    if value == 0.0 || (1e-4..1e7).contains(&value.abs()) { (value + 0.0).to_string() } else { format!("{value:e}") }
-}
-
-/// Rows of cells in columns, two spaces apart and aligned to the left.
-pub(super) fn aligned(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
-    let widths: Vec<usize> = (0..).map_while(width).collect();
-    let mut text = String::new();
-    for row in rows {
-        let line: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        text += line.join("  ").trim_end();
-        text.push('\n');
-    }
-    text
-}
-
 /// Writes the modes, and how many eigenvalues are zero.
 pub(super) fn table(out: &mut impl Write, modes: &[Mode], zeros: usize) -> fmt::Result {
     let heading = ["mode", "frequency", "damping", "eigenvalue (1/s)", "motion", "shape"];
@@ -119,13 +100,13 @@ fn row(number: usize, mode: &Mode) -> Vec<String> {
     let [re, im] = mode.eigenvalue;
     let (frequency, damping, eigenvalue) = match mode.frequency_hz {
         Some(frequency) => (
-            format!("{} Hz", rounded(frequency, 6)),
-            format!("{} %", rounded(100.0 * mode.damping_ratio, 4)),
-            format!("{} ± {}i", rounded(re, 6), rounded(im, 6)),
+            format!("{} Hz", readable(frequency, 6)),
+            format!("{} %", readable(100.0 * mode.damping_ratio, 4)),
+            format!("{} ± {}i", readable(re, 6), readable(im, 6)),
         ),
-        None => ("-".into(), "-".into(), rounded(re, 6)),
+        None => ("-".into(), "-".into(), readable(re, 6)),
     };
-    let halving = rounded(std::f64::consts::LN_2 / re.abs(), 3);
+    let halving = readable(std::f64::consts::LN_2 / re.abs(), 3);
     let motion = match mode.damping_ratio {
         _ if mode.grows() => format!("doubles in {halving} s"),
         ..=1e-7 => "undamped".into(),
@@ -140,7 +121,7 @@ fn row(number: usize, mode: &Mode) -> Vec<String> {
 }
 
 fn share_text(share: &Share) -> String {
-    let (name, amplitude) = (&share.name, rounded(share.amplitude, 3));
+    let (name, amplitude) = (&share.name, readable(share.amplitude, 3));
     match share.phase_degrees.abs() {
         ..1.0 => format!("{name} {amplitude}"),
         179.0.. => format!("{name} -{amplitude}"),

@@ -1,9 +1,11 @@
 //! Picks the mode in which the motion goes on from an instant.
 
-use super::coulomb::RIGID;
 use super::space::{Site, Space};
 use super::verdict::{Loading, Verdict};
-use crate::dynamics::{Dynamics, Grip, Mode, direction, length};
+use crate::dynamics::{Dynamics, Grip, Mode, direction, length, pair};
+
+/// A time, in seconds, that is short beside any motion.
+const MOMENT: f64 = 1e-5;
 
 /// What counts as touching and as at rest. All lie well inside the run's tolerance.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +19,11 @@ pub(crate) struct Thresholds {
 }
 
 impl Thresholds {
+    /// The gap that counts as shut, with the rounding of the positions.
+    fn shut(&self, dynamics: &Dynamics) -> f64 {
+        self.gap + 64.0 * f64::EPSILON * dynamics.position_scale(0.0)
+    }
+
     /// The speed below which a loaded row is steady.
     pub(super) fn steady(&self, dynamics: &Dynamics, row: usize) -> f64 {
         self.speed_share * dynamics.rows.speed_scale(row, dynamics.rates()) + 1e-4 * self.slip
@@ -25,7 +32,7 @@ impl Thresholds {
 
 /// The contacts that are closed, that were found to arrive, or whose gap is shut; ascending. After `load_guards`.
 pub(crate) fn touching(dynamics: &Dynamics, arriving: &[usize], thresholds: &Thresholds) -> Vec<usize> {
-    let shut = thresholds.gap + 16.0 * f64::EPSILON * dynamics.position_scale(0.0);
+    let shut = thresholds.shut(dynamics);
     let contacts = 0..dynamics.description().contacts.len();
     let mut touching: Vec<usize> = contacts.filter(|&contact| dynamics.gap(contact) <= shut).collect();
     touching.extend(arriving.iter().chain(&dynamics.mode().closed));
@@ -70,7 +77,8 @@ pub(crate) fn choose_mode(
             let normals = loading.space.sites.iter().filter_map(|site| site.normal);
             let is_slow = |&(_, place): &(usize, usize)| {
                 let steady = thresholds.steady(dynamics, loading.space.rows[place]);
-                (-steady..=steady.max((2.0 * thresholds.gap * acceleration(place)).sqrt())).contains(&speeds[place])
+                (-steady..=steady.max((2.0 * thresholds.shut(dynamics) * acceleration(place)).sqrt()))
+                    .contains(&speeds[place])
             };
             candidates = normals.filter(is_slow).map(|(contact, _)| contact).collect();
             candidates.len() == count
@@ -82,9 +90,9 @@ pub(crate) fn choose_mode(
             }
             continue;
         }
-        let Some(verdict) = loading.judge(RIGID) else {
+        let Some(verdict) = loading.judge() else {
             // Redundant rows that still move a little ask for accelerations that disagree, which can wedge friction.
-            if halt(dynamics, &loading, &speeds, thresholds, |_| true) {
+            if halt(dynamics, &loading, &speeds, thresholds, |_| Some(true)) {
                 let mode = Mode::new(dynamics.description(), Vec::new(), Vec::new());
                 return Ok(Choice { mode, bounces: Vec::new(), has_moved: true });
             }
@@ -105,7 +113,7 @@ pub(crate) fn stopped_slips(dynamics: &mut Dynamics, thresholds: &Thresholds) ->
         return Vec::new();
     }
     let loading = Loading::of_mode(dynamics, &slow);
-    let Some(verdict) = loading.judge(RIGID) else { return slow };
+    let Some(verdict) = loading.judge() else { return slow };
     let mode = loading.mode(dynamics, &verdict);
     slow.into_iter().filter(|&friction| mode.grip(friction) == Grip::Stuck).collect()
 }
@@ -122,7 +130,7 @@ fn enter(
     speeds: &[f64],
     thresholds: &Thresholds,
 ) -> Choice {
-    let stays = |site: &Site| !loading.opens(verdict, site);
+    let stays = |site: &Site| !verdict.opens(site);
     let mut bounces = Vec::new();
     for (contact, place) in loading.space.sites.iter().filter(|site| stays(site)).filter_map(|site| site.normal) {
         // Each flight lasts 2u/a, and each is e times the one before.
@@ -132,23 +140,44 @@ fn enter(
             bounces.push((contact, left));
         }
     }
-    let has_moved = halt(dynamics, loading, speeds, thresholds, stays);
-    Choice { mode: loading.mode(dynamics, verdict), bounces, has_moved }
+    let mode = loading.mode(dynamics, verdict);
+    // A slip that goes on starts best from zero. But at a dead centre it is zero while the mechanism moves at full
+    // speed, and to take away its rounding would stop that. So only what friction itself could stop at once is halted.
+    let halts_slip = |site: &Site| {
+        let friction = length(pair(site.slip.clone(), |place| verdict.forces[place]));
+        let stops = |place: usize| speeds[place].abs() <= MOMENT * friction * loading.space.coupling(place, place);
+        site.friction.is_some_and(|friction| mode.grip(friction) == Grip::Stuck) || site.slip.clone().all(stops)
+    };
+    let has_moved = halt(dynamics, loading, speeds, thresholds, |site| {
+        stays(site).then(|| !site.slip.is_empty() && halts_slip(site))
+    });
+    Choice { mode, bounces, has_moved }
 }
 
-/// Brings to rest the chosen sites' gaps, and their slips that count as at rest. Returns whether any was moving.
+/// Brings to rest the gaps of the sites that `chosen` has an answer for, and where it is true their slips that count
+/// as at rest. Returns whether any was moving.
 fn halt(
     dynamics: &mut Dynamics,
     loading: &Loading,
     speeds: &[f64],
     thresholds: &Thresholds,
-    chosen: impl Fn(&Site) -> bool,
+    chosen: impl Fn(&Site) -> Option<bool>,
 ) -> bool {
     let (space, mut places) = (&loading.space, Vec::new());
-    for (index, site) in space.sites.iter().enumerate().filter(|(_, site)| chosen(site)) {
-        places.extend(site.places().filter(|place| loading.is_at_rest(index) || !site.slip.contains(place)));
+    for (index, site) in space.sites.iter().enumerate() {
+        let Some(with_slip) = chosen(site) else { continue };
+        places.extend(
+            site.places().filter(|place| (with_slip && loading.is_at_rest(index)) || !site.slip.contains(place)),
+        );
     }
     let was_moving = places.iter().any(|&place| speeds[place].abs() > thresholds.steady(dynamics, space.rows[place]));
+    // The bounces left out would have pressed that much less, and so rubbed that much less.
+    let rubs = (0..space.sites.len()).any(|site| space.sites[site].normal.is_some() && loading.is_sliding(site));
+    if let Some(impulses) = (was_moving && rubs).then(|| loading.halting_impulses(&places, speeds)).flatten() {
+        space.strike(dynamics, &impulses);
+        let work = space.work(dynamics, &impulses, speeds);
+        dynamics.book_work(work);
+    }
     if !places.is_empty() {
         let constraints = dynamics.links.constraint_rows.iter().copied();
         let rows: Vec<usize> = constraints.chain(places.iter().map(|&place| space.rows[place])).collect();

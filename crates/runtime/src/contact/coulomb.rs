@@ -8,18 +8,19 @@
 //! ε·z + W·P(z) + b = 0
 //! ```
 //!
-//! As ε falls this tends to the rigid answer that equal springs would give. Newton's method follows it down.
+//! As ε falls this tends to the rigid answer that equal springs would give. Newton's method follows it down to a small
+//! ε; preloading the springs then cancels their give (the augmented Lagrangian method).
 
 use std::ops::Range;
 
 use crate::dynamics::{length, pair};
 use crate::linear::{Lu, dot, largest};
 
-/// A compliance at which rounding still leaves the sharing among redundant contacts five digits.
-pub(super) const RIGID: f64 = 1e-11;
+/// The ε that is solved for. Much less, and rounding would rule the sharing among redundant contacts.
+const COMPLIANCE: f64 = 1e-7;
 
-/// The best compliance for the sharing itself: its error and that of rounding are then alike.
-pub(super) const SHARING: f64 = 1e-8;
+/// Where the springs' give is slow to cancel, as under a very heavy load, ε may fall to this.
+const LEAST_COMPLIANCE: f64 = 1e-13;
 
 /// What a force may be.
 #[derive(Clone, Debug)]
@@ -28,6 +29,15 @@ pub(super) enum Law {
     Push(usize),
     /// Within a disc whose radius is `fixed`, plus `mu` times the force on `normal`.
     Disc { rows: Range<usize>, fixed: f64, pressed_by: Option<(usize, f64)> },
+}
+
+impl Law {
+    fn rows(&self) -> Range<usize> {
+        match self {
+            &Self::Push(row) => row..row + 1,
+            Self::Disc { rows, .. } => rows.clone(),
+        }
+    }
 }
 
 pub(super) struct Coulomb {
@@ -47,25 +57,19 @@ pub(super) struct Response {
 
 impl Coulomb {
     /// None if there is no finite solution, or none was found.
-    pub(super) fn solve(&self, compliance: f64) -> Option<Response> {
+    pub(super) fn solve(&self) -> Option<Response> {
         let mut search = Search::new(self);
         if search.load == 0.0 {
             return Some(self.response(vec![0.0; self.free.len()]));
         }
-        let found = search.directly(compliance) || search.gradually(compliance) || search.by_sweeps(compliance);
+        let found = search.directly(COMPLIANCE) || search.gradually(COMPLIANCE) || search.by_sweeps(COMPLIANCE);
         if !found {
             return None;
         }
-        let force = search.force.clone();
-        // Forces of the order of 1/ε mean that only the compliance made a solution possible.
-        let strongest = force.iter().zip(&self.reach).map(|(force, reach)| (force * reach).abs()).fold(0.0, f64::max);
-        if strongest * compliance > 1e-3 * search.load {
-            return None;
-        }
-        Some(self.response(if search.stiffen(compliance) { search.force } else { force }))
+        search.stiffen().map(|force| self.response(force))
     }
 
-    fn row(&self, index: usize) -> &[f64] {
+    pub(super) fn row(&self, index: usize) -> &[f64] {
         &self.coupling[index * self.free.len()..][..self.free.len()]
     }
 
@@ -174,13 +178,49 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Solves again with the springs preloaded by the forces found, which cancels their give.
-    fn stiffen(&mut self, compliance: f64) -> bool {
-        self.anchor.clone_from(&self.force);
-        for (deflection, &force) in self.deflection.iter_mut().zip(&self.force) {
-            *deflection += (*deflection - force).signum() * f64::EPSILON * force.abs();
+    /// Solves again and again with the springs preloaded to their last deflection, which cancels their give.
+    /// None if much of it will not go, since only the compliance then made a solution possible.
+    fn stiffen(&mut self) -> Option<Vec<f64>> {
+        let (mut compliance, mut force, mut give) = (COMPLIANCE, self.force.clone(), self.give(COMPLIANCE));
+        for _ in 0..16 {
+            // A row that really moves keeps no preload, so that its force opposes its final motion exactly.
+            for law in &self.problem.laws {
+                let rows = law.rows();
+                let moves =
+                    COMPLIANCE * self.scale[rows.start] * largest(&self.deflection[rows.clone()]) > 1e-4 * self.load;
+                let moves = moves && self.force[rows.clone()] != self.deflection[rows.clone()];
+                self.anchor[rows.clone()].copy_from_slice(&(if moves { &self.force } else { &self.deflection })[rows]);
+            }
+            if !self.leap(compliance, 8) {
+                break;
+            }
+            let left = self.give(compliance);
+            if left > 0.9 * give && compliance <= LEAST_COMPLIANCE {
+                break;
+            } else if left > 0.05 * give {
+                compliance = (0.01 * compliance).max(LEAST_COMPLIANCE);
+            }
+            if left <= 0.9 * give || left <= 1e-13 * self.load {
+                force.clone_from(&self.force);
+                give = left;
+            }
+            if give <= 1e-13 * self.load {
+                break;
+            }
         }
-        self.leap(compliance, 4)
+        let holds = |law: &Law| match law {
+            Law::Disc { rows, fixed, .. } => fixed * self.scale[rows.start],
+            Law::Push(_) => 0.0,
+        };
+        let strongest = self.problem.laws.iter().map(holds).fold(0.0, f64::max);
+        (give <= 1e-5 * self.load + 2.0 * COMPLIANCE * strongest).then_some(force)
+    }
+
+    /// The most that a row moves by its spring alone, although its force is within its law.
+    fn give(&self, compliance: f64) -> f64 {
+        let held = (0..self.force.len()).filter(|&row| self.force[row] == self.deflection[row]);
+        held.map(|row| compliance * self.scale[row] * (self.deflection[row] - self.anchor[row]).abs())
+            .fold(0.0, f64::max)
     }
 
     /// Newton's method with no line search. A force that would cross its whole range in one step stops halfway.

@@ -7,7 +7,7 @@ use dalembert_system::Diagnostic;
 
 use super::balance::balance;
 use super::choose::Thresholds;
-use super::coulomb::{Coulomb, Law, RIGID};
+use super::coulomb::{Coulomb, Law};
 use super::routh;
 use super::space::{Site, Space, laws};
 use crate::dynamics::Dynamics;
@@ -242,7 +242,7 @@ impl<'a> Rounds<'a> {
             all_laws.extend(laws(site, places.len(), with_friction, 0.0));
             places.extend(site.places().take(if with_friction { 3 } else { 1 }));
         }
-        let impulses = Coulomb { laws: all_laws, ..self.space.problem(&places, &self.speeds) }.solve(RIGID)?.force;
+        let impulses = Coulomb { laws: all_laws, ..self.space.problem(&places, &self.speeds) }.solve()?.force;
         Some(Strike { places, impulses })
     }
 
@@ -261,7 +261,7 @@ impl<'a> Rounds<'a> {
             first += site.places().len();
         }
         let problem = Coulomb { laws: discs, ..self.space.problem(&slips, &self.speeds_after(speeds, &strike)) };
-        for (index, impulse) in indices.into_iter().zip(problem.solve(RIGID)?.force) {
+        for (index, impulse) in indices.into_iter().zip(problem.solve()?.force) {
             strike.impulses[index] = impulse;
         }
         Some(strike)

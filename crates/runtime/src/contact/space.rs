@@ -124,6 +124,18 @@ impl Space {
         add_scaled(dynamics.rates_mut(), 1.0, &jump);
     }
 
+    /// The work of impulses that have just changed the speeds from `before`.
+    pub(super) fn work(&self, dynamics: &Dynamics, impulses: &[f64], before: &[f64]) -> f64 {
+        let mean = |(place, after): (usize, f64)| (before[place] + after) / 2.0 - self.drive(dynamics, place);
+        self.speeds(dynamics)
+            .into_iter()
+            .enumerate()
+            .map(mean)
+            .zip(impulses)
+            .map(|(speed, impulse)| speed * impulse)
+            .sum()
+    }
+
     /// The contact problem on some of the places, with no laws yet.
     pub(super) fn problem(&self, places: &[usize], free: &[f64]) -> Coulomb {
         Coulomb {

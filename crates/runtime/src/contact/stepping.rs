@@ -2,13 +2,13 @@
 
 use dalembert_system::{Diagnostic, Layout};
 
-use super::coulomb::{Coulomb, RIGID};
+use super::coulomb::Coulomb;
 use super::impact::jam;
 use super::space::{Space, laws};
 use crate::dynamics::{Dynamics, Mode};
 use crate::linear::{add_scaled, dot};
 
-/// Advances to time `end`. Every impact within the step is plastic.
+/// Advances to time `end`. Every impact within the step is plastic. After `load_guards`.
 pub(crate) fn time_step(dynamics: &mut Dynamics, end: f64) -> Result<(), Diagnostic> {
     let (layout, step) = (dynamics.layout, end - dynamics.time());
     dynamics.set_mode(Mode::new(dynamics.description(), Vec::new(), Vec::new()));
@@ -21,7 +21,10 @@ pub(crate) fn time_step(dynamics: &mut Dynamics, end: f64) -> Result<(), Diagnos
     let speeds = space.speeds(dynamics);
     let impulses = impulses(dynamics, &space, &speeds, &jump, step, true)
         .or_else(|| impulses(dynamics, &space, &speeds, &jump, step, false))
-        .ok_or_else(|| near.first().map_or_else(|| dynamics.no_inertia(0), |&contact| jam(dynamics, contact)))?;
+        .ok_or_else(|| match near.iter().min_by(|&&a, &&b| dynamics.gap(a).total_cmp(&dynamics.gap(b))) {
+            Some(&contact) => jam(dynamics, contact),
+            None => Diagnostic::error("no friction forces obey the laws here").remedy("try `law: smooth`"),
+        })?;
 
     let mut applied = dynamics.applied_force().to_vec();
     dynamics.mass.whiten(&mut applied);
@@ -29,9 +32,7 @@ pub(crate) fn time_step(dynamics: &mut Dynamics, end: f64) -> Result<(), Diagnos
     space.add_effect(&impulses, &mut jump);
     dynamics.mass.unwhiten(&mut jump);
     add_scaled(dynamics.rates_mut(), 1.0, &jump);
-    for (place, after) in space.speeds(dynamics).into_iter().enumerate() {
-        work += impulses[place] * ((speeds[place] + after) / 2.0 - space.drive(dynamics, place));
-    }
+    work += space.work(dynamics, &impulses, &speeds);
 
     // The states and the work, which follow the rates in both vectors.
     let rest = layout.positions + layout.rates..layout.integrated_range().len();
@@ -79,7 +80,7 @@ fn impulses(
                 + dynamics.rows.value(row).max(0.0) / step;
         }
     }
-    let found = Coulomb { laws: all_laws, ..space.problem(&places, &free) }.solve(RIGID)?.force;
+    let found = Coulomb { laws: all_laws, ..space.problem(&places, &free) }.solve()?.force;
     let mut impulses = vec![0.0; speeds.len()];
     places.into_iter().zip(found).for_each(|(place, impulse)| impulses[place] = impulse);
     Some(impulses)

@@ -1,9 +1,11 @@
 //! Which of the contacts that touch stay closed, and which of the frictions at rest stay stuck.
 
-use super::coulomb::{Coulomb, RIGID, Response, SHARING};
+use nalgebra::{DMatrix, DVector};
+
+use super::coulomb::{Coulomb, Law, Response};
 use super::space::{Site, Space, laws};
 use crate::dynamics::{Dynamics, Grip, Mode, direction, length, pair};
-use crate::linear::{add_scaled, dot, norm};
+use crate::linear::{add_scaled, dot, largest, norm};
 
 /// An acceleration below this share of those in play is none.
 const AT_REST: f64 = 1e-10;
@@ -21,6 +23,8 @@ pub(super) struct Loading {
     problem: Coulomb,
     /// The whitened size of the accelerations in play.
     size: f64,
+    /// For each unknown, the size of the terms of its acceleration that do not depend on the others.
+    terms: Vec<f64>,
 }
 
 /// What the contact problem says.
@@ -28,6 +32,29 @@ pub(super) struct Verdict {
     /// The force at each place.
     pub(super) forces: Vec<f64>,
     accelerations: Vec<f64>,
+    /// The size of the terms that each acceleration is the sum of.
+    scales: Vec<f64>,
+}
+
+impl Verdict {
+    fn scale(&self, site: &Site) -> f64 {
+        largest(&self.scales[site.places()])
+    }
+
+    fn opens_by(&self, site: &Site, share: f64) -> bool {
+        site.normal.is_some_and(|(_, place)| self.accelerations[place] > share * self.scale(site))
+    }
+
+    /// Whether a site's contact opens.
+    pub(super) fn opens(&self, site: &Site) -> bool {
+        self.opens_by(site, AT_REST)
+    }
+
+    /// The direction in which a friction at rest starts to slip, if it does.
+    fn slips(&self, site: &Site, share: f64) -> Option<[f64; 2]> {
+        let acceleration = pair(site.slip.clone(), |place| self.accelerations[place]);
+        (length(acceleration) > share * self.scale(site)).then(|| direction(acceleration))
+    }
 }
 
 impl Loading {
@@ -61,7 +88,17 @@ impl Loading {
                 problem.coupling[row * places.len() + column] -= site.mu * drag;
             }
         }
-        Self { space, slides, places, problem, size }
+        let magnitude = |&place: &usize| {
+            let applied: f64 = space.whole(place).iter().zip(&unopposed).map(|(a, b)| (a * b).abs()).sum();
+            (applied + dynamics.rows.bias(space.rows[place]).abs()).max(1e-3 * size * space.reach[place])
+        };
+        let mut terms: Vec<f64> = places.iter().map(magnitude).collect();
+        for law in &problem.laws {
+            if let Law::Disc { rows, fixed, .. } = law {
+                rows.clone().for_each(|row| terms[row] += fixed * problem.reach[row].powi(2));
+            }
+        }
+        Self { space, slides, places, problem, size, terms }
     }
 
     /// The most that a row could accelerate under the forces in play.
@@ -78,23 +115,42 @@ impl Loading {
         self.space.sites.iter().filter_map(|site| site.normal).filter(locks).map(|(contact, _)| contact).collect()
     }
 
-    pub(super) fn judge(&self, compliance: f64) -> Option<Verdict> {
-        let Response { force, motion } = self.problem.solve(compliance)?;
-        let (mut forces, mut accelerations) = (vec![0.0; self.space.rows.len()], vec![0.0; self.space.rows.len()]);
-        for (index, &place) in self.places.iter().enumerate() {
-            (forces[place], accelerations[place]) = (force[index], motion[index]);
+    /// The impulse at each place that takes away these speeds at some of them, with the friction that normal
+    /// impulses drag along where they slide. None if that would disturb a slip by much.
+    pub(super) fn halting_impulses(&self, halted: &[usize], speeds: &[f64]) -> Option<Vec<f64>> {
+        let index = |place: usize| self.places.partition_point(|&other| other < place);
+        let entry = |i: usize, j: usize| self.problem.coupling[index(halted[i]) * self.places.len() + index(halted[j])];
+        let coupling = DMatrix::from_fn(halted.len(), halted.len(), entry);
+        let negligible = 1e-10 * coupling.amax();
+        let wanted = DVector::from_iterator(halted.len(), halted.iter().map(|&place| -speeds[place]));
+        let found = coupling.try_svd(true, true, f64::EPSILON, 10_000)?.solve(&wanted, negligible).ok()?;
+        let mut impulses = vec![0.0; speeds.len()];
+        halted.iter().zip(&found).for_each(|(&place, &impulse)| impulses[place] = impulse);
+        for (site, slide) in self.space.sites.iter().zip(&self.slides) {
+            let (Some((_, normal)), Some(direction)) = (site.normal, slide) else { continue };
+            let friction = -site.mu * impulses[normal];
+            site.slip.clone().zip(direction).for_each(|(place, part)| impulses[place] = friction * part);
+            let slip = length(pair(site.slip.clone(), |place| speeds[place]));
+            (friction.abs() * self.space.reach[normal].powi(2) < 0.5 * slip).then_some(())?;
         }
-        Some(Verdict { forces, accelerations })
+        Some(impulses)
     }
 
-    fn moves(&self, verdict: &Verdict, places: std::ops::Range<usize>, threshold: f64) -> Option<[f64; 2]> {
-        let acceleration = pair(places.clone(), |place| verdict.accelerations[place]);
-        (length(acceleration) > threshold * self.acceleration_scale(places.start)).then(|| direction(acceleration))
+    /// Whether a site's friction slides.
+    pub(super) fn is_sliding(&self, site: usize) -> bool {
+        self.slides[site].is_some()
     }
 
-    /// Whether a site's contact opens.
-    pub(super) fn opens(&self, verdict: &Verdict, site: &Site) -> bool {
-        site.normal.is_some_and(|(_, place)| self.moves(verdict, place..place + 1, AT_REST).is_some())
+    pub(super) fn judge(&self) -> Option<Verdict> {
+        let Response { force, motion } = self.problem.solve()?;
+        let zeros = || vec![0.0; self.space.rows.len()];
+        let mut verdict = Verdict { forces: zeros(), accelerations: zeros(), scales: zeros() };
+        for (index, &place) in self.places.iter().enumerate() {
+            let pushes: f64 = self.problem.row(index).iter().zip(&force).map(|(a, b)| (a * b).abs()).sum();
+            (verdict.forces[place], verdict.accelerations[place]) = (force[index], motion[index]);
+            verdict.scales[place] = self.terms[index] + pushes;
+        }
+        Some(verdict)
     }
 
     /// Whether a site's friction was taken to be at rest.
@@ -104,10 +160,10 @@ impl Loading {
 
     pub(super) fn mode(&self, dynamics: &Dynamics, verdict: &Verdict) -> Mode {
         let (mut closed, mut grips) = (Vec::new(), Vec::new());
-        for (site, slide) in self.space.sites.iter().zip(&self.slides).filter(|(site, _)| !self.opens(verdict, site)) {
+        for (site, slide) in self.space.sites.iter().zip(&self.slides).filter(|(site, _)| !verdict.opens(site)) {
             closed.extend(site.normal.map(|(contact, _)| contact));
             if let Some(friction) = site.friction {
-                let slide = slide.or_else(|| self.moves(verdict, site.slip.clone(), AT_REST));
+                let slide = slide.or_else(|| verdict.slips(site, AT_REST));
                 grips.push((friction, slide.map_or(Grip::Stuck, Grip::Sliding)));
             }
         }
@@ -128,11 +184,11 @@ impl Loading {
 /// Whether no sharing of the load lets the mode go on. After `solve`.
 pub(crate) fn mode_is_broken(dynamics: &mut Dynamics) -> bool {
     let loading = Loading::of_mode(dynamics, &[]);
-    let Some(verdict) = loading.judge(RIGID) else { return true };
-    let moves = |places| loading.moves(&verdict, places, BEYOND_DOUBT * AT_REST).is_some();
-    loading.space.sites.iter().enumerate().any(|(index, site)| {
-        site.normal.is_some_and(|(_, place)| moves(place..place + 1))
-            || (loading.is_at_rest(index) && moves(site.slip.clone()))
+    let Some(verdict) = loading.judge() else { return true };
+    let share = BEYOND_DOUBT * AT_REST;
+    let mut sites = loading.space.sites.iter().enumerate();
+    sites.any(|(index, site)| {
+        verdict.opens_by(site, share) || (loading.is_at_rest(index) && verdict.slips(site, share).is_some())
     })
 }
 
@@ -142,7 +198,7 @@ pub(crate) fn redistribute(dynamics: &mut Dynamics) {
         return;
     }
     let loading = Loading::of_mode(dynamics, &[]);
-    let Some(mut verdict) = loading.judge(SHARING) else { return };
+    let Some(mut verdict) = loading.judge() else { return };
     let (space, first_force) = (&loading.space, dynamics.layout.force_range().start);
     for (site, slide) in space.sites.iter().zip(&loading.slides) {
         for (place, part) in site.slip.clone().zip(slide.iter().flatten()) {

@@ -1,6 +1,6 @@
 //! The frozen inputs that say which branch of the equations is in force: the switches' signs and the tables' pieces.
 
-use dalembert_system::Kernel;
+use dalembert_system::{Kernel, Lookup, Switch};
 
 use super::Dynamics;
 
@@ -26,6 +26,31 @@ impl Dynamics {
             }
             has_changed
         });
+    }
+
+    /// Takes up saved signs and pieces if the state bears them out, and else sets them from the state alone.
+    pub(crate) fn recall_branches(&mut self, saved: &[f64]) {
+        const NEAR: f64 = 1e-6;
+        let (system, layout) = (self.system.clone(), self.layout);
+        if saved.len() == layout.switches + layout.pieces {
+            self.inputs[layout.switch_range().start..][..saved.len()].copy_from_slice(saved);
+            self.load_guards();
+            let (description, guards) = (&system.description, &self.guards);
+            let (signs, pieces) = saved.split_at(layout.switches);
+            let fits_sign = |(switch, &side): (&Switch, &f64)| {
+                side == sign(guards[switch.guard]) || (side == sign(side) && guards[switch.guard].abs() <= NEAR)
+            };
+            let fits_piece = |(lookup, &at): (&Lookup, &f64)| {
+                let (start, end) = description.tables[lookup.table].piece(at);
+                (start - NEAR..=end + NEAR).contains(&guards[lookup.guard])
+            };
+            if description.switches.iter().zip(signs).all(fits_sign)
+                && description.lookups.iter().zip(pieces).all(fits_piece)
+            {
+                return;
+            }
+        }
+        self.take_branches();
     }
 
     /// Changes the signs and pieces whose guards have jumped out of them since they were `before`, by more than

@@ -16,7 +16,7 @@ pub(crate) use branches::sign;
 pub(crate) use mode::{Grip, Links, Mode};
 pub(crate) use rows::{Rows, direction, length, pair};
 
-use crate::linear::{Mass, Span, dot, largest};
+use crate::linear::{INDEPENDENT, Mass, Span, dot, largest};
 
 /// With less than this share of its inertia left, a rate has none but rounding.
 const SINGULAR: f64 = 1e-14;
@@ -35,6 +35,8 @@ pub(crate) struct Dynamics {
     pub(crate) constants: Vec<f64>,
     /// Below about this speed, a slip keeps the direction that it had at the start of the step.
     pub(crate) creep_speed: f64,
+    /// Redundant rows may disagree by this share of the accelerations in play through the error of integration alone.
+    pub(crate) conflict_share: f64,
     mode: Mode,
     /// The outputs of [`Kernel::Terms`], after [`Self::load_terms`].
     pub(crate) terms: Vec<f64>,
@@ -50,6 +52,8 @@ pub(crate) struct Dynamics {
     /// Where each quaternion starts among the inputs.
     quaternions: Vec<usize>,
     has_free_solution: bool,
+    /// How independent a row must be to count; more than usual near a singular pose at large angles.
+    independent: f64,
     solver: solve::Solver,
     slopes: tangent::Slopes,
     motion: Vec<f64>,
@@ -75,6 +79,7 @@ impl Dynamics {
             inputs: vec![0.0; layout.inputs()],
             constants,
             creep_speed: 0.0,
+            conflict_share: 0.0,
             mode: Mode::new(description, Vec::new(), Vec::new()),
             terms: vec![0.0; description.outputs(Kernel::Terms)],
             guards: vec![0.0; description.outputs(Kernel::Guards)],
@@ -84,6 +89,7 @@ impl Dynamics {
             span: Span::default(),
             quaternions,
             has_free_solution: description.outputs(Kernel::Derivative) > 0,
+            independent: INDEPENDENT,
             solver: solve::Solver::default(),
             slopes: tangent::Slopes::default(),
             motion: Vec::new(),
@@ -282,7 +288,8 @@ impl Dynamics {
     /// Factors `self.span` on these loaded rows, which must list any constraints first. After [`Self::load_terms`].
     pub(crate) fn span_of(&mut self, rows: &[usize]) {
         self.rows.whiten_into(rows, &self.links.element_of, &self.mass, &mut self.span);
-        self.span.choose(rows.iter().take_while(|row| self.links.constraint_rows.contains(row)).count());
+        self.span
+            .choose(rows.iter().take_while(|row| self.links.constraint_rows.contains(row)).count(), self.independent);
         self.span.factor();
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Rows {
     /// For each block, the call in which it was last evaluated.
     evaluated_in: Vec<u64>,
     calls: u64,
+    /// For a constraint's row, how steep it has lately been: a gradient can vanish by itself at a singular pose.
+    peaks: Vec<f64>,
 }
 
 impl Rows {
@@ -33,7 +35,8 @@ impl Rows {
         let blocks = description.blocks.iter().enumerate();
         let block_of = blocks.flat_map(|(block, rows)| rows.clone().map(move |_| block)).collect();
         let outputs = vec![0.0; starts[description.rows.len()]];
-        Self { evaluated_in: vec![0; description.blocks.len()], system, outputs, starts, block_of, calls: 0 }
+        let peaks = vec![0.0; description.rows.len()];
+        Self { peaks, evaluated_in: vec![0; description.blocks.len()], system, outputs, starts, block_of, calls: 0 }
     }
 
     /// Evaluates the blocks that hold these rows.
@@ -97,6 +100,21 @@ impl Rows {
         largest(self.entries(row))
     }
 
+    /// Updates the peaks of these loaded rows, which fade by a little at each step.
+    pub(crate) fn note_peaks(&mut self, rows: &[usize]) {
+        for &row in rows {
+            let (now, peak) = (self.steepness(row), self.peaks[row]);
+            // Steps grow short near a singular pose, and the peak must outlast them.
+            self.peaks[row] = now.max(if now > 1e-2 * peak { 0.9 * peak } else { peak });
+        }
+    }
+
+    /// How many times steeper than now these rows have lately been; at least 1.
+    pub(crate) fn fading(&self, rows: &[usize]) -> f64 {
+        let most = |size: &dyn Fn(usize) -> f64| rows.iter().map(|&row| size(row)).fold(0.0, f64::max);
+        (most(&|row| self.peaks[row]) / most(&|row| self.steepness(row)).max(ROUNDED_ZERO)).max(1.0)
+    }
+
     /// The speeds of a friction's rows; with one row the second is 0.
     pub(crate) fn slip(&self, rows: Range<usize>, rates: &[f64]) -> [f64; 2] {
         pair(rows, |row| self.speed(row, rates))
@@ -121,7 +139,7 @@ impl Rows {
                 }
                 index += 1;
             }
-            span.share_scale(index - element.len()..index);
+            span.share_scale(index - element.len()..index, self.fading(element));
         }
     }
 }

@@ -4,7 +4,7 @@ use dalembert_system::{Bound, Kernel};
 
 use super::sharing::Sharing;
 use super::{Dynamics, Grip, direction, length, pair};
-use crate::linear::{Span, add_scaled, dot, zero};
+use crate::linear::{INDEPENDENT, Span, add_scaled, dot, largest, norm, zero};
 
 /// A friction that slides.
 #[derive(Clone, Copy)]
@@ -72,19 +72,41 @@ impl Dynamics {
     }
 
     /// Chooses the pivots here, for the step that starts here, and takes each slip's direction as its new guide.
-    pub(crate) fn begin_step(&mut self) {
+    /// Returns how near the pose is to a singular one, and whether the rank has changed.
+    pub(crate) fn begin_step(&mut self) -> (f64, bool) {
         if self.is_free() {
-            return;
+            return (1.0, false);
         }
+        let rank = self.solver.span.rank();
+        let mut distance = self.choose_pivots(INDEPENDENT);
+        // An angle of many turns is rounded more coarsely, which widens the zone in which a weak row is only noise.
+        let zone = INDEPENDENT * self.position_scale(1.0).sqrt();
+        if distance < zone {
+            distance = self.choose_pivots(zone);
+        }
+        self.rows.note_peaks(&self.links.constraint_rows);
+        let sliding = self.mode.grips.iter_mut().filter(|(_, grip)| *grip != Grip::Stuck);
+        for ((_, grip), slide) in sliding.zip(&self.solver.slides) {
+            *grip = Grip::Sliding(slide.direction);
+        }
+        (distance, rank != self.solver.span.rank())
+    }
+
+    fn choose_pivots(&mut self, independent: f64) -> f64 {
         self.solver.forget_pivots();
-        self.solver.least_independence = 1.0;
+        (self.independent, self.solver.least_independence) = (independent, 1.0);
         // A failure here is met again, and reported, by the step.
-        if self.solve_rows().is_ok() {
-            let sliding = self.mode.grips.iter_mut().filter(|(_, grip)| *grip != Grip::Stuck);
-            for ((_, grip), slide) in sliding.zip(&self.solver.slides) {
-                *grip = Grip::Sliding(slide.direction);
-            }
+        if self.solve_rows().is_err() {
+            self.solver.slides.clear();
+            return 1.0;
         }
+        self.distance_from_singularity()
+    }
+
+    /// After [`Self::begin_step`], whether contacts and friction leave no freedom, and nothing moves.
+    pub(crate) fn is_held_fast(&self) -> bool {
+        let is_still = largest(self.rates()) <= 1e-6 * self.creep_speed;
+        self.mode.has_contact() && self.solver.span.rank() == self.layout.rates && is_still
     }
 
     /// How near to a singular pose any evaluation has come, since the step began or this was last called.
@@ -92,10 +114,10 @@ impl Dynamics {
         std::mem::replace(&mut self.solver.least_independence, 1.0)
     }
 
-    /// After [`Self::begin_step`], how near the pose is to one at which the binding rows lose rank; 1 if it is far.
-    pub(crate) fn distance_from_singularity(&mut self) -> f64 {
+    /// How near the pose is to one at which the binding rows lose rank; 1 if it is far.
+    fn distance_from_singularity(&mut self) -> f64 {
         const NEAR: f64 = 0.02;
-        let whitened = if self.is_free() { 1.0 } else { self.solver.span.independence() };
+        let whitened = self.solver.span.independence();
         if whitened > NEAR {
             return 1.0;
         }
@@ -104,9 +126,9 @@ impl Dynamics {
         self.span.reset(self.layout.rates, pivots.len());
         for (column, &pivot) in pivots.iter().enumerate() {
             self.rows.push(self.mode.binding[pivot], 1.0, self.span.column_mut(column));
-            self.span.share_scale(column..column + 1);
+            self.span.share_scale(column..column + 1, self.rows.fading(&self.mode.binding[pivot..=pivot]));
         }
-        self.span.choose(0);
+        self.span.choose(0, INDEPENDENT);
         self.span.factor();
         let plain = if self.span.rank() < pivots.len() { 0.0 } else { self.span.independence() };
         if plain > NEAR { 1.0 } else { plain.max(whitened) }
@@ -114,6 +136,7 @@ impl Dynamics {
 
     /// After [`Self::solve`], how far each closed contact is from pulling, then each stuck friction from slipping, if
     /// all share the load with the least norm. A redundant set may hold on with one of these below zero.
+    /// If there are any, one more follows, which is negative when redundant rows ask for motions that conflict.
     pub(crate) fn margins(&self) -> &[f64] {
         if self.is_free() { &[] } else { &self.solver.margins }
     }
@@ -138,8 +161,23 @@ impl Dynamics {
             let margin = self.holding_force(friction) - length(force);
             self.solver.margins.push(margin);
         }
+        if !self.solver.margins.is_empty() {
+            self.solver.margins.push(-self.conflict());
+        }
         self.unload_pulling_contacts();
         Ok(())
+    }
+
+    /// By how much a redundant contact or friction is made to accelerate, as when a drive starts to drag it.
+    fn conflict(&self) -> f64 {
+        let Solver { span, motion, load, held, .. } = &self.solver;
+        let miss = |&column: &usize| {
+            let row = self.mode.binding[column];
+            (self.rows.along(row, motion) + self.rows.bias(row)).abs() / span.scale(column)
+        };
+        let contacts = span.dependents().iter().filter(|&&column| column >= self.links.constraint_rows.len());
+        let in_play = norm(load) + norm(held);
+        (contacts.map(miss).fold(0.0, f64::max) - self.conflict_share * in_play).max(0.0)
     }
 
     fn factor_rows(&mut self) {
@@ -147,7 +185,7 @@ impl Dynamics {
         let solver = &mut self.solver;
         self.rows.whiten_into(&self.mode.binding, &self.links.element_of, &self.mass, &mut solver.span);
         if !std::mem::replace(&mut solver.has_pivots, true) {
-            solver.span.choose(self.links.constraint_rows.len());
+            solver.span.choose(self.links.constraint_rows.len(), self.independent);
         }
         solver.span.factor();
         solver.least_independence = solver.least_independence.min(solver.span.independence());

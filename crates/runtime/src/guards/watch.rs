@@ -117,7 +117,8 @@ pub(super) fn list(dynamics: &Dynamics, sides: &[f64], passed: &[bool], watches:
     }
 
     let slips = mode.sliding().map(|(friction, _)| Cause::Slip(friction));
-    let forces = std::iter::repeat_n(Cause::Force, mode.closed.len() + mode.stuck().count());
+    let held = mode.closed.len() + mode.stuck().count();
+    let forces = std::iter::repeat_n(Cause::Force, held + usize::from(held > 0));
     let mut signals = dynamics.guards.len();
     for cause in slips.chain(forces) {
         watches.push(line(signals, 1.0, 0.0, cause));

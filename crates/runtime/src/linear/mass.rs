@@ -74,6 +74,11 @@ impl Mass {
         (&self.entries[self.starts[row]..end], self.entries[end])
     }
 
+    /// Once factored, the least inertia that any rate has of its own.
+    pub(crate) fn least_pivot(&self) -> f64 {
+        (0..self.size()).map(|row| self.row(row).1.powi(2)).fold(f64::INFINITY, f64::min)
+    }
+
     /// Turns a force or an impulse into its whitened effect: multiplies by L⁻¹.
     pub(crate) fn whiten(&self, force: &mut [f64]) {
         let start = force.iter().position(|&entry| entry != 0.0).unwrap_or(force.len());

@@ -7,7 +7,7 @@ mod span;
 
 pub(crate) use lu::Lu;
 pub(crate) use mass::Mass;
-pub(crate) use span::Span;
+pub(crate) use span::{INDEPENDENT, Span};
 
 #[inline]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -4,7 +4,7 @@ use super::{add_scaled, dot, norm, zero};
 
 /// A column that lies nearer than this to the span of the others, for its size, is redundant. Nearer a singular pose
 /// than this, rounding in the positions does more harm than leaving the row out for an instant.
-const INDEPENDENT: f64 = 4e-6;
+pub(crate) const INDEPENDENT: f64 = 4e-6;
 
 /// A chosen pivot is dropped, for one evaluation, only when it falls this far.
 const LOST: f64 = 1e-8;
@@ -43,10 +43,16 @@ impl Span {
         &mut self.columns[index * self.size..][..self.size]
     }
 
-    /// Measures these columns against the largest of them, so that one that is only rounding counts as zero.
-    pub(crate) fn share_scale(&mut self, columns: std::ops::Range<usize>) {
-        let scale = columns.clone().map(|index| norm(self.column(index))).fold(f64::MIN_POSITIVE, f64::max);
+    /// Measures these columns against `factor` times the largest of them, so that one that is only rounding counts
+    /// as zero.
+    pub(crate) fn share_scale(&mut self, columns: std::ops::Range<usize>, factor: f64) {
+        let scale = columns.clone().map(|index| factor * norm(self.column(index))).fold(f64::MIN_POSITIVE, f64::max);
         self.scales[columns].fill(scale);
+    }
+
+    /// What a column is measured against; 1 if that is zero.
+    pub(crate) fn scale(&self, column: usize) -> f64 {
+        if self.scales[column] > f64::MIN_POSITIVE { self.scales[column] } else { 1.0 }
     }
 
     pub(crate) fn rank(&self) -> usize {
@@ -61,8 +67,9 @@ impl Span {
         &self.order[self.rank..]
     }
 
-    /// Picks the pivots, taking all that it can from the first `preferred` columns.
-    pub(crate) fn choose(&mut self, preferred: usize) {
+    /// Picks the pivots, taking all that it can from the first `preferred` columns, and none that is less
+    /// than `independent` of those before.
+    pub(crate) fn choose(&mut self, preferred: usize, independent: f64) {
         let (n, count) = (self.size, self.scales.len());
         self.order.clear();
         self.order.extend(0..count);
@@ -77,7 +84,7 @@ impl Span {
                 };
                 let shares = (self.rank..end).map(|place| (place, share(place)));
                 let Some((best, _)) =
-                    shares.filter(|(_, share)| *share > INDEPENDENT).max_by(|a, b| a.1.total_cmp(&b.1))
+                    shares.filter(|(_, share)| *share > independent).max_by(|a, b| a.1.total_cmp(&b.1))
                 else {
                     break;
                 };

@@ -120,13 +120,3 @@ pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
     let place = diagnostic.place.as_ref().map(|place| format!("{}:{}:{}: ", place.file, place.line, place.column));
     place.unwrap_or_default() + &diagnostic.message
 }
-
-/// A number for people to read, to at most this many significant digits.
-pub fn readable(value: f64, digits: usize) -> String {
-    let rounded: f64 = format!("{value:.*e}", digits.max(1) - 1).parse().unwrap_or(value);
-    match rounded.abs() {
-        0.0 => "0".into(),
-        1e-4..1e9 => rounded.to_string(),
-        _ => format!("{rounded:e}"),
-    }
-}

@@ -13,7 +13,8 @@ mod summary;
 mod tables;
 
 pub use crate::analysis::Spread;
-pub use console::{Console, Failure, readable};
+pub use crate::phrases::{aligned, readable};
+pub use console::{Console, Failure};
 #[cfg(feature = "flags")]
 pub use flags::RunFlags;
 pub use folder::{Folder, protect, write_atomically};

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use super::console::{as_json, one_line, readable};
+use super::console::{as_json, one_line};
+use super::readable;
 use crate::system::Diagnostic;
 
 /// How a run ended.

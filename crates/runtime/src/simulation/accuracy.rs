@@ -6,6 +6,7 @@ use dalembert_system::Layout;
 use crate::contact::Thresholds;
 use crate::dynamics::Dynamics;
 use crate::linear::largest;
+use crate::phrases::rate_count;
 
 /// The errors of the steps add up, so each is held to this share of the tolerance.
 const PER_STEP: f64 = 0.1;
@@ -22,12 +23,37 @@ pub(super) struct Accuracy {
     position_size: f64,
     rate_size: f64,
     absolute: Vec<f64>,
+    /// Coordinates whose start says that they are smaller still, and so go by their own size.
+    small: Vec<Small>,
+}
+
+#[derive(Clone)]
+struct Small {
+    /// Its position and its rate, by their indices in the state.
+    indices: [usize; 2],
+    sizes: [f64; 2],
 }
 
 impl Accuracy {
     pub(super) fn new(tolerance: f64, layout: Layout) -> Self {
         let absolute = vec![0.0; layout.integrated_range().len()];
-        Self { tolerance, layout, position_size: SMALLEST_SIZE, rate_size: SMALLEST_SIZE, absolute }
+        Self { tolerance, layout, position_size: SMALLEST_SIZE, rate_size: SMALLEST_SIZE, absolute, small: Vec::new() }
+    }
+
+    /// Notes the coordinates whose start, as written or set, is tiny but more than a rounded zero.
+    pub(super) fn find_small(&mut self, dynamics: &Dynamics, set: &[(usize, f64)]) {
+        let mut indices = [0, self.layout.positions];
+        for coordinate in &dynamics.description().coordinates {
+            let slots = [coordinate.initial.first(), coordinate.rate.iter().flatten().next()];
+            let start = [0, 1].map(|part| match set.iter().rfind(|(input, _)| *input == indices[part] + 1) {
+                Some(&(_, value)) => value,
+                None => slots[part].map_or(0.0, |&slot| dynamics.constants[slot]),
+            });
+            if !coordinate.is_orientation() && (1e-14..0.1 * SMALLEST_SIZE).contains(&largest(&start)) {
+                self.small.push(Small { indices, sizes: [largest(&start); 2] });
+            }
+            indices = [indices[0] + coordinate.initial.len(), indices[1] + rate_count(coordinate)];
+        }
     }
 
     /// The sizes of the positions and of the rates, which a saved state keeps.
@@ -51,13 +77,20 @@ impl Accuracy {
         let (positions, rest) = self.absolute.split_at_mut(layout.positions);
         let (rates, rest) = rest.split_at_mut(layout.rates);
         positions.fill(per_step * self.position_size);
-        rates.fill(per_step * self.rate_size);
+        // A spring turns the rounding of the positions into noise in the rates, which no shorter step removes.
+        rates.fill((per_step * self.rate_size).max(100.0 * f64::EPSILON * self.position_size));
         // States have no unit in common, so each goes by its own size.
         for (absolute, state) in rest.iter_mut().zip(&dynamics.inputs[layout.state_range()]) {
             *absolute = absolute.max(per_step * state.abs().clamp(SMALLEST_SIZE, 1.0));
         }
         // Work that starts from nothing has no size yet; the motion's own control covers those first steps.
         rest[layout.states] = if energy > 0.0 { per_step * energy.max(SMALLEST_SIZE.powi(2)) } else { f64::INFINITY };
+        for Small { indices, sizes } in &mut self.small {
+            for (&index, size) in indices.iter().zip(sizes) {
+                *size = size.max(dynamics.state()[index].abs());
+                self.absolute[index] = self.absolute[index].min(per_step.max(1e-13) * *size);
+            }
+        }
     }
 
     /// At a distance σ from a singular pose, the rounding of the positions moves them by ε/σ across the constraints,

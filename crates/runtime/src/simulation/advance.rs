@@ -18,6 +18,13 @@ type Flow = Result<ControlFlow<Stop>, Diagnostic>;
 
 const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 
+/// A run has at least this many stretches of the guards, and half as many steps. From afar a smooth pulse gives error
+/// control no warning, and free flight would leap over it.
+const STRETCHES: f64 = 128.0;
+
+/// Rows that projection leaves this many times further off than a step may take them are in conflict.
+const ADRIFT: f64 = 100.0;
+
 /// Returns from the enclosing function unless the flow is to go on.
 macro_rules! go_on {
     ($flow:expr) => {
@@ -79,6 +86,7 @@ impl Simulation {
     }
 
     fn go(&mut self, until: f64, rows: &mut RowClock, observer: &mut dyn Observer) -> Flow {
+        self.scanner.longest = until.max(self.settings.duration) / STRETCHES;
         while self.time() < until - slack(until) {
             if self.is_unsettled || self.clocks.is_due(self.time()) {
                 go_on!(self.at_instant(&[], Impacts::Now, observer));
@@ -109,8 +117,10 @@ impl Simulation {
     fn step(&mut self, limit: f64, may_tick: bool, rows: &mut RowClock, observer: &mut dyn Observer) -> Flow {
         let start = self.time();
         self.state.copy_from_slice(self.dynamics.state());
-        self.dynamics.begin_step();
-        let distance = self.dynamics.distance_from_singularity();
+        let (distance, has_new_rank) = self.dynamics.begin_step();
+        if has_new_rank {
+            self.stepper.restart(start, &self.state);
+        }
         self.accuracy.allow_for_singularity(&self.dynamics, distance);
         if let Err(error) = self.try_step(limit, rows.next()) {
             self.dynamics.move_to(start, &self.state);
@@ -144,7 +154,11 @@ impl Simulation {
             None => self.dynamics.move_to(end, self.stepper.end_state()),
         }
         self.end_step()?;
-        if !is_event && self.dynamics.mode().sliding().next().is_some() {
+        if !is_event && self.dynamics.mode().has_contact() && self.drift(0.0) > ADRIFT {
+            // No projection meets all the rows of this mode, so some contact must slip or open.
+            causes.push(Cause::Force);
+            is_event = true;
+        } else if !is_event && self.dynamics.mode().sliding().next().is_some() {
             causes
                 .extend(stopped_slips(&mut self.dynamics, &self.accuracy.thresholds(1.0)).into_iter().map(Cause::Slip));
             is_event = !causes.is_empty();
@@ -174,8 +188,11 @@ impl Simulation {
         let missed = if is_bound { self.drift(0.0) } else { 0.0 };
         let independence = self.dynamics.take_least_independence();
         let mut near_misses = 0;
+        // What contact holds fast can be moved only through a guard.
+        let is_held = self.dynamics.is_held_fast() && self.dynamics.description().states.iter().all(|state| state.held);
+        let max_step = self.settings.max_step.min(if is_held { f64::MAX } else { 2.0 * self.scanner.longest });
         for _ in 0..100 {
-            self.stepper.step(&mut self.dynamics, limit, self.settings.max_step, &self.accuracy.step_tolerance())?;
+            self.stepper.step(&mut self.dynamics, limit, max_step, &self.accuracy.step_tolerance())?;
             let (start, end) = self.stepper.interval();
             let needs_dense = is_bound || next_row < end || !self.scanner.is_idle();
             if needs_dense && !self.stepper.prepare_dense(&mut self.dynamics) {
@@ -242,7 +259,7 @@ impl Simulation {
             self.dynamics.load_involved_rows();
             self.audit.note_rows(&self.dynamics);
             self.dynamics.project().map_err(|rate| self.at_time(self.dynamics.no_inertia(rate)))?;
-            if self.drift(0.0) > 100.0 {
+            if self.drift(0.0) > ADRIFT {
                 self.check_constraints_agree()?;
             }
         }

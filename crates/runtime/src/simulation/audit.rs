@@ -65,7 +65,10 @@ impl Audit {
         self.largest_energy = self.largest_energy.max(largest(&[kinetic, potential, work]));
         if !dynamics.is_free() {
             // A mechanism at rest under load may have no energy but rounding; its forces over a micron then stand in.
-            self.largest_energy = self.largest_energy.max(1e-6 * largest(dynamics.applied_force()));
+            let rows =
+                dynamics.mode().involved.iter().map(|&row| dynamics.forces()[row].abs() * dynamics.rows.steepness(row));
+            self.largest_energy =
+                self.largest_energy.max(1e-6 * rows.fold(largest(dynamics.applied_force()), f64::max));
         }
     }
 

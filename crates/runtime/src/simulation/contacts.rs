@@ -191,9 +191,9 @@ impl Simulation {
     pub(super) fn log_settled_contacts(&mut self) {
         let now = self.time() + slack(self.time());
         for (contact, _) in self.settling.extract_if(.., |&mut (_, t)| t <= now) {
-            if !self.dynamics.description().contacts[contact].cable {
-                self.log.push(&self.dynamics, EventKind::Rest, Subject::Contact(contact), 0.0, 0.0);
-            }
+            let kind =
+                if self.dynamics.description().contacts[contact].cable { EventKind::Taut } else { EventKind::Rest };
+            self.log.push(&self.dynamics, kind, Subject::Contact(contact), 0.0, 0.0);
         }
     }
 }

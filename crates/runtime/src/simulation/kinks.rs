@@ -105,7 +105,9 @@ impl Simulation {
         };
         let after = Shape::of(&mut self.dynamics);
         let allowed = (100.0 * self.accuracy.noise()).max(1e-7) * largest(&before.places).max(1.0);
-        if differ(&before.places, &after.places, allowed) || !self.entered_contacts().is_empty() {
+        if differ(&before.places, &after.places, allowed)
+            || self.entered_contacts().iter().any(|&(_, depth)| depth > allowed)
+        {
             return Err(error("makes a position jump", "join the two sides with a ramp, such as `min(1, max(0, x))`"));
         }
         let dynamics = &mut self.dynamics;

@@ -117,7 +117,9 @@ impl Simulation {
             Method::Implicit => dalembert_ode::Method::Implicit,
         };
         let mut dynamics = Dynamics::new(system.clone(), constants);
-        let accuracy = accuracy::Accuracy::new(settings.tolerance, description.layout);
+        let mut accuracy = accuracy::Accuracy::new(settings.tolerance, description.layout);
+        accuracy.find_small(&dynamics, &setup.inputs);
+        dynamics.conflict_share = (100.0 * settings.tolerance).clamp(1e-8, 1e-2);
         dynamics.creep_speed = accuracy.creep_speed();
         Ok(Self {
             stepper: Stepper::new(dynamics.state().len(), method),

@@ -26,6 +26,7 @@ const MOST_STEPS: u64 = 1_000_000;
 #[derive(Clone, Default)]
 pub(super) struct PileUp {
     last_event: f64,
+    last_cause: Option<Cause>,
     contact_stalls: u32,
     /// The switches and events of the present run of stalls.
     chatter: Vec<Cause>,
@@ -68,6 +69,7 @@ impl Simulation {
         let (t, second) = (self.time(), self.settings.duration.min(1.0));
         let pile_up = &mut self.pile_up;
         let is_stall = t - std::mem::replace(&mut pile_up.last_event, t) <= 1e-10 * t.abs().max(1e-2 * second);
+        let is_repeat = pile_up.last_cause.replace(causes[0]) == Some(causes[0]);
         if causes.iter().all(|cause| cause.is_contact()) {
             pile_up.contact_stalls = if is_stall { pile_up.contact_stalls + 1 } else { 0 };
             pile_up.crowd =
@@ -77,9 +79,9 @@ impl Simulation {
             }
         } else if is_stall || is_grazing {
             pile_up.chatter.push(causes[0]);
-            // An event that its own reset keeps throwing back, ever less far, needs no long count.
-            let repeats = pile_up.chatter.iter().rev().take_while(|&&cause| cause == causes[0]).count();
-            let is_spent = repeats > 2 && matches!(causes[0], Cause::Crossing(..));
+            // An event that its own reset has thrown back, but no further than its noise, needs no long count.
+            let is_spent =
+                is_repeat && matches!(causes[0], Cause::Crossing(event, _) if self.clocks.sides[event] != 0.0);
             if is_spent || pile_up.chatter.len() > CHATTER as usize + 2 * self.dynamics.guards.len() {
                 return Err(self.at_time(self.chatter_error()));
             }
@@ -120,8 +122,8 @@ impl Simulation {
             )
         } else {
             Diagnostic::error(format!("{names} would switch back and forth without end")).remedy(
-                "for dry friction use `frictions` with `law: stick`; otherwise smooth it, as with `tanh(x / 1e-3)`, or \
-                 sample it with an event",
+                "for dry friction use `frictions` with `law: stick`, and for a corner two contacts; otherwise smooth \
+                 it, as with `tanh(x / 1e-3)`, or sample it with an event",
             )
         };
         subjects.first().map_or(error.clone(), |subject| error.at(subject.1))

@@ -36,6 +36,10 @@ pub struct SavedState {
     settling: BTreeMap<String, f64>,
     /// When each periodic event last fired.
     last_ticks: BTreeMap<String, f64>,
+    /// The side of zero that each crossing was on, which its guard cannot tell when it is saved at the zero.
+    sides: BTreeMap<String, f64>,
+    /// Likewise the switches' signs and the tables' pieces, in the order of the model. They are only a hint.
+    branches: Vec<f64>,
     /// The cables' rest lengths and wraps, in the order of the model.
     memory: Vec<f64>,
     /// The largest position and rate so far, up to 1, which the tolerance is relative to.
@@ -153,6 +157,10 @@ impl Simulation {
             stuck: dynamics.mode().stuck().map(|index| description.frictions[index].name.clone()).collect(),
             settling: self.settling.iter().map(|&(index, t)| (contact(index), t)).collect(),
             last_ticks: ticks.filter_map(|(event, &last)| Some((event.name.clone(), last?))).collect(),
+            sides: (description.events.iter().zip(&self.clocks.sides).filter(|(_, side)| **side != 0.0))
+                .map(|(event, &side)| (event.name.clone(), side))
+                .collect(),
+            branches: dynamics.inputs[dynamics.layout.switch_range().start..dynamics.layout.piece_range().end].to_vec(),
             memory: dynamics.inputs[dynamics.layout.memory_range()].to_vec(),
             sizes: self.accuracy.sizes(),
             fingerprints: description.fingerprints.iter().cloned().collect(),
@@ -180,8 +188,10 @@ impl Simulation {
             setup.inputs.iter().for_each(|&(input, value)| dynamics.inputs[input] = value);
         };
         simulation.reset(&|| "resuming from this state".to_owned(), changes).map_err(|error| vec![error])?;
-        simulation.leave_zeros();
         simulation.arm_events();
+        for (name, &side) in &saved.sides {
+            simulation.clocks.recall(find(name, description.events.iter().map(|it| &it.name))?, side);
+        }
         simulation.enter(&stuck, false)?;
         simulation.audit.begin(&simulation.dynamics);
         Ok(simulation)
@@ -210,7 +220,7 @@ impl Simulation {
         (inputs[Layout::TIME], inputs[layout.work()]) = (saved.t, saved.work);
         inputs[layout.memory_range()].copy_from_slice(&saved.memory);
         self.accuracy.set_sizes(saved.sizes);
-        self.dynamics.take_branches();
+        self.dynamics.recall_branches(&saved.branches);
         self.dynamics.remember(Kernel::Remember);
 
         let contact = |name: &String| find(name, description.contacts.iter().map(|it| &it.name));

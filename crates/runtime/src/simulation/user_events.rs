@@ -33,6 +33,11 @@ impl Clocks {
         &self.sides
     }
 
+    /// Puts a crossing on a saved side. If its guard is now on the other, the next transition fires it.
+    pub(super) fn recall(&mut self, event: usize, side: f64) {
+        (self.sides[event], self.seen[event]) = (sign(side), sign(side));
+    }
+
     /// The time of the next tick; infinite if there is none.
     pub(super) fn next(&self) -> f64 {
         self.next_ticks.iter().fold(f64::INFINITY, |next, &tick| next.min(tick))

@@ -1,19 +1,12 @@
 //! Results laid out for people, and for JSON.
 
-use dalembert_runtime::report::readable;
+use dalembert_runtime::report::{aligned, readable};
 use dalembert_runtime::system::{Description, Role};
 use serde_json::{Map, Value};
 
 /// Rows of cells, indented, in aligned columns.
 pub(crate) fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows: Vec<Vec<String>> = rows.into_iter().collect();
-    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells: String = row.iter().zip(&widths).map(|(cell, &width)| format!("  {cell:width$}")).collect();
-        format!("{}\n", cells.trim_end())
-    };
-    rows.iter().map(line).collect()
+    aligned(&Vec::from_iter(rows)).lines().map(|line| format!("  {line}\n")).collect()
 }
 
 /// A number for a table, with room for a sign.

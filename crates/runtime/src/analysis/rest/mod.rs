@@ -10,9 +10,9 @@ mod step;
 use dalembert_system::{Diagnostic, Place, System};
 use nalgebra::{DMatrix, DVector};
 
-use super::modes::rounded;
 use super::point::Point;
 use super::subspaces::{Subspaces, largest};
+use crate::phrases::readable;
 use pose::{Obstacle, Pose};
 use search::{Aim, End, Search};
 
@@ -136,7 +136,7 @@ fn failure(start: &Point, search: &Search, end: &End) -> Diagnostic {
     let Some(culprit) = (0..travel.len()).max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
         return blocked(start, &Obstacle::Invalid);
     };
-    let (name, force, moved) = (&start.names()[culprit], rounded(imbalance[culprit], 3), rounded(travel[culprit], 3));
+    let (name, force, moved) = (&start.names()[culprit], readable(imbalance[culprit], 3), readable(travel[culprit], 3));
     let (place, what): (&Place, _) = match start.owners().get(culprit) {
         Some(&owner) => (&description.coordinates[owner].place, "the force on it"),
         None => (&description.states[culprit - start.layout().rates].place, "its rate"),

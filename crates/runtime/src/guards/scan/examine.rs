@@ -71,11 +71,12 @@ impl Scanner {
         let timing =
             ((values[low + 1] - values[low]) * self.times[low] / (self.times[low + 1] - self.times[low])).abs();
         let timing = if timing.is_finite() { timing } else { 0.0 };
-        let rounding = self.rounding + f64::EPSILON * (4.0 * watch.shift().abs() + 2.0 * timing);
+        let of_state = if watch.cause == Cause::Force { self.force_rounding } else { self.rounding };
+        let rounding = of_state + f64::EPSILON * (4.0 * watch.shift().abs() + 2.0 * timing);
         let noise = match watch.cause {
             Cause::Gap(_) => 0.0,
             Cause::Slip(_) => dense.dynamics.creep_speed,
-            Cause::Force => 1e-11 * self.force_scale,
+            Cause::Force => 1e-11 * size,
             _ => match watch.source {
                 Source::Line { signal, .. } => self.noise.get(signal).copied().unwrap_or(0.0),
                 Source::Spheres { .. } => 0.0,

@@ -95,7 +95,8 @@ impl Scanner {
                 _ => {}
             }
         }
-        let width = floor.min(self.rounding) / 8.0;
+        // The user's own guards may be very flat at their zero, so those are narrowed to the rounding of time.
+        let width = if watch.cause.is_contact() { floor.min(self.rounding) / 8.0 } else { 0.0 };
         let value = |t| self.value_at(dense, index, t);
         match above {
             Some(above) => hit(locate(value, above, below, 0.0, width), false),
@@ -117,7 +118,7 @@ impl Scanner {
                 let (above, below) = (self.value_at(dense, index, holds), self.value_at(dense, index, t));
                 let mut broken = t;
                 if above > 0.0 && below < 0.0 {
-                    let width = 1e-12 * self.force_scale;
+                    let width = 10.0 * self.force_rounding;
                     let zero = locate(|t| self.value_at(dense, index, t), (holds, above), (t, below), 0.0, width);
                     *(if dense.is_broken(zero) { &mut broken } else { &mut holds }) = zero;
                 }

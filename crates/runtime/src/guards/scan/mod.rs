@@ -40,12 +40,15 @@ pub(crate) struct Scanner {
     noise: Vec<f64>,
     /// A direction among the inputs, and none among the constants, for finding that.
     jitter: (Vec<f64>, Vec<f64>),
-    force_scale: f64,
+    /// The rounding of the forces.
+    force_rounding: f64,
     suspects: Vec<Suspect>,
     /// Times at which a force margin is negative, each with that margin's watch.
     doubts: Vec<(f64, usize)>,
     /// Watches seen clear above zero in this stretch.
     risen: Vec<usize>,
+    /// The longest stretch, whatever the guards seem to allow: a narrow, smooth bump gives no warning from afar.
+    pub(crate) longest: f64,
     /// The least gap seen.
     pub(crate) least_gap: f64,
 }
@@ -81,6 +84,7 @@ impl Scanner {
         let shortest = 1e-12 * (end - start) + 64.0 * f64::EPSILON * end.abs();
         let mut from = start;
         while from < end {
+            self.pace = self.pace.min(self.longest);
             let to = if from + 1.2 * self.pace.max(shortest) >= end { end } else { from + self.pace.max(shortest) };
             self.sample_stretch(dense, from, to);
             let is_shortest = to - from <= 2.0 * shortest;
@@ -195,7 +199,8 @@ impl Scanner {
             self.near.retain(|&pair| !matches!(pairs[pair].cause, Cause::Gap(contact) if mode.is_closed(contact)));
         }
         if dense.dynamics.mode().has_contact() {
-            self.force_scale = largest(dense.dynamics.forces());
+            let inertia = dense.dynamics.mass.least_pivot();
+            self.force_rounding = 1e-13 * largest(dense.dynamics.forces()) + inertia * self.rounding;
         }
     }
 
