@@ -10,6 +10,9 @@ use crate::linear::{add_scaled, dot, largest, norm};
 /// An acceleration below this share of those in play is none.
 const AT_REST: f64 = 1e-10;
 
+/// Where bodies touch with no load, all that is in play is rounding. This acceleration then stands in, in m/s².
+const LEAST_IN_PLAY: f64 = 1e-2;
+
 /// A mode is given up only this much further on, so that the next one is chosen beyond doubt.
 const BEYOND_DOUBT: f64 = 5.0;
 
@@ -148,7 +151,7 @@ impl Loading {
         for (index, &place) in self.places.iter().enumerate() {
             let pushes: f64 = self.problem.row(index).iter().zip(&force).map(|(a, b)| (a * b).abs()).sum();
             (verdict.forces[place], verdict.accelerations[place]) = (force[index], motion[index]);
-            verdict.scales[place] = self.terms[index] + pushes;
+            verdict.scales[place] = self.terms[index] + pushes + LEAST_IN_PLAY;
         }
         Some(verdict)
     }

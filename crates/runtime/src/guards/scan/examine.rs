@@ -9,6 +9,9 @@ use crate::guards::curve::{Curve, NODES};
 use crate::guards::watch::Source;
 use crate::guards::{Cause, Dense};
 
+/// After this many stretches of a step have been shortened, a guard that is still rough is suspected of noise.
+const PATIENCE: u32 = 60;
+
 impl Scanner {
     /// Carries an error in the state through to the guards, by their slopes along an arbitrary direction.
     pub(super) fn estimate_noise(&mut self, dynamics: &Dynamics, noise: f64) {
@@ -82,7 +85,7 @@ impl Scanner {
                 Source::Spheres { .. } => 0.0,
             },
         };
-        let epoch = self.epoch;
+        let (epoch, is_weary) = (self.epoch, is_shortest || self.rejections > PATIENCE);
         let watch = self.watch_mut(index);
         if watch.armed_in != epoch {
             (watch.armed_in, watch.noise) = (epoch, 0.0);
@@ -101,8 +104,8 @@ impl Scanner {
         });
         let allowed = if clearance > 50.0 * tail { clearance / 50.0 } else { (1e-3 * size).min(0.1 * nearest) };
         let strain = tail / (allowed + floor);
-        if is_shortest && strain > 1.0 && tail < 1e6 * floor {
-            // What no shorter stretch makes smooth is noise.
+        if is_weary && strain > 1.0 && tail < 1e6 * (rounding + noise) {
+            // What is tiny, and no shorter stretch makes smooth, is noise.
             watch.noise = 4.0 * tail;
         }
         if is_wanted && (strain <= 1.0 || is_shortest) {

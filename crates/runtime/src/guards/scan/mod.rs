@@ -34,6 +34,8 @@ pub(crate) struct Scanner {
     times: [f64; 7],
     /// How long a stretch to try next.
     pace: f64,
+    /// How many stretches of this step have proved too long.
+    rejections: u32,
     /// The rounding of the state.
     rounding: f64,
     /// What the error of integration may add to each of the kernel's guards; empty if nothing.
@@ -83,6 +85,7 @@ impl Scanner {
         self.estimate_noise(dense.dynamics, noise);
         let shortest = 1e-12 * (end - start) + 64.0 * f64::EPSILON * end.abs();
         let mut from = start;
+        self.rejections = 0;
         while from < end {
             self.pace = self.pace.min(self.longest);
             let to = if from + 1.2 * self.pace.max(shortest) >= end { end } else { from + self.pace.max(shortest) };
@@ -96,7 +99,7 @@ impl Scanner {
             // The tail grows as the fifth or sixth power of the length.
             let fitting = (to - from) * if strain < 1e-4 { 4.0 } else { (0.7 * strain.powf(-0.2)).clamp(0.1, 4.0) };
             if strain > 1.0 && !is_shortest {
-                self.pace = fitting;
+                (self.pace, self.rejections) = (fitting, self.rejections + 1);
                 continue;
             }
             self.pace =
@@ -200,7 +203,8 @@ impl Scanner {
         }
         if dense.dynamics.mode().has_contact() {
             let inertia = dense.dynamics.mass.least_pivot();
-            self.force_rounding = 1e-13 * largest(dense.dynamics.forces()) + inertia * self.rounding;
+            let forces = largest(dense.dynamics.forces()).max(largest(dense.dynamics.applied_force()));
+            self.force_rounding = 1e-13 * forces + inertia * self.rounding.max(1e-13);
         }
     }
 
