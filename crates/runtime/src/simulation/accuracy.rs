@@ -126,8 +126,10 @@ impl Accuracy {
         self.tolerance.min(1e-7) * self.position_size.max(self.rate_size)
     }
 
+    /// The direction of a slip turns at a rate that grows as the slip falls, so below this floor its onset would take
+    /// steps without number.
     pub(super) fn creep_speed(&self) -> f64 {
-        (0.3 * self.tolerance).clamp(1e-11, 1e-5) * self.rate_size.max(0.1)
+        (0.3 * self.tolerance).clamp(3e-9, 1e-5) * self.rate_size.max(0.1)
     }
 
     /// `coarseness` is 1 unless events are piling up.

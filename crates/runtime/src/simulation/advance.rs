@@ -217,7 +217,8 @@ impl Simulation {
             let excess = (drift - missed).max(0.0) / (1.0 + missed);
             let factor = (0.9 * excess.powf(-1.0 / 8.0)).clamp(0.2, 10.0);
             if excess <= 1.0 {
-                self.stepper.limit_next(if end < limit { factor * (end - start) } else { f64::MAX });
+                // Rounding leaves the rows as far off after any step, so a good step never shortens the next.
+                self.stepper.limit_next(if end < limit { factor.max(1.05) * (end - start) } else { f64::MAX });
                 self.dense().move_to((start + end) / 2.0);
                 self.dynamics.normalise();
                 self.dynamics.load_involved_rows();

@@ -21,7 +21,7 @@ const WINDOW: f64 = 1e-4;
 
 /// The steps of one spell of time-stepping, and of a whole run.
 const SPELL: u32 = 100;
-const MOST_STEPS: u64 = 1_000_000;
+const MOST_STEPS: u64 = 200_000;
 
 #[derive(Clone, Default)]
 pub(super) struct PileUp {

@@ -102,11 +102,12 @@ impl Scanner {
                 (self.pace, self.rejections) = (fitting, self.rejections + 1);
                 continue;
             }
-            self.pace =
-                if to == end && fitting > to - from { fitting.max(self.pace.min(1e3 * fitting)) } else { fitting };
+            // Noise strains a stretch of any length alike, so one that will do is always followed by a longer.
+            let fitting = fitting.max((to - from) * if is_shortest { 4.0 } else { 1.1 });
+            self.pace = if to == end { fitting.max(self.pace.min(1e3 * fitting)) } else { fitting };
 
             let Ok(hit) = self.first_hit(dense, is_shortest) else {
-                self.pace = (to - from) / 8.0;
+                (self.pace, self.rejections) = ((to - from) / 8.0, self.rejections + 1);
                 continue;
             };
             self.note_gaps(hit.map_or(to, |hit| hit.time));
