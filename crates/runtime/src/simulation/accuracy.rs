@@ -56,6 +56,12 @@ impl Accuracy {
         }
     }
 
+    /// Whether every coordinate that started small has stayed below what contact and friction can resolve.
+    pub(super) fn is_too_small_for_contact(&self) -> bool {
+        let is_tiny = |small: &Small| small.sizes[0] < 1e-7;
+        self.position_size <= SMALLEST_SIZE && !self.small.is_empty() && self.small.iter().all(is_tiny)
+    }
+
     /// The sizes of the positions and of the rates, which a saved state keeps.
     pub(super) fn sizes(&self) -> [f64; 2] {
         [self.position_size, self.rate_size]

@@ -132,11 +132,16 @@ impl Simulation {
     pub(super) fn warn_of_audit(&mut self) {
         const ENERGY: &str = "the energy balance is off";
         const GAP: &str = "a contact was entered";
+        const SIZE: &str = "the motion is too small for its contacts and friction to be resolved";
         let (audit, allowed) = (&self.audit, (1e3 * self.settings.tolerance).clamp(1e-9, 0.05));
         let (energy_error, depth) = (audit.drift / audit.largest_energy, -audit.least_gap.min(self.scanner.least_gap));
-        self.warnings.retain(|warning| ![ENERGY, GAP].iter().any(|opening| warning.message.starts_with(opening)));
+        self.warnings.retain(|warning| ![ENERGY, GAP, SIZE].iter().any(|opening| warning.message.starts_with(opening)));
         let remedy =
             "do not trust this result; tighten `tolerance`, or set `max_step` below the shortest feature of the model";
+        if self.has_contacts() && self.accuracy.is_too_small_for_contact() {
+            self.warnings
+                .push(Diagnostic::warning(SIZE).remedy("measure lengths in a smaller unit, such as nanometres"));
+        }
         if energy_error > allowed {
             let message = format!("{ENERGY} by {energy_error:.1e} of the largest energy in play");
             self.warnings.push(Diagnostic::warning(message).remedy(remedy));

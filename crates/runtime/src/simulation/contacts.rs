@@ -15,7 +15,7 @@ use crate::observer::EventKind;
 const PASSES: usize = 6;
 
 impl Simulation {
-    fn has_contacts(&self) -> bool {
+    pub(super) fn has_contacts(&self) -> bool {
         !(self.dynamics.description().contacts.is_empty() && self.dynamics.links.given.is_empty())
     }
 
