@@ -2,6 +2,9 @@
 
 use dalembert_system::{Coordinate, Description};
 
+/// The remedy for an expression that has no value.
+pub(crate) const UNDEFINED: &str = "look for a division by zero, or a root or logarithm of a negative number";
+
 /// The coordinate that a rate belongs to.
 pub(crate) fn coordinate_of_rate(description: &Description, rate: usize) -> &Coordinate {
     let each_rate = description.coordinates.iter().flat_map(|each| std::iter::repeat_n(each, rate_count(each)));

@@ -310,7 +310,7 @@ impl Dynamics {
         let name = &coordinate.name;
         let diagnostic = if self.terms.iter().any(|term| !term.is_finite()) {
             Diagnostic::error(format!("the equation of motion of `{name}` has no value"))
-                .remedy("look for a division by zero, or a root or logarithm of a negative number")
+                .remedy(crate::phrases::UNDEFINED)
         } else {
             Diagnostic::error(format!("the mass matrix is singular: `{name}` moves no mass or inertia of its own"))
                 .remedy(

@@ -208,7 +208,8 @@ impl Simulation {
                 self.stepper.retry(0.87);
                 continue;
             }
-            let drift = [0.25, 0.5, 0.75, 1.0].into_iter().fold(0.0, |worst: f64, share| {
+            // The middle comes last, so that its rows are still loaded for the audit.
+            let drift = [0.25, 0.75, 1.0, 0.5].into_iter().fold(0.0, |worst: f64, share| {
                 self.dense().move_to(start + share * (end - start));
                 self.dynamics.normalise();
                 self.dynamics.load_involved_rows();
@@ -219,9 +220,6 @@ impl Simulation {
             if excess <= 1.0 {
                 // Rounding leaves the rows as far off after any step, so a good step never shortens the next.
                 self.stepper.limit_next(if end < limit { factor.max(1.05) * (end - start) } else { f64::MAX });
-                self.dense().move_to((start + end) / 2.0);
-                self.dynamics.normalise();
-                self.dynamics.load_involved_rows();
                 self.audit.note_rows(&self.dynamics);
                 return Ok(());
             }

@@ -90,11 +90,6 @@ impl Simulation {
         Ok(())
     }
 
-    /// Picks the mode of a state that was placed from outside. After `load_guards`.
-    pub(super) fn choose_mode_quietly(&mut self, stuck: &[usize]) -> Result<(), Diagnostic> {
-        self.settle_contacts(&[], stuck, Impacts::Later)
-    }
-
     fn strike(&mut self, touching: &[usize], locking: &[usize], thresholds: &Thresholds) -> Result<(), Diagnostic> {
         self.load_terms()?;
         let energy = self.dynamics.hamiltonian();

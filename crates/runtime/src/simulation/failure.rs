@@ -6,9 +6,7 @@ use dalembert_system::{Bound, Description, Diagnostic, Kernel, Place};
 use super::Simulation;
 use crate::guards::Cause;
 use crate::linear::{add_scaled, largest};
-use crate::phrases::{coordinate_of_rate, listed, number};
-
-const UNDEFINED: &str = "look for a division by zero, or a root or logarithm of a negative number";
+use crate::phrases::{UNDEFINED, coordinate_of_rate, listed, number};
 
 /// The name and place of what a guard belongs to.
 pub(super) fn subject(description: &Description, cause: Cause) -> Option<(&str, &Place)> {

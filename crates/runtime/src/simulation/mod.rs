@@ -192,7 +192,7 @@ impl Simulation {
         self.check_equations().map_err(|error| vec![error])?;
         self.accuracy.observe(&self.dynamics, 0.0);
         self.dynamics.creep_speed = self.accuracy.creep_speed();
-        self.choose_mode_quietly(stuck).map_err(|error| vec![error])?;
+        self.settle_contacts(&[], stuck, transition::Impacts::Later).map_err(|error| vec![error])?;
         self.is_unsettled = true;
         self.come_to_stand();
         Ok(())

@@ -7,7 +7,7 @@ use dalembert_system::{Diagnostic, Kernel, Layout};
 use super::Simulation;
 use crate::dynamics::Dynamics;
 use crate::observer::{Observer, Sample, SampleKind};
-use crate::phrases::number;
+use crate::phrases::{UNDEFINED, number};
 
 /// Times this near `t` are the same instant, differently rounded.
 pub(super) fn slack(t: f64) -> f64 {
@@ -98,5 +98,5 @@ pub(super) fn check_finite(dynamics: &Dynamics, columns: &[f64]) -> Result<(), D
     let column = &dynamics.description().columns[index];
     Err(Diagnostic::error(format!("at t = {}, `{}` has no finite value", number(dynamics.time()), column.name))
         .at(&column.place)
-        .remedy("look for a division by zero, or a root or logarithm of a negative number"))
+        .remedy(UNDEFINED))
 }

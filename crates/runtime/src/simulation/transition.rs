@@ -62,7 +62,7 @@ impl Simulation {
         self.is_unsettled = impacts == Impacts::Later || stop.is_some();
         self.dynamics.creep_speed = self.accuracy.creep_speed();
         self.stepper.restart(self.time(), self.dynamics.state());
-        self.scanner.arm(&self.dynamics, self.clocks.sides(), &self.passed);
+        self.scanner.arm(&self.dynamics, &self.clocks.sides, &self.passed);
         Ok(stop)
     }
 

@@ -8,7 +8,7 @@ use super::rows::slack;
 use crate::dynamics::{Dynamics, sign};
 use crate::guards::{Cause, rounding};
 use crate::observer::EventKind;
-use crate::phrases::listed;
+use crate::phrases::{UNDEFINED, listed};
 
 /// What each event is waiting for.
 #[derive(Clone)]
@@ -27,10 +27,6 @@ impl Clocks {
         let count = description.events.len();
         let (zeros, next_ticks) = (vec![0.0; count], vec![f64::INFINITY; count]);
         Self { sides: zeros.clone(), seen: zeros, last_ticks: vec![None; count], next_ticks }
-    }
-
-    pub(super) fn sides(&self) -> &[f64] {
-        &self.sides
     }
 
     /// Puts a crossing on a saved side. If its guard is now on the other, the next transition fires it.
@@ -148,9 +144,7 @@ impl Simulation {
             {
                 let error =
                     Diagnostic::error(format!("an expression of the event `{}` has no finite value", event.name));
-                return Err(error
-                    .at(&event.place)
-                    .remedy("look for a division by zero, or a root of a negative number"));
+                return Err(error.at(&event.place).remedy(UNDEFINED));
             } else if !holds {
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use dalembert_system::{Diagnostic, Kernel, Requirement, Severity, System};
 
-use crate::phrases::number;
+use crate::phrases::{UNDEFINED, number};
 
 /// The inputs of [`Kernel::Constants`]: a value for each parameter, then a flag that says whether to use it.
 #[derive(Clone, Debug)]
@@ -40,10 +40,8 @@ impl Parameters {
 /// Holds the constants to the model's checks, and returns the warnings or else the errors.
 pub(crate) fn check(system: &System, constants: &[f64]) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     let description = &system.description;
-    let undefined = |subject: &str, place| {
-        let remedy = "look for a division by zero, or a root or logarithm of a negative number";
-        Diagnostic::error(format!("{subject} has no finite value")).at(place).remedy(remedy)
-    };
+    let undefined =
+        |subject: &str, place| Diagnostic::error(format!("{subject} has no finite value")).at(place).remedy(UNDEFINED);
     let parameters = description.parameters.iter().zip(constants).filter(|(_, value)| !value.is_finite());
     let errors: Vec<_> =
         parameters.map(|(each, _)| undefined(&format!("the parameter `{}`", each.name), &each.place)).collect();
