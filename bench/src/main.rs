@@ -10,6 +10,7 @@ mod report;
 mod scaling;
 mod startup;
 mod sweep;
+mod throwing;
 mod throws;
 mod ticks;
 mod timing;

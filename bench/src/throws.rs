@@ -1,14 +1,11 @@
 //! `throws`: a thousand seeded random throws of each of three models, every one checked and timed.
 
-#[path = "../../tests/properties/throwing.rs"]
-mod throwing;
-
 use cpu_time::ThreadTime;
 use dalembert::Model;
 use serde_json::json;
 
 use crate::report::{Report, figure};
-use crate::{Options, Result, root};
+use crate::{Options, Result, root, throwing};
 
 const THROWS: u64 = 1000;
 

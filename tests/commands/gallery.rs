@@ -7,7 +7,7 @@ use crate::desk::Desk;
 
 #[test]
 fn new_gives_all_of_models_and_each_model_runs_cleanly_on_its_own() {
-    let mut copied = BTreeSet::from(["Cargo.toml".to_owned(), "lib.rs".to_owned()]);
+    let mut copied = BTreeSet::from(["Cargo.toml", "lib.rs", "LICENSE-APACHE", "LICENSE-MIT"].map(String::from));
     let checkout = Desk::with_gallery();
     for entry in Desk::new().json("new")["models"].as_array().unwrap() {
         let (desk, name) = (Desk::new(), entry["name"].as_str().unwrap());

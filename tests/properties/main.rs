@@ -7,6 +7,7 @@ mod effort;
 mod impacts;
 mod linkages;
 mod resuming;
+#[path = "../../bench/src/throwing.rs"]
 mod throwing;
 mod throws;
 

@@ -1,4 +1,4 @@
-//! Seeded random throws of three gallery models, and what each must show. The benchmark includes this file too.
+//! Seeded random throws of three gallery models, and what each must show. The property tests include this file too.
 
 use std::f64::consts::PI;
 
