@@ -18,12 +18,9 @@ pub(crate) fn rate_count(coordinate: &Coordinate) -> usize {
 /// "`a`", "`a` and `b`", or "`a`, `b` and `c`", each name once.
 pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const MOST: usize = 8;
-    let mut quoted: Vec<String> = Vec::new();
-    for name in names.into_iter().map(|name| format!("`{name}`")) {
-        if !quoted.contains(&name) {
-            quoted.push(name);
-        }
-    }
+    let mut seen = std::collections::HashSet::new();
+    let mut quoted: Vec<String> =
+        names.into_iter().filter(|&name| seen.insert(name)).map(|name| format!("`{name}`")).collect();
     if quoted.len() > MOST {
         let more = quoted.drain(MOST - 1..).count();
         quoted.push(format!("{more} more"));

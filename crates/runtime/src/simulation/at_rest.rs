@@ -44,14 +44,6 @@ impl Simulation {
         Ok(simulation)
     }
 
-    pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
-        for warning in warnings {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
-    }
-
     /// A contact may be driven; and with friction, forces that balance are not the only ones that the laws allow.
     fn check_standing(&mut self, balanced: &[f64]) {
         let errors = self.accelerations().into_iter().zip(balanced).map(|(found, balanced)| (found - balanced).abs());

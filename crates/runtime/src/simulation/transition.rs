@@ -1,13 +1,13 @@
 //! All that happens at one instant, in this order: limits, switches, the user's events, impacts, and the new mode.
 
-use dalembert_system::{Diagnostic, Kernel, Outcome, SwitchKind};
+use dalembert_system::{Diagnostic, Outcome, SwitchKind};
 
 use super::Simulation;
 use super::log::Subject;
-use crate::dynamics::{Dynamics, sign};
-use crate::guards::{Cause, rounding};
+use crate::dynamics::sign;
+use crate::guards::Cause;
 use crate::observer::EventKind;
-use crate::phrases::{listed, number};
+use crate::phrases::listed;
 
 /// How often events may set one another off at one instant.
 const ROUNDS: usize = 100;
@@ -114,61 +114,6 @@ impl Simulation {
             };
             self.log.push(&self.dynamics, kind, Subject::Switch(index), 0.0, energy_change / flipped.len() as f64);
         }
-    }
-
-    /// Makes a jump in the state or the constants, and returns the energy that it adds, which is booked as work.
-    /// `culprit` starts the sentence of an error. Leaves the guards loaded.
-    pub(super) fn reset(
-        &mut self,
-        culprit: &dyn Fn() -> String,
-        change: impl FnOnce(&mut Dynamics),
-    ) -> Result<f64, Diagnostic> {
-        let system = self.dynamics.system.clone();
-        let description = &system.description;
-        self.dynamics.load_guards();
-        let (before, energy) = (self.dynamics.guards.clone(), self.dynamics.hamiltonian());
-        change(&mut self.dynamics);
-        self.dynamics.normalise();
-        self.dynamics.remember(Kernel::Remember);
-        let flipped = self.dynamics.follow_jumps(&before, rounding(&self.dynamics));
-
-        let share = self.settings.tolerance.max(1e-9);
-        self.dynamics.load_involved_rows();
-        for constraint in &description.constraints {
-            let rows = &self.dynamics.rows;
-            let allowed = |row: usize| share * (rows.steepness(row) * self.dynamics.position_scale(0.0)).max(1.0);
-            let miss = constraint
-                .rows
-                .clone()
-                .find(|&row| rows.value(row).abs() > allowed(row))
-                .map(|row| rows.value(row).abs());
-            let (what, miss) = match (miss, self.dynamics.rate_miss(constraint, share)) {
-                (Some(miss), _) => ("position", miss),
-                (None, Some(miss)) => ("speed", miss),
-                (None, None) => continue,
-            };
-            let message =
-                format!("{} breaks the constraint `{}`, by {} in {what}", culprit(), constraint.name, number(miss));
-            let remedy = "set every coordinate and rate that the constraint ties together";
-            return Err(Diagnostic::error(message).at(&constraint.place).remedy(remedy));
-        }
-        if let Some(&(contact, depth)) = self.entered_contacts().first() {
-            let contact = &description.contacts[contact];
-            let verb = if contact.cable { "stretches the cable" } else { "enters the contact" };
-            let message = format!("{} {verb} `{}`, by {}", culprit(), contact.name, number(depth));
-            return Err(Diagnostic::error(message)
-                .at(&contact.place)
-                .remedy("set values at which its gap is 0 or more"));
-        }
-        let added = self.dynamics.hamiltonian() - energy;
-        if !added.is_finite() {
-            let message = format!("{} leaves the energy with no finite value", culprit());
-            return Err(Diagnostic::error(message).remedy("set values at which the model's expressions are defined"));
-        }
-        self.dynamics.book_work(added);
-        self.release_far_contacts();
-        self.log_switches(&flipped, 0.0);
-        Ok(added)
     }
 
     fn endless_events(&self, events: &[usize]) -> Diagnostic {
