@@ -1,34 +1,29 @@
 //! Reads dalembert models and their data files.
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
+//!
+//! A file becomes plain `text`, and that a `yaml` tree. `read` holds the tree to the `grammar` and the `limits`, and
+//! makes the `types` of a [`Model`] from it, with `syntax` for expressions, `data` for the files that it names, and
+//! `dependence` for what each key may use. `settings` replace a model's values, and `urdf` writes a model's text.
 
-mod csv;
+mod data;
 mod dependence;
-mod evaluate;
-mod files;
-mod fingerprint;
 mod grammar;
 mod limits;
-mod number;
 mod read;
-mod report;
-mod schema;
 mod settings;
-mod source;
 mod syntax;
-mod teimorbit;
 mod text;
 mod types;
 mod urdf;
 mod yaml;
 
 pub use self::{
-    csv::Csv,
-    files::{load, parse, parse_with},
-    schema::schema,
+    data::{Csv, parse_bushing},
+    grammar::schema,
+    read::{load, parse, parse_with},
     settings::{Settings, Target},
-    source::Span,
-    teimorbit::parse as parse_bushing,
+    text::Span,
     types::*,
     urdf::{Imported, UrdfOptions, import_urdf, parse_urdf},
 };

@@ -33,16 +33,20 @@ pub(crate) const CSV_BYTES: Limit =
 pub(crate) const CSV_COLUMNS: Limit = limit(100_000, "columns", "give each quantity a column, and each sample a row");
 pub(crate) const NESTING: Limit = limit(64, "levels of nesting", "close the brackets that are left open");
 pub(crate) const YAML_NODES: Limit = limit(1_000_000, "YAML nodes", "put long tables in CSV files");
+pub(crate) const ANCHORS: Limit = limit(100_000, "anchors", "remove those that no alias uses");
 pub(crate) const ALIASED_NODES: Limit =
     limit(1_000_000, "or more YAML nodes after aliases", "use fewer aliases of aliases");
 pub(crate) const ALIASED_BYTES: Limit =
     limit(32 << 20, "or more bytes of text after aliases", "name long expressions in `definitions`");
 pub(crate) const EXPRESSION_NESTING: Limit =
     limit(128, "levels of nesting in an expression", "name its parts in `definitions`");
+pub(crate) const TERMS: Limit =
+    limit(5_000_000, "or more names, numbers and operators in expressions", "name what is repeated in `definitions`");
 pub(crate) const COORDINATES: Limit = limit(1_000, "coordinates", SMALLER);
 pub(crate) const FRAMES: Limit = limit(10_000, "frames", SMALLER);
 pub(crate) const CONTACT_PAIRS: Limit = limit(20_000, "contact pairs", "list only the points and planes that can meet");
-pub(crate) const TABLE_POINTS: Limit = limit(50_000_000, "points in all tables together", "thin out the data");
+pub(crate) const TABLE_ROWS: Limit = limit(50_000_000, "or more rows in the files of all tables", "thin out the data");
 pub(crate) const XML_NODES: Limit = limit(1_000_000, "or more XML elements and attributes", SMALLER);
 pub(crate) const XML_TAG_BYTES: Limit = limit(1 << 16, "bytes in one XML tag", "close the quote that is left open");
-pub(crate) const DIGITS: Limit = limit(1_000, "digits in a row", "17 significant digits are all that count");
+pub(crate) const DIGITS: Limit =
+    limit(1_000, "digits in a row, in a file with anchors", "17 significant digits are all that count");

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::Allowed;
 use crate::{
     CableChannel, Channel, ContactChannel, Expr, Frame, FrictionChannel, Id, Item, Model, Node, Op, Span, Spring,
-    SpringChannel, Table, Uses, report::Report,
+    SpringChannel, Table, Uses, text::Report,
 };
 
 /// The highest derivative of anything, functions of time included. Each order may double an expression.

@@ -3,7 +3,10 @@
 mod graph;
 
 use self::graph::{Found, Graph, Owner};
-use crate::{Expr, Id, Item, Model, Node, Op, Spring, Uses, report::Report, text::quoted};
+use crate::{
+    Expr, Id, Item, Model, Node, Op, Spring, Uses,
+    text::{Report, quoted},
+};
 
 /// What a key's expression may depend on.
 #[derive(Clone, Copy)]

@@ -3,7 +3,11 @@
 use std::f64::consts::TAU;
 
 use super::Reader;
-use crate::{Beyond, Coordinate, Expr, Frame, Model, Op, Turn, Unary, syntax::Symbol};
+use crate::{
+    Beyond, Binary, Coordinate, Expr, Frame, Model, Node, Op, Turn, Unary,
+    syntax::Symbol,
+    text::{is_minus, quoted},
+};
 
 impl Reader<'_> {
     pub(super) fn advise(&mut self) {
@@ -17,6 +21,19 @@ impl Reader<'_> {
                 let cause = format!("this periodic table ends at {last} but starts at {first}, so it jumps");
                 self.report.warning(table.span, cause, "end it on its first value, unless the jump is meant");
             }
+        }
+    }
+
+    /// `[0, 0 -9.81]` is a valid vector of two, whose minus is spaced like a sign.
+    pub(super) fn missing_comma(&mut self, component: &Expr) {
+        let Some(&Node { op: Op::Binary(Binary::Sub, ..), span }) = component.nodes.last() else { return };
+        let text = self.report.source.text();
+        if text[..span.start as usize].ends_with(' ')
+            && text[span.start as usize..].strip_prefix(is_minus).is_some_and(|after| !after.starts_with([' ', '\n']))
+        {
+            let cause =
+                format!("{} is read as one entry, a difference", quoted(self.report.source.slice(component.span)));
+            self.report.warning(span, cause, "for two entries, add the comma; for one, put a space after the minus");
         }
     }
 

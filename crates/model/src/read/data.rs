@@ -3,17 +3,16 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    rc::Rc,
     sync::Arc,
 };
 
-use super::{Files, Reader, fields::Fields};
+use super::{Reader, fields::Fields, files::Files};
 use crate::{
     Beyond, Bushing, BushingAxis, BushingProperties, Coupling, Csv, Expr, Interpolation, Settings, Span, Table,
     dependence::Allowed,
     grammar::{self, ANY},
     limits::{self, Limit},
-    teimorbit,
+    parse_bushing,
     yaml::{Pair, Value, Yaml},
 };
 
@@ -21,13 +20,12 @@ use crate::{
 pub(super) struct DataFiles<'a> {
     files: &'a dyn Files,
     bushings: HashMap<PathBuf, Option<Arc<BushingProperties>>>,
-    tables: HashMap<PathBuf, Option<Rc<Csv>>>,
-    points: usize,
+    tables: HashMap<PathBuf, Option<Csv>>,
 }
 
 impl<'a> DataFiles<'a> {
     pub(super) fn new(files: &'a dyn Files) -> Self {
-        Self { files, bushings: HashMap::new(), tables: HashMap::new(), points: 0 }
+        Self { files, bushings: HashMap::new(), tables: HashMap::new() }
     }
 }
 
@@ -60,7 +58,7 @@ impl Reader<'_> {
             return known.clone();
         }
         let (properties, diagnostics) =
-            match self.bytes(&path, span, limits::FILE_BYTES).map(|bytes| teimorbit::parse(&bytes, &path)) {
+            match self.bytes(&path, span, limits::FILE_BYTES).map(|bytes| parse_bushing(&bytes, &path)) {
                 Some(Ok((properties, warnings))) => (Some(Arc::new(properties)), warnings),
                 Some(Err(errors)) => (None, errors),
                 None => (None, Vec::new()),
@@ -109,26 +107,40 @@ impl Reader<'_> {
         Some([x, y].map(|node| self.expr(node, "points", Allowed::PARAMETERS)))
     }
 
+    /// Reads the files of the tables, and says whether their rows are within the limit. Many may name one file.
+    pub(super) fn open_tables(&mut self, tables: &[&Pair]) -> bool {
+        let mut rows = 0;
+        for table in tables {
+            let Some((name, span)) = table.value.get("file").and_then(|node| Some((node.text()?, node.span))) else {
+                continue;
+            };
+            let path = self.data.files.locate(name);
+            if !self.data.tables.contains_key(&path) {
+                let columns = ["x", "y"].map(|key| table.value.get(key).and_then(Yaml::text).unwrap_or(key));
+                let bytes = self.bytes(&path, span, limits::CSV_BYTES);
+                let parsed = bytes.map(|bytes| Csv::parse(&bytes, &path.display().to_string(), &columns));
+                let csv = parsed.and_then(|csv| csv.map_err(|error| self.report.add(span, error)).ok());
+                self.data.tables.insert(path.clone(), csv);
+            }
+            rows += self.data.tables[&path].as_ref().map_or(0, Csv::row_count);
+            if let Err(refusal) = limits::TABLE_ROWS.check(rows) {
+                self.report.add(span, refusal);
+                return false;
+            }
+        }
+        true
+    }
+
     fn measured(&mut self, fields: Fields) -> Option<Vec<[f64; 2]>> {
         let [x, y] = ["x", "y"]
             .map(|key| fields.get(key).and_then(|node| Some((self.word(node, "a column's name")?, node.span))));
         let ((path, span), columns) = (self.file(fields)?, [x?, y?]);
-        let names = columns.map(|(name, _)| name);
-        if !self.data.tables.contains_key(&path) {
-            let parsed = self
-                .bytes(&path, span, limits::CSV_BYTES)
-                .map(|bytes| Csv::parse(&bytes, &path.display().to_string(), &names));
-            let csv = parsed.and_then(|csv| csv.map_err(|error| self.report.add(span, error)).ok());
-            self.data.tables.insert(path.clone(), csv.map(Rc::new));
-        }
-        let csv = self.data.tables[&path].clone()?;
+        let csv = self.data.tables[&path].as_ref()?;
         let [x, y] = columns.map(|(name, span)| {
             csv.find(name).map_err(|error| self.report.add(span, error.at(&self.report.source.place(span)))).ok()
         });
         let (points, warnings) = csv.points(x?, y?).map_err(|error| self.report.add(span, error)).ok()?;
         csv.warnings().iter().cloned().chain(warnings).for_each(|warning| self.report.add(span, warning));
-        self.data.points += points.len();
-        limits::TABLE_POINTS.check(self.data.points).map_err(|refusal| self.report.add(span, refusal)).ok()?;
         Some(points)
     }
 

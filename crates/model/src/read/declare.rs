@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Reader, fields::Fields};
 use crate::{
-    Channel, Frame, Id, Span, SpringChannel, limits,
+    Channel, Frame, Id, Span, SpringChannel,
     syntax::{RESERVED, Symbol, continues_name, is_function, is_name},
     text::quoted,
     yaml::Pair,
@@ -36,13 +36,7 @@ pub(super) struct Sections<'y> {
 type Taken<'y> = HashMap<&'y str, (Span, &'static str)>;
 
 impl Reader<'_> {
-    /// `None` if the model is past a limit.
-    pub(super) fn declare<'y>(&mut self, top: Fields<'y>) -> Option<Sections<'y>> {
-        for (key, limit) in [("coordinates", limits::COORDINATES), ("frames", limits::FRAMES)] {
-            if let Some(pair) = top.pair(key) {
-                limit.check(pair.value.pairs().len()).map_err(|refusal| self.report.add(pair.span, refusal)).ok()?;
-            }
-        }
+    pub(super) fn declare<'y>(&mut self, top: Fields<'y>) -> Sections<'y> {
         let (values, elements) = (&mut Taken::new(), &mut Taken::new());
         let errors = self.report.errors();
         let coordinates = self.names(top, "coordinates", values);
@@ -76,7 +70,7 @@ impl Reader<'_> {
             elements.keys().chain(&["energy"]).map(|&name| (name.to_owned(), BTreeMap::new())).collect();
         self.enter_values(&sections);
         self.enter_others(&sections);
-        Some(sections)
+        sections
     }
 
     /// The entries of a section whose names can be used.

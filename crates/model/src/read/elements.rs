@@ -6,7 +6,6 @@ use crate::{
     SpringGeometry,
     dependence::Allowed,
     grammar::{self, ANY},
-    limits,
     syntax::Local,
     yaml::{Pair, Value},
 };
@@ -107,19 +106,6 @@ impl Reader<'_> {
             flipped,
             radius: self.constant(fields, "radius", 0.0),
         }
-    }
-
-    /// Whether the contacts' pairs are within the limit.
-    pub(super) fn count_pairs(&mut self) -> bool {
-        let pairs = |contact: &Contact| match &contact.geometry {
-            ContactGeometry::Planes { points, planes, .. } => points.len() * planes.len(),
-            ContactGeometry::Spheres { spheres, .. } => spheres.len() * spheres.len().saturating_sub(1) / 2,
-            ContactGeometry::Gap { .. } => 1,
-        };
-        let contacts = self.model.contacts.entries();
-        let largest = contacts.iter().max_by_key(|contact| pairs(contact)).map_or(Span::NONE, |contact| contact.span);
-        let within = limits::CONTACT_PAIRS.check(contacts.iter().map(|contact| pairs(contact)).sum());
-        within.map_err(|refusal| self.report.add(largest, refusal)).is_ok()
     }
 
     pub(super) fn friction(&mut self, pair: &Pair) -> Friction {

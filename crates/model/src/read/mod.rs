@@ -7,32 +7,25 @@ mod declare;
 mod elements;
 mod events;
 mod fields;
+mod files;
 mod results;
+mod size;
 mod structure;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use dalembert_diagnostic::Diagnostic;
 
-use self::{data::DataFiles, declare::Sections};
+pub use self::files::{load, parse, parse_with};
+use self::{data::DataFiles, declare::Sections, files::Files};
 use crate::{
     Entry, List, Model, Span,
     dependence::{self, Allowed, Check},
     grammar,
-    limits::Limit,
-    report::Report,
-    source::Source,
+    text::{Report, Source},
     yaml::{self, Pair, Value, Yaml},
 };
-
-/// Where the files that a model names come from.
-pub(crate) trait Files {
-    /// The one path of the file that a model calls `name`.
-    fn locate(&self, name: &str) -> PathBuf;
-
-    fn read(&self, path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic>;
-}
 
 struct Reader<'a> {
     report: Report<'a>,
@@ -42,7 +35,7 @@ struct Reader<'a> {
     data: DataFiles<'a>,
 }
 
-pub(crate) fn model(source: Source, files: &dyn Files) -> Result<Model, Vec<Diagnostic>> {
+fn model(source: Source, files: &dyn Files) -> Result<Model, Vec<Diagnostic>> {
     let mut reader = Reader {
         report: Report::new(&source),
         model: Model::default(),
@@ -67,8 +60,14 @@ impl Reader<'_> {
                 "`coordinates: {x: 0}`, and go on from there",
             );
         }
-        let top = self.fields(root, Span::new(0, 1), grammar::MODEL);
-        let Some(sections) = self.declare(top) else { return };
+        if let Err((span, refusal)) = size::check(root) {
+            return self.report.add(span, refusal);
+        }
+        let top = self.fields(root, Span::START, grammar::MODEL);
+        let sections = self.declare(top);
+        if !self.open_tables(&sections.tables) {
+            return;
+        }
 
         let description = top.get("description").filter(|node| !node.is_null());
         self.model.description = description.and_then(|node| self.word(node, "text")).unwrap_or_default().to_owned();

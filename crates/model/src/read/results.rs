@@ -17,21 +17,7 @@ const STANDARD_PICTURES: [&str; 5] = ["positions", "velocities", "energy", "fram
 
 impl Reader<'_> {
     pub(super) fn results(&mut self, top: Fields, sections: &Sections) {
-        if self.count_pairs() {
-            for (element, member, channel) in self.model.channels() {
-                let channels = self.model.names.elements.entry(element).or_default();
-                // Two spheres may be named in either order.
-                if let (Channel::Contact(id, ..), &[f, g, last]) = (channel, &member.split('.').collect::<Vec<_>>()[..])
-                    && matches!(self.model.contacts[id].geometry, ContactGeometry::Spheres { .. })
-                {
-                    channels.insert(format!("{g}.{f}.{last}"), channel);
-                }
-                channels.insert(member, channel);
-            }
-        } else {
-            self.model.names.faulty.extend(self.model.names.elements.keys().cloned());
-        }
-        self.model.names.has_all_channels = true;
+        self.enter_channels();
 
         let named = [&sections.definitions[..], &sections.outputs].concat();
         self.model.definitions = self.section(&named, |reader, pair| Definition {
@@ -54,6 +40,20 @@ impl Reader<'_> {
         let mut taken = HashSet::new();
         plots.iter().for_each(|pair| self.check_picture_name(pair, &mut taken));
         self.model.plots = self.section(&plots, Self::plot);
+    }
+
+    fn enter_channels(&mut self) {
+        for (element, member, channel) in self.model.channels() {
+            let channels = self.model.names.elements.entry(element).or_default();
+            // Two spheres may be named in either order.
+            if let (Channel::Contact(id, ..), &[f, g, last]) = (channel, &member.split('.').collect::<Vec<_>>()[..])
+                && matches!(self.model.contacts[id].geometry, ContactGeometry::Spheres { .. })
+            {
+                channels.insert(format!("{g}.{f}.{last}"), channel);
+            }
+            channels.insert(member, channel);
+        }
+        self.model.names.has_all_channels = true;
     }
 
     fn simulation(&mut self, pair: &Pair) -> Simulation {

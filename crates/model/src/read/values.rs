@@ -66,8 +66,12 @@ impl<'a> Reader<'a> {
 
     pub(super) fn vector(&mut self, fields: Fields, key: &'static str, allowed: Allowed) -> Option<Vector> {
         let mut vector = zeros();
-        for (component, item) in vector.iter_mut().zip(self.list(fields.get(key)?, 2, 3)) {
+        let items = self.list(fields.get(key)?, 2, 3);
+        for (component, item) in vector.iter_mut().zip(items) {
             *component = self.expr(item, key, allowed);
+            if items.len() == 2 {
+                self.missing_comma(component);
+            }
         }
         Some(vector)
     }

@@ -2,7 +2,7 @@
 
 use dalembert_diagnostic::Diagnostic;
 
-use super::{FUNCTIONS, Fault, Parser, Token};
+use super::{Fault, Parser, Token, functions::FUNCTIONS};
 use crate::{
     Span,
     text::{quoted, suggest},

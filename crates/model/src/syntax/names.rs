@@ -7,8 +7,7 @@ use std::{
 
 use crate::{
     Axis, Channel, Coordinate, Definition, Frame, Id, Op, Parameter, Span, State, Table,
-    report::Report,
-    text::{closest, quoted, suggest},
+    text::{Report, closest, quoted, suggest},
 };
 
 pub(crate) const RESERVED: [&str; 5] = ["t", "pi", "deg", "world", "energy"];

@@ -5,7 +5,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Axis, Coordinate, Expr, Frame, Id, Vector};
+use super::{Axis, Beyond, Coordinate, Expr, Frame, Id, Interpolation, Vector};
 use crate::Span;
 
 /// A force or torque from outside. Its expressions are signals.
@@ -252,26 +252,9 @@ pub struct Table {
     /// Two or more, finite, with rising x.
     pub points: Vec<[f64; 2]>,
     /// The points as written, unless they are bare numbers or come from a file.
-    pub(crate) formulas: Vec<[Expr; 2]>,
+    pub formulas: Vec<[Expr; 2]>,
     /// Between the points.
     pub interpolation: Interpolation,
     /// Outside them.
     pub beyond: Beyond,
-}
-
-/// A table between its points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Interpolation {
-    Akima,
-    Linear,
-}
-
-/// A table outside its points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Beyond {
-    Linear,
-    Hold,
-    Periodic,
 }

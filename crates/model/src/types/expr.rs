@@ -16,7 +16,7 @@ pub struct Expr {
 
 impl Expr {
     /// A number that is written nowhere.
-    pub fn number(value: f64) -> Self {
+    pub(crate) fn number(value: f64) -> Self {
         Self { nodes: vec![Node { op: Op::Number(value), span: Span::NONE }], span: Span::NONE }
     }
 
@@ -94,7 +94,7 @@ pub enum Op {
 
 impl Op {
     /// The nodes that this one uses.
-    pub fn operands(self) -> impl Iterator<Item = Operand> {
+    pub(crate) fn operands(self) -> impl Iterator<Item = Operand> {
         match self {
             Self::Table(_, x) | Self::Der(x) | Self::Unary(_, x) => [Some(x), None],
             Self::Binary(_, x, y) => [Some(x), Some(y)],
@@ -174,19 +174,19 @@ pub struct Uses(u16);
 
 impl Uses {
     /// Numbers only.
-    pub const NOTHING: Self = Self(0);
+    pub(crate) const NOTHING: Self = Self(0);
     /// Parameters.
-    pub const PARAMETERS: Self = Self(1);
+    pub(crate) const PARAMETERS: Self = Self(1);
     /// Frames, moving or not.
-    pub const FRAMES: Self = Self(1 << 1);
+    pub(crate) const FRAMES: Self = Self(1 << 1);
     /// `t`.
-    pub const TIME: Self = Self(1 << 2);
+    pub(crate) const TIME: Self = Self(1 << 2);
     /// Coordinates.
-    pub const POSITIONS: Self = Self(1 << 3);
+    pub(crate) const POSITIONS: Self = Self(1 << 3);
     /// Rates of coordinates.
-    pub const RATES: Self = Self(1 << 4);
+    pub(crate) const RATES: Self = Self(1 << 4);
     /// First-order states.
-    pub const STATES: Self = Self(1 << 5);
+    pub(crate) const STATES: Self = Self(1 << 5);
     /// Second derivatives of coordinates, or what is solved for with them.
     pub const ACCELERATIONS: Self = Self(1 << 6);
     /// `.extension`, `.rate` or `.length` of a spring, which are known before any force is.
@@ -200,13 +200,13 @@ impl Uses {
 
     /// Both sets together.
     #[must_use]
-    pub const fn with(self, other: Self) -> Self {
+    pub(crate) const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
     /// This set, less the other.
     #[must_use]
-    pub const fn without(self, other: Self) -> Self {
+    pub(crate) const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 

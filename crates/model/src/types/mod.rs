@@ -3,14 +3,16 @@
 mod channel;
 mod elements;
 mod expr;
+mod fingerprint;
 mod list;
 
 use std::path::PathBuf;
 
 use dalembert_diagnostic::{Diagnostic, Place};
+pub use dalembert_system::{Beyond, Interpolation, Method, Start};
 
 pub use self::{channel::*, elements::*, expr::*, list::*};
-use crate::{Span, source::Source, syntax::Names};
+use crate::{Span, syntax::Names, text::Source};
 
 /// A mechanism, as its file describes it.
 #[derive(Clone, Debug, Default)]
@@ -260,26 +262,6 @@ pub struct Simulation {
     pub max_step: Option<Expr>,
     pub method: Method,
     pub start: Start,
-}
-
-/// The kind of integrator.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Method {
-    #[default]
-    Auto,
-    Explicit,
-    Implicit,
-}
-
-/// How the first state is found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Start {
-    #[default]
-    Given,
-    Project,
-    Equilibrium,
 }
 
 /// A picture of the user's own.

@@ -16,9 +16,7 @@ use self::{
 };
 use crate::{
     limits,
-    report::Report,
-    source::Source,
-    text::{self, quoted},
+    text::{self, Report, Source, quoted},
 };
 
 /// What to make of a robot.
@@ -54,13 +52,12 @@ pub fn parse_urdf(bytes: &[u8], file: &str, options: UrdfOptions) -> Result<Impo
     let made = xml::parse(&mut report).and_then(|root| model(&root, options, &mut report));
     let warnings = report.finish()?;
     let (yaml, notes) = made.expect("a failed import is reported");
-    // The model's own limits apply.
+    // What is written must read back.
     crate::parse(&yaml, "the imported model", Path::new(""))?;
     Ok(Imported { yaml, notes, warnings })
 }
 
 fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Option<(String, Vec<String>)> {
-    limits::FRAMES.check(root.all("link").count()).map_err(|refusal| report.add(root.span, refusal)).ok()?;
     let robot = robot::read(root, report)?;
     let mut notes = left_out(root, &robot, options);
     if let Some(unexpanded) = root.children.iter().find(|child| child.name.starts_with("xacro:")) {
@@ -81,7 +78,10 @@ fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Optio
     }
 
     let sections = write::sections(&robot, options);
-    if !sections.has_coordinates() {
+    let within =
+        limits::COORDINATES.check(sections.coordinate_count()).and(limits::FRAMES.check(sections.frame_count()));
+    within.map_err(|refusal| report.add(root.span, refusal)).ok()?;
+    if sections.coordinate_count() == 0 {
         report.error(root.span, "no joint of this robot moves", "use `--floating` to make it a free body");
         return None;
     }

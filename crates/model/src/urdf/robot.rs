@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     Span,
-    report::Report,
-    text::{closest, is_minus, quoted, suggest},
+    text::{Report, closest, is_minus, quoted, suggest},
 };
 
 pub(super) struct Robot<'e> {
@@ -52,6 +51,16 @@ const TYPES: [(&str, Motion); 7] = [
     ("planar", Motion::Planar),
     ("spherical", Motion::Spherical),
     ("floating", Motion::Floating),
+];
+
+/// All the attributes of the elements in which a misspelt one would silently leave its default.
+const ATTRIBUTES: [(&str, &[&str]); 6] = [
+    ("origin", &["xyz", "rpy", "quat_xyzw"]),
+    ("axis", &["xyz"]),
+    ("inertia", &["ixx", "iyy", "izz", "ixy", "ixz", "iyz"]),
+    ("mimic", &["joint", "multiplier", "offset"]),
+    ("dynamics", &["damping", "friction"]),
+    ("limit", &["lower", "upper", "effort", "velocity"]),
 ];
 
 pub(super) struct Joint<'e> {
@@ -183,7 +192,22 @@ impl Reader<'_, '_> {
         if let Some(second) = element.all(name).nth(1) {
             self.report.warning(second.span, format!("only the first `<{name}>` counts"), "remove one");
         }
-        element.child(name)
+        let child = element.child(name)?;
+        if let Some((_, known)) = ATTRIBUTES.iter().find(|&&(owner, _)| owner == name) {
+            child.attribute_names().for_each(|attribute| self.misspelt(child.span, attribute, known));
+        }
+        Some(child)
+    }
+
+    /// Simulators add names of their own, so only one that is close to a known name gets a warning.
+    fn misspelt(&mut self, span: Span, name: &str, known: &[&str]) {
+        if let Some(near) = closest(name, known.iter().copied()).filter(|&near| near != name) {
+            self.report.warning(
+                span,
+                format!("{} is unknown, and is left out", quoted(name)),
+                format!("did you mean `{near}`?"),
+            );
+        }
     }
 
     fn origin(&mut self, element: &Element) -> (Triple, Vec<Turn>) {
@@ -204,6 +228,7 @@ impl Reader<'_, '_> {
         let Some(inertial) = self.only(element, "inertial") else {
             return Link { name, mass: 0.0, center: [0.0; 3], inertia: [0.0; 6] };
         };
+        inertial.children.iter().for_each(|child| self.misspelt(child.span, &child.name, &["origin"]));
         let (center, turns) = self.origin(inertial);
         let (mass, tensor) = (self.only(inertial, "mass"), self.only(inertial, "inertia"));
         mass.map(|mass| self.required(mass, "value"));

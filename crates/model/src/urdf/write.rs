@@ -24,8 +24,12 @@ pub(super) struct Sections {
 }
 
 impl Sections {
-    pub(super) fn has_coordinates(&self) -> bool {
-        self.coordinates.iter().any(|lines| !lines.is_empty())
+    pub(super) fn coordinate_count(&self) -> usize {
+        self.coordinates.iter().map(Vec::len).sum()
+    }
+
+    pub(super) fn frame_count(&self) -> usize {
+        self.frames.len()
     }
 
     pub(super) fn text(&self) -> String {

@@ -3,9 +3,10 @@
 //! `quick-xml` reads it, since it leaves prefixes alone (real files do not declare theirs) and gives positions.
 //! `urdf-rs` does neither.
 
+use dalembert_diagnostic::Diagnostic;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::{Span, limits, report::Report};
+use crate::{Span, limits, text::Report};
 
 /// Nothing that a model needs lies deeper than `<robot><link><inertial><origin>`.
 const DEPTH_KEPT: usize = 4;
@@ -23,6 +24,10 @@ impl Element {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.trim())
     }
 
+    pub(super) fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.attributes.iter().map(|(name, _)| name.as_str())
+    }
+
     pub(super) fn all<'e>(&'e self, name: &'e str) -> impl Iterator<Item = &'e Self> {
         self.children.iter().filter(move |child| child.name == name)
     }
@@ -35,19 +40,15 @@ impl Element {
 /// The outermost element of the report's source.
 pub(super) fn parse(report: &mut Report) -> Option<Element> {
     let text = report.source.text();
+    check_size(text).map_err(|(span, refusal)| report.add(span, refusal)).ok()?;
     let mut reader = quick_xml::Reader::from_str(text);
-    let (mut open, mut depth, mut count) = (Vec::<Element>::new(), 0, 0);
+    let (mut open, mut depth) = (Vec::<Element>::new(), 0_usize);
     let (span, cause) = loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
         let span = Span::new(start, reader.buffer_position() as usize);
         if let Ok(Event::Start(tag) | Event::Empty(tag)) = &event {
-            (depth, count) = (depth + 1, count + 1 + tag.iter().filter(|&&byte| byte == b'=').count());
-            let within = limits::NESTING
-                .check(depth)
-                .and(limits::XML_NODES.check(count))
-                .and(limits::XML_TAG_BYTES.check(tag.len()));
-            within.map_err(|refusal| report.add(span, refusal)).ok()?;
+            depth += 1;
             match (depth <= DEPTH_KEPT).then(|| element(tag, span)).transpose() {
                 Ok(element) => open.extend(element),
                 Err(cause) => break (span, cause),
@@ -64,7 +65,7 @@ pub(super) fn parse(report: &mut Report) -> Option<Element> {
             }
             Ok(Event::Eof) => match open.last() {
                 Some(element) => break (element.span, format!("`<{}>` is not closed", element.name)),
-                None => break (Span::new(0, 1), "there is no element".to_owned()),
+                None => break (Span::START, "there is no element".to_owned()),
             },
             Ok(_) => {}
             Err(error) => {
@@ -81,6 +82,35 @@ pub(super) fn parse(report: &mut Report) -> Option<Element> {
         "a URDF file is one `<robot>` element, with matching tags and quoted attributes",
     );
     None
+}
+
+/// Holds a text to the limits before its tree is built, as far as it is valid.
+fn check_size(text: &str) -> Result<(), (Span, Diagnostic)> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let (mut depth, mut nodes) = (0_usize, 0);
+    // Each link is a frame, and each joint has a link of its own.
+    let mut parts = [("link", 0), ("joint", 0)];
+    loop {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event().unwrap_or(Event::Eof);
+        let span = Span::new(start, reader.buffer_position() as usize);
+        match &event {
+            Event::Start(tag) | Event::Empty(tag) => {
+                nodes += 1 + tag.iter().filter(|&&byte| byte == b'=').count();
+                for (name, count) in &mut parts {
+                    *count += usize::from(depth == 1 && tag.name().as_ref() == name.as_bytes());
+                }
+                let within = limits::NESTING.check(depth + 1).and(limits::XML_NODES.check(nodes));
+                within.and(limits::XML_TAG_BYTES.check(tag.len())).map_err(|refusal| (span, refusal))?;
+                depth += usize::from(matches!(event, Event::Start(_)));
+            }
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::Eof => {
+                return limits::FRAMES.check(parts[0].1.max(parts[1].1)).map_err(|refusal| (Span::START, refusal));
+            }
+            _ => {}
+        }
+    }
 }
 
 fn element(tag: &BytesStart, span: Span) -> Result<Element, String> {

@@ -2,7 +2,7 @@
 
 use dalembert_diagnostic::Diagnostic;
 
-use crate::{Span, limits, report::Report};
+use crate::{Span, limits, text::Report};
 
 /// Reports why the parser stopped; `refusal` is our own reason, if we stopped it.
 pub(super) fn explain(error: &serde_yaml::Error, refusal: Option<Diagnostic>, report: &mut Report) {

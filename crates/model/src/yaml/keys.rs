@@ -1,9 +1,9 @@
 //! Repeated keys and merge keys.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Pair, Value, Yaml};
-use crate::{report::Report, text::quoted};
+use crate::text::{Report, quoted};
 
 const MERGE: &str = "<<";
 
@@ -45,7 +45,7 @@ fn firsts(pairs: &[Pair], report: &mut Report) -> Vec<bool> {
 
 /// A mapping's own keys win over merged ones, and earlier merged ones over later.
 fn merged<'a>(own: Vec<Pair<'a>>, report: &mut Report) -> Vec<Pair<'a>> {
-    let mut seen: std::collections::HashSet<_> = own.iter().map(|pair| pair.key.clone()).collect();
+    let mut seen: HashSet<_> = own.iter().map(|pair| pair.key.clone()).collect();
     let mut pairs = Vec::new();
     for pair in own {
         if pair.key != MERGE {

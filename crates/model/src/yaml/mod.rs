@@ -7,11 +7,13 @@
 mod build;
 mod errors;
 mod keys;
+mod scalars;
 mod scan;
+mod survey;
 
 use std::borrow::Cow;
 
-use crate::{Span, report::Report};
+use crate::{Span, text::Report};
 
 /// A node, with aliases and merge keys expanded.
 #[derive(Debug)]
@@ -69,8 +71,14 @@ impl<'a> Yaml<'a> {
 
 /// The tree of the report's source. With a fault in the syntax there is none; with a repeated key there still is.
 pub(crate) fn parse<'a>(report: &mut Report<'a>) -> Option<Yaml<'a>> {
-    let prepared = scan::prepare(report.source.text()).map_err(|(span, refusal)| report.add(span, refusal)).ok()?;
-    let mut root = build::tree(&prepared, report)?;
+    let prepared = scan::prepare(report.source).map_err(|(span, refusal)| report.add(span, refusal)).ok()?;
+    let (document, kinds) = survey::document(&prepared.text, report)?;
+    if kinds.is_empty() {
+        return Some(Yaml { span: Span::START, value: Value::Empty });
+    }
+    let scalars = scalars::read(&prepared, document, &kinds).map_err(|error| errors::explain(&error, None, report));
+    drop(prepared);
+    let mut root = build::tree(kinds, scalars.ok()?, report)?;
     keys::settle(&mut root, report);
     Some(root)
 }

@@ -1,29 +1,33 @@
 //! One look at the text before the parser has it, to hide the commas inside an expression's brackets, and to measure it:
 //! `serde_yaml` holds a whole document before it shows any, and takes quadratic time over deep brackets.
 
+use std::{borrow::Cow, collections::HashMap};
+
 use dalembert_diagnostic::Diagnostic;
 
-use crate::{Span, limits};
+use crate::{
+    Span, limits,
+    text::{Source, quoted},
+};
 
 /// A text for the parser, in which every byte keeps its position.
-pub(super) struct Prepared {
-    pub(super) text: String,
+pub(super) struct Prepared<'a> {
+    pub(super) text: Cow<'a, str>,
     /// What stands for a hidden comma, if there is any.
     pub(super) mask: Option<char>,
 }
 
-pub(super) fn prepare(text: &str) -> Result<Prepared, (Span, Diagnostic)> {
-    let mut scanner = Scanner { bytes: text.as_bytes(), at_token: true, ..Scanner::default() };
+pub(super) fn prepare(source: &Source) -> Result<Prepared<'_>, (Span, Diagnostic)> {
+    let text = source.text();
+    let mut scanner = Scanner { bytes: text.as_bytes(), at_token: true, at_block_entry: true, ..Scanner::default() };
     scanner.run();
     let here = |at: usize| move |refusal| (Span::new(at, at + 1), refusal);
     limits::NESTING.check(scanner.deepest).map_err(here(scanner.last_within_nesting))?;
     limits::YAML_NODES.check(scanner.nodes).map_err(here(scanner.last_within_nodes))?;
-
-    // The parser converts a number again at each alias of it, and does not show how long it was.
-    let digits = text.as_bytes().split(|byte| !byte.is_ascii_digit()).max_by_key(|run| run.len()).unwrap_or_default();
-    limits::DIGITS
-        .check(digits.len())
-        .map_err(here(digits.as_ptr().addr().wrapping_sub(text.as_ptr().addr()).min(text.len())))?;
+    check_anchors(source, &scanner.anchors)?;
+    if scanner.commas.is_empty() && !text.contains('\t') {
+        return Ok(Prepared { text: Cow::Borrowed(text), mask: None });
+    }
 
     let mask = ['`', '$', '\\', ';', '~'].into_iter().find(|&c| !text.contains(c)).unwrap_or('`');
     let mut bytes = spaces_for_tabs(text).into_bytes();
@@ -31,7 +35,24 @@ pub(super) fn prepare(text: &str) -> Result<Prepared, (Span, Diagnostic)> {
         bytes[at as usize] = mask as u8;
     }
     let text = String::from_utf8(bytes).expect("ASCII was replaced by ASCII");
-    Ok(Prepared { text, mask: (!scanner.commas.is_empty()).then_some(mask) })
+    Ok(Prepared { text: Cow::Owned(text), mask: (!scanner.commas.is_empty()).then_some(mask) })
+}
+
+/// YAML lets an anchor's name be used again, but `serde_yaml` then gives its aliases the value of the next anchor.
+fn check_anchors(source: &Source, anchors: &[Span]) -> Result<(), (Span, Diagnostic)> {
+    let Some(&last) = anchors.last() else { return Ok(()) };
+    limits::ANCHORS.check(anchors.len()).map_err(|refusal| (last, refusal))?;
+    let mut seen = HashMap::new();
+    for &anchor in anchors {
+        if let Some(first) = seen.insert(source.slice(anchor), anchor) {
+            let error = Diagnostic::error(format!("the anchor {} is repeated", quoted(source.slice(anchor))));
+            let remedy = format!("the first is on line {}; give each its own name", source.place(first).line);
+            return Err((anchor, error.remedy(remedy)));
+        }
+    }
+    // The parser converts a number again at each alias of it, and does not show how long it was.
+    let digits = source.text().split(|c: char| !c.is_ascii_digit()).max_by_key(|run| run.len()).unwrap_or_default();
+    limits::DIGITS.check(digits.len()).map_err(|refusal| (source.span_of(digits), refusal))
 }
 
 /// The parser refuses tabs in harmless places too. Only those that indent something are ambiguous.
@@ -55,7 +76,13 @@ struct Scanner<'a> {
     at_token: bool,
     /// Whether the next token starts an entry of the innermost bracket.
     at_entry: bool,
+    /// Whether it is the first of its line, or follows a dash.
+    at_block_entry: bool,
+    /// The column of the latest such token, and that of the key or dash whose value is being read.
+    entry_column: usize,
+    owner_column: usize,
     brackets: Vec<u8>,
+    anchors: Vec<Span>,
     /// The lists that this line has opened, as in `- - a`.
     dashes: usize,
     parentheses: usize,
@@ -72,10 +99,7 @@ impl Scanner<'_> {
     fn run(&mut self) {
         while let Some(&byte) = self.bytes.get(self.at) {
             match byte {
-                b'\n' => {
-                    (self.line_start, self.dashes) = (self.at + 1, 0);
-                    self.at_token |= self.brackets.is_empty();
-                }
+                b'\n' => (self.line_start, self.dashes, self.at_block_entry) = (self.at + 1, 0, true),
                 b' ' | b'\t' => {}
                 b'#' if self.at == 0 || self.bytes[self.at - 1].is_ascii_whitespace() => self.skip_until(b"\n"),
                 _ => self.token(byte),
@@ -87,6 +111,11 @@ impl Scanner<'_> {
 
     fn token(&mut self, byte: u8) {
         let flow = self.brackets.last().copied();
+        if std::mem::take(&mut self.at_block_entry) && flow.is_none() {
+            self.entry_column = self.at - self.line_start;
+            // Plain text goes on in the lines that are indented under its key.
+            self.at_token |= self.entry_column <= self.owner_column;
+        }
         if std::mem::take(&mut self.at_entry) && !matches!(byte, b']' | b'}') {
             self.count(if flow == Some(b'{') { 2 } else { 1 });
         }
@@ -101,14 +130,17 @@ impl Scanner<'_> {
             b',' if flow.is_some() => (self.at_token, self.at_entry) = (true, true),
             b':' if before_space || self.at_token => {
                 self.count(if flow == Some(b'{') { 0 } else { 2 });
+                self.owner_column = self.entry_column;
                 self.end_scalar();
             }
             b'-' | b'?' if self.at_token && before_space => {
-                self.count(1);
+                self.count(if byte == b'-' { 1 } else { 2 });
+                (self.owner_column, self.at_block_entry) = (self.entry_column, true);
                 self.dashes += 1;
                 self.reach(self.dashes);
             }
-            b'&' | b'!' if self.at_token => self.skip_until(b" \t\n,[]{}"),
+            b'&' if self.at_token => self.anchor(),
+            b'!' if self.at_token => self.skip_until(b" \t\n,[]{}"),
             b'"' | b'\'' if self.at_token => self.skip_quoted(byte),
             b'|' | b'>' if self.at_token && flow.is_none() => self.skip_block_scalar(),
             _ => self.plain(byte, flow.is_some()),
@@ -128,6 +160,12 @@ impl Scanner<'_> {
             }
             _ => {}
         }
+    }
+
+    fn anchor(&mut self) {
+        let (start, in_name) = (self.at, |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte));
+        self.at += self.bytes[start + 1..].iter().take_while(in_name).count();
+        self.anchors.push(Span::new(start, self.at + 1));
     }
 
     fn count(&mut self, nodes: usize) {
@@ -171,12 +209,10 @@ impl Scanner<'_> {
     }
 
     fn skip_block_scalar(&mut self) {
-        let indentation = |line: &[u8]| line.iter().take_while(|&&byte| byte == b' ').count();
-        let outer = indentation(&self.bytes[self.line_start..]);
         self.skip_until(b"\n");
         while let Some(line) = self.bytes.get(self.at + 2..) {
-            let inner = indentation(line);
-            if inner <= outer && line.get(inner) != Some(&b'\n') {
+            let inner = line.iter().take_while(|&&byte| byte == b' ').count();
+            if inner <= self.owner_column && line.get(inner) != Some(&b'\n') {
                 break;
             }
             self.at += 1;

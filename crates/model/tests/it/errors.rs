@@ -47,11 +47,23 @@ fn ambiguous_text_names_its_cause() {
             ("gravity: [0, 1\nparameters: {m: 1}", "[", "not closed"),
             ("description: 'open", "'", "not closed"),
             ("parameters: {m: *other}", "*", "anchor"),
+            ("parameters: {a: &v 1, b: &v 2, c: &w 3, d: *v}", "&v", "repeated"),
             ("parameters: {m: !kg 1}", "!", "tag"),
             ("---\ngravity: [0, 1]", "---", "more than one"),
             ("description: a\u{7}", "\u{7}", "control character"),
         ],
     );
+}
+
+#[test]
+fn a_minus_that_may_lack_its_comma_gets_a_warning() {
+    let warnings = |vector| read(&format!("{BASE}gravity: {vector}")).warnings;
+    for vector in ["[0, 0 -9.81]", "[1 −2, 0]"] {
+        assert!(matches!(&warnings(vector)[..], [only] if says(only, "add the comma")), "{vector}");
+    }
+    for vector in ["[0, 1 - 2]", "[0, 1-2]", "[0, -2]", "[0, 1 * -2]", "[0, 0, 1 -2]"] {
+        assert!(warnings(vector).is_empty(), "{vector}");
+    }
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn two_spheres_are_a_pair_in_either_order() {
 #[test]
 fn a_data_file_is_read_once() {
     let model = read(EVERYTHING);
-    assert_eq!(model.data_files, [data().join("mount.bus"), data().join("damper.csv")]);
+    assert_eq!(model.data_files, [data().join("damper.csv"), data().join("mount.bus")]);
     let [first, second] = model.bushings.entries() else { panic!() };
     assert!(std::sync::Arc::ptr_eq(&first.properties, &second.properties));
 }

@@ -115,6 +115,28 @@ fn an_impossible_inertia_imports_with_a_warning() {
 }
 
 #[test]
+fn a_misspelt_name_is_not_left_out_in_silence() {
+    for (old, new, words) in [
+        ("xyz=\"0 0 5", "xzy=\"0 0 5", "`xyz`"),
+        ("damping=", "Damping=", "`damping`"),
+        ("<inertial>", "<inertial><orgin/>", "`origin`"),
+    ] {
+        let warnings = import(&changed(old, new), UrdfOptions::default()).warnings;
+        assert!(!warnings.is_empty() && warnings.iter().all(|warning| says(warning, words)), "{new}");
+    }
+}
+
+#[test]
+fn too_many_joints_are_refused_in_the_robots_own_file() {
+    let joint = |i| {
+        format!("<link name='l{i}'/><joint name='j{i}' type='planar'><parent link='a'/><child link='l{i}'/></joint>")
+    };
+    let text = format!("<robot><link name='a'/>{}</robot>", (0..334).map(joint).collect::<String>());
+    let errors = parse_urdf(text.as_bytes(), "r.urdf", UrdfOptions::default()).unwrap_err();
+    assert!(says(&errors[0], "1002 coordinates") && errors[0].place.as_ref().unwrap().file == "r.urdf");
+}
+
+#[test]
 fn faults_are_refused_with_their_line() {
     for (text, line, words) in [
         (changed("<child link=\"load\"", "<child link=\"lead\""), 29, "`load`"),

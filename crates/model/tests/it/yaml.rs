@@ -32,6 +32,8 @@ fn each_spelling_means_the_same() {
         r#"{"frames": {"f": {"translate": ["max(0, -x, min(x, 1))", 2.0]}, "g": {"rotate":"\x31"}}}"#.strip_prefix('{').unwrap().strip_suffix('}').unwrap(),
         "# it's [not (a, list\ndescription: |\n  don't [count (these\n\n  \"either\nframes: {f: {translate: [max(0, -x, min(x, 1)), 2]}, g: {rotate: 1}}",
         "description: Bob's [open (bracket\nframes: {f: {translate: [max(0, -x, min(x, 1)), 2]}, g: {rotate: 1}}\nloads:\nsprings: {}\nsimulation: null",
+        "description: it is\n  'tis [so\n\n  &a &a\nframes: {f: {translate: [max(0, -x, min(x, 1)), 2]}, g: {rotate: 1}}",
+        "frames:\n  g:\n    rotate:\n    - z: 1\n  f:\n    translate:\n      [max(0, -x, min(x, 1)), 2]",
         "frames:\n  g: &g {rotate: 1}\n  f: {<<: [{rotate: []}, *g], translate: &v [max(0, -x, min(x, 1)), 2]}",
         "frames:\n  <<: {g: {rotate: 1}, f: {}}\n  f: {translate: [max(0, -x, min(x, 1)), 2]}",
     ] {

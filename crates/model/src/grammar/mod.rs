@@ -1,5 +1,10 @@
 //! The keys of the format. The reader checks files against these tables, and the schema is made from them.
 
+mod schema;
+
+use self::Kind::{AnyOf, Choice, Expression, Flag, List, Named, Record, Text};
+pub use self::schema::schema;
+
 /// What a value looks like.
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
@@ -34,8 +39,6 @@ const fn may(name: &'static str, kind: Kind, meaning: &'static str) -> Key {
 const fn must(name: &'static str, kind: Kind, meaning: &'static str) -> Key {
     Key { name, kind, required: true, meaning }
 }
-
-use Kind::{AnyOf, Choice, Expression, Flag, List, Named, Record, Text};
 
 pub(crate) const ANY: usize = usize::MAX;
 

@@ -1,11 +1,14 @@
 //! The numbers of expressions that use parameters only.
+//!
+//! Settings and the points of tables are needed before anything is derived, so they are worked out here and not on
+//! the graph. `tests/cases/core/functions_agree.yaml` holds the two to the same values.
 
 use std::collections::{HashMap, HashSet};
 
 use dalembert_diagnostic::Diagnostic;
 use dalembert_system as system;
 
-use crate::{Beyond, Binary, Definition, Expr, Id, Interpolation, Model, Op, Parameter, Span, Table, Unary};
+use crate::{Binary, Definition, Expr, Id, Model, Op, Parameter, Span, Table, Unary};
 
 /// An error, and where in the model it lies, if it does.
 pub(crate) type Fault = (Span, Diagnostic);
@@ -20,7 +23,7 @@ enum Key {
 }
 
 /// Works out what it is asked for and no more, each part once.
-pub(crate) struct Evaluator<'m> {
+pub(super) struct Evaluator<'m> {
     model: &'m Model,
     overrides: HashMap<Id<Parameter>, &'m Expr>,
     values: HashMap<Key, f64>,
@@ -28,11 +31,11 @@ pub(crate) struct Evaluator<'m> {
 }
 
 impl<'m> Evaluator<'m> {
-    pub(crate) fn new(model: &'m Model, overrides: HashMap<Id<Parameter>, &'m Expr>) -> Self {
+    pub(super) fn new(model: &'m Model, overrides: HashMap<Id<Parameter>, &'m Expr>) -> Self {
         Self { model, overrides, values: HashMap::new(), tables: HashMap::new() }
     }
 
-    pub(crate) fn value(&mut self, expr: &Expr) -> Result<f64, Fault> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Result<f64, Fault> {
         expr.nodes
             .iter()
             .filter_map(|node| self.key(node.op, None))
@@ -42,12 +45,12 @@ impl<'m> Evaluator<'m> {
         Ok(self.compute(expr, None))
     }
 
-    pub(crate) fn parameter(&mut self, id: Id<Parameter>) -> Result<f64, Fault> {
+    pub(super) fn parameter(&mut self, id: Id<Parameter>) -> Result<f64, Fault> {
         let key = self.parameter_key(id, None);
         self.settle(key).map(|()| self.values[&key])
     }
 
-    pub(crate) fn points(&mut self, id: Id<Table>) -> Result<Vec<[f64; 2]>, Fault> {
+    pub(super) fn points(&mut self, id: Id<Table>) -> Result<Vec<[f64; 2]>, Fault> {
         self.settle(Key::Table(id)).map(|()| self.tables[&id].points().to_vec())
     }
 
@@ -152,16 +155,7 @@ impl<'m> Evaluator<'m> {
                 _ => points.push([x, y]),
             }
         }
-        let interpolation = match table.interpolation {
-            Interpolation::Akima => system::Interpolation::Akima,
-            Interpolation::Linear => system::Interpolation::Linear,
-        };
-        let beyond = match table.beyond {
-            Beyond::Linear => system::Beyond::Linear,
-            Beyond::Hold => system::Beyond::Hold,
-            Beyond::Periodic => system::Beyond::Periodic,
-        };
-        Ok(system::Table::new(points, interpolation, beyond))
+        Ok(system::Table::new(points, table.interpolation, table.beyond))
     }
 
     /// All that `expr` needs is settled.

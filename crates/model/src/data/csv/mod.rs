@@ -7,11 +7,10 @@ use std::{path::Path, sync::OnceLock};
 use dalembert_diagnostic::{Diagnostic, Place};
 
 use self::layout::{Layout, Rows, looks_numeric};
+use super::number::{self, Written};
 use crate::{
     Span, limits,
-    number::{self, Written},
-    source::Source,
-    text::{self, one_of, quoted, suggest},
+    text::{self, Source, one_of, quoted, suggest},
 };
 
 /// What programs write for a value that is missing.
@@ -41,7 +40,7 @@ impl Csv {
         let Some(layout) = layout::find(source.text(), expected) else {
             let error = Diagnostic::error("this file has no line of column names with numbers under it");
             return Err(error
-                .at(&source.place(Span::new(0, 1)))
+                .at(&source.place(Span::START))
                 .remedy("put the names of two or more columns above the data, as in `t,x`"));
         };
         let mut csv = Self { source, layout, rows: Vec::new(), warnings: Vec::new(), mark: OnceLock::new() };
@@ -69,6 +68,10 @@ impl Csv {
     pub fn place(&self, row: usize) -> Place {
         let line = self.rows.get(row).and_then(|&start| self.source.text()[start as usize..].lines().next());
         line.map(|line| self.place_of(line)).unwrap_or_default()
+    }
+
+    pub(crate) fn row_count(&self) -> usize {
+        self.rows.len()
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<usize, Diagnostic> {

@@ -16,6 +16,9 @@ impl Span {
     /// Of something that is written nowhere.
     pub const NONE: Self = Self { start: 0, end: 0 };
 
+    /// The file's first character, for what concerns the whole file.
+    pub(crate) const START: Self = Self { start: 0, end: 1 };
+
     pub(crate) fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }
     }

@@ -1,14 +1,14 @@
 //! `--set NAME=EXPRESSION`: values that replace a model's own.
 
+mod evaluate;
+
 use dalembert_diagnostic::Diagnostic;
 
+use self::evaluate::{Evaluator, Fault};
 use crate::{
     Expr, Id, Model, Node, Op, Parameter, Span, Table, Uses, Variable,
-    evaluate::{Evaluator, Fault},
-    report::Report,
-    source::Source,
     syntax::Parser,
-    text::{quoted, tidy},
+    text::{Report, Source, quoted, tidy},
 };
 
 /// What a setting replaces.

@@ -1,62 +1,25 @@
 //! Bushing property files in the TeimOrbit format.
 
-use std::{collections::HashMap, f64::consts::PI, path::Path};
+mod units;
+
+use std::{collections::HashMap, path::Path};
 
 use dalembert_diagnostic::Diagnostic;
 
+use self::units::QUANTITIES;
+use super::number::{self, Written};
 use crate::{
     BushingProperties, Span,
-    number::{self, Written},
-    report::Report,
-    source::Source,
-    text::{self, quoted, suggest},
+    text::{self, Report, Source, quoted},
 };
 
 const AXES: [&str; 6] = ["FX", "FY", "FZ", "TX", "TY", "TZ"];
 
-const POUND: f64 = 4.448_221_615_260_5;
-
-/// Each quantity, and each of its units: its names, and its size in SI.
-type Units = &'static [(&'static [&'static str], f64)];
-const QUANTITIES: [(&str, Units); 4] = [
-    (
-        "LENGTH",
-        &[
-            (&["mm", "millimeter", "millimetre"], 1e-3),
-            (&["cm", "centimeter", "centimetre"], 1e-2),
-            (&["m", "meter", "metre"], 1.0),
-            (&["km", "kilometer", "kilometre"], 1e3),
-            (&["in", "inch", "inches"], 0.0254),
-            (&["ft", "foot", "feet"], 0.3048),
-            (&["mile"], 1609.344),
-        ],
-    ),
-    ("ANGLE", &[(&["deg", "degree"], PI / 180.0), (&["rad", "radian"], 1.0)]),
-    (
-        "FORCE",
-        &[
-            (&["n", "newton"], 1.0),
-            (&["kn", "knewton", "kilonewton"], 1e3),
-            (&["kg_force", "kgf", "kilogram_force"], 9.80665),
-            (&["lbf", "pound_force"], POUND),
-            (&["kpound_force"], 1e3 * POUND),
-            (&["ounce_force"], POUND / 16.0),
-            (&["dyne"], 1e-5),
-        ],
-    ),
-    (
-        "TIME",
-        &[
-            (&["s", "sec", "second"], 1.0),
-            (&["ms", "millisecond"], 1e-3),
-            (&["minute", "min"], 60.0),
-            (&["hour"], 3600.0),
-        ],
-    ),
-];
+/// No more of a row is looked at: two columns of a curve are used, and four units.
+const MOST_COLUMNS: usize = 100;
 
 /// Reads a `.bus` file into SI units, with its warnings. `path` is for messages.
-pub fn parse(bytes: &[u8], path: &Path) -> Result<(BushingProperties, Vec<Diagnostic>), Vec<Diagnostic>> {
+pub fn parse_bushing(bytes: &[u8], path: &Path) -> Result<(BushingProperties, Vec<Diagnostic>), Vec<Diagnostic>> {
     let name = path.display().to_string();
     let source = Source::new(&name, text::decode(&name, bytes).map_err(|error| vec![error])?);
     let mut reader = Reader {
@@ -152,7 +115,9 @@ impl<'a> Reader<'a> {
             return;
         }
         let assignment = line.split_once(['=', ':']).map(|(key, value)| (key.trim(), value.trim()));
-        let words = |text: &'a str| text.split([' ', '\t', ',', ';', '{', '}']).filter(|word| !word.is_empty());
+        let words = |text: &'a str| {
+            text.split([' ', '\t', ',', ';', '{', '}']).filter(|word| !word.is_empty()).take(MOST_COLUMNS)
+        };
         match (&mut self.block, assignment) {
             (Block::Units(names), _) if line.starts_with('{') => *names = words(line).collect(),
             (Block::Skipped, _) => {}
@@ -208,20 +173,10 @@ impl<'a> Reader<'a> {
     fn unit(&mut self, key: &str, value: &str) {
         let Some(index) = QUANTITIES.iter().position(|&(quantity, _)| quantity == plain(key)) else { return };
         let (quantity, units) = QUANTITIES[index];
-        let name = unquoted(value).to_lowercase().replace([' ', '-'], "_");
-        let spellings = [name.as_str(), name.strip_suffix('s').unwrap_or(&name), &name.replace("s_", "_")];
-        let size = spellings
-            .iter()
-            .find_map(|name| units.iter().find(|(names, _)| names.contains(name)))
-            .map(|&(_, size)| size);
-        if size.is_none() {
-            let remedy = suggest(&name, "use", units.iter().flat_map(|(names, _)| names.iter().copied()));
-            self.error(
-                value,
-                format!("unknown unit of {}: {}", quantity.to_lowercase(), quoted(unquoted(value))),
-                remedy,
-            );
-        }
+        let size = units::size(unquoted(value), units).map_err(|remedy| {
+            let cause = format!("unknown unit of {}: {}", quantity.to_lowercase(), quoted(unquoted(value)));
+            self.error(value, cause, remedy);
+        });
         self.is_first(quantity.to_owned(), key);
         self.found.units[index] = Some(size.unwrap_or(f64::NAN));
     }
@@ -257,8 +212,12 @@ impl<'a> Reader<'a> {
     }
 
     fn row(&mut self, axis: usize, line: &str) {
-        let mut words: Vec<&str> =
-            line.split([' ', '\t', ';']).map(|word| word.trim_matches(',')).filter(|word| !word.is_empty()).collect();
+        let mut words: Vec<&str> = line
+            .split([' ', '\t', ';'])
+            .map(|word| word.trim_matches(','))
+            .filter(|word| !word.is_empty())
+            .take(MOST_COLUMNS)
+            .collect();
         if words.len() == 1 && line.matches(',').count() == 1 {
             words = line.split(',').collect();
         }
@@ -297,11 +256,10 @@ impl<'a> Reader<'a> {
 
     fn finish(&mut self, path: &Path) -> BushingProperties {
         let Found { units, damping, curves } = std::mem::take(&mut self.found);
-        let start = Span::new(0, 1);
-        let block = |reader: &Self, name: &str| reader.seen.get(name).copied().unwrap_or(start);
+        let block = |reader: &Self, name: &str| reader.seen.get(name).copied().unwrap_or(Span::START);
         if curves.iter().all(|curve| curve.heading.is_none()) {
             let remedy = "a TeimOrbit .bus file has blocks such as [FX_CURVE]; .gbs files and Adams XML are other formats, which are not read";
-            self.report.error(start, "this file has no bushing curve", remedy);
+            self.report.error(Span::START, "this file has no bushing curve", remedy);
             return BushingProperties::default();
         }
         let missing: Vec<&str> =
@@ -321,6 +279,11 @@ impl<'a> Reader<'a> {
                 self.check_converted(&properties, axis, curve.heading, block(self, "[DAMPING]"));
             }
         }
+        self.warn_of_absent(&curves, damping, block(self, "[DAMPING]"));
+        properties
+    }
+
+    fn warn_of_absent(&mut self, curves: &[Curve; 6], damping: [Option<f64>; 6], damping_block: Span) {
         let absent = |is_absent: [bool; 6], suffix| {
             AXES.iter()
                 .zip(is_absent)
@@ -329,8 +292,8 @@ impl<'a> Reader<'a> {
                 .collect::<Vec<_>>()
         };
         for (span, names) in [
-            (start, absent(curves.each_ref().map(|curve| curve.heading.is_none()), "CURVE")),
-            (block(self, "[DAMPING]"), absent(damping.map(|value| value.is_none()), "DAMPING")),
+            (Span::START, absent(curves.each_ref().map(|curve| curve.heading.is_none()), "CURVE")),
+            (damping_block, absent(damping.map(|value| value.is_none()), "DAMPING")),
         ] {
             if !names.is_empty() {
                 self.report.warning(
@@ -340,7 +303,6 @@ impl<'a> Reader<'a> {
                 );
             }
         }
-        properties
     }
 
     fn check_converted(&mut self, properties: &BushingProperties, axis: usize, heading: Option<Span>, damping: Span) {

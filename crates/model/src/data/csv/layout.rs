@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 /// In order of preference: a comma may be a decimal mark, and a space part of a name.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 
-/// The header is looked for in this many lines.
+/// The header is looked for in this many lines, of those that start within this many bytes and are no longer.
 const LINES_SEARCHED: usize = 300;
+const BYTES_SEARCHED: usize = 1 << 20;
 
 #[derive(Debug)]
 pub(super) struct Layout {
@@ -81,14 +82,16 @@ fn same(names: &[String], others: &[String]) -> bool {
 
 /// The header is the line of names that has most of `wanted`, and then the most rows of numbers under it.
 pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).take(LINES_SEARCHED).collect();
+    let start = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let lines = text.lines().take_while(|line| start(line) < BYTES_SEARCHED).filter(|line| !line.trim().is_empty());
+    let lines: Vec<&str> = lines.take(LINES_SEARCHED).collect();
     let declared =
         lines.first().and_then(|line| line.trim_matches('"').strip_prefix("sep=")).and_then(|rest| rest.bytes().next());
     let mut best: Option<(Score, Layout)> = None;
     for separator in declared.filter(u8::is_ascii).map_or(SEPARATORS.to_vec(), |separator| vec![separator]) {
         // From the bottom up: how many rows of numbers follow, and whether a line of text, such as units, comes first.
         let (mut rows, mut has_units) = (0, false);
-        for line in lines.iter().rev().filter(|line| line.len() < 1 << 20) {
+        for line in lines.iter().rev().filter(|line| line.len() < BYTES_SEARCHED) {
             let names = names(line, separator);
             let filled = names.iter().filter(|name| !name.is_empty()).count();
             let matches = wanted
@@ -104,9 +107,8 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
                     best.as_ref().filter(|(_, below)| below.separator == separator && same(&below.names, &names));
                 if repeat.is_some() || best.as_ref().is_none_or(|(best, _)| score > *best) {
                     score = repeat.map_or(score, |(below, _)| score.max(*below));
-                    let start = line.as_ptr().addr() - text.as_ptr().addr();
-                    best =
-                        Some((score, Layout { separator, names: names.clone(), header: (start, start + line.len()) }));
+                    let header = (start(line), start(line) + line.len());
+                    best = Some((score, Layout { separator, names: names.clone(), header }));
                 }
             }
             if has_numbers {

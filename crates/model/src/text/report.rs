@@ -2,7 +2,7 @@
 
 use dalembert_diagnostic::{Diagnostic, Severity};
 
-use crate::{Span, source::Source};
+use super::{Source, Span};
 
 /// Nobody reads more, and each may cost a search for a similar name.
 const MOST: usize = 50;

@@ -10,9 +10,7 @@ use dalembert_diagnostic::Diagnostic;
 use crate::{
     Model,
     limits::{self, Limit},
-    read::{self, Files},
-    source::Source,
-    text,
+    text::{self, Source},
 };
 
 /// Reads a model file and the data files that it names. It gives all of their errors at once.
@@ -21,12 +19,12 @@ pub fn load(path: &Path) -> Result<Model, Vec<Diagnostic>> {
     let text = text::read(path, limits::FILE_BYTES)
         .and_then(|bytes| text::decode(&name, &bytes))
         .map_err(|error| vec![error])?;
-    read::model(Source::new(&name, text), &Folder(path.parent().unwrap_or(Path::new(""))))
+    super::model(Source::new(&name, text), &Folder(path.parent().unwrap_or(Path::new(""))))
 }
 
 /// Reads a model's text. The model is named after the stem of `file`, and its data files are looked for in `folder`.
 pub fn parse(text: &str, file: &str, folder: &Path) -> Result<Model, Vec<Diagnostic>> {
-    read::model(source(text, file)?, &Folder(folder))
+    super::model(source(text, file)?, &Folder(folder))
 }
 
 /// Reads a model's text, and asks `data` for each file that it names.
@@ -35,12 +33,20 @@ pub fn parse_with(
     file: &str,
     data: &dyn Fn(&str) -> io::Result<Vec<u8>>,
 ) -> Result<Model, Vec<Diagnostic>> {
-    read::model(source(text, file)?, &Given(data))
+    super::model(source(text, file)?, &Given(data))
 }
 
 fn source(text: &str, file: &str) -> Result<Source, Vec<Diagnostic>> {
     limits::FILE_BYTES.check(text.len()).map_err(|refusal| vec![refusal])?;
     Ok(Source::new(file, text::tidy(text)))
+}
+
+/// Where the files that a model names come from.
+pub(super) trait Files {
+    /// The one path of the file that a model calls `name`.
+    fn locate(&self, name: &str) -> PathBuf;
+
+    fn read(&self, path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic>;
 }
 
 struct Folder<'a>(&'a Path);

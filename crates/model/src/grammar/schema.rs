@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::grammar::{self, ANY, Form, Kind};
+use super::{ANY, Form, Kind, MODEL};
 
 /// The schema, in draft 7, which is the one that editors know best.
 pub fn schema() -> Value {
@@ -13,7 +13,7 @@ pub fn schema() -> Value {
         "title": "dalembert model",
         "description": "A mechanism, in SI units and radians. Wherever a number can stand, an expression can.",
     });
-    if let (Value::Object(head), Value::Object(body)) = (&mut schema, record(grammar::MODEL[0])) {
+    if let (Value::Object(head), Value::Object(body)) = (&mut schema, record(MODEL[0])) {
         head.extend(body);
     }
     schema
