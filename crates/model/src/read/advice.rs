@@ -49,8 +49,11 @@ impl Reader<'_> {
             Turn::Axis(_, angle) | Turn::Direction { angle, .. } => Some(angle),
             Turn::Orientation(_) => None,
         });
-        for written in angles.map(|angle| origin(model, angle)) {
-            if let Some(value) = written.as_number().filter(|value| value.abs() > TAU && (2.0 * value).fract() == 0.0) {
+        for written in angles.flat_map(terms).map(|term| origin(model, term)) {
+            if let Op::Number(value) = written.op
+                && value.abs() > TAU
+                && (2.0 * value).fract() == 0.0
+            {
                 let cause = format!("angles are in radians, so {value} is {:.1} turns", value.abs() / TAU);
                 self.report.warning(written.span, cause, format!("for degrees, write `{value} deg`"));
             }
@@ -72,14 +75,25 @@ impl Reader<'_> {
     }
 }
 
-/// Follows a bare name, or its negative, to the value that it starts with.
-fn origin<'m>(model: &'m Model, mut expr: &'m Expr) -> &'m Expr {
+/// What is added up or negated in an expression: all of it, if it is no sum.
+fn terms(expr: &Expr) -> Vec<Node> {
+    let (mut terms, mut pending) = (Vec::new(), vec![expr.nodes[expr.nodes.len() - 1]]);
+    while let Some(node) = pending.pop() {
+        match node.op {
+            Op::Binary(Binary::Add | Binary::Sub, ..) | Op::Unary(Unary::Neg, _) => {
+                pending.extend(node.op.operands().map(|operand| expr.nodes[operand.index()]));
+            }
+            _ => terms.push(node),
+        }
+    }
+    terms
+}
+
+/// Follows a name to the value that it starts with, through bare names and their negatives.
+fn origin(model: &Model, mut node: Node) -> Node {
     const MOST_HOPS: usize = 8;
     for _ in 0..MOST_HOPS {
-        if !expr.nodes[1..].iter().all(|node| matches!(node.op, Op::Unary(Unary::Neg, _))) {
-            break;
-        }
-        expr = match expr.nodes[0].op {
+        let value = match node.op {
             Op::Parameter(id) => &model.parameters[id].value,
             Op::Definition(id) => &model.definitions[id].value,
             Op::Coordinate(id) => match &model.coordinates[id].item {
@@ -88,6 +102,10 @@ fn origin<'m>(model: &'m Model, mut expr: &'m Expr) -> &'m Expr {
             },
             _ => break,
         };
+        match value.nodes[..] {
+            [bare] | [bare, Node { op: Op::Unary(Unary::Neg, _), .. }] => node = bare,
+            _ => break,
+        }
     }
-    expr
+    node
 }

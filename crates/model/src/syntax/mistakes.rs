@@ -67,6 +67,12 @@ impl Parser<'_, '_> {
             (Token::Number(_), Token::Name(name)) if name.starts_with('_') => {
                 fault(both_span, format!("{both} has a separator in a number"), "write the digits alone")
             }
+            (Token::Number(_), Token::Number(_)) if end == self.start => {
+                fault(both_span, format!("{both} has two points"), "write one, and no separator for thousands")
+            }
+            (_, Token::Symbol(',' | ';')) if self.end == self.text.len() => {
+                fault(self.here(), format!("{} follows the value", quoted(ahead)), "remove it")
+            }
             (_, Token::Number(_) | Token::Name(_)) if end < self.start => fault(
                 both_span,
                 format!("{both} is two values with only a space between"),

@@ -2,6 +2,8 @@
 
 use dalembert_diagnostic::Diagnostic;
 
+use super::{Source, Span};
+
 /// The [tidy](tidy) text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252.
 pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
     let text = match bytes {
@@ -15,8 +17,10 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
         [0xfe, 0xff, ..] | [0, 1..=255, ..] => tidy(&utf16(bytes, u16::from_be_bytes)),
         _ => str::from_utf8(bytes).map_or_else(|_| tidy(&mixed(bytes)), tidy),
     };
-    if text.contains('\0') {
-        return Err(Diagnostic::error(format!("`{name}` is not a text file")).remedy("save it as plain text, in UTF-8"));
+    if let Some(at) = text.find('\0') {
+        let place = Source::new(name, text[..=at].to_owned()).place(Span::new(at, at + 1));
+        let error = Diagnostic::error("this is a zero byte, which text never has").at(&place);
+        return Err(error.remedy("is it the right file? Save it as plain text, in UTF-8"));
     }
     Ok(text)
 }
@@ -70,5 +74,5 @@ pub(crate) fn tidy(text: &str) -> String {
 
 /// The hyphen, and what word processors and web pages put in its place.
 pub(crate) fn is_minus(c: char) -> bool {
-    matches!(c, '-' | '−' | '‐' | '‑' | '‒' | '–' | '﹣' | '－')
+    matches!(c, '-' | '−' | '‐' | '‑' | '‒' | '–' | '—' | '﹣' | '－')
 }

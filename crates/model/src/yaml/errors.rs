@@ -68,6 +68,8 @@ fn diagnose(complaint: &str, text: &str, at: usize) -> (usize, Diagnostic) {
         ((context, "this quote is not closed".into()), "close it, or remove it")
     } else if says("unknown anchor") || says("scanning an alias") {
         ((at, "`*` starts an alias here, but no such anchor comes before".into()), "put `&name` before its first use")
+    } else if says("comment or line break") {
+        ((context, "a value that starts with `|` or `>` is a block of text".into()), "for a size, write `abs(x)`")
     } else if says("control characters") {
         ((at, "a control character".into()), "remove it")
     } else if says("mapping values are not allowed") {

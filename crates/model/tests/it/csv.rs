@@ -71,6 +71,7 @@ fn what_is_ambiguous_or_wrong_is_refused_with_its_line() {
         ("speed,force\n0,0\nhigh,low\n2,3", 3, "not a number"),
         ("speed,force\n0,0\nTotal,3", 3, "not a number"),
         ("speed,force\n0,0\n#DIV/0!,3", 3, "not a number"),
+        ("speed,force\n0,1\0\n1,2", 2, "zero byte"),
         ("speed,force\n0,inf", 2, "not a number"),
         ("speed,force,note\n0,0,\"open\n1,1,\n", 2, "quote"),
         ("speed,force,force\n0,0,1", 1, "more than one"),

@@ -122,6 +122,7 @@ fn doubtful_models_get_a_warning() {
     for (text, at, words) in [
         ("frames: {f: {rotate: 90}}", "90", "90 deg"),
         ("frames: {f: {rotate: {x: -45}}}", "-45", "radians"),
+        ("frames: {f: {rotate: 90 - 10*x}}", "90", "90 deg"),
         ("parameters: {tilt: 15}\nframes: {f: {rotate: -tilt}}", "15", "radians"),
         ("frames: {f: {rotate: [0, 0.1, x]}}", "0, 0.1, x", "about z"),
         ("gravity: [0.5, 1,5]", "1,5", "decimal comma"),
