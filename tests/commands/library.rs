@@ -68,6 +68,34 @@ fn a_run_to_files_gives_the_rows_that_the_binary_gives() {
 }
 
 #[test]
+fn a_run_to_files_spares_the_models_data() {
+    let desk = Desk::with_model(&format!("{BALL}tables: {{earlier: {{file: o/trajectory.csv, x: t, y: y}}}}"));
+    desk.write("o/trajectory.csv", "t,y\n0,1\n1,2\n");
+    let error = Model::load(desk.path("m.yaml")).unwrap().run(&Options::new(), &Output::folder(desk.path("o")));
+    assert!(error.unwrap_err().kind() == ErrorKind::Input && desk.rows("o/trajectory.csv").len() == 2);
+}
+
+#[test]
+fn a_clone_goes_its_own_way() {
+    let mut first = Model::parse("ball", BALL).unwrap().start(&Options::new()).unwrap();
+    first.advance_to(0.5).unwrap();
+    let mut second = first.clone();
+    second.set("push", 20.0).unwrap();
+    for (simulation, height) in [(&mut second, 1.75), (&mut first, 0.95)] {
+        simulation.advance_to(0.9).unwrap();
+        assert_near(simulation, "y", height);
+    }
+}
+
+/// These are promised, and a private field could take them away unnoticed.
+const _: () = {
+    use dalembert::{Audit, Batch, Equilibrium, Error, Event, Fit, Linearization, Measurements, Message, Run, Sweep};
+    const fn shareable<T: Clone + std::fmt::Debug + Send + Sync>() {}
+    shareable::<(Model, Options, Simulation, Stop, Event, Audit, Error, Message, Output)>();
+    shareable::<(Batch, Equilibrium, Linearization, Sweep, Run, Measurements, Fit)>();
+};
+
+#[test]
 fn what_is_refused_says_why_and_changes_nothing() {
     let error = Model::parse("ball", &BALL.replace("weight * y", "wieght * y")).unwrap_err();
     assert_eq!((error.kind(), error.messages()[0].place()), (ErrorKind::Input, Some(("ball.yaml", 5, 19))));

@@ -146,6 +146,15 @@ fn a_long_chain_hangs_straight_and_swings_at_laguerres_zeros() {
 }
 
 #[test]
+fn a_stiff_row_of_a_printed_matrix_does_not_hide_a_soft_one() {
+    let desk = Desk::with_model(
+        "{coordinates: {x: 0, y: 0}, kinetic_energy: der(x)^2 + der(y)^2, potential_energy: 1e15 * x^2 + 0.25 * y^2}",
+    );
+    let printed = desk.run("linearize m.yaml").stdout;
+    assert!(printed.contains("-1e15") && printed.contains("-0.25"), "{printed}");
+}
+
+#[test]
 fn rows_do_not_depend_on_threads_or_shards() {
     let (desk, grid) = (Desk::with_model(SPRING), "sweep m.yaml --vary m=-0.2:2:12 --vary k=1:900:9 --no-plots");
     desk.json(&format!("{grid} --threads 1 --out one"));
@@ -192,6 +201,24 @@ fn the_library_fits_two_columns_at_their_own_times() {
 }
 
 #[test]
+fn an_offset_in_the_data_hides_nothing() {
+    let text = "
+parameters: {k: 200, c: 1.5, zero: 0}
+coordinates: {x: 0.1}
+kinetic_energy: der(x)^2
+springs: {coil: {extension: x, stiffness: k, damping: c}}
+outputs: {reading: zero + x}
+";
+    let (decay, pace) = (0.2, (175.0_f64 - 0.04).sqrt());
+    let x = |t: f64| 0.1 * (-decay * t).exp() * ((pace * t).cos() + decay / pace * (pace * t).sin());
+    let data =
+        Measurements::new().column("reading", 1.0, (0..400).map(|i| 0.02 * f64::from(i)).map(|t| (t, 1e5 + x(t))));
+    let fit = Model::parse("gauge", text).unwrap().fit(&Options::new(), &data, &["k", "c", "zero"]).unwrap();
+    let right = fit.values.iter().zip([350.0, 0.8, 1e5]).all(|(found, expected)| (found / expected - 1.0).abs() < 1e-5);
+    assert!(right && fit.warnings.is_empty(), "{fit:?}");
+}
+
+#[test]
 fn a_fit_reads_a_spreadsheets_file_and_refuses_what_it_cannot_use() {
     let desk = Desk::with_model(SPRING);
     let row = |t: f64| format!("{t};{:.9};n\r\n", (1.5 * t).cos()).replace('.', ",");
@@ -201,6 +228,10 @@ fn a_fit_reads_a_spreadsheets_file_and_refuses_what_it_cannot_use() {
     assert!(fit["warnings"][0].as_str().unwrap().contains("`remark`") && desk.list("out") == ["m/fit.png"]);
     desk.json("fit m.yaml --data d.csv --free k --no-plots");
     assert!(desk.list("out").is_empty());
+
+    desk.write("both.csv", format!("t,x,X\n0.5,{},7\n1,{},7\n", 0.75_f64.cos(), 1.5_f64.cos()));
+    let fit = desk.json("fit m.yaml --data both.csv --free k --no-plots");
+    assert!((fit["parameters"]["k"].as_f64().unwrap() - 2.25).abs() < 1e-7 && fit["values"] == 2, "{fit}");
 
     desk.refused("fit m.yaml --data d.csv --free k --free k", "twice");
     desk.refused("fit m.yaml --data d.csv --free k --weight y=2", "`y` is not a measured column");

@@ -79,6 +79,41 @@ fn a_full_disk_spares_earlier_results() {
 }
 
 #[test]
+fn a_full_disk_spares_a_file_that_was_to_be_replaced() {
+    let desk = Desk::with_gallery();
+    desk.write("o/model.rs", "earlier");
+    let ended = with_little_room(&desk, "derive models/engine_mounts.yaml --to rust --out o/model.rs");
+    assert!(ended.status == 1 && ended.stderr.contains("cannot write"), "{ended:?}");
+    assert!(desk.read("o/model.rs") == "earlier" && desk.list("o") == ["model.rs"]);
+}
+
+#[test]
+fn a_trajectory_that_is_cut_short_has_all_its_events() {
+    // The ball strikes at t = 1, 3, 5, ….
+    let desk = Desk::with_model(
+        "{coordinates: {y: 0.5}, kinetic_energy: der(y)^2 / 2, potential_energy: y, contacts: {floor: {gap: y}}}",
+    );
+    assert_eq!(with_little_room(&desk, "run m.yaml --out o --duration 1000 --sample 0.1").status, 1);
+    let (end, impacts) =
+        (desk.rows("o/trajectory.csv").pop().unwrap()[0], desk.read("o/events.csv").lines().count() - 1);
+    assert!(end > 10.0 && 2.0 * impacts as f64 + 1.0 >= end, "{impacts} impacts in {end} s");
+}
+
+#[test]
+fn a_slip_of_the_hand_costs_no_file_and_no_privacy() {
+    let desk = Desk::with_model(OSCILLATOR);
+    ["other.yaml", "data.csv", "s.json"].iter().for_each(|name| desk.write(name, "mine"));
+    desk.refused("run m.yaml --save-state data.csv", "not for a saved state");
+    desk.refused("run m.yaml --out o --save-state ./o/summary.json", "where the summary goes");
+    desk.refused("derive m.yaml --out other.yaml", "not for equations");
+    assert!(desk.read("other.yaml") == "mine" && desk.read("data.csv") == "mine");
+
+    fs::set_permissions(desk.path("s.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    desk.json("run m.yaml --no-plots --save-state s.json");
+    assert_eq!(desk.path("s.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn a_closed_folder_is_refused_before_the_run() {
     let desk = Desk::with_model(OSCILLATOR);
     fs::create_dir(desk.path("closed")).unwrap();

@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
 use dalembert_runtime::Setup;
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, protect};
+use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest};
 use dalembert_runtime::system::Diagnostic;
 use serde_json::Value;
 
@@ -54,7 +54,7 @@ impl Run {
         }
         let request = self.flags.request(name, setup, |text| settings.evaluate(&model, text))?;
         let path = crate::root().join(model.file());
-        request.files().try_for_each(|file| protect(&file, model.data_files.iter().chain([&path])))?;
+        request.spare(model.data_files.iter().chain([&path]))?;
         Ok(RunRequest { json: self.json, ..request })
     }
 }

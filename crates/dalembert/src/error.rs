@@ -36,7 +36,7 @@ impl fmt::Display for Message {
 }
 
 /// Which side an [`Error`] lies on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A file, a name or a value was refused, and nothing has changed.

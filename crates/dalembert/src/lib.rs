@@ -34,6 +34,7 @@
 mod batch;
 mod error;
 mod fit;
+mod linear;
 mod model;
 mod options;
 #[cfg(feature = "report")]
@@ -43,9 +44,9 @@ mod simulation;
 mod sweep;
 
 pub use batch::Batch;
-pub use dalembert_runtime::analysis::{Linearization, Mode, Share};
 pub use error::{Error, ErrorKind, Message};
 pub use fit::{Fit, Measurements};
+pub use linear::{Linearization, Mode, Share};
 pub use model::Model;
 pub use options::{Method, Options};
 #[cfg(feature = "report")]

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use dalembert_runtime::SavedState;
-use dalembert_runtime::system::{Role, System};
+use dalembert_runtime::system::{Diagnostic, Role, System};
+use dalembert_runtime::{SavedState, Setup};
 
 use crate::{Error, Message, Options, Simulation};
 
@@ -13,6 +14,9 @@ use crate::{Error, Message, Options, Simulation};
 #[derive(Clone)]
 pub struct Model {
     pub(crate) system: Arc<System>,
+    /// Its data files, which no result may replace.
+    #[cfg_attr(not(feature = "report"), expect(dead_code))]
+    pub(crate) data_files: Arc<[PathBuf]>,
 }
 
 #[cfg(feature = "yaml")]
@@ -33,14 +37,16 @@ impl Model {
         let options = dalembert_symbolic::Options { mass_matrix: model.coordinates.len() <= 100 };
         let derived = dalembert_symbolic::derive_with(model, options).map_err(Error::inputs)?;
         let kernels = Box::new(dalembert_jit::Jit::new(derived.programs));
-        Ok(Self::from_generated(System::new(derived.description, kernels)))
+        let system = Arc::new(System::new(derived.description, kernels));
+        Ok(Self { system, data_files: model.data_files.iter().cloned().collect() })
     }
 }
 
 impl Model {
-    /// Takes what the `system()` function of a generated module returns.
+    /// Takes what the `system()` function of a generated module returns. That is its one use: nothing else of
+    /// `System` is promised.
     pub fn from_generated(system: System) -> Self {
-        Self { system: Arc::new(system) }
+        Self { system: Arc::new(system), data_files: Arc::default() }
     }
 
     /// The stem of its file.
@@ -86,6 +92,20 @@ impl Model {
             (options.setup(&self.system.description)?, SavedState::from_json(saved).map_err(Error::input)?);
         let resumed = dalembert_runtime::Simulation::resume(self.system.clone(), &setup, &saved);
         Ok(Simulation::new(self, resumed.map_err(Error::inputs)?))
+    }
+
+    /// Starts one run of a sweep or a fit.
+    pub(crate) fn start_with(
+        &self,
+        setup: &Setup,
+        names: &[String],
+        values: &[f64],
+    ) -> Result<dalembert_runtime::Simulation, Vec<Diagnostic>> {
+        let mut setup = setup.clone();
+        for (name, &value) in names.iter().zip(values) {
+            setup.set(&self.system.description, name, value).map_err(|error| vec![error])?;
+        }
+        dalembert_runtime::Simulation::new(self.system.clone(), &setup)
     }
 
     pub(crate) fn column_count(&self) -> usize {

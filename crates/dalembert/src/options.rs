@@ -6,7 +6,7 @@ use dalembert_runtime::system::{self, Description};
 use crate::Error;
 
 /// How to integrate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
     /// Explicitly, and implicitly while the model is stiff.
@@ -38,13 +38,13 @@ impl Options {
         self
     }
 
-    /// The time at which a run to files ends.
+    /// The time at which a run to files, or each run of a sweep, ends.
     pub fn duration(mut self, seconds: f64) -> Self {
         self.setup.duration = Some(seconds);
         self
     }
 
-    /// The time between the rows of a run to files.
+    /// The time between the rows of a run to files, and those that a sweep takes `min`, `max` and `rms` over.
     pub fn sample(mut self, seconds: f64) -> Self {
         self.setup.sample = Some(seconds);
         self

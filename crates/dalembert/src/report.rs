@@ -39,6 +39,7 @@ impl Model {
         let (setup, out) = (options.setup(&self.system.description)?, output.folder.clone());
         let request =
             RunRequest { setup, out, plots: output.plots, animate: output.animation, ..RunRequest::default() };
+        request.spare(self.data_files.iter()).map_err(Error::input)?;
         let report::Summary { errors, steps, evaluations, impacts, energy_error, constraint_error, min_gap, .. } =
             report::run(self.system.clone(), &request, None).map_err(Error::inputs)?;
         match errors.into_iter().next() {

@@ -52,7 +52,8 @@ pub struct Audit {
     pub min_gap: Option<f64>,
 }
 
-/// One motion of a [`Model`].
+/// One motion of a [`Model`]. A clone goes on by itself, so a controller can try out what it might do.
+#[derive(Clone)]
 pub struct Simulation {
     model: Model,
     pub(crate) inner: runtime::Simulation,
@@ -72,7 +73,10 @@ impl Simulation {
     /// Integrates through all events up to exactly this time, whatever the model's `duration`.
     pub fn advance_to(&mut self, time: f64) -> Result<Stop, Error> {
         if !(time >= self.time() && time.is_finite()) {
-            return Err(Error::input(Diagnostic::error(format!("cannot advance from t = {} to {time}", self.time()))));
+            return Err(Error::input(
+                Diagnostic::error(format!("cannot advance from t = {} to {time}", self.time()))
+                    .remedy("give a finite time, no earlier than the present"),
+            ));
         }
         self.events.0.clear();
         Ok(match self.inner.advance(time, &mut self.events).map_err(Error::simulation)? {
@@ -153,6 +157,7 @@ impl fmt::Debug for Simulation {
     }
 }
 
+#[derive(Clone)]
 struct Log(Vec<Event>);
 
 impl Observer for Log {

@@ -1,10 +1,10 @@
 //! Many runs over a grid of values.
 
+use std::fmt;
 use std::ops::ControlFlow;
 
+use dalembert_runtime::Settable;
 use dalembert_runtime::analysis::{self, Axis, Runs, SweepRow, default_threads};
-use dalembert_runtime::system::Diagnostic;
-use dalembert_runtime::{Settable, Setup, Simulation};
 
 use crate::{Error, Message, Model, Options};
 
@@ -41,6 +41,7 @@ impl Sweep {
 }
 
 /// One run of a sweep.
+#[derive(Clone)]
 pub struct Run<'a> {
     row: SweepRow,
     headings: &'a [String],
@@ -70,6 +71,12 @@ impl Run<'_> {
     }
 }
 
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Run").field("index", &self.index()).field("values", &self.values()).finish_non_exhaustive()
+    }
+}
+
 impl Model {
     /// Runs each point of a grid to the model's duration, on all cores, and hands the runs to `each` in order, until
     /// it breaks. A run that fails does not end the sweep.
@@ -89,18 +96,5 @@ impl Model {
         grid.check(&runs).map_err(Error::inputs)?;
         grid.run(&runs, |row| each(Run { row, headings: &grid.results }));
         Ok(())
-    }
-
-    pub(crate) fn start_with(
-        &self,
-        setup: &Setup,
-        names: &[String],
-        values: &[f64],
-    ) -> Result<Simulation, Vec<Diagnostic>> {
-        let mut setup = setup.clone();
-        for (name, &value) in names.iter().zip(values) {
-            setup.set(&self.system.description, name, value).map_err(|error| vec![error])?;
-        }
-        Simulation::new(self.system.clone(), &setup)
     }
 }

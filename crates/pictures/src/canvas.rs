@@ -184,8 +184,14 @@ impl<'a> Canvas<'a> {
     }
 }
 
+/// A letter that the font lacks is written as its code point, since empty boxes would make unlike names look alike.
 fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter })
+    let shown = |letter: char| match letter {
+        _ if letter.is_control() => vec![' '],
+        _ if FONT.glyph_id(letter).0 == 0 => format!("⟨{:04X}⟩", u32::from(letter)).chars().collect(),
+        _ => vec![letter],
+    };
+    text.chars().flat_map(shown)
 }
 
 pub(crate) fn text_width(text: &str, size: f64) -> f64 {
@@ -203,4 +209,13 @@ pub(crate) fn fitted(text: &str, size: f64, room: f64) -> String {
         |kept: usize| letters[..kept].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect();
     let longest = (letters.len() / 2).min(200);
     (0..=longest).rev().map(shortened).find(|text: &String| text_width(text, size) <= room).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_letter_that_the_font_lacks_shows_its_code_point() {
+        assert_eq!(String::from_iter(super::letters("θ₁ж角")), "θ₁ж⟨89D2⟩");
+        assert_eq!(String::from_iter(super::letters("⟨⟩")), "⟨⟩");
+    }
 }

@@ -87,9 +87,13 @@ impl Series {
         Self { colour: Some(index), ..self }
     }
 
-    fn draw(&self, canvas: &mut Canvas, plot: &Plot, colour: Colour) {
-        let pixels: Vec<Pixel> = self.points.iter().map(|&point| plot.pixel(point)).collect();
-        let style = if self.style == Style::Line { Style::for_line(&pixels, plot.rect) } else { self.style };
+    fn pixels(&self, plot: &Plot) -> Vec<Pixel> {
+        self.points.iter().map(|&point| plot.pixel(point)).collect()
+    }
+
+    fn draw(&self, canvas: &mut Canvas, plot: &Plot, colour: Colour, thin: bool) {
+        let pixels = self.pixels(plot);
+        let style = if self.style == Style::Line && thin { Style::Thin } else { self.style };
         style.draw(canvas, &pixels, colour, plot.text);
         let blank = |index: usize| pixels.get(index).is_none_or(|&pixel| !length(pixel).is_finite());
         for index in (0..pixels.len()).filter(|&index| blank(index.wrapping_sub(1)) && blank(index + 1)) {
@@ -227,7 +231,10 @@ impl Chart {
                 canvas.line(&[[x, row], [x, row + 9.0]], Pen::solid(colour, 2.0));
             }
         }
-        panel.colours().for_each(|(series, colour)| series.draw(canvas, plot, colour));
+        // One width for all, or the thin lines would seem to matter less.
+        let busy = |series: &Series| Style::for_line(&series.pixels(plot), plot.rect) == Style::Thin;
+        let thin = panel.series.iter().filter(|series| series.style == Style::Line).any(busy);
+        panel.colours().for_each(|(series, colour)| series.draw(canvas, plot, colour, thin));
     }
 }
 

@@ -89,7 +89,7 @@ impl HeatMap {
         if !self.values.iter().all(|value| value.is_finite()) {
             let y = bar.bottom + 2.3 * TEXT;
             canvas.fill(Rect { top: y - 0.4 * TEXT, bottom: y + 0.4 * TEXT, ..bar }, tint(GREY, 0.5));
-            canvas.text("failed", [bar.right + 0.45 * TEXT, y], 0.9 * TEXT, Align::Left, INK);
+            canvas.text("none", [bar.right + 0.45 * TEXT, y], 0.9 * TEXT, Align::Left, INK);
         }
     }
 }

@@ -46,17 +46,3 @@ pub fn readable(value: f64, digits: usize) -> String {
 pub(crate) fn number(value: f64) -> String {
     readable(value, 9)
 }
-
-/// Rows of cells in columns, two spaces apart and aligned to the left.
-#[cfg_attr(not(feature = "report"), expect(unreachable_pub, reason = "`report` exports it"))]
-pub fn aligned(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
-    let widths: Vec<usize> = (0..).map_while(width).collect();
-    let mut text = String::new();
-    for row in rows {
-        let line: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        text += line.join("  ").trim_end();
-        text.push('\n');
-    }
-    text
-}

@@ -1,10 +1,7 @@
 //! Questions to a model: its rest pose, its linear model and modes, sweeps and fits.
 
-mod eigen;
 mod fit;
-mod least_squares;
 mod linear;
-mod modes;
 mod parallel;
 mod point;
 mod rest;
@@ -12,13 +9,11 @@ mod spread;
 mod standing;
 mod subspaces;
 mod sweep;
-mod variation;
 
 use dalembert_system::{Diagnostic, Severity};
 
 pub use fit::{FIT_TOLERANCE, Fit, Fitting, Measurement};
-pub use linear::Linearization;
-pub use modes::{Mode, Share};
+pub use linear::{Linearization, Mode, Share};
 pub use parallel::default_threads;
 pub(crate) use rest::rest;
 pub use spread::Spread;

@@ -28,6 +28,13 @@ pub(super) struct Terms {
     pub(super) bounds: Vec<f64>,
 }
 
+impl Terms {
+    /// The forces, then the rates of the states.
+    pub(super) fn whole(&self) -> DVector<f64> {
+        [self.excess.as_slice(), self.state_rates.as_slice()].concat().into()
+    }
+}
+
 /// One row of G, or its derivative.
 pub(super) struct Row<'a> {
     pub(super) value: f64,
@@ -83,6 +90,12 @@ impl<'a> Point<'a> {
 
     pub(super) fn has_mass(&self) -> bool {
         self.description().outputs(Kernel::Terms) > 0
+    }
+
+    pub(super) fn with_input(&self, slot: usize, value: f64) -> Self {
+        let mut other = self.clone();
+        other.inputs[slot] = value;
+        other
     }
 
     /// A kernel's outputs or, along a direction, their derivatives.

@@ -2,10 +2,8 @@
 
 use dalembert_system::{Description, Diagnostic, Kernel, Role};
 
-use super::linear::{self, Linearization};
+use super::linear::{self, Doubts, Holds, Linearization};
 use super::point::Point;
-use super::subspaces::largest;
-use super::variation::Holds;
 use super::{rest, unknown_name};
 use crate::Simulation;
 use crate::dynamics::Grip;
@@ -48,20 +46,21 @@ impl Simulation {
     /// The linear model about the present state. Any reasons for doubt are added to the warnings.
     pub fn linearize(&mut self, ports: &Ports) -> Result<Linearization, Diagnostic> {
         let (linear, doubts) = self.linear_model(ports)?;
-        self.add_warnings(doubts);
+        self.add_warnings(doubts.warnings.into_iter().chain(doubts.unloaded));
         Ok(linear)
     }
 
     /// Of a simulation that stands at rest. Where the linear model does not hold, the warnings say so.
     pub fn stability(&mut self) -> Result<Stability, Diagnostic> {
-        let linear = self.linearize(&Ports::default())?;
+        let (linear, Doubts { warnings, cornered, .. }) = self.linear_model(&Ports::default())?;
+        self.add_warnings(warnings);
         let growing = linear.modes.iter().filter(|mode| mode.grows());
         let fastest = growing.max_by(|a, b| a.eigenvalue[0].total_cmp(&b.eigenvalue[0]));
         let most_moved = fastest.map(|mode| mode.shape.first().map_or(&linear.states[0], |share| &share.name).clone());
         let neutral = linear.eigenvalues.contains(&[0.0; 2]);
-        // A contact that carries no load, or a mere wisp of stiffness, leaves the verdict to the higher terms too.
-        let undecided = neutral || !self.system().description.contacts.is_empty();
-        let runaway = most_moved.or_else(|| undecided.then(|| rest::slips_away(&self.point())).flatten());
+        // A corner, a contact that carries no load, or a mere wisp of stiffness, leaves the verdict to the higher terms too.
+        let undecided = neutral || cornered || !self.system().description.contacts.is_empty();
+        let runaway = most_moved.or_else(|| undecided.then(|| rest::slips_away(&self.point(), cornered)).flatten());
         Ok(Stability { runaway, neutral })
     }
 
@@ -69,17 +68,14 @@ impl Simulation {
         Point { system: self.system(), constants: self.constants(), inputs: self.inputs().to_vec() }
     }
 
-    fn linear_model(&self, ports: &Ports) -> Result<(Linearization, Vec<Diagnostic>), Diagnostic> {
+    fn linear_model(&self, ports: &Ports) -> Result<(Linearization, Doubts), Diagnostic> {
         let (description, mode) = (&self.system().description, self.dynamics.mode());
         let holds = Holds {
             closed: (0..description.contacts.len()).map(|contact| mode.is_closed(contact)).collect(),
             stuck: (0..description.frictions.len()).map(|friction| mode.grip(friction) == Grip::Stuck).collect(),
         };
         let inputs = ports.parameters.iter().map(|&parameter| (parameter, self.constants_slope(parameter))).collect();
-        // A model of planets says by its duration or its size that its slowest rates are no rounding errors.
-        let size = largest(&self.inputs()[description.layout.position_range()]);
-        let (slow, mut doubts) = ((10.0 / self.duration()).min(1e3 / size.sqrt()).min(1.0), Vec::new());
-        Ok((linear::linearize(&self.point(), &holds, inputs, &ports.columns, slow, &mut doubts)?, doubts))
+        linear::linearize(&self.point(), &holds, inputs, &ports.columns, self.duration())
     }
 
     /// The derivative of the constants by a parameter, which those defined from it follow.

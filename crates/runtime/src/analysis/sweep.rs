@@ -55,6 +55,7 @@ pub struct Sweep {
 }
 
 /// What one run gave.
+#[derive(Clone)]
 pub struct SweepRow {
     /// Its place in the whole grid, from 0.
     pub index: usize,
@@ -90,6 +91,7 @@ impl Sweep {
         let total = axes.iter().fold(1_u128, |total, axis| total.saturating_mul(axis.count as u128));
         if total.div_ceil(shards as u128) > MAX_RUNS || total > usize::MAX as u128 {
             let each = if shards > 1 { " for each shard" } else { "" };
+            let total = if total < 1 << 53 { total.to_string() } else { "over 1e15".into() };
             let error = Diagnostic::error(format!("the sweep has {total} runs, and the limit is {MAX_RUNS}{each}"));
             return Err(error.remedy("use a coarser grid, or split it with --shard"));
         }

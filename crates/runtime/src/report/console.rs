@@ -50,8 +50,9 @@ pub struct Console {
 }
 
 impl Console {
-    /// A console that answers in JSON, or in text.
+    /// A console that answers in JSON, or in text. For binaries only: it handles a signal.
     pub fn new(json: bool) -> Self {
+        super::interrupt::survive_size_limits();
         Self { json, answered: Cell::new(false), warned: RefCell::default(), broken: RefCell::default() }
     }
 

@@ -21,9 +21,6 @@ pub fn catch_interrupts() {
             let _ = flag::register_conditional_default(signal, insisting.clone());
             let _ = flag::register(signal, ASKED.clone());
         }
-        // With a handler, a limit on the size of files fails the write, and does not kill the process.
-        #[cfg(unix)]
-        let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
         // Wrappers such as `timeout` deliver one request twice, so a repeat counts only after a pause.
         let _ = thread::Builder::new().spawn(move || {
             let pause = Duration::from_millis(300);
@@ -39,4 +36,10 @@ pub fn catch_interrupts() {
 /// Whether the user has asked to stop.
 pub fn interrupted() -> bool {
     ASKED.load(Ordering::Relaxed)
+}
+
+/// From now on, a limit on the size of files fails the write, and does not kill the process.
+pub(super) fn survive_size_limits() {
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }

@@ -1,24 +1,31 @@
 //! Runs a system to files and pictures. The installed binary and generated binaries both come through [`run`].
 
 mod console;
-pub mod csv;
+mod csv;
+mod files;
 #[cfg(feature = "flags")]
 mod flags;
 mod folder;
 mod interrupt;
 mod pictures;
 mod progress;
+mod request;
 mod runner;
+mod scribe;
 mod summary;
+mod table;
 mod tables;
 
-pub use crate::analysis::Spread;
-pub use crate::phrases::{aligned, readable};
+use crate::analysis::Spread;
+pub use crate::phrases::readable;
 pub use console::{Console, Failure};
+pub use files::{check_ending, protect, write_atomically};
 #[cfg(feature = "flags")]
 pub use flags::RunFlags;
-pub use folder::{Folder, protect, write_atomically};
+pub use folder::Folder;
 pub use interrupt::{catch_interrupts, interrupted};
 pub use progress::Progress;
-pub use runner::{RunRequest, main, read_state, run, run_aloud};
+pub use request::{RunRequest, read_state};
+pub use runner::{main, run, run_aloud};
 pub use summary::{Seconds, Status, Summary};
+pub use table::{Table, draft_name};

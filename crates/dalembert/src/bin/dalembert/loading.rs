@@ -1,13 +1,13 @@
 //! From the model named on the command line to a system that can run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueHint;
 use dalembert_jit::Jit;
 use dalembert_model::{Model, Settings};
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds, protect};
+use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds};
 use dalembert_runtime::system::{Description, Diagnostic, Kernel, System};
 use dalembert_runtime::{Setup, Simulation};
 use dalembert_symbolic::Options;
@@ -92,9 +92,9 @@ impl Source {
         Ok(setup)
     }
 
-    /// Refuses to write a result over the model or one of its data files.
-    pub(crate) fn protect(&self, output: &Path) -> Result<(), Diagnostic> {
-        protect(output, self.model.data_files.iter().chain([&self.path]))
+    /// The model's file and its data files.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.model.data_files.iter().chain([&self.path])
     }
 }
 

@@ -1,8 +1,20 @@
 //! Results laid out for people, and for JSON.
 
-use dalembert_runtime::report::{aligned, readable};
+use dalembert_runtime::report::readable;
 use dalembert_runtime::system::{Description, Role};
 use serde_json::{Map, Value};
+use unicode_width::UnicodeWidthStr;
+
+/// Rows of cells in columns, two spaces apart and aligned to the left.
+pub(crate) fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.width()));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
 
 /// Rows of cells, indented, in aligned columns.
 pub(crate) fn table(rows: impl IntoIterator<Item = Vec<String>>) -> String {

@@ -11,7 +11,7 @@ use dalembert_system::{Diagnostic, Place, System};
 use nalgebra::{DMatrix, DVector};
 
 use super::point::Point;
-use super::subspaces::{Subspaces, largest};
+use super::subspaces::{Subspaces, largest, scatter};
 use crate::phrases::readable;
 use pose::{Obstacle, Pose};
 use search::{Aim, End, Search};
@@ -63,8 +63,8 @@ pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Re
 }
 
 /// At a rest pose: a coordinate that runs away when nudged, though the linear model cannot show it. It may have no
-/// stiffness, as in V = −x⁴, or lean on a contact that carries no load.
-pub(super) fn slips_away(point: &Point) -> Option<String> {
+/// stiffness, as in V = −x⁴, lean on a contact that carries no load, or be `cornered`: held from one side only.
+pub(super) fn slips_away(point: &Point, cornered: bool) -> Option<String> {
     let mut rest = Search::new(point.clone(), Aim::Settle).ok()?;
     rest.run(point, NUDGE.0);
     let pose = Pose::new(rest.pose.point.clone(), &rest.multipliers).ok()?;
@@ -72,12 +72,16 @@ pub(super) fn slips_away(point: &Point) -> Option<String> {
         let search = Search::new(pose.moved(nudge), Aim::Settle);
         search.is_ok_and(|mut search| matches!(search.run(point, 20.0 * NUDGE.0), End::Strayed))
     };
-    let ways = doubtful_directions(&pose, &rest.multipliers).into_iter().take(NUDGE.1);
-    let mut nudges = ways.flat_map(|way| [&way * NUDGE.0, way * -NUDGE.0]);
+    let mut ways = doubtful_directions(&pose, &rest.multipliers, cornered);
+    // The way down may lie between the axes, as that of V = x⁴ − 3x²y² + y⁴ does.
+    let mixed = ways.iter().zip(1..).map(|(way, index)| way * scatter(index)).reduce(|sum, part| sum + part);
+    let mixed = mixed.filter(|_| ways.len() > 1).and_then(|mixed| mixed.try_normalize(0.0));
+    ways.truncate(NUDGE.1);
+    let mut nudges = ways.into_iter().chain(mixed).flat_map(|way| [&way * NUDGE.0, way * -NUDGE.0]);
     nudges.find(runs_away).map(|nudge| point.names().swap_remove(nudge.iamax()))
 }
 
-fn doubtful_directions(pose: &Pose, multipliers: &[f64]) -> Vec<DVector<f64>> {
+fn doubtful_directions(pose: &Pose, multipliers: &[f64], cornered: bool) -> Vec<DVector<f64>> {
     let scale = largest(&pose.stiffness).max(1e-3 * largest(&pose.forces));
     let null_space =
         |rows: &[DVector<f64>]| Subspaces::new(&DMatrix::from_fn(rows.len(), pose.free, |i, j| rows[i][j]), 1e-7).null;
@@ -94,7 +98,9 @@ fn doubtful_directions(pose: &Pose, multipliers: &[f64]) -> Vec<DVector<f64>> {
         let falling = (0..allowed.ncols()).filter(|&index| eigen.eigenvalues[index] < -1e-7 * scale);
         ways.extend(falling.map(|index| &allowed * eigen.eigenvectors.column(index)));
     }
-    holds.extend(pose.stiffness.row_iter().map(|row| row.transpose() / scale));
+    if !(cornered && description.states.is_empty()) {
+        holds.extend(pose.stiffness.row_iter().map(|row| row.transpose() / scale));
+    }
     ways.extend(null_space(&holds).column_iter().map(|way| way.into_owned()));
     ways.into_iter().map(|way| pose.basis.columns(0, pose.free) * way).collect()
 }

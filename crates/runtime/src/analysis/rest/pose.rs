@@ -70,7 +70,7 @@ impl<'a> Pose<'a> {
         basis.view_mut((0, 0), (layout.rates, free)).copy_from(&spaces.null);
         basis.view_mut((layout.rates, free), (states, states)).fill_with_identity();
         let mut pose = Self {
-            load: basis.tr_mul(&whole(&terms)),
+            load: basis.tr_mul(&terms.whole()),
             stiffness: stiffness(&point, &basis, &multipliers),
             slacks: slacks(&point, &basis, &guards),
             forces: forces_in_play(&point, &terms),
@@ -160,16 +160,12 @@ impl<'a> Pose<'a> {
     }
 }
 
-fn whole(terms: &Terms) -> DVector<f64> {
-    [terms.excess.as_slice(), terms.state_rates.as_slice()].concat().into()
-}
-
 fn stiffness(point: &Point, basis: &DMatrix<f64>, multipliers: &[f64]) -> DMatrix<f64> {
     let acting: Vec<usize> = (0..multipliers.len()).filter(|&row| multipliers[row] != 0.0).collect();
     let mut slopes = DMatrix::zeros(basis.nrows(), basis.ncols());
     for (unknown, step) in basis.column_iter().enumerate() {
         let direction = along(point, step.as_slice());
-        let mut slope = whole(&point.terms(Some(&direction)));
+        let mut slope = point.terms(Some(&direction)).whole();
         let turned = point.rows(&acting, Some(&direction));
         turned.iter().zip(&acting).for_each(|(row, &index)| row.push(multipliers[index], &mut slope));
         // A slope that is infinite, as of √x at 0, tells the search nothing.
@@ -198,7 +194,7 @@ fn along(point: &Point, step: &[f64]) -> Direction {
 /// Forces that cancel inside a kernel cannot be seen, so a few times each inertia's weight stands in for them.
 fn forces_in_play(point: &Point, terms: &Terms) -> DVector<f64> {
     let mass = point.mass(terms);
-    let mut forces = whole(terms).abs();
+    let mut forces = terms.whole().abs();
     for (index, force) in forces.iter_mut().enumerate() {
         *force += 30.0 * if index < mass.nrows() { mass[(index, index)].abs() } else { 1.0 };
     }

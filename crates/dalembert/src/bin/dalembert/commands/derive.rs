@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dalembert_runtime::report::{Console, Failure, write_atomically};
+use dalembert_runtime::report::{Console, Failure, check_ending, protect, write_atomically};
 use dalembert_runtime::system::Diagnostic;
 use dalembert_symbolic::emit;
 use serde_json::json;
@@ -37,10 +37,11 @@ impl Derive {
         let equations = self.equations(&source, console)?;
         match &self.out {
             Some(path) => {
-                source.protect(path)?;
+                protect(path, source.files())?;
+                check_ending(path, "equations")?;
                 write_atomically(path, equations.as_bytes())?;
                 let path = path.display().to_string();
-                console.answer(&json!({"status": "ok", "file": path}), || format!("wrote {path}"));
+                console.answer(&json!({"status": "ok", "files": [path]}), || format!("wrote {path}"));
             }
             None => console.answer(&json!({"status": "ok", "equations": equations}), || &equations),
         }

@@ -16,7 +16,7 @@ impl Run {
     pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
         let loaded = self.model.load(console)?;
         let request = loaded.request(&self.flags)?;
-        request.files().try_for_each(|file| loaded.source.protect(&file))?;
+        request.spare(loaded.source.files())?;
         run_aloud(loaded.system, &request, console)
     }
 }

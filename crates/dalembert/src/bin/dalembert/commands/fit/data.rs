@@ -24,7 +24,12 @@ pub(super) fn read(
     let times = csv.column(clock)?;
 
     let headings = csv.names().iter().filter(|name| !name.is_empty() && *name != clock);
-    let (known, unknown): (Vec<_>, Vec<_>) = headings.partition(|name| column(description, name).is_some());
+    // Beside a column `x`, an `X` is something else.
+    let column = |name: &str| {
+        let own = |index: &usize| &description.columns[*index].name;
+        column(description, name).filter(|index| own(index) == name || !csv.names().contains(own(index)))
+    };
+    let (known, unknown): (Vec<_>, Vec<_>) = headings.partition(|name| column(name).is_some());
     let remedy = "name it as in trajectory.csv; to measure anything else, add that to the model's `outputs`";
     let unknown = unknown.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     if known.is_empty() {
@@ -37,7 +42,7 @@ pub(super) fn read(
 
     let weights = weights.iter().map(|text| weight(text, &known, loaded)).collect::<Result<Vec<_>, _>>()?;
     let mut data = Vec::new();
-    for (name, column) in known.iter().filter_map(|&name| Some((name, column(description, name)?))) {
+    for (name, column) in known.iter().filter_map(|&name| Some((name, column(name)?))) {
         let weight = weights.iter().rfind(|entry| entry.0 == name).map_or(1.0, |entry| entry.1);
         let cells = if weight > 0.0 { csv.column(name)? } else { continue };
         for (row, value) in cells.into_iter().enumerate().filter_map(|(row, cell)| Some((row, cell?))) {

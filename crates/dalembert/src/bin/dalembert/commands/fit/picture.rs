@@ -32,7 +32,7 @@ pub(super) fn draw(description: &Description, fit: &Fit, runs: &Runs) -> Picture
         }
     }
     let title = format!("{}: fit, rms {}", description.name, readable(fit.rms, 3));
-    Chart { title, x_label: "t (s)".into(), panels, ..Chart::default() }.draw()
+    Chart { title, x_label: "time (s)".into(), panels, ..Chart::default() }.draw()
 }
 
 /// The fitted model between the measurements too, as far as it runs.

@@ -2,13 +2,14 @@
 
 mod picture;
 mod table;
+mod tally;
 
 use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 use dalembert_model::Target;
-use dalembert_runtime::analysis::{self, Axis, Runs, SweepRow, default_threads};
+use dalembert_runtime::analysis::{self, Axis, Runs, default_threads};
 use dalembert_runtime::report::{self, Console, Failure, Folder, Progress, RunFlags, RunRequest, readable};
 use dalembert_runtime::system::Diagnostic;
 use dalembert_runtime::{Setup, Simulation};
@@ -16,10 +17,7 @@ use serde_json::json;
 
 use crate::loading::{Loaded, ModelArgs, Source};
 use picture::Gallery;
-use table::Table;
-
-/// Of the runs' warnings, this many different ones are shown.
-const MOST_WARNINGS: usize = 5;
+use tally::Tally;
 
 #[derive(clap::Args)]
 #[command(mut_arg("animate", |flag| flag.hide(true)), mut_arg("save_state", |flag| flag.hide(true)))]
@@ -70,7 +68,7 @@ impl Sweep {
         sweep.check(&runs)?;
         let drawn = request.plots && shards == 1;
         let gallery = Gallery::new(&loaded.system.description, &sweep, &self.plot, drawn, console)?;
-        loaded.source.protect(&request.out.join(table::NAME))?;
+        report::protect(&request.out.join(table::NAME), loaded.source.files())?;
         write(&sweep, &runs, &request, gallery, shards == 1, console)
     }
 }
@@ -89,38 +87,6 @@ pub(super) fn setup(
     Ok(flags.request(&source.model.name, setup, |text| settings.evaluate(&source.model, text))?.setup)
 }
 
-/// What the rows come to.
-#[derive(Default)]
-struct Tally {
-    rows: usize,
-    failed: usize,
-    first_failure: Option<Diagnostic>,
-    warnings: Vec<Diagnostic>,
-}
-
-impl Tally {
-    fn add(&mut self, sweep: &analysis::Sweep, row: &SweepRow) {
-        let located = |diagnostic: &Diagnostic| {
-            let values = sweep.axes().iter().zip(&row.values);
-            let values: Vec<_> =
-                values.map(|(axis, value)| format!("{} = {}", axis.name, readable(*value, 15))).collect();
-            let cause = Diagnostic::warning(format!("with {}: {}", values.join(", "), diagnostic.message));
-            Diagnostic { place: diagnostic.place.clone(), remedy: diagnostic.remedy.clone(), ..cause }
-        };
-        self.rows += 1;
-        if let Err(error) = &row.results {
-            self.failed += 1;
-            self.first_failure.get_or_insert_with(|| located(error));
-        }
-        for warning in &row.warnings {
-            let alike = |other: &Diagnostic| other.place == warning.place && other.remedy == warning.remedy;
-            if self.warnings.len() < MOST_WARNINGS && !self.warnings.iter().any(alike) {
-                self.warnings.push(located(warning));
-            }
-        }
-    }
-}
-
 /// Runs the sweep into its folder. `whole` says that it is not a mere shard.
 fn write(
     sweep: &analysis::Sweep,
@@ -132,11 +98,11 @@ fn write(
 ) -> Result<(), Failure> {
     let folder = Folder::open(&request.out, "sweep")?;
     report::catch_interrupts();
-    let mut table = Table::create(&folder, sweep)?;
+    let mut table = table::create(&folder, sweep)?;
     let (started, progress, total) = (Instant::now(), Progress::new("sweep"), sweep.runs().len());
     let (mut tally, mut written) = (Tally::default(), Ok(()));
     sweep.run(runs, |row| {
-        written = table.add(&row);
+        written = table::add(&mut table, sweep, &row);
         if written.is_err() {
             return ControlFlow::Break(());
         }
@@ -146,20 +112,15 @@ fn write(
         ControlFlow::Continue(())
     });
     drop(progress);
-    let Tally { rows, failed, first_failure, warnings } = tally;
-    written.map_err(Failure::Simulation)?;
+    let Tally { rows, failed, .. } = tally;
+    let kept = |error: Diagnostic| Diagnostic { message: error.message + "; the rows written are kept", ..error };
+    written.and_then(|()| table.flush()).map_err(|error| Failure::Simulation(kept(error)))?;
 
     let pictures = gallery.draw();
     let files: Vec<String> = [table::NAME.to_owned()].into_iter().chain(pictures.iter().map(|p| p.0.clone())).collect();
-    let published = folder.replace_pictures(Vec::new()).and_then(|()| table.publish());
+    let published = folder.replace_pictures(Vec::new()).and_then(|()| table.publish(table::NAME));
     published.and_then(|()| folder.replace_pictures(pictures)).map_err(Failure::Simulation)?;
-    console.warn(&warnings);
-    if let Some(first) = first_failure {
-        console.warn(&[Diagnostic {
-            message: format!("{failed} of {rows} runs failed; the first, {}", first.message),
-            ..first
-        }]);
-    }
+    console.warn(&tally.into_warnings());
     let error = if rows < total {
         Some(Diagnostic::error(format!("interrupted after {rows} of {total} runs; their rows are kept")))
     } else {

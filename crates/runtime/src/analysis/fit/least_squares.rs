@@ -1,20 +1,16 @@
-//! Least squares over simulations, by the method of Levenberg and Marquardt.
+//! Least squares over simulations, by the method of Levenberg and Marquardt, which argmin does not have.
 //!
 //! A run's derivative by a parameter passes through impacts and resets, so it is taken by central differences, with
 //! each nudge sized to change the result by far more than the integrator's error and far less than its curvature.
 
-mod uncertainty;
-
-use argmin::core::{CostFunction, Error, Executor, IterState, KV, Problem, Solver};
-use argmin::core::{TerminationReason, TerminationStatus};
 use nalgebra::{DMatrix, DVector};
+
+use super::uncertainty::Factors;
 
 /// A nudge aims to change the residuals by this part of the data's size, but moves a value by at most the second.
 const NUDGE: (f64, f64) = (1e-4, 1e-2);
 /// A nudge that changes them by less than this part has no effect that could be told from the integrator's error.
 const NO_EFFECT: f64 = 1e-9;
-/// Combinations of the scaled unknowns that have less effect than this are beyond the accuracy of the differences.
-const SINGULAR: f64 = 1e-5;
 const MAX_ITERATIONS: u64 = 200;
 
 /// The residuals for each of several sets of values, so that they can be found side by side; none where a run fails.
@@ -30,7 +26,7 @@ pub(super) struct Solution {
     pub(super) converged: bool,
     /// The unknowns that would go further if the model allowed it.
     pub(super) at_edge: Vec<usize>,
-    jacobian: DMatrix<f64>,
+    pub(super) jacobian: DMatrix<f64>,
 }
 
 impl Solution {
@@ -40,14 +36,18 @@ impl Solution {
     }
 }
 
-/// Minimises the sum of squares from `start`. `size` is the norm of the data. None if the start has no residuals.
+/// Minimises the sum of squares from `start`. `size` is that of the data. None if the start has no residuals.
 pub(super) fn least_squares(residuals: Residuals, start: &[f64], size: f64) -> Option<Solution> {
     let runs = Runs(residuals);
     let first = runs.at(start)?;
     let mut solver = Marquardt::new(start, size.max(1e-3 * first.norm()).max(f64::MIN_POSITIVE), first);
     solver.differentiate(&runs);
-    let executor = Executor::new(runs, solver).configure(|state| state.max_iters(MAX_ITERATIONS));
-    let solver = executor.timer(false).ctrlc(false).run().ok()?.solver;
+    for _ in 0..MAX_ITERATIONS {
+        if !solver.improve(&runs) {
+            break;
+        }
+        solver.differentiate(&runs);
+    }
     let (gain, edges) = (solver.step(0.0).1, solver.edges());
     Some(Solution {
         // Within a tenth of a standard error, or the integrator's error.
@@ -59,7 +59,6 @@ pub(super) fn least_squares(residuals: Residuals, start: &[f64], size: f64) -> O
     })
 }
 
-#[derive(Clone, Copy)]
 struct Runs<'a>(Residuals<'a>);
 
 impl Runs<'_> {
@@ -69,15 +68,6 @@ impl Runs<'_> {
 
     fn at(&self, values: &[f64]) -> Option<DVector<f64>> {
         self.all(&[values.to_vec()]).pop()?
-    }
-}
-
-impl CostFunction for Runs<'_> {
-    type Param = DVector<f64>;
-    type Output = Option<DVector<f64>>;
-
-    fn cost(&self, values: &DVector<f64>) -> Result<Self::Output, Error> {
-        Ok(self.at(values.as_slice()))
     }
 }
 
@@ -92,7 +82,6 @@ struct Marquardt {
     /// For each unknown, the sign of a nudge that the model refused, or 0.
     refused: Vec<f64>,
     damping: f64,
-    finished: bool,
 }
 
 impl Marquardt {
@@ -107,7 +96,6 @@ impl Marquardt {
             residuals,
             size,
             damping: 1e-3,
-            finished: false,
         }
     }
 
@@ -159,7 +147,7 @@ impl Marquardt {
     fn step(&self, damping: f64) -> (DVector<f64>, f64) {
         let mut free = self.jacobian.clone();
         self.edges().iter().enumerate().filter(|edge| *edge.1).for_each(|edge| free.column_mut(edge.0).fill(0.0));
-        let factors = uncertainty::Factors::new(&free);
+        let factors = Factors::new(&free);
         let step = -factors.inverse(damping) * free.tr_mul(&self.residuals);
         let gain = (free * &step).norm();
         (step, gain)
@@ -175,18 +163,10 @@ impl Marquardt {
         }
         values
     }
-}
 
-type Progress = IterState<DVector<f64>, (), (), (), (), f64>;
-
-impl Solver<Runs<'_>, Progress> for Marquardt {
-    fn name(&self) -> &str {
-        "Levenberg–Marquardt"
-    }
-
-    fn next_iter(&mut self, problem: &mut Problem<Runs>, state: Progress) -> Result<(Progress, Option<KV>), Error> {
+    /// Takes a step that lessens the residuals, with as much damping as that needs. False if there is none to take.
+    fn improve(&mut self, runs: &Runs) -> bool {
         let negligible = 1e-6 * self.residuals.norm() + 1e-11 * self.size;
-        self.finished = true;
         for _ in 0..30 {
             let (step, gain) = self.step(self.damping);
             let values = self.trial(&step);
@@ -197,27 +177,18 @@ impl Solver<Runs<'_>, Progress> for Marquardt {
             let mut limits = step.iter().zip(&self.extents).zip(&self.nudges);
             let tame =
                 limits.all(|((step, extent), nudge)| step.abs() <= (2.0 * extent).max(1e2 * nudge) || *extent == 0.0);
-            let residuals = if tame { problem.cost(&values)? } else { None };
+            let residuals = if tame { runs.at(values.as_slice()) } else { None };
             if let Some(residuals) = residuals.filter(|residuals| residuals.norm() < self.residuals.norm()) {
                 (self.extents, self.values, self.residuals) = (self.extents.sup(&values.abs()), values, residuals);
-                (self.damping, self.finished) = (self.damping / 8.0, false);
-                problem.problem.iter().for_each(|runs| self.differentiate(runs));
-                break;
+                self.damping /= 8.0;
+                return true;
             }
             if gain <= 1e-2 * negligible {
                 break;
             }
             self.damping = (5.0 * self.damping).max(1e-9);
         }
-        Ok((state.param(self.values.clone()).cost(self.residuals.norm_squared()), None))
-    }
-
-    fn terminate(&mut self, state: &Progress) -> TerminationStatus {
-        if self.finished || state.get_cost() == 0.0 {
-            TerminationStatus::Terminated(TerminationReason::SolverConverged)
-        } else {
-            TerminationStatus::NotTerminated
-        }
+        false
     }
 }
 

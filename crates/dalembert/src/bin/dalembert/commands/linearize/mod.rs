@@ -1,5 +1,7 @@
 //! `dalembert linearize`
 
+mod text;
+
 use dalembert_runtime::analysis::Ports;
 use dalembert_runtime::report::{Console, Failure};
 use dalembert_symbolic::Options;
@@ -32,7 +34,7 @@ impl Linearize {
         console.warn(simulation.warnings());
         let mut document = json!(linear);
         document["warnings"] = console.warnings().into();
-        console.answer(&document, || &linear);
+        console.answer(&document, || text::whole(&linear));
         Ok(())
     }
 }

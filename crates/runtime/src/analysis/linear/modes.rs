@@ -1,8 +1,6 @@
-//! Modes: eigenvalues as frequencies, damping and shapes, and the table that shows them.
+//! Modes: eigenvalues as frequencies, damping and shapes.
 
-use crate::phrases::{aligned, readable};
 use std::f64::consts::TAU;
-use std::fmt::{self, Write};
 
 use nalgebra::{Complex, DVector};
 use serde::Serialize;
@@ -11,12 +9,9 @@ use super::eigen::Spectrum;
 
 /// A shape leaves out what moves less than this part of the most.
 const LEAST_SHARE: f64 = 1e-6;
-/// The table shows this many entries of a shape, down to this share.
-const SHOWN: (usize, f64) = (6, 0.005);
 
 /// A real eigenvalue other than zero, or a complex pair.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Mode {
     /// λ as `[re, im]`, in 1/s, with im ≥ 0.
     pub eigenvalue: [f64; 2],
@@ -30,7 +25,6 @@ pub struct Mode {
 
 /// One coordinate's or state's part in a [`Mode`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Share {
     /// What moves.
     pub name: String,
@@ -79,52 +73,4 @@ fn shares(names: &[String], motion: &[Complex<f64>]) -> Vec<Share> {
     let mut shares: Vec<_> = names.iter().zip(motion).map(share).filter(|s| s.amplitude >= LEAST_SHARE).collect();
     shares.sort_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
     shares
-}
-
-/// Writes the modes, and how many eigenvalues are zero.
-pub(super) fn table(out: &mut impl Write, modes: &[Mode], zeros: usize) -> fmt::Result {
-    let heading = ["mode", "frequency", "damping", "eigenvalue (1/s)", "motion", "shape"];
-    let mut rows = vec![heading.map(String::from).to_vec()];
-    rows.extend(modes.iter().enumerate().map(|(index, mode)| row(index + 1, mode)));
-    if !modes.is_empty() {
-        out.write_str(&aligned(&rows))?;
-    }
-    match zeros {
-        0 => Ok(()),
-        1 => writeln!(out, "1 eigenvalue is zero: a motion that nothing restores"),
-        _ => writeln!(out, "{zeros} eigenvalues are zero: motions that nothing restores"),
-    }
-}
-
-fn row(number: usize, mode: &Mode) -> Vec<String> {
-    let [re, im] = mode.eigenvalue;
-    let (frequency, damping, eigenvalue) = match mode.frequency_hz {
-        Some(frequency) => (
-            format!("{} Hz", readable(frequency, 6)),
-            format!("{} %", readable(100.0 * mode.damping_ratio, 4)),
-            format!("{} ± {}i", readable(re, 6), readable(im, 6)),
-        ),
-        None => ("-".into(), "-".into(), readable(re, 6)),
-    };
-    let halving = readable(std::f64::consts::LN_2 / re.abs(), 3);
-    let motion = match mode.damping_ratio {
-        _ if mode.grows() => format!("doubles in {halving} s"),
-        ..=1e-7 => "undamped".into(),
-        _ => format!("halves in {halving} s"),
-    };
-    let visible: Vec<_> = mode.shape.iter().filter(|share| share.amplitude >= SHOWN.1).collect();
-    let mut shape: Vec<_> = visible.iter().take(SHOWN.0).map(|share| share_text(share)).collect();
-    if visible.len() > SHOWN.0 {
-        shape.push(format!("and {} more", visible.len() - SHOWN.0));
-    }
-    vec![number.to_string(), frequency, damping, eigenvalue, motion, shape.join(", ")]
-}
-
-fn share_text(share: &Share) -> String {
-    let (name, amplitude) = (&share.name, readable(share.amplitude, 3));
-    match share.phase_degrees.abs() {
-        ..1.0 => format!("{name} {amplitude}"),
-        179.0.. => format!("{name} -{amplitude}"),
-        _ => format!("{name} {amplitude} at {:.0}°", share.phase_degrees),
-    }
 }

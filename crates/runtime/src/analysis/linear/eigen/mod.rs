@@ -7,7 +7,7 @@ mod francis;
 
 use nalgebra::{Complex, DMatrix, DVector};
 
-use super::subspaces::{Subspaces, largest};
+use crate::analysis::subspaces::{Subspaces, largest, scatter};
 
 type Number = Complex<f64>;
 
@@ -53,7 +53,9 @@ impl Spectrum {
         let q = (DMatrix::from_diagonal(&self.scales) * q).map(Number::from);
         let mut vectors = Vec::new();
         for cluster in values.chunk_by(|a, b| (a - b).norm_sqr() < 1e-18 * a.norm_sqr()) {
-            let found = (0..cluster.len()).map(|seed| &q * inverse_iteration(&h, cluster[0], seed));
+            // What one round leaves of the other modes would show once the balancing is undone.
+            let round = |start| inverse_iteration(&h, cluster[0], start).normalize();
+            let found = (0..cluster.len()).map(|seed| &q * round(round(scattered(h.nrows(), seed))));
             vectors.extend(separate(found.collect()));
         }
         vectors
@@ -94,14 +96,16 @@ fn without_null_spaces(mut matrix: DMatrix<f64>, negligible: f64) -> DMatrix<f64
     }
 }
 
-/// Solves (H − λ)x = b for a scattered b, which leaves almost nothing but an eigenvector.
-fn inverse_iteration(h: &DMatrix<f64>, value: Number, seed: usize) -> DVector<Number> {
+fn scattered(size: usize, seed: usize) -> DVector<Number> {
+    DVector::from_fn(size, |i, _| scatter((i + 1) * (i + 7 * seed + 2) * (seed + 1)).into())
+}
+
+/// Solves (H − λ)y = x, which leaves almost nothing but an eigenvector.
+fn inverse_iteration(h: &DMatrix<f64>, value: Number, mut x: DVector<Number>) -> DVector<Number> {
     let size = h.nrows();
     // A shift a little off the eigenvalue favours all the vectors of a repeated one alike.
     let shift = value * (1.0 + 1e-11);
     let mut upper = DMatrix::from_fn(size, size, |i, j| h[(i, j)] - if i == j { shift } else { Number::default() });
-    let scatter = |i: usize| (((i + 1) * (i + 7 * seed + 2) * (seed + 1)) as f64 * 0.754_877_666).fract() - 0.5;
-    let mut x = DVector::from_fn(size, |i, _| Number::from(scatter(i)));
     for k in 0..size {
         if k + 1 < size && upper[(k + 1, k)].norm_sqr() > upper[(k, k)].norm_sqr() {
             upper.swap_rows(k, k + 1);

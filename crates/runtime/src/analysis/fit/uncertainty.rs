@@ -2,18 +2,21 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{SINGULAR, Solution};
+use super::least_squares::Solution;
+
+/// Combinations of the scaled unknowns that have less effect than this are beyond the accuracy of the differences.
+const SINGULAR: f64 = 1e-5;
 
 /// What can be said of a [`Solution`], to first order.
-pub(in crate::analysis) struct Uncertainty {
+pub(super) struct Uncertainty {
     /// None for an unknown that is not determined, or if there are no more residuals than unknowns.
-    pub(in crate::analysis) standard_errors: Vec<Option<f64>>,
+    pub(super) standard_errors: Vec<Option<f64>>,
     /// Unknowns that have no effect.
-    pub(in crate::analysis) idle: Vec<usize>,
+    pub(super) idle: Vec<usize>,
     /// Groups of unknowns in which a change of one is undone by the others.
-    pub(in crate::analysis) confounded: Vec<Vec<usize>>,
+    pub(super) confounded: Vec<Vec<usize>>,
     /// Each pair of determined unknowns, with the correlation of their estimates.
-    pub(in crate::analysis) correlations: Vec<(usize, usize, f64)>,
+    pub(super) correlations: Vec<(usize, usize, f64)>,
 }
 
 /// The eigenvectors of JᵀJ, with the columns of J scaled to unit length. Squaring loses nothing above [`SINGULAR`].
@@ -56,7 +59,7 @@ impl Factors {
 impl Solution {
     /// `sources` numbers the measured column of each residual. Each column's scatter is estimated by itself, so the
     /// covariance is (JᵀJ)⁻¹·Jᵀ·S·J·(JᵀJ)⁻¹, with S the variance of each residual.
-    pub(in crate::analysis) fn uncertainty(&self, sources: &[usize]) -> Uncertainty {
+    pub(super) fn uncertainty(&self, sources: &[usize]) -> Uncertainty {
         let (factors, count) = (Factors::new(&self.jacobian), self.values.len());
         let rank = factors.squares.iter().filter(|&&square| square > SINGULAR.powi(2)).count();
         let mut sums = vec![(0.0, 0.0); sources.iter().max().map_or(0, |last| last + 1)];

@@ -11,16 +11,9 @@
 use dalembert_system::Bound;
 use nalgebra::{DMatrix, DVector, Dyn, LU, Vector3};
 
-use super::point::{Direction, Point, Row, Terms, each};
-use super::subspaces::{Subspaces, largest, left_inverse};
-
-/// Which one-sided and frictional rows hold.
-pub(super) struct Holds {
-    /// For each contact.
-    pub(super) closed: Vec<bool>,
-    /// For each friction.
-    pub(super) stuck: Vec<bool>,
-}
+use super::Holds;
+use crate::analysis::point::{Direction, Point, Row, Terms, each};
+use crate::analysis::subspaces::{Subspaces, largest, left_inverse};
 
 /// Coordinates that some rows determine, and how.
 struct Dependents {

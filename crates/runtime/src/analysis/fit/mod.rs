@@ -4,15 +4,19 @@
 //! the motion away than find the frequency. So besides the direct fit there is one that begins with the first few rows
 //! and doubles them. If neither is good, that is repeated from a few other starts. The best is kept.
 
+mod least_squares;
+mod uncertainty;
+
 use std::ops::ControlFlow;
 
 use dalembert_system::Diagnostic;
 
-use super::least_squares::{Solution, least_squares};
 use super::parallel::in_order;
 use super::{Runs, first_error};
 use crate::phrases::readable;
 use crate::{Observer, Settable, Simulation, Stop};
+use least_squares::{Solution, least_squares};
+use uncertainty::Uncertainty;
 
 /// Runs are this accurate unless the user says otherwise, since their differences give the derivatives.
 pub const FIT_TOLERANCE: f64 = 1e-11;
@@ -108,7 +112,7 @@ impl<'a> Fitting<'a> {
         let (_, first) = self.predict(&self.initial, &self.data, None).map_err(at_start)?;
         self.max_steps = 30 * first.statistics().steps + 20_000;
         let mut best = self.minimise(&self.initial, &self.data, 0.0).ok_or_else(interrupted)?;
-        let (exact, good) = ((1e-7 * norm(&self.data)).powi(2), UNEXPLAINED * variation(&self.data));
+        let (exact, good) = ((1e-7 * size(&self.data)).powi(2), UNEXPLAINED * variation(&self.data));
         let starts = self.starts();
         for (index, start) in starts.iter().enumerate() {
             if best.cost() <= exact || (index > 0 && best.cost() <= good) {
@@ -167,7 +171,7 @@ impl<'a> Fitting<'a> {
             in_order(0..sets.len(), self.runs.threads, |index, _| Some(one(&sets[index])), keep);
             results
         };
-        least_squares(&many, start, norm(data))
+        least_squares(&many, start, size(data))
     }
 
     /// The given start, then each unknown in turn made larger and smaller.
@@ -194,8 +198,7 @@ impl<'a> Fitting<'a> {
         self.minimise(&values, &self.data, 0.0)
     }
 
-    fn report(self, best: Solution) -> Fit {
-        let uncertainty = best.uncertainty(&Vec::from_iter(self.data.iter().map(|cell| cell.column)));
+    fn doubts(&self, best: &Solution, uncertainty: &Uncertainty) -> Vec<Diagnostic> {
         let name = |index: usize| format!("`{}`", self.names[index]);
         let mut warnings = Vec::new();
         let mut warn = |cause: String, remedy: &str| warnings.push(Diagnostic::warning(cause).remedy(remedy));
@@ -223,15 +226,22 @@ impl<'a> Fitting<'a> {
             let cause = format!("{} stopped at the edge of what the model allows", name(index));
             warn(cause, "the data ask for more: check the model, and do not rely on the standard errors");
         }
-        if best.cost() > 0.5 * variation(&self.data) && best.cost().sqrt() > 1e-6 * norm(&self.data) {
+        if best.cost() > 0.5 * variation(&self.data) && best.cost().sqrt() > 1e-6 * size(&self.data) {
             let cause = "the model explains less than half of the variation in the data".into();
             warn(cause, "this may be a false minimum: start nearer, with `--set`, and check the model and the units");
         }
+        warnings
+    }
+
+    fn report(self, best: Solution) -> Fit {
+        let uncertainty = best.uncertainty(&Vec::from_iter(self.data.iter().map(|cell| cell.column)));
+        let mut warnings = self.doubts(&best, &uncertainty);
         let cancelled = (self.runs.cancelled)();
         if let Ok((_, run)) = self.predict(&best.values, &self.data, None) {
             if self.data.last().is_some_and(|last| run.time() < last.t) {
                 let cause = format!("an event stops the run at t = {}, before the data end", readable(run.time(), 6));
-                warn(cause, "later rows were compared with the values at the stop; remove them if that is not meant");
+                let remedy = "later rows were compared with the values at the stop; remove them if that is not meant";
+                warnings.push(Diagnostic::warning(cause).remedy(remedy));
             }
             warnings.extend_from_slice(run.warnings());
         }
@@ -252,8 +262,11 @@ fn interrupted() -> Diagnostic {
     Diagnostic::error("the fit was interrupted")
 }
 
-fn norm(data: &[Measurement]) -> f64 {
-    data.iter().map(|cell| (cell.weight * cell.value).powi(2)).sum::<f64>().sqrt()
+/// The weighted length of the data. An offset counts for little, or it would hide what the unknowns do; but it counts,
+/// since the integrator's error grows with it.
+fn size(data: &[Measurement]) -> f64 {
+    let norm = data.iter().map(|cell| (cell.weight * cell.value).powi(2)).sum::<f64>().sqrt();
+    variation(data).sqrt().max(0.02 * norm)
 }
 
 /// The weighted sum of squares about each column's mean.
