@@ -88,8 +88,11 @@ impl Model {
 
     /// Goes on from what [`Simulation::save`] or `--save-state` gave. A state of another model is refused.
     pub fn resume(&self, saved: &str, options: &Options) -> Result<Simulation, Error> {
-        let (setup, saved) =
-            (options.setup(&self.system.description)?, SavedState::from_json(saved).map_err(Error::input)?);
+        let setup = options.setup(&self.system.description)?;
+        let saved = SavedState::from_json(saved).map_err(|mut error| {
+            error.place.iter_mut().for_each(|place| place.file = "saved state".into());
+            Error::input(error)
+        })?;
         let resumed = dalembert_runtime::Simulation::resume(self.system.clone(), &setup, &saved);
         Ok(Simulation::new(self, resumed.map_err(Error::inputs)?))
     }

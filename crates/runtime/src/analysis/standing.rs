@@ -1,6 +1,6 @@
 //! What can be asked of a simulation where it stands.
 
-use dalembert_system::{Description, Diagnostic, Kernel, Role};
+use dalembert_system::{Description, Diagnostic, Kernel, Requirement, Role};
 
 use super::linear::{self, Doubts, Holds, Linearization};
 use super::point::Point;
@@ -31,6 +31,11 @@ impl Ports {
         let inputs = inputs.iter().map(|name| find(name.as_ref(), "a parameter, as an input must be", &parameters));
         let outputs = outputs.iter().map(|name| find(name.as_ref(), "a column, as an output must be", &columns));
         Ok(Self { parameters: inputs.collect::<Result<_, _>>()?, columns: outputs.collect::<Result<_, _>>()? })
+    }
+
+    /// Refuses an input that this simulation cannot vary.
+    pub fn check(&self, simulation: &Simulation) -> Result<(), Diagnostic> {
+        self.parameters.iter().try_for_each(|&parameter| simulation.check_variable(parameter))
     }
 }
 
@@ -76,6 +81,17 @@ impl Simulation {
         };
         let inputs = ports.parameters.iter().map(|&parameter| (parameter, self.constants_slope(parameter))).collect();
         linear::linearize(&self.point(), &holds, inputs, &ports.columns, self.duration())
+    }
+
+    /// Refuses a parameter that the points of a table depend on: a derivative by it would leave the table out.
+    pub(super) fn check_variable(&self, parameter: usize) -> Result<(), Diagnostic> {
+        let (description, slopes) = (&self.system().description, self.constants_slope(parameter));
+        let mut tabulated = description.checks.iter().filter(|check| check.must_be == Requirement::Unchanged);
+        let Some(fault) = tabulated.find(|check| slopes[check.value] != 0.0).map(|check| check.fault("")) else {
+            return Ok(());
+        };
+        let name = &description.parameters[parameter].name;
+        Err(Diagnostic { message: format!("`{name}` cannot vary: {}", fault.message), ..fault })
     }
 
     /// The derivative of the constants by a parameter, which those defined from it follow.

@@ -95,7 +95,7 @@ impl<'a> Fitting<'a> {
             return Err(error.remedy("the model starts at t = 0: give finite values, at times from then on"));
         }
         let value = |name: &String| match Settable::find(&start.system().description, name)? {
-            Settable::Parameter(index) => Ok(start.constants()[index]),
+            Settable::Parameter(index) => start.check_variable(index).map(|()| start.constants()[index]),
             Settable::Input(index) => Ok(start.inputs()[index]),
         };
         data.sort_by(|a, b| a.t.total_cmp(&b.t));
