@@ -30,7 +30,6 @@ pub(crate) const FILE_BYTES: Limit =
     limit(16 << 20, "bytes in the file", "is it the right file? Put long tables in CSV files");
 pub(crate) const CSV_BYTES: Limit =
     limit(256 << 20, "bytes in the file", "drop the rows or columns that are not needed");
-pub(crate) const CSV_COLUMNS: Limit = limit(100_000, "columns", "give each quantity a column, and each sample a row");
 pub(crate) const NESTING: Limit = limit(64, "levels of nesting", "close the brackets that are left open");
 pub(crate) const YAML_NODES: Limit = limit(1_000_000, "YAML nodes", "put long tables in CSV files");
 pub(crate) const ANCHORS: Limit = limit(100_000, "anchors", "remove those that no alias uses");

@@ -44,7 +44,6 @@ impl Csv {
                 .remedy("put the names of two or more columns above the data, as in `t,x`"));
         };
         let mut csv = Self { source, layout, rows: Vec::new(), warnings: Vec::new(), mark: OnceLock::new() };
-        limits::CSV_COLUMNS.check(csv.names().len()).map_err(|refusal| refusal.at(&csv.header()))?;
         (csv.rows, csv.warnings) = csv.find_rows()?;
         Ok(csv)
     }
