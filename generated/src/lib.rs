@@ -76,7 +76,7 @@ mod agreement;
 /// Every model.
 #[inline]
 #[rustfmt::skip]
-pub fn systems() -> Vec<dalembert_system::System> {
+pub fn systems() -> Vec<dalembert_system::v1::System> {
     vec![
         self::andrews_squeezer::system(),
         self::atwood::system(),

@@ -118,7 +118,7 @@ impl<'a> Gallery<'a> {
         Ok(stale.map(|(path, text)| (path, Some(text))).chain(orphans.map(|path| (path, None))).collect())
     }
 
-    pub(crate) fn apply(&self, changes: &Changes) -> Result<(), Diagnostic> {
+    pub(crate) fn apply(&self, changes: &Changes) -> Result<(), Failure> {
         for (path, text) in changes {
             let path = self.root.join(path);
             let failed = |error| Diagnostic::error(format!("cannot change {}: {error}", path.display()));
@@ -187,7 +187,7 @@ mod agreement;
 /// Every model.
 #[inline]
 #[rustfmt::skip]
-pub fn systems() -> Vec<dalembert_system::System> {{
+pub fn systems() -> Vec<dalembert_system::v1::System> {{
     vec![
 {systems}    ]
 }}

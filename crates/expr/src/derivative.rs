@@ -1,50 +1,33 @@
 //! Forward differentiation.
 
-use crate::graph::Tags;
-use crate::walk::{collect, tags_of};
-use crate::{Expr, Function, Map, Node};
+use crate::images::Images;
+use crate::{Expr, Function, Node};
 
 /// The derivative along one direction. What is worked out for one expression is kept for the next.
 #[derive(Clone, Debug)]
-pub struct Derivative {
-    rates: Map<Expr, Expr>,
-    seeded: Tags,
-}
+pub struct Derivative(Images);
 
 impl Derivative {
     /// The derivative in which the first of each pair, usually an input, changes at the rate given by the second.
     /// All other inputs are held.
     pub fn new(seeds: impl IntoIterator<Item = (Expr, Expr)>) -> Self {
-        let rates: Map<Expr, Expr> =
-            seeds.into_iter().map(|(expr, rate)| (expr.unsigned(), rate.negated_if(expr.is_negated()))).collect();
-        Self { seeded: tags_of(rates.keys().copied()), rates }
+        Self(Images::new(seeds))
     }
 
-    /// The partial derivative with respect to one input.
+    /// The partial derivative with respect to one input, or to any other part that is taken as one.
     pub fn with_respect_to(input: Expr) -> Self {
         Self::new([(input, Expr::ONE)])
     }
 
     /// The derivative of `root`.
     pub fn of(&mut self, root: Expr) -> Expr {
-        let Self { rates, seeded } = self;
-        let is_new = |expr, tags: Tags| {
-            tags.may_meet(*seeded) && !rates.contains_key(&expr) && rates.insert(expr, Expr::ZERO).is_none()
-        };
-        for (expr, node) in collect(&[root], is_new) {
-            let rate = chain_rule(expr, node, |operand| self.known(operand));
-            self.rates.insert(expr, rate);
-        }
-        self.known(root)
-    }
-
-    fn known(&self, expr: Expr) -> Expr {
-        self.rates.get(&expr.unsigned()).map_or(Expr::ZERO, |rate| rate.negated_if(expr.is_negated()))
+        self.0.fill(root, |rates, expr, node| chain_rule(expr, node, |operand| rates.get(operand).unwrap_or_default()));
+        self.0.get(root).unwrap_or_default()
     }
 }
 
 /// The rate of `expr`, whose top operation is `node`, from the rates of its operands.
-pub(crate) fn chain_rule(expr: Expr, node: Node, rate: impl Fn(Expr) -> Expr) -> Expr {
+fn chain_rule(expr: Expr, node: Node, rate: impl Fn(Expr) -> Expr) -> Expr {
     match node {
         Node::Select(condition, a, b) => Expr::select(condition, rate(a), rate(b)),
         Node::Mul(a, b) if a == b => 2.0 * (a * rate(a)),
@@ -57,6 +40,7 @@ pub(crate) fn chain_rule(expr: Expr, node: Node, rate: impl Fn(Expr) -> Expr) ->
 }
 
 /// `factor` times the partial derivative of `expr`, whose top operation is `node`, by its operand at `place`.
+#[inline]
 pub(crate) fn times_partial(expr: Expr, node: Node, place: usize, factor: Expr) -> Expr {
     if factor.is_zero() {
         return factor;

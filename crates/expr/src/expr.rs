@@ -1,9 +1,10 @@
 //! The handle with which expressions are written.
 
-use std::iter::{Product, Sum};
+use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use crate::graph::{Stored, with};
+use crate::graph::with;
+use crate::store::Kinds;
 use crate::{Function, Input, Kind, Node};
 
 /// A node of the current [`Graph`](crate::Graph), and a sign. Handles are equal if the expressions are written alike,
@@ -47,7 +48,7 @@ impl Expr {
     /// Derivative `order` of the polynomial piece of table `id` that contains `at`, evaluated at `x`.
     pub fn table(id: usize, order: usize, x: Self, at: Self) -> Self {
         let order = u8::try_from(order).unwrap_or(u8::MAX);
-        with(|graph| graph.intern(Stored::Table { id: id as u32, order, x, at }))
+        with(|graph| graph.intern(Node::Table { id: id as u32, order, x, at }))
     }
 
     /// `function(self)`
@@ -106,7 +107,7 @@ impl Expr {
 
     /// The top operation. A negated number or difference shows as such; anything else negated as [`Node::Neg`].
     pub fn node(self) -> Node {
-        match (with(|graph| graph.stored(self)).node(), self.is_negated()) {
+        match (with(|graph| graph.store.node(self)), self.is_negated()) {
             (Node::Constant(value), true) => Node::Constant(-value),
             (Node::Add(a, b), false) if b.is_negated() => Node::Sub(a, -b),
             (Node::Add(a, b), true) if b.is_negated() => Node::Sub(-b, a),
@@ -132,7 +133,7 @@ impl Expr {
 
     /// Whether an input of this kind occurs in it. Takes constant time.
     pub fn depends_on(self, kind: Kind) -> bool {
-        with(|graph| graph.tags(self).kinds & kind.bit() != 0)
+        with(|graph| graph.store.kinds(self).meets(Kinds::of(kind)))
     }
 
     /// Whether it depends on parameters and tables at most, and so is constant during a run.
@@ -168,7 +169,7 @@ impl From<f64> for Expr {
 
 impl From<Input> for Expr {
     fn from(input: Input) -> Self {
-        with(|graph| graph.intern(Stored::Input(input)))
+        with(|graph| graph.intern(Node::Input(input)))
     }
 }
 
@@ -216,11 +217,5 @@ operator!(Div div, DivAssign div_assign, |graph, a, b| graph.div(a, b));
 impl Sum for Expr {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
         terms.fold(Self::ZERO, Add::add)
-    }
-}
-
-impl Product for Expr {
-    fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
-        factors.fold(Self::ONE, Mul::mul)
     }
 }

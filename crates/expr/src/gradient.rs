@@ -3,10 +3,11 @@
 //! Below a branch that is not taken, a partial derivative may be NaN, and a zero adjoint would not cancel it. So each
 //! adjoint carries the condition under which its node matters, and is masked only where it joins another.
 
+use std::collections::BinaryHeap;
+
 use crate::derivative::times_partial;
-use crate::graph::Tags;
-use crate::walk::{collect, tags_of};
-use crate::{Expr, Input, Kind, Map, Node};
+use crate::graph::with;
+use crate::{Expr, Graph, Kind, Map, Node};
 
 /// A derivative of the root by some node, which counts only where `live` ≥ 0.
 #[derive(Clone, Copy)]
@@ -37,6 +38,7 @@ impl Adjoint {
     }
 
     /// What the operand of `node` at `place` receives.
+    #[inline]
     fn passed_down(self, expr: Expr, node: Node, place: usize) -> Self {
         let also = |condition| Self { value: self.value, live: Expr::select(self.live, condition, -ALWAYS) };
         match (node, place) {
@@ -47,42 +49,57 @@ impl Adjoint {
     }
 }
 
-/// The partial derivatives of `root` by each of `inputs`, in one sweep.
-pub fn gradient(root: Expr, inputs: &[Expr]) -> Vec<Expr> {
-    let partials: Map<Input, Expr> = sweep(root, tags_of(inputs.iter().copied())).into_iter().collect();
-    let by = |input: &Expr| input.as_input().and_then(|input| partials.get(&input).copied()).unwrap_or_default();
-    inputs.iter().map(by).collect()
+/// The partial derivatives of `root` by the first `count` inputs of one kind.
+pub fn gradient(root: Expr, kind: Kind, count: usize) -> Vec<Expr> {
+    let mut partials = vec![Expr::ZERO; count];
+    for (index, partial) in sparse_gradient(root, kind).into_iter().filter(|&(index, _)| index < count) {
+        partials[index] = partial;
+    }
+    partials
 }
 
 /// The partial derivatives of `root` by the inputs of one kind that are not identically zero, by ascending index.
-/// The cost does not depend on how many such inputs there are elsewhere in the graph.
+/// It takes one sweep, whose cost does not depend on how many such inputs there are elsewhere in the graph.
 pub fn sparse_gradient(root: Expr, kind: Kind) -> Vec<(usize, Expr)> {
-    let partials = sweep(root, Tags { kinds: kind.bit(), inputs: u64::MAX });
-    let mut partials: Vec<_> = partials.into_iter().map(|(input, partial)| (input.index as usize, partial)).collect();
-    partials.sort_unstable();
-    partials
-}
-
-fn sweep(root: Expr, wanted: Tags) -> Vec<(Input, Expr)> {
-    let mut adjoints: Map<Expr, Adjoint> = Map::default();
-    let nodes = collect(&[root], |expr, tags| tags.may_meet(wanted) && adjoints.insert(expr, Adjoint::NONE).is_none());
-    adjoints.insert(root.unsigned(), Adjoint { value: Expr::ONE.negated_if(root.is_negated()), live: ALWAYS });
-    let mut partials = Vec::new();
-    for (expr, node) in nodes.into_iter().rev() {
-        let adjoint = adjoints[&expr];
+    let (mut waiting, mut partials) = (Waiting::default(), Vec::new());
+    if root.depends_on(kind) {
+        waiting.add(root, Adjoint { value: Expr::ONE, live: ALWAYS });
+    }
+    while let Some((expr, adjoint)) = waiting.youngest().filter(|_| !Graph::is_full()) {
         if adjoint.value.is_zero() {
             continue;
         }
+        let node = with(|graph| graph.store.node(expr));
         if let Node::Input(input) = node {
-            partials.push((input, adjoint.masked()));
+            partials.push((input.index as usize, adjoint.masked()));
         }
-        for (place, operand) in node.operands().enumerate() {
-            if let Some(total) = adjoints.get_mut(&operand.unsigned()) {
-                let mut share = adjoint.passed_down(expr, node, place);
-                share.value = share.value.negated_if(operand.is_negated());
-                *total = total.plus(share);
-            }
+        for (place, operand) in node.operands().enumerate().filter(|(_, operand)| operand.depends_on(kind)) {
+            waiting.add(operand, adjoint.passed_down(expr, node, place));
         }
     }
+    partials.sort_unstable();
+    partials.shrink_to_fit();
     partials
+}
+
+/// The nodes that have been handed a share of their adjoint. The youngest has all of it, since its users are younger.
+#[derive(Default)]
+struct Waiting {
+    order: BinaryHeap<Expr>,
+    adjoints: Map<Expr, Adjoint>,
+}
+
+impl Waiting {
+    #[inline]
+    fn add(&mut self, expr: Expr, share: Adjoint) {
+        let total = self.adjoints.entry(expr.unsigned()).or_insert_with(|| {
+            self.order.push(expr.unsigned());
+            Adjoint::NONE
+        });
+        *total = total.plus(Adjoint { value: share.value.negated_if(expr.is_negated()), ..share });
+    }
+
+    fn youngest(&mut self) -> Option<(Expr, Adjoint)> {
+        self.adjoints.remove_entry(&self.order.pop()?)
+    }
 }

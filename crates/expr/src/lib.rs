@@ -20,10 +20,13 @@ mod derivative;
 mod expr;
 mod gradient;
 mod graph;
+mod images;
 mod node;
 mod program;
 mod schedule;
 mod simplify;
+mod store;
+mod substitution;
 mod walk;
 
 pub use derivative::Derivative;
@@ -32,7 +35,8 @@ pub use gradient::{gradient, sparse_gradient};
 pub use graph::{Graph, TooLarge};
 pub use node::{Function, Input, Kind, Node};
 pub use program::{Program, Programs, Step, Value};
-pub use walk::{Substitution, evaluate, inputs_of, operation_count, subgraph};
+pub use substitution::{Substitution, expand};
+pub use walk::{evaluate, inputs_of, operation_count, subgraph};
 
 /// A hash map that is quick on small keys such as [`Expr`].
 pub type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;

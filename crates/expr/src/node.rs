@@ -30,9 +30,10 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(crate) const fn bit(self) -> u16 {
-        1 << self as u16
-    }
+    pub(crate) const ALL: [Self; 11] = {
+        use Kind::*;
+        [Parameter, Time, Position, Rate, Acceleration, State, Switch, Memory, Multiplier, Other, Fresh]
+    };
 }
 
 /// A leaf of the graph whose value is given from outside.
@@ -133,6 +134,7 @@ pub enum Node {
 
 impl Node {
     /// The operands, in order.
+    #[inline(always)]
     pub fn operands(self) -> impl DoubleEndedIterator<Item = Expr> {
         let (operands, count) = match self {
             Self::Constant(_) | Self::Input(_) => ([Expr::ZERO; 3], 0),

@@ -55,6 +55,9 @@ impl Task {
 
 /// With `hoist`, whatever is fixed during a run is read and not worked out. `place` says where each value is read.
 pub(crate) fn schedule(outputs: &[Expr], hoist: bool, place: impl FnMut(Expr) -> Place) -> Program {
+    if Graph::is_full() {
+        return Program::default();
+    }
     let (mut tasks, outputs) = with(|graph| graph.with_marks(|graph, marks| gather(graph, marks, outputs, hoist)));
     plan(&mut tasks, &outputs);
     let steps = Vec::with_capacity(tasks.len());
@@ -107,7 +110,7 @@ fn gather(graph: &mut Graph, marks: &mut Vec<u32>, outputs: &[Expr], hoist: bool
 
 /// The operation that a program does for a node; None if it reads the value.
 fn work(graph: &mut Graph, expr: Expr, hoist: bool) -> Option<Node> {
-    match graph.stored(expr).node() {
+    match graph.store.node(expr) {
         Node::Constant(value) => Some(Node::Constant(value)),
         Node::Input(_) => None,
         _ if hoist && graph.is_fixed(expr) => None,

@@ -1,7 +1,6 @@
 //! The constructors of nodes. Each rule looks one level deep and never adds work to a call.
 
-use crate::graph::{Graph, Stored};
-use crate::{Expr, Function};
+use crate::{Expr, Function, Graph, Node};
 
 /// Whole powers up to this one become products.
 const LARGEST_UNROLLED_POWER: f64 = 8.0;
@@ -11,34 +10,33 @@ impl Graph {
         if value.is_nan() {
             return Expr::NAN;
         }
-        self.intern(Stored::Constant(value.abs().to_bits())).negated_if(value < 0.0)
+        self.intern(Node::Constant(value.abs())).negated_if(value < 0.0)
     }
 
     pub(crate) fn value(&self, expr: Expr) -> Option<f64> {
-        let Stored::Constant(bits) = self.stored(expr) else { return None };
-        Some(if expr.is_negated() { -f64::from_bits(bits) } else { f64::from_bits(bits) })
+        self.store.number(expr).map(|size| if expr.is_negated() { -size } else { size })
     }
 
     pub(crate) fn is_fixed(&self, expr: Expr) -> bool {
-        self.tags(expr).is_fixed()
+        self.store.kinds(expr).is_fixed()
     }
 
     /// How late a value is known: numbers first, then what depends on parameters, then the rest.
     fn stage(&self, expr: Expr) -> u8 {
-        let tags = self.tags(expr);
-        u8::from(tags.kinds != 0) + u8::from(!tags.is_fixed())
+        let kinds = self.store.kinds(expr);
+        u8::from(!kinds.is_empty()) + u8::from(!kinds.is_fixed())
     }
 
     /// Splits off the factor that is known at an earlier stage than the whole, or 1.
     fn coefficient_and_rest(&self, expr: Expr) -> (Expr, Expr) {
-        match self.stored(expr) {
-            Stored::Mul(a, b) if self.stage(a) < self.stage(b) => (a.negated_if(expr.is_negated()), b),
+        match self.store.factors(expr) {
+            Some((a, b)) if self.stage(a) < self.stage(b) => (a.negated_if(expr.is_negated()), b),
             _ => (Expr::ONE.negated_if(expr.is_negated()), expr.unsigned()),
         }
     }
 
     fn terms(&self, expr: Expr) -> Option<(Expr, Expr)> {
-        let Stored::Add(a, b) = self.stored(expr) else { return None };
+        let (a, b) = self.store.terms(expr)?;
         Some((a.negated_if(expr.is_negated()), b.negated_if(expr.is_negated())))
     }
 
@@ -65,7 +63,7 @@ impl Graph {
             return p;
         }
         let (a, b) = if a.index() < b.index() { (a, b) } else { (b, a) };
-        self.intern(Stored::Add(a.unsigned(), b.negated_if(a.is_negated()))).negated_if(a.is_negated())
+        self.intern(Node::Add(a.unsigned(), b.negated_if(a.is_negated()))).negated_if(a.is_negated())
     }
 
     /// `sum + term`, if `term` cancels one of the terms of `sum` or can join it at an earlier stage.
@@ -86,12 +84,12 @@ impl Graph {
     }
 
     fn are_squared_sine_and_cosine(&self, x: Expr, y: Expr) -> bool {
-        let (Stored::Mul(a, a2), Stored::Mul(b, b2)) = (self.stored(x), self.stored(y)) else { return false };
+        let (Some((a, a2)), Some((b, b2))) = (self.store.factors(x), self.store.factors(y)) else { return false };
         a == a2
             && b == b2
-            && match (self.stored(a), self.stored(b)) {
-                (Stored::Call(Function::Sin, u), Stored::Call(Function::Cos, v))
-                | (Stored::Call(Function::Cos, u), Stored::Call(Function::Sin, v)) => u == v,
+            && match (self.store.node(a), self.store.node(b)) {
+                (Node::Call(Function::Sin, u), Node::Call(Function::Cos, v))
+                | (Node::Call(Function::Cos, u), Node::Call(Function::Sin, v)) => u == v,
                 _ => false,
             }
     }
@@ -130,7 +128,7 @@ impl Graph {
                 return self.mul(number, rest);
             }
         }
-        self.intern(Stored::Mul(a, b))
+        self.intern(Node::Mul(a, b))
     }
 
     pub(crate) fn div(&mut self, a: Expr, b: Expr) -> Expr {
@@ -145,7 +143,7 @@ impl Graph {
                 let reciprocal = self.constant(1.0 / b);
                 self.mul(reciprocal, a)
             }
-            _ => self.intern(Stored::Div(a, b)),
+            _ => self.intern(Node::Div(a, b)),
         };
         quotient.negated_if(negated)
     }
@@ -164,7 +162,7 @@ impl Graph {
                 }
                 if n < 0.0 { self.div(Expr::ONE, power) } else { power }
             }
-            _ => self.intern(Stored::Pow(base, exponent)),
+            _ => self.intern(Node::Pow(base, exponent)),
         }
     }
 
@@ -175,17 +173,17 @@ impl Graph {
         }
         match function {
             Sin | Tan | Asin | Atan | Sinh | Tanh => {
-                self.intern(Stored::Call(function, a.unsigned())).negated_if(a.is_negated())
+                self.intern(Node::Call(function, a.unsigned())).negated_if(a.is_negated())
             }
-            Cos | Cosh => self.intern(Stored::Call(function, a.unsigned())),
-            Acos | Exp | Log | Sqrt => self.intern(Stored::Call(function, a)),
+            Cos | Cosh => self.intern(Node::Call(function, a.unsigned())),
+            Acos | Exp | Log | Sqrt => self.intern(Node::Call(function, a)),
         }
     }
 
     pub(crate) fn atan2(&mut self, y: Expr, x: Expr) -> Expr {
         match (self.value(y), self.value(x)) {
             (Some(y), Some(x)) => self.constant(y.atan2(x)),
-            _ => self.intern(Stored::Atan2(y, x)),
+            _ => self.intern(Node::Atan2(y, x)),
         }
     }
 
@@ -193,10 +191,8 @@ impl Graph {
         if let Some(condition) = self.value(condition) {
             return if condition >= 0.0 { a } else { b };
         }
-        let branch = |expr: Expr, taken: bool| match self.stored(expr) {
-            Stored::Select(inner, a, b) if inner == condition => {
-                if taken { a } else { b }.negated_if(expr.is_negated())
-            }
+        let branch = |expr: Expr, taken: bool| match self.store.node(expr) {
+            Node::Select(inner, a, b) if inner == condition => if taken { a } else { b }.negated_if(expr.is_negated()),
             _ => expr,
         };
         let (a, b) = (branch(a, true), branch(b, false));
@@ -204,7 +200,7 @@ impl Graph {
             return a;
         }
         let negated = if a == Expr::ZERO { b.is_negated() } else { a.is_negated() };
-        self.intern(Stored::Select(condition, a.negated_if(negated), b.negated_if(negated))).negated_if(negated)
+        self.intern(Node::Select(condition, a.negated_if(negated), b.negated_if(negated))).negated_if(negated)
     }
 }
 

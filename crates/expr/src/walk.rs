@@ -1,48 +1,39 @@
 //! Walks over the part of the graph below some roots.
 
-use crate::graph::{Stored, Tags, with};
-use crate::{Expr, Input, Map, Node, Set};
+use crate::graph::with;
+use crate::store::Kinds;
+use crate::{Expr, Input, Kind, Map, Node, Set};
 
 /// The nodes below `roots`, unsigned and with operands first. `enter` is asked about a node each time it is met, and
 /// must accept it at most once; nothing below a refused node is visited.
-pub(crate) fn collect(roots: &[Expr], mut enter: impl FnMut(Expr, Tags) -> bool) -> Vec<(Expr, Node)> {
+pub(crate) fn collect(roots: &[Expr], mut enter: impl FnMut(Expr, Kinds) -> bool) -> Vec<Expr> {
     with(|graph| {
-        let mut found: Vec<Expr> = Vec::new();
-        found.extend(roots.iter().map(|root| root.unsigned()).filter(|&root| enter(root, graph.tags(root))));
+        let mut is_new = |expr: &Expr| !graph.overflowed && enter(*expr, graph.store.kinds(*expr));
+        let mut found: Vec<Expr> = roots.iter().map(|root| root.unsigned()).filter(&mut is_new).collect();
         let mut next = 0;
         while let Some(&expr) = found.get(next) {
-            for operand in graph.stored(expr).node().operands() {
-                if enter(operand.unsigned(), graph.tags(operand)) {
-                    found.push(operand.unsigned());
-                }
-            }
+            found.extend(graph.store.node(expr).operands().map(Expr::unsigned).filter(&mut is_new));
             next += 1;
         }
         found.sort_unstable();
-        found.into_iter().map(|expr| (expr, graph.stored(expr).node())).collect()
+        found
     })
-}
-
-pub(crate) fn tags_of(exprs: impl IntoIterator<Item = Expr>) -> Tags {
-    with(|graph| exprs.into_iter().fold(Tags::default(), |tags, expr| tags.union(graph.tags(expr))))
-}
-
-fn whole(roots: &[Expr]) -> Vec<(Expr, Node)> {
-    let mut seen = Set::default();
-    collect(roots, |expr, _| seen.insert(expr))
 }
 
 /// Every node that `roots` need, once, [unsigned](Expr::unsigned), and after its operands.
 pub fn subgraph(roots: &[Expr]) -> Vec<Expr> {
-    whole(roots).into_iter().map(|(expr, _)| expr).collect()
+    let mut seen = Set::default();
+    collect(roots, |expr, _| seen.insert(expr))
 }
 
-/// The inputs that occur in `roots`, sorted by kind and index.
-pub fn inputs_of(roots: &[Expr]) -> Vec<Input> {
-    let as_input = |(_, node)| if let Node::Input(input) = node { Some(input) } else { None };
-    let mut inputs: Vec<Input> = whole(roots).into_iter().filter_map(as_input).collect();
-    inputs.sort_unstable();
-    inputs
+/// The index of each input of one kind that occurs in `roots`, ascending.
+pub fn inputs_of(roots: &[Expr], kind: Kind) -> Vec<usize> {
+    let mut seen = Set::default();
+    let found = collect(roots, |expr, kinds| kinds.meets(Kinds::of(kind)) && seen.insert(expr));
+    let mut indices: Vec<usize> =
+        found.into_iter().filter_map(Expr::as_input).map(|input| input.index as usize).collect();
+    indices.sort_unstable();
+    indices
 }
 
 /// The arithmetic operations and function calls in one evaluation of `roots`. Signs are free, and so is work on
@@ -51,10 +42,10 @@ pub fn operation_count(roots: &[Expr]) -> usize {
     with(|graph| {
         let (mut seen, mut pending, mut count) = (Set::default(), roots.to_vec(), 0);
         while let Some(expr) = pending.pop() {
-            let node = graph.stored(expr);
-            if !graph.is_fixed(expr) && !matches!(node, Stored::Input(_)) && seen.insert(expr.unsigned()) {
+            let node = graph.store.node(expr);
+            if !graph.is_fixed(expr) && !matches!(node, Node::Input(_)) && seen.insert(expr.unsigned()) {
                 count += 1;
-                pending.extend(node.node().operands());
+                pending.extend(node.operands());
             }
         }
         count
@@ -69,9 +60,9 @@ pub fn evaluate(
 ) -> Vec<f64> {
     let mut values: Map<Expr, f64> = Map::default();
     let signed = |values: &Map<Expr, f64>, e: Expr| if e.is_negated() { -values[&e.unsigned()] } else { values[&e] };
-    for (expr, node) in whole(roots) {
+    for expr in subgraph(roots) {
         let of = |operand| signed(&values, operand);
-        let value = match node {
+        let value = match expr.node() {
             Node::Constant(value) => value,
             Node::Input(leaf) => input(leaf),
             Node::Neg(a) => -of(a),
@@ -88,39 +79,4 @@ pub fn evaluate(
         values.insert(expr, value);
     }
     roots.iter().map(|&root| signed(&values, root)).collect()
-}
-
-/// Replaces some expressions by others, all at once. What is worked out for one expression is kept for the next.
-#[derive(Clone, Debug)]
-pub struct Substitution {
-    images: Map<Expr, Expr>,
-    replaced: Tags,
-}
-
-impl Substitution {
-    /// Replaces the first of each pair, usually an input and never a number, by the second.
-    pub fn new(pairs: impl IntoIterator<Item = (Expr, Expr)>) -> Self {
-        let images: Map<Expr, Expr> =
-            pairs.into_iter().map(|(old, new)| (old.unsigned(), new.negated_if(old.is_negated()))).collect();
-        Self { replaced: tags_of(images.keys().copied()), images }
-    }
-
-    /// `root`, with the replacements made.
-    pub fn of(&mut self, root: Expr) -> Expr {
-        let Self { images, replaced } = self;
-        let is_new = |expr, tags: Tags| {
-            tags.may_meet(*replaced) && !images.contains_key(&expr) && images.insert(expr, expr).is_none()
-        };
-        for (expr, node) in collect(&[root], is_new) {
-            if node.operands().any(|operand| self.known(operand) != operand) {
-                let image = node.rebuild(|operand| self.known(operand));
-                self.images.insert(expr, image);
-            }
-        }
-        self.known(root)
-    }
-
-    fn known(&self, expr: Expr) -> Expr {
-        self.images.get(&expr.unsigned()).map_or(expr, |image| image.negated_if(expr.is_negated()))
-    }
 }

@@ -4,8 +4,7 @@ use dalembert_expr::{Expr, Kind};
 use dalembert_system::Kernel;
 
 use crate::dynamics::{Dynamics, Motion};
-use crate::frozen::Frozen;
-use crate::lowering::Lowering;
+use crate::lowering::{Frozen, Lowering};
 use crate::variables::rate;
 
 /// Expressions in [`Derived::graph`](crate::Derived::graph).
@@ -103,8 +102,7 @@ impl Equations {
 
     /// ∂L/∂v, for each rate. The graph must have been entered.
     pub fn momentum(&self) -> Vec<Expr> {
-        let is_rate = |input: &Expr| input.depends_on(Kind::Rate);
-        let rates: Vec<Expr> = self.inputs.iter().copied().filter(is_rate).collect();
-        dalembert_expr::gradient(self.kinetic - self.potential, &rates)
+        let rates = self.inputs.iter().filter(|input| input.depends_on(Kind::Rate)).count();
+        dalembert_expr::gradient(self.kinetic - self.potential, Kind::Rate, rates)
     }
 }

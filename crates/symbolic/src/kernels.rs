@@ -1,12 +1,12 @@
 //! Gathers what the elements have made into the kernels of [`Kernel`], and completes the description.
 
-use dalembert_expr::{Expr, Kind, Map, Program};
+use dalembert_expr::{Expr, Kind, Map, Program, expand};
+use dalembert_model::Span;
 use dalembert_system::{Kernel, Layout, Lookup, Row, Start, Switch, VERSION};
 
 use crate::dynamics::{Dynamics, Motion};
-use crate::frozen::{Choice, Frozen, expand};
 use crate::kinematics::WORLD;
-use crate::lowering::{Lowering, Rows};
+use crate::lowering::{Choice, Frozen, Lowering, Rows};
 use crate::variables::{acceleration, position, rate, state, time, work};
 use crate::{Equations, Options};
 
@@ -18,6 +18,7 @@ pub(crate) fn build(
     dynamics: &Dynamics,
     options: Options,
 ) -> (Equations, Vec<(Kernel, Program)>) {
+    lowering.begin_section("the equations of motion", Span::NONE);
     let structural = structural_choices(lowering, dynamics);
     let may_jump = lowering.rows.count() > 0 || structural.contains(&true);
     let starts_at_rest = lowering.description.settings.start == Start::Equilibrium;
@@ -70,7 +71,7 @@ fn describe(lowering: &mut Lowering, motion: &Motion) {
     description.fingerprints =
         model.fingerprints().into_iter().map(|(entry, hash)| (entry, format!("{hash:016x}"))).collect();
     description.mass_entries = motion.terms.iter().flat_map(|(mass, _)| mass.0.keys().copied()).collect();
-    description.quadratic = motion.is_quadratic();
+    description.quadratic = motion.is_quadratic(&mut lowering.frozen);
     description.blocks = lowering.rows.blocks();
     let rates = |equation: &crate::RowEquation| equation.gradient.iter().map(|&(rate, _)| rate).collect();
     description.rows = lowering.rows.equations.iter().map(|equation| Row { rates: rates(equation) }).collect();

@@ -9,16 +9,14 @@ mod dynamics;
 mod elements;
 pub mod emit;
 mod equations;
-mod frozen;
 mod kernels;
 mod kinematics;
 mod lowering;
-mod recursive;
 mod variables;
 mod vector;
 
-use dalembert_expr::{Graph, Program};
-use dalembert_model::Model;
+use dalembert_expr::{Graph, Program, TooLarge};
+use dalembert_model::{Model, Span};
 use dalembert_system::{Description, Diagnostic, Kernel};
 
 pub use equations::{Equations, RowEquation};
@@ -51,12 +49,12 @@ pub fn derive(model: &Model) -> Result<Derived, Vec<Diagnostic>> {
 
 /// Derives what a run of the model needs, and what the options ask for.
 pub fn derive_with(model: &Model, options: Options) -> Result<Derived, Vec<Diagnostic>> {
-    let mut graph = Graph::new();
+    let (mut graph, mut reached) = (Graph::new(), Span::NONE);
     let result = graph.enter(|| {
         let mut lowering = Lowering::new(model);
-        let dynamics = elements::lower(&mut lowering);
-        let built = (lowering.errors.is_empty() && !Graph::is_full())
-            .then(|| kernels::build(&mut lowering, &dynamics, options));
+        let dynamics = elements::lower(&mut lowering).filter(|_| lowering.errors.is_empty() && !Graph::is_full());
+        let built = dynamics.map(|dynamics| kernels::build(&mut lowering, &dynamics, options));
+        reached = lowering.reached;
         match built {
             Some((equations, programs)) if lowering.errors.is_empty() => {
                 Ok((lowering.description, programs, equations))
@@ -64,10 +62,16 @@ pub fn derive_with(model: &Model, options: Options) -> Result<Derived, Vec<Diagn
             _ => Err(lowering.errors),
         }
     });
-    let too_large = |cause| {
-        let remedy = "split the model, or describe its mass with `bodies` on a tree of frames, which needs far fewer";
-        vec![Diagnostic::error(format!("{}: {cause}", model.file())).remedy(remedy)]
-    };
-    let (description, programs, equations) = result.map_err(too_large)??;
+    let (description, programs, equations) = result.map_err(|cause| vec![too_large(model, cause, reached)])??;
     Ok(Derived { description, programs, equations, graph })
+}
+
+/// `reached` is the entry at which the graph filled up, if it was at one.
+fn too_large(model: &Model, cause: TooLarge, reached: Span) -> Diagnostic {
+    if reached == Span::NONE {
+        let remedy = "split the model, or describe its mass with `bodies` on a tree of frames, which needs far fewer";
+        return Diagnostic::error(format!("{}: {cause}", model.file())).remedy(remedy);
+    }
+    let remedy = "the limit was reached here; split the model, or use fewer entries that span long chains of frames";
+    Diagnostic::error(cause.to_string()).at(&model.place(reached)).remedy(remedy)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit, Lookup, Place, Row,
+    Check, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit, Lookup, Place, Row,
     Switch, Table,
 };
 
@@ -144,34 +144,6 @@ pub struct Target {
     pub text: String,
     /// Where.
     pub place: Place,
-}
-
-/// A bound on a constant. Every checked constant must also be finite.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Check {
-    /// The constant.
-    pub value: Slot,
-    /// What it must be.
-    pub must_be: Requirement,
-    /// What it is, to start a sentence: "the mass of `bob`".
-    pub subject: String,
-    /// Whether breaking it is an error or a warning.
-    pub severity: crate::Severity,
-    /// Where the value is written.
-    pub place: Place,
-}
-
-/// What a [`Check`] asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Requirement {
-    /// Any number.
-    Finite,
-    /// 0 or more.
-    NotNegative,
-    /// More than 0.
-    Positive,
-    /// From 0 to 1.
-    Fraction,
 }
 
 /// A named value that [`Kernel::Outputs`] writes.

@@ -75,21 +75,24 @@ pub trait Kernels: Send + Sync {
     }
 }
 
-/// A derived model, ready to run. It is constant, so threads share it.
+/// A derived model, ready to run. Give it to `dalembert::Model::from_generated`.
 pub struct System {
     /// What the kernels' inputs and outputs mean.
+    #[doc(hidden)]
     pub description: Description,
     kernels: Box<dyn Kernels>,
 }
 
 impl System {
     /// Joins a description to its kernels.
+    #[doc(hidden)]
     pub fn new(description: Description, kernels: Box<dyn Kernels>) -> Self {
         Self { description, kernels }
     }
 
     /// See [`Kernels::evaluate`]. Does nothing if there are no outputs.
     #[inline]
+    #[doc(hidden)]
     pub fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], outputs: &mut [f64]) {
         if !outputs.is_empty() {
             self.kernels.evaluate(kernel, inputs, constants, &self.description.tables, outputs);
@@ -98,6 +101,7 @@ impl System {
 
     /// See [`Kernels::tangent`]. Does nothing if there are no outputs.
     #[inline]
+    #[doc(hidden)]
     pub fn tangent(&self, kernel: Kernel, inputs: (&[f64], &[f64]), constants: (&[f64], &[f64]), slopes: &mut [f64]) {
         if !slopes.is_empty() {
             self.kernels.tangent(kernel, inputs, constants, &self.description.tables, slopes);
@@ -106,14 +110,10 @@ impl System {
 
     /// See [`Kernels::evaluate_lanes`]. Does nothing if there are no outputs.
     #[inline]
+    #[doc(hidden)]
     pub fn evaluate_lanes(&self, kernel: Kernel, inputs: &[Lanes], constants: &[Lanes], outputs: &mut [Lanes]) {
         if !outputs.is_empty() {
             self.kernels.evaluate_lanes(kernel, inputs, constants, &self.description.tables, outputs);
         }
-    }
-
-    /// Splits the system again, so that its kernels can be wrapped.
-    pub fn into_parts(self) -> (Description, Box<dyn Kernels>) {
-        (self.description, self.kernels)
     }
 }

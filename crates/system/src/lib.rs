@@ -1,11 +1,18 @@
 //! The versioned interface between derived equations and the dalembert runtime.
 //!
-//! A [`System`] is a plain-data [`Description`] and a set of [`Kernels`]: pure functions from one flat vector of
-//! inputs (see [`Layout`]) and one of constants to a flat vector of outputs. Generated Rust and the JIT both supply
-//! the kernels; the runtime knows nothing else of a model.
-//!
-//! Only generated code should name this crate, and only what it names is kept stable, under [`VERSION`].
+//! Only [`v1`] is public. It is all that generated Rust names, and every later release keeps it. The rest serves the
+//! other crates of dalembert, and is unstable.
 
+// A `System` is a plain-data `Description` and a set of `Kernels`: pure functions from one flat vector of inputs (see
+// `Layout`) and one of constants to a flat vector of outputs. Generated Rust and the JIT both supply the kernels; the
+// runtime knows nothing else of a model.
+//
+// Generated code holds its description as JSON, so these types may grow but the JSON of old code must still be read:
+// give each new field a `#[serde(default)]` that means what old code did, rename and remove nothing, and change no
+// kernel's inputs or outputs. What cannot be done so needs a module `v2`, and a conversion from `v1`.
+
+mod check;
+mod compiled;
 mod description;
 mod drawing;
 mod dynamics;
@@ -14,16 +21,22 @@ mod layout;
 mod primitives;
 mod real;
 mod table;
+pub mod v1;
 
-pub use dalembert_diagnostic::{Diagnostic, Place, Severity};
-pub use description::*;
-pub use drawing::*;
-pub use dynamics::Dynamics;
-pub use kernel::{Kernel, Kernels, System};
-pub use layout::Layout;
-pub use primitives::*;
-pub use real::*;
-pub use table::{Beyond, Interpolation, Table};
+#[doc(hidden)]
+pub use {
+    check::*,
+    dalembert_diagnostic::{Diagnostic, Place, Severity},
+    description::*,
+    drawing::*,
+    dynamics::Dynamics,
+    kernel::*,
+    layout::Layout,
+    primitives::*,
+    real::*,
+    table::*,
+};
 
-/// The version of this interface. Generated code states the one that it was written for.
+/// The version of the interface for which code is generated now.
+#[doc(hidden)]
 pub const VERSION: u32 = 1;

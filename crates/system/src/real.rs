@@ -1,19 +1,19 @@
 //! The numbers that kernels are generic over: `f64`, [`Dual`] for exact derivatives, and [`Lanes`] for batches.
 
 mod dual;
-mod generated;
 mod lanes;
 pub mod sine;
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 pub use dual::Dual;
-pub use generated::GenericKernels;
 pub use lanes::Lanes;
 
 use crate::Table;
 
 /// A real number, or something that acts as one.
+///
+/// Do not implement it: it gains a method whenever the model format gains a function.
 #[expect(missing_docs, reason = "the elementary functions need no description")]
 pub trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>

@@ -12,9 +12,7 @@ pub use equations::*;
 #[rustfmt::skip]
 #[allow(clippy::all, clippy::pedantic, non_snake_case, unreachable_pub, unused)]
 mod equations {
-    use ::dalembert_system::{Diagnostic, Dynamics, GenericKernels, Kernel, Real, System, Table, VERSION};
-
-    const _: () = assert!(VERSION == 1, "this file is for another version of dalembert: derive the model again");
+    use ::dalembert_system::v1::{Dynamics, Error, GenericKernels, Kernel, Real, System, Table};
 
     /// The whole model, for the runtime to integrate.
     #[inline]
@@ -24,7 +22,7 @@ mod equations {
 
     /// The model's accelerations, as a function of its state.
     #[inline]
-    pub fn dynamics() -> Result<Dynamics, Diagnostic> {
+    pub fn dynamics() -> Result<Dynamics, Error> {
         Dynamics::new(system())
     }
 

@@ -12,9 +12,7 @@ pub use equations::*;
 #[rustfmt::skip]
 #[allow(clippy::all, clippy::pedantic, non_snake_case, unreachable_pub, unused)]
 mod equations {
-    use ::dalembert_system::{Diagnostic, Dynamics, GenericKernels, Kernel, Real, System, Table, VERSION};
-
-    const _: () = assert!(VERSION == 1, "this file is for another version of dalembert: derive the model again");
+    use ::dalembert_system::v1::{Dynamics, Error, GenericKernels, Kernel, Real, System, Table};
 
     /// The whole model, for the runtime to integrate.
     #[inline]
@@ -24,7 +22,7 @@ mod equations {
 
     /// The model's accelerations, as a function of its state.
     #[inline]
-    pub fn dynamics() -> Result<Dynamics, Diagnostic> {
+    pub fn dynamics() -> Result<Dynamics, Error> {
         Dynamics::new(system())
     }
 
@@ -136,8 +134,8 @@ mod equations {
         let e125 = T::of(3500.0) * T::select(e93, e107, e110 * e112);
         let e128 = T::fma(-T::of(29700.000000000004), e112, T::of(55000.0));
         let e129 = e112 * e125;
-        let e131 = T::select(e93, T::of(3500.0) * e97, T::of(0.0));
-        let e133 = T::select(e93, T::of(3500.0) * e99, T::of(0.0));
+        let e133 = T::select(e93, T::of(3500.0) * e97, T::of(0.0));
+        let e134 = T::select(e93, T::of(3500.0) * e99, T::of(0.0));
         let e135 = T::select(e93, T::of(3500.0) * e101, T::of(0.0));
         let e137 = T::of(0.18) * e31;
         let e138 = T::of(0.18) * e38;
@@ -206,8 +204,8 @@ mod equations {
         let e238 = T::table(tables, 3, 0, T::of(0.18) + (x - e137), inputs[21]);
         let e239 = T::fma(T::of(1000.0), e219, e238);
         let e241 = T::fma(e119, T::fma(T::of(0.5), e52, x_dot), -(e80 * e123));
-        let e243 = T::fma(e97, e131, T::fma(e110, e129, e241));
-        let e245 = T::fma(e101, e135, T::fma(e99, e133, e243));
+        let e243 = T::fma(e97, e133, T::fma(e110, e129, e241));
+        let e245 = T::fma(e101, e135, T::fma(e99, e134, e243));
         let e247 = T::fma(e152, e184, T::fma(e150, e178, e245));
         let e249 = e157 * e202;
         let e251 = e160 * e208;
@@ -217,8 +215,8 @@ mod equations {
         let e259 = e251 - (e249 - T::fma(e219, e239, e256));
         let e261 = e128 + e129;
         let c15 = constants[15]; // 0.5*tyre_stiffness
-        let e267 = T::fma(e83, e261, e131);
-        let e270 = T::fma(-e88, e261, e133);
+        let e267 = T::fma(e83, e261, e133);
+        let e270 = T::fma(-e88, e261, e134);
         let e274 = T::fma(-e90, e261, e135);
         let e275 = e80 - (e178 + e230) - e274;
         let e276 = T::of(2.0) * e212;
@@ -382,8 +380,8 @@ mod equations {
         let e125 = T::of(3500.0) * T::select(e93, e107, e110 * e112);
         let e128 = T::fma(-T::of(29700.000000000004), e112, T::of(55000.0));
         let e129 = e112 * e125;
-        let e131 = T::select(e93, T::of(3500.0) * e97, T::of(0.0));
-        let e133 = T::select(e93, T::of(3500.0) * e99, T::of(0.0));
+        let e133 = T::select(e93, T::of(3500.0) * e97, T::of(0.0));
+        let e134 = T::select(e93, T::of(3500.0) * e99, T::of(0.0));
         let e135 = T::select(e93, T::of(3500.0) * e101, T::of(0.0));
         let e137 = T::of(0.18) * e31;
         let e138 = T::of(0.18) * e38;
@@ -454,8 +452,8 @@ mod equations {
         let e241 = T::of(16.0) * attitude_wz;
         let e242 = T::of(16.0) * attitude_wx;
         let e244 = T::fma(e119, T::fma(T::of(0.5), e52, x_dot), -(e80 * e123));
-        let e246 = T::fma(e97, e131, T::fma(e110, e129, e244));
-        let e248 = T::fma(e101, e135, T::fma(e99, e133, e246));
+        let e246 = T::fma(e97, e133, T::fma(e110, e129, e244));
+        let e248 = T::fma(e101, e135, T::fma(e99, e134, e246));
         let e250 = T::fma(e152, e184, T::fma(e150, e178, e248));
         let e252 = e157 * e202;
         let e254 = e160 * e208;
@@ -465,8 +463,8 @@ mod equations {
         let e262 = e254 - (e252 - T::fma(e219, e239, e259));
         let e264 = e128 + e129;
         let c15 = constants[15]; // 0.5*tyre_stiffness
-        let e270 = T::fma(e83, e264, e131);
-        let e273 = T::fma(-e88, e264, e133);
+        let e270 = T::fma(e83, e264, e133);
+        let e273 = T::fma(-e88, e264, e134);
         let e277 = T::fma(-e90, e264, e135);
         let e279 = T::of(2.0) * e212;
         let e280 = T::of(2.0) * e208;

@@ -10,13 +10,13 @@ springs:
   written: {extension: r, stiffness: 10}
   curved: {frames: [world, p], force: 100 * sin(curved.extension) + 2 * curved.rate}
 
-#$ linearize --json
+#$ linearize
 #? near(json.A[2], [-115, 0, -2, 0], 1e-12) and near(json.A[3], [0, -127, 0, -2], 1e-12)
 
 # Any higher power has no stiffness at the origin.
-#$ linearize --json --set n=3
+#$ linearize --set n=3
 #? near(json.A[3], [0, -113, 0, -2], 1e-12)
 
 # Away from it, at x = 0.3 and y = -0.4, r is 0.5.
-#$ eval --json --set x=0.3 --set y=-0.4
+#$ eval --set x=0.3 --set y=-0.4
 #? near(json.accelerations, [-15 * 0.3 - 60 * sin(0.5), 27 * 0.4 + 80 * sin(0.5)], 1e-12)

@@ -3,7 +3,10 @@ use dalembert_expr::{Derivative, Expr, Function, Kind, gradient, sparse_gradient
 use crate::{in_graph, position, value_at};
 
 fn both_modes(expr: Expr, inputs: &[Expr]) -> [Vec<Expr>; 2] {
-    [inputs.iter().map(|&input| Derivative::with_respect_to(input).of(expr)).collect(), gradient(expr, inputs)]
+    [
+        inputs.iter().map(|&input| Derivative::with_respect_to(input).of(expr)).collect(),
+        gradient(expr, Kind::Position, inputs.len()),
+    ]
 }
 
 #[test]

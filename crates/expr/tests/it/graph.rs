@@ -19,6 +19,20 @@ fn equal_expressions_are_one_node() {
 }
 
 #[test]
+fn a_node_is_found_again_however_long_after_its_operands_it_was_made() {
+    in_graph(|| {
+        for delay in 0..100 {
+            let (x, y) = (Expr::fresh(), Expr::fresh());
+            (0..delay).for_each(|_| _ = Expr::fresh());
+            let make = || [x + y, x * y, x - y, Expr::select(x, y, x), Expr::select(y, y, x), Expr::table(1, 0, y, x)];
+            let count = Graph::node_count();
+            assert_eq!(make(), make());
+            assert_eq!(Graph::node_count(), count + 6);
+        }
+    });
+}
+
+#[test]
 fn simplifying_keeps_the_value() {
     for seed in 0..300 {
         in_graph(|| {
@@ -62,7 +76,7 @@ fn knows_what_a_node_depends_on() {
         let expr = parameter(1) * position(70) + position(7);
         assert!(expr.depends_on(Kind::Position) && !expr.depends_on(Kind::Rate) && !expr.is_fixed());
         assert!(Expr::table(0, 0, parameter(1), parameter(1)).is_fixed());
-        assert_eq!(inputs_of(&[expr]).iter().map(|input| input.index).collect::<Vec<_>>(), [1, 7, 70]);
+        assert_eq!(inputs_of(&[expr], Kind::Position), [7, 70]);
     });
 }
 
@@ -72,7 +86,7 @@ fn a_deep_graph_needs_no_deep_stack() {
         let x = position(0);
         let deep = (0..100_000).fold(x, |inner, _| inner.sin());
         assert_eq!(subgraph(&[deep]).len(), 100_001);
-        let slopes = [Derivative::with_respect_to(x).of(deep), gradient(deep, &[x])[0]];
+        let slopes = [Derivative::with_respect_to(x).of(deep), gradient(deep, Kind::Position, 1)[0]];
         assert_eq!(slopes.map(|slope| value_at(slope, &[0.0])), [1.0, 1.0]);
     });
 }

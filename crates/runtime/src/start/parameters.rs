@@ -1,6 +1,6 @@
 //! A run's parameters, and the constants that follow from them.
 
-use dalembert_system::{Diagnostic, Kernel, Requirement, Severity, System};
+use dalembert_system::{Diagnostic, Kernel, Severity, System};
 
 use crate::phrases::{UNDEFINED, number};
 
@@ -50,16 +50,9 @@ pub(crate) fn check(system: &System, constants: &[f64]) -> Result<Vec<Diagnostic
     }
     let faults = description.checks.iter().filter_map(|check| {
         let value = constants[check.value];
-        let (holds, range) = match check.must_be {
-            _ if !value.is_finite() => return Some(undefined(&check.subject, &check.place)),
-            Requirement::Finite => return None,
-            Requirement::NotNegative => (value >= 0.0, "0 or more"),
-            Requirement::Positive => (value > 0.0, "above 0"),
-            Requirement::Fraction => ((0.0..=1.0).contains(&value), "from 0 to 1"),
-        };
-        let verb = if check.severity == Severity::Error { "must" } else { "should" };
-        let fault = || Diagnostic::error(format!("{} is {}", check.subject, number(value))).at(&check.place);
-        (!holds).then(|| Diagnostic { severity: check.severity, ..fault().remedy(format!("it {verb} be {range}")) })
+        let fault =
+            || if value.is_finite() { check.fault(&number(value)) } else { undefined(&check.subject, &check.place) };
+        (!check.must_be.admits(value)).then(fault)
     });
     let (errors, warnings): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.severity == Severity::Error);
     if errors.is_empty() { Ok(warnings) } else { Err(errors) }

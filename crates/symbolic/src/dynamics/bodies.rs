@@ -1,28 +1,24 @@
 //! The share of bodies and gravity in the equations of motion.
 //!
 //! These are the terms that differentiating their Lagrangian gives, found by recursion over the links instead: Newton's
-//! and Euler's laws for the forces, and composite inertias for M. A joint may be any function of coordinates and time.
+//! and Euler's laws give the forces, and `composite` gives M. A joint may be any function of coordinates and time.
 
 use std::collections::BTreeMap;
 
-use dalembert_expr::{Expr, Graph, Kind, sparse_gradient};
+use dalembert_expr::{Expr, Kind, sparse_gradient};
 
-use super::MassMatrix;
 use super::inertia::{Inertia, Wrench};
 use crate::elements::Body;
-use crate::kinematics::{Link, LinkId, Tree, WORLD};
+use crate::kinematics::{Link, Tree, WORLD};
 use crate::variables::{Along, Variables};
 use crate::vector::Vec3;
-
-/// Once M has this many nodes, its final size is judged from them.
-const NODES_TO_JUDGE_BY: usize = 300_000;
 
 /// The bodies of a model, by link.
 pub(super) struct Bodies {
     /// What each link carries. That of a fixed link has gone to its parent.
     own: Vec<Inertia>,
     /// For each link, the rates that move its joint, and the joint's velocity for a unit of each.
-    directions: Vec<Vec<(usize, Vec3)>>,
+    pub(super) directions: Vec<Vec<(usize, Vec3)>>,
     gravity: Vec3,
 }
 
@@ -78,7 +74,7 @@ impl Bodies {
     }
 
     /// For each link, the inertia of all that it carries, its descendants too.
-    fn composites(&self, tree: &Tree) -> Vec<Inertia> {
+    pub(super) fn composites(&self, tree: &Tree) -> Vec<Inertia> {
         let mut composites = self.own.clone();
         for (id, link) in tree.links.iter().enumerate().rev() {
             if link.parent != WORLD && composites[id] != Inertia::default() {
@@ -124,52 +120,6 @@ impl Bodies {
             }
         }
         forces
-    }
-
-    /// The directions of a link's joint that belong to the first `rates` rates.
-    fn real_directions(&self, link: LinkId, rates: usize) -> impl Iterator<Item = (usize, Vec3)> {
-        self.directions[link].iter().copied().filter(move |&(rate, _)| rate < rates)
-    }
-
-    /// Adds the bodies' mass matrix over the first `rates` rates. If the graph could not hold it, this stops early and
-    /// gives the number of nodes that it would need.
-    pub(super) fn add_mass(&self, tree: &Tree, rates: usize, mass: &mut MassMatrix) -> Result<(), usize> {
-        let composites = self.composites(tree);
-        // Each direction is carried through every link above it, at much the same cost.
-        let steps = |id: LinkId| self.real_directions(id, rates).count() * tree.links[id].depth;
-        let (all_steps, nodes_before) = ((0..composites.len()).map(steps).sum::<usize>(), Graph::node_count());
-        let mut steps_done = 0;
-        for (id, composite) in composites.into_iter().enumerate() {
-            self.add_columns(tree, (id, composite), rates, mass);
-            steps_done += steps(id);
-            let nodes = Graph::node_count() - nodes_before;
-            if nodes > NODES_TO_JUDGE_BY && nodes * all_steps > Graph::DEFAULT_LIMIT * steps_done {
-                return Err(nodes * all_steps / steps_done);
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds what a unit acceleration of each of a link's rates asks of its own joint and of those above it.
-    fn add_columns(&self, tree: &Tree, (id, composite): (LinkId, Inertia), rates: usize, mass: &mut MassMatrix) {
-        let link = &tree.links[id];
-        for (rate, direction) in self.real_directions(id, rates).take_while(|_| !Graph::is_full()) {
-            let mut wrench =
-                if link.joint.turns() { composite.twisted(direction) } else { composite.pushed(direction) };
-            for (other, direction) in self.real_directions(id, rate + 1) {
-                mass.add(rate, other, direction.dot(wrench.on_joint(link)));
-            }
-            let mut below = link;
-            while below.parent != WORLD {
-                wrench = wrench.in_parent(below);
-                for (other, direction) in self.real_directions(below.parent, rates) {
-                    let entry = direction.dot(wrench.on_joint(&tree.links[below.parent]));
-                    // The pair of joints counts on both sides of the diagonal.
-                    mass.add(rate, other, if other == rate { 2.0 * entry } else { entry });
-                }
-                below = &tree.links[below.parent];
-            }
-        }
     }
 }
 

@@ -5,15 +5,15 @@
 
 use std::array::from_fn;
 
-use dalembert_expr::{Derivative, Expr, Graph, Kind, Substitution, gradient, sparse_gradient};
+use dalembert_expr::{Derivative, Expr, Kind, Substitution, gradient, sparse_gradient};
 
 use super::MassMatrix;
-use crate::variables::{Along, Variables, position, rate};
+use crate::variables::{Along, Variables, rate};
 use crate::vector::Vec3;
 
 /// ∂L/∂v for every rate.
 pub(super) fn momentum(lagrangian: Expr, variables: &Variables) -> Vec<Expr> {
-    gradient(lagrangian, &(0..variables.all_rates()).map(rate).collect::<Vec<_>>())
+    gradient(lagrangian, Kind::Rate, variables.all_rates())
 }
 
 /// ∂L/∂v·v − L.
@@ -24,7 +24,7 @@ pub(super) fn hamiltonian(lagrangian: Expr, variables: &Variables) -> Expr {
 /// M·a − f along [`Along::Motion`], and −f along [`Along::Coasting`].
 pub(super) fn needed_forces(lagrangian: Expr, variables: &mut Variables, along: Along) -> Vec<Expr> {
     let momentum = momentum(lagrangian, variables);
-    let slopes = gradient(lagrangian, &(0..variables.position_rates.len()).map(position).collect::<Vec<_>>());
+    let slopes = gradient(lagrangian, Kind::Position, variables.position_rates.len());
     let pulls = generalised(variables.position_rates.iter().copied().zip(slopes), variables);
     let mut forces: Vec<Expr> =
         momentum.iter().zip(pulls).map(|(&momentum, pull)| variables.differentiate(along, momentum) - pull).collect();
@@ -41,10 +41,8 @@ pub(super) fn needed_forces(lagrangian: Expr, variables: &mut Variables, along: 
 pub(super) fn mass(lagrangian: Expr, variables: &mut Variables) -> MassMatrix {
     let mut mass = MassMatrix::default();
     for (row, &momentum) in momentum(variables.real(lagrangian), variables).iter().enumerate() {
-        if momentum.depends_on(Kind::Rate) && !Graph::is_full() {
-            for (column, entry) in sparse_gradient(momentum, Kind::Rate).into_iter().filter(|entry| entry.0 <= row) {
-                mass.add(row, column, entry);
-            }
+        for (column, entry) in sparse_gradient(momentum, Kind::Rate).into_iter().filter(|entry| entry.0 <= row) {
+            mass.add(row, column, entry);
         }
     }
     mass

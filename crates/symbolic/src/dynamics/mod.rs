@@ -2,6 +2,7 @@
 
 mod articulated;
 mod bodies;
+mod composite;
 mod inertia;
 mod lagrangian;
 mod solve;
@@ -10,8 +11,9 @@ use dalembert_expr::{Expr, Graph, Kind, operation_count};
 use dalembert_system::Diagnostic;
 
 use self::bodies::Bodies;
+use self::composite::{Columns, LINKS_WORTH_A_FORECAST};
 pub(crate) use self::solve::MassMatrix;
-use crate::lowering::Lowering;
+use crate::lowering::{Frozen, Lowering};
 use crate::variables::Along;
 
 /// With more rates than this, M is left out unless something needs it: it grows as the square of a chain's length.
@@ -123,16 +125,17 @@ impl Dynamics {
         let others: Vec<Expr> = (0..rates).map(|i| variables.real(self.applied[i] - own[i])).collect();
         let mut mass = lagrangian::mass(self.own_lagrangian, variables);
         let is_free = lowering.model.constraints.is_empty();
-        let recursive = if is_free && mass.0.is_empty() { articulated::accelerations(lowering, &others) } else { None };
+        let tree = (is_free && mass.0.is_empty()).then(|| articulated::Tree::new(lowering));
+        let recursive = tree.and_then(|tree| articulated::accelerations(&tree, &others));
         if recursive.is_some() && rates > MOST_RATES_WITH_FREE_MASS && !needs_terms {
             return Motion { terms: None, accelerations: recursive };
         }
 
-        let Lowering { tree, variables, .. } = lowering;
-        if let Err(nodes) = self.bodies.add_mass(tree, rates, &mut mass) {
-            refuse_huge_mass(lowering, nodes);
+        if require_room_for_mass(lowering).is_none() {
             return Motion { terms: None, accelerations: None };
         }
+        let Lowering { tree, variables, .. } = lowering;
+        Columns::new(tree, &self.bodies, rates).add_to(&mut mass);
         mass.0.values_mut().for_each(|entry| *entry = variables.real(*entry));
         mass.0.retain(|_, entry| !entry.is_zero());
         let needed = self.bodies.needed_forces(tree, variables, Along::Coasting);
@@ -148,18 +151,32 @@ impl Dynamics {
 }
 
 impl Motion {
-    /// Whether M is free of the rates.
-    pub(crate) fn is_quadratic(&self) -> bool {
-        self.terms.iter().flat_map(|(mass, _)| mass.0.values()).all(|entry| !entry.depends_on(Kind::Rate))
+    /// Whether M is free of the rates, even through a switch or a table.
+    pub(crate) fn is_quadratic(&self, frozen: &mut Frozen) -> bool {
+        let mut entries = self.terms.iter().flat_map(|(mass, _)| mass.0.values());
+        entries.all(|&entry| !frozen.thaw(entry).depends_on(Kind::Rate))
     }
 }
 
-fn refuse_huge_mass(lowering: &mut Lowering, nodes: usize) {
-    let limit = Graph::DEFAULT_LIMIT;
-    let error =
-        Diagnostic::error(format!("the mass matrix would need about {nodes} graph nodes, and the limit is {limit}"));
+/// Refuses the model if the mass matrix of its bodies is well past the graph's limit. Nearer to it, building tells.
+pub(crate) fn require_room_for_mass(lowering: &mut Lowering) -> Option<()> {
+    let (Lowering { tree, variables, .. }, limit) = (&*lowering, Graph::LIMIT);
+    // No column passes more links than there are.
+    if variables.rates * tree.links.len() < LINKS_WORTH_A_FORECAST {
+        return Some(());
+    }
+    let nodes = Columns::new(tree, &Bodies::new(tree, &lowering.bodies, lowering.gravity), variables.rates).forecast();
+    if nodes < limit + limit / 10 {
+        return Some(());
+    }
+    let millions = nodes / 1_000_000;
+    let message = format!(
+        "the mass matrix would need about {millions} million graph nodes, and the limit is {} million",
+        limit / 1_000_000
+    );
     let remedy = "use fewer links in a row: the matrix grows as their square, and constraints and contacts need it";
-    lowering.refuse(lowering.model.coordinates.entries()[0].span, error.remedy(remedy));
+    lowering.refuse(lowering.model.coordinates.entries()[0].span, Diagnostic::error(message).remedy(remedy));
+    None
 }
 
 fn refuse_missing_inertia(lowering: &mut Lowering, mass: &MassMatrix) {

@@ -20,7 +20,7 @@ pub(crate) struct Body {
 pub(super) fn lower(lowering: &mut Lowering) {
     let model = lowering.model;
     for body in model.bodies.entries() {
-        lowering.owner = &body.name;
+        lowering.begin(body);
         let mass = lowering.constant(&body.mass, NotNegative, "mass");
         let center = lowering.constant_vector(&body.center, Finite, "center");
         let tensor = tensor(lowering, &body.inertia);
@@ -30,7 +30,7 @@ pub(super) fn lower(lowering: &mut Lowering) {
         lowering.description.drawings.push(drawing);
     }
     if let Some(gravity) = &model.gravity {
-        lowering.owner = "gravity";
+        lowering.begin_section("gravity", gravity[0].span);
         lowering.gravity = lowering.vector(gravity);
         for (value, written) in lowering.gravity.0.into_iter().zip(gravity) {
             lowering.check(value, Finite, "value", written.span, Severity::Error);
@@ -41,11 +41,11 @@ pub(super) fn lower(lowering: &mut Lowering) {
         }
     }
     if let Some(energy) = &model.kinetic_energy {
-        lowering.owner = "kinetic_energy";
+        lowering.begin_section("kinetic_energy", energy.span);
         lowering.mechanics.kinetic = lowering.value(energy);
     }
     if let Some(energy) = &model.potential_energy {
-        lowering.owner = "potential_energy";
+        lowering.begin_section("potential_energy", energy.span);
         lowering.mechanics.potential = lowering.value(energy);
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn lower(lowering: &mut Lowering) {
     // Bushings that share a file share its tables.
     let mut first_tables: Map<*const BushingProperties, usize> = Map::default();
     for (id, bushing) in lowering.model.bushings.iter() {
-        lowering.owner = &bushing.name;
+        lowering.begin(bushing);
         let first_table = *first_tables
             .entry(Arc::as_ptr(&bushing.properties))
             .or_insert_with(|| add_file(lowering, &bushing.properties));

@@ -11,7 +11,7 @@ use crate::vector::Vec3;
 
 pub(super) fn lower(lowering: &mut Lowering) {
     for (id, constraint) in lowering.model.constraints.iter() {
-        lowering.owner = &constraint.name;
+        lowering.begin(constraint);
         let first = lowering.rows.count();
         let holonomic = match &constraint.item {
             Constraint::Equation(equation) => {

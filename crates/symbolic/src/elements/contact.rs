@@ -18,7 +18,7 @@ struct Law {
 
 pub(super) fn lower(lowering: &mut Lowering) {
     for contact in lowering.model.contacts.entries() {
-        lowering.owner = &contact.name;
+        lowering.begin(contact);
         lowering.first_pairs.push(lowering.description.contacts.len());
         let restitution = lowering.constant(&contact.restitution, Fraction, "restitution");
         let friction = contact.friction.as_ref().map(|friction| lowering.constant(friction, NotNegative, "friction"));

@@ -7,7 +7,7 @@ use crate::lowering::Lowering;
 
 pub(super) fn lower(lowering: &mut Lowering) {
     for event in lowering.model.events.entries() {
-        lowering.owner = &event.name;
+        lowering.begin(event);
         let trigger = match &event.trigger {
             model::Trigger::When(crossing, direction) => {
                 let value = lowering.value(crossing);

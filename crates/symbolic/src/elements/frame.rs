@@ -43,7 +43,7 @@ impl Reaction {
 
 pub(super) fn lower(lowering: &mut Lowering, id: Id<Frame>) {
     let frame = &lowering.model.frames[id];
-    lowering.owner = &frame.name;
+    lowering.begin(frame);
     let offset = frame.translate.each_ref().map(|component| amount(lowering, component, Unit::METRE, "translation"));
     let mut joints = vec![Joint::Translate(Vec3(offset))];
     joints.extend(frame.rotate.iter().map(|turn| joint(lowering, turn)));
@@ -88,7 +88,7 @@ fn joint(lowering: &mut Lowering, turn: &Turn) -> Joint {
 /// Names the frames and their shapes, for pictures.
 pub(super) fn describe(lowering: &mut Lowering) {
     for (id, frame) in lowering.model.frames.iter() {
-        lowering.owner = &frame.name;
+        lowering.begin(frame);
         let offset = lowering.vector(&frame.translate);
         let rigid = lowering.variables.real_vector(offset).is_fixed();
         let parent = (id != Frame::WORLD).then_some(frame.parent.index());

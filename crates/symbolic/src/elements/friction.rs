@@ -22,7 +22,7 @@ struct Slider {
 
 pub(super) fn lower(lowering: &mut Lowering) {
     for (id, friction) in lowering.model.frictions.iter() {
-        lowering.owner = &friction.name;
+        lowering.begin(friction);
         let slider = match friction.site {
             FrictionSite::Rail { frame, along } => on_rail(lowering, friction, frame, along),
             FrictionSite::Coordinate(coordinate) => {

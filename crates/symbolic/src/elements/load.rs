@@ -8,7 +8,7 @@ use crate::variables::rate;
 
 pub(super) fn lower(lowering: &mut Lowering) {
     for load in lowering.model.loads.entries() {
-        lowering.owner = &load.name;
+        lowering.begin(load);
         match &load.item {
             Load::Coordinate { coordinate, force } => {
                 let force = lowering.value(force);

@@ -13,12 +13,12 @@ mod results;
 mod spring;
 mod start;
 
-use dalembert_model::{Item, Uses};
+use dalembert_model::{Item, Span, Uses};
 
 pub(crate) use self::body::Body;
 pub(crate) use self::contact::contact_channel;
 pub(crate) use self::frame::Reaction;
-use crate::dynamics::Dynamics;
+use crate::dynamics::{self, Dynamics};
 use crate::lowering::Lowering;
 
 /// When a value becomes known.
@@ -32,8 +32,8 @@ enum Stage {
     Motion,
 }
 
-/// Lowers the whole model.
-pub(crate) fn lower(lowering: &mut Lowering) -> Dynamics {
+/// Lowers the whole model, unless it is plain beforehand that it is too large.
+pub(crate) fn lower(lowering: &mut Lowering) -> Option<Dynamics> {
     start::tables(lowering);
     items(lowering, Stage::State);
     let springs = spring::measure(lowering);
@@ -41,6 +41,10 @@ pub(crate) fn lower(lowering: &mut Lowering) -> Dynamics {
     start::lower(lowering);
     frame::describe(lowering);
     body::lower(lowering);
+    if !(lowering.model.constraints.is_empty() && lowering.model.contacts.is_empty()) {
+        // These need the mass matrix, and on a long chain are themselves slow to derive.
+        dynamics::require_room_for_mass(lowering)?;
+    }
     load::lower(lowering);
     spring::lower(lowering, springs);
     // The rows of constraints come first, in a block of their own.
@@ -51,12 +55,13 @@ pub(crate) fn lower(lowering: &mut Lowering) -> Dynamics {
     bushing::lower(lowering);
     event::lower(lowering);
 
+    lowering.begin_section("the equations of motion", Span::NONE);
     let dynamics = Dynamics::new(lowering);
     lowering.reaction_loads = dynamics.reactions(lowering);
     results::energy(lowering, &dynamics);
     items(lowering, Stage::Motion);
     results::lower(lowering);
-    dynamics
+    Some(dynamics)
 }
 
 /// Works out the parameters, definitions, frames and states' rates of one stage.
@@ -70,7 +75,7 @@ fn items(lowering: &mut Lowering, stage: Stage) {
     for &item in &model.order {
         match item {
             Item::Definition(id) if stage_of(model.definitions[id].uses) == stage => {
-                lowering.owner = &model.definitions[id].name;
+                lowering.begin(&model.definitions[id]);
                 lowering.definitions[id.index()] = lowering.value(&model.definitions[id].value);
             }
             _ if stage != Stage::State => {}
@@ -78,7 +83,7 @@ fn items(lowering: &mut Lowering, stage: Stage) {
             Item::Parameter(id) => lowering.parameters[id.index()] = lowering.value(&model.parameters[id].value),
             Item::Frame(id) => frame::lower(lowering, id),
             Item::StateRate(id) => {
-                lowering.owner = &model.states[id].name;
+                lowering.begin(&model.states[id]);
                 if let Some(rate) = &model.states[id].rate {
                     let rate = lowering.value(rate);
                     let rate = lowering.variables.real(rate);

@@ -28,8 +28,8 @@ pub(super) fn lower(lowering: &mut Lowering) {
         let (value, unit) = (lowering.definitions[id.index()], lowering.unit_of(&output.value));
         lowering.column(output.name.clone(), Role::Output, value, unit, output.span);
     }
-    lowering.owner = "targets";
     for target in &model.targets {
+        lowering.begin_section("targets", target.residual.span);
         let (residual, place) = (lowering.value(&target.residual), lowering.place(target.residual.span));
         lowering.targets.push(residual);
         lowering.description.targets.push(Target { text: target.text.clone(), place });
@@ -37,7 +37,7 @@ pub(super) fn lower(lowering: &mut Lowering) {
     let names = lowering.description.columns.iter().enumerate();
     let mut known: Map<String, usize> = names.map(|(index, column)| (column.name.clone(), index)).collect();
     for plot in model.plots.entries() {
-        lowering.owner = &plot.name;
+        lowering.begin(plot);
         let mut index = |column: &Column| {
             *known.entry(column.name.clone()).or_insert_with(|| hidden_column(lowering, column, plot.span))
         };

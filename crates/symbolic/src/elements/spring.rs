@@ -1,6 +1,6 @@
 //! `springs`: tension = stiffness·e + damping·ė + force, of which the first term is potential.
 
-use dalembert_expr::Expr;
+use dalembert_expr::{Derivative, Expr};
 use dalembert_model::{Channel, Entry, Id, Spring, SpringChannel, SpringGeometry};
 use dalembert_system::{Drawing, Requirement::*, Severity};
 
@@ -24,7 +24,7 @@ pub(super) fn measure(lowering: &mut Lowering) -> Vec<Stretch> {
 }
 
 fn stretch<'a>(lowering: &mut Lowering<'a>, id: Id<Spring>, spring: &'a Entry<Spring>) -> Stretch {
-    lowering.owner = &spring.name;
+    lowering.begin(spring);
     let stretch = match &spring.geometry {
         SpringGeometry::Extension(written) => {
             let extension = lowering.value(written);
@@ -49,7 +49,7 @@ fn stretch<'a>(lowering: &mut Lowering<'a>, id: Id<Spring>, spring: &'a Entry<Sp
 
 pub(super) fn lower(lowering: &mut Lowering, stretches: Vec<Stretch>) {
     for ((id, spring), stretch) in lowering.model.springs.iter().zip(stretches) {
-        lowering.owner = &spring.name;
+        lowering.begin(spring);
         let stiffness = lowering.constant(&spring.stiffness, Finite, "stiffness");
         let damping = lowering.constant(&spring.damping, Finite, "damping");
         // A negative value is most often a slip of the pen, but may be meant: a magnet, or a self-excited oscillator.
@@ -58,11 +58,11 @@ pub(super) fn lower(lowering: &mut Lowering, stretches: Vec<Stretch>) {
         let added = spring.force.as_ref().map_or(Expr::ZERO, |force| lowering.value(force));
         let (elastic, applied) = (stiffness * stretch.extension, damping * stretch.rate + added);
         if let Some((line, rest)) = stretch.line {
-            pull_along(lowering, line, rest, [stiffness, damping, applied]);
+            pull_along(lowering, line, rest, [stiffness, applied]);
+            let slope = |part| if rest.is_zero() { finite_slope(added, part) } else { Expr::ZERO };
+            pass_through_zero(lowering, line, [slope(line.norm()), damping + slope(stretch.rate)]);
         } else {
-            let speed = lowering.variables.differentiate(Along::Positions, stretch.extension);
-            store(lowering, 0.5 * stiffness * stretch.extension.square());
-            lowering.mechanics.actions.push(Action { speed, elastic: -elastic, applied: -applied });
+            resist(lowering, stretch.extension, stiffness, applied);
         }
         lowering.channels.insert(Channel::Spring(id, SpringChannel::Force), (elastic + applied, stretch.unit.force()));
         for &name in SpringChannel::ALL {
@@ -81,17 +81,42 @@ fn store(lowering: &mut Lowering, energy: Expr) {
     lowering.mechanics.storing += lowering.variables.differentiate(Along::Clock, energy);
 }
 
+/// A spring whose extension is an expression.
+fn resist(lowering: &mut Lowering, extension: Expr, stiffness: Expr, applied: Expr) {
+    let speed = lowering.variables.differentiate(Along::Positions, extension);
+    if let Some(square) = lowering.magnitudes.product(extension, extension) {
+        store(lowering, 0.5 * stiffness * square);
+        lowering.mechanics.apply(speed, -applied);
+        let speed = 0.5 * lowering.variables.differentiate(Along::Positions, square);
+        lowering.mechanics.actions.push(Action { speed, elastic: -stiffness, applied: Expr::ZERO });
+    } else {
+        store(lowering, 0.5 * stiffness * extension.square());
+        lowering.mechanics.actions.push(Action { speed, elastic: -stiffness * extension, applied: -applied });
+    }
+}
+
 /// The force is written as a multiple of the line itself, so that at rest length 0 it needs no direction.
-fn pull_along(lowering: &mut Lowering, line: Vec3, rest: Expr, [stiffness, damping, applied]: [Expr; 3]) {
+fn pull_along(lowering: &mut Lowering, line: Vec3, rest: Expr, [stiffness, applied]: [Expr; 2]) {
     let velocity = lowering.variables.differentiate_vector(Along::Positions, line);
     let reciprocal = line.reciprocal_norm();
     let squared = if rest.is_zero() { line.squared() } else { (line.norm() - rest).square() };
     store(lowering, 0.5 * stiffness * squared);
     let elastic = stiffness * rest * reciprocal - stiffness;
     lowering.mechanics.actions.push(Action { speed: line.dot(velocity), elastic, applied: -applied * reciprocal });
-    // At length 0 the line is the one along which the ends pass.
-    let passing = lowering.variables.differentiate_vector(Along::Motion, line);
+}
+
+/// At length 0 the applied force has no line to act along. It is then that of a linear spring and damper with the
+/// same slopes, which is its limit.
+fn pass_through_zero(lowering: &mut Lowering, line: Vec3, [stiffness, damping]: [Expr; 2]) {
+    let velocity = lowering.variables.differentiate_vector(Along::Positions, line);
+    let force = line * stiffness + lowering.variables.differentiate_vector(Along::Motion, line) * damping;
     for i in 0..3 {
-        lowering.mechanics.apply(velocity[i], Expr::select(-line.squared(), -damping * passing[i], Expr::ZERO));
+        lowering.mechanics.apply(velocity[i], Expr::select(-line.squared(), -force[i], Expr::ZERO));
     }
+}
+
+/// The derivative of a force by a part of it; 0 where it has none, as for a square root.
+fn finite_slope(force: Expr, part: Expr) -> Expr {
+    let slope = if part.is_fixed() { Expr::ZERO } else { Derivative::with_respect_to(part).of(force) };
+    Expr::select(1e300 - slope.abs(), slope, Expr::ZERO)
 }

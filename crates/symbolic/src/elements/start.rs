@@ -1,6 +1,6 @@
 //! What a run starts from: tables, parameters, coordinates, states and settings.
 
-use dalembert_expr::Expr;
+use dalembert_expr::{Expr, Kind};
 use dalembert_model::{self as model, Coordinate, Span, Turn};
 use dalembert_system::{self as system, Requirement::*, Role, Severity, Slot, Table};
 
@@ -10,23 +10,32 @@ use crate::vector::{Vec3, quaternion_product};
 
 pub(super) fn tables(lowering: &mut Lowering) {
     for table in lowering.model.tables.entries() {
-        let interpolation = match table.interpolation {
-            model::Interpolation::Akima => system::Interpolation::Akima,
-            model::Interpolation::Linear => system::Interpolation::Linear,
-        };
-        let beyond = match table.beyond {
-            model::Beyond::Linear => system::Beyond::Linear,
-            model::Beyond::Hold => system::Beyond::Hold,
-            model::Beyond::Periodic => system::Beyond::Periodic,
-        };
-        lowering.description.tables.push(Table::new(table.points.clone(), interpolation, beyond));
+        lowering.description.tables.push(Table::new(table.points.clone(), table.interpolation, table.beyond));
+    }
+}
+
+/// A table is made once, so every run checks that the parameters in its points still give those points.
+fn hold_points(lowering: &mut Lowering) {
+    for table in lowering.model.tables.entries() {
+        lowering.begin(table);
+        for axis in 0..2 {
+            let size = table.points.iter().fold(0.0, |size, point| point[axis].abs().max(size));
+            let size = if size > 0.0 { size } else { 1.0 };
+            for (formulas, point) in table.formulas.iter().zip(&table.points) {
+                let value = lowering.value(&formulas[axis]);
+                if value.depends_on(Kind::Parameter) {
+                    let change = (value - point[axis]) / size;
+                    lowering.check(change, Unchanged, "point", formulas[axis].span, Severity::Error);
+                }
+            }
+        }
     }
 }
 
 pub(super) fn lower(lowering: &mut Lowering) {
     let model = lowering.model;
     for (id, entry) in model.parameters.iter() {
-        lowering.owner = &entry.name;
+        lowering.begin(entry);
         lowering.check(parameter(id.index()), Finite, "value", entry.value.span, Severity::Error);
         let place = lowering.place(entry.span);
         lowering.description.parameters.push(system::Parameter {
@@ -36,7 +45,7 @@ pub(super) fn lower(lowering: &mut Lowering) {
         });
     }
     for entry in model.coordinates.entries() {
-        lowering.owner = &entry.name;
+        lowering.begin(entry);
         let (initial, guessed, rate) = starting_values(lowering, entry);
         let mut slots = |values: Vec<Expr>| values.into_iter().map(|value| lowering.slot(value)).collect::<Vec<Slot>>();
         let (initial, rate, place) = (slots(initial), rate.map(slots), lowering.place(entry.span));
@@ -49,11 +58,12 @@ pub(super) fn lower(lowering: &mut Lowering) {
         });
     }
     for entry in model.states.entries() {
-        lowering.owner = &entry.name;
+        lowering.begin(entry);
         let initial = lowering.constant(&entry.initial, Finite, "start");
         let (initial, held, place) = (lowering.slot(initial), entry.rate.is_none(), lowering.place(entry.span));
         lowering.description.states.push(system::State { name: entry.name.clone(), initial, held, place });
     }
+    hold_points(lowering);
     columns(lowering);
     settings(lowering);
 }
@@ -130,7 +140,7 @@ fn columns(lowering: &mut Lowering) {
 
 fn settings(lowering: &mut Lowering) {
     let simulation = &lowering.model.simulation;
-    lowering.owner = "simulation";
+    lowering.begin_section("simulation", Span::NONE);
     let mut setting = |expr: &Option<model::Expr>, what| {
         let expr = expr.as_ref()?;
         let value = lowering.constant(expr, Finite, what);
@@ -141,16 +151,8 @@ fn settings(lowering: &mut Lowering) {
         sample: setting(&simulation.sample, "sample"),
         tolerance: setting(&simulation.tolerance, "tolerance"),
         max_step: setting(&simulation.max_step, "max_step"),
-        method: match simulation.method {
-            model::Method::Auto => system::Method::Auto,
-            model::Method::Explicit => system::Method::Explicit,
-            model::Method::Implicit => system::Method::Implicit,
-        },
-        start: match simulation.start {
-            model::Start::Given => system::Start::Given,
-            model::Start::Project => system::Start::Project,
-            model::Start::Equilibrium => system::Start::Equilibrium,
-        },
+        method: simulation.method,
+        start: simulation.start,
     };
     lowering.description.settings = settings;
 }

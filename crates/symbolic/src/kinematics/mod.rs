@@ -7,7 +7,7 @@
 mod joint;
 mod pose;
 
-use dalembert_expr::{Expr, Map};
+use dalembert_expr::{Expr, Graph, Map};
 
 pub(crate) use self::joint::Joint;
 use self::pose::Pose;
@@ -18,6 +18,9 @@ use crate::vector::{Mat3, Vec3};
 pub(crate) type LinkId = usize;
 
 pub(crate) const WORLD: LinkId = 0;
+
+/// Of the poses on the way to one that is asked for, one in this many is kept. The others take little work from there.
+const KEPT_ONE_IN: usize = 16;
 
 pub(crate) struct Link {
     pub(crate) parent: LinkId,
@@ -88,7 +91,7 @@ impl Tree {
         known: impl Fn(LinkId) -> bool,
     ) -> (LinkId, Vec<LinkId>) {
         let mut path = Vec::new();
-        while link != ancestor && !known(link) {
+        while link != ancestor && !known(link) && !Graph::is_full() {
             path.push(link);
             link = self.links[link].parent;
         }
@@ -99,9 +102,11 @@ impl Tree {
     fn pose(&mut self, ancestor: LinkId, link: LinkId) -> Pose {
         let (start, path) = self.unknown_path(ancestor, link, |link| self.poses.contains_key(&(ancestor, link)));
         let mut pose = self.poses.get(&(ancestor, start)).copied().unwrap_or_else(Pose::identity);
-        for link in path {
-            pose = pose.then(&self.links[link]);
-            self.poses.insert((ancestor, link), pose);
+        for next in path {
+            pose = pose.then(&self.links[next]);
+            if next == link || self.links[next].depth.is_multiple_of(KEPT_ONE_IN) {
+                self.poses.insert((ancestor, next), pose);
+            }
         }
         pose
     }
@@ -111,7 +116,7 @@ impl Tree {
         let A = self.common_ancestor(G, F);
         // Going down to G a link at a time lets all that is fixed in G's parent share the work.
         let (start, path) = self.unknown_path(A, G, |link| self.positions.contains_key(&(link, F)));
-        let mut position = if start == A { self.pose(A, F).origin } else { self.positions[&(start, F)] };
+        let mut position = self.positions.get(&(start, F)).copied().unwrap_or_else(|| self.pose(A, F).origin);
         for link in path {
             position = match self.links[link].joint {
                 Joint::Translate(offset) => position - offset,

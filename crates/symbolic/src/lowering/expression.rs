@@ -42,7 +42,10 @@ impl Lowering<'_> {
                 let load = index.and_then(|&index| self.reaction_loads.get(index).copied());
                 load.unwrap_or_else(|| self.too_early(node.span))
             }
-            Op::Distance(a, b) => self.tree.separation(self.link(b), self.link(a)).0.norm(),
+            Op::Distance(a, b) => {
+                let line = self.tree.separation(self.link(b), self.link(a)).0;
+                self.magnitudes.note(line.norm(), line.squared())
+            }
             Op::Channel(Channel::Contact(id, pair, channel)) if id.index() < self.first_pairs.len() => {
                 contact_channel(self, self.first_pairs[id.index()] + pair as usize, channel)
             }
@@ -78,7 +81,7 @@ impl Lowering<'_> {
         a.call(match function {
             Unary::Neg => return -a,
             Unary::Sqrt => return self.power(a, Expr::from(0.5)),
-            Unary::Abs => return self.sign_of(a, span).sign() * a,
+            Unary::Abs => return self.absolute(a, span),
             Unary::Sign => return self.sign_of(a, span).sign(),
             Unary::Step => return self.sign_of(a, span).step(),
             Unary::Sin => Function::Sin,
@@ -99,7 +102,7 @@ impl Lowering<'_> {
         match function {
             Binary::Add => a + b,
             Binary::Sub => a - b,
-            Binary::Mul => a * b,
+            Binary::Mul => self.magnitudes.product(a, b).unwrap_or_else(|| a * b),
             Binary::Div => a / b,
             Binary::Pow => self.power(a, b),
             Binary::Atan2 => a.atan2(b),

@@ -2,18 +2,21 @@
 
 mod columns;
 mod expression;
+mod frozen;
+mod magnitudes;
 mod nonsmooth;
 mod rows;
 
-use dalembert_expr::{Expr, Kind, Map, Programs};
-use dalembert_model::{self as model, Channel, Id, Model, Span};
+use dalembert_expr::{Expr, Graph, Kind, Map, Programs};
+use dalembert_model::{self as model, Channel, Entry, Id, Model, Span};
 use dalembert_system::{Check, Description, Diagnostic, Limit, Outcome, Place, Requirement, Severity, Slot};
 
 pub(crate) use self::columns::Unit;
+pub(crate) use self::frozen::{Choice, Frozen, Remembered};
+use self::magnitudes::Magnitudes;
 pub(crate) use self::rows::Rows;
 use crate::dynamics::Mechanics;
 use crate::elements::{Body, Reaction};
-use crate::frozen::{Frozen, Remembered};
 use crate::kinematics::{LinkId, Tree, WORLD};
 use crate::variables::{Variables, parameter};
 use crate::vector::Vec3;
@@ -25,9 +28,12 @@ pub(crate) struct Lowering<'a> {
     pub(crate) errors: Vec<Diagnostic>,
     /// The name of the entry that is being lowered.
     pub(crate) owner: &'a str,
+    /// Where the last entry that was begun with room in the graph is written.
+    pub(crate) reached: Span,
 
     pub(crate) variables: Variables,
     pub(crate) frozen: Frozen,
+    pub(crate) magnitudes: Magnitudes,
     pub(crate) memory: Vec<Remembered>,
     /// The model's expression for each parameter.
     pub(crate) parameters: Vec<Expr>,
@@ -69,8 +75,10 @@ impl<'a> Lowering<'a> {
             programs: Programs::new(&parameters),
             errors: Vec::new(),
             owner: "",
+            reached: Span::NONE,
             variables: Variables::new(model, reactions.len()),
             frozen: Frozen::default(),
+            magnitudes: Magnitudes::default(),
             memory: Vec::new(),
             parameters,
             definitions: vec![Expr::NAN; model.definitions.len()],
@@ -91,6 +99,19 @@ impl<'a> Lowering<'a> {
             targets: Vec::new(),
             resets: Vec::new(),
             scene: Vec::new(),
+        }
+    }
+
+    /// Makes an entry the owner of what is lowered next.
+    pub(crate) fn begin<T>(&mut self, entry: &'a Entry<T>) {
+        self.begin_section(&entry.name, entry.span);
+    }
+
+    /// Likewise for a section that has no entries.
+    pub(crate) fn begin_section(&mut self, name: &'a str, span: Span) {
+        self.owner = name;
+        if !Graph::is_full() {
+            self.reached = span;
         }
     }
 
@@ -138,14 +159,8 @@ impl<'a> Lowering<'a> {
 
     /// Has every run check a value, if it is constant and is not a number that is known to pass.
     pub(crate) fn check(&mut self, value: Expr, must_be: Requirement, what: &str, span: Span, severity: Severity) {
-        let passes = |number: f64| match must_be {
-            Requirement::Finite => true,
-            Requirement::NotNegative => number >= 0.0,
-            Requirement::Positive => number > 0.0,
-            Requirement::Fraction => (0.0..=1.0).contains(&number),
-        };
         let value = self.variables.real(value);
-        if value.is_fixed() && !value.as_constant().is_some_and(|number| number.is_finite() && passes(number)) {
+        if value.is_fixed() && !value.as_constant().is_some_and(|number| must_be.admits(number)) {
             let (value, subject) = (self.slot(value), format!("the {what} of `{}`", self.owner));
             self.description.checks.push(Check { value, must_be, subject, severity, place: self.place(span) });
         }

@@ -5,7 +5,7 @@ use dalembert_model::Span;
 use dalembert_system::SwitchKind;
 
 use super::Lowering;
-use crate::frozen::{Choice, Entry};
+use super::frozen::{Choice, Entry};
 
 impl Lowering<'_> {
     /// Something with the sign of `guard`, for the user's own functions. It may only be tested against zero.
@@ -16,6 +16,12 @@ impl Lowering<'_> {
     /// Likewise for an element, whose energy is continuous across the switch.
     pub(crate) fn own_sign_of(&mut self, guard: Expr, kind: SwitchKind, span: Span) -> Expr {
         self.freeze(guard, Choice::Sign(kind), span, true)
+    }
+
+    pub(super) fn absolute(&mut self, value: Expr, span: Span) -> Expr {
+        let size = self.sign_of(value, span).sign() * value;
+        let square = self.magnitudes.product(value, value).unwrap_or_else(|| value.square());
+        self.magnitudes.note(size, square)
     }
 
     /// max(0, value), for an element.
@@ -50,19 +56,37 @@ impl Lowering<'_> {
     }
 
     fn moves_within_a_step(&self, value: Expr) -> bool {
-        let moving_state = || {
-            let mut states = inputs_of(&[value]).into_iter().filter(|input| input.kind == Kind::State);
-            states.any(|input| self.model.states.entries()[input.index as usize].rate.is_some())
-        };
+        let has_rate = |index: usize| self.model.states.entries()[index].rate.is_some();
         [Kind::Time, Kind::Position, Kind::Rate].iter().any(|&kind| value.depends_on(kind))
-            || (value.depends_on(Kind::State) && moving_state())
+            || inputs_of(&[value], Kind::State).into_iter().any(has_rate)
     }
 
     /// A power, kept finite where only the way it is worked out would fail.
-    pub(super) fn power(&mut self, mut base: Expr, exponent: Expr) -> Expr {
-        if exponent.as_constant().is_some_and(|number| number.fract() == 0.0) {
-            return base.pow(exponent);
+    pub(super) fn power(&mut self, base: Expr, exponent: Expr) -> Expr {
+        match exponent.as_constant() {
+            Some(number)
+                if number % 2.0 == 0.0
+                    && let Some(square) = self.magnitudes.product(base, base) =>
+            {
+                square.pow(0.5 * number)
+            }
+            Some(number) if number.fract() == 0.0 => base.pow(exponent),
+            Some(0.5) if is_sum_of_squares(base) => {
+                let size = self.fractional_power(base, exponent);
+                self.magnitudes.note(size, base)
+            }
+            None if exponent.is_fixed()
+                && let Some(square) = self.magnitudes.product(base, base) =>
+            {
+                // Of all the powers that are smooth at zero, only the square has a curvature there.
+                let is_square = (-(exponent - 2.0).abs()).step();
+                self.fractional_power(base, exponent) + Expr::select(-square, is_square * square, Expr::ZERO)
+            }
+            _ => self.fractional_power(base, exponent),
         }
+    }
+
+    fn fractional_power(&mut self, mut base: Expr, exponent: Expr) -> Expr {
         if base.depends_on(Kind::Switch) {
             // A step overshoots the zero of max(0, x)^1.5 with the old sign frozen; there the true base stands in.
             base = Expr::select(base, base, self.frozen.thaw(base));
@@ -84,6 +108,7 @@ fn is_sum_of_squares(expr: Expr) -> bool {
             Some(Node::Add(a, b)) => pending.extend([a, b]),
             Some(Node::Mul(a, b)) if a == b => {}
             Some(Node::Mul(a, b)) if a.is_fixed() => pending.push(b),
+            Some(Node::Div(a, b)) if b.is_fixed() => pending.push(a),
             Some(_) => return false,
         }
     }

@@ -3,6 +3,7 @@
 mod bushings;
 mod cables;
 mod elements;
+mod limits;
 mod mechanisms;
 mod printing;
 mod reader;

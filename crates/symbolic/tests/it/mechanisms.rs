@@ -2,9 +2,7 @@
 
 use std::fmt::Write;
 
-use dalembert_expr::Graph;
-use dalembert_symbolic::{Derived, derive};
-use dalembert_system::{Diagnostic, Kernel, Outcome};
+use dalembert_system::{Kernel, Outcome};
 use fastrand::Rng;
 use nalgebra::{Matrix3, Vector3};
 
@@ -190,28 +188,19 @@ fn the_hamiltonian_changes_at_the_power() {
     }
 }
 
-fn chain(links: usize, rest: &str) -> Result<Derived, Vec<Diagnostic>> {
-    let (mut coordinates, mut frames, mut bodies) = <(String, String, String)>::default();
-    for i in 1..=links {
-        let (parent, axis) = (i - 1, ["x", "y", "z"][i % 3]);
-        write!(coordinates, "q{i}: 0, ").unwrap();
-        write!(frames, "f{i}: {{parent: f{parent}, translate: [0.1, 1, 0.2], rotate: {{{axis}: q{i}}}}}, ").unwrap();
-        write!(bodies, "f{i}: {{mass: 1, inertia: 1}}, ").unwrap();
+/// The column of a coordinate that bends every link passes each link once, not once for each link below it.
+#[test]
+fn a_beam_of_many_links_bent_by_one_coordinate_has_the_inertia_of_its_closed_form() {
+    const LINKS: usize = 2000;
+    let (mut frames, mut bodies) = (String::new(), String::new());
+    for i in 1..=LINKS {
+        write!(frames, "f{i}: {{parent: f{}, translate: [1, 0], rotate: bend}}, ", i - 1).unwrap();
+        write!(bodies, "f{i}: {{mass: 1}}, ").unwrap();
     }
-    let text = format!("coordinates: {{{coordinates}}}\nframes: {{f0: {{}}, {frames}}}\nbodies: {{{bodies}}}\n{rest}");
-    derive(&dalembert_model::parse(&text, "chain.yaml", ".".as_ref())?)
-}
-
-#[test]
-fn ten_times_the_links_take_about_ten_times_the_nodes() {
-    let nodes = |links| chain(links, "gravity: [0, -9]").unwrap().graph.enter(Graph::node_count).unwrap();
-    assert!(nodes(500) < 11 * nodes(50));
-}
-
-#[test]
-fn a_mass_matrix_that_would_not_fit_is_refused_before_it_is_built() {
-    let errors = chain(1000, "contacts: {floor: {gap: f1000.y}}").unwrap_err();
-    assert!(errors[0].message.starts_with("the mass matrix would need about"), "{}", errors[0]);
+    let rig = Rig::new(&format!("coordinates: {{bend: 0}}\nframes: {{f0: {{}}, {frames}}}\nbodies: {{{bodies}}}"));
+    // While it is straight, mass i rises at 1 + 2 + … + (i − 1) times the rate.
+    let inertia: f64 = (1..=LINKS).map(|i| ((i * (i - 1) / 2) as f64).powi(2)).sum();
+    assert_near(&[rig.terms().mass[(0, 0)]], &[inertia], 1e-12, "");
 }
 
 #[test]

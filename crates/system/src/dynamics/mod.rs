@@ -5,12 +5,9 @@ mod batch;
 use std::sync::Arc;
 
 use self::batch::Batch;
-use crate::{Bound, Check, Diagnostic, Kernel, Lanes, Real, Requirement, Severity, System};
+use crate::{Bound, Check, Diagnostic, Kernel, Lanes, Real, Severity, System};
 
-/// The accelerations of a model in free motion, that is, with every contact open and every inextensible cable slack.
-/// It integrates nothing, and after its first use allocates nothing.
-///
-/// A *state* is the positions, then the rates, then the model's `states`, in the order of a trajectory's columns.
+/// What [`v1::Dynamics`](crate::v1::Dynamics) does for one state, and the same for many at once.
 #[derive(Clone)]
 pub struct Dynamics {
     system: Arc<System>,
@@ -30,7 +27,8 @@ impl Dynamics {
         let system: Arc<System> = system.into();
         let description = &system.description;
         let obstacles = [
-            (description.outputs(Kernel::Derivative) == 0, "constraints"),
+            (!description.constraints.is_empty(), "constraints"),
+            (description.outputs(Kernel::Derivative) == 0, "a mass matrix too large to solve in its own code"),
             (description.frictions.iter().any(|friction| friction.bound == Bound::Given), "friction that sticks"),
             (description.layout.memory > 0, "angles that remember their turns"),
             (description.parameters.iter().any(|parameter| parameter.guessed), "parameters that are solved for"),
@@ -149,28 +147,13 @@ fn not_finite() -> Diagnostic {
 /// Whether a value is allowed; one that only earns a warning is.
 #[inline]
 fn holds(check: &Check, value: f64) -> bool {
-    let is_in_range = match check.must_be {
-        Requirement::Finite => true,
-        Requirement::NotNegative => value >= 0.0,
-        Requirement::Positive => value > 0.0,
-        Requirement::Fraction => (0.0..=1.0).contains(&value),
-    };
-    is_in_range & value.is_finite() | (check.severity != Severity::Error)
+    check.must_be.admits(value) | (check.severity != Severity::Error)
 }
 
 /// Whether the constants, as `constant` gives them, pass the model's checks.
 fn check(system: &System, constant: impl Fn(usize) -> f64) -> Result<(), Diagnostic> {
-    let Some(check) = system.description.checks.iter().find(|check| !holds(check, constant(check.value))) else {
-        return Ok(());
-    };
-    let wanted = match check.must_be {
-        Requirement::Finite => "a finite number",
-        Requirement::NotNegative => "0 or more",
-        Requirement::Positive => "more than 0",
-        Requirement::Fraction => "from 0 to 1",
-    };
-    Err(Diagnostic::error(format!("{} is {}, but must be {wanted}", check.subject, constant(check.value)))
-        .at(&check.place))
+    let broken = system.description.checks.iter().find(|check| !holds(check, constant(check.value)));
+    broken.map_or(Ok(()), |check| Err(check.fault(&constant(check.value).to_string())))
 }
 
 /// A number that a [`System`] can be evaluated on.

@@ -6,8 +6,7 @@ use dalembert_expr::{Expr, Kind};
 use dalembert_model::Span;
 use dalembert_system::Outcome;
 
-use crate::frozen::Remembered;
-use crate::lowering::Lowering;
+use crate::lowering::{Lowering, Remembered};
 
 /// The angle of the point (x, y), which starts in [`least`, `least` + 2π) and never jumps.
 ///

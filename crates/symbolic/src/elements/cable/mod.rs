@@ -39,7 +39,7 @@ struct Run {
 
 pub(super) fn lower(lowering: &mut Lowering) {
     for (id, cable) in lowering.model.cables.iter() {
-        lowering.owner = &cable.name;
+        lowering.begin(cable);
         let path = Path::new(lowering, cable);
         let stiffness = cable.stiffness.as_ref().map(|stiffness| lowering.constant(stiffness, Positive, "stiffness"));
         let damping = lowering.constant(&cable.damping, NotNegative, "damping");

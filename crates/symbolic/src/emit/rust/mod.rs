@@ -58,9 +58,7 @@ fn entry_points(description: &Description) -> String {
     let version = description.version;
     format!(
         "\
-use ::dalembert_system::{{Diagnostic, Dynamics, GenericKernels, Kernel, Real, System, Table, VERSION}};
-
-const _: () = assert!(VERSION == {version}, \"this file is for another version of dalembert: derive the model again\");
+use ::dalembert_system::v{version}::{{Dynamics, Error, GenericKernels, Kernel, Real, System, Table}};
 
 /// The whole model, for the runtime to integrate.
 #[inline]
@@ -70,7 +68,7 @@ pub fn system() -> System {{
 
 /// The model's accelerations, as a function of its state.
 #[inline]
-pub fn dynamics() -> Result<Dynamics, Diagnostic> {{
+pub fn dynamics() -> Result<Dynamics, Error> {{
     Dynamics::new(system())
 }}"
     )

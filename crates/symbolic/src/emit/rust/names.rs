@@ -6,35 +6,20 @@ use dalembert_expr::Program;
 use dalembert_system::{Description, Kernel};
 
 use super::formulas;
+use crate::emit::alphabet::ascii;
 
 /// Keywords, the variants in the prelude, and what generated functions call their own things.
 const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false \
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
     super trait true try type typeof unsafe unsized use virtual where while yield \
-    Err None Ok Some DESCRIPTION VERSION constants inputs kept out tables";
+    Err None Ok Some DESCRIPTION constants inputs kept out tables";
 
 /// Temporaries are one of these and a number.
 const NUMBERED: [&str; 3] = ["c", "e", "part"];
 
-const GREEK: [&str; 25] = [
-    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi",
-    "omicron", "pi", "rho", "sigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega",
-];
-
 /// An ASCII identifier that resembles `name` and is no keyword. Different names may give the same one.
 pub fn identifier(name: &str) -> String {
-    let mut text = String::new();
-    for character in name.chars() {
-        let after = |first: char| character as usize - first as usize;
-        match character {
-            _ if character.is_ascii_alphanumeric() => text.push(character),
-            'α'..='ω' => text += GREEK[after('α')],
-            'Α'..='Ω' => text += &GREEK[after('Α')].to_uppercase(),
-            '₀'..='₉' => text += &after('₀').to_string(),
-            _ if character.is_alphanumeric() => text += &format!("u{:x}", u32::from(character)),
-            _ => text.push('_'),
-        }
-    }
+    let mut text = ascii(name);
     if !text.starts_with(|first: char| first.is_ascii_alphabetic()) {
         text.insert(0, 'n');
     }

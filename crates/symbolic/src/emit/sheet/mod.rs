@@ -9,17 +9,16 @@ mod impacts;
 mod motion;
 mod names;
 mod rows;
+mod symbols;
 mod values;
-mod variables;
 
-use dalembert_expr::{Expr, Kind, Map, Set};
+use dalembert_expr::{Expr, Kind, Map, Set, expand};
 use dalembert_model::Model;
 use dalembert_system::{Description, Kernel, Slot};
 
 pub(super) use self::names::{Name, Symbol, Symbols};
 use super::algebra::{Leaves, Stage};
 use crate::Equations;
-use crate::frozen::expand;
 
 #[derive(Clone)]
 pub(super) enum Word {

@@ -24,10 +24,9 @@ impl Sheet<'_> {
 
     /// Rest lengths that the start decides, and the turns of wrapped cables.
     pub(super) fn remembered(&mut self) {
-        let used = inputs_of(&self.roots()).into_iter().filter(|input| input.kind == Kind::Memory);
         let (mut kept, mut turns, mut lines) = (0, 0, Vec::new());
-        for input in used {
-            let (index, value) = (input.index as usize, Expr::from(input));
+        for index in inputs_of(&self.roots(), Kind::Memory) {
+            let value = Expr::input(Kind::Memory, index);
             let is_kept = self.equations.outputs(Kernel::Remember)[index] == value;
             let (word, count) = if is_kept { ("kept", &mut kept) } else { ("turns", &mut turns) };
             *count += 1;

@@ -3,7 +3,7 @@
 //! Each stands in for an expression. Putting that expression back *thaws* it: a frozen sign is only ever tested against
 //! zero, so its guard can take its place, and a table's argument can choose its own piece.
 
-use dalembert_expr::{Expr, Kind, Map, Node, inputs_of};
+use dalembert_expr::{Expr, Kind, Map, expand, inputs_of};
 use dalembert_model::Span;
 use dalembert_system::SwitchKind;
 
@@ -61,9 +61,7 @@ impl Frozen {
     pub(crate) fn needed_by(&self, mut roots: Vec<Expr>) -> Vec<bool> {
         let mut needed = vec![false; self.entries.len()];
         while !roots.is_empty() {
-            roots.retain(|root| root.depends_on(Kind::Switch));
-            let found = inputs_of(&roots).into_iter().filter(|input| input.kind == Kind::Switch);
-            let new = found.map(|input| input.index as usize).filter(|&i| !std::mem::replace(&mut needed[i], true));
+            let new = inputs_of(&roots, Kind::Switch).into_iter().filter(|&i| !std::mem::replace(&mut needed[i], true));
             roots = new.map(|i| self.entries[i].guard).collect();
         }
         needed
@@ -81,35 +79,4 @@ pub(crate) struct Remembered {
     pub(crate) first: Expr,
     /// Its value after an accepted step.
     pub(crate) next: Expr,
-}
-
-/// Replaces inputs of one kind by what they stand for, and likewise inside that. `images` keeps the work done.
-pub(crate) fn expand(
-    root: Expr,
-    kind: Kind,
-    meaning: impl Fn(usize) -> Option<Expr>,
-    images: &mut Map<Expr, Expr>,
-) -> Expr {
-    let known = |images: &Map<Expr, Expr>, expr: Expr| match expr.depends_on(kind) {
-        true => images.get(&expr.unsigned()).map(|image| image.negated_if(expr.is_negated())),
-        false => Some(expr),
-    };
-    let mut pending = vec![root.unsigned()];
-    while let Some(&expr) = pending.last() {
-        if known(images, expr).is_some() {
-            pending.pop();
-            continue;
-        }
-        let node = expr.node();
-        let stands_for = if let Node::Input(input) = node { meaning(input.index as usize) } else { None };
-        let waiting = pending.len();
-        pending.extend(
-            node.operands().chain(stands_for).filter(|&part| known(images, part).is_none()).map(Expr::unsigned),
-        );
-        if pending.len() == waiting {
-            let image = |part| known(images, part).unwrap_or(part);
-            images.insert(expr, stands_for.map_or_else(|| node.rebuild(image), image));
-        }
-    }
-    known(images, root).unwrap_or(root)
 }

@@ -5,10 +5,11 @@ use std::array::from_fn;
 use dalembert_expr::{Derivative, Expr, Graph, Kind, evaluate, gradient};
 use fastrand::Rng;
 
+use super::accelerations;
 use super::spatial::{
     IDENTITY, Matrix, Vector, ZERO, add, plus_cross, plus_dot, plus_product, product, scale, symmetric, transpose,
 };
-use super::{Body, Joint, Link, Tree, accelerations};
+use super::tree::{Body, Joint, Link, Tree};
 
 fn position(index: usize) -> Expr {
     Expr::input(Kind::Position, index)
@@ -152,7 +153,7 @@ fn random_tree(seed: u64) -> Tree {
 fn satisfies_the_euler_lagrange_equations() {
     let check = |seed| {
         let tree = random_tree(seed);
-        let (positions, rates): (Vec<Expr>, Vec<Expr>) = tree.rates.iter().copied().unzip();
+        let rates: Vec<Expr> = (0..tree.rate_count).map(rate).collect();
         let forces: Vec<Expr> =
             (0..tree.rate_count).map(|i| if seed.is_multiple_of(2) { rate(i).cos() } else { Expr::ZERO }).collect();
         let found = accelerations(&tree, &forces).expect("every joint brings in one rate");
@@ -160,9 +161,11 @@ fn satisfies_the_euler_lagrange_equations() {
         let seeds = tree.rates.iter().copied().chain([(time(), Expr::ONE)]);
         let mut by_time = Derivative::new(seeds.chain(rates.iter().copied().zip(found)));
         let lagrangian = lagrangian(&tree, &mut by_time);
-        let change = values(&gradient(lagrangian, &rates).into_iter().map(|p| by_time.of(p)).collect::<Vec<_>>());
+        let change = values(
+            &gradient(lagrangian, Kind::Rate, rates.len()).into_iter().map(|p| by_time.of(p)).collect::<Vec<_>>(),
+        );
         for ((change, pull), force) in
-            change.into_iter().zip(values(&gradient(lagrangian, &positions))).zip(values(&forces))
+            change.into_iter().zip(values(&gradient(lagrangian, Kind::Position, rates.len()))).zip(values(&forces))
         {
             assert!(
                 (change - pull - force).abs() < 1e-9 * (1.0 + pull.abs()),

@@ -1,34 +1,12 @@
-//! What generated code builds on.
+//! The kernels of generated code, on plain numbers and on dual ones.
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use crate::{Description, Dual, Kernel, Kernels, Real, System, Table};
+use crate::v1::GenericKernels;
+use crate::{Dual, Kernel, Kernels, Table};
 
-/// A model's kernels, written once for every kind of number.
-pub trait GenericKernels: 'static {
-    /// As [`Kernels::evaluate`].
-    fn evaluate<T: Real>(kernel: Kernel, inputs: &[T], constants: &[T], tables: &[Table], outputs: &mut [T]);
-}
-
-impl System {
-    /// The system of a generated module.
-    ///
-    /// # Panics
-    /// If `description` is not the JSON that was generated with the kernels.
-    pub fn from_generated<K: GenericKernels>(description: &str) -> Self {
-        Self::new(parse(description), Box::new(Compiled::<K>(PhantomData)))
-    }
-}
-
-/// Not generic, so that no crate with generated code has to compile the parser again, which takes seconds.
-#[inline(never)]
-fn parse(description: &str) -> Description {
-    serde_json::from_str(description)
-        .unwrap_or_else(|error| panic!("the generated description is damaged ({error}): derive the model again"))
-}
-
-struct Compiled<K>(PhantomData<fn() -> K>);
+pub(crate) struct Compiled<K>(pub(crate) PhantomData<fn() -> K>);
 
 thread_local! {
     static DUALS: RefCell<Vec<Dual>> = const { RefCell::new(Vec::new()) };

@@ -24,14 +24,14 @@ pub(super) enum Movement {
     Driven(Expr),
 }
 
-pub(super) struct Variables {
+pub(super) struct Joints {
     /// d/dt with the rates held.
     time_derivative: Derivative,
     variables: Vec<Variable>,
     is_taken: Vec<bool>,
 }
 
-impl Variables {
+impl Joints {
     pub(super) fn new(tree: &Tree) -> Self {
         let seeds = tree.rates.iter().copied().chain([(Expr::input(Kind::Time, 0), Expr::ONE)]);
         Self { time_derivative: Derivative::new(seeds), variables: Vec::new(), is_taken: vec![false; tree.rate_count] }

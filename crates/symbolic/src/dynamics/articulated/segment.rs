@@ -4,12 +4,12 @@ use std::array::from_fn;
 
 use dalembert_expr::{Expr, Kind, Substitution, sparse_gradient};
 
+use super::joints::{Joints, Movement};
 use super::spatial::{
     IDENTITY, Matrix, Spatial, Turn, Vector, ZERO, add, after, double_cross, join, plus_product, product, scale, sub,
     symmetric, transpose,
 };
-use super::variables::{Movement, Variables};
-use super::{Body, Joint, Tree};
+use super::tree::{Body, Joint, Tree};
 
 /// A rigid part, and the joint by which it hangs on its parent. Segment 0 is the world.
 #[derive(Default)]
@@ -49,12 +49,12 @@ struct Mount {
 
 struct Builder {
     segments: Vec<Segment>,
-    variables: Variables,
+    joints: Joints,
 }
 
 /// None if the joints cannot stand in for the coordinates.
-pub(super) fn segments(tree: &Tree) -> Option<(Vec<Segment>, Variables)> {
-    let mut builder = Builder { segments: vec![Segment::default()], variables: Variables::new(tree) };
+pub(super) fn segments(tree: &Tree) -> Option<(Vec<Segment>, Joints)> {
+    let mut builder = Builder { segments: vec![Segment::default()], joints: Joints::new(tree) };
     let world = Mount { segment: 0, origin: ZERO, axes: IDENTITY };
     let mut mounts = Vec::with_capacity(tree.links.len());
     for (link, carries_mass) in tree.links.iter().zip(which_carry_mass(tree)) {
@@ -70,7 +70,7 @@ pub(super) fn segments(tree: &Tree) -> Option<(Vec<Segment>, Variables)> {
         }
         mounts.push(mount);
     }
-    builder.variables.are_complete().then_some((builder.segments, builder.variables))
+    builder.joints.are_complete().then_some((builder.segments, builder.joints))
 }
 
 fn which_carry_mass(tree: &Tree) -> Vec<bool> {
@@ -92,7 +92,7 @@ impl Builder {
     fn push(&mut self, mut segment: Segment, movements: &[(Spatial, Expr)], axes: Matrix) -> Option<Mount> {
         for &(direction, speed) in movements {
             segment.velocity = add(segment.velocity, scale(speed, direction));
-            match self.variables.add(speed)? {
+            match self.joints.add(speed)? {
                 Movement::Free(variable) => segment.freedoms.push((direction, variable)),
                 Movement::Driven(acceleration) => segment.driven = add(segment.driven, scale(acceleration, direction)),
             }
@@ -106,7 +106,7 @@ impl Builder {
         if are_fixed(&offset) {
             return Some(Mount { origin, ..on });
         }
-        let speeds = offset.map(|entry| self.variables.speed(entry));
+        let speeds = offset.map(|entry| self.joints.speed(entry));
         let slides =
             along_one_line(speeds).map_or_else(|| IDENTITY.into_iter().zip(speeds).collect(), |slide| vec![slide]);
         let in_segment = |(direction, speed)| (join(ZERO, plus_product(ZERO, &on.axes, direction)), speed);
@@ -137,7 +137,7 @@ impl Builder {
         }
         let turns = if basis == IDENTITY { vec![turn] } else { vec![Turn::General(basis), turn] };
         let segment = Segment { parent: on.segment, origin: on.origin, turns, ..Segment::default() };
-        let speed = self.variables.speed(angle);
+        let speed = self.joints.speed(angle);
         self.push(segment, &[(join(IDENTITY[axis], ZERO), speed)], axes)
     }
 
