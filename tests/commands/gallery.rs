@@ -30,8 +30,10 @@ fn new_gives_all_of_models_and_each_model_runs_cleanly_on_its_own() {
 #[test]
 fn new_spares_an_edited_copy_and_suggests_names() {
     let desk = Desk::new();
+    desk.refused("run pendulum", "`dalembert new pendulum`");
     desk.json("new pendulum");
     desk.json("new pendulum");
+    desk.refused("run pendulum", "did you mean `pendulum.yaml`");
     desk.write("pendulum.yaml", "mine");
     desk.refused("new pendulum", "already here");
     assert_eq!(desk.read("pendulum.yaml"), "mine");

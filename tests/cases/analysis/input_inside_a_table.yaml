@@ -14,3 +14,9 @@ outputs: {y: x}
 #? status == 2 and "`half` cannot vary" in stderr
 #$ fit --data {dir}/bounces.csv --free h
 #? status == 2 and "`h` cannot vary" in stderr
+#$ linearize --input gain --set half=2
+#? near(json.B[1], [-2], 1e-14)
+#$ derive --to rust
+#: plain = stdout
+#$ derive --to rust --set half=2
+#? stdout == plain

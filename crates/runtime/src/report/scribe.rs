@@ -65,7 +65,7 @@ impl<'a> Scribe<'a> {
             } else {
                 "are kept"
             };
-            let message = format!("{}, at t = {}; the rows written {kept}", error.message, readable(summary.t, 9));
+            let message = format!("{}, at t = {}; the rows that fitted {kept}", error.message, readable(summary.t, 9));
             summary.fail(Diagnostic { message, ..error });
             if spared {
                 summary.files = Tables::NAMES.map(draft_name).into();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueHint;
+use dalembert_gallery::FILES;
 use dalembert_jit::Jit;
 use dalembert_model::{Model, Settings};
 use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds};
@@ -42,11 +43,28 @@ pub(crate) struct Loaded {
 
 impl ModelArgs {
     pub(crate) fn read(&self, console: &Console) -> Result<Source, Failure> {
-        let mut model = dalembert_model::load(&self.path)?;
+        let model = dalembert_model::load(&self.path).map_err(|errors| self.advise(errors))?;
         console.warn(&model.warnings);
         let settings = model.settings(&self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
-        model.retabulate(&settings)?;
         Ok(Source { path: self.path.clone(), model, settings })
+    }
+
+    /// For a file that is not there, says if its ending was left off or the gallery has it.
+    fn advise(&self, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let whole = self.path.with_extension("yaml");
+        let remedy = match whole.to_str() {
+            _ if self.path.exists() => return errors,
+            Some(name) if whole.is_file() => format!("did you mean `{name}`?"),
+            Some(name) if FILES.iter().any(|file| file.0 == name) => {
+                format!(
+                    "the gallery has `{name}`: copy it here with `dalembert new {}`",
+                    name.trim_end_matches(".yaml")
+                )
+            }
+            _ => return errors,
+        };
+        errors.iter_mut().for_each(|error| error.remedy = Some(remedy.clone()));
+        errors
     }
 
     /// Reads, derives and compiles the model, and prints the warnings.
@@ -57,7 +75,8 @@ impl ModelArgs {
     /// The same, with more derived than a run needs.
     pub(crate) fn load_with(&self, options: Options, console: &Console) -> Result<Loaded, Failure> {
         let started = Instant::now();
-        let source = self.read(console)?;
+        let mut source = self.read(console)?;
+        source.model.retabulate(&source.settings)?;
         let derived = dalembert_symbolic::derive_with(&source.model, options)?;
         console.warn(&derived.description.warnings);
         let derive = started.elapsed().as_secs_f64();

@@ -113,7 +113,7 @@ fn write(
     });
     drop(progress);
     let Tally { rows, failed, .. } = tally;
-    let kept = |error: Diagnostic| Diagnostic { message: error.message + "; the rows written are kept", ..error };
+    let kept = |error: Diagnostic| Diagnostic { message: error.message + "; the rows that fitted are kept", ..error };
     written.and_then(|()| table.flush()).map_err(|error| Failure::Simulation(kept(error)))?;
 
     let pictures = gallery.draw();
