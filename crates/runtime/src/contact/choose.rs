@@ -3,6 +3,7 @@
 use super::space::{Site, Space};
 use super::verdict::{Loading, Verdict};
 use crate::dynamics::{Dynamics, Grip, Mode, direction, length, pair};
+use crate::linear::dot;
 
 /// A time, in seconds, that is short beside any motion.
 const MOMENT: f64 = 1e-5;
@@ -146,7 +147,13 @@ fn enter(
     let halts_slip = |site: &Site| {
         let friction = length(pair(site.slip.clone(), |place| verdict.forces[place]));
         let stops = |place: usize| speeds[place].abs() <= MOMENT * friction * loading.space.coupling(place, place);
-        site.friction.is_some_and(|friction| mode.grip(friction) == Grip::Stuck) || site.slip.clone().all(stops)
+        let slip = pair(site.slip.clone(), |place| speeds[place]);
+        match site.friction.map(|friction| mode.grip(friction)) {
+            Some(Grip::Stuck) => true,
+            // One that has set off the right way keeps its speed, or events that come soon would undo its start.
+            Some(Grip::Sliding(way)) if dot(&slip, &way) > 0.999 * length(slip) => false,
+            _ => site.slip.clone().all(stops),
+        }
     };
     let has_moved = halt(dynamics, loading, speeds, thresholds, |site| {
         stays(site).then(|| !site.slip.is_empty() && halts_slip(site))

@@ -13,7 +13,7 @@
 
 use std::ops::Range;
 
-use crate::dynamics::{length, pair};
+use crate::dynamics::{direction, length, pair};
 use crate::linear::{Lu, dot, largest};
 
 /// The ε that is solved for. Much less, and rounding would rule the sharing among redundant contacts.
@@ -216,11 +216,20 @@ impl<'a> Search<'a> {
         (give <= 1e-5 * self.load + 2.0 * COMPLIANCE * strongest).then_some(force)
     }
 
-    /// The most that a row moves by its spring alone, although its force is within its law.
+    /// The most that a row moves by its spring alone: at all if its force is within its law, and else the wrong way.
     fn give(&self, compliance: f64) -> f64 {
-        let held = (0..self.force.len()).filter(|&row| self.force[row] == self.deflection[row]);
-        held.map(|row| compliance * self.scale[row] * (self.deflection[row] - self.anchor[row]).abs())
-            .fold(0.0, f64::max)
+        let of_law = |law: &Law| {
+            let rows = law.rows();
+            let motion =
+                pair(rows.clone(), |row| compliance * self.scale[row] * (self.anchor[row] - self.deflection[row]));
+            if self.force[rows.clone()] == self.deflection[rows.clone()] {
+                return length(motion);
+            }
+            let [x, y] = direction(pair(rows, |row| self.deflection[row])).map(|part| part * length(motion));
+            length([motion[0] + x, motion[1] + y]) / 2.0
+        };
+        let acts = |law: &&Law| !matches!(**law, Law::Disc { fixed, pressed_by, .. } if radius(fixed, pressed_by, &self.deflection) == 0.0);
+        self.problem.laws.iter().filter(acts).map(of_law).fold(0.0, f64::max)
     }
 
     /// Newton's method with no line search. A force that would cross its whole range in one step stops halfway.
