@@ -53,3 +53,23 @@ fn a_stuck_block_stays_put_in_a_handful_of_steps() {
     let end = run(&gallery("inclined_rail"), &Options::new().set("speed", 0.0), 1000.0);
     assert!(end.get("x").unwrap().abs() < 1e-9 && end.audit().steps <= 15, "{:?}", end.audit());
 }
+
+/// As a slip starts from nothing, its direction is stiff without bound.
+#[test]
+fn a_box_that_is_slowly_pushed_off_needs_few_steps() {
+    let pushed = model(
+        "coordinates: {x: 0, y: 0, z: 0.1, R: {orientation: 0}}
+gravity: [0, 0, -9.81]
+frames:
+  box: {translate: [x, y, z], rotate: R}
+  a: {parent: box, translate: [0.3, 0.2, -0.1]}
+  b: {parent: box, translate: [-0.3, 0.2, -0.1]}
+  c: {parent: box, translate: [0.3, -0.2, -0.1]}
+  d: {parent: box, translate: [-0.3, -0.2, -0.1]}
+bodies: {box: {mass: 1, inertia: [0.02, 0.03, 0.04]}}
+contacts: {floor: {points: [a, b, c, d], planes: [world], normal: z, restitution: 0, friction: 0.5}}
+loads: {push: {frame: a, force: [3*t, sin(2*t), 0]}}",
+    );
+    let end = run(&pushed, &Options::new(), 2.0);
+    assert!(end.get("x").unwrap() > 0.01 && end.audit().steps <= 2000, "{:?}", end.audit());
+}

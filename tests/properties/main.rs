@@ -1,6 +1,7 @@
 //! What must hold of any motion, tried from seeded random starts through the library.
 
 mod allocation;
+mod arms;
 mod audit;
 mod chains;
 mod effort;

@@ -119,6 +119,17 @@ impl Stepper {
         }
     }
 
+    /// By how much the dense output misses the equations at `t`, over a whole step, in units of the tolerance; after
+    /// [`Self::prepare_dense`]. Up to a few hundred is usual. Far more shows a narrow feature between the stages.
+    pub fn defect(&mut self, problem: &mut impl Problem, t: f64) -> f64 {
+        let mut problem = Counted { problem, counts: &mut self.counts };
+        match &mut self.implicit {
+            _ if self.span.length() == 0.0 => 0.0,
+            Some(implicit) if self.is_implicit => implicit.defect(&mut problem, &self.span, t),
+            _ => self.explicit.defect(&mut problem, &self.span, t),
+        }
+    }
+
     /// Undoes the last step; the next is `factor` times as long.
     pub fn retry(&mut self, factor: f64) {
         let step = self.span.length();

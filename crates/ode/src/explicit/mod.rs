@@ -160,6 +160,27 @@ impl Explicit {
             remainder.iter_mut().zip(value(whole.len())).for_each(|(y, value)| *y = value);
         }
     }
+
+    /// By how much the dense output misses the equations at `t`, over a whole step, in units of the tolerance.
+    pub(crate) fn defect(&mut self, problem: &mut Counted, span: &Span, t: f64) -> f64 {
+        let (size, step) = (self.size, span.length());
+        let x = (t - span.t0) / step;
+        let mut state = std::mem::take(&mut self.state);
+        self.interpolate(x, state.as_flattened_mut());
+        self.state = state;
+        // The second stage has served its turn.
+        let slope = &mut self.slopes[self.start.len()..].as_flattened_mut()[..size];
+        problem.derivative(t, &self.state.as_flattened()[..size], slope);
+        let miss = |(index, slope): (usize, &f64)| {
+            let terms = self.dense[index / LANES].iter().map(|term| term[index % LANES]).enumerate().rev();
+            let (_, rise) = terms.fold((0.0, 0.0), |(value, rise), (order, term)| match order % 2 {
+                0 => (x * (term + value), term + value + x * rise),
+                _ => ((1.0 - x) * (term + value), (1.0 - x) * rise - term - value),
+            });
+            ((step * slope - rise) * self.weights.as_flattened()[index]).abs()
+        };
+        slope.iter().enumerate().map(miss).fold(0.0, |most, miss| larger(miss, most))
+    }
 }
 
 /// One block of Σ weightⱼ·slopeⱼ. The newest slope comes last, so the rest of the sum need not wait for it.

@@ -264,10 +264,7 @@ impl Implicit {
 
         self.defect.copy_from_slice(&span.f0);
         let at_start = self.error_from_defect(0.0, span.length())?;
-        self.state.copy_from_slice(&span.y0);
-        accumulate(&basis(WORST_FRACTION), &self.increments, &mut self.state);
-        problem.derivative(span.time_at(WORST_FRACTION), &self.state, &mut self.defect);
-        let within = self.error_from_defect(WORST_FRACTION, span.length())?;
+        let within = self.error_at(problem, span, WORST_FRACTION)?;
 
         let error = larger(START_DEFECT_WEIGHT * at_start, within);
         if error <= 1.0 {
@@ -279,6 +276,13 @@ impl Implicit {
         Ok(error)
     }
 
+    fn error_at(&mut self, problem: &mut Counted, span: &Span, fraction: f64) -> Result<f64, Attempt> {
+        self.state.copy_from_slice(&span.y0);
+        accumulate(&basis(fraction), &self.increments, &mut self.state);
+        problem.derivative(span.time_at(fraction), &self.state, &mut self.defect);
+        self.error_from_defect(fraction, span.length())
+    }
+
     /// `self.defect` holds f on the polynomial at this fraction of the step.
     fn error_from_defect(&mut self, fraction: f64, step: f64) -> Result<f64, Attempt> {
         self.defect.iter_mut().for_each(|slope| *slope *= step);
@@ -286,6 +290,13 @@ impl Implicit {
         self.real.solve(&mut self.defect, &mut []);
         let error = REAL_EIGENVALUE * norm(&self.defect, &self.weights);
         if all_finite(&self.defect) { Ok(error) } else { Err(Attempt::NotFinite) }
+    }
+
+    /// The error of the accepted polynomial, as its defect at `t` shows it, in units of the tolerance.
+    pub(crate) fn defect(&mut self, problem: &mut Counted, span: &Span, t: f64) -> f64 {
+        let fraction = (t - span.t0) / span.length();
+        self.increments.copy_from_slice(&self.accepted);
+        self.error_at(problem, span, fraction).unwrap_or(0.0)
     }
 
     pub(crate) fn interpolate(&self, span: &Span, fraction: f64, y: &mut [f64]) {

@@ -38,8 +38,12 @@ pub(crate) fn match_momentum(dynamics: &mut Dynamics, momentum: &[f64]) -> bool 
         let (before, size) = (dynamics.rates().to_vec(), norm(&jump));
         // The full step may leave the Lagrangian's domain, as past the speed of light.
         let is_inside = (0..60).any(|halvings| {
+            dynamics.load_guards();
+            let guards = dynamics.guards.clone();
             dynamics.rates_mut().copy_from_slice(&before);
             add_scaled(dynamics.rates_mut(), 0.5_f64.powi(halvings), &jump);
+            // The Lagrangian may have a switch or a table of the rates.
+            dynamics.follow_jumps(&guards, 0.0);
             dynamics.hamiltonian().is_finite() && dynamics.load_terms().is_ok()
         });
         if !is_inside {

@@ -58,7 +58,7 @@ impl Dynamics {
     pub(crate) fn follow_jumps(&mut self, before: &[f64], noise: f64) -> Vec<(usize, f64)> {
         let (system, layout) = (self.system.clone(), self.layout);
         let description = &system.description;
-        let signs = self.inputs[layout.switch_range()].to_vec();
+        let signs = self.signs().to_vec();
         self.until_settled(|dynamics| {
             let jumped = |guard: usize| Some(dynamics.guards[guard]).filter(|now| (now - before[guard]).abs() > noise);
             let mut has_changed = false;
@@ -74,8 +74,17 @@ impl Dynamics {
             }
             has_changed
         });
-        let now = &self.inputs[layout.switch_range()];
-        signs.into_iter().enumerate().filter(|&(index, was)| now[index] != was).collect()
+        self.flipped_since(&signs)
+    }
+
+    /// The sign of each switch.
+    pub(crate) fn signs(&self) -> &[f64] {
+        &self.inputs[self.layout.switch_range()]
+    }
+
+    /// The switches that no longer have these signs, each with the one that it had.
+    pub(crate) fn flipped_since(&self, signs: &[f64]) -> Vec<(usize, f64)> {
+        signs.iter().copied().enumerate().filter(|&(index, was)| self.signs()[index] != was).collect()
     }
 
     /// A guard may depend on other branches, so each change may bring more. Leaves the guards loaded.

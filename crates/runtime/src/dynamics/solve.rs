@@ -78,6 +78,12 @@ impl Dynamics {
         if self.is_free() { &[] } else { &self.solver.margins }
     }
 
+    /// After [`Self::solve`], the least speed of the slips that have two rows; infinite if there are none.
+    pub(crate) fn slowest_turning_slip(&self) -> f64 {
+        let slides = if self.is_free() { &[][..] } else { &self.solver.slides };
+        slides.iter().fold(f64::INFINITY, |least, slide| least.min(slide.pace.abs()))
+    }
+
     /// After [`Self::solve`], the direction in which a friction slides, if it does.
     pub(crate) fn sliding_direction(&self, friction: usize) -> Option<[f64; 2]> {
         self.solver.slides.iter().find(|slide| slide.friction == friction).map(|slide| slide.direction)

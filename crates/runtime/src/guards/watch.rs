@@ -95,8 +95,7 @@ pub(super) fn list(dynamics: &Dynamics, sides: &[f64], passed: &[bool], watches:
             watches.push(line(guard, 1.0, 0.0, Cause::Gap(index)));
         }
     }
-    for (index, (switch, &side)) in description.switches.iter().zip(&dynamics.inputs[layout.switch_range()]).enumerate()
-    {
+    for (index, (switch, &side)) in description.switches.iter().zip(dynamics.signs()).enumerate() {
         let watch = |sign: f64| line(switch.guard, sign, 0.0, Cause::Switch(index, -sign));
         watches.extend(signs(side).map(|sign| Watch { is_hair_trigger: side == 0.0, ..watch(sign) }));
     }

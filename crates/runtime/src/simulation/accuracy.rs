@@ -15,6 +15,10 @@ const PER_STEP: f64 = 0.1;
 /// down to this; further would be to chase the rounding of forces that balance.
 const SMALLEST_SIZE: f64 = 1e-3;
 
+/// A step may err by this share of the slowest slip that can turn, but need not be more accurate than [`TIGHTEST`].
+const OF_SLIP: f64 = 1e-5;
+const TIGHTEST: f64 = 1e-13;
+
 #[derive(Clone)]
 pub(super) struct Accuracy {
     tolerance: f64,
@@ -23,6 +27,8 @@ pub(super) struct Accuracy {
     position_size: f64,
     rate_size: f64,
     absolute: Vec<f64>,
+    /// The share of the usual error that the step in hand may make, and the absolute errors that follow.
+    tightened: (f64, Vec<f64>),
     /// Coordinates whose start says that they are smaller still, and so go by their own size.
     small: Vec<Small>,
 }
@@ -37,7 +43,15 @@ struct Small {
 impl Accuracy {
     pub(super) fn new(tolerance: f64, layout: Layout) -> Self {
         let absolute = vec![0.0; layout.integrated_range().len()];
-        Self { tolerance, layout, position_size: SMALLEST_SIZE, rate_size: SMALLEST_SIZE, absolute, small: Vec::new() }
+        Self {
+            tolerance,
+            layout,
+            position_size: SMALLEST_SIZE,
+            rate_size: SMALLEST_SIZE,
+            tightened: (1.0, absolute.clone()),
+            absolute,
+            small: Vec::new(),
+        }
     }
 
     /// Notes the coordinates whose start, as written or set, is tiny but more than a rounded zero.
@@ -75,16 +89,21 @@ impl Accuracy {
         (PER_STEP * self.tolerance).max(2e-15)
     }
 
+    /// A spring turns the rounding of the positions into this noise in the rates, which no shorter step removes.
+    fn rate_noise(&self) -> f64 {
+        100.0 * f64::EPSILON * self.position_size
+    }
+
     /// Takes in the sizes of the state, and of the energies in play.
     pub(super) fn observe(&mut self, dynamics: &Dynamics, energy: f64) {
         let (layout, per_step) = (self.layout, self.per_step());
         self.position_size = dynamics.position_scale(self.position_size).min(1.0);
         self.rate_size = largest(dynamics.rates()).max(self.rate_size).min(1.0);
+        let noise = self.rate_noise();
         let (positions, rest) = self.absolute.split_at_mut(layout.positions);
         let (rates, rest) = rest.split_at_mut(layout.rates);
         positions.fill(per_step * self.position_size);
-        // A spring turns the rounding of the positions into noise in the rates, which no shorter step removes.
-        rates.fill((per_step * self.rate_size).max(100.0 * f64::EPSILON * self.position_size));
+        rates.fill((per_step * self.rate_size).max(noise));
         // States have no unit in common, so each goes by its own size.
         for (absolute, state) in rest.iter_mut().zip(&dynamics.inputs[layout.state_range()]) {
             *absolute = absolute.max(per_step * state.abs().clamp(SMALLEST_SIZE, 1.0));
@@ -113,8 +132,24 @@ impl Accuracy {
         }
     }
 
+    /// Friction turns with its slip, so errors as large as a slow slip would throw it about, and would hide from the
+    /// stepper how stiff that turning is. After `begin_step`.
+    pub(super) fn allow_for_slow_slip(&mut self, dynamics: &Dynamics) {
+        let usual = self.per_step() * (self.rate_size + largest(dynamics.rates()));
+        let share = (OF_SLIP * dynamics.slowest_turning_slip() / usual).max(TIGHTEST / self.per_step()).min(1.0);
+        self.tightened.0 = share;
+        if share < 1.0 {
+            self.tightened.1.copy_from_slice(&self.absolute);
+            let noise = self.rate_noise();
+            for absolute in &mut self.tightened.1[..self.layout.positions + self.layout.rates] {
+                *absolute = (share * *absolute).max(noise).min(*absolute);
+            }
+        }
+    }
+
     pub(super) fn step_tolerance(&self) -> Tolerance<'_> {
-        Tolerance { relative: self.per_step(), absolute: &self.absolute }
+        let (share, tight) = &self.tightened;
+        Tolerance { relative: share * self.per_step(), absolute: if *share < 1.0 { tight } else { &self.absolute } }
     }
 
     /// How far a step may take a row's value from zero, before projection.

@@ -8,7 +8,7 @@ use super::rows::slack;
 use super::transition::Impacts;
 use crate::contact::{Blow, Thresholds, choose_mode, collide, touching};
 use crate::dynamics::{Grip, Mode};
-use crate::guards::rounding;
+use crate::guards::{Cause, rounding};
 use crate::observer::EventKind;
 
 /// How often bringing slow contacts to rest may call for another look at the rest.
@@ -21,6 +21,16 @@ impl Simulation {
 
     fn load_terms(&mut self) -> Result<(), Diagnostic> {
         self.dynamics.load_terms().map_err(|rate| self.dynamics.no_inertia(rate))
+    }
+
+    /// Adds the contacts that arrive with the one that was located. Projection may move them all off zero, and to put
+    /// only that one back would tilt a body that lands flat.
+    pub(super) fn add_joint_arrivals(&mut self, causes: &mut Vec<Cause>) {
+        let Some(&Cause::Gap(located)) = causes.first().filter(|_| self.dynamics.can_drift()) else { return };
+        self.dynamics.load_guards();
+        let shut = touching(&self.dynamics, &[], &self.accuracy.thresholds(1.0));
+        let others = shut.into_iter().filter(|&contact| contact != located && !self.dynamics.mode().is_closed(contact));
+        causes.extend(others.map(Cause::Gap));
     }
 
     /// The projection onto the binding rows may have moved a located gap off zero; this puts it back.
@@ -92,6 +102,7 @@ impl Simulation {
 
     fn strike(&mut self, touching: &[usize], locking: &[usize], thresholds: &Thresholds) -> Result<(), Diagnostic> {
         self.load_terms()?;
+        let signs = self.dynamics.signs().to_vec();
         let energy = self.dynamics.hamiltonian();
         let blows = collide(&mut self.dynamics, touching, locking, thresholds)?;
         if blows.is_empty() {
@@ -110,6 +121,7 @@ impl Simulation {
                 work + unbooked / blows.len() as f64,
             );
         }
+        self.log_switches(&self.dynamics.flipped_since(&signs), 0.0);
         self.follow_rates();
         Ok(())
     }

@@ -15,6 +15,9 @@ const COARSEST: u32 = 3;
 /// Switches or events in a row, with no time between, that end the run.
 const CHATTER: u32 = 100;
 
+/// So do this many in a row that are too slight for the tolerance, and too quick to stay within the limit on events.
+const TREMBLING: u32 = 20_000;
+
 /// This many contact events within [`WINDOW`] of the duration, or of a second, are a pile-up too.
 const CROWD: u32 = 2000;
 const WINDOW: f64 = 1e-4;
@@ -30,6 +33,7 @@ pub(super) struct PileUp {
     contact_stalls: u32,
     /// The switches and events of the present run of stalls.
     chatter: Vec<Cause>,
+    trembling: u32,
     crowd: (u32, f64),
     /// The steps left in this spell, their length, and when the last spell ends.
     spell: (u32, f64, f64),
@@ -67,6 +71,7 @@ impl Simulation {
     /// Takes note of a located event. `is_grazing` says that its guard sank again as soon as the last one was over.
     pub(super) fn note_progress(&mut self, causes: &[Cause], is_grazing: bool) -> Result<(), Diagnostic> {
         let (t, second) = (self.time(), self.settings.duration.min(1.0));
+        self.note_trembling(causes[0])?;
         let pile_up = &mut self.pile_up;
         let is_stall = t - std::mem::replace(&mut pile_up.last_event, t) <= 1e-10 * t.abs().max(1e-2 * second);
         let is_repeat = pile_up.last_cause.replace(causes[0]) == Some(causes[0]);
@@ -83,12 +88,26 @@ impl Simulation {
             let is_spent =
                 is_repeat && matches!(causes[0], Cause::Crossing(event, _) if self.clocks.sides[event] != 0.0);
             if is_spent || pile_up.chatter.len() > CHATTER as usize + 2 * self.dynamics.guards.len() {
-                return Err(self.at_time(self.chatter_error()));
+                return Err(self.chatter_error(&self.pile_up.chatter[self.pile_up.chatter.len() / 2..]));
             }
         } else {
             pile_up.chatter.clear();
         }
         Ok(())
+    }
+
+    /// A body in the crease of a potential, such as `abs(x)`, swings across it as slightly as rounding allows.
+    fn note_trembling(&mut self, cause: Cause) -> Result<(), Diagnostic> {
+        let guard = match cause {
+            Cause::Switch(index, _) => self.dynamics.description().switches[index].guard,
+            Cause::Lookup(index, _) => self.dynamics.description().lookups[index].guard,
+            _ => return Ok(()),
+        };
+        let since = self.time() - self.pile_up.last_event;
+        let is_quick = since * (self.settings.max_events as f64) < self.settings.duration;
+        let trembles = is_quick && (self.dynamics.guard_slopes()[guard] * since).abs() < self.accuracy.noise();
+        self.pile_up.trembling = if trembles { self.pile_up.trembling + 1 } else { 0 };
+        if self.pile_up.trembling > TREMBLING { Err(self.chatter_error(&[cause])) } else { Ok(()) }
     }
 
     /// Starts a spell of time-stepping, with longer steps if the last one has only just ended.
@@ -110,9 +129,8 @@ impl Simulation {
         });
     }
 
-    fn chatter_error(&self) -> Diagnostic {
+    fn chatter_error(&self, recent: &[Cause]) -> Diagnostic {
         let description = self.dynamics.description();
-        let recent = &self.pile_up.chatter[self.pile_up.chatter.len() / 2..];
         let subjects: Vec<_> = recent.iter().filter_map(|&cause| super::failure::subject(description, cause)).collect();
         let names = listed(subjects.iter().map(|subject| subject.0));
         let error = if recent.iter().any(|cause| matches!(cause, Cause::Crossing(..))) {
@@ -126,6 +144,6 @@ impl Simulation {
                  it, as with `tanh(x / 1e-3)`, or sample it with an event",
             )
         };
-        subjects.first().map_or(error.clone(), |subject| error.at(subject.1))
+        self.at_time(subjects.first().map_or(error.clone(), |subject| error.at(subject.1)))
     }
 }

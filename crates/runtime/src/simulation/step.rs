@@ -16,6 +16,9 @@ use crate::observer::Observer;
 /// Rows that projection leaves this many times further off than a step may take them are in conflict.
 const ADRIFT: f64 = 100.0;
 
+/// A defect of this many times the step's tolerance is no error of interpolation.
+const LEAPT: f64 = 1e3;
+
 impl Simulation {
     /// One step towards `limit`, cut short at the first event, and that event. `may_tick` says whether a tick that
     /// falls on the limit belongs to this call.
@@ -33,6 +36,7 @@ impl Simulation {
             self.stepper.restart(start, &self.state);
         }
         self.accuracy.allow_for_singularity(&self.dynamics, distance);
+        self.accuracy.allow_for_slow_slip(&self.dynamics);
         if let Err(error) = self.try_step(limit, rows.next()) {
             self.dynamics.move_to(start, &self.state);
             let causes = self.why_no_step(error)?;
@@ -40,6 +44,10 @@ impl Simulation {
             return self.at_instant(&causes, Impacts::Now, observer);
         }
         let hit = self.find_event().inspect_err(|_| self.dynamics.move_to(start, &self.state))?;
+        if hit.is_some_and(|hit| self.has_leapt_to(hit)) {
+            self.dynamics.move_to(start, &self.state);
+            return GO_ON;
+        }
         let end = hit.map_or(self.stepper.interval().1, |hit| hit.time);
 
         while rows.next() < end - slack(end) {
@@ -64,6 +72,7 @@ impl Simulation {
             Some(hit) => self.dense().move_to(hit.time),
             None => self.dynamics.move_to(end, self.stepper.end_state()),
         }
+        self.add_joint_arrivals(&mut causes);
         self.end_step()?;
         if !is_event && self.dynamics.mode().has_contact() && self.drift(0.0) > ADRIFT {
             // No projection meets all the rows of this mode, so some contact must slip or open.
@@ -160,6 +169,19 @@ impl Simulation {
         let noise = if is_noisy { self.accuracy.noise() } else { 0.0 };
         let mut dense = Dense { dynamics: &mut self.dynamics, stepper: &self.stepper };
         self.scanner.scan(&mut dense, noise).map_err(|(t, cause)| self.guard_has_no_value(t, cause))
+    }
+
+    /// Undoes the step if the motion has a feature at its event that fell between the stages, as the peak of friction
+    /// before a quick stop can. Impacts are spared the cost, since nothing in the format peaks at a gap.
+    fn has_leapt_to(&mut self, hit: Hit) -> bool {
+        let (start, end) = self.stepper.interval();
+        let has_leapt =
+            !matches!(hit.cause, Cause::Gap(_)) && self.stepper.defect(&mut self.dynamics, hit.time) > LEAPT;
+        if has_leapt {
+            self.stepper.retry(((hit.time - start) / (end - start)).clamp(0.05, 0.7));
+            self.scanner.look_afresh();
+        }
+        has_leapt
     }
 
     /// Audits the state that a step has reached, then projects it.

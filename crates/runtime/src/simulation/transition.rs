@@ -102,7 +102,7 @@ impl Simulation {
 
     /// Logs the switches that have left these signs, sharing out a change in energy among them.
     pub(super) fn log_switches(&mut self, flipped: &[(usize, f64)], energy_change: f64) {
-        let signs = &self.dynamics.inputs[self.dynamics.layout.switch_range()];
+        let signs = self.dynamics.signs();
         // To leave the zero at which it started is no news.
         let is_news = |&&(_, was): &&(usize, f64)| was != 0.0 || self.dynamics.time() > 1e-6 * self.settings.duration;
         for &(index, was) in flipped.iter().filter(is_news) {

@@ -62,9 +62,14 @@ impl Scanner {
 
     /// Takes up the guards of a new mode.
     pub(crate) fn arm(&mut self, dynamics: &Dynamics, sides: &[f64], passed: &[bool]) {
-        self.epoch += 1;
+        self.look_afresh();
         self.width = watch::list(dynamics, sides, passed, &mut self.watches);
         self.samples.resize(8 * self.width, 0.0);
+    }
+
+    /// Forgets which guards have risen.
+    pub(crate) fn look_afresh(&mut self) {
+        self.epoch += 1;
     }
 
     /// The radii of spheres may have changed.
