@@ -152,7 +152,7 @@ impl Node {
     }
 
     /// The same operation on the operands that `map` gives, simplified.
-    pub fn rebuild(self, mut map: impl FnMut(Expr) -> Expr) -> Expr {
+    pub(crate) fn rebuild(self, mut map: impl FnMut(Expr) -> Expr) -> Expr {
         match self {
             Self::Constant(value) => Expr::from(value),
             Self::Input(input) => Expr::from(input),

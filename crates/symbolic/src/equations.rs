@@ -12,51 +12,51 @@ use crate::variables::rate;
 /// Input i of [`Kind::Parameter`], [`Kind::Position`], [`Kind::Rate`], [`Kind::Acceleration`], [`Kind::State`] or
 /// [`Kind::Memory`] is the description's i-th of that kind; of [`Kind::Multiplier`], the force of row i. The work is
 /// input 0 of [`Kind::Other`].
-#[derive(Clone, Debug, Default)]
-pub struct Equations {
+#[derive(Debug)]
+pub(crate) struct Equations {
     /// T.
-    pub kinetic: Expr,
+    pub(crate) kinetic: Expr,
     /// V.
-    pub potential: Expr,
+    pub(crate) potential: Expr,
     /// H = ∂L/∂v·v − L.
-    pub hamiltonian: Expr,
+    pub(crate) hamiltonian: Expr,
     /// The entries of M, in the order of the description's `mass_entries`. Empty if there is no [`Kernel::Terms`].
-    pub mass: Vec<Expr>,
+    pub(crate) mass: Vec<Expr>,
     /// f, for each rate. Empty if there is no [`Kernel::Terms`].
-    pub forces: Vec<Expr>,
+    pub(crate) forces: Vec<Expr>,
     /// Each row of the description. A contact's gap is its row's value.
-    pub rows: Vec<RowEquation>,
+    pub(crate) rows: Vec<RowEquation>,
     /// The model's expression for each parameter.
-    pub parameters: Vec<Expr>,
+    pub(crate) parameters: Vec<Expr>,
     /// The value of each of the model's definitions and outputs, with its name.
-    pub definitions: Vec<(String, Expr)>,
+    pub(crate) definitions: Vec<(String, Expr)>,
     /// What each constant is, and so each slot of the description.
-    pub constants: Vec<Expr>,
+    pub(crate) constants: Vec<Expr>,
     /// The expression of each input of the kernels, in the order of the layout.
-    pub inputs: Vec<Expr>,
+    pub(crate) inputs: Vec<Expr>,
     /// Each input of [`Kind::Switch`], with the guard or argument that it stands for, itself free of such inputs.
     /// Substituting these gives the equations as a person would write them.
-    pub frozen: Vec<(Expr, Expr)>,
+    pub(crate) frozen: Vec<(Expr, Expr)>,
     /// The outputs of each kernel but [`Kernel::Constants`].
-    pub kernels: Vec<(Kernel, Vec<Expr>)>,
+    pub(crate) kernels: Vec<(Kernel, Vec<Expr>)>,
 }
 
 /// A row of G. Its speed is G·v + offset, and its acceleration is G·a + bias.
 #[derive(Clone, Debug, Default)]
-pub struct RowEquation {
+pub(crate) struct RowEquation {
     /// φ or the gap; 0 for a row that binds rates alone.
-    pub value: Expr,
+    pub(crate) value: Expr,
     /// The speed when all rates are zero.
-    pub offset: Expr,
+    pub(crate) offset: Expr,
     /// The acceleration when all accelerations are zero.
-    pub bias: Expr,
+    pub(crate) bias: Expr,
     /// The entries that are not zero, by the index of their rate.
-    pub gradient: Vec<(usize, Expr)>,
+    pub(crate) gradient: Vec<(usize, Expr)>,
 }
 
 impl RowEquation {
     /// G·v.
-    pub fn moving(&self) -> Expr {
+    pub(crate) fn moving(&self) -> Expr {
         self.gradient.iter().map(|&(index, entry)| entry * rate(index)).sum()
     }
 
@@ -96,12 +96,12 @@ impl Equations {
     }
 
     /// The outputs of a kernel; none if it is missing.
-    pub fn outputs(&self, kernel: Kernel) -> &[Expr] {
+    pub(crate) fn outputs(&self, kernel: Kernel) -> &[Expr] {
         self.kernels.iter().find(|entry| entry.0 == kernel).map_or(&[], |entry| &entry.1)
     }
 
     /// ∂L/∂v, for each rate. The graph must have been entered.
-    pub fn momentum(&self) -> Vec<Expr> {
+    pub(crate) fn momentum(&self) -> Vec<Expr> {
         let rates = self.inputs.iter().filter(|input| input.depends_on(Kind::Rate)).count();
         dalembert_expr::gradient(self.kinetic - self.potential, Kind::Rate, rates)
     }

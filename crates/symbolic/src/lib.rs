@@ -19,7 +19,7 @@ use dalembert_expr::{Graph, Program, TooLarge};
 use dalembert_model::{Model, Span};
 use dalembert_system::{Description, Diagnostic, Kernel};
 
-pub use equations::{Equations, RowEquation};
+use equations::{Equations, RowEquation};
 use lowering::Lowering;
 
 /// All that follows from a model.
@@ -30,8 +30,8 @@ pub struct Derived {
     /// The program of each kernel, in the order of [`Description::kernels`].
     pub programs: Vec<(Kernel, Program)>,
     /// The same as expressions.
-    pub equations: Equations,
-    /// The graph to which [`Derived::equations`] belong.
+    equations: Equations,
+    /// The graph from which the programs were made.
     pub graph: Graph,
 }
 

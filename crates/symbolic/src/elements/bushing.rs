@@ -102,9 +102,11 @@ fn read_curve(lowering: &mut Lowering, bushing: &Entry<Bushing>, id: usize, u: E
     if table.is_one_piece() {
         return (at_zero + slope * u, argument);
     }
-    // |u|/r·(G(±r) − G(0)) is u times the slope of the chord from 0 to ±r. The load is continuous, and r has a corner
-    // wherever the bushing passes its centre, so no piece is frozen: the integrator's error control sees to the rest.
-    let chord = (Expr::table(id, 0, reach, reach) - at_zero) / reach;
+    // |u|/r·(G(±r) − G(0)) is u times the slope of the chord from 0 to ±r. Each side has its own frozen piece, so that
+    // no guard jumps where u changes its sign; the load is continuous there.
+    let size = Expr::select(-squared, Expr::ZERO, squared.sqrt());
+    let pieces = [size, -size].map(|side| lowering.own_piece_of(id, side, bushing.span));
+    let chord = (Expr::table(id, 0, reach, Expr::select(u, pieces[0], pieces[1])) - at_zero) / reach;
     let deflected = squared - (NO_DEFLECTION * (last - first)).powi(2);
     (at_zero + u * Expr::select(deflected, chord, Expr::from(slope)), argument)
 }

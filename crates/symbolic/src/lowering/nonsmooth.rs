@@ -47,6 +47,11 @@ impl Lowering<'_> {
         Expr::table(id, 0, x, self.freeze(x, Choice::Piece(id), span, gentle))
     }
 
+    /// A point in the piece of an element's curve that holds `x`, frozen during a step.
+    pub(crate) fn own_piece_of(&mut self, id: usize, x: Expr, span: Span) -> Expr {
+        self.freeze(x, Choice::Piece(id), span, true)
+    }
+
     fn freeze(&mut self, guard: Expr, choice: Choice, span: Span, gentle: bool) -> Expr {
         let guard = self.variables.real(guard);
         if !self.moves_within_a_step(guard) {

@@ -34,7 +34,10 @@ impl Path {
         let stations: Vec<Station> = cable.path.iter().map(|station| Station::new(lowering, station)).collect();
         let parts: Vec<Part> = stations.windows(2).map(|ends| Part::new(lowering, &ends[0], &ends[1])).collect();
         let mut path = Self { wraps: vec![Expr::ZERO; stations.len()], stations, parts };
-        (0..path.parts.len()).for_each(|index| path.limit_part(lowering, index));
+        for index in 0..path.parts.len() {
+            path.limit_part(lowering, index);
+            path.warn_of_steepness(lowering, index);
+        }
         for index in (1..path.parts.len()).filter(|&index| path.stations[index].is_circle()) {
             let (arriving, leaving) = (path.parts[index - 1].headings[1], path.parts[index].headings[0]);
             let station = &path.stations[index];
@@ -134,7 +137,11 @@ impl Path {
             let remedy = "move them apart, or turn them so that the cable lies nearer to their planes";
             lowering.limit(1.0 - miss / (LARGEST_MISS * size).square(), Outcome::Fail, span, message, remedy);
         }
-        for (station, (reach, climb)) in ends.into_iter().zip(part.slopes) {
+    }
+
+    fn warn_of_steepness(&self, lowering: &mut Lowering, index: usize) {
+        let cable = lowering.owner;
+        for (station, (reach, climb)) in self.stations[index..].iter().zip(self.parts[index].slopes) {
             if station.is_circle() && !climb.is_zero() {
                 let margin = (STEEPEST_DEGREES.to_radians().tan() * reach).square() - climb.square();
                 let message = format!(
