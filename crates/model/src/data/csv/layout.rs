@@ -42,16 +42,23 @@ impl<'a> Rows<'a> {
         Some(self.text.get(start..self.reader.position().byte() as usize)?.trim_matches('\n'))
     }
 
-    /// Spaces that align columns make no empty cells.
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> + Clone {
-        let cells = self.record.iter().filter(|cell| self.separator != b' ' || !cell.is_empty());
-        cells.map(|cell| {
-            cell.trim_matches([' ', '\t', '\n']).trim_start_matches("=\"").trim_matches(['"', '\'', '“', '”']).trim()
-        })
+        trimmed(self.record.iter(), self.separator)
     }
 }
 
+/// Spaces that align columns make no empty cells.
+fn trimmed<'a>(cells: impl Iterator<Item = &'a str> + Clone, separator: u8) -> impl Iterator<Item = &'a str> + Clone {
+    cells.filter(move |cell| separator != b' ' || !cell.is_empty()).map(|cell| {
+        cell.trim_matches([' ', '\t', '\n']).trim_start_matches("=\"").trim_matches(['"', '\'', '“', '”']).trim()
+    })
+}
+
 fn cells(line: &str, separator: u8) -> Vec<String> {
+    // Making a reader takes far longer than reading a line, and only quotes need one.
+    if !line.contains('"') {
+        return trimmed(line.split(char::from(separator)), separator).map(str::to_owned).collect();
+    }
     let mut rows = Rows::new(line, separator);
     rows.advance();
     rows.cells().map(str::to_owned).collect()
