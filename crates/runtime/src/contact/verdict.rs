@@ -56,7 +56,10 @@ impl Verdict {
     /// The direction in which a friction at rest starts to slip, if it does.
     fn slips(&self, site: &Site, share: f64) -> Option<[f64; 2]> {
         let acceleration = pair(site.slip.clone(), |place| self.accelerations[place]);
-        (length(acceleration) > share * self.scale(site)).then(|| direction(acceleration))
+        // At its onset the acceleration is barely above its rounding, and the friction that opposes it is exact.
+        let against = pair(site.slip.clone(), |place| -self.forces[place]);
+        let way = if dot(&against, &acceleration) > 0.0 { against } else { acceleration };
+        (length(acceleration) > share * self.scale(site)).then(|| direction(way))
     }
 }
 
