@@ -68,7 +68,7 @@ impl PileUp {
 }
 
 impl Simulation {
-    /// Takes note of a located event. `is_grazing` says that its guard sank again as soon as the last one was over.
+    /// Takes note of a located event. `is_grazing` says that its guard sank again without having risen clear of zero.
     pub(super) fn note_progress(&mut self, causes: &[Cause], is_grazing: bool) -> Result<(), Diagnostic> {
         let (t, second) = (self.time(), self.settings.duration.min(1.0));
         self.note_trembling(causes[0])?;
@@ -76,7 +76,7 @@ impl Simulation {
         let is_stall = t - std::mem::replace(&mut pile_up.last_event, t) <= 1e-10 * t.abs().max(1e-2 * second);
         let is_repeat = pile_up.last_cause.replace(causes[0]) == Some(causes[0]);
         if causes.iter().all(|cause| cause.is_contact()) {
-            pile_up.contact_stalls = if is_stall { pile_up.contact_stalls + 1 } else { 0 };
+            pile_up.contact_stalls = if is_stall || is_grazing { pile_up.contact_stalls + 1 } else { 0 };
             pile_up.crowd =
                 if t - pile_up.crowd.1 > WINDOW * second { (0, t) } else { (pile_up.crowd.0 + 1, pile_up.crowd.1) };
             if pile_up.contact_stalls > PATIENCE * (COARSEST + 1) || pile_up.crowd.0 > CROWD {

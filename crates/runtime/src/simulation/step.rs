@@ -88,9 +88,9 @@ impl Simulation {
             self.stepper.correct(self.dynamics.state());
             return GO_ON;
         }
-        if let Some(Hit { never_rose, .. }) = hit {
+        if let Some(Hit { never_rose, cause, .. }) = hit {
             let is_sudden = end - self.pile_up.last_event() < 0.1 * (self.stepper.interval().1 - start);
-            self.note_progress(&causes, never_rose && is_sudden)?;
+            self.note_progress(&causes, never_rose && (is_sudden || cause.is_contact()))?;
             // Steps far longer than the time between events waste the scan, and round the dense output.
             self.stepper.limit_next((16.0 * (end - start)).max(0.5 * (self.stepper.interval().1 - start)));
         }
