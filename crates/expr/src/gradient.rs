@@ -61,10 +61,11 @@ pub fn gradient(root: Expr, kind: Kind, count: usize) -> Vec<Expr> {
 /// The partial derivatives of `root` by the inputs of one kind that are not identically zero, by ascending index.
 /// It takes one sweep, whose cost does not depend on how many such inputs there are elsewhere in the graph.
 pub fn sparse_gradient(root: Expr, kind: Kind) -> Vec<(usize, Expr)> {
-    let (mut waiting, mut partials) = (Waiting::default(), Vec::new());
-    if root.depends_on(kind) {
-        waiting.add(root, Adjoint { value: Expr::ONE, live: ALWAYS });
+    if !root.depends_on(kind) {
+        return Vec::new();
     }
+    let (mut waiting, mut partials) = (Waiting::new(), Vec::new());
+    waiting.add(root, Adjoint { value: Expr::ONE, live: ALWAYS });
     while let Some((expr, adjoint)) = waiting.youngest().filter(|_| !Graph::is_full()) {
         if adjoint.value.is_zero() {
             continue;
@@ -83,13 +84,20 @@ pub fn sparse_gradient(root: Expr, kind: Kind) -> Vec<(usize, Expr)> {
 }
 
 /// The nodes that have been handed a share of their adjoint. The youngest has all of it, since its users are younger.
-#[derive(Default)]
 struct Waiting {
     order: BinaryHeap<Expr>,
     adjoints: Map<Expr, Adjoint>,
 }
 
 impl Waiting {
+    fn new() -> Self {
+        const USUAL: usize = 28;
+        Self {
+            order: BinaryHeap::with_capacity(USUAL),
+            adjoints: Map::with_capacity_and_hasher(USUAL, Default::default()),
+        }
+    }
+
     #[inline]
     fn add(&mut self, expr: Expr, share: Adjoint) {
         let total = self.adjoints.entry(expr.unsigned()).or_insert_with(|| {

@@ -106,6 +106,7 @@ impl Graph {
     }
 
     /// Whether the current graph has passed its limit, so that further work on it is wasted.
+    #[inline]
     pub fn is_full() -> bool {
         with(|graph| graph.overflowed)
     }

@@ -229,7 +229,7 @@ impl Store {
             }
         }
         if tables.len() <= youngest / STRETCH {
-            tables.resize_with(youngest / STRETCH + 1, HashTable::new);
+            tables.resize_with(youngest / STRETCH + 1, || HashTable::with_capacity(STRETCH / 5));
         }
         let (table, hash) = (&mut tables[youngest / STRETCH], packed.hashed());
         if let Some(&index) = table.find(hash, |&index| nodes.packed(index as usize) == packed) {
