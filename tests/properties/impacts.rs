@@ -145,3 +145,17 @@ fn one_point_follows_rouths_path() {
         }
     }
 }
+
+#[test]
+fn a_plank_on_two_corners_rebounds_as_its_planar_model() {
+    let (planar, spatial) = (body(1, false), body(2, true));
+    for seed in 0..2000 {
+        let mut rng = Rng::with_seed(seed);
+        let flat = Impact::random(&mut rng, 1, false);
+        let side = between(&mut rng, 0.05, 0.5) * Vector3::y();
+        let plank = Impact { arms: vec![flat.arms[0] + side, flat.arms[0] - side], ..flat };
+        let (one, two) = (flat.simulate(&planar), plank.simulate(&spatial));
+        let miss = (one.speed - two.speed).norm() + (one.spin - two.spin).norm();
+        assert!(miss <= 1e-7, "seed {seed}: {plank:?}\n{one:?}\n{two:?}");
+    }
+}
