@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::Reader;
 use crate::{
-    Beyond, Binary, Coordinate, Expr, Frame, Model, Node, Op, Turn, Unary,
+    Beyond, Binary, Coordinate, Expr, Frame, Model, Node, Op, Operand, Trigger, Turn, Unary,
     syntax::Symbol,
     text::{is_minus, quoted},
 };
@@ -13,6 +13,7 @@ impl Reader<'_> {
     pub(super) fn advise(&mut self) {
         self.degrees_as_radians();
         self.shared_spin_names();
+        self.guards_that_cannot_cross();
         for table in self.model.tables.entries().iter().filter(|table| table.beyond == Beyond::Periodic) {
             let size = table.points.iter().fold(0.0, |size: f64, [_, y]| size.max(y.abs()));
             if let [[_, first], .., [_, last]] = table.points[..]
@@ -56,6 +57,28 @@ impl Reader<'_> {
             {
                 let cause = format!("angles are in radians, so {value} is {:.1} turns", value.abs() / TAU);
                 self.report.warning(written.span, cause, format!("for degrees, write `{value} deg`"));
+            }
+        }
+    }
+
+    /// `when: step(t - 2)` reads like a condition, but it never goes below zero, and so never fires.
+    fn guards_that_cannot_cross(&mut self) {
+        for event in self.model.events.entries() {
+            let Trigger::When(guard, _) = &event.trigger else { continue };
+            let is_zero = |operand: Operand| guard.nodes[operand.index()].op == Op::Number(0.0);
+            let has_one_sign = match guard.nodes[guard.nodes.len() - 1].op {
+                Op::Unary(Unary::Step | Unary::Abs | Unary::Sqrt, _) | Op::Distance(..) => true,
+                Op::Binary(Binary::Min | Binary::Max, a, b) => is_zero(a) || is_zero(b),
+                Op::Binary(Binary::Pow, _, power) => guard.nodes[power.index()].op == Op::Number(2.0),
+                _ => false,
+            };
+            if has_one_sign {
+                let cause = format!("this never changes sign, so the event `{}` never fires", event.name);
+                self.report.warning(
+                    guard.span,
+                    cause,
+                    "write what passes through zero at the event, as in `when: t - 2`",
+                );
             }
         }
     }
