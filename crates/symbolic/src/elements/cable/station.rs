@@ -1,9 +1,12 @@
 //! The places that a cable passes.
 
-use dalembert_expr::Expr;
+use std::f64::consts::PI;
+
+use dalembert_expr::{Expr, Node, subgraph};
 use dalembert_model::{self as model, Frame, Id, Span, StationKind, Wrap};
 use dalembert_system::Requirement;
 
+use super::angle::continuous;
 use crate::kinematics::{Joint, Link, LinkId, WORLD};
 use crate::lowering::Lowering;
 use crate::vector::Vec3;
@@ -44,7 +47,11 @@ impl Station {
         let name = lowering.frame_name(station.frame).to_owned();
         let what = format!("radius at `{name}`");
         let radius = circle.map_or(Expr::ZERO, |(radius, _)| lowering.constant(radius, Requirement::Positive, &what));
-        let (carrier, turn) = unturned(lowering, lowering.link(station.frame));
+        let (carrier, mut turn) = unturned(lowering, lowering.link(station.frame));
+        // Where an arc tangent jumps by a turn the pose goes on smoothly, and so must the cable on it.
+        if circle.is_some() && subgraph(&[turn]).iter().any(|part| matches!(part.node(), Node::Atan2(..))) {
+            turn = continuous(lowering, [turn.cos(), turn.sin()], -PI, station.span);
+        }
         let clockwise = matches!(circle, Some((_, Wrap::Cw)));
         Self { frame: station.frame, name, span: station.span, role, carrier, turn, radius, clockwise }
     }

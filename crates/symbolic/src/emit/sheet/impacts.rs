@@ -1,6 +1,7 @@
 //! The impact map: the balances of momentum and of the Hamiltonian.
 
 use dalembert_expr::{Expr, Substitution};
+use dalembert_system::Bound;
 
 use super::rows::{Gradients, along};
 use super::{Claim, Name, Products, Sheet, Stage, Word, listed};
@@ -12,11 +13,16 @@ impl Sheet<'_> {
             return;
         }
         let (equations, layout) = (self.equations, self.description.layout);
-        let impulses: Vec<Expr> = self.rows.iter().map(|_| Expr::fresh()).collect();
+        let mut impulses: Vec<Expr> = self.rows.iter().map(|_| Expr::fresh()).collect();
+        // Friction with a given normal force is finite, so it has no time to act.
+        for friction in self.description.frictions.iter().filter(|friction| friction.bound == Bound::Given) {
+            impulses[friction.rows.clone()].fill(Expr::ZERO);
+        }
         let rates_after: Vec<usize> = (0..layout.rates)
             .map(|i| self.declare(self.rate_after(i), &self.variables[layout.positions + i].after(), Stage::Rate))
             .collect();
         let impulse_symbols: Vec<usize> = (0..impulses.len())
+            .filter(|&row| !impulses[row].is_zero())
             .map(|row| {
                 self.declare(impulses[row], &Name::new("impulse", "\\Lambda").sub(&self.rows[row]), Stage::Force)
             })
@@ -77,7 +83,8 @@ impl Sheet<'_> {
                 "With another restitution, the struck contact's line below is 0 in place of that balance."
             ]);
         }
-        if !self.description.frictions.is_empty() || !(self.description.quadratic || inelastic.is_empty()) {
+        let rubs = self.description.frictions.iter().any(|friction| friction.bound != Bound::Given);
+        if rubs || !(self.description.quadratic || inelastic.is_empty()) {
             self.note(words![
                 "With friction, or a kinetic energy that is not quadratic, a run follows the impulse as it grows,"
             ]);
