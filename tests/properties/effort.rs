@@ -44,7 +44,7 @@ events: {tick: {every: 0.001, set: {push: 20*(sin(t) - x) - 5*der(x)}}}",
     );
     let end = run(&sampled, &Options::new(), 100.0);
     assert_eq!(end.events().len(), 100_000);
-    assert!(end.events().iter().zip(0..).all(|(tick, index)| tick.t == f64::from(index) * 0.001));
+    assert!(end.events().iter().zip(0..).all(|(tick, index)| tick.t == f64::from(index) / 1000.0));
     assert!(end.audit().steps <= 200_000, "{:?}", end.audit());
 }
 

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use dalembert_system::{Diagnostic, Layout};
 
+use super::clock::slack;
 use super::flow::{Flow, GO_ON, go_on, unless_interrupted};
-use super::rows::{RowClock, slack};
+use super::rows::RowClock;
 use super::transition::Impacts;
 use super::{Simulation, Stop};
 use crate::guards::Cause;
@@ -42,6 +43,18 @@ impl Simulation {
             return Err(Diagnostic::error(message).remedy("give a later, finite time"));
         }
         let flow = self.go(until, &mut RowClock::silent(), observer);
+        self.stand(flow, observer)
+    }
+
+    /// Goes on to time `until`, and stands as a row of [`Self::run`] would show it: after the ticks of that instant,
+    /// unless it ends the run.
+    pub(crate) fn advance_to_row(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        let stop = self.advance(until, observer)?;
+        let is_end = (until - self.settings.duration).abs() <= slack(until);
+        if stop != Stop::Reached || is_end || !self.clocks.is_due(until) {
+            return Ok(stop);
+        }
+        let flow = self.at_instant(&[], if until > 0.0 { Impacts::Now } else { Impacts::Later }, observer);
         self.stand(flow, observer)
     }
 

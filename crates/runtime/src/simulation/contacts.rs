@@ -3,8 +3,8 @@
 use dalembert_system::{Bound, Diagnostic};
 
 use super::Simulation;
+use super::clock::slack;
 use super::log::Subject;
-use super::rows::slack;
 use super::transition::Impacts;
 use crate::contact::{Blow, Thresholds, choose_mode, collide, touching};
 use crate::dynamics::{Grip, Mode};

@@ -6,6 +6,7 @@ mod at_rest;
 mod audit;
 mod begin;
 mod changes;
+mod clock;
 mod contacts;
 mod failure;
 mod flow;

@@ -5,21 +5,15 @@ use std::ops::ControlFlow;
 use dalembert_system::{Diagnostic, Kernel, Layout};
 
 use super::Simulation;
+use super::clock::{Period, slack};
 use crate::dynamics::Dynamics;
 use crate::observer::{Observer, Sample, SampleKind};
 use crate::phrases::{UNDEFINED, number};
 
-/// Times this near `t` are the same instant, differently rounded.
-pub(super) fn slack(t: f64) -> f64 {
-    8.0 * f64::EPSILON * t.abs()
-}
-
 /// The multiples of the sample time that lie strictly between the start and the end.
 pub(super) struct RowClock {
     index: f64,
-    sample: f64,
-    /// Rows a second, if that is a whole number: dividing by it gives 0.3 where multiplying gives 0.30000000000000004.
-    frequency: Option<f64>,
+    sample: Period,
     last: f64,
     /// The time of the latest row written.
     pub(super) written: Option<f64>,
@@ -27,9 +21,8 @@ pub(super) struct RowClock {
 
 impl RowClock {
     pub(super) fn new(start: f64, end: f64, sample: f64) -> Self {
-        let frequency = Some(sample.recip().round()).filter(|whole| (whole * sample - 1.0).abs() <= 2.0 * f64::EPSILON);
         let index = (start / sample + 1e-9).floor() + 1.0;
-        Self { index, sample, frequency, last: end - 1e-9 * sample - slack(end), written: None }
+        Self { index, sample: Period::new(sample), last: end - 1e-9 * sample - slack(end), written: None }
     }
 
     /// A clock with no rows.
@@ -39,7 +32,7 @@ impl RowClock {
 
     /// Infinite once there are no more.
     pub(super) fn next(&self) -> f64 {
-        let t = self.frequency.map_or(self.index * self.sample, |frequency| self.index / frequency);
+        let t = self.sample.times(self.index);
         if t < self.last { t } else { f64::INFINITY }
     }
 

@@ -93,6 +93,11 @@ impl SavedState {
         self.t
     }
 
+    /// The parameters that were set, or solved for.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.parameters.iter().map(|(name, &value)| (name.as_str(), value))
+    }
+
     fn check_model(&self, description: &Description) -> Result<(), Diagnostic> {
         let now: BTreeMap<&String, &String> =
             description.fingerprints.iter().map(|(entry, hash)| (entry, hash)).collect();
@@ -118,7 +123,7 @@ impl SavedState {
             self.model,
             differences.join("; ")
         ))
-        .remedy("resume with the model that it was saved from; to change a parameter on the way, use --set"))
+        .remedy("resume with the model that it was saved from; --set can change a parameter on the way, unless a table uses it"))
     }
 }
 

@@ -6,8 +6,9 @@ use dalembert_ode::StepError;
 use dalembert_system::{Diagnostic, Kernel};
 
 use super::Simulation;
+use super::clock::slack;
 use super::flow::{Flow, GO_ON, go_on, unless_interrupted};
-use super::rows::{RowClock, slack};
+use super::rows::RowClock;
 use super::transition::Impacts;
 use crate::contact::{stopped_slips, time_step};
 use crate::guards::{Cause, Dense, Hit};

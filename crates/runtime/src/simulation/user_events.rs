@@ -3,8 +3,8 @@
 use dalembert_system::{Description, Diagnostic, Kernel, Trigger};
 
 use super::Simulation;
+use super::clock::{Period, slack};
 use super::log::Subject;
-use super::rows::slack;
 use crate::dynamics::{Dynamics, sign};
 use crate::guards::{Cause, rounding};
 use crate::observer::EventKind;
@@ -51,7 +51,8 @@ impl Clocks {
                 let (period, last) = (dynamics.constants[slot], self.last_ticks[index]);
                 let is_to_come =
                     |&tick: &f64| tick >= t - slack(t) && last.is_none_or(|last| tick > last + slack(last));
-                let mut ticks = [0.0, 1.0, 2.0].into_iter().map(|more| ((t / period).round() + more) * period);
+                let (nearest, period) = ((t / period).round(), Period::new(period));
+                let mut ticks = [0.0, 1.0, 2.0].into_iter().map(|more| period.times(nearest + more));
                 // A period below the rounding of time ticks as fast as it can, until the limit on events ends it.
                 self.next_ticks[index] = ticks.find(is_to_come).unwrap_or(t + 4.0 * slack(t));
             }

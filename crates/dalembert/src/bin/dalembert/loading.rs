@@ -8,9 +8,9 @@ use clap::ValueHint;
 use dalembert_gallery::FILES;
 use dalembert_jit::Jit;
 use dalembert_model::{Model, Settings};
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds};
+use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds, read_state};
 use dalembert_runtime::system::{Description, Diagnostic, Kernel, System};
-use dalembert_runtime::{Setup, Simulation};
+use dalembert_runtime::{SavedState, Setup, Simulation};
 use dalembert_symbolic::Options;
 
 /// The arguments of every command that takes a model.
@@ -72,10 +72,26 @@ impl ModelArgs {
         self.load_with(Options::default(), console)
     }
 
+    /// The same, with the parameters of any state that the flags resume, since tables may be made from them.
+    pub(crate) fn load_to_run(&self, flags: &RunFlags, console: &Console) -> Result<Loaded, Failure> {
+        // The run itself reports a state that cannot be read, or that belongs to another model.
+        let saved = flags.resume.as_deref().and_then(|path| read_state(path).ok());
+        let earlier = saved.iter().flat_map(SavedState::parameters).map(|(name, value)| format!("{name}={value:e}"));
+        self.derive(Options::default(), earlier.collect(), console)
+    }
+
     /// The same, with more derived than a run needs.
     pub(crate) fn load_with(&self, options: Options, console: &Console) -> Result<Loaded, Failure> {
+        self.derive(options, Vec::new(), console)
+    }
+
+    /// `earlier` are settings that hold unless a `--set` overrides them.
+    fn derive(&self, options: Options, earlier: Vec<String>, console: &Console) -> Result<Loaded, Failure> {
         let started = Instant::now();
         let mut source = self.read(console)?;
+        if !earlier.is_empty() {
+            source.settings = source.model.settings(&[earlier, self.set.clone()].concat()).unwrap_or(source.settings);
+        }
         source.model.retabulate(&source.settings)?;
         let derived = dalembert_symbolic::derive_with(&source.model, options)?;
         console.warn(&derived.description.warnings);

@@ -135,7 +135,7 @@ impl<'a> Fitting<'a> {
         let mut watch = Watch { steps_left: max_steps.unwrap_or(u64::MAX), cancelled: self.runs.cancelled };
         let (mut predicted, mut stopped) = (Vec::with_capacity(data.len()), false);
         for row in data.chunk_by(|a, b| a.t == b.t) {
-            match if stopped { Stop::Reached } else { simulation.advance(row[0].t, &mut watch)? } {
+            match if stopped { Stop::Reached } else { simulation.advance_to_row(row[0].t, &mut watch)? } {
                 Stop::Interrupted => return Err(interrupted()),
                 Stop::Event(_) => stopped = true,
                 Stop::Reached => {}

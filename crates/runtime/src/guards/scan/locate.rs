@@ -97,12 +97,17 @@ impl Scanner {
         }
         // The user's own guards may be very flat at their zero, so those are narrowed to the rounding of time.
         let width = if watch.cause.is_contact() { floor.min(self.rounding) / 8.0 } else { 0.0 };
-        let value = |t| self.value_at(dense, index, t);
-        match above {
-            Some(above) => hit(locate(value, above, below, 0.0, width), false),
-            None if level.1 < sunk => hit(from, true),
-            None => hit(locate(value, level, below, sunk, floor / 2.0), true),
-        }
+        let mut value = |t| self.value_at(dense, index, t);
+        let sank = match above {
+            Some(above) => return hit(locate(value, above, below, 0.0, width), false),
+            None if level.1 < sunk => return hit(from, true),
+            None => locate(&mut value, level, below, sunk, floor / 2.0),
+        };
+        // An event's guard that runs straight down from within its noise, as on resuming there, has a clear zero.
+        let (middle, fall) = (value((from + sank) / 2.0), start.1 - value(sank));
+        let is_straight =
+            matches!(watch.cause, Cause::Crossing(..)) && (start.1 - middle - fall / 2.0).abs() < 0.05 * fall;
+        hit(if is_straight { from + (sank - from) * (start.1 / fall).max(0.0) } else { sank }, true)
     }
 
     /// A negative force margin ends the mode only if no other sharing of the load will do.

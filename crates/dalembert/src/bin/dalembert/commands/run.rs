@@ -14,7 +14,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
-        let loaded = self.model.load(console)?;
+        let loaded = self.model.load_to_run(&self.flags, console)?;
         let request = loaded.request(&self.flags)?;
         request.spare(loaded.source.files())?;
         run_aloud(loaded.system, &request, console)

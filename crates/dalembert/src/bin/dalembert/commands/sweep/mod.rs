@@ -46,7 +46,7 @@ impl Sweep {
             let error = Diagnostic::error("a sweep writes neither an animation nor a saved state");
             return Err(error.remedy("repeat the run that you want with `dalembert run` and --set").into());
         }
-        let loaded = self.model.load(console)?;
+        let loaded = self.model.load_to_run(&self.flags, console)?;
         let (targets, axes): (Vec<_>, _) =
             self.vary.iter().map(|text| axis(&loaded.source, text)).collect::<Result<_, _>>()?;
         let (shard, shards) = self.shard.unwrap_or((1, 1));
