@@ -1,6 +1,6 @@
 //! Gathers what the elements have made into the kernels of [`Kernel`], and completes the description.
 
-use dalembert_expr::{Expr, Kind, Map, Program, expand};
+use dalembert_expr::{Expr, Kind, Map, Program, expand, inputs_of};
 use dalembert_model::Span;
 use dalembert_system::{Kernel, Layout, Lookup, Row, Start, Switch, VERSION};
 
@@ -25,6 +25,7 @@ pub(crate) fn build(
     let motion = dynamics.motion(lowering, may_jump || starts_at_rest || options.mass_matrix);
     let momentum = if may_jump { dynamics.momentum(lowering) } else { Vec::new() };
     describe(lowering, &motion);
+    mark_acting_states(lowering, &motion);
 
     let mut kernels = stepping_kernels(lowering, dynamics, &motion);
     kernels.push((Kernel::Momentum, momentum));
@@ -75,6 +76,23 @@ fn describe(lowering: &mut Lowering, motion: &Motion) {
     description.blocks = lowering.rows.blocks();
     let rates = |equation: &crate::RowEquation| equation.gradient.iter().map(|&(rate, _)| rate).collect();
     description.rows = lowering.rows.equations.iter().map(|equation| Row { rates: rates(equation) }).collect();
+}
+
+fn mark_acting_states(lowering: &mut Lowering, motion: &Motion) {
+    if lowering.description.states.is_empty() {
+        return;
+    }
+    let terms = motion.terms.iter().flat_map(|(mass, forces)| mass.0.values().chain(forces));
+    let mut roots: Vec<Expr> =
+        terms.chain(motion.accelerations.iter().flatten()).chain(&lowering.bounds).copied().collect();
+    roots.extend(lowering.rows.equations.iter().map(|row| row.value));
+    while !roots.is_empty() {
+        let needed = lowering.frozen.needed_by(roots.clone());
+        roots.extend(lowering.frozen.entries.iter().zip(needed).filter(|pair| pair.1).map(|pair| pair.0.guard));
+        let mut found = inputs_of(&roots, Kind::State);
+        found.retain(|&index| !std::mem::replace(&mut lowering.description.states[index].acts, true));
+        roots = found.into_iter().map(|index| lowering.variables.state_rates[index]).collect();
+    }
 }
 
 /// The kernels that a step needs, but for the guards. What they use stays frozen.

@@ -133,6 +133,9 @@ pub struct State {
     pub initial: Slot,
     /// Whether it changes at events alone.
     pub held: bool,
+    /// Whether the motion depends on it anywhere, directly or through other states.
+    #[serde(default)]
+    pub acts: bool,
     /// Where it is declared.
     pub place: Place,
 }

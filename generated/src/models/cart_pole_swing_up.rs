@@ -311,7 +311,7 @@ mod equations {
             {"name":"theta","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/cart_pole_swing_up.yaml","line":11,"column":3,"width":5,"text":"  theta: 175 deg  # 0 is upright"}}
         ],
         "states": [
-            {"name":"push","initial":6,"held":true,"place":{"file":"models/cart_pole_swing_up.yaml","line":29,"column":3,"width":4,"text":"  push: {initial: 0}"}}
+            {"name":"push","initial":6,"held":true,"acts":true,"place":{"file":"models/cart_pole_swing_up.yaml","line":29,"column":3,"width":4,"text":"  push: {initial: 0}"}}
         ],
         "mass_entries": [[0,0],[1,0],[1,1]],
         "quadratic": true,

@@ -2810,8 +2810,8 @@ mod equations {
             {"name":"wound","initial":[24],"guessed":false,"rate":null,"place":{"file":"models/motor_winch.yaml","line":24,"column":3,"width":5,"text":"  wound: 0"}}
         ],
         "states": [
-            {"name":"current","initial":14,"held":false,"place":{"file":"models/motor_winch.yaml","line":32,"column":3,"width":7,"text":"  current: {initial: holding_current, rate: (voltage - resistance*current - motor_constant*speed) / inductance}"}},
-            {"name":"integral","initial":27,"held":false,"place":{"file":"models/motor_winch.yaml","line":33,"column":3,"width":8,"text":"  integral: {initial: resistance*holding_current, rate: integral_gain * (wanted - speed)}"}}
+            {"name":"current","initial":14,"held":false,"acts":true,"place":{"file":"models/motor_winch.yaml","line":32,"column":3,"width":7,"text":"  current: {initial: holding_current, rate: (voltage - resistance*current - motor_constant*speed) / inductance}"}},
+            {"name":"integral","initial":27,"held":false,"acts":true,"place":{"file":"models/motor_winch.yaml","line":33,"column":3,"width":8,"text":"  integral: {initial: resistance*holding_current, rate: integral_gain * (wanted - speed)}"}}
         ],
         "mass_entries": [[0,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,2],[3,3],[4,4]],
         "quadratic": true,

@@ -1,6 +1,6 @@
 //! What can be asked of a simulation where it stands.
 
-use dalembert_system::{Description, Diagnostic, Kernel, Requirement, Role};
+use dalembert_system::{Bound, Description, Diagnostic, Kernel, Requirement, Role};
 
 use super::linear::{self, Doubts, Holds, Linearization};
 use super::point::Point;
@@ -75,9 +75,15 @@ impl Simulation {
 
     fn linear_model(&self, ports: &Ports) -> Result<(Linearization, Doubts), Diagnostic> {
         let (description, mode) = (&self.system().description, self.dynamics.mode());
+        // A brake that is released is at rest too, but holds nothing.
+        let sticks = |friction: usize| {
+            let is_released =
+                description.frictions[friction].bound == Bound::Given && self.dynamics.holding_force(friction) <= 0.0;
+            mode.grip(friction) == Grip::Stuck && !is_released
+        };
         let holds = Holds {
             closed: (0..description.contacts.len()).map(|contact| mode.is_closed(contact)).collect(),
-            stuck: (0..description.frictions.len()).map(|friction| mode.grip(friction) == Grip::Stuck).collect(),
+            stuck: (0..description.frictions.len()).map(sticks).collect(),
         };
         let inputs = ports.parameters.iter().map(|&parameter| (parameter, self.constants_slope(parameter))).collect();
         linear::linearize(&self.point(), &holds, inputs, &ports.columns, self.duration())

@@ -83,8 +83,3 @@ pub(super) fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
 pub(super) fn all_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
     values.into_iter().all(|value| value.is_finite())
 }
-
-/// A number from −½ to ½ that follows no pattern in its index, for a direction that favours no symmetry.
-pub(super) fn scatter(index: usize) -> f64 {
-    (index as f64 * 0.754_877_666).fract() - 0.5
-}

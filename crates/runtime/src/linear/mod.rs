@@ -38,3 +38,8 @@ pub(crate) fn zero(values: &mut Vec<f64>, length: usize) {
     values.clear();
     values.resize(length, 0.0);
 }
+
+/// A number from −½ to ½ that follows no pattern in its index, for a direction that favours no symmetry.
+pub(crate) fn scatter(index: usize) -> f64 {
+    (index as f64).sin() / 2.0
+}

@@ -61,7 +61,7 @@ pub(super) fn lower(lowering: &mut Lowering) {
         lowering.begin(entry);
         let initial = lowering.constant(&entry.initial, Finite, "start");
         let (initial, held, place) = (lowering.slot(initial), entry.rate.is_none(), lowering.place(entry.span));
-        lowering.description.states.push(system::State { name: entry.name.clone(), initial, held, place });
+        lowering.description.states.push(system::State { name: entry.name.clone(), initial, held, acts: false, place });
     }
     hold_points(lowering);
     columns(lowering);

@@ -6,7 +6,8 @@ use nalgebra::{DMatrix, DVector};
 use super::variation::{Change, Variation};
 use super::{Holds, StateMatrix};
 use crate::analysis::point::Point;
-use crate::analysis::subspaces::{all_finite, largest, scatter};
+use crate::analysis::subspaces::{all_finite, largest};
+use crate::linear::scatter;
 use crate::phrases::listed;
 
 /// Each corner costs another linearisation or two to check.
@@ -56,7 +57,7 @@ fn unsteadiness(point: &Point, matrix: &StateMatrix) -> Option<Diagnostic> {
     let message = format!("`{}` is changing: this is neither rest nor steady motion", names[changing]);
     Some(
         Diagnostic::warning(message + ", so the modes describe this instant alone")
-            .remedy("add `--at-equilibrium` for the modes about the rest pose"),
+            .remedy("`linearize --at-equilibrium` gives the modes about the rest pose, if no drive keeps it moving"),
     )
 }
 

@@ -7,11 +7,12 @@ mod pose;
 mod search;
 mod step;
 
-use dalembert_system::{Diagnostic, Place, System};
+use dalembert_system::{Diagnostic, Place, State, System};
 use nalgebra::{DMatrix, DVector};
 
 use super::point::Point;
-use super::subspaces::{Subspaces, largest, scatter};
+use super::subspaces::{Subspaces, largest};
+use crate::linear::scatter;
 use crate::phrases::readable;
 use pose::{Obstacle, Pose};
 use search::{Aim, End, Search};
@@ -53,6 +54,9 @@ pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Re
         let message = "a constraint drives the mechanism, so its forces balance with that motion, at this instant";
         warnings.push(Diagnostic::warning(message));
     }
+    if found.distance(&start)[0] > 1e-9 {
+        warnings.extend(left_behind(&found.pose));
+    }
     let positions = start.layout().position_range();
     let dust = 2.0
         * f64::EPSILON
@@ -60,6 +64,26 @@ pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Re
     inputs.copy_from_slice(&point.inputs);
     inputs[positions].iter_mut().filter(|position| position.abs() < dust).for_each(|position| *position = 0.0);
     Ok(warnings)
+}
+
+/// A warning for each state that changes only while the model moves, as the pressure in a closed cylinder does.
+fn left_behind(pose: &Pose) -> Vec<Diagnostic> {
+    let (point, mut direction) = (&pose.point, pose.point.no_direction());
+    direction.inputs[point.layout().rate_range()].iter_mut().zip(1..).for_each(|(rate, n)| *rate = scatter(n));
+    let by_rates = point.terms(Some(&direction)).whole();
+    let states = point.description().states.iter().enumerate().filter(|&(index, state)| {
+        let is_unbound = largest(pose.stiffness.row(pose.free + index).iter()) == 0.0;
+        state.acts && is_unbound && by_rates[point.layout().rates + index] != 0.0
+    });
+    let warn = |state: &State| {
+        Diagnostic::warning(format!(
+            "`{}` kept its starting value, though in a run it changes on the way to rest",
+            state.name
+        ))
+        .at(&state.place)
+        .remedy("write it as a function of the positions, or find the rest pose with a damped run")
+    };
+    states.map(|(_, state)| warn(state)).collect()
 }
 
 /// At a rest pose: a coordinate that runs away when nudged, though the linear model cannot show it. It may have no

@@ -92,8 +92,9 @@ impl<'a> Pose<'a> {
 
     /// A state that nothing depends on, such as a clock or a meter, need not come to rest.
     fn leave_accumulators(&mut self) {
-        for state in self.free..self.load.len() {
-            if largest(self.stiffness.column(state).iter()) == 0.0 {
+        for (state, described) in (self.free..).zip(&self.point.description().states) {
+            // One that drives a saturated actuator has no effect here, but must still unwind.
+            if !described.acts && largest(self.stiffness.column(state).iter()) == 0.0 {
                 self.stiffness.row_mut(state).fill(0.0);
                 self.load[state] = 0.0;
             }

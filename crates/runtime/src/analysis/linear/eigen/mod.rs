@@ -7,7 +7,8 @@ mod francis;
 
 use nalgebra::{Complex, DMatrix, DVector};
 
-use crate::analysis::subspaces::{Subspaces, largest, scatter};
+use crate::analysis::subspaces::{Subspaces, largest};
+use crate::linear::scatter;
 
 type Number = Complex<f64>;
 
