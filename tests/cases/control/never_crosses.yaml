@@ -6,4 +6,4 @@ events:
   sound: {when: step(t - 2) - 0.5, stop: true}
 
 #$ check
-#? "`late` never fires" in stderr and "`sound`" not in stderr
+#? "`late` has no crossing" in stderr and "`sound`" not in stderr

@@ -61,7 +61,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `when: step(t - 2)` reads like a condition, but it never goes below zero, and so never fires.
+    /// `when: step(t - 2)` reads like a condition, but it never goes below zero.
     fn guards_that_cannot_cross(&mut self) {
         for event in self.model.events.entries() {
             let Trigger::When(guard, _) = &event.trigger else { continue };
@@ -73,7 +73,7 @@ impl Reader<'_> {
                 _ => false,
             };
             if has_one_sign {
-                let cause = format!("this never changes sign, so the event `{}` never fires", event.name);
+                let cause = format!("this never changes sign, so the event `{}` has no crossing", event.name);
                 self.report.warning(
                     guard.span,
                     cause,

@@ -58,7 +58,7 @@ impl Dynamics {
     pub(crate) fn follow_jumps(&mut self, before: &[f64], noise: f64) -> Vec<(usize, f64)> {
         let (system, layout) = (self.system.clone(), self.layout);
         let description = &system.description;
-        let signs = self.signs().to_vec();
+        let (signs, pieces) = (self.signs().to_vec(), self.inputs[layout.piece_range()].to_vec());
         self.until_settled(|dynamics| {
             let jumped = |guard: usize| Some(dynamics.guards[guard]).filter(|now| (now - before[guard]).abs() > noise);
             let mut has_changed = false;
@@ -66,11 +66,10 @@ impl Dynamics {
                 let value = jumped(switch.guard).map_or(was, |now| if now.abs() > noise { sign(now) } else { 0.0 });
                 has_changed |= std::mem::replace(&mut dynamics.inputs[input], value) != value;
             }
-            for (lookup, input) in description.lookups.iter().zip(layout.piece_range()) {
-                let (start, end) = description.tables[lookup.table].piece(dynamics.inputs[input]);
-                if let Some(now) = jumped(lookup.guard).filter(|now| !(start..=end).contains(now)) {
-                    (dynamics.inputs[input], has_changed) = (now, true);
-                }
+            for (lookup, (input, &was)) in description.lookups.iter().zip(layout.piece_range().zip(&pieces)) {
+                let (start, end) = description.tables[lookup.table].piece(was);
+                let value = jumped(lookup.guard).filter(|now| !(start..=end).contains(now)).unwrap_or(was);
+                has_changed |= std::mem::replace(&mut dynamics.inputs[input], value) != value;
             }
             has_changed
         });

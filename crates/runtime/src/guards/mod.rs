@@ -17,5 +17,5 @@ mod scan;
 mod watch;
 
 pub(crate) use dense::Dense;
-pub(crate) use scan::{Hit, Scanner};
+pub(crate) use scan::{Hit, Lost, Scanner};
 pub(crate) use watch::{Cause, rounding};

@@ -27,6 +27,7 @@ impl Simulation {
             ControlFlow::Continue(()) => self.go(end, &mut rows, observer),
             stop @ ControlFlow::Break(_) => Ok(stop),
         });
+        let flow = if matches!(flow, Ok(ControlFlow::Continue(()))) { self.end_with_switches() } else { flow };
         let stop = self.stand(flow, observer);
         if rows.written.is_none_or(|written| written < self.time() - slack(written)) {
             let last = self.write_row(self.time(), observer);
@@ -46,16 +47,48 @@ impl Simulation {
         self.stand(flow, observer)
     }
 
-    /// Goes on to time `until`, and stands as a row of [`Self::run`] would show it: after the ticks of that instant,
-    /// unless it ends the run.
+    /// Goes on to time `until`, and stands as a row of [`Self::run`] would show it: after all that happens at
+    /// that instant, or at the end of the run only after its switches.
     pub(crate) fn advance_to_row(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
         let stop = self.advance(until, observer)?;
         let is_end = (until - self.settings.duration).abs() <= slack(until);
-        if stop != Stop::Reached || is_end || !self.clocks.is_due(until) {
+        if stop != Stop::Reached {
             return Ok(stop);
         }
-        let flow = self.at_instant(&[], if until > 0.0 { Impacts::Now } else { Impacts::Later }, observer);
+        let causes = self.reached_guards();
+        let flow = if is_end {
+            self.end_with_switches()
+        } else if !causes.is_empty() || self.clocks.is_due(until) {
+            self.at_instant(&causes, if until > 0.0 { Impacts::Now } else { Impacts::Later }, observer)
+        } else {
+            return Ok(stop);
+        };
         self.stand(flow, observer)
+    }
+
+    /// The switches and events whose guards pass zero at this very instant, at which a step has ended.
+    fn reached_guards(&mut self) -> Vec<Cause> {
+        let (layout, t) = (self.dynamics.layout, self.time());
+        if self.is_unsettled || layout.switches + self.clocks.sides.len() == 0 {
+            return Vec::new();
+        }
+        let mut causes = self.scanner.imminent(&mut self.dynamics, slack(t));
+        let (signs, sides) = (self.dynamics.signs(), &self.clocks.sides);
+        causes.retain(|&cause| match cause {
+            Cause::Switch(index, _) => signs[index] != 0.0,
+            Cause::Crossing(index, _) => sides[index] != 0.0,
+            _ => false,
+        });
+        causes
+    }
+
+    /// Throws the switches of a run's last instant, so that `step(t - 1)` is 1 in a last row at 1.
+    fn end_with_switches(&mut self) -> Flow {
+        let mut causes = self.reached_guards();
+        causes.retain(|cause| matches!(cause, Cause::Switch(..)));
+        self.is_unsettled |= !causes.is_empty();
+        self.cross(&causes).map_err(|error| self.at_time(error))?;
+        GO_ON
     }
 
     /// Like any other, the first row shows the ticks of its instant; but it shows the rates given, before any impact.

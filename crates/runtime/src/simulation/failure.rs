@@ -4,7 +4,7 @@ use dalembert_ode::StepError;
 use dalembert_system::{Bound, Description, Diagnostic, Kernel, Place};
 
 use super::Simulation;
-use crate::guards::Cause;
+use crate::guards::{Cause, Lost};
 use crate::linear::{add_scaled, largest};
 use crate::phrases::{UNDEFINED, coordinate_of_rate, listed, number};
 
@@ -163,20 +163,24 @@ impl Simulation {
         Err(self.at_time(error.remedy("the constraints conflict, or the mechanism is driven beyond its reach")))
     }
 
-    pub(super) fn guard_has_no_value(&mut self, t: f64, cause: Cause) -> Diagnostic {
+    pub(super) fn guard_is_lost(&mut self, &Lost { time, cause, has_value }: &Lost) -> Diagnostic {
         let description = self.dynamics.description();
         let guards = self.dynamics.evaluate(Kernel::Guards);
         let failing = description
             .limits
             .iter()
             .find(|limit| limit.outcome == dalembert_system::Outcome::Fail && guards[limit.guard] < 0.0);
+        let (fault, remedy) = match has_value {
+            true => ("changes too fast to be followed", "look for a size or a frequency that is far too large"),
+            false => ("has no value", UNDEFINED),
+        };
         let error = match (failing, subject(description, cause)) {
             (Some(limit), _) => Diagnostic::error(&limit.message).at(&limit.place).remedy(&limit.remedy),
             (None, Some((name, place))) => {
-                Diagnostic::error(format!("the condition of `{name}` has no value")).at(place).remedy(UNDEFINED)
+                Diagnostic::error(format!("the condition of `{name}` {fault}")).at(place).remedy(remedy)
             }
-            (None, None) => Diagnostic::error("the contact forces have no value").remedy(UNDEFINED),
+            (None, None) => Diagnostic::error(format!("a contact force {fault}")).remedy(remedy),
         };
-        Diagnostic { message: format!("at t = {}, {}", number(t), error.message), ..error }
+        Diagnostic { message: format!("at t = {}, {}", number(time), error.message), ..error }
     }
 }

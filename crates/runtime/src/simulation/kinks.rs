@@ -15,7 +15,7 @@ use super::Simulation;
 use crate::contact::match_momentum;
 use crate::dynamics::Dynamics;
 use crate::guards::{Cause, rounding};
-use crate::linear::{add_scaled, dot, largest};
+use crate::linear::{add_scaled, dot, largest, scatter};
 
 /// A change below this share is the rounding of the located time, and no jump.
 const CONTINUOUS: f64 = 1e-9;
@@ -85,6 +85,11 @@ impl Simulation {
         }
         let noise = rounding(&self.dynamics) + self.accuracy.noise();
         flipped.extend(self.dynamics.follow_jumps(&guards, noise));
+        for (index, was) in self.zero_flat_switches() {
+            if flipped.iter().all(|flip| flip.0 != index) {
+                flipped.push((index, was));
+            }
+        }
 
         let mut energy_change = 0.0;
         if let (Some(before), Some(kink)) = (shape, kink) {
@@ -157,7 +162,7 @@ impl<'a> Corner<'a> {
         }
         // A guard of the rates is no surface to bounce off: the momentum simply carries over.
         let mut direction = vec![0.0; layout.inputs()];
-        direction[layout.rate_range()].iter_mut().zip(1..).for_each(|(entry, n)| *entry = f64::from(n).sin());
+        direction[layout.rate_range()].iter_mut().zip(1..).for_each(|(entry, n)| *entry = scatter(n));
         if dynamics.slopes_of(Kernel::Guards, &direction)[guard] != 0.0 {
             gradient.fill(0.0);
         }

@@ -18,6 +18,7 @@ mod saved;
 mod step;
 mod transition;
 mod user_events;
+mod zeros;
 
 use std::sync::Arc;
 

@@ -84,6 +84,10 @@ impl Simulation {
             }
         } else if is_stall || is_grazing {
             pile_up.chatter.push(causes[0]);
+            if pile_up.chatter.len() >= PATIENCE as usize {
+                // The two sides of a `max` may be equal but for the rounding of terms far larger than the state.
+                self.scanner.least_rounding = 64.0 * f64::EPSILON * t.max(1.0);
+            }
             // An event that its own reset has thrown back, but no further than its noise, needs no long count.
             let is_spent =
                 is_repeat && matches!(causes[0], Cause::Crossing(event, _) if self.clocks.sides[event] != 0.0);

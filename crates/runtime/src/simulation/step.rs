@@ -169,7 +169,7 @@ impl Simulation {
         let is_noisy = self.stepper.is_implicit() || !self.dynamics.mode().binding.is_empty();
         let noise = if is_noisy { self.accuracy.noise() } else { 0.0 };
         let mut dense = Dense { dynamics: &mut self.dynamics, stepper: &self.stepper };
-        self.scanner.scan(&mut dense, noise).map_err(|(t, cause)| self.guard_has_no_value(t, cause))
+        self.scanner.scan(&mut dense, noise).map_err(|lost| self.guard_is_lost(&lost))
     }
 
     /// Undoes the step if the motion has a feature at its event that fell between the stages, as the peak of friction

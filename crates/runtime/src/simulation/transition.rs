@@ -4,7 +4,7 @@ use dalembert_system::{Diagnostic, Outcome, SwitchKind};
 
 use super::Simulation;
 use super::log::Subject;
-use crate::dynamics::sign;
+
 use crate::guards::Cause;
 use crate::observer::EventKind;
 use crate::phrases::listed;
@@ -52,6 +52,7 @@ impl Simulation {
                 break;
             }
             self.settle_contacts(&arriving, &stopping, impacts)?;
+            self.zero_held_switches(&arriving);
             due = self.rearm_events(&due);
             crossed.extend(&due);
             if due.is_empty() {
@@ -82,22 +83,6 @@ impl Simulation {
         let warning = Diagnostic::warning(&limit.message).at(&limit.place).remedy(&limit.remedy);
         self.warnings.push(if self.time() > 0.0 { self.at_time(warning) } else { warning });
         self.passed[index] = true;
-    }
-
-    /// Where the shape of the model hangs on a switch that starts at zero, takes the side that the motion goes to,
-    /// so that the rates given are those of the motion that follows.
-    pub(super) fn leave_zeros(&mut self) {
-        let system = self.dynamics.system.clone();
-        let (description, layout) = (&system.description, self.dynamics.layout);
-        let switches = description.switches.iter().zip(layout.switch_range());
-        let at_zero: Vec<_> =
-            switches.filter(|(switch, input)| switch.structural && self.dynamics.inputs[*input] == 0.0).collect();
-        if !at_zero.is_empty() {
-            let slopes = self.dynamics.guard_slopes();
-            for (switch, input) in at_zero.into_iter().filter(|(switch, _)| slopes[switch.guard].is_finite()) {
-                self.dynamics.inputs[input] = sign(slopes[switch.guard]);
-            }
-        }
     }
 
     /// Logs the switches that have left these signs, sharing out a change in energy among them.

@@ -39,20 +39,22 @@ impl Scanner {
             .for_each(|slope| *slope = noise * if slope.is_finite() { slope.abs().min(1e3) } else { 1.0 });
     }
 
-    /// The worst strain: above 1 if the samples do not settle whether some guard fires.
-    pub(super) fn examine_all(&mut self, dense: &mut Dense, is_shortest: bool) -> Result<f64, Cause> {
+    /// The worst strain and its guard: above 1 if the samples do not settle whether it fires, NaN if it has no value.
+    pub(super) fn examine_all(&mut self, dense: &mut Dense, is_shortest: bool) -> (f64, Cause) {
         self.suspects.clear();
         self.doubts.clear();
         self.risen.clear();
-        let (mut place, mut worst) = (0, 0.0);
+        let (mut place, mut worst, mut roughest) = (0, 0.0, Cause::Force);
         while let Some(index) = self.active(place) {
             let strain = self.examine(dense, index, is_shortest, worst <= 1.0 || is_shortest);
             if strain.is_nan() {
-                return Err(self.watch(index).cause);
+                return (strain, self.watch(index).cause);
+            } else if strain >= worst {
+                (worst, roughest) = (strain, self.watch(index).cause);
             }
-            (place, worst) = (place + 1, strain.max(worst));
+            place += 1;
         }
-        Ok(worst)
+        (worst, roughest)
     }
 
     #[inline]
@@ -74,7 +76,11 @@ impl Scanner {
         let timing =
             ((values[low + 1] - values[low]) * self.times[low] / (self.times[low + 1] - self.times[low])).abs();
         let timing = if timing.is_finite() { timing } else { 0.0 };
-        let of_state = if watch.cause == Cause::Force { self.force_rounding } else { self.rounding };
+        let of_state = match watch.cause {
+            Cause::Force => self.force_rounding,
+            Cause::Switch(..) | Cause::Lookup(..) => self.rounding.max(self.least_rounding),
+            _ => self.rounding,
+        };
         let rounding = of_state + f64::EPSILON * (4.0 * watch.shift().abs() + 2.0 * timing);
         let noise = match watch.cause {
             Cause::Gap(_) => 0.0,

@@ -21,6 +21,17 @@ pub(crate) struct Hit {
     pub(crate) never_rose: bool,
 }
 
+/// A guard that could not be followed past a time.
+pub(crate) struct Lost {
+    pub(crate) time: f64,
+    pub(crate) cause: Cause,
+    /// If so, it changes too fast.
+    pub(crate) has_value: bool,
+}
+
+/// So many stretches in a row must cover this share of the longest, which allows a run about 100 million.
+const LEAST_PROGRESS: (u32, f64) = (10_000, 0.01);
+
 #[derive(Clone, Default)]
 pub(crate) struct Scanner {
     watches: Vec<Watch>,
@@ -51,6 +62,8 @@ pub(crate) struct Scanner {
     risen: Vec<usize>,
     /// The longest stretch, whatever the guards seem to allow: a narrow, smooth bump gives no warning from afar.
     pub(crate) longest: f64,
+    /// What the guards are rounded by at least, once chatter has shown that the state alone does not tell.
+    pub(crate) least_rounding: f64,
     /// The least gap seen.
     pub(crate) least_gap: f64,
 }
@@ -82,25 +95,27 @@ impl Scanner {
     }
 
     /// Scans the last step. `noise` is what integration may add to a position or rate that ought to stay at zero.
-    /// Fails with the time and the guard at which one has no value.
-    pub(crate) fn scan(&mut self, dense: &mut Dense, noise: f64) -> Result<Option<Hit>, (f64, Cause)> {
+    pub(crate) fn scan(&mut self, dense: &mut Dense, noise: f64) -> Result<Option<Hit>, Lost> {
         let (start, end) = dense.stepper.interval();
         dense.sample(start, &mut self.samples[..self.width]);
         self.rounding = watch::rounding(dense.dynamics);
         self.estimate_noise(dense.dynamics, noise);
         let shortest = 1e-12 * (end - start) + 64.0 * f64::EPSILON * end.abs();
-        let mut from = start;
+        let (mut from, mut stretches, mut checked) = (start, 0, start);
         self.rejections = 0;
         while from < end {
             self.pace = self.pace.min(self.longest);
             let to = if from + 1.2 * self.pace.max(shortest) >= end { end } else { from + self.pace.max(shortest) };
             self.sample_stretch(dense, from, to);
             let is_shortest = to - from <= 2.0 * shortest;
-            let strain = match self.examine_all(dense, is_shortest) {
-                Err(cause) if is_shortest => return Err((from, cause)),
-                Err(_) => 1e6,
-                Ok(strain) => strain,
-            };
+            let (strain, cause) = self.examine_all(dense, is_shortest);
+            stretches = (stretches + 1) % LEAST_PROGRESS.0;
+            let crawls =
+                stretches == 0 && from - std::mem::replace(&mut checked, from) < LEAST_PROGRESS.1 * self.longest;
+            if crawls || (strain.is_nan() && is_shortest) {
+                return Err(Lost { time: from, cause, has_value: !strain.is_nan() });
+            }
+            let strain = if strain.is_nan() { 1e6 } else { strain };
             // The tail grows as the fifth or sixth power of the length.
             let fitting = (to - from) * if strain < 1e-4 { 4.0 } else { (0.7 * strain.powf(-0.2)).clamp(0.1, 4.0) };
             if strain > 1.0 && !is_shortest {
