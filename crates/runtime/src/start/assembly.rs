@@ -5,7 +5,7 @@ use dalembert_system::{Diagnostic, Kernel, Start};
 use super::nearest::nearest_solution;
 use super::rates::fill_omitted;
 use super::{Parameters, Setup};
-use crate::contact::{Thresholds, choose_mode, redistribute, touching};
+use crate::contact::{Thresholds, choose_mode, match_momentum, redistribute, touching};
 use crate::dynamics::{Dynamics, Mode};
 use crate::linear::norm;
 use crate::phrases::{listed, number, rate_count};
@@ -236,7 +236,7 @@ impl Assembly<'_> {
         let dynamics = &mut *self.dynamics;
         dynamics.set_mode(Mode::new(dynamics.description(), Vec::new(), Vec::new()));
         if self.start == Start::Project && !dynamics.is_free() {
-            dynamics.project().map_err(|rate| vec![dynamics.no_inertia(rate)])?;
+            jump_onto_constraints(dynamics).map_err(|rate| vec![dynamics.no_inertia(rate)])?;
         }
         dynamics.load_involved_rows();
         let remedy = match self.start {
@@ -257,6 +257,20 @@ impl Assembly<'_> {
         dynamics.inputs[dynamics.layout.work()] = 0.0;
         Ok(())
     }
+}
+
+/// As in a plastic impact. Where that has no solution, the rates stay, and so break a constraint.
+fn jump_onto_constraints(dynamics: &mut Dynamics) -> Result<(), usize> {
+    if dynamics.description().quadratic {
+        return dynamics.project();
+    }
+    let (inputs, momentum) = (dynamics.inputs.clone(), dynamics.evaluate(Kernel::Momentum));
+    dynamics.load_terms()?;
+    dynamics.span_of(&dynamics.links.constraint_rows.clone());
+    if !match_momentum(dynamics, &momentum) {
+        dynamics.inputs = inputs;
+    }
+    Ok(())
 }
 
 fn by(miss: f64) -> String {

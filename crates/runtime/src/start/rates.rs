@@ -4,6 +4,7 @@ use dalembert_system::Kernel;
 use nalgebra::{DMatrix, DVector};
 
 use crate::dynamics::Dynamics;
+use crate::linear::largest;
 
 /// An entry below this share of its constraint's largest is a rounded zero.
 const ROUNDED_ZERO: f64 = 1e-12;
@@ -16,7 +17,19 @@ const REDUNDANT: f64 = 1e-9;
 pub(super) fn fill_omitted(dynamics: &mut Dynamics, is_omitted: &[bool]) {
     dynamics.load_involved_rows();
     let (rows, free) = needed(dynamics, is_omitted);
-    let Some(mass) = (!free.is_empty()).then(|| dynamics.mass_matrix()).flatten() else { return };
+    // Newton's method, whose first step is exact for a quadratic energy.
+    for _ in 0..if dynamics.description().quadratic { 1 } else { 50 } {
+        let Some(change) = towards_least_energy(dynamics, &rows, &free) else { return };
+        free.iter().zip(&change).for_each(|(&rate, &part)| dynamics.rates_mut()[rate] += part);
+        if change.amax() <= 4.0 * f64::EPSILON * largest(dynamics.rates()) {
+            return;
+        }
+    }
+}
+
+/// The change in the `free` rates that meets these rows with the least energy, by its curvature here.
+fn towards_least_energy(dynamics: &Dynamics, rows: &[(usize, f64)], free: &[usize]) -> Option<DVector<f64>> {
+    let mass = (!free.is_empty()).then(|| dynamics.mass_matrix())??;
 
     // Rows of zeros make the decomposition yield all of the null space.
     let mut gradient = DMatrix::zeros(rows.len().max(free.len()), free.len());
@@ -32,9 +45,7 @@ pub(super) fn fill_omitted(dynamics: &mut Dynamics, is_omitted: &[bool]) {
     let momentum = dynamics.evaluate(Kernel::Momentum);
     let momentum = DVector::from_fn(free.len(), |index, _| momentum[free[index]]);
     let mass = DMatrix::from_fn(free.len(), free.len(), |i, j| mass[free[i]][free[j]]);
-    if let Some(rates) = least_energy(gradient, &wanted, &mass, &momentum) {
-        free.iter().zip(&rates).for_each(|(&rate, &value)| dynamics.rates_mut()[rate] = value);
-    }
+    least_energy(gradient, &wanted, &mass, &momentum)
 }
 
 /// The rows that are broken, with all that share an omitted rate with them, each with its scale; and those rates.

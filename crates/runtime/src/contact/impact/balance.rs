@@ -21,7 +21,7 @@ use crate::linear::{add_scaled, dot, largest, norm};
 /// After `load_terms`, with `dynamics.span` on the constraints. False if there are none.
 pub(crate) fn match_momentum(dynamics: &mut Dynamics, momentum: &[f64]) -> bool {
     let constraints = dynamics.links.constraint_rows.clone();
-    let mut previous = f64::INFINITY;
+    let (mut previous, mut scale) = (f64::INFINITY, largest(dynamics.rates()));
     for _ in 0..200 {
         let mut jump = momentum.to_vec();
         add_scaled(&mut jump, -1.0, &dynamics.evaluate(Kernel::Momentum));
@@ -36,21 +36,24 @@ pub(crate) fn match_momentum(dynamics: &mut Dynamics, momentum: &[f64]) -> bool 
         }
 
         let (before, size) = (dynamics.rates().to_vec(), norm(&jump));
-        // The full step may leave the Lagrangian's domain, as past the speed of light.
-        let is_inside = (0..60).any(|halvings| {
+        let mut admits = |share: f64| {
             dynamics.load_guards();
             let guards = dynamics.guards.clone();
             dynamics.rates_mut().copy_from_slice(&before);
-            add_scaled(dynamics.rates_mut(), 0.5_f64.powi(halvings), &jump);
+            add_scaled(dynamics.rates_mut(), share, &jump);
             // The Lagrangian may have a switch or a table of the rates.
             dynamics.follow_jumps(&guards, 0.0);
             dynamics.hamiltonian().is_finite() && dynamics.load_terms().is_ok()
-        });
+        };
+        // The full step may leave the Lagrangian's domain, as past the speed of light; at its very edge the next
+        // would be too short to tell from the last.
+        let is_inside =
+            (0..60).map(|halvings| 0.5_f64.powi(halvings)).any(|share| admits(1.1 * share) && admits(share));
         if !is_inside {
             return false;
         }
         dynamics.span_of(&constraints);
-        let scale = largest(dynamics.rates()).max(largest(&before));
+        scale = largest(dynamics.rates()).max(scale);
         if size <= 4.0 * f64::EPSILON * scale || (size >= previous && size <= 1e-10 * scale) {
             return true;
         }
