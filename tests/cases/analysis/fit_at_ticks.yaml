@@ -1,5 +1,5 @@
 # A logger writes at each tick the force that it has just set: u = −k·v, held for 0.5 s, so v falls by 1 − k/2 a tick.
-# The data are that sequence for k = 1.
+# The data are that sequence for k = 1, with one time rounded down.
 parameters: {k: 0.7}
 coordinates: {x: {initial: 0, rate: 1}}
 kinetic_energy: der(x)^2 / 2

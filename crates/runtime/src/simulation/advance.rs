@@ -50,7 +50,12 @@ impl Simulation {
     /// Goes on to time `until`, and stands as a row of [`Self::run`] would show it: after all that happens at
     /// that instant, or at the end of the run only after its switches.
     pub(crate) fn advance_to_row(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
-        let stop = self.advance(until, observer)?;
+        let (mut until, mut stop) = (until.max(self.time()), self.advance(until.max(self.time()), observer)?);
+        // A log gives the time of a tick to a few digits, and so perhaps just before it.
+        if stop == Stop::Reached && (0.0..=(1e-4 * until).min(1e-6)).contains(&(self.clocks.next() - until)) {
+            until = self.clocks.next();
+            stop = self.advance(until, observer)?;
+        }
         let is_end = (until - self.settings.duration).abs() <= slack(until);
         if stop != Stop::Reached {
             return Ok(stop);

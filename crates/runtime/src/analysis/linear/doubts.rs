@@ -49,7 +49,9 @@ fn unsteadiness(point: &Point, matrix: &StateMatrix) -> Option<Diagnostic> {
     let (second, noise) = (&matrix.a * &first, 1e-7 * largest(&first));
     let size = 1.0 + largest(&point.inputs[Layout::TIME + 1..point.layout().work()]);
     let changing = (0..names.len()).find(|&i| {
-        let (row, acts) = (largest(matrix.a.row(i).iter()), largest(matrix.a.column(i).iter()) > 0.0);
+        let state = matrix.independents[i].checked_sub(2 * point.layout().rates);
+        let is_felt = state.is_none_or(|state| point.description().states[state].acts);
+        let (row, acts) = (largest(matrix.a.row(i).iter()), is_felt && largest(matrix.a.column(i).iter()) > 0.0);
         let floor = 1e-7 + 1e-12 * row * size;
         let moves = first[i].abs() > floor || second[i].abs() > (noise + floor) * (1.0 + row);
         matrix.independents[i] >= point.layout().rates && acts && moves

@@ -14,7 +14,7 @@ use super::point::Point;
 use super::subspaces::{Subspaces, largest};
 use crate::linear::scatter;
 use crate::phrases::readable;
-use pose::{Obstacle, Pose};
+use pose::{Obstacle, Pose, Resting};
 use search::{Aim, End, Search};
 
 /// Newton's pose must be this much nearer to win: of two equally near, the stable one is meant. If it has
@@ -26,29 +26,11 @@ const NUDGE: (f64, usize) = (1e-3, 12);
 /// Moves positions and states to the nearest rest pose, and stops all that no constraint drives. Gives warnings.
 pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Result<Vec<Diagnostic>, Diagnostic> {
     let start = Point { system, constants, inputs: inputs.to_vec() };
-    let begin = |aim| Search::new(start.clone(), aim).map_err(|obstacle| blocked(&start, &obstacle));
-    let far = 1e6 * (1.0 + largest(&inputs[start.layout().position_range()]));
-
-    let mut found = begin(Aim::Settle)?;
-    let end = found.run(&start, far);
-    let settled = matches!(end, End::Balanced).then(|| found.distance(&start));
-    let mut warnings = Vec::new();
-    if settled.is_none_or(|[distance, _]| distance > 1e-9) {
-        let (first, mut newton) = (begin(Aim::Any)?.pose, begin(Aim::Any)?);
-        let balanced = matches!(newton.run(&start, settled.map_or(far, |[distance, _]| 2.0 * distance)), End::Balanced);
-        // Metres and radians do not compare: a box above the floor is not nearest to standing on a corner.
-        let [distance, turn] = newton.distance(&start);
-        let is_nearer = |[settled, settled_turn]: [f64; 2]| match newton.has_landed(&first) {
-            true => distance < settled && turn < NEARER.1 * settled_turn,
-            false => distance < NEARER.0 * settled && turn <= settled_turn + 1e-9,
-        };
-        if balanced && settled.is_none_or(is_nearer) {
-            found = newton;
-        } else if settled.is_none() {
-            return Err(failure(&start, &found, &end));
-        }
-    }
-
+    let found = nearest(&start, Resting::Acting).or_else(|error| match start.layout().states {
+        0 => Err(error),
+        _ => nearest(&start, Resting::Effective).map_err(|_| error),
+    })?;
+    let mut warnings = still_changing(&found.pose);
     let point = &found.pose.point;
     if largest(point.rates()) + largest(point.accelerations()) > 1e-12 {
         let message = "a constraint drives the mechanism, so its forces balance with that motion, at this instant";
@@ -64,6 +46,47 @@ pub(crate) fn rest(system: &System, constants: &[f64], inputs: &mut [f64]) -> Re
     inputs.copy_from_slice(&point.inputs);
     inputs[positions].iter_mut().filter(|position| position.abs() < dust).for_each(|position| *position = 0.0);
     Ok(warnings)
+}
+
+fn nearest<'a>(start: &Point<'a>, resting: Resting) -> Result<Search<'a>, Diagnostic> {
+    let begin = |aim| Search::new(start.clone(), aim, resting).map_err(|obstacle| blocked(start, &obstacle));
+    let far = 1e6 * (1.0 + largest(&start.inputs[start.layout().position_range()]));
+
+    let mut found = begin(Aim::Settle)?;
+    let end = found.run(start, far);
+    let settled = matches!(end, End::Balanced).then(|| found.distance(start));
+    if settled.is_none_or(|[distance, _]| distance > 1e-9) {
+        let (first, mut newton) = (begin(Aim::Any)?.pose, begin(Aim::Any)?);
+        let balanced = matches!(newton.run(start, settled.map_or(far, |[distance, _]| 2.0 * distance)), End::Balanced);
+        // Metres and radians do not compare: a box above the floor is not nearest to standing on a corner.
+        let [distance, turn] = newton.distance(start);
+        let is_nearer = |[settled, settled_turn]: [f64; 2]| match newton.has_landed(&first) {
+            true => distance < settled && turn < NEARER.1 * settled_turn,
+            false => distance < NEARER.0 * settled && turn <= settled_turn + 1e-9,
+        };
+        if balanced && settled.is_none_or(is_nearer) {
+            found = newton;
+        } else if settled.is_none() {
+            return Err(failure(start, &found, &end));
+        }
+    }
+    Ok(found)
+}
+
+/// A warning for each state that could act, and that no pose was found to stop.
+fn still_changing(pose: &Pose) -> Vec<Diagnostic> {
+    let (rates, first) = (pose.terms.whole(), pose.point.layout().rates);
+    let states = pose.point.description().states.iter().enumerate();
+    let left = states.filter(|&(index, state)| state.acts && pose.load[pose.free + index] == 0.0);
+    let warn = |(index, state): (usize, &State)| {
+        let (name, rate) = (&state.name, readable(rates[first + index], 3));
+        Diagnostic::warning(format!(
+            "`{name}` does not come to rest: it has no effect at this pose, and its rate is {rate}"
+        ))
+        .at(&state.place)
+        .remedy("the pose holds only while that lasts; an actuator may be saturated, or a gain zero")
+    };
+    left.filter(|&(index, _)| pose.resting == Resting::Effective && rates[first + index] != 0.0).map(warn).collect()
 }
 
 /// A warning for each state that changes only while the model moves, as the pressure in a closed cylinder does.
@@ -89,11 +112,11 @@ fn left_behind(pose: &Pose) -> Vec<Diagnostic> {
 /// At a rest pose: a coordinate that runs away when nudged, though the linear model cannot show it. It may have no
 /// stiffness, as in V = −x⁴, lean on a contact that carries no load, or be `cornered`: held from one side only.
 pub(super) fn slips_away(point: &Point, cornered: bool) -> Option<String> {
-    let mut rest = Search::new(point.clone(), Aim::Settle).ok()?;
+    let mut rest = Search::new(point.clone(), Aim::Settle, Resting::Effective).ok()?;
     rest.run(point, NUDGE.0);
-    let pose = Pose::new(rest.pose.point.clone(), &rest.multipliers).ok()?;
+    let pose = Pose::new(rest.pose.point.clone(), &rest.multipliers, Resting::Effective).ok()?;
     let runs_away = |nudge: &DVector<f64>| {
-        let search = Search::new(pose.moved(nudge), Aim::Settle);
+        let search = Search::new(pose.moved(nudge), Aim::Settle, Resting::Effective);
         search.is_ok_and(|mut search| matches!(search.run(point, 20.0 * NUDGE.0), End::Strayed))
     };
     let mut ways = doubtful_directions(&pose, &rest.multipliers, cornered);

@@ -37,11 +37,21 @@ pub(super) struct Pose<'a> {
     pub(super) forces: DVector<f64>,
     /// The size of each whole entry, at least 1.
     pub(super) sizes: DVector<f64>,
+    pub(super) resting: Resting,
+}
+
+/// Which states must come to rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Resting {
+    /// All that could act anywhere: one that drives a saturated actuator has no effect here, but must still unwind.
+    Acting,
+    /// Only those that have an effect at this pose.
+    Effective,
 }
 
 impl<'a> Pose<'a> {
     /// Puts the point on the constraints first. `multipliers` estimates the forces of contacts and friction, by row.
-    pub(super) fn new(mut point: Point<'a>, multipliers: &[f64]) -> Result<Self, Obstacle> {
+    pub(super) fn new(mut point: Point<'a>, multipliers: &[f64], resting: Resting) -> Result<Self, Obstacle> {
         project(&mut point)?;
         let layout = point.layout();
         let bound = [point.constraint_rows(true), point.constraint_rows(false)].concat();
@@ -80,6 +90,7 @@ impl<'a> Pose<'a> {
             terms,
             basis,
             free,
+            resting,
         };
         pose.leave_accumulators();
         let rows_finite = pose.rows.iter().all(|row| row.value.is_finite());
@@ -90,14 +101,24 @@ impl<'a> Pose<'a> {
         }
     }
 
-    /// A state that nothing depends on, such as a clock or a meter, need not come to rest.
+    /// A state that nothing depends on, such as a clock or a meter, need not come to rest; nor need one that feeds
+    /// only such states, or only filters that the motion does not feel.
     fn leave_accumulators(&mut self) {
-        for (state, described) in (self.free..).zip(&self.point.description().states) {
-            // One that drives a saturated actuator has no effect here, but must still unwind.
-            if !described.acts && largest(self.stiffness.column(state).iter()) == 0.0 {
-                self.stiffness.row_mut(state).fill(0.0);
-                self.load[state] = 0.0;
-            }
+        let states = &self.point.description().states;
+        let mut open: Vec<usize> = (self.free..self.load.len()).collect();
+        loop {
+            let is_idle = |&state: &usize| {
+                let acts = states[state - self.free].acts;
+                let is_unused = largest(self.stiffness.column(state).iter()) == 0.0;
+                match self.resting {
+                    Resting::Acting => !acts && is_unused,
+                    Resting::Effective => is_unused || (!acts && self.stiffness[(state, state)] == 0.0),
+                }
+            };
+            let Some(place) = open.iter().position(is_idle) else { return };
+            let state = open.swap_remove(place);
+            self.stiffness.row_mut(state).fill(0.0);
+            self.load[state] = 0.0;
         }
     }
 

@@ -3,7 +3,7 @@
 use dalembert_system::{Kernel, SwitchKind};
 use nalgebra::DVector;
 
-use super::pose::{Obstacle, Pose};
+use super::pose::{Obstacle, Pose, Resting};
 use super::step::{Problem, Step};
 use crate::analysis::point::Point;
 use crate::analysis::subspaces::largest;
@@ -59,9 +59,9 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(point: Point<'a>, aim: Aim) -> Result<Self, Obstacle> {
+    pub(super) fn new(point: Point<'a>, aim: Aim, resting: Resting) -> Result<Self, Obstacle> {
         let multipliers = vec![0.0; point.description().rows.len()];
-        let pose = Pose::new(point, &multipliers)?;
+        let pose = Pose::new(point, &multipliers, resting)?;
         let mut angles = vec![false; pose.sizes.len()];
         for seat in pose.point.seats() {
             let angle = seat.orientation || pose.point.description().columns[seat.position].unit == "rad";
@@ -191,7 +191,7 @@ impl<'a> Search<'a> {
     /// Moves if the equations bear the step out, and adapts the reach.
     fn take(&mut self, step: Step, whole: DVector<f64>, cut: bool) {
         let length = largest(&whole);
-        let next = match Pose::new(self.pose.moved(&whole), &step.multipliers) {
+        let next = match Pose::new(self.pose.moved(&whole), &step.multipliers, self.pose.resting) {
             Ok(next) => next,
             Err(obstacle) => {
                 if let Obstacle::Limit(index) = obstacle {
@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
             self.setbacks += 1;
             self.reach = 0.3 * length;
             // The stiffness may only have lacked the contacts' forces.
-            if let Ok(pose) = Pose::new(self.pose.point.clone(), &step.multipliers) {
+            if let Ok(pose) = Pose::new(self.pose.point.clone(), &step.multipliers, self.pose.resting) {
                 (self.pose, self.multipliers) = (pose, step.multipliers);
             }
             return;
@@ -237,7 +237,7 @@ impl<'a> Search<'a> {
                 break;
             }
             let shorter = &whole * (1.0 - back);
-            let Ok(nearer) = Pose::new(self.pose.moved(&shorter), multipliers) else { break };
+            let Ok(nearer) = Pose::new(self.pose.moved(&shorter), multipliers, self.pose.resting) else { break };
             (pose, whole) = (nearer, shorter);
         }
         (pose, whole)
