@@ -83,12 +83,18 @@ impl Dynamics {
 
     /// How fast each guard changes along the motion.
     pub(crate) fn guard_slopes(&mut self) -> Vec<f64> {
+        let direction = self.motion_direction();
+        self.slopes_of(Kernel::Guards, &direction)
+    }
+
+    /// How fast each input changes along the motion.
+    pub(crate) fn motion_direction(&mut self) -> Vec<f64> {
         let mut direction = vec![0.0; self.inputs.len()];
         direction[dalembert_system::Layout::TIME] = 1.0;
         self.rates_of_change(&mut direction[self.layout.integrated_range()]);
         // Guards of positions alone keep their slopes even where the accelerations have no value.
         direction.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
-        self.slopes_of(Kernel::Guards, &direction)
+        direction
     }
 
     /// The slopes of a kernel's outputs along a direction of the inputs, newly allocated.

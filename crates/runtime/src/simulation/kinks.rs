@@ -1,4 +1,4 @@
-//! Crossing from one branch of the equations to the next.
+//! The jump in the rates from one branch of the equations to the next.
 //!
 //! Where only forces change, nothing jumps. Where the Lagrangian or a constraint has a kink or a step, the rates do,
 //! as they would in the limit of a rounded corner (Weierstrass and Erdmann). With g the guard:
@@ -9,27 +9,28 @@
 //!
 //! If no rates on the far side meet these, the step is too high to climb, and the motion bounces off it.
 
-use dalembert_system::{Diagnostic, Kernel, Place};
+use dalembert_system::{Diagnostic, Kernel};
 
 use super::Simulation;
+use super::crossing::Kink;
 use crate::contact::match_momentum;
 use crate::dynamics::Dynamics;
-use crate::guards::{Cause, rounding};
+
 use crate::linear::{add_scaled, dot, largest, scatter};
 
 /// A change below this share is the rounding of the located time, and no jump.
 const CONTINUOUS: f64 = 1e-9;
 
 /// What a change of branch may make jump.
-struct Shape {
+pub(super) struct Shape {
     momentum: Vec<f64>,
-    energies: [f64; 3],
+    pub(super) energies: [f64; 3],
     /// The poses of the frames, then the values of the constraints and closed contacts.
     places: Vec<f64>,
 }
 
 impl Shape {
-    fn of(dynamics: &mut Dynamics) -> Self {
+    pub(super) fn of(dynamics: &mut Dynamics) -> Self {
         let mut places = dynamics.evaluate(Kernel::Scene);
         places.truncate(12 * dynamics.description().frames.len());
         dynamics.load_involved_rows();
@@ -42,69 +43,9 @@ fn differ(before: &[f64], after: &[f64], allowed: f64) -> bool {
     before.iter().zip(after).any(|(before, after)| (after - before).abs() > allowed)
 }
 
-/// A switch or lookup that the shape of the model depends on.
-struct Kink<'a> {
-    name: &'a str,
-    place: &'a Place,
-    guard: usize,
-    /// The sign of the guard's rate as it crosses.
-    heading: f64,
-}
-
 impl Simulation {
-    /// Flips the switches and moves the lookups among the causes. After `load_guards`, and leaves them loaded.
-    pub(super) fn cross(&mut self, causes: &[Cause]) -> Result<(), Diagnostic> {
-        if !causes.iter().any(|cause| matches!(cause, Cause::Switch(..) | Cause::Lookup(..))) {
-            return Ok(());
-        }
-        let system = self.dynamics.system.clone();
-        let (description, layout) = (&system.description, self.dynamics.layout);
-        let is_structural = description.switches.iter().any(|switch| switch.structural)
-            || description.lookups.iter().any(|lookup| lookup.structural);
-        let shape = is_structural.then(|| Shape::of(&mut self.dynamics));
-        let (inputs, guards) = (self.dynamics.inputs.clone(), self.dynamics.guards.clone());
-
-        let (mut flipped, mut kink) = (Vec::new(), None);
-        for &cause in causes {
-            let (crossed, structural) = match cause {
-                Cause::Switch(index, heading) => {
-                    let (switch, input) = (&description.switches[index], layout.switch_range().start + index);
-                    flipped.push((index, std::mem::replace(&mut self.dynamics.inputs[input], heading)));
-                    (Kink { name: &switch.name, place: &switch.place, guard: switch.guard, heading }, switch.structural)
-                }
-                Cause::Lookup(index, heading) => {
-                    let lookup = &description.lookups[index];
-                    self.dynamics.pass_knot(index, heading);
-                    (Kink { name: &lookup.name, place: &lookup.place, guard: lookup.guard, heading }, lookup.structural)
-                }
-                _ => continue,
-            };
-            if structural || kink.is_none() {
-                kink = Some(crossed);
-            }
-        }
-        let noise = rounding(&self.dynamics) + self.accuracy.noise();
-        flipped.extend(self.dynamics.follow_jumps(&guards, noise));
-        for (index, was) in self.zero_flat_switches() {
-            if flipped.iter().all(|flip| flip.0 != index) {
-                flipped.push((index, was));
-            }
-        }
-
-        let mut energy_change = 0.0;
-        if let (Some(before), Some(kink)) = (shape, kink) {
-            let guards = self.dynamics.guards.clone();
-            if self.turn_corner(&before, &kink, &inputs)? {
-                flipped.extend(self.dynamics.follow_jumps(&guards, noise));
-                energy_change = self.dynamics.hamiltonian() - before.energies[2];
-            }
-        }
-        self.log_switches(&flipped, energy_change);
-        Ok(())
-    }
-
     /// Makes the rates jump, if they must. `earlier` are the inputs on the branch that was left.
-    fn turn_corner(&mut self, before: &Shape, kink: &Kink, earlier: &[f64]) -> Result<bool, Diagnostic> {
+    pub(super) fn turn_corner(&mut self, before: &Shape, kink: &Kink, earlier: &[f64]) -> Result<bool, Diagnostic> {
         let error = |message: &str, remedy: &str| {
             Diagnostic::error(format!("`{}` {message}", kink.name)).at(kink.place).remedy(remedy)
         };

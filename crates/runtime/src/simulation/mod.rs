@@ -8,6 +8,7 @@ mod begin;
 mod changes;
 mod clock;
 mod contacts;
+mod crossing;
 mod failure;
 mod flow;
 mod kinks;

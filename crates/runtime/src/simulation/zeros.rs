@@ -35,11 +35,10 @@ impl Simulation {
     }
 
     /// Zeroes the switches whose guards are exactly zero and still, if they stay still with them so. After
-    /// `load_guards`, and leaves them loaded. Returns the switches that changed, each with the sign that it had.
-    pub(super) fn zero_flat_switches(&mut self) -> Vec<(usize, f64)> {
+    /// `load_guards`, and leaves them loaded.
+    pub(super) fn zero_flat_switches(&mut self) {
         let dynamics = &mut self.dynamics;
-        let (signs, noise) = (dynamics.signs().to_vec(), rounding(dynamics));
-        let mut tried = Vec::new();
+        let (noise, mut tried) = (rounding(dynamics), Vec::new());
         // One switch's zero may bring another's guard to zero.
         while let Some(switch) = near_zero(dynamics, 0.0, |_| true).into_iter().find(|switch| !tried.contains(switch)) {
             tried.push(switch);
@@ -52,7 +51,6 @@ impl Simulation {
                 }
             }
         }
-        dynamics.flipped_since(&signs)
     }
 
     /// Zeroes the switches whose guards contact or friction holds at zero, if it still does with them so, and takes
