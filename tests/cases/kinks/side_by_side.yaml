@@ -4,7 +4,7 @@ coordinates:
   x: {initial: 1, rate: -1}
   y: {initial: 1, rate: -1}
   z: {initial: 1, rate: -1}
-frames: {bead: {translate: [z, "max(0, z, 0.5*z)"]}}
+frames: {bead: {translate: [z, "abs(abs(max(0, z, 0.5*z)))"]}}
 bodies: {bead: {mass: 1}}
 kinetic_energy: (der(x)^2 + der(y)^2) / 2
 potential_energy: 0.3*step(-x) + 0.18*step(-y) + step(t - 1)

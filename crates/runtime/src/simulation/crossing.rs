@@ -90,6 +90,21 @@ impl Simulation {
         });
     }
 
+    /// A guard that holds another of these switches may turn back here, as `abs(x)` does, and so not cross. Gives each
+    /// such its `earlier` branch again, and returns the guards' slopes along the motion.
+    fn undo_touches(&mut self, kinks: &[Kink], earlier: &[f64], motion: &[f64]) -> Vec<f64> {
+        let crossed = self.dynamics.inputs.clone();
+        // Each round settles at least the next level of nesting.
+        for _ in 1..kinks.len() {
+            let slopes = self.dynamics.slopes_of(Kernel::Guards, motion);
+            for kink in kinks {
+                let branches = if slopes[kink.guard] * kink.heading < 0.0 { earlier } else { &crossed };
+                self.dynamics.inputs[kink.input] = branches[kink.input];
+            }
+        }
+        self.dynamics.slopes_of(Kernel::Guards, motion)
+    }
+
     fn cross_surface(&mut self, kinks: &[Kink]) -> Result<(), Diagnostic> {
         let description = self.dynamics.description();
         let is_structural = description.switches.iter().any(|switch| switch.structural)
@@ -103,14 +118,7 @@ impl Simulation {
                 _ => self.dynamics.inputs[kink.input] = kink.heading,
             }
         }
-        let mut slopes = Vec::new();
-        if let Some((motion, _)) = &before {
-            // A guard that holds another of these switches may turn back here, as `abs(x)` does, and not cross.
-            slopes = self.dynamics.slopes_of(Kernel::Guards, motion);
-            for kink in kinks.iter().filter(|kink| kinks.len() > 1 && slopes[kink.guard] * kink.heading < 0.0) {
-                self.dynamics.inputs[kink.input] = inputs[kink.input];
-            }
-        }
+        let slopes = before.as_ref().map_or(Vec::new(), |(motion, _)| self.undo_touches(kinks, &inputs, motion));
         self.dynamics.follow_jumps(&guards, noise);
         self.zero_flat_switches();
         let mut flipped = self.dynamics.flipped_since(&signs);
