@@ -159,3 +159,31 @@ fn a_plank_on_two_corners_rebounds_as_its_planar_model() {
         assert!(miss <= 1e-7, "seed {seed}: {plank:?}\n{one:?}\n{two:?}");
     }
 }
+
+/// Very unequal masses round the momenta more coarsely than such an approach.
+#[test]
+fn the_slightest_elastic_graze_is_an_impact_that_keeps_the_energy() {
+    let arm = model(
+        "coordinates: {a: 0, b: 0, c: 0}
+frames:
+  upper: {rotate: a}
+  lower: {parent: upper, translate: [0.3, 0], rotate: b + 0.6}
+  hand: {parent: lower, translate: [0.4, 0], rotate: c}
+bodies:
+  upper: {mass: 0.01, center: [0.3, 0]}
+  lower: {mass: 0.01, center: [0.4, 0]}
+  hand: {mass: 100, center: [0.2, 0]}
+contacts: {stop: {gap: b}}",
+    );
+    for seed in 0..200 {
+        let mut rng = Rng::with_seed(seed);
+        let approach = 10_f64.powf(between(&mut rng, -11.0, -6.0));
+        let options =
+            ["c", "der(a)", "der(c)"].into_iter().fold(Options::new().set("der(b)", -approach), |options, name| {
+                options.set(name, between(&mut rng, -3.0, 3.0))
+            });
+        let after = run(&arm, &options, 1e-18);
+        let rebound = after.events().iter().any(|event| event.impulse > 0.0);
+        assert!(rebound && after.audit().energy_error < 1e-12, "seed {seed}: {:?}", after.audit());
+    }
+}

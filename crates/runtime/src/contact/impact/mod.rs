@@ -145,7 +145,7 @@ impl<'a> Rounds<'a> {
         let done = match *group {
             _ if !is_quadratic && has_friction => return Err(self.friction_needs_quadratic(group[0])),
             _ if !is_quadratic => self.by_balance(group, None),
-            [site] if !has_friction && self.restitution(site) == 1.0 => self.by_balance(group, None),
+            [site] if !has_friction && self.restitution(site) == 1.0 => self.elastically(site),
             [site] => self.alone(site),
             _ => {
                 has_friction.then(|| self.by_joint_path(group)).flatten().or_else(|| self.in_two_phases(group)).or_else(
@@ -168,6 +168,15 @@ impl<'a> Rounds<'a> {
         ))
         .at(&contact.place)
         .remedy("remove its `friction`, or the terms of higher order in the rates")
+    }
+
+    /// At the slightest grazes the balance is lost in the rounding of the momenta, and the closed form stands in.
+    fn elastically(&mut self, site: usize) -> Option<()> {
+        let rates = self.dynamics.rates().to_vec();
+        self.by_balance(&[site], None).or_else(|| {
+            self.dynamics.rates_mut().copy_from_slice(&rates);
+            self.alone(site)
+        })
     }
 
     /// Solves the balance equations along the direction in which a plastic impact would push.
