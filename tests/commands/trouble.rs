@@ -139,3 +139,14 @@ fn a_closed_pipe_ends_quietly_with_the_results_kept() {
     }
     assert_eq!(desk.rows("out/m/trajectory.csv").len(), 1001);
 }
+
+#[test]
+fn a_state_resumes_from_a_pipe_as_from_its_file() {
+    let desk = Desk::with_model(OSCILLATOR);
+    desk.json("run m.yaml --no-plots --duration 1 --save-state s.json");
+    desk.json("run m.yaml --no-plots --duration 2 --out filed --resume s.json");
+    let script = "cat s.json | \"$0\" run m.yaml --no-plots --duration 2 --out piped --resume /dev/stdin";
+    let ended = Running::start(Command::new("sh").args(["-c", script, BINARY]).current_dir(desk.path(""))).wait();
+    assert_eq!(ended.status, 0, "{ended:?}");
+    assert_eq!(desk.read("piped/trajectory.csv"), desk.read("filed/trajectory.csv"));
+}

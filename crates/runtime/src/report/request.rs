@@ -30,6 +30,9 @@ pub struct RunRequest {
     pub save_state: Option<PathBuf>,
     /// The saved state to go on from.
     pub resume: Option<PathBuf>,
+    /// That state, if it has been read already: a pipe can be read only once.
+    #[serde(skip)]
+    pub saved: Option<SavedState>,
     /// Whether to print the summary as JSON.
     pub json: bool,
     /// What deriving and compiling took.
@@ -40,6 +43,11 @@ impl RunRequest {
     /// The argument that [`main`](super::main) takes.
     pub fn to_argument(&self) -> Result<String, Diagnostic> {
         serde_json::to_string(self).map_err(|error| Diagnostic::error(format!("cannot pass on the flags: {error}")))
+    }
+
+    /// The state to go on from, if there is one.
+    pub fn state(&self) -> Result<Option<SavedState>, Diagnostic> {
+        self.saved.clone().map(Ok).or_else(|| self.resume.as_deref().map(read_state)).transpose()
     }
 
     /// Refuses a run that would write over one of the model's files, or write two things to one file.
@@ -65,8 +73,7 @@ pub fn read_state(path: &Path) -> Result<SavedState, Diagnostic> {
     if read.map_err(|error| unreadable(error.to_string()))? as u64 > MOST_BYTES {
         return Err(unreadable(format!("it is larger than the limit of {} MiB", MOST_BYTES >> 20)));
     }
-    let state = SavedState::from_json(text.trim_start_matches('\u{feff}'));
-    state.map_err(|mut error| {
+    SavedState::from_json(&text).map_err(|mut error| {
         error.place.iter_mut().for_each(|place| place.file = path.display().to_string());
         Diagnostic { message: refusal(error.message).message, ..error }
     })

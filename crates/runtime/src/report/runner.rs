@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::files::{cannot_write, check_writable, write_whole};
 use super::scribe::Scribe;
 use super::{Console, Failure, Progress, RunRequest, Seconds, Spread, Status, Summary};
-use super::{catch_interrupts, read_state, readable};
+use super::{catch_interrupts, readable};
 use crate::system::{Diagnostic, System};
 use crate::{Simulation, Stop};
 
@@ -38,7 +38,7 @@ pub fn run_aloud(system: Arc<System>, request: &RunRequest, console: &Console) -
 
 /// Integrates, and writes the result files. A run that begins always gives a summary, which says if it failed.
 pub fn run(system: Arc<System>, request: &RunRequest, console: Option<&Console>) -> Result<Summary, Vec<Diagnostic>> {
-    let saved = request.resume.as_deref().map(read_state).transpose().map_err(|error| vec![error])?;
+    let saved = request.state().map_err(|error| vec![error])?;
     let started = Instant::now();
     let mut simulation = match &saved {
         Some(saved) => Simulation::resume(system.clone(), &request.setup, saved)?,

@@ -38,6 +38,7 @@ pub(crate) struct Loaded {
     pub system: Arc<System>,
     /// The `--set`s, in numbers.
     pub setup: Setup,
+    saved: Option<SavedState>,
     seconds: Seconds,
 }
 
@@ -76,21 +77,22 @@ impl ModelArgs {
     pub(crate) fn load_to_run(&self, flags: &RunFlags, console: &Console) -> Result<Loaded, Failure> {
         // The run itself reports a state that cannot be read, or that belongs to another model.
         let saved = flags.resume.as_deref().and_then(|path| read_state(path).ok());
-        let earlier = saved.iter().flat_map(SavedState::parameters).map(|(name, value)| format!("{name}={value:e}"));
-        self.derive(Options::default(), earlier.collect(), console)
+        self.derive(Options::default(), saved, console)
     }
 
     /// The same, with more derived than a run needs.
     pub(crate) fn load_with(&self, options: Options, console: &Console) -> Result<Loaded, Failure> {
-        self.derive(options, Vec::new(), console)
+        self.derive(options, None, console)
     }
 
-    /// `earlier` are settings that hold unless a `--set` overrides them.
-    fn derive(&self, options: Options, earlier: Vec<String>, console: &Console) -> Result<Loaded, Failure> {
+    /// The parameters of `saved` hold unless a `--set` overrides them.
+    fn derive(&self, options: Options, saved: Option<SavedState>, console: &Console) -> Result<Loaded, Failure> {
         let started = Instant::now();
         let mut source = self.read(console)?;
-        if !earlier.is_empty() {
-            source.settings = source.model.settings(&[earlier, self.set.clone()].concat()).unwrap_or(source.settings);
+        if let Some(saved) = &saved {
+            let earlier = saved.parameters().map(|(name, value)| format!("{name}={value:e}"));
+            source.settings =
+                source.model.settings(&Vec::from_iter(earlier.chain(self.set.clone()))).unwrap_or(source.settings);
         }
         source.model.retabulate(&source.settings)?;
         let derived = dalembert_symbolic::derive_with(&source.model, options)?;
@@ -100,7 +102,7 @@ impl ModelArgs {
         compile_now(&system);
         let seconds = Seconds { derive, compile: started.elapsed().as_secs_f64() - derive, ..Seconds::default() };
         let setup = source.setup(&source.settings, &system.description)?;
-        Ok(Loaded { source, system, setup, seconds })
+        Ok(Loaded { source, system, setup, saved, seconds })
     }
 }
 
@@ -145,6 +147,6 @@ impl Loaded {
     pub(crate) fn request(&self, flags: &RunFlags) -> Result<RunRequest, Diagnostic> {
         let Source { model, settings, .. } = &self.source;
         let request = flags.request(&model.name, self.setup.clone(), |text| settings.evaluate(model, text))?;
-        Ok(RunRequest { seconds: self.seconds, ..request })
+        Ok(RunRequest { saved: self.saved.clone(), seconds: self.seconds, ..request })
     }
 }

@@ -55,7 +55,7 @@ impl Sweep {
         if shards > 1 && self.flags.out.is_none() {
             request.out.push(format!("shard-{shard:0width$}-of-{shards}", width = shards.to_string().len()));
         }
-        let saved = request.resume.as_deref().map(report::read_state).transpose()?;
+        let saved = request.state()?;
         let start = |values: &[f64]| {
             let setup = setup(&loaded, &self.flags, &targets, values).map_err(|error| vec![error])?;
             match &saved {
