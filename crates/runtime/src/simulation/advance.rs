@@ -50,23 +50,24 @@ impl Simulation {
     /// Goes on to time `until`, and stands as a row of [`Self::run`] would show it: after all that happens at
     /// that instant, or at the end of the run only after its switches.
     pub(crate) fn advance_to_row(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
-        let (mut until, mut stop) = (until.max(self.time()), self.advance(until.max(self.time()), observer)?);
+        let mut until = until.max(self.time());
+        let mut stop = self.advance(until, observer)?;
         // A log gives the time of a tick to a few digits, and so perhaps just before it.
         if stop == Stop::Reached && (0.0..=(1e-4 * until).min(1e-6)).contains(&(self.clocks.next() - until)) {
             until = self.clocks.next();
             stop = self.advance(until, observer)?;
         }
-        let is_end = (until - self.settings.duration).abs() <= slack(until);
         if stop != Stop::Reached {
             return Ok(stop);
         }
-        let causes = self.reached_guards();
-        let flow = if is_end {
+        let flow = if (until - self.settings.duration).abs() <= slack(until) {
             self.end_with_switches()
-        } else if !causes.is_empty() || self.clocks.is_due(until) {
-            self.at_instant(&causes, if until > 0.0 { Impacts::Now } else { Impacts::Later }, observer)
         } else {
-            return Ok(stop);
+            let causes = self.reached_guards();
+            if causes.is_empty() && !self.clocks.is_due(until) {
+                return Ok(stop);
+            }
+            self.at_instant(&causes, if until > 0.0 { Impacts::Now } else { Impacts::Later }, observer)
         };
         self.stand(flow, observer)
     }

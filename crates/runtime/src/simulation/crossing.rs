@@ -26,7 +26,7 @@ pub(super) struct Kink<'a> {
 }
 
 impl<'a> Kink<'a> {
-    fn of(description: &'a Description, cause: Cause) -> Option<Self> {
+    pub(super) fn of(description: &'a Description, cause: Cause) -> Option<Self> {
         let (name, place, guard, structural, input, heading) = match cause {
             Cause::Switch(index, heading) => {
                 let (it, first) = (&description.switches[index], description.layout.switch_range().start);

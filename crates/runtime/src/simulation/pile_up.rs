@@ -5,6 +5,7 @@
 use dalembert_system::Diagnostic;
 
 use super::Simulation;
+use super::crossing::Kink;
 use crate::guards::Cause;
 use crate::phrases::{listed, number};
 
@@ -102,11 +103,7 @@ impl Simulation {
 
     /// A body in the crease of a potential, such as `abs(x)`, swings across it as slightly as rounding allows.
     fn note_trembling(&mut self, cause: Cause) -> Result<(), Diagnostic> {
-        let guard = match cause {
-            Cause::Switch(index, _) => self.dynamics.description().switches[index].guard,
-            Cause::Lookup(index, _) => self.dynamics.description().lookups[index].guard,
-            _ => return Ok(()),
-        };
+        let Some(Kink { guard, .. }) = Kink::of(self.dynamics.description(), cause) else { return Ok(()) };
         let since = self.time() - self.pile_up.last_event;
         let is_quick = since * (self.settings.max_events as f64) < self.settings.duration;
         let trembles = is_quick && (self.dynamics.guard_slopes()[guard] * since).abs() < self.accuracy.noise();

@@ -56,9 +56,11 @@ impl Simulation {
     /// Zeroes the switches whose guards contact or friction holds at zero, if it still does with them so, and takes
     /// that mode. After `load_guards`, and leaves them loaded.
     pub(super) fn zero_held_switches(&mut self, arriving: &[usize]) {
+        if !self.dynamics.mode().has_contact() {
+            return;
+        }
         let noise = rounding(&self.dynamics) + self.accuracy.noise();
-        let mut held =
-            near_zero(&self.dynamics, noise, |switch| !switch.structural && self.dynamics.mode().has_contact());
+        let mut held = near_zero(&self.dynamics, noise, |switch| !switch.structural);
         if held.is_empty() {
             return;
         }

@@ -7,7 +7,7 @@ use super::rates::fill_omitted;
 use super::{Parameters, Setup};
 use crate::contact::{Thresholds, choose_mode, match_momentum, redistribute, touching};
 use crate::dynamics::{Dynamics, Mode};
-use crate::linear::norm;
+use crate::linear::{norm, scatter};
 use crate::phrases::{listed, number, rate_count};
 
 /// How well the start must meet an equation, for the size of its terms. The rest is then projected away.
@@ -175,9 +175,8 @@ impl Assembly<'_> {
     fn measure_targets(&mut self) -> Vec<f64> {
         let values = self.targets();
         let dynamics = &*self.dynamics;
-        let scatter =
-            |all: &[f64]| -> Vec<f64> { (1..).zip(all).map(|(n, value)| value * f64::from(n).sin()).collect() };
-        let (inputs, constants) = (scatter(&dynamics.inputs), scatter(&dynamics.constants));
+        let jitter = |all: &[f64]| Vec::from_iter((1..).zip(all).map(|(n, value)| value * (2.0 * scatter(n))));
+        let (inputs, constants) = (jitter(&dynamics.inputs), jitter(&dynamics.constants));
         let mut slopes = vec![0.0; values.len()];
         dynamics.system.tangent(
             Kernel::Targets,

@@ -147,15 +147,8 @@ impl<'a> Rounds<'a> {
             _ if !is_quadratic => self.by_balance(group, None),
             [site] if !has_friction && self.restitution(site) == 1.0 => self.elastically(site),
             [site] => self.alone(site),
-            _ => {
-                has_friction.then(|| self.by_joint_path(group)).flatten().or_else(|| self.in_two_phases(group)).or_else(
-                    || {
-                        // Friction can leave no joint solution; the contact that closes fastest then goes first.
-                        let fastest = group.iter().max_by(|&&a, &&b| self.approach(a).total_cmp(&self.approach(b)));
-                        self.alone(*fastest.filter(|_| has_friction)?)
-                    },
-                )
-            }
+            _ if has_friction => self.with_friction(group),
+            _ => self.in_two_phases(group),
         };
         done.ok_or_else(|| jam(self.dynamics, self.contact(group[0])))
     }
@@ -168,6 +161,13 @@ impl<'a> Rounds<'a> {
         ))
         .at(&contact.place)
         .remedy("remove its `friction`, or the terms of higher order in the rates")
+    }
+
+    fn with_friction(&mut self, group: &[usize]) -> Option<()> {
+        self.by_joint_path(group).or_else(|| self.in_two_phases(group)).or_else(|| {
+            // Friction can leave no joint solution; the contact that closes fastest then goes first.
+            self.alone(*group.iter().max_by(|&&a, &&b| self.approach(a).total_cmp(&self.approach(b)))?)
+        })
     }
 
     /// At the slightest grazes the balance is lost in the rounding of the momenta, and the closed form stands in.

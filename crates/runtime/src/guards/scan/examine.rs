@@ -8,6 +8,7 @@ use crate::dynamics::Dynamics;
 use crate::guards::curve::{Curve, NODES};
 use crate::guards::watch::Source;
 use crate::guards::{Cause, Dense};
+use crate::linear::scatter;
 
 /// After this many stretches of a step have been shortened, a guard that is still rough is suspected of noise.
 const PATIENCE: u32 = 60;
@@ -25,7 +26,7 @@ impl Scanner {
             inputs[1..dynamics.layout.work()]
                 .iter_mut()
                 .zip(1..)
-                .for_each(|(entry, n)| *entry = 1.5 + f64::from(n * n).sin());
+                .for_each(|(entry, n)| *entry = 1.5 + 2.0 * scatter(n * n));
         }
         self.noise.resize(dynamics.guards.len(), 0.0);
         dynamics.system.tangent(

@@ -103,10 +103,12 @@ impl Scanner {
             None if level.1 < sunk => return hit(from, true),
             None => locate(&mut value, level, below, sunk, floor / 2.0),
         };
+        if !matches!(watch.cause, Cause::Crossing(..)) {
+            return hit(sank, true);
+        }
         // An event's guard that runs straight down from within its noise, as on resuming there, has a clear zero.
         let (middle, fall) = (value((from + sank) / 2.0), start.1 - value(sank));
-        let is_straight =
-            matches!(watch.cause, Cause::Crossing(..)) && (start.1 - middle - fall / 2.0).abs() < 0.05 * fall;
+        let is_straight = (start.1 - middle - fall / 2.0).abs() < 0.05 * fall;
         hit(if is_straight { from + (sank - from) * (start.1 / fall).max(0.0) } else { sank }, true)
     }
 
