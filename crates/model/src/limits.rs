@@ -41,8 +41,8 @@ pub(crate) const EXPRESSION_NESTING: Limit =
     limit(128, "levels of nesting in an expression", "name its parts in `definitions`");
 pub(crate) const TERMS: Limit =
     limit(5_000_000, "or more names, numbers and operators in expressions", "name what is repeated in `definitions`");
-pub(crate) const COORDINATES: Limit = limit(1_000, "coordinates", SMALLER);
-pub(crate) const FRAMES: Limit = limit(10_000, "frames", SMALLER);
+pub(crate) const COORDINATES: Limit = limit(10_000, "coordinates", SMALLER);
+pub(crate) const FRAMES: Limit = limit(30_000, "frames", SMALLER);
 pub(crate) const CONTACT_PAIRS: Limit = limit(20_000, "contact pairs", "list only the points and planes that can meet");
 pub(crate) const TABLE_ROWS: Limit = limit(50_000_000, "or more rows in the files of all tables", "thin out the data");
 pub(crate) const XML_NODES: Limit = limit(1_000_000, "or more XML elements and attributes", SMALLER);

@@ -25,9 +25,10 @@ impl MassMatrix {
 
     /// The accelerations, unless they would take too much code.
     pub(super) fn solve(&self, forces: &[Expr]) -> Option<Vec<Expr>> {
+        let order = self.elimination_order(forces.len())?;
         let (mut matrix, mut values) = (self.clone(), forces.to_vec());
         let mut factors = Vec::new();
-        for (pivot, others) in self.elimination_order(forces.len())? {
+        for (pivot, others) in order {
             let diagonal = matrix.get(pivot, pivot);
             // One division and several products are quicker than several divisions.
             let over = |value: Expr| if others.is_empty() { value / diagonal } else { value * diagonal.recip() };
@@ -50,23 +51,31 @@ impl MassMatrix {
     /// Each pivot, with the later ones that it touches. The one that touches fewest goes first, so a tree gains no
     /// entries; of those, one that depends on parameters alone, whose reciprocal is free.
     fn elimination_order(&self, size: usize) -> Option<Vec<(usize, BTreeSet<usize>)>> {
+        // The cost is ½·Σ degree², and the degrees add up to the entries below the diagonal or more.
+        let below = self.0.len().saturating_sub(size);
+        if below * below > 2 * size * (LARGEST_UNROLLED + size) {
+            return None;
+        }
         let mut neighbours = vec![BTreeSet::new(); size];
         for &(i, j) in self.0.keys().filter(|(i, j)| i != j) {
             neighbours[i].insert(j);
             neighbours[j].insert(i);
         }
         let varies: Vec<bool> = (0..size).map(|i| !self.get(i, i).is_fixed()).collect();
-        let (mut left, mut order, mut cost): (BTreeSet<usize>, _, _) = ((0..size).collect(), Vec::new(), 0);
-        while let Some(&pivot) = left.iter().min_by_key(|&&i| (neighbours[i].len(), varies[i], Reverse(i))) {
-            left.remove(&pivot);
+        let priority = |i: usize, neighbours: &BTreeSet<usize>| (neighbours.len(), varies[i], Reverse(i));
+        let mut left: BTreeSet<_> = (0..size).map(|i| priority(i, &neighbours[i])).collect();
+        let (mut order, mut cost) = (Vec::new(), 0);
+        while let Some((_, _, Reverse(pivot))) = left.pop_first() {
             let others = std::mem::take(&mut neighbours[pivot]);
             cost += others.len() * others.len() / 2;
             if cost > LARGEST_UNROLLED {
                 return None;
             }
             for &i in &others {
+                left.remove(&priority(i, &neighbours[i]));
                 neighbours[i].remove(&pivot);
                 neighbours[i].extend(others.iter().filter(|&&j| j != i));
+                left.insert(priority(i, &neighbours[i]));
             }
             order.push((pivot, others));
         }

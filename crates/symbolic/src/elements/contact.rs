@@ -151,10 +151,12 @@ pub(crate) fn contact_channel(lowering: &Lowering, pair: usize, channel: Contact
         ContactChannel::Gap => lowering.rows.equations[row].value,
         ContactChannel::Force => Rows::force(row),
         ContactChannel::Friction => {
+            // Frictions are in the order of their rows, and a pair's slip follows its gap.
+            let frictions = &lowering.description.frictions;
+            let next = frictions.get(frictions.partition_point(|friction| friction.rows.start <= row));
             let is_own =
                 |friction: &&Friction| matches!(friction.bound, Bound::Coulomb { contact, .. } if contact == pair);
-            let rows =
-                lowering.description.frictions.iter().find(is_own).map_or(0..0, |friction| friction.rows.clone());
+            let rows = next.filter(is_own).map_or(0..0, |friction| friction.rows.clone());
             Vec3(std::array::from_fn(|i| rows.clone().nth(i).map_or(Expr::ZERO, Rows::force))).norm()
         }
     }
