@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dalembert_model::Model;
-use dalembert_runtime::report::{Failure, write_atomically};
+use dalembert_report::{Failure, write_atomically};
 use dalembert_runtime::system::Diagnostic;
 use dalembert_symbolic::emit::rust;
 
@@ -162,7 +162,7 @@ fn binary_source(name: &str) -> String {
 mod model;
 
 fn main() -> std::process::ExitCode {{
-    dalembert_runtime::report::main(model::system())
+    dalembert_report::main(model::system())
 }}
 "
     )

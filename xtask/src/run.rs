@@ -3,8 +3,8 @@
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
+use dalembert_report::{Console, Failure, RunFlags, RunRequest};
 use dalembert_runtime::Setup;
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest};
 use dalembert_runtime::system::Diagnostic;
 use serde_json::Value;
 

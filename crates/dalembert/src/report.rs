@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dalembert_runtime::report::{self, RunRequest};
+use dalembert_report::{self as report, RunRequest};
 
 use crate::{Audit, Error, Model, Options};
 

@@ -9,14 +9,13 @@ mod guards;
 mod linear;
 mod observer;
 mod phrases;
-#[cfg(feature = "report")]
-pub mod report;
 mod settable;
 mod simulation;
 mod start;
 
 pub use dalembert_system as system;
 pub use observer::{EventKind, EventRecord, Observer, Sample, SampleKind};
+pub use phrases::readable;
 pub use settable::Settable;
 pub use simulation::{SavedState, Simulation, Statistics, Stop};
 pub use start::Setup;

@@ -32,7 +32,6 @@ pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 /// A number for people to read, to at most this many significant digits.
-#[cfg_attr(not(feature = "report"), expect(unreachable_pub, reason = "`report` exports it"))]
 pub fn readable(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits.max(1) - 1).parse().unwrap_or(value);
     match rounded.abs() {

@@ -7,5 +7,5 @@
 mod model;
 
 fn main() -> std::process::ExitCode {
-    dalembert_runtime::report::main(model::system())
+    dalembert_report::main(model::system())
 }

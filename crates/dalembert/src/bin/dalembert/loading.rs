@@ -8,7 +8,7 @@ use clap::ValueHint;
 use dalembert_gallery::FILES;
 use dalembert_jit::Jit;
 use dalembert_model::{Model, Settings};
-use dalembert_runtime::report::{Console, Failure, RunFlags, RunRequest, Seconds, read_state};
+use dalembert_report::{Console, Failure, RunFlags, RunRequest, Seconds, read_state};
 use dalembert_runtime::system::{Description, Diagnostic, Kernel, System};
 use dalembert_runtime::{SavedState, Setup, Simulation};
 use dalembert_symbolic::Options;

@@ -7,7 +7,7 @@ mod text;
 use std::process::ExitCode;
 
 use clap::Parser;
-use dalembert_runtime::report::Console;
+use dalembert_report::Console;
 use dalembert_runtime::system::Diagnostic;
 
 /// Derives and integrates the equations of motion of a mechanism described in YAML.

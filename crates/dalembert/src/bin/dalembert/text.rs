@@ -1,6 +1,6 @@
 //! Results laid out for people, and for JSON.
 
-use dalembert_runtime::report::readable;
+use dalembert_report::readable;
 use dalembert_runtime::system::{Description, Role};
 use serde_json::{Map, Value};
 use unicode_width::UnicodeWidthStr;

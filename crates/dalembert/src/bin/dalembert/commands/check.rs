@@ -1,6 +1,6 @@
 //! `dalembert check`
 
-use dalembert_runtime::report::{Console, Failure, readable};
+use dalembert_report::{Console, Failure, readable};
 use dalembert_runtime::system::Note;
 use serde_json::{Map, Value};
 

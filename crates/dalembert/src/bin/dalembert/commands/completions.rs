@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use dalembert_runtime::report::{Console, Failure};
+use dalembert_report::{Console, Failure};
 use serde_json::json;
 
 use crate::Arguments;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dalembert_runtime::report::{Console, Failure, check_ending, protect, write_atomically};
+use dalembert_report::{Console, Failure, check_ending, protect, write_atomically};
 use dalembert_runtime::system::Diagnostic;
 use dalembert_symbolic::emit;
 use serde_json::json;

@@ -1,8 +1,8 @@
 //! `dalembert equilibrium`
 
+use dalembert_report::{Console, Failure};
 use dalembert_runtime::Simulation;
 use dalembert_runtime::analysis::Stability;
-use dalembert_runtime::report::{Console, Failure};
 use dalembert_symbolic::Options;
 use serde_json::json;
 

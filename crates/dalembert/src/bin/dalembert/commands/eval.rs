@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalembert_runtime::report::{Console, Failure};
+use dalembert_report::{Console, Failure};
 use dalembert_symbolic::Options;
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dalembert_model::{UrdfOptions, import_urdf};
-use dalembert_runtime::report::{Console, Failure, write_atomically};
+use dalembert_report::{Console, Failure, write_atomically};
 use dalembert_runtime::system::Diagnostic;
 use serde_json::json;
 

@@ -13,7 +13,7 @@ mod run;
 mod schema;
 mod sweep;
 
-use dalembert_runtime::report::{Console, Failure};
+use dalembert_report::{Console, Failure};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::builder::PossibleValuesParser;
 use dalembert_gallery::FILES;
 use dalembert_model::Model;
-use dalembert_runtime::report::{Console, Failure, write_atomically};
+use dalembert_report::{Console, Failure, write_atomically};
 use dalembert_runtime::system::Diagnostic;
 use serde_json::{Value, json};
 

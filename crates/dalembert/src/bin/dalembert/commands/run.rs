@@ -1,6 +1,6 @@
 //! `dalembert run`
 
-use dalembert_runtime::report::{Console, Failure, RunFlags, run_aloud};
+use dalembert_report::{Console, Failure, RunFlags, run_aloud};
 
 use crate::loading::ModelArgs;
 

@@ -1,6 +1,6 @@
 //! `dalembert schema`
 
-use dalembert_runtime::report::{Console, Failure};
+use dalembert_report::{Console, Failure};
 
 #[derive(clap::Args)]
 pub(crate) struct Schema {}

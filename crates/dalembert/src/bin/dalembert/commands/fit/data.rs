@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use dalembert_model::Csv;
+use dalembert_report::Console;
 use dalembert_runtime::analysis::{Measurement, unknown_name};
-use dalembert_runtime::report::Console;
 use dalembert_runtime::system::{Description, Diagnostic, Role};
 
 use crate::loading::Loaded;

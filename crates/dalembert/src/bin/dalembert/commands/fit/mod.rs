@@ -6,8 +6,8 @@ mod picture;
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use dalembert_report::{self as report, Console, Failure, Folder, Progress, RunFlags, readable};
 use dalembert_runtime::analysis::{self, FIT_TOLERANCE, Fitting, Runs, default_threads};
-use dalembert_runtime::report::{self, Console, Failure, Folder, Progress, RunFlags, readable};
 use dalembert_runtime::system::Diagnostic;
 use dalembert_runtime::{Setup, Simulation};
 use serde_json::{Map, Value, json};

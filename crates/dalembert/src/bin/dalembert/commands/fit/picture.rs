@@ -1,9 +1,9 @@
 //! `fit.png`: the data against the model, and what is left over.
 
 use dalembert_pictures::{Chart, Panel, Picture, Series};
+use dalembert_report::readable;
 use dalembert_runtime::Stop;
 use dalembert_runtime::analysis::{Fit, Runs};
-use dalembert_runtime::report::readable;
 use dalembert_runtime::system::Description;
 
 const MOST_COLUMNS: usize = 6;

@@ -2,8 +2,8 @@
 
 mod text;
 
+use dalembert_report::{Console, Failure};
 use dalembert_runtime::analysis::Ports;
-use dalembert_runtime::report::{Console, Failure};
 use dalembert_symbolic::Options;
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! A linear model for people: a table of the modes, then the matrices.
 
+use dalembert_report::readable;
 use dalembert_runtime::analysis::{Linearization, Mode, Share};
-use dalembert_runtime::report::readable;
 
 use crate::text::aligned;
 

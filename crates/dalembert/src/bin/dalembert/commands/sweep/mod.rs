@@ -9,8 +9,8 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use dalembert_model::Target;
+use dalembert_report::{self as report, Console, Failure, Folder, Progress, RunFlags, RunRequest, readable};
 use dalembert_runtime::analysis::{self, Axis, Runs, default_threads};
-use dalembert_runtime::report::{self, Console, Failure, Folder, Progress, RunFlags, RunRequest, readable};
 use dalembert_runtime::system::Diagnostic;
 use dalembert_runtime::{Setup, Simulation};
 use serde_json::json;

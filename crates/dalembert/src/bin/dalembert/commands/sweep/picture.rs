@@ -1,8 +1,8 @@
 //! A sweep's pictures: lines over one axis, heat maps over two.
 
 use dalembert_pictures::{Chart, Grid, HeatMap, Panel, Picture, Series};
+use dalembert_report::Console;
 use dalembert_runtime::analysis::{Sweep, SweepRow, unknown_name};
-use dalembert_runtime::report::Console;
 use dalembert_runtime::system::{Description, Diagnostic, Role};
 
 /// A finer grid is thinned to this many values along a line, or a side of a map, so that memory stays bounded.

@@ -1,7 +1,7 @@
 //! `sweep.csv`, written a row at a time so that even a killed sweep keeps its rows.
 
+use dalembert_report::{Folder, Table, draft_name};
 use dalembert_runtime::analysis::{Sweep, SweepRow};
-use dalembert_runtime::report::{Folder, Table, draft_name};
 use dalembert_runtime::system::Diagnostic;
 
 pub(super) const NAME: &str = "sweep.csv";

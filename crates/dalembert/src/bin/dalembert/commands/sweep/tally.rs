@@ -1,7 +1,7 @@
 //! What a sweep's rows come to.
 
+use dalembert_report::readable;
 use dalembert_runtime::analysis::{self, SweepRow};
-use dalembert_runtime::report::readable;
 use dalembert_runtime::system::Diagnostic;
 
 /// Of the runs' warnings, this many different ones are shown.

@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 
 use dalembert_pictures::colour::{self, AXES, GREY, INK};
 use dalembert_pictures::{Colour, Item, Key, Point, Style};
+use dalembert_system::{Drawing, Frame, Stretch};
 
 use super::pose::{Pose, distance};
-use crate::system::{Drawing, Frame, Stretch};
 
 const PALETTE: usize = 10;
 const SPRING: usize = 6;

@@ -2,11 +2,11 @@
 
 use dalembert_pictures::colour::{self, GREY, INK};
 use dalembert_pictures::{Item, Key, Path, Scene, Style};
+use dalembert_system::{Description, Drawing, Slot};
 
 use super::mechanism::Mechanism;
 use super::pose::Pose;
 use super::some_of;
-use crate::system::{Description, Drawing, Slot};
 
 const MOST: usize = 24;
 

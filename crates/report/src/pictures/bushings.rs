@@ -1,10 +1,10 @@
 //! Each bushing's curves, with the part of them that the run used.
 
 use dalembert_pictures::{Chart, Highlight, Panel, Series};
+use dalembert_system::{Curve, Description, Diagnostic, Drawing};
 
 use super::pose::Pose;
-use crate::report::{Spread, readable};
-use crate::system::{Curve, Description, Diagnostic, Drawing};
+use crate::{Spread, readable};
 
 pub(super) struct Ranges<'a> {
     description: &'a Description,

@@ -3,8 +3,7 @@
 use std::array::from_fn;
 
 use dalembert_pictures::Point;
-
-use crate::system::{Description, Drawing, Kernel, Slot, System};
+use dalembert_system::{Description, Drawing, Kernel, Slot, System};
 
 #[derive(Clone)]
 pub(super) struct Pose<'a> {

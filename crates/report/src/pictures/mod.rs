@@ -11,12 +11,12 @@ mod pose;
 use std::collections::HashSet;
 
 use dalembert_pictures::{Chart, Picture};
+use dalembert_runtime::{EventRecord, Sample, SampleKind};
+use dalembert_system::{Diagnostic, System};
 use rayon::prelude::*;
 
 use super::folder::file_stem;
 use super::{Folder, RunRequest};
-use crate::system::{Diagnostic, System};
-use crate::{EventRecord, Sample, SampleKind};
 use bushings::Ranges;
 use charts::History;
 use film::Film;

@@ -4,16 +4,17 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use dalembert_runtime::{EventRecord, Observer, Sample, SampleKind};
+use dalembert_system::{Diagnostic, System};
+
 use super::console::pretty;
 use super::pictures::Recording;
 use super::request::SUMMARY;
 use super::table::draft_name;
 use super::tables::Tables;
 use super::{Folder, Progress, RunRequest, Summary, interrupted, readable};
-use crate::system::{Diagnostic, System};
-use crate::{EventRecord, Observer, Sample, SampleKind};
 
-pub(super) struct Scribe<'a> {
+pub(crate) struct Scribe<'a> {
     folder: Folder,
     pub tables: Tables,
     pub recording: Recording<'a>,
@@ -27,7 +28,7 @@ pub(super) struct Scribe<'a> {
 }
 
 impl<'a> Scribe<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         system: &'a System,
         request: &RunRequest,
         progress: Progress,
@@ -53,7 +54,7 @@ impl<'a> Scribe<'a> {
 
     /// All is drawn first, and the old summary and pictures go before any new file comes, so that the folder never
     /// mixes two runs.
-    pub(super) fn finish(mut self, summary: &mut Summary, writing: impl Fn() -> Duration) {
+    pub(crate) fn finish(mut self, summary: &mut Summary, writing: impl Fn() -> Duration) {
         let (folder, flushed) = (&self.folder, self.tables.flush());
         let error = self.error.or(flushed.err());
         // With no room for the rows, what room is left is for the summary.

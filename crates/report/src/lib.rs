@@ -1,4 +1,6 @@
 //! Runs a system to files and pictures. The installed binary and generated binaries both come through [`run`].
+//!
+//! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
 mod console;
 mod csv;
@@ -16,9 +18,9 @@ mod summary;
 mod table;
 mod tables;
 
-use crate::analysis::Spread;
-pub use crate::phrases::readable;
 pub use console::{Console, Failure};
+use dalembert_runtime::analysis::Spread;
+pub use dalembert_runtime::readable;
 pub use files::{check_ending, protect, write_atomically};
 #[cfg(feature = "flags")]
 pub use flags::RunFlags;

@@ -1,15 +1,16 @@
 //! `trajectory.csv` and `events.csv`, written as the run goes.
 
+use dalembert_runtime::EventRecord;
+use dalembert_system::{Description, Diagnostic, Role};
+
 use super::request::{EVENTS, TRAJECTORY};
 use super::{Folder, Spread, Table, draft_name};
-use crate::EventRecord;
-use crate::system::{Description, Diagnostic, Role};
 
 /// Rows are written out once they come to this many bytes.
 const BUFFER: usize = 1 << 16;
 
 /// Both tables, and what the summary says of the rows.
-pub(super) struct Tables {
+pub(crate) struct Tables {
     trajectory: Table,
     events: Table,
     pub rows: u64,
@@ -18,9 +19,9 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub(super) const NAMES: [&str; 2] = [TRAJECTORY, EVENTS];
+    pub(crate) const NAMES: [&str; 2] = [TRAJECTORY, EVENTS];
 
-    pub(super) fn create(folder: &Folder, description: &Description) -> Result<Self, Diagnostic> {
+    pub(crate) fn create(folder: &Folder, description: &Description) -> Result<Self, Diagnostic> {
         let shown = description.columns.iter().filter(|column| column.role != Role::Hidden);
         let names: Vec<&str> = shown.map(|column| column.name.as_str()).collect();
         let fixed = ["t", "kind", "name", "impulse", "energy_change"];
@@ -40,7 +41,7 @@ impl Tables {
         })
     }
 
-    pub(super) fn row(&mut self, columns: &[f64]) -> Result<(), Diagnostic> {
+    pub(crate) fn row(&mut self, columns: &[f64]) -> Result<(), Diagnostic> {
         let shown = &columns[..self.spreads.len()];
         self.spreads.iter_mut().zip(shown).for_each(|(spread, &value)| spread.add(value));
         shown.clone_into(&mut self.last);
@@ -50,7 +51,7 @@ impl Tables {
         self.flush_if_full()
     }
 
-    pub(super) fn event(&mut self, event: &EventRecord) -> Result<(), Diagnostic> {
+    pub(crate) fn event(&mut self, event: &EventRecord) -> Result<(), Diagnostic> {
         self.events.numbers(&[event.t]);
         self.events.text(event.kind.name());
         self.events.text(event.name);
@@ -66,18 +67,18 @@ impl Tables {
 
     /// Writes out both tables, even if one fails. The events go first, so that a trajectory which a full disk or a
     /// kill cuts short has all of its own.
-    pub(super) fn flush(&mut self) -> Result<(), Diagnostic> {
+    pub(crate) fn flush(&mut self) -> Result<(), Diagnostic> {
         let events = self.events.flush();
         self.trajectory.flush().and(events)
     }
 
     /// Whether the folder holds the tables of an earlier run.
-    pub(super) fn would_replace(&self, folder: &Folder) -> bool {
+    pub(crate) fn would_replace(&self, folder: &Folder) -> bool {
         Self::NAMES.iter().any(|name| folder.file(name).exists())
     }
 
     /// Gives the tables their proper names, and returns those.
-    pub(super) fn publish(self) -> Result<Vec<String>, Diagnostic> {
+    pub(crate) fn publish(self) -> Result<Vec<String>, Diagnostic> {
         self.trajectory.publish(TRAJECTORY)?;
         self.events.publish(EVENTS)?;
         Ok(Self::NAMES.map(String::from).into())

@@ -4,14 +4,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
+use dalembert_runtime::{Simulation, Stop};
+use dalembert_system::{Diagnostic, System};
 use serde_json::{Map, Value};
 
 use super::files::{cannot_write, check_writable, write_whole};
 use super::scribe::Scribe;
 use super::{Console, Failure, Progress, RunRequest, Seconds, Spread, Status, Summary};
 use super::{catch_interrupts, readable};
-use crate::system::{Diagnostic, System};
-use crate::{Simulation, Stop};
 
 /// The whole of a generated binary, whose one argument is a [`RunRequest`] in JSON.
 pub fn main(system: System) -> ExitCode {

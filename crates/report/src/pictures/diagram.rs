@@ -2,10 +2,10 @@
 
 use dalembert_pictures::colour::AXES;
 use dalembert_pictures::{Item, Key, Point, Scene, Style};
+use dalembert_system::Drawing;
 
 use super::mechanism::{Mechanism, arrows};
 use super::pose::{Pose, distance};
-use crate::system::Drawing;
 
 pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
     let description = pose.description();

@@ -4,15 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf, absolute};
 
+use dalembert_runtime::{SavedState, Setup};
+use dalembert_system::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 use super::{Seconds, check_ending, protect};
-use crate::system::Diagnostic;
-use crate::{SavedState, Setup};
 
-pub(super) const TRAJECTORY: &str = "trajectory.csv";
-pub(super) const EVENTS: &str = "events.csv";
-pub(super) const SUMMARY: &str = "summary.json";
+pub(crate) const TRAJECTORY: &str = "trajectory.csv";
+pub(crate) const EVENTS: &str = "events.csv";
+pub(crate) const SUMMARY: &str = "summary.json";
 
 /// All that a run needs besides its system, in numbers and paths.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use dalembert_system::Diagnostic;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::console::{as_json, one_line};
 use super::readable;
-use crate::system::Diagnostic;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -73,12 +73,12 @@ fn in_brief<S: Serializer>(diagnostics: &[Diagnostic], serializer: S) -> Result<
 }
 
 impl Summary {
-    pub(super) fn fail(&mut self, error: Diagnostic) {
+    pub(crate) fn fail(&mut self, error: Diagnostic) {
         self.status = Status::Failed;
         self.errors.push(error);
     }
 
-    pub(super) fn text(&self, folder: &Path) -> String {
+    pub(crate) fn text(&self, folder: &Path) -> String {
         let ending = match (&self.stopped_by, self.status) {
             (_, Status::Failed) => "failed at".into(),
             (Some(event), _) => format!("stopped by `{event}` at"),

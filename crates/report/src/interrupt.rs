@@ -39,7 +39,7 @@ pub fn interrupted() -> bool {
 }
 
 /// From now on, a limit on the size of files fails the write, and does not kill the process.
-pub(super) fn survive_size_limits() {
+pub(crate) fn survive_size_limits() {
     #[cfg(unix)]
     let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }

@@ -5,10 +5,9 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use dalembert_system::{Diagnostic, Severity};
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use crate::system::{Diagnostic, Severity};
 
 /// Why a command did not finish.
 #[derive(Clone, Debug)]
@@ -102,11 +101,11 @@ fn complain(diagnostic: &Diagnostic) {
     let _ = writeln!(io::stderr(), "{diagnostic}");
 }
 
-pub(super) fn pretty(document: &impl Serialize) -> String {
+pub(crate) fn pretty(document: &impl Serialize) -> String {
     serde_json::to_string_pretty(document).expect("documents have only text for keys")
 }
 
-pub(super) fn as_json(diagnostic: &Diagnostic) -> Value {
+pub(crate) fn as_json(diagnostic: &Diagnostic) -> Value {
     let place = diagnostic.place.as_deref();
     json!({
         "message": diagnostic.message,
@@ -117,7 +116,7 @@ pub(super) fn as_json(diagnostic: &Diagnostic) -> Value {
     })
 }
 
-pub(super) fn one_line(diagnostic: &Diagnostic) -> String {
+pub(crate) fn one_line(diagnostic: &Diagnostic) -> String {
     let place = diagnostic.place.as_ref().map(|place| format!("{}:{}:{}: ", place.file, place.line, place.column));
     place.unwrap_or_default() + &diagnostic.message
 }

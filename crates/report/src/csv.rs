@@ -1,7 +1,7 @@
 //! The cells of a CSV file. The caller writes the commas between them.
 
 /// Appends a number with the fewest digits that read back exactly; nothing if it is not finite.
-pub(super) fn number(row: &mut Vec<u8>, value: f64) {
+pub(crate) fn number(row: &mut Vec<u8>, value: f64) {
     if value.is_finite() {
         // Adding zero turns −0 into 0.
         let mut buffer = zmij::Buffer::new();
@@ -11,7 +11,7 @@ pub(super) fn number(row: &mut Vec<u8>, value: f64) {
 }
 
 /// Appends text, quoted where CSV needs it, and after an apostrophe if a spreadsheet would take it for a formula.
-pub(super) fn text(row: &mut Vec<u8>, text: &str) {
+pub(crate) fn text(row: &mut Vec<u8>, text: &str) {
     let is_formula = |part: &str| part.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     // Where the decimal sign is a comma, spreadsheets split at semicolons, so what follows one starts a cell too.
     let parts = text.split_inclusive([';', '\t', '\r', '\n']);

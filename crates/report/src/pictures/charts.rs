@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use dalembert_pictures::{Chart, Marks, Panel, Path, Picture, Series, Trace};
+use dalembert_system::{Column, Description, Drawing, Role};
 
 use super::some_of;
-use crate::system::{Column, Description, Drawing, Role};
 
 const MOST_SERIES: usize = 60;
 const MOST_PANELS: usize = 6;

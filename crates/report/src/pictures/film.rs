@@ -1,10 +1,10 @@
 //! `animation.gif`: evenly spaced rows of the run.
 
 use dalembert_pictures::{Animation, Scene};
+use dalembert_system::Layout;
 
 use super::mechanism::Mechanism;
 use super::pose::Pose;
-use crate::system::Layout;
 
 const MOST_FRAMES: usize = 320;
 /// The shortest and the longest time, in seconds, that the animation plays for. In between it is in real time.

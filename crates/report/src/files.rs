@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use dalembert_system::Diagnostic;
+
 use super::Failure;
-use crate::system::Diagnostic;
 
 /// Writes a file beside `path` and then renames it, so that `path` holds the old bytes or the new, never a part.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
@@ -16,7 +17,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
 }
 
 /// With `durable`, the bytes reach the disk before the name does, which takes milliseconds.
-pub(super) fn write_whole(path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
+pub(crate) fn write_whole(path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
     // A device or a pipe cannot be replaced, and a link should be followed.
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return fs::write(path, bytes);
@@ -45,7 +46,7 @@ fn create_draft(path: &Path) -> io::Result<(PathBuf, File)> {
 }
 
 /// Tries whether a file can be made beside `path`.
-pub(super) fn probe(path: &Path) -> io::Result<()> {
+pub(crate) fn probe(path: &Path) -> io::Result<()> {
     create_draft(path).map(|(draft, _)| draft).and_then(fs::remove_file)
 }
 
@@ -70,7 +71,7 @@ pub fn protect<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>)
 }
 
 /// Finds out, before a long run, whether a file could be written after it.
-pub(super) fn check_writable(path: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn check_writable(path: &Path) -> Result<(), Diagnostic> {
     let tried = match path.metadata() {
         Ok(found) if found.is_dir() => Err(ErrorKind::IsADirectory.into()),
         Ok(found) if !found.is_file() => Ok(()),
@@ -83,7 +84,7 @@ fn lacks_room(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
 }
 
-pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     let remedy = match error.kind() {
         _ if lacks_room(error) => "make room, or write somewhere else",
         ErrorKind::IsADirectory | ErrorKind::NotADirectory => "name a file, in a folder",

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dalembert_runtime::Setup;
+use dalembert_system::{Diagnostic, Method};
 
 use super::RunRequest;
-use crate::Setup;
-use crate::system::{Diagnostic, Method};
 
 /// How to run a model, and where its results go.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -4,9 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use dalembert_system::Diagnostic;
+
 use super::files::cannot_write;
 use super::{Folder, csv};
-use crate::system::Diagnostic;
 
 /// The name under which a table grows, so that an earlier one stays whole until the new one is complete.
 pub fn draft_name(name: &str) -> String {
@@ -74,7 +75,7 @@ impl Table {
     }
 
     /// The bytes that are not yet written out.
-    pub(super) fn pending(&self) -> usize {
+    pub(crate) fn pending(&self) -> usize {
         self.buffer.len()
     }
 

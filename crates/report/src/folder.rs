@@ -5,12 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use dalembert_pictures::Picture;
+use dalembert_system::Diagnostic;
 
 use super::files::{cannot_write, probe, write_whole};
-use crate::system::Diagnostic;
 
 /// A user's name, changed as little as will make it the stem of one file on any system.
-pub(super) fn file_stem(name: &str) -> String {
+pub(crate) fn file_stem(name: &str) -> String {
     let safe = |letter: char| if letter.is_control() || r#"/\:*?"<>|"#.contains(letter) { '_' } else { letter };
     let stem: String = name[..name.floor_char_boundary(200)].chars().map(safe).collect();
     let stem = stem.trim_matches(['.', ' ']);
@@ -22,7 +22,7 @@ pub(super) fn file_stem(name: &str) -> String {
 /// The folder that one command writes its results to.
 pub struct Folder {
     path: PathBuf,
-    pub(super) command: &'static str,
+    pub(crate) command: &'static str,
 }
 
 impl Folder {
@@ -47,19 +47,19 @@ impl Folder {
         pictures.iter().try_for_each(|(name, picture)| self.write(name, &picture.png(&self.stamp(name))))
     }
 
-    pub(super) fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
+    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         let path = self.file(name);
         write_whole(&path, bytes, false).map_err(|error| cannot_write(&path, &error))
     }
 
     /// The comment by which a picture is known to be ours. It holds a hash of the file's name, so that a copy which
     /// the user keeps under another name is theirs.
-    pub(super) fn stamp(&self, name: &str) -> String {
+    pub(crate) fn stamp(&self, name: &str) -> String {
         let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
         format!("dalembert {} {:08x}", self.command, name.to_lowercase().bytes().fold(0x811c_9dc5, fnv))
     }
 
-    pub(super) fn remove_pictures(&self) -> Result<(), Diagnostic> {
+    pub(crate) fn remove_pictures(&self) -> Result<(), Diagnostic> {
         let here = Path::new(".").join(&self.path);
         let entries = fs::read_dir(&here).map_err(|error| cannot_write(&here, &error))?;
         let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
