@@ -130,9 +130,18 @@ impl<'a, T: Real, Read: Fn(usize, usize) -> T> Machine<'a, T, Read> {
         Self { read, tables, cosine: T::of(1.0) }
     }
 
+    /// Runs a program plainly, step by step.
+    pub(crate) fn outputs(mut self, program: &Program) -> Vec<T> {
+        let mut values = Vec::with_capacity(program.steps().len());
+        for &step in program.steps() {
+            values.push(self.value(step, |value| values[value as usize]));
+        }
+        program.outputs().iter().map(|&output| values[output as usize]).collect()
+    }
+
     /// The result of a step, whose operands `of` gives.
     #[inline(always)]
-    pub(crate) fn value(&mut self, step: Step, of: impl Fn(Value) -> T) -> T {
+    fn value(&mut self, step: Step, of: impl Fn(Value) -> T) -> T {
         match step {
             Step::Number(number) => T::of(number),
             Step::Read { array, index } => (self.read)(array.into(), index as usize),

@@ -14,9 +14,9 @@ mod tangent;
 use std::sync::OnceLock;
 
 use dalembert_expr::Program;
-use dalembert_system::{Kernel, Kernels, Lanes, Table};
+use dalembert_system::{Arity, Dependence, Kernel, Kernels, Lanes, Table};
 
-use interpreter::{Celled, Tape};
+use interpreter::{Celled, Machine, Tape};
 use native::{Native, Packed};
 
 /// How programs are run.
@@ -151,5 +151,12 @@ impl Kernels for Jit {
     ) {
         let Entry { program, lanes, .. } = self.entry(kernel);
         lanes.get_or_init(|| Code::new(program, self.backend)).run([inputs, constants], None, tables, out);
+    }
+
+    fn dependence(&self, kernel: Kernel, arity: Arity) -> Dependence {
+        Dependence::trace(arity, |inputs, constants, outputs| {
+            let machine = Machine::new(|array, index| [inputs, constants][array][index], &[]);
+            outputs.copy_from_slice(&machine.outputs(&self.entry(kernel).program));
+        })
     }
 }

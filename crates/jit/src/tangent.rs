@@ -15,12 +15,7 @@ pub(crate) fn differentiate(program: &Program) -> Program {
     let symbol = |array: usize, index: usize| Symbol(Expr::input(Kind::Other, index * ARRAYS + array));
     let read = |array, index| Dual { value: symbol(array, index), slope: symbol(array + 2, index) };
     let trace = || {
-        let (mut machine, mut duals) = (Machine::new(read, &[]), Vec::with_capacity(program.steps().len()));
-        for &step in program.steps() {
-            let dual = machine.value(step, |value| duals[value as usize]);
-            duals.push(dual);
-        }
-        let slopes: Vec<Expr> = program.outputs().iter().map(|&output| duals[output as usize].slope.0).collect();
+        let slopes: Vec<Expr> = Machine::new(read, &[]).outputs(program).iter().map(|dual| dual.slope.0).collect();
         Program::with_places(&slopes, |input| ((input.index % ARRAYS as u32) as u8, input.index / ARRAYS as u32))
     };
     Graph::with_limit(usize::MAX).enter(trace).expect("a tangent is at most 30 times the size of its limited program")

@@ -1,10 +1,10 @@
-//! The kernels of generated code, on plain numbers and on dual ones.
+//! The kernels of generated code, on plain numbers, on dual ones and on tracers.
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
 use crate::v1::GenericKernels;
-use crate::{Dual, Kernel, Kernels, Table};
+use crate::{Arity, Dependence, Dual, Kernel, Kernels, Table};
 
 pub(crate) struct Compiled<K>(pub(crate) PhantomData<fn() -> K>);
 
@@ -40,6 +40,10 @@ impl<K: GenericKernels> Kernels for Compiled<K> {
         slopes: &mut [f64],
     ) {
         tangent(K::evaluate, kernel, [inputs, constants], tables, slopes);
+    }
+
+    fn dependence(&self, kernel: Kernel, arity: Arity) -> Dependence {
+        Dependence::trace(arity, |inputs, constants, outputs| K::evaluate(kernel, inputs, constants, &[], outputs))
     }
 }
 

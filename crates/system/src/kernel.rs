@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Description, Lanes, Table};
+use crate::{Arity, Dependence, Description, Lanes, Table};
 
 /// One function of a derived model. With q the positions, v the rates, a = v̇, z the states, L = T − V, and G the
 /// gradients of the [rows](crate::Row), the equations of motion are M·a = f + Gᵀ·λ.
@@ -73,6 +73,11 @@ pub trait Kernels: Send + Sync {
     ) {
         Lanes::one_at_a_time(inputs, constants, out, |x, c, y| self.evaluate(kernel, x, c, tables, y));
     }
+
+    /// Which inputs each output can depend on. It may name too many, but never too few.
+    fn dependence(&self, _kernel: Kernel, arity: Arity) -> Dependence {
+        Dependence::total(arity)
+    }
 }
 
 /// A derived model, ready to run. Give it to `dalembert::Model::from_generated`.
@@ -105,6 +110,20 @@ impl System {
     pub fn tangent(&self, kernel: Kernel, inputs: (&[f64], &[f64]), constants: (&[f64], &[f64]), slopes: &mut [f64]) {
         if !slopes.is_empty() {
             self.kernels.tangent(kernel, inputs, constants, &self.description.tables, slopes);
+        }
+    }
+
+    /// See [`Kernels::dependence`]. It takes time in proportion to the kernel's size, so keep the answer.
+    #[doc(hidden)]
+    pub fn dependence(&self, kernel: Kernel) -> Dependence {
+        let description = &self.description;
+        let (inputs, constants) = match kernel {
+            Kernel::Constants => (2 * description.parameters.len(), 0),
+            _ => (description.layout.inputs(), description.outputs(Kernel::Constants)),
+        };
+        match description.outputs(kernel) {
+            0 => Dependence::default(),
+            outputs => self.kernels.dependence(kernel, Arity { inputs, constants, outputs }),
         }
     }
 

@@ -13,6 +13,7 @@
 
 mod check;
 mod compiled;
+mod dependence;
 mod description;
 mod drawing;
 mod dynamics;
@@ -27,6 +28,7 @@ pub mod v1;
 pub use {
     check::*,
     dalembert_diagnostic::{Diagnostic, Place, Severity},
+    dependence::*,
     description::*,
     drawing::*,
     dynamics::Dynamics,

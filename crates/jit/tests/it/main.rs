@@ -1,8 +1,11 @@
 //! Every back end against the graph's own evaluator, on random programs.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use dalembert_expr::{Derivative, Expr, Function, Graph, Input, Kind, Program, Programs, evaluate};
 use dalembert_jit::{Backend, Jit};
-use dalembert_system::{Beyond, Interpolation, Kernel, Kernels, Lanes, Table};
+use dalembert_system::{Arity, Beyond, Interpolation, Kernel, Kernels, Lanes, Table};
 use fastrand::Rng;
 
 const BACKENDS: [Backend; 3] = [Backend::Interpreter, Backend::Avx2, Backend::Avx512];
@@ -100,6 +103,24 @@ fn values_tangents_and_lanes_match_the_graph() {
     for seed in 0..200 {
         Graph::new().enter(|| check_random_program(seed)).unwrap();
     }
+}
+
+#[test]
+fn an_output_depends_on_the_inputs_that_the_graph_reads_for_it() {
+    let check = |seed: u64| {
+        let mut random = Rng::with_seed(seed);
+        let inputs: Vec<Expr> = (0..30).map(|i| Expr::input(Kind::Position, i)).collect();
+        let outputs = random_outputs(&mut random, &inputs, 80, true);
+        let jit = Jit::new(vec![(KERNEL, Program::standalone(&inputs, &outputs))]);
+        let mut dependence = jit.dependence(KERNEL, Arity { inputs: 30, constants: 0, outputs: outputs.len() });
+        for (index, &output) in outputs.iter().enumerate() {
+            let read = RefCell::new(BTreeSet::new());
+            let note = |input: Input| f64::from(read.borrow_mut().insert(input.index as usize));
+            evaluate(&[output], note, |_, _, x, _| x);
+            assert_eq!(dependence.inputs_of([index]).collect::<BTreeSet<_>>(), read.into_inner(), "seed {seed}");
+        }
+    };
+    (0..50).for_each(|seed| Graph::new().enter(|| check(seed)).unwrap());
 }
 
 fn jit_of(backend: Backend, outputs: impl Fn(Expr, Expr) -> Vec<Expr>) -> Jit {
