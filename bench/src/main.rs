@@ -9,6 +9,8 @@ mod jack;
 mod report;
 mod scaling;
 mod startup;
+mod stiff;
+mod stiff_models;
 mod sweep;
 mod throwing;
 mod throws;
@@ -30,6 +32,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("jack", jack::run),
     ("dynamics", dynamics::run),
     ("scaling", scaling::run),
+    ("stiff", stiff::run),
     ("cables", cables::run),
     ("sweep", sweep::run),
     ("throws", throws::run),

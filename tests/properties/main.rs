@@ -8,6 +8,9 @@ mod effort;
 mod impacts;
 mod linkages;
 mod resuming;
+mod stiff;
+#[path = "../../bench/src/stiff_models.rs"]
+mod stiff_models;
 #[path = "../../bench/src/throwing.rs"]
 mod throwing;
 mod throws;

@@ -12,17 +12,29 @@
 
 mod explicit;
 mod implicit;
+mod pattern;
 mod stepper;
 mod switching;
 
+pub use pattern::Pattern;
 pub use stepper::Stepper;
 
 /// The equations y′ = f(t, y).
 pub trait Problem {
     /// May write NaN or infinity where the equations have no value: the stepper then tries a shorter step.
     fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]);
-    /// ∂f/∂y, column-major n × n. It arrives filled with zeros.
-    fn jacobian(&mut self, t: f64, y: &[f64], jacobian: &mut [f64]);
+
+    /// Sets the point at which [`Self::jacobian_product`] works, until the next call of this or of `derivative`.
+    fn linearize(&mut self, t: f64, y: &[f64]);
+
+    /// Writes ∂f/∂y times a direction. Entries that are not finite are taken as zero.
+    fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]);
+
+    /// Where ∂f/∂y can differ from zero, at any point until the next restart; none if anywhere. It is asked for at most
+    /// once after each restart, and only when a large problem is about to take implicit steps.
+    fn pattern(&mut self) -> Option<&Pattern> {
+        None
+    }
 }
 
 /// Which formula takes the steps.
@@ -74,8 +86,10 @@ pub struct Counts {
     pub rejected: u64,
     /// Calls of [`Problem::derivative`].
     pub evaluations: u64,
-    /// Calls of [`Problem::jacobian`].
+    /// Whole Jacobians.
     pub jacobians: u64,
+    /// Calls of [`Problem::jacobian_product`].
+    pub jacobian_products: u64,
 }
 
 /// A problem whose calls are counted. It is a trait object so that the steppers are compiled once, here.
@@ -91,10 +105,11 @@ impl Counted<'_> {
         self.problem.derivative(t, y, dy);
     }
 
-    fn jacobian(&mut self, t: f64, y: &[f64], jacobian: &mut [f64]) {
-        self.counts.jacobians += 1;
-        jacobian.fill(0.0);
-        self.problem.jacobian(t, y, jacobian);
+    /// An infinite slope, as of √y at 0, need not stop a step: Newton's iteration needs only an approximation.
+    fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]) {
+        self.counts.jacobian_products += 1;
+        self.problem.jacobian_product(direction, product);
+        product.iter_mut().for_each(|entry| *entry = if entry.is_finite() { *entry } else { 0.0 });
     }
 }
 

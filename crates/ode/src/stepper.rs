@@ -14,7 +14,8 @@ const LONGEST_STEP: f64 = 1e100;
 /// How many minute steps may creep along the edge of the equations' domain.
 const MAX_CREEPING_STEPS: u32 = 100;
 
-/// Integrates y′ = f(t, y) forwards, one step at a time. It allocates when made and when first implicit, never else.
+/// Integrates y′ = f(t, y) forwards, one step at a time. It allocates when made, when first implicit, and when the
+/// sparsity pattern changes; never else.
 #[derive(Clone, Debug)]
 pub struct Stepper {
     explicit: Explicit,
@@ -70,6 +71,9 @@ impl Stepper {
         self.state.copy_from_slice(y);
         self.stand_at(t);
         self.forget_history();
+        if let Some(implicit) = &mut self.implicit {
+            implicit.jacobian.doubt_pattern();
+        }
         (self.slope_known, self.longest, self.creeping_steps) = (false, 0.0, 0);
     }
 
@@ -221,7 +225,7 @@ impl Stepper {
         match (&mut self.switching, &mut self.implicit) {
             (Some(switching), Some(implicit)) if self.is_implicit => {
                 if problem.counts.jacobians > jacobians {
-                    switching.note_jacobian(implicit.jacobian(), &self.span, tolerance);
+                    switching.note_jacobian(&implicit.jacobian, &self.span, tolerance);
                 }
                 switching.note_implicit(self.span.length(), implicit.take_cost());
             }
@@ -234,9 +238,14 @@ impl Stepper {
     /// Changes method if that pays, and gives the step to try.
     fn choose_method(&mut self, problem: &mut Counted, proposal: f64, tolerance: &Tolerance) -> f64 {
         let Some(switching) = &mut self.switching else { return proposal };
+        let price = |problem: &mut Counted| {
+            let implicit = self.implicit.get_or_insert_with(|| Box::new(Implicit::new(self.state.len())));
+            implicit.jacobian.analyse(problem);
+            implicit.jacobian.prices().step()
+        };
         let proposal = match self.is_implicit {
             true if switching.wants_explicit() => proposal.min(switching.stable_step()),
-            false if switching.wants_implicit(problem, &self.span, tolerance) => 3.0 * proposal,
+            false if switching.wants_implicit(problem, &self.span, tolerance, price) => 3.0 * proposal,
             _ => return proposal,
         };
         self.is_implicit = !self.is_implicit;

@@ -5,7 +5,7 @@
 //! explicit method would have spent on the same stretch, and pays its own cost. An empty account ends its turn, and
 //! each trial that fails doubles the wait for the next.
 
-use crate::implicit::Prices;
+use crate::implicit::Jacobian;
 use crate::{Counted, Span, Tolerance, larger, norm};
 
 /// The cost of an explicit step, with its share of rejections and dense output.
@@ -26,7 +26,9 @@ const MAX_PATIENCE: f64 = 32.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Switching {
+    /// The cost of a usual implicit step, and what that is taken to be until stiffness is found.
     implicit_step: f64,
+    least_implicit_step: f64,
     window: Window,
     window_steps: u32,
     suspicion: u32,
@@ -60,8 +62,10 @@ struct Window {
 
 impl Switching {
     pub(crate) fn new(size: usize) -> Self {
+        let least_implicit_step = Jacobian::least_prices(size).step();
         Self {
-            implicit_step: Prices::new(size).step(),
+            implicit_step: least_implicit_step,
+            least_implicit_step,
             window: Window::default(),
             window_steps: WINDOWS.0,
             suspicion: 0,
@@ -93,16 +97,22 @@ impl Switching {
         }
     }
 
-    /// Asked before each explicit step, with the start of `span` filled in.
-    pub(crate) fn wants_implicit(&mut self, problem: &mut Counted, span: &Span, tolerance: &Tolerance) -> bool {
+    /// Asked before each explicit step, with the start of `span` filled in. `price` finds the true cost of an
+    /// implicit step, which needs the sparsity pattern.
+    pub(crate) fn wants_implicit(
+        &mut self,
+        problem: &mut Counted,
+        span: &Span,
+        tolerance: &Tolerance,
+        price: impl FnOnce(&mut Counted) -> f64,
+    ) -> bool {
         if self.window.steps < self.window_steps {
             return false;
         }
         let window = std::mem::take(&mut self.window);
         let mean_step = window.duration / f64::from(window.steps);
-        let trial = BALANCE.0 * self.implicit_step;
-        let could_pay = EXPLICIT_STEP * window.room / mean_step > self.implicit_step;
-        if window.bend > 0.3 || !could_pay || self.spent < self.patience * trial {
+        let affordable = (EXPLICIT_STEP * window.room / mean_step).min(self.spent / (self.patience * BALANCE.0));
+        if window.bend > 0.3 || self.least_implicit_step > affordable {
             self.suspicion = 0;
             return false;
         }
@@ -121,8 +131,13 @@ impl Switching {
         if self.suspicion < CONVICTION {
             return false;
         }
+        (self.implicit_step, self.suspicion) = (price(problem), 0);
+        if self.implicit_step > affordable {
+            self.window_steps = WINDOWS.1;
+            return false;
+        }
         self.explicit_product = product.min(STABILITY_LIMIT);
-        (self.balance, self.paid_off, self.spent, self.suspicion) = (trial, false, 0.0, 0);
+        (self.balance, self.paid_off, self.spent) = (BALANCE.0 * self.implicit_step, false, 0.0);
         true
     }
 
@@ -146,14 +161,11 @@ impl Switching {
         STABILITY_LIMIT / self.radius
     }
 
-    pub(crate) fn note_jacobian(&mut self, jacobian: &[f64], span: &Span, tolerance: &Tolerance) {
+    pub(crate) fn note_jacobian(&mut self, jacobian: &Jacobian, span: &Span, tolerance: &Tolerance) {
+        self.implicit_step = jacobian.prices().step();
         tolerance.weigh(&span.y0, &span.y0, &mut self.weights);
-        self.radius = spectral_radius(&mut self.direction, &mut self.image, &self.weights, |direction, image| {
-            image.fill(0.0);
-            for (column, factor) in jacobian.chunks_exact(direction.len()).zip(direction) {
-                image.iter_mut().zip(column).for_each(|(image, entry)| *image += factor * entry);
-            }
-        });
+        let multiply = |direction: &[f64], image: &mut [f64]| jacobian.multiply(direction, image);
+        self.radius = spectral_radius(&mut self.direction, &mut self.image, &self.weights, multiply);
     }
 
     /// Needs no Jacobian, which a model that is not stiff should never have to derive.

@@ -11,6 +11,7 @@ mod observer;
 mod phrases;
 mod settable;
 mod simulation;
+mod sparsity;
 mod start;
 
 pub use dalembert_system as system;

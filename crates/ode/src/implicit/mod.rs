@@ -8,15 +8,17 @@
 //! about h·d in a slow component, and in a stiff one is the distance from u to the slow solution. There are many
 //! stages because that error is only of order s + 1.
 
-mod lu;
+mod dense_lu;
+mod elimination;
+mod jacobian;
+mod prices;
+mod sparse_lu;
+mod structure;
 mod tableau;
 
 use crate::{Attempt, Counted, Span, Tolerance, all_finite, larger, norm};
-use lu::Factors;
-use tableau::{
-    COMPLEX_EIGENVALUES, FROM_EIGENBASIS, NODES, PAIRS, REAL_EIGENVALUE, STAGES, Square, TO_EIGENBASIS, WEIGHTS,
-    WORST_FRACTION,
-};
+pub(crate) use jacobian::Jacobian;
+use tableau::{FROM_EIGENBASIS, NODES, REAL_EIGENVALUE, STAGES, Square, TO_EIGENBASIS, WEIGHTS, WORST_FRACTION};
 
 /// The error estimate shrinks as this power of the step.
 pub(crate) const ERROR_ORDER: f64 = STAGES as f64 + 1.0;
@@ -30,40 +32,12 @@ const MAX_JACOBIAN_AGE: u32 = 20;
 /// The defect is about this much smaller where the error peaks than at the start of the step.
 const START_DEFECT_WEIGHT: f64 = 0.25;
 
-/// What the parts of a step cost, in evaluations of the derivative.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Prices {
-    jacobian: f64,
-    factors: f64,
-    iteration: f64,
-}
-
-impl Prices {
-    /// A mechanism's derivative takes about as long as 150 operations of dense algebra for each state.
-    pub(crate) fn new(size: usize) -> Self {
-        let (n, stages, pairs) = (size as f64, STAGES as f64, PAIRS as f64);
-        let evaluation = 150.0 * (n + 1.0);
-        Self {
-            jacobian: 1.5 * n,
-            factors: (1.0 + 4.0 * pairs) * (0.4 * n + 8.0) * n * n / evaluation,
-            iteration: stages + ((2.0 + 8.0 * pairs) * (n + 8.0) + 6.0 * stages * stages) * n / evaluation,
-        }
-    }
-
-    /// A usual step, with a new Jacobian.
-    pub(crate) fn step(&self) -> f64 {
-        self.jacobian + self.factors + 3.0 * self.iteration
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Implicit {
     size: usize,
-    jacobian: Vec<f64>,
+    pub(crate) jacobian: Jacobian,
     /// Steps accepted since the Jacobian was taken; none if a new one is due.
     jacobian_age: Option<u32>,
-    real: Factors<false>,
-    complex: [Factors<true>; PAIRS],
     /// The step that the factors are for, or NaN.
     factored_step: f64,
     /// Z, stage after stage.
@@ -76,10 +50,10 @@ pub(crate) struct Implicit {
     residual: Vec<f64>,
     state: Vec<f64>,
     defect: Vec<f64>,
+    product: Vec<f64>,
     weights: Vec<f64>,
     contraction: f64,
     iterations: usize,
-    prices: Prices,
     /// The cost since [`Self::take_cost`].
     cost: f64,
 }
@@ -89,10 +63,8 @@ impl Implicit {
         let stages = || vec![0.0; STAGES * size];
         Self {
             size,
-            jacobian: vec![0.0; size * size],
+            jacobian: Jacobian::new(size),
             jacobian_age: None,
-            real: Factors::new(size),
-            complex: std::array::from_fn(|_| Factors::new(size)),
             factored_step: f64::NAN,
             increments: stages(),
             accepted: stages(),
@@ -101,10 +73,10 @@ impl Implicit {
             residual: stages(),
             state: vec![0.0; size],
             defect: vec![0.0; size],
+            product: vec![0.0; size],
             weights: vec![0.0; size],
             contraction: 0.0,
             iterations: 0,
-            prices: Prices::new(size),
             cost: 0.0,
         }
     }
@@ -113,10 +85,6 @@ impl Implicit {
     pub(crate) fn forget(&mut self) {
         self.jacobian_age = None;
         self.accepted_step = None;
-    }
-
-    pub(crate) fn jacobian(&self) -> &[f64] {
-        &self.jacobian
     }
 
     pub(crate) fn take_cost(&mut self) -> f64 {
@@ -154,23 +122,20 @@ impl Implicit {
         }
     }
 
-    fn factor(&mut self, problem: &mut Counted, span: &Span) -> bool {
+    fn factor(&mut self, problem: &mut Counted, span: &Span, tolerance: &Tolerance) -> bool {
         if self.jacobian_age.is_none() {
-            problem.jacobian(span.t0, &span.y0, &mut self.jacobian);
-            // An infinite slope, as of √y at 0, need not stop the step: the iteration only needs an approximation.
-            self.jacobian.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
+            self.jacobian.evaluate(problem, span.t0, &span.y0);
             self.jacobian_age = Some(0);
             self.factored_step = f64::NAN;
-            self.cost += self.prices.jacobian;
+            self.cost += self.jacobian.prices().jacobian;
         }
         let step = span.length();
         if (step / self.factored_step - 1.0).abs() < 1e-6 {
             return true;
         }
-        self.cost += self.prices.factors;
-        let regular = self.real.factor((step * REAL_EIGENVALUE, 0.0), &self.jacobian)
-            && (self.complex.iter_mut().zip(COMPLEX_EIGENVALUES))
-                .all(|(factors, (alpha, beta))| factors.factor((step * alpha, step * beta), &self.jacobian));
+        self.cost += self.jacobian.prices().factors;
+        tolerance.weigh(&span.y0, &span.y0, &mut self.weights);
+        let regular = self.jacobian.factor(step, &self.weights);
         self.factored_step = if regular { step } else { f64::NAN };
         regular
     }
@@ -187,7 +152,7 @@ impl Implicit {
     }
 
     fn solve(&mut self, problem: &mut Counted, span: &Span, tolerance: &Tolerance) -> Result<(), Attempt> {
-        if !self.factor(problem, span) {
+        if !self.factor(problem, span, tolerance) {
             return Err(Attempt::Diverged);
         }
         self.predict(span.length());
@@ -227,7 +192,7 @@ impl Implicit {
     /// One Newton iteration. Gives the size of its change, in units of the tolerance, if that is finite.
     fn iterate(&mut self, problem: &mut Counted, span: &Span, tolerance: &Tolerance) -> Option<f64> {
         let (n, step) = (self.size, span.length());
-        self.cost += self.prices.iteration;
+        self.cost += self.jacobian.prices().iteration;
         for ((increment, slope), node) in
             self.increments.chunks_exact(n).zip(self.slopes.chunks_exact_mut(n)).zip(NODES)
         {
@@ -239,31 +204,46 @@ impl Implicit {
         transform(&WEIGHTS, &self.slopes, &mut self.residual);
         self.residual.iter_mut().zip(&self.increments).for_each(|(residual, z)| *residual = step * *residual - z);
         transform(&TO_EIGENBASIS, &self.residual, &mut self.slopes);
-        let (first, pairs) = self.slopes.split_at_mut(n);
-        self.real.solve(first, &mut []);
-        for (factors, pair) in self.complex.iter().zip(pairs.chunks_exact_mut(2 * n)) {
-            let (real, imaginary) = pair.split_at_mut(n);
-            factors.solve(real, imaginary);
-        }
+        self.jacobian.solve(&mut self.slopes);
         transform(&FROM_EIGENBASIS, &self.slopes, &mut self.residual);
         self.increments.iter_mut().zip(&self.residual).for_each(|(z, change)| *z += change);
 
         add(&span.y0, &self.increments[(STAGES - 1) * n..], &mut self.state);
         if self.iterations == 1 {
             tolerance.weigh(&span.y0, &self.state, &mut self.weights);
+            // Without their rows they lag an iteration behind, which says nothing of convergence.
+            self.jacobian.quadratures().iter().for_each(|&row| self.weights[row] = 0.0);
         }
         let change = self.residual.chunks_exact(n).map(|change| norm(change, &self.weights)).fold(0.0, larger);
         all_finite(&self.increments).then_some(change)
     }
 
+    /// Gives the quadratures the part of the last Newton change ΔZ that their missing rows left out: hA·J·ΔZ.
+    /// What earlier iterations left out has been made good by the next.
+    fn complete_quadratures(&mut self, problem: &mut Counted, step: f64) {
+        let n = self.size;
+        for (stage, change) in self.residual.chunks_exact(n).enumerate() {
+            problem.jacobian_product(change, &mut self.product);
+            for &row in self.jacobian.quadratures() {
+                for (increment, weights) in self.increments.chunks_exact_mut(n).zip(&WEIGHTS) {
+                    increment[row] += step * weights[stage] * self.product[row];
+                }
+            }
+        }
+    }
+
     /// The polynomial's error, from its defect at the start and where interpolation is worst.
     fn error(&mut self, problem: &mut Counted, span: &mut Span, tolerance: &Tolerance) -> Result<f64, Attempt> {
+        self.cost += self.jacobian.prices().finish;
+        if !self.jacobian.quadratures().is_empty() {
+            problem.problem.linearize(span.t0, &span.y0);
+            self.complete_quadratures(problem, span.length());
+        }
         add(&span.y0, &self.increments[(STAGES - 1) * self.size..], &mut span.y1);
         tolerance.weigh(&span.y0, &span.y1, &mut self.weights);
-        self.cost += 3.0;
 
         self.defect.copy_from_slice(&span.f0);
-        let at_start = self.error_from_defect(0.0, span.length())?;
+        let at_start = self.error_from_defect(problem, 0.0, span.length())?;
         let within = self.error_at(problem, span, WORST_FRACTION)?;
 
         let error = larger(START_DEFECT_WEIGHT * at_start, within);
@@ -280,14 +260,24 @@ impl Implicit {
         self.state.copy_from_slice(&span.y0);
         accumulate(&basis(fraction), &self.increments, &mut self.state);
         problem.derivative(span.time_at(fraction), &self.state, &mut self.defect);
-        self.error_from_defect(fraction, span.length())
+        if !self.jacobian.quadratures().is_empty() {
+            problem.problem.linearize(span.time_at(fraction), &self.state);
+        }
+        self.error_from_defect(problem, fraction, span.length())
     }
 
-    /// `self.defect` holds f on the polynomial at this fraction of the step.
-    fn error_from_defect(&mut self, fraction: f64, step: f64) -> Result<f64, Attempt> {
+    /// `self.defect` holds f on the polynomial at this fraction of the step. If there are quadratures, the problem is
+    /// linearised there.
+    fn error_from_defect(&mut self, problem: &mut Counted, fraction: f64, step: f64) -> Result<f64, Attempt> {
         self.defect.iter_mut().for_each(|slope| *slope *= step);
         accumulate(&basis_slopes(fraction).map(|slope| -slope), &self.increments, &mut self.defect);
-        self.real.solve(&mut self.defect, &mut []);
+        self.jacobian.solve_real(&mut self.defect);
+        if !self.jacobian.quadratures().is_empty() {
+            problem.jacobian_product(&self.defect, &mut self.product);
+            for &row in self.jacobian.quadratures() {
+                self.defect[row] += step * REAL_EIGENVALUE * self.product[row];
+            }
+        }
         let error = REAL_EIGENVALUE * norm(&self.defect, &self.weights);
         if all_finite(&self.defect) { Ok(error) } else { Err(Attempt::NotFinite) }
     }

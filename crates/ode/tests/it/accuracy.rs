@@ -83,8 +83,9 @@ fn every_size_gives_each_component_its_own_answer() {
         fn derivative(&mut self, _: f64, y: &[f64], dy: &mut [f64]) {
             dy.iter_mut().enumerate().for_each(|(i, dy)| *dy = -0.1 * i as f64 * y[i]);
         }
-        fn jacobian(&mut self, _: f64, y: &[f64], jacobian: &mut [f64]) {
-            (0..y.len()).for_each(|i| jacobian[i * (y.len() + 1)] = -0.1 * i as f64);
+        fn linearize(&mut self, _: f64, _: &[f64]) {}
+        fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]) {
+            self.derivative(0.0, direction, product);
         }
     }
     for (method, size) in BOTH.into_iter().flat_map(|method| (0..14).map(move |size| (method, size))) {

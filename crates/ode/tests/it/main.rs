@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod contract;
+mod sparsity;
 mod stiffness;
 
 use dalembert_ode::{Counts, Method, Problem, Stepper, Tolerance};
@@ -9,25 +10,35 @@ use dalembert_ode::{Counts, Method, Problem, Stepper, Tolerance};
 const BOTH: [Method; 2] = [Method::Explicit, Method::Implicit];
 
 /// A problem given by its derivative alone; the Jacobian is by central differences. It allocates nothing.
-struct Equations<const N: usize, F>(F);
+struct Equations<const N: usize, F> {
+    derivative: F,
+    columns: [[f64; N]; N],
+}
 
 impl<const N: usize, F: FnMut(f64, [f64; N]) -> [f64; N]> Problem for Equations<N, F> {
     fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]) {
-        dy.copy_from_slice(&self.0(t, y.try_into().unwrap()));
+        dy.copy_from_slice(&(self.derivative)(t, y.try_into().unwrap()));
     }
 
-    fn jacobian(&mut self, t: f64, y: &[f64], jacobian: &mut [f64]) {
-        for (j, column) in jacobian.chunks_exact_mut(N).enumerate() {
-            let nudge = 1e-6 * (y[j].abs() + 1e-3);
-            let [above, below] =
-                [nudge, -nudge].map(|d| self.0(t, std::array::from_fn(|i| if i == j { y[i] + d } else { y[i] })));
-            column.iter_mut().enumerate().for_each(|(i, entry)| *entry = (above[i] - below[i]) / (2.0 * nudge));
+    fn linearize(&mut self, t: f64, y: &[f64]) {
+        for (j, column) in self.columns.iter_mut().enumerate() {
+            let step = 1e-6 * (y[j].abs() + 1e-3);
+            let [above, below] = [step, -step]
+                .map(|d| (self.derivative)(t, std::array::from_fn(|i| if i == j { y[i] + d } else { y[i] })));
+            *column = std::array::from_fn(|i| (above[i] - below[i]) / (2.0 * step));
+        }
+    }
+
+    fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]) {
+        product.fill(0.0);
+        for (column, factor) in self.columns.iter().zip(direction).filter(|(_, factor)| **factor != 0.0) {
+            product.iter_mut().zip(column).for_each(|(product, entry)| *product += factor * entry);
         }
     }
 }
 
 fn equations<const N: usize, F: FnMut(f64, [f64; N]) -> [f64; N]>(derivative: F) -> Equations<N, F> {
-    Equations(derivative)
+    Equations { derivative, columns: [[0.0; N]; N] }
 }
 
 fn started(method: Method, y: &[f64]) -> Stepper {

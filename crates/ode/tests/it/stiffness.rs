@@ -101,10 +101,10 @@ impl Problem for Rod {
         dy.iter_mut().enumerate().for_each(|(i, dy)| *dy = at(i.wrapping_sub(1)) - 2.0 * at(i) + at(i + 1));
     }
 
-    fn jacobian(&mut self, _: f64, y: &[f64], jacobian: &mut [f64]) {
-        for (index, entry) in jacobian.iter_mut().enumerate() {
-            *entry = [-2.0, 1.0].get((index / y.len()).abs_diff(index % y.len())).copied().unwrap_or(0.0);
-        }
+    fn linearize(&mut self, _: f64, _: &[f64]) {}
+
+    fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]) {
+        self.derivative(0.0, direction, product);
     }
 }
 

@@ -52,6 +52,7 @@ pub(crate) struct Dynamics {
     independent: f64,
     solver: solve::Solver,
     slopes: tangent::Slopes,
+    sparsity: crate::sparsity::Sparsity,
     motion: Vec<f64>,
     scratch: Vec<f64>,
 }
@@ -88,6 +89,7 @@ impl Dynamics {
             independent: INDEPENDENT,
             solver: solve::Solver::default(),
             slopes: tangent::Slopes::default(),
+            sparsity: Default::default(),
             motion: Vec::new(),
             scratch: Vec::new(),
             links,
@@ -243,9 +245,17 @@ impl dalembert_ode::Problem for Dynamics {
         self.rates_of_change(dy);
     }
 
-    fn jacobian(&mut self, t: f64, y: &[f64], jacobian: &mut [f64]) {
+    fn linearize(&mut self, t: f64, y: &[f64]) {
         self.move_to(t, y);
-        self.state_jacobian(jacobian);
+        self.slopes.is_defined = self.is_free() || self.solve().is_ok();
+    }
+
+    fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]) {
+        self.state_tangent(direction, product);
+    }
+
+    fn pattern(&mut self) -> Option<&dalembert_ode::Pattern> {
+        Some(self.sparsity.pattern(&self.system, &self.mode.involved))
     }
 }
 

@@ -6,11 +6,13 @@
 use dalembert_system::{Bound, Kernel};
 
 use super::{Dynamics, Rows};
-use crate::linear::{dot, zero};
+use crate::linear::dot;
 
 /// Scratch space, allocated on first use.
 #[derive(Clone, Default)]
 pub(super) struct Slopes {
+    /// Whether the equations have a solution at the point of linearisation.
+    pub(super) is_defined: bool,
     terms: Vec<f64>,
     rows: Option<Rows>,
     direction: Vec<f64>,
@@ -61,23 +63,17 @@ impl Dynamics {
         self.slopes.rows = Some(rows);
     }
 
-    /// Writes the Jacobian of the rates of change in the state, column by column.
-    pub(crate) fn state_jacobian(&mut self, jacobian: &mut [f64]) {
-        if !self.is_free() && self.solve().is_err() {
-            return jacobian.fill(f64::NAN);
+    /// Writes the slope of the rates of change along a direction of the state, at the point of linearisation.
+    pub(super) fn state_tangent(&mut self, along: &[f64], slopes: &mut [f64]) {
+        if !self.slopes.is_defined {
+            return slopes.fill(f64::NAN);
         }
         let mut direction = std::mem::take(&mut self.slopes.direction);
         let mut constants = std::mem::take(&mut self.slopes.constants);
-        zero(&mut direction, self.inputs.len());
-        zero(&mut constants, self.constants.len());
-        let state = self.layout.integrated_range();
-        for (input, column) in state.clone().zip(jacobian.chunks_exact_mut(state.len())) {
-            direction[input] = 1.0;
-            self.tangent(&mut direction, &constants, column);
-            direction[input] = 0.0;
-            // A root has no slope at zero, yet the step may be sound; Newton's method needs only a fair Jacobian.
-            column.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
-        }
+        direction.resize(self.inputs.len(), 0.0);
+        constants.resize(self.constants.len(), 0.0);
+        direction[self.layout.integrated_range()].copy_from_slice(along);
+        self.tangent(&mut direction, &constants, slopes);
         (self.slopes.direction, self.slopes.constants) = (direction, constants);
     }
 

@@ -199,7 +199,9 @@ impl Problem for Turning {
         dy.copy_from_slice(&[slip, -mu * first, -mu * second, u * slip, -mu * slip * slip].map(|rate| rate * pace));
     }
 
-    fn jacobian(&mut self, _: f64, _: &[f64], _: &mut [f64]) {
+    fn linearize(&mut self, _: f64, _: &[f64]) {}
+
+    fn jacobian_product(&mut self, _: &[f64], _: &mut [f64]) {
         unreachable!("the explicit method takes no Jacobian");
     }
 }

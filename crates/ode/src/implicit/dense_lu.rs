@@ -1,36 +1,43 @@
-//! LU factors of I − σJ for real and complex σ, in storage that is reused.
+//! Dense LU factors of I − σJ for real and complex σ, in storage that is reused.
 //!
 //! Real and imaginary parts lie in separate column-major arrays, so that the inner loops vectorise. Zero multipliers
 //! are skipped: half of a mechanism's Jacobian is the identity.
 
 /// The factors for a real σ, or with `COMPLEX` for a complex one.
-#[derive(Clone, Debug)]
-pub(super) struct Factors<const COMPLEX: bool> {
+#[derive(Clone, Debug, Default)]
+pub(super) struct DenseLu<const COMPLEX: bool> {
     size: usize,
     /// L below the diagonal, U above, and on it the reciprocals of U's diagonal.
     real: Vec<f64>,
     /// Empty unless `COMPLEX`, as are all imaginary parts below.
     imaginary: Vec<f64>,
     pivots: Vec<usize>,
+    /// Of the rows, in their present order.
+    weights: Vec<f64>,
 }
 
-type Complex = (f64, f64);
+pub(super) type Complex = (f64, f64);
 
-fn times(a: Complex, b: Complex) -> Complex {
+#[inline]
+pub(super) fn times(a: Complex, b: Complex) -> Complex {
     (a.0 * b.0 - a.1 * b.1, a.0 * b.1 + a.1 * b.0)
 }
 
-impl<const COMPLEX: bool> Factors<COMPLEX> {
-    pub(super) fn new(size: usize) -> Self {
-        let imaginary = vec![0.0; if COMPLEX { size * size } else { 0 }];
-        Self { size, real: vec![0.0; size * size], imaginary, pivots: vec![0; size] }
-    }
-
-    /// Factors I − σJ with partial pivoting. False if it is singular.
-    pub(super) fn factor(&mut self, sigma: Complex, jacobian: &[f64]) -> bool {
-        let n = self.size;
-        self.real.iter_mut().zip(jacobian).for_each(|(entry, j)| *entry = -sigma.0 * j);
-        self.imaginary.iter_mut().zip(jacobian).for_each(|(entry, j)| *entry = -sigma.1 * j);
+impl<const COMPLEX: bool> DenseLu<COMPLEX> {
+    /// Factors I − σJ with partial pivoting, on rows scaled by `weights` so that their units do not matter. False if it
+    /// is singular.
+    pub(super) fn factor(&mut self, sigma: Complex, jacobian: &[f64], weights: &[f64]) -> bool {
+        let n = weights.len();
+        self.size = n;
+        self.pivots.resize(n, 0);
+        self.weights.clear();
+        self.weights.extend_from_slice(weights);
+        self.real.clear();
+        self.real.extend(jacobian.iter().map(|entry| -sigma.0 * entry));
+        if COMPLEX {
+            self.imaginary.clear();
+            self.imaginary.extend(jacobian.iter().map(|entry| -sigma.1 * entry));
+        }
         self.real.iter_mut().step_by(n + 1).for_each(|entry| *entry += 1.0);
         for k in 0..n {
             if !self.pivot(k) {
@@ -55,14 +62,17 @@ impl<const COMPLEX: bool> Factors<COMPLEX> {
     fn pivot(&mut self, k: usize) -> bool {
         let n = self.size;
         let (mut best, mut largest) = (k, 0.0);
-        for row in k..n {
+        // A row with no weight cannot be compared with others, so it keeps its place.
+        for row in k..if self.weights[k] > 0.0 { n } else { k } {
             let (real, imaginary) = Self::get(&self.real, &self.imaginary, k * n + row);
-            if real.abs() + imaginary.abs() > largest {
-                (best, largest) = (row, real.abs() + imaginary.abs());
+            let size = (real.abs() + imaginary.abs()) * self.weights[row];
+            if size > largest {
+                (best, largest) = (row, size);
             }
         }
         self.pivots[k] = best;
         if best != k {
+            self.weights.swap(k, best);
             self.real.chunks_exact_mut(n).for_each(|column| column.swap(k, best));
             self.imaginary.chunks_exact_mut(n).for_each(|column| column.swap(k, best));
         }
