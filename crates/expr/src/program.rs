@@ -166,7 +166,6 @@ impl Program {
 pub struct Programs {
     constants: Vec<Expr>,
     slots: Map<Expr, u32>,
-    inputs: Vec<Expr>,
     input_places: Map<Expr, u32>,
 }
 
@@ -184,14 +183,16 @@ impl Programs {
         }) as usize
     }
 
-    /// A program that works out `outputs` from `inputs` and the constants.
+    /// Says what the programs that are added from now on find in their array of inputs.
+    pub fn set_inputs(&mut self, inputs: &[Expr]) {
+        self.input_places = index_of_each(inputs);
+    }
+
+    /// A program that works out `outputs` from the inputs and the constants.
     ///
     /// # Panics
-    /// If an output depends on an input that is neither listed nor a parameter.
-    pub fn add(&mut self, inputs: &[Expr], outputs: &[Expr]) -> Program {
-        if self.inputs != inputs {
-            (self.inputs, self.input_places) = (inputs.to_vec(), index_of_each(inputs));
-        }
+    /// If an output depends on an input that is neither [set](Self::set_inputs) nor a parameter.
+    pub fn add(&mut self, outputs: &[Expr]) -> Program {
         schedule(outputs, true, |leaf| match leaf.is_fixed() {
             true => (Program::CONSTANTS, self.slot(leaf) as u32),
             false => (Program::INPUTS, place_of(&self.input_places, leaf)),

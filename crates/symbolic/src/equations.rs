@@ -4,8 +4,8 @@ use dalembert_expr::{Expr, Kind};
 use dalembert_system::Kernel;
 
 use crate::dynamics::{Dynamics, Motion};
-use crate::lowering::{Frozen, Lowering};
-use crate::variables::rate;
+use crate::primitives::RowEquation;
+use crate::scope::{Frozen, Scope};
 
 /// Expressions in [`Derived::graph`](crate::Derived::graph).
 ///
@@ -41,56 +41,35 @@ pub(crate) struct Equations {
     pub(crate) kernels: Vec<(Kernel, Vec<Expr>)>,
 }
 
-/// A row of G. Its speed is G·v + offset, and its acceleration is G·a + bias.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct RowEquation {
-    /// φ or the gap; 0 for a row that binds rates alone.
-    pub(crate) value: Expr,
-    /// The speed when all rates are zero.
-    pub(crate) offset: Expr,
-    /// The acceleration when all accelerations are zero.
-    pub(crate) bias: Expr,
-    /// The entries that are not zero, by the index of their rate.
-    pub(crate) gradient: Vec<(usize, Expr)>,
-}
-
-impl RowEquation {
-    /// G·v.
-    pub(crate) fn moving(&self) -> Expr {
-        self.gradient.iter().map(|&(index, entry)| entry * rate(index)).sum()
-    }
-
-    /// Its part of [`Kernel::Rows`].
-    pub(crate) fn outputs(&self) -> impl Iterator<Item = Expr> {
-        [self.value, self.offset, self.bias].into_iter().chain(self.gradient.iter().map(|&(_, entry)| entry))
-    }
-}
-
 impl Equations {
     pub(crate) fn new(
-        lowering: &mut Lowering,
+        scope: &mut Scope,
         dynamics: &Dynamics,
         motion: Motion,
+        rows: Vec<RowEquation>,
         inputs: Vec<Expr>,
         kernels: Vec<(Kernel, Vec<Expr>)>,
     ) -> Self {
         let (mass, forces) = motion.terms.unwrap_or_default();
-        let switches = (0..lowering.frozen.entries.len()).map(Frozen::input);
-        let definitions = lowering.model.definitions.entries().iter().zip(&lowering.definitions);
+        let switches = (0..scope.frozen().entries().len()).map(Frozen::input);
+        let definitions = scope.model().definitions.iter();
         Self {
             kinetic: dynamics.kinetic,
             potential: dynamics.potential,
             hamiltonian: dynamics.hamiltonian,
             mass: mass.0.into_values().collect(),
             forces,
-            rows: std::mem::take(&mut lowering.rows.equations),
-            parameters: lowering.parameters.clone(),
+            rows,
+            parameters: scope.constants().parameters().to_vec(),
             definitions: definitions
-                .map(|(entry, &value)| (entry.name.clone(), lowering.variables.real(value)))
+                .map(|(id, entry)| {
+                    let value = scope.names().definition(id);
+                    (entry.name.clone(), scope.real(value))
+                })
                 .collect(),
-            constants: lowering.programs.constants().to_vec(),
+            constants: scope.constants().values().to_vec(),
             inputs,
-            frozen: switches.map(|input| (input, lowering.frozen.thaw(input))).collect(),
+            frozen: switches.map(|input| (input, scope.frozen().thaw(input))).collect(),
             kernels,
         }
     }

@@ -1,184 +1,201 @@
 //! Gathers what the elements have made into the kernels of [`Kernel`], and completes the description.
 
 use dalembert_expr::{Expr, Kind, Map, Program, expand, inputs_of};
-use dalembert_model::Span;
-use dalembert_system::{Kernel, Layout, Lookup, Row, Start, Switch, VERSION};
+use dalembert_model::{Model, Span};
+use dalembert_system::{Description, Diagnostic, Kernel, Layout, Lookup, Start, State, Switch, VERSION};
 
 use crate::dynamics::{Dynamics, Motion};
-use crate::kinematics::WORLD;
-use crate::lowering::{Choice, Frozen, Lowering, Rows};
-use crate::variables::{acceleration, position, rate, state, time, work};
-use crate::{Equations, Options};
+use crate::elements::Lowered;
+use crate::equations::Equations;
+use crate::primitives::{Guards, RowEquation, Rows};
+use crate::scope::{Choice, Frozen, Scope};
+use crate::variables::{acceleration, multiplier, position, rate, state, time, work};
 
 type Outputs = Vec<(Kernel, Vec<Expr>)>;
 
-/// The equations, and the program of each kernel in the order of the description.
-pub(crate) fn build(
-    lowering: &mut Lowering,
-    dynamics: &Dynamics,
-    options: Options,
-) -> (Equations, Vec<(Kernel, Program)>) {
-    lowering.begin_section("the equations of motion", Span::NONE);
-    let structural = structural_choices(lowering, dynamics);
-    let may_jump = lowering.rows.count() > 0 || structural.contains(&true);
-    let starts_at_rest = lowering.description.settings.start == Start::Equilibrium;
-    let motion = dynamics.motion(lowering, may_jump || starts_at_rest || options.mass_matrix);
-    let momentum = if may_jump { dynamics.momentum(lowering) } else { Vec::new() };
-    describe(lowering, &motion);
-    mark_acting_states(lowering, &motion);
+pub(crate) struct Built {
+    pub(crate) description: Description,
+    /// In the order of the description.
+    pub(crate) programs: Vec<(Kernel, Program)>,
+    pub(crate) equations: Equations,
+}
 
-    let mut kernels = stepping_kernels(lowering, dynamics, &motion);
+/// With `wants_mass`, there is a [`Kernel::Terms`] even if a run needs none.
+pub(crate) fn build(scope: &mut Scope, lowered: Lowered, wants_mass: bool) -> Result<Built, Vec<Diagnostic>> {
+    let Lowered { mut description, dynamics, rows, mut guards, columns, scene, targets, resets } = lowered;
+    let model = scope.model();
+    scope.source().begin_section("the equations of motion", Span::NONE);
+    let structural = structural_choices(scope, &rows, &dynamics);
+    let may_jump = rows.count() > 0 || structural.contains(&true);
+    let needs_terms = may_jump || description.settings.start == Start::Equilibrium || wants_mass;
+    let (tree, variables) = scope.kinematics();
+    let motion = dynamics.motion(model, tree, variables, needs_terms)?;
+    let momentum = if may_jump { dynamics.momentum(variables) } else { Vec::new() };
+    identify(model, &mut description);
+    describe_mass(scope.frozen(), &motion, &mut description);
+    mark_acting_states(scope, &motion, &rows, &mut description.states);
+
+    let mut kernels = stepping_kernels(scope, &dynamics, &motion, &rows);
     kernels.push((Kernel::Momentum, momentum));
-    // A switch in a frame is located even where no force follows from it, so that a jump in a position is noticed.
-    let roots =
-        kernels.iter().flat_map(|(_, outputs)| outputs).chain(&lowering.guards).copied().chain(lowering.tree.joints());
-    let needed = lowering.frozen.needed_by(roots.map(|root| lowering.variables.real(root)).collect());
-    let inputs = declare_inputs(lowering, &needed, &structural);
-    kernels.push((Kernel::Guards, lowering.guards.clone()));
-    kernels.extend(reporting_kernels(lowering));
+    let needed = needed_choices(scope, &kernels, &guards);
+    let branches = describe_choices(scope, &needed, &structural, &mut guards, &mut description);
+    let inputs = declare_inputs(scope, branches, rows.count(), &mut description);
+    kernels.push((Kernel::Guards, guards.finish(&mut description)));
+    kernels.push((Kernel::Scene, scene.finish(scope, &mut description)));
+    kernels.push((Kernel::FirstMemory, first_memory(scope)));
+    kernels.push((Kernel::Outputs, columns.finish(&mut description)));
+    kernels.push((Kernel::Targets, targets));
+    kernels.extend(resets.into_iter().enumerate().map(|(index, values)| (Kernel::Reset(index), values)));
     kernels.retain(|(_, outputs)| !outputs.is_empty());
     kernels.sort_by_key(|&(kernel, _)| kernel);
 
-    let (mut programs, mut thawed) = (Vec::new(), Map::default());
-    for (kernel, outputs) in &mut kernels {
-        let unneeded = |index: usize| (!needed[index]).then(|| lowering.frozen.entries[index].guard);
-        for output in outputs.iter_mut() {
-            *output = expand(lowering.variables.real(*output), Kind::Switch, unneeded, &mut thawed);
-        }
-        programs.push((*kernel, lowering.programs.add(&inputs, outputs)));
-    }
-    programs.insert(0, (Kernel::Constants, constants(lowering)));
-    programs.retain(|(_, program)| !program.outputs().is_empty());
-    lowering.description.kernels =
-        programs.iter().map(|(kernel, program)| (*kernel, program.outputs().len())).collect();
-    (Equations::new(lowering, dynamics, motion, inputs, kernels), programs)
+    let programs = schedule(scope, &mut kernels, &inputs, &needed);
+    description.kernels = programs.iter().map(|(kernel, program)| (*kernel, program.outputs().len())).collect();
+    description.warnings = scope.source().warnings().to_vec();
+    description.checks = scope.constants().take_checks();
+    description.tables = std::mem::take(scope.tables());
+    let equations = Equations::new(scope, &dynamics, motion, rows.finish(&mut description), inputs, kernels);
+    Ok(Built { description, programs, equations })
 }
 
 /// For each switch and lookup, whether the rates may have to jump when it changes.
-fn structural_choices(lowering: &mut Lowering, dynamics: &Dynamics) -> Vec<bool> {
-    let rows = lowering.rows.equations.iter().flat_map(crate::RowEquation::outputs);
-    let used = lowering
-        .frozen
-        .needed_by(rows.chain(lowering.tree.joints()).chain([dynamics.kinetic, dynamics.potential]).collect());
-    used.into_iter().zip(&lowering.frozen.entries).map(|(used, entry)| used && !entry.gentle).collect()
+fn structural_choices(scope: &mut Scope, rows: &Rows, dynamics: &Dynamics) -> Vec<bool> {
+    let rows = rows.equations().iter().flat_map(RowEquation::outputs);
+    let roots = rows.chain(scope.tree().joints()).chain([dynamics.kinetic, dynamics.potential]).collect();
+    let frozen = scope.frozen();
+    frozen.needed_by(roots).into_iter().zip(frozen.entries()).map(|(used, entry)| used && !entry.gentle).collect()
 }
 
-fn describe(lowering: &mut Lowering, motion: &Motion) {
-    let (model, description) = (lowering.model, &mut lowering.description);
+fn identify(model: &Model, description: &mut Description) {
     description.version = VERSION;
     description.name.clone_from(&model.name);
     description.summary.clone_from(&model.description);
-    description.warnings.splice(0..0, model.warnings.iter().cloned());
     description.fingerprints =
         model.fingerprints().into_iter().map(|(entry, hash)| (entry, format!("{hash:016x}"))).collect();
-    description.mass_entries = motion.terms.iter().flat_map(|(mass, _)| mass.0.keys().copied()).collect();
-    description.quadratic = motion.is_quadratic(&mut lowering.frozen);
-    description.blocks = lowering.rows.blocks();
-    let rates = |equation: &crate::RowEquation| equation.gradient.iter().map(|&(rate, _)| rate).collect();
-    description.rows = lowering.rows.equations.iter().map(|equation| Row { rates: rates(equation) }).collect();
 }
 
-fn mark_acting_states(lowering: &mut Lowering, motion: &Motion) {
-    if lowering.description.states.is_empty() {
+fn describe_mass(frozen: &mut Frozen, motion: &Motion, description: &mut Description) {
+    let entries = || motion.terms.iter().flat_map(|(mass, _)| &mass.0);
+    description.mass_entries = entries().map(|(&place, _)| place).collect();
+    // M may depend on the rates through a switch or a table.
+    description.quadratic = entries().all(|(_, &entry)| !frozen.thaw(entry).depends_on(Kind::Rate));
+}
+
+fn mark_acting_states(scope: &mut Scope, motion: &Motion, rows: &Rows, states: &mut [State]) {
+    if states.is_empty() {
         return;
     }
     let terms = motion.terms.iter().flat_map(|(mass, forces)| mass.0.values().chain(forces));
     let mut roots: Vec<Expr> =
-        terms.chain(motion.accelerations.iter().flatten()).chain(&lowering.bounds).copied().collect();
-    roots.extend(lowering.rows.equations.iter().map(|row| row.value));
+        terms.chain(motion.accelerations.iter().flatten()).chain(rows.bounds()).copied().collect();
+    roots.extend(rows.equations().iter().map(|row| row.value));
     while !roots.is_empty() {
-        let needed = lowering.frozen.needed_by(roots.clone());
-        roots.extend(lowering.frozen.entries.iter().zip(needed).filter(|pair| pair.1).map(|pair| pair.0.guard));
+        let frozen = scope.frozen();
+        let needed = frozen.needed_by(roots.clone());
+        roots.extend(frozen.entries().iter().zip(needed).filter(|pair| pair.1).map(|pair| pair.0.guard));
         let mut found = inputs_of(&roots, Kind::State);
-        found.retain(|&index| !std::mem::replace(&mut lowering.description.states[index].acts, true));
-        roots = found.into_iter().map(|index| lowering.variables.state_rates[index]).collect();
+        found.retain(|&index| !std::mem::replace(&mut states[index].acts, true));
+        roots = found.into_iter().map(|index| scope.variables().state_rates[index]).collect();
     }
 }
 
 /// The kernels that a step needs, but for the guards. What they use stays frozen.
-fn stepping_kernels(lowering: &Lowering, dynamics: &Dynamics, motion: &Motion) -> Outputs {
-    let variables = &lowering.variables;
+fn stepping_kernels(scope: &mut Scope, dynamics: &Dynamics, motion: &Motion, rows: &Rows) -> Outputs {
+    let variables = scope.variables();
     let around = |middle: &[Expr]| {
         [&variables.position_rates[..variables.positions], middle, &variables.state_rates, &[dynamics.power]].concat()
     };
     let mut kernels = vec![(Kernel::Energy, vec![dynamics.kinetic, dynamics.potential, dynamics.hamiltonian])];
     kernels.extend(motion.accelerations.iter().map(|accelerations| (Kernel::Derivative, around(accelerations))));
     if let Some((mass, forces)) = &motion.terms {
-        let rest = mass.0.values().chain(&lowering.bounds).copied();
+        let rest = mass.0.values().chain(rows.bounds()).copied();
         kernels.push((Kernel::Terms, around(forces).into_iter().chain(rest).collect()));
     }
-    for (index, block) in lowering.description.blocks.iter().enumerate() {
-        let rows = &lowering.rows.equations[block.clone()];
-        kernels.push((Kernel::Rows(index), rows.iter().flat_map(crate::RowEquation::outputs).collect()));
+    for (index, block) in rows.blocks().enumerate() {
+        kernels.push((Kernel::Rows(index), rows.equations()[block].iter().flat_map(RowEquation::outputs).collect()));
     }
-    kernels.push((Kernel::Remember, lowering.memory.iter().map(|value| value.next).collect()));
+    kernels.push((Kernel::Remember, scope.memory().entries().iter().map(|value| value.next).collect()));
     kernels
 }
 
-fn reporting_kernels(lowering: &mut Lowering) -> Outputs {
-    let mut scene = Vec::new();
-    for &link in &lowering.links {
-        scene.extend(
-            lowering.tree.position(WORLD, link).0.into_iter().chain(lowering.tree.rotation(WORLD, link).entries()),
-        );
-    }
-    scene.extend(&lowering.scene);
-    let (memory, mut expanded) = (&lowering.memory, Map::default());
-    let mut from_pose = |first| {
-        let first = lowering.frozen.thaw(first);
-        let first = expand(first, Kind::Memory, |index| Some(memory[index].first), &mut expanded);
-        lowering.frozen.thaw(first)
-    };
-    let mut kernels = vec![
-        (Kernel::FirstMemory, memory.iter().map(|value| from_pose(value.first)).collect()),
-        (Kernel::Outputs, lowering.columns.clone()),
-        (Kernel::Targets, lowering.targets.clone()),
-        (Kernel::Scene, scene),
-    ];
-    kernels.extend(lowering.resets.iter().enumerate().map(|(index, values)| (Kernel::Reset(index), values.clone())));
-    kernels
+/// For each switch and lookup, whether it is frozen during a step.
+fn needed_choices(scope: &mut Scope, stepping: &Outputs, guards: &Guards) -> Vec<bool> {
+    let (tree, variables) = scope.kinematics();
+    // A switch in a frame is located even where no force follows from it, so that a jump in a position is noticed.
+    let roots = stepping.iter().flat_map(|(_, outputs)| outputs).chain(guards.values()).copied().chain(tree.joints());
+    let roots = roots.map(|root| variables.real(root)).collect();
+    scope.frozen().needed_by(roots)
 }
 
-/// Describes the switches and lookups that are needed, and gives the expression of each input.
-fn declare_inputs(lowering: &mut Lowering, needed: &[bool], structural: &[bool]) -> Vec<Expr> {
-    let (mut signs, mut pieces) = (Vec::new(), Vec::new());
-    for index in (0..needed.len()).filter(|&index| needed[index]) {
-        let guard = lowering.guard(lowering.frozen.entries[index].guard);
-        let entry = &lowering.frozen.entries[index];
-        let (name, place, structural) = (entry.owner.clone(), lowering.place(entry.span), structural[index]);
+/// Describes the switches and lookups that are needed, and gives their inputs in the order of the layout.
+fn describe_choices(
+    scope: &mut Scope,
+    needed: &[bool],
+    structural: &[bool],
+    guards: &mut Guards,
+    description: &mut Description,
+) -> Vec<Expr> {
+    let (model, mut signs, mut pieces) = (scope.model(), Vec::new(), Vec::new());
+    for (index, entry) in scope.frozen().entries().iter().enumerate().filter(|&(index, _)| needed[index]) {
+        let guard = guards.add(entry.guard);
+        let (name, place, structural) = (entry.owner.clone(), model.place(entry.span), structural[index]);
         match entry.choice {
             Choice::Sign(kind) => {
                 signs.push(Frozen::input(index));
-                lowering.description.switches.push(Switch { name, guard, kind, structural, place });
+                description.switches.push(Switch { name, guard, kind, structural, place });
             }
             Choice::Piece(table) => {
                 pieces.push(Frozen::input(index));
-                lowering.description.lookups.push(Lookup { table, guard, structural, name, place });
+                description.lookups.push(Lookup { table, guard, structural, name, place });
             }
         }
     }
-    let (switches, memory, forces) = (signs.len(), lowering.memory.len(), lowering.rows.count());
-    let layout = Layout { switches, pieces: pieces.len(), memory, forces, ..lowering.variables.layout() };
-    lowering.description.layout = layout;
+    [signs, pieces].concat()
+}
+
+/// Sets the layout, and gives the expression of each input.
+fn declare_inputs(scope: &mut Scope, branches: Vec<Expr>, forces: usize, description: &mut Description) -> Vec<Expr> {
+    let (switches, pieces) = (description.switches.len(), description.lookups.len());
+    let memory = scope.memory().entries().len();
+    let layout = Layout { switches, pieces, memory, forces, ..scope.variables().layout() };
+    description.layout = layout;
     let mut inputs = vec![time()];
     inputs.extend((0..layout.positions).map(position));
     inputs.extend((0..layout.rates).map(rate));
     inputs.extend((0..layout.states).map(state));
     inputs.push(work());
-    inputs.extend(signs.into_iter().chain(pieces));
+    inputs.extend(branches);
     inputs.extend((0..memory).map(|index| Expr::input(Kind::Memory, index)));
     inputs.extend((0..layout.rates).map(acceleration));
-    inputs.extend((0..forces).map(Rows::force));
+    inputs.extend((0..forces).map(multiplier));
     inputs
 }
 
-/// The program that makes the constants. It must be the last, since every other adds to them.
-fn constants(lowering: &Lowering) -> Program {
-    let count = lowering.parameters.len();
-    let inputs: Vec<Expr> = (0..2 * count).map(|_| Expr::fresh()).collect();
-    let chosen: Vec<Expr> =
-        (0..count).map(|i| Expr::select(inputs[count + i], inputs[i], lowering.parameters[i])).collect();
-    let mut images = Map::default();
-    let resolve = |&constant| expand(constant, Kind::Parameter, |index| Some(chosen[index]), &mut images);
-    Program::standalone(&inputs, &lowering.programs.constants().iter().map(resolve).collect::<Vec<_>>())
+/// The memory at the start, from the pose alone.
+fn first_memory(scope: &mut Scope) -> Vec<Expr> {
+    let (memory, mut expanded) = (scope.memory().entries().to_vec(), Map::default());
+    let frozen = scope.frozen();
+    let mut from_pose = |first| {
+        let first = frozen.thaw(first);
+        let first = expand(first, Kind::Memory, |index| Some(memory[index].first), &mut expanded);
+        frozen.thaw(first)
+    };
+    memory.iter().map(|value| from_pose(value.first)).collect()
+}
+
+/// The program of each kernel, whose outputs lose their virtual coordinates and the choices that are not `needed`.
+fn schedule(scope: &mut Scope, kernels: &mut Outputs, inputs: &[Expr], needed: &[bool]) -> Vec<(Kernel, Program)> {
+    let entries = scope.frozen().entries().iter().zip(needed);
+    let unneeded: Vec<Option<Expr>> = entries.map(|(entry, &needed)| (!needed).then_some(entry.guard)).collect();
+    let (mut programs, mut thawed) = (Vec::new(), Map::default());
+    scope.constants().programs().set_inputs(inputs);
+    for (kernel, outputs) in kernels {
+        for output in outputs.iter_mut() {
+            *output = expand(scope.real(*output), Kind::Switch, |index| unneeded[index], &mut thawed);
+        }
+        programs.push((*kernel, scope.constants().programs().add(outputs)));
+    }
+    programs.insert(0, (Kernel::Constants, scope.constants().own_program()));
+    programs.retain(|(_, program)| !program.outputs().is_empty());
+    programs
 }

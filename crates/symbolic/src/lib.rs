@@ -2,8 +2,9 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 //!
-//! Each section of a model is lowered (`elements`) to a few primitives (`lowering`) on a tree of links (`kinematics`).
-//! Energies and forces become the equations of motion (`dynamics`), and those the programs of the kernels (`kernels`).
+//! Expressions are translated (`scope`) on a tree of links (`kinematics`). Each section of a model is lowered
+//! (`elements`) to a few `primitives`, and to energies and forces, which become the equations of motion (`dynamics`).
+//! All that becomes the programs of the `kernels`.
 
 mod dynamics;
 mod elements;
@@ -11,7 +12,8 @@ pub mod emit;
 mod equations;
 mod kernels;
 mod kinematics;
-mod lowering;
+mod primitives;
+mod scope;
 mod variables;
 mod vector;
 
@@ -19,8 +21,9 @@ use dalembert_expr::{Graph, Program, TooLarge};
 use dalembert_model::{Model, Span};
 use dalembert_system::{Description, Diagnostic, Kernel};
 
-use equations::{Equations, RowEquation};
-use lowering::Lowering;
+use equations::Equations;
+use kernels::Built;
+use scope::Scope;
 
 /// All that follows from a model.
 #[derive(Debug)]
@@ -51,18 +54,14 @@ pub fn derive(model: &Model) -> Result<Derived, Vec<Diagnostic>> {
 pub fn derive_with(model: &Model, options: Options) -> Result<Derived, Vec<Diagnostic>> {
     let (mut graph, mut reached) = (Graph::new(), Span::NONE);
     let result = graph.enter(|| {
-        let mut lowering = Lowering::new(model);
-        let dynamics = elements::lower(&mut lowering).filter(|_| lowering.errors.is_empty() && !Graph::is_full());
-        let built = dynamics.map(|dynamics| kernels::build(&mut lowering, &dynamics, options));
-        reached = lowering.reached;
-        match built {
-            Some((equations, programs)) if lowering.errors.is_empty() => {
-                Ok((lowering.description, programs, equations))
-            }
-            _ => Err(lowering.errors),
-        }
+        let mut scope = Scope::new(model);
+        let lowered = elements::lower(&mut scope);
+        let built = lowered.and_then(|lowered| kernels::build(&mut scope, lowered, options.mass_matrix));
+        reached = scope.source().reached();
+        built
     });
-    let (description, programs, equations) = result.map_err(|cause| vec![too_large(model, cause, reached)])??;
+    let Built { description, programs, equations } =
+        result.map_err(|cause| vec![too_large(model, cause, reached)])??;
     Ok(Derived { description, programs, equations, graph })
 }
 

@@ -35,6 +35,11 @@ pub(crate) fn parameter(index: usize) -> Expr {
     Expr::input(Kind::Parameter, index)
 }
 
+/// λ, the force of a row.
+pub(crate) fn multiplier(row: usize) -> Expr {
+    Expr::input(Kind::Multiplier, row)
+}
+
 pub(crate) fn work() -> Expr {
     Expr::input(Kind::Other, 0)
 }

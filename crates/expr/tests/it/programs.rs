@@ -7,8 +7,9 @@ fn work_on_parameters_is_hoisted_and_shared() {
     in_graph(|| {
         let (x, m, k) = (position(0), parameter(0), parameter(1));
         let mut programs = Programs::new(&[m, k]);
-        let first = programs.add(&[x], &[(k / m).sqrt() * x, x / m]);
-        let second = programs.add(&[x], &[(k / m).sqrt() + x]);
+        programs.set_inputs(&[x]);
+        let first = programs.add(&[(k / m).sqrt() * x, x / m]);
+        let second = programs.add(&[(k / m).sqrt() + x]);
         assert_eq!((first.operation_count(), second.operation_count()), (2, 1));
         assert_eq!(programs.constants(), [m, k, (k / m).sqrt(), m.recip()]);
     });

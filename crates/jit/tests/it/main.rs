@@ -59,7 +59,8 @@ fn check_random_program(seed: u64) {
     let leaves = [&parameters[..], &inputs].concat();
     let outputs = random_outputs(&mut random, &leaves, size, seed.is_multiple_of(2));
     let mut set = Programs::new(&parameters);
-    let mut programs = vec![(KERNEL, set.add(&inputs, &outputs))];
+    set.set_inputs(&inputs);
+    let mut programs = vec![(KERNEL, set.add(&outputs))];
     programs.push((Kernel::Constants, Program::standalone(&parameters, set.constants())));
 
     let tables = tables();

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use dalembert_expr::{Expr, Kind, sparse_gradient};
 
 use super::inertia::{Inertia, Wrench};
-use crate::elements::Body;
+use super::mechanics::Body;
 use crate::kinematics::{Link, Tree, WORLD};
 use crate::variables::{Along, Variables};
 use crate::vector::Vec3;

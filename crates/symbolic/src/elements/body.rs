@@ -4,55 +4,47 @@ use dalembert_expr::Expr;
 use dalembert_model as model;
 use dalembert_system::{Drawing, Requirement::*, Severity};
 
-use crate::kinematics::LinkId;
-use crate::lowering::Lowering;
+use crate::dynamics::{Body, Mechanics};
+use crate::primitives::Scene;
+use crate::scope::Scope;
 use crate::vector::{Mat3, Vec3};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Body {
-    pub(crate) link: LinkId,
-    pub(crate) mass: Expr,
-    pub(crate) center: Vec3,
-    /// About the centre.
-    pub(crate) tensor: Mat3,
-}
-
-pub(super) fn lower(lowering: &mut Lowering) {
-    let model = lowering.model;
+pub(super) fn lower(scope: &mut Scope, scene: &mut Scene) -> Mechanics {
+    let (model, mut bodies) = (scope.model(), Vec::new());
     for body in model.bodies.entries() {
-        lowering.begin(body);
-        let mass = lowering.constant(&body.mass, NotNegative, "mass");
-        let center = lowering.constant_vector(&body.center, Finite, "center");
-        let tensor = tensor(lowering, &body.inertia);
-        lowering.bodies.push(Body { link: lowering.link(body.frame), mass, center, tensor });
-        let drawing =
-            Drawing::Body { frame: body.frame.index(), center: lowering.slots(center), mass: lowering.slot(mass) };
-        lowering.description.drawings.push(drawing);
+        scope.source().begin(body);
+        let mass = scope.constant(&body.mass, NotNegative, "mass");
+        let center = scope.constant_vector(&body.center, Finite, "center");
+        let tensor = tensor(scope, &body.inertia);
+        bodies.push(Body { link: scope.link(body.frame), mass, center, tensor });
+        let drawing = Drawing::Body { frame: body.frame.index(), center: scope.slots(center), mass: scope.slot(mass) };
+        scene.draw(drawing);
     }
-    if let Some(gravity) = &model.gravity {
-        lowering.begin_section("gravity", gravity[0].span);
-        lowering.gravity = lowering.vector(gravity);
-        for (value, written) in lowering.gravity.0.into_iter().zip(gravity) {
-            lowering.check(value, Finite, "value", written.span, Severity::Error);
-        }
-        if lowering.gravity.is_fixed() {
-            let vector = lowering.slots(lowering.gravity);
-            lowering.description.drawings.push(Drawing::Gravity { vector });
-        }
-    }
-    if let Some(energy) = &model.kinetic_energy {
-        lowering.begin_section("kinetic_energy", energy.span);
-        lowering.mechanics.kinetic = lowering.value(energy);
-    }
-    if let Some(energy) = &model.potential_energy {
-        lowering.begin_section("potential_energy", energy.span);
-        lowering.mechanics.potential = lowering.value(energy);
-    }
+    let gravity = model.gravity.as_ref().map_or(Vec3::ZERO, |written| gravity(scope, scene, written));
+    let energies = [("kinetic_energy", &model.kinetic_energy), ("potential_energy", &model.potential_energy)];
+    let energies = energies.map(|(name, energy)| {
+        let Some(energy) = energy else { return Expr::ZERO };
+        scope.source().begin_section(name, energy.span);
+        scope.value(energy)
+    });
+    Mechanics::new(scope.tree(), bodies, gravity, energies)
 }
 
-fn tensor(lowering: &mut Lowering, entries: &[model::Expr; 6]) -> Mat3 {
-    let moments = [0, 1, 2].map(|i| lowering.constant(&entries[i], NotNegative, "inertia"));
-    let products = [3, 4, 5].map(|i| lowering.constant(&entries[i], Finite, "inertia"));
+fn gravity(scope: &mut Scope, scene: &mut Scene, written: &model::Vector) -> Vec3 {
+    scope.source().begin_section("gravity", written[0].span);
+    let gravity = scope.vector(written);
+    for (value, written) in gravity.0.into_iter().zip(written) {
+        scope.check(value, Finite, "value", written.span, Severity::Error);
+    }
+    if gravity.is_fixed() {
+        scene.draw(Drawing::Gravity { vector: scope.slots(gravity) });
+    }
+    gravity
+}
+
+fn tensor(scope: &mut Scope, entries: &[model::Expr; 6]) -> Mat3 {
+    let moments = [0, 1, 2].map(|i| scope.constant(&entries[i], NotNegative, "inertia"));
+    let products = [3, 4, 5].map(|i| scope.constant(&entries[i], Finite, "inertia"));
     let tensor = Mat3::symmetric(|i, j| if i == j { moments[i] } else { products[i + j - 1] });
     if products != [Expr::ZERO; 3] {
         // No principal moment is negative if neither of these is. A thin rod's are zero but for rounding.
@@ -60,7 +52,7 @@ fn tensor(lowering: &mut Lowering, entries: &[model::Expr; 6]) -> Mat3 {
         let minors: Expr = (0..3).map(|i| tensor[(i + 1) % 3].cross(tensor[(i + 2) % 3])[i]).sum();
         let determinant = tensor[0].dot(tensor[1].cross(tensor[2]));
         let least = (minors * trace).minimum(determinant) + 1e-12 * trace.pow(3.0);
-        lowering.check(least, NotNegative, "product of the principal inertias", entries[3].span, Severity::Warning);
+        scope.check(least, NotNegative, "product of the principal inertias", entries[3].span, Severity::Warning);
     }
     tensor
 }

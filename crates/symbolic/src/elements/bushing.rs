@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use dalembert_expr::{Expr, Map};
 use dalembert_model::{self as model, Bushing, BushingAxis, BushingProperties, Channel, Coupling, Entry, Id};
-use dalembert_system::{Beyond, Curve, Drawing, Interpolation, Note, Requirement::Finite, Table};
+use dalembert_system::{Beyond, Curve, Drawing, Interpolation, Requirement::Finite, Table};
 
-use crate::lowering::{Lowering, Unit};
+use crate::dynamics::Mechanics;
+use crate::primitives::{Columns, Scene};
+use crate::scope::{Scope, Unit};
 use crate::vector::Vec3;
 
 const AXES: [&str; 6] = ["x", "y", "z", "rx", "ry", "rz"];
@@ -17,65 +19,71 @@ const AXES: [&str; 6] = ["x", "y", "z", "rx", "ry", "rz"];
 /// Below this share of a curve's range, a coupled deflection counts as none, and the curve as its tangent at zero.
 const NO_DEFLECTION: f64 = 1e-10;
 
-pub(super) fn lower(lowering: &mut Lowering) {
+pub(super) fn lower(scope: &mut Scope, mechanics: &mut Mechanics, columns: &mut Columns, scene: &mut Scene) {
     // Bushings that share a file share its tables.
     let mut first_tables: Map<*const BushingProperties, usize> = Map::default();
-    for (id, bushing) in lowering.model.bushings.iter() {
-        lowering.begin(bushing);
+    for (id, bushing) in scope.model().bushings.iter() {
+        scope.source().begin(bushing);
         let first_table = *first_tables
             .entry(Arc::as_ptr(&bushing.properties))
-            .or_insert_with(|| add_file(lowering, &bushing.properties));
-        apply(lowering, id, bushing, first_table);
-        let [I, J] = bushing.frames.map(|frame| lowering.frame_name(frame));
+            .or_insert_with(|| add_file(scope.tables(), scene, &bushing.properties));
+        apply(scope, mechanics, columns, scene, id, bushing, first_table);
+        let [I, J] = bushing.frames.map(|frame| scope.frame_name(frame));
         let coupling = format!("{:?}", bushing.coupling).to_lowercase();
         let text =
             format!("bushing `{}`: {I} in {J}, {coupling}, from {}", bushing.name, file_name(&bushing.properties));
-        lowering.description.notes.push(Note { text, column: None });
+        scene.note(text, None);
     }
 }
 
 /// The deflection and the velocity of I in J, on six axes.
-fn measure(lowering: &mut Lowering, frames: [Id<model::Frame>; 2]) -> ([Expr; 6], [Expr; 6]) {
-    let [I, J] = frames.map(|frame| lowering.link(frame));
-    let Lowering { tree, variables, .. } = lowering;
+fn measure(scope: &mut Scope, frames: [Id<model::Frame>; 2]) -> ([Expr; 6], [Expr; 6]) {
+    let [I, J] = frames.map(|frame| scope.link(frame));
+    let (tree, variables) = scope.kinematics();
     let R = tree.rotation(J, I);
     let angles = Vec3([(-R[1][2]).atan2(R[2][2]), R[0][2].atan2(R[2][2]), R[1][0].atan2(R[0][0])]);
     let six = |linear: Vec3, angular: Vec3| from_fn(|i| if i < 3 { linear[i] } else { angular[i - 3] });
     (six(tree.position(J, I), angles), six(tree.velocity(J, I, variables), tree.relative_spin(J, I, J)))
 }
 
-fn apply(lowering: &mut Lowering, id: Id<Bushing>, bushing: &Entry<Bushing>, first_table: usize) {
-    let (deflection, velocity) = measure(lowering, bushing.frames);
+fn apply(
+    scope: &mut Scope,
+    mechanics: &mut Mechanics,
+    columns: &mut Columns,
+    scene: &mut Scene,
+    id: Id<Bushing>,
+    bushing: &Entry<Bushing>,
+    first_table: usize,
+) {
+    let (deflection, velocity) = measure(scope, bushing.frames);
     let u: [Expr; 6] = from_fn(|i| {
         let BushingAxis { displacement_scale, displacement_offset, .. } = &bushing.axes[i];
-        lowering.constant(displacement_scale, Finite, "displacement_scale") * deflection[i]
-            - lowering.value(displacement_offset)
+        scope.constant(displacement_scale, Finite, "displacement_scale") * deflection[i]
+            - scope.value(displacement_offset)
     });
     let mut curves = Vec::new();
     let load: [Expr; 6] = from_fn(|i| {
         let axis = &bushing.axes[i];
-        let (elastic, argument) =
-            read_curve(lowering, bushing, first_table + i, u[i], &u[coupled(bushing.coupling, i)]);
-        curves.push(Curve { axis: AXES[i].to_owned(), table: first_table + i, argument: lowering.show(&[argument]) });
-        let w = lowering.constant(&axis.velocity_scale, Finite, "velocity_scale") * velocity[i]
-            - lowering.value(&axis.velocity_offset);
-        let elastic = lowering.constant(&axis.stiffness_scale, Finite, "stiffness_scale") * elastic;
-        let viscous =
-            lowering.constant(&axis.damping_scale, Finite, "damping_scale") * bushing.properties.damping[i] * w;
-        -(lowering.value(&axis.force_offset) + elastic + viscous)
+        let (elastic, argument) = read_curve(scope, bushing, first_table + i, u[i], &u[coupled(bushing.coupling, i)]);
+        curves.push(Curve { axis: AXES[i].to_owned(), table: first_table + i, argument: scene.show(&[argument]) });
+        let w = scope.constant(&axis.velocity_scale, Finite, "velocity_scale") * velocity[i]
+            - scope.value(&axis.velocity_offset);
+        let elastic = scope.constant(&axis.stiffness_scale, Finite, "stiffness_scale") * elastic;
+        let viscous = scope.constant(&axis.damping_scale, Finite, "damping_scale") * bushing.properties.damping[i] * w;
+        -(scope.value(&axis.force_offset) + elastic + viscous)
     });
     // Acting on relative velocities, the load has its reaction on J at I's origin.
-    (0..6).for_each(|i| lowering.mechanics.apply(velocity[i], load[i]));
+    (0..6).for_each(|i| mechanics.apply(velocity[i], load[i]));
 
-    let acceleration = velocity.map(|speed| lowering.variables.der(speed));
+    let acceleration = velocity.map(|speed| scope.variables().der(speed));
     let values = [deflection, velocity, load, acceleration].concat();
     for (index, (name, value)) in Bushing::CHANNELS.into_iter().zip(values).enumerate() {
         let unit = if index % 6 < 3 { Unit::METRE } else { Unit::RADIAN };
         let unit = [unit, unit.rate(), unit.force(), unit.rate().rate()][index / 6];
-        lowering.channel(Channel::Bushing(id, index as u8), name, value, unit, bushing.span);
+        columns.channel(scope, Channel::Bushing(id, index as u8), name, value, unit, bushing.span);
     }
     let drawing = Drawing::Bushing { name: bushing.name.clone(), frames: bushing.frames.map(Id::index), curves };
-    lowering.description.drawings.push(drawing);
+    scene.draw(drawing);
 }
 
 /// The axes that act together with this one, itself included.
@@ -89,15 +97,15 @@ fn coupled(coupling: Coupling, axis: usize) -> Range<usize> {
 }
 
 /// The curve's share of the load, and where the curve is read. `group` holds the deflections that are coupled with `u`.
-fn read_curve(lowering: &mut Lowering, bushing: &Entry<Bushing>, id: usize, u: Expr, group: &[Expr]) -> (Expr, Expr) {
-    let moving = group.iter().filter(|&&part| !lowering.variables.real(part).is_zero()).count();
-    if moving < 2 || lowering.variables.real(u).is_zero() {
-        return (lowering.look_up(id, u, bushing.span, true), u);
+fn read_curve(scope: &mut Scope, bushing: &Entry<Bushing>, id: usize, u: Expr, group: &[Expr]) -> (Expr, Expr) {
+    let moving = group.iter().filter(|&&part| !scope.real(part).is_zero()).count();
+    if moving < 2 || scope.real(u).is_zero() {
+        return (scope.nonsmooth(bushing.span).look_up(id, u, true), u);
     }
     let squared: Expr = group.iter().map(|part| part.square()).sum();
     let reach = Expr::select(u, squared.sqrt(), -squared.sqrt());
     let argument = Expr::select(-u.abs(), Expr::ZERO, reach);
-    let table = &lowering.description.tables[id];
+    let table = &scope.tables()[id];
     let (at_zero, slope, (first, last)) = (table.value(0.0), table.evaluate(1, 0.0, 0.0), table.range());
     if table.is_one_piece() {
         return (at_zero + slope * u, argument);
@@ -105,7 +113,7 @@ fn read_curve(lowering: &mut Lowering, bushing: &Entry<Bushing>, id: usize, u: E
     // |u|/r·(G(±r) − G(0)) is u times the slope of the chord from 0 to ±r. Each side has its own frozen piece, so that
     // no guard jumps where u changes its sign; the load is continuous there.
     let size = Expr::select(-squared, Expr::ZERO, squared.sqrt());
-    let pieces = [size, -size].map(|side| lowering.own_piece_of(id, side, bushing.span));
+    let pieces = [size, -size].map(|side| scope.nonsmooth(bushing.span).own_piece_of(id, side));
     let chord = (Expr::table(id, 0, reach, Expr::select(u, pieces[0], pieces[1])) - at_zero) / reach;
     let deflected = squared - (NO_DEFLECTION * (last - first)).powi(2);
     (at_zero + u * Expr::select(deflected, chord, Expr::from(slope)), argument)
@@ -116,8 +124,8 @@ fn file_name(file: &BushingProperties) -> String {
 }
 
 /// Makes a file's six tables, tells `check` its values, and gives the index of the first table.
-fn add_file(lowering: &mut Lowering, file: &BushingProperties) -> usize {
-    let first_table = lowering.description.tables.len();
+fn add_file(tables: &mut Vec<Table>, scene: &mut Scene, file: &BushingProperties) -> usize {
+    let first_table = tables.len();
     let mut lines = vec![format!("{}, in SI units:", file_name(file))];
     for (i, axis) in AXES.into_iter().enumerate() {
         let (length, stiffness, damping) =
@@ -129,9 +137,9 @@ fn add_file(lowering: &mut Lowering, file: &BushingProperties) -> usize {
             _ => format!("stiffness {slope} {stiffness} at 0, data from {first} to {last} {length}"),
         };
         lines.push(format!("  {axis}: {curve}, damping {} {damping}", six_digits(file.damping[i])));
-        lowering.description.tables.push(table);
+        tables.push(table);
     }
-    lowering.description.notes.extend(lines.into_iter().map(|text| Note { text, column: None }));
+    lines.into_iter().for_each(|text| scene.note(text, None));
     first_table
 }
 

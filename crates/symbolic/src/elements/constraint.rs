@@ -1,52 +1,61 @@
 //! `constraints`: rows whose value, or speed, stays zero.
 #![allow(non_snake_case)]
 
-use dalembert_expr::{Expr, Kind};
+use dalembert_expr::{Expr, Kind, sparse_gradient};
 use dalembert_model::{Axis, Channel, Constraint, Id, Span};
 use dalembert_system::{self as system, Drawing};
 
 use crate::kinematics::{LinkId, WORLD};
-use crate::lowering::{Lowering, Rows, Unit};
+use crate::primitives::{Columns, Rows, Scene};
+use crate::scope::{Scope, Unit};
+use crate::variables::{Variables, multiplier};
 use crate::vector::Vec3;
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    for (id, constraint) in lowering.model.constraints.iter() {
-        lowering.begin(constraint);
-        let first = lowering.rows.count();
+pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, scene: &mut Scene) {
+    for (id, constraint) in scope.model().constraints.iter() {
+        scope.source().begin(constraint);
+        let first = rows.count();
         let holonomic = match &constraint.item {
             Constraint::Equation(equation) => {
-                let residual = lowering.value(&equation.residual);
-                let holonomic = !lowering.frozen.thaw(residual).depends_on(Kind::Rate);
-                let row = if holonomic { lowering.position_row(residual) } else { lowering.speed_row(residual) };
+                let residual = scope.value(&equation.residual);
+                let holonomic = !scope.frozen().thaw(residual).depends_on(Kind::Rate);
+                let row = if holonomic {
+                    rows.position_row(scope.variables(), residual)
+                } else {
+                    rows.speed_row(scope.variables(), residual)
+                };
                 if !holonomic {
-                    lowering.require_linear(residual, equation.residual.span, "constraint");
+                    require_linear(scope, residual, equation.residual.span, "constraint");
                 }
-                let unit = lowering.unit_of(&equation.residual).force();
-                lowering.channel(Channel::ConstraintForce(id), "force", Rows::force(row), unit, constraint.span);
+                let unit = scope.unit_of(&equation.residual).force();
+                columns.channel(scope, Channel::ConstraintForce(id), "force", multiplier(row), unit, constraint.span);
                 holonomic
             }
             &Constraint::Coincide([F, G]) => {
-                let (p_GF_A, A) = lowering.tree.separation(lowering.link(G), lowering.link(F));
-                vector_rows(lowering, id, constraint.span, (p_GF_A, A), Lowering::position_row);
-                lowering.description.drawings.push(Drawing::Pin { frames: [F.index(), G.index()] });
+                let [link_F, link_G] = [F, G].map(|frame| scope.link(frame));
+                let separation = scope.tree().separation(link_G, link_F);
+                let force = vector_rows(scope, rows, separation, Rows::position_row);
+                force_channels(scope, columns, id, force, constraint.span);
+                scene.draw(Drawing::Pin { frames: [F.index(), G.index()] });
                 true
             }
             &Constraint::NoSlip { frames: [F, G], at } => {
-                let slip = slip(lowering, [F, G, at].map(|frame| lowering.link(frame)));
-                vector_rows(lowering, id, constraint.span, slip, Lowering::speed_row);
+                let links = [F, G, at].map(|frame| scope.link(frame));
+                let slip = slip(scope, links);
+                let force = vector_rows(scope, rows, slip, Rows::speed_row);
+                force_channels(scope, columns, id, force, constraint.span);
                 false
             }
         };
-        let (name, rows, place) =
-            (constraint.name.clone(), first..lowering.rows.count(), lowering.place(constraint.span));
-        lowering.description.constraints.push(system::Constraint { name, rows, holonomic, place });
+        let (name, place) = (constraint.name.clone(), scope.model().place(constraint.span));
+        rows.add_constraint(system::Constraint { name, rows: first..rows.count(), holonomic, place });
     }
-    lowering.rows.close_block();
+    rows.close_block();
 }
 
 /// The velocity of F's material at P's origin less that of G's, in the axes of their common ancestor; and that ancestor.
-fn slip(lowering: &mut Lowering, [F, G, P]: [LinkId; 3]) -> (Vec3, LinkId) {
-    let Lowering { tree, variables, .. } = lowering;
+fn slip(scope: &mut Scope, [F, G, P]: [LinkId; 3]) -> (Vec3, LinkId) {
+    let (tree, variables) = scope.kinematics();
     let A = tree.common_ancestor(F, G);
     let mut material = |B: LinkId| {
         let (p_BP_E, E) = tree.separation(B, P);
@@ -56,21 +65,33 @@ fn slip(lowering: &mut Lowering, [F, G, P]: [LinkId; 3]) -> (Vec3, LinkId) {
 }
 
 /// Adds a row for each component of a vector in A's axes that is not always zero, so that a plane loop has two rows
-/// however it is carried. The channels are the force in the world's axes.
-fn vector_rows<'a>(
-    lowering: &mut Lowering<'a>,
-    id: Id<Constraint>,
-    span: Span,
+/// however it is carried. Gives the force in the world's axes.
+fn vector_rows(
+    scope: &mut Scope,
+    rows: &mut Rows,
     (vector, A): (Vec3, LinkId),
-    add_row: fn(&mut Lowering<'a>, Expr) -> usize,
-) {
-    let real = lowering.variables.real_vector(vector);
+    add_row: fn(&mut Rows, &mut Variables, Expr) -> usize,
+) -> Vec3 {
+    let real = scope.variables().real_vector(vector);
     let mut force = Vec3::ZERO;
     for i in (0..3).filter(|&i| !real[i].is_zero() || (real.is_zero() && i == 0)) {
-        force.0[i] = Rows::force(add_row(lowering, vector[i]));
+        force.0[i] = multiplier(add_row(rows, scope.variables(), vector[i]));
     }
-    let force = lowering.tree.rotation(WORLD, A) * force;
+    scope.tree().rotation(WORLD, A) * force
+}
+
+fn force_channels(scope: &mut Scope, columns: &mut Columns, id: Id<Constraint>, force: Vec3, span: Span) {
     for (axis, name) in Axis::ALL.into_iter().zip(["fx", "fy", "fz"]) {
-        lowering.channel(Channel::ConstraintComponent(id, axis), name, force[axis as usize], Unit::NEWTON, span);
+        columns.channel(scope, Channel::ConstraintComponent(id, axis), name, force[axis as usize], Unit::NEWTON, span);
+    }
+}
+
+/// Refuses a speed whose gradient, or a switch in it, depends on the rates.
+pub(super) fn require_linear(scope: &mut Scope, speed: Expr, span: Span, what: &str) {
+    let gradient = sparse_gradient(speed, Kind::Rate).into_iter().map(|(_, entry)| entry);
+    let mut parts = gradient.chain([scope.variables().standing(speed)]);
+    if parts.any(|part| scope.frozen().thaw(part).depends_on(Kind::Rate)) {
+        let message = format!("the {what} `{}` is not linear in the rates", scope.owner());
+        scope.source().refuse(span, message, "write it as a sum of rates, each times a function of positions and `t`");
     }
 }

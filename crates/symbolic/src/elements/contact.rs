@@ -2,100 +2,121 @@
 #![allow(non_snake_case)]
 
 use dalembert_expr::{Expr, Graph, Kind, Map};
-use dalembert_model::{self as model, ContactChannel, ContactGeometry, Entry, Frame, Id};
-use dalembert_system::{Bound, Contact, Diagnostic, Drawing, Friction, Gap, Place, Requirement::*, Slot};
+use dalembert_model::{self as model, ContactGeometry, Entry, Frame, Id};
+use dalembert_system::{Bound, Contact, Drawing, Friction, Gap, Place, Requirement::*, Slot};
 
+use super::constraint::require_linear;
 use crate::kinematics::{LinkId, WORLD};
-use crate::lowering::{Lowering, Rows};
+use crate::primitives::{Guards, Rows, Scene};
+use crate::scope::{Pair, Scope};
 use crate::vector::{Mat3, Vec3};
 
 /// What the pairs of one entry share.
 struct Law {
+    id: Id<model::Contact>,
     restitution: Slot,
     friction: Option<Slot>,
     place: Place,
 }
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    for contact in lowering.model.contacts.entries() {
-        lowering.begin(contact);
-        lowering.first_pairs.push(lowering.description.contacts.len());
-        let restitution = lowering.constant(&contact.restitution, Fraction, "restitution");
-        let friction = contact.friction.as_ref().map(|friction| lowering.constant(friction, NotNegative, "friction"));
-        let friction = friction.filter(|friction| !friction.is_zero()).map(|friction| lowering.slot(friction));
-        let law = Law { restitution: lowering.slot(restitution), friction, place: lowering.place(contact.span) };
+pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, scene: &mut Scene) {
+    for (id, contact) in scope.model().contacts.iter() {
+        scope.source().begin(contact);
+        let restitution = scope.constant(&contact.restitution, Fraction, "restitution");
+        let friction = contact.friction.as_ref().map(|friction| scope.constant(friction, NotNegative, "friction"));
+        let friction = friction.filter(|friction| !friction.is_zero()).map(|friction| scope.slot(friction));
+        let law = Law { id, restitution: scope.slot(restitution), friction, place: scope.model().place(contact.span) };
         match &contact.geometry {
-            ContactGeometry::Gap { gap, slip } => written_gap(lowering, &law, gap, slip),
+            ContactGeometry::Gap { gap, slip } => written_gap(scope, rows, guards, &law, gap, slip),
             ContactGeometry::Planes { points, planes, normal, flipped, radius } => {
-                let radius = lowering.constant(radius, NotNegative, "radius");
+                let radius = scope.constant(radius, NotNegative, "radius");
                 let direction = Vec3::unit(*normal as usize).map(|part| part.negated_if(*flipped));
-                draw_balls(lowering, points, radius);
+                draw_balls(scope, scene, points, radius);
                 let normal = direction.0.map(|part| part.as_constant().unwrap_or_default());
-                lowering
-                    .description
-                    .drawings
-                    .extend(planes.iter().map(|plane| Drawing::Wall { frame: plane.index(), normal }));
-                on_planes(lowering, &law, contact, direction, radius);
+                planes.iter().for_each(|plane| scene.draw(Drawing::Wall { frame: plane.index(), normal }));
+                on_planes(scope, rows, guards, &law, contact, direction, radius);
             }
             ContactGeometry::Spheres { spheres, radius } => {
-                let radius = lowering.constant(radius, Positive, "radius");
-                draw_balls(lowering, spheres, radius);
-                between_spheres(lowering, &law, contact, radius);
+                let radius = scope.constant(radius, Positive, "radius");
+                draw_balls(scope, scene, spheres, radius);
+                between_spheres(scope, rows, guards, &law, contact, radius);
             }
         }
     }
-    lowering.rows.close_block();
+    rows.close_block();
 }
 
-fn draw_balls(lowering: &mut Lowering, frames: &[Id<Frame>], radius: Expr) {
-    let radius = lowering.slot(radius);
-    lowering.description.drawings.extend(frames.iter().map(|frame| Drawing::Ball { frame: frame.index(), radius }));
+fn draw_balls(scope: &mut Scope, scene: &mut Scene, frames: &[Id<Frame>], radius: Expr) {
+    let radius = scope.slot(radius);
+    frames.iter().for_each(|frame| scene.draw(Drawing::Ball { frame: frame.index(), radius }));
 }
 
-fn pair_name(lowering: &Lowering, [F, G]: [Id<Frame>; 2]) -> String {
-    format!("{}.{}.{}", lowering.owner, lowering.frame_name(F), lowering.frame_name(G))
+fn pair_name(scope: &Scope, [F, G]: [Id<Frame>; 2]) -> String {
+    format!("{}.{}.{}", scope.owner(), scope.frame_name(F), scope.frame_name(G))
 }
 
-fn written_gap(lowering: &mut Lowering, law: &Law, gap: &model::Expr, slip: &[model::Expr]) {
-    let speeds: Vec<Expr> = slip.iter().map(|speed| lowering.value(speed)).collect();
+fn written_gap(
+    scope: &mut Scope,
+    rows: &mut Rows,
+    guards: &mut Guards,
+    law: &Law,
+    gap: &model::Expr,
+    slip: &[model::Expr],
+) {
+    let speeds: Vec<Expr> = slip.iter().map(|speed| scope.value(speed)).collect();
     for (&speed, written) in speeds.iter().zip(slip) {
-        lowering.require_linear(speed, written.span, "slip of");
+        require_linear(scope, speed, written.span, "slip of");
         if speed.depends_on(Kind::Position) && !speed.depends_on(Kind::Rate) {
-            let error =
-                Diagnostic::error(format!("the slip of `{}` is a position, and must be a speed", lowering.owner));
-            lowering.refuse(written.span, error.remedy(format!("write `der({})`", lowering.model.text(written.span))));
+            let message = format!("the slip of `{}` is a position, and must be a speed", scope.owner());
+            let remedy = format!("write `der({})`", scope.model().text(written.span));
+            scope.source().refuse(written.span, message, remedy);
         }
     }
-    let gap = lowering.value(gap);
-    let source = Gap::Guard(lowering.guard(gap));
-    add_pair(lowering, law, lowering.owner.to_owned(), (gap, source), &speeds);
+    let gap = scope.value(gap);
+    let source = Gap::Guard(guards.add(gap));
+    add_pair(scope, rows, law, scope.owner().to_owned(), (gap, source), &speeds);
 }
 
-fn on_planes(lowering: &mut Lowering, law: &Law, contact: &Entry<model::Contact>, normal: Vec3, radius: Expr) {
+fn on_planes(
+    scope: &mut Scope,
+    rows: &mut Rows,
+    guards: &mut Guards,
+    law: &Law,
+    contact: &Entry<model::Contact>,
+    normal: Vec3,
+    radius: Expr,
+) {
     for pair in contact.pairs().into_iter().take_while(|_| !Graph::is_full()) {
-        let [F, G] = pair.map(|frame| lowering.link(frame));
-        let Lowering { tree, variables, .. } = lowering;
+        let [F, G] = pair.map(|frame| scope.link(frame));
+        let (tree, variables) = scope.kinematics();
         let gap = tree.position(G, F).dot(normal) - radius;
         let mut speeds = Vec::new();
         if law.friction.is_some() {
             let slip = tree.velocity(G, F, variables) - tree.relative_spin(G, F, G).cross(normal * radius);
             speeds.extend((0..3).filter(|&i| normal[i].is_zero()).map(|i| slip[i]));
         }
-        let source = Gap::Guard(lowering.guard(gap));
-        add_pair(lowering, law, pair_name(lowering, pair), (gap, source), &speeds);
+        let source = Gap::Guard(guards.add(gap));
+        add_pair(scope, rows, law, pair_name(scope, pair), (gap, source), &speeds);
     }
 }
 
-fn between_spheres(lowering: &mut Lowering, law: &Law, contact: &Entry<model::Contact>, radius: Expr) {
-    let reach = lowering.slot(2.0 * radius);
+fn between_spheres(
+    scope: &mut Scope,
+    rows: &mut Rows,
+    guards: &mut Guards,
+    law: &Law,
+    contact: &Entry<model::Contact>,
+    radius: Expr,
+) {
+    let reach = scope.slot(2.0 * radius);
     let mut centres: Map<LinkId, usize> = Map::default();
     for pair in contact.pairs().into_iter().take_while(|_| !Graph::is_full()) {
-        let [F, G] = pair.map(|frame| lowering.link(frame));
-        let (p_GF_A, A) = lowering.tree.separation(G, F);
+        let [F, G] = pair.map(|frame| scope.link(frame));
+        let (p_GF_A, A) = scope.tree().separation(G, F);
         let distance = p_GF_A.squared().sqrt();
         let mut speeds = Vec::new();
         if law.friction.is_some() {
-            let Lowering { tree, variables, .. } = lowering;
+            let (tree, variables) = scope.kinematics();
             // Both materials at the point half-way between the centres.
             let spins = tree.relative_spin(A, F, A) + tree.relative_spin(A, G, A);
             let slip =
@@ -104,12 +125,10 @@ fn between_spheres(lowering: &mut Lowering, law: &Law, contact: &Entry<model::Co
             speeds.extend(tangents(p_GF_A / distance, in_plane).map(|tangent| tangent.dot(slip)));
         }
         let centres = [F, G].map(|link| {
-            *centres
-                .entry(link)
-                .or_insert_with(|| lowering.tree.position(WORLD, link).0.map(|part| lowering.guard(part))[0])
+            *centres.entry(link).or_insert_with(|| scope.tree().position(WORLD, link).0.map(|part| guards.add(part))[0])
         });
         let gap = (distance - 2.0 * radius, Gap::Spheres { centres, reach });
-        add_pair(lowering, law, pair_name(lowering, pair), gap, &speeds);
+        add_pair(scope, rows, law, pair_name(scope, pair), gap, &speeds);
     }
 }
 
@@ -126,38 +145,21 @@ fn tangents(normal: Vec3, in_plane: Option<usize>) -> [Vec3; 2] {
 }
 
 /// Slip that is always zero gets no row, so plane motion has one.
-fn add_pair(lowering: &mut Lowering, law: &Law, name: String, (gap, source): (Expr, Gap), speeds: &[Expr]) {
-    let (contact, row) = (lowering.description.contacts.len(), lowering.position_row(gap));
+fn add_pair(scope: &mut Scope, rows: &mut Rows, law: &Law, name: String, (gap, source): (Expr, Gap), speeds: &[Expr]) {
+    let row = rows.position_row(scope.variables(), gap);
+    let (restitution, place) = (law.restitution, law.place.clone());
+    let contact = rows.add_contact(Contact { name: name.clone(), row, gap: source, restitution, cable: false, place });
     if let Some(coefficient) = law.friction {
         for &speed in speeds {
-            if !lowering.variables.real(speed).is_zero() {
-                lowering.speed_row(speed);
+            if !scope.real(speed).is_zero() {
+                rows.speed_row(scope.variables(), speed);
             }
         }
-        let (rows, bound) = (row + 1..lowering.rows.count(), Bound::Coulomb { contact, coefficient });
-        if !rows.is_empty() {
-            lowering.description.frictions.push(Friction { name: name.clone(), rows, bound, place: law.place.clone() });
+        let (slip, bound) = (row + 1..rows.count(), Bound::Coulomb { contact, coefficient });
+        if !slip.is_empty() {
+            rows.add_friction(Friction { name, rows: slip, bound, place: law.place.clone() }, None);
         }
     }
-    let (restitution, place) = (law.restitution, law.place.clone());
-    lowering.description.contacts.push(Contact { name, row, gap: source, restitution, cable: false, place });
-    lowering.rows.close_full_block();
-}
-
-/// A channel of the pair with this index in the description.
-pub(crate) fn contact_channel(lowering: &Lowering, pair: usize, channel: ContactChannel) -> Expr {
-    let row = lowering.description.contacts[pair].row;
-    match channel {
-        ContactChannel::Gap => lowering.rows.equations[row].value,
-        ContactChannel::Force => Rows::force(row),
-        ContactChannel::Friction => {
-            // Frictions are in the order of their rows, and a pair's slip follows its gap.
-            let frictions = &lowering.description.frictions;
-            let next = frictions.get(frictions.partition_point(|friction| friction.rows.start <= row));
-            let is_own =
-                |friction: &&Friction| matches!(friction.bound, Bound::Coulomb { contact, .. } if contact == pair);
-            let rows = next.filter(is_own).map_or(0..0, |friction| friction.rows.clone());
-            Vec3(std::array::from_fn(|i| rows.clone().nth(i).map_or(Expr::ZERO, Rows::force))).norm()
-        }
-    }
+    scope.names().define_pair(law.id, Pair { gap: rows.equations()[row].value, row, slip: row + 1..rows.count() });
+    rows.close_full_block();
 }

@@ -1,41 +1,47 @@
 //! `events`: a guard or a period, conditions, and new values.
 
+use dalembert_expr::Expr;
 use dalembert_model::{self as model, Direction, Variable};
 use dalembert_system::{Event, Requirement, Trigger};
 
-use crate::lowering::Lowering;
+use crate::primitives::Guards;
+use crate::scope::Scope;
+use crate::variables::Variables;
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    for event in lowering.model.events.entries() {
-        lowering.begin(event);
+/// Gives the events, and for each the values of its conditions and then those that it sets.
+pub(super) fn lower(scope: &mut Scope, guards: &mut Guards) -> (Vec<Event>, Vec<Vec<Expr>>) {
+    let (mut events, mut resets) = (Vec::new(), Vec::new());
+    for event in scope.model().events.entries() {
+        scope.source().begin(event);
         let trigger = match &event.trigger {
             model::Trigger::When(crossing, direction) => {
-                let value = lowering.value(crossing);
+                let value = scope.value(crossing);
                 let (rising, falling) = (*direction != Direction::Falling, *direction != Direction::Rising);
-                Trigger::Crossing { guard: lowering.guard(value), rising, falling }
+                Trigger::Crossing { guard: guards.add(value), rising, falling }
             }
             model::Trigger::Every(period) => {
-                let period = lowering.constant(period, Requirement::Positive, "period");
-                Trigger::Every(lowering.slot(period))
+                let period = scope.constant(period, Requirement::Positive, "period");
+                Trigger::Every(scope.slot(period))
             }
         };
         let margins = event.conditions.iter().map(|condition| &condition.margin);
-        let values = margins.chain(event.set.iter().map(|(_, value)| value)).map(|expr| lowering.value(expr)).collect();
-        lowering.resets.push(values);
+        let values = margins.chain(event.set.iter().map(|(_, value)| value)).map(|expr| scope.value(expr)).collect();
+        resets.push(values);
         let event = Event {
             name: event.name.clone(),
             trigger,
             strict: event.conditions.iter().map(|condition| condition.strict).collect(),
-            targets: event.set.iter().map(|&(variable, _)| input_index(lowering, variable)).collect(),
+            targets: event.set.iter().map(|&(variable, _)| input_index(scope.variables(), variable)).collect(),
             stop: event.stop,
-            place: lowering.place(event.span),
+            place: scope.model().place(event.span),
         };
-        lowering.description.events.push(event);
+        events.push(event);
     }
+    (events, resets)
 }
 
-fn input_index(lowering: &Lowering, variable: Variable) -> usize {
-    let (variables, layout) = (&lowering.variables, lowering.variables.layout());
+fn input_index(variables: &Variables, variable: Variable) -> usize {
+    let layout = variables.layout();
     match variable {
         Variable::Coordinate(id) => layout.position_range().start + variables.of(id).position,
         Variable::Rate(id) => layout.rate_range().start + variables.of(id).rate,

@@ -3,11 +3,13 @@
 
 use dalembert_expr::Expr;
 use dalembert_model::{Channel, Entry, Frame, Friction, FrictionChannel, FrictionLaw, FrictionSite, Id, Span};
-use dalembert_system::{self as system, Bound, Diagnostic, Drawing, Requirement::*, SwitchKind};
+use dalembert_system::{self as system, Bound, Drawing, Requirement::*, SwitchKind};
 
+use crate::dynamics::Mechanics;
 use crate::kinematics::WORLD;
-use crate::lowering::{Lowering, Rows, Unit};
-use crate::variables::{Along, rate};
+use crate::primitives::{Columns, Rows, Scene};
+use crate::scope::{Scope, Unit};
+use crate::variables::{Along, multiplier, rate};
 use crate::vector::Vec3;
 
 /// What slides.
@@ -20,21 +22,30 @@ struct Slider {
     balance: Option<(Expr, Expr)>,
 }
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    for (id, friction) in lowering.model.frictions.iter() {
-        lowering.begin(friction);
+pub(super) fn lower(
+    scope: &mut Scope,
+    mechanics: &mut Mechanics,
+    rows: &mut Rows,
+    columns: &mut Columns,
+    scene: &mut Scene,
+) {
+    for (id, friction) in scope.model().frictions.iter() {
+        scope.source().begin(friction);
         let slider = match friction.site {
-            FrictionSite::Rail { frame, along } => on_rail(lowering, friction, frame, along),
+            FrictionSite::Rail { frame, along } => {
+                scene.draw(Drawing::Rail { frame: frame.index(), along: along.index() });
+                on_rail(scope, mechanics, friction, frame, along)
+            }
             FrictionSite::Coordinate(coordinate) => {
                 let (speed, unit) =
-                    (rate(lowering.variables.of(coordinate).rate), lowering.coordinate_unit(coordinate.index()));
+                    (rate(scope.variables().of(coordinate).rate), scope.names().coordinate_unit(coordinate.index()));
                 Slider { speed, unit, pressure: Expr::ZERO, balance: None }
             }
         };
-        let given = friction.normal_force.as_ref().map_or(slider.pressure, |force| lowering.value(force));
-        let normal = given + lowering.value(&friction.extra_normal_force);
-        let normal = lowering.at_least_zero(normal, friction.span);
-        let force = resist(lowering, friction, slider.speed, normal);
+        let given = friction.normal_force.as_ref().map_or(slider.pressure, |force| scope.value(force));
+        let normal = given + scope.value(&friction.extra_normal_force);
+        let normal = scope.nonsmooth(friction.span).at_least_zero(normal);
+        let force = resist(scope, mechanics, rows, friction, slider.speed, normal);
 
         let unit = slider.unit.force();
         let mut channels = vec![(slider.speed, slider.unit.rate()), (normal, unit), (force, unit)];
@@ -42,75 +53,78 @@ pub(super) fn lower(lowering: &mut Lowering) {
             channels.extend([weight, inertial, inertial - weight - force].map(|value| (value, unit)));
         }
         for (&channel, (value, unit)) in FrictionChannel::ALL.iter().zip(channels) {
-            lowering.channel(Channel::Friction(id, channel), channel.name(), value, unit, friction.span);
+            columns.channel(scope, Channel::Friction(id, channel), channel.name(), value, unit, friction.span);
         }
     }
 }
 
 /// The body is all the mass that is fixed to the sliding frame.
-fn on_rail(lowering: &mut Lowering, friction: &Entry<Friction>, frame: Id<Frame>, along: Id<Frame>) -> Slider {
-    let (F, G) = (lowering.link(frame), lowering.link(along));
-    let Lowering { tree, variables, .. } = lowering;
+fn on_rail(
+    scope: &mut Scope,
+    mechanics: &Mechanics,
+    friction: &Entry<Friction>,
+    frame: Id<Frame>,
+    along: Id<Frame>,
+) -> Slider {
+    let (F, G) = (scope.link(frame), scope.link(along));
+    let (tree, variables) = scope.kinematics();
     let (mut mass, mut moment) = (Expr::ZERO, Vec3::ZERO);
-    for body in &lowering.bodies {
-        if tree.links[body.link].piece == tree.links[F].piece {
-            mass += body.mass;
-            moment += (tree.position(WORLD, body.link) + tree.rotation(WORLD, body.link) * body.center) * body.mass;
-        }
+    for body in mechanics.fixed_to(tree, F).iter().map(|&index| &mechanics.bodies()[index]) {
+        mass += body.mass;
+        moment += (tree.position(WORLD, body.link) + tree.rotation(WORLD, body.link) * body.center) * body.mass;
     }
     let R_GW = tree.rotation(G, WORLD);
     let momentum = variables.differentiate_vector(Along::Motion, moment);
     let inertial = R_GW[0].dot(variables.differentiate_vector(Along::Motion, momentum));
-    let weight = variables.real_vector(R_GW * lowering.gravity) * mass;
+    let weight = variables.real_vector(R_GW * mechanics.gravity()) * mass;
     let speed = tree.velocity(G, F, variables)[0];
 
     if mass.is_zero() && friction.normal_force.is_none() && friction.extra_normal_force.as_number() == Some(0.0) {
         let message =
-            format!("`{}` has no body, so nothing presses `{}` on its rail", lowering.frame_name(frame), friction.name);
-        let warning =
-            Diagnostic::warning(message).remedy("give that frame a body, or give the friction a `normal_force`");
-        lowering.description.warnings.push(warning.at(&lowering.place(friction.span)));
+            format!("`{}` has no body, so nothing presses `{}` on its rail", scope.frame_name(frame), friction.name);
+        scope.source().warn(friction.span, message, "give that frame a body, or give the friction a `normal_force`");
     }
-    lowering.description.drawings.push(Drawing::Rail { frame: frame.index(), along: along.index() });
-    let pressure = size_across(lowering, weight, friction.span);
+    let pressure = size_across(scope, weight, friction.span);
     Slider { speed, unit: Unit::METRE, pressure, balance: Some((weight[0], inertial)) }
 }
 
 /// The size of the part of a vector that is across the x axis. In a plane it has a corner, which is located.
-fn size_across(lowering: &mut Lowering, Vec3([_, y, z]): Vec3, span: Span) -> Expr {
+fn size_across(scope: &mut Scope, Vec3([_, y, z]): Vec3, span: Span) -> Expr {
     if y.is_zero() || z.is_zero() {
-        return lowering.own_sign_of(y + z, SwitchKind::Quiet, span).sign() * (y + z);
+        return scope.nonsmooth(span).own_sign_of(y + z, SwitchKind::Quiet).sign() * (y + z);
     }
     Vec3([Expr::ZERO, y, z]).norm()
 }
 
 /// Applies the law, and gives the whole force of friction.
-fn resist(lowering: &mut Lowering, friction: &Entry<Friction>, speed: Expr, normal: Expr) -> Expr {
-    let coulomb = lowering.constant(&friction.coulomb, NotNegative, "coulomb") * normal;
-    let breakaway = lowering.constant(&friction.breakaway, NotNegative, "breakaway") * normal;
-    let ratio = speed / lowering.constant(&friction.breakaway_velocity, Positive, "breakaway_velocity");
-    let viscous = -lowering.constant(&friction.viscous, NotNegative, "viscous") * speed;
-    lowering.mechanics.apply(speed, viscous);
+fn resist(
+    scope: &mut Scope,
+    mechanics: &mut Mechanics,
+    rows: &mut Rows,
+    friction: &Entry<Friction>,
+    speed: Expr,
+    normal: Expr,
+) -> Expr {
+    let coulomb = scope.constant(&friction.coulomb, NotNegative, "coulomb") * normal;
+    let breakaway = scope.constant(&friction.breakaway, NotNegative, "breakaway") * normal;
+    let ratio = speed / scope.constant(&friction.breakaway_velocity, Positive, "breakaway_velocity");
+    let viscous = -scope.constant(&friction.viscous, NotNegative, "viscous") * speed;
+    mechanics.apply(speed, viscous);
     match friction.law {
         FrictionLaw::Smooth => {
             // With v_S = v_B·√2, √(2e)·exp(−(v/v_S)²)·v/v_S is exp(½ − ½·(v/v_B)²)·v/v_B.
             let stribeck = (breakaway - coulomb) * (0.5 - 0.5 * ratio.square()).exp() * ratio;
             let dry = -stribeck - coulomb * (10.0 * ratio).tanh();
-            lowering.mechanics.apply(speed, dry);
+            mechanics.apply(speed, dry);
             dry + viscous
         }
         FrictionLaw::Stick => {
-            let row = lowering.speed_row(speed);
-            lowering.rows.close_full_block();
-            lowering.bounds.extend([breakaway, coulomb + (breakaway - coulomb) * (-ratio.square()).exp()]);
-            let (name, place) = (friction.name.clone(), lowering.place(friction.span));
-            lowering.description.frictions.push(system::Friction {
-                name,
-                rows: row..row + 1,
-                bound: Bound::Given,
-                place,
-            });
-            Rows::force(row) + viscous
+            let row = rows.speed_row(scope.variables(), speed);
+            rows.close_full_block();
+            let bounds = [breakaway, coulomb + (breakaway - coulomb) * (-ratio.square()).exp()];
+            let (name, place) = (friction.name.clone(), scope.model().place(friction.span));
+            rows.add_friction(system::Friction { name, rows: row..row + 1, bound: Bound::Given, place }, Some(bounds));
+            multiplier(row) + viscous
         }
     }
 }

@@ -2,22 +2,23 @@
 
 use dalembert_model::Load;
 
+use crate::dynamics::Mechanics;
 use crate::kinematics::WORLD;
-use crate::lowering::Lowering;
+use crate::scope::Scope;
 use crate::variables::rate;
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    for load in lowering.model.loads.entries() {
-        lowering.begin(load);
+pub(super) fn lower(scope: &mut Scope, mechanics: &mut Mechanics) {
+    for load in scope.model().loads.entries() {
+        scope.source().begin(load);
         match &load.item {
             Load::Coordinate { coordinate, force } => {
-                let force = lowering.value(force);
-                lowering.mechanics.apply(rate(lowering.variables.of(*coordinate).rate), force);
+                let force = scope.value(force);
+                mechanics.apply(rate(scope.variables().of(*coordinate).rate), force);
             }
             Load::Frame { frame, force, torque, axes } => {
-                let (force, torque) = (lowering.vector(force), lowering.vector(torque));
-                let (frame, axes) = (lowering.link(*frame), lowering.link(*axes));
-                let Lowering { tree, variables, mechanics, .. } = lowering;
+                let (force, torque) = (scope.vector(force), scope.vector(torque));
+                let (frame, axes) = (scope.link(*frame), scope.link(*axes));
+                let (tree, variables) = scope.kinematics();
                 if !force.is_zero() {
                     let (velocity, force) =
                         (tree.velocity(WORLD, frame, variables), tree.rotation(WORLD, axes) * force);

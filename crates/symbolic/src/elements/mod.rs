@@ -13,13 +13,28 @@ mod results;
 mod spring;
 mod start;
 
+use dalembert_expr::{Expr, Graph};
 use dalembert_model::{Item, Span, Uses};
+use dalembert_system::{Description, Diagnostic};
 
-pub(crate) use self::body::Body;
-pub(crate) use self::contact::contact_channel;
-pub(crate) use self::frame::Reaction;
-use crate::dynamics::{self, Dynamics};
-use crate::lowering::Lowering;
+use crate::dynamics::{Dynamics, require_room_for_mass};
+use crate::primitives::{Columns, Guards, Rows, Scene};
+use crate::scope::Scope;
+
+/// All that the sections of a model come to.
+pub(crate) struct Lowered {
+    /// Has the start, the events, the targets and the plots so far.
+    pub(crate) description: Description,
+    pub(crate) dynamics: Dynamics,
+    pub(crate) rows: Rows,
+    pub(crate) guards: Guards,
+    pub(crate) columns: Columns,
+    pub(crate) scene: Scene,
+    /// The residual of each target.
+    pub(crate) targets: Vec<Expr>,
+    /// For each event, the values of its conditions and then those that it sets.
+    pub(crate) resets: Vec<Vec<Expr>>,
+}
 
 /// When a value becomes known.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,41 +47,54 @@ enum Stage {
     Motion,
 }
 
-/// Lowers the whole model, unless it is plain beforehand that it is too large.
-pub(crate) fn lower(lowering: &mut Lowering) -> Option<Dynamics> {
-    start::tables(lowering);
-    items(lowering, Stage::State);
-    let springs = spring::measure(lowering);
-    items(lowering, Stage::Springs);
-    start::lower(lowering);
-    frame::describe(lowering);
-    body::lower(lowering);
-    if !(lowering.model.constraints.is_empty() && lowering.model.contacts.is_empty()) {
+/// Lowers the whole model. If the graph fills up this fails, perhaps with no error of its own.
+pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
+    let model = scope.model();
+    let (mut rows, mut guards, mut columns, mut scene): (Rows, Guards, Columns, Scene) = Default::default();
+    items(scope, Stage::State);
+    let springs = spring::measure(scope);
+    items(scope, Stage::Springs);
+    let mut description = start::lower(scope, &mut columns);
+    frame::describe(scope, &mut scene);
+    let mut mechanics = body::lower(scope, &mut scene);
+    if !(model.constraints.is_empty() && model.contacts.is_empty()) {
         // These need the mass matrix, and on a long chain are themselves slow to derive.
-        dynamics::require_room_for_mass(lowering)?;
+        let (tree, variables) = scope.kinematics();
+        require_room_for_mass(model, tree, variables.rates, &mechanics)
+            .map_err(|error| [scope.source().errors(), &[error]].concat())?;
     }
-    load::lower(lowering);
-    spring::lower(lowering, springs);
+    load::lower(scope, &mut mechanics);
+    spring::lower(scope, springs, &mut mechanics, &mut columns, &mut scene);
     // The rows of constraints come first, in a block of their own.
-    constraint::lower(lowering);
-    contact::lower(lowering);
-    friction::lower(lowering);
-    cable::lower(lowering);
-    bushing::lower(lowering);
-    event::lower(lowering);
+    constraint::lower(scope, &mut rows, &mut columns, &mut scene);
+    contact::lower(scope, &mut rows, &mut guards, &mut scene);
+    friction::lower(scope, &mut mechanics, &mut rows, &mut columns, &mut scene);
+    cable::lower(scope, &mut mechanics, &mut rows, &mut guards, &mut columns, &mut scene);
+    bushing::lower(scope, &mut mechanics, &mut columns, &mut scene);
+    let (events, resets) = event::lower(scope, &mut guards);
 
-    lowering.begin_section("the equations of motion", Span::NONE);
-    let dynamics = Dynamics::new(lowering);
-    lowering.reaction_loads = dynamics.reactions(lowering);
-    results::energy(lowering, &dynamics);
-    items(lowering, Stage::Motion);
-    results::lower(lowering);
-    Some(dynamics)
+    scope.source().begin_section("the equations of motion", Span::NONE);
+    let (tree, variables) = scope.kinematics();
+    let dynamics = Dynamics::new(mechanics, tree, variables);
+    let reactions = dynamics.reactions(tree, variables, |rate| rows.virtual_force(rate));
+    scope.names().define_reactions(reactions);
+    results::energy(scope, &dynamics, &rows, &mut columns);
+    items(scope, Stage::Motion);
+    results::outputs(scope, &mut columns);
+    let (written, targets) = results::targets(scope);
+    (description.events, description.targets, description.plots) =
+        (events, written, results::plots(scope, &mut columns));
+
+    let errors = scope.source().errors();
+    if !errors.is_empty() || Graph::is_full() {
+        return Err(errors.to_vec());
+    }
+    Ok(Lowered { description, dynamics, rows, guards, columns, scene, targets, resets })
 }
 
 /// Works out the parameters, definitions, frames and states' rates of one stage.
-fn items(lowering: &mut Lowering, stage: Stage) {
-    let model = lowering.model;
+fn items(scope: &mut Scope, stage: Stage) {
+    let model = scope.model();
     let stage_of = |uses: Uses| match () {
         () if uses.any(Uses::CHANNELS | Uses::REACTIONS | Uses::ACCELERATIONS) => Stage::Motion,
         () if uses.any(Uses::SPRING_MOTION) => Stage::Springs,
@@ -75,19 +103,23 @@ fn items(lowering: &mut Lowering, stage: Stage) {
     for &item in &model.order {
         match item {
             Item::Definition(id) if stage_of(model.definitions[id].uses) == stage => {
-                lowering.begin(&model.definitions[id]);
-                lowering.definitions[id.index()] = lowering.value(&model.definitions[id].value);
+                scope.source().begin(&model.definitions[id]);
+                let value = scope.value(&model.definitions[id].value);
+                scope.names().define(id, value);
             }
             _ if stage != Stage::State => {}
             Item::Definition(_) => {}
-            Item::Parameter(id) => lowering.parameters[id.index()] = lowering.value(&model.parameters[id].value),
-            Item::Frame(id) => frame::lower(lowering, id),
+            Item::Parameter(id) => {
+                let value = scope.value(&model.parameters[id].value);
+                scope.constants().define_parameter(id.index(), value);
+            }
+            Item::Frame(id) => frame::lower(scope, id),
             Item::StateRate(id) => {
-                lowering.begin(&model.states[id]);
+                scope.source().begin(&model.states[id]);
                 if let Some(rate) = &model.states[id].rate {
-                    let rate = lowering.value(rate);
-                    let rate = lowering.variables.real(rate);
-                    lowering.variables.set_state_rate(id.index(), rate);
+                    let rate = scope.value(rate);
+                    let rate = scope.real(rate);
+                    scope.variables().set_state_rate(id.index(), rate);
                 }
             }
         }

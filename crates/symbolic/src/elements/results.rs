@@ -1,57 +1,65 @@
 //! `energy`, `outputs`, `targets` and `plots`.
 
 use dalembert_expr::{Expr, Map};
-use dalembert_model::{Channel, Column, EnergyChannel, Span};
-use dalembert_system::{Diagnostic, Plot, Role, Target};
+use dalembert_model::{self as model, Channel, Column, EnergyChannel, Span};
+use dalembert_system::{Plot, Role, Target};
 
 use crate::dynamics::Dynamics;
-use crate::lowering::{Lowering, Rows, Unit};
-use crate::variables::work;
+use crate::primitives::{Columns, RowEquation, Rows};
+use crate::scope::{Scope, Unit};
+use crate::variables::{multiplier, work};
 
-pub(super) fn energy(lowering: &mut Lowering, dynamics: &Dynamics) {
+pub(super) fn energy(scope: &mut Scope, dynamics: &Dynamics, rows: &Rows, columns: &mut Columns) {
     let values = [dynamics.kinetic, dynamics.potential, dynamics.hamiltonian, work()];
-    let columns = lowering.description.columns.iter().zip(&mut lowering.columns);
-    let columns = columns.filter(|(column, _)| column.role == Role::Energy);
-    for ((&channel, value), (_, column)) in EnergyChannel::ALL.iter().zip(values).zip(columns) {
-        lowering.channels.insert(Channel::Energy(channel), (value, Unit::JOULE));
-        *column = value;
+    for (&channel, value) in EnergyChannel::ALL.iter().zip(values) {
+        scope.names().define_channel(Channel::Energy(channel), value, Unit::JOULE);
     }
-    let row_power = |(row, equation): (usize, &crate::RowEquation)| Rows::force(row) * equation.moving();
-    let power = dynamics.power + lowering.rows.equations.iter().enumerate().map(row_power).sum::<Expr>();
-    lowering.variables.set_work_rate(power);
+    columns.fill(Role::Energy, &values);
+    let row_power = |(row, equation): (usize, &RowEquation)| multiplier(row) * equation.moving();
+    let power = dynamics.power + rows.equations().iter().enumerate().map(row_power).sum::<Expr>();
+    scope.variables().set_work_rate(power);
 }
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    let model = lowering.model;
+pub(super) fn outputs(scope: &mut Scope, columns: &mut Columns) {
+    let model = scope.model();
     for &id in &model.outputs {
         let output = &model.definitions[id];
-        let (value, unit) = (lowering.definitions[id.index()], lowering.unit_of(&output.value));
-        lowering.column(output.name.clone(), Role::Output, value, unit, output.span);
-    }
-    for target in &model.targets {
-        lowering.begin_section("targets", target.residual.span);
-        let (residual, place) = (lowering.value(&target.residual), lowering.place(target.residual.span));
-        lowering.targets.push(residual);
-        lowering.description.targets.push(Target { text: target.text.clone(), place });
-    }
-    let names = lowering.description.columns.iter().enumerate();
-    let mut known: Map<String, usize> = names.map(|(index, column)| (column.name.clone(), index)).collect();
-    for plot in model.plots.entries() {
-        lowering.begin(plot);
-        let mut index = |column: &Column| {
-            *known.entry(column.name.clone()).or_insert_with(|| hidden_column(lowering, column, plot.span))
-        };
-        let plot = Plot { name: plot.name.clone(), x: index(&plot.x), y: plot.y.iter().map(index).collect() };
-        lowering.description.plots.push(plot);
+        let (value, unit) = (scope.names().definition(id), scope.unit_of(&output.value));
+        columns.add(scope, output.name.clone(), Role::Output, value, unit, output.span);
     }
 }
 
-fn hidden_column(lowering: &mut Lowering, column: &Column, plot: Span) -> usize {
+/// Gives the targets, and the residual of each.
+pub(super) fn targets(scope: &mut Scope) -> (Vec<Target>, Vec<Expr>) {
+    let model = scope.model();
+    let lower = |target: &model::Equation| {
+        let span = target.residual.span;
+        scope.source().begin_section("targets", span);
+        (Target { text: target.text.clone(), place: model.place(span) }, scope.value(&target.residual))
+    };
+    model.targets.iter().map(lower).unzip()
+}
+
+pub(super) fn plots(scope: &mut Scope, columns: &mut Columns) -> Vec<Plot> {
+    let (model, mut plots) = (scope.model(), Vec::new());
+    let mut known: Map<String, usize> = columns.names().map(str::to_owned).zip(0..).collect();
+    for plot in model.plots.entries() {
+        scope.source().begin(plot);
+        let mut index = |column: &Column| {
+            *known.entry(column.name.clone()).or_insert_with(|| hidden_column(scope, columns, column, plot.span))
+        };
+        let plot = Plot { name: plot.name.clone(), x: index(&plot.x), y: plot.y.iter().map(index).collect() };
+        plots.push(plot);
+    }
+    plots
+}
+
+fn hidden_column(scope: &mut Scope, columns: &mut Columns, column: &Column, plot: Span) -> usize {
     let Some(expr) = &column.extra else {
-        let error = Diagnostic::error(format!("there is no column `{}` to plot", column.name));
-        lowering.refuse(plot, error.remedy("write it under `outputs`, and plot that"));
+        let message = format!("there is no column `{}` to plot", column.name);
+        scope.source().refuse(plot, message, "write it under `outputs`, and plot that");
         return 0;
     };
-    let (value, unit) = (lowering.value(expr), lowering.unit_of(expr));
-    lowering.column(column.name.clone(), Role::Hidden, value, unit, expr.span)
+    let (value, unit) = (scope.value(expr), scope.unit_of(expr));
+    columns.add(scope, column.name.clone(), Role::Hidden, value, unit, expr.span)
 }

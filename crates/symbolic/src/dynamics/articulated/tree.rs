@@ -2,9 +2,9 @@
 
 use dalembert_expr::Expr;
 
+use crate::dynamics::Mechanics;
 use crate::kinematics;
-use crate::lowering::Lowering;
-use crate::variables::position;
+use crate::variables::{Variables, position};
 use crate::vector::Vec3;
 
 /// Frames as a tree of elementary transforms, with the bodies on them.
@@ -49,8 +49,7 @@ pub(super) struct Body {
 }
 
 impl Tree {
-    pub(in crate::dynamics) fn new(lowering: &mut Lowering) -> Self {
-        let Lowering { tree, variables, .. } = lowering;
+    pub(in crate::dynamics) fn new(tree: &kinematics::Tree, variables: &mut Variables, mechanics: &Mechanics) -> Self {
         let mut links: Vec<Link> = Vec::with_capacity(tree.links.len());
         for link in &tree.links {
             let joint = match link.joint.real(variables) {
@@ -63,11 +62,11 @@ impl Tree {
             };
             links.push(Link { parent: (!links.is_empty()).then_some(link.parent), joint, bodies: Vec::new() });
         }
-        for body in &lowering.bodies {
+        for body in mechanics.bodies() {
             let inertia = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)].map(|(i, j)| body.tensor[i][j]);
             links[body.link].bodies.push(Body { mass: body.mass, center: body.center.0, inertia });
         }
         let rates = (0..variables.positions).map(|i| (position(i), variables.position_rates[i])).collect();
-        Self { links, gravity: lowering.gravity.0, rate_count: variables.rates, rates }
+        Self { links, gravity: mechanics.gravity().0, rate_count: variables.rates, rates }
     }
 }

@@ -13,11 +13,13 @@ use std::ops::Range;
 
 use dalembert_expr::{Expr, Kind};
 use dalembert_model::{Cable, CableChannel, Channel, Entry, Id};
-use dalembert_system::{Contact, Diagnostic, Gap, Requirement::*, Severity, SwitchKind};
+use dalembert_system::{Contact, Gap, Requirement::*, Severity, SwitchKind};
 
 use self::path::Path;
-use crate::dynamics::Action;
-use crate::lowering::{Lowering, Rows, Unit};
+use crate::dynamics::{Action, Mechanics};
+use crate::primitives::{Columns, Guards, Rows, Scene};
+use crate::scope::{Scope, Unit};
+use crate::variables::multiplier;
 
 /// A stretch of cable with one tension.
 struct Run {
@@ -37,99 +39,126 @@ struct Run {
     paying_out: Expr,
 }
 
-pub(super) fn lower(lowering: &mut Lowering) {
-    for (id, cable) in lowering.model.cables.iter() {
-        lowering.begin(cable);
-        let path = Path::new(lowering, cable);
-        let stiffness = cable.stiffness.as_ref().map(|stiffness| lowering.constant(stiffness, Positive, "stiffness"));
-        let damping = lowering.constant(&cable.damping, NotNegative, "damping");
-        let restitution = lowering.constant(&cable.restitution, Fraction, "restitution");
+pub(super) fn lower(
+    scope: &mut Scope,
+    mechanics: &mut Mechanics,
+    rows: &mut Rows,
+    guards: &mut Guards,
+    columns: &mut Columns,
+    scene: &mut Scene,
+) {
+    for (id, cable) in scope.model().cables.iter() {
+        scope.source().begin(cable);
+        let path = Path::new(scope, guards, cable);
+        let stiffness = cable.stiffness.as_ref().map(|stiffness| scope.constant(stiffness, Positive, "stiffness"));
+        let damping = scope.constant(&cable.damping, NotNegative, "damping");
+        let restitution = scope.constant(&cable.restitution, Fraction, "restitution");
         for (index, parts) in path.runs().into_iter().enumerate() {
-            let run = measure(lowering, cable, &path, index, parts);
+            let run = measure(scope, guards, cable, &path, index, parts);
             let tension = match stiffness {
-                Some(stiffness) => elastic(lowering, cable, &run, stiffness, damping),
-                None => inextensible(lowering, cable, &run, restitution),
+                Some(stiffness) => elastic(scope, mechanics, cable, &run, stiffness, damping),
+                None => inextensible(scope, rows, guards, cable, &run, restitution),
             };
             let values = [(tension, Unit::NEWTON), (run.elongation, Unit::METRE), (run.free_length, Unit::METRE)];
             let mut length_column = 0;
             for (&channel, (value, unit)) in CableChannel::ALL.iter().zip(values) {
                 let name = format!("{}{}", channel.name(), run.suffix);
                 length_column =
-                    lowering.channel(Channel::Cable(id, index as u32, channel), &name, value, unit, cable.span);
+                    columns.channel(scope, Channel::Cable(id, index as u32, channel), &name, value, unit, cable.span);
             }
-            let turns = idle_pulleys(lowering, id, &path, &run);
-            drawing::draw(lowering, &path, &run, &turns);
-            drawing::note(lowering, &path, &run, length_column);
+            let turns = idle_pulleys(scope, guards, columns, id, &path, &run);
+            drawing::draw(scope, scene, &path, &run, &turns);
+            drawing::note(scope, mechanics, scene, &path, &run, length_column);
         }
     }
 }
 
-fn measure(lowering: &mut Lowering, cable: &Entry<Cable>, path: &Path, index: usize, parts: Range<usize>) -> Run {
+fn measure(
+    scope: &mut Scope,
+    guards: &mut Guards,
+    cable: &Entry<Cable>,
+    path: &Path,
+    index: usize,
+    parts: Range<usize>,
+) -> Run {
     let free_length = path.free_length(parts.clone());
     let rest = match &cable.lengths {
-        None => lowering.at_start(free_length),
+        None => scope.at_start(free_length),
         Some(lengths) => {
-            let rest = lowering.value(&lengths[index]);
-            lowering.check(rest, NotNegative, "length", lengths[index].span, Severity::Error);
+            let rest = scope.value(&lengths[index]);
+            scope.check(rest, NotNegative, "length", lengths[index].span, Severity::Error);
             rest
         }
     };
-    let wound_before = path.wound_before(lowering, parts.start);
-    let taken_up = wound_before + path.wound_after(lowering, parts.end - 1);
+    let wound_before = path.wound_before(scope, guards, parts.start);
+    let taken_up = wound_before + path.wound_after(scope, guards, parts.end - 1);
     let suffix = if cable.runs() > 1 { (index + 1).to_string() } else { String::new() };
     let name = if suffix.is_empty() { cable.name.clone() } else { format!("{}.{suffix}", cable.name) };
-    let elongation = lowering.variables.real(free_length + taken_up - rest);
-    let (speed, paying_out) = (path.speed(lowering, parts.clone()), lowering.variables.der(rest));
+    let elongation = scope.real(free_length + taken_up - rest);
+    let (speed, paying_out) = (path.speed(scope, parts.clone()), scope.variables().der(rest));
     Run { parts, name, suffix, free_length, wound_before, elongation, speed, paying_out }
 }
 
 /// Applies max(0, k·e + c·ė) while e is positive, and gives that tension.
-fn elastic(lowering: &mut Lowering, cable: &Entry<Cable>, run: &Run, stiffness: Expr, damping: Expr) -> Expr {
-    let switches = lowering.frozen.entries.len();
-    let taut = lowering.own_sign_of(run.elongation, SwitchKind::Cable, cable.span);
-    if let Some(switch) = lowering.frozen.entries.get_mut(switches) {
-        switch.owner.clone_from(&run.name);
-    }
+fn elastic(
+    scope: &mut Scope,
+    mechanics: &mut Mechanics,
+    cable: &Entry<Cable>,
+    run: &Run,
+    stiffness: Expr,
+    damping: Expr,
+) -> Expr {
+    let taut = scope.nonsmooth(cable.span).named(&run.name).own_sign_of(run.elongation, SwitchKind::Cable);
     let while_taut = |value| Expr::select(taut, value, Expr::ZERO);
     let spring = stiffness * run.elongation;
     let mut tension = spring;
     if !damping.is_zero() {
         // While the run is slack this guard is held positive, so that it does not stop the integrator for nothing.
         let pull = spring + damping * (run.speed - run.paying_out);
-        let pulls = lowering.own_sign_of(Expr::select(taut, pull, Expr::ONE), SwitchKind::Quiet, cable.span);
+        let pulls = scope.nonsmooth(cable.span).own_sign_of(Expr::select(taut, pull, Expr::ONE), SwitchKind::Quiet);
         tension = Expr::select(pulls, pull, Expr::ZERO);
     }
     let speed = run.speed;
-    lowering.mechanics.storing += while_taut(spring * (lowering.variables.standing(speed) - run.paying_out));
-    lowering.mechanics.stored += while_taut(0.5 * stiffness * run.elongation.square());
-    lowering.mechanics.actions.push(Action {
-        speed,
-        elastic: while_taut(-spring),
-        applied: while_taut(spring - tension),
-    });
+    mechanics.store_at_rate(while_taut(spring * (scope.variables().standing(speed) - run.paying_out)));
+    mechanics.store(while_taut(0.5 * stiffness * run.elongation.square()));
+    mechanics.act(Action { speed, elastic: while_taut(-spring), applied: while_taut(spring - tension) });
     while_taut(tension)
 }
 
 /// Adds a one-sided row, and gives its force.
-fn inextensible(lowering: &mut Lowering, cable: &Entry<Cable>, run: &Run, restitution: Expr) -> Expr {
-    let offset = run.paying_out - lowering.variables.standing(run.speed);
-    let row = lowering.row(-run.elongation, run.paying_out - run.speed, offset);
-    lowering.rows.close_full_block();
+fn inextensible(
+    scope: &mut Scope,
+    rows: &mut Rows,
+    guards: &mut Guards,
+    cable: &Entry<Cable>,
+    run: &Run,
+    restitution: Expr,
+) -> Expr {
+    let offset = run.paying_out - scope.variables().standing(run.speed);
+    let row = rows.row(scope.variables(), -run.elongation, run.paying_out - run.speed, offset);
+    rows.close_full_block();
     if run.paying_out.depends_on(Kind::Rate) {
         let message =
             format!("the length of `{}` follows a state whose rate depends on the rates of coordinates", cable.name);
         let remedy = "give the cable a `stiffness`, or wind it on a `winch` that has a coordinate";
-        lowering.refuse(cable.span, Diagnostic::error(message).remedy(remedy));
+        scope.source().refuse(cable.span, message, remedy);
     }
-    let (gap, restitution) = (Gap::Guard(lowering.guard(-run.elongation)), lowering.slot(restitution));
+    let (gap, restitution) = (Gap::Guard(guards.add(-run.elongation)), scope.slot(restitution));
     let contact =
-        Contact { name: run.name.clone(), row, gap, restitution, cable: true, place: lowering.place(cable.span) };
-    lowering.description.contacts.push(contact);
-    Rows::force(row)
+        Contact { name: run.name.clone(), row, gap, restitution, cable: true, place: scope.model().place(cable.span) };
+    rows.add_contact(contact);
+    multiplier(row)
 }
 
 /// For each idle pulley of the run, its station and how far the cable has turned it in its frame since the start.
-fn idle_pulleys(lowering: &mut Lowering, id: Id<Cable>, path: &Path, run: &Run) -> Vec<(usize, Expr)> {
+fn idle_pulleys(
+    scope: &mut Scope,
+    guards: &mut Guards,
+    columns: &mut Columns,
+    id: Id<Cable>,
+    path: &Path,
+    run: &Run,
+) -> Vec<(usize, Expr)> {
     let mut turns = Vec::new();
     let mut free = Expr::ZERO;
     for index in run.parts.start + 1..run.parts.end {
@@ -138,15 +167,15 @@ fn idle_pulleys(lowering: &mut Lowering, id: Id<Cable>, path: &Path, run: &Run) 
         let Some(radius) = station.signed_radius() else { continue };
         // The unstretched cable between the run's start and the pulley; the elongation is spread evenly.
         let before = run.wound_before + free - run.elongation * free / run.free_length;
-        let turn = path.arrival_angle(lowering, index) - before / radius;
-        let turn = turn - lowering.at_start(turn);
+        let turn = path.arrival_angle(scope, guards, index) - before / radius;
+        let turn = turn - scope.at_start(turn);
         let name = format!("{}.angle", station.name);
         let channel = Channel::PulleyAngle(id, index as u32);
         // A cable may pass one frame twice, over two grooves; the column is then the first's.
         if turns.iter().any(|&(earlier, _): &(usize, Expr)| path.stations[earlier].frame == station.frame) {
-            lowering.channels.insert(channel, (turn, Unit::RADIAN));
+            scope.names().define_channel(channel, turn, Unit::RADIAN);
         } else {
-            lowering.channel(channel, &name, turn, Unit::RADIAN, station.span);
+            columns.channel(scope, channel, &name, turn, Unit::RADIAN, station.span);
         }
         turns.push((index, turn));
     }

@@ -10,7 +10,8 @@ use dalembert_system::Outcome;
 use super::angle::continuous;
 use super::station::{Role, Station};
 use super::tangent::Part;
-use crate::lowering::Lowering;
+use crate::primitives::Guards;
+use crate::scope::Scope;
 
 /// A wrap that is this little below zero is rounding: the cable runs straight past its pulley.
 const GRAZING: f64 = 1e-7;
@@ -30,22 +31,22 @@ pub(super) struct Path {
 }
 
 impl Path {
-    pub(super) fn new(lowering: &mut Lowering, cable: &Entry<Cable>) -> Self {
-        let stations: Vec<Station> = cable.path.iter().map(|station| Station::new(lowering, station)).collect();
-        let parts: Vec<Part> = stations.windows(2).map(|ends| Part::new(lowering, &ends[0], &ends[1])).collect();
+    pub(super) fn new(scope: &mut Scope, guards: &mut Guards, cable: &Entry<Cable>) -> Self {
+        let stations: Vec<Station> = cable.path.iter().map(|station| Station::new(scope, guards, station)).collect();
+        let parts: Vec<Part> = stations.windows(2).map(|ends| Part::new(scope, &ends[0], &ends[1])).collect();
         let mut path = Self { wraps: vec![Expr::ZERO; stations.len()], stations, parts };
         for index in 0..path.parts.len() {
-            path.limit_part(lowering, index);
-            path.warn_of_steepness(lowering, index);
+            path.limit_part(scope, guards, index);
+            path.warn_of_steepness(scope, guards, index);
         }
         for index in (1..path.parts.len()).filter(|&index| path.stations[index].is_circle()) {
             let (arriving, leaving) = (path.parts[index - 1].headings[1], path.parts[index].headings[0]);
             let station = &path.stations[index];
             let turn = [arriving.dot(leaving), arriving.cross(leaving)[2].negated_if(station.clockwise)];
-            path.wraps[index] = continuous(lowering, turn, -0.5 * GRAZING, station.span);
-            path.limit_wrap(lowering, index);
+            path.wraps[index] = continuous(scope, guards, turn, -0.5 * GRAZING, station.span);
+            path.limit_wrap(scope, guards, index);
         }
-        path.limit_rings(lowering);
+        path.limit_rings(scope, guards);
         path
     }
 
@@ -66,52 +67,53 @@ impl Path {
     }
 
     /// The rate of a run's free length and of what the circles at its ends have taken up.
-    pub(super) fn speed(&self, lowering: &mut Lowering, run: Range<usize>) -> Expr {
+    pub(super) fn speed(&self, scope: &mut Scope, run: Range<usize>) -> Expr {
         let [first, last] = [run.start, run.end].map(|index| {
             let station = &self.stations[index];
-            station.signed_radius().unwrap_or_default() * lowering.variables.der(station.turn)
+            station.signed_radius().unwrap_or_default() * scope.variables().der(station.turn)
         });
         self.parts[run].iter().map(|part| part.speed).sum::<Expr>() + last - first
     }
 
     /// How much cable the station at the start of a part has taken up from it since the start.
-    pub(super) fn wound_before(&self, lowering: &mut Lowering, part: usize) -> Expr {
-        self.wound(lowering, part, 0)
+    pub(super) fn wound_before(&self, scope: &mut Scope, guards: &mut Guards, part: usize) -> Expr {
+        self.wound(scope, guards, part, 0)
     }
 
     /// Likewise for the station at its end.
-    pub(super) fn wound_after(&self, lowering: &mut Lowering, part: usize) -> Expr {
-        -self.wound(lowering, part, 1)
+    pub(super) fn wound_after(&self, scope: &mut Scope, guards: &mut Guards, part: usize) -> Expr {
+        -self.wound(scope, guards, part, 1)
     }
 
-    fn wound(&self, lowering: &mut Lowering, part: usize, end: usize) -> Expr {
+    fn wound(&self, scope: &mut Scope, guards: &mut Guards, part: usize, end: usize) -> Expr {
         let Some(radius) = self.stations[part + end].signed_radius() else { return Expr::ZERO };
-        let angle = self.heading_angle(lowering, part, end);
-        radius * (angle - lowering.at_start(angle))
+        let angle = self.heading_angle(scope, guards, part, end);
+        radius * (angle - scope.at_start(angle))
     }
 
     /// The heading with which the cable arrives at a circle, as an angle in the station's frame.
-    pub(super) fn arrival_angle(&self, lowering: &mut Lowering, station: usize) -> Expr {
-        self.heading_angle(lowering, station - 1, 1)
+    pub(super) fn arrival_angle(&self, scope: &mut Scope, guards: &mut Guards, station: usize) -> Expr {
+        self.heading_angle(scope, guards, station - 1, 1)
     }
 
-    fn heading_angle(&self, lowering: &mut Lowering, part: usize, end: usize) -> Expr {
+    fn heading_angle(&self, scope: &mut Scope, guards: &mut Guards, part: usize, end: usize) -> Expr {
         let (heading, station) = (self.parts[part].headings[end], &self.stations[part + end]);
-        continuous(lowering, [heading[0], heading[1]], -2.0 * PI, station.span) - station.turn
+        continuous(scope, guards, [heading[0], heading[1]], -2.0 * PI, station.span) - station.turn
     }
 
-    fn limit_part(&self, lowering: &mut Lowering, index: usize) {
+    fn limit_part(&self, scope: &mut Scope, guards: &mut Guards, index: usize) {
         let (part, ends, cable) =
-            (&self.parts[index], [&self.stations[index], &self.stations[index + 1]], lowering.owner);
+            (&self.parts[index], [&self.stations[index], &self.stations[index + 1]], scope.owner());
         let [first, second] = ends.map(Station::title);
         let span = ends[usize::from(ends[1].is_circle())].span;
         let size = ends[0].radius + ends[1].radius;
         let remedy = "move them apart, use a smaller radius, or stop the motion sooner";
         if ends.iter().all(|station| station.is_circle()) {
             // Sheaves that are set off along their axles may pass each other.
-            let offset = lowering.tree.position(ends[0].carrier, ends[1].carrier);
+            let offset = scope.tree().position(ends[0].carrier, ends[1].carrier);
             let apart = offset.squared() + (10.0 * offset[2]).square() - size.square();
-            lowering.limit(
+            guards.limit(
+                scope,
                 apart,
                 Outcome::Fail,
                 span,
@@ -129,18 +131,18 @@ impl Path {
             [true, true] => format!("cable `{cable}`: no straight part is left between {first} and {second}"),
         };
         for &clearance in &part.clearances {
-            lowering.limit(clearance, Outcome::Fail, span, message.clone(), remedy);
+            guards.limit(scope, clearance, Outcome::Fail, span, message.clone(), remedy);
         }
         if let Some(miss) = part.miss {
             let message =
                 format!("cable `{cable}`: {first} and {second} are too close and too skew to have one clear tangent");
             let remedy = "move them apart, or turn them so that the cable lies nearer to their planes";
-            lowering.limit(1.0 - miss / (LARGEST_MISS * size).square(), Outcome::Fail, span, message, remedy);
+            guards.limit(scope, 1.0 - miss / (LARGEST_MISS * size).square(), Outcome::Fail, span, message, remedy);
         }
     }
 
-    fn warn_of_steepness(&self, lowering: &mut Lowering, index: usize) {
-        let cable = lowering.owner;
+    fn warn_of_steepness(&self, scope: &mut Scope, guards: &mut Guards, index: usize) {
+        let cable = scope.owner();
         for (station, (reach, climb)) in self.stations[index..].iter().zip(self.parts[index].slopes) {
             if station.is_circle() && !climb.is_zero() {
                 let margin = (STEEPEST_DEGREES.to_radians().tan() * reach).square() - climb.square();
@@ -148,7 +150,8 @@ impl Path {
                     "cable `{cable}` is more than {STEEPEST_DEGREES}° out of the plane of {}, so its force there is approximate",
                     station.title()
                 );
-                lowering.limit(
+                guards.limit(
+                    scope,
                     margin,
                     Outcome::Warn,
                     station.span,
@@ -159,36 +162,43 @@ impl Path {
         }
     }
 
-    fn limit_wrap(&self, lowering: &mut Lowering, index: usize) {
-        let (station, wrap, cable) = (&self.stations[index], self.wraps[index], lowering.owner);
+    fn limit_wrap(&self, scope: &mut Scope, guards: &mut Guards, index: usize) {
+        let (station, wrap, cable) = (&self.stations[index], self.wraps[index], scope.owner());
         let message = format!("cable `{cable}` lifts off {}", station.title());
         let remedy = "use a `ring`, which holds the cable from all sides, or move the pulley further into the cable";
-        lowering.limit(wrap + GRAZING, Outcome::Fail, station.span, message, remedy);
+        guards.limit(scope, wrap + GRAZING, Outcome::Fail, station.span, message, remedy);
 
         // Past half a turn the straight parts converge. If both reach the point where they meet, the cable crosses itself.
         let shorter = self.parts[index - 1].slopes[1].0.minimum(self.parts[index].slopes[0].0);
         let uncrossed = (1.0 + 1e-6) * station.radius * (0.5 * wrap).sin() + shorter * (0.5 * wrap).cos();
-        let plausible = lowering.at_start(uncrossed);
+        let plausible = scope.at_start(uncrossed);
         let other = if station.clockwise { "ccw" } else { "cw" };
         let message =
             format!("cable `{cable}` crosses itself at {}: its wrap looks the wrong way round", station.title());
         let remedy = format!(
             "write `wrap: {other}`, unless that is meant; it is seen from the frame's +z, walking the path in order"
         );
-        lowering.limit(plausible, Outcome::WarnAtStart, station.span, message, &remedy);
+        guards.limit(scope, plausible, Outcome::WarnAtStart, station.span, message, &remedy);
     }
 
     /// The ends of a plain cord may meet, but nothing passes through a ring.
-    fn limit_rings(&self, lowering: &mut Lowering) {
+    fn limit_rings(&self, scope: &mut Scope, guards: &mut Guards) {
         let at_ring =
             |ends: &[Station]| !ends.iter().any(Station::is_circle) && ends.iter().any(|end| end.role == Role::Ring);
         let mut shortest = None;
         for ends in self.stations.windows(2).filter(|ends| at_ring(ends)) {
-            let whole = || lowering.at_start(self.parts.iter().map(|part| part.length).sum());
+            let whole = || scope.at_start(self.parts.iter().map(|part| part.length).sum());
             let shortest = SHORTEST_AT_A_RING * *shortest.get_or_insert_with(whole);
-            let apart = lowering.tree.separation(ends[0].carrier, ends[1].carrier).0.squared() - shortest.square();
-            let message = format!("cable `{}`: {} and {} meet", lowering.owner, ends[0].title(), ends[1].title());
-            lowering.limit(apart, Outcome::Fail, ends[1].span, message, "move them apart, or stop the motion sooner");
+            let apart = scope.tree().separation(ends[0].carrier, ends[1].carrier).0.squared() - shortest.square();
+            let message = format!("cable `{}`: {} and {} meet", scope.owner(), ends[0].title(), ends[1].title());
+            guards.limit(
+                scope,
+                apart,
+                Outcome::Fail,
+                ends[1].span,
+                message,
+                "move them apart, or stop the motion sooner",
+            );
         }
     }
 }

@@ -8,7 +8,8 @@ use dalembert_system::Requirement;
 
 use super::angle::continuous;
 use crate::kinematics::{Joint, Link, LinkId, WORLD};
-use crate::lowering::Lowering;
+use crate::primitives::Guards;
+use crate::scope::Scope;
 use crate::vector::Vec3;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,7 @@ pub(super) struct Station {
 }
 
 impl Station {
-    pub(super) fn new(lowering: &mut Lowering, station: &model::Station) -> Self {
+    pub(super) fn new(scope: &mut Scope, guards: &mut Guards, station: &model::Station) -> Self {
         let (role, circle) = match &station.kind {
             StationKind::Point => (Role::Point, None),
             StationKind::Ring => (Role::Ring, None),
@@ -44,13 +45,14 @@ impl Station {
                 (if *grip { Role::Grip } else { Role::Idle }, Some((radius, *wrap)))
             }
         };
-        let name = lowering.frame_name(station.frame).to_owned();
+        let name = scope.frame_name(station.frame).to_owned();
         let what = format!("radius at `{name}`");
-        let radius = circle.map_or(Expr::ZERO, |(radius, _)| lowering.constant(radius, Requirement::Positive, &what));
-        let (carrier, mut turn) = unturned(lowering, lowering.link(station.frame));
+        let radius = circle.map_or(Expr::ZERO, |(radius, _)| scope.constant(radius, Requirement::Positive, &what));
+        let link = scope.link(station.frame);
+        let (carrier, mut turn) = unturned(scope, link);
         // Where an arc tangent jumps by a turn the pose goes on smoothly, and so must the cable on it.
         if circle.is_some() && subgraph(&[turn]).iter().any(|part| matches!(part.node(), Node::Atan2(..))) {
-            turn = continuous(lowering, [turn.cos(), turn.sin()], -PI, station.span);
+            turn = continuous(scope, guards, [turn.cos(), turn.sin()], -PI, station.span);
         }
         let clockwise = matches!(circle, Some((_, Wrap::Cw)));
         Self { frame: station.frame, name, span: station.span, role, carrier, turn, radius, clockwise }
@@ -83,11 +85,12 @@ impl Station {
 }
 
 /// The link as it would be without its last turns about z, and their sum. A shift along z between them changes nothing.
-fn unturned(lowering: &mut Lowering, link: LinkId) -> (LinkId, Expr) {
+fn unturned(scope: &mut Scope, link: LinkId) -> (LinkId, Expr) {
+    let (tree, variables) = scope.kinematics();
     let (mut base, mut turn, mut shift) = (link, Expr::ZERO, Vec3::ZERO);
     let mut last = (link, shift);
     while base != WORLD {
-        let Link { joint, parent, .. } = lowering.tree.links[base];
+        let Link { joint, parent, .. } = tree.links[base];
         match joint {
             Joint::Turn { axis: 2, angle } => (turn, last) = (turn + angle, (parent, shift)),
             Joint::Translate(offset) if offset[0].is_zero() && offset[1].is_zero() => shift += offset,
@@ -95,7 +98,7 @@ fn unturned(lowering: &mut Lowering, link: LinkId) -> (LinkId, Expr) {
         }
         base = parent;
     }
-    (lowering.tree.attach(last.0, Joint::Translate(last.1), &mut lowering.variables), turn)
+    (tree.attach(last.0, Joint::Translate(last.1), variables), turn)
 }
 
 /// A vector of the xy plane, turned a right angle clockwise.

@@ -10,7 +10,7 @@
 use dalembert_expr::Expr;
 
 use super::station::{Station, right_of};
-use crate::lowering::Lowering;
+use crate::scope::Scope;
 use crate::variables::Along;
 use crate::vector::{Mat3, Vec3};
 
@@ -37,8 +37,8 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub(super) fn new(lowering: &mut Lowering, A: &Station, B: &Station) -> Self {
-        let Lowering { tree, variables, .. } = lowering;
+    pub(super) fn new(scope: &mut Scope, A: &Station, B: &Station) -> Self {
+        let (tree, variables) = scope.kinematics();
         // One that is a point takes the other's axes.
         let (p_AB, R_AB, w_AB_A) = match (A.is_circle(), B.is_circle()) {
             (false, false) => (tree.separation(A.carrier, B.carrier).0, Mat3::identity(), Vec3::ZERO),

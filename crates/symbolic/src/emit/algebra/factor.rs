@@ -4,11 +4,30 @@
 
 use std::collections::BTreeMap;
 
-use super::Algebra;
-use super::formula::{Formula, Id, Stage};
+use super::formula::{Formula, Formulas, Id, Stage};
 use super::polynomial::{Key, Monomial, Polynomial};
 
+/// The formulas made so far, and the work that may still be spent on making them short.
+pub(super) struct Algebra {
+    pub(super) formulas: Formulas,
+    /// How many more operations on terms are allowed.
+    budget: usize,
+}
+
 impl Algebra {
+    /// Enough for a few bodies in space, and spent in about a second.
+    const BUDGET: usize = 3_000_000;
+
+    pub(super) fn new() -> Self {
+        Self { formulas: Formulas::new(), budget: Self::BUDGET }
+    }
+
+    /// Whether this much work can still be done.
+    pub(super) fn spend(&mut self, work: usize) -> bool {
+        self.budget = self.budget.saturating_sub(work);
+        self.budget > 0
+    }
+
     pub(super) fn factored(&mut self, polynomial: &Polynomial) -> Formula {
         let common = polynomial.common_factors();
         if polynomial.len() <= 1 || !self.spend(4 * polynomial.len()) {

@@ -2,13 +2,15 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::Algebra;
+use dalembert_expr::Map;
+
+use super::factor::Algebra;
 use super::formula::{Callee, Formula, Id, add_rounded};
-use super::polynomial::{Monomial, Polynomial};
+use super::polynomial::{Key, Monomial, Polynomial};
 
 /// An atom that obeys identities.
 #[derive(Clone, Copy)]
-pub(super) enum Special {
+enum Special {
     /// Of the angle with this index.
     Sine(usize),
     Cosine(usize),
@@ -16,7 +18,7 @@ pub(super) enum Special {
     Entry(usize, usize, usize),
 }
 
-pub(super) struct Angle {
+struct Angle {
     value: Polynomial,
     sine: Id,
     cosine: Id,
@@ -35,13 +37,23 @@ enum Shorter {
     Cosine(usize, f64, usize),
 }
 
-impl Algebra {
+/// What is known of the atoms met so far.
+#[derive(Default)]
+pub(super) struct Identities {
+    special: Map<Id, Special>,
+    angles: Vec<Angle>,
+    /// The sine and cosine of each angle met.
+    waves: Map<Key, [Formula; 2]>,
+    rotations: Vec<[Id; 9]>,
+}
+
+impl Identities {
     /// The sine and cosine, with right angles and the sign taken out of the angle.
-    pub(super) fn sine_and_cosine(&mut self, angle: &Polynomial) -> [Formula; 2] {
+    pub(super) fn sine_and_cosine(&mut self, algebra: &mut Algebra, angle: &Polynomial) -> [Formula; 2] {
         let offset = angle.coefficient(&Monomial::default());
         let quarters = (offset / FRAC_PI_2).round();
         if quarters != 0.0 && quarters.abs() <= 16.0 && add_rounded(offset, -quarters * FRAC_PI_2) == 0.0 {
-            let [sine, cosine] = self.sine_and_cosine(&angle.clone().plus(&Polynomial::number(offset), -1.0));
+            let [sine, cosine] = self.sine_and_cosine(algebra, &angle.clone().plus(&Polynomial::number(offset), -1.0));
             return [[sine, cosine], [cosine, -sine], [-sine, -cosine], [-cosine, sine]]
                 [quarters.rem_euclid(4.0) as usize];
         }
@@ -51,15 +63,16 @@ impl Algebra {
         let sign = angle.leading().signum();
         let angle = angle.scaled(sign);
         let key = angle.key();
-        let [sine, cosine] = self.waves.get(&key).copied().unwrap_or_else(|| self.new_angle(&angle));
+        let [sine, cosine] = self.waves.get(&key).copied().unwrap_or_else(|| self.new_angle(algebra, &angle));
         self.waves.insert(key, [sine, cosine]);
         [sine * sign, cosine]
     }
 
-    fn new_angle(&mut self, angle: &Polynomial) -> [Formula; 2] {
-        let written = self.factored(angle);
+    fn new_angle(&mut self, algebra: &mut Algebra, angle: &Polynomial) -> [Formula; 2] {
+        let written = algebra.factored(angle);
         let sign = written.scale.signum();
-        let [sine, cosine] = ["sin", "cos"].map(|name| self.formulas.call(Callee::Named(name), vec![written * sign]));
+        let [sine, cosine] =
+            ["sin", "cos"].map(|name| algebra.formulas.call(Callee::Named(name), vec![written * sign]));
         self.special.insert(sine, Special::Sine(self.angles.len()));
         self.special.insert(cosine, Special::Cosine(self.angles.len()));
         self.angles.push(Angle { value: angle.scaled(sign), sine, cosine });
@@ -74,14 +87,14 @@ impl Algebra {
     }
 
     /// The same value in as few terms as can be found.
-    pub(super) fn shortened(&mut self, polynomial: &Polynomial) -> Polynomial {
+    pub(super) fn shortened(&mut self, algebra: &mut Algebra, polynomial: &Polynomial) -> Polynomial {
         let mut result = Polynomial::default();
         for (plain, mut waves) in polynomial.collected(|atom, power| power < 0 || !self.special.contains_key(&atom)) {
             if waves.len() > 1 && waves.0.keys().any(|monomial| monomial.degree() > 1) {
-                while self.apply_an_identity(&mut waves) {}
-                if let Some(other) = self.harmonics(&waves).filter(|other| other.len() <= waves.len() + 1) {
-                    let mut other = self.without_double_angles(&other);
-                    while self.apply_an_identity(&mut other) {}
+                while self.apply_an_identity(algebra, &mut waves) {}
+                if let Some(other) = self.harmonics(algebra, &waves).filter(|other| other.len() <= waves.len() + 1) {
+                    let mut other = self.without_double_angles(algebra, &other);
+                    while self.apply_an_identity(algebra, &mut other) {}
                     waves = std::cmp::min_by_key(waves, other, Polynomial::len);
                 }
             }
@@ -91,20 +104,20 @@ impl Algebra {
     }
 
     /// With cos 2a as cos² a − sin² a, and sin 2a as 2·sin a·cos a. Double angles would keep like terms apart later.
-    fn without_double_angles(&mut self, sum: &Polynomial) -> Polynomial {
+    fn without_double_angles(&mut self, algebra: &mut Algebra, sum: &Polynomial) -> Polynomial {
         let mut result = Polynomial::default();
         for (monomial, coefficient) in sum.terms() {
-            let halved = if let [(atom, 1)] = monomial.0[..] { self.by_half_angle(atom) } else { None };
+            let halved = if let [(atom, 1)] = monomial.0[..] { self.by_half_angle(algebra, atom) } else { None };
             result = result.plus(&halved.unwrap_or_else(|| Polynomial::term(monomial.clone(), 1.0)), coefficient);
         }
         result
     }
 
-    fn by_half_angle(&mut self, atom: Id) -> Option<Polynomial> {
+    fn by_half_angle(&mut self, algebra: &mut Algebra, atom: Id) -> Option<Polynomial> {
         let (Special::Sine(angle) | Special::Cosine(angle)) = *self.special.get(&atom)? else { return None };
         let half = self.angles[angle].value.scaled(0.5);
         half.terms().all(|(monomial, number)| monomial.degree() == 0 || number.fract() == 0.0).then(|| {
-            let [sine, cosine] = self.sine_and_cosine(&half).map(|wave| Polynomial::atom(wave.id, wave.scale));
+            let [sine, cosine] = self.sine_and_cosine(algebra, &half).map(|wave| Polynomial::atom(wave.id, wave.scale));
             match atom == self.angles[angle].sine {
                 true => sine.times(&cosine).scaled(2.0),
                 false => cosine.times(&cosine).plus(&sine.times(&sine), -1.0),
@@ -112,24 +125,16 @@ impl Algebra {
         })
     }
 
-    /// Whether it is a sum of short terms, which may well meet those of other angles.
-    pub(super) fn is_simple_angle(&self, angle: &Polynomial) -> bool {
-        const MOST_TERMS: usize = 24;
-        const LONGEST_ATOM: usize = 7;
-        let mut atoms = angle.0.keys().flat_map(|monomial| &monomial.0);
-        angle.len() <= MOST_TERMS && atoms.all(|&(atom, _)| self.formulas.length(atom.into()) <= LONGEST_ATOM)
-    }
-
-    fn may_combine(&self, a: usize, b: usize) -> bool {
-        [a, b].iter().all(|&angle| self.is_simple_angle(&self.angles[angle].value))
+    fn may_combine(&self, algebra: &Algebra, a: usize, b: usize) -> bool {
+        [a, b].iter().all(|&angle| is_simple_angle(algebra, &self.angles[angle].value))
     }
 
     /// Each use lowers the number of terms, or else their degree.
-    fn apply_an_identity(&mut self, sum: &mut Polynomial) -> bool {
+    fn apply_an_identity(&mut self, algebra: &mut Algebra, sum: &mut Polynomial) -> bool {
         for (monomial, coefficient) in sum.clone().0 {
             let atoms = &monomial.0;
             for (i, j) in (0..atoms.len()).flat_map(|i| (i..atoms.len()).map(move |j| (i, j))) {
-                if !self.spend(1) {
+                if !algebra.spend(1) {
                     return false;
                 }
                 let pair = [atoms[i].0, atoms[j].0];
@@ -137,7 +142,10 @@ impl Algebra {
                     return true;
                 }
                 if (i < j || atoms[i].1 > 1)
-                    && self.identities(pair).iter().any(|rule| self.apply(rule, sum, (&monomial, coefficient), pair))
+                    && self
+                        .identities(algebra, pair)
+                        .iter()
+                        .any(|rule| self.apply(algebra, rule, sum, (&monomial, coefficient), pair))
                 {
                     return true;
                 }
@@ -170,7 +178,14 @@ impl Algebra {
         is_shorter
     }
 
-    fn apply(&mut self, rule: &Identity, sum: &mut Polynomial, term: (&Monomial, f64), pair: [Id; 2]) -> bool {
+    fn apply(
+        &mut self,
+        algebra: &mut Algebra,
+        rule: &Identity,
+        sum: &mut Polynomial,
+        term: (&Monomial, f64),
+        pair: [Id; 2],
+    ) -> bool {
         let product = |pair: [Id; 2]| Monomial::of(pair.map(|atom| (atom, 1)));
         let (rest, amount) = (term.0.times(&product(pair), -1), term.1);
         let with = |pair| rest.times(&product(pair), 1);
@@ -182,8 +197,8 @@ impl Algebra {
         }
         let result = match rule.equals {
             Shorter::Multiple(number, atom) => Polynomial::atom(atom, number),
-            Shorter::Sine(a, sign, b) => self.of_two_angles(a, sign, b, 0),
-            Shorter::Cosine(a, sign, b) => self.of_two_angles(a, sign, b, 1),
+            Shorter::Sine(a, sign, b) => self.of_two_angles(algebra, a, sign, b, 0),
+            Shorter::Cosine(a, sign, b) => self.of_two_angles(algebra, a, sign, b, 1),
         };
         sum.add_term(with(pair), -amount);
         sum.extend(rule.partners.iter().map(|&(sign, partner)| (with(partner), -sign * amount)));
@@ -192,21 +207,21 @@ impl Algebra {
     }
 
     /// The sine (0) or cosine (1) of a + sign·b.
-    fn of_two_angles(&mut self, a: usize, sign: f64, b: usize, which: usize) -> Polynomial {
+    fn of_two_angles(&mut self, algebra: &mut Algebra, a: usize, sign: f64, b: usize, which: usize) -> Polynomial {
         let angle = self.angles[a].value.clone().plus(&self.angles[b].value, sign);
-        let wave = self.sine_and_cosine(&angle)[which];
+        let wave = self.sine_and_cosine(algebra, &angle)[which];
         Polynomial::atom(wave.id, wave.scale)
     }
 
-    fn identities(&self, pair: [Id; 2]) -> Vec<Identity> {
+    fn identities(&self, algebra: &Algebra, pair: [Id; 2]) -> Vec<Identity> {
         let (sin, cos) = (|angle: usize| self.angles[angle].sine, |angle: usize| self.angles[angle].cosine);
         let rule = |sign, partner, equals| Identity { partners: vec![(sign, partner)], equals };
         match pair.map(|atom| self.special.get(&atom).copied()) {
-            [Some(Special::Cosine(a)), Some(Special::Cosine(b))] if a != b && self.may_combine(a, b) => {
+            [Some(Special::Cosine(a)), Some(Special::Cosine(b))] if a != b && self.may_combine(algebra, a, b) => {
                 [1.0, -1.0].map(|sign| rule(sign, [sin(a), sin(b)], Shorter::Cosine(a, -sign, b))).into()
             }
             [Some(Special::Sine(a)), Some(Special::Cosine(b))] | [Some(Special::Cosine(b)), Some(Special::Sine(a))]
-                if a != b && self.may_combine(a, b) =>
+                if a != b && self.may_combine(algebra, a, b) =>
             {
                 [1.0, -1.0].map(|sign| rule(sign, [cos(a), sin(b)], Shorter::Sine(a, sign, b))).into()
             }
@@ -219,7 +234,7 @@ impl Algebra {
 
     /// With every product of sines and cosines made a sum of single ones. That form is unique, so it finds what
     /// no identity on two terms does. None if it is far longer.
-    fn harmonics(&mut self, sum: &Polynomial) -> Option<Polynomial> {
+    fn harmonics(&mut self, algebra: &mut Algebra, sum: &Polynomial) -> Option<Polynomial> {
         const MOST_TERMS: usize = 12;
         const HIGHEST_DEGREE: i32 = 4;
         if !(2..=MOST_TERMS).contains(&sum.len()) || sum.0.keys().any(|term| term.degree() > HIGHEST_DEGREE) {
@@ -236,7 +251,7 @@ impl Algebra {
                 result.add_term(monomial, coefficient);
                 continue;
             };
-            self.spend(8).then_some(())?;
+            algebra.spend(8).then_some(())?;
             // Which function of a − b and of a + b, and the sign of the latter.
             let (a, b, which, sign) = match (first_kind, second_kind) {
                 (Special::Sine(a), Special::Sine(b)) => (a, b, 1, -1.0),
@@ -244,13 +259,23 @@ impl Algebra {
                 (Special::Sine(a), Special::Cosine(b)) | (Special::Cosine(b), Special::Sine(a)) => (a, b, 0, 1.0),
                 _ => return None,
             };
-            self.may_combine(a, b).then_some(())?;
-            let halves = self.of_two_angles(a, -1.0, b, which).plus(&self.of_two_angles(a, 1.0, b, which), sign);
+            self.may_combine(algebra, a, b).then_some(())?;
+            let halves = self
+                .of_two_angles(algebra, a, -1.0, b, which)
+                .plus(&self.of_two_angles(algebra, a, 1.0, b, which), sign);
             let rest = monomial.times(&Monomial::of([(first, 1), (second, 1)]), -1);
             pending.extend(halves.terms().map(|(wave, number)| (rest.times(wave, 1), 0.5 * number * coefficient)));
         }
         Some(result)
     }
+}
+
+/// Whether it is a sum of short terms, which may well meet those of other angles.
+pub(super) fn is_simple_angle(algebra: &Algebra, angle: &Polynomial) -> bool {
+    const MOST_TERMS: usize = 24;
+    const LONGEST_ATOM: usize = 7;
+    let mut atoms = angle.0.keys().flat_map(|monomial| &monomial.0);
+    angle.len() <= MOST_TERMS && atoms.all(|&(atom, _)| algebra.formulas.length(atom.into()) <= LONGEST_ATOM)
 }
 
 /// Rows are orthonormal, so are columns, and each entry is its own cofactor.

@@ -2,9 +2,11 @@
 
 use dalembert_expr::{Expr, Function, Map, Node};
 
+use super::factor::Algebra;
 use super::formula::{Callee, Formula, Formulas, Id, Stage};
+use super::identities::{Identities, is_simple_angle};
 use super::polynomial::{Monomial, Polynomial};
-use super::{Algebra, view::View};
+use super::view::View;
 
 /// A sum or product with more parts is not merged into the one that uses it.
 const MOST_MERGED: usize = 24;
@@ -41,6 +43,7 @@ impl Value {
 /// The formulas of some expressions, and of all that is in them.
 pub(crate) struct Tidied {
     algebra: Algebra,
+    identities: Identities,
     values: Map<Expr, Value>,
     users: Map<Expr, usize>,
     most_terms: usize,
@@ -49,10 +52,16 @@ pub(crate) struct Tidied {
 impl Tidied {
     /// Nothing is multiplied out to more than `most_terms`. Earlier roots have the first claim on the budget.
     pub(crate) fn new(roots: &[Expr], leaves: &impl Leaves, most_terms: usize) -> Self {
-        let mut tidied = Self { algebra: Algebra::new(), values: Map::default(), users: Map::default(), most_terms };
+        let mut tidied = Self {
+            algebra: Algebra::new(),
+            identities: Identities::default(),
+            values: Map::default(),
+            users: Map::default(),
+            most_terms,
+        };
         for rotation in leaves.rotations() {
             let entries = rotation.map(|entry| tidied.leaf(entry, leaves).map_or(Id::ONE, |value| value.formula.id));
-            tidied.algebra.declare_rotation(entries);
+            tidied.identities.declare_rotation(entries);
         }
         for (expr, view) in tidied.in_order(roots, leaves) {
             let value = tidied.leaf(expr, leaves).unwrap_or_else(|| tidied.work_out(view, leaves));
@@ -145,10 +154,13 @@ impl Tidied {
                     self.call(Callee::Table(leaves.table(id as usize, order.into())), &[x])
                 }
                 Node::Call(function, angle) => {
-                    let short = self.expanded(angle).filter(|angle| self.algebra.is_simple_angle(angle));
+                    let short = self.expanded(angle).filter(|angle| is_simple_angle(&self.algebra, angle));
                     let whole = self.formula(angle);
                     let angle = short.unwrap_or_else(|| Polynomial::atom(whole.id, whole.scale));
-                    atom(self.algebra.sine_and_cosine(&angle)[usize::from(function == Function::Cos)])
+                    atom(
+                        self.identities.sine_and_cosine(&mut self.algebra, &angle)
+                            [usize::from(function == Function::Cos)],
+                    )
                 }
                 _ => unreachable!("inputs have symbols, and a view is unsigned and holds no {node:?}"),
             },
@@ -268,7 +280,9 @@ impl Tidied {
         let fits = |(monomial, number): (&Monomial, f64)| monomial.degree() <= HIGHEST_DEGREE && is_moderate(number);
         let expanded = expanded.filter(|sum| sum.len() <= 2 * self.most_terms && sum.terms().all(fits));
         let collected = expanded.as_ref().map_or(0, Polynomial::len);
-        let expanded = expanded.map(|sum| self.algebra.shortened(&sum)).filter(|sum| sum.len() <= self.most_terms);
+        let expanded = expanded
+            .map(|sum| self.identities.shortened(&mut self.algebra, &sum))
+            .filter(|sum| sum.len() <= self.most_terms);
         let Some(sum) = &expanded else { return Value::new(plain, None) };
         let factored = self.algebra.factored(sum);
         // A reader would rather see like terms collected, and sin² + cos² gone, even at some length.

@@ -8,6 +8,7 @@ macro_rules! words {
 mod impacts;
 mod motion;
 mod names;
+mod notation;
 mod rows;
 mod symbols;
 mod values;
@@ -17,8 +18,9 @@ use dalembert_model::Model;
 use dalembert_system::{Description, Kernel, Slot};
 
 pub(super) use self::names::{Name, Symbol, Symbols};
+use self::notation::Notation;
 use super::algebra::{Leaves, Stage};
-use crate::Equations;
+use crate::equations::Equations;
 
 #[derive(Clone)]
 pub(super) enum Word {
@@ -108,13 +110,7 @@ pub(super) struct Sheet<'a> {
 
     model: &'a Model,
     equations: &'a Equations,
-    /// The name of each position, rate and state.
-    variables: Vec<Name>,
-    /// For each rate, the name of its acceleration, and the subscript of what belongs to it.
-    accelerations: Vec<Name>,
-    directions: Vec<Name>,
-    /// For each row, its subscript.
-    rows: Vec<Name>,
+    notation: Notation,
     /// The inputs that have been replaced so far, by kind.
     thawed: Map<Expr, Expr>,
     forgotten: Map<Expr, Expr>,
@@ -135,27 +131,24 @@ impl<'a> Sheet<'a> {
             hints: Vec::new(),
             model,
             equations,
-            variables: Vec::new(),
-            accelerations: Vec::new(),
-            directions: Vec::new(),
-            rows: Vec::new(),
+            notation: Notation::new(description),
             thawed: Map::default(),
             forgotten: Map::default(),
         };
-        sheet.declare_variables();
-        sheet.hint_at_definitions();
-        sheet.orientations();
-        let energies = sheet.energies();
-        let contact_forces = sheet.motion();
-        sheet.states();
-        sheet.constraints();
-        let gradients = sheet.contacts(&contact_forces);
-        sheet.impacts(&gradients, energies);
-        sheet.events();
-        sheet.outputs();
-        sheet.remembered();
-        sheet.values();
-        sheet.tables();
+        symbols::declare_variables(&mut sheet);
+        symbols::hint_at_definitions(&mut sheet);
+        symbols::orientations(&mut sheet);
+        let energies = motion::energies(&mut sheet);
+        let contact_forces = motion::motion(&mut sheet);
+        motion::states(&mut sheet);
+        rows::constraints(&mut sheet);
+        let gradients = rows::contacts(&mut sheet, &contact_forces);
+        impacts::impacts(&mut sheet, &gradients, energies);
+        motion::events(&mut sheet);
+        motion::outputs(&mut sheet);
+        values::remembered(&mut sheet);
+        values::values(&mut sheet);
+        values::tables(&mut sheet);
         sheet
     }
 
@@ -201,6 +194,26 @@ impl<'a> Sheet<'a> {
         let expr = expand(expr, Kind::Switch, guard, &mut self.thawed);
         let expr = expand(expr, Kind::Memory, present, &mut self.forgotten);
         expand(expr, Kind::Switch, guard, &mut self.thawed)
+    }
+
+    /// Every factor of every line so far.
+    pub(super) fn roots(&self) -> Vec<Expr> {
+        let lines = self
+            .entries
+            .iter()
+            .filter_map(|entry| if let Entry::Line(.., products) = entry { Some(products) } else { None });
+        lines.flatten().flatten().copied().collect()
+    }
+
+    /// Begins with the rates of the positions, a value for each rate, and the rates of the states.
+    fn first_order(&self) -> &'a [Expr] {
+        let terms = self.equations.outputs(Kernel::Terms);
+        if terms.is_empty() { self.equations.outputs(Kernel::Derivative) } else { terms }
+    }
+
+    /// The rows of constraints, which come first.
+    fn constraint_rows(&self) -> usize {
+        self.description.constraints.last().map_or(0, |last| last.rows.end)
     }
 
     fn constant(&self, slot: Slot) -> Expr {

@@ -1,16 +1,29 @@
 //! The model's expressions, as nodes of the graph.
 
 use dalembert_expr::{Expr, Function, Kind};
-use dalembert_model::{self as model, Binary, Channel, Node, Op, Operand, Span, Unary};
-use dalembert_system::Diagnostic;
+use dalembert_model::{self as model, Binary, Node, Op, Operand, Span, Unary};
+use dalembert_system::Table;
 
-use super::Lowering;
-use crate::elements::{Reaction, contact_channel};
-use crate::variables::{parameter, position, state, time};
-use crate::vector::Vec3;
+use super::frozen::Frozen;
+use super::magnitudes::Magnitudes;
+use super::names::{Names, Reaction};
+use super::nonsmooth::Nonsmooth;
+use super::source::Source;
+use crate::kinematics::Tree;
+use crate::variables::{Variables, parameter, position, state, time};
 
-impl Lowering<'_> {
-    pub(crate) fn value(&mut self, expr: &model::Expr) -> Expr {
+pub(super) struct Translator<'s, 'm> {
+    pub(super) source: &'s mut Source<'m>,
+    pub(super) variables: &'s mut Variables,
+    pub(super) tree: &'s mut Tree,
+    pub(super) names: &'s Names,
+    pub(super) tables: &'s [Table],
+    pub(super) frozen: &'s mut Frozen,
+    pub(super) magnitudes: &'s mut Magnitudes,
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn value(&mut self, expr: &model::Expr) -> Expr {
         let mut values = Vec::with_capacity(expr.nodes.len());
         for node in &expr.nodes {
             let value = self.operation(node, |operand| values[operand.index()]);
@@ -19,8 +32,8 @@ impl Lowering<'_> {
         values.pop().unwrap_or_default()
     }
 
-    pub(crate) fn vector(&mut self, vector: &model::Vector) -> Vec3 {
-        Vec3(vector.each_ref().map(|component| self.value(component)))
+    fn nonsmooth(&mut self, span: Span) -> Nonsmooth<'_> {
+        Nonsmooth::new(self.source, span, self.variables, self.tables, self.frozen, self.magnitudes)
     }
 
     fn operation(&mut self, node: &Node, value: impl Fn(Operand) -> Expr) -> Expr {
@@ -32,28 +45,24 @@ impl Lowering<'_> {
             Op::Quaternion(id, part) => self.variables.of(id).quaternion()[usize::from(part)],
             Op::OrientationRate(id, axis) => self.variables.of(id).spin()[axis as usize],
             Op::State(id) => state(id.index()),
-            Op::Definition(id) => self.definitions[id.index()],
+            Op::Definition(id) => self.names.definition(id),
             Op::Position { frame, axis, seen_from } => {
-                self.tree.position(self.link(seen_from), self.link(frame))[axis as usize]
+                self.tree.position(self.names.link(seen_from), self.names.link(frame))[axis as usize]
             }
-            Op::AngularVelocity(frame, axis) => self.tree.links[self.link(frame)].spin[axis as usize],
+            Op::AngularVelocity(frame, axis) => self.tree.links[self.names.link(frame)].spin[axis as usize],
             Op::ReactionForce(..) | Op::ReactionMoment(..) => {
-                let index = Reaction::of(node.op).and_then(|reaction| self.reactions.get(&reaction));
-                let load = index.and_then(|&index| self.reaction_loads.get(index).copied());
+                let load = Reaction::of(node.op).and_then(|reaction| self.names.reaction(reaction));
                 load.unwrap_or_else(|| self.too_early(node.span))
             }
             Op::Distance(a, b) => {
-                let line = self.tree.separation(self.link(b), self.link(a)).0;
+                let line = self.tree.separation(self.names.link(b), self.names.link(a)).0;
                 self.magnitudes.note(line.norm(), line.squared())
             }
-            Op::Channel(Channel::Contact(id, pair, channel)) if id.index() < self.first_pairs.len() => {
-                contact_channel(self, self.first_pairs[id.index()] + pair as usize, channel)
-            }
-            Op::Channel(channel) => match self.channels.get(&channel) {
-                Some(&(value, _)) => value,
+            Op::Channel(channel) => match self.names.channel(channel) {
+                Some((value, _)) => value,
                 None => self.too_early(node.span),
             },
-            Op::Table(id, x) => self.look_up(id.index(), value(x), node.span, false),
+            Op::Table(id, x) => self.nonsmooth(node.span).look_up(id.index(), value(x), false),
             Op::Der(a) => self.derivative(value(a), node.span),
             Op::Unary(function, a) => self.unary(function, value(a), node.span),
             Op::Binary(function, a, b) => self.binary(function, value(a), value(b), node.span),
@@ -61,18 +70,16 @@ impl Lowering<'_> {
     }
 
     fn too_early(&mut self, span: Span) -> Expr {
-        let message = format!("`{}` is known only once the motion is, so it cannot act on it", self.model.text(span));
-        self.refuse(span, Diagnostic::error(message).remedy("use it in `outputs`, `targets` or `plots`"));
+        let message =
+            format!("`{}` is known only once the motion is, so it cannot act on it", self.source.model().text(span));
+        self.source.refuse(span, message, "use it in `outputs`, `targets` or `plots`");
         Expr::ZERO
     }
 
     fn derivative(&mut self, value: Expr, span: Span) -> Expr {
         if value.depends_on(Kind::Acceleration) || value.depends_on(Kind::Multiplier) {
             let message = "this is the derivative of an acceleration, or of a force that is solved for with them";
-            self.refuse(
-                span,
-                Diagnostic::error(message).remedy("write the value as an output, and difference its column"),
-            );
+            self.source.refuse(span, message, "write the value as an output, and difference its column");
         }
         self.variables.der(value)
     }
@@ -80,10 +87,10 @@ impl Lowering<'_> {
     fn unary(&mut self, function: Unary, a: Expr, span: Span) -> Expr {
         a.call(match function {
             Unary::Neg => return -a,
-            Unary::Sqrt => return self.power(a, Expr::from(0.5)),
-            Unary::Abs => return self.absolute(a, span),
-            Unary::Sign => return self.sign_of(a, span).sign(),
-            Unary::Step => return self.sign_of(a, span).step(),
+            Unary::Sqrt => return self.nonsmooth(span).power(a, Expr::from(0.5)),
+            Unary::Abs => return self.nonsmooth(span).absolute(a),
+            Unary::Sign => return self.nonsmooth(span).sign_of(a).sign(),
+            Unary::Step => return self.nonsmooth(span).sign_of(a).step(),
             Unary::Sin => Function::Sin,
             Unary::Cos => Function::Cos,
             Unary::Tan => Function::Tan,
@@ -104,10 +111,10 @@ impl Lowering<'_> {
             Binary::Sub => a - b,
             Binary::Mul => self.magnitudes.product(a, b).unwrap_or_else(|| a * b),
             Binary::Div => a / b,
-            Binary::Pow => self.power(a, b),
+            Binary::Pow => self.nonsmooth(span).power(a, b),
             Binary::Atan2 => a.atan2(b),
-            Binary::Min => self.either(b - a, a, b, span),
-            Binary::Max => self.either(a - b, a, b, span),
+            Binary::Min => self.nonsmooth(span).either(b - a, a, b),
+            Binary::Max => self.nonsmooth(span).either(a - b, a, b),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Inputs that stay as they are during a step: the signs of switches, the pieces of tables, and remembered values.
+//! Inputs that stay as they are during a step: the signs of switches, and the pieces of tables.
 //!
 //! Each stands in for an expression. Putting that expression back *thaws* it: a frozen sign is only ever tested against
 //! zero, so its guard can take its place, and a table's argument can choose its own piece.
@@ -28,7 +28,7 @@ pub(crate) struct Entry {
 /// Every switch and lookup, needed by the dynamics or not. Entry i is input i of [`Kind::Switch`].
 #[derive(Default)]
 pub(crate) struct Frozen {
-    pub(crate) entries: Vec<Entry>,
+    entries: Vec<Entry>,
     shared: Map<(Expr, Option<usize>), usize>,
     thawed: Map<Expr, Expr>,
 }
@@ -38,8 +38,12 @@ impl Frozen {
         Expr::input(Kind::Switch, index)
     }
 
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
     /// The input that stands for this entry's guard. Like entries share one, but a cable's has its own name and sense.
-    pub(crate) fn add(&mut self, mut entry: Entry) -> Expr {
+    pub(super) fn add(&mut self, mut entry: Entry) -> Expr {
         let next = self.entries.len();
         let negated =
             matches!(entry.choice, Choice::Sign(kind) if kind != SwitchKind::Cable) && entry.guard.is_negated();
@@ -71,12 +75,4 @@ impl Frozen {
     pub(crate) fn thaw(&mut self, expr: Expr) -> Expr {
         expand(expr, Kind::Switch, |index| Some(self.entries[index].guard), &mut self.thawed)
     }
-}
-
-/// A value that is carried from one step to the next.
-pub(crate) struct Remembered {
-    /// Its value at the start, which may use values that were remembered before it.
-    pub(crate) first: Expr,
-    /// Its value after an accepted step.
-    pub(crate) next: Expr,
 }

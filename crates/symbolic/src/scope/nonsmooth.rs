@@ -1,63 +1,92 @@
 //! Functions with jumps or corners, made smooth for the length of a step.
 
 use dalembert_expr::{Expr, Kind, Node, inputs_of};
-use dalembert_model::Span;
-use dalembert_system::SwitchKind;
+use dalembert_model::{Model, Span};
+use dalembert_system::{SwitchKind, Table};
 
-use super::Lowering;
-use super::frozen::{Choice, Entry};
+use super::frozen::{Choice, Entry, Frozen};
+use super::magnitudes::Magnitudes;
+use super::source::Source;
+use crate::variables::Variables;
 
-impl Lowering<'_> {
+/// Makes those functions for one place in the model, which their switches are named after.
+pub(crate) struct Nonsmooth<'s> {
+    model: &'s Model,
+    owner: &'s str,
+    span: Span,
+    variables: &'s mut Variables,
+    tables: &'s [Table],
+    frozen: &'s mut Frozen,
+    magnitudes: &'s mut Magnitudes,
+}
+
+impl<'s> Nonsmooth<'s> {
+    pub(super) fn new(
+        source: &Source<'s>,
+        span: Span,
+        variables: &'s mut Variables,
+        tables: &'s [Table],
+        frozen: &'s mut Frozen,
+        magnitudes: &'s mut Magnitudes,
+    ) -> Self {
+        Self { model: source.model(), owner: source.owner(), span, variables, tables, frozen, magnitudes }
+    }
+
+    /// Names the switches after a part of the entry.
+    pub(crate) fn named(self, owner: &'s str) -> Self {
+        Self { owner, ..self }
+    }
+
     /// Something with the sign of `guard`, for the user's own functions. It may only be tested against zero.
-    pub(super) fn sign_of(&mut self, guard: Expr, span: Span) -> Expr {
-        self.freeze(guard, Choice::Sign(SwitchKind::Plain), span, false)
+    pub(super) fn sign_of(&mut self, guard: Expr) -> Expr {
+        self.freeze(guard, Choice::Sign(SwitchKind::Plain), false)
     }
 
     /// Likewise for an element, whose energy is continuous across the switch.
-    pub(crate) fn own_sign_of(&mut self, guard: Expr, kind: SwitchKind, span: Span) -> Expr {
-        self.freeze(guard, Choice::Sign(kind), span, true)
+    pub(crate) fn own_sign_of(&mut self, guard: Expr, kind: SwitchKind) -> Expr {
+        self.freeze(guard, Choice::Sign(kind), true)
     }
 
-    pub(super) fn absolute(&mut self, value: Expr, span: Span) -> Expr {
-        let size = self.sign_of(value, span).sign() * value;
+    pub(super) fn absolute(&mut self, value: Expr) -> Expr {
+        let size = self.sign_of(value).sign() * value;
         let square = self.magnitudes.product(value, value).unwrap_or_else(|| value.square());
         self.magnitudes.note(size, square)
     }
 
     /// max(0, value), for an element.
-    pub(crate) fn at_least_zero(&mut self, value: Expr, span: Span) -> Expr {
-        Expr::select(self.own_sign_of(value, SwitchKind::Quiet, span), value, Expr::ZERO)
+    pub(crate) fn at_least_zero(&mut self, value: Expr) -> Expr {
+        Expr::select(self.own_sign_of(value, SwitchKind::Quiet), value, Expr::ZERO)
     }
 
     /// `a` where `guard` is positive and `b` where it is negative. On the corner between, the slope is their mean.
-    pub(super) fn either(&mut self, guard: Expr, a: Expr, b: Expr, span: Span) -> Expr {
-        let sign = self.sign_of(guard, span);
+    pub(super) fn either(&mut self, guard: Expr, a: Expr, b: Expr) -> Expr {
+        let sign = self.sign_of(guard);
         Expr::select(sign, if guard.is_fixed() { a } else { Expr::select(-sign, 0.5 * (a + b), a) }, b)
     }
 
     /// A table's value. It is `gentle` if it gives a force, and no position.
-    pub(crate) fn look_up(&mut self, id: usize, x: Expr, span: Span, gentle: bool) -> Expr {
-        let table = &self.description.tables[id];
+    pub(crate) fn look_up(&mut self, id: usize, x: Expr, gentle: bool) -> Expr {
+        let table = &self.tables[id];
         if let Some(number) = x.as_constant() {
             return Expr::from(table.value(number));
         }
         if table.is_one_piece() {
             return table.value(0.0) + table.evaluate(1, 0.0, 0.0) * x;
         }
-        Expr::table(id, 0, x, self.freeze(x, Choice::Piece(id), span, gentle))
+        Expr::table(id, 0, x, self.freeze(x, Choice::Piece(id), gentle))
     }
 
     /// A point in the piece of an element's curve that holds `x`, frozen during a step.
-    pub(crate) fn own_piece_of(&mut self, id: usize, x: Expr, span: Span) -> Expr {
-        self.freeze(x, Choice::Piece(id), span, true)
+    pub(crate) fn own_piece_of(&mut self, id: usize, x: Expr) -> Expr {
+        self.freeze(x, Choice::Piece(id), true)
     }
 
-    fn freeze(&mut self, guard: Expr, choice: Choice, span: Span, gentle: bool) -> Expr {
+    fn freeze(&mut self, guard: Expr, choice: Choice, gentle: bool) -> Expr {
         let guard = self.variables.real(guard);
         if !self.moves_within_a_step(guard) {
             return guard;
         }
-        self.frozen.add(Entry { guard, choice, owner: self.owner.to_owned(), span, gentle })
+        self.frozen.add(Entry { guard, choice, owner: self.owner.to_owned(), span: self.span, gentle })
     }
 
     fn moves_within_a_step(&self, value: Expr) -> bool {

@@ -11,7 +11,7 @@ pub(crate) struct Magnitudes(Map<Expr, Expr>);
 
 impl Magnitudes {
     /// Notes the square of `size`, and gives `size` back.
-    pub(crate) fn note(&mut self, size: Expr, square: Expr) -> Expr {
+    pub(super) fn note(&mut self, size: Expr, square: Expr) -> Expr {
         if !size.is_fixed() {
             self.0.insert(size.unsigned(), square);
         }

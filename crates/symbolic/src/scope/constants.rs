@@ -1,0 +1,72 @@
+//! The values that depend on parameters alone, and the bounds that every run holds them to.
+
+use dalembert_expr::{Expr, Kind, Map, Program, Programs, expand};
+use dalembert_system::{Check, Place, Requirement, Severity, Slot};
+
+use crate::variables::parameter;
+
+pub(crate) struct Constants {
+    programs: Programs,
+    parameters: Vec<Expr>,
+    checks: Vec<Check>,
+}
+
+impl Constants {
+    pub(super) fn new(parameter_count: usize) -> Self {
+        let parameters: Vec<Expr> = (0..parameter_count).map(parameter).collect();
+        Self { programs: Programs::new(&parameters), parameters, checks: Vec::new() }
+    }
+
+    pub(crate) fn define_parameter(&mut self, index: usize, value: Expr) {
+        self.parameters[index] = value;
+    }
+
+    /// The model's expression for each parameter.
+    pub(crate) fn parameters(&self) -> &[Expr] {
+        &self.parameters
+    }
+
+    pub(super) fn slot(&mut self, value: Expr) -> Slot {
+        self.programs.slot(value)
+    }
+
+    /// What each slot holds.
+    pub(crate) fn values(&self) -> &[Expr] {
+        self.programs.constants()
+    }
+
+    /// Has every run check a value, if it is constant and is not a number that is known to pass. `subject` says what
+    /// the value is, and where it is written.
+    pub(crate) fn check(
+        &mut self,
+        value: Expr,
+        must_be: Requirement,
+        severity: Severity,
+        subject: impl FnOnce() -> (String, Place),
+    ) {
+        if value.is_fixed() && !value.as_constant().is_some_and(|number| must_be.admits(number)) {
+            let (value, (subject, place)) = (self.slot(value), subject());
+            self.checks.push(Check { value, must_be, subject, severity, place });
+        }
+    }
+
+    pub(crate) fn take_checks(&mut self) -> Vec<Check> {
+        std::mem::take(&mut self.checks)
+    }
+
+    /// Makes programs whose work on parameters alone is added to these constants.
+    pub(crate) fn programs(&mut self) -> &mut Programs {
+        &mut self.programs
+    }
+
+    /// The program that makes the constants. It must be the last, since every other adds to them.
+    pub(crate) fn own_program(&self) -> Program {
+        let count = self.parameters.len();
+        let inputs: Vec<Expr> = (0..2 * count).map(|_| Expr::fresh()).collect();
+        let chosen: Vec<Expr> =
+            (0..count).map(|i| Expr::select(inputs[count + i], inputs[i], self.parameters[i])).collect();
+        let mut images = Map::default();
+        let resolve = |&constant| expand(constant, Kind::Parameter, |index| Some(chosen[index]), &mut images);
+        Program::standalone(&inputs, &self.values().iter().map(resolve).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,181 @@
+//! What the model's names and expressions mean, as nodes of the graph.
+
+mod constants;
+mod expression;
+mod frozen;
+mod magnitudes;
+mod memory;
+mod names;
+mod nonsmooth;
+mod source;
+mod unit;
+
+use dalembert_expr::Expr;
+use dalembert_model::{self as model, Id, Model, Span};
+use dalembert_system::{Requirement, Severity, Slot, Table};
+
+use self::constants::Constants;
+use self::expression::Translator;
+pub(crate) use self::frozen::{Choice, Frozen};
+use self::magnitudes::Magnitudes;
+pub(crate) use self::memory::Memory;
+use self::names::Names;
+pub(crate) use self::names::{Pair, Reaction};
+use self::nonsmooth::Nonsmooth;
+use self::source::Source;
+pub(crate) use self::unit::Unit;
+use crate::kinematics::{LinkId, Tree};
+use crate::variables::Variables;
+use crate::vector::Vec3;
+
+/// Translates the model's expressions. It holds what they can refer to, and nothing that an element produces.
+pub(crate) struct Scope<'m> {
+    source: Source<'m>,
+    constants: Constants,
+    variables: Variables,
+    tree: Tree,
+    names: Names,
+    tables: Vec<Table>,
+    frozen: Frozen,
+    magnitudes: Magnitudes,
+    memory: Memory,
+}
+
+impl<'m> Scope<'m> {
+    pub(crate) fn new(model: &'m Model) -> Self {
+        let (constants, names) = (Constants::new(model.parameters.len()), Names::new(model));
+        let tables = model.tables.entries().iter();
+        Self {
+            source: Source::new(model),
+            constants,
+            variables: Variables::new(model, names.reaction_count()),
+            tree: Tree::new(),
+            names,
+            tables: tables.map(|table| Table::new(table.points.clone(), table.interpolation, table.beyond)).collect(),
+            frozen: Frozen::default(),
+            magnitudes: Magnitudes::default(),
+            memory: Memory::default(),
+        }
+    }
+
+    pub(crate) fn model(&self) -> &'m Model {
+        self.source.model()
+    }
+
+    /// The name of the entry that is being lowered.
+    pub(crate) fn owner(&self) -> &'m str {
+        self.source.owner()
+    }
+
+    pub(crate) fn source(&mut self) -> &mut Source<'m> {
+        &mut self.source
+    }
+
+    pub(crate) fn constants(&mut self) -> &mut Constants {
+        &mut self.constants
+    }
+
+    pub(crate) fn variables(&mut self) -> &mut Variables {
+        &mut self.variables
+    }
+
+    pub(crate) fn tree(&mut self) -> &mut Tree {
+        &mut self.tree
+    }
+
+    /// Both at once, for velocities.
+    pub(crate) fn kinematics(&mut self) -> (&mut Tree, &mut Variables) {
+        (&mut self.tree, &mut self.variables)
+    }
+
+    pub(crate) fn names(&mut self) -> &mut Names {
+        &mut self.names
+    }
+
+    pub(crate) fn frozen(&mut self) -> &mut Frozen {
+        &mut self.frozen
+    }
+
+    pub(crate) fn memory(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    pub(crate) fn magnitudes(&self) -> &Magnitudes {
+        &self.magnitudes
+    }
+
+    /// The model's tables, and then those that elements have added.
+    pub(crate) fn tables(&mut self) -> &mut Vec<Table> {
+        &mut self.tables
+    }
+
+    /// The functions with jumps or corners, for what is written at `span`.
+    pub(crate) fn nonsmooth(&mut self, span: Span) -> Nonsmooth<'_> {
+        let Self { source, variables, tables, frozen, magnitudes, .. } = self;
+        Nonsmooth::new(source, span, variables, tables, frozen, magnitudes)
+    }
+
+    pub(crate) fn link(&self, frame: Id<model::Frame>) -> LinkId {
+        self.names.link(frame)
+    }
+
+    pub(crate) fn frame_name(&self, frame: Id<model::Frame>) -> &'m str {
+        &self.model().frames[frame].name
+    }
+
+    /// With every virtual coordinate at zero.
+    pub(crate) fn real(&mut self, value: Expr) -> Expr {
+        self.variables.real(value)
+    }
+
+    pub(crate) fn value(&mut self, expr: &model::Expr) -> Expr {
+        let Self { source, variables, tree, names, tables, frozen, magnitudes, .. } = self;
+        Translator { source, variables, tree, names, tables, frozen, magnitudes }.value(expr)
+    }
+
+    pub(crate) fn vector(&mut self, vector: &model::Vector) -> Vec3 {
+        Vec3(vector.each_ref().map(|component| self.value(component)))
+    }
+
+    pub(crate) fn unit_of(&self, expr: &model::Expr) -> Unit {
+        self.names.unit_of(self.model(), expr)
+    }
+
+    /// The value of an expression of parameters, which every run will check. `what` is the key that it stands at.
+    pub(crate) fn constant(&mut self, expr: &model::Expr, must_be: Requirement, what: &str) -> Expr {
+        let value = self.value(expr);
+        let mut value = self.real(value);
+        if !value.is_fixed() {
+            let message = format!("the {what} of `{}` changes during a run", self.owner());
+            self.source.refuse(expr.span, message, "write it with parameters alone");
+            value = Expr::ONE;
+        }
+        self.check(value, must_be, what, expr.span, Severity::Error);
+        value
+    }
+
+    pub(crate) fn constant_vector(&mut self, vector: &model::Vector, must_be: Requirement, what: &str) -> Vec3 {
+        Vec3(vector.each_ref().map(|component| self.constant(component, must_be, what)))
+    }
+
+    /// Has every run check a value, if it is constant.
+    pub(crate) fn check(&mut self, value: Expr, must_be: Requirement, what: &str, span: Span, severity: Severity) {
+        let (value, source) = (self.variables.real(value), &self.source);
+        let subject = || (format!("the {what} of `{}`", source.owner()), source.model().place(span));
+        self.constants.check(value, must_be, severity, subject);
+    }
+
+    /// The index among the constants of a value that depends on parameters alone.
+    pub(crate) fn slot(&mut self, value: Expr) -> Slot {
+        self.constants.slot(value)
+    }
+
+    pub(crate) fn slots(&mut self, vector: Vec3) -> [Slot; 3] {
+        vector.0.map(|component| self.slot(component))
+    }
+
+    /// The value that an expression has at the start.
+    pub(crate) fn at_start(&mut self, value: Expr) -> Expr {
+        self.memory.keep(self.variables.real(value))
+    }
+}

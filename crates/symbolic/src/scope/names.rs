@@ -1,0 +1,196 @@
+//! What each of the model's names stands for, as far as that is known yet.
+
+use std::ops::Range;
+
+use dalembert_expr::{Expr, Map};
+use dalembert_model::{
+    self as model, Binary, Channel, Contact, ContactChannel, Definition, Frame, Id, Model, Op, Unary,
+};
+
+use super::unit::Unit;
+use crate::kinematics::{LinkId, WORLD};
+use crate::variables::multiplier;
+use crate::vector::Vec3;
+
+/// One component of the load that a frame's parent puts on it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Reaction {
+    pub(crate) frame: Id<Frame>,
+    pub(crate) is_moment: bool,
+    pub(crate) axis: usize,
+}
+
+impl Reaction {
+    pub(super) fn of(op: Op) -> Option<Self> {
+        match op {
+            Op::ReactionForce(frame, axis) => Some(Self { frame, is_moment: false, axis: axis as usize }),
+            Op::ReactionMoment(frame, axis) => Some(Self { frame, is_moment: true, axis: axis as usize }),
+            _ => None,
+        }
+    }
+
+    /// Those that the model names, numbered.
+    fn used_in(model: &Model) -> Map<Self, usize> {
+        let definitions = model.definitions.entries().iter().map(|definition| &definition.value);
+        let targets = model.targets.iter().map(|target| &target.residual);
+        let plotted = model.plots.entries().iter().flat_map(|plot| plot.y.iter().chain([&plot.x]));
+        let exprs = definitions.chain(targets).chain(plotted.filter_map(|column| column.extra.as_ref()));
+        let mut used = Map::default();
+        for reaction in exprs.flat_map(|expr| &expr.nodes).filter_map(|node| Self::of(node.op)) {
+            let next = used.len();
+            used.entry(reaction).or_insert(next);
+        }
+        used
+    }
+}
+
+/// A pair of a contact. There are many, so their channels are made only where they are used.
+pub(crate) struct Pair {
+    pub(crate) gap: Expr,
+    pub(crate) row: usize,
+    /// The rows of its friction.
+    pub(crate) slip: Range<usize>,
+}
+
+impl Pair {
+    fn channel(&self, channel: ContactChannel) -> Expr {
+        match channel {
+            ContactChannel::Gap => self.gap,
+            ContactChannel::Force => multiplier(self.row),
+            ContactChannel::Friction => {
+                Vec3(std::array::from_fn(|i| self.slip.clone().nth(i).map_or(Expr::ZERO, multiplier))).norm()
+            }
+        }
+    }
+}
+
+pub(crate) struct Names {
+    definitions: Vec<Expr>,
+    /// For each frame, its link.
+    links: Vec<LinkId>,
+    channels: Map<Channel, (Expr, Unit)>,
+    /// For each contact of the model.
+    pairs: Vec<Vec<Pair>>,
+    /// The reaction loads that are used, each with the number of its virtual coordinate.
+    reactions: Map<Reaction, usize>,
+    reaction_loads: Vec<Expr>,
+    /// The unit of each scalar coordinate, where the frames tell it.
+    units: Vec<Option<Unit>>,
+}
+
+impl Names {
+    pub(super) fn new(model: &Model) -> Self {
+        Self {
+            definitions: vec![Expr::NAN; model.definitions.len()],
+            links: vec![WORLD; model.frames.len()],
+            channels: Map::default(),
+            pairs: model.contacts.iter().map(|_| Vec::new()).collect(),
+            reactions: Reaction::used_in(model),
+            reaction_loads: Vec::new(),
+            units: vec![None; model.coordinates.len()],
+        }
+    }
+
+    pub(crate) fn define(&mut self, id: Id<Definition>, value: Expr) {
+        self.definitions[id.index()] = value;
+    }
+
+    pub(crate) fn definition(&self, id: Id<Definition>) -> Expr {
+        self.definitions[id.index()]
+    }
+
+    pub(crate) fn define_frame(&mut self, frame: Id<Frame>, link: LinkId) {
+        self.links[frame.index()] = link;
+    }
+
+    pub(super) fn link(&self, frame: Id<Frame>) -> LinkId {
+        self.links[frame.index()]
+    }
+
+    pub(crate) fn define_channel(&mut self, channel: Channel, value: Expr, unit: Unit) {
+        self.channels.insert(channel, (value, unit));
+    }
+
+    pub(crate) fn define_pair(&mut self, contact: Id<Contact>, pair: Pair) {
+        self.pairs[contact.index()].push(pair);
+    }
+
+    /// Its value, and its unit unless it is a contact's.
+    pub(crate) fn channel(&self, channel: Channel) -> Option<(Expr, Unit)> {
+        match channel {
+            Channel::Contact(id, pair, channel) => {
+                Some((self.pairs[id.index()].get(pair as usize)?.channel(channel), Unit::UNKNOWN))
+            }
+            _ => self.channels.get(&channel).copied(),
+        }
+    }
+
+    pub(super) fn reaction_count(&self) -> usize {
+        self.reactions.len()
+    }
+
+    /// The number of a reaction's virtual coordinate, if the model uses it.
+    pub(crate) fn virtual_coordinate(&self, reaction: Reaction) -> Option<usize> {
+        self.reactions.get(&reaction).copied()
+    }
+
+    /// There is a load for each virtual coordinate.
+    pub(crate) fn define_reactions(&mut self, loads: Vec<Expr>) {
+        self.reaction_loads = loads;
+    }
+
+    pub(super) fn reaction(&self, reaction: Reaction) -> Option<Expr> {
+        self.reaction_loads.get(self.virtual_coordinate(reaction)?).copied()
+    }
+
+    /// Notes that a coordinate measures a length or an angle, if `value` is that coordinate and a constant.
+    pub(crate) fn measure(&mut self, expr: &model::Expr, unit: Unit) {
+        let mut pending = vec![expr.nodes.len() - 1];
+        while let Some(node) = pending.pop() {
+            match expr.nodes[node].op {
+                Op::Unary(Unary::Neg, a) => pending.push(a.index()),
+                Op::Binary(Binary::Add | Binary::Sub, a, b) => pending.extend([a.index(), b.index()]),
+                Op::Coordinate(id) => {
+                    let known = &mut self.units[id.index()];
+                    *known = Some(if known.is_none_or(|known| known == unit) { unit } else { Unit::UNKNOWN });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn coordinate_unit(&self, index: usize) -> Unit {
+        self.units[index].unwrap_or(Unit::UNKNOWN)
+    }
+
+    /// The unit of an expression that only adds, compares and differentiates things whose units are known.
+    pub(super) fn unit_of(&self, model: &Model, expr: &model::Expr) -> Unit {
+        let mut units: Vec<Unit> = Vec::with_capacity(expr.nodes.len());
+        for node in &expr.nodes {
+            units.push(match node.op {
+                Op::Time => Unit::SECOND,
+                Op::Coordinate(id) => self.coordinate_unit(id.index()),
+                Op::Position { .. } | Op::Distance(..) => Unit::METRE,
+                Op::OrientationRate(..) | Op::AngularVelocity(..) => Unit::RADIAN.rate(),
+                Op::ReactionForce(..) => Unit::NEWTON,
+                Op::ReactionMoment(..) => Unit::NEWTON_METRE,
+                Op::Channel(Channel::Contact(id, _, channel)) => match (&model.contacts[id].geometry, channel) {
+                    (model::ContactGeometry::Gap { .. }, _) => Unit::UNKNOWN,
+                    (_, ContactChannel::Gap) => Unit::METRE,
+                    _ => Unit::NEWTON,
+                },
+                Op::Channel(channel) => self.channels.get(&channel).map_or(Unit::UNKNOWN, |entry| entry.1),
+                Op::Der(a) => units[a.index()].rate(),
+                Op::Unary(Unary::Neg | Unary::Abs, a) => units[a.index()],
+                Op::Unary(Unary::Asin | Unary::Acos | Unary::Atan, _) | Op::Binary(Binary::Atan2, ..) => Unit::RADIAN,
+                Op::Binary(Binary::Add | Binary::Sub | Binary::Min | Binary::Max, a, b) => {
+                    units[a.index()].or(units[b.index()])
+                }
+                _ => Unit::UNKNOWN,
+            });
+        }
+        // `3 − t − x` is no time.
+        let is_time = |unit: &Unit| *unit == Unit::SECOND && expr.nodes.len() > 1;
+        units.pop().filter(|unit| !is_time(unit)).unwrap_or(Unit::UNKNOWN)
+    }
+}
