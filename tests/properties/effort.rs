@@ -15,9 +15,9 @@ const SNAPSHOT: &[(&str, f64, u64, u64)] = &[
     ("bouncing_ball", 5.0, 104, 1616),
     ("skidding_ball", 3.0, 169, 2754),
     ("woodpecker", 0.6, 325, 5264),
-    ("crane", 15.0, 854, 14234),
+    ("crane", 15.0, 623, 10600),
     ("engine_mounts", 1.0, 127, 2219),
-    ("motor_winch", 10.0, 963, 16341),
+    ("motor_winch", 10.0, 739, 13212),
 ];
 
 #[test]

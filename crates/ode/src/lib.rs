@@ -6,13 +6,18 @@
 //! [`Method::Auto`] moves between them by what each costs. Errors are measured in the maximum norm, so that a small
 //! moving part of a large model is held to the tolerance too.
 //!
+//! No constant has a unit: scaling time, or a component and its tolerance, by a power of two gives the same steps.
+//!
 //! The steppers are our own because an event loop restarts, undoes and projects steps all the time. Those of the
 //! `differential-equations` crate (0.7) allocate in every step when the size is known only at run time, restart by
 //! allocating all anew, and do not change method.
 
 mod explicit;
+mod first_step;
+mod floor;
 mod implicit;
 mod pattern;
+mod spectral_radius;
 mod stepper;
 mod switching;
 
@@ -53,15 +58,25 @@ pub enum Method {
 pub struct Tolerance<'a> {
     /// Down to 2e-15.
     pub relative: f64,
-    /// An infinite entry takes its component out of error control.
+    /// An infinite entry takes its component out of error control. An entry may be 0 even while its component is,
+    /// if that leaves zero as a power of time no higher than the eighth; beyond, it takes many steps, or fails.
     pub absolute: &'a [f64],
 }
 
+/// The square root of the least normal number. Bounds like this one guard the range of `f64`, and stand for no unit.
+const TINY: f64 = 1.5e-154;
+
 impl Tolerance<'_> {
-    /// One over the error allowed in each component, on a step between two states.
-    fn weigh(&self, from: &[f64], to: &[f64], weights: &mut [f64]) {
+    /// Whether nothing yet says how large a component is.
+    fn is_unscaled(&self, index: usize, y: &[f64]) -> bool {
+        self.absolute[index] == 0.0 && y[index] == 0.0
+    }
+
+    /// One over the error allowed in each component, on a step between two states; 0 for one that stays unscaled.
+    fn error_weights(&self, from: &[f64], to: &[f64], weights: &mut [f64]) {
         for (((weight, absolute), from), to) in weights.iter_mut().zip(self.absolute).zip(from).zip(to) {
-            *weight = 1.0 / larger(absolute + self.relative * larger(from.abs(), to.abs()), 1e-150);
+            let allowed = absolute + self.relative * larger(from.abs(), to.abs());
+            *weight = if allowed == 0.0 { 0.0 } else { 1.0 / larger(allowed, TINY) };
         }
     }
 }
@@ -115,7 +130,7 @@ impl Counted<'_> {
 
 /// The two ends of a step, and the derivative at each.
 #[derive(Clone, Debug)]
-struct Span {
+struct Interval {
     t0: f64,
     t1: f64,
     y0: Vec<f64>,
@@ -124,7 +139,7 @@ struct Span {
     f1: Vec<f64>,
 }
 
-impl Span {
+impl Interval {
     fn length(&self) -> f64 {
         self.t1 - self.t0
     }
@@ -140,8 +155,8 @@ impl Span {
 enum Attempt {
     /// With this error, in units of the tolerance.
     Error(f64),
-    /// Newton's iteration did not converge.
-    Diverged,
+    /// Newton's iteration did not converge, and might on a step this many times as long.
+    Diverged(f64),
     /// The equations had no value somewhere.
     NotFinite,
 }

@@ -1,18 +1,23 @@
 //! The choice of step, and the bookkeeping that lets an event loop restart, undo and correct.
 
 use crate::explicit::Explicit;
+use crate::first_step::first_step;
+use crate::floor::Floor;
 use crate::implicit::{self, Implicit};
-use crate::switching::Switching;
-use crate::{Attempt, Counted, Counts, Method, Problem, Span, StepError, Tolerance, all_finite, larger, norm};
+use crate::spectral_radius::PowerMethod;
+use crate::switching::{STABILITY_LIMIT, Switching};
+use crate::{Attempt, Counted, Counts, Interval, Method, Problem, StepError, TINY, Tolerance, all_finite, larger};
 
 /// Steps aim this far below the longest that the error would allow: a rejection costs more than it.
 const SAFETY: f64 = 0.8;
 /// The least and the greatest factor from one step to the next.
 const FACTORS: (f64, f64) = (0.1, 6.0);
-/// Keeps time finite when nothing else limits the step.
-const LONGEST_STEP: f64 = 1e100;
+/// Keeps time within the range of `f64` when nothing else limits the step.
+const LONGEST_STEP: f64 = 1.0 / TINY;
 /// How many minute steps may creep along the edge of the equations' domain.
-const MAX_CREEPING_STEPS: u32 = 100;
+const MAX_BOUNDARY_STEPS: u32 = 100;
+/// A step is minute below this share of the longest since the restart.
+const MINUTE: f64 = 1e-9;
 
 /// Integrates y′ = f(t, y) forwards, one step at a time. It allocates when made, when first implicit, and when the
 /// sparsity pattern changes; never else.
@@ -23,12 +28,14 @@ pub struct Stepper {
     /// Present if the method is `Auto`.
     switching: Option<Switching>,
     is_implicit: bool,
+    power_method: PowerMethod,
+    floor: Floor,
     /// The last step, which ends where the next starts. After a restart or a retry it is empty.
-    span: Span,
-    /// Where the next step starts: the end of `span`, but for corrections.
+    interval: Interval,
+    /// Where the next step starts: the end of `interval`, but for corrections.
     state: Vec<f64>,
-    /// Whether `span.f1` is the derivative at `state`.
-    slope_known: bool,
+    /// Whether `interval.f1` is the derivative at `state`.
+    derivative_known: bool,
     /// Whether the dense output has a value, once that is known.
     dense: Option<bool>,
     /// The step that error control asks for.
@@ -39,7 +46,7 @@ pub struct Stepper {
     cap: f64,
     /// The longest step tried since the restart.
     longest: f64,
-    creeping_steps: u32,
+    boundary_steps: u32,
     counts: Counts,
 }
 
@@ -52,15 +59,17 @@ impl Stepper {
             implicit: None,
             switching: (method == Method::Auto && size > 0).then(|| Switching::new(size)),
             is_implicit: method == Method::Implicit && size > 0,
-            span: Span { t0: 0.0, t1: 0.0, y0: zeros(), y1: zeros(), f0: zeros(), f1: zeros() },
+            power_method: PowerMethod::new(size),
+            floor: Floor::new(size),
+            interval: Interval { t0: 0.0, t1: 0.0, y0: zeros(), y1: zeros(), f0: zeros(), f1: zeros() },
             state: zeros(),
-            slope_known: false,
+            derivative_known: false,
             dense: Some(true),
             proposal: None,
             previous: None,
             cap: f64::INFINITY,
             longest: 0.0,
-            creeping_steps: 0,
+            boundary_steps: 0,
             counts: Counts::default(),
         }
     }
@@ -69,12 +78,13 @@ impl Stepper {
     /// use and the evidence of stiffness.
     pub fn restart(&mut self, t: f64, y: &[f64]) {
         self.state.copy_from_slice(y);
-        self.stand_at(t);
+        self.collapse_to(t);
         self.forget_history();
+        self.floor.forget();
         if let Some(implicit) = &mut self.implicit {
-            implicit.jacobian.doubt_pattern();
+            implicit.jacobian.invalidate_pattern();
         }
-        (self.slope_known, self.longest, self.creeping_steps) = (false, 0.0, 0);
+        (self.derivative_known, self.longest, self.boundary_steps) = (false, 0.0, 0);
     }
 
     /// One accepted step, no longer than `max_step`, ending exactly on `limit` if it gets there, however near that is.
@@ -94,7 +104,7 @@ impl Stepper {
 
     /// The start and the end of the last step.
     pub fn interval(&self) -> (f64, f64) {
-        (self.span.t0, self.span.t1)
+        (self.interval.t0, self.interval.t1)
     }
 
     /// The state at the end of the last step, with any correction: where the next step starts.
@@ -105,20 +115,20 @@ impl Stepper {
     /// Readies dense output for the last step (idempotent). False if it has no finite value: the caller then retries.
     pub fn prepare_dense(&mut self, problem: &mut impl Problem) -> bool {
         let mut problem = Counted { problem, counts: &mut self.counts };
-        *self.dense.get_or_insert_with(|| self.explicit.prepare_dense(&mut problem, &self.span))
+        *self.dense.get_or_insert_with(|| self.explicit.prepare_dense(&mut problem, &self.interval))
     }
 
     /// The state at a time within the last step, after [`Self::prepare_dense`]. Exact at both ends; it knows nothing
     /// of [`Self::correct`].
     pub fn interpolate(&self, t: f64, y: &mut [f64]) {
-        let span = &self.span;
-        if t == span.t1 || span.t0 == span.t1 {
-            return y.copy_from_slice(&span.y1);
+        let interval = &self.interval;
+        if t == interval.t1 || interval.t0 == interval.t1 {
+            return y.copy_from_slice(&interval.y1);
         }
         debug_assert!(self.dense.is_some(), "the dense output was not prepared");
-        let fraction = (t - span.t0) / span.length();
+        let fraction = (t - interval.t0) / interval.length();
         match &self.implicit {
-            Some(implicit) if self.is_implicit => implicit.interpolate(span, fraction, y),
+            Some(implicit) if self.is_implicit => implicit.interpolate(interval, fraction, y),
             _ => self.explicit.interpolate(fraction, y),
         }
     }
@@ -128,15 +138,15 @@ impl Stepper {
     pub fn defect(&mut self, problem: &mut impl Problem, t: f64) -> f64 {
         let mut problem = Counted { problem, counts: &mut self.counts };
         match &mut self.implicit {
-            _ if self.span.length() == 0.0 => 0.0,
-            Some(implicit) if self.is_implicit => implicit.defect(&mut problem, &self.span, t),
-            _ => self.explicit.defect(&mut problem, &self.span, t),
+            _ if self.interval.length() == 0.0 => 0.0,
+            Some(implicit) if self.is_implicit => implicit.defect(&mut problem, &self.interval, t),
+            _ => self.explicit.defect(&mut problem, &self.interval, t),
         }
     }
 
     /// Undoes the last step; the next is `factor` times as long.
     pub fn retry(&mut self, factor: f64) {
-        let step = self.span.length();
+        let step = self.interval.length();
         if step == 0.0 {
             self.proposal = self.proposal.map(|proposal| factor * proposal);
             return;
@@ -150,7 +160,7 @@ impl Stepper {
 
     /// The next step starts from this slightly corrected (projected) end state; history and Jacobian are kept.
     pub fn correct(&mut self, y: &[f64]) {
-        self.slope_known &= self.state == y;
+        self.derivative_known &= self.state == y;
         self.state.copy_from_slice(y);
     }
 
@@ -170,16 +180,16 @@ impl Stepper {
     }
 
     /// Makes the last step an empty one at `state`.
-    fn stand_at(&mut self, t: f64) {
-        (self.span.t0, self.span.t1, self.dense) = (t, t, Some(true));
-        self.span.y1.copy_from_slice(&self.state);
+    fn collapse_to(&mut self, t: f64) {
+        (self.interval.t0, self.interval.t1, self.dense) = (t, t, Some(true));
+        self.interval.y1.copy_from_slice(&self.state);
     }
 
     fn return_to_start(&mut self) {
-        self.state.copy_from_slice(&self.span.y0);
-        self.span.f1.copy_from_slice(&self.span.f0);
-        self.slope_known = true;
-        self.stand_at(self.span.t0);
+        self.state.copy_from_slice(&self.interval.y0);
+        self.interval.f1.copy_from_slice(&self.interval.f0);
+        self.derivative_known = true;
+        self.collapse_to(self.interval.t0);
     }
 
     fn forget_history(&mut self) {
@@ -196,22 +206,23 @@ impl Stepper {
         max_step: f64,
         tolerance: &Tolerance,
     ) -> Result<(), StepError> {
-        let t = self.span.t1;
-        if !self.slope_known {
-            problem.derivative(t, &self.state, &mut self.span.f1);
-            self.slope_known = all_finite(&self.span.f1) && all_finite(&self.state);
+        let t = self.interval.t1;
+        if !self.derivative_known {
+            problem.derivative(t, &self.state, &mut self.interval.f1);
+            self.derivative_known = all_finite(&self.interval.f1) && all_finite(&self.state);
         }
-        if !self.slope_known || limit <= t {
-            self.stand_at(t);
-            return if self.slope_known { Ok(()) } else { Err(StepError::NotFinite) };
+        if !self.derivative_known || limit <= t {
+            self.collapse_to(t);
+            return if self.derivative_known { Ok(()) } else { Err(StepError::NotFinite) };
         }
-        self.span.t0 = t;
-        self.span.y0.copy_from_slice(&self.state);
-        std::mem::swap(&mut self.span.f0, &mut self.span.f1);
+        self.interval.t0 = t;
+        self.interval.y0.copy_from_slice(&self.state);
+        std::mem::swap(&mut self.interval.f0, &mut self.interval.f1);
 
         let room = max_step.min(limit - t);
         let mut proposal = self.proposal.unwrap_or_else(|| self.first_step(problem, room, tolerance));
         proposal = self.choose_method(problem, proposal, tolerance);
+        self.floor.begin_step(problem, &self.interval, proposal.min(room), tolerance);
         let jacobians = problem.counts.jacobians;
         if let Err(error) = self.find_step(problem, proposal, (limit, max_step), tolerance) {
             self.return_to_start();
@@ -219,20 +230,31 @@ impl Stepper {
             return Err(error);
         }
 
-        self.state.copy_from_slice(&self.span.y1);
+        self.state.copy_from_slice(&self.interval.y1);
         self.dense = self.is_implicit.then_some(true);
         *if self.is_implicit { &mut problem.counts.implicit_steps } else { &mut problem.counts.explicit_steps } += 1;
         match (&mut self.switching, &mut self.implicit) {
             (Some(switching), Some(implicit)) if self.is_implicit => {
                 if problem.counts.jacobians > jacobians {
-                    switching.note_jacobian(&implicit.jacobian, &self.span, tolerance);
+                    let radius = self.power_method.of_jacobian(&implicit.jacobian, &self.interval, tolerance);
+                    switching.note_jacobian(implicit.jacobian.prices().step(), radius);
                 }
-                switching.note_implicit(self.span.length(), implicit.take_cost());
+                switching.note_implicit(self.interval.length(), implicit.take_cost());
             }
-            (Some(switching), _) => switching.note_explicit(&self.span, room, tolerance),
+            (Some(switching), _) => switching.note_explicit(&self.interval, self.explicit.decay(), room, tolerance),
             (None, _) => {}
         }
         Ok(())
+    }
+
+    fn first_step(&mut self, problem: &mut Counted, room: f64, tolerance: &Tolerance) -> f64 {
+        let step = first_step(problem, &mut self.interval, room.min(LONGEST_STEP), tolerance, &mut self.state);
+        if self.is_implicit {
+            return step;
+        }
+        // A fast mode may be at rest, and far beyond its stability limit the error estimate cannot be trusted.
+        let stable = 0.5 * STABILITY_LIMIT / self.power_method.by_differences(problem, &self.interval, tolerance);
+        step.min(larger(stable, 4.0 * f64::EPSILON * self.interval.t0.abs()))
     }
 
     /// Changes method if that pays, and gives the step to try.
@@ -244,8 +266,10 @@ impl Stepper {
             implicit.jacobian.prices().step()
         };
         let proposal = match self.is_implicit {
-            true if switching.wants_explicit() => proposal.min(switching.stable_step()),
-            false if switching.wants_implicit(problem, &self.span, tolerance, price) => 3.0 * proposal,
+            true if switching.wants_explicit() => proposal.min(switching.explicit_step()),
+            false if switching.wants_implicit(problem, &self.interval, tolerance, &mut self.power_method, price) => {
+                3.0 * proposal
+            }
             _ => return proposal,
         };
         self.is_implicit = !self.is_implicit;
@@ -261,36 +285,39 @@ impl Stepper {
         (limit, max_step): (f64, f64),
         tolerance: &Tolerance,
     ) -> Result<(), StepError> {
-        let t = self.span.t0;
-        let shortest = larger(2.0 * f64::EPSILON * t.abs(), 1e-290);
+        let t = self.interval.t0;
+        let shortest = larger(2.0 * f64::EPSILON * t.abs(), TINY);
         let cap = larger(std::mem::replace(&mut self.cap, f64::INFINITY), shortest);
         proposal = proposal.min(cap).min(LONGEST_STEP);
         let (mut rejected, mut left_domain) = (false, false);
         loop {
             // A step is stretched a little if that saves a sliver of one before the limit.
             let step = proposal.min(max_step);
-            let reach = if rejected { step } else { larger(1.05 * step, shortest).min(max_step).min(cap) };
-            self.span.t1 = if limit - t <= reach {
+            let stretched = if rejected { step } else { larger(1.05 * step, shortest).min(max_step).min(cap) };
+            self.interval.t1 = if limit - t <= stretched {
                 limit
             } else if step >= shortest {
                 if (t + step) - t > step { (t + step).next_down() } else { t + step }
             } else {
                 return Err(StepError::TooSmall);
             };
-            let step = self.span.length();
+            let step = self.interval.length();
             self.longest = larger(self.longest, step);
 
             let factor = match self.attempt(problem, tolerance) {
                 Attempt::Error(error) if error <= 1.0 => {
                     let cut_short = step < 0.99 * proposal;
                     let next = step * self.next_factor(step, error, rejected, cut_short);
-                    let keep = cut_short || (self.span.t1 == limit && step < proposal);
+                    let keep = cut_short || (self.interval.t1 == limit && step < proposal);
                     self.proposal = Some(larger(if keep { larger(next, proposal) } else { next }, 2.0 * shortest));
-                    self.creeping_steps += u32::from(left_domain && step < 1e-9 * self.longest);
-                    return if self.creeping_steps > MAX_CREEPING_STEPS { Err(StepError::TooSmall) } else { Ok(()) };
+                    self.boundary_steps += u32::from(left_domain && step < MINUTE * self.longest);
+                    return if self.boundary_steps > MAX_BOUNDARY_STEPS { Err(StepError::TooSmall) } else { Ok(()) };
                 }
-                Attempt::Error(error) => larger(SAFETY / self.root(error), FACTORS.0),
-                Attempt::Diverged => 0.4,
+                Attempt::Error(error) => {
+                    self.floor.note_rejection(&self.interval, error, tolerance);
+                    larger(SAFETY / self.root(error), FACTORS.0)
+                }
+                Attempt::Diverged(factor) => factor,
                 Attempt::NotFinite => {
                     left_domain = true;
                     0.25
@@ -303,11 +330,12 @@ impl Stepper {
     }
 
     fn attempt(&mut self, problem: &mut Counted, tolerance: &Tolerance) -> Attempt {
+        let tolerance = &self.floor.raise(tolerance);
         if self.is_implicit {
             let implicit = self.implicit.get_or_insert_with(|| Box::new(Implicit::new(self.state.len())));
-            implicit.attempt(problem, &mut self.span, tolerance)
+            implicit.attempt(problem, &mut self.interval, tolerance)
         } else {
-            self.explicit.attempt(problem, &mut self.span, tolerance)
+            self.explicit.attempt(problem, &mut self.interval, tolerance)
         }
     }
 
@@ -321,30 +349,15 @@ impl Stepper {
         let root = self.root(error);
         let mut factor = SAFETY / root;
         // Where steps have been shrinking, expect them to go on so (Gustafsson). Tiny errors tell nothing of a trend.
-        let telling = larger(root, 0.5);
+        let bounded_root = larger(root, 0.5);
         if let Some((last_step, last_root)) = self.previous.filter(|_| !cut_short) {
-            factor *= (step / last_step * last_root / telling).clamp(0.5, 1.0);
+            factor *= (step / last_step * last_root / bounded_root).clamp(0.5, 1.0);
         }
-        self.previous = (!cut_short && root > 0.3).then_some((step, telling));
+        self.previous = (!cut_short && root > 0.3).then_some((step, bounded_root));
         factor = factor.min(if rejected { 1.0 } else { FACTORS.1 });
         match &self.implicit {
-            Some(implicit) if self.is_implicit => implicit.temper(factor),
+            Some(implicit) if self.is_implicit => implicit.limit_growth(factor),
             _ => factor,
         }
-    }
-
-    /// Guesses the first step from the sizes of the first two derivatives. The end of `span` serves as scratch.
-    fn first_step(&mut self, problem: &mut Counted, room: f64, tolerance: &Tolerance) -> f64 {
-        let Span { t0, y0, y1, f0, f1, .. } = &mut self.span;
-        let weights = &mut self.state;
-        tolerance.weigh(y0, y0, weights);
-        let (size, speed) = (norm(y0, weights), norm(f0, weights));
-        let natural = if size > 1.0 && speed > 1e-5 { 0.01 * size / speed } else { 1e-6 };
-        let probe = natural.min(room);
-        y1.iter_mut().zip(y0.iter().zip(&*f0)).for_each(|(y1, (y0, f0))| *y1 = y0 + probe * f0);
-        problem.derivative(*t0 + probe, y1, f1);
-        f1.iter_mut().zip(&*f0).for_each(|(f1, f0)| *f1 = (*f1 - f0) / probe);
-        let step = (0.01 / larger(speed, norm(f1, weights))).powf(0.125).min(100.0 * natural);
-        larger(step, larger(1e3 * f64::EPSILON * t0.abs(), 1e-30))
     }
 }

@@ -27,7 +27,7 @@ struct Island {
 }
 
 impl Sparsity {
-    /// The pattern while these rows are at work: those of constraints, closed contacts, and stuck and sliding frictions.
+    /// The pattern while these rows are at work: those of constraints, closed contacts and frictions in use.
     pub(crate) fn pattern(&mut self, system: &System, rows: &[usize]) -> &Pattern {
         if self.rows.as_deref() != Some(rows) {
             self.rows = Some(rows.to_vec());

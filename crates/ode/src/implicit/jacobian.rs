@@ -57,7 +57,7 @@ impl Jacobian {
     }
 
     /// The equations may have changed.
-    pub(crate) fn doubt_pattern(&mut self) {
+    pub(crate) fn invalidate_pattern(&mut self) {
         self.is_pattern_stale = true;
     }
 

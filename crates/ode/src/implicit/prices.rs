@@ -6,7 +6,7 @@ use super::tableau::{PAIRS, STAGES};
 /// A mechanism's derivative takes about as long as this many operations of dense algebra for each state.
 const EVALUATION: f64 = 150.0;
 /// A sparse one takes this many for each state and each entry of its Jacobian, if that is less.
-const SPARSE_EVALUATION: f64 = 12.0;
+const SPARSE_EVALUATION: f64 = 6.0;
 /// An operation of sparse algebra, which does not vectorise, takes as long as this many dense ones.
 const SPARSE_OPERATION: f64 = 2.0;
 /// A product of the Jacobian with a direction.
@@ -24,6 +24,8 @@ pub(crate) struct Prices {
     pub(super) iteration: f64,
     /// What follows Newton's iteration: the quadratures and the error estimate.
     pub(super) finish: f64,
+    /// One product at a new point.
+    pub(super) verification: f64,
 }
 
 impl Prices {
@@ -35,6 +37,7 @@ impl Prices {
             factors: SYSTEMS * (0.4 * n + 8.0) * n * n / evaluation,
             iteration: STAGES as f64 + (2.0 * SYSTEMS * (n + 8.0) + MIXING) * n / evaluation,
             finish: 3.0,
+            verification: 1.0 + PRODUCT,
         }
     }
 
@@ -48,6 +51,7 @@ impl Prices {
             factors: (4.0 * SPARSE_OPERATION * SYSTEMS * elimination.updates as f64 + 2.0 * slots) / evaluation,
             iteration: STAGES as f64 + (2.0 * slots + MIXING * n) / evaluation,
             finish: 3.0 + quadratures,
+            verification: 1.0 + PRODUCT,
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod accuracy;
 mod contract;
+mod decay;
+mod scales;
 mod sparsity;
 mod stiffness;
 

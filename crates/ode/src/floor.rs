@@ -1,0 +1,99 @@
+//! Floors under the tolerance, where the caller's asks for what no step can give.
+
+use crate::{Counted, Interval, Tolerance, larger};
+
+/// A step whose error is below this share of every component has their sizes about right.
+const ROUGH: f64 = 0.03;
+/// An error estimate magnifies noise in the derivative, and must still come out well below the tolerance.
+const NOISE_GAIN: f64 = 4.0;
+/// After finding that the rounding of time does not matter, this many steps pass before it is measured again.
+const NOISE_INTERVAL: u32 = 8;
+
+/// Raises absolute tolerances in two cases.
+///
+/// A component that leaves zero as a high power of time, with no absolute tolerance, has the same relative error
+/// however short the step. So it goes by the size that a rejected step has shown it is about to reach.
+///
+/// Stages fall on times that are rounded. If the equations read the time, that puts noise into the derivative.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Floor {
+    /// The errors allowed for sizes to come, and the time by which those are reached.
+    anticipated: Vec<f64>,
+    anticipated_until: Option<f64>,
+    /// The errors allowed for the rounding of time, if `is_noisy`.
+    noise: Vec<f64>,
+    is_noisy: bool,
+    steps_to_wait: u32,
+    absolute: Vec<f64>,
+}
+
+impl Floor {
+    pub(crate) fn new(size: usize) -> Self {
+        Self { anticipated: vec![0.0; size], noise: vec![0.0; size], absolute: vec![0.0; size], ..Self::default() }
+    }
+
+    /// The equations jumped, so the sizes to come may never be reached.
+    pub(crate) fn forget(&mut self) {
+        if self.anticipated_until.take().is_some() {
+            self.anticipated.fill(0.0);
+        }
+    }
+
+    /// Before a step of about this length, with the start of `interval` filled in.
+    pub(crate) fn begin_step(&mut self, problem: &mut Counted, interval: &Interval, step: f64, tolerance: &Tolerance) {
+        if self.anticipated_until.is_some_and(|until| interval.t0 >= until) {
+            self.forget();
+        }
+        if self.steps_to_wait > 0 {
+            self.steps_to_wait -= 1;
+            return;
+        }
+        let matters = |noise: &[f64]| {
+            let allowed = tolerance.absolute.iter().zip(&interval.y0).map(|(it, y)| it + tolerance.relative * y.abs());
+            noise.iter().zip(allowed).any(|(&noise, allowed)| noise > allowed)
+        };
+        // No component is excused more than it moves in the rounding of time, as a stiff one otherwise would be.
+        let later = interval.t0.next_up();
+        self.noise
+            .iter_mut()
+            .zip(&interval.f0)
+            .for_each(|(noise, f0)| *noise = NOISE_GAIN * (later - interval.t0) * f0.abs());
+        self.is_noisy = interval.t0 != 0.0 && matters(&self.noise);
+        if self.is_noisy {
+            problem.derivative(later, &interval.y0, &mut self.absolute);
+            for (noise, (later, f0)) in self.noise.iter_mut().zip(self.absolute.iter().zip(&interval.f0)) {
+                *noise = noise.min(NOISE_GAIN * step * (later - f0).abs());
+            }
+            self.is_noisy = matters(&self.noise);
+        }
+        self.steps_to_wait = if self.is_noisy || interval.t0 == 0.0 { 0 } else { NOISE_INTERVAL };
+    }
+
+    /// After the step of `interval` was rejected with this error, in units of the tolerance.
+    pub(crate) fn note_rejection(&mut self, interval: &Interval, error: f64, tolerance: &Tolerance) {
+        if error * tolerance.relative > ROUGH {
+            return;
+        }
+        let share = larger(tolerance.relative, NOISE_GAIN * (interval.t1.next_up() - interval.t1) / interval.length())
+            .min(ROUGH);
+        for (index, anticipated) in self.anticipated.iter_mut().enumerate() {
+            if *anticipated == 0.0 && tolerance.is_unscaled(index, &interval.y0) && interval.y1[index] != 0.0 {
+                *anticipated = share * interval.y1[index].abs();
+                self.anticipated_until =
+                    Some(self.anticipated_until.map_or(interval.t1, |until| until.max(interval.t1)));
+            }
+        }
+    }
+
+    /// The tolerance with its floors.
+    pub(crate) fn raise<'a>(&'a mut self, tolerance: &Tolerance<'a>) -> Tolerance<'a> {
+        if !self.is_noisy && self.anticipated_until.is_none() {
+            return *tolerance;
+        }
+        for (index, absolute) in self.absolute.iter_mut().enumerate() {
+            let noise = if self.is_noisy { self.noise[index] } else { 0.0 };
+            *absolute = larger(tolerance.absolute[index], larger(self.anticipated[index], noise));
+        }
+        Tolerance { relative: tolerance.relative, absolute: &self.absolute }
+    }
+}
