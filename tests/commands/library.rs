@@ -21,6 +21,27 @@ fn assert_near(simulation: &Simulation, name: &str, expected: f64) {
 }
 
 #[test]
+fn columns_are_measured_through_an_impact_from_when_they_are_asked_for() {
+    let mut simulation = Model::parse("ball", BALL).unwrap().start(&Options::new()).unwrap();
+    assert_eq!(simulation.measure("y").unwrap_err().kind(), ErrorKind::Input);
+    assert_eq!(simulation.start_measuring(&["height"]).unwrap_err().kind(), ErrorKind::Input);
+    simulation.advance_to(0.5).unwrap();
+    simulation.start_measuring(&["y", "momentum"]).unwrap();
+    assert_eq!(simulation.measure("y").unwrap().rms, simulation.get("y").unwrap());
+    // One whole period, in which y = 5·(1 − s²) for −1 ≤ s ≤ 1.
+    for t in [0.7, 2.5] {
+        simulation.advance_to(t).unwrap();
+    }
+    let expected = [[0.0, 5.0, 20.0 / 3.0, (40.0_f64 / 3.0).sqrt()], [-20.0, 20.0, 0.0, 20.0 / 3_f64.sqrt()]];
+    for (name, expected) in ["y", "momentum"].into_iter().zip(expected) {
+        let measure = simulation.measure(name).unwrap();
+        let found = [measure.min, measure.max, measure.integral, measure.rms];
+        assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-7), "{measure:?}");
+    }
+    assert_eq!(simulation.audit().fallbacks, 0);
+}
+
+#[test]
 fn a_simulation_is_read_and_steered_by_name() {
     let model = Model::parse("ball", BALL).unwrap();
     assert_eq!((model.name(), model.positions(), model.rates()), ("ball", vec!["y"], vec!["der(y)"]));

@@ -44,7 +44,7 @@ impl Options {
         self
     }
 
-    /// The time between the rows of a run to files, and those that a sweep takes `min`, `max` and `rms` over.
+    /// The time between the rows of a run to files.
     pub fn sample(mut self, seconds: f64) -> Self {
         self.setup.sample = Some(seconds);
         self

@@ -40,11 +40,20 @@ impl Model {
         let request =
             RunRequest { setup, out, plots: output.plots, animate: output.animation, ..RunRequest::default() };
         request.spare(self.data_files.iter()).map_err(Error::input)?;
-        let report::Summary { errors, steps, evaluations, impacts, energy_error, constraint_error, min_gap, .. } =
-            report::run(self.system.clone(), &request, None).map_err(Error::inputs)?;
+        let report::Summary {
+            errors,
+            steps,
+            evaluations,
+            impacts,
+            fallbacks,
+            energy_error,
+            constraint_error,
+            min_gap,
+            ..
+        } = report::run(self.system.clone(), &request, None).map_err(Error::inputs)?;
         match errors.into_iter().next() {
             Some(error) => Err(Error::simulation(error)),
-            None => Ok(Audit { steps, evaluations, impacts, energy_error, constraint_error, min_gap }),
+            None => Ok(Audit { steps, evaluations, impacts, fallbacks, energy_error, constraint_error, min_gap }),
         }
     }
 }

@@ -44,12 +44,29 @@ pub struct Audit {
     pub evaluations: u64,
     /// Impacts.
     pub impacts: u64,
+    /// How often the physics was changed so that the motion could go on: intervals of time-stepping, impacts ended by
+    /// a second law, and elastic contacts closed. The warnings say when.
+    pub fallbacks: u64,
     /// The largest drift of total energy less work, over the largest energy in play.
     pub energy_error: f64,
     /// The most that a constraint was broken by.
     pub constraint_error: f64,
     /// The least gap of any contact, if there are contacts.
     pub min_gap: Option<f64>,
+}
+
+/// A column over the continuous motion, since [`Simulation::start_measuring`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measure {
+    /// The least value.
+    pub min: f64,
+    /// The greatest value.
+    pub max: f64,
+    /// The integral over time.
+    pub integral: f64,
+    /// The root mean square over time.
+    pub rms: f64,
 }
 
 /// One motion of a [`Model`]. A clone goes on by itself, so a controller can try out what it might do.
@@ -122,6 +139,30 @@ impl Simulation {
         Ok(columns)
     }
 
+    /// Measures these of [`Model::columns`] from now on, and forgets what was measured before.
+    pub fn start_measuring(&mut self, names: &[&str]) -> Result<(), Error> {
+        let columns = names.iter().map(|name| self.column(name)).collect::<Result<Vec<_>, _>>()?;
+        self.inner.measure(&columns);
+        Ok(())
+    }
+
+    /// The extremes, the integral and the root mean square of a column that is being measured.
+    pub fn measure(&self, name: &str) -> Result<Measure, Error> {
+        let column = self.column(name)?;
+        match self.inner.measures().into_iter().find(|measure| measure.column == column) {
+            Some(runtime::Measure { min, max, integral, rms, .. }) => Ok(Measure { min, max, integral, rms }),
+            None => Err(Error::input(
+                Diagnostic::error(format!("`{name}` is not being measured"))
+                    .remedy("name it in `start_measuring` before you advance"),
+            )),
+        }
+    }
+
+    fn column(&self, name: &str) -> Result<usize, Error> {
+        let found = self.model.system.description.column(name).filter(|&index| index < self.model.column_count());
+        found.ok_or_else(|| Error::input(runtime::analysis::unknown_name(name, "a column", &self.model.columns())))
+    }
+
     /// The time derivatives of [`Model::rates`], under all forces, constraints and closed contacts.
     pub fn accelerations(&self) -> Vec<f64> {
         self.inner.accelerations()
@@ -135,14 +176,18 @@ impl Simulation {
 
     /// The cost and the accuracy so far.
     pub fn audit(&self) -> Audit {
-        let runtime::Statistics { steps, evaluations, impacts, energy_error, constraint_error, min_gap, .. } =
-            self.inner.statistics();
-        Audit { steps, evaluations, impacts, energy_error, constraint_error, min_gap }
+        let runtime::Statistics {
+            steps, evaluations, impacts, fallbacks, energy_error, constraint_error, min_gap, ..
+        } = self.inner.statistics();
+        Audit { steps, evaluations, impacts, fallbacks, energy_error, constraint_error, min_gap }
     }
 
-    /// What assembling and integrating have warned of.
+    /// What assembling, integrating and measuring have warned of.
     pub fn warnings(&self) -> Vec<Message> {
-        Message::list(self.inner.warnings())
+        let (description, tolerance) = (&self.model.system.description, self.inner.tolerance());
+        let mut warnings = self.inner.warnings().to_vec();
+        warnings.extend(self.inner.measures().iter().filter_map(|measure| measure.warning(description, tolerance)));
+        Message::list(&warnings)
     }
 
     /// All that [`Model::resume`] or `--resume` needs to go on from here, as versioned JSON.

@@ -45,6 +45,7 @@ impl Sweep {
 pub struct Run<'a> {
     row: SweepRow,
     headings: &'a [String],
+    fallbacks_heading: &'a str,
 }
 
 impl Run<'_> {
@@ -58,11 +59,18 @@ impl Run<'_> {
         &self.row.values
     }
 
-    /// A column's final value, or `min(NAME)`, `max(NAME)` or `rms(NAME)` of an output. If the run failed, why.
+    /// A column's final value, `min(NAME)`, `max(NAME)` or `rms(NAME)` of an output, or `fallbacks`, as in
+    /// `sweep.csv`. If the run failed, why.
     pub fn get(&self, name: &str) -> Result<f64, Error> {
         let results = self.row.results.as_ref().map_err(|error| Error::simulation(error.clone()))?;
         let found = self.headings.iter().position(|heading| heading == name).map(|index| results[index]);
+        let found = found.or((name == self.fallbacks_heading).then_some(self.row.fallbacks as f64));
         found.ok_or_else(|| Error::input(analysis::unknown_name(name, "a result of the sweep", self.headings)))
+    }
+
+    /// See [`Audit::fallbacks`](crate::Audit::fallbacks).
+    pub fn fallbacks(&self) -> u64 {
+        self.row.fallbacks
     }
 
     /// What it warned of.
@@ -94,7 +102,8 @@ impl Model {
         let start = |values: &[f64]| self.start_with(&setup, &names, values);
         let runs = Runs { start: &start, threads: sweep.threads.unwrap_or_else(default_threads), cancelled: &|| false };
         grid.check(&runs).map_err(Error::inputs)?;
-        grid.run(&runs, |row| each(Run { row, headings: &grid.results }));
+        let fallbacks_heading = grid.fallbacks_heading();
+        grid.run(&runs, |row| each(Run { row, headings: &grid.results, fallbacks_heading }));
         Ok(())
     }
 }

@@ -14,12 +14,12 @@ mod progress;
 mod request;
 mod runner;
 mod scribe;
+mod spread;
 mod summary;
 mod table;
 mod tables;
 
 pub use console::{Console, Failure};
-use dalembert_runtime::analysis::Spread;
 pub use dalembert_runtime::readable;
 pub use files::{check_ending, protect, write_atomically};
 #[cfg(feature = "flags")]
@@ -29,5 +29,6 @@ pub use interrupt::{catch_interrupts, interrupted};
 pub use progress::Progress;
 pub use request::{RunRequest, read_state};
 pub use runner::{main, run, run_aloud};
+use spread::Spread;
 pub use summary::{Seconds, Status, Summary};
 pub use table::{Table, draft_name};

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::files::{cannot_write, check_writable, write_whole};
 use super::scribe::Scribe;
-use super::{Console, Failure, Progress, RunRequest, Seconds, Spread, Status, Summary};
+use super::{Console, Failure, Progress, RunRequest, Seconds, Status, Summary};
 use super::{catch_interrupts, readable};
 
 /// The whole of a generated binary, whose one argument is a [`RunRequest`] in JSON.
@@ -56,6 +56,7 @@ pub fn run(system: Arc<System>, request: &RunRequest, console: Option<&Console>)
     let mut scribe = Scribe::new(&system, request, progress, span).map_err(|error| vec![error])?;
 
     let integrating = Instant::now();
+    simulation.measure_outputs();
     let ending = simulation.run(&mut scribe);
     let integrate = assembling + integrating.elapsed().saturating_sub(scribe.busy);
     scribe.progress = Progress::default();
@@ -92,9 +93,13 @@ fn summarise(simulation: &Simulation, scribe: &Scribe, seconds: Seconds) -> Summ
             .map(|index| (description.columns[index].name.clone(), (value(index) + 0.0).into()))
             .collect()
     };
-    let spread = |part: fn(&Spread) -> f64| named(&|index| part(&tables.spreads[index]));
+    let measures = simulation.measures();
+    let mut spreads: Vec<[f64; 3]> = tables.spreads.iter().map(|rows| [rows.min, rows.max, rows.rms()]).collect();
+    measures.iter().for_each(|measure| spreads[measure.column] = [measure.min, measure.max, measure.rms]);
+    let [min, max, rms] = [0, 1, 2].map(|part| named(&|index| spreads[index][part]));
     let mut warnings = description.warnings.clone();
     warnings.extend(simulation.warnings().iter().filter(|warning| !description.warnings.contains(warning)).cloned());
+    warnings.extend(measures.iter().filter_map(|measure| measure.warning(description, simulation.tolerance())));
     warnings.extend(scribe.recording.warnings());
     Summary {
         status: Status::Ok,
@@ -106,6 +111,7 @@ fn summarise(simulation: &Simulation, scribe: &Scribe, seconds: Seconds) -> Summ
         evaluations: statistics.evaluations,
         impacts: statistics.impacts,
         events: statistics.events,
+        fallbacks: statistics.fallbacks,
         rows: tables.rows,
         energy_error: statistics.energy_error,
         constraint_error: statistics.constraint_error,
@@ -116,8 +122,8 @@ fn summarise(simulation: &Simulation, scribe: &Scribe, seconds: Seconds) -> Summ
         warnings,
         files: Vec::new(),
         last: named(&|index| tables.last[index]),
-        min: spread(|spread| spread.min),
-        max: spread(|spread| spread.max),
-        rms: spread(Spread::rms),
+        min,
+        max,
+        rms,
     }
 }

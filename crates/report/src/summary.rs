@@ -47,6 +47,7 @@ pub struct Summary {
     pub evaluations: u64,
     pub impacts: u64,
     pub events: u64,
+    pub fallbacks: u64,
     pub rows: u64,
     pub energy_error: f64,
     pub constraint_error: f64,

@@ -7,6 +7,7 @@ mod contact;
 mod dynamics;
 mod guards;
 mod linear;
+mod measure;
 mod observer;
 mod phrases;
 mod settable;
@@ -15,6 +16,7 @@ mod sparsity;
 mod start;
 
 pub use dalembert_system as system;
+pub use measure::Measure;
 pub use observer::{EventKind, EventRecord, Observer, Sample, SampleKind};
 pub use phrases::readable;
 pub use settable::Settable;

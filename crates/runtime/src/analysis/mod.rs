@@ -5,7 +5,6 @@ mod linear;
 mod parallel;
 mod point;
 mod rest;
-mod spread;
 mod standing;
 mod subspaces;
 mod sweep;
@@ -16,7 +15,6 @@ pub use fit::{FIT_TOLERANCE, Fit, Fitting, Measurement};
 pub use linear::{Linearization, Mode, Share};
 pub use parallel::default_threads;
 pub(crate) use rest::rest;
-pub use spread::Spread;
 pub use standing::{Ports, Stability};
 pub use sweep::{Axis, Sweep, SweepRow};
 

@@ -5,12 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use dalembert_system::{Description, Diagnostic, Role};
 
+use super::Runs;
 use super::parallel::in_order;
-use super::{Runs, Spread};
-use crate::{Observer, Sample, SampleKind, Simulation, Stop};
+use crate::phrases::{UNDEFINED, number};
+use crate::{Observer, Simulation, Stop};
 
 /// The most runs of one sweep, or of one shard of it.
 const MAX_RUNS: u128 = 1_000_000;
+
+/// A run fails if an output has no value for more than this share of it, as one with rows at the usual spacing would.
+const UNDEFINED_SHARE: f64 = 1e-3;
 
 /// Evenly spaced values of a parameter or a starting value.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +69,8 @@ pub struct SweepRow {
     pub results: Result<Vec<f64>, Diagnostic>,
     /// What the run warned of.
     pub warnings: Vec<Diagnostic>,
+    /// See [`Statistics::fallbacks`](crate::Statistics::fallbacks).
+    pub fallbacks: u64,
 }
 
 impl Sweep {
@@ -104,6 +110,12 @@ impl Sweep {
             outputs.iter().flat_map(|&i| ["min", "max", "rms"].map(|of| format!("{of}({})", columns[i].name)));
         let results = columns[..finals].iter().map(|column| column.name.clone()).chain(spreads).collect();
         Ok(Self { axes, runs: boundary(shard - 1)..boundary(shard), results, finals, outputs })
+    }
+
+    /// The heading of [`SweepRow::fallbacks`], which gives way to a result or an axis of the same name.
+    pub fn fallbacks_heading(&self) -> &'static str {
+        let mut names = self.results.iter().chain(self.axes.iter().map(|axis| &axis.name));
+        if names.any(|name| name == "fallbacks") { "run.fallbacks" } else { "fallbacks" }
     }
 
     /// The last changes fastest.
@@ -148,54 +160,48 @@ impl Sweep {
         let row = |index, unwanted: &AtomicBool| {
             let cancelled = || (runs.cancelled)() || unwanted.load(Ordering::Relaxed);
             let values = self.values(index);
-            let (results, warnings) = match (runs.start)(&values) {
-                Ok(mut simulation) => (self.finish(&mut simulation, &cancelled)?, simulation.warnings().to_vec()),
-                Err(errors) => (Err(super::first_error(errors)), Vec::new()),
+            let started = (runs.start)(&values);
+            let row = SweepRow { index, values, results: Ok(Vec::new()), warnings: Vec::new(), fallbacks: 0 };
+            let row = match started {
+                Ok(simulation) => self.finish(simulation, row, &cancelled)?,
+                Err(errors) => SweepRow { results: Err(super::first_error(errors)), ..row },
             };
-            (!cancelled()).then_some(SweepRow { index, values, results, warnings })
+            (!cancelled()).then_some(row)
         };
         in_order(self.runs(), runs.threads, row, each);
     }
 
-    fn finish(
-        &self,
-        simulation: &mut Simulation,
-        cancelled: &dyn Fn() -> bool,
-    ) -> Option<Result<Vec<f64>, Diagnostic>> {
-        let spreads = vec![Spread::default(); self.outputs.len()];
-        let mut watch = Watch { outputs: &self.outputs, spreads, cancelled };
-        // Rows cost more than steps, and serve only the outputs.
-        let ending = match self.outputs.is_empty() {
-            true => simulation.advance(simulation.duration(), &mut watch),
-            false => simulation.run(&mut watch),
-        };
+    /// Runs to the duration, and fills in the row. None if it is cancelled.
+    fn finish(&self, mut simulation: Simulation, row: SweepRow, cancelled: &dyn Fn() -> bool) -> Option<SweepRow> {
+        simulation.measure(&self.outputs);
+        let ending = simulation.run_without_rows(&mut Cancellation(cancelled));
         if matches!(ending, Ok(Stop::Interrupted)) {
             return None;
         }
-        Some(ending.and_then(|_| simulation.columns()).map(|mut results| {
+        let (description, measures) = (&simulation.system().description, simulation.measures());
+        let mut warnings = simulation.warnings().to_vec();
+        let results = ending.and_then(|_| simulation.columns()).and_then(|mut results| {
             results.truncate(self.finals);
-            results.extend(watch.spreads.iter().flat_map(|spread| [spread.min, spread.max, spread.rms()]));
-            results
-        }))
+            for measure in &measures {
+                if measure.undefined > UNDEFINED_SHARE {
+                    let (column, t) = (&description.columns[measure.column], number(measure.first_undefined));
+                    let error = Diagnostic::error(format!("at t = {t}, `{}` has no finite value", column.name));
+                    return Err(error.at(&column.place).remedy(UNDEFINED));
+                }
+                warnings.extend(measure.warning(description, simulation.tolerance()));
+                results.extend([measure.min, measure.max, measure.rms]);
+            }
+            Ok(results)
+        });
+        Some(SweepRow { results, warnings, fallbacks: simulation.statistics().fallbacks, ..row })
     }
 }
 
-struct Watch<'a> {
-    outputs: &'a [usize],
-    spreads: Vec<Spread>,
-    cancelled: &'a dyn Fn() -> bool,
-}
+struct Cancellation<'a>(&'a dyn Fn() -> bool);
 
-impl Observer for Watch<'_> {
-    fn sample(&mut self, sample: &Sample) -> ControlFlow<()> {
-        if sample.kind == SampleKind::Row {
-            self.spreads.iter_mut().zip(self.outputs).for_each(|(spread, &column)| spread.add(sample.columns[column]));
-        }
-        ControlFlow::Continue(())
-    }
-
+impl Observer for Cancellation<'_> {
     fn step(&mut self, _: f64) -> ControlFlow<()> {
-        if (self.cancelled)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.0() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }
 

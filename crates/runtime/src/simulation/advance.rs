@@ -37,6 +37,13 @@ impl Simulation {
         stop
     }
 
+    /// Ends as [`Self::run`] does, but with no rows.
+    pub(crate) fn run_without_rows(&mut self, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        let flow = self.go(self.settings.duration, &mut RowClock::silent(), observer);
+        let flow = if matches!(flow, Ok(ControlFlow::Continue(()))) { self.end_with_switches() } else { flow };
+        self.stand(flow, observer)
+    }
+
     /// Goes on to time `until`, with no rows. A tick that falls on `until` is left for the next call.
     pub fn advance(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
         if !until.is_finite() || until < self.time() - slack(until) {

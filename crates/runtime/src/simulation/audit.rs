@@ -17,6 +17,9 @@ pub struct Statistics {
     pub impacts: u64,
     /// Events of all kinds.
     pub events: u64,
+    /// How often the physics was changed: intervals of time-stepping, impacts ended by a second law, and elastic
+    /// contacts closed.
+    pub fallbacks: u64,
     /// The largest drift of total energy less work, over the largest energy in play.
     pub energy_error: f64,
     /// The most by which a constraint was missed, between steps too and before any projection.
@@ -116,6 +119,7 @@ impl Simulation {
             evaluations: counts.evaluations + self.pile_up.steps,
             impacts: self.log.impacts,
             events: self.log.count,
+            fallbacks: u64::from(self.pile_up.steps > 0),
             energy_error: Some(audit.drift / audit.largest_energy).filter(|error| error.is_finite()).unwrap_or(0.0),
             constraint_error: audit.constraint_error,
             min_gap: Some(audit.least_gap.min(self.scanner.least_gap)).filter(|gap| gap.is_finite()),

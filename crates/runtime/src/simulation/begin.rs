@@ -76,6 +76,8 @@ impl Simulation {
             audit: audit::Audit::new(description),
             clocks: user_events::Clocks::new(description),
             log: log::Log::default(),
+            meter: Default::default(),
+            measures_forces: false,
             pile_up: pile_up::PileUp::default(),
             passed: vec![false; description.limits.len()],
             settling: Vec::new(),

@@ -13,6 +13,7 @@ mod failure;
 mod flow;
 mod kinks;
 mod log;
+mod measuring;
 mod pile_up;
 mod rows;
 mod saved;
@@ -32,6 +33,7 @@ pub use saved::SavedState;
 use crate::contact::redistribute;
 use crate::dynamics::Dynamics;
 use crate::guards::Scanner;
+use crate::measure::Meter;
 use crate::start::{Parameters, Settings};
 
 /// Why a run returned without failing.
@@ -57,6 +59,9 @@ pub struct Simulation {
     audit: audit::Audit,
     clocks: user_events::Clocks,
     log: log::Log,
+    meter: Meter,
+    /// Whether a measured column may read accelerations or forces.
+    measures_forces: bool,
     pile_up: pile_up::PileUp,
     /// For each limit, whether it has had its warning.
     passed: Vec<bool>,

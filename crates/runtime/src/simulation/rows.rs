@@ -70,7 +70,7 @@ impl Simulation {
         ControlFlow::Continue(())
     }
 
-    fn fill_columns(&mut self) {
+    pub(super) fn fill_columns(&mut self) {
         self.come_to_stand();
         let Dynamics { system, inputs, constants, .. } = &self.dynamics;
         system.evaluate(Kernel::Outputs, inputs, constants, &mut self.columns);

@@ -63,6 +63,8 @@ impl Simulation {
             }
         }
 
+        self.measure_step(start, end);
+
         let mut causes = Vec::from_iter(hit.map(|hit| hit.cause));
         let mut is_event = hit.is_some() || (may_tick && self.clocks.is_due(end));
         if is_event && !self.scanner.is_idle() {
@@ -115,7 +117,7 @@ impl Simulation {
         for _ in 0..100 {
             self.stepper.step(&mut self.dynamics, limit, max_step, &self.accuracy.step_tolerance())?;
             let (start, end) = self.stepper.interval();
-            let needs_dense = is_bound || next_row < end || !self.scanner.is_idle();
+            let needs_dense = is_bound || next_row < end || !self.scanner.is_idle() || !self.meter.is_idle();
             if needs_dense && !self.stepper.prepare_dense(&mut self.dynamics) {
                 self.stepper.retry(0.3);
                 continue;
@@ -218,6 +220,7 @@ impl Simulation {
         self.audit.note_gaps(&self.dynamics);
         // The next transition logs what has changed since this mode, and fires the events that were passed.
         self.dynamics.set_mode(mode);
+        self.measure_time_step(start);
         self.is_unsettled = self.pile_up.count_step()? || self.has_passed_event();
         self.release_far_contacts();
         Ok(())

@@ -17,7 +17,9 @@ pub(super) fn create(folder: &Folder, sweep: &Sweep) -> Result<Table, Diagnostic
         name => name.clone(),
     });
     let results = sweep.results.iter().map(|name| if name == STATUS { format!("final({name})") } else { name.clone() });
-    Table::create(folder, &name, varied.chain([STATUS.into()]).chain(results).chain(["run.error".into()]))
+    // Programs find the results by counting from the left, and the cause of a failure in the last cell.
+    let last = [sweep.fallbacks_heading(), "run.error"].map(String::from);
+    Table::create(folder, &name, varied.chain([STATUS.into()]).chain(results).chain(last))
 }
 
 /// A run that failed has empty cells, and its cause in the last.
@@ -27,11 +29,12 @@ pub(super) fn add(table: &mut Table, sweep: &Sweep, row: &SweepRow) -> Result<()
         Ok(results) => {
             table.text("ok");
             table.numbers(results);
+            table.text(&row.fallbacks.to_string());
             table.text("");
         }
         Err(error) => {
             table.text("failed");
-            sweep.results.iter().for_each(|_| table.text(""));
+            (0..=sweep.results.len()).for_each(|_| table.text(""));
             table.text(&error.message.replace('\n', " "));
         }
     }

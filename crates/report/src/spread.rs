@@ -1,8 +1,8 @@
-//! The least, the greatest and the root mean square of a column.
+//! The least, the greatest and the root mean square of a column's rows.
 
 /// Gathers a column's values one at a time.
 #[derive(Clone, Copy, Debug)]
-pub struct Spread {
+pub(crate) struct Spread {
     /// The least so far.
     pub min: f64,
     /// The greatest so far.
@@ -21,7 +21,7 @@ impl Default for Spread {
 
 impl Spread {
     /// Takes in a value.
-    pub fn add(&mut self, value: f64) {
+    pub(crate) fn add(&mut self, value: f64) {
         (self.min, self.max, self.count) = (self.min.min(value), self.max.max(value), self.count + 1);
         if value.abs() > self.scale {
             self.squares *= (self.scale / value).powi(2);
@@ -31,7 +31,7 @@ impl Spread {
     }
 
     /// The root mean square; not a number if there were no values.
-    pub fn rms(&self) -> f64 {
+    pub(crate) fn rms(&self) -> f64 {
         self.scale * (self.squares / self.count as f64).sqrt()
     }
 }
