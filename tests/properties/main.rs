@@ -7,6 +7,7 @@ mod chains;
 mod effort;
 mod impacts;
 mod linkages;
+mod metamorphic;
 mod resuming;
 mod stiff;
 #[path = "../../bench/src/stiff_models.rs"]
