@@ -4,10 +4,13 @@ mod andrews;
 mod balls;
 mod cables;
 mod chains;
+mod crowds;
 mod dynamics;
+mod growth;
 mod jack;
 mod report;
 mod scaling;
+mod settling;
 mod startup;
 mod stiff;
 mod stiff_models;
@@ -37,6 +40,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("sweep", sweep::run),
     ("throws", throws::run),
     ("balls", balls::run),
+    ("growth", growth::run),
+    ("settling", settling::run),
     ("andrews", andrews::run),
     ("ticks", ticks::run),
 ];
@@ -59,7 +64,7 @@ struct Options {
     /// Only these peers of `dynamics` [default: all, but SymPy only up to five links]
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     peer: Vec<String>,
-    /// Only these cases of `dynamics`
+    /// Only these cases of `dynamics`, `growth` or `settling`
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     case: Vec<String>,
     /// Where compiled code is kept between runs
@@ -71,6 +76,17 @@ struct Options {
 }
 
 impl Options {
+    /// Those of the cases that `--case` leaves, each of which answers to its own name and to that of its kind.
+    fn chosen<T>(&self, cases: Vec<T>, names: impl Fn(&T) -> [&str; 2]) -> Result<Vec<T>> {
+        let answers = |case: &T, asked: &String| names(case).contains(&asked.as_str());
+        if let Some(unknown) = self.case.iter().find(|asked| !cases.iter().any(|case| answers(case, asked))) {
+            let known: Vec<&str> = cases.iter().map(|case| names(case)[0]).collect();
+            return Err(format!("unknown case `{unknown}`: the cases are {}", known.join(", ")).into());
+        }
+        let is_chosen = |case: &T| self.case.is_empty() || self.case.iter().any(|asked| answers(case, asked));
+        Ok(cases.into_iter().filter(is_chosen).collect())
+    }
+
     /// The command that runs one of the peers' scripts, if their folder is given.
     fn peer_script(&self, script: &str) -> Result<Option<Command>> {
         let Some(path) = self.peers.as_ref().map(|folder| folder.join(script)) else { return Ok(None) };
