@@ -20,11 +20,13 @@ pub(crate) struct Images {
 impl Images {
     pub(crate) fn new(pairs: impl IntoIterator<Item = (Expr, Expr)>) -> Self {
         let mut images = Self::default();
-        for (expr, image) in pairs {
-            images.given = images.given.union(with(|graph| graph.store.kinds(expr)));
-            *images.entry(expr) = image.negated_if(expr.is_negated());
-        }
+        pairs.into_iter().for_each(|(expr, image)| images.give(expr, image));
         images
+    }
+
+    pub(crate) fn give(&mut self, expr: Expr, image: Expr) {
+        self.given = self.given.union(with(|graph| graph.store.kinds(expr)));
+        *self.entry(expr) = image.negated_if(expr.is_negated());
     }
 
     pub(crate) fn get(&self, expr: Expr) -> Option<Expr> {

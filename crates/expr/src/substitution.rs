@@ -13,6 +13,11 @@ impl Substitution {
         Self(Images::new(pairs))
     }
 
+    /// Adds a replacement. No expression that has `expr` as a part may have been asked for yet.
+    pub fn insert(&mut self, expr: Expr, image: Expr) {
+        self.0.give(expr, image);
+    }
+
     /// `root`, with the replacements made.
     pub fn of(&mut self, root: Expr) -> Expr {
         self.0.fill(root, |images, expr, node| {

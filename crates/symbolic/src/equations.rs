@@ -1,6 +1,6 @@
 //! The derived equations as expressions, for those who print them.
 
-use dalembert_expr::{Expr, Kind};
+use dalembert_expr::{Expr, Kind, Map};
 use dalembert_system::Kernel;
 
 use crate::dynamics::{Dynamics, Motion};
@@ -9,9 +9,8 @@ use crate::scope::{Frozen, Scope};
 
 /// Expressions in [`Derived::graph`](crate::Derived::graph).
 ///
-/// Input i of [`Kind::Parameter`], [`Kind::Position`], [`Kind::Rate`], [`Kind::Acceleration`], [`Kind::State`] or
-/// [`Kind::Memory`] is the description's i-th of that kind; of [`Kind::Multiplier`], the force of row i. The work is
-/// input 0 of [`Kind::Other`].
+/// Input i of [`Kind::Parameter`], [`Kind::Position`], [`Kind::Rate`], [`Kind::Acceleration`] or [`Kind::State`] is the
+/// description's i-th of that kind; of [`Kind::Multiplier`], the force of row i. The work is input 0 of [`Kind::Other`].
 #[derive(Debug)]
 pub(crate) struct Equations {
     /// T.
@@ -39,6 +38,8 @@ pub(crate) struct Equations {
     pub(crate) frozen: Vec<(Expr, Expr)>,
     /// The outputs of each kernel but [`Kernel::Constants`].
     pub(crate) kernels: Vec<(Kernel, Vec<Expr>)>,
+    /// For each input of [`Kind::Memory`], its place in the memory.
+    memory_places: Map<usize, usize>,
 }
 
 impl Equations {
@@ -71,12 +72,18 @@ impl Equations {
             inputs,
             frozen: switches.map(|input| (input, scope.frozen().thaw(input))).collect(),
             kernels,
+            memory_places: scope.memory().order().into_iter().zip(0..).collect(),
         }
     }
 
     /// The outputs of a kernel; none if it is missing.
     pub(crate) fn outputs(&self, kernel: Kernel) -> &[Expr] {
         self.kernels.iter().find(|entry| entry.0 == kernel).map_or(&[], |entry| &entry.1)
+    }
+
+    /// What [`Kernel::FirstMemory`] or [`Kernel::Remember`] gives for an input of [`Kind::Memory`].
+    pub(crate) fn remembered(&self, kernel: Kernel, input: usize) -> Expr {
+        self.outputs(kernel)[self.memory_places[&input]]
     }
 
     /// ∂L/∂v, for each rate. The graph must have been entered.

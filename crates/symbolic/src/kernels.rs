@@ -114,7 +114,8 @@ fn stepping_kernels(scope: &mut Scope, dynamics: &Dynamics, motion: &Motion, row
     for (index, block) in rows.blocks().enumerate() {
         kernels.push((Kernel::Rows(index), rows.equations()[block].iter().flat_map(RowEquation::outputs).collect()));
     }
-    kernels.push((Kernel::Remember, scope.memory().entries().iter().map(|value| value.next).collect()));
+    let memory = scope.memory();
+    kernels.push((Kernel::Remember, memory.order().into_iter().map(|index| memory.entries()[index].next).collect()));
     kernels
 }
 
@@ -158,14 +159,14 @@ fn declare_inputs(scope: &mut Scope, branches: Vec<Expr>, forces: usize, descrip
     let (switches, pieces) = (description.switches.len(), description.lookups.len());
     let memory = scope.memory().entries().len();
     let layout = Layout { switches, pieces, memory, forces, ..scope.variables().layout() };
-    description.layout = layout;
+    (description.layout, description.optional_memory) = (layout, scope.memory().optional_count());
     let mut inputs = vec![time()];
     inputs.extend((0..layout.positions).map(position));
     inputs.extend((0..layout.rates).map(rate));
     inputs.extend((0..layout.states).map(state));
     inputs.push(work());
     inputs.extend(branches);
-    inputs.extend((0..memory).map(|index| Expr::input(Kind::Memory, index)));
+    inputs.extend(scope.memory().order().into_iter().map(|index| Expr::input(Kind::Memory, index)));
     inputs.extend((0..layout.rates).map(acceleration));
     inputs.extend((0..forces).map(multiplier));
     inputs
@@ -174,13 +175,13 @@ fn declare_inputs(scope: &mut Scope, branches: Vec<Expr>, forces: usize, descrip
 /// The memory at the start, from the pose alone.
 fn first_memory(scope: &mut Scope) -> Vec<Expr> {
     let (memory, mut expanded) = (scope.memory().entries().to_vec(), Map::default());
-    let frozen = scope.frozen();
+    let (order, frozen) = (scope.memory().order(), scope.frozen());
     let mut from_pose = |first| {
         let first = frozen.thaw(first);
         let first = expand(first, Kind::Memory, |index| Some(memory[index].first), &mut expanded);
         frozen.thaw(first)
     };
-    memory.iter().map(|value| from_pose(value.first)).collect()
+    order.into_iter().map(|index| from_pose(memory[index].first)).collect()
 }
 
 /// The program of each kernel, whose outputs lose their virtual coordinates and the choices that are not `needed`.

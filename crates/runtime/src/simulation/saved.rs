@@ -208,7 +208,7 @@ impl Simulation {
         let (description, layout) = (&system.description, self.dynamics.layout);
         if saved.t < 0.0 {
             return Err(damaged(format!("is at t = {}", number(saved.t))));
-        } else if saved.memory.len() != layout.memory {
+        } else if ![layout.memory, layout.memory - description.optional_memory].contains(&saved.memory.len()) {
             return Err(damaged(format!(
                 "remembers {} values, and the model needs {}",
                 saved.memory.len(),
@@ -223,7 +223,9 @@ impl Simulation {
                 .ok_or_else(|| damaged(format!("has no value for `{}`", column.name)))?;
         }
         (inputs[Layout::TIME], inputs[layout.work()]) = (saved.t, saved.work);
-        inputs[layout.memory_range()].copy_from_slice(&saved.memory);
+        let (given, omitted) = inputs[layout.memory_range()].split_at_mut(saved.memory.len());
+        given.copy_from_slice(&saved.memory);
+        omitted.fill(0.0);
         self.accuracy.set_sizes(saved.sizes);
         self.dynamics.recall_branches(&saved.branches);
         self.dynamics.remember(Kernel::Remember);

@@ -6,7 +6,7 @@ use dalembert_system::{Drawing, Requirement::*, Severity};
 
 use crate::dynamics::{Body, Mechanics};
 use crate::primitives::Scene;
-use crate::scope::Scope;
+use crate::scope::{Quantity, Scope};
 use crate::vector::{Mat3, Vec3};
 
 pub(super) fn lower(scope: &mut Scope, scene: &mut Scene) -> Mechanics {
@@ -25,7 +25,7 @@ pub(super) fn lower(scope: &mut Scope, scene: &mut Scene) -> Mechanics {
     let energies = energies.map(|(name, energy)| {
         let Some(energy) = energy else { return Expr::ZERO };
         scope.source().begin_section(name, energy.span);
-        scope.value(energy)
+        scope.continuous_value(energy, Quantity::Level)
     });
     Mechanics::new(scope.tree(), bodies, gravity, energies)
 }

@@ -2,12 +2,12 @@
 #![allow(non_snake_case)]
 
 use dalembert_expr::{Expr, Kind, sparse_gradient};
-use dalembert_model::{Axis, Channel, Constraint, Id, Span};
+use dalembert_model::{self as model, Axis, Channel, Constraint, Id, Span};
 use dalembert_system::{self as system, Drawing};
 
 use crate::kinematics::{LinkId, WORLD};
 use crate::primitives::{Columns, Rows, Scene};
-use crate::scope::{Scope, Unit};
+use crate::scope::{Quantity, Scope, Unit};
 use crate::variables::{Variables, multiplier};
 use crate::vector::Vec3;
 
@@ -17,16 +17,7 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, s
         let first = rows.count();
         let holonomic = match &constraint.item {
             Constraint::Equation(equation) => {
-                let residual = scope.value(&equation.residual);
-                let holonomic = !scope.frozen().thaw(residual).depends_on(Kind::Rate);
-                let row = if holonomic {
-                    rows.position_row(scope.variables(), residual)
-                } else {
-                    rows.speed_row(scope.variables(), residual)
-                };
-                if !holonomic {
-                    require_linear(scope, residual, equation.residual.span, "constraint");
-                }
+                let (row, holonomic) = equation_row(scope, rows, &equation.residual);
                 let unit = scope.unit_of(&equation.residual).force();
                 columns.channel(scope, Channel::ConstraintForce(id), "force", multiplier(row), unit, constraint.span);
                 holonomic
@@ -51,6 +42,23 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, s
         rows.add_constraint(system::Constraint { name, rows: first..rows.count(), holonomic, place });
     }
     rows.close_block();
+}
+
+/// Gives the row, and whether it binds positions.
+fn equation_row(scope: &mut Scope, rows: &mut Rows, written: &model::Expr) -> (usize, bool) {
+    let residual = scope.value(written);
+    if scope.frozen().thaw(residual).depends_on(Kind::Rate) {
+        let speed = scope.continuous(residual, Quantity::Deflection, written.span);
+        let row = rows.speed_row(scope.variables(), speed);
+        require_linear(scope, speed, written.span, "constraint");
+        (row, false)
+    } else if let Some(factor) = scope.jump_factor(residual) {
+        // The state itself tells which turn it is on, wherever a guess, an event or a saved state has put it.
+        (rows.periodic_row(scope.variables(), residual, factor), true)
+    } else {
+        let residual = scope.continuous(residual, Quantity::Residual, written.span);
+        (rows.position_row(scope.variables(), residual), true)
+    }
 }
 
 /// The velocity of F's material at P's origin less that of G's, in the axes of their common ancestor; and that ancestor.

@@ -8,7 +8,7 @@ use dalembert_system::{Bound, Contact, Drawing, Friction, Gap, Place, Requiremen
 use super::constraint::require_linear;
 use crate::kinematics::{LinkId, WORLD};
 use crate::primitives::{Guards, Rows, Scene};
-use crate::scope::{Pair, Scope};
+use crate::scope::{Pair, Quantity, Scope};
 use crate::vector::{Mat3, Vec3};
 
 /// What the pairs of one entry share.
@@ -72,7 +72,7 @@ fn written_gap(
             scope.source().refuse(written.span, message, remedy);
         }
     }
-    let gap = scope.value(gap);
+    let gap = scope.continuous_value(gap, Quantity::Level);
     let source = Gap::Guard(guards.add(gap));
     add_pair(scope, rows, law, scope.owner().to_owned(), (gap, source), &speeds);
 }

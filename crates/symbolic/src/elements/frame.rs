@@ -6,7 +6,7 @@ use dalembert_system::{self as system, Drawing, Requirement::*, Severity};
 
 use crate::kinematics::Joint;
 use crate::primitives::Scene;
-use crate::scope::{Reaction, Scope, Unit};
+use crate::scope::{Quantity, Reaction, Scope, Unit};
 use crate::variables::position;
 use crate::vector::Vec3;
 
@@ -32,7 +32,7 @@ pub(super) fn lower(scope: &mut Scope, id: Id<Frame>) {
 }
 
 fn amount(scope: &mut Scope, expr: &model::Expr, unit: Unit, what: &str) -> Expr {
-    let value = scope.value(expr);
+    let value = scope.continuous_value(expr, if unit == Unit::RADIAN { Quantity::Rotation } else { Quantity::Level });
     scope.names().measure(expr, unit);
     // A parameter is checked in its own name.
     if value.unsigned().as_input().is_none() {

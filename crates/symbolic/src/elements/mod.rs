@@ -15,7 +15,7 @@ mod start;
 
 use dalembert_expr::{Expr, Graph};
 use dalembert_model::{Item, Span, Uses};
-use dalembert_system::{Description, Diagnostic};
+use dalembert_system::{Description, Diagnostic, Outcome};
 
 use crate::dynamics::{Dynamics, require_room_for_mass};
 use crate::primitives::{Columns, Guards, Rows, Scene};
@@ -72,6 +72,9 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     cable::lower(scope, &mut mechanics, &mut rows, &mut guards, &mut columns, &mut scene);
     bushing::lower(scope, &mut mechanics, &mut columns, &mut scene);
     let (events, resets) = event::lower(scope, &mut guards);
+    for (guard, span) in scope.turns().take_guards() {
+        guards.limit(scope, guard, Outcome::Remember, span, String::new(), "");
+    }
 
     scope.source().begin_section("the equations of motion", Span::NONE);
     let (tree, variables) = scope.kinematics();

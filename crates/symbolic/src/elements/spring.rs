@@ -6,7 +6,7 @@ use dalembert_system::{Drawing, Requirement::*, Severity};
 
 use crate::dynamics::{Action, Mechanics};
 use crate::primitives::{Columns, Scene};
-use crate::scope::{Scope, Unit};
+use crate::scope::{Quantity, Scope, Unit};
 use crate::variables::Along;
 use crate::vector::Vec3;
 
@@ -28,12 +28,12 @@ fn stretch<'m>(scope: &mut Scope<'m>, id: Id<Spring>, spring: &'m Entry<Spring>)
     scope.source().begin(spring);
     let stretch = match &spring.geometry {
         SpringGeometry::Extension(written) => {
-            let extension = scope.value(written);
+            let extension = scope.continuous_value(written, Quantity::Deflection);
             Stretch { extension, rate: scope.variables().der(extension), unit: scope.unit_of(written), line: None }
         }
         SpringGeometry::Frames { frames: [a, b], length } => {
             let [a, b] = [*a, *b].map(|frame| scope.link(frame));
-            let (line, rest) = (scope.tree().separation(a, b).0, scope.value(length));
+            let (line, rest) = (scope.tree().separation(a, b).0, scope.continuous_value(length, Quantity::Level));
             scope.check(rest, NotNegative, "length", length.span, Severity::Error);
             scope.names().define_channel(Channel::Spring(id, SpringChannel::Length), line.norm(), Unit::METRE);
             // At length 0 the ends can only part.

@@ -98,6 +98,15 @@ impl Rows {
         self.row(variables, value, moving + offset, offset)
     }
 
+    /// Likewise for a function that counts only up to multiples of 2π·`factor`. The row's value is the one nearest zero.
+    pub(crate) fn periodic_row(&mut self, variables: &mut Variables, value: Expr, factor: Expr) -> usize {
+        let row = self.position_row(variables, value);
+        let value = &mut self.equations[row].value;
+        let angle = *value / factor;
+        *value = Expr::select(-factor.abs(), *value, factor * angle.sin().atan2(angle.cos()));
+        row
+    }
+
     /// Adds the row of a speed that is linear in the rates, and gives its index.
     pub(crate) fn speed_row(&mut self, variables: &mut Variables, speed: Expr) -> usize {
         let offset = variables.standing(speed);

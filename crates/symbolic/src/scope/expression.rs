@@ -9,6 +9,7 @@ use super::magnitudes::Magnitudes;
 use super::names::{Names, Reaction};
 use super::nonsmooth::Nonsmooth;
 use super::source::Source;
+use super::turns::Turns;
 use crate::kinematics::Tree;
 use crate::variables::{Variables, parameter, position, state, time};
 
@@ -20,13 +21,21 @@ pub(super) struct Translator<'s, 'm> {
     pub(super) tables: &'s [Table],
     pub(super) frozen: &'s mut Frozen,
     pub(super) magnitudes: &'s mut Magnitudes,
+    pub(super) turns: &'s mut Turns,
 }
 
 impl Translator<'_, '_> {
     pub(super) fn value(&mut self, expr: &model::Expr) -> Expr {
-        let mut values = Vec::with_capacity(expr.nodes.len());
+        let mut values: Vec<Expr> = Vec::with_capacity(expr.nodes.len());
         for node in &expr.nodes {
             let value = self.operation(node, |operand| values[operand.index()]);
+            if let Op::Binary(Binary::Atan2, y, x) = node.op {
+                let is_wrap = match [y, x].map(|operand| expr.nodes[operand.index()].op) {
+                    [Op::Unary(Unary::Sin, u), Op::Unary(Unary::Cos, v)] => values[u.index()] == values[v.index()],
+                    _ => false,
+                };
+                self.turns.note_arc_tangent(value, is_wrap, self.variables);
+            }
             values.push(value);
         }
         values.pop().unwrap_or_default()

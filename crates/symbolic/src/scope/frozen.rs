@@ -16,6 +16,7 @@ pub(crate) enum Choice {
     Piece(usize),
 }
 
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub(crate) guard: Expr,
     pub(crate) choice: Choice,

@@ -10,6 +10,8 @@ pub(crate) struct Remembered {
     pub(crate) first: Expr,
     /// Its value after an accepted step.
     pub(crate) next: Expr,
+    /// Whether zero is a valid value for it at any state, so that a saved state may lack it.
+    is_optional: bool,
 }
 
 /// Entry i is input i of [`Kind::Memory`].
@@ -23,13 +25,24 @@ impl Memory {
         &self.entries
     }
 
+    /// The entries' indices in the order of the kernels' inputs, where the optional ones come last.
+    pub(crate) fn order(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.entries.len());
+        order.sort_by_key(|&index| self.entries[index].is_optional);
+        order
+    }
+
+    pub(crate) fn optional_count(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.is_optional).count()
+    }
+
     /// Stays at the value that `first` has at the start.
     pub(super) fn keep(&mut self, first: Expr) -> Expr {
         if first.is_fixed() {
             return first;
         }
         let input = Expr::input(Kind::Memory, self.entries.len());
-        self.entries.push(Remembered { first, next: input });
+        self.entries.push(Remembered { first, next: input, is_optional: false });
         input
     }
 
@@ -38,11 +51,20 @@ impl Memory {
     /// Two values are remembered: the angle after the last step, and the turns made by then. The guard must end the
     /// step before the angle has moved a quarter of a turn, so that the nearest branch is the right one.
     pub(crate) fn count_turns(&mut self, principal: Expr, first_turns: Expr) -> (Expr, Expr) {
+        self.add_counter(principal, first_turns, false)
+    }
+
+    /// Likewise from no turns, which is also what a memory of zeros gives.
+    pub(super) fn count_turns_from_zero(&mut self, principal: Expr) -> (Expr, Expr) {
+        self.add_counter(principal, Expr::ZERO, true)
+    }
+
+    fn add_counter(&mut self, principal: Expr, first_turns: Expr, is_optional: bool) -> (Expr, Expr) {
         let [last, last_turns] = [0, 1].map(|i| Expr::input(Kind::Memory, self.entries.len() + i));
-        let moved = principal - last;
-        let turns = last_turns + (-PI - moved).step() - (moved - PI).step();
-        self.entries
-            .extend([Remembered { first: principal, next: principal }, Remembered { first: first_turns, next: turns }]);
+        let (moved, past_half) = (principal - last, PI.next_up());
+        let turns = last_turns + (-past_half - moved).step() - (moved - past_half).step();
+        let remembered = |(first, next)| Remembered { first, next, is_optional };
+        self.entries.extend([(principal, principal), (first_turns, turns)].map(remembered));
         (turns, moved.cos())
     }
 }

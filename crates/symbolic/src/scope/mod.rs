@@ -8,6 +8,7 @@ mod memory;
 mod names;
 mod nonsmooth;
 mod source;
+mod turns;
 mod unit;
 
 use dalembert_expr::Expr;
@@ -23,6 +24,8 @@ use self::names::Names;
 pub(crate) use self::names::{Pair, Reaction};
 use self::nonsmooth::Nonsmooth;
 use self::source::Source;
+pub(crate) use self::turns::Quantity;
+use self::turns::Turns;
 pub(crate) use self::unit::Unit;
 use crate::kinematics::{LinkId, Tree};
 use crate::variables::Variables;
@@ -39,6 +42,7 @@ pub(crate) struct Scope<'m> {
     frozen: Frozen,
     magnitudes: Magnitudes,
     memory: Memory,
+    turns: Turns,
 }
 
 impl<'m> Scope<'m> {
@@ -55,6 +59,7 @@ impl<'m> Scope<'m> {
             frozen: Frozen::default(),
             magnitudes: Magnitudes::default(),
             memory: Memory::default(),
+            turns: Turns::default(),
         }
     }
 
@@ -100,6 +105,10 @@ impl<'m> Scope<'m> {
         &mut self.memory
     }
 
+    pub(crate) fn turns(&mut self) -> &mut Turns {
+        &mut self.turns
+    }
+
     pub(crate) fn magnitudes(&self) -> &Magnitudes {
         &self.magnitudes
     }
@@ -129,8 +138,24 @@ impl<'m> Scope<'m> {
     }
 
     pub(crate) fn value(&mut self, expr: &model::Expr) -> Expr {
-        let Self { source, variables, tree, names, tables, frozen, magnitudes, .. } = self;
-        Translator { source, variables, tree, names, tables, frozen, magnitudes }.value(expr)
+        let Self { source, variables, tree, names, tables, frozen, magnitudes, turns, .. } = self;
+        Translator { source, variables, tree, names, tables, frozen, magnitudes, turns }.value(expr)
+    }
+
+    /// The value of an expression in which an `atan2` goes on through ±π.
+    pub(crate) fn continuous_value(&mut self, expr: &model::Expr, quantity: Quantity) -> Expr {
+        let value = self.value(expr);
+        self.continuous(value, quantity, expr.span)
+    }
+
+    /// Likewise for a value that has been translated.
+    pub(crate) fn continuous(&mut self, value: Expr, quantity: Quantity, span: Span) -> Expr {
+        self.turns.continuous((value, quantity, span), &mut self.variables, &mut self.frozen, &mut self.memory)
+    }
+
+    /// A constant c, if an `atan2` makes a residual jump, and only by multiples of 2π·c.
+    pub(crate) fn jump_factor(&self, residual: Expr) -> Option<Expr> {
+        self.turns.common_factor(residual, &self.frozen)
     }
 
     pub(crate) fn vector(&mut self, vector: &model::Vector) -> Vec3 {

@@ -30,7 +30,7 @@ impl Dynamics {
             (!description.constraints.is_empty(), "constraints"),
             (description.outputs(Kernel::Derivative) == 0, "a mass matrix too large to solve in its own code"),
             (description.frictions.iter().any(|friction| friction.bound == Bound::Given), "friction that sticks"),
-            (description.layout.memory > 0, "angles that remember their turns"),
+            (description.layout.memory > description.optional_memory, "angles that remember their turns"),
             (description.parameters.iter().any(|parameter| parameter.guessed), "parameters that are solved for"),
         ];
         if let Some((_, obstacle)) = obstacles.iter().find(|obstacle| obstacle.0) {

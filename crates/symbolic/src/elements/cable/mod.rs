@@ -18,7 +18,7 @@ use dalembert_system::{Contact, Gap, Requirement::*, Severity, SwitchKind};
 use self::path::Path;
 use crate::dynamics::{Action, Mechanics};
 use crate::primitives::{Columns, Guards, Rows, Scene};
-use crate::scope::{Scope, Unit};
+use crate::scope::{Quantity, Scope, Unit};
 use crate::variables::multiplier;
 
 /// A stretch of cable with one tension.
@@ -85,7 +85,7 @@ fn measure(
     let rest = match &cable.lengths {
         None => scope.at_start(free_length),
         Some(lengths) => {
-            let rest = scope.value(&lengths[index]);
+            let rest = scope.continuous_value(&lengths[index], Quantity::Level);
             scope.check(rest, NotNegative, "length", lengths[index].span, Severity::Error);
             rest
         }

@@ -189,8 +189,8 @@ impl<'a> Sheet<'a> {
     fn readable(&mut self, expr: Expr) -> Expr {
         let equations = self.equations;
         let guard = |index: usize| Some(equations.frozen[index].1);
-        let next = equations.outputs(Kernel::Remember);
-        let present = |index: usize| Some(next[index]).filter(|next| !next.depends_on(Kind::Memory));
+        let next = |index: usize| equations.remembered(Kernel::Remember, index);
+        let present = |index: usize| Some(next(index)).filter(|next| !next.depends_on(Kind::Memory));
         let expr = expand(expr, Kind::Switch, guard, &mut self.thawed);
         let expr = expand(expr, Kind::Memory, present, &mut self.forgotten);
         expand(expr, Kind::Switch, guard, &mut self.thawed)

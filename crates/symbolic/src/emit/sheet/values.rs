@@ -12,19 +12,19 @@ use crate::variables::parameter;
 /// A longer table is described by its ends alone.
 const MOST_POINTS: usize = 40;
 
-/// Rest lengths that the start decides, and the turns of wrapped cables.
+/// Rest lengths that the start decides, and the turns of angles.
 pub(super) fn remembered(sheet: &mut Sheet) {
     let (mut kept, mut turns, mut lines) = (0, 0, Vec::new());
     for index in inputs_of(&sheet.roots(), Kind::Memory) {
         let value = Expr::input(Kind::Memory, index);
-        let is_kept = sheet.equations.outputs(Kernel::Remember)[index] == value;
+        let is_kept = sheet.equations.remembered(Kernel::Remember, index) == value;
         let (word, count) = if is_kept { ("kept", &mut kept) } else { ("turns", &mut turns) };
         *count += 1;
         let name = Name::label(word).numbered(*count);
         lines.push((
             sheet.declare(value, &name, Stage::Parameter),
             name,
-            sheet.equations.outputs(Kernel::FirstMemory)[index],
+            sheet.equations.remembered(Kernel::FirstMemory, index),
         ));
     }
     if !lines.is_empty() {
