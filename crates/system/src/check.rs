@@ -32,6 +32,8 @@ pub enum Requirement {
     Fraction,
     /// 0 but for rounding. It is the relative change in a table's point since the table was made.
     Unchanged,
+    /// More than 0. It is the weight that presses a slider on its rail.
+    Pressing,
 }
 
 impl Requirement {
@@ -42,7 +44,7 @@ impl Requirement {
             & match self {
                 Self::Finite => true,
                 Self::NotNegative => value >= 0.0,
-                Self::Positive => value > 0.0,
+                Self::Positive | Self::Pressing => value > 0.0,
                 Self::Fraction => (0.0..=1.0).contains(&value),
                 Self::Unchanged => value.abs() <= 1e-12,
             }
@@ -60,6 +62,11 @@ impl Check {
             Requirement::NotNegative => outside("0 or more"),
             Requirement::Positive => outside("above 0"),
             Requirement::Fraction => outside("from 0 to 1"),
+            Requirement::Pressing => {
+                Diagnostic::error(format!("{} is {shown}, so there is no dry friction", self.subject)).remedy(
+                    "give the model `gravity` with a part across the rail, or give the friction a `normal_force`",
+                )
+            }
             Requirement::Unchanged => {
                 Diagnostic::error(format!("{} would move, but a table is made only once", self.subject))
                     .remedy("change the parameter in the model file, or take it out of the table: `h * shape(x / w)`")

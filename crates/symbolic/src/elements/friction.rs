@@ -1,9 +1,9 @@
 //! `frictions`: a smooth force, or a row that sticks, along a rail or on a coordinate.
 #![allow(non_snake_case)]
 
-use dalembert_expr::Expr;
+use dalembert_expr::{Expr, Node};
 use dalembert_model::{Channel, Entry, Frame, Friction, FrictionChannel, FrictionLaw, FrictionSite, Id, Span};
-use dalembert_system::{self as system, Bound, Drawing, Requirement::*, SwitchKind};
+use dalembert_system::{self as system, Bound, Drawing, Requirement::*, Severity, SwitchKind};
 
 use crate::dynamics::Mechanics;
 use crate::kinematics::WORLD;
@@ -11,6 +11,9 @@ use crate::primitives::{Columns, Rows, Scene};
 use crate::scope::{Scope, Unit};
 use crate::variables::{Along, multiplier, rate};
 use crate::vector::Vec3;
+
+/// A share of the weight that is across the rail only by rounding, as when a parameter turns the rail by 90°.
+const UPRIGHT: f64 = 1e-14;
 
 /// What slides.
 struct Slider {
@@ -79,13 +82,44 @@ fn on_rail(
     let weight = variables.real_vector(R_GW * mechanics.gravity()) * mass;
     let speed = tree.velocity(G, F, variables)[0];
 
-    if mass.is_zero() && friction.normal_force.is_none() && friction.extra_normal_force.as_number() == Some(0.0) {
-        let message =
-            format!("`{}` has no body, so nothing presses `{}` on its rail", scope.frame_name(frame), friction.name);
-        scope.source().warn(friction.span, message, "give that frame a body, or give the friction a `normal_force`");
-    }
     let pressure = size_across(scope, weight, friction.span);
+    if friction.normal_force.is_none() && friction.extra_normal_force.as_number() == Some(0.0) {
+        if mass.is_zero() {
+            let message = format!(
+                "`{}` has no body, so nothing presses `{}` on its rail",
+                scope.frame_name(frame),
+                friction.name
+            );
+            scope.source().warn(
+                friction.span,
+                message,
+                "give that frame a body, or give the friction a `normal_force`",
+            );
+        } else {
+            let gravity = scope.variables().real_vector(mechanics.gravity());
+            check_pressure(scope, friction, pressure, gravity.map(fixed_factor).norm() * mass);
+        }
+    }
     Slider { speed, unit: Unit::METRE, pressure, balance: Some((weight[0], inertial)) }
+}
+
+/// Has a run warn if its parameters leave dry friction with no weight across the rail, at any time or pose.
+fn check_pressure(scope: &mut Scope, friction: &Entry<Friction>, pressure: Expr, weight: Expr) {
+    let pressure =
+        if pressure.is_fixed() { Expr::select(pressure - UPRIGHT * weight, pressure, Expr::ZERO) } else { weight };
+    let dry = scope.value(&friction.coulomb) + scope.value(&friction.breakaway);
+    let place = scope.model().place(friction.span);
+    let subject = || (format!("the normal force that `{}` takes from gravity", friction.name), place);
+    scope.constants().check(Expr::select(-dry, Expr::ONE, pressure), Pressing, Severity::Warning, subject);
+}
+
+/// The factor of a value that is constant during a run.
+fn fixed_factor(value: Expr) -> Expr {
+    match value.unsigned().node() {
+        _ if value.is_fixed() => value,
+        Node::Mul(factor, _) if factor.is_fixed() => factor,
+        _ => Expr::ONE,
+    }
 }
 
 /// The size of the part of a vector that is across the x axis. In a plane it has a corner, which is located.
