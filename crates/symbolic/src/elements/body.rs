@@ -9,6 +9,9 @@ use crate::primitives::Scene;
 use crate::scope::{Quantity, Scope};
 use crate::vector::{Mat3, Vec3};
 
+/// A principal moment that is negative by this share of their sum comes from rounding in the entries.
+const ROUNDED_INERTIA: f64 = 1e-12;
+
 pub(super) fn lower(scope: &mut Scope, scene: &mut Scene) -> Mechanics {
     let (model, mut bodies) = (scope.model(), Vec::new());
     for body in model.bodies.entries() {
@@ -51,7 +54,7 @@ fn tensor(scope: &mut Scope, entries: &[model::Expr; 6]) -> Mat3 {
         let trace: Expr = moments.into_iter().sum();
         let minors: Expr = (0..3).map(|i| tensor[(i + 1) % 3].cross(tensor[(i + 2) % 3])[i]).sum();
         let determinant = tensor[0].dot(tensor[1].cross(tensor[2]));
-        let least = (minors * trace).minimum(determinant) + 1e-12 * trace.pow(3.0);
+        let least = (minors * trace).minimum(determinant) + ROUNDED_INERTIA * trace.pow(3.0);
         scope.check(least, NotNegative, "product of the principal inertias", entries[3].span, Severity::Warning);
     }
     tensor

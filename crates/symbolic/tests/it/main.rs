@@ -8,3 +8,4 @@ mod mechanisms;
 mod printing;
 mod reader;
 mod rig;
+mod units;

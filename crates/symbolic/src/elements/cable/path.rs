@@ -21,6 +21,10 @@ const STEEPEST_DEGREES: f64 = 15.0;
 const SHORTEST_AT_A_RING: f64 = 1e-4;
 /// How nearly, as a share of their radii, the part between skew circles must touch them.
 const LARGEST_MISS: f64 = 1e-9;
+/// Straight parts that reach past their meeting point by this share of a radius only meet there, at one anchor.
+const BARELY_CROSSED: f64 = 1e-6;
+/// A sheave is taken to be this many times narrower than it is across.
+const RADIUS_OVER_WIDTH: f64 = 10.0;
 
 pub(super) struct Path {
     pub(super) stations: Vec<Station>,
@@ -111,7 +115,7 @@ impl Path {
         if ends.iter().all(|station| station.is_circle()) {
             // Sheaves that are set off along their axles may pass each other.
             let offset = scope.tree().position(ends[0].carrier, ends[1].carrier);
-            let apart = offset.squared() + (10.0 * offset[2]).square() - size.square();
+            let apart = offset.squared() + (RADIUS_OVER_WIDTH * offset[2]).square() - size.square();
             guards.limit(
                 scope,
                 apart,
@@ -170,7 +174,7 @@ impl Path {
 
         // Past half a turn the straight parts converge. If both reach the point where they meet, the cable crosses itself.
         let shorter = self.parts[index - 1].slopes[1].0.minimum(self.parts[index].slopes[0].0);
-        let uncrossed = (1.0 + 1e-6) * station.radius * (0.5 * wrap).sin() + shorter * (0.5 * wrap).cos();
+        let uncrossed = (1.0 + BARELY_CROSSED) * station.radius * (0.5 * wrap).sin() + shorter * (0.5 * wrap).cos();
         let plausible = scope.at_start(uncrossed);
         let other = if station.clockwise { "ccw" } else { "cw" };
         let message =
