@@ -19,6 +19,11 @@ impl Derivative {
         Self::new([(input, Expr::ONE)])
     }
 
+    /// Sets the rate of an input. No expression that has it as a part may have been asked for yet.
+    pub fn insert(&mut self, input: Expr, rate: Expr) {
+        self.0.give(input, rate);
+    }
+
     /// The derivative of `root`.
     pub fn of(&mut self, root: Expr) -> Expr {
         self.0.fill(root, |rates, expr, node| chain_rule(expr, node, |operand| rates.get(operand).unwrap_or_default()));

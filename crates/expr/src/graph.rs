@@ -6,16 +6,22 @@ use std::fmt;
 use crate::store::Store;
 use crate::{Expr, Input, Kind, Node};
 
-/// The graph would have had more nodes than its limit.
+/// The graph would have passed one of its limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooLarge {
-    /// The most nodes allowed.
-    pub limit: usize,
+pub enum TooLarge {
+    /// It may have this many nodes.
+    Nodes(usize),
+    /// The sparse vectors and matrices made from it may have this many entries.
+    Entries(usize),
 }
 
 impl fmt::Display for TooLarge {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the equations need more than {} graph nodes, which is the limit", self.limit)
+        let (limit, what) = match self {
+            Self::Nodes(limit) => (limit, "graph nodes"),
+            Self::Entries(limit) => (limit, "entries in their matrices"),
+        };
+        write!(f, "the equations need more than {limit} {what}, which is the limit")
     }
 }
 
@@ -27,6 +33,9 @@ pub struct Graph {
     /// Scratch space, all zero between uses: see [`Graph::with_marks`].
     marks: Vec<u32>,
     limit: usize,
+    /// The limit, less what is reserved.
+    room: usize,
+    entries: usize,
     pub(crate) overflowed: bool,
     fresh_inputs: u32,
 }
@@ -57,6 +66,9 @@ impl Graph {
     /// The most nodes that [`Graph::new`] allows.
     pub const LIMIT: usize = 10_000_000;
 
+    /// The most entries that [`Graph::count_entries`] allows.
+    pub const ENTRY_LIMIT: usize = 4_000_000;
+
     /// An empty graph.
     pub fn new() -> Self {
         Self::with_limit(Self::LIMIT)
@@ -72,7 +84,15 @@ impl Graph {
     }
 
     fn unallocated(limit: usize) -> Self {
-        Self { store: Store::default(), marks: Vec::new(), limit, overflowed: false, fresh_inputs: 0 }
+        Self {
+            store: Store::default(),
+            marks: Vec::new(),
+            limit,
+            room: limit,
+            entries: 0,
+            overflowed: false,
+            fresh_inputs: 0,
+        }
     }
 
     /// Makes this the thread's current graph while `action` runs. An [`Expr`] belongs to the graph that was current
@@ -97,12 +117,34 @@ impl Graph {
         let visit = Visit { home: self, outer };
         let result = action();
         drop(visit);
-        if self.overflowed { Err(TooLarge { limit: self.limit }) } else { Ok(result) }
+        match self.overflowed {
+            false => Ok(result),
+            true if self.entries > Self::ENTRY_LIMIT => Err(TooLarge::Entries(Self::ENTRY_LIMIT)),
+            true => Err(TooLarge::Nodes(self.limit)),
+        }
     }
 
     /// The number of nodes in the current graph.
     pub fn node_count() -> usize {
         with(|graph| graph.store.len())
+    }
+
+    /// Sets aside this many nodes for later, in place of any set aside before, so that a graph that will pass its limit
+    /// fills up early.
+    pub fn reserve(nodes: usize) {
+        with(|graph| graph.room = graph.limit.saturating_sub(nodes));
+    }
+
+    /// Counts new entries of a sparse vector or matrix. They can all be a few nodes, so the limit of nodes alone would
+    /// bound neither their memory nor their time.
+    #[inline]
+    pub fn count_entries(count: usize) {
+        with(|graph| {
+            if !graph.overflowed {
+                graph.entries += count;
+                graph.overflowed = graph.entries > Self::ENTRY_LIMIT;
+            }
+        });
     }
 
     /// Whether the current graph has passed its limit, so that further work on it is wasted.
@@ -127,7 +169,7 @@ impl Graph {
 
     #[inline(always)]
     pub(crate) fn intern(&mut self, node: Node) -> Expr {
-        self.store.intern(node, self.limit).unwrap_or_else(|| {
+        self.store.intern(node, self.room).unwrap_or_else(|| {
             self.overflowed = true;
             Expr::NAN
         })

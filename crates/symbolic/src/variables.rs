@@ -90,6 +90,8 @@ pub(crate) struct Variables {
     pub(crate) state_rates: Vec<Expr>,
     work_rate: Expr,
     derivatives: [Option<Derivative>; 4],
+    /// Whether those remember anything that depends on a state.
+    has_derived_states: bool,
     without_virtuals: Substitution,
     without_rates: Substitution,
 }
@@ -121,6 +123,7 @@ impl Variables {
             state_rates: vec![Expr::ZERO; model.states.len()],
             work_rate: Expr::ZERO,
             derivatives: Default::default(),
+            has_derived_states: false,
             without_virtuals: Substitution::new(held.map(|input| (input, Expr::ZERO))),
             without_rates: Substitution::new((0..rates + virtuals).map(|i| (rate(i), Expr::ZERO))),
         }
@@ -142,7 +145,14 @@ impl Variables {
 
     pub(crate) fn set_state_rate(&mut self, index: usize, rate: Expr) {
         self.state_rates[index] = rate;
-        self.derivatives = Default::default();
+        if std::mem::take(&mut self.has_derived_states) {
+            self.derivatives = Default::default();
+        }
+        for along in [Along::Motion, Along::Coasting, Along::Clock] {
+            if let Some(derivative) = &mut self.derivatives[along as usize] {
+                derivative.insert(state(index), rate);
+            }
+        }
     }
 
     pub(crate) fn set_work_rate(&mut self, power: Expr) {
@@ -177,6 +187,7 @@ impl Variables {
         if expr.is_fixed() {
             return Expr::ZERO;
         }
+        self.has_derived_states |= expr.depends_on(Kind::State);
         let mut derivative = self.derivatives[along as usize].take().unwrap_or_else(|| self.seed(along));
         let result = derivative.of(expr);
         self.derivatives[along as usize] = Some(derivative);

@@ -94,7 +94,7 @@ fn a_deep_graph_needs_no_deep_stack() {
 #[test]
 fn reports_the_node_limit() {
     let result = Graph::with_limit(100).enter(|| (0..1000).fold(position(0), |inner, _| inner.sin() + inner));
-    assert_eq!(result, Err(TooLarge { limit: 100 }));
+    assert_eq!(result, Err(TooLarge::Nodes(100)));
 }
 
 #[test]

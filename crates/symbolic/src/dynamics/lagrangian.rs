@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use dalembert_expr::{Derivative, Expr, Kind, Substitution, gradient, sparse_gradient};
+use dalembert_expr::{Derivative, Expr, Graph, Kind, Substitution, gradient, sparse_gradient};
 
 use super::MassMatrix;
 use crate::variables::{Along, Variables, rate};
@@ -41,8 +41,9 @@ pub(super) fn needed_forces(lagrangian: Expr, variables: &mut Variables, along: 
 pub(super) fn mass(lagrangian: Expr, variables: &mut Variables) -> MassMatrix {
     let mut mass = MassMatrix::default();
     for (row, &momentum) in momentum(variables.real(lagrangian), variables).iter().enumerate() {
-        for (column, entry) in sparse_gradient(momentum, Kind::Rate).into_iter().filter(|entry| entry.0 <= row) {
-            mass.add(row, column, entry);
+        for (column, entry) in sparse_gradient(momentum, Kind::Rate) {
+            // An entry above the diagonal is not kept, but has cost as much.
+            if column <= row { mass.add(row, column, entry) } else { Graph::count_entries(1) }
         }
     }
     mass

@@ -9,7 +9,7 @@ mod mechanics;
 mod refusals;
 mod solve;
 
-use dalembert_expr::{Expr, operation_count};
+use dalembert_expr::{Expr, Graph, operation_count};
 use dalembert_model::Model;
 use dalembert_system::Diagnostic;
 
@@ -105,7 +105,8 @@ impl Dynamics {
         virtual_rates.map(held).collect()
     }
 
-    /// Builds what is needed, and of two ways to the accelerations keeps the one with fewer operations.
+    /// Builds what is needed, and of two ways to the accelerations keeps the one with fewer operations. If the
+    /// graph fills up this fails, with no error of its own.
     pub(crate) fn motion(
         &self,
         model: &Model,
@@ -126,6 +127,9 @@ impl Dynamics {
 
         require_room_for_mass(model, tree, rates, &self.mechanics).map_err(|error| vec![error])?;
         Columns::new(tree, &self.bodies, rates).add_to(&mut mass);
+        if Graph::is_full() {
+            return Err(Vec::new());
+        }
         mass.0.values_mut().for_each(|entry| *entry = variables.real(*entry));
         mass.0.retain(|_, entry| !entry.is_zero());
         let needed = self.bodies.needed_forces(tree, variables, Along::Coasting);

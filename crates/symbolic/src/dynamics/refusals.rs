@@ -12,20 +12,22 @@ use crate::kinematics::Tree;
 use crate::variables::Variables;
 
 /// Refuses the model if the mass matrix of its bodies is well past the graph's limit. Nearer to it, building tells.
+/// Gives the nodes that the matrix is sure to need.
 pub(crate) fn require_room_for_mass(
     model: &Model,
     tree: &Tree,
     rates: usize,
     mechanics: &Mechanics,
-) -> Result<(), Diagnostic> {
+) -> Result<usize, Diagnostic> {
     let limit = Graph::LIMIT;
     // No column passes more links than there are.
     if rates * tree.links.len() < LINKS_WORTH_A_FORECAST {
-        return Ok(());
+        return Ok(0);
     }
     let nodes = Columns::new(tree, &Bodies::new(tree, mechanics.bodies(), mechanics.gravity()), rates).forecast();
-    if nodes < limit + limit / 10 {
-        return Ok(());
+    let margin = limit / 10;
+    if nodes < limit + margin {
+        return Ok(nodes.saturating_sub(margin));
     }
     let millions = nodes / 1_000_000;
     let message = format!(

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalembert_expr::Expr;
+use dalembert_expr::{Expr, Graph};
 
 /// Past this many multiplications the unrolled solve is more code than it is worth, and the runtime does it.
 const LARGEST_UNROLLED: usize = 60_000;
@@ -15,7 +15,11 @@ pub(crate) struct MassMatrix(pub(crate) BTreeMap<(usize, usize), Expr>);
 impl MassMatrix {
     pub(super) fn add(&mut self, i: usize, j: usize, value: Expr) {
         if !value.is_zero() {
-            *self.0.entry((i.max(j), i.min(j))).or_default() += value;
+            let new = || {
+                Graph::count_entries(1);
+                Expr::ZERO
+            };
+            *self.0.entry((i.max(j), i.min(j))).or_insert_with(new) += value;
         }
     }
 

@@ -60,8 +60,9 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     if !(model.constraints.is_empty() && model.contacts.is_empty()) {
         // These need the mass matrix, and on a long chain are themselves slow to derive.
         let (tree, variables) = scope.kinematics();
-        require_room_for_mass(model, tree, variables.rates, &mechanics)
+        let nodes = require_room_for_mass(model, tree, variables.rates, &mechanics)
             .map_err(|error| [scope.source().errors(), &[error]].concat())?;
+        Graph::reserve(nodes);
     }
     load::lower(scope, &mut mechanics);
     spring::lower(scope, springs, &mut mechanics, &mut columns, &mut scene);
@@ -88,6 +89,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     (description.events, description.targets, description.plots) =
         (events, written, results::plots(scope, &mut columns));
 
+    Graph::reserve(0);
     let errors = scope.source().errors();
     if !errors.is_empty() || Graph::is_full() {
         return Err(errors.to_vec());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalembert_expr::{Expr, Kind, Map, sparse_gradient};
+use dalembert_expr::{Expr, Graph, Kind, Map, sparse_gradient};
 use dalembert_system::{Constraint, Contact, Description, Friction, Row};
 
 use crate::variables::{Along, Variables, multiplier, rate};
@@ -125,6 +125,7 @@ impl Rows {
                 gradient.push((rate, entry));
             }
         }
+        Graph::count_entries(gradient.len());
         let [value, speed, offset] = [value, speed, offset].map(|part| variables.real(part));
         let bias = variables.differentiate(Along::Coasting, speed);
         self.equations.push(RowEquation { value, offset, bias, gradient });

@@ -1,10 +1,11 @@
 //! Models at and past the limit of graph nodes.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use dalembert_expr::Graph;
 use dalembert_symbolic::{Derived, derive};
-use dalembert_system::Diagnostic;
+use dalembert_system::{Diagnostic, Kernel};
 
 /// The coordinates, frames and bodies of a chain, as entries of their sections.
 #[derive(Default)]
@@ -59,9 +60,68 @@ fn a_mass_matrix_is_not_judged_by_its_dearest_part() {
 }
 
 #[test]
+fn a_matrix_of_few_nodes_is_refused_for_its_entries() {
+    let slides = Chains::default().with('s', 3000, |_, shift| format!("translate: [{shift}, 0]"));
+    let errors = slides.derive("contacts: {wall: {gap: s3000.x}}").unwrap_err();
+    assert!(errors[0].message.contains("more than 4000000 entries"), "{}", errors[0]);
+}
+
+#[test]
 fn the_entry_at_which_the_graph_fills_up_is_named() {
     let outputs: String = (0..999).map(|i| format!("\n  o{i}: distance(f{i}, f1000)")).collect();
     let errors = hinged(1000).derive(&format!("outputs:{outputs}")).unwrap_err();
     assert!(errors[0].message.contains("graph nodes"), "{}", errors[0]);
     assert!(errors[0].place.as_ref().unwrap().text.contains("distance"), "{}", errors[0]);
+}
+
+/// A model with these entries in its sections for each body i, in which `#` is i and `%` is i + 1.
+fn repeated(count: usize, sections: &[(&str, &str)]) -> Derived {
+    let mut text = "gravity: [0, -9]\n".to_owned();
+    for (section, entries) in sections {
+        writeln!(text, "{section}:").unwrap();
+        for i in 0..count - usize::from(entries.contains('%')) {
+            let numbered = entries.replace('#', &i.to_string()).replace('%', &(i + 1).to_string());
+            numbered.split("; ").for_each(|entry| writeln!(text, "  {entry}").unwrap());
+        }
+    }
+    derive(&dalembert_model::parse(&text, "many.yaml", ".".as_ref()).unwrap()).unwrap()
+}
+
+#[test]
+fn a_thousand_bodies_have_kernels_of_linear_size() {
+    let floor = ("contacts", "c#: {points: [p#], planes: [world], friction: 0.3}");
+    let masses = [
+        ("coordinates", "x#: #; y#: 0; z#: 0"),
+        ("frames", "p#: {translate: [x#, y#, z#]}"),
+        ("bodies", "p#: {mass: 1}"),
+        floor,
+    ];
+    let four_bars = [
+        ("coordinates", "a#: 0; b#: 0"),
+        (
+            "frames",
+            "crank#: {translate: [#, 0], rotate: a#}; bar#: {parent: crank#, translate: [0, 1], rotate: b#}; \
+             end#: {parent: bar#, translate: [1, 0]}",
+        ),
+        ("bodies", "crank#: {mass: 1, center: [0, 0.5]}; bar#: {mass: 1, center: [0.5, 0]}"),
+        ("constraints", "pin#: {coincide: [end#, bar%]}"),
+    ];
+    let chain = [
+        ("coordinates", "x#: #; y#: 0; a#: 0"),
+        ("frames", "link#: {translate: [x#, y#], rotate: a#}; p#: {parent: link#, translate: [1, 0]}"),
+        ("bodies", "link#: {mass: 1, center: [0.5, 0], inertia: 0.1}"),
+        ("constraints", "pin#: {coincide: [p#, link%]}"),
+        floor,
+    ];
+    for sections in [&masses[..], &four_bars, &chain] {
+        let [small, large] = [100, 1000].map(|count| {
+            let mut steps = BTreeMap::new();
+            for (kernel, program) in repeated(count, sections).programs {
+                let kind = if let Kernel::Rows(_) = kernel { Kernel::Rows(0) } else { kernel };
+                *steps.entry(kind).or_insert(0) += program.steps().len() + program.outputs().len();
+            }
+            steps
+        });
+        assert!(large.iter().all(|(kernel, &steps)| steps <= 11 * small[kernel]), "{small:?} {large:?}");
+    }
 }

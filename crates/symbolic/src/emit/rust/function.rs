@@ -29,6 +29,8 @@ pub(super) struct Function<'a> {
     names: &'a Names<'a>,
     parts: Vec<Range<usize>>,
     uses: Vec<u32>,
+    /// How many inputs and constants it reads.
+    extents: [usize; 2],
     /// For each part, the values that later parts use, ascending.
     exports: Vec<Vec<Value>>,
     /// The outputs that each value is.
@@ -54,7 +56,8 @@ impl<'a> Function<'a> {
             parts.iter().map(|part| exported.range(part.start as Value..part.end as Value).copied().collect());
         let mut outputs: BTreeMap<Value, Vec<usize>> = BTreeMap::new();
         program.outputs().iter().enumerate().for_each(|(index, &value)| outputs.entry(value).or_default().push(index));
-        Self { kernel, program, names, uses: program.use_counts(), exports: exports.collect(), parts, outputs }
+        let extents = [Program::INPUTS, Program::CONSTANTS].map(|array| program.extent(array));
+        Self { kernel, program, names, extents, uses: program.use_counts(), exports: exports.collect(), parts, outputs }
     }
 
     pub(super) fn name(&self) -> String {
@@ -72,7 +75,7 @@ impl<'a> Function<'a> {
         let mut lines =
             vec![format!("/// {}", purpose(self.kernel)), "///".into(), format!("/// Operations: {count}.")];
         lines.push(format!("pub fn {name}<T: Real>({ARGUMENTS}) {{"));
-        let mut scope = self.names.scope.clone();
+        let mut scope = self.names.scope.inner();
         let bodies = (0..self.parts.len()).map(|part| Body::write(self, part, &mut scope));
         let mut parts = Vec::new();
         for (part, Body { lines: body, imports, .. }) in bodies.enumerate() {
@@ -149,7 +152,7 @@ impl<'a> Body<'a> {
     fn write(function: &'a Function<'a>, part: usize, scope: &mut Scope) -> Self {
         let (program, steps) = (function.program, function.parts[part].clone());
         let mut body = Self { function, part, lines: Vec::new(), texts: BTreeMap::new(), imports: BTreeSet::new() };
-        let [inputs, constants] = [Program::INPUTS, Program::CONSTANTS].map(|array| program.extent(array));
+        let [inputs, constants] = function.extents;
         let slices = format!("&inputs[..{inputs}], &constants[..{constants}], &mut out[..{}]", program.outputs().len());
         body.line(format!("let (inputs, constants, out) = ({slices});"));
         if function.parts.len() > 1 {

@@ -32,22 +32,32 @@ pub fn identifier(name: &str) -> String {
 }
 
 /// Identifiers in use.
-#[derive(Clone, Default)]
-pub(super) struct Scope(BTreeSet<String>);
+#[derive(Default)]
+pub(super) struct Scope<'a> {
+    outer: Option<&'a BTreeSet<String>>,
+    own: BTreeSet<String>,
+}
 
-impl Scope {
+impl Scope<'_> {
+    /// The scope of one function, within that of the whole model.
+    pub(super) fn inner(&self) -> Scope<'_> {
+        Scope { outer: Some(&self.own), own: BTreeSet::new() }
+    }
+
     /// A new identifier that resembles `name`.
     pub(super) fn claim(&mut self, name: &str) -> String {
         let stem = identifier(name);
         let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-        candidates.find(|candidate| self.0.insert(candidate.clone())).expect("the numbers do not run out")
+        let is_new =
+            |name: &String| !self.outer.is_some_and(|outer| outer.contains(name)) && self.own.insert(name.clone());
+        candidates.find(is_new).expect("the numbers do not run out")
     }
 }
 
 /// What to call the values that kernels read and write.
 pub(super) struct Names<'a> {
     description: &'a Description,
-    pub(super) scope: Scope,
+    pub(super) scope: Scope<'a>,
     /// As the model writes the positions, rates and states.
     variables: Vec<String>,
     /// Of time, then the variables.
