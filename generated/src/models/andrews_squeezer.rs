@@ -630,6 +630,7 @@ mod equations {
         "name": "andrews_squeezer",
         "summary": "Andrews' squeezer, seven bars in three loops, driven by a constant torque",
         "layout": {"positions":7,"rates":7,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+        "optional_memory": 0,
         "kernels": [["Constants",24],["Terms",25],[{"Rows":0},40],["Energy",3],["Momentum",7],["Outputs",32],["Scene",168]],
         "parameters": [],
         "coordinates": [

@@ -143,8 +143,8 @@ mod equations {
         let e30 = e28 - inputs[12];
         out[1] = T::of(0.0);
         out[6] = T::of(0.0);
-        let e35 = T::select(-(T::of(3.141592653589793) + e30), T::of(1.0), T::of(0.0));
-        let e39 = T::select(e30 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e35 = T::select(-(T::of(3.1415926535897936) + e30), T::of(1.0), T::of(0.0));
+        let e39 = T::select(e30 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e42 = T::fma(T::of(6.283185307179586), inputs[13] + e35 - e39, e28);
         let e47 = T::fma(-radius, spin - e42 + inputs[14], e5);
         out[0] = inputs[11] - e47;
@@ -153,8 +153,8 @@ mod equations {
         let e63 = T::fma(e13, e59, e10 * (e13 * e54 / e11));
         let e66 = (-e27).atan2(e22 * e25);
         let e68 = e66 - inputs[16];
-        let e71 = T::select(-(T::of(3.141592653589793) + e68), T::of(1.0), T::of(0.0));
-        let e75 = T::select(e68 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e71 = T::select(-(T::of(3.1415926535897936) + e68), T::of(1.0), T::of(0.0));
+        let e75 = T::select(e68 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e77 = T::fma(T::of(6.283185307179586), inputs[17] + e71 - e75, e66);
         let e81 = T::fma(radius, spin - e77 + inputs[18], e20);
         out[5] = inputs[15] - e81;
@@ -204,17 +204,17 @@ mod equations {
         out[0] = T::of(2.0) + y_heavy;
         out[1] = e1 - c19;
         out[2] = e17 - c19;
-        let e57 = T::select(-(e34 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e61 = T::select(e34 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e57 = T::select(-(e34 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e61 = T::select(e34 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e64 = T::fma(T::of(6.283185307179586), inputs[9] + e57 - e61, e32);
         out[4] = e64 + T::of(1e-7);
-        let e69 = T::select(-(T::of(3.141592653589793) + e37), T::of(1.0), T::of(0.0));
-        let e73 = T::select(e37 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e69 = T::select(-(T::of(3.1415926535897936) + e37), T::of(1.0), T::of(0.0));
+        let e73 = T::select(e37 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e75 = T::fma(T::of(6.283185307179586), inputs[13] + e69 - e73, e35);
         let e80 = T::fma(-radius, spin - e75 + inputs[14], e5);
         out[7] = inputs[11] - e80;
-        let e85 = T::select(-(T::of(3.141592653589793) + e41), T::of(1.0), T::of(0.0));
-        let e89 = T::select(e41 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e85 = T::select(-(T::of(3.1415926535897936) + e41), T::of(1.0), T::of(0.0));
+        let e89 = T::select(e41 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e91 = T::fma(T::of(6.283185307179586), inputs[17] + e85 - e89, e39);
         let e95 = T::fma(radius, spin - e91 + inputs[18], e20);
         out[9] = inputs[15] - e95;
@@ -296,16 +296,16 @@ mod equations {
         let e25 = T::of(1.0) / (c18 + e19);
         let e28 = (T::fma(-y_light, e5, c18) * e13).atan2(e14);
         let e30 = e28 - inputs[12];
-        let e35 = T::select(-(T::of(3.141592653589793) + e30), T::of(1.0), T::of(0.0));
-        let e39 = T::select(e30 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e35 = T::select(-(T::of(3.1415926535897936) + e30), T::of(1.0), T::of(0.0));
+        let e39 = T::select(e30 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e42 = T::fma(T::of(6.283185307179586), inputs[13] + e35 - e39, e28);
         out[3] = spin; // spin
         let e47 = T::fma(-radius, spin - e42 + inputs[14], e5);
         out[12] = e47 - inputs[11]; // rope.elongation1
         let e51 = (-(T::fma(-y_heavy, e20, c18) * e25)).atan2(e22 * e25);
         let e53 = e51 - inputs[16];
-        let e56 = T::select(-(T::of(3.141592653589793) + e53), T::of(1.0), T::of(0.0));
-        let e60 = T::select(e53 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e56 = T::select(-(T::of(3.1415926535897936) + e53), T::of(1.0), T::of(0.0));
+        let e60 = T::select(e53 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e62 = T::fma(T::of(6.283185307179586), inputs[17] + e56 - e60, e51);
         let e66 = T::fma(radius, spin - e62 + inputs[18], e20);
         out[15] = e66 - inputs[15]; // rope.elongation2
@@ -399,20 +399,20 @@ mod equations {
         let e32 = T::fma(e15, e26, e14 * e27).atan2(T::fma(-e15, e27, e14 * e26));
         out[0] = e32;
         let e34 = e32 - inputs[8];
-        let e39 = T::select(-(e34 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e43 = T::select(e34 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e39 = T::select(-(e34 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e43 = T::select(e34 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         out[1] = inputs[9] + e39 - e43;
         let e45 = e15.atan2(e14);
         out[4] = e45;
         let e47 = e45 - inputs[12];
-        let e50 = T::select(-(T::of(3.141592653589793) + e47), T::of(1.0), T::of(0.0));
-        let e54 = T::select(e47 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e50 = T::select(-(T::of(3.1415926535897936) + e47), T::of(1.0), T::of(0.0));
+        let e54 = T::select(e47 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         out[5] = inputs[13] + e50 - e54;
         let e57 = (-e27).atan2(e26);
         out[8] = e57;
         let e59 = e57 - inputs[16];
-        let e62 = T::select(-(T::of(3.141592653589793) + e59), T::of(1.0), T::of(0.0));
-        let e66 = T::select(e59 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e62 = T::select(-(T::of(3.1415926535897936) + e59), T::of(1.0), T::of(0.0));
+        let e66 = T::select(e59 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         out[9] = inputs[17] + e62 - e66;
         out[2] = inputs[10];
         out[3] = inputs[11];
@@ -501,13 +501,13 @@ mod equations {
         out[53] = T::of(0.0);
         out[59] = T::of(0.0);
         out[62] = T::of(0.0);
-        let e42 = T::select(-(e37 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e46 = T::select(e37 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e42 = T::select(-(e37 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e46 = T::select(e37 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         out[55] = T::fma(-T::of(6.283185307179586), inputs[9] + e42 - e46, -e35);
         let e50 = e18.atan2(e17);
         let e52 = e50 - inputs[12];
-        let e55 = T::select(-(T::of(3.141592653589793) + e52), T::of(1.0), T::of(0.0));
-        let e59 = T::select(e52 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e55 = T::select(-(T::of(3.1415926535897936) + e52), T::of(1.0), T::of(0.0));
+        let e59 = T::select(e52 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e61 = T::fma(T::of(6.283185307179586), inputs[13] + e55 - e59, e50);
         let e65 = T::fma(-radius, spin - e61 + inputs[14], e8);
         out[56] = e65 - inputs[11];
@@ -518,8 +518,8 @@ mod equations {
         out[54] = e69.atan2(e70) - spin;
         let e74 = (-e30).atan2(e29);
         let e76 = e74 - inputs[16];
-        let e79 = T::select(-(T::of(3.141592653589793) + e76), T::of(1.0), T::of(0.0));
-        let e83 = T::select(e76 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e79 = T::select(-(T::of(3.1415926535897936) + e76), T::of(1.0), T::of(0.0));
+        let e83 = T::select(e76 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e85 = T::fma(T::of(6.283185307179586), inputs[17] + e79 - e83, e74);
         let e89 = T::fma(radius, spin - e85 + inputs[18], e23);
         out[63] = e89 - inputs[15];
@@ -579,6 +579,7 @@ mod equations {
         "name": "atwood",
         "summary": "Atwood's machine, with a heavy pulley that grips its rope",
         "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":11,"forces":3},
+        "optional_memory": 0,
         "kernels": [["Constants",23],["Derivative",7],["Terms",10],[{"Rows":0},4],[{"Rows":1},10],["Guards",10],["Energy",3],["Momentum",3],["Outputs",17],["FirstMemory",11],["Remember",11],["Scene",64]],
         "parameters": [
             {"name":"g","guessed":false,"place":{"file":"models/atwood.yaml","line":4,"column":3,"width":1,"text":"  g: 9.81"}},

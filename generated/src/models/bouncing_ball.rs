@@ -201,6 +201,7 @@ mod equations {
         "name": "bouncing_ball",
         "summary": "A ball bounces infinitely often in a finite time, and comes to rest",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
+        "optional_memory": 0,
         "kernels": [["Constants",11],["Derivative",3],["Terms",4],[{"Rows":0},4],["Guards",1],["Energy",3],["Momentum",1],["Outputs",7],["Scene",24]],
         "parameters": [
             {"name":"e","guessed":false,"place":{"file":"models/bouncing_ball.yaml","line":2,"column":14,"width":1,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},

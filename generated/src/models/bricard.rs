@@ -886,6 +886,7 @@ mod equations {
         "name": "bricard",
         "summary": "Bricard's linkage, a spatial loop of six hinges with redundant constraints",
         "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+        "optional_memory": 0,
         "kernels": [["Constants",13],["Terms",25],[{"Rows":0},46],["Energy",3],["Momentum",5],["Outputs",24],["Scene",120]],
         "parameters": [
             {"name":"along","guessed":false,"place":{"file":"models/bricard.yaml","line":3,"column":14,"width":5,"text":"parameters: {along: 0.02/12, across: 1.01/12}"}},

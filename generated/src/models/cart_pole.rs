@@ -238,6 +238,7 @@ mod equations {
         "name": "cart_pole",
         "summary": "A pole on a cart falls from almost upright; `push` is the input for a controller",
         "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",19],["Derivative",5],["Terms",8],["Energy",3],["Outputs",9],["Scene",36]],
         "parameters": [
             {"name":"cart_mass","guessed":false,"place":{"file":"models/cart_pole.yaml","line":3,"column":3,"width":9,"text":"  cart_mass: 2"}},

@@ -297,6 +297,7 @@ mod equations {
         "name": "cart_pole_swing_up",
         "summary": "A controller, sampled at 200 Hz, swings a pole up on its cart and then catches it",
         "layout": {"positions":2,"rates":2,"states":1,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",22],["Derivative",6],["Terms",9],["Energy",3],["Outputs",10],[{"Reset":0},1],["Scene",48]],
         "parameters": [
             {"name":"cart_mass","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":3,"column":3,"width":9,"text":"  cart_mass: 1"}},

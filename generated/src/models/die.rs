@@ -777,6 +777,7 @@ mod equations {
         "name": "die",
         "summary": "A die is thrown on a table, tumbles, and comes to rest on a face",
         "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":24},
+        "optional_memory": 0,
         "kernels": [["Constants",25],["Derivative",14],["Terms",20],[{"Rows":0},168],["Guards",8],["Energy",3],["Momentum",6],["Outputs",18],["Scene",120]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},

@@ -422,6 +422,7 @@ mod equations {
         "name": "double_four_bar",
         "summary": "Two parallelogram linkages fall through their flat poses",
         "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+        "optional_memory": 0,
         "kernels": [["Constants",6],["Terms",18],[{"Rows":0},24],["Energy",3],["Momentum",5],["Outputs",23],["Scene",108]],
         "parameters": [],
         "coordinates": [

@@ -294,6 +294,7 @@ mod equations {
         "name": "double_pendulum",
         "summary": "Two pendulums, one hung from the other, swinging chaotically",
         "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",23],["Derivative",5],["Terms",8],["Energy",3],["Outputs",10],["Scene",48]],
         "parameters": [
             {"name":"m1","guessed":false,"place":{"file":"models/double_pendulum.yaml","line":2,"column":14,"width":2,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},

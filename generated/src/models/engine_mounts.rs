@@ -1131,6 +1131,7 @@ mod equations {
         "name": "engine_mounts",
         "summary": "An engine on three rubber mounts runs up through its resonances, and then takes up its load",
         "layout": {"positions":7,"rates":6,"states":0,"switches":1,"pieces":20,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",16],["Derivative",14],["Terms",21],["Guards",21],["Energy",3],["Outputs",90],["Scene",114]],
         "parameters": [
             {"name":"g","guessed":false,"place":{"file":"models/engine_mounts.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},

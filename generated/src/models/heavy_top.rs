@@ -283,6 +283,7 @@ mod equations {
         "name": "heavy_top",
         "summary": "A spinning top on a fixed point nods as it precesses",
         "layout": {"positions":4,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",16],["Derivative",8],["Terms",11],["Energy",3],["Outputs",15],["Scene",36]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/heavy_top.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},

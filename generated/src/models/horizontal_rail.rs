@@ -50,36 +50,36 @@ mod equations {
     ///
     /// Operations: 10.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..13], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let k = constants[1];
-        let c11 = constants[11]; // k*rest
-        let c12 = constants[12]; // 1/m
+        let c12 = constants[12]; // k*rest
+        let c13 = constants[13]; // 1/m
         let e1 = x * x;
         out[2] = T::of(0.0); // power
         let e7 = T::select(-e1, T::of(0.0), T::of(1.0) / e1.sqrt());
         out[0] = x_dot; // der(x)
-        out[1] = -(c12 * (x * T::fma(-c11, e7, k))); // der(der(x))
+        out[1] = -(c13 * (x * T::fma(-c12, e7, k))); // der(der(x))
     }
 
     /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
     ///
     /// Operations: 10.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..6]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..6]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let m = constants[0];
         let k = constants[1];
-        let c11 = constants[11]; // k*rest
+        let c12 = constants[12]; // k*rest
         let e1 = x * x;
         out[2] = T::of(0.0); // power
         let e7 = T::select(-e1, T::of(0.0), T::of(1.0) / e1.sqrt());
         out[0] = x_dot; // der(x)
-        out[1] = -(x * T::fma(-c11, e7, k)); // the force on der(x)
+        out[1] = -(x * T::fma(-c12, e7, k)); // the force on der(x)
         out[3] = m; // M[der(x), der(x)]
-        let e16 = -constants[13];
+        let e16 = -constants[14];
         out[4] = e16;
         out[5] = e16;
     }
@@ -99,18 +99,18 @@ mod equations {
     ///
     /// Operations: 10.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..17], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let rest = constants[4];
-        let c14 = constants[14]; // 0.5*k
-        let c15 = constants[15]; // 0.5*m
+        let c15 = constants[15]; // 0.5*k
+        let c16 = constants[16]; // 0.5*m
         let e1 = x * x;
         let e5 = T::select(-e1, T::of(0.0), e1.sqrt());
         let e9 = rest - e5;
-        let e12 = c14 * (e9 * e9);
+        let e12 = c15 * (e9 * e9);
         out[1] = e12; // energy.potential
-        let e14 = c15 * (x_dot * x_dot);
+        let e14 = c16 * (x_dot * x_dot);
         out[0] = e14; // energy.kinetic
         out[2] = e12 + e14; // energy.total
     }
@@ -129,15 +129,15 @@ mod equations {
     ///
     /// Operations: 22.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..17], &mut out[..18]);
+        let (inputs, constants, out) = (&inputs[..6], &constants[..18], &mut out[..18]);
         let t = inputs[0];
         let x = inputs[1];
         let x_dot = inputs[2];
         let m = constants[0];
         let k = constants[1];
         let rest = constants[4];
-        let c14 = constants[14]; // 0.5*k
-        let c15 = constants[15]; // 0.5*m
+        let c15 = constants[15]; // 0.5*k
+        let c16 = constants[16]; // 0.5*m
         out[1] = x; // x
         let e1 = x * x;
         let e2 = e1.sqrt();
@@ -155,18 +155,18 @@ mod equations {
         let e18 = e5 - rest;
         out[8] = e18; // coil.extension
         out[10] = k * e18; // coil.force
-        let e23 = c14 * (e18 * e18);
+        let e23 = c15 * (e18 * e18);
         out[5] = e23; // energy.potential
         let e26 = m * inputs[4];
         out[16] = e26; // grip.f_acc
         out[14] = inputs[5]; // grip.f_friction
         out[17] = e26 - inputs[5]; // grip.f
-        let e30 = c15 * e7;
+        let e30 = c16 * e7;
         out[4] = e30; // energy.kinetic
         out[6] = e23 + e30; // energy.total
         out[0] = t; // t
         out[7] = inputs[3]; // energy.work
-        out[13] = -constants[16]; // grip.f_normal
+        out[13] = -constants[17]; // grip.f_normal
     }
 
     /// The residuals of the equations for the start.
@@ -217,9 +217,9 @@ mod equations {
 
     /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 20.
+    /// Operations: 25.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..10], &constants[..0], &mut out[..17]);
+        let (inputs, constants, out) = (&inputs[..10], &constants[..0], &mut out[..18]);
         let m = inputs[0];
         let k = inputs[1];
         let mu = inputs[2];
@@ -234,23 +234,25 @@ mod equations {
         out[3] = T::select(inputs[8], preload, T::of(1000.0)); // preload
         let e18 = T::select(inputs[9], rest, T::of(3.0));
         out[4] = e18; // rest
-        out[11] = e7 * e18; // k*rest
-        out[12] = T::of(1.0) / e3; // 1/m
-        let e23 = T::of(-9.81) * e3;
+        let e20 = T::of(-9.81) * e3;
         out[9] = T::of(0.0);
-        let e26 = T::select(-e23, T::of(1.0), T::of(0.0));
-        let e27 = T::select(e23, T::of(1.0), T::of(0.0));
-        let e31 = T::of(9.81) * (e3 * (e26 - e27));
-        let e32 = T::select(e31, e31, T::of(0.0));
-        out[14] = T::of(0.5) * e7; // 0.5*k
-        out[15] = T::of(0.5) * e3; // 0.5*m
+        let e24 = T::select(-e20, T::of(1.0), T::of(0.0));
+        let e25 = T::select(e20, T::of(1.0), T::of(0.0));
+        let e29 = T::of(9.81) * (e3 * (e24 - e25));
+        let e32 = T::select(T::fma(-T::of(9.81e-14), e3, e29), e29, T::of(0.0));
+        out[11] = T::select(T::of(-2.0) * e11, T::of(1.0), e32);
+        out[12] = e7 * e18; // k*rest
+        out[13] = T::of(1.0) / e3; // 1/m
+        let e38 = T::select(e29, e29, T::of(0.0));
+        out[15] = T::of(0.5) * e7; // 0.5*k
+        out[16] = T::of(0.5) * e3; // 0.5*m
         out[5] = T::of(2.0);
         out[6] = T::of(4.0);
         out[7] = T::of(0.4);
         out[8] = T::of(0.25);
         out[10] = T::of(-9.81);
-        out[13] = -(e11 * e32);
-        out[16] = -e32;
+        out[14] = -(e11 * e38);
+        out[17] = -e38;
     }
 
     const DESCRIPTION: &str = r#"{
@@ -258,7 +260,8 @@ mod equations {
         "name": "horizontal_rail",
         "summary": "A preloaded spring swings a block along a level rail, until friction holds it",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
-        "kernels": [["Constants",17],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",18],["Targets",1],["Scene",24]],
+        "optional_memory": 0,
+        "kernels": [["Constants",18],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",18],["Targets",1],["Scene",24]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/horizontal_rail.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 10, k: 1000, mu: 0.5, preload: 1000, rest: {guess: 3}}"}},
             {"name":"k","guessed":false,"place":{"file":"models/horizontal_rail.yaml","line":2,"column":21,"width":1,"text":"parameters: {m: 10, k: 1000, mu: 0.5, preload: 1000, rest: {guess: 3}}"}},
@@ -300,6 +303,7 @@ mod equations {
             {"value":0,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/horizontal_rail.yaml","line":8,"column":17,"width":1,"text":"  block: {mass: m}"}},
             {"value":1,"must_be":"Finite","subject":"the stiffness of `coil`","severity":"error","place":{"file":"models/horizontal_rail.yaml","line":10,"column":59,"width":1,"text":"  coil: {frames: [world, block], length: rest, stiffness: k}"}},
             {"value":1,"must_be":"NotNegative","subject":"the stiffness of `coil`","severity":"warning","place":{"file":"models/horizontal_rail.yaml","line":10,"column":59,"width":1,"text":"  coil: {frames: [world, block], length: rest, stiffness: k}"}},
+            {"value":11,"must_be":"Pressing","subject":"the normal force that `grip` takes from gravity","severity":"warning","place":{"file":"models/horizontal_rail.yaml","line":12,"column":3,"width":4,"text":"  grip: {frame: block, along: world, coulomb: mu, law: stick}"}},
             {"value":2,"must_be":"NotNegative","subject":"the coulomb of `grip`","severity":"error","place":{"file":"models/horizontal_rail.yaml","line":12,"column":47,"width":2,"text":"  grip: {frame: block, along: world, coulomb: mu, law: stick}"}},
             {"value":2,"must_be":"NotNegative","subject":"the breakaway of `grip`","severity":"error","place":{"file":"models/horizontal_rail.yaml","line":12,"column":47,"width":2,"text":"  grip: {frame: block, along: world, coulomb: mu, law: stick}"}}
         ],

@@ -49,11 +49,11 @@ mod equations {
     ///
     /// Operations: 5.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..12], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..13], &mut out[..3]);
         let x_dot = inputs[2];
-        let c10 = constants[10]; // 2*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
+        let c11 = constants[11]; // 2*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
         out[0] = x_dot; // der(x)
-        out[1] = T::fma(-c10, x_dot, -constants[11]); // der(der(x))
+        out[1] = T::fma(-c11, x_dot, -constants[12]); // der(der(x))
         out[2] = -(x_dot * (T::of(2.0) * x_dot)); // power
     }
 
@@ -61,18 +61,18 @@ mod equations {
     ///
     /// Operations: 12.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..6]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..17], &mut out[..6]);
         let x_dot = inputs[2];
         let m = constants[0];
-        let c14 = constants[14]; // 9.81*m*sin(incline)
+        let c15 = constants[15]; // 9.81*m*sin(incline)
         out[0] = x_dot; // der(x)
         let e2 = T::of(10.0) * x_dot;
         let e4 = T::of(2.0) * x_dot;
-        out[5] = T::fma(-constants[12], (-(e2 * e2)).exp(), -constants[13]);
-        out[1] = -(c14 + e4); // the force on der(x)
+        out[5] = T::fma(-constants[13], (-(e2 * e2)).exp(), -constants[14]);
+        out[1] = -(c15 + e4); // the force on der(x)
         out[2] = -(x_dot * e4); // power
         out[3] = m; // M[der(x), der(x)]
-        out[4] = -constants[15];
+        out[4] = -constants[16];
     }
 
     /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
@@ -90,14 +90,14 @@ mod equations {
     ///
     /// Operations: 4.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..17], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..18], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
-        let c14 = constants[14]; // 9.81*m*sin(incline)
-        let c16 = constants[16]; // 0.5*m
-        let e3 = c16 * (x_dot * x_dot);
+        let c15 = constants[15]; // 9.81*m*sin(incline)
+        let c17 = constants[17]; // 0.5*m
+        let e3 = c17 * (x_dot * x_dot);
         out[0] = e3; // energy.kinetic
-        let e6 = c14 * x;
+        let e6 = c15 * x;
         out[1] = e6; // energy.potential
         out[2] = e3 + e6; // energy.total
     }
@@ -116,48 +116,48 @@ mod equations {
     ///
     /// Operations: 11.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..19], &mut out[..13]);
+        let (inputs, constants, out) = (&inputs[..6], &constants[..20], &mut out[..13]);
         let t = inputs[0];
         let x = inputs[1];
         let x_dot = inputs[2];
-        let c14 = constants[14]; // 9.81*m*sin(incline)
-        let c16 = constants[16]; // 0.5*m
-        let c17 = constants[17]; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
-        let e2 = c17 * inputs[4];
+        let c15 = constants[15]; // 9.81*m*sin(incline)
+        let c17 = constants[17]; // 0.5*m
+        let c18 = constants[18]; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
+        let e2 = c18 * inputs[4];
         out[11] = e2; // grip.f_acc
         out[2] = x_dot; // der(x)
         out[7] = x_dot; // grip.velocity
         let e6 = T::fma(-T::of(2.0), x_dot, inputs[5]);
         out[9] = e6; // grip.f_friction
-        out[12] = e2 + c14 - e6; // grip.f
-        let e12 = c16 * (x_dot * x_dot);
+        out[12] = e2 + c15 - e6; // grip.f
+        let e12 = c17 * (x_dot * x_dot);
         out[3] = e12; // energy.kinetic
         out[1] = x; // x
-        let e14 = c14 * x;
+        let e14 = c15 * x;
         out[4] = e14; // energy.potential
         out[5] = e12 + e14; // energy.total
         out[0] = t; // t
         out[6] = inputs[3]; // energy.work
-        out[8] = -constants[18]; // grip.f_normal
-        out[10] = -c14; // grip.f_gp
+        out[8] = -constants[19]; // grip.f_normal
+        out[10] = -c15; // grip.f_gp
     }
 
     /// The pose of each frame, and what else pictures need.
     ///
     /// Operations: 3.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..2], &constants[..21], &mut out[..36]);
+        let (inputs, constants, out) = (&inputs[..2], &constants[..22], &mut out[..36]);
         let x = inputs[1];
-        let c19 = constants[19]; // cos(incline)
-        let c20 = constants[20]; // sin(incline)
-        out[15] = c19;
-        out[19] = c19;
-        out[27] = c19;
-        out[31] = c19;
-        out[24] = c19 * x;
-        out[18] = c20;
-        out[30] = c20;
-        out[25] = c20 * x;
+        let c20 = constants[20]; // cos(incline)
+        let c21 = constants[21]; // sin(incline)
+        out[15] = c20;
+        out[19] = c20;
+        out[27] = c20;
+        out[31] = c20;
+        out[24] = c20 * x;
+        out[18] = c21;
+        out[30] = c21;
+        out[25] = c21 * x;
         out[0] = T::of(0.0);
         out[1] = T::of(0.0);
         out[2] = T::of(0.0);
@@ -184,16 +184,16 @@ mod equations {
         out[11] = T::of(1.0);
         out[23] = T::of(1.0);
         out[35] = T::of(1.0);
-        let e7 = -c20;
+        let e7 = -c21;
         out[16] = e7;
         out[28] = e7;
     }
 
     /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 31.
+    /// Operations: 36.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..21]);
+        let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..22]);
         let m = inputs[0];
         let incline = inputs[1];
         let mu = inputs[2];
@@ -201,38 +201,40 @@ mod equations {
         let e3 = T::select(inputs[5], incline, T::of(-0.2617993877991494));
         out[1] = e3; // incline
         let ([sin_e3], [cos_e3]) = T::sin_cos([e3]);
-        out[20] = sin_e3; // sin(incline)
-        out[19] = cos_e3; // cos(incline)
+        out[21] = sin_e3; // sin(incline)
+        out[20] = cos_e3; // cos(incline)
         let e9 = T::select(inputs[4], m, T::of(10.0));
         out[0] = e9; // m
         let e13 = T::select(inputs[6], mu, T::of(0.6));
         out[2] = e13; // mu
         out[3] = T::select(inputs[7], speed, T::of(4.0)); // speed
-        out[9] = T::of(1.2) * e13; // 1.2*mu
-        let e20 = e9 * sin_e3;
-        let e22 = e9 * cos_e3;
-        let e23 = T::fma(cos_e3, e22, sin_e3 * e20);
-        out[17] = e23; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
-        let e25 = T::of(1.0) / e23;
-        out[5] = T::of(2.0);
-        out[10] = T::of(2.0) * e25; // 2*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
-        out[11] = T::of(9.81) * (e20 * e25);
-        let e32 = T::of(-9.81) * e22;
+        let e18 = e9 * cos_e3;
+        let e20 = T::of(-9.81) * e18;
         out[4] = T::of(0.0);
-        let e35 = T::select(-e32, T::of(1.0), T::of(0.0));
-        let e36 = T::select(e32, T::of(1.0), T::of(0.0));
-        let e39 = T::of(9.81) * (e22 * (e35 - e36));
-        let e40 = T::select(e39, e39, T::of(0.0));
-        let e41 = e13 * e40;
-        out[12] = T::of(-0.19999999999999996) * e41;
-        out[14] = T::of(9.81) * e20; // 9.81*m*sin(incline)
-        out[15] = T::of(-1.2) * e41;
-        out[16] = T::of(0.5) * e9; // 0.5*m
+        let e24 = T::select(-e20, T::of(1.0), T::of(0.0));
+        let e25 = T::select(e20, T::of(1.0), T::of(0.0));
+        let e29 = T::of(9.81) * (e18 * (e24 - e25));
+        let e32 = T::select(T::fma(-T::of(9.81e-14), e9, e29), e29, T::of(0.0));
+        out[9] = T::select(T::of(-2.2) * e13, T::of(1.0), e32);
+        out[10] = T::of(1.2) * e13; // 1.2*mu
+        let e38 = e9 * sin_e3;
+        let e40 = T::fma(cos_e3, e18, sin_e3 * e38);
+        out[18] = e40; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
+        let e41 = T::of(1.0) / e40;
+        out[5] = T::of(2.0);
+        out[11] = T::of(2.0) * e41; // 2*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
+        out[12] = T::of(9.81) * (e38 * e41);
+        let e46 = T::select(e29, e29, T::of(0.0));
+        let e47 = e13 * e46;
+        out[13] = T::of(-0.19999999999999996) * e47;
+        out[15] = T::of(9.81) * e38; // 9.81*m*sin(incline)
+        out[16] = T::of(-1.2) * e47;
+        out[17] = T::of(0.5) * e9; // 0.5*m
         out[6] = T::of(0.3);
         out[7] = T::of(0.2);
         out[8] = T::of(-9.81);
-        out[13] = -e41;
-        out[18] = -e40;
+        out[14] = -e47;
+        out[19] = -e46;
     }
 
     const DESCRIPTION: &str = r#"{
@@ -240,7 +242,8 @@ mod equations {
         "name": "inclined_rail",
         "summary": "A block thrown down a rough slope stops, and stays",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
-        "kernels": [["Constants",21],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",13],["Scene",36]],
+        "optional_memory": 0,
+        "kernels": [["Constants",22],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",13],["Scene",36]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/inclined_rail.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
             {"name":"incline","guessed":false,"place":{"file":"models/inclined_rail.yaml","line":2,"column":21,"width":7,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
@@ -276,8 +279,9 @@ mod equations {
             {"value":3,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":2,"column":55,"width":1,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
             {"value":3,"must_be":"Finite","subject":"the starting rate of `x`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":3,"column":37,"width":5,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
             {"value":0,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":9,"column":17,"width":1,"text":"  block: {mass: m}"}},
+            {"value":9,"must_be":"Pressing","subject":"the normal force that `grip` takes from gravity","severity":"warning","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
             {"value":2,"must_be":"NotNegative","subject":"the coulomb of `grip`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":11,"column":46,"width":2,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"value":9,"must_be":"NotNegative","subject":"the breakaway of `grip`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":11,"column":61,"width":6,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}}
+            {"value":10,"must_be":"NotNegative","subject":"the breakaway of `grip`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":11,"column":61,"width":6,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}}
         ],
         "tables": [],
         "columns": [

@@ -594,6 +594,7 @@ mod equations {
         "name": "jack_at_rest",
         "summary": "The jack, thrown into a fixed box with friction, bounces until it lies still",
         "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":32},
+        "optional_memory": 0,
         "kernels": [["Constants",18],["Derivative",7],["Terms",10],[{"Rows":0},120],[{"Rows":1},40],["Guards",16],["Energy",3],["Momentum",3],["Outputs",11],["Scene",132]],
         "parameters": [
             {"name":"half_width","guessed":false,"place":{"file":"models/jack_at_rest.yaml","line":2,"column":14,"width":10,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},

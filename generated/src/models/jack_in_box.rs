@@ -734,6 +734,7 @@ mod equations {
         "name": "jack_in_box",
         "summary": "A jack rattles inside a box that is held up and shaken",
         "layout": {"positions":6,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":16},
+        "optional_memory": 0,
         "kernels": [["Constants",27],["Derivative",13],["Terms",19],[{"Rows":0},144],["Guards",16],["Energy",3],["Momentum",6],["Outputs",17],["Scene",132]],
         "parameters": [
             {"name":"g","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},

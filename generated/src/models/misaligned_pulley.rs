@@ -130,8 +130,8 @@ mod equations {
         let e53 = T::fma(constants[13], e27, constants[12] * e28);
         let e54 = e53.atan2(e51);
         let e56 = e54 - inputs[8];
-        let e61 = T::select(-(e56 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e65 = T::select(e56 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e61 = T::select(-(e56 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e65 = T::select(e56 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e68 = T::fma(T::of(6.283185307179586), inputs[9] + e61 - e65, e54);
         let e71 = constants[14] + T::fma(T::of(0.25), e68, e34);
         let e74 = T::fma(drum_speed, T::of(1.0) - t - e4, constants[15]);
@@ -195,8 +195,8 @@ mod equations {
         out[4] = e5 - T::of(0.06250625);
         let e46 = T::of(0.2679491924311227) * e12;
         out[5] = T::fma(e46, e46, -e40);
-        let e52 = T::select(-(e31 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e56 = T::select(e31 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e52 = T::select(-(e31 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e56 = T::select(e31 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e59 = T::fma(T::of(6.283185307179586), inputs[9] + e52 - e56, e29);
         out[7] = e59 + T::of(1e-7);
         let e62 = T::fma(T::of(0.25), e59, T::fma(e12, e12, e40).sqrt());
@@ -281,8 +281,8 @@ mod equations {
         let e38 = e37.atan2(e35);
         let e40 = e38 - inputs[8];
         out[17] = T::of(0.0); // axle_torque
-        let e45 = T::select(-(e40 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e49 = T::select(e40 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e45 = T::select(-(e40 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e49 = T::select(e40 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e52 = T::fma(T::of(6.283185307179586), inputs[9] + e45 - e49, e38);
         let e55 = constants[14] + T::fma(T::of(0.25), e52, e31);
         out[13] = e55; // rope.length
@@ -365,8 +365,8 @@ mod equations {
         let e29 = e28.atan2(e26);
         out[0] = e29;
         let e31 = e29 - inputs[8];
-        let e36 = T::select(-(e31 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e40 = T::select(e31 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e36 = T::select(-(e31 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e40 = T::select(e31 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         out[1] = inputs[9] + e36 - e40;
         out[2] = inputs[10];
         out[3] = inputs[11];
@@ -445,8 +445,8 @@ mod equations {
         out[46] = T::of(0.0);
         out[52] = T::of(0.0);
         out[57] = T::of(0.0);
-        let e49 = T::select(-(e44 + T::of(3.141592653589793)), T::of(1.0), T::of(0.0));
-        let e53 = T::select(e44 - T::of(3.141592653589793), T::of(1.0), T::of(0.0));
+        let e49 = T::select(-(e44 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let e53 = T::select(e44 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
         let e56 = T::fma(-T::of(6.283185307179586), inputs[9] + e49 - e53, -e42);
         out[55] = e56;
         let e57 = T::fma(-T::of(0.25), e56, T::fma(e22, e22, y * y).sqrt());
@@ -544,6 +544,7 @@ mod equations {
         "name": "misaligned_pulley",
         "summary": "A winch lifts a swinging load over a pulley that is out of line with both",
         "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":6,"forces":1},
+        "optional_memory": 0,
         "kernels": [["Constants",29],["Derivative",7],["Terms",10],[{"Rows":0},6],["Guards",10],["Energy",3],["Momentum",3],["Outputs",18],["FirstMemory",6],["Remember",6],["Scene",64]],
         "parameters": [
             {"name":"g","guessed":false,"place":{"file":"models/misaligned_pulley.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},

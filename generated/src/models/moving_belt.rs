@@ -49,41 +49,41 @@ mod equations {
     ///
     /// Operations: 11.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..10], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let k = constants[1];
-        let c8 = constants[8]; // 0.6*k
-        let c9 = constants[9]; // 1/m
+        let c9 = constants[9]; // 0.6*k
+        let c10 = constants[10]; // 1/m
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
         out[2] = T::of(0.0); // power
         let e9 = T::select(-e3, T::of(0.0), T::of(1.0) / e3.sqrt());
         out[0] = x_dot; // der(x)
-        out[1] = -(c9 * (e2 * T::fma(-c8, e9, k))); // der(der(x))
+        out[1] = -(c10 * (e2 * T::fma(-c9, e9, k))); // der(der(x))
     }
 
     /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
     ///
     /// Operations: 18.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..13], &mut out[..6]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..6]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let m = constants[0];
         let k = constants[1];
         let speed = constants[2];
-        let c8 = constants[8]; // 0.6*k
+        let c9 = constants[9]; // 0.6*k
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
         out[2] = T::of(0.0); // power
         let e9 = T::select(-e3, T::of(0.0), T::of(1.0) / e3.sqrt());
         out[0] = x_dot; // der(x)
         let e17 = T::of(100.0) * (speed - x_dot);
-        out[5] = T::fma(-constants[10], (-(e17 * e17)).exp(), -constants[11]);
-        out[1] = -(e2 * T::fma(-c8, e9, k)); // the force on der(x)
+        out[5] = T::fma(-constants[11], (-(e17 * e17)).exp(), -constants[12]);
+        out[1] = -(e2 * T::fma(-c9, e9, k)); // the force on der(x)
         out[3] = m; // M[der(x), der(x)]
-        out[4] = -constants[12];
+        out[4] = -constants[13];
     }
 
     /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
@@ -102,18 +102,18 @@ mod equations {
     ///
     /// Operations: 11.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
-        let c13 = constants[13]; // 0.5*k
-        let c14 = constants[14]; // 0.5*m
+        let c14 = constants[14]; // 0.5*k
+        let c15 = constants[15]; // 0.5*m
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
         let e7 = T::select(-e3, T::of(0.0), e3.sqrt());
         let e10 = T::of(0.6) - e7;
-        let e13 = c13 * (e10 * e10);
+        let e13 = c14 * (e10 * e10);
         out[1] = e13; // energy.potential
-        let e15 = c14 * (x_dot * x_dot);
+        let e15 = c15 * (x_dot * x_dot);
         out[0] = e15; // energy.kinetic
         out[2] = e13 + e15; // energy.total
     }
@@ -132,15 +132,15 @@ mod equations {
     ///
     /// Operations: 24.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..16], &mut out[..17]);
+        let (inputs, constants, out) = (&inputs[..6], &constants[..17], &mut out[..17]);
         let t = inputs[0];
         let x = inputs[1];
         let x_dot = inputs[2];
         let m = constants[0];
         let k = constants[1];
         let speed = constants[2];
-        let c13 = constants[13]; // 0.5*k
-        let c14 = constants[14]; // 0.5*m
+        let c14 = constants[14]; // 0.5*k
+        let c15 = constants[15]; // 0.5*m
         out[1] = x; // x
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
@@ -157,19 +157,19 @@ mod equations {
         let e19 = e7 - T::of(0.6);
         out[7] = e19; // coil.extension
         out[9] = k * e19; // coil.force
-        let e24 = c13 * (e19 * e19);
+        let e24 = c14 * (e19 * e19);
         out[4] = e24; // energy.potential
         let e27 = m * inputs[4];
         out[15] = e27; // grip.f_acc
         out[11] = x_dot - speed; // grip.velocity
         out[13] = inputs[5]; // grip.f_friction
         out[16] = e27 - inputs[5]; // grip.f
-        let e33 = c14 * e9;
+        let e33 = c15 * e9;
         out[3] = e33; // energy.kinetic
         out[5] = e24 + e33; // energy.total
         out[0] = t; // t
         out[6] = inputs[3]; // energy.work
-        out[12] = -constants[15]; // grip.f_normal
+        out[12] = -constants[16]; // grip.f_normal
     }
 
     /// The pose of each frame, and what else pictures need.
@@ -232,9 +232,9 @@ mod equations {
 
     /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 19.
+    /// Operations: 22.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..16]);
+        let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..17]);
         let m = inputs[0];
         let k = inputs[1];
         let speed = inputs[2];
@@ -243,24 +243,25 @@ mod equations {
         let e7 = T::select(inputs[4], k, T::of(10.0));
         out[1] = e7; // k
         out[2] = T::select(inputs[5], speed, T::of(0.1)); // speed
-        out[8] = T::of(0.6) * e7; // 0.6*k
-        out[9] = T::of(1.0) / e3; // 1/m
-        let e16 = T::of(-9.81) * e3;
+        let e13 = T::of(-9.81) * e3;
         out[3] = T::of(0.0);
-        let e19 = T::select(-e16, T::of(1.0), T::of(0.0));
-        let e20 = T::select(e16, T::of(1.0), T::of(0.0));
-        let e24 = T::of(9.81) * (e3 * (e19 - e20));
-        let e25 = T::select(e24, e24, T::of(0.0));
-        out[10] = T::of(-0.2) * e25;
-        out[11] = T::of(-0.3) * e25;
-        out[12] = T::of(-0.5) * e25;
-        out[13] = T::of(0.5) * e7; // 0.5*k
-        out[14] = T::of(0.5) * e3; // 0.5*m
+        let e16 = T::select(-e13, T::of(1.0), T::of(0.0));
+        let e17 = T::select(e13, T::of(1.0), T::of(0.0));
+        let e21 = T::of(9.81) * (e3 * (e16 - e17));
+        out[8] = T::select(T::fma(-T::of(9.81e-14), e3, e21), e21, T::of(0.0));
+        out[9] = T::of(0.6) * e7; // 0.6*k
+        out[10] = T::of(1.0) / e3; // 1/m
+        let e28 = T::select(e21, e21, T::of(0.0));
+        out[11] = T::of(-0.2) * e28;
+        out[12] = T::of(-0.3) * e28;
+        out[13] = T::of(-0.5) * e28;
+        out[14] = T::of(0.5) * e7; // 0.5*k
+        out[15] = T::of(0.5) * e3; // 0.5*m
         out[4] = T::of(20.0);
         out[5] = T::of(0.2);
         out[6] = T::of(0.12);
         out[7] = T::of(-9.81);
-        out[15] = -e25;
+        out[16] = -e28;
     }
 
     const DESCRIPTION: &str = r#"{
@@ -268,7 +269,8 @@ mod equations {
         "name": "moving_belt",
         "summary": "A block on a moving belt sticks and slips against a spring",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
-        "kernels": [["Constants",16],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",17],["Scene",48]],
+        "optional_memory": 0,
+        "kernels": [["Constants",17],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",17],["Scene",48]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/moving_belt.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
             {"name":"k","guessed":false,"place":{"file":"models/moving_belt.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
@@ -303,7 +305,8 @@ mod equations {
             {"value":2,"must_be":"Finite","subject":"the starting rate of `x`","severity":"error","place":{"file":"models/moving_belt.yaml","line":3,"column":37,"width":5,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
             {"value":0,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/moving_belt.yaml","line":10,"column":17,"width":1,"text":"  block: {mass: m}"}},
             {"value":1,"must_be":"Finite","subject":"the stiffness of `coil`","severity":"error","place":{"file":"models/moving_belt.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the stiffness of `coil`","severity":"warning","place":{"file":"models/moving_belt.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}}
+            {"value":1,"must_be":"NotNegative","subject":"the stiffness of `coil`","severity":"warning","place":{"file":"models/moving_belt.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
+            {"value":8,"must_be":"Pressing","subject":"the normal force that `grip` takes from gravity","severity":"warning","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}}
         ],
         "tables": [],
         "columns": [

@@ -680,6 +680,7 @@ mod equations {
         "name": "newtons_cradle",
         "summary": "Newton's cradle, in which one ball in sends one ball out",
         "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":10},
+        "optional_memory": 0,
         "kernels": [["Constants",15],["Derivative",11],["Terms",16],[{"Rows":0},50],["Guards",15],["Energy",3],["Momentum",5],["Outputs",15],["Scene",132]],
         "parameters": [
             {"name":"length","guessed":false,"place":{"file":"models/newtons_cradle.yaml","line":2,"column":14,"width":6,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},

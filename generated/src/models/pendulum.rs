@@ -196,6 +196,7 @@ mod equations {
         "name": "pendulum",
         "summary": "A mass on a light rod, let go from 60 degrees",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",11],["Derivative",3],["Terms",4],["Energy",3],["Outputs",8],["Scene",36]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},

@@ -459,6 +459,7 @@ mod equations {
         "name": "rolling_disc",
         "summary": "A thin disc rolls, leaning, round a table",
         "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+        "optional_memory": 0,
         "kernels": [["Constants",15],["Terms",21],[{"Rows":0},20],["Energy",3],["Momentum",5],["Outputs",18],["Scene",36]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/rolling_disc.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, r: 0.3}"}},

@@ -361,6 +361,7 @@ mod equations {
         "name": "skidding_ball",
         "summary": "A bowling ball with side spin skids along a curve, then rolls straight",
         "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+        "optional_memory": 0,
         "kernels": [["Constants",14],["Derivative",14],["Terms",20],[{"Rows":0},18],["Guards",1],["Energy",3],["Momentum",6],["Outputs",19],["Scene",24]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/skidding_ball.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}},

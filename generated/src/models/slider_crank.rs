@@ -346,6 +346,7 @@ mod equations {
         "name": "slider_crank",
         "summary": "A crank, turned at a steady speed, drives a piston through a rod",
         "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+        "optional_memory": 0,
         "kernels": [["Constants",23],["Terms",11],[{"Rows":0},15],["Energy",3],["Momentum",3],["Outputs",17],["Scene",60]],
         "parameters": [
             {"name":"crank_radius","guessed":false,"place":{"file":"models/slider_crank.yaml","line":2,"column":14,"width":12,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},

@@ -279,6 +279,7 @@ mod equations {
         "name": "sliding_rod",
         "summary": "A rod lands on its tip, slides, falls flat and stops",
         "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+        "optional_memory": 0,
         "kernels": [["Constants",11],["Derivative",7],["Terms",10],[{"Rows":0},20],["Guards",2],["Energy",3],["Momentum",3],["Outputs",13],["Scene",48]],
         "parameters": [
             {"name":"mu","guessed":false,"place":{"file":"models/sliding_rod.yaml","line":2,"column":14,"width":2,"text":"parameters: {mu: 0.3, l: 1}"}},

@@ -524,6 +524,7 @@ mod equations {
         "name": "spatial_arm",
         "summary": "A three-joint arm in space reaches for a pose under proportional-derivative control",
         "layout": {"positions":3,"rates":3,"states":0,"switches":1,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",43],["Derivative",7],["Terms",11],["Guards",1],["Energy",3],["Outputs",15],["Scene",60]],
         "parameters": [
             {"name":"g","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},

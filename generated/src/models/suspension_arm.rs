@@ -1169,6 +1169,7 @@ mod equations {
         "name": "suspension_arm",
         "summary": "A suspension arm on two bushings carries a quarter of a car over a road given as a table",
         "layout": {"positions":8,"rates":7,"states":0,"switches":1,"pieces":16,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",23],["Derivative",16],["Terms",32],["Guards",17],["Energy",3],["Outputs",76],["Scene",132]],
         "parameters": [
             {"name":"g","guessed":false,"place":{"file":"models/suspension_arm.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},

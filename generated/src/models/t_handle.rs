@@ -301,6 +301,7 @@ mod equations {
         "name": "t_handle",
         "summary": "A T-handle, spun about its middle axis of inertia, flips over again and again",
         "layout": {"positions":4,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",27],["Derivative",8],["Terms",11],["Energy",3],["Outputs",13],["Scene",48]],
         "parameters": [
             {"name":"bar_mass","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":14,"width":8,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},

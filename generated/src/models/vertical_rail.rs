@@ -252,6 +252,7 @@ mod equations {
         "name": "vertical_rail",
         "summary": "On a vertical rail nothing presses the block, so friction never damps it",
         "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",16],["Derivative",3],["Terms",4],["Energy",3],["Outputs",17],["Scene",48]],
         "parameters": [
             {"name":"m","guessed":false,"place":{"file":"models/vertical_rail.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}},

@@ -243,6 +243,7 @@ mod equations {
         "name": "walker",
         "summary": "The simplest walker swaps its legs at each heel strike, down a gentle slope",
         "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+        "optional_memory": 0,
         "kernels": [["Constants",8],["Derivative",5],["Terms",7],["Guards",1],["Energy",3],["Outputs",9],[{"Reset":0},5],["Scene",48]],
         "parameters": [
             {"name":"slope","guessed":false,"place":{"file":"models/walker.yaml","line":3,"column":14,"width":5,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}},

@@ -479,6 +479,7 @@ mod equations {
         "name": "woodpecker",
         "summary": "The woodpecker toy pecks its way down a pole",
         "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+        "optional_memory": 0,
         "kernels": [["Constants",49],["Derivative",7],["Terms",13],[{"Rows":0},28],["Guards",3],["Energy",3],["Momentum",3],["Outputs",11],["Scene",60]],
         "parameters": [
             {"name":"sleeve_mass","guessed":false,"place":{"file":"models/woodpecker.yaml","line":4,"column":3,"width":11,"text":"  sleeve_mass: 3e-4"}},
