@@ -131,9 +131,9 @@ fn too_many_joints_are_refused_in_the_robots_own_file() {
     let joint = |i| {
         format!("<link name='l{i}'/><joint name='j{i}' type='planar'><parent link='a'/><child link='l{i}'/></joint>")
     };
-    let text = format!("<robot><link name='a'/>{}</robot>", (0..334).map(joint).collect::<String>());
+    let text = format!("<robot><link name='a'/>{}</robot>", (0..3334).map(joint).collect::<String>());
     let errors = parse_urdf(text.as_bytes(), "r.urdf", UrdfOptions::default()).unwrap_err();
-    assert!(says(&errors[0], "1002 coordinates") && errors[0].place.as_ref().unwrap().file == "r.urdf");
+    assert!(says(&errors[0], "10002 coordinates") && errors[0].place.as_ref().unwrap().file == "r.urdf");
 }
 
 #[test]
