@@ -149,3 +149,17 @@ outputs: {speed: der(cart.x), product: x*y}",
     let unit = |name| rig.description().columns[rig.description().column(name).unwrap()].unit.as_str();
     assert_eq!(["x", "der(y)", "twist.force", "speed", "product"].map(unit), ["m", "rad/s", "N·m", "m/s", ""]);
 }
+
+#[test]
+fn without_a_run_an_angle_has_its_principal_value() {
+    let rig = Rig::new(
+        "coordinates: {x: 1, y: 0}\nkinetic_energy: (der(x)^2 + der(y)^2) / 2\n\
+         springs: {torsion: {extension: 'atan2(y, x)', stiffness: 1}}",
+    );
+    let mut dynamics = dalembert_system::v1::Dynamics::new(rig.system).unwrap();
+    for angle in [-3.0, 0.5, 3.0, std::f64::consts::PI] {
+        let (sin, cos) = f64::sin_cos(angle);
+        let found = dynamics.accelerations(0.0, &[cos, sin, 0.0, 0.0]).unwrap();
+        assert_near(found, &[angle * sin, -angle * cos], 1e-14, "on the unit circle");
+    }
+}
