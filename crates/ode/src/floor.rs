@@ -4,6 +4,9 @@ use crate::{Counted, Interval, Tolerance, larger};
 
 /// A step whose error is below this share of every component has their sizes about right.
 const ROUGH: f64 = 0.03;
+/// Beyond the eighth power of time no step has a component's size about right. What is this far below the others
+/// that leave zero with it is nothing yet, in any unit.
+const NEGLIGIBLE: f64 = 1e-26;
 /// An error estimate magnifies noise in the derivative, and must still come out well below the tolerance.
 const NOISE_GAIN: f64 = 4.0;
 /// After finding that the rounding of time does not matter, this many steps pass before it is measured again.
@@ -23,6 +26,8 @@ pub(crate) struct Floor {
     /// The errors allowed for the rounding of time, if `is_noisy`.
     noise: Vec<f64>,
     is_noisy: bool,
+    /// The error allowed, in this step, to each component that has no size yet.
+    least: f64,
     steps_to_wait: u32,
     absolute: Vec<f64>,
 }
@@ -41,6 +46,7 @@ impl Floor {
 
     /// Before a step of about this length, with the start of `interval` filled in.
     pub(crate) fn begin_step(&mut self, problem: &mut Counted, interval: &Interval, step: f64, tolerance: &Tolerance) {
+        self.least = 0.0;
         if self.anticipated_until.is_some_and(|until| interval.t0 >= until) {
             self.forget();
         }
@@ -49,7 +55,8 @@ impl Floor {
             return;
         }
         let matters = |noise: &[f64]| {
-            let allowed = tolerance.absolute.iter().zip(&interval.y0).map(|(it, y)| it + tolerance.relative * y.abs());
+            let sizes = (0..noise.len()).map(|index| tolerance.size(index, &interval.y0));
+            let allowed = tolerance.absolute.iter().zip(sizes).map(|(it, size)| it + tolerance.relative * size);
             noise.iter().zip(allowed).any(|(&noise, allowed)| noise > allowed)
         };
         // No component is excused more than it moves in the rounding of time, as a stiff one otherwise would be.
@@ -72,13 +79,18 @@ impl Floor {
     /// After the step of `interval` was rejected with this error, in units of the tolerance.
     pub(crate) fn note_rejection(&mut self, interval: &Interval, error: f64, tolerance: &Tolerance) {
         if error * tolerance.relative > ROUGH {
+            let unscaled = (0..self.noise.len()).filter(|&index| tolerance.is_unscaled(index, &interval.y0));
+            self.least = NEGLIGIBLE * unscaled.map(|index| tolerance.size(index, &interval.y1)).fold(0.0, larger);
             return;
         }
         let share = larger(tolerance.relative, NOISE_GAIN * (interval.t1.next_up() - interval.t1) / interval.length())
             .min(ROUGH);
         for (index, anticipated) in self.anticipated.iter_mut().enumerate() {
-            if *anticipated == 0.0 && tolerance.is_unscaled(index, &interval.y0) && interval.y1[index] != 0.0 {
-                *anticipated = share * interval.y1[index].abs();
+            if *anticipated == 0.0
+                && tolerance.is_unscaled(index, &interval.y0)
+                && !tolerance.is_unscaled(index, &interval.y1)
+            {
+                *anticipated = share * tolerance.size(index, &interval.y1);
                 self.anticipated_until =
                     Some(self.anticipated_until.map_or(interval.t1, |until| until.max(interval.t1)));
             }
@@ -87,13 +99,14 @@ impl Floor {
 
     /// The tolerance with its floors.
     pub(crate) fn raise<'a>(&'a mut self, tolerance: &Tolerance<'a>) -> Tolerance<'a> {
-        if !self.is_noisy && self.anticipated_until.is_none() {
+        if !self.is_noisy && self.anticipated_until.is_none() && self.least == 0.0 {
             return *tolerance;
         }
         for (index, absolute) in self.absolute.iter_mut().enumerate() {
             let noise = if self.is_noisy { self.noise[index] } else { 0.0 };
-            *absolute = larger(tolerance.absolute[index], larger(self.anticipated[index], noise));
+            let given = if tolerance.absolute[index] == 0.0 { self.least } else { tolerance.absolute[index] };
+            *absolute = larger(given, larger(self.anticipated[index], noise));
         }
-        Tolerance { relative: tolerance.relative, absolute: &self.absolute }
+        Tolerance { absolute: &self.absolute, ..*tolerance }
     }
 }

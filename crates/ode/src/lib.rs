@@ -53,14 +53,15 @@ pub enum Method {
     Implicit,
 }
 
-/// A step may err in component i by `absolute[i] + relative·|y[i]|`.
+/// A step may err in component i by `absolute[i] + relative·|y[i] − origin[i]|`.
 #[derive(Clone, Copy, Debug)]
 pub struct Tolerance<'a> {
     /// Down to 2e-15.
     pub relative: f64,
-    /// An infinite entry takes its component out of error control. An entry may be 0 even while its component is,
-    /// if that leaves zero as a power of time no higher than the eighth; beyond, it takes many steps, or fails.
+    /// An infinite entry takes its component out of error control. An entry may be 0 even while its component is.
     pub absolute: &'a [f64],
+    /// What each component is measured from; zero for those past its end.
+    pub origin: &'a [f64],
 }
 
 /// The square root of the least normal number. Bounds like this one guard the range of `f64`, and stand for no unit.
@@ -69,14 +70,21 @@ const TINY: f64 = 1.5e-154;
 impl Tolerance<'_> {
     /// Whether nothing yet says how large a component is.
     fn is_unscaled(&self, index: usize, y: &[f64]) -> bool {
-        self.absolute[index] == 0.0 && y[index] == 0.0
+        self.absolute[index] == 0.0 && self.size(index, y) == 0.0
+    }
+
+    /// A component's distance from its origin.
+    #[inline]
+    fn size(&self, index: usize, y: &[f64]) -> f64 {
+        (y[index] - self.origin.get(index).unwrap_or(&0.0)).abs()
     }
 
     /// One over the error allowed in each component, on a step between two states; 0 for one that stays unscaled.
     fn error_weights(&self, from: &[f64], to: &[f64], weights: &mut [f64]) {
-        for (((weight, absolute), from), to) in weights.iter_mut().zip(self.absolute).zip(from).zip(to) {
-            let allowed = absolute + self.relative * larger(from.abs(), to.abs());
-            *weight = if allowed == 0.0 { 0.0 } else { 1.0 / larger(allowed, TINY) };
+        for (index, (weight, absolute)) in weights.iter_mut().zip(self.absolute).enumerate() {
+            let allowed = absolute + self.relative * larger(self.size(index, from), self.size(index, to));
+            let rounding = larger(2.0 * f64::EPSILON * from[index].abs(), TINY);
+            *weight = if allowed == 0.0 { 0.0 } else { 1.0 / larger(allowed, rounding) };
         }
     }
 }

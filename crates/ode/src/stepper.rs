@@ -102,6 +102,20 @@ impl Stepper {
         result
     }
 
+    /// Chooses the next step afresh, no longer than `room`, by another tolerance than the step itself will have.
+    pub fn choose_first_step(&mut self, problem: &mut impl Problem, room: f64, tolerance: &Tolerance) -> f64 {
+        let (t, mut counts) = (self.interval.t1, self.counts);
+        let mut problem = Counted { problem, counts: &mut counts };
+        self.interval.t0 = t;
+        self.interval.y0.copy_from_slice(&self.state);
+        problem.derivative(t, &self.state, &mut self.interval.f0);
+        let is_defined = all_finite(&self.interval.f0) && all_finite(&self.state);
+        self.proposal = is_defined.then(|| self.first_step(&mut problem, room, tolerance));
+        self.return_to_start();
+        (self.derivative_known, self.counts) = (is_defined, counts);
+        self.proposal.unwrap_or(room).min(room)
+    }
+
     /// The start and the end of the last step.
     pub fn interval(&self) -> (f64, f64) {
         (self.interval.t0, self.interval.t1)
@@ -162,6 +176,11 @@ impl Stepper {
     pub fn correct(&mut self, y: &[f64]) {
         self.derivative_known &= self.state == y;
         self.state.copy_from_slice(y);
+    }
+
+    /// The equations changed, by no more than the tolerance would notice; history and Jacobian are kept.
+    pub fn refresh(&mut self) {
+        self.derivative_known = false;
     }
 
     /// The next step is no longer than this, or than the least that t can resolve; later ones grow from it.

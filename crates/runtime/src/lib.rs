@@ -3,17 +3,23 @@
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
 pub mod analysis;
+mod constraint;
 mod contact;
 mod dynamics;
-mod guards;
+mod equations;
+mod events;
+mod hybrid;
+mod impact;
 mod linear;
 mod measure;
 mod observer;
 mod phrases;
+mod plant;
+mod scales;
 mod settable;
 mod simulation;
-mod sparsity;
 mod start;
+mod state;
 
 pub use dalembert_system as system;
 pub use measure::Measure;

@@ -1,6 +1,6 @@
 //! Names, numbers and tables for people to read.
 
-use dalembert_system::{Coordinate, Description};
+use dalembert_system::{Coordinate, Description, Diagnostic};
 
 /// The remedy for an expression that has no value.
 pub(crate) const UNDEFINED: &str = "look for a division by zero, or a root or logarithm of a negative number";
@@ -39,6 +39,11 @@ pub fn readable(value: f64, digits: usize) -> String {
         1e-4..1e9 => rounded.to_string(),
         _ => format!("{rounded:e}"),
     }
+}
+
+/// Says when it happened.
+pub(crate) fn at_time(t: f64, diagnostic: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("at t = {}, {}", number(t), diagnostic.message), ..diagnostic }
 }
 
 /// A number for a message.

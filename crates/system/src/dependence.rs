@@ -72,6 +72,31 @@ impl Dependence {
         found.iter().for_each(|&node| visited[node as usize] = false);
         found.iter().filter(|node| (1..=*inputs).contains(node)).map(|&node| node as usize - 1)
     }
+
+    /// Calls `connect` with pairs of owners, enough to join the owner of each of these `(output, owner)` to the owners
+    /// of all the inputs that it can depend on. Inputs with no owner join nothing. It takes one pass each way.
+    pub fn connect(
+        &self,
+        owners: &[Option<usize>],
+        outputs: impl Iterator<Item = (usize, usize)> + Clone,
+        mut connect: impl FnMut(usize, usize),
+    ) {
+        let (first, mut is_needed) = (1 + self.inputs as usize, vec![false; self.visited.len()]);
+        outputs.clone().for_each(|(output, _)| is_needed[self.outputs[output] as usize] = true);
+        for (index, operands) in self.joins.iter().enumerate().rev() {
+            let wanted = is_needed[first + index];
+            operands.iter().for_each(|&operand| is_needed[operand as usize] |= wanted);
+        }
+        let mut owner_of = [&[None], owners].concat();
+        for (operands, &is_needed) in self.joins.iter().zip(&is_needed[first..]) {
+            let [a, b] = operands.map(|operand| owner_of[operand as usize]);
+            a.zip(b).filter(|_| is_needed).into_iter().for_each(|(a, b)| connect(a, b));
+            owner_of.push(a.or(b));
+        }
+        for (output, owner) in outputs {
+            owner_of[self.outputs[output] as usize].into_iter().for_each(|other| connect(owner, other));
+        }
+    }
 }
 
 /// A number that has no value, and only records what it is made from. See [`Dependence::trace`].

@@ -21,7 +21,7 @@ fn orbit(t: f64) -> [f64; 4] {
 fn local_errors(method: Method, step: f64) -> (f64, f64) {
     let mut problem = equations(|t, [x, y]| [t.cos() - y, t.sin() + x]);
     let exact = |t: f64| [(1.0 + t) * t.cos(), (1.0 + t) * t.sin()];
-    let loose = Tolerance { relative: 1.0, absolute: &[1.0; 2] };
+    let loose = Tolerance { relative: 1.0, absolute: &[1.0; 2], origin: &[] };
     let mut stepper = started(method, &exact(0.0));
     stepper.step(&mut problem, step, step, &loose).unwrap();
     stepper.retry(1e9);

@@ -3,7 +3,7 @@
 use crate::{BOTH, distance, equations, run_to, started};
 use dalembert_ode::{Method, Problem, StepError, Tolerance};
 
-const TOLERANCE: Tolerance = Tolerance { relative: 1e-10, absolute: &[1e-10; 2] };
+const TOLERANCE: Tolerance = Tolerance { relative: 1e-10, absolute: &[1e-10; 2], origin: &[] };
 const NONE: f64 = f64::INFINITY;
 
 fn oscillator() -> impl Problem {
@@ -69,7 +69,9 @@ fn an_infinite_tolerance_takes_a_component_out_of_control() {
         let mut problem = equations(|t, [x, _]| [-x, (1e3 * t).cos()]);
         let mut stepper = started(method, &[1.0, 0.0]);
         while stepper.interval().1 < 1.0 {
-            stepper.step(&mut problem, 1.0, NONE, &Tolerance { relative: 1e-9, absolute: &[1e-9, NONE] }).unwrap();
+            stepper
+                .step(&mut problem, 1.0, NONE, &Tolerance { relative: 1e-9, absolute: &[1e-9, NONE], origin: &[] })
+                .unwrap();
         }
         assert!(stepper.counts().evaluations < 200 && (stepper.end_state()[0] - (-1.0_f64).exp()).abs() < 1e-9);
     }

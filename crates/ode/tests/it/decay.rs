@@ -14,7 +14,9 @@ fn follow(method: Method, k: f64, is_onset: bool, steps_between_restarts: u64) -
     let (mut stepper, mut steps) = (Stepper::new(1, method), 0);
     stepper.restart(start, &[exact(start)]);
     while stepper.interval().1 < end {
-        stepper.step(&mut problem, end, f64::INFINITY, &Tolerance { relative: 1e-9, absolute: &[1e-9] }).unwrap();
+        stepper
+            .step(&mut problem, end, f64::INFINITY, &Tolerance { relative: 1e-9, absolute: &[1e-9], origin: &[] })
+            .unwrap();
         let (t, y) = (stepper.interval().1, stepper.end_state()[0]);
         assert!((y - exact(t)).abs() < 1e-8, "{method:?} {k} at {t}: {}", y - exact(t));
         steps += 1;
@@ -61,7 +63,9 @@ fn check_onset<const N: usize>(problem: &mut impl Problem, exact: impl Fn(f64) -
         let before = stepper.counts();
         stepper.restart(start, &exact(start));
         while stepper.interval().1 < 1.0 {
-            stepper.step(problem, 1.0, f64::INFINITY, &Tolerance { relative: 1e-9, absolute: &[1e-12; N] }).unwrap();
+            stepper
+                .step(problem, 1.0, f64::INFINITY, &Tolerance { relative: 1e-9, absolute: &[1e-12; N], origin: &[] })
+                .unwrap();
             let error = distance(stepper.end_state(), &exact(stepper.interval().1));
             assert!(error < 1e-8, "{method:?} from {start}: {error} at {:?}", stepper.interval());
         }

@@ -53,7 +53,9 @@ fn started(method: Method, y: &[f64]) -> Stepper {
 fn run_to(stepper: &mut Stepper, problem: &mut impl Problem, end: f64, tolerance: f64) -> Counts {
     let absolute = vec![tolerance; stepper.end_state().len()];
     while stepper.interval().1 < end {
-        stepper.step(problem, end, f64::INFINITY, &Tolerance { relative: tolerance, absolute: &absolute }).unwrap();
+        stepper
+            .step(problem, end, f64::INFINITY, &Tolerance { relative: tolerance, absolute: &absolute, origin: &[] })
+            .unwrap();
     }
     stepper.counts()
 }
@@ -74,7 +76,9 @@ fn errors<const N: usize>(
     let mut stepper = started(method, &exact(0.0));
     let (mut at_ends, mut within, mut y) = (0.0_f64, 0.0_f64, [0.0; N]);
     while stepper.interval().1 < end {
-        stepper.step(problem, end, max_step, &Tolerance { relative: tolerance, absolute: &[tolerance; N] }).unwrap();
+        stepper
+            .step(problem, end, max_step, &Tolerance { relative: tolerance, absolute: &[tolerance; N], origin: &[] })
+            .unwrap();
         let (t0, t1) = stepper.interval();
         at_ends = at_ends.max(distance(stepper.end_state(), &exact(t1)));
         assert!(stepper.prepare_dense(problem));

@@ -50,7 +50,9 @@ fn history(mut ring: Ring, method: Method, start: f64, y: &[f64], absolute: &[f6
     let (mut stepper, mut history) = (Stepper::new(y.len(), method), Vec::new());
     stepper.restart(start * ring.time_unit, &in_units(y));
     while stepper.interval().1 < end {
-        stepper.step(&mut ring, end, f64::INFINITY, &Tolerance { relative: 1e-8, absolute: &absolute }).unwrap();
+        stepper
+            .step(&mut ring, end, f64::INFINITY, &Tolerance { relative: 1e-8, absolute: &absolute, origin: &[] })
+            .unwrap();
         let state = stepper.end_state().iter().zip(&ring.units).map(|(y, unit)| y / unit);
         history.push(state.chain([stepper.interval().1 / ring.time_unit]).collect());
     }
@@ -86,7 +88,9 @@ fn from_zero<const N: usize>(method: Method, problem: &mut impl Problem, start: 
     let (mut stepper, mut absolute) = (Stepper::new(N, method), [0.0; N]);
     stepper.restart(start, &[0.0; N]);
     while stepper.interval().1 < start + 2.0 {
-        stepper.step(problem, start + 2.0, f64::INFINITY, &Tolerance { relative: 1e-10, absolute: &absolute }).unwrap();
+        stepper
+            .step(problem, start + 2.0, f64::INFINITY, &Tolerance { relative: 1e-10, absolute: &absolute, origin: &[] })
+            .unwrap();
         absolute.iter_mut().zip(stepper.end_state()).for_each(|(it, y)| *it = it.max(1e-10 * y.abs()));
         assert!(stepper.counts().evaluations < 100_000, "{method:?} stalls from {start}");
     }

@@ -109,7 +109,7 @@ fn a_restart_with_the_same_pattern_allocates_nothing() {
     let mut y = chain.exact(0.0);
     let mut stepper = started(Method::Implicit, &y);
     run_to(&mut stepper, &mut chain, 0.1, 1e-8);
-    let tolerance = dalembert_ode::Tolerance { relative: 1e-8, absolute: &[1e-8; 201] };
+    let tolerance = dalembert_ode::Tolerance { relative: 1e-8, absolute: &[1e-8; 201], origin: &[] };
     let allocations = allocation_counter::measure(|| {
         for _ in 0..10 {
             y.copy_from_slice(stepper.end_state());

@@ -30,7 +30,7 @@ fn robertson() {
             [medium - slow, slow - medium - fast, fast]
         });
         let mut stepper = started(method, &[1.0, 0.0, 0.0]);
-        let tolerance = Tolerance { relative: 1e-8, absolute: &[1e-16, 1e-20, 1e-16] };
+        let tolerance = Tolerance { relative: 1e-8, absolute: &[1e-16, 1e-20, 1e-16], origin: &[] };
         while stepper.interval().1 < 1e11 {
             stepper.step(&mut problem, 1e11, f64::INFINITY, &tolerance).unwrap();
         }

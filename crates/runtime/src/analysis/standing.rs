@@ -6,7 +6,8 @@ use super::linear::{self, Doubts, Holds, Linearization};
 use super::point::Point;
 use super::{rest, unknown_name};
 use crate::Simulation;
-use crate::dynamics::Grip;
+use crate::equations::Terms;
+use crate::state::FrictionMode;
 
 /// The inputs and the outputs of a linear model.
 #[derive(Default)]
@@ -74,12 +75,14 @@ impl Simulation {
     }
 
     fn linear_model(&self, ports: &Ports) -> Result<(Linearization, Doubts), Diagnostic> {
-        let (description, mode) = (&self.system().description, self.dynamics.mode());
+        let (description, mode) = (&self.system().description, self.automaton.plant.mode());
+        let state = &self.automaton.plant.state;
+        let terms = state.evaluate(Kernel::Terms);
         // A brake that is released is at rest too, but holds nothing.
         let sticks = |friction: usize| {
-            let is_released =
-                description.frictions[friction].bound == Bound::Given && self.dynamics.holding_force(friction) <= 0.0;
-            mode.grip(friction) == Grip::Stuck && !is_released
+            let is_released = description.frictions[friction].bound == Bound::Given
+                && Terms::new(state, &terms).static_friction(friction) <= 0.0;
+            mode.friction(friction) == FrictionMode::Stick && !is_released
         };
         let holds = Holds {
             closed: (0..description.contacts.len()).map(|contact| mode.is_closed(contact)).collect(),

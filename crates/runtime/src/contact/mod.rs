@@ -1,13 +1,26 @@
-//! Rigid contact: which contacts carry force and stick, and what an impact does.
+//! Rigid contact: the contact problem, and which contacts carry force and stick.
 
-mod choose;
-mod coulomb;
-mod impact;
+mod acceleration;
+mod island;
+mod problem;
+mod selection;
+mod solver;
 mod space;
 mod stepping;
-mod verdict;
 
-pub(crate) use choose::{Thresholds, choose_mode, stopped_slips, touching};
-pub(crate) use impact::{Blow, collide, match_momentum};
+pub(crate) use acceleration::Loading;
+pub(crate) use island::{Condition, ContactIsland, Normal, Site, Tangential};
+pub(crate) use selection::{Blocked, LastBounce, Selection, select_mode, touching};
+pub(crate) use space::ContactSpace;
 pub(crate) use stepping::time_step;
-pub(crate) use verdict::{mode_is_broken, redistribute};
+
+use dalembert_system::{Description, Diagnostic};
+
+/// The error for a contact that no finite impulse or force keeps from being crushed.
+pub(crate) fn jam(description: &Description, contact: usize) -> Diagnostic {
+    let contact = &description.contacts[contact];
+    let verb = if contact.cable { "stretched" } else { "crushed" };
+    Diagnostic::error(format!("the mechanism jams: no finite force keeps `{}` from being {verb}", contact.name))
+        .at(&contact.place)
+        .remedy("a prescribed motion drives into it; limit that motion, or drive it with a force or through a spring")
+}

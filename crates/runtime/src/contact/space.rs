@@ -1,172 +1,160 @@
-//! A few contact and friction rows as the constrained mechanism feels them.
+//! Some contacts and frictions at one state, as the constrained mechanism feels them.
 
-use std::ops::Range;
+use super::{ContactIsland, Site};
+use crate::constraint::{Factored, Factorization, INDEPENDENT, Pivoting, Solution};
+use crate::equations::{Equations, Rows};
+use crate::linear::{dot, zero};
+use crate::scales::Scales;
+use crate::state::State;
 
-use super::coulomb::{Coulomb, Law};
-use crate::dynamics::Dynamics;
-use crate::linear::{add_scaled, dot, norm};
+/// Redundant rows may disagree by this many times the tolerance through the error of integration alone.
+const DISAGREEMENT: f64 = 10.0;
 
-/// A row of which the constraints leave less than this share cannot be moved by a force.
-const LOCKED: f64 = 1e-7;
-
-/// A contact or a given friction, by its places among the rows of a [`Space`].
-#[derive(Clone, Debug)]
-pub(super) struct Site {
-    /// The contact, and the place of its row.
-    pub(super) normal: Option<(usize, usize)>,
-    /// The friction, if it acts.
-    pub(super) friction: Option<usize>,
-    /// The places of the friction's rows.
-    pub(super) slip: Range<usize>,
-    /// μ, for a contact.
-    pub(super) mu: f64,
+/// The rows of the constraints, these contacts and these given frictions, with the constraints factored.
+pub(crate) struct ContactSpace<'a> {
+    factored: Factored<'a>,
+    /// The site that starts at each place, with places counted over all islands.
+    sites: Vec<Option<Site>>,
+    noise: f64,
 }
 
-impl Site {
-    pub(super) fn places(&self) -> Range<usize> {
-        self.normal.map_or(self.slip.start, |(_, place)| place)..self.slip.end
+impl<'a> ContactSpace<'a> {
+    /// The rows that [`Self::new`] needs, ascending.
+    pub(crate) fn rows_for(state: &State, contacts: &[usize], given: &[usize]) -> Vec<usize> {
+        let description = state.description();
+        let mut rows = state.topology().constraint_rows().to_vec();
+        rows.extend(contacts.iter().map(|&contact| description.contacts[contact].row));
+        let frictions =
+            contacts.iter().filter_map(|&contact| Some(state.friction_of(contact)?.0)).chain(given.iter().copied());
+        rows.extend(frictions.flat_map(|friction| description.frictions[friction].rows.clone()));
+        rows.sort_unstable();
+        rows
+    }
+
+    pub(crate) fn new(
+        equations: Equations<'a>,
+        room: &'a mut Factorization,
+        scales: &Scales,
+        contacts: &[usize],
+        given: &[usize],
+    ) -> Self {
+        let (state, description) = (equations.state, equations.state.description());
+        let (rows, constraints) = (Self::rows_for(state, contacts, given), state.topology().constraint_rows());
+        let factored = room.factor(equations, scales, &rows, constraints, Pivoting::Anew(INDEPENDENT));
+        let mut sites = vec![None; rows.len()];
+        let of_contacts = contacts.iter().map(|&contact| (Some(contact), state.friction_of(contact)));
+        for (contact, friction) in of_contacts.chain(given.iter().map(|&friction| (None, Some((friction, 0.0))))) {
+            let slip = friction.map_or(0..0, |(friction, _)| description.frictions[friction].rows.clone());
+            let first =
+                factored.jacobian().place(contact.map_or(slip.start, |contact| description.contacts[contact].row));
+            let (end, (friction, mu)) = (first + usize::from(contact.is_some()) + slip.len(), friction.unzip());
+            sites[first] = Some(Site {
+                contact,
+                friction,
+                places: first..end,
+                slip: end - slip.len()..end,
+                mu: mu.unwrap_or(0.0),
+            });
+        }
+        Self { factored, sites, noise: DISAGREEMENT * scales.decisive() }
+    }
+
+    pub(crate) fn equations(&self) -> Equations<'a> {
+        self.factored.equations
+    }
+
+    pub(crate) fn rows(&self) -> Rows<'a> {
+        self.factored.equations.rows
+    }
+
+    pub(crate) fn zeros(&self) -> Vec<f64> {
+        vec![0.0; self.sites.len()]
+    }
+
+    /// The islands that have a site, and a row that `is_wanted`.
+    pub(crate) fn islands(&self, is_wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = ContactIsland> {
+        let jacobian = self.factored.jacobian();
+        jacobian.islands().iter().filter_map(move |island| {
+            let (places, first) = (island.places.clone(), island.places.start);
+            jacobian.rows()[places.clone()].iter().any(|&row| is_wanted(row)).then_some(())?;
+            let own = |range: &std::ops::Range<usize>| range.start - first..range.end - first;
+            let sites = self.sites[places.clone()].iter().flatten();
+            let sites: Vec<Site> =
+                sites.map(|site| Site { places: own(&site.places), slip: own(&site.slip), ..*site }).collect();
+            let pivots = &self.factored.pivots()[self.factored.pivots_among(&places)];
+            (!sites.is_empty()).then(|| ContactIsland::new(jacobian, places, sites, pivots, self.noise))
+        })
+    }
+
+    /// The scaled speed of each of an island's places. The constraints' count as met.
+    pub(crate) fn speeds(&self, island: &ContactIsland) -> Vec<f64> {
+        let (mut speeds, rows) = (island.zeros(), self.rows());
+        let places = island.sites.iter().flat_map(|site| site.places.clone());
+        places.for_each(|place| speeds[place] = rows.speed(island.rows[place]) * island.weights[place]);
+        speeds
+    }
+
+    /// The rates that driven constraints impose: the slowest that meet them.
+    pub(crate) fn driven(&self) -> Option<Vec<f64>> {
+        let (rows, constraints) = (self.rows(), self.equations().state.topology().constraint_rows());
+        let is_driven = constraints.iter().any(|&row| rows.offset(row) != 0.0);
+        is_driven.then(|| self.factored.solve(None, |row| -rows.offset(row), &mut Solution::default()).to_vec())
+    }
+
+    /// The scaled part of each place's speed that is imposed, by a moving wall or a driven constraint.
+    pub(crate) fn drives(&self) -> Vec<f64> {
+        let (jacobian, rows, driven) = (self.factored.jacobian(), self.rows(), self.driven());
+        let drive = |row: usize| rows.offset(row) + driven.as_ref().map_or(0.0, |rates| rows.along(row, rates));
+        jacobian.rows().iter().zip(jacobian.weights()).map(|(&row, weight)| drive(row) * weight).collect()
+    }
+
+    /// The motion under the applied forces and the constraints alone.
+    pub(crate) fn unopposed(&self) -> Unopposed {
+        let (jacobian, equations, mut solution) = (self.factored.jacobian(), self.equations(), Solution::default());
+        self.factored.solve(Some(equations.terms.force()), |row| -equations.rows.bias(row), &mut solution);
+        let (mut accelerations, mut sizes) = (self.zeros(), self.zeros());
+        for place in self.sites.iter().flatten().flat_map(|site| site.places.clone()) {
+            let row = jacobian.rows()[place];
+            accelerations[place] =
+                (equations.rows.along(row, &solution.rates) + equations.rows.bias(row)) * jacobian.weights()[place];
+        }
+        for island in jacobian.islands() {
+            let squares: f64 = jacobian
+                .blocks(island)
+                .map(|block| dot(&solution.motion[block.clone()], &solution.motion[block]))
+                .sum();
+            sizes[island.places.clone()]
+                .fill(squares.sqrt().max(crate::linear::largest(&accelerations[island.places.clone()])));
+        }
+        Unopposed { accelerations, sizes, by_rate: solution.rates }
+    }
+
+    /// What scaled forces or impulses at the sites add to the accelerations or the rates, with the constraints kept.
+    pub(crate) fn effect(&self, forces: &[f64]) -> Vec<f64> {
+        let mut solution = Solution::default();
+        zero(&mut solution.motion, self.equations().mass.size());
+        zero(&mut solution.forces, forces.len());
+        self.factored.jacobian().add_effect(forces, &mut solution.motion);
+        self.factored.constrain(|_| 0.0, &mut solution);
+        self.factored.finish(&mut solution);
+        solution.rates
+    }
+
+    /// The constraints' forces, as (row, force), that balance these scaled ones at the sites so that nothing moves.
+    pub(crate) fn reactions(&self, forces: &[f64]) -> Vec<(usize, f64)> {
+        let (jacobian, mut solution) = (self.factored.jacobian(), Solution::default());
+        zero(&mut solution.motion, self.equations().mass.size());
+        zero(&mut solution.forces, forces.len());
+        jacobian.add_effect(forces, &mut solution.motion);
+        self.factored.constrain(|_| 0.0, &mut solution);
+        let reaction = |&place: &usize| (jacobian.rows()[place], solution.forces[place] * jacobian.weights()[place]);
+        self.factored.pivots().iter().map(reaction).collect()
     }
 }
 
-/// Whitened rows with their parts along the constraints taken out, so that the constraints need no more thought.
-pub(super) struct Space {
-    /// The contacts in the order given, then the given frictions.
-    pub(super) sites: Vec<Site>,
-    /// The row at each place.
-    pub(super) rows: Vec<usize>,
-    size: usize,
-    whole: Vec<f64>,
-    free: Vec<f64>,
-    /// For each place, the length of the longest whole column of its site.
-    pub(super) reach: Vec<f64>,
-    /// The whitened rates that driven constraints impose.
-    pub(super) driven: Vec<f64>,
-}
-
-impl Space {
-    /// After `load_terms`. Loads the rows, and leaves `dynamics.span` on the constraints.
-    pub(super) fn new(dynamics: &mut Dynamics, contacts: &[usize], given: &[usize]) -> Self {
-        let (sites, rows) = lay_out(dynamics, contacts, given);
-        dynamics.load_rows(&rows);
-        let constraints = dynamics.links.constraint_rows.clone();
-        dynamics.span_of(&constraints);
-
-        let size = dynamics.layout.rates;
-        let mut whole = vec![0.0; size * rows.len()];
-        for (column, &row) in whole.chunks_exact_mut(size).zip(&rows) {
-            dynamics.rows.push(row, 1.0, column);
-            dynamics.mass.whiten(column);
-        }
-        let mut reach = vec![0.0; rows.len()];
-        for site in &sites {
-            let longest = site.places().map(|place| norm(&whole[place * size..][..size])).fold(0.0, f64::max);
-            reach[site.places()].fill(if longest > 0.0 { longest } else { 1.0 });
-        }
-        let mut free = whole.clone();
-        let mut driven = vec![0.0; size];
-        if !constraints.is_empty() {
-            for column in free.chunks_exact_mut(size) {
-                let before = norm(column);
-                dynamics.span.remove_from(column);
-                if norm(column) < LOCKED * before {
-                    column.fill(0.0);
-                }
-            }
-            let imposed = |column: usize| -dynamics.rows.offset(constraints[column]);
-            dynamics.span.add_reaching(imposed, &mut driven, &mut Vec::new());
-        }
-        Self { sites, rows, size, whole, free, reach, driven }
-    }
-
-    pub(super) fn whole(&self, place: usize) -> &[f64] {
-        &self.whole[place * self.size..][..self.size]
-    }
-
-    fn free(&self, place: usize) -> &[f64] {
-        &self.free[place * self.size..][..self.size]
-    }
-
-    /// Wᵢⱼ: how much a unit impulse on one row changes the speed of another.
-    pub(super) fn coupling(&self, i: usize, j: usize) -> f64 {
-        dot(self.free(i), self.free(j))
-    }
-
-    pub(super) fn speeds(&self, dynamics: &Dynamics) -> Vec<f64> {
-        self.rows.iter().map(|&row| dynamics.rows.speed(row, dynamics.rates())).collect()
-    }
-
-    /// The part of a row's speed that is imposed, by a moving wall or a driven constraint.
-    pub(super) fn drive(&self, dynamics: &Dynamics, place: usize) -> f64 {
-        dynamics.rows.offset(self.rows[place]) + dot(self.whole(place), &self.driven)
-    }
-
-    /// The whitened acceleration under `force`, with the constraints but none of these rows acting.
-    pub(super) fn unopposed(dynamics: &Dynamics, mut force: Vec<f64>) -> Vec<f64> {
-        dynamics.mass.whiten(&mut force);
-        dynamics.span.remove_from(&mut force);
-        let bias = |column: usize| -dynamics.rows.bias(dynamics.links.constraint_rows[column]);
-        dynamics.span.add_reaching(bias, &mut force, &mut Vec::new());
-        force
-    }
-
-    /// Adds the whitened effect of a force or impulse on each row.
-    pub(super) fn add_effect(&self, forces: &[f64], motion: &mut [f64]) {
-        for (place, &force) in forces.iter().enumerate() {
-            add_scaled(motion, force, self.free(place));
-        }
-    }
-
-    /// Changes the rates by an impulse on each row.
-    pub(super) fn strike(&self, dynamics: &mut Dynamics, impulses: &[f64]) {
-        let mut jump = vec![0.0; self.size];
-        self.add_effect(impulses, &mut jump);
-        dynamics.mass.unwhiten(&mut jump);
-        add_scaled(dynamics.rates_mut(), 1.0, &jump);
-    }
-
-    /// The work of impulses that have just changed the speeds from `before`.
-    pub(super) fn work(&self, dynamics: &Dynamics, impulses: &[f64], before: &[f64]) -> f64 {
-        let mean = |(place, after): (usize, f64)| (before[place] + after) / 2.0 - self.drive(dynamics, place);
-        self.speeds(dynamics)
-            .into_iter()
-            .enumerate()
-            .map(mean)
-            .zip(impulses)
-            .map(|(speed, impulse)| speed * impulse)
-            .sum()
-    }
-
-    /// The contact problem on some of the places, with no laws yet.
-    pub(super) fn problem(&self, places: &[usize], free: &[f64]) -> Coulomb {
-        Coulomb {
-            coupling: places.iter().flat_map(|&i| places.iter().map(move |&j| self.coupling(i, j))).collect(),
-            free: places.iter().map(|&place| free[place]).collect(),
-            laws: Vec::new(),
-            reach: places.iter().map(|&place| self.reach[place]).collect(),
-        }
-    }
-}
-
-/// The laws of a site whose rows start at `first` in a problem. `fixed` bounds a given friction.
-pub(super) fn laws(site: &Site, first: usize, with_friction: bool, fixed: f64) -> impl Iterator<Item = Law> {
-    let slip = first + usize::from(site.normal.is_some());
-    let pressed_by = site.normal.map(|_| (first, site.mu));
-    let disc = Law::Disc { rows: slip..slip + site.slip.len(), fixed, pressed_by };
-    site.normal.map(|_| Law::Push(first)).into_iter().chain((with_friction && !site.slip.is_empty()).then_some(disc))
-}
-
-fn lay_out(dynamics: &Dynamics, contacts: &[usize], given: &[usize]) -> (Vec<Site>, Vec<usize>) {
-    let description = dynamics.description();
-    let mut rows = Vec::new();
-    let mut site = |contact: Option<usize>, friction: Option<(usize, f64)>| {
-        let normal = contact.map(|contact| (contact, rows.len()));
-        rows.extend(contact.map(|contact| description.contacts[contact].row));
-        let start = rows.len();
-        rows.extend(friction.iter().flat_map(|&(friction, _)| description.frictions[friction].rows.clone()));
-        let (friction, mu) = friction.unzip();
-        Site { normal, friction, slip: start..rows.len(), mu: mu.unwrap_or(0.0) }
-    };
-    let mut sites: Vec<Site> = contacts.iter().map(|&each| site(Some(each), dynamics.friction_of(each))).collect();
-    sites.extend(given.iter().map(|&each| site(None, Some((each, 0.0)))));
-    (sites, rows)
+pub(crate) struct Unopposed {
+    /// At each place, scaled; and the size of the accelerations in play in its island.
+    pub(crate) accelerations: Vec<f64>,
+    pub(crate) sizes: Vec<f64>,
+    pub(crate) by_rate: Vec<f64>,
 }

@@ -1,87 +1,93 @@
 //! The fallback where events pile up: a first-order step in impulses (Moreau; Stewart and Trinkle), which needs no mode.
 
-use dalembert_system::{Diagnostic, Layout};
+use dalembert_system::Diagnostic;
 
-use super::coulomb::Coulomb;
-use super::impact::jam;
-use super::space::{Space, laws};
-use crate::dynamics::{Dynamics, Mode};
+use super::{Condition, ContactIsland, ContactSpace, Normal, Site, Tangential, jam};
+use crate::constraint::{Workspace, project};
 use crate::linear::{add_scaled, dot};
+use crate::scales::Scales;
+use crate::state::{Mode, State};
 
-/// Advances to time `end`. Every impact within the step is plastic. After `load_guards`.
-pub(crate) fn time_step(dynamics: &mut Dynamics, end: f64) -> Result<(), Diagnostic> {
-    let (layout, step) = (dynamics.layout, end - dynamics.time());
-    dynamics.set_mode(Mode::new(dynamics.description(), Vec::new(), Vec::new()));
-    dynamics.load_terms().map_err(|rate| dynamics.no_inertia(rate))?;
-    let (near, given) = (near_contacts(dynamics, step), dynamics.links.given.clone());
-    let space = Space::new(dynamics, &near, &given);
-    let mut jump = Space::unopposed(dynamics, dynamics.applied_force().to_vec());
-    jump.iter_mut().for_each(|part| *part *= step);
+/// A contact takes part if it could close at this many times the speeds that its bodies have had.
+const MARGIN: f64 = 10.0;
 
-    let speeds = space.speeds(dynamics);
-    let impulses = impulses(dynamics, &space, &speeds, &jump, step, true)
-        .or_else(|| impulses(dynamics, &space, &speeds, &jump, step, false))
-        .ok_or_else(|| match near.iter().min_by(|&&a, &&b| dynamics.gap(a).total_cmp(&dynamics.gap(b))) {
-            Some(&contact) => jam(dynamics, contact),
-            None => Diagnostic::error("no friction forces obey the laws here").remedy("try `law: smooth`"),
+/// Advances to time `end`. Every impact within the step is plastic. Returns the energy that the contacts take.
+pub(crate) fn time_step(
+    workspace: &mut Workspace,
+    state: &mut State,
+    scales: &Scales,
+    end: f64,
+) -> Result<f64, Diagnostic> {
+    let (layout, step) = (state.layout(), end - state.time());
+    let (near, given) = (near_contacts(workspace, state, scales, step), state.topology().given_frictions());
+    let equations =
+        workspace.evaluator.at(state, &ContactSpace::rows_for(state, &near, given)).map_err(|it| it.explain(state))?;
+    let space = ContactSpace::new(equations, &mut workspace.factorization, scales, &near, given);
+    let (unopposed, mut impulses, mut work) = (space.unopposed(), space.zeros(), 0.0);
+    for island in space.islands(|_| true) {
+        let speeds = space.speeds(&island);
+        let mut free = speeds.clone();
+        add_scaled(&mut free, step, &unopposed.accelerations[island.places.clone()]);
+        let found = island_impulses(&space, &island, &free, step).ok_or_else(|| {
+            let gap = |site: &&Site| equations.rows.value(island.rows[site.places.start]);
+            match island.sites.iter().filter(|site| site.contact.is_some()).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+                Some(&Site { contact: Some(contact), .. }) => jam(state.description(), contact),
+                _ => Diagnostic::error("no friction forces obey the laws here").remedy("try `law: smooth`"),
+            }
         })?;
-
-    let mut applied = dynamics.applied_force().to_vec();
-    dynamics.mass.whiten(&mut applied);
-    let mut work = dot(&jump, &space.driven) - step * dot(&applied, &space.driven);
-    space.add_effect(&impulses, &mut jump);
-    dynamics.mass.unwhiten(&mut jump);
-    add_scaled(dynamics.rates_mut(), 1.0, &jump);
-    work += space.work(dynamics, &impulses, &speeds);
-
-    // The states and the work, which follow the rates in both vectors.
-    let rest = layout.positions + layout.rates..layout.integrated_range().len();
-    let slopes = dynamics.terms[rest.clone()].to_vec();
-    add_scaled(&mut dynamics.state_mut()[rest], step, &slopes);
-    dynamics.book_work(work);
-    let shift: Vec<f64> = dynamics.rates().iter().map(|rate| rate * step).collect();
-    dynamics.displace(&shift);
-    dynamics.inputs[Layout::TIME] = end;
-    dynamics.project().map_err(|rate| dynamics.no_inertia(rate))
-}
-
-/// The contacts that could close within the step, were any of them to gain the speed of all the rates together.
-fn near_contacts(dynamics: &mut Dynamics, step: f64) -> Vec<usize> {
-    let rows: Vec<usize> = dynamics.description().contacts.iter().map(|contact| contact.row).collect();
-    dynamics.load_rows(&rows);
-    let fastest = 1.0 + dynamics.rates().iter().map(|rate| rate.abs()).sum::<f64>();
-    let reach = |row: usize| 10.0 * step * (dynamics.rows.steepness(row) * fastest + dynamics.rows.offset(row).abs());
-    (0..rows.len()).filter(|&contact| dynamics.rows.value(rows[contact]) <= reach(rows[contact])).collect()
-}
-
-/// The impulse at each place, given the whitened `jump` that the rates would make without them.
-fn impulses(
-    dynamics: &Dynamics,
-    space: &Space,
-    speeds: &[f64],
-    jump: &[f64],
-    step: f64,
-    with_friction: bool,
-) -> Option<Vec<f64>> {
-    let (mut places, mut all_laws, mut free) = (Vec::new(), Vec::new(), speeds.to_vec());
-    for site in &space.sites {
-        let rubs = with_friction || site.normal.is_none();
-        let given = site.friction.filter(|_| site.normal.is_none());
-        let bound = given.map_or(0.0, |friction| step * dynamics.terms[dynamics.given_bounds(friction) + 1]);
-        all_laws.extend(laws(site, places.len(), rubs, bound));
-        places.extend(site.places().take(if rubs { 3 } else { 1 }));
-        for place in site.places() {
-            let row = space.rows[place];
-            // A gap may close by as much as it is open. The positions move at the new rates, so the gap bends by
-            // half the bias.
-            let bend = if site.slip.contains(&place) { step } else { step / 2.0 };
-            free[place] += dot(space.whole(place), jump)
-                + bend * dynamics.rows.bias(row)
-                + dynamics.rows.value(row).max(0.0) / step;
-        }
+        work += (dot(&found, &speeds) + dot(&found, &free) + dot(&found, &island.response(&found))) / 2.0;
+        impulses[island.places.clone()].copy_from_slice(&found);
     }
-    let found = Coulomb { laws: all_laws, ..space.problem(&places, &free) }.solve()?.force;
-    let mut impulses = vec![0.0; speeds.len()];
-    places.into_iter().zip(found).for_each(|(place, impulse)| impulses[place] = impulse);
-    Some(impulses)
+    let mut jump = space.effect(&impulses);
+    add_scaled(&mut jump, step, &unopposed.by_rate);
+    let lost = -work;
+    work -= dot(&impulses, &space.drives());
+    if let Some(driven) = space.driven() {
+        // The constraints' own forces, M·a − f, work on the rates that they impose.
+        let entries = state.description().mass_entries.iter().zip(equations.terms.mass_entries());
+        let both = |i: usize, j: usize| {
+            driven[i] * unopposed.by_rate[j] + if i == j { 0.0 } else { driven[j] * unopposed.by_rate[i] }
+        };
+        work += step
+            * (entries.map(|(&(i, j), mass)| mass * both(i, j)).sum::<f64>() - dot(equations.terms.force(), &driven));
+    }
+    // The states and the work follow the rates.
+    let others = equations.terms.derivative()[layout.positions + layout.rates..].to_vec();
+    add_scaled(&mut state.integrated_mut()[layout.positions + layout.rates..], step, &others);
+    state.jump(&jump, work);
+    state.displace(&Vec::from_iter(state.rates().iter().map(|rate| rate * step)));
+    state.set_time(end);
+    project(workspace, state, scales, &Mode::open(state.description())).map(|_| lost).map_err(|it| it.explain(state))
+}
+
+fn near_contacts(workspace: &mut Workspace, state: &State, scales: &Scales, step: f64) -> Vec<usize> {
+    let all: Vec<usize> = state.description().contacts.iter().map(|contact| contact.row).collect();
+    let rows = workspace.evaluator.rows_at(state, &all);
+    let speed = |row: usize| rows.speed(row).abs() + scales.speed(&rows, row) + step * scales.acceleration(&rows, row);
+    (0..all.len()).filter(|&contact| rows.value(all[contact]) <= MARGIN * step * speed(all[contact])).collect()
+}
+
+/// The impulse at each site's places, given the speeds that they would end with. Without the contacts' friction, if
+/// with it there are none.
+fn island_impulses(space: &ContactSpace, island: &ContactIsland, speeds: &[f64], step: f64) -> Option<Vec<f64>> {
+    let (rows, terms, mut free) = (space.rows(), space.equations().terms, speeds.to_vec());
+    for place in island.sites.iter().filter_map(Site::normal) {
+        // A gap may close by as much as it is open. The positions move at the new rates, so it bends by half the bias.
+        let row = island.rows[place];
+        free[place] += (rows.value(row).max(0.0) / step - step * rows.bias(row) / 2.0) * island.weights[place];
+    }
+    let solve = |rubs: bool| {
+        let conditions = island.sites.iter().enumerate().map(|(index, site)| {
+            let tangential = match site.friction.filter(|_| site.contact.is_none()) {
+                Some(given) => {
+                    Tangential::Coulomb(step * terms.kinetic_friction(given) / island.weights[site.places.start])
+                }
+                None if rubs => Tangential::Coulomb(0.0),
+                None => Tangential::Off,
+            };
+            Condition { site: index, normal: Normal::Signorini, tangential }
+        });
+        island.solve(&Vec::from_iter(conditions), &free, None)
+    };
+    Some(island.at_sites(solve(true).or_else(|| solve(false))?.forces))
 }

@@ -1,267 +1,262 @@
 //! The equations of motion in one mode: a smooth function of time and state.
 
-mod branches;
-mod mode;
-mod pivots;
-mod project;
-mod rows;
+mod motion;
+mod response;
 mod sharing;
-mod solve;
+mod slides;
+mod solver;
+mod sparsity;
 mod tangent;
-mod terms;
 
-use std::sync::Arc;
+use dalembert_system::Kernel;
 
-use dalembert_system::{Bound, Description, Gap, Kernel, Layout, System};
+pub(crate) use motion::Motion;
+pub(crate) use sparsity::Sparsity;
 
-pub(crate) use branches::sign;
-pub(crate) use mode::{Grip, Links, Mode};
-pub(crate) use rows::{Rows, direction, length, pair};
+use crate::constraint::{Factorization, INDEPENDENT, Pivoting, WEAK};
+use crate::equations::{Evaluator, NoInertia, Rows};
+use crate::linear::{length, refill};
+use crate::scales::Scales;
+use crate::state::{Mode, State};
+use slides::Slide;
+use solver::Solver;
+use tangent::Tangent;
 
-use crate::linear::{INDEPENDENT, Mass, Span, dot, largest};
-
-/// A model's kernels with their inputs, the mode, and scratch space that is sized once.
+/// A mode, and room to solve its equations.
 #[derive(Clone)]
 pub(crate) struct Dynamics {
-    pub(crate) system: Arc<System>,
-    pub(crate) layout: Layout,
-    pub(crate) links: Links,
-    /// The kernels' inputs. Every method works at this point.
-    pub(crate) inputs: Vec<f64>,
-    pub(crate) constants: Vec<f64>,
-    /// Below about this speed, a slip keeps the direction that it had at the start of the step.
-    pub(crate) creep_speed: f64,
-    /// Redundant rows may disagree by this share of the accelerations in play through the error of integration alone.
-    pub(crate) conflict_share: f64,
     mode: Mode,
-    /// The outputs of [`Kernel::Terms`], after [`Self::load_terms`].
-    pub(crate) terms: Vec<f64>,
-    /// The outputs of [`Kernel::Guards`], after [`Self::load_guards`].
-    pub(crate) guards: Vec<f64>,
-    pub(crate) rows: Rows,
-    pub(crate) mass: Mass,
-    /// The weight w of each constraint row in M + Σ w·GᵀG, once M alone has proved singular; empty until then.
-    /// On motions that meet the constraints the added terms are known, so the answer does not change.
-    stiffening: Vec<f64>,
-    /// For rows chosen by the caller: see [`Self::span_of`].
-    pub(crate) span: Span,
-    /// Where each quaternion starts among the inputs.
-    quaternions: Vec<usize>,
     has_free_solution: bool,
-    /// How independent a row must be to count; more than usual near a singular pose at large angles.
-    independent: f64,
-    solver: solve::Solver,
-    slopes: tangent::Slopes,
-    sparsity: crate::sparsity::Sparsity,
-    motion: Vec<f64>,
+    evaluator: Evaluator,
+    factorization: Factorization,
+    solver: Solver,
+    tangent: Option<Box<Tangent>>,
+    /// The least independence of the pivots since it was last asked for.
+    least_independence: f64,
+    margin_roundings: Vec<f64>,
+    geometry: Option<Box<Factorization>>,
+    pivot_rows: Vec<usize>,
+    dependent_rows: Vec<usize>,
     scratch: Vec<f64>,
 }
 
-impl Dynamics {
-    pub(crate) fn new(system: Arc<System>, constants: Vec<f64>) -> Self {
-        let description = &system.description;
-        let (layout, links) = (description.layout, Links::new(description));
-        let coupled = links.constraint_rows.iter().flat_map(|&row| {
-            let rates = &description.rows[row].rates;
-            rates.iter().map(|&rate| (rate, rates[0]))
-        });
-        let mut quaternions = Vec::new();
-        let mut position = layout.position_range().start;
-        for coordinate in &description.coordinates {
-            quaternions.extend(coordinate.is_orientation().then_some(position));
-            position += coordinate.initial.len();
-        }
-        Self {
-            layout,
-            inputs: vec![0.0; layout.inputs()],
-            constants,
-            creep_speed: 0.0,
-            conflict_share: 0.0,
-            mode: Mode::new(description, Vec::new(), Vec::new()),
-            terms: vec![0.0; description.outputs(Kernel::Terms)],
-            guards: vec![0.0; description.outputs(Kernel::Guards)],
-            rows: Rows::new(system.clone()),
-            mass: Mass::new(layout.rates, description.mass_entries.iter().copied().chain(coupled)),
-            stiffening: Vec::new(),
-            span: Span::default(),
-            quaternions,
-            has_free_solution: description.outputs(Kernel::Derivative) > 0,
-            independent: INDEPENDENT,
-            solver: solve::Solver::default(),
-            slopes: tangent::Slopes::default(),
-            sparsity: Default::default(),
-            motion: Vec::new(),
-            scratch: Vec::new(),
-            links,
-            system,
-        }
-    }
+/// How a step begins.
+#[derive(Clone, Copy)]
+pub(crate) struct StepStart {
+    /// How near the pose is to one at which the binding rows lose rank; 1 if it is far.
+    pub(crate) regularity: f64,
+    pub(crate) independence: f64,
+    pub(crate) rank: usize,
+    /// The largest lag of the slips that look ahead, in units of what is allowed; none if none does.
+    pub(crate) lag: Option<f64>,
+    /// The slowest slip that can turn, in units of the slip that counts as rest.
+    pub(crate) slowest_slip: f64,
+    /// An energy that is in play even if the model has none, or stands still.
+    pub(crate) energy: f64,
+}
 
-    pub(crate) fn description(&self) -> &Description {
-        &self.system.description
+impl Dynamics {
+    /// With only the constraints at work.
+    pub(crate) fn new(state: &State, evaluator: Evaluator) -> Self {
+        let description = state.description();
+        let mut solver = Solver::default();
+        solver.forces.resize(description.rows.len(), 0.0);
+        Self {
+            mode: Mode::open(description),
+            has_free_solution: description.outputs(Kernel::Derivative) > 0,
+            evaluator,
+            factorization: Factorization::default(),
+            solver,
+            tangent: None,
+            least_independence: 1.0,
+            margin_roundings: Vec::new(),
+            geometry: None,
+            pivot_rows: Vec::new(),
+            dependent_rows: Vec::new(),
+            scratch: Vec::new(),
+        }
     }
 
     pub(crate) fn mode(&self) -> &Mode {
         &self.mode
     }
 
-    pub(crate) fn set_mode(&mut self, mode: Mode) {
-        let forces = &mut self.inputs[self.layout.force_range()];
-        self.mode.involved.iter().for_each(|&row| forces[row] = 0.0);
+    pub(crate) fn set_mode(&mut self, state: &State, mode: Mode) {
+        self.mode.involved().iter().for_each(|&row| self.solver.forces[row] = 0.0);
+        refill(&mut self.solver.slides, mode.sliding().map(|(friction, guide)| Slide::new(state, friction, guide)));
         self.mode = mode;
-        self.solver.forget_pivots();
+        self.factorization.forget_pivots();
     }
 
     /// Whether the generated solve gives the motion, with no row to heed.
     pub(crate) fn is_free(&self) -> bool {
-        self.has_free_solution && self.mode.involved.is_empty()
+        self.has_free_solution && self.mode.involved().is_empty()
     }
 
-    pub(crate) fn time(&self) -> f64 {
-        self.inputs[Layout::TIME]
+    /// The rows at work, alone.
+    pub(crate) fn rows<'a>(&'a mut self, state: &'a State) -> (Rows<'a>, &'a Mode) {
+        (self.evaluator.rows_at(state, self.mode.involved()), &self.mode)
     }
 
-    /// Positions, rates, states and work.
-    pub(crate) fn state(&self) -> &[f64] {
-        &self.inputs[self.layout.integrated_range()]
+    /// The same, with those that were redundant at the start of the step, ascending.
+    pub(crate) fn rows_and_dependents<'a>(&'a mut self, state: &'a State) -> (Rows<'a>, &'a Mode, &'a [usize]) {
+        (self.evaluator.rows_at(state, self.mode.involved()), &self.mode, &self.dependent_rows)
     }
 
-    pub(crate) fn state_mut(&mut self) -> &mut [f64] {
-        &mut self.inputs[self.layout.integrated_range()]
+    fn solve_with(
+        &mut self,
+        state: &State,
+        scales: &Scales,
+        pivoting: Pivoting,
+        shares: bool,
+    ) -> Result<(), NoInertia> {
+        let equations = self.evaluator.at(state, self.mode.involved())?;
+        let factored =
+            self.factorization.factor(equations, scales, self.mode.involved(), self.mode.binding(), pivoting);
+        self.least_independence = self.least_independence.min(factored.independence());
+        self.solver.solve(&factored, scales, shares);
+        Ok(())
     }
 
-    pub(crate) fn move_to(&mut self, t: f64, state: &[f64]) {
-        self.inputs[Layout::TIME] = t;
-        self.state_mut().copy_from_slice(state);
-    }
-
-    pub(crate) fn rates(&self) -> &[f64] {
-        &self.inputs[self.layout.rate_range()]
-    }
-
-    pub(crate) fn rates_mut(&mut self) -> &mut [f64] {
-        &mut self.inputs[self.layout.rate_range()]
-    }
-
-    /// The force on each row, after [`Self::solve`].
-    pub(crate) fn forces(&self) -> &[f64] {
-        &self.inputs[self.layout.force_range()]
-    }
-
-    pub(crate) fn book_work(&mut self, work: f64) {
-        self.inputs[self.layout.work()] += work;
-    }
-
-    /// The size of the positions, and at least `floor`.
-    pub(crate) fn position_scale(&self, floor: f64) -> f64 {
-        largest(&self.inputs[self.layout.position_range()]).max(floor)
-    }
-
-    /// All the outputs of a kernel, newly allocated.
-    pub(crate) fn evaluate(&self, kernel: Kernel) -> Vec<f64> {
-        let mut outputs = vec![0.0; self.description().outputs(kernel)];
-        self.system.evaluate(kernel, &self.inputs, &self.constants, &mut outputs);
-        outputs
-    }
-
-    /// `[T, V, H]`
-    pub(crate) fn energies(&self) -> [f64; 3] {
-        let mut energies = [0.0; 3];
-        self.system.evaluate(Kernel::Energy, &self.inputs, &self.constants, &mut energies);
-        energies
-    }
-
-    pub(crate) fn hamiltonian(&self) -> f64 {
-        self.energies()[2]
-    }
-
-    /// Sets the memory by [`Kernel::FirstMemory`] or [`Kernel::Remember`].
-    pub(crate) fn remember(&mut self, kernel: Kernel) {
-        if self.layout.memory > 0 {
-            self.scratch.resize(self.layout.memory, 0.0);
-            self.system.evaluate(kernel, &self.inputs, &self.constants, &mut self.scratch);
-            self.inputs[self.layout.memory_range()].copy_from_slice(&self.scratch);
+    /// The last solve, which must have been at this state.
+    fn latest<'a>(&'a self, state: &'a State) -> Motion<'a> {
+        Motion {
+            factored: self.factorization.latest(self.evaluator.latest(state)),
+            mode: &self.mode,
+            solver: &self.solver,
         }
     }
 
-    pub(crate) fn load_guards(&mut self) {
-        self.system.evaluate(Kernel::Guards, &self.inputs, &self.constants, &mut self.guards);
+    /// The accelerations and forces. The model must have [`Kernel::Terms`], as one that is not free does.
+    pub(crate) fn solve<'a>(&'a mut self, state: &'a State, scales: &Scales) -> Result<Motion<'a>, NoInertia> {
+        self.solve_with(state, scales, Pivoting::Kept, true)?;
+        Ok(self.latest(state))
     }
 
-    /// After [`Self::load_guards`].
-    pub(crate) fn gap(&self, contact: usize) -> f64 {
-        match self.description().contacts[contact].gap {
-            Gap::Guard(guard) => self.guards[guard],
-            Gap::Spheres { centres, reach } => distance(&self.guards, centres) - self.constants[reach],
+    /// Writes `[q̇, a, ż, power]`; NaN where the equations have no solution.
+    #[inline]
+    pub(crate) fn derivative(&mut self, state: &State, scales: &Scales, change: &mut [f64]) {
+        if self.is_free() {
+            state.evaluate_into(Kernel::Derivative, change);
+        } else if self.solve_with(state, scales, Pivoting::Kept, false).is_ok() {
+            self.latest(state).write_derivative(change);
+        } else {
+            change.fill(f64::NAN);
         }
     }
 
-    pub(crate) fn load_rows(&mut self, rows: &[usize]) {
-        self.rows.load(rows, &self.inputs, &self.constants);
+    /// Writes the derivative of `[q̇, a, ż, power]` along a direction of the inputs and one of the constants, and fills
+    /// in the direction's own accelerations and forces. It reuses the factorisations of the last solve, if `is_solved`
+    /// says that that was at this very state.
+    pub(crate) fn tangent(
+        &mut self,
+        (state, scales, is_solved): (&State, &Scales, bool),
+        direction: &mut [f64],
+        constants: &[f64],
+        changes: &mut [f64],
+    ) {
+        let layout = state.layout();
+        if self.is_free() {
+            state.tangent_into(Kernel::Derivative, direction, constants, changes);
+            return direction[layout.acceleration_range()]
+                .copy_from_slice(&changes[layout.positions..][..layout.rates]);
+        } else if !is_solved && self.solve_with(state, scales, Pivoting::Kept, true).is_err() {
+            return changes.fill(f64::NAN);
+        }
+        let factored = self.factorization.latest(self.evaluator.latest(state));
+        let tangent = self.tangent.get_or_insert_with(|| Box::new(Tangent::new(state.description())));
+        tangent.along((&factored, &self.mode, &mut self.solver), direction, constants, changes);
     }
 
-    /// Evaluates the rows of the constraints and of the contacts and frictions at work.
-    pub(crate) fn load_involved_rows(&mut self) {
-        self.rows.load(&self.mode.involved, &self.inputs, &self.constants);
-    }
-
-    /// The most that a friction can hold at rest, with the forces as they stand.
-    pub(crate) fn holding_force(&self, friction: usize) -> f64 {
-        match self.description().frictions[friction].bound {
-            Bound::Given => self.terms[self.given_bounds(friction)],
-            Bound::Coulomb { contact, coefficient } => {
-                self.constants[coefficient] * self.forces()[self.description().contacts[contact].row]
+    /// Readies a step of about this length: chooses the pivots, and how each slip finds its direction.
+    pub(crate) fn begin_step(&mut self, state: &State, scales: &mut Scales, step: f64) -> StepStart {
+        let mut start = StepStart {
+            regularity: 1.0,
+            independence: 1.0,
+            rank: 0,
+            lag: None,
+            slowest_slip: f64::INFINITY,
+            energy: 0.0,
+        };
+        if self.is_free() {
+            return start;
+        }
+        // An angle of many turns is rounded more coarsely, which widens the zone in which a weak row is only noise.
+        for least in [INDEPENDENT, INDEPENDENT * scales.sizes().coarseness().sqrt()] {
+            // A failure here is met again, and reported, by the step.
+            if self.solve_with(state, scales, Pivoting::Anew(least), self.mode.has_contact()).is_err() {
+                return start;
+            }
+            start.regularity = self.regularity(state, scales);
+            if start.regularity >= INDEPENDENT * scales.sizes().coarseness().sqrt() {
+                break;
             }
         }
+        let factored = self.factorization.latest(self.evaluator.latest(state));
+        (start.independence, start.rank, self.least_independence) =
+            (factored.independence(), factored.pivots().len(), 1.0);
+        refill(&mut self.dependent_rows, factored.dependents().iter().map(|&place| factored.jacobian().rows()[place]));
+        self.dependent_rows.sort_unstable();
+        scales.observe_equations(&factored.equations);
+        for index in 0..self.solver.slides.len() {
+            let outset = self.solver.outset(&factored, scales, &self.solver.slides[index]);
+            let slide = &mut self.solver.slides[index];
+            slide.begin_step(state.time(), step, &outset);
+            if slide.lookahead().is_some() {
+                start.lag = Some(start.lag.unwrap_or(0.0).max(slide.lag(&factored.equations.rows)));
+            }
+            if slide.rows.len() > 1 {
+                start.slowest_slip = start.slowest_slip.min(length(outset.slip) / outset.rest);
+            }
+        }
+        self.mode.turn_slips(self.solver.slides.iter().map(|slide| slide.direction));
+        let motion = Motion { factored, mode: &self.mode, solver: &self.solver };
+        start.energy = motion.least_energy(scales);
+        if self.mode.has_contact() {
+            motion.write_margin_roundings(scales, &mut self.scratch, &mut self.margin_roundings);
+        }
+        start
     }
 
-    /// A contact's friction and its coefficient, if that is above zero.
-    pub(crate) fn friction_of(&self, contact: usize) -> Option<(usize, f64)> {
-        let friction = self.links.friction_of[contact]?;
-        match self.description().frictions[friction].bound {
-            Bound::Coulomb { coefficient, .. } => Some((friction, self.constants[coefficient])).filter(|it| it.1 > 0.0),
-            Bound::Given => None,
+    fn regularity(&mut self, state: &State, scales: &Scales) -> f64 {
+        let factored = self.factorization.latest(self.evaluator.latest(state));
+        let geometry = self.geometry.get_or_insert_default();
+        if factored.independence() > WEAK {
+            return 1.0;
+        }
+        // Very unequal masses make whitened rows look dependent too, so ask the rows themselves.
+        refill(&mut self.pivot_rows, factored.pivots().iter().map(|&place| factored.jacobian().rows()[place]));
+        self.pivot_rows.sort_unstable();
+        match geometry.geometric_independence(&factored.equations, scales, &self.pivot_rows) {
+            plain if plain > WEAK => 1.0,
+            plain => plain.max(factored.independence()),
         }
     }
 
-    /// A friction's slip, once its rows are loaded.
-    pub(crate) fn slip(&self, friction: usize) -> [f64; 2] {
-        self.rows.slip(self.description().frictions[friction].rows.clone(), self.rates())
+    /// How near to a singular pose any evaluation has come, since the step began or this was last called.
+    pub(crate) fn take_least_independence(&mut self) -> f64 {
+        std::mem::replace(&mut self.least_independence, 1.0)
     }
 
-    /// Factors `self.span` on these loaded rows, which must list any constraints first. After [`Self::load_terms`].
-    pub(crate) fn span_of(&mut self, rows: &[usize]) {
-        self.rows.whiten_into(rows, &self.links.element_of, &self.mass, &mut self.span);
-        self.span
-            .choose(rows.iter().take_while(|row| self.links.constraint_rows.contains(row)).count(), self.independent);
-        self.span.factor();
-    }
-}
-
-impl dalembert_ode::Problem for Dynamics {
-    #[inline]
-    fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]) {
-        self.move_to(t, y);
-        self.rates_of_change(dy);
+    /// Makes the slips that look ahead look less far, by this factor.
+    pub(crate) fn shorten_lookahead(&mut self, factor: f64) {
+        self.solver.slides.iter_mut().for_each(|slide| slide.shorten_lookahead(factor));
     }
 
-    fn linearize(&mut self, t: f64, y: &[f64]) {
-        self.move_to(t, y);
-        self.slopes.is_defined = self.is_free() || self.solve().is_ok();
+    /// As of the start of the step: the slip that counts as rest for the sliding friction with this index.
+    pub(crate) fn rest_slip(&self, slide: usize) -> f64 {
+        self.solver.slides[slide].rest
     }
 
-    fn jacobian_product(&mut self, direction: &[f64], product: &mut [f64]) {
-        self.state_tangent(direction, product);
+    /// As of the start of the step: the rounding of one of [`Motion::write_margins`].
+    pub(crate) fn margin_rounding(&self, margin: usize) -> f64 {
+        self.margin_roundings.get(margin).copied().unwrap_or(0.0)
     }
 
-    fn pattern(&mut self) -> Option<&dalembert_ode::Pattern> {
-        Some(self.sparsity.pattern(&self.system, &self.mode.involved))
+    /// The sliding frictions that were not gaining speed, and are now as good as at rest.
+    pub(crate) fn fading_slips(&mut self, state: &State) -> Vec<usize> {
+        let rows = self.evaluator.rows_at(state, self.mode.involved());
+        let is_slow = |slide: &&Slide| slide.is_fading() && length(rows.slip(slide.friction)) <= slide.rest;
+        self.solver.slides.iter().filter(is_slow).map(|slide| slide.friction).collect()
     }
-}
-
-/// Between two points that start at these indices.
-#[inline]
-pub(crate) fn distance(values: &[f64], [first, second]: [usize; 2]) -> f64 {
-    let apart: [f64; 3] = std::array::from_fn(|axis| values[first + axis] - values[second + axis]);
-    dot(&apart, &apart).sqrt()
 }

@@ -3,159 +3,114 @@
 //! Differentiating M·a = f + Gᵀ·λ and G·a + bias = 0 gives the same linear system for (da, dλ), with the load
 //! df − dM·a + dGᵀ·λ and the bias dG·a + d(bias).
 
-use dalembert_system::{Bound, Kernel};
+use dalembert_system::Kernel;
 
-use super::{Dynamics, Rows};
-use crate::linear::dot;
+use super::solver::{Solver, write_forces};
+use crate::constraint::Factored;
+use crate::equations::{RowBuffer, Rows, Terms};
+use crate::linear::{dot, pair, refill};
+use crate::state::Mode;
 
-/// Scratch space, allocated on first use.
-#[derive(Clone, Default)]
-pub(super) struct Slopes {
-    /// Whether the equations have a solution at the point of linearisation.
-    pub(super) is_defined: bool,
+/// Room for the derivatives of the kernels.
+#[derive(Clone)]
+pub(super) struct Tangent {
     terms: Vec<f64>,
-    rows: Option<Rows>,
-    direction: Vec<f64>,
-    constants: Vec<f64>,
+    rows: RowBuffer,
+    load: Vec<f64>,
 }
 
-impl Dynamics {
-    /// After [`Self::solve`], writes the slope of `[q̇, a, ż, power]` along a direction of the inputs and constants.
-    /// The direction's own accelerations and forces are filled in, so that it can go on to the outputs' tangent.
-    pub(crate) fn tangent(&mut self, direction: &mut [f64], constants: &[f64], slopes: &mut [f64]) {
-        let layout = self.layout;
-        let accelerations = layout.positions..layout.positions + layout.rates;
-        if self.is_free() {
-            self.system.tangent(Kernel::Derivative, (&self.inputs, direction), (&self.constants, constants), slopes);
-            return direction[layout.acceleration_range()].copy_from_slice(&slopes[accelerations]);
-        }
-        let mut terms = std::mem::take(&mut self.slopes.terms);
-        let mut rows = self.slopes.rows.take().unwrap_or_else(|| Rows::new(self.system.clone()));
-        terms.resize(self.terms.len(), 0.0);
-        self.system.tangent(Kernel::Terms, (&self.inputs, direction), (&self.constants, constants), &mut terms);
-        rows.load_slopes(&self.mode.involved, (&self.inputs, direction), (&self.constants, constants));
-
-        self.load_slopes(&terms, &rows);
-        let rate_slopes = &direction[layout.rate_range()];
-        for index in 0..self.solver.slides.len() {
-            for (row, slope) in self.sliding_force_slope(index, &terms, &rows, rate_slopes, constants) {
-                self.rows.push(row, slope, &mut self.solver.motion);
-            }
-        }
-        self.respond();
-
-        let (known, solved) = direction.split_at_mut(layout.acceleration_range().start);
-        let (acceleration_slopes, force_slopes) = solved.split_at_mut(layout.rates);
-        let rate_slopes = &known[layout.rate_range()];
-        acceleration_slopes.copy_from_slice(&self.solver.motion);
-        self.mode.involved.iter().for_each(|&row| force_slopes[row] = 0.0);
-        self.write_responses(force_slopes);
-        for index in 0..self.solver.slides.len() {
-            for (row, slope) in self.sliding_force_slope(index, &terms, &rows, rate_slopes, constants) {
-                force_slopes[row] += slope;
-            }
-        }
-
-        slopes.copy_from_slice(&terms[..slopes.len()]);
-        slopes[accelerations].copy_from_slice(acceleration_slopes);
-        slopes[slopes.len() - 1] += self.row_power_slope(&rows, rate_slopes, force_slopes);
-        self.slopes.terms = terms;
-        self.slopes.rows = Some(rows);
-    }
-
-    /// Writes the slope of the rates of change along a direction of the state, at the point of linearisation.
-    pub(super) fn state_tangent(&mut self, along: &[f64], slopes: &mut [f64]) {
-        if !self.slopes.is_defined {
-            return slopes.fill(f64::NAN);
-        }
-        let mut direction = std::mem::take(&mut self.slopes.direction);
-        let mut constants = std::mem::take(&mut self.slopes.constants);
-        direction.resize(self.inputs.len(), 0.0);
-        constants.resize(self.constants.len(), 0.0);
-        direction[self.layout.integrated_range()].copy_from_slice(along);
-        self.tangent(&mut direction, &constants, slopes);
-        (self.slopes.direction, self.slopes.constants) = (direction, constants);
-    }
-
-    /// How fast each guard changes along the motion.
-    pub(crate) fn guard_slopes(&mut self) -> Vec<f64> {
-        let direction = self.motion_direction();
-        self.slopes_of(Kernel::Guards, &direction)
-    }
-
-    /// How fast each input changes along the motion.
-    pub(crate) fn motion_direction(&mut self) -> Vec<f64> {
-        let mut direction = vec![0.0; self.inputs.len()];
-        direction[dalembert_system::Layout::TIME] = 1.0;
-        self.rates_of_change(&mut direction[self.layout.integrated_range()]);
-        // Guards of positions alone keep their slopes even where the accelerations have no value.
-        direction.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
-        direction
-    }
-
-    /// The slopes of a kernel's outputs along a direction of the inputs, newly allocated.
-    pub(crate) fn slopes_of(&self, kernel: Kernel, direction: &[f64]) -> Vec<f64> {
-        let mut slopes = vec![0.0; self.description().outputs(kernel)];
-        let fixed = vec![0.0; self.constants.len()];
-        self.system.tangent(kernel, (&self.inputs, direction), (&self.constants, &fixed), &mut slopes);
-        slopes
-    }
-
-    fn load_slopes(&mut self, terms: &[f64], rows: &Rows) {
-        let layout = self.layout;
-        let (accelerations, forces) = (&self.inputs[layout.acceleration_range()], &self.inputs[layout.force_range()]);
-        let load = &mut self.solver.motion;
-        load.copy_from_slice(&terms[layout.positions..][..layout.rates]);
-        let mass_slopes = &terms[layout.integrated_range().len()..];
-        for (&(i, j), slope) in self.system.description.mass_entries.iter().zip(mass_slopes) {
-            load[i] -= slope * accelerations[j];
-            if i != j {
-                load[j] -= slope * accelerations[i];
-            }
-        }
-        for &row in &self.mode.involved {
-            rows.push(row, forces[row], load);
-        }
-        for (bias, &row) in self.solver.per_row.iter_mut().zip(&self.mode.binding) {
-            *bias = rows.along(row, accelerations) + rows.bias(row);
+impl Tangent {
+    pub(super) fn new(description: &dalembert_system::Description) -> Self {
+        Self {
+            terms: vec![0.0; description.outputs(Kernel::Terms)],
+            rows: RowBuffer::new(description),
+            load: Vec::new(),
         }
     }
 
-    /// The slope of a sliding friction's force on each of its rows, at a fixed normal force.
-    fn sliding_force_slope(
-        &self,
-        index: usize,
-        terms: &[f64],
-        rows: &Rows,
-        rate_slopes: &[f64],
+    /// Writes the derivative of `[q̇, a, ż, power]` along a direction of the inputs and one of the constants. The
+    /// direction's own accelerations and forces are filled in, so that it can go on to the outputs' tangent.
+    pub(super) fn along(
+        &mut self,
+        (factored, mode, solver): (&Factored, &Mode, &mut Solver),
+        direction: &mut [f64],
         constants: &[f64],
-    ) -> impl Iterator<Item = (usize, f64)> + use<> {
-        let slide = self.solver.slides[index];
-        let friction = &self.description().frictions[slide.friction];
-        let (size, growth) = match friction.bound {
-            Bound::Given => {
-                let sliding = self.given_bounds(slide.friction) + 1;
-                (self.terms[sliding], terms[sliding])
-            }
-            Bound::Coulomb { contact, coefficient } => {
-                let normal = self.forces()[self.description().contacts[contact].row];
-                (self.constants[coefficient] * normal, constants[coefficient] * normal)
-            }
-        };
-        let slip_slope =
-            super::pair(friction.rows.clone(), |row| rows.speed(row, self.rates()) + self.rows.along(row, rate_slopes));
-        let lengthwise = dot(&slip_slope, &slide.direction);
-        let turn = [0, 1].map(|axis| (slip_slope[axis] - lengthwise * slide.direction[axis]) / slide.pace);
-        friction.rows.clone().zip([0, 1].map(|axis| -growth * slide.direction[axis] - size * turn[axis]))
-    }
+        changes: &mut [f64],
+    ) {
+        let (state, rows) = (factored.equations.state, factored.equations.rows);
+        let layout = state.layout();
+        state.tangent_into(Kernel::Terms, direction, constants, &mut self.terms);
+        let (terms, varied) =
+            (Terms::new(state, &self.terms), self.rows.along(state, mode.involved(), direction, constants));
+        let (given, solved) = direction.split_at_mut(layout.acceleration_range().start);
+        let (rates, (accelerations, forces)) = (&given[layout.rate_range()], solved.split_at_mut(layout.rates));
 
-    fn row_power_slope(&self, rows: &Rows, rate_slopes: &[f64], force_slopes: &[f64]) -> f64 {
-        let (binding, sliding) = self.mode.involved.split_at(self.mode.binding.len());
-        let driven = |&row: &usize| -force_slopes[row] * self.rows.offset(row) - self.forces()[row] * rows.offset(row);
-        let rubbing = |&row: &usize| {
-            let speed_slope = rows.along(row, self.rates()) + self.rows.along(row, rate_slopes);
-            force_slopes[row] * self.rows.along(row, self.rates()) + self.forces()[row] * speed_slope
+        refill(&mut self.load, terms.force().iter().copied());
+        for (&(i, j), change) in state.description().mass_entries.iter().zip(terms.mass_entries()) {
+            self.load[i] -= change * solver.accelerations[j];
+            if i != j {
+                self.load[j] -= change * solver.accelerations[i];
+            }
+        }
+        mode.involved().iter().for_each(|&row| varied.push(row, solver.forces[row], &mut self.load));
+        set_loads(factored, solver, (&terms, &varied), rates, constants);
+        let base = std::mem::take(&mut solver.accelerations);
+        let target = |row: usize| -(varied.along(row, &base) + varied.bias(row));
+        factored.begin(Some(&self.load), target, &mut solver.solution);
+        solver.response.load(factored, &solver.solution);
+        solver.response.solve(factored, &mut solver.solution);
+        solver.finish(factored, target);
+        solver.accelerations = base;
+        accelerations.copy_from_slice(&solver.solution.rates);
+        write_forces(factored, &solver.solution, forces);
+
+        let driven = |&row: &usize| -forces[row] * rows.offset(row) - solver.forces[row] * varied.offset(row);
+        let rubbing = |row: usize| {
+            let speed = varied.along(row, state.rates()) + rows.along(row, rates);
+            forces[row] * rows.along(row, state.rates()) + solver.forces[row] * speed
         };
-        binding.iter().map(driven).sum::<f64>() + sliding.iter().map(rubbing).sum::<f64>()
+        let sliding = solver.slides.iter().flat_map(|slide| slide.rows.clone());
+        changes.copy_from_slice(terms.derivative());
+        changes[layout.positions..][..layout.rates].copy_from_slice(accelerations);
+        changes[changes.len() - 1] +=
+            mode.binding().iter().map(driven).sum::<f64>() + sliding.map(rubbing).sum::<f64>();
+    }
+}
+
+/// The changes of the targets, and of the sliding frictions at fixed normal forces.
+fn set_loads(
+    factored: &Factored,
+    solver: &mut Solver,
+    (terms, varied): (&Terms, &Rows),
+    rates: &[f64],
+    constants: &[f64],
+) {
+    let (jacobian, equations) = (factored.jacobian(), factored.equations);
+    let Solver { slides, response, accelerations, forces, .. } = solver;
+    let bias = |row: usize| varied.along(row, accelerations) + varied.bias(row);
+    for &place in factored.pivots() {
+        response.targets[place] = -bias(jacobian.rows()[place]) * jacobian.weights()[place];
+    }
+    for slide in slides.iter() {
+        let (size, growth) = match slide.pressed_by {
+            None => (equations.terms.kinetic_friction(slide.friction), terms.kinetic_friction(slide.friction)),
+            Some((normal, mu)) => (equations.state.constants()[mu] * forces[normal], constants[mu] * forces[normal]),
+        };
+        let (place, across) = (jacobian.place(slide.rows.start), slide.across());
+        let weight = jacobian.weights()[place];
+        let sideways =
+            dot(&across, &pair(slide.rows.clone(), |row| varied.speed(row) + equations.rows.along(row, rates)));
+        let turn = match slide.lookahead() {
+            None => sideways / slide.pace,
+            Some(time) => {
+                response.targets[place] = -(sideways / time + dot(&across, &pair(slide.rows.clone(), bias))) * weight;
+                0.0
+            }
+        };
+        for ((known, along), across) in
+            response.known[place..][..slide.rows.len()].iter_mut().zip(slide.direction).zip(across)
+        {
+            *known = -(growth * along + size * turn * across) / weight;
+        }
     }
 }

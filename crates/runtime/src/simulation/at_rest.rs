@@ -8,6 +8,7 @@ use super::Simulation;
 use crate::analysis::rest;
 use crate::phrases::{coordinate_of_rate, number};
 use crate::start::{Setup, nearest_solution};
+use crate::state::branches;
 
 /// A target counts as met within this, for the size of its terms.
 const MET: f64 = 1e-9;
@@ -33,7 +34,7 @@ impl Simulation {
     /// The start that `start: equilibrium` asks for.
     pub(super) fn from_rest(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
         let mut simulation = Self::at_rest(system, setup)?.map_err(|error| vec![error])?;
-        if simulation.dynamics.layout.rates <= MOST_RATES_JUDGED {
+        if simulation.state().layout().rates <= MOST_RATES_JUDGED {
             // On a copy, since doubts about the linear model are no concern of a run.
             let runaway = simulation.clone().stability().ok().and_then(|stability| stability.runaway);
             simulation.add_warnings(runaway.map(|name| {
@@ -50,21 +51,18 @@ impl Simulation {
         if let Some((rate, error)) =
             errors.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|worst| worst.1 > STANDING)
         {
-            let coordinate = coordinate_of_rate(self.dynamics.description(), rate);
+            let coordinate = coordinate_of_rate(self.state().description(), rate);
             let (name, error) = (&coordinate.name, number(error));
             let warning = Diagnostic::warning(format!(
                 "the forces can balance at the rest pose, but in a run `{name}` accelerates by {error}"
             ));
-            self.warnings.push(
-                warning
-                    .at(&coordinate.place)
-                    .remedy("a drive may be setting it in motion, or friction may hold it only when wedged"),
-            );
+            let remedy = "a drive may be setting it in motion, or friction may hold it only when wedged";
+            self.add_warnings([warning.at(&coordinate.place).remedy(remedy)]);
         }
     }
 
     fn come_to_rest(&mut self, setup: &Setup) -> Result<(), Diagnostic> {
-        let description = self.dynamics.description();
+        let description = self.state().description();
         if !description.targets.is_empty() && setup.start.unwrap_or(description.settings.start) == Start::Equilibrium {
             self.meet_targets_at_rest(setup);
         }
@@ -72,9 +70,11 @@ impl Simulation {
     }
 
     fn settle(&mut self) -> Result<(), Diagnostic> {
-        let dynamics = &mut self.dynamics;
-        self.warnings.extend(rest(&dynamics.system, &dynamics.constants, &mut dynamics.inputs)?);
-        dynamics.take_branches();
+        let state = &mut self.automaton.plant.state;
+        let (system, constants) = (state.system().clone(), state.constants().to_vec());
+        let warnings = rest(&system, &constants, state.inputs_mut())?;
+        branches::take(state);
+        self.add_warnings(warnings);
         Ok(())
     }
 
@@ -90,14 +90,14 @@ impl Simulation {
                 let value = self.constants()[index];
                 trial.parameters.set(index, value + change * if value == 0.0 { 1.0 } else { value.abs() });
             }
-            trial.dynamics.constants = trial.parameters.constants(&system);
-            trial.dynamics.take_first_branches();
+            trial.automaton.plant.state.set_constants(trial.parameters.constants(&system));
+            branches::take_first(&mut trial.automaton.plant.state);
             trial
         };
         let mut misses = |changes: &[f64]| {
             let mut trial = changed(changes);
             let stands = trial.settle().is_ok() && trial.begin(setup).is_ok();
-            if stands { trial.dynamics.evaluate(Kernel::Targets) } else { vec![f64::NAN; targets.len()] }
+            if stands { trial.state().evaluate(Kernel::Targets) } else { vec![f64::NAN; targets.len()] }
         };
         let before = misses(&vec![0.0; free.len()]);
         let is_met = |(miss, before): (&f64, &f64)| miss.abs() <= MET * before.abs().max(1.0);
@@ -115,8 +115,9 @@ impl Simulation {
             let warning = Diagnostic::warning(format!(
                 "the target `{text}` is met before the model settles, and missed by {miss} at rest"
             ));
-            self.warnings
-                .push(warning.at(&target.place).remedy("to meet it at rest, guess a parameter that acts on it there"));
+            self.add_warnings([warning
+                .at(&target.place)
+                .remedy("to meet it at rest, guess a parameter that acts on it there")]);
         }
     }
 }

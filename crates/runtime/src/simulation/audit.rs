@@ -1,10 +1,17 @@
-//! The run's check on itself: energy less work, the constraints' error, and the least gap.
+//! The run's check on itself: energy less work, the states' defect, the constraints' error, and the least gap.
 
-use dalembert_system::{Description, Diagnostic};
+use dalembert_system::{Description, Diagnostic, Kernel};
 
-use super::Simulation;
-use crate::dynamics::Dynamics;
+use crate::hybrid::{Journal, Topic};
 use crate::linear::largest;
+use crate::phrases::number;
+use crate::plant::Plant;
+use crate::scales::Scales;
+use crate::state::{Guards, State};
+
+/// An error of this many times the tolerance is worth a warning; but one below the second figure never is, and one
+/// above the third always.
+const ALARMING: (f64, f64, f64) = (1e3, 1e-9, 0.05);
 
 /// What a run has cost, and how well it has kept what it should.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +31,8 @@ pub struct Statistics {
     pub energy_error: f64,
     /// The most by which a constraint was missed, between steps too and before any projection.
     pub constraint_error: f64,
+    /// The most by which the first-order states missed their equations within a step, for their sizes; 0 with none.
+    pub state_error: f64,
     /// The least gap of any contact, if there is one.
     pub min_gap: Option<f64>,
     /// The methods used: `explicit`, `implicit` and `time-stepping`, joined by `+`.
@@ -35,123 +44,134 @@ pub(super) struct Audit {
     /// Total energy less work, which an exact solution keeps.
     invariant: f64,
     drift: f64,
-    pub(super) largest_energy: f64,
+    largest_energy: f64,
     constraint_error: f64,
+    /// The largest defect of the states, and when it was.
+    defect: (f64, f64),
     least_gap: f64,
+    /// The deepest that a contact was entered, for the size of its gap; with the contact and the depth.
+    deepest: (f64, usize, f64),
     /// Where T, V and H lie among the columns.
     energy_columns: [Option<usize>; 3],
+    guards: Vec<f64>,
 }
 
 impl Audit {
     pub(super) fn new(description: &Description) -> Self {
-        let energy_columns =
-            ["energy.kinetic", "energy.potential", "energy.total"].map(|name| description.column(name));
         Self {
             invariant: 0.0,
             drift: 0.0,
             largest_energy: 0.0,
             constraint_error: 0.0,
+            defect: (0.0, 0.0),
             least_gap: f64::INFINITY,
-            energy_columns,
+            deepest: (0.0, 0, 0.0),
+            energy_columns: ["energy.kinetic", "energy.potential", "energy.total"].map(|name| description.column(name)),
+            guards: vec![0.0; description.outputs(Kernel::Guards)],
         }
     }
 
-    pub(super) fn begin(&mut self, dynamics: &Dynamics) {
-        self.invariant = dynamics.hamiltonian() - dynamics.inputs[dynamics.layout.work()];
-        self.note_energy(dynamics, dynamics.energies());
-        self.note_gaps(dynamics);
+    pub(super) fn begin(&mut self, plant: &Plant) {
+        self.invariant = plant.state.hamiltonian() - plant.state.work();
+        self.note_energy(&plant.state, plant.state.energies());
+        self.note_gaps(plant);
     }
 
-    pub(super) fn note_energy(&mut self, dynamics: &Dynamics, [kinetic, potential, total]: [f64; 3]) {
-        let work = dynamics.inputs[dynamics.layout.work()];
-        self.drift = self.drift.max((total - work - self.invariant).abs());
-        self.largest_energy = self.largest_energy.max(largest(&[kinetic, potential, work]));
-        if !dynamics.is_free() {
-            // A mechanism at rest under load may have no energy but rounding; its forces over a micron then stand in.
-            let rows =
-                dynamics.mode().involved.iter().map(|&row| dynamics.forces()[row].abs() * dynamics.rows.steepness(row));
-            self.largest_energy =
-                self.largest_energy.max(1e-6 * rows.fold(largest(dynamics.applied_force()), f64::max));
-        }
+    pub(super) fn largest_energy(&self) -> f64 {
+        self.largest_energy
     }
 
-    pub(super) fn note_columns(&mut self, dynamics: &Dynamics, columns: &[f64]) {
+    pub(super) fn note_energy(&mut self, state: &State, [kinetic, potential, total]: [f64; 3]) {
+        self.drift = self.drift.max((total - state.work() - self.invariant).abs());
+        self.note_energy_in_play(largest(&[kinetic, potential, state.work()]));
+    }
+
+    pub(super) fn note_energy_in_play(&mut self, energy: f64) {
+        self.largest_energy = self.largest_energy.max(energy);
+    }
+
+    pub(super) fn note_columns(&mut self, state: &State, columns: &[f64]) {
         if let [Some(kinetic), Some(potential), Some(total)] = self.energy_columns {
-            self.note_energy(dynamics, [columns[kinetic], columns[potential], columns[total]]);
+            self.note_energy(state, [columns[kinetic], columns[potential], columns[total]]);
         }
     }
 
-    /// After `load_guards`.
-    pub(super) fn note_gaps(&mut self, dynamics: &Dynamics) {
-        for contact in 0..dynamics.description().contacts.len() {
-            self.least_gap = self.least_gap.min(dynamics.gap(contact));
+    pub(super) fn note_defect(&mut self, defect: f64, t: f64) {
+        if defect > self.defect.0 && defect.is_finite() {
+            self.defect = (defect, t);
         }
     }
 
-    /// Once the involved rows are loaded.
-    pub(super) fn note_rows(&mut self, dynamics: &Dynamics) {
-        let (description, rows) = (dynamics.description(), &dynamics.rows);
+    #[inline]
+    pub(super) fn note_gap(&mut self, state: &State, scales: &Scales, contact: usize, gap: f64) {
+        self.least_gap = self.least_gap.min(gap);
+        if gap < 0.0 {
+            let depth = (-gap - 4.0 * scales.gap_rounding(state, contact)) / scales.gap_length(state, contact);
+            if depth > self.deepest.0 {
+                self.deepest = (depth, contact, -gap);
+            }
+        }
+    }
+
+    pub(super) fn note_gaps(&mut self, Plant { state, scales, .. }: &Plant) {
+        if !state.description().contacts.is_empty() {
+            let mut values = std::mem::take(&mut self.guards);
+            state.evaluate_into(Kernel::Guards, &mut values);
+            for (contact, gap) in Guards::new(state.description(), state.constants(), &values[..]).gaps().enumerate() {
+                self.note_gap(state, scales, contact, gap);
+            }
+            self.guards = values;
+        }
+    }
+
+    /// The constraints and the closed contacts.
+    pub(super) fn note_rows(&mut self, Plant { state, scales, dynamics, .. }: &mut Plant) {
+        let ((rows, mode), description) = (dynamics.rows(state), state.description());
         for constraint in &description.constraints {
             for row in constraint.rows.clone() {
-                let miss = if constraint.holonomic { rows.value(row) } else { rows.speed(row, dynamics.rates()) };
+                let miss = if constraint.holonomic { rows.value(row) } else { rows.speed(row) };
                 self.constraint_error = self.constraint_error.max(miss.abs());
             }
         }
-        for &contact in &dynamics.mode().closed {
-            self.least_gap = self.least_gap.min(rows.value(description.contacts[contact].row));
-        }
+        mode.closed()
+            .iter()
+            .for_each(|&contact| self.note_gap(state, scales, contact, rows.value(description.contacts[contact].row)));
     }
-}
 
-impl Simulation {
-    /// The counts and the audit so far.
-    pub fn statistics(&self) -> Statistics {
-        let (counts, audit) = (self.stepper.counts(), &self.audit);
-        let used = [
-            ("explicit", counts.explicit_steps),
-            ("implicit", counts.implicit_steps),
-            ("time-stepping", self.pile_up.steps),
-        ];
-        let methods: Vec<&str> = used.iter().filter(|(_, steps)| *steps > 0).map(|(name, _)| *name).collect();
-        let idle = if self.stepper.is_implicit() { "implicit" } else { "explicit" };
+    /// With no counts, and no method.
+    pub(super) fn statistics(&self) -> Statistics {
         Statistics {
-            steps: self.steps(),
-            evaluations: counts.evaluations + self.pile_up.steps,
-            impacts: self.log.impacts,
-            events: self.log.count,
-            fallbacks: u64::from(self.pile_up.steps > 0),
-            energy_error: Some(audit.drift / audit.largest_energy).filter(|error| error.is_finite()).unwrap_or(0.0),
-            constraint_error: audit.constraint_error,
-            min_gap: Some(audit.least_gap.min(self.scanner.least_gap)).filter(|gap| gap.is_finite()),
-            method: if methods.is_empty() { idle.to_owned() } else { methods.join("+") },
+            steps: 0,
+            evaluations: 0,
+            impacts: 0,
+            events: 0,
+            fallbacks: 0,
+            energy_error: Some(self.drift / self.largest_energy).filter(|error| error.is_finite()).unwrap_or(0.0),
+            constraint_error: self.constraint_error,
+            state_error: self.defect.0,
+            min_gap: Some(self.least_gap).filter(|gap| gap.is_finite()),
+            method: String::new(),
         }
-    }
-
-    pub(super) fn steps(&self) -> u64 {
-        let counts = self.stepper.counts();
-        counts.explicit_steps + counts.implicit_steps + self.pile_up.steps
     }
 
     /// Says so when the audit is far worse than the tolerance would explain.
-    pub(super) fn warn_of_audit(&mut self) {
-        const ENERGY: &str = "the energy balance is off";
-        const GAP: &str = "a contact was entered";
-        const SIZE: &str = "the motion is too small for its contacts and friction to be resolved";
-        let (audit, allowed) = (&self.audit, (1e3 * self.settings.tolerance).clamp(1e-9, 0.05));
-        let (energy_error, depth) = (audit.drift / audit.largest_energy, -audit.least_gap.min(self.scanner.least_gap));
-        self.warnings.retain(|warning| ![ENERGY, GAP, SIZE].iter().any(|opening| warning.message.starts_with(opening)));
+    pub(super) fn warn(&self, description: &Description, tolerance: f64, journal: &mut Journal) {
+        let allowed = (ALARMING.0 * tolerance).clamp(ALARMING.1, ALARMING.2);
         let remedy =
             "do not trust this result; tighten `tolerance`, or set `max_step` below the shortest feature of the model";
-        if self.has_contacts() && self.accuracy.is_too_small_for_contact() {
-            self.warnings
-                .push(Diagnostic::warning(SIZE).remedy("measure lengths in a smaller unit, such as nanometres"));
-        }
-        if energy_error > allowed {
-            let message = format!("{ENERGY} by {energy_error:.1e} of the largest energy in play");
-            self.warnings.push(Diagnostic::warning(message).remedy(remedy));
-        }
-        if depth > allowed * self.dynamics.position_scale(1.0) {
-            self.warnings.push(Diagnostic::warning(format!("{GAP}, by {depth:.1e}")).remedy(remedy));
-        }
+        let mut warn = |topic: Topic, error: f64, message: &dyn Fn() -> String| {
+            journal.warnings.set(topic, (error > allowed).then(|| Diagnostic::warning(message()).remedy(remedy)));
+        };
+        let (energy_error, (defect, t), (depth, contact, gap)) =
+            (self.drift / self.largest_energy, self.defect, self.deepest);
+        warn(Topic::EnergyError, energy_error, &|| {
+            format!("the energy balance is off by {energy_error:.1e} of the largest energy in play")
+        });
+        warn(Topic::StateError, defect, &|| {
+            format!("the states miss their equations by {defect:.1e} of their size, at t = {}", number(t))
+        });
+        warn(Topic::Penetration, depth, &|| {
+            format!("a contact was entered, by {gap:.1e}: `{}`", description.contacts[contact].name)
+        });
     }
 }

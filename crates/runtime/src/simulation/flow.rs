@@ -4,7 +4,16 @@ use std::ops::ControlFlow;
 
 use dalembert_system::Diagnostic;
 
-use super::Stop;
+/// Why a run returned without failing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// It reached the time asked for.
+    Reached,
+    /// This one of the model's events, which has `stop: true`, fired.
+    Event(usize),
+    /// The observer broke off.
+    Interrupted,
+}
 
 /// Whether to go on, or why not.
 pub(super) type Flow = Result<ControlFlow<Stop>, Diagnostic>;

@@ -1,59 +1,67 @@
 //! Hands the motion to the meter.
 
-use dalembert_system::{Kernel, Role};
+use dalembert_system::Kernel;
 
-use super::Simulation;
-use crate::contact::redistribute;
-use crate::guards::Dense;
+use super::integrator::Integrator;
+use crate::hybrid::Automaton;
 use crate::measure::{Measure, Meter};
+use crate::plant::Plant;
+use crate::start::Settings;
+use crate::state::State;
 
-impl Simulation {
-    /// Measures these columns from now on, in place of any others.
-    pub fn measure(&mut self, chosen: &[usize]) {
-        let (t, layout) = (self.time(), self.dynamics.layout);
-        self.meter = Meter::new(chosen, self.columns.len(), self.settings.tolerance, [t, self.settings.duration]);
-        let solved = layout.acceleration_range().start..layout.inputs();
-        self.measures_forces = !chosen.is_empty()
-            && self
-                .system()
-                .dependence(Kernel::Outputs)
-                .inputs_of(chosen.iter().copied())
-                .any(|input| solved.contains(&input));
-        // As in the first row, a held state has no value before the tick that gives it one.
-        if !chosen.is_empty() && !self.clocks.is_due(t) {
-            self.meter.instant(&self.dynamics.evaluate(Kernel::Outputs));
+#[derive(Clone, Default)]
+pub(super) struct Measuring {
+    meter: Meter,
+    /// Whether a measured column may read accelerations or forces.
+    reads_forces: bool,
+}
+
+impl Measuring {
+    /// Measures these columns from the present on.
+    pub(super) fn new(automaton: &Automaton, settings: &Settings, chosen: &[usize]) -> Self {
+        let (state, t) = (&automaton.plant.state, automaton.time());
+        let mut meter =
+            Meter::new(chosen, state.description().columns.len(), settings.tolerance, [t, settings.duration]);
+        if chosen.is_empty() {
+            return Self { meter, reads_forces: false };
         }
+        // As in the first row, a held state has no value before the tick that gives it one.
+        if !automaton.clocks.is_due(t) {
+            meter.instant(&state.evaluate(Kernel::Outputs));
+        }
+        let mut dependence = state.system().dependence(Kernel::Outputs);
+        let reads_forces = dependence
+            .inputs_of(chosen.iter().copied())
+            .any(|input| input >= state.layout().acceleration_range().start);
+        Self { meter, reads_forces }
     }
 
-    /// Measures the model's outputs from now on.
-    pub fn measure_outputs(&mut self) {
-        let columns = &self.system().description.columns;
-        self.measure(&Vec::from_iter((0..columns.len()).filter(|&index| columns[index].role == Role::Output)));
+    pub(super) fn is_idle(&self) -> bool {
+        self.meter.is_idle()
     }
 
-    /// Of the columns that are being measured, in their order, up to the present.
-    pub fn measures(&self) -> Vec<Measure> {
-        if self.meter.is_idle() { Vec::new() } else { self.meter.measures(&self.dynamics.evaluate(Kernel::Outputs)) }
+    pub(super) fn measures(&self, present: &State) -> Vec<Measure> {
+        if self.is_idle() { Vec::new() } else { self.meter.measures(&present.evaluate(Kernel::Outputs)) }
     }
 
-    /// Measures a step from its dense output, and leaves the dynamics anywhere within it.
-    pub(super) fn measure_step(&mut self, start: f64, end: f64) {
-        let Self { meter, dynamics, stepper, measures_forces, .. } = self;
-        meter.piece(start, end, &mut |t, columns| {
-            Dense { dynamics, stepper }.move_to(t);
-            dynamics.normalise();
-            if *measures_forces && dynamics.solve().is_ok() {
-                redistribute(dynamics);
+    /// Measures a step from its dense output, and leaves the plant anywhere within it.
+    pub(super) fn step(&mut self, plant: &mut Plant, integrator: &Integrator, start: f64, end: f64) {
+        self.meter.piece(start, end, &mut |t, columns| {
+            integrator.dense(plant).move_to(t);
+            plant.state.normalise();
+            if self.reads_forces {
+                plant.complete();
             }
-            dynamics.system.evaluate(Kernel::Outputs, &dynamics.inputs, &dynamics.constants, columns);
+            plant.state.evaluate_into(Kernel::Outputs, columns);
         });
     }
 
     /// A step of time-stepping has no dense output, and is of first order, so its end stands for all of it.
-    pub(super) fn measure_time_step(&mut self, start: f64) {
-        if !self.meter.is_idle() {
-            self.fill_columns();
-            self.meter.piece(start, self.dynamics.time(), &mut |_, columns| columns.copy_from_slice(&self.columns));
+    pub(super) fn time_step(&mut self, plant: &mut Plant, start: f64) {
+        if !self.is_idle() {
+            plant.complete();
+            let at_end = plant.state.evaluate(Kernel::Outputs);
+            self.meter.piece(start, plant.state.time(), &mut |_, columns| columns.copy_from_slice(&at_end));
         }
     }
 }

@@ -1,96 +1,258 @@
 //! A run: steps between events, and transitions at them.
 
-mod accuracy;
-mod advance;
 mod at_rest;
 mod audit;
-mod begin;
-mod changes;
-mod clock;
-mod contacts;
-mod crossing;
+mod control;
 mod failure;
 mod flow;
-mod kinks;
-mod log;
+mod integrator;
 mod measuring;
-mod pile_up;
+mod progress;
 mod rows;
+mod run;
 mod saved;
-mod step;
-mod transition;
-mod user_events;
-mod zeros;
 
 use std::sync::Arc;
 
-use dalembert_ode::Stepper;
-use dalembert_system::{Diagnostic, Kernel, System};
+use dalembert_system::{Diagnostic, Kernel, Role, Start, System};
 
 pub use audit::Statistics;
+pub use flow::Stop;
 pub use saved::SavedState;
 
-use crate::contact::redistribute;
-use crate::dynamics::Dynamics;
-use crate::guards::Scanner;
-use crate::measure::Meter;
-use crate::start::{Parameters, Settings};
+use crate::hybrid::{Automaton, leave_zeros, slack};
+use crate::measure::Measure;
+use crate::observer::Observer;
+use crate::phrases::number;
+use crate::plant::Plant;
+use crate::start::{self, Parameters, Settings, Setup};
+use crate::state::State;
+use audit::Audit;
+use integrator::Integrator;
+use measuring::Measuring;
+use progress::Progress;
+use rows::RowClock;
+use run::Run;
 
-/// Why a run returned without failing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
-    /// It reached the time asked for.
-    Reached,
-    /// This one of the model's events, which has `stop: true`, fired.
-    Event(usize),
-    /// The observer broke off.
-    Interrupted,
-}
+/// A log gives the time of a tick to a few digits, and so perhaps just before it: by this share of it at most, and by
+/// the second of the run.
+const AS_LOGGED: (f64, f64) = (1e-4, 1e-6);
 
 /// One run of a model. Between calls it stands at one time, with its accelerations and forces solved.
 #[derive(Clone)]
 pub struct Simulation {
-    pub(crate) dynamics: Dynamics,
+    pub(crate) automaton: Automaton,
     pub(crate) parameters: Parameters,
     settings: Settings,
-    stepper: Stepper,
-    scanner: Scanner,
-    accuracy: accuracy::Accuracy,
-    audit: audit::Audit,
-    clocks: user_events::Clocks,
-    log: log::Log,
-    meter: Meter,
-    /// Whether a measured column may read accelerations or forces.
-    measures_forces: bool,
-    pile_up: pile_up::PileUp,
-    /// For each limit, whether it has had its warning.
-    passed: Vec<bool>,
-    /// Contacts that have closed while their last, tiny bounces would still go on, and when those end.
-    settling: Vec<(usize, f64)>,
-    /// Whether the state has been set from outside since the last transition, so that impacts may be due.
-    is_unsettled: bool,
-    /// The state at the start of the step in hand, while the dynamics are moved about within it.
-    state: Vec<f64>,
+    integrator: Integrator,
+    audit: Audit,
+    progress: Progress,
+    measuring: Measuring,
     columns: Vec<f64>,
-    warnings: Vec<Diagnostic>,
 }
 
 impl Simulation {
-    /// Solves for the accelerations and forces, so that the inputs are complete.
-    fn come_to_stand(&mut self) {
-        if self.dynamics.solve().is_ok() {
-            redistribute(&mut self.dynamics);
+    /// Checks the constants and assembles the start. The errors are all faults of the input.
+    pub fn new(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+        if setup.start.unwrap_or(system.description.settings.start) == Start::Equilibrium {
+            return Self::from_rest(system, setup);
         }
+        let mut simulation = Self::assembled(system, setup)?;
+        simulation.begin(setup)?;
+        Ok(simulation)
+    }
+
+    /// Goes on from a key frame, with its parameters. What `setup` sets is changed at that instant.
+    pub fn resume(system: Arc<System>, setup: &Setup, saved: &SavedState) -> Result<Self, Vec<Diagnostic>> {
+        let parameters = saved.parameters_for(&system.description)?;
+        let mut simulation = Self::unplaced(system.clone(), setup, &parameters, saved.time())?;
+        simulation.take_constants(setup, saved.time())?;
+        // The state is placed under the parameters that it was saved with, so that a change in them is booked as work.
+        let (automaton, mut as_saved) = (&mut simulation.automaton, Parameters::new(&system));
+        let constants = automaton.plant.state.constants().to_vec();
+        parameters.iter().for_each(|&(index, value)| as_saved.set(index, value));
+        automaton.plant.state.set_constants(as_saved.constants(&system));
+        let stuck = saved.place(automaton)?;
+        automaton.reset(&|| "resuming from this state".to_owned(), |state| {
+            state.set_constants(constants);
+            setup.inputs.iter().for_each(|&(input, value)| state.inputs_mut()[input] = value);
+        })?;
+        automaton.clocks.arm(&mut automaton.plant);
+        saved.recall_sides(automaton)?;
+        automaton.enter(&stuck, false)?;
+        simulation.audit.begin(&simulation.automaton.plant);
+        Ok(simulation)
+    }
+
+    /// A simulation with its constants and settings, at the start as it is written. Its rows begin at time `from`.
+    fn unplaced(
+        system: Arc<System>,
+        setup: &Setup,
+        saved: &[(usize, f64)],
+        from: f64,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (description, mut parameters) = (&system.description, Parameters::new(&system));
+        for &(index, value) in saved.iter().chain(&setup.parameters) {
+            start::check_parameter(&system, index)?;
+            parameters.set(index, value);
+        }
+        setup.inputs.iter().try_for_each(|&(input, value)| start::check_input(&system, input, value))?;
+        let constants = parameters.constants(&system);
+        let settings = match (start::check(&system, &constants), Settings::new(description, &constants, setup, from)) {
+            (Ok(_), Ok(settings)) => settings,
+            (checks, settings) => return Err(checks.err().into_iter().chain(settings.err()).flatten().collect()),
+        };
+        let mut state = State::new(system.clone(), constants);
+        start::place_as_written(&mut state, setup);
+        crate::state::branches::take_first(&mut state);
+        Ok(Self {
+            integrator: Integrator::new(&state, &settings),
+            automaton: Automaton::new(
+                Plant::new(state, settings.tolerance, settings.span),
+                settings.duration,
+                settings.max_events,
+            ),
+            audit: Audit::new(description),
+            progress: Progress::new(description),
+            measuring: Measuring::default(),
+            columns: vec![0.0; description.columns.len()],
+            parameters,
+            settings,
+        })
+    }
+
+    /// A simulation whose state meets the constraints and targets, but has no mode yet.
+    fn assembled(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+        let mut simulation = Self::unplaced(system, setup, &[], 0.0)?;
+        let warnings = start::assemble(&mut simulation.automaton.plant, &mut simulation.parameters, setup)?;
+        simulation.add_warnings(warnings);
+        Ok(simulation)
+    }
+
+    /// Readies an assembled simulation to run.
+    fn begin(&mut self, setup: &Setup) -> Result<(), Vec<Diagnostic>> {
+        self.take_constants(setup, 0.0)?;
+        let Automaton { plant, clocks, .. } = &mut self.automaton;
+        plant.scales.start_from(&plant.state, None);
+        leave_zeros(plant);
+        clocks.arm(plant);
+        self.automaton.enter(&[], true)?;
+        self.audit.begin(&self.automaton.plant);
+        Ok(())
+    }
+
+    /// Checks the constants that the start has ended with, since it may have solved for parameters.
+    fn take_constants(&mut self, setup: &Setup, from: f64) -> Result<(), Vec<Diagnostic>> {
+        let state = &self.automaton.plant.state;
+        let warnings = start::check(state.system(), state.constants())?;
+        if state.description().parameters.iter().any(|parameter| parameter.guessed) {
+            self.settings = Settings::new(state.description(), state.constants(), setup, from)?;
+            self.integrator.take_constants(state, &self.settings);
+        }
+        self.add_warnings(warnings);
+        Ok(())
+    }
+
+    /// Runs to the duration, with a row at the start, at each multiple of the sample time, and at the end, however
+    /// it ends. After a failure it stands at the last time that it reached.
+    pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        let rows = RowClock::new(self.time(), self.settings.duration, self.settings.sample);
+        Run::new(self, observer, rows).with_rows()
+    }
+
+    /// Ends as [`Self::run`] does, but with no rows.
+    pub(crate) fn run_without_rows(&mut self, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        let mut run = Run::new(self, observer, RowClock::silent());
+        let flow = run.go_to_the_end();
+        run.stand(flow)
+    }
+
+    /// Goes on to time `until`, with no rows. A tick that falls on `until` is left for the next call.
+    pub fn advance(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        if !until.is_finite() || until < self.time() - slack(until) {
+            let message = format!("cannot go on to t = {} from t = {}", number(until), number(self.time()));
+            return Err(Diagnostic::error(message).remedy("give a later, finite time"));
+        }
+        let mut run = Run::new(self, observer, RowClock::silent());
+        let flow = run.go(until);
+        run.stand(flow)
+    }
+
+    /// Goes on to time `until`, and stands as a row of [`Self::run`] would show it: after all that happens at
+    /// that instant, or at the end of the run only after its switches.
+    pub(crate) fn advance_to_row(&mut self, until: f64, observer: &mut dyn Observer) -> Result<Stop, Diagnostic> {
+        let mut until = until.max(self.time());
+        let mut stop = self.advance(until, observer)?;
+        let tick = self.automaton.clocks.next();
+        if stop == Stop::Reached
+            && (0.0..=(AS_LOGGED.0 * until).min(AS_LOGGED.1 * self.settings.duration)).contains(&(tick - until))
+        {
+            until = tick;
+            stop = self.advance(until, observer)?;
+        }
+        if stop != Stop::Reached {
+            return Ok(stop);
+        }
+        let is_last = (until - self.settings.duration).abs() <= slack(until);
+        let mut run = Run::new(self, observer, RowClock::silent());
+        let flow = if is_last { run.throw_last_switches() } else { run.finish_instant() };
+        run.stand(flow)
+    }
+
+    /// Changes a parameter from now on; those defined from it follow. The change in energy is booked as work.
+    pub fn set_parameter(&mut self, index: usize, value: f64) -> Result<(), Vec<Diagnostic>> {
+        let (system, mut parameters) = (self.system().clone(), self.parameters.clone());
+        start::check_parameter(&system, index)?;
+        parameters.set(index, value);
+        let constants = parameters.constants(&system);
+        start::check(&system, &constants)?;
+        self.automaton.change(&system.description.parameters[index].name, |state| state.set_constants(constants))?;
+        self.parameters = parameters;
+        self.integrator.take_constants(&self.automaton.plant.state, &self.settings);
+        self.automaton.clocks.schedule(&self.automaton.plant.state);
+        Ok(())
+    }
+
+    /// Changes a position, a rate or a state, by its index among the inputs. The change in energy is booked as work.
+    pub fn set_input(&mut self, input: usize, value: f64) -> Result<(), Vec<Diagnostic>> {
+        let system = self.system().clone();
+        start::check_input(&system, input, value)?;
+        self.automaton.change(&system.description.columns[input].name, |state| state.inputs_mut()[input] = value)
+    }
+
+    /// A key frame of the present instant.
+    pub fn save(&self) -> SavedState {
+        SavedState::of(&self.automaton, &self.parameters)
+    }
+
+    /// Measures these columns from now on, in place of any others.
+    pub fn measure(&mut self, chosen: &[usize]) {
+        self.measuring = Measuring::new(&self.automaton, &self.settings, chosen);
+    }
+
+    /// Measures the model's outputs from now on.
+    pub fn measure_outputs(&mut self) {
+        let columns = &self.system().description.columns;
+        self.measure(&Vec::from_iter((0..columns.len()).filter(|&index| columns[index].role == Role::Output)));
+    }
+
+    /// Of the columns that are being measured, in their order, up to the present.
+    pub fn measures(&self) -> Vec<Measure> {
+        self.measuring.measures(self.state())
+    }
+
+    fn state(&self) -> &State {
+        &self.automaton.plant.state
     }
 
     /// The model.
     pub fn system(&self) -> &Arc<System> {
-        &self.dynamics.system
+        self.state().system()
     }
 
     /// The time at which it stands.
     pub fn time(&self) -> f64 {
-        self.dynamics.time()
+        self.state().time()
     }
 
     /// The time at which [`Self::run`] ends.
@@ -110,49 +272,67 @@ impl Simulation {
 
     /// The kernels' constants, which start with the parameters.
     pub fn constants(&self) -> &[f64] {
-        &self.dynamics.constants
+        self.state().constants()
     }
 
     /// The kernels' inputs, with the accelerations and forces.
     pub fn inputs(&self) -> &[f64] {
-        &self.dynamics.inputs
+        self.state().inputs()
     }
 
     /// Every column; an error names the first that has no finite value.
     pub fn columns(&self) -> Result<Vec<f64>, Diagnostic> {
-        let columns = self.dynamics.evaluate(Kernel::Outputs);
-        rows::check_finite(&self.dynamics, &columns)?;
+        let columns = self.state().evaluate(Kernel::Outputs);
+        rows::check_finite(self.state(), &columns)?;
         Ok(columns)
     }
 
     /// One for each rate.
     pub fn accelerations(&self) -> Vec<f64> {
-        self.dynamics.inputs[self.dynamics.layout.acceleration_range()].to_vec()
+        self.inputs()[self.state().layout().acceleration_range()].to_vec()
     }
 
     /// None for a large model that was derived without it.
     pub fn mass_matrix(&self) -> Option<Vec<Vec<f64>>> {
-        self.dynamics.mass_matrix()
+        self.state().mass_matrix()
+    }
+
+    /// The counts and the audit so far.
+    pub fn statistics(&self) -> Statistics {
+        let (counts, Automaton { journal, zeno, .. }) = (self.integrator.counts(), &self.automaton);
+        let used =
+            [("explicit", counts.explicit_steps), ("implicit", counts.implicit_steps), ("time-stepping", zeno.steps())];
+        let methods: Vec<&str> = used.iter().filter(|(_, steps)| *steps > 0).map(|(name, _)| *name).collect();
+        let idle = if self.integrator.is_implicit() { "implicit" } else { "explicit" };
+        Statistics {
+            steps: self.steps(),
+            evaluations: counts.evaluations + zeno.steps(),
+            impacts: journal.log.impacts,
+            events: journal.log.count,
+            fallbacks: journal.warnings.fallbacks(),
+            method: if methods.is_empty() { idle.to_owned() } else { methods.join("+") },
+            ..self.audit.statistics()
+        }
+    }
+
+    fn steps(&self) -> u64 {
+        let counts = self.integrator.counts();
+        counts.explicit_steps + counts.implicit_steps + self.automaton.zeno.steps()
     }
 
     /// Those of the model, of its start, and of the run so far.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        self.automaton.journal.warnings.list()
     }
 
     /// Adds those of these warnings that are not there already.
     pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
-        for warning in warnings {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
+        self.automaton.journal.warnings.extend(warnings);
     }
 
-    /// Adds a warning, unless one that starts with the same words is there already.
-    fn warn_once(&mut self, opening: &str, warning: impl FnOnce() -> Diagnostic) {
-        if !self.warnings.iter().any(|known| known.message.starts_with(opening)) {
-            self.warnings.push(warning());
-        }
+    fn update_warnings(&mut self) {
+        let Automaton { plant, journal, .. } = &mut self.automaton;
+        journal.warnings.tell_of_fallbacks(plant.description());
+        self.audit.warn(plant.description(), self.settings.tolerance, journal);
     }
 }

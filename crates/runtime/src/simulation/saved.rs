@@ -3,15 +3,15 @@
 //! Whatever the user named is stored by name. What can be worked out again from the state is not stored.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use dalembert_system::{Description, Diagnostic, Kernel, Layout, Place, System};
+use dalembert_system::{Description, Diagnostic, Kernel, Layout, Place};
 use serde::{Deserialize, Serialize};
 
-use super::Simulation;
-use crate::dynamics::{Grip, Mode};
+use crate::hybrid::Automaton;
 use crate::phrases::{listed, number};
-use crate::start::Setup;
+use crate::scales::Ranges;
+use crate::start::Parameters;
+use crate::state::{Mode, branches};
 
 const FORMAT: &str = "dalembert state";
 const VERSION: u64 = 1;
@@ -42,8 +42,12 @@ pub struct SavedState {
     branches: Vec<f64>,
     /// The cables' rest lengths and wraps, in the order of the model.
     memory: Vec<f64>,
-    /// The largest position and rate so far, up to 1, which the tolerance is relative to.
-    sizes: [f64; 2],
+    /// What the first release wrote in place of `ranges`. It is read, and not used.
+    #[serde(default, skip_serializing)]
+    sizes: Option<[f64; 2]>,
+    /// The range that each value has covered, which the tolerance is relative to.
+    #[serde(default)]
+    ranges: Option<Ranges>,
     /// A hash of each entry of the model.
     fingerprints: BTreeMap<String, String>,
 }
@@ -98,6 +102,95 @@ impl SavedState {
         self.parameters.iter().map(|(name, &value)| (name.as_str(), value))
     }
 
+    /// A key frame of the present instant.
+    pub(super) fn of(Automaton { plant, journal, clocks, .. }: &Automaton, parameters: &Parameters) -> Self {
+        let (description, layout, inputs) = (plant.description(), plant.state.layout(), plant.state.inputs());
+        let contact = |index: usize| description.contacts[index].name.clone();
+        let (ticks, sides) =
+            (description.events.iter().zip(clocks.last_ticks()), description.events.iter().zip(clocks.sides()));
+        Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            model: description.name.clone(),
+            t: plant.state.time(),
+            values: (1..layout.work()).map(|at| (description.columns[at].name.clone(), inputs[at])).collect(),
+            parameters: parameters
+                .given()
+                .map(|(at, value)| (description.parameters[at].name.clone(), value))
+                .collect(),
+            work: plant.state.work(),
+            closed: plant.mode().closed().iter().map(|&index| contact(index)).collect(),
+            stuck: plant.mode().stuck().map(|index| description.frictions[index].name.clone()).collect(),
+            settling: journal.settling().iter().map(|&(index, t)| (contact(index), t)).collect(),
+            last_ticks: ticks.filter_map(|(event, &last)| Some((event.name.clone(), last?))).collect(),
+            sides: sides.filter(|(_, side)| **side != 0.0).map(|(event, &side)| (event.name.clone(), side)).collect(),
+            branches: inputs[layout.switch_range().start..layout.piece_range().end].to_vec(),
+            memory: inputs[layout.memory_range()].to_vec(),
+            sizes: None,
+            ranges: Some(plant.scales.sizes().ranges().clone()),
+            fingerprints: description.fingerprints.iter().cloned().collect(),
+        }
+    }
+
+    /// Its parameters by their indices, if it was saved from this model.
+    pub(super) fn parameters_for(&self, description: &Description) -> Result<Vec<(usize, f64)>, Vec<Diagnostic>> {
+        self.check_model(description).map_err(|error| vec![error])?;
+        let index = |name: &str| find(name, description.parameters.iter().map(|it| &it.name));
+        self.parameters().map(|(name, value)| Ok((index(name)?, value))).collect()
+    }
+
+    /// Sets the saved state and mode, and returns the frictions that were stuck.
+    pub(super) fn place(
+        &self,
+        Automaton { plant, journal, clocks, .. }: &mut Automaton,
+    ) -> Result<Vec<usize>, Vec<Diagnostic>> {
+        let system = plant.state.system().clone();
+        let (description, layout) = (&system.description, plant.state.layout());
+        if self.t < 0.0 {
+            return Err(damaged(format!("is at t = {}", number(self.t))));
+        } else if ![layout.memory, layout.memory - description.optional_memory].contains(&self.memory.len()) {
+            return Err(damaged(format!(
+                "remembers {} values, and the model needs {}",
+                self.memory.len(),
+                layout.memory
+            )));
+        }
+        let inputs = plant.state.inputs_mut();
+        for (input, column) in inputs.iter_mut().zip(&description.columns).take(layout.work()).skip(1) {
+            *input =
+                *self.values.get(&column.name).ok_or_else(|| damaged(format!("has no value for `{}`", column.name)))?;
+        }
+        (inputs[Layout::TIME], inputs[layout.work()]) = (self.t, self.work);
+        let (given, omitted) = inputs[layout.memory_range()].split_at_mut(self.memory.len());
+        given.copy_from_slice(&self.memory);
+        omitted.fill(0.0);
+        branches::take(&mut plant.state);
+        plant.scales.start_from(&plant.state, self.ranges.clone());
+        branches::recall(&mut plant.state, &self.branches, |guard| plant.scales.guard_slack(guard));
+        plant.state.remember(Kernel::Remember, &mut Vec::new());
+
+        let contact = |name: &String| find(name, description.contacts.iter().map(|it| &it.name));
+        let mut closed = self.closed.iter().map(contact).collect::<Result<Vec<_>, _>>()?;
+        closed.sort_unstable();
+        closed.dedup();
+        plant.set_mode(Mode::new(description, closed, Vec::new()));
+        for (name, &t) in &self.settling {
+            journal.postpone_rest(contact(name)?, t.max(self.t));
+        }
+        for (name, &t) in &self.last_ticks {
+            clocks.recall_tick(find(name, description.events.iter().map(|it| &it.name))?, t.min(self.t));
+        }
+        self.stuck.iter().map(|name| find(name, description.frictions.iter().map(|it| &it.name))).collect()
+    }
+
+    /// Puts each crossing on its saved side.
+    pub(super) fn recall_sides(&self, Automaton { plant, clocks, .. }: &mut Automaton) -> Result<(), Vec<Diagnostic>> {
+        for (name, &side) in &self.sides {
+            clocks.recall_side(find(name, plant.description().events.iter().map(|it| &it.name))?, side);
+        }
+        Ok(())
+    }
+
     fn check_model(&self, description: &Description) -> Result<(), Diagnostic> {
         let now: BTreeMap<&String, &String> =
             description.fingerprints.iter().map(|(entry, hash)| (entry, hash)).collect();
@@ -136,112 +229,4 @@ fn find<'a>(name: &str, mut names: impl Iterator<Item = &'a String>) -> Result<u
     names
         .position(|known| known == name)
         .ok_or_else(|| damaged(format!("names `{name}`, which the model does not have")))
-}
-
-impl Simulation {
-    /// A key frame of the present instant.
-    pub fn save(&self) -> SavedState {
-        let (dynamics, description) = (&self.dynamics, self.dynamics.description());
-        let contact = |index: usize| description.contacts[index].name.clone();
-        let ticks = description.events.iter().zip(&self.clocks.last_ticks);
-        SavedState {
-            format: FORMAT.to_owned(),
-            version: VERSION,
-            model: description.name.clone(),
-            t: self.time(),
-            values: (1..dynamics.layout.work())
-                .map(|at| (description.columns[at].name.clone(), dynamics.inputs[at]))
-                .collect(),
-            parameters: self
-                .parameters
-                .given()
-                .map(|(at, value)| (description.parameters[at].name.clone(), value))
-                .collect(),
-            work: dynamics.inputs[dynamics.layout.work()],
-            closed: dynamics.mode().closed.iter().map(|&index| contact(index)).collect(),
-            stuck: dynamics.mode().stuck().map(|index| description.frictions[index].name.clone()).collect(),
-            settling: self.settling.iter().map(|&(index, t)| (contact(index), t)).collect(),
-            last_ticks: ticks.filter_map(|(event, &last)| Some((event.name.clone(), last?))).collect(),
-            sides: (description.events.iter().zip(&self.clocks.sides).filter(|(_, side)| **side != 0.0))
-                .map(|(event, &side)| (event.name.clone(), side))
-                .collect(),
-            branches: dynamics.inputs[dynamics.layout.switch_range().start..dynamics.layout.piece_range().end].to_vec(),
-            memory: dynamics.inputs[dynamics.layout.memory_range()].to_vec(),
-            sizes: self.accuracy.sizes(),
-            fingerprints: description.fingerprints.iter().cloned().collect(),
-        }
-    }
-
-    /// Goes on from a key frame, with its parameters. What `setup` sets is changed at that instant.
-    pub fn resume(system: Arc<System>, setup: &Setup, saved: &SavedState) -> Result<Self, Vec<Diagnostic>> {
-        let description = &system.description;
-        saved.check_model(description).map_err(|error| vec![error])?;
-        let parameter =
-            |(name, &value): (&String, _)| Ok((find(name, description.parameters.iter().map(|it| &it.name))?, value));
-        let parameters = saved.parameters.iter().map(parameter).collect::<Result<Vec<_>, Vec<_>>>()?;
-        let mut simulation = Self::unplaced(system.clone(), setup, &parameters)?;
-        let constants = simulation.dynamics.constants.clone();
-        simulation.take_constants(setup)?;
-
-        // The state is placed under the parameters that it was saved with, so that a change in them is booked as work.
-        let mut as_saved = crate::start::Parameters::new(&system);
-        parameters.iter().for_each(|&(index, value)| as_saved.set(index, value));
-        simulation.dynamics.constants = as_saved.constants(&system);
-        let stuck = simulation.place(saved)?;
-        let changes = |dynamics: &mut crate::dynamics::Dynamics| {
-            dynamics.constants = constants;
-            setup.inputs.iter().for_each(|&(input, value)| dynamics.inputs[input] = value);
-        };
-        simulation.reset(&|| "resuming from this state".to_owned(), changes).map_err(|error| vec![error])?;
-        simulation.arm_events();
-        for (name, &side) in &saved.sides {
-            simulation.clocks.recall(find(name, description.events.iter().map(|it| &it.name))?, side);
-        }
-        simulation.enter(&stuck, false)?;
-        simulation.audit.begin(&simulation.dynamics);
-        Ok(simulation)
-    }
-
-    /// Sets the saved state and mode, and returns the frictions that were stuck.
-    fn place(&mut self, saved: &SavedState) -> Result<Vec<usize>, Vec<Diagnostic>> {
-        let system = self.dynamics.system.clone();
-        let (description, layout) = (&system.description, self.dynamics.layout);
-        if saved.t < 0.0 {
-            return Err(damaged(format!("is at t = {}", number(saved.t))));
-        } else if ![layout.memory, layout.memory - description.optional_memory].contains(&saved.memory.len()) {
-            return Err(damaged(format!(
-                "remembers {} values, and the model needs {}",
-                saved.memory.len(),
-                layout.memory
-            )));
-        }
-        let inputs = &mut self.dynamics.inputs;
-        for (input, column) in inputs.iter_mut().zip(&description.columns).take(layout.work()).skip(1) {
-            *input = *saved
-                .values
-                .get(&column.name)
-                .ok_or_else(|| damaged(format!("has no value for `{}`", column.name)))?;
-        }
-        (inputs[Layout::TIME], inputs[layout.work()]) = (saved.t, saved.work);
-        let (given, omitted) = inputs[layout.memory_range()].split_at_mut(saved.memory.len());
-        given.copy_from_slice(&saved.memory);
-        omitted.fill(0.0);
-        self.accuracy.set_sizes(saved.sizes);
-        self.dynamics.recall_branches(&saved.branches);
-        self.dynamics.remember(Kernel::Remember);
-
-        let contact = |name: &String| find(name, description.contacts.iter().map(|it| &it.name));
-        let friction = |name: &String| find(name, description.frictions.iter().map(|it| &it.name));
-        let mut closed = saved.closed.iter().map(contact).collect::<Result<Vec<_>, _>>()?;
-        closed.sort_unstable();
-        closed.dedup();
-        self.dynamics.set_mode(Mode::new(description, closed, Vec::<(usize, Grip)>::new()));
-        for (name, &t) in &saved.settling {
-            self.settling.push((contact(name)?, t.max(saved.t)));
-        }
-        for (name, &t) in &saved.last_ticks {
-            self.clocks.last_ticks[find(name, description.events.iter().map(|it| &it.name))?] = Some(t.min(saved.t));
-        }
-        saved.stuck.iter().map(friction).collect()
-    }
 }

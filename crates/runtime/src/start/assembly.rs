@@ -5,10 +5,14 @@ use dalembert_system::{Diagnostic, Kernel, Start};
 use super::nearest::nearest_solution;
 use super::rates::fill_omitted;
 use super::{Parameters, Setup};
-use crate::contact::{Thresholds, choose_mode, match_momentum, redistribute, touching};
-use crate::dynamics::{Dynamics, Mode};
+use crate::contact::touching;
+use crate::equations::Rows;
+use crate::impact::match_momentum;
 use crate::linear::{norm, scatter};
 use crate::phrases::{listed, number, rate_count};
+use crate::plant::Plant;
+use crate::scales::Scales;
+use crate::state::{Mode, State, branches};
 
 /// How well the start must meet an equation, for the size of its terms. The rest is then projected away.
 const MET: f64 = 1e-9;
@@ -24,10 +28,9 @@ enum Unknown {
 }
 
 struct Assembly<'a> {
-    dynamics: &'a mut Dynamics,
+    plant: &'a mut Plant,
     parameters: &'a mut Parameters,
     setup: &'a Setup,
-    thresholds: &'a Thresholds,
     start: Start,
     is_omitted: Vec<bool>,
     /// The size of each target's terms.
@@ -36,12 +39,11 @@ struct Assembly<'a> {
 
 /// Sets the inputs and the guessed parameters to the start, and returns any warnings.
 pub(crate) fn assemble(
-    dynamics: &mut Dynamics,
+    plant: &mut Plant,
     parameters: &mut Parameters,
     setup: &Setup,
-    thresholds: &Thresholds,
 ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-    let (system, layout) = (dynamics.system.clone(), dynamics.layout);
+    let (system, layout) = (plant.state.system().clone(), plant.state.layout());
     let description = &system.description;
     let is_set = |input: usize| setup.inputs.iter().any(|&(index, _)| index == input);
 
@@ -60,14 +62,13 @@ pub(crate) fn assemble(
     }
     for (index, parameter) in description.parameters.iter().enumerate().filter(|(_, parameter)| parameter.guessed) {
         let list = if parameters.given().any(|given| given.0 == index) { &mut set_guesses } else { &mut guessed };
-        list.push((Unknown::Parameter(index, dynamics.constants[index]), &parameter.name));
+        list.push((Unknown::Parameter(index, plant.state.constants()[index]), &parameter.name));
     }
     let omitted = (0..layout.rates).filter(|&rate| is_omitted[rate] && !description.targets.is_empty());
     let omitted: Vec<Unknown> = omitted.map(Unknown::Rate).collect();
 
     let start = setup.start.unwrap_or(description.settings.start);
-    let mut assembly =
-        Assembly { dynamics, parameters, setup, thresholds, start, is_omitted, target_scales: Vec::new() };
+    let mut assembly = Assembly { plant, parameters, setup, start, is_omitted, target_scales: Vec::new() };
     let mut unknowns: Vec<Unknown> = guessed.iter().map(|guess| guess.0).collect();
     let mut warnings = Vec::new();
     let mut outcome = assembly.solve(&unknowns);
@@ -93,7 +94,7 @@ impl Assembly<'_> {
     fn solve(&mut self, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>> {
         let origin = vec![0.0; unknowns.len()];
         self.place(unknowns, &origin);
-        let description = self.dynamics.description();
+        let description = self.plant.description();
         if description.targets.is_empty() && description.constraints.is_empty() {
             return Ok(());
         }
@@ -113,90 +114,62 @@ impl Assembly<'_> {
 
     /// Builds the start from the model, the setup and the unknowns.
     fn place(&mut self, unknowns: &[Unknown], values: &[f64]) {
-        let (system, layout) = (self.dynamics.system.clone(), self.dynamics.layout);
+        let (system, layout) = (self.plant.state.system().clone(), self.plant.state.layout());
         let (mut shift, mut is_omitted) = (vec![0.0; layout.rates], self.is_omitted.clone());
         for (&unknown, &value) in unknowns.iter().zip(values) {
             if let Unknown::Parameter(index, guess) = unknown {
                 self.parameters.set(index, guess + value * if guess == 0.0 { 1.0 } else { guess.abs() });
             }
         }
-        let dynamics = &mut *self.dynamics;
-        dynamics.constants = self.parameters.constants(&system);
-        dynamics.set_mode(Mode::new(&system.description, Vec::new(), Vec::new()));
-
-        let coordinates = &system.description.coordinates;
-        let value = |&slot: &usize| dynamics.constants[slot];
-        let mut written: Vec<f64> = coordinates.iter().flat_map(|each| each.initial.iter().map(value)).collect();
-        for coordinate in coordinates {
-            let rates = coordinate.rate.as_ref();
-            written.extend((0..rate_count(coordinate)).map(|index| rates.map_or(0.0, |slots| value(&slots[index]))));
-        }
-        written.extend(system.description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
-        dynamics.move_to(0.0, &written);
-        self.setup.inputs.iter().for_each(|&(input, value)| dynamics.inputs[input] = value);
+        self.plant.set_mode(Mode::open(&system.description));
+        let state = &mut self.plant.state;
+        state.set_constants(self.parameters.constants(&system));
+        place_as_written(state, self.setup);
         for (&unknown, &value) in unknowns.iter().zip(values) {
             match unknown {
                 Unknown::Position(rate) => shift[rate] = value,
-                Unknown::Rate(rate) => (dynamics.rates_mut()[rate], is_omitted[rate]) = (value, false),
+                Unknown::Rate(rate) => (state.rates_mut()[rate], is_omitted[rate]) = (value, false),
                 Unknown::Parameter(..) => {}
             }
         }
-        dynamics.displace(&shift);
-        dynamics.take_first_branches();
+        state.displace(&shift);
+        branches::take_first(state);
         if self.start != Start::Project && !system.description.constraints.is_empty() {
-            fill_omitted(dynamics, &is_omitted);
-            dynamics.take_first_branches();
+            fill_omitted(self.plant, &is_omitted);
+            branches::take_first(&mut self.plant.state);
         }
     }
 
     /// lhs − rhs of each target, with the forces that the start would have.
     fn targets(&mut self) -> Vec<f64> {
-        let dynamics = &mut *self.dynamics;
-        if dynamics.description().targets.is_empty() {
+        let plant = &mut *self.plant;
+        if plant.description().targets.is_empty() {
             return Vec::new();
         }
-        if !(dynamics.description().contacts.is_empty() && dynamics.links.given.is_empty())
-            && dynamics.load_terms().is_ok()
-        {
-            dynamics.load_guards();
-            let touching = touching(dynamics, &[], self.thresholds);
-            if let Ok(choice) = choose_mode(dynamics, &touching, &[], self.thresholds) {
-                dynamics.set_mode(choice.mode);
+        plant.scales.start_from(&plant.state, None);
+        if plant.has_contacts() && plant.observe_forces().is_ok() {
+            plant.scales.observe_jump(&plant.state);
+            let touching = touching(&plant.state, &plant.scales, plant.mode(), &[]);
+            if let Some(selection) = plant.select_mode(&touching, &[]).ok().filter(|it| it.blocked.is_none()) {
+                plant.set_mode(selection.mode);
             }
         }
-        dynamics.begin_step();
-        if dynamics.solve().is_ok() {
-            redistribute(dynamics);
-        }
-        dynamics.evaluate(Kernel::Targets)
+        plant.complete();
+        plant.state.evaluate(Kernel::Targets)
     }
 
     /// How much each target changes when every input and constant does, by its own size: a bound on its rounding.
     fn measure_targets(&mut self) -> Vec<f64> {
-        let values = self.targets();
-        let dynamics = &*self.dynamics;
+        let (mut slopes, state) = (self.targets(), &self.plant.state);
         let jitter = |all: &[f64]| Vec::from_iter((1..).zip(all).map(|(n, value)| value * (2.0 * scatter(n))));
-        let (inputs, constants) = (jitter(&dynamics.inputs), jitter(&dynamics.constants));
-        let mut slopes = vec![0.0; values.len()];
-        dynamics.system.tangent(
-            Kernel::Targets,
-            (&dynamics.inputs, &inputs),
-            (&dynamics.constants, &constants),
-            &mut slopes,
-        );
+        state.tangent_into(Kernel::Targets, &jitter(state.inputs()), &jitter(state.constants()), &mut slopes);
         slopes.iter().map(|slope| if slope.is_finite() { (1e-3 * slope.abs()).max(1.0) } else { 1.0 }).collect()
     }
 
-    /// The size of a loaded row's terms.
-    fn row_scale(&self, row: usize) -> f64 {
-        (1e-3 * self.dynamics.rows.steepness(row) * self.dynamics.position_scale(0.0)).max(1.0)
-    }
-
     fn residuals(&mut self) -> Vec<f64> {
-        self.dynamics.load_involved_rows();
-        let rows = &self.dynamics.mode().positional;
+        let (rows, mode) = self.plant.dynamics.rows(&self.plant.state);
         let mut residuals: Vec<f64> =
-            rows.iter().map(|&row| self.dynamics.rows.value(row) / self.row_scale(row)).collect();
+            mode.positional().iter().map(|&row| rows.value(row) / row_scale(&rows, &self.plant.scales, row)).collect();
         let targets = self.targets();
         residuals.extend(targets.iter().zip(&self.target_scales).map(|(value, scale)| value / scale));
         residuals
@@ -204,8 +177,7 @@ impl Assembly<'_> {
 
     fn position_faults(&mut self, is_all_held: bool) -> Vec<Diagnostic> {
         let targets = self.targets();
-        self.dynamics.load_involved_rows();
-        let (description, rows) = (self.dynamics.description(), &self.dynamics.rows);
+        let (description, rows) = (self.plant.state.description(), self.plant.dynamics.rows(&self.plant.state).0);
         let remedy = |what: &str| match is_all_held {
             true => format!("correct the start, or write {what} as `{{guess: …}}` to have it solved for"),
             false => {
@@ -215,7 +187,7 @@ impl Assembly<'_> {
         let is_met = |miss: f64, scale: f64| miss.abs() <= MET * scale;
         let mut faults = Vec::new();
         for constraint in description.constraints.iter().filter(|constraint| constraint.holonomic) {
-            if !constraint.rows.clone().all(|row| is_met(rows.value(row), self.row_scale(row))) {
+            if !constraint.rows.clone().all(|row| is_met(rows.value(row), row_scale(&rows, &self.plant.scales, row))) {
                 let miss = norm(&constraint.rows.clone().map(|row| rows.value(row)).collect::<Vec<_>>());
                 let message = format!("the start breaks the constraint `{}`{}", constraint.name, by(miss));
                 faults.push(Diagnostic::error(message).at(&constraint.place).remedy(remedy("a coordinate")));
@@ -232,42 +204,59 @@ impl Assembly<'_> {
 
     /// Checks the rates, and removes what error is left.
     fn finish(&mut self) -> Result<(), Vec<Diagnostic>> {
-        let dynamics = &mut *self.dynamics;
-        dynamics.set_mode(Mode::new(dynamics.description(), Vec::new(), Vec::new()));
-        if self.start == Start::Project && !dynamics.is_free() {
-            jump_onto_constraints(dynamics).map_err(|rate| vec![dynamics.no_inertia(rate)])?;
+        let plant = &mut *self.plant;
+        plant.set_mode(Mode::open(plant.description()));
+        if self.start == Start::Project && !plant.dynamics.is_free() {
+            jump_onto_constraints(plant).map_err(|error| vec![error])?;
         }
-        dynamics.load_involved_rows();
         let remedy = match self.start {
             Start::Project => "the constraints ask for rates that conflict; remove one of them",
             _ => "leave out a `rate`, so that it follows from the others, or ask for `start: project`",
         };
-        let faults: Vec<Diagnostic> = (dynamics.description().constraints.iter())
+        let rows = plant.dynamics.rows(&plant.state).0;
+        let faults: Vec<Diagnostic> = (plant.state.description().constraints.iter())
             .filter_map(|constraint| {
-                let miss = dynamics.rate_miss(constraint, MET)?;
-                let message = format!("the starting rates break the constraint `{}`{}", constraint.name, by(miss));
-                Some(Diagnostic::error(message).at(&constraint.place).remedy(remedy))
+                let miss = norm(&Vec::from_iter(constraint.rows.clone().map(|row| rows.speed(row))));
+                let scale = constraint.rows.clone().map(|row| rows.speed_terms(row)).fold(1.0, f64::max);
+                let message = || format!("the starting rates break the constraint `{}`{}", constraint.name, by(miss));
+                (miss > MET * scale || miss.is_nan())
+                    .then(|| Diagnostic::error(message()).at(&constraint.place).remedy(remedy))
             })
             .collect();
         if !faults.is_empty() {
             return Err(faults);
         }
-        dynamics.project().map_err(|rate| vec![dynamics.no_inertia(rate)])?;
-        dynamics.inputs[dynamics.layout.work()] = 0.0;
-        Ok(())
+        plant.project().map(|_| ()).map_err(|error| vec![error])
     }
 }
 
-/// As in a plastic impact. Where that has no solution, the rates stay, and so break a constraint.
-fn jump_onto_constraints(dynamics: &mut Dynamics) -> Result<(), usize> {
-    if dynamics.description().quadratic {
-        return dynamics.project();
+/// Sets the time, positions, rates and states as the model writes them and the caller sets them.
+pub(crate) fn place_as_written(state: &mut State, setup: &Setup) {
+    let (description, value) = (state.description(), |&slot: &usize| state.constants()[slot]);
+    let mut written: Vec<f64> =
+        description.coordinates.iter().flat_map(|each| each.initial.iter().map(value)).collect();
+    for coordinate in &description.coordinates {
+        let rates = coordinate.rate.as_ref();
+        written.extend((0..rate_count(coordinate)).map(|index| rates.map_or(0.0, |slots| value(&slots[index]))));
     }
-    let (inputs, momentum) = (dynamics.inputs.clone(), dynamics.evaluate(Kernel::Momentum));
-    dynamics.load_terms()?;
-    dynamics.span_of(&dynamics.links.constraint_rows.clone());
-    if !match_momentum(dynamics, &momentum) {
-        dynamics.inputs = inputs;
+    written.extend(description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
+    state.move_to(0.0, &written);
+    setup.inputs.iter().for_each(|&(input, value)| state.inputs_mut()[input] = value);
+}
+
+/// The size of a row's terms.
+fn row_scale(rows: &Rows, scales: &Scales, row: usize) -> f64 {
+    (1e-3 * rows.spread(row, scales.sizes().magnitudes())).max(1.0)
+}
+
+/// As in a plastic impact. Where that has no solution, the rates stay, and so break a constraint.
+fn jump_onto_constraints(plant: &mut Plant) -> Result<(), Diagnostic> {
+    if plant.description().quadratic {
+        return plant.project().map(|_| ());
+    }
+    let (before, momentum) = (plant.state.clone(), plant.state.evaluate(Kernel::Momentum));
+    if !match_momentum(&mut plant.workspace, &mut plant.state, &plant.scales, &momentum) {
+        plant.state = before;
     }
     Ok(())
 }

@@ -57,3 +57,21 @@ pub(crate) fn check(system: &System, constants: &[f64]) -> Result<Vec<Diagnostic
     let (errors, warnings): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.severity == Severity::Error);
     if errors.is_empty() { Ok(warnings) } else { Err(errors) }
 }
+
+pub(crate) fn check_parameter(system: &System, index: usize) -> Result<(), Vec<Diagnostic>> {
+    match index < system.description.parameters.len() {
+        true => Ok(()),
+        false => Err(vec![Diagnostic::error(format!("the model has no parameter number {index}"))]),
+    }
+}
+
+pub(crate) fn check_input(system: &System, input: usize, value: f64) -> Result<(), Vec<Diagnostic>> {
+    let message = if !(1..system.description.layout.work()).contains(&input) {
+        format!("the model has no coordinate, rate or state number {input}")
+    } else if !value.is_finite() {
+        format!("`{}` cannot be set to {value}", system.description.columns[input].name)
+    } else {
+        return Ok(());
+    };
+    Err(vec![Diagnostic::error(message)])
+}

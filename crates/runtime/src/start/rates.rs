@@ -3,8 +3,9 @@
 use dalembert_system::Kernel;
 use nalgebra::{DMatrix, DVector};
 
-use crate::dynamics::Dynamics;
+use crate::equations::Rows;
 use crate::linear::largest;
+use crate::plant::Plant;
 
 /// An entry below this share of its constraint's largest is a rounded zero.
 const ROUNDED_ZERO: f64 = 1e-12;
@@ -14,45 +15,43 @@ const REDUNDANT: f64 = 1e-9;
 
 /// The omitted rates, which are 0, stay so unless a constraint needs others: then they take the values of least
 /// kinetic energy. Where the held rates allow no solution, this gets as near as it can.
-pub(super) fn fill_omitted(dynamics: &mut Dynamics, is_omitted: &[bool]) {
-    dynamics.load_involved_rows();
-    let (rows, free) = needed(dynamics, is_omitted);
+pub(super) fn fill_omitted(Plant { state, dynamics, .. }: &mut Plant, is_omitted: &[bool]) {
+    let (rows, free) = needed(&dynamics.rows(state).0, is_omitted);
     // Newton's method, whose first step is exact for a quadratic energy.
-    for _ in 0..if dynamics.description().quadratic { 1 } else { 50 } {
-        let Some(change) = towards_least_energy(dynamics, &rows, &free) else { return };
-        free.iter().zip(&change).for_each(|(&rate, &part)| dynamics.rates_mut()[rate] += part);
-        if change.amax() <= 4.0 * f64::EPSILON * largest(dynamics.rates()) {
+    for _ in 0..if state.description().quadratic { 1 } else { 50 } {
+        let Some(change) = towards_least_energy(&dynamics.rows(state).0, &rows, &free) else { return };
+        free.iter().zip(&change).for_each(|(&rate, &part)| state.rates_mut()[rate] += part);
+        if change.amax() <= 4.0 * f64::EPSILON * largest(state.rates()) {
             return;
         }
     }
 }
 
 /// The change in the `free` rates that meets these rows with the least energy, by its curvature here.
-fn towards_least_energy(dynamics: &Dynamics, rows: &[(usize, f64)], free: &[usize]) -> Option<DVector<f64>> {
-    let mass = (!free.is_empty()).then(|| dynamics.mass_matrix())??;
+fn towards_least_energy(values: &Rows, rows: &[(usize, f64)], free: &[usize]) -> Option<DVector<f64>> {
+    let mass = (!free.is_empty()).then(|| values.state().mass_matrix())??;
 
     // Rows of zeros make the decomposition yield all of the null space.
     let mut gradient = DMatrix::zeros(rows.len().max(free.len()), free.len());
     let mut wanted = DVector::zeros(gradient.nrows());
     for (index, &(row, scale)) in rows.iter().enumerate() {
-        wanted[index] = -dynamics.rows.speed(row, dynamics.rates()) / scale;
-        for (rate, entry) in dynamics.rows.gradient(row) {
+        wanted[index] = -values.speed(row) / scale;
+        for (rate, entry) in values.gradient(row) {
             if let Ok(column) = free.binary_search(&rate) {
                 gradient[(index, column)] = entry / scale;
             }
         }
     }
-    let momentum = dynamics.evaluate(Kernel::Momentum);
+    let momentum = values.state().evaluate(Kernel::Momentum);
     let momentum = DVector::from_fn(free.len(), |index, _| momentum[free[index]]);
     let mass = DMatrix::from_fn(free.len(), free.len(), |i, j| mass[free[i]][free[j]]);
     least_energy(gradient, &wanted, &mass, &momentum)
 }
 
 /// The rows that are broken, with all that share an omitted rate with them, each with its scale; and those rates.
-fn needed(dynamics: &Dynamics, is_omitted: &[bool]) -> (Vec<(usize, f64)>, Vec<usize>) {
-    let rows = &dynamics.rows;
+fn needed(rows: &Rows, is_omitted: &[bool]) -> (Vec<(usize, f64)>, Vec<usize>) {
     let mut waiting = Vec::new();
-    for constraint in &dynamics.description().constraints {
+    for constraint in &rows.state().description().constraints {
         let scale = constraint.rows.clone().map(|row| rows.steepness(row)).fold(0.0, f64::max);
         waiting.extend(constraint.rows.clone().filter(|_| scale > ROUNDED_ZERO).map(|row| (row, scale)));
     }
@@ -60,9 +59,7 @@ fn needed(dynamics: &Dynamics, is_omitted: &[bool]) -> (Vec<(usize, f64)>, Vec<u
         let counts = move |&(rate, entry): &(usize, f64)| is_omitted[rate] && entry.abs() > ROUNDED_ZERO * scale;
         rows.gradient(row).filter(counts).map(|(rate, _)| rate)
     };
-    let is_broken = |row: usize| {
-        rows.speed(row, dynamics.rates()).abs() > ROUNDED_ZERO * rows.speed_scale(row, dynamics.rates()).max(1e-3)
-    };
+    let is_broken = |row: usize| rows.speed(row).abs() > ROUNDED_ZERO * rows.speed_terms(row);
     let (mut chosen, mut is_free) = (Vec::new(), vec![false; is_omitted.len()]);
     while let Some(next) = waiting.iter().position(|&row| is_broken(row.0) || omitted_in(row).any(|rate| is_free[rate]))
     {

@@ -35,6 +35,8 @@ pub struct Setup {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     pub(crate) duration: f64,
+    /// The time that the run covers, from where it is resumed.
+    pub(crate) span: f64,
     pub(crate) sample: f64,
     pub(crate) tolerance: f64,
     pub(crate) max_step: f64,
@@ -44,7 +46,13 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn new(description: &Description, constants: &[f64], setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+    /// For a run that begins at time `from`.
+    pub(crate) fn new(
+        description: &Description,
+        constants: &[f64],
+        setup: &Setup,
+        from: f64,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let (written, nowhere) = (&description.settings, Place::default());
         let pick = |given: Option<f64>, written: &'_ Option<(Slot, Place)>, default: f64| match (given, written) {
             (Some(value), _) => (value, nowhere.clone()),
@@ -64,7 +72,8 @@ impl Settings {
                 errors.push(error.at(place).remedy("give a time in seconds, above 0"));
             }
         }
-        let rows = (duration.0 / sample.0).ceil();
+        let span = if from > 0.0 && from < duration.0 { duration.0 - from } else { duration.0 };
+        let rows = (span / sample.0).ceil();
         if errors.is_empty() && rows > MOST_ROWS {
             let message =
                 format!("the trajectory would have {} rows, and the limit is {}", number(rows), number(MOST_ROWS));
@@ -80,6 +89,7 @@ impl Settings {
         }
         let settings = Self {
             duration: duration.0,
+            span,
             sample: sample.0,
             tolerance: tolerance.0,
             max_step: max_step.0,
@@ -87,7 +97,7 @@ impl Settings {
             max_steps: setup.max_steps.unwrap_or(100_000_000),
             max_events: setup.max_events.unwrap_or(1_000_000),
         };
-        let fewest_steps = (settings.duration / settings.max_step).ceil();
+        let fewest_steps = (span / settings.max_step).ceil();
         if errors.is_empty() && written.max_step.is_some() && fewest_steps > settings.max_steps as f64 {
             let message = format!("this needs {} steps, and the limit is {}", number(fewest_steps), settings.max_steps);
             errors.push(

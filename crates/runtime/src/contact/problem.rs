@@ -1,0 +1,71 @@
+//! The contact problem: forces λ and motions w = W·λ + b that obey Signorini's and Coulomb's laws.
+//!
+//! It serves for forces and accelerations, and for impulses and speeds. Its rows are scaled so that W's entries are
+//! about 1 at most.
+
+use std::ops::Range;
+
+use crate::linear::{Band, length, pair};
+
+/// The law of one contact, or of one friction whose bound is known.
+#[derive(Clone, Debug)]
+pub(crate) struct Cone {
+    /// A row that obeys Signorini's condition: 0 ≤ λ ⊥ w ≥ 0.
+    pub(crate) normal: Option<usize>,
+    /// Up to two rows whose force lies in a disc, and at its edge opposes their motion.
+    pub(crate) slip: Range<usize>,
+    /// The disc's radius is this, plus `mu` times the normal force.
+    pub(crate) bound: f64,
+    pub(crate) mu: f64,
+}
+
+impl Cone {
+    pub(super) fn radius(&self, forces: &[f64]) -> f64 {
+        self.bound + self.normal.map_or(0.0, |normal| self.mu * forces[normal].max(0.0))
+    }
+
+    /// Moves trial forces to the nearest allowed ones.
+    pub(super) fn project(&self, forces: &mut [f64]) {
+        if let Some(normal) = self.normal {
+            forces[normal] = forces[normal].max(0.0);
+        }
+        if !self.slip.is_empty() {
+            let (size, radius) = (length(pair(self.slip.clone(), |row| forces[row])), self.radius(forces));
+            if size > radius {
+                forces[self.slip.clone()].iter_mut().for_each(|force| *force *= radius / size);
+            }
+        }
+    }
+}
+
+/// Rows that are in no cone are held still, by any force.
+pub(crate) struct ContactProblem {
+    /// W, the Delassus matrix. It is not symmetric where sliding friction has been folded in.
+    pub(crate) delassus: Band,
+    /// b
+    pub(crate) free: Vec<f64>,
+    pub(crate) cones: Vec<Cone>,
+    /// W is often singular, since contacts are redundant. They then share their load as springs with these relative
+    /// compliances would. Rows that are independent, and held still, may have 0.
+    pub(crate) softness: Vec<f64>,
+    /// The share of b by which redundant rows may disagree through the error of integration alone.
+    pub(crate) noise: f64,
+}
+
+/// How a solution was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Method {
+    /// By semismooth Newton steps from the start.
+    Newton,
+    /// By following the solution from soft springs, where it is unique, to stiff ones.
+    Continuation,
+    /// By that, with projected Gauss–Seidel sweeps to pass the folds of its path.
+    GaussSeidel,
+}
+
+pub(crate) struct ContactSolution {
+    pub(crate) forces: Vec<f64>,
+    /// The most by which a motion misses its law.
+    pub(crate) error: f64,
+    pub(crate) method: Method,
+}

@@ -1,0 +1,229 @@
+//! Picks the mode in which the motion goes on from an instant.
+
+use super::{Condition, ContactIsland, ContactSpace, Loading, Normal, Tangential};
+use crate::linear::{direction, dot, length, pair};
+use crate::scales::Scales;
+use crate::state::{FrictionMode, Mode, State};
+
+/// A located stop can be left this many times the usual rest off zero, by the projection that follows it.
+const LOCATED: f64 = 100.0;
+
+/// Time is rounded too: a flight that lasts no more than this share of it cannot be told from none.
+const SHORTEST_FLIGHT: f64 = 256.0 * f64::EPSILON;
+
+/// The contacts that are closed, that were found to arrive, or whose gap is shut; ascending.
+pub(crate) fn touching(state: &State, scales: &Scales, mode: &Mode, arriving: &[usize]) -> Vec<usize> {
+    let guards = state.guards();
+    let is_shut =
+        |&(contact, gap): &(usize, f64)| gap <= scales.gap_length(state, contact) && gap <= scales.shut(state, contact);
+    let mut touching: Vec<usize> =
+        guards.gaps().enumerate().filter(|it| it.1 <= 0.0 || is_shut(it)).map(|it| it.0).collect();
+    touching.extend(arriving.iter().chain(mode.closed()));
+    touching.sort_unstable();
+    touching.dedup();
+    touching
+}
+
+/// A mode, and what must be done to enter it.
+pub(crate) struct Selection {
+    pub(crate) mode: Mode,
+    /// The contacts whose last bounces are left out.
+    pub(crate) bounces: Vec<LastBounce>,
+    /// If some speeds are too slow to follow: the change of the rates that halts them, and its work. The choice
+    /// should then be made again.
+    pub(crate) halt: Option<(Vec<f64>, f64)>,
+    /// Why an island has no mode, if one has none. Its contacts are left open.
+    pub(crate) blocked: Option<Blocked>,
+}
+
+pub(crate) struct LastBounce {
+    pub(crate) contact: usize,
+    /// How long this flight would have lasted, and the energy that it has.
+    pub(crate) flight: f64,
+    pub(crate) energy: f64,
+}
+
+/// No finite forces obey the laws.
+pub(crate) struct Blocked {
+    /// The sliding contacts that lock themselves.
+    pub(crate) locking: Vec<usize>,
+}
+
+/// Chooses among the sites of a space. `stopping` are frictions whose slip was found to end. `forces` has a guess at
+/// each row's force, and is brought up to date.
+pub(crate) fn select_mode(space: &ContactSpace, scales: &Scales, stopping: &[usize], forces: &mut [f64]) -> Selection {
+    let (rows, state) = (space.rows(), space.equations().state);
+    let slide = |friction: usize| {
+        let (slip, rest) = (rows.slip(friction), scales.rest(&rows, friction));
+        (length(slip) > rest * if stopping.contains(&friction) { LOCATED } else { 1.0 }).then(|| direction(slip))
+    };
+    let mut choice = Choice {
+        space,
+        scales,
+        closed: Vec::new(),
+        frictions: Vec::new(),
+        bounces: Vec::new(),
+        impulses: None,
+        work: 0.0,
+        blocked: None,
+    };
+    let unopposed = space.unopposed();
+    for island in space.islands(|_| true) {
+        choice.decide(Loading::new(space, (&island, &unopposed), scales, slide), forces);
+    }
+    let Choice { closed, frictions, bounces, impulses, work, blocked, .. } = choice;
+    let halt = impulses.map(|impulses| (space.effect(&impulses), work - dot(&impulses, &space.drives())));
+    Selection { mode: Mode::new(state.description(), closed, frictions), bounces, halt, blocked }
+}
+
+/// The selection, as it is gathered from the islands.
+struct Choice<'a> {
+    space: &'a ContactSpace<'a>,
+    scales: &'a Scales,
+    closed: Vec<usize>,
+    frictions: Vec<(usize, FrictionMode)>,
+    bounces: Vec<LastBounce>,
+    impulses: Option<Vec<f64>>,
+    work: f64,
+    blocked: Option<Blocked>,
+}
+
+/// An island's speeds, and what each site's are compared with. All are scaled.
+struct Speeds {
+    now: Vec<f64>,
+    steady: Vec<f64>,
+    shut: Vec<f64>,
+    shortest_flight: f64,
+}
+
+impl Speeds {
+    fn new(space: &ContactSpace, scales: &Scales, island: &ContactIsland) -> Self {
+        let (rows, state) = (space.rows(), space.equations().state);
+        let each = |value: &dyn Fn(usize, usize) -> f64| {
+            let sites = island.sites.iter().map(|site| (site.contact, site.places.start));
+            sites
+                .map(|(contact, place)| contact.map_or(0.0, |it| value(it, island.rows[place]) * island.weights[place]))
+                .collect()
+        };
+        let (steady, shut) =
+            (each(&|_, row| scales.steady(&rows, row)), each(&|contact, _| scales.shut(state, contact)));
+        Self { now: space.speeds(island), steady, shut, shortest_flight: SHORTEST_FLIGHT * state.time().abs() }
+    }
+
+    /// How fast a site's contact parts, if it does so faster than steadily.
+    fn parting(&self, island: &ContactIsland, site: usize) -> Option<f64> {
+        island.sites[site].normal().map(|place| self.now[place]).filter(|speed| speed.abs() > self.steady[site])
+    }
+
+    /// Whether a contact that parts at this speed, and is pressed back at this acceleration, would not get clear.
+    fn is_last(&self, site: usize, speed: f64, pressing: f64) -> bool {
+        speed > 0.0 && (speed * speed <= 2.0 * self.shut[site] * pressing || speed <= self.shortest_flight * pressing)
+    }
+}
+
+impl Choice<'_> {
+    fn decide(&mut self, mut loading: Loading, forces: &mut [f64]) {
+        let (island, size) = (loading.island, loading.size);
+        let speeds = Speeds::new(self.space, self.scales, island);
+        let may_stay = |site: usize| speeds.parting(island, site).is_none_or(|speed| speeds.is_last(site, speed, size));
+        loading.conditions.retain(|condition| may_stay(condition.site));
+        while !loading.conditions.is_empty() {
+            let Some(solved) = loading.solve_preferring_open(forces) else { return self.block(&loading, &speeds) };
+            solved.write_forces(forces);
+            let active: Vec<(Condition, FrictionMode)> =
+                solved.active().map(|(&condition, mode)| (condition, mode)).collect();
+            let pressed = solved.forces().to_vec();
+            let parting: Vec<usize> =
+                active.iter().map(|it| it.0.site).filter(|&site| speeds.parting(island, site).is_some()).collect();
+            let halting = (!parting.is_empty()).then(|| halting_impulses(island, &speeds, &active)).flatten();
+            let leaving = leaving(island, &speeds, &parting, &pressed, halting.as_deref());
+            if !leaving.is_empty() {
+                loading.conditions.retain(|condition| !leaving.contains(&condition.site));
+                continue;
+            }
+            for (site, mode) in active.iter().map(|(condition, mode)| (&island.sites[condition.site], *mode)) {
+                self.closed.extend(site.contact);
+                self.frictions.extend(site.friction.map(|friction| (friction, mode)));
+            }
+            if let Some(impulses) = halting {
+                for site in parting.iter().map(|&site| &island.sites[site]) {
+                    let (place, contact) = (site.places.start, site.contact.expect("only contacts part"));
+                    let (flight, energy) =
+                        (-2.0 * impulses[place] / pressed[place], -impulses[place] * speeds.now[place] / 2.0);
+                    self.bounces.push(LastBounce { contact, flight: if flight > 0.0 { flight } else { 0.0 }, energy });
+                }
+                self.halt(island, &speeds, &impulses);
+            }
+            return;
+        }
+    }
+
+    /// Redundant rows that still move a little ask for accelerations that disagree, which can wedge friction.
+    fn block(&mut self, loading: &Loading, speeds: &Speeds) {
+        let island = loading.island;
+        let as_it_is = |condition: &Condition| match condition.tangential {
+            Tangential::Sliding(direction, _) => (*condition, FrictionMode::Slip(direction)),
+            _ => (*condition, FrictionMode::Stick),
+        };
+        let is_moving = loading.conditions.iter().any(|condition| speeds.parting(island, condition.site).is_some());
+        match is_moving
+            .then(|| halting_impulses(island, speeds, &Vec::from_iter(loading.conditions.iter().map(as_it_is))))
+            .flatten()
+        {
+            Some(impulses) => self.halt(island, speeds, &impulses),
+            None => self.blocked.get_or_insert(Blocked { locking: Vec::new() }).locking.extend(loading.self_locking()),
+        }
+    }
+
+    fn halt(&mut self, island: &ContactIsland, speeds: &Speeds, impulses: &[f64]) {
+        let all = &mut self.impulses.get_or_insert_with(|| self.space.zeros())[island.places.clone()];
+        island.sites.iter().flat_map(|site| site.places.clone()).for_each(|place| all[place] = impulses[place]);
+        self.work += dot(all, &speeds.now) + dot(all, &island.response(all)) / 2.0;
+    }
+}
+
+/// The impulses that bring the active sites to rest. The bounces that are left out would have pressed that much less,
+/// and so rubbed that much less, unless that would disturb a slip by much.
+fn halting_impulses(island: &ContactIsland, speeds: &Speeds, active: &[(Condition, FrictionMode)]) -> Option<Vec<f64>> {
+    let solve = |rubs: &dyn Fn(usize) -> bool| {
+        let conditions = active.iter().map(|&(Condition { site, tangential, .. }, mode)| {
+            let tangential = match (tangential, mode) {
+                (Tangential::Sliding(direction, _), _) if rubs(site) => Tangential::Sliding(direction, 0.0),
+                (_, FrictionMode::Stick) => Tangential::Held,
+                _ => Tangential::Off,
+            };
+            Condition { site, normal: Normal::Held, tangential }
+        });
+        island.solve_softly(&Vec::from_iter(conditions), &speeds.now).map(|outcome| outcome.forces)
+    };
+    let impulses = solve(&|_| true)?;
+    let is_gentle = |site: usize| {
+        let slip = &island.sites[site].slip;
+        slip.is_empty()
+            || length(pair(slip.clone(), |place| impulses[place]))
+                < 0.5 * length(pair(slip.clone(), |place| speeds.now[place]))
+    };
+    let mut sliding = active.iter().filter(|it| matches!(it.0.tangential, Tangential::Sliding(..)));
+    if sliding.all(|it| is_gentle(it.0.site)) { Some(impulses) } else { solve(&|_| false) }
+}
+
+/// Those of the contacts that are pressed, yet `parting`, which would get clear all the same.
+fn leaving(
+    island: &ContactIsland,
+    speeds: &Speeds,
+    parting: &[usize],
+    pressed: &[f64],
+    halting: Option<&[f64]>,
+) -> Vec<usize> {
+    let Some(halting) = halting else { return parting.to_vec() };
+    let place = |site: usize| island.sites[site].places.start;
+    // The energy of the bounces must not lift the load by more than the gaps that count as shut.
+    let excess = |&site: &usize| {
+        let (impulse, speed) = (-halting[place(site)], speeds.now[place(site)]);
+        impulse * speed / 2.0 - pressed[place(site)] * (speeds.shut[site] + speeds.shortest_flight * speed)
+    };
+    if parting.iter().map(excess).sum::<f64>() <= 0.0 {
+        return Vec::new();
+    }
+    parting.iter().copied().filter(|site| excess(site) > 0.0 || excess(site).is_nan()).collect()
+}

@@ -1,0 +1,48 @@
+//! Reads the signals off the dense output.
+
+use dalembert_ode::Stepper;
+use dalembert_system::Kernel;
+
+use crate::linear::dot;
+use crate::plant::Plant;
+
+/// The motion within the last step.
+pub(crate) struct Dense<'a> {
+    pub(crate) plant: &'a mut Plant,
+    pub(crate) stepper: &'a Stepper,
+}
+
+impl Dense<'_> {
+    #[inline]
+    pub(crate) fn move_to(&mut self, t: f64) {
+        self.plant.state.set_time(t);
+        self.stepper.interpolate(t, self.plant.state.integrated_mut());
+    }
+
+    /// Writes the signals at a time: this many guards, then the slips and the force margins if there is room for them.
+    pub(super) fn sample(&mut self, t: f64, guards: usize, signals: &mut [f64]) {
+        self.move_to(t);
+        let (Plant { state, scales, dynamics, .. }, (guards, rest)) = (&mut *self.plant, signals.split_at_mut(guards));
+        state.evaluate_into(Kernel::Guards, guards);
+        if rest.is_empty() {
+            return;
+        }
+        let (slips, margins) = rest.split_at_mut(dynamics.mode().sliding().count());
+        let (rows, mode) = if margins.is_empty() {
+            dynamics.rows(state)
+        } else if let Ok(motion) = dynamics.solve(state, scales) {
+            motion.write_margins(scales, margins);
+            (motion.factored.equations.rows, motion.mode)
+        } else {
+            return rest.fill(f64::NAN);
+        };
+        for (slip, (friction, guide)) in slips.iter_mut().zip(mode.sliding()) {
+            *slip = dot(&rows.slip(friction), &guide);
+        }
+    }
+
+    pub(super) fn is_broken(&mut self, t: f64) -> bool {
+        self.move_to(t);
+        self.plant.is_mode_broken()
+    }
+}

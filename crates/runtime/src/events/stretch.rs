@@ -1,0 +1,68 @@
+//! The signals at seven times within a stretch of a step.
+
+use super::Dense;
+use super::curve::NODES;
+use super::function::{Cause, EventFunction, Signals};
+
+#[derive(Clone, Default)]
+pub(super) struct Stretch {
+    signals: Signals,
+    width: usize,
+    times: [f64; 7],
+    /// The signals at each node, then at one more time.
+    samples: Vec<f64>,
+}
+
+impl Stretch {
+    pub(super) fn resize(&mut self, signals: Signals) {
+        (self.signals, self.width) = (signals, signals.needed_for(Cause::Force));
+        self.samples.resize(8 * self.width, 0.0);
+    }
+
+    pub(super) fn signals(&self) -> Signals {
+        self.signals
+    }
+
+    pub(super) fn times(&self) -> &[f64; 7] {
+        &self.times
+    }
+
+    /// Samples the first node.
+    pub(super) fn begin(&mut self, dense: &mut Dense, t: f64) {
+        self.times[0] = t;
+        dense.sample(t, self.signals.guards, &mut self.samples[..self.width]);
+    }
+
+    /// Samples the other nodes, for a stretch that ends at `to`.
+    pub(super) fn extend_to(&mut self, dense: &mut Dense, to: f64) {
+        let from = self.times[0];
+        self.times = NODES.map(|x| from + (to - from) * (x + 1.0) / 2.0);
+        self.times[6] = to;
+        for node in 1..7 {
+            dense.sample(self.times[node], self.signals.guards, &mut self.samples[node * self.width..][..self.width]);
+        }
+    }
+
+    /// Makes the last node the first of the next stretch.
+    pub(super) fn move_on(&mut self) {
+        self.times[0] = self.times[6];
+        self.samples.copy_within(6 * self.width..7 * self.width, 0);
+    }
+
+    #[inline]
+    pub(super) fn node(&self, node: usize) -> &[f64] {
+        &self.samples[node * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub(super) fn values(&self, function: &EventFunction) -> [f64; 7] {
+        std::array::from_fn(|node| function.value(self.node(node)))
+    }
+
+    /// At any time of the step.
+    pub(super) fn value_at(&mut self, dense: &mut Dense, function: &EventFunction, t: f64) -> f64 {
+        let signals = &mut self.samples[7 * self.width..][..self.signals.needed_for(function.cause)];
+        dense.sample(t, self.signals.guards, signals);
+        function.value(signals)
+    }
+}

@@ -1,0 +1,216 @@
+//! The transitions of a run. At one instant things happen in this order: limits, switches, the user's events, impacts,
+//! and the new mode.
+
+use dalembert_system::{Description, Diagnostic, Outcome};
+
+use super::contacts::{self, Impacts};
+use super::user_events::{Clocks, fire};
+use super::zeno::Zeno;
+use super::{Journal, check_equations, crossing, placing, zeros};
+use crate::events::Cause;
+use crate::phrases::{at_time, listed};
+use crate::plant::Plant;
+use crate::state::State;
+
+/// How often events may set one another off at one instant.
+const ROUNDS: usize = 100;
+
+/// The plant, with all that is discrete about it.
+#[derive(Clone)]
+pub(crate) struct Automaton {
+    pub(crate) plant: Plant,
+    pub(crate) journal: Journal,
+    pub(crate) clocks: Clocks,
+    pub(crate) zeno: Zeno,
+    /// For each limit, whether it has had its warning.
+    passed: Vec<bool>,
+    is_unsettled: bool,
+}
+
+impl Automaton {
+    /// For a run of this duration, with at most this many events.
+    pub(crate) fn new(plant: Plant, duration: f64, max_events: u64) -> Self {
+        let (description, mut journal) = (plant.description(), Journal::new(duration));
+        journal.warnings.extend(description.warnings.iter().cloned());
+        let (clocks, passed) = (Clocks::new(description), vec![false; description.limits.len()]);
+        Self { plant, journal, clocks, zeno: Zeno::new(duration / max_events as f64), passed, is_unsettled: true }
+    }
+
+    pub(crate) fn time(&self) -> f64 {
+        self.plant.state.time()
+    }
+
+    /// For each limit, whether it has had its warning.
+    pub(crate) fn passed(&self) -> &[bool] {
+        &self.passed
+    }
+
+    /// Whether the state has been set from outside since the last transition, so that impacts may be due.
+    pub(crate) fn is_unsettled(&self) -> bool {
+        self.is_unsettled
+    }
+
+    /// Asks for a transition before the next step.
+    pub(crate) fn unsettle(&mut self) {
+        self.is_unsettled = true;
+    }
+
+    /// Takes note of a located event, before its transition.
+    pub(crate) fn note_event(&mut self, causes: &[Cause], is_grazing: bool) -> Result<(), Diagnostic> {
+        let Self { plant, journal, clocks, zeno, .. } = self;
+        zeno.note(plant, journal, clocks.sides(), causes, is_grazing)
+            .map_err(|error| at_time(plant.state.time(), error))
+    }
+
+    /// Acts on the guards that fired and the ticks that are due. Returns the event that stops the run, if one does.
+    pub(crate) fn transition(&mut self, causes: &[Cause], impacts: Impacts) -> Result<Option<usize>, Diagnostic> {
+        let mode = self.plant.mode().clone();
+        let (mut arriving, mut stopping) = (Vec::new(), Vec::new());
+        for &cause in causes {
+            match cause {
+                Cause::Gap(contact) => arriving.push(contact),
+                Cause::Slip(friction) => stopping.push(friction),
+                Cause::Limit(limit) => self.reach_limit(limit)?,
+                Cause::Force | Cause::Switch(..) | Cause::Lookup(..) | Cause::Crossing(..) => {}
+            }
+        }
+        contacts::shut_gaps(&mut self.plant, &arriving)?;
+        self.throw_switches(causes)?;
+
+        let Self { plant, journal, clocks, zeno, .. } = self;
+        let (mut due, mut stop) = (clocks.due(&plant.state, causes), None);
+        let mut crossed: Vec<usize> = due.clone();
+        for round in 0.. {
+            if round == ROUNDS {
+                return Err(endless_events(plant.description(), &crossed));
+            }
+            let fired = if due.is_empty() { Vec::new() } else { fire(plant, journal, &due)? };
+            if !fired.is_empty() && !arriving.is_empty() {
+                // A reset may have moved what had arrived.
+                let guards = plant.state.guards();
+                arriving.retain(|&contact| guards.gap(contact) <= plant.scales.gap_error(&plant.state, contact));
+            }
+            stop = fired.into_iter().find(|&event| plant.description().events[event].stop);
+            if stop.is_some() {
+                clocks.rearm(plant, &due);
+                break;
+            }
+            if !contacts::settle(plant, journal, &arriving, &stopping, impacts)? {
+                zeno.begin_time_stepping(plant, journal);
+            }
+            zeros::zero_held_switches(plant, journal, &arriving);
+            due = clocks.rearm(plant, &due);
+            crossed.extend(&due);
+            if due.is_empty() {
+                break;
+            }
+        }
+        journal.mode_change(&plant.state, &mode, plant.mode());
+        self.is_unsettled = impacts == Impacts::Later || stop.is_some();
+        Ok(stop)
+    }
+
+    /// Readies a transition that ends a jam, in which sliding friction has made a force too large for any step.
+    pub(crate) fn end_jam(&mut self) {
+        if !contacts::end_jam(&mut self.plant, &mut self.journal) {
+            self.zeno.begin_time_stepping(&self.plant, &mut self.journal);
+        }
+    }
+
+    /// Acts on the switches and lookups among the causes, and on nothing else.
+    pub(crate) fn throw_switches(&mut self, causes: &[Cause]) -> Result<(), Diagnostic> {
+        if causes.iter().any(|cause| matches!(cause, Cause::Switch(..) | Cause::Lookup(..))) {
+            crossing::cross(&mut self.plant, &mut self.journal, causes)?;
+            self.plant.scales.observe_jump(&self.plant.state);
+        }
+        Ok(())
+    }
+
+    fn reach_limit(&mut self, index: usize) -> Result<(), Diagnostic> {
+        let limit = &self.plant.description().limits[index];
+        match limit.outcome {
+            Outcome::Fail => return Err(Diagnostic::error(&limit.message).at(&limit.place).remedy(&limit.remedy)),
+            Outcome::Warn => self.pass_limit(index),
+            // The end of the step has brought the memory up to date.
+            Outcome::Remember | Outcome::WarnAtStart => {}
+        }
+        Ok(())
+    }
+
+    fn pass_limit(&mut self, index: usize) {
+        let limit = &self.plant.description().limits[index];
+        let warning = Diagnostic::warning(&limit.message).at(&limit.place).remedy(&limit.remedy);
+        self.journal.warnings.extend([if self.time() > 0.0 { at_time(self.time(), warning) } else { warning }]);
+        self.passed[index] = true;
+    }
+
+    /// Makes a jump in the state or the constants, whose energy is booked as work. `culprit` starts the sentence of an error.
+    pub(crate) fn reset(
+        &mut self,
+        culprit: &dyn Fn() -> String,
+        change: impl FnOnce(&mut State),
+    ) -> Result<(), Vec<Diagnostic>> {
+        placing::reset(&mut self.plant, &mut self.journal, culprit, change).map(|_| ()).map_err(|error| vec![error])
+    }
+
+    /// Makes a change from outside and picks the mode, or makes none if it leaves the model where it cannot be.
+    pub(crate) fn change(&mut self, name: &str, change: impl FnOnce(&mut State)) -> Result<(), Vec<Diagnostic>> {
+        let (state, mode) = (self.plant.state.clone(), self.plant.mode().clone());
+        let outcome = self.reset(&|| format!("setting `{name}`"), change).and_then(|()| self.enter(&[], false));
+        if outcome.is_err() {
+            self.plant.set_mode(mode);
+            self.plant.state = state;
+        } else {
+            self.journal.mode_change(&self.plant.state, &mode, self.plant.mode());
+        }
+        outcome
+    }
+
+    /// Checks a state that was placed from outside, and picks its mode, leaving any impact for when the run goes on.
+    pub(crate) fn enter(&mut self, stuck: &[usize], is_start: bool) -> Result<(), Vec<Diagnostic>> {
+        let mut errors = self.check_limits(is_start);
+        if errors.is_empty() && !self.plant.description().contacts.is_empty() {
+            errors = placing::inside_contacts(&mut self.plant);
+        }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let Self { plant, journal, .. } = self;
+        check_equations(plant).map_err(|error| vec![error])?;
+        if plant.has_contacts() {
+            plant.observe_forces().map_err(|error| vec![error])?;
+            plant.scales.observe_jump(&plant.state);
+            contacts::settle(plant, journal, &[], stuck, Impacts::Later).map_err(|error| vec![error])?;
+        }
+        plant.complete();
+        self.is_unsettled = true;
+        Ok(())
+    }
+
+    fn check_limits(&mut self, is_start: bool) -> Vec<Diagnostic> {
+        let (system, mut errors) = (self.plant.state.system().clone(), Vec::new());
+        let guards = if system.description.limits.is_empty() { Vec::new() } else { self.plant.state.guards().to_vec() };
+        for (index, limit) in system.description.limits.iter().enumerate() {
+            match limit.outcome {
+                _ if guards[limit.guard] >= 0.0 || guards[limit.guard].is_nan() || self.passed[index] => {}
+                Outcome::Fail => errors.push(
+                    Diagnostic::error(format!("at the start, {}", limit.message))
+                        .at(&limit.place)
+                        .remedy(&limit.remedy),
+                ),
+                Outcome::Warn => self.pass_limit(index),
+                Outcome::WarnAtStart if is_start => self.pass_limit(index),
+                Outcome::WarnAtStart | Outcome::Remember => {}
+            }
+        }
+        errors
+    }
+}
+
+fn endless_events(description: &Description, events: &[usize]) -> Diagnostic {
+    let (all, recent) = (&description.events, &events[events.len() / 2..]);
+    let names = listed(recent.iter().map(|&event| all[event].name.as_str()));
+    Diagnostic::error(format!("the events {names} set one another off without end"))
+        .at(&all[recent[0]].place)
+        .remedy("give one a `direction` or an `if`, or leave a gap between their thresholds; for dry friction, use `law: stick`")
+}

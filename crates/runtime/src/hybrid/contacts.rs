@@ -1,0 +1,227 @@
+//! The contacts' part in a transition.
+
+use dalembert_system::{Bound, Diagnostic, Kernel};
+
+use super::Journal;
+use super::log::Subject;
+use super::warnings::Fallback;
+use crate::constraint::project_positions;
+use crate::contact::{Blocked, LastBounce, touching};
+use crate::impact::{Impact, Impulse, resolve, without_collision};
+use crate::linear::refill;
+use crate::observer::EventKind;
+use crate::plant::Plant;
+use crate::state::{FrictionMode, Mode, branches};
+
+/// How often bringing slow contacts to rest may call for another look at the rest.
+const PASSES: usize = 6;
+
+/// A contact arrives with another only if it has all but landed: within this share of the height from which it would
+/// gain its speed.
+const LANDED: f64 = 1e-3;
+
+/// To shut a gap, no position may move by more than this many times the tolerance.
+const DETOUR: f64 = 100.0;
+
+/// Whether contacts that approach take their impacts in this transition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Impacts {
+    Now,
+    Later,
+}
+
+/// The open contacts that arrive with one that was located, since the error of the steps cannot tell their gaps from
+/// its own. To take them one after another would tilt a body that lands flat.
+pub(crate) fn joint_arrivals(plant: &mut Plant, located: usize) -> Vec<usize> {
+    let Plant { state, scales, dynamics, workspace, .. } = plant;
+    let is_near = |&(contact, gap): &(usize, f64)| {
+        gap <= scales.gap_error(state, contact) && contact != located && !dynamics.mode().is_closed(contact)
+    };
+    let mut near: Vec<(usize, f64)> = state.guards().gaps().enumerate().filter(is_near).collect();
+    let row_of = |contact: usize| state.description().contacts[contact].row;
+    let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(near.iter().map(|it| row_of(it.0))));
+    near.retain(|&(contact, gap)| {
+        let (speed, acceleration) = (rows.speed(row_of(contact)), scales.acceleration(&rows, row_of(contact)));
+        speed < 0.0 && (gap <= scales.shut(state, contact) || 2.0 * gap * acceleration <= LANDED * speed * speed)
+    });
+    near.into_iter().map(|it| it.0).collect()
+}
+
+/// Brings the gaps of the contacts that arrive to zero, where the steps or their projection have left them off it.
+pub(super) fn shut_gaps(plant: &mut Plant, arriving: &[usize]) -> Result<(), Diagnostic> {
+    let Plant { state, scales, dynamics, workspace, .. } = plant;
+    let is_off = |contact: usize, gap: f64| gap.abs() > scales.gap_rounding(state, contact);
+    if arriving.is_empty() || {
+        let guards = state.guards();
+        !arriving.iter().any(|&contact| is_off(contact, guards.gap(contact)))
+    } {
+        return Ok(());
+    }
+    let with_arriving = |rows: &[usize]| {
+        let mut rows =
+            [rows, &Vec::from_iter(arriving.iter().map(|&contact| state.description().contacts[contact].row))].concat();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    };
+    let (rows, among) = (with_arriving(dynamics.mode().positional()), with_arriving(dynamics.mode().binding()));
+    let (before, mut sizes) = (state.integrated().to_vec(), Vec::new());
+    project_positions(workspace, state, scales, &rows, &among).map_err(|it| it.explain(state))?;
+    // Where the contact is nearly redundant with the rows, that takes a long way round; better to leave it.
+    scales.sizes().write_by_input(state, &mut sizes);
+    let allowed = sizes[1..]
+        .iter()
+        .zip(&before)
+        .map(|(size, value)| DETOUR * (scales.decisive() * size + f64::EPSILON * value.abs()));
+    if !state
+        .integrated()
+        .iter()
+        .zip(&before)
+        .zip(allowed)
+        .all(|((now, before), allowed)| (now - before).abs() <= allowed)
+    {
+        state.integrated_mut().copy_from_slice(&before);
+    }
+    plant.project().map(|_| ())
+}
+
+/// Resolves the impacts, and picks the mode. Returns whether there is one.
+pub(super) fn settle(
+    plant: &mut Plant,
+    journal: &mut Journal,
+    arriving: &[usize],
+    stopping: &[usize],
+    impacts: Impacts,
+) -> Result<bool, Diagnostic> {
+    if !plant.has_contacts() {
+        return Ok(true);
+    }
+    let touching = touching(&plant.state, &plant.scales, plant.mode(), arriving);
+    if touching.is_empty() && plant.state.topology().given_frictions().is_empty() {
+        return Ok(true);
+    }
+    let (mut locking, mut has_mode) = (Vec::new(), true);
+    for pass in 1..=PASSES {
+        if impacts == Impacts::Now {
+            let forced = [if pass == 1 { arriving } else { &[] }, &std::mem::take(&mut locking)];
+            let impact = resolve(&mut plant.workspace, &plant.state, &plant.scales, &touching, forced)?;
+            strike(plant, journal, &impact);
+        }
+        let selection = plant.select_mode(&touching, stopping)?;
+        let has_moved = selection.halt.is_some();
+        if let Some((change, work)) = &selection.halt {
+            with_switches(plant, journal, |plant| plant.state.jump(change, *work));
+        }
+        selection
+            .bounces
+            .iter()
+            .filter(|it| !plant.mode().is_closed(it.contact))
+            .for_each(|it| log_last_bounce(plant, journal, it));
+        match selection.blocked {
+            None => plant.set_mode(selection.mode),
+            Some(_) if impacts == Impacts::Later => break,
+            // No finite force will do, so there is an impact without a collision.
+            Some(Blocked { locking: contacts }) if pass < PASSES && (has_moved || !contacts.is_empty()) => {
+                locking = contacts
+            }
+            Some(_) => has_mode = false,
+        }
+        if !has_mode || (!has_moved && locking.is_empty()) {
+            break;
+        }
+    }
+    let work = with_switches(plant, journal, Plant::project)?;
+    plant.state.book_work(work);
+    Ok(has_mode)
+}
+
+fn log_last_bounce(plant: &Plant, journal: &mut Journal, &LastBounce { contact, flight, energy }: &LastBounce) {
+    let (t, restitution) = (plant.state.time(), plant.state.restitution(contact));
+    if restitution < 1.0 {
+        // Each flight is e times the one before.
+        let left = flight / (1.0 - restitution);
+        left.is_finite().then(|| journal.postpone_rest(contact, t + left));
+    } else if journal.log.holds(EventKind::Impact, Subject::Contact(contact)) {
+        journal.warnings.count(Fallback::ElasticClosed, t, Some(contact));
+        journal.warnings.charge(Fallback::ElasticClosed, energy);
+    }
+}
+
+/// Ends a jam in which sliding friction makes a force grow without bound: by another mode if there is one, and else by
+/// an impact. Returns whether either will.
+pub(super) fn end_jam(plant: &mut Plant, journal: &mut Journal) -> bool {
+    let closed = plant.mode().closed().to_vec();
+    if plant
+        .select_mode(&closed, &[])
+        .is_ok_and(|it| it.blocked.is_none() && it.mode.binding() != plant.mode().binding())
+    {
+        return true;
+    }
+    let impact = without_collision(&mut plant.workspace, &plant.state, &plant.scales, &closed);
+    impact.map(|impact| strike(plant, journal, &impact)).is_some()
+}
+
+fn strike(plant: &mut Plant, journal: &mut Journal, impact: &Impact) {
+    if impact.impulses.is_empty() {
+        return;
+    }
+    let (energy, booked) = (plant.state.hamiltonian(), impact.impulses.iter().map(|impulse| impulse.work).sum::<f64>());
+    let flipped = following_switches(plant, |plant| plant.state.rates_mut().copy_from_slice(&impact.rates)).1;
+    let state = &mut plant.state;
+    state.book_work(booked);
+    // The log has the change that was measured, so that it can be held against the work that was booked.
+    let unbooked = (state.hamiltonian() - energy - booked) / impact.impulses.len() as f64;
+    for &Impulse { contact, normal, work } in &impact.impulses {
+        let kind = if state.description().contacts[contact].cable { EventKind::Taut } else { EventKind::Impact };
+        journal.log.push(state, kind, Subject::Contact(contact), normal, work + unbooked);
+    }
+    journal.switches(state, &flipped, 0.0);
+    for substitution in &impact.substitutions {
+        journal.warnings.count(Fallback::Impact(substitution.law), state.time(), Some(substitution.contact));
+        journal.warnings.charge(Fallback::Impact(substitution.law), substitution.lost);
+    }
+    plant.scales.observe_rates(&plant.state);
+}
+
+/// Makes a jump in the rates, lets the switches follow it, and gives those that flipped.
+fn following_switches<T>(plant: &mut Plant, jump: impl FnOnce(&mut Plant) -> T) -> (T, Vec<(usize, f64)>) {
+    let (layout, mut before) = (plant.state.layout(), Vec::new());
+    if layout.switches + layout.pieces > 0 {
+        refill(&mut before, plant.state.evaluate(Kernel::Guards));
+    }
+    let result = jump(plant);
+    (result, branches::follow_jumps(&mut plant.state, &before, |guard| plant.scales.guard_error(guard)))
+}
+
+fn with_switches<T>(plant: &mut Plant, journal: &mut Journal, jump: impl FnOnce(&mut Plant) -> T) -> T {
+    let (result, flipped) = following_switches(plant, jump);
+    journal.switches(&plant.state, &flipped, 0.0);
+    result
+}
+
+/// The contacts that a state which is given from outside lies inside, each with the depth.
+pub(super) fn entered(plant: &mut Plant) -> Vec<(usize, f64)> {
+    let Plant { state, scales, workspace, .. } = plant;
+    let mut entered: Vec<(usize, f64)> =
+        state.guards().gaps().map(|gap| -gap).enumerate().filter(|it| it.1 > 0.0 || it.1.is_nan()).collect();
+    let row_of = |contact: usize| state.description().contacts[contact].row;
+    let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(entered.iter().map(|it| row_of(it.0))));
+    entered.retain(|&(contact, depth)| {
+        depth.is_nan() || depth > scales.allowance(&rows, row_of(contact))[0].max(scales.gap_error(state, contact))
+    });
+    entered
+}
+
+/// Opens the closed contacts that a jump in the positions has left behind.
+pub(crate) fn release_far(plant: &mut Plant) {
+    let (mode, description, guards) = (plant.mode(), plant.description(), plant.state.guards());
+    let stays = |contact: usize| guards.gap(contact) <= plant.scales.gap_error(&plant.state, contact);
+    if !mode.closed().iter().all(|&contact| stays(contact)) {
+        let closed = mode.closed().iter().copied().filter(|&contact| stays(contact)).collect();
+        let acts = |&(friction, _): &(usize, FrictionMode)| match description.frictions[friction].bound {
+            Bound::Coulomb { contact, .. } => stays(contact),
+            Bound::Given => true,
+        };
+        plant.set_mode(Mode::new(description, closed, mode.frictions().iter().copied().filter(acts).collect()));
+    }
+}

@@ -1,0 +1,88 @@
+//! Puts what a transition has done into the log.
+
+use dalembert_system::SwitchKind;
+
+use super::log::{Log, Subject};
+use super::slack;
+use super::warnings::Warnings;
+use crate::observer::EventKind;
+use crate::state::{FrictionMode, Mode, State};
+
+/// To leave, within this share of the run, the zero at which it started is no news of a switch.
+const OUTSET: f64 = 1e-6;
+
+#[derive(Clone)]
+pub(crate) struct Journal {
+    pub(crate) log: Log,
+    pub(crate) warnings: Warnings,
+    /// Contacts that have closed while their last, tiny bounces would still go on, and when those end.
+    settling: Vec<(usize, f64)>,
+    outset: f64,
+}
+
+impl Journal {
+    pub(crate) fn new(duration: f64) -> Self {
+        Self { log: Log::default(), warnings: Warnings::default(), settling: Vec::new(), outset: OUTSET * duration }
+    }
+
+    /// Logs the switches that have left these signs, sharing out a change in energy among them.
+    pub(crate) fn switches(&mut self, state: &State, flipped: &[(usize, f64)], energy_change: f64) {
+        for &(index, was) in flipped.iter().filter(|&&(_, was)| was != 0.0 || state.time() > self.outset) {
+            let kind = match state.description().switches[index].kind {
+                SwitchKind::Plain => EventKind::Switch,
+                SwitchKind::Cable if state.signs()[index] > 0.0 => EventKind::Taut,
+                SwitchKind::Cable if was > 0.0 => EventKind::Slack,
+                SwitchKind::Cable | SwitchKind::Quiet => continue,
+            };
+            self.log.push(state, kind, Subject::Switch(index), 0.0, energy_change / flipped.len() as f64);
+        }
+    }
+
+    /// Logs how a mode differs from an earlier one.
+    pub(crate) fn mode_change(&mut self, state: &State, before: &Mode, now: &Mode) {
+        let Self { log, settling, .. } = self;
+        // One that was still bouncing has had no `rest`, so it has no `release` either.
+        let has_settled = |contact: &&usize| settling.iter().all(|(other, _)| other != *contact);
+        for &contact in before.closed().iter().filter(|&&contact| !now.is_closed(contact)).filter(has_settled) {
+            let kind = if state.description().contacts[contact].cable { EventKind::Slack } else { EventKind::Release };
+            log.push(state, kind, Subject::Contact(contact), 0.0, 0.0);
+        }
+        for &contact in now.closed().iter().filter(|&&contact| !before.is_closed(contact)).filter(has_settled) {
+            let kind = rest(state, contact);
+            if kind == EventKind::Rest || !log.holds(kind, Subject::Contact(contact)) {
+                log.push(state, kind, Subject::Contact(contact), 0.0, 0.0);
+            }
+        }
+        settling.retain(|&(contact, _)| now.is_closed(contact));
+        for &(friction, mode) in now.frictions() {
+            let kind = match (before.friction(friction), mode) {
+                (FrictionMode::Slip(_), FrictionMode::Stick) => EventKind::Stick,
+                (FrictionMode::Stick, FrictionMode::Slip(_)) => EventKind::Slip,
+                _ => continue,
+            };
+            log.push(state, kind, Subject::Friction(friction), 0.0, 0.0);
+        }
+    }
+
+    /// The contacts whose `rest` is yet to be logged, and when.
+    pub(crate) fn settling(&self) -> &[(usize, f64)] {
+        &self.settling
+    }
+
+    pub(crate) fn postpone_rest(&mut self, contact: usize, t: f64) {
+        self.settling.retain(|&(other, _)| other != contact);
+        self.settling.push((contact, t));
+    }
+
+    /// Logs the rest of each contact whose bounces would have ended by now.
+    pub(crate) fn rests_that_are_due(&mut self, state: &State) {
+        let now = state.time() + slack(state.time());
+        for (contact, _) in self.settling.extract_if(.., |&mut (_, t)| t <= now) {
+            self.log.push(state, rest(state, contact), Subject::Contact(contact), 0.0, 0.0);
+        }
+    }
+}
+
+fn rest(state: &State, contact: usize) -> EventKind {
+    if state.description().contacts[contact].cable { EventKind::Taut } else { EventKind::Rest }
+}

@@ -1,0 +1,76 @@
+//! The events of a transition, kept until the observer takes them.
+
+use std::ops::ControlFlow;
+
+use dalembert_system::Description;
+
+use crate::observer::{EventKind, EventRecord, Observer};
+use crate::state::State;
+
+/// What an event happened to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Subject {
+    Contact(usize),
+    Friction(usize),
+    Switch(usize),
+    Event(usize),
+}
+
+impl Subject {
+    pub(crate) fn name(self, description: &Description) -> &str {
+        match self {
+            Self::Contact(index) => &description.contacts[index].name,
+            Self::Friction(index) => &description.frictions[index].name,
+            Self::Switch(index) => &description.switches[index].name,
+            Self::Event(index) => &description.events[index].name,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    t: f64,
+    kind: EventKind,
+    subject: Subject,
+    impulse: f64,
+    energy_change: f64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Log {
+    entries: Vec<Entry>,
+    /// The positions, rates and states after each entry.
+    states: Vec<f64>,
+    pub(crate) count: u64,
+    pub(crate) impacts: u64,
+    /// The subject of the last event.
+    pub(crate) latest: Option<Subject>,
+}
+
+impl Log {
+    pub(crate) fn push(&mut self, state: &State, kind: EventKind, subject: Subject, impulse: f64, energy_change: f64) {
+        self.entries.push(Entry { t: state.time(), kind, subject, impulse, energy_change });
+        self.states.extend_from_slice(&state.inputs()[1..state.layout().work()]);
+        self.count += 1;
+        self.impacts += u64::from(kind == EventKind::Impact);
+        self.latest = Some(subject);
+    }
+
+    /// Whether such an event is waiting.
+    pub(crate) fn holds(&self, kind: EventKind, subject: Subject) -> bool {
+        self.entries.iter().any(|entry| (entry.kind, entry.subject) == (kind, subject))
+    }
+
+    pub(crate) fn hand_over(&mut self, description: &Description, observer: &mut dyn Observer) -> ControlFlow<()> {
+        let mut flow = ControlFlow::Continue(());
+        for (entry, state) in self.entries.drain(..).zip(self.states.chunks_exact(description.layout.work() - 1)) {
+            let Entry { t, kind, subject, impulse, energy_change } = entry;
+            let name = subject.name(description);
+            if observer.event(&EventRecord { t, kind, name, impulse, energy_change, state }).is_break() {
+                flow = ControlFlow::Break(());
+            }
+        }
+        self.states.clear();
+        flow
+    }
+}

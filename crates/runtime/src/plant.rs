@@ -1,0 +1,245 @@
+//! A model at one state and in one mode, with the room to work out its motion.
+
+use dalembert_ode::{Pattern, Problem};
+use dalembert_system::{Description, Diagnostic, Kernel, Layout};
+
+use crate::constraint::{Workspace, project};
+use crate::contact::{ContactSpace, Loading, Selection, select_mode};
+use crate::dynamics::{Dynamics, Sparsity};
+use crate::linear::{refill, zero};
+use crate::scales::Scales;
+use crate::state::{FrictionMode, Mode, State};
+
+/// Its parts hold no results: each stage is had from a call that borrows the state.
+#[derive(Clone)]
+pub(crate) struct Plant {
+    pub(crate) state: State,
+    pub(crate) scales: Scales,
+    pub(crate) dynamics: Dynamics,
+    pub(crate) workspace: Workspace,
+    /// The force on each row when a contact problem last had it, as a first guess for the next.
+    guesses: Vec<f64>,
+    sparsity: Sparsity,
+    /// Whether the last solve was at the stepper's point of linearisation; and a direction of the inputs and the constants.
+    is_linearized: bool,
+    direction: (Vec<f64>, Vec<f64>),
+    scratch: Vec<f64>,
+}
+
+impl Plant {
+    /// At the start as it is written, with only the constraints at work.
+    pub(crate) fn new(state: State, tolerance: f64, duration: f64) -> Self {
+        let (workspace, scales) = (Workspace::new(state.description()), Scales::new(&state, tolerance, duration));
+        Self {
+            dynamics: Dynamics::new(&state, workspace.evaluator.clone()),
+            guesses: vec![0.0; state.description().rows.len()],
+            sparsity: Sparsity::default(),
+            is_linearized: false,
+            direction: Default::default(),
+            scratch: Vec::new(),
+            state,
+            scales,
+            workspace,
+        }
+    }
+
+    pub(crate) fn description(&self) -> &Description {
+        self.state.description()
+    }
+
+    pub(crate) fn mode(&self) -> &Mode {
+        self.dynamics.mode()
+    }
+
+    pub(crate) fn set_mode(&mut self, mode: Mode) {
+        let forces = self.state.layout().force_range();
+        self.dynamics.mode().involved().iter().for_each(|&row| self.state.inputs_mut()[forces.start + row] = 0.0);
+        self.dynamics.set_mode(&self.state, mode);
+    }
+
+    /// Whether the model has a contact, or a friction that can stick.
+    pub(crate) fn has_contacts(&self) -> bool {
+        !(self.description().contacts.is_empty() && self.state.topology().given_frictions().is_empty())
+    }
+
+    /// Meets the mode's rows in position and in speed, and returns the work that this does.
+    pub(crate) fn project(&mut self) -> Result<f64, Diagnostic> {
+        project(&mut self.workspace, &mut self.state, &self.scales, self.dynamics.mode())
+            .map_err(|it| it.explain(&self.state))
+    }
+
+    /// How far the binding rows are from zero, in units of what a step of this length is allowed, in which the rates
+    /// change by `changes`. With `pivots_only`, redundant rows are left out: what they miss besides is no drift, but
+    /// a conflict.
+    pub(crate) fn drift(&mut self, changes: &[f64], step: f64, pivots_only: bool) -> f64 {
+        let (rows, mode, dependents) = self.dynamics.rows_and_dependents(&self.state);
+        let (topology, mut worst) = (self.state.topology(), 0.0_f64);
+        for element in mode.binding().chunk_by(|&a, &b| topology.element_of(a) == topology.element_of(b)) {
+            // One row of an element may be nothing but the rounding of the others.
+            let allowed = element.iter().map(|&row| self.scales.drift(&rows, row, changes, step));
+            let [value, speed] =
+                allowed.fold([f64::MIN_POSITIVE; 2], |most, it| [most[0].max(it[0]), most[1].max(it[1])]);
+            for &row in element.iter().filter(|row| !pivots_only || dependents.binary_search(row).is_err()) {
+                worst = worst.max(rows.value(row).abs() / value).max(rows.speed(row).abs() / speed);
+            }
+        }
+        worst
+    }
+
+    /// Brings the memory up to date.
+    pub(crate) fn remember(&mut self) {
+        self.state.remember(Kernel::Remember, &mut self.scratch);
+    }
+
+    /// Writes `[q̇, a, ż, power]`; NaN where the equations have no solution.
+    #[inline]
+    pub(crate) fn write_derivative(&mut self, change: &mut [f64]) {
+        self.dynamics.derivative(&self.state, &self.scales, change);
+    }
+
+    /// How fast each input changes along the motion.
+    pub(crate) fn motion_direction(&mut self) -> Vec<f64> {
+        let mut direction = vec![0.0; self.state.inputs().len()];
+        direction[Layout::TIME] = 1.0;
+        self.write_derivative(&mut direction[self.state.layout().integrated_range()]);
+        // Guards of positions alone keep their slopes even where the accelerations have no value.
+        direction.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
+        direction
+    }
+
+    /// How fast each guard changes along the motion.
+    pub(crate) fn guard_rates(&mut self) -> Vec<f64> {
+        let direction = self.motion_direction();
+        self.state.tangent(Kernel::Guards, &direction)
+    }
+
+    /// Fills in the accelerations and the forces among the inputs, if the equations have a solution. Where the forces
+    /// of least norm would pull or leave a cone, allowed ones stand in their place.
+    pub(crate) fn complete(&mut self) {
+        let layout = self.state.layout();
+        if self.dynamics.is_free() {
+            self.scratch.resize(layout.integrated_range().len(), 0.0);
+            self.state.evaluate_into(Kernel::Derivative, &mut self.scratch);
+            let accelerations = &self.scratch[layout.positions..][..layout.rates];
+            return self.state.inputs_mut()[layout.acceleration_range()].copy_from_slice(accelerations);
+        }
+        let Ok(motion) = self.dynamics.solve(&self.state, &self.scales) else { return };
+        let doubtful = motion.doubtful_rows(&self.scales, &mut self.scratch);
+        refill(&mut self.scratch, motion.accelerations().iter().copied());
+        self.scratch.extend_from_slice(motion.forces());
+        if !doubtful.is_empty() {
+            let (forces, (closed, given)) = (&mut self.scratch[layout.rates..], sites(&self.state, motion.mode));
+            let space = ContactSpace::new(
+                motion.factored.equations,
+                &mut self.workspace.factorization,
+                &self.scales,
+                &closed,
+                &given,
+            );
+            let (unopposed, mut unbalanced) = (space.unopposed(), space.zeros());
+            for island in space.islands(|row| doubtful.binary_search(&row).is_ok()) {
+                let loading =
+                    Loading::new(&space, (&island, &unopposed), &self.scales, |it| motion.sliding_direction(it));
+                // Forces that belong to another solution would not go with these accelerations.
+                let Some(solved) = loading.solve(&self.guesses).filter(|it| it.is_regular() || !it.is_broken()) else {
+                    continue;
+                };
+                for place in island.sites.iter().flat_map(|site| site.places.clone()) {
+                    let (row, weight) = (island.rows[place], island.weights[place]);
+                    unbalanced[island.places.start + place] = solved.forces()[place] - forces[row] / weight;
+                    forces[row] = solved.forces()[place] * weight;
+                }
+            }
+            // The motion stays the same, so the constraints take up whatever the change leaves unbalanced.
+            space.reactions(&unbalanced).into_iter().for_each(|(row, change)| forces[row] += change);
+        }
+        self.state.inputs_mut()[layout.acceleration_range().start..].copy_from_slice(&self.scratch);
+    }
+
+    /// Whether no sharing of the load lets the mode go on.
+    pub(crate) fn is_mode_broken(&mut self) -> bool {
+        let Ok(motion) = self.dynamics.solve(&self.state, &self.scales) else { return true };
+        let doubtful = motion.doubtful_rows(&self.scales, &mut self.scratch);
+        if doubtful.is_empty() {
+            return false;
+        }
+        let (closed, given) = sites(&self.state, motion.mode);
+        let space = ContactSpace::new(
+            motion.factored.equations,
+            &mut self.workspace.factorization,
+            &self.scales,
+            &closed,
+            &given,
+        );
+        let unopposed = space.unopposed();
+        space.islands(|row| doubtful.binary_search(&row).is_ok()).any(|island| {
+            let loading = Loading::new(&space, (&island, &unopposed), &self.scales, |it| motion.sliding_direction(it));
+            let solved = loading.solve(&self.guesses).filter(|solved| !solved.is_broken());
+            solved.map(|solved| solved.write_forces(&mut self.guesses)).is_none()
+        })
+    }
+
+    /// The sliding frictions that are as good as at rest, and would stick. A slip that turns as it dies away can creep
+    /// up on zero without ever passing it.
+    pub(crate) fn stopped_slips(&mut self) -> Vec<usize> {
+        let mut slow = self.dynamics.fading_slips(&self.state);
+        if !slow.is_empty()
+            && let Ok(selection) = self.select_mode(self.mode().closed().to_vec().as_slice(), &[])
+        {
+            slow.retain(|&friction| {
+                selection.blocked.is_some() || selection.mode.friction(friction) == FrictionMode::Stick
+            });
+        }
+        slow
+    }
+
+    /// The mode that the contacts which are `touching` would take. `stopping` are frictions whose slip was found to end.
+    pub(crate) fn select_mode(&mut self, touching: &[usize], stopping: &[usize]) -> Result<Selection, Diagnostic> {
+        let (state, given) = (&self.state, self.state.topology().given_frictions());
+        let rows = ContactSpace::rows_for(state, touching, given);
+        let equations = self.workspace.evaluator.at(state, &rows).map_err(|it| it.explain(state))?;
+        let space = ContactSpace::new(equations, &mut self.workspace.factorization, &self.scales, touching, given);
+        Ok(select_mode(&space, &self.scales, stopping, &mut self.guesses))
+    }
+
+    /// Lets the scales take in the applied forces, where the model has its terms.
+    pub(crate) fn observe_forces(&mut self) -> Result<(), Diagnostic> {
+        if self.description().outputs(Kernel::Terms) > 0 {
+            let equations = self.workspace.evaluator.at(&self.state, self.state.topology().constraint_rows());
+            self.scales.observe_equations(&equations.map_err(|it| it.explain(&self.state))?);
+        }
+        Ok(())
+    }
+}
+
+/// A mode's closed contacts, and its frictions with a given bound.
+fn sites(state: &State, mode: &Mode) -> (Vec<usize>, Vec<usize>) {
+    let given = state.topology().given_frictions().iter().copied();
+    (mode.closed().to_vec(), given.filter(|&friction| mode.friction(friction) != FrictionMode::Off).collect())
+}
+
+impl Problem for Plant {
+    #[inline]
+    fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]) {
+        self.state.move_to(t, y);
+        self.is_linearized = false;
+        self.write_derivative(dy);
+    }
+
+    fn linearize(&mut self, t: f64, y: &[f64]) {
+        self.state.move_to(t, y);
+        self.is_linearized = !self.dynamics.is_free() && self.dynamics.solve(&self.state, &self.scales).is_ok();
+        zero(&mut self.direction.0, self.state.inputs().len());
+        zero(&mut self.direction.1, self.state.constants().len());
+    }
+
+    fn jacobian_product(&mut self, along: &[f64], product: &mut [f64]) {
+        let (direction, constants) = &mut self.direction;
+        direction[self.state.layout().integrated_range()].copy_from_slice(along);
+        self.dynamics.tangent((&self.state, &self.scales, self.is_linearized), direction, constants, product);
+    }
+
+    fn pattern(&mut self) -> Option<&Pattern> {
+        Some(self.sparsity.pattern(self.state.system(), self.dynamics.mode().involved()))
+    }
+}

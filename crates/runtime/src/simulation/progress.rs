@@ -1,0 +1,83 @@
+//! Ends a run that has passed its limits, or has stopped making progress.
+
+use dalembert_system::{Description, Diagnostic};
+
+use super::failure::fastest;
+use crate::hybrid::{Automaton, variable};
+use crate::phrases::{at_time, number, readable};
+use crate::start::Settings;
+
+/// Progress is judged over about this many steps of one rate or row, which is a second or two for any model; and over
+/// no fewer and no more steps than these.
+const EFFORT: u64 = 400_000;
+const WINDOW: (u64, u64) = (500, 100_000);
+
+/// A run has stalled if at its pace it would need this many times the limit on steps, in two windows in a row,
+/// and that pace is not picking up.
+const HOPELESS: f64 = 3.0;
+
+#[derive(Clone)]
+pub(super) struct Progress {
+    window: u64,
+    /// The steps, the events and the time when this window began.
+    since: (u64, u64, f64),
+    /// How far the last window got, if that was hopeless.
+    hopeless: Option<f64>,
+}
+
+impl Progress {
+    pub(super) fn new(description: &Description) -> Self {
+        let size = description.layout.rates + description.layout.states + description.constraints.len();
+        Self {
+            window: (EFFORT / size.max(1) as u64).clamp(WINDOW.0, WINDOW.1),
+            since: (0, 0, f64::NAN),
+            hopeless: None,
+        }
+    }
+
+    /// For a run that has taken this many steps on its way to `until`.
+    pub(super) fn check(
+        &mut self,
+        automaton: &mut Automaton,
+        settings: &Settings,
+        steps: u64,
+        until: f64,
+    ) -> Result<(), Diagnostic> {
+        let (t, log) = (automaton.time(), &automaton.journal.log);
+        let error = if steps >= settings.max_steps {
+            Diagnostic::error(format!("the run has taken {steps} steps, which is the limit"))
+                .remedy("raise it with --max-steps, or loosen `tolerance`")
+        } else if let Some(latest) = log.latest.filter(|_| log.count > settings.max_events) {
+            let (limit, name) = (settings.max_events, latest.name(automaton.plant.description()));
+            Diagnostic::error(format!(
+                "the run has had more than the limit of {limit} events, the last of them `{name}`"
+            ))
+            .remedy("raise it with --max-events; if they chatter, see `law: stick` and `restitution`")
+        } else if let Some(step) =
+            self.stalled_step(steps, log.count, t, (until - t) / settings.max_steps.max(100_000_000) as f64)
+        {
+            let index = fastest(&mut automaton.plant);
+            let (name, place) = variable(automaton.plant.description(), index);
+            let (step, left) = (readable(step, 2), number(until - t));
+            Diagnostic::error(format!("the run has stopped making progress: `{name}` holds its steps to {step}, with {left} to go"))
+                .at(place)
+                .remedy("look for a mass that is far too small or a stiffness far too large, or shorten `duration`; to go on regardless, raise --max-steps")
+        } else {
+            return Ok(());
+        };
+        Err(at_time(t, error))
+    }
+
+    /// The mean step, if the run has stalled. Steps of length `needed` would end it within its limit.
+    fn stalled_step(&mut self, steps: u64, events: u64, t: f64, needed: f64) -> Option<f64> {
+        if steps < self.since.0 + self.window && !self.since.2.is_nan() {
+            return None;
+        }
+        let (earlier_steps, earlier_events, then) = std::mem::replace(&mut self.since, (steps, events, t));
+        let (taken, covered) = ((steps - earlier_steps) as f64, t - then);
+        // A burst of events ends by itself, or at the limit on events.
+        let is_hopeless = HOPELESS * covered < needed * taken && 10.0 * ((events - earlier_events) as f64) < taken;
+        let before = std::mem::replace(&mut self.hopeless, is_hopeless.then_some(covered));
+        before.filter(|&before| is_hopeless && covered < 1.1 * before).map(|_| covered / taken)
+    }
+}
