@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use dalembert::{Method, Options};
 
-use crate::gallery;
+use crate::{gallery, model};
 
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
@@ -55,5 +55,23 @@ fn steps_between_events_allocate_nothing() {
             simulation.events()
         );
         assert_eq!(allocations, 0, "{name}");
+    }
+}
+
+#[test]
+fn steps_along_switching_surfaces_allocate_nothing() {
+    let groove = model(
+        "coordinates: {x: 1, y: {initial: 0, rate: 1}, z: 0}
+kinetic_energy: (der(x)^2 + der(y)^2 + der(z)^2) / 2
+potential_energy: 4*abs(x^2 + y^2 - 1)
+loads: {dry: {coordinate: z, force: x/2 - sign(der(z))}}",
+    );
+    for method in [Method::Explicit, Method::Implicit] {
+        let mut simulation = groove.start(&Options::new().method(method)).unwrap();
+        simulation.advance_to(1.0).unwrap();
+        let before = ALLOCATIONS.get();
+        simulation.advance_to(5.0).unwrap();
+        assert_eq!(ALLOCATIONS.get() - before, 0);
+        assert!((simulation.get("x").unwrap() - 5_f64.cos()).abs() < 1e-7 && simulation.events().is_empty());
     }
 }

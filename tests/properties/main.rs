@@ -9,6 +9,7 @@ mod impacts;
 mod linkages;
 mod metamorphic;
 mod resuming;
+mod sliding;
 mod stiff;
 #[path = "../../bench/src/stiff_models.rs"]
 mod stiff_models;

@@ -18,6 +18,7 @@ mod plant;
 mod scales;
 mod settable;
 mod simulation;
+mod sliding;
 mod start;
 mod state;
 

@@ -73,9 +73,9 @@ pub enum EventKind {
     Rest,
     /// A closed contact opens.
     Release,
-    /// Sliding stops.
+    /// A friction sticks, or a switching surface begins to hold the motion.
     Stick,
-    /// Sliding starts.
+    /// A friction starts to slip, or the motion leaves a switching surface.
     Slip,
     /// A cable goes slack.
     Slack,

@@ -8,6 +8,7 @@ use crate::contact::{ContactSpace, Loading, Selection, select_mode};
 use crate::dynamics::{Dynamics, Sparsity};
 use crate::linear::{refill, zero};
 use crate::scales::Scales;
+use crate::sliding::{Field, Sliding};
 use crate::state::{FrictionMode, Mode, State};
 
 /// Its parts hold no results: each stage is had from a call that borrows the state.
@@ -17,6 +18,7 @@ pub(crate) struct Plant {
     pub(crate) scales: Scales,
     pub(crate) dynamics: Dynamics,
     pub(crate) workspace: Workspace,
+    pub(crate) sliding: Sliding,
     /// The force on each row when a contact problem last had it, as a first guess for the next.
     guesses: Vec<f64>,
     sparsity: Sparsity,
@@ -34,6 +36,7 @@ impl Plant {
             dynamics: Dynamics::new(&state, workspace.evaluator.clone()),
             guesses: vec![0.0; state.description().rows.len()],
             sparsity: Sparsity::default(),
+            sliding: Sliding::default(),
             is_linearized: false,
             direction: Default::default(),
             scratch: Vec::new(),
@@ -86,6 +89,20 @@ impl Plant {
         worst
     }
 
+    /// The switching surfaces that hold the motion, and the equations that they combine.
+    pub(crate) fn sliding_in_field(&mut self) -> (&mut Sliding, Field<'_>) {
+        (&mut self.sliding, Field { state: &mut self.state, dynamics: &mut self.dynamics, scales: &self.scales })
+    }
+
+    /// Finds the weights of the surfaces' sides at this state, so that every solve gives their combination.
+    #[inline]
+    pub(crate) fn weigh_sides(&mut self) {
+        if self.sliding.is_active() {
+            let (sliding, mut field) = self.sliding_in_field();
+            sliding.solve(&mut field);
+        }
+    }
+
     /// Brings the memory up to date.
     pub(crate) fn remember(&mut self) {
         self.state.remember(Kernel::Remember, &mut self.scratch);
@@ -94,6 +111,10 @@ impl Plant {
     /// Writes `[q̇, a, ż, power]`; NaN where the equations have no solution.
     #[inline]
     pub(crate) fn write_derivative(&mut self, change: &mut [f64]) {
+        if self.sliding.is_active() {
+            let (sliding, mut field) = self.sliding_in_field();
+            return change.copy_from_slice(sliding.solve(&mut field));
+        }
         self.dynamics.derivative(&self.state, &self.scales, change);
     }
 
@@ -116,8 +137,9 @@ impl Plant {
     /// Fills in the accelerations and the forces among the inputs, if the equations have a solution. Where the forces
     /// of least norm would pull or leave a cone, allowed ones stand in their place.
     pub(crate) fn complete(&mut self) {
+        self.weigh_sides();
         let layout = self.state.layout();
-        if self.dynamics.is_free() {
+        if self.dynamics.is_free(&self.state) {
             self.scratch.resize(layout.integrated_range().len(), 0.0);
             self.state.evaluate_into(Kernel::Derivative, &mut self.scratch);
             let accelerations = &self.scratch[layout.positions..][..layout.rates];
@@ -158,6 +180,7 @@ impl Plant {
 
     /// Whether no sharing of the load lets the mode go on.
     pub(crate) fn is_mode_broken(&mut self) -> bool {
+        self.weigh_sides();
         let Ok(motion) = self.dynamics.solve(&self.state, &self.scales) else { return true };
         let doubtful = motion.doubtful_rows(&self.scales, &mut self.scratch);
         if doubtful.is_empty() {
@@ -228,7 +251,9 @@ impl Problem for Plant {
 
     fn linearize(&mut self, t: f64, y: &[f64]) {
         self.state.move_to(t, y);
-        self.is_linearized = !self.dynamics.is_free() && self.dynamics.solve(&self.state, &self.scales).is_ok();
+        self.weigh_sides();
+        self.is_linearized =
+            !self.dynamics.is_free(&self.state) && self.dynamics.solve(&self.state, &self.scales).is_ok();
         zero(&mut self.direction.0, self.state.inputs().len());
         zero(&mut self.direction.1, self.state.constants().len());
     }
@@ -237,9 +262,14 @@ impl Problem for Plant {
         let (direction, constants) = &mut self.direction;
         direction[self.state.layout().integrated_range()].copy_from_slice(along);
         self.dynamics.tangent((&self.state, &self.scales, self.is_linearized), direction, constants, product);
+        if self.sliding.is_active() {
+            let (sliding, mut field) = self.sliding_in_field();
+            sliding.correct_slopes(&mut field, product);
+        }
     }
 
     fn pattern(&mut self) -> Option<&Pattern> {
-        Some(self.sparsity.pattern(self.state.system(), self.dynamics.mode().involved()))
+        // The weights of the sides couple what no kernel does.
+        (!self.sliding.is_active()).then(|| self.sparsity.pattern(self.state.system(), self.dynamics.mode().involved()))
     }
 }

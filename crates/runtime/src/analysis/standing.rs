@@ -7,7 +7,7 @@ use super::point::Point;
 use super::{rest, unknown_name};
 use crate::Simulation;
 use crate::equations::Terms;
-use crate::state::FrictionMode;
+use crate::state::{FrictionMode, branches};
 
 /// The inputs and the outputs of a linear model.
 #[derive(Default)]
@@ -71,7 +71,12 @@ impl Simulation {
     }
 
     fn point(&self) -> Point<'_> {
-        Point { system: self.system(), constants: self.constants(), inputs: self.inputs().to_vec() }
+        let mut state = self.automaton.plant.state.clone();
+        if self.automaton.plant.sliding.is_active() {
+            // The inputs hold only one of the sides that the motion combines.
+            branches::take(&mut state);
+        }
+        Point { system: self.system(), constants: self.constants(), inputs: state.inputs().to_vec() }
     }
 
     fn linear_model(&self, ports: &Ports) -> Result<(Linearization, Doubts), Diagnostic> {

@@ -89,8 +89,8 @@ impl Dynamics {
     }
 
     /// Whether the generated solve gives the motion, with no row to heed.
-    pub(crate) fn is_free(&self) -> bool {
-        self.has_free_solution && self.mode.involved().is_empty()
+    pub(crate) fn is_free(&self, state: &State) -> bool {
+        self.has_free_solution && self.mode.involved().is_empty() && !state.blend().is_structural()
     }
 
     /// The rows at work, alone.
@@ -136,7 +136,7 @@ impl Dynamics {
     /// Writes `[q̇, a, ż, power]`; NaN where the equations have no solution.
     #[inline]
     pub(crate) fn derivative(&mut self, state: &State, scales: &Scales, change: &mut [f64]) {
-        if self.is_free() {
+        if self.is_free(state) {
             state.evaluate_into(Kernel::Derivative, change);
         } else if self.solve_with(state, scales, Pivoting::Kept, false).is_ok() {
             self.latest(state).write_derivative(change);
@@ -156,7 +156,7 @@ impl Dynamics {
         changes: &mut [f64],
     ) {
         let layout = state.layout();
-        if self.is_free() {
+        if self.is_free(state) {
             state.tangent_into(Kernel::Derivative, direction, constants, changes);
             return direction[layout.acceleration_range()]
                 .copy_from_slice(&changes[layout.positions..][..layout.rates]);
@@ -178,7 +178,7 @@ impl Dynamics {
             slowest_slip: f64::INFINITY,
             energy: 0.0,
         };
-        if self.is_free() {
+        if self.is_free(state) {
             return start;
         }
         // An angle of many turns is rounded more coarsely, which widens the zone in which a weak row is only noise.

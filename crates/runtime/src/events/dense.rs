@@ -3,6 +3,7 @@
 use dalembert_ode::Stepper;
 use dalembert_system::Kernel;
 
+use super::function::Signals;
 use crate::linear::dot;
 use crate::plant::Plant;
 
@@ -19,10 +20,18 @@ impl Dense<'_> {
         self.stepper.interpolate(t, self.plant.state.integrated_mut());
     }
 
-    /// Writes the signals at a time: this many guards, then the slips and the force margins if there is room for them.
-    pub(super) fn sample(&mut self, t: f64, guards: usize, signals: &mut [f64]) {
+    /// Writes the signals at a time: the guards, and then as many kinds of the others as there is room for.
+    pub(super) fn sample(&mut self, t: f64, counts: Signals, signals: &mut [f64]) {
         self.move_to(t);
-        let (Plant { state, scales, dynamics, .. }, (guards, rest)) = (&mut *self.plant, signals.split_at_mut(guards));
+        let (signals, of_sliding) = signals.split_at_mut(signals.len().min(counts.count() - counts.sliding));
+        if !of_sliding.is_empty() || signals.len() > counts.guards + counts.slips {
+            self.plant.weigh_sides();
+        }
+        if !of_sliding.is_empty() {
+            self.plant.sliding.write_margins(&self.plant.state, of_sliding);
+        }
+        let (Plant { state, scales, dynamics, .. }, (guards, rest)) =
+            (&mut *self.plant, signals.split_at_mut(counts.guards));
         state.evaluate_into(Kernel::Guards, guards);
         if rest.is_empty() {
             return;

@@ -3,6 +3,7 @@
 use dalembert_system::{Description, Gap, Kernel, Outcome, Place, Trigger};
 
 use crate::plant::Plant;
+use crate::sliding::{Branch, MARGIN_NOISE};
 use crate::state::distance;
 
 /// What it means when a guard fires.
@@ -22,6 +23,8 @@ pub(crate) enum Cause {
     Crossing(usize, f64),
     /// A limit is passed.
     Limit(usize),
+    /// This margin of the motion along a switching surface is used up.
+    Sliding(usize, Branch),
 }
 
 impl Cause {
@@ -38,12 +41,14 @@ impl Cause {
             Self::Lookup(index, _) => (&description.lookups[index].name, &description.lookups[index].place),
             Self::Crossing(index, _) => (&description.events[index].name, &description.events[index].place),
             Self::Limit(index) => (&description.limits[index].message, &description.limits[index].place),
+            Self::Sliding(_, branch) => branch.subject(description),
             Self::Force => return None,
         })
     }
 }
 
-/// How a function is read from the signals: the guard kernel's outputs, then the slips, then the force margins.
+/// How a function is read from the signals: the guard kernel's outputs, then the slips, the force margins and
+/// the margins of sliding.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {
     Line { signal: usize, sign: f64, shift: f64 },
@@ -102,6 +107,7 @@ impl EventFunction {
             (Cause::Force, Source::Line { signal, .. }) => {
                 (dynamics.margin_rounding(signal - signals.guards - signals.slips), 0.0)
             }
+            (Cause::Sliding(..), _) => (MARGIN_NOISE, 0.0),
             (_, Source::Line { signal, shift, .. }) => {
                 let rounding = scales.guards().rounding(signal) + 4.0 * f64::EPSILON * shift.abs();
                 (rounding, if is_exact { 0.0 } else { scales.guard_drift(signal) })
@@ -118,12 +124,18 @@ pub(super) struct Signals {
     pub(super) guards: usize,
     pub(super) slips: usize,
     pub(super) margins: usize,
+    pub(super) sliding: usize,
 }
 
 impl Signals {
+    pub(super) fn count(self) -> usize {
+        self.guards + self.slips + self.margins + self.sliding
+    }
+
     /// How many must be worked out to have this function's.
     pub(super) fn needed_for(self, cause: Cause) -> usize {
         match cause {
+            Cause::Sliding(..) => self.count(),
             Cause::Force => self.guards + self.slips + self.margins,
             Cause::Slip(_) => self.guards + self.slips,
             _ => self.guards,
@@ -168,12 +180,24 @@ pub(super) fn list(plant: &Plant, sides: &[f64], passed: &[bool], functions: &mu
         }
     }
 
+    functions.retain(|function| match function.cause {
+        Cause::Switch(index, _) => !plant.sliding.holds(Branch::Switch(index)),
+        Cause::Lookup(index, _) => !plant.sliding.holds(Branch::Lookup(index)),
+        _ => true,
+    });
+
     let (guards, held) = (description.outputs(Kernel::Guards), mode.closed().len() + mode.stuck().count());
-    let signals = Signals { guards, slips: mode.sliding().count(), margins: held + usize::from(held > 0) };
+    let signals = Signals {
+        guards,
+        slips: mode.sliding().count(),
+        margins: held + usize::from(held > 0),
+        sliding: plant.sliding.margins().count(),
+    };
     let causes = mode
         .sliding()
         .map(|(friction, _)| Cause::Slip(friction))
-        .chain(std::iter::repeat_n(Cause::Force, signals.margins));
+        .chain(std::iter::repeat_n(Cause::Force, signals.margins))
+        .chain(plant.sliding.margins().enumerate().map(|(margin, branch)| Cause::Sliding(margin, branch)));
     functions.extend(causes.zip(guards..).map(|(cause, signal)| line(signal, 1.0, 0.0, cause)));
     signals
 }

@@ -152,7 +152,8 @@ impl Scanner {
         findings.brackets.clear();
         findings.doubts.clear();
         findings.risen.clear();
-        let is_exact = !dense.stepper.is_implicit() && dense.plant.mode().binding().is_empty();
+        let is_exact =
+            !dense.stepper.is_implicit() && dense.plant.mode().binding().is_empty() && !dense.plant.sliding.is_active();
         let mut examination =
             Examination { dense, stretch, findings, epoch: self.epoch, is_exact, is_shortest, is_weary };
         let mut worst = (0.0, Cause::Force);
@@ -198,7 +199,7 @@ impl Scanner {
         let ((start, end), signals) = (dense.stepper.interval(), self.stretch.signals());
         let [earlier, now] = [(t - INSTANT * t.abs().max(end - start)).max(start), t].map(|t| {
             let mut guards = vec![0.0; signals.guards];
-            dense.sample(t, signals.guards, &mut guards);
+            dense.sample(t, signals, &mut guards);
             guards
         });
         for function in others {

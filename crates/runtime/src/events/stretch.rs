@@ -2,7 +2,7 @@
 
 use super::Dense;
 use super::curve::NODES;
-use super::function::{Cause, EventFunction, Signals};
+use super::function::{EventFunction, Signals};
 
 #[derive(Clone, Default)]
 pub(super) struct Stretch {
@@ -15,7 +15,7 @@ pub(super) struct Stretch {
 
 impl Stretch {
     pub(super) fn resize(&mut self, signals: Signals) {
-        (self.signals, self.width) = (signals, signals.needed_for(Cause::Force));
+        (self.signals, self.width) = (signals, signals.count());
         self.samples.resize(8 * self.width, 0.0);
     }
 
@@ -30,7 +30,7 @@ impl Stretch {
     /// Samples the first node.
     pub(super) fn begin(&mut self, dense: &mut Dense, t: f64) {
         self.times[0] = t;
-        dense.sample(t, self.signals.guards, &mut self.samples[..self.width]);
+        dense.sample(t, self.signals, &mut self.samples[..self.width]);
     }
 
     /// Samples the other nodes, for a stretch that ends at `to`.
@@ -39,7 +39,7 @@ impl Stretch {
         self.times = NODES.map(|x| from + (to - from) * (x + 1.0) / 2.0);
         self.times[6] = to;
         for node in 1..7 {
-            dense.sample(self.times[node], self.signals.guards, &mut self.samples[node * self.width..][..self.width]);
+            dense.sample(self.times[node], self.signals, &mut self.samples[node * self.width..][..self.width]);
         }
     }
 
@@ -62,7 +62,7 @@ impl Stretch {
     /// At any time of the step.
     pub(super) fn value_at(&mut self, dense: &mut Dense, function: &EventFunction, t: f64) -> f64 {
         let signals = &mut self.samples[7 * self.width..][..self.signals.needed_for(function.cause)];
-        dense.sample(t, self.signals.guards, signals);
+        dense.sample(t, self.signals, signals);
         function.value(signals)
     }
 }

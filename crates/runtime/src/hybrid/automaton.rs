@@ -1,9 +1,10 @@
-//! The transitions of a run. At one instant things happen in this order: limits, switches, the user's events, impacts,
-//! and the new mode.
+//! The transitions of a run. At one instant things happen in this order: limits, switches, the user's events, sliding,
+//! impacts, and the new mode.
 
 use dalembert_system::{Description, Diagnostic, Outcome};
 
 use super::contacts::{self, Impacts};
+use super::sliding::Surfaces;
 use super::user_events::{Clocks, fire};
 use super::zeno::Zeno;
 use super::{Journal, check_equations, crossing, placing, zeros};
@@ -71,7 +72,7 @@ impl Automaton {
                 Cause::Gap(contact) => arriving.push(contact),
                 Cause::Slip(friction) => stopping.push(friction),
                 Cause::Limit(limit) => self.reach_limit(limit)?,
-                Cause::Force | Cause::Switch(..) | Cause::Lookup(..) | Cause::Crossing(..) => {}
+                Cause::Force | Cause::Sliding(..) | Cause::Switch(..) | Cause::Lookup(..) | Cause::Crossing(..) => {}
             }
         }
         contacts::shut_gaps(&mut self.plant, &arriving)?;
@@ -80,6 +81,7 @@ impl Automaton {
         let Self { plant, journal, clocks, zeno, .. } = self;
         let (mut due, mut stop) = (clocks.due(&plant.state, causes), None);
         let mut crossed: Vec<usize> = due.clone();
+        let mut surfaces = Surfaces::at_event(plant, causes);
         for round in 0.. {
             if round == ROUNDS {
                 return Err(endless_events(plant.description(), &crossed));
@@ -90,6 +92,7 @@ impl Automaton {
                 let guards = plant.state.guards();
                 arriving.retain(|&contact| guards.gap(contact) <= plant.scales.gap_error(&plant.state, contact));
             }
+            surfaces.settle(plant, journal);
             stop = fired.into_iter().find(|&event| plant.description().events[event].stop);
             if stop.is_some() {
                 clocks.rearm(plant, &due);
@@ -99,12 +102,14 @@ impl Automaton {
                 zeno.begin_time_stepping(plant, journal);
             }
             zeros::zero_held_switches(plant, journal, &arriving);
+            surfaces.agree_with_contacts(plant, journal, &arriving, impacts)?;
             due = clocks.rearm(plant, &due);
             crossed.extend(&due);
             if due.is_empty() {
                 break;
             }
         }
+        surfaces.log(plant, journal);
         journal.mode_change(&plant.state, &mode, plant.mode());
         self.is_unsettled = impacts == Impacts::Later || stop.is_some();
         Ok(stop)
@@ -155,11 +160,11 @@ impl Automaton {
 
     /// Makes a change from outside and picks the mode, or makes none if it leaves the model where it cannot be.
     pub(crate) fn change(&mut self, name: &str, change: impl FnOnce(&mut State)) -> Result<(), Vec<Diagnostic>> {
-        let (state, mode) = (self.plant.state.clone(), self.plant.mode().clone());
+        let (state, mode, sliding) = (self.plant.state.clone(), self.plant.mode().clone(), self.plant.sliding.clone());
         let outcome = self.reset(&|| format!("setting `{name}`"), change).and_then(|()| self.enter(&[], false));
         if outcome.is_err() {
             self.plant.set_mode(mode);
-            self.plant.state = state;
+            (self.plant.state, self.plant.sliding) = (state, sliding);
         } else {
             self.journal.mode_change(&self.plant.state, &mode, self.plant.mode());
         }
@@ -181,6 +186,12 @@ impl Automaton {
             plant.observe_forces().map_err(|error| vec![error])?;
             plant.scales.observe_jump(&plant.state);
             contacts::settle(plant, journal, &[], stuck, Impacts::Later).map_err(|error| vec![error])?;
+        }
+        let mut surfaces = Surfaces::at_placing(plant);
+        if plant.has_contacts() {
+            surfaces.agree_with_contacts(plant, journal, &[], Impacts::Later).map_err(|error| vec![error])?;
+        } else {
+            surfaces.settle(plant, journal);
         }
         plant.complete();
         self.is_unsettled = true;

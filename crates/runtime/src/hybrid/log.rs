@@ -13,6 +13,7 @@ pub(crate) enum Subject {
     Contact(usize),
     Friction(usize),
     Switch(usize),
+    Lookup(usize),
     Event(usize),
 }
 
@@ -22,6 +23,7 @@ impl Subject {
             Self::Contact(index) => &description.contacts[index].name,
             Self::Friction(index) => &description.frictions[index].name,
             Self::Switch(index) => &description.switches[index].name,
+            Self::Lookup(index) => &description.lookups[index].name,
             Self::Event(index) => &description.events[index].name,
         }
     }

@@ -8,6 +8,7 @@ mod journal;
 mod kinks;
 mod log;
 mod placing;
+mod sliding;
 mod user_events;
 mod warnings;
 mod zeno;

@@ -12,6 +12,7 @@ pub(crate) enum Topic {
     StateError,
     Penetration,
     OrderOfCorners,
+    CrossingsEnded,
     /// Two events, by their indices, set this input at one instant.
     SetTwice(usize, usize, usize),
     Fallback(Fallback),

@@ -138,7 +138,7 @@ impl Zeno {
         Ok(())
     }
 
-    /// A body in the crease of a potential, such as `abs(x)`, swings across it as slightly as rounding allows.
+    /// A motion that cannot slide on a surface may swing across it as slightly as rounding allows.
     fn note_trembling(&mut self, plant: &mut Plant, cause: Cause) -> Result<(), Diagnostic> {
         let Some(Kink { guard, .. }) = Kink::of(plant.description(), cause) else { return Ok(()) };
         let since = plant.state.time() - self.last_event;
@@ -173,8 +173,8 @@ fn chatter_error(description: &Description, recent: &[Cause]) -> Diagnostic {
         )
     } else {
         Diagnostic::error(format!("{names} would switch back and forth without end")).remedy(
-            "for dry friction use `frictions` with `law: stick`, and for a corner two contacts; otherwise smooth \
-             it, as with `tanh(x / 1e-3)`, or sample it with an event",
+            "no mix of its two sides holds the motion on it; write a step in an energy as a load or a contact, smooth it, \
+             as with `tanh(x / 1e-3)`, or sample it with an event",
         )
     };
     subjects.first().map_or(error.clone(), |subject| error.at(subject.1))

@@ -13,6 +13,7 @@ use crate::contact::touching;
 use crate::linear::{length, scatter};
 use crate::observer::EventKind;
 use crate::plant::Plant;
+use crate::sliding::Branch;
 use crate::state::State;
 use crate::state::branches::{self, sign};
 
@@ -41,7 +42,7 @@ pub(crate) fn leave_zeros(plant: &mut Plant) {
 pub(super) fn zero_flat_switches(plant: &mut Plant) {
     let mut tried = Vec::new();
     // One switch's zero may bring another's guard to zero.
-    while let Some(switch) = near_zero(&plant.state, |_| Some(0.0)).into_iter().find(|switch| !tried.contains(switch)) {
+    while let Some(switch) = near_zero(plant, |_| Some(0.0)).into_iter().find(|switch| !tried.contains(switch)) {
         tried.push(switch);
         if plant.guard_rates()[switch.1] == 0.0 {
             let inputs = plant.state.inputs().to_vec();
@@ -58,8 +59,7 @@ pub(super) fn zero_held_switches(plant: &mut Plant, journal: &mut Journal, arriv
     if !plant.mode().has_contact() || plant.state.signs().is_empty() {
         return;
     }
-    let mut held =
-        near_zero(&plant.state, |switch| (!switch.structural).then(|| plant.scales.guard_error(switch.guard)));
+    let mut held = near_zero(plant, |switch| (!switch.structural).then(|| plant.scales.guard_error(switch.guard)));
     if held.is_empty() {
         return;
     }
@@ -97,11 +97,12 @@ pub(super) fn zero_held_switches(plant: &mut Plant, journal: &mut Journal, arriv
 }
 
 /// The switches that are on one side although their guards are within `noise(switch)` of zero. A cable's is left out:
-/// it is slack or taut.
-fn near_zero(state: &State, noise: impl Fn(&Switch) -> Option<f64>) -> Vec<Pair> {
+/// it is slack or taut. So is one that the motion slides on.
+fn near_zero(Plant { state, sliding, .. }: &Plant, noise: impl Fn(&Switch) -> Option<f64>) -> Vec<Pair> {
     let (switches, guards) = (state.description().switches.iter().zip(state.signs()).enumerate(), state.guards());
-    let near = switches.filter(|&(_, (switch, &side))| {
+    let near = switches.filter(|&(index, (switch, &side))| {
         side != 0.0
+            && !sliding.holds(Branch::Switch(index))
             && switch.kind != SwitchKind::Cable
             && noise(switch).is_some_and(|noise| guards[switch.guard].abs() <= noise)
     });

@@ -49,7 +49,7 @@ impl Measuring {
         self.meter.piece(start, end, &mut |t, columns| {
             integrator.dense(plant).move_to(t);
             plant.state.normalise();
-            if self.reads_forces {
+            if self.reads_forces || plant.sliding.is_active() {
                 plant.complete();
             }
             plant.state.evaluate_into(Kernel::Outputs, columns);

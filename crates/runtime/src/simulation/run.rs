@@ -224,6 +224,8 @@ impl<'a> Run<'a> {
         let (plant, mut is_adrift) = (&mut automaton.plant, false);
         plant.state.normalise();
         plant.scales.observe(&plant.state);
+        let (sliding, mut field) = plant.sliding_in_field();
+        sliding.project(&mut field);
         if !plant.mode().binding().is_empty() {
             audit.note_rows(plant);
             plant.project().map_err(|error| at_time(t, error))?;
@@ -240,6 +242,8 @@ impl<'a> Run<'a> {
     /// One step of time-stepping.
     fn time_step(&mut self, end: f64) -> Result<(), Diagnostic> {
         let (start, plant) = (self.time(), &mut self.simulation.automaton.plant);
+        // Its short steps cross a switching surface back and forth instead.
+        plant.sliding.release(&mut plant.state);
         let (mode, before) = (plant.mode().clone(), plant.state.clone());
         plant.set_mode(Mode::open(before.description()));
         let outcome = time_step(&mut plant.workspace, &mut plant.state, &plant.scales, end);

@@ -206,7 +206,7 @@ impl Assembly<'_> {
     fn finish(&mut self) -> Result<(), Vec<Diagnostic>> {
         let plant = &mut *self.plant;
         plant.set_mode(Mode::open(plant.description()));
-        if self.start == Start::Project && !plant.dynamics.is_free() {
+        if self.start == Start::Project && !plant.dynamics.is_free(&plant.state) {
             jump_onto_constraints(plant).map_err(|error| vec![error])?;
         }
         let remedy = match self.start {

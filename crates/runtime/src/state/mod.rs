@@ -1,5 +1,6 @@
 //! Where a model stands: its continuous [`State`] and its discrete [`Mode`].
 
+mod blend;
 pub(crate) mod branches;
 mod guards;
 mod mode;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use dalembert_system::{Bound, Description, Kernel, Layout, System};
 
+pub(crate) use blend::{Blend, Corner};
 pub(crate) use guards::{Guards, distance};
 pub(crate) use mode::{FrictionMode, Mode};
 pub(crate) use topology::Topology;
@@ -23,13 +25,14 @@ pub(crate) struct State {
     layout: Layout,
     inputs: Vec<f64>,
     constants: Vec<f64>,
+    blend: Blend,
 }
 
 impl State {
     /// With all its inputs zero.
     pub(crate) fn new(system: Arc<System>, constants: Vec<f64>) -> Self {
         let (layout, topology) = (system.description.layout, Arc::new(Topology::new(&system.description)));
-        Self { system, topology, layout, inputs: vec![0.0; layout.inputs()], constants }
+        Self { system, topology, layout, inputs: vec![0.0; layout.inputs()], constants, blend: Blend::default() }
     }
 
     pub(crate) fn system(&self) -> &Arc<System> {
@@ -58,6 +61,14 @@ impl State {
 
     pub(crate) fn constants(&self) -> &[f64] {
         &self.constants
+    }
+
+    pub(crate) fn blend(&self) -> &Blend {
+        &self.blend
+    }
+
+    pub(crate) fn blend_mut(&mut self) -> &mut Blend {
+        &mut self.blend
     }
 
     pub(crate) fn set_constants(&mut self, constants: Vec<f64>) {
@@ -116,7 +127,9 @@ impl State {
 
     #[inline]
     pub(crate) fn evaluate_into(&self, kernel: Kernel, outputs: &mut [f64]) {
-        self.system.evaluate(kernel, &self.inputs, &self.constants, outputs);
+        self.blend.combine(kernel, &self.inputs, outputs, |inputs, outputs| {
+            self.system.evaluate(kernel, inputs, &self.constants, outputs)
+        });
     }
 
     /// All the outputs of a kernel, newly allocated.
@@ -128,7 +141,9 @@ impl State {
 
     /// Writes the derivative of a kernel along a direction of the inputs and one of the constants.
     pub(crate) fn tangent_into(&self, kernel: Kernel, direction: &[f64], constants: &[f64], outputs: &mut [f64]) {
-        self.system.tangent(kernel, (&self.inputs, direction), (&self.constants, constants), outputs);
+        self.blend.combine(kernel, &self.inputs, outputs, |inputs, outputs| {
+            self.system.tangent(kernel, (inputs, direction), (&self.constants, constants), outputs)
+        });
     }
 
     /// The derivative of a kernel along a direction of the inputs, newly allocated.
