@@ -4,24 +4,21 @@
 //! that are left do. Only a surface that held the motion before is moved to another side here. Any other keeps its
 //! side, since crossing it is an event of its own, at which the rates may jump.
 
-use dalembert_system::{Kernel, Layout};
+use dalembert_system::Kernel;
 
 use super::complementarity::{self, Status};
 use super::control::{CONVERGED, Control, DIFFERENCE_STEP, ITERATIONS};
-use super::crossings::Crossings;
+use super::crossings::{Crossings, ROUGHLY};
 use super::gradients::Gradients;
 use super::jumps::{self, Effect};
 use super::margins::MARGIN_NOISE;
-use super::motion::Motion;
+
 use super::surface::{Member, Order, Surface};
 use super::{Arrest, Branch, Field, Point, Resolution, corners};
 use crate::linear::largest;
 
 /// A guard that sinks from zero is located only once it is clear of its noise, and so up to this many times further.
 const LATE: f64 = 100.0;
-
-/// The height of the last crossing only estimates that of the next; within this factor, it is worth working out.
-const ROUGHLY: f64 = 4.0;
 
 /// Residuals that miss a linear prediction by more than this share of the switches' effect are not linear.
 const LINEAR: f64 = 1e-6;
@@ -68,7 +65,7 @@ impl Candidate {
 /// Leaves the frozen inputs on the near sides and the state on the surfaces, and sets the blend.
 pub(super) fn choose(field: &mut Field, occasion: &Occasion, crossings: &mut Crossings) -> Option<(Control, Arrest)> {
     follow_departures(field, occasion);
-    let candidates = candidates(field, occasion, crossings);
+    let candidates = candidates(field.point(), occasion, crossings);
     if candidates.is_empty() {
         return None;
     }
@@ -100,10 +97,9 @@ fn follow_departures(field: &mut Field, &Occasion { before, resolution, .. }: &O
     }
 }
 
-/// The surfaces that the state lies on; none if the motion plainly goes on through them all.
-fn candidates(field: &mut Field, occasion: &Occasion, crossings: &mut Crossings) -> Vec<Candidate> {
+/// The surfaces that the state lies on.
+fn candidates(point: Point, occasion: &Occasion, crossings: &Crossings) -> Vec<Candidate> {
     let &Occasion { before, ended, crossed, is_placed, resolution } = occasion;
-    let point = field.point();
     let guards = Gradients::at(point, resolution);
     let earlier = |branch: Branch| before.surfaces.iter().position(|surface| surface.has(branch));
     let is_on_surface = |member: &Member| {
@@ -112,12 +108,7 @@ fn candidates(field: &mut Field, occasion: &Occasion, crossings: &mut Crossings)
     };
     let members = Branch::all(point.layout()).map(|branch| Member::new(branch, point, &guards));
     let mut members: Vec<Member> = members.filter(is_on_surface).collect();
-    if members.is_empty() || (goes_through(field, &members, &guards, occasion, crossings) && before.surfaces.is_empty())
-    {
-        return Vec::new();
-    }
 
-    let point = field.point();
     // The first member of a surface gives it its near side, and those held before keep their order.
     let place_before = |member: &Member| earlier(member.branch).unwrap_or(usize::MAX);
     members.sort_by_key(|it| (place_before(it), !crossed.contains(&it.branch), it.side(point) == 0.0));
@@ -146,29 +137,6 @@ fn candidates(field: &mut Field, occasion: &Occasion, crossings: &mut Crossings)
         }
     };
     Surface::gather(members, point, &guards, resolution).into_iter().map(candidate).collect()
-}
-
-/// Whether each of these guards has just crossed, and moves on too fast to be brought back within the tolerance.
-/// Notes their crossings.
-fn goes_through(
-    field: &mut Field,
-    members: &[Member],
-    guards: &Gradients,
-    &Occasion { crossed, resolution, .. }: &Occasion,
-    crossings: &mut Crossings,
-) -> bool {
-    let surfaces: Vec<Surface> = members.iter().map(|&member| Surface::new(vec![member], 1.0)).collect();
-    let mut motion = Motion::new(field.point(), resolution.duration);
-    motion.evaluate(field, &surfaces, &[]);
-    let point = field.point();
-    let mut passes = |member: &Member, speed: f64| {
-        crossed.contains(&member.branch) && {
-            let height = crossings.note(member.branch, point.inputs[Layout::TIME], speed);
-            let least = crossings.least_height(member.branch, resolution.tolerance) * guards.size(member.guard);
-            speed * member.side(point) > 0.0 && height > ROUGHLY * (least + member.distance(&guards.values).abs())
-        }
-    };
-    members.iter().zip(motion.speeds).filter(|&(member, speed)| passes(member, speed)).count() == members.len()
 }
 
 struct Choice<'a> {

@@ -3,7 +3,6 @@
 use dalembert_system::{Kernel, Layout};
 
 use super::{Point, Resolution};
-use crate::linear::scatter;
 
 /// Gradients that agree to this angle belong to one surface. Rounding turns them by far less.
 const PARALLEL: f64 = 1e-8;
@@ -44,7 +43,7 @@ impl Gradients {
                 _ => self.direction[..point.layout().work()]
                     .iter_mut()
                     .zip(0..)
-                    .for_each(|(entry, n)| *entry = scatter(n * n)),
+                    .for_each(|(entry, n)| *entry = Resolution::weight(3, n)),
             }
             slopes.resize(count, 0.0);
             system.tangent(Kernel::Guards, (inputs, &self.direction), (constants, &self.fixed), slopes);
@@ -60,12 +59,12 @@ impl Gradients {
     /// How much the guard changes when the state does by its size; zero if it has no slope.
     pub(super) fn size(&self, guard: usize) -> f64 {
         let [a, b, ..] = self.gradient(guard);
-        Some(a.hypot(b)).filter(|size| size.is_finite()).unwrap_or(0.0)
+        Some((a * a + b * b).sqrt()).filter(|size| size.is_finite()).unwrap_or(0.0)
     }
 
     /// How much it changes with the state or with time.
     pub(super) fn variation(&self, guard: usize) -> f64 {
-        self.size(guard).hypot(self.slopes[2][guard])
+        self.size(guard) + self.slopes[2][guard].abs()
     }
 
     /// Within this of a level, the guard is at it.

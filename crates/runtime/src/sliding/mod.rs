@@ -122,6 +122,9 @@ impl Sliding {
     /// Decides which surfaces hold the motion from this instant on, and to which side it leaves the others.
     /// Returns `None` if it has changed nothing, not even the weights.
     pub(crate) fn settle(&mut self, field: &mut Field, triggers: Triggers) -> Option<Arrest> {
+        if !triggers.crossed.is_empty() && self.crossings.go_through(field, triggers.crossed) && !self.is_active() {
+            return None;
+        }
         let (before, inputs) = (std::mem::take(&mut self.control), field.point().inputs.to_vec());
         let ended: Vec<usize> = triggers.margins.iter().filter_map(|&margin| self.margins.weight_of(margin)).collect();
         self.release(field.state);

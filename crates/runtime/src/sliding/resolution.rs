@@ -1,7 +1,7 @@
 //! How finely the run resolves the state, and moves of the state that are measured by that.
 
 use super::{Field, Point};
-use crate::linear::{scatter, zero};
+use crate::linear::zero;
 use crate::scales::LEAST_STEPS;
 
 /// A guard may be off by this share of the values that it is made from.
@@ -50,13 +50,20 @@ impl<'a> Resolution<'a> {
         self.sizes[input].max(Self::NO_SIZE) + ROUNDED * inputs[input].abs() / self.zero()
     }
 
+    /// A number of either sign, from ½ to 1 in size, that follows no pattern in the seed or the input.
+    pub(super) fn weight(seed: usize, input: usize) -> f64 {
+        // Fibonacci hashing, twice.
+        let mix = |bits: u64| (bits ^ (bits >> 29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let scattered = mix(mix((4 * input + seed) as u64)) as i64 as f64 / 2_f64.powi(64);
+        scattered + 0.5_f64.copysign(scattered)
+    }
+
     /// Writes a direction that moves each variable by about its size. Each seed gives another, and none favours a
     /// symmetry of the model.
     pub(super) fn write_probe(self, point: Point, seed: usize, direction: &mut Vec<f64>) {
         zero(direction, point.inputs.len());
         for (input, entry) in direction.iter_mut().enumerate().take(point.layout().work()).skip(1) {
-            let scattered = scatter(seed * (input + 2).pow(2));
-            *entry = self.size(point.inputs, input) * (scattered + 0.5_f64.copysign(scattered));
+            *entry = self.size(point.inputs, input) * Self::weight(seed, input);
         }
     }
 
