@@ -39,10 +39,17 @@ impl ContactProblem {
             return None;
         }
         guess.into_iter().for_each(|guess| search.forces.copy_from_slice(guess));
-        if !search.newton(8 + self.cones.len().min(8), CONVERGED.0, false) {
-            method = search.continuation()?;
-        }
-        let error = search.cancel_give()?;
+        let near = search.newton(8 + self.cones.len().min(8), CONVERGED.0, false).then(|| search.cancel_give());
+        let error = match near {
+            Some(Some(error)) => error,
+            Some(None) if guess.is_none() => return None,
+            // A guess may lie on a branch that has run off to infinity, while another is finite.
+            _ => {
+                method = search.continuation()?;
+                search.cancel_give()?
+            }
+        };
+
         self.cones.iter().for_each(|cone| cone.project(&mut search.forces));
         Some(ContactSolution { forces: search.forces, error, method })
     }
@@ -191,6 +198,7 @@ impl<'a> Search<'a> {
     /// at last relaxes towards another solution.
     fn continuation(&mut self) -> Option<Method> {
         self.forces.fill(0.0);
+        self.anchor.fill(0.0);
         let (mut solved, mut reached, mut ratio, mut method) =
             (self.forces.clone(), 30.0_f64, 0.03_f64, Method::Continuation);
         for _ in 0..ROUNDS {

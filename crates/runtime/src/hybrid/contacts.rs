@@ -108,7 +108,7 @@ pub(super) fn settle(
             strike(plant, journal, &impact);
         }
         let selection = plant.select_mode(&touching, stopping)?;
-        let has_moved = selection.halt.is_some();
+        let mut has_moved = selection.halt.is_some();
         if let Some((change, work)) = &selection.halt {
             with_switches(plant, journal, |plant| plant.state.jump(change, *work));
         }
@@ -124,7 +124,10 @@ pub(super) fn settle(
             Some(Blocked { locking: contacts }) if pass < PASSES && (has_moved || !contacts.is_empty()) => {
                 locking = contacts
             }
-            Some(_) => has_mode = false,
+            Some(_) => {
+                has_mode = pass < PASSES && strike_jammed(plant, journal, &touching);
+                has_moved = true;
+            }
         }
         if !has_mode || (!has_moved && locking.is_empty()) {
             break;
@@ -157,7 +160,13 @@ pub(super) fn end_jam(plant: &mut Plant, journal: &mut Journal) -> bool {
     {
         return true;
     }
-    let impact = without_collision(&mut plant.workspace, &plant.state, &plant.scales, &closed);
+    strike_jammed(plant, journal, &closed)
+}
+
+/// Makes the impact without a collision that these contacts need, and returns whether there is one.
+fn strike_jammed(plant: &mut Plant, journal: &mut Journal, contacts: &[usize]) -> bool {
+    let impact = without_collision(&mut plant.workspace, &plant.state, &plant.scales, contacts);
+
     impact.map(|impact| strike(plant, journal, &impact)).is_some()
 }
 

@@ -12,8 +12,9 @@ use crate::scales::Scales;
 use crate::state::State;
 
 /// The loads act for this many times the tolerance, as a share of the time in which the bodies cover their size, to
-/// push the solution past the fold at which it stands.
-const PUSHES: [f64; 4] = [1.0, 30.0, 1e3, 3e4];
+/// push the solution past the fold at which it stands. The hardest push comes first: after a slight jump, the next jam
+/// would follow at once.
+const PUSHES: [f64; 6] = [3e7, 1e6, 3e4, 1e3, 30.0, 1.0];
 
 /// A plastic impact on these closed contacts, none of which approaches; none if no island of them jams.
 pub(crate) fn without_collision(

@@ -8,8 +8,15 @@ use super::quadratic::{Group, Strike};
 use crate::contact::{Condition, Normal, Site, Tangential};
 use crate::linear::{add_scaled, direction, dot, largest, length, pair};
 
-/// Below this share of the first speeds, a slip is at rest, or does not turn.
+/// This share of the first speeds is their rounding, and that of the contact problem.
 const NEGLIGIBLE: f64 = 1e-9;
+
+/// A slip runs straight if it turns by no more than this many times the error of a step. The errors of a run add up,
+/// and must not decide between this law and the other.
+const STRAIGHT: f64 = 1e4;
+
+/// But never by more than this share of the first speeds.
+const ASKEW: f64 = 0.01;
 
 /// None if a slip turns, or friction drives the rebound shut again.
 pub(super) fn follow(group: &Group) -> Option<Strike> {
@@ -17,7 +24,10 @@ pub(super) fn follow(group: &Group) -> Option<Strike> {
     let fastest =
         group.sites.iter().map(|&site| largest(&group.speeds[island.sites[site].places.clone()])).fold(0.0, f64::max);
     let (speeds, impulses, works) = (group.speeds.to_vec(), island.zeros(), island.zeros());
-    let mut path = Path { group, negligible: NEGLIGIBLE * fastest, speeds, impulses, works };
+    let (negligible, error) =
+        (NEGLIGIBLE * fastest, group.sites.iter().map(|&it| group.steady[it]).fold(0.0, f64::max));
+    let sideways = negligible + (STRAIGHT * error).min(ASKEW * fastest);
+    let mut path = Path { group, negligible, sideways, speeds, impulses, works };
     path.compress()?;
     path.restitute()?;
     let work: f64 = path.works.iter().sum();
@@ -28,6 +38,8 @@ pub(super) fn follow(group: &Group) -> Option<Strike> {
 struct Path<'a> {
     group: &'a Group<'a>,
     negligible: f64,
+    /// A slip this slow is at rest, and one that turns by this much runs straight.
+    sideways: f64,
     speeds: Vec<f64>,
     impulses: Vec<f64>,
     works: Vec<f64>,
@@ -121,7 +133,7 @@ impl Path<'_> {
 
     fn slip(&self, site: &Site) -> Option<[f64; 2]> {
         let slip = (!site.slip.is_empty()).then(|| pair(site.slip.clone(), |place| self.speeds[place]));
-        slip.filter(|&slip| length(slip) > self.negligible)
+        slip.filter(|&slip| length(slip) > self.sideways)
     }
 
     /// The leg from here with these normal impulses, or else with those that would end every approach. Sliding
@@ -140,7 +152,7 @@ impl Path<'_> {
         for site in self.sites().filter(|site| impulses[site.places.start] > 0.0) {
             let Some(slip) = self.slip(site) else { continue };
             let (way, change) = (direction(slip), pair(site.slip.clone(), |place| changes[place]));
-            if (change[0] * way[1] - change[1] * way[0]).abs() > self.negligible {
+            if (change[0] * way[1] - change[1] * way[0]).abs() > self.sideways {
                 return None;
             } else if dot(&change, &way) < 0.0 {
                 stop = stop.min(length(slip) / -dot(&change, &way));

@@ -24,6 +24,8 @@ pub(super) struct Group<'a> {
     pub(super) sites: &'a [usize],
     /// For each site of the island.
     pub(super) restitutions: &'a [f64],
+    /// For each site, the approach that is only the error of the steps.
+    pub(super) steady: &'a [f64],
     pub(super) speeds: &'a [f64],
 }
 
@@ -134,7 +136,13 @@ impl Sequence<'_> {
     }
 
     fn group<'s>(&'s self, sites: &'s [usize]) -> Group<'s> {
-        Group { island: self.island, sites, restitutions: &self.restitutions, speeds: &self.speeds }
+        Group {
+            island: self.island,
+            sites,
+            restitutions: &self.restitutions,
+            steady: &self.steady,
+            speeds: &self.speeds,
+        }
     }
 
     fn strike(&mut self, sites: &[usize]) -> Result<(), usize> {

@@ -19,6 +19,7 @@ pub(super) struct Goal {
     pub(super) tolerance: f64,
     /// An integral may be off by the tolerance, times the column's size, times this time.
     pub(super) time: f64,
+    pub(super) piece: Interval,
 }
 
 #[derive(Clone)]
@@ -124,7 +125,9 @@ impl Gauge {
         panel.range.into_iter().for_each(|value| self.note(value));
         self.integrate(panel, interval, is_resolved, is_rough);
         // A jump that has been located to the rounding of time counts as resolved.
-        if !is_resolved || (interval.width() < LOCATED * interval.rounding() && panel.variation() > allowed) {
+        let is_edge = !is_resolved || (interval.width() < LOCATED * interval.rounding() && panel.variation() > allowed);
+        // One at the end of a piece is an event, and those are all located.
+        if is_edge && goal.piece.start < interval.start && interval.end < goal.piece.end {
             self.note_edge(panel, interval, goal);
         }
         if panel.variation() <= allowed || (is_resolved && panel.series.is_monotonic()) {
@@ -175,7 +178,8 @@ impl Gauge {
     fn note_edge(&mut self, panel: &Panel, interval: Interval, goal: Goal) {
         // A kink is located to the square root of the tolerance, and so varies by about that much.
         let is_jump = panel.variation() > goal.tolerance.powf(0.25) * panel.size.max(self.rms());
-        if is_jump || panel.values.windows(2).any(|pair| pair[0] == pair[1]) {
+        let is_flat = |pair: &[f64]| pair[0] == pair[1];
+        if is_jump || (panel.variation() > 1e3 * self.floor(panel, interval) && panel.values.windows(2).any(is_flat)) {
             let gap = interval.start - self.edge;
             if gap > 4.0 * interval.width() {
                 // It grows only a little across the wide gap between two narrow pulses.

@@ -145,7 +145,7 @@ impl Meter {
         let parts = (LEAST_PANELS * share * 0.999).ceil().max(1.0);
         // A piece far shorter than the others adds little to the integrals, and need not be known as well.
         let time = (piece.width() / parts).max((start - self.span[0]) / (self.pieces + LEAST_PANELS));
-        let goal = Goal { tolerance: self.tolerance, time };
+        let goal = Goal { tolerance: self.tolerance, time, piece };
         for part in 0..parts as usize {
             let [start, end] = [part, part + 1].map(|edge| piece.time(2.0 * edge as f64 / parts - 1.0));
             let interval = Interval { start, end };
