@@ -16,6 +16,7 @@ mod stiff_models;
 #[path = "../../bench/src/throwing.rs"]
 mod throwing;
 mod throws;
+mod units;
 
 use dalembert::{Model, Options, Simulation};
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The folders under `crates` that are held to the rules.
-const CRATES: &[&str] = &["symbolic"];
+const CRATES: &[&str] = &["runtime", "symbolic"];
 
 /// Stands for what `lib.rs` itself defines.
 const ROOT: &str = "lib";
@@ -57,7 +57,9 @@ impl Survey {
                 }
                 (["struct" | "enum", name, ..], _) => note(&mut self.declared, name, file),
                 (["impl", ..], _) if before.last().is_none_or(|last| last.starts_with([';', '{', '['])) => {
-                    inherent_type(&rest[1..item()]).inspect(|name| note(&mut self.implemented, name, file));
+                    // One with no body is the type of an argument, as in `&[impl Trait]`.
+                    let name = inherent_type(&rest[1..item()]).filter(|_| rest[item() - 1] == "{}");
+                    name.inspect(|name| note(&mut self.implemented, name, file));
                 }
                 (["use", ..], _) if module.is_empty() => {
                     taken = item();
@@ -226,7 +228,7 @@ fn a_type_in_two_files_is_found() {
     for spread in ["impl T<u8> {}", "/// Doc.\nimpl<F: Fn() -> u8> crate::a::T<F> where F: Copy {}"] {
         assert_eq!(faults(spread), [r#"T is in {"a.rs", "b.rs"}"#], "{spread}");
     }
-    for harmless in ["impl Clone for T<u8> {}", "struct T; impl T {}", "fn f() -> impl T {}"] {
+    for harmless in ["impl Clone for T<u8> {}", "struct T; impl T {}", "fn f() -> impl T {}", "fn f(_: &[impl T]) {}"] {
         assert_eq!(faults(harmless), [""; 0], "{harmless}");
     }
 }

@@ -62,7 +62,7 @@ impl Simulation {
     /// If it may mislead, as away from rest or steady motion, [`warnings`](Self::warnings) says why.
     pub fn linearize(&mut self, inputs: &[&str], outputs: &[&str]) -> Result<Linearization, Error> {
         let ports = Ports::find(&self.inner.system().description, inputs, outputs).map_err(Error::input)?;
-        ports.check(&self.inner).map_err(Error::input)?;
+        self.inner.check_ports(&ports).map_err(Error::input)?;
         let analysis::Linearization { states, inputs, outputs, a, b, c, d, eigenvalues, frequencies_hz, modes } =
             self.inner.linearize(&ports).map_err(Error::simulation)?;
         let modes = modes.into_iter().map(mode).collect();

@@ -50,3 +50,26 @@ pub(crate) fn at_time(t: f64, diagnostic: Diagnostic) -> Diagnostic {
 pub(crate) fn number(value: f64) -> String {
     readable(value, 9)
 }
+
+/// The names of the displacements, of which an orientation has three, then of the states.
+pub(crate) fn variable_names(description: &Description) -> Vec<String> {
+    let coordinates = description.coordinates.iter().flat_map(|coordinate| {
+        let endings: &[&str] = if coordinate.is_orientation() { &[".rx", ".ry", ".rz"] } else { &[""] };
+        endings.iter().map(|ending| format!("{}{ending}", coordinate.name))
+    });
+    coordinates.chain(description.states.iter().map(|state| state.name.clone())).collect()
+}
+
+/// The error for a name that is not `what` it should be. Of the `known` names it offers the most alike.
+pub fn unknown_name(name: &str, what: &str, known: &[impl AsRef<str>]) -> Diagnostic {
+    let letters: Vec<char> = name.to_lowercase().chars().take(64).collect();
+    let likeness = |other: &&str| {
+        let other = other.to_lowercase();
+        let shared = letters.windows(2).filter(|pair| other.contains(&String::from_iter(*pair))).count();
+        (std::cmp::Reverse(shared), other.len().abs_diff(name.len()))
+    };
+    let mut known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    known.sort_by_cached_key(likeness);
+    let remedy = if known.is_empty() { "the model has none".into() } else { format!("choose from {}", listed(known)) };
+    Diagnostic::error(format!("`{name}` is not {what}")).remedy(remedy)
+}

@@ -238,6 +238,15 @@ impl Dynamics {
         std::mem::replace(&mut self.least_independence, 1.0)
     }
 
+    /// Makes each slip that can turn, and is not at rest, obey Coulomb's law exactly, as a linear model needs.
+    pub(crate) fn follow_slips(&mut self, state: &State, scales: &Scales) {
+        let rows = self.evaluator.rows_at(state, self.mode.involved());
+        for slide in self.solver.slides.iter_mut().filter(|slide| slide.rows.len() > 1) {
+            let slip = rows.slip(slide.friction);
+            (length(slip) > scales.rest(&rows, slide.friction)).then(|| slide.follow_slip(slip));
+        }
+    }
+
     /// Makes the slips that look ahead look less far, by this factor.
     pub(crate) fn shorten_lookahead(&mut self, factor: f64) {
         self.solver.slides.iter_mut().for_each(|slide| slide.shorten_lookahead(factor));

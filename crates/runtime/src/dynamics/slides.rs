@@ -110,6 +110,11 @@ impl Slide {
         self.take_creep();
     }
 
+    /// Makes the direction that of the slip itself, with nothing mixed in.
+    pub(super) fn follow_slip(&mut self, slip: [f64; 2]) {
+        (self.rule, self.guide.0, self.creep) = (Rule::Slip, direction(slip), 0.0);
+    }
+
     /// Looks less far ahead, by this factor.
     pub(super) fn shorten_lookahead(&mut self, factor: f64) {
         if let Rule::Ahead { time } = &mut self.rule {

@@ -1,6 +1,5 @@
 //! A run: steps between events, and transitions at them.
 
-mod at_rest;
 mod audit;
 mod control;
 mod failure;
@@ -20,12 +19,14 @@ pub use audit::Statistics;
 pub use flow::Stop;
 pub use saved::SavedState;
 
+use crate::equilibrium::{self, Stability};
 use crate::hybrid::{Automaton, leave_zeros, slack};
+use crate::linearization::{self, Linearization, Ports};
 use crate::measure::Measure;
 use crate::observer::Observer;
 use crate::phrases::number;
 use crate::plant::Plant;
-use crate::start::{self, Parameters, Settings, Setup};
+use crate::start::{self, Parameters, Settings, Setup, Targets};
 use crate::state::State;
 use audit::Audit;
 use integrator::Integrator;
@@ -41,8 +42,8 @@ const AS_LOGGED: (f64, f64) = (1e-4, 1e-6);
 /// One run of a model. Between calls it stands at one time, with its accelerations and forces solved.
 #[derive(Clone)]
 pub struct Simulation {
-    pub(crate) automaton: Automaton,
-    pub(crate) parameters: Parameters,
+    automaton: Automaton,
+    parameters: Parameters,
     settings: Settings,
     integrator: Integrator,
     audit: Audit,
@@ -55,11 +56,37 @@ impl Simulation {
     /// Checks the constants and assembles the start. The errors are all faults of the input.
     pub fn new(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
         if setup.start.unwrap_or(system.description.settings.start) == Start::Equilibrium {
-            return Self::from_rest(system, setup);
+            let mut simulation = Self::at_rest(system, setup)?.map_err(|error| vec![error])?;
+            simulation.add_warnings(equilibrium::warn_if_unstable(&simulation.automaton.plant));
+            return Ok(simulation);
         }
-        let mut simulation = Self::assembled(system, setup)?;
+        let (mut simulation, targets) = Self::assembled(system, setup)?;
         simulation.begin(setup)?;
+        let lost = targets.lost(&mut simulation.automaton.plant, false);
+        simulation.add_warnings(lost);
         Ok(simulation)
+    }
+
+    /// Starts at the rest pose nearest the start, whatever the model's `start`.
+    /// The outer error is a fault of the input; the inner says that no rest pose was found.
+    pub fn at_rest(system: Arc<System>, setup: &Setup) -> Result<Result<Self, Diagnostic>, Vec<Diagnostic>> {
+        let is_start = setup.start.unwrap_or(system.description.settings.start) == Start::Equilibrium;
+        let (mut simulation, mut targets) = Self::assembled(system, setup)?;
+        let Self { automaton: Automaton { plant, .. }, parameters, .. } = &mut simulation;
+        if is_start {
+            start::meet_targets_at_rest(plant, parameters, &mut targets, setup);
+        }
+        match equilibrium::settle(plant) {
+            Ok(warnings) => simulation.add_warnings(warnings),
+            Err(error) => return Ok(Err(error)),
+        }
+        let balanced = simulation.accelerations();
+        simulation.begin(setup)?;
+        let plant = &mut simulation.automaton.plant;
+        let mut warnings = if is_start { targets.lost(plant, true) } else { Vec::new() };
+        warnings.extend(equilibrium::warn_if_moving(plant, &balanced));
+        simulation.add_warnings(warnings);
+        Ok(Ok(simulation))
     }
 
     /// Goes on from a key frame, with its parameters. What `setup` sets is changed at that instant.
@@ -122,11 +149,11 @@ impl Simulation {
     }
 
     /// A simulation whose state meets the constraints and targets, but has no mode yet.
-    fn assembled(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
+    fn assembled(system: Arc<System>, setup: &Setup) -> Result<(Self, Targets), Vec<Diagnostic>> {
         let mut simulation = Self::unplaced(system, setup, &[], 0.0)?;
-        let warnings = start::assemble(&mut simulation.automaton.plant, &mut simulation.parameters, setup)?;
+        let (targets, warnings) = start::assemble(&mut simulation.automaton.plant, &mut simulation.parameters, setup)?;
         simulation.add_warnings(warnings);
-        Ok(simulation)
+        Ok((simulation, targets))
     }
 
     /// Readies an assembled simulation to run.
@@ -218,6 +245,32 @@ impl Simulation {
         let system = self.system().clone();
         start::check_input(&system, input, value)?;
         self.automaton.change(&system.description.columns[input].name, |state| state.inputs_mut()[input] = value)
+    }
+
+    /// The linear model about the present state. Any reasons for doubt are added to the warnings.
+    pub fn linearize(&mut self, ports: &Ports) -> Result<Linearization, Diagnostic> {
+        let inputs = ports.parameters.iter().map(|&index| Ok((index, self.parameters.slopes(self.system(), index)?)));
+        let inputs = inputs.collect::<Result<_, Diagnostic>>()?;
+        let (linear, doubts) = linearization::linearize(&self.automaton.plant, inputs, &ports.columns)?;
+        self.add_warnings(doubts.warnings.into_iter().chain(doubts.unloaded));
+        Ok(linear)
+    }
+
+    /// Refuses an input that a linear model cannot vary.
+    pub fn check_ports(&self, ports: &Ports) -> Result<(), Diagnostic> {
+        ports.parameters.iter().try_for_each(|&parameter| self.check_variable(parameter))
+    }
+
+    /// Refuses a parameter that no derivative can be taken by.
+    pub(crate) fn check_variable(&self, parameter: usize) -> Result<(), Diagnostic> {
+        self.parameters.slopes(self.system(), parameter).map(|_| ())
+    }
+
+    /// Of a simulation that stands at rest. Where the linear model does not hold, the warnings say so.
+    pub fn stability(&mut self) -> Result<Stability, Diagnostic> {
+        let (stability, warnings) = equilibrium::stability(&self.automaton.plant)?;
+        self.add_warnings(warnings);
+        Ok(stability)
     }
 
     /// A key frame of the present instant.
@@ -326,7 +379,7 @@ impl Simulation {
     }
 
     /// Adds those of these warnings that are not there already.
-    pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
+    fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
         self.automaton.journal.warnings.extend(warnings);
     }
 

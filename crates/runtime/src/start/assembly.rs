@@ -2,263 +2,173 @@
 
 use dalembert_system::{Diagnostic, Kernel, Start};
 
-use super::nearest::nearest_solution;
-use super::rates::fill_omitted;
+use super::nearest::{Problem, nearest_solution};
+use super::targets::Targets;
+use super::trial::{AS_TYPED, Trial, Unknown};
 use super::{Parameters, Setup};
-use crate::contact::touching;
-use crate::equations::Rows;
-use crate::impact::match_momentum;
-use crate::linear::{norm, scatter};
-use crate::phrases::{listed, number, rate_count};
+use crate::equations::RowBuffer;
+use crate::linear::{largest, norm, scatter};
+use crate::phrases::{listed, number};
 use crate::plant::Plant;
-use crate::scales::Scales;
-use crate::state::{Mode, State, branches};
+use crate::scaling::{Units, distance_felt};
+use crate::state::{Mode, State};
 
-/// How well the start must meet an equation, for the size of its terms. The rest is then projected away.
-const MET: f64 = 1e-9;
+/// The rates in a constraint count as no slower than this share of the fastest, whose rounding may reach them.
+const BESIDE_FASTEST: f64 = 1e-6;
 
-/// What the start may change.
-#[derive(Clone, Copy)]
-enum Unknown {
-    /// Along this rate's direction.
-    Position(usize),
-    /// From this guess, in units of its size.
-    Parameter(usize, f64),
-    Rate(usize),
-}
-
-struct Assembly<'a> {
-    plant: &'a mut Plant,
-    parameters: &'a mut Parameters,
-    setup: &'a Setup,
-    start: Start,
-    is_omitted: Vec<bool>,
-    /// The size of each target's terms.
-    target_scales: Vec<f64>,
-}
-
-/// Sets the inputs and the guessed parameters to the start, and returns any warnings.
+/// Sets the inputs and the guessed parameters to the start. Returns what judges the targets, and any warnings.
 pub(crate) fn assemble(
     plant: &mut Plant,
     parameters: &mut Parameters,
     setup: &Setup,
-) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+) -> Result<(Targets, Vec<Diagnostic>), Vec<Diagnostic>> {
     let (system, layout) = (plant.state.system().clone(), plant.state.layout());
     let description = &system.description;
+    if description.targets.is_empty() && description.constraints.is_empty() {
+        return Ok((Targets::new(0, Vec::new()), Vec::new()));
+    }
     let is_set = |input: usize| setup.inputs.iter().any(|&(index, _)| index == input);
 
     // A guess that the caller has set is held if it can be, and else is the new guess.
     let (mut guessed, mut set_guesses, mut is_omitted) = (Vec::new(), Vec::new(), Vec::new());
-    let mut position = layout.position_range().start;
-    for coordinate in &description.coordinates {
-        for rate in is_omitted.len()..is_omitted.len() + rate_count(coordinate) {
+    for (coordinate, seat) in description.coordinates.iter().zip(plant.state.topology().seats()) {
+        for rate in seat.rate..seat.rate + if seat.is_orientation { 3 } else { 1 } {
             is_omitted.push(coordinate.rate.is_none() && !is_set(layout.rate_range().start + rate));
             if coordinate.guessed {
-                let list = if is_set(position) { &mut set_guesses } else { &mut guessed };
+                let list = if is_set(seat.position) { &mut set_guesses } else { &mut guessed };
                 list.push((Unknown::Position(rate), coordinate.name.as_str()));
             }
         }
-        position += coordinate.initial.len();
     }
     for (index, parameter) in description.parameters.iter().enumerate().filter(|(_, parameter)| parameter.guessed) {
         let list = if parameters.given().any(|given| given.0 == index) { &mut set_guesses } else { &mut guessed };
         list.push((Unknown::Parameter(index, plant.state.constants()[index]), &parameter.name));
     }
-    let omitted = (0..layout.rates).filter(|&rate| is_omitted[rate] && !description.targets.is_empty());
-    let omitted: Vec<Unknown> = omitted.map(Unknown::Rate).collect();
 
-    let start = setup.start.unwrap_or(description.settings.start);
-    let mut assembly = Assembly { plant, parameters, setup, start, is_omitted, target_scales: Vec::new() };
+    let rows = plant.mode().positional().to_vec();
+    let needed = |is_angle: &[bool]| vec![distance_to_meet(&plant.state, &rows, is_angle); layout.rates];
+    let units = Units::new(&plant.state, plant.scales.sizes(), None, needed).lengths;
+    let targets = Targets::new(description.targets.len(), units.clone());
+    let (start, rates) =
+        (setup.start.unwrap_or(description.settings.start), rates_for_targets(&plant.state, &is_omitted));
+    let mut trial = Trial { plant, parameters, setup, start, targets, is_omitted, units, rows, unknowns: Vec::new() };
+
     let mut unknowns: Vec<Unknown> = guessed.iter().map(|guess| guess.0).collect();
+    let mut outcome = solve_with_rates(&mut trial, &unknowns, &rates);
     let mut warnings = Vec::new();
-    let mut outcome = assembly.solve(&unknowns);
     if outcome.is_err() && !set_guesses.is_empty() {
         unknowns.extend(set_guesses.iter().map(|guess| guess.0));
-        outcome = assembly.solve(&unknowns);
+        outcome = solve_with_rates(&mut trial, &unknowns, &rates);
         let names = listed(set_guesses.iter().map(|guess| guess.1));
         let message =
             format!("the value set for {names} does not meet the constraints and targets, so it served as a guess");
         warnings.push(Diagnostic::warning(message));
     }
-    if outcome.is_err() && !omitted.is_empty() {
-        unknowns.extend(omitted);
-        outcome = assembly.solve(&unknowns).or(outcome);
-    }
     outcome?;
-    assembly.finish()?;
-    Ok(warnings)
+    finish(&mut trial)?;
+    Ok((trial.targets, warnings))
 }
 
-impl Assembly<'_> {
-    /// Leaves the model at the solution, or else at the best try.
-    fn solve(&mut self, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>> {
-        let origin = vec![0.0; unknowns.len()];
-        self.place(unknowns, &origin);
-        let description = self.plant.description();
-        if description.targets.is_empty() && description.constraints.is_empty() {
-            return Ok(());
-        }
-        self.target_scales = self.measure_targets();
-        if !unknowns.is_empty() {
-            let mut equations = |values: &[f64]| {
-                self.place(unknowns, values);
-                self.residuals()
-            };
-            let values =
-                nearest_solution(unknowns.len(), &mut equations, &|left| left.iter().all(|each| each.abs() <= MET));
-            self.place(unknowns, &values);
-        }
-        let faults = self.position_faults(unknowns.is_empty());
-        if faults.is_empty() { Ok(()) } else { Err(faults) }
-    }
+/// How far the coordinates that are no angles must move to matter to these rows. It is 0 where none is guessed, since
+/// a start that is merely wrong says nothing of the model's size.
+fn distance_to_meet(state: &State, rows: &[usize], is_angle: &[bool]) -> f64 {
+    let mut buffer = RowBuffer::new(state.description());
+    let mut values = |distance: f64| {
+        let shift =
+            is_angle.iter().zip(1..).map(|(&is_angle, n)| if is_angle { 0.0 } else { distance * (1.0 + scatter(n)) });
+        let mut moved = state.clone();
+        moved.displace(&Vec::from_iter(shift));
+        let values = buffer.at(&moved, rows);
+        Vec::from_iter(rows.iter().map(|&row| values.value(row)))
+    };
+    let (misses, mut seats) = (values(0.0), state.topology().seats().iter().zip(&state.description().coordinates));
+    let is_felt = |distance: f64| {
+        values(distance).iter().zip(&misses).any(|(now, miss)| now.is_nan() || (now - miss).abs() >= largest(&misses))
+    };
+    let is_guessed = seats.any(|(seat, coordinate)| coordinate.guessed && !is_angle[seat.rate]);
+    is_guessed.then(|| distance_felt(is_felt)).flatten().unwrap_or(0.0)
+}
 
-    /// Builds the start from the model, the setup and the unknowns.
-    fn place(&mut self, unknowns: &[Unknown], values: &[f64]) {
-        let (system, layout) = (self.plant.state.system().clone(), self.plant.state.layout());
-        let (mut shift, mut is_omitted) = (vec![0.0; layout.rates], self.is_omitted.clone());
-        for (&unknown, &value) in unknowns.iter().zip(values) {
-            if let Unknown::Parameter(index, guess) = unknown {
-                self.parameters.set(index, guess + value * if guess == 0.0 { 1.0 } else { guess.abs() });
-            }
+/// The sets of omitted rates to try if the guesses alone miss the targets: those that the targets name, then all.
+fn rates_for_targets(state: &State, is_omitted: &[bool]) -> Vec<Vec<Unknown>> {
+    let (count, first) = (state.description().targets.len(), state.layout().rate_range().start);
+    let mut is_named = vec![false; state.inputs().len()];
+    if count > 0 {
+        state.system().dependence(Kernel::Targets).inputs_of(0..count).for_each(|input| is_named[input] = true);
+    }
+    let omitted = || (0..is_omitted.len()).filter(|&rate| is_omitted[rate] && count > 0);
+    let named = omitted().filter(|&rate| is_named[first + rate]);
+    let mut sets: Vec<Vec<Unknown>> = vec![named.map(Unknown::Rate).collect(), omitted().map(Unknown::Rate).collect()];
+    sets.retain(|set| !set.is_empty());
+    sets.dedup();
+    sets
+}
+
+fn solve_with_rates(trial: &mut Trial, guesses: &[Unknown], rates: &[Vec<Unknown>]) -> Result<(), Vec<Diagnostic>> {
+    solve(trial, guesses).or_else(|faults| {
+        if rates.iter().any(|set| solve(trial, &[guesses, set].concat()).is_ok()) { Ok(()) } else { Err(faults) }
+    })
+}
+
+/// Leaves the model at the solution, if there is one.
+fn solve(trial: &mut Trial, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>> {
+    trial.free(unknowns);
+    let x = nearest_solution(unknowns.len(), trial);
+    let (misses, allowances) = (trial.residuals(&x), trial.allowances(&x));
+    let is_met = |index: usize| misses[index].abs() <= allowances[index];
+    let remedy = |what: &str| match unknowns.is_empty() {
+        true => format!("correct the start, or write {what} as `{{guess: …}}` to have it solved for"),
+        false => {
+            "no values near the guesses meet all the equations; check the lengths, or guess more of them".to_owned()
         }
-        self.plant.set_mode(Mode::open(&system.description));
-        let state = &mut self.plant.state;
-        state.set_constants(self.parameters.constants(&system));
-        place_as_written(state, self.setup);
-        for (&unknown, &value) in unknowns.iter().zip(values) {
-            match unknown {
-                Unknown::Position(rate) => shift[rate] = value,
-                Unknown::Rate(rate) => (state.rates_mut()[rate], is_omitted[rate]) = (value, false),
-                Unknown::Parameter(..) => {}
-            }
-        }
-        state.displace(&shift);
-        branches::take_first(state);
-        if self.start != Start::Project && !system.description.constraints.is_empty() {
-            fill_omitted(self.plant, &is_omitted);
-            branches::take_first(&mut self.plant.state);
+    };
+    let (description, mut faults) = (trial.plant.description(), Vec::new());
+    for constraint in description.constraints.iter().filter(|constraint| constraint.holonomic) {
+        let first = trial.rows.partition_point(|&row| row < constraint.rows.start);
+        let own = first..first + constraint.rows.len();
+        if !own.clone().all(is_met) {
+            let message = format!("the start breaks the constraint `{}`{}", constraint.name, by(norm(&misses[own])));
+            faults.push(Diagnostic::error(message).at(&constraint.place).remedy(remedy("a coordinate")));
         }
     }
-
-    /// lhs − rhs of each target, with the forces that the start would have.
-    fn targets(&mut self) -> Vec<f64> {
-        let plant = &mut *self.plant;
-        if plant.description().targets.is_empty() {
-            return Vec::new();
-        }
-        plant.scales.start_from(&plant.state, None);
-        if plant.has_contacts() && plant.observe_forces().is_ok() {
-            plant.scales.observe_jump(&plant.state);
-            let touching = touching(&plant.state, &plant.scales, plant.mode(), &[]);
-            if let Some(selection) = plant.select_mode(&touching, &[]).ok().filter(|it| it.blocked.is_none()) {
-                plant.set_mode(selection.mode);
-            }
-        }
-        plant.complete();
-        plant.state.evaluate(Kernel::Targets)
+    for (target, index) in description.targets.iter().zip(trial.rows.len()..).filter(|it| !is_met(it.1)) {
+        let message = format!("the start misses the target `{}`{}", target.text, by(misses[index].abs()));
+        faults.push(Diagnostic::error(message).at(&target.place).remedy(remedy("a coordinate or a parameter")));
     }
+    trial.place(&x);
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
 
-    /// How much each target changes when every input and constant does, by its own size: a bound on its rounding.
-    fn measure_targets(&mut self) -> Vec<f64> {
-        let (mut slopes, state) = (self.targets(), &self.plant.state);
-        let jitter = |all: &[f64]| Vec::from_iter((1..).zip(all).map(|(n, value)| value * (2.0 * scatter(n))));
-        state.tangent_into(Kernel::Targets, &jitter(state.inputs()), &jitter(state.constants()), &mut slopes);
-        slopes.iter().map(|slope| if slope.is_finite() { (1e-3 * slope.abs()).max(1.0) } else { 1.0 }).collect()
-    }
-
-    fn residuals(&mut self) -> Vec<f64> {
-        let (rows, mode) = self.plant.dynamics.rows(&self.plant.state);
-        let mut residuals: Vec<f64> =
-            mode.positional().iter().map(|&row| rows.value(row) / row_scale(&rows, &self.plant.scales, row)).collect();
-        let targets = self.targets();
-        residuals.extend(targets.iter().zip(&self.target_scales).map(|(value, scale)| value / scale));
-        residuals
-    }
-
-    fn position_faults(&mut self, is_all_held: bool) -> Vec<Diagnostic> {
-        let targets = self.targets();
-        let (description, rows) = (self.plant.state.description(), self.plant.dynamics.rows(&self.plant.state).0);
-        let remedy = |what: &str| match is_all_held {
-            true => format!("correct the start, or write {what} as `{{guess: …}}` to have it solved for"),
-            false => {
-                "no values near the guesses meet all the equations; check the lengths, or guess more of them".to_owned()
-            }
+/// Checks the rates, and removes what error is left.
+fn finish(trial: &mut Trial) -> Result<(), Vec<Diagnostic>> {
+    let (sizes, plant) = (trial.row_sizes(), &mut *trial.plant);
+    plant.set_mode(Mode::open(plant.description()));
+    let remedy = if trial.start == Start::Project {
+        plant.observe_forces().map_err(|error| vec![error])?;
+        "the constraints ask for rates that conflict; remove one of them"
+    } else {
+        "leave out a `rate`, so that it follows from the others, or ask for `start: project`"
+    };
+    let (rows, mut faults) = (plant.dynamics.rows(&plant.state).0, Vec::new());
+    // A rate that ought to be 0 keeps the rounding of the others, and so does a drive at the end of its stroke.
+    let paces = plant.state.rates().iter().zip(&trial.units).map(|(rate, unit)| (rate / unit).abs());
+    let fastest = paces.fold(0.0, f64::max);
+    for constraint in &plant.state.description().constraints {
+        let miss = norm(&Vec::from_iter(constraint.rows.clone().map(|row| rows.speed(row))));
+        let terms = |row: usize| {
+            let own = rows.gradient(row).map(|(rate, _)| (plant.state.rates()[rate] / trial.units[rate]).abs());
+            let pace = own.fold(BESIDE_FASTEST * fastest, f64::max);
+            rows.speed_terms(row).max(sizes[row] * pace).max((sizes[row] * rows.bias(row).abs()).sqrt())
         };
-        let is_met = |miss: f64, scale: f64| miss.abs() <= MET * scale;
-        let mut faults = Vec::new();
-        for constraint in description.constraints.iter().filter(|constraint| constraint.holonomic) {
-            if !constraint.rows.clone().all(|row| is_met(rows.value(row), row_scale(&rows, &self.plant.scales, row))) {
-                let miss = norm(&constraint.rows.clone().map(|row| rows.value(row)).collect::<Vec<_>>());
-                let message = format!("the start breaks the constraint `{}`{}", constraint.name, by(miss));
-                faults.push(Diagnostic::error(message).at(&constraint.place).remedy(remedy("a coordinate")));
-            }
+        if miss.is_nan() || miss > AS_TYPED * constraint.rows.clone().map(terms).fold(0.0, f64::max) {
+            let message = format!("the starting rates break the constraint `{}`{}", constraint.name, by(miss));
+            faults.push(Diagnostic::error(message).at(&constraint.place).remedy(remedy));
         }
-        for ((target, miss), &scale) in description.targets.iter().zip(targets).zip(&self.target_scales) {
-            if !is_met(miss, scale) {
-                let message = format!("the start misses the target `{}`{}", target.text, by(miss.abs()));
-                faults.push(Diagnostic::error(message).at(&target.place).remedy(remedy("a coordinate or a parameter")));
-            }
-        }
-        faults
     }
-
-    /// Checks the rates, and removes what error is left.
-    fn finish(&mut self) -> Result<(), Vec<Diagnostic>> {
-        let plant = &mut *self.plant;
-        plant.set_mode(Mode::open(plant.description()));
-        if self.start == Start::Project && !plant.dynamics.is_free(&plant.state) {
-            jump_onto_constraints(plant).map_err(|error| vec![error])?;
-        }
-        let remedy = match self.start {
-            Start::Project => "the constraints ask for rates that conflict; remove one of them",
-            _ => "leave out a `rate`, so that it follows from the others, or ask for `start: project`",
-        };
-        let rows = plant.dynamics.rows(&plant.state).0;
-        let faults: Vec<Diagnostic> = (plant.state.description().constraints.iter())
-            .filter_map(|constraint| {
-                let miss = norm(&Vec::from_iter(constraint.rows.clone().map(|row| rows.speed(row))));
-                let scale = constraint.rows.clone().map(|row| rows.speed_terms(row)).fold(1.0, f64::max);
-                let message = || format!("the starting rates break the constraint `{}`{}", constraint.name, by(miss));
-                (miss > MET * scale || miss.is_nan())
-                    .then(|| Diagnostic::error(message()).at(&constraint.place).remedy(remedy))
-            })
-            .collect();
-        if !faults.is_empty() {
-            return Err(faults);
-        }
-        plant.project().map(|_| ()).map_err(|error| vec![error])
+    if !faults.is_empty() {
+        return Err(faults);
     }
-}
-
-/// Sets the time, positions, rates and states as the model writes them and the caller sets them.
-pub(crate) fn place_as_written(state: &mut State, setup: &Setup) {
-    let (description, value) = (state.description(), |&slot: &usize| state.constants()[slot]);
-    let mut written: Vec<f64> =
-        description.coordinates.iter().flat_map(|each| each.initial.iter().map(value)).collect();
-    for coordinate in &description.coordinates {
-        let rates = coordinate.rate.as_ref();
-        written.extend((0..rate_count(coordinate)).map(|index| rates.map_or(0.0, |slots| value(&slots[index]))));
-    }
-    written.extend(description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
-    state.move_to(0.0, &written);
-    setup.inputs.iter().for_each(|&(input, value)| state.inputs_mut()[input] = value);
-}
-
-/// The size of a row's terms.
-fn row_scale(rows: &Rows, scales: &Scales, row: usize) -> f64 {
-    (1e-3 * rows.spread(row, scales.sizes().magnitudes())).max(1.0)
-}
-
-/// As in a plastic impact. Where that has no solution, the rates stay, and so break a constraint.
-fn jump_onto_constraints(plant: &mut Plant) -> Result<(), Diagnostic> {
-    if plant.description().quadratic {
-        return plant.project().map(|_| ());
-    }
-    let (before, momentum) = (plant.state.clone(), plant.state.evaluate(Kernel::Momentum));
-    if !match_momentum(&mut plant.workspace, &mut plant.state, &plant.scales, &momentum) {
-        plant.state = before;
-    }
-    Ok(())
+    plant.project().map(|_| ()).map_err(|error| vec![error])
 }
 
 fn by(miss: f64) -> String {

@@ -1,13 +1,19 @@
 //! From a model and a setup to a start that meets every constraint and target.
 
 mod assembly;
+mod at_rest;
 mod nearest;
 mod parameters;
 mod rates;
+mod saddle;
 mod settings;
+mod targets;
+mod trial;
 
-pub(crate) use assembly::{assemble, place_as_written};
-pub(crate) use nearest::nearest_solution;
+pub(crate) use assembly::assemble;
+pub(crate) use at_rest::meet_targets_at_rest;
 pub(crate) use parameters::{Parameters, check, check_input, check_parameter};
 pub(crate) use settings::Settings;
 pub use settings::Setup;
+pub(crate) use targets::Targets;
+pub(crate) use trial::place_as_written;

@@ -1,6 +1,6 @@
 //! A run's parameters, and the constants that follow from them.
 
-use dalembert_system::{Diagnostic, Kernel, Severity, System};
+use dalembert_system::{Diagnostic, Kernel, Requirement, Severity, System};
 
 use crate::phrases::{UNDEFINED, number};
 
@@ -26,14 +26,26 @@ impl Parameters {
         values.iter().copied().enumerate().filter(|&(index, _)| flags[index] > 0.0)
     }
 
-    pub(crate) fn inputs(&self) -> &[f64] {
-        &self.0
-    }
-
     pub(crate) fn constants(&self, system: &System) -> Vec<f64> {
         let mut constants = vec![0.0; system.description.outputs(Kernel::Constants)];
         system.evaluate(Kernel::Constants, &self.0, &[], &mut constants);
         constants
+    }
+
+    /// The derivative of the constants by a parameter, which those defined from it follow. Refuses one that the points
+    /// of a table depend on, since it would leave the table out.
+    pub(crate) fn slopes(&self, system: &System, parameter: usize) -> Result<Vec<f64>, Diagnostic> {
+        let (mut held, constants) = (self.clone(), self.constants(system));
+        held.set(parameter, constants[parameter]);
+        let (mut direction, mut slopes) = (vec![0.0; held.0.len()], vec![0.0; constants.len()]);
+        direction[parameter] = 1.0;
+        system.tangent(Kernel::Constants, (&held.0, &direction), (&[], &[]), &mut slopes);
+        let mut tabulated = system.description.checks.iter().filter(|check| check.must_be == Requirement::Unchanged);
+        let Some(fault) = tabulated.find(|check| slopes[check.value] != 0.0).map(|check| check.fault("")) else {
+            return Ok(slopes);
+        };
+        let name = &system.description.parameters[parameter].name;
+        Err(Diagnostic { message: format!("`{name}` cannot vary: {}", fault.message), ..fault })
     }
 }
 

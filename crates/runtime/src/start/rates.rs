@@ -1,94 +1,117 @@
 //! Fills in the starting rates that the model omits.
 
 use dalembert_system::Kernel;
-use nalgebra::{DMatrix, DVector};
 
-use crate::equations::Rows;
-use crate::linear::largest;
+use super::saddle::{Saddle, SparseRow};
+use crate::equations::{Rows, Terms};
+use crate::linear::{Partition, largest};
 use crate::plant::Plant;
 
-/// An entry below this share of its constraint's largest is a rounded zero.
+/// An entry below this share of its constraint's largest is a rounded zero, and so is a speed for its terms.
 const ROUNDED_ZERO: f64 = 1e-12;
 
-/// Directions in which the constraints are weaker than this are left free.
-const REDUNDANT: f64 = 1e-9;
+/// The compliances of the rows, tried in turn. The first hides redundant rows that differ by the rounding of typed
+/// lengths; the second is for the true weakness of a steep train of gears.
+const COMPLIANCES: [f64; 2] = [1e-12, 1e-22];
 
-/// The omitted rates, which are 0, stay so unless a constraint needs others: then they take the values of least
-/// kinetic energy. Where the held rates allow no solution, this gets as near as it can.
-pub(super) fn fill_omitted(Plant { state, dynamics, .. }: &mut Plant, is_omitted: &[bool]) {
-    let (rows, free) = needed(&dynamics.rows(state).0, is_omitted);
+/// The first compliance serves if it leaves no more than this share of the speeds.
+const MET: f64 = 1e-8;
+
+/// How the omitted rates meet the constraints.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Least {
+    /// With the least kinetic energy.
+    Energy,
+    /// By the change that has the least.
+    Change,
+}
+
+/// Changes the omitted rates that the constraints need, and no others. Where the held rates allow no solution, this
+/// gets as near as it can. `units` has one for each coordinate.
+pub(super) fn meet_constraints(
+    Plant { state, dynamics, .. }: &mut Plant,
+    is_omitted: &[bool],
+    units: &[f64],
+    least: Least,
+) {
+    let needed = Needed::new(&dynamics.rows(state).0, is_omitted, units);
     // Newton's method, whose first step is exact for a quadratic energy.
-    for _ in 0..if state.description().quadratic { 1 } else { 50 } {
-        let Some(change) = towards_least_energy(&dynamics.rows(state).0, &rows, &free) else { return };
-        free.iter().zip(&change).for_each(|(&rate, &part)| state.rates_mut()[rate] += part);
-        if change.amax() <= 4.0 * f64::EPSILON * largest(state.rates()) {
+    let steps = if state.description().quadratic || least == Least::Change { 1 } else { 50 };
+    for _ in (0..steps).filter(|_| !needed.rates.is_empty()) {
+        let change = needed.change(&dynamics.rows(state).0, units, least);
+        if change.iter().any(|part| !part.is_finite()) {
+            return;
+        }
+        needed.rates.iter().zip(&change).for_each(|(&rate, part)| state.rates_mut()[rate] += part * units[rate]);
+        let speeds = needed.rates.iter().map(|&rate| state.rates()[rate] / units[rate]);
+        if largest(&change) <= 4.0 * f64::EPSILON * largest(&Vec::from_iter(speeds)) {
             return;
         }
     }
 }
 
-/// The change in the `free` rates that meets these rows with the least energy, by its curvature here.
-fn towards_least_energy(values: &Rows, rows: &[(usize, f64)], free: &[usize]) -> Option<DVector<f64>> {
-    let mass = (!free.is_empty()).then(|| values.state().mass_matrix())??;
+/// The rows that are broken, with all that share an omitted rate with them, each with its scale; and those rates.
+struct Needed {
+    rows: Vec<(usize, f64)>,
+    rates: Vec<usize>,
+}
 
-    // Rows of zeros make the decomposition yield all of the null space.
-    let mut gradient = DMatrix::zeros(rows.len().max(free.len()), free.len());
-    let mut wanted = DVector::zeros(gradient.nrows());
-    for (index, &(row, scale)) in rows.iter().enumerate() {
-        wanted[index] = -values.speed(row) / scale;
-        for (rate, entry) in values.gradient(row) {
-            if let Ok(column) = free.binary_search(&rate) {
-                gradient[(index, column)] = entry / scale;
-            }
+impl Needed {
+    fn new(rows: &Rows, is_omitted: &[bool], units: &[f64]) -> Self {
+        let mut scaled = Vec::new();
+        for constraint in &rows.state().description().constraints {
+            let scale = constraint.rows.clone().map(|row| rows.spread(row, units)).fold(0.0, f64::max);
+            scaled.extend(constraint.rows.clone().filter(|_| scale > 0.0).map(|row| (row, scale)));
+        }
+        // The members are the rates, then these rows.
+        let (count, size) = (units.len(), units.len() + scaled.len());
+        let (mut partition, mut is_broken) = (Partition::new(size), vec![false; size]);
+        for (&(row, scale), member) in scaled.iter().zip(count..) {
+            let counts =
+                |&(rate, entry): &(usize, f64)| is_omitted[rate] && entry.abs() * units[rate] > ROUNDED_ZERO * scale;
+            rows.gradient(row).filter(counts).for_each(|(rate, _)| partition.join(rate, member));
+        }
+        for (&(row, _), member) in scaled.iter().zip(count..) {
+            is_broken[partition.find(member)] |= rows.speed(row).abs() > ROUNDED_ZERO * rows.speed_terms(row);
+        }
+        // A row with no such rate is the least member of its own set, and nothing can be done for it.
+        let mut is_needed =
+            |member: usize| Some(partition.find(member)).is_some_and(|set| set < count && is_broken[set]);
+        let rates = (0..count).filter(|&rate| is_needed(rate)).collect();
+        Self { rates, rows: scaled.into_iter().zip(count..).filter(|it| is_needed(it.1)).map(|it| it.0).collect() }
+    }
+
+    /// The change of the rates, in their units, by the curvature of the energy here.
+    fn change(&self, rows: &Rows, units: &[f64], least: Least) -> Vec<f64> {
+        let (state, column) = (rows.state(), |rate: usize| self.rates.binary_search(&rate).ok());
+        let (mut gradients, mut targets) = (Vec::<SparseRow>::new(), Vec::new());
+        for &(row, scale) in &self.rows {
+            let entries =
+                rows.gradient(row).filter_map(|(rate, entry)| Some((column(rate)?, entry * units[rate] / scale)));
+            gradients.push(entries.collect());
+            targets.push(-rows.speed(row) / scale);
+        }
+        let (terms, momentum) = (state.evaluate(Kernel::Terms), state.evaluate(Kernel::Momentum));
+        let masses = state.description().mass_entries.iter().zip(Terms::new(state, &terms).mass_entries());
+        let masses: Vec<_> =
+            masses.filter_map(|(&(i, j), mass)| Some((column(i)?, column(j)?, mass * units[i] * units[j]))).collect();
+        let heaviest = masses.iter().map(|entry| entry.2.abs()).fold(f64::MIN_POSITIVE, f64::max);
+        let pull = |&rate: &usize| if least == Least::Energy { -momentum[rate] * units[rate] / heaviest } else { 0.0 };
+        let force: Vec<f64> = self.rates.iter().map(pull).collect();
+        let hessian = masses.into_iter().map(|(i, j, mass)| (i, j, mass / heaviest));
+        let mut saddle = Saddle::new(self.rates.len(), hessian, &gradients);
+        let mut solve = |compliance: f64| {
+            saddle.factor(compliance);
+            let change = saddle.solve(&force, &targets, 4);
+            let miss =
+                |(row, target): (&SparseRow, &f64)| row.iter().fold(*target, |left, it| left - it.1 * change[it.0]);
+            let left = largest(&Vec::from_iter(gradients.iter().zip(&targets).map(miss)));
+            let is_met = left <= MET * largest(&targets).max(largest(&force));
+            (change, is_met)
+        };
+        match solve(COMPLIANCES[0]) {
+            (change, true) => change,
+            (nearest, false) => Some(solve(COMPLIANCES[1])).filter(|it| it.1).map_or(nearest, |it| it.0),
         }
     }
-    let momentum = values.state().evaluate(Kernel::Momentum);
-    let momentum = DVector::from_fn(free.len(), |index, _| momentum[free[index]]);
-    let mass = DMatrix::from_fn(free.len(), free.len(), |i, j| mass[free[i]][free[j]]);
-    least_energy(gradient, &wanted, &mass, &momentum)
-}
-
-/// The rows that are broken, with all that share an omitted rate with them, each with its scale; and those rates.
-fn needed(rows: &Rows, is_omitted: &[bool]) -> (Vec<(usize, f64)>, Vec<usize>) {
-    let mut waiting = Vec::new();
-    for constraint in &rows.state().description().constraints {
-        let scale = constraint.rows.clone().map(|row| rows.steepness(row)).fold(0.0, f64::max);
-        waiting.extend(constraint.rows.clone().filter(|_| scale > ROUNDED_ZERO).map(|row| (row, scale)));
-    }
-    let omitted_in = |(row, scale): (usize, f64)| {
-        let counts = move |&(rate, entry): &(usize, f64)| is_omitted[rate] && entry.abs() > ROUNDED_ZERO * scale;
-        rows.gradient(row).filter(counts).map(|(rate, _)| rate)
-    };
-    let is_broken = |row: usize| rows.speed(row).abs() > ROUNDED_ZERO * rows.speed_terms(row);
-    let (mut chosen, mut is_free) = (Vec::new(), vec![false; is_omitted.len()]);
-    while let Some(next) = waiting.iter().position(|&row| is_broken(row.0) || omitted_in(row).any(|rate| is_free[rate]))
-    {
-        let row = waiting.swap_remove(next);
-        omitted_in(row).for_each(|rate| is_free[rate] = true);
-        chosen.push(row);
-    }
-    (chosen, (0..is_free.len()).filter(|&rate| is_free[rate]).collect())
-}
-
-/// Minimises ½·vᵀ·M·v + p·v over the v that bring G·v nearest `wanted`.
-fn least_energy(
-    gradient: DMatrix<f64>,
-    wanted: &DVector<f64>,
-    mass: &DMatrix<f64>,
-    momentum: &DVector<f64>,
-) -> Option<DVector<f64>> {
-    let decompose = |matrix: DMatrix<f64>| {
-        matrix.iter().all(|entry| entry.is_finite()).then(|| matrix.try_svd(true, true, f64::EPSILON, 100_000))?
-    };
-    let svd = decompose(gradient)?;
-    let particular = svd.solve(wanted, REDUNDANT).ok()?;
-    let rank = svd.rank(REDUNDANT);
-    if rank == particular.len() {
-        return Some(particular);
-    }
-    let spare = svd.v_t?.rows_range(rank..).into_owned();
-    let inertia = &spare * mass * spare.transpose();
-    let negligible = 1e-14 * inertia.amax();
-    let shift = decompose(inertia)?.solve(&(&spare * (mass * &particular + momentum)), negligible).ok()?;
-    Some(particular - spare.tr_mul(&shift))
 }

@@ -194,6 +194,7 @@ impl Marquardt {
 
 #[cfg(test)]
 mod tests {
+    use super::super::uncertainty::Uncertainty;
     use super::*;
 
     fn solve(model: impl Fn(&[f64]) -> Option<Vec<f64>>, start: &[f64]) -> Solution {
@@ -212,7 +213,7 @@ mod tests {
         let data = [(0.0, 1.1), (1.0, 2.9), (2.0, 4.9), (3.0, 7.1)];
         let found = solve(|p| Some(data.iter().map(|(x, y)| p[0] + 1e-6 * p[1] * x - y).collect()), &[0.0, 0.0]);
         assert!((found.values[0] - 1.0).abs() < 1e-6 && (found.values[1] / 2e6 - 1.0).abs() < 1e-6);
-        let errors = found.uncertainty(&[0; 4]).standard_errors;
+        let errors = Uncertainty::new(&found, &[0; 4]).standard_errors;
         assert!((errors[0].unwrap() / (0.02_f64 * (0.25 + 2.25 / 5.0)).sqrt() - 1.0).abs() < 1e-6);
         assert!((errors[1].unwrap() / (1e6 * (0.02_f64 / 5.0).sqrt()) - 1.0).abs() < 1e-6);
     }
@@ -230,7 +231,7 @@ mod tests {
             Some((0..9).map(f64::from).map(|t| (p[0] / p[2] - 0.3) * t + p[1] - 0.5 + 0.0 * p[3]).collect())
         };
         let found = solve(model, &[1.0, 1.0, 2.0, 7.0]);
-        let uncertainty = found.uncertainty(&[0; 9]);
+        let uncertainty = Uncertainty::new(&found, &[0; 9]);
         assert_eq!((uncertainty.confounded, uncertainty.idle), (vec![vec![0, 2]], vec![3]));
         assert_eq!(
             uncertainty.standard_errors.iter().map(Option::is_some).collect::<Vec<_>>(),

@@ -234,7 +234,7 @@ impl<'a> Fitting<'a> {
     }
 
     fn report(self, best: Solution) -> Fit {
-        let uncertainty = best.uncertainty(&Vec::from_iter(self.data.iter().map(|cell| cell.column)));
+        let uncertainty = Uncertainty::new(&best, &Vec::from_iter(self.data.iter().map(|cell| cell.column)));
         let mut warnings = self.doubts(&best, &uncertainty);
         let cancelled = (self.runs.cancelled)();
         if let Ok((_, run)) = self.predict(&best.values, &self.data, None) {

@@ -56,19 +56,19 @@ impl Factors {
     }
 }
 
-impl Solution {
+impl Uncertainty {
     /// `sources` numbers the measured column of each residual. Each column's scatter is estimated by itself, so the
     /// covariance is (JᵀJ)⁻¹·Jᵀ·S·J·(JᵀJ)⁻¹, with S the variance of each residual.
-    pub(super) fn uncertainty(&self, sources: &[usize]) -> Uncertainty {
-        let (factors, count) = (Factors::new(&self.jacobian), self.values.len());
+    pub(super) fn new(solution: &Solution, sources: &[usize]) -> Self {
+        let (factors, count) = (Factors::new(&solution.jacobian), solution.values.len());
         let rank = factors.squares.iter().filter(|&&square| square > SINGULAR.powi(2)).count();
         let mut sums = vec![(0.0, 0.0); sources.iter().max().map_or(0, |last| last + 1)];
-        for (&source, residual) in sources.iter().zip(&self.residuals) {
+        for (&source, residual) in sources.iter().zip(&solution.residuals) {
             sums[source] = (sums[source].0 + residual * residual, sums[source].1 + 1.0);
         }
         let freedom = 1.0 - rank as f64 / sources.len() as f64;
         let inverse = factors.inverse(0.0);
-        let mut influence = &self.jacobian * &inverse;
+        let mut influence = &solution.jacobian * &inverse;
         for (mut row, &source) in influence.row_iter_mut().zip(sources) {
             row *= (sums[source].0 / (sums[source].1 * freedom)).sqrt();
         }
@@ -78,7 +78,7 @@ impl Solution {
         let error = |i: usize| Some(influence.column(i).norm()).filter(|error| determined(&i) && error.is_finite());
         let pairs = (0..count).filter(determined).flat_map(|j| (0..j).filter(determined).map(move |i| (i, j)));
         let correlation = |(i, j)| (i, j, inverse[(i, j)] / (inverse[(i, i)] * inverse[(j, j)]).sqrt());
-        Uncertainty {
+        Self {
             standard_errors: (0..count).map(error).collect(),
             idle: (0..count).filter(|&i| factors.scales[i] == 0.0).collect(),
             correlations: pairs.map(correlation).collect(),

@@ -30,7 +30,7 @@ impl Linearize {
         let ports = Ports::find(&loaded.system.description, &self.input, &self.output)?;
         let mut simulation =
             if self.at_equilibrium { super::equilibrium::at_rest(&loaded, console)? } else { loaded.start(console)? };
-        ports.check(&simulation)?;
+        simulation.check_ports(&ports)?;
         let linear = simulation.linearize(&ports).map_err(Failure::Simulation)?;
         console.warn(simulation.warnings());
         let mut document = json!(linear);

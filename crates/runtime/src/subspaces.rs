@@ -6,17 +6,17 @@
 use nalgebra::{DMatrix, DVector};
 
 /// Rows of constraints that differ by less than this, relative to the largest, are one.
-pub(super) const RANK_TOLERANCE: f64 = 1e-9;
+pub(crate) const RANK_TOLERANCE: f64 = 1e-9;
 
 /// Orthonormal bases, as columns. A coordinate that no row involves is by itself a column of `null`.
-pub(super) struct Subspaces {
-    pub(super) span: DMatrix<f64>,
-    pub(super) null: DMatrix<f64>,
+pub(crate) struct Subspaces {
+    pub(crate) span: DMatrix<f64>,
+    pub(crate) null: DMatrix<f64>,
 }
 
 impl Subspaces {
     /// Householder reflections with full pivoting, until no row has more than `negligible` left.
-    pub(super) fn new(matrix: &DMatrix<f64>, negligible: f64) -> Self {
+    pub(crate) fn new(matrix: &DMatrix<f64>, negligible: f64) -> Self {
         let size = matrix.ncols();
         let mut rest = matrix.transpose();
         let mut basis = DMatrix::identity(size, size);
@@ -38,18 +38,18 @@ impl Subspaces {
         Self { span: basis.select_columns(&pivots), null: basis.select_columns(&others) }
     }
 
-    pub(super) fn of_rows(matrix: &DMatrix<f64>) -> Self {
+    pub(crate) fn of_rows(matrix: &DMatrix<f64>) -> Self {
         Self::new(matrix, RANK_TOLERANCE * largest(matrix.iter()).max(1e-4))
     }
 
     /// The pseudo-inverse of the matrix that these are the subspaces of.
-    pub(super) fn inverse(&self, matrix: &DMatrix<f64>) -> DMatrix<f64> {
+    pub(crate) fn inverse(&self, matrix: &DMatrix<f64>) -> DMatrix<f64> {
         &self.span * left_inverse(matrix * &self.span)
     }
 
     /// Picks as many coordinates as the rank, such that the rows determine them. Those in `chosen` come first; then
     /// the one of highest `priority` among those that are not poorly determined.
-    pub(super) fn dependents<P: Ord>(&self, chosen: &[usize], priority: impl Fn(usize) -> P) -> Vec<usize> {
+    pub(crate) fn dependents<P: Ord>(&self, chosen: &[usize], priority: impl Fn(usize) -> P) -> Vec<usize> {
         let mut rest = self.span.transpose();
         let mut pick = |step: usize| {
             let lengths: Vec<f64> = rest.column_iter().map(|column| column.norm()).collect();
@@ -66,7 +66,7 @@ impl Subspaces {
 }
 
 /// The least-squares inverse of a matrix with independent columns.
-pub(super) fn left_inverse(matrix: DMatrix<f64>) -> DMatrix<f64> {
+pub(crate) fn left_inverse(matrix: DMatrix<f64>) -> DMatrix<f64> {
     let (rows, columns) = matrix.shape();
     if columns == 0 {
         return DMatrix::zeros(0, rows);
@@ -76,10 +76,10 @@ pub(super) fn left_inverse(matrix: DMatrix<f64>) -> DMatrix<f64> {
 }
 
 /// The largest magnitude; 0 of none.
-pub(super) fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
+pub(crate) fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
 
-pub(super) fn all_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
+pub(crate) fn all_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> bool {
     values.into_iter().all(|value| value.is_finite())
 }

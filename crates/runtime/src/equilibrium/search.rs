@@ -4,11 +4,12 @@ use dalembert_system::{Kernel, SwitchKind};
 use nalgebra::DVector;
 
 use super::pose::{Obstacle, Pose, Resting};
-use super::step::{Problem, Step};
-use crate::analysis::point::Point;
-use crate::analysis::subspaces::largest;
+use super::step::{NEGLIGIBLE, Problem, Step};
+use crate::scaling::Scaling;
+use crate::state::State;
+use crate::subspaces::largest;
 
-/// The first step is short, for nothing tells how large the mechanism is.
+/// The first step is this short, in units of the coordinates, since those are only rough.
 const FIRST_REACH: f64 = 1e-3;
 /// An angle moves at most this in a step, until the equations prove linear in it.
 const TURN: f64 = 0.4;
@@ -46,8 +47,6 @@ pub(super) struct Search<'a> {
     /// The last of the model's limits that was in the way, and the last switch that flipped to and fro.
     pub(super) limit: Option<usize>,
     pub(super) chattering: Option<usize>,
-    /// For each whole entry, whether it is an angle.
-    angles: Vec<bool>,
     /// σ.
     shift: f64,
     reach: f64,
@@ -59,35 +58,17 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(point: Point<'a>, aim: Aim, resting: Resting) -> Result<Self, Obstacle> {
-        let multipliers = vec![0.0; point.description().rows.len()];
-        let pose = Pose::new(point, &multipliers, resting)?;
-        let mut angles = vec![false; pose.sizes.len()];
-        for seat in pose.point.seats() {
-            let angle = seat.orientation || pose.point.description().columns[seat.position].unit == "rad";
-            angles[seat.rate..][..if seat.orientation { 3 } else { 1 }].fill(angle);
-        }
+    pub(super) fn new(state: State, scaling: &'a Scaling, aim: Aim, resting: Resting) -> Result<Self, Obstacle> {
+        let multipliers = vec![0.0; state.description().rows.len()];
+        let pose = Pose::new(state, scaling, &multipliers, resting)?;
         let shift = largest(&pose.load) * if aim == Aim::Settle { 1.0 / FIRST_REACH } else { 1e-4 };
-        let last = DVector::zeros(angles.len());
+        let last = DVector::zeros(pose.sizes.len());
         let (limit, chattering, reach, turn) = (None, None, FIRST_REACH, TURN);
-        Ok(Self {
-            aim,
-            pose,
-            multipliers,
-            limit,
-            chattering,
-            angles,
-            shift,
-            reach,
-            turn,
-            last,
-            steady_steps: 0,
-            setbacks: 0,
-        })
+        Ok(Self { aim, pose, multipliers, limit, chattering, shift, reach, turn, last, steady_steps: 0, setbacks: 0 })
     }
 
     /// Walks until the forces balance, within a distance of `origin`.
-    pub(super) fn run(&mut self, origin: &Point, radius: f64) -> End {
+    pub(super) fn run(&mut self, origin: &State, radius: f64) -> End {
         let (mut best, mut stalls, mut minute_steps) = (f64::INFINITY, 0, 0);
         for _ in 0..if self.aim == Aim::Settle { MAX_STEPS.0 } else { MAX_STEPS.1 } {
             let Some((step, cut)) = self.propose() else { return End::Stuck };
@@ -139,33 +120,41 @@ impl<'a> Search<'a> {
     }
 
     /// The distance from a pose, and the part of it that is in angles.
-    pub(super) fn distance(&self, origin: &Point) -> [f64; 2] {
-        let displacement = self.pose.point.displacement_from(origin);
-        let turns = displacement.iter().zip(&self.angles).filter(|pair| *pair.1).map(|pair| pair.0 * pair.0);
+    pub(super) fn distance(&self, origin: &State) -> [f64; 2] {
+        let displacement = self.pose.displacement_from(origin);
+        let turns =
+            displacement.iter().zip(&self.pose.scaling.is_angle).filter(|pair| *pair.1).map(|pair| pair.0 * pair.0);
         [displacement.norm(), turns.sum::<f64>().sqrt()]
     }
 
     /// Whether it rests on a contact, or hangs by a cable, that was free in the first pose.
     pub(super) fn has_landed(&self, first: &Pose) -> bool {
-        let (description, guards) = (first.point.description(), first.point.call(Kernel::Guards, None));
+        let (description, guards) = (first.state.description(), first.state.evaluate(Kernel::Guards));
+        let sizes = first.scaling.guard_sizes(&first.state);
         let mut contacts = description.contacts.iter().map(|contact| contact.row);
         let switches = description.switches.iter().zip(description.layout.switch_range());
         let mut cables = switches.filter(|(switch, _)| switch.kind == SwitchKind::Cable);
-        contacts.any(|row| self.multipliers[row] > 0.0 && first.rows[row].value > 1e-9)
-            || cables.any(|(switch, slot)| self.pose.point.inputs[slot] > 0.0 && guards[switch.guard] < -1e-9)
+        contacts.any(|row| self.multipliers[row] > 0.0 && first.rows[row].value > NEGLIGIBLE)
+            || cables.any(|(switch, slot)| {
+                self.pose.state.inputs()[slot] > 0.0 && guards[switch.guard] < -NEGLIGIBLE * sizes[switch.guard]
+            })
     }
 
     /// By what factor a motion is too long.
     fn excess(&self, motion: &DVector<f64>, reach: f64) -> f64 {
         let allowed = |angle: &bool| if *angle { reach.min(self.turn) } else { reach };
         let whole = &self.pose.basis * motion;
-        whole.iter().zip(&self.angles).map(|(step, angle)| step.abs() / allowed(angle)).fold(0.0, f64::max)
+        whole
+            .iter()
+            .zip(self.pose.scaling.is_angle.iter().chain(std::iter::repeat(&false)))
+            .map(|(step, angle)| step.abs() / allowed(angle))
+            .fold(0.0, f64::max)
     }
 
     /// A step within reach, and whether the reach cut it short.
     fn propose(&mut self) -> Option<(Step, bool)> {
         // No spring to the present pose can shorten the way out of a contact.
-        let contacts = self.pose.point.description().contacts.iter().map(|contact| contact.row);
+        let contacts = self.pose.state.description().contacts.iter().map(|contact| contact.row);
         let depths = contacts.filter(|&row| self.pose.rows[row].value < 0.0);
         let depths = depths.map(|row| -self.pose.rows[row].value / self.pose.reduced(row).norm().max(1e-3));
         let reach = self.reach.max(3.0 * depths.fold(0.0, f64::max));
@@ -191,7 +180,7 @@ impl<'a> Search<'a> {
     /// Moves if the equations bear the step out, and adapts the reach.
     fn take(&mut self, step: Step, whole: DVector<f64>, cut: bool) {
         let length = largest(&whole);
-        let next = match Pose::new(self.pose.moved(&whole), &step.multipliers, self.pose.resting) {
+        let next = match self.pose.moved(&whole, &step.multipliers) {
             Ok(next) => next,
             Err(obstacle) => {
                 if let Obstacle::Limit(index) = obstacle {
@@ -201,14 +190,16 @@ impl<'a> Search<'a> {
                 return;
             }
         };
-        let signs = self.pose.point.layout().switch_range();
-        let flipped = signs.clone().position(|slot| self.pose.point.inputs[slot] != next.point.inputs[slot]);
+        let signs = self.pose.state.layout().switch_range();
+        let flipped = signs.clone().position(|slot| self.pose.state.inputs()[slot] != next.state.inputs()[slot]);
         let error = if length < 1e-11 * largest(&self.pose.sizes) { 0.0 } else { self.nonlinearity(&step, &next) };
         if error > 0.75 && flipped.is_none() {
             self.setbacks += 1;
             self.reach = 0.3 * length;
             // The stiffness may only have lacked the contacts' forces.
-            if let Ok(pose) = Pose::new(self.pose.point.clone(), &step.multipliers, self.pose.resting) {
+            if let Ok(pose) =
+                Pose::new(self.pose.state.clone(), self.pose.scaling, &step.multipliers, self.pose.resting)
+            {
                 (self.pose, self.multipliers) = (pose, step.multipliers);
             }
             return;
@@ -237,7 +228,7 @@ impl<'a> Search<'a> {
                 break;
             }
             let shorter = &whole * (1.0 - back);
-            let Ok(nearer) = Pose::new(self.pose.moved(&shorter), multipliers, self.pose.resting) else { break };
+            let Ok(nearer) = self.pose.moved(&shorter, multipliers) else { break };
             (pose, whole) = (nearer, shorter);
         }
         (pose, whole)
@@ -250,14 +241,14 @@ impl<'a> Search<'a> {
         let expected = pose.imbalance(multipliers) - &pose.stiffness * &step.motion;
         let error = &next.basis * next.imbalance(multipliers) - &pose.basis * expected;
         let whole = &pose.basis * &step.motion;
-        let gaps = pose.rows.iter().zip(&next.rows).map(|(old, new)| new.value - old.value - old.dot(whole.as_slice()));
+        let gaps = pose.rows.iter().zip(&next.rows).map(|(old, new)| new.value - old.value - old.along(&whole));
         let gap_errors: Vec<f64> = gaps.collect();
-        let judge = |pose: &Pose, motion: &DVector<f64>| {
+        let judge = |pose: &Pose| {
             let problem = Problem::new(pose, multipliers, self.shift, 0.0);
-            problem.correction(motion, pose.basis.tr_mul(&error), &gap_errors)
+            problem.correction(pose.basis.tr_mul(&error), &gap_errors)
         };
-        let correction = judge(pose, &step.motion).min(judge(next, &DVector::zeros(next.load.len())));
-        let projection = next.point.displacement_from(&pose.point) - whole.rows(0, pose.point.layout().rates);
+        let correction = judge(pose).min(judge(next));
+        let projection = next.displacement_from(&pose.state) - whole.rows(0, pose.state.layout().rates);
         correction.max(largest(&projection)) / largest(&step.motion)
     }
 }

@@ -3,17 +3,21 @@
 mod doubts;
 mod eigen;
 mod modes;
+mod ports;
 mod variation;
 
 use dalembert_system::{Diagnostic, Kernel};
-use nalgebra::{Complex, DMatrix};
+use nalgebra::{Complex, DMatrix, DVector};
 use serde::Serialize;
 
-use super::point::{Direction, Point};
-use super::subspaces::largest;
-pub(super) use doubts::Doubts;
+use crate::phrases::variable_names;
+use crate::plant::Plant;
+use crate::scaling::Scaling;
+use crate::state::{State, branches};
+pub(crate) use doubts::Doubts;
 use eigen::Spectrum;
 pub use modes::{Mode, Share};
+pub use ports::Ports;
 use variation::{Change, Variation};
 
 /// ẋ = A·x + B·u and y = C·x + D·u. The fields are the keys of `dalembert linearize --json`.
@@ -36,42 +40,44 @@ pub struct Linearization {
     pub modes: Vec<Mode>,
 }
 
-/// Which one-sided and frictional rows hold.
-pub(super) struct Holds {
-    /// For each contact.
-    pub(super) closed: Vec<bool>,
-    /// For each friction.
-    pub(super) stuck: Vec<bool>,
-}
-
 /// The changes that each independent state causes.
 struct StateMatrix {
     independents: Vec<usize>,
+    /// The unit of each.
+    units: DVector<f64>,
     changes: Vec<Change>,
     a: DMatrix<f64>,
 }
 
 impl StateMatrix {
-    fn new(point: &Point, variation: &Variation) -> Self {
-        let independents = variation.independents();
-        let changes: Vec<_> = independents.iter().map(|&i| variation.change(Some(i), point.no_direction())).collect();
-        Self { a: slopes(&independents, &changes), independents, changes }
+    fn new(state: &State, scaling: &Scaling, variation: &mut Variation) -> Self {
+        let (independents, count) = (variation.independents(), state.layout().rates);
+        let fixed = vec![0.0; state.constants().len()];
+        let changes: Vec<_> = independents.iter().map(|&i| variation.change(Some(i), fixed.clone())).collect();
+        let unit = |&index: &usize| match index.checked_sub(count) {
+            None => scaling.units[index],
+            Some(index) => scaling.units[index] * if index < count { scaling.pace } else { 1.0 },
+        };
+        let units = DVector::from_iterator(independents.len(), independents.iter().map(unit));
+        Self { a: slopes(&independents, &changes), independents, units, changes }
     }
 
-    fn spectrum(&self, point: &Point, duration: f64) -> Result<Spectrum, Diagnostic> {
-        require_finite(&self.a, &self.names(point), &self.names(point))?;
-        // A model of planets says by its duration or its size that its slowest rates are no rounding errors.
-        let size = largest(&point.inputs[point.layout().position_range()]);
-        let slow = (10.0 / duration).min(1e3 / size.sqrt()).min(1.0);
-        Spectrum::new(&self.a, slow).ok_or_else(|| {
+    /// A, with the states and the time in their units.
+    fn dimensionless(&self, scaling: &Scaling) -> DMatrix<f64> {
+        self.a.map_with_location(|i, j, entry| entry * self.units[j] / (self.units[i] * scaling.pace))
+    }
+
+    fn spectrum(&self, state: &State, scaling: &Scaling) -> Result<Spectrum, Diagnostic> {
+        require_finite(&self.a, &self.names(state), &self.names(state))?;
+        Spectrum::new(&self.a, &self.units, scaling.pace).ok_or_else(|| {
             Diagnostic::error("the eigenvalues could not be found")
                 .remedy("look for a mass or a stiffness of an extreme size, and for wrong units")
         })
     }
 
-    fn names(&self, point: &Point) -> Vec<String> {
-        let (layout, mut names) = (point.layout(), point.names());
-        let rates = point.description().columns[layout.rate_range()].iter().map(|column| column.name.clone());
+    fn names(&self, state: &State) -> Vec<String> {
+        let (layout, mut names) = (state.layout(), variable_names(state.description()));
+        let rates = state.description().columns[layout.rate_range()].iter().map(|column| column.name.clone());
         names.splice(layout.rates..layout.rates, rates);
         self.independents.iter().map(|&index| names[index].clone()).collect()
     }
@@ -82,37 +88,41 @@ fn slopes(independents: &[usize], changes: &[Change]) -> DMatrix<f64> {
 }
 
 /// Each input is a parameter, with the change of the constants that a unit change of it makes.
-pub(super) fn linearize(
-    point: &Point,
-    holds: &Holds,
+pub(crate) fn linearize(
+    plant: &Plant,
     inputs: Vec<(usize, Vec<f64>)>,
     outputs: &[usize],
-    duration: f64,
 ) -> Result<(Linearization, Doubts), Diagnostic> {
-    let description = point.description();
-    let variation = Variation::new(point, holds);
-    let matrix = StateMatrix::new(point, &variation);
-    let states = matrix.names(point);
+    let plant = &off_surfaces(plant);
+    let (state, description, scaling) = (&plant.state, plant.description(), &Scaling::new(&plant.state, &plant.scales));
+    let mut variation = Variation::new(plant, state, scaling);
+    let matrix = StateMatrix::new(state, scaling, &mut variation);
+    let states = matrix.names(state);
     let input_names: Vec<_> = inputs.iter().map(|input| description.parameters[input.0].name.clone()).collect();
     let output_names: Vec<_> = outputs.iter().map(|&column| description.columns[column].name.clone()).collect();
-    let by_input = |(_, constants)| variation.change(None, Direction { constants, ..point.no_direction() });
+    let by_input = |(_, constants)| variation.change(None, constants);
     let driven: Vec<_> = inputs.into_iter().map(by_input).collect();
     let observed = |changes: &[Change]| {
         let wanted = changes.iter().filter(|_| !outputs.is_empty());
-        let columns: Vec<_> = wanted.map(|change| point.call(Kernel::Outputs, Some(&change.direction))).collect();
+        let column = |Change { direction: (inputs, constants), .. }: &Change| {
+            let mut slopes = vec![0.0; description.columns.len()];
+            state.tangent_into(Kernel::Outputs, inputs, constants, &mut slopes);
+            slopes
+        };
+        let columns: Vec<_> = wanted.map(column).collect();
         DMatrix::from_fn(outputs.len(), changes.len(), |i, j| columns[j][outputs[i]])
     };
     let (b, c, d) = (slopes(&matrix.independents, &driven), observed(&matrix.changes), observed(&driven));
 
-    let spectrum = matrix.spectrum(point, duration)?;
+    let spectrum = matrix.spectrum(state, scaling)?;
     require_finite(&b, &states, &input_names)?;
     require_finite(&c, &output_names, &states)?;
     require_finite(&d, &output_names, &input_names)?;
-    let names = point.names();
+    let names = variable_names(description);
     let motions = DMatrix::from_fn(names.len(), states.len(), |i, j| Complex::from(matrix.changes[j].motion[i]));
     let modes = modes::modes(&spectrum, &names, |vector| &motions * vector);
 
-    let doubts = Doubts::new(point, holds, &matrix, &driven, duration);
+    let doubts = Doubts::new(plant, scaling, &matrix, &driven);
     let rows = |matrix: &DMatrix<f64>| matrix.row_iter().map(|row| row.iter().map(|x| x + 0.0).collect()).collect();
     let linear = Linearization {
         a: rows(&matrix.a),
@@ -127,6 +137,16 @@ pub(super) fn linearize(
         modes,
     };
     Ok((linear, doubts))
+}
+
+/// A copy in which each switch is on the side of its guard, where a run may be sliding between both.
+pub(crate) fn off_surfaces(plant: &Plant) -> Plant {
+    let mut plant = plant.clone();
+    if plant.sliding.is_active() {
+        plant.sliding.release(&mut plant.state);
+        branches::take(&mut plant.state);
+    }
+    plant
 }
 
 fn require_finite(matrix: &DMatrix<f64>, rows: &[String], columns: &[String]) -> Result<(), Diagnostic> {

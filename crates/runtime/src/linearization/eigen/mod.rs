@@ -7,8 +7,8 @@ mod francis;
 
 use nalgebra::{Complex, DMatrix, DVector};
 
-use crate::analysis::subspaces::{Subspaces, largest};
 use crate::linear::scatter;
+use crate::subspaces::{Subspaces, largest};
 
 type Number = Complex<f64>;
 
@@ -24,9 +24,9 @@ pub(super) struct Spectrum {
 }
 
 impl Spectrum {
-    /// Rates far below `slow`, in 1/s, may be taken for rounding. None if the iteration fails.
-    pub(super) fn new(matrix: &DMatrix<f64>, slow: f64) -> Option<Self> {
-        let (balanced, scales) = balance(matrix.clone(), slow);
+    /// With the states in these `units`, rates far below `slow` may be taken for rounding. None if the iteration fails.
+    pub(super) fn new(matrix: &DMatrix<f64>, units: &DVector<f64>, slow: f64) -> Option<Self> {
+        let (balanced, scales) = balance(matrix, units, slow);
         let norm = largest(balanced.iter());
         let regular = without_null_spaces(balanced.clone(), 2e-14 * norm);
         let mut values = if regular.is_empty() { Vec::new() } else { francis::eigenvalues(regular.hessenberg().h())? };
@@ -65,8 +65,9 @@ impl Spectrum {
 
 /// Scales by powers of two until each row is about as long as its column (Osborne). The floor keeps a row of mere
 /// rounding errors from being scaled up.
-fn balance(mut matrix: DMatrix<f64>, floor: f64) -> (DMatrix<f64>, DVector<f64>) {
-    let mut scales = DVector::from_element(matrix.nrows(), 1.0);
+fn balance(matrix: &DMatrix<f64>, units: &DVector<f64>, floor: f64) -> (DMatrix<f64>, DVector<f64>) {
+    let mut scales = units.map(|unit| unit.log2().round().exp2());
+    let mut matrix = matrix.map_with_location(|i, j, entry| entry * (scales[j] / scales[i]));
     for _ in 0..100 {
         let mut changed = false;
         for i in 0..matrix.nrows() {
@@ -151,7 +152,7 @@ mod tests {
     use super::*;
 
     fn assert_spectrum(matrix: &DMatrix<f64>, expected: &[Number], tolerance: f64) {
-        let spectrum = Spectrum::new(matrix, 1.0).unwrap();
+        let spectrum = Spectrum::new(matrix, &DVector::from_element(matrix.nrows(), 1.0), 1.0).unwrap();
         let mut left = spectrum.values.clone();
         for value in expected {
             let near = |found: &Number| (found - value).norm_sqr() <= tolerance.powi(2) * value.norm_sqr();
