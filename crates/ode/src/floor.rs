@@ -4,9 +4,13 @@ use crate::{Counted, Interval, Tolerance, larger};
 
 /// A step whose error is below this share of every component has their sizes about right.
 const ROUGH: f64 = 0.03;
-/// Beyond the eighth power of time no step has a component's size about right. What is this far below the others
-/// that leave zero with it is nothing yet, in any unit.
+/// Beyond the eighth power of time no step has a component's size about right. It may err by this share of the size
+/// that a step gave it, which is nothing even if that size was far too large.
 const NEGLIGIBLE: f64 = 1e-26;
+/// It may err by more, where steps would otherwise have to come within this factor of the rounding of time.
+const HEADROOM: f64 = 1e3;
+/// A size that would change more than this many times over in a step, at its last slope, comes of instability.
+const STEEPEST: f64 = 100.0;
 /// An error estimate magnifies noise in the derivative, and must still come out well below the tolerance.
 const NOISE_GAIN: f64 = 4.0;
 /// After finding that the rounding of time does not matter, this many steps pass before it is measured again.
@@ -26,8 +30,6 @@ pub(crate) struct Floor {
     /// The errors allowed for the rounding of time, if `is_noisy`.
     noise: Vec<f64>,
     is_noisy: bool,
-    /// The error allowed, in this step, to each component that has no size yet.
-    least: f64,
     steps_to_wait: u32,
     absolute: Vec<f64>,
 }
@@ -46,7 +48,6 @@ impl Floor {
 
     /// Before a step of about this length, with the start of `interval` filled in.
     pub(crate) fn begin_step(&mut self, problem: &mut Counted, interval: &Interval, step: f64, tolerance: &Tolerance) {
-        self.least = 0.0;
         if self.anticipated_until.is_some_and(|until| interval.t0 >= until) {
             self.forget();
         }
@@ -77,35 +78,53 @@ impl Floor {
     }
 
     /// After the step of `interval` was rejected with this error, in units of the tolerance.
-    pub(crate) fn note_rejection(&mut self, interval: &Interval, error: f64, tolerance: &Tolerance) {
-        if error * tolerance.relative > ROUGH {
-            let unscaled = (0..self.noise.len()).filter(|&index| tolerance.is_unscaled(index, &interval.y0));
-            self.least = NEGLIGIBLE * unscaled.map(|index| tolerance.size(index, &interval.y1)).fold(0.0, larger);
+    pub(crate) fn note_rejection(
+        &mut self,
+        problem: &mut Counted,
+        interval: &Interval,
+        error: f64,
+        tolerance: &Tolerance,
+    ) {
+        let leaves_zero =
+            |&index: &usize| tolerance.is_unscaled(index, &interval.y0) && !tolerance.is_unscaled(index, &interval.y1);
+        let mut leaving = (0..self.noise.len()).filter(leaves_zero).peekable();
+        let is_rough = error * tolerance.relative > ROUGH;
+        if leaving.peek().is_none() || (is_rough && self.has_blown_up(problem, interval, tolerance)) {
             return;
         }
-        let share = larger(tolerance.relative, NOISE_GAIN * (interval.t1.next_up() - interval.t1) / interval.length())
-            .min(ROUGH);
-        for (index, anticipated) in self.anticipated.iter_mut().enumerate() {
-            if *anticipated == 0.0
-                && tolerance.is_unscaled(index, &interval.y0)
-                && !tolerance.is_unscaled(index, &interval.y1)
-            {
-                *anticipated = share * tolerance.size(index, &interval.y1);
+        let rounding = NOISE_GAIN * (interval.t1.next_up() - interval.t1) / interval.length();
+        let share = match is_rough {
+            true => larger(NEGLIGIBLE, (HEADROOM * rounding).powi(9)),
+            false => larger(tolerance.relative, rounding),
+        };
+        for index in leaving {
+            let allowed = share.min(ROUGH) * tolerance.size(index, &interval.y1);
+            if allowed > self.anticipated[index] {
+                self.anticipated[index] = allowed;
                 self.anticipated_until =
                     Some(self.anticipated_until.map_or(interval.t1, |until| until.max(interval.t1)));
             }
         }
     }
 
+    /// Whether a rejected step was so far beyond the limit of stability that its sizes mean nothing.
+    fn has_blown_up(&mut self, problem: &mut Counted, interval: &Interval, tolerance: &Tolerance) -> bool {
+        problem.derivative(interval.t1, &interval.y1, &mut self.absolute);
+        self.absolute.iter().enumerate().any(|(index, slope)| {
+            let size = larger(tolerance.size(index, &interval.y0), tolerance.size(index, &interval.y1))
+                + tolerance.absolute[index] / tolerance.relative;
+            slope.is_nan() || (size > 0.0 && interval.length() * slope.abs() > STEEPEST * size)
+        })
+    }
+
     /// The tolerance with its floors.
     pub(crate) fn raise<'a>(&'a mut self, tolerance: &Tolerance<'a>) -> Tolerance<'a> {
-        if !self.is_noisy && self.anticipated_until.is_none() && self.least == 0.0 {
+        if !self.is_noisy && self.anticipated_until.is_none() {
             return *tolerance;
         }
         for (index, absolute) in self.absolute.iter_mut().enumerate() {
             let noise = if self.is_noisy { self.noise[index] } else { 0.0 };
-            let given = if tolerance.absolute[index] == 0.0 { self.least } else { tolerance.absolute[index] };
-            *absolute = larger(given, larger(self.anticipated[index], noise));
+            *absolute = larger(tolerance.absolute[index], larger(self.anticipated[index], noise));
         }
         Tolerance { absolute: &self.absolute, ..*tolerance }
     }

@@ -333,7 +333,7 @@ impl Stepper {
                     return if self.boundary_steps > MAX_BOUNDARY_STEPS { Err(StepError::TooSmall) } else { Ok(()) };
                 }
                 Attempt::Error(error) => {
-                    self.floor.note_rejection(&self.interval, error, tolerance);
+                    self.floor.note_rejection(problem, &self.interval, error, tolerance);
                     larger(SAFETY / self.root(error), FACTORS.0)
                 }
                 Attempt::Diverged(factor) => factor,

@@ -127,6 +127,26 @@ fn a_chain_of_filters_needs_no_absolute_tolerance() {
     }
 }
 
+/// The later stages leave zero as powers of time beyond the order of either method.
+#[test]
+fn a_long_chain_of_filters_needs_none_either() {
+    fn check<const N: usize>(method: Method, start: f64, rate: f64) {
+        let mut problem = equations(|_, y: [f64; N]| {
+            std::array::from_fn(|i| rate * (y.get(i.wrapping_sub(1)).unwrap_or(&1.0) - y[i]))
+        });
+        let (y, counts) = from_zero::<N>(method, &mut problem, start);
+        let term = |k: u32| (1..=k).fold((-2.0 * rate).exp(), |term, j| term * 2.0 * rate / f64::from(j));
+        let error = y[N - 1] / (1.0 - (0..N as u32).map(term).sum::<f64>()) - 1.0;
+        assert!(error.abs() < 1e-9, "{N} {method:?} {start} {rate}: {error} {counts:?}");
+    }
+    for (method, start) in ALL.into_iter().flat_map(|method| [(method, 0.0), (method, 86400.0)]) {
+        for rate in [3.0, 30.0, 3000.0] {
+            check::<12>(method, start, rate);
+            check::<30>(method, start, 3.0 * rate);
+        }
+    }
+}
+
 #[test]
 fn components_that_only_products_drive_need_no_absolute_tolerance() {
     for method in ALL {
