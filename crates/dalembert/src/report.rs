@@ -48,12 +48,22 @@ impl Model {
             fallbacks,
             energy_error,
             constraint_error,
+            state_error,
             min_gap,
             ..
         } = report::run(self.system.clone(), &request, None).map_err(Error::inputs)?;
         match errors.into_iter().next() {
             Some(error) => Err(Error::simulation(error)),
-            None => Ok(Audit { steps, evaluations, impacts, fallbacks, energy_error, constraint_error, min_gap }),
+            None => Ok(Audit {
+                steps,
+                evaluations,
+                impacts,
+                fallbacks,
+                energy_error,
+                constraint_error,
+                state_error,
+                min_gap,
+            }),
         }
     }
 }

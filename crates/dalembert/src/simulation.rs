@@ -51,6 +51,8 @@ pub struct Audit {
     pub energy_error: f64,
     /// The most that a constraint was broken by.
     pub constraint_error: f64,
+    /// The most that the first-order states missed their equations by within a step, over their sizes; 0 with none.
+    pub state_error: f64,
     /// The least gap of any contact, if there are contacts.
     pub min_gap: Option<f64>,
 }
@@ -177,9 +179,17 @@ impl Simulation {
     /// The cost and the accuracy so far.
     pub fn audit(&self) -> Audit {
         let runtime::Statistics {
-            steps, evaluations, impacts, fallbacks, energy_error, constraint_error, min_gap, ..
+            steps,
+            evaluations,
+            impacts,
+            fallbacks,
+            energy_error,
+            constraint_error,
+            state_error,
+            min_gap,
+            ..
         } = self.inner.statistics();
-        Audit { steps, evaluations, impacts, fallbacks, energy_error, constraint_error, min_gap }
+        Audit { steps, evaluations, impacts, fallbacks, energy_error, constraint_error, state_error, min_gap }
     }
 
     /// What assembling, integrating and measuring have warned of.

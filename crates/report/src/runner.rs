@@ -115,6 +115,7 @@ fn summarise(simulation: &Simulation, scribe: &Scribe, seconds: Seconds) -> Summ
         rows: tables.rows,
         energy_error: statistics.energy_error,
         constraint_error: statistics.constraint_error,
+        state_error: statistics.state_error,
         min_gap: statistics.min_gap,
         seconds,
         method: statistics.method,

@@ -51,6 +51,7 @@ pub struct Summary {
     pub rows: u64,
     pub energy_error: f64,
     pub constraint_error: f64,
+    pub state_error: f64,
     pub min_gap: Option<f64>,
     pub seconds: Seconds,
     pub method: String,
