@@ -69,6 +69,11 @@ impl Factorization {
         self.has_pivots = false;
     }
 
+    /// Whether it has yet to take its room.
+    pub(super) fn is_unused(&self) -> bool {
+        !self.has_pivots
+    }
+
     /// The last factorisation, which must have been of these equations.
     pub(crate) fn latest<'a>(&'a self, equations: Equations<'a>) -> Factored<'a> {
         Factored { equations, factors: self }

@@ -37,7 +37,9 @@ pub(crate) fn project_positions(
         let values = evaluator.rows_at(state, rows);
         let misses = rows.iter().map(|&row| values.value(row).abs() / scales.value_rounding(&values, row));
         let worst = misses.fold(0.0, f64::max);
-        if worst <= 1.0 / 16.0 || (worst > 0.25 * previous && previous.is_finite()) {
+        let is_met = worst <= 1.0 / 16.0;
+        // The first call takes its room even if it has nothing to do, so that no later step must allocate.
+        if (is_met && !for_positions.is_unused()) || (worst > 0.25 * previous && previous.is_finite()) {
             break;
         }
         previous = worst.min(f64::MAX);
@@ -50,6 +52,9 @@ pub(crate) fn project_positions(
                 && equations.rows.value(row).abs() <= scales.shut_row(&equations.rows, row)
         };
         factored.solve(None, |row| if is_left(row) { 0.0 } else { -equations.rows.value(row) }, solution);
+        if is_met {
+            break;
+        }
         state.displace(&solution.rates);
     }
     Ok(())
