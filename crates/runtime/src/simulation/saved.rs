@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use dalembert_system::{Description, Diagnostic, Kernel, Layout, Place};
+use dalembert_system::{Description, Diagnostic, Gap, Kernel, Layout, Place};
 use serde::{Deserialize, Serialize};
 
 use crate::hybrid::Automaton;
@@ -48,6 +48,9 @@ pub struct SavedState {
     /// The range that each value has covered, which the tolerance is relative to.
     #[serde(default)]
     ranges: Option<Ranges>,
+    /// The widest that each contact's gap has been, which the last of its bounces is relative to.
+    #[serde(default)]
+    widest_gaps: BTreeMap<String, f64>,
     /// A hash of each entry of the model.
     fingerprints: BTreeMap<String, String>,
 }
@@ -128,6 +131,9 @@ impl SavedState {
             memory: inputs[layout.memory_range()].to_vec(),
             sizes: None,
             ranges: Some(plant.scales.sizes().ranges().clone()),
+            widest_gaps: guarded_gaps(description)
+                .map(|(name, guard)| (name.clone(), plant.scales.guards().extent(guard)))
+                .collect(),
             fingerprints: description.fingerprints.iter().cloned().collect(),
         }
     }
@@ -166,6 +172,10 @@ impl SavedState {
         omitted.fill(0.0);
         branches::take(&mut plant.state);
         plant.scales.start_from(&plant.state, self.ranges.clone());
+        let mut extents = vec![0.0; description.outputs(Kernel::Guards)];
+        guarded_gaps(description)
+            .for_each(|(name, guard)| extents[guard] = self.widest_gaps.get(name).map_or(0.0, |&it| it));
+        plant.scales.observe_guards(&extents);
         branches::recall(&mut plant.state, &self.branches, |guard| plant.scales.guard_slack(guard));
         plant.state.remember(Kernel::Remember, &mut Vec::new());
 
@@ -218,6 +228,14 @@ impl SavedState {
         ))
         .remedy("resume with the model that it was saved from; --set can change a parameter on the way, unless a table uses it"))
     }
+}
+
+/// The name and the guard of each contact whose gap is one.
+fn guarded_gaps(description: &Description) -> impl Iterator<Item = (&String, usize)> {
+    description.contacts.iter().filter_map(|contact| match contact.gap {
+        Gap::Guard(guard) => Some((&contact.name, guard)),
+        Gap::Spheres { .. } => None,
+    })
 }
 
 fn damaged(what: String) -> Vec<Diagnostic> {
