@@ -33,6 +33,7 @@ struct Tally {
     count: u64,
     /// When it was first used, and for which contact.
     first: (f64, Option<usize>),
+    last: f64,
     energy: f64,
 }
 
@@ -75,11 +76,11 @@ impl Warnings {
         self.list.extend(warning);
     }
 
-    /// Counts a use of a fallback, at a time and for a contact.
+    /// Counts a use of a fallback, at a time and for a contact. Those of one instant are one.
     pub(crate) fn count(&mut self, fallback: Fallback, t: f64, contact: Option<usize>) {
         match self.tallies.iter_mut().find(|tally| tally.fallback == fallback) {
-            Some(tally) => tally.count += 1,
-            None => self.tallies.push(Tally { fallback, count: 1, first: (t, contact), energy: 0.0 }),
+            Some(tally) => tally.count += u64::from(std::mem::replace(&mut tally.last, t) != t),
+            None => self.tallies.push(Tally { fallback, count: 1, first: (t, contact), last: t, energy: 0.0 }),
         }
     }
 
