@@ -182,8 +182,11 @@ contacts: {stop: {gap: b}}",
             ["c", "der(a)", "der(c)"].into_iter().fold(Options::new().set("der(b)", -approach), |options, name| {
                 options.set(name, between(&mut rng, -3.0, 3.0))
             });
-        let after = run(&arm, &options, 1e-18);
-        let rebound = after.events().iter().any(|event| event.impulse > 0.0);
-        assert!(rebound && after.audit().energy_error < 1e-12, "seed {seed}: {:?}", after.audit());
+        // An approach that is within the tolerance of none need not rebound, so only the finest must see them all.
+        let [usual, finest] = [options.clone(), options.tolerance(1e-13)].map(|options| run(&arm, &options, 1e-18));
+        assert!(finest.events().iter().any(|event| event.impulse > 0.0), "seed {seed}");
+        for audit in [usual.audit(), finest.audit()] {
+            assert!(audit.energy_error < 1e-12, "seed {seed}: {audit:?}");
+        }
     }
 }

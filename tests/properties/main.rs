@@ -4,6 +4,7 @@ mod allocation;
 mod arms;
 mod audit;
 mod chains;
+mod dense;
 mod effort;
 mod impacts;
 mod linkages;

@@ -148,13 +148,11 @@ fn check(family: Family, usual_count: u64) {
 }
 
 #[test]
-#[ignore = "the runtime still has thresholds in metres and seconds"]
 fn a_planar_mechanism_moves_the_same_in_every_view() {
     check(planar::text, 12);
 }
 
 #[test]
-#[ignore = "the runtime still has thresholds in metres and seconds"]
 fn tumbling_bodies_move_the_same_in_every_view() {
     check(tumbling::text, 4);
 }
