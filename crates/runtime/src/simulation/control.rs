@@ -5,6 +5,7 @@ use dalembert_ode::Tolerance;
 use crate::dynamics::StepStart;
 use crate::linear::{refill, scatter};
 use crate::plant::Plant;
+use crate::scales::ROUNDING;
 
 /// The errors of the steps add up, so each is held to this share of the tolerance.
 const PER_STEP: f64 = 0.1;
@@ -21,6 +22,13 @@ const NOISE_GAIN: f64 = 16.0;
 
 /// The noise is measured again after this many steps, or at once when a step has been in trouble.
 const NOISE_INTERVAL: u32 = 32;
+
+/// While steps are below this share of the longest, the forcing is searched for noise at times this share apart.
+const SLIGHT: (f64, f64) = (1e-3, 1e-7);
+const TIMES: usize = 7;
+
+/// What is rough by more than this share of its change over the longest step is a feature, and no rounding.
+const ROUGHEST: f64 = 1e-12;
 
 /// A slip this near to rest turns so sharply with the state that it would pass for noise.
 const SHARP_SLIP: f64 = 1e4;
@@ -41,7 +49,7 @@ pub(super) struct ErrorControl {
 
 impl ErrorControl {
     pub(super) fn new(tolerance: f64, size: usize) -> Self {
-        let ([absolute, noise], samples) = ([(); 2].map(|()| vec![0.0; size]), vec![0.0; 5 * size]);
+        let ([absolute, noise], samples) = ([(); 2].map(|()| vec![0.0; size]), vec![0.0; (TIMES + 1) * size]);
         let per_step = (PER_STEP * tolerance).max(2e-15);
         Self { per_step, absolute, origin: Vec::new(), noise, steps_to_wait: 0, sizes: Vec::new(), samples }
     }
@@ -59,6 +67,9 @@ impl ErrorControl {
     pub(super) fn begin_step(&mut self, plant: &mut Plant, start: &StepStart, step: f64, energy: f64) {
         if step > 0.0 && self.steps_to_wait == 0 && start.regularity == 1.0 && start.slowest_slip > SHARP_SLIP {
             self.measure_noise(plant);
+            if step < SLIGHT.0 * plant.scales.sizes().horizon() && !plant.sliding.is_active() {
+                self.measure_noise_of_forcing(plant);
+            }
             self.steps_to_wait = NOISE_INTERVAL;
         }
         self.steps_to_wait = self.steps_to_wait.saturating_sub(1);
@@ -73,7 +84,10 @@ impl ErrorControl {
             (self.per_step.max(singular), (OF_RATES * self.per_step).max(singular / start.regularity));
         self.absolute.clear();
         for seat in state.topology().seats() {
-            let allowed = of_positions * sizes.positions()[seat.rate];
+            // The noise of an acceleration reaches its position too, unless stiffness holds that to its rounding.
+            let noise = NOISE_GAIN * self.noise[layout.positions + seat.rate] * step * step;
+            let allowed =
+                (of_positions * sizes.positions()[seat.rate]).max(noise.min(ROUNDING * sizes.units()[seat.rate]));
             self.absolute.extend(std::iter::repeat_n(allowed, if seat.is_orientation { 4 } else { 1 }));
         }
         self.absolute.extend(sizes.rates().iter().map(|size| of_rates * size));
@@ -90,7 +104,7 @@ impl ErrorControl {
         plant.scales.sizes().write_magnitudes_by_input(&plant.state, &mut self.sizes);
         let (start, samples) = self.samples.split_at_mut(size);
         start.copy_from_slice(plant.state.integrated());
-        for (sample, moves) in samples.chunks_exact_mut(size).zip(1..) {
+        for (sample, moves) in samples.chunks_exact_mut(size).zip(1..=4) {
             let moved = |index: usize, value: f64| {
                 value + f64::from(moves) * STIR * (1.0 + scatter(index + 1)) * self.sizes[index]
             };
@@ -106,6 +120,33 @@ impl ErrorControl {
             let found = (a - 2.0 * b + c).abs().max((b - 2.0 * c + d).abs()) / 2.0;
             // A probe can miss the noise by chance, so the last one counts for a while.
             *noise = (0.25 * *noise).max(if found.is_finite() { found } else { 0.0 });
+        }
+    }
+
+    /// A forcing that sets off as `1 - cos(t)` does rises in stairs, which are too wide for the stir to meet, and high
+    /// beside the motion that it has caused so far. They show as third differences that change sign.
+    fn measure_noise_of_forcing(&mut self, plant: &mut Plant) {
+        let (t, horizon, size) = (plant.state.time(), plant.scales.sizes().horizon(), self.noise.len());
+        let mut take = |samples: &mut [f64], sample: usize, share: f64| {
+            plant.state.set_time(t + share * horizon);
+            plant.write_derivative(&mut samples[sample * size..][..size]);
+            plant.state.set_time(t);
+        };
+        let (samples, last) = (&mut self.samples[..], TIMES - 1);
+        [0, last].into_iter().for_each(|sample| take(samples, sample, sample as f64 * SLIGHT.1));
+        if samples[..size] == samples[last * size..][..size] {
+            return;
+        }
+        (1..last).for_each(|sample| take(samples, sample, sample as f64 * SLIGHT.1));
+        take(samples, TIMES, 1.0);
+        for (index, noise) in self.noise.iter_mut().enumerate() {
+            let at = |sample: usize| samples[sample * size + index];
+            let third = |first: usize| (at(first + 3) - at(first)) - 3.0 * (at(first + 2) - at(first + 1));
+            let turns = (0..TIMES - 4).map(|first| (third(first), third(first + 1))).filter(|(a, b)| a * b < 0.0);
+            let found = turns.map(|(a, b)| a.abs().min(b.abs()) / 2.0).fold(0.0, f64::max);
+            if found.is_finite() && found <= ROUGHEST * (at(TIMES) - at(0)).abs() {
+                *noise = noise.max(found);
+            }
         }
     }
 
