@@ -166,13 +166,11 @@ impl Choice<'_> {
             _ => (*condition, FrictionMode::Stick),
         };
         let is_moving = loading.conditions.iter().any(|condition| speeds.parting(island, condition.site).is_some());
-        match is_moving
-            .then(|| halting_impulses(island, speeds, &Vec::from_iter(loading.conditions.iter().map(as_it_is))))
-            .flatten()
-        {
-            Some(impulses) => self.halt(island, speeds, &impulses),
-            None => self.blocked.get_or_insert(Blocked { locking: Vec::new() }).locking.extend(loading.self_locking()),
+        let active = Vec::from_iter(loading.conditions.iter().map(as_it_is));
+        if let Some(impulses) = is_moving.then(|| halting_impulses(island, speeds, &active)).flatten() {
+            self.halt(island, speeds, &impulses);
         }
+        self.blocked.get_or_insert(Blocked { locking: Vec::new() }).locking.extend(loading.self_locking());
     }
 
     fn halt(&mut self, island: &ContactIsland, speeds: &Speeds, impulses: &[f64]) {

@@ -23,7 +23,7 @@ const LEAST_COMPLIANCE: f64 = 1e-14;
 const CONVERGED: (f64, f64) = (2e-14, 1e-13);
 
 /// If more than this share of the load is still taken by the springs, only they made a solution possible.
-const RIGID: f64 = 1e-5;
+const RIGID: f64 = 1e-3;
 
 /// The steps of the continuation, and the sweeps that pass a fold in it.
 const ROUNDS: usize = 48;

@@ -47,8 +47,8 @@ pub(super) struct Response {
 
 impl Response {
     /// Factors for the slides' present directions. `shares` says whether redundant rows are to share the load even if
-    /// that changes no motion. Clears the known forces and the targets.
-    pub(super) fn factor(&mut self, factored: &Factored, slides: &[Slide], shares: bool) {
+    /// that changes no motion; `is_first`, that this state is new. Clears the known forces and the targets.
+    pub(super) fn factor(&mut self, factored: &Factored, slides: &[Slide], shares: bool, is_first: bool) {
         let (jacobian, constants) = (factored.jacobian(), factored.equations.state.constants());
         let count = jacobian.rows().len();
         refill(&mut self.effect_at, (0..count).map(Combination::unit));
@@ -86,18 +86,23 @@ impl Response {
             }
             self.matrix.factor();
         }
-        self.factor_sharing(factored, shares || !self.is_symmetric);
+        self.factor_sharing(factored, shares || !self.is_symmetric, is_first);
         zero(&mut self.known, count);
         zero(&mut self.targets, count);
     }
 
-    fn factor_sharing(&mut self, factored: &Factored, shares: bool) {
-        self.shared = if factored.dependents().is_empty() || factored.pivots().is_empty() || !shares {
-            Shared::Not
-        } else if self.sharing.find_springs(factored, &self.places) > MOST_DEPENDENTS {
-            self.filter.factor(factored);
-            Shared::ByFilter
-        } else {
+    fn factor_sharing(&mut self, factored: &Factored, shares: bool, is_first: bool) {
+        if is_first {
+            self.shared = if factored.dependents().is_empty() || factored.pivots().is_empty() || !shares {
+                Shared::Not
+            } else if self.sharing.find_springs(factored, &self.places) > MOST_DEPENDENTS {
+                self.filter.factor(factored);
+                Shared::ByFilter
+            } else {
+                Shared::Exactly
+            };
+        }
+        if self.shared == Shared::Exactly {
             let Self { sharing, scratch, effect_at, equations, matrix, is_symmetric, .. } = self;
             sharing.find_reliefs(|dependents, relief| {
                 zero(scratch, effect_at.len());
@@ -106,8 +111,7 @@ impl Response {
                 relief.iter_mut().zip(&*equations).for_each(|(entry, equation)| *entry = equation.of(scratch));
                 if *is_symmetric { factored.cholesky().solve(relief) } else { matrix.solve(relief) }
             });
-            Shared::Exactly
-        };
+        }
     }
 
     /// Takes in the known forces and the targets, and a solution that has been begun. [`Self::solve`] may then be

@@ -94,7 +94,8 @@ impl Sharing {
                 }
             }
         }
-        refill(&mut self.is_unloaded, weights.iter().map(|_| false));
+        self.is_unloaded.resize(weights.len(), false);
+
         zero(&mut self.spring_forces, weights.len());
         columns
     }
@@ -102,6 +103,9 @@ impl Sharing {
     /// Finds X. `relieve(places, column)` writes the basic solve's answer to a unit force at each of some dependents.
     pub(super) fn find_reliefs(&mut self, mut relieve: impl FnMut(&mut dyn Iterator<Item = usize>, &mut [f64])) {
         zero(&mut self.reliefs, self.springs.len());
+        self.is_unloaded.fill(false);
+        self.groups.iter_mut().for_each(|group| (group.toggled, group.is_settled) = (None, false));
+
         for (column, relief) in self.reliefs.chunks_exact_mut(self.unknowns.len().max(1)).enumerate() {
             let dependents = self.groups.iter().filter_map(|group| group.dependents.clone().nth(column));
             relieve(&mut dependents.map(|dependent| self.dependents[dependent]), relief);

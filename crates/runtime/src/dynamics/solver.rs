@@ -30,7 +30,7 @@ impl Solver {
         self.slides.iter_mut().for_each(|slide| slide.aim(&rows));
         let mut previous = 1.0;
         for iteration in 1..=MOST_ITERATIONS {
-            self.response.factor(factored, &self.slides, shares);
+            self.response.factor(factored, &self.slides, shares, iteration == 1);
             self.set_loads(factored);
             if iteration == 1 {
                 factored.begin(Some(terms.force()), |row| -rows.bias(row), &mut self.solution);

@@ -12,6 +12,9 @@ const CLEAR: f64 = 50.0;
 /// Near zero that error may be this share of the function's size, and the second of its distance from zero.
 const RESOLVED: (f64, f64) = (1e-3, 0.1);
 
+/// Error control has already resolved the forces, so for a margin the second share is enough.
+const OF_FORCES: f64 = 0.2;
+
 /// What no shorter stretch makes smooth is noise, if it is within this many times the noise that was expected.
 const ROUGHEST: f64 = 1e6;
 
@@ -43,6 +46,8 @@ pub(super) struct Examination<'a, 'b> {
     /// Whether the stretch can be no shorter; and whether so many have been tried that roughness is suspected of noise.
     pub(super) is_shortest: bool,
     pub(super) is_weary: bool,
+    /// Whether the function is known to jump within the stretch, at an event that has been found.
+    pub(super) is_cut: bool,
 }
 
 impl Examination<'_, '_> {
@@ -78,9 +83,12 @@ impl Examination<'_, '_> {
                 (dips[count], count) = (x, count + 1);
             }
         });
-        let allowed =
-            if clearance > CLEAR * tail { clearance / CLEAR } else { (RESOLVED.0 * size).min(RESOLVED.1 * nearest) };
-        let ratio = if tail == 0.0 && !clearance.is_nan() { 0.0 } else { tail / (allowed + floor) };
+        let near_zero = match function.cause {
+            Cause::Force => OF_FORCES * nearest.max(-curve.mean() - swing),
+            _ => (RESOLVED.0 * size).min(RESOLVED.1 * nearest),
+        };
+        let allowed = near_zero.max(if clearance > CLEAR * tail { clearance / CLEAR } else { 0.0 });
+        let ratio = if (tail == 0.0 || self.is_cut) && !clearance.is_nan() { 0.0 } else { tail / (allowed + floor) };
         if self.is_weary && ratio > 1.0 && tail < ROUGHEST * (rounding + drift) {
             function.roughness = 4.0 * tail;
         }
@@ -120,7 +128,13 @@ impl Examination<'_, '_> {
                 (times[node - 1], values[node - 1])
             };
             if function.cause == Cause::Force {
-                self.findings.doubts.extend((point.1 < -bracket.floor).then_some((point.0, bracket.function)));
+                // The loads that contacts can bear are a convex set, so one that holds at both ends of a steady fall or
+                // rise holds between.
+                let is_lowest = point.1 <= bracket.before.1 && values.get(node).is_none_or(|&next| next > point.1);
+                let is_telling = bracket.before.1 >= -bracket.floor || is_lowest || node == 7;
+                if point.1 < -bracket.floor && is_telling && point.0 > times[0] {
+                    self.findings.doubts.push((point.0, bracket.function));
+                }
             } else if point.1 < if has_risen { 0.0 } else { function.base } - bracket.floor {
                 return self.findings.brackets.push(Bracket { below: point, ..bracket });
             }

@@ -4,7 +4,7 @@ use dalembert_system::Outcome;
 
 use super::examine::{Examination, Findings};
 use super::function::{self, EventFunction, Source};
-use super::locate::Locator;
+use super::locate::{Bracket, Locator};
 use super::nearby::Spheres;
 use super::stretch::Stretch;
 use super::{Cause, Dense, Hit};
@@ -155,9 +155,13 @@ impl Scanner {
         let is_exact =
             !dense.stepper.is_implicit() && dense.plant.mode().binding().is_empty() && !dense.plant.sliding.is_active();
         let mut examination =
-            Examination { dense, stretch, findings, epoch: self.epoch, is_exact, is_shortest, is_weary };
+            Examination { dense, stretch, findings, epoch: self.epoch, is_exact, is_shortest, is_weary, is_cut: false };
         let mut worst = (0.0, Cause::Force);
         for &index in &*active {
+            // The forces jump where a slip stops, and no shorter stretch would make them smooth.
+            let stops = |bracket: &Bracket| matches!(functions[bracket.function].cause, Cause::Slip(_));
+            examination.is_cut = functions[index].cause == Cause::Force
+                && (examination.is_cut || examination.findings.brackets.iter().any(stops));
             let ratio = examination.examine(index, &mut functions[index], worst.0 <= 1.0 || is_shortest);
             if ratio.is_nan() {
                 return (ratio, functions[index].cause);

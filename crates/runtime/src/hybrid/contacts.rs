@@ -108,7 +108,12 @@ pub(super) fn settle(
             strike(plant, journal, &impact);
         }
         let selection = plant.select_mode(&touching, stopping)?;
-        let mut has_moved = selection.halt.is_some();
+        let may_strike = impacts == Impacts::Now && pass < PASSES;
+        let is_jammed = selection.blocked.as_ref().is_some_and(|blocked| blocked.locking.is_empty());
+        if may_strike && is_jammed && strike_jammed(plant, journal, &touching) {
+            continue;
+        }
+        let has_moved = selection.halt.is_some();
         if let Some((change, work)) = &selection.halt {
             with_switches(plant, journal, |plant| plant.state.jump(change, *work));
         }
@@ -119,15 +124,11 @@ pub(super) fn settle(
             .for_each(|it| log_last_bounce(plant, journal, it));
         match selection.blocked {
             None => plant.set_mode(selection.mode),
+            Some(_) if has_moved && pass < PASSES => {}
             Some(_) if impacts == Impacts::Later => break,
             // No finite force will do, so there is an impact without a collision.
-            Some(Blocked { locking: contacts }) if pass < PASSES && (has_moved || !contacts.is_empty()) => {
-                locking = contacts
-            }
-            Some(_) => {
-                has_mode = pass < PASSES && strike_jammed(plant, journal, &touching);
-                has_moved = true;
-            }
+            Some(Blocked { locking: contacts }) if may_strike && !contacts.is_empty() => locking = contacts,
+            Some(_) => has_mode = false,
         }
         if !has_mode || (!has_moved && locking.is_empty()) {
             break;

@@ -8,6 +8,7 @@ use super::Journal;
 use super::kinks::Kink;
 use super::warnings::Fallback;
 use crate::events::Cause;
+use crate::linear::refill;
 use crate::phrases::listed;
 use crate::plant::Plant;
 
@@ -16,6 +17,9 @@ const NO_TIME: f64 = 256.0 * f64::EPSILON;
 
 /// Contact events in a row, with no time between or no guard rising clear of zero, that call for time-stepping.
 const CONTACT_CHATTER: usize = 32;
+
+/// So do this many that change nothing.
+const UNDECIDED: usize = 12;
 
 /// So do this many that are not elastic, within the second share of the time in which the bodies cover their size.
 const CROWD: (u32, f64) = (2000, 1e-4);
@@ -44,6 +48,8 @@ pub(crate) struct Zeno {
     /// The switches and events of the present run of stalls.
     chatter: Vec<Cause>,
     trembling: u32,
+    /// The binding rows at the last contact event, and how many in a row have had the same.
+    undecided: (Vec<usize>, usize),
     /// How many contact events there have been since when.
     crowd: (u32, f64),
     /// The steps left in this interval of time-stepping, their length, and when it ends.
@@ -103,7 +109,8 @@ impl Zeno {
     ) -> Result<(), Diagnostic> {
         let t = plant.state.time();
         self.note_trembling(plant, causes[0])?;
-        let is_stall = is_grazing || t - self.last_event <= NO_TIME * t.abs();
+        let since = t - self.last_event;
+        let is_stall = is_grazing || since <= NO_TIME * t.abs();
         self.last_event = t;
         let is_repeat = self.last_cause.replace(causes[0]) == Some(causes[0]);
         if causes.iter().all(|cause| cause.is_contact()) {
@@ -113,6 +120,7 @@ impl Zeno {
                 self.last_contact = Some(contact);
             }
             self.contact_chatter = if is_stall { self.contact_chatter + 1 } else { 0 };
+            let is_undecided = self.is_undecided(plant, causes, since);
             self.crowd.0 += u32::from(!is_elastic);
             let is_crowded =
                 self.crowd.0 > CROWD.0 && t - self.crowd.1 <= CROWD.1 * plant.scales.sizes().contact_time();
@@ -120,7 +128,8 @@ impl Zeno {
                 self.crowd = (0, t);
             }
             // Many contacts may each have their turn at one instant.
-            if is_crowded || self.contact_chatter > CONTACT_CHATTER + 2 * plant.mode().involved().len() {
+            if is_crowded || is_undecided || self.contact_chatter > CONTACT_CHATTER + 2 * plant.mode().involved().len()
+            {
                 self.begin_time_stepping(plant, journal);
             }
         } else if is_stall {
@@ -148,6 +157,18 @@ impl Zeno {
         if self.trembling > TREMBLING { Err(chatter_error(plant.description(), &[cause])) } else { Ok(()) }
     }
 
+    /// Whether one mode keeps ending at once, only to be chosen again. Redundant contacts that slide can have several
+    /// solutions, and the contact problem may find another than the steps follow.
+    fn is_undecided(&mut self, plant: &Plant, causes: &[Cause], since: f64) -> bool {
+        let (binding, (last, count)) = (plant.mode().binding(), &mut self.undecided);
+        let is_same = last == binding
+            && since <= plant.scales.decisive() * plant.scales.sizes().contact_time()
+            && !causes.iter().any(|cause| matches!(cause, Cause::Gap(_)));
+        *count = if is_same { *count + 1 } else { 0 };
+        refill(last, binding.iter().copied());
+        *count > UNDECIDED
+    }
+
     /// Starts an interval of time-stepping, with longer steps if the last one has only just ended.
     pub(crate) fn begin_time_stepping(&mut self, plant: &Plant, journal: &mut Journal) {
         let ((left, step, ends), t, time) = (self.interval, plant.state.time(), plant.scales.sizes().contact_time());
@@ -158,7 +179,7 @@ impl Zeno {
         let step =
             if is_relapse { (2.0 * step).min(TIME_STEPS.1 * time) } else { TIME_STEPS.0 * time }.max(4.0 * NO_TIME * t);
         self.interval = (INTERVAL, step, t + f64::from(INTERVAL) * step);
-        (self.contact_chatter, self.crowd) = (0, (0, t));
+        (self.contact_chatter, self.undecided.1, self.crowd) = (0, 0, (0, t));
         journal.warnings.count(Fallback::TimeStepping, t, self.last_contact.or(plant.mode().closed().first().copied()));
     }
 }

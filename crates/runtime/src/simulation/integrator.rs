@@ -22,6 +22,9 @@ const NEAR_MISS: f64 = 0.03;
 /// Rates below this share of those that count as rest are none.
 const STILL: f64 = 1e-6;
 
+/// A step shorter than this share of the time is little more than its rounding.
+const COLLAPSED: f64 = 1e4 * f64::EPSILON;
+
 /// The defect of the states is audited once in this many steps.
 const AUDIT_INTERVAL: u64 = 4;
 
@@ -84,6 +87,10 @@ impl Integrator {
     /// Starts afresh after a transition.
     pub(super) fn restart(&mut self, automaton: &Automaton) {
         self.stepper.restart(automaton.time(), automaton.plant.state.integrated());
+        // Steps that had collapsed, as they do before a jam, say nothing of the motion that follows.
+        if self.last.0 < COLLAPSED * automaton.time().abs() {
+            self.last.0 = 0.0;
+        }
         self.scanner.arm(&automaton.plant, automaton.clocks.sides(), automaton.passed());
     }
 
