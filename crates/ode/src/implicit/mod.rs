@@ -69,6 +69,8 @@ pub(crate) struct Implicit {
     /// The slowest of late, since a lucky guess can hide how slowly Newton's iteration converges.
     recent_contraction: f64,
     iterations: usize,
+    /// How many times as much the last Newton change moved the quadratures as the rest, for their tolerances; at least 1.
+    leverage: f64,
     /// The cost since [`Self::take_cost`].
     cost: f64,
 }
@@ -96,6 +98,7 @@ impl Implicit {
             contraction: 0.0,
             recent_contraction: 0.0,
             iterations: 0,
+            leverage: 1.0,
             cost: 0.0,
         }
     }
@@ -197,7 +200,7 @@ impl Implicit {
             return Err(Attempt::Diverged(NEWTON_FACTORS.1));
         }
         let rounding = (4.0 * f64::EPSILON / tolerance.relative).min(0.5);
-        let goal = larger(NEWTON_TOLERANCE, rounding);
+        let goal = larger(NEWTON_TOLERANCE / self.leverage, rounding);
         let has_unscaled = (0..self.size).any(|index| tolerance.is_unscaled(index, &interval.y0));
         let (mut previous, mut first) = (f64::NAN, 1);
         self.contraction = 0.0;
@@ -281,16 +284,22 @@ impl Implicit {
     }
 
     /// Gives the quadratures the part of the last Newton change ΔZ that their missing rows left out: hA·J·ΔZ.
-    /// What earlier iterations left out has been made good by the next.
+    /// What earlier iterations left out has been made good by the next. `self.defect` holds the weights of all rows.
     fn complete_quadratures(&mut self, problem: &mut Counted, step: f64) {
-        let n = self.size;
+        let (n, mut moved, mut changed) = (self.size, 0.0, 0.0);
         for (stage, change) in self.residual.chunks_exact(n).enumerate() {
             problem.jacobian_product(change, &mut self.product);
             for &row in self.jacobian.quadratures() {
                 for (increment, weights) in self.increments.chunks_exact_mut(n).zip(&WEIGHTS) {
                     increment[row] += step * weights[stage] * self.product[row];
                 }
+                let at_end = step * WEIGHTS[STAGES - 1][stage] * self.product[row];
+                moved = larger(moved, (at_end * self.defect[row]).abs());
             }
+            changed = larger(changed, norm(change, &self.weights));
+        }
+        if changed > 0.0 {
+            self.leverage = larger(moved / changed, 1.0);
         }
     }
 
@@ -299,7 +308,10 @@ impl Implicit {
         self.cost += self.jacobian.prices().finish;
         if !self.jacobian.quadratures().is_empty() {
             problem.problem.linearize(interval.t0, &interval.y0);
+            tolerance.error_weights(&interval.y0, &interval.y0, &mut self.defect);
             self.complete_quadratures(problem, interval.length());
+        } else {
+            self.leverage = 1.0;
         }
         add(&interval.y0, &self.increments[(STAGES - 1) * self.size..], &mut interval.y1);
         tolerance.error_weights(&interval.y0, &interval.y1, &mut self.weights);
