@@ -116,9 +116,8 @@ impl Implicit {
 
     /// Tries the step from `interval.t0` to `interval.t1`. If the error is at most 1, it has filled in `y1` and `f1`.
     pub(crate) fn attempt(&mut self, problem: &mut Counted, interval: &mut Interval, tolerance: &Tolerance) -> Attempt {
+        self.recent_contraction *= CONTRACTION_MEMORY;
         let outcome = self.solve(problem, interval, tolerance).and_then(|()| self.error(problem, interval, tolerance));
-        self.recent_contraction =
-            larger(self.contraction, CONTRACTION_MEMORY * self.recent_contraction).min(TARGET_CONTRACTION);
         match outcome {
             Ok(error) if error <= 1.0 => {
                 std::mem::swap(&mut self.accepted, &mut self.increments);
@@ -225,6 +224,10 @@ impl Implicit {
                     return Ok(());
                 }
                 self.contraction = larger(self.contraction, if change > rounding { rate } else { 0.0 });
+                // How slowly changes shrink that are already too small to matter is no reason for short steps.
+                if change > goal {
+                    self.recent_contraction = larger(self.recent_contraction, rate.min(TARGET_CONTRACTION));
+                }
                 // The first rate flatters: the first change is mostly in parts that one iteration settles.
                 let trusted = if iteration == first + 1 { larger(rate, 0.01) } else { rate };
                 if rate < 1.0 && change * trusted / (1.0 - rate) <= goal {
