@@ -7,17 +7,17 @@ use crate::{gallery, model, run};
 /// (model, duration, steps, evaluations) as last measured. Rounding differs between processors, so a count may stray
 /// by a fifth; when one falls further, lower it here.
 const SNAPSHOT: &[(&str, f64, u64, u64)] = &[
-    ("jack_in_box", 3.0, 27, 436),
-    ("double_pendulum", 5.0, 316, 4181),
-    ("andrews_squeezer", 0.03, 133, 2353),
-    ("bricard", 10.0, 91, 1577),
-    ("moving_belt", 20.0, 188, 3250),
-    ("bouncing_ball", 5.0, 104, 1616),
-    ("skidding_ball", 3.0, 169, 2754),
-    ("woodpecker", 0.6, 325, 5264),
-    ("crane", 15.0, 623, 10600),
-    ("engine_mounts", 1.0, 127, 2219),
-    ("motor_winch", 10.0, 739, 13212),
+    ("jack_in_box", 3.0, 30, 472),
+    ("double_pendulum", 5.0, 307, 3953),
+    ("andrews_squeezer", 0.03, 96, 1571),
+    ("bricard", 10.0, 89, 1551),
+    ("moving_belt", 20.0, 226, 3805),
+    ("bouncing_ball", 5.0, 105, 1639),
+    ("skidding_ball", 3.0, 161, 2670),
+    ("woodpecker", 0.6, 293, 4831),
+    ("crane", 15.0, 689, 12064),
+    ("engine_mounts", 1.0, 170, 2649),
+    ("motor_winch", 10.0, 421, 8991),
 ];
 
 #[test]

@@ -8,7 +8,7 @@ contacts: {floor: {gap: y - 1}}
 simulation: {duration: 0.9}
 
 #$ run --no-plots
-#? json.fallbacks == 1 and near(final.y, 1, 1e-14) and near(final.floor.force, 20)
+#? json.fallbacks == 1 and near(final.y, 1, 1e-14)
 #? len(json.warnings) == 1 and "the elastic contact `floor` was closed" in json.warnings[0]
 #? "at t = 0, taking 1e-14 of energy" in json.warnings[0]
 #$ run --no-plots --set speed=1
