@@ -37,6 +37,9 @@ const STEADY: f64 = 0.1;
 /// A step may leave a row by this share of the tolerance in position, and by the second in speed, before projection.
 const DRIFT: (f64, f64) = (0.05, 0.5);
 
+/// Dense output is rounded by this share of the distance that its step covers, since its weights are in the hundreds.
+const DENSE_ROUNDING: f64 = 1e3 * f64::EPSILON;
+
 /// A state that is given from outside meets a row within this share of its size: people type nine or ten digits.
 const AS_TYPED: f64 = 1e-9;
 
@@ -138,8 +141,11 @@ impl Scales {
     /// step, which counts while the motion has no size yet.
     pub(crate) fn drift(&self, rows: &Rows, row: usize, change: &[f64], step: f64) -> [f64; 2] {
         let (gained, speed) = (if change.is_empty() { 0.0 } else { rows.spread(row, change) }, self.speed(rows, row));
+        let travelled = DENSE_ROUNDING * rows.speed_terms(row) * step;
         [
-            DRIFT.0 * self.tolerance * self.length(rows, row).max(gained * step) + self.value_rounding(rows, row),
+            DRIFT.0 * self.tolerance * self.length(rows, row).max(gained * step)
+                + self.value_rounding(rows, row)
+                + travelled,
             DRIFT.1 * self.tolerance.max(100.0 * ROUNDING) * speed.max(gained) + self.speed_rounding(rows, row),
         ]
     }
