@@ -9,6 +9,7 @@ mod effort;
 mod impacts;
 mod linkages;
 mod metamorphic;
+mod poles;
 mod resuming;
 mod sliding;
 mod stiff;

@@ -1,11 +1,13 @@
 //! The first stage: the terms of M·a = f + Gᵀ·λ at one state.
 
 mod mass;
+mod pole;
 mod rows;
 
-use dalembert_system::{Description, Diagnostic, Kernel};
+use dalembert_system::{Description, Diagnostic, Kernel, Severity};
 
 pub(crate) use mass::MassMatrix;
+pub(crate) use pole::{Pole, TOO_NEAR};
 pub(crate) use rows::{RowBuffer, Rows};
 
 use crate::phrases::{UNDEFINED, coordinate_of_rate};
@@ -109,11 +111,12 @@ impl NoInertia {
         let name = &coordinate.name;
         let diagnostic = if state.evaluate(Kernel::Terms).iter().any(|term| !term.is_finite()) {
             Diagnostic::error(format!("the equation of motion of `{name}` has no value")).remedy(UNDEFINED)
+        } else if let Some(pole) = Pole::at(state) {
+            return pole.explain(state, Severity::Error, "");
         } else {
             Diagnostic::error(format!("the mass matrix is singular: `{name}` moves no mass or inertia of its own"))
                 .remedy(
-                    "give a body that it moves a mass or an inertia, or tie it to another coordinate with a \
-                     constraint; in place of three angles, use an `orientation`",
+                    "give a body that it moves a mass or an inertia, or tie it to another coordinate with a constraint",
                 )
         };
         diagnostic.at(&coordinate.place)

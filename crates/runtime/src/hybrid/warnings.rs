@@ -11,6 +11,7 @@ pub(crate) enum Topic {
     EnergyError,
     StateError,
     Penetration,
+    Pole,
     OrderOfCorners,
     CrossingsEnded,
     /// Two events, by their indices, set this input at one instant.

@@ -1,10 +1,11 @@
 //! Why a linear model may mislead.
 
-use dalembert_system::{Diagnostic, Kernel, Layout, Lookup, Place, Table};
+use dalembert_system::{Diagnostic, Kernel, Layout, Lookup, Place, Severity, Table};
 use nalgebra::{DMatrix, DVector};
 
 use super::StateMatrix;
 use super::variation::{Change, Variation};
+use crate::equations::{Pole, TOO_NEAR};
 use crate::phrases::listed;
 use crate::plant::Plant;
 use crate::scales::LEAST_STEPS;
@@ -40,6 +41,11 @@ impl Doubts {
                 "the constraints are singular at this pose: the linear model has motions that they forbid nearby";
             warnings.push(Diagnostic::warning(message).remedy("linearize a little away from it, with `--set`"));
         }
+        let pole =
+            Pole::nearest(state, &scaling.units.as_slice()[..state.layout().rates]).filter(|it| it.distance < TOO_NEAR);
+        warnings.extend(
+            pole.map(|pole| pole.explain(state, Severity::Warning, "; so near it, modes are missing or wrong")),
+        );
         Self { warnings, unloaded: unloaded(plant, scaling), cornered }
     }
 }

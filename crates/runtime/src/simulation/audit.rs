@@ -138,6 +138,10 @@ impl Audit {
             .for_each(|&contact| self.note_gap(state, scales, contact, rows.value(description.contacts[contact].row)));
     }
 
+    pub(super) fn energy_error(&self) -> f64 {
+        Some(self.drift / self.largest_energy).filter(|error| error.is_finite()).unwrap_or(0.0)
+    }
+
     /// With no counts, and no method.
     pub(super) fn statistics(&self) -> Statistics {
         Statistics {
@@ -146,7 +150,7 @@ impl Audit {
             impacts: 0,
             events: 0,
             fallbacks: 0,
-            energy_error: Some(self.drift / self.largest_energy).filter(|error| error.is_finite()).unwrap_or(0.0),
+            energy_error: self.energy_error(),
             constraint_error: self.constraint_error,
             state_error: self.defect.0,
             min_gap: Some(self.least_gap).filter(|gap| gap.is_finite()),

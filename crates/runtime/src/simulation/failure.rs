@@ -3,6 +3,7 @@
 use dalembert_ode::StepError;
 use dalembert_system::{Bound, Constraint, Diagnostic};
 
+use super::poles::blame_pole;
 use crate::events::{Cause, Lost, Scanner};
 use crate::hybrid::{Automaton, check_equations, variable};
 use crate::linear::add_scaled;
@@ -40,6 +41,11 @@ pub(super) fn why_no_step(
         automaton.end_jam();
         return Ok(vec![Cause::Force]);
     }
+
+    if let Some(error) = blame_pole(automaton) {
+        return Err(error);
+    }
+    let plant = &mut automaton.plant;
 
     // Look a moment ahead: either the equations have no value there, or the motion runs away.
     let (here, change) = (plant.state.integrated().to_vec(), derivative(plant));

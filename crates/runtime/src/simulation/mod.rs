@@ -6,6 +6,7 @@ mod failure;
 mod flow;
 mod integrator;
 mod measuring;
+mod poles;
 mod progress;
 mod rows;
 mod run;
@@ -31,6 +32,7 @@ use crate::state::State;
 use audit::Audit;
 use integrator::Integrator;
 use measuring::Measuring;
+use poles::PoleWatch;
 use progress::Progress;
 use rows::RowClock;
 use run::Run;
@@ -48,6 +50,7 @@ pub struct Simulation {
     integrator: Integrator,
     audit: Audit,
     progress: Progress,
+    poles: PoleWatch,
     measuring: Measuring,
     columns: Vec<f64>,
 }
@@ -134,6 +137,7 @@ impl Simulation {
         crate::state::branches::take_first(&mut state);
         Ok(Self {
             integrator: Integrator::new(&state, &settings),
+            poles: PoleWatch::new(&state),
             automaton: Automaton::new(
                 Plant::new(state, settings.tolerance, settings.span),
                 settings.duration,

@@ -3,6 +3,7 @@
 use dalembert_system::{Description, Diagnostic};
 
 use super::failure::fastest;
+use super::poles::blame_pole;
 use crate::hybrid::{Automaton, variable};
 use crate::phrases::{at_time, number, readable};
 use crate::start::Settings;
@@ -56,6 +57,9 @@ impl Progress {
         } else if let Some(step) =
             self.stalled_step(steps, log.count, t, (until - t) / settings.max_steps.max(100_000_000) as f64)
         {
+            if let Some(error) = blame_pole(automaton) {
+                return Err(error);
+            }
             let index = fastest(&mut automaton.plant);
             let (name, place) = variable(automaton.plant.description(), index);
             let (step, left) = (readable(step, 2), number(until - t));

@@ -167,7 +167,8 @@ impl<'a> Run<'a> {
         let causes = self.land(hit, is_tick)?;
         go_on!(unless_interrupted(self.write_detail()));
 
-        let Simulation { automaton, integrator, .. } = &mut *self.simulation;
+        let Simulation { automaton, integrator, audit, poles, .. } = &mut *self.simulation;
+        poles.after_step(automaton, integrator.interval().1 - start, audit.energy_error())?;
         if causes.is_empty() && !is_tick {
             integrator.go_on_from(&automaton.plant.state);
             return GO_ON;
