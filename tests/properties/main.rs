@@ -12,6 +12,7 @@ mod metamorphic;
 mod poles;
 mod resuming;
 mod sliding;
+mod starting;
 mod stiff;
 #[path = "../../bench/src/stiff_models.rs"]
 mod stiff_models;

@@ -3,7 +3,7 @@
 //! `linear::Span`, which serves the steps, keeps its pivots and has no null space. nalgebra's pivoted QR and SVD would
 //! mix the coordinates that no row involves.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 /// Rows of constraints that differ by less than this, relative to the largest, are one.
 pub(crate) const RANK_TOLERANCE: f64 = 1e-9;
@@ -48,17 +48,32 @@ impl Subspaces {
     }
 
     /// Picks as many coordinates as the rank, such that the rows determine them. Those in `chosen` come first; then
-    /// the one of highest `priority` among those that are not poorly determined.
-    pub(crate) fn dependents<P: Ord>(&self, chosen: &[usize], priority: impl Fn(usize) -> P) -> Vec<usize> {
-        let mut rest = self.span.transpose();
+    /// the one of highest `priority` among those that are not poorly determined. That is judged in these `units`, which
+    /// the rows are in, and where there is a choice also as the model is written, in which its user will read them.
+    pub(crate) fn dependents<P: Ord>(
+        &self,
+        chosen: &[usize],
+        units: &[f64],
+        priority: impl Fn(usize) -> P,
+    ) -> Vec<usize> {
+        const FAIR_SHARES: [f64; 2] = [1e-3, 0.05];
+        if self.span.is_empty() {
+            return Vec::new();
+        }
+        let as_written = self.span.map_with_location(|index, _, entry| entry / units[index]).qr().q();
+        let mut rests = [self.span.transpose(), as_written.transpose()];
         let mut pick = |step: usize| {
-            let lengths: Vec<f64> = rest.column_iter().map(|column| column.norm()).collect();
-            let enough = 0.05 * largest(&lengths);
-            let fit = (0..lengths.len()).filter(|&index| lengths[index] >= enough);
-            let index = chosen.get(step).copied().or_else(|| fit.max_by_key(|&index| priority(index)))?;
-            let unit: DVector<f64> = rest.column(index) / lengths[index];
-            let along = rest.tr_mul(&unit);
-            rest.ger(-1.0, &unit, &along, 1.0);
+            let mut fit = Vec::from_iter(0..units.len());
+            for (rest, share) in rests.iter().zip(FAIR_SHARES) {
+                let enough = share * fit.iter().map(|&index| rest.column(index).norm()).fold(0.0, f64::max);
+                fit.retain(|&index| rest.column(index).norm() >= enough);
+            }
+            let index = chosen.get(step).copied().or_else(|| fit.into_iter().max_by_key(|&index| priority(index)))?;
+            for rest in &mut rests {
+                let Some(unit) = rest.column(index).try_normalize(0.0) else { continue };
+                let along = rest.tr_mul(&unit);
+                rest.ger(-1.0, &unit, &along, 1.0);
+            }
             Some(index)
         };
         (0..self.span.ncols()).filter_map(&mut pick).collect()

@@ -31,7 +31,7 @@ const NEARER: (f64, f64) = (0.98, 0.15);
 const FAR: f64 = 1e7;
 
 /// A start may show only a small offset, while the lengths that set the rounding of its forces are hidden in its
-/// expressions. So a search that fails is tried once more with lengths of this many units supposed.
+/// expressions. So a search that fails is tried once more with lengths of this many units supposed, or of 1.
 const HIDDEN_LENGTH: f64 = 1e6;
 
 /// An acceleration is no rounding error if it is above this share of its unit, and the second of the quickest nearby.
@@ -41,7 +41,9 @@ const STANDING: (f64, f64) = (1e-2, 1e-12);
 pub(crate) fn settle(plant: &mut Plant) -> Result<Vec<Diagnostic>, Diagnostic> {
     let scaling = Scaling::new(&plant.state, &plant.scales);
     let (state, warnings) = settle_in(&plant.state, &scaling).or_else(|error| {
-        settle_in(&plant.state, &Scaling { hidden_length: HIDDEN_LENGTH, ..scaling.clone() }).map_err(|_| error)
+        let hidden_length =
+            scaling.units.iter().take(scaling.is_angle.len()).map(|unit| unit.recip()).fold(HIDDEN_LENGTH, f64::max);
+        settle_in(&plant.state, &Scaling { hidden_length, ..scaling.clone() }).map_err(|_| error)
     })?;
     plant.state = state;
     Ok(warnings)
@@ -64,8 +66,9 @@ fn settle_in(start: &State, scaling: &Scaling) -> Result<(State, Vec<Diagnostic>
         warnings.extend(left_behind(&found.pose));
     }
     // What is only the rounding of the way there reads better as 0.
+    let sizes = [scaling.values(start), scaling.values(&state), scaling.step_between(start, &state)];
     let dust =
-        2.0 * f64::EPSILON * largest(&scaling.step_between(start, &state).as_slice()[..start.layout().rates]).min(1.0);
+        4.0 * f64::EPSILON * largest(sizes.iter().flat_map(|size| size.iter().take(start.layout().rates))).min(1.0);
     for seat in start.topology().seats() {
         let own = &mut state.inputs_mut()[seat.position..][..if seat.is_orientation { 4 } else { 1 }];
         own.iter_mut().filter(|it| it.abs() < dust * scaling.units[seat.rate]).for_each(|position| *position = 0.0);

@@ -162,8 +162,8 @@ impl<'a> Search<'a> {
         let first_shift = self.shift;
         let mut fallback = None;
         for attempt in 0..40 {
-            let horizon = if self.aim == Aim::Any { f64::INFINITY } else { reach };
-            let step = Problem::new(&self.pose, &self.multipliers, self.shift, horizon).solve();
+            let problem = if self.aim == Aim::Any { Problem::for_newton } else { Problem::new };
+            let step = problem(&self.pose, &self.multipliers, self.shift, reach).solve();
             let excess = step.as_ref().map_or(10.0, |step| self.excess(&step.motion, reach));
             match step {
                 Some(step) if self.aim == Aim::Any => return Some((shortened(step, excess), excess > 1.0)),

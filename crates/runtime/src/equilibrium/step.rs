@@ -72,6 +72,8 @@ pub(super) struct Problem<'a> {
     is_least_shift: bool,
     /// The stiffness that a row of unit length lends.
     lent: f64,
+    /// Whether only the first contact in the way of a motion joins in, so that a body may end on a corner.
+    meets_first_only: bool,
 }
 
 pub(super) struct Step {
@@ -108,21 +110,33 @@ impl<'a> Problem<'a> {
         let stiffness = largest(&pose.stiffness) + largest(&pose.load);
         let least = (stiffness * if supports.is_empty() { 1e-15 } else { 1e-10 }).max(1e-100);
         let (shift, is_least_shift) = (shift.max(least), shift < least);
-        Self { pose, supports, shift, is_least_shift, lent: LENT * (shift + stiffness) }
+        Self { pose, supports, shift, is_least_shift, lent: LENT * (shift + stiffness), meets_first_only: false }
+    }
+
+    /// For Newton's method, whose whole step may reach any contact, and is then cut to `reach`. The forces that it found
+    /// on contacts which are still far off say nothing of those that it will end on.
+    pub(super) fn for_newton(pose: &'a Pose<'a>, multipliers: &[f64], shift: f64, reach: f64) -> Self {
+        let mut problem = Self { meets_first_only: true, ..Self::new(pose, multipliers, shift, f64::INFINITY) };
+        problem.supports.iter_mut().filter(|support| support.gap > reach / 2.0).for_each(|far| far.is_near = false);
+        problem
     }
 
     /// None if the equations are singular, or the contacts jam.
     pub(super) fn solve(&mut self) -> Option<Step> {
         self.supports.iter_mut().filter(|it| it.gap <= NEGLIGIBLE && !it.is_near).for_each(Support::take_hold);
-        for round in 0.. {
+        let mut rounds = 0;
+        loop {
             let (motion, forces) = self.solve_contacts()?;
             let multipliers = self.multipliers(&motion, &forces);
-            if !self.revise(&motion, &forces, round < FREE_ROUNDS) {
+            let is_revised = self.revise(&forces, rounds < FREE_ROUNDS);
+            if self.meet(&motion) {
+                rounds = 0;
+            } else if !is_revised {
                 let (least_shift, downhill) = (self.is_least_shift.then_some(self.shift), self.is_downhill(&motion));
                 return all_finite(&multipliers).then_some(Step { motion, multipliers, least_shift, downhill });
             }
+            rounds += 1;
         }
-        None
     }
 
     /// How far the unknowns would move under a further force and further errors of the closed gaps.
@@ -206,17 +220,23 @@ impl<'a> Problem<'a> {
         multipliers
     }
 
-    /// Expects of each support what this solution shows, and returns whether any has changed.
-    fn revise(&mut self, motion: &DVector<f64>, mut forces: &[f64], may_take_hold: bool) -> bool {
+    /// Lets the supports that a motion runs into take hold, and returns whether there are any.
+    fn meet(&mut self, motion: &DVector<f64>) -> bool {
+        // The share of the motion after which it does.
+        let when = |support: &Support| {
+            let closing = -support.normal.as_ref().filter(|_| !support.is_near)?.gradients.column(0).dot(motion);
+            (closing > support.gap).then(|| support.gap / closing)
+        };
+        let Some(first) = self.supports.iter().filter_map(when).reduce(f64::min) else { return false };
+        let last = if self.meets_first_only { first * (1.0 + NEGLIGIBLE) } else { 1.0 };
+        self.supports.iter_mut().filter(|it| when(it).is_some_and(|share| share <= last)).for_each(Support::take_hold);
+        true
+    }
+
+    /// Expects of each support that is near what these forces show, and returns whether any has changed.
+    fn revise(&mut self, mut forces: &[f64], may_take_hold: bool) -> bool {
         let mut has_changed = false;
-        for support in &mut self.supports {
-            if !support.is_near {
-                if support.normal.iter().any(|normal| support.gap + normal.gradients.column(0).dot(motion) < 0.0) {
-                    support.take_hold();
-                    has_changed = true;
-                }
-                continue;
-            }
+        for support in self.supports.iter_mut().filter(|support| support.is_near) {
             let mut revise = |part: &mut Part, holds: bool| {
                 let holds = holds && (part.holds || may_take_hold);
                 has_changed |= std::mem::replace(&mut part.holds, holds) != holds;

@@ -79,13 +79,13 @@ impl<'a> Variation<'a> {
         let [binding, matrix] = [mode.positional(), mode.binding()].map(|wanted| scaling.matrix(&rows, wanted));
 
         // What the user gave a value is independent if it can be, and so is an orientation; then what comes first.
-        let seats = state.topology().seats();
+        let (seats, units) = (state.topology().seats(), &scaling.units.as_slice()[..state.layout().rates]);
         let owner = |rate: usize| &description.coordinates[seats.partition_point(|seat| seat.rate <= rate) - 1];
         let priority = |i| (owner(i).guessed, !owner(i).is_orientation(), i);
-        let positions = Dependents::new(&binding, Subspaces::of_rows(&binding).dependents(&[], priority));
+        let positions = Dependents::new(&binding, Subspaces::of_rows(&binding).dependents(&[], units, priority));
         let spaces = Subspaces::of_rows(&matrix);
         let priority = |i| (!owner(i).is_orientation(), owner(i).rate.is_none(), i);
-        let rates = Dependents::new(&matrix, spaces.dependents(&positions.indices, priority));
+        let rates = Dependents::new(&matrix, spaces.dependents(&positions.indices, units, priority));
 
         let inverse = spaces.inverse(&matrix);
         let sharing = ((1..matrix.nrows()).contains(&spaces.span.ncols())).then(|| {

@@ -167,7 +167,17 @@ fn distances_to_balance(state: &State, is_angle: &[bool]) -> Vec<f64> {
     };
     let distance = |rate: usize| {
         let here = (!is_angle[rate]).then(|| observe(rate, 0.0))?;
-        distance_felt(|far| [far, -far].into_iter().any(|far| observe(rate, far).iter().zip(&here).any(has_doubled)))
+        let far = distance_felt(|far| {
+            [far, -far].into_iter().any(|far| observe(rate, far).iter().zip(&here).any(has_doubled))
+        })?;
+        // Far enough out, rounding alone changes any value; but it does so by fits and starts.
+        let is_smooth = |far: f64| {
+            let [there, further] = [far, 1.0001 * far].map(|far| observe(rate, far));
+            there.iter().zip(&here).zip(further).filter(|it| has_doubled(it.0)).any(|((there, here), further)| {
+                there.is_nan() || (further != *there && (further - there).abs() < 0.05 * (there - here).abs())
+            })
+        };
+        [far, -far].into_iter().any(is_smooth).then_some(far)
     };
     (0..is_angle.len()).map(distance).map(|distance| distance.unwrap_or(0.0)).collect()
 }

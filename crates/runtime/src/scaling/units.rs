@@ -14,8 +14,8 @@ use crate::state::State;
 /// A value that a whole turn changes by less than this share of what a radian does is periodic.
 const REPEATS: f64 = 1e-9;
 
-/// A model that shows no length above this shows only the rounding of numbers near 1, or a nudge off a balance.
-pub(super) const NO_LENGTH: f64 = 1e-10;
+/// A model that shows no length above this shows only the rounding of numbers near 1.
+pub(super) const NO_LENGTH: f64 = 1e-13;
 
 /// A coordinate of no known kind may have up to this many times the unit that its inertia suggests.
 const OF_INERTIA: f64 = 100.0;

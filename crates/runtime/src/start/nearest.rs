@@ -6,6 +6,10 @@ use crate::linear::{add_scaled, largest, norm};
 /// The dampings that a step tries in turn, for equations of unit slope. The first only tames redundant ones.
 const DAMPINGS: [f64; 10] = [1e-14, 1e-11, 1e-8, 1e-6, 1e-4, 1e-2, 0.1, 1.0, 10.0, 100.0];
 
+/// A search from a guess begins with this one of those, and lowers it step by step. Each loop of a long mechanism then
+/// closes near its own guess first; undamped, their errors would add up along it, and throw some onto another branch.
+const CAUTIOUS: usize = 6;
+
 /// An equation that a unit step changes by less than this share of its allowance has no slope but rounding.
 const FLAT: f64 = 0.01;
 
@@ -42,7 +46,7 @@ pub(super) fn nearest_solution(count: usize, problem: &mut impl Problem) -> Vec<
     // A guess on a line of symmetry, such as a straight elbow, has no slope to follow; nudges get off it.
     for (attempt, nudge) in [0.0, 0.02, 0.2, 0.7, 1.5].into_iter().enumerate().filter(|_| count > 0) {
         let start = (0..count).map(|index| nudge * ((1 + index * index + 7 * attempt) as f64).sin());
-        let found = search.descend(start.collect());
+        let found = search.descend(start.collect(), CAUTIOUS);
         if search.problem.is_solved(&found) {
             return search.slide_towards_origin(found);
         }
@@ -76,15 +80,16 @@ impl<P: Problem> Search<'_, P> {
     }
 
     /// Levenberg–Marquardt, with steps kept short so that it stays on the branch that the guess is near.
-    fn descend(&mut self, mut x: Vec<f64>) -> Vec<f64> {
+    fn descend(&mut self, mut x: Vec<f64>, caution: usize) -> Vec<f64> {
         let (mut left, no_force) = (self.problem.residuals(&x), vec![0.0; x.len()]);
-        for _ in 0..200 {
+        for iteration in 0..200 {
             let Some((mut saddle, weights)) = self.linearize(&x) else { break };
             let weighted = |residuals: &[f64]| Vec::from_iter(residuals.iter().zip(&weights).map(|(a, b)| a * b));
             let (scaled, size) = (weighted(&left), 1.0 + largest(&x));
             // No damping gains on mere rounding.
             let tries = if largest(&scaled) < 100.0 * f64::EPSILON * size { 1 } else { DAMPINGS.len() };
-            let better = DAMPINGS[..tries].iter().find_map(|&damping| {
+            let first = if tries == 1 { 0 } else { caution.saturating_sub(iteration) };
+            let better = DAMPINGS.iter().cycle().skip(first).take(tries).find_map(|&damping| {
                 saddle.factor(damping);
                 let (step, mut trial) = (saddle.solve(&no_force, &scaled, 1), x.clone());
                 add_scaled(&mut trial, -(0.5 * size / largest(&step)).min(1.0), &step);
@@ -108,7 +113,7 @@ impl<P: Problem> Search<'_, P> {
                 break;
             }
             add_scaled(&mut trial, -share, &spare);
-            let trial = self.descend(trial);
+            let trial = self.descend(trial, 0);
             if self.problem.is_solved(&trial) && norm(&trial) <= norm(&x) * (1.0 + 4.0 * f64::EPSILON) {
                 x = trial;
             } else {
