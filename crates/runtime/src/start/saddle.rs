@@ -77,9 +77,10 @@ mod tests {
 
     use super::*;
     use crate::linear::testing::local_rows;
+    use crate::subspaces::Subspaces;
 
     #[test]
-    fn agrees_with_the_pseudo_inverse_on_redundant_rows() {
+    fn agrees_with_a_dense_projection_on_redundant_rows() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..100 {
             let (count, unknowns, width) = (random.usize(1..30), random.usize(1..30), random.usize(2..5));
@@ -90,7 +91,8 @@ mod tests {
             let mut saddle = Saddle::new(unknowns, (0..unknowns).map(|index| (index, index, 1.0)), &rows);
             saddle.factor(1e-12);
             let found = DVector::from(saddle.solve(force.as_slice(), (&matrix * &reached).as_slice(), 3));
-            let expected = &force + matrix.clone().pseudo_inverse(1e-10).unwrap() * (matrix * (reached - &force));
+            let span = Subspaces::of_rows(&matrix).span;
+            let expected = &force + &span * span.tr_mul(&(reached - &force));
             assert!((found - expected).amax() < 1e-7);
         }
     }
