@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use crate::equations::{Equations, MassMatrix};
-use crate::linear::{Band, Envelope, Incidence, Ordering, add_scaled, dot, refill, zero};
+use crate::linear::strip::{self, LANES, Lanes};
+use crate::linear::{Band, Envelope, Incidence, Ordering, refill, zero};
 use crate::scales::Scales;
 use crate::state::State;
 
@@ -20,10 +21,10 @@ pub(crate) struct Island {
     pub(crate) freedoms: usize,
 }
 
-/// The dense part of B that lies on one block of M: a short row for each place that involves the block.
+/// The dense part of B that lies on some blocks of M: a short row for each place that involves them, in strips.
 #[derive(Clone)]
 struct Panel {
-    block: Range<usize>,
+    columns: Range<usize>,
     start: usize,
 }
 
@@ -42,7 +43,7 @@ pub(crate) struct Jacobian {
     members: Incidence,
     /// Where each entry of each row's gradient goes.
     slots: Vec<usize>,
-    entries: Vec<f64>,
+    entries: Vec<Lanes>,
     scales: Vec<f64>,
     delassus: Band,
     plan: Plan,
@@ -54,6 +55,8 @@ struct Plan {
     elements: Vec<Range<usize>>,
     touched: Incidence,
     ordering: Ordering,
+    columns_of: Vec<Range<usize>>,
+    /// By a panel's first column.
     panel_of: Vec<usize>,
     ends: Vec<usize>,
     envelope: Envelope,
@@ -67,6 +70,7 @@ impl Jacobian {
         }
         refill(&mut self.wanted, rows.iter().copied());
         self.order_rows(state, mass);
+        self.join_blocks(mass);
         self.make_panels(state, mass);
 
         let Plan { ends, envelope, touched, .. } = &mut self.plan;
@@ -83,6 +87,7 @@ impl Jacobian {
         true
     }
 
+    /// Leaves the blocks of each element in the plan.
     fn order_rows(&mut self, state: &State, mass: &MassMatrix) {
         let (all, topology) = (&state.description().rows, state.topology());
         let Plan { elements, touched, ordering, .. } = &mut self.plan;
@@ -111,22 +116,37 @@ impl Jacobian {
         }
     }
 
+    /// Gives neighbouring blocks of M one panel if the same elements move them, as a free body's contacts do. Leaves
+    /// the columns of each block's panel in the plan.
+    fn join_blocks(&mut self, mass: &MassMatrix) {
+        let Plan { touched, columns_of, .. } = &mut self.plan;
+        self.members.transpose(touched, mass.blocks().len());
+        columns_of.clear();
+        while let Some(first) = mass.blocks().get(columns_of.len()) {
+            let movers = self.members.of(columns_of.len());
+            let last = (columns_of.len()..mass.blocks().len()).take_while(|&it| self.members.of(it) == movers).last();
+            let last = last.expect("the first block is among them");
+            columns_of.resize(last + 1, first.start..mass.blocks()[last].end);
+        }
+    }
+
     /// Leaves the panels of each place in the plan.
     fn make_panels(&mut self, state: &State, mass: &MassMatrix) {
-        let (all, Plan { touched, panel_of, .. }) = (&state.description().rows, &mut self.plan);
-        refill(panel_of, mass.blocks().iter().map(|_| usize::MAX));
+        let (all, Plan { touched, panel_of, columns_of, .. }) = (&state.description().rows, &mut self.plan);
+        let columns = |rate: usize| &columns_of[mass.locate(rate).0];
+        refill(panel_of, (0..mass.size()).map(|_| usize::MAX));
         touched.clear();
         self.panels.clear();
         for island in &mut self.islands {
             island.panels.start = self.panels.len();
             for &row in &self.rows[island.places.clone()] {
-                touched.push(all[row].rates.iter().map(|&rate| mass.locate(rate).0).map(|block| {
-                    if panel_of[block] == usize::MAX {
-                        panel_of[block] = self.panels.len();
-                        island.freedoms += mass.blocks()[block].len();
-                        self.panels.push(Panel { block: mass.blocks()[block].clone(), start: 0 });
+                touched.push(all[row].rates.iter().map(|&rate| columns(rate)).map(|columns| {
+                    if panel_of[columns.start] == usize::MAX {
+                        panel_of[columns.start] = self.panels.len();
+                        island.freedoms += columns.len();
+                        self.panels.push(Panel { columns: columns.clone(), start: 0 });
                     }
-                    panel_of[block]
+                    panel_of[columns.start]
                 }));
             }
             island.panels.end = self.panels.len();
@@ -135,15 +155,16 @@ impl Jacobian {
         let mut count = 0;
         for (index, panel) in self.panels.iter_mut().enumerate() {
             panel.start = count;
-            count += self.members.of(index).len() * panel.block.len();
+            count += self.members.of(index).len().div_ceil(LANES) * panel.columns.len();
         }
-        self.entries.resize(count, 0.0);
+        self.entries.resize(count, [0.0; LANES]);
         self.slots.clear();
         for (place, &row) in self.rows.iter().enumerate() {
-            self.slots.extend(all[row].rates.iter().map(|&rate| mass.locate(rate)).map(|(block, whitened)| {
-                let (panel, members) = (&self.panels[panel_of[block]], self.members.of(panel_of[block]));
-                let member = members.partition_point(|&other| other < place);
-                panel.start + member * panel.block.len() + whitened - panel.block.start
+            self.slots.extend(all[row].rates.iter().map(|&rate| {
+                let index = panel_of[columns(rate).start];
+                let (Panel { columns, start }, whitened) = (&self.panels[index], mass.locate(rate).1);
+                let member = self.members.of(index).partition_point(|&other| other < place);
+                (start + member / LANES * columns.len() + whitened - columns.start) * LANES + member % LANES
             }));
         }
     }
@@ -151,35 +172,35 @@ impl Jacobian {
     /// Takes in the gradients. With `units`, a size for each coordinate stands in for the masses.
     pub(super) fn load(&mut self, equations: &Equations, scales: &Scales, units: Option<&[f64]>) {
         let (rows, mut slots) = (&equations.rows, self.slots.as_slice());
-        self.entries.fill(0.0);
+        let entries = self.entries.as_flattened_mut();
+        entries.fill(0.0);
         for &row in &self.rows {
             let own = slots.split_off(..rows.entries(row).len()).expect("each entry has a slot");
             if !scales.gradients().is_rounded_zero(rows, row) {
                 match units {
-                    None => own.iter().zip(rows.entries(row)).for_each(|(&slot, &entry)| self.entries[slot] = entry),
+                    None => own.iter().zip(rows.entries(row)).for_each(|(&slot, &entry)| entries[slot] = entry),
                     Some(units) => own
                         .iter()
                         .zip(rows.gradient(row))
-                        .for_each(|(&slot, (rate, entry))| self.entries[slot] = entry * units[rate]),
+                        .for_each(|(&slot, (rate, entry))| entries[slot] = entry * units[rate]),
                 }
             }
         }
         self.delassus.clear();
-        for (index, Panel { block, start }) in self.panels.iter().enumerate() {
-            let (members, size) = (self.members.of(index), block.len());
-            let panel = &mut self.entries[*start..][..members.len() * size];
+        for (index, Panel { columns, start }) in self.panels.iter().enumerate() {
+            let (members, size) = (self.members.of(index), columns.len());
+            let panel = &mut self.entries[*start..][..members.len().div_ceil(LANES) * size];
             if units.is_none() {
-                panel.chunks_exact_mut(size).for_each(|part| equations.mass.whiten_block(block.clone(), part));
+                panel.chunks_exact_mut(size).for_each(|strip| equations.mass.whiten_strip(columns.clone(), strip));
             }
-            for (count, (&place, part)) in members.iter().zip(panel.chunks_exact(size)).enumerate() {
-                let shift = self.delassus.columns(place).start;
-                let (row, others) = (self.delassus.row_mut(place), &members[..=count]);
-                match *part {
-                    [only] => others.iter().zip(&*panel).for_each(|(&other, entry)| row[other - shift] += only * entry),
-                    _ => others
-                        .iter()
-                        .zip(panel.chunks_exact(size))
-                        .for_each(|(&other, it)| row[other - shift] += dot(part, it)),
+            let strips = || members.chunks(LANES).zip(panel.chunks_exact(size));
+            for (count, (places, strip)) in strips().enumerate() {
+                for (others, other_strip) in strips().take(count + 1) {
+                    for (&place, products) in places.iter().zip(strip::products(strip, other_strip)) {
+                        let shift = self.delassus.columns(place).start;
+                        let row = self.delassus.row_mut(place);
+                        others.iter().zip(products).for_each(|(&other, product)| row[other - shift] += product);
+                    }
                 }
             }
         }
@@ -194,12 +215,7 @@ impl Jacobian {
             let scale = longest * scales.gradients().fading(&equations.rows, &self.rows[element.clone()]);
             self.scales[element.clone()].fill(if scale > 0.0 { scale.recip() } else { 1.0 });
         }
-        for (place, &scale) in self.scales.iter().enumerate() {
-            for other in self.delassus.columns(place).start..=place {
-                let entry = self.delassus[(place, other)] * scale * self.scales[other];
-                (self.delassus[(place, other)], self.delassus[(other, place)]) = (entry, entry);
-            }
-        }
+        self.delassus.scale_lower_half_and_mirror(&self.scales);
     }
 
     /// The row at each place.
@@ -227,14 +243,15 @@ impl Jacobian {
 
     /// Where an island's whitened rates lie.
     pub(crate) fn blocks(&self, island: &Island) -> impl Iterator<Item = Range<usize>> {
-        self.panels[island.panels.clone()].iter().map(|panel| panel.block.clone())
+        self.panels[island.panels.clone()].iter().map(|panel| panel.columns.clone())
     }
 
     #[inline]
-    fn each_part(&self, mut visit: impl FnMut(usize, Range<usize>, &[f64])) {
-        for (index, Panel { block, start }) in self.panels.iter().enumerate() {
-            for (&place, part) in self.members.of(index).iter().zip(self.entries[*start..].chunks_exact(block.len())) {
-                visit(place, block.clone(), part);
+    fn each_strip(&self, mut visit: impl FnMut(&[usize], Range<usize>, &[Lanes])) {
+        for (index, Panel { columns, start }) in self.panels.iter().enumerate() {
+            let mut rest = &self.entries[*start..];
+            for places in self.members.of(index).chunks(LANES) {
+                visit(places, columns.clone(), rest.split_off(..columns.len()).expect("each place has its strip"));
             }
         }
     }
@@ -242,11 +259,17 @@ impl Jacobian {
     /// The motion of each place under a whitened motion: B·u.
     pub(crate) fn multiply(&self, motion: &[f64], by_place: &mut Vec<f64>) {
         zero(by_place, self.rows.len());
-        self.each_part(|place, block, part| by_place[place] += self.scales[place] * dot(part, &motion[block]));
+        self.each_strip(|places, columns, strip| {
+            let parts = strip::times(strip, &motion[columns]);
+            places.iter().zip(parts).for_each(|(&place, part)| by_place[place] += self.scales[place] * part);
+        });
     }
 
     /// Adds the whitened effect of a force at each place: Bᵀ·λ.
     pub(crate) fn add_effect(&self, forces: &[f64], motion: &mut [f64]) {
-        self.each_part(|place, block, part| add_scaled(&mut motion[block], self.scales[place] * forces[place], part));
+        self.each_strip(|places, columns, strip| {
+            let force = |lane: usize| places.get(lane).map_or(0.0, |&place| self.scales[place] * forces[place]);
+            strip::add_rows(&mut motion[columns], std::array::from_fn(force), strip);
+        });
     }
 }

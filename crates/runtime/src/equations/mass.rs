@@ -8,6 +8,7 @@ use std::ops::Range;
 use dalembert_system::Description;
 
 use super::Rows;
+use crate::linear::strip::Lanes;
 use crate::linear::{Cholesky, Incidence, Ordering, largest, refill, zero};
 
 /// With less than this share of its inertia left, once the others are free to move, a rate has none but rounding.
@@ -215,13 +216,13 @@ impl MassMatrix {
     /// The whitened effect of a force or an impulse: multiplies by L⁻¹.
     pub(crate) fn whiten(&self, force: &[f64], whitened: &mut Vec<f64>) {
         refill(whitened, self.rates.iter().map(|&rate| force[rate]));
-        self.factor.forward(0..self.size(), whitened);
+        self.factor.forward(whitened);
     }
 
-    /// The same, in place, for a force on one block that is already in the whitened order.
+    /// The same, in place, for a strip of forces on some blocks, which are already in the whitened order.
     #[inline]
-    pub(crate) fn whiten_block(&self, block: Range<usize>, force: &mut [f64]) {
-        self.factor.forward(block, force);
+    pub(crate) fn whiten_strip(&self, blocks: Range<usize>, forces: &mut [Lanes]) {
+        self.factor.forward_strip(blocks, forces);
     }
 
     /// The rates of a whitened motion, which is spent: multiplies by L⁻ᵀ.

@@ -117,6 +117,19 @@ impl Band {
     pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
         if self.columns(row).contains(&column) { self[(row, column)] } else { 0.0 }
     }
+
+    /// Multiplies each entry of the lower half by the scales of its row and column, and copies it to the upper half.
+    pub(crate) fn scale_lower_half_and_mirror(&mut self, scales: &[f64]) {
+        for (row, (columns, &origin)) in self.envelope.columns.iter().zip(&self.origins).enumerate() {
+            let (above, own) = self.entries.split_at_mut(origin + columns.start);
+            let others = scales[columns.start..row].iter().zip(&self.origins[columns.start..row]);
+            for (entry, (scale, other_origin)) in own.iter_mut().zip(others) {
+                *entry *= scales[row] * scale;
+                above[other_origin + row] = *entry;
+            }
+            own[row - columns.start] *= scales[row] * scales[row];
+        }
+    }
 }
 
 impl Index<(usize, usize)> for Band {

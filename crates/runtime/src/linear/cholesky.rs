@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::strip::{LANES, Lanes, times};
 use super::{add_scaled, dot, refill, zero};
 
 /// Each row is stored from its first entry to the diagonal. L has no entry outside that profile.
@@ -83,13 +84,24 @@ impl Cholesky {
         Some(self.row(row).1).filter(|&inverse| inverse != 0.0).map_or(0.0, f64::recip)
     }
 
-    /// Multiplies by L⁻¹ the part of a vector that lies in one diagonal block.
+    /// Multiplies by L⁻¹.
     #[inline]
-    pub(crate) fn forward(&self, block: Range<usize>, part: &mut [f64]) {
-        let start = part.iter().position(|&entry| entry != 0.0).unwrap_or(part.len());
-        for index in start..part.len() {
-            let (left, inverse) = self.row(block.start + index);
-            part[index] = (part[index] - dot(left, &part[index - left.len()..])) * inverse;
+    pub(crate) fn forward(&self, vector: &mut [f64]) {
+        let start = vector.iter().position(|&entry| entry != 0.0).unwrap_or(vector.len());
+        for row in start..vector.len() {
+            let (left, inverse) = self.row(row);
+            vector[row] = (vector[row] - dot(left, &vector[row - left.len()..])) * inverse;
+        }
+    }
+
+    /// The same for each row of a strip, whose columns are some whole diagonal blocks.
+    #[inline]
+    pub(crate) fn forward_strip(&self, columns: Range<usize>, strip: &mut [Lanes]) {
+        let start = strip.iter().position(|column| *column != [0.0; LANES]).unwrap_or(strip.len());
+        for index in start..strip.len() {
+            let (left, inverse) = self.row(columns.start + index);
+            let known = times(&strip[index - left.len()..], left);
+            strip[index] = std::array::from_fn(|lane| (strip[index][lane] - known[lane]) * inverse);
         }
     }
 
@@ -105,7 +117,7 @@ impl Cholesky {
 
     /// Multiplies by A⁻¹.
     pub(crate) fn solve(&self, vector: &mut [f64]) {
-        self.forward(0..self.size(), vector);
+        self.forward(vector);
         self.backward(vector);
     }
 }

@@ -6,6 +6,7 @@ mod cholesky;
 mod graph;
 mod lu;
 mod rank;
+pub(crate) mod strip;
 
 pub(crate) use band::{Band, Envelope};
 pub(crate) use cholesky::Cholesky;
