@@ -93,6 +93,11 @@ impl Dynamics {
         self.has_free_solution && self.mode.involved().is_empty() && !state.blend().is_structural()
     }
 
+    /// Whether some binding rows were redundant at the start of the step.
+    pub(crate) fn is_redundant(&self) -> bool {
+        !self.dependent_rows.is_empty()
+    }
+
     /// The rows at work, alone.
     pub(crate) fn rows<'a>(&'a mut self, state: &'a State) -> (Rows<'a>, &'a Mode) {
         (self.evaluator.rows_at(state, self.mode.involved()), &self.mode)

@@ -6,7 +6,7 @@ use super::Journal;
 use super::log::Subject;
 use super::warnings::Fallback;
 use crate::constraint::project_positions;
-use crate::contact::{Blocked, LastBounce, touching};
+use crate::contact::{LastBounce, touching};
 use crate::impact::{Impact, Impulse, resolve, without_collision};
 use crate::linear::refill;
 use crate::observer::EventKind;
@@ -100,7 +100,7 @@ pub(super) fn settle(
     if touching.is_empty() && plant.state.topology().given_frictions().is_empty() {
         return Ok(true);
     }
-    let (mut locking, mut has_mode) = (Vec::new(), true);
+    let (mut locking, mut locked, mut has_mode) = (Vec::new(), Vec::new(), true);
     for pass in 1..=PASSES {
         if impacts == Impacts::Now {
             let forced = [if pass == 1 { arriving } else { &[] }, &std::mem::take(&mut locking)];
@@ -108,10 +108,14 @@ pub(super) fn settle(
             strike(plant, journal, &impact);
         }
         let selection = plant.select_mode(&touching, stopping)?;
-        let may_strike = impacts == Impacts::Now && pass < PASSES;
-        let is_jammed = selection.blocked.as_ref().is_some_and(|blocked| blocked.locking.is_empty());
-        if may_strike && is_jammed && strike_jammed(plant, journal, &touching) {
-            continue;
+        // No finite force will do, so there is an impact without a collision.
+        if let Some(blocked) = selection.blocked.as_ref().filter(|_| impacts == Impacts::Now && pass < PASSES) {
+            if blocked.locking.is_empty() && strike_jammed(plant, journal, &touching) {
+                continue;
+            } else if !blocked.locking.is_empty() && (selection.halt.is_none() || locked != blocked.locking) {
+                (locking, locked) = (blocked.locking.clone(), blocked.locking.clone());
+                continue;
+            }
         }
         let has_moved = selection.halt.is_some();
         if let Some((change, work)) = &selection.halt {
@@ -126,11 +130,9 @@ pub(super) fn settle(
             None => plant.set_mode(selection.mode),
             Some(_) if has_moved && pass < PASSES => {}
             Some(_) if impacts == Impacts::Later => break,
-            // No finite force will do, so there is an impact without a collision.
-            Some(Blocked { locking: contacts }) if may_strike && !contacts.is_empty() => locking = contacts,
             Some(_) => has_mode = false,
         }
-        if !has_mode || (!has_moved && locking.is_empty()) {
+        if !has_mode || !has_moved {
             break;
         }
     }

@@ -87,6 +87,7 @@ impl Measure {
 pub(crate) struct Meter {
     gauges: Vec<Gauge>,
     tolerance: f64,
+    blur: f64,
     /// When measuring began, and when it is expected to end.
     span: [f64; 2],
     pieces: f64,
@@ -126,6 +127,11 @@ impl Meter {
         self.gauges.is_empty()
     }
 
+    /// Measures the pieces that follow no closer than this share, if that is more than the tolerance.
+    pub(crate) fn set_blur(&mut self, blur: f64) {
+        self.blur = blur;
+    }
+
     /// Takes in the columns at an instant that is the end of no piece, such as the start before an impact.
     pub(crate) fn instant(&mut self, columns: &[f64]) {
         self.gauges.iter_mut().for_each(|gauge| gauge.note(columns[gauge.column]));
@@ -145,7 +151,7 @@ impl Meter {
         let parts = (LEAST_PANELS * share * 0.999).ceil().max(1.0);
         // A piece far shorter than the others adds little to the integrals, and need not be known as well.
         let time = (piece.width() / parts).max((start - self.span[0]) / (self.pieces + LEAST_PANELS));
-        let goal = Goal { tolerance: self.tolerance, time, piece };
+        let goal = Goal { tolerance: self.tolerance.max(self.blur), time, piece };
         for part in 0..parts as usize {
             let [start, end] = [part, part + 1].map(|edge| piece.time(2.0 * edge as f64 / parts - 1.0));
             let interval = Interval { start, end };

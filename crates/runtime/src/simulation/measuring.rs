@@ -9,6 +9,10 @@ use crate::plant::Plant;
 use crate::start::Settings;
 use crate::state::State;
 
+/// Redundant contacts share their load by a convention, and with a kink wherever one of them reaches a bound. Kinks
+/// that add less than this share to an integral are not worth locating.
+const SHARING: f64 = 1e-6;
+
 #[derive(Clone, Default)]
 pub(super) struct Measuring {
     meter: Meter,
@@ -46,6 +50,8 @@ impl Measuring {
 
     /// Measures a step from its dense output, and leaves the plant anywhere within it.
     pub(super) fn step(&mut self, plant: &mut Plant, integrator: &Integrator, start: f64, end: f64) {
+        let is_shared = self.reads_forces && plant.mode().has_contact() && plant.dynamics.is_redundant();
+        self.meter.set_blur(if is_shared { SHARING } else { 0.0 });
         self.meter.piece(start, end, &mut |t, columns| {
             integrator.dense(plant).move_to(t);
             plant.state.normalise();
