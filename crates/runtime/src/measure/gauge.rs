@@ -42,6 +42,8 @@ pub(super) struct Gauge {
     /// The end of the latest edge of a pulse, and the least time between recent ones.
     edge: f64,
     narrowest: f64,
+    /// The height of the highest edge since noise last explained them all.
+    height: f64,
 }
 
 impl Gauge {
@@ -59,6 +61,7 @@ impl Gauge {
             noise: 0.0,
             edge: f64::NEG_INFINITY,
             narrowest: f64::INFINITY,
+            height: 0.0,
         }
     }
 
@@ -77,6 +80,10 @@ impl Gauge {
         let goes = |sense: f64| rises.iter().any(|rise| 4.0 * sense * rise >= bends[0]);
         if bends[0].is_finite() {
             self.noise = self.noise.max(if goes(1.0) && goes(-1.0) { bends[0] } else { bends[2] });
+        }
+        // Edges that were seen before the noise was may have been nothing else.
+        if self.height <= 4.0 * self.noise {
+            (self.edge, self.narrowest, self.height) = (f64::NEG_INFINITY, f64::INFINITY, 0.0);
         }
     }
 
@@ -185,7 +192,7 @@ impl Gauge {
                 // It grows only a little across the wide gap between two narrow pulses.
                 self.narrowest = gap.min(1.1 * self.narrowest);
             }
-            self.edge = interval.end;
+            (self.edge, self.height) = (interval.end, self.height.max(panel.variation()));
         }
     }
 

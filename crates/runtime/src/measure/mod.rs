@@ -207,7 +207,9 @@ impl Meter {
     fn find_noise(&mut self, motion: Motion) {
         let (whole, golden) = (self.whole, 0.5 * (5_f64.sqrt() - 1.0));
         (self.noise_place, self.halvings) = ((self.noise_place + golden).fract(), 0);
-        let (start, spacing) = (whole.time(2.0 * self.noise_place - 1.0), NOISE_SPACING * whole.width());
+        // The spacing changes too, since one may keep in step with the rounding.
+        let spacing = NOISE_SPACING * (1.0 + self.noise_place) * whole.width();
+        let start = whole.time(2.0 * self.noise_place - 1.0);
         for point in 0..COUNT {
             self.sample(point, (start + point as f64 * spacing.max(whole.rounding())).min(whole.end), motion);
         }

@@ -83,8 +83,8 @@ fn narrow_pulses_are_seen_once_one_has_been() {
 #[test]
 fn rounding_noise_is_not_chased() {
     let noises: [fn(f64) -> f64; 2] = [|t| t.sin().powi(2) + t.cos().powi(2) - 1.0, |t| (t * 0.1 * 10.0 - t).abs()];
-    for noise in noises {
-        let (found, samples) = measure(noise, [0.0, 10.0], 1000, 1);
+    for (noise, seed) in noises.into_iter().flat_map(|noise| (0..6).map(move |seed| (noise, seed))) {
+        let (found, samples) = measure(noise, [0.0, 10.0], 1000, seed);
         assert!(
             found.rms < 1e-14 && found.doubt < 1e-5 && samples < 14.0 * PIECE_BUDGET,
             "{found:?} in {samples} samples"
