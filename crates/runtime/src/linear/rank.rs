@@ -5,8 +5,9 @@
 
 use super::{Band, add_scaled, zero};
 
-/// A pivot waits for better ones while it is less than this share of the largest in the window.
-const FAIR_SHARE: f64 = 0.1;
+/// A pivot waits for better ones while it is less than this share of the largest in the window. A smaller share
+/// lets rounding grow until a redundant row passes for a pivot.
+const FAIR_SHARE: f64 = 0.25;
 
 /// No more than this many wait, which bounds the window.
 const MOST_WAITING: usize = 16;
@@ -104,7 +105,7 @@ mod tests {
     #[test]
     fn finds_the_rank_that_singular_values_show() {
         let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..100 {
+        for _ in 0..300 {
             let (columns, width) = (random.usize(1..60), random.usize(1..5));
             let count = 2 * columns + random.usize(0..columns);
             let mut rows = local_rows(&mut random, count, columns, width);
