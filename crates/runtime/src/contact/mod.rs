@@ -11,7 +11,7 @@ mod stepping;
 pub(crate) use acceleration::Loading;
 pub(crate) use island::{Condition, ContactIsland, Normal, Site, Tangential};
 pub(crate) use problem::{Cone, ContactProblem};
-pub(crate) use selection::{Blocked, LastBounce, Selection, select_mode, touching};
+pub(crate) use selection::{LastBounce, Selection, select_mode, touching};
 pub(crate) use space::ContactSpace;
 pub(crate) use stepping::time_step;
 

@@ -44,7 +44,10 @@ pub(crate) fn match_momentum(workspace: &mut Workspace, state: &mut State, scale
         let size_of = |rates: &[f64]| {
             rates.iter().zip(&inertias).map(|(rate, inertia)| inertia * rate * rate).sum::<f64>().sqrt()
         };
-        let size = size_of(jump) / size_of(&first).max(size_of(state.rates()));
+        // Where the constraints take all of the momentum, the rates are nothing but its rounding.
+        let unopposed =
+            momentum.iter().zip(&inertias).map(|(part, &inertia)| if inertia > 0.0 { part / inertia } else { 0.0 });
+        let size = size_of(jump) / size_of(&first).max(size_of(state.rates())).max(size_of(&Vec::from_iter(unopposed)));
         if size <= 4.0 * f64::EPSILON || size.is_nan() || (size >= previous && size <= STALLED) {
             return true;
         }
