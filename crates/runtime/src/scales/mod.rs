@@ -6,6 +6,7 @@
 
 mod gradients;
 mod guards;
+mod noise;
 mod sizes;
 
 use dalembert_system::{Constraint, Gap};
@@ -49,14 +50,16 @@ pub(crate) struct Scales {
     sizes: Sizes,
     guards: GuardScales,
     gradients: Gradients,
+    /// By row.
+    noises: Vec<f64>,
 }
 
 impl Scales {
     /// From the start as it is written. `duration` is how long the run is meant to last.
     pub(crate) fn new(start: &State, tolerance: f64, duration: f64) -> Self {
         let sizes = Sizes::new(start, duration / LEAST_STEPS);
-        let gradients = Gradients::new(start, &sizes);
-        Self { tolerance, sizes, guards: GuardScales::new(start.description()), gradients }
+        let (gradients, noises) = (Gradients::new(start, &sizes), noise::of_constraints(start, &sizes));
+        Self { tolerance, sizes, guards: GuardScales::new(start.description()), gradients, noises }
     }
 
     /// Takes in a state that has been placed from outside, which begins the ranges anew unless it has its own.
@@ -115,7 +118,8 @@ impl Scales {
     }
 
     pub(crate) fn value_rounding(&self, rows: &Rows, row: usize) -> f64 {
-        ROUNDING * (rows.spread(row, self.sizes.magnitudes()) + (rows.offset(row) * rows.state().time()).abs())
+        let terms = rows.spread(row, self.sizes.magnitudes()) + (rows.offset(row) * rows.state().time()).abs();
+        (ROUNDING * terms).max(self.noises[row])
     }
 
     pub(crate) fn speed_rounding(&self, rows: &Rows, row: usize) -> f64 {
@@ -141,12 +145,16 @@ impl Scales {
     /// step, which counts while the motion has no size yet.
     pub(crate) fn drift(&self, rows: &Rows, row: usize, change: &[f64], step: f64) -> [f64; 2] {
         let (gained, speed) = (if change.is_empty() { 0.0 } else { rows.spread(row, change) }, self.speed(rows, row));
+        // The gradient stands still until the positions have moved by their rounding, while the rates already turn.
+        let frozen = rows.bias(row).abs() * (self.value_rounding(rows, row) / rows.speed_terms(row)).min(step);
         let travelled = DENSE_ROUNDING * rows.speed_terms(row) * step;
         [
             DRIFT.0 * self.tolerance * self.length(rows, row).max(gained * step)
                 + self.value_rounding(rows, row)
                 + travelled,
-            DRIFT.1 * self.tolerance.max(100.0 * ROUNDING) * speed.max(gained) + self.speed_rounding(rows, row),
+            DRIFT.1 * self.tolerance.max(100.0 * ROUNDING) * speed.max(gained)
+                + self.speed_rounding(rows, row)
+                + frozen,
         ]
     }
 
