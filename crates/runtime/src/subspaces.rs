@@ -1,6 +1,6 @@
 //! The row space and the null space of a matrix whose rows may be redundant.
 //!
-//! `linear::Span`, which serves the steps, keeps its pivots and has no null space. nalgebra's pivoted QR and SVD would
+//! The factorisation that serves the steps keeps its pivots and has no null space. nalgebra's pivoted QR and SVD would
 //! mix the coordinates that no row involves.
 
 use nalgebra::DMatrix;

@@ -2,7 +2,7 @@
 
 use super::Dense;
 use super::curve::NODES;
-use super::function::{EventFunction, Signals};
+use super::function::{EventFunction, Signals, Source};
 
 #[derive(Clone, Default)]
 pub(super) struct Stretch {
@@ -56,7 +56,16 @@ impl Stretch {
 
     #[inline]
     pub(super) fn values(&self, function: &EventFunction) -> [f64; 7] {
-        std::array::from_fn(|node| function.value(self.node(node)))
+        let Source::Line { signal, sign, shift } = function.source else {
+            return std::array::from_fn(|node| function.value(self.node(node)));
+        };
+        // Most functions are lines, and this is the scan's innermost loop.
+        let mut values = [shift; 7];
+        values
+            .iter_mut()
+            .zip(self.samples.chunks_exact(self.width))
+            .for_each(|(value, node)| *value += sign * node[signal]);
+        values
     }
 
     /// At any time of the step.
