@@ -35,7 +35,11 @@ pub(crate) enum Impacts {
 pub(crate) fn joint_arrivals(plant: &mut Plant, located: usize) -> Vec<usize> {
     let Plant { state, scales, dynamics, workspace, .. } = plant;
     let is_near = |&(contact, gap): &(usize, f64)| {
-        gap <= scales.gap_error(state, contact) && contact != located && !dynamics.mode().is_closed(contact)
+        // Most gaps are wide open, which is quicker to see.
+        gap <= scales.gap_length(state, contact)
+            && gap <= scales.gap_error(state, contact)
+            && contact != located
+            && !dynamics.mode().is_closed(contact)
     };
     let mut near: Vec<(usize, f64)> = state.guards().gaps().enumerate().filter(is_near).collect();
     let row_of = |contact: usize| state.description().contacts[contact].row;
