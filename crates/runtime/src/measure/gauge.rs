@@ -13,6 +13,9 @@ const LOCATED: f64 = 256.0;
 /// Noise is trusted to this share in the next piece, since it changes with the size of the terms that make it.
 const FADING: f64 = 0.9;
 
+/// A piece below this share of the usual length is a sliver.
+const SLIVER: f64 = 1e-4;
+
 /// The accuracy wanted of one piece of motion.
 #[derive(Clone, Copy)]
 pub(super) struct Goal {
@@ -20,6 +23,13 @@ pub(super) struct Goal {
     /// An integral may be off by the tolerance, times the column's size, times this time.
     pub(super) time: f64,
     pub(super) piece: Interval,
+}
+
+impl Goal {
+    /// Whether the steps have collapsed, as they do where a force is singular.
+    pub(super) fn is_sliver(self) -> bool {
+        self.piece.width() < SLIVER * self.time
+    }
 }
 
 #[derive(Clone)]
@@ -133,8 +143,8 @@ impl Gauge {
         self.integrate(panel, interval, is_resolved, is_rough);
         // A jump that has been located to the rounding of time counts as resolved.
         let is_edge = !is_resolved || (interval.width() < LOCATED * interval.rounding() && panel.variation() > allowed);
-        // One at the end of a piece is an event, and those are all located.
-        if is_edge && goal.piece.start < interval.start && interval.end < goal.piece.end {
+        // One at the end of a piece is an event, and those are all located. In a sliver the steps are on its track.
+        if is_edge && !goal.is_sliver() && goal.piece.start < interval.start && interval.end < goal.piece.end {
             self.note_edge(panel, interval, goal);
         }
         if panel.variation() <= allowed || (is_resolved && panel.series.is_monotonic()) {

@@ -157,7 +157,9 @@ impl Meter {
             let interval = Interval { start, end };
             if end > start {
                 self.begin(interval, share * LEAST_PANELS * SHORT < 1.0, goal, motion);
-                let reserve = self.budget.max(0.0) * (1.0 - 1.0 / (parts - part as f64));
+                // A blurred column is dear to sample, and a sliver of it is not worth halving.
+                let kept = if self.blur > 0.0 && goal.is_sliver() { 1.0 } else { 1.0 - 1.0 / (parts - part as f64) };
+                let reserve = self.budget.max(0.0) * kept;
                 self.refine(interval, 0, reserve, goal, motion);
             }
         }
