@@ -4,9 +4,10 @@ use dalembert_ode::{Pattern, Problem};
 use dalembert_system::{Description, Diagnostic, Kernel, Layout};
 
 use crate::constraint::{Workspace, project};
-use crate::contact::{ContactSpace, Loading, Selection, select_mode};
+use crate::contact::{ContactSpace, Halt, Selection, select_mode, stop_brief_slips};
 use crate::dynamics::{Dynamics, Sparsity};
-use crate::linear::{refill, zero};
+use crate::linear::{dot, refill, zero};
+use crate::redistribution::Redistribution;
 use crate::scales::Scales;
 use crate::sliding::{Field, Sliding};
 use crate::state::{FrictionMode, Mode, State};
@@ -21,6 +22,8 @@ pub(crate) struct Plant {
     pub(crate) sliding: Sliding,
     /// The force on each row when a contact problem last had it, as a first guess for the next.
     guesses: Vec<f64>,
+    /// The same for the forces that are only shown, so that the motion does not depend on when they are.
+    shown: Vec<f64>,
     sparsity: Sparsity,
     /// Whether the last solve was at the stepper's point of linearisation; and a direction of the inputs and the constants.
     is_linearized: bool,
@@ -35,6 +38,7 @@ impl Plant {
         Self {
             dynamics: Dynamics::new(&state, workspace.evaluator.clone()),
             guesses: vec![0.0; state.description().rows.len()],
+            shown: vec![0.0; state.description().rows.len()],
             sparsity: Sparsity::default(),
             sliding: Sliding::default(),
             is_linearized: false,
@@ -57,6 +61,7 @@ impl Plant {
     pub(crate) fn set_mode(&mut self, mode: Mode) {
         let forces = self.state.layout().force_range();
         self.dynamics.mode().involved().iter().for_each(|&row| self.state.inputs_mut()[forces.start + row] = 0.0);
+        mode.involved().iter().for_each(|&row| self.shown[row] = self.guesses[row]);
         self.dynamics.set_mode(&self.state, mode);
     }
 
@@ -146,34 +151,11 @@ impl Plant {
             return self.state.inputs_mut()[layout.acceleration_range()].copy_from_slice(accelerations);
         }
         let Ok(motion) = self.dynamics.solve(&self.state, &self.scales) else { return };
-        let doubtful = motion.doubtful_rows(&self.scales, &mut self.scratch);
+        let doubts = Redistribution::new(motion, &self.scales, &mut self.workspace.factorization, &mut self.scratch);
         refill(&mut self.scratch, motion.accelerations().iter().copied());
         self.scratch.extend_from_slice(motion.forces());
-        if !doubtful.is_empty() {
-            let (forces, (closed, given)) = (&mut self.scratch[layout.rates..], sites(&self.state, motion.mode));
-            let space = ContactSpace::new(
-                motion.factored.equations,
-                &mut self.workspace.factorization,
-                &self.scales,
-                &closed,
-                &given,
-            );
-            let (unopposed, mut unbalanced) = (space.unopposed(), space.zeros());
-            for island in space.islands(|row| doubtful.binary_search(&row).is_ok()) {
-                let loading =
-                    Loading::new(&space, (&island, &unopposed), &self.scales, |it| motion.sliding_direction(it));
-                // Forces that belong to another solution would not go with these accelerations.
-                let Some(solved) = loading.solve(&self.guesses).filter(|it| it.is_regular() || !it.is_broken()) else {
-                    continue;
-                };
-                for place in island.sites.iter().flat_map(|site| site.places.clone()) {
-                    let (row, weight) = (island.rows[place], island.weights[place]);
-                    unbalanced[island.places.start + place] = solved.forces()[place] - forces[row] / weight;
-                    forces[row] = solved.forces()[place] * weight;
-                }
-            }
-            // The motion stays the same, so the constraints take up whatever the change leaves unbalanced.
-            space.reactions(&unbalanced).into_iter().for_each(|(row, change)| forces[row] += change);
+        if let Some(doubts) = doubts {
+            doubts.allow(&mut self.scratch[layout.rates..], &mut self.shown);
         }
         self.state.inputs_mut()[layout.acceleration_range().start..].copy_from_slice(&self.scratch);
     }
@@ -182,24 +164,8 @@ impl Plant {
     pub(crate) fn is_mode_broken(&mut self) -> bool {
         self.weigh_sides();
         let Ok(motion) = self.dynamics.solve(&self.state, &self.scales) else { return true };
-        let doubtful = motion.doubtful_rows(&self.scales, &mut self.scratch);
-        if doubtful.is_empty() {
-            return false;
-        }
-        let (closed, given) = sites(&self.state, motion.mode);
-        let space = ContactSpace::new(
-            motion.factored.equations,
-            &mut self.workspace.factorization,
-            &self.scales,
-            &closed,
-            &given,
-        );
-        let unopposed = space.unopposed();
-        space.islands(|row| doubtful.binary_search(&row).is_ok()).any(|island| {
-            let loading = Loading::new(&space, (&island, &unopposed), &self.scales, |it| motion.sliding_direction(it));
-            let solved = loading.solve(&self.guesses).filter(|solved| !solved.is_broken());
-            solved.map(|solved| solved.write_forces(&mut self.guesses)).is_none()
-        })
+        Redistribution::new(motion, &self.scales, &mut self.workspace.factorization, &mut self.scratch)
+            .is_some_and(|doubts| doubts.breaks(&mut self.guesses))
     }
 
     /// The sliding frictions that are as good as at rest, and would stick. A slip that turns as it dies away can creep
@@ -222,7 +188,23 @@ impl Plant {
         let rows = ContactSpace::rows_for(state, touching, given);
         let equations = self.workspace.evaluator.at(state, &rows).map_err(|it| it.explain(state))?;
         let space = ContactSpace::new(equations, &mut self.workspace.factorization, &self.scales, touching, given);
-        Ok(select_mode(&space, &self.scales, stopping, &mut self.guesses))
+        // A slip that has turned as it passed near to rest has not stopped.
+        let has_stopped = |&friction: &usize| match self.dynamics.mode().friction(friction) {
+            FrictionMode::Slip([x, y]) => {
+                dot(&equations.rows.slip(friction), &[-y, x]).abs() <= 2.0 * self.scales.rest(&equations.rows, friction)
+            }
+            _ => true,
+        };
+        let stopped = Vec::from_iter(stopping.iter().copied().filter(has_stopped));
+        Ok(select_mode(&space, &self.scales, &stopped, &mut self.guesses))
+    }
+
+    /// The jump that ends the brief slips of the contacts which are `touching`, in the islands of these rows.
+    pub(crate) fn stop_brief_slips(&mut self, touching: &[usize], jammed: &[usize]) -> Option<Halt> {
+        let (state, given) = (&self.state, self.state.topology().given_frictions());
+        let equations = self.workspace.evaluator.at(state, &ContactSpace::rows_for(state, touching, given)).ok()?;
+        let space = ContactSpace::new(equations, &mut self.workspace.factorization, &self.scales, touching, given);
+        stop_brief_slips(&space, &self.scales, |row| jammed.contains(&row), &self.guesses)
     }
 
     /// Lets the scales take in the applied forces, where the model has its terms.
@@ -233,12 +215,6 @@ impl Plant {
         }
         Ok(())
     }
-}
-
-/// A mode's closed contacts, and its frictions with a given bound.
-fn sites(state: &State, mode: &Mode) -> (Vec<usize>, Vec<usize>) {
-    let given = state.topology().given_frictions().iter().copied();
-    (mode.closed().to_vec(), given.filter(|&friction| mode.friction(friction) != FrictionMode::Off).collect())
 }
 
 impl Problem for Plant {

@@ -7,7 +7,7 @@ use super::space::Unopposed;
 use super::{Condition, ContactIsland, ContactSpace, Normal, Site, Tangential};
 use crate::linear::{direction, dot, largest, length, pair};
 use crate::scales::Scales;
-use crate::state::FrictionMode;
+use crate::state::{FrictionMode, Mode};
 
 /// An acceleration below this share of those in play is none.
 const AT_REST: f64 = 1e-10;
@@ -75,6 +75,17 @@ impl<'a> Loading<'a> {
         Some(Accelerations { loading: self, outcome })
     }
 
+    /// The same, but each contact that slides keeps the normal force that it has among these, by row. What is left
+    /// to solve for can then only share the load anew, and has no paradox in it.
+    pub(crate) fn share(&mut self, forces: &[f64], guess: &[f64]) -> Option<Accelerations<'_>> {
+        for condition in self.conditions.iter_mut().filter(|it| matches!(it.tangential, Tangential::Sliding(..))) {
+            if let Some(place) = self.island.sites[condition.site].normal() {
+                condition.normal = Normal::Known(forces[self.island.rows[place]].max(0.0) / self.island.weights[place]);
+            }
+        }
+        self.solve(guess)
+    }
+
     /// With much friction there may be several solutions, and one in which a sliding contact is held shut by its own
     /// friction is unstable. Each contact that could open as well is therefore left open.
     pub(super) fn solve_preferring_open(&self, guess: &[f64]) -> Option<Accelerations<'_>> {
@@ -132,9 +143,9 @@ impl Accelerations<'_> {
         &self.outcome.forces
     }
 
-    /// Whether the forces were found near their guess, or near none at all. Those found by relaxation may lie anywhere.
+    /// Whether the forces were found near their guess, or near none at all. Those found past a fold may lie anywhere.
     pub(crate) fn is_regular(&self) -> bool {
-        self.outcome.method != Method::GaussSeidel
+        self.outcome.method != Method::PastFolds
     }
 
     /// Writes the forces by the rows of the model.
@@ -179,12 +190,15 @@ impl Accelerations<'_> {
         self.loading.conditions.iter().filter(stays).map(|condition| (condition, self.friction(condition, 1.0)))
     }
 
-    /// Whether, beyond doubt, a contact opens or a friction at rest slips.
-    pub(crate) fn is_broken(&self) -> bool {
+    /// Whether, beyond doubt, a contact opens or sinks, or a friction that is stuck in this mode slips.
+    pub(crate) fn breaks(&self, mode: &Mode) -> bool {
         self.loading.conditions.iter().any(|condition| {
-            let is_at_rest = matches!(condition.tangential, Tangential::Coulomb(_));
-            self.opens(&self.loading.island.sites[condition.site], BEYOND_DOUBT)
-                || (is_at_rest && matches!(self.friction(condition, BEYOND_DOUBT), FrictionMode::Slip(_)))
+            let site = &self.loading.island.sites[condition.site];
+            let is_stuck = site.friction.is_some_and(|friction| mode.friction(friction) == FrictionMode::Stick);
+            let sinks = |place: usize| -self.outcome.motion[place] > self.least(site, BEYOND_DOUBT);
+            self.opens(site, BEYOND_DOUBT)
+                || (condition.normal != Normal::Signorini && site.normal().is_some_and(sinks))
+                || (is_stuck && matches!(self.friction(condition, BEYOND_DOUBT), FrictionMode::Slip(_)))
         })
     }
 }

@@ -141,12 +141,12 @@ impl ContactIsland {
     /// The forces that meet these conditions, whose sites are ascending, when the motion without them is `free`. Other
     /// sites take no force. None if no finite forces do.
     pub(crate) fn solve(&self, conditions: &[Condition], free: &[f64], guess: Option<&[f64]>) -> Option<Outcome> {
-        self.solve_within(self.noise, conditions, free, guess)
+        self.solve_within(false, conditions, free, guess)
     }
 
     /// The same, but what redundant rows disagree about is left as it is, however much that is.
     pub(super) fn solve_softly(&self, conditions: &[Condition], free: &[f64]) -> Option<Outcome> {
-        self.solve_within(1.0, conditions, free, None)
+        self.solve_within(true, conditions, free, None)
     }
 
     /// Some forces, without the constraints' reactions.
@@ -157,7 +157,7 @@ impl ContactIsland {
 
     fn solve_within(
         &self,
-        noise: f64,
+        is_lenient: bool,
         conditions: &[Condition],
         free: &[f64],
         guess: Option<&[f64]>,
@@ -177,7 +177,7 @@ impl ContactIsland {
         let softness =
             places.iter().map(|place| if is_soft(place) { compliances.next().unwrap_or(0.0) } else { 0.0 }).collect();
         let pick = |values: &[f64]| Vec::from_iter(places.iter().map(|&place| values[place]));
-        let problem = ContactProblem { delassus, free: pick(&motion), cones, softness, noise };
+        let problem = ContactProblem { delassus, free: pick(&motion), cones, softness, noise: self.noise, is_lenient };
         let solution = problem.solve(guess.map(pick).as_deref())?;
         for (effect, &size) in effects.iter().zip(&solution.forces).filter(|(_, size)| **size != 0.0) {
             effect.add_to(size, &mut known);

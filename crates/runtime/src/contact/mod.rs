@@ -1,7 +1,11 @@
 //! Rigid contact: the contact problem, and which contacts carry force and stick.
 
 mod acceleration;
+mod brief_slips;
+mod central_path;
 mod island;
+mod lorentz;
+mod newton;
 mod problem;
 mod selection;
 mod solver;
@@ -9,10 +13,11 @@ mod space;
 mod stepping;
 
 pub(crate) use acceleration::Loading;
+pub(crate) use brief_slips::stop_brief_slips;
 pub(crate) use island::{Condition, ContactIsland, Normal, Site, Tangential};
 pub(crate) use problem::{Cone, ContactProblem};
-pub(crate) use selection::{LastBounce, Selection, select_mode, touching};
-pub(crate) use space::ContactSpace;
+pub(crate) use selection::{LastBounce, Selection, select_mode, slip_direction, touching};
+pub(crate) use space::{ContactSpace, Halt, Unopposed};
 pub(crate) use stepping::time_step;
 
 use dalembert_system::{Description, Diagnostic};

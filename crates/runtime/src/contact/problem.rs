@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::linear::{Band, length, pair};
+use crate::linear::{Band, largest, length, pair};
 
 /// The law of one contact, or of one friction whose bound is known.
 #[derive(Clone, Debug)]
@@ -50,6 +50,20 @@ pub(crate) struct ContactProblem {
     pub(crate) softness: Vec<f64>,
     /// The share of b by which redundant rows may disagree through the error of integration alone.
     pub(crate) noise: f64,
+    /// Whether they may disagree by any amount.
+    pub(crate) is_lenient: bool,
+}
+
+impl ContactProblem {
+    /// The largest motion that calls for a force. A contact that opens calls for none, however fast it slips.
+    pub(super) fn pressure(&self) -> f64 {
+        let mut pressures = self.free.clone();
+        for cone in &self.cones {
+            cone.normal.into_iter().for_each(|row| pressures[row] = pressures[row].min(0.0));
+            pressures[cone.slip.clone()].iter_mut().for_each(|slip| *slip = slip.abs().min(cone.bound));
+        }
+        largest(&pressures)
+    }
 }
 
 /// How a solution was found.
@@ -57,10 +71,10 @@ pub(crate) struct ContactProblem {
 pub(crate) enum Method {
     /// By semismooth Newton steps from the start.
     Newton,
-    /// By following the solution from soft springs, where it is unique, to stiff ones.
-    Continuation,
-    /// By that, with projected Gauss–Seidel sweeps to pass the folds of its path.
-    GaussSeidel,
+    /// By following the central path.
+    CentralPath,
+    /// By that, round folds, which show that there may be other solutions.
+    PastFolds,
 }
 
 pub(crate) struct ContactSolution {

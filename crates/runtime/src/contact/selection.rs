@@ -1,6 +1,7 @@
 //! Picks the mode in which the motion goes on from an instant.
 
-use super::{Condition, ContactIsland, ContactSpace, Loading, Normal, Tangential};
+use super::{Condition, ContactIsland, ContactSpace, Halt, Loading, Normal, Tangential};
+use crate::equations::Rows;
 use crate::linear::{direction, dot, length, pair};
 use crate::scales::Scales;
 use crate::state::{FrictionMode, Mode, State};
@@ -24,14 +25,19 @@ pub(crate) fn touching(state: &State, scales: &Scales, mode: &Mode, arriving: &[
     touching
 }
 
+/// The direction of a friction's slip, unless that is at rest. `has_stopped` says that its end has been located.
+pub(crate) fn slip_direction(rows: &Rows, scales: &Scales, friction: usize, has_stopped: bool) -> Option<[f64; 2]> {
+    let (slip, rest) = (rows.slip(friction), scales.rest(rows, friction));
+    (length(slip) > rest * if has_stopped { LOCATED } else { 1.0 }).then(|| direction(slip))
+}
+
 /// A mode, and what must be done to enter it.
 pub(crate) struct Selection {
     pub(crate) mode: Mode,
     /// The contacts whose last bounces are left out.
     pub(crate) bounces: Vec<LastBounce>,
-    /// If some speeds are too slow to follow: the change of the rates that halts them, and its work. The choice
-    /// should then be made again.
-    pub(crate) halt: Option<(Vec<f64>, f64)>,
+    /// After this, the choice should be made again.
+    pub(crate) halt: Option<Halt>,
     /// Why an island has no mode, if one has none. Its contacts are left open.
     pub(crate) blocked: Option<Blocked>,
 }
@@ -44,7 +50,10 @@ pub(crate) struct LastBounce {
 }
 
 /// No finite forces obey the laws.
+#[derive(Default)]
 pub(crate) struct Blocked {
+    /// A row of each island that has none.
+    pub(crate) rows: Vec<usize>,
     /// The sliding contacts that lock themselves.
     pub(crate) locking: Vec<usize>,
 }
@@ -53,10 +62,7 @@ pub(crate) struct Blocked {
 /// each row's force, and is brought up to date.
 pub(crate) fn select_mode(space: &ContactSpace, scales: &Scales, stopping: &[usize], forces: &mut [f64]) -> Selection {
     let (rows, state) = (space.rows(), space.equations().state);
-    let slide = |friction: usize| {
-        let (slip, rest) = (rows.slip(friction), scales.rest(&rows, friction));
-        (length(slip) > rest * if stopping.contains(&friction) { LOCATED } else { 1.0 }).then(|| direction(slip))
-    };
+    let slide = |friction: usize| slip_direction(&rows, scales, friction, stopping.contains(&friction));
     let mut choice = Choice {
         space,
         scales,
@@ -72,7 +78,7 @@ pub(crate) fn select_mode(space: &ContactSpace, scales: &Scales, stopping: &[usi
         choice.decide(Loading::new(space, (&island, &unopposed), scales, slide), forces);
     }
     let Choice { closed, frictions, bounces, impulses, work, blocked, .. } = choice;
-    let halt = impulses.map(|impulses| (space.effect(&impulses), work - dot(&impulses, &space.drives())));
+    let halt = impulses.map(|impulses| space.halt(&impulses, work));
     Selection { mode: Mode::new(state.description(), closed, frictions), bounces, halt, blocked }
 }
 
@@ -170,7 +176,9 @@ impl Choice<'_> {
         if let Some(impulses) = is_moving.then(|| halting_impulses(island, speeds, &active)).flatten() {
             self.halt(island, speeds, &impulses);
         }
-        self.blocked.get_or_insert(Blocked { locking: Vec::new() }).locking.extend(loading.self_locking());
+        let blocked = self.blocked.get_or_insert_default();
+        blocked.rows.push(island.rows[0]);
+        blocked.locking.extend(loading.self_locking());
     }
 
     fn halt(&mut self, island: &ContactIsland, speeds: &Speeds, impulses: &[f64]) {

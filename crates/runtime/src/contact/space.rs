@@ -140,6 +140,11 @@ impl<'a> ContactSpace<'a> {
         solution.rates
     }
 
+    /// The jump that scaled impulses at the sites make, given their work on the relative motion.
+    pub(super) fn halt(&self, impulses: &[f64], work: f64) -> Halt {
+        Halt { change: self.effect(impulses), work: work - dot(impulses, &self.drives()) }
+    }
+
     /// The constraints' forces, as (row, force), that balance these scaled ones at the sites so that nothing moves.
     pub(crate) fn reactions(&self, forces: &[f64]) -> Vec<(usize, f64)> {
         let (jacobian, mut solution) = (self.factored.jacobian(), Solution::default());
@@ -150,6 +155,12 @@ impl<'a> ContactSpace<'a> {
         let reaction = |&place: &usize| (jacobian.rows()[place], solution.forces[place] * jacobian.weights()[place]);
         self.factored.pivots().iter().map(reaction).collect()
     }
+}
+
+/// A change of the rates that halts speeds which are too slow to follow, and its work.
+pub(crate) struct Halt {
+    pub(crate) change: Vec<f64>,
+    pub(crate) work: f64,
 }
 
 pub(crate) struct Unopposed {

@@ -62,11 +62,16 @@ impl<'a> Motion<'a> {
     /// load with the least norm. A redundant set may hold on with one of these below zero. One more follows, which is
     /// negative when redundant rows ask for motions that conflict.
     pub(crate) fn write_margins(&self, scales: &Scales, margins: &mut [f64]) {
+        self.write_margins_of(&self.solver.shared, scales, margins);
+    }
+
+    /// The same for these scaled forces, by place.
+    fn write_margins_of(&self, forces: &[f64], scales: &Scales, margins: &mut [f64]) {
         let (jacobian, equations) = (self.factored.jacobian(), self.factored.equations);
         let (description, constants) = (equations.state.description(), equations.state.constants());
         let force = |row: usize| {
             let place = jacobian.place(row);
-            self.solver.shared[place] * jacobian.weights()[place]
+            forces[place] * jacobian.weights()[place]
         };
         let normals = self.mode.closed().iter().map(|&contact| force(description.contacts[contact].row));
         let frictions = self.mode.stuck().map(|friction| {
@@ -82,10 +87,11 @@ impl<'a> Motion<'a> {
         margins.iter_mut().zip(all).for_each(|(margin, value)| *margin = value);
     }
 
-    /// The rows whose margin is below zero, ascending; all that are held, if redundant rows conflict.
+    /// The rows whose forces break their laws even after any unloading, ascending; all that are held, if redundant rows
+    /// conflict.
     pub(crate) fn doubtful_rows(&self, scales: &Scales, margins: &mut Vec<f64>) -> Vec<usize> {
         margins.resize(self.held_rows().count() + 1, 0.0);
-        self.write_margins(scales, margins);
+        self.write_margins_of(&self.solver.solution.forces, scales, margins);
         let conflicts = margins[margins.len() - 1] < 0.0;
         let mut rows: Vec<usize> =
             self.held_rows().zip(&*margins).filter(|it| conflicts || *it.1 < 0.0).map(|it| it.0).collect();

@@ -172,7 +172,9 @@ impl Sharing {
                 }
             }
             group.unknowns.clone().for_each(|unknown| spring_forces[unknowns[unknown]] = basic[unknown]);
-            unloaded(group).zip(of_unloaded).for_each(|(unknown, &force)| spring_forces[unknowns[unknown]] = force);
+            for (unknown, &force) in unloaded(group).zip(of_unloaded) {
+                (spring_forces[unknowns[unknown]], basic[unknown]) = (force, 0.0);
+            }
         }
     }
 

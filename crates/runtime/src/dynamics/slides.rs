@@ -52,6 +52,8 @@ pub(super) struct Slide {
     /// The direction at the start of the step, and when that was.
     guide: ([f64; 2], f64),
     creep: f64,
+    /// How far the slip ran against the direction at the start of the step, as one that was taken to be at rest may.
+    backlash: f64,
     /// The size of the friction force and the growth of the slip: at the start of the step, then as last solved for.
     at_start: [f64; 2],
     size: f64,
@@ -86,6 +88,7 @@ impl Slide {
             rule,
             guide,
             creep: 0.0,
+            backlash: 0.0,
             at_start: [0.0; 2],
             size: 0.0,
         }
@@ -107,6 +110,7 @@ impl Slide {
             braking * time > STIFF.0 * speed && braking * step > STIFF.1 * speed && growth > -BRISK * braking;
         self.rule = if is_stiff || speed <= outset.rest { Rule::Ahead { time } } else { Rule::Slip };
         self.at_start = [outset.force, growth];
+        self.backlash = (-dot(&outset.slip, &self.direction)).max(0.0);
         self.take_creep();
     }
 
@@ -125,7 +129,8 @@ impl Slide {
 
     /// A slip that is slowing gets back what looking ahead takes from it, so that s + τ·ṡ does not stop before s.
     fn take_creep(&mut self) {
-        self.creep = CREEP * self.rest + 1.5 * self.lookahead().unwrap_or(0.0) * (-self.at_start[1]).max(0.0);
+        let taken = self.lookahead().unwrap_or(0.0) * (-self.at_start[1]).max(0.0);
+        self.creep = CREEP * self.rest + 1.5 * (taken + self.backlash);
     }
 
     /// τ, if it looks ahead.

@@ -316,7 +316,8 @@ fn solve_scaled(delassus: &DMatrix<f64>, free: &DVector<f64>, mut cones: Vec<Con
     }
     let free = free.iter().zip(&weights).map(|(free, weight)| free * weight).collect();
     // Redundant gaps disagree by the error of the linear model, which later steps remove.
-    let problem = ContactProblem { delassus: band, free, cones, softness: vec![1.0; size], noise: 1.0 };
+    let problem =
+        ContactProblem { delassus: band, free, cones, softness: vec![1.0; size], noise: 0.0, is_lenient: true };
     Some(problem.solve(None)?.forces.iter().zip(&weights).map(|(force, weight)| force * weight).collect())
 }
 

@@ -167,7 +167,9 @@ impl Locator<'_, '_> {
         if is_near {
             *(if self.dense.is_broken(zero) { &mut broken } else { &mut holds }) = zero;
         }
-        let share = self.dense.plant.scales.decisive() / 100.0;
-        first_broken(|t| self.dense.is_broken(t), (holds, broken), is_near, share * (times[6] - times[0]))
+        // What a late break does wrong grows as the square of the delay, so a short stretch needs no finer search.
+        let (scales, span) = (&self.dense.plant.scales, times[6] - times[0]);
+        let resolution = scales.decisive() / 100.0 * (span * scales.sizes().horizon()).sqrt();
+        first_broken(|t| self.dense.is_broken(t), (holds, broken), is_near, resolution.min(span / 1e3))
     }
 }

@@ -114,7 +114,10 @@ pub(super) fn settle(
         let selection = plant.select_mode(&touching, stopping)?;
         // No finite force will do, so there is an impact without a collision.
         if let Some(blocked) = selection.blocked.as_ref().filter(|_| impacts == Impacts::Now && pass < PASSES) {
-            if blocked.locking.is_empty() && strike_jammed(plant, journal, &touching) {
+            if let Some(halt) = plant.stop_brief_slips(&touching, &blocked.rows) {
+                with_switches(plant, journal, |plant| plant.state.jump(&halt.change, halt.work));
+                continue;
+            } else if blocked.locking.is_empty() && strike_jammed(plant, journal, &touching) {
                 continue;
             } else if !blocked.locking.is_empty() && (selection.halt.is_none() || locked != blocked.locking) {
                 (locking, locked) = (blocked.locking.clone(), blocked.locking.clone());
@@ -122,8 +125,8 @@ pub(super) fn settle(
             }
         }
         let has_moved = selection.halt.is_some();
-        if let Some((change, work)) = &selection.halt {
-            with_switches(plant, journal, |plant| plant.state.jump(change, *work));
+        if let Some(halt) = &selection.halt {
+            with_switches(plant, journal, |plant| plant.state.jump(&halt.change, halt.work));
         }
         selection
             .bounces

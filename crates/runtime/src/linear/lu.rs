@@ -94,6 +94,12 @@ impl Lu {
         Some(self.entries[self.origins[row] + row].abs()).filter(|&inverse| inverse != 0.0).map_or(0.0, f64::recip)
     }
 
+    /// Once factored, the sign of the determinant.
+    pub(crate) fn sign(&self) -> f64 {
+        let flips = |(row, &other): (usize, &usize)| (other != row) != (self.entries[self.origins[row] + row] < 0.0);
+        if self.swaps.iter().enumerate().map(flips).fold(false, |is_odd, flips| is_odd != flips) { -1.0 } else { 1.0 }
+    }
+
     pub(crate) fn solve(&self, right: &mut [f64]) {
         let mut start = 0;
         for (k, (&other, &end)) in self.swaps.iter().zip(&self.column_ends).enumerate() {
@@ -133,6 +139,7 @@ mod tests {
             let right = DVector::from_fn(size, |_, _| random.f64());
             let mut found = right.clone();
             lu.solve(found.as_mut_slice());
+            assert_eq!(lu.sign(), matrix.determinant().signum());
             let expected = matrix.lu().solve(&right).unwrap();
             assert!((found - &expected).amax() < 1e-8 * expected.amax());
         }
