@@ -13,11 +13,12 @@ const SHORTEST_FLIGHT: f64 = 256.0 * f64::EPSILON;
 
 /// The contacts that are closed, that were found to arrive, or whose gap is shut; ascending.
 pub(crate) fn touching(state: &State, scales: &Scales, mode: &Mode, arriving: &[usize]) -> Vec<usize> {
-    let guards = state.guards();
-    let is_shut =
-        |&(contact, gap): &(usize, f64)| gap <= scales.gap_length(state, contact) && gap <= scales.shut(state, contact);
-    let mut touching: Vec<usize> =
-        guards.gaps().enumerate().filter(|it| it.1 <= 0.0 || is_shut(it)).map(|it| it.0).collect();
+    let mut touching = Vec::new();
+    state.guards().each_near(0.0, |contact, gap| {
+        if gap <= 0.0 || (gap <= scales.gap_length(state, contact) && gap <= scales.shut(state, contact)) {
+            touching.push(contact);
+        }
+    });
     touching.extend(arriving.iter().chain(mode.closed()));
     touching.sort_unstable();
     touching.dedup();

@@ -34,14 +34,14 @@ pub(crate) enum Impacts {
 /// its own. To take them one after another would tilt a body that lands flat.
 pub(crate) fn joint_arrivals(plant: &mut Plant, located: usize) -> Vec<usize> {
     let Plant { state, scales, dynamics, workspace, .. } = plant;
-    let is_near = |&(contact, gap): &(usize, f64)| {
+    let mut near = Vec::new();
+    state.guards().each_near(0.0, |contact, gap| {
         // Most gaps are wide open, which is quicker to see.
-        gap <= scales.gap_length(state, contact)
-            && gap <= scales.gap_error(state, contact)
-            && contact != located
-            && !dynamics.mode().is_closed(contact)
-    };
-    let mut near: Vec<(usize, f64)> = state.guards().gaps().enumerate().filter(is_near).collect();
+        let is_near = gap <= scales.gap_length(state, contact) && gap <= scales.gap_error(state, contact);
+        if is_near && contact != located && !dynamics.mode().is_closed(contact) {
+            near.push((contact, gap));
+        }
+    });
     let row_of = |contact: usize| state.description().contacts[contact].row;
     let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(near.iter().map(|it| row_of(it.0))));
     near.retain(|&(contact, gap)| {

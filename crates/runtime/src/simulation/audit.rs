@@ -117,9 +117,8 @@ impl Audit {
         if !state.description().contacts.is_empty() {
             let mut values = std::mem::take(&mut self.guards);
             state.evaluate_into(Kernel::Guards, &mut values);
-            for (contact, gap) in Guards::new(state.description(), state.constants(), &values[..]).gaps().enumerate() {
-                self.note_gap(state, scales, contact, gap);
-            }
+            Guards::new(state.topology(), state.constants(), &values[..])
+                .each_near(self.least_gap, |contact, gap| self.note_gap(state, scales, contact, gap));
             self.guards = values;
         }
     }

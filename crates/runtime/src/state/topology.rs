@@ -1,6 +1,6 @@
 //! How a model's rows and coordinates belong together. It never changes.
 
-use dalembert_system::{Bound, Description};
+use dalembert_system::{Bound, Description, Gap};
 
 /// Where a coordinate lies among the inputs, and among the rates.
 #[derive(Clone, Copy)]
@@ -16,6 +16,7 @@ pub(crate) struct Topology {
     seats: Vec<Seat>,
     seat_of_rate: Vec<usize>,
     quaternions: Vec<usize>,
+    gaps: Vec<Gap>,
     friction_of: Vec<Option<usize>>,
     given_frictions: Vec<usize>,
     constraint_rows: Vec<usize>,
@@ -61,6 +62,7 @@ impl Topology {
             seats,
             seat_of_rate,
             quaternions,
+            gaps: description.contacts.iter().map(|contact| contact.gap).collect(),
             friction_of,
             given_frictions,
             constraint_rows,
@@ -82,6 +84,11 @@ impl Topology {
     /// Where each quaternion starts among the inputs.
     pub(crate) fn quaternions(&self) -> &[usize] {
         &self.quaternions
+    }
+
+    /// Each contact's, packed for the passes over all of them.
+    pub(super) fn gaps(&self) -> &[Gap] {
+        &self.gaps
     }
 
     pub(super) fn friction_of(&self, contact: usize) -> Option<usize> {
