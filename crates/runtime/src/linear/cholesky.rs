@@ -1,18 +1,23 @@
 //! The Cholesky factorisation A = L·Lᵀ of a matrix that is stored by its profile.
 
+use std::array::from_fn;
 use std::ops::Range;
 
+use super::refill;
 use super::strip::{LANES, Lanes, times};
-use super::{add_scaled, dot, refill, zero};
 
-/// Each row is stored from its first entry to the diagonal. L has no entry outside that profile.
+/// Four columns of a strip. The matrices are small, so loops over single entries would cost more than their arithmetic.
+type Tile = [Lanes; LANES];
+
+/// Each strip of rows is stored in tiles, from its first entry to the diagonal. L has no entry outside that profile.
 #[derive(Clone, Default)]
 pub(crate) struct Cholesky {
+    /// The first column of each row.
     first: Vec<usize>,
-    /// For each row, where its column 0 would lie among the entries.
-    origins: Vec<usize>,
-    /// Once factored, the diagonal holds the reciprocals of L's.
-    entries: Vec<f64>,
+    /// Where each strip lies among the tiles.
+    strips: Vec<Range<usize>>,
+    /// Once factored, the diagonal holds the reciprocals of L's. What lies above it means nothing.
+    tiles: Vec<Tile>,
 }
 
 impl Cholesky {
@@ -21,35 +26,44 @@ impl Cholesky {
         refill(&mut self.first, first);
         let mut count = 0;
         refill(
-            &mut self.origins,
-            self.first.iter().enumerate().map(|(row, first)| {
-                count += row + 1 - first;
-                count - row - 1
+            &mut self.strips,
+            self.first.chunks(LANES).enumerate().map(|(strip, first)| {
+                let start = count;
+                count += strip + 1 - first.iter().min().map_or(strip, |column| column / LANES);
+                start..count
             }),
         );
-        zero(&mut self.entries, count);
-    }
-
-    pub(crate) fn size(&self) -> usize {
-        self.first.len()
+        self.tiles.clear();
+        self.tiles.resize(count, Tile::default());
     }
 
     /// Where an entry on or below the diagonal lies in [`Self::entries_mut`].
+    #[inline]
     pub(crate) fn slot(&self, row: usize, column: usize) -> usize {
         debug_assert!((self.first[row]..=row).contains(&column));
-        self.origins[row] + column
+        let strip = row / LANES;
+        (self.strips[strip].end * LANES + column - (strip + 1) * LANES) * LANES + row % LANES
     }
 
     pub(crate) fn entries_mut(&mut self) -> &mut [f64] {
-        &mut self.entries
+        self.tiles.as_flattened_mut().as_flattened_mut()
+    }
+
+    /// A row's first entry and its diagonal, as indices among the columns of all the tiles.
+    #[inline]
+    fn ends(&self, row: usize) -> (usize, usize) {
+        let diagonal = self.slot(row, row) / LANES;
+        (diagonal - (row - self.first[row]), diagonal)
     }
 
     /// Sets each entry from its row and column.
     #[inline]
     pub(crate) fn fill(&mut self, entry: impl Fn(usize, usize) -> f64) {
-        for (row, (&first, &origin)) in self.first.iter().zip(&self.origins).enumerate() {
-            for (column, slot) in (first..).zip(&mut self.entries[origin + first..=origin + row]) {
-                *slot = entry(row, column);
+        self.entries_mut().fill(0.0);
+        for row in 0..self.first.len() {
+            let (start, diagonal) = self.ends(row);
+            for (column, lanes) in (self.first[row]..).zip(&mut self.tiles.as_flattened_mut()[start..diagonal + 1]) {
+                lanes[row % LANES] = entry(row, column);
             }
         }
     }
@@ -58,39 +72,62 @@ impl Cholesky {
     /// pivot is refused is left out: solves give it zero.
     #[inline]
     pub(crate) fn factor(&mut self, mut accept: impl FnMut(usize, f64, f64) -> bool) {
-        for row in 0..self.size() {
-            let first = self.first[row];
-            let (done, rest) = self.entries.split_at_mut(self.origins[row] + first);
-            let (current, diagonal) = rest.split_at_mut(row - first);
-            for column in first..row {
-                let (shared, origin) = (first.max(self.first[column]), self.origins[column]);
-                let known = dot(&current[shared - first..], &done[origin + shared..origin + column]);
-                current[column - first] = (current[column - first] - known) * done[origin + column];
+        for (strip, place) in self.strips.iter().enumerate() {
+            let (done, own) = self.tiles[..place.end].split_at_mut(place.start);
+            let (diagonal, left) = own.split_last_mut().expect("a strip has its diagonal");
+            let own_diagonal: Lanes = from_fn(|lane| diagonal[lane][lane]);
+            for (index, other) in self.strips[strip - left.len()..strip].iter().enumerate() {
+                let (corner, others) = done[other.clone()].split_last().expect("a strip has its diagonal");
+                let mut tile = left[index];
+                let shared = index.min(others.len());
+                for (own, other) in left[index - shared..index].iter().zip(&others[others.len() - shared..]) {
+                    subtract_product(&mut tile, own, other);
+                }
+                for column in 0..LANES {
+                    tile[column] = tile[column].map(|entry| entry * corner[column][column]);
+                    eliminate(&mut tile, column, corner[column]);
+                }
+                subtract_product(diagonal, &tile, &tile);
+                left[index] = tile;
             }
-            let pivot = diagonal[0] - dot(current, current);
-            diagonal[0] = if accept(row, pivot, diagonal[0]) { pivot.sqrt().recip() } else { 0.0 };
+            let mut tile = *diagonal;
+            for column in 0..LANES {
+                let (row, pivot) = (strip * LANES + column, tile[column][column]);
+                let is_taken = row < self.first.len() && accept(row, pivot, own_diagonal[column]);
+                let inverse = if is_taken { pivot.sqrt().recip() } else { 0.0 };
+                let below = tile[column].map(|entry| entry * inverse);
+                tile[column] = below;
+                eliminate(&mut tile, column, below);
+                tile[column][column] = inverse;
+            }
+            *diagonal = tile;
         }
-    }
-
-    /// The entries left of the diagonal, and the reciprocal of the diagonal.
-    #[inline]
-    fn row(&self, row: usize) -> (&[f64], f64) {
-        let origin = self.origins[row];
-        (&self.entries[origin + self.first[row]..origin + row], self.entries[origin + row])
     }
 
     /// L's diagonal entry; 0 for a row that was left out.
     pub(crate) fn diagonal(&self, row: usize) -> f64 {
-        Some(self.row(row).1).filter(|&inverse| inverse != 0.0).map_or(0.0, f64::recip)
+        let inverse = self.tiles.as_flattened().as_flattened()[self.slot(row, row)];
+        if inverse == 0.0 { 0.0 } else { inverse.recip() }
+    }
+
+    /// A strip's tile on the diagonal, and those left of it.
+    #[inline]
+    fn strip(&self, strip: usize) -> (&Tile, &[Tile]) {
+        self.tiles[self.strips[strip].clone()].split_last().expect("a strip has its diagonal")
     }
 
     /// Multiplies by L⁻¹.
-    #[inline]
     pub(crate) fn forward(&self, vector: &mut [f64]) {
-        let start = vector.iter().position(|&entry| entry != 0.0).unwrap_or(vector.len());
-        for row in start..vector.len() {
-            let (left, inverse) = self.row(row);
-            vector[row] = (vector[row] - dot(left, &vector[row - left.len()..])) * inverse;
+        let Some(start) = vector.iter().position(|&entry| entry != 0.0) else { return };
+        for strip in start / LANES..self.strips.len() {
+            let ((diagonal, left), (done, rest)) = (self.strip(strip), vector.split_at_mut(strip * LANES));
+            let known = times(left.as_flattened(), &done[(strip - left.len()) * LANES..]);
+            update(rest, |own| {
+                for lane in 0..LANES {
+                    let sum = (0..lane).fold(known[lane], |sum, before| sum + diagonal[before][lane] * own[before]);
+                    own[lane] = (own[lane] - sum) * diagonal[lane][lane];
+                }
+            });
         }
     }
 
@@ -99,19 +136,31 @@ impl Cholesky {
     pub(crate) fn forward_strip(&self, columns: Range<usize>, strip: &mut [Lanes]) {
         let start = strip.iter().position(|column| *column != [0.0; LANES]).unwrap_or(strip.len());
         for index in start..strip.len() {
-            let (left, inverse) = self.row(columns.start + index);
-            let known = times(&strip[index - left.len()..], left);
-            strip[index] = std::array::from_fn(|lane| (strip[index][lane] - known[lane]) * inverse);
+            let row = columns.start + index;
+            let ((first, diagonal), lane) = (self.ends(row), row % LANES);
+            let (entries, count) = (self.tiles.as_flattened(), (diagonal - first).min(index - start));
+            let mut own = strip[index];
+            for (entry, earlier) in entries[diagonal - count..diagonal].iter().zip(&strip[index - count..index]) {
+                own = from_fn(|i| own[i] - entry[lane] * earlier[i]);
+            }
+            strip[index] = own.map(|own| own * entries[diagonal][lane]);
         }
     }
 
     /// Multiplies by L⁻ᵀ.
     pub(crate) fn backward(&self, vector: &mut [f64]) {
-        for row in (0..self.size()).rev() {
-            let (left, inverse) = self.row(row);
-            let value = vector[row] * inverse;
-            vector[row] = value;
-            add_scaled(&mut vector[self.first[row]..], -value, left);
+        for strip in (0..self.strips.len()).rev() {
+            let ((diagonal, left), (earlier, rest)) = (self.strip(strip), vector.split_at_mut(strip * LANES));
+            let own = update(rest, |own| {
+                for lane in (0..LANES).rev() {
+                    let rest =
+                        (lane + 1..LANES).rfold(own[lane], |rest, later| rest - diagonal[lane][later] * own[later]);
+                    own[lane] = rest * diagonal[lane][lane];
+                }
+            });
+            for (entry, column) in earlier[(strip - left.len()) * LANES..].iter_mut().zip(left.as_flattened()) {
+                *entry -= (own[0] * column[0] + own[2] * column[2]) + (own[1] * column[1] + own[3] * column[3]);
+            }
         }
     }
 
@@ -120,6 +169,31 @@ impl Cholesky {
         self.forward(vector);
         self.backward(vector);
     }
+}
+
+/// `tile −= left · rightᵀ`
+#[inline(always)]
+fn subtract_product(tile: &mut Tile, left: &Tile, right: &Tile) {
+    for (left, right) in left.iter().zip(right) {
+        *tile = from_fn(|column| from_fn(|row| tile[column][row] - left[row] * right[column]));
+    }
+}
+
+/// Takes one column, times each of these factors, from the later ones.
+#[inline(always)]
+fn eliminate(tile: &mut Tile, column: usize, factors: Lanes) {
+    for later in column + 1..LANES {
+        tile[later] = from_fn(|row| tile[later][row] - tile[column][row] * factors[later]);
+    }
+}
+
+/// Changes the first four values, which are padded with zeros if there are fewer, and returns them.
+#[inline(always)]
+fn update(values: &mut [f64], change: impl FnOnce(&mut Lanes)) -> Lanes {
+    let mut lanes = from_fn(|lane| values.get(lane).copied().unwrap_or(0.0));
+    change(&mut lanes);
+    (0..LANES).for_each(|lane| values.get_mut(lane).into_iter().for_each(|value| *value = lanes[lane]));
+    lanes
 }
 
 #[cfg(test)]
@@ -145,6 +219,22 @@ mod tests {
             cholesky.solve(found.as_mut_slice());
             let expected = matrix.cholesky().unwrap().solve(&right);
             assert!((found - &expected).amax() < 1e-11 * expected.amax());
+        }
+    }
+
+    #[test]
+    fn a_refused_row_is_left_out() {
+        let rows = local_rows(&mut fastrand::Rng::with_seed(2), 10, 10, 3);
+        let matrix = &rows * rows.transpose() + DMatrix::identity(10, 10);
+        for refused in 0..10 {
+            let (mut cholesky, mut found) = (Cholesky::default(), DVector::repeat(10, 1.0));
+            cholesky.reset([0; 10]);
+            cholesky.fill(|i, j| matrix[(i, j)]);
+            cholesky.factor(|row, _, diagonal| row != refused && diagonal == matrix[(row, row)]);
+            cholesky.solve(found.as_mut_slice());
+            let rest = matrix.clone().remove_row(refused).remove_column(refused);
+            let expected = rest.cholesky().unwrap().solve(&DVector::repeat(9, 1.0)).insert_row(refused, 0.0);
+            assert!((found - expected).amax() < 1e-13);
         }
     }
 }
