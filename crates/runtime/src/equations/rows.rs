@@ -76,7 +76,7 @@ impl<'a> Rows<'a> {
         self.state
     }
 
-    #[inline]
+    #[inline(always)]
     fn outputs(&self, row: usize) -> &'a [f64] {
         let buffer = self.buffer;
         debug_assert_eq!(buffer.evaluated_in[buffer.block_of[row]], buffer.calls, "the row was not asked for");
@@ -99,13 +99,13 @@ impl<'a> Rows<'a> {
     }
 
     /// The entries of the gradient, in the order of the row's rates.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entries(&self, row: usize) -> &'a [f64] {
         &self.outputs(row)[3..]
     }
 
     /// The row of G, as (rate, entry).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn gradient(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
         self.state.description().rows[row].rates.iter().copied().zip(self.entries(row).iter().copied())
     }
@@ -113,13 +113,29 @@ impl<'a> Rows<'a> {
     /// G·motion
     #[inline]
     pub(crate) fn along(&self, row: usize, motion: &[f64]) -> f64 {
-        self.gradient(row).map(|(rate, entry)| entry * motion[rate]).sum()
+        let mut sum = 0.0;
+        for (rate, entry) in self.gradient(row) {
+            sum += entry * motion[rate];
+        }
+        sum
     }
 
     /// |G|·sizes: how much the row changes, at most, when each coordinate does by its size.
     #[inline]
     pub(crate) fn spread(&self, row: usize, sizes: &[f64]) -> f64 {
-        self.gradient(row).map(|(rate, entry)| (entry * sizes[rate]).abs()).sum()
+        self.spreads(row, [sizes])[0]
+    }
+
+    /// The same for several sets of sizes, in one pass.
+    #[inline(always)]
+    pub(crate) fn spreads<const N: usize>(&self, row: usize, sizes: [&[f64]; N]) -> [f64; N] {
+        let mut sums = [0.0; N];
+        for (rate, entry) in self.gradient(row) {
+            for (sum, sizes) in sums.iter_mut().zip(sizes) {
+                *sum += (entry * sizes[rate]).abs();
+            }
+        }
+        sums
     }
 
     #[inline]

@@ -118,12 +118,21 @@ impl Scales {
     }
 
     pub(crate) fn value_rounding(&self, rows: &Rows, row: usize) -> f64 {
-        let terms = rows.spread(row, self.sizes.magnitudes()) + (rows.offset(row) * rows.state().time()).abs();
-        (ROUNDING * terms).max(self.noises[row])
+        self.value_rounding_of(rows, row, rows.spread(row, self.sizes.magnitudes()))
+    }
+
+    /// The same, given the row's spread over the magnitudes.
+    fn value_rounding_of(&self, rows: &Rows, row: usize, spread: f64) -> f64 {
+        (ROUNDING * (spread + (rows.offset(row) * rows.state().time()).abs())).max(self.noises[row])
     }
 
     pub(crate) fn speed_rounding(&self, rows: &Rows, row: usize) -> f64 {
-        ROUNDING * self.sizes.coarseness() * rows.speed_terms(row).max(rows.spread(row, self.sizes.rate_magnitudes()))
+        self.speed_rounding_of(rows.speed_terms(row), rows.spread(row, self.sizes.rate_magnitudes()))
+    }
+
+    /// The same, given the terms of the speed and the row's spread over the magnitudes of the rates.
+    fn speed_rounding_of(&self, terms: f64, spread: f64) -> f64 {
+        ROUNDING * self.sizes.coarseness() * terms.max(spread)
     }
 
     /// The size of a row's value.
@@ -144,16 +153,19 @@ impl Scales {
     /// How far a step may take a binding row from zero, in value and in speed. `change` is that of each rate in the
     /// step, which counts while the motion has no size yet.
     pub(crate) fn drift(&self, rows: &Rows, row: usize, change: &[f64], step: f64) -> [f64; 2] {
-        let (gained, speed) = (if change.is_empty() { 0.0 } else { rows.spread(row, change) }, self.speed(rows, row));
+        let (sizes, gained) = (&self.sizes, if change.is_empty() { 0.0 } else { rows.spread(row, change) });
+        let [length, speed, magnitude, rate_magnitude, moving] = rows.spreads(
+            row,
+            [sizes.lengths(), sizes.rates(), sizes.magnitudes(), sizes.rate_magnitudes(), rows.state().rates()],
+        );
+        let (rounding, terms) = (self.value_rounding_of(rows, row, magnitude), moving + rows.offset(row).abs());
         // The gradient stands still until the positions have moved by their rounding, while the rates already turn.
-        let frozen = rows.bias(row).abs() * (self.value_rounding(rows, row) / rows.speed_terms(row)).min(step);
-        let travelled = DENSE_ROUNDING * rows.speed_terms(row) * step;
+        let frozen = rows.bias(row).abs() * (rounding / terms).min(step);
+        let travelled = DENSE_ROUNDING * terms * step;
         [
-            DRIFT.0 * self.tolerance * self.length(rows, row).max(gained * step)
-                + self.value_rounding(rows, row)
-                + travelled,
+            DRIFT.0 * self.tolerance * length.max(gained * step) + rounding + travelled,
             DRIFT.1 * self.tolerance.max(100.0 * ROUNDING) * speed.max(gained)
-                + self.speed_rounding(rows, row)
+                + self.speed_rounding_of(terms, rate_magnitude)
                 + frozen,
         ]
     }
