@@ -4,7 +4,8 @@
 //!
 //! One [`Stepper`] holds Dormand and Prince's explicit pair 8(5,3) and the implicit Radau IIA of order 13, and with
 //! [`Method::Auto`] moves between them by what each costs. Errors are measured in the maximum norm, so that a small
-//! moving part of a large model is held to the tolerance too.
+//! moving part of a large model is held to the tolerance too. An explicit step that has to be short anyway, as near an
+//! event, is by their pair 5(4), at less than half the cost.
 //!
 //! No constant has a unit: scaling time, or a component and its tolerance, by a power of two gives the same steps.
 //!
@@ -47,7 +48,7 @@ pub trait Problem {
 pub enum Method {
     /// Starts explicit, and is implicit for as long as that is cheaper.
     Auto,
-    /// Dormand–Prince 8(5,3).
+    /// Dormand–Prince 8(5,3), and 5(4) for short steps.
     Explicit,
     /// Radau IIA.
     Implicit,

@@ -12,6 +12,16 @@ use crate::{Attempt, Counted, Counts, Interval, Method, Problem, StepError, TINY
 const SAFETY: f64 = 0.8;
 /// The least and the greatest factor from one step to the next.
 const FACTORS: (f64, f64) = (0.1, 6.0);
+/// A step of order 8 costs at least this many of order 5, with the work that a caller has for either.
+const EIGHTH_COST: f64 = 1.6;
+/// After a step of order 5, one of order 8 is expected to do at this many times the length that it allows.
+const EIGHTH_GAIN: f64 = 2.0;
+/// The stages of order 5 lie twice as far apart. Held to this share of `max_step`, they miss no narrower a feature.
+const FIFTH_OF_LONGEST: f64 = 0.5;
+/// An error says nothing of steps that are more than this many times as long.
+const FARTHEST: f64 = 100.0;
+/// A step is stretched by up to this factor if that saves a sliver of one before the limit.
+const STRETCH: f64 = 1.05;
 /// Keeps time within the range of `f64` when nothing else limits the step.
 const LONGEST_STEP: f64 = 1.0 / TINY;
 /// How many minute steps may creep along the edge of the equations' domain.
@@ -42,8 +52,11 @@ pub struct Stepper {
     proposal: Option<f64>,
     /// The length and the error of the last step, if the next continues it and error control chose it.
     previous: Option<(f64, f64)>,
-    /// The caller's bound on the next step.
+    /// The longest step for which the pair of order 5 is expected to do.
+    fifth_step: f64,
+    /// The caller's bounds on the next step: one that later steps grow from, and one that they need not.
     cap: f64,
+    cut: f64,
     /// The longest step tried since the restart.
     longest: f64,
     boundary_steps: u32,
@@ -67,7 +80,9 @@ impl Stepper {
             dense: Some(true),
             proposal: None,
             previous: None,
+            fifth_step: 0.0,
             cap: f64::INFINITY,
+            cut: f64::INFINITY,
             longest: 0.0,
             boundary_steps: 0,
             counts: Counts::default(),
@@ -188,6 +203,23 @@ impl Stepper {
         self.cap = self.cap.min(step);
     }
 
+    /// The same, but later steps may be as long as they would have been.
+    pub fn cut_next(&mut self, step: f64) {
+        self.cut = self.cut.min(step);
+    }
+
+    /// Takes in another error of the last step, which the caller has accepted, in units of what it allows. That limits
+    /// the next step, unless a higher order will serve instead.
+    pub fn note_error(&mut self, error: f64) {
+        let step = self.interval.length();
+        if self.is_fifth() {
+            self.fifth_step = self.fifth_step.min(step * SAFETY * error.powf(-0.2));
+        } else {
+            // Rounding is as large after any step, so a good step never shortens the next.
+            self.limit_next(step * (0.9 / eighth_root(error)).clamp(1.05, 10.0));
+        }
+    }
+
     /// Whether the last step was implicit.
     pub fn is_implicit(&self) -> bool {
         self.is_implicit
@@ -196,6 +228,10 @@ impl Stepper {
     /// The work done so far.
     pub fn counts(&self) -> Counts {
         self.counts
+    }
+
+    fn is_fifth(&self) -> bool {
+        !self.is_implicit && self.explicit.is_fifth()
     }
 
     /// Makes the last step an empty one at `state`.
@@ -238,7 +274,7 @@ impl Stepper {
         self.interval.y0.copy_from_slice(&self.state);
         std::mem::swap(&mut self.interval.f0, &mut self.interval.f1);
 
-        let room = max_step.min(limit - t);
+        let room = max_step.min(limit - t).min(larger(self.cut, TINY));
         let mut proposal = self.proposal.unwrap_or_else(|| self.first_step(problem, room, tolerance));
         proposal = self.choose_method(problem, proposal, tolerance);
         self.floor.begin_step(problem, &self.interval, proposal.min(room), tolerance);
@@ -260,6 +296,8 @@ impl Stepper {
                 }
                 switching.note_implicit(self.interval.length(), implicit.take_cost());
             }
+            // Something else than stiffness kept a step of order 5 short.
+            (Some(_), _) if self.explicit.is_fifth() => {}
             (Some(switching), _) => switching.note_explicit(&self.interval, self.explicit.decay(), room, tolerance),
             (None, _) => {}
         }
@@ -307,12 +345,20 @@ impl Stepper {
         let t = self.interval.t0;
         let shortest = larger(2.0 * f64::EPSILON * t.abs(), TINY);
         let cap = larger(std::mem::replace(&mut self.cap, f64::INFINITY), shortest);
+        let cut = larger(std::mem::replace(&mut self.cut, f64::INFINITY), shortest).min(max_step);
         proposal = proposal.min(cap).min(LONGEST_STEP);
+        // Order 5 is for steps that the caller keeps short, and for those that then grow back. Where accuracy or
+        // stability alone sets the step, order 8 is the cheaper and the more accurate.
+        let is_growing = self.is_fifth() && proposal <= self.fifth_step;
+        let is_short = cut < max_step || cap <= proposal || limit - t < proposal || is_growing;
+        let longest_fifth = if is_short { FIFTH_OF_LONGEST * max_step } else { 0.0 };
         let (mut rejected, mut left_domain) = (false, false);
         loop {
-            // A step is stretched a little if that saves a sliver of one before the limit.
-            let step = proposal.min(max_step);
-            let stretched = if rejected { step } else { larger(1.05 * step, shortest).min(max_step).min(cap) };
+            let (mut step, fifth_step) = (proposal.min(cut), self.fifth_step.min(longest_fifth));
+            if fifth_step > shortest && step < (EIGHTH_COST * fifth_step).min(limit - t) {
+                step = step.min(fifth_step);
+            }
+            let stretched = if rejected { step } else { larger(STRETCH * step, shortest).min(cut).min(cap) };
             self.interval.t1 = if limit - t <= stretched {
                 limit
             } else if step >= shortest {
@@ -323,7 +369,7 @@ impl Stepper {
             let step = self.interval.length();
             self.longest = larger(self.longest, step);
 
-            let factor = match self.attempt(problem, tolerance) {
+            let factor = match self.attempt(problem, tolerance, step <= STRETCH * fifth_step) {
                 Attempt::Error(error) if error <= 1.0 => {
                     let cut_short = step < 0.99 * proposal;
                     let next = step * self.next_factor(step, error, rejected, cut_short);
@@ -331,6 +377,12 @@ impl Stepper {
                     self.proposal = Some(larger(if keep { larger(next, proposal) } else { next }, 2.0 * shortest));
                     self.boundary_steps += u32::from(left_domain && step < MINUTE * self.longest);
                     return if self.boundary_steps > MAX_BOUNDARY_STEPS { Err(StepError::TooSmall) } else { Ok(()) };
+                }
+                Attempt::Error(_) if self.is_fifth() => {
+                    // A component that leaves zero as a high power of time defeats order 5 at any length.
+                    let factor = larger(self.fifth_step / step, FACTORS.0);
+                    self.fifth_step *= f64::from(!rejected);
+                    factor
                 }
                 Attempt::Error(error) => {
                     self.floor.note_rejection(problem, &self.interval, error, tolerance);
@@ -348,23 +400,31 @@ impl Stepper {
         }
     }
 
-    fn attempt(&mut self, problem: &mut Counted, tolerance: &Tolerance) -> Attempt {
+    fn attempt(&mut self, problem: &mut Counted, tolerance: &Tolerance, is_fifth: bool) -> Attempt {
         let tolerance = &self.floor.raise(tolerance);
         if self.is_implicit {
             let implicit = self.implicit.get_or_insert_with(|| Box::new(Implicit::new(self.state.len())));
+            self.fifth_step = 0.0;
             implicit.attempt(problem, &mut self.interval, tolerance)
         } else {
-            self.explicit.attempt(problem, &mut self.interval, tolerance)
+            let attempt = self.explicit.attempt(problem, &mut self.interval, tolerance, is_fifth);
+            self.fifth_step = self.interval.length() * (SAFETY * self.explicit.fifth_factor()).min(FARTHEST);
+            attempt
         }
     }
 
     /// The ratio of two steps whose errors have this ratio.
     fn root(&self, ratio: f64) -> f64 {
-        if self.is_implicit { ratio.powf(1.0 / implicit::ERROR_ORDER) } else { ratio.sqrt().sqrt().sqrt() }
+        if self.is_implicit { ratio.powf(1.0 / implicit::ERROR_ORDER) } else { eighth_root(ratio) }
     }
 
     /// The factor from an accepted step to the next.
     fn next_factor(&mut self, step: f64, error: f64, rejected: bool, cut_short: bool) -> f64 {
+        let most = if rejected { 1.0 } else { FACTORS.1 };
+        if self.is_fifth() {
+            self.previous = None;
+            return (EIGHTH_GAIN * self.fifth_step / step).min(most);
+        }
         let root = self.root(error);
         let mut factor = SAFETY / root;
         // Where steps have been shrinking, expect them to go on so (Gustafsson). Tiny errors tell nothing of a trend.
@@ -373,10 +433,14 @@ impl Stepper {
             factor *= (step / last_step * last_root / bounded_root).clamp(0.5, 1.0);
         }
         self.previous = (!cut_short && root > 0.3).then_some((step, bounded_root));
-        factor = factor.min(if rejected { 1.0 } else { FACTORS.1 });
+        factor = factor.min(most);
         match &self.implicit {
             Some(implicit) if self.is_implicit => implicit.limit_growth(factor),
             _ => factor,
         }
     }
+}
+
+fn eighth_root(value: f64) -> f64 {
+    value.sqrt().sqrt().sqrt()
 }

@@ -1,16 +1,26 @@
-//! The explicit pair of Dormand and Prince, of order 8, with dense output of order 7.
+//! The explicit pairs of Dormand and Prince: one of order 8 with dense output of order 7, and one of order 5 whose
+//! dense output, of order 4, costs nothing.
 
-mod tableau;
+mod eighth;
+mod fifth;
 
 use crate::{Attempt, Counted, Interval, Tolerance, all_finite, larger};
-use tableau::{DENSE, ERROR_3, ERROR_5, NODES, STAGES};
+use eighth::{DENSE, ERROR_3, ERROR_5, NODES, STAGES};
 
 /// Vectors are padded with zeros to whole blocks, so that sums over stages run in vector registers with no remainder.
 const LANES: usize = 4;
 type Block = [f64; LANES];
 
-/// The stage that is the derivative at the step's end.
+/// The stage that is the derivative at the step's end, in the pair of order 8 and in that of order 5.
 const END: usize = 12;
+const FIFTH_END: usize = 6;
+
+/// The error estimate of the pair of order 5 is up to this many times the geometric mean of the other pair's two, as it
+/// is on y′ = λy.
+const FIFTH_ERROR: f64 = 3.5;
+
+/// That pair is stable for a decaying mode up to a little beyond this hλ.
+const FIFTH_STABILITY: f64 = 3.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Explicit {
@@ -23,6 +33,9 @@ pub(crate) struct Explicit {
     /// The seven coefficients of the dense output, for each block.
     dense: Vec<[Block; 7]>,
     decay: f64,
+    /// Whether the last attempt was by the pair of order 5, and the error that that pair had or would have had in it.
+    is_fifth: bool,
+    fifth_error: f64,
 }
 
 impl Explicit {
@@ -37,31 +50,63 @@ impl Explicit {
             weights: zeros(blocks),
             dense: vec![[[0.0; LANES]; 7]; blocks],
             decay: 0.0,
+            is_fifth: false,
+            fifth_error: f64::INFINITY,
         }
     }
 
     /// Tries the step from `interval.t0` to `interval.t1`. If the error is at most 1, it has filled in `y1` and `f1`.
-    pub(crate) fn attempt(&mut self, problem: &mut Counted, interval: &mut Interval, tolerance: &Tolerance) -> Attempt {
+    pub(crate) fn attempt(
+        &mut self,
+        problem: &mut Counted,
+        interval: &mut Interval,
+        tolerance: &Tolerance,
+        is_fifth: bool,
+    ) -> Attempt {
         let size = self.size;
+        (self.is_fifth, self.fifth_error, self.decay) = (is_fifth, f64::INFINITY, 0.0);
         self.start.as_flattened_mut()[..size].copy_from_slice(&interval.y0);
         self.derivatives.as_flattened_mut()[..size].copy_from_slice(&interval.f0);
         macro_rules! stages {
-            ($($stage:literal)*) => { $(self.stage::<$stage>(problem, interval);)* };
+            ($is_fifth:literal: $($stage:literal)*) => { $(self.stage::<$is_fifth, $stage>(problem, interval);)* };
         }
-        stages!(1 2 3 4 5 6 7 8 9 10 11);
-        self.advance::<END>(interval.length());
+        if is_fifth {
+            stages!(true: 1 2 3 4 5 6);
+        } else {
+            stages!(false: 1 2 3 4 5 6 7 8 9 10 11);
+            self.advance::<false, END>(interval.length());
+        }
         interval.y1.copy_from_slice(&self.state.as_flattened()[..size]);
         if !all_finite(&interval.y1) {
             return Attempt::NotFinite;
         }
         tolerance.error_weights(&interval.y0, &interval.y1, self.weights.as_flattened_mut());
+        if is_fifth { self.judge_fifth(interval) } else { self.judge_eighth(problem, interval) }
+    }
+
+    fn judge_fifth(&mut self, interval: &mut Interval) -> Attempt {
+        let (blocks, mut errors) = (self.start.len(), [0.0; LANES]);
+        interval.f1.copy_from_slice(&self.derivatives[FIFTH_END * blocks..].as_flattened()[..self.size]);
+        for (block, weights) in self.weights.iter().enumerate() {
+            let error = combine(fifth::ERROR, &self.derivatives, blocks, block);
+            errors = std::array::from_fn(|lane| larger(errors[lane], (error[lane] * weights[lane]).abs()));
+        }
+        let error = interval.length() * errors.into_iter().fold(0.0, larger);
+        if !(error.is_finite() && all_finite(&interval.f1)) {
+            return Attempt::NotFinite;
+        }
+        (self.fifth_error, self.decay) = (error, self.estimate_decay::<true, FIFTH_END>(interval));
+        Attempt::Error(error)
+    }
+
+    fn judge_eighth(&mut self, problem: &mut Counted, interval: &mut Interval) -> Attempt {
         let (mut error, asymptotic) = self.error(interval.length());
         if error <= 1.0 {
             problem.derivative(interval.t1, &interval.y1, &mut interval.f1);
             if !all_finite(&interval.f1) {
                 return Attempt::NotFinite;
             }
-            self.decay = if asymptotic { 0.0 } else { self.estimate_decay(interval) };
+            self.decay = if asymptotic { 0.0 } else { self.estimate_decay::<false, END>(interval) };
             // In a mode that decays at the rate λ, the dense output errs by 70 times the estimate at hλ = 5, and more
             // beyond.
             let excess = larger(self.decay / 3.2, 1.0).min(30.0);
@@ -72,24 +117,25 @@ impl Explicit {
 
     /// The stage is a constant so that its sum unrolls and its zeros vanish.
     #[inline]
-    fn advance<const STAGE: usize>(&mut self, step: f64) {
+    fn advance<const IS_FIFTH: bool, const STAGE: usize>(&mut self, step: f64) {
         let blocks = self.start.len();
         for (block, (state, start)) in self.state.iter_mut().zip(&self.start).enumerate() {
-            let slope = combine(const { STAGES[STAGE] }, &self.derivatives, blocks, block);
+            let slope = combine(const { stage_of(IS_FIFTH, STAGE).1 }, &self.derivatives, blocks, block);
             *state = std::array::from_fn(|lane| start[lane] + step * slope[lane]);
         }
     }
 
     #[inline]
-    fn stage<const STAGE: usize>(&mut self, problem: &mut Counted, interval: &Interval) {
-        self.advance::<STAGE>(interval.length());
+    fn stage<const IS_FIFTH: bool, const STAGE: usize>(&mut self, problem: &mut Counted, interval: &Interval) {
+        self.advance::<IS_FIFTH, STAGE>(interval.length());
         let slope = &mut self.derivatives[STAGE * self.start.len()..].as_flattened_mut()[..self.size];
-        problem.derivative(interval.time_at(NODES[STAGE]), &self.state.as_flattened()[..self.size], slope);
+        let t = interval.time_at(const { stage_of(IS_FIFTH, STAGE).0 });
+        problem.derivative(t, &self.state.as_flattened()[..self.size], slope);
     }
 
     /// The estimates of orders 5 and 3, combined into one that shrinks as the eighth power of the step; and
     /// whether the first is far the smaller, as it is when the step is short for every mode.
-    fn error(&self, step: f64) -> (f64, bool) {
+    fn error(&mut self, step: f64) -> (f64, bool) {
         let blocks = self.start.len();
         let (mut fifth, mut third) = ([0.0; LANES], [0.0; LANES]);
         for (block, weights) in self.weights.iter().enumerate() {
@@ -101,20 +147,21 @@ impl Explicit {
             }
         }
         let [fifth, third] = [fifth, third].map(|lanes| lanes.into_iter().fold(0.0, larger));
+        self.fifth_error = FIFTH_ERROR * (step * fifth).sqrt() * (step * third).sqrt();
         let error = if fifth == 0.0 { 0.0 } else { step * fifth / (1.0 + 0.01 * (third / fifth).powi(2)).sqrt() };
         (error, fifth <= 0.05 * third)
     }
 
     /// The last stage and the step's end lie at the same time, so their differences reveal hλ.
-    fn estimate_decay(&self, interval: &Interval) -> f64 {
+    fn estimate_decay<const IS_FIFTH: bool, const LAST: usize>(&self, interval: &Interval) -> f64 {
         let blocks = self.start.len();
         let (mut along, mut square) = (0.0, 0.0);
         for (block, (weights, f1)) in self.weights.iter().zip(interval.f1.chunks(LANES)).enumerate() {
-            let to_end = combine(STAGES[END], &self.derivatives, blocks, block);
-            let to_stage = combine(STAGES[END - 1], &self.derivatives, blocks, block);
+            let to_end = combine(const { stage_of(IS_FIFTH, LAST).1 }, &self.derivatives, blocks, block);
+            let to_stage = combine(const { stage_of(IS_FIFTH, LAST - 1).1 }, &self.derivatives, blocks, block);
             for (lane, f1) in f1.iter().enumerate() {
                 let apart = (to_end[lane] - to_stage[lane]) * weights[lane];
-                along += apart * (f1 - self.derivatives[(END - 1) * blocks + block][lane]) * weights[lane];
+                along += apart * (f1 - self.derivatives[(LAST - 1) * blocks + block][lane]) * weights[lane];
                 square += apart * apart;
             }
         }
@@ -126,24 +173,45 @@ impl Explicit {
         self.decay
     }
 
-    /// Takes the three further stages of the dense output. False if they have no value.
+    pub(crate) fn is_fifth(&self) -> bool {
+        self.is_fifth
+    }
+
+    /// How many times as long as the last attempt a step of order 5 could be, and just be accurate and stable.
+    pub(crate) fn fifth_factor(&self) -> f64 {
+        self.fifth_error.powf(-0.2).min(FIFTH_STABILITY / self.decay)
+    }
+
+    /// Takes the three further stages that the dense output of order 7 needs. False if they have no value.
     pub(crate) fn prepare_dense(&mut self, problem: &mut Counted, interval: &Interval) -> bool {
         let (blocks, step) = (self.start.len(), interval.length());
-        self.derivatives[END * blocks..].as_flattened_mut()[..self.size].copy_from_slice(&interval.f1);
-        self.stage::<13>(problem, interval);
-        self.stage::<14>(problem, interval);
-        self.stage::<15>(problem, interval);
+        if !self.is_fifth {
+            self.derivatives[END * blocks..].as_flattened_mut()[..self.size].copy_from_slice(&interval.f1);
+            self.stage::<false, 13>(problem, interval);
+            self.stage::<false, 14>(problem, interval);
+            self.stage::<false, 15>(problem, interval);
+        }
         for (block, dense) in self.dense.iter_mut().enumerate() {
-            let mean = combine(STAGES[END], &self.derivatives, blocks, block);
-            let (first, last) = (self.derivatives[block], self.derivatives[END * blocks + block]);
+            macro_rules! sum {
+                ($weights:expr) => {
+                    combine($weights, &self.derivatives, blocks, block)
+                };
+            }
+            let (end, mean, high) = if self.is_fifth {
+                let none = [0.0; LANES];
+                (FIFTH_END, sum!(fifth::STAGES[FIFTH_END]), [sum!(fifth::DENSE), none, none, none])
+            } else {
+                (END, sum!(STAGES[END]), [sum!(DENSE[0]), sum!(DENSE[1]), sum!(DENSE[2]), sum!(DENSE[3])])
+            };
+            let (first, last) = (self.derivatives[block], self.derivatives[end * blocks + block]);
             *dense = [
                 mean,
                 std::array::from_fn(|lane| first[lane] - mean[lane]),
                 std::array::from_fn(|lane| 2.0 * mean[lane] - first[lane] - last[lane]),
-                combine(DENSE[0], &self.derivatives, blocks, block),
-                combine(DENSE[1], &self.derivatives, blocks, block),
-                combine(DENSE[2], &self.derivatives, blocks, block),
-                combine(DENSE[3], &self.derivatives, blocks, block),
+                high[0],
+                high[1],
+                high[2],
+                high[3],
             ];
             dense.as_flattened_mut().iter_mut().for_each(|coefficient| *coefficient *= step);
         }
@@ -188,6 +256,11 @@ impl Explicit {
         };
         slope.iter().enumerate().map(miss).fold(0.0, |most, miss| larger(miss, most))
     }
+}
+
+/// A stage's time, and the weights of the earlier ones in its state.
+const fn stage_of(is_fifth: bool, stage: usize) -> (f64, &'static [f64]) {
+    if is_fifth { (fifth::NODES[stage], fifth::STAGES[stage]) } else { (NODES[stage], STAGES[stage]) }
 }
 
 /// One block of Σ weightⱼ·slopeⱼ. The newest slope comes last, so the rest of the sum need not wait for it.

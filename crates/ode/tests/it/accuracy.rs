@@ -98,3 +98,33 @@ fn every_size_gives_each_component_its_own_answer() {
         assert!(distance(stepper.end_state(), &exact(2.0)) < 1e-9 && distance(&y, &exact(middle)) < 1e-9);
     }
 }
+
+#[test]
+fn steps_that_are_kept_short_cost_six_evaluations_and_keep_the_tolerance() {
+    for (tolerance, step, cost) in [(1e-4, 0.05, 6), (1e-6, 0.02, 6), (1e-9, 0.005, 6), (1e-13, 0.02, 15)] {
+        let (mut stepper, mut problem, mut y) = (started(Method::Auto, &orbit(0.0)), kepler(), [0.0; 4]);
+        let allowed = Tolerance { relative: tolerance, absolute: &[tolerance; 4], origin: &[] };
+        for count in 0..30 {
+            let (before, t) = (stepper.counts().evaluations, stepper.interval().1);
+            stepper.correct(&orbit(t));
+            stepper.cut_next(step);
+            stepper.step(&mut problem, f64::INFINITY, f64::INFINITY, &allowed).unwrap();
+            assert!(stepper.prepare_dense(&mut problem));
+            // One more is for the corrected start.
+            let spent = stepper.counts().evaluations - before - 1;
+            assert!(!(5..10).contains(&count) || spent == cost, "{tolerance}: {spent}");
+            for t in (1..=10).map(|k| t + (stepper.interval().1 - t) * f64::from(k) / 10.0) {
+                stepper.interpolate(t, &mut y);
+                assert!(distance(&y, &orbit(t)) < 3.0 * tolerance, "{tolerance} at {t}");
+            }
+        }
+    }
+}
+
+#[test]
+fn steps_return_to_order_eight_when_nothing_keeps_them_short() {
+    let (mut stepper, mut problem) = (started(Method::Explicit, &orbit(0.0)), kepler());
+    let usual = run_to(&mut stepper.clone(), &mut problem, 20.0, 1e-9).evaluations;
+    (1..=5).for_each(|tick| _ = run_to(&mut stepper, &mut problem, 1e-5 * f64::from(tick), 1e-9));
+    assert!(run_to(&mut stepper, &mut problem, 20.0, 1e-9).evaluations < usual + 100);
+}
