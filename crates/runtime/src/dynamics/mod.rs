@@ -124,7 +124,7 @@ impl Dynamics {
     }
 
     /// The last solve, which must have been at this state.
-    fn latest<'a>(&'a self, state: &'a State) -> Motion<'a> {
+    pub(crate) fn latest<'a>(&'a self, state: &'a State) -> Motion<'a> {
         Motion {
             factored: self.factorization.latest(self.evaluator.latest(state)),
             mode: &self.mode,

@@ -9,6 +9,7 @@
 //! - It may cross any number of times within a step. Each stretch of the step is sampled at seven points and shortened
 //!   until a polynomial through them shows that no crossing hides between; free flight thus cannot outrun it.
 
+mod clearance;
 mod curve;
 mod dense;
 mod examine;
@@ -19,6 +20,7 @@ mod root;
 mod scanner;
 mod stretch;
 
+pub(crate) use clearance::Clearance;
 pub(crate) use dense::Dense;
 pub(crate) use function::Cause;
 pub(crate) use locate::Hit;

@@ -70,21 +70,24 @@ impl Scanner {
     }
 
     /// Scans the last step, in stretches no longer than `longest`: a narrow, smooth bump gives no warning from afar.
-    /// Calls `note_gap(contact, gap)` with the least that it sees of each gap that it looks at.
+    /// Calls `note_gap(contact, gap)` with the least that it sees of each gap that it looks at. With
+    /// `are_forces_clear`, the force margins are known to stay above zero, and are passed over.
     pub(crate) fn scan(
         &mut self,
         dense: &mut Dense,
-        longest: f64,
+        (longest, are_forces_clear): (f64, bool),
         mut note_gap: impl FnMut(&Plant, usize, f64),
     ) -> Result<Option<Hit>, Lost> {
         let (start, end) = dense.stepper.interval();
-        self.stretch.begin(dense, start);
+        // A mode with force margins that are clear does not slide on a surface, so they come last.
+        let skipped = if are_forces_clear { self.stretch.signals().margins } else { 0 };
+        self.stretch.begin(dense, start, self.stretch.signals().count() - skipped);
         let shortest = INSTANT * (end - start) + 64.0 * f64::EPSILON * end.abs();
         let (mut from, mut stretches, mut checked, mut rejections) = (start, 0, start, 0);
         while from < end {
             self.pace = self.pace.min(longest);
             let to = if from + 1.2 * self.pace.max(shortest) >= end { end } else { from + self.pace.max(shortest) };
-            self.sample(dense, to);
+            self.sample(dense, to, skipped);
             let is_shortest = to - from <= 2.0 * shortest;
             let (ratio, cause) = self.examine(dense, is_shortest, is_shortest || rejections > PATIENCE);
             stretches = (stretches + 1) % LEAST_PROGRESS.0;
@@ -134,7 +137,7 @@ impl Scanner {
         Ok(None)
     }
 
-    fn sample(&mut self, dense: &mut Dense, to: f64) {
+    fn sample(&mut self, dense: &mut Dense, to: f64, skipped: usize) {
         self.stretch.extend_to(dense, to);
         self.active.clear();
         if self.pairs > 0 {
@@ -143,7 +146,7 @@ impl Scanner {
             self.active
                 .retain(|&pair| !matches!(self.functions[pair].cause, Cause::Gap(contact) if mode.is_closed(contact)));
         }
-        self.active.extend(self.pairs..self.functions.len());
+        self.active.extend(self.pairs..self.functions.len() - skipped);
     }
 
     /// The worst error ratio, and whose it is.

@@ -8,6 +8,8 @@ use super::function::{EventFunction, Signals, Source};
 pub(super) struct Stretch {
     signals: Signals,
     width: usize,
+    /// How many of the signals are sampled in this step.
+    sampled: usize,
     times: [f64; 7],
     /// The signals at each node, then at one more time.
     samples: Vec<f64>,
@@ -27,10 +29,10 @@ impl Stretch {
         &self.times
     }
 
-    /// Samples the first node.
-    pub(super) fn begin(&mut self, dense: &mut Dense, t: f64) {
-        self.times[0] = t;
-        dense.sample(t, self.signals, &mut self.samples[..self.width]);
+    /// Samples the first node. Only the first `sampled` signals are worked out, there and at the other nodes.
+    pub(super) fn begin(&mut self, dense: &mut Dense, t: f64, sampled: usize) {
+        (self.times[0], self.sampled) = (t, sampled);
+        dense.sample(t, self.signals, &mut self.samples[..sampled]);
     }
 
     /// Samples the other nodes, for a stretch that ends at `to`.
@@ -39,7 +41,7 @@ impl Stretch {
         self.times = NODES.map(|x| from + (to - from) * (x + 1.0) / 2.0);
         self.times[6] = to;
         for node in 1..7 {
-            dense.sample(self.times[node], self.signals, &mut self.samples[node * self.width..][..self.width]);
+            dense.sample(self.times[node], self.signals, &mut self.samples[node * self.width..][..self.sampled]);
         }
     }
 

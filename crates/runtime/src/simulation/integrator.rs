@@ -1,12 +1,12 @@
 //! One step of the smooth motion: its error control, and the event that ends it.
 
 use dalembert_ode::{Counts, StepError, Stepper, Tolerance};
-use dalembert_system::Method;
+use dalembert_system::{Kernel, Layout, Method};
 
 use super::audit::Audit;
 use super::control::ErrorControl;
 use crate::dynamics::StepStart;
-use crate::events::{Cause, Dense, Hit, Lost, Scanner};
+use crate::events::{Cause, Clearance, Dense, Hit, Lost, Scanner};
 use crate::hybrid::Automaton;
 use crate::linear::refill;
 use crate::plant::Plant;
@@ -48,6 +48,7 @@ pub(super) enum Failure {
 pub(super) struct Integrator {
     stepper: Stepper,
     scanner: Scanner,
+    clearance: Clearance,
     control: ErrorControl,
     max_step: f64,
     /// The length of the last step, before any event cut it short; and the rank of its rows.
@@ -70,6 +71,7 @@ impl Integrator {
         Self {
             stepper: Stepper::new(size, method),
             scanner: Scanner::new(state),
+            clearance: Clearance::default(),
             control: ErrorControl::new(settings.tolerance, size),
             max_step: settings.max_step,
             last: (0.0, 0),
@@ -142,6 +144,7 @@ impl Integrator {
         let expected = if self.last.0 > 0.0 { self.last.0 } else { 1e-3 * bounds.longest.min(self.max_step) };
         let start = plant.dynamics.begin_step(&plant.state, &mut plant.scales, expected);
         audit.note_energy_in_play(start.energy);
+        self.clearance.begin(plant, start.rank > 0);
         if std::mem::replace(&mut self.last.1, start.rank) != start.rank {
             self.stepper.restart(t, &self.start);
         } else if start.slowest_slip.is_finite() {
@@ -189,13 +192,13 @@ impl Integrator {
         let max_step = self.max_step.min(if self.is_held_fast(plant, start) { f64::MAX } else { bounds.longest });
         let (rejected, mut near_misses) = (self.stepper.counts().rejected, 0);
         for _ in 0..100 {
-            self.stepper.step(plant, bounds.limit, max_step, &self.control.tolerance())?;
+            self.stepper.step(&mut self.clearance.watch(plant), bounds.limit, max_step, &self.control.tolerance())?;
             if self.stepper.counts().rejected > rejected + 1 {
                 self.control.suspect_noise();
             }
-            let (from, to) = self.stepper.interval();
+            let to = self.stepper.interval().1;
             let needs_dense = is_bound || to > bounds.dense_after || !self.scanner.is_idle() || self.is_audit_due();
-            if needs_dense && !self.stepper.prepare_dense(plant) {
+            if needs_dense && !self.stepper.prepare_dense(&mut self.clearance.watch(plant)) {
                 self.stepper.retry(0.3);
                 continue;
             }
@@ -217,13 +220,13 @@ impl Integrator {
                 continue;
             }
             let excess = self.drift(plant);
-            let factor = (0.9 * excess.powf(-1.0 / 8.0)).clamp(0.2, 10.0);
             if excess <= 1.0 {
-                // Rounding leaves the rows as far off after any step, so a good step never shortens the next.
-                self.stepper.limit_next(if to < bounds.limit { factor.max(1.05) * (to - from) } else { f64::MAX });
+                if to < bounds.limit {
+                    self.stepper.note_error(excess);
+                }
                 return Ok(());
             }
-            self.stepper.retry(factor.min(0.7));
+            self.stepper.retry((0.9 * excess.powf(-1.0 / 8.0)).clamp(0.2, 0.7));
         }
         Err(StepError::TooSmall)
     }
@@ -259,9 +262,15 @@ impl Integrator {
         let hit = match self.scanner.is_idle() {
             true => None,
             false => {
+                // Only what is held fast takes a longer step. Its stages lie too far apart to vouch for the forces,
+                // and its guards need as many samples as ever, unless nothing changes at all.
+                let (from, to) = self.stepper.interval();
+                let is_long = to - from > bounds.longest;
+                let longest = if is_long && !reads_time(plant) { to - from } else { bounds.longest / 2.0 };
+                let are_forces_clear = self.clearance.is_clear() && !is_long;
                 let mut dense = Dense { plant, stepper: &self.stepper };
                 let note_gap = |plant: &Plant, contact, gap| audit.note_gap(&plant.state, &plant.scales, contact, gap);
-                self.scanner.scan(&mut dense, bounds.longest / 2.0, note_gap).map_err(Failure::Guard)?
+                self.scanner.scan(&mut dense, (longest, are_forces_clear), note_gap).map_err(Failure::Guard)?
             }
         };
         if !plant.mode().binding().is_empty() {
@@ -300,4 +309,14 @@ impl Integrator {
             audit.note_defect(self.stepper.defect(plant, t) * self.control.per_step(), t);
         }
     }
+}
+
+/// Whether the equations of the mode, or any guard, can depend on the time.
+fn reads_time(plant: &Plant) -> bool {
+    let (system, description) = (plant.state.system(), plant.description());
+    let block_of = |&row: &usize| Kernel::Rows(description.blocks.partition_point(|rows| rows.end <= row));
+    let blocks = plant.mode().involved().chunk_by(|a, b| block_of(a) == block_of(b)).map(|rows| block_of(&rows[0]));
+    [Kernel::Guards, Kernel::Terms].into_iter().chain(blocks).any(|kernel| {
+        system.dependence(kernel).inputs_of(0..description.outputs(kernel)).any(|input| input == Layout::TIME)
+    })
 }
