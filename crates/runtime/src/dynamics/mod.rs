@@ -51,6 +51,8 @@ pub(crate) struct StepStart {
     pub(crate) lag: Option<f64>,
     /// The slowest slip that can turn, in units of the slip that counts as rest.
     pub(crate) slowest_slip: f64,
+    /// The longest step that does not run into the sharp turn of a slip that is stopping.
+    pub(crate) turning_step: f64,
     /// An energy that is in play even if the model has none, or stands still.
     pub(crate) energy: f64,
 }
@@ -181,6 +183,7 @@ impl Dynamics {
             rank: 0,
             lag: None,
             slowest_slip: f64::INFINITY,
+            turning_step: f64::INFINITY,
             energy: 0.0,
         };
         if self.is_free(state) {
@@ -212,6 +215,7 @@ impl Dynamics {
             }
             if slide.rows.len() > 1 {
                 start.slowest_slip = start.slowest_slip.min(length(outset.slip) / outset.rest);
+                start.turning_step = start.turning_step.min(slide.longest_step(&outset));
             }
         }
         self.mode.turn_slips(self.solver.slides.iter().map(|slide| slide.direction));

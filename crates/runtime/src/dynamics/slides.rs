@@ -23,6 +23,12 @@ const STIFF: (f64, f64) = (0.3, 1.0);
 /// A slip that is braked by more than this share of its friction stops too soon to be stiff.
 const BRISK: f64 = 0.25;
 
+/// A step may cover this share of the time in which a turning slip would stop, and the second of any other's.
+const TOWARDS_STOP: (f64, f64) = (0.6, 1.15);
+
+/// A slip is straight if what lies across its acceleration is below this share of the slip that counts as rest.
+const STRAIGHT: f64 = 1e-3;
+
 /// One iteration turns a direction by at most this angle.
 const LARGEST_TURN: f64 = 0.7;
 
@@ -108,6 +114,17 @@ impl Slide {
         self.rule = if is_stiff || speed <= outset.rest { Rule::Ahead { time } } else { Rule::Slip };
         self.at_start = [outset.force, growth];
         self.take_creep();
+    }
+
+    /// The longest step that is worth trying. A slip that is braked at an angle turns ever faster as it stops, so a step
+    /// can cover only a part of the time that is left. Any other is carried through its stop, but not far.
+    pub(super) fn longest_step(&self, outset: &Outset) -> f64 {
+        if !(self.is_fading() && length(outset.slip) > self.rest) {
+            return f64::INFINITY;
+        }
+        let time = length(outset.slip) / length(outset.acceleration);
+        let turns = time * cross(self.direction, outset.acceleration).abs() > STRAIGHT * self.rest;
+        time * if turns && self.rule == Rule::Slip { TOWARDS_STOP.0 } else { TOWARDS_STOP.1 }
     }
 
     /// Makes the direction that of the slip itself, with nothing mixed in.

@@ -191,6 +191,10 @@ impl Integrator {
         let is_bound = !plant.mode().binding().is_empty();
         let max_step = self.max_step.min(if self.is_held_fast(plant, start) { f64::MAX } else { bounds.longest });
         let (rejected, mut near_misses) = (self.stepper.counts().rejected, 0);
+        // In a stiff model the slips' accelerations are mostly noise.
+        if !self.stepper.is_implicit() {
+            self.stepper.cut_next(start.turning_step.max(COLLAPSED * self.stepper.interval().1.abs()));
+        }
         for _ in 0..100 {
             self.stepper.step(&mut self.clearance.watch(plant), bounds.limit, max_step, &self.control.tolerance())?;
             if self.stepper.counts().rejected > rejected + 1 {
