@@ -9,7 +9,7 @@ use dalembert_system::Description;
 
 use super::Rows;
 use crate::linear::strip::Lanes;
-use crate::linear::{Cholesky, Incidence, Ordering, largest, refill, zero};
+use crate::linear::{Cholesky, Incidence, Ordering, larger, largest, refill, zero};
 
 /// With less than this share of its inertia left, once the others are free to move, a rate has none but rounding.
 const SINGULAR: f64 = 1e-14;
@@ -29,7 +29,11 @@ pub(crate) struct MassMatrix {
     block_of: Vec<usize>,
     /// Where each of the model's mass entries lies in the factor.
     slots: Vec<usize>,
+    /// The rate and the index of each that lies on the diagonal.
+    diagonal_entries: Vec<(usize, usize)>,
     factor: Cholesky,
+    /// The entries that it was factored from, if it is regular and depends on nothing else. M is often constant.
+    factored: Vec<f64>,
     /// By rate.
     diagonal: Vec<f64>,
     /// The constraints that augment M to M + Σ w·GᵀG, each with its w, since M alone has proved singular. On motions
@@ -40,7 +44,9 @@ pub(crate) struct MassMatrix {
 
 impl MassMatrix {
     pub(super) fn new(description: &Description) -> Self {
-        let mut mass = Self::default();
+        let entries = description.mass_entries.iter().enumerate();
+        let diagonal_entries = entries.filter(|(_, (i, j))| i == j).map(|(index, &(rate, _))| (rate, index)).collect();
+        let mut mass = Self { diagonal_entries, ..Self::default() };
         mass.lay_out(description);
         mass
     }
@@ -86,6 +92,10 @@ impl MassMatrix {
 
     /// Factors M, given its entries and the constraints' rows. Fails with a rate that has no inertia.
     pub(super) fn factor(&mut self, entries: &[f64], rows: &Rows) -> Result<(), usize> {
+        if !entries.is_empty() && self.factored == entries {
+            return Ok(());
+        }
+        self.factored.clear();
         let description = rows.state().description();
         loop {
             self.fill(entries, rows);
@@ -94,7 +104,7 @@ impl MassMatrix {
             let Self { factor, rates, scratch: weak, .. } = self;
             zero(weak, rates.len());
             factor.factor(|place, pivot, diagonal| {
-                let is_regular = pivot > negligible.max(SINGULAR * diagonal);
+                let is_regular = pivot > larger(SINGULAR * diagonal, negligible);
                 if !(is_regular && pivot > NEARLY_SINGULAR * diagonal) {
                     (weak[rates[place]], is_weak) = (1.0, true);
                     singular = singular.or((!is_regular).then_some(rates[place]));
@@ -102,6 +112,9 @@ impl MassMatrix {
                 is_regular
             });
             if !(is_weak && entries.iter().all(|entry| entry.is_finite()) && self.augment(description)) {
+                if singular.is_none() && self.augmenting.is_empty() {
+                    self.factored.extend_from_slice(entries);
+                }
                 return singular.map_or(Ok(()), Err);
             }
         }
@@ -129,12 +142,8 @@ impl MassMatrix {
         let matrix = self.factor.entries_mut();
         matrix.fill(0.0);
         zero(&mut self.diagonal, size);
-        for ((&slot, &entry), &(i, j)) in self.slots.iter().zip(entries).zip(&description.mass_entries) {
-            matrix[slot] = entry;
-            if i == j {
-                self.diagonal[i] = entry;
-            }
-        }
+        self.slots.iter().zip(entries).for_each(|(&slot, &entry)| matrix[slot] = entry);
+        self.diagonal_entries.iter().for_each(|&(rate, index)| self.diagonal[rate] = entries[index]);
         if self.augmenting.is_empty() {
             return;
         }

@@ -83,10 +83,7 @@ impl Cholesky {
                 for (own, other) in left[index - shared..index].iter().zip(&others[others.len() - shared..]) {
                     subtract_product(&mut tile, own, other);
                 }
-                for column in 0..LANES {
-                    tile[column] = tile[column].map(|entry| entry * corner[column][column]);
-                    eliminate(&mut tile, column, corner[column]);
-                }
+                divide(&mut tile, corner);
                 subtract_product(diagonal, &tile, &tile);
                 left[index] = tile;
             }
@@ -94,10 +91,11 @@ impl Cholesky {
             for column in 0..LANES {
                 let (row, pivot) = (strip * LANES + column, tile[column][column]);
                 let is_taken = row < self.first.len() && accept(row, pivot, own_diagonal[column]);
-                let inverse = if is_taken { pivot.sqrt().recip() } else { 0.0 };
-                let below = tile[column].map(|entry| entry * inverse);
-                tile[column] = below;
-                eliminate(&mut tile, column, below);
+                // The next pivot waits for the division alone, and not for the square root too.
+                let (reciprocal, root) = if is_taken { (pivot.recip(), pivot.sqrt()) } else { (0.0, 0.0) };
+                let (below, inverse) = (tile[column], root * reciprocal);
+                eliminate(&mut tile, column, from_fn(|row| below[row] * reciprocal));
+                tile[column] = from_fn(|row| below[row] * inverse);
                 tile[column][column] = inverse;
             }
             *diagonal = tile;
@@ -135,15 +133,24 @@ impl Cholesky {
     #[inline]
     pub(crate) fn forward_strip(&self, columns: Range<usize>, strip: &mut [Lanes]) {
         let start = strip.iter().position(|column| *column != [0.0; LANES]).unwrap_or(strip.len());
-        for index in start..strip.len() {
-            let row = columns.start + index;
-            let ((first, diagonal), lane) = (self.ends(row), row % LANES);
-            let (entries, count) = (self.tiles.as_flattened(), (diagonal - first).min(index - start));
-            let mut own = strip[index];
-            for (entry, earlier) in entries[diagonal - count..diagonal].iter().zip(&strip[index - count..index]) {
-                own = from_fn(|i| own[i] - entry[lane] * earlier[i]);
+        let (first, strip, entries) = (columns.start + start, &mut strip[start..], self.tiles.as_flattened());
+        let mut index = 0;
+        while index < strip.len() {
+            let (row, (done, rest)) = (first + index, strip.split_at_mut(index));
+            if let Some(own) = rest.first_chunk_mut().filter(|_| row.is_multiple_of(LANES)) {
+                let ((diagonal, left), mut tile) = (self.strip(row / LANES), *own);
+                let (left, count) = (left.as_flattened(), index.min(left.len() * LANES));
+                subtract_product(&mut tile, &done[index - count..], &left[left.len() - count..]);
+                divide(&mut tile, diagonal);
+                (*own, index) = (tile, index + LANES);
+            } else {
+                let ((start, diagonal), lane) = (self.ends(row), row % LANES);
+                let (mut own, count) = (rest[0], index.min(diagonal - start));
+                for (entry, earlier) in entries[diagonal - count..diagonal].iter().zip(&done[index - count..]) {
+                    own = from_fn(|i| own[i] - entry[lane] * earlier[i]);
+                }
+                (rest[0], index) = (from_fn(|i| own[i] * entries[diagonal][lane]), index + 1);
             }
-            strip[index] = own.map(|own| own * entries[diagonal][lane]);
         }
     }
 
@@ -173,9 +180,18 @@ impl Cholesky {
 
 /// `tile −= left · rightᵀ`
 #[inline(always)]
-fn subtract_product(tile: &mut Tile, left: &Tile, right: &Tile) {
+fn subtract_product(tile: &mut Tile, left: &[Lanes], right: &[Lanes]) {
     for (left, right) in left.iter().zip(right) {
         *tile = from_fn(|column| from_fn(|row| tile[column][row] - left[row] * right[column]));
+    }
+}
+
+/// Multiplies on the right by L⁻ᵀ, for a tile L on the factor's diagonal.
+#[inline(always)]
+fn divide(tile: &mut Tile, diagonal: &Tile) {
+    for (column, &factors) in diagonal.iter().enumerate() {
+        tile[column] = from_fn(|row| tile[column][row] * factors[column]);
+        eliminate(tile, column, factors);
     }
 }
 
@@ -219,6 +235,28 @@ mod tests {
             cholesky.solve(found.as_mut_slice());
             let expected = matrix.cholesky().unwrap().solve(&right);
             assert!((found - &expected).amax() < 1e-11 * expected.amax());
+        }
+    }
+
+    #[test]
+    fn a_strip_on_any_block_is_solved_as_its_rows_would_be() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let block = random.usize(0..6)..random.usize(6..20);
+            let (size, zeros) = (block.end + random.usize(0..5), random.usize(0..4));
+            let mut cholesky = Cholesky::default();
+            cholesky.reset((0..size).map(|i| if block.contains(&i) { random.usize(block.start..=i) } else { i }));
+            cholesky.fill(|i, j| if i == j { 20.0 } else { ((3 * i + j) as f64).sin() });
+            cholesky.factor(|_, pivot, _| pivot > 0.0);
+            let given = Vec::from_iter((0..block.len()).map(|k| from_fn(|_| f64::from(k >= zeros) * random.f64())));
+            let mut strip = given.clone();
+            cholesky.forward_strip(block.clone(), &mut strip);
+            for lane in 0..LANES {
+                let mut row = vec![0.0; size];
+                row[block.clone()].iter_mut().zip(&given).for_each(|(entry, column)| *entry = column[lane]);
+                cholesky.forward(&mut row);
+                assert!(row[block.clone()].iter().zip(&strip).all(|(a, b)| (a - b[lane]).abs() < 1e-15));
+            }
         }
     }
 

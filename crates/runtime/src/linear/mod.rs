@@ -37,6 +37,18 @@ pub(crate) fn largest(a: &[f64]) -> f64 {
     a.iter().fold(0.0, |most, a| if a.abs() > most { a.abs() } else { most })
 }
 
+/// The maximum in one instruction, without the care that `f64::max` takes: it is `b` if either is NaN.
+#[inline]
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The minimum, likewise.
+#[inline]
+pub(crate) fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
 /// `sum += factor · term`
 #[inline]
 pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
