@@ -42,6 +42,7 @@ pub(crate) fn joint_arrivals(plant: &mut Plant, located: usize) -> Vec<usize> {
             near.push((contact, gap));
         }
     });
+    near.sort_unstable_by_key(|it| it.0);
     let row_of = |contact: usize| state.description().contacts[contact].row;
     let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(near.iter().map(|it| row_of(it.0))));
     near.retain(|&(contact, gap)| {

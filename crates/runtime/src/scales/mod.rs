@@ -16,6 +16,7 @@ pub(crate) use guards::GuardScales;
 pub(crate) use sizes::{Ranges, Sizes};
 
 use crate::equations::{Equations, Rows};
+use crate::linear::larger;
 use crate::state::State;
 
 /// A computed value is trusted down to this share of the terms that make it up.
@@ -199,26 +200,27 @@ impl Scales {
     }
 
     /// The size of a contact's gap: how wide it has been, or how far its bodies' own motion would move it.
+    #[inline(always)]
     pub(crate) fn gap_length(&self, state: &State, contact: usize) -> f64 {
-        match state.description().contacts[contact].gap {
-            Gap::Guard(guard) => self.guards.size(guard).max(self.guards.extent(guard)),
+        match state.topology().gaps().of(contact) {
+            Gap::Guard(guard) => larger(self.guards.size(guard), self.guards.extent(guard)),
             Gap::Spheres { reach, .. } => state.constants()[reach],
         }
     }
 
+    #[inline(always)]
     pub(crate) fn gap_rounding(&self, state: &State, contact: usize) -> f64 {
-        let of_terms = match state.description().contacts[contact].gap {
+        let of_terms = match state.topology().gaps().of(contact) {
             Gap::Guard(guard) => self.guards.rounding(guard),
-            Gap::Spheres { centres, .. } => centres
-                .into_iter()
-                .flat_map(|first| first..first + 3)
-                .map(|guard| self.guards.rounding(guard))
-                .fold(0.0, f64::max),
+            Gap::Spheres { centres: [a, b], .. } => (0..3).fold(0.0, |most, axis| {
+                larger(larger(self.guards.rounding(a + axis), self.guards.rounding(b + axis)), most)
+            }),
         };
-        of_terms.max(ROUNDING * self.gap_length(state, contact) / 4.0)
+        larger(ROUNDING * self.gap_length(state, contact) / 4.0, of_terms)
     }
 
     /// The gap that counts as shut. A bounce no higher is the last.
+    #[inline]
     pub(crate) fn shut(&self, state: &State, contact: usize) -> f64 {
         SHUT * self.decisive() * self.gap_length(state, contact) + 4.0 * self.gap_rounding(state, contact)
     }
@@ -229,6 +231,7 @@ impl Scales {
     }
 
     /// The error that the steps may have left in a gap, by which two gaps cannot be told apart.
+    #[inline]
     pub(crate) fn gap_error(&self, state: &State, contact: usize) -> f64 {
         self.decisive() * self.gap_length(state, contact) + 4.0 * self.gap_rounding(state, contact)
     }

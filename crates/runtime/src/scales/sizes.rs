@@ -8,7 +8,7 @@ use dalembert_system::{Kernel, Layout};
 use serde::{Deserialize, Serialize};
 
 use crate::equations::Equations;
-use crate::linear::{Partition, refill};
+use crate::linear::{Partition, larger, refill, smaller};
 use crate::state::State;
 
 /// A coordinate's size is up to this many times its own, if the largest of its group is as large.
@@ -133,7 +133,7 @@ impl Sizes {
 
     pub(super) fn observe(&mut self, state: &State) {
         for ([low, high], &value) in self.ranges.bounds.iter_mut().zip(state.integrated()) {
-            (*low, *high) = (if value < *low { value } else { *low }, if value > *high { value } else { *high });
+            (*low, *high) = (smaller(value, *low), larger(value, *high));
         }
         self.ranges.elapsed += (state.time() - std::mem::replace(&mut self.time, state.time())).max(0.0);
         self.largest_state =
@@ -144,21 +144,26 @@ impl Sizes {
 
     fn take_own_sizes(&mut self, state: &State) {
         self.groups.iter_mut().for_each(|group| [group.position, group.rate, group.fastest] = [[0.0; 2]; 3]);
-        let (of_positions, of_rates) = self.ranges.bounds.split_at(state.layout().positions);
+        let ((of_positions, of_rates), elapsed) =
+            (self.ranges.bounds.split_at(state.layout().positions), self.ranges.elapsed);
+        let count = self.members.len();
+        let (seats, of_rates, present) =
+            (&state.topology().seats_by_rate()[..count], &of_rates[..count], &state.rates()[..count]);
+        let (positions, rates) = (&mut self.positions[..count], &mut self.rates[..count]);
         for (rate, &(group, kind)) in self.members.iter().enumerate() {
-            let seat = state.topology().seat_of_rate(rate);
+            let seat = seats[rate];
             let ([low, high], [slow, fast]) = (of_positions[seat.position - 1], of_rates[rate]);
             let (position, speed) = match (seat.is_orientation, seat.is_angle) {
-                (true, _) => (1.0, fast.max(-slow)),
-                (false, true) => (high.max(-low).min(1.0), fast.max(-slow)),
+                (true, _) => (1.0, larger(fast, -slow)),
+                (false, true) => (smaller(larger(high, -low), 1.0), larger(fast, -slow)),
                 // What a steady speed covers is no size.
-                (false, false) => ((high - low).min((fast - slow) * self.ranges.elapsed), fast - slow),
+                (false, false) => (smaller((fast - slow) * elapsed, high - low), fast - slow),
             };
             let group = &mut self.groups[group];
-            (self.positions[rate], self.rates[rate]) = (position, speed);
-            group.fastest[kind] = group.fastest[kind].max(state.rates()[rate].abs());
+            (positions[rate], rates[rate]) = (position, speed);
+            group.fastest[kind] = larger(present[rate].abs(), group.fastest[kind]);
             (group.position[kind], group.rate[kind]) =
-                (group.position[kind].max(position), group.rate[kind].max(speed));
+                (larger(position, group.position[kind]), larger(speed, group.rate[kind]));
         }
         for Group { radius, position, rate, .. } in self.groups.iter_mut().filter(|group| group.radius > 0.0) {
             *position = [position[0].max(*radius * position[1]), position[1].max(position[0] / *radius).min(1.0)];
@@ -167,25 +172,32 @@ impl Sizes {
     }
 
     fn share_floors(&mut self, state: &State) {
-        self.coarseness = 1.0;
+        let (count, inputs, mut coarseness) = (self.members.len(), state.inputs(), 1.0);
+        let (seats, starts) = (&state.topology().seats_by_rate()[..count], &self.starts[..count]);
+        let (positions, rates, lengths) =
+            (&mut self.positions[..count], &mut self.rates[..count], &mut self.lengths[..count]);
+        let (magnitudes, rate_magnitudes) = (&mut self.magnitudes[..count], &mut self.rate_magnitudes[..count]);
+        let longest = [self.extent.unwrap_or(f64::INFINITY), f64::INFINITY];
         for (rate, &(group, kind)) in self.members.iter().enumerate() {
-            let (group, seat) = (&self.groups[group], state.topology().seat_of_rate(rate));
-            let (largest, own) = ([group.position[kind], group.rate[kind]], [self.positions[rate], self.rates[rate]]);
-            let smallness = (self.starts[rate][0] / largest[0]).max(self.starts[rate][1] / largest[1]);
+            let (group, seat) = (&self.groups[group], seats[rate]);
+            let (largest, own) = ([group.position[kind], group.rate[kind]], [positions[rate], rates[rate]]);
+            let smallness = (starts[rate][0] / largest[0]).max(starts[rate][1] / largest[1]);
             let floor = if MEANT_SMALL.contains(&smallness) { smallness } else { GROUP_FLOOR };
-            let [position, speed] = [0, 1].map(|part| {
-                (LEEWAY * own[part]).min(largest[part]).max(floor * largest[part]).max(group.supported[kind][part])
+            let [position, speed] = std::array::from_fn(|part| {
+                let least = larger(group.supported[kind][part], floor * largest[part]);
+                larger(smaller(LEEWAY * own[part], largest[part]), least)
             });
-            (self.positions[rate], self.rates[rate]) = (position, speed);
-            self.lengths[rate] = position.min(self.extent.filter(|_| kind == 0).unwrap_or(position));
-            let value = if seat.is_orientation { 0.0 } else { state.inputs()[seat.position].abs() };
-            let [low, high] = self.ranges.bounds[seat.position - 1];
-            self.magnitudes[rate] = value + if seat.is_angle { 1.0 } else { position.max(high - low) };
-            self.rate_magnitudes[rate] = group.fastest[kind];
+            (positions[rate], rates[rate], lengths[rate]) = (position, speed, smaller(position, longest[kind]));
+            let value = if seat.is_orientation { 0.0 } else { inputs[seat.position].abs() };
+            rate_magnitudes[rate] = group.fastest[kind];
             if seat.is_angle {
-                self.coarseness = self.coarseness.max(value);
+                (magnitudes[rate], coarseness) = (value + 1.0, larger(value, coarseness));
+            } else {
+                let [low, high] = self.ranges.bounds[seat.position - 1];
+                magnitudes[rate] = value + larger(high - low, position);
             }
         }
+        self.coarseness = coarseness;
     }
 
     pub(super) fn observe_forces(&mut self, equations: &Equations) {

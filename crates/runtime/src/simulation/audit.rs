@@ -117,7 +117,7 @@ impl Audit {
         if !state.description().contacts.is_empty() {
             let mut values = std::mem::take(&mut self.guards);
             state.evaluate_into(Kernel::Guards, &mut values);
-            Guards::new(state.topology(), state.constants(), &values[..])
+            Guards::new(state.topology().gaps(), state.constants(), &values[..])
                 .each_near(self.least_gap, |contact, gap| self.note_gap(state, scales, contact, gap));
             self.guards = values;
         }

@@ -154,7 +154,7 @@ impl State {
     }
 
     pub(crate) fn guards(&self) -> Guards<'_> {
-        Guards::new(&self.topology, &self.constants, self.evaluate(Kernel::Guards))
+        Guards::new(self.topology.gaps(), &self.constants, self.evaluate(Kernel::Guards))
     }
 
     /// `[T, V, H]`

@@ -1,6 +1,8 @@
 //! How a model's rows and coordinates belong together. It never changes.
 
-use dalembert_system::{Bound, Description, Gap};
+use dalembert_system::{Bound, Description};
+
+use super::guards::Gaps;
 
 /// Where a coordinate lies among the inputs, and among the rates.
 #[derive(Clone, Copy)]
@@ -14,9 +16,9 @@ pub(crate) struct Seat {
 
 pub(crate) struct Topology {
     seats: Vec<Seat>,
-    seat_of_rate: Vec<usize>,
+    seat_of_rate: Vec<Seat>,
     quaternions: Vec<usize>,
-    gaps: Vec<Gap>,
+    gaps: Gaps,
     friction_of: Vec<Option<usize>>,
     given_frictions: Vec<usize>,
     constraint_rows: Vec<usize>,
@@ -31,8 +33,9 @@ impl Topology {
         for coordinate in &description.coordinates {
             let is_orientation = coordinate.is_orientation();
             let is_angle = is_orientation || description.columns[position].unit == "rad";
-            seats.push(Seat { position, rate: seat_of_rate.len(), is_orientation, is_angle });
-            seat_of_rate.extend(std::iter::repeat_n(seats.len() - 1, if is_orientation { 3 } else { 1 }));
+            let seat = Seat { position, rate: seat_of_rate.len(), is_orientation, is_angle };
+            seats.push(seat);
+            seat_of_rate.extend(std::iter::repeat_n(seat, if is_orientation { 3 } else { 1 }));
             position += coordinate.initial.len();
         }
         let quaternions = seats.iter().filter(|seat| seat.is_orientation).map(|seat| seat.position).collect();
@@ -62,7 +65,7 @@ impl Topology {
             seats,
             seat_of_rate,
             quaternions,
-            gaps: description.contacts.iter().map(|contact| contact.gap).collect(),
+            gaps: Gaps::new(description),
             friction_of,
             given_frictions,
             constraint_rows,
@@ -78,7 +81,12 @@ impl Topology {
 
     #[inline]
     pub(crate) fn seat_of_rate(&self, rate: usize) -> Seat {
-        self.seats[self.seat_of_rate[rate]]
+        self.seat_of_rate[rate]
+    }
+
+    /// One for each rate.
+    pub(crate) fn seats_by_rate(&self) -> &[Seat] {
+        &self.seat_of_rate
     }
 
     /// Where each quaternion starts among the inputs.
@@ -86,8 +94,8 @@ impl Topology {
         &self.quaternions
     }
 
-    /// Each contact's, packed for the passes over all of them.
-    pub(super) fn gaps(&self) -> &[Gap] {
+    #[inline]
+    pub(crate) fn gaps(&self) -> &Gaps {
         &self.gaps
     }
 
