@@ -9,8 +9,18 @@ pub(super) const NODES: [f64; 7] = [-1.0, -HALF_ROOT_3, -0.5, 0.0, 0.5, HALF_ROO
 #[derive(Clone, Copy)]
 pub(super) struct Curve([f64; 7]);
 
+/// What bounds a curve.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outline {
+    pub(super) mean: f64,
+    /// A bound on how far it strays from its mean.
+    pub(super) swing: f64,
+    /// The size of the last two terms: more than the error, if the samples resolve the guard.
+    pub(super) tail: f64,
+}
+
 impl Curve {
-    #[inline]
+    #[inline(always)]
     pub(super) fn through(v: &[f64; 7]) -> Self {
         let even = [(v[6] + v[0]) * 0.5, v[5] + v[1], v[4] + v[2]];
         let odd = [(v[6] - v[0]) * 0.5, (v[5] - v[1]) * HALF_ROOT_3, v[4] - v[2]];
@@ -26,21 +36,11 @@ impl Curve {
         ])
     }
 
-    #[inline]
-    pub(super) fn mean(&self) -> f64 {
-        self.0[0]
-    }
-
-    /// A bound on how far it strays from its mean.
-    #[inline]
-    pub(super) fn swing(&self) -> f64 {
-        self.0[1..].iter().map(|c| c.abs()).sum()
-    }
-
-    /// The size of the last two terms: more than the error, if the samples resolve the guard.
-    #[inline]
-    pub(super) fn tail(&self) -> f64 {
-        self.0[5].abs() + self.0[6].abs()
+    #[inline(always)]
+    pub(super) fn outline(&self) -> Outline {
+        let [mean, c1, c2, c3, c4, c5, c6] = self.0;
+        let tail = c5.abs() + c6.abs();
+        Outline { mean, swing: (c1.abs() + c2.abs()) + (c3.abs() + c4.abs()) + tail, tail }
     }
 
     /// Calls `found(x, value)` for each minimum inside the interval, from left to right.
@@ -63,7 +63,7 @@ impl Curve {
             |x: f64| p[1] + x * (2.0 * p[2] + x * (3.0 * p[3] + x * (4.0 * p[4] + x * (5.0 * p[5] + x * 6.0 * p[6]))));
         let bend = |x: f64| 2.0 * p[2] + x * (6.0 * p[3] + x * (12.0 * p[4] + x * (20.0 * p[5] + x * 30.0 * p[6])));
         let grid: [f64; 17] = std::array::from_fn(|index| index as f64 / 8.0 - 1.0);
-        let slopes = grid.map(slope);
+        let slopes: [f64; 17] = std::array::from_fn(|index| slope(grid[index]));
         for index in (0..16).filter(|&index| slopes[index] < 0.0 && slopes[index + 1] >= 0.0) {
             let (left, right) = (grid[index], grid[index + 1]);
             let mut x = left + (right - left) * slopes[index] / (slopes[index] - slopes[index + 1]);

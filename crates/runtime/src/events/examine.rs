@@ -1,10 +1,11 @@
 //! Judges an event function by its samples: clear of zero, below it, or not yet resolved.
 
-use super::curve::{Curve, NODES};
+use super::curve::{Curve, NODES, Outline};
 use super::function::{EventFunction, Noise};
 use super::locate::Bracket;
 use super::stretch::Stretch;
 use super::{Cause, Dense};
+use crate::linear::larger;
 
 /// A function is clear of zero if it stays this many times the error of its polynomial above it.
 const CLEAR: f64 = 50.0;
@@ -32,6 +33,8 @@ pub(super) struct Findings {
     pub(super) doubts: Vec<(f64, usize)>,
     /// Functions seen clear above zero for the first time.
     pub(super) risen: Vec<usize>,
+    /// Functions that may come below zero, or below the least gap.
+    pub(super) near: Vec<usize>,
 }
 
 /// The look at one stretch.
@@ -41,6 +44,7 @@ pub(super) struct Examination<'a, 'b> {
     pub(super) findings: &'a mut Findings,
     /// Counts the modes.
     pub(super) epoch: u64,
+    pub(super) least_gap: f64,
     /// Whether the steps keep at zero what ought to stay there.
     pub(super) is_exact: bool,
     /// Whether the stretch can be no shorter; and whether so many have been tried that roughness is suspected of noise.
@@ -55,18 +59,48 @@ impl Examination<'_, '_> {
     /// If they do, and that `is_wanted`, adds what they show to the findings.
     #[inline]
     pub(super) fn examine(&mut self, index: usize, function: &mut EventFunction, is_wanted: bool) -> f64 {
-        let values = self.stretch.values(function);
-        let curve = Curve::through(&values);
-        let swing = curve.swing();
+        let Outline { mean, swing, tail } = self.stretch.outline(function);
         // Its large values are rounded too, which only a shorter stretch keeps from hiding the small ones.
-        let (tail, clearance) = (curve.tail().max(4.0 * f64::EPSILON * swing), curve.mean() - swing);
-        if function.armed_in == self.epoch && function.has_risen && clearance > CLEAR * tail {
-            return CLEAR * tail / clearance;
+        let outline = Outline { mean, swing, tail: larger(tail, 4.0 * f64::EPSILON * swing) };
+        let clearance = mean - swing;
+        if clearance < larger(self.least_gap, 0.0) {
+            self.findings.near.push(index);
         }
+        if clearance > CLEAR * outline.tail {
+            if function.armed_in != self.epoch {
+                self.arm_if_clear(function, outline);
+            }
+            if function.armed_in == self.epoch && function.has_risen {
+                return CLEAR * outline.tail / clearance;
+            }
+        }
+        self.examine_closely(index, function, outline, is_wanted)
+    }
 
+    /// Most functions begin a mode far above any noise, and need no closer look for that.
+    fn arm_if_clear(&self, function: &mut EventFunction, Outline { mean, swing, .. }: Outline) {
+        function.has_risen = false;
+        let Noise { rounding, drift } = function.noise(self.dense.plant, self.stretch.signals(), self.is_exact);
+        // The rounding of time, at the steepest that a polynomial of degree six can be (Markov).
+        let [from, .., to] = *self.stretch.times();
+        let timing = 2.0 * f64::EPSILON * larger(from.abs(), to.abs()) * 72.0 * swing / (to - from);
+        if mean - swing > rounding + drift + timing + SOLVED * (mean + swing) {
+            (function.armed_in, function.roughness, function.base, function.has_risen) = (self.epoch, 0.0, 0.0, true);
+        }
+    }
+
+    #[inline(never)]
+    fn examine_closely(
+        &mut self,
+        index: usize,
+        function: &mut EventFunction,
+        outline: Outline,
+        is_wanted: bool,
+    ) -> f64 {
+        let (Outline { mean, swing, tail }, values) = (outline, self.stretch.values(function));
+        let (curve, clearance, size) = (Curve::through(&values), mean - swing, swing + mean.abs());
         let is_new = function.armed_in != self.epoch;
         function.has_risen &= !is_new;
-        let size = swing + curve.mean().abs();
         let Noise { rounding, drift } = self.noise(function, &values, size);
         if is_new {
             (function.armed_in, function.roughness) = (self.epoch, 0.0);
@@ -84,7 +118,7 @@ impl Examination<'_, '_> {
             }
         });
         let near_zero = match function.cause {
-            Cause::Force => OF_FORCES * nearest.max(-curve.mean() - swing),
+            Cause::Force => OF_FORCES * nearest.max(-mean - swing),
             _ => (RESOLVED.0 * size).min(RESOLVED.1 * nearest),
         };
         let allowed = near_zero.max(if clearance > CLEAR * tail { clearance / CLEAR } else { 0.0 });

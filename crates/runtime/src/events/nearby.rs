@@ -2,7 +2,7 @@
 
 use dalembert_system::{Gap, Kernel};
 
-use super::curve::Curve;
+use super::curve::Outline;
 use super::function::{Cause, EventFunction, Source};
 use crate::state::State;
 
@@ -51,13 +51,13 @@ impl Spheres {
         spheres
     }
 
-    /// Lists the functions whose balls' boxes overlap, by sweep and prune. `samples(signal)` gives a signal at the nodes.
-    pub(super) fn near(&mut self, samples: impl Fn(usize) -> [f64; 7], near: &mut Vec<usize>) {
+    /// Lists the functions whose balls' boxes overlap, by sweep and prune. There is an outline for each signal.
+    pub(super) fn near(&mut self, outlines: &[Outline], near: &mut Vec<usize>) {
         for ball in &mut self.balls {
             ball.bounds = std::array::from_fn(|axis| {
-                let curve = Curve::through(&samples(ball.centre + axis));
-                let half = curve.swing() + 10.0 * curve.tail() + 1.001 * ball.radius;
-                (curve.mean() - half, curve.mean() + half)
+                let Outline { mean, swing, tail } = outlines[ball.centre + axis];
+                let half = swing + 10.0 * tail + 1.001 * ball.radius;
+                (mean - half, mean + half)
             });
         }
         let balls = &self.balls;

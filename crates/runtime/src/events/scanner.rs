@@ -8,6 +8,7 @@ use super::locate::{Bracket, Locator};
 use super::nearby::Spheres;
 use super::stretch::Stretch;
 use super::{Cause, Dense, Hit};
+use crate::linear::smaller;
 use crate::plant::Plant;
 use crate::state::State;
 
@@ -44,13 +45,22 @@ pub(crate) struct Scanner {
     findings: Findings,
     /// How long a stretch to try next.
     pace: f64,
+    /// The least gap that it has told of.
+    least_gap: f64,
 }
 
 impl Scanner {
     pub(crate) fn new(state: &State) -> Self {
         let mut functions = Vec::new();
         let spheres = Spheres::new(state, &mut functions);
-        Self { pairs: functions.len(), functions, spheres, pace: f64::INFINITY, ..Self::default() }
+        Self {
+            pairs: functions.len(),
+            functions,
+            spheres,
+            pace: f64::INFINITY,
+            least_gap: f64::INFINITY,
+            ..Self::default()
+        }
     }
 
     /// Takes up the guards of a new mode.
@@ -70,7 +80,7 @@ impl Scanner {
     }
 
     /// Scans the last step, in stretches no longer than `longest`: a narrow, smooth bump gives no warning from afar.
-    /// Calls `note_gap(contact, gap)` with the least that it sees of each gap that it looks at. With
+    /// Calls `note_gap(contact, gap)` with the least that it sees of each gap that may be a record, or shut. With
     /// `are_forces_clear`, the force margins are known to stay above zero, and are passed over.
     pub(crate) fn scan(
         &mut self,
@@ -141,8 +151,8 @@ impl Scanner {
         self.stretch.extend_to(dense, to);
         self.active.clear();
         if self.pairs > 0 {
-            let (stretch, mode) = (&self.stretch, dense.plant.mode());
-            self.spheres.near(|signal| std::array::from_fn(|node| stretch.node(node)[signal]), &mut self.active);
+            let mode = dense.plant.mode();
+            self.spheres.near(self.stretch.outlines(), &mut self.active);
             self.active
                 .retain(|&pair| !matches!(self.functions[pair].cause, Cause::Gap(contact) if mode.is_closed(contact)));
         }
@@ -155,10 +165,20 @@ impl Scanner {
         findings.brackets.clear();
         findings.doubts.clear();
         findings.risen.clear();
+        findings.near.clear();
         let is_exact =
             !dense.stepper.is_implicit() && dense.plant.mode().binding().is_empty() && !dense.plant.sliding.is_active();
-        let mut examination =
-            Examination { dense, stretch, findings, epoch: self.epoch, is_exact, is_shortest, is_weary, is_cut: false };
+        let mut examination = Examination {
+            dense,
+            stretch,
+            findings,
+            epoch: self.epoch,
+            least_gap: self.least_gap,
+            is_exact,
+            is_shortest,
+            is_weary,
+            is_cut: false,
+        };
         let mut worst = (0.0, Cause::Force);
         for &index in &*active {
             // The forces jump where a slip stops, and no shorter stretch would make them smooth.
@@ -176,18 +196,14 @@ impl Scanner {
     }
 
     /// Tells what the samples up to a time have shown of the guards' extents and of the gaps.
-    fn report(&self, plant: &mut Plant, until: f64, note_gap: &mut impl FnMut(&Plant, usize, f64)) {
+    fn report(&mut self, plant: &mut Plant, until: f64, note_gap: &mut impl FnMut(&Plant, usize, f64)) {
         let nodes = self.stretch.times().partition_point(|&t| t <= until);
         plant.scales.observe_guards(self.stretch.node(nodes / 2));
-        for function in self.active.iter().map(|&index| &self.functions[index]) {
+        for function in self.findings.near.iter().map(|&index| &self.functions[index]) {
             if let Cause::Gap(contact) = function.cause {
-                note_gap(
-                    plant,
-                    contact,
-                    self.stretch.values(function)[..nodes]
-                        .iter()
-                        .fold(f64::INFINITY, |a, &b| if b < a { b } else { a }),
-                );
+                let least = self.stretch.values(function)[..nodes].iter().fold(f64::INFINITY, |a, &b| smaller(b, a));
+                self.least_gap = smaller(least, self.least_gap);
+                note_gap(plant, contact, least);
             }
         }
     }

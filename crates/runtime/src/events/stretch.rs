@@ -1,7 +1,7 @@
 //! The signals at seven times within a stretch of a step.
 
 use super::Dense;
-use super::curve::NODES;
+use super::curve::{Curve, NODES, Outline};
 use super::function::{EventFunction, Signals, Source};
 
 #[derive(Clone, Default)]
@@ -13,12 +13,14 @@ pub(super) struct Stretch {
     times: [f64; 7],
     /// The signals at each node, then at one more time.
     samples: Vec<f64>,
+    outlines: Vec<Outline>,
 }
 
 impl Stretch {
     pub(super) fn resize(&mut self, signals: Signals) {
         (self.signals, self.width) = (signals, signals.count());
         self.samples.resize(8 * self.width, 0.0);
+        self.outlines.resize(self.width, Outline::default());
     }
 
     pub(super) fn signals(&self) -> Signals {
@@ -38,10 +40,27 @@ impl Stretch {
     /// Samples the other nodes, for a stretch that ends at `to`.
     pub(super) fn extend_to(&mut self, dense: &mut Dense, to: f64) {
         let from = self.times[0];
-        self.times = NODES.map(|x| from + (to - from) * (x + 1.0) / 2.0);
+        self.times = std::array::from_fn(|node| from + (to - from) * (NODES[node] + 1.0) / 2.0);
         self.times[6] = to;
         for node in 1..7 {
             dense.sample(self.times[node], self.signals, &mut self.samples[node * self.width..][..self.sampled]);
+        }
+        let nodes = std::array::from_fn(|node| &self.samples[node * self.width..]);
+        write_outlines(nodes, &mut self.outlines[..self.sampled]);
+    }
+
+    /// Each signal's.
+    pub(super) fn outlines(&self) -> &[Outline] {
+        &self.outlines
+    }
+
+    #[inline]
+    pub(super) fn outline(&self, function: &EventFunction) -> Outline {
+        match function.source {
+            Source::Line { signal, sign, shift } => {
+                Outline { mean: sign * self.outlines[signal].mean + shift, ..self.outlines[signal] }
+            }
+            Source::Spheres { .. } => Curve::through(&self.values(function)).outline(),
         }
     }
 
@@ -61,13 +80,7 @@ impl Stretch {
         let Source::Line { signal, sign, shift } = function.source else {
             return std::array::from_fn(|node| function.value(self.node(node)));
         };
-        // Most functions are lines, and this is the scan's innermost loop.
-        let mut values = [shift; 7];
-        values
-            .iter_mut()
-            .zip(self.samples.chunks_exact(self.width))
-            .for_each(|(value, node)| *value += sign * node[signal]);
-        values
+        std::array::from_fn(|node| sign * self.samples[node * self.width + signal] + shift)
     }
 
     /// At any time of the step.
@@ -75,5 +88,15 @@ impl Stretch {
         let signals = &mut self.samples[7 * self.width..][..self.signals.needed_for(function.cause)];
         dense.sample(t, self.signals, signals);
         function.value(signals)
+    }
+}
+
+/// This is the scan's innermost loop. It takes all the signals together, so that it runs in vector registers.
+fn write_outlines(nodes: [&[f64]; 7], outlines: &mut [Outline]) {
+    let (count, [a, b, c, d, e, f, g]) = (outlines.len(), nodes);
+    let (a, b, c, d, e, f, g) =
+        (&a[..count], &b[..count], &c[..count], &d[..count], &e[..count], &f[..count], &g[..count]);
+    for i in 0..count {
+        outlines[i] = Curve::through(&[a[i], b[i], c[i], d[i], e[i], f[i], g[i]]).outline();
     }
 }
