@@ -5,9 +5,9 @@ use dalembert_ode::{Pattern, Problem};
 use crate::linear::refill;
 use crate::plant::Plant;
 
-/// A margin is clear of zero if its least value is this share of its range, or more. Error control has resolved the
+/// A margin is clear of zero if its least value is this many times its range, or more. Error control has resolved the
 /// forces, so between the stages it strays from that range by far less.
-const CLEAR: f64 = 0.5;
+const CLEAR: f64 = 1.0;
 
 /// The range of each force margin, over the evaluations of one step.
 #[derive(Clone, Default)]

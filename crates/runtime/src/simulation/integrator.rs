@@ -58,6 +58,8 @@ pub(super) struct Integrator {
     changes: Vec<f64>,
     /// Whether the model has states that change between events.
     has_flowing_states: bool,
+    /// Whether this mode can depend on the time, once that has been asked.
+    reads_time: Option<bool>,
 }
 
 impl Integrator {
@@ -78,6 +80,7 @@ impl Integrator {
             start: vec![0.0; size],
             changes: Vec::new(),
             has_flowing_states: state.description().states.iter().any(|state| !state.held),
+            reads_time: None,
         }
     }
 
@@ -93,6 +96,7 @@ impl Integrator {
         if self.last.0 < COLLAPSED * automaton.time().abs() {
             self.last.0 = 0.0;
         }
+        self.reads_time = None;
         self.scanner.arm(&automaton.plant, automaton.clocks.sides(), automaton.passed());
     }
 
@@ -266,15 +270,10 @@ impl Integrator {
         let hit = match self.scanner.is_idle() {
             true => None,
             false => {
-                // Only what is held fast takes a longer step. Its stages lie too far apart to vouch for the forces,
-                // and its guards need as many samples as ever, unless nothing changes at all.
-                let (from, to) = self.stepper.interval();
-                let is_long = to - from > bounds.longest;
-                let longest = if is_long && !reads_time(plant) { to - from } else { bounds.longest / 2.0 };
-                let are_forces_clear = self.clearance.is_clear() && !is_long;
+                let sampling = self.sampling(plant, bounds);
                 let mut dense = Dense { plant, stepper: &self.stepper };
                 let note_gap = |plant: &Plant, contact, gap| audit.note_gap(&plant.state, &plant.scales, contact, gap);
-                self.scanner.scan(&mut dense, (longest, are_forces_clear), note_gap).map_err(Failure::Guard)?
+                self.scanner.scan(&mut dense, sampling, note_gap).map_err(Failure::Guard)?
             }
         };
         if !plant.mode().binding().is_empty() {
@@ -284,6 +283,22 @@ impl Integrator {
             audit.note_rows(plant);
         }
         Ok(hit)
+    }
+
+    /// The longest stretch for the scan of the last step, and whether that step's stages vouch for the force margins.
+    fn sampling(&mut self, plant: &Plant, bounds: Bounds) -> (f64, bool) {
+        let ((from, to), stretch, is_clear) =
+            (self.stepper.interval(), bounds.longest / 2.0, self.clearance.is_clear());
+        // Only what is held fast takes a step beyond the longest, and then only time can change anything.
+        let is_held_fast = to - from > bounds.longest;
+        if to - from <= stretch || !(is_clear || is_held_fast) {
+            (stretch, is_clear)
+        } else if *self.reads_time.get_or_insert_with(|| reads_time(plant)) {
+            // A pulse that the contacts take up is hidden from error control, and could fall between the stages.
+            (stretch, false)
+        } else {
+            (if is_held_fast { to - from } else { stretch }, is_clear)
+        }
     }
 
     /// Undoes the step if the motion has a feature at its event that fell between the stages, as the peak of friction
