@@ -11,13 +11,15 @@ const SNAPSHOT: &[(&str, f64, u64, u64)] = &[
     ("double_pendulum", 5.0, 307, 3953),
     ("andrews_squeezer", 0.03, 96, 1571),
     ("bricard", 10.0, 89, 1551),
-    ("moving_belt", 20.0, 226, 3805),
-    ("bouncing_ball", 5.0, 105, 1639),
-    ("skidding_ball", 3.0, 161, 2670),
-    ("woodpecker", 0.6, 293, 4831),
-    ("crane", 15.0, 689, 12064),
+    ("moving_belt", 20.0, 226, 3822),
+    ("bouncing_ball", 5.0, 105, 1331),
+    ("skidding_ball", 3.0, 177, 2770),
+    ("woodpecker", 0.6, 293, 4822),
+    ("crane", 15.0, 688, 12037),
     ("engine_mounts", 1.0, 170, 2649),
     ("motor_winch", 10.0, 421, 8991),
+    ("die", 2.0, 374, 4192),
+    ("cart_pole_swing_up", 5.0, 1000, 7014),
 ];
 
 #[test]

@@ -12,6 +12,9 @@ use crate::{Attempt, Counted, Counts, Interval, Method, Problem, StepError, TINY
 const SAFETY: f64 = 0.8;
 /// The least and the greatest factor from one step to the next.
 const FACTORS: (f64, f64) = (0.1, 6.0);
+/// The same three for an error that the caller finds. That may be rounding, which is as large after any step, so a good
+/// step never shortens the next.
+const OF_OTHER_ERROR: (f64, f64, f64) = (0.9, 1.05, 10.0);
 /// A step of order 8 costs at least this many of order 5, with the work that a caller has for either.
 const EIGHTH_COST: f64 = 1.6;
 /// After a step of order 5, one of order 8 is expected to do at this many times the length that it allows.
@@ -215,8 +218,8 @@ impl Stepper {
         if self.is_fifth() {
             self.fifth_step = self.fifth_step.min(step * SAFETY * error.powf(-0.2));
         } else {
-            // Rounding is as large after any step, so a good step never shortens the next.
-            self.limit_next(step * (0.9 / eighth_root(error)).clamp(1.05, 10.0));
+            let (safety, least, most) = OF_OTHER_ERROR;
+            self.limit_next(step * (safety / eighth_root(error)).clamp(least, most));
         }
     }
 
@@ -381,7 +384,9 @@ impl Stepper {
                 Attempt::Error(_) if self.is_fifth() => {
                     // A component that leaves zero as a high power of time defeats order 5 at any length.
                     let factor = larger(self.fifth_step / step, FACTORS.0);
-                    self.fifth_step *= f64::from(!rejected);
+                    if rejected {
+                        self.fifth_step = 0.0;
+                    }
                     factor
                 }
                 Attempt::Error(error) => {
@@ -423,7 +428,7 @@ impl Stepper {
         let most = if rejected { 1.0 } else { FACTORS.1 };
         if self.is_fifth() {
             self.previous = None;
-            return (EIGHTH_GAIN * self.fifth_step / step).min(most);
+            return (EIGHTH_GAIN * self.fifth_step / step).clamp(SAFETY, most);
         }
         let root = self.root(error);
         let mut factor = SAFETY / root;
