@@ -44,6 +44,8 @@ pub(crate) struct Jacobian {
     /// Where each entry of each row's gradient goes.
     slots: Vec<usize>,
     entries: Vec<Lanes>,
+    /// How many columns of zeros each strip of one panel begins with. In a tree, those are the limbs beyond its rows.
+    leads: Vec<usize>,
     scales: Vec<f64>,
     delassus: Band,
     plan: Plan,
@@ -190,17 +192,19 @@ impl Jacobian {
         for (index, Panel { columns, start }) in self.panels.iter().enumerate() {
             let (members, size) = (self.members.of(index), columns.len());
             let panel = &mut self.entries[*start..][..members.len().div_ceil(LANES) * size];
-            if units.is_none() {
-                panel.chunks_exact_mut(size).for_each(|strip| equations.mass.whiten_strip(columns.clone(), strip));
+            self.leads.clear();
+            for strip in panel.chunks_exact_mut(size) {
+                let lead = strip.iter().position(|column| *column != [0.0; LANES]).unwrap_or(size);
+                self.leads.push(lead);
+                if units.is_none() {
+                    equations.mass.whiten_strip(columns.start + lead, &mut strip[lead..]);
+                }
             }
-            let strips = || members.chunks(LANES).zip(panel.chunks_exact(size));
-            for (count, (places, strip)) in strips().enumerate() {
-                for (others, other_strip) in strips().take(count + 1) {
-                    for (&place, products) in places.iter().zip(strip::products(strip, other_strip)) {
-                        let shift = self.delassus.columns(place).start;
-                        let row = self.delassus.row_mut(place);
-                        others.iter().zip(products).for_each(|(&other, product)| row[other - shift] += product);
-                    }
+            let strips = || members.chunks(LANES).zip(panel.chunks_exact(size)).zip(&self.leads);
+            for (count, ((places, strip), &lead)) in strips().enumerate() {
+                for ((others, other_strip), &other_lead) in strips().take(count + 1) {
+                    let lead = lead.max(other_lead);
+                    self.delassus.add_tile(places, others, &strip::products(&strip[lead..], &other_strip[lead..]));
                 }
             }
         }

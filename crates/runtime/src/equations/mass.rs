@@ -228,10 +228,10 @@ impl MassMatrix {
         self.factor.forward(whitened);
     }
 
-    /// The same, in place, for a strip of forces on some blocks, which are already in the whitened order.
+    /// The same, in place, for a strip of forces from a whitened place to the end of some block.
     #[inline]
-    pub(crate) fn whiten_strip(&self, blocks: Range<usize>, forces: &mut [Lanes]) {
-        self.factor.forward_strip(blocks, forces);
+    pub(crate) fn whiten_strip(&self, first: usize, forces: &mut [Lanes]) {
+        self.factor.forward_strip(first, forces);
     }
 
     /// The rates of a whitened motion, which is spent: multiplies by L⁻ᵀ.

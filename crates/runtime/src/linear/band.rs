@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use super::strip::{LANES, Lanes};
 use super::{dot, refill, zero};
 
 /// Where a matrix may have entries. It is symmetric, and neither edge ever moves left, so elimination stays inside it.
@@ -104,6 +105,21 @@ impl Band {
     pub(crate) fn row_mut(&mut self, row: usize) -> &mut [f64] {
         let (origin, columns) = (self.origins[row], self.columns(row));
         &mut self.entries[origin + columns.start..origin + columns.end]
+    }
+
+    /// Adds a tile to the entries at up to four rows and columns, ascending, which must lie in the envelope.
+    #[inline]
+    pub(crate) fn add_tile(&mut self, rows: &[usize], columns: &[usize], tile: &[Lanes; LANES]) {
+        let together = columns.last_chunk::<LANES>().filter(|it| it[LANES - 1] - it[0] == LANES - 1);
+        for (&row, terms) in rows.iter().zip(tile) {
+            let entries = &mut self.entries[self.origins[row]..];
+            match together {
+                Some(&[first, ..]) => {
+                    entries[first..first + LANES].iter_mut().zip(terms).for_each(|(entry, term)| *entry += term);
+                }
+                None => columns.iter().zip(terms).for_each(|(&column, term)| entries[column] += term),
+            }
+        }
     }
 
     /// One entry of the product with a vector.

@@ -129,12 +129,10 @@ impl Cholesky {
         }
     }
 
-    /// The same for each row of a strip, whose columns are some whole diagonal blocks.
+    /// The same for each row of a strip, whose columns run from `first` to the end of a diagonal block.
     #[inline]
-    pub(crate) fn forward_strip(&self, columns: Range<usize>, strip: &mut [Lanes]) {
-        let start = strip.iter().position(|column| *column != [0.0; LANES]).unwrap_or(strip.len());
-        let (first, strip, entries) = (columns.start + start, &mut strip[start..], self.tiles.as_flattened());
-        let mut index = 0;
+    pub(crate) fn forward_strip(&self, first: usize, strip: &mut [Lanes]) {
+        let (entries, mut index) = (self.tiles.as_flattened(), 0);
         while index < strip.len() {
             let (row, (done, rest)) = (first + index, strip.split_at_mut(index));
             if let Some(own) = rest.first_chunk_mut().filter(|_| row.is_multiple_of(LANES)) {
@@ -250,7 +248,8 @@ mod tests {
             cholesky.factor(|_, pivot, _| pivot > 0.0);
             let given = Vec::from_iter((0..block.len()).map(|k| from_fn(|_| f64::from(k >= zeros) * random.f64())));
             let mut strip = given.clone();
-            cholesky.forward_strip(block.clone(), &mut strip);
+            let lead = zeros.min(block.len());
+            cholesky.forward_strip(block.start + lead, &mut strip[lead..]);
             for lane in 0..LANES {
                 let mut row = vec![0.0; size];
                 row[block.clone()].iter_mut().zip(&given).for_each(|(entry, column)| *entry = column[lane]);
