@@ -29,6 +29,9 @@ const FIRST_BUDGET: f64 = 4096.0;
 const PIECE_BUDGET: f64 = 8.0;
 const RUN_BUDGET: f64 = 262_144.0;
 
+/// A blurred column is dear to sample, so an interval of it takes no more halvings than this, and a sliver none.
+const BLURRED_BUDGET: f64 = 24.0;
+
 /// Samples this share of a piece apart differ in their rounding, but show no curvature that the budget could follow.
 const NOISE_SPACING: f64 = 1e-8;
 
@@ -152,14 +155,17 @@ impl Meter {
         // A piece far shorter than the others adds little to the integrals, and need not be known as well.
         let time = (piece.width() / parts).max((start - self.span[0]) / (self.pieces + LEAST_PANELS));
         let goal = Goal { tolerance: self.tolerance.max(self.blur), time, piece };
+        let most = match self.blur > 0.0 {
+            true if goal.is_sliver() => 0.0,
+            true => BLURRED_BUDGET,
+            false => f64::INFINITY,
+        };
         for part in 0..parts as usize {
             let [start, end] = [part, part + 1].map(|edge| piece.time(2.0 * edge as f64 / parts - 1.0));
             let interval = Interval { start, end };
             if end > start {
                 self.begin(interval, share * LEAST_PANELS * SHORT < 1.0, goal, motion);
-                // A blurred column is dear to sample, and a sliver of it is not worth halving.
-                let kept = if self.blur > 0.0 && goal.is_sliver() { 1.0 } else { 1.0 - 1.0 / (parts - part as f64) };
-                let reserve = self.budget.max(0.0) * kept;
+                let reserve = (self.budget.max(0.0) * (1.0 - 1.0 / (parts - part as f64))).max(self.budget - most);
                 self.refine(interval, 0, reserve, goal, motion);
             }
         }
