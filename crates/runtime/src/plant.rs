@@ -65,6 +65,11 @@ impl Plant {
         self.dynamics.set_mode(&self.state, mode);
     }
 
+    /// Makes the mode begin with the forces for which it has just been selected.
+    pub(crate) fn keep_selected_forces(&mut self) {
+        self.dynamics.prestress(&self.state, &self.scales, &self.guesses);
+    }
+
     /// Whether the model has a contact, or a friction that can stick.
     pub(crate) fn has_contacts(&self) -> bool {
         !(self.description().contacts.is_empty() && self.state.topology().given_frictions().is_empty())
@@ -199,12 +204,12 @@ impl Plant {
         Ok(select_mode(&space, &self.scales, &stopped, &mut self.guesses))
     }
 
-    /// The jump that ends the brief slips of the contacts which are `touching`, in the islands of these rows.
+    /// The jump that ends the brief slips of the contacts which are `touching`, in the islands of these rows, ascending.
     pub(crate) fn stop_brief_slips(&mut self, touching: &[usize], jammed: &[usize]) -> Option<Halt> {
         let (state, given) = (&self.state, self.state.topology().given_frictions());
         let equations = self.workspace.evaluator.at(state, &ContactSpace::rows_for(state, touching, given)).ok()?;
         let space = ContactSpace::new(equations, &mut self.workspace.factorization, &self.scales, touching, given);
-        stop_brief_slips(&space, &self.scales, |row| jammed.contains(&row), &self.guesses)
+        stop_brief_slips(&space, &self.scales, |row| jammed.binary_search(&row).is_ok(), &mut self.guesses)
     }
 
     /// Lets the scales take in the applied forces, where the model has its terms.

@@ -4,13 +4,13 @@
 use super::island::Outcome;
 use super::problem::Method;
 use super::space::Unopposed;
-use super::{Condition, ContactIsland, ContactSpace, Normal, Site, Tangential};
+use super::{Condition, ContactIsland, ContactSpace, Effort, Normal, Site, Tangential};
 use crate::linear::{direction, dot, largest, length, pair};
 use crate::scales::Scales;
 use crate::state::{FrictionMode, Mode};
 
-/// An acceleration below this share of those in play is none.
-const AT_REST: f64 = 1e-10;
+/// An acceleration is none below this share of those in play, or the second times the tolerance if that is more.
+const AT_REST: (f64, f64) = (1e-10, 0.01);
 
 /// Of the largest acceleration in an island, this share is in play at each of its sites, as is that of the applied
 /// forces in the past: their rounding reaches everywhere.
@@ -31,6 +31,8 @@ pub(crate) struct Loading<'a> {
     /// The size of the accelerations in the island, and the least that is in play at each place.
     pub(super) size: f64,
     floors: Vec<f64>,
+    /// The share of those that is none.
+    at_rest: f64,
 }
 
 impl<'a> Loading<'a> {
@@ -64,26 +66,30 @@ impl<'a> Loading<'a> {
             Condition { site: index, normal: Normal::Signorini, tangential }
         };
         let conditions = island.sites.iter().enumerate().map(condition).collect();
-        Self { island, conditions, free, size, floors }
+        Self { island, conditions, free, size, floors, at_rest: AT_REST.0.max(AT_REST.1 * scales.decisive()) }
     }
 
     /// `guess` has a force for each row of the model.
     pub(crate) fn solve(&self, guess: &[f64]) -> Option<Accelerations<'_>> {
+        self.solve_with(Effort::Full, guess)
+    }
+
+    fn solve_with(&self, effort: Effort, guess: &[f64]) -> Option<Accelerations<'_>> {
         let scaled: Vec<f64> =
             self.island.rows.iter().zip(&self.island.weights).map(|(&row, weight)| guess[row] / weight).collect();
-        let outcome = self.island.solve(&self.conditions, self.free, Some(&scaled))?;
+        let outcome = self.island.solve_with(effort, &self.conditions, self.free, Some(&scaled))?;
         Some(Accelerations { loading: self, outcome })
     }
 
     /// The same, but each contact that slides keeps the normal force that it has among these, by row. What is left
-    /// to solve for can then only share the load anew, and has no paradox in it.
+    /// to solve for can then only share the load anew, and has no paradox in it. None if that is not found near the guess.
     pub(crate) fn share(&mut self, forces: &[f64], guess: &[f64]) -> Option<Accelerations<'_>> {
         for condition in self.conditions.iter_mut().filter(|it| matches!(it.tangential, Tangential::Sliding(..))) {
             if let Some(place) = self.island.sites[condition.site].normal() {
                 condition.normal = Normal::Known(forces[self.island.rows[place]].max(0.0) / self.island.weights[place]);
             }
         }
-        self.solve(guess)
+        self.solve_with(Effort::Near, guess)
     }
 
     /// With much friction there may be several solutions, and one in which a sliding contact is held shut by its own
@@ -158,9 +164,9 @@ impl Accelerations<'_> {
 
     /// The acceleration that counts as none at a site, times `doubt`.
     fn least(&self, site: &Site, doubt: f64) -> f64 {
-        let Loading { free, size, floors, .. } = self.loading;
+        let Loading { free, size, floors, at_rest, .. } = self.loading;
         let own = largest(&free[site.places.clone()]) + largest(&self.outcome.forces[site.places.clone()]);
-        doubt * (AT_REST * (own + floors[site.places.start] + EVERYWHERE * size) + 2.0 * self.outcome.error)
+        doubt * (at_rest * (own + floors[site.places.start] + EVERYWHERE * size) + 2.0 * self.outcome.error)
     }
 
     fn opens(&self, site: &Site, doubt: f64) -> bool {

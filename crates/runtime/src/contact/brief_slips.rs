@@ -12,12 +12,13 @@ use crate::scales::Scales;
 /// A site may be left this many shut gaps from where it would have gone, which is the error of one step.
 const REACH: f64 = 10.0;
 
-/// Looks at the islands that have a row which `is_jammed`. `forces` has a guess at each row's force.
+/// Looks at the islands that have a row which `is_jammed`. `forces` has a guess at each row's force, and is given their
+/// means over the short time.
 pub(crate) fn stop_brief_slips(
     space: &ContactSpace,
     scales: &Scales,
     is_jammed: impl Fn(usize) -> bool,
-    forces: &[f64],
+    forces: &mut [f64],
 ) -> Option<Halt> {
     let (unopposed, mut all, mut work) = (space.unopposed(), None, 0.0);
     for island in space.islands(is_jammed) {
@@ -57,19 +58,16 @@ impl Slips<'_> {
         REACH * site.places.clone().map(shut).fold(0.0, f64::max) * self.weight(site)
     }
 
-    fn stop(&self, unopposed: &Unopposed, forces: &[f64]) -> Option<Vec<f64>> {
+    fn stop(&self, unopposed: &Unopposed, forces: &mut [f64]) -> Option<Vec<f64>> {
         let (island, load) = (self.island, unopposed.sizes[self.island.places.start]);
-        let is_brief = |site: &&Site| {
-            let speed = length(slip(site, self.speeds));
-            speed > self.rest(site) && speed * speed <= 2.0 * self.reach(site) * load
-        };
-        let times = island.sites.iter().filter(is_brief).map(|site| (2.0 * self.reach(site) / load).sqrt());
+        let slides = |site: &&Site| length(slip(site, self.speeds)) > self.rest(site);
+        let times = island.sites.iter().filter(slides).map(|site| (2.0 * self.reach(site) / load).sqrt());
         let time = times.reduce(f64::min)?;
         let (pressed, later) = self.look_ahead(time, &unopposed.accelerations[island.places.clone()], forces)?;
         let sticks = |site: &Site| length(slip(site, &later)) <= self.rest(site);
         let at_work =
             || island.sites.iter().enumerate().filter(|(_, site)| site.normal().is_none_or(|at| pressed[at] > 0.0));
-        at_work().find(|(_, site)| is_brief(site) && sticks(site))?;
+        at_work().find(|(_, site)| slides(site) && sticks(site))?;
         let conditions = at_work().map(|(index, site)| {
             let tangential =
                 if sticks(site) { Tangential::Held } else { Tangential::Sliding(direction(slip(site, &later)), 0.0) };
@@ -85,7 +83,7 @@ impl Slips<'_> {
     }
 
     /// The impulses over a short time, and the speeds after it.
-    fn look_ahead(&self, time: f64, accelerations: &[f64], forces: &[f64]) -> Option<(Vec<f64>, Vec<f64>)> {
+    fn look_ahead(&self, time: f64, accelerations: &[f64], forces: &mut [f64]) -> Option<(Vec<f64>, Vec<f64>)> {
         let (island, equations, mut free) = (self.island, self.space.equations(), self.speeds.to_vec());
         add_scaled(&mut free, time, accelerations);
         let conditions = island.sites.iter().enumerate().filter_map(|(index, site)| {
@@ -103,6 +101,9 @@ impl Slips<'_> {
         });
         let guess = island.rows.iter().zip(&island.weights).map(|(&row, weight)| time * forces[row] / weight);
         let outcome = island.solve(&Vec::from_iter(conditions), &free, Some(&Vec::from_iter(guess)))?;
+        for ((&row, weight), impulse) in island.rows.iter().zip(&island.weights).zip(&outcome.forces) {
+            forces[row] = impulse * weight / time;
+        }
         Some((outcome.forces, outcome.motion))
     }
 }

@@ -39,6 +39,8 @@ const SLIGHTEST: (f64, f64) = (1e-8, 1e-11);
 
 /// Where the path ends, or where rounding has hidden it.
 pub(super) struct PathEnd {
+    /// Each is a little inside its cone.
+    pub(super) forces: Vec<f64>,
     /// λ − w, with each law made exact on the side to which it leans.
     pub(super) trial: Vec<f64>,
     pub(super) has_folded: bool,
@@ -158,6 +160,8 @@ impl<'a> CentralPath<'a> {
         let load = largest(&self.problem.free);
         let pressure = self.problem.pressure().max(SLIGHTEST.0 * load);
         for _ in 0..MOST_STEPS {
+            self.factor();
+            self.find_steps(&mut correction, &mut tangent);
             let size = largest(&self.point.forces).max(pressure);
             let give = (self.compliance * size).max(SLIGHTEST.1 * load);
             let has_ended = self.product() <= END.0 * give * size && self.point.theta * self.start[1] <= END.1 * give;
@@ -166,8 +170,6 @@ impl<'a> CentralPath<'a> {
             } else if self.point.theta > ASTRAY || self.point.theta.is_nan() {
                 return None;
             }
-            self.factor();
-            self.find_steps(&mut correction, &mut tangent);
             // The shortest way back to the path stays short at a fold, where none at the same θ exists.
             correction.add(-correction.dot(&tangent) / tangent.dot(&tangent), &tangent);
             if largest(correction.shares()) < NEAR {
@@ -186,7 +188,7 @@ impl<'a> CentralPath<'a> {
                 caution /= 8.0;
             }
         }
-        Some(PathEnd { trial: self.trial(), has_folded })
+        Some(PathEnd { trial: self.trial(&tangent), forces: self.point.forces, has_folded })
     }
 
     /// What each product is on the path.
@@ -283,13 +285,14 @@ impl<'a> CentralPath<'a> {
         share
     }
 
-    /// A contact opens, or a friction slips, if it moves by more than its spring would under the force that it has left.
-    fn trial(&self) -> Vec<f64> {
+    /// A contact opens, or a friction slips, if the force that it has left falls faster along the path than its motion
+    /// does (Tapia's indicator). The two shares add up to one.
+    fn trial(&self, tangent: &Step) -> Vec<f64> {
         let mut trial = self.point.forces.clone();
-        for (law, motion) in self.laws.iter().zip(&self.point.motions) {
-            let [bound, first, second] = law.force(&self.point.forces);
+        for ((law, motion), &[fall, _]) in self.laws.iter().zip(&self.point.motions).zip(&tangent.relative) {
+            let [_, first, second] = law.force(&self.point.forces);
             let size = length([first, second]);
-            if motion[0] > self.compliance * (bound - size) {
+            if fall[0] + length([fall[1], fall[2]]) > 0.5 {
                 let stretch = if law.is_friction && size > 0.0 { law.cone.radius(&trial) / size } else { 0.0 };
                 law.rows().for_each(|(row, part)| trial[row] = stretch * trial[row] - motion[part]);
             }

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::problem::{Cone, ContactProblem, Method};
+use super::problem::{Cone, ContactProblem, Effort, Method};
+use super::solver::solve;
 use crate::constraint::{Combination, WEAK, softness};
 use crate::linear::{Band, Cholesky, Envelope};
 
@@ -141,12 +142,7 @@ impl ContactIsland {
     /// The forces that meet these conditions, whose sites are ascending, when the motion without them is `free`. Other
     /// sites take no force. None if no finite forces do.
     pub(crate) fn solve(&self, conditions: &[Condition], free: &[f64], guess: Option<&[f64]>) -> Option<Outcome> {
-        self.solve_within(false, conditions, free, guess)
-    }
-
-    /// The same, but what redundant rows disagree about is left as it is, however much that is.
-    pub(super) fn solve_softly(&self, conditions: &[Condition], free: &[f64]) -> Option<Outcome> {
-        self.solve_within(true, conditions, free, None)
+        self.solve_with(Effort::Full, conditions, free, guess)
     }
 
     /// Some forces, without the constraints' reactions.
@@ -155,9 +151,10 @@ impl ContactIsland {
         forces
     }
 
-    fn solve_within(
+    /// [`Self::solve`], with another effort.
+    pub(super) fn solve_with(
         &self,
-        is_lenient: bool,
+        effort: Effort,
         conditions: &[Condition],
         free: &[f64],
         guess: Option<&[f64]>,
@@ -177,8 +174,8 @@ impl ContactIsland {
         let softness =
             places.iter().map(|place| if is_soft(place) { compliances.next().unwrap_or(0.0) } else { 0.0 }).collect();
         let pick = |values: &[f64]| Vec::from_iter(places.iter().map(|&place| values[place]));
-        let problem = ContactProblem { delassus, free: pick(&motion), cones, softness, noise: self.noise, is_lenient };
-        let solution = problem.solve(guess.map(pick).as_deref())?;
+        let problem = ContactProblem { delassus, free: pick(&motion), cones, softness, noise: self.noise, effort };
+        let solution = solve(&problem, guess.map(pick).as_deref())?;
         for (effect, &size) in effects.iter().zip(&solution.forces).filter(|(_, size)| **size != 0.0) {
             effect.add_to(size, &mut known);
             effect.add_response(size, &self.delassus, &mut motion);

@@ -66,3 +66,23 @@ impl Scaling {
         self.gain * self.gain * (2.0 * self.axis[row] * self.axis[column] - diagonal)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_scaling_meets_its_definition_and_a_step_reaches_the_edge() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let mut point = |height: f64| [height + random.f64(), random.f64() - 0.5, random.f64() - 0.5];
+        let is_near = |a: Triple, b: Triple| (0..3).all(|part| (a[part] - b[part]).abs() < 1e-12);
+        for _ in 0..100 {
+            let (x, z, step) = (point(0.8), point(0.8), point(-1.0));
+            let scaling = Scaling::new(x, z);
+            assert!(is_near(scaling.apply(x), scaling.undo(z)) && is_near(product(x, inverse(x)), [1.0, 0.0, 0.0]));
+            assert!(is_near([0, 1, 2].map(|row| (0..3).map(|at| scaling.squared(row, at) * x[at]).sum()), z));
+            let edge: Triple = std::array::from_fn(|part| x[part] + reach(x, step) * step[part]);
+            assert!((edge[0] - edge[1].hypot(edge[2])).abs() < 1e-10);
+        }
+    }
+}

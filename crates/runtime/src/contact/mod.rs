@@ -15,8 +15,9 @@ mod stepping;
 pub(crate) use acceleration::Loading;
 pub(crate) use brief_slips::stop_brief_slips;
 pub(crate) use island::{Condition, ContactIsland, Normal, Site, Tangential};
-pub(crate) use problem::{Cone, ContactProblem};
+pub(crate) use problem::{Cone, ContactProblem, Effort};
 pub(crate) use selection::{LastBounce, Selection, select_mode, slip_direction, touching};
+pub(crate) use solver::solve;
 pub(crate) use space::{ContactSpace, Halt, Unopposed};
 pub(crate) use stepping::time_step;
 

@@ -131,7 +131,7 @@ impl<'a> Newton<'a> {
     }
 
     fn has_converged(&self, tolerance: f64) -> bool {
-        let allowed = tolerance * largest(&self.forces).max(self.load);
+        let allowed = (tolerance * largest(&self.forces)).max(0.2 * self.problem.precision() * self.load);
         self.residual.iter().all(|residual| residual.abs() <= allowed)
     }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::linear::{Band, largest, length, pair};
+use crate::linear::{Band, add_scaled, largest, length, pair};
 
 /// The law of one contact, or of one friction whose bound is known.
 #[derive(Clone, Debug)]
@@ -50,11 +50,45 @@ pub(crate) struct ContactProblem {
     pub(crate) softness: Vec<f64>,
     /// The share of b by which redundant rows may disagree through the error of integration alone.
     pub(crate) noise: f64,
-    /// Whether they may disagree by any amount.
-    pub(crate) is_lenient: bool,
+    pub(crate) effort: Effort,
 }
 
+/// What will do for a solution.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Any that is rigid.
+    Full,
+    /// Only one that Newton's method finds from the guess.
+    Near,
+    /// Any, however much redundant rows disagree. What they disagree about is left as it is.
+    Lenient,
+}
+
+/// The compliance is the noise, within these bounds. With less, rounding and the disagreement of redundant rows would
+/// rule how they share their load.
+const COMPLIANCE: (f64, f64) = (1e-7, 1e-4);
+
 impl ContactProblem {
+    /// The compliance of the springs that stand in for the rows at first.
+    pub(super) fn compliance(&self) -> f64 {
+        self.noise.clamp(COMPLIANCE.0, COMPLIANCE.1)
+    }
+
+    /// The share of b to which it is solved: what is left of the springs' give once that has been cancelled.
+    pub(super) fn precision(&self) -> f64 {
+        self.compliance().powi(2).max(1e-13)
+    }
+
+    /// The most by which these forces miss the laws. One that should be zero counts by its share of the largest.
+    pub(super) fn error(&self, forces: &[f64]) -> f64 {
+        let gain = (largest(forces) / largest(&self.free)).max(1.0);
+        let trial = |row: usize| forces[row] - gain * (self.delassus.row_dot(row, forces) + self.free[row]);
+        let mut allowed = Vec::from_iter((0..forces.len()).map(trial));
+        self.cones.iter().for_each(|cone| cone.project(&mut allowed));
+        add_scaled(&mut allowed, -1.0, forces);
+        largest(&allowed) / gain
+    }
+
     /// The largest motion that calls for a force. A contact that opens calls for none, however fast it slips.
     pub(super) fn pressure(&self) -> f64 {
         let mut pressures = self.free.clone();

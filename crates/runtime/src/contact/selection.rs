@@ -1,6 +1,6 @@
 //! Picks the mode in which the motion goes on from an instant.
 
-use super::{Condition, ContactIsland, ContactSpace, Halt, Loading, Normal, Tangential};
+use super::{Condition, ContactIsland, ContactSpace, Effort, Halt, Loading, Normal, Tangential};
 use crate::equations::Rows;
 use crate::linear::{direction, dot, length, pair};
 use crate::scales::Scales;
@@ -53,7 +53,7 @@ pub(crate) struct LastBounce {
 /// No finite forces obey the laws.
 #[derive(Default)]
 pub(crate) struct Blocked {
-    /// A row of each island that has none.
+    /// A row of each island that has none, ascending.
     pub(crate) rows: Vec<usize>,
     /// The sliding contacts that lock themselves.
     pub(crate) locking: Vec<usize>,
@@ -78,7 +78,8 @@ pub(crate) fn select_mode(space: &ContactSpace, scales: &Scales, stopping: &[usi
     for island in space.islands(|_| true) {
         choice.decide(Loading::new(space, (&island, &unopposed), scales, slide), forces);
     }
-    let Choice { closed, frictions, bounces, impulses, work, blocked, .. } = choice;
+    let Choice { closed, frictions, bounces, impulses, work, mut blocked, .. } = choice;
+    blocked.iter_mut().for_each(|blocked| blocked.rows.sort_unstable());
     let halt = impulses.map(|impulses| space.halt(&impulses, work));
     Selection { mode: Mode::new(state.description(), closed, frictions), bounces, halt, blocked }
 }
@@ -201,7 +202,7 @@ fn halting_impulses(island: &ContactIsland, speeds: &Speeds, active: &[(Conditio
             };
             Condition { site, normal: Normal::Held, tangential }
         });
-        island.solve_softly(&Vec::from_iter(conditions), &speeds.now).map(|outcome| outcome.forces)
+        island.solve_with(Effort::Lenient, &Vec::from_iter(conditions), &speeds.now, None).map(|outcome| outcome.forces)
     };
     let impulses = solve(&|_| true)?;
     let is_gentle = |site: usize| {

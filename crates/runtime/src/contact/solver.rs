@@ -12,18 +12,11 @@
 
 use super::central_path::CentralPath;
 use super::newton::{CONVERGED, Newton};
-use super::problem::{ContactProblem, ContactSolution, Method};
+use super::problem::{ContactProblem, ContactSolution, Effort, Method};
 use crate::linear::largest;
-
-/// The ε that is solved for is the noise of the problem, within these bounds. With less, rounding and the disagreement
-/// of redundant rows would rule how they share their load.
-const COMPLIANCE: (f64, f64) = (1e-7, 1e-4);
 
 /// Where the springs' give is slow to cancel, as under a very heavy load, ε may fall to this.
 const LEAST_COMPLIANCE: f64 = 1e-14;
-
-/// A give of this share of the load is none.
-const CANCELLED: f64 = 1e-13;
 
 /// If more than this share of the load is still taken by the springs, only they made a solution possible.
 const RIGID: f64 = 1e-3;
@@ -31,65 +24,81 @@ const RIGID: f64 = 1e-3;
 /// Springs that take more than this share of the load may be too soft for their give to be cancelled.
 const STIFF: f64 = 1e-5;
 
-impl ContactProblem {
-    /// None if there is no finite solution, or none was found. A good `guess` saves work.
-    pub(crate) fn solve(&self, guess: Option<&[f64]>) -> Option<ContactSolution> {
-        let (load, nothing) = (largest(&self.free), vec![0.0; self.free.len()]);
-        if !self.free.iter().all(|free| free.is_finite()) {
-            return None;
-        } else if load == 0.0 {
-            return Some(ContactSolution { forces: nothing, error: 0.0, method: Method::Newton });
-        }
-        let strongest = self.cones.iter().map(|cone| cone.bound).fold(0.0, f64::max);
-        let is_rigid = |solution: &ContactSolution| {
-            solution.error <= RIGID.max(self.disagreement()) * load + 2.0 * COMPLIANCE.0 * strongest
-        };
-        let (mut newton, mut compliance) = (Newton::new(self, load), self.noise.clamp(COMPLIANCE.0, COMPLIANCE.1));
-        newton.set_compliance(compliance);
-        newton.start_from_forces(guess.unwrap_or(&nothing));
-        let is_near = newton.iterate(8 + self.cones.len().min(8), true);
-        // A guess may lie on a branch that has run off to infinity, while another is finite.
-        if let Some(solution) = is_near.then(|| self.cancel_give(&mut newton, load, Method::Newton)).filter(is_rigid) {
-            return Some(solution);
-        }
+/// None if there is no finite solution, or none was found. A good `guess` saves work.
+pub(crate) fn solve(problem: &ContactProblem, guess: Option<&[f64]>) -> Option<ContactSolution> {
+    let (load, nothing) = (largest(&problem.free), vec![0.0; problem.free.len()]);
+    if !problem.free.iter().all(|free| free.is_finite()) {
+        return None;
+    } else if load == 0.0 {
+        return Some(ContactSolution { forces: nothing, error: 0.0, method: Method::Newton });
+    }
+    let mut search = Search { problem, load, newton: Newton::new(problem, load) };
+    // A guess may lie on a branch that has run off to infinity, while another is finite.
+    let near = search.near(guess.unwrap_or(&nothing));
+    near.or_else(|| (problem.effort != Effort::Near).then(|| search.along_the_path())?)
+}
 
-        let (mut size, mut earlier) = (load, f64::INFINITY);
+struct Search<'a> {
+    problem: &'a ContactProblem,
+    /// The size of b.
+    load: f64,
+    newton: Newton<'a>,
+}
+
+impl Search<'_> {
+    fn near(&mut self, guess: &[f64]) -> Option<ContactSolution> {
+        self.newton.set_compliance(self.problem.compliance());
+        self.newton.start_from_forces(guess);
+        let has_converged = self.newton.iterate(8 + self.problem.cones.len().min(8), true);
+        has_converged.then(|| self.cancel_give(Method::Newton)).filter(|solution| self.is_rigid(solution))
+    }
+
+    /// Under a very heavy load the first springs are too soft to say much, and the path is followed again for stiffer.
+    fn along_the_path(&mut self) -> Option<ContactSolution> {
+        let (mut compliance, mut size, mut earlier) = (self.problem.compliance(), self.load, f64::INFINITY);
         loop {
-            let end = CentralPath::new(self, size, compliance).follow()?;
-            newton.set_compliance(compliance);
-            newton.start_from_trial(&end.trial);
-            if !newton.iterate(12, false) {
-                newton.start_from_trial(&end.trial);
+            let end = CentralPath::new(self.problem, size, compliance).follow()?;
+            let (give, method) =
+                (self.problem.error(&end.forces), if end.has_folded { Method::PastFolds } else { Method::CentralPath });
+            self.newton.set_compliance(compliance);
+            self.newton.start_from_trial(&end.trial);
+            let exact = self.newton.iterate(12, false).then(|| self.cancel_give(method));
+            let is_last = give <= STIFF * self.load || give > 0.5 * earlier || compliance <= LEAST_COMPLIANCE;
+            (size, earlier) = (largest(&end.forces).max(self.load), give);
+            match exact.filter(|solution| self.is_rigid(solution)) {
+                Some(solution) => return Some(solution),
+                None if is_last => {
+                    return Some(ContactSolution { forces: end.forces, error: give, method })
+                        .filter(|it| self.is_rigid(it));
+                }
+                None => compliance = (compliance * (STIFF * self.load / give).min(0.01)).max(LEAST_COMPLIANCE),
             }
-            let (give, method) = (newton.error(), if end.has_folded { Method::PastFolds } else { Method::CentralPath });
-            let solution = self.cancel_give(&mut newton, load, method);
-            let is_hopeless = give > 0.5 * std::mem::replace(&mut earlier, give) || compliance <= LEAST_COMPLIANCE;
-            if is_rigid(&solution) || give <= STIFF * load || is_hopeless {
-                return Some(solution).filter(is_rigid);
-            }
-            size = largest(&solution.forces).max(load);
-            compliance = (compliance * (STIFF * load / give).min(0.01)).max(LEAST_COMPLIANCE);
         }
     }
 
     /// The share of the load that may be left in the springs of redundant rows.
     fn disagreement(&self) -> f64 {
-        if self.is_lenient { 1.0 } else { self.noise }
+        if self.problem.effort == Effort::Lenient { 1.0 } else { self.problem.noise }
+    }
+
+    fn is_rigid(&self, solution: &ContactSolution) -> bool {
+        let strongest = self.problem.cones.iter().map(|cone| cone.bound).fold(0.0, f64::max);
+        solution.error <= RIGID.max(self.disagreement()) * self.load + 2.0 * self.problem.compliance() * strongest
     }
 
     /// Solves again and again, each time anchored at the last solution, until the give has gone or will go no further.
-    fn cancel_give(&self, newton: &mut Newton, load: f64, method: Method) -> ContactSolution {
+    fn cancel_give(&mut self, method: Method) -> ContactSolution {
+        let (disagreement, newton) = (self.disagreement() * self.load, &mut self.newton);
         let (mut forces, mut give) = (newton.forces().to_vec(), newton.error());
         for _ in 0..20 {
-            if give <= CANCELLED * load + CONVERGED * largest(&forces) {
+            if give <= self.problem.precision() * self.load + CONVERGED * largest(&forces) {
                 break;
             }
             newton.anchor_here();
             let (is_solved, left) = (newton.iterate(10, false), newton.error());
             // Redundant rows that disagree only build up a stress among themselves.
-            let is_stagnant = left > 0.5 * give;
-            let is_spent = !is_solved || give <= self.disagreement() * load || newton.compliance() <= LEAST_COMPLIANCE;
-            if is_stagnant && is_spent {
+            let is_spent = !is_solved || give <= disagreement || newton.compliance() <= LEAST_COMPLIANCE;
+            if left > 0.5 * give && is_spent {
                 break;
             } else if left > 0.02 * give {
                 newton.set_compliance((0.01 * newton.compliance()).max(LEAST_COMPLIANCE));
@@ -118,7 +127,7 @@ mod tests {
             cones,
             softness,
             noise: 0.0,
-            is_lenient: false,
+            effort: Effort::Full,
         }
     }
 
@@ -132,7 +141,7 @@ mod tests {
             let (delassus, free) =
                 (&rows * rows.transpose(), &rows * DVector::from_fn(freedoms, |_, _| random.f64() - 0.5));
             let cones = (0..count).map(|row| Cone { normal: Some(row), slip: 0..0, bound: 0.0, mu: 0.0 }).collect();
-            let found = problem(&delassus, &free, cones).solve(None).unwrap();
+            let found = solve(&problem(&delassus, &free, cones), None).unwrap();
             let expected = (0..1 << count).find_map(|set: usize| {
                 let closed: Vec<usize> = (0..count).filter(|row| set >> row & 1 == 1).collect();
                 let forces = match closed.len() {
@@ -165,18 +174,41 @@ mod tests {
             let cones = (0..count)
                 .map(|at| Cone { normal: Some(3 * at), slip: 3 * at + 1..3 * at + 3, bound: 0.0, mu })
                 .collect();
-            let forces = DVector::from(problem(&delassus, &free, cones).solve(None).unwrap().forces);
-            let (motion, slack) = (&free + &delassus * &forces, 1e-9 * (1.0 + forces.amax()));
-            for (force, motion) in forces.as_slice().chunks(3).zip(motion.as_slice().chunks(3)) {
-                let (friction, slip) = (force[1].hypot(force[2]), motion[1].hypot(motion[2]));
-                assert!(
-                    force[0] >= 0.0
-                        && motion[0] > -slack
-                        && force[0] * motion[0] < slack
-                        && friction <= mu * force[0] + slack
-                );
-                assert!((dot(&force[1..], &motion[1..]) + mu * force[0] * slip).abs() < slack);
-            }
+            let forces = DVector::from(solve(&problem(&delassus, &free, cones), None).unwrap().forces);
+            assert_coulomb(&forces, &(&free + &delassus * &forces), mu, 1e-9 * (1.0 + forces.amax()));
+        }
+    }
+
+    fn assert_coulomb(forces: &DVector<f64>, motion: &DVector<f64>, mu: f64, slack: f64) {
+        for (force, motion) in forces.as_slice().chunks(3).zip(motion.as_slice().chunks(3)) {
+            let (friction, slip) = (force[1].hypot(force[2]), motion[1].hypot(motion[2]));
+            assert!(force[0] >= 0.0 && motion[0] > -slack && force[0] * motion[0] < slack, "{force:?} {motion:?}");
+            assert!(friction <= mu * force[0] + slack, "{force:?}");
+            assert!((dot(&force[1..], &motion[1..]) + mu * force[0] * slip).abs() < slack, "{force:?} {motion:?}");
+        }
+    }
+
+    /// Impulses always have a solution, and the path alone must lead to it, however unequal the masses.
+    #[test]
+    fn the_central_path_ends_at_a_solution() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..200 {
+            let count = random.usize(2..8);
+            let freedoms = random.usize(2 * count..3 * count);
+            let mut rows = local_rows(&mut random, 3 * count, freedoms, 40) / (freedoms as f64 / 6.0).sqrt();
+            let free = &rows * DVector::from_fn(freedoms, |_, _| random.f64() - 0.5);
+            // The last few freedoms are up to 10,000 times as heavy.
+            rows.columns_mut(freedoms - 3, 3).scale_mut(10_f64.powf(-2.0 * random.f64()));
+            let mu = 1.5 * random.f64();
+            let cones =
+                (0..count).map(|at| Cone { normal: Some(3 * at), slip: 3 * at + 1..3 * at + 3, bound: 0.0, mu });
+            let problem = problem(&(&rows * rows.transpose()), &free, cones.collect());
+            let load = free.amax();
+            let found =
+                Search { problem: &problem, load, newton: Newton::new(&problem, load) }.along_the_path().unwrap();
+            let forces = DVector::from(found.forces);
+            let motion = &free + &rows * (rows.transpose() * &forces);
+            assert_coulomb(&forces, &motion, mu, 1e-8 * (1.0 + forces.amax()));
         }
     }
 
@@ -184,8 +216,10 @@ mod tests {
     fn equal_supports_share_equally_and_a_crush_has_no_solution() {
         let cones = || (0..2).map(|row| Cone { normal: Some(row), slip: 0..0, bound: 0.0, mu: 0.0 }).collect();
         let free = DVector::from_element(2, -3.0);
-        let shared = problem(&DMatrix::from_element(2, 2, 1.0), &free, cones()).solve(None).unwrap();
+        let shared = solve(&problem(&DMatrix::from_element(2, 2, 1.0), &free, cones()), None).unwrap();
         assert!(shared.forces.iter().all(|force| (force - 1.5).abs() < 1e-8) && shared.method == Method::Newton);
-        assert!(problem(&DMatrix::from_row_slice(2, 2, &[1.0, -1.0, -1.0, 1.0]), &free, cones()).solve(None).is_none());
+        assert!(
+            solve(&problem(&DMatrix::from_row_slice(2, 2, &[1.0, -1.0, -1.0, 1.0]), &free, cones()), None).is_none()
+        );
     }
 }

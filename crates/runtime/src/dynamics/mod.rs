@@ -87,7 +87,21 @@ impl Dynamics {
         self.mode.involved().iter().for_each(|&row| self.solver.forces[row] = 0.0);
         refill(&mut self.solver.slides, mode.sliding().map(|(friction, guide)| Slide::new(state, friction, guide)));
         self.mode = mode;
+        self.solver.prestress.clear();
         self.factorization.forget_pivots();
+    }
+
+    /// Makes redundant rows share their load about these forces, by row, if the sharing of least norm breaks a law.
+    /// Where a contact slides the sharing affects the motion, which must be the one for which the mode was chosen.
+    pub(crate) fn prestress(&mut self, state: &State, scales: &Scales, forces: &[f64]) {
+        if self.has_sliding_contact() && self.solve_with(state, scales, Pivoting::Kept, true).is_ok() {
+            let mut margins = std::mem::take(&mut self.scratch);
+            let motion = self.latest(state);
+            if !(motion.factored.dependents().is_empty() || motion.doubtful_rows(scales, &mut margins).is_empty()) {
+                self.solver.prestress.extend_from_slice(forces);
+            }
+            self.scratch = margins;
+        }
     }
 
     /// Whether the generated solve gives the motion, with no row to heed.
@@ -98,6 +112,11 @@ impl Dynamics {
     /// Whether some binding rows were redundant at the start of the step.
     pub(crate) fn is_redundant(&self) -> bool {
         !self.dependent_rows.is_empty()
+    }
+
+    /// Whether a contact slides, so that its normal force acts on the motion.
+    pub(crate) fn has_sliding_contact(&self) -> bool {
+        self.solver.slides.iter().any(|slide| slide.pressed_by.is_some())
     }
 
     /// The rows at work, alone.

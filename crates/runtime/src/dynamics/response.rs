@@ -126,16 +126,16 @@ impl Response {
         &self.free
     }
 
-    /// Sets the solution's whitened motion and its forces.
-    pub(super) fn solve(&mut self, factored: &Factored, solution: &mut Solution) {
+    /// Sets the solution's whitened motion and its forces. `prestress` has a scaled force for each place, or none.
+    pub(super) fn solve(&mut self, factored: &Factored, prestress: &[f64], solution: &mut Solution) {
         solution.forces.clone_from(&self.known);
         self.solve_pivots(factored, &solution.forces);
         let forces = &mut solution.forces;
         match self.shared {
             Shared::Not => {}
-            Shared::Exactly => {
-                self.sharing.share(&mut self.sizes, |place, force| self.effect_at[place].add_to(force, forces))
-            }
+            Shared::Exactly => self
+                .sharing
+                .share(&mut self.sizes, prestress, |place, force| self.effect_at[place].add_to(force, forces)),
             // Friction that is dragged along changes the load, so once more.
             Shared::ByFilter => (0..=usize::from(!self.is_symmetric)).for_each(|_| {
                 self.scratch.clone_from(forces);

@@ -2,7 +2,7 @@
 //!
 //! Each dependent row is a combination of the pivots, and its spring takes the same combination S of their forces.
 //! What it takes relieves them by X times as much. So its force y solves (I + Sᵀ·X)·y = Sᵀ·x, where x are the pivots'
-//! forces with no help. A row that is *unloaded* takes nothing, whatever its spring would.
+//! forces with no help. Springs may be anchored at a *prestress*, which is then taken from x and y in their law. A row that is *unloaded* takes nothing, whatever its spring would.
 
 use std::ops::Range;
 
@@ -145,8 +145,9 @@ impl Sharing {
         matrix.factor();
     }
 
-    /// Turns the basic solve's forces into their share, and calls `take(place, force)` for each dependent.
-    pub(super) fn share(&mut self, basic: &mut [f64], mut take: impl FnMut(usize, f64)) {
+    /// Turns the basic solve's forces into their share, and calls `take(place, force)` for each dependent. `prestress`
+    /// has a force for each place, or none at all.
+    pub(super) fn share(&mut self, basic: &mut [f64], prestress: &[f64], mut take: impl FnMut(usize, f64)) {
         let Self {
             groups, unknowns, dependents, springs, reliefs, is_unloaded, spring_forces, matrix, scratch, ..
         } = self;
@@ -156,9 +157,12 @@ impl Sharing {
         let unloaded = |group: &Group| group.unknowns.clone().filter(|&unknown| is_unloaded[unknowns[unknown]]);
         scratch.clear();
         for group in groups.iter() {
-            scratch.extend(
-                (0..group.dependents.len()).map(|j| dot(&springs[column(group, j)], &basic[group.unknowns.clone()])),
-            );
+            scratch.extend(dependents[group.dependents.clone()].iter().enumerate().map(|(j, &place)| {
+                let (spring, places) = (&springs[column(group, j)], &unknowns[group.unknowns.clone()]);
+                let anchored =
+                    |own: &f64| own - spring.iter().zip(places).map(|(it, &at)| it * prestress[at]).sum::<f64>();
+                dot(spring, &basic[group.unknowns.clone()]) + prestress.get(place).map_or(0.0, anchored)
+            }));
             scratch.extend(unloaded(group).map(|unknown| basic[unknown]));
         }
         matrix.solve(scratch);

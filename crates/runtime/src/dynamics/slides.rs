@@ -20,9 +20,6 @@ const CREEP: f64 = 0.1;
 /// Looking ahead is worth its cost if the direction relaxes by this much within τ, and by the second within a step.
 const STIFF: (f64, f64) = (0.3, 1.0);
 
-/// A slip that is braked by more than this share of its friction stops too soon to be stiff.
-const BRISK: f64 = 0.25;
-
 /// A step may cover this share of the time in which a turning slip would stop, and the second of any other's.
 const TOWARDS_STOP: (f64, f64) = (0.6, 1.15);
 
@@ -112,8 +109,7 @@ impl Slide {
         // The lag comes to τ·|s|·(the rate of turning).
         let time = (2.0 * step).min(0.5 * outset.rest / ((speed + growth.max(0.0) * step) * turning));
         let braking = outset.force * outset.mobility;
-        let is_stiff =
-            braking * time > STIFF.0 * speed && braking * step > STIFF.1 * speed && growth > -BRISK * braking;
+        let is_stiff = braking * time > STIFF.0 * speed && braking * step > STIFF.1 * speed;
         self.rule = if is_stiff || speed <= outset.rest { Rule::Ahead { time } } else { Rule::Slip };
         self.at_start = [outset.force, growth];
         self.backlash = (-dot(&outset.slip, &self.direction)).max(0.0);

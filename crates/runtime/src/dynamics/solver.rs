@@ -10,6 +10,9 @@ use crate::scales::Scales;
 /// Newton's method on the directions of slips that look ahead takes two to four iterations.
 const MOST_ITERATIONS: usize = 12;
 
+/// From this iteration on, each must leave no more than this share of the last correction.
+const HEADWAY: (usize, f64) = (4, 0.7);
+
 /// The vectors of a solve, kept so that its tangents can use them.
 #[derive(Clone, Default)]
 pub(super) struct Solver {
@@ -21,6 +24,9 @@ pub(super) struct Solver {
     pub(super) forces: Vec<f64>,
     /// By place, the scaled forces before any contact is unloaded.
     pub(super) shared: Vec<f64>,
+    /// The forces about which redundant rows share their load, by row and by place; none for no force at all.
+    pub(super) prestress: Vec<f64>,
+    scaled_prestress: Vec<f64>,
     scratch: Vec<f64>,
 }
 
@@ -28,6 +34,8 @@ impl Solver {
     pub(super) fn solve(&mut self, factored: &Factored, scales: &Scales, shares: bool) {
         let (rows, terms) = (factored.equations.rows, factored.equations.terms);
         self.slides.iter_mut().for_each(|slide| slide.aim(&rows));
+        let places = factored.jacobian().rows().iter().zip(factored.jacobian().weights());
+        refill(&mut self.scaled_prestress, places.map_while(|(&row, weight)| Some(self.prestress.get(row)? / weight)));
         let mut previous = 1.0;
         for iteration in 1..=MOST_ITERATIONS {
             self.response.factor(factored, &self.slides, shares, iteration == 1);
@@ -36,17 +44,19 @@ impl Solver {
                 factored.begin(Some(terms.force()), |row| -rows.bias(row), &mut self.solution);
                 self.response.load(factored, &self.solution);
             }
-            self.response.solve(factored, &mut self.solution);
+            self.response.solve(factored, &self.scaled_prestress, &mut self.solution);
             self.shared.clone_from(&self.solution.forces);
             for _ in 0..2 * self.slides.len() {
                 if !self.response.unload() {
                     break;
                 }
-                self.response.solve(factored, &mut self.solution);
+                self.response.solve(factored, &self.scaled_prestress, &mut self.solution);
             }
             // What is left of the error is the product of the last two corrections.
             let angle = self.turn_slides(factored);
-            if angle * std::mem::replace(&mut previous, angle) <= 0.01 * scales.tolerance() {
+            // One that makes no headway is past the stop of a slip, or near a jam, and the step will not get that far.
+            let is_lost = iteration >= HEADWAY.0 && angle > HEADWAY.1 * previous;
+            if angle * std::mem::replace(&mut previous, angle) <= 0.01 * scales.tolerance() || is_lost {
                 break;
             }
         }

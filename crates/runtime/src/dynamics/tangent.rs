@@ -58,7 +58,7 @@ impl Tangent {
         let target = |row: usize| -(varied.along(row, &base) + varied.bias(row));
         factored.begin(Some(&self.load), target, &mut solver.solution);
         solver.response.load(factored, &solver.solution);
-        solver.response.solve(factored, &mut solver.solution);
+        solver.response.solve(factored, &[], &mut solver.solution);
         solver.finish(factored, target);
         solver.accelerations = base;
         accelerations.copy_from_slice(&solver.solution.rates);

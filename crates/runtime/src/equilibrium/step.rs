@@ -15,7 +15,7 @@ use dalembert_system::Bound;
 use nalgebra::{DMatrix, DVector};
 
 use super::pose::Pose;
-use crate::contact::{Cone, ContactProblem};
+use crate::contact::{self, Cone, ContactProblem};
 use crate::linear::{Band, Envelope};
 use crate::subspaces::{all_finite, largest};
 
@@ -316,9 +316,15 @@ fn solve_scaled(delassus: &DMatrix<f64>, free: &DVector<f64>, mut cones: Vec<Con
     }
     let free = free.iter().zip(&weights).map(|(free, weight)| free * weight).collect();
     // Redundant gaps disagree by the error of the linear model, which later steps remove.
-    let problem =
-        ContactProblem { delassus: band, free, cones, softness: vec![1.0; size], noise: 0.0, is_lenient: true };
-    Some(problem.solve(None)?.forces.iter().zip(&weights).map(|(force, weight)| force * weight).collect())
+    let problem = ContactProblem {
+        delassus: band,
+        free,
+        cones,
+        softness: vec![1.0; size],
+        noise: 0.0,
+        effort: contact::Effort::Lenient,
+    };
+    Some(contact::solve(&problem, None)?.forces.iter().zip(&weights).map(|(force, weight)| force * weight).collect())
 }
 
 fn solve(matrix: DMatrix<f64>, right: DMatrix<f64>) -> Option<DMatrix<f64>> {

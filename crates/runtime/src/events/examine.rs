@@ -16,6 +16,9 @@ const RESOLVED: (f64, f64) = (1e-3, 0.1);
 /// Error control has already resolved the forces, so for a margin the second share is enough.
 const OF_FORCES: f64 = 0.2;
 
+/// Where they are felt, a stretch of this share of the step is short enough however rough they are.
+const FELT: f64 = 0.25;
+
 /// What no shorter stretch makes smooth is noise, if it is within this many times the noise that was expected.
 const ROUGHEST: f64 = 1e6;
 
@@ -52,6 +55,8 @@ pub(super) struct Examination<'a, 'b> {
     pub(super) is_weary: bool,
     /// Whether the function is known to jump within the stretch, at an event that has been found.
     pub(super) is_cut: bool,
+    /// Whether the forces move something by friction, so that error control has followed them.
+    pub(super) are_forces_felt: bool,
 }
 
 impl Examination<'_, '_> {
@@ -122,13 +127,20 @@ impl Examination<'_, '_> {
             _ => (RESOLVED.0 * size).min(RESOLVED.1 * nearest),
         };
         let allowed = near_zero.max(if clearance > CLEAR * tail { clearance / CLEAR } else { 0.0 });
-        let ratio = if (tail == 0.0 || self.is_cut) && !clearance.is_nan() { 0.0 } else { tail / (allowed + floor) };
+        let is_taken = self.is_cut || (function.cause == Cause::Force && self.is_fine_for_forces());
+        let ratio = if (tail == 0.0 || is_taken) && !clearance.is_nan() { 0.0 } else { tail / (allowed + floor) };
         if self.is_weary && ratio > 1.0 && tail < ROUGHEST * (rounding + drift) {
             function.roughness = 4.0 * tail;
         }
         if is_wanted && (ratio <= 1.0 || self.is_shortest) {
             let floor = if function.is_hair_trigger && drift == 0.0 { HAIR * rounding } else { floor };
             let start = (self.stretch.times()[0], values[0]);
+            // Other rows have taken up this one's load, and the steps are short for the changes in that.
+            if function.cause == Cause::Force && self.are_forces_felt && values[0] < -floor {
+                let end = self.stretch.times()[6];
+                self.findings.doubts.extend((values[6] < -floor).then_some((end, index)));
+                return if clearance.is_nan() { f64::NAN } else { 0.0 };
+            }
             self.follow(
                 function,
                 &values,
@@ -137,6 +149,12 @@ impl Examination<'_, '_> {
             );
         }
         if clearance.is_nan() { f64::NAN } else { ratio }
+    }
+
+    /// Forces have a kink wherever a redundant contact that slides is unloaded, and no shorter stretch removes it.
+    fn is_fine_for_forces(&self) -> bool {
+        let ((start, end), times) = (self.dense.stepper.interval(), self.stretch.times());
+        self.are_forces_felt && times[6] - times[0] <= FELT * (end - start)
     }
 
     fn noise(&self, function: &EventFunction, values: &[f64; 7], size: f64) -> Noise {

@@ -5,6 +5,9 @@ use super::root::{Point, are_adjacent, first_broken, locate};
 use super::stretch::Stretch;
 use super::{Cause, Dense};
 
+/// The mode is also tried this share of the way back from the stop of a slip.
+const BEFORE_A_STOP: f64 = 1e-3;
+
 /// The first guard to fire.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
@@ -127,14 +130,18 @@ impl Locator<'_, '_> {
         hit(if is_straight { from + (sank - from) * (start.1 / fall).max(0.0) } else { sank }, true)
     }
 
-    /// The first of these times, up to `until`, at which the mode ends. A negative force margin ends it only if no
+    /// The first of these times, up to the `first` other event, at which the mode ends. A negative force margin ends it only if no
     /// other sharing of the load will do.
-    pub(super) fn first_break(&mut self, doubts: &mut [(f64, usize)], until: f64) -> Option<Hit> {
+    pub(super) fn first_break(&mut self, doubts: &mut [(f64, usize)], first: Option<Hit>) -> Option<Hit> {
+        let until = first.map_or(f64::INFINITY, |hit| hit.time);
         doubts.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut holds = self.stretch.times()[0];
         for together in doubts.chunk_by(|a, b| a.0 == b.0) {
             let t = together[0].0.min(until);
-            if self.dense.is_broken(t) {
+            // A slip that has stopped may hold, and so hide that the mode broke while it slid.
+            let is_stop = t == until && matches!(first, Some(Hit { cause: Cause::Slip(_), .. }));
+            let mut times = is_stop.then_some(t - BEFORE_A_STOP * (t - holds)).into_iter().chain([t]);
+            if let Some(t) = times.find(|&t| self.dense.is_broken(t)) {
                 return Some(Hit {
                     time: self.locate_break(together, holds, t),
                     cause: Cause::Force,
@@ -169,7 +176,12 @@ impl Locator<'_, '_> {
         }
         // What a late break does wrong grows as the square of the delay, so a short stretch needs no finer search.
         let (scales, span) = (&self.dense.plant.scales, times[6] - times[0]);
-        let resolution = scales.decisive() / 100.0 * (span * scales.sizes().horizon()).sqrt();
-        first_broken(|t| self.dense.is_broken(t), (holds, broken), is_near, resolution.min(span / 1e3))
+        let dynamics = &self.dense.plant.dynamics;
+        let resolution = match dynamics.is_redundant() && dynamics.has_sliding_contact() {
+            // The time then depends on a convention for sharing the load, so only what the delay does matters.
+            true => scales.decisive().sqrt() * span * 3.0,
+            false => (scales.decisive() / 100.0 * (span * scales.sizes().horizon()).sqrt()).min(span / 1e3),
+        };
+        first_broken(|t| self.dense.is_broken(t), (holds, broken), is_near, resolution)
     }
 }

@@ -129,7 +129,7 @@ impl Scanner {
                 (self.pace, rejections) = ((to - from) / 8.0, rejections + 1);
                 continue;
             };
-            let hit = locator.first_break(&mut self.findings.doubts, hit.map_or(f64::INFINITY, |hit| hit.time)).or(hit);
+            let hit = locator.first_break(&mut self.findings.doubts, hit).or(hit);
             self.report(dense.plant, hit.map_or(to, |hit| hit.time), &mut note_gap);
             if hit.is_some() {
                 // With many events in a stretch, most of the looking was wasted.
@@ -168,7 +168,9 @@ impl Scanner {
         findings.near.clear();
         let is_exact =
             !dense.stepper.is_implicit() && dense.plant.mode().binding().is_empty() && !dense.plant.sliding.is_active();
+        let are_forces_felt = dense.plant.dynamics.has_sliding_contact();
         let mut examination = Examination {
+            are_forces_felt,
             dense,
             stretch,
             findings,

@@ -122,6 +122,16 @@ impl Automaton {
         }
     }
 
+    /// Takes note of a step in trouble. If sliding contacts are the cause, and their slips are brief, ends those and
+    /// returns true; a transition must then follow.
+    pub(crate) fn end_floundering(&mut self) -> bool {
+        let Self { plant, journal, zeno, .. } = self;
+        plant.dynamics.has_sliding_contact() && zeno.note_trouble(plant) && {
+            let (closed, rows) = (plant.mode().closed().to_vec(), plant.mode().binding().to_vec());
+            contacts::stop_brief_slips(plant, journal, &closed, &rows)
+        }
+    }
+
     /// Acts on the switches and lookups among the causes, and on nothing else.
     pub(crate) fn throw_switches(&mut self, causes: &[Cause]) -> Result<(), Diagnostic> {
         if causes.iter().any(|cause| matches!(cause, Cause::Switch(..) | Cause::Lookup(..))) {

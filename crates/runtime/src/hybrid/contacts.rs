@@ -106,6 +106,7 @@ pub(super) fn settle(
         return Ok(true);
     }
     let (mut locking, mut locked, mut has_mode) = (Vec::new(), Vec::new(), true);
+    let (mut has_looked, mut has_chosen) = (false, false);
     for pass in 1..=PASSES {
         if impacts == Impacts::Now {
             let forced = [if pass == 1 { arriving } else { &[] }, &std::mem::take(&mut locking)];
@@ -115,10 +116,11 @@ pub(super) fn settle(
         let selection = plant.select_mode(&touching, stopping)?;
         // No finite force will do, so there is an impact without a collision.
         if let Some(blocked) = selection.blocked.as_ref().filter(|_| impacts == Impacts::Now && pass < PASSES) {
-            if let Some(halt) = plant.stop_brief_slips(&touching, &blocked.rows) {
-                with_switches(plant, journal, |plant| plant.state.jump(&halt.change, halt.work));
-                continue;
-            } else if blocked.locking.is_empty() && strike_jammed(plant, journal, &touching) {
+            // Even if no slip is brief, looking for one leaves a better guess at a solution that was missed.
+            if stop_brief_slips(plant, journal, &touching, &blocked.rows)
+                || !std::mem::replace(&mut has_looked, true)
+                || (blocked.locking.is_empty() && strike_jammed(plant, journal, &touching))
+            {
                 continue;
             } else if !blocked.locking.is_empty() && (selection.halt.is_none() || locked != blocked.locking) {
                 (locking, locked) = (blocked.locking.clone(), blocked.locking.clone());
@@ -135,9 +137,13 @@ pub(super) fn settle(
             .filter(|it| !plant.mode().is_closed(it.contact))
             .for_each(|it| log_last_bounce(plant, journal, it));
         match selection.blocked {
-            None => plant.set_mode(selection.mode),
+            None => {
+                plant.set_mode(selection.mode);
+                has_chosen = true;
+            }
             Some(_) if has_moved && pass < PASSES => {}
-            Some(_) if impacts == Impacts::Later => break,
+            // Halting may only swap one slight speed for another. The next step shows if the earlier choice still holds.
+            Some(_) if impacts == Impacts::Later || (has_chosen && pass == PASSES) => break,
             Some(_) => has_mode = false,
         }
         if !has_mode || !has_moved {
@@ -146,7 +152,16 @@ pub(super) fn settle(
     }
     let work = with_switches(plant, journal, Plant::project)?;
     plant.state.book_work(work);
+    if has_mode {
+        plant.keep_selected_forces();
+    }
     Ok(has_mode)
+}
+
+/// Ends the brief slips of these contacts, in the islands of these rows. Returns whether there are any.
+pub(super) fn stop_brief_slips(plant: &mut Plant, journal: &mut Journal, contacts: &[usize], rows: &[usize]) -> bool {
+    let halt = plant.stop_brief_slips(contacts, rows);
+    halt.map(|halt| with_switches(plant, journal, |plant| plant.state.jump(&halt.change, halt.work))).is_some()
 }
 
 fn log_last_bounce(plant: &Plant, journal: &mut Journal, &LastBounce { contact, flight, energy }: &LastBounce) {

@@ -24,6 +24,9 @@ const UNDECIDED: usize = 12;
 /// So do this many that are not elastic, within the second share of the time in which the bodies cover their size.
 const CROWD: (u32, f64) = (2000, 1e-4);
 
+/// Slips flounder if this many steps are in trouble within the second share of the time that a brief slip may last.
+const FLOUNDERING: (u32, f64) = (4, 0.3);
+
 /// Switches or events in a row, with no time between, that end the run.
 const CHATTER: usize = 100;
 
@@ -52,6 +55,8 @@ pub(crate) struct Zeno {
     undecided: (Vec<usize>, usize),
     /// How many contact events there have been since when.
     crowd: (u32, f64),
+    /// How many steps have been in trouble since when.
+    trouble: (u32, f64),
     /// The steps left in this interval of time-stepping, their length, and when it ends.
     interval: (u32, f64, f64),
     steps: u64,
@@ -145,6 +150,14 @@ impl Zeno {
             self.chatter.clear();
         }
         Ok(())
+    }
+
+    /// Takes note of a step on sliding contacts that was rejected or cut short by them. Returns whether they flounder.
+    pub(super) fn note_trouble(&mut self, plant: &Plant) -> bool {
+        let (t, brief) = (plant.state.time(), plant.scales.decisive().sqrt() * plant.scales.sizes().contact_time());
+        let (count, since) = self.trouble;
+        self.trouble = if t - since <= FLOUNDERING.1 * brief { (count + 1, since) } else { (1, t) };
+        self.trouble.0.is_multiple_of(FLOUNDERING.0)
     }
 
     /// A motion that cannot slide on a surface may swing across it as slightly as rounding allows.

@@ -6,7 +6,7 @@
 
 use super::Impact;
 use crate::constraint::Workspace;
-use crate::contact::{Condition, ContactIsland, ContactSpace, Normal, Tangential};
+use crate::contact::{Condition, ContactIsland, ContactSpace, Normal, Site, Tangential};
 use crate::linear::{add_scaled, dot, largest};
 use crate::scales::Scales;
 use crate::state::State;
@@ -15,6 +15,9 @@ use crate::state::State;
 /// push the solution past the fold at which it stands. The hardest push comes first: after a slight jump, the next jam
 /// would follow at once.
 const PUSHES: [f64; 6] = [3e7, 1e6, 3e4, 1e3, 30.0, 1.0];
+
+/// The impact must change some slip by this share, or it only takes up the error of the steps.
+const CHECKED: f64 = 0.01;
 
 /// A plastic impact on these closed contacts, none of which approaches; none if no island of them jams.
 pub(crate) fn without_collision(
@@ -59,5 +62,8 @@ fn second_solution(island: &ContactIsland, speeds: &[f64], accelerations: &[f64]
     add_scaled(&mut pushed, moment, accelerations);
     let guess = island.solve(&conditions, &pushed, None)?.forces;
     let impulses = island.at_sites(island.solve(&conditions, speeds, Some(&guess))?.forces);
-    (largest(&impulses) > 0.1 * largest(&guess)).then_some(impulses)
+    let changes = island.response(&impulses);
+    let checks = |site: &Site| largest(&changes[site.slip.clone()]) > CHECKED * largest(&speeds[site.slip.clone()]);
+    let is_fast = |site: &&Site| largest(&speeds[site.slip.clone()]) > CHECKED * largest(&changes);
+    (largest(&impulses) > 0.1 * largest(&guess) && island.sites.iter().filter(is_fast).any(checks)).then_some(impulses)
 }

@@ -150,6 +150,7 @@ impl<'a> Run<'a> {
             longest: (settings.span + (until - settings.duration).max(0.0)) / LEAST_STEPS,
             dense_after,
         };
+        let rejected = integrator.counts().rejected;
         let hit = match integrator.step(&mut automaton.plant, audit, bounds) {
             Ok(hit) => hit,
             Err(Failure::Guard(lost)) => return Err(failure::guard_is_lost(&automaton.plant, &lost)),
@@ -169,7 +170,9 @@ impl<'a> Run<'a> {
 
         let Simulation { automaton, integrator, audit, poles, .. } = &mut *self.simulation;
         poles.after_step(automaton, integrator.interval().1 - start, audit.energy_error())?;
-        if causes.is_empty() && !is_tick {
+        let is_troubled = integrator.counts().rejected > rejected || causes.contains(&Cause::Force);
+        let has_jumped = is_troubled && !matches!(causes[..], [Cause::Gap(_), ..]) && automaton.end_floundering();
+        if causes.is_empty() && !is_tick && !has_jumped {
             integrator.go_on_from(&automaton.plant.state);
             return GO_ON;
         } else if let Some(Hit { never_rose, cause, .. }) = hit {
