@@ -15,6 +15,7 @@ mod settings;
 mod syntax;
 mod text;
 mod types;
+mod units;
 mod urdf;
 mod yaml;
 
@@ -25,5 +26,6 @@ pub use self::{
     settings::{Settings, Target},
     text::Span,
     types::*,
+    units::Dimension,
     urdf::{Imported, UrdfOptions, import_urdf, parse_urdf},
 };

@@ -141,7 +141,7 @@ impl<'m> Graph<'m> {
         if let Thing::Item(Item::Frame(id)) = thing {
             let frame = &self.model.frames[id];
             needs.extend((id != Frame::WORLD).then_some((Thing::Item(Item::Frame(frame.parent)), order)));
-            if frame.rotate.iter().any(|turn| matches!(turn, crate::Turn::Orientation(_))) {
+            if frame.rotate.iter().any(|turn| matches!(turn, crate::Turn::Orientation(_) | crate::Turn::Inverse(_))) {
                 found.uses = motion(order);
             }
         }
@@ -209,7 +209,7 @@ fn orders(expr: &Expr, outer: u8) -> Vec<u8> {
     let mut orders = vec![outer; expr.nodes.len()];
     for (index, node) in expr.nodes.iter().enumerate().rev() {
         let inner = orders[index].saturating_add(u8::from(matches!(node.op, Op::Der(_))));
-        node.op.operands().for_each(|operand| orders[operand.index()] = inner);
+        node.op.operands().for_each(|operand| orders[operand.index()] = inner.max(orders[operand.index()]));
     }
     orders
 }
@@ -231,7 +231,9 @@ fn leaf(op: Op, order: u8, needs: &mut Vec<Vertex>) -> Found {
     };
     let order = order.min(DEEPEST + 1);
     let uses = match op {
-        Op::Number(_) | Op::Der(_) | Op::Unary(..) | Op::Binary(..) => Uses::NOTHING,
+        Op::Number(_) | Op::Quantity(..) | Op::Der(_) | Op::Diff(..) | Op::Unary(..) | Op::Binary(..) => Uses::NOTHING,
+        Op::PotentialSlope(_) => Uses::POTENTIAL | motion(order),
+        Op::Momentum(_) => Uses::CHANNELS | motion(order + 1),
         Op::Time if order > DEEPEST => Uses::TOO_DEEP,
         Op::Time => Uses::TIME,
         Op::Parameter(id) => Uses::PARAMETERS | need(Item::Parameter(id), 0),
@@ -239,9 +241,9 @@ fn leaf(op: Op, order: u8, needs: &mut Vec<Vertex>) -> Found {
         Op::OrientationRate(..) => motion(order + 1),
         Op::State(id) => (0..order).fold(Uses::STATES, |uses, lower| uses | need(Item::StateRate(id), lower)),
         Op::Definition(id) => need(Item::Definition(id), order),
-        Op::Position { frame: a, seen_from: b, .. } | Op::Distance(a, b) => {
-            need(Item::Frame(a), order) | need(Item::Frame(b), order)
-        }
+        Op::Position { frame: a, seen_from: b, .. }
+        | Op::Rotation { frame: a, seen_from: b, .. }
+        | Op::Distance(a, b) => need(Item::Frame(a), order) | need(Item::Frame(b), order),
         Op::AngularVelocity(frame, _) => need(Item::Frame(frame), order + 1),
         Op::ReactionForce(..) | Op::ReactionMoment(..) => Uses::REACTIONS | motion(order + 2),
         Op::Channel(Channel::Spring(id, channel)) if channel != SpringChannel::Force => {

@@ -4,7 +4,7 @@ mod graph;
 
 use self::graph::{Found, Graph, Owner};
 use crate::{
-    Expr, Id, Item, Model, Node, Op, Spring, Uses,
+    Dimension, Expr, Id, Item, Model, Node, Op, Spring, Uses,
     text::{Report, quoted},
 };
 
@@ -15,10 +15,13 @@ pub(crate) struct Allowed {
     words: &'static str,
     /// The one spring whose motion may be used.
     spring: Option<Id<Spring>>,
+    /// What the key needs, if it needs one thing.
+    pub(crate) dimension: Option<Dimension>,
 }
 
 impl Allowed {
-    pub(crate) const PARAMETERS: Self = Self { uses: Uses::PARAMETERS, words: "parameters", spring: None };
+    pub(crate) const PARAMETERS: Self =
+        Self { uses: Uses::PARAMETERS, words: "parameters", spring: None, dimension: None };
     pub(crate) const CONSTANT: Self = Self::PARAMETERS.and(Uses::FRAMES, "parameters");
     pub(crate) const TIMED: Self = Self::CONSTANT.and(Uses::TIME, "parameters and `t`");
     pub(crate) const LENGTH: Self = Self::TIMED.and(Uses::STATES, "parameters, `t` and states");
@@ -26,10 +29,16 @@ impl Allowed {
     pub(crate) const EXTENSION: Self = Self::POSITION.and(Uses::STATES, "parameters, coordinates, `t` and states");
     pub(crate) const MOTION: Self = Self::POSITION.and(Uses::RATES, "parameters, coordinates, rates and `t`");
     pub(crate) const SIGNAL: Self = Self::MOTION.and(Uses::STATES, "parameters, coordinates, rates, states and `t`");
-    pub(crate) const RESULT: Self = Self::SIGNAL.and(SOLVED.with(Uses::SPRING_MOTION), "what a run knows");
+    pub(crate) const LOAD: Self = Self::SIGNAL.and(Uses::POTENTIAL, Self::SIGNAL.words);
+    pub(crate) const RESULT: Self = Self::LOAD.and(SOLVED.with(Uses::SPRING_MOTION), "what a run knows");
 
     pub(crate) fn force_of(spring: Id<Spring>) -> Self {
         Self { spring: Some(spring), ..Self::SIGNAL.and(Uses::SPRING_MOTION, Self::SIGNAL.words) }
+    }
+
+    /// The same, for a key that needs this dimension.
+    pub(crate) const fn of(self, dimension: Dimension) -> Self {
+        Self { dimension: Some(dimension), ..self }
     }
 
     const fn and(self, more: Uses, words: &'static str) -> Self {
@@ -47,7 +56,7 @@ const SOLVED: Uses = Uses::ACCELERATIONS.with(Uses::CHANNELS).with(Uses::REACTIO
 const IN_RESULTS: &str = "it belongs in `outputs`, `targets` or `plots`";
 
 /// Each thing that may be out of place, the most telling first: what it is, and what to do.
-const OFFENCES: [(Uses, &str, &str); 10] = [
+const OFFENCES: [(Uses, &str, &str); 11] = [
     (Uses::TOO_DEEP, "", ""),
     (Uses::REACTIONS, "a reaction load", IN_RESULTS),
     (Uses::CHANNELS, "a channel", IN_RESULTS),
@@ -55,6 +64,11 @@ const OFFENCES: [(Uses, &str, &str); 10] = [
         Uses::SPRING_MOTION,
         "a spring's channel",
         "it belongs in that spring's own `force`, or in `outputs`, `targets` or `plots`",
+    ),
+    (
+        Uses::POTENTIAL,
+        "the slope of the potential energy",
+        "it belongs in a load, or in `outputs`, `targets` or `plots`",
     ),
     (Uses::ACCELERATIONS, "a second derivative", IN_RESULTS),
     (Uses::RATES, "a rate", "a load's `force` may depend on rates"),
@@ -85,9 +99,8 @@ pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) 
         }
         let reaction =
             check.expr.nodes.iter().find(|node| matches!(node.op, Op::ReactionForce(..) | Op::ReactionMoment(..)));
-        if let Some(node) = reaction.filter(|_| model.kinetic_energy.is_some()) {
-            let cause =
-                "a reaction load cannot be known in a model with its own `kinetic_energy`, whose inertia has no place";
+        if let Some(node) = reaction.filter(|_| model.kinetic_energy.is_some() || model.lagrangian.is_some()) {
+            let cause = "a reaction load cannot be known in a model with its own `kinetic_energy` or `lagrangian`, whose inertia has no place";
             report.error(node.span, cause, "give the inertia to `bodies` instead");
         }
     }

@@ -1,9 +1,11 @@
 //! The keys of the format. The reader checks files against these tables, and the schema is made from them.
 
 mod schema;
+mod shapes;
 
 use self::Kind::{AnyOf, Choice, Expression, Flag, List, Named, Record, Text};
 pub use self::schema::schema;
+pub(crate) use self::shapes::*;
 
 /// What a value looks like.
 #[derive(Clone, Copy)]
@@ -113,7 +115,7 @@ pub(crate) const FRAME: &[Form] = &[&[
         ROTATION,
         "After translating: an angle about z, a turn, an orientation coordinate, or a list of these",
     ),
-    may("shape", Record(SHAPE), "For pictures only"),
+    may("shape", SHAPES, "What is drawn there"),
 ]];
 
 const ANGLE: Key = must("angle", Expression, "The angle about `axis`, in radians");
@@ -123,19 +125,6 @@ pub(crate) const TURN: &[Form] = &[
     &[must("y", Expression, "An angle about y")],
     &[must("z", Expression, "An angle about z")],
 ];
-
-pub(crate) const SHAPE: &[Form] =
-    &[&[must("box", VECTOR, "Width, height and, if wanted, depth")], &[must("circle", Expression, "The radius")]];
-
-pub(crate) const BODY: &[Form] = &[&[
-    may("mass", Expression, "In kg; default 0"),
-    may(
-        "inertia",
-        AnyOf(&[Expression, List(&Expression, 3, 3), List(&Expression, 6, 6)]),
-        "About the centre of mass: one number, [Ixx, Iyy, Izz] or [Ixx, Iyy, Izz, Ixy, Ixz, Iyz]",
-    ),
-    may("center", VECTOR, "The centre of mass, in the frame"),
-]];
 
 pub(crate) const LOAD: &[Form] = &[
     &[

@@ -48,7 +48,7 @@ impl Reader<'_> {
         let turns = model.frames.entries().iter().flat_map(|frame| &frame.rotate).chain(starts);
         let angles = turns.filter_map(|turn| match turn {
             Turn::Axis(_, angle) | Turn::Direction { angle, .. } => Some(angle),
-            Turn::Orientation(_) => None,
+            Turn::Orientation(_) | Turn::Inverse(_) => None,
         });
         for written in angles.flat_map(terms).map(|term| origin(model, term)) {
             if let Op::Number(value) = written.op

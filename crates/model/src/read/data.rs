@@ -30,12 +30,12 @@ impl<'a> DataFiles<'a> {
 }
 
 impl Reader<'_> {
-    fn file(&mut self, fields: Fields) -> Option<(PathBuf, Span)> {
+    pub(super) fn file(&mut self, fields: Fields) -> Option<(PathBuf, Span)> {
         let node = fields.get("file")?;
         Some((self.data.files.locate(self.word(node, "a file's name")?), node.span))
     }
 
-    fn bytes(&mut self, path: &Path, span: Span, limit: Limit) -> Option<Vec<u8>> {
+    pub(super) fn bytes(&mut self, path: &Path, span: Span, limit: Limit) -> Option<Vec<u8>> {
         self.model.data_files.push(path.to_owned());
         self.data.files.read(path, limit).map_err(|error| self.report.add(span, error)).ok()
     }

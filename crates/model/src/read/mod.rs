@@ -1,6 +1,7 @@
 //! From a tree of YAML to a checked model: names first, then each section, then what needs the whole.
 
 mod advice;
+mod bodies;
 mod cables;
 mod data;
 mod declare;
@@ -9,6 +10,7 @@ mod events;
 mod fields;
 mod files;
 mod results;
+mod shapes;
 mod size;
 mod structure;
 mod values;

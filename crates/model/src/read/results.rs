@@ -23,6 +23,7 @@ impl Reader<'_> {
         self.model.definitions = self.section(&named, |reader, pair| Definition {
             value: reader.expr(&pair.value, "outputs", Allowed::RESULT),
             uses: Uses::NOTHING,
+            display: None,
         });
         self.model.outputs = (sections.definitions.len()..named.len()).map(Id::new).collect();
 

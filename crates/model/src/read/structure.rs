@@ -2,10 +2,10 @@
 
 use super::{Reader, declare::Sections, values::zeros};
 use crate::{
-    Body, Coordinate, Entry, Expr, Frame, Parameter, Shape, Span, State,
+    Coordinate, Entry, Frame, FrameKind, Parameter, Span, State,
     dependence::Allowed,
     grammar,
-    yaml::{Pair, Value, Yaml},
+    yaml::{Pair, Value},
 };
 
 impl Reader<'_> {
@@ -14,17 +14,27 @@ impl Reader<'_> {
         self.model.coordinates = self.section(&sections.coordinates, Self::start);
         self.model.states = self.section(&sections.states, Self::state);
         self.model.frames = self.section(&sections.frames, Self::placement);
-        let world = Frame { parent: Frame::WORLD, translate: zeros(), rotate: Vec::new(), shape: None };
+        let world = Frame {
+            parent: Frame::WORLD,
+            translate: zeros(),
+            rotate: Vec::new(),
+            shapes: Vec::new(),
+            kind: FrameKind::Plain,
+        };
         self.model.frames.0.insert(0, Entry { name: "world".to_owned(), span: Span::NONE, item: world });
         self.model.bodies = self.section(&sections.bodies, Self::body);
     }
 
     fn parameter(&mut self, pair: &Pair) -> Parameter {
         if !matches!(pair.value.value, Value::Map(_)) {
-            return Parameter { value: self.expr(&pair.value, "parameters", Allowed::PARAMETERS), guess: false };
+            return Parameter {
+                value: self.expr(&pair.value, "parameters", Allowed::PARAMETERS),
+                guess: false,
+                built_in: None,
+            };
         }
         let fields = self.fields(&pair.value, pair.span, grammar::PARAMETER);
-        Parameter { value: self.expr_or(fields, "guess", 0.0, Allowed::PARAMETERS), guess: true }
+        Parameter { value: self.expr_or(fields, "guess", 0.0, Allowed::PARAMETERS), guess: true, built_in: None }
     }
 
     fn start(&mut self, pair: &Pair) -> Coordinate {
@@ -64,48 +74,8 @@ impl Reader<'_> {
             parent: self.frame(fields, "parent"),
             translate: self.vector(fields, "translate", Allowed::POSITION).unwrap_or_else(zeros),
             rotate: self.rotation(fields, "rotate", Allowed::POSITION),
-            shape: fields.pair("shape").map(|pair| self.shape(pair)),
+            shapes: self.shapes(fields),
+            kind: FrameKind::Plain,
         }
-    }
-
-    fn shape(&mut self, pair: &Pair) -> Shape {
-        let fields = self.fields(&pair.value, pair.span, grammar::SHAPE);
-        match fields.form() {
-            "circle" => Shape::Circle(self.constant(fields, "circle", 0.0)),
-            _ => Shape::Box(self.vector(fields, "box", Allowed::CONSTANT).unwrap_or_else(zeros)),
-        }
-    }
-
-    fn body(&mut self, pair: &Pair) -> Body {
-        let frame =
-            if self.stray_key(pair) { None } else { self.model.names.frame(&pair.key, pair.span, &mut self.report) };
-        if frame == Some(Frame::WORLD) {
-            self.report.error(pair.span, "the world cannot be a body", "put the mass on a frame");
-        }
-        let fields = self.fields(&pair.value, pair.span, grammar::BODY);
-        Body {
-            frame: frame.unwrap_or(Frame::WORLD),
-            mass: self.constant(fields, "mass", 0.0),
-            inertia: self.inertia(fields.get("inertia")),
-            center: self.vector(fields, "center", Allowed::CONSTANT).unwrap_or_else(zeros),
-        }
-    }
-
-    fn inertia(&mut self, node: Option<&Yaml>) -> [Expr; 6] {
-        let mut tensor = [0.0; 6].map(Expr::number);
-        match node {
-            Some(node @ Yaml { value: Value::List(items), .. }) if matches!(items.len(), 3 | 6) => {
-                for (entry, item) in tensor.iter_mut().zip(self.list(node, 3, 6)) {
-                    *entry = self.expr(item, "inertia", Allowed::CONSTANT);
-                }
-            }
-            Some(Yaml { value: Value::List(items), span }) => {
-                let remedy = "write one number, `[Ixx, Iyy, Izz]` or `[Ixx, Iyy, Izz, Ixy, Ixz, Iyz]`, with commas between and decimal points";
-                self.report.error(*span, format!("expected a list of 3 or 6, but this has {}", items.len()), remedy);
-            }
-            Some(node) => tensor[..3].fill(self.expr(node, "inertia", Allowed::CONSTANT)),
-            None => {}
-        }
-        tensor
     }
 }

@@ -65,15 +65,19 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn vector(&mut self, fields: Fields, key: &'static str, allowed: Allowed) -> Option<Vector> {
+        fields.get(key).map(|node| self.vector_at(node, key, allowed))
+    }
+
+    pub(super) fn vector_at(&mut self, node: &Yaml, key: &'static str, allowed: Allowed) -> Vector {
         let mut vector = zeros();
-        let items = self.list(fields.get(key)?, 2, 3);
+        let items = self.list(node, 2, 3);
         for (component, item) in vector.iter_mut().zip(items) {
             *component = self.expr(item, key, allowed);
             if items.len() == 2 {
                 self.missing_comma(component);
             }
         }
-        Some(vector)
+        vector
     }
 
     pub(super) fn rotation(&mut self, fields: Fields, key: &'static str, allowed: Allowed) -> Vec<Turn> {

@@ -26,6 +26,8 @@ pub(crate) enum Local<'a> {
     Spring(&'a str),
     /// In `simulation`, `duration` is this.
     Duration(&'a Expr),
+    /// This name stands for a number, whatever else it means.
+    Variable(&'a str, f64),
 }
 
 /// A fault in the syntax, which ends the parse. An unknown name does not.
@@ -258,6 +260,7 @@ impl<'p, 'a> Parser<'p, 'a> {
                 self.nodes.extend(duration.nodes.iter().map(|node| Node { op: node.op.shifted(shift), span }));
                 return Ok(Operand::new(self.nodes.len() - 1));
             }
+            Local::Variable(variable, value) if name == variable => Some(Op::Number(value)),
             _ => self.names.resolve(name, span, self.report),
         };
         Ok(self.push(found.unwrap_or(Op::Number(0.0)), span))

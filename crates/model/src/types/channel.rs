@@ -1,8 +1,8 @@
 //! The quantities that elements offer to outputs, targets and plots.
 
 use super::{
-    Axis, Bushing, Cable, Constraint, Contact, ContactGeometry, Entry, Friction, FrictionSite, Id, Model, Spring,
-    SpringGeometry, StationKind,
+    Axis, Bushing, Cable, Constraint, Contact, ContactGeometry, Entry, Frame, Friction, FrictionSite, Id, Model,
+    Spring, SpringGeometry, StationKind,
 };
 
 /// A channel that its element is known to have.
@@ -92,12 +92,14 @@ impl Model {
                 .for_each(|&channel| add(&spring.name, channel.name(), Channel::Spring(id, channel)));
         }
         for (id, constraint) in self.constraints.iter() {
-            if let Constraint::Equation(_) = constraint.item {
-                add(&constraint.name, "force", Channel::ConstraintForce(id));
-                continue;
-            }
-            for (member, axis) in ["fx", "fy", "fz"].into_iter().zip(Axis::ALL) {
-                add(&constraint.name, member, Channel::ConstraintComponent(id, axis));
+            match constraint.item {
+                Constraint::Equation(_) => add(&constraint.name, "force", Channel::ConstraintForce(id)),
+                Constraint::Coincide(_) | Constraint::NoSlip { .. } => {
+                    for (member, axis) in ["fx", "fy", "fz"].into_iter().zip(Axis::ALL) {
+                        add(&constraint.name, member, Channel::ConstraintComponent(id, axis));
+                    }
+                }
+                Constraint::Weld(_) => {}
             }
         }
         for (id, contact) in self.contacts.iter() {
@@ -128,11 +130,18 @@ impl Model {
         all
     }
 
-    fn pair_prefixes(&self, contact: &Contact) -> Vec<String> {
+    fn pair_prefixes(&self, contact: &Entry<Contact>) -> Vec<String> {
         if let ContactGeometry::Gap { .. } = contact.geometry {
             return vec![String::new()];
         }
-        contact.pairs().iter().map(|&[f, g]| format!("{}.{}.", self.frames[f].name, self.frames[g].name)).collect()
+        let name = |frame| self.frame_name_within(&contact.name, frame);
+        contact.pairs().iter().map(|&[f, g]| format!("{}.{}.", name(f), name(g))).collect()
+    }
+
+    /// A frame's name as an element knows it: without the names of the parts that hold them both.
+    pub fn frame_name_within(&self, element: &str, frame: Id<Frame>) -> &str {
+        let (name, part) = (&self.frames[frame].name, &element[..element.rfind('.').map_or(0, |dot| dot + 1)]);
+        name.strip_prefix(part).unwrap_or(name)
     }
 
     fn cable_channels(&self, id: Id<Cable>, cable: &Entry<Cable>) -> Vec<(String, Channel)> {
@@ -149,7 +158,10 @@ impl Model {
         let mut seen = std::collections::HashSet::new();
         for (index, station) in (0..).zip(&cable.path) {
             if matches!(station.kind, StationKind::Pulley { grip: false, .. }) && seen.insert(station.frame) {
-                channels.push((format!("{}.angle", self.frames[station.frame].name), Channel::PulleyAngle(id, index)));
+                channels.push((
+                    format!("{}.angle", self.frame_name_within(&cable.name, station.frame)),
+                    Channel::PulleyAngle(id, index),
+                ));
             }
         }
         channels

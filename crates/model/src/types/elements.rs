@@ -60,6 +60,8 @@ pub enum Constraint {
     Coincide([Id<Frame>; 2]),
     /// The material points of two frames at the origin of `at` move together.
     NoSlip { frames: [Id<Frame>; 2], at: Id<Frame> },
+    /// Two frames coincide, in origin and in axes. It closes a loop of joints, and has no channels.
+    Weld([Id<Frame>; 2]),
 }
 
 /// One-sided conditions that share their coefficients.

@@ -3,30 +3,15 @@
 use std::ops;
 
 use super::{Channel, Coordinate, Definition, Frame, Id, Parameter, State, Table};
-use crate::Span;
+use crate::{Dimension, Span};
 
 /// An expression with its names resolved.
 #[derive(Clone, Debug)]
 pub struct Expr {
-    /// Never empty. Operands come before their users, each is used once, and the last node is the value.
+    /// Never empty. Operands come before their users, which may be several, and the last node is the value.
     pub nodes: Vec<Node>,
     /// Where it is written. A default that is written nowhere has [`Span::NONE`].
     pub span: Span,
-}
-
-impl Expr {
-    /// A number that is written nowhere.
-    pub(crate) fn number(value: f64) -> Self {
-        Self { nodes: vec![Node { op: Op::Number(value), span: Span::NONE }], span: Span::NONE }
-    }
-
-    /// The value, if this is a bare number.
-    pub fn as_number(&self) -> Option<f64> {
-        match self.nodes[..] {
-            [Node { op: Op::Number(value), .. }] => Some(value),
-            _ => None,
-        }
-    }
 }
 
 /// Three components. Where two are written, the third is 0.
@@ -49,6 +34,8 @@ pub type Operand = Id<Node>;
 pub enum Op {
     /// A finite number; also `pi`, and degrees made into radians.
     Number(f64),
+    /// A number that was written with a unit, in SI.
+    Quantity(f64, Dimension),
     /// `t`.
     Time,
     /// A parameter.
@@ -72,6 +59,17 @@ pub enum Op {
         /// G.
         seen_from: Id<Frame>,
     },
+    /// An entry of the matrix that takes F's axes to G's: `F.ey@G` is its column y.
+    Rotation {
+        /// F.
+        frame: Id<Frame>,
+        /// The axis of G.
+        row: Axis,
+        /// The axis of F.
+        column: Axis,
+        /// G.
+        seen_from: Id<Frame>,
+    },
     /// `F.wx`, in F's own axes.
     AngularVelocity(Id<Frame>, Axis),
     /// `F.fx`; F is never the world.
@@ -86,6 +84,13 @@ pub enum Op {
     Table(Id<Table>, Operand),
     /// The total time derivative.
     Der(Operand),
+    /// The partial derivative of the first by the second, which is a parameter, a scalar coordinate, the `der` of one,
+    /// or a rate of an orientation.
+    Diff(Operand, Operand),
+    /// `diff(energy.potential, x)`, by a scalar coordinate. Unlike the energy itself, a load may use it.
+    PotentialSlope(Id<Coordinate>),
+    /// `momentum(x)` of a scalar coordinate: ∂L/∂ẋ.
+    Momentum(Id<Coordinate>),
     /// A function of one argument.
     Unary(Unary, Operand),
     /// A function of two arguments.
@@ -97,7 +102,7 @@ impl Op {
     pub(crate) fn operands(self) -> impl Iterator<Item = Operand> {
         match self {
             Self::Table(_, x) | Self::Der(x) | Self::Unary(_, x) => [Some(x), None],
-            Self::Binary(_, x, y) => [Some(x), Some(y)],
+            Self::Binary(_, x, y) | Self::Diff(x, y) => [Some(x), Some(y)],
             _ => [None; 2],
         }
         .into_iter()
@@ -106,12 +111,17 @@ impl Op {
 
     /// The same operation, in a list that has this many more nodes before it.
     pub(crate) fn shifted(self, by: usize) -> Self {
-        let shift = |operand: Operand| Operand::new(operand.index() + by);
+        self.with_operands(|operand| Operand::new(operand.index() + by))
+    }
+
+    /// The same operation, on other nodes.
+    pub(crate) fn with_operands(self, shift: impl Fn(Operand) -> Operand) -> Self {
         match self {
             Self::Table(table, x) => Self::Table(table, shift(x)),
             Self::Der(x) => Self::Der(shift(x)),
             Self::Unary(unary, x) => Self::Unary(unary, shift(x)),
             Self::Binary(binary, x, y) => Self::Binary(binary, shift(x), shift(y)),
+            Self::Diff(x, y) => Self::Diff(shift(x), shift(y)),
             leaf => leaf,
         }
     }
@@ -197,6 +207,8 @@ impl Uses {
     pub const REACTIONS: Self = Self(1 << 9);
     /// A derivative beyond the accelerations, which no expression of a checked model has.
     pub(crate) const TOO_DEEP: Self = Self(1 << 10);
+    /// [`Op::PotentialSlope`], which is known once all that has a potential energy is.
+    pub const POTENTIAL: Self = Self(1 << 11);
 
     /// Both sets together.
     #[must_use]

@@ -35,6 +35,7 @@ impl Model {
         hasher.lone("gravity", self.gravity.iter().flatten().collect());
         hasher.lone("kinetic_energy", self.kinetic_energy.iter().collect());
         hasher.lone("potential_energy", self.potential_energy.iter().collect());
+        hasher.lone("lagrangian", self.lagrangian.iter().collect());
         hasher.lone("targets", self.targets.iter().map(|target| &target.residual).collect());
         hasher.helpers();
         hasher.all.retain(|(path, _)| path != "frames.world");
@@ -109,7 +110,7 @@ impl Hasher<'_> {
         while let Some(helper) = self.pending.pop() {
             match helper {
                 Helper::Definition(id) => {
-                    let section = if model.outputs.first().is_some_and(|first| id.index() >= first.index()) {
+                    let section = if model.outputs.binary_search_by_key(&id.index(), |it| it.index()).is_ok() {
                         "outputs"
                     } else {
                         "definitions"
@@ -148,12 +149,12 @@ impl Hasher<'_> {
         exprs.into_iter().fold(self, Self::expr).name("]")
     }
 
-    /// The nodes are in postfix order, so operands need no mention.
+    /// The nodes are in postfix order, so operands need no mention unless some are shared.
     fn expr(&mut self, expr: &Expr) -> &mut Self {
         let model = self.model;
         for node in &expr.nodes {
             match node.op {
-                Op::Number(value) => self.numbers(&[value]),
+                Op::Number(value) | Op::Quantity(value, _) => self.numbers(&[value]),
                 Op::Time => self.name("t"),
                 Op::Parameter(id) => self.name(&model.parameters[id].name),
                 Op::Coordinate(id) => self.coordinate_name(id),
@@ -162,6 +163,7 @@ impl Hasher<'_> {
                 Op::State(id) => self.name(&model.states[id].name),
                 Op::Definition(id) => self.reach(Helper::Definition(id)).name(&model.definitions[id].name),
                 Op::Position { frame, axis, seen_from } => self.frames(&[frame, seen_from]).tag(axis),
+                Op::Rotation { frame, row, column, seen_from } => self.frames(&[frame, seen_from]).tag((row, column)),
                 Op::AngularVelocity(frame, axis) => self.frames(&[frame]).name(".w").tag(axis),
                 Op::ReactionForce(frame, axis) => self.frames(&[frame]).name(".f").tag(axis),
                 Op::ReactionMoment(frame, axis) => self.frames(&[frame]).name(".m").tag(axis),
@@ -170,9 +172,16 @@ impl Hasher<'_> {
                 Op::Channel(_) => self.name(model.text(node.span)),
                 Op::Table(id, _) => self.reach(Helper::Table(id)).name(&model.tables[id].name).name("("),
                 Op::Der(_) => self.name("der("),
+                Op::Diff(..) => self.name("diff("),
+                Op::PotentialSlope(id) => self.coordinate_name(id).name("diff(energy.potential"),
+                Op::Momentum(id) => self.coordinate_name(id).name("momentum("),
                 Op::Unary(function, _) => self.tag(function).name("("),
                 Op::Binary(function, ..) => self.tag(function).name("("),
             };
+        }
+        let operands = || expr.nodes.iter().flat_map(|node| node.op.operands());
+        if operands().count() >= expr.nodes.len() {
+            operands().for_each(|operand| _ = self.tag(operand.index()));
         }
         self.name(";")
     }
@@ -182,6 +191,7 @@ impl Hasher<'_> {
             Turn::Axis(axis, angle) => h.tag(axis).expr(angle),
             Turn::Direction { axis, angle } => h.exprs(axis).expr(angle),
             Turn::Orientation(id) => h.coordinate_name(*id),
+            Turn::Inverse(id) => h.coordinate_name(*id).name("inverse"),
         })
     }
 
@@ -213,6 +223,7 @@ impl Hasher<'_> {
         match constraint {
             Constraint::Equation(equation) => self.expr(&equation.residual),
             Constraint::Coincide(frames) => self.frames(frames),
+            Constraint::Weld(frames) => self.frames(frames).name("weld"),
             Constraint::NoSlip { frames, at } => self.frames(frames).frames(&[*at]),
         };
     }

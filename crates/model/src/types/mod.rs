@@ -1,17 +1,20 @@
 //! The checked model: names are resolved, defaults filled in, and each expression depends only on what it may.
 
+mod algebra;
 mod channel;
 mod elements;
 mod expr;
 mod fingerprint;
+mod joint;
 mod list;
+mod shape;
 
 use std::path::PathBuf;
 
 use dalembert_diagnostic::{Diagnostic, Place};
 pub use dalembert_system::{Beyond, Interpolation, Method, Start};
 
-pub use self::{channel::*, elements::*, expr::*, list::*};
+pub use self::{channel::*, elements::*, expr::*, joint::*, list::*, shape::*};
 use crate::{Span, syntax::Names, text::Source};
 
 /// A mechanism, as its file describes it.
@@ -39,6 +42,10 @@ pub struct Model {
     pub kinetic_energy: Option<Expr>,
     /// A signal.
     pub potential_energy: Option<Expr>,
+    /// Of positions and rates. Its value at zero rates counts as −V, and the rest as T.
+    pub lagrangian: Option<Expr>,
+    /// For pictures and for assembly: their frames, coordinates and constraints are in the other lists.
+    pub joints: List<Joint>,
     pub loads: List<Load>,
     pub springs: List<Spring>,
     pub constraints: List<Constraint>,
@@ -89,7 +96,7 @@ impl Model {
                 let turns = self.frames[id].rotate.iter().flat_map(|turn| match turn {
                     Turn::Axis(_, angle) => [].iter().chain(Some(angle)),
                     Turn::Direction { axis, angle } => axis.iter().chain(Some(angle)),
-                    Turn::Orientation(_) => [].iter().chain(None),
+                    Turn::Orientation(_) | Turn::Inverse(_) => [].iter().chain(None),
                 });
                 self.frames[id].translate.iter().chain(turns).collect()
             }
@@ -117,6 +124,8 @@ pub struct Parameter {
     pub value: Expr,
     /// Whether `value` is only where the search for it starts.
     pub guess: bool,
+    /// The value with which it has shaped the model, as in the range of a repetition. No other can be set afterwards.
+    pub built_in: Option<f64>,
 }
 
 /// A named expression.
@@ -126,6 +135,17 @@ pub struct Definition {
     pub value: Expr,
     /// What it depends on.
     pub uses: Uses,
+    /// How an output is shown, if it says.
+    pub display: Option<Display>,
+}
+
+/// How tables, summaries and pictures show an output. Other expressions see it in SI.
+#[derive(Clone, Debug)]
+pub struct Display {
+    /// A unit as it is written, and its size in SI.
+    pub unit: Option<(String, f64)>,
+    /// What a picture calls it.
+    pub label: Option<String>,
 }
 
 /// A generalised coordinate. Its expressions are constant.
@@ -156,8 +176,21 @@ pub struct Frame {
     pub translate: Vector,
     /// After the translation, in order, about the moving axes.
     pub rotate: Vec<Turn>,
-    /// For pictures.
-    pub shape: Option<Shape>,
+    /// Its own, and those of its body.
+    pub shapes: Vec<Shape>,
+    /// Where it comes from.
+    pub kind: FrameKind,
+}
+
+/// Where a frame comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameKind {
+    /// An entry of `frames`, or the world.
+    Plain,
+    /// A body that joints place. Its origin is that of the design pose, and may lie far from it.
+    Link,
+    /// A step within a joint, or the world of a part. The user has not written it, and pictures leave it out.
+    Hidden,
 }
 
 impl Frame {
@@ -175,15 +208,8 @@ pub enum Turn {
     Direction { axis: Vector, angle: Expr },
     /// By an orientation coordinate.
     Orientation(Id<Coordinate>),
-}
-
-/// What is drawn at a frame. Sizes are constant.
-#[derive(Clone, Debug)]
-pub enum Shape {
-    /// Width, height and depth; a flat box has depth 0.
-    Box(Vector),
-    /// A radius.
-    Circle(Expr),
+    /// By the inverse of one, where a joint places its first frame from its second.
+    Inverse(Id<Coordinate>),
 }
 
 /// Mass fixed to a frame. Its expressions are constant.

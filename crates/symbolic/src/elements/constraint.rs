@@ -30,6 +30,7 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, s
                 scene.draw(Drawing::Pin { frames: [F.index(), G.index()] });
                 true
             }
+            Constraint::Weld(_) => unimplemented!(),
             &Constraint::NoSlip { frames: [F, G], at } => {
                 let links = [F, G, at].map(|frame| scope.link(frame));
                 let slip = slip(scope, links);

@@ -1,11 +1,10 @@
 //! `frames`: each is a translation and then turns, and a virtual joint for each of its reaction loads that is used.
 
 use dalembert_expr::Expr;
-use dalembert_model::{self as model, Frame, Id, Shape, Turn};
-use dalembert_system::{self as system, Drawing, Requirement::*, Severity};
+use dalembert_model::{self as model, Frame, Id, Turn};
+use dalembert_system::{Requirement::*, Severity};
 
 use crate::kinematics::Joint;
-use crate::primitives::Scene;
 use crate::scope::{Quantity, Reaction, Scope, Unit};
 use crate::variables::position;
 use crate::vector::Vec3;
@@ -51,29 +50,7 @@ fn joint(scope: &mut Scope, turn: &Turn) -> Joint {
             scope.check(direction.norm(), Positive, "length of the axis", axis[0].span, Severity::Error);
             Joint::about(direction, amount(scope, angle, Unit::RADIAN, "rotation"))
         }
+        Turn::Inverse(_) => unimplemented!(),
         Turn::Orientation(coordinate) => Joint::Orientation(scope.variables().of(*coordinate)),
-    }
-}
-
-/// Names the frames and their shapes, for pictures.
-pub(super) fn describe(scope: &mut Scope, scene: &mut Scene) {
-    for (id, frame) in scope.model().frames.iter() {
-        scope.source().begin(frame);
-        let offset = scope.vector(&frame.translate);
-        let rigid = scope.variables().real_vector(offset).is_fixed();
-        let parent = (id != Frame::WORLD).then_some(frame.parent.index());
-        scene.add_frame(system::Frame { name: frame.name.clone(), parent, rigid });
-        let drawing = match &frame.shape {
-            None => continue,
-            Some(Shape::Box(size)) => {
-                let size = scope.constant_vector(size, NotNegative, "size of the box");
-                Drawing::Box { frame: id.index(), size: scope.slots(size) }
-            }
-            Some(Shape::Circle(radius)) => {
-                let radius = scope.constant(radius, NotNegative, "radius of the circle");
-                Drawing::Circle { frame: id.index(), radius: scope.slot(radius) }
-            }
-        };
-        scene.draw(drawing);
     }
 }

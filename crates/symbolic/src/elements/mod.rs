@@ -10,6 +10,7 @@ mod frame;
 mod friction;
 mod load;
 mod results;
+mod shape;
 mod spring;
 mod start;
 
@@ -55,7 +56,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     let springs = spring::measure(scope);
     items(scope, Stage::Springs);
     let mut description = start::lower(scope, &mut columns);
-    frame::describe(scope, &mut scene);
+    shape::describe(scope, &mut scene);
     let mut mechanics = body::lower(scope, &mut scene);
     if !(model.constraints.is_empty() && model.contacts.is_empty()) {
         // These need the mass matrix, and on a long chain are themselves slow to derive.

@@ -47,7 +47,7 @@ impl Translator<'_, '_> {
 
     fn operation(&mut self, node: &Node, value: impl Fn(Operand) -> Expr) -> Expr {
         match node.op {
-            Op::Number(number) => Expr::from(number),
+            Op::Number(number) | Op::Quantity(number, _) => Expr::from(number),
             Op::Time => time(),
             Op::Parameter(id) => parameter(id.index()),
             Op::Coordinate(id) => position(self.variables.of(id).position),
@@ -72,6 +72,7 @@ impl Translator<'_, '_> {
                 None => self.too_early(node.span),
             },
             Op::Table(id, x) => self.nonsmooth(node.span).look_up(id.index(), value(x), false),
+            Op::Rotation { .. } | Op::Diff(..) | Op::PotentialSlope(_) | Op::Momentum(_) => unimplemented!(),
             Op::Der(a) => self.derivative(value(a), node.span),
             Op::Unary(function, a) => self.unary(function, value(a), node.span),
             Op::Binary(function, a, b) => self.binary(function, value(a), value(b), node.span),

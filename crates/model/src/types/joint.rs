@@ -1,0 +1,33 @@
+//! What is kept of a joint once it has become frames, coordinates and constraints.
+
+use super::{Coordinate, Frame, Id, Vector};
+
+/// How one frame may move relative to another. It adds nothing to the equations.
+#[derive(Clone, Debug)]
+pub struct Joint {
+    /// What it allows.
+    pub kind: JointKind,
+    /// A and B.
+    pub frames: [Id<Frame>; 2],
+    /// Where it is on A and on B, each in that frame. They are the same but for a rod. Constant.
+    pub at: [Vector; 2],
+    /// In A's axes, of any length. Constant.
+    pub axis: Vector,
+    /// They are all zero in the design pose.
+    pub coordinates: Vec<Id<Coordinate>>,
+}
+
+/// What a joint allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum JointKind {
+    Hinge,
+    Slider,
+    Ball,
+    Universal,
+    Cylindrical,
+    Planar,
+    Free,
+    Fixed,
+    Rod,
+}
