@@ -78,7 +78,7 @@ fn quaternion(scope: &mut Scope, turn: &Turn) -> Option<[Expr; 4]> {
             scope.check(direction.norm(), Positive, "length of the axis", axis[0].span, Severity::Error);
             (direction / direction.norm(), angle)
         }
-        Turn::Orientation(_) => return None,
+        Turn::Orientation(_) | Turn::Inverse(_) => return None,
     };
     let half = 0.5 * scope.constant(angle, Finite, "start");
     let Vec3([x, y, z]) = axis * half.sin();
