@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Slot;
+use crate::{Diagnostic, Slot};
 
 /// A frame, whose pose [`Kernel::Scene`](crate::Kernel::Scene) gives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,18 @@ pub enum Drawing {
     Cable { name: String, path: Vec<Stretch>, elongation: usize },
     /// A bushing between frames I and J, and its six curves.
     Bushing { name: String, frames: [usize; 2], curves: Vec<Curve> },
+}
+
+impl Drawing {
+    /// What is wrong with it, if it is a shape, when the constants have these values.
+    pub fn fault(&self, _constant: &dyn Fn(Slot) -> f64) -> Option<Diagnostic> {
+        None
+    }
+
+    /// Whether a body's mass is worked out from it.
+    pub fn gives_mass(&self) -> bool {
+        false
+    }
 }
 
 /// A part of a cable's path.

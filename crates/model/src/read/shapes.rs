@@ -3,7 +3,14 @@
 use super::{Reader, fields::Fields, values::zeros};
 use crate::{Shape, dependence::Allowed, grammar, yaml::Pair};
 
+/// What is kept of shapes while a model is read.
+#[derive(Default)]
+pub(super) struct Stock;
+
 impl Reader<'_> {
+    /// Does what needs the values of parameters and definitions.
+    pub(super) fn finish_shapes(&mut self) {}
+
     /// Those of the key `shape`.
     pub(super) fn shapes(&mut self, fields: Fields) -> Vec<Shape> {
         Vec::from_iter(fields.pair("shape").map(|pair| self.shape(pair)))
