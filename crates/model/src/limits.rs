@@ -20,7 +20,7 @@ impl Limit {
     }
 }
 
-const fn limit(most: usize, what: &'static str, remedy: &'static str) -> Limit {
+pub(crate) const fn limit(most: usize, what: &'static str, remedy: &'static str) -> Limit {
     Limit { most, what, remedy }
 }
 
@@ -45,6 +45,17 @@ pub(crate) const COORDINATES: Limit = limit(10_000, "coordinates", SMALLER);
 pub(crate) const FRAMES: Limit = limit(30_000, "frames", SMALLER);
 pub(crate) const CONTACT_PAIRS: Limit = limit(20_000, "contact pairs", "list only the points and planes that can meet");
 pub(crate) const TABLE_ROWS: Limit = limit(50_000_000, "or more rows in the files of all tables", "thin out the data");
+pub(crate) const PART_DEPTH: Limit = limit(16, "levels of parts within parts", "put fewer within each other");
+const FEWER: &str = "repeat less, or use fewer parts";
+pub(crate) const EXPANDED_NODES: Limit = limit(400_000, "or more YAML nodes from repetitions, parts and points", FEWER);
+pub(crate) const EXPANDED_TERMS: Limit =
+    limit(1_000_000, "or more names, numbers and operators from repetitions and parts", FEWER);
+pub(crate) const EXPANDED_BYTES: Limit = limit(32 << 20, "or more bytes of text from repetitions and parts", FEWER);
+/// What a part costs beside its text, and what a row of `points` does, in nodes.
+pub(crate) const NODES_OF_A_PART: usize = 20;
+pub(crate) const NODES_OF_A_POINT: usize = 10;
+/// Each reading settles the ranges of one more level of parts, at worst.
+pub(crate) const READINGS: usize = PART_DEPTH.most + 2;
 pub(crate) const XML_NODES: Limit = limit(1_000_000, "or more XML elements and attributes", SMALLER);
 pub(crate) const XML_TAG_BYTES: Limit = limit(1 << 16, "bytes in one XML tag", "close the quote that is left open");
 pub(crate) const DIGITS: Limit =

@@ -232,6 +232,7 @@ fn leaf(op: Op, order: u8, needs: &mut Vec<Vertex>) -> Found {
     let order = order.min(DEEPEST + 1);
     let uses = match op {
         Op::Number(_) | Op::Quantity(..) | Op::Der(_) | Op::Diff(..) | Op::Unary(..) | Op::Binary(..) => Uses::NOTHING,
+        Op::AtDesign(_) => Uses::NOTHING,
         Op::PotentialSlope(_) => Uses::POTENTIAL | motion(order),
         Op::Momentum(_) => Uses::CHANNELS | motion(order + 1),
         Op::Time if order > DEEPEST => Uses::TOO_DEEP,

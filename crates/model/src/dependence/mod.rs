@@ -6,6 +6,7 @@ use self::graph::{Found, Graph, Owner};
 use crate::{
     Dimension, Expr, Id, Item, Model, Node, Op, Spring, Uses,
     text::{Report, quoted},
+    units::Inference,
 };
 
 /// What a key's expression may depend on.
@@ -87,9 +88,11 @@ pub(crate) struct Check {
     pub(crate) expr: Expr,
     pub(crate) key: &'static str,
     pub(crate) allowed: Allowed,
+    /// What it replaces, whose dimension it must have.
+    pub(crate) like: Option<Expr>,
 }
 
-/// Fills in the model's order and each definition's uses, and reports cycles and failed checks.
+/// Fills in the model's order and each definition's uses, and reports cycles, failed checks and wrong dimensions.
 pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) {
     let mut graph = Graph::new(model);
     let order = graph.order(report);
@@ -104,9 +107,21 @@ pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) 
             report.error(node.span, cause, "give the inertia to `bodies` instead");
         }
     }
+    for &(world, span) in &model.unattached_energies {
+        if graph.uses(Item::Frame(world)).without(Allowed::CONSTANT.uses) != Uses::NOTHING {
+            let cause = "this part's `kinetic_energy` or `lagrangian` ignores the motion of its parent";
+            report.warning(span, cause, "give its inertia to `bodies`, if that motion matters");
+        }
+    }
     let uses: Vec<Uses> = model.definitions.iter().map(|(id, _)| graph.uses(Item::Definition(id))).collect();
     model.definitions.0.iter_mut().zip(uses).for_each(|(definition, uses)| definition.item.uses = uses);
     model.order = order;
+
+    let dimensions = Inference::new(model, report);
+    for Check { expr, key, allowed, like } in checks {
+        let needed = like.as_ref().and_then(|like| dimensions.of(like, report)).or(allowed.dimension);
+        dimensions.require(expr, needed, key, report);
+    }
 }
 
 fn refuse(model: &Model, check: &Check, node: Node, excess: Uses, report: &mut Report) {

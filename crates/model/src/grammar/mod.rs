@@ -1,11 +1,12 @@
 //! The keys of the format. The reader checks files against these tables, and the schema is made from them.
 
+mod machines;
 mod schema;
 mod shapes;
 
 use self::Kind::{AnyOf, Choice, Expression, Flag, List, Named, Record, Text};
 pub use self::schema::schema;
-pub(crate) use self::shapes::*;
+pub(crate) use self::{machines::*, shapes::*};
 
 /// What a value looks like.
 #[derive(Clone, Copy)]
@@ -22,6 +23,10 @@ pub(crate) enum Kind {
     /// A mapping of one of these forms.
     Record(&'static [Form]),
     AnyOf(&'static [Kind]),
+    /// A whole model.
+    Model,
+    /// An entry of `repeat`, or a list of them.
+    Pieces,
 }
 
 /// The keys that go together. Of several forms, the first whose first key is present applies.
@@ -44,52 +49,72 @@ const fn must(name: &'static str, kind: Kind, meaning: &'static str) -> Key {
 
 pub(crate) const ANY: usize = usize::MAX;
 
-const VECTOR: Kind = List(&Expression, 2, 3);
-const TWO_FRAMES: Kind = List(&Text, 2, 2);
+const VECTOR: Kind = AnyOf(&[List(&Expression, 2, 3), Expression]);
+const TWO_FRAMES: Kind = AnyOf(&[List(&Text, 1, 2), Text]);
 const TEXTS: Kind = AnyOf(&[Text, List(&Text, 1, ANY)]);
 const ONE_TURN: Kind = AnyOf(&[Expression, Record(TURN)]);
 const ROTATION: Kind = AnyOf(&[ONE_TURN, List(&ONE_TURN, 0, ANY)]);
 
-pub(crate) const MODEL: &[Form] = &[&[
-    must(
-        "coordinates",
-        Named(&AnyOf(&[Expression, Record(COORDINATE)])),
-        "The generalised coordinates, and their starts",
-    ),
-    may("description", Text, "What the model is"),
-    may(
-        "parameters",
-        Named(&AnyOf(&[Expression, Record(PARAMETER)])),
-        "Numbers that can change without a new derivation",
-    ),
-    may("definitions", Named(&Expression), "Named subexpressions"),
-    may("gravity", VECTOR, "The acceleration of free fall, in the world"),
-    may("frames", Named(&Record(FRAME)), "Axes, each placed in those of a parent"),
-    may("bodies", Named(&Record(BODY)), "The mass that each named frame carries"),
-    may("kinetic_energy", Expression, "Added to that of the bodies"),
-    may("potential_energy", Expression, "Added to that of gravity and springs"),
-    may("loads", Named(&Record(LOAD)), "Forces and torques from outside"),
-    may("springs", Named(&Record(SPRING)), "Springs and dampers"),
-    may(
+/// The sections that a repetition can add to, after some others.
+macro_rules! sections {
+    ($($other:expr),*) => {
+        &[&[
+            $($other,)*
+            may("coordinates", Named(&AnyOf(&[Expression, Record(COORDINATE)])), "The generalised coordinates, and their starts"),
+            may("parameters", Named(&AnyOf(&[VECTOR, Record(PARAMETER)])), "Numbers and vectors that can be set for a run"),
+            may("definitions", Named(&VECTOR), "Named subexpressions"),
+            may("frames", Named(&Record(FRAME)), "Axes, each placed in those of a parent"),
+            may("bodies", Named(&Record(BODY)), "The mass that each named frame carries; one with no frame is a link"),
+            may("joints", Named(&Record(JOINT)), "How links may move relative to each other"),
+            may("parts", Named(&Record(PART)), "Other models, each placed in this one"),
+            may("repeat", Kind::Pieces, "Pieces of a model, each added once for every value of an index"),
+            may("kinetic_energy", Expression, "Added to that of the bodies"),
+            may("potential_energy", Expression, "Added to that of gravity and springs"),
+            may("lagrangian", Expression, "Added to T − V"),
+            may("loads", Named(&Record(LOAD)), "Forces and torques from outside"),
+            may("springs", Named(&Record(SPRING)), "Springs and dampers"),
+            may(
         "constraints",
         Named(&AnyOf(&[Text, Record(CONSTRAINT)])),
         "Conditions that always hold: lhs = rhs, pins, rolling",
     ),
-    may("contacts", Named(&Record(CONTACT)), "Rigid one-sided conditions"),
-    may("frictions", Named(&Record(FRICTION)), "Friction on rails and hinges"),
-    may("cables", Named(&Record(CABLE)), "Massless cables"),
-    may("bushings", Named(&Record(BUSHING)), "Six-axis mounts from TeimOrbit files"),
-    may("tables", Named(&Record(TABLE)), "Functions of one argument, given by points"),
-    may("states", Named(&AnyOf(&[Expression, Record(STATE)])), "First-order variables"),
-    may("events", Named(&Record(EVENT)), "Resets at crossings, or at regular times"),
-    may("targets", AnyOf(&[Text, List(&Text, 0, ANY)]), "Equations that hold at the start only"),
-    may("outputs", Named(&Expression), "Further columns of the results"),
-    may("simulation", Record(SIMULATION), "How to integrate"),
-    may("plots", Named(&AnyOf(&[TEXTS, Record(PLOT)])), "Further pictures, each written as NAME.png"),
+            may("contacts", Named(&Record(CONTACT)), "Rigid one-sided conditions"),
+            may("frictions", Named(&Record(FRICTION)), "Friction on rails and hinges"),
+            may("cables", Named(&Record(CABLE)), "Massless cables"),
+            may("bushings", Named(&Record(BUSHING)), "Six-axis mounts, linear or from TeimOrbit files"),
+            may("tables", Named(&Record(TABLE)), "Functions of one argument, given by points"),
+            may("states", Named(&AnyOf(&[Expression, Record(STATE)])), "First-order variables"),
+            may("events", Named(&Record(EVENT)), "Resets at crossings, or at regular times"),
+            may("targets", AnyOf(&[Text, List(&Text, 0, ANY)]), "Equations that hold at the start only"),
+            may("outputs", Named(&AnyOf(&[Expression, Record(OUTPUT)])), "Further columns of the results"),
+            may("plots", Named(&AnyOf(&[TEXTS, Record(PLOT)])), "Further pictures, each written as NAME.png"),
+        ]]
+    };
+}
+
+pub(crate) const MODEL: &[Form] = sections!(
+    may("description", Text, "What the model is"),
+    may("points", Record(POINTS), "A CSV file of named points, each of which becomes a vector parameter"),
+    may("gravity", VECTOR, "The acceleration of free fall, in the world"),
+    may("templates", Named(&Kind::Model), "Models that `parts` can use"),
+    may("simulation", Record(SIMULATION), "How to integrate")
+);
+
+pub(crate) const PIECE: &[Form] = sections!(must("for", Text, "The index and its range, as in `i = 1..n`"));
+
+/// Whether a model's key holds entries by name.
+pub(crate) fn is_named_section(key: &str) -> bool {
+    PIECE[0].iter().any(|known| known.name == key && matches!(known.kind, Named(_)))
+}
+
+pub(crate) const OUTPUT: &[Form] = &[&[
+    must("value", Expression, "What is shown, in SI units"),
+    may("unit", Text, "The unit in which tables, summaries and pictures show it"),
+    may("label", Text, "What pictures call it"),
 ]];
 
 pub(crate) const PARAMETER: &[Form] =
-    &[&[must("guess", Expression, "Where the search starts; `targets` fix the value")]];
+    &[&[must("guess", VECTOR, "Where the search starts; `targets` fix the value")]];
 
 const RATE: Key = may("rate", Expression, "The rate at the start");
 pub(crate) const COORDINATE: &[Form] = &[
@@ -130,7 +155,7 @@ pub(crate) const LOAD: &[Form] = &[
     &[
         must("frame", Text, "The load acts at this frame's origin"),
         may("force", VECTOR, "In N"),
-        may("torque", AnyOf(&[Expression, VECTOR]), "A vector, or a number about z"),
+        may("torque", VECTOR, "A vector, or a number about z"),
         may("axes", Text, "The frame whose axes the components are in; default world"),
     ],
     &[must("coordinate", Text, "The coordinate that is driven"), must("force", Expression, "The generalised force")],
@@ -171,7 +196,7 @@ pub(crate) const CONTACT: &[Form] = &[
         COULOMB,
     ],
     &[
-        must("spheres", List(&Text, 2, ANY), "The centres of balls that strike each other"),
+        must("spheres", TEXTS, "The centres of balls that strike each other"),
         must("radius", Expression, "Of each ball"),
         RESTITUTION,
         COULOMB,
@@ -235,17 +260,27 @@ pub(crate) const STATION: &[Form] = &[
 ];
 
 pub(crate) const COUPLINGS: &[&str] = &["rectangular", "cylindrical", "spherical", "0", "1", "2", "3"];
-pub(crate) const BUSHING: &[Form] = &[&[
-    must("frames", TWO_FRAMES, "I and J"),
-    must("file", Text, "A TeimOrbit .bus file, relative to the model"),
-    may("coupling", Choice(COUPLINGS), "Which axes act together; default rectangular"),
-    may("x", Record(BUSHING_AXIS), "Offsets and scales along x"),
-    may("y", Record(BUSHING_AXIS), "Offsets and scales along y"),
-    may("z", Record(BUSHING_AXIS), "Offsets and scales along z"),
-    may("rx", Record(BUSHING_AXIS), "Offsets and scales about x"),
-    may("ry", Record(BUSHING_AXIS), "Offsets and scales about y"),
-    may("rz", Record(BUSHING_AXIS), "Offsets and scales about z"),
-]];
+macro_rules! bushing {
+    ($($law:expr),*) => {
+        &[
+            $($law,)*
+            must("frames", TWO_FRAMES, "I and J"),
+            may("coupling", Choice(COUPLINGS), "Which axes act together; default rectangular"),
+            may("x", Record(BUSHING_AXIS), "Offsets and scales along x"),
+            may("y", Record(BUSHING_AXIS), "Offsets and scales along y"),
+            may("z", Record(BUSHING_AXIS), "Offsets and scales along z"),
+            may("rx", Record(BUSHING_AXIS), "Offsets and scales about x"),
+            may("ry", Record(BUSHING_AXIS), "Offsets and scales about y"),
+            may("rz", Record(BUSHING_AXIS), "Offsets and scales about z"),
+        ]
+    };
+}
+const SIX: Kind = List(&Expression, 6, 6);
+pub(crate) const BUSHING: &[Form] = &[
+    bushing!(must("file", Text, "A TeimOrbit .bus file, relative to the model")),
+    bushing!(must("stiffness", SIX, "Along and about x, y and z"), may("damping", SIX, "Along and about x, y and z")),
+    bushing!(must("damping", SIX, "Along and about x, y and z")),
+];
 
 pub(crate) const BUSHING_AXIS: &[Form] = &[&[
     may("displacement_offset", Expression, "Taken from the scaled displacement; default 0"),
@@ -257,18 +292,22 @@ pub(crate) const BUSHING_AXIS: &[Form] = &[&[
     may("damping_scale", Expression, "Multiplies the damping; default 1"),
 ]];
 
-pub(crate) const INTERPOLATIONS: &[&str] = &["akima", "linear"];
+pub(crate) const INTERPOLATIONS: &[&str] = &["akima", "linear", "spline"];
 pub(crate) const BEYONDS: &[&str] = &["linear", "hold", "periodic"];
 const INTERPOLATION: Key = may("interpolation", Choice(INTERPOLATIONS), "Between the points; default akima");
 const BEYOND: Key = may("beyond", Choice(BEYONDS), "Outside the points; default linear");
+const X_UNIT: Key = may("x_unit", Text, "The unit of the points' x; default SI");
+const Y_UNIT: Key = may("y_unit", Text, "The unit of the points' y; default SI");
 pub(crate) const TABLE: &[Form] = &[
-    &[must("points", List(&List(&Expression, 2, 2), 2, ANY), "Pairs [x, y], with x rising"), INTERPOLATION, BEYOND],
+    &[must("points", List(&List(&Expression, 2, 2), 2, ANY), "Pairs [x, y], with x rising"), INTERPOLATION, BEYOND, X_UNIT, Y_UNIT],
     &[
         must("file", Text, "A CSV file, relative to the model"),
         must("x", Text, "The name of the argument's column"),
         must("y", Text, "The name of the value's column"),
         INTERPOLATION,
         BEYOND,
+        X_UNIT,
+        Y_UNIT,
     ],
 ];
 

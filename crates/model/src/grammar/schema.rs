@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{ANY, Form, Kind, MODEL};
+use super::{ANY, Form, Kind, MODEL, PIECE};
 
 /// The schema, in draft 7, which is the one that editors know best.
 pub fn schema() -> Value {
@@ -12,6 +12,7 @@ pub fn schema() -> Value {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "dalembert model",
         "description": "A mechanism, in SI units and radians. Wherever a number can stand, an expression can.",
+        "definitions": { "piece": record(PIECE[0]) },
     });
     if let (Value::Object(head), Value::Object(body)) = (&mut schema, record(MODEL[0])) {
         head.extend(body);
@@ -38,6 +39,11 @@ fn of(kind: Kind) -> Value {
         Kind::Named(entry) => json!({ "type": ["object", "null"], "additionalProperties": of(*entry) }),
         Kind::Record([form]) => record(form),
         Kind::Record(forms) => json!({ "anyOf": forms.iter().map(|form| record(form)).collect::<Vec<_>>() }),
+        Kind::Model => json!({ "anyOf": [{ "$ref": "#" }] }),
+        Kind::Pieces => {
+            let piece = json!({ "$ref": "#/definitions/piece" });
+            json!({ "anyOf": [{ "type": ["array", "null"], "items": piece }, piece] })
+        }
         Kind::AnyOf(kinds) => json!({ "anyOf": kinds.iter().map(|&kind| of(kind)).collect::<Vec<_>>() }),
     }
 }

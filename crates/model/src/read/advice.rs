@@ -1,10 +1,10 @@
 //! Warnings about a valid model that is probably not what its author meant.
 
-use std::f64::consts::TAU;
+use std::{collections::HashSet, f64::consts::TAU};
 
 use super::Reader;
 use crate::{
-    Beyond, Binary, Coordinate, Expr, Frame, Model, Node, Op, Operand, Trigger, Turn, Unary,
+    Beyond, Binary, ContactGeometry, Coordinate, Expr, Frame, JointKind, Model, Node, Op, Operand, Trigger, Turn, Unary,
     syntax::Symbol,
     text::{is_minus, quoted},
 };
@@ -50,7 +50,13 @@ impl Reader<'_> {
             Turn::Axis(_, angle) | Turn::Direction { angle, .. } => Some(angle),
             Turn::Orientation(_) | Turn::Inverse(_) => None,
         });
-        for written in angles.flat_map(terms).map(|term| origin(model, term)) {
+        let hinges: HashSet<&str> =
+            model.joints.entries().iter().filter(|joint| joint.kind == JointKind::Hinge).map(|it| &*it.name).collect();
+        let stops = model.contacts.entries().iter().filter_map(|contact| match &contact.geometry {
+            ContactGeometry::Gap { gap, .. } if hinges.contains(contact.name.rsplit_once('.')?.0) => Some(gap),
+            _ => None,
+        });
+        for written in angles.chain(stops).flat_map(terms).map(|term| origin(model, term)) {
             if let Op::Number(value) = written.op
                 && value.abs() > TAU
                 && (2.0 * value).fract() == 0.0

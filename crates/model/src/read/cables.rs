@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::{
-    Cable, Station, StationKind, Wrap,
+    Cable, Dimension, Station, StationKind, Wrap,
     dependence::Allowed,
     grammar::{self, ANY},
     yaml::{Pair, Yaml},
@@ -14,12 +14,13 @@ impl Reader<'_> {
         let fields = self.fields(&pair.value, pair.span, grammar::CABLE);
         let stations = fields.get("path").map_or(&[][..], |node| self.list(node, 2, ANY));
         let lengths = fields.get("length").map(|node| self.one_or_more(node, ANY));
+        let length = Allowed::LENGTH.of(Dimension::LENGTH);
         let cable = Cable {
             path: stations.iter().map(|node| self.station(node)).collect(),
-            lengths: lengths.map(|nodes| nodes.iter().map(|node| self.expr(node, "length", Allowed::LENGTH)).collect()),
-            stiffness: self.optional(fields, "stiffness", Allowed::CONSTANT),
-            damping: self.constant(fields, "damping", 0.0),
-            restitution: self.constant(fields, "restitution", 0.0),
+            lengths: lengths.map(|nodes| nodes.iter().map(|node| self.expr(node, "length", length)).collect()),
+            stiffness: self.optional(fields, "stiffness", Allowed::CONSTANT.of(Dimension::STIFFNESS)),
+            damping: self.quantity(fields, "damping", 0.0, Dimension::DAMPING),
+            restitution: self.quantity(fields, "restitution", 0.0, Dimension::NONE),
         };
         if self.report.errors() > errors {
             return cable;
@@ -75,7 +76,7 @@ impl Reader<'_> {
         let fields = self.fields(node, node.span, grammar::STATION);
         let mut sheave = || {
             let wrap = [Wrap::Cw, Wrap::Ccw][self.choice(fields.get("wrap"), grammar::WRAPS).unwrap_or(0)];
-            (self.constant(fields, "radius", 0.0), wrap)
+            (self.quantity(fields, "radius", 0.0, Dimension::LENGTH), wrap)
         };
         let kind = match fields.form() {
             "point" => StationKind::Point,

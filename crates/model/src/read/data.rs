@@ -1,60 +1,105 @@
 //! Bushings and tables: the entries that bring data files with them.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use super::{Reader, fields::Fields, files::Files};
 use crate::{
-    Beyond, Bushing, BushingAxis, BushingProperties, Coupling, Csv, Expr, Interpolation, Settings, Span, Table,
+    Beyond, Bushing, BushingAxis, BushingProperties, Coupling, Csv, Dimension, Expr, Interpolation, Op, Settings, Span, Table,
     dependence::Allowed,
+    expand::Budget,
     grammar::{self, ANY},
     limits::{self, Limit},
     parse_bushing,
-    yaml::{Pair, Value, Yaml},
+    text::Source,
+    units::Unit,
+    yaml::{Pair, Yaml},
 };
 
-/// The files read so far; `None` for one that failed.
+/// Where a model's files come from.
 pub(super) struct DataFiles<'a> {
-    files: &'a dyn Files,
+    pub(super) files: &'a dyn Files,
+    pub(super) shared: Shared,
+}
+
+/// What a model and its parts have read so far. A file that failed has `None`.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub(super) budget: Budget,
+    pub(super) parts: HashMap<PathBuf, Option<Source>>,
     bushings: HashMap<PathBuf, Option<Arc<BushingProperties>>>,
     tables: HashMap<PathBuf, Option<Csv>>,
+    table_rows: usize,
+    paths: HashSet<PathBuf>,
 }
 
 impl<'a> DataFiles<'a> {
     pub(super) fn new(files: &'a dyn Files) -> Self {
-        Self { files, bushings: HashMap::new(), tables: HashMap::new() }
+        Self { files, shared: Shared::default() }
     }
 }
 
 impl Reader<'_> {
     pub(super) fn file(&mut self, fields: Fields) -> Option<(PathBuf, Span)> {
-        let node = fields.get("file")?;
+        self.path(fields.get("file")?)
+    }
+
+    pub(super) fn path(&mut self, node: &Yaml) -> Option<(PathBuf, Span)> {
         Some((self.data.files.locate(self.word(node, "a file's name")?), node.span))
     }
 
+    /// A file that is read again, for another part, counts as expanded text.
     pub(super) fn bytes(&mut self, path: &Path, span: Span, limit: Limit) -> Option<Vec<u8>> {
-        self.model.data_files.push(path.to_owned());
-        self.data.files.read(path, limit).map_err(|error| self.report.add(span, error)).ok()
+        let is_new = self.data.shared.paths.insert(path.to_owned());
+        self.model.data_files.extend(is_new.then(|| path.to_owned()));
+        let read = self.data.files.read(path, limit).and_then(|bytes| {
+            if !is_new {
+                self.data.shared.budget.spend(0, bytes.len())?;
+            }
+            Ok(bytes)
+        });
+        read.map_err(|error| self.report.add(span, error)).ok()
     }
 
     pub(super) fn bushing(&mut self, pair: &Pair) -> Bushing {
         use Coupling::{Cylindrical, Rectangular, Spherical};
         let fields = self.fields(&pair.value, pair.span, grammar::BUSHING);
         let coupling = self.choice(fields.get("coupling"), grammar::COUPLINGS).unwrap_or(0);
-        Bushing {
-            frames: self.two_frames(fields, "frames"),
-            properties: self.properties(fields).unwrap_or_default(),
-            coupling: [Rectangular, Cylindrical, Spherical, Rectangular, Rectangular, Cylindrical, Spherical][coupling],
-            axes: ["x", "y", "z", "rx", "ry", "rz"].map(|key| self.bushing_axis(fields.get(key))),
+        let frames = self.two_frames(fields, "frames");
+        let mut axes = [0, 1, 2, 3, 4, 5].map(|index| self.bushing_axis(fields, index));
+        let properties = match fields.form() {
+            "file" => self.properties(fields).unwrap_or_default(),
+            _ => self.linear(&pair.value, &mut axes),
+        };
+        let coupling = [Rectangular, Cylindrical, Spherical, Rectangular, Rectangular, Cylindrical, Spherical][coupling];
+        Bushing { frames, properties, coupling, axes }
+    }
+
+    /// Curves of unit slope and unit damping, with the user's numbers in the scales, where they stay symbolic.
+    fn linear(&mut self, bushing: &Yaml, axes: &mut [BushingAxis; 6]) -> Arc<BushingProperties> {
+        let mut six = |key, dimensions: [Dimension; 2]| {
+            let nodes = bushing.get(key).map_or(&[][..], |node| self.list(node, 6, 6));
+            [0, 1, 2, 3, 4, 5].map(|index| match nodes.get(index) {
+                Some(node) => self.expr(node, key, Allowed::CONSTANT.of(dimensions[index / 3])),
+                None => Expr::number(0.0),
+            })
+        };
+        let stiffness = six("stiffness", [Dimension::STIFFNESS, Dimension::ENERGY]);
+        let damping = six("damping", [Dimension::DAMPING, Dimension::TORSIONAL_DAMPING]);
+        for ((axis, stiffness), damping) in axes.iter_mut().zip(stiffness).zip(damping) {
+            axis.stiffness_scale = stiffness * &axis.stiffness_scale;
+            axis.damping_scale = damping * &axis.damping_scale;
         }
+        let curves = std::array::repeat(vec![[-1.0, -1.0], [1.0, 1.0]]);
+        Arc::new(BushingProperties { path: PathBuf::new(), damping: [1.0; 6], curves })
     }
 
     fn properties(&mut self, fields: Fields) -> Option<Arc<BushingProperties>> {
         let (path, span) = self.file(fields)?;
-        if let Some(known) = self.data.bushings.get(&path) {
+        if let Some(known) = self.data.shared.bushings.get(&path) {
             return known.clone();
         }
         let (properties, diagnostics) =
@@ -64,21 +109,24 @@ impl Reader<'_> {
                 None => (None, Vec::new()),
             };
         diagnostics.into_iter().for_each(|diagnostic| self.report.add(span, diagnostic));
-        self.data.bushings.insert(path, properties.clone());
+        self.data.shared.bushings.insert(path, properties.clone());
         properties
     }
 
-    fn bushing_axis(&mut self, node: Option<&Yaml>) -> BushingAxis {
-        let node = node.unwrap_or(&Yaml { span: Span::NONE, value: Value::Empty });
+    fn bushing_axis(&mut self, bushing: Fields, index: usize) -> BushingAxis {
+        let node = bushing.get(["x", "y", "z", "rx", "ry", "rz"][index]).unwrap_or(&Yaml::EMPTY);
         let fields = self.fields(node, node.span, grammar::BUSHING_AXIS);
+        let mut offset = |key, dimensions: [Dimension; 2]| {
+            self.expr_or(fields, key, 0.0, Allowed::SIGNAL.of(dimensions[index / 3]))
+        };
         BushingAxis {
-            displacement_offset: self.expr_or(fields, "displacement_offset", 0.0, Allowed::SIGNAL),
-            velocity_offset: self.expr_or(fields, "velocity_offset", 0.0, Allowed::SIGNAL),
-            force_offset: self.expr_or(fields, "force_offset", 0.0, Allowed::SIGNAL),
-            displacement_scale: self.constant(fields, "displacement_scale", 1.0),
-            velocity_scale: self.constant(fields, "velocity_scale", 1.0),
-            stiffness_scale: self.constant(fields, "stiffness_scale", 1.0),
-            damping_scale: self.constant(fields, "damping_scale", 1.0),
+            displacement_offset: offset("displacement_offset", [Dimension::LENGTH, Dimension::NONE]),
+            velocity_offset: offset("velocity_offset", [Dimension::SPEED, Dimension::RATE]),
+            force_offset: offset("force_offset", [Dimension::FORCE, Dimension::ENERGY]),
+            displacement_scale: self.quantity(fields, "displacement_scale", 1.0, Dimension::NONE),
+            velocity_scale: self.quantity(fields, "velocity_scale", 1.0, Dimension::NONE),
+            stiffness_scale: self.quantity(fields, "stiffness_scale", 1.0, Dimension::NONE),
+            damping_scale: self.quantity(fields, "damping_scale", 1.0, Dimension::NONE),
         }
     }
 
@@ -87,61 +135,77 @@ impl Reader<'_> {
         let fields = self.fields(&pair.value, pair.span, grammar::TABLE);
         let interpolation = self.choice(fields.get("interpolation"), grammar::INTERPOLATIONS).unwrap_or(0);
         let beyond = self.choice(fields.get("beyond"), grammar::BEYONDS).unwrap_or(0);
+        let keys = ["x_unit", "y_unit"];
+        let units = keys.map(|key| self.unit(fields.get(key)));
         let (points, formulas) = match fields.form() {
-            "file" => (self.measured(fields).unwrap_or_default(), Vec::new()),
+            "file" => (self.measured(fields, units).unwrap_or_default(), Vec::new()),
             _ => {
                 let nodes = fields.get("points").map_or(&[][..], |node| self.list(node, 2, ANY));
-                (Vec::new(), nodes.iter().filter_map(|node| self.point(node)).collect())
+                (Vec::new(), nodes.iter().filter_map(|node| self.point(node, units)).collect())
             }
         };
+        let is_telling = |index: usize| fields.get(keys[index]).and_then(Yaml::text) != Some("deg");
         Table {
             points,
             formulas,
-            interpolation: [Interpolation::Akima, Interpolation::Linear][interpolation],
+            interpolation: [Interpolation::Akima, Interpolation::Linear, Interpolation::Spline][interpolation],
             beyond: [Beyond::Linear, Beyond::Hold, Beyond::Periodic][beyond],
+            dimensions: [0, 1].map(|index| units[index].filter(|_| is_telling(index)).map(|unit| unit.dimension)),
         }
     }
 
-    fn point(&mut self, node: &Yaml) -> Option<[Expr; 2]> {
+    fn point(&mut self, node: &Yaml, units: [Option<Unit>; 2]) -> Option<[Expr; 2]> {
         let [x, y] = self.list(node, 2, 2) else { return None };
-        Some([x, y].map(|node| self.expr(node, "points", Allowed::PARAMETERS)))
+        Some([(x, units[0]), (y, units[1])].map(|(node, unit)| {
+            let Some(unit) = unit else { return self.expr(node, "points", Allowed::PARAMETERS) };
+            if node.text().is_some_and(|text| text.ends_with(" deg") || text.ends_with('°')) {
+                self.report.error(node.span, "this has a unit, and so has its column", "write the bare number");
+            }
+            let count = self.expr(node, "points", Allowed::PARAMETERS.of(Dimension::NONE));
+            match count.as_number() {
+                Some(count) => Expr::leaf(Op::Number(unit.times(count)), node.span),
+                None => count * &Expr::number(unit.times(1.0)),
+            }
+        }))
     }
 
     /// Reads the files of the tables, and says whether their rows are within the limit. Many may name one file.
     pub(super) fn open_tables(&mut self, tables: &[&Pair]) -> bool {
-        let mut rows = 0;
         for table in tables {
             let Some((name, span)) = table.value.get("file").and_then(|node| Some((node.text()?, node.span))) else {
                 continue;
             };
             let path = self.data.files.locate(name);
-            if !self.data.tables.contains_key(&path) {
+            if !self.data.shared.tables.contains_key(&path) {
                 let columns = ["x", "y"].map(|key| table.value.get(key).and_then(Yaml::text).unwrap_or(key));
                 let bytes = self.bytes(&path, span, limits::CSV_BYTES);
                 let parsed = bytes.map(|bytes| Csv::parse(&bytes, &path.display().to_string(), &columns));
                 let csv = parsed.and_then(|csv| csv.map_err(|error| self.report.add(span, error)).ok());
-                self.data.tables.insert(path.clone(), csv);
+                self.data.shared.tables.insert(path.clone(), csv);
             }
-            rows += self.data.tables[&path].as_ref().map_or(0, Csv::row_count);
-            if let Err(refusal) = limits::TABLE_ROWS.check(rows) {
-                self.report.add(span, refusal);
+            self.data.shared.table_rows += self.data.shared.tables[&path].as_ref().map_or(0, Csv::row_count);
+            if let Err(refusal) = limits::TABLE_ROWS.check(self.data.shared.table_rows) {
+                self.refuse(span, refusal);
                 return false;
             }
         }
         true
     }
 
-    fn measured(&mut self, fields: Fields) -> Option<Vec<[f64; 2]>> {
+    fn measured(&mut self, fields: Fields, units: [Option<Unit>; 2]) -> Option<Vec<[f64; 2]>> {
         let [x, y] = ["x", "y"]
             .map(|key| fields.get(key).and_then(|node| Some((self.word(node, "a column's name")?, node.span))));
         let ((path, span), columns) = (self.file(fields)?, [x?, y?]);
-        let csv = self.data.tables[&path].as_ref()?;
+        let csv = self.data.shared.tables[&path].as_ref()?;
         let [x, y] = columns.map(|(name, span)| {
             csv.find(name).map_err(|error| self.report.add(span, error.at(&self.report.source.place(span)))).ok()
         });
         let (points, warnings) = csv.points(x?, y?).map_err(|error| self.report.add(span, error)).ok()?;
-        csv.warnings().iter().cloned().chain(warnings).for_each(|warning| self.report.add(span, warning));
-        Some(points)
+        // The file's own warning is of a row that may give units, which the table's answer.
+        let of_units = csv.warnings().iter().filter(|_| units.iter().all(Option::is_none));
+        of_units.cloned().chain(warnings).for_each(|warning| self.report.add(span, warning));
+        let [x, y] = units.map(|unit| unit.unwrap_or(Unit::ONE));
+        Some(points.into_iter().map(|point| [x.times(point[0]), y.times(point[1])]).collect())
     }
 
     /// Works out the points that are written in the model. Only those that use parameters keep their formulas.

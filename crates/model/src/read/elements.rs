@@ -2,7 +2,7 @@
 
 use super::{Reader, fields::Fields, values::zeros};
 use crate::{
-    Axis, Channel, Constraint, Contact, ContactGeometry, Expr, Friction, FrictionLaw, FrictionSite, Load, Span, Spring,
+    Axis, Channel, Constraint, Contact, ContactGeometry, Dimension, Expr, Friction, FrictionLaw, FrictionSite, Load, Span, Spring,
     SpringGeometry,
     dependence::Allowed,
     grammar::{self, ANY},
@@ -16,16 +16,14 @@ impl Reader<'_> {
         if fields.form() == "coordinate" {
             return Load::Coordinate {
                 coordinate: self.coordinate(fields),
-                force: self.expr_or(fields, "force", 0.0, Allowed::SIGNAL),
+                force: self.expr_or(fields, "force", 0.0, Allowed::LOAD),
             };
         }
-        let torque = match fields.get("torque") {
-            Some(node) if !matches!(node.value, Value::List(_)) => {
-                Some([Expr::number(0.0), Expr::number(0.0), self.expr(node, "torque", Allowed::SIGNAL)])
-            }
-            _ => self.vector(fields, "torque", Allowed::SIGNAL),
-        };
-        let force = self.vector(fields, "force", Allowed::SIGNAL);
+        let torque = fields.get("torque").map(|node| {
+            let written = self.number_or_vector(node, "torque", Allowed::LOAD.of(Dimension::ENERGY));
+            written.try_into().unwrap_or_else(|mut about_z: Vec<Expr>| [Expr::number(0.0), Expr::number(0.0), about_z.remove(0)])
+        });
+        let force = self.vector(fields, "force", Allowed::LOAD.of(Dimension::FORCE));
         if force.is_none() && torque.is_none() {
             self.report.warning(pair.span, "this load does nothing", "give it a `force` or a `torque`");
         }
@@ -39,18 +37,21 @@ impl Reader<'_> {
             "extension" => SpringGeometry::Extension(self.expr_or(fields, "extension", 0.0, Allowed::EXTENSION)),
             _ => SpringGeometry::Frames {
                 frames: self.two_frames(fields, "frames"),
-                length: self.expr_or(fields, "length", 0.0, Allowed::LENGTH),
+                length: self.expr_or(fields, "length", 0.0, Allowed::LENGTH.of(Dimension::LENGTH)),
             },
         };
         let allowed = match self.model.names.elements.get(&*pair.key).and_then(|channels| channels.get("rate")) {
             Some(&Channel::Spring(id, _)) => Allowed::force_of(id),
             _ => Allowed::SIGNAL,
         };
+        // An extension may be of any dimension.
+        let of = |allowed: Allowed, dimension| if fields.form() == "frames" { allowed.of(dimension) } else { allowed };
+        let (tension, own) = (of(allowed, Dimension::FORCE), Local::Spring(&pair.key));
         Spring {
             geometry,
-            stiffness: self.constant(fields, "stiffness", 0.0),
-            damping: self.constant(fields, "damping", 0.0),
-            force: fields.get("force").map(|node| self.expr_with(node, "force", allowed, Local::Spring(&pair.key))),
+            stiffness: self.expr_or(fields, "stiffness", 0.0, of(Allowed::CONSTANT, Dimension::STIFFNESS)),
+            damping: self.expr_or(fields, "damping", 0.0, of(Allowed::CONSTANT, Dimension::DAMPING)),
+            force: fields.get("force").map(|node| self.expr_with(node, "force", tension, own)),
         }
     }
 
@@ -69,7 +70,7 @@ impl Reader<'_> {
 
     pub(super) fn contact(&mut self, pair: &Pair) -> Contact {
         let fields = self.fields(&pair.value, pair.span, grammar::CONTACT);
-        let friction = self.optional(fields, "friction", Allowed::CONSTANT).filter(|mu| mu.as_number() != Some(0.0));
+        let friction = self.optional(fields, "friction", Allowed::CONSTANT.of(Dimension::NONE)).filter(|mu| mu.as_number() != Some(0.0));
         let geometry = match fields.form() {
             "gap" => {
                 if friction.is_some() && fields.get("slip").is_none() {
@@ -82,11 +83,11 @@ impl Reader<'_> {
             }
             "spheres" => ContactGeometry::Spheres {
                 spheres: self.frames(fields, "spheres", 2, ANY),
-                radius: self.constant(fields, "radius", 0.0),
+                radius: self.quantity(fields, "radius", 0.0, Dimension::LENGTH),
             },
             _ => self.planes(fields, pair.span),
         };
-        Contact { geometry, restitution: self.constant(fields, "restitution", 1.0), friction }
+        Contact { geometry, restitution: self.quantity(fields, "restitution", 1.0, Dimension::NONE), friction }
     }
 
     fn planes(&mut self, fields: Fields, span: Span) -> ContactGeometry {
@@ -104,7 +105,7 @@ impl Reader<'_> {
             planes,
             normal: Axis::ALL[normal % 3],
             flipped,
-            radius: self.constant(fields, "radius", 0.0),
+            radius: self.quantity(fields, "radius", 0.0, Dimension::LENGTH),
         }
     }
 
@@ -131,15 +132,18 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        let coulomb = self.constant(fields, "coulomb", 0.0);
+        // On a coordinate, a coefficient may include a radius, and a speed may be an angle's.
+        let of = |allowed: Allowed, dimension| if fields.form() == "frame" { allowed.of(dimension) } else { allowed };
+        let (coefficient, force) = (of(Allowed::CONSTANT, Dimension::NONE), of(Allowed::SIGNAL, Dimension::FORCE));
+        let coulomb = self.expr_or(fields, "coulomb", 0.0, coefficient);
         Friction {
             site,
-            breakaway: self.optional(fields, "breakaway", Allowed::CONSTANT).unwrap_or_else(|| coulomb.clone()),
+            breakaway: self.optional(fields, "breakaway", coefficient).unwrap_or_else(|| coulomb.clone()),
             coulomb,
-            breakaway_velocity: self.constant(fields, "breakaway_velocity", 0.1),
-            viscous: self.constant(fields, "viscous", 0.0),
-            normal_force: self.optional(fields, "normal_force", Allowed::SIGNAL),
-            extra_normal_force: self.expr_or(fields, "extra_normal_force", 0.0, Allowed::SIGNAL),
+            breakaway_velocity: self.expr_or(fields, "breakaway_velocity", 0.1, of(Allowed::CONSTANT, Dimension::SPEED)),
+            viscous: self.expr_or(fields, "viscous", 0.0, of(Allowed::CONSTANT, Dimension::DAMPING)),
+            normal_force: self.optional(fields, "normal_force", force),
+            extra_normal_force: self.expr_or(fields, "extra_normal_force", 0.0, force),
             law: [FrictionLaw::Smooth, FrictionLaw::Stick][self.choice(fields.get("law"), grammar::LAWS).unwrap_or(0)],
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::{
-    Comparison, Direction, Event, Expr, Target, Trigger, Variable,
+    Comparison, Dimension, Direction, Event, Expr, Target, Trigger, Variable,
     dependence::Allowed,
     grammar::{self, ANY},
     syntax::Parser,
@@ -14,7 +14,7 @@ impl Reader<'_> {
     pub(super) fn event(&mut self, pair: &Pair) -> Event {
         let fields = self.fields(&pair.value, pair.span, grammar::EVENT);
         let trigger = match fields.form() {
-            "every" => Trigger::Every(self.constant(fields, "every", 1.0)),
+            "every" => Trigger::Every(self.quantity(fields, "every", 1.0, Dimension::TIME)),
             _ => {
                 let direction = self.choice(fields.get("direction"), grammar::DIRECTIONS).unwrap_or(2);
                 let direction = [Direction::Rising, Direction::Falling, Direction::Either][direction];

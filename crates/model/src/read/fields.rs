@@ -28,6 +28,11 @@ impl<'y> Fields<'y> {
         self.pair(key).map(|pair| &pair.value)
     }
 
+    /// Each value of a key that repetitions add to.
+    pub(super) fn all(&self, key: &'static str) -> impl Iterator<Item = &'y Yaml<'y>> + use<'y> {
+        self.pairs.iter().filter(move |pair| pair.key == key).map(|pair| &pair.value)
+    }
+
     pub(super) fn pair(&self, key: &str) -> Option<&'y Pair<'y>> {
         debug_assert!(self.form.iter().any(|known| known.name == key), "`{key}` is not in the grammar");
         self.pairs.iter().find(|pair| pair.key == key)

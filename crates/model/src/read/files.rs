@@ -15,16 +15,22 @@ use crate::{
 
 /// Reads a model file and the data files that it names. It gives all of their errors at once.
 pub fn load(path: &Path) -> Result<Model, Vec<Diagnostic>> {
+    load_with(path, &[])
+}
+
+/// The same, with the ranges of repetitions as these `NAME=EXPRESSION`s leave them. The settings change nothing else,
+/// and their errors are left to [`Model::settings`].
+pub fn load_with(path: &Path, settings: &[&str]) -> Result<Model, Vec<Diagnostic>> {
     let name = path.display().to_string();
     let text = text::read(path, limits::FILE_BYTES)
         .and_then(|bytes| text::decode(&name, &bytes))
         .map_err(|error| vec![error])?;
-    super::model(Source::new(&name, text), &Folder(path.parent().unwrap_or(Path::new(""))))
+    super::model(&Source::new(&name, text), &Folder(path.parent().unwrap_or(Path::new(""))), settings)
 }
 
 /// Reads a model's text. The model is named after the stem of `file`, and its data files are looked for in `folder`.
 pub fn parse(text: &str, file: &str, folder: &Path) -> Result<Model, Vec<Diagnostic>> {
-    super::model(source(text, file)?, &Folder(folder))
+    super::model(&source(text, file)?, &Folder(folder), &[])
 }
 
 /// Reads a model's text, and asks `data` for each file that it names.
@@ -33,7 +39,7 @@ pub fn parse_with(
     file: &str,
     data: &dyn Fn(&str) -> io::Result<Vec<u8>>,
 ) -> Result<Model, Vec<Diagnostic>> {
-    super::model(source(text, file)?, &Given(data))
+    super::model(&source(text, file)?, &Given(data), &[])
 }
 
 fn source(text: &str, file: &str) -> Result<Source, Vec<Diagnostic>> {
@@ -47,6 +53,22 @@ pub(super) trait Files {
     fn locate(&self, name: &str) -> PathBuf;
 
     fn read(&self, path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic>;
+}
+
+/// The files of a part, whose own file is in `folder` as the outer model sees it.
+pub(super) struct Within<'a> {
+    pub(super) outer: &'a dyn Files,
+    pub(super) folder: &'a str,
+}
+
+impl Files for Within<'_> {
+    fn locate(&self, name: &str) -> PathBuf {
+        self.outer.locate(&Path::new(self.folder).join(name).to_string_lossy())
+    }
+
+    fn read(&self, path: &Path, limit: Limit) -> Result<Vec<u8>, Diagnostic> {
+        self.outer.read(path, limit)
+    }
 }
 
 struct Folder<'a>(&'a Path);

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::{Reader, declare::Sections, fields::Fields};
 use crate::{
-    Channel, Column, ContactGeometry, Definition, Expr, Id, Method, Node, Op, Plot, Simulation, Start, Uses,
+    Channel, Column, ContactChannel, ContactGeometry, Definition, Dimension, Display, Entry, Expr, Method, Model, Op, Plot, Simulation, Start, Uses,
     dependence::Allowed,
     grammar::{self, ANY},
-    syntax::{Local, Symbol, continues_name},
+    syntax::{Local, Symbol, continues_name, is_path},
     text::quoted,
     yaml::{Pair, Value, Yaml},
 };
@@ -16,24 +16,26 @@ use crate::{
 const STANDARD_PICTURES: [&str; 5] = ["positions", "velocities", "energy", "frames", "paths"];
 
 impl Reader<'_> {
-    pub(super) fn results(&mut self, top: Fields, sections: &Sections) {
+    /// `grafted` is what remains of the parts.
+    pub(super) fn results(&mut self, top: Fields, sections: &Sections, grafted: Model) {
         self.enter_channels();
-
-        let named = [&sections.definitions[..], &sections.outputs].concat();
-        self.model.definitions = self.section(&named, |reader, pair| Definition {
-            value: reader.expr(&pair.value, "outputs", Allowed::RESULT),
-            uses: Uses::NOTHING,
-            display: None,
-        });
-        self.model.outputs = (sections.definitions.len()..named.len()).map(Id::new).collect();
-
-        for node in top.get("targets").filter(|node| !node.is_null()).map_or(&[][..], |node| match &node.value {
-            Value::List(items) => items,
-            _ => std::slice::from_ref(node),
-        }) {
+        for pair in &sections.definitions {
+            let values = self.components(&pair.value, sections.is_vector(pair), "definitions", Allowed::RESULT);
+            for (name, value) in sections.numbers(&[pair]).into_iter().zip(values) {
+                let item = Definition { value, uses: Uses::NOTHING, display: None };
+                self.model.definitions.push(Entry { name, span: pair.span, item });
+            }
+        }
+        for output in self.section(&sections.outputs, Self::output).0 {
+            let id = self.model.definitions.push(output);
+            self.model.outputs.push(id);
+        }
+        for node in top.all("targets").flat_map(Yaml::items) {
             let target = self.equation(node, "targets", Allowed::RESULT);
             self.model.targets.push(target);
         }
+        self.model.append(grafted);
+
         if let Some(pair) = top.pair("simulation") {
             self.model.simulation = self.simulation(pair);
         }
@@ -43,23 +45,48 @@ impl Reader<'_> {
         self.model.plots = self.section(&plots, Self::plot);
     }
 
+    fn output(&mut self, pair: &Pair) -> Definition {
+        if !matches!(pair.value.value, Value::Map(_)) {
+            let value = self.expr(&pair.value, "outputs", Allowed::RESULT);
+            return Definition { value, uses: Uses::NOTHING, display: None };
+        }
+        let fields = self.fields(&pair.value, pair.span, grammar::OUTPUT);
+        let unit = self.unit(fields.get("unit"));
+        let allowed = unit.map_or(Allowed::RESULT, |unit| Allowed::RESULT.of(unit.dimension));
+        let spelling = fields.get("unit").and_then(Yaml::text);
+        let display = Display {
+            unit: spelling.zip(unit).map(|(spelling, unit)| (spelling.to_owned(), unit.times(1.0))),
+            label: fields.get("label").and_then(|node| self.word(node, "text")).map(str::to_owned),
+        };
+        Definition { value: self.expr_or(fields, "value", 0.0, allowed), uses: Uses::NOTHING, display: Some(display) }
+    }
+
     fn enter_channels(&mut self) {
         for (element, member, channel) in self.model.channels() {
-            let channels = self.model.names.elements.entry(element).or_default();
-            // Two spheres may be named in either order.
-            if let (Channel::Contact(id, ..), &[f, g, last]) = (channel, &member.split('.').collect::<Vec<_>>()[..])
-                && matches!(self.model.contacts[id].geometry, ContactGeometry::Spheres { .. })
-            {
-                channels.insert(format!("{g}.{f}.{last}"), channel);
+            let names = &self.model.names;
+            if names.parts.contains(&element) && names.values.contains_key(&format!("{element}.{member}")) {
+                let cause = format!("the part and the element called `{element}` both have `.{member}`");
+                let world = names.frames[&format!("{element}.world")];
+                self.report.error(self.model.frames[world].span, cause, "rename one of them");
             }
-            channels.insert(member, channel);
+            self.model.names.elements.entry(element).or_default().insert(member, channel);
+        }
+        // Two spheres may be named in either order.
+        for (id, contact) in self.model.contacts.iter() {
+            let ContactGeometry::Spheres { .. } = contact.geometry else { continue };
+            for (pair, frames) in (0..).zip(contact.pairs()) {
+                let [f, g] = frames.map(|frame| self.model.frame_name_within(&contact.name, frame).to_owned());
+                let swapped = ContactChannel::ALL.iter().map(|&it| (format!("{g}.{f}.{}", it.name()), Channel::Contact(id, pair, it)));
+                self.model.names.elements.entry(contact.name.clone()).or_default().extend(swapped);
+            }
         }
         self.model.names.has_all_channels = true;
     }
 
     fn simulation(&mut self, pair: &Pair) -> Simulation {
         let fields = self.fields(&pair.value, pair.span, grammar::SIMULATION);
-        let duration = self.optional(fields, "duration", Allowed::PARAMETERS);
+        let time = Allowed::PARAMETERS.of(Dimension::TIME);
+        let duration = self.optional(fields, "duration", time);
         let own = duration.clone().unwrap_or_else(|| Expr::number(10.0));
         // The default, written out, must follow `--duration` as the default does.
         let is_default = |node: &&Yaml| node.text().is_some_and(|text| text.replace(' ', "") == "duration/1000");
@@ -67,11 +94,11 @@ impl Reader<'_> {
             fields.get("sample").filter(|node| !is_default(node) || self.model.names.values.contains_key("duration"));
         Simulation {
             duration,
-            sample: sample.map(|node| self.expr_with(node, "sample", Allowed::PARAMETERS, Local::Duration(&own))),
+            sample: sample.map(|node| self.expr_with(node, "sample", time, Local::Duration(&own))),
             max_step: fields
                 .get("max_step")
-                .map(|node| self.expr_with(node, "max_step", Allowed::PARAMETERS, Local::Duration(&own))),
-            tolerance: self.optional(fields, "tolerance", Allowed::PARAMETERS),
+                .map(|node| self.expr_with(node, "max_step", time, Local::Duration(&own))),
+            tolerance: self.optional(fields, "tolerance", Allowed::PARAMETERS.of(Dimension::NONE)),
             method: [Method::Auto, Method::Explicit, Method::Implicit]
                 [self.choice(fields.get("method"), grammar::METHODS).unwrap_or(0)],
             start: [Start::Given, Start::Project, Start::Equilibrium]
@@ -126,11 +153,14 @@ impl Reader<'_> {
         let errors = self.report.errors();
         let expr = self.expr(node, "plots", Allowed::RESULT);
         let name: String = node.text().unwrap_or_default().split_whitespace().collect();
-        let (leaf, derivatives) = (expr.nodes[0].op, &expr.nodes[1..]);
-        let is_quantity = derivatives.iter().all(|node| matches!(node, Node { op: Op::Der(_), .. }))
-            && !matches!(leaf, Op::Number(_))
-            && name.starts_with(continues_name)
-            && !name.contains("((");
+        let (mut path, mut order) = (&name[..], 0);
+        while let Some(inner) = path.strip_prefix("der(").and_then(|inner| inner.strip_suffix(')')) {
+            (path, order) = (inner, order + 1);
+        }
+        let leaf = expr.nodes[0].op;
+        let is_distance = matches!(leaf, Op::Distance(..)) && expr.nodes.len() == 1 + order && path.starts_with("distance");
+        let is_momentum = matches!(leaf, Op::Momentum(_)) && expr.nodes.len() == 1 + order && path.starts_with("momentum");
+        let is_quantity = is_path(path) && !["pi", "deg"].contains(&path) || is_distance || is_momentum;
         if !is_quantity && errors == self.report.errors() {
             self.report.error(
                 node.span,
@@ -138,7 +168,7 @@ impl Reader<'_> {
                 "name the expression in `outputs`, and plot that name",
             );
         }
-        let is_standard = match (leaf, derivatives.len()) {
+        let is_standard = match (leaf, expr.nodes.len() - 1) {
             (Op::Coordinate(_), 0 | 1)
             | (Op::Time | Op::Quaternion(..) | Op::OrientationRate(..) | Op::State(_), 0) => true,
             (Op::Channel(channel), 0) => !matches!(channel, Channel::Contact(..)),

@@ -3,7 +3,7 @@
 use dalembert_diagnostic::Diagnostic;
 
 use crate::{
-    Span, limits,
+    ContactGeometry, Model, Span, limits,
     syntax::Size,
     yaml::{Pair, Value, Yaml},
 };
@@ -17,7 +17,7 @@ pub(super) fn check(root: &Yaml) -> Checked {
         let within = match &**key {
             "description" => continue,
             "coordinates" => limits::COORDINATES.check(value.pairs().len()),
-            "frames" => limits::FRAMES.check(value.pairs().len()),
+            "frames" | "bodies" | "joints" => limits::FRAMES.check(value.pairs().len()),
             "contacts" => limits::CONTACT_PAIRS.check(value.pairs().iter().map(|contact| pairs(&contact.value)).sum()),
             _ => Ok(()),
         };
@@ -25,6 +25,18 @@ pub(super) fn check(root: &Yaml) -> Checked {
         expressions(value, &mut terms)?;
     }
     Ok(())
+}
+
+/// The same, once parts, joints and patterns of names have added to it, and before its channels are listed.
+pub(super) fn check_model(model: &Model) -> Result<(), Diagnostic> {
+    let pairs = model.contacts.entries().iter().map(|contact| match &contact.geometry {
+        ContactGeometry::Planes { points, planes, .. } => points.len() * planes.len(),
+        ContactGeometry::Spheres { spheres, .. } => spheres.len() * spheres.len().saturating_sub(1) / 2,
+        ContactGeometry::Gap { .. } => 1,
+    });
+    limits::COORDINATES.check(model.coordinates.len())?;
+    limits::FRAMES.check(model.frames.len() - 1)?;
+    limits::CONTACT_PAIRS.check(pairs.sum())
 }
 
 fn pairs(contact: &Yaml) -> usize {

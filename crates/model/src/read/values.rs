@@ -2,7 +2,7 @@
 
 use super::{Reader, fields::Fields};
 use crate::{
-    Axis, Coordinate, Equation, Expr, Frame, Id, Span, Turn, Vector,
+    Axis, Coordinate, Dimension, Equation, Expr, Frame, FrameKind, Id, Node, Op, Span, Turn, Vector,
     dependence::{Allowed, Check},
     grammar::{self, ANY},
     syntax::{Local, Parser, Symbol},
@@ -30,8 +30,8 @@ impl<'a> Reader<'a> {
 
     /// Has `expr` checked, once all that it may refer to has been read.
     pub(super) fn require(&mut self, expr: &Expr, key: &'static str, allowed: Allowed) {
-        if expr.as_number().is_none() {
-            self.checks.push(Check { expr: expr.clone(), key, allowed });
+        if !matches!(expr.nodes[..], [Node { op: Op::Number(_), .. }]) {
+            self.checks.push(Check { expr: expr.clone(), key, allowed, like: None });
         }
     }
 
@@ -58,6 +58,11 @@ impl<'a> Reader<'a> {
         self.expr_or(fields, key, default, Allowed::CONSTANT)
     }
 
+    /// A constant of a known dimension.
+    pub(super) fn quantity(&mut self, fields: Fields, key: &'static str, default: f64, dimension: Dimension) -> Expr {
+        self.expr_or(fields, key, default, Allowed::CONSTANT.of(dimension))
+    }
+
     pub(super) fn equation(&mut self, node: &Yaml, key: &'static str, allowed: Allowed) -> Equation {
         let residual = self.parser(node, "an equation").and_then(Parser::equation).unwrap_or_else(|| Expr::number(0.0));
         self.require(&residual, key, allowed);
@@ -69,6 +74,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn vector_at(&mut self, node: &Yaml, key: &'static str, allowed: Allowed) -> Vector {
+        if let Value::Scalar { .. } = node.value {
+            let vector = self.parser(node, "a vector").and_then(Parser::vector).unwrap_or_else(zeros);
+            vector.iter().for_each(|component| self.require(component, key, allowed));
+            return vector;
+        }
         let mut vector = zeros();
         let items = self.list(node, 2, 3);
         for (component, item) in vector.iter_mut().zip(items) {
@@ -78,6 +88,31 @@ impl<'a> Reader<'a> {
             }
         }
         vector
+    }
+
+    /// One number, or the three of a vector.
+    pub(super) fn components(&mut self, node: &Yaml, is_vector: bool, key: &'static str, allowed: Allowed) -> Vec<Expr> {
+        if is_vector { self.vector_at(node, key, allowed).into() } else { vec![self.expr(node, key, allowed)] }
+    }
+
+    /// The same, where either will do.
+    pub(super) fn number_or_vector(&mut self, node: &Yaml, key: &'static str, allowed: Allowed) -> Vec<Expr> {
+        if let Value::List(_) = node.value {
+            return self.vector_at(node, key, allowed).into();
+        }
+        let parsed = self.parser(node, "a number or a vector").and_then(Parser::number_or_vector);
+        parsed.iter().flatten().for_each(|expr| self.require(expr, key, allowed));
+        parsed.unwrap_or_else(|| vec![Expr::number(0.0)])
+    }
+
+    /// A vector that is not zero.
+    pub(super) fn direction(&mut self, node: &Yaml, key: &'static str, allowed: Allowed) -> Vector {
+        let errors = self.report.errors();
+        let axis = self.vector_at(node, key, allowed);
+        if errors == self.report.errors() && axis.iter().all(|component| component.as_number() == Some(0.0)) {
+            self.report.error(node.span, "the axis has no direction", "make it other than zero");
+        }
+        axis
     }
 
     pub(super) fn rotation(&mut self, fields: Fields, key: &'static str, allowed: Allowed) -> Vec<Turn> {
@@ -100,32 +135,23 @@ impl<'a> Reader<'a> {
             }
             return Turn::Orientation(id);
         }
+        let angle = allowed.of(Dimension::NONE);
         if !matches!(node.value, Value::Map(_)) {
-            return Turn::Axis(Axis::Z, self.expr(node, key, allowed));
+            return Turn::Axis(Axis::Z, self.expr(node, key, angle));
         }
         let fields = self.fields(node, node.span, grammar::TURN);
         match fields.form() {
-            "x" => Turn::Axis(Axis::X, self.expr_or(fields, "x", 0.0, allowed)),
-            "y" => Turn::Axis(Axis::Y, self.expr_or(fields, "y", 0.0, allowed)),
-            "z" => Turn::Axis(Axis::Z, self.expr_or(fields, "z", 0.0, allowed)),
+            "x" => Turn::Axis(Axis::X, self.expr_or(fields, "x", 0.0, angle)),
+            "y" => Turn::Axis(Axis::Y, self.expr_or(fields, "y", 0.0, angle)),
+            "z" => Turn::Axis(Axis::Z, self.expr_or(fields, "z", 0.0, angle)),
             _ => {
-                let axis = self.vector(fields, "axis", allowed).unwrap_or_else(zeros);
-                if axis[0].span != Span::NONE
-                    && axis[1].span != Span::NONE
-                    && axis.iter().all(|component| component.as_number() == Some(0.0))
-                {
-                    self.report.error(
-                        axis[0].span.to(axis[1].span).to(axis[2].span),
-                        "the axis has no direction",
-                        "make it other than zero",
-                    );
-                }
-                Turn::Direction { axis, angle: self.expr_or(fields, "angle", 0.0, allowed) }
+                let axis = fields.get("axis").map_or_else(zeros, |node| self.direction(node, "axis", allowed));
+                Turn::Direction { axis, angle: self.expr_or(fields, "angle", 0.0, angle) }
             }
         }
     }
 
-    fn known_frame(&mut self, node: &Yaml) -> Option<Id<Frame>> {
+    pub(super) fn known_frame(&mut self, node: &Yaml) -> Option<Id<Frame>> {
         let name = self.word(node, "the name of a frame")?;
         self.model.names.frame(name, node.span, &mut self.report)
     }
@@ -135,20 +161,46 @@ impl<'a> Reader<'a> {
         fields.get(key).and_then(|node| self.known_frame(node)).unwrap_or(Frame::WORLD)
     }
 
-    /// `least` to `most` frames, all different.
+    /// `least` to `most` frames, all different. `tip*` stands for all whose names begin so.
     pub(super) fn frames(&mut self, fields: Fields, key: &str, least: usize, most: usize) -> Vec<Id<Frame>> {
         let Some(node) = fields.get(key) else { return Vec::new() };
-        let items = if least == 1 { self.one_or_more(node, ANY) } else { self.list(node, least, most) };
-        let mut seen = std::collections::HashSet::new();
-        let mut frames = Vec::new();
+        let stem = |item: &Yaml| item.text().and_then(|name| name.strip_suffix('*')).map(str::to_owned);
+        let has_pattern = node.items().iter().any(|item| stem(item).is_some());
+        let items = if least == 1 || has_pattern { self.one_or_more(node, ANY) } else { self.list(node, least, most) };
+        let (errors, mut seen, mut frames) = (self.report.errors(), std::collections::HashSet::new(), Vec::new());
         for item in items {
-            match self.known_frame(item) {
-                Some(frame) if seen.insert(frame) => frames.push(frame),
-                Some(_) => {
-                    self.report.error(item.span, format!("`{key}` names this frame twice"), "name different frames")
-                }
-                None => {}
+            let named = match stem(item) {
+                Some(stem) => self.frames_beginning(&stem, item.span),
+                None => Vec::from_iter(self.known_frame(item)),
+            };
+            if !named.iter().all(|&frame| seen.insert(frame)) {
+                self.report.error(item.span, format!("`{key}` names this frame twice"), "name different frames");
+            } else {
+                frames.extend(named);
             }
+        }
+        if has_pattern && errors == self.report.errors() && !frames.is_empty() && !(least..=most).contains(&frames.len()) {
+            let cause = format!("`{key}` needs {least} frames, but this stands for {}", frames.len());
+            self.report.error(node.span, cause, "name the frames one by one");
+        }
+        frames
+    }
+
+    /// In the order of their entries.
+    fn frames_beginning(&mut self, stem: &str, span: Span) -> Vec<Id<Frame>> {
+        let (names, budget) = (&self.model.names, &mut self.data.shared.budget);
+        if budget.is_spent() {
+            return Vec::new();
+        }
+        let named = names.frames.range(stem.to_owned()..).take_while(|(name, _)| name.starts_with(stem));
+        let is_users = |&id: &Id<Frame>| id != Frame::WORLD && self.model.frames[id].kind != FrameKind::Hidden;
+        let mut frames: Vec<Id<Frame>> = named.map(|(_, &id)| id).filter(is_users).collect();
+        frames.sort_by_key(|id| id.index());
+        if let Err(refusal) = budget.spend(frames.len(), 0) {
+            self.report.add(span, refusal);
+        } else if frames.is_empty() && !names.faulty.iter().any(|it| it.starts_with(stem) || stem.starts_with(it)) {
+            let cause = format!("no frame has a name that begins with {}", quoted(stem));
+            self.report.error(span, cause, "check the spelling, and the range of any repetition");
         }
         frames
     }
@@ -172,6 +224,7 @@ impl<'a> Reader<'a> {
                     "put a torque on a frame that it turns",
                 );
             }
+            _ if self.model.names.is_within_faulty(name) => {}
             _ => {
                 let scalars = values.iter().filter(|(_, symbol)| matches!(symbol, Symbol::Coordinate(_)));
                 let remedy = if self.report.is_full() {

@@ -50,6 +50,15 @@ impl<'m> Evaluator<'m> {
         self.settle(key).map(|()| self.values[&key])
     }
 
+    /// Each parameter that has been worked out so far.
+    pub(super) fn parameters(self) -> Vec<(Id<Parameter>, f64)> {
+        let final_value = |(&key, &value): (&Key, &f64)| match key {
+            Key::Written(id) | Key::Overridden(id) if key == self.parameter_key(id, None) => Some((id, value)),
+            _ => None,
+        };
+        self.values.iter().filter_map(final_value).collect()
+    }
+
     pub(super) fn points(&mut self, id: Id<Table>) -> Result<Vec<[f64; 2]>, Fault> {
         self.settle(Key::Table(id)).map(|()| self.tables[&id].points().to_vec())
     }
@@ -163,7 +172,7 @@ impl<'m> Evaluator<'m> {
         let mut values: Vec<f64> = Vec::with_capacity(expr.nodes.len());
         for node in &expr.nodes {
             values.push(match node.op {
-                Op::Number(value) => value,
+                Op::Number(value) | Op::Quantity(value, _) => value,
                 Op::Der(_) => 0.0,
                 Op::Table(id, x) => self.tables[&id].value(values[x.index()]),
                 Op::Unary(function, x) => unary(function, values[x.index()]),

@@ -9,6 +9,7 @@ use crate::{
     Expr, Id, Model, Node, Op, Parameter, Span, Table, Uses, Variable,
     syntax::Parser,
     text::{Report, Source, quoted, tidy},
+    units::Inference,
 };
 
 /// What a setting replaces.
@@ -57,7 +58,7 @@ impl Model {
         let (mut settings, mut errors) = (Settings::default(), Vec::new());
         for text in texts {
             match self.setting(text.as_ref()) {
-                Ok(setting) => settings.insert(setting),
+                Ok(components) => components.into_iter().for_each(|setting| settings.insert(setting)),
                 Err(error) => errors.push(error),
             }
         }
@@ -71,7 +72,7 @@ impl Model {
     /// What a name such as `k`, `x`, `der(x)` or `R.wx` would set.
     pub fn target(&self, name: &str) -> Result<Target, Diagnostic> {
         let source = Source::new("argument", tidy(name));
-        self.target_at(&source, Span::new(0, source.text().len()))
+        target(&self.parsed(&source, Span::new(0, source.text().len()), |it| it.expression())?, &source)
     }
 
     /// The name of a target, as a column has it: `k`, `x`, `der(x)`, `R.wx`.
@@ -96,41 +97,75 @@ impl Model {
         Ok(())
     }
 
+    /// Marks the parameters that the ranges of repetitions use, under those of the settings that can be read. Gives
+    /// the names whose values are not the ones that the model was read with.
+    pub(crate) fn build_in(&mut self, texts: &[&str]) -> Result<Vec<(String, f64)>, Diagnostic> {
+        if self.ranges.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut settings = Settings::default();
+        texts.iter().filter_map(|text| self.setting(text).ok()).flatten().for_each(|it| settings.insert(it));
+        let (mut evaluator, mut corrections) = (settings.evaluator(self), Vec::new());
+        for (expr, used) in &self.ranges {
+            let name = match expr.nodes[0].op {
+                Op::Parameter(id) => &self.parameters[id].name,
+                Op::Definition(id) => &self.definitions[id].name,
+                _ => continue,
+            };
+            let value = evaluator.value(expr).map_err(|fault| self.placed(fault))?;
+            corrections.extend((value != *used).then(|| (name.clone(), value)));
+        }
+        for (id, value) in evaluator.parameters() {
+            self.parameters.0[id.index()].item.built_in = Some(value);
+        }
+        Ok(corrections)
+    }
+
     fn placed(&self, (span, error): Fault) -> Diagnostic {
         error.at(&self.place(span))
     }
 
-    fn setting(&self, text: &str) -> Result<Setting, Diagnostic> {
+    /// One for each number that the text sets.
+    fn setting(&self, text: &str) -> Result<Vec<Setting>, Diagnostic> {
         let source = Source::new("--set", tidy(text));
         let Some(equals) = source.text().find('=') else {
             return Err(Diagnostic::error(format!("the setting {} has no `=`", quoted(text)))
                 .remedy("write NAME=EXPRESSION, as in `--set k=2*m`"));
         };
-        let target = self.target_at(&source, Span::new(0, equals))?;
-        let value = self.number_at(&source, Span::new(equals + 1, source.text().len()))?;
-        Ok(Setting { target, value, text: text.to_owned() })
+        let (name, value) = (Span::new(0, equals), Span::new(equals + 1, source.text().len()));
+        let names = self.parsed(&source, name, |it| it.number_or_vector())?;
+        let values = match names.len() {
+            1 => vec![self.parsed(&source, value, |it| it.expression())?],
+            _ => self.parsed(&source, value, |it| it.vector())?.into(),
+        };
+        let has_unit = |node: &Node| matches!(node.op, Op::Quantity(..) | Op::Parameter(_) | Op::Definition(_));
+        if values.iter().any(|value| value.nodes.iter().any(has_unit)) {
+            let mut report = Report::new(&source);
+            let dimensions = Inference::new(self, &mut report);
+            for (name, value) in names.iter().zip(&values) {
+                let needed = dimensions.of(name, &mut report);
+                dimensions.require(value, needed, source.slice(name.span).trim(), &mut report);
+            }
+            report.finish().map_err(|mut errors| errors.remove(0))?;
+        }
+        let setting = |(name, value)| {
+            Ok(Setting { target: target(name, &source)?, value: self.constant(value, &source)?, text: text.to_owned() })
+        };
+        names.iter().zip(values).map(setting).collect()
     }
 
-    fn expression_at(&self, source: &Source, span: Span) -> Result<Expr, Diagnostic> {
+    fn parsed<T>(&self, source: &Source, span: Span, read: fn(Parser) -> Option<T>) -> Result<T, Diagnostic> {
         let mut report = Report::new(source);
-        let expr = Parser::new(span, None, &self.names, &mut report).expression();
+        let parsed = read(Parser::new(span, None, &self.names, &mut report));
         report.finish().map_err(|mut errors| errors.remove(0))?;
-        Ok(expr.expect("a failed parse is reported"))
+        Ok(parsed.expect("a failed parse is reported"))
     }
 
-    fn target_at(&self, source: &Source, span: Span) -> Result<Target, Diagnostic> {
-        Target::of(&self.expression_at(source, span)?).ok_or_else(|| {
-            let remedy = "name a parameter, a scalar coordinate, a rate such as `der(x)` or `R.wx`, or a state; to vary an orientation, write it with parameters";
-            Diagnostic::error(format!("{} cannot be set", quoted(source.slice(span))))
-                .at(&source.place(span))
-                .remedy(remedy)
-        })
-    }
-
-    fn number_at(&self, source: &Source, span: Span) -> Result<Expr, Diagnostic> {
-        let expr = self.expression_at(source, span)?;
+    /// The expression, if it is made of parameters.
+    fn constant(&self, expr: Expr, source: &Source) -> Result<Expr, Diagnostic> {
         let varies = |node: &&Node| match node.op {
-            Op::Number(_) | Op::Parameter(_) | Op::Table(..) | Op::Der(_) | Op::Unary(..) | Op::Binary(..) => false,
+            Op::Number(_) | Op::Quantity(..) | Op::Parameter(_) | Op::Table(..) => false,
+            Op::Der(_) | Op::Unary(..) | Op::Binary(..) => false,
             Op::Definition(id) => self.definitions[id].uses.without(Uses::PARAMETERS) != Uses::NOTHING,
             _ => true,
         };
@@ -174,8 +209,15 @@ impl Settings {
     /// The number that an expression of parameters, such as `2*pi/omega`, has under these settings.
     pub fn evaluate(&self, model: &Model, text: &str) -> Result<f64, Diagnostic> {
         let source = Source::new("argument", tidy(text));
-        let expr = model.number_at(&source, Span::new(0, source.text().len()))?;
+        let expr = model.parsed(&source, Span::new(0, source.text().len()), |it| it.expression())?;
+        let expr = model.constant(expr, &source)?;
         finite(self.evaluator(model).value(&expr).map_err(|fault| model.placed(fault))?, text)
+    }
+
+    /// The values of expressions of parameters.
+    pub(crate) fn numbers(&self, model: &Model, exprs: &[&Expr]) -> Result<Vec<f64>, Fault> {
+        let mut evaluator = self.evaluator(model);
+        exprs.iter().map(|expr| evaluator.value(expr)).collect()
     }
 
     /// The points of each table that is written as formulas.
@@ -209,6 +251,15 @@ impl Settings {
         };
         self.entries.iter().map(evaluate).collect()
     }
+}
+
+fn target(name: &Expr, source: &Source) -> Result<Target, Diagnostic> {
+    Target::of(name).ok_or_else(|| {
+        let remedy = "name a parameter, a scalar coordinate, a rate such as `der(x)` or `R.wx`, or a state; to vary an orientation, write it with parameters";
+        Diagnostic::error(format!("{} cannot be set", quoted(source.slice(name.span))))
+            .at(&source.place(name.span))
+            .remedy(remedy)
+    })
 }
 
 fn finite(value: f64, text: &str) -> Result<f64, Diagnostic> {

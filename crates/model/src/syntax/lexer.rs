@@ -25,6 +25,20 @@ pub(crate) fn is_name(text: &str) -> bool {
     text.starts_with(starts_name) && text.chars().all(continues_name)
 }
 
+/// Whether this is one name, with any dots and `@`.
+pub(crate) fn is_path(text: &str) -> bool {
+    text.starts_with(starts_name) && path_length(text) == text.len()
+}
+
+pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = Token<'_>> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let (token, length) = token(text);
+        text = &text[length..];
+        (token != Token::End).then_some(token)
+    })
+}
+
 /// The token at the start of `text`, which has no leading space, and its length.
 pub(super) fn token(text: &str) -> (Token<'_>, usize) {
     let Some(first) = text.chars().next() else { return (Token::End, 0) };

@@ -8,13 +8,8 @@ use crate::{
     text::{quoted, suggest},
 };
 
-const UNITS: [&str; 24] = [
-    "mm", "cm", "m", "km", "in", "ft", "g", "kg", "lb", "s", "ms", "sec", "min", "N", "kN", "Nm", "J", "W", "Hz",
-    "rpm", "rad", "radians", "Pa", "h",
-];
-
 /// What other languages call our functions.
-const OTHER_NAMES: [(&str, &str); 12] = [
+const OTHER_NAMES: [(&str, &str); 10] = [
     ("ln", "write `log`, which is the natural logarithm"),
     ("log10", "write `log(x) / log(10)`"),
     ("pow", "write `x^y`"),
@@ -22,8 +17,6 @@ const OTHER_NAMES: [(&str, &str); 12] = [
     ("arccos", "write `acos`"),
     ("arctan", "write `atan`"),
     ("arctan2", "write `atan2`"),
-    ("diff", "the time derivative is `der`"),
-    ("dot", "the time derivative is `der`"),
     ("sgn", "write `sign`"),
     ("heaviside", "write `step`"),
     ("radians", "write `30 deg`, or `x * deg`"),
@@ -45,18 +38,6 @@ impl Parser<'_, '_> {
                 let written = quoted(&self.text[start..self.end + digits]);
                 let remedy = "write decimals with a point, and no separator for thousands";
                 fault(self.span_of(start, self.end + digits), format!("{written} has a comma in a number"), remedy)
-            }
-            (Token::Number(_), Token::Name("degree" | "degrees" | "Deg" | "DEG")) => {
-                fault(both_span, format!("{both} has an unknown unit"), format!("write `{before} deg`"))
-            }
-            (Token::Number(_), Token::Name(unit)) if UNITS.contains(&unit) => {
-                let product = format!(", or `{before}*{unit}` for a product");
-                let product = if self.names.values.contains_key(unit) { product.as_str() } else { "" };
-                fault(
-                    both_span,
-                    format!("{both} has a unit, and `deg` is the only one"),
-                    format!("write the bare number, in SI units{product}"),
-                )
             }
             (_, Token::Name("deg") | Token::Symbol('°')) => {
                 fault(self.here(), "a unit must follow a number", "multiply instead: `x * deg`")
@@ -141,7 +122,8 @@ fn remedy_for(symbol: char) -> &'static str {
     match symbol {
         ')' => "match the brackets, and leave none empty",
         ',' | ';' => "one value goes here; a list is written `[a, b]`",
-        '[' | ']' | '{' | '}' => "group with round brackets",
+        '[' | ']' | '{' | '}' => "group with round brackets; a vector's component is `P.x`",
+        '$' => "`$` stands for an index, within an entry of `repeat`",
         '=' => "only constraints and targets are equations; write the expression alone",
         '<' | '>' | '≤' | '≥' => "use `step(a - b)` for a switch; in an `if`, join single comparisons with `and`",
         '\'' | '′' | '’' => "the rate of x is `der(x)`; quotes must be straight, and enclose the whole value",

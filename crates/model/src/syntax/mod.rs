@@ -2,20 +2,25 @@
 
 mod functions;
 mod lexer;
+mod members;
 mod mistakes;
 mod names;
+mod quantities;
 mod size;
+mod vectors;
 
 use dalembert_diagnostic::Diagnostic;
 
-use self::lexer::Token;
 pub(crate) use self::{
     functions::is_function,
-    lexer::{continues_name, digits_around_comma, is_name},
-    names::{Names, RESERVED, Symbol},
+    lexer::{continues_name, digits_around_comma, is_name, is_path},
+    members::{Bearing, POSE_VECTORS},
+    names::{Names, RESERVED, Symbol, component_names},
     size::Size,
+    vectors::vector_sources,
 };
-use crate::{Binary, Comparison, Expr, Node, Op, Operand, Span, Unary, limits, text::Report};
+use self::{lexer::Token, members::Meaning, vectors::Term};
+use crate::{Binary, Comparison, Expr, Node, Op, Operand, Span, Unary, Vector, limits, text::Report};
 
 /// A name that has a meaning in one key only.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +33,22 @@ pub(crate) enum Local<'a> {
     Duration(&'a Expr),
     /// This name stands for a number, whatever else it means.
     Variable(&'a str, f64),
+    /// The indices of repetitions, the innermost last, which do likewise.
+    Indices(&'a [(String, f64)]),
+}
+
+impl Local<'_> {
+    fn number(self, name: &str) -> Option<f64> {
+        match self {
+            Self::Variable(variable, value) => (variable == name).then_some(value),
+            Self::Indices(indices) => indices.iter().rev().find(|index| index.0 == name).map(|index| index.1),
+            _ => None,
+        }
+    }
+
+    fn has(self, name: &str) -> bool {
+        self.number(name).is_some() || matches!((self, name), (Self::Duration(_), "duration"))
+    }
 }
 
 /// A fault in the syntax, which ends the parse. An unknown name does not.
@@ -81,15 +102,32 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     pub(crate) fn expression(self) -> Option<Expr> {
         self.whole(|parser| {
-            parser.sum()?;
-            Ok(parser.take(parser.span))
+            let value = parser.number()?;
+            Ok(parser.take(value, parser.span))
+        })
+    }
+
+    pub(crate) fn vector(self) -> Option<Vector> {
+        self.whole(|parser| {
+            let term = parser.sum()?;
+            Ok(parser.vector_of(term, parser.span).map(|root| Expr::of(&parser.nodes, root, parser.span)))
+        })
+    }
+
+    /// One number, or the three components of a vector.
+    pub(crate) fn number_or_vector(self) -> Option<Vec<Expr>> {
+        self.whole(|parser| {
+            Ok(match parser.sum()? {
+                Term::Vector(roots) => roots.map(|root| Expr::of(&parser.nodes, root, parser.span)).into(),
+                Term::Number(root) | Term::Faulty(root) => vec![parser.take(root, parser.span)],
+            })
         })
     }
 
     /// `lhs = rhs`, as lhs − rhs.
     pub(crate) fn equation(self) -> Option<Expr> {
         self.whole(|parser| {
-            let left = parser.sum()?;
+            let left = parser.number()?;
             let span = parser.here();
             if !parser.eat('=') {
                 return Err(parser.missing_relation(
@@ -97,9 +135,9 @@ impl<'p, 'a> Parser<'p, 'a> {
                     "write `lhs = rhs`; a one-sided limit is a contact's `gap`",
                 ));
             }
-            let right = parser.sum()?;
-            parser.push(Op::Binary(Binary::Sub, left, right), span);
-            Ok(parser.take(parser.span))
+            let right = parser.number()?;
+            let residual = parser.push(Op::Binary(Binary::Sub, left, right), span);
+            Ok(parser.take(residual, parser.span))
         })
     }
 
@@ -121,9 +159,8 @@ impl<'p, 'a> Parser<'p, 'a> {
         result.map_err(|(span, error)| self.report.add(span, error)).ok()
     }
 
-    fn take(&mut self, span: Span) -> Expr {
-        self.nodes.shrink_to_fit();
-        Expr { nodes: std::mem::take(&mut self.nodes), span }
+    fn take(&mut self, root: Operand, span: Span) -> Expr {
+        Expr::pruned(std::mem::take(&mut self.nodes), root, span)
     }
 
     fn advance(&mut self) {
@@ -158,46 +195,54 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     fn comparison(&mut self) -> Result<Comparison, Fault> {
         let start = self.start;
-        let left = self.sum()?;
+        let left = self.number()?;
         let (Token::Symbol(relation @ ('<' | '≤' | '>' | '≥')), span) = (self.token, self.here()) else {
             return Err(self.missing_relation("a condition needs a comparison", "use `<`, `<=`, `>` or `>=`"));
         };
         self.advance();
-        let right = self.sum()?;
+        let right = self.number()?;
         let (greater, smaller) = if matches!(relation, '>' | '≥') { (left, right) } else { (right, left) };
-        self.push(Op::Binary(Binary::Sub, greater, smaller), span);
+        let margin = self.push(Op::Binary(Binary::Sub, greater, smaller), span);
         Ok(Comparison {
-            margin: self.take(self.span_of(start, self.previous.2)),
+            margin: self.take(margin, self.span_of(start, self.previous.2)),
             strict: matches!(relation, '<' | '>'),
         })
     }
 
-    fn sum(&mut self) -> Result<Operand, Fault> {
+    /// A sum that is one number.
+    fn number(&mut self) -> Result<Operand, Fault> {
+        let start = self.start;
+        let term = self.sum()?;
+        Ok(self.number_of(term, self.span_of(start, self.previous.2)))
+    }
+
+    fn sum(&mut self) -> Result<Term, Fault> {
         self.chain([('+', Binary::Add), ('-', Binary::Sub)], Self::product)
     }
 
-    fn product(&mut self) -> Result<Operand, Fault> {
+    fn product(&mut self) -> Result<Term, Fault> {
         self.chain([('*', Binary::Mul), ('/', Binary::Div)], Self::signed)
     }
 
     fn chain(
         &mut self,
         operators: [(char, Binary); 2],
-        operand: fn(&mut Self) -> Result<Operand, Fault>,
-    ) -> Result<Operand, Fault> {
+        operand: fn(&mut Self) -> Result<Term, Fault>,
+    ) -> Result<Term, Fault> {
         let mut left = operand(self)?;
         while let Some(&(_, binary)) = operators.iter().find(|&&(symbol, _)| self.token == Token::Symbol(symbol)) {
             let span = self.here();
             self.advance();
             let right = operand(self)?;
-            left = self.push(Op::Binary(binary, left, right), span);
+            left = self.arithmetic(binary, left, right, span);
         }
         Ok(left)
     }
 
     /// A power after any signs. Every way to nest comes through here.
-    fn signed(&mut self) -> Result<Operand, Fault> {
+    fn signed(&mut self) -> Result<Term, Fault> {
         limits::EXPRESSION_NESTING.check(self.depth).map_err(|refusal| (self.here(), refusal))?;
+        limits::TERMS.check(self.nodes.len()).map_err(|refusal| (self.here(), refusal))?;
         let (span, mut negative) = (self.here(), false);
         while let Token::Symbol(sign @ ('+' | '-')) = self.token {
             negative ^= sign == '-';
@@ -208,61 +253,74 @@ impl<'p, 'a> Parser<'p, 'a> {
         let caret = self.here();
         if self.eat('^') {
             let exponent = self.signed()?;
-            value = self.push(Op::Binary(Binary::Pow, value, exponent), caret);
+            value = self.arithmetic(Binary::Pow, value, exponent, caret);
         }
         self.depth -= 1;
-        match &mut self.nodes[value.index()] {
-            _ if !negative => {}
-            Node { op: Op::Number(number), span: written } => (*number, *written) = (-*number, span.to(*written)),
-            _ => value = self.push(Op::Unary(Unary::Neg, value), span),
+        if !negative {
+            return Ok(value);
         }
-        Ok(value)
+        if let Term::Number(operand) = value
+            && let Node { op: Op::Number(number) | Op::Quantity(number, _), span: written } =
+                &mut self.nodes[operand.index()]
+        {
+            (*number, *written) = (-*number, span.to(*written));
+            return Ok(value);
+        }
+        Ok(self.each(value, span, |operand| Op::Unary(Unary::Neg, operand)))
     }
 
-    fn atom(&mut self) -> Result<Operand, Fault> {
+    fn atom(&mut self) -> Result<Term, Fault> {
         let (token, span) = (self.token, self.here());
-        match token {
-            Token::Number(value) if value.is_finite() => {
-                self.advance();
-                Ok(self.push(Op::Number(value), span))
-            }
+        let bracketed = match token {
+            Token::Number(value) if value.is_finite() => return self.quantity(value).map(Term::Number),
             Token::Name(name) => {
                 self.advance();
-                if self.token == Token::Symbol('(') { self.call(name, span) } else { self.name(name, span) }
+                if self.token != Token::Symbol('(') {
+                    return self.name(name, span);
+                }
+                self.call(name, span)?
             }
             Token::Symbol('(') => {
                 self.advance();
                 let inner = self.sum()?;
-                self.close(span)?;
-                Ok(inner)
+                self.close(span, ')')?;
+                inner
             }
-            _ => Err(self.missing_value()),
-        }
+            Token::Symbol('[') => self.literal()?,
+            _ => return Err(self.missing_value()),
+        };
+        Ok(self.component(bracketed))
     }
 
-    fn close(&mut self, opening: Span) -> Result<(), Fault> {
-        let token = self.token;
-        match token {
-            Token::End => Err((opening, Diagnostic::error("this `(` is not closed").remedy("add the `)`"))),
-            _ if self.eat(')') => Ok(()),
-            _ => Err(self.unexpected()),
+    fn close(&mut self, opening: Span, bracket: char) -> Result<(), Fault> {
+        if self.token == Token::End {
+            let error = Diagnostic::error(format!("this `{}` is not closed", if bracket == ')' { '(' } else { '[' }));
+            return Err((opening, error.remedy(format!("add the `{bracket}`"))));
         }
+        if self.eat(bracket) { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    fn name(&mut self, name: &str, span: Span) -> Result<Operand, Fault> {
-        let found = match self.local {
-            Local::Spring(spring) if name.starts_with('.') => {
+    fn name(&mut self, name: &str, span: Span) -> Result<Term, Fault> {
+        let found = match (self.local, self.local.number(name)) {
+            (_, Some(value)) => Some(Meaning::Leaf(Op::Number(value))),
+            (Local::Spring(spring), _) if name.starts_with('.') => {
                 self.names.resolve(&format!("{spring}{name}"), span, self.report)
             }
-            Local::Duration(duration) if name == "duration" && !self.names.values.contains_key(name) => {
-                let shift = self.nodes.len();
-                limits::TERMS.check(shift + duration.nodes.len()).map_err(|refusal| (span, refusal))?;
-                self.nodes.extend(duration.nodes.iter().map(|node| Node { op: node.op.shifted(shift), span }));
-                return Ok(Operand::new(self.nodes.len() - 1));
+            (Local::Duration(duration), _) if name == "duration" && !self.names.values.contains_key(name) => {
+                limits::TERMS.check(self.nodes.len() + duration.nodes.len()).map_err(|refusal| (span, refusal))?;
+                Some(Meaning::Formula(duration.clone()))
             }
-            Local::Variable(variable, value) if name == variable => Some(Op::Number(value)),
             _ => self.names.resolve(name, span, self.report),
         };
-        Ok(self.push(found.unwrap_or(Op::Number(0.0)), span))
+        Ok(match found {
+            Some(Meaning::Leaf(op)) => Term::Number(self.push(op, span)),
+            Some(Meaning::Vector(ops)) => Term::Vector(ops.map(|op| self.push(op, span))),
+            Some(Meaning::Formula(formula)) => {
+                let shift = self.nodes.len();
+                self.nodes.extend(formula.nodes.iter().map(|node| Node { op: node.op.shifted(shift), span }));
+                Term::Number(Operand::new(self.nodes.len() - 1))
+            }
+            None => self.faulty(span),
+        })
     }
 }

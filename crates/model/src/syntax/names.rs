@@ -5,15 +5,22 @@ use std::{
     f64::consts::PI,
 };
 
+use super::{
+    members::{self, Bearing, Meaning, POSE_NUMBERS, POSE_VECTORS, REACTIONS, SPINS, index_of},
+    vectors::COMPONENTS,
+};
 use crate::{
     Axis, Channel, Coordinate, Definition, Frame, Id, Op, Parameter, Span, State, Table,
     text::{Report, closest, quoted, suggest},
+    units::Unit,
 };
 
 pub(crate) const RESERVED: [&str; 5] = ["t", "pi", "deg", "world", "energy"];
 
-const FRAME_MEMBERS: [&str; 12] = ["x", "y", "z", "wx", "wy", "wz", "fx", "fy", "fz", "mx", "my", "mz"];
-const ORIENTATION_MEMBERS: [&str; 7] = ["qw", "qx", "qy", "qz", "wx", "wy", "wz"];
+const QUATERNION: [&str; 4] = ["qw", "qx", "qy", "qz"];
+
+/// No name of a model has more dots than this, however deep its parts lie.
+const MOST_DOTS: usize = 64;
 
 /// A member of the first set of names.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +31,8 @@ pub(crate) enum Symbol {
     State(Id<State>),
     Definition(Id<Definition>),
     Output(Id<Definition>),
+    /// Its components have names of their own: `P.x`, `P.y` and `P.z`.
+    Vector,
 }
 
 impl Symbol {
@@ -34,8 +43,25 @@ impl Symbol {
             Self::State(_) => "state",
             Self::Definition(_) => "definition",
             Self::Output(_) => "output",
+            Self::Vector => "vector",
         }
     }
+
+    /// Its value, if it is one number.
+    pub(crate) fn op(self) -> Option<Op> {
+        match self {
+            Self::Parameter(id) => Some(Op::Parameter(id)),
+            Self::Coordinate(id) => Some(Op::Coordinate(id)),
+            Self::State(id) => Some(Op::State(id)),
+            Self::Definition(id) | Self::Output(id) => Some(Op::Definition(id)),
+            Self::Orientation(_) | Self::Vector => None,
+        }
+    }
+}
+
+/// The names of a vector's components.
+pub(crate) fn component_names(vector: &str) -> [String; 3] {
+    COMPONENTS.map(|component| format!("{vector}.{component}"))
 }
 
 /// The names of a model. The maps are ordered so that suggestions do not vary from run to run.
@@ -47,37 +73,69 @@ pub(crate) struct Names {
     /// Each element, and `energy`, with its channels. Those that only results may use are added last.
     pub(crate) elements: BTreeMap<String, BTreeMap<String, Channel>>,
     pub(crate) has_all_channels: bool,
-    /// Elements with errors, whose channels may be other than the user meant.
+    /// The joints, which are elements too.
+    pub(crate) bearings: BTreeMap<String, Bearing>,
+    pub(crate) parts: BTreeSet<String>,
+    /// Elements and parts with errors, whose members may be other than the user meant.
     pub(crate) faulty: BTreeSet<String>,
+    /// Whether a file of names could not be read, so that an unknown name may be one of those.
+    pub(crate) has_lost_names: bool,
+}
+
+/// Each way to read a name as an owner and its member, the longest owner first.
+fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
+    name.rmatch_indices('.').take(MOST_DOTS).map(|(dot, _)| (&name[..dot], &name[dot + 1..]))
 }
 
 impl Names {
     /// What a name, with any dots and `@`, stands for. If nothing, the report says why.
-    pub(crate) fn resolve(&self, name: &str, span: Span, report: &mut Report) -> Option<Op> {
+    pub(crate) fn resolve(&self, name: &str, span: Span, report: &mut Report) -> Option<Meaning> {
         if let Some((path, viewer)) = name.split_once('@') {
-            let (op, seen_from) = (self.resolve(path, span, report)?, self.frame(viewer, span, report)?);
-            if let Op::Position { frame, axis, .. } = op {
-                return Some(Op::Position { frame, axis, seen_from });
-            }
-            report.error(
-                span,
-                format!("{} cannot be seen from another frame", quoted(path)),
-                "`@` follows a frame's `.x`, `.y` or `.z`",
-            );
-            return None;
-        }
-        match name.split_once('.') {
-            Some((owner, member)) => self.member(owner, member, span, report),
-            None => self.value(name).or_else(|| {
-                self.unknown_value(name, span, report);
+            self.resolve(path, span, report)?;
+            let seen_from = self.frame(viewer, span, report)?;
+            let of_frame = |(owner, member)| members::pose(*self.frames.get(owner)?, member, seen_from, span);
+            return splits(path).find_map(of_frame).or_else(|| {
+                let cause = format!("{} cannot be seen from another frame", quoted(path));
+                report.error(span, cause, "`@` follows a frame's `.x`, `.y` or `.z`, its vectors, or its angles");
                 None
-            }),
+            });
         }
+        let errors = report.errors();
+        let found = self
+            .value(name)
+            .or_else(|| splits(name).find_map(|(owner, member)| self.member(owner, member, span, report)));
+        if found.is_none() && errors == report.errors() && !report.is_full() && !self.is_within_faulty(name) {
+            let is_owner = |&(owner, _): &(&str, &str)| {
+                self.members(owner).next().is_some() || self.elements.contains_key(owner) || self.values.contains_key(owner)
+            };
+            match splits(name).find(is_owner).or(name.rsplit_once('.')) {
+                Some((owner, member)) if !self.parts.contains(owner) && !self.frames.contains_key(name) => {
+                    self.unknown_member(owner, member, span, report);
+                }
+                _ => self.unknown_value(name, span, report),
+            }
+        }
+        found
+    }
+
+    /// Whether the name may be missing only because its owner has an error.
+    pub(crate) fn is_within_faulty(&self, name: &str) -> bool {
+        self.has_lost_names || splits(name).any(|(owner, _)| self.faulty.contains(owner))
+    }
+
+    /// Adds the names of a part.
+    pub(crate) fn extend(&mut self, part: Self) {
+        self.values.extend(part.values);
+        self.frames.extend(part.frames);
+        self.tables.extend(part.tables);
+        self.elements.extend(part.elements);
+        self.bearings.extend(part.bearings);
+        self.parts.extend(part.parts);
     }
 
     pub(crate) fn frame(&self, name: &str, span: Span, report: &mut Report) -> Option<Id<Frame>> {
         let found = self.frames.get(name).copied();
-        if found.is_none() {
+        if found.is_none() && !self.is_within_faulty(name) {
             let near = if report.is_full() { None } else { closest(name, self.frames.keys().map(String::as_str)) };
             let remedy =
                 near.map_or("define it under `frames`".to_owned(), |near| format!("did you mean the frame `{near}`?"));
@@ -86,23 +144,20 @@ impl Names {
         found
     }
 
-    fn value(&self, name: &str) -> Option<Op> {
-        match (name, self.values.get(name)) {
-            ("t", _) => Some(Op::Time),
-            ("pi", _) => Some(Op::Number(PI)),
-            ("deg", _) => Some(Op::Number(1_f64.to_radians())),
-            (_, Some(&Symbol::Parameter(id))) => Some(Op::Parameter(id)),
-            (_, Some(&Symbol::Coordinate(id))) => Some(Op::Coordinate(id)),
-            (_, Some(&Symbol::State(id))) => Some(Op::State(id)),
-            (_, Some(&(Symbol::Definition(id) | Symbol::Output(id)))) => Some(Op::Definition(id)),
-            (_, Some(Symbol::Orientation(_)) | None) => None,
-        }
+    fn value(&self, name: &str) -> Option<Meaning> {
+        Some(match (name, self.values.get(name)) {
+            ("t", _) => Meaning::Leaf(Op::Time),
+            ("pi", _) => Meaning::Leaf(Op::Number(PI)),
+            ("deg", _) => Meaning::Leaf(Op::Number(1_f64.to_radians())),
+            (_, Some(Symbol::Vector)) => {
+                let [x, y, z] = component_names(name).map(|component| self.values.get(&component)?.op());
+                Meaning::Vector([x?, y?, z?])
+            }
+            (_, symbol) => Meaning::Leaf(symbol?.op()?),
+        })
     }
 
     fn unknown_value(&self, name: &str, span: Span, report: &mut Report) {
-        if report.is_full() {
-            return;
-        }
         let shown = quoted(name);
         if let Some(member) = self.members(name).next() {
             return report.error(
@@ -127,6 +182,9 @@ impl Names {
                 "π" | "Pi" | "PI" => "write `pi`",
                 "time" => "time is `t`",
                 "e" => "define it under `parameters`; the exponential is `exp(x)`",
+                _ if name.len() > 1 && Unit::parse(name).is_ok() => {
+                    "define it under `parameters` or `definitions`; a unit follows its number as one word: `30 N/mm`"
+                }
                 _ => "define it under `parameters` or `definitions`",
             }
             .to_owned()
@@ -136,55 +194,55 @@ impl Names {
 
     /// All that may follow `owner` and a dot.
     fn members(&self, owner: &str) -> impl Iterator<Item = &str> + Clone {
-        let is_orientation = matches!(self.values.get(owner), Some(Symbol::Orientation(_)));
-        let of_orientation = if is_orientation { &ORIENTATION_MEMBERS[..] } else { &[] };
-        let of_frame = if self.frames.contains_key(owner) { &FRAME_MEMBERS[..] } else { &[] };
+        let groups: [(bool, &[&[&str]]); 4] = [
+            (matches!(self.values.get(owner), Some(Symbol::Orientation(_))), &[&QUATERNION, &SPINS]),
+            (matches!(self.values.get(owner), Some(Symbol::Vector)), &[&COMPONENTS]),
+            (self.frames.contains_key(owner), &[&POSE_NUMBERS, &POSE_VECTORS, &SPINS, &REACTIONS]),
+            (self.has_all_channels && self.bearings.contains_key(owner), &[&REACTIONS]),
+        ];
         let channels = self.elements.get(owner).into_iter().flat_map(|channels| channels.keys().map(String::as_str));
-        channels.chain(of_orientation.iter().chain(of_frame).copied())
+        channels.chain(groups.into_iter().filter(|group| group.0).flat_map(|group| group.1).copied().flatten().copied())
     }
 
-    fn member(&self, owner: &str, member: &str, span: Span, report: &mut Report) -> Option<Op> {
-        let position = |members: &[&str]| members.iter().position(|&known| known == member);
-        if let (Some(&Symbol::Orientation(id)), Some(index)) = (self.values.get(owner), position(&ORIENTATION_MEMBERS))
-        {
-            return Some(if index < 4 {
-                Op::Quaternion(id, index as u8)
-            } else {
-                Op::OrientationRate(id, Axis::ALL[index - 4])
-            });
+    fn member(&self, owner: &str, member: &str, span: Span, report: &mut Report) -> Option<Meaning> {
+        let (spin, reaction) = (index_of(member, &SPINS).map(|index| Axis::ALL[index]), index_of(member, &REACTIONS));
+        match (self.values.get(owner), index_of(member, &QUATERNION), spin) {
+            (Some(&Symbol::Orientation(id)), Some(index), _) => {
+                return Some(Meaning::Leaf(Op::Quaternion(id, index as u8)));
+            }
+            (Some(&Symbol::Orientation(id)), _, Some(axis)) => return Some(Meaning::Leaf(Op::OrientationRate(id, axis))),
+            _ => {}
         }
         let channel = self.elements.get(owner).and_then(|channels| channels.get(member));
-        match (self.frames.get(owner).zip(position(&FRAME_MEMBERS)), channel) {
-            (None, Some(&channel)) => return Some(Op::Channel(channel)),
-            (Some((&frame, 6..)), None) if frame == Frame::WORLD => report.error(
-                span,
-                "the world has no parent to put a load on it",
-                "name the frame that is attached to it",
-            ),
-            (Some((&frame, index)), None) => {
-                let axis = Axis::ALL[index % 3];
-                return Some(match index / 3 {
-                    0 => Op::Position { frame, axis, seen_from: Frame::WORLD },
-                    1 => Op::AngularVelocity(frame, axis),
-                    2 => Op::ReactionForce(frame, axis),
-                    _ => Op::ReactionMoment(frame, axis),
-                });
-            }
+        let of_element = channel.map(|&channel| Meaning::Leaf(Op::Channel(channel))).or_else(|| {
+            let bearing = self.bearings.get(owner).filter(|_| self.has_all_channels)?;
+            Some(Meaning::Formula(bearing.reaction(reaction?, span)))
+        });
+        let Some(&frame) = self.frames.get(owner) else { return of_element };
+        let of_frame = match (spin, reaction) {
+            (Some(axis), _) => Some(Meaning::Leaf(Op::AngularVelocity(frame, axis))),
+            (_, Some(index @ ..3)) => Some(Meaning::Leaf(Op::ReactionForce(frame, Axis::ALL[index]))),
+            (_, Some(index)) => Some(Meaning::Leaf(Op::ReactionMoment(frame, Axis::ALL[index - 3]))),
+            (None, None) => members::pose(frame, member, Frame::WORLD, span),
+        };
+        match (of_frame, of_element) {
             (Some(_), Some(_)) => report.error(
                 span,
                 format!("the frame and the element called `{owner}` both have `.{member}`"),
                 "rename one of them",
             ),
-            (None, None) => self.unknown_member(owner, member, span, report),
+            (Some(_), None) if frame == Frame::WORLD && reaction.is_some() => report.error(
+                span,
+                "the world has no parent to put a load on it",
+                "name the frame that is attached to it",
+            ),
+            (of_frame, of_element) => return of_frame.or(of_element),
         }
         None
     }
 
     fn unknown_member(&self, owner: &str, member: &str, span: Span, report: &mut Report) {
         let (whole, shown) = (quoted(&format!("{owner}.{member}")), quoted(owner));
-        if self.faulty.contains(owner) || report.is_full() {
-            return;
-        }
         let is_element = self.elements.contains_key(owner);
         let (cause, remedy) = if is_element && !self.has_all_channels && self.members(owner).next().is_none() {
             (format!("{whole} cannot be used here"), "channels belong in `outputs`, `targets` and `plots`".to_owned())
@@ -200,9 +258,9 @@ impl Names {
         } else if owner.is_empty() {
             (format!("{whole} is not a number or a name"), "write a finite number, or a name before the dot".to_owned())
         } else {
-            let near = closest(owner, self.frames.keys().chain(self.elements.keys()).map(String::as_str));
-            let remedy =
-                near.map_or("define it under `frames`".to_owned(), |near| format!("did you mean `{near}.{member}`?"));
+            let owners = self.frames.keys().chain(self.elements.keys()).chain(&self.parts);
+            let remedy = closest(owner, owners.map(String::as_str))
+                .map_or("define it under `frames`".to_owned(), |near| format!("did you mean `{near}.{member}`?"));
             (format!("unknown frame or element {shown}"), remedy)
         };
         report.error(span, cause, remedy);

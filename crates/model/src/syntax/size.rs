@@ -12,12 +12,11 @@ pub(crate) struct Size {
 
 impl Size {
     pub(crate) fn of(text: &str) -> Self {
-        let (mut size, mut rest) = (Self::default(), text.trim_start());
+        let mut size = Self::default();
         // The depth here, and just inside each open bracket.
         let (mut depth, mut open) = (0_u32, Vec::new());
         let mut follows_value = false;
-        while !rest.is_empty() {
-            let (token, length) = lexer::token(rest);
+        for token in lexer::tokens(text) {
             match token {
                 Token::Symbol('(') => {
                     depth += 1;
@@ -31,7 +30,6 @@ impl Size {
             size.terms += usize::from(!matches!(token, Token::Symbol('(' | ')')));
             size.nesting = size.nesting.max(depth as usize);
             follows_value = matches!(token, Token::Number(_) | Token::Name(_) | Token::Symbol(')'));
-            rest = rest[length..].trim_start();
         }
         size
     }

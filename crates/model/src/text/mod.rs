@@ -12,5 +12,5 @@ pub(crate) use self::{
     file::{read, unreadable},
     phrases::{closest, one_of, quoted, suggest},
     report::Report,
-    source::Source,
+    source::{Shift, Source},
 };

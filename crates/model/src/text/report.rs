@@ -10,7 +10,8 @@ const MOST: usize = 50;
 /// The errors and warnings of a file so far.
 pub(crate) struct Report<'a> {
     pub(crate) source: &'a Source,
-    found: Vec<(Span, Diagnostic)>,
+    /// Each with the chain of parts that led to it.
+    found: Vec<(Span, Diagnostic, String)>,
     errors: usize,
 }
 
@@ -30,17 +31,35 @@ impl<'a> Report<'a> {
     }
 
     fn count(&self, severity: Severity) -> usize {
-        self.found.iter().filter(|(_, known)| known.severity == severity).count()
+        self.found.iter().filter(|(_, known, _)| known.severity == severity).count()
+    }
+
+    /// The same report, for a source that includes this one's.
+    pub(crate) fn about(self, source: &Source) -> Report<'_> {
+        Report { source, found: self.found, errors: self.errors }
     }
 
     /// Records a diagnostic, at `span` unless it has a place in another file.
     pub(crate) fn add(&mut self, span: Span, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
-        // An alias repeats its anchor's faults.
-        let repeated = self.found.iter().any(|(at, known)| *at == span && known.message == diagnostic.message);
-        if !repeated && self.count(diagnostic.severity) < MOST {
-            let placed = if diagnostic.place.is_some() { diagnostic } else { diagnostic.at(&self.source.place(span)) };
-            self.found.push((span, placed));
+        self.keep(span, diagnostic, self.source.chain(span));
+    }
+
+    /// Takes over the report of the part at `span`.
+    pub(crate) fn adopt(&mut self, span: Span, mut part: Report, chain: &str) {
+        self.errors += part.errors.min(part.count(Severity::Error));
+        part.found.sort_by_key(|(span, ..)| span.start);
+        part.found.into_iter().for_each(|(_, diagnostic, inner)| self.keep(span, diagnostic, inner + chain));
+    }
+
+    fn keep(&mut self, span: Span, diagnostic: Diagnostic, chain: String) {
+        if self.count(diagnostic.severity) >= MOST {
+            return;
+        }
+        let placed = if diagnostic.place.is_some() { diagnostic } else { diagnostic.at(&self.source.place(span)) };
+        // An alias repeats its anchor's faults, and each use of a part repeats the part's.
+        if !self.found.iter().any(|(_, known, _)| known.place == placed.place && known.message == placed.message) {
+            self.found.push((span, placed, chain));
         }
     }
 
@@ -55,8 +74,8 @@ impl<'a> Report<'a> {
     /// The warnings or, if there are any, the errors; in the file's order.
     pub(crate) fn finish(mut self) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let full = self.is_full();
-        self.found.sort_by_key(|(span, _)| span.start);
-        let all = self.found.into_iter().map(|(_, diagnostic)| diagnostic);
+        self.found.sort_by_key(|(span, ..)| span.start);
+        let all = self.found.into_iter().map(|(_, it, chain)| Diagnostic { message: it.message + &chain, ..it });
         if self.errors == 0 {
             return Ok(all.collect());
         }

@@ -2,7 +2,7 @@
 
 use std::ops;
 
-use super::{Binary, Expr, Node, Op, Operand, Unary};
+use super::{Axis, Binary, Expr, Frame, Id, Node, Op, Operand, Unary, Vector};
 use crate::Span;
 
 impl Expr {
@@ -14,6 +14,61 @@ impl Expr {
     /// A number that is written nowhere.
     pub(crate) fn number(value: f64) -> Self {
         Self::leaf(Op::Number(value), Span::NONE)
+    }
+
+    /// The value of one of these nodes.
+    pub(crate) fn of(nodes: &[Node], root: Operand, span: Span) -> Self {
+        Self::pruned(nodes[..=root.index()].to_vec(), root, span)
+    }
+
+    /// The same, of nodes that are not needed further. Those that `root` does not use are dropped.
+    pub(crate) fn pruned(mut nodes: Vec<Node>, root: Operand, span: Span) -> Self {
+        const UNUSED: u32 = u32::MAX;
+        let mut places = vec![UNUSED; root.index() + 1];
+        places[root.index()] = 0;
+        for index in (0..places.len()).rev() {
+            if places[index] != UNUSED {
+                nodes[index].op.operands().for_each(|operand| places[operand.index()] = 0);
+            }
+        }
+        let mut kept = 0;
+        for index in 0..places.len() {
+            if places[index] != UNUSED {
+                let op = nodes[index].op.with_operands(|operand| Operand::new(places[operand.index()] as usize));
+                (nodes[kept], places[index]) = (Node { op, ..nodes[index] }, kept as u32);
+                kept += 1;
+            }
+        }
+        nodes.truncate(kept);
+        nodes.shrink_to_fit();
+        Self { nodes, span }
+    }
+
+    /// The component along the axis `row` of `seen_from`, of a vector that is given in the axes of `frame`.
+    pub(crate) fn component(vector: Vector, frame: Id<Frame>, row: Axis, seen_from: Id<Frame>) -> Self {
+        Axis::ALL.into_iter().zip(vector).fold(Self::number(0.0), |sum, (column, component)| {
+            let entry = Self::leaf(Op::Rotation { frame, row, column, seen_from }, component.span);
+            sum + &(component * &entry)
+        })
+    }
+
+    /// Puts a formula in the place of each node for which there is one. Those nodes have no operands.
+    pub(crate) fn replace_leaves(&mut self, formula: impl Fn(Node) -> Option<Self>) {
+        if !self.nodes.iter().any(|&node| formula(node).is_some()) {
+            return;
+        }
+        let mut places: Vec<Operand> = Vec::new();
+        for node in std::mem::take(&mut self.nodes) {
+            match formula(node) {
+                Some(formula) => _ = self.append(&formula),
+                None => self.nodes.push(Node { op: node.op.with_operands(|it| places[it.index()]), ..node }),
+            }
+            places.push(self.root());
+        }
+    }
+
+    pub(crate) fn squared(self) -> Self {
+        self.combine(Binary::Pow, &Self::number(2.0))
     }
 
     /// The value, if this is a bare number, with or without a unit.
@@ -53,6 +108,38 @@ impl Expr {
     /// Whether it is this number, with no unit to check.
     pub(crate) fn is(&self, number: f64) -> bool {
         matches!(self.nodes[..], [Node { op: Op::Number(value), .. }] if value == number)
+    }
+}
+
+/// Products of vectors, each added to a list of nodes.
+impl Node {
+    fn push(nodes: &mut Vec<Self>, op: Op, span: Span) -> Operand {
+        nodes.push(Self { op, span });
+        Operand::new(nodes.len() - 1)
+    }
+
+    fn sum(nodes: &mut Vec<Self>, terms: [Op; 3], span: Span) -> Operand {
+        let [x, y, z] = terms.map(|term| Self::push(nodes, term, span));
+        let partial = Self::push(nodes, Op::Binary(Binary::Add, x, y), span);
+        Self::push(nodes, Op::Binary(Binary::Add, partial, z), span)
+    }
+
+    pub(crate) fn dot(nodes: &mut Vec<Self>, a: [Operand; 3], b: [Operand; 3], span: Span) -> Operand {
+        Self::sum(nodes, [0, 1, 2].map(|i| Op::Binary(Binary::Mul, a[i], b[i])), span)
+    }
+
+    pub(crate) fn cross(nodes: &mut Vec<Self>, a: [Operand; 3], b: [Operand; 3], span: Span) -> [Operand; 3] {
+        [(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
+            let [first, second] =
+                [(i, j), (j, i)].map(|(i, j)| Self::push(nodes, Op::Binary(Binary::Mul, a[i], b[j]), span));
+            Self::push(nodes, Op::Binary(Binary::Sub, first, second), span)
+        })
+    }
+
+    pub(crate) fn norm(nodes: &mut Vec<Self>, a: [Operand; 3], span: Span) -> Operand {
+        let two = Self::push(nodes, Op::Number(2.0), span);
+        let squared = Self::sum(nodes, a.map(|component| Op::Binary(Binary::Pow, component, two)), span);
+        Self::push(nodes, Op::Unary(Unary::Sqrt, squared), span)
     }
 }
 

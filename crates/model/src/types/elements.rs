@@ -6,7 +6,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use super::{Axis, Beyond, Coordinate, Expr, Frame, Id, Interpolation, Vector};
-use crate::Span;
+use crate::{Dimension, Span};
 
 /// A force or torque from outside. Its expressions are signals.
 #[derive(Clone, Debug)]
@@ -259,4 +259,6 @@ pub struct Table {
     pub interpolation: Interpolation,
     /// Outside them.
     pub beyond: Beyond,
+    /// Of its argument and its value, where its units tell them.
+    pub(crate) dimensions: [Option<Dimension>; 2],
 }

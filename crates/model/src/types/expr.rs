@@ -87,6 +87,8 @@ pub enum Op {
     /// The partial derivative of the first by the second, which is a parameter, a scalar coordinate, the `der` of one,
     /// or a rate of an orientation.
     Diff(Operand, Operand),
+    /// The value in the design pose: at t = 0, with the coordinates of joints at zero, and the others at their starts.
+    AtDesign(Operand),
     /// `diff(energy.potential, x)`, by a scalar coordinate. Unlike the energy itself, a load may use it.
     PotentialSlope(Id<Coordinate>),
     /// `momentum(x)` of a scalar coordinate: ∂L/∂ẋ.
@@ -101,7 +103,7 @@ impl Op {
     /// The nodes that this one uses.
     pub(crate) fn operands(self) -> impl Iterator<Item = Operand> {
         match self {
-            Self::Table(_, x) | Self::Der(x) | Self::Unary(_, x) => [Some(x), None],
+            Self::Table(_, x) | Self::Der(x) | Self::AtDesign(x) | Self::Unary(_, x) => [Some(x), None],
             Self::Binary(_, x, y) | Self::Diff(x, y) => [Some(x), Some(y)],
             _ => [None; 2],
         }
@@ -119,6 +121,7 @@ impl Op {
         match self {
             Self::Table(table, x) => Self::Table(table, shift(x)),
             Self::Der(x) => Self::Der(shift(x)),
+            Self::AtDesign(x) => Self::AtDesign(shift(x)),
             Self::Unary(unary, x) => Self::Unary(unary, shift(x)),
             Self::Binary(binary, x, y) => Self::Binary(binary, shift(x), shift(y)),
             Self::Diff(x, y) => Self::Diff(shift(x), shift(y)),

@@ -172,6 +172,7 @@ impl Hasher<'_> {
                 Op::Channel(_) => self.name(model.text(node.span)),
                 Op::Table(id, _) => self.reach(Helper::Table(id)).name(&model.tables[id].name).name("("),
                 Op::Der(_) => self.name("der("),
+                Op::AtDesign(_) => self.name("design("),
                 Op::Diff(..) => self.name("diff("),
                 Op::PotentialSlope(id) => self.coordinate_name(id).name("diff(energy.potential"),
                 Op::Momentum(id) => self.coordinate_name(id).name("momentum("),

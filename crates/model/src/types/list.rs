@@ -51,7 +51,8 @@ impl<T> fmt::Debug for Id<T> {
 /// A named entry of a section. It dereferences to its content.
 #[derive(Clone, Debug)]
 pub struct Entry<T> {
-    /// Letters of any script, digits and `_`, not starting with a digit.
+    /// Letters of any script, digits and `_`, not starting with a digit. The names of the parts, the joint or the
+    /// vector that it belongs to come first, each with a dot.
     pub name: String,
     /// Where the name is written.
     pub span: Span,
@@ -90,6 +91,19 @@ impl<T> List<T> {
     /// The entries alone.
     pub fn entries(&self) -> &[Entry<T>] {
         &self.0
+    }
+
+    pub(crate) fn items_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().map(|entry| &mut entry.item)
+    }
+
+    pub(crate) fn push(&mut self, entry: Entry<T>) -> Id<T> {
+        self.0.push(entry);
+        Id::new(self.0.len() - 1)
+    }
+
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
     }
 
     /// The entry of this name, by linear search.

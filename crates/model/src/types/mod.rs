@@ -1,6 +1,7 @@
 //! The checked model: names are resolved, defaults filled in, and each expression depends only on what it may.
 
 mod algebra;
+mod append;
 mod channel;
 mod elements;
 mod expr;
@@ -66,6 +67,10 @@ pub struct Model {
     pub data_files: Vec<PathBuf>,
     /// What the reader has to say of a file that it accepts.
     pub warnings: Vec<Diagnostic>,
+    /// The names that the ranges of repetitions use, and the values that they had.
+    pub(crate) ranges: Vec<(Expr, f64)>,
+    /// The world and the entry of each part that has a `kinetic_energy` or a `lagrangian`.
+    pub(crate) unattached_energies: Vec<(Id<Frame>, Span)>,
     pub(crate) source: Source,
     pub(crate) names: Names,
 }

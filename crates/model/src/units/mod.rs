@@ -1,5 +1,11 @@
 //! Units of measurement, and the dimensions of expressions.
 
 mod dimension;
+mod inference;
+mod unit;
 
 pub use self::dimension::Dimension;
+pub(crate) use self::{
+    inference::Inference,
+    unit::{Unit, Word, unknown_unit},
+};

@@ -16,14 +16,14 @@ use std::borrow::Cow;
 use crate::{Span, text::Report};
 
 /// A node, with aliases and merge keys expanded.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Yaml<'a> {
     /// From its first scalar to its last; for an empty node, the scalar before it.
     pub(crate) span: Span,
     pub(crate) value: Value<'a>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Value<'a> {
     Empty,
     /// With `verbatim`, the span holds the same text but for white space.
@@ -32,11 +32,11 @@ pub(crate) enum Value<'a> {
         verbatim: bool,
     },
     List(Vec<Yaml<'a>>),
-    /// No key comes twice.
+    /// No key comes twice, but for those that repetitions add to.
     Map(Vec<Pair<'a>>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Pair<'a> {
     pub(crate) key: Cow<'a, str>,
     pub(crate) span: Span,
@@ -44,6 +44,8 @@ pub(crate) struct Pair<'a> {
 }
 
 impl<'a> Yaml<'a> {
+    pub(crate) const EMPTY: Self = Self { span: Span::NONE, value: Value::Empty };
+
     pub(crate) fn text(&self) -> Option<&str> {
         match &self.value {
             Value::Scalar { text, .. } => Some(text),
@@ -61,6 +63,24 @@ impl<'a> Yaml<'a> {
         match &self.value {
             Value::Map(pairs) => pairs,
             _ => &[],
+        }
+    }
+
+    /// The items of a list; or a lone value, as a list of one; or none, if nothing is written.
+    pub(crate) fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ if self.is_null() => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The stretch of the file that holds all of it, with what its aliases stand for.
+    pub(crate) fn extent(&self) -> Span {
+        match &self.value {
+            Value::List(items) => items.iter().map(Self::extent).fold(self.span, Span::union),
+            Value::Map(pairs) => pairs.iter().map(|pair| pair.span.union(pair.value.extent())).fold(self.span, Span::union),
+            _ => self.span,
         }
     }
 

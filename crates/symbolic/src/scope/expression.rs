@@ -48,6 +48,7 @@ impl Translator<'_, '_> {
     fn operation(&mut self, node: &Node, value: impl Fn(Operand) -> Expr) -> Expr {
         match node.op {
             Op::Number(number) | Op::Quantity(number, _) => Expr::from(number),
+            Op::AtDesign(_) => unimplemented!(),
             Op::Time => time(),
             Op::Parameter(id) => parameter(id.index()),
             Op::Coordinate(id) => position(self.variables.of(id).position),

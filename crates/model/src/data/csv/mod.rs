@@ -63,6 +63,16 @@ impl Csv {
         self.numbers(self.find(name)?)
     }
 
+    /// The cells of the column of this name, as they are written.
+    pub(crate) fn texts(&self, name: &str) -> Result<Vec<String>, Diagnostic> {
+        let (column, mut texts) = (self.find(name)?, Vec::new());
+        self.each_row(|_, row| {
+            texts.push(row.cells().nth(column).unwrap_or_default().to_owned());
+            Ok(())
+        })?;
+        Ok(texts)
+    }
+
     /// The line of a row of the columns, counted from 0.
     pub fn place(&self, row: usize) -> Place {
         let line = self.rows.get(row).and_then(|&start| self.source.text()[start as usize..].lines().next());

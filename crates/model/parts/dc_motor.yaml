@@ -1,0 +1,1 @@
+description: dc_motor

@@ -1,0 +1,1 @@
+description: gear_pair

@@ -1,0 +1,178 @@
+//! Visits every expression, reference and place in what a part gives to the model that holds it.
+
+use crate::*;
+
+pub(super) trait Visitor {
+    fn expr(&mut self, expr: &mut Expr);
+
+    fn frame(&mut self, _: &mut Id<Frame>) {}
+
+    fn coordinate(&mut self, _: &mut Id<Coordinate>) {}
+
+    fn state(&mut self, _: &mut Id<State>) {}
+
+    fn span(&mut self, _: &mut Span) {}
+
+    fn name(&mut self, _: &mut String) {}
+
+    fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e mut Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+    }
+
+    fn frames<'e>(&mut self, frames: impl IntoIterator<Item = &'e mut Id<Frame>>) {
+        frames.into_iter().for_each(|frame| self.frame(frame));
+    }
+}
+
+/// Gravity, the simulation's settings and plots are left out, since they give way to the outer model's.
+pub(super) fn walk<V: Visitor>(model: &mut Model, v: &mut V) {
+    section(&mut model.parameters, v, |v, parameter| v.expr(&mut parameter.value));
+    section(&mut model.definitions, v, |v, definition| v.expr(&mut definition.value));
+    section(&mut model.coordinates, v, coordinate);
+    section(&mut model.states, v, |v, state| v.exprs([&mut state.initial].into_iter().chain(&mut state.rate)));
+    section(&mut model.frames, v, frame);
+    section(&mut model.bodies, v, |v, Body { frame, mass, inertia, center }| {
+        v.frame(frame);
+        v.exprs([mass].into_iter().chain(inertia).chain(center));
+    });
+    section(&mut model.joints, v, |v, Joint { kind: _, frames, at, axis, coordinates }| {
+        v.frames(frames);
+        v.exprs(at.iter_mut().flatten().chain(axis));
+        coordinates.iter_mut().for_each(|id| v.coordinate(id));
+    });
+    section(&mut model.loads, v, load);
+    section(&mut model.springs, v, spring);
+    section(&mut model.constraints, v, constraint);
+    section(&mut model.contacts, v, contact);
+    section(&mut model.frictions, v, friction);
+    section(&mut model.cables, v, cable);
+    section(&mut model.bushings, v, bushing);
+    section(&mut model.tables, v, |v, table| v.exprs(table.formulas.iter_mut().flatten()));
+    section(&mut model.events, v, event);
+    v.exprs([&mut model.kinetic_energy, &mut model.potential_energy, &mut model.lagrangian].into_iter().flatten());
+    v.exprs(model.targets.iter_mut().map(|target| &mut target.residual));
+    v.exprs(model.ranges.iter_mut().map(|(name, _)| name));
+}
+
+fn section<T, V: Visitor>(list: &mut List<T>, v: &mut V, content: fn(&mut V, &mut T)) {
+    for Entry { name, span, item } in &mut list.0 {
+        v.name(name);
+        v.span(span);
+        content(v, item);
+    }
+}
+
+fn turns(v: &mut impl Visitor, turns: &mut [Turn]) {
+    for turn in turns {
+        match turn {
+            Turn::Axis(_, angle) => v.expr(angle),
+            Turn::Direction { axis, angle } => v.exprs(axis.iter_mut().chain([angle])),
+            Turn::Orientation(id) | Turn::Inverse(id) => v.coordinate(id),
+        }
+    }
+}
+
+fn coordinate(v: &mut impl Visitor, coordinate: &mut Coordinate) {
+    match coordinate {
+        Coordinate::Scalar { initial, guess: _, rate } => v.exprs([initial].into_iter().chain(rate)),
+        Coordinate::Orientation { initial, guess: _, rate } => {
+            turns(v, initial);
+            v.exprs(rate.iter_mut().flatten());
+        }
+    }
+}
+
+fn frame(v: &mut impl Visitor, Frame { parent, translate, rotate, shapes, kind: _ }: &mut Frame) {
+    v.frame(parent);
+    v.exprs(translate.iter_mut().chain(shapes.iter_mut().flat_map(Shape::expressions_mut)));
+    turns(v, rotate);
+}
+
+fn load(v: &mut impl Visitor, load: &mut Load) {
+    match load {
+        Load::Frame { frame, force, torque, axes } => {
+            v.frames([frame, axes]);
+            v.exprs(force.iter_mut().chain(torque));
+        }
+        Load::Coordinate { coordinate, force } => {
+            v.coordinate(coordinate);
+            v.expr(force);
+        }
+    }
+}
+
+fn spring(v: &mut impl Visitor, Spring { geometry, stiffness, damping, force }: &mut Spring) {
+    match geometry {
+        SpringGeometry::Frames { frames, length } => {
+            v.frames(frames);
+            v.expr(length);
+        }
+        SpringGeometry::Extension(extension) => v.expr(extension),
+    }
+    v.exprs([stiffness, damping].into_iter().chain(force));
+}
+
+fn constraint(v: &mut impl Visitor, constraint: &mut Constraint) {
+    match constraint {
+        Constraint::Equation(equation) => v.expr(&mut equation.residual),
+        Constraint::Coincide(frames) | Constraint::Weld(frames) => v.frames(frames),
+        Constraint::NoSlip { frames, at } => v.frames(frames.iter_mut().chain([at])),
+    }
+}
+
+fn contact(v: &mut impl Visitor, Contact { geometry, restitution, friction }: &mut Contact) {
+    match geometry {
+        ContactGeometry::Planes { points, planes, normal: _, flipped: _, radius } => {
+            v.frames(points.iter_mut().chain(planes));
+            v.expr(radius);
+        }
+        ContactGeometry::Spheres { spheres, radius } => {
+            v.frames(spheres);
+            v.expr(radius);
+        }
+        ContactGeometry::Gap { gap, slip } => v.exprs(slip.iter_mut().chain([gap])),
+    }
+    v.exprs([restitution].into_iter().chain(friction));
+}
+
+fn friction(v: &mut impl Visitor, friction: &mut Friction) {
+    let Friction { site, coulomb, breakaway, breakaway_velocity, viscous, normal_force, extra_normal_force, law: _ } =
+        friction;
+    match site {
+        FrictionSite::Rail { frame, along } => v.frames([frame, along]),
+        FrictionSite::Coordinate(id) => v.coordinate(id),
+    }
+    v.exprs([coulomb, breakaway, breakaway_velocity, viscous, extra_normal_force].into_iter().chain(normal_force));
+}
+
+fn cable(v: &mut impl Visitor, Cable { path, lengths, stiffness, damping, restitution }: &mut Cable) {
+    for Station { frame, kind, span } in path {
+        v.frame(frame);
+        v.span(span);
+        if let StationKind::Winch { radius, .. } | StationKind::Pulley { radius, .. } = kind {
+            v.expr(radius);
+        }
+    }
+    v.exprs(lengths.iter_mut().flatten().chain(stiffness).chain([damping, restitution]));
+}
+
+fn bushing(v: &mut impl Visitor, Bushing { frames, axes, properties: _, coupling: _ }: &mut Bushing) {
+    v.frames(frames);
+    for axis in axes {
+        v.exprs([&mut axis.displacement_offset, &mut axis.velocity_offset, &mut axis.force_offset]);
+        v.exprs([&mut axis.displacement_scale, &mut axis.velocity_scale]);
+        v.exprs([&mut axis.stiffness_scale, &mut axis.damping_scale]);
+    }
+}
+
+fn event(v: &mut impl Visitor, Event { trigger, conditions, set, stop: _ }: &mut Event) {
+    let (Trigger::When(when, _) | Trigger::Every(when)) = trigger;
+    v.exprs(conditions.iter_mut().map(|comparison| &mut comparison.margin).chain([when]));
+    for (variable, value) in set {
+        match variable {
+            Variable::Coordinate(id) | Variable::Rate(id) | Variable::OrientationRate(id, _) => v.coordinate(id),
+            Variable::State(id) => v.state(id),
+        }
+        v.expr(value);
+    }
+}
