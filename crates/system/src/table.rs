@@ -1,5 +1,7 @@
 //! A function of one variable, given by points.
 
+mod spline;
+
 use serde::{Deserialize, Serialize};
 
 /// How a [`Table`] joins its points.
@@ -10,6 +12,8 @@ pub enum Interpolation {
     Akima,
     /// Straight lines.
     Linear,
+    /// Cubics with a continuous second derivative. The ends are not-a-knot, or periodic with [`Beyond::Periodic`].
+    Spline,
 }
 
 /// What a [`Table`] is beyond its ends.
@@ -129,7 +133,7 @@ impl From<Data> for Table {
             let constant = Cubic::line(points.first().copied().unwrap_or_default(), 0.0);
             return Self { data, knots: Vec::new(), pieces: vec![constant], period: None };
         };
-        let mut pieces = inner_pieces(points, data.interpolation);
+        let mut pieces = inner_pieces(&data);
         let mut ends: Vec<f64> = points.iter().map(|point| point[0]).collect();
         if data.beyond != Beyond::Periodic {
             let slope = |piece: &Cubic, x| if data.beyond == Beyond::Hold { 0.0 } else { piece.derivative(1, x) };
@@ -146,10 +150,16 @@ impl From<Data> for Table {
 }
 
 /// One polynomial for each pair of neighbouring points.
-fn inner_pieces(points: &[[f64; 2]], interpolation: Interpolation) -> Vec<Cubic> {
-    let chords: Vec<f64> =
-        points.windows(2).map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])).collect();
-    let slopes = (interpolation == Interpolation::Akima && points.len() > 2).then(|| akima_slopes(&chords));
+fn inner_pieces(Data { points, interpolation, beyond }: &Data) -> Vec<Cubic> {
+    let widths: Vec<f64> = points.windows(2).map(|pair| pair[1][0] - pair[0][0]).collect();
+    let chords: Vec<f64> = points.windows(2).zip(&widths).map(|(pair, width)| (pair[1][1] - pair[0][1]) / width).collect();
+    let slopes = match (interpolation, beyond) {
+        _ if points.len() == 2 => None,
+        (Interpolation::Linear, _) => None,
+        (Interpolation::Akima, _) => Some(akima_slopes(&chords)),
+        (Interpolation::Spline, Beyond::Periodic) => Some(spline::periodic_slopes(&widths, &chords)),
+        (Interpolation::Spline, _) => Some(spline::not_a_knot_slopes(&widths, &chords)),
+    };
     let piece = |(i, &chord): (usize, &f64)| {
         let slopes = slopes.as_ref().map_or([chord; 2], |slopes| [slopes[i], slopes[i + 1]]);
         Cubic::hermite([points[i], points[i + 1]], slopes, chord)

@@ -97,3 +97,32 @@ fn it_is_stored_as_its_points() {
     let table = Table::new(vec![[0.0, 1.0], [1.0, 3.0], [4.0, 1.0]], Interpolation::Akima, Beyond::Periodic);
     assert_eq!(serde_json::from_str::<Table>(&serde_json::to_string(&table).unwrap()).unwrap(), table);
 }
+
+#[test]
+fn a_spline_through_a_polynomial_is_that_polynomial() {
+    let xs = [-3.0, -1.2, -1.0, 0.4, 2.0, 2.1, 7.0];
+    for count in 2..=xs.len() {
+        let polynomial = |x: f64| [0.5, -2.0, 0.7, 0.3].iter().take(count).rev().fold(0.0, |sum, next| sum * x + next);
+        let points = xs[..count].iter().map(|&x| [x, polynomial(x)]).collect();
+        let table = Table::new(points, Interpolation::Spline, Beyond::Linear);
+        for x in (0..=50).map(|i| xs[0] + (xs[count - 1] - xs[0]) * f64::from(i) / 50.0) {
+            assert!((table.value(x) - polynomial(x)).abs() < 1e-11, "{count} points, at {x}");
+        }
+    }
+}
+
+#[test]
+fn a_periodic_spline_has_a_continuous_curvature_across_its_ends() {
+    let all = [[0.0, 1.0], [0.3, -2.0], [1.0, 0.5], [1.2, 4.0], [3.0, 0.0]];
+    for count in 1..=all.len() {
+        let points = [&all[..count], &[[3.5, 1.0]]].concat();
+        let table = Table::new(points.clone(), Interpolation::Spline, Beyond::Periodic);
+        for [x, y] in points {
+            assert!((table.value(x) - y).abs() < 1e-12);
+            for order in 0..3 {
+                let [left, right] = [-0.01, 0.01].map(|side| table.evaluate(order, x, x + side));
+                assert!((left - right).abs() < 1e-10, "{count} pieces, derivative {order} at {x}");
+            }
+        }
+    }
+}

@@ -108,6 +108,7 @@ fn table(sheet: &Sheet, id: usize) -> (Name, String) {
     let between = match table.interpolation {
         model::Interpolation::Akima => "by Akima's method",
         model::Interpolation::Linear => "of straight lines",
+        model::Interpolation::Spline => "by a cubic spline",
     };
     let beyond = match table.beyond {
         model::Beyond::Linear => "straight",
