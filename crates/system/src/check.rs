@@ -32,11 +32,18 @@ pub enum Requirement {
     Fraction,
     /// 0 but for rounding. It is the relative change in a table's point since the table was made.
     Unchanged,
+    /// Exactly 0. It is the change in a parameter that has shaped the equations.
+    BuiltIn,
     /// More than 0. It is the weight that presses a slider on its rail.
     Pressing,
 }
 
 impl Requirement {
+    /// Whether the parameters that it depends on were used up in deriving the model.
+    pub fn forbids_change(self) -> bool {
+        matches!(self, Self::Unchanged | Self::BuiltIn)
+    }
+
     /// Whether a value meets it.
     #[inline]
     pub fn admits(self, value: f64) -> bool {
@@ -47,6 +54,7 @@ impl Requirement {
                 Self::Positive | Self::Pressing => value > 0.0,
                 Self::Fraction => (0.0..=1.0).contains(&value),
                 Self::Unchanged => value.abs() <= 1e-12,
+                Self::BuiltIn => value == 0.0,
             }
     }
 }
@@ -70,6 +78,10 @@ impl Check {
             Requirement::Unchanged => {
                 Diagnostic::error(format!("{} would move, but a table is made only once", self.subject))
                     .remedy("change the parameter in the model file, or take it out of the table: `h * shape(x / w)`")
+            }
+            Requirement::BuiltIn => {
+                Diagnostic::error(format!("{} has shaped the equations, so it cannot change", self.subject))
+                    .remedy("change it in the model file or with `--set`, and derive the model again for each value")
             }
         };
         Diagnostic { severity: self.severity, ..fault.at(&self.place) }

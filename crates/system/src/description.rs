@@ -116,6 +116,9 @@ pub struct Coordinate {
     pub guessed: bool,
     /// Its starting rates, one or three; none if they were omitted.
     pub rate: Option<Vec<Slot>>,
+    /// Whether it is a joint's, and so is zero, or no turn, in the design pose.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub of_joint: bool,
     /// Where it is declared.
     pub place: Place,
 }
@@ -159,8 +162,12 @@ pub struct Column {
     pub name: String,
     /// What kind of value it is.
     pub role: Role,
-    /// Its SI unit (`m`, `rad/s`, `N·m`), or empty where that is not known.
+    /// The unit of its values, or empty where that is not known. It is SI (`m`, `rad/s`, `N·m`) unless an output asks
+    /// for another.
     pub unit: String,
+    /// What pictures call it, if not by its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     /// Where it is written, if the user wrote it.
     pub place: Place,
 }

@@ -22,8 +22,22 @@ pub struct Constraint {
     pub rows: Range<usize>,
     /// Whether it binds positions, or rates alone.
     pub holonomic: bool,
+    /// The loop of joints that it closes, if it closes one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closure: Option<Closure>,
     /// Where it is declared.
     pub place: Place,
+}
+
+/// What the rows of a [`Constraint`] that closes a loop of joints mean. They are all in metres.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Closure {
+    /// The joint at which the loop is cut.
+    pub joint: String,
+    /// How many of the last rows are a rotation vector times `lever`. The others are a distance.
+    pub turns: usize,
+    /// A length of the loop.
+    pub lever: Slot,
 }
 
 /// A row whose gap stays at or above zero, and whose force only pushes.

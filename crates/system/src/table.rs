@@ -152,7 +152,8 @@ impl From<Data> for Table {
 /// One polynomial for each pair of neighbouring points.
 fn inner_pieces(Data { points, interpolation, beyond }: &Data) -> Vec<Cubic> {
     let widths: Vec<f64> = points.windows(2).map(|pair| pair[1][0] - pair[0][0]).collect();
-    let chords: Vec<f64> = points.windows(2).zip(&widths).map(|(pair, width)| (pair[1][1] - pair[0][1]) / width).collect();
+    let chords: Vec<f64> =
+        points.windows(2).zip(&widths).map(|(pair, width)| (pair[1][1] - pair[0][1]) / width).collect();
     let slopes = match (interpolation, beyond) {
         _ if points.len() == 2 => None,
         (Interpolation::Linear, _) => None,

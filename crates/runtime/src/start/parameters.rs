@@ -1,6 +1,6 @@
 //! A run's parameters, and the constants that follow from them.
 
-use dalembert_system::{Diagnostic, Kernel, Requirement, Severity, System};
+use dalembert_system::{Diagnostic, Kernel, Severity, System};
 
 use crate::phrases::{UNDEFINED, number};
 
@@ -32,16 +32,16 @@ impl Parameters {
         constants
     }
 
-    /// The derivative of the constants by a parameter, which those defined from it follow. Refuses one that the points
-    /// of a table depend on, since it would leave the table out.
+    /// The derivative of the constants by a parameter, which those defined from it follow. Refuses one that a table
+    /// or the form of the equations was made from, since it would leave those out.
     pub(crate) fn slopes(&self, system: &System, parameter: usize) -> Result<Vec<f64>, Diagnostic> {
         let (mut held, constants) = (self.clone(), self.constants(system));
         held.set(parameter, constants[parameter]);
         let (mut direction, mut slopes) = (vec![0.0; held.0.len()], vec![0.0; constants.len()]);
         direction[parameter] = 1.0;
         system.tangent(Kernel::Constants, (&held.0, &direction), (&[], &[]), &mut slopes);
-        let mut tabulated = system.description.checks.iter().filter(|check| check.must_be == Requirement::Unchanged);
-        let Some(fault) = tabulated.find(|check| slopes[check.value] != 0.0).map(|check| check.fault("")) else {
+        let mut built_in = system.description.checks.iter().filter(|check| check.must_be.forbids_change());
+        let Some(fault) = built_in.find(|check| slopes[check.value] != 0.0).map(|check| check.fault("")) else {
             return Ok(slopes);
         };
         let name = &system.description.parameters[parameter].name;

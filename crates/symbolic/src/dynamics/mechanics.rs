@@ -25,26 +25,35 @@ pub(crate) struct Action {
     pub(crate) applied: Expr,
 }
 
+/// The energies that the user writes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Written {
+    pub(crate) kinetic: Expr,
+    pub(crate) potential: Expr,
+    pub(crate) lagrangian: Expr,
+    /// The value of `lagrangian` at zero rates, which counts as −V. The rest of it counts as T.
+    pub(crate) standing: Expr,
+}
+
 #[derive(Default)]
 pub(crate) struct Mechanics {
     bodies: Vec<Body>,
     /// The indices of the bodies on each rigid piece of the tree.
     pieces: Map<LinkId, Vec<usize>>,
     gravity: Vec3,
-    own_energies: [Expr; 2],
+    written: Written,
     stored: Expr,
     storing: Expr,
     actions: Vec<Action>,
 }
 
 impl Mechanics {
-    /// `own_energies` are the user's own T and V.
-    pub(crate) fn new(tree: &Tree, bodies: Vec<Body>, gravity: Vec3, own_energies: [Expr; 2]) -> Self {
+    pub(crate) fn new(tree: &Tree, bodies: Vec<Body>, gravity: Vec3, written: Written) -> Self {
         let mut pieces: Map<LinkId, Vec<usize>> = Map::default();
         for (index, body) in bodies.iter().enumerate() {
             pieces.entry(tree.links[body.link].piece).or_default().push(index);
         }
-        Self { bodies, pieces, gravity, own_energies, ..Self::default() }
+        Self { bodies, pieces, gravity, written, ..Self::default() }
     }
 
     /// In the order of the model.
@@ -61,12 +70,12 @@ impl Mechanics {
         self.gravity
     }
 
-    pub(super) fn own_energies(&self) -> [Expr; 2] {
-        self.own_energies
+    pub(super) fn written(&self) -> Written {
+        self.written
     }
 
     pub(super) fn own_lagrangian(&self) -> Expr {
-        self.own_energies[0] - self.own_energies[1]
+        self.written.kinetic - self.written.potential + self.written.lagrangian
     }
 
     /// Adds the energy of a spring or a cable, whose force must be among the actions.

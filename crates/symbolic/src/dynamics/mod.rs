@@ -15,7 +15,7 @@ use dalembert_system::Diagnostic;
 
 use self::bodies::Bodies;
 use self::composite::Columns;
-pub(crate) use self::mechanics::{Action, Body, Mechanics};
+pub(crate) use self::mechanics::{Action, Body, Mechanics, Written};
 pub(crate) use self::refusals::require_room_for_mass;
 use self::solve::MassMatrix;
 use crate::kinematics::Tree;
@@ -46,13 +46,21 @@ pub(crate) struct Motion {
     pub(crate) accelerations: Option<Vec<Expr>>,
 }
 
+/// V, which is complete once the springs and cables have stored their energy.
+pub(crate) fn potential_energy(mechanics: &Mechanics, tree: &mut Tree, variables: &mut Variables) -> Expr {
+    let weight = Bodies::new(tree, mechanics.bodies(), mechanics.gravity()).potential_energy(tree);
+    variables.real(weight + mechanics.stored() + mechanics.written().potential - mechanics.written().standing)
+}
+
 impl Dynamics {
     pub(crate) fn new(mechanics: Mechanics, tree: &mut Tree, variables: &mut Variables) -> Self {
         let bodies = Bodies::new(tree, mechanics.bodies(), mechanics.gravity());
         let moving = variables.real(bodies.kinetic_energy(tree));
         let weight = variables.real(bodies.potential_energy(tree));
         let raised = weight + variables.real(mechanics.stored());
-        let [own_kinetic, own_potential] = mechanics.own_energies().map(|energy| variables.real(energy));
+        let Written { kinetic, potential, lagrangian, standing } = mechanics.written();
+        let [own_kinetic, own_potential, added, standing] =
+            [kinetic, potential, lagrangian, standing].map(|energy| variables.real(energy));
         let (kinetic, potential) = (moving + own_kinetic, raised + own_potential);
 
         // Unless a joint is driven, the bodies' energy is a quadratic form, and so is its own Hamiltonian.
@@ -60,9 +68,10 @@ impl Dynamics {
             tree.links.iter().flat_map(|link| link.velocity.0).any(|speed| !variables.standing(speed).is_zero());
         let hamiltonian = if driven { lagrangian::hamiltonian(moving, variables) } else { moving }
             + raised
-            + lagrangian::hamiltonian(own_kinetic - own_potential, variables);
+            + lagrangian::hamiltonian(own_kinetic - own_potential + added, variables);
 
-        let mut power = variables.differentiate(Along::Clock, weight + own_potential - kinetic) + mechanics.storing();
+        let mut power =
+            variables.differentiate(Along::Clock, weight + own_potential - kinetic - added) + mechanics.storing();
         for action in mechanics.actions().iter().filter(|action| !action.applied.is_zero()) {
             power += action.applied * (action.speed - variables.standing(action.speed));
         }
@@ -70,8 +79,8 @@ impl Dynamics {
         let applied = lagrangian::generalised(pairs, variables);
         let own_lagrangian = mechanics.own_lagrangian();
         Self {
-            kinetic,
-            potential,
+            kinetic: kinetic + (added - standing),
+            potential: potential - standing,
             hamiltonian,
             power: variables.real(power),
             mechanics,

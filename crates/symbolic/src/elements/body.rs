@@ -1,10 +1,10 @@
-//! `bodies`, `gravity`, `kinetic_energy` and `potential_energy`.
+//! `bodies`, `gravity`, `kinetic_energy`, `potential_energy` and `lagrangian`.
 
 use dalembert_expr::Expr;
-use dalembert_model as model;
+use dalembert_model::{self as model, FrameKind};
 use dalembert_system::{Drawing, Requirement::*, Severity};
 
-use crate::dynamics::{Body, Mechanics};
+use crate::dynamics::{Body, Mechanics, Written};
 use crate::primitives::Scene;
 use crate::scope::{Quantity, Scope};
 use crate::vector::{Mat3, Vec3};
@@ -19,18 +19,28 @@ pub(super) fn lower(scope: &mut Scope, scene: &mut Scene) -> Mechanics {
         let mass = scope.constant(&body.mass, NotNegative, "mass");
         let center = scope.constant_vector(&body.center, Finite, "center");
         let tensor = tensor(scope, &body.inertia);
-        bodies.push(Body { link: scope.link(body.frame), mass, center, tensor });
+        // The origin of a link may be far away, and moments about it would cost digits.
+        let link = scope.link(body.frame);
+        let is_link = model.frames[body.frame].kind == FrameKind::Link;
+        let (link, shift) = if is_link { scope.tree().unshifted(link) } else { (link, Vec3::ZERO) };
+        bodies.push(Body { link, mass, center: shift + center, tensor });
         let drawing = Drawing::Body { frame: body.frame.index(), center: scope.slots(center), mass: scope.slot(mass) };
         scene.draw(drawing);
     }
     let gravity = model.gravity.as_ref().map_or(Vec3::ZERO, |written| gravity(scope, scene, written));
-    let energies = [("kinetic_energy", &model.kinetic_energy), ("potential_energy", &model.potential_energy)];
-    let energies = energies.map(|(name, energy)| {
+    let energies = [
+        ("kinetic_energy", &model.kinetic_energy),
+        ("potential_energy", &model.potential_energy),
+        ("lagrangian", &model.lagrangian),
+    ];
+    let [kinetic, potential, lagrangian] = energies.map(|(name, energy)| {
         let Some(energy) = energy else { return Expr::ZERO };
         scope.source().begin_section(name, energy.span);
         scope.continuous_value(energy, Quantity::Level)
     });
-    Mechanics::new(scope.tree(), bodies, gravity, energies)
+    let standing = scope.frozen().thaw_those_of_rates(lagrangian);
+    let written = Written { kinetic, potential, lagrangian, standing: scope.variables().standing(standing) };
+    Mechanics::new(scope.tree(), bodies, gravity, written)
 }
 
 fn gravity(scope: &mut Scope, scene: &mut Scene, written: &model::Vector) -> Vec3 {

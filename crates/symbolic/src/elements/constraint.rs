@@ -1,10 +1,11 @@
 //! `constraints`: rows whose value, or speed, stays zero.
 #![allow(non_snake_case)]
 
-use dalembert_expr::{Expr, Kind, sparse_gradient};
-use dalembert_model::{self as model, Axis, Channel, Constraint, Id, Span};
-use dalembert_system::{self as system, Drawing};
+use dalembert_expr::{Expr, Kind, Set, sparse_gradient};
+use dalembert_model::{self as model, Axis, Channel, Constraint, Id, JointKind, Span};
+use dalembert_system::{self as system, Closure, Drawing};
 
+use super::weld;
 use crate::kinematics::{LinkId, WORLD};
 use crate::primitives::{Columns, Rows, Scene};
 use crate::scope::{Quantity, Scope, Unit};
@@ -12,9 +13,13 @@ use crate::variables::{Variables, multiplier};
 use crate::vector::Vec3;
 
 pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, scene: &mut Scene) {
+    let rods = scope.model().joints.entries().iter().filter(|joint| joint.kind == JointKind::Rod);
+    let rods: Set<&String> = rods.map(|rod| &rod.name).collect();
     for (id, constraint) in scope.model().constraints.iter() {
         scope.source().begin(constraint);
         let first = rows.count();
+        let rod = || Closure { joint: constraint.name.clone(), turns: 0, lever: scope.slot(Expr::ONE) };
+        let mut closure = rods.contains(&constraint.name).then(rod);
         let holonomic = match &constraint.item {
             Constraint::Equation(equation) => {
                 let (row, holonomic) = equation_row(scope, rows, &equation.residual);
@@ -30,7 +35,10 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, s
                 scene.draw(Drawing::Pin { frames: [F.index(), G.index()] });
                 true
             }
-            Constraint::Weld(_) => unimplemented!(),
+            &Constraint::Weld(frames) => {
+                closure = Some(weld::lower(scope, rows, frames));
+                true
+            }
             &Constraint::NoSlip { frames: [F, G], at } => {
                 let links = [F, G, at].map(|frame| scope.link(frame));
                 let slip = slip(scope, links);
@@ -40,7 +48,7 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, s
             }
         };
         let (name, place) = (constraint.name.clone(), scope.model().place(constraint.span));
-        rows.add_constraint(system::Constraint { name, rows: first..rows.count(), holonomic, place });
+        rows.add_constraint(system::Constraint { name, rows: first..rows.count(), holonomic, closure, place });
     }
     rows.close_block();
 }

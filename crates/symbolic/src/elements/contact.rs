@@ -52,7 +52,7 @@ fn draw_balls(scope: &mut Scope, scene: &mut Scene, frames: &[Id<Frame>], radius
 }
 
 fn pair_name(scope: &Scope, [F, G]: [Id<Frame>; 2]) -> String {
-    format!("{}.{}.{}", scope.owner(), scope.frame_name(F), scope.frame_name(G))
+    format!("{}.{}.{}", scope.owner(), scope.local_name(F), scope.local_name(G))
 }
 
 fn written_gap(

@@ -1,7 +1,7 @@
 //! `frames`: each is a translation and then turns, and a virtual joint for each of its reaction loads that is used.
 
 use dalembert_expr::Expr;
-use dalembert_model::{self as model, Frame, Id, Turn};
+use dalembert_model::{self as model, Frame, FrameKind, Id, Turn};
 use dalembert_system::{Requirement::*, Severity};
 
 use crate::kinematics::Joint;
@@ -13,7 +13,13 @@ pub(super) fn lower(scope: &mut Scope, id: Id<Frame>) {
     let frame = &scope.model().frames[id];
     scope.source().begin(frame);
     let offset = frame.translate.each_ref().map(|component| amount(scope, component, Unit::METRE, "translation"));
-    let mut joints = vec![Joint::Translate(Vec3(offset))];
+    let (mut parent, mut offset) = (scope.link(frame.parent), Vec3(offset));
+    // A link's origin is a detour on the way from one pivot to the next.
+    if scope.model().frames[frame.parent].kind != FrameKind::Plain && !offset.is_zero() {
+        let (pivot, shift) = scope.tree().unshifted(parent);
+        (parent, offset) = (pivot, shift + offset);
+    }
+    let mut joints = vec![Joint::Translate(offset)];
     joints.extend(frame.rotate.iter().map(|turn| joint(scope, turn)));
     for (is_moment, axis) in [false, true].into_iter().flat_map(|is_moment| (0..3).map(move |axis| (is_moment, axis))) {
         if let Some(index) = scope.names().virtual_coordinate(Reaction { frame: id, is_moment, axis }) {
@@ -24,7 +30,6 @@ pub(super) fn lower(scope: &mut Scope, id: Id<Frame>) {
             });
         }
     }
-    let parent = scope.link(frame.parent);
     let (tree, variables) = scope.kinematics();
     let link = joints.into_iter().fold(parent, |link, joint| tree.attach(link, joint, variables));
     scope.names().define_frame(id, link);
@@ -50,7 +55,7 @@ fn joint(scope: &mut Scope, turn: &Turn) -> Joint {
             scope.check(direction.norm(), Positive, "length of the axis", axis[0].span, Severity::Error);
             Joint::about(direction, amount(scope, angle, Unit::RADIAN, "rotation"))
         }
-        Turn::Inverse(_) => unimplemented!(),
         Turn::Orientation(coordinate) => Joint::Orientation(scope.variables().of(*coordinate)),
+        Turn::Inverse(coordinate) => Joint::Inverse(scope.variables().of(*coordinate)),
     }
 }

@@ -1,14 +1,26 @@
 //! `loads`: forces and torques from outside.
 
-use dalembert_model::Load;
+use dalembert_model::{Entry, Load, Model, Op, Uses};
 
 use crate::dynamics::Mechanics;
 use crate::kinematics::WORLD;
 use crate::scope::Scope;
 use crate::variables::rate;
 
-pub(super) fn lower(scope: &mut Scope, mechanics: &mut Mechanics) {
-    for load in scope.model().loads.entries() {
+/// Whether it must wait for all that has a potential energy.
+pub(super) fn uses_potential(model: &Model, load: &Load) -> bool {
+    let exprs = match load {
+        Load::Coordinate { force, .. } => vec![force],
+        Load::Frame { force, torque, .. } => force.iter().chain(torque).collect(),
+    };
+    exprs.iter().flat_map(|expr| &expr.nodes).any(|node| match node.op {
+        Op::Definition(id) => model.definitions[id].uses.any(Uses::POTENTIAL),
+        op => matches!(op, Op::PotentialSlope(_)),
+    })
+}
+
+pub(super) fn lower<'m>(scope: &mut Scope<'m>, loads: &[&'m Entry<Load>], mechanics: &mut Mechanics) {
+    for &load in loads {
         scope.source().begin(load);
         match &load.item {
             Load::Coordinate { coordinate, force } => {

@@ -13,12 +13,13 @@ mod results;
 mod shape;
 mod spring;
 mod start;
+mod weld;
 
 use dalembert_expr::{Expr, Graph};
 use dalembert_model::{Item, Span, Uses};
 use dalembert_system::{Description, Diagnostic, Outcome};
 
-use crate::dynamics::{Dynamics, require_room_for_mass};
+use crate::dynamics::{Dynamics, potential_energy, require_room_for_mass};
 use crate::primitives::{Columns, Guards, Rows, Scene};
 use crate::scope::Scope;
 
@@ -44,8 +45,21 @@ enum Stage {
     State,
     /// Once the springs are measured.
     Springs,
+    /// Once the potential energy is.
+    Potential,
     /// Once the motion is.
     Motion,
+}
+
+impl Stage {
+    fn of(uses: Uses) -> Self {
+        match () {
+            () if uses.any(Uses::CHANNELS | Uses::REACTIONS | Uses::ACCELERATIONS) => Self::Motion,
+            () if uses.any(Uses::POTENTIAL) => Self::Potential,
+            () if uses.any(Uses::SPRING_MOTION) => Self::Springs,
+            () => Self::State,
+        }
+    }
 }
 
 /// Lowers the whole model. If the graph fills up this fails, perhaps with no error of its own.
@@ -65,7 +79,9 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
             .map_err(|error| [scope.source().errors(), &[error]].concat())?;
         Graph::reserve(nodes);
     }
-    load::lower(scope, &mut mechanics);
+    let (late_loads, loads): (Vec<_>, Vec<_>) =
+        model.loads.entries().iter().partition(|load| load::uses_potential(model, load));
+    load::lower(scope, &loads, &mut mechanics);
     spring::lower(scope, springs, &mut mechanics, &mut columns, &mut scene);
     // The rows of constraints come first, in a block of their own.
     constraint::lower(scope, &mut rows, &mut columns, &mut scene);
@@ -73,6 +89,13 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     friction::lower(scope, &mut mechanics, &mut rows, &mut columns, &mut scene);
     cable::lower(scope, &mut mechanics, &mut rows, &mut guards, &mut columns, &mut scene);
     bushing::lower(scope, &mut mechanics, &mut columns, &mut scene);
+    if !late_loads.is_empty() || model.definitions.entries().iter().any(|it| Stage::of(it.uses) == Stage::Potential) {
+        let (tree, variables) = scope.kinematics();
+        let potential = potential_energy(&mechanics, tree, variables);
+        scope.names().define_potential(potential);
+        items(scope, Stage::Potential);
+        load::lower(scope, &late_loads, &mut mechanics);
+    }
     let (events, resets) = event::lower(scope, &mut guards);
     for (guard, span) in scope.turns().take_guards() {
         guards.limit(scope, guard, Outcome::Remember, span, String::new(), "");
@@ -89,6 +112,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     let (written, targets) = results::targets(scope);
     (description.events, description.targets, description.plots) =
         (events, written, results::plots(scope, &mut columns));
+    start::refuse_derivatives_by_built_in(scope);
 
     Graph::reserve(0);
     let errors = scope.source().errors();
@@ -101,14 +125,9 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
 /// Works out the parameters, definitions, frames and states' rates of one stage.
 fn items(scope: &mut Scope, stage: Stage) {
     let model = scope.model();
-    let stage_of = |uses: Uses| match () {
-        () if uses.any(Uses::CHANNELS | Uses::REACTIONS | Uses::ACCELERATIONS) => Stage::Motion,
-        () if uses.any(Uses::SPRING_MOTION) => Stage::Springs,
-        () => Stage::State,
-    };
     for &item in &model.order {
         match item {
-            Item::Definition(id) if stage_of(model.definitions[id].uses) == stage => {
+            Item::Definition(id) if Stage::of(model.definitions[id].uses) == stage => {
                 scope.source().begin(&model.definitions[id]);
                 let value = scope.value(&model.definitions[id].value);
                 scope.names().define(id, value);
@@ -116,7 +135,8 @@ fn items(scope: &mut Scope, stage: Stage) {
             _ if stage != Stage::State => {}
             Item::Definition(_) => {}
             Item::Parameter(id) => {
-                let value = scope.value(&model.parameters[id].value);
+                let parameter = &model.parameters[id];
+                let value = parameter.built_in.map_or_else(|| scope.value(&parameter.value), Expr::from);
                 scope.constants().define_parameter(id.index(), value);
             }
             Item::Frame(id) => frame::lower(scope, id),

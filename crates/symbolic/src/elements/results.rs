@@ -14,6 +14,8 @@ pub(super) fn energy(scope: &mut Scope, dynamics: &Dynamics, rows: &Rows, column
     for (&channel, value) in EnergyChannel::ALL.iter().zip(values) {
         scope.names().define_channel(Channel::Energy(channel), value, Unit::JOULE);
     }
+    scope.names().define_potential(dynamics.potential);
+    scope.names().define_lagrangian(dynamics.kinetic - dynamics.potential);
     columns.fill(Role::Energy, &values);
     let row_power = |(row, equation): (usize, &RowEquation)| multiplier(row) * equation.moving();
     let power = dynamics.power + rows.equations().iter().enumerate().map(row_power).sum::<Expr>();
@@ -25,7 +27,10 @@ pub(super) fn outputs(scope: &mut Scope, columns: &mut Columns) {
     for &id in &model.outputs {
         let output = &model.definitions[id];
         let (value, unit) = (scope.names().definition(id), scope.unit_of(&output.value));
-        columns.add(scope, output.name.clone(), Role::Output, value, unit, output.span);
+        let column = columns.add(scope, output.name.clone(), Role::Output, value, unit, output.span);
+        if let Some(display) = &output.display {
+            columns.display(column, display);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a run starts from: parameters, coordinates, states and settings.
 
-use dalembert_expr::{Expr, Kind};
+use dalembert_expr::{Expr, Kind, Set};
 use dalembert_model::{self as model, Coordinate, Span, Turn};
 use dalembert_system::{self as system, Description, Requirement::*, Role, Severity, Slot};
 
@@ -27,6 +27,15 @@ fn hold_points(scope: &mut Scope) {
     }
 }
 
+/// `diff` sees a parameter only where the equations still name it.
+pub(super) fn refuse_derivatives_by_built_in(scope: &mut Scope) {
+    for (index, span) in scope.constants().derivatives_by_built_in() {
+        let name = &scope.model().parameters.entries()[index].name;
+        let message = format!("`diff` cannot vary `{name}`, since a table or a repetition is made from it");
+        scope.source().refuse(span, message, "give the table or the range a parameter of its own");
+    }
+}
+
 /// Gives a description that has only the start.
 pub(super) fn lower(scope: &mut Scope, columns: &mut Columns) -> Description {
     let (model, mut description) = (scope.model(), Description::default());
@@ -34,14 +43,20 @@ pub(super) fn lower(scope: &mut Scope, columns: &mut Columns) -> Description {
         scope.source().begin(entry);
         scope.check(parameter(id.index()), Finite, "value", entry.value.span, Severity::Error);
         let place = scope.model().place(entry.span);
+        if let Some(value) = entry.built_in {
+            let subject = || (format!("the value {value} of `{}`", entry.name), place.clone());
+            scope.constants().check(parameter(id.index()) - value, BuiltIn, Severity::Error, subject);
+        }
         description.parameters.push(system::Parameter { name: entry.name.clone(), guessed: entry.guess, place });
     }
-    for entry in model.coordinates.entries() {
+    let of_joints: Set<_> = model.joints.entries().iter().flat_map(|joint| &joint.coordinates).collect();
+    for (id, entry) in model.coordinates.iter() {
         scope.source().begin(entry);
         let (initial, guessed, rate) = starting_values(scope, entry);
         let mut slots = |values: Vec<Expr>| values.into_iter().map(|value| scope.slot(value)).collect::<Vec<Slot>>();
         let (initial, rate, place) = (slots(initial), rate.map(slots), scope.model().place(entry.span));
-        description.coordinates.push(system::Coordinate { name: entry.name.clone(), initial, guessed, rate, place });
+        let (name, of_joint) = (entry.name.clone(), of_joints.contains(&id));
+        description.coordinates.push(system::Coordinate { name, initial, guessed, rate, of_joint, place });
     }
     for entry in model.states.entries() {
         scope.source().begin(entry);

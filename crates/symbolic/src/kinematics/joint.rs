@@ -15,6 +15,8 @@ pub(crate) enum Joint {
     Rotate { axis: Vec3, angle: Expr },
     /// By an orientation coordinate.
     Orientation(Indices),
+    /// By the inverse of one.
+    Inverse(Indices),
 }
 
 impl Joint {
@@ -35,7 +37,7 @@ impl Joint {
         match self {
             Self::Translate(offset) => offset.is_zero(),
             Self::Turn { angle, .. } | Self::Rotate { angle, .. } => angle.is_zero(),
-            Self::Orientation(_) => false,
+            Self::Orientation(_) | Self::Inverse(_) => false,
         }
     }
 
@@ -44,7 +46,7 @@ impl Joint {
             Self::Translate(offset) => offset.is_fixed(),
             Self::Turn { angle, .. } => angle.is_fixed(),
             Self::Rotate { axis, angle } => angle.is_fixed() && axis.is_fixed(),
-            Self::Orientation(_) => false,
+            Self::Orientation(_) | Self::Inverse(_) => false,
         }
     }
 
@@ -56,7 +58,7 @@ impl Joint {
             Self::Rotate { axis, angle } => {
                 Self::Rotate { axis: variables.real_vector(axis), angle: variables.real(angle) }
             }
-            Self::Orientation(_) => self,
+            Self::Orientation(_) | Self::Inverse(_) => self,
         }
     }
 
@@ -72,6 +74,7 @@ impl Joint {
             Self::Turn { axis, angle } => Mat3::about_axis(axis, angle),
             Self::Rotate { axis, angle } => Mat3::about(axis, angle),
             Self::Orientation(indices) => Mat3::of_quaternion(indices.quaternion()),
+            Self::Inverse(indices) => Mat3::of_quaternion(indices.quaternion()).transposed(),
         }
     }
 
@@ -86,6 +89,7 @@ impl Joint {
                 axis * variables.der(angle) + drift * angle.sin() - axis.cross(drift) * (1.0 - angle.cos())
             }
             Self::Orientation(indices) => indices.spin(),
+            Self::Inverse(indices) => -(Mat3::of_quaternion(indices.quaternion()) * indices.spin()),
         }
     }
 }

@@ -67,6 +67,14 @@ impl Tree {
         id
     }
 
+    /// The link before a last fixed translation, and that translation. Adding it to the next one saves a link.
+    pub(crate) fn unshifted(&self, link: LinkId) -> (LinkId, Vec3) {
+        match self.links[link].joint {
+            Joint::Translate(offset) if offset.is_fixed() => (self.links[link].parent, offset),
+            _ => (link, Vec3::ZERO),
+        }
+    }
+
     /// Every entry of every joint's translation and rotation.
     pub(crate) fn joints(&self) -> impl Iterator<Item = Expr> {
         self.links.iter().flat_map(|link| link.joint.offset().0.into_iter().chain(link.rotation.entries()))
@@ -145,6 +153,27 @@ impl Tree {
         let A = self.common_ancestor(G, F);
         let (w_AF_F, w_AG_G) = (self.spin_in(A, F), self.spin_in(A, G));
         self.rotation(E, F) * w_AF_F - self.rotation(E, G) * w_AG_G
+    }
+
+    /// `w_GF_A`, for their common ancestor A. It is summed joint by joint, so that its gradient is the joints' axes.
+    pub(crate) fn spin_between(&mut self, G: LinkId, F: LinkId) -> Vec3 {
+        let A = self.common_ancestor(G, F);
+        let [w_AF_A, w_AG_A] = [F, G].map(|end| {
+            let mut spin = Vec3::ZERO;
+            for link in self.unknown_path(A, end, |_| false).1 {
+                let Link { joint, parent, velocity, .. } = self.links[link];
+                spin += match joint {
+                    Joint::Translate(_) => Vec3::ZERO,
+                    Joint::Inverse(indices) => -(self.rotation(A, parent) * indices.spin()),
+                    // A turn about a fixed axis leaves that axis as it is in the parent.
+                    Joint::Turn { .. } => self.rotation(A, parent) * velocity,
+                    Joint::Rotate { axis, .. } if axis.is_fixed() => self.rotation(A, parent) * velocity,
+                    _ => self.rotation(A, link) * velocity,
+                };
+            }
+            spin
+        });
+        w_AF_A - w_AG_A
     }
 
     /// `w_AF_F`, for an ancestor A.

@@ -1,7 +1,7 @@
 //! The columns of the results.
 
 use dalembert_expr::Expr;
-use dalembert_model::{Channel, Span};
+use dalembert_model::{Channel, Display, Span};
 use dalembert_system::{Column, Description, Role};
 
 use crate::scope::{Scope, Unit};
@@ -23,9 +23,18 @@ impl Columns {
         unit: Unit,
         span: Span,
     ) -> usize {
-        self.columns.push(Column { name, role, unit: unit.text(), place: scope.model().place(span) });
+        self.columns.push(Column { name, role, unit: unit.text(), label: None, place: scope.model().place(span) });
         self.values.push(value);
         self.values.len() - 1
+    }
+
+    /// Has a column shown as its user asks. Expressions do not read columns, so they still see SI.
+    pub(crate) fn display(&mut self, index: usize, display: &Display) {
+        self.columns[index].label.clone_from(&display.label);
+        if let Some((unit, size)) = &display.unit {
+            self.columns[index].unit.clone_from(unit);
+            self.values[index] /= *size;
+        }
     }
 
     /// Offers a channel of the current element to expressions and as a column, whose index it gives.

@@ -1,6 +1,7 @@
 //! The values that depend on parameters alone, and the bounds that every run holds them to.
 
-use dalembert_expr::{Expr, Kind, Map, Program, Programs, expand};
+use dalembert_expr::{Expr, Kind, Map, Program, Programs, Set, expand, inputs_of};
+use dalembert_model::Span;
 use dalembert_system::{Check, Place, Requirement, Severity, Slot};
 
 use crate::variables::parameter;
@@ -9,12 +10,14 @@ pub(crate) struct Constants {
     programs: Programs,
     parameters: Vec<Expr>,
     checks: Vec<Check>,
+    /// Each parameter that `diff` differentiates by, and where.
+    derivatives: Vec<(usize, Span)>,
 }
 
 impl Constants {
     pub(super) fn new(parameter_count: usize) -> Self {
         let parameters: Vec<Expr> = (0..parameter_count).map(parameter).collect();
-        Self { programs: Programs::new(&parameters), parameters, checks: Vec::new() }
+        Self { programs: Programs::new(&parameters), parameters, checks: Vec::new(), derivatives: Vec::new() }
     }
 
     pub(crate) fn define_parameter(&mut self, index: usize, value: Expr) {
@@ -24,6 +27,18 @@ impl Constants {
     /// The model's expression for each parameter.
     pub(crate) fn parameters(&self) -> &[Expr] {
         &self.parameters
+    }
+
+    pub(super) fn note_derivative(&mut self, parameter: usize, span: Span) {
+        self.derivatives.push((parameter, span));
+    }
+
+    /// Each use of `diff` by a parameter that a table or the form of the equations has been made from.
+    pub(crate) fn derivatives_by_built_in(&self) -> Vec<(usize, Span)> {
+        let held = self.checks.iter().filter(|check| check.must_be.forbids_change());
+        let built_in = inputs_of(&Vec::from_iter(held.map(|check| self.values()[check.value])), Kind::Parameter);
+        let built_in: Set<usize> = built_in.into_iter().collect();
+        self.derivatives.iter().copied().filter(|(parameter, _)| built_in.contains(parameter)).collect()
     }
 
     pub(super) fn slot(&mut self, value: Expr) -> Slot {

@@ -1,9 +1,10 @@
 //! The model's expressions, as nodes of the graph.
 
-use dalembert_expr::{Expr, Function, Kind};
+use dalembert_expr::{Derivative, Expr, Function, Kind};
 use dalembert_model::{self as model, Binary, Node, Op, Operand, Span, Unary};
 use dalembert_system::Table;
 
+use super::constants::Constants;
 use super::frozen::Frozen;
 use super::magnitudes::Magnitudes;
 use super::names::{Names, Reaction};
@@ -15,6 +16,7 @@ use crate::variables::{Variables, parameter, position, state, time};
 
 pub(super) struct Translator<'s, 'm> {
     pub(super) source: &'s mut Source<'m>,
+    pub(super) constants: &'s mut Constants,
     pub(super) variables: &'s mut Variables,
     pub(super) tree: &'s mut Tree,
     pub(super) names: &'s Names,
@@ -58,6 +60,9 @@ impl Translator<'_, '_> {
             Op::Position { frame, axis, seen_from } => {
                 self.tree.position(self.names.link(seen_from), self.names.link(frame))[axis as usize]
             }
+            Op::Rotation { frame, row, column, seen_from } => {
+                self.tree.rotation(self.names.link(seen_from), self.names.link(frame))[row as usize][column as usize]
+            }
             Op::AngularVelocity(frame, axis) => self.tree.links[self.names.link(frame)].spin[axis as usize],
             Op::ReactionForce(..) | Op::ReactionMoment(..) => {
                 let load = Reaction::of(node.op).and_then(|reaction| self.names.reaction(reaction));
@@ -72,7 +77,14 @@ impl Translator<'_, '_> {
                 None => self.too_early(node.span),
             },
             Op::Table(id, x) => self.nonsmooth(node.span).look_up(id.index(), value(x), false),
-            Op::Rotation { .. } | Op::Diff(..) | Op::PotentialSlope(_) | Op::Momentum(_) => unimplemented!(),
+            Op::PotentialSlope(id) => {
+                let slope = self.names.potential_slope(self.variables.of(id).position);
+                slope.unwrap_or_else(|| self.too_early(node.span))
+            }
+            Op::Momentum(id) => {
+                self.names.momentum(self.variables.of(id).rate).unwrap_or_else(|| self.too_early(node.span))
+            }
+            Op::Diff(a, by) => self.partial(value(a), value(by), node.span),
             Op::Der(a) => self.derivative(value(a), node.span),
             Op::Unary(function, a) => self.unary(function, value(a), node.span),
             Op::Binary(function, a, b) => self.binary(function, value(a), value(b), node.span),
@@ -92,6 +104,25 @@ impl Translator<'_, '_> {
             self.source.refuse(span, message, "write the value as an output, and difference its column");
         }
         self.variables.der(value)
+    }
+
+    /// Every other input is held: the other parameters, and the sides and pieces that are frozen during a step.
+    fn partial(&mut self, value: Expr, by: Expr, span: Span) -> Expr {
+        let input = by.unsigned().as_input();
+        let Some(input) = input.filter(|input| matches!(input.kind, Kind::Parameter | Kind::Position | Kind::Rate))
+        else {
+            let message = "the second argument of `diff` is not a coordinate, a rate or a parameter";
+            self.source.refuse(span, message, "differentiate by one of those");
+            return Expr::ZERO;
+        };
+        if value.depends_on(Kind::Acceleration) || value.depends_on(Kind::Multiplier) {
+            let message = "this is a partial derivative of an acceleration, or of a force that is solved for with them";
+            self.source.refuse(span, message, "write the value as an output, and use `dalembert linearize`");
+        }
+        if input.kind == Kind::Parameter {
+            self.constants.note_derivative(input.index as usize, span);
+        }
+        Derivative::with_respect_to(by).of(value)
     }
 
     fn unary(&mut self, function: Unary, a: Expr, span: Span) -> Expr {

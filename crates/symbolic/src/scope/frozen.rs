@@ -72,6 +72,16 @@ impl Frozen {
         needed
     }
 
+    /// The expression with nothing frozen that depends on the rates.
+    pub(crate) fn thaw_those_of_rates(&mut self, expr: Expr) -> Expr {
+        if !expr.depends_on(Kind::Switch) {
+            return expr;
+        }
+        let guards: Vec<Expr> = (0..self.entries.len()).map(|index| self.thaw(Self::input(index))).collect();
+        let meaning = |index: usize| guards[index].depends_on(Kind::Rate).then_some(self.entries[index].guard);
+        expand(expr, Kind::Switch, meaning, &mut Map::default())
+    }
+
     /// The expression with nothing frozen.
     pub(crate) fn thaw(&mut self, expr: Expr) -> Expr {
         expand(expr, Kind::Switch, |index| Some(self.entries[index].guard), &mut self.thawed)

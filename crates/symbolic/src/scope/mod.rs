@@ -132,14 +132,19 @@ impl<'m> Scope<'m> {
         &self.model().frames[frame].name
     }
 
+    /// A frame's name within the part that holds the entry being lowered.
+    pub(crate) fn local_name(&self, frame: Id<model::Frame>) -> &'m str {
+        self.model().frame_name_within(self.owner(), frame)
+    }
+
     /// With every virtual coordinate at zero.
     pub(crate) fn real(&mut self, value: Expr) -> Expr {
         self.variables.real(value)
     }
 
     pub(crate) fn value(&mut self, expr: &model::Expr) -> Expr {
-        let Self { source, variables, tree, names, tables, frozen, magnitudes, turns, .. } = self;
-        Translator { source, variables, tree, names, tables, frozen, magnitudes, turns }.value(expr)
+        let Self { source, constants, variables, tree, names, tables, frozen, magnitudes, turns, .. } = self;
+        Translator { source, constants, variables, tree, names, tables, frozen, magnitudes, turns }.value(expr)
     }
 
     /// The value of an expression in which an `atan2` goes on through ±π.

@@ -1,10 +1,11 @@
 //! What each of the model's names stands for, as far as that is known yet.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use dalembert_expr::{Expr, Map};
+use dalembert_expr::{Expr, Kind, Map, sparse_gradient};
 use dalembert_model::{
-    self as model, Binary, Channel, Contact, ContactChannel, Definition, Frame, Id, Model, Op, Unary,
+    self as model, Binary, Channel, Contact, ContactChannel, Definition, Frame, Id, JointKind, Model, Op, Unary,
 };
 
 use super::unit::Unit;
@@ -64,6 +65,41 @@ impl Pair {
     }
 }
 
+/// The gradient of an energy, which is taken only if it is used.
+struct Slopes {
+    energy: Expr,
+    by: Kind,
+    gradient: OnceCell<Map<usize, Expr>>,
+}
+
+impl Slopes {
+    fn new(energy: Expr, by: Kind) -> Self {
+        Self { energy, by, gradient: OnceCell::new() }
+    }
+
+    fn get(&self, input: usize) -> Expr {
+        let gradient = self.gradient.get_or_init(|| sparse_gradient(self.energy, self.by).into_iter().collect());
+        gradient.get(&input).copied().unwrap_or_default()
+    }
+}
+
+/// By coordinate, the unit that its joint gives it.
+fn units_of_joints(model: &Model) -> Vec<Option<Unit>> {
+    let mut units = vec![None; model.coordinates.len()];
+    for joint in model.joints.entries() {
+        let slides = match joint.kind {
+            JointKind::Hinge | JointKind::Ball | JointKind::Universal | JointKind::Fixed | JointKind::Rod => 0,
+            JointKind::Slider | JointKind::Cylindrical => 1,
+            JointKind::Planar => 2,
+            JointKind::Free => 3,
+        };
+        for (place, coordinate) in joint.coordinates.iter().enumerate() {
+            units[coordinate.index()] = Some(if place < slides { Unit::METRE } else { Unit::RADIAN });
+        }
+    }
+    units
+}
+
 pub(crate) struct Names {
     definitions: Vec<Expr>,
     /// For each frame, its link.
@@ -74,8 +110,11 @@ pub(crate) struct Names {
     /// The reaction loads that are used, each with the number of its virtual coordinate.
     reactions: Map<Reaction, usize>,
     reaction_loads: Vec<Expr>,
-    /// The unit of each scalar coordinate, where the frames tell it.
+    potential_slopes: Option<Slopes>,
+    momenta: Option<Slopes>,
+    /// The unit of each scalar coordinate, where the frames tell it, and where a joint does.
     units: Vec<Option<Unit>>,
+    joint_units: Vec<Option<Unit>>,
 }
 
 impl Names {
@@ -87,7 +126,10 @@ impl Names {
             pairs: model.contacts.iter().map(|_| Vec::new()).collect(),
             reactions: Reaction::used_in(model),
             reaction_loads: Vec::new(),
+            potential_slopes: None,
+            momenta: None,
             units: vec![None; model.coordinates.len()],
+            joint_units: units_of_joints(model),
         }
     }
 
@@ -143,13 +185,31 @@ impl Names {
         self.reaction_loads.get(self.virtual_coordinate(reaction)?).copied()
     }
 
+    pub(crate) fn define_potential(&mut self, potential: Expr) {
+        self.potential_slopes = Some(Slopes::new(potential, Kind::Position));
+    }
+
+    pub(super) fn potential_slope(&self, position: usize) -> Option<Expr> {
+        self.potential_slopes.as_ref().map(|slopes| slopes.get(position))
+    }
+
+    pub(crate) fn define_lagrangian(&mut self, lagrangian: Expr) {
+        self.momenta = Some(Slopes::new(lagrangian, Kind::Rate));
+    }
+
+    pub(super) fn momentum(&self, rate: usize) -> Option<Expr> {
+        self.momenta.as_ref().map(|momenta| momenta.get(rate))
+    }
+
     /// Notes that a coordinate measures a length or an angle, if `value` is that coordinate and a constant.
     pub(crate) fn measure(&mut self, expr: &model::Expr, unit: Unit) {
-        let mut pending = vec![expr.nodes.len() - 1];
-        while let Some(node) = pending.pop() {
-            match expr.nodes[node].op {
-                Op::Unary(Unary::Neg, a) => pending.push(a.index()),
-                Op::Binary(Binary::Add | Binary::Sub, a, b) => pending.extend([a.index(), b.index()]),
+        let mut is_term = vec![false; expr.nodes.len()];
+        is_term[expr.nodes.len() - 1] = true;
+        for (index, node) in expr.nodes.iter().enumerate().rev() {
+            match node.op {
+                _ if !is_term[index] => {}
+                Op::Unary(Unary::Neg, a) => is_term[a.index()] = true,
+                Op::Binary(Binary::Add | Binary::Sub, a, b) => (is_term[a.index()], is_term[b.index()]) = (true, true),
                 Op::Coordinate(id) => {
                     let known = &mut self.units[id.index()];
                     *known = Some(if known.is_none_or(|known| known == unit) { unit } else { Unit::UNKNOWN });
@@ -160,7 +220,7 @@ impl Names {
     }
 
     pub(crate) fn coordinate_unit(&self, index: usize) -> Unit {
-        self.units[index].unwrap_or(Unit::UNKNOWN)
+        self.joint_units[index].or(self.units[index]).unwrap_or(Unit::UNKNOWN)
     }
 
     /// The unit of an expression that only adds, compares and differentiates things whose units are known.
@@ -174,6 +234,7 @@ impl Names {
                 Op::OrientationRate(..) | Op::AngularVelocity(..) => Unit::RADIAN.rate(),
                 Op::ReactionForce(..) => Unit::NEWTON,
                 Op::ReactionMoment(..) => Unit::NEWTON_METRE,
+                Op::PotentialSlope(id) => self.coordinate_unit(id.index()).force(),
                 Op::Channel(Channel::Contact(id, _, channel)) => match (&model.contacts[id].geometry, channel) {
                     (model::ContactGeometry::Gap { .. }, _) => Unit::UNKNOWN,
                     (_, ContactChannel::Gap) => Unit::METRE,

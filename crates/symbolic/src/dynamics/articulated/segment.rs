@@ -63,7 +63,11 @@ pub(super) fn segments(tree: &Tree) -> Option<(Vec<Segment>, Joints)> {
             _ if !carries_mass => parent,
             Joint::Translate(offset) => builder.translate(parent, offset)?,
             Joint::Rotate { axis, angle } => builder.rotate(parent, axis, angle)?,
-            Joint::Orientation { matrix, first_rate } => builder.orient(parent, matrix, first_rate)?,
+            Joint::Orientation { matrix, first_rate } => builder.orient(parent, matrix, IDENTITY, first_rate)?,
+            // These axes move in the link, but ω × ω = 0 leaves no drift of that.
+            Joint::Inverse { matrix, first_rate } => {
+                builder.orient(parent, matrix, matrix.map(|row| scale(-Expr::ONE, row)), first_rate)?
+            }
         };
         for body in &link.bodies {
             builder.segments[mount.segment].mass.add(body, &mount)?;
@@ -141,9 +145,10 @@ impl Builder {
         self.push(segment, &[(join(IDENTITY[axis], ZERO), speed)], axes)
     }
 
-    fn orient(&mut self, on: Mount, matrix: Matrix, first_rate: usize) -> Option<Mount> {
+    /// `spins` has the link's spin, in its own axes, for a unit of each rate.
+    fn orient(&mut self, on: Mount, matrix: Matrix, spins: Matrix, first_rate: usize) -> Option<Mount> {
         let turns = vec![Turn::General(product(&on.axes, &matrix))];
-        let movements: [_; 3] = from_fn(|k| (join(IDENTITY[k], ZERO), Expr::input(Kind::Rate, first_rate + k)));
+        let movements: [_; 3] = from_fn(|k| (join(spins[k], ZERO), Expr::input(Kind::Rate, first_rate + k)));
         self.push(Segment { parent: on.segment, origin: on.origin, turns, ..Segment::default() }, &movements, IDENTITY)
     }
 }

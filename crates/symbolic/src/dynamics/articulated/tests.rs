@@ -113,7 +113,7 @@ fn lagrangian(tree: &Tree, by_time: &mut Derivative) -> Expr {
         let (origin, axes) = match link.joint {
             Joint::Translate(offset) => (plus_product(origin, &axes, offset), axes),
             Joint::Rotate { axis, angle } => (origin, product(&axes, &rotation(axis, angle))),
-            Joint::Orientation { matrix, .. } => (origin, product(&axes, &matrix)),
+            Joint::Orientation { matrix, .. } | Joint::Inverse { matrix, .. } => (origin, product(&axes, &matrix)),
         };
         poses.push((origin, axes));
         let skew = product(&transpose(&axes), &axes.map(|row| row.map(|entry| by_time.of(entry))));

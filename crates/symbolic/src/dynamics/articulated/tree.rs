@@ -39,6 +39,11 @@ pub(super) enum Joint {
         matrix: [[Expr; 3]; 3],
         first_rate: usize,
     },
+    /// Likewise, but the rates are the spin of the parent relative to the link, in the parent's axes.
+    Inverse {
+        matrix: [[Expr; 3]; 3],
+        first_rate: usize,
+    },
 }
 
 pub(super) struct Body {
@@ -58,6 +63,9 @@ impl Tree {
                 kinematics::Joint::Rotate { axis, angle } => Joint::Rotate { axis: axis.0, angle },
                 kinematics::Joint::Orientation(indices) => {
                     Joint::Orientation { matrix: link.rotation.0.map(|row| row.0), first_rate: indices.rate }
+                }
+                kinematics::Joint::Inverse(indices) => {
+                    Joint::Inverse { matrix: link.rotation.0.map(|row| row.0), first_rate: indices.rate }
                 }
             };
             links.push(Link { parent: (!links.is_empty()).then_some(link.parent), joint, bodies: Vec::new() });

@@ -169,7 +169,7 @@ fn idle_pulleys(
         let before = run.wound_before + free - run.elongation * free / run.free_length;
         let turn = path.arrival_angle(scope, guards, index) - before / radius;
         let turn = turn - scope.at_start(turn);
-        let name = format!("{}.angle", station.name);
+        let name = format!("{}.angle", scope.local_name(station.frame));
         let channel = Channel::PulleyAngle(id, index as u32);
         // A cable may pass one frame twice, over two grooves; the column is then the first's.
         if turns.iter().any(|&(earlier, _): &(usize, Expr)| path.stations[earlier].frame == station.frame) {

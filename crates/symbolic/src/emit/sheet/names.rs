@@ -19,10 +19,14 @@ pub(crate) struct Name {
 }
 
 impl Name {
-    /// One of the model's. A letter followed by digits or by `_` and more has that as its subscript.
+    /// One of the model's. A letter followed by digits or by `_` and more has that as its subscript, and so
+    /// has a dotted name the part or the vector that it belongs to.
     pub(crate) fn of(written: &str) -> Self {
         let text = ascii(written);
         let text = if text.starts_with(|c: char| c.is_ascii_alphabetic()) { text } else { format!("u{text}") };
+        if let Some((owner, own)) = written.rsplit_once('.') {
+            return Self { written: Some(written.to_owned()), text, ..Self::of(own).sub(&Self::label(owner)) };
+        }
         let (head, tail) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(text.len()));
         let parts: Vec<&str> = tail.strip_prefix('_').unwrap_or(tail).split('_').collect();
         let is_letter = head.len() == 1 || is_greek(head);
