@@ -52,5 +52,5 @@ pub use options::{Method, Options};
 #[cfg(feature = "report")]
 pub use report::Output;
 pub use rest::Equilibrium;
-pub use simulation::{Audit, Event, Measure, Simulation, Stop};
+pub use simulation::{Audit, Event, Measure, Mobility, Simulation, Stop};
 pub use sweep::{Run, Sweep};

@@ -71,6 +71,16 @@ pub struct Measure {
     pub rms: f64,
 }
 
+/// How freely the constraints let a model move at one pose. Contacts do not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mobility {
+    /// The rates, less the independent equations of the constraints.
+    pub degrees_of_freedom: usize,
+    /// How many of those equations follow from the others.
+    pub redundant_constraints: usize,
+}
+
 /// One motion of a [`Model`]. A clone goes on by itself, so a controller can try out what it might do.
 #[derive(Clone)]
 pub struct Simulation {
@@ -174,6 +184,12 @@ impl Simulation {
     /// None for a large tree, whose motion is derived without one: over 100 coordinates, or 16 rates in generated code.
     pub fn mass_matrix(&self) -> Option<Vec<Vec<f64>>> {
         self.inner.mass_matrix()
+    }
+
+    /// The degrees of freedom and the redundant constraints at the present pose, as `dalembert check` reports them.
+    pub fn mobility(&self) -> Result<Mobility, Error> {
+        let mobility = self.inner.mobility().map_err(Error::simulation)?;
+        Ok(Mobility { degrees_of_freedom: mobility.degrees_of_freedom, redundant_constraints: mobility.redundant_rows })
     }
 
     /// The cost and the accuracy so far.

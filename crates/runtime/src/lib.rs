@@ -27,10 +27,11 @@ mod start;
 mod state;
 mod subspaces;
 
+pub use constraint::Mobility;
 pub use dalembert_system as system;
 pub use measure::Measure;
 pub use observer::{EventKind, EventRecord, Observer, Sample, SampleKind};
-pub use phrases::readable;
+pub use phrases::{listed, readable};
 pub use settable::Settable;
 pub use simulation::{SavedState, Simulation, Statistics, Stop};
 pub use start::Setup;

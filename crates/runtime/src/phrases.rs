@@ -16,7 +16,7 @@ pub(crate) fn rate_count(coordinate: &Coordinate) -> usize {
 }
 
 /// "`a`", "`a` and `b`", or "`a`, `b` and `c`", each name once.
-pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const MOST: usize = 8;
     let mut seen = std::collections::HashSet::new();
     let mut quoted: Vec<String> =

@@ -101,6 +101,9 @@ pub struct Parameter {
     pub name: String,
     /// Whether its expression is only a guess, and the start solves for it.
     pub guessed: bool,
+    /// Whether it has shaped the equations, as in the range of a repetition. A check holds it to that value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub built_in: bool,
     /// Where it is declared.
     pub place: Place,
 }
@@ -170,6 +173,13 @@ pub struct Column {
     pub label: Option<String>,
     /// Where it is written, if the user wrote it.
     pub place: Place,
+}
+
+impl Column {
+    /// What pictures call it.
+    pub fn title(&self) -> &str {
+        self.label.as_ref().unwrap_or(&self.name)
+    }
 }
 
 /// The kinds of [`Column`].

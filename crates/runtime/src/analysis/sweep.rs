@@ -88,6 +88,9 @@ impl Sweep {
                 return refuse("is varied over no values", "give a count of 1 or more");
             } else if !(to - from).is_finite() {
                 return refuse("is varied over a range that is not finite", "give two numbers as its ends");
+            } else if description.parameters.iter().any(|parameter| parameter.built_in && parameter.name == *name) {
+                let remedy = "make one run for each value, with `--set`";
+                return refuse("has shaped the equations, so a sweep cannot vary it", remedy);
             }
         }
         if shard == 0 || shard > shards {

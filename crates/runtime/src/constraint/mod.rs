@@ -3,6 +3,7 @@
 mod combination;
 mod factorization;
 mod jacobian;
+mod mobility;
 mod projection;
 
 use dalembert_system::Description;
@@ -10,6 +11,7 @@ use dalembert_system::Description;
 pub(crate) use combination::Combination;
 pub(crate) use factorization::{Factored, Factorization, INDEPENDENT, Pivoting, Solution, WEAK};
 pub(crate) use jacobian::Jacobian;
+pub use mobility::Mobility;
 pub(crate) use projection::{project, project_positions};
 
 use crate::equations::{Evaluator, NoInertia};

@@ -20,6 +20,7 @@ pub use audit::Statistics;
 pub use flow::Stop;
 pub use saved::SavedState;
 
+use crate::constraint::{Mobility, Workspace};
 use crate::equilibrium::{self, Stability};
 use crate::hybrid::{Automaton, leave_zeros, slack};
 use crate::linearization::{self, Linearization, Ports};
@@ -275,6 +276,17 @@ impl Simulation {
         let (stability, warnings) = equilibrium::stability(&self.automaton.plant)?;
         self.add_warnings(warnings);
         Ok(stability)
+    }
+
+    /// The degrees of freedom and the redundant constraints, at the present pose.
+    pub fn mobility(&self) -> Result<Mobility, Diagnostic> {
+        let Plant { state, scales, .. } = &self.automaton.plant;
+        let rows = state.topology().constraint_rows();
+        if rows.is_empty() {
+            return Ok(Mobility { degrees_of_freedom: state.layout().rates, ..Mobility::default() });
+        }
+        let mut workspace = Workspace::new(state.description());
+        Ok(Mobility::of(&workspace.factor(state, scales, rows).map_err(|it| it.explain(state))?))
     }
 
     /// A key frame of the present instant.

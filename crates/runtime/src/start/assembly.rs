@@ -1,14 +1,17 @@
 //! Solves for the guessed coordinates and parameters, and checks that the start can be met.
 
-use dalembert_system::{Diagnostic, Kernel, Start};
+use std::collections::BTreeSet;
 
+use dalembert_system::{Closure, Diagnostic, Kernel, Start};
+
+use super::continuation::{Followed, follow};
 use super::nearest::{Problem, nearest_solution};
 use super::targets::Targets;
 use super::trial::{AS_TYPED, Trial, Unknown};
 use super::{Parameters, Setup};
 use crate::equations::RowBuffer;
 use crate::linear::{largest, norm, scatter};
-use crate::phrases::{listed, number};
+use crate::phrases::{listed, number, readable};
 use crate::plant::Plant;
 use crate::scaling::{Units, distance_felt};
 use crate::state::{Mode, State};
@@ -32,7 +35,7 @@ pub(crate) fn assemble(
     // A guess that the caller has set is held if it can be, and else is the new guess.
     let (mut guessed, mut set_guesses, mut is_omitted) = (Vec::new(), Vec::new(), Vec::new());
     for (coordinate, seat) in description.coordinates.iter().zip(plant.state.topology().seats()) {
-        for rate in seat.rate..seat.rate + if seat.is_orientation { 3 } else { 1 } {
+        for rate in seat.rates() {
             is_omitted.push(coordinate.rate.is_none() && !is_set(layout.rate_range().start + rate));
             if coordinate.guessed {
                 let list = if is_set(seat.position) { &mut set_guesses } else { &mut guessed };
@@ -51,20 +54,21 @@ pub(crate) fn assemble(
     let targets = Targets::new(description.targets.len(), units.clone());
     let (start, rates) =
         (setup.start.unwrap_or(description.settings.start), rates_for_targets(&plant.state, &is_omitted));
-    let mut trial = Trial { plant, parameters, setup, start, targets, is_omitted, units, rows, unknowns: Vec::new() };
+    let (written, unknowns, guesses) = (plant.state.clone(), Vec::new(), Vec::new());
+    let mut trial = Trial { plant, parameters, setup, start, targets, is_omitted, units, rows, unknowns, guesses };
 
     let mut unknowns: Vec<Unknown> = guessed.iter().map(|guess| guess.0).collect();
-    let mut outcome = solve_with_rates(&mut trial, &unknowns, &rates);
+    let mut outcome = attempt(&mut trial, &written, &unknowns, &rates);
     let mut warnings = Vec::new();
     if outcome.is_err() && !set_guesses.is_empty() {
         unknowns.extend(set_guesses.iter().map(|guess| guess.0));
-        outcome = solve_with_rates(&mut trial, &unknowns, &rates);
+        outcome = attempt(&mut trial, &written, &unknowns, &rates);
         let names = listed(set_guesses.iter().map(|guess| guess.1));
         let message =
             format!("the value set for {names} does not meet the constraints and targets, so it served as a guess");
         warnings.push(Diagnostic::warning(message));
     }
-    outcome?;
+    warnings.extend(outcome?);
     finish(&mut trial)?;
     Ok((trial.targets, warnings))
 }
@@ -104,6 +108,62 @@ fn rates_for_targets(state: &State, is_omitted: &[bool]) -> Vec<Vec<Unknown>> {
     sets
 }
 
+/// Solves from the guesses, which for joints are where the way from the design pose leads. May give a warning.
+fn attempt(
+    trial: &mut Trial,
+    written: &State,
+    unknowns: &[Unknown],
+    rates: &[Vec<Unknown>],
+) -> Result<Option<Diagnostic>, Vec<Diagnostic>> {
+    let (description, mut is_free) = (written.description(), vec![false; trial.units.len()]);
+    unknowns.iter().filter_map(|unknown| unknown.rate()).for_each(|rate| is_free[rate] = true);
+    let (first_loop, mut warning) = (description.constraints.iter().find(|it| it.closure.is_some()), None);
+    trial.guesses.clear();
+    if let Some(Followed { state, is_cut_short, ignored }) = follow(written, &trial.units, &is_free) {
+        // Such a guess is there to choose another branch, so the other coordinates first come to meet it.
+        let others = without(unknowns, ignored.iter().flat_map(|seat| seat.rates()));
+        trial.guess_from(&state, &others);
+        if !ignored.is_empty() {
+            _ = solve(trial, &others);
+            trial.guess_from(&trial.plant.state.clone(), &others);
+        }
+        warning = first_loop.filter(|_| is_cut_short).map(|_| {
+            let message = "the mechanism cannot move from its design pose to its start, so it may be on another branch";
+            Diagnostic::warning(message)
+                .remedy("draw it nearer to the start, or choose the branch with a `guess` for a joint")
+        });
+    }
+    match solve_with_rates(trial, unknowns, rates) {
+        Ok(()) => Ok(warning),
+        Err(faults) if first_loop.is_some() => Err(faults_as_driven(trial, unknowns).unwrap_or(faults)),
+        Err(faults) => Err(faults),
+    }
+}
+
+fn without(unknowns: &[Unknown], rates: impl Iterator<Item = usize>) -> Vec<Unknown> {
+    let rates: BTreeSet<usize> = rates.collect();
+    unknowns.iter().copied().filter(|unknown| unknown.rate().is_none_or(|rate| !rates.contains(&rate))).collect()
+}
+
+/// The best try shares a miss between a loop and its drives. With each drive met, the loop shows all of it.
+fn faults_as_driven(trial: &mut Trial, unknowns: &[Unknown]) -> Option<Vec<Diagnostic>> {
+    let (mut state, mut drives) = (trial.plant.state.clone(), Vec::new());
+    let (mut buffer, mut shift) = (RowBuffer::new(state.description()), vec![0.0; trial.units.len()]);
+    let rows = buffer.at(&state, &trial.rows);
+    for constraint in state.description().constraints.iter().filter(|it| it.holonomic && it.closure.is_none()) {
+        let row = constraint.rows.start;
+        if let [(rate, slope)] = Vec::from_iter(constraint.rows.clone().flat_map(|row| rows.gradient(row)))[..]
+            && slope.abs() == 1.0
+        {
+            shift[rate] = -rows.value(row) / slope;
+            drives.push(rate);
+        }
+    }
+    state.displace(&shift);
+    trial.guess_from(&state, unknowns);
+    solve(trial, &without(unknowns, drives.into_iter())).err()
+}
+
 fn solve_with_rates(trial: &mut Trial, guesses: &[Unknown], rates: &[Vec<Unknown>]) -> Result<(), Vec<Diagnostic>> {
     solve(trial, guesses).or_else(|faults| {
         if rates.iter().any(|set| solve(trial, &[guesses, set].concat()).is_ok()) { Ok(()) } else { Err(faults) }
@@ -126,7 +186,11 @@ fn solve(trial: &mut Trial, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>>
     for constraint in description.constraints.iter().filter(|constraint| constraint.holonomic) {
         let first = trial.rows.partition_point(|&row| row < constraint.rows.start);
         let own = first..first + constraint.rows.len();
-        if !own.clone().all(is_met) {
+        if own.clone().all(is_met) {
+            continue;
+        } else if let Some(closure) = &constraint.closure {
+            faults.push(open_loop(closure, &misses[own], trial.plant.state.constants()).at(&constraint.place));
+        } else {
             let message = format!("the start breaks the constraint `{}`{}", constraint.name, by(norm(&misses[own])));
             faults.push(Diagnostic::error(message).at(&constraint.place).remedy(remedy("a coordinate")));
         }
@@ -137,6 +201,20 @@ fn solve(trial: &mut Trial, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>>
     }
     trial.place(&x);
     if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
+
+fn open_loop(Closure { joint, turns, lever }: &Closure, misses: &[f64], constants: &[f64]) -> Diagnostic {
+    let (distance, turn) = misses.split_at(misses.len() - turns);
+    // The lesser of the two may be nothing but what the search has left.
+    let shown = |part: &[f64]| Some(norm(part)).filter(|&size| size > 1e-4 * norm(misses)).unwrap_or(0.0);
+    let (metres, degrees) = (readable(shown(distance), 4), readable((shown(turn) / constants[*lever]).to_degrees(), 4));
+    let extent = match turns {
+        _ if !norm(misses).is_finite() => "its equations have no value at the start".to_owned(),
+        0 => format!("it stays open by {metres} m"),
+        _ => format!("it stays open by {metres} m and {degrees} degrees"),
+    };
+    Diagnostic::error(format!("the loop through the joint `{joint}` cannot close: {extent}"))
+        .remedy("check the points and axes of the loop's joints, and that each start and `motion` is within its reach")
 }
 
 /// Checks the rates, and removes what error is left.

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod at_rest;
+mod continuation;
 mod nearest;
 mod parameters;
 mod rates;

@@ -66,6 +66,7 @@ pub(crate) fn check(system: &System, constants: &[f64]) -> Result<Vec<Diagnostic
             || if value.is_finite() { check.fault(&number(value)) } else { undefined(&check.subject, &check.place) };
         (!check.must_be.admits(value)).then(fault)
     });
+    let faults = description.drawings.iter().filter_map(|drawing| drawing.fault(&|slot| constants[slot])).chain(faults);
     let (errors, warnings): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.severity == Severity::Error);
     if errors.is_empty() { Ok(warnings) } else { Err(errors) }
 }

@@ -15,7 +15,7 @@ use crate::phrases::rate_count;
 use crate::plant::Plant;
 use crate::scales::ROUNDING;
 use crate::scaling::distance_felt;
-use crate::state::{Mode, State, branches};
+use crate::state::{Mode, Seat, State, branches};
 
 /// A start meets a constraint within this share of its size, and the rest is projected away. That admits lengths of a
 /// centimetre typed to nine decimals.
@@ -32,6 +32,13 @@ pub(super) enum Unknown {
     Rate(usize),
 }
 
+impl Unknown {
+    /// The rate along which it moves, if it is a position.
+    pub(super) fn rate(self) -> Option<usize> {
+        if let Self::Position(rate) = self { Some(rate) } else { None }
+    }
+}
+
 pub(super) struct Trial<'a> {
     pub(super) plant: &'a mut Plant,
     pub(super) parameters: &'a mut Parameters,
@@ -45,6 +52,8 @@ pub(super) struct Trial<'a> {
     pub(super) rows: Vec<usize>,
     /// Each with its unit.
     pub(super) unknowns: Vec<(Unknown, f64)>,
+    /// Positions that stand in for the guesses as written, by their index among the inputs.
+    pub(super) guesses: Vec<(usize, f64)>,
 }
 
 impl Trial<'_> {
@@ -66,6 +75,13 @@ impl Trial<'_> {
         }
     }
 
+    /// Takes the positions that these unknowns have in `state` as their guesses, and the others as they are written.
+    pub(super) fn guess_from(&mut self, state: &State, unknowns: &[Unknown]) {
+        let seats =
+            unknowns.iter().filter_map(|unknown| unknown.rate()).map(|rate| state.topology().seat_of_rate(rate));
+        self.guesses = seats.flat_map(Seat::positions).map(|input| (input, state.inputs()[input])).collect();
+    }
+
     /// Builds the positions and the constants from the model, the setup and the unknowns.
     fn place_positions(&mut self, x: &[f64]) {
         let system = self.plant.state.system().clone();
@@ -81,6 +97,7 @@ impl Trial<'_> {
         let state = &mut self.plant.state;
         state.set_constants(self.parameters.constants(&system));
         place_as_written(state, self.setup);
+        self.guesses.iter().for_each(|&(input, value)| state.inputs_mut()[input] = value);
         state.displace(&shift);
         branches::take_first(state);
     }
@@ -152,7 +169,7 @@ impl Trial<'_> {
             rows.push(row, 1.0, &mut dense);
             for (rate, _) in rows.gradient(row) {
                 let seat = state.topology().seat_of_rate(rate);
-                let own = seat.rate..seat.rate + if seat.is_orientation { 3 } else { 1 };
+                let own = seat.rates();
                 if seat.is_orientation {
                     by_rotation_vector(&shift[own.clone()], &mut dense[own.clone()]);
                 }

@@ -13,7 +13,7 @@ use dalembert_system::{Bound, Description, Kernel, Layout, System};
 pub(crate) use blend::{Blend, Corner};
 pub(crate) use guards::{Guards, distance};
 pub(crate) use mode::{FrictionMode, Mode};
-pub(crate) use topology::Topology;
+pub(crate) use topology::{Seat, Topology};
 
 use crate::linear::{add_scaled, norm};
 

@@ -1,5 +1,7 @@
 //! How a model's rows and coordinates belong together. It never changes.
 
+use std::ops::Range;
+
 use dalembert_system::{Bound, Description};
 
 use super::guards::Gaps;
@@ -12,6 +14,17 @@ pub(crate) struct Seat {
     pub(crate) is_orientation: bool,
     /// Whether it is known to be measured in radians, which gives it a scale of its own.
     pub(crate) is_angle: bool,
+}
+
+impl Seat {
+    /// Among the inputs.
+    pub(crate) fn positions(self) -> Range<usize> {
+        self.position..self.position + if self.is_orientation { 4 } else { 1 }
+    }
+
+    pub(crate) fn rates(self) -> Range<usize> {
+        self.rate..self.rate + if self.is_orientation { 3 } else { 1 }
+    }
 }
 
 pub(crate) struct Topology {

@@ -47,7 +47,8 @@ pub(super) fn lower(scope: &mut Scope, columns: &mut Columns) -> Description {
             let subject = || (format!("the value {value} of `{}`", entry.name), place.clone());
             scope.constants().check(parameter(id.index()) - value, BuiltIn, Severity::Error, subject);
         }
-        description.parameters.push(system::Parameter { name: entry.name.clone(), guessed: entry.guess, place });
+        let (name, built_in) = (entry.name.clone(), entry.built_in.is_some());
+        description.parameters.push(system::Parameter { name, guessed: entry.guess, built_in, place });
     }
     let of_joints: Set<_> = model.joints.entries().iter().flat_map(|joint| &joint.coordinates).collect();
     for (id, entry) in model.coordinates.iter() {

@@ -150,7 +150,9 @@ fn scatter(lanes: &[Lanes], stride: usize, count: usize, results: &mut [f64]) ->
 fn refused(system: &System, constants: &[Lanes], first: usize) -> Option<Refusal> {
     let passes =
         |check: &crate::Check| constants[check.value].0.iter().fold(true, |all, &value| all & holds(check, value));
-    if system.description.checks.iter().all(passes) {
+    if system.description.checks.iter().all(passes)
+        && !system.description.drawings.iter().any(crate::Drawing::gives_mass)
+    {
         return None;
     }
     (0..Lanes::COUNT).find_map(|lane| Some((first + lane, check(system, |slot| constants[slot].0[lane]).err()?)))

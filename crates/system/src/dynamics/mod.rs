@@ -152,6 +152,9 @@ fn holds(check: &Check, value: f64) -> bool {
 
 /// Whether the constants, as `constant` gives them, pass the model's checks.
 fn check(system: &System, constant: impl Fn(usize) -> f64) -> Result<(), Diagnostic> {
+    let massive = system.description.drawings.iter().filter(|drawing| drawing.gives_mass());
+    let faults = massive.filter_map(|drawing| drawing.fault(&constant));
+    faults.filter(|fault| fault.severity == crate::Severity::Error).try_for_each(Err)?;
     let broken = system.description.checks.iter().find(|check| !holds(check, constant(check.value)));
     broken.map_or(Ok(()), |check| Err(check.fault(&constant(check.value).to_string())))
 }

@@ -25,7 +25,7 @@ pub(super) fn draw(description: &Description, fit: &Fit, runs: &Runs) -> Picture
         let unit = if column.unit.is_empty() { String::new() } else { format!(" ({})", column.unit) };
         let measured = Series::points("measured", shown().map(|(cell, _)| [cell.t, cell.value]).collect());
         let series = vec![measured, Series::line("model", curve)];
-        panels.push(Panel { y_label: format!("{}{unit}", column.name), series, ..Panel::default() });
+        panels.push(Panel { y_label: format!("{}{unit}", column.title()), series, ..Panel::default() });
         if columns.len() <= MOST_WITH_RESIDUALS {
             let series = vec![Series::points("", shown().map(|(cell, model)| [cell.t, cell.value - model]).collect())];
             panels.push(Panel { y_label: format!("measured − model{unit}"), series, ..Panel::default() });

@@ -106,8 +106,11 @@ impl<'a> Gallery<'a> {
                 series.extend((side.grid.count <= 40).then(|| Series::points("", points.collect()).colour(colour)));
             }
             let subject = self.subject(&group[0]);
-            let name =
-                if group.len() > 1 { self.description.columns[subject].name.clone() } else { self.name(&group[0]) };
+            let name = if group.len() > 1 {
+                self.description.columns[subject].title().to_owned()
+            } else {
+                self.name(&group[0])
+            };
             Panel { y_label: self.with_unit(name, subject), series, ..Panel::default() }
         };
         Chart {
@@ -130,8 +133,11 @@ impl<'a> Gallery<'a> {
     }
 
     fn name(&self, layer: &Layer) -> String {
-        let name = &self.sweep.results[layer.result];
-        if self.subject(layer) == layer.result { format!("final {name}") } else { name.clone() }
+        let title = self.description.columns[self.subject(layer)].title();
+        match self.sweep.results[layer.result].split_once('(') {
+            Some((measure, _)) if self.subject(layer) != layer.result => format!("{measure}({title})"),
+            _ => format!("final {title}"),
+        }
     }
 
     /// The model's column that a layer tells of.
