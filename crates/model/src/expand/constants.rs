@@ -26,7 +26,8 @@ impl Constants {
     pub(crate) fn new(root: &Yaml, given: &Given, source: &Source) -> Self {
         let pairs = || ["parameters", "definitions"].into_iter().filter_map(|key| root.get(key)).flat_map(Yaml::pairs);
         let mut constants = Self::default();
-        let symbols = pairs().enumerate().map(|(index, pair)| (pair.key.to_string(), Symbol::Parameter(Id::new(index))));
+        let symbols =
+            pairs().enumerate().map(|(index, pair)| (pair.key.to_string(), Symbol::Parameter(Id::new(index))));
         constants.model.names.values = symbols.collect();
         // Faults are reported when the entries are read in earnest.
         let unheard = &mut Report::new(source);
@@ -56,7 +57,13 @@ impl Constants {
     }
 
     /// The value of a text that shapes the model. If there is none, the report says why.
-    pub(crate) fn value(&mut self, text: &str, span: Span, indices: &[(String, f64)], report: &mut Report) -> Option<f64> {
+    pub(crate) fn value(
+        &mut self,
+        text: &str,
+        span: Span,
+        indices: &[(String, f64)],
+        report: &mut Report,
+    ) -> Option<f64> {
         let errors = report.errors();
         let parser = Parser::new(span, Some(text), &self.model.names, report).with(Local::Indices(indices));
         let mut expr = parser.expression().filter(|_| errors == report.errors())?;

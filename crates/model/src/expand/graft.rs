@@ -127,9 +127,10 @@ impl Graft<'_> {
         };
         let bearing = |bearing| match bearing {
             Bearing::Pivot { frame, is_reversed } => Bearing::Pivot { frame: moved(frame, by.frames), is_reversed },
-            Bearing::Rod { ends, constraint } => {
-                Bearing::Rod { ends: ends.map(|end| moved(end, by.frames)), constraint: moved(constraint, by.constraints) }
-            }
+            Bearing::Rod { ends, constraint } => Bearing::Rod {
+                ends: ends.map(|end| moved(end, by.frames)),
+                constraint: moved(constraint, by.constraints),
+            },
         };
         let elements = names.elements.into_iter().filter(|(name, _)| name != "energy").map(|(name, mut channels)| {
             channels.retain(|_, channel| matches!(channel, Channel::Spring(..)));

@@ -54,7 +54,8 @@ impl Builder<'_> {
     }
 
     fn hidden(&mut self, suffix: &str, parent: Id<Frame>, Step { translate, rotate }: Step) -> Id<Frame> {
-        let entry = self.entry(suffix, Frame { parent, translate, rotate, shapes: Vec::new(), kind: FrameKind::Hidden });
+        let entry =
+            self.entry(suffix, Frame { parent, translate, rotate, shapes: Vec::new(), kind: FrameKind::Hidden });
         self.model.frames.push(entry)
     }
 

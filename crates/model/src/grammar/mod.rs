@@ -113,8 +113,7 @@ pub(crate) const OUTPUT: &[Form] = &[&[
     may("label", Text, "What pictures call it"),
 ]];
 
-pub(crate) const PARAMETER: &[Form] =
-    &[&[must("guess", VECTOR, "Where the search starts; `targets` fix the value")]];
+pub(crate) const PARAMETER: &[Form] = &[&[must("guess", VECTOR, "Where the search starts; `targets` fix the value")]];
 
 const RATE: Key = may("rate", Expression, "The rate at the start");
 pub(crate) const COORDINATE: &[Form] = &[
@@ -299,7 +298,13 @@ const BEYOND: Key = may("beyond", Choice(BEYONDS), "Outside the points; default 
 const X_UNIT: Key = may("x_unit", Text, "The unit of the points' x; default SI");
 const Y_UNIT: Key = may("y_unit", Text, "The unit of the points' y; default SI");
 pub(crate) const TABLE: &[Form] = &[
-    &[must("points", List(&List(&Expression, 2, 2), 2, ANY), "Pairs [x, y], with x rising"), INTERPOLATION, BEYOND, X_UNIT, Y_UNIT],
+    &[
+        must("points", List(&List(&Expression, 2, 2), 2, ANY), "Pairs [x, y], with x rising"),
+        INTERPOLATION,
+        BEYOND,
+        X_UNIT,
+        Y_UNIT,
+    ],
     &[
         must("file", Text, "A CSV file, relative to the model"),
         must("x", Text, "The name of the argument's column"),

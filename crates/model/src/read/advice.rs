@@ -4,7 +4,8 @@ use std::{collections::HashSet, f64::consts::TAU};
 
 use super::Reader;
 use crate::{
-    Beyond, Binary, ContactGeometry, Coordinate, Expr, Frame, JointKind, Model, Node, Op, Operand, Trigger, Turn, Unary,
+    Beyond, Binary, ContactGeometry, Coordinate, Expr, Frame, JointKind, Model, Node, Op, Operand, Trigger, Turn,
+    Unary,
     syntax::Symbol,
     text::{is_minus, quoted},
 };

@@ -8,7 +8,8 @@ use std::{
 
 use super::{Reader, fields::Fields, files::Files};
 use crate::{
-    Beyond, Bushing, BushingAxis, BushingProperties, Coupling, Csv, Dimension, Expr, Interpolation, Op, Settings, Span, Table,
+    Beyond, Bushing, BushingAxis, BushingProperties, Coupling, Csv, Dimension, Expr, Interpolation, Op, Settings, Span,
+    Table,
     dependence::Allowed,
     expand::Budget,
     grammar::{self, ANY},
@@ -74,7 +75,8 @@ impl Reader<'_> {
             "file" => self.properties(fields).unwrap_or_default(),
             _ => self.linear(&pair.value, &mut axes),
         };
-        let coupling = [Rectangular, Cylindrical, Spherical, Rectangular, Rectangular, Cylindrical, Spherical][coupling];
+        let coupling =
+            [Rectangular, Cylindrical, Spherical, Rectangular, Rectangular, Cylindrical, Spherical][coupling];
         Bushing { frames, properties, coupling, axes }
     }
 
@@ -116,9 +118,8 @@ impl Reader<'_> {
     fn bushing_axis(&mut self, bushing: Fields, index: usize) -> BushingAxis {
         let node = bushing.get(["x", "y", "z", "rx", "ry", "rz"][index]).unwrap_or(&Yaml::EMPTY);
         let fields = self.fields(node, node.span, grammar::BUSHING_AXIS);
-        let mut offset = |key, dimensions: [Dimension; 2]| {
-            self.expr_or(fields, key, 0.0, Allowed::SIGNAL.of(dimensions[index / 3]))
-        };
+        let mut offset =
+            |key, dimensions: [Dimension; 2]| self.expr_or(fields, key, 0.0, Allowed::SIGNAL.of(dimensions[index / 3]));
         BushingAxis {
             displacement_offset: offset("displacement_offset", [Dimension::LENGTH, Dimension::NONE]),
             velocity_offset: offset("velocity_offset", [Dimension::SPEED, Dimension::RATE]),

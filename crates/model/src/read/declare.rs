@@ -186,7 +186,8 @@ impl Reader<'_> {
 
     fn take(&mut self, name: &str, span: Span, section: &'static str, taken: &mut Taken) {
         let Some(earlier) = taken.insert(name.to_owned(), (span, section)) else { return };
-        let ((first, other), second) = if earlier.0.start < span.start { (earlier, span) } else { ((span, section), earlier.0) };
+        let ((first, other), second) =
+            if earlier.0.start < span.start { (earlier, span) } else { ((span, section), earlier.0) };
         let line = self.report.source.place(first).line;
         let cause = format!("{} is already a name in `{other}`, on line {line}", quoted(name));
         self.report.error(second, cause, "rename one of them");

@@ -2,8 +2,8 @@
 
 use super::{Reader, fields::Fields, values::zeros};
 use crate::{
-    Axis, Channel, Constraint, Contact, ContactGeometry, Dimension, Expr, Friction, FrictionLaw, FrictionSite, Load, Span, Spring,
-    SpringGeometry,
+    Axis, Channel, Constraint, Contact, ContactGeometry, Dimension, Expr, Friction, FrictionLaw, FrictionSite, Load,
+    Span, Spring, SpringGeometry,
     dependence::Allowed,
     grammar::{self, ANY},
     syntax::Local,
@@ -21,7 +21,9 @@ impl Reader<'_> {
         }
         let torque = fields.get("torque").map(|node| {
             let written = self.number_or_vector(node, "torque", Allowed::LOAD.of(Dimension::ENERGY));
-            written.try_into().unwrap_or_else(|mut about_z: Vec<Expr>| [Expr::number(0.0), Expr::number(0.0), about_z.remove(0)])
+            written
+                .try_into()
+                .unwrap_or_else(|mut about_z: Vec<Expr>| [Expr::number(0.0), Expr::number(0.0), about_z.remove(0)])
         });
         let force = self.vector(fields, "force", Allowed::LOAD.of(Dimension::FORCE));
         if force.is_none() && torque.is_none() {
@@ -70,7 +72,9 @@ impl Reader<'_> {
 
     pub(super) fn contact(&mut self, pair: &Pair) -> Contact {
         let fields = self.fields(&pair.value, pair.span, grammar::CONTACT);
-        let friction = self.optional(fields, "friction", Allowed::CONSTANT.of(Dimension::NONE)).filter(|mu| mu.as_number() != Some(0.0));
+        let friction = self
+            .optional(fields, "friction", Allowed::CONSTANT.of(Dimension::NONE))
+            .filter(|mu| mu.as_number() != Some(0.0));
         let geometry = match fields.form() {
             "gap" => {
                 if friction.is_some() && fields.get("slip").is_none() {
@@ -140,7 +144,12 @@ impl Reader<'_> {
             site,
             breakaway: self.optional(fields, "breakaway", coefficient).unwrap_or_else(|| coulomb.clone()),
             coulomb,
-            breakaway_velocity: self.expr_or(fields, "breakaway_velocity", 0.1, of(Allowed::CONSTANT, Dimension::SPEED)),
+            breakaway_velocity: self.expr_or(
+                fields,
+                "breakaway_velocity",
+                0.1,
+                of(Allowed::CONSTANT, Dimension::SPEED),
+            ),
             viscous: self.expr_or(fields, "viscous", 0.0, of(Allowed::CONSTANT, Dimension::DAMPING)),
             normal_force: self.optional(fields, "normal_force", force),
             extra_normal_force: self.expr_or(fields, "extra_normal_force", 0.0, force),

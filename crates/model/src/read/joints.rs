@@ -64,10 +64,10 @@ impl Reader<'_> {
         } else if is_end(&|_| true) {
             "a rod does not place a link: add another joint, such as a `free` or a `planar` one".to_owned()
         } else {
-            closest(name, sections.frames.iter().map(|pair| &*pair.key)).map_or(
-                "add a joint under `joints`, or a frame of this name under `frames`".to_owned(),
-                |near| format!("did you mean the frame `{near}`?"),
-            )
+            closest(name, sections.frames.iter().map(|pair| &*pair.key))
+                .map_or("add a joint under `joints`, or a frame of this name under `frames`".to_owned(), |near| {
+                    format!("did you mean the frame `{near}`?")
+                })
         };
         let cause = format!("the body {} has no frame of its name, and is not joined to the world", quoted(name));
         self.report.error(*span, cause, remedy);
@@ -77,7 +77,8 @@ impl Reader<'_> {
     fn joint(&mut self, pair: &Pair) -> Option<Connection> {
         let errors = self.report.errors();
         let fields = self.fields(&pair.value, pair.span, grammar::JOINT);
-        let connection = kind_of(&pair.value).and_then(|(kind, freedoms)| self.connection(pair, fields, kind, freedoms));
+        let connection =
+            kind_of(&pair.value).and_then(|(kind, freedoms)| self.connection(pair, fields, kind, freedoms));
         if connection.is_none() || self.report.errors() > errors {
             self.model.names.faulty.insert(pair.key.to_string());
             return None;
@@ -101,7 +102,11 @@ impl Reader<'_> {
             None => default.clone(),
         });
         if let Some(node) = pair.value.get("axis2").filter(|_| are_parallel(&axis, &second_axis)) {
-            self.report.error(node.span, "`axis2` is parallel to `axis`", "give the directions of the cross's two arms");
+            self.report.error(
+                node.span,
+                "`axis2` is parallel to `axis`",
+                "give the directions of the cross's two arms",
+            );
         }
         let coordinates = coordinates_of(pair).into_iter().map(|(name, _)| match self.model.names.values.get(&name) {
             Some(&(Symbol::Coordinate(id) | Symbol::Orientation(id))) => Some(id),
@@ -109,7 +114,8 @@ impl Reader<'_> {
         });
         let joint = Joint { kind, frames: frames?, at, axis, coordinates: coordinates.collect::<Option<_>>()? };
         let joint = Entry { name: pair.key.to_string(), span: pair.span, item: joint };
-        let mut connection = Connection { joint, second_axis, motion: None, limits: None, restitution: Expr::number(0.0) };
+        let mut connection =
+            Connection { joint, second_axis, motion: None, limits: None, restitution: Expr::number(0.0) };
         if let [(_, Some(dimension))] = *freedoms {
             self.drive_and_stops(&mut connection, fields, dimension);
         }
@@ -144,5 +150,7 @@ fn are_parallel(a: &Vector, b: &Vector) -> bool {
         let numbers: Vec<f64> = vector.iter().map(Expr::as_number).collect::<Option<_>>()?;
         numbers.iter().any(|&it| it != 0.0).then_some(numbers)
     };
-    numbers(a).zip(numbers(b)).is_some_and(|(a, b)| [(0, 1), (1, 2), (2, 0)].iter().all(|&(i, j)| a[i] * b[j] == a[j] * b[i]))
+    numbers(a)
+        .zip(numbers(b))
+        .is_some_and(|(a, b)| [(0, 1), (1, 2), (2, 0)].iter().all(|&(i, j)| a[i] * b[j] == a[j] * b[i]))
 }

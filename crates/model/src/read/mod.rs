@@ -229,9 +229,11 @@ impl<'a> Reader<'a> {
             return;
         }
         match root.pairs().iter().find(|pair| pair.key == "coordinates") {
-            Some(pair) => {
-                self.report.error(pair.span, "`coordinates` is empty", "give at least one, such as `x: 0`, indented below it")
-            }
+            Some(pair) => self.report.error(
+                pair.span,
+                "`coordinates` is empty",
+                "give at least one, such as `x: 0`, indented below it",
+            ),
             None => self.report.error(
                 Span::START,
                 "`coordinates` is missing, and no joint or part has any",

@@ -56,7 +56,8 @@ impl<'a> Reader<'a> {
         let fields = self.fields(&pair.value, pair.span, grammar::PART);
         let with = self.named(fields.get("with"));
         let prefix = format!("{}.", pair.key);
-        let of_with = with.iter().filter_map(|it| Some((it.key.to_string(), constants.peek(&it.value, self.report.source)?)));
+        let of_with =
+            with.iter().filter_map(|it| Some((it.key.to_string(), constants.peek(&it.value, self.report.source)?)));
         let passed_on = outer.given.iter().filter_map(|(name, &it)| Some((name.strip_prefix(&prefix)?.to_owned(), it)));
         let given: Given = of_with.chain(passed_on).collect();
         let replaced = outer.replaced.iter().filter_map(|name| name.strip_prefix(&prefix));
@@ -71,7 +72,13 @@ impl<'a> Reader<'a> {
     }
 
     /// A name is a template's, or else that of a part of the library, or else a file's.
-    fn used(&mut self, node: &Yaml, pair: &Pair, context: Context, templates: &Templates) -> Option<(Model, Vec<Check>)> {
+    fn used(
+        &mut self,
+        node: &Yaml,
+        pair: &Pair,
+        context: Context,
+        templates: &Templates,
+    ) -> Option<(Model, Vec<Check>)> {
         let name = self.word(node, "a template, a part of the library or a file")?;
         if let Some((scope, &root)) = templates.scopes().find_map(|scope| Some((scope, scope.own.get(name)?))) {
             let identity = (context.open.last()?.0.clone(), root.span);
@@ -83,11 +90,16 @@ impl<'a> Reader<'a> {
             return self.inner(&source, None, (name.into(), Span::NONE), "", pair, context);
         }
         if !name.contains(['.', '/', '\\']) {
-            let known = templates.scopes().flat_map(|scope| scope.own.keys().copied()).chain(PARTS.iter().map(|it| it.0));
+            let known =
+                templates.scopes().flat_map(|scope| scope.own.keys().copied()).chain(PARTS.iter().map(|it| it.0));
             let mut known: Vec<&str> = known.collect();
             known.sort_unstable();
             let remedy = suggest(name, "name a file with its ending, or use", known.into_iter());
-            self.report.error(node.span, format!("no template or part of the library is called {}", quoted(name)), remedy);
+            self.report.error(
+                node.span,
+                format!("no template or part of the library is called {}", quoted(name)),
+                remedy,
+            );
             return None;
         }
         let (path, span) = self.path(node)?;
@@ -106,7 +118,9 @@ impl<'a> Reader<'a> {
         let read = bytes.map(|bytes| match is_urdf {
             true => parse_urdf(&bytes, &name, UrdfOptions::default())
                 .map(|robot| (Source::new(&format!("{name}, as imported"), robot.yaml), robot.warnings)),
-            false => text::decode(&name, &bytes).map(|text| (Source::new(&name, text), Vec::new())).map_err(|it| vec![it]),
+            false => {
+                text::decode(&name, &bytes).map(|text| (Source::new(&name, text), Vec::new())).map_err(|it| vec![it])
+            }
         });
         let (source, diagnostics) = match read {
             Some(Ok((source, warnings))) => (Some(source), warnings),
@@ -251,7 +265,8 @@ impl<'a> Reader<'a> {
             return;
         }
         let (names, prefix) = (&self.model.names, format!("{}.", part.pair.key));
-        let is_given = |symbol: &Symbol| matches!(symbol, Symbol::Parameter(_) | Symbol::Definition(_) | Symbol::Vector);
+        let is_given =
+            |symbol: &Symbol| matches!(symbol, Symbol::Parameter(_) | Symbol::Definition(_) | Symbol::Vector);
         let all = names.values.iter().filter(|it| is_given(it.1)).map(|it| it.0).chain(names.frames.keys());
         let known = all.filter_map(|name| name.strip_prefix(&prefix)).filter(|&it| !it.contains('.') && it != "world");
         let remedy = match (symbol, closest(&pair.key, known.clone())) {

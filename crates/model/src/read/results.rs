@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::{Reader, declare::Sections, fields::Fields};
 use crate::{
-    Channel, Column, ContactChannel, ContactGeometry, Definition, Dimension, Display, Entry, Expr, Method, Model, Op, Plot, Simulation, Start, Uses,
+    Channel, Column, ContactChannel, ContactGeometry, Definition, Dimension, Display, Entry, Expr, Method, Model, Op,
+    Plot, Simulation, Start, Uses,
     dependence::Allowed,
     grammar::{self, ANY},
     syntax::{Local, Symbol, continues_name, is_path},
@@ -76,7 +77,9 @@ impl Reader<'_> {
             let ContactGeometry::Spheres { .. } = contact.geometry else { continue };
             for (pair, frames) in (0..).zip(contact.pairs()) {
                 let [f, g] = frames.map(|frame| self.model.frame_name_within(&contact.name, frame).to_owned());
-                let swapped = ContactChannel::ALL.iter().map(|&it| (format!("{g}.{f}.{}", it.name()), Channel::Contact(id, pair, it)));
+                let swapped = ContactChannel::ALL
+                    .iter()
+                    .map(|&it| (format!("{g}.{f}.{}", it.name()), Channel::Contact(id, pair, it)));
                 self.model.names.elements.entry(contact.name.clone()).or_default().extend(swapped);
             }
         }
@@ -95,9 +98,7 @@ impl Reader<'_> {
         Simulation {
             duration,
             sample: sample.map(|node| self.expr_with(node, "sample", time, Local::Duration(&own))),
-            max_step: fields
-                .get("max_step")
-                .map(|node| self.expr_with(node, "max_step", time, Local::Duration(&own))),
+            max_step: fields.get("max_step").map(|node| self.expr_with(node, "max_step", time, Local::Duration(&own))),
             tolerance: self.optional(fields, "tolerance", Allowed::PARAMETERS.of(Dimension::NONE)),
             method: [Method::Auto, Method::Explicit, Method::Implicit]
                 [self.choice(fields.get("method"), grammar::METHODS).unwrap_or(0)],
@@ -158,8 +159,10 @@ impl Reader<'_> {
             (path, order) = (inner, order + 1);
         }
         let leaf = expr.nodes[0].op;
-        let is_distance = matches!(leaf, Op::Distance(..)) && expr.nodes.len() == 1 + order && path.starts_with("distance");
-        let is_momentum = matches!(leaf, Op::Momentum(_)) && expr.nodes.len() == 1 + order && path.starts_with("momentum");
+        let is_distance =
+            matches!(leaf, Op::Distance(..)) && expr.nodes.len() == 1 + order && path.starts_with("distance");
+        let is_momentum =
+            matches!(leaf, Op::Momentum(_)) && expr.nodes.len() == 1 + order && path.starts_with("momentum");
         let is_quantity = is_path(path) && !["pi", "deg"].contains(&path) || is_distance || is_momentum;
         if !is_quantity && errors == self.report.errors() {
             self.report.error(

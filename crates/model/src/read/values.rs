@@ -91,7 +91,13 @@ impl<'a> Reader<'a> {
     }
 
     /// One number, or the three of a vector.
-    pub(super) fn components(&mut self, node: &Yaml, is_vector: bool, key: &'static str, allowed: Allowed) -> Vec<Expr> {
+    pub(super) fn components(
+        &mut self,
+        node: &Yaml,
+        is_vector: bool,
+        key: &'static str,
+        allowed: Allowed,
+    ) -> Vec<Expr> {
         if is_vector { self.vector_at(node, key, allowed).into() } else { vec![self.expr(node, key, allowed)] }
     }
 
@@ -179,7 +185,11 @@ impl<'a> Reader<'a> {
                 frames.extend(named);
             }
         }
-        if has_pattern && errors == self.report.errors() && !frames.is_empty() && !(least..=most).contains(&frames.len()) {
+        if has_pattern
+            && errors == self.report.errors()
+            && !frames.is_empty()
+            && !(least..=most).contains(&frames.len())
+        {
             let cause = format!("`{key}` needs {least} frames, but this stands for {}", frames.len());
             self.report.error(node.span, cause, "name the frames one by one");
         }

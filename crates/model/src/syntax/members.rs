@@ -22,9 +22,8 @@ pub(super) fn index_of(member: &str, members: &[&str]) -> Option<usize> {
 
 /// A member that tells where a frame is, as seen from another.
 pub(super) fn pose(frame: Id<Frame>, member: &str, seen_from: Id<Frame>, span: Span) -> Option<Meaning> {
-    let rotation = |row: usize, column: usize| {
-        Op::Rotation { frame, row: Axis::ALL[row], column: Axis::ALL[column], seen_from }
-    };
+    let rotation =
+        |row: usize, column: usize| Op::Rotation { frame, row: Axis::ALL[row], column: Axis::ALL[column], seen_from };
     let vector = |which: usize| {
         [0, 1, 2].map(|row| match which {
             0 => Op::Position { frame, axis: Axis::ALL[row], seen_from },

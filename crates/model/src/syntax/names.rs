@@ -106,7 +106,9 @@ impl Names {
             .or_else(|| splits(name).find_map(|(owner, member)| self.member(owner, member, span, report)));
         if found.is_none() && errors == report.errors() && !report.is_full() && !self.is_within_faulty(name) {
             let is_owner = |&(owner, _): &(&str, &str)| {
-                self.members(owner).next().is_some() || self.elements.contains_key(owner) || self.values.contains_key(owner)
+                self.members(owner).next().is_some()
+                    || self.elements.contains_key(owner)
+                    || self.values.contains_key(owner)
             };
             match splits(name).find(is_owner).or(name.rsplit_once('.')) {
                 Some((owner, member)) if !self.parts.contains(owner) && !self.frames.contains_key(name) => {
@@ -210,7 +212,9 @@ impl Names {
             (Some(&Symbol::Orientation(id)), Some(index), _) => {
                 return Some(Meaning::Leaf(Op::Quaternion(id, index as u8)));
             }
-            (Some(&Symbol::Orientation(id)), _, Some(axis)) => return Some(Meaning::Leaf(Op::OrientationRate(id, axis))),
+            (Some(&Symbol::Orientation(id)), _, Some(axis)) => {
+                return Some(Meaning::Leaf(Op::OrientationRate(id, axis)));
+            }
             _ => {}
         }
         let channel = self.elements.get(owner).and_then(|channels| channels.get(member));

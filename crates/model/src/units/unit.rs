@@ -164,9 +164,8 @@ impl<'t> Word<'t> {
                 return Ok(word);
             }
             let Some(unit) = Unit::named(name) else { return Ok(Self { stopped_at: Some(name), ..word }) };
-            let product = power(after).and_then(|(power, after)| {
-                Some((word.unit.with(unit, if divides { -power } else { power })?, after))
-            });
+            let product = power(after)
+                .and_then(|(power, after)| Some((word.unit.with(unit, if divides { -power } else { power })?, after)));
             let error = || Diagnostic::error(format!("the power of the unit `{name}` is not a small whole number"));
             (word.unit, rest) = product
                 .ok_or_else(|| error().remedy("write it as in `m^2` or `s^-1`, or put the quantity in brackets"))?;

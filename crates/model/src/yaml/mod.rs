@@ -79,7 +79,9 @@ impl<'a> Yaml<'a> {
     pub(crate) fn extent(&self) -> Span {
         match &self.value {
             Value::List(items) => items.iter().map(Self::extent).fold(self.span, Span::union),
-            Value::Map(pairs) => pairs.iter().map(|pair| pair.span.union(pair.value.extent())).fold(self.span, Span::union),
+            Value::Map(pairs) => {
+                pairs.iter().map(|pair| pair.span.union(pair.value.extent())).fold(self.span, Span::union)
+            }
             _ => self.span,
         }
     }

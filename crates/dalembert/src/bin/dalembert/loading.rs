@@ -44,9 +44,16 @@ pub(crate) struct Loaded {
 
 impl ModelArgs {
     pub(crate) fn read(&self, console: &Console) -> Result<Source, Failure> {
-        let model = dalembert_model::load(&self.path).map_err(|errors| self.advise(errors))?;
+        self.read_after(&[], console)
+    }
+
+    /// The `earlier` settings hold unless a `--set` overrides them, or the model does not have them.
+    fn read_after(&self, earlier: &[String], console: &Console) -> Result<Source, Failure> {
+        let all: Vec<&str> = earlier.iter().chain(&self.set).map(String::as_str).collect();
+        let model = dalembert_model::load_with(&self.path, &all).map_err(|errors| self.advise(errors))?;
         console.warn(&model.warnings);
-        let settings = model.settings(&self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let own = model.settings(&self.set)?;
+        let settings = if earlier.is_empty() { own } else { model.settings(&all).unwrap_or(own) };
         Ok(Source { path: self.path.clone(), model, settings })
     }
 
@@ -88,12 +95,8 @@ impl ModelArgs {
     /// The parameters of `saved` hold unless a `--set` overrides them.
     fn derive(&self, options: Options, saved: Option<SavedState>, console: &Console) -> Result<Loaded, Failure> {
         let started = Instant::now();
-        let mut source = self.read(console)?;
-        if let Some(saved) = &saved {
-            let earlier = saved.parameters().map(|(name, value)| format!("{name}={value:e}"));
-            source.settings =
-                source.model.settings(&Vec::from_iter(earlier.chain(self.set.clone()))).unwrap_or(source.settings);
-        }
+        let earlier = saved.iter().flat_map(SavedState::parameters).map(|(name, value)| format!("{name}={value:e}"));
+        let mut source = self.read_after(&Vec::from_iter(earlier), console)?;
         source.model.retabulate(&source.settings)?;
         let derived = dalembert_symbolic::derive_with(&source.model, options)?;
         console.warn(&derived.description.warnings);
