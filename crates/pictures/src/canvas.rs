@@ -83,7 +83,11 @@ impl<'a> Canvas<'a> {
         self.line(&[a, b, c, d, a], pen);
     }
 
-    /// Fills a convex polygon.
+    pub(crate) fn blend(&mut self, pixel: (i32, i32), colour: Colour, opacity: f64) {
+        let _ = self.backend.draw_pixel(pixel, colour.mix(opacity).to_backend_color());
+    }
+
+    /// Fills a polygon that does not cross itself.
     pub(crate) fn polygon(&mut self, corners: &[Pixel], colour: Colour, opacity: f64) {
         let corners = self.clip.cut_polygon(corners).into_iter().map(|[x, y]| (x as i32, y as i32));
         let _ = self.backend.fill_polygon(corners, &colour.mix(opacity).to_backend_color());

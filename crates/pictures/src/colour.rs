@@ -39,6 +39,17 @@ pub fn series(index: usize, count: usize) -> Colour {
     }
 }
 
+/// From its red, green and blue.
+pub fn rgb([red, green, blue]: [u8; 3]) -> Colour {
+    RGBColor(red, green, blue)
+}
+
+/// The colour, darkened if a line of it would not show on paper.
+pub(crate) fn visible(RGBColor(r, g, b): Colour) -> Colour {
+    let brightness = 0.3 * f64::from(r) + 0.59 * f64::from(g) + 0.11 * f64::from(b);
+    rgb([r, g, b].map(|part| (f64::from(part) * (180.0 / brightness).min(1.0)) as u8))
+}
+
 /// From dark at 0 to light at 1.
 pub(crate) fn gradient(fraction: f64) -> Colour {
     ViridisRGB::get_color(fraction.clamp(0.0, 1.0))

@@ -1,5 +1,6 @@
 //! Legends, which stand beside the plot and so hide nothing.
 
+use crate::Glyph;
 use crate::canvas::{Align, Canvas, Pen, fitted, text_width};
 use crate::colour::{Colour, INK, PAPER};
 use crate::geometry::{Pixel, Rect, between, length};
@@ -20,6 +21,8 @@ pub enum Style {
     Dots,
     /// A small ring at each point.
     Rings,
+    /// A sign at each point.
+    Glyphs(Glyph),
 }
 
 impl Style {
@@ -42,6 +45,7 @@ impl Style {
                 canvas.disc(point, 0.24 * text, colour);
                 canvas.disc(point, 0.15 * text, PAPER);
             }),
+            Self::Glyphs(glyph) => points.iter().for_each(|&at| glyph.draw(canvas, at, [1.0, 0.0], colour, 0.8 * text)),
         }
     }
 }
@@ -73,7 +77,9 @@ pub(crate) fn draw(canvas: &mut Canvas, keys: &[Key], plot: Rect, text: f64) {
     let shown = chosen(keys, (plot.height() / pitch) as usize);
     for (row, key) in shown.iter().enumerate() {
         let sample = match key.style {
-            Style::Dots | Style::Rings => vec![[left + SAMPLE * text / 2.0, middle(row)]],
+            // This one hangs below its point.
+            Style::Glyphs(Glyph::Support) => vec![[left + SAMPLE * text / 2.0, middle(row) - 0.45 * text]],
+            Style::Dots | Style::Rings | Style::Glyphs(_) => vec![[left + SAMPLE * text / 2.0, middle(row)]],
             _ => vec![[left, middle(row)], [left + SAMPLE * text, middle(row)]],
         };
         key.style.draw(canvas, &sample, key.colour, text);

@@ -9,6 +9,7 @@ mod canvas;
 mod chart;
 pub mod colour;
 mod geometry;
+mod glyph;
 mod heat_map;
 mod legend;
 mod picture;
@@ -17,8 +18,9 @@ mod thinning;
 
 pub use chart::{Chart, Highlight, Marks, Panel, Series};
 pub use colour::Colour;
+pub use glyph::Glyph;
 pub use heat_map::{Grid, HeatMap};
 pub use legend::{Key, Style};
 pub use picture::Picture;
-pub use scene::{Animation, Item, Point, Scene};
+pub use scene::{Animation, Item, Point, Scene, Solid, Surface};
 pub use thinning::{Path, Trace};

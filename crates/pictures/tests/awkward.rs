@@ -1,9 +1,12 @@
 //! Any data can be drawn, and what is drawn decodes and shows the data.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
 use dalembert_pictures::colour::series;
-use dalembert_pictures::{Animation, Chart, Grid, HeatMap, Item, Panel, Picture, Scene, Series, Style};
+use dalembert_pictures::{
+    Animation, Chart, Glyph, Grid, HeatMap, Item, Panel, Picture, Scene, Series, Solid, Style, Surface,
+};
 
 /// The positions of the pixels that have the first series' colour.
 fn inked(picture: &Picture) -> Vec<[f64; 2]> {
@@ -63,6 +66,15 @@ fn nothing_panics_on_awkward_numbers() {
             Item::Line { points: vec![a, b], colour, style: Style::Dashed },
             Item::Face { corners: vec![a, b, c], colour },
             Item::Ball { centre: a, radius: c[0], colour },
+            Item::Solid(Solid {
+                surface: Arc::new(Surface::thinned(vec![a, b, c, [0.0; 3]], vec![[0, 1, 2], [0, 1, 3]], 0.5, 1)),
+                at: [0.0; 3],
+                axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], c],
+                colour,
+                faint: false,
+                round: false,
+            }),
+            Item::Sign { at: b, along: c, glyph: Glyph::Pin, colour },
             Item::Spring { ends: [b, b], colour },
             Item::Wall { at: a, normal: [0.0, 1.0, 0.0] },
             Item::Label { at: c, text: "\u{0}\n名".into() },

@@ -1,7 +1,14 @@
 //! What pictures of a mechanism show. Frames are named by their index in [`Description::frames`](crate::Description).
 
+mod hull;
+mod shape;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::{
+    hull::convex_hull,
+    shape::{Geometry, Shape},
+};
 use crate::{Diagnostic, Slot};
 
 /// A frame, whose pose [`Kernel::Scene`](crate::Kernel::Scene) gives.
@@ -11,8 +18,62 @@ pub struct Frame {
     pub name: String,
     /// None for `world`.
     pub parent: Option<usize>,
-    /// Whether its origin is fixed in its parent, so that a link can be drawn between them.
+    /// Whether its origin is fixed in its parent, so that a link can be drawn between them. For a hidden frame, whether
+    /// its axes are too.
     pub rigid: bool,
+    /// How it is shown.
+    #[serde(default, skip_serializing_if = "FrameKind::is_plain")]
+    pub kind: FrameKind,
+}
+
+/// How a frame is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FrameKind {
+    /// At its origin.
+    #[default]
+    Plain,
+    /// Between its joints. Its origin means nothing, and may lie far from them.
+    Link,
+    /// Not at all.
+    Hidden,
+}
+
+impl FrameKind {
+    fn is_plain(&self) -> bool {
+        *self == Self::Plain
+    }
+}
+
+/// A joint between two frames, A and B.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joint {
+    /// The user's name.
+    pub name: String,
+    /// What it allows.
+    pub kind: JointKind,
+    /// A and B.
+    pub frames: [usize; 2],
+    /// Where it is on each, in that frame.
+    pub at: [[Slot; 3]; 2],
+    /// In A's axes, of any length.
+    pub axis: [Slot; 3],
+    /// Whether each is fixed in the world, and is not a link.
+    pub grounded: [bool; 2],
+}
+
+/// What a joint allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "these are the keys of the format")]
+pub enum JointKind {
+    Hinge,
+    Slider,
+    Ball,
+    Universal,
+    Cylindrical,
+    Planar,
+    Free,
+    Fixed,
+    Rod,
 }
 
 /// One thing to draw. A `scene` index names an output of [`Kernel::Scene`](crate::Kernel::Scene).
@@ -27,6 +88,10 @@ pub enum Drawing {
     Box { frame: usize, size: [Slot; 3] },
     /// A circle in the frame's xy plane.
     Circle { frame: usize, radius: Slot },
+    /// Any shape that is not just one of those two.
+    Shape { frame: usize, shape: Box<Shape> },
+    /// A joint, or a rod.
+    Joint(Joint),
     /// A contact point, or a ball.
     Ball { frame: usize, radius: Slot },
     /// A plane through the origin; the normal, in the frame's axes, points to the free side.
@@ -47,13 +112,13 @@ pub enum Drawing {
 
 impl Drawing {
     /// What is wrong with it, if it is a shape, when the constants have these values.
-    pub fn fault(&self, _constant: &dyn Fn(Slot) -> f64) -> Option<Diagnostic> {
-        None
+    pub fn fault(&self, constant: &dyn Fn(Slot) -> f64) -> Option<Diagnostic> {
+        if let Self::Shape { shape, .. } = self { shape.fault(constant) } else { None }
     }
 
-    /// Whether a body's mass is worked out from it.
+    /// Whether a body's mass is worked out from it, and is right only while it has no [fault](Self::fault).
     pub fn gives_mass(&self) -> bool {
-        false
+        matches!(self, Self::Shape { shape, .. } if shape.gives_mass && shape.can_be_faulty())
     }
 }
 

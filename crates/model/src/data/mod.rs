@@ -1,6 +1,7 @@
-//! The data files that a model names: CSV, and TeimOrbit bushing files.
+//! The data files that a model names: CSV, meshes, and TeimOrbit bushing files.
 
 mod csv;
+pub(crate) mod mesh;
 mod number;
 mod teimorbit;
 

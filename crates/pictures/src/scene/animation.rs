@@ -1,27 +1,41 @@
 //! A scene in motion, as a GIF.
 
-use std::sync::LazyLock;
-
 use rayon::prelude::*;
 
 use super::stage::Stage;
-use super::{Item, Scene, paint};
+use super::{Item, Scene, Solid, paint};
 use crate::Picture;
 use crate::axis;
 use crate::canvas::{Align, Canvas};
-use crate::colour::{AXES, GREY, GRID, INK, PAPER, SERIES, tint};
+use crate::colour::{AXES, Colour, GREY, GRID, INK, PAPER, SERIES, tint, visible};
 
 const TEXT: f64 = 17.0;
 /// The colour that lets the frame before show through.
 const UNCHANGED: u8 = u8::MAX;
 
-/// The paper, and tints of each colour that scenes use. One fixed palette spares a search in every frame.
-static PALETTE: LazyLock<Vec<[u8; 3]>> = LazyLock::new(|| {
-    let opacities = [0.06, 0.13, 0.2, 0.25, 0.33, 0.42, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0];
-    let inks = [INK, GREY].into_iter().chain(AXES).chain(SERIES);
-    let tints = inks.flat_map(|ink| opacities.map(|opacity| tint(ink, opacity)));
-    [PAPER, GRID, tint(GRID, 0.25)].into_iter().chain(tints).map(|colour| [colour.0, colour.1, colour.2]).collect()
-});
+/// The paper, and tints of each colour that the items have. One palette spares a search in every frame.
+fn palette(items: &[Item]) -> Vec<[u8; 3]> {
+    let mut inks: Vec<Colour> = [INK, GREY].into_iter().chain(AXES).chain(SERIES).collect();
+    let usual = inks.len();
+    for item in items {
+        if let Item::Line { colour, .. }
+        | Item::Face { colour, .. }
+        | Item::Ball { colour, .. }
+        | Item::Solid(Solid { colour, .. }) = *item
+        {
+            for ink in [colour, visible(colour)] {
+                if inks.len() < usual + 24 && !inks.contains(&ink) {
+                    inks.push(ink);
+                }
+            }
+        }
+    }
+    // The more colours, the fewer tints of each, so the most needed come first.
+    let opacities = [1.0, 0.13, 0.25, 0.42, 0.7, 0.2, 0.33, 0.06, 0.5, 0.6, 0.8, 0.9];
+    let tints = opacities.into_iter().flat_map(|opacity| inks.iter().map(move |&ink| tint(ink, opacity)));
+    let all = [PAPER, GRID, tint(GRID, 0.25)].into_iter().chain(tints);
+    all.take(UNCHANGED.into()).map(|colour| [colour.0, colour.1, colour.2]).collect()
+}
 
 /// Frames that share one view.
 pub struct Animation<'a> {
@@ -45,15 +59,26 @@ impl Animation<'_> {
         paint::items(&mut canvas, &stage, &self.scene.items);
         drop(canvas);
         let numbers: Vec<usize> = (0..self.frames.len()).collect();
+        let first = numbers.iter().take(1).flat_map(|&number| (self.items)(number));
+        let palette = palette(&Vec::from_iter(first.chain(self.scene.items.iter().cloned())));
         let share = numbers.len().div_ceil(rayon::current_num_threads().min(8)).max(1);
-        let frames = numbers.par_chunks(share).flat_map_iter(|numbers| self.draw(&stage, &backdrop, numbers)).collect();
-        encode(&backdrop, frames, comment).expect("frames of the picture's size encode into memory")
+        let frames = numbers
+            .par_chunks(share)
+            .flat_map_iter(|numbers| self.draw(&stage, &backdrop, &palette, numbers))
+            .collect();
+        encode(&backdrop, &palette, frames, comment).expect("frames of the picture's size encode into memory")
     }
 
     /// Draws frames that follow one another; each but the first holds only what has changed.
-    fn draw(&self, stage: &Stage, backdrop: &Picture, numbers: &[usize]) -> Vec<gif::Frame<'static>> {
+    fn draw(
+        &self,
+        stage: &Stage,
+        backdrop: &Picture,
+        palette: &[[u8; 3]],
+        numbers: &[usize],
+    ) -> Vec<gif::Frame<'static>> {
         let (mut picture, mut previous) = (backdrop.clone(), backdrop.clone());
-        let mut nearest = Nearest(vec![UNCHANGED; 1 << 18]);
+        let mut nearest = Nearest { palette, known: vec![UNCHANGED; 1 << 18] };
         let frame = |&number: &usize| {
             let (caption, delay) = &self.frames[number];
             picture.rgb.copy_from_slice(&backdrop.rgb);
@@ -101,22 +126,30 @@ fn changes(picture: &Picture, previous: Option<&Picture>, nearest: &mut Nearest)
 }
 
 /// The palette's nearest entry to each colour met so far, at six bits a channel.
-struct Nearest(Vec<u8>);
+struct Nearest<'a> {
+    palette: &'a [[u8; 3]],
+    known: Vec<u8>,
+}
 
-impl Nearest {
+impl Nearest<'_> {
     fn to(&mut self, colour: [u8; 3]) -> u8 {
-        let entry = &mut self.0[colour.iter().fold(0, |key, &part| key << 6 | usize::from(part >> 2))];
+        let entry = &mut self.known[colour.iter().fold(0, |key, &part| key << 6 | usize::from(part >> 2))];
         if *entry == UNCHANGED {
             let away =
                 |other: &[u8; 3]| (0..3).map(|i| u32::from((colour[i] | 2).abs_diff(other[i])).pow(2)).sum::<u32>();
-            *entry = (0..PALETTE.len()).min_by_key(|&index| away(&PALETTE[index])).unwrap_or(0) as u8;
+            *entry = (0..self.palette.len()).min_by_key(|&index| away(&self.palette[index])).unwrap_or(0) as u8;
         }
         *entry
     }
 }
 
-fn encode(size: &Picture, frames: Vec<gif::Frame>, comment: &str) -> Result<Vec<u8>, gif::EncodingError> {
-    let mut palette = PALETTE.concat();
+fn encode(
+    size: &Picture,
+    palette: &[[u8; 3]],
+    frames: Vec<gif::Frame>,
+    comment: &str,
+) -> Result<Vec<u8>, gif::EncodingError> {
+    let mut palette = palette.concat();
     palette.resize(3 * 256, 0);
     let mut encoder = gif::Encoder::new(Vec::new(), size.width as u16, size.height as u16, &palette)?;
     encoder.set_repeat(gif::Repeat::Infinite)?;

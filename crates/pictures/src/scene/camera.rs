@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use super::{Item, Point};
+use crate::Glyph;
 use crate::geometry::{cross, dot, extremes, length, offset};
 
 pub(super) fn basis(axis: usize) -> Point {
@@ -54,7 +55,7 @@ impl Bounds {
 pub(super) struct Survey {
     /// Around everything.
     pub bounds: Bounds,
-    /// Around everything, with balls shrunk to their centres.
+    /// Around everything, with balls shrunk to their centres and round solids to their axes.
     centres: Bounds,
     /// For each axis, whether a view along it would misrepresent some direction.
     skewed: [bool; 3],
@@ -95,6 +96,21 @@ impl Survey {
             }
             Item::Spring { ends, .. } => self.add_points(ends, 0.0),
             Item::Ball { centre, radius, .. } => self.add_points(&[*centre], *radius),
+            Item::Solid(solid) if solid.round => {
+                solid.vertices().for_each(|vertex| self.bounds.include(vertex, 0.0));
+                let heights = extremes(solid.surface.vertices.iter().map(|vertex| vertex[2])).unwrap_or_default();
+                self.add_points(&heights.map(|z| solid.place([0.0, 0.0, z])), 0.0);
+            }
+            Item::Solid(solid) => self.add_points(&Vec::from_iter(solid.vertices()), 0.0),
+            Item::Sign { at, along, glyph, .. } => {
+                self.add_points(&[*at], 0.0);
+                let is_skewed = |i: usize| match glyph {
+                    Glyph::Pin | Glyph::Diamond => along[i].abs() < 1.0 - 1e-9,
+                    Glyph::Block | Glyph::Sleeve => along[i].abs() > 1e-6,
+                    glyph => *glyph == Glyph::Cross,
+                };
+                self.skewed = from_fn(|i| self.skewed[i] || is_skewed(i));
+            }
             Item::Dot { at, .. } | Item::Label { at, .. } => self.add_points(&[*at], 0.0),
             Item::Arrow { at, along, .. } => {
                 self.add_points(&[*at], 0.0);

@@ -4,14 +4,20 @@ mod animation;
 mod camera;
 mod labels;
 mod paint;
+mod shading;
 mod stage;
+mod surface;
 mod walls;
 
+use std::sync::Arc;
+
 pub use animation::Animation;
+pub use surface::Surface;
 
 use crate::axis::{self, TEXT};
 use crate::canvas::Canvas;
-use crate::{Colour, Key, Picture, Style};
+use crate::geometry::offset;
+use crate::{Colour, Glyph, Key, Picture, Style};
 use camera::{Camera, Survey};
 use stage::Stage;
 
@@ -26,10 +32,14 @@ pub enum Item {
     Line { points: Vec<Point>, colour: Colour, style: Style },
     /// A line that is drawn thin if it would otherwise fill the picture.
     Path { points: Vec<Point>, colour: Colour },
-    /// A flat convex face, tinted and outlined.
+    /// A flat face, tinted and outlined.
     Face { corners: Vec<Point>, colour: Colour },
     /// A sphere.
     Ball { centre: Point, radius: f64, colour: Colour },
+    /// A surface in space.
+    Solid(Solid),
+    /// A sign, along a unit vector if it has a direction. A flat view sees a pin end on, and a block from the side.
+    Sign { at: Point, along: Point, glyph: Glyph, colour: Colour },
     /// A dot whose radius is `size` times the height of the text.
     Dot { at: Point, size: f64, colour: Colour },
     /// A zigzag.
@@ -44,6 +54,33 @@ pub enum Item {
     Cylinder { at: Point, axes: [Point; 3], colour: Colour },
     /// A name, put where it is near the point and covers least.
     Label { at: Point, text: String },
+}
+
+/// A surface in its place.
+#[derive(Clone, Debug)]
+pub struct Solid {
+    /// In its own axes.
+    pub surface: Arc<Surface>,
+    /// Where its origin is.
+    pub at: Point,
+    /// Where its unit vectors go. They may stretch it, or mirror it.
+    pub axes: [Point; 3],
+    /// Of its tint and its outline.
+    pub colour: Colour,
+    /// Whether it is tinted less.
+    pub faint: bool,
+    /// Whether it is round about its z axis, so that a view can be flat if that lies in the plane.
+    pub round: bool,
+}
+
+impl Solid {
+    fn place(&self, local: Point) -> Point {
+        (0..3).fold(self.at, |point, axis| offset(point, self.axes[axis], local[axis]))
+    }
+
+    fn vertices(&self) -> impl Iterator<Item = Point> {
+        self.surface.vertices.iter().map(|&vertex| self.place(vertex))
+    }
 }
 
 /// Things in space.

@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 
 use super::stage::Stage;
-use super::{Item, Point, walls};
+use super::{Item, Point, shading, walls};
+use crate::Glyph;
 use crate::canvas::{Canvas, Pen};
-use crate::colour::{AXES, Colour, GREY, INK, PAPER, tint};
+use crate::colour::{AXES, Colour, GREY, INK, PAPER, tint, visible};
 use crate::geometry::{Pixel, between, dot, extremes, length, offset, unit};
 use crate::legend::Style;
 
@@ -19,6 +20,7 @@ pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
     ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     canvas.within(stage.rect, |canvas| {
         let dots = items.iter().filter(|item| matches!(item, Item::Dot { .. })).count();
+        let dots = dots.max(items.iter().filter(|item| matches!(item, Item::Sign { .. })).count());
         let size = stage.text * (15.0 / dots as f64).sqrt().clamp(0.5, 1.0);
         let mut painter = Painter { canvas, stage, size, walls: &walls };
         painter.plumb_lines(items);
@@ -30,8 +32,9 @@ pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
 fn layer(item: &Item) -> u8 {
     match item {
         Item::Wall { .. } | Item::Rail { .. } => 0,
-        Item::Face { .. } | Item::Ball { .. } | Item::Cylinder { .. } => 1,
-        Item::Line { style: Style::Dots | Style::Rings, .. } | Item::Label { .. } => 5,
+        Item::Face { .. } | Item::Ball { .. } | Item::Solid(_) | Item::Cylinder { .. } => 1,
+        Item::Sign { glyph: Glyph::Support, .. } => 2,
+        Item::Line { style: Style::Dots | Style::Rings, .. } | Item::Sign { .. } | Item::Label { .. } => 5,
         Item::Line { .. } | Item::Path { .. } | Item::Spring { .. } => 2,
         Item::Arrow { .. } => 3,
         Item::Dot { .. } => 4,
@@ -43,7 +46,8 @@ fn depth(item: &Item, stage: &Stage) -> f64 {
     match item {
         _ if stage.camera.plane.is_some() => 0.0,
         Item::Face { corners, .. } => corners.iter().map(towards).sum::<f64>() / corners.len() as f64,
-        Item::Ball { centre: at, .. } | Item::Dot { at, .. } => towards(at),
+        Item::Ball { centre: at, .. } | Item::Dot { at, .. } | Item::Sign { at, .. } => towards(at),
+        Item::Solid(solid) => towards(&solid.at),
         _ => 0.0,
     }
 }
@@ -60,7 +64,9 @@ impl Painter<'_, '_> {
     fn item(&mut self, item: &Item) {
         let (stage, text) = (self.stage, self.size);
         match *item {
-            Item::Line { ref points, colour, style } => style.draw(self.canvas, &self.pixels(points), colour, text),
+            Item::Line { ref points, colour, style } => {
+                style.draw(self.canvas, &self.pixels(points), visible(colour), text)
+            }
             Item::Path { ref points, colour } => {
                 let pixels = self.pixels(points);
                 Style::for_line(&pixels, stage.rect).draw(self.canvas, &pixels, colour, text);
@@ -72,6 +78,13 @@ impl Painter<'_, '_> {
                     .step_by(if radius * stage.scale < 20.0 { 3 } else { 1 })
                     .map(|step| offset(stage.pixel(centre), on_rim(step), radius * stage.scale));
                 self.face(rim.collect(), colour, 0.2);
+            }
+            Item::Solid(ref solid) => {
+                let pen = self.pen(visible(solid.colour), 0.07);
+                shading::draw(self.canvas, stage, solid, pen);
+            }
+            Item::Sign { at, along, glyph, colour } => {
+                glyph.draw(self.canvas, stage.pixel(at), stage.heading(along), colour, text);
             }
             Item::Dot { at, size, colour } => {
                 self.canvas.disc(stage.pixel(at), (size + 0.05) * text, PAPER);
@@ -118,7 +131,7 @@ impl Painter<'_, '_> {
     fn face(&mut self, mut corners: Vec<Pixel>, colour: Colour, opacity: f64) {
         self.canvas.polygon(&corners, colour, opacity);
         corners.extend(corners.first().copied());
-        self.canvas.line(&corners, self.pen(colour, 0.075));
+        self.canvas.line(&corners, self.pen(visible(colour), 0.075));
     }
 
     /// Seen edge on, a line with hatching behind it; otherwise a sheet.

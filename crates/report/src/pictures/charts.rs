@@ -71,7 +71,8 @@ impl<'a> History<'a> {
 
     pub(super) fn draw(&self, index: usize) -> Picture {
         let plan = &self.plans[index];
-        let spatial = plan.y.iter().chain([&plan.x]).all(|&column| self.description.columns[column].unit == "m");
+        let unit = |column: usize| self.description.columns[column].unit.as_str();
+        let spatial = quantity(unit(plan.x)) == "position" && plan.y.iter().all(|&y| unit(y) == unit(plan.x));
         if spatial { self.chart(plan).draw_to_scale() } else { self.chart(plan).draw() }
     }
 
@@ -97,7 +98,7 @@ impl<'a> History<'a> {
             at: times.points().iter().map(|point| point[0]).collect(),
         });
         let x_label =
-            if plan.x == TIME { "time (s)".into() } else { with_unit(&columns[plan.x].name, &columns[plan.x].unit) };
+            if plan.x == TIME { "time (s)".into() } else { with_unit(columns[plan.x].title(), &columns[plan.x].unit) };
         Chart { title, x_label, panels, marks: marks.collect() }
     }
 }
@@ -145,7 +146,7 @@ fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<P
         let size = points.iter().map(|point| point[1].abs()).fold(0.0, f64::max);
         let crowded = groups.len() >= MOST_PANELS;
         let alike = |other: f64| size.min(other) == 0.0 || (0.125..8.0).contains(&(size / other));
-        let series = Series::line(&column.name, points);
+        let series = Series::line(column.title(), points);
         match groups.iter_mut().find(|group| group.0 == unit && (!unit.is_empty() || crowded || alike(group.1))) {
             Some(group) => {
                 group.1 = group.1.max(size);
@@ -167,14 +168,14 @@ fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<P
 
 fn quantity(unit: &str) -> &'static str {
     match unit {
-        "m" => "position",
-        "rad" => "angle",
-        "m/s" => "velocity",
-        "rad/s" => "angular velocity",
+        "m" | "mm" | "cm" | "km" | "in" | "ft" => "position",
+        "rad" | "deg" => "angle",
+        "m/s" | "mm/s" | "km/h" => "velocity",
+        "rad/s" | "deg/s" | "rpm" => "angular velocity",
         "m/s²" => "acceleration",
         "rad/s²" => "angular acceleration",
-        "N" => "force",
-        "N·m" => "torque",
+        "N" | "kN" | "lbf" => "force",
+        "N·m" | "N*m" => "torque",
         "J" => "energy",
         "W" => "power",
         _ => "value",

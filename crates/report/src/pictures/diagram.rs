@@ -2,9 +2,10 @@
 
 use dalembert_pictures::colour::AXES;
 use dalembert_pictures::{Item, Key, Point, Scene, Style};
-use dalembert_system::Drawing;
+use dalembert_system::{Drawing, FrameKind};
 
 use super::mechanism::{Mechanism, arrows};
+use super::names::{Name, thin_out};
 use super::pose::{Pose, distance};
 
 pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
@@ -17,26 +18,49 @@ pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
         return Scene { title: title("the world is its only frame"), items, ..Scene::default() };
     }
     let mut items = mechanism.items(pose);
-    let frames = usize::from(world_is_far(pose))..description.frames.len();
-    for frame in frames.clone() {
-        items.extend(arrows(pose, frame));
-        items.push(Item::Label { at: pose.origin(frame), text: description.frames[frame].name.clone() });
+    let (names, is_complete) = thin_out(names(mechanism, pose));
+    let frames: Vec<usize> = names.iter().filter_map(|name| name.axes).collect();
+    for Name { text, at, axes, .. } in names {
+        items.extend(axes.into_iter().flat_map(|frame| arrows(pose, frame, at)));
+        items.push(Item::Label { at, text: text.to_owned() });
     }
-    let mut scene = Scene { title: title("frames at the start"), items, keys: Vec::new(), up: pose.up() };
-    let shown = |axis: usize| frames.clone().any(|frame| pose.axes(frame)[axis] != pose.axes(0)[axis]);
+    let title = title(if is_complete { "frames at the start" } else { "frames at the start, with the main names" });
+    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up() };
+    let shown = |axis: usize| frames.iter().any(|&frame| pose.axes(frame)[axis] != pose.axes(0)[axis]);
     let edge_on = scene.line_of_sight().filter(|&axis| !shown(axis));
-    for (axis, name) in ["x axis", "y axis", "z axis"].into_iter().enumerate().filter(|key| Some(key.0) != edge_on) {
+    for (axis, name) in ["x axis", "y axis", "z axis"]
+        .into_iter()
+        .enumerate()
+        .filter(|key| Some(key.0) != edge_on && !frames.is_empty())
+    {
         scene.keys.push(Key { label: name.into(), colour: AXES[axis], style: Style::Line });
     }
-    scene.keys.extend(mechanism.keys(pose));
+    scene.keys.extend(mechanism.keys(pose, scene.line_of_sight().is_some()));
     scene
 }
 
+/// Those of the frames, the links and the joints.
+fn names<'a>(mechanism: &'a Mechanism, pose: &Pose<'a>) -> Vec<Name<'a>> {
+    let frames = pose.description().frames.iter().enumerate().filter(|(_, frame)| frame.kind != FrameKind::Hidden);
+    let frames = frames.map(|(index, frame)| Name {
+        text: &frame.name,
+        at: mechanism.linkage.anchor(pose, index),
+        axes: (frame.kind == FrameKind::Plain).then_some(index),
+        is_minor: false,
+    });
+    let joints =
+        mechanism.linkage.places(pose).into_iter().map(|(text, at)| Name { text, at, axes: None, is_minor: true });
+    let mut names: Vec<Name> = frames.chain(joints).collect();
+    if world_is_far(pose, &names[1..]) {
+        names.remove(0);
+    }
+    names
+}
+
 /// Whether making room for the world's origin would shrink the mechanism to a speck.
-fn world_is_far(pose: &Pose) -> bool {
-    let farthest =
-        |from: Point| (1..pose.description().frames.len()).map(move |frame| distance(from, pose.origin(frame)));
-    let size = farthest(pose.origin(1)).fold(0.0, f64::max);
+fn world_is_far(pose: &Pose, others: &[Name]) -> bool {
+    let farthest = |from: Point| others.iter().map(move |other| distance(from, other.at));
+    let size = others.first().map_or(0.0, |first| farthest(first.at).fold(0.0, f64::max));
     let is_ground = |drawing: &Drawing| matches!(drawing, Drawing::Wall { frame: 0, .. });
     !pose.description().drawings.iter().any(is_ground) && size > 0.0 && farthest([0.0; 3]).all(|away| away > 4.0 * size)
 }

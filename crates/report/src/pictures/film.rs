@@ -44,7 +44,9 @@ impl Film {
             [mechanism.items(&pose), mechanism.spin(&pose)].concat()
         };
         let title = start.description().name.clone();
-        let scene = Scene { title, keys: mechanism.keys(start), up: start.up(), items: Vec::new() };
+        let ends = [0, rows.len() / 2, rows.len().saturating_sub(1)].into_iter().filter(|&index| index < rows.len());
+        let is_flat = Scene { items: ends.flat_map(items).collect(), ..Scene::default() }.line_of_sight().is_some();
+        let scene = Scene { title, keys: mechanism.keys(start, is_flat), up: start.up(), items: Vec::new() };
         Animation { scene, frames: captions_and_delays(&times), items: &items }.gif(comment)
     }
 }

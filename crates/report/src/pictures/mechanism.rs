@@ -5,9 +5,11 @@ use std::f64::consts::TAU;
 
 use dalembert_pictures::colour::{self, AXES, GREY, INK};
 use dalembert_pictures::{Colour, Item, Key, Point, Style};
-use dalembert_system::{Drawing, Frame, Stretch};
+use dalembert_system::{Drawing, FrameKind, Slot, Stretch};
 
+use super::linkage::{Linkage, Mounts};
 use super::pose::{Pose, distance};
+use super::shapes::{self, Figure};
 
 const PALETTE: usize = 10;
 const SPRING: usize = 6;
@@ -17,8 +19,7 @@ const BUSHING: usize = 3;
 /// The colours of parts, which leave out those of the elements.
 const PARTS: [usize; 5] = [0, 1, 2, 5, 8];
 
-pub(super) fn arrows(pose: &Pose, frame: usize) -> impl Iterator<Item = Item> {
-    let at = pose.origin(frame);
+pub(super) fn arrows(pose: &Pose, frame: usize, at: Point) -> impl Iterator<Item = Item> {
     pose.axes(frame).into_iter().zip(AXES).map(move |(along, colour)| Item::Arrow { at, along, colour })
 }
 
@@ -26,8 +27,12 @@ pub(super) fn arrows(pose: &Pose, frame: usize) -> impl Iterator<Item = Item> {
 pub(super) struct Mechanism {
     /// For each frame. The frames of one rigid part share a colour; one that is massless and still is grey.
     colours: Vec<Colour>,
-    /// For each frame, how to draw the line from its parent.
-    links: Vec<Option<Style>>,
+    /// For each frame, where the line to it comes from, and how to draw it.
+    links: Vec<Option<(usize, Style)>>,
+    figures: Vec<Figure>,
+    /// For each frame, how far its shapes reach from its origin.
+    reaches: Vec<f64>,
+    pub linkage: Linkage,
     /// The frames that turn about a point of their parent.
     hinges: Vec<usize>,
     /// For each frame, whether a mass lies at its origin.
@@ -40,8 +45,11 @@ impl Mechanism {
     pub(super) fn new(pose: &Pose, later: &Pose) -> Self {
         let description = pose.description();
         let frames = &description.frames;
+        let mounts = Mounts::new(frames);
+        let is_plain = |frame: &usize| frames[*frame].kind == FrameKind::Plain;
         let fixed_in = |frame: usize| {
-            let parent = frames[frame].parent.filter(|&parent| parent != 0 && frames[frame].rigid)?;
+            let (parent, _) =
+                mounts.parent(frame).filter(|&(parent, rigid)| parent != 0 && rigid && is_plain(&frame))?;
             let mut axes = pose.axes_in(frame, parent).into_iter().zip(later.axes_in(frame, parent));
             axes.all(|(before, after)| distance(before, after) < 1e-9).then_some(parent)
         };
@@ -58,23 +66,40 @@ impl Mechanism {
         }
         let moved =
             |frame: &usize| pose.origin(*frame) != later.origin(*frame) || pose.axes(*frame) != later.axes(*frame);
-        for frame in (0..frames.len()).filter(moved).filter(|&frame| fixed_in[frame].is_none()) {
+        let shown = (0..frames.len()).filter(|&frame| frames[frame].kind != FrameKind::Hidden);
+        for frame in shown.filter(moved).filter(|&frame| fixed_in[frame].is_none()) {
             parts[frame] = parts[frame].or_else(|| next.next());
         }
-        let turns =
-            |&frame: &usize| frames[frame].rigid && fixed_in[frame].is_none() && pose.axes(frame) != later.axes(frame);
-        let hinges = (1..frames.len()).filter(turns).collect();
+        let turns = |&frame: &usize| {
+            let is_rigid = mounts.parent(frame).is_some_and(|(_, rigid)| rigid);
+            is_rigid && fixed_in[frame].is_none() && pose.axes(frame) != later.axes(frame)
+        };
+        let hinges = (1..frames.len()).filter(is_plain).filter(turns).collect();
+        // The bars and the mass of a frame match the first colour that its shapes are given.
+        let mut given = vec![None; frames.len()];
+        for drawing in description.drawings.iter().rev() {
+            if let Drawing::Shape { frame, shape } = drawing {
+                given[*frame] = shape.colour.map(colour::rgb).or(given[*frame]);
+            }
+        }
         let colour = |frame: usize| parts[root(frame)].map_or(GREY, |part| colour::series(part, PALETTE));
-        Self { colours: (0..frames.len()).map(colour).collect(), links: links(pose), hinges, weighted, heaviest }
+        let colours: Vec<Colour> = (0..frames.len()).map(colour).collect();
+        let figures = shapes::figures(pose, &colours);
+        let colours: Vec<Colour> = given.into_iter().zip(colours).map(|(given, own)| given.unwrap_or(own)).collect();
+        let reaches = reaches(pose, &figures);
+        let (links, linkage) = (links(pose, &mounts, &reaches), Linkage::new(pose, &mounts, &figures, &colours));
+        Self { colours, links, figures, reaches, linkage, hinges, weighted, heaviest }
     }
 
     /// The legend of the things that a pose can show.
-    pub(super) fn keys(&self, pose: &Pose) -> Vec<Key> {
+    pub(super) fn keys(&self, pose: &Pose, is_flat: bool) -> Vec<Key> {
         let key = |label: &str, colour: Colour, style: Style| Key { label: label.into(), colour, style };
         let element = |label: &str, index: usize, style: Style| key(label, colour::series(index, PALETTE), style);
         let mut keys: Vec<Key> = self.hinges.first().map(|_| key("joint", INK, Style::Rings)).into_iter().collect();
         for drawing in &pose.description().drawings {
             let more = match drawing {
+                Drawing::Body { frame, mass, .. } if is_massless_link(pose, *frame, *mass) => continue,
+                Drawing::Pin { frames } if is_hidden(pose, *frames) => continue,
                 Drawing::Body { frame, .. } => vec![key("mass", self.colours[*frame], Style::Dots)],
                 Drawing::Wall { .. } => vec![key("wall", INK, Style::Line)],
                 Drawing::Rail { .. } => vec![key("rail", GREY, Style::Dashed)],
@@ -90,18 +115,23 @@ impl Mechanism {
                 keys.extend(more);
             }
         }
+        keys.extend(self.linkage.keys(is_flat));
         keys
     }
 
     pub(super) fn items(&self, pose: &Pose) -> Vec<Item> {
         let description = pose.description();
         let mut items = Vec::new();
-        for (index, frame) in description.frames.iter().enumerate() {
-            if let Some((parent, style)) = frame.parent.zip(self.links[index]) {
-                let points = vec![pose.origin(parent), pose.origin(index)];
+        for (frame, link) in self.links.iter().enumerate() {
+            if let Some((parent, style)) = *link {
+                let points = vec![self.linkage.anchor(pose, parent), pose.origin(frame)];
                 items.push(Item::Line { points, colour: self.colours[parent], style });
             }
         }
+        for Figure { frame, items: own, .. } in &self.figures {
+            items.extend(own.iter().map(|item| pose.placement(*frame).item(item.clone())));
+        }
+        items.extend(self.linkage.items(pose, &self.colours));
         items.extend(self.hinges.iter().map(|&frame| joint(pose, frame)));
         // A ball that takes part in several contacts is listed once for each.
         let mut balls = HashSet::new();
@@ -116,31 +146,40 @@ impl Mechanism {
     /// The axes of the bodies that are bare dots, whose turning would not show otherwise.
     pub(super) fn spin(&self, pose: &Pose) -> Vec<Item> {
         let description = pose.description();
-        let turned = |frame: usize| description.frames[frame].parent == Some(0) && pose.axes(frame) != pose.axes(0);
-        let mut bare: Vec<bool> = (0..self.weighted.len()).map(|frame| self.weighted[frame] && turned(frame)).collect();
-        bare.iter_mut().zip(reaches(pose)).for_each(|(bare, reach)| *bare &= reach == 0.0);
-        description.frames.iter().filter_map(|frame| frame.parent).for_each(|parent| bare[parent] = false);
-        (0..bare.len()).filter(|&frame| bare[frame]).flat_map(|frame| arrows(pose, frame)).collect()
+        let frames = &description.frames;
+        let is_on_world = |frame: usize| {
+            let parent = frames[frame].parent.map(|parent| (parent, frames[parent].kind));
+            frames[frame].kind == FrameKind::Plain
+                && parent.is_some_and(|(parent, kind)| {
+                    parent == 0 || kind == FrameKind::Hidden && self.links[frame].is_none()
+                })
+        };
+        let turned = |frame: usize| is_on_world(frame) && pose.axes(frame) != pose.axes(0);
+        let is_bare = |frame: usize| self.weighted[frame] && turned(frame) || self.linkage.is_point(frame);
+        let mut bare: Vec<bool> = (0..frames.len()).map(|frame| is_bare(frame) && self.reaches[frame] == 0.0).collect();
+        let plain = frames.iter().filter(|frame| frame.kind == FrameKind::Plain);
+        plain.filter_map(|frame| frame.parent).for_each(|parent| bare[parent] &= self.linkage.is_point(parent));
+        let bare = (0..bare.len()).filter(|&frame| bare[frame]);
+        bare.flat_map(|frame| arrows(pose, frame, self.linkage.anchor(pose, frame))).collect()
     }
 
     fn add(&self, drawing: &Drawing, pose: &Pose, items: &mut Vec<Item>) {
         let element = |index: usize| colour::series(index, PALETTE);
         match *drawing {
             Drawing::Gravity { .. } => {}
+            // These have been made into figures, and into the linkage.
+            Drawing::Box { .. } | Drawing::Circle { .. } | Drawing::Shape { .. } | Drawing::Joint(_) => {}
+            Drawing::Body { frame, mass, .. } if is_massless_link(pose, frame, mass) => {}
             Drawing::Body { frame, center, mass } => {
-                let (at, colour) = (pose.place(frame, center.map(|slot| pose.constant(slot))), self.colours[frame]);
-                items.push(Item::Line { points: vec![pose.origin(frame), at], colour, style: Style::Broad });
+                let (at, colour) = (pose.place(frame, pose.vector(center)), self.colours[frame]);
+                if pose.description().frames[frame].kind != FrameKind::Link {
+                    items.push(Item::Line { points: vec![pose.origin(frame), at], colour, style: Style::Broad });
+                }
                 items.push(Item::Dot { at, size: 0.2 + 0.25 * (pose.constant(mass) / self.heaviest).cbrt(), colour });
             }
-            Drawing::Box { frame, size } => items.extend(self.faces(pose, frame, size.map(|slot| pose.constant(slot)))),
-            Drawing::Circle { frame, radius } => items.extend(self.wheel(pose, frame, pose.constant(radius), 0.0)),
             Drawing::Pulley { frame, radius, angle } => {
-                items.extend(self.wheel(
-                    pose,
-                    frame,
-                    pose.constant(radius),
-                    angle.map_or(0.0, |angle| pose.scene[angle]),
-                ));
+                let angle = angle.map_or(0.0, |angle| pose.scene[angle]);
+                items.extend(self.wheel(pose, frame, pose.constant(radius), angle));
             }
             Drawing::Ball { frame, radius } if self.weighted[frame] && pose.constant(radius) == 0.0 => {}
             Drawing::Ball { frame, radius } => items.push(match (pose.constant(radius), self.colours[frame]) {
@@ -159,26 +198,13 @@ impl Mechanism {
                 let travel = (0..3).map(|i| axis[i] * (to[i] - from[i])).sum();
                 items.push(Item::Rail { at: pose.place(along, [travel, 0.0, 0.0]), along: axis });
             }
+            Drawing::Pin { frames } if is_hidden(pose, frames) => {}
             Drawing::Pin { frames } => items.push(joint(pose, frames[0])),
             Drawing::Cable { ref path, elongation, .. } => items.push(cable(pose, path, pose.scene[elongation])),
             Drawing::Bushing { frames: [_, frame], .. } => {
                 items.push(Item::Cylinder { at: pose.origin(frame), axes: pose.axes(frame), colour: element(BUSHING) });
             }
         }
-    }
-
-    fn faces(&self, pose: &Pose, frame: usize, size: Point) -> Vec<Item> {
-        let face = |(axis, side): (usize, f64)| {
-            let corner = |(a, b): (f64, f64)| {
-                let mut signs = [side, a, b];
-                signs.rotate_right(axis);
-                pose.place(frame, std::array::from_fn(|i| signs[i] * size[i] / 2.0))
-            };
-            let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner).into();
-            Item::Face { corners, colour: self.colours[frame] }
-        };
-        let sides = [(2, 1.0), (2, -1.0), (1, 1.0), (1, -1.0), (0, 1.0), (0, -1.0)];
-        sides.into_iter().take(if size[2] == 0.0 { 1 } else { 6 }).map(face).collect()
     }
 
     /// A disc, with a spoke that shows how it has turned.
@@ -193,32 +219,40 @@ fn joint(pose: &Pose, frame: usize) -> Item {
     Item::Line { points: vec![pose.origin(frame)], colour: INK, style: Style::Rings }
 }
 
-/// For each frame, how far its shape reaches from its origin.
-fn reaches(pose: &Pose) -> Vec<f64> {
-    let mut reaches = vec![0.0; pose.description().frames.len()];
+/// Such a link has no centre of mass, and its origin means nothing.
+pub(super) fn is_massless_link(pose: &Pose, frame: usize, mass: Slot) -> bool {
+    pose.description().frames[frame].kind == FrameKind::Link && pose.constant(mass) == 0.0
+}
+
+/// A pin on a hidden frame is a piece of a joint, which has its own mark.
+fn is_hidden(pose: &Pose, frames: [usize; 2]) -> bool {
+    frames.iter().any(|&frame| pose.description().frames[frame].kind == FrameKind::Hidden)
+}
+
+fn reaches(pose: &Pose, figures: &[Figure]) -> Vec<f64> {
+    let mut reaches = vec![0.0_f64; pose.description().frames.len()];
+    figures.iter().for_each(|figure| reaches[figure.frame] = reaches[figure.frame].max(figure.reach));
     for drawing in &pose.description().drawings {
-        match *drawing {
-            Drawing::Box { frame, size } => {
-                reaches[frame] = distance([0.0; 3], size.map(|slot| pose.constant(slot))) / 2.0
-            }
-            Drawing::Circle { frame, radius } | Drawing::Pulley { frame, radius, .. } => {
-                reaches[frame] = pose.constant(radius)
-            }
-            _ => {}
+        if let Drawing::Pulley { frame, radius, .. } = *drawing {
+            reaches[frame] = pose.constant(radius);
         }
     }
     reaches
 }
 
-/// A frame fixed in its parent hangs on a bar, unless the parent's shape reaches it. A wall needs no line.
-fn links(pose: &Pose) -> Vec<Option<Style>> {
-    let (description, reaches) = (pose.description(), reaches(pose));
-    let link = |(index, frame): (usize, &Frame)| {
-        let parent = frame.parent.filter(|&parent| parent != 0)?;
-        let outside = distance(pose.origin(index), pose.origin(parent)) > 1.01 * reaches[parent];
-        Some(if frame.rigid && outside { Style::Broad } else { Style::Thin })
+/// A frame fixed in its parent hangs on a bar, unless the parent's shape reaches it. A wall needs no line, and a link
+/// has its own bars to what is fixed on it.
+fn links(pose: &Pose, mounts: &Mounts, reaches: &[f64]) -> Vec<Option<(usize, Style)>> {
+    let description = pose.description();
+    let kind = |frame: usize| description.frames[frame].kind;
+    let link = |frame: usize| {
+        let (parent, rigid) =
+            mounts.parent(frame).filter(|&(parent, _)| parent != 0 && kind(frame) == FrameKind::Plain)?;
+        let outside = distance(pose.origin(frame), pose.origin(parent)) > 1.01 * reaches[parent];
+        let style = if rigid && outside { Style::Broad } else { Style::Thin };
+        (!rigid || kind(parent) != FrameKind::Link).then_some((parent, style))
     };
-    let mut links: Vec<_> = description.frames.iter().enumerate().map(link).collect();
+    let mut links: Vec<_> = (0..description.frames.len()).map(link).collect();
     for drawing in &description.drawings {
         if let Drawing::Wall { frame, .. } = *drawing {
             links[frame] = None;

@@ -4,9 +4,13 @@ mod bushings;
 mod charts;
 mod diagram;
 mod film;
+mod linkage;
 mod mechanism;
+mod names;
 mod paths;
 mod pose;
+mod shapes;
+mod skeleton;
 
 use std::collections::HashSet;
 
@@ -31,7 +35,8 @@ pub(super) struct Recording<'a> {
     system: &'a System,
     /// The first pose and the latest.
     poses: Option<[Pose<'a>; 2]>,
-    plots: Option<(History<'a>, Paths)>,
+    /// The paths begin with the first pose.
+    plots: Option<(History<'a>, Option<Paths>)>,
     film: Option<Film>,
     ranges: Ranges<'a>,
 }
@@ -42,7 +47,7 @@ impl<'a> Recording<'a> {
         Self {
             system,
             poses: None,
-            plots: request.plots.then(|| (History::new(description), Paths::new(description))),
+            plots: request.plots.then(|| (History::new(description), None)),
             film: request.animate.then(Film::default),
             ranges: Ranges::new(description),
         }
@@ -63,7 +68,7 @@ impl<'a> Recording<'a> {
         self.ranges.add(pose);
         if let Some((history, paths)) = &mut self.plots {
             history.add(sample.columns);
-            paths.add(pose);
+            paths.get_or_insert_with(|| Paths::new(pose)).add(pose);
         }
         if let Some(film) = self.film.as_mut().filter(|_| sample.kind == SampleKind::Row) {
             film.add(sample.inputs);
@@ -112,7 +117,7 @@ impl<'a> Recording<'a> {
             jobs.push((stem.to_owned(), Box::new(move || history.draw(index))));
         }
         jobs.push(("frames".into(), Box::new(|| diagram::scene(mechanism, start).draw())));
-        if !paths.is_empty() {
+        if let Some(paths) = paths.as_ref().filter(|paths| !paths.is_empty()) {
             jobs.push(("paths".into(), Box::new(|| paths.scene(mechanism, start).draw())));
         }
         for (name, charts) in self.ranges.charts() {

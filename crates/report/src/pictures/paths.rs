@@ -1,10 +1,10 @@
 //! `paths.png`: where the bodies' centres of mass went.
 
 use dalembert_pictures::colour::{self, GREY, INK};
-use dalembert_pictures::{Item, Key, Path, Scene, Style};
-use dalembert_system::{Description, Drawing, Slot};
+use dalembert_pictures::{Item, Key, Path, Scene, Solid, Style};
+use dalembert_system::{Drawing, Slot};
 
-use super::mechanism::Mechanism;
+use super::mechanism::{Mechanism, is_massless_link};
 use super::pose::Pose;
 use super::some_of;
 
@@ -17,8 +17,9 @@ pub(super) struct Paths {
 }
 
 impl Paths {
-    pub(super) fn new(description: &Description) -> Self {
-        let bodies = description.drawings.iter().filter_map(|drawing| match *drawing {
+    pub(super) fn new(pose: &Pose) -> Self {
+        let bodies = pose.description().drawings.iter().filter_map(|drawing| match *drawing {
+            Drawing::Body { frame, mass, .. } if is_massless_link(pose, frame, mass) => None,
             Drawing::Body { frame, center, .. } => Some((frame, center, Path::new(true))),
             _ => None,
         });
@@ -74,6 +75,7 @@ fn faint(item: Item) -> Option<Item> {
         Item::Face { corners, .. } => corners.iter().chain(corners.first()).copied().collect(),
         Item::Spring { ends, .. } => return Some(Item::Spring { ends, colour: GREY }),
         Item::Ball { centre, radius, .. } => return Some(Item::Ball { centre, radius, colour: GREY }),
+        Item::Solid(solid) => return Some(Item::Solid(Solid { colour: GREY, faint: true, ..solid })),
         Item::Wall { .. } | Item::Rail { .. } => return Some(item),
         _ => return None,
     };

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use dalembert_pictures::Point;
+use dalembert_pictures::{Item, Point, Solid};
 use dalembert_system::{Description, Drawing, Kernel, Slot, System};
 
 #[derive(Clone)]
@@ -33,6 +33,10 @@ impl<'a> Pose<'a> {
         self.constants[slot]
     }
 
+    pub(super) fn vector(&self, slots: [Slot; 3]) -> Point {
+        slots.map(|slot| self.constant(slot))
+    }
+
     /// The point whose three scene values start at `first`.
     pub(super) fn point(&self, first: usize) -> Point {
         from_fn(|i| self.scene[first + i])
@@ -54,14 +58,16 @@ impl<'a> Pose<'a> {
 
     /// A direction given in a frame, in the world.
     pub(super) fn direction(&self, frame: usize, local: Point) -> Point {
-        let axes = self.axes(frame);
-        from_fn(|i| (0..3).map(|axis| axes[axis][i] * local[axis]).sum())
+        self.placement(frame).direction(local)
     }
 
     /// A point given in a frame, in the world.
     pub(super) fn place(&self, frame: usize, local: Point) -> Point {
-        let (origin, offset) = (self.origin(frame), self.direction(frame, local));
-        from_fn(|i| origin[i] + offset[i])
+        self.placement(frame).point(local)
+    }
+
+    pub(super) fn placement(&self, frame: usize) -> Placement {
+        Placement { origin: self.origin(frame), axes: self.axes(frame) }
     }
 
     /// Against gravity.
@@ -71,6 +77,69 @@ impl<'a> Pose<'a> {
             _ => None,
         })
     }
+}
+
+/// An origin and three axes at right angles.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub origin: Point,
+    pub axes: [Point; 3],
+}
+
+impl Placement {
+    pub(super) fn direction(&self, local: Point) -> Point {
+        from_fn(|i| (0..3).map(|axis| self.axes[axis][i] * local[axis]).sum())
+    }
+
+    pub(super) fn point(&self, local: Point) -> Point {
+        offset(self.origin, self.direction(local), 1.0)
+    }
+
+    /// The inverse of [`Self::point`].
+    pub(super) fn local(&self, point: Point) -> Point {
+        self.axes.map(|axis| dot(axis, between(self.origin, point)))
+    }
+
+    /// Moves one of the items that shapes and links are made of.
+    pub(super) fn item(&self, mut item: Item) -> Item {
+        match &mut item {
+            Item::Line { points, .. } | Item::Face { corners: points, .. } => {
+                points.iter_mut().for_each(|point| *point = self.point(*point));
+            }
+            Item::Ball { centre, .. } => *centre = self.point(*centre),
+            Item::Solid(Solid { at, axes, .. }) => (*at, *axes) = (self.point(*at), axes.map(|it| self.direction(it))),
+            _ => {}
+        }
+        item
+    }
+}
+
+/// `a + b·scale`.
+pub(super) fn offset(a: Point, b: Point, scale: f64) -> Point {
+    from_fn(|i| a[i] + b[i] * scale)
+}
+
+pub(super) fn between(from: Point, to: Point) -> Point {
+    offset(to, from, -1.0)
+}
+
+pub(super) fn dot(a: Point, b: Point) -> f64 {
+    (0..3).map(|i| a[i] * b[i]).sum()
+}
+
+pub(super) fn cross(a: Point, b: Point) -> Point {
+    from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
+}
+
+/// Zero stays zero.
+pub(super) fn unit(a: Point) -> Point {
+    let length = distance([0.0; 3], a).max(f64::MIN_POSITIVE);
+    a.map(|part| part / length)
+}
+
+pub(super) fn mean(points: &[Point]) -> Option<Point> {
+    let share = 1.0 / points.len() as f64;
+    (!points.is_empty()).then(|| points.iter().fold([0.0; 3], |sum, &point| offset(sum, point, share)))
 }
 
 pub(super) fn distance(a: Point, b: Point) -> f64 {

@@ -1,0 +1,265 @@
+//! Links, drawn between their joints, and the marks of the joints.
+
+use dalembert_pictures::colour::{GREY, INK};
+use dalembert_pictures::{Colour, Glyph, Item, Key, Point, Style};
+use dalembert_system::{Drawing, Frame, FrameKind, Joint, JointKind};
+
+use super::pose::{Pose, between, cross, distance, mean, offset, unit};
+use super::shapes::Figure;
+use super::skeleton::Skeleton;
+
+/// The tree of the frames, without those that are hidden.
+pub(super) struct Mounts<'a>(&'a [Frame]);
+
+impl<'a> Mounts<'a> {
+    pub(super) fn new(frames: &'a [Frame]) -> Self {
+        Self(frames)
+    }
+
+    /// The nearest ancestor that is shown, and whether the frame's origin is fixed in that.
+    pub(super) fn parent(&self, frame: usize) -> Option<(usize, bool)> {
+        let (mut parent, mut rigid) = (self.0[frame].parent?, self.0[frame].rigid);
+        while self.0[parent].kind == FrameKind::Hidden {
+            rigid &= self.0[parent].rigid;
+            parent = self.0[parent].parent?;
+        }
+        Some((parent, rigid))
+    }
+
+    /// The frame itself or, if it is hidden, the one that it is fixed in.
+    fn carrier(&self, frame: usize) -> Option<usize> {
+        match self.0[frame].kind {
+            FrameKind::Hidden => self.parent(frame).and_then(|(parent, rigid)| rigid.then_some(parent)),
+            FrameKind::Plain | FrameKind::Link => Some(frame),
+        }
+    }
+}
+
+/// What is fixed on one frame, in its axes.
+#[derive(Clone, Default)]
+struct Points {
+    joints: Vec<Point>,
+    /// Frames, shapes and the centre of mass.
+    others: Vec<Point>,
+}
+
+impl Points {
+    /// Where the link is, to the eye.
+    fn middle(&self) -> Option<Point> {
+        let is_spread = self.joints.iter().any(|joint| *joint != self.joints[0]);
+        if is_spread { mean(&self.joints) } else { mean(&self.others).or(mean(&self.joints)) }
+    }
+}
+
+/// A joint, with its point on A and on B in those frames.
+struct Mark {
+    joint: Joint,
+    at: [Point; 2],
+}
+
+pub(super) struct Linkage {
+    marks: Vec<Mark>,
+    /// The bars of each frame that has any, in its axes.
+    skeletons: Vec<(usize, Vec<Item>)>,
+    /// For each frame, where its name goes, in its axes.
+    anchors: Vec<Point>,
+    /// For each frame, whether it is a link with no extent.
+    points: Vec<bool>,
+}
+
+impl Linkage {
+    pub(super) fn new(pose: &Pose, mounts: &Mounts, figures: &[Figure], colours: &[Colour]) -> Self {
+        let frames = &pose.description().frames;
+        let is_link = |frame: usize| frames[frame].kind == FrameKind::Link;
+        let mut shapes = vec![Vec::new(); frames.len()];
+        figures.iter().for_each(|figure| shapes[figure.frame].push(figure));
+        let mut points = fixed_on_links(pose, mounts, figures);
+        let marks = marks(pose, mounts, &mut points);
+
+        let (mut skeletons, mut anchors, mut is_point) =
+            (Vec::new(), vec![[0.0; 3]; frames.len()], vec![false; frames.len()]);
+        for (frame, mut points) in points.into_iter().enumerate() {
+            if is_link(frame) {
+                anchors[frame] = points.middle().unwrap_or_default();
+            } else if !points.joints.is_empty() {
+                points.joints.push([0.0; 3]);
+            }
+            let items = Skeleton::new(&points.joints, &points.others, &shapes[frame], colours[frame]).items;
+            is_point[frame] = is_link(frame) && items.is_empty() && shapes[frame].is_empty();
+            skeletons.extend((!items.is_empty()).then_some((frame, items)));
+        }
+        Self { marks, skeletons, anchors, points: is_point }
+    }
+
+    /// A frame's origin, or the middle of a link.
+    pub(super) fn anchor(&self, pose: &Pose, frame: usize) -> Point {
+        pose.place(frame, self.anchors[frame])
+    }
+
+    pub(super) fn is_point(&self, frame: usize) -> bool {
+        self.points[frame]
+    }
+
+    /// The name of each joint, and where it goes.
+    pub(super) fn places(&self, pose: &Pose) -> Vec<(&str, Point)> {
+        let place = |mark: &Mark| match mark.ends(pose) {
+            [on_a, on_b] if mark.joint.kind == JointKind::Rod => offset(on_a, between(on_a, on_b), 0.5),
+            ends => ends[mark.side()],
+        };
+        self.marks.iter().map(|mark| (&*mark.joint.name, place(mark))).collect()
+    }
+
+    pub(super) fn keys(&self, is_flat: bool) -> Vec<Key> {
+        let mut keys: Vec<Key> = Vec::new();
+        for Mark { joint, .. } in &self.marks {
+            let style = match sign(joint.kind) {
+                (_, Glyph::Pin) if is_flat => Style::Rings,
+                _ if joint.kind == JointKind::Rod => Style::Line,
+                (_, glyph) => Style::Glyphs(glyph),
+            };
+            let key = Key { label: sign(joint.kind).0.into(), colour: INK, style };
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+        let is_grounded =
+            self.marks.iter().any(|Mark { joint, .. }| is_attached(joint) && joint.grounded.contains(&true));
+        keys.extend(is_grounded.then(|| Key {
+            label: "ground".into(),
+            colour: GREY,
+            style: Style::Glyphs(Glyph::Support),
+        }));
+        keys
+    }
+
+    pub(super) fn items(&self, pose: &Pose, colours: &[Colour]) -> Vec<Item> {
+        let mut items = Vec::new();
+        for (frame, bars) in &self.skeletons {
+            items.extend(bars.iter().map(|item| pose.placement(*frame).item(item.clone())));
+        }
+        for mark @ Mark { joint, .. } in &self.marks {
+            let (ends, along) = (mark.ends(pose), unit(pose.direction(joint.frames[0], pose.vector(joint.axis))));
+            let sign_at = |at: Point, glyph: Glyph, colour: Colour| Item::Sign { at, along, glyph, colour };
+            let grounded = (0..2).filter(|&side| joint.grounded[side] && is_attached(joint));
+            items.extend(grounded.map(|side| sign_at(ends[side], Glyph::Support, GREY)));
+            match joint.kind {
+                JointKind::Rod => {
+                    items.push(Item::Line { points: ends.into(), colour: INK, style: Style::Line });
+                    items.push(Item::Line { points: ends.into(), colour: INK, style: Style::Dots });
+                    continue;
+                }
+                JointKind::Slider | JointKind::Cylindrical => {
+                    // The guide, as far as the slider has gone.
+                    items.push(Item::Line {
+                        points: ends.into(),
+                        colour: colours[joint.frames[0]],
+                        style: Style::Line,
+                    });
+                }
+                _ => {}
+            }
+            items.push(sign_at(ends[mark.side()], sign(joint.kind).1, INK));
+        }
+        items
+    }
+}
+
+impl Mark {
+    /// The side that its sign moves with: B, unless that is the ground.
+    fn side(&self) -> usize {
+        usize::from(!self.joint.grounded[1])
+    }
+
+    /// Its points on A and on B, in the world.
+    fn ends(&self, pose: &Pose) -> [Point; 2] {
+        [0, 1].map(|side| pose.place(self.joint.frames[side], self.at[side]))
+    }
+}
+
+fn sign(kind: JointKind) -> (&'static str, Glyph) {
+    match kind {
+        JointKind::Hinge => ("hinge", Glyph::Pin),
+        JointKind::Slider => ("slider", Glyph::Block),
+        JointKind::Ball => ("ball", Glyph::Target),
+        JointKind::Universal => ("universal", Glyph::Cross),
+        JointKind::Cylindrical => ("cylindrical", Glyph::Sleeve),
+        JointKind::Planar => ("planar", Glyph::Diamond),
+        JointKind::Free => ("free", Glyph::Asterisk),
+        JointKind::Fixed => ("fixed", Glyph::Square),
+        JointKind::Rod => ("rod", Glyph::Target),
+    }
+}
+
+/// Whether it is a piece of both its frames. One that only gives coordinates is not.
+fn is_attached(joint: &Joint) -> bool {
+    !matches!(joint.kind, JointKind::Free | JointKind::Planar)
+}
+
+/// For each link, all but its joints.
+fn fixed_on_links(pose: &Pose, mounts: &Mounts, figures: &[Figure]) -> Vec<Points> {
+    let description = pose.description();
+    let frames = &description.frames;
+    let mut points = vec![Points::default(); frames.len()];
+    let mut add = |frame: usize, point: Point| {
+        if frames[frame].kind == FrameKind::Link {
+            points[frame].others.push(point);
+        }
+    };
+    let mut is_wall = vec![false; frames.len()];
+    for drawing in &description.drawings {
+        match *drawing {
+            Drawing::Body { frame, center, mass } if pose.constant(mass) > 0.0 => add(frame, pose.vector(center)),
+            Drawing::Wall { frame, .. } => is_wall[frame] = true,
+            _ => {}
+        }
+    }
+    figures.iter().for_each(|figure| add(figure.frame, figure.centre()));
+    for frame in (0..frames.len()).filter(|&frame| frames[frame].kind == FrameKind::Plain && !is_wall[frame]) {
+        if let Some((parent, true)) = mounts.parent(frame) {
+            add(parent, pose.placement(parent).local(pose.origin(frame)));
+        }
+    }
+    points
+}
+
+/// Places the joints, and adds each to the points of the frames that carry it.
+fn marks(pose: &Pose, mounts: &Mounts, points: &mut [Points]) -> Vec<Mark> {
+    let joints = pose.description().drawings.iter().filter_map(|drawing| match drawing {
+        Drawing::Joint(joint) => Some(Mark { joint: joint.clone(), at: joint.at.map(|at| pose.vector(at)) }),
+        _ => None,
+    });
+    let attach = |mark: &Mark, points: &mut [Points]| {
+        let Mark { joint, at, .. } = mark;
+        for side in (0..2).filter(|&side| is_attached(joint) && !joint.grounded[side]) {
+            match mounts.carrier(joint.frames[side]) {
+                Some(frame) if frame == joint.frames[side] => points[frame].joints.push(at[side]),
+                Some(frame) => points[frame].joints.push(pose.placement(frame).local(mark.ends(pose)[side])),
+                None => {}
+            }
+        }
+    };
+    // These need no `at`, and the origin that they have without one may be far from their links.
+    let is_unplaced = |Mark { joint, at, .. }: &Mark| {
+        *at == [[0.0; 3]; 2] && (!is_attached(joint) || matches!(joint.kind, JointKind::Slider | JointKind::Fixed))
+    };
+    let (mut unplaced, mut marks): (Vec<Mark>, Vec<Mark>) = joints.partition(is_unplaced);
+    marks.iter().for_each(|mark| attach(mark, points));
+    unplaced.iter_mut().for_each(|mark| mark.at = [place(pose, &mark.joint, points); 2]);
+    unplaced.iter().for_each(|mark| attach(mark, points));
+    marks.append(&mut unplaced);
+    marks
+}
+
+/// Where to draw a joint that could be anywhere. Its two frames have the same axes in the design pose.
+fn place(pose: &Pose, joint: &Joint, points: &[Points]) -> Point {
+    let link = |frame: usize| (pose.description().frames[frame].kind == FrameKind::Link).then(|| &points[frame]);
+    let [a, b] = joint.frames.map(link);
+    // The halves of a strut meet in its middle.
+    if let [Some(&[from]), Some(&[to])] = [a, b].map(|link| link.map(|link| &link.joints[..])) {
+        let aside = cross(unit(between(from, to)), unit(pose.vector(joint.axis)));
+        if joint.kind == JointKind::Slider && distance([0.0; 3], aside) < 1e-3 {
+            return offset(from, between(from, to), 0.5);
+        }
+    }
+    [b, a].into_iter().flatten().find_map(Points::middle).unwrap_or_default()
+}

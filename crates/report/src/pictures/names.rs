@@ -1,0 +1,56 @@
+//! Which names a picture has room for.
+
+use std::collections::BTreeMap;
+
+use dalembert_pictures::Point;
+
+use super::pose::mean;
+
+/// More than this are a crowd.
+const MOST: usize = 24;
+
+pub(super) struct Name<'a> {
+    pub text: &'a str,
+    pub at: Point,
+    /// The frame whose axes are drawn with it.
+    pub axes: Option<usize>,
+    /// Whether it is among the first to go.
+    pub is_minor: bool,
+}
+
+/// In a crowd the minor names go, and then the names within parts give way to the parts' own, innermost first. Also
+/// says whether all are kept.
+pub(super) fn thin_out(mut names: Vec<Name>) -> (Vec<Name>, bool) {
+    let count = names.len();
+    names.retain(|name| count <= MOST || !name.is_minor);
+    let deepest = names.iter().map(|name| name.text.matches('.').count()).max().unwrap_or(0);
+    for depth in (0..deepest).rev() {
+        if names.len() <= MOST {
+            break;
+        }
+        let mut parts: BTreeMap<&str, Vec<Point>> = BTreeMap::new();
+        names.retain(|name| {
+            let end = name.text.match_indices('.').nth(depth);
+            end.map(|(end, _)| parts.entry(&name.text[..end]).or_default().push(name.at)).is_none()
+        });
+        let part =
+            |(text, points): (_, Vec<Point>)| Some(Name { text, at: mean(&points)?, axes: None, is_minor: false });
+        names.extend(parts.into_iter().filter_map(part));
+    }
+    let is_complete = names.len() == count;
+    (names, is_complete)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crowd_keeps_the_names_of_its_parts() {
+        let texts: Vec<String> = (0..40).map(|index| format!("corner{}.arm.link{index}", index % 4)).collect();
+        let name = |text| Name { text, at: [0.0; 3], axes: None, is_minor: false };
+        let (kept, is_complete) = thin_out(texts.iter().map(String::as_str).chain(["chassis"]).map(name).collect());
+        let kept: Vec<&str> = kept.iter().map(|name| name.text).collect();
+        assert!(!is_complete && kept == ["chassis", "corner0.arm", "corner1.arm", "corner2.arm", "corner3.arm"]);
+    }
+}
