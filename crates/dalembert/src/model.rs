@@ -26,6 +26,21 @@ impl Model {
         Self::derive(&dalembert_model::load(path.as_ref()).map_err(Error::inputs)?)
     }
 
+    /// The same, with other values for parameters that the ranges of repetitions use, such as a number of segments.
+    /// Those shape the equations, so [`Options`] cannot change them.
+    pub fn load_with(path: impl AsRef<std::path::Path>, sizes: &[(&str, f64)]) -> Result<Self, Error> {
+        let texts: Vec<String> = sizes.iter().map(|(name, value)| format!("{name}={value:e}")).collect();
+        let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let model = dalembert_model::load_with(path.as_ref(), &texts).map_err(Error::inputs)?;
+        let shapes = |name| model.parameters.find(name).is_some_and(|id| model.parameters[id].built_in.is_some());
+        if let Some((name, _)) = sizes.iter().find(|size| !shapes(size.0)) {
+            let error = Diagnostic::error(format!("`{name}` is not a parameter that a range uses"));
+            return Err(Error::inputs(vec![error.remedy("set other values in the options of a run")]));
+        }
+        model.settings(&texts).map_err(Error::inputs)?;
+        Self::derive(&model)
+    }
+
     /// Derives a model from YAML text. Its data files are looked for in the current folder.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let model = dalembert_model::parse(text, &format!("{name}.yaml"), "".as_ref());

@@ -223,9 +223,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A part may have none, but a model must.
+    /// A part may have nothing that changes, but a model must.
     fn require_coordinates(&mut self, root: &Yaml) {
-        if !self.model.coordinates.is_empty() || self.report.errors() > 0 {
+        if !self.model.coordinates.is_empty() || !self.model.states.is_empty() || self.report.errors() > 0 {
             return;
         }
         match root.pairs().iter().find(|pair| pair.key == "coordinates") {

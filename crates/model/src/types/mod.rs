@@ -30,7 +30,7 @@ pub struct Model {
     pub definitions: List<Definition>,
     /// The definitions that are columns.
     pub outputs: Vec<Id<Definition>>,
-    /// Never empty.
+    /// Empty only if there are states.
     pub coordinates: List<Coordinate>,
     pub states: List<State>,
     /// The first is [`Frame::WORLD`].
