@@ -161,7 +161,16 @@ fn faults_as_driven(trial: &mut Trial, unknowns: &[Unknown]) -> Option<Vec<Diagn
     }
     state.displace(&shift);
     trial.guess_from(&state, unknowns);
-    solve(trial, &without(unknowns, drives.into_iter())).err()
+    solve(trial, &without(unknowns, drives.into_iter())).err()?;
+
+    // The search stalls at the edge of the loop's reach, perhaps before the cut joint has turned as far as it may.
+    trial.guess_from(&trial.plant.state.clone(), unknowns);
+    let description = state.description();
+    let others = description.constraints.iter().flat_map(|constraint| {
+        &description.rows
+            [constraint.rows.start..constraint.rows.end - constraint.closure.as_ref().map_or(0, |it| it.turns)]
+    });
+    solve(trial, &without(unknowns, others.flat_map(|row| row.rates.iter().copied()))).err()
 }
 
 fn solve_with_rates(trial: &mut Trial, guesses: &[Unknown], rates: &[Vec<Unknown>]) -> Result<(), Vec<Diagnostic>> {

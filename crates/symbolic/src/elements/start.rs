@@ -9,6 +9,8 @@ use crate::scope::{Scope, Unit};
 use crate::variables::{parameter, position, rate, state, time};
 use crate::vector::{Vec3, quaternion_product};
 
+const NO_TURN: [Expr; 4] = [Expr::ONE, Expr::ZERO, Expr::ZERO, Expr::ZERO];
+
 /// A table is made once, so every run checks that the parameters in its points still give those points.
 fn hold_points(scope: &mut Scope) {
     for table in scope.model().tables.entries() {
@@ -51,14 +53,21 @@ pub(super) fn lower(scope: &mut Scope, columns: &mut Columns) -> Description {
         description.parameters.push(system::Parameter { name, guessed: entry.guess, built_in, place });
     }
     let of_joints: Set<_> = model.joints.entries().iter().flat_map(|joint| &joint.coordinates).collect();
+    let mut design_pose = Vec::new();
     for (id, entry) in model.coordinates.iter() {
         scope.source().begin(entry);
-        let (initial, guessed, rate) = starting_values(scope, entry);
+        let ((initial, guessed, rate), of_joint) = (starting_values(scope, entry), of_joints.contains(&id));
+        design_pose.extend(match initial.len() {
+            _ if !of_joint => &initial[..],
+            1 => &[Expr::ZERO],
+            _ => &NO_TURN,
+        });
         let mut slots = |values: Vec<Expr>| values.into_iter().map(|value| scope.slot(value)).collect::<Vec<Slot>>();
         let (initial, rate, place) = (slots(initial), rate.map(slots), scope.model().place(entry.span));
-        let (name, of_joint) = (entry.name.clone(), of_joints.contains(&id));
+        let name = entry.name.clone();
         description.coordinates.push(system::Coordinate { name, initial, guessed, rate, of_joint, place });
     }
+    scope.names().define_design_pose(design_pose);
     for entry in model.states.entries() {
         scope.source().begin(entry);
         let initial = scope.constant(&entry.initial, Finite, "start");
@@ -78,9 +87,8 @@ fn starting_values(scope: &mut Scope, coordinate: &Coordinate) -> (Vec<Expr>, bo
             (vec![initial], *guess, rate.as_ref().map(|rate| vec![scope.constant(rate, Finite, "starting rate")]))
         }
         Coordinate::Orientation { initial, guess, rate } => {
-            let identity = [Expr::ONE, Expr::ZERO, Expr::ZERO, Expr::ZERO];
-            let turned = |so_far, turn| quaternion_product(so_far, quaternion(scope, turn).unwrap_or(identity));
-            let initial = initial.iter().fold(identity, turned).to_vec();
+            let turned = |so_far, turn| quaternion_product(so_far, quaternion(scope, turn).unwrap_or(NO_TURN));
+            let initial = initial.iter().fold(NO_TURN, turned).to_vec();
             (initial, *guess, rate.as_ref().map(|rate| scope.constant_vector(rate, Finite, "starting rate").0.to_vec()))
         }
     }

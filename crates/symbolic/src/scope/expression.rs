@@ -1,12 +1,13 @@
 //! The model's expressions, as nodes of the graph.
 
-use dalembert_expr::{Derivative, Expr, Function, Kind};
+use dalembert_expr::{Derivative, Expr, Function, Kind, Map, Substitution, expand, inputs_of};
 use dalembert_model::{self as model, Binary, Node, Op, Operand, Span, Unary};
 use dalembert_system::Table;
 
 use super::constants::Constants;
 use super::frozen::Frozen;
 use super::magnitudes::Magnitudes;
+use super::memory::Memory;
 use super::names::{Names, Reaction};
 use super::nonsmooth::Nonsmooth;
 use super::source::Source;
@@ -23,6 +24,7 @@ pub(super) struct Translator<'s, 'm> {
     pub(super) tables: &'s [Table],
     pub(super) frozen: &'s mut Frozen,
     pub(super) magnitudes: &'s mut Magnitudes,
+    pub(super) memory: &'s Memory,
     pub(super) turns: &'s mut Turns,
 }
 
@@ -50,7 +52,7 @@ impl Translator<'_, '_> {
     fn operation(&mut self, node: &Node, value: impl Fn(Operand) -> Expr) -> Expr {
         match node.op {
             Op::Number(number) | Op::Quantity(number, _) => Expr::from(number),
-            Op::AtDesign(_) => unimplemented!(),
+            Op::AtDesign(a) => self.at_design(value(a), node.span),
             Op::Time => time(),
             Op::Parameter(id) => parameter(id.index()),
             Op::Coordinate(id) => position(self.variables.of(id).position),
@@ -105,6 +107,16 @@ impl Translator<'_, '_> {
             self.source.refuse(span, message, "write the value as an output, and difference its column");
         }
         self.variables.der(value)
+    }
+
+    /// The value in the design pose, which depends on parameters alone.
+    fn at_design(&mut self, value: Expr, span: Span) -> Expr {
+        let Some(pose) = self.names.design_pose() else { return self.too_early(span) };
+        let value = self.frozen.thaw(self.variables.real(value));
+        let value = expand(value, Kind::Memory, |index| Some(self.memory.entries()[index].first), &mut Map::default());
+        let value = self.frozen.thaw(value);
+        let positions = inputs_of(&[value], Kind::Position).into_iter().map(|index| (position(index), pose[index]));
+        Substitution::new(positions.chain([(time(), Expr::ZERO)])).of(value)
     }
 
     /// Every other input is held: the other parameters, and the sides and pieces that are frozen during a step.

@@ -143,8 +143,8 @@ impl<'m> Scope<'m> {
     }
 
     pub(crate) fn value(&mut self, expr: &model::Expr) -> Expr {
-        let Self { source, constants, variables, tree, names, tables, frozen, magnitudes, turns, .. } = self;
-        Translator { source, constants, variables, tree, names, tables, frozen, magnitudes, turns }.value(expr)
+        let Self { source, constants, variables, tree, names, tables, frozen, magnitudes, memory, turns, .. } = self;
+        Translator { source, constants, variables, tree, names, tables, frozen, magnitudes, memory, turns }.value(expr)
     }
 
     /// The value of an expression in which an `atan2` goes on through ±π.

@@ -110,6 +110,8 @@ pub(crate) struct Names {
     /// The reaction loads that are used, each with the number of its virtual coordinate.
     reactions: Map<Reaction, usize>,
     reaction_loads: Vec<Expr>,
+    /// Each position in the design pose.
+    design_pose: Option<Vec<Expr>>,
     potential_slopes: Option<Slopes>,
     momenta: Option<Slopes>,
     /// The unit of each scalar coordinate, where the frames tell it, and where a joint does.
@@ -126,6 +128,7 @@ impl Names {
             pairs: model.contacts.iter().map(|_| Vec::new()).collect(),
             reactions: Reaction::used_in(model),
             reaction_loads: Vec::new(),
+            design_pose: None,
             potential_slopes: None,
             momenta: None,
             units: vec![None; model.coordinates.len()],
@@ -183,6 +186,14 @@ impl Names {
 
     pub(super) fn reaction(&self, reaction: Reaction) -> Option<Expr> {
         self.reaction_loads.get(self.virtual_coordinate(reaction)?).copied()
+    }
+
+    pub(crate) fn define_design_pose(&mut self, positions: Vec<Expr>) {
+        self.design_pose = Some(positions);
+    }
+
+    pub(super) fn design_pose(&self) -> Option<&[Expr]> {
+        self.design_pose.as_deref()
     }
 
     pub(crate) fn define_potential(&mut self, potential: Expr) {

@@ -3,6 +3,7 @@
 mod bushings;
 mod cables;
 mod elements;
+mod joints;
 mod limits;
 mod mechanisms;
 mod printing;
