@@ -30,9 +30,8 @@ pub(super) fn lower(scope: &mut Scope, mechanics: &mut Mechanics, columns: &mut 
         apply(scope, mechanics, columns, scene, id, bushing, first_table);
         let [I, J] = bushing.frames.map(|frame| scope.frame_name(frame));
         let coupling = format!("{:?}", bushing.coupling).to_lowercase();
-        let text =
-            format!("bushing `{}`: {I} in {J}, {coupling}, from {}", bushing.name, file_name(&bushing.properties));
-        scene.note(text, None);
+        let law = file_name(&bushing.properties).map_or("linear".to_owned(), |name| format!("{coupling}, from {name}"));
+        scene.note(format!("bushing `{}`: {I} in {J}, {law}", bushing.name), None);
     }
 }
 
@@ -61,11 +60,13 @@ fn apply(
         scope.constant(displacement_scale, Finite, "displacement_scale") * deflection[i]
             - scope.value(displacement_offset)
     });
-    let mut curves = Vec::new();
+    let (mut curves, has_file) = (Vec::new(), file_name(&bushing.properties).is_some());
     let load: [Expr; 6] = from_fn(|i| {
         let axis = &bushing.axes[i];
         let (elastic, argument) = read_curve(scope, bushing, first_table + i, u[i], &u[coupled(bushing.coupling, i)]);
-        curves.push(Curve { axis: AXES[i].to_owned(), table: first_table + i, argument: scene.show(&[argument]) });
+        if has_file {
+            curves.push(Curve { axis: AXES[i].to_owned(), table: first_table + i, argument: scene.show(&[argument]) });
+        }
         let w = scope.constant(&axis.velocity_scale, Finite, "velocity_scale") * velocity[i]
             - scope.value(&axis.velocity_offset);
         let elastic = scope.constant(&axis.stiffness_scale, Finite, "stiffness_scale") * elastic;
@@ -119,14 +120,15 @@ fn read_curve(scope: &mut Scope, bushing: &Entry<Bushing>, id: usize, u: Expr, g
     (at_zero + u * Expr::select(deflected, chord, Expr::from(slope)), argument)
 }
 
-fn file_name(file: &BushingProperties) -> String {
-    file.path.file_name().unwrap_or_default().display().to_string()
+/// None for a linear bushing, whose curves have a slope of 1, and whose scales are its stiffness and damping.
+fn file_name(file: &BushingProperties) -> Option<String> {
+    Some(file.path.file_name()?.display().to_string())
 }
 
 /// Makes a file's six tables, tells `check` its values, and gives the index of the first table.
 fn add_file(tables: &mut Vec<Table>, scene: &mut Scene, file: &BushingProperties) -> usize {
     let first_table = tables.len();
-    let mut lines = vec![format!("{}, in SI units:", file_name(file))];
+    let mut lines = Vec::new();
     for (i, axis) in AXES.into_iter().enumerate() {
         let (length, stiffness, damping) =
             if i < 3 { ("m", "N/m", "N·s/m") } else { ("rad", "N·m/rad", "N·m·s/rad") };
@@ -139,7 +141,10 @@ fn add_file(tables: &mut Vec<Table>, scene: &mut Scene, file: &BushingProperties
         lines.push(format!("  {axis}: {curve}, damping {} {damping}", six_digits(file.damping[i])));
         tables.push(table);
     }
-    lines.into_iter().for_each(|text| scene.note(text, None));
+    if let Some(name) = file_name(file) {
+        scene.note(format!("{name}, in SI units:"), None);
+        lines.into_iter().for_each(|text| scene.note(text, None));
+    }
     first_table
 }
 

@@ -8,6 +8,7 @@ mod contact;
 mod event;
 mod frame;
 mod friction;
+mod joint;
 mod load;
 mod results;
 mod shape;
@@ -70,6 +71,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     let springs = spring::measure(scope);
     items(scope, Stage::Springs);
     let mut description = start::lower(scope, &mut columns);
+    joint::check(scope);
     shape::describe(scope, &mut scene);
     let mut mechanics = body::lower(scope, &mut scene);
     if !(model.constraints.is_empty() && model.contacts.is_empty()) {
