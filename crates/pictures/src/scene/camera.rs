@@ -3,8 +3,8 @@
 use std::array::from_fn;
 
 use super::{Item, Point};
-use crate::Glyph;
-use crate::geometry::{cross, dot, extremes, length, offset};
+use crate::geometry::{cross, dot, extremes, length, offset, unit};
+use crate::{Glyph, Style};
 
 pub(super) fn basis(axis: usize) -> Point {
     from_fn(|i| f64::from(i == axis))
@@ -63,13 +63,21 @@ pub(super) struct Survey {
     floors: Point,
     /// Some of the points, to judge views by.
     samples: Vec<Point>,
+    /// The directions of some of the broad bars, which a view should not foreshorten.
+    bars: Vec<Point>,
 }
 
 impl Survey {
     pub(super) fn new(items: impl Iterator<Item = Item>) -> Self {
         let nothing = Bounds { low: [f64::INFINITY; 3], high: [f64::NEG_INFINITY; 3] };
-        let mut survey =
-            Self { bounds: nothing, centres: nothing, skewed: [false; 3], floors: nothing.low, samples: Vec::new() };
+        let mut survey = Self {
+            bounds: nothing,
+            centres: nothing,
+            skewed: [false; 3],
+            floors: nothing.low,
+            samples: Vec::new(),
+            bars: Vec::new(),
+        };
         items.for_each(|item| survey.add(&item));
         if survey.samples.is_empty() {
             survey.add_points(&[[0.0; 3]], 0.0);
@@ -89,6 +97,12 @@ impl Survey {
     fn add(&mut self, item: &Item) {
         if let Item::Wall { at, normal } = item {
             self.floors = from_fn(|i| if normal[i] > 1.0 - 1e-9 { self.floors[i].min(at[i]) } else { self.floors[i] });
+        }
+        if let Item::Line { points, style: Style::Broad, .. } = item
+            && let [from, to] = points[..]
+            && self.bars.len() < 200
+        {
+            self.bars.extend(Some(unit(offset(to, from, -1.0))).filter(|&along| length(along).is_finite()));
         }
         match item {
             Item::Line { points, .. } | Item::Path { points, .. } | Item::Face { corners: points, .. } => {
@@ -180,10 +194,12 @@ impl Camera {
         Self { right, up: cross(out, right), out, plane: None, vertical }
     }
 
-    /// How well this view keeps points apart; the root makes near pairs count most.
+    /// How well this view keeps points apart and bars long; the root makes near pairs count most.
     fn spread(&self, survey: &Survey) -> f64 {
         let apart = |a: Point, b: Point| length(self.project(offset(a, b, -1.0))).sqrt();
-        survey.samples.iter().flat_map(|&a| survey.samples.iter().map(move |&b| apart(a, b))).sum()
+        let spread: f64 = survey.samples.iter().flat_map(|&a| survey.samples.iter().map(move |&b| apart(a, b))).sum();
+        let seen: f64 = survey.bars.iter().map(|&along| length(self.project(along)).powi(2)).sum();
+        spread * (1.0 + seen) / (1 + survey.bars.len()) as f64
     }
 
     /// To the right and up, in metres.

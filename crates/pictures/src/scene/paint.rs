@@ -34,6 +34,8 @@ fn layer(item: &Item) -> u8 {
         Item::Wall { .. } | Item::Rail { .. } => 0,
         Item::Face { .. } | Item::Ball { .. } | Item::Solid(_) | Item::Cylinder { .. } => 1,
         Item::Sign { glyph: Glyph::Support, .. } => 2,
+        // These are small enough to show on top of another sign.
+        Item::Sign { glyph: Glyph::Pin | Glyph::Target, .. } => 6,
         Item::Line { style: Style::Dots | Style::Rings, .. } | Item::Sign { .. } | Item::Label { .. } => 5,
         Item::Line { .. } | Item::Path { .. } | Item::Spring { .. } => 2,
         Item::Arrow { .. } => 3,
