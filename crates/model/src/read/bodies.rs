@@ -66,7 +66,10 @@ impl Reader<'_> {
                 let remedy = "write one number, `[Ixx, Iyy, Izz]` or `[Ixx, Iyy, Izz, Ixy, Ixz, Iyz]`, with commas between and decimal points";
                 self.report.error(*span, format!("expected a list of 3 or 6, but this has {}", items.len()), remedy);
             }
-            Some(node) => tensor[..3].fill(self.expr(node, "inertia", allowed)),
+            Some(node) => {
+                let moments = self.number_or_vector(node, "inertia", allowed);
+                tensor[..3].iter_mut().zip(moments.iter().cycle()).for_each(|(entry, it)| *entry = it.clone());
+            }
             None => {}
         }
         tensor

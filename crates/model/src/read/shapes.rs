@@ -57,10 +57,12 @@ impl Reader<'_> {
         nodes.iter().filter_map(|node| self.shape(node, if nodes.len() == 1 { pair.span } else { node.span })).collect()
     }
 
-    /// Does what needs the values of parameters and definitions.
+    /// Does what needs the parameters and definitions, with all that `with` gives to those of parts.
     pub(super) fn finish_shapes(&mut self) {
         let mut flatness = Flatness::new(&self.model);
         let is_plane = |shape: &Shape| match &shape.geometry {
+            // It is a part's, whose mass has been worked out for the kind that it is.
+            _ if shape.gives_mass => shape.plane,
             Geometry::Box([.., depth]) => depth.as_number() == Some(0.0) || flatness.is_unwritten(depth),
             Geometry::Capsule { ends, .. } => ends.iter().all(|[.., z]| flatness.is_unwritten(z)),
             geometry => matches!(geometry, Geometry::Circle(_) | Geometry::Polygon(_) | Geometry::Profile(_)),
@@ -70,10 +72,7 @@ impl Reader<'_> {
         let shapes = self.model.frames.0.iter_mut().flat_map(|frame| &mut frame.item.shapes);
         shapes.zip(planes).for_each(|(shape, plane)| shape.plane = plane);
 
-        let bodies: HashMap<_, _> = self.model.bodies.iter().map(|(id, body)| (body.frame, id.index())).collect();
-        for spread in std::mem::take(&mut self.stock.spreads) {
-            self.weigh(bodies[&spread.frame], &spread);
-        }
+        self.weigh_bodies();
     }
 
     /// Counts terms against their limit, and says whether they are within it.
@@ -94,7 +93,7 @@ impl Reader<'_> {
         let origin = self.vector(fields, "translate", SIZE).unwrap_or_else(zeros);
         let (axes, color) = (self.axes(fields), fields.get("color").and_then(|node| self.color(node)));
         let hollow = self.flag(fields.get("hollow"));
-        Some(Shape { geometry: geometry?, origin, axes, color, plane: false, hollow, gives_mass: false })
+        Some(Shape { geometry: geometry?, origin, axes, color, plane: false, hollow, gives_mass: false, density: None })
     }
 
     fn geometry(&mut self, fields: Fields) -> Option<Geometry> {

@@ -21,6 +21,8 @@ pub struct Shape {
     pub hollow: bool,
     /// Whether the mass of its frame's body is worked out from it.
     pub gives_mass: bool,
+    /// If it gives mass, at what density; none if it takes a share of a given mass.
+    pub(crate) density: Option<Expr>,
 }
 
 /// The kinds of shape, with their sizes.
@@ -76,7 +78,7 @@ impl Shape {
             Geometry::Polygon(points) | Geometry::Profile(points) => points.iter_mut().flatten().collect(),
             Geometry::Hull { points, .. } => points.iter_mut().flatten().collect(),
         };
-        all.extend(self.axes.iter_mut().chain([&mut self.origin]).flatten());
+        all.extend(self.axes.iter_mut().chain([&mut self.origin]).flatten().chain(&mut self.density));
         all
     }
 

@@ -39,15 +39,17 @@ impl<'a> Mounts<'a> {
 #[derive(Clone, Default)]
 struct Points {
     joints: Vec<Point>,
-    /// Frames, shapes and the centre of mass.
+    /// Frames, and the centre of mass.
     others: Vec<Point>,
+    /// The centres of its shapes.
+    shapes: Vec<Point>,
 }
 
 impl Points {
     /// Where the link is, to the eye.
     fn middle(&self) -> Option<Point> {
         let is_spread = self.joints.iter().any(|joint| *joint != self.joints[0]);
-        if is_spread { mean(&self.joints) } else { mean(&self.others).or(mean(&self.joints)) }
+        if is_spread { mean(&self.joints) } else { mean(&self.shapes).or(mean(&self.others)).or(mean(&self.joints)) }
     }
 }
 
@@ -81,6 +83,9 @@ impl Linkage {
         for (frame, mut points) in points.into_iter().enumerate() {
             if is_link(frame) {
                 anchors[frame] = points.middle().unwrap_or_default();
+                // A shape that reaches a joint needs no bar to it.
+                let apart = shapes[frame].iter().filter(|shape| !points.joints.iter().any(|&joint| shape.holds(joint)));
+                points.others.extend(apart.map(|shape| shape.centre));
             } else if !points.joints.is_empty() {
                 points.joints.push([0.0; 3]);
             }
@@ -213,12 +218,12 @@ fn fixed_on_links(pose: &Pose, mounts: &Mounts, figures: &[Figure]) -> Vec<Point
             _ => {}
         }
     }
-    figures.iter().for_each(|figure| add(figure.frame, figure.centre()));
     for frame in (0..frames.len()).filter(|&frame| frames[frame].kind == FrameKind::Plain && !is_wall[frame]) {
         if let Some((parent, true)) = mounts.parent(frame) {
             add(parent, pose.placement(parent).local(pose.origin(frame)));
         }
     }
+    figures.iter().for_each(|figure| points[figure.frame].shapes.push(figure.centre));
     points
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dalembert_pictures::{Colour, Item, Point, Solid, Style, Surface, colour};
 use dalembert_system::{Drawing, Geometry, Slot, convex_hull};
 
-use super::pose::{Placement, Pose, between, cross, distance, offset, unit};
+use super::pose::{Placement, Pose, between, cross, distance, mean, offset, unit};
 
 const AXES: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 const UNMOVED: Placement = Placement { origin: [0.0; 3], axes: AXES };
@@ -23,15 +23,13 @@ pub(super) struct Figure {
     pub items: Vec<Item>,
     /// How far it reaches from the frame's origin.
     pub reach: f64,
+    /// The mean of its corners.
+    pub centre: Point,
     /// The box around it: the centre and axes, and half of each side.
     bounds: (Placement, Point),
 }
 
 impl Figure {
-    pub(super) fn centre(&self) -> Point {
-        self.bounds.0.origin
-    }
-
     /// Whether a point of the frame is in the box around it.
     pub(super) fn holds(&self, point: Point) -> bool {
         let (local, half) = (self.bounds.0.local(point), self.bounds.1);
@@ -89,6 +87,7 @@ impl Sketch<'_> {
             frame: self.frame,
             items: items.into_iter().map(|item| placement.item(item)).collect(),
             reach: extremes.iter().map(|&point| distance([0.0; 3], placement.point(point))).fold(0.0, f64::max),
+            centre: placement.point(mean(&extremes).unwrap_or_default()),
             bounds: (Placement { origin: placement.point(offset(low, half, 1.0)), ..placement }, half),
         }
     }

@@ -247,6 +247,20 @@ fn a_given_mass_is_shared_by_measure() {
 }
 
 #[test]
+fn a_capsule_is_plane_if_it_is_made_of_plane_points() {
+    for (to, is_plane) in
+        [("B", true), ("(A + 2*B)/3 - [0, 1]", true), ("mid", true), ("C", false), ("[3, 2, 0]", false)]
+    {
+        let text = format!(
+            "parameters: {{A: [0, 1], B: [3 m, 2 m], C: [3, 2, 0]}}\ndefinitions: {{mid: (A + B)/2}}\ncoordinates: {{x: 0}}\n\
+             frames: {{f: {{shape: {{capsule: 1, from: A, to: \"{to}\"}}}}}}"
+        );
+        let model = crate::parse_with(&text, "m.yaml", &file).unwrap();
+        assert_eq!(model.frames.0[1].shapes[0].plane, is_plane, "{to}");
+    }
+}
+
+#[test]
 fn a_hull_of_random_points_holds_them_all() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..200 {
@@ -269,6 +283,8 @@ fn a_hull_of_random_points_holds_them_all() {
 fn mistakes_are_explained() {
     for (body, words) in [
         ("density: 1", "no shape"),
+        ("density: 7800 kg/m^3, shape: {circle: 1}", "kg/m^2"),
+        ("shape: {sphere: 2 kg}", "a length"),
         ("uniform: true, shape: {circle: 1}", "no `mass`"),
         ("density: 1, mass: 1, shape: {circle: 1}", "`mass` does not go with `density`"),
         ("density: 1, center: [0, 0], shape: {circle: 1}", "`center` does not go with `density`"),
