@@ -1,10 +1,12 @@
 //! Links, drawn between their joints, and the marks of the joints.
 
+use std::collections::HashSet;
+
 use dalembert_pictures::colour::{GREY, INK};
 use dalembert_pictures::{Colour, Glyph, Item, Key, Point, Style};
 use dalembert_system::{Drawing, Frame, FrameKind, Joint, JointKind};
 
-use super::pose::{Pose, between, cross, distance, mean, offset, unit};
+use super::pose::{Pose, between, cross, distance, dot, mean, offset, unit};
 use super::shapes::Figure;
 use super::skeleton::Skeleton;
 
@@ -65,8 +67,8 @@ pub(super) struct Linkage {
     skeletons: Vec<(usize, Vec<Item>)>,
     /// For each frame, where its name goes, in its axes.
     anchors: Vec<Point>,
-    /// For each frame, whether it is a link with no extent.
-    points: Vec<bool>,
+    /// For each frame, whether it is a link whose bars do not show how it turns.
+    bare: Vec<bool>,
 }
 
 impl Linkage {
@@ -76,9 +78,9 @@ impl Linkage {
         let mut shapes = vec![Vec::new(); frames.len()];
         figures.iter().for_each(|figure| shapes[figure.frame].push(figure));
         let mut points = fixed_on_links(pose, mounts, figures);
-        let marks = marks(pose, mounts, &mut points);
+        let (marks, shafts) = marks(pose, mounts, &mut points);
 
-        let (mut skeletons, mut anchors, mut is_point) =
+        let (mut skeletons, mut anchors, mut bare) =
             (Vec::new(), vec![[0.0; 3]; frames.len()], vec![false; frames.len()]);
         for (frame, mut points) in points.into_iter().enumerate() {
             if is_link(frame) {
@@ -90,10 +92,11 @@ impl Linkage {
                 points.joints.push([0.0; 3]);
             }
             let items = Skeleton::new(&points.joints, &points.others, &shapes[frame], colours[frame]).items;
-            is_point[frame] = is_link(frame) && items.is_empty() && shapes[frame].is_empty();
+            let is_bare = shapes[frame].is_empty() && (items.is_empty() || shafts.contains(&frame));
+            bare[frame] = is_link(frame) && is_bare;
             skeletons.extend((!items.is_empty()).then_some((frame, items)));
         }
-        Self { marks, skeletons, anchors, points: is_point }
+        Self { marks, skeletons, anchors, bare }
     }
 
     /// A frame's origin, or the middle of a link.
@@ -101,8 +104,8 @@ impl Linkage {
         pose.place(frame, self.anchors[frame])
     }
 
-    pub(super) fn is_point(&self, frame: usize) -> bool {
-        self.points[frame]
+    pub(super) fn is_bare(&self, frame: usize) -> bool {
+        self.bare[frame]
     }
 
     /// The name of each joint, and where it goes.
@@ -227,8 +230,8 @@ fn fixed_on_links(pose: &Pose, mounts: &Mounts, figures: &[Figure]) -> Vec<Point
     points
 }
 
-/// Places the joints, and adds each to the points of the frames that carry it.
-fn marks(pose: &Pose, mounts: &Mounts, points: &mut [Points]) -> Vec<Mark> {
+/// Places the joints, and adds each to the points of the frames that carry it. Also gives the links that are shafts.
+fn marks(pose: &Pose, mounts: &Mounts, points: &mut [Points]) -> (Vec<Mark>, HashSet<usize>) {
     let joints = pose.description().drawings.iter().filter_map(|drawing| match drawing {
         Drawing::Joint(joint) => Some(Mark { joint: joint.clone(), at: joint.at.map(|at| pose.vector(at)) }),
         _ => None,
@@ -252,7 +255,34 @@ fn marks(pose: &Pose, mounts: &Mounts, points: &mut [Points]) -> Vec<Mark> {
     unplaced.iter_mut().for_each(|mark| mark.at = [place(pose, &mark.joint, points); 2]);
     unplaced.iter().for_each(|mark| attach(mark, points));
     marks.append(&mut unplaced);
-    marks
+    let (moved, shafts) = draw_out_shafts(pose, &mut marks, points);
+    moved.into_iter().for_each(|index| attach(&marks[index], points));
+    (marks, shafts)
+}
+
+/// A link whose hinge is at the centre of its universal joint would be a mere point. The hinge may be anywhere on its
+/// axis, so it is moved along that, and the link shows as a shaft. Gives the hinges that are moved, and such links.
+fn draw_out_shafts(pose: &Pose, marks: &mut [Mark], points: &[Points]) -> (Vec<usize>, HashSet<usize>) {
+    let is_point = |frame: &usize| {
+        let Points { joints, others, shapes } = &points[*frame];
+        let is_link = pose.description().frames[*frame].kind == FrameKind::Link;
+        is_link && shapes.is_empty() && joints.iter().chain(others).all(|point| Some(point) == joints.first())
+    };
+    let crosses = marks.iter().filter(|mark| mark.joint.kind == JointKind::Universal);
+    let shafts: HashSet<usize> = crosses.flat_map(|mark| mark.joint.frames).filter(is_point).collect();
+    let Some(first) = marks.first().map(|mark| mark.ends(pose)[0]) else { return Default::default() };
+    let size = marks.iter().map(|mark| distance(first, mark.ends(pose)[0])).fold(0.0, f64::max);
+    let (length, mut previous, mut moved) = (if size > 1e-9 { size / 4.0 } else { 0.5 }, None, Vec::new());
+    for (index, Mark { joint, at }) in marks.iter_mut().enumerate() {
+        if joint.kind == JointKind::Hinge && joint.frames.iter().any(|frame| shafts.contains(frame)) {
+            // Each goes the other way from the one before.
+            let axis = unit(pose.vector(joint.axis));
+            let way = if previous.is_some_and(|previous| dot(previous, axis) < 0.0) { length } else { -length };
+            (*at, previous) = (at.map(|at| offset(at, axis, way)), Some(axis.map(|part| part * way)));
+            moved.push(index);
+        }
+    }
+    (moved, shafts)
 }
 
 /// Where to draw a joint that could be anywhere. Its two frames have the same axes in the design pose.

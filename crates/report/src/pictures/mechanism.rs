@@ -155,10 +155,10 @@ impl Mechanism {
                 })
         };
         let turned = |frame: usize| is_on_world(frame) && pose.axes(frame) != pose.axes(0);
-        let is_bare = |frame: usize| self.weighted[frame] && turned(frame) || self.linkage.is_point(frame);
+        let is_bare = |frame: usize| self.weighted[frame] && turned(frame) || self.linkage.is_bare(frame);
         let mut bare: Vec<bool> = (0..frames.len()).map(|frame| is_bare(frame) && self.reaches[frame] == 0.0).collect();
         let plain = frames.iter().filter(|frame| frame.kind == FrameKind::Plain);
-        plain.filter_map(|frame| frame.parent).for_each(|parent| bare[parent] &= self.linkage.is_point(parent));
+        plain.filter_map(|frame| frame.parent).for_each(|parent| bare[parent] &= self.linkage.is_bare(parent));
         let bare = (0..bare.len()).filter(|&frame| bare[frame]);
         bare.flat_map(|frame| arrows(pose, frame, self.linkage.anchor(pose, frame))).collect()
     }
