@@ -7,9 +7,9 @@ joints:
   b: {hinge: [coupler, rocker], at: B}
   c: {hinge: [world, rocker], at: C}
 
+#$ eval --set phase=3
 #: d2 = lambda th: (3 + sin(th))**2 + cos(th)**2
 #: angle = lambda th, side: atan2(cos(th), -sin(th) - 3) % (2 * pi) - side * acos((d2(th) + 4 - 10) / (4 * sqrt(d2(th)))) - pi / 2
-#$ eval --set phase=3
 #? near([columns.drive, columns.c], [3, angle(3, 1)])
 #$ eval --set phase=-100
 #? near([columns.c, columns.a + columns.b], [angle(-100, 1), 100 + angle(-100, 1)]) and abs(columns.b) < pi

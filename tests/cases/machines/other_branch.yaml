@@ -8,9 +8,9 @@ joints:
   b: {hinge: [coupler, rocker], at: B}
   c: {hinge: [world, rocker], at: C}
 
+#$ eval
 #: d2 = (3 + sin(4))**2 + cos(4)**2
 #: angle = lambda side: atan2(cos(4), -sin(4) - 3) % (2 * pi) - side * acos((d2 + 4 - 10) / (4 * sqrt(d2))) - pi / 2
-#$ eval
 #? near(columns.c, angle(1))
 #$ eval --set hint=3.3
 #? near(columns.c, angle(-1))

@@ -42,6 +42,9 @@ const DRIFT: (f64, f64) = (0.05, 0.5);
 /// Dense output is rounded by this share of the distance that its step covers, since its weights are in the hundreds.
 const DENSE_ROUNDING: f64 = 1e3 * f64::EPSILON;
 
+/// The rows cancel an acceleration to this share of it, since a solve that is not refined squares their condition.
+const CANCELLED: f64 = 1e3 * f64::EPSILON;
+
 /// A state that is given from outside meets a row within this share of its size: people type nine or ten digits.
 const AS_TYPED: f64 = 1e-9;
 
@@ -155,19 +158,29 @@ impl Scales {
     /// step, which counts while the motion has no size yet.
     pub(crate) fn drift(&self, rows: &Rows, row: usize, change: &[f64], step: f64) -> [f64; 2] {
         let (sizes, gained) = (&self.sizes, if change.is_empty() { 0.0 } else { rows.spread(row, change) });
-        let [length, speed, magnitude, rate_magnitude, moving] = rows.spreads(
+        let [length, speed, magnitude, rate_magnitude, moving, cancelled] = rows.spreads(
             row,
-            [sizes.lengths(), sizes.rates(), sizes.magnitudes(), sizes.rate_magnitudes(), rows.state().rates()],
+            [
+                sizes.lengths(),
+                sizes.rates(),
+                sizes.magnitudes(),
+                sizes.rate_magnitudes(),
+                rows.state().rates(),
+                sizes.acceleration_magnitudes(),
+            ],
         );
         let (rounding, terms) = (self.value_rounding_of(rows, row, magnitude), moving + rows.offset(row).abs());
         // The gradient stands still until the positions have moved by their rounding, while the rates already turn.
         let frozen = rows.bias(row).abs() * (rounding / terms).min(step);
-        let travelled = DENSE_ROUNDING * terms * step;
+        // At rest under load, this is all the motion that there is.
+        let leaked = CANCELLED * cancelled * step;
+        let travelled = (DENSE_ROUNDING * terms + leaked) * step;
         [
             DRIFT.0 * self.tolerance * length.max(gained * step) + rounding + travelled,
             DRIFT.1 * self.tolerance.max(100.0 * ROUNDING) * speed.max(gained)
                 + self.speed_rounding_of(terms, rate_magnitude)
-                + frozen,
+                + frozen
+                + leaked,
         ]
     }
 

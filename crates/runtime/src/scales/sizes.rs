@@ -50,7 +50,9 @@ struct Group {
     fastest: [f64; 2],
     /// The largest acceleration that the applied forces would give.
     acceleration: [f64; 2],
-    /// The position and the rate that follow from that.
+    /// The same at present, whether or not the group has contacts.
+    unconstrained: [f64; 2],
+    /// The position and the rate that follow from the largest.
     supported: [[f64; 2]; 2],
 }
 
@@ -71,6 +73,7 @@ pub(crate) struct Sizes {
     rates: Vec<f64>,
     magnitudes: Vec<f64>,
     rate_magnitudes: Vec<f64>,
+    acceleration_magnitudes: Vec<f64>,
     units: Vec<f64>,
     coarseness: f64,
     largest_state: f64,
@@ -115,6 +118,7 @@ impl Sizes {
             rates,
             magnitudes,
             rate_magnitudes,
+            acceleration_magnitudes: zeros,
             units,
             coarseness,
             largest_state: 0.0,
@@ -202,14 +206,19 @@ impl Sizes {
 
     pub(super) fn observe_forces(&mut self, equations: &Equations) {
         let mut has_grown = false;
+        self.groups.iter_mut().for_each(|group| group.unconstrained = [0.0; 2]);
         for ((&(group, kind), force), inertia) in
             self.members.iter().zip(equations.terms.force()).zip(equations.mass.diagonal())
         {
             let (group, acceleration) = (&mut self.groups[group], force.abs() / inertia);
+            group.unconstrained[kind] = larger(acceleration, group.unconstrained[kind]);
             if group.has_contacts && acceleration > 1.5 * group.acceleration[kind] && acceleration.is_finite() {
                 (group.acceleration[kind], has_grown) = (acceleration, true);
                 group.support(self.horizon, self.extent);
             }
+        }
+        for (magnitude, &(group, kind)) in self.acceleration_magnitudes.iter_mut().zip(&self.members) {
+            *magnitude = self.groups[group].shared(self.groups[group].unconstrained)[kind];
         }
         if has_grown {
             self.observe(equations.state);
@@ -238,6 +247,11 @@ impl Sizes {
     /// By rate, what the rounding of a row's speed is relative to: a rounded gradient takes in its neighbours' rates.
     pub(crate) fn rate_magnitudes(&self) -> &[f64] {
         &self.rate_magnitudes
+    }
+
+    /// By rate, what the rounding of a row's acceleration is relative to: the accelerations that the rows must cancel.
+    pub(crate) fn acceleration_magnitudes(&self) -> &[f64] {
+        &self.acceleration_magnitudes
     }
 
     /// By rate, a length of the model, or a radian. Unlike the sizes, it does not depend on the motion.
@@ -302,13 +316,17 @@ impl Sizes {
 }
 
 impl Group {
-    /// The load acts for the horizon, but over no more than the model's own lengths, or a radian.
-    fn support(&mut self, horizon: f64, extent: Option<f64>) {
-        let [linear, angular] = self.acceleration;
-        let accelerations = match self.radius {
+    /// Each of a linear and an angular size, or what the other comes to at the radius if that is more.
+    fn shared(&self, [linear, angular]: [f64; 2]) -> [f64; 2] {
+        match self.radius {
             0.0 => [linear, angular],
             radius => [linear.max(radius * angular), angular.max(linear / radius)],
-        };
+        }
+    }
+
+    /// The load acts for the horizon, but over no more than the model's own lengths, or a radian.
+    fn support(&mut self, horizon: f64, extent: Option<f64>) {
+        let accelerations = self.shared(self.acceleration);
         let lengths = [extent.unwrap_or(0.0), self.start[0], self.radius];
         let shortest = lengths.into_iter().filter(|&length| length > 0.0).fold(f64::INFINITY, f64::min);
         self.supported = [0, 1].map(|kind| {

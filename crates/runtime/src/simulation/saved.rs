@@ -226,7 +226,7 @@ impl SavedState {
             self.model,
             differences.join("; ")
         ))
-        .remedy("resume with the model that it was saved from; --set can change a parameter on the way, unless a table or a repetition uses it"))
+        .remedy("resume with the model that it was saved from; --set can change a parameter on the way, unless a table uses it, or a repetition"))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::state::{Seat, State, branches};
 const STRIDES: (f64, f64) = (1e-3, 0.1);
 
 /// The path ends where no step of this share of it can be taken.
-const LEAST_SHARE: f64 = 1e-9;
+const LEAST_SHARE: f64 = 1e-13;
 
 /// A path that ends within this many units of the design pose has too many coordinates given, or begins at a dead centre.
 const NO_PROGRESS: f64 = 0.01;

@@ -13,7 +13,7 @@ mod rows;
 mod symbols;
 mod values;
 
-use dalembert_expr::{Expr, Kind, Map, Set, expand};
+use dalembert_expr::{Expr, Kind, Map, Set, Substitution, expand};
 use dalembert_model::Model;
 use dalembert_system::{Description, Kernel, Slot};
 
@@ -114,6 +114,8 @@ pub(super) struct Sheet<'a> {
     /// The inputs that have been replaced so far, by kind.
     thawed: Map<Expr, Expr>,
     forgotten: Map<Expr, Expr>,
+    /// Puts the name of each loop's length in its place.
+    levers: Substitution,
 }
 
 impl<'a> Sheet<'a> {
@@ -134,10 +136,12 @@ impl<'a> Sheet<'a> {
             notation: Notation::new(description),
             thawed: Map::default(),
             forgotten: Map::default(),
+            levers: Substitution::new([]),
         };
         symbols::declare_variables(&mut sheet);
         symbols::hint_at_definitions(&mut sheet);
         symbols::orientations(&mut sheet);
+        rows::levers(&mut sheet);
         let energies = motion::energies(&mut sheet);
         let contact_forces = motion::motion(&mut sheet);
         motion::states(&mut sheet);
@@ -193,7 +197,8 @@ impl<'a> Sheet<'a> {
         let present = |index: usize| Some(next(index)).filter(|next| !next.depends_on(Kind::Memory));
         let expr = expand(expr, Kind::Switch, guard, &mut self.thawed);
         let expr = expand(expr, Kind::Memory, present, &mut self.forgotten);
-        expand(expr, Kind::Switch, guard, &mut self.thawed)
+        let expr = expand(expr, Kind::Switch, guard, &mut self.thawed);
+        self.levers.of(expr)
     }
 
     /// Every factor of every line so far.

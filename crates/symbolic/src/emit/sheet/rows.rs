@@ -1,6 +1,6 @@
 //! Constraints, contacts and friction.
 
-use dalembert_expr::Expr;
+use dalembert_expr::{Expr, Substitution};
 use dalembert_system::{Bound, Constraint, Friction, Kernel, Role};
 
 use super::{Claim, Name, Products, Sheet, Word, listed};
@@ -12,6 +12,23 @@ pub(super) type Gradients = Vec<Vec<(usize, Expr)>>;
 /// The entries of a row, each times a value for its rate, and one more term.
 pub(super) fn along(gradient: &[(usize, Expr)], value: impl Fn(usize) -> Expr, rest: Expr) -> Products {
     gradient.iter().map(|&(index, entry)| [entry, value(index)]).chain([[rest, Expr::ONE]]).collect()
+}
+
+/// Names the length by which the angles of each loop are multiplied, unless it is a number.
+pub(super) fn levers(sheet: &mut Sheet) {
+    let mut named = Vec::new();
+    for constraint in &sheet.description.constraints {
+        let lever = constraint.closure.as_ref().filter(|it| it.turns > 0).map(|it| sheet.constant(it.lever));
+        let Some(lever) = lever.filter(|lever| lever.as_constant().is_none()) else { continue };
+        if named.is_empty() {
+            sheet.heading("Lengths of loops");
+            sheet.note(words![
+                "The angles that close a loop are multiplied by a length. Any above 0 gives the same motion."
+            ]);
+        }
+        named.push((lever, sheet.define(&Name::label("length").sub(&Name::label(&constraint.name)), lever)));
+    }
+    sheet.levers = Substitution::new(named);
 }
 
 pub(super) fn constraints(sheet: &mut Sheet) {
