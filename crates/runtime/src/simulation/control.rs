@@ -66,8 +66,9 @@ impl ErrorControl {
     /// Readies a step of about this length, or of 0 if that is yet to be chosen. `energy` is the largest in play so far.
     pub(super) fn begin_step(&mut self, plant: &mut Plant, start: &StepStart, step: f64, energy: f64) {
         if step > 0.0 && self.steps_to_wait == 0 && start.regularity == 1.0 && start.slowest_slip > SHARP_SLIP {
-            self.measure_noise(plant);
-            if step < SLIGHT.0 * plant.scales.sizes().horizon() && !plant.sliding.is_active() {
+            let is_slight = step < SLIGHT.0 * plant.scales.sizes().horizon() && !plant.sliding.is_active();
+            self.measure_noise(plant, is_slight);
+            if is_slight {
                 self.measure_noise_of_forcing(plant);
             }
             self.steps_to_wait = NOISE_INTERVAL;
@@ -99,7 +100,7 @@ impl ErrorControl {
         }
     }
 
-    fn measure_noise(&mut self, plant: &mut Plant) {
+    fn measure_noise(&mut self, plant: &mut Plant, is_slight: bool) {
         let (t, size) = (plant.state.time(), self.noise.len());
         plant.scales.sizes().write_magnitudes_by_input(&plant.state, &mut self.sizes);
         let (start, samples) = self.samples.split_at_mut(size);
@@ -118,6 +119,8 @@ impl ErrorControl {
         for (index, noise) in self.noise.iter_mut().enumerate() {
             let [a, b, c, d] = std::array::from_fn(|sample| samples[sample * size + index]);
             let found = (a - 2.0 * b + c).abs().max((b - 2.0 * c + d).abs()) / 2.0;
+            // At rest every probe is the same, and may always miss what the last digit of the state does.
+            let found = if is_slight { found.max(f64::EPSILON / STIR * (d - a).abs() / 3.0) } else { found };
             // A probe can miss the noise by chance, so the last one counts for a while.
             *noise = (0.25 * *noise).max(if found.is_finite() { found } else { 0.0 });
         }
