@@ -15,5 +15,9 @@ outputs:
 
 #$ run --no-plots --duration 1
 #? near([final.x, final.y, final.p, final.mass], [cos(2), -sin(2), 0, 2])
-#? near([final.energy.potential, final.by_k, final.side], [3 * cos(2)**4 + 3 * (sin(2) + 1)**2, cos(2)**4, -3])
+#? near([final.energy.potential, final.by_k, final.side], [3 * cos(2)**4 + 3 * (sin(2) + 1)**2, cos(2)**4 + (sin(2) + 1)**2, -3])
 #? near(final.energy.kinetic, 4 - 8 * cos(2)**2)
+#$ eval --set k=0.7 --set y=4
+#? near(columns.by_k, 1 + 9)
+#$ eval --set twice=5 --set y=4
+#? near(columns.by_k, 1)

@@ -1,7 +1,7 @@
 //! The values that depend on parameters alone, and the bounds that every run holds them to.
 
-use dalembert_expr::{Expr, Kind, Map, Program, Programs, Set, expand, inputs_of};
-use dalembert_model::Span;
+use dalembert_expr::{Derivative, Expr, Kind, Map, Program, Programs, Set, expand, inputs_of};
+use dalembert_model::{Item, Model, Span};
 use dalembert_system::{Check, Place, Requirement, Severity, Slot};
 
 use crate::variables::parameter;
@@ -10,7 +10,7 @@ pub(crate) struct Constants {
     programs: Programs,
     parameters: Vec<Expr>,
     checks: Vec<Check>,
-    /// Each parameter that `diff` differentiates by, and where.
+    /// Each parameter that `diff` varies, and where.
     derivatives: Vec<(usize, Span)>,
 }
 
@@ -29,8 +29,27 @@ impl Constants {
         &self.parameters
     }
 
-    pub(super) fn note_derivative(&mut self, parameter: usize, span: Span) {
-        self.derivatives.push((parameter, span));
+    /// The derivative by a parameter. Those that are defined from it follow, unless they are set or solved for.
+    pub(super) fn derivative_by(&mut self, by: usize, model: &Model, span: Span) -> Derivative {
+        const ROUNDING: f64 = 1e-14;
+        let mut derivative = Derivative::with_respect_to(parameter(by));
+        self.derivatives.push((by, span));
+        for &item in &model.order {
+            let Item::Parameter(id) = item else { continue };
+            let (own, formula) = (parameter(id.index()), self.parameters[id.index()]);
+            // One that is not defined yet cannot be in the expression.
+            if id.index() == by || formula == own || model.parameters[id].guess {
+                continue;
+            }
+            let slope = derivative.of(formula);
+            if !slope.is_zero() {
+                // Only a setting can give it another value than its formula's.
+                let is_as_defined = ROUNDING * own.abs() - (own - formula).abs();
+                derivative.insert(own, Expr::select(is_as_defined, slope, Expr::ZERO));
+                self.derivatives.push((id.index(), span));
+            }
+        }
+        derivative
     }
 
     /// Each use of `diff` by a parameter that a table or the form of the equations has been made from.

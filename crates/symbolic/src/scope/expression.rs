@@ -119,7 +119,7 @@ impl Translator<'_, '_> {
         Substitution::new(positions.chain([(time(), Expr::ZERO)])).of(value)
     }
 
-    /// Every other input is held: the other parameters, and the sides and pieces that are frozen during a step.
+    /// Parameters that are defined from `by` follow it. Every other input is held, the frozen sides and pieces too.
     fn partial(&mut self, value: Expr, by: Expr, span: Span) -> Expr {
         let input = by.unsigned().as_input();
         let Some(input) = input.filter(|input| matches!(input.kind, Kind::Parameter | Kind::Position | Kind::Rate))
@@ -132,10 +132,11 @@ impl Translator<'_, '_> {
             let message = "this is a partial derivative of an acceleration, or of a force that is solved for with them";
             self.source.refuse(span, message, "write the value as an output, and use `dalembert linearize`");
         }
-        if input.kind == Kind::Parameter {
-            self.constants.note_derivative(input.index as usize, span);
-        }
-        Derivative::with_respect_to(by).of(value)
+        let mut derivative = match input.kind {
+            Kind::Parameter => self.constants.derivative_by(input.index as usize, self.source.model(), span),
+            _ => Derivative::with_respect_to(by.unsigned()),
+        };
+        derivative.of(value).negated_if(by.is_negated())
     }
 
     fn unary(&mut self, function: Unary, a: Expr, span: Span) -> Expr {

@@ -65,7 +65,7 @@ fn evaluate(model: &Model, rig: &Rig, printed: &mut Printed, rates_after: &[f64]
     ] {
         printed.values.extend(printed.list(what).into_iter().zip(values.iter().copied()));
     }
-    let own = model.tables.entries().iter().map(|table| table.name.clone()).zip(0..);
+    let own = model.tables.entries().iter().map(|table| table.name.replace('.', "_")).zip(0..);
     let curves = description.drawings.iter().flat_map(|drawing| match drawing {
         Drawing::Bushing { name, curves, .. } => {
             curves.iter().map(|c| (format!("curve_{name}_{}", c.axis), c.table)).collect()
@@ -131,13 +131,16 @@ fn assert_matches_kernels(model: &Model, printed: &mut Printed, random: &mut fas
     for (name, &rate) in printed.list("Positions").iter().zip(&flow) {
         assert_near(&[printed.values[&format!("{}_dot", name.trim_end_matches('_'))]], &[rate], 1e-12, name);
     }
-    for name in model.outputs.iter().map(|&id| &model.definitions[id].name) {
-        let found = printed.values.get(name).or(printed.values.get(&format!("{name}_"))).unwrap();
-        assert_near(&[*found], &[rig.column(name)], 1e-9, &format!("{name}\n{}", printed.text));
+    for output in model.outputs.iter().map(|&id| &model.definitions[id]) {
+        let name = output.name.replace('.', "_");
+        let found = printed.values.get(&name).or(printed.values.get(&format!("{name}_"))).unwrap();
+        let size = output.display.as_ref().and_then(|display| display.unit.as_ref()).map_or(1.0, |unit| unit.1);
+        assert_near(&[*found], &[rig.column(&output.name) * size], 1e-9, &format!("{name}\n{}", printed.text));
     }
     for (index, event) in description.events.iter().enumerate() {
         let expected = &rig.evaluate(Kernel::Reset(index))[event.strict.len()..];
-        let found = last("Events", expected.len(), &|name| name.ends_with(&format!("_after_{}", event.name)));
+        let found =
+            last("Events", expected.len(), &|name| name.ends_with(&format!("_after_{}", event.name.replace('.', "_"))));
         assert_near(&found, expected, 1e-9, &printed.text);
     }
 
