@@ -11,7 +11,8 @@ use dalembert_system::{Kernel, System};
 fn derived_afresh(name: &str) -> System {
     let (folder, file) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../models"), format!("{name}.yaml"));
     let text = std::fs::read_to_string(folder.join(&file)).unwrap();
-    let model = dalembert_model::parse(&text, &format!("models/{file}"), &folder).unwrap();
+    let data = |name: &str| std::fs::read(folder.join(name));
+    let model = dalembert_model::parse_with(&text, &format!("models/{file}"), &data).unwrap();
     let derived = dalembert_symbolic::derive(&model).unwrap();
     System::new(derived.description, Box::new(Jit::new(derived.programs)))
 }

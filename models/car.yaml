@@ -3,7 +3,7 @@ parameters: {speed: 36 km/h, wheelbase: 2.7 m, height: 50 mm}
 gravity: [0, 0, -9.81]
 coordinates: {body_x: {initial: 0, rate: speed}}
 tables:
-  bump: {points: [[4, 0], [5, 0], [5.5, 1], [6, 0], [7, 0]], beyond: hold}
+  bump: {points: [[3, 0], [4, 0], [5, 0], [5.5, 1], [6, 0], [7, 0], [8, 0]], beyond: hold}
 bodies:
   chassis:
     mass: 1200 kg

@@ -84,7 +84,7 @@ impl<'a> Gallery<'a> {
         }
         let text = fs::read_to_string(self.root.join(&file));
         let text = text.map_err(|error| vec![Diagnostic::error(format!("cannot read {file}: {error}"))])?;
-        dalembert_model::parse(&text, &file, &self.root.join("models"))
+        dalembert_model::parse_with(&text, &file, &|name| fs::read(self.root.join("models").join(name)))
     }
 
     /// What it takes to bring these models up to date, and to remove what belongs to no model.

@@ -2,7 +2,7 @@
 # Each segment has its spring at its middle, between rigid links, so errors fall as 1/n².
 description: A flexible beam of n segments, after Euler and Bernoulli
 parameters:
-  n: 40
+  n: 20
   length: 1 m
   mass: 1 kg
   EI: 1 N*m^2

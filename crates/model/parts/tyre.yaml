@@ -40,4 +40,4 @@ loads:
   patch: {frame: wheel, axes: ground, force: force, torque: "cross(arm, force)"}
   axle: {coordinate: spin, force: torque}
 outputs:
-  load: step(squeeze) * max(0, stiffness*squeeze + damping*der(squeeze))
+  load: {value: "step(squeeze) * max(0, stiffness*squeeze + damping*der(squeeze))", unit: N}

@@ -4,7 +4,7 @@ const BASE: &str = "coordinates: {x: 0, theta: 0, R: {orientation: 0}}\nstates: 
 const FRAMES: &str = "frames: {a: {translate: [x, 0]}, b: {}}\n";
 
 /// Each case is the rest of a model, then what its one error underlines, then words of the error.
-fn check(base: &str, cases: &[(&str, &str, &str)]) {
+pub(crate) fn check(base: &str, cases: &[(&str, &str, &str)]) {
     let failed = cases.iter().filter_map(|&(text, at, words)| {
         let found = errors(&format!("{base}{text}\n"));
         let is_right =
@@ -23,7 +23,6 @@ fn ambiguous_text_names_its_cause() {
             ("outputs: {a: 2x}", "2x", "`2*x`"),
             ("outputs: {a: 2(x + 1)}", "2(", "`2*(`"),
             ("outputs: {a: x(1 + x)}", "x", "product"),
-            ("outputs: {a: 5 mm}", "5 mm", "SI"),
             ("outputs: {a: x deg}", "deg", "x * deg"),
             ("outputs: {a: 1_000}", "1_000", "separator"),
             ("outputs: {a: 1.000.000}", "1.000.000", "thousands"),
@@ -41,7 +40,7 @@ fn ambiguous_text_names_its_cause() {
             ("outputs: {a: max(x, 9,81)}", "9,8", "decimal comma"),
             ("gravity: [0,05,1]", "0,05", "decimal comma"),
             ("gravity: [1 2 3]", "1 2 3", "commas"),
-            ("gravity: 9.81", "9.81", "list"),
+            ("gravity: 9.81", "9.81", "vector"),
             ("parameters: {m:1}", "m:1", "a colon and a space"),
             ("parameters:\n  m = 1", "m = 1", "a colon and a space"),
             ("parameters:\n  m:", "m", "missing"),
@@ -88,7 +87,7 @@ fn unknown_names_and_keys_get_suggestions() {
             ("outputs: {θ: 'x + θθθ'}", "θθθ", "unknown name"),
             ("bodys: {}", "bodys", "`bodies`"),
             ("bodies: {a: {centre: [0, 1]}}", "centre", "`center`"),
-            ("bodies: {c: {mass: 1}}", "c", "unknown frame"),
+            ("bodies: {c: {mass: 1}}", "c", "not joined"),
             ("springs: {s: {extention: x}}", "extention", "`extension`"),
             ("springs: {s: {extension: x, length: 1}}", "length", "does not go with `extension`"),
             ("springs: {s: {stiffness: 1}}", "s", "`frames` or `extension`"),

@@ -6,6 +6,7 @@ mod errors;
 mod expressions;
 mod format;
 mod limits;
+mod machines;
 mod schema;
 mod settings;
 mod urdf;

@@ -1,8 +1,13 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use serde_json::Value;
 
 use crate::EVERYTHING;
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(dalembert_model::schema);
 
 /// Validates by the keywords that the schema uses, and knows no others.
 fn is_valid(value: &Value, schema: &Value) -> bool {
@@ -20,7 +25,8 @@ fn is_valid(value: &Value, schema: &Value) -> bool {
     };
     let Some(rules) = schema.as_object() else { return schema == true };
     rules.iter().all(|(keyword, rule)| match keyword.as_str() {
-        "$schema" | "title" | "description" => true,
+        "$schema" | "title" | "description" | "definitions" => true,
+        "$ref" => is_valid(value, SCHEMA.pointer(&rule.as_str().unwrap()[1..]).unwrap()),
         "type" => listed(rule).contains(&kind.into()),
         "enum" => listed(rule).contains(value),
         "anyOf" => listed(rule).iter().any(|option| is_valid(value, option)),
