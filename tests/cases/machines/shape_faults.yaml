@@ -14,18 +14,18 @@ simulation: {duration: 0.1}
 #$ run --no-plots --set inner=0.3 --set x=0.1 --set loop=0.6
 #? not json.warnings
 #$ run --no-plots --set x=-1
-#? status == 1 and "polygon of `plate` crosses" in stderr and "corners 2 and 4" in stderr and ".yaml:6:" in stderr
+#? status == 2 and "polygon of `plate` crosses" in stderr and "corners 2 and 4" in stderr and ".yaml:6:" in stderr
 #$ run --no-plots --set inner=0.4
-#? status == 1 and "hull of `rock` has other faces" in stderr
+#? status == 2 and "hull of `rock` has other faces" in stderr
 #$ run --no-plots --set top=0
-#? status == 1 and "hull of `rock` is flat" in stderr
+#? status == 2 and "hull of `rock` is flat" in stderr
 #$ run --no-plots --set loop=2
-#? status == 1 and "profile of `cam` crosses" in stderr
+#? status == 2 and "profile of `cam` crosses" in stderr
 #$ run --no-plots --set turns=0.9
-#? status == 1 and "profile of `cam` is not closed" in stderr
+#? status == 2 and "profile of `cam` is not closed" in stderr
 #$ run --no-plots --set kink=0.5
 #? "profile of `cam` has a corner" in stderr
 #$ run --no-plots --set r=-0.1
-#? status == 1 and "radius of the cylinder of `bar`" in stderr
+#? status == 2 and "radius of the cylinder of `bar`" in stderr
 #$ run --no-plots --set l=0
-#? status == 1 and "length of the cylinder of `bar`" in stderr
+#? status == 2 and "length of the cylinder of `bar`" in stderr

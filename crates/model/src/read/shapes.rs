@@ -29,10 +29,12 @@ use crate::{
 const SIZE: Allowed = Allowed::CONSTANT.of(Dimension::LENGTH);
 /// A profile is known at this many steps of its variable.
 const STEPS: u32 = 360;
+/// Reading an expression, however short, costs about as much as this many terms.
+const TERMS_OF_A_PARSE: usize = 4;
 
 const POINTS: Limit = limit(2_000, "points in a polygon or a hull", "use fewer, or a `mesh`");
 const TERMS: Limit = limit(
-    4_000_000,
+    2_000_000,
     "or more terms in profiles and in the masses of shapes",
     "write the points with numbers, or give `mass` and `inertia`",
 );
@@ -150,7 +152,7 @@ impl Reader<'_> {
         let (errors, local) =
             (self.report.errors(), |step| Local::Variable(variable, TAU * f64::from(step) / f64::from(STEPS)));
         let first = [x, y].map(|node| self.expr_with(node, "profile", SIZE, local(0)));
-        let terms = first.iter().map(|expr| expr.nodes.len() * STEPS as usize).sum();
+        let terms = first.iter().map(|expr| (expr.nodes.len() + TERMS_OF_A_PARSE) * STEPS as usize).sum();
         if self.report.errors() > errors || !self.afford(terms, node.span) {
             return None;
         }

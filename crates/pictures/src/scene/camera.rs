@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::{Item, Point};
-use crate::geometry::{cross, dot, extremes, length, offset, unit};
+use crate::geometry::{cross, dot, extremes, length, offset};
 use crate::{Glyph, Style};
 
 pub(super) fn basis(axis: usize) -> Point {
@@ -63,7 +63,7 @@ pub(super) struct Survey {
     floors: Point,
     /// Some of the points, to judge views by.
     samples: Vec<Point>,
-    /// The directions of some of the broad bars, which a view should not foreshorten.
+    /// Some of the broad bars, from end to end, which a view should not foreshorten.
     bars: Vec<Point>,
 }
 
@@ -102,7 +102,7 @@ impl Survey {
             && let [from, to] = points[..]
             && self.bars.len() < 200
         {
-            self.bars.extend(Some(unit(offset(to, from, -1.0))).filter(|&along| length(along).is_finite()));
+            self.bars.extend(Some(offset(to, from, -1.0)).filter(|&along| length(along).is_finite()));
         }
         match item {
             Item::Line { points, .. } | Item::Path { points, .. } | Item::Face { corners: points, .. } => {
@@ -198,8 +198,9 @@ impl Camera {
     fn spread(&self, survey: &Survey) -> f64 {
         let apart = |a: Point, b: Point| length(self.project(offset(a, b, -1.0))).sqrt();
         let spread: f64 = survey.samples.iter().flat_map(|&a| survey.samples.iter().map(move |&b| apart(a, b))).sum();
-        let seen: f64 = survey.bars.iter().map(|&along| length(self.project(along)).powi(2)).sum();
-        spread * (1.0 + seen) / (1 + survey.bars.len()) as f64
+        let whole: f64 = survey.bars.iter().map(|&bar| dot(bar, bar)).sum();
+        let seen: f64 = survey.bars.iter().map(|&bar| length(self.project(bar)).powi(2)).sum();
+        if whole > 0.0 { spread * seen / whole } else { spread }
     }
 
     /// To the right and up, in metres.

@@ -19,13 +19,21 @@ pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
     let mut ordered: Vec<_> = items.iter().map(|item| (layer(item), depth(item, stage), item)).collect();
     ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     canvas.within(stage.rect, |canvas| {
-        let dots = items.iter().filter(|item| matches!(item, Item::Dot { .. })).count();
-        let dots = dots.max(items.iter().filter(|item| matches!(item, Item::Sign { .. })).count());
-        let size = stage.text * (15.0 / dots as f64).sqrt().clamp(0.5, 1.0);
-        let mut painter = Painter { canvas, stage, size, walls: &walls };
+        let mut painter = Painter { canvas, stage, size: mark_size(stage, items), walls: &walls };
         painter.plumb_lines(items);
         ordered.into_iter().for_each(|(_, _, item)| painter.item(item));
     });
+}
+
+/// Marks shrink when there are many, and when many signs share a small part of the picture.
+fn mark_size(stage: &Stage, items: &[Item]) -> f64 {
+    let dots = items.iter().filter(|item| matches!(item, Item::Dot { .. })).count();
+    let signs = items.iter().filter_map(|item| if let Item::Sign { at, .. } = item { Some(*at) } else { None });
+    let signs: Vec<Point> = signs.collect();
+    let size = stage.text * (15.0 / dots.max(signs.len()) as f64).sqrt().clamp(0.5, 1.0);
+    let extent = signs.iter().map(|&at| length(between(signs[0], at)) * stage.scale).fold(0.0, f64::max);
+    let room = (extent / (3.5 * (signs.len() as f64).sqrt())).max(0.3 * stage.text);
+    if signs.len() > 12 { size.min(room) } else { size }
 }
 
 /// Surfaces are see-through and lie behind all lines, so that nothing is hidden.

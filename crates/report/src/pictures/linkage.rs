@@ -51,7 +51,7 @@ impl Points {
     /// Where the link is, to the eye.
     fn middle(&self) -> Option<Point> {
         let is_spread = self.joints.iter().any(|joint| *joint != self.joints[0]);
-        if is_spread { mean(&self.joints) } else { mean(&self.shapes).or(mean(&self.others)).or(mean(&self.joints)) }
+        mean(&self.shapes).or(mean(if is_spread || self.others.is_empty() { &self.joints } else { &self.others }))
     }
 }
 

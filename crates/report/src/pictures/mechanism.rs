@@ -115,7 +115,10 @@ impl Mechanism {
                 keys.extend(more);
             }
         }
-        keys.extend(self.linkage.keys(is_flat));
+        let joints = self.linkage.keys(is_flat);
+        // One ring needs one key.
+        keys.retain(|key| key.style != Style::Rings || joints.iter().all(|joint| joint.style != Style::Rings));
+        keys.extend(joints);
         keys
     }
 

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use dalembert_pictures::Point;
 
-use super::pose::mean;
-
 /// More than this are a crowd.
 const MOST: usize = 24;
 
@@ -33,12 +31,19 @@ pub(super) fn thin_out(mut names: Vec<Name>) -> (Vec<Name>, bool) {
             let end = name.text.match_indices('.').nth(depth);
             end.map(|(end, _)| parts.entry(&name.text[..end]).or_default().push(name.at)).is_none()
         });
-        let part =
-            |(text, points): (_, Vec<Point>)| Some(Name { text, at: mean(&points)?, axes: None, is_minor: false });
-        names.extend(parts.into_iter().filter_map(part));
+        let part = |(text, points): (_, Vec<Point>)| Name { text, at: median(&points), axes: None, is_minor: false };
+        names.extend(parts.into_iter().map(part));
     }
     let is_complete = names.len() == count;
     (names, is_complete)
+}
+
+/// Unlike the mean, it is not drawn away by a part's frame that stays on the ground.
+fn median(points: &[Point]) -> Point {
+    [0, 1, 2].map(|i| {
+        let mut values = Vec::from_iter(points.iter().map(|point| point[i]));
+        *values.select_nth_unstable_by(points.len() / 2, f64::total_cmp).1
+    })
 }
 
 #[cfg(test)]
