@@ -2,18 +2,12 @@ description: Newton's cradle, in which one ball in sends one ball out
 parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}
 coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}
 gravity: [0, -9.81]
-frames:
-  cord1: {translate: [-4*radius, 0], rotate: a1}
-  cord2: {translate: [-2*radius, 0], rotate: a2}
-  cord3: {rotate: a3}
-  cord4: {translate: [2*radius, 0], rotate: a4}
-  cord5: {translate: [4*radius, 0], rotate: a5}
-  ball1: {parent: cord1, translate: [0, -length]}
-  ball2: {parent: cord2, translate: [0, -length]}
-  ball3: {parent: cord3, translate: [0, -length]}
-  ball4: {parent: cord4, translate: [0, -length]}
-  ball5: {parent: cord5, translate: [0, -length]}
-bodies: {ball1: {mass: m}, ball2: {mass: m}, ball3: {mass: m}, ball4: {mass: m}, ball5: {mass: m}}
+repeat:
+  - for: i = 1..5
+    frames:
+      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}
+      ball$i: {parent: cord$i, translate: [0, -length]}
+    bodies: {ball$i: {mass: m}}
 contacts:
-  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}
+  row: {spheres: [ball*], radius: radius, restitution: e}
 simulation: {duration: 3}

@@ -57,5 +57,5 @@ fn the_robot_is_never_overwritten() {
 
 #[test]
 fn the_schema_is_printed() {
-    assert_eq!(Desk::new().json("schema")["required"][0], "coordinates");
+    assert_eq!(Desk::new().json("schema")["properties"]["joints"]["type"][0], "object");
 }

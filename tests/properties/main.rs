@@ -12,6 +12,7 @@ mod linkages;
 mod metamorphic;
 mod parts;
 mod poles;
+mod repetition;
 mod resuming;
 mod sliding;
 mod starting;

@@ -17,7 +17,7 @@ frames:
   cart: {translate: [x, 0.1, 0.2], rotate: {axis: [1, 2, 3], angle: 0.3}}
   tip: {parent: arm, translate: [0.5, 0.2, 0.1], rotate: [{x: 0.2}, {y: 0.3}, 0.4]}
   eye: {parent: bob, translate: [0.6, -0.3, 0.2]}
-  wall: {translate: [0.3, -0.12, 0], rotate: {x: 0.1}}
+  wall: {translate: [0.3, -0.05, 0], rotate: {x: 0.1}}
   hook: {translate: [2, 1, 0]}
   sheave: {translate: [3, 2, 0]}
   weight: {translate: [3.2, y, 0]}
@@ -84,13 +84,13 @@ fn all_keeps_its_value_within_a_part_and_is_mirrored_without() {
     let outputs: String = asked.iter().enumerate().map(|(index, it)| format!("  o{index}: {it}\n")).collect();
     fs::write(&path, format!("{MACHINE}{outputs}")).unwrap();
     let (options, machine) = (Options::new().tolerance(1e-10), Model::load(&path).unwrap());
-    let alone = run(&machine, &options, 0.4);
+    let alone = run(&machine, &options, 0.6);
     assert!(alone.events().len() >= 2, "{:?}", alone.events());
 
     let random = &mut Rng::with_seed(1);
     for mirror in [None, Some(0), Some(1), Some(2)] {
         let outside = "x: p.eye.x@p.world, y: p.eye.y@p.world, yx: p.tip.ex.y@p.world";
-        let part = run(&as_part(path.to_str().unwrap(), "[1, -9, 2]", mirror, outside, random), &options, 0.4);
+        let part = run(&as_part(path.to_str().unwrap(), "[1, -9, 2]", mirror, outside, random), &options, 0.6);
         for name in machine.positions().into_iter().chain(machine.rates()) {
             assert_same(&alone, &part, name, &format!("{mirror:?}"));
         }

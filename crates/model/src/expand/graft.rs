@@ -51,6 +51,7 @@ pub(crate) fn renumber(part: &mut Model, checks: &mut [Check], name: &str, offse
     walk(part, &mut graft);
     graft.exprs(checks.iter_mut().flat_map(|check| [&mut check.expr].into_iter().chain(&mut check.like)));
     part.outputs.iter_mut().for_each(|id| *id = moved(*id, offsets.definitions));
+    part.targets.iter_mut().for_each(|target| target.text = format!("{name}: {}", target.text));
     part.names = graft.names(std::mem::take(&mut part.names));
     for (frame, span) in &mut part.unattached_energies {
         graft.frame(frame);

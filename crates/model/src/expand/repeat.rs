@@ -17,6 +17,9 @@ const SUMMED: [&str; 4] = ["kinetic_energy", "potential_energy", "lagrangian", "
 const JOINED_SECTIONS: [&str; 4] = ["contacts", "cables", "tables", "plots"];
 const JOINED_LISTS: [&str; 5] = ["points", "planes", "spheres", "path", "y"];
 
+/// No entry of those sections has more.
+const MOST_KEYS: usize = 16;
+
 /// The tree with no `repeat`; `None` after an error. The keys of its entries have been checked.
 pub(crate) fn repeat<'y>(
     root: &Yaml<'y>,
@@ -89,7 +92,7 @@ impl<'y> Repeater<'_, '_, 'y> {
                 None
             })
         };
-        Some((index.to_owned(), end(first)?, end(last)?))
+        Some((index.to_owned(), end(first)? as i64, end(last)? as i64))
     }
 
     fn pair(&mut self, pair: &Pair<'y>) -> Option<Pair<'y>> {
@@ -122,16 +125,18 @@ impl<'y> Repeater<'_, '_, 'y> {
             }
             self.check_index(formula, span)?;
             let value = self.constants.value(formula, span, &self.indices, self.report)?;
-            match whole(value).filter(|&count| count >= 0) {
-                Some(count) => written.push_str(&count.to_string()),
-                // `x$(i-1)` must not become the difference `x-1`.
-                None if written.ends_with(continues_name) || rest.starts_with(continues_name) => {
-                    let cause = format!("{} is {value} here, which cannot be part of a name", quoted(formula));
-                    self.report.error(span, cause, "choose the range so that it is a whole number, and 0 or more");
-                    return None;
-                }
-                None => written.push_str(&format!("({value})")),
+            let count = whole(value);
+            // `x$(i-1)` must not become the difference `x-1`.
+            if (written.ends_with(continues_name) || rest.starts_with(continues_name))
+                && count.is_none_or(|it| it < 0.0)
+            {
+                let cause = format!("{} is {value} here, which cannot be part of a name", quoted(formula));
+                self.report.error(span, cause, "choose the range so that it is a whole number, and 0 or more");
+                return None;
             }
+            let (value, has_unit) =
+                (count.unwrap_or(value), rest.trim_start().starts_with(|c: char| c.is_alphabetic() || c == '°'));
+            written += &if value < 0.0 && !has_unit { format!("({value})") } else { value.to_string() };
         }
         Some(written + rest)
     }
@@ -165,8 +170,9 @@ fn formula_length(text: &str) -> usize {
 }
 
 /// The whole number that a value is, but for rounding.
-fn whole(value: f64) -> Option<i64> {
-    ((value - value.round()).abs() <= 8.0 * f64::EPSILON * value.abs()).then(|| value.round() as i64)
+fn whole(value: f64) -> Option<f64> {
+    // Adding 0 makes −0 into 0.
+    ((value - value.round()).abs() <= 8.0 * f64::EPSILON * value.abs()).then(|| value.round() + 0.0)
 }
 
 /// The sections of a model, as pieces are added to them.
@@ -174,8 +180,10 @@ fn whole(value: f64) -> Option<i64> {
 struct Sum<'y> {
     sections: Vec<Pair<'y>>,
     /// The position of each section, and of each of its entries.
-    places: HashMap<Cow<'y, str>, (usize, HashMap<Cow<'y, str>, usize>)>,
+    places: HashMap<Cow<'y, str>, (usize, Places<'y>)>,
 }
+
+type Places<'y> = HashMap<Cow<'y, str>, usize>;
 
 impl<'y> Sum<'y> {
     fn add(&mut self, mut piece: Pair<'y>, report: &mut Report) -> Option<()> {
@@ -220,7 +228,7 @@ fn join<'y>(known: &mut Yaml<'y>, piece: Yaml<'y>, is_joined: bool) -> Option<bo
     }
     match (&mut known.value, piece.value) {
         (Value::List(items), Value::List(more)) if is_joined => items.extend(more),
-        (Value::Map(pairs), Value::Map(more)) => {
+        (Value::Map(pairs), Value::Map(more)) if pairs.len() <= MOST_KEYS => {
             let mut is_new = false;
             for pair in more {
                 is_new |= match pairs.iter_mut().find(|known| known.key == pair.key) {

@@ -299,7 +299,7 @@ const X_UNIT: Key = may("x_unit", Text, "The unit of the points' x; default SI")
 const Y_UNIT: Key = may("y_unit", Text, "The unit of the points' y; default SI");
 pub(crate) const TABLE: &[Form] = &[
     &[
-        must("points", List(&List(&Expression, 2, 2), 2, ANY), "Pairs [x, y], with x rising"),
+        must("points", List(&List(&Expression, 2, 2), 1, ANY), "Pairs [x, y], with x rising"),
         INTERPOLATION,
         BEYOND,
         X_UNIT,

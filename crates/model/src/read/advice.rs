@@ -15,6 +15,10 @@ impl Reader<'_> {
         self.degrees_as_radians();
         self.shared_spin_names();
         self.guards_that_cannot_cross();
+        if let Some(part) = self.model.unused_gravity.filter(|_| self.model.gravity.is_none()) {
+            let cause = "this part's `gravity` gives way to the model's, which has none";
+            self.report.warning(part, cause, "give the model its `gravity`; for none, write `gravity: [0, 0]`");
+        }
         for table in self.model.tables.entries().iter().filter(|table| table.beyond == Beyond::Periodic) {
             let size = table.points.iter().fold(0.0, |size: f64, [_, y]| size.max(y.abs()));
             if let [[_, first], .., [_, last]] = table.points[..]

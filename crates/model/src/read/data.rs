@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Reader, fields::Fields, files::Files};
+use super::{Reader, fields::Fields, files::Files, points::unanswered};
 use crate::{
     Beyond, Bushing, BushingAxis, BushingProperties, Coupling, Csv, Dimension, Expr, Interpolation, Op, Settings, Span,
     Table,
@@ -202,9 +202,8 @@ impl Reader<'_> {
             csv.find(name).map_err(|error| self.report.add(span, error.at(&self.report.source.place(span)))).ok()
         });
         let (points, warnings) = csv.points(x?, y?).map_err(|error| self.report.add(span, error)).ok()?;
-        // The file's own warning is of a row that may give units, which the table's answer.
-        let of_units = csv.warnings().iter().filter(|_| units.iter().all(Option::is_none));
-        of_units.cloned().chain(warnings).for_each(|warning| self.report.add(span, warning));
+        let of_file = unanswered(csv, &[fields.get("x_unit"), fields.get("y_unit")]);
+        of_file.chain(warnings).for_each(|warning| self.report.add(span, warning));
         let [x, y] = units.map(|unit| unit.unwrap_or(Unit::ONE));
         Some(points.into_iter().map(|point| [x.times(point[0]), y.times(point[1])]).collect())
     }

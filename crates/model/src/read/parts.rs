@@ -65,6 +65,9 @@ impl<'a> Reader<'a> {
 
         let context = Context { templates: None, given: &given, replaced: &replaced, ..*outer };
         let (mut model, checks) = self.used(fields.get("use")?, pair, context, templates)?;
+        let names = model.names.values.len() + model.names.elements.len() + model.frames.len() + model.tables.len();
+        let spent = self.data.shared.budget.spend(0, prefix.len() * (names + model.events.len()));
+        spent.map_err(|refusal| self.refuse(pair.span, refusal)).ok()?;
         if let Some(axis) = self.choice(fields.get("mirror"), grammar::AXES) {
             expand::mirror(&mut model, Axis::ALL[axis]);
         }
@@ -192,6 +195,9 @@ impl<'a> Reader<'a> {
             (part.world, offsets) = (Id::new(offsets.frames), offsets.after(&model));
             self.checks.append(&mut part.checks);
             self.model.names.extend(std::mem::take(&mut model.names));
+            if model.gravity.is_some() || model.unused_gravity.is_some() {
+                self.model.unused_gravity.get_or_insert(part.pair.span);
+            }
             if model.kinetic_energy.is_some() || model.lagrangian.is_some() {
                 model.unattached_energies.push((part.world, part.pair.span));
             }

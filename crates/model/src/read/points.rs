@@ -32,8 +32,7 @@ impl Reader<'_> {
         let bytes = self.bytes(&path, span, limits::FILE_BYTES)?;
         let read = Csv::parse(&bytes, &path.display().to_string(), &COLUMNS).and_then(|csv| {
             self.data.shared.budget.spend(limits::NODES_OF_A_POINT * csv.row_count(), 0)?;
-            // The only warning is of a row that may give units, which `unit` answers.
-            csv.warnings().iter().filter(|_| unit.is_none()).for_each(|it| self.report.add(span, it.clone()));
+            unanswered(&csv, &[fields.get("unit")]).for_each(|warning| self.report.add(span, warning));
             rows(&csv, unit, span)
         });
         read.map_err(|error| self.report.add(span, error)).ok()
@@ -45,8 +44,20 @@ impl Reader<'_> {
     }
 }
 
+/// A file's warnings, but for that of a row of units which the model has given too.
+pub(super) fn unanswered(csv: &Csv, units: &[Option<&Yaml>]) -> impl Iterator<Item = Diagnostic> + use<> {
+    let given: Vec<&str> = units.iter().flatten().filter_map(|node| node.text()).collect();
+    let is_answered = |warning: &&Diagnostic| {
+        let cells =
+            warning.place.iter().flat_map(|place| place.text.split([',', ';', '\t', ' ', '"', '(', ')', '[', ']']));
+        let mut written = cells.filter(|cell| Unit::parse(cell).is_ok()).peekable();
+        written.peek().is_some() && written.all(|unit| given.contains(&unit))
+    };
+    Vec::from_iter(csv.warnings().iter().filter(|warning| !is_answered(warning)).cloned()).into_iter()
+}
+
 fn rows(csv: &Csv, unit: Option<Unit>, span: Span) -> Result<Vec<Point>, Diagnostic> {
-    let is_plane = csv.names().iter().filter(|name| !name.is_empty()).count() == 3;
+    let is_plane = csv.names().len() == 3;
     let z = if is_plane { vec![Some(0.0); csv.row_count()] } else { csv.column("z")? };
     let (names, columns) = (csv.texts("name")?, [csv.column("x")?, csv.column("y")?, z]);
     let mut seen = std::collections::HashSet::new();

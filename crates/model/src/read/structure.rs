@@ -75,8 +75,25 @@ impl Reader<'_> {
             }
             return;
         };
-        let start = self.start(pair, None);
+        let mut start = self.start(pair, None);
         self.require_kind(pair, &start, matches!(symbol, Symbol::Orientation(_)));
+        // What the outer model does not say stays as the part has it.
+        let says_position = pair.value.pairs().iter().any(|it| it.key != "rate") || pair.value.text().is_some();
+        match (&mut start, self.model.coordinates[id].item.clone()) {
+            (
+                Coordinate::Scalar { initial, guess, rate },
+                Coordinate::Scalar { initial: at, guess: was, rate: own },
+            ) => {
+                if !says_position {
+                    (*initial, *guess) = (at, was);
+                }
+                *rate = rate.take().or(own);
+            }
+            (Coordinate::Orientation { rate, .. }, Coordinate::Orientation { rate: own, .. }) => {
+                *rate = rate.take().or(own)
+            }
+            _ => {}
+        }
         self.model.coordinates.0[id.index()] = Entry { name: pair.key.to_string(), span: pair.span, item: start };
     }
 

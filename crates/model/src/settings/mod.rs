@@ -69,6 +69,11 @@ impl Model {
         }
     }
 
+    /// Checks that `name` could be set to `value`, in its dimension too.
+    pub fn check_setting(&self, name: &str, value: &str) -> Result<(), Diagnostic> {
+        self.setting(&format!("{name}={value}")).map(drop)
+    }
+
     /// What a name such as `k`, `x`, `der(x)` or `R.wx` would set.
     pub fn target(&self, name: &str) -> Result<Target, Diagnostic> {
         let source = Source::new("argument", tidy(name));

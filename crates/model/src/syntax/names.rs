@@ -12,7 +12,6 @@ use super::{
 use crate::{
     Axis, Channel, Coordinate, Definition, Frame, Id, Op, Parameter, Span, State, Table,
     text::{Report, closest, quoted, suggest},
-    units::Unit,
 };
 
 pub(crate) const RESERVED: [&str; 5] = ["t", "pi", "deg", "world", "energy"];
@@ -177,16 +176,17 @@ impl Names {
             format!("write `{stem}^{exponent}`")
         } else if super::is_function(name) || self.tables.contains_key(name) {
             format!("it is a function: write `{name}(…)`")
+        } else if ["mm", "cm", "km", "kg", "ms", "rad", "kN"].contains(&name) {
+            "define it under `parameters`; a unit follows its number as one word, as in `30 N/mm`".to_owned()
         } else if let Some(near) = closest(name, self.values.keys().map(String::as_str)) {
             format!("did you mean the {} `{near}`?", self.values[near].noun())
         } else {
             match name {
                 "π" | "Pi" | "PI" => "write `pi`",
+                "x" | "y" | "z" => "define it under `coordinates` or `parameters`; a direction is written `[1, 0, 0]`",
+                "i" | "j" => "define it under `parameters`; the index of a repetition is written `$i`",
                 "time" => "time is `t`",
                 "e" => "define it under `parameters`; the exponential is `exp(x)`",
-                _ if name.len() > 1 && Unit::parse(name).is_ok() => {
-                    "define it under `parameters` or `definitions`; a unit follows its number as one word: `30 N/mm`"
-                }
                 _ => "define it under `parameters` or `definitions`",
             }
             .to_owned()

@@ -2,7 +2,7 @@
 
 use dalembert_diagnostic::Diagnostic;
 
-use super::{Fault, Parser, Token, names::RESERVED};
+use super::{Fault, Parser, Token, continues_name, names::RESERVED};
 use crate::{
     Op, Operand, Span,
     text::{is_minus, quoted},
@@ -48,6 +48,12 @@ impl Parser<'_, '_> {
             let cause = format!("`{name}` is part of the unit here, and not the model's `{name}`");
             self.report.warning(span, cause, "to multiply by the model's, put spaces round the `*`");
         }
+        let over =
+            self.text[..start].strip_suffix('/').map(|before| before.trim_end_matches(|c: char| c.is_ascii_digit()));
+        if over.is_some_and(|before| before.len() + 1 < start && !before.ends_with(continues_name)) {
+            let cause = format!("the unit belongs to `{digits}` alone, so this divides by `{digits} {unit}`");
+            self.report.warning(span, cause, "for a fraction of the unit, write a decimal; to divide, add brackets");
+        }
         let value = word.unit.times(number);
         if !value.is_finite() {
             let error = Diagnostic::error("this is too large for a number");
@@ -69,6 +75,7 @@ impl Parser<'_, '_> {
 fn two_readings(span: Span, digits: &str, unit: &str) -> Fault {
     let (written, product) = (quoted(&format!("{digits} {unit}")), quoted(&format!("{digits}*{unit}")));
     let cause = format!("{written} could be a number with a unit, or the product {product} of the model's names");
-    let remedy = "for the product, write the `*`; for the unit, make the quantity a parameter, or rename the name";
+    let remedy =
+        "for the product, write the `*`; for the unit, use a prefix, as in `2000 mm`, or rename the model's name";
     (span, Diagnostic::error(cause).remedy(remedy))
 }

@@ -71,6 +71,8 @@ pub struct Model {
     pub(crate) ranges: Vec<(Expr, f64)>,
     /// The world and the entry of each part that has a `kinetic_energy` or a `lagrangian`.
     pub(crate) unattached_energies: Vec<(Id<Frame>, Span)>,
+    /// The entry of a part that has a gravity, which gives way to this model's.
+    pub(crate) unused_gravity: Option<Span>,
     pub(crate) source: Source,
     pub(crate) names: Names,
 }

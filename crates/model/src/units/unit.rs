@@ -159,6 +159,10 @@ impl<'t> Word<'t> {
             }
             let after = rest.trim_start_matches(|c| continues_name(c) && !matches!(c, '²' | '³') || c == '°');
             let name = &rest[..rest.len() - after.len()];
+            if name.is_empty() && word.length > 0 && divides && is_bracket_of_units(after) {
+                let error = Diagnostic::error("a unit has no brackets");
+                return Err(error.remedy("divide by each name in turn, as in `kg/m/s`; to divide by the model's names, put spaces round the `/`"));
+            }
             // A call, or a member of something, is no unit.
             if !name.starts_with(|c: char| !c.is_ascii_digit()) || after.starts_with(['(', '.', '@']) {
                 return Ok(word);
@@ -173,6 +177,12 @@ impl<'t> Word<'t> {
             word.length = text.len() - rest.len();
         }
     }
+}
+
+/// As in `(m*s)`.
+fn is_bracket_of_units(text: &str) -> bool {
+    let inside = text.strip_prefix('(').map(|rest| &rest[..rest.find(['(', ')']).unwrap_or(0)]);
+    inside.is_some_and(|inside| Unit::parse(inside).is_ok())
 }
 
 /// The power that starts `text`, which is 1 if none is written, and what follows it.

@@ -65,10 +65,25 @@ fn a_name_of_the_model_is_never_taken_for_a_unit_in_silence() {
             ("outputs: {a: 2 N/mmm}", "mmm", "unknown unit"),
             ("outputs: {a: 2 degrees}", "degrees", "`deg`"),
             ("outputs: {a: 2 N / mm}", "mm", "one word"),
+            ("outputs: {a: 2 kg/(mm*ms)}", "2", "no brackets"),
             ("outputs: {a: 2 mm^0.5}", "2", "whole number"),
             ("outputs: {a: {value: x, unit: furlong}}", "furlong", "unknown unit"),
         ],
     );
+}
+
+#[test]
+fn a_fraction_before_a_unit_is_warned_of() {
+    let model = read("coordinates: {x2: 0}\ndefinitions: {a: 3/8 in, b: 3/(8 in), c: x2/8 in}");
+    assert!(matches!(&model.warnings[..], [only] if says(only, "divides by `8 in`")));
+}
+
+#[test]
+fn an_index_is_a_number_wherever_it_stands() {
+    let model = read(
+        "coordinates: {x: 0}\nrepeat: [{for: i = -2..-2, parameters: {a: $i mm, b: $i^2, c: $(-i/8) m, d: $(i*1e19)}}]",
+    );
+    assert_eq!(["a", "b", "c", "d"].map(|name| value(&model, name)), [-0.002, 4.0, 0.25, -2e19]);
 }
 
 #[test]
@@ -127,6 +142,8 @@ fn points_read_the_same_however_their_file_is_saved() {
         let model = with_files(text, &[("p.csv", &bytes)]).unwrap_or_else(|errors| panic!("{}", shown(&errors)));
         assert_eq!(["hub.x", "hub.y", "pin.z"].map(|it| value(&model, it)), [0.0015, -0.002, 0.006]);
     }
+    let in_inches = with_files(text, &[("p.csv", b"name,x,y,z\n,in,in,in\nhub,1,2,3")]).unwrap();
+    assert!(matches!(&in_inches.warnings[..], [only] if says(only, "`in`")));
     for (rows, words) in [("a,1,2,\n", "empty"), ("a b,1,2,3\n", "`a_b`"), ("a,1,2,3\na,1,2,3\n", "repeated")] {
         let found = with_files(text, &[("p.csv", format!("name,x,y,z\n{rows}").as_bytes())]).unwrap_err();
         assert!(matches!(&found[..], [only] if says(only, words) && only.place.as_ref().unwrap().file == "p.csv"));
@@ -203,6 +220,13 @@ fn a_part_with_its_own_energy_is_warned_of_if_its_parent_moves() {
 }
 
 #[test]
+fn a_part_that_loses_its_gravity_is_warned_of() {
+    let text = "templates: {s: {coordinates: {q: 0}, gravity: [0, -10]}}\nparts: {a: {use: s}}";
+    assert!(matches!(&read(text).warnings[..], [only] if says(only, "has none")));
+    assert!(read(&format!("{text}\ngravity: [0, 0]")).warnings.is_empty());
+}
+
+#[test]
 fn expansion_is_refused_past_its_limits() {
     let nest = |levels: usize, copies: usize| {
         let level =
@@ -219,4 +243,6 @@ fn expansion_is_refused_past_its_limits() {
         let found = errors(&text);
         assert!(matches!(&found[..], [only] if says(only, words)), "{:.2000}", shown(&found));
     }
+    let many = "templates: {s: {repeat: [{for: i = 1..40000, parameters: {k$i: 1}}]}}";
+    assert!(says(&errors(&format!("{many}\nparts: {{{}: {{use: s}}}}", "p".repeat(1000)))[0], "bytes of text"));
 }

@@ -183,7 +183,7 @@ impl Csv {
                 warnings.extend(warnings.is_empty().then(|| {
                     Diagnostic::warning(cause)
                         .at(&self.place_of(line))
-                        .remedy("values are used as written, so give them in SI units")
+                        .remedy("values are in SI units, unless the model gives their unit")
                 }));
                 continue;
             }

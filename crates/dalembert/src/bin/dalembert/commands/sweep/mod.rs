@@ -155,7 +155,8 @@ fn axis(source: &Source, text: &str) -> Result<(Target, Axis), Diagnostic> {
         return Err(malformed("needs three parts after the `=`"));
     };
     let (target, evaluate) = (source.model.target(name)?, |text| source.settings.evaluate(&source.model, text));
-    let (from, to, count) = (evaluate(from)?, evaluate(to)?, evaluate(count)?);
+    let end = |text| evaluate(text).and_then(|value| source.model.check_setting(name, text).map(|()| value));
+    let (from, to, count) = (end(from)?, end(to)?, evaluate(count)?);
     if count < 1.0 || count.fract() != 0.0 {
         return Err(malformed("must end in how many values to take, a whole number above 0"));
     }
