@@ -85,12 +85,13 @@ fn a_contact_that_does_not_push_back_shows_in_the_gap() {
 #[test]
 fn a_constraint_that_slips_shows_in_its_error() {
     let rod = BALL.replace("contacts: {floor: {gap: y}}", "constraints: {rod: x^2 + y^2 = 1}");
-    let [wrong, right] = audits(&rod, |kernel, inputs, outputs| {
+    // The tolerance keeps the drift of a sound run well below the fault.
+    let [wrong, right] = audits(&(rod + "\nsimulation: {tolerance: 1e-10}"), |kernel, inputs, outputs| {
         // The value jumps, and the speed knows nothing of it.
         if kernel == Kernel::Rows(0) && inputs[0] > 0.5 {
             outputs[0] += 4e-10;
         }
     });
     assert!(wrong.0.constraint_error > 3e-10, "{wrong:?}");
-    assert!(wrong.0.constraint_error > right.0.constraint_error && right.0.constraint_error < 1e-9, "{right:?}");
+    assert!(right.0.constraint_error < 1e-10, "{right:?}");
 }

@@ -176,8 +176,6 @@ impl Names {
             format!("write `{stem}^{exponent}`")
         } else if super::is_function(name) || self.tables.contains_key(name) {
             format!("it is a function: write `{name}(…)`")
-        } else if ["mm", "cm", "km", "kg", "ms", "rad", "kN"].contains(&name) {
-            "define it under `parameters`; a unit follows its number as one word, as in `30 N/mm`".to_owned()
         } else if let Some(near) = closest(name, self.values.keys().map(String::as_str)) {
             format!("did you mean the {} `{near}`?", self.values[near].noun())
         } else {
@@ -191,7 +189,9 @@ impl Names {
             }
             .to_owned()
         };
-        report.error(span, format!("unknown name {shown}"), remedy);
+        let is_unit = ["mm", "cm", "km", "kg", "ms", "rad", "kN"].contains(&name);
+        let of_units = if is_unit { " (a unit follows its number as one word, as in `30 N/mm`)" } else { "" };
+        report.error(span, format!("unknown name {shown}"), remedy + of_units);
     }
 
     /// All that may follow `owner` and a dot.
