@@ -12,7 +12,6 @@ use super::{
 use crate::{
     Axis, Channel, Coordinate, Definition, Frame, Id, Op, Parameter, Span, State, Table,
     text::{Report, closest, quoted, suggest},
-    units::Unit,
 };
 
 pub(crate) const RESERVED: [&str; 5] = ["t", "pi", "deg", "world", "energy"];
@@ -182,16 +181,17 @@ impl Names {
         } else {
             match name {
                 "π" | "Pi" | "PI" => "write `pi`",
+                "x" | "y" | "z" => "define it under `coordinates` or `parameters`; a direction is written `[1, 0, 0]`",
+                "i" | "j" => "define it under `parameters`; the index of a repetition is written `$i`",
                 "time" => "time is `t`",
                 "e" => "define it under `parameters`; the exponential is `exp(x)`",
-                _ if name.len() > 1 && Unit::parse(name).is_ok() => {
-                    "define it under `parameters` or `definitions`; a unit follows its number as one word: `30 N/mm`"
-                }
                 _ => "define it under `parameters` or `definitions`",
             }
             .to_owned()
         };
-        report.error(span, format!("unknown name {shown}"), remedy);
+        let is_unit = ["mm", "cm", "km", "kg", "ms", "rad", "kN"].contains(&name);
+        let of_units = if is_unit { " (a unit follows its number as one word, as in `30 N/mm`)" } else { "" };
+        report.error(span, format!("unknown name {shown}"), remedy + of_units);
     }
 
     /// All that may follow `owner` and a dot.
