@@ -85,13 +85,13 @@ fn a_contact_that_does_not_push_back_shows_in_the_gap() {
 #[test]
 fn a_constraint_that_slips_shows_in_its_error() {
     let rod = BALL.replace("contacts: {floor: {gap: y}}", "constraints: {rod: x^2 + y^2 = 1}");
-    // The tolerance keeps the drift of a sound run well below the fault.
-    let [wrong, right] = audits(&(rod + "\nsimulation: {tolerance: 1e-10}"), |kernel, inputs, outputs| {
+    // Short steps keep the drift of a sound run well below the fault, which is too small to have a step refused.
+    let [wrong, right] = audits(&(rod + "\nsimulation: {max_step: 0.01}"), |kernel, inputs, outputs| {
         // The value jumps, and the speed knows nothing of it.
         if kernel == Kernel::Rows(0) && inputs[0] > 0.5 {
-            outputs[0] += 4e-10;
+            outputs[0] += 1e-10;
         }
     });
-    assert!(wrong.0.constraint_error > 3e-10, "{wrong:?}");
-    assert!(right.0.constraint_error < 1e-10, "{right:?}");
+    assert!(wrong.0.constraint_error > 9e-11, "{wrong:?}");
+    assert!(right.0.constraint_error < 1e-11, "{right:?}");
 }
