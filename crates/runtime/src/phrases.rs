@@ -8,7 +8,7 @@ pub(crate) const UNDEFINED: &str = "look for a division by zero, or a root or lo
 /// The coordinate that a rate belongs to.
 pub(crate) fn coordinate_of_rate(description: &Description, rate: usize) -> &Coordinate {
     let each_rate = description.coordinates.iter().flat_map(|each| std::iter::repeat_n(each, rate_count(each)));
-    each_rate.take(rate + 1).last().expect("a model has a coordinate")
+    each_rate.take(rate + 1).last().expect("a rate belongs to a coordinate")
 }
 
 pub(crate) fn rate_count(coordinate: &Coordinate) -> usize {
