@@ -14,6 +14,8 @@ pub mod block_and_tackle;
 pub mod bouncing_ball;
 #[path = "models/bricard.rs"]
 pub mod bricard;
+#[path = "models/car.rs"]
+pub mod car;
 #[path = "models/cart_pole.rs"]
 pub mod cart_pole;
 #[path = "models/cart_pole_swing_up.rs"]
@@ -26,8 +28,14 @@ pub mod die;
 pub mod double_four_bar;
 #[path = "models/double_pendulum.rs"]
 pub mod double_pendulum;
+#[path = "models/double_wishbone.rs"]
+pub mod double_wishbone;
 #[path = "models/engine_mounts.rs"]
 pub mod engine_mounts;
+#[path = "models/flexible_slider_crank.rs"]
+pub mod flexible_slider_crank;
+#[path = "models/four_bar.rs"]
+pub mod four_bar;
 #[path = "models/heavy_top.rs"]
 pub mod heavy_top;
 #[path = "models/horizontal_rail.rs"]
@@ -38,6 +46,8 @@ pub mod inclined_rail;
 pub mod jack_at_rest;
 #[path = "models/jack_in_box.rs"]
 pub mod jack_in_box;
+#[path = "models/jansen_leg.rs"]
+pub mod jansen_leg;
 #[path = "models/misaligned_pulley.rs"]
 pub mod misaligned_pulley;
 #[path = "models/motor_winch.rs"]
@@ -58,10 +68,14 @@ pub mod slider_crank;
 pub mod sliding_rod;
 #[path = "models/spatial_arm.rs"]
 pub mod spatial_arm;
+#[path = "models/stewart_platform.rs"]
+pub mod stewart_platform;
 #[path = "models/suspension_arm.rs"]
 pub mod suspension_arm;
 #[path = "models/t_handle.rs"]
 pub mod t_handle;
+#[path = "models/universal_joint.rs"]
+pub mod universal_joint;
 #[path = "models/vertical_rail.rs"]
 pub mod vertical_rail;
 #[path = "models/walker.rs"]
@@ -83,18 +97,23 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::block_and_tackle::system(),
         self::bouncing_ball::system(),
         self::bricard::system(),
+        self::car::system(),
         self::cart_pole::system(),
         self::cart_pole_swing_up::system(),
         self::crane::system(),
         self::die::system(),
         self::double_four_bar::system(),
         self::double_pendulum::system(),
+        self::double_wishbone::system(),
         self::engine_mounts::system(),
+        self::flexible_slider_crank::system(),
+        self::four_bar::system(),
         self::heavy_top::system(),
         self::horizontal_rail::system(),
         self::inclined_rail::system(),
         self::jack_at_rest::system(),
         self::jack_in_box::system(),
+        self::jansen_leg::system(),
         self::misaligned_pulley::system(),
         self::motor_winch::system(),
         self::moving_belt::system(),
@@ -105,8 +124,10 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::slider_crank::system(),
         self::sliding_rod::system(),
         self::spatial_arm::system(),
+        self::stewart_platform::system(),
         self::suspension_arm::system(),
         self::t_handle::system(),
+        self::universal_joint::system(),
         self::vertical_rail::system(),
         self::walker::system(),
         self::woodpecker::system(),

@@ -503,42 +503,42 @@ mod equations {
         let c7 = constants[7]; // 4*radius
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
         out[18] = sin_a1;
-        out[78] = sin_a1;
+        out[30] = sin_a1;
         out[15] = cos_a1;
         out[19] = cos_a1;
-        out[75] = cos_a1;
-        out[79] = cos_a1;
-        out[30] = sin_a2;
-        out[90] = sin_a2;
-        out[27] = cos_a2;
-        out[31] = cos_a2;
-        out[87] = cos_a2;
-        out[91] = cos_a2;
-        out[42] = sin_a3;
-        out[102] = sin_a3;
-        out[39] = cos_a3;
-        out[43] = cos_a3;
-        out[99] = cos_a3;
-        out[103] = cos_a3;
-        out[54] = sin_a4;
-        out[114] = sin_a4;
-        out[51] = cos_a4;
-        out[55] = cos_a4;
-        out[111] = cos_a4;
-        out[115] = cos_a4;
+        out[27] = cos_a1;
+        out[31] = cos_a1;
+        out[42] = sin_a2;
+        out[54] = sin_a2;
+        out[39] = cos_a2;
+        out[43] = cos_a2;
+        out[51] = cos_a2;
+        out[55] = cos_a2;
+        out[66] = sin_a3;
+        out[78] = sin_a3;
+        out[63] = cos_a3;
+        out[67] = cos_a3;
+        out[75] = cos_a3;
+        out[79] = cos_a3;
+        out[90] = sin_a4;
+        out[102] = sin_a4;
+        out[87] = cos_a4;
+        out[91] = cos_a4;
+        out[99] = cos_a4;
+        out[103] = cos_a4;
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
-        out[66] = sin_a5;
+        out[114] = sin_a5;
         out[126] = sin_a5;
-        out[63] = cos_a5;
-        out[67] = cos_a5;
+        out[111] = cos_a5;
+        out[115] = cos_a5;
         out[123] = cos_a5;
         out[127] = cos_a5;
-        out[60] = c7;
-        out[72] = T::fma(length, sin_a1, -c7);
-        out[48] = c6;
-        out[84] = T::fma(length, sin_a2, -c6);
-        out[96] = length * sin_a3;
-        out[108] = T::fma(length, sin_a4, c6);
+        out[108] = c7;
+        out[24] = T::fma(length, sin_a1, -c7);
+        out[84] = c6;
+        out[48] = T::fma(length, sin_a2, -c6);
+        out[72] = length * sin_a3;
+        out[96] = T::fma(length, sin_a4, c6);
         out[120] = T::fma(length, sin_a5, c7);
         out[0] = T::of(0.0);
         out[1] = T::of(0.0);
@@ -555,25 +555,23 @@ mod equations {
         out[20] = T::of(0.0);
         out[21] = T::of(0.0);
         out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
         out[26] = T::of(0.0);
         out[29] = T::of(0.0);
         out[32] = T::of(0.0);
         out[33] = T::of(0.0);
         out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
         out[37] = T::of(0.0);
         out[38] = T::of(0.0);
         out[41] = T::of(0.0);
         out[44] = T::of(0.0);
         out[45] = T::of(0.0);
         out[46] = T::of(0.0);
-        out[49] = T::of(0.0);
         out[50] = T::of(0.0);
         out[53] = T::of(0.0);
         out[56] = T::of(0.0);
         out[57] = T::of(0.0);
         out[58] = T::of(0.0);
+        out[60] = T::of(0.0);
         out[61] = T::of(0.0);
         out[62] = T::of(0.0);
         out[65] = T::of(0.0);
@@ -585,6 +583,7 @@ mod equations {
         out[80] = T::of(0.0);
         out[81] = T::of(0.0);
         out[82] = T::of(0.0);
+        out[85] = T::of(0.0);
         out[86] = T::of(0.0);
         out[89] = T::of(0.0);
         out[92] = T::of(0.0);
@@ -595,6 +594,7 @@ mod equations {
         out[104] = T::of(0.0);
         out[105] = T::of(0.0);
         out[106] = T::of(0.0);
+        out[109] = T::of(0.0);
         out[110] = T::of(0.0);
         out[113] = T::of(0.0);
         out[116] = T::of(0.0);
@@ -621,24 +621,24 @@ mod equations {
         out[12] = -c7;
         let e31 = -sin_a1;
         out[16] = e31;
-        out[76] = e31;
-        out[24] = -c6;
-        let e33 = -sin_a2;
-        out[28] = e33;
-        out[88] = e33;
-        let e34 = -sin_a3;
+        out[28] = e31;
+        out[25] = -(length * cos_a1);
+        out[36] = -c6;
+        let e34 = -sin_a2;
         out[40] = e34;
-        out[100] = e34;
-        let e35 = -sin_a4;
-        out[52] = e35;
-        out[112] = e35;
-        let e36 = -sin_a5;
+        out[52] = e34;
+        out[49] = -(length * cos_a2);
+        let e36 = -sin_a3;
         out[64] = e36;
-        out[124] = e36;
-        out[73] = -(length * cos_a1);
-        out[85] = -(length * cos_a2);
-        out[97] = -(length * cos_a3);
-        out[109] = -(length * cos_a4);
+        out[76] = e36;
+        out[73] = -(length * cos_a3);
+        let e38 = -sin_a4;
+        out[88] = e38;
+        out[100] = e38;
+        out[97] = -(length * cos_a4);
+        let e40 = -sin_a5;
+        out[112] = e40;
+        out[124] = e40;
         out[121] = -(length * cos_a5);
     }
 
@@ -715,16 +715,16 @@ mod equations {
         ],
         "constraints": [],
         "contacts": [
-            {"name":"row.ball1.ball2","row":0,"gap":{"Spheres":{"centres":[0,3],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball1.ball3","row":1,"gap":{"Spheres":{"centres":[0,6],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball1.ball4","row":2,"gap":{"Spheres":{"centres":[0,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball1.ball5","row":3,"gap":{"Spheres":{"centres":[0,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball2.ball3","row":4,"gap":{"Spheres":{"centres":[3,6],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball2.ball4","row":5,"gap":{"Spheres":{"centres":[3,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball2.ball5","row":6,"gap":{"Spheres":{"centres":[3,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball3.ball4","row":7,"gap":{"Spheres":{"centres":[6,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball3.ball5","row":8,"gap":{"Spheres":{"centres":[6,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"name":"row.ball4.ball5","row":9,"gap":{"Spheres":{"centres":[9,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":18,"column":3,"width":3,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}}
+            {"name":"row.ball1.ball2","row":0,"gap":{"Spheres":{"centres":[0,3],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball1.ball3","row":1,"gap":{"Spheres":{"centres":[0,6],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball1.ball4","row":2,"gap":{"Spheres":{"centres":[0,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball1.ball5","row":3,"gap":{"Spheres":{"centres":[0,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball2.ball3","row":4,"gap":{"Spheres":{"centres":[3,6],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball2.ball4","row":5,"gap":{"Spheres":{"centres":[3,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball2.ball5","row":6,"gap":{"Spheres":{"centres":[3,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball3.ball4","row":7,"gap":{"Spheres":{"centres":[6,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball3.ball5","row":8,"gap":{"Spheres":{"centres":[6,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"name":"row.ball4.ball5","row":9,"gap":{"Spheres":{"centres":[9,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}}
         ],
         "frictions": [],
         "switches": [],
@@ -733,21 +733,21 @@ mod equations {
         "limits": [],
         "targets": [],
         "checks": [
-            {"value":4,"must_be":"Finite","subject":"the translation of `cord1`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":6,"column":23,"width":9,"text":"  cord1: {translate: [-4*radius, 0], rotate: a1}"}},
-            {"value":5,"must_be":"Finite","subject":"the translation of `cord2`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":7,"column":23,"width":9,"text":"  cord2: {translate: [-2*radius, 0], rotate: a2}"}},
-            {"value":6,"must_be":"Finite","subject":"the translation of `cord4`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":9,"column":23,"width":8,"text":"  cord4: {translate: [2*radius, 0], rotate: a4}"}},
-            {"value":7,"must_be":"Finite","subject":"the translation of `cord5`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":23,"width":8,"text":"  cord5: {translate: [4*radius, 0], rotate: a5}"}},
+            {"value":4,"must_be":"Finite","subject":"the translation of `cord1`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
+            {"value":5,"must_be":"Finite","subject":"the translation of `cord2`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
+            {"value":6,"must_be":"Finite","subject":"the translation of `cord4`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
+            {"value":7,"must_be":"Finite","subject":"the translation of `cord5`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
             {"value":0,"must_be":"Finite","subject":"the value of `length`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":22,"width":3,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
             {"value":1,"must_be":"Finite","subject":"the value of `radius`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":35,"width":5,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
             {"value":2,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":45,"width":3,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
             {"value":3,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":53,"width":1,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball1`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":16,"column":24,"width":1,"text":"bodies: {ball1: {mass: m}, ball2: {mass: m}, ball3: {mass: m}, ball4: {mass: m}, ball5: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball2`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":16,"column":42,"width":1,"text":"bodies: {ball1: {mass: m}, ball2: {mass: m}, ball3: {mass: m}, ball4: {mass: m}, ball5: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball3`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":16,"column":60,"width":1,"text":"bodies: {ball1: {mass: m}, ball2: {mass: m}, ball3: {mass: m}, ball4: {mass: m}, ball5: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball4`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":16,"column":78,"width":1,"text":"bodies: {ball1: {mass: m}, ball2: {mass: m}, ball3: {mass: m}, ball4: {mass: m}, ball5: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball5`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":16,"column":96,"width":1,"text":"bodies: {ball1: {mass: m}, ball2: {mass: m}, ball3: {mass: m}, ball4: {mass: m}, ball5: {mass: m}}"}},
-            {"value":3,"must_be":"Fraction","subject":"the restitution of `row`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":18,"column":84,"width":1,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}},
-            {"value":1,"must_be":"Positive","subject":"the radius of `row`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":18,"column":63,"width":6,"text":"  row: {spheres: [ball1, ball2, ball3, ball4, ball5], radius: radius, restitution: e}"}}
+            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball1`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
+            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball2`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
+            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball3`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
+            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball4`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
+            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball5`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
+            {"value":3,"must_be":"Fraction","subject":"the restitution of `row`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":12,"column":56,"width":1,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
+            {"value":1,"must_be":"Positive","subject":"the radius of `row`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":12,"column":35,"width":6,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}}
         ],
         "tables": [],
         "columns": [
@@ -767,36 +767,36 @@ mod equations {
             {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
             {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
         ],
-        "settings": {"duration":[10,{"file":"models/newtons_cradle.yaml","line":19,"column":24,"width":1,"text":"simulation: {duration: 3}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
+        "settings": {"duration":[10,{"file":"models/newtons_cradle.yaml","line":13,"column":24,"width":1,"text":"simulation: {duration: 3}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
         "plots": [],
         "frames": [
             {"name":"world","parent":null,"rigid":true},
             {"name":"cord1","parent":0,"rigid":true},
-            {"name":"cord2","parent":0,"rigid":true},
-            {"name":"cord3","parent":0,"rigid":true},
-            {"name":"cord4","parent":0,"rigid":true},
-            {"name":"cord5","parent":0,"rigid":true},
             {"name":"ball1","parent":1,"rigid":true},
-            {"name":"ball2","parent":2,"rigid":true},
-            {"name":"ball3","parent":3,"rigid":true},
-            {"name":"ball4","parent":4,"rigid":true},
-            {"name":"ball5","parent":5,"rigid":true}
+            {"name":"cord2","parent":0,"rigid":true},
+            {"name":"ball2","parent":3,"rigid":true},
+            {"name":"cord3","parent":0,"rigid":true},
+            {"name":"ball3","parent":5,"rigid":true},
+            {"name":"cord4","parent":0,"rigid":true},
+            {"name":"ball4","parent":7,"rigid":true},
+            {"name":"cord5","parent":0,"rigid":true},
+            {"name":"ball5","parent":9,"rigid":true}
         ],
         "drawings": [
+            {"Body":{"frame":2,"center":[9,9,9],"mass":2}},
+            {"Body":{"frame":4,"center":[9,9,9],"mass":2}},
             {"Body":{"frame":6,"center":[9,9,9],"mass":2}},
-            {"Body":{"frame":7,"center":[9,9,9],"mass":2}},
             {"Body":{"frame":8,"center":[9,9,9],"mass":2}},
-            {"Body":{"frame":9,"center":[9,9,9],"mass":2}},
             {"Body":{"frame":10,"center":[9,9,9],"mass":2}},
             {"Gravity":{"vector":[9,11,9]}},
+            {"Ball":{"frame":2,"radius":1}},
+            {"Ball":{"frame":4,"radius":1}},
             {"Ball":{"frame":6,"radius":1}},
-            {"Ball":{"frame":7,"radius":1}},
             {"Ball":{"frame":8,"radius":1}},
-            {"Ball":{"frame":9,"radius":1}},
             {"Ball":{"frame":10,"radius":1}}
         ],
         "notes": [],
         "warnings": [],
-        "fingerprints": [["bodies.ball1","84ade77ec42f98f1"],["bodies.ball2","84ade77ec42f98f1"],["bodies.ball3","84ade77ec42f98f1"],["bodies.ball4","84ade77ec42f98f1"],["bodies.ball5","84ade77ec42f98f1"],["contacts.row","99f25eeb02726162"],["coordinates.a1","a4e24bf74c68c5c6"],["coordinates.a2","27595c2c675ea7e7"],["coordinates.a3","27595c2c675ea7e7"],["coordinates.a4","27595c2c675ea7e7"],["coordinates.a5","27595c2c675ea7e7"],["frames.ball1","5c2d14b697de5ab3"],["frames.ball2","0f91b48e758a4612"],["frames.ball3","96984a9e666b57a5"],["frames.ball4","a9eb586b3b4e30e4"],["frames.ball5","4a7b20368c0a3237"],["frames.cord1","51799326408e1ad8"],["frames.cord2","9f3bfa9d9ce3775b"],["frames.cord3","07af922c2f659d9c"],["frames.cord4","3a4ea2cf2b8eb4bd"],["frames.cord5","ad113b472335d0dc"],["gravity","8f5ed359216327cb"],["parameters.e","a794d626aa0265cb"],["parameters.length","ece45f8eb693de3b"],["parameters.m","5d5c52496f80aa2b"],["parameters.radius","852c55b353387f42"]]
+        "fingerprints": [["bodies.ball1","84ade77ec42f98f1"],["bodies.ball2","84ade77ec42f98f1"],["bodies.ball3","84ade77ec42f98f1"],["bodies.ball4","84ade77ec42f98f1"],["bodies.ball5","84ade77ec42f98f1"],["contacts.row","99f25eeb02726162"],["coordinates.a1","a4e24bf74c68c5c6"],["coordinates.a2","27595c2c675ea7e7"],["coordinates.a3","27595c2c675ea7e7"],["coordinates.a4","27595c2c675ea7e7"],["coordinates.a5","27595c2c675ea7e7"],["frames.ball1","5c2d14b697de5ab3"],["frames.ball2","0f91b48e758a4612"],["frames.ball3","96984a9e666b57a5"],["frames.ball4","a9eb586b3b4e30e4"],["frames.ball5","4a7b20368c0a3237"],["frames.cord1","51799326408e1ad8"],["frames.cord2","9f3bfa9d9ce3775b"],["frames.cord3","ae92074b742d8f0a"],["frames.cord4","3a4ea2cf2b8eb4bd"],["frames.cord5","ad113b472335d0dc"],["gravity","8f5ed359216327cb"],["parameters.e","a794d626aa0265cb"],["parameters.length","ece45f8eb693de3b"],["parameters.m","5d5c52496f80aa2b"],["parameters.radius","852c55b353387f42"]]
     }"#;
 }
