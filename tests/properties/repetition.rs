@@ -1,6 +1,6 @@
 //! A model with `repeat` is the model that is written out by hand.
 
-use dalembert::Options;
+use dalembert::{Model, Options};
 
 use crate::{gallery, model, run};
 
@@ -35,4 +35,13 @@ fn the_cradle_moves_as_it_does_written_out() {
     for (a, b) in repeated.columns().unwrap().into_iter().zip(written.columns().unwrap()) {
         assert!((a - b).abs() < 1e-10, "{a} {b}");
     }
+}
+
+#[test]
+fn the_library_can_change_a_range_when_it_loads_and_not_later() {
+    let chain = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases/machines/chain.yaml");
+    let longer = Model::load_with(chain, &[("n", 7.0)]).unwrap();
+    assert_eq!(longer.positions().len(), 7);
+    assert!(longer.start(&Options::new()).is_ok() && longer.start(&Options::new().set("n", 5.0)).is_err());
+    assert!(Model::load_with(chain, &[("k", 1.0)]).is_err());
 }

@@ -242,6 +242,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Ends the reading, past a limit.
+    fn refuse(&mut self, span: Span, refusal: Diagnostic) {
+        self.report.add(span, refusal);
+        self.data.shared.budget.exhaust();
+    }
+
     fn section<T>(&mut self, pairs: &[&Pair], mut read: impl FnMut(&mut Self, &Pair) -> T) -> List<T> {
         List(
             pairs

@@ -5,11 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use dalembert_diagnostic::Diagnostic;
-
 use super::{Context, Reader, fields::Fields, files::Within, values::zeros};
 use crate::{
-    Axis, Dimension, Expr, Frame, FrameKind, Id, Model, PARTS, Span, UrdfOptions,
+    Axis, Expr, Frame, FrameKind, Id, Model, PARTS, Span, UrdfOptions,
     dependence::{Allowed, Check},
     expand::{self, Constants, Given, Offsets},
     grammar, limits, parse_urdf,
@@ -285,23 +283,6 @@ impl<'a> Reader<'a> {
         let cause =
             format!("the part {} has no parameter, definition or frame {}", quoted(&part.pair.key), quoted(&pair.key));
         self.report.error(pair.span, cause, remedy);
-    }
-
-    /// Ends the reading, past a limit.
-    pub(super) fn refuse(&mut self, span: Span, refusal: Diagnostic) {
-        self.report.add(span, refusal);
-        self.data.shared.budget.exhaust();
-    }
-
-    /// What `parent`, `translate` and `rotate` say.
-    pub(super) fn pose(&mut self, fields: Fields) -> Frame {
-        Frame {
-            parent: self.frame(fields, "parent"),
-            translate: self.vector(fields, "translate", Allowed::POSITION.of(Dimension::LENGTH)).unwrap_or_else(zeros),
-            rotate: self.rotation(fields, "rotate", Allowed::POSITION),
-            shapes: Vec::new(),
-            kind: FrameKind::Plain,
-        }
     }
 }
 

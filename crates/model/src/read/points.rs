@@ -37,11 +37,6 @@ impl Reader<'_> {
         });
         read.map_err(|error| self.report.add(span, error)).ok()
     }
-
-    pub(super) fn unit(&mut self, node: Option<&Yaml>) -> Option<Unit> {
-        let node = node?;
-        Unit::parse(self.word(node, "a unit")?).map_err(|error| self.report.add(node.span, error)).ok()
-    }
 }
 
 /// A file's warnings, but for that of a row of units which the model has given too.

@@ -1,6 +1,6 @@
 //! Parameters, coordinates, states and frames.
 
-use super::{Reader, declare::Sections, values::zeros};
+use super::{Reader, declare::Sections, fields::Fields, values::zeros};
 use crate::{
     Coordinate, Dimension, Entry, Expr, Frame, FrameKind, Model, Parameter, Span, State,
     dependence::Allowed,
@@ -134,6 +134,17 @@ impl Reader<'_> {
         }
         let fields = self.fields(&pair.value, pair.span, grammar::STATE);
         State { initial: self.constant(fields, "initial", 0.0), rate: self.optional(fields, "rate", Allowed::SIGNAL) }
+    }
+
+    /// What `parent`, `translate` and `rotate` say.
+    pub(super) fn pose(&mut self, fields: Fields) -> Frame {
+        Frame {
+            parent: self.frame(fields, "parent"),
+            translate: self.vector(fields, "translate", Allowed::POSITION.of(Dimension::LENGTH)).unwrap_or_else(zeros),
+            rotate: self.rotation(fields, "rotate", Allowed::POSITION),
+            shapes: Vec::new(),
+            kind: FrameKind::Plain,
+        }
     }
 
     fn placement(&mut self, pair: &Pair) -> Frame {

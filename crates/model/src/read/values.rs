@@ -7,6 +7,7 @@ use crate::{
     grammar::{self, ANY},
     syntax::{Local, Parser, Symbol},
     text::{quoted, suggest},
+    units::Unit,
     yaml::{Value, Yaml},
 };
 
@@ -119,6 +120,11 @@ impl<'a> Reader<'a> {
             self.report.error(node.span, "the axis has no direction", "make it other than zero");
         }
         axis
+    }
+
+    pub(super) fn unit(&mut self, node: Option<&Yaml>) -> Option<Unit> {
+        let node = node?;
+        Unit::parse(self.word(node, "a unit")?).map_err(|error| self.report.add(node.span, error)).ok()
     }
 
     pub(super) fn rotation(&mut self, fields: Fields, key: &'static str, allowed: Allowed) -> Vec<Turn> {

@@ -83,6 +83,11 @@ impl Model {
         self.source.place(span)
     }
 
+    /// What a message about a span ends with: the chain of parts that leads there, if it lies in one.
+    pub fn chain(&self, span: Span) -> String {
+        self.source.chain(span)
+    }
+
     /// The text of a span.
     pub fn text(&self, span: Span) -> &str {
         self.source.slice(span)

@@ -44,10 +44,12 @@ impl<'m> Source<'m> {
     }
 
     pub(crate) fn refuse(&mut self, span: Span, message: impl Into<String>, remedy: impl Into<String>) {
+        let message = message.into() + &self.model.chain(span);
         self.errors.push(Diagnostic::error(message).remedy(remedy).at(&self.model.place(span)));
     }
 
     pub(crate) fn warn(&mut self, span: Span, message: impl Into<String>, remedy: impl Into<String>) {
+        let message = message.into() + &self.model.chain(span);
         self.warnings.push(Diagnostic::warning(message).remedy(remedy).at(&self.model.place(span)));
     }
 
