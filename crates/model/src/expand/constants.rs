@@ -65,7 +65,7 @@ impl Constants {
         report: &mut Report,
     ) -> Option<f64> {
         let errors = report.errors();
-        let parser = Parser::new(span, Some(text), &self.model.names, report).with(Local::Indices(indices));
+        let parser = Parser::new(span, Some(text), &self.model.names, report).with(Local::Variables(indices));
         let mut expr = parser.expression().filter(|_| errors == report.errors())?;
         let mut evaluate = |expr: &Expr| {
             let values = Settings::default().numbers(&self.model, &[expr]);

@@ -187,12 +187,14 @@ type Places<'y> = HashMap<Cow<'y, str>, usize>;
 
 impl<'y> Sum<'y> {
     fn add(&mut self, mut piece: Pair<'y>, report: &mut Report) -> Option<()> {
-        let is_named = matches!(piece.value.value, Value::Map(_)) && !SUMMED.contains(&&*piece.key);
-        let Value::Map(entries) = &mut piece.value.value else { return self.add_whole(piece) };
-        if !is_named {
-            return self.add_whole(piece);
-        }
-        let (entries, joins) = (std::mem::take(entries), JOINED_SECTIONS.contains(&&*piece.key));
+        let entries = match &mut piece.value.value {
+            Value::Map(entries) if !SUMMED.contains(&&*piece.key) => std::mem::take(entries),
+            _ => {
+                self.add_whole(piece);
+                return Some(());
+            }
+        };
+        let joins = JOINED_SECTIONS.contains(&&*piece.key);
         let (section, places) = self.places.entry(piece.key.clone()).or_insert_with(|| {
             self.sections.push(piece);
             (self.sections.len() - 1, HashMap::new())
@@ -213,11 +215,10 @@ impl<'y> Sum<'y> {
     }
 
     /// An empty section adds nothing.
-    fn add_whole(&mut self, piece: Pair<'y>) -> Option<()> {
+    fn add_whole(&mut self, piece: Pair<'y>) {
         if !piece.value.is_null() || SUMMED[..3].contains(&&*piece.key) {
             self.sections.push(piece);
         }
-        Some(())
     }
 }
 

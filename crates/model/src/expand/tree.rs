@@ -30,7 +30,7 @@ pub(super) fn spanning_tree(model: &Model, connections: &[Connection], links: &[
     let (mut tree, mut placed) = (vec![None; connections.len()], HashSet::from([Frame::WORLD]));
     let (mut queue, mut latest) = (BinaryHeap::new(), Some((Frame::WORLD, 0)));
     loop {
-        for (link, depth) in latest.take().into_iter() {
+        if let Some((link, depth)) = latest.take() {
             for (index, branch) in leaving.remove(&link).unwrap_or_default() {
                 let joint = &connections[index].joint;
                 let is_indirect = joint.frames[usize::from(!branch.is_reversed)] != branch.link;

@@ -149,16 +149,19 @@ impl Reader<'_> {
     fn profile(&mut self, node: &Yaml, along: &Yaml) -> Option<Vec<[Expr; 2]>> {
         let variable = self.word(along, "the name of the curve's variable")?;
         let [x, y] = self.list(node, 2, 2) else { return None };
-        let (errors, local) =
-            (self.report.errors(), |step| Local::Variable(variable, TAU * f64::from(step) / f64::from(STEPS)));
-        let first = [x, y].map(|node| self.expr_with(node, "profile", SIZE, local(0)));
+        let point = |reader: &mut Self, step: u32| {
+            let variables = [(variable.to_owned(), TAU * f64::from(step) / f64::from(STEPS))];
+            [x, y].map(|node| reader.expr_with(node, "profile", SIZE, Local::Variables(&variables)))
+        };
+        let errors = self.report.errors();
+        let first = point(self, 0);
         let terms = first.iter().map(|expr| (expr.nodes.len() + TERMS_OF_A_PARSE) * STEPS as usize).sum();
         if self.report.errors() > errors || !self.afford(terms, node.span) {
             return None;
         }
         // The others use what the first does, so they need no checks of their own.
         let checks = self.checks.len();
-        let others = (1..=STEPS).map(|step| [x, y].map(|node| self.expr_with(node, "profile", SIZE, local(step))));
+        let others = (1..=STEPS).map(|step| point(self, step));
         let points = [first].into_iter().chain(others).collect();
         self.checks.truncate(checks);
         Some(points)

@@ -31,19 +31,14 @@ pub(crate) enum Local<'a> {
     Spring(&'a str),
     /// In `simulation`, `duration` is this.
     Duration(&'a Expr),
-    /// This name stands for a number, whatever else it means.
-    Variable(&'a str, f64),
-    /// The indices of repetitions, the innermost last, which do likewise.
-    Indices(&'a [(String, f64)]),
+    /// These names stand for numbers, whatever else they mean: a curve's variable, or the indices of repetitions.
+    Variables(&'a [(String, f64)]),
 }
 
 impl Local<'_> {
     fn number(self, name: &str) -> Option<f64> {
-        match self {
-            Self::Variable(variable, value) => (variable == name).then_some(value),
-            Self::Indices(indices) => indices.iter().rev().find(|index| index.0 == name).map(|index| index.1),
-            _ => None,
-        }
+        let Self::Variables(variables) = self else { return None };
+        variables.iter().find(|variable| variable.0 == name).map(|variable| variable.1)
     }
 
     fn has(self, name: &str) -> bool {

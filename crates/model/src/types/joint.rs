@@ -1,6 +1,6 @@
 //! What is kept of a joint once it has become frames, coordinates and constraints.
 
-use super::{Coordinate, Frame, Id, Vector};
+use super::{Coordinate, Frame, Id, JointKind, Vector};
 
 /// How one frame may move relative to another. It adds nothing to the equations.
 #[derive(Clone, Debug)]
@@ -15,19 +15,4 @@ pub struct Joint {
     pub axis: Vector,
     /// They are all zero in the design pose.
     pub coordinates: Vec<Id<Coordinate>>,
-}
-
-/// What a joint allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum JointKind {
-    Hinge,
-    Slider,
-    Ball,
-    Universal,
-    Cylindrical,
-    Planar,
-    Free,
-    Fixed,
-    Rod,
 }

@@ -13,7 +13,7 @@ mod shape;
 use std::path::PathBuf;
 
 use dalembert_diagnostic::{Diagnostic, Place};
-pub use dalembert_system::{Beyond, Interpolation, Method, Start};
+pub use dalembert_system::{Beyond, Interpolation, JointKind, Method, Start};
 
 pub use self::{channel::*, elements::*, expr::*, joint::*, list::*, shape::*};
 use crate::{Span, syntax::Names, text::Source};

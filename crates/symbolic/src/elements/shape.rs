@@ -1,6 +1,6 @@
 //! What pictures show of the frames, their shapes and their joints.
 
-use dalembert_model::{self as model, Frame, FrameKind, Geometry, Id, Item, JointKind, Turn};
+use dalembert_model::{self as model, Frame, FrameKind, Geometry, Id, Item, Turn};
 use dalembert_system::{self as system, Drawing, Requirement, Requirement::*, Severity, Slot};
 
 use crate::primitives::Scene;
@@ -51,17 +51,7 @@ fn joints(scope: &mut Scope, scene: &mut Scene) {
     }
     for joint in model.joints.entries() {
         scope.source().begin(joint);
-        let kind = match joint.kind {
-            JointKind::Hinge => system::JointKind::Hinge,
-            JointKind::Slider => system::JointKind::Slider,
-            JointKind::Ball => system::JointKind::Ball,
-            JointKind::Universal => system::JointKind::Universal,
-            JointKind::Cylindrical => system::JointKind::Cylindrical,
-            JointKind::Planar => system::JointKind::Planar,
-            JointKind::Free => system::JointKind::Free,
-            JointKind::Fixed => system::JointKind::Fixed,
-            JointKind::Rod => system::JointKind::Rod,
-        };
+        let kind = joint.kind;
         let frames = joint.frames.map(Id::index);
         scene.draw(Drawing::Joint(system::Joint {
             name: joint.name.clone(),
