@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Check, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit, Lookup, Place, Row,
-    Switch, Table,
+    Check, Collisions, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit, Lookup,
+    Place, Row, Switch, Table,
 };
 
 /// An index into the constants: a value that depends on parameters alone.
@@ -48,6 +48,9 @@ pub struct Description {
     pub constraints: Vec<Constraint>,
     /// One-sided conditions: contact pairs and inextensible runs of cable.
     pub contacts: Vec<Contact>,
+    /// The contacts whose points are found at run time.
+    #[serde(skip_serializing_if = "Collisions::is_empty")]
+    pub collisions: Collisions,
     /// Friction that can stick.
     pub frictions: Vec<Friction>,
     /// Frozen signs. One that another's guard depends on comes first.
@@ -56,6 +59,9 @@ pub struct Description {
     pub lookups: Vec<Lookup>,
     /// The user's events.
     pub events: Vec<Event>,
+    /// Whether the guard or a condition of any event reads the force of a contact.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub events_read_forces: bool,
     /// Bounds on where the equations hold.
     pub limits: Vec<Limit>,
     /// Equations for the start.
@@ -216,6 +222,9 @@ pub struct Settings {
     pub tolerance: Option<(Slot, Place)>,
     /// The longest step.
     pub max_step: Option<(Slot, Place)>,
+    /// The step of [`Method::Stepping`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<(Slot, Place)>,
     /// How to integrate.
     pub method: Method,
     /// How to start.
@@ -233,6 +242,8 @@ pub enum Method {
     Explicit,
     /// Always implicitly.
     Implicit,
+    /// By fixed steps in impulses.
+    Stepping,
 }
 
 /// How to start.

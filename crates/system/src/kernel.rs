@@ -45,6 +45,11 @@ pub enum Kernel {
     /// For each of [`Description::frames`], its origin in the world (3) and its rotation to the world, row by row (9);
     /// then the further values that drawings name by index.
     Scene,
+    /// For each [collider](crate::Collider), its origin in the world (3) and its rotation to the world, row by row (9).
+    Poses,
+    /// A profile's X and Y in its own axes, then those of its first four derivatives. Its variable is given in place
+    /// of the time, and it reads no other input.
+    Profile(usize),
 }
 
 /// Evaluates kernels. Calls allocate nothing, once each kernel has been called once.

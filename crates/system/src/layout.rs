@@ -5,10 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 /// The sizes of the parts of the input vector, which is, in this order:
-/// time, positions, rates, states, work, switches, pieces, memory, accelerations, forces.
+/// time, positions, rates, states, work, switches, pieces, memory, channels, accelerations, forces.
 ///
 /// Positions to work are what the integrator advances. Only [`Outputs`](crate::Kernel::Outputs) and
-/// [`Targets`](crate::Kernel::Targets) read accelerations and forces.
+/// [`Targets`](crate::Kernel::Targets) read accelerations and forces, and the guards and resets of events that
+/// [watch forces](crate::Description::events_read_forces).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
     /// One for a scalar coordinate, four (w, x, y, z) for an orientation.
@@ -23,6 +24,9 @@ pub struct Layout {
     pub pieces: usize,
     /// Remembered values: see [`Kernel::Remember`](crate::Kernel::Remember).
     pub memory: usize,
+    /// The [values of pairs](crate::PairChannel) that the runtime works out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub channels: usize,
     /// For each [`Row`](crate::Row), its multiplier λ; for a sliding friction row, the friction along it.
     pub forces: usize,
 }
@@ -71,9 +75,14 @@ impl Layout {
         after(self.piece_range(), self.memory)
     }
 
+    /// Where the values of pairs lie.
+    pub fn channel_range(&self) -> Range<usize> {
+        after(self.memory_range(), self.channels)
+    }
+
     /// Where the accelerations lie.
     pub fn acceleration_range(&self) -> Range<usize> {
-        after(self.memory_range(), self.rates)
+        after(self.channel_range(), self.rates)
     }
 
     /// Where the rows' forces lie.
@@ -85,6 +94,10 @@ impl Layout {
     pub fn inputs(&self) -> usize {
         self.force_range().end
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn after(previous: Range<usize>, length: usize) -> Range<usize> {

@@ -12,6 +12,7 @@
 // kernel's inputs or outputs. What cannot be done so needs a module `v2`, and a conversion from `v1`.
 
 mod check;
+mod collision;
 mod compiled;
 mod dependence;
 mod description;
@@ -27,6 +28,7 @@ pub mod v1;
 #[doc(hidden)]
 pub use {
     check::*,
+    collision::*,
     dalembert_diagnostic::{Diagnostic, Place, Severity},
     dependence::*,
     description::*,

@@ -53,8 +53,39 @@ pub struct Contact {
     pub restitution: Slot,
     /// Whether it is a cable, whose events are `taut` and `slack`.
     pub cable: bool,
+    /// How it pushes.
+    #[serde(default, skip_serializing_if = "ContactLaw::is_default")]
+    pub law: ContactLaw,
     /// Where it is declared.
     pub place: Place,
+}
+
+/// How a contact pushes. By default it is rigid, always acts, and has Stronge's restitution.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ContactLaw {
+    /// Whether its restitution is Newton's.
+    pub newton: bool,
+    /// Its spring, if it is not rigid.
+    pub compliance: Option<Compliance>,
+    /// The guard that is 1 while its `if` holds, and −1 while that fails. It changes only with a switch.
+    pub gate: Option<usize>,
+}
+
+impl ContactLaw {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// At the depth δ, the force max(0, k·δⁿ·(1 + c·δ̇)) of Hunt and Crossley.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compliance {
+    /// k
+    pub stiffness: Slot,
+    /// n
+    pub exponent: Slot,
+    /// c
+    pub damping: Slot,
 }
 
 /// Where a contact's gap comes from.
@@ -153,6 +184,9 @@ pub struct Event {
     pub targets: Vec<usize>,
     /// Whether it ends the run.
     pub stop: bool,
+    /// What it follows, if its trigger is [`Trigger::After`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<After>,
     /// Where it is declared.
     pub place: Place,
 }
@@ -171,6 +205,19 @@ pub enum Trigger {
     },
     /// At each multiple of this period, from 0.
     Every(Slot),
+    /// At the instant of another's entry in the log.
+    After,
+}
+
+/// The entries of the log that an [`Event`] follows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct After {
+    /// Their kind, as in `events.csv`.
+    pub kind: String,
+    /// Their names there.
+    pub names: Vec<String>,
+    /// A [set](crate::ContactSet) of which every pair counts too.
+    pub set: Option<usize>,
 }
 
 /// A guard that is positive while the equations can be trusted.

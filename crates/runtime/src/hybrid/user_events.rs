@@ -141,7 +141,7 @@ impl Clocks {
 fn crossings(description: &Description) -> impl Iterator<Item = (usize, usize, [bool; 2])> {
     description.events.iter().enumerate().filter_map(|(index, event)| match event.trigger {
         Trigger::Crossing { guard, rising, falling } => Some((index, guard, [falling, rising])),
-        Trigger::Every(_) => None,
+        Trigger::Every(_) | Trigger::After => None,
     })
 }
 

@@ -65,7 +65,7 @@ pub(super) struct Integrator {
 impl Integrator {
     pub(super) fn new(state: &State, settings: &Settings) -> Self {
         let method = match settings.method {
-            Method::Auto => dalembert_ode::Method::Auto,
+            Method::Auto | Method::Stepping => dalembert_ode::Method::Auto,
             Method::Explicit => dalembert_ode::Method::Explicit,
             Method::Implicit => dalembert_ode::Method::Implicit,
         };

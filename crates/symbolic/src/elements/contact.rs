@@ -148,7 +148,15 @@ fn tangents(normal: Vec3, in_plane: Option<usize>) -> [Vec3; 2] {
 fn add_pair(scope: &mut Scope, rows: &mut Rows, law: &Law, name: String, (gap, source): (Expr, Gap), speeds: &[Expr]) {
     let row = rows.position_row(scope.variables(), gap);
     let (restitution, place) = (law.restitution, law.place.clone());
-    let contact = rows.add_contact(Contact { name: name.clone(), row, gap: source, restitution, cable: false, place });
+    let contact = rows.add_contact(Contact {
+        name: name.clone(),
+        row,
+        gap: source,
+        restitution,
+        cable: false,
+        law: Default::default(),
+        place,
+    });
     if let Some(coefficient) = law.friction {
         for &speed in speeds {
             if !scope.real(speed).is_zero() {

@@ -28,6 +28,7 @@ pub(super) fn lower(scope: &mut Scope, guards: &mut Guards) -> (Vec<Event>, Vec<
         let values = margins.chain(event.set.iter().map(|(_, value)| value)).map(|expr| scope.value(expr)).collect();
         resets.push(values);
         let event = Event {
+            after: None,
             name: event.name.clone(),
             trigger,
             strict: event.conditions.iter().map(|condition| condition.strict).collect(),

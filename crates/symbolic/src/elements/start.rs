@@ -153,6 +153,7 @@ fn settings(scope: &mut Scope) -> system::Settings {
         Some((scope.slot(value), scope.model().place(expr.span)))
     };
     system::Settings {
+        step: None,
         duration: setting(&simulation.duration, "duration"),
         sample: setting(&simulation.sample, "sample"),
         tolerance: setting(&simulation.tolerance, "tolerance"),

@@ -144,8 +144,15 @@ fn inextensible(
         scope.source().refuse(cable.span, message, remedy);
     }
     let (gap, restitution) = (Gap::Guard(guards.add(-run.elongation)), scope.slot(restitution));
-    let contact =
-        Contact { name: run.name.clone(), row, gap, restitution, cable: true, place: scope.model().place(cable.span) };
+    let contact = Contact {
+        name: run.name.clone(),
+        row,
+        gap,
+        restitution,
+        cable: true,
+        law: Default::default(),
+        place: scope.model().place(cable.span),
+    };
     rows.add_contact(contact);
     multiplier(row)
 }

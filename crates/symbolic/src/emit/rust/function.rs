@@ -109,6 +109,8 @@ fn purpose(kernel: Kernel) -> &'static str {
         Kernel::Rows(_) => {
             "For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G."
         }
+        Kernel::Poses => "The origin and the rotation of each frame that can touch.",
+        Kernel::Profile(_) => "A point of a profile, and its first four derivatives.",
         Kernel::Guards => "The values at whose zeros events happen.",
         Kernel::Energy => "The kinetic and potential energy, and the Hamiltonian.",
         Kernel::Momentum => "The generalised momenta.",

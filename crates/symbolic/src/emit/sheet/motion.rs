@@ -89,6 +89,7 @@ pub(super) fn events(sheet: &mut Sheet) {
         let label = Name::label(&event.name);
         let named = |word: &str| Name::new(word, &format!("\\mathrm{{{word}}}")).sub(&label);
         let (word, value, [before, after]) = match event.trigger {
+            Trigger::After => continue,
             Trigger::Every(period) => ("every", sheet.constant(period), [" fires at each multiple of ", ""]),
             Trigger::Crossing { guard, rising, falling } => {
                 let way = if rising == falling {
