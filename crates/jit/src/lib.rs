@@ -95,7 +95,7 @@ impl Jit {
     }
 }
 
-const KINDS: usize = 13;
+const KINDS: usize = 15;
 
 /// In the order of declaration, so that this takes no indirect jump, which can cost as much as a small kernel.
 #[inline]
@@ -114,12 +114,14 @@ fn kind(kernel: Kernel) -> usize {
         Kernel::FirstMemory => 10,
         Kernel::Remember => 11,
         Kernel::Scene => 12,
+        Kernel::Poses => 13,
+        Kernel::Profile(_) => 14,
     }
 }
 
 #[inline]
 fn number(kernel: Kernel) -> usize {
-    if let Kernel::Rows(number) | Kernel::Reset(number) = kernel { number } else { 0 }
+    if let Kernel::Rows(number) | Kernel::Reset(number) | Kernel::Profile(number) = kernel { number } else { 0 }
 }
 
 impl Kernels for Jit {
