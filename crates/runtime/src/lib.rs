@@ -17,6 +17,7 @@ mod measure;
 mod observer;
 mod phrases;
 mod plant;
+mod proximity;
 mod redistribution;
 mod scales;
 mod scaling;

@@ -59,10 +59,29 @@ impl Plant {
     }
 
     pub(crate) fn set_mode(&mut self, mode: Mode) {
-        let forces = self.state.layout().force_range();
-        self.dynamics.mode().involved().iter().for_each(|&row| self.state.inputs_mut()[forces.start + row] = 0.0);
+        self.make_room();
+        self.dynamics.mode().involved().iter().for_each(|&row| self.state.forces_mut()[row] = 0.0);
         mode.involved().iter().for_each(|&row| self.shown[row] = self.guesses[row]);
         self.dynamics.set_mode(&self.state, mode);
+    }
+
+    /// Takes up an earlier state, and the mode that it had.
+    pub(crate) fn go_back_to(&mut self, state: State, mode: Mode) {
+        self.set_mode(Mode::open(state.description()));
+        if state.description().rows.len() < self.description().rows.len() {
+            // The rows that come next may be other ones than those for which there is room.
+            self.workspace = Workspace::new(state.description());
+            (self.dynamics, self.sparsity) =
+                (Dynamics::new(&state, self.workspace.evaluator.clone()), Sparsity::default());
+        }
+        self.state = state;
+        self.set_mode(mode);
+    }
+
+    /// For the rows of contact points that have been found.
+    fn make_room(&mut self) {
+        let count = self.state.description().rows.len();
+        [&mut self.guesses, &mut self.shown].into_iter().for_each(|forces| forces.resize(count, 0.0));
     }
 
     /// Makes the mode begin with the forces for which it has just been selected.
@@ -70,9 +89,11 @@ impl Plant {
         self.dynamics.prestress(&self.state, &self.scales, &self.guesses);
     }
 
-    /// Whether the model has a contact, or a friction that can stick.
+    /// Whether the model has a contact, or a friction that can stick, for the exact method to look after.
     pub(crate) fn has_contacts(&self) -> bool {
-        !(self.description().contacts.is_empty() && self.state.topology().given_frictions().is_empty())
+        let (state, description) = (&self.state, self.description());
+        !(description.contacts.is_empty() && description.frictions.is_empty() && description.collisions.is_empty())
+            && !state.is_stepped()
     }
 
     /// Meets the mode's rows in position and in speed, and returns the work that this does.
@@ -147,6 +168,9 @@ impl Plant {
     /// Fills in the accelerations and the forces among the inputs, if the equations have a solution. Where the forces
     /// of least norm would pull or leave a cone, allowed ones stand in their place.
     pub(crate) fn complete(&mut self) {
+        if self.state.is_stepped() {
+            return;
+        }
         self.weigh_sides();
         let layout = self.state.layout();
         if self.dynamics.is_free(&self.state) {
@@ -162,7 +186,17 @@ impl Plant {
         if let Some(doubts) = doubts {
             doubts.allow(&mut self.scratch[layout.rates..], &mut self.shown);
         }
-        self.state.inputs_mut()[layout.acceleration_range().start..].copy_from_slice(&self.scratch);
+        let (accelerations, forces) = self.scratch.split_at(layout.rates);
+        self.state.inputs_mut()[layout.acceleration_range()].copy_from_slice(accelerations);
+        self.state.forces_mut()[..forces.len()].copy_from_slice(forces);
+    }
+
+    /// Fills in the forces, if an event reads any.
+    #[inline]
+    pub(crate) fn complete_for_events(&mut self) {
+        if self.description().events_read_forces {
+            self.complete();
+        }
     }
 
     /// Whether no sharing of the load lets the mode go on.
@@ -189,6 +223,7 @@ impl Plant {
 
     /// The mode that the contacts which are `touching` would take. `stopping` are frictions whose slip was found to end.
     pub(crate) fn select_mode(&mut self, touching: &[usize], stopping: &[usize]) -> Result<Selection, Diagnostic> {
+        self.make_room();
         let (state, given) = (&self.state, self.state.topology().given_frictions());
         let rows = ContactSpace::rows_for(state, touching, given);
         let equations = self.workspace.evaluator.at(state, &rows).map_err(|it| it.explain(state))?;
@@ -206,6 +241,7 @@ impl Plant {
 
     /// The jump that ends the brief slips of the contacts which are `touching`, in the islands of these rows, ascending.
     pub(crate) fn stop_brief_slips(&mut self, touching: &[usize], jammed: &[usize]) -> Option<Halt> {
+        self.make_room();
         let (state, given) = (&self.state, self.state.topology().given_frictions());
         let equations = self.workspace.evaluator.at(state, &ContactSpace::rows_for(state, touching, given)).ok()?;
         let space = ContactSpace::new(equations, &mut self.workspace.factorization, &self.scales, touching, given);
@@ -235,7 +271,7 @@ impl Problem for Plant {
         self.weigh_sides();
         self.is_linearized =
             !self.dynamics.is_free(&self.state) && self.dynamics.solve(&self.state, &self.scales).is_ok();
-        zero(&mut self.direction.0, self.state.inputs().len());
+        zero(&mut self.direction.0, self.state.direction_size());
         zero(&mut self.direction.1, self.state.constants().len());
     }
 
@@ -251,6 +287,6 @@ impl Problem for Plant {
 
     fn pattern(&mut self) -> Option<&Pattern> {
         // The weights of the sides couple what no kernel does.
-        (!self.sliding.is_active()).then(|| self.sparsity.pattern(self.state.system(), self.dynamics.mode().involved()))
+        (!self.sliding.is_active()).then(|| self.sparsity.pattern(&self.state, self.dynamics.mode().involved()))
     }
 }

@@ -100,6 +100,8 @@ pub enum Gap {
         /// The sum of the radii.
         reach: Slot,
     },
+    /// It is that of this contact point. Only the runtime adds such contacts, for the pairs of a [set](crate::ContactSet).
+    Point(usize),
 }
 
 /// One or two rows whose speeds are a slip, and whose force lies in a disc.

@@ -4,9 +4,10 @@ use dalembert_system::Diagnostic;
 
 use super::{Condition, ContactIsland, ContactSpace, Normal, Site, Tangential, jam};
 use crate::constraint::{Workspace, project};
-use crate::linear::{add_scaled, dot};
+use crate::linear::{add_scaled, dot, largest};
+use crate::proximity;
 use crate::scales::Scales;
-use crate::state::{Mode, State};
+use crate::state::{Mode, State, activity};
 
 /// A contact takes part if it could close at this many times the speeds that its bodies have had.
 const MARGIN: f64 = 10.0;
@@ -19,6 +20,9 @@ pub(crate) fn time_step(
     end: f64,
 ) -> Result<f64, Diagnostic> {
     let (layout, step) = (state.layout(), end - state.time());
+    let speed = largest(&proximity::pose_rates(state));
+    proximity::renew_all(state, scales, MARGIN * step * speed)?;
+    activity::follow_gaps(state, [&[], &[]], |_, _| 0.0);
     let (near, given) = (near_contacts(workspace, state, scales, step), state.topology().given_frictions());
     let equations =
         workspace.evaluator.at(state, &ContactSpace::rows_for(state, &near, given)).map_err(|it| it.explain(state))?;
@@ -61,10 +65,10 @@ pub(crate) fn time_step(
 }
 
 fn near_contacts(workspace: &mut Workspace, state: &State, scales: &Scales, step: f64) -> Vec<usize> {
-    let all: Vec<usize> = state.description().contacts.iter().map(|contact| contact.row).collect();
-    let rows = workspace.evaluator.rows_at(state, &all);
+    let (row_of, rigid) = (|contact: usize| state.description().contacts[contact].row, state.activity().rigid());
+    let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(rigid.clone().map(row_of)));
     let speed = |row: usize| rows.speed(row).abs() + scales.speed(&rows, row) + step * scales.acceleration(&rows, row);
-    (0..all.len()).filter(|&contact| rows.value(all[contact]) <= MARGIN * step * speed(all[contact])).collect()
+    rigid.filter(|&contact| rows.value(row_of(contact)) <= MARGIN * step * speed(row_of(contact))).collect()
 }
 
 /// The impulse at each site's places, given the speeds that they would end with. Without the contacts' friction, if

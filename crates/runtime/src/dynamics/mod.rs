@@ -84,6 +84,7 @@ impl Dynamics {
     }
 
     pub(crate) fn set_mode(&mut self, state: &State, mode: Mode) {
+        self.solver.forces.resize(state.description().rows.len(), 0.0);
         self.mode.involved().iter().for_each(|&row| self.solver.forces[row] = 0.0);
         refill(&mut self.solver.slides, mode.sliding().map(|(friction, guide)| Slide::new(state, friction, guide)));
         self.mode = mode;
@@ -106,7 +107,10 @@ impl Dynamics {
 
     /// Whether the generated solve gives the motion, with no row to heed.
     pub(crate) fn is_free(&self, state: &State) -> bool {
-        self.has_free_solution && self.mode.involved().is_empty() && !state.blend().is_structural()
+        self.has_free_solution
+            && self.mode.involved().is_empty()
+            && !state.blend().is_structural()
+            && state.activity().pressed().is_empty()
     }
 
     /// Whether some binding rows were redundant at the start of the step.

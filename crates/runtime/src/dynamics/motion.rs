@@ -26,7 +26,7 @@ impl<'a> Motion<'a> {
         &self.solver.accelerations
     }
 
-    /// The force on each row of the model.
+    /// The force on each row that the model had when the mode began.
     pub(crate) fn forces(&self) -> &'a [f64] {
         &self.solver.forces
     }
@@ -75,7 +75,7 @@ impl<'a> Motion<'a> {
         };
         let normals = self.mode.closed().iter().map(|&contact| force(description.contacts[contact].row));
         let frictions = self.mode.stuck().map(|friction| {
-            let bound = match description.frictions[friction].bound {
+            let bound = match equations.state.bound(friction) {
                 Bound::Given => equations.terms.static_friction(friction),
                 Bound::Coulomb { contact, coefficient } => {
                     constants[coefficient] * force(description.contacts[contact].row)

@@ -75,7 +75,7 @@ pub(super) struct Outset {
 impl Slide {
     pub(super) fn new(state: &State, friction: usize, guide: [f64; 2]) -> Self {
         let description = state.description();
-        let pressed_by = match description.frictions[friction].bound {
+        let pressed_by = match state.bound(friction) {
             Bound::Coulomb { contact, coefficient } => Some((description.contacts[contact].row, coefficient)),
             Bound::Given => None,
         };

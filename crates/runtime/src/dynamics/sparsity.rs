@@ -6,7 +6,9 @@
 use std::collections::BTreeMap;
 
 use dalembert_ode::Pattern;
-use dalembert_system::{Bound, Dependence, Description, Kernel, System};
+use dalembert_system::{Bound, Dependence, Kernel, POSE, System};
+
+use crate::state::State;
 
 /// Finds the pattern of each mode. It costs nothing until it is first asked.
 #[derive(Clone, Default)]
@@ -22,21 +24,26 @@ struct Island {
     rates: Vec<usize>,
     /// The outputs of kernels that its solve reads.
     outputs: Vec<(Kernel, usize)>,
-    /// Whether any friction acts in it, whose direction follows the rates.
-    has_friction: bool,
+    /// Whether the runtime reads its rates, as it does for friction, contact points and compliant contacts.
+    reads_rates: bool,
 }
 
 impl Sparsity {
     /// The pattern while these rows are at work: those of constraints, closed contacts and frictions in use.
-    pub(crate) fn pattern(&mut self, system: &System, rows: &[usize]) -> &Pattern {
-        if self.rows.as_deref() != Some(rows) {
-            self.rows = Some(rows.to_vec());
-            self.rebuild(system, rows);
+    /// Compliant contacts that are pressed count too.
+    pub(crate) fn pattern(&mut self, state: &State, rows: &[usize]) -> &Pattern {
+        let pressed = state.activity().pressed().iter().map(|&contact| &state.description().contacts[contact].row);
+        let rows = rows.iter().chain(pressed);
+        if !self.rows.as_ref().is_some_and(|known| known.iter().eq(rows.clone())) {
+            let rows = Vec::from_iter(rows.copied());
+            self.rebuild(state, &rows);
+            self.rows = Some(rows);
         }
         &self.pattern
     }
 
-    fn rebuild(&mut self, system: &System, rows: &[usize]) {
+    fn rebuild(&mut self, state: &State, rows: &[usize]) {
+        let system = state.system();
         let (description, layout) = (&system.description, system.description.layout);
         let (accelerations, work) = (layout.positions..layout.positions + layout.rates, layout.work() - 1);
         let is_solved = rows.is_empty() && description.outputs(Kernel::Derivative) > 0;
@@ -48,10 +55,10 @@ impl Sparsity {
             self.add_columns(system, &[(kernel, component)], &mut columns);
             self.push([component], &mut columns);
         }
-        for mut island in if is_solved { Vec::new() } else { islands(description, rows) } {
+        for mut island in if is_solved { Vec::new() } else { islands(state, rows) } {
             let components = island.rates.iter().map(|rate| layout.positions + rate);
             columns.clear();
-            columns.extend(components.clone().filter(|_| island.has_friction));
+            columns.extend(components.clone().filter(|_| island.reads_rates));
             island.outputs.sort_unstable();
             self.add_columns(system, &island.outputs, &mut columns);
             self.push(components, &mut columns);
@@ -84,8 +91,8 @@ impl Sparsity {
     }
 }
 
-fn islands(description: &Description, rows: &[usize]) -> Vec<Island> {
-    let layout = description.layout;
+fn islands(state: &State, rows: &[usize]) -> Vec<Island> {
+    let (description, layout) = (state.description(), state.layout());
     let mut is_at_work = vec![false; description.rows.len()];
     rows.iter().for_each(|&row| is_at_work[row] = true);
 
@@ -121,20 +128,29 @@ fn islands(description: &Description, rows: &[usize]) -> Vec<Island> {
         term = bounds.end;
         if is_at_work[friction.rows.start] {
             let island = &mut islands[sets.find(member(friction.rows.start))];
-            island.has_friction = true;
+            island.reads_rates = true;
             island.outputs.extend(bounds.map(|term| (Kernel::Terms, term)));
         }
     }
-    for (block, rows) in description.blocks.iter().enumerate() {
+    let mut outputs_of = Vec::new();
+    for (block, rows) in state.system().description.blocks.iter().enumerate() {
         let mut end = 0;
         for row in rows.clone() {
             // Its value, offset, bias and gradient.
             let outputs = end..end + 3 + description.rows[row].rates.len();
             end = outputs.end;
-            if is_at_work[row] {
-                islands[sets.find(member(row))].outputs.extend(outputs.map(|output| (Kernel::Rows(block), output)));
-            }
+            outputs_of.push(outputs.map(move |output| (Kernel::Rows(block), output)));
         }
+    }
+    for &row in rows {
+        let island = &mut islands[sets.find(member(row))];
+        island.outputs.extend(outputs_of.get(row).cloned().into_iter().flatten());
+        for collider in state.point_of_row(row).into_iter().flat_map(|point| point.colliders) {
+            let twist = description.collisions.colliders[collider].twist.into_iter().flatten();
+            island.outputs.extend(twist.flat_map(|row| outputs_of[row].clone()));
+            island.outputs.extend((0..POSE).map(|index| (Kernel::Poses, POSE * collider + index)));
+        }
+        island.reads_rates |= row >= layout.forces || state.topology().has_compliance();
     }
     islands.retain(|island| !island.rates.is_empty());
     islands

@@ -39,6 +39,7 @@ impl Tangent {
     ) {
         let (state, rows) = (factored.equations.state, factored.equations.rows);
         let layout = state.layout();
+        self.terms.resize(state.topology().term_count(), 0.0);
         state.tangent_into(Kernel::Terms, direction, constants, &mut self.terms);
         let (terms, varied) =
             (Terms::new(state, &self.terms), self.rows.along(state, mode.involved(), direction, constants));

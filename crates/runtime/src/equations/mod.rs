@@ -2,16 +2,15 @@
 
 mod mass;
 mod pole;
-mod rows;
 
 use dalembert_system::{Description, Diagnostic, Kernel, Severity};
 
 pub(crate) use mass::MassMatrix;
 pub(crate) use pole::{Pole, TOO_NEAR};
-pub(crate) use rows::{RowBuffer, Rows};
 
 use crate::phrases::{UNDEFINED, coordinate_of_rate};
 use crate::state::State;
+pub(crate) use crate::state::{RowBuffer, Rows};
 
 /// Room for the [`Equations`], sized once.
 #[derive(Clone)]
@@ -43,6 +42,7 @@ impl Evaluator {
 
     /// With these rows, which must include the constraints'. The model must have [`Kernel::Terms`].
     pub(crate) fn at<'a>(&'a mut self, state: &'a State, rows: &[usize]) -> Result<Equations<'a>, NoInertia> {
+        self.terms.resize(state.topology().term_count(), 0.0);
         state.evaluate_into(Kernel::Terms, &mut self.terms);
         let (rows, terms) = (self.rows.at(state, rows), Terms::new(state, &self.terms));
         match self.mass.factor(terms.mass_entries(), &rows) {
@@ -84,8 +84,7 @@ impl<'a> Terms<'a> {
     }
 
     fn bounds(&self, friction: usize) -> &'a [f64] {
-        let before = self.state.topology().given_frictions().partition_point(|&other| other < friction);
-        &self.values[self.state.integrated().len() + self.mass_entries().len() + 2 * before..]
+        &self.values[self.state.topology().bounds_of(friction)..]
     }
 
     /// The most that a friction with a given bound holds at rest.

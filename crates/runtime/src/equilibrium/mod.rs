@@ -43,7 +43,7 @@ pub(crate) fn settle(plant: &mut Plant) -> Result<Vec<Diagnostic>, Diagnostic> {
     let (state, warnings) = settle_in(&plant.state, &scaling).or_else(|error| {
         let hidden_length =
             scaling.units.iter().take(scaling.is_angle.len()).map(|unit| unit.recip()).fold(HIDDEN_LENGTH, f64::max);
-        settle_in(&plant.state, &Scaling { hidden_length, ..scaling.clone() }).map_err(|_| error)
+        settle_in(&plant.state, &scaling.with_hidden_length(hidden_length)).map_err(|_| error)
     })?;
     plant.state = state;
     Ok(warnings)
@@ -165,6 +165,7 @@ fn blocked(start: &State, obstacle: &Obstacle) -> Diagnostic {
             Diagnostic::error("no rest pose was found: at rest, the equations have no value at the start")
                 .remedy("look for a division by a rate, or start from another pose")
         }
+        Obstacle::Shapes(error) => Diagnostic::clone(error),
         Obstacle::Limit(index) => {
             let limit = &start.description().limits[*index];
             let message = format!("no rest pose was found: on the way to one, {}", limit.message);

@@ -1,12 +1,13 @@
 //! The balance of forces at one pose, and its derivative, in the motions that the constraints allow. All is dimensionless.
 
-use dalembert_system::{Kernel, Outcome, SwitchKind};
+use dalembert_system::{Diagnostic, Kernel, Outcome, SwitchKind};
 use nalgebra::{DMatrix, DVector};
 
 use crate::equations::{RowBuffer, Terms};
 use crate::linear::add_scaled;
+use crate::proximity;
 use crate::scaling::{HIDDEN_FORCE, Scaling, unbalanced};
-use crate::state::{Mode, State, branches};
+use crate::state::{Mode, State, activity, branches};
 use crate::subspaces::{RANK_TOLERANCE, Subspaces, all_finite, largest};
 
 /// The rounding of a sum, relative to its terms.
@@ -18,6 +19,8 @@ pub(super) enum Obstacle {
     Invalid,
     /// It is past this one of the model's limits.
     Limit(usize),
+    /// Its shapes meet in a way that is not supported.
+    Shapes(Box<Diagnostic>),
 }
 
 /// One row of the model.
@@ -29,6 +32,10 @@ pub(super) struct Row {
 }
 
 impl Row {
+    pub(super) fn is_vacant(&self) -> bool {
+        self.value == 0.0 && self.entries.iter().all(|entry| entry.1 == 0.0)
+    }
+
     pub(super) fn along(&self, step: &DVector<f64>) -> f64 {
         self.entries.iter().map(|&(rate, entry)| entry * step[rate]).sum()
     }
@@ -95,14 +102,18 @@ impl<'a> Pose<'a> {
         state.inputs_mut()[layout.acceleration_range()].copy_from_slice(&accelerations);
         state.remember(Kernel::Remember, &mut Vec::new());
 
-        let values = buffer.at(&state, &Vec::from_iter(0..multipliers.len()));
-        let row = |(row, unit): (usize, &f64)| Row {
-            value: values.value(row) / unit,
-            speed: values.speed(row) / (unit * scaling.pace),
+        engage(&mut state, scaling)?;
+
+        let all = Vec::from_iter(0..state.description().rows.len());
+        let values = buffer.at(&state, &all);
+        let row = |&row: &usize| Row {
+            value: values.value(row) / scaling.row_unit(row),
+            speed: values.speed(row) / (scaling.row_unit(row) * scaling.pace),
             entries: scaling.gradient(&values, row).collect(),
         };
-        let rows: Vec<Row> = scaling.row_units.iter().enumerate().map(row).collect();
+        let rows: Vec<Row> = all.iter().map(row).collect();
         let (whole, mut multipliers) = (unbalanced(&state, None).component_mul(&scaling.weights), multipliers.to_vec());
+        multipliers.resize(rows.len(), 0.0);
         let force = whole.rows(0, layout.rates) + pushes(&rows, &multipliers, layout.rates);
         bound.iter().zip(&inverse.tr_mul(&force)).for_each(|(&row, reaction)| multipliers[row] = -reaction);
 
@@ -168,6 +179,11 @@ impl<'a> Pose<'a> {
         }
     }
 
+    /// The row of each contact that is rigid here.
+    pub(super) fn contact_rows(&self) -> impl Iterator<Item = usize> {
+        self.state.activity().rigid().map(|contact| self.state.description().contacts[contact].row)
+    }
+
     /// A row's gradient in the unknowns.
     pub(super) fn reduced(&self, row: usize) -> DVector<f64> {
         let mut gradient = DVector::zeros(self.load.len());
@@ -194,10 +210,10 @@ impl<'a> Pose<'a> {
         let sizes = self.sizes.add_scalar(self.scaling.hidden_length - 1.0);
         let noise = ((self.stiffness.abs() * spread.tr_mul(&sizes) + spread.tr_mul(&forces)) * ROUNDING).inf(&most);
         let of_forces = imbalance.iter().zip(&noise).map(|(force, noise)| force.abs() / (noise + f64::MIN_POSITIVE));
-        let of_gaps = self.state.description().contacts.iter().map(|contact| {
-            let row = &self.rows[contact.row];
+        let of_gaps = self.contact_rows().map(|index| {
+            let row = &self.rows[index];
             let size: f64 = row.entries.iter().map(|&(rate, entry)| entry.abs() * sizes[rate]).sum();
-            (if multipliers[contact.row] > 0.0 { row.value.abs() } else { -row.value }) / (ROUNDING * size.max(1e-3))
+            (if multipliers[index] > 0.0 { row.value.abs() } else { -row.value }) / (ROUNDING * size.max(1e-3))
         });
         of_forces.chain(of_gaps).map(|misfit| if misfit.is_nan() { f64::INFINITY } else { misfit }).fold(0.0, f64::max)
     }
@@ -207,8 +223,18 @@ impl<'a> Pose<'a> {
         let (terms, row) =
             (Terms::new(&self.state, &self.terms), self.state.description().frictions[friction].rows.start);
         let bound = if is_sliding { terms.kinetic_friction(friction) } else { terms.static_friction(friction) };
-        bound * self.scaling.row_units[row] / self.scaling.energy
+        bound * self.scaling.row_unit(row) / self.scaling.energy
     }
+}
+
+/// Decides which contacts there are at this pose. Shapes that are within a unit of each other have their points, so
+/// that a step knows what it may run into.
+fn engage(state: &mut State, scaling: &Scaling) -> Result<(), Obstacle> {
+    proximity::take_gates(state);
+    let within = scaling.row_unit(state.layout().forces);
+    proximity::find_within(state, within).map_err(|error| Obstacle::Shapes(error.into()))?;
+    activity::follow_gaps(state, [&[], &[]], |_, _| 0.0);
+    Ok(())
 }
 
 /// Gᵀ·λ, with this many entries.

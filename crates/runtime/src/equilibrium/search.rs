@@ -3,7 +3,7 @@
 use dalembert_system::{Kernel, SwitchKind};
 use nalgebra::DVector;
 
-use super::pose::{Obstacle, Pose, Resting};
+use super::pose::{Obstacle, Pose, Resting, Row};
 use super::step::{NEGLIGIBLE, Problem, Step};
 use crate::scaling::Scaling;
 use crate::state::State;
@@ -59,8 +59,8 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(state: State, scaling: &'a Scaling, aim: Aim, resting: Resting) -> Result<Self, Obstacle> {
-        let multipliers = vec![0.0; state.description().rows.len()];
-        let pose = Pose::new(state, scaling, &multipliers, resting)?;
+        let pose = Pose::new(state, scaling, &[], resting)?;
+        let multipliers = vec![0.0; pose.rows.len()];
         let shift = largest(&pose.load) * if aim == Aim::Settle { 1.0 / FIRST_REACH } else { 1e-4 };
         let last = DVector::zeros(pose.sizes.len());
         let (limit, chattering, reach, turn) = (None, None, FIRST_REACH, TURN);
@@ -131,10 +131,10 @@ impl<'a> Search<'a> {
     pub(super) fn has_landed(&self, first: &Pose) -> bool {
         let (description, guards) = (first.state.description(), first.state.evaluate(Kernel::Guards));
         let sizes = first.scaling.guard_sizes(&first.state);
-        let mut contacts = description.contacts.iter().map(|contact| contact.row);
+        let mut contacts = self.pose.contact_rows();
         let switches = description.switches.iter().zip(description.layout.switch_range());
         let mut cables = switches.filter(|(switch, _)| switch.kind == SwitchKind::Cable);
-        contacts.any(|row| self.multipliers[row] > 0.0 && first.rows[row].value > NEGLIGIBLE)
+        contacts.any(|row| self.multipliers[row] > 0.0 && first.rows.get(row).is_none_or(|it| it.value > NEGLIGIBLE))
             || cables.any(|(switch, slot)| {
                 self.pose.state.inputs()[slot] > 0.0 && guards[switch.guard] < -NEGLIGIBLE * sizes[switch.guard]
             })
@@ -154,8 +154,7 @@ impl<'a> Search<'a> {
     /// A step within reach, and whether the reach cut it short.
     fn propose(&mut self) -> Option<(Step, bool)> {
         // No spring to the present pose can shorten the way out of a contact.
-        let contacts = self.pose.state.description().contacts.iter().map(|contact| contact.row);
-        let depths = contacts.filter(|&row| self.pose.rows[row].value < 0.0);
+        let depths = self.pose.contact_rows().filter(|&row| self.pose.rows[row].value < 0.0);
         let depths = depths.map(|row| -self.pose.rows[row].value / self.pose.reduced(row).norm().max(1e-3));
         let reach = self.reach.max(3.0 * depths.fold(0.0, f64::max));
 
@@ -179,6 +178,11 @@ impl<'a> Search<'a> {
 
     /// Moves if the equations bear the step out, and adapts the reach.
     fn take(&mut self, step: Step, whole: DVector<f64>, cut: bool) {
+        self.try_step(step, whole, cut);
+        self.multipliers.resize(self.pose.rows.len(), 0.0);
+    }
+
+    fn try_step(&mut self, step: Step, whole: DVector<f64>, cut: bool) {
         let length = largest(&whole);
         let next = match self.pose.moved(&whole, &step.multipliers) {
             Ok(next) => next,
@@ -241,10 +245,16 @@ impl<'a> Search<'a> {
         let expected = pose.imbalance(multipliers) - &pose.stiffness * &step.motion;
         let error = &next.basis * next.imbalance(multipliers) - &pose.basis * expected;
         let whole = &pose.basis * &step.motion;
-        let gaps = pose.rows.iter().zip(&next.rows).map(|(old, new)| new.value - old.value - old.along(&whole));
-        let gap_errors: Vec<f64> = gaps.collect();
+        // A contact point that has come or gone says nothing of the step.
+        let error_of = |(old, new): (&Row, &Row)| match old.is_vacant() || new.is_vacant() {
+            true => 0.0,
+            false => new.value - old.value - old.along(&whole),
+        };
+        let (mut gap_errors, mut multipliers) =
+            (Vec::from_iter(pose.rows.iter().zip(&next.rows).map(error_of)), multipliers.clone());
+        [&mut gap_errors, &mut multipliers].into_iter().for_each(|by_row| by_row.resize(next.rows.len(), 0.0));
         let judge = |pose: &Pose| {
-            let problem = Problem::new(pose, multipliers, self.shift, 0.0);
+            let problem = Problem::new(pose, &multipliers, self.shift, 0.0);
             problem.correction(pose.basis.tr_mul(&error), &gap_errors)
         };
         let correction = judge(pose).min(judge(next));

@@ -54,6 +54,7 @@ fn slips_away(Plant { state, scales, .. }: &Plant, cornered: bool) -> Option<Str
     let mut rest = Search::new(state.clone(), &scaling, Aim::Settle, Resting::Effective).ok()?;
     rest.run(state, NUDGE.0);
     let pose = Pose::new(rest.pose.state.clone(), &scaling, &rest.multipliers, Resting::Effective).ok()?;
+    rest.multipliers.resize(pose.rows.len(), 0.0);
     let runs_away = |nudge: &DVector<f64>| {
         let nudged = pose.moved(nudge, &rest.multipliers);
         let search = nudged.and_then(|nudged| Search::new(nudged.state, &scaling, Aim::Settle, Resting::Effective));
@@ -79,7 +80,7 @@ fn doubtful_directions(pose: &Pose, multipliers: &[f64], cornered: bool) -> Vec<
     let description = pose.state.description();
     let leans = |row: usize| pose.rows[row].value < NEGLIGIBLE && multipliers[row] <= 1e-12 * largest(&pose.forces);
     // A controller may hold up what has a negative stiffness, so a model with states is not judged by that.
-    if description.states.is_empty() && !allowed.is_empty() && description.contacts.iter().any(|each| leans(each.row)) {
+    if description.states.is_empty() && !allowed.is_empty() && pose.contact_rows().any(leans) {
         let stiffness = allowed.transpose() * &pose.stiffness * &allowed;
         let eigen = (stiffness.transpose() + stiffness).symmetric_eigen();
         let falling = (0..allowed.ncols()).filter(|&index| eigen.eigenvalues[index] < -1e-7 * scale);

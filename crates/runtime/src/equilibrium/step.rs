@@ -94,7 +94,8 @@ impl<'a> Problem<'a> {
             let slope: f64 = pose.rows[row].entries.iter().map(|(_, entry)| entry.abs()).sum();
             multipliers[row] > 0.0 || pose.rows[row].value <= 2.0 * reach * slope
         };
-        let contacts = description.contacts.iter().enumerate().filter(|(_, contact)| is_in_reach(contact.row));
+        let contacts = state.activity().rigid().map(|index| (index, &description.contacts[index]));
+        let contacts = contacts.filter(|(_, contact)| is_in_reach(contact.row));
         let contacts = contacts.map(|(index, contact)| (Some(contact.row), state.friction_of(index)));
         let given = state.topology().given_frictions().iter().map(|&friction| (None, Some((friction, 0.0))));
         let mut supports: Vec<_> =
@@ -285,7 +286,11 @@ fn support(pose: &Pose, multipliers: &[f64], row: Option<usize>, friction: Optio
         let speeds = DVector::from_iterator(own.rows.len(), pose.rows[own.rows.clone()].iter().map(|row| row.speed));
         let heading = speeds.try_normalize(1e-12);
         support.mu = mu;
-        support.bound = if own.bound == Bound::Given { pose.given_bound(friction, heading.is_some()) } else { 0.0 };
+        support.bound = if pose.state.bound(friction) == Bound::Given {
+            pose.given_bound(friction, heading.is_some())
+        } else {
+            0.0
+        };
         let is_inside = crate::linear::norm(&multipliers[own.rows.clone()])
             < (1.0 - 2.0 * FRICTION_MARGIN) * (support.bound + mu * pressure);
         match (part(own.rows.clone(), is_inside), heading) {

@@ -1,7 +1,6 @@
 //! Reads the signals off the dense output.
 
 use dalembert_ode::Stepper;
-use dalembert_system::Kernel;
 
 use super::function::Signals;
 use crate::linear::dot;
@@ -23,6 +22,7 @@ impl Dense<'_> {
     /// Writes the signals at a time: the guards, and then as many kinds of the others as there is room for.
     pub(super) fn sample(&mut self, t: f64, counts: Signals, signals: &mut [f64]) {
         self.move_to(t);
+        self.plant.complete_for_events();
         let (signals, of_sliding) = signals.split_at_mut(signals.len().min(counts.count() - counts.sliding));
         if !of_sliding.is_empty() || signals.len() > counts.guards + counts.slips {
             self.plant.weigh_sides();
@@ -32,7 +32,7 @@ impl Dense<'_> {
         }
         let (Plant { state, scales, dynamics, .. }, (guards, rest)) =
             (&mut *self.plant, signals.split_at_mut(counts.guards));
-        state.evaluate_into(Kernel::Guards, guards);
+        state.write_guards(state.inputs(), guards);
         if rest.is_empty() {
             return;
         }

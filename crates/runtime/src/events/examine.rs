@@ -64,7 +64,7 @@ impl Examination<'_, '_> {
     /// If they do, and that `is_wanted`, adds what they show to the findings.
     #[inline]
     pub(super) fn examine(&mut self, index: usize, function: &mut EventFunction, is_wanted: bool) -> f64 {
-        let Outline { mean, swing, tail } = self.stretch.outline(function);
+        let Outline { mean, swing, tail } = self.stretch.outline(&self.dense.plant.state, function);
         // Its large values are rounded too, which only a shorter stretch keeps from hiding the small ones.
         let outline = Outline { mean, swing, tail: larger(tail, 4.0 * f64::EPSILON * swing) };
         let clearance = mean - swing;
@@ -102,7 +102,7 @@ impl Examination<'_, '_> {
         outline: Outline,
         is_wanted: bool,
     ) -> f64 {
-        let (Outline { mean, swing, tail }, values) = (outline, self.stretch.values(function));
+        let (Outline { mean, swing, tail }, values) = (outline, self.stretch.values(&self.dense.plant.state, function));
         let (curve, clearance, size) = (Curve::through(&values), mean - swing, swing + mean.abs());
         let is_new = function.armed_in != self.epoch;
         function.has_risen &= !is_new;

@@ -1,16 +1,25 @@
 //! The event functions of a mode: its guards, each turned so that it is positive while the mode holds.
 
-use dalembert_system::{Description, Gap, Kernel, Outcome, Place, Trigger};
+use dalembert_collision::Pieces;
+use dalembert_system::{Description, Gap, Outcome, Pair, Place, Trigger};
 
 use crate::plant::Plant;
+use crate::proximity;
 use crate::sliding::{Branch, MARGIN_NOISE};
-use crate::state::distance;
+use crate::state::activity::Status;
+use crate::state::{Guards, State, distance};
 
 /// What it means when a guard fires.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cause {
     /// An open contact shuts.
     Gap(usize),
+    /// A contact that overlaps comes clear: one that is compliant, or that waits for this.
+    Exit(usize),
+    /// So does a pair that waits.
+    Clear(Pair),
+    /// Two pieces of this set come to the end of their features.
+    Margin(usize, Pieces),
     /// A friction stops sliding, or turns back.
     Slip(usize),
     /// A closed contact would pull, or a stuck friction is overcome.
@@ -29,13 +38,18 @@ pub(crate) enum Cause {
 
 impl Cause {
     pub(crate) fn is_contact(self) -> bool {
-        matches!(self, Self::Gap(_) | Self::Slip(_) | Self::Force)
+        matches!(self, Self::Gap(_) | Self::Exit(_) | Self::Clear(_) | Self::Margin(..) | Self::Slip(_) | Self::Force)
     }
 
     /// The name and place of what it belongs to.
     pub(crate) fn subject(self, description: &Description) -> Option<(&str, &Place)> {
         Some(match self {
-            Self::Gap(index) => (&description.contacts[index].name, &description.contacts[index].place),
+            Self::Gap(index) | Self::Exit(index) => {
+                (&description.contacts[index].name, &description.contacts[index].place)
+            }
+            Self::Clear(Pair { set, .. }) | Self::Margin(set, _) => {
+                (&description.collisions.sets[set].name, &description.collisions.sets[set].place)
+            }
             Self::Slip(index) => (&description.frictions[index].name, &description.frictions[index].place),
             Self::Switch(index, _) => (&description.switches[index].name, &description.switches[index].place),
             Self::Lookup(index, _) => (&description.lookups[index].name, &description.lookups[index].place),
@@ -47,12 +61,31 @@ impl Cause {
     }
 }
 
-/// How a function is read from the signals: the guard kernel's outputs, then the slips, the force margins and
+/// How a function is read from the signals: the guards and the poses, then the slips, the force margins and
 /// the margins of sliding.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {
-    Line { signal: usize, sign: f64, shift: f64 },
-    Spheres { centres: [usize; 2], reach: f64 },
+    Line {
+        signal: usize,
+        sign: f64,
+        shift: f64,
+    },
+    Spheres {
+        centres: [usize; 2],
+        reach: f64,
+    },
+    /// The gap of any contact, times a sign.
+    Gap {
+        contact: usize,
+        sign: f64,
+    },
+    /// How far a pair overlaps.
+    Depth(Pair),
+    /// By the index of the near pieces.
+    Margin {
+        near: usize,
+        margin: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,10 +117,16 @@ impl EventFunction {
     }
 
     #[inline]
-    pub(super) fn value(&self, signals: &[f64]) -> f64 {
+    pub(super) fn value(&self, state: &State, signals: &[f64]) -> f64 {
         match self.source {
             Source::Line { signal, sign, shift } => sign * signals[signal] + shift,
             Source::Spheres { centres, reach } => distance(signals, centres) - reach,
+            Source::Gap { contact, sign } => sign * Guards::new(state, signals).gap(contact),
+            Source::Depth(pair) => -proximity::distance(state, pair, Guards::new(state, signals).poses()),
+            Source::Margin { near, margin } => {
+                let manifold = state.points().near()[near].manifold.as_ref().zip(state.world());
+                manifold.map_or(f64::NAN, |(it, world)| it.margin(world, margin, Guards::new(state, signals).poses()))
+            }
         }
     }
 
@@ -96,10 +135,12 @@ impl EventFunction {
         let Plant { state, scales, dynamics, .. } = plant;
         let (rounding, drift) = match (self.cause, self.source) {
             // A contact that has only just opened is as far off as the closed ones beside it have drifted.
-            (Cause::Gap(contact), _) if !self.has_risen && !is_exact => {
+            (Cause::Gap(contact), _) if !self.has_risen && !is_exact && state.activity().is_rigid(contact) => {
                 (scales.gap_rounding(state, contact), scales.shut(state, contact))
             }
-            (Cause::Gap(contact), _) => (scales.gap_rounding(state, contact), 0.0),
+            (Cause::Gap(contact) | Cause::Exit(contact), _) => (scales.gap_rounding(state, contact), 0.0),
+            (Cause::Margin(_, pieces), _) => (state.world().map_or(0.0, |it| scales.pieces_rounding(it, pieces)), 0.0),
+            (Cause::Clear(_), _) => (0.0, scales.pose_error()),
             (Cause::Slip(_), Source::Line { signal, .. }) => {
                 let rest = dynamics.rest_slip(signal - signals.guards);
                 (f64::EPSILON * rest / scales.decisive(), rest / 2.0)
@@ -112,7 +153,7 @@ impl EventFunction {
                 let rounding = scales.guards().rounding(signal) + 4.0 * f64::EPSILON * shift.abs();
                 (rounding, if is_exact { 0.0 } else { scales.guard_drift(signal) })
             }
-            (_, Source::Spheres { .. }) => unreachable!("only a gap lies between spheres"),
+            _ => unreachable!("only contacts have other sources"),
         };
         Noise { rounding, drift }
     }
@@ -143,7 +184,23 @@ impl Signals {
     }
 }
 
-/// Adds the functions of the mode, but for those of spheres. `sides` has the sign of each event's guard; `passed`
+/// The function that a contact has at present, if any.
+pub(super) fn of_contact(plant: &Plant, contact: usize) -> Option<EventFunction> {
+    let (sign, cause) = match plant.state.activity().status(contact) {
+        Status::Rigid | Status::Apart if !plant.mode().is_closed(contact) => (1.0, Cause::Gap(contact)),
+        Status::Pressed | Status::Waiting => (-1.0, Cause::Exit(contact)),
+        _ => return None,
+    };
+    let source = match plant.state.topology().gaps().of(contact) {
+        Gap::Guard(signal) => Source::Line { signal, sign, shift: 0.0 },
+        // The scanner has this one in every mode.
+        Gap::Spheres { .. } if sign > 0.0 => return None,
+        _ => Source::Gap { contact, sign },
+    };
+    Some(EventFunction::new(source, cause))
+}
+
+/// Adds the functions of the mode, but for those of spheres and of contact points. `sides` has the sign of each event's guard; `passed`
 /// tells which limits have had their warning.
 pub(super) fn list(plant: &Plant, sides: &[f64], passed: &[bool], functions: &mut Vec<EventFunction>) -> Signals {
     let (description, mode, state) = (plant.description(), plant.mode(), &plant.state);
@@ -151,13 +208,11 @@ pub(super) fn list(plant: &Plant, sides: &[f64], passed: &[bool], functions: &mu
     // From zero it may go either way.
     let signs = |side: f64| [1.0, -1.0].into_iter().filter(move |&sign| side == sign || side == 0.0);
 
-    for (index, contact) in description.contacts.iter().enumerate() {
-        if let Gap::Guard(guard) = contact.gap
-            && !mode.is_closed(index)
-        {
-            functions.push(line(guard, 1.0, 0.0, Cause::Gap(index)));
-        }
-    }
+    let derived = state.system().description.contacts.iter().enumerate();
+    let watched = derived.filter(|(_, it)| matches!(it.gap, Gap::Guard(_)) || state.activity().can_change());
+    functions.extend(watched.filter_map(|(contact, _)| of_contact(plant, contact)));
+    functions
+        .extend(state.activity().waiting().iter().map(|&it| EventFunction::new(Source::Depth(it), Cause::Clear(it))));
     for (index, (switch, &side)) in description.switches.iter().zip(state.signs()).enumerate() {
         let function = |sign: f64| line(switch.guard, sign, 0.0, Cause::Switch(index, -sign));
         functions.extend(signs(side).map(|sign| EventFunction { is_hair_trigger: side == 0.0, ..function(sign) }));
@@ -186,7 +241,7 @@ pub(super) fn list(plant: &Plant, sides: &[f64], passed: &[bool], functions: &mu
         _ => true,
     });
 
-    let (guards, held) = (description.outputs(Kernel::Guards), mode.closed().len() + mode.stuck().count());
+    let (guards, held) = (state.topology().gaps().value_count(), mode.closed().len() + mode.stuck().count());
     let signals = Signals {
         guards,
         slips: mode.sliding().count(),

@@ -97,7 +97,8 @@ impl Locator<'_, '_> {
             return hit(from, false);
         }
         // It may have risen too briefly for the samples to show, so look ever closer to the start.
-        let (sunk, start) = (function.base - floor, (from, function.value(self.stretch.node(0))));
+        let (sunk, start) =
+            (function.base - floor, (from, function.value(&self.dense.plant.state, self.stretch.node(0))));
         let (mut t, mut level) = (below.0, start);
         for _ in 0..50 {
             t = (from + t) / 2.0;
@@ -159,7 +160,7 @@ impl Locator<'_, '_> {
     fn locate_break(&mut self, doubts: &[(f64, usize)], mut holds: f64, mut broken: f64) -> f64 {
         let (times, mut zero) = (*self.stretch.times(), broken);
         for &(_, index) in doubts {
-            let values = self.stretch.values(&self.functions[index]);
+            let values = self.stretch.values(&self.dense.plant.state, &self.functions[index]);
             let node = times.partition_point(|&t| t < zero).max(1) - 1;
             if values[node] > 0.0 && times[node] >= holds {
                 let below = self.value_at(index, zero);

@@ -18,6 +18,7 @@ mod locate;
 mod nearby;
 mod root;
 mod scanner;
+mod shapes;
 mod stretch;
 
 pub(crate) use clearance::Clearance;

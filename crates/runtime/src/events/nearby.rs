@@ -30,7 +30,7 @@ impl Spheres {
     pub(super) fn new(state: &State, functions: &mut Vec<EventFunction>) -> Self {
         let mut spheres = Self::default();
         let mut ball_at = vec![None; state.description().outputs(Kernel::Guards)];
-        for (index, contact) in state.description().contacts.iter().enumerate() {
+        for (index, contact) in state.system().description.contacts.iter().enumerate() {
             let Gap::Spheres { centres, reach } = contact.gap else { continue };
             let reach = state.constants()[reach];
             let [a, b] = centres.map(|centre| {

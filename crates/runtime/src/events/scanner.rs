@@ -1,16 +1,18 @@
 //! Walks the dense output of a step, a stretch at a time.
 
-use dalembert_system::Outcome;
+use dalembert_system::{Diagnostic, Outcome};
 
 use super::examine::{Examination, Findings};
 use super::function::{self, EventFunction, Source};
 use super::locate::{Bracket, Locator};
 use super::nearby::Spheres;
+use super::shapes::{self, Shapes};
 use super::stretch::Stretch;
 use super::{Cause, Dense, Hit};
 use crate::linear::smaller;
 use crate::plant::Plant;
 use crate::state::State;
+use crate::state::activity::Status;
 
 /// So many stretches in a row must cover this share of the longest, which allows a run about 100 million.
 const LEAST_PROGRESS: (u32, f64) = (10_000, 0.01);
@@ -21,22 +23,31 @@ const PATIENCE: u32 = 60;
 /// No stretch is shorter than this share of its step, and guards that reach zero within it do so together.
 const INSTANT: f64 = 1e-12;
 
-/// A guard that could not be followed past a time.
-pub(crate) struct Lost {
-    pub(crate) time: f64,
-    pub(crate) cause: Cause,
-    /// If so, it changes too fast.
-    pub(crate) has_value: bool,
-    /// A limit of the model that has been passed there, and may be why.
-    pub(crate) past_limit: Option<usize>,
+/// Why the scan could not go past a time.
+pub(crate) enum Lost {
+    /// A guard could not be followed.
+    Guard {
+        time: f64,
+        cause: Cause,
+        /// If so, it changes too fast.
+        has_value: bool,
+        /// A limit of the model that has been passed there, and may be why.
+        past_limit: Option<usize>,
+    },
+    /// Shapes meet in a way that is not supported.
+    Shapes { time: f64, error: Box<Diagnostic> },
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Scanner {
-    /// Those of the pairs of spheres, which are the same in every mode, then the mode's own.
+    /// Those of the pairs of spheres, which are the same in every mode, then the mode's own, which end at `own`;
+    /// then those of the near pieces, as of this generation.
     functions: Vec<EventFunction>,
     pairs: usize,
+    own: usize,
+    generation: Option<u64>,
     spheres: Spheres,
+    shapes: Option<Shapes>,
     /// The functions that matter in this stretch.
     active: Vec<usize>,
     /// Counts the modes.
@@ -55,6 +66,8 @@ impl Scanner {
         let spheres = Spheres::new(state, &mut functions);
         Self {
             pairs: functions.len(),
+            own: functions.len(),
+            shapes: state.world().map(|_| Shapes::default()),
             functions,
             spheres,
             pace: f64::INFINITY,
@@ -68,6 +81,7 @@ impl Scanner {
         self.look_afresh();
         self.functions.truncate(self.pairs);
         self.stretch.resize(function::list(plant, sides, passed, &mut self.functions));
+        (self.own, self.generation) = (self.functions.len(), None);
     }
 
     /// Forgets which guards have risen.
@@ -76,7 +90,7 @@ impl Scanner {
     }
 
     pub(crate) fn is_idle(&self) -> bool {
-        self.functions.is_empty()
+        self.functions.is_empty() && self.shapes.is_none()
     }
 
     /// Scans the last step, in stretches no longer than `longest`: a narrow, smooth bump gives no warning from afar.
@@ -91,13 +105,15 @@ impl Scanner {
         let (start, end) = dense.stepper.interval();
         // A mode with force margins that are clear does not slide on a surface, so they come last.
         let skipped = if are_forces_clear { self.stretch.signals().margins } else { 0 };
-        self.stretch.begin(dense, start, self.stretch.signals().count() - skipped);
+        let sampled = self.stretch.signals().count() - skipped;
+        shapes::rewind(&mut dense.plant.state, start);
+        self.stretch.begin(dense, start, sampled);
         let shortest = INSTANT * (end - start) + 64.0 * f64::EPSILON * end.abs();
         let (mut from, mut stretches, mut checked, mut rejections) = (start, 0, start, 0);
         while from < end {
             self.pace = self.pace.min(longest);
             let to = if from + 1.2 * self.pace.max(shortest) >= end { end } else { from + self.pace.max(shortest) };
-            self.sample(dense, to, skipped);
+            self.sample(dense, to, skipped).map_err(|error| Lost::Shapes { time: from, error: error.into() })?;
             let is_shortest = to - from <= 2.0 * shortest;
             let (ratio, cause) = self.examine(dense, is_shortest, is_shortest || rejections > PATIENCE);
             stretches = (stretches + 1) % LEAST_PROGRESS.0;
@@ -105,7 +121,7 @@ impl Scanner {
             if crawls || (ratio.is_nan() && is_shortest) {
                 let (guards, mut limits) = (self.stretch.node(6), dense.plant.description().limits.iter());
                 let past_limit = limits.position(|limit| limit.outcome == Outcome::Fail && guards[limit.guard] < 0.0);
-                return Err(Lost { time: from, cause, has_value: !ratio.is_nan(), past_limit });
+                return Err(Lost::Guard { time: from, cause, has_value: !ratio.is_nan(), past_limit });
             }
             // The tail grows as the fifth or sixth power of the length.
             let fitting = (to - from)
@@ -131,7 +147,13 @@ impl Scanner {
             };
             let hit = locator.first_break(&mut self.findings.doubts, hit).or(hit);
             self.report(dense.plant, hit.map_or(to, |hit| hit.time), &mut note_gap);
-            if hit.is_some() {
+            if let Some(Hit { time, cause: Cause::Margin(_, pieces), .. }) = hit
+                && shapes::pass_margin(dense, pieces, time).map_err(|it| Lost::Shapes { time, error: it.into() })?
+            {
+                self.stretch.begin(dense, time, sampled);
+                from = time;
+                continue;
+            } else if hit.is_some() {
                 // With many events in a stretch, most of the looking was wasted.
                 if self.findings.brackets.len() > 4 {
                     self.pace = self.pace.min((to - from) * 0.7);
@@ -147,16 +169,27 @@ impl Scanner {
         Ok(None)
     }
 
-    fn sample(&mut self, dense: &mut Dense, to: f64, skipped: usize) {
+    fn sample(&mut self, dense: &mut Dense, to: f64, skipped: usize) -> Result<(), Diagnostic> {
         self.stretch.extend_to(dense, to);
         self.active.clear();
         if self.pairs > 0 {
-            let mode = dense.plant.mode();
+            let (mode, activity) = (dense.plant.mode(), dense.plant.state.activity());
+            let is_open =
+                |it: usize| !mode.is_closed(it) && matches!(activity.status(it), Status::Rigid | Status::Apart);
             self.spheres.near(self.stretch.outlines(), &mut self.active);
-            self.active
-                .retain(|&pair| !matches!(self.functions[pair].cause, Cause::Gap(contact) if mode.is_closed(contact)));
+            self.active.retain(|&pair| matches!(self.functions[pair].cause, Cause::Gap(contact) if is_open(contact)));
         }
-        self.active.extend(self.pairs..self.functions.len() - skipped);
+        if let Some(shapes) = &mut self.shapes {
+            shapes.follow(dense, self.stretch.outlines(), self.stretch.times()[0])?;
+            let generation = Some(dense.plant.state.points().generation());
+            if std::mem::replace(&mut self.generation, generation) != generation {
+                self.functions.truncate(self.own);
+                shapes::list(dense.plant, &mut self.functions);
+            }
+            self.active.extend(self.own..self.functions.len());
+        }
+        self.active.extend(self.pairs..self.own - skipped);
+        Ok(())
     }
 
     /// The worst error ratio, and whose it is.
@@ -202,8 +235,12 @@ impl Scanner {
         let nodes = self.stretch.times().partition_point(|&t| t <= until);
         plant.scales.observe_guards(self.stretch.node(nodes / 2));
         for function in self.findings.near.iter().map(|&index| &self.functions[index]) {
-            if let Cause::Gap(contact) = function.cause {
-                let least = self.stretch.values(function)[..nodes].iter().fold(f64::INFINITY, |a, &b| smaller(b, a));
+            if let Cause::Gap(contact) = function.cause
+                && plant.state.activity().is_rigid(contact)
+            {
+                let least = self.stretch.values(&plant.state, function)[..nodes]
+                    .iter()
+                    .fold(f64::INFINITY, |a, &b| smaller(b, a));
                 self.least_gap = smaller(least, self.least_gap);
                 note_gap(plant, contact, least);
             }
@@ -217,7 +254,7 @@ impl Scanner {
                 && !function.is_hair_trigger
                 && !causes.contains(&function.cause)
         };
-        let others: Vec<&EventFunction> = self.functions[self.pairs..].iter().filter(may_join).collect();
+        let others: Vec<&EventFunction> = self.functions[self.pairs..self.own].iter().filter(may_join).collect();
         if others.is_empty() {
             return;
         }
@@ -228,7 +265,8 @@ impl Scanner {
             guards
         });
         for function in others {
-            let (value, fall) = (function.value(&now), function.value(&earlier) - function.value(&now));
+            let [before, value] = [&earlier, &now].map(|signals| function.value(&dense.plant.state, signals));
+            let fall = before - value;
             let rounding = function.noise(dense.plant, signals, true).rounding;
             if fall > 0.0 && value <= fall + rounding && (function.has_risen || value.abs() <= fall) {
                 causes.push(function.cause);
@@ -242,7 +280,9 @@ impl Scanner {
         let ahead: Vec<f64> = guards.iter().zip(rates).map(|(value, rate)| value + moment * rate).collect();
         let is_of_kernel =
             |function: &&EventFunction| matches!(function.source, Source::Line { signal, .. } if signal < ahead.len());
-        let sinks = |function: &&EventFunction| function.value(&ahead) < function.value(&guards).min(0.0);
+        let sinks = |function: &&EventFunction| {
+            function.value(&plant.state, &ahead) < function.value(&plant.state, &guards).min(0.0)
+        };
         self.functions.iter().filter(is_of_kernel).filter(sinks).map(|function| function.cause).collect()
     }
 }

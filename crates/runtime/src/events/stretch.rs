@@ -3,6 +3,7 @@
 use super::Dense;
 use super::curve::{Curve, NODES, Outline};
 use super::function::{EventFunction, Signals, Source};
+use crate::state::State;
 
 #[derive(Clone, Default)]
 pub(super) struct Stretch {
@@ -55,12 +56,12 @@ impl Stretch {
     }
 
     #[inline]
-    pub(super) fn outline(&self, function: &EventFunction) -> Outline {
+    pub(super) fn outline(&self, state: &State, function: &EventFunction) -> Outline {
         match function.source {
             Source::Line { signal, sign, shift } => {
                 Outline { mean: sign * self.outlines[signal].mean + shift, ..self.outlines[signal] }
             }
-            Source::Spheres { .. } => Curve::through(&self.values(function)).outline(),
+            _ => Curve::through(&self.values(state, function)).outline(),
         }
     }
 
@@ -76,9 +77,9 @@ impl Stretch {
     }
 
     #[inline]
-    pub(super) fn values(&self, function: &EventFunction) -> [f64; 7] {
+    pub(super) fn values(&self, state: &State, function: &EventFunction) -> [f64; 7] {
         let Source::Line { signal, sign, shift } = function.source else {
-            return std::array::from_fn(|node| function.value(self.node(node)));
+            return std::array::from_fn(|node| function.value(state, self.node(node)));
         };
         std::array::from_fn(|node| sign * self.samples[node * self.width + signal] + shift)
     }
@@ -87,7 +88,7 @@ impl Stretch {
     pub(super) fn value_at(&mut self, dense: &mut Dense, function: &EventFunction, t: f64) -> f64 {
         let signals = &mut self.samples[7 * self.width..][..self.signals.needed_for(function.cause)];
         dense.sample(t, self.signals, signals);
-        function.value(signals)
+        function.value(&dense.plant.state, signals)
     }
 }
 

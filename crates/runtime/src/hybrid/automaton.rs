@@ -4,6 +4,8 @@
 use dalembert_system::{Description, Diagnostic, Outcome};
 
 use super::contacts::{self, Impacts};
+use super::engagement::{self, Passages, engage_placed};
+use super::journal::Standing;
 use super::sliding::Surfaces;
 use super::user_events::{Clocks, fire};
 use super::zeno::Zeno;
@@ -46,9 +48,10 @@ impl Automaton {
         &self.passed
     }
 
-    /// Whether the state has been set from outside since the last transition, so that impacts may be due.
+    /// Whether the state has been set from outside since the last transition, so that impacts may be due; or an
+    /// event is to follow what has been logged since.
     pub(crate) fn is_unsettled(&self) -> bool {
-        self.is_unsettled
+        self.is_unsettled || !self.journal.log.followers.is_empty()
     }
 
     /// Asks for a transition before the next step.
@@ -65,52 +68,77 @@ impl Automaton {
 
     /// Acts on the guards that fired and the ticks that are due. Returns the event that stops the run, if one does.
     pub(crate) fn transition(&mut self, causes: &[Cause], impacts: Impacts) -> Result<Option<usize>, Diagnostic> {
-        let mode = self.plant.mode().clone();
-        let (mut arriving, mut stopping) = (Vec::new(), Vec::new());
+        let (mut standing, mut stopping) = (Standing::of(&self.plant.state, self.plant.mode()), Vec::new());
         for &cause in causes {
             match cause {
-                Cause::Gap(contact) => arriving.push(contact),
                 Cause::Slip(friction) => stopping.push(friction),
                 Cause::Limit(limit) => self.reach_limit(limit)?,
-                Cause::Force | Cause::Sliding(..) | Cause::Switch(..) | Cause::Lookup(..) | Cause::Crossing(..) => {}
+                _ => {}
             }
         }
+        let mut passages = Passages::at_event(&mut self.plant, causes)?;
+        let mut arriving = passages.arriving(&self.plant);
         contacts::shut_gaps(&mut self.plant, &arriving)?;
         self.throw_switches(causes)?;
 
         let Self { plant, journal, clocks, zeno, .. } = self;
-        let (mut due, mut stop) = (clocks.due(&plant.state, causes), None);
+        plant.complete_for_events();
+        let (t, mut due, mut stop) = (plant.state.time(), clocks.due(&plant.state, causes), None);
         let mut crossed: Vec<usize> = due.clone();
         let mut surfaces = Surfaces::at_event(plant, causes);
+        let has_followers = plant.description().events.iter().any(|event| event.after.is_some());
         for round in 0.. {
             if round == ROUNDS {
                 return Err(endless_events(plant.description(), &crossed));
             }
             let fired = if due.is_empty() { Vec::new() } else { fire(plant, journal, &due)? };
+            surfaces.settle(plant, journal);
+            stop = fired.iter().copied().find(|&event| plant.description().events[event].stop);
+            if stop.is_some() {
+                clocks.rearm(plant, &due);
+                break;
+            }
+            passages.engage(plant)?;
+            arriving.retain(|&contact| plant.state.activity().is_rigid(contact));
             if !fired.is_empty() && !arriving.is_empty() {
                 // A reset may have moved what had arrived.
                 let guards = plant.state.guards();
                 arriving.retain(|&contact| guards.gap(contact) <= plant.scales.gap_error(&plant.state, contact));
             }
-            surfaces.settle(plant, journal);
-            stop = fired.into_iter().find(|&event| plant.description().events[event].stop);
-            if stop.is_some() {
-                clocks.rearm(plant, &due);
-                break;
+            // What follows an impact acts before the mode is chosen.
+            let strikes_first = has_followers && impacts == Impacts::Now;
+            if strikes_first {
+                contacts::collide(plant, journal, if round == 0 { &arriving } else { &[] })?;
             }
-            if !contacts::settle(plant, journal, &arriving, &stopping, impacts)? {
-                zeno.begin_time_stepping(plant, journal);
+            let mut followers = clocks.followers(journal, t);
+            if followers.is_empty() {
+                let unstruck = if strikes_first { &[][..] } else { &arriving };
+                if !contacts::settle(plant, journal, [&arriving, unstruck], &stopping, impacts)? {
+                    zeno.begin_time_stepping(plant, journal);
+                }
+                zeros::zero_held_switches(plant, journal, &arriving);
+                surfaces.agree_with_contacts(plant, journal, &arriving, impacts)?;
             }
-            zeros::zero_held_switches(plant, journal, &arriving);
-            surfaces.agree_with_contacts(plant, journal, &arriving, impacts)?;
             due = clocks.rearm(plant, &due);
+            if due.is_empty() && followers.is_empty() {
+                if plant.state.activity().can_change() && engagement::has_gate_moved(plant) {
+                    continue;
+                }
+                surfaces.log(plant, journal);
+                log_mode(plant, journal, &mut standing);
+                followers = clocks.followers(journal, t);
+            }
+            due.extend(followers);
+            due.sort_unstable();
             crossed.extend(&due);
             if due.is_empty() {
                 break;
             }
         }
-        surfaces.log(plant, journal);
-        journal.mode_change(&plant.state, &mode, plant.mode());
+        if stop.is_some() {
+            surfaces.log(plant, journal);
+            log_mode(plant, journal, &mut standing);
+        }
         self.is_unsettled = impacts == Impacts::Later || stop.is_some();
         Ok(stop)
     }
@@ -171,12 +199,13 @@ impl Automaton {
     /// Makes a change from outside and picks the mode, or makes none if it leaves the model where it cannot be.
     pub(crate) fn change(&mut self, name: &str, change: impl FnOnce(&mut State)) -> Result<(), Vec<Diagnostic>> {
         let (state, mode, sliding) = (self.plant.state.clone(), self.plant.mode().clone(), self.plant.sliding.clone());
+        let mut standing = Standing::of(&state, &mode);
         let outcome = self.reset(&|| format!("setting `{name}`"), change).and_then(|()| self.enter(&[], false));
         if outcome.is_err() {
-            self.plant.set_mode(mode);
-            (self.plant.state, self.plant.sliding) = (state, sliding);
+            self.plant.go_back_to(state, mode);
+            self.plant.sliding = sliding;
         } else {
-            self.journal.mode_change(&self.plant.state, &mode, self.plant.mode());
+            log_mode(&self.plant, &mut self.journal, &mut standing);
         }
         outcome
     }
@@ -184,8 +213,12 @@ impl Automaton {
     /// Checks a state that was placed from outside, and picks its mode, leaving any impact for when the run goes on.
     pub(crate) fn enter(&mut self, stuck: &[usize], is_start: bool) -> Result<(), Vec<Diagnostic>> {
         let mut errors = self.check_limits(is_start);
-        if errors.is_empty() && !self.plant.description().contacts.is_empty() {
+        errors.extend(self.plant.state.check_shapes().err().into_iter().flatten());
+        if errors.is_empty() && (self.plant.has_contacts() || (is_start && self.plant.state.is_stepped())) {
+            // Shapes that overlap are the first thing to tell of, even where their contact is not supported.
+            let engaged = engage_placed(&mut self.plant);
             errors = placing::inside_contacts(&mut self.plant);
+            errors.extend(engaged.err().filter(|_| errors.is_empty()));
         }
         if !errors.is_empty() {
             return Err(errors);
@@ -195,7 +228,7 @@ impl Automaton {
         if plant.has_contacts() {
             plant.observe_forces().map_err(|error| vec![error])?;
             plant.scales.observe_jump(&plant.state);
-            contacts::settle(plant, journal, &[], stuck, Impacts::Later).map_err(|error| vec![error])?;
+            contacts::settle(plant, journal, [&[]; 2], stuck, Impacts::Later).map_err(|error| vec![error])?;
         }
         let mut surfaces = Surfaces::at_placing(plant);
         if plant.has_contacts() {
@@ -228,8 +261,18 @@ impl Automaton {
     }
 }
 
+/// Logs how the mode differs from this one, and brings that up to date.
+fn log_mode(plant: &Plant, journal: &mut Journal, standing: &mut Standing) {
+    let before = std::mem::replace(standing, Standing::of(&plant.state, plant.mode()));
+    journal.mode_change(&plant.state, &before, standing);
+}
+
 fn endless_events(description: &Description, events: &[usize]) -> Diagnostic {
     let (all, recent) = (&description.events, &events[events.len() / 2..]);
+    if recent.is_empty() {
+        return Diagnostic::error("the `if` of a contact is switched back and forth by its own impacts")
+            .remedy("make it depend on positions, or on a state that an event sets");
+    }
     let names = listed(recent.iter().map(|&event| all[event].name.as_str()));
     Diagnostic::error(format!("the events {names} set one another off without end"))
         .at(&all[recent[0]].place)

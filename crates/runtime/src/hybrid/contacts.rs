@@ -1,6 +1,6 @@
 //! The contacts' part in a transition.
 
-use dalembert_system::{Bound, Diagnostic, Kernel};
+use dalembert_system::{Bound, Contact, Diagnostic, Kernel, Pair, Place};
 
 use super::Journal;
 use super::log::Subject;
@@ -11,6 +11,7 @@ use crate::impact::{Impact, Impulse, resolve, without_collision};
 use crate::linear::refill;
 use crate::observer::EventKind;
 use crate::plant::Plant;
+use crate::proximity::{self, Overlap};
 use crate::state::{FrictionMode, Mode, branches};
 
 /// How often bringing slow contacts to rest may call for another look at the rest.
@@ -90,11 +91,22 @@ pub(super) fn shut_gaps(plant: &mut Plant, arriving: &[usize]) -> Result<(), Dia
     plant.project().map(|_| ())
 }
 
-/// Resolves the impacts, and picks the mode. Returns whether there is one.
+/// Resolves the impacts, and leaves the mode as it is.
+pub(super) fn collide(plant: &mut Plant, journal: &mut Journal, arriving: &[usize]) -> Result<(), Diagnostic> {
+    if plant.has_contacts() {
+        let touching = touching(&plant.state, &plant.scales, plant.mode(), arriving);
+        let impact = resolve(&mut plant.workspace, &plant.state, &plant.scales, &touching, [arriving, &[]])?;
+        strike(plant, journal, &impact);
+    }
+    Ok(())
+}
+
+/// Resolves the impacts, and picks the mode. Returns whether there is one. Of the contacts that are `arriving`, the
+/// `unstruck` take an impact however slowly they approach.
 pub(super) fn settle(
     plant: &mut Plant,
     journal: &mut Journal,
-    arriving: &[usize],
+    [arriving, unstruck]: [&[usize]; 2],
     stopping: &[usize],
     impacts: Impacts,
 ) -> Result<bool, Diagnostic> {
@@ -109,7 +121,7 @@ pub(super) fn settle(
     let (mut has_looked, mut has_chosen) = (false, false);
     for pass in 1..=PASSES {
         if impacts == Impacts::Now {
-            let forced = [if pass == 1 { arriving } else { &[] }, &std::mem::take(&mut locking)];
+            let forced = [if pass == 1 { unstruck } else { &[] }, &std::mem::take(&mut locking)];
             let impact = resolve(&mut plant.workspace, &plant.state, &plant.scales, &touching, forced)?;
             strike(plant, journal, &impact);
         }
@@ -131,11 +143,9 @@ pub(super) fn settle(
         if let Some(halt) = &selection.halt {
             with_switches(plant, journal, |plant| plant.state.jump(&halt.change, halt.work));
         }
-        selection
-            .bounces
-            .iter()
-            .filter(|it| !plant.mode().is_closed(it.contact))
-            .for_each(|it| log_last_bounce(plant, journal, it));
+        let leader = |contact: usize| plant.state.topology().leader_of(contact);
+        let is_new = |it: &&LastBounce| plant.mode().closed().iter().all(|&other| leader(other) != leader(it.contact));
+        selection.bounces.iter().filter(is_new).for_each(|it| log_last_bounce(plant, journal, it));
         match selection.blocked {
             None => {
                 plant.set_mode(selection.mode);
@@ -166,6 +176,7 @@ pub(super) fn stop_brief_slips(plant: &mut Plant, journal: &mut Journal, contact
 
 fn log_last_bounce(plant: &Plant, journal: &mut Journal, &LastBounce { contact, flight, energy }: &LastBounce) {
     let (t, restitution) = (plant.state.time(), plant.state.restitution(contact));
+    let contact = plant.state.topology().leader_of(contact);
     if restitution < 1.0 {
         // Each flight is e times the one before.
         let left = flight / (1.0 - restitution);
@@ -208,7 +219,7 @@ fn strike(plant: &mut Plant, journal: &mut Journal, impact: &Impact) {
     let unbooked = (state.hamiltonian() - energy - booked) / impact.impulses.len() as f64;
     for &Impulse { contact, normal, work } in &impact.impulses {
         let kind = if state.description().contacts[contact].cable { EventKind::Taut } else { EventKind::Impact };
-        journal.log.push(state, kind, Subject::Contact(contact), normal, work + unbooked);
+        journal.log.add(state, kind, contact, normal, work + unbooked);
     }
     journal.switches(state, &flipped, 0.0);
     for substitution in &impact.substitutions {
@@ -234,29 +245,66 @@ fn with_switches<T>(plant: &mut Plant, journal: &mut Journal, jump: impl FnOnce(
     result
 }
 
-/// The contacts that a state which is given from outside lies inside, each with the depth.
-pub(super) fn entered(plant: &mut Plant) -> Vec<(usize, f64)> {
+/// A contact that a state lies inside.
+pub(super) struct Entered {
+    pub(super) name: String,
+    pub(super) place: Place,
+    pub(super) is_cable: bool,
+    pub(super) depth: f64,
+    /// That of its gap.
+    pub(super) size: f64,
+}
+
+/// The rigid contacts that a state which is given from outside lies inside.
+pub(super) fn entered(plant: &mut Plant) -> Vec<Entered> {
     let Plant { state, scales, workspace, .. } = plant;
-    let mut entered: Vec<(usize, f64)> =
-        state.guards().gaps().map(|gap| -gap).enumerate().filter(|it| it.1 > 0.0 || it.1.is_nan()).collect();
-    let row_of = |contact: usize| state.description().contacts[contact].row;
-    let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(entered.iter().map(|it| row_of(it.0))));
-    entered.retain(|&(contact, depth)| {
-        depth.is_nan() || depth > scales.allowance(&rows, row_of(contact))[0].max(scales.gap_error(state, contact))
+    let (description, guards) = (state.description(), state.guards());
+    let derived = guards.gaps().take_while(|&(contact, _)| state.point(contact).is_none());
+    let mut inside = Vec::from_iter(derived.filter(|&(_, gap)| gap < 0.0 || gap.is_nan()));
+    let row_of = |contact: usize| description.contacts[contact].row;
+    let rows = workspace.evaluator.rows_at(state, &Vec::from_iter(inside.iter().map(|it| row_of(it.0))));
+    inside.retain(|&(contact, gap)| {
+        gap.is_nan() || -gap > scales.allowance(&rows, row_of(contact))[0].max(scales.gap_error(state, contact))
     });
-    entered
+    let of_contacts = inside.into_iter().map(|(contact, gap)| {
+        let Contact { name, place, cable, .. } = &description.contacts[contact];
+        Entered {
+            name: name.clone(),
+            place: place.clone(),
+            is_cable: *cable,
+            depth: -gap,
+            size: scales.gap_length(state, contact),
+        }
+    });
+    let sets = &description.collisions.sets;
+    let is_rigid = |pair: Pair| sets[pair.set].law.compliance.is_none() && state.activity().acts(pair);
+    let pairs = proximity::overlaps(state, is_rigid, |world, pieces| scales.pieces_allowance(world, pieces));
+    let of_pairs = pairs.into_iter().map(|Overlap { pair, depth, size }| Entered {
+        name: pair.name(&description.collisions),
+        place: sets[pair.set].place.clone(),
+        is_cable: false,
+        depth,
+        size,
+    });
+    of_contacts.chain(of_pairs).collect()
 }
 
 /// Opens the closed contacts that a jump in the positions has left behind.
 pub(crate) fn release_far(plant: &mut Plant) {
-    let (mode, description, guards) = (plant.mode(), plant.description(), plant.state.guards());
-    let stays = |contact: usize| guards.gap(contact) <= plant.scales.gap_error(&plant.state, contact);
-    if !mode.closed().iter().all(|&contact| stays(contact)) {
-        let closed = mode.closed().iter().copied().filter(|&contact| stays(contact)).collect();
-        let acts = |&(friction, _): &(usize, FrictionMode)| match description.frictions[friction].bound {
-            Bound::Coulomb { contact, .. } => stays(contact),
-            Bound::Given => true,
-        };
-        plant.set_mode(Mode::new(description, closed, mode.frictions().iter().copied().filter(acts).collect()));
+    let (state, guards) = (&plant.state, plant.state.guards());
+    let stays = |&contact: &usize| guards.gap(contact) <= plant.scales.gap_error(state, contact);
+    let staying = Vec::from_iter(plant.mode().closed().iter().copied().filter(stays));
+    if staying.len() < plant.mode().closed().len() || state.topology().has_compliance() {
+        retain_closed(plant, staying);
     }
+}
+
+/// Leaves only these contacts closed, ascending, and only the frictions that then still act.
+pub(super) fn retain_closed(plant: &mut Plant, closed: Vec<usize>) {
+    let acts = |&(friction, _): &(usize, FrictionMode)| match plant.state.bound(friction) {
+        Bound::Coulomb { contact, .. } => closed.binary_search(&contact).is_ok(),
+        Bound::Given => plant.state.topology().given_frictions().binary_search(&friction).is_ok(),
+    };
+    let frictions = plant.mode().frictions().iter().copied().filter(acts).collect();
+    plant.set_mode(Mode::new(plant.description(), closed, frictions));
 }

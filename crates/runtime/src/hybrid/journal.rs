@@ -1,6 +1,6 @@
 //! Puts what a transition has done into the log.
 
-use dalembert_system::SwitchKind;
+use dalembert_system::{Bound, SwitchKind};
 
 use super::log::{Log, Subject};
 use super::slack;
@@ -10,6 +10,43 @@ use crate::state::{FrictionMode, Mode, State};
 
 /// To leave, within this share of the run, the zero at which it started is no news of a switch.
 const OUTSET: f64 = 1e-6;
+
+/// What the log tells of a mode. All the points of a pair count as one, its leader.
+#[derive(Clone)]
+pub(super) struct Standing {
+    /// These are ascending.
+    closed: Vec<usize>,
+    pressed: Vec<usize>,
+    /// Each friction that acts, and whether it slides anywhere. That of a pair goes by the pair's leader.
+    frictions: Vec<(Subject, bool)>,
+}
+
+impl Standing {
+    pub(super) fn of(state: &State, mode: &Mode) -> Self {
+        let leaders = |contacts: &[usize]| {
+            let mut leaders = Vec::from_iter(contacts.iter().map(|&contact| state.topology().leader_of(contact)));
+            leaders.sort_unstable();
+            leaders.dedup();
+            leaders
+        };
+        let subject = |friction: usize| match state.description().frictions[friction].bound {
+            Bound::Coulomb { contact, .. } if state.point(contact).is_some() => {
+                Subject::Contact(state.topology().leader_of(contact))
+            }
+            _ => Subject::Friction(friction),
+        };
+        let mut frictions =
+            Vec::from_iter(mode.frictions().iter().map(|it| (subject(it.0), it.1 != FrictionMode::Stick)));
+        frictions.sort_unstable_by_key(|&(subject, slides)| (subject, !slides));
+        frictions.dedup_by_key(|it| it.0);
+        Self { closed: leaders(mode.closed()), pressed: leaders(state.activity().pressed()), frictions }
+    }
+}
+
+/// Those of the first that the second lack. Both are ascending.
+fn lacking<'a>(first: &'a [usize], second: &'a [usize]) -> impl Iterator<Item = &'a usize> {
+    first.iter().filter(|contact| second.binary_search(contact).is_err())
+}
 
 #[derive(Clone)]
 pub(crate) struct Journal {
@@ -39,28 +76,30 @@ impl Journal {
     }
 
     /// Logs how a mode differs from an earlier one.
-    pub(crate) fn mode_change(&mut self, state: &State, before: &Mode, now: &Mode) {
+    pub(super) fn mode_change(&mut self, state: &State, before: &Standing, now: &Standing) {
         let Self { log, settling, .. } = self;
         // One that was still bouncing has had no `rest`, so it has no `release` either.
         let has_settled = |contact: &&usize| settling.iter().all(|(other, _)| other != *contact);
-        for &contact in before.closed().iter().filter(|&&contact| !now.is_closed(contact)).filter(has_settled) {
+        for &contact in
+            lacking(&before.closed, &now.closed).filter(has_settled).chain(lacking(&before.pressed, &now.pressed))
+        {
             let kind = if state.description().contacts[contact].cable { EventKind::Slack } else { EventKind::Release };
             log.push(state, kind, Subject::Contact(contact), 0.0, 0.0);
         }
-        for &contact in now.closed().iter().filter(|&&contact| !before.is_closed(contact)).filter(has_settled) {
+        for &contact in lacking(&now.pressed, &before.pressed) {
+            log.push(state, EventKind::Impact, Subject::Contact(contact), 0.0, 0.0);
+        }
+        for &contact in lacking(&now.closed, &before.closed).filter(has_settled) {
             let kind = rest(state, contact);
             if kind == EventKind::Rest || !log.holds(kind, Subject::Contact(contact)) {
                 log.push(state, kind, Subject::Contact(contact), 0.0, 0.0);
             }
         }
-        settling.retain(|&(contact, _)| now.is_closed(contact));
-        for &(friction, mode) in now.frictions() {
-            let kind = match (before.friction(friction), mode) {
-                (FrictionMode::Slip(_), FrictionMode::Stick) => EventKind::Stick,
-                (FrictionMode::Stick, FrictionMode::Slip(_)) => EventKind::Slip,
-                _ => continue,
-            };
-            log.push(state, kind, Subject::Friction(friction), 0.0, 0.0);
+        settling.retain(|(contact, _)| now.closed.binary_search(contact).is_ok());
+        for &(subject, slides) in &now.frictions {
+            if before.frictions.binary_search(&(subject, !slides)).is_ok() {
+                log.push(state, if slides { EventKind::Slip } else { EventKind::Stick }, subject, 0.0, 0.0);
+            }
         }
     }
 

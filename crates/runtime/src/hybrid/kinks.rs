@@ -120,7 +120,7 @@ pub(super) fn turn_corner(plant: &mut Plant, before: &Shape, kink: &Kink, earlie
     };
     let (after, share) = (Shape::of(plant), JUMP.max(100.0 * plant.scales.decisive()));
     if before.has_moved_to(&after, share)
-        || entered(plant).iter().any(|&(contact, depth)| depth > share * plant.scales.gap_length(&plant.state, contact))
+        || (plant.has_contacts() && entered(plant).iter().any(|it| it.depth > share * it.size))
     {
         return Err(error("makes a position jump", "join the two sides with a ramp, such as `min(1, max(0, x))`"));
     } else if !before.needs_jump(&after, plant) {

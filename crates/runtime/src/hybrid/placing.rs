@@ -1,9 +1,12 @@
 //! Jumps in the state or the constants, made by the caller or by an event, and the checks that they must pass.
 
+use std::sync::Arc;
+
 use dalembert_system::{Description, Diagnostic, Kernel, Place};
 
 use super::Journal;
-use super::contacts::{entered, release_far};
+use super::contacts::{Entered, entered, release_far};
+use super::engagement::engage_placed;
 use crate::phrases::{UNDEFINED, coordinate_of_rate, number};
 use crate::plant::Plant;
 use crate::state::{State, branches};
@@ -16,7 +19,8 @@ pub(super) fn reset(
     change: impl FnOnce(&mut State),
 ) -> Result<f64, Diagnostic> {
     let system = plant.state.system().clone();
-    let (before, energy) = (plant.state.evaluate(Kernel::Guards), plant.state.hamiltonian());
+    let (before, energy) = (plant.state.guards().to_vec(), plant.state.hamiltonian());
+    let world = plant.state.world().map(Arc::as_ptr);
     change(&mut plant.state);
     plant.state.normalise();
     plant.remember();
@@ -31,15 +35,19 @@ pub(super) fn reset(
             return Err(Diagnostic::error(message).at(&constraint.place).remedy(remedy));
         }
     }
-    if !system.description.contacts.is_empty() {
-        if let Some(&(contact, depth)) = entered(plant).first() {
-            let contact = &system.description.contacts[contact];
-            let verb = if contact.cable { "stretches the cable" } else { "enters the contact" };
-            let message = format!("{} {verb} `{}`, by {}", culprit(), contact.name, number(depth));
-            return Err(Diagnostic::error(message)
-                .at(&contact.place)
-                .remedy("set values at which its gap is 0 or more"));
+    plant.state.check_shapes().map_err(|mut errors| errors.swap_remove(0))?;
+    let poses = &before[plant.state.topology().gaps().first_pose()..];
+    let have_shapes_moved =
+        plant.state.world().map(Arc::as_ptr) != world || plant.state.evaluate(Kernel::Poses) != poses;
+    if plant.has_contacts() && (have_shapes_moved || !system.description.contacts.is_empty()) {
+        let engaged =
+            if have_shapes_moved || plant.state.activity().can_change() { engage_placed(plant) } else { Ok(()) };
+        if let Some(Entered { name, place, is_cable, depth, .. }) = entered(plant).first() {
+            let verb = if *is_cable { "stretches the cable" } else { "enters the contact" };
+            let message = format!("{} {verb} `{name}`, by {}", culprit(), number(*depth));
+            return Err(Diagnostic::error(message).at(place).remedy("set values at which its gap is 0 or more"));
         }
+        engaged?;
         release_far(plant);
     }
     let added = plant.state.hamiltonian() - energy;
@@ -55,10 +63,9 @@ pub(super) fn reset(
 
 /// An error for each contact that a start lies inside.
 pub(super) fn inside_contacts(plant: &mut Plant) -> Vec<Diagnostic> {
-    let explain = |(contact, depth): (usize, f64), description: &Description| {
-        let contact = &description.contacts[contact];
-        let (name, depth) = (&contact.name, number(depth));
-        let (message, remedy) = match contact.cable {
+    let explain = |Entered { name, place, is_cable, depth, .. }| {
+        let depth = number(depth);
+        let (message, remedy) = match is_cable {
             true => (
                 format!("the start stretches the inextensible cable `{name}` by {depth}"),
                 "give it a longer `length`, or a `stiffness`",
@@ -68,9 +75,9 @@ pub(super) fn inside_contacts(plant: &mut Plant) -> Vec<Diagnostic> {
                 "move the start to where the gap is 0 or more",
             ),
         };
-        Diagnostic::error(message).at(&contact.place).remedy(remedy)
+        Diagnostic::error(message).at(&place).remedy(remedy)
     };
-    entered(plant).into_iter().map(|entry| explain(entry, plant.description())).collect()
+    entered(plant).into_iter().map(explain).collect()
 }
 
 /// Fails unless the mass matrix is regular here, and every rate of change and energy is finite.

@@ -91,7 +91,7 @@ impl Surfaces {
                 break;
             }
             let mode = plant.mode().clone();
-            contacts::settle(plant, journal, arriving, &[], impacts)?;
+            contacts::settle(plant, journal, [arriving; 2], &[], impacts)?;
             if mode.closed() == plant.mode().closed() && mode.frictions() == plant.mode().frictions() {
                 break;
             }
@@ -100,7 +100,7 @@ impl Surfaces {
     }
 
     /// Logs a `slip` for each element that the motion has left, and a `stick` for each that now holds it.
-    pub(super) fn log(self, plant: &Plant, journal: &mut Journal) {
+    pub(super) fn log(&mut self, plant: &Plant, journal: &mut Journal) {
         let (held, description): (Vec<Branch>, _) = (plant.sliding.held().collect(), plant.description());
         let left = subjects(description, &self.held_before, &held);
         left.into_iter().for_each(|subject| journal.log.push(&plant.state, EventKind::Slip, subject, 0.0, 0.0));
@@ -108,6 +108,7 @@ impl Surfaces {
         for &subject in &joined {
             journal.log.push(&plant.state, EventKind::Stick, subject, 0.0, self.energy_change / joined.len() as f64);
         }
+        (self.held_before, self.energy_change) = (held, 0.0);
     }
 }
 

@@ -22,13 +22,21 @@ pub(crate) struct Clocks {
     /// For a periodic event, when it last fired.
     last_ticks: Vec<Option<f64>>,
     next_ticks: Vec<f64>,
+    /// For an event that follows another, when it was last due.
+    last_followed: Vec<f64>,
 }
 
 impl Clocks {
     pub(super) fn new(description: &Description) -> Self {
         let count = description.events.len();
         let (zeros, next_ticks) = (vec![0.0; count], vec![f64::INFINITY; count]);
-        Self { sides: zeros.clone(), seen: zeros, last_ticks: vec![None; count], next_ticks }
+        Self {
+            sides: zeros.clone(),
+            seen: zeros,
+            last_ticks: vec![None; count],
+            next_ticks,
+            last_followed: vec![f64::NAN; count],
+        }
     }
 
     pub(crate) fn sides(&self) -> &[f64] {
@@ -100,6 +108,14 @@ impl Clocks {
         due
     }
 
+    /// Takes the events that follow an entry of the log, but for those that have been due at this instant. Ascending.
+    pub(super) fn followers(&mut self, journal: &mut Journal, t: f64) -> Vec<usize> {
+        let mut due = std::mem::take(&mut journal.log.followers);
+        due.retain(|&event| std::mem::replace(&mut self.last_followed[event], t) != t);
+        due.sort_unstable();
+        due
+    }
+
     /// Whether a guard lies on the wrong side, as after steps that locate nothing.
     pub(crate) fn has_passed_event(&self, state: &State) -> bool {
         let guards = state.guards();
@@ -111,6 +127,7 @@ impl Clocks {
     pub(super) fn rearm(&mut self, plant: &mut Plant, fired: &[usize]) -> Vec<usize> {
         let system = plant.state.system().clone();
         let (mut due, mut guards, mut rates) = (Vec::new(), None, None);
+        plant.complete_for_events();
         for (event, guard, fires) in crossings(&system.description) {
             let (value, was) =
                 (guards.get_or_insert_with(|| plant.state.evaluate(Kernel::Guards))[guard], self.sides[event]);
@@ -149,6 +166,7 @@ fn crossings(description: &Description) -> impl Iterator<Item = (usize, usize, [
 pub(super) fn fire(plant: &mut Plant, journal: &mut Journal, events: &[usize]) -> Result<Vec<usize>, Diagnostic> {
     let system = plant.state.system().clone();
     let all = &system.description.events;
+    plant.complete_for_events();
     let (mut fired, mut changes) = (Vec::new(), Vec::<(usize, f64, usize)>::new());
     for &index in events {
         let (event, outputs) = (&all[index], plant.state.evaluate(Kernel::Reset(index)));

@@ -91,8 +91,7 @@ fn shaking(Plant { state, scales, .. }: &Plant, scaling: &Scaling) -> Option<Dia
 }
 
 fn unloaded(plant: &Plant, scaling: &Scaling) -> Option<Diagnostic> {
-    let forces = plant.state.inputs()[plant.state.layout().force_range()].iter().zip(&scaling.row_units);
-    let loads: Vec<f64> = forces.map(|(force, unit)| force * unit).collect();
+    let loads = Vec::from_iter(plant.state.forces().iter().zip(0..).map(|(force, row)| force * scaling.row_unit(row)));
     let closed = plant.mode().closed().iter().map(|&contact| &plant.description().contacts[contact]);
     let idle: Vec<_> = closed.filter(|contact| loads[contact.row] <= 1e-12 * largest(&loads)).collect();
     let (place, names) = (&idle.first()?.place, listed(idle.iter().map(|contact| contact.name.as_str())));

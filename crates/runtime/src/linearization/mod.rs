@@ -95,6 +95,11 @@ pub(crate) fn linearize(
 ) -> Result<(Linearization, Doubts), Diagnostic> {
     let plant = &off_surfaces(plant);
     let (state, description, scaling) = (&plant.state, plant.description(), &Scaling::new(&plant.state, &plant.scales));
+    if let Some((index, _)) = inputs.iter().find(|(_, slopes)| state.shapes_depend_on(|slot| slopes[slot] != 0.0)) {
+        let parameter = &description.parameters[*index];
+        let message = format!("`{}` cannot be an input: it changes a shape that collides", parameter.name);
+        return Err(Diagnostic::error(message).at(&parameter.place).remedy("to move a shape, move its frame"));
+    }
     let mut variation = Variation::new(plant, state, scaling);
     let matrix = StateMatrix::new(state, scaling, &mut variation);
     let states = matrix.names(state);

@@ -89,9 +89,9 @@ impl<'a> Variation<'a> {
 
         let inverse = spaces.inverse(&matrix);
         let sharing = ((1..matrix.nrows()).contains(&spaces.span.ncols())).then(|| {
-            let forces = scaling.by_row(mode.binding(), |row| state.inputs()[state.layout().force_range().start + row]);
+            let forces = scaling.by_row(mode.binding(), |row| state.forces()[row]);
             let mut range = &matrix * &spaces.span;
-            range.row_iter_mut().zip(mode.binding()).for_each(|(mut entries, &row)| entries *= scaling.row_units[row]);
+            range.row_iter_mut().zip(mode.binding()).for_each(|(mut entries, &row)| entries *= scaling.row_unit(row));
             (scaling.restore((&inverse * forces).as_slice()), range.qr().q())
         });
         Self {
@@ -141,7 +141,7 @@ impl<'a> Variation<'a> {
         self.dynamics.tangent((state, self.scales, self.is_solved), &mut direction, &constants, &mut changes);
         let varied = self.varied.along(state, mode.binding(), &direction, &constants);
         if let Some(sharing) = &self.sharing {
-            share_anew(&varied, &mode, sharing, &mut direction[layout.force_range()]);
+            share_anew(&varied, &mode, sharing, &mut direction[layout.force_range().start..]);
         }
 
         let mut turning = direction[layout.rate_range()].to_vec();
@@ -173,7 +173,7 @@ fn without_released_brakes(plant: &Plant) -> Mode {
     let (description, terms, mut frictions) =
         (plant.description(), plant.state.evaluate(Kernel::Terms), plant.mode().frictions().to_vec());
     frictions.retain(|&(friction, mode)| {
-        let is_brake = mode == FrictionMode::Stick && description.frictions[friction].bound == Bound::Given;
+        let is_brake = mode == FrictionMode::Stick && plant.state.bound(friction) == Bound::Given;
         !is_brake || Terms::new(&plant.state, &terms).static_friction(friction) > 0.0
     });
     Mode::new(description, plant.mode().closed().to_vec(), frictions)
@@ -186,9 +186,9 @@ fn share_anew(varied: &Rows, mode: &Mode, (motion, range): &(Vec<f64>, DMatrix<f
     let shares = &turned - range * range.tr_mul(&turned);
     binding.iter().zip(&shares).for_each(|(&row, share)| forces[row] += share);
     for (friction, _) in mode.sliding() {
+        let Bound::Coulomb { contact, .. } = state.bound(friction) else { continue };
         let friction = &state.description().frictions[friction];
-        let Bound::Coulomb { contact, .. } = friction.bound else { continue };
-        let (normal, now) = (state.description().contacts[contact].row, &state.inputs()[state.layout().force_range()]);
+        let (normal, now) = (state.description().contacts[contact].row, state.forces());
         let growth = shares[binding.partition_point(|&row| row < normal)] / now[normal];
         friction.rows.clone().filter(|_| growth.is_finite()).for_each(|row| forces[row] += growth * now[row]);
     }

@@ -51,7 +51,7 @@ impl Gradients {
     /// How many times steeper than now the rows of an element have lately been; at least 1.
     #[inline]
     pub(crate) fn fading(&self, rows: &Rows, element: &[usize]) -> f64 {
-        let peak = element.iter().map(|&row| self.peaks[row]).fold(0.0, f64::max);
+        let peak = element.iter().filter_map(|&row| self.peaks.get(row).copied()).fold(0.0, f64::max);
         if peak == 0.0 {
             return 1.0;
         }

@@ -4,10 +4,10 @@
 //! gives the rounding that they pass on, and its second differences over a few minute moves give the rounding of its
 //! own terms (Moré and Wild).
 
-use dalembert_system::{Description, Kernel, Layout, Trigger};
+use dalembert_system::{Description, Kernel, Layout, POSE, Trigger};
 
 use super::{ROUNDING, Sizes};
-use crate::linear::{refill, scatter};
+use crate::linear::{largest, refill, scatter};
 use crate::state::State;
 
 /// The share of the magnitudes by which the state is moved: enough to stir every rounding, too little to bend a guard.
@@ -23,8 +23,22 @@ const MEMORY: f64 = 0.5;
 /// Gaps change their scale slowly, so a model with no other guard is probed only once in this many steps.
 const GAPS_ONLY: u32 = 8;
 
+/// A force is solved for, which leaves this share of it as noise.
+const SOLVED: f64 = 1e-11;
+
+/// What the probes have shown of one collider's pose.
+#[derive(Clone, Copy, Default)]
+struct PoseScales {
+    /// The rounding of its origin, and of its axes.
+    rounding: [f64; 2],
+    /// The size of its origin's motion.
+    travel: f64,
+}
+
+/// The colliders' poses count as guards here.
 #[derive(Clone)]
 pub(crate) struct GuardScales {
+    poses: Vec<PoseScales>,
     roundings: Vec<f64>,
     sizes: Vec<f64>,
     extents: Vec<f64>,
@@ -39,12 +53,13 @@ pub(crate) struct GuardScales {
 
 impl GuardScales {
     pub(super) fn new(description: &Description) -> Self {
-        let count = description.outputs(Kernel::Guards);
+        let count = description.outputs(Kernel::Guards) + description.outputs(Kernel::Poses);
         let crossings = description.events.iter().filter(|event| matches!(event.trigger, Trigger::Crossing { .. }));
         let others =
             description.switches.len() + description.lookups.len() + description.limits.len() + crossings.count();
         let variables = if count == 0 { 0 } else { description.layout.work() };
         Self {
+            poses: vec![PoseScales::default(); description.collisions.colliders.len()],
             roundings: vec![0.0; count],
             sizes: vec![0.0; count],
             extents: vec![0.0; count],
@@ -88,6 +103,20 @@ impl GuardScales {
                 self.extents[guard] = self.extents[guard].max(a.abs());
             }
         }
+        for event in state.description().events.iter().filter(|_| state.description().events_read_forces) {
+            // The probes hold the forces still, so the values that such a guard has had must give its size.
+            if let Trigger::Crossing { guard, .. } = event.trigger {
+                self.sizes[guard] = self.sizes[guard].max(self.extents[guard]);
+                self.roundings[guard] = self.roundings[guard].max(SOLVED * self.extents[guard]);
+            }
+        }
+        for (pose, first) in self.poses.iter_mut().zip((state.topology().gaps().first_pose()..).step_by(POSE)) {
+            let (origin, axes) = (first..first + 3, first + 3..first + POSE);
+            let place = largest(&self.samples[origin.clone()]);
+            pose.rounding = [(origin.clone(), place), (axes, 1.0)]
+                .map(|(own, value)| largest(&self.roundings[own]).max(ROUNDING * value / 4.0));
+            pose.travel = largest(&self.sizes[origin]);
+        }
     }
 
     /// Takes a sample of the guards, with the state moved by this share of the direction.
@@ -99,7 +128,7 @@ impl GuardScales {
             .zip(changes)
             .for_each(|((input, value), change)| *input = value + change);
         let outputs = &mut self.samples[sample * self.sizes.len()..][..self.sizes.len()];
-        state.system().evaluate(Kernel::Guards, &self.inputs, state.constants(), outputs);
+        state.write_guards(&self.inputs, outputs);
     }
 
     pub(super) fn observe(&mut self, values: &[f64]) {
@@ -110,6 +139,24 @@ impl GuardScales {
 
     pub(crate) fn rounding(&self, guard: usize) -> f64 {
         self.roundings[guard]
+    }
+
+    /// The rounding of a gap between points that are up to `reach` from the origins of two colliders.
+    #[inline]
+    pub(crate) fn pose_rounding(&self, colliders: [usize; 2], reach: f64) -> f64 {
+        let [first, second] = colliders.map(|collider| self.poses[collider].rounding);
+        first[0].max(second[0]) + reach * first[1].max(second[1])
+    }
+
+    /// How far the origins of two colliders move when each variable does by its size.
+    #[inline]
+    pub(crate) fn travel(&self, colliders: [usize; 2]) -> f64 {
+        self.poses[colliders[0]].travel.max(self.poses[colliders[1]].travel)
+    }
+
+    /// The largest error of an origin, at this tolerance.
+    pub(super) fn pose_error(&self, tolerance: f64) -> f64 {
+        self.poses.iter().map(|pose| tolerance * pose.travel + 4.0 * pose.rounding[0]).fold(0.0, f64::max)
     }
 
     /// How much it changes when each variable does by its size.

@@ -9,6 +9,7 @@ mod guards;
 mod noise;
 mod sizes;
 
+use dalembert_collision::{Pieces, Slack, World};
 use dalembert_system::{Constraint, Gap};
 
 pub(crate) use gradients::Gradients;
@@ -47,6 +48,9 @@ const CANCELLED: f64 = 1e3 * f64::EPSILON;
 
 /// A state that is given from outside meets a row within this share of its size: people type nine or ten digits.
 const AS_TYPED: f64 = 1e-9;
+
+/// The features of two shapes are chosen with this share of the tolerance as slack, which is more than a step may drift.
+const SLACK: f64 = 0.1;
 
 #[derive(Clone)]
 pub(crate) struct Scales {
@@ -127,7 +131,12 @@ impl Scales {
 
     /// The same, given the row's spread over the magnitudes.
     fn value_rounding_of(&self, rows: &Rows, row: usize, spread: f64) -> f64 {
-        (ROUNDING * (spread + (rows.offset(row) * rows.state().time()).abs())).max(self.noises[row])
+        let state = rows.state();
+        let noise = match state.point_of_row(row) {
+            None => self.noises[row],
+            Some(point) => self.guards.pose_rounding(point.colliders, point.reach),
+        };
+        (ROUNDING * (spread + (rows.offset(row) * state.time()).abs())).max(noise)
     }
 
     pub(crate) fn speed_rounding(&self, rows: &Rows, row: usize) -> f64 {
@@ -170,13 +179,16 @@ impl Scales {
             ],
         );
         let (rounding, terms) = (self.value_rounding_of(rows, row, magnitude), moving + rows.offset(row).abs());
+        // Shapes may overlap by a share of their own size, however far they travel.
+        let own = rows.state().point_of_row(row).map(|point| point.size).filter(|&size| size > 0.0);
+        let length = length.max(gained * step).min(own.unwrap_or(f64::INFINITY));
         // The gradient stands still until the positions have moved by their rounding, while the rates already turn.
         let frozen = rows.bias(row).abs() * (rounding / terms).min(step);
         // At rest under load, this is all the motion that there is.
         let leaked = CANCELLED * cancelled * step;
         let travelled = (DENSE_ROUNDING * terms + leaked) * step;
         [
-            DRIFT.0 * self.tolerance * length.max(gained * step) + rounding + travelled,
+            DRIFT.0 * self.tolerance * length + rounding + travelled,
             DRIFT.1 * self.tolerance.max(100.0 * ROUNDING) * speed.max(gained)
                 + self.speed_rounding_of(terms, rate_magnitude)
                 + frozen
@@ -218,6 +230,10 @@ impl Scales {
         match state.topology().gaps().of(contact) {
             Gap::Guard(guard) => larger(self.guards.size(guard), self.guards.extent(guard)),
             Gap::Spheres { reach, .. } => state.constants()[reach],
+            Gap::Point(index) => {
+                let point = state.points().point(index);
+                self.pieces_length(point.size, point.colliders)
+            }
         }
     }
 
@@ -228,8 +244,48 @@ impl Scales {
             Gap::Spheres { centres: [a, b], .. } => (0..3).fold(0.0, |most, axis| {
                 larger(larger(self.guards.rounding(a + axis), self.guards.rounding(b + axis)), most)
             }),
+            Gap::Point(index) => {
+                let point = state.points().point(index);
+                self.guards.pose_rounding(point.colliders, point.reach)
+            }
         };
         larger(ROUNDING * self.gap_length(state, contact) / 4.0, of_terms)
+    }
+
+    /// The size of a gap between two pieces. A bare point has none of its own, so its motion stands in.
+    fn pieces_length(&self, size: f64, colliders: [usize; 2]) -> f64 {
+        if size > 0.0 { size } else { self.guards.travel(colliders) }
+    }
+
+    pub(crate) fn pieces_rounding(&self, world: &World, pieces: Pieces) -> f64 {
+        self.guards.pose_rounding(world.colliders(pieces), world.reach(pieces))
+    }
+
+    /// The same as [`Self::gap_error`], for any gap between these pieces.
+    pub(crate) fn pieces_error(&self, world: &World, pieces: Pieces) -> f64 {
+        let length = self.pieces_length(world.size(pieces), world.colliders(pieces));
+        self.decisive() * length + 4.0 * self.pieces_rounding(world, pieces)
+    }
+
+    /// How far they may overlap in a state that is given from outside.
+    pub(crate) fn pieces_allowance(&self, world: &World, pieces: Pieces) -> f64 {
+        let length = self.pieces_length(world.size(pieces), world.colliders(pieces));
+        self.tolerance.max(AS_TYPED) * length.max(self.sizes.extent().unwrap_or(0.0)) + self.pieces_error(world, pieces)
+    }
+
+    /// What the choice of their features cannot tell from zero. `time` is [`Sizes::contact_time`].
+    pub(crate) fn slack(&self, world: &World, pieces: Pieces, time: f64) -> Slack {
+        let colliders = world.colliders(pieces);
+        let (length, travel) = (self.pieces_length(world.size(pieces), colliders), self.guards.travel(colliders));
+        Slack {
+            length: SLACK * self.decisive() * length + 16.0 * self.pieces_rounding(world, pieces),
+            speed: self.decisive() * length.max(travel) / time,
+        }
+    }
+
+    /// A bound on the error of any collider's origin.
+    pub(crate) fn pose_error(&self) -> f64 {
+        self.guards.pose_error(self.decisive())
     }
 
     /// The gap that counts as shut. A bounce no higher is the last.

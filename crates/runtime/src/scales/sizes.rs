@@ -368,6 +368,11 @@ fn couple(start: &State) -> Partition {
             partition.join(rate, last.get_or_insert((topology.element_of(index), rate)).1);
         }
     }
+    for set in &description.collisions.sets {
+        let twists = set.members.iter().flat_map(|it| description.collisions.colliders[it.collider].twist).flatten();
+        let rates = Vec::from_iter(twists.filter_map(|row| description.rows[row].rates.first()));
+        rates.windows(2).for_each(|pair| partition.join(*pair[0], *pair[1]));
+    }
     if (1..layout.rates).any(|rate| partition.find(rate) != 0) {
         let kernel = if description.outputs(Kernel::Terms) > 0 { Kernel::Terms } else { Kernel::Derivative };
         let outputs = (0..layout.rates + layout.states).map(|owner| (layout.positions + owner, owner));

@@ -40,7 +40,9 @@ pub(crate) struct Scaling {
     /// Each rate's inertia, dimensionless; 1 for a state.
     pub(crate) inertias: DVector<f64>,
     /// The unit of each row's value. The rows of a constraint share one, as do those of a contact and its friction.
-    pub(crate) row_units: Vec<f64>,
+    row_units: Vec<f64>,
+    /// That of the rows of contact points, which come and go.
+    point_unit: f64,
     /// How many units the lengths inside the expressions are taken to be, which sets the rounding of the forces.
     pub(crate) hidden_length: f64,
 }
@@ -60,18 +62,29 @@ impl Scaling {
 
         let states = state_units(state, &Vec::from_iter(lengths.iter().map(|&unit| weight(unit))));
         let row_units = row_units(state, scales, &lengths);
+        let translations = state.description().collisions.colliders.iter().flat_map(|it| &it.twist[..3]).flatten();
+        let point_unit = translations.map(|&row| row_units[row]).reduce(f64::max).unwrap_or(largest(&lengths));
         let units = DVector::from([lengths, states].concat());
         let weights =
             units.map_with_location(|index, _, unit| if index < count { weight(unit) } else { (unit * pace).recip() });
         let inertia = |index: usize, mass: f64| mass * units[index] * pace * pace * weights[index];
         let inertias =
             DVector::from_fn(units.len(), |index, _| masses.get(index).map_or(1.0, |&mass| inertia(index, mass)));
-        Self { units, is_angle, pace, quickest, energy, weights, inertias, row_units, hidden_length: 1.0 }
+        Self { units, is_angle, pace, quickest, energy, weights, inertias, row_units, point_unit, hidden_length: 1.0 }
+    }
+
+    /// Makes the lengths inside the expressions count as this many units.
+    pub(crate) fn with_hidden_length(&self, hidden_length: f64) -> Self {
+        Self { hidden_length, ..self.clone() }
+    }
+
+    pub(crate) fn row_unit(&self, row: usize) -> f64 {
+        self.row_units.get(row).copied().unwrap_or(self.point_unit)
     }
 
     /// A row's dimensionless gradient.
     pub(crate) fn gradient(&self, rows: &Rows, row: usize) -> impl Iterator<Item = (usize, f64)> {
-        rows.gradient(row).map(move |(rate, entry)| (rate, entry * self.units[rate] / self.row_units[row]))
+        rows.gradient(row).map(move |(rate, entry)| (rate, entry * self.units[rate] / self.row_unit(row)))
     }
 
     /// Those of some rows.
@@ -85,7 +98,7 @@ impl Scaling {
 
     /// A value for each of some rows, in its unit.
     pub(crate) fn by_row(&self, wanted: &[usize], value: impl Fn(usize) -> f64) -> DVector<f64> {
-        DVector::from_iterator(wanted.len(), wanted.iter().map(|&row| value(row) / self.row_units[row]))
+        DVector::from_iterator(wanted.len(), wanted.iter().map(|&row| value(row) / self.row_unit(row)))
     }
 
     /// The first entries of a whole vector, back in the model's units.
@@ -162,7 +175,7 @@ fn distances_to_balance(state: &State, is_angle: &[bool]) -> Vec<f64> {
         moved.inputs_mut()[state.topology().seat_of_rate(rate).position] += distance;
         let (guards, rows) = (moved.guards(), buffer.at(&moved, constraints));
         let switches = state.description().switches.iter().map(|switch| guards[switch.guard]);
-        let others = constraints.iter().map(|&row| rows.value(row)).chain(guards.gaps()).chain(switches);
+        let others = constraints.iter().map(|&row| rows.value(row)).chain(guards.gaps().map(|it| it.1)).chain(switches);
         Vec::from_iter(others.chain([unbalanced(&moved, None)[rate]]))
     };
     let distance = |rate: usize| {
@@ -225,7 +238,7 @@ fn state_units(state: &State, weights: &[f64]) -> Vec<f64> {
 fn row_units(state: &State, scales: &Scales, lengths: &[f64]) -> Vec<f64> {
     let (description, topology) = (state.description(), state.topology());
     let (all, [mut first, mut second]) =
-        (Vec::from_iter(0..description.rows.len()), [(); 2].map(|()| RowBuffer::new(description)));
+        (Vec::from_iter(0..state.layout().forces), [(); 2].map(|()| RowBuffer::new(description)));
     let shift: Vec<f64> = lengths.iter().zip(1..).map(|(unit, n)| unit * scatter(n)).collect();
     let (rows, turned) = (
         first.at(state, &all),

@@ -1,6 +1,6 @@
 //! The run's check on itself: energy less work, the states' defect, the constraints' error, and the least gap.
 
-use dalembert_system::{Description, Diagnostic, Kernel};
+use dalembert_system::{Description, Diagnostic, Kernel, Pair};
 
 use crate::hybrid::{Journal, Topic};
 use crate::linear::largest;
@@ -12,6 +12,9 @@ use crate::state::{Guards, State};
 /// An error of this many times the tolerance is worth a warning; but one below the second figure never is, and one
 /// above the third always.
 const ALARMING: (f64, f64, f64) = (1e3, 1e-9, 0.05);
+
+/// The distances between shapes are worked out afresh, whatever their features, at one in this many looks at the gaps.
+const DISTANCE_INTERVAL: u32 = 16;
 
 /// What a run has cost, and how well it has kept what it should.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +57,10 @@ pub(super) struct Audit {
     /// Where T, V and H lie among the columns.
     energy_columns: [Option<usize>; 3],
     guards: Vec<f64>,
+    /// How often the gaps have been looked at.
+    looks: u32,
+    /// The deepest that shapes were seen to overlap, for their size; with the pair and the depth.
+    overlap: Option<(f64, Pair, f64)>,
 }
 
 impl Audit {
@@ -67,7 +74,9 @@ impl Audit {
             least_gap: f64::INFINITY,
             deepest: (0.0, 0, 0.0),
             energy_columns: ["energy.kinetic", "energy.potential", "energy.total"].map(|name| description.column(name)),
-            guards: vec![0.0; description.outputs(Kernel::Guards)],
+            guards: vec![0.0; description.outputs(Kernel::Guards) + description.outputs(Kernel::Poses)],
+            looks: 0,
+            overlap: None,
         }
     }
 
@@ -114,12 +123,32 @@ impl Audit {
     }
 
     pub(super) fn note_gaps(&mut self, Plant { state, scales, .. }: &Plant) {
-        if !state.description().contacts.is_empty() {
-            let mut values = std::mem::take(&mut self.guards);
-            state.evaluate_into(Kernel::Guards, &mut values);
-            Guards::new(state.topology().gaps(), state.constants(), &values[..])
-                .each_near(self.least_gap, |contact, gap| self.note_gap(state, scales, contact, gap));
-            self.guards = values;
+        if state.description().contacts.is_empty() && state.points().near().is_empty() {
+            return;
+        }
+        let mut values = std::mem::take(&mut self.guards);
+        state.write_guards(state.inputs(), &mut values);
+        let guards = Guards::new(state, &values[..]);
+        guards.each_near(self.least_gap, |contact, gap| self.note_gap(state, scales, contact, gap));
+        if self.looks.is_multiple_of(DISTANCE_INTERVAL) {
+            self.note_distances(state, scales, guards.poses());
+        }
+        (self.guards, self.looks) = (values, self.looks.wrapping_add(1));
+    }
+
+    /// A gap is that of two features, so it would not show that the wrong ones were chosen.
+    fn note_distances(&mut self, state: &State, scales: &Scales, poses: &[f64]) {
+        let (Some(world), sets) = (state.world(), &state.description().collisions.sets) else { return };
+        for pieces in state.points().near().iter().map(|near| near.pieces) {
+            let (pair, size) = (world.pair(pieces), world.size(pieces));
+            if sets[pair.set].law.compliance.is_none() && size > 0.0 {
+                let distance = world.separation(pieces, poses);
+                let depth = (-distance - 4.0 * scales.pieces_rounding(world, pieces)) / size;
+                self.least_gap = self.least_gap.min(distance);
+                if depth > self.overlap.map_or(0.0, |deepest| deepest.0) {
+                    self.overlap = Some((depth, pair, -distance));
+                }
+            }
         }
     }
 
@@ -173,8 +202,11 @@ impl Audit {
         warn(Topic::StateError, defect, &|| {
             format!("the states miss their equations by {defect:.1e} of their size, at t = {}", number(t))
         });
-        warn(Topic::Penetration, depth, &|| {
-            format!("a contact was entered, by {gap:.1e}: `{}`", description.contacts[contact].name)
+        let overlap = self.overlap.filter(|overlap| overlap.0 > depth);
+        warn(Topic::Penetration, overlap.map_or(depth, |overlap| overlap.0), &|| {
+            let of_pair = overlap.map(|(_, pair, depth)| (pair.name(&description.collisions), depth));
+            let (name, gap) = of_pair.unwrap_or_else(|| (description.contacts[contact].name.clone(), gap));
+            format!("a contact was entered, by {gap:.1e}: `{name}`")
         });
     }
 }

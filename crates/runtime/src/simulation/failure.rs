@@ -35,8 +35,7 @@ pub(super) fn why_no_step(
     let causes = scanner.imminent(plant, moment);
     if !causes.is_empty() {
         return Ok(causes);
-    } else if plant.mode().sliding().any(|(friction, _)| plant.description().frictions[friction].bound != Bound::Given)
-    {
+    } else if plant.mode().sliding().any(|(friction, _)| plant.state.bound(friction) != Bound::Given) {
         // Sliding friction can make the normal force grow without bound.
         automaton.end_jam();
         return Ok(vec![Cause::Force]);
@@ -137,7 +136,11 @@ pub(super) fn check_constraints_agree(plant: &mut Plant) -> Result<(), Diagnosti
     ))
 }
 
-pub(super) fn guard_is_lost(plant: &Plant, &Lost { time, cause, has_value, past_limit }: &Lost) -> Diagnostic {
+pub(super) fn guard_is_lost(plant: &Plant, lost: &Lost) -> Diagnostic {
+    let (time, cause, has_value, past_limit) = match *lost {
+        Lost::Guard { time, cause, has_value, past_limit } => (time, cause, has_value, past_limit),
+        Lost::Shapes { time, ref error } => return at_time(time, Diagnostic::clone(error)),
+    };
     let description = plant.description();
     let (fault, remedy) = match has_value {
         true => ("changes too fast to be followed", "look for a size or a frequency that is far too large"),

@@ -1,5 +1,7 @@
 //! One step of the smooth motion: its error control, and the event that ends it.
 
+use std::ops::Range;
+
 use dalembert_ode::{Counts, StepError, Stepper, Tolerance};
 use dalembert_system::{Kernel, Layout, Method};
 
@@ -306,8 +308,9 @@ impl Integrator {
     fn has_leapt_to(&mut self, plant: &mut Plant, hit: Hit) -> bool {
         let (from, to) = self.stepper.interval();
         let is_resolved = to - from > 1e3 * f64::EPSILON * to.abs() && hit.time > from;
-        let has_leapt =
-            !matches!(hit.cause, Cause::Gap(_)) && is_resolved && self.stepper.defect(plant, hit.time) > LEAPT;
+        let has_leapt = !matches!(hit.cause, Cause::Gap(_) | Cause::Margin(..))
+            && is_resolved
+            && self.stepper.defect(plant, hit.time) > LEAPT;
         if has_leapt {
             self.stepper.retry(((hit.time - from) / (to - from)).clamp(0.05, 0.7));
             self.scanner.look_afresh();
@@ -332,10 +335,14 @@ impl Integrator {
 
 /// Whether the equations of the mode, or any guard, can depend on the time.
 fn reads_time(plant: &Plant) -> bool {
-    let (system, description) = (plant.state.system(), plant.description());
-    let block_of = |&row: &usize| Kernel::Rows(description.blocks.partition_point(|rows| rows.end <= row));
-    let blocks = plant.mode().involved().chunk_by(|a, b| block_of(a) == block_of(b)).map(|rows| block_of(&rows[0]));
-    [Kernel::Guards, Kernel::Terms].into_iter().chain(blocks).any(|kernel| {
+    let (system, activity) = (plant.state.system(), plant.state.activity());
+    let (description, involved) = (&system.description, plant.mode().involved());
+    let is_used = |rows: &Range<usize>| {
+        let first = involved.get(involved.partition_point(|&row| row < rows.start));
+        first.is_some_and(|row| rows.contains(row)) || !activity.pressed().is_empty() || plant.state.world().is_some()
+    };
+    let blocks = description.blocks.iter().enumerate().filter(|it| is_used(it.1)).map(|it| Kernel::Rows(it.0));
+    [Kernel::Guards, Kernel::Poses, Kernel::Terms].into_iter().chain(blocks).any(|kernel| {
         system.dependence(kernel).inputs_of(0..description.outputs(kernel)).any(|input| input == Layout::TIME)
     })
 }

@@ -2,16 +2,16 @@
 //!
 //! Whatever the user named is stored by name. What can be worked out again from the state is not stored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use dalembert_system::{Description, Diagnostic, Gap, Kernel, Layout, Place};
+use dalembert_system::{ContactSet, Description, Diagnostic, Gap, Kernel, Layout, Place};
 use serde::{Deserialize, Serialize};
 
-use crate::hybrid::Automaton;
+use crate::hybrid::{Automaton, engage_placed};
 use crate::phrases::{listed, number};
 use crate::scales::Ranges;
 use crate::start::Parameters;
-use crate::state::{Mode, branches};
+use crate::state::{Mode, activity, branches};
 
 const FORMAT: &str = "dalembert state";
 const VERSION: u64 = 1;
@@ -122,8 +122,8 @@ impl SavedState {
                 .map(|(at, value)| (description.parameters[at].name.clone(), value))
                 .collect(),
             work: plant.state.work(),
-            closed: plant.mode().closed().iter().map(|&index| contact(index)).collect(),
-            stuck: plant.mode().stuck().map(|index| description.frictions[index].name.clone()).collect(),
+            closed: distinct(plant.mode().closed().iter().map(|&index| contact(index))),
+            stuck: distinct(plant.mode().stuck().map(|index| description.frictions[index].name.clone())),
             settling: journal.settling().iter().map(|&(index, t)| (contact(index), t)).collect(),
             last_ticks: ticks.filter_map(|(event, &last)| Some((event.name.clone(), last?))).collect(),
             sides: sides.filter(|(_, side)| **side != 0.0).map(|(event, &side)| (event.name.clone(), side)).collect(),
@@ -179,18 +179,32 @@ impl SavedState {
         branches::recall(&mut plant.state, &self.branches, |guard| plant.scales.guard_slack(guard));
         plant.state.remember(Kernel::Remember, &mut Vec::new());
 
-        let contact = |name: &String| find(name, description.contacts.iter().map(|it| &it.name));
-        let mut closed = self.closed.iter().map(contact).collect::<Result<Vec<_>, _>>()?;
-        closed.sort_unstable();
-        closed.dedup();
-        plant.set_mode(Mode::new(description, closed, Vec::new()));
-        for (name, &t) in &self.settling {
-            journal.postpone_rest(contact(name)?, t.max(self.t));
-        }
         for (name, &t) in &self.last_ticks {
             clocks.recall_tick(find(name, description.events.iter().map(|it| &it.name))?, t.min(self.t));
         }
-        self.stuck.iter().map(|name| find(name, description.frictions.iter().map(|it| &it.name))).collect()
+        plant.state.check_shapes()?;
+        if plant.state.is_stepped() {
+            return Ok(Vec::new());
+        }
+        activity::shut_gates(&mut plant.state);
+        engage_placed(plant).map_err(|error| vec![error])?;
+
+        let (state, guards) = (&plant.state, plant.state.guards());
+        let contacts = |name: &String| named(name, state.description().contacts.iter().map(|it| &it.name), description);
+        let mut closed = self.closed.iter().map(contacts).collect::<Result<Vec<_>, _>>()?.concat();
+        // A pair is closed at some of its points.
+        closed.retain(|&it| state.point(it).is_none() || guards.gap(it) <= plant.scales.shut(state, it));
+        closed.retain(|&contact| state.activity().is_rigid(contact));
+        closed.sort_unstable();
+        closed.dedup();
+        for (name, &t) in &self.settling {
+            contacts(name)?.first().into_iter().for_each(|&leader| journal.postpone_rest(leader, t.max(self.t)));
+        }
+        let frictions =
+            |name: &String| named(name, state.description().frictions.iter().map(|it| &it.name), description);
+        let stuck = self.stuck.iter().map(frictions).collect::<Result<Vec<_>, _>>()?.concat();
+        plant.set_mode(Mode::new(plant.description(), closed, Vec::new()));
+        Ok(stuck)
     }
 
     /// Puts each crossing on its saved side.
@@ -234,12 +248,31 @@ impl SavedState {
 fn guarded_gaps(description: &Description) -> impl Iterator<Item = (&String, usize)> {
     description.contacts.iter().filter_map(|contact| match contact.gap {
         Gap::Guard(guard) => Some((&contact.name, guard)),
-        Gap::Spheres { .. } => None,
+        Gap::Spheres { .. } | Gap::Point(_) => None,
     })
 }
 
 fn damaged(what: String) -> Vec<Diagnostic> {
     vec![Diagnostic::error(format!("the saved state {what}")).remedy("it has been edited or damaged; save it again")]
+}
+
+/// Each name once, in the order in which they come.
+fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    names.filter(|name| seen.insert(name.clone())).collect()
+}
+
+/// The indices of a saved name among those of contacts or of frictions. A pair of a set may have any number of points.
+fn named<'a>(
+    name: &str,
+    names: impl Iterator<Item = &'a String> + Clone,
+    description: &Description,
+) -> Result<Vec<usize>, Vec<Diagnostic>> {
+    let is_of = |set: &ContactSet| name.strip_prefix(&set.name).is_some_and(|rest| rest.starts_with('.'));
+    match description.collisions.sets.iter().any(is_of) {
+        true => Ok(names.zip(0..).filter(|(known, _)| *known == name).map(|it| it.1).collect()),
+        false => Ok(vec![find(name, names)?]),
+    }
 }
 
 /// The index of a saved name among the model's.

@@ -27,6 +27,7 @@ pub(crate) fn assemble(
 ) -> Result<(Targets, Vec<Diagnostic>), Vec<Diagnostic>> {
     let (system, layout) = (plant.state.system().clone(), plant.state.layout());
     let description = &system.description;
+    plant.state.check_shapes()?;
     if description.targets.is_empty() && description.constraints.is_empty() {
         return Ok((Targets::new(0, Vec::new()), Vec::new()));
     }

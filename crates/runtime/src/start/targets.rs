@@ -3,6 +3,7 @@
 use dalembert_system::{Diagnostic, Kernel};
 
 use crate::contact::touching;
+use crate::hybrid::engage_placed;
 use crate::linear::{add_scaled, scatter};
 use crate::phrases::number;
 use crate::plant::Plant;
@@ -32,6 +33,8 @@ pub(super) fn misses(plant: &mut Plant) -> Vec<f64> {
     plant.scales.start_from(&plant.state, None);
     if plant.has_contacts() && plant.observe_forces().is_ok() {
         plant.scales.observe_jump(&plant.state);
+        // What is wrong with the contacts is told when the run begins.
+        let _ = engage_placed(plant);
         let touching = touching(&plant.state, &plant.scales, plant.mode(), &[]);
         if let Some(selection) = plant.select_mode(&touching, &[]).ok().filter(|it| it.blocked.is_none()) {
             plant.set_mode(selection.mode);

@@ -1,46 +1,86 @@
 //! Where a model stands: its continuous [`State`] and its discrete [`Mode`].
 
+pub(crate) mod activity;
 mod blend;
 pub(crate) mod branches;
+mod compliance;
 mod guards;
 mod mode;
+mod number;
+mod point_rows;
+pub(crate) mod points;
+mod rows;
+mod shapes;
+mod supplement;
 mod topology;
 
 use std::sync::Arc;
 
-use dalembert_system::{Bound, Description, Kernel, Layout, System};
+use dalembert_collision::World;
+use dalembert_system::{Bound, Description, Diagnostic, Kernel, Layout, System};
 
 pub(crate) use blend::{Blend, Corner};
 pub(crate) use guards::{Guards, distance};
 pub(crate) use mode::{FrictionMode, Mode};
+pub(crate) use rows::{RowBuffer, Rows};
 pub(crate) use topology::{Seat, Topology};
 
 use crate::linear::{add_scaled, norm};
+use activity::Activity;
+use number::Direction;
+use points::{ContactPoints, Point};
+use shapes::Shapes;
+use supplement::Supplement;
 
 /// All that the kernels read. Every later stage borrows it, so none outlives a change of it.
 #[derive(Clone)]
 pub(crate) struct State {
     system: Arc<System>,
+    /// The system's description with the contact points added, once there are any.
+    extended: Option<Arc<Description>>,
     topology: Arc<Topology>,
     layout: Layout,
+    /// The inputs of the layout, which are `input_count`, and then the forces on the rows of the contact points.
     inputs: Vec<f64>,
+    input_count: usize,
     constants: Vec<f64>,
     blend: Blend,
+    activity: Activity,
+    shapes: Option<Shapes>,
+    points: ContactPoints,
+    supplement: Option<Box<Supplement>>,
+    is_stepped: bool,
 }
 
 impl State {
     /// With all its inputs zero.
     pub(crate) fn new(system: Arc<System>, constants: Vec<f64>) -> Self {
         let (layout, topology) = (system.description.layout, Arc::new(Topology::new(&system.description)));
-        Self { system, topology, layout, inputs: vec![0.0; layout.inputs()], constants, blend: Blend::default() }
+        Self {
+            extended: None,
+            layout,
+            inputs: vec![0.0; layout.inputs()],
+            input_count: layout.inputs(),
+            blend: Blend::default(),
+            activity: Activity::new(&system.description),
+            shapes: Shapes::new(&system, &constants),
+            points: ContactPoints::default(),
+            supplement: Supplement::new(&system, topology.has_compliance()).map(Box::new),
+            is_stepped: false,
+            system,
+            topology,
+            constants,
+        }
     }
 
     pub(crate) fn system(&self) -> &Arc<System> {
         &self.system
     }
 
+    /// With the contact points that have been found.
+    #[inline]
     pub(crate) fn description(&self) -> &Description {
-        &self.system.description
+        self.extended.as_deref().unwrap_or(&self.system.description)
     }
 
     pub(crate) fn topology(&self) -> &Arc<Topology> {
@@ -52,11 +92,79 @@ impl State {
     }
 
     pub(crate) fn inputs(&self) -> &[f64] {
-        &self.inputs
+        &self.inputs[..self.input_count]
     }
 
     pub(crate) fn inputs_mut(&mut self) -> &mut [f64] {
-        &mut self.inputs
+        &mut self.inputs[..self.input_count]
+    }
+
+    /// The force on each row, those of contact points too.
+    pub(crate) fn forces(&self) -> &[f64] {
+        &self.inputs[self.layout.force_range().start..]
+    }
+
+    pub(crate) fn forces_mut(&mut self) -> &mut [f64] {
+        &mut self.inputs[self.layout.force_range().start..]
+    }
+
+    /// The length of a direction that has room for all those forces.
+    pub(crate) fn direction_size(&self) -> usize {
+        self.inputs.len()
+    }
+
+    pub(crate) fn activity(&self) -> &Activity {
+        &self.activity
+    }
+
+    pub(crate) fn activity_mut(&mut self) -> &mut Activity {
+        &mut self.activity
+    }
+
+    pub(crate) fn points(&self) -> &ContactPoints {
+        &self.points
+    }
+
+    /// The point that a contact is, if it was found at run time.
+    #[inline]
+    pub(crate) fn point(&self, contact: usize) -> Option<&Point> {
+        contact.checked_sub(self.system.description.contacts.len()).map(|index| self.points.point(index))
+    }
+
+    #[inline]
+    pub(crate) fn point_of_row(&self, row: usize) -> Option<&Point> {
+        (row >= self.layout.forces).then(|| self.points.point(self.topology.point_of_row(row - self.layout.forces)))
+    }
+
+    /// The shapes that collide, if there are any and they pass [`Self::check_shapes`].
+    #[inline]
+    pub(crate) fn world(&self) -> Option<&Arc<World>> {
+        self.shapes.as_ref()?.world().ok()
+    }
+
+    pub(crate) fn check_shapes(&self) -> Result<(), Vec<Diagnostic>> {
+        self.shapes.as_ref().map_or(Ok(()), |shapes| shapes.world().map(|_| ()).map_err(<[_]>::to_vec))
+    }
+
+    /// Whether any shape that collides depends on a constant that `is_changed`.
+    pub(crate) fn shapes_depend_on(&self, is_changed: impl Fn(usize) -> bool) -> bool {
+        self.shapes.as_ref().is_some_and(|shapes| shapes.depend_on(is_changed))
+    }
+
+    /// Leaves the contacts to the method of time-stepping, which writes their forces among the inputs itself.
+    pub(crate) fn set_stepped(&mut self) {
+        self.is_stepped = true;
+    }
+
+    pub(crate) fn is_stepped(&self) -> bool {
+        self.is_stepped
+    }
+
+    /// For time-stepping: the energy in compliant contacts, if the model has any.
+    pub(crate) fn set_stored_energy(&mut self, energy: f64) {
+        if self.topology.has_compliance() {
+            self.inputs[self.layout.channel_range().end - 1] = energy;
+        }
     }
 
     pub(crate) fn constants(&self) -> &[f64] {
@@ -72,7 +180,14 @@ impl State {
     }
 
     pub(crate) fn set_constants(&mut self, constants: Vec<f64>) {
+        if self.shapes_depend_on(|slot| constants[slot] != self.constants[slot]) {
+            self.shapes = Shapes::new(&self.system, &constants);
+            points::retain(self, |_, _| false);
+        }
         self.constants = constants;
+        if self.topology.has_compliance() {
+            activity::list_frictions(self);
+        }
     }
 
     pub(crate) fn time(&self) -> f64 {
@@ -125,36 +240,65 @@ impl State {
         self.book_work(work);
     }
 
+    /// A derived kernel alone, or its derivative `along` a direction.
+    #[inline(always)]
+    fn run_kernel(&self, kernel: Kernel, inputs: &[f64], along: Option<Direction>, outputs: &mut [f64]) {
+        self.blend.combine(kernel, inputs, outputs, |inputs, outputs| match along {
+            None => self.system.evaluate(kernel, inputs, &self.constants, outputs),
+            Some(along) => {
+                self.system.tangent(kernel, (inputs, along.inputs), (&self.constants, along.constants), outputs)
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn run_supplemented(&self, kernel: Kernel, inputs: &[f64], along: Option<Direction>, outputs: &mut [f64]) {
+        match &self.supplement {
+            Some(supplement) if supplement.affects(kernel) => supplement.evaluate(self, kernel, inputs, along, outputs),
+            _ => self.run_kernel(kernel, inputs, along, outputs),
+        }
+    }
+
     #[inline]
     pub(crate) fn evaluate_into(&self, kernel: Kernel, outputs: &mut [f64]) {
-        self.blend.combine(kernel, &self.inputs, outputs, |inputs, outputs| {
-            self.system.evaluate(kernel, inputs, &self.constants, outputs)
-        });
+        self.run_supplemented(kernel, self.inputs(), None, outputs);
+    }
+
+    fn room_for(&self, kernel: Kernel) -> Vec<f64> {
+        vec![0.0; if kernel == Kernel::Terms { self.topology.term_count() } else { self.description().outputs(kernel) }]
     }
 
     /// All the outputs of a kernel, newly allocated.
     pub(crate) fn evaluate(&self, kernel: Kernel) -> Vec<f64> {
-        let mut outputs = vec![0.0; self.description().outputs(kernel)];
+        let mut outputs = self.room_for(kernel);
         self.evaluate_into(kernel, &mut outputs);
         outputs
     }
 
     /// Writes the derivative of a kernel along a direction of the inputs and one of the constants.
     pub(crate) fn tangent_into(&self, kernel: Kernel, direction: &[f64], constants: &[f64], outputs: &mut [f64]) {
-        self.blend.combine(kernel, &self.inputs, outputs, |inputs, outputs| {
-            self.system.tangent(kernel, (inputs, direction), (&self.constants, constants), outputs)
-        });
+        self.run_supplemented(kernel, self.inputs(), Some(Direction { inputs: direction, constants }), outputs);
     }
 
     /// The derivative of a kernel along a direction of the inputs, newly allocated.
     pub(crate) fn tangent(&self, kernel: Kernel, direction: &[f64]) -> Vec<f64> {
-        let mut outputs = vec![0.0; self.description().outputs(kernel)];
+        let mut outputs = self.room_for(kernel);
         self.tangent_into(kernel, direction, &vec![0.0; self.constants.len()], &mut outputs);
         outputs
     }
 
+    /// Writes the guards and then the colliders' poses, at these inputs.
+    #[inline]
+    pub(crate) fn write_guards(&self, inputs: &[f64], values: &mut [f64]) {
+        let (guards, poses) = values.split_at_mut(self.topology.gaps().first_pose());
+        self.run_supplemented(Kernel::Guards, inputs, None, guards);
+        self.system.evaluate(Kernel::Poses, inputs, &self.constants, poses);
+    }
+
     pub(crate) fn guards(&self) -> Guards<'_> {
-        Guards::new(self.topology.gaps(), &self.constants, self.evaluate(Kernel::Guards))
+        let mut values = vec![0.0; self.topology.gaps().value_count()];
+        self.write_guards(self.inputs(), &mut values);
+        Guards::new(self, values)
     }
 
     /// `[T, V, H]`
@@ -194,10 +338,17 @@ impl State {
 
     /// A contact's friction and its coefficient, if that is above zero.
     pub(crate) fn friction_of(&self, contact: usize) -> Option<(usize, f64)> {
-        let friction = self.topology.friction_of(contact)?;
-        match self.description().frictions[friction].bound {
-            Bound::Coulomb { coefficient, .. } => Some((friction, self.constants[coefficient])).filter(|it| it.1 > 0.0),
-            Bound::Given => None,
+        let (friction, coefficient) = self.topology.friction_of(contact)?;
+        Some((friction, self.constants[coefficient])).filter(|it| it.1 > 0.0)
+    }
+
+    /// What bounds a friction. The force of a compliant contact is known beforehand, so its friction's bound is given.
+    #[inline]
+    pub(crate) fn bound(&self, friction: usize) -> Bound {
+        if self.topology.has_given_bound(friction) {
+            Bound::Given
+        } else {
+            self.description().frictions[friction].bound
         }
     }
 
