@@ -15,6 +15,8 @@ pub enum Method {
     Explicit,
     /// Always implicitly.
     Implicit,
+    /// By fixed steps in impulses, for piles in which single impacts do not matter.
+    Stepping,
 }
 
 /// Parameters, starting values and settings. What is not set stays as in the model file.
@@ -62,6 +64,7 @@ impl Options {
             Method::Auto => system::Method::Auto,
             Method::Explicit => system::Method::Explicit,
             Method::Implicit => system::Method::Implicit,
+            Method::Stepping => system::Method::Stepping,
         });
         self
     }

@@ -24,7 +24,7 @@ pub struct RunFlags {
     /// The accuracy asked for, from 1e-14 to 1e-2
     #[arg(long, allow_negative_numbers = true)]
     pub tolerance: Option<String>,
-    /// How to integrate; `auto` finds out whether the model is stiff
+    /// How to integrate; `auto` finds out whether the model is stiff, and `stepping` is for piles
     #[arg(long, value_parser = methods())]
     pub method: Option<Method>,
     /// Draw no PNG pictures
@@ -81,9 +81,10 @@ impl RunFlags {
 }
 
 fn methods() -> impl TypedValueParser<Value = Method> {
-    PossibleValuesParser::new(["auto", "explicit", "implicit"]).map(|name| match name.as_str() {
+    PossibleValuesParser::new(["auto", "explicit", "implicit", "stepping"]).map(|name| match name.as_str() {
         "explicit" => Method::Explicit,
         "implicit" => Method::Implicit,
+        "stepping" => Method::Stepping,
         _ => Method::Auto,
     })
 }

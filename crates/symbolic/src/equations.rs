@@ -10,7 +10,8 @@ use crate::scope::{Frozen, Scope};
 /// Expressions in [`Derived::graph`](crate::Derived::graph).
 ///
 /// Input i of [`Kind::Parameter`], [`Kind::Position`], [`Kind::Rate`], [`Kind::Acceleration`] or [`Kind::State`] is the
-/// description's i-th of that kind; of [`Kind::Multiplier`], the force of row i. The work is input 0 of [`Kind::Other`].
+/// description's i-th of that kind; of [`Kind::Multiplier`], the force of row i. The work is input 0 of [`Kind::Other`],
+/// and the channels of pairs follow it.
 #[derive(Debug)]
 pub(crate) struct Equations {
     /// T.

@@ -9,7 +9,7 @@ use crate::elements::Lowered;
 use crate::equations::Equations;
 use crate::primitives::{Guards, RowEquation, Rows};
 use crate::scope::{Choice, Frozen, Scope};
-use crate::variables::{acceleration, multiplier, position, rate, state, time, work};
+use crate::variables::{acceleration, multiplier, pair_channel, position, rate, state, time, work};
 
 type Outputs = Vec<(Kernel, Vec<Expr>)>;
 
@@ -22,30 +22,35 @@ pub(crate) struct Built {
 
 /// With `wants_mass`, there is a [`Kernel::Terms`] even if a run needs none.
 pub(crate) fn build(scope: &mut Scope, lowered: Lowered, wants_mass: bool) -> Result<Built, Vec<Diagnostic>> {
-    let Lowered { mut description, dynamics, rows, mut guards, columns, scene, targets, resets } = lowered;
+    let Lowered { mut description, dynamics, rows, mut guards, columns, scene, contacts, targets, resets } = lowered;
+    description.collisions = contacts.collisions;
     let model = scope.model();
     scope.source().begin_section("the equations of motion", Span::NONE);
     let structural = structural_choices(scope, &rows, &dynamics);
-    let may_jump = rows.count() > 0 || structural.contains(&true);
+    let may_jump = rows.count() > 0 || !description.collisions.is_empty() || structural.contains(&true);
     let needs_terms = may_jump || description.settings.start == Start::Equilibrium || wants_mass;
     let (tree, variables) = scope.kinematics();
     let motion = dynamics.motion(model, tree, variables, needs_terms)?;
     let momentum = if may_jump { dynamics.momentum(variables) } else { Vec::new() };
     identify(model, &mut description);
     describe_mass(scope.frozen(), &motion, &mut description);
-    mark_acting_states(scope, &motion, &rows, &mut description.states);
+    let gates = contacts.gates.iter().map(|&(_, guard)| guards.values()[guard]).collect();
+    mark_acting_states(scope, &motion, &rows, gates, &mut description.states);
 
-    let mut kernels = stepping_kernels(scope, &dynamics, &motion, &rows);
+    let mut kernels = stepping_kernels(scope, &dynamics, contacts.energy, &motion, &rows);
     kernels.push((Kernel::Momentum, momentum));
+    kernels.push((Kernel::Poses, contacts.poses));
     let needed = needed_choices(scope, &kernels, &guards);
     let branches = describe_choices(scope, &needed, &structural, &mut guards, &mut description);
-    let inputs = declare_inputs(scope, branches, rows.count(), &mut description);
+    let channels = description.collisions.channels.len() + usize::from(!contacts.energy.is_zero());
+    let inputs = declare_inputs(scope, branches, [channels, rows.count()], &mut description);
     kernels.push((Kernel::Guards, guards.finish(&mut description)));
     kernels.push((Kernel::Scene, scene.finish(scope, &mut description)));
     kernels.push((Kernel::FirstMemory, first_memory(scope)));
     kernels.push((Kernel::Outputs, columns.finish(&mut description)));
     kernels.push((Kernel::Targets, targets));
     kernels.extend(resets.into_iter().enumerate().map(|(index, values)| (Kernel::Reset(index), values)));
+    kernels.extend(contacts.profiles.into_iter().enumerate().map(|(index, values)| (Kernel::Profile(index), values)));
     kernels.retain(|(_, outputs)| !outputs.is_empty());
     kernels.sort_by_key(|&(kernel, _)| kernel);
 
@@ -81,14 +86,14 @@ fn describe_mass(frozen: &mut Frozen, motion: &Motion, description: &mut Descrip
     description.quadratic = entries().all(|(_, &entry)| !frozen.thaw(entry).depends_on(Kind::Rate));
 }
 
-fn mark_acting_states(scope: &mut Scope, motion: &Motion, rows: &Rows, states: &mut [State]) {
+fn mark_acting_states(scope: &mut Scope, motion: &Motion, rows: &Rows, gates: Vec<Expr>, states: &mut [State]) {
     if states.is_empty() {
         return;
     }
     let terms = motion.terms.iter().flat_map(|(mass, forces)| mass.0.values().chain(forces));
     let mut roots: Vec<Expr> =
         terms.chain(motion.accelerations.iter().flatten()).chain(rows.bounds()).copied().collect();
-    roots.extend(rows.equations().iter().map(|row| row.value));
+    roots.extend(rows.equations().iter().map(|row| row.value).chain(gates));
     while !roots.is_empty() {
         let frozen = scope.frozen();
         let needed = frozen.needed_by(roots.clone());
@@ -100,12 +105,19 @@ fn mark_acting_states(scope: &mut Scope, motion: &Motion, rows: &Rows, states: &
 }
 
 /// The kernels that a step needs, but for the guards. What they use stays frozen.
-fn stepping_kernels(scope: &mut Scope, dynamics: &Dynamics, motion: &Motion, rows: &Rows) -> Outputs {
+fn stepping_kernels(
+    scope: &mut Scope,
+    dynamics: &Dynamics,
+    in_contacts: Expr,
+    motion: &Motion,
+    rows: &Rows,
+) -> Outputs {
     let variables = scope.variables();
     let around = |middle: &[Expr]| {
         [&variables.position_rates[..variables.positions], middle, &variables.state_rates, &[dynamics.power]].concat()
     };
-    let mut kernels = vec![(Kernel::Energy, vec![dynamics.kinetic, dynamics.potential, dynamics.hamiltonian])];
+    let energies = vec![dynamics.kinetic, dynamics.potential + in_contacts, dynamics.hamiltonian + in_contacts];
+    let mut kernels = vec![(Kernel::Energy, energies)];
     kernels.extend(motion.accelerations.iter().map(|accelerations| (Kernel::Derivative, around(accelerations))));
     if let Some((mass, forces)) = &motion.terms {
         let rest = mass.0.values().chain(rows.bounds()).copied();
@@ -155,10 +167,15 @@ fn describe_choices(
 }
 
 /// Sets the layout, and gives the expression of each input.
-fn declare_inputs(scope: &mut Scope, branches: Vec<Expr>, forces: usize, description: &mut Description) -> Vec<Expr> {
+fn declare_inputs(
+    scope: &mut Scope,
+    branches: Vec<Expr>,
+    [channels, forces]: [usize; 2],
+    description: &mut Description,
+) -> Vec<Expr> {
     let (switches, pieces) = (description.switches.len(), description.lookups.len());
     let memory = scope.memory().entries().len();
-    let layout = Layout { switches, pieces, memory, forces, ..scope.variables().layout() };
+    let layout = Layout { switches, pieces, memory, channels, forces, ..scope.variables().layout() };
     (description.layout, description.optional_memory) = (layout, scope.memory().optional_count());
     let mut inputs = vec![time()];
     inputs.extend((0..layout.positions).map(position));
@@ -167,6 +184,7 @@ fn declare_inputs(scope: &mut Scope, branches: Vec<Expr>, forces: usize, descrip
     inputs.push(work());
     inputs.extend(branches);
     inputs.extend(scope.memory().order().into_iter().map(|index| Expr::input(Kind::Memory, index)));
+    inputs.extend((0..channels).map(pair_channel));
     inputs.extend((0..layout.rates).map(acceleration));
     inputs.extend((0..forces).map(multiplier));
     inputs

@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use dalembert_expr::{Derivative, Expr, Kind, Substitution};
+use dalembert_expr::{Derivative, Expr, Kind, Substitution, inputs_of};
 use dalembert_model::{Coordinate, Id, Model};
 use dalembert_system::Layout;
 
@@ -42,6 +42,16 @@ pub(crate) fn multiplier(row: usize) -> Expr {
 
 pub(crate) fn work() -> Expr {
     Expr::input(Kind::Other, 0)
+}
+
+/// A value of a pair, which the runtime works out.
+pub(crate) fn pair_channel(index: usize) -> Expr {
+    Expr::input(Kind::Other, 1 + index)
+}
+
+/// The index of each of those that occurs in `roots`.
+pub(crate) fn pair_channels_of(roots: &[Expr]) -> impl Iterator<Item = usize> + use<> {
+    inputs_of(roots, Kind::Other).into_iter().filter_map(|index| index.checked_sub(1))
 }
 
 /// Where a coordinate's positions and rates start.

@@ -26,6 +26,16 @@ impl Collisions {
     pub fn is_empty(&self) -> bool {
         self.sets.is_empty()
     }
+
+    /// Whether a pair never collides, because its two are fixed to each other, or are shapes that one joint joins.
+    pub fn spares(&self, pair: Pair) -> bool {
+        let set = &self.sets[pair.set];
+        let members = pair.members.map(|member| &set.members[member]);
+        let [a, b] = members.map(|member| &self.colliders[member.collider]);
+        let joins = |a: &Collider, b: &Collider| a.joined.binary_search(&b.rigid_body).is_ok();
+        let has_plane = members.iter().any(|member| matches!(member.form, Form::Plane(_)));
+        set.spares_neighbours && (a.rigid_body == b.rigid_body || !has_plane && joins(a, b) && joins(b, a))
+    }
 }
 
 /// A frame that carries something which can touch.
@@ -36,7 +46,8 @@ pub struct Collider {
     pub twist: [Option<usize>; 6],
     /// Colliders that are fixed to each other share this number.
     pub rigid_body: usize,
-    /// The rigid bodies that one joint joins to its own, so that their shapes may overlap; ascending.
+    /// The rigid bodies that one joint joins to its own, so that their shapes may overlap; ascending. Of all that is
+    /// fixed in the world, only the base that the joint names lists the other side. See [`Collisions::spares`].
     pub joined: Vec<usize>,
     /// Its shapes, if a set uses them.
     pub shapes: Vec<CollidingShape>,
@@ -72,6 +83,14 @@ pub struct ContactSet {
     pub law: ContactLaw,
     /// Where it is declared.
     pub place: Place,
+}
+
+impl ContactSet {
+    /// How many pairs it has, those that it spares included.
+    pub fn pair_count(&self) -> usize {
+        let among = if self.among_first { self.split * self.split.saturating_sub(1) / 2 } else { 0 };
+        among + self.split * (self.members.len() - self.split)
+    }
 }
 
 /// One side of the pairs of a [`ContactSet`].

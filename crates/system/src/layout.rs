@@ -24,7 +24,8 @@ pub struct Layout {
     pub pieces: usize,
     /// Remembered values: see [`Kernel::Remember`](crate::Kernel::Remember).
     pub memory: usize,
-    /// The [values of pairs](crate::PairChannel) that the runtime works out.
+    /// The [values of pairs](crate::PairChannel) that the runtime works out. If any contact is compliant, one more
+    /// follows them: the energy that all such contacts store, which V and H include.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub channels: usize,
     /// For each [`Row`](crate::Row), its multiplier λ; for a sliding friction row, the friction along it.

@@ -251,6 +251,8 @@ fn leaf(op: Op, order: u8, needs: &mut Vec<Vertex>) -> Found {
             let uses = Uses::SPRING_MOTION | motion(order + u8::from(channel == SpringChannel::Rate));
             return Found { uses, spring: Owner::One(id) };
         }
+        Op::Channel(Channel::Contact(.., ContactChannel::Gap)) => Uses::GAPS | motion(order),
+        Op::Channel(Channel::Contact(..)) => Uses::CONTACT_FORCES | motion(if order == 0 { 1 } else { 3 }),
         Op::Channel(channel) => Uses::CHANNELS | motion(order + level(channel)),
         Op::Table(id, _) => {
             needs.push((Thing::Table(id), 0));
@@ -263,8 +265,7 @@ fn leaf(op: Op, order: u8, needs: &mut Vec<Vertex>) -> Found {
 /// The highest derivative of the coordinates that a channel needs; a force that is solved for counts as the second.
 fn level(channel: Channel) -> u8 {
     match channel {
-        Channel::Contact(.., ContactChannel::Gap)
-        | Channel::Cable(.., CableChannel::Elongation | CableChannel::Length)
+        Channel::Cable(.., CableChannel::Elongation | CableChannel::Length)
         | Channel::PulleyAngle(..)
         | Channel::Friction(_, FrictionChannel::Weight)
         | Channel::Bushing(_, ..6) => 0,

@@ -31,7 +31,11 @@ impl Allowed {
     pub(crate) const MOTION: Self = Self::POSITION.and(Uses::RATES, "parameters, coordinates, rates and `t`");
     pub(crate) const SIGNAL: Self = Self::MOTION.and(Uses::STATES, "parameters, coordinates, rates, states and `t`");
     pub(crate) const LOAD: Self = Self::SIGNAL.and(Uses::POTENTIAL, Self::SIGNAL.words);
-    pub(crate) const RESULT: Self = Self::LOAD.and(SOLVED.with(Uses::SPRING_MOTION), "what a run knows");
+    pub(crate) const GATE: Self = Self::SIGNAL.and(Uses::GAPS, "parameters, coordinates, rates, states, `t` and gaps");
+    pub(crate) const EVENT: Self = Self::GATE
+        .and(Uses::CONTACT_FORCES, "parameters, coordinates, rates, states, `t` and the channels of contacts");
+    pub(crate) const RESULT: Self =
+        Self::EVENT.and(SOLVED.with(Uses::SPRING_MOTION).with(Uses::POTENTIAL), "what a run knows");
 
     pub(crate) fn force_of(spring: Id<Spring>) -> Self {
         Self { spring: Some(spring), ..Self::SIGNAL.and(Uses::SPRING_MOTION, Self::SIGNAL.words) }
@@ -57,10 +61,12 @@ const SOLVED: Uses = Uses::ACCELERATIONS.with(Uses::CHANNELS).with(Uses::REACTIO
 const IN_RESULTS: &str = "it belongs in `outputs`, `targets` or `plots`";
 
 /// Each thing that may be out of place, the most telling first: what it is, and what to do.
-const OFFENCES: [(Uses, &str, &str); 11] = [
+const OFFENCES: [(Uses, &str, &str); 13] = [
     (Uses::TOO_DEEP, "", ""),
     (Uses::REACTIONS, "a reaction load", IN_RESULTS),
     (Uses::CHANNELS, "a channel", IN_RESULTS),
+    (Uses::CONTACT_FORCES, "a contact's force", "it belongs in an event, or in `outputs`, `targets` or `plots`"),
+    (Uses::GAPS, "a contact's gap", "it belongs in an event or an `if`, or in `outputs`, `targets` or `plots`"),
     (
         Uses::SPRING_MOTION,
         "a spring's channel",

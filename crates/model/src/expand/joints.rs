@@ -127,7 +127,8 @@ impl Builder<'_> {
         for (suffix, gap) in gaps {
             let geometry = ContactGeometry::Gap { gap, slip: Vec::new() };
             let restitution = self.connection.restitution.clone();
-            let entry = self.entry(suffix, Contact { geometry, restitution, friction: None });
+            let (law, conditions) = (ContactLaw::Stronge, Vec::new());
+            let entry = self.entry(suffix, Contact { geometry, restitution, friction: None, law, conditions });
             self.model.contacts.push(entry);
         }
     }

@@ -31,8 +31,8 @@ pub(crate) fn mirror(model: &mut Model, axis: Axis) {
         }
     }
     for contact in model.contacts.items_mut() {
-        if let ContactGeometry::Planes { normal, flipped, .. } = &mut contact.geometry {
-            *flipped ^= *normal == axis;
+        if let ContactGeometry::Planes { planes, .. } | ContactGeometry::Shapes { planes, .. } = &mut contact.geometry {
+            planes.flipped ^= planes.normal == axis;
         }
     }
     for station in model.cables.items_mut().flat_map(|cable| &mut cable.path).filter(|_| axis != Axis::Z) {

@@ -120,19 +120,27 @@ fn constraint(v: &mut impl Visitor, constraint: &mut Constraint) {
     }
 }
 
-fn contact(v: &mut impl Visitor, Contact { geometry, restitution, friction }: &mut Contact) {
+fn contact(v: &mut impl Visitor, Contact { geometry, restitution, friction, law, conditions }: &mut Contact) {
     match geometry {
-        ContactGeometry::Planes { points, planes, normal: _, flipped: _, radius } => {
-            v.frames(points.iter_mut().chain(planes));
+        ContactGeometry::Planes { points, planes, radius } => {
+            v.frames(points.iter_mut().chain(&mut planes.frames));
             v.expr(radius);
         }
         ContactGeometry::Spheres { spheres, radius } => {
             v.frames(spheres);
             v.expr(radius);
         }
+        ContactGeometry::Shapes { shapes, planes } => v.frames(shapes.iter_mut().chain(&mut planes.frames)),
+        ContactGeometry::Against { first, radius, against } => {
+            v.frames(first.iter_mut().chain(against));
+            v.exprs(radius);
+        }
         ContactGeometry::Gap { gap, slip } => v.exprs(slip.iter_mut().chain([gap])),
     }
-    v.exprs([restitution].into_iter().chain(friction));
+    if let ContactLaw::Compliant { stiffness, exponent, damping } = law {
+        v.exprs([stiffness, exponent, damping]);
+    }
+    v.exprs([restitution].into_iter().chain(friction).chain(conditions.iter_mut().map(|it| &mut it.margin)));
 }
 
 fn friction(v: &mut impl Visitor, friction: &mut Friction) {
@@ -166,8 +174,11 @@ fn bushing(v: &mut impl Visitor, Bushing { frames, axes, properties: _, coupling
 }
 
 fn event(v: &mut impl Visitor, Event { trigger, conditions, set, stop: _ }: &mut Event) {
-    let (Trigger::When(when, _) | Trigger::Every(when)) = trigger;
-    v.exprs(conditions.iter_mut().map(|comparison| &mut comparison.margin).chain([when]));
+    match trigger {
+        Trigger::When(when, _) | Trigger::Every(when) => v.expr(when),
+        Trigger::After { names, kind: _ } => names.iter_mut().for_each(|name| v.name(name)),
+    }
+    v.exprs(conditions.iter_mut().map(|comparison| &mut comparison.margin));
     for (variable, value) in set {
         match variable {
             Variable::Coordinate(id) | Variable::Rate(id) | Variable::OrientationRate(id, _) => v.coordinate(id),

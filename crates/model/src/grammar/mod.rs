@@ -1,12 +1,13 @@
 //! The keys of the format. The reader checks files against these tables, and the schema is made from them.
 
+mod contacts;
 mod machines;
 mod schema;
 mod shapes;
 
 use self::Kind::{AnyOf, Choice, Expression, Flag, List, Named, Record, Text};
 pub use self::schema::schema;
-pub(crate) use self::{machines::*, shapes::*};
+pub(crate) use self::{contacts::*, machines::*, shapes::*};
 
 /// What a value looks like.
 #[derive(Clone, Copy)]
@@ -78,13 +79,13 @@ macro_rules! sections {
         Named(&AnyOf(&[Text, Record(CONSTRAINT)])),
         "Conditions that always hold: lhs = rhs, pins, rolling",
     ),
-            may("contacts", Named(&Record(CONTACT)), "Rigid one-sided conditions"),
+            may("contacts", Named(&Record(CONTACT)), "What may touch: shapes, points, planes and gaps"),
             may("frictions", Named(&Record(FRICTION)), "Friction on rails and hinges"),
             may("cables", Named(&Record(CABLE)), "Massless cables"),
             may("bushings", Named(&Record(BUSHING)), "Six-axis mounts, linear or from TeimOrbit files"),
             may("tables", Named(&Record(TABLE)), "Functions of one argument, given by points"),
             may("states", Named(&AnyOf(&[Expression, Record(STATE)])), "First-order variables"),
-            may("events", Named(&Record(EVENT)), "Resets at crossings, or at regular times"),
+            may("events", Named(&Record(EVENT)), "Resets at crossings, at regular times, or after impacts"),
             may("targets", AnyOf(&[Text, List(&Text, 0, ANY)]), "Equations that hold at the start only"),
             may("outputs", Named(&AnyOf(&[Expression, Record(OUTPUT)])), "Further columns of the results"),
             may("plots", Named(&AnyOf(&[TEXTS, Record(PLOT)])), "Further pictures, each written as NAME.png"),
@@ -179,36 +180,6 @@ pub(crate) const CONSTRAINT: &[Form] = &[
     &[
         must("no_slip", TWO_FRAMES, "These frames roll on each other"),
         must("at", Text, "The frame whose origin is where they touch"),
-    ],
-];
-
-pub(crate) const NORMALS: &[&str] = &["x", "y", "z", "-x", "-y", "-z", "+x", "+y", "+z"];
-const RESTITUTION: Key = may("restitution", Expression, "From 0 to 1; default 1");
-const COULOMB: Key = may("friction", Expression, "Coulomb's coefficient; default 0");
-pub(crate) const CONTACT: &[Form] = &[
-    &[
-        must("points", TEXTS, "The frames whose origins touch"),
-        must("planes", TEXTS, "The frames whose origins lie in the walls"),
-        may("normal", Choice(NORMALS), "The axis of each plane that points to the free side; default y"),
-        may("radius", Expression, "Makes each point a ball; default 0"),
-        RESTITUTION,
-        COULOMB,
-    ],
-    &[
-        must("spheres", TEXTS, "The centres of balls that strike each other"),
-        must("radius", Expression, "Of each ball"),
-        RESTITUTION,
-        COULOMB,
-    ],
-    &[
-        must("gap", Expression, "Stays at or above 0"),
-        may(
-            "slip",
-            AnyOf(&[Expression, List(&Expression, 1, 2)]),
-            "The sliding speeds, linear in the rates; needed with friction",
-        ),
-        RESTITUTION,
-        COULOMB,
     ],
 ];
 
@@ -329,16 +300,18 @@ pub(crate) const EVENT: &[Form] = &[
         STOP,
     ],
     &[must("every", Expression, "Fires at each multiple of this period"), IF, SET, STOP],
+    &[must("after", Text, "Fires at an entry of the log: a name and a kind, such as floor.impact"), IF, SET, STOP],
 ];
 
-pub(crate) const METHODS: &[&str] = &["auto", "explicit", "implicit"];
+pub(crate) const METHODS: &[&str] = &["auto", "explicit", "implicit", "stepping"];
 pub(crate) const STARTS: &[&str] = &["given", "project", "equilibrium"];
 pub(crate) const SIMULATION: &[Form] = &[&[
     may("duration", Expression, "The time at which the run ends; default 10"),
     may("sample", Expression, "The time between rows; default duration/1000"),
     may("tolerance", Expression, "From 1e-14 to 1e-2; default 1e-8"),
     may("max_step", Expression, "The longest step"),
-    may("method", Choice(METHODS), "Default auto, which detects stiffness"),
+    may("method", Choice(METHODS), "Default auto, which detects stiffness; stepping is for piles"),
+    may("step", Expression, "The fixed step of the method stepping"),
     may("start", Choice(STARTS), "Default given"),
 ]];
 

@@ -1,11 +1,10 @@
-//! Loads, springs, constraints, contacts and frictions.
+//! Loads, springs, constraints and frictions.
 
-use super::{Reader, fields::Fields, values::zeros};
+use super::{Reader, values::zeros};
 use crate::{
-    Axis, Channel, Constraint, Contact, ContactGeometry, Dimension, Expr, Friction, FrictionLaw, FrictionSite, Load,
-    Span, Spring, SpringGeometry,
+    Channel, Constraint, Dimension, Expr, Friction, FrictionLaw, FrictionSite, Load, Spring, SpringGeometry,
     dependence::Allowed,
-    grammar::{self, ANY},
+    grammar,
     syntax::Local,
     yaml::{Pair, Value},
 };
@@ -67,49 +66,6 @@ impl Reader<'_> {
                 Constraint::NoSlip { frames: self.two_frames(fields, "no_slip"), at: self.frame(fields, "at") }
             }
             _ => Constraint::Coincide(self.two_frames(fields, "coincide")),
-        }
-    }
-
-    pub(super) fn contact(&mut self, pair: &Pair) -> Contact {
-        let fields = self.fields(&pair.value, pair.span, grammar::CONTACT);
-        let friction = self
-            .optional(fields, "friction", Allowed::CONSTANT.of(Dimension::NONE))
-            .filter(|mu| mu.as_number() != Some(0.0));
-        let geometry = match fields.form() {
-            "gap" => {
-                if friction.is_some() && fields.get("slip").is_none() {
-                    let remedy = "add `slip: [speed]`, the speed of sliding at the contact";
-                    self.report.error(pair.span, "a `gap` with `friction` needs `slip`", remedy);
-                }
-                let slips = fields.get("slip").map_or(&[][..], |node| self.one_or_more(node, 2));
-                let slip = slips.iter().map(|node| self.expr(node, "slip", Allowed::MOTION)).collect();
-                ContactGeometry::Gap { gap: self.expr_or(fields, "gap", 0.0, Allowed::POSITION), slip }
-            }
-            "spheres" => ContactGeometry::Spheres {
-                spheres: self.frames(fields, "spheres", 2, ANY),
-                radius: self.quantity(fields, "radius", 0.0, Dimension::LENGTH),
-            },
-            _ => self.planes(fields, pair.span),
-        };
-        Contact { geometry, restitution: self.quantity(fields, "restitution", 1.0, Dimension::NONE), friction }
-    }
-
-    fn planes(&mut self, fields: Fields, span: Span) -> ContactGeometry {
-        let (points, planes) = (self.frames(fields, "points", 1, ANY), self.frames(fields, "planes", 1, ANY));
-        let own = planes.iter().collect::<std::collections::HashSet<_>>();
-        if let Some(&both) = points.iter().find(|point| own.contains(point)) {
-            let cause =
-                format!("`{}` is both a point and a plane, so it always touches itself", self.model.frames[both].name);
-            self.report.error(span, cause, "leave it out of one list, or write two contacts");
-        }
-        let normal = self.choice(fields.get("normal"), grammar::NORMALS).unwrap_or(1);
-        let flipped = grammar::NORMALS[normal].starts_with('-');
-        ContactGeometry::Planes {
-            points,
-            planes,
-            normal: Axis::ALL[normal % 3],
-            flipped,
-            radius: self.quantity(fields, "radius", 0.0, Dimension::LENGTH),
         }
     }
 

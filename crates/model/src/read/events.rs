@@ -1,5 +1,7 @@
 //! The user's events.
 
+mod after;
+
 use super::Reader;
 use crate::{
     Comparison, Dimension, Direction, Event, Expr, Target, Trigger, Variable,
@@ -15,25 +17,29 @@ impl Reader<'_> {
         let fields = self.fields(&pair.value, pair.span, grammar::EVENT);
         let trigger = match fields.form() {
             "every" => Trigger::Every(self.quantity(fields, "every", 1.0, Dimension::TIME)),
+            "after" => self.after(fields.get("after")),
             _ => {
                 let direction = self.choice(fields.get("direction"), grammar::DIRECTIONS).unwrap_or(2);
                 let direction = [Direction::Rising, Direction::Falling, Direction::Either][direction];
-                Trigger::When(self.expr_or(fields, "when", 0.0, Allowed::SIGNAL), direction)
+                Trigger::When(self.expr_or(fields, "when", 0.0, Allowed::EVENT), direction)
             }
         };
-        let conditions = fields.get("if").map_or(&[][..], |node| self.one_or_more(node, ANY));
         Event {
             trigger,
-            conditions: conditions.iter().flat_map(|node| self.condition(node)).collect(),
+            conditions: self.conditions(fields.get("if"), Allowed::EVENT),
             set: self.resets(fields.get("set")),
             stop: self.flag(fields.get("stop")),
         }
     }
 
-    fn condition(&mut self, node: &Yaml) -> Vec<Comparison> {
-        let comparisons = self.parser(node, "a comparison").and_then(Parser::condition).unwrap_or_default();
-        comparisons.iter().for_each(|comparison| self.require(&comparison.margin, "if", Allowed::SIGNAL));
-        comparisons
+    /// Those of the key `if`.
+    pub(super) fn conditions(&mut self, node: Option<&Yaml>, allowed: Allowed) -> Vec<Comparison> {
+        let mut all: Vec<Comparison> = Vec::new();
+        for node in node.map_or(&[][..], |node| self.one_or_more(node, ANY)) {
+            all.extend(self.parser(node, "a comparison").and_then(Parser::condition).unwrap_or_default());
+        }
+        all.iter().for_each(|comparison| self.require(&comparison.margin, "if", allowed));
+        all
     }
 
     fn resets(&mut self, node: Option<&Yaml>) -> Vec<(Variable, Expr)> {
@@ -46,7 +52,7 @@ impl Reader<'_> {
             let errors = self.report.errors();
             let key = Parser::new(pair.span, Some(&pair.key), &self.model.names, &mut self.report).expression();
             let Some(key) = key.filter(|_| errors == self.report.errors()) else { continue };
-            let (shown, value) = (quoted(&pair.key), self.expr(&pair.value, "set", Allowed::SIGNAL));
+            let (shown, value) = (quoted(&pair.key), self.expr(&pair.value, "set", Allowed::EVENT));
             match Target::of(&key) {
                 Some(Target::Variable(variable)) if seen.insert(variable) => resets.push((variable, value)),
                 Some(Target::Variable(_)) => {

@@ -4,6 +4,8 @@
 mod advice;
 mod bodies;
 mod cables;
+mod colliding;
+mod contacts;
 mod data;
 mod declare;
 mod elements;
@@ -94,6 +96,7 @@ fn once(source: &Source, files: &dyn Files, given: &Given) -> Result<Model, Vec<
         dependence::analyse(&mut reader.model, &reader.checks, &mut reader.report);
     }
     if reader.report.errors() == 0 {
+        reader.prepare_collisions();
         reader.tabulate();
         reader.advise();
     }
@@ -211,7 +214,6 @@ impl<'a> Reader<'a> {
         self.model.cables = self.element_section(&sections.cables, Self::cable);
         self.model.bushings = self.element_section(&sections.bushings, Self::bushing);
         self.model.tables = self.section(&sections.tables, Self::table);
-        self.model.events = self.section(&sections.events, Self::event);
     }
 
     fn note_ranges(&mut self, constants: Constants) {

@@ -1,14 +1,13 @@
-//! What may use channels (definitions, outputs, targets and plots), and the simulation's settings.
+//! What may use channels (conditions, events, definitions, outputs, targets and plots), and the simulation's settings.
 
 use std::collections::HashSet;
 
 use super::{Reader, declare::Sections, fields::Fields};
 use crate::{
-    Channel, Column, ContactChannel, ContactGeometry, Definition, Dimension, Display, Entry, Expr, Method, Model, Op,
-    Plot, Simulation, Start, Uses,
+    Channel, Column, Definition, Dimension, Display, Entry, Expr, Method, Model, Op, Plot, Simulation, Start, Uses,
     dependence::Allowed,
     grammar::{self, ANY},
-    syntax::{Local, Symbol, continues_name, is_path},
+    syntax::{Local, Pairs, Symbol, continues_name, is_path},
     text::quoted,
     yaml::{Pair, Value, Yaml},
 };
@@ -20,6 +19,9 @@ impl Reader<'_> {
     /// `grafted` is what remains of the parts.
     pub(super) fn results(&mut self, top: Fields, sections: &Sections, grafted: Model) {
         self.enter_channels();
+        self.contact_conditions(&sections.contacts);
+        let events = self.section(&sections.events, Self::event);
+        self.model.events.0.splice(..0, events.0);
         for pair in &sections.definitions {
             let values = self.components(&pair.value, sections.is_vector(pair), "definitions", Allowed::RESULT);
             for (name, value) in sections.numbers(&[pair]).into_iter().zip(values) {
@@ -72,17 +74,9 @@ impl Reader<'_> {
             }
             self.model.names.elements.entry(element).or_default().insert(member, channel);
         }
-        // Two spheres may be named in either order.
-        for (id, contact) in self.model.contacts.iter() {
-            let ContactGeometry::Spheres { .. } = contact.geometry else { continue };
-            for (pair, frames) in (0..).zip(contact.pairs()) {
-                let [f, g] = frames.map(|frame| self.model.frame_name_within(&contact.name, frame).to_owned());
-                let swapped = ContactChannel::ALL
-                    .iter()
-                    .map(|&it| (format!("{g}.{f}.{}", it.name()), Channel::Contact(id, pair, it)));
-                self.model.names.elements.entry(contact.name.clone()).or_default().extend(swapped);
-            }
-        }
+        let pairs =
+            self.model.contacts.iter().filter_map(|(id, it)| Some((it.name.clone(), Pairs::new(&self.model, id)?)));
+        self.model.names.pairs = pairs.collect();
         self.model.names.has_all_channels = true;
     }
 
@@ -95,13 +89,19 @@ impl Reader<'_> {
         let is_default = |node: &&Yaml| node.text().is_some_and(|text| text.replace(' ', "") == "duration/1000");
         let sample =
             fields.get("sample").filter(|node| !is_default(node) || self.model.names.values.contains_key("duration"));
+        let method = [Method::Auto, Method::Explicit, Method::Implicit, Method::Stepping]
+            [self.choice(fields.get("method"), grammar::METHODS).unwrap_or(0)];
+        if let Some(step) = fields.pair("step").filter(|_| method != Method::Stepping) {
+            let remedy = "add `method: stepping`; the other methods choose their own steps, up to `max_step`";
+            self.report.error(step.span, "`step` is only for the method `stepping`", remedy);
+        }
         Simulation {
             duration,
+            step: fields.get("step").map(|node| self.expr_with(node, "step", time, Local::Duration(&own))),
             sample: sample.map(|node| self.expr_with(node, "sample", time, Local::Duration(&own))),
             max_step: fields.get("max_step").map(|node| self.expr_with(node, "max_step", time, Local::Duration(&own))),
             tolerance: self.optional(fields, "tolerance", Allowed::PARAMETERS.of(Dimension::NONE)),
-            method: [Method::Auto, Method::Explicit, Method::Implicit]
-                [self.choice(fields.get("method"), grammar::METHODS).unwrap_or(0)],
+            method,
             start: [Start::Given, Start::Project, Start::Equilibrium]
                 [self.choice(fields.get("start"), grammar::STARTS).unwrap_or(0)],
         }

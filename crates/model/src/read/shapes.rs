@@ -67,7 +67,7 @@ impl Reader<'_> {
             _ if shape.gives_mass => shape.plane,
             Geometry::Box([.., depth]) => depth.as_number() == Some(0.0) || flatness.is_unwritten(depth),
             Geometry::Capsule { ends, .. } => ends.iter().all(|[.., z]| flatness.is_unwritten(z)),
-            geometry => matches!(geometry, Geometry::Circle(_) | Geometry::Polygon(_) | Geometry::Profile(_)),
+            geometry => matches!(geometry, Geometry::Circle(_) | Geometry::Polygon(_) | Geometry::Profile { .. }),
         };
         let planes: Vec<bool> =
             self.model.frames.entries().iter().flat_map(|frame| &frame.shapes).map(is_plane).collect();
@@ -123,10 +123,10 @@ impl Reader<'_> {
                 Geometry::Polygon(corners.into_iter().map(|corner| self.in_plane(corner)).collect())
             }
             "hull" => Geometry::Hull { points: self.corners(node, key, 4)?, faces: Vec::new() },
-            "profile" => Geometry::Profile(self.profile(node, fields.get("along")?)?),
+            "profile" => self.profile(node, fields.get("along")?)?,
             _ => {
                 let scale = self.optional(fields, "scale", SIZE).unwrap_or(Expr::leaf(Op::Number(1.0), node.span));
-                Geometry::Mesh { mesh: self.mesh(node)?, scale }
+                Geometry::Mesh { mesh: self.mesh(node)?, scale, hull: None }
             }
         })
     }
@@ -146,7 +146,7 @@ impl Reader<'_> {
         [x, y]
     }
 
-    fn profile(&mut self, node: &Yaml, along: &Yaml) -> Option<Vec<[Expr; 2]>> {
+    fn profile(&mut self, node: &Yaml, along: &Yaml) -> Option<Geometry> {
         let variable = self.word(along, "the name of the curve's variable")?;
         let [x, y] = self.list(node, 2, 2) else { return None };
         let point = |reader: &mut Self, step: u32| {
@@ -163,8 +163,12 @@ impl Reader<'_> {
         let checks = self.checks.len();
         let others = (1..=STEPS).map(|step| point(self, step));
         let points = [first].into_iter().chain(others).collect();
+        let mut curve = [x, y].map(|node| self.expr_with(node, "profile", SIZE, Local::Curve(variable)));
         self.checks.truncate(checks);
-        Some(points)
+        // The variable does not change in time, though `t` stands for it.
+        let rates = curve.iter_mut().flat_map(|expr| &mut expr.nodes).filter(|node| matches!(node.op, Op::Der(_)));
+        rates.for_each(|node| node.op = Op::Number(0.0));
+        Some(Geometry::Profile { points, curve })
     }
 
     fn mesh(&mut self, node: &Yaml) -> Option<Arc<Mesh>> {

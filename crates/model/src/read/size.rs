@@ -3,7 +3,7 @@
 use dalembert_diagnostic::Diagnostic;
 
 use crate::{
-    ContactGeometry, Model, Span, limits,
+    Model, Span, limits,
     syntax::Size,
     yaml::{Pair, Value, Yaml},
 };
@@ -18,7 +18,7 @@ pub(super) fn check(root: &Yaml) -> Checked {
             "description" => continue,
             "coordinates" => limits::COORDINATES.check(value.pairs().len()),
             "frames" | "bodies" | "joints" => limits::FRAMES.check(value.pairs().len()),
-            "contacts" => limits::CONTACT_PAIRS.check(value.pairs().iter().map(|contact| pairs(&contact.value)).sum()),
+            "contacts" => limits::CONTACTS.check(value.pairs().len()),
             _ => Ok(()),
         };
         within.map_err(|refusal| (*span, refusal))?;
@@ -29,22 +29,9 @@ pub(super) fn check(root: &Yaml) -> Checked {
 
 /// The same, once parts, joints and patterns of names have added to it, and before its channels are listed.
 pub(super) fn check_model(model: &Model) -> Result<(), Diagnostic> {
-    let pairs = model.contacts.entries().iter().map(|contact| match &contact.geometry {
-        ContactGeometry::Planes { points, planes, .. } => points.len() * planes.len(),
-        ContactGeometry::Spheres { spheres, .. } => spheres.len() * spheres.len().saturating_sub(1) / 2,
-        ContactGeometry::Gap { .. } => 1,
-    });
     limits::COORDINATES.check(model.coordinates.len())?;
     limits::FRAMES.check(model.frames.len() - 1)?;
-    limits::CONTACT_PAIRS.check(pairs.sum())
-}
-
-fn pairs(contact: &Yaml) -> usize {
-    let [points, planes, spheres] = ["points", "planes", "spheres"].map(|key| match contact.get(key) {
-        Some(Yaml { value: Value::List(items), .. }) => items.len(),
-        _ => 1,
-    });
-    (points * planes).max(spheres * spheres.saturating_sub(1) / 2)
+    limits::CONTACTS.check(model.contacts.len())
 }
 
 /// Takes every value under `node` for an expression: a name or a path is a short one.

@@ -5,6 +5,7 @@ mod lexer;
 mod members;
 mod mistakes;
 mod names;
+mod pairs;
 mod quantities;
 mod size;
 mod vectors;
@@ -15,7 +16,8 @@ pub(crate) use self::{
     functions::is_function,
     lexer::{continues_name, digits_around_comma, is_name, is_path},
     members::{Bearing, POSE_VECTORS},
-    names::{Names, RESERVED, Symbol, component_names},
+    names::{Names, RESERVED, Symbol, component_names, splits},
+    pairs::Pairs,
     size::Size,
     vectors::vector_sources,
 };
@@ -33,6 +35,8 @@ pub(crate) enum Local<'a> {
     Duration(&'a Expr),
     /// These names stand for numbers, whatever else they mean: a curve's variable, or the indices of repetitions.
     Variables(&'a [(String, f64)]),
+    /// This name is a curve's variable, and is read as `t`.
+    Curve(&'a str),
 }
 
 impl Local<'_> {
@@ -42,7 +46,11 @@ impl Local<'_> {
     }
 
     fn has(self, name: &str) -> bool {
-        self.number(name).is_some() || matches!((self, name), (Self::Duration(_), "duration"))
+        match self {
+            Self::Duration(_) => name == "duration",
+            Self::Curve(variable) => name == variable,
+            _ => self.number(name).is_some(),
+        }
     }
 }
 
@@ -298,6 +306,7 @@ impl<'p, 'a> Parser<'p, 'a> {
     fn name(&mut self, name: &str, span: Span) -> Result<Term, Fault> {
         let found = match (self.local, self.local.number(name)) {
             (_, Some(value)) => Some(Meaning::Leaf(Op::Number(value))),
+            (Local::Curve(variable), _) if name == variable => Some(Meaning::Leaf(Op::Time)),
             (Local::Spring(spring), _) if name.starts_with('.') => {
                 self.names.resolve(&format!("{spring}{name}"), span, self.report)
             }

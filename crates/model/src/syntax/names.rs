@@ -7,10 +7,11 @@ use std::{
 
 use super::{
     members::{self, Bearing, Meaning, POSE_NUMBERS, POSE_VECTORS, REACTIONS, SPINS, index_of},
+    pairs::Pairs,
     vectors::COMPONENTS,
 };
 use crate::{
-    Axis, Channel, Coordinate, Definition, Frame, Id, Op, Parameter, Span, State, Table,
+    Axis, Channel, ContactChannel, Coordinate, Definition, Frame, Id, Op, Parameter, Span, State, Table,
     text::{Report, closest, quoted, suggest},
 };
 
@@ -19,7 +20,7 @@ pub(crate) const RESERVED: [&str; 5] = ["t", "pi", "deg", "world", "energy"];
 const QUATERNION: [&str; 4] = ["qw", "qx", "qy", "qz"];
 
 /// No name of a model has more dots than this, however deep its parts lie.
-const MOST_DOTS: usize = 64;
+pub(super) const MOST_DOTS: usize = 64;
 
 /// A member of the first set of names.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +72,8 @@ pub(crate) struct Names {
     pub(crate) tables: BTreeMap<String, Id<Table>>,
     /// Each element, and `energy`, with its channels. Those that only results may use are added last.
     pub(crate) elements: BTreeMap<String, BTreeMap<String, Channel>>,
+    /// The contacts that have pairs. They are added with those channels.
+    pub(crate) pairs: BTreeMap<String, Pairs>,
     pub(crate) has_all_channels: bool,
     /// The joints, which are elements too.
     pub(crate) bearings: BTreeMap<String, Bearing>,
@@ -82,7 +85,7 @@ pub(crate) struct Names {
 }
 
 /// Each way to read a name as an owner and its member, the longest owner first.
-fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(crate) fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
     name.rmatch_indices('.').take(MOST_DOTS).map(|(dot, _)| (&name[..dot], &name[dot + 1..]))
 }
 
@@ -217,8 +220,9 @@ impl Names {
             }
             _ => {}
         }
-        let channel = self.elements.get(owner).and_then(|channels| channels.get(member));
-        let of_element = channel.map(|&channel| Meaning::Leaf(Op::Channel(channel))).or_else(|| {
+        let channel = self.elements.get(owner).and_then(|channels| channels.get(member)).copied();
+        let channel = channel.or_else(|| self.pairs.get(owner)?.channel(member));
+        let of_element = channel.map(|channel| Meaning::Leaf(Op::Channel(channel))).or_else(|| {
             let bearing = self.bearings.get(owner).filter(|_| self.has_all_channels)?;
             Some(Meaning::Formula(bearing.reaction(reaction?, span)))
         });
@@ -250,6 +254,9 @@ impl Names {
         let is_element = self.elements.contains_key(owner);
         let (cause, remedy) = if is_element && !self.has_all_channels && self.members(owner).next().is_none() {
             (format!("{whole} cannot be used here"), "channels belong in `outputs`, `targets` and `plots`".to_owned())
+        } else if let Some(pairs) = self.pairs.get(owner) {
+            let endings = Vec::from_iter(ContactChannel::ALL.iter().map(|channel| channel.name()));
+            (format!("{shown} has no {}", quoted(&format!(".{member}"))), pairs.remedy(member, &endings))
         } else if self.members(owner).next().is_some() {
             (format!("{shown} has no {}", quoted(&format!(".{member}"))), suggest(member, "use", self.members(owner)))
         } else if is_element {

@@ -16,8 +16,8 @@ pub enum Channel {
     ConstraintForce(Id<Constraint>),
     /// `.fx`, `.fy` or `.fz` of `coincide` or `no_slip`.
     ConstraintComponent(Id<Constraint>, Axis),
-    /// Of the pair at this position in [`Contact::pairs`]; 0 for the `gap` form.
-    Contact(Id<Contact>, u32, ContactChannel),
+    /// Of the pair of these [members](super::Members), ascending; both 0 for the `gap` form.
+    Contact(Id<Contact>, [u32; 2], ContactChannel),
     /// Of a friction.
     Friction(Id<Friction>, FrictionChannel),
     /// Of the run at this position, counted from 0.
@@ -79,9 +79,9 @@ channels! {
 }
 
 impl Model {
-    /// Every channel: its element's name, what follows the dot, and the channel. A cable that passes one pulley twice
-    /// has an angle for the first pass only.
-    pub fn channels(&self) -> Vec<(String, String, Channel)> {
+    /// Every channel but those of pairs: its element's name, what follows the dot, and the channel. A cable that passes
+    /// one pulley twice has an angle for the first pass only.
+    pub(crate) fn channels(&self) -> Vec<(String, String, Channel)> {
         let mut all = Vec::new();
         let mut add = |element: &str, member: &str, channel| all.push((element.to_owned(), member.to_owned(), channel));
         EnergyChannel::ALL.iter().for_each(|&channel| add("energy", channel.name(), Channel::Energy(channel)));
@@ -103,13 +103,9 @@ impl Model {
             }
         }
         for (id, contact) in self.contacts.iter() {
-            for (pair, prefix) in self.pair_prefixes(contact).iter().enumerate() {
+            if let ContactGeometry::Gap { .. } = contact.geometry {
                 for &channel in ContactChannel::ALL {
-                    add(
-                        &contact.name,
-                        &format!("{prefix}{}", channel.name()),
-                        Channel::Contact(id, pair as u32, channel),
-                    );
+                    add(&contact.name, channel.name(), Channel::Contact(id, [0; 2], channel));
                 }
             }
         }
@@ -130,12 +126,11 @@ impl Model {
         all
     }
 
-    fn pair_prefixes(&self, contact: &Entry<Contact>) -> Vec<String> {
-        if let ContactGeometry::Gap { .. } = contact.geometry {
-            return vec![String::new()];
-        }
-        let name = |frame| self.frame_name_within(&contact.name, frame);
-        contact.pairs().iter().map(|&[f, g]| format!("{}.{}.", name(f), name(g))).collect()
+    /// What the log calls a pair of a contact's members.
+    pub fn pair_name(&self, contact: &Entry<Contact>, pair: [u32; 2]) -> String {
+        let [first, second] =
+            pair.map(|it| self.frame_name_within(&contact.name, contact.geometry.members().frame(it)));
+        format!("{}.{first}.{second}", contact.name)
     }
 
     /// A frame's name as an element knows it: without the names of the parts that hold them both.

@@ -5,7 +5,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::{Axis, Beyond, Coordinate, Expr, Frame, Id, Interpolation, Vector};
+use super::{Beyond, Coordinate, Expr, Frame, Id, Interpolation, Vector};
 use crate::{Dimension, Span};
 
 /// A force or torque from outside. Its expressions are signals.
@@ -62,45 +62,6 @@ pub enum Constraint {
     NoSlip { frames: [Id<Frame>; 2], at: Id<Frame> },
     /// Two frames coincide, in origin and in axes. It closes a loop of joints, and has no channels.
     Weld([Id<Frame>; 2]),
-}
-
-/// One-sided conditions that share their coefficients.
-#[derive(Clone, Debug)]
-pub struct Contact {
-    /// What touches what.
-    pub geometry: ContactGeometry,
-    /// Constant.
-    pub restitution: Expr,
-    /// Constant. `None` if it is not given, or is the number 0.
-    pub friction: Option<Expr>,
-}
-
-/// The three forms of contact. Radii are constant.
-#[derive(Clone, Debug)]
-#[allow(missing_docs)]
-pub enum ContactGeometry {
-    /// Each point against each plane, whose free side is along `normal`, or against it if `flipped`.
-    Planes { points: Vec<Id<Frame>>, planes: Vec<Id<Frame>>, normal: Axis, flipped: bool, radius: Expr },
-    /// Each sphere with each.
-    Spheres { spheres: Vec<Id<Frame>>, radius: Expr },
-    /// `gap` is a position. `slip` has up to two expressions of positions and rates, and at least one with friction.
-    Gap { gap: Expr, slip: Vec<Expr> },
-}
-
-impl Contact {
-    /// The frames F and G of each pair `name.F.G`, the second changing fastest. The `gap` form has none.
-    pub fn pairs(&self) -> Vec<[Id<Frame>; 2]> {
-        match &self.geometry {
-            ContactGeometry::Planes { points, planes, .. } => {
-                points.iter().flat_map(|&point| planes.iter().map(move |&plane| [point, plane])).collect()
-            }
-            ContactGeometry::Spheres { spheres, .. } => {
-                let with_later = |(i, &first)| spheres[i + 1..].iter().map(move |&second| [first, second]);
-                spheres.iter().enumerate().flat_map(with_later).collect()
-            }
-            ContactGeometry::Gap { .. } => Vec::new(),
-        }
-    }
 }
 
 /// Friction on a rail or a hinge.

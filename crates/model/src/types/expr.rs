@@ -204,7 +204,7 @@ impl Uses {
     pub const ACCELERATIONS: Self = Self(1 << 6);
     /// `.extension`, `.rate` or `.length` of a spring, which are known before any force is.
     pub const SPRING_MOTION: Self = Self(1 << 7);
-    /// Any other channel, `energy.*` included.
+    /// Any other channel but a contact's, `energy.*` included.
     pub const CHANNELS: Self = Self(1 << 8);
     /// Reaction loads of frames.
     pub const REACTIONS: Self = Self(1 << 9);
@@ -212,6 +212,10 @@ impl Uses {
     pub(crate) const TOO_DEEP: Self = Self(1 << 10);
     /// [`Op::PotentialSlope`], which is known once all that has a potential energy is.
     pub const POTENTIAL: Self = Self(1 << 11);
+    /// `.gap` of a contact.
+    pub const GAPS: Self = Self(1 << 12);
+    /// `.force` or `.friction` of a contact.
+    pub const CONTACT_FORCES: Self = Self(1 << 13);
 
     /// Both sets together.
     #[must_use]

@@ -12,7 +12,7 @@ use crate::*;
 
 impl Model {
     /// A path such as `bodies.bob`, and a hash of that entry's content, data files included; sorted by path.
-    /// Descriptions, shapes, plots, `simulation`, and values that only results use are left out.
+    /// Descriptions, shapes that do not collide, plots, `simulation`, and values that only results use are left out.
     pub fn fingerprints(&self) -> Vec<(String, u64)> {
         let mut hasher = Hasher { model: self, hash: 0, all: Vec::new(), reached: HashSet::new(), pending: Vec::new() };
         hasher
@@ -28,6 +28,10 @@ impl Model {
         hasher.section("springs", &self.springs, Hasher::spring);
         hasher.section("constraints", &self.constraints, Hasher::constraint);
         hasher.section("contacts", &self.contacts, Hasher::contact);
+        let colliding = self.contacts.entries().iter().flat_map(|contact| contact.geometry.shaped_frames());
+        for frame in HashSet::<Id<Frame>>::from_iter(colliding).into_iter().map(|id| &self.frames[id]) {
+            hasher.entry(format!("shapes.{}", frame.name), |h| frame.shapes.iter().for_each(|shape| h.shape(shape)));
+        }
         hasher.section("frictions", &self.frictions, Hasher::friction);
         hasher.section("cables", &self.cables, Hasher::cable);
         hasher.section("bushings", &self.bushings, Hasher::bushing);
@@ -229,15 +233,46 @@ impl Hasher<'_> {
         };
     }
 
-    fn contact(&mut self, Contact { geometry, restitution, friction }: &Contact) {
+    fn planes(&mut self, Planes { frames, normal, flipped }: &Planes) -> &mut Self {
+        self.frames(frames).tag(normal).tag(flipped)
+    }
+
+    fn conditions(&mut self, conditions: &[Comparison]) {
+        conditions.iter().fold(self, |h, comparison| h.expr(&comparison.margin).tag(comparison.strict));
+    }
+
+    fn contact(&mut self, Contact { geometry, restitution, friction, law, conditions }: &Contact) {
         match geometry {
-            ContactGeometry::Planes { points, planes, normal, flipped, radius } => {
-                self.frames(points).frames(planes).tag(normal).tag(flipped).expr(radius)
-            }
+            ContactGeometry::Planes { points, planes, radius } => self.frames(points).planes(planes).expr(radius),
             ContactGeometry::Spheres { spheres, radius } => self.frames(spheres).expr(radius),
+            ContactGeometry::Shapes { shapes, planes } => self.name("shapes").frames(shapes).planes(planes),
+            ContactGeometry::Against { first, radius, against } => {
+                self.name("against").frames(first).exprs(radius).frames(against)
+            }
             ContactGeometry::Gap { gap, slip } => self.expr(gap).exprs(slip),
         };
         self.expr(restitution).exprs(friction);
+        match law {
+            ContactLaw::Stronge => self,
+            ContactLaw::Newton => self.name("newton"),
+            ContactLaw::Compliant { stiffness, exponent, damping } => self.exprs([stiffness, exponent, damping]),
+        }
+        .conditions(conditions);
+    }
+
+    fn shape(&mut self, shape: &Shape) {
+        match &shape.geometry {
+            Geometry::Circle(radius) | Geometry::Sphere(radius) => self.name("ball").expr(radius),
+            Geometry::Ellipsoid(radii) => self.name("ellipsoid").exprs(radii),
+            Geometry::Box(sizes) => self.name("box").exprs(sizes),
+            Geometry::Capsule { radius, ends } => self.name("capsule").expr(radius).exprs(ends.as_flattened()),
+            Geometry::Cylinder { radius, ends } => self.name("cylinder").expr(radius).exprs(ends.as_flattened()),
+            Geometry::Polygon(corners) => self.name("polygon").exprs(corners.as_flattened()),
+            Geometry::Profile { curve, .. } => self.name("profile").exprs(curve),
+            Geometry::Hull { points, .. } => self.name("hull").exprs(points.as_flattened()),
+            Geometry::Mesh { mesh, scale, .. } => self.name("mesh").numbers(mesh.vertices.as_flattened()).expr(scale),
+        };
+        self.exprs(&shape.origin).exprs(shape.axes.as_flattened()).tag(shape.plane).tag(shape.hollow);
     }
 
     fn friction(&mut self, friction: &Friction) {
@@ -279,8 +314,9 @@ impl Hasher<'_> {
         match trigger {
             Trigger::When(guard, direction) => self.expr(guard).tag(direction),
             Trigger::Every(period) => self.expr(period).name("every"),
+            Trigger::After { names, kind } => names.iter().fold(self.name("after"), |h, name| h.name(name)).name(kind),
         };
-        conditions.iter().fold(self.tag(stop), |h, comparison| h.expr(&comparison.margin).tag(comparison.strict));
+        self.tag(stop).conditions(conditions);
         // Resets act together, so their order does not count.
         let (before, mut sum) = (self.hash, 0_u64);
         for (variable, value) in set {

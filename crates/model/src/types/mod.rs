@@ -3,6 +3,7 @@
 mod algebra;
 mod append;
 mod channel;
+mod contact;
 mod elements;
 mod expr;
 mod fingerprint;
@@ -15,7 +16,7 @@ use std::path::PathBuf;
 use dalembert_diagnostic::{Diagnostic, Place};
 pub use dalembert_system::{Beyond, Interpolation, JointKind, Method, Start};
 
-pub use self::{channel::*, elements::*, expr::*, joint::*, list::*, shape::*};
+pub use self::{channel::*, contact::*, elements::*, expr::*, joint::*, list::*, shape::*};
 use crate::{Span, syntax::Names, text::Source};
 
 /// A mechanism, as its file describes it.
@@ -237,7 +238,7 @@ pub struct Body {
     pub center: Vector,
 }
 
-/// A user's event. Its expressions are signals, but for the period, which is constant.
+/// A user's event. Its period is constant. Its other expressions are signals, and may use the channels of contacts.
 #[derive(Clone, Debug)]
 pub struct Event {
     /// When it fires.
@@ -257,6 +258,13 @@ pub enum Trigger {
     When(Expr, Direction),
     /// At each multiple of a period.
     Every(Expr),
+    /// At the instant of an entry in the log.
+    After {
+        /// The names that it may have there. That of a contact stands for all of its pairs.
+        names: Vec<String>,
+        /// Its kind.
+        kind: &'static str,
+    },
 }
 
 /// The way a zero is crossed.
@@ -298,6 +306,7 @@ pub struct Simulation {
     pub sample: Option<Expr>,
     pub tolerance: Option<Expr>,
     pub max_step: Option<Expr>,
+    pub step: Option<Expr>,
     pub method: Method,
     pub start: Start,
 }

@@ -43,12 +43,13 @@ pub enum Geometry {
     Cylinder { radius: Expr, ends: [Vector; 2] },
     /// The corners, either way round.
     Polygon(Vec<[Expr; 2]>),
-    /// Points at equal steps of a curve's variable, from 0 to 2π with both included.
-    Profile(Vec<[Expr; 2]>),
+    /// Points at equal steps of a curve's variable, from 0 to 2π with both included; and the curve itself, in which
+    /// [`Op::Time`](super::Op::Time) stands for that variable.
+    Profile { points: Vec<[Expr; 2]>, curve: [Expr; 2] },
     /// The convex hull of the points. If it gives mass, that was summed over these faces.
     Hull { points: Vec<Vector>, faces: Vec<[usize; 3]> },
-    /// The scale is the length of one unit of the file.
-    Mesh { mesh: Arc<Mesh>, scale: Expr },
+    /// The scale is the length of one unit of the file. One that collides has its convex hull.
+    Mesh { mesh: Arc<Mesh>, scale: Expr, hull: Option<Arc<Mesh>> },
 }
 
 /// A surface of triangles.
@@ -75,7 +76,8 @@ impl Shape {
             Geometry::Capsule { radius, ends } | Geometry::Cylinder { radius, ends } => {
                 ends.iter_mut().flatten().chain([radius]).collect()
             }
-            Geometry::Polygon(points) | Geometry::Profile(points) => points.iter_mut().flatten().collect(),
+            Geometry::Polygon(points) => points.iter_mut().flatten().collect(),
+            Geometry::Profile { points, curve } => points.iter_mut().flatten().chain(curve).collect(),
             Geometry::Hull { points, .. } => points.iter_mut().flatten().collect(),
         };
         all.extend(self.axes.iter_mut().chain([&mut self.origin]).flatten().chain(&mut self.density));
@@ -97,7 +99,7 @@ impl Geometry {
             Self::Circle(size) | Self::Sphere(size) | Self::Mesh { scale: size, .. } => size,
             Self::Capsule { radius, .. } | Self::Cylinder { radius, .. } => radius,
             Self::Ellipsoid(sizes) | Self::Box(sizes) => &sizes[0],
-            Self::Polygon(points) | Self::Profile(points) => &points[0][0],
+            Self::Polygon(points) | Self::Profile { points, .. } => &points[0][0],
             Self::Hull { points, .. } => &points[0][0],
         }
     }

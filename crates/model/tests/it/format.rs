@@ -14,7 +14,7 @@ fn entries_keep_their_order_and_defaults_are_filled_in() {
     assert_eq!((hinge.breakaway.as_number(), hinge.breakaway_velocity.as_number()), (Some(0.1), Some(0.1)));
     assert!(matches!(
         model.contacts.entries()[0].geometry,
-        ContactGeometry::Planes { normal: Axis::Z, flipped: true, .. }
+        ContactGeometry::Planes { planes: Planes { normal: Axis::Z, flipped: true, .. }, .. }
     ));
     assert_eq!(model.contacts.entries()[1].restitution.as_number(), Some(1.0));
     assert_eq!(model.bushings.entries()[0].coupling, Coupling::Cylindrical);
@@ -28,7 +28,7 @@ fn entries_keep_their_order_and_defaults_are_filled_in() {
 fn two_spheres_are_a_pair_in_either_order() {
     let model =
         read(&EVERYTHING.replace("outputs: {", "outputs: {one: balls.arm.idler.gap, other: balls.idler.arm.gap, "));
-    let third = Op::Channel(Channel::Contact(model.contacts.find("balls").unwrap(), 2, ContactChannel::Gap));
+    let third = Op::Channel(Channel::Contact(model.contacts.find("balls").unwrap(), [1, 2], ContactChannel::Gap));
     assert!(model.outputs[..2].iter().all(|&id| model.definitions[id].value.nodes[0].op == third));
 }
 

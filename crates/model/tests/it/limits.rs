@@ -17,12 +17,13 @@ fn counts_are_accepted_at_their_limit_and_refused_past_it() {
         format!("{}contacts: {{c: {{radius: 1, spheres: [{}]}}}}", frames(count), numbered(count, |i| format!("f{i}")))
     };
     let brackets = |depth| format!("coordinates: {{x: {}1{}}}", "(".repeat(depth), ")".repeat(depth));
-    for text in [coordinates(10_000), frames(30_000), balls(200), brackets(128)] {
+    for text in [coordinates(10_000), frames(30_000), balls(10_000), brackets(128)] {
         read(&text);
     }
     refused(&coordinates(10_001), "10001 coordinates; the limit is 10000");
     refused(&frames(30_001), "30001 frames; the limit is 30000");
-    refused(&balls(10_000), "49995000 contact pairs; the limit is 20000");
+    let gaps = format!("{}contacts: {{{}}}", frames(1), numbered(20_001, |i| format!("c{i}: {{gap: x}}")));
+    refused(&gaps, "20001 contacts; the limit is 20000");
     refused(&brackets(129), "the limit is 128");
 }
 

@@ -20,6 +20,7 @@ use dalembert_expr::{Expr, Graph};
 use dalembert_model::{Item, Span, Uses};
 use dalembert_system::{Description, Diagnostic, Outcome};
 
+use self::contact::Contacts;
 use crate::dynamics::{Dynamics, potential_energy, require_room_for_mass};
 use crate::primitives::{Columns, Guards, Rows, Scene};
 use crate::scope::Scope;
@@ -33,6 +34,7 @@ pub(crate) struct Lowered {
     pub(crate) guards: Guards,
     pub(crate) columns: Columns,
     pub(crate) scene: Scene,
+    pub(crate) contacts: Contacts,
     /// The residual of each target.
     pub(crate) targets: Vec<Expr>,
     /// For each event, the values of its conditions and then those that it sets.
@@ -48,7 +50,9 @@ enum Stage {
     Springs,
     /// Once the potential energy is.
     Potential,
-    /// Once the motion is.
+    /// Once the contacts have their channels.
+    Contacts,
+    /// Once the motion is known.
     Motion,
 }
 
@@ -56,6 +60,7 @@ impl Stage {
     fn of(uses: Uses) -> Self {
         match () {
             () if uses.any(Uses::CHANNELS | Uses::REACTIONS | Uses::ACCELERATIONS) => Self::Motion,
+            () if uses.any(Uses::GAPS | Uses::CONTACT_FORCES) => Self::Contacts,
             () if uses.any(Uses::POTENTIAL) => Self::Potential,
             () if uses.any(Uses::SPRING_MOTION) => Self::Springs,
             () => Self::State,
@@ -87,18 +92,21 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     spring::lower(scope, springs, &mut mechanics, &mut columns, &mut scene);
     // The rows of constraints come first, in a block of their own.
     constraint::lower(scope, &mut rows, &mut columns, &mut scene);
-    contact::lower(scope, &mut rows, &mut guards, &mut scene);
+    let contacts = contact::lower(scope, &mut rows, &mut guards, &mut scene);
     friction::lower(scope, &mut mechanics, &mut rows, &mut columns, &mut scene);
     cable::lower(scope, &mut mechanics, &mut rows, &mut guards, &mut columns, &mut scene);
     bushing::lower(scope, &mut mechanics, &mut columns, &mut scene);
-    if !late_loads.is_empty() || model.definitions.entries().iter().any(|it| Stage::of(it.uses) == Stage::Potential) {
+    let is_early_slope = |uses: Uses| uses.any(Uses::POTENTIAL) && Stage::of(uses) != Stage::Motion;
+    if !late_loads.is_empty() || model.definitions.entries().iter().any(|it| is_early_slope(it.uses)) {
         let (tree, variables) = scope.kinematics();
         let potential = potential_energy(&mechanics, tree, variables);
         scope.names().define_potential(potential);
         items(scope, Stage::Potential);
         load::lower(scope, &late_loads, &mut mechanics);
     }
-    let (events, resets) = event::lower(scope, &mut guards);
+    items(scope, Stage::Contacts);
+    contacts.close_gates(scope, &mut guards);
+    let resets = event::lower(scope, &mut guards, &contacts, &mut description);
     for (guard, span) in scope.turns().take_guards() {
         guards.limit(scope, guard, Outcome::Remember, span, String::new(), "");
     }
@@ -108,12 +116,11 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     let dynamics = Dynamics::new(mechanics, tree, variables);
     let reactions = dynamics.reactions(tree, variables, |rate| rows.virtual_force(rate));
     scope.names().define_reactions(reactions);
-    results::energy(scope, &dynamics, &rows, &mut columns);
+    results::energy(scope, &dynamics, contacts.energy, &rows, &mut columns);
     items(scope, Stage::Motion);
     results::outputs(scope, &mut columns);
     let (written, targets) = results::targets(scope);
-    (description.events, description.targets, description.plots) =
-        (events, written, results::plots(scope, &mut columns));
+    (description.targets, description.plots) = (written, results::plots(scope, &mut columns));
     start::refuse_derivatives_by_built_in(scope);
 
     Graph::reserve(0);
@@ -121,7 +128,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     if !errors.is_empty() || Graph::is_full() {
         return Err(errors.to_vec());
     }
-    Ok(Lowered { description, dynamics, rows, guards, columns, scene, targets, resets })
+    Ok(Lowered { description, dynamics, rows, guards, columns, scene, contacts, targets, resets })
 }
 
 /// Works out the parameters, definitions, frames and states' rates of one stage.

@@ -9,8 +9,9 @@ use crate::primitives::{Columns, RowEquation, Rows};
 use crate::scope::{Scope, Unit};
 use crate::variables::{multiplier, work};
 
-pub(super) fn energy(scope: &mut Scope, dynamics: &Dynamics, rows: &Rows, columns: &mut Columns) {
-    let values = [dynamics.kinetic, dynamics.potential, dynamics.hamiltonian, work()];
+/// `in_contacts` is stored by compliant contacts.
+pub(super) fn energy(scope: &mut Scope, dynamics: &Dynamics, in_contacts: Expr, rows: &Rows, columns: &mut Columns) {
+    let values = [dynamics.kinetic, dynamics.potential + in_contacts, dynamics.hamiltonian + in_contacts, work()];
     for (&channel, value) in EnergyChannel::ALL.iter().zip(values) {
         scope.names().define_channel(Channel::Energy(channel), value, Unit::JOULE);
     }

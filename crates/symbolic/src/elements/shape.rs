@@ -1,4 +1,4 @@
-//! What pictures show of the frames, their shapes and their joints.
+//! The frames, their shapes and their joints, as data for pictures and for collisions.
 
 use dalembert_model::{self as model, Frame, FrameKind, Geometry, Id, Item, Turn};
 use dalembert_system::{self as system, Drawing, Requirement, Requirement::*, Severity, Slot};
@@ -68,11 +68,27 @@ fn drawing(scope: &mut Scope, frame: usize, shape: &model::Shape) -> Drawing {
     let (noun, geometry) = geometry(scope, &shape.geometry);
     let is_bare = shape.is_centred() && shape.color.is_none() && !shape.hollow && !shape.gives_mass;
     match geometry {
-        system::Geometry::Box { size } if is_bare => return Drawing::Box { frame, size },
-        system::Geometry::Ball { radius } if is_bare && shape.plane => return Drawing::Circle { frame, radius },
-        _ => {}
+        system::Geometry::Box { size } if is_bare => Drawing::Box { frame, size },
+        system::Geometry::Ball { radius } if is_bare && shape.plane => Drawing::Circle { frame, radius },
+        _ => Drawing::Shape { frame, shape: Box::new(placed(scope, shape, noun, geometry)) },
     }
-    let shape = system::Shape {
+}
+
+/// A shape of the current frame, as it collides.
+pub(super) fn colliding(scope: &mut Scope, shape: &model::Shape) -> system::Shape {
+    let (noun, geometry) = match &shape.geometry {
+        Geometry::Mesh { scale, hull: Some(hull), .. } => {
+            let scale = scope.constant(scale, Positive, "scale of the mesh");
+            let points = hull.vertices.iter().map(|vertex| vertex.map(|part| scope.slot(part * scale))).collect();
+            ("mesh", system::Geometry::Hull { points, faces: hull.triangles.clone() })
+        }
+        other => geometry(scope, other),
+    };
+    placed(scope, shape, noun, geometry)
+}
+
+fn placed(scope: &mut Scope, shape: &model::Shape, noun: &str, geometry: system::Geometry) -> system::Shape {
+    system::Shape {
         geometry,
         origin: checked(scope, &shape.origin, Finite, &format!("translation of the {noun}")),
         axes: shape.axes.each_ref().map(|axis| checked(scope, axis, Finite, &format!("rotation of the {noun}"))),
@@ -82,8 +98,7 @@ fn drawing(scope: &mut Scope, frame: usize, shape: &model::Shape) -> Drawing {
         gives_mass: shape.gives_mass,
         subject: format!("the {noun} of `{}`", scope.owner()),
         place: scope.model().place(shape.geometry.first_size().span),
-    };
-    Drawing::Shape { frame, shape: Box::new(shape) }
+    }
 }
 
 /// What it is called, and its sizes among the constants.
@@ -104,11 +119,11 @@ fn geometry(scope: &mut Scope, geometry: &Geometry) -> (&'static str, system::Ge
             ("cylinder", Drawn::Cylinder { radius, ends })
         }
         Geometry::Polygon(corners) => ("polygon", Drawn::Polygon { corners: points(scope, corners) }),
-        Geometry::Profile(curve) => ("profile", Drawn::Profile { points: points(scope, curve) }),
+        Geometry::Profile { points: curve, .. } => ("profile", Drawn::Profile { points: points(scope, curve) }),
         Geometry::Hull { points: all, faces } => {
             ("hull", Drawn::Hull { points: points(scope, all), faces: faces.clone() })
         }
-        Geometry::Mesh { mesh, scale } => {
+        Geometry::Mesh { mesh, scale, .. } => {
             let scale = scope.constant(scale, Positive, "scale of the mesh");
             let vertices = mesh.vertices.iter().map(|vertex| vertex.map(|part| part as f32)).collect();
             ("mesh", Drawn::Mesh { vertices, triangles: mesh.triangles.clone(), scale: scope.slot(scale) })

@@ -153,11 +153,11 @@ fn settings(scope: &mut Scope) -> system::Settings {
         Some((scope.slot(value), scope.model().place(expr.span)))
     };
     system::Settings {
-        step: None,
         duration: setting(&simulation.duration, "duration"),
         sample: setting(&simulation.sample, "sample"),
         tolerance: setting(&simulation.tolerance, "tolerance"),
         max_step: setting(&simulation.max_step, "max_step"),
+        step: setting(&simulation.step, "step"),
         method: simulation.method,
         start: simulation.start,
     }

@@ -19,6 +19,11 @@ impl Guards {
         self.values.len() - 1
     }
 
+    /// Gives its value to a guard that was added before that was known.
+    pub(crate) fn fill(&mut self, guard: usize, value: Expr) {
+        self.values[guard] = value;
+    }
+
     /// Has the runtime watch that `guard` stays positive.
     pub(crate) fn limit(
         &mut self,

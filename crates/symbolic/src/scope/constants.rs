@@ -88,6 +88,14 @@ impl Constants {
         std::mem::take(&mut self.checks)
     }
 
+    pub(super) fn check_count(&self) -> usize {
+        self.checks.len()
+    }
+
+    pub(super) fn keep_first_checks(&mut self, count: usize) {
+        self.checks.truncate(count);
+    }
+
     /// Makes programs whose work on parameters alone is added to these constants.
     pub(crate) fn programs(&mut self) -> &mut Programs {
         &mut self.programs

@@ -13,7 +13,7 @@ use super::nonsmooth::Nonsmooth;
 use super::source::Source;
 use super::turns::Turns;
 use crate::kinematics::Tree;
-use crate::variables::{Variables, parameter, position, state, time};
+use crate::variables::{Variables, pair_channels_of, parameter, position, state, time};
 
 pub(super) struct Translator<'s, 'm> {
     pub(super) source: &'s mut Source<'m>,
@@ -106,7 +106,15 @@ impl Translator<'_, '_> {
             let message = "this is the derivative of an acceleration, or of a force that is solved for with them";
             self.source.refuse(span, message, "write the value as an output, and difference its column");
         }
+        self.refuse_pair_channels(value, span);
         self.variables.der(value)
+    }
+
+    fn refuse_pair_channels(&mut self, value: Expr, span: Span) {
+        if pair_channels_of(&[value]).next().is_some() {
+            let message = "this differentiates a value that a run works out from its contacts, and that has no formula";
+            self.source.refuse(span, message, "write the value as an output, and difference its column");
+        }
     }
 
     /// The value in the design pose, which depends on parameters alone.
@@ -132,6 +140,7 @@ impl Translator<'_, '_> {
             let message = "this is a partial derivative of an acceleration, or of a force that is solved for with them";
             self.source.refuse(span, message, "write the value as an output, and use `dalembert linearize`");
         }
+        self.refuse_pair_channels(value, span);
         let mut derivative = match input.kind {
             Kind::Parameter => self.constants.derivative_by(input.index as usize, self.source.model(), span),
             _ => Derivative::with_respect_to(by.unsigned()),

@@ -21,7 +21,7 @@ pub(crate) use self::frozen::{Choice, Frozen};
 use self::magnitudes::Magnitudes;
 pub(crate) use self::memory::Memory;
 use self::names::Names;
-pub(crate) use self::names::{Pair, Reaction};
+pub(crate) use self::names::Reaction;
 use self::nonsmooth::Nonsmooth;
 use self::source::Source;
 pub(crate) use self::turns::Quantity;
@@ -168,7 +168,7 @@ impl<'m> Scope<'m> {
     }
 
     pub(crate) fn unit_of(&self, expr: &model::Expr) -> Unit {
-        self.names.unit_of(self.model(), expr)
+        self.names.unit_of(expr)
     }
 
     /// The value of an expression of parameters, which every run will check. `what` is the key that it stands at.
@@ -193,6 +193,14 @@ impl<'m> Scope<'m> {
         let (value, source) = (self.variables.real(value), &self.source);
         let subject = || (format!("the {what} of `{}`", source.owner()), source.model().place(span));
         self.constants.check(value, must_be, severity, subject);
+    }
+
+    /// Lowers something for a second time, without checking it again.
+    pub(crate) fn again<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let count = self.constants.check_count();
+        let lowered = lower(self);
+        self.constants.keep_first_checks(count);
+        lowered
     }
 
     /// The index among the constants of a value that depends on parameters alone.

@@ -1,17 +1,14 @@
 //! What each of the model's names stands for, as far as that is known yet.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 
-use dalembert_expr::{Expr, Kind, Map, sparse_gradient};
+use dalembert_expr::{Expr, Kind, Map, Set, sparse_gradient};
 use dalembert_model::{
     self as model, Binary, Channel, Contact, ContactChannel, Definition, Frame, Id, JointKind, Model, Op, Unary,
 };
 
 use super::unit::Unit;
 use crate::kinematics::{LinkId, WORLD};
-use crate::variables::multiplier;
-use crate::vector::Vec3;
 
 /// One component of the load that a frame's parent puts on it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,12 +29,8 @@ impl Reaction {
 
     /// Those that the model names, numbered.
     fn used_in(model: &Model) -> Map<Self, usize> {
-        let definitions = model.definitions.entries().iter().map(|definition| &definition.value);
-        let targets = model.targets.iter().map(|target| &target.residual);
-        let plotted = model.plots.entries().iter().flat_map(|plot| plot.y.iter().chain([&plot.x]));
-        let exprs = definitions.chain(targets).chain(plotted.filter_map(|column| column.extra.as_ref()));
         let mut used = Map::default();
-        for reaction in exprs.flat_map(|expr| &expr.nodes).filter_map(|node| Self::of(node.op)) {
+        for reaction in results(model).flat_map(|expr| &expr.nodes).filter_map(|node| Self::of(node.op)) {
             let next = used.len();
             used.entry(reaction).or_insert(next);
         }
@@ -45,24 +38,35 @@ impl Reaction {
     }
 }
 
-/// A pair of a contact. There are many, so their channels are made only where they are used.
-pub(crate) struct Pair {
-    pub(crate) gap: Expr,
-    pub(crate) row: usize,
-    /// The rows of its friction.
-    pub(crate) slip: Range<usize>,
+/// The expressions that may use all that a run knows.
+fn results(model: &Model) -> impl Iterator<Item = &model::Expr> {
+    let definitions = model.definitions.entries().iter().map(|definition| &definition.value);
+    let targets = model.targets.iter().map(|target| &target.residual);
+    let plotted = model.plots.entries().iter().flat_map(|plot| plot.y.iter().chain([&plot.x]));
+    definitions.chain(targets).chain(plotted.filter_map(|column| column.extra.as_ref()))
 }
 
-impl Pair {
-    fn channel(&self, channel: ContactChannel) -> Expr {
-        match channel {
-            ContactChannel::Gap => self.gap,
-            ContactChannel::Force => multiplier(self.row),
-            ContactChannel::Friction => {
-                Vec3(std::array::from_fn(|i| self.slip.clone().nth(i).map_or(Expr::ZERO, multiplier))).norm()
-            }
+/// A pair of a contact's members, and one of its channels.
+pub(crate) type NamedChannel = ([u32; 2], ContactChannel);
+
+/// For each contact, the channels that the model names, each once.
+fn named_channels(model: &Model) -> Vec<Vec<NamedChannel>> {
+    let events = model.events.entries().iter();
+    let gates = model.contacts.entries().iter().flat_map(|contact| &contact.conditions);
+    let margins = events.clone().flat_map(|event| &event.conditions).chain(gates).map(|it| &it.margin);
+    let of_events = events.flat_map(|event| {
+        let guard = if let model::Trigger::When(guard, _) = &event.trigger { Some(guard) } else { None };
+        event.set.iter().map(|(_, value)| value).chain(guard)
+    });
+    let (mut named, mut seen) = (vec![Vec::new(); model.contacts.len()], Set::default());
+    for node in results(model).chain(margins).chain(of_events).flat_map(|expr| &expr.nodes) {
+        if let Op::Channel(channel @ Channel::Contact(id, pair, which)) = node.op
+            && seen.insert(channel)
+        {
+            named[id.index()].push((pair, which));
         }
     }
+    named
 }
 
 /// The gradient of an energy, which is taken only if it is used.
@@ -106,7 +110,7 @@ pub(crate) struct Names {
     links: Vec<LinkId>,
     channels: Map<Channel, (Expr, Unit)>,
     /// For each contact of the model.
-    pairs: Vec<Vec<Pair>>,
+    named_channels: Vec<Vec<NamedChannel>>,
     /// The reaction loads that are used, each with the number of its virtual coordinate.
     reactions: Map<Reaction, usize>,
     reaction_loads: Vec<Expr>,
@@ -125,7 +129,7 @@ impl Names {
             definitions: vec![Expr::NAN; model.definitions.len()],
             links: vec![WORLD; model.frames.len()],
             channels: Map::default(),
-            pairs: model.contacts.iter().map(|_| Vec::new()).collect(),
+            named_channels: named_channels(model),
             reactions: Reaction::used_in(model),
             reaction_loads: Vec::new(),
             design_pose: None,
@@ -156,18 +160,13 @@ impl Names {
         self.channels.insert(channel, (value, unit));
     }
 
-    pub(crate) fn define_pair(&mut self, contact: Id<Contact>, pair: Pair) {
-        self.pairs[contact.index()].push(pair);
+    /// A contact may have very many pairs, so only these of its channels are defined.
+    pub(crate) fn named_channels(&self, contact: Id<Contact>) -> Vec<NamedChannel> {
+        self.named_channels[contact.index()].clone()
     }
 
-    /// Its value, and its unit unless it is a contact's.
     pub(crate) fn channel(&self, channel: Channel) -> Option<(Expr, Unit)> {
-        match channel {
-            Channel::Contact(id, pair, channel) => {
-                Some((self.pairs[id.index()].get(pair as usize)?.channel(channel), Unit::UNKNOWN))
-            }
-            _ => self.channels.get(&channel).copied(),
-        }
+        self.channels.get(&channel).copied()
     }
 
     pub(super) fn reaction_count(&self) -> usize {
@@ -235,7 +234,7 @@ impl Names {
     }
 
     /// The unit of an expression that only adds, compares and differentiates things whose units are known.
-    pub(super) fn unit_of(&self, model: &Model, expr: &model::Expr) -> Unit {
+    pub(super) fn unit_of(&self, expr: &model::Expr) -> Unit {
         let mut units: Vec<Unit> = Vec::with_capacity(expr.nodes.len());
         for node in &expr.nodes {
             units.push(match node.op {
@@ -246,11 +245,6 @@ impl Names {
                 Op::ReactionForce(..) => Unit::NEWTON,
                 Op::ReactionMoment(..) => Unit::NEWTON_METRE,
                 Op::PotentialSlope(id) => self.coordinate_unit(id.index()).force(),
-                Op::Channel(Channel::Contact(id, _, channel)) => match (&model.contacts[id].geometry, channel) {
-                    (model::ContactGeometry::Gap { .. }, _) => Unit::UNKNOWN,
-                    (_, ContactChannel::Gap) => Unit::METRE,
-                    _ => Unit::NEWTON,
-                },
                 Op::Channel(channel) => self.channels.get(&channel).map_or(Unit::UNKNOWN, |entry| entry.1),
                 Op::Der(a) => units[a.index()].rate(),
                 Op::Unary(Unary::Neg | Unary::Abs, a) => units[a.index()],

@@ -47,6 +47,15 @@ impl<'s> Nonsmooth<'s> {
         self.freeze(guard, Choice::Sign(kind), true)
     }
 
+    /// Likewise for a comparison that turns an element on and off. It has a switch even if only events change it.
+    pub(crate) fn gate_sign_of(&mut self, guard: Expr) -> Expr {
+        let (guard, choice) = (self.variables.real(guard), Choice::Sign(SwitchKind::Quiet));
+        if guard.is_fixed() {
+            return guard;
+        }
+        self.frozen.add(Entry { guard, choice, owner: self.owner.to_owned(), span: self.span, gentle: true })
+    }
+
     pub(super) fn absolute(&mut self, value: Expr) -> Expr {
         let size = self.sign_of(value).sign() * value;
         let square = self.magnitudes.product(value, value).unwrap_or_else(|| value.square());
@@ -91,7 +100,7 @@ impl<'s> Nonsmooth<'s> {
 
     fn moves_within_a_step(&self, value: Expr) -> bool {
         let has_rate = |index: usize| self.model.states.entries()[index].rate.is_some();
-        [Kind::Time, Kind::Position, Kind::Rate].iter().any(|&kind| value.depends_on(kind))
+        [Kind::Time, Kind::Position, Kind::Rate, Kind::Other].iter().any(|&kind| value.depends_on(kind))
             || inputs_of(&[value], Kind::State).into_iter().any(has_rate)
     }
 

@@ -42,12 +42,12 @@ impl<'t> Moments<'t> {
                 cylinder(tape.term(radius), ends.each_ref().map(|end| tape.terms(end)), hollow)
             }
             Geometry::Polygon(corners) => polygon(&in_plane(corners), hollow),
-            Geometry::Profile(points) => profile(&in_plane(&points[1..]), hollow),
+            Geometry::Profile { points, .. } => profile(&in_plane(&points[1..]), hollow),
             Geometry::Hull { points, faces } => {
                 let points: Vec<Vector> = points.iter().map(|point| tape.terms(point)).collect();
                 polyhedron(|index| points[index], faces, hollow)
             }
-            Geometry::Mesh { mesh, scale } => {
+            Geometry::Mesh { mesh, scale, .. } => {
                 let (unscaled, scale) = (
                     polyhedron(|index| mesh.vertices[index].map(Term::Number), &mesh.triangles, hollow),
                     tape.term(scale),

@@ -64,6 +64,7 @@ impl<'a> Function<'a> {
         match self.kernel {
             Kernel::Rows(block) => format!("rows_{block}"),
             Kernel::Reset(event) => format!("reset_{event}"),
+            Kernel::Profile(curve) => format!("profile_{curve}"),
             Kernel::FirstMemory => "first_memory".into(),
             Kernel::Constants => "make_constants".into(),
             kernel => format!("{kernel:?}").to_lowercase(),

@@ -8,7 +8,8 @@ use super::{Claim, Name, Products, Sheet, Stage, Word, listed};
 use crate::variables::rate;
 
 pub(super) fn impacts(sheet: &mut Sheet, gradients: &Gradients, [kinetic, potential]: [Expr; 2]) {
-    if sheet.description.contacts.is_empty() {
+    let description = sheet.description;
+    if description.contacts.iter().all(|contact| contact.law.compliance.is_some()) {
         return;
     }
     let (equations, layout) = (sheet.equations, sheet.description.layout);
@@ -16,6 +17,16 @@ pub(super) fn impacts(sheet: &mut Sheet, gradients: &Gradients, [kinetic, potent
     // Friction with a given normal force is finite, so it has no time to act.
     for friction in sheet.description.frictions.iter().filter(|friction| friction.bound == Bound::Given) {
         impulses[friction.rows.clone()].fill(Expr::ZERO);
+    }
+    // Nor has a compliant contact, or its friction.
+    let is_compliant = |contact: usize| description.contacts[contact].law.compliance.is_some();
+    (0..description.contacts.len())
+        .filter(|&it| is_compliant(it))
+        .for_each(|it| impulses[description.contacts[it].row] = Expr::ZERO);
+    for friction in &description.frictions {
+        if matches!(friction.bound, Bound::Coulomb { contact, .. } if is_compliant(contact)) {
+            impulses[friction.rows.clone()].fill(Expr::ZERO);
+        }
     }
     let rates_after: Vec<usize> = (0..layout.rates)
         .map(|i| {
@@ -76,13 +87,15 @@ fn balance(sheet: &mut Sheet, of: &Name, products: Products) {
 
 /// Newton's law, for each contact that may not be elastic.
 fn rebounds(sheet: &mut Sheet, gradients: &Gradients) {
-    let contacts = sheet.description.contacts.iter().map(|contact| (contact.row, sheet.constant(contact.restitution)));
+    let rigid = sheet.description.contacts.iter().filter(|contact| contact.law.compliance.is_none());
+    let has_stronge = rigid.clone().any(|contact| !contact.law.newton);
+    let contacts = rigid.map(|contact| (contact.row, sheet.constant(contact.restitution)));
     let inelastic: Vec<(usize, Expr)> = contacts.filter(|&(_, restitution)| restitution != Expr::ONE).collect();
     if !inelastic.is_empty() {
         sheet.note(words!["With another restitution, the struck contact's line below is 0 in place of that balance."]);
     }
     let rubs = sheet.description.frictions.iter().any(|friction| friction.bound != Bound::Given);
-    if rubs || !(sheet.description.quadratic || inelastic.is_empty()) {
+    if has_stronge && (rubs || !(sheet.description.quadratic || inelastic.is_empty())) {
         sheet.note(words![
             "With friction, or a kinetic energy that is not quadratic, a run follows the impulse as it grows,"
         ]);

@@ -5,6 +5,7 @@ macro_rules! words {
     ($($word:expr),* $(,)?) => { vec![$($crate::emit::sheet::Word::from($word)),*] };
 }
 
+mod contact_laws;
 mod impacts;
 mod motion;
 mod names;

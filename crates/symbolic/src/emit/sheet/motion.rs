@@ -1,7 +1,7 @@
 //! Energies, the equations of motion, states, events and outputs.
 
 use dalembert_expr::Expr;
-use dalembert_system::{Kernel, Trigger};
+use dalembert_system::{After, Kernel, Trigger};
 
 use super::{Claim, Name, Products, Sheet, Stage, Word};
 use crate::variables::{acceleration, multiplier};
@@ -88,9 +88,17 @@ pub(super) fn events(sheet: &mut Sheet) {
     for (index, event) in sheet.description.events.iter().enumerate() {
         let label = Name::label(&event.name);
         let named = |word: &str| Name::new(word, &format!("\\mathrm{{{word}}}")).sub(&label);
-        let (word, value, [before, after]) = match event.trigger {
-            Trigger::After => continue,
-            Trigger::Every(period) => ("every", sheet.constant(period), [" fires at each multiple of ", ""]),
+        let (mut sentence, mut symbols, mut values) = (words![event.name.as_str()], Vec::new(), Vec::new());
+        let mut fires = |sheet: &mut Sheet, word, value, [before, after]: [&str; 2]| {
+            symbols.push(sheet.symbols.add(&named(word)));
+            values.push(value);
+            words![before, symbols[0], after]
+        };
+        sentence.extend(match event.trigger {
+            Trigger::After => event.after.iter().map(|after| Word::from(follows(sheet, after))).collect(),
+            Trigger::Every(period) => {
+                fires(sheet, "every", sheet.constant(period), [" fires at each multiple of ", ""])
+            }
             Trigger::Crossing { guard, rising, falling } => {
                 let way = if rising == falling {
                     " crosses 0"
@@ -99,15 +107,17 @@ pub(super) fn events(sheet: &mut Sheet) {
                 } else {
                     " falls through 0"
                 };
-                ("when", sheet.equations.outputs(Kernel::Guards)[guard], [" fires where ", way])
+                fires(sheet, "when", sheet.equations.outputs(Kernel::Guards)[guard], [" fires where ", way])
             }
-        };
-        let mut symbols = vec![sheet.symbols.add(&named(word))];
-        let mut sentence = words![event.name.as_str(), before, symbols[0], after];
+        });
         for (number, &strict) in (1..).zip(&event.strict) {
             symbols.push(sheet.symbols.add(&named("condition").sub(&Name::label(&number.to_string()))));
             let lead = if number == 1 { ", if " } else { " and " };
-            sentence.extend(words![lead, symbols[number], if strict { " is above 0" } else { " is at least 0" }]);
+            sentence.extend(words![
+                lead,
+                symbols[symbols.len() - 1],
+                if strict { " is above 0" } else { " is at least 0" }
+            ]);
         }
         let sets = if event.targets.is_empty() { "" } else { " Its new values come from those before it." };
         sentence.extend(words![".", sets, if event.stop { " It ends the run." } else { "" }]);
@@ -116,11 +126,20 @@ pub(super) fn events(sheet: &mut Sheet) {
             symbols.push(sheet.symbols.add(&sheet.notation.variables[target - 1].after().sub(&label)));
         }
         for (symbol, &value) in
-            symbols.into_iter().zip([value].iter().chain(sheet.equations.outputs(Kernel::Reset(index))))
+            symbols.into_iter().zip(values.iter().chain(sheet.equations.outputs(Kernel::Reset(index))))
         {
             sheet.line(symbol, Claim::Defines, vec![[value, Expr::ONE]]);
         }
     }
+}
+
+fn follows(sheet: &Sheet, after: &After) -> String {
+    let set = after.set.map(|set| sheet.description.collisions.sets[set].name.clone());
+    format!(
+        " fires after each {} of {}",
+        after.kind,
+        after.names.iter().cloned().chain(set).collect::<Vec<_>>().join(", ")
+    )
 }
 
 pub(super) fn outputs(sheet: &mut Sheet) {

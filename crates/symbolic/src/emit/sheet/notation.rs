@@ -54,6 +54,15 @@ fn row_names(description: &Description) -> Vec<Name> {
             names[row] = Name::label(&if rows.len() > 1 { format!("{name}.{number}") } else { name.clone() });
         }
     }
+    let collisions = &description.collisions;
+    for (set, member) in collisions.sets.iter().flat_map(|set| set.members.iter().map(move |member| (set, member))) {
+        // A member's name leaves out the parts that hold its set.
+        let part = &set.name[..set.name.rfind('.').map_or(0, |dot| dot + 1)];
+        let rows = collisions.colliders[member.collider].twist.into_iter().zip(["fx", "fy", "fz", "mx", "my", "mz"]);
+        for (row, load) in rows.filter_map(|(row, load)| Some((row?, load))) {
+            names[row] = Name::label(&format!("{part}{}.{load}", member.name));
+        }
+    }
     names
 }
 

@@ -76,7 +76,10 @@ pub(super) fn contacts(sheet: &mut Sheet, pushed: &[Option<usize>]) -> Gradients
         sheet.heading("Contacts");
         let force = sheet.symbol(multiplier(first.row));
         sheet.note(words![
-            "Each gap stays at or above 0. Its force (",
+            match description.contacts.iter().all(|it| it.law.compliance.is_none() && it.law.gate.is_none()) {
+                true => "Each gap stays at or above 0. Its force (",
+                false => "Each gap stays at or above 0, unless its law below says otherwise. Its force (",
+            },
             force,
             " and so on) is 0 while it is open, and never negative."
         ]);
@@ -86,6 +89,8 @@ pub(super) fn contacts(sheet: &mut Sheet, pushed: &[Option<usize>]) -> Gradients
         sheet.define(&sheet.notation.of_row("gap", contact.row), sheet.equations.rows[contact.row].value);
         name_gradient(sheet, contact.row, &mut gradients);
     }
+    super::contact_laws::sets(sheet);
+    super::contact_laws::laws(sheet);
     if !description.frictions.is_empty() {
         sheet.heading("Friction");
         sheet.note(words!["At rest, the force is what keeps the slip at 0, up to the limit. In sliding it opposes the slip, at the limit."]);

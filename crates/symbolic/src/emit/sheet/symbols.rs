@@ -1,10 +1,10 @@
 //! The symbols that the equations are written in.
 
 use dalembert_expr::{Expr, Kind, Node};
-use dalembert_system::Layout;
+use dalembert_system::{Layout, PairChannel, PairQuantity};
 
 use super::{Claim, Name, Sheet, Stage, listed};
-use crate::variables::{acceleration, multiplier, parameter, position, rate, state, time, work};
+use crate::variables::{acceleration, multiplier, pair_channel, parameter, position, rate, state, time, work};
 use crate::vector::Mat3;
 
 pub(super) fn declare_variables(sheet: &mut Sheet) {
@@ -24,6 +24,17 @@ pub(super) fn declare_variables(sheet: &mut Sheet) {
     declare_all(sheet, "Rates", rates, rate, Stage::Rate);
     declare_all(sheet, "Accelerations", &sheet.notation.accelerations.clone(), acceleration, Stage::Acceleration);
     declare_all(sheet, "Forces", &forces, multiplier, Stage::Force);
+    let channel = |channel: &PairChannel| {
+        let word = match channel.quantity {
+            PairQuantity::Gap => "gap",
+            PairQuantity::Force => "force",
+            PairQuantity::Friction => "friction",
+        };
+        Name::label(word).sub(&Name::label(&channel.pair.name(&description.collisions)))
+    };
+    let channels = description.collisions.channels.iter().map(channel).chain([Name::label("energy.in.contacts")]);
+    let channels: Vec<Name> = channels.take(description.layout.channels).collect();
+    declare_all(sheet, "Worked out by a run", &channels, pair_channel, Stage::Force);
     sheet.declare(work(), &Name::new("energy_work", "\\mathrm{energy.work}"), Stage::Position);
 }
 

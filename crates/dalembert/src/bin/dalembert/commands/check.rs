@@ -1,7 +1,7 @@
 //! `dalembert check`
 
 use dalembert_report::{Console, Failure, readable};
-use dalembert_runtime::system::Note;
+use dalembert_runtime::system::{ContactSet, Note};
 use dalembert_runtime::{Mobility, listed};
 use serde_json::{Map, Value};
 
@@ -19,10 +19,11 @@ impl Check {
         let (description, simulation) = (&loaded.system.description, loaded.start(console)?);
         let (values, mobility) = (simulation.columns()?, simulation.mobility()?);
         let cables = description.contacts.iter().filter(|contact| contact.cable).count();
+        let pairs: usize = description.collisions.sets.iter().map(ContactSet::pair_count).sum();
         let counts = [
             ("coordinate", description.coordinates.len()),
             ("constraint", description.constraints.len()),
-            ("contact", description.contacts.len() - cables),
+            ("contact", description.contacts.len() - cables + pairs),
             ("state", description.states.len()),
             ("event", description.events.len()),
             ("parameter", description.parameters.len()),
