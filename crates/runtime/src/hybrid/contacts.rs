@@ -215,6 +215,10 @@ fn strike(plant: &mut Plant, journal: &mut Journal, impact: &Impact) {
         journal.warnings.count(Fallback::Impact(substitution.law), state.time(), Some(substitution.contact));
         journal.warnings.charge(Fallback::Impact(substitution.law), substitution.lost);
     }
+    for &(contact, energy) in &impact.gains {
+        let contact = &state.description().contacts[contact];
+        journal.warnings.note_gain(state.time(), (&contact.name, &contact.place), energy);
+    }
     plant.scales.observe_rates(&plant.state);
 }
 

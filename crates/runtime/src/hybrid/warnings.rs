@@ -1,6 +1,6 @@
 //! The warnings of a run.
 
-use dalembert_system::{Description, Diagnostic};
+use dalembert_system::{Description, Diagnostic, Place};
 
 use crate::impact::Substitute;
 use crate::phrases::{number, readable};
@@ -14,6 +14,7 @@ pub(crate) enum Topic {
     Pole,
     OrderOfCorners,
     CrossingsEnded,
+    EnergyGained,
     /// Two events, by their indices, set this input at one instant.
     SetTwice(usize, usize, usize),
     Fallback(Fallback),
@@ -77,6 +78,16 @@ impl Warnings {
         self.list.extend(warning);
     }
 
+    /// Warns of the first impact at which Newton's law gained energy.
+    pub(crate) fn note_gain(&mut self, t: f64, (name, place): (&str, &Place), energy: f64) {
+        self.once(Topic::EnergyGained, || {
+            let (t, energy) = (number(t), readable(energy, 2));
+            Diagnostic::warning(format!("at t = {t}, an impact at `{name}` gained {energy} of energy by Newton's law"))
+                .at(place)
+                .remedy("that law can, with friction or unequal restitutions; `law: stronge` with an exact method cannot")
+        });
+    }
+
     /// Counts a use of a fallback, at a time and for a contact. Those of one instant are one.
     pub(crate) fn count(&mut self, fallback: Fallback, t: f64, contact: Option<usize>) {
         match self.tallies.iter_mut().find(|tally| tally.fallback == fallback) {
@@ -123,6 +134,10 @@ impl Tally {
             Fallback::Impact(Substitute::Plastic) => (
                 format!("{name} would have been struck without end at one instant, so a plastic impact ended that"),
                 "leave a clearance, or give a `restitution` below 1",
+            ),
+            Fallback::Impact(Substitute::Stronge) => (
+                format!("no impulses at {name} obeyed Newton's law, so that impact followed Stronge's"),
+                "give contacts that oppose each other the same `restitution`, or leave a clearance",
             ),
             Fallback::ElasticClosed => (
                 format!("the elastic contact {name} was closed, since its bounces were too low to follow"),

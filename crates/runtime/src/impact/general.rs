@@ -1,6 +1,6 @@
 //! The rounds of an impact for a Lagrangian that is not quadratic in the rates, and so without friction.
 //!
-//! Each round strikes along the direction in which a plastic impact would begin to push.
+//! By Stronge's law, each round strikes along the direction in which a plastic impact would begin to push.
 
 use std::cell::RefCell;
 
@@ -8,7 +8,7 @@ use dalembert_system::{Diagnostic, Kernel};
 
 use super::balance::{Response, balance};
 use super::rounds::{Next, Rounds};
-use super::{Impact, Substitute, Substitution, match_momentum};
+use super::{GAIN, Impact, Substitute, Substitution, match_momentum, newton};
 use crate::constraint::Workspace;
 use crate::contact::{Condition, ContactSpace, Normal, Tangential, jam};
 use crate::linear::{add_scaled, dot, largest};
@@ -27,8 +27,20 @@ pub(super) fn resolve(
     mut first: &[usize],
 ) -> Result<Impact, Diagnostic> {
     let (mut state, mut impact, mut rounds) = (start.clone(), Impact::default(), Rounds::new(touching.len()));
-    while let Some(push) = next_push(workspace, &state, scales, [touching, std::mem::take(&mut first)], &mut rounds)? {
-        let (culprit, next) = (push.shares[0].0, push.next);
+    while let Some((struck, next)) =
+        next_round(workspace, &state, scales, [touching, std::mem::take(&mut first)], &mut rounds)?
+    {
+        let is_newton = |contact: &usize| start.description().contacts[*contact].law.newton;
+        let leader = struck.iter().copied().find(is_newton).filter(|_| next == Next::Strike);
+        if leader.is_some() {
+            let mut all = Vec::from_iter(touching.iter().copied().filter(|it| is_newton(it) || struck.contains(it)));
+            all.sort_unstable();
+            if newtons_round(workspace, &mut state, scales, &all, &mut impact).is_some() {
+                continue;
+            }
+        }
+        let push = push_on(workspace, &state, scales, &struck, next)?;
+        let culprit = push.shares[0].0;
         let (rates, momentum, energies) = (state.rates().to_vec(), state.evaluate(Kernel::Momentum), state.energies());
         let response = General {
             push: &push,
@@ -46,14 +58,36 @@ pub(super) fn resolve(
             balanced.filter(|_| !rounds.is_endless()).ok_or_else(|| jam(start.description(), culprit))?;
         let work = response.driven_work(impulse) - lost - impulse * push.offset;
         push.shares.iter().for_each(|&(contact, share)| impact.record(contact, share * impulse, share * work));
-        impact.substitutions.extend((next == Next::GiveUp).then_some(Substitution {
-            law: Substitute::Plastic,
-            contact: culprit,
-            lost,
-        }));
+        let given_up = (next == Next::GiveUp).then_some((Substitute::Plastic, culprit));
+        let substitute = given_up.or(leader.map(|contact| (Substitute::Stronge, contact)));
+        impact.substitutions.extend(substitute.map(|(law, contact)| Substitution { law, contact, lost }));
     }
     impact.rates = state.rates().to_vec();
     Ok(impact)
+}
+
+/// Strikes these contacts by Newton's law, if it has a solution. It predicts no work, so the change in H is booked.
+fn newtons_round(
+    workspace: &mut Workspace,
+    state: &mut State,
+    scales: &Scales,
+    contacts: &[usize],
+    impact: &mut Impact,
+) -> Option<()> {
+    let mut after = state.clone();
+    contacts.iter().all(|&contact| state.friction_of(contact).is_none()).then_some(())?;
+    let impulses = newton::strike_general(workspace, &mut after, scales, contacts)?;
+    let (work, total) = (after.hamiltonian() - state.hamiltonian(), impulses.iter().sum::<f64>());
+    (total > 0.0).then_some(())?;
+    let indices = Vec::from_iter(contacts.iter().map(|&contact| state.description().contacts[contact].row));
+    let rows = workspace.evaluator.rows_at(state, &[&indices, state.topology().constraint_rows()].concat());
+    let is_driven = indices.iter().chain(state.topology().constraint_rows()).any(|&row| rows.offset(row) != 0.0);
+    let terms: f64 = indices.iter().zip(&impulses).map(|(&row, impulse)| (impulse * rows.speed(row)).abs()).sum();
+    let is_gain = !is_driven && work > GAIN * terms.max(GRAZE * largest(&state.energies()));
+    impact.gains.extend(is_gain.then_some((contacts[0], work)));
+    contacts.iter().zip(impulses).for_each(|(&contact, impulse)| impact.record(contact, impulse, work * impulse / total));
+    *state = after;
+    Some(())
 }
 
 /// A weighted sum of gaps to strike along.
@@ -66,20 +100,19 @@ struct Push {
     restitution: f64,
     /// An estimate of the impulse that ends the approach.
     stop: f64,
-    next: Next,
 }
 
-fn next_push(
+/// The contacts to strike next, and how; none if none approaches.
+fn next_round(
     workspace: &mut Workspace,
     state: &State,
     scales: &Scales,
     [touching, first]: [&[usize]; 2],
     rounds: &mut Rounds,
-) -> Result<Option<Push>, Diagnostic> {
+) -> Result<Option<(Vec<usize>, Next)>, Diagnostic> {
     let description = state.description();
-    let equations =
-        workspace.evaluator.at(state, &ContactSpace::rows_for(state, touching, &[])).map_err(|it| it.explain(state))?;
-    let (rows, row_of) = (equations.rows, |contact: usize| description.contacts[contact].row);
+    let rows = workspace.evaluator.rows_at(state, &ContactSpace::rows_for(state, touching, &[]));
+    let row_of = |contact: usize| description.contacts[contact].row;
     let approach = |site: usize| -rows.speed(row_of(touching[site])) / scales.steady(&rows, row_of(touching[site]));
     let mut struck: Vec<usize> =
         (0..touching.len()).filter(|&site| approach(site) > 1.0 || first.contains(&touching[site])).collect();
@@ -94,16 +127,26 @@ fn next_push(
         let remedy = "remove its `friction`, or the terms of higher order in the rates";
         return Err(Diagnostic::error(message).at(&contact.place).remedy(remedy));
     }
-    let (next, culprit) = (
-        rounds.next(struck.iter().map(|&site| (site, state.restitution(touching[site]), approach(site)))),
-        touching[struck[0]],
-    );
+    let next = rounds.next(struck.iter().map(|&site| (site, state.restitution(touching[site]), approach(site))));
     if next != Next::Strike {
         struck = (0..touching.len()).filter(|&site| rounds.has_struck(site)).collect();
     }
-    let struck: Vec<usize> = struck.into_iter().map(|site| touching[site]).collect();
+    Ok(Some((struck.into_iter().map(|site| touching[site]).collect(), next)))
+}
+
+fn push_on(
+    workspace: &mut Workspace,
+    state: &State,
+    scales: &Scales,
+    struck: &[usize],
+    next: Next,
+) -> Result<Push, Diagnostic> {
+    let (description, culprit) = (state.description(), struck[0]);
+    let equations =
+        workspace.evaluator.at(state, &ContactSpace::rows_for(state, struck, &[])).map_err(|it| it.explain(state))?;
+    let (rows, row_of) = (equations.rows, |contact: usize| description.contacts[contact].row);
     let (space, mut shares) =
-        (ContactSpace::new(equations, &mut workspace.factorization, scales, &struck, &[]), Vec::new());
+        (ContactSpace::new(equations, &mut workspace.factorization, scales, struck, &[]), Vec::new());
     for island in space.islands(|_| true) {
         let conditions = (0..island.sites.len()).map(|site| Condition {
             site,
@@ -127,7 +170,7 @@ fn next_push(
     let (offset, restitution) =
         (mean(&|it| rows.offset(row_of(it))), if next == Next::Strike { returned.sqrt() } else { 0.0 });
     let is_driven = state.topology().constraint_rows().iter().any(|&row| rows.offset(row) != 0.0);
-    Ok(Some(Push { shares, gradient, offset, is_driven, restitution, stop, next }))
+    Ok(Push { shares, gradient, offset, is_driven, restitution, stop })
 }
 
 /// The state before a round, and one that is tried after it.

@@ -1,13 +1,15 @@
 //! All the impacts of one instant, as a pure map: from a state and the contacts that touch, to new rates and impulses.
 //!
 //! They come in rounds. In each the contacts that approach take their impulses together, and those that this sets
-//! approaching follow in the next. Nothing depends on the order of the contacts.
+//! approaching follow in the next. Nothing depends on the order of the contacts. Once a contact with Newton's law
+//! approaches, all others with that law join its round, and the whole round obeys it.
 
 mod balance;
 mod general;
 mod jam;
 mod joint_path;
 mod momentum;
+mod newton;
 mod phases;
 mod quadratic;
 mod rounds;
@@ -21,6 +23,9 @@ pub(crate) use momentum::match_momentum;
 use crate::constraint::Workspace;
 use crate::scales::Scales;
 use crate::state::State;
+
+/// Work below this share of an impact's terms is the error of its solution, and no gain.
+const GAIN: f64 = 1e-6;
 
 /// What one contact took in all the rounds.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +46,8 @@ pub(crate) enum Substitute {
     Frictionless,
     /// Elastic rounds went on without end, so a plastic impact ended them.
     Plastic,
+    /// No impulses obeyed Newton's law, so Stronge's was used.
+    Stronge,
 }
 
 /// A use of a [`Substitute`].
@@ -58,9 +65,15 @@ pub(crate) struct Impact {
     /// In the order of the rounds.
     pub(crate) impulses: Vec<Impulse>,
     pub(crate) substitutions: Vec<Substitution>,
+    /// Each round in which Newton's law gained energy: a contact of it, and that energy.
+    pub(crate) gains: Vec<(usize, f64)>,
 }
 
 impl Impact {
+    fn work(&self) -> f64 {
+        self.impulses.iter().map(|impulse| impulse.work).sum()
+    }
+
     fn record(&mut self, contact: usize, normal: f64, work: f64) {
         match self.impulses.iter_mut().rfind(|impulse| impulse.contact == contact) {
             _ if normal <= 0.0 => {}

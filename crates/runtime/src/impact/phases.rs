@@ -56,7 +56,7 @@ pub(super) fn two_phases(group: &Group) -> Option<Strike> {
 }
 
 /// Each impulse works at the mean of its row's speeds before and after (Kelvin).
-fn works(impulses: &[f64], before: &[f64], after: &[f64]) -> Vec<f64> {
+pub(super) fn works(impulses: &[f64], before: &[f64], after: &[f64]) -> Vec<f64> {
     impulses
         .iter()
         .zip(before.iter().zip(after))

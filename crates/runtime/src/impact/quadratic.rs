@@ -5,7 +5,7 @@ use dalembert_system::Diagnostic;
 use super::balance::{Linear, balance};
 use super::phases::{plastic, two_phases};
 use super::rounds::{Next, Rounds};
-use super::{Impact, Substitute, Substitution, joint_path, routh};
+use super::{GAIN, Impact, Substitute, Substitution, joint_path, newton, routh};
 use crate::constraint::Workspace;
 use crate::contact::{ContactIsland, ContactSpace, jam};
 use crate::linear::{add_scaled, dot, largest, scatter};
@@ -54,6 +54,7 @@ pub(super) fn resolve(
             .map(|at| scales.steady(&rows, island.rows[at]) * island.weights[at]);
         let mut sequence = Sequence {
             restitutions: contacts.clone().map(|contact| state.restitution(contact)).collect(),
+            is_newton: contacts.clone().map(|contact| description.contacts[contact].law.newton).collect(),
             contacts: contacts.collect(),
             steady: steady.collect(),
             drives: &drives[island.places.clone()],
@@ -77,6 +78,7 @@ struct Sequence<'a> {
     /// By site; the last is the approach that is only the error of the steps.
     contacts: Vec<usize>,
     restitutions: Vec<f64>,
+    is_newton: Vec<bool>,
     steady: Vec<f64>,
     speeds: Vec<f64>,
     drives: &'a [f64],
@@ -94,7 +96,7 @@ impl Sequence<'_> {
                 .map(|&site| (site, self.restitutions[site], self.approach(site) / self.steady[site]));
             match rounds.next(each) {
                 _ if rounds.is_endless() => return Err(self.contacts[first]),
-                Next::Strike => self.groups(approaching).iter().try_for_each(|group| self.strike(group))?,
+                Next::Strike => self.round(&approaching)?,
                 next => {
                     let takes_part = |&site: &usize| {
                         rounds.has_struck(site) || self.restitutions[site] == 0.0 || next == Next::GiveUp
@@ -106,6 +108,32 @@ impl Sequence<'_> {
                 }
             }
             approaching = (0..self.contacts.len()).filter(|&site| self.approach(site) > self.steady[site]).collect();
+        }
+        Ok(())
+    }
+
+    fn round(&mut self, approaching: &[usize]) -> Result<(), usize> {
+        let leaders = Vec::from_iter(
+            approaching.iter().copied().filter(|&site| self.is_newton[site] && self.approach(site) > self.steady[site]),
+        );
+        if leaders.is_empty() {
+            return self.groups(approaching.to_vec()).iter().try_for_each(|group| self.strike(group));
+        }
+        let takes_part = |site: &usize| self.is_newton[*site] || approaching.contains(site);
+        for mut sites in self.groups((0..self.contacts.len()).filter(takes_part).collect()) {
+            let leader = sites.iter().copied().find(|site| leaders.contains(site));
+            if let Some((leader, strike)) = leader.and_then(|it| Some((it, newton::strike(&self.group(&sites))?))) {
+                let terms: f64 = strike.0.iter().zip(&self.speeds).map(|(impulse, speed)| (impulse * speed).abs()).sum();
+                self.impact.gains.extend((strike.1 > GAIN * terms).then_some((self.contacts[leader], strike.1)));
+                self.apply(&sites, &strike);
+                continue;
+            }
+            sites.retain(|site| approaching.contains(site));
+            let before = self.impact.work();
+            self.groups(sites).iter().try_for_each(|group| self.strike(group))?;
+            if let Some(leader) = leader {
+                self.substitute(Substitute::Stronge, leader, before - self.impact.work());
+            }
         }
         Ok(())
     }
