@@ -3,6 +3,7 @@
 use dalembert_collision::{BroadPhase, Manifold, Pieces, Pose, World};
 use dalembert_system::{Description, Diagnostic, Kernel, Layout, POSE, Pair};
 
+use crate::linear::largest;
 use crate::scales::Scales;
 use crate::state::points::{self, Found, Near};
 use crate::state::{State, activity};
@@ -81,7 +82,9 @@ pub(crate) fn expiring(state: &State, scales: &Scales) -> Vec<Pieces> {
                 });
                 manifold.margin(world, index, ahead) < margin.min(0.0) - error
             }
-        }) || near.contacts.iter().any(|&contact| state.point(contact).is_some_and(|it| it.has_turned(world, &poses)))
+        }) || near.contacts.iter().any(|&contact| {
+            state.point(contact).is_some_and(|it| it.has_triad() && it.triad_margin(world, &poses) < 0.0)
+        })
     };
     state.points().near().iter().filter(|near| expires(near)).map(|near| near.pieces).collect()
 }
@@ -112,6 +115,20 @@ pub(crate) fn overlaps(
     overlaps.sort_by(|a, b| a.pair.cmp(&b.pair).then(b.depth.total_cmp(&a.depth)));
     overlaps.dedup_by_key(|overlap| overlap.pair);
     overlaps
+}
+
+/// The least distance between the pieces of rigid pairs that act, if it is below `bound`.
+pub(crate) fn least_distance(state: &State, poses: &[f64], bound: f64) -> Option<f64> {
+    let (world, sets) = (state.world()?, &state.description().collisions.sets);
+    let is_rigid = |pair: Pair| sets[pair.set].law.compliance.is_none() && state.activity().acts(pair);
+    let within = |spare: f64| {
+        let near = near(world, poses, spare).into_iter().filter(|&pieces| is_rigid(world.pair(pieces)));
+        near.map(|pieces| world.separation(pieces, poses)).reduce(f64::min)
+    };
+    // With no bound yet, the search widens from the rounding of the poses, so that it never lists all the pairs.
+    let first = f64::EPSILON * largest(poses);
+    let bound = if bound.is_finite() { bound } else { (0..32).find_map(|count| within(first * 8_f64.powi(count)))? };
+    within(bound.max(0.0) / 2.0)
 }
 
 pub(crate) fn distance(state: &State, pair: Pair, poses: &[f64]) -> f64 {

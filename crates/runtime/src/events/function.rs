@@ -5,6 +5,7 @@ use dalembert_system::{Description, Gap, Outcome, Pair, Place, Trigger};
 
 use crate::plant::Plant;
 use crate::proximity;
+use crate::scales::ROUNDING;
 use crate::sliding::{Branch, MARGIN_NOISE};
 use crate::state::activity::Status;
 use crate::state::{Guards, State, distance};
@@ -79,6 +80,8 @@ pub(super) enum Source {
         contact: usize,
         sign: f64,
     },
+    /// How far the normal of a contact point may still turn.
+    Triad(usize),
     /// How far a pair overlaps.
     Depth(Pair),
     /// By the index of the near pieces.
@@ -122,6 +125,10 @@ impl EventFunction {
             Source::Line { signal, sign, shift } => sign * signals[signal] + shift,
             Source::Spheres { centres, reach } => distance(signals, centres) - reach,
             Source::Gap { contact, sign } => sign * Guards::new(state, signals).gap(contact),
+            Source::Triad(contact) => {
+                let point = state.point(contact).zip(state.world());
+                point.map_or(f64::NAN, |(it, world)| 0.5 + it.triad_margin(world, Guards::new(state, signals).poses()))
+            }
             Source::Depth(pair) => -proximity::distance(state, pair, Guards::new(state, signals).poses()),
             Source::Margin { near, margin } => {
                 let manifold = state.points().near()[near].manifold.as_ref().zip(state.world());
@@ -139,6 +146,7 @@ impl EventFunction {
                 (scales.gap_rounding(state, contact), scales.shut(state, contact))
             }
             (Cause::Gap(contact) | Cause::Exit(contact), _) => (scales.gap_rounding(state, contact), 0.0),
+            (_, Source::Triad(_)) => (ROUNDING, scales.decisive()),
             (Cause::Margin(_, pieces), _) => (state.world().map_or(0.0, |it| scales.pieces_rounding(it, pieces)), 0.0),
             (Cause::Clear(_), _) => (0.0, scales.pose_error()),
             (Cause::Slip(_), Source::Line { signal, .. }) => {

@@ -11,8 +11,8 @@ use super::stretch::Stretch;
 use super::{Cause, Dense, Hit};
 use crate::linear::smaller;
 use crate::plant::Plant;
-use crate::state::State;
 use crate::state::activity::Status;
+use crate::state::{State, points};
 
 /// So many stretches in a row must cover this share of the longest, which allows a run about 100 million.
 const LEAST_PROGRESS: (u32, f64) = (10_000, 0.01);
@@ -106,7 +106,7 @@ impl Scanner {
         // A mode with force margins that are clear does not slide on a surface, so they come last.
         let skipped = if are_forces_clear { self.stretch.signals().margins } else { 0 };
         let sampled = self.stretch.signals().count() - skipped;
-        shapes::rewind(&mut dense.plant.state, start);
+        points::rewind(&mut dense.plant.state, start);
         self.stretch.begin(dense, start, sampled);
         let shortest = INSTANT * (end - start) + 64.0 * f64::EPSILON * end.abs();
         let (mut from, mut stretches, mut checked, mut rejections) = (start, 0, start, 0);

@@ -10,7 +10,7 @@ use crate::linear::refill;
 use crate::plant::Plant;
 use crate::proximity::{self, MARGIN};
 use crate::state::activity::Status;
-use crate::state::points::{self, Near};
+use crate::state::points::{self, Near, Point};
 use crate::state::{Mode, State};
 
 #[derive(Clone, Default)]
@@ -56,11 +56,6 @@ fn bears_load(state: &State, mode: &Mode, near: &Near) -> bool {
     near.contacts.iter().any(|&contact| mode.is_closed(contact) || state.activity().status(contact) == Status::Pressed)
 }
 
-/// Forgets the features that were chosen after a time, in a step that has been undone.
-pub(super) fn rewind(state: &mut State, t: f64) {
-    points::retain(state, |_, near| near.since <= t);
-}
-
 /// Chooses anew, at a time within the step, the features of pieces whose margin has run out. Returns whether that has
 /// no effect on the motion, so that the step can go on.
 pub(super) fn pass_margin(dense: &mut Dense, pieces: Pieces, t: f64) -> Result<bool, Diagnostic> {
@@ -87,5 +82,8 @@ pub(super) fn list(plant: &Plant, functions: &mut Vec<EventFunction>) {
         let cause = Cause::Margin(world.pair(near.pieces).set, near.pieces);
         let margins = 0..near.manifold.as_ref().map_or(0, |manifold| manifold.margins());
         functions.extend(margins.map(|margin| EventFunction::new(Source::Margin { near: index, margin }, cause)));
+        let is_rubbing = |&&contact: &&usize| plant.state.point(contact).is_some_and(Point::has_triad);
+        let rubbing = near.contacts.iter().filter(is_rubbing).filter(|_| bears_load(&plant.state, plant.mode(), near));
+        functions.extend(rubbing.map(|&contact| EventFunction::new(Source::Triad(contact), cause)));
     }
 }

@@ -9,6 +9,7 @@ use crate::events::Cause;
 use crate::plant::Plant;
 use crate::proximity;
 use crate::state::activity::{self, Status};
+use crate::state::points;
 
 /// The contacts whose gaps were found to pass zero.
 #[derive(Default)]
@@ -33,6 +34,8 @@ impl Passages {
             }
         }
         if plant.state.world().is_some() && !plant.state.is_stepped() {
+            let t = plant.state.time();
+            points::rewind(&mut plant.state, t);
             let points = passages.fallen.iter().filter_map(|&contact| plant.state.point(contact));
             let has_choice = |pieces: &Pieces| {
                 let manifold = plant.state.points().find(*pieces).and_then(|near| near.manifold.as_ref());

@@ -6,6 +6,7 @@ use crate::hybrid::{Journal, Topic};
 use crate::linear::largest;
 use crate::phrases::number;
 use crate::plant::Plant;
+use crate::proximity;
 use crate::scales::Scales;
 use crate::state::{Guards, State};
 
@@ -123,13 +124,18 @@ impl Audit {
     }
 
     pub(super) fn note_gaps(&mut self, Plant { state, scales, .. }: &Plant) {
-        if state.description().contacts.is_empty() && state.points().near().is_empty() {
+        if state.description().contacts.is_empty() && state.world().is_none() {
             return;
         }
         let mut values = std::mem::take(&mut self.guards);
         state.write_guards(state.inputs(), &mut values);
         let guards = Guards::new(state, &values[..]);
         guards.each_near(self.least_gap, |contact, gap| self.note_gap(state, scales, contact, gap));
+        // Until some shapes have touched, the least gap may lie between pieces that have no features.
+        if self.least_gap > scales.pose_error() && state.activity().has_rigid_set(state.description()) {
+            let least = proximity::least_distance(state, guards.poses(), self.least_gap);
+            self.least_gap = self.least_gap.min(least.unwrap_or(f64::INFINITY));
+        }
         if self.looks.is_multiple_of(DISTANCE_INTERVAL) {
             self.note_distances(state, scales, guards.poses());
         }
@@ -139,7 +145,7 @@ impl Audit {
     /// A gap is that of two features, so it would not show that the wrong ones were chosen.
     fn note_distances(&mut self, state: &State, scales: &Scales, poses: &[f64]) {
         let (Some(world), sets) = (state.world(), &state.description().collisions.sets) else { return };
-        for pieces in state.points().near().iter().map(|near| near.pieces) {
+        for pieces in state.points().near_at(state.time()).map(|near| near.pieces) {
             let (pair, size) = (world.pair(pieces), world.size(pieces));
             if sets[pair.set].law.compliance.is_none() && size > 0.0 {
                 let distance = world.separation(pieces, poses);

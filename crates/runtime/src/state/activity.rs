@@ -82,6 +82,11 @@ impl Activity {
         self.sets[set]
     }
 
+    /// Whether any set is rigid, and switched on.
+    pub(crate) fn has_rigid_set(&self, description: &Description) -> bool {
+        description.collisions.sets.iter().zip(&self.sets).any(|(set, &is_on)| is_on && set.law.compliance.is_none())
+    }
+
     /// Whether a pair of a set is neither off nor waiting.
     pub(crate) fn acts(&self, pair: Pair) -> bool {
         self.sets[pair.set] && self.waiting.binary_search(&pair).is_err()

@@ -120,7 +120,8 @@ impl<'a, Values: Deref<Target = [f64]>> Guards<'a, Values> {
                 visit(contact as usize, self.gap(contact as usize));
             }
         }
-        for contact in self.state.points().contacts().filter(|&contact| self.state.activity().is_rigid(contact)) {
+        let points = self.state.points().near_at(self.state.time()).flat_map(|near| &near.contacts);
+        for contact in points.copied().filter(|&contact| self.state.activity().is_rigid(contact)) {
             visit(contact, self.gap(contact));
         }
     }

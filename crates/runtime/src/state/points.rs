@@ -20,10 +20,6 @@ const SUCCESSOR: f64 = 1e-3;
 /// A normal that leans out of the plane of motion by less than this lies in it.
 const IN_PLANE: f64 = 1e-12;
 
-/// The tangents are chosen anew once the cosine of the angle that the normal has turned through is below this. They
-/// fail only at −1.
-const TURNED: f64 = 0.0;
-
 #[derive(Clone, Default)]
 pub(crate) struct ContactPoints {
     points: Vec<Point>,
@@ -102,6 +98,11 @@ impl ContactPoints {
         self.near.iter().flat_map(|near| &near.contacts).copied()
     }
 
+    /// The near pieces whose features were chosen by this time. The scan of a step has chosen others for later in it.
+    pub(crate) fn near_at(&self, t: f64) -> impl Iterator<Item = &Near> {
+        self.near.iter().filter(move |near| near.since <= t)
+    }
+
     /// Vacant ones too.
     pub(super) fn of_pair(&self, pair: Pair) -> impl Iterator<Item = &Point> {
         self.index_of.get(&pair).into_iter().flat_map(|&index| &self.pairs[index].points).map(|&it| &self.points[it])
@@ -118,9 +119,14 @@ impl Point {
         world.touch(self.pieces, &self.feature, self.colliders.map(|collider| Pose::of(poses, collider)))
     }
 
-    /// Whether its tangents should be chosen anew.
-    pub(crate) fn has_turned(&self, world: &World, poses: &[f64]) -> bool {
-        self.tangents == 2 && self.touch(world, poses).normal.dot(self.triad[0]) < TURNED
+    /// Whether its tangents turn with its normal, from a triad that must be chosen anew from time to time.
+    pub(crate) fn has_triad(&self) -> bool {
+        self.tangents == 2
+    }
+
+    /// Negative once that is due, and −1 where the tangents fail.
+    pub(crate) fn triad_margin(&self, world: &World, poses: &[f64]) -> f64 {
+        self.touch(world, poses).normal.dot(self.triad[0])
     }
 }
 
@@ -132,6 +138,11 @@ pub(crate) fn retain(state: &mut State, mut is_kept: impl FnMut(&State, &Near) -
             state.points.near.remove(index).contacts.into_iter().for_each(|contact| vacate(state, contact));
         }
     }
+}
+
+/// Forgets the features that were chosen for after a time, in a step that did not get so far.
+pub(crate) fn rewind(state: &mut State, t: f64) {
+    retain(state, |_, near| near.since <= t);
 }
 
 /// Gives these pieces their features, in place of any that they had.
@@ -192,7 +203,7 @@ fn seat(
     if let Some(index) = inherited {
         let point = &mut state.points.points[index];
         (point.pieces, point.feature, point.size, point.reach) = (pieces, feature, size, reach);
-        if touch.normal.dot(point.triad[0]) < TURNED {
+        if touch.normal.dot(point.triad[0]) < 0.0 {
             point.triad = triad(touch.normal);
         }
         return index;
