@@ -23,7 +23,7 @@ pub(crate) struct Built {
 /// With `wants_mass`, there is a [`Kernel::Terms`] even if a run needs none.
 pub(crate) fn build(scope: &mut Scope, lowered: Lowered, wants_mass: bool) -> Result<Built, Vec<Diagnostic>> {
     let Lowered { mut description, dynamics, rows, mut guards, columns, scene, contacts, targets, resets } = lowered;
-    description.collisions = contacts.collisions;
+    (description.collisions, description.supports) = (contacts.collisions, contacts.supports);
     let model = scope.model();
     scope.source().begin_section("the equations of motion", Span::NONE);
     let structural = structural_choices(scope, &rows, &dynamics);

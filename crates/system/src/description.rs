@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Check, Collisions, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit, Lookup,
-    Place, Row, Switch, Table,
+    Place, Row, Support, Switch, Table,
 };
 
 /// An index into the constants: a value that depends on parameters alone.
@@ -51,6 +51,9 @@ pub struct Description {
     /// The contacts whose points are found at run time.
     #[serde(skip_serializing_if = "Collisions::is_empty")]
     pub collisions: Collisions,
+    /// The planes of contacts for which a shape may be drawn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supports: Vec<Support>,
     /// Friction that can stick.
     pub frictions: Vec<Friction>,
     /// Frozen signs. One that another's guard depends on comes first.

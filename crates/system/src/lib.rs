@@ -22,6 +22,7 @@ mod kernel;
 mod layout;
 mod primitives;
 mod real;
+mod support;
 mod table;
 pub mod v1;
 
@@ -38,6 +39,7 @@ pub use {
     layout::Layout,
     primitives::*,
     real::*,
+    support::*,
     table::*,
 };
 

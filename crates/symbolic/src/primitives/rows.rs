@@ -54,6 +54,10 @@ impl Rows {
         self.equations.len()
     }
 
+    pub(crate) fn contact_count(&self) -> usize {
+        self.contacts.len()
+    }
+
     pub(crate) fn equations(&self) -> &[RowEquation] {
         &self.equations
     }

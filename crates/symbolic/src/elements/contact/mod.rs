@@ -5,13 +5,15 @@ mod derived;
 mod law;
 mod neighbours;
 mod sets;
+mod supports;
 
 use dalembert_expr::{Expr, Map};
 use dalembert_model::{self as model, ContactGeometry, Entry, Frame, Id, Method, Planes};
-use dalembert_system::{After, Collisions, Drawing, Requirement::*};
+use dalembert_system::{After, Collisions, Drawing, Requirement::*, Support};
 
 use self::law::Law;
 use self::sets::Sets;
+use self::supports::Pairs;
 use crate::primitives::{Guards, Rows, Scene};
 use crate::scope::Scope;
 use crate::variables::pair_channel;
@@ -23,6 +25,7 @@ const MOST_DERIVED_PAIRS: usize = 64;
 /// What the contacts come to, beside their rows.
 pub(crate) struct Contacts {
     pub(crate) collisions: Collisions,
+    pub(crate) supports: Vec<Support>,
     /// The outputs of `Kernel::Poses`.
     pub(crate) poses: Vec<Expr>,
     /// Those of each `Kernel::Profile`.
@@ -60,6 +63,7 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, sce
     // Time-stepping is for piles, and is quicker with points than with rows.
     let are_derived = are_few && model.simulation.method != Method::Stepping;
     let (mut sets, mut gates, mut logged) = (Sets::default(), Vec::new(), Map::default());
+    let mut entries = Vec::new();
     for (id, contact) in model.contacts.iter() {
         scope.source().begin(contact);
         let law = Law::new(scope, guards, id);
@@ -69,10 +73,13 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, sce
             continue;
         }
         let radius = balls_and_walls(scope, scene, contact);
-        let names = match are_derived && is_simple(&contact.geometry) {
-            true => (derived::pairs(scope, rows, guards, &law, radius), None),
-            false => (Vec::new(), Some(sets.add(scope, law, radius))),
+        let (pairs, names) = if are_derived && is_simple(&contact.geometry) {
+            (Pairs::Derived(rows.contact_count()), (derived::pairs(scope, rows, guards, &law, radius), None))
+        } else {
+            let set = sets.add(scope, law, radius);
+            (Pairs::Set(set), (Vec::new(), Some(set)))
         };
+        entries.push((&contact.geometry, pairs));
         logged.insert(contact.name.clone(), names);
     }
     rows.close_block();
@@ -81,7 +88,7 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, sce
     let is_compliant = |it: &Entry<model::Contact>| matches!(it.law, model::ContactLaw::Compliant { .. });
     let stores_energy = model.contacts.entries().iter().any(is_compliant);
     let energy = if stores_energy { pair_channel(collisions.channels.len()) } else { Expr::ZERO };
-    Contacts { collisions, poses, profiles, energy, gates, logged }
+    Contacts { collisions, supports: supports::find(scope, &entries), poses, profiles, energy, gates, logged }
 }
 
 /// Draws what touches but is no shape, and gives the radius of the balls.
