@@ -1,6 +1,7 @@
 //! The data files that a model names: CSV, meshes, and TeimOrbit bushing files.
 
 mod csv;
+pub(crate) mod hull;
 pub(crate) mod mesh;
 mod number;
 mod teimorbit;

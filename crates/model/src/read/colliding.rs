@@ -1,14 +1,12 @@
 //! The shapes that contacts name, once the whole model is known: the holder of a part may still give it shapes.
 
-mod hull;
-
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
 };
 
 use super::Reader;
-use crate::{Contact, ContactGeometry, Entry, Frame, Geometry, Id, Mesh, Model, Span, text::quoted};
+use crate::{Contact, ContactGeometry, Entry, Frame, Geometry, Id, Mesh, Model, Span, data::hull, text::quoted};
 
 impl Reader<'_> {
     /// Checks that they can collide, and gives each mesh its hull.

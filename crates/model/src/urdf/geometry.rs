@@ -8,7 +8,7 @@ pub(super) type Turn = (Triple, f64);
 
 pub(super) const AXES: Matrix = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
-fn dot(a: Triple, b: Triple) -> f64 {
+pub(super) fn dot(a: Triple, b: Triple) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
@@ -43,6 +43,11 @@ fn rotated(vector: Triple, (axis, angle): Turn) -> Triple {
     [0, 1, 2].map(|i| vector[i] * cos + side[i] * sin + axis[i] * along * (1.0 - cos))
 }
 
+/// A vector that is given in the axes before the turns, in those after them.
+pub(super) fn seen_after(vector: Triple, turns: &[Turn]) -> Triple {
+    turns.iter().fold(vector, |vector, &(about, angle)| rotated(vector, (about, -angle)))
+}
+
 fn matrix([xx, yy, zz, xy, xz, yz]: [f64; 6]) -> Matrix {
     [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
 }
@@ -52,7 +57,7 @@ pub(super) fn turned(tensor: [f64; 6], turns: &[Turn]) -> [f64; 6] {
     if turns.is_empty() {
         return tensor;
     }
-    let rows = AXES.map(|axis| turns.iter().fold(axis, |vector, &(about, angle)| rotated(vector, (about, -angle))));
+    let rows = AXES.map(|axis| seen_after(axis, turns));
     let noise = 1e-15 * tensor.iter().fold(0.0, |size: f64, entry| size.max(entry.abs()));
     let entries = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)]
         .map(|(i, j)| dot(rows[i], matrix(tensor).map(|row| dot(row, rows[j]))));

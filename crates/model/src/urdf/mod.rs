@@ -1,12 +1,19 @@
 //! Imports a URDF robot as the text of a model.
 
+mod floor;
 mod geometry;
 mod names;
+mod packages;
 mod robot;
+mod shapes;
 mod write;
 mod xml;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use dalembert_diagnostic::Diagnostic;
 
@@ -21,11 +28,17 @@ use crate::{
 
 /// What to make of a robot.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct UrdfOptions {
+pub struct UrdfOptions<'a> {
     /// Joint limits become contacts.
     pub limits: bool,
     /// The root link moves freely.
     pub floating: bool,
+    /// The links keep their collision shapes.
+    pub collisions: bool,
+    /// Those shapes meet a rough floor at z = 0.
+    pub floor: bool,
+    /// Where the model will lie, so that it finds its meshes; by default the working folder.
+    pub folder: Option<&'a Path>,
 }
 
 /// An imported robot.
@@ -45,19 +58,23 @@ pub fn import_urdf(path: &Path, options: UrdfOptions) -> Result<Imported, Vec<Di
     parse_urdf(&bytes, &path.display().to_string(), options)
 }
 
-/// Imports the bytes of a URDF file. `file` is for messages.
+/// Imports the bytes of a URDF file. `file` is for messages, and tells where its meshes are.
 pub fn parse_urdf(bytes: &[u8], file: &str, options: UrdfOptions) -> Result<Imported, Vec<Diagnostic>> {
     let source = Source::new(file, text::decode(file, bytes).map_err(|error| vec![error])?);
     let mut report = Report::new(&source);
     let made = xml::parse(&mut report).and_then(|root| model(&root, options, &mut report));
     let warnings = report.finish()?;
-    let (yaml, notes) = made.expect("a failed import is reported");
+    let (yaml, notes, meshes) = made.expect("a failed import is reported");
     // What is written must read back.
-    crate::parse(&yaml, "the imported model", Path::new(""))?;
+    let read = |name: &str| meshes.get(name).map_or(Err(io::ErrorKind::NotFound.into()), fs::read);
+    crate::parse_with(&yaml, "the imported model", &read)?;
     Ok(Imported { yaml, notes, warnings })
 }
 
-fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Option<(String, Vec<String>)> {
+/// The text, its notes, and the file that each of its meshes names.
+type Written = (String, Vec<String>, BTreeMap<String, PathBuf>);
+
+fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Option<Written> {
     let robot = robot::read(root, report)?;
     let mut notes = left_out(root, &robot, options);
     if let Some(unexpanded) = root.children.iter().find(|child| child.name.starts_with("xacro:")) {
@@ -77,7 +94,23 @@ fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Optio
         options.floating = false;
     }
 
-    let sections = write::sections(&robot, options);
+    let (shapes, of_shapes) = match options.collisions {
+        true => shapes::read(root, options, report),
+        false => (robot.links.iter().map(|_| Vec::new()).collect(), Vec::new()),
+    };
+    notes.extend(of_shapes);
+    let sections = write::sections(&robot, &shapes, options);
+    if options.floor && !sections.has_floor {
+        let cause = "no link that moves has a collision shape, so there is no floor";
+        report.warning(root.span, cause, "add `<collision>` elements, or make their meshes available");
+    }
+    if !sections.sunk.is_empty() {
+        let cause = format!(
+            "the floor at z = 0 cuts {} at the start",
+            Vec::from_iter(sections.sunk.iter().take(4).map(|it| quoted(it))).join(", ")
+        );
+        report.warning(root.span, cause, "use `--floating`, or in the model raise the base or change the start");
+    }
     let within =
         limits::COORDINATES.check(sections.coordinate_count()).and(limits::FRAMES.check(sections.frame_count()));
     within.map_err(|refusal| report.add(root.span, refusal)).ok()?;
@@ -95,7 +128,11 @@ fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Optio
         printable(&file),
         sections.text()
     );
-    Some((yaml, notes))
+    let meshes = shapes.iter().flatten().filter_map(|shape| match &shape.solid {
+        shapes::Solid::Mesh { file, .. } => Some((file.written.clone(), file.path.clone())),
+        _ => None,
+    });
+    Some((yaml, notes, meshes.collect()))
 }
 
 /// One line of text that YAML accepts.
@@ -113,7 +150,9 @@ fn left_out(root: &Element, robot: &Robot, options: UrdfOptions) -> Vec<String> 
     }
     let mut notes = Vec::new();
     let shapes = ["visual", "collision"].map(|name| counts.remove(name).unwrap_or(0));
-    if shapes != [0, 0] {
+    if options.collisions {
+        notes.extend((shapes[0] > 0).then(|| format!("Left out: visual geometry ({}).", shapes[0])));
+    } else if shapes != [0, 0] {
         notes.push(format!("Left out: meshes and other geometry ({} visual, {} collision).", shapes[0], shapes[1]));
     }
     if !counts.is_empty() {

@@ -54,9 +54,10 @@ const TYPES: [(&str, Motion); 7] = [
 ];
 
 /// All the attributes of the elements in which a misspelt one would silently leave its default.
-const ATTRIBUTES: [(&str, &[&str]); 6] = [
+const ATTRIBUTES: [(&str, &[&str]); 7] = [
     ("origin", &["xyz", "rpy", "quat_xyzw"]),
     ("axis", &["xyz"]),
+    ("mesh", &["filename", "scale"]),
     ("inertia", &["ixx", "iyy", "izz", "ixy", "ixz", "iyz"]),
     ("mimic", &["joint", "multiplier", "offset"]),
     ("dynamics", &["damping", "friction"]),
@@ -95,8 +96,8 @@ pub(super) struct Mimic {
 
 type Index<'e> = HashMap<&'e str, usize>;
 
-struct Reader<'r, 'a> {
-    report: &'r mut Report<'a>,
+pub(super) struct Reader<'r, 'a> {
+    pub(super) report: &'r mut Report<'a>,
 }
 
 /// `None` if there are errors.
@@ -127,7 +128,7 @@ pub(super) fn read<'e>(root: &'e Element, report: &mut Report) -> Option<Robot<'
 }
 
 impl Reader<'_, '_> {
-    fn required<'e>(&mut self, element: &'e Element, attribute: &str) -> &'e str {
+    pub(super) fn required<'e>(&mut self, element: &'e Element, attribute: &str) -> &'e str {
         element.attribute(attribute).filter(|value| !value.is_empty()).unwrap_or_else(|| {
             self.report.error(element.span, format!("this `<{}>` has no `{attribute}`", element.name), "add it");
             ""
@@ -165,7 +166,7 @@ impl Reader<'_, '_> {
     }
 
     /// The numbers of an attribute, if it is there. Only limits may be infinite.
-    fn numbers<const N: usize>(&mut self, element: Option<&Element>, attribute: &str) -> Option<[f64; N]> {
+    pub(super) fn numbers<const N: usize>(&mut self, element: Option<&Element>, attribute: &str) -> Option<[f64; N]> {
         let (element, text) = (element?, element?.attribute(attribute)?);
         let is_usable = |value: &f64| value.abs() < 1e150 || element.name == "limit" && !value.is_nan();
         let parsed: Option<Vec<f64>> =
@@ -188,7 +189,7 @@ impl Reader<'_, '_> {
     }
 
     /// The one child of this name, if there is any.
-    fn only<'e>(&mut self, element: &'e Element, name: &'e str) -> Option<&'e Element> {
+    pub(super) fn only<'e>(&mut self, element: &'e Element, name: &'e str) -> Option<&'e Element> {
         if let Some(second) = element.all(name).nth(1) {
             self.report.warning(second.span, format!("only the first `<{name}>` counts"), "remove one");
         }
@@ -210,7 +211,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn origin(&mut self, element: &Element) -> (Triple, Vec<Turn>) {
+    pub(super) fn origin(&mut self, element: &Element) -> (Triple, Vec<Turn>) {
         let origin = self.only(element, "origin");
         let turns = match (self.numbers(origin, "rpy"), self.numbers(origin, "quat_xyzw")) {
             (Some(_), Some(_)) => {

@@ -1,13 +1,16 @@
 //! A robot as the text of a model.
 
 use super::{
-    UrdfOptions,
+    UrdfOptions, floor,
     geometry::{self, AXES, Triple, Turn},
     names::Namer,
     robot::{Joint, Motion, Robot},
+    shapes::{Shape, Solid},
 };
 
 const XYZ: [&str; 3] = ["x", "y", "z"];
+/// About that of rubber on a dry floor.
+const FLOOR_FRICTION: f64 = 0.8;
 
 /// The sections of a model, each as its lines.
 #[derive(Default)]
@@ -21,6 +24,9 @@ pub(super) struct Sections {
     contacts: Vec<String>,
     /// What was called something else, and what it is called now.
     pub(super) renamed: Vec<(String, String)>,
+    /// The links that start below the floor, since no coordinate lifts them.
+    pub(super) sunk: Vec<String>,
+    pub(super) has_floor: bool,
 }
 
 impl Sections {
@@ -51,6 +57,8 @@ impl Sections {
 
 struct Writer<'r> {
     robot: &'r Robot<'r>,
+    /// For each link.
+    shapes: &'r [Vec<Shape>],
     /// The names of the links' frames, and of the joints.
     links: Vec<String>,
     joints: Vec<String>,
@@ -60,7 +68,7 @@ struct Writer<'r> {
     out: Sections,
 }
 
-pub(super) fn sections(robot: &Robot, options: UrdfOptions) -> Sections {
+pub(super) fn sections(robot: &Robot, shapes: &[Vec<Shape>], options: UrdfOptions) -> Sections {
     let (mut values, mut frames) = (Namer::default(), Namer::default());
     let joints = values.all(&robot.joints.iter().map(|joint| joint.name).collect::<Vec<_>>(), "joint");
     let mut links = frames.all(&robot.links.iter().map(|link| link.name).collect::<Vec<_>>(), "link");
@@ -73,7 +81,7 @@ pub(super) fn sections(robot: &Robot, options: UrdfOptions) -> Sections {
     let renamed = names.filter(|(old, new)| old != new).map(|(old, new)| (old.to_owned(), new.clone())).collect();
 
     let out = Sections { coordinates: vec![Vec::new(); 1 + joints.len()], renamed, ..Sections::default() };
-    let mut writer = Writer { robot, links, joints, values, frames, elements: Namer::default(), out };
+    let mut writer = Writer { robot, shapes, links, joints, values, frames, elements: Namer::default(), out };
     writer.base(options.floating);
     writer.body(robot.root);
     let starts = starts(robot, options.limits);
@@ -86,6 +94,9 @@ pub(super) fn sections(robot: &Robot, options: UrdfOptions) -> Sections {
         if options.limits {
             writer.limits(index);
         }
+    }
+    if options.floor {
+        writer.floor(&starts);
     }
     writer.out
 }
@@ -112,12 +123,49 @@ fn starts(robot: &Robot, with_limits: bool) -> Vec<f64> {
 
 impl Writer<'_> {
     fn base(&mut self, floating: bool) {
-        let name = self.links[self.robot.root].clone();
+        let (name, shapes) = (self.links[self.robot.root].clone(), &self.shapes[self.robot.root]);
         if floating {
             let ([x, y, z], rotation) = (XYZ.map(|axis| self.scalar(0, "base", axis)), self.orientation(0, "base"));
-            self.frame(&name, "world", [x, y, z], vec![rotation]);
+            self.frame(&name, "world", [x, y, z], vec![rotation], shapes);
         } else if name != "world" {
-            self.out.frames.push(format!("{name}: {{}}"));
+            self.frame(&name, "world", [0.0; 3].map(number), Vec::new(), shapes);
+        } else if !shapes.is_empty() {
+            let name = self.frames.fresh("world_shapes", "link");
+            self.frame(&name, "world", [0.0; 3].map(number), Vec::new(), shapes);
+        }
+    }
+
+    /// What floats starts just above it.
+    fn floor(&mut self, starts: &[f64]) {
+        let (robot, bottoms) = (self.robot, floor::bottoms(self.robot, self.shapes, starts));
+        // For each link, whether it moves, and the slot whose z lifts it.
+        let floats = !self.out.coordinates[0].is_empty();
+        let mut carried = vec![(floats, floats.then_some(0)); robot.links.len()];
+        for &index in &robot.outwards {
+            let joint = &robot.joints[index];
+            let (moves, slot) = carried[joint.parent];
+            let is_upright = joint.motion == Motion::Floating && joint.parent == robot.root && joint.turns.is_empty();
+            carried[joint.child] = (moves || joint.motion != Motion::Fixed, slot.or(is_upright.then_some(index + 1)));
+        }
+        let (mut lowest, mut names) = (std::collections::BTreeMap::new(), Vec::new());
+        for link in (0..robot.links.len()).filter(|&link| carried[link].0 && !self.shapes[link].is_empty()) {
+            names.push(self.links[link].as_str());
+            match carried[link].1 {
+                Some(slot) => {
+                    _ = lowest.entry(slot).and_modify(|low| *low = bottoms[link].min(*low)).or_insert(bottoms[link])
+                }
+                None => self.out.sunk.extend((bottoms[link] < 0.0).then(|| self.links[link].clone())),
+            }
+        }
+        for (slot, bottom) in lowest {
+            let z = &mut self.out.coordinates[slot][2];
+            *z = format!("{}{}", z.strip_suffix('0').unwrap_or(z), number(floor::lift(bottom)));
+        }
+        if !names.is_empty() {
+            let (name, names) = (self.elements.fresh("floor", "joint"), names.join(", "));
+            let keys = format!("planes: [world]\n    normal: z\n    friction: {FLOOR_FRICTION}\n    restitution: 0");
+            self.out.contacts.push(format!("{name}:\n    shapes: [{names}]\n    {keys}"));
+            self.out.has_floor = true;
         }
     }
 
@@ -136,15 +184,12 @@ impl Writer<'_> {
         name
     }
 
-    fn frame(&mut self, name: &str, parent: &str, translate: [String; 3], rotate: Vec<String>) {
+    fn frame(&mut self, name: &str, parent: &str, translate: [String; 3], rotate: Vec<String>, shapes: &[Shape]) {
         let keys = [
             (parent != "world").then(|| format!("parent: {parent}")),
             (translate != ["0"; 3]).then(|| format!("translate: [{}]", translate.join(", "))),
-            match &rotate[..] {
-                [] => None,
-                [turn] => Some(format!("rotate: {turn}")),
-                turns => Some(format!("rotate: [{}]", turns.join(", "))),
-            },
+            one_or_more("rotate", &rotate, ", "),
+            one_or_more("shape", &Vec::from_iter(shapes.iter().map(shape)), ",\n    "),
         ];
         self.out.frames.push(format!("{name}: {{{}}}", keys.into_iter().flatten().collect::<Vec<_>>().join(", ")));
     }
@@ -197,13 +242,13 @@ impl Writer<'_> {
         let mut turns: Vec<String> = joint.turns.iter().map(fixed_turn).collect();
         if !slides.is_empty() && !turns.is_empty() {
             let mount = self.frames.fresh(&format!("{name}_origin"), "joint");
-            self.frame(&mount, &parent, offset.map(number), std::mem::take(&mut turns));
+            self.frame(&mount, &parent, offset.map(number), std::mem::take(&mut turns), &[]);
             (parent, offset) = (mount, [0.0; 3]);
         }
         turns.extend(spin);
         let translate =
             [0, 1, 2].map(|i| linear(offset[i], slides.iter().map(|(along, slide)| (along[i], slide.as_str()))));
-        self.frame(&self.links[joint.child].clone(), &parent, translate, turns);
+        self.frame(&self.links[joint.child].clone(), &parent, translate, turns, &self.shapes[joint.child]);
     }
 
     fn dampers<'c>(&mut self, joint: &Joint, coordinates: impl Iterator<Item = &'c String>) {
@@ -245,6 +290,38 @@ impl Writer<'_> {
         };
         self.out.bodies.push(format!("{name}: {{mass: {}{center}{inertia}}}", number(link.mass)));
     }
+}
+
+fn one_or_more(key: &str, items: &[String], separator: &str) -> Option<String> {
+    match items {
+        [] => None,
+        [item] => Some(format!("{key}: {item}")),
+        items => Some(format!("{key}: [{}]", items.join(separator))),
+    }
+}
+
+fn shape(shape: &Shape) -> String {
+    let along_z = |kind, radius: f64, length: f64| {
+        format!(
+            "{kind}: {}, from: {}, to: {}",
+            number(radius),
+            list(&[0.0, 0.0, -length / 2.0]),
+            list(&[0.0, 0.0, length / 2.0])
+        )
+    };
+    let solid = match &shape.solid {
+        Solid::Box(size) => format!("box: {}", list(size)),
+        Solid::Sphere(radius) => format!("sphere: {}", number(*radius)),
+        Solid::Cylinder { radius, length } => along_z("cylinder", *radius, *length),
+        Solid::Capsule { radius, length } => along_z("capsule", *radius, *length),
+        Solid::Mesh { file, scale } => {
+            format!("mesh: '{}', scale: {}", file.written.replace('\'', "''"), number(*scale))
+        }
+        Solid::Hull(points) => format!("hull: [{}]", Vec::from_iter(points.iter().map(|point| list(point))).join(", ")),
+    };
+    let translate = (shape.offset != [0.0; 3]).then(|| format!("translate: {}", list(&shape.offset)));
+    let rotate = one_or_more("rotate", &Vec::from_iter(shape.turns.iter().map(fixed_turn)), ", ");
+    format!("{{{}}}", Vec::from_iter([Some(solid), translate, rotate].into_iter().flatten()).join(", "))
 }
 
 /// Fifteen digits keep what a file says, and drop what rounding added to what was computed from it.

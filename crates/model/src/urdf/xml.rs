@@ -8,8 +8,8 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::{Span, limits, text::Report};
 
-/// Nothing that a model needs lies deeper than `<robot><link><inertial><origin>`.
-const DEPTH_KEPT: usize = 4;
+/// Nothing that a model needs lies deeper than `<robot><link><collision><geometry><box>`.
+const DEPTH_KEPT: usize = 5;
 
 pub(super) struct Element {
     pub(super) name: String,

@@ -56,7 +56,7 @@ springs:
 
 #[test]
 fn limits_become_contacts_and_the_start_lies_within_them() {
-    let yaml = import(CRANE.as_bytes(), UrdfOptions { limits: true, floating: false }).yaml;
+    let yaml = import(CRANE.as_bytes(), UrdfOptions { limits: true, ..UrdfOptions::default() }).yaml;
     for line in
         ["rail_travel: 0.5\n", "{gap: -0.5 + rail_travel, restitution: 0}", "{gap: 4 - rail_travel, restitution: 0}"]
     {

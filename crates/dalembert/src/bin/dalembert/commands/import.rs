@@ -1,6 +1,6 @@
 //! `dalembert import`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dalembert_model::{UrdfOptions, import_urdf};
 use dalembert_report::{Console, Failure, write_atomically};
@@ -20,11 +20,19 @@ pub(crate) struct Import {
     /// Let the root link move freely
     #[arg(long)]
     floating: bool,
+    /// Keep the links' collision shapes
+    #[arg(long)]
+    collisions: bool,
+    /// Add a rough floor at z = 0, which those shapes meet
+    #[arg(long, requires = "collisions")]
+    floor: bool,
 }
 
 impl Import {
     pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
-        let imported = import_urdf(&self.robot, UrdfOptions { limits: self.limits, floating: self.floating })?;
+        let Self { limits, floating, collisions, floor, .. } = self;
+        let folder = self.out.as_deref().and_then(Path::parent);
+        let imported = import_urdf(&self.robot, UrdfOptions { limits, floating, collisions, floor, folder })?;
         console.warn(&imported.warnings);
         let mut document = json!({"status": "ok", "notes": imported.notes, "warnings": console.warnings()});
         let Some(out) = self.out else {

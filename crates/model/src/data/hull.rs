@@ -24,7 +24,7 @@ const ROUNDING: f64 = 1e-10;
 const MUCH: f64 = 1.1;
 
 /// It grows from a few corners, by the farthest vertex beyond each face, so that most vertices drop out early.
-pub(super) fn of(mesh: &Mesh) -> Result<Mesh, Diagnostic> {
+pub(crate) fn of(mesh: &Mesh) -> Result<Mesh, Diagnostic> {
     let flat =
         || Diagnostic::error("this mesh is flat, so it cannot collide").remedy("use a thin `box`, or a `polygon`");
     let origin = mesh.vertices[0];
@@ -81,7 +81,7 @@ fn on_corners(points: &[Point]) -> Option<Mesh> {
 }
 
 /// How the hull differs from the mesh, if it does much. An open mesh has no volume, so its area is compared.
-pub(super) fn difference(mesh: &Mesh, hull: &Mesh) -> Option<String> {
+pub(crate) fn difference(mesh: &Mesh, hull: &Mesh) -> Option<String> {
     let volume =
         |mesh: &Mesh| faces(mesh).map(|face| dot(normal(face), between(hull.vertices[0], face[0]))).sum::<f64>().abs();
     let area = |mesh: &Mesh| faces(mesh).map(|face| length(normal(face))).sum::<f64>();
