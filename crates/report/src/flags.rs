@@ -60,6 +60,7 @@ impl RunFlags {
             text.as_deref().map(&evaluate).transpose().map_err(in_flag)
         };
         let setup = Setup {
+            step: None,
             duration: value("--duration", &self.duration)?,
             sample: value("--sample", &self.sample)?,
             tolerance: value("--tolerance", &self.tolerance)?,

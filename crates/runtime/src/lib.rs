@@ -26,6 +26,7 @@ mod simulation;
 mod sliding;
 mod start;
 mod state;
+mod stepping;
 mod subspaces;
 
 pub use constraint::Mobility;

@@ -51,6 +51,11 @@ impl Evaluator {
         }
     }
 
+    /// As it was last factored.
+    pub(crate) fn mass(&self) -> &MassMatrix {
+        &self.mass
+    }
+
     /// The last equations, for an owner that has not changed the state since.
     pub(crate) fn latest<'a>(&'a self, state: &'a State) -> Equations<'a> {
         Equations { state, rows: self.rows.latest(state), mass: &self.mass, terms: Terms::new(state, &self.terms) }

@@ -15,6 +15,7 @@ pub(crate) enum Topic {
     OrderOfCorners,
     CrossingsEnded,
     EnergyGained,
+    Unsolved,
     /// Two events, by their indices, set this input at one instant.
     SetTwice(usize, usize, usize),
     Fallback(Fallback),
@@ -84,7 +85,9 @@ impl Warnings {
             let (t, energy) = (number(t), readable(energy, 2));
             Diagnostic::warning(format!("at t = {t}, an impact at `{name}` gained {energy} of energy by Newton's law"))
                 .at(place)
-                .remedy("that law can, with friction or unequal restitutions; `law: stronge` with an exact method cannot")
+                .remedy(
+                    "that law can, with friction or unequal restitutions; `law: stronge` with an exact method cannot",
+                )
         });
     }
 

@@ -49,6 +49,14 @@ impl Cholesky {
         self.tiles.as_flattened_mut().as_flattened_mut()
     }
 
+    /// Adds to the entries of a row, from a column on.
+    #[inline]
+    pub(crate) fn add_to_row(&mut self, row: usize, column: usize, entries: &[f64]) {
+        let first = self.slot(row, column) / LANES;
+        let columns = &mut self.tiles.as_flattened_mut()[first..][..entries.len()];
+        columns.iter_mut().zip(entries).for_each(|(lanes, entry)| lanes[row % LANES] += entry);
+    }
+
     /// A row's first entry and its diagonal, as indices among the columns of all the tiles.
     #[inline]
     fn ends(&self, row: usize) -> (usize, usize) {

@@ -18,6 +18,8 @@ pub(super) struct Measuring {
     meter: Meter,
     /// Whether a measured column may read accelerations or forces.
     reads_forces: bool,
+    chosen: Vec<usize>,
+    columns: Vec<f64>,
 }
 
 impl Measuring {
@@ -27,17 +29,16 @@ impl Measuring {
         let mut meter =
             Meter::new(chosen, state.description().columns.len(), settings.tolerance, [t, settings.duration]);
         if chosen.is_empty() {
-            return Self { meter, reads_forces: false };
+            return Self { meter, ..Self::default() };
         }
         // As in the first row, a held state has no value before the tick that gives it one.
         if !automaton.clocks.is_due(t) {
             meter.instant(&state.evaluate(Kernel::Outputs));
         }
         let mut dependence = state.system().dependence(Kernel::Outputs);
-        let reads_forces = dependence
-            .inputs_of(chosen.iter().copied())
-            .any(|input| input >= state.layout().acceleration_range().start);
-        Self { meter, reads_forces }
+        let reads_forces =
+            dependence.inputs_of(chosen.iter().copied()).any(|input| input >= state.layout().channel_range().start);
+        Self { meter, reads_forces, chosen: chosen.to_vec(), columns: vec![0.0; state.description().columns.len()] }
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -66,8 +67,10 @@ impl Measuring {
     pub(super) fn time_step(&mut self, plant: &mut Plant, start: f64) {
         if !self.is_idle() {
             plant.complete();
-            let at_end = plant.state.evaluate(Kernel::Outputs);
-            self.meter.piece(start, plant.state.time(), &mut |_, columns| columns.copy_from_slice(&at_end));
+            plant.state.evaluate_into(Kernel::Outputs, &mut self.columns);
+            let (chosen, at_end) = (&self.chosen, &self.columns);
+            self.meter
+                .piece(start, plant.state.time(), &mut |_, all| chosen.iter().for_each(|&it| all[it] = at_end[it]));
         }
     }
 }

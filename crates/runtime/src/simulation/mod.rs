@@ -14,7 +14,7 @@ mod saved;
 
 use std::sync::Arc;
 
-use dalembert_system::{Diagnostic, Kernel, Role, Start, System};
+use dalembert_system::{Diagnostic, Kernel, Method, Role, Start, System};
 
 pub use audit::Statistics;
 pub use flow::Stop;
@@ -30,6 +30,7 @@ use crate::phrases::number;
 use crate::plant::Plant;
 use crate::start::{self, Parameters, Settings, Setup, Targets};
 use crate::state::State;
+use crate::stepping::{self, Stepper};
 use audit::Audit;
 use integrator::Integrator;
 use measuring::Measuring;
@@ -49,6 +50,8 @@ pub struct Simulation {
     parameters: Parameters,
     settings: Settings,
     integrator: Integrator,
+    /// It takes the integrator's place, with `method: stepping`.
+    stepper: Option<Box<Stepper>>,
     audit: Audit,
     progress: Progress,
     poles: PoleWatch,
@@ -60,20 +63,28 @@ impl Simulation {
     /// Checks the constants and assembles the start. The errors are all faults of the input.
     pub fn new(system: Arc<System>, setup: &Setup) -> Result<Self, Vec<Diagnostic>> {
         if setup.start.unwrap_or(system.description.settings.start) == Start::Equilibrium {
-            let mut simulation = Self::at_rest(system, setup)?.map_err(|error| vec![error])?;
+            let mut simulation = Self::settled(system, setup)?.map_err(|error| vec![error])?;
             simulation.add_warnings(equilibrium::warn_if_unstable(&simulation.automaton.plant));
+            simulation.begin_stepping(setup)?;
             return Ok(simulation);
         }
         let (mut simulation, targets) = Self::assembled(system, setup)?;
         simulation.begin(setup)?;
         let lost = targets.lost(&mut simulation.automaton.plant, false);
         simulation.add_warnings(lost);
+        simulation.begin_stepping(setup)?;
         Ok(simulation)
     }
 
     /// Starts at the rest pose nearest the start, whatever the model's `start`.
     /// The outer error is a fault of the input; the inner says that no rest pose was found.
     pub fn at_rest(system: Arc<System>, setup: &Setup) -> Result<Result<Self, Diagnostic>, Vec<Diagnostic>> {
+        let method = setup.method.unwrap_or(system.description.settings.method);
+        stepping::check_differentiable(method, "the analysis of a rest pose").map_err(|error| vec![error])?;
+        Self::settled(system, setup)
+    }
+
+    fn settled(system: Arc<System>, setup: &Setup) -> Result<Result<Self, Diagnostic>, Vec<Diagnostic>> {
         let is_start = setup.start.unwrap_or(system.description.settings.start) == Start::Equilibrium;
         let (mut simulation, mut targets) = Self::assembled(system, setup)?;
         let Self { automaton: Automaton { plant, .. }, parameters, .. } = &mut simulation;
@@ -103,6 +114,9 @@ impl Simulation {
         let constants = automaton.plant.state.constants().to_vec();
         parameters.iter().for_each(|&(index, value)| as_saved.set(index, value));
         automaton.plant.state.set_constants(as_saved.constants(&system));
+        if simulation.settings.method == Method::Stepping {
+            automaton.plant.state.set_stepped();
+        }
         let stuck = saved.place(automaton)?;
         automaton.reset(&|| "resuming from this state".to_owned(), |state| {
             state.set_constants(constants);
@@ -111,6 +125,10 @@ impl Simulation {
         automaton.clocks.arm(&mut automaton.plant);
         saved.recall_sides(automaton)?;
         automaton.enter(&stuck, false)?;
+        if automaton.plant.state.is_stepped() {
+            simulation.settings.step = simulation.settings.step.or(saved.step.filter(|&step| step > 0.0));
+            simulation.take_stepper(saved.step.map(|_| &saved.off[..]));
+        }
         simulation.audit.begin(&simulation.automaton.plant);
         Ok(simulation)
     }
@@ -134,10 +152,19 @@ impl Simulation {
             (checks, settings) => return Err(checks.err().into_iter().chain(settings.err()).flatten().collect()),
         };
         let mut state = State::new(system.clone(), constants);
+        if settings.method == Method::Stepping {
+            stepping::check(description)?;
+            // A rest pose, and targets on the forces, are found with the exact laws.
+            if setup.start.unwrap_or(description.settings.start) != Start::Equilibrium && description.targets.is_empty()
+            {
+                state.set_stepped();
+            }
+        }
         start::place_as_written(&mut state, setup);
         crate::state::branches::take_first(&mut state);
         Ok(Self {
             integrator: Integrator::new(&state, &settings),
+            stepper: None,
             poles: PoleWatch::new(&state),
             automaton: Automaton::new(
                 Plant::new(state, settings.tolerance, settings.span),
@@ -171,6 +198,30 @@ impl Simulation {
         self.automaton.enter(&[], true)?;
         self.audit.begin(&self.automaton.plant);
         Ok(())
+    }
+
+    /// Hands a simulation that is ready to run over to the stepper, if that is its method.
+    fn begin_stepping(&mut self, setup: &Setup) -> Result<(), Vec<Diagnostic>> {
+        if self.settings.method != Method::Stepping {
+            return Ok(());
+        } else if !self.state().is_stepped() {
+            // The exact laws have left a mode, and contact points.
+            let mut state = State::new(self.system().clone(), self.constants().to_vec());
+            let placed = ..state.layout().channel_range().start;
+            state.inputs_mut()[placed].copy_from_slice(&self.inputs()[placed]);
+            state.set_stepped();
+            self.automaton.plant = Plant::new(state, self.settings.tolerance, self.settings.span);
+            self.begin(setup)?;
+        }
+        self.take_stepper(Some(&[]));
+        self.audit.begin(&self.automaton.plant);
+        Ok(())
+    }
+
+    /// See [`Stepper::new`].
+    fn take_stepper(&mut self, off: Option<&[String]>) {
+        let Settings { step, span, max_step, .. } = self.settings;
+        self.stepper = Some(Box::new(Stepper::new(&mut self.automaton.plant, step, [span, max_step], off)));
     }
 
     /// Checks the constants that the start has ended with, since it may have solved for parameters.
@@ -242,6 +293,7 @@ impl Simulation {
         self.parameters = parameters;
         self.integrator.take_constants(&self.automaton.plant.state, &self.settings);
         self.automaton.clocks.schedule(&self.automaton.plant.state);
+        self.stepper.iter_mut().for_each(|stepper| stepper.look_ahead(&mut self.automaton.plant, true));
         Ok(())
     }
 
@@ -249,11 +301,14 @@ impl Simulation {
     pub fn set_input(&mut self, input: usize, value: f64) -> Result<(), Vec<Diagnostic>> {
         let system = self.system().clone();
         start::check_input(&system, input, value)?;
-        self.automaton.change(&system.description.columns[input].name, |state| state.inputs_mut()[input] = value)
+        self.automaton.change(&system.description.columns[input].name, |state| state.inputs_mut()[input] = value)?;
+        self.stepper.iter_mut().for_each(|stepper| stepper.look_ahead(&mut self.automaton.plant, true));
+        Ok(())
     }
 
     /// The linear model about the present state. Any reasons for doubt are added to the warnings.
     pub fn linearize(&mut self, ports: &Ports) -> Result<Linearization, Diagnostic> {
+        self.check_differentiable("a linear model")?;
         let inputs = ports.parameters.iter().map(|&index| Ok((index, self.parameters.slopes(self.system(), index)?)));
         let inputs = inputs.collect::<Result<_, Diagnostic>>()?;
         let (linear, doubts) = linearization::linearize(&self.automaton.plant, inputs, &ports.columns)?;
@@ -263,7 +318,13 @@ impl Simulation {
 
     /// Refuses an input that a linear model cannot vary.
     pub fn check_ports(&self, ports: &Ports) -> Result<(), Diagnostic> {
+        self.check_differentiable("a linear model")?;
         ports.parameters.iter().try_for_each(|&parameter| self.check_variable(parameter))
+    }
+
+    /// Refuses `what`, which needs derivatives, if the method gives none.
+    pub(crate) fn check_differentiable(&self, what: &str) -> Result<(), Diagnostic> {
+        stepping::check_differentiable(self.settings.method, what)
     }
 
     /// Refuses a parameter that no derivative can be taken by.
@@ -291,7 +352,11 @@ impl Simulation {
 
     /// A key frame of the present instant.
     pub fn save(&self) -> SavedState {
-        SavedState::of(&self.automaton, &self.parameters)
+        let mut saved = SavedState::of(&self.automaton, &self.parameters);
+        if let Some(stepper) = &self.stepper {
+            (saved.step, saved.off) = (Some(stepper.step_length()), stepper.off(self.state()));
+        }
+        saved
     }
 
     /// Measures these columns from now on, in place of any others.
@@ -373,7 +438,7 @@ impl Simulation {
             [("explicit", counts.explicit_steps), ("implicit", counts.implicit_steps), ("time-stepping", zeno.steps())];
         let methods: Vec<&str> = used.iter().filter(|(_, steps)| *steps > 0).map(|(name, _)| *name).collect();
         let idle = if self.integrator.is_implicit() { "implicit" } else { "explicit" };
-        Statistics {
+        let exact = Statistics {
             steps: self.steps(),
             evaluations: counts.evaluations + zeno.steps(),
             impacts: journal.log.impacts,
@@ -381,12 +446,16 @@ impl Simulation {
             fallbacks: journal.warnings.fallbacks(),
             method: if methods.is_empty() { idle.to_owned() } else { methods.join("+") },
             ..self.audit.statistics()
-        }
+        };
+        let Some(stepper) = &self.stepper else { return exact };
+        let min_gap = exact.min_gap.into_iter().chain(stepper.least_gap()).reduce(f64::min);
+        Statistics { evaluations: stepper.counts().1, min_gap, method: "stepping".to_owned(), ..exact }
     }
 
     fn steps(&self) -> u64 {
         let counts = self.integrator.counts();
-        counts.explicit_steps + counts.implicit_steps + self.automaton.zeno.steps()
+        let fixed = self.stepper.as_ref().map_or(0, |stepper| stepper.counts().0);
+        counts.explicit_steps + counts.implicit_steps + self.automaton.zeno.steps() + fixed
     }
 
     /// Those of the model, of its start, and of the run so far.
@@ -402,6 +471,9 @@ impl Simulation {
     fn update_warnings(&mut self) {
         let Automaton { plant, journal, .. } = &mut self.automaton;
         journal.warnings.tell_of_fallbacks(plant.description());
-        self.audit.warn(plant.description(), self.settings.tolerance, journal);
+        match &self.stepper {
+            Some(stepper) => stepper.warn(&plant.state, journal, self.audit.energy_error()),
+            None => self.audit.warn(plant.description(), self.settings.tolerance, journal),
+        }
     }
 }

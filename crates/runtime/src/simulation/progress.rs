@@ -46,8 +46,9 @@ impl Progress {
     ) -> Result<(), Diagnostic> {
         let (t, log) = (automaton.time(), &automaton.journal.log);
         let error = if steps >= settings.max_steps {
+            let other = if automaton.plant.state.is_stepped() { "lengthen `step`" } else { "loosen `tolerance`" };
             Diagnostic::error(format!("the run has taken {steps} steps, which is the limit"))
-                .remedy("raise it with --max-steps, or loosen `tolerance`")
+                .remedy(format!("raise it with --max-steps, or {other}"))
         } else if let Some(latest) = log.latest.filter(|_| log.count > settings.max_events) {
             let (limit, name) = (settings.max_events, latest.name(automaton.plant.description()));
             Diagnostic::error(format!(

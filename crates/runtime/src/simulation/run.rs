@@ -10,11 +10,12 @@ use super::rows::{RowClock, check_finite};
 use super::{Simulation, failure};
 use crate::contact::time_step;
 use crate::events::{Cause, Hit};
-use crate::hybrid::{Impacts, check_equations, joint_arrivals, release_far, slack};
+use crate::hybrid::{Automaton, Impacts, check_equations, joint_arrivals, release_far, slack};
 use crate::observer::{Observer, Sample, SampleKind};
 use crate::phrases::at_time;
 use crate::scales::LEAST_STEPS;
 use crate::state::{Mode, branches};
+use crate::stepping::Stepper;
 
 /// Rows that projection leaves this many times further off than a step may take them are in conflict.
 const ADRIFT: f64 = 100.0;
@@ -76,8 +77,11 @@ impl<'a> Run<'a> {
 
     /// The switches and events whose guards pass zero at this very instant.
     fn reached_guards(&mut self) -> Vec<Cause> {
-        let (t, Simulation { automaton, integrator, .. }) = (self.time(), &mut *self.simulation);
-        if automaton.is_unsettled() || automaton.plant.state.signs().len() + automaton.clocks.sides().len() == 0 {
+        let (t, Simulation { automaton, integrator, stepper, .. }) = (self.time(), &mut *self.simulation);
+        if stepper.is_some()
+            || automaton.is_unsettled()
+            || automaton.plant.state.signs().len() + automaton.clocks.sides().len() == 0
+        {
             return Vec::new();
         }
         let mut causes = integrator.scanner().imminent(&mut automaton.plant, slack(t));
@@ -93,6 +97,8 @@ impl<'a> Run<'a> {
     fn first_row(&mut self) -> Flow {
         if self.time() < self.simulation.settings.duration && self.simulation.automaton.clocks.is_due(self.time()) {
             go_on!(self.at_instant(&[], Impacts::Later));
+            let Simulation { automaton, stepper, .. } = &mut *self.simulation;
+            stepper.iter_mut().for_each(|stepper| stepper.look_ahead(&mut automaton.plant, true));
         }
         self.rows.written = Some(self.time());
         unless_interrupted(self.write_row(self.time())?)
@@ -128,6 +134,7 @@ impl<'a> Run<'a> {
             let limit = if next < until - slack(until) { next } else { until };
             match automaton.zeno.time_step() {
                 Some(step) => self.time_step((self.time() + step).min(limit).min(self.rows.next()))?,
+                None if self.simulation.stepper.is_some() => go_on!(self.fixed_step(limit)),
                 None => go_on!(self.step(limit, until)),
             }
             let automaton = &mut self.simulation.automaton;
@@ -243,7 +250,50 @@ impl<'a> Run<'a> {
         Ok(is_adrift)
     }
 
-    /// One step of time-stepping.
+    /// One step of `method: stepping` towards `limit`, and what happens at its end.
+    fn fixed_step(&mut self, limit: f64) -> Flow {
+        let (start, (stepper, automaton)) = (self.time(), self.stepper());
+        let mut causes = stepper.advance(automaton, limit)?;
+        let end = self.time();
+        while self.rows.next() < end - slack(end) {
+            let (t, (stepper, automaton)) = (self.rows.next(), self.stepper());
+            let flow = stepper.move_within(&mut automaton.plant, t).and_then(|()| self.write_row(t));
+            self.rows.tick();
+            let (stepper, automaton) = self.stepper();
+            if !matches!(flow, Ok(ControlFlow::Continue(()))) {
+                // The run stops inside the step, so it must start afresh from there.
+                stepper.note_jump();
+                automaton.unsettle();
+                return unless_interrupted(flow?);
+            }
+            stepper.return_to_end(&mut automaton.plant.state);
+        }
+        let (stepper, automaton) = self.stepper();
+        stepper.land(automaton);
+        let (energy, Simulation { automaton, audit, measuring, .. }) =
+            (stepper.energy_in_play(), &mut *self.simulation);
+        audit.note_energy_in_play(energy);
+        audit.note_energy(&automaton.plant.state, automaton.plant.state.energies());
+        measuring.time_step(&mut automaton.plant, start);
+        go_on!(unless_interrupted(self.write_detail()));
+
+        // The steps cross a switching surface back and forth, so no transition is to look for sliding on it.
+        let (stepper, automaton) = self.stepper();
+        if causes.iter().any(|cause| matches!(cause, Cause::Switch(..) | Cause::Lookup(..))) {
+            automaton.throw_switches(&causes).map_err(|error| at_time(end, error))?;
+            automaton.unsettle();
+            stepper.note_jump();
+            causes.retain(|cause| !matches!(cause, Cause::Switch(..) | Cause::Lookup(..)));
+        }
+        if causes.is_empty() { GO_ON } else { self.at_instant(&causes, Impacts::Now) }
+    }
+
+    fn stepper(&mut self) -> (&mut Stepper, &mut Automaton) {
+        let Simulation { stepper, automaton, .. } = &mut *self.simulation;
+        (stepper.as_mut().expect("the method is stepping"), automaton)
+    }
+
+    /// One step of the exact method's fallback.
     fn time_step(&mut self, end: f64) -> Result<(), Diagnostic> {
         let (start, plant) = (self.time(), &mut self.simulation.automaton.plant);
         // Its short steps cross a switching surface back and forth instead.
@@ -275,10 +325,14 @@ impl<'a> Run<'a> {
 
     /// A transition, with the details and events that the observer is owed.
     fn at_instant(&mut self, causes: &[Cause], impacts: Impacts) -> Flow {
-        let (t, Simulation { automaton, integrator, audit, .. }) = (self.time(), &mut *self.simulation);
+        let (t, Simulation { automaton, integrator, stepper, audit, .. }) = (self.time(), &mut *self.simulation);
         let stop = automaton.transition(causes, impacts).map_err(|error| at_time(t, error))?;
-        audit.note_gaps(&automaton.plant);
-        integrator.restart(automaton);
+        if let Some(stepper) = stepper {
+            stepper.take_jump(&mut automaton.plant, true).map_err(|error| at_time(t, error))?;
+        } else {
+            audit.note_gaps(&automaton.plant);
+            integrator.restart(automaton);
+        }
         let events = self.hand_over_events();
         let detail = if impacts == Impacts::Now { self.write_detail() } else { ControlFlow::Continue(()) };
         match stop {
@@ -302,7 +356,9 @@ impl<'a> Run<'a> {
         if !automaton.plant.state.topology().constraint_rows().is_empty() {
             audit.note_rows(&mut automaton.plant);
         }
-        audit.note_gaps(&automaton.plant);
+        if !automaton.plant.state.is_stepped() {
+            audit.note_gaps(&automaton.plant);
+        }
         Ok(self.send(SampleKind::Row))
     }
 

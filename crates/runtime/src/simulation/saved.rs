@@ -51,6 +51,11 @@ pub struct SavedState {
     /// The widest that each contact's gap has been, which the last of its bounces is relative to.
     #[serde(default)]
     widest_gaps: BTreeMap<String, f64>,
+    /// With `method: stepping`, its step, and the contacts and pairs that an `if` keeps off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) step: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) off: Vec<String>,
     /// A hash of each entry of the model.
     fingerprints: BTreeMap<String, String>,
 }
@@ -130,6 +135,8 @@ impl SavedState {
             branches: inputs[layout.switch_range().start..layout.piece_range().end].to_vec(),
             memory: inputs[layout.memory_range()].to_vec(),
             sizes: None,
+            step: None,
+            off: Vec::new(),
             ranges: Some(plant.scales.sizes().ranges().clone()),
             widest_gaps: guarded_gaps(description)
                 .map(|(name, guard)| (name.clone(), plant.scales.guards().extent(guard)))

@@ -24,6 +24,9 @@ pub struct Setup {
     pub tolerance: Option<f64>,
     /// How to integrate.
     pub method: Option<Method>,
+    /// The step of [`Method::Stepping`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<f64>,
     /// How to start.
     pub start: Option<Start>,
     /// The most steps that the run may take.
@@ -41,6 +44,8 @@ pub(crate) struct Settings {
     pub(crate) tolerance: f64,
     pub(crate) max_step: f64,
     pub(crate) method: Method,
+    /// That of [`Method::Stepping`], if one is given.
+    pub(crate) step: Option<f64>,
     pub(crate) max_steps: u64,
     pub(crate) max_events: u64,
 }
@@ -64,9 +69,12 @@ impl Settings {
             pick(setup.sample, &written.sample, if duration.0 > 0.0 { duration.0.min(f64::MAX) / 1000.0 } else { 1.0 });
         let tolerance = pick(setup.tolerance, &written.tolerance, 1e-8);
         let max_step = pick(None, &written.max_step, f64::MAX);
+        let (step, method) = (pick(setup.step, &written.step, f64::MAX), setup.method.unwrap_or(written.method));
 
         let mut errors = Vec::new();
-        for (name, (value, place)) in [("duration", &duration), ("sample", &sample), ("max_step", &max_step)] {
+        for (name, (value, place)) in
+            [("duration", &duration), ("sample", &sample), ("max_step", &max_step), ("step", &step)]
+        {
             if !(value.is_finite() && *value > 0.0) {
                 let error = Diagnostic::error(format!("the {name} is {}", number(*value)));
                 errors.push(error.at(place).remedy("give a time in seconds, above 0"));
@@ -93,15 +101,17 @@ impl Settings {
             sample: sample.0,
             tolerance: tolerance.0,
             max_step: max_step.0,
-            method: setup.method.unwrap_or(written.method),
+            method,
+            step: (step.0 < f64::MAX).then_some(step.0),
             max_steps: setup.max_steps.unwrap_or(100_000_000),
             max_events: setup.max_events.unwrap_or(1_000_000),
         };
-        let fewest_steps = (span / settings.max_step).ceil();
-        if errors.is_empty() && written.max_step.is_some() && fewest_steps > settings.max_steps as f64 {
+        let longest = if method == Method::Stepping && step.0 < max_step.0 { step } else { max_step };
+        let fewest_steps = (span / longest.0).ceil();
+        if errors.is_empty() && longest.0 < f64::MAX && fewest_steps > settings.max_steps as f64 {
             let message = format!("this needs {} steps, and the limit is {}", number(fewest_steps), settings.max_steps);
             errors.push(
-                Diagnostic::error(message).at(&max_step.1).remedy("lengthen it, or raise the limit with --max-steps"),
+                Diagnostic::error(message).at(&longest.1).remedy("lengthen it, or raise the limit with --max-steps"),
             );
         }
         if errors.is_empty() { Ok(settings) } else { Err(errors) }

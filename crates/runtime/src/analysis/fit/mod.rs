@@ -78,6 +78,7 @@ impl<'a> Fitting<'a> {
         mut data: Vec<Measurement>,
         runs: &'a Runs<'a>,
     ) -> Result<Self, Diagnostic> {
+        start.check_differentiable("a fit")?;
         if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
             return Err(Diagnostic::error(format!("`{}` is free twice", names[index])).remedy("name it once"));
         }
