@@ -4,6 +4,7 @@
 use dalembert_system::{Description, Diagnostic, Outcome};
 
 use super::contacts::{self, Impacts};
+use super::edges::{EdgeWatch, Push};
 use super::engagement::{self, Passages, engage_placed};
 use super::journal::Standing;
 use super::sliding::Surfaces;
@@ -25,6 +26,7 @@ pub(crate) struct Automaton {
     pub(crate) journal: Journal,
     pub(crate) clocks: Clocks,
     pub(crate) zeno: Zeno,
+    pub(crate) edges: EdgeWatch,
     /// For each limit, whether it has had its warning.
     passed: Vec<bool>,
     is_unsettled: bool,
@@ -36,7 +38,15 @@ impl Automaton {
         let (description, mut journal) = (plant.description(), Journal::new(duration));
         journal.warnings.extend(description.warnings.iter().cloned());
         let (clocks, passed) = (Clocks::new(description), vec![false; description.limits.len()]);
-        Self { plant, journal, clocks, zeno: Zeno::new(duration / max_events as f64), passed, is_unsettled: true }
+        Self {
+            plant,
+            journal,
+            clocks,
+            zeno: Zeno::new(duration / max_events as f64),
+            edges: EdgeWatch::default(),
+            passed,
+            is_unsettled: true,
+        }
     }
 
     pub(crate) fn time(&self) -> f64 {
@@ -139,8 +149,16 @@ impl Automaton {
             surfaces.log(plant, journal);
             log_mode(plant, journal, &mut standing);
         }
+        self.watch_edges(&arriving);
         self.is_unsettled = impacts == Impacts::Later || stop.is_some();
         Ok(stop)
+    }
+
+    /// Looks at where the contacts push: those that are closed or pressed, and those that were just `struck`.
+    pub(crate) fn watch_edges(&mut self, struck: &[usize]) {
+        let Self { plant, journal, edges, .. } = self;
+        let pushing = [struck, plant.mode().closed(), plant.state.activity().pressed()].into_iter().flatten();
+        edges.look(&plant.state, journal, pushing.copied().map(Push::Contact));
     }
 
     /// Readies a transition that ends a jam, in which sliding friction has made a force too large for any step.
@@ -223,7 +241,8 @@ impl Automaton {
         if !errors.is_empty() {
             return Err(errors);
         }
-        let Self { plant, journal, .. } = self;
+        let Self { plant, journal, edges, .. } = self;
+        edges.take_shapes(&plant.state);
         check_equations(plant).map_err(|error| vec![error])?;
         if plant.has_contacts() {
             plant.observe_forces().map_err(|error| vec![error])?;

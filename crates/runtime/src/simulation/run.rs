@@ -247,6 +247,7 @@ impl<'a> Run<'a> {
         }
         plant.remember();
         audit.note_energy(&plant.state, plant.state.energies());
+        automaton.watch_edges(&[]);
         Ok(is_adrift)
     }
 
