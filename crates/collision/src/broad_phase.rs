@@ -2,8 +2,9 @@
 
 use crate::{
     bounds::{Bounds, Content, Tree, descend},
+    members::Member,
     vector::{Pose, Vector},
-    world::{Member, Pieces, World},
+    world::{Pieces, World},
 };
 
 /// A tree's branches serve for this many calls. Stale ones cost time, but miss nothing.
@@ -24,8 +25,7 @@ impl BroadPhase {
     pub fn near(&mut self, world: &World, poses: &[f64], swings: &[f64], margin: f64, near: &mut Vec<Pieces>) {
         near.clear();
         self.trees.resize_with(world.sets().len(), Tree::default);
-        for (index, (set, tree)) in world.sets().iter().zip(&mut self.trees).enumerate() {
-            let members = &set.members;
+        for (index, (members, tree)) in world.sets().iter().zip(&mut self.trees).enumerate() {
             let sweep = Sweep::new(members, poses, swings, margin);
             let solids = || (0..members.len()).filter(|&member| !members[member].tree.nodes.is_empty());
             self.bounds.resize(self.bounds.len().max(members.len()), Bounds::default());

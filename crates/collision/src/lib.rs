@@ -2,14 +2,19 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 //!
-//! Throughout, `poses` is the output of `Kernel::Poses`, and `rates` is its derivative in time.
+//! Throughout, `poses` is the output of `Kernel::Poses`, and `rates` is its derivative in time. The two pieces of a
+//! pair are its `side`s, 0 and 1, and a normal points from side 1 to side 0.
 
 mod bounds;
 mod broad_phase;
 mod feature;
+mod find;
 mod manifold;
-mod piece;
+mod margin;
+mod members;
+mod placement;
 mod scalar;
+mod shape;
 mod touch;
 mod vector;
 mod world;
@@ -17,7 +22,8 @@ mod world;
 pub use crate::{
     broad_phase::BroadPhase,
     feature::Feature,
-    manifold::{Manifold, Slack},
+    find::Slack,
+    manifold::Manifold,
     scalar::{Dual, Scalar},
     touch::Touch,
     vector::{Pose, Vector},

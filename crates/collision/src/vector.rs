@@ -64,6 +64,18 @@ impl Vector {
         if x.abs() > z.abs() { Self([-y, x, 0.0]) } else { Self([0.0, -z, y]) }.unit()
     }
 
+    /// The unit vector at right angles to this one, at an angle from [`perpendicular`](Self::perpendicular).
+    pub(crate) fn around(self, angle: f64) -> Self {
+        let (first, (sine, cosine)) = (self.perpendicular(), angle.sin_cos());
+        first * cosine + self.cross(first) * sine
+    }
+
+    /// The angle [`around`](Self::around) this unit vector at which another lies.
+    pub(crate) fn bearing(self, other: Self) -> f64 {
+        let first = self.perpendicular();
+        self.cross(first).dot(other).atan2(first.dot(other))
+    }
+
     #[inline(always)]
     pub(crate) fn abs(self) -> Self {
         let [x, y, z] = self.0;

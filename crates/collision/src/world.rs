@@ -1,158 +1,152 @@
-//! A model's colliding shapes, cut into pieces, and the questions that can be asked of them.
+//! A model's colliding shapes, and the questions that can be asked of them.
 
-use std::{ops::Range, sync::Arc};
+use std::{cell::Cell, sync::Arc};
 
-use dalembert_system::{Diagnostic, Form, Geometry, Pair, System};
+use dalembert_system::{Diagnostic, Pair, System};
 
 use crate::{
-    bounds::{Bounds, Tree},
+    bounds::{Bounds, descend},
     feature::Feature,
-    piece::Piece,
+    find::{Purpose, Search, find},
+    members::{self, Entry, Member},
+    placement::{Placement, lesser},
     scalar::Scalar,
-    touch::{Touch, touch},
-    vector::{Pose, Vector},
+    shape::{Kind, Piece},
+    touch::{self, Touch},
+    vector::Pose,
 };
 
 /// Two pieces that a set pairs, in the order of their members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Pieces([u32; 2]);
 
-/// The shapes of a model's run-time contacts, for given values of its constants.
+/// The shapes of a model's run-time contacts, cut into pieces, for given values of its constants.
 pub struct World {
     system: Arc<System>,
-    sets: Vec<Set>,
-    /// Each with its set and its member.
-    pieces: Vec<(Piece, usize, usize)>,
-}
-
-pub(crate) struct Set {
-    pub members: Vec<Member>,
-}
-
-pub(crate) struct Member {
-    pub collider: usize,
-    pub pieces: Range<usize>,
-    /// Over its pieces, in its collider's axes. A half-space's is empty.
-    pub tree: Tree,
-    /// Of its largest piece.
-    pub size: f64,
-    /// The normal, if it is one.
-    pub half_space: Option<Vector>,
-    /// The normal of its shapes, if they are plane.
-    pub plane: Option<Vector>,
+    sets: Vec<Vec<Member>>,
+    entries: Vec<Entry>,
 }
 
 impl World {
-    /// Refuses any pair whose kinds are not supported.
+    /// Refuses, by name, any pair whose kinds are not supported, and shapes that are degenerate or too large.
     pub fn new(system: &Arc<System>, constants: &[f64]) -> Result<Self, Vec<Diagnostic>> {
-        let collisions = &system.description.collisions;
-        let (mut sets, mut pieces) = (Vec::new(), Vec::new());
-        for (index, set) in collisions.sets.iter().enumerate() {
-            let mut members = Vec::new();
-            for (rank, member) in set.members.iter().enumerate() {
-                let start = pieces.len();
-                let point = Piece { centre: Vector::ZERO, radius: 0.0, half_space: None, plane: None };
-                let mut add = |piece: Piece| pieces.push((piece, index, rank));
-                match member.form {
-                    Form::Ball(radius) => add(Piece { radius: constants[radius], ..point }),
-                    Form::Plane(normal) => add(Piece { half_space: Some(Vector(normal).unit()), ..point }),
-                    Form::Shapes => {
-                        for shape in collisions.colliders[member.collider].shapes.iter().map(|it| &it.shape) {
-                            let (Geometry::Ball { radius }, false) = (&shape.geometry, shape.hollow) else {
-                                let error = Diagnostic::error(format!("{} cannot collide", shape.subject));
-                                return Err(vec![error.at(&shape.place).remedy("use a sphere or a circle")]);
-                            };
-                            let vector = |slots: [usize; 3]| Vector(slots.map(|slot| constants[slot]));
-                            let (centre, plane) = (vector(shape.origin), shape.plane.then(|| vector(shape.axes[2])));
-                            add(Piece { centre, radius: constants[*radius], half_space: None, plane });
-                        }
-                    }
-                }
-                let (range, mut tree) = (start..pieces.len(), Tree::default());
-                let mut items: Vec<_> = range.clone().filter(|&it| pieces[it].0.half_space.is_none()).collect();
-                tree.rebuild(&mut items, &|it| Bounds::around([pieces[it].0.centre], pieces[it].0.radius));
-                let own = || pieces[start..].iter().map(|it| &it.0);
-                members.push(Member {
-                    collider: member.collider,
-                    pieces: range,
-                    tree,
-                    size: own().map(|piece| piece.radius).fold(0.0, f64::max),
-                    half_space: own().find_map(|piece| piece.half_space),
-                    plane: own().find_map(|piece| piece.plane),
-                });
-            }
-            sets.push(Set { members });
-        }
-        Ok(Self { system: system.clone(), sets, pieces })
+        let (sets, entries) = members::cut(system, constants)?;
+        Ok(Self { system: system.clone(), sets, entries })
     }
 
-    pub(crate) fn sets(&self) -> &[Set] {
+    /// The members of each set.
+    pub(crate) fn sets(&self) -> &[Vec<Member>] {
         &self.sets
     }
 
-    pub(crate) fn are_paired(&self, set: usize, [a, b]: [usize; 2]) -> bool {
+    #[inline]
+    pub(crate) fn are_paired(&self, set: usize, members: [usize; 2]) -> bool {
         let collisions = &self.system.description.collisions;
-        let set = &collisions.sets[set];
-        let colliders = [a, b].map(|member| set.members[member].collider);
-        let [one, two] = colliders.map(|collider| &collisions.colliders[collider]);
-        let are_neighbours = || one.rigid_body == two.rigid_body || one.joined.binary_search(&two.rigid_body).is_ok();
-        a.min(b) < set.split
-            && (set.among_first || a.max(b) >= set.split)
-            && colliders[0] != colliders[1]
-            && !(set.spares_neighbours && are_neighbours())
+        members::are_paired(collisions, &collisions.sets[set], members)
     }
 
+    /// None if there is nothing to ask of the two. A polygon's interior needs only one piece of each other shape.
+    #[inline]
     pub(crate) fn pieces(&self, a: usize, b: usize) -> Option<Pieces> {
-        Some(Pieces([a.min(b) as u32, a.max(b) as u32]))
+        let is_needless = |own: &Entry, other: &Entry| {
+            matches!(own.piece.kind, Kind::Interior) && (!other.is_first || matches!(other.piece.kind, Kind::HalfSpace))
+        };
+        let (one, two) = (&self.entries[a], &self.entries[b]);
+        (!is_needless(one, two) && !is_needless(two, one)).then_some(Pieces([a.min(b) as u32, a.max(b) as u32]))
     }
 
+    #[inline]
+    fn entries(&self, Pieces([a, b]): Pieces) -> [&Entry; 2] {
+        [&self.entries[a as usize], &self.entries[b as usize]]
+    }
+
+    #[inline]
     fn both(&self, pieces: Pieces) -> [&Piece; 2] {
-        pieces.0.map(|piece| &self.pieces[piece as usize].0)
+        let [one, two] = self.entries(pieces);
+        [&one.piece, &two.piece]
+    }
+
+    #[inline]
+    pub(crate) fn placement(&self, pieces: Pieces, poses: &[f64]) -> Placement<'_> {
+        let [one, two] = self.colliders(pieces);
+        Placement { pieces: self.both(pieces), poses: [Pose::of(poses, one), Pose::of(poses, two)] }
+    }
+
+    pub(crate) fn is_compliant(&self, pieces: Pieces) -> bool {
+        self.system.description.collisions.sets[self.pair(pieces).set].law.compliance.is_some()
+    }
+
+    /// The world's axes about which either may spin.
+    pub(crate) fn spins(&self, pieces: Pieces) -> [bool; 3] {
+        let [one, two] = self.colliders(pieces).map(|it| &self.system.description.collisions.colliders[it].twist);
+        [3, 4, 5].map(|axis| one[axis].is_some() || two[axis].is_some())
     }
 
     /// The members that they are parts of.
+    #[inline]
     pub fn pair(&self, pieces: Pieces) -> Pair {
-        let [a, b] = pieces.0.map(|piece| &self.pieces[piece as usize]);
-        Pair { set: a.1, members: [a.2, b.2] }
+        let [one, two] = self.entries(pieces);
+        Pair { set: one.set, members: [one.member, two.member] }
     }
 
     /// In the order of the pair's members.
+    #[inline]
     pub fn colliders(&self, pieces: Pieces) -> [usize; 2] {
-        let pair = self.pair(pieces);
-        pair.members.map(|member| self.sets[pair.set].members[member].collider)
+        let [one, two] = self.entries(pieces);
+        [one.collider, two.collider]
     }
 
-    /// A length of the smaller one; 0 only for a bare point on a plane.
+    /// About half the width of the smaller one's shape; 0 only for a bare point on a plane, or on another.
+    #[inline]
     pub fn size(&self, pieces: Pieces) -> f64 {
-        let [a, b] = self.both(pieces).map(|piece| piece.radius);
-        if a > 0.0 && b > 0.0 { a.min(b) } else { a.max(b) }
+        let [one, two] = self.both(pieces);
+        lesser([one.body.size, two.body.size])
     }
 
-    /// How far from their colliders' origins they extend.
+    /// How far from their colliders' origins they extend, for rounding.
     pub fn reach(&self, pieces: Pieces) -> f64 {
-        let [a, b] = self.both(pieces).map(|piece| piece.centre.length() + piece.radius);
-        a.max(b)
+        let [one, two] = self.both(pieces).map(|piece| piece.bounds.centre.length() + piece.bounds.extent());
+        one.max(two)
     }
 
     /// Whether they are plane shapes.
     pub fn is_plane(&self, pieces: Pieces) -> bool {
-        self.both(pieces).iter().any(|piece| piece.plane.is_some())
+        self.both(pieces).iter().any(|piece| piece.body.plane.is_some())
     }
 
-    /// The pair's distance, negative in overlap.
+    /// The pair's distance, which in overlap is minus the depth; with exact derivatives wherever it has them.
     pub fn distance<T: Scalar>(&self, pair: Pair, poses: [Pose<T>; 2]) -> T {
-        let [one, two] = pair.members.map(|member| self.sets[pair.set].members[member].pieces.clone());
-        let all = one.flat_map(|a| two.clone().filter_map(move |b| self.pieces(a, b)));
-        let gaps = all.map(|pieces| touch(self.both(pieces), poses).gap);
-        gaps.min_by(|a, b| a.value().total_cmp(&b.value())).unwrap_or(T::of(f64::INFINITY))
+        let members = pair.members.map(|member| &self.sets[pair.set][member]);
+        let values = poses.map(|pose| pose.value());
+        let (least, mut nearest) = (Cell::new(f64::INFINITY), None);
+        let mut visit = |a: usize, b: usize| {
+            let Some(pieces) = self.pieces(a, b) else { return };
+            let found = least_gap(Placement { pieces: self.both(pieces), poses: values });
+            if let Some((gap, feature)) = found.filter(|found| found.0 < least.get()) {
+                least.set(gap);
+                nearest = Some((pieces, feature));
+            }
+        };
+        if members.iter().any(|member| member.tree.nodes.is_empty()) {
+            members[0].pieces.clone().for_each(|a| members[1].pieces.clone().for_each(|b| visit(a, b)));
+        } else {
+            let plane = (0..2).find_map(|side| Some(values[side].direction(members[side].plane?))).unwrap_or_default();
+            let may_be_nearer = |one: &Bounds, two: &Bounds| {
+                let offset = (values[0].point(one.centre) - values[1].point(two.centre)).across(plane);
+                offset.length() - one.extent() - two.extent() <= least.get().max(0.0)
+            };
+            descend(members.map(|member| &member.tree), [0, 0], &may_be_nearer, &mut visit);
+        }
+        nearest.map_or(T::of(f64::INFINITY), |(pieces, feature)| self.touch(pieces, &feature, poses).gap)
     }
 
-    /// The same for two pieces.
+    /// The same for two pieces. Both see a shape that lies wholly inside a solid one as overlapping.
     pub fn separation(&self, pieces: Pieces, poses: &[f64]) -> f64 {
-        touch(self.both(pieces), self.colliders(pieces).map(|collider| Pose::of(poses, collider))).gap
+        least_gap(self.placement(pieces, poses)).map_or(f64::INFINITY, |found| found.0)
     }
 
-    /// For time-stepping: adds every contact point whose gap is below `within`.
+    /// For time-stepping: adds every contact point whose gap is below `within`. A flat contact gives the corners of
+    /// its polygon.
     pub fn points(
         &self,
         pieces: Pieces,
@@ -160,13 +154,25 @@ impl World {
         within: f64,
         points: &mut Vec<(Feature, Touch<f64>)>,
     ) -> Result<(), Diagnostic> {
-        let touch = touch(self.both(pieces), self.colliders(pieces).map(|collider| Pose::of(poses, collider)));
-        points.extend((touch.gap < within).then_some((Feature, touch)));
+        let at = self.placement(pieces, poses);
+        let mut search = Search::new(at, Purpose::Step(within));
+        find(&mut search)?;
+        let touches = search.features.iter().map(|feature| (*feature, at.touch(feature)));
+        points.extend(touches.filter(|(_, touch)| touch.gap < within));
         Ok(())
     }
 
-    /// The gap, normal and point of two features.
-    pub fn touch<T: Scalar>(&self, pieces: Pieces, _: &Feature, poses: [Pose<T>; 2]) -> Touch<T> {
-        touch(self.both(pieces), poses)
+    /// The gap, normal and point of two features: smooth in the poses, also somewhat past their margins and past zero
+    /// gap.
+    #[inline]
+    pub fn touch<T: Scalar>(&self, pieces: Pieces, feature: &Feature, poses: [Pose<T>; 2]) -> Touch<T> {
+        touch::solve(self.both(pieces), feature, &poses).touch
     }
+}
+
+/// None for pieces that cannot collide as they are, which the other queries refuse.
+fn least_gap(at: Placement) -> Option<(f64, Feature)> {
+    let mut search = Search::new(at, Purpose::Distance);
+    find(&mut search).ok()?;
+    search.features.iter().map(|feature| (at.touch(feature).gap, *feature)).min_by(|a, b| a.0.total_cmp(&b.0))
 }
