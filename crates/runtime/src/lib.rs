@@ -17,6 +17,7 @@ mod measure;
 mod observer;
 mod phrases;
 mod plant;
+mod proximity;
 mod redistribution;
 mod scales;
 mod scaling;
@@ -25,6 +26,7 @@ mod simulation;
 mod sliding;
 mod start;
 mod state;
+mod stepping;
 mod subspaces;
 
 pub use constraint::Mobility;
