@@ -1,6 +1,7 @@
 //! The readers, through their public interface.
 
 mod bushing_files;
+mod contacts;
 mod csv;
 mod errors;
 mod expressions;

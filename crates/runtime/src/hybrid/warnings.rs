@@ -84,7 +84,9 @@ impl Warnings {
             let (t, energy) = (number(t), readable(energy, 2));
             Diagnostic::warning(format!("at t = {t}, an impact at `{name}` gained {energy} of energy by Newton's law"))
                 .at(place)
-                .remedy("that law can, with friction or unequal restitutions; `law: stronge` with an exact method cannot")
+                .remedy(
+                    "that law can, with friction or unequal restitutions; `law: stronge` with an exact method cannot",
+                )
         });
     }
 

@@ -85,7 +85,10 @@ fn newtons_round(
     let terms: f64 = indices.iter().zip(&impulses).map(|(&row, impulse)| (impulse * rows.speed(row)).abs()).sum();
     let is_gain = !is_driven && work > GAIN * terms.max(GRAZE * largest(&state.energies()));
     impact.gains.extend(is_gain.then_some((contacts[0], work)));
-    contacts.iter().zip(impulses).for_each(|(&contact, impulse)| impact.record(contact, impulse, work * impulse / total));
+    contacts
+        .iter()
+        .zip(impulses)
+        .for_each(|(&contact, impulse)| impact.record(contact, impulse, work * impulse / total));
     *state = after;
     Some(())
 }

@@ -48,7 +48,8 @@ pub(super) fn strike_general(
         Vec::from_iter(rows.iter().map(|&row| values.speed(row)))
     };
     let before = speeds(workspace, state);
-    let least = Vec::from_iter(contacts.iter().zip(before).map(|(&contact, speed)| -state.restitution(contact) * speed));
+    let least =
+        Vec::from_iter(contacts.iter().zip(before).map(|(&contact, speed)| -state.restitution(contact) * speed));
     let (momentum, mut impulses) = (state.evaluate(Kernel::Momentum), vec![0.0; contacts.len()]);
     for _ in 0..100 {
         let mut change = linearised(workspace, state, scales, contacts, [&least, &impulses])?;

@@ -123,7 +123,8 @@ impl Sequence<'_> {
         for mut sites in self.groups((0..self.contacts.len()).filter(takes_part).collect()) {
             let leader = sites.iter().copied().find(|site| leaders.contains(site));
             if let Some((leader, strike)) = leader.and_then(|it| Some((it, newton::strike(&self.group(&sites))?))) {
-                let terms: f64 = strike.0.iter().zip(&self.speeds).map(|(impulse, speed)| (impulse * speed).abs()).sum();
+                let terms: f64 =
+                    strike.0.iter().zip(&self.speeds).map(|(impulse, speed)| (impulse * speed).abs()).sum();
                 self.impact.gains.extend((strike.1 > GAIN * terms).then_some((self.contacts[leader], strike.1)));
                 self.apply(&sites, &strike);
                 continue;

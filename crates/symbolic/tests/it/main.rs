@@ -2,6 +2,7 @@
 
 mod bushings;
 mod cables;
+mod collisions;
 mod elements;
 mod joints;
 mod limits;
