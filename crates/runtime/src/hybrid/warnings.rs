@@ -15,6 +15,7 @@ pub(crate) enum Topic {
     OrderOfCorners,
     CrossingsEnded,
     EnergyGained,
+    Unsolved,
     /// Two events, by their indices, set this input at one instant.
     SetTwice(usize, usize, usize),
     Fallback(Fallback),
