@@ -229,7 +229,8 @@ impl Dynamics {
         refill(&mut self.dependent_rows, factored.dependents().iter().map(|&place| factored.jacobian().rows()[place]));
         self.dependent_rows.sort_unstable();
         scales.observe_equations(&factored.equations);
-        for index in 0..self.solver.slides.len() {
+        let count = self.solver.slides.len();
+        for index in 0..count {
             let outset = self.solver.outset(&factored, scales, &self.solver.slides[index]);
             let slide = &mut self.solver.slides[index];
             slide.begin_step(state.time(), step, &outset);
@@ -239,6 +240,9 @@ impl Dynamics {
             if slide.rows.len() > 1 {
                 start.slowest_slip = start.slowest_slip.min(length(outset.slip) / outset.rest);
                 start.turning_step = start.turning_step.min(slide.longest_step(&outset));
+            } else if count > 1 {
+                // After an impact the slips of a chain stop one by one, and a long step would be wasted on each.
+                start.turning_step = start.turning_step.min(slide.step_past_stop(&outset));
             }
         }
         self.mode.turn_slips(self.solver.slides.iter().map(|slide| slide.direction));

@@ -23,6 +23,9 @@ const STIFF: (f64, f64) = (0.3, 1.0);
 /// A step may cover this share of the time in which a turning slip would stop, and the second of any other's.
 const TOWARDS_STOP: (f64, f64) = (0.6, 1.15);
 
+/// For a slip with one row it may cover this many times that, since the braking may be fading.
+const PAST_STOP: f64 = 1.5;
+
 /// A slip is straight if what lies across its acceleration is below this share of the slip that counts as rest.
 const STRAIGHT: f64 = 1e-3;
 
@@ -125,6 +128,12 @@ impl Slide {
         let time = length(outset.slip) / length(outset.acceleration);
         let turns = time * cross(self.direction, outset.acceleration).abs() > STRAIGHT * self.rest;
         time * if turns && self.rule == Rule::Slip { TOWARDS_STOP.0 } else { TOWARDS_STOP.1 }
+    }
+
+    /// The same for a slip with one row.
+    pub(super) fn step_past_stop(&self, outset: &Outset) -> f64 {
+        let time = -outset.slip[0] / outset.acceleration[0];
+        if time > 0.0 && length(outset.slip) > self.rest { PAST_STOP * time } else { f64::INFINITY }
     }
 
     /// Makes the direction that of the slip itself, with nothing mixed in.

@@ -86,6 +86,10 @@ impl Automaton {
                 _ => {}
             }
         }
+        if !causes.is_empty() && causes.iter().all(|cause| matches!(cause, Cause::Slip(_))) {
+            // What a located stop may be left with must not start it sliding again at the next one.
+            stopping.extend(self.plant.mode().stuck());
+        }
         let mut passages = Passages::at_event(&mut self.plant, causes)?;
         let mut arriving = passages.arriving(&self.plant);
         contacts::shut_gaps(&mut self.plant, &arriving)?;

@@ -42,7 +42,12 @@ pub(super) struct Varied<'a> {
     pub(super) slopes: &'a [f64],
 }
 
-impl Varied<'_> {
+impl<'a> Varied<'a> {
+    #[inline(always)]
+    pub(super) fn fixed(values: &'a [f64]) -> Self {
+        Self { values, slopes: &[] }
+    }
+
     #[inline(always)]
     pub(super) fn get<T: Number>(self, index: usize) -> T {
         T::read(self, index)

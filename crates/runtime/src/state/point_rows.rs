@@ -32,13 +32,14 @@ impl<T: Scalar> Axes<T> {
             1 => [normal, Vector([-normal.0[1], normal.0[0], T::of(0.0)]), normal],
             _ => {
                 // The triad is turned by the shortest way until its pole lies along the normal.
-                let [pole, first, second] = point.triad.map(|axis| Vector::<T>::of(axis.0));
+                let axis = |index: usize| Vector::<T>::of(point.triad[index].0);
+                let (pole, first, second) = (axis(0), axis(1), axis(2));
                 let halfway = normal + pole;
                 let halfway = halfway * (T::of(2.0) / halfway.dot(halfway));
                 [normal, first - halfway * first.dot(normal), second - halfway * second.dot(normal)]
             }
         };
-        Self { gap: touch.gap, directions, levers: origins.map(|origin| touch.point - origin) }
+        Self { gap: touch.gap, directions, levers: [touch.point - origins[0], touch.point - origins[1]] }
     }
 
     /// The wrench about a collider's origin of a force at the point; or the share of each twist row in a speed along it.
@@ -49,50 +50,71 @@ impl<T: Scalar> Axes<T> {
     }
 }
 
+/// A collider's motion at one state.
+#[derive(Clone, Copy)]
+pub(super) struct Moving<T> {
+    /// With its rate: ṗ = v and Ṙ = ω × R.
+    pose: Pose<Dual<T>>,
+    twist: [T; 6],
+}
+
+impl<T: Number> Moving<T> {
+    /// `twist_row` gives `[value, offset, bias, gradient…]` of a derived row.
+    pub(super) fn new<'a>(
+        state: &State,
+        collider: usize,
+        (poses, inputs): (Varied, Varied),
+        twist_row: impl Fn(usize) -> Varied<'a>,
+    ) -> Self {
+        let (description, first_rate) = (&state.system().description, state.layout().rate_range().start);
+        let mut twist = [T::of(0.0); 6];
+        for (speed, row) in twist.iter_mut().zip(description.collisions.colliders[collider].twist) {
+            let Some(row) = row else { continue };
+            let (own, rates) = (twist_row(row), description.rows[row].rates.iter().zip(3..));
+            *speed = rates.fold(own.get(1), |sum: T, (rate, at)| sum + own.get::<T>(at) * inputs.get(first_rate + rate));
+        }
+        let (Pose { origin, rows: [a, b, c] }, [vx, vy, vz, x, y, z]) = (poses.pose(collider), twist);
+        let with = |Vector(values): Vector<T>, Vector(rates): Vector<T>| {
+            let part = |axis: usize| Dual { value: values[axis], slope: rates[axis] };
+            Vector([part(0), part(1), part(2)])
+        };
+        let rows = [with(a, c * y - b * z), with(b, a * z - c * x), with(c, b * x - a * y)];
+        Self { pose: Pose { origin: with(origin, Vector([vx, vy, vz])), rows }, twist }
+    }
+}
+
 /// Writes `[value, offset, bias, gradient…]` for each of a point's rows. `twist_row` gives the same of a derived row.
 pub(super) fn write<'a, T: Number>(
     state: &State,
     point: &Point,
-    (poses, inputs): (Varied, Varied),
+    motions: [&Moving<T>; 2],
     twist_row: impl Fn(usize) -> Varied<'a>,
     outputs: &mut [f64],
 ) {
     outputs.fill(0.0);
     let Some(world) = state.world().filter(|_| !point.is_vacant) else { return };
-    let (description, first_rate) = (&state.system().description, state.layout().rate_range().start);
-    let rows = point.colliders.map(|collider| &description.collisions.colliders[collider].twist);
-    let speed = |row: usize| {
-        let (own, rates) = (twist_row(row), description.rows[row].rates.iter().zip(3..));
-        rates.fold(own.get(1), |sum: T, (rate, at)| sum + own.get::<T>(at) * inputs.get(first_rate + rate))
-    };
-    let twists = rows.map(|rows| rows.map(|row| row.map_or(T::of(0.0), speed)));
-    let axes = Axes::new(world, point, [0, 1].map(|side| moving(poses.pose(point.colliders[side]), twists[side])));
-
-    let (columns, width) = (state.points().columns(point), outputs.len() / (1 + point.tangents));
-    for (outputs, &direction) in outputs.chunks_exact_mut(width).zip(&axes.directions) {
-        let mut columns = columns.iter();
-        for (side, sign) in SIDES.into_iter().enumerate() {
-            for ((row, share), speed) in rows[side].iter().zip(axes.wrench(side, direction)).zip(twists[side]) {
-                let Some(own) = row.map(&twist_row) else { continue };
+    let axes = Axes::new(world, point, [motions[0].pose, motions[1].pose]);
+    let (mut columns, count) = (state.points().columns(point), 1 + point.tangents);
+    let width = outputs.len() / count;
+    for (side, sign) in SIDES.into_iter().enumerate() {
+        let mut wrenches = [[Dual::of(0.0); 6]; 3];
+        for (wrench, &direction) in wrenches.iter_mut().zip(&axes.directions[..count]) {
+            *wrench = axes.wrench(side, direction);
+        }
+        let rows = &state.system().description.collisions.colliders[point.colliders[side]].twist;
+        for (part, row) in rows.iter().enumerate() {
+            let Some(row) = *row else { continue };
+            let (own, speed) = (twist_row(row), motions[side].twist[part]);
+            let columns = columns.split_off(..own.values.len() - 3).expect("each entry has a column");
+            for (index, wrench) in wrenches[..count].iter().enumerate() {
+                let (outputs, share) = (&mut outputs[index * width..][..width], wrench[part]);
                 outputs[1] += sign * (share.value * own.get(1)).result();
                 outputs[2] += sign * (share.value * own.get(2) + share.slope * speed).result();
-                for (at, column) in (3..own.values.len()).zip(&mut columns) {
-                    outputs[3 + column] += sign * (share.value * own.get(at)).result();
+                for (at, column) in columns.iter().enumerate() {
+                    outputs[3 + column] += sign * (share.value * own.get(3 + at)).result();
                 }
             }
         }
     }
     outputs[0] = axes.gap.value.result();
-}
-
-/// A pose with its rate: ṗ = v and Ṙ = ω × R.
-#[inline]
-fn moving<T: Scalar>(Pose { origin, rows: [a, b, c] }: Pose<T>, [vx, vy, vz, x, y, z]: [T; 6]) -> Pose<Dual<T>> {
-    let with = |values: Vector<T>, rates: Vector<T>| {
-        Vector(std::array::from_fn(|axis| Dual { value: values.0[axis], slope: rates.0[axis] }))
-    };
-    Pose {
-        origin: with(origin, Vector([vx, vy, vz])),
-        rows: [with(a, c * y - b * z), with(b, a * z - c * x), with(c, b * x - a * y)],
-    }
 }

@@ -4,7 +4,8 @@ use dalembert_collision::Dual;
 use dalembert_system::{Description, Kernel};
 
 use super::number::{Direction, Varied};
-use super::{State, point_rows};
+use super::State;
+use super::point_rows::{self, Moving};
 use crate::linear::{largest, pair};
 
 /// Room for the outputs of the rows, or for their derivatives along a direction. It grows with the contact points.
@@ -19,6 +20,8 @@ pub(crate) struct RowBuffer {
     posed_in: u64,
     calls: u64,
     poses: Vec<f64>,
+    /// For each collider, its motion and the call in which that was worked out.
+    motions: Vec<Option<(u64, Moving<f64>)>>,
     /// The values that the derivatives of a contact point's rows need.
     values: Option<Box<RowBuffer>>,
 }
@@ -41,6 +44,7 @@ impl RowBuffer {
         }
         self.outputs.resize(self.starts[self.block_of.len()], 0.0);
         self.evaluated_in.resize(description.blocks.len(), 0);
+        self.motions.resize(description.collisions.colliders.len(), None);
         self.poses.resize(description.outputs(Kernel::Poses), 0.0);
     }
 
@@ -91,14 +95,23 @@ impl RowBuffer {
         }
     }
 
-    /// Evaluates the poses, and the twist rows of two colliders.
-    fn prepare(&mut self, state: &State, colliders: [usize; 2], along: Option<Direction>) {
+    /// Evaluates the poses, and the twist rows of a collider.
+    fn prepare(&mut self, state: &State, collider: usize, along: Option<Direction>) {
         if std::mem::replace(&mut self.posed_in, self.calls) != self.calls {
             state.run_kernel(Kernel::Poses, state.inputs(), along, &mut self.poses);
         }
-        for collider in colliders {
-            let twist = &state.system().description.collisions.colliders[collider].twist;
-            twist.iter().flatten().for_each(|&row| self.evaluate(state, row, along));
+        let twist = &state.system().description.collisions.colliders[collider].twist;
+        twist.iter().flatten().for_each(|&row| self.evaluate(state, row, along));
+    }
+
+    /// Works out a collider's motion, unless this call already has.
+    #[inline]
+    fn follow(&mut self, state: &State, collider: usize) {
+        if self.motions[collider].as_ref().is_none_or(|(call, _)| *call != self.calls) {
+            self.prepare(state, collider, None);
+            let twist = |row: usize| Varied::fixed(&self.outputs[self.starts[row]..self.starts[row + 1]]);
+            let given = (Varied::fixed(&self.poses), Varied::fixed(state.inputs()));
+            self.motions[collider] = Some((self.calls, Moving::new(state, collider, given, twist)));
         }
     }
 
@@ -106,22 +119,24 @@ impl RowBuffer {
     fn evaluate_point(&mut self, state: &State, block: usize, along: Option<Direction>) {
         let derived = &state.system().description;
         let (point, rows) = (state.points().point(block - derived.blocks.len()), &state.description().blocks[block]);
-        self.prepare(state, point.colliders, along);
+        for collider in point.colliders {
+            if along.is_some() { self.prepare(state, collider, along) } else { self.follow(state, collider) }
+        }
         let (starts, first) = (&self.starts, self.starts[derived.rows.len()]);
         let (twists, outputs) = self.outputs.split_at_mut(first);
         let outputs = &mut outputs[starts[rows.start] - first..starts[rows.end] - first];
         let own = |row: usize| starts[row]..starts[row + 1];
         let Some(along) = along else {
-            let plain = |values| Varied { values, slopes: &[] };
-            let given = (plain(&self.poses), plain(state.inputs()));
-            return point_rows::write::<f64>(state, point, given, |row| plain(&twists[own(row)]), outputs);
+            let motion = |side: usize| &self.motions[point.colliders[side]].as_ref().expect("it was followed").1;
+            return point_rows::write(state, point, [motion(0), motion(1)], |row| Varied::fixed(&twists[own(row)]), outputs);
         };
         let values = self.values.get_or_insert_with(|| Box::new(Self { calls: 1, ..Self::new(state.description()) }));
-        values.prepare(state, point.colliders, None);
+        point.colliders.into_iter().for_each(|collider| values.prepare(state, collider, None));
         let poses = Varied { values: &values.poses, slopes: &self.poses };
         let inputs = Varied { values: state.inputs(), slopes: along.inputs };
         let twist = |row: usize| Varied { values: &values.outputs[own(row)], slopes: &twists[own(row)] };
-        point_rows::write::<Dual<f64>>(state, point, (poses, inputs), twist, outputs);
+        let motions = point.colliders.map(|collider| Moving::<Dual<f64>>::new(state, collider, (poses, inputs), twist));
+        point_rows::write(state, point, motions.each_ref(), twist, outputs);
     }
 
     pub(crate) fn latest<'a>(&'a self, state: &'a State) -> Rows<'a> {
