@@ -100,9 +100,9 @@ pub(crate) fn cubes() -> String {
         + "parameters: {top: 1}\ngravity: [0, 0, -10]\n"
 }
 
-/// Three loose, jittered layers of rough balls of 10 cm, `side` by `side`, that fall into a square box.
-pub(crate) fn pile(side: usize) -> String {
-    let (count, width) = (3 * side * side, 0.125 * side as f64);
+/// Loose, jittered layers of rough balls of 10 cm, `side` by `side`, that fall into a square box.
+pub(crate) fn pile(side: usize, layers: usize) -> String {
+    let (count, width) = (layers * side * side, 0.125 * side as f64);
     let start = |i: usize| {
         let mut rng = fastrand::Rng::with_seed(i as u64);
         let cell = [(i / side % side) as f64 + 0.5, (i / side / side) as f64 + 1.0, (i % side) as f64 + 0.5];
@@ -120,4 +120,29 @@ pub(crate) fn pile(side: usize) -> String {
         + &section("bodies", count, |i| vec![format!("b{i}: {{mass: 1, inertia: 0.4 * 0.05^2}}")])
         + &section("contacts", walls.len(), |i| vec![wall(i)])
         + &format!("  balls: {{spheres: [{balls}], {law}}}\ngravity: [0, -9.81]\n")
+}
+
+/// Rough boxes of 10 cm and 1 kg, a little out of line, that drop onto each other from gaps of 2 mm. The highest has
+/// the mass `top`.
+pub(crate) fn tower(count: usize, is_spatial: bool, top: f64) -> String {
+    let start = |i: usize| {
+        let mut rng = fastrand::Rng::with_seed(i as u64);
+        let [x, z, twist] = [0.008, 0.008, 0.16].map(|width| width * (rng.f64() - 0.5));
+        let mut lines = vec![format!("x{i}: {x}"), format!("y{i}: 0.052 + 0.102 * {i}")];
+        match is_spatial {
+            true => lines.extend([format!("z{i}: {z}"), format!("R{i}: {{orientation: {{y: {twist}}}}}")]),
+            false => lines.push(format!("R{i}: 0")),
+        }
+        lines
+    };
+    let frame = |i: usize| {
+        let (z, depth) = if is_spatial { (format!(", z{i}"), ", 0.1") } else { (String::new(), "") };
+        vec![format!("b{i}: {{translate: [x{i}, y{i}{z}], rotate: R{i}, shape: {{box: [0.1, 0.1{depth}]}}}}")]
+    };
+    let body = |i: usize| vec![format!("b{i}: {{mass: {}, uniform: true}}", if i + 1 == count { top } else { 1.0 })];
+    section("coordinates", count, start)
+        + &section("frames", count, frame)
+        + &section("bodies", count, body)
+        + &format!("contacts:\n  all: {{shapes: [{}], planes: [world], ", names("b", count))
+        + "friction: 0.5, restitution: 0}\ngravity: [0, -9.81]\n"
 }

@@ -85,7 +85,7 @@ fn time_commands(options: &Options, report: &mut Report) -> Result<()> {
 }
 
 /// Builds the binary as it is installed, and gives its path.
-fn build() -> Result<String> {
+pub(crate) fn build() -> Result<String> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.args(["build", "--release", "--package", "dalembert", "--message-format=json"]).current_dir(root());
     let built = cargo.output()?;

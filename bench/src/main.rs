@@ -8,6 +8,7 @@ mod crowds;
 mod dynamics;
 mod growth;
 mod jack;
+mod piles;
 mod report;
 mod scaling;
 mod settling;
@@ -42,6 +43,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("balls", balls::run),
     ("growth", growth::run),
     ("settling", settling::run),
+    ("piles", piles::run),
     ("andrews", andrews::run),
     ("ticks", ticks::run),
 ];
@@ -64,7 +66,7 @@ struct Options {
     /// Only these peers of `dynamics` [default: all, but SymPy only up to five links]
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     peer: Vec<String>,
-    /// Only these cases of `dynamics`, `growth` or `settling`
+    /// Only these cases of `dynamics`, `growth`, `settling` or `piles`
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     case: Vec<String>,
     /// Where compiled code is kept between runs

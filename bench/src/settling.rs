@@ -50,7 +50,7 @@ fn cases() -> impl Iterator<Item = Case> {
         target: 1.0,
         known: STACKED,
     };
-    let (text, options) = (crowds::pile(2), dalembert::Options::new().tolerance(1e-5));
+    let (text, options) = (crowds::pile(2, 3), dalembert::Options::new().tolerance(1e-5));
     let pile = Case { kind: "pile", name: "pile12".into(), text, options, duration: 2.0, target: 3.0, known: &[] };
     (-3..=6).map(cubes).chain([pile])
 }

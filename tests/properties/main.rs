@@ -4,6 +4,9 @@ mod allocation;
 mod arms;
 mod audit;
 mod chains;
+#[path = "../../bench/src/crowds.rs"]
+#[expect(dead_code, reason = "the benchmarks use the rest")]
+mod crowds;
 mod dense;
 mod effort;
 mod impacts;
@@ -16,6 +19,7 @@ mod repetition;
 mod resuming;
 mod sliding;
 mod starting;
+mod stepping;
 mod stiff;
 #[path = "../../bench/src/stiff_models.rs"]
 mod stiff_models;

@@ -1,10 +1,10 @@
-//! Ends a run that has passed its limits, or has stopped making progress.
+//! Ends a run that has passed its limits, or has stopped making progress; and says when a pile makes it slow.
 
 use dalembert_system::{Description, Diagnostic};
 
 use super::failure::fastest;
 use super::poles::blame_pole;
-use crate::hybrid::{Automaton, variable};
+use crate::hybrid::{Automaton, Topic, variable};
 use crate::phrases::{at_time, number, readable};
 use crate::start::Settings;
 
@@ -17,6 +17,14 @@ const WINDOW: (u64, u64) = (500, 100_000);
 /// and that pace is not picking up.
 const HOPELESS: f64 = 3.0;
 
+/// Contacts form a pile if their rows are each coupled to this many others, on average.
+const PILE: usize = 40;
+
+/// A pile is worth a word once it has had this many events, if at that pace the whole run will have the second many.
+const PILE_EVENTS: (u64, f64) = (500, 5000.0);
+
+const FOR_PILES: &str = "if single impacts do not matter, `method: stepping` is far quicker";
+
 #[derive(Clone)]
 pub(super) struct Progress {
     window: u64,
@@ -24,6 +32,8 @@ pub(super) struct Progress {
     since: (u64, u64, f64),
     /// How far the last window got, if that was hopeless.
     hopeless: Option<f64>,
+    /// The events so far, and those of them in a pile.
+    events: (u64, u64),
 }
 
 impl Progress {
@@ -33,6 +43,7 @@ impl Progress {
             window: (EFFORT / size.max(1) as u64).clamp(WINDOW.0, WINDOW.1),
             since: (0, 0, f64::NAN),
             hopeless: None,
+            events: (0, 0),
         }
     }
 
@@ -44,6 +55,7 @@ impl Progress {
         steps: u64,
         until: f64,
     ) -> Result<(), Diagnostic> {
+        self.watch_pile(automaton, settings);
         let (t, log) = (automaton.time(), &automaton.journal.log);
         let error = if steps >= settings.max_steps {
             let other = if automaton.plant.state.is_stepped() { "lengthen `step`" } else { "loosen `tolerance`" };
@@ -70,7 +82,28 @@ impl Progress {
         } else {
             return Ok(());
         };
-        Err(at_time(t, error))
+        let is_pile = self.events.1 >= PILE_EVENTS.0;
+        let remedy = |own: &str| if is_pile { format!("{own}; or, {FOR_PILES}") } else { own.to_owned() };
+        Err(at_time(t, Diagnostic { remedy: error.remedy.as_deref().map(remedy), ..error }))
+    }
+
+    fn watch_pile(&mut self, Automaton { plant, journal, .. }: &mut Automaton, settings: &Settings) {
+        let new = journal.log.count - std::mem::replace(&mut self.events.0, journal.log.count);
+        if new == 0 || 3 * plant.mode().closed().len() < PILE {
+            return;
+        }
+        let envelope = plant.dynamics.latest(&plant.state).factored.jacobian().delassus().envelope();
+        if (0..envelope.size()).map(|row| envelope.columns(row).len()).sum::<usize>() > PILE * envelope.size() {
+            self.events.1 += new;
+        }
+        let (t, events, closed) = (plant.state.time(), self.events.1, plant.mode().closed().len());
+        let done = (t - (settings.duration - settings.span)) / settings.span;
+        if events >= PILE_EVENTS.0 && events as f64 >= PILE_EVENTS.1 * done {
+            journal.warnings.once(Topic::Pile, || {
+                let message = format!("a pile of {closed} contacts makes the run slow, after {events} events in it");
+                at_time(t, Diagnostic::warning(message).remedy(FOR_PILES))
+            });
+        }
     }
 
     /// The mean step, if the run has stalled. Steps of length `needed` would end it within its limit.

@@ -86,6 +86,10 @@ impl Chunks {
         self.lanes = (0..mass.size()).map(|rate| lane(mass.locate(rate))).collect();
     }
 
+    pub(super) fn chunk_of(&self, rate: usize) -> usize {
+        self.lanes[rate].slot / WIDTH
+    }
+
     /// Without a mass matrix, `force` is a change of the rates already.
     pub(super) fn whiten(&mut self, mass: Option<&MassMatrix>, force: &[f64], chunks: &mut Vec<Chunk>) {
         let Some(mass) = mass else {
@@ -111,10 +115,12 @@ impl Chunks {
         let first = tiles.len();
         let gradients = || (0..3).filter_map(|index| Some((index, equations.rows.gradient(rows[index]?))));
         self.coupled.clear();
-        for (index, gradient) in gradients() {
-            for (rate, entry) in gradient.filter(|&(_, entry)| entry != 0.0) {
+        for (index, row) in rows.into_iter().enumerate() {
+            let Some(row) = row else { continue };
+            for (rate, entry) in equations.rows.gradient(row) {
                 let Lane { slot, block, alone } = self.lanes[rate];
                 match alone {
+                    _ if entry == 0.0 => {}
                     Some(factor) => tile(tiles, first, slot / WIDTH)[index][slot % WIDTH] = factor * entry,
                     None if self.coupled.contains(&block) => {}
                     None => self.coupled.push(block),

@@ -56,13 +56,16 @@ impl Colliders {
         self.tiles.clear();
         let mut fastest = [0.0; 2];
         for (collider, described) in self.all.iter_mut().zip(described) {
-            for part in 0..2 {
+            for part in (0..2).filter(|part| described.twist[3 * part..][..3] != [None; 3]) {
                 let (rows, first) = (std::array::from_fn(|axis| described.twist[3 * part + axis]), self.tiles.len());
                 chunks.add_tiles(at, rows, &mut self.tiles);
                 collider.tiles[part] = first..self.tiles.len();
-                collider.twist[part] = Vector(rows.map(|row| row.map_or(0.0, |row| at.rows.speed(row))));
-                collider.drive[part] = Vector(rows.map(|row| row.map_or(0.0, |row| at.rows.offset(row))));
-                collider.bias[part] = Vector(rows.map(|row| row.map_or(0.0, |row| at.rows.bias(row))));
+                for axis in 0..3 {
+                    let Some(row) = rows[axis] else { continue };
+                    collider.twist[part].0[axis] = at.rows.speed(row);
+                    (collider.drive[part].0[axis], collider.bias[part].0[axis]) =
+                        (at.rows.offset(row), at.rows.bias(row));
+                }
                 fastest[part] = larger(collider.twist[part].length(), fastest[part]);
             }
         }
@@ -108,14 +111,31 @@ impl Colliders {
         first: usize,
     ) {
         let factors = [axes, [lever.cross(axes[0]), lever.cross(axes[1]), lever.cross(axes[2])]];
-        for (own, factors) in self.all[collider].tiles.iter().zip(factors) {
+        let parts = &self.all[collider].tiles;
+        // A free body has one tile, on which no other body has any.
+        if let ([moving], [turning]) = (&self.tiles[parts[0].clone()], &self.tiles[parts[1].clone()])
+            && moving.chunk == turning.chunk
+            && tiles[first..].iter().all(|tile| tile.chunk != moving.chunk)
+        {
+            let mut rows = moving.rows;
+            for (row, (along, about)) in rows.iter_mut().zip(axes.iter().zip(&factors[1])) {
+                *row = plus(&combine(&moving.rows, along.0), 1.0, &combine(&turning.rows, about.0));
+            }
+            return tiles.push(Tile { chunk: moving.chunk, rows });
+        }
+        for (part, own) in parts.iter().enumerate() {
             for own in &self.tiles[own.clone()] {
                 let rows = tile(tiles, first, own.chunk);
-                for index in 0..3 {
-                    rows[index] = plus(&rows[index], 1.0, &combine(&own.rows, factors[index].0));
-                }
+                (0..3).for_each(|index| {
+                    rows[index] = plus(&rows[index], 1.0, &combine(&own.rows, factors[part][index].0))
+                });
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn origin(&self, collider: usize) -> Vector {
+        Pose::of(&self.poses, collider).origin
     }
 
     /// Its pose, with how that changes.

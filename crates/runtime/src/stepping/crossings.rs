@@ -35,16 +35,18 @@ impl Crossing {
 }
 
 /// Lists those of a step with these guards at its ends. `inputs` are those of its start, and `sides` the events'.
+/// It may have been cut to a `share` of its length.
 pub(super) fn find(
     (description, scales): (&Description, &Scales),
     [inputs, sides]: [&[f64]; 2],
     [start, end]: [&[f64]; 2],
+    share: f64,
     crossings: &mut Vec<Crossing>,
 ) {
     crossings.clear();
     let mut look = |cause: Cause, guard: usize, side: f64, level: f64| {
         let (change, noise) = ((end[guard] - start[guard]).abs(), scales.guard_error(guard));
-        let precision = LOCATED * change + scales.guards().rounding(guard);
+        let precision = LOCATED * change / share + scales.guards().rounding(guard);
         let crossing = Crossing { cause, guard, side, level, precision };
         let (before, after) = (crossing.value(start), crossing.value(end));
         crossings.extend((after < -noise || (after <= precision && before > noise.max(after))).then_some(crossing));

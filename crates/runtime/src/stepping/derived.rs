@@ -54,6 +54,11 @@ impl Derived {
         &self.compliant
     }
 
+    /// The contacts that have pushed in the last step.
+    pub(super) fn pushing<'a>(&'a self, description: &'a Description) -> impl Iterator<Item = usize> {
+        self.near.iter().copied().filter(|&contact| self.forces[description.contacts[contact].row] > 0.0)
+    }
+
     /// Before a new step, leaves only the contacts that pushed in the last.
     pub(super) fn begin(&mut self, description: &Description) {
         self.stopping.clear();

@@ -10,15 +10,15 @@ use crate::phrases::{number, readable};
 /// An energy error above this is more than the scheme's own, at any step that resolves the motion.
 const ENERGY_ERROR: f64 = 0.05;
 
-/// An overlap of this share of a contact's size is worth a warning. One of the second share that lasts is a jam.
-const OVERLAPS: (f64, f64) = (0.02, 0.25);
+/// An overlap of this share of a contact's size is worth a warning.
+const OVERLAP: f64 = 0.02;
 
-/// How many steps in a row that is.
-const LASTING: u32 = 3;
+/// One that a drive deepens in this many steps in a row is a jam.
+const CRUSHING: u32 = 5;
 
 /// An error of the solver counts above this. The distances by which those may have let sites stray are worth a
 /// warning once they add up to the second share of the sites' sizes.
-const UNSOLVED: (f64, f64) = (0.1, 0.1);
+const UNSOLVED: (f64, f64) = (0.5, 0.25);
 
 /// An impact has gained energy if its contacts did this share of the work that its approaches could.
 const GAIN: f64 = 0.01;
@@ -55,11 +55,12 @@ impl Doubts {
             self.crushed = 0;
             return Ok(());
         };
-        if self.deepest.is_none_or(|deepest| share > deepest.0) {
+        let is_deeper = self.deepest.is_none_or(|deepest| share > deepest.0);
+        if is_deeper {
             self.deepest = Some((share, depth, owner, t));
         }
-        self.crushed = if share > OVERLAPS.1 { self.crushed + 1 } else { 0 };
-        if self.crushed < LASTING {
+        self.crushed = if is_deeper && share > OVERLAP && tally.is_driven { self.crushed + 1 } else { 0 };
+        if self.crushed < CRUSHING {
             return Ok(());
         }
         let (name, place) = owner.subject(description);
@@ -80,7 +81,7 @@ impl Doubts {
         };
         let message = || format!("the energy balance is off by {energy_error:.1e} of the largest energy in play");
         let energy = (energy_error > ENERGY_ERROR).then(|| Diagnostic::warning(message()).remedy(&remedy));
-        let overlap = self.deepest.filter(|it| it.0 > OVERLAPS.0).map(|(_, depth, owner, t)| {
+        let overlap = self.deepest.filter(|it| it.0 > OVERLAP).map(|(_, depth, owner, t)| {
             about(owner, &|name| format!("at t = {}, a contact was entered, by {depth:.1e}: `{name}`", number(t)))
         });
         let unsolved = self.first_unsolved.filter(|_| self.strayed > UNSOLVED.1).map(|(t, owner)| {

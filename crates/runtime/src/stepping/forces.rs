@@ -6,6 +6,7 @@
 use dalembert_system::Kernel;
 
 use super::solver::{Chunk, dot, plus};
+use crate::equations::MassMatrix;
 use crate::linear::{larger, refill};
 use crate::scales::Scales;
 use crate::state::State;
@@ -16,6 +17,13 @@ const SETTLED: f64 = 1e-6;
 /// The iteration is diverging, or nearly, if two passes leave more than this share of a change that is above the
 /// second share of the whole.
 const DIVERGING: (f64, f64) = (0.5, 1e-3);
+
+/// The step is also too long if the iteration leaves this share of the impulse.
+const UNSETTLED: f64 = 0.01;
+
+/// Forces that all but cancel are mostly rounding. They count as changing each rate by at least this share of itself, and
+/// as moving its coordinate by the second share of its unit.
+const LEAST: (f64, f64) = (1e-4, 1e-11);
 
 /// A state's size is at least this share of the largest, since the front of a disturbance has none of its own.
 const OF_LARGEST: f64 = 1e-6;
@@ -72,11 +80,17 @@ impl Forces {
     pub(super) fn compare(
         &mut self,
         pass: usize,
-        (state, scales): (&State, &Scales),
+        (state, scales, mass): (&State, &Scales, Option<&MassMatrix>),
         [old, new]: [&[Chunk]; 2],
         step: f64,
     ) -> bool {
         let (mut is_settled, mut changed, mut whole) = (true, 0.0, f64::MIN_POSITIVE);
+        if pass > 1 {
+            for (rate, (speed, unit)) in state.rates().iter().zip(scales.sizes().units()).enumerate() {
+                let least = LEAST.0 * speed.abs() + LEAST.1 * unit / step;
+                whole += mass.map_or(1.0, |mass| mass.diagonal()[rate]) * least * least;
+            }
+        }
         for (old, new) in old.iter().zip(new) {
             let change = plus(new, -1.0, old);
             is_settled &= dot(&change, &change) <= SETTLED * SETTLED * dot(new, new);
@@ -100,7 +114,7 @@ impl Forces {
     /// Whether the step is too long for the iteration.
     pub(super) fn are_diverging(&self) -> bool {
         let [earlier, last] = [self.changes[PASSES - 2], self.changes[PASSES]];
-        (0..2).any(|part| last[part] > larger(DIVERGING.0 * earlier[part], DIVERGING.1))
+        last[0] > UNSETTLED || (0..2).any(|part| last[part] > larger(DIVERGING.0 * earlier[part], DIVERGING.1))
     }
 }
 

@@ -1,19 +1,24 @@
 //! The sites of the contact points that are found at run time.
 
-use dalembert_collision::{BroadPhase, Feature, Pieces, Pose, Touch, Vector, World};
+use dalembert_collision::{Dual, Feature, Pieces, Touch, Vector, World};
 use dalembert_system::{Diagnostic, PairQuantity};
 
 use super::chunks::Chunks;
 use super::colliders::{Colliders, Twist, poses};
 use super::gates::Gates;
+use super::neighbourhood::{Neighbourhood, Neighbours};
 use super::sites::{Kinematics, Law, Owner, Sites, Span, hunt_crossley};
 use crate::equations::Equations;
-use crate::linear::zero;
+use crate::hybrid::Push;
+use crate::linear::{largest, zero};
 use crate::scales::Scales;
 use crate::state::State;
 
 /// Pieces take part if they may come within this share of their size.
 const MARGIN: f64 = 0.002;
+
+/// A point that moves by less than this share of its pieces' size in a step has too little bend to be worth finding.
+const SLOW: f64 = 1e-4;
 
 /// A point whose features have changed is still the same one within this share of its pieces' size.
 const SAME_POINT: f64 = 0.02;
@@ -21,6 +26,7 @@ const SAME_POINT: f64 = 0.02;
 #[derive(Clone, Copy)]
 struct Point {
     pieces: Pieces,
+    colliders: [usize; 2],
     feature: Feature,
     position: Vector,
     /// The normal, and two tangents.
@@ -32,8 +38,8 @@ struct Point {
 #[derive(Clone, Default)]
 pub(super) struct Points {
     colliders: Colliders,
-    broad_phase: BroadPhase,
-    near: Vec<Pieces>,
+    /// For the steps; and for the stored energy, so that asking for that at a row changes no step.
+    neighbourhoods: [Neighbourhood; 2],
     found: Vec<(Feature, Touch<f64>)>,
     /// Those of this step, whose sites come last; and those that pushed in the step before. Both ascend by their pieces.
     points: Vec<Point>,
@@ -50,6 +56,11 @@ impl Points {
         self.colliders.begin();
     }
 
+    /// Where pairs have pushed in the last step.
+    pub(super) fn pushes<'a>(&'a self, state: &'a State) -> impl Iterator<Item = Push> {
+        self.loaded.iter().filter_map(|point| Some(Push::Pair(state.world()?.pair(point.pieces), point.position.0)))
+    }
+
     /// Adds the rows that [`Self::add_sites`] reads.
     pub(super) fn list_rows(&self, state: &State, rows: &mut Vec<usize>) {
         rows.extend(state.description().collisions.colliders.iter().flat_map(|it| it.twist).flatten());
@@ -64,19 +75,19 @@ impl Points {
     ) -> Result<(), Diagnostic> {
         let Some(world) = at.state.world() else { return Ok(()) };
         self.colliders.follow(at, chunks, &sites.problem, span);
-        self.broad_phase.near(world, &self.colliders.poses, &self.colliders.swings, MARGIN, &mut self.near);
+        let near = self.neighbourhoods[0].near(world, &self.colliders.poses, &self.colliders.swings, MARGIN);
         self.points.clear();
         self.margin = f64::INFINITY;
         let (constants, mut earlier) = (at.state.constants(), &self.loaded[..]);
-        for &pieces in self.near.iter().filter(|&&pieces| !gates.is_pair_off(world.pair(pieces))) {
-            let (pair, both, size) = (world.pair(pieces), world.colliders(pieces), world.size(pieces));
-            let ([a, b], set) =
-                (both.map(|it| self.colliders.all[it].bounds), &at.state.description().collisions.sets[pair.set]);
+        for neighbours in near.iter().filter(|it| !gates.is_pair_off(it.pair)) {
+            let Neighbours { pieces, pair, colliders: both, size, reach } = *neighbours;
+            let (a, b) = (self.colliders.all[both[0]].bounds, self.colliders.all[both[1]].bounds);
+            let set = &at.state.description().collisions.sets[pair.set];
             let within =
                 |levers: [f64; 2]| MARGIN * size + span.ahead * (a[0] + b[0] + a[1] * levers[0] + b[1] * levers[1]);
-            let origins = both.map(|collider| Pose::of(&self.colliders.poses, collider).origin);
+            let origins = [self.colliders.origin(both[0]), self.colliders.origin(both[1])];
             // A wall has no reach of its own, and turns about an origin that may be far away.
-            let reach = world.reach(pieces) + (origins[0] - origins[1]).length();
+            let reach = reach + (origins[0] - origins[1]).length();
             self.margin = self.margin.min(MARGIN * size);
             self.found.clear();
             world.points(pieces, &self.colliders.poses, within([reach; 2]) + f64::EPSILON * reach, &mut self.found)?;
@@ -88,52 +99,42 @@ impl Points {
                 compliance: set.law.compliance.map(|it| hunt_crossley(it, constants)),
             };
             for &(feature, touch) in &self.found {
-                let levers = origins.map(|origin| touch.point - origin);
+                let levers = [touch.point - origins[0], touch.point - origins[1]];
                 // Turning moves a point along the normal only by its lever across it.
                 let across =
                     |lever: Vector| lever.cross(touch.normal).length() + span.ahead * (a[1] + b[1]) * lever.length();
-                if touch.gap > within(levers.map(across)) + f64::EPSILON * reach {
+                if touch.gap > within([across(levers[0]), across(levers[1])]) + f64::EPSILON * reach {
                     continue;
                 }
                 let point = Point {
                     pieces,
+                    colliders: both,
                     feature,
                     position: touch.point,
                     axes: axes(touch.normal),
                     force: Vector::default(),
                 };
-                let (first, mut kinematics) = (sites.problem.tiles.len(), self.kinematics(world, &point, levers));
+                let (first, mut kinematics) = (
+                    sites.problem.tiles.len(),
+                    kinematics(&self.colliders, world, neighbours, (&point, touch.gap), levers, span),
+                );
                 self.colliders.add_rows(both[0], levers[0], point.axes, &mut sites.problem.tiles, first);
-                self.colliders.add_rows(both[1], levers[1], point.axes.map(|it| -it), &mut sites.problem.tiles, first);
-                kinematics.size = if size > 0.0 { size } else { scales.sizes().extent().unwrap_or(f64::INFINITY) };
-                let force = last_force(own, &point, &self.found, size);
-                sites.add_contact(kinematics, point.axes.map(|axis| span.length * axis.dot(force)), law, span);
+                self.colliders.add_rows(
+                    both[1],
+                    levers[1],
+                    [-point.axes[0], -point.axes[1], -point.axes[2]],
+                    &mut sites.problem.tiles,
+                    first,
+                );
+                if size == 0.0 {
+                    kinematics.size = scales.sizes().extent().unwrap_or_else(|| largest(scales.sizes().units()));
+                }
+                let (impulse, [n, x, y]) = (last_force(own, &point, &self.found, size) * span.length, point.axes);
+                sites.add_contact(kinematics, [n.dot(impulse), x.dot(impulse), y.dot(impulse)], law, span);
                 self.points.push(point);
             }
         }
         Ok(())
-    }
-
-    /// With no size.
-    fn kinematics(&self, world: &World, point: &Point, levers: [Vector; 2]) -> Kinematics {
-        let both = world.colliders(point.pieces);
-        let touch = world.touch(point.pieces, &point.feature, both.map(|it| self.colliders.moving_pose(it)));
-        let [turning, travel] = [touch.normal, touch.point].map(|it| Vector(it.0.map(|part| part.slope)));
-        let [a, b] = both.map(|collider| &self.colliders.all[collider]);
-        let relative = |a: Twist, b: Twist| a[0] + a[1].cross(levers[0]) - b[0] - b[1].cross(levers[1]);
-        let (velocity, along) = (relative(a.twist, b.twist), |vector: Vector| point.axes.map(|axis| axis.dot(vector)));
-        let carried = a.twist[1].cross(travel - a.twist[0]) - b.twist[1].cross(travel - b.twist[0]);
-        let mut biases = along(relative(a.bias, b.bias) + carried);
-        biases[0] += turning.dot(velocity);
-        Kinematics {
-            owner: Owner::Pair(world.pair(point.pieces)),
-            gap: touch.gap.value,
-            size: 0.0,
-            speeds: along(velocity),
-            drives: along(relative(a.drive, b.drive)),
-            // Features that are all but degenerate, as parallel edges are, have no slopes.
-            biases: biases.map(|bias| if bias.is_finite() { bias } else { 0.0 }),
-        }
     }
 
     /// Once solved, whether some collider now moves further than its contacts were looked for.
@@ -155,8 +156,8 @@ impl Points {
         let forces = &mut state.inputs_mut()[layout.force_range()];
         collisions.colliders.iter().flat_map(|it| it.twist).flatten().for_each(|row| forces[row] = 0.0);
         for point in &self.loaded {
-            for (collider, force) in world.colliders(point.pieces).into_iter().zip([point.force, -point.force]) {
-                let moment = (point.position - Pose::of(&self.colliders.poses, collider).origin).cross(force);
+            for (collider, force) in point.colliders.into_iter().zip([point.force, -point.force]) {
+                let moment = (point.position - self.colliders.origin(collider)).cross(force);
                 for (row, part) in collisions.colliders[collider].twist.iter().zip([force.0, moment.0].as_flattened()) {
                     row.iter().for_each(|&row| forces[row] += part);
                 }
@@ -197,9 +198,9 @@ impl Points {
         };
         poses(state, &mut self.poses);
         zero(&mut self.colliders.swings, self.poses.len());
-        self.broad_phase.near(world, &self.poses, &self.colliders.swings, 0.0, &mut self.near);
-        for &pieces in self.near.iter().filter(|&&pieces| !gates.is_pair_off(world.pair(pieces))) {
-            let Some(compliance) = sets[world.pair(pieces).set].law.compliance else { continue };
+        let near = self.neighbourhoods[1].near(world, &self.poses, &self.colliders.swings, 0.0);
+        for &Neighbours { pieces, pair, .. } in near.iter().filter(|it| !gates.is_pair_off(it.pair)) {
+            let Some(compliance) = sets[pair.set].law.compliance else { continue };
             self.found.clear();
             world.points(pieces, &self.poses, 0.0, &mut self.found)?;
             energy +=
@@ -207,6 +208,37 @@ impl Points {
         }
         Ok(energy)
     }
+}
+
+/// Of a point with this gap, and these levers from its colliders' origins.
+#[inline]
+fn kinematics(
+    colliders: &Colliders,
+    world: &World,
+    &Neighbours { pieces, pair, colliders: both, size, .. }: &Neighbours,
+    (point, gap): (&Point, f64),
+    levers: [Vector; 2],
+    span: Span,
+) -> Kinematics {
+    let (a, b, [normal, x, y]) = (&colliders.all[both[0]], &colliders.all[both[1]], point.axes);
+    let relative = |a: Twist, b: Twist| a[0] + a[1].cross(levers[0]) - b[0] - b[1].cross(levers[1]);
+    let along = |vector: Vector| [normal.dot(vector), x.dot(vector), y.dot(vector)];
+    let (velocity, mut biases) = (relative(a.twist, b.twist), along(relative(a.bias, b.bias)));
+    let square = |[velocity, spin]: Twist, lever: Vector| velocity.dot(velocity) + spin.dot(spin) * lever.dot(lever);
+    if square(a.twist, levers[0]) + square(b.twist, levers[1]) > (SLOW * size / span.ahead).powi(2) {
+        let touch =
+            world.touch(pieces, &point.feature, [colliders.moving_pose(both[0]), colliders.moving_pose(both[1])]);
+        let slope = |Vector([x, y, z]): Vector<Dual<f64>>| Vector([x.slope, y.slope, z.slope]);
+        let travel = slope(touch.point);
+        let carried = along(a.twist[1].cross(travel - a.twist[0]) - b.twist[1].cross(travel - b.twist[0]));
+        let turning = slope(touch.normal).dot(velocity);
+        // Features that are all but degenerate, as parallel edges are, have no slopes.
+        if (carried[0] + turning).is_finite() {
+            biases = [biases[0] + carried[0] + turning, biases[1] + carried[1], biases[2] + carried[2]];
+        }
+    }
+    let drives = along(relative(a.drive, b.drive));
+    Kinematics { owner: Owner::Pair(pair), gap, size, speeds: along(velocity), drives, biases }
 }
 
 /// The force that a point had in the last step, of those `earlier` at its pieces, where all of `found` are now.

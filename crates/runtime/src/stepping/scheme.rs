@@ -11,16 +11,22 @@ use super::derived::Derived;
 use super::forces::{Forces, PASSES, has_mass_matrix};
 use super::gates::Gates;
 use super::points::Points;
+use super::rest::Rest;
 use super::sites::{Owner, Sites, Span, Tally, hunt_crossley};
 use super::solver::{Chunk, Miss, Solver};
 use super::switches;
 use crate::constraint::project_positions;
+use crate::hybrid::{Push, variable};
 use crate::linear::{add_scaled, dot, refill, zero};
+use crate::phrases::{UNDEFINED, number};
 use crate::plant::Plant;
 use crate::state::{Guards, State};
 
 /// How often a step is taken again because it has reached contacts that took no part in it.
 const ATTEMPTS: usize = 8;
+
+/// A step shorter than this share of a full one, and of the last, says little of the forces, which stay as they were.
+const SLIVER: f64 = 0.01;
 
 /// What is asked of a step.
 #[derive(Clone, Copy)]
@@ -28,8 +34,8 @@ pub(super) struct Request {
     pub(super) end: f64,
     /// The length of a full step.
     pub(super) regular: f64,
-    /// Whether it is to set the forces and accelerations.
-    pub(super) shows_forces: bool,
+    /// The least gap so far.
+    pub(super) least_gap: f64,
     /// Whether the switches and lookups that may need a jump in the rates simply follow their guards.
     pub(super) follows_all: bool,
 }
@@ -52,6 +58,7 @@ pub(super) struct Scheme {
     pub(super) gates: Gates,
     derived: Derived,
     points: Points,
+    rest: Rest,
     sites: Sites,
     solver: Solver,
     chunks: Chunks,
@@ -59,6 +66,7 @@ pub(super) struct Scheme {
     /// The inputs at the start of the step, up to the channels; and the guards at its start, middle and end.
     start: Vec<f64>,
     guards: [Vec<f64>; 3],
+    last_length: f64,
     /// The change in the rates, the shift that has ended overlaps, and the work.
     change: Vec<f64>,
     separation: Vec<f64>,
@@ -80,12 +88,14 @@ impl Scheme {
             gates: Gates::new(description),
             derived: Derived::new(description),
             points: Points::default(),
+            rest: Rest::default(),
             sites: Sites::default(),
             solver: Solver::default(),
             chunks: Chunks::default(),
             forces: Forces::default(),
             start: Vec::new(),
             guards: [(); 3].map(|()| vec![0.0; description.outputs(Kernel::Guards)]),
+            last_length: 0.0,
             change: zeros.clone(),
             separation: zeros.clone(),
             work: [0.0; 2],
@@ -111,6 +121,7 @@ impl Scheme {
     /// Turns contacts on and off at the end of a step, or at a state that `has_jumped` since.
     pub(super) fn follow_gates(&mut self, Plant { state, scales, .. }: &Plant, has_jumped: bool) {
         if has_jumped {
+            self.rest.disturb();
             state.evaluate_into(Kernel::Guards, &mut self.guards[2]);
         }
         self.gates.update(state, scales, &self.guards[2]);
@@ -118,6 +129,7 @@ impl Scheme {
 
     /// Makes the present state, which has the last guards, the start of the steps that follow.
     pub(super) fn begin(&mut self, state: &State) {
+        self.last_length = self.start.first().map_or(0.0, |start| state.time() - start);
         refill(&mut self.start, state.inputs()[..state.layout().channel_range().start].iter().copied());
         self.guards.swap(0, 2);
         self.stored[0] = self.stored[1];
@@ -132,19 +144,23 @@ impl Scheme {
     }
 
     /// Takes a step from the start, in place of any other since.
-    pub(super) fn take(&mut self, plant: &mut Plant, request: Request, least_gap: f64) -> Result<Outcome, Diagnostic> {
+    pub(super) fn take(&mut self, plant: &mut Plant, request: Request) -> Result<Outcome, Diagnostic> {
         let length = request.end - self.start[0];
         let span = Span { length, ahead: (length + request.regular) / 2.0 };
+        if self.rest.is_reached(&plant.state) {
+            self.stay(&mut plant.state, request.end);
+            return Ok(Outcome { least_gap: request.least_gap, ..Outcome::default() });
+        }
         for attempt in 1.. {
             self.go_back(&mut plant.state);
             self.go_to_middle(plant, span, request.follows_all)?;
             self.pose_problem(plant, span)?;
-            let mut outcome = Outcome { least_gap, ..self.solve(plant, span) };
+            let mut outcome = Outcome { least_gap: request.least_gap, ..self.solve(plant, span) };
             if outcome.is_too_long {
                 return Ok(outcome);
             }
             let mut is_lacking = self.points.have_outrun(&self.sites, span) | self.derived.has_turned_back(&self.sites);
-            if request.shows_forces {
+            if length >= SLIVER * request.regular.min(self.last_length) {
                 self.show_forces(&mut plant.state, span);
             }
             if is_lacking && attempt < ATTEMPTS {
@@ -156,10 +172,46 @@ impl Scheme {
             is_lacking = self.derived.missed(&plant.state, [middle, end], span, is_off, &mut outcome.least_gap);
             if !is_lacking || attempt == ATTEMPTS {
                 self.points.note_gaps(&plant.state, &self.sites, &mut outcome.least_gap);
-                return Ok(outcome);
+                return self.check_finite(plant, request.regular).map(|()| outcome);
             }
         }
         unreachable!("the last attempt returns")
+    }
+
+    /// A step in which nothing moves, and the forces stay as they are.
+    fn stay(&mut self, state: &mut State, end: f64) {
+        self.go_back(state);
+        let accelerations = state.layout().acceleration_range();
+        state.inputs_mut()[accelerations].fill(0.0);
+        state.set_time(end);
+        refill(&mut self.change, state.rates().iter().map(|rate| -rate));
+        self.separation.fill(0.0);
+        self.work = [0.0; 2];
+        self.set_rates(state, 1.0);
+        let [start, _, end] = &mut self.guards;
+        end.copy_from_slice(start);
+    }
+
+    /// Takes note of the step that has been kept.
+    pub(super) fn keep(&mut self, Plant { state, workspace, .. }: &Plant) {
+        match self.sites.kinematics.is_empty() {
+            true => self.rest.disturb(),
+            false => self.rest.note(state, workspace.evaluator.mass(), &self.chunks, &self.sites.problem.free),
+        }
+    }
+
+    /// After a failure, the plant is at the start of the step.
+    fn check_finite(&mut self, plant: &mut Plant, step: f64) -> Result<(), Diagnostic> {
+        let Some(index) = plant.state.integrated().iter().position(|value| !value.is_finite()) else { return Ok(()) };
+        self.go_back(&mut plant.state);
+        let (name, place) = variable(plant.description(), index);
+        let remedy = format!("if the motion blows up, give a `step` well below {}; or {UNDEFINED}", number(step));
+        Err(Diagnostic::error(format!("the next step leaves `{name}` with no finite value")).at(place).remedy(remedy))
+    }
+
+    /// Where contacts have pushed in the last step.
+    pub(super) fn pushes<'a>(&'a self, state: &'a State) -> impl Iterator<Item = Push> {
+        self.derived.pushing(state.description()).map(Push::Contact).chain(self.points.pushes(state))
     }
 
     fn go_to_middle(&mut self, plant: &mut Plant, span: Span, follows_all: bool) -> Result<(), Diagnostic> {
@@ -225,7 +277,9 @@ impl Scheme {
             forces.evaluate(state);
             self.evaluations += 1 + u64::from(pass == 1);
             chunks.whiten(mass, forces.impulse(state, span.length), &mut self.whitened);
-            if forces.compare(pass, (state, scales), [&problem.free, &self.whitened], span.length) || pass == PASSES {
+            if forces.compare(pass, (state, scales, mass), [&problem.free, &self.whitened], span.length)
+                || pass == PASSES
+            {
                 break;
             }
             std::mem::swap(&mut problem.free, &mut self.whitened);

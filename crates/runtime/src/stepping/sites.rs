@@ -11,6 +11,9 @@ use crate::linear::{larger, length, smaller};
 /// An approach below this share of a site's load is the solver's error, and does not rebound.
 const STEADY: f64 = 0.02;
 
+/// A spring that is too stiff for the step rings, and does not bounce, below this many times its site's load.
+const RINGING: f64 = 2.0;
+
 /// An overlap is left alone within this share of the distance that the load would move its bodies in a step.
 const SLOP: f64 = 0.1;
 
@@ -81,6 +84,8 @@ pub(super) struct Tally {
     /// The work of contacts on their relative motion, and the energy of the approaches that rebound.
     pub(super) gain: f64,
     pub(super) struck: Option<(f64, Owner)>,
+    /// Whether some row moves by itself.
+    pub(super) is_driven: bool,
     /// The deepest overlap for its size, with that depth.
     pub(super) deepest: Option<(f64, f64, Owner)>,
 }
@@ -138,7 +143,10 @@ impl Sites {
         bend_slip(site, &kinematics, span);
         let start = speed - bend;
         if let Some(law) = law.compliance {
-            site.normal = Normal::Compliant(Spring { law, step: h, depth: h / 2.0 * start - gap, speed: start });
+            let is_stiff = || h * site.mobility[0] * law.force(h * site.load) > site.load;
+            let settles = law.damping > 0.0 && start.abs() < RINGING * site.load && is_stiff();
+            site.normal =
+                Normal::Compliant(Spring { law, step: h, depth: h / 2.0 * start - gap, speed: start, settles });
             site.offsets[0] += bend;
             site.scale += speed.abs() + guess[0] * site.mobility[0];
             return;
@@ -170,6 +178,7 @@ impl Sites {
             let (relative, quadratic) = (work(own.speeds) + work(changes) / 2.0, work(changes) / 2.0);
             tally.work += relative - work(own.drives);
             tally.quadratic += quadratic;
+            tally.is_driven |= own.drives[0] != 0.0;
             if matches!(site.normal, Normal::Unilateral) {
                 tally.gain += relative;
                 let depth = smaller(-own.gap, h / 2.0 * own.speeds[0] - own.gap) - (h * h / 8.0 * own.biases[0]).abs();
@@ -199,7 +208,8 @@ impl Sites {
         free.fill([0.0; WIDTH]);
         for (site, own) in sites.iter_mut().zip(&self.kinematics) {
             let gap = if is_rigid(site) { own.gap } else { 0.0 };
-            (site.impulse, site.offsets, site.mu, site.bound) = ([0.0; 3], [gap, 0.0, 0.0], 0.0, 0.0);
+            // Friction stays, or a light body would be squeezed out from under a heavy one.
+            (site.impulse, site.offsets, site.bound) = ([0.0; 3], [gap, 0.0, 0.0], 0.0);
             site.scale = larger(slop(site, own), -gap / 2.0);
             if matches!(site.normal, Normal::Compliant(_)) {
                 site.normal = Normal::Off;

@@ -76,8 +76,9 @@ fn sweep(problem: &mut Problem, order: &[usize], changes: &mut [[f64; 3]]) -> (f
         let site = &mut problem.sites[index];
         *change = relax(site, &problem.tiles[site.tiles.clone()], &mut problem.motion);
         let (normal, slip) = (change[0] * change[0], change[1] * change[1] + change[2] * change[2]);
-        error = larger(normal * site.weights[0] + slip * site.weights[1], error);
-        size += normal * site.mobility[0] + slip * site.mobility[1];
+        let (normal, slip) = (normal * site.mobility[0], slip * site.mobility[1]);
+        error = larger((normal * site.mobility[0] + slip * site.mobility[1]) * site.weight, error);
+        size += normal + slip;
     }
     (error.sqrt(), size)
 }

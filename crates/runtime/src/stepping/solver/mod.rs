@@ -1,6 +1,7 @@
 //! Solves the contact problem of a step, an island at a time: by Gauss–Seidel from the last step's impulses, and by
 //! Newton's method where that leaves an error which is worth a factorisation.
 
+mod anchor;
 mod gauss_seidel;
 mod newton;
 mod problem;
@@ -24,21 +25,45 @@ const REDUCTION: f64 = 0.1;
 /// The least error that is asked for, and the largest.
 const GOALS: (f64, f64) = (1e-8, 1e-2);
 
+/// The goal of a rough solve.
+const ROUGH: f64 = 0.1;
+
+/// A first guess is shrunk if less than this share of it would be best.
+const TOO_LARGE: f64 = 0.5;
+
 /// The most sweeps of Gauss–Seidel, and the most steps of Newton's method.
 const SWEEPS: usize = 30;
 const NEWTON_STEPS: usize = 40;
 
-/// Newton's method is always worth it if a step costs no more than this many sweeps, as in a stack or a linkage.
+/// Above this goal the bodies are not near rest, and the second many times the goal will do.
+const LIVELY: (f64, f64) = (1e-4, 3.0);
+
+/// The stiffness of Newton's springs over the inertia that their sites bear: at first, its growth in each round, and
+/// the most over their own. Soft ones find the active set in few steps, and stiff ones carry a load through the island.
+const STIFFNESS: (f64, f64, f64) = (1e3, 30.0, 1e9);
+
+/// Newton's method aims at this share of the goal, so that the next steps need not call it.
+const BEYOND: f64 = 0.01;
+
+/// After it has failed, as it can where friction wedges, it is not tried on small errors for this many steps.
+const PAUSE: usize = 20;
+
+/// It is always worth it if a step costs no more than this many sweeps, as in a stack or a linkage.
 const CHEAP: f64 = 12.0;
 
-/// Otherwise an error of 1 is worth steps of this many sweeps, and a smaller one proportionally less.
-const WORTH: f64 = 300.0;
+/// Otherwise an error of 1 is worth steps of this many sweeps, and another in proportion, up to twice that.
+const WORTH: f64 = 60.0;
 
-/// A site's scale is at least this share of the island's largest, compared by their energies.
-const OF_ISLAND: f64 = 1e-2;
+/// In the long run it may cost each step this many sweeps, and this many visits to a site besides. It may run up a debt
+/// of the third many steps' worth.
+const ALLOWANCE: (f64, f64, f64) = (30.0, 20_000.0, 100.0);
+
+/// A site's scale is at least this share of the island's largest, compared by their energies; or the second, if it
+/// has no load. A light body under a heavy one must not be judged by the heavy one's speeds.
+const OF_ISLAND: (f64, f64) = (1e-4, 1e-2);
 
 /// It is at least this share of the speed that its own impulse would give it, of which rounding leaves some.
-const OF_IMPULSE: f64 = 1e-6;
+const OF_IMPULSE: f64 = 1e-7;
 
 /// Sites that move one another, and the chunks that they move.
 #[derive(Clone, Copy)]
@@ -51,6 +76,8 @@ struct Island<'a> {
 pub(super) struct Solver {
     chunks_of: Incidence,
     ordering: Ordering,
+    /// The sites of all islands, each in the order of memory.
+    sites: Vec<usize>,
     /// The chunks of all islands; and for each island, where its own lie, and the error that it was last solved to.
     chunks: Vec<usize>,
     islands: Vec<(Range<usize>, f64)>,
@@ -69,6 +96,10 @@ impl Solver {
     /// Solves a new problem, from the impulses that it has.
     pub(super) fn solve(&mut self, problem: &mut Problem) -> Miss {
         self.find_islands(problem);
+        self.methods.pause = self.methods.pause.saturating_sub(1);
+        let allowance = ALLOWANCE.0 * problem.sites.len() as f64 + ALLOWANCE.1;
+        (self.methods.debt, self.methods.credit) =
+            (larger(self.methods.debt - allowance, 0.0), ALLOWANCE.2 * allowance);
         self.each_island(problem, |methods, problem, island, solved_to| {
             weigh(problem, island);
             scale_guess(problem, island);
@@ -91,7 +122,7 @@ impl Solver {
         self.each_island(problem, |methods, problem, island, _| {
             if island.sites.iter().any(|&site| problem.sites[site].offsets[0] < -problem.sites[site].scale) {
                 weigh(problem, island);
-                methods.solve(problem, island, |_| 0.1);
+                methods.solve(problem, island, |_| ROUGH);
             }
             0.0
         });
@@ -105,7 +136,7 @@ impl Solver {
         problem.motion.clone_from(&problem.free);
         let mut miss = Miss::default();
         for (sites, (chunks, solved_to)) in self.ordering.components().iter().zip(&mut self.islands) {
-            let island = Island { sites: &self.ordering.order()[sites.clone()], chunks: &self.chunks[chunks.clone()] };
+            let island = Island { sites: &self.sites[sites.clone()], chunks: &self.chunks[chunks.clone()] };
             let error = solve(&mut self.methods, problem, island, solved_to);
             if error > miss.error {
                 miss = Miss { error, site: island.sites[0] };
@@ -114,7 +145,7 @@ impl Solver {
         miss
     }
 
-    /// The sites are put in reverse Cuthill–McKee order, and the chunks in that of their last sites, for a narrow profile.
+    /// An island's chunks are put in reverse Cuthill–McKee order, for a narrow profile.
     fn find_islands(&mut self, problem: &Problem) {
         let chunks_of = |site: &Site| problem.tiles[site.tiles.clone()].iter().map(|tile| tile.chunk);
         self.chunks_of.clear();
@@ -123,11 +154,13 @@ impl Solver {
         refill(&mut self.is_listed, std::iter::repeat_n(false, problem.free.len()));
         self.chunks.clear();
         self.islands.clear();
+        refill(&mut self.sites, self.ordering.order().iter().copied());
         for sites in self.ordering.components() {
             let start = self.chunks.len();
             let all = self.ordering.order()[sites.clone()].iter().rev().flat_map(|&site| self.chunks_of.of(site));
             self.chunks.extend(all.filter(|&&chunk| !std::mem::replace(&mut self.is_listed[chunk], true)));
             self.chunks[start..].reverse();
+            self.sites[sites.clone()].sort_unstable();
             self.islands.push((start..self.chunks.len(), 0.0));
         }
     }
@@ -138,6 +171,10 @@ struct Methods {
     gauss_seidel: GaussSeidel,
     newton: Newton,
     kept: Vec<[f64; 3]>,
+    /// What Newton's method has cost beyond its allowance, and the most that it may; in visits to a site.
+    debt: f64,
+    credit: f64,
+    pause: usize,
 }
 
 impl Methods {
@@ -150,23 +187,45 @@ impl Methods {
         let sweeps = if is_linkage { 3 } else { SWEEPS };
         let goal = |first: f64| if is_linkage { GOALS.0 } else { goal(first) };
         let (goal, error) = self.gauss_seidel.iterate(problem, island, sweeps, goal);
-        if error <= goal {
+        if error <= goal || (goal > LIVELY.0 && error <= LIVELY.1 * goal) {
             return (goal, error);
         }
         let cost = self.newton.lay_out(problem, island);
-        if !is_linkage && cost > CHEAP.max(WORTH * error) {
+        let worth = larger(if self.pause == 0 { CHEAP } else { 0.0 }, WORTH * error.min(2.0));
+        if !is_linkage && (self.debt > self.credit || cost > worth) {
             return (goal, error);
         }
-        refill(&mut self.kept, island.sites.iter().map(|&site| problem.sites[site].impulse));
-        self.newton.solve(problem, island, NEWTON_STEPS, goal * 0.1);
-        apply_impulses(problem, island);
-        let polished = self.gauss_seidel.iterate(problem, island, 4, |_| goal).1;
-        if polished < error {
-            return (goal, polished);
+        let (least, steps) = self.take_rounds(problem, island, goal, error);
+        if !is_linkage {
+            self.debt += cost * (steps * island.sites.len()) as f64;
+            self.pause = if least < error { self.pause } else { PAUSE };
+        }
+        (goal, least)
+    }
+
+    /// Improves on impulses that have this error, by Newton's method. Returns the least error, and the steps taken.
+    fn take_rounds(&mut self, problem: &mut Problem, island: Island, goal: f64, mut least: f64) -> (f64, usize) {
+        let sites = || island.sites.iter().map(|&site| &problem.sites[site]);
+        let borne = sites().fold(1.0, |most, it| larger(it.impulse[0] * it.mobility[0] * reciprocal(it.scale), most));
+        let (mut stiffness, mut left) = (STIFFNESS.0 * borne, NEWTON_STEPS);
+        refill(&mut self.kept, sites().map(|site| site.impulse));
+        let mut last = f64::INFINITY;
+        while self.newton.round(problem, island, stiffness.min(STIFFNESS.2), &mut left) {
+            apply_impulses(problem, island);
+            let error = self.gauss_seidel.iterate(problem, island, 2, |_| 0.0).1;
+            if error < least {
+                least = error;
+                refill(&mut self.kept, island.sites.iter().map(|&site| problem.sites[site].impulse));
+            }
+            let is_slow = error > std::mem::replace(&mut last, error) / 2.0;
+            if error <= BEYOND * goal || (error <= goal && is_slow) {
+                break;
+            }
+            stiffness *= STIFFNESS.1;
         }
         island.sites.iter().zip(&self.kept).for_each(|(&site, &kept)| problem.sites[site].impulse = kept);
         apply_impulses(problem, island);
-        (goal, error)
+        (least, NEWTON_STEPS - left)
     }
 }
 
@@ -194,7 +253,7 @@ fn scale_guess(problem: &mut Problem, island: Island) {
         }
     }
     let share = (-linear / square).max(0.0);
-    if share < 0.5 {
+    if share < TOO_LARGE {
         island.sites.iter().for_each(|&site| sites[site].impulse = sites[site].impulse.map(|part| share * part));
         island.chunks.iter().for_each(|&it| motion[it] = plus(&free[it], share, &plus(&motion[it], -1.0, &free[it])));
     }
@@ -206,8 +265,8 @@ fn weigh(Problem { sites, .. }: &mut Problem, island: Island) {
     let largest = island.sites.iter().fold(0.0, |most, &site| larger(energy(&sites[site]), most));
     for &site in island.sites {
         let site = &mut sites[site];
-        let floor = larger(OF_ISLAND * OF_ISLAND * largest, (OF_IMPULSE * site.impulse[0]).powi(2) * mobility(site));
-        let weight = reciprocal(larger(site.scale * site.scale, floor * mobility(site)));
-        site.weights = site.mobility.map(|mobility| mobility * mobility * weight);
+        let share = if site.load > 0.0 { OF_ISLAND.0 } else { OF_ISLAND.1 };
+        let floor = larger(share * share * largest, (OF_IMPULSE * site.impulse[0]).powi(2) * mobility(site));
+        site.weight = reciprocal(larger(site.scale * site.scale, floor * mobility(site)));
     }
 }

@@ -64,9 +64,9 @@ pub(crate) struct Site {
     pub(super) slip_inertia: [f64; 3],
     /// The speed that the applied forces would give its bodies within the step.
     pub(crate) load: f64,
-    /// The speed that its errors are relative to, and what turns the squares of errors in its impulses into shares of that.
+    /// The speed that its errors are relative to, and the reciprocal of its square, with the floors of its island.
     pub(crate) scale: f64,
-    pub(super) weights: [f64; 2],
+    pub(super) weight: f64,
 }
 
 impl Site {
@@ -126,7 +126,7 @@ impl Problem {
             slip_inertia: [yy * inverse, -xy * inverse, xx * inverse],
             load: (load * if nn > 0.0 { nn } else { slip }).sqrt(),
             scale: 0.0,
-            weights: [0.0; 2],
+            weight: 0.0,
         });
         self.sites.last_mut().expect("one was just added")
     }

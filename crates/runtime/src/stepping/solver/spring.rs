@@ -15,7 +15,7 @@ pub(crate) struct HuntCrossley {
 }
 
 impl HuntCrossley {
-    fn force(&self, depth: f64) -> f64 {
+    pub(crate) fn force(&self, depth: f64) -> f64 {
         match (depth > 0.0, self.exponent == 1.0) {
             (false, _) => 0.0,
             (true, true) => self.stiffness * depth,
@@ -48,21 +48,27 @@ pub(crate) struct Spring {
     /// The depth and the gap's speed at the start of the step.
     pub(crate) depth: f64,
     pub(crate) speed: f64,
+    /// Whether its force is that at the next middle instead (backward Euler), which stills a ringing that no step could follow.
+    pub(crate) settles: bool,
 }
 
 impl Spring {
     /// The impulse if the gap ends the step at this speed, and how fast it falls as that speed rises.
     fn impulse(&self, speed: f64) -> (f64, f64) {
         let mean = (self.speed + speed) / 2.0;
-        let (force, slope) = self.law.mean_force(self.depth, self.depth - self.step * mean);
-        // Damping by the final speed stills a ringing that is too fast for the step. In the step that enters the
-        // contact, that speed may already be the rebound.
-        let (rate, share) = if self.depth > 0.0 { (speed, 1.0) } else { (mean, 0.5) };
-        let factor = 1.0 - self.law.damping * rate;
+        let depth = self.depth - self.step * mean;
+        let (force, slope) = if self.settles {
+            let depth = depth - self.step * speed / 2.0;
+            let (force, slope) = self.law.mean_force(depth, depth);
+            (force, 4.0 * slope)
+        } else {
+            self.law.mean_force(self.depth, depth)
+        };
+        let factor = 1.0 - self.law.damping * mean;
         if factor <= 0.0 {
             return (0.0, 0.0);
         }
-        (self.step * force * factor, self.step * (slope * factor * self.step / 2.0 + force * self.law.damping * share))
+        (self.step * force * factor, self.step * (slope * factor * self.step + force * self.law.damping) / 2.0)
     }
 
     /// The impulse P at the speed (P − trial) / stiffness, and its slope in `trial`; by Newton's method in a bracket.
