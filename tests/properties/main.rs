@@ -14,6 +14,7 @@ mod parts;
 mod poles;
 mod repetition;
 mod resuming;
+mod shapes;
 mod sliding;
 mod starting;
 mod stiff;

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use dalembert_system::{Collisions, ContactSet, Diagnostic, Form, System};
+use dalembert_system::{Collisions, Diagnostic, Form, Pair, System};
 
 use crate::{
     bounds::Tree,
@@ -40,7 +40,7 @@ pub(crate) fn cut(system: &Arc<System>, constants: &[f64]) -> Result<(Vec<Vec<Me
     for (index, set) in collisions.sets.iter().enumerate() {
         let shapes = |collider: usize| &collisions.colliders[collider].shapes;
         let has_profile = set.members.iter().any(|it| shapes(it.collider).iter().any(|shape| shape.curve.is_some()));
-        let mut members = Vec::new();
+        let (first, mut members) = (entries.len(), Vec::new());
         for (rank, member) in set.members.iter().enumerate() {
             let (start, collider) = (entries.len(), member.collider);
             let cuts = match member.form {
@@ -62,7 +62,7 @@ pub(crate) fn cut(system: &Arc<System>, constants: &[f64]) -> Result<(Vec<Vec<Me
             }
             members.push(gather(collider, start, &entries));
         }
-        errors.extend(unsupported(collisions, set, &members, &entries));
+        errors.extend(unsupported(collisions, &entries[first..]));
         sets.push(members);
     }
     if errors.is_empty() { Ok((sets, entries)) } else { Err(errors) }
@@ -81,36 +81,21 @@ fn gather(collider: usize, start: usize, entries: &[Entry]) -> Member {
 
 /// Whether a set pairs two of its members.
 #[inline]
-pub(crate) fn are_paired(collisions: &Collisions, set: &ContactSet, [a, b]: [usize; 2]) -> bool {
-    let colliders = [a, b].map(|member| set.members[member].collider);
-    let [one, two] = colliders.map(|collider| &collisions.colliders[collider]);
-    let are_neighbours = || one.rigid_body == two.rigid_body || one.joined.binary_search(&two.rigid_body).is_ok();
-    a.min(b) < set.split
-        && (set.among_first || a.max(b) >= set.split)
-        && colliders[0] != colliders[1]
-        && !(set.spares_neighbours && are_neighbours())
+pub(crate) fn are_paired(collisions: &Collisions, index: usize, [a, b]: [usize; 2]) -> bool {
+    let (set, members) = (&collisions.sets[index], [a.min(b), a.max(b)]);
+    members[0] < set.split
+        && (set.among_first || members[1] >= set.split)
+        && set.members[a].collider != set.members[b].collider
+        && !collisions.spares(Pair { set: index, members })
 }
 
-/// The first pair of a set that cannot collide, wherever the two are.
-fn unsupported(collisions: &Collisions, set: &ContactSet, members: &[Member], entries: &[Entry]) -> Option<Diagnostic> {
-    let shapes = || {
-        let all = members.iter().flat_map(|member| &entries[member.pieces.clone()]);
-        all.filter(|entry| entry.is_first && set.members[entry.member].form == Form::Shapes)
-    };
-    let pair = |first: fn(&Piece) -> bool, second: fn(&Piece) -> bool| {
-        let seconds: Vec<_> = shapes().filter(|entry| second(&entry.piece)).collect();
-        let pairs =
-            shapes().filter(|entry| first(&entry.piece)).flat_map(|one| seconds.iter().map(move |&two| [one, two]));
-        pairs.into_iter().find(|[one, two]| are_paired(collisions, set, [one.member, two.member]))
-    };
-    if let Some([one, two]) = pair(|piece| piece.body.plane.is_some(), |piece| piece.body.plane.is_none()) {
-        let cause = "cannot collide: the first is a plane shape, and the second is one in space";
-        return Some(one.piece.refuse(&two.piece, cause, "give both plane shapes, or both shapes in space"));
-    }
-    let has_straights = |piece: &Piece| piece.curve.as_ref().is_some_and(|curve| curve.has_straights());
-    let is_straight_profile =
-        |piece: &Piece| piece.is_profile() && piece.curve.as_ref().is_some_and(|it| it.has_straights());
-    let [one, two] = pair(is_straight_profile, has_straights)?;
+/// The first pair of curves in a set that cannot collide, wherever the two are.
+fn unsupported(collisions: &Collisions, entries: &[Entry]) -> Option<Diagnostic> {
+    let has_straights = |entry: &&Entry| entry.piece.curve.as_ref().is_some_and(|curve| curve.has_straights());
+    let curves: Vec<_> = entries.iter().filter(has_straights).collect();
+    let profiles = curves.iter().filter(|entry| entry.piece.is_profile());
+    let mut pairs = profiles.flat_map(|one| curves.iter().map(move |two| [one, two]));
+    let [one, two] = pairs.find(|[one, two]| are_paired(collisions, one.set, [one.member, two.member]))?;
     let cause = "cannot collide, because both are curves with straight stretches, which could lie flat on each other";
     Some(one.piece.refuse(&two.piece, cause, "write one of them as a `polygon`"))
 }

@@ -41,8 +41,7 @@ impl World {
 
     #[inline]
     pub(crate) fn are_paired(&self, set: usize, members: [usize; 2]) -> bool {
-        let collisions = &self.system.description.collisions;
-        members::are_paired(collisions, &collisions.sets[set], members)
+        members::are_paired(&self.system.description.collisions, set, members)
     }
 
     /// None if there is nothing to ask of the two. A polygon's interior needs only one piece of each other shape.

@@ -1,0 +1,26 @@
+//! Seeded throws of every supported pair of shapes, judged by a plain distance and by the laws of motion.
+//!
+//! `THROWS=1000` makes that many of each pair, `FIRST=500` starts at that seed, and `PAIR=space_box` keeps to the
+//! pairs whose names hold that. A fault is shown with its model.
+
+mod plain;
+mod throw;
+
+use std::env;
+
+#[test]
+fn thrown_shapes_neither_overlap_nor_gain_energy() {
+    let number = |name: &str| env::var(name).ok().map(|count| count.parse::<u64>().unwrap());
+    let (only, mut faults) = (env::var("PAIR").unwrap_or_default(), 0);
+    for (kinds, index) in plain::pairs().iter().zip(0..).filter(|(kinds, _)| plain::name(kinds).contains(&only)) {
+        let first = number("FIRST").unwrap_or(0);
+        for seed in number("THROWS").map_or(index..index + 1, |count| first..first + count) {
+            let throw = throw::Throw::new(kinds, seed);
+            if let Err(fault) = throw.judge() {
+                eprintln!("{} with seed {seed}: {fault}\n{}", plain::name(kinds), throw.text);
+                faults += 1;
+            }
+        }
+    }
+    assert_eq!(faults, 0);
+}
