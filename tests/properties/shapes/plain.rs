@@ -34,7 +34,8 @@ pub(crate) struct Kind {
 }
 
 fn kinds(plane: bool) -> Vec<Kind> {
-    let flat = |corners: &[[f64; 2]]| Figure::Rounded(corners.iter().map(|&[x, y]| Vector::new(x, y, 0.0)).collect(), 0.0);
+    let flat =
+        |corners: &[[f64; 2]]| Figure::Rounded(corners.iter().map(|&[x, y]| Vector::new(x, y, 0.0)).collect(), 0.0);
     let capsule = Figure::Rounded(vec![Vector::new(-0.5, 0.0, 0.0), Vector::new(0.5, 0.0, 0.0)], 0.375);
     let mut figures = vec![("ball", Figure::Rounded(vec![Vector::zeros()], 0.5)), ("capsule", capsule)];
     if plane {
@@ -171,7 +172,12 @@ fn widest_slab(offset: &dyn Fn(Vector) -> Vector, start: Vector, rounds: usize) 
     for _ in 0..rounds {
         let x = u.cross(&Vector::ith(u.iamin(), 1.0)).normalize();
         let (y, before, mut best) = (u.cross(&x), widest, (f64::MIN, u));
-        let mut region = vec![Vector2::new(-20.0, -20.0), Vector2::new(20.0, -20.0), Vector2::new(20.0, 20.0), Vector2::new(-20.0, 20.0)];
+        let mut region = vec![
+            Vector2::new(-20.0, -20.0),
+            Vector2::new(20.0, -20.0),
+            Vector2::new(20.0, 20.0),
+            Vector2::new(-20.0, 20.0),
+        ];
         for _ in 0..130 {
             let middle = region.iter().sum::<Vector2<f64>>() / region.len() as f64;
             let n = u + x * middle.x + y * middle.y;

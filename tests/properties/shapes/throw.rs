@@ -52,7 +52,8 @@ fn mover(kind: &Kind, index: usize, [at, angles, velocity, spin]: [Vector; 4]) -
     let (name, mass) = (["a", "b"][index], MASSES[index]);
     let axes = ["x", "y", "z"].iter().take(if kind.plane { 2 } else { 3 });
     let names: Vec<_> = axes.map(|axis| format!("{axis}{name}")).collect();
-    let starts = names.iter().enumerate().map(|(i, it)| format!("  {it}: {{initial: {}, rate: {}}}\n", at[i], velocity[i]));
+    let starts =
+        names.iter().enumerate().map(|(i, it)| format!("  {it}: {{initial: {}, rate: {}}}\n", at[i], velocity[i]));
     let turn = match (kind.plane, angles.x, angles.y, angles.z) {
         (true, .., z) => format!("initial: {z}, rate: {}", spin.z),
         (_, x, y, z) => format!("orientation: [{{z: {z}}}, {{y: {y}}}, {{x: {x}}}], rate: {}", list(spin.as_slice())),
@@ -67,7 +68,8 @@ fn mover(kind: &Kind, index: usize, [at, angles, velocity, spin]: [Vector; 4]) -
 impl<'a> Throw<'a> {
     /// A quarter start square to the other and on a coarse grid, so that corners, edges and faces meet exactly.
     pub(super) fn new(kinds: &'a [Kind; 2], seed: u64) -> Self {
-        let (mut rng, plane, is_floor) = (Rng::with_seed(seed), kinds[0].plane, matches!(kinds[1].figure, Figure::HalfSpace));
+        let (mut rng, plane, is_floor) =
+            (Rng::with_seed(seed), kinds[0].plane, matches!(kinds[1].figure, Figure::HalfSpace));
         let (is_free, is_square) = (rng.bool() && !is_floor, rng.u8(..4) == 0);
         let restitution = [0.0, 0.0, 0.4, 1.0][rng.usize(..4)];
         let friction = [0.0, 0.2 + 0.6 * rng.f64()][usize::from(rng.u8(..3) > 0)];
@@ -93,8 +95,8 @@ impl<'a> Throw<'a> {
         }
         let forces = match (is_free, kinds[1].hollow) {
             (true, true) => "",
-            (true, false) if plane => "potential: 2*((xa - xb)^2 + (ya - yb)^2)\n",
-            (true, false) => "potential: 2*((xa - xb)^2 + (ya - yb)^2 + (za - zb)^2)\n",
+            (true, false) if plane => "potential_energy: 2*((xa - xb)^2 + (ya - yb)^2)\n",
+            (true, false) => "potential_energy: 2*((xa - xb)^2 + (ya - yb)^2 + (za - zb)^2)\n",
             (false, _) => "gravity: [0, -5, 0]\n",
         };
         let pair = if is_floor { "[a], planes: [world], normal: y" } else { ["[a, b]", "[b, a]"][seed as usize % 2] };
@@ -118,7 +120,7 @@ impl<'a> Throw<'a> {
             (UnitQuaternion::new_normalize(quaternion), vector(["R#.wx", "R#.wy", "R#.wz"]))
         };
         let (at, momentum) = (vector(["x#", "y#", "z#"]), vector(["der(x#)", "der(y#)", "der(z#)"]) * MASSES[index]);
-        let own = rotation * spin.component_mul(&INERTIA.into()) * MASSES[index];
+        let own = rotation * spin.component_mul(&Vector::from(INERTIA)) * MASSES[index];
         (Pose::from_parts(at.into(), rotation), [momentum, own + at.cross(&momentum)])
     }
 
@@ -135,9 +137,15 @@ impl<'a> Throw<'a> {
             let faults = [
                 ("they overlap by", -plain::distance(self.kinds, [one, two]), 1e-8),
                 ("energy is gained:", total - energy, 1e-6),
-                ("momentum changes by", (p + q - first_p).norm().max((l + m - first_l).norm()), if self.is_free { 1e-6 } else { f64::MAX }),
+                (
+                    "momentum changes by",
+                    (p + q - first_p).norm().max((l + m - first_l).norm()),
+                    if self.is_free { 1e-6 } else { f64::MAX },
+                ),
             ];
-            if let Some((fault, size, _)) = faults.into_iter().find(|&(_, size, allowed)| size > allowed || size.is_nan()) {
+            if let Some((fault, size, _)) =
+                faults.into_iter().find(|&(_, size, allowed)| size > allowed || size.is_nan())
+            {
                 return Err(format!("{fault} {size:e} at t = {time}"));
             }
             energy = total;

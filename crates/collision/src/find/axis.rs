@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     feature::{Element, Feature},
-    placement::Placement,
+    placement::{Placement, lesser},
     shape::Piece,
     vector::Vector,
 };
@@ -62,17 +62,19 @@ pub(super) fn all(search: &Search) -> Axes {
             axes.push(Axis { source, normal: at.normal(side, outward), separation, merit: separation - handicap });
         };
         for (index, face) in own.core.faces.iter().enumerate() {
-            // What has sunk through a link is still in front of it.
-            let behind = own.link().filter(|_| index == 1 && !search.is_rigid()).map_or(0.0, |link| link.depth);
-            add(
-                Source::Face(side, index),
-                face.normal,
-                face.level,
-                behind + if is_smaller { slack / 4.0 } else { 0.0 },
-            );
+            add(Source::Face(side, index), face.normal, face.level, if is_smaller { slack / 4.0 } else { 0.0 });
         }
         for (end, outward) in (0..2).filter_map(|end| Some((end, ghost_normal(own, end)?))) {
             add(Source::Ghost(side, outward), outward, outward.dot(own.core.at(end)), slack / 2.0);
+        }
+    }
+    // What has sunk into a link, or through it, is still to be pushed out at its front.
+    for axis in axes.iter_mut().filter(|_| !search.is_rigid() && !search.is_distance()) {
+        let behind = if let Source::Face(side, 1) = axis.source { at.pieces[side].link() } else { None };
+        if let Some(link) = behind.filter(|link| !link.two_sided) {
+            axis.merit -= link.depth;
+        } else if axis.separation <= search.graze().unwrap_or(TIE * slack) && !is_admissible(at, axis.normal) {
+            axis.merit -= lesser(at.pieces.map(|piece| piece.body.thickness)) / 8.0;
         }
     }
     let enough = search.graze().map_or(FAR * search.size, |_| search.within());

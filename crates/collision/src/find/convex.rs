@@ -18,6 +18,7 @@ use crate::{
     margin::{Margin, Measure},
     placement::Placement,
     shape::Kind,
+    touch::Touch,
     vector::Vector,
 };
 
@@ -27,7 +28,7 @@ struct Trial {
     role: Role,
     /// Along its normal.
     separation: f64,
-    /// The separation, less a little for those that make a worse choice in a tie.
+    /// The separation, less for those that are not the lowest point along their normal, or are worse in a tie.
     merit: f64,
     /// If it is outside its region, a margin that ends when it comes to that border.
     outside: Option<Margin>,
@@ -50,7 +51,7 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
     let facings: SmallVec<[_; 2]> = (0..2).filter_map(|side| facing(search, &at, side, &mut found)).collect();
     let trials: Vec<_> = found.iter().map(|&(feature, role)| judge(search, &at, feature, role)).collect();
     let by_merit = |a: &&Trial, b: &&Trial| a.merit.total_cmp(&b.merit);
-    let Some(best) = trials.iter().max_by(by_merit) else { return Ok(()) };
+    let Some(best) = trials.iter().max_by(|a, b| a.separation.total_cmp(&b.separation)) else { return Ok(()) };
     let inside = trials.iter().filter(|trial| trial.outside.is_none()).max_by(by_merit);
     if search.is_distance() {
         search.add(
@@ -65,7 +66,8 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
     let error = 8.0 * search.slack + if search.is_rigid() { 0.0 } else { 32.0 * sunk + 1e-4 * search.size };
     let leader = inside.filter(|it| it.role != Role::Apart && it.candidate.touch.gap - error <= it.separation);
     let leader = leader.filter(|it| it.separation >= best.separation - error);
-    let lead = leader.unwrap_or(best).candidate.touch;
+    let lead = Touch { gap: best.separation, ..best.candidate.touch };
+    let lead = leader.map_or(lead, |leader| leader.candidate.touch);
     if search.graze().is_some_and(|graze| is_grazing(&at, lead.gap, lead.normal, graze)) {
         return Ok(());
     }
@@ -81,16 +83,10 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
     let is_leader = |trial: &Trial| leader.is_some_and(|leader| std::ptr::eq(leader, trial));
     let mut chosen: Vec<_> =
         trials.iter().filter(|it| is_leader(it) || it.outside.is_none() && is_beside(it)).collect();
-    chosen.sort_by_key(|trial| (!trial.candidate.is_own, rank(&trial.candidate.feature, trial.role)));
+    chosen
+        .sort_by_key(|trial| (!trial.candidate.is_own, !is_leader(trial), rank(&trial.candidate.feature, trial.role)));
     search.adopt(chosen.iter().map(|trial| &trial.candidate));
-    if chosen.is_empty()
-        && best.separation
-            < -4.0
-                * search.graze().unwrap_or(8.0 * search.slack).max(if search.is_compliant() {
-                    1e-4 * search.size
-                } else {
-                    0.0
-                })
+    if chosen.is_empty() && best.separation < -if search.is_rigid() { 32.0 * search.slack } else { search.size / 100.0 }
     {
         let cause = "overlap where no one point of contact can be found";
         return Err(at.pieces[0].refuse(at.pieces[1], cause, "start them apart, or write the round one as a `hull`"));
@@ -105,6 +101,7 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
         watch_tracking(search, &at, feature);
         if is_leader(trial) {
             search.guard(support);
+            search.watch(trial.candidate.region.iter().copied().filter(|_| !trial.candidate.is_own));
         } else {
             let holding: Margins =
                 support.into_iter().filter(|&margin| search.broken(&at, &[margin]).is_none()).collect();
@@ -215,7 +212,7 @@ fn judge(search: &Search, at: &Placement, feature: Feature, role: Role) -> Trial
     let (outside, separation) = (search.broken(at, &region), at.separation(touch.normal));
     let (is_own, ghost) = ownership(search, at, &feature);
     region.extend(ghost);
-    let merit = separation - f64::from(rank(&feature, role)) * search.slack / 8.0;
+    let merit = separation - (touch.gap - separation) / 2.0 - f64::from(rank(&feature, role)) * search.slack / 4.0;
     Trial { candidate: Candidate { feature, touch, region, is_own }, role, separation, merit, outside }
 }
 

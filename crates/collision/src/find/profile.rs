@@ -3,6 +3,8 @@
 //! Each vertex has a feature on each arc between whose end normals it lies, and each face on each convex arc that has
 //! its normal. So points pass from arc to arc at located events, and are exact where the curvature jumps.
 
+use std::cell::LazyCell;
+
 use super::{
     region,
     search::{Candidate, Search},
@@ -221,18 +223,29 @@ impl Finder<'_> {
         for vertex in 0..core.vertices.len() {
             search.add(foot(at, self.side, Element::Vertex(vertex), core.at(vertex), self.container));
         }
-        let points: Vec<_> = self.curve.samples.iter().map(|sample| at.point(self.side, sample.at)).collect();
-        for (index, face) in core.faces.iter().enumerate() {
-            let is_across = |pair: &[_]| face.height(pair[0]) * face.height(pair[1]) < 0.0;
+        let points = LazyCell::new(|| Vec::from_iter(self.curve.samples.iter().map(|it| at.point(self.side, it.at))));
+        let mut cuts = Vec::new();
+        for (index, face) in core.faces.iter().enumerate().filter(|it| at.pieces[other].owns(Element::Face(it.0))) {
+            let points = &points;
+            let is_across = move |pair: &[_]| face.height(pair[0]) * face.height(pair[1]) < 0.0;
             let crosses =
-                points.windows(2).any(|pair| is_across(pair) && face.covers(pair[0], -2.0 * self.curve.spacing));
-            let found = tangents::find(search, at, other, index, self.container, &|_| true).candidates;
-            let counts = |it: &Candidate| {
-                (crosses || it.touch.gap > self.behind())
-                    && search.broken(at, &region::bounds(at, &it.feature)).is_none()
-            };
-            let features: Vec<_> = found.iter().filter(|it| counts(it)).map(|it| it.feature).collect();
-            search.features.extend(features);
+                move || points.windows(2).any(|it| is_across(it) && face.covers(it[0], -2.0 * self.curve.spacing));
+            for found in tangents::find(search, at, other, index, self.container, &|_| true).candidates {
+                if found.touch.gap <= self.behind() {
+                    cuts.push((found, crosses));
+                } else if search.broken(at, &region::bounds(at, &found.feature)).is_none() {
+                    search.add(found.feature);
+                }
+            }
+        }
+        // A bar may cut right through it, with no vertex inside.
+        if !cuts.is_empty() && search.features.iter().all(|feature| at.touch(feature).gap > 0.0) {
+            let shallowest = cuts
+                .iter()
+                .filter(|(_, crosses)| crosses())
+                .map(|cut| &cut.0)
+                .max_by(|a, b| a.touch.gap.total_cmp(&b.touch.gap));
+            search.features.extend(shallowest.map(|cut| cut.feature));
         }
         let anchor = at.vertex(self.side, 0);
         if self.container.is_none() && core.vertices.len() > 2 && core.height(anchor) < 0.0 {

@@ -160,15 +160,15 @@ fn crossing(search: &mut Search, axis: &Axis, patches: &[Patch; 2], indices: [us
 fn nearest(search: &mut Search, axes: &[Axis]) {
     let (at, best) = (search.at, axes[0]);
     let feature = |axis: &Axis| match axis.source {
-        Source::Face(side, face) if at.pieces[side].owns(Element::Face(face)) => {
+        Source::Face(side, face) => {
             let vertex = at.pieces[1 - side].core.support(at.outward(1 - side, axis.normal), 0);
             Some(Feature::new(side, Element::Face(face), Element::Vertex(vertex)))
         }
         Source::Edges(feature) => Some(feature),
-        _ => None,
+        Source::Ghost(..) => None,
     };
     if best.separation <= 0.0 {
-        let features = axes.iter().filter_map(|axis| Some((feature(axis)?, axis.merit)));
+        let features = axes.iter().filter_map(|axis| Some((feature(axis)?, axis.separation)));
         return search.features.extend(features.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0));
     }
     let is_on_both = |feature: &Feature| search.broken(&at, &region::bounds(&at, feature)).is_none();

@@ -9,6 +9,9 @@ use super::{
 };
 use crate::{bounds::Bounds, scalar::Scalar, vector::Vector};
 
+/// The nearest point is first looked for between samples that are this far apart.
+const STRIDE: usize = 8;
+
 pub(crate) struct Curve {
     source: Source,
     /// The normal of its plane, about which it runs anticlockwise.
@@ -108,19 +111,32 @@ impl Curve {
     pub(crate) fn foot(&self, point: Vector) -> Sample {
         let distance = |sample: &Sample| (point - sample.at).across(self.normal).length();
         let slope = |sample: &Sample| sample.tangent.dot(sample.at - point);
-        let starts = self.arcs.iter().map(|arc| self.samples[arc.samples.start]);
-        let mut best = starts.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(self.samples[0]);
-        let mut least = distance(&best);
+        let (mut best, mut least) = (self.samples[0], f64::INFINITY);
+        for arc in &self.arcs {
+            let start = &self.samples[arc.samples.start];
+            if distance(start) < least {
+                (best, least) = (*start, distance(start));
+            }
+        }
         for arc in &self.arcs {
             if self.clearance(arc, point) > least {
                 continue;
             }
-            let steps = self.samples[arc.samples.clone()].windows(2);
-            for pair in steps.filter(|pair| slope(&pair[0]) <= 0.0 && slope(&pair[1]) > 0.0) {
+            let samples = &self.samples[arc.samples.clone()];
+            for start in (0..samples.len() - 1).step_by(STRIDE) {
+                let run = &samples[start..samples.len().min(start + STRIDE + 1)];
+                if slope(&run[0]) > 0.0 || slope(&run[run.len() - 1]) <= 0.0 {
+                    continue;
+                }
+                let pair = &run[run.partition_point(|sample| slope(sample) <= 0.0).clamp(1, run.len() - 1) - 1..];
                 let mut foot = pair[0];
                 for _ in 0..4 {
                     let rate = foot.speed * (1.0 + foot.curvature * foot.height(point)).max(1e-3);
-                    foot = self.sample((foot.s - slope(&foot) / rate).max(pair[0].s).min(pair[1].s));
+                    let next = (foot.s - slope(&foot) / rate).max(pair[0].s).min(pair[1].s);
+                    if (next - foot.s).abs() < 1e-11 {
+                        break;
+                    }
+                    foot = self.sample(next);
                 }
                 if distance(&foot) <= least {
                     (best, least) = (foot, distance(&foot));

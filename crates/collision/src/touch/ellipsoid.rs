@@ -42,6 +42,7 @@ impl<T: Scalar> Ellipsoid<T> {
             let steps = problem.steps(found);
             for _ in 0..T::ORDER {
                 let rest = ellipsoids.iter().fold(offset, |rest, it| rest - it.radius(normal)).across(normal);
+                let rest = line.map_or(rest, |line| rest.across(line));
                 let rest = rest - Vector::of(rest.value().0);
                 let step = |(tangent, step): (Vector, Vector)| Vector::of(step.0) * rest.dot(Vector::of(tangent.0));
                 normal = direction(normal + step(steps[0]) + step(steps[1]), line);

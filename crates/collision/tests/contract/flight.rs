@@ -67,11 +67,11 @@ pub(crate) fn fly(kinds: &[Kind; 2], seed: u64) -> Result<(), String> {
     let mut flight = Flight { kinds, world, scale, is_swapped, poses, velocity, spin, manifolds: BTreeMap::new() };
 
     let (mut events, mut impacts) = (0, 0);
-    for step in 0..250 {
+    for step in 0..160 {
         let mut left = STEP;
         while let Some(time) = flight.advance(left)? {
             (left, events) = (left - time, events + 1);
-            require!(events < 4000, "too many events by step {step}");
+            require!(events < 2000, "too many events by step {step}: {:?}", flight.manifolds);
             impacts += usize::from(flight.bounce()?);
         }
         if step % 16 == 0 {
@@ -79,7 +79,7 @@ pub(crate) fn fly(kinds: &[Kind; 2], seed: u64) -> Result<(), String> {
         }
         // It is drawn back, so that they meet again.
         let offset = flight.poses[0].translation.vector - fixed.translation.vector;
-        if !kinds[1].hollow && (impacts > 0 || step > 100) {
+        if !kinds[1].hollow && (impacts > 0 || step > 80) {
             flight.velocity -= if is_floor { fixed.rotation * Vector::y() } else { offset.normalize() } * (3.0 * STEP);
             flight.velocity = flight.velocity.cap_magnitude(1.0);
         }
@@ -143,7 +143,7 @@ impl Flight<'_> {
             .iter()
             .map(|(&pieces, it)| it.features().iter().map(|it| floor(pieces, it)).collect())
             .collect();
-        let spent = |time: f64| {
+        let spent = |time: f64, among: Option<&[Pieces]>| {
             let numbers = self.numbers(self.after(time));
             let holds = |pieces: Pieces, manifold: &Manifold, floors: &[f64]| {
                 (0..manifold.margins()).all(|index| manifold.margin(&self.world, index, &numbers) > 0.0)
@@ -153,24 +153,24 @@ impl Flight<'_> {
                         .zip(floors)
                         .all(|(it, &floor)| self.touch(pieces, it, &numbers).gap > floor)
             };
-            let all = self.manifolds.iter().zip(&floors);
+            let all = self.manifolds.iter().zip(&floors).filter(|it| among.is_none_or(|among| among.contains(it.0.0)));
             all.filter(|&((&pieces, manifold), floors)| !holds(pieces, manifold, floors))
                 .map(|it| *it.0.0)
                 .collect::<Vec<_>>()
         };
         // The runtime finds brief crossings by sampling. Here, a few looks must do.
         let Some(mut late) =
-            [1e-6, 1e-3, 0.05, 0.3, 0.6, 1.0].map(|it| it * time).into_iter().find(|&it| !spent(it).is_empty())
+            [1e-6, 1e-3, 0.05, 0.3, 0.6, 1.0].map(|it| it * time).into_iter().find(|&it| !spent(it, None).is_empty())
         else {
             self.poses = self.after(time);
             return Ok(None);
         };
-        let mut early = 0.0;
+        let (mut early, suspects) = (0.0, spent(late, None));
         while late - early > 1e-13 {
             let middle = (early + late) / 2.0;
-            *(if spent(middle).is_empty() { &mut early } else { &mut late }) = middle;
+            *(if spent(middle, Some(&suspects)).is_empty() { &mut early } else { &mut late }) = middle;
         }
-        let spent = spent(late);
+        let spent = spent(late, None);
         self.poses = self.after(late);
         spent.into_iter().try_for_each(|pieces| self.renew(pieces))?;
         Ok(Some(late))

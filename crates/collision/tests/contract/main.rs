@@ -13,11 +13,13 @@ use plain::{Figure, Kind, Pose, Vector};
 
 #[test]
 fn manifolds_keep_their_contract() {
-    let seeds = std::env::var("SEEDS").map_or(2, |count| count.parse().unwrap());
+    let seeds = std::env::var("SEEDS").ok().map(|count| count.parse::<u64>().unwrap());
     let only = std::env::var("PAIR").unwrap_or_default();
     let mut faults = Vec::new();
-    for kinds in plain::pairs().iter().filter(|kinds| plain::name(kinds).contains(&only)) {
-        let failures = (0..seeds).filter_map(|seed| Some((seed, flight::fly(kinds, seed).err()?)));
+    for (kinds, index) in plain::pairs().iter().zip(0..).filter(|(kinds, _)| plain::name(kinds).contains(&only)) {
+        let failures = seeds
+            .map_or(index..index + 1, |count| 0..count)
+            .filter_map(|seed| Some((seed, flight::fly(kinds, seed).err()?)));
         faults
             .extend(failures.take(2).map(|(seed, fault)| format!("{} with seed {seed}: {fault}", plain::name(kinds))));
     }

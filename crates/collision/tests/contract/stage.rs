@@ -10,18 +10,23 @@ use crate::plain::{Figure, Kind, Pose, Vector};
 /// The profiles, each as its mean, wave and lobes.
 struct Profiles(Vec<[f64; 3]>);
 
-fn jet([mean, wave, lobes]: [f64; 3], s: f64, order: i32) -> [f64; 2] {
-    let terms = [(mean, 1.0), (wave / 2.0, 1.0 + lobes), (wave / 2.0, 1.0 - lobes)];
-    let term = |(size, rate): (f64, f64), f: fn(f64) -> f64| {
-        size * rate.powi(order) * f(rate * s + f64::from(order) * TAU / 4.0)
-    };
-    [f64::cos, f64::sin].map(|f| terms.iter().map(|&it| term(it, f)).sum())
+/// As a sum of three circular motions.
+fn jet([mean, wave, lobes]: [f64; 3], s: f64) -> [[f64; 2]; 5] {
+    let mut jet = [[0.0; 2]; 5];
+    for (size, rate) in [(mean, 1.0), (wave / 2.0, 1.0 + lobes), (wave / 2.0, 1.0 - lobes)] {
+        let (mut x, mut y) = (size * (rate * s).cos(), size * (rate * s).sin());
+        for part in &mut jet {
+            *part = [part[0] + x, part[1] + y];
+            (x, y) = (-rate * y, rate * x);
+        }
+    }
+    jet
 }
 
 impl Kernels for Profiles {
     fn evaluate(&self, kernel: Kernel, inputs: &[f64], _: &[f64], _: &[Table], outputs: &mut [f64]) {
         let Kernel::Profile(index) = kernel else { unreachable!() };
-        outputs.copy_from_slice([0, 1, 2, 3, 4].map(|order| jet(self.0[index], inputs[0], order)).as_flattened());
+        outputs.copy_from_slice(jet(self.0[index], inputs[0]).as_flattened());
     }
 
     fn tangent(&self, _: Kernel, _: (&[f64], &[f64]), _: (&[f64], &[f64]), _: &[Table], _: &mut [f64]) {
@@ -58,7 +63,7 @@ pub(crate) fn world(kinds: &[Kind], scale: f64, is_mirrored: bool) -> World {
             &Figure::Profile(mean, wave, lobes) => {
                 let numbers = [scale * mean, scale * wave * way.powf(lobes), lobes];
                 profiles.push(numbers);
-                let points = (0..=90).map(|step| jet(numbers, f64::from(step) * TAU / 90.0, 0).map(&mut slot));
+                let points = (0..=90).map(|step| jet(numbers, f64::from(step) * TAU / 90.0)[0].map(&mut slot));
                 Geometry::Profile { points: points.collect() }
             }
             Figure::HalfSpace => Geometry::Ball { radius: origin[0] },
