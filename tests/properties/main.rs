@@ -17,6 +17,7 @@ mod parts;
 mod poles;
 mod repetition;
 mod resuming;
+mod shapes;
 mod sliding;
 mod starting;
 mod stepping;
