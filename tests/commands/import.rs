@@ -1,5 +1,8 @@
 //! `import` and `schema`.
 
+use std::process::Command;
+
+use crate::binary::{BINARY, Running};
 use crate::desk::Desk;
 
 const CRANE: &str = include_str!("../../crates/model/tests/data/crane.urdf");
@@ -46,6 +49,68 @@ fn a_planar_joint_falls_freely_in_its_plane() {
     let found = desk.json("eval p.yaml");
     let [x, y, turn] = [0, 1, 2].map(|index| found["accelerations"][index].as_f64().unwrap());
     assert!(x.hypot(turn) < 1e-12 && (y - 0.6 * 9.81).abs() < 1e-12, "{found}");
+}
+
+/// A unit cube about its origin.
+const CUBE: &str =
+    "v -.5 -.5 -.5\nv .5 -.5 -.5\nv .5 .5 -.5\nv -.5 .5 -.5\nv -.5 -.5 .5\nv .5 -.5 .5\nv .5 .5 .5\nv -.5 .5 .5
+f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
+
+/// A robot of one link with these shapes, each 0.1 below its origin.
+fn block(shapes: &[&str]) -> String {
+    let collision = |shape| format!("<collision><origin xyz='0 0 -0.1'/><geometry>{shape}</geometry></collision>");
+    let inertial = "<inertial><mass value='2'/><inertia ixx='1' iyy='1' izz='1'/></inertial>";
+    format!("<robot><link name='block'>{inertial}{}</link></robot>", String::from_iter(shapes.iter().map(collision)))
+}
+
+/// Statics: each rests with its origin 0.1 above its centre, and so 0.4 above the floor.
+#[test]
+fn each_kind_of_collision_shape_rests_on_the_floor() {
+    let desk = Desk::new();
+    desk.write("robot/it's a cube.obj", CUBE);
+    for shape in [
+        "<box size='1 2 0.6'/>",
+        "<sphere radius='0.3'/>",
+        "<cylinder radius='1' length='0.6'/>",
+        "<capsule radius='0.1' length='0.4'/>",
+        "<mesh filename=\"it's a cube.obj\" scale='0.6 0.6 0.6'/>",
+        "<mesh filename=\"it's a cube.obj\" scale='1 -2 0.6'/>",
+    ] {
+        desk.write("robot/r.urdf", block(&[shape]));
+        desk.json("import robot/r.urdf --collisions --floor --floating --out models/r.yaml");
+        let summary = desk.json("run models/r.yaml --no-plots --duration 0.2");
+        assert!((summary["final"]["base_z"].as_f64().unwrap() - 0.4).abs() < 1e-8, "{shape}: {summary}");
+    }
+    assert_eq!(desk.run("import robot/r.urdf --floor").status, 2);
+}
+
+#[test]
+fn packages_are_found_as_in_ros_or_else_listed() {
+    let desk = Desk::new();
+    let homes =
+        [("own", "src/checkout"), ("sibling", "src/sibling"), ("deep", "ros1/a/b"), ("built", "ros2/share/built")];
+    for (package, folder) in homes {
+        desk.write(&format!("{folder}/package.xml"), format!("<package><name>{package}</name></package>"));
+        desk.write(&format!("{folder}/meshes/m.obj"), CUBE);
+    }
+    desk.write("src/checkout/m.dae", "");
+    let named = homes.map(|(package, _)| format!("{package}/meshes/m.obj")).into_iter();
+    let named = named.chain(["own/m.dae", "lost/m.stl"].map(String::from));
+    let meshes = Vec::from_iter(named.map(|name| format!("<mesh filename='package://{name}'/>")));
+    desk.write("src/checkout/urdf/r.urdf", block(&Vec::from_iter(meshes.iter().map(String::as_str))));
+
+    let mut command = Command::new(BINARY);
+    command.args("import src/checkout/urdf/r.urdf --collisions --floating --out out/r.yaml".split(' '));
+    command.env("ROS_PACKAGE_PATH", desk.path("ros1")).env("AMENT_PREFIX_PATH", desk.path("ros2"));
+    let ended = Running::start(command.current_dir(desk.path(""))).wait();
+    assert!(ended.stderr.contains("2 of 6 collision meshes"), "{ended:?}");
+    assert!(
+        ended.stdout.contains("own/m.dae`; only STL and OBJ") && ended.stdout.contains("lost/m.stl`; it is missing")
+    );
+    for (_, folder) in homes {
+        assert!(desk.read("out/r.yaml").contains(&format!("'../{folder}/meshes/m.obj'")), "{folder}");
+    }
+    desk.json("check out/r.yaml");
 }
 
 #[test]

@@ -69,6 +69,12 @@ impl Options {
         self
     }
 
+    /// The fixed step of [`Method::Stepping`].
+    pub fn step(mut self, seconds: f64) -> Self {
+        self.setup.step = Some(seconds);
+        self
+    }
+
     /// The number of steps after which a simulation fails; by default 100 million.
     pub fn max_steps(mut self, count: u64) -> Self {
         self.setup.max_steps = Some(count);

@@ -27,6 +27,9 @@ pub struct RunFlags {
     /// How to integrate; `auto` finds out whether the model is stiff, and `stepping` is for piles
     #[arg(long, value_parser = methods())]
     pub method: Option<Method>,
+    /// The fixed step of the method `stepping`
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub step: Option<String>,
     /// Draw no PNG pictures
     #[arg(long)]
     pub no_plots: bool,
@@ -60,11 +63,11 @@ impl RunFlags {
             text.as_deref().map(&evaluate).transpose().map_err(in_flag)
         };
         let setup = Setup {
-            step: None,
             duration: value("--duration", &self.duration)?,
             sample: value("--sample", &self.sample)?,
             tolerance: value("--tolerance", &self.tolerance)?,
             method: self.method,
+            step: value("--step", &self.step)?,
             max_steps: self.max_steps,
             max_events: self.max_events,
             ..setup

@@ -15,6 +15,7 @@ const FLOOR_FRICTION: f64 = 0.8;
 /// The sections of a model, each as its lines.
 #[derive(Default)]
 pub(super) struct Sections {
+    parameters: Vec<String>,
     /// One text for the base, and then one for each joint in the file's order.
     coordinates: Vec<Vec<String>>,
     frames: Vec<String>,
@@ -44,6 +45,7 @@ impl Sections {
             _ => format!("\n{name}:\n  {}\n", lines.join("\n  ")),
         };
         [
+            section("parameters", &self.parameters),
             section("coordinates", &self.coordinates.concat()),
             section("frames", &self.frames),
             section("bodies", &self.bodies),
@@ -161,12 +163,15 @@ impl Writer<'_> {
             let z = &mut self.out.coordinates[slot][2];
             *z = format!("{}{}", z.strip_suffix('0').unwrap_or(z), number(floor::lift(bottom)));
         }
-        if !names.is_empty() {
-            let (name, names) = (self.elements.fresh("floor", "joint"), names.join(", "));
-            let keys = format!("planes: [world]\n    normal: z\n    friction: {FLOOR_FRICTION}\n    restitution: 0");
-            self.out.contacts.push(format!("{name}:\n    shapes: [{names}]\n    {keys}"));
+        // One contact with all of the links would make them collide with each other too.
+        let friction = self.values.fresh("floor_friction", "joint");
+        for link in names {
+            let name = self.elements.fresh(&format!("{link}_floor"), "joint");
+            let keys = format!("planes: [world], normal: z, friction: {friction}, restitution: 0");
+            self.out.contacts.push(format!("{name}: {{shapes: [{link}], {keys}}}"));
             self.out.has_floor = true;
         }
+        self.out.parameters.extend(self.out.has_floor.then(|| format!("{friction}: {FLOOR_FRICTION}")));
     }
 
     fn scalar(&mut self, slot: usize, joint: &str, part: &str) -> String {

@@ -8,6 +8,7 @@ use dalembert_pictures::{Colour, Item, Key, Point, Style};
 use dalembert_system::{Drawing, FrameKind, Slot, Stretch};
 
 use super::linkage::{Linkage, Mounts};
+use super::names::MOST;
 use super::pose::{Pose, distance};
 use super::shapes::{self, Figure};
 
@@ -38,6 +39,8 @@ pub(super) struct Mechanism {
     /// For each frame, whether a mass lies at its origin.
     weighted: Vec<bool>,
     heaviest: f64,
+    /// Whether so many frames have shapes that the dots of their masses would hide them.
+    is_crowded: bool,
 }
 
 impl Mechanism {
@@ -88,7 +91,8 @@ impl Mechanism {
         let colours: Vec<Colour> = given.into_iter().zip(colours).map(|(given, own)| given.unwrap_or(own)).collect();
         let reaches = reaches(pose, &figures);
         let (links, linkage) = (links(pose, &mounts, &reaches), Linkage::new(pose, &mounts, &figures, &colours));
-        Self { colours, links, figures, reaches, linkage, hinges, weighted, heaviest }
+        let is_crowded = reaches.iter().filter(|&&reach| reach > 0.0).count() > MOST;
+        Self { colours, links, figures, reaches, linkage, hinges, weighted, heaviest, is_crowded }
     }
 
     /// The legend of the things that a pose can show.
@@ -98,7 +102,7 @@ impl Mechanism {
         let mut keys: Vec<Key> = self.hinges.first().map(|_| key("joint", INK, Style::Rings)).into_iter().collect();
         for drawing in &pose.description().drawings {
             let more = match drawing {
-                Drawing::Body { frame, mass, .. } if is_massless_link(pose, *frame, *mass) => continue,
+                Drawing::Body { frame, mass, .. } if self.has_no_dot(pose, *frame, *mass) => continue,
                 Drawing::Pin { frames } if is_hidden(pose, *frames) => continue,
                 Drawing::Body { frame, .. } => vec![key("mass", self.colours[*frame], Style::Dots)],
                 Drawing::Wall { .. } => vec![key("wall", INK, Style::Line)],
@@ -136,10 +140,11 @@ impl Mechanism {
         }
         items.extend(self.linkage.items(pose, &self.colours));
         items.extend(self.hinges.iter().map(|&frame| joint(pose, frame)));
-        // A ball that takes part in several contacts is listed once for each.
-        let mut balls = HashSet::new();
+        // A ball or a wall that takes part in several contacts is listed once for each.
+        let (mut balls, mut walls) = (HashSet::new(), HashSet::new());
         let is_new = |drawing: &&Drawing| match **drawing {
             Drawing::Ball { frame, radius } => balls.insert((frame, pose.constant(radius).to_bits())),
+            Drawing::Wall { frame, normal } => walls.insert((frame, normal.map(|part| part as i8))),
             _ => true,
         };
         description.drawings.iter().filter(is_new).for_each(|drawing| self.add(drawing, pose, &mut items));
@@ -172,7 +177,7 @@ impl Mechanism {
             Drawing::Gravity { .. } => {}
             // These have been made into figures, and into the linkage.
             Drawing::Box { .. } | Drawing::Circle { .. } | Drawing::Shape { .. } | Drawing::Joint(_) => {}
-            Drawing::Body { frame, mass, .. } if is_massless_link(pose, frame, mass) => {}
+            Drawing::Body { frame, mass, .. } if self.has_no_dot(pose, frame, mass) => {}
             Drawing::Body { frame, center, mass } => {
                 let (at, colour) = (pose.place(frame, pose.vector(center)), self.colours[frame]);
                 if pose.description().frames[frame].kind != FrameKind::Link {
@@ -208,6 +213,10 @@ impl Mechanism {
                 items.push(Item::Cylinder { at: pose.origin(frame), axes: pose.axes(frame), colour: element(BUSHING) });
             }
         }
+    }
+
+    fn has_no_dot(&self, pose: &Pose, frame: usize, mass: Slot) -> bool {
+        is_massless_link(pose, frame, mass) || self.is_crowded && self.reaches[frame] > 0.0
     }
 
     /// A disc, with a spoke that shows how it has turned.
