@@ -20,7 +20,13 @@ fn new_gives_all_of_models_and_each_model_runs_cleanly_on_its_own() {
             );
             copied.insert(file);
         }
-        let summary = desk.json(&format!("run {name}.yaml"));
+        // In full, these two would take longer than all the others together.
+        let fewer = match name {
+            "dominoes" => "--set n=8",
+            "hopper" => "--set across=4 --set layers=2 --duration 0.5",
+            _ => "",
+        };
+        let summary = desk.json(&format!("run {name}.yaml {fewer}"));
         assert_eq!(summary["warnings"], serde_json::json!([]), "{name}");
         assert!(summary["energy_error"].as_f64().unwrap() < 1e-5, "{name}: {}", summary["energy_error"]);
     }

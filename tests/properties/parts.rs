@@ -112,12 +112,12 @@ fn each_model_of_the_gallery_moves_the_same_as_a_mirrored_part() {
     paths.sort();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|ending| ending == "yaml")) {
         let text = fs::read_to_string(path).unwrap();
-        // A part's start gives way to the outer model's, and its energies are shared with it.
-        if text.contains("start: equilibrium") || text.contains("energy.") {
+        // A part's start and method give way to the outer model's, and its energies are shared with it.
+        if ["start: equilibrium", "method: stepping", "energy."].iter().any(|words| text.contains(words)) {
             continue;
         }
-        let gravity =
-            text.lines().find_map(|line| line.strip_prefix("gravity: ")).unwrap_or("[0, 0]").replace('g', "p.g");
+        let gravity = text.lines().find_map(|line| line.strip_prefix("gravity: ")).unwrap_or("[0, 0]");
+        let gravity = gravity.replace('g', "p.g").replace("slope", "p.slope");
         let (model, options) = (Model::load(path).unwrap(), Options::new().tolerance(1e-10));
         let mirror = Some(random.usize(..3));
         let part = run(&as_part(path.to_str().unwrap(), &gravity, mirror, "", random), &options, 0.02);

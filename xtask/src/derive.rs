@@ -40,6 +40,9 @@ impl Derive {
     }
 }
 
+/// The hopper's 500 balls would be 150,000 lines, and minutes of every build. The installed binary runs it.
+const NOT_GENERATED: [&str; 1] = ["hopper"];
+
 /// Files of the checkout, each with its new text, or with none if it must go.
 type Changes = BTreeMap<PathBuf, Option<String>>;
 
@@ -64,6 +67,7 @@ impl<'a> Gallery<'a> {
     pub(crate) fn open(root: &'a Path) -> Result<Self, Diagnostic> {
         let stem = |path: PathBuf| Some(path.file_stem()?.to_string_lossy().into_owned());
         let mut names: Vec<String> = files(root, "models", "yaml").into_iter().filter_map(stem).collect();
+        names.retain(|name| !NOT_GENERATED.contains(&name.as_str()));
         names.sort();
         let mut modules = BTreeMap::new();
         for name in &names {
@@ -78,6 +82,10 @@ impl<'a> Gallery<'a> {
     /// Reads a model. Its places name the file from the top of the checkout, so that they are the same everywhere.
     pub(crate) fn load(&self, name: &str) -> Result<Model, Vec<Diagnostic>> {
         let file = format!("models/{name}.yaml");
+        if NOT_GENERATED.contains(&name) {
+            let error = Diagnostic::error(format!("{file} is too large to keep as generated Rust"));
+            return Err(vec![error.remedy(format!("use `dalembert run {file}`"))]);
+        }
         if !self.names.iter().any(|known| known == name) {
             let remedy = format!("the models are: {}", self.names.join(", "));
             return Err(vec![Diagnostic::error(format!("there is no {file}")).remedy(remedy)]);

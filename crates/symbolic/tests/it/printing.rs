@@ -60,6 +60,7 @@ fn evaluate(model: &Model, rig: &Rig, printed: &mut Printed, rates_after: &[f64]
         ("States", &inputs[layout.state_range()]),
         ("Accelerations", &inputs[layout.acceleration_range()]),
         ("Forces", &inputs[layout.force_range()]),
+        ("Worked out by a run", &inputs[layout.channel_range()]),
         ("Impulses", &inputs[layout.force_range()]),
         ("Rates after", rates_after),
     ] {
@@ -167,7 +168,10 @@ fn the_text_of_every_gallery_model_equals_its_kernels() {
         .collect();
     files.sort();
     for path in files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "yaml")) {
-        let model = dalembert_model::load(path).unwrap();
+        let model = match path.ends_with("hopper.yaml") {
+            true => dalembert_model::load_with(path, &["across=2", "layers=1"]).unwrap(),
+            false => dalembert_model::load(path).unwrap(),
+        };
         let mut printed = print(&model);
         (0..3).for_each(|_| assert_matches_kernels(&model, &mut printed, &mut random));
         count += 1;
