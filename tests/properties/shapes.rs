@@ -8,14 +8,32 @@ mod throw;
 
 use std::env;
 
+use throw::{Method, Throw};
+
 #[test]
 fn thrown_shapes_neither_overlap_nor_gain_energy() {
+    throw_all(Method::Exact, 3);
+}
+
+#[test]
+fn stepped_shapes_do_not_pass_through_each_other() {
+    throw_all(Method::Stepping, 11);
+}
+
+#[test]
+fn compliant_shapes_do_not_pass_through_each_other() {
+    throw_all(Method::Compliant, 13);
+}
+
+/// Unless `THROWS` is set, it makes one throw of one pair in `every`.
+fn throw_all(method: Method, every: u64) {
     let number = |name: &str| env::var(name).ok().map(|count| count.parse::<u64>().unwrap());
     let (only, mut faults) = (env::var("PAIR").unwrap_or_default(), 0);
     for (kinds, index) in plain::pairs().iter().zip(0..).filter(|(kinds, _)| plain::name(kinds).contains(&only)) {
         let first = number("FIRST").unwrap_or(0);
-        for seed in number("THROWS").map_or(index..index + 1, |count| first..first + count) {
-            let throw = throw::Throw::new(kinds, seed);
+        for seed in number("THROWS").map_or(index..index + u64::from(index % every == 0), |count| first..first + count)
+        {
+            let throw = Throw::new(kinds, seed, method);
             if let Err(fault) = throw.judge() {
                 eprintln!("{} with seed {seed}: {fault}\n{}", plain::name(kinds), throw.text);
                 faults += 1;

@@ -14,7 +14,15 @@ const MASSES: [f64; 2] = [1.0, 3.0];
 /// For each unit of mass.
 const INERTIA: [f64; 3] = [0.15, 0.2, 0.25];
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Method {
+    Exact,
+    Stepping,
+    Compliant,
+}
+
 pub(super) struct Throw<'a> {
+    method: Method,
     kinds: &'a [Kind; 2],
     is_free: bool,
     pub(super) text: String,
@@ -67,7 +75,7 @@ fn mover(kind: &Kind, index: usize, [at, angles, velocity, spin]: [Vector; 4]) -
 
 impl<'a> Throw<'a> {
     /// A quarter start square to the other and on a coarse grid, so that corners, edges and faces meet exactly.
-    pub(super) fn new(kinds: &'a [Kind; 2], seed: u64) -> Self {
+    pub(super) fn new(kinds: &'a [Kind; 2], seed: u64, method: Method) -> Self {
         let (mut rng, plane, is_floor) =
             (Rng::with_seed(seed), kinds[0].plane, matches!(kinds[1].figure, Figure::HalfSpace));
         let (is_free, is_square) = (rng.bool() && !is_floor, rng.u8(..4) == 0);
@@ -101,11 +109,17 @@ impl<'a> Throw<'a> {
         };
         let pair = if is_floor { "[a], planes: [world], normal: y" } else { ["[a, b]", "[b, a]"][seed as usize % 2] };
         let friction = if friction > 0.0 { format!(", friction: {friction}") } else { String::new() };
+        let law = match method {
+            Method::Compliant => format!("stiffness: 3e4, damping: {}", 2.0 * (1.0 - restitution)),
+            Method::Stepping => format!("restitution: {}", restitution / 2.0),
+            Method::Exact => format!("restitution: {restitution}"),
+        };
+        let steps = if method == Method::Stepping { ", method: stepping, step: 2e-3" } else { "" };
         let text = format!(
             "coordinates:\n{coordinates}frames:\n{frames}bodies:\n{bodies}{forces}\
-             contacts: {{hit: {{shapes: {pair}, restitution: {restitution}{friction}}}}}\nsimulation: {{duration: {DURATION}}}\n"
+             contacts: {{hit: {{shapes: {pair}, {law}{friction}}}}}\nsimulation: {{duration: {DURATION}{steps}}}\n"
         );
-        Self { kinds, is_free, text }
+        Self { method, kinds, is_free, text }
     }
 
     /// The pose of one, and its momentum and angular momentum.
@@ -127,6 +141,12 @@ impl<'a> Throw<'a> {
     pub(super) fn judge(&self) -> Result<(), String> {
         let options = Options::new().max_steps(20_000).max_events(20_000);
         let mut simulation = crate::model(&self.text).start(&options).map_err(|error| error.to_string())?;
+        // Steps and springs do overlap, and a spring's energy jumps where a sunk corner passes an edge.
+        let [overlap, gain, drift] = match self.method {
+            Method::Exact => [1e-8, 1e-6, 1e-6],
+            Method::Stepping => [0.01, 0.3, 0.1],
+            Method::Compliant => [0.1, 0.3, 1e-5],
+        };
         let (mut energy, mut momenta) = (f64::INFINITY, None);
         for look in 0..=LOOKS {
             let time = DURATION * f64::from(look) / f64::from(LOOKS);
@@ -135,12 +155,12 @@ impl<'a> Throw<'a> {
             let [first_p, first_l] = *momenta.get_or_insert([p + q, l + m]);
             let total = simulation.get("energy.total").map_err(|error| error.to_string())?;
             let faults = [
-                ("they overlap by", -plain::distance(self.kinds, [one, two]), 1e-8),
-                ("energy is gained:", total - energy, 1e-6),
+                ("they overlap by", -plain::distance(self.kinds, [one, two]), overlap),
+                ("energy is gained:", total - energy, gain),
                 (
                     "momentum changes by",
                     (p + q - first_p).norm().max((l + m - first_l).norm()),
-                    if self.is_free { 1e-6 } else { f64::MAX },
+                    if self.is_free { drift } else { f64::MAX },
                 ),
             ];
             if let Some((fault, size, _)) =
@@ -151,7 +171,7 @@ impl<'a> Throw<'a> {
             energy = total;
         }
         let audit = simulation.audit();
-        if audit.fallbacks > 0 || audit.min_gap.is_some_and(|gap| gap < -1e-8) {
+        if audit.fallbacks > 0 && self.method != Method::Stepping || audit.min_gap.is_some_and(|gap| gap < -overlap) {
             let warnings: Vec<_> = simulation.warnings().iter().map(ToString::to_string).collect();
             return Err(format!("{} {audit:?}", warnings.concat()));
         }

@@ -49,6 +49,9 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let facings: SmallVec<[_; 2]> = (0..2).filter_map(|side| facing(search, &at, side, &mut found)).collect();
+    if found.iter().any(|it| is_spoke(&it.0)) && search.advanced(search.slack).is_some() {
+        found.retain(|it| !is_sliver(search, &at, &it.0));
+    }
     let trials: Vec<_> = found.iter().map(|&(feature, role)| judge(search, &at, feature, role)).collect();
     let by_merit = |a: &&Trial, b: &&Trial| a.merit.total_cmp(&b.merit);
     let Some(best) = trials.iter().max_by(|a, b| a.separation.total_cmp(&b.separation)) else { return Ok(()) };
@@ -108,11 +111,10 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
             search.watch(holding);
         }
     }
-    let is_on_face = |trial: &Trial| trial.candidate.feature.elements.iter().any(|it| matches!(it, Element::Face(_)));
     for facing in facings.into_iter().filter(|facing| faces_alike(facing.normal)) {
         search.watch(facing.margins);
     }
-    for trial in trials.iter().filter(|trial| is_on_face(trial) && is_beside(trial)) {
+    for trial in trials.iter().filter(|trial| is_on_face(&trial.candidate.feature) && is_beside(trial)) {
         search.watch(trial.outside);
     }
     match leader {
@@ -139,8 +141,7 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
 fn ball(search: &mut Search, at: &Placement, feature: &Feature) {
     if let Some(graze) = search.graze() {
         let touch = at.touch(feature);
-        let is_on_face = feature.elements.iter().any(|element| matches!(element, Element::Face(_)));
-        if touch.gap > search.within() || !is_on_face && is_grazing(at, touch.gap, touch.normal, graze) {
+        if touch.gap > search.within() || !is_on_face(feature) && is_grazing(at, touch.gap, touch.normal, graze) {
             return;
         }
     }
@@ -159,8 +160,7 @@ fn ownership(search: &Search, at: &Placement, feature: &Feature) -> (bool, Optio
         return (false, None);
     }
     // A face may lie flat on the next link, and still rest on the corner.
-    let is_on_face = feature.elements.iter().any(|element| matches!(element, Element::Face(_)));
-    let Some(ghost) = region::ghost(search, feature).filter(|_| !is_on_face) else { return (true, None) };
+    let Some(ghost) = region::ghost(search, feature).filter(|_| !is_on_face(feature)) else { return (true, None) };
     search.broken(at, &[ghost]).map_or((true, Some(ghost)), |entering| (false, Some(entering)))
 }
 
@@ -218,6 +218,21 @@ fn judge(search: &Search, at: &Placement, feature: Feature, role: Role) -> Trial
 
 fn is_spoke(feature: &Feature) -> bool {
     feature.elements.iter().any(|element| matches!(element, Element::Spoke(..)))
+}
+
+/// Whether it is where a flat cap's rim barely crosses an edge, and has not sunk in. As a cap slides over an edge, such
+/// points race along it, and are better left out.
+fn is_sliver(search: &Search, at: &Placement, feature: &Feature) -> bool {
+    let has = |test: fn(&Element) -> bool| feature.elements.iter().any(test);
+    let is_crossing = feature.sign != 0 && has(|it| matches!(it, Element::Rim(..))) && !is_on_face(feature);
+    is_crossing && {
+        let solution = at.solve(feature);
+        solution.regularity < 0.02 && solution.touch.gap.abs() < search.slack / 2.0
+    }
+}
+
+fn is_on_face(feature: &Feature) -> bool {
+    feature.elements.iter().any(|element| matches!(element, Element::Face(_)))
 }
 
 /// A point that has no closed form stays unique, and near its seed.

@@ -68,6 +68,11 @@ impl Curve {
             let bounds = Bounds::around(samples[start..].iter().map(|sample| sample.at), spacing / 8.0);
             arcs.push(Arc { samples: start..samples.len(), bend, bounds });
         }
+        // Arcs share their ends exactly, so that no point can fall between their regions.
+        for arc in &arcs {
+            let (last, next) = (arc.samples.end - 1, samples[arc.samples.end % samples.len()]);
+            samples[last] = Sample { at: next.at, tangent: next.tangent, outward: next.outward, ..samples[last] };
+        }
         let outline = Outline { corners, normal };
         let (narrowest, anchor) = (outline.narrowest(), outline.anchor());
         Ok(Self { source, normal, samples, arcs, spacing, narrowest, area: area.abs(), anchor })

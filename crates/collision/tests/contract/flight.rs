@@ -232,7 +232,7 @@ impl Flight<'_> {
     fn check_points(&self) -> Result<(), String> {
         let (poses, mut near, mut points) = (self.after(4e-3), Vec::new(), Vec::new());
         let (numbers, depth) = (self.numbers(poses), -plain::distance(self.kinds, poses));
-        BroadPhase::default().near(&self.world, &numbers, &[0.0; 24], 0.0, &mut near);
+        BroadPhase::default().near(&self.world, &numbers, &[0.0; 24], 1e-3, &mut near);
         for &pieces in &near {
             self.world.points(pieces, &numbers, 0.01 * self.scale, &mut points).map_err(|error| error.message)?;
         }
