@@ -22,7 +22,7 @@ fn stepped_shapes_do_not_pass_through_each_other() {
 
 #[test]
 fn compliant_shapes_do_not_pass_through_each_other() {
-    throw_all(Method::Compliant, 13);
+    throw_all(Method::Compliant, 23);
 }
 
 /// Unless `THROWS` is set, it makes one throw of one pair in `every`.

@@ -34,7 +34,9 @@ pub(crate) struct Entry {
 }
 
 /// The members of each set, and all their pieces in that order.
-pub(crate) fn cut(system: &Arc<System>, constants: &[f64]) -> Result<(Vec<Vec<Member>>, Vec<Entry>), Vec<Diagnostic>> {
+type Cut = (Vec<Vec<Member>>, Vec<Entry>);
+
+pub(crate) fn cut(system: &Arc<System>, constants: &[f64]) -> Result<Cut, Vec<Diagnostic>> {
     let (collisions, constants) = (&system.description.collisions, Arc::<[f64]>::from(constants));
     let (mut sets, mut entries, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for (index, set) in collisions.sets.iter().enumerate() {

@@ -110,7 +110,7 @@ impl<'a> Throw<'a> {
         let pair = if is_floor { "[a], planes: [world], normal: y" } else { ["[a, b]", "[b, a]"][seed as usize % 2] };
         let friction = if friction > 0.0 { format!(", friction: {friction}") } else { String::new() };
         let law = match method {
-            Method::Compliant => format!("stiffness: 3e4, damping: {}", 2.0 * (1.0 - restitution)),
+            Method::Compliant => format!("stiffness: 1e4, damping: {}", 2.0 * (1.0 - restitution)),
             Method::Stepping => format!("restitution: {}", restitution / 2.0),
             Method::Exact => format!("restitution: {restitution}"),
         };

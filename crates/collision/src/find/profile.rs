@@ -71,7 +71,7 @@ pub(super) fn find(search: &mut Search, side: usize, is_inside: bool) {
     }
     // Two convex shapes have one nearest pair, whose own margins keep them apart.
     let best = finder.candidates.iter().max_by(|a, b| a.touch.gap.total_cmp(&b.touch.gap));
-    if let Some(best) = best.filter(|_| is_convex && !curve.has_straights()) {
+    if let Some(best) = best.filter(|_| !is_inside && curve.arcs.iter().all(|arc| arc.bend(1.0) == Bend::Convex)) {
         return search.adopt([best]);
     }
     finder.candidates.sort_by_key(|candidate| !candidate.is_own);
@@ -98,9 +98,8 @@ impl Finder<'_> {
             let is_within = |it: &Candidate| search.broken(at, &region::bounds(at, &it.feature)).is_none();
             let may_sink = if search.is_rigid() { -32.0 * search.slack } else { self.behind() / 16.0 };
             let is_flat = |it: &Candidate| it.touch.gap < lowest + search.size / 100.0 + search.within();
-            if !(lowest > may_sink && lowest.is_finite())
-                || !found.candidates.iter().filter(|it| is_flat(it)).all(is_within)
-            {
+            let is_over = lowest > may_sink && lowest.is_finite();
+            if !(is_over && found.candidates.iter().filter(|it| is_flat(it)).all(is_within)) {
                 continue;
             }
             let (mut within, beyond): (Vec<_>, Vec<_>) = found.candidates.into_iter().partition(is_within);

@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 
 use super::{
     axis::{self, Axis, FAR, Source},
-    region,
+    region::{self, Margins},
     search::{Candidate, Search, TIE},
     wall::{self, FLAT},
 };
 use crate::{
     feature::{Element, Feature},
-    margin::{Margin, Measure},
+    margin::Measure,
     shape::Polytope,
     vector::Vector,
 };
@@ -100,10 +100,9 @@ fn overlap(search: &mut Search, axis: &Axis) -> Vec<Candidate> {
                 if walls.iter().all(|&(inward, level)| inward.dot(seen) - level >= -TIE * search.slack) {
                     let (vertex, face) = (Element::Vertex(vertex), Element::Face(face));
                     let feature = Feature::new(side, vertex, face);
-                    let region =
-                        walls.iter().map(|&(normal, level)| Measure::Height { side, point, normal }.above(level));
+                    let region = within_walls(search, side, point, &walls, patches[1 - side].outward);
                     let is_own = own.owns(vertex) && other.owns(face);
-                    candidates.push(Candidate { feature, touch: at.touch(&feature), region: region.collect(), is_own });
+                    candidates.push(Candidate { feature, touch: at.touch(&feature), region, is_own });
                 }
             }
         }
@@ -118,6 +117,22 @@ fn overlap(search: &mut Search, axis: &Axis) -> Vec<Candidate> {
     candidates
 }
 
+/// A point of `side` stays within the walls of a prism along an axis. Of many walls, only the nearest are watched, for as
+/// long as it has not moved as far as the rest.
+fn within_walls(search: &Search, side: usize, point: Vector, walls: &[(Vector, f64)], axis: Vector) -> Margins {
+    const MOST: usize = 8;
+    let inside = |&(normal, level): &(Vector, f64)| Measure::Height { side, point, normal }.above(level);
+    if walls.len() <= MOST {
+        return walls.iter().map(inside).collect();
+    }
+    let centre = search.at.point(side, point);
+    let distance = |wall: &(Vector, f64)| wall.0.dot(centre) - wall.1;
+    let mut distances: Vec<_> = walls.iter().map(distance).collect();
+    let horizon = distances.select_nth_unstable_by(MOST, f64::total_cmp).1.max(search.size / 100.0);
+    let moved = Measure::Squared { side, point, centre, axis }.within(horizon);
+    walls.iter().filter(|wall| distance(wall) < horizon).map(inside).chain([moved]).collect()
+}
+
 /// Two edges, if they cross when seen along the axis.
 fn crossing(search: &mut Search, axis: &Axis, patches: &[Patch; 2], indices: [usize; 2]) -> Option<Candidate> {
     let (at, tie) = (search.at, TIE * search.slack);
@@ -125,7 +140,7 @@ fn crossing(search: &mut Search, axis: &Axis, patches: &[Patch; 2], indices: [us
     let edges = [0, 1].map(|side| &cores[side].edges[indices[side]]);
     let elements = indices.map(Element::Edge);
     let is_axis = matches!(axis.source, Source::Edges(feature) if feature.elements == elements);
-    let (mut region, mut sign) = (SmallVec::<[Margin; 4]>::new(), 0);
+    let (mut region, mut sign) = (Margins::new(), 0);
     for side in 0..2 {
         // The ends of this edge must lie on either side of the wall that stands on the other.
         let (own, other) = (edges[side], edges[1 - side]);

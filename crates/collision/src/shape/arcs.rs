@@ -19,7 +19,8 @@ const MOST_STEPS: usize = 16_384;
 /// A curvature that is below this, over the curve's size, is none.
 const STRAIGHT: f64 = 1e-9;
 /// The largest jump in the tangent, in radians, and in the place, over the size, that counts as smooth.
-const KINK: f64 = 1e-6;
+/// A kink puts a gap out by half its square.
+const KINK: f64 = 1e-4;
 const BREAK: f64 = 1e-8;
 /// How closely the ends of arcs are found.
 const RESOLUTION: f64 = 1e-13;
