@@ -148,7 +148,7 @@ pub(super) fn steps(source: &Source) -> Result<Vec<(f64, Jet)>, Fault> {
 }
 
 fn corner(s: f64) -> Fault {
-    fault("has a corner", s, "make it smooth, or write it as a `polygon`")
+    fault("has a corner", s, "make it smooth, with `beyond: periodic` for a spline's table, or write it as a `polygon`")
 }
 
 /// The variables of the samples of each arc, and its bend. The curve runs anticlockwise about the normal.

@@ -28,6 +28,9 @@ pub(super) fn rising<T: Scalar>(
     start: f64,
     range: [f64; 2],
 ) -> (T, f64) {
+    if range[0] == range[1] {
+        return (T::of(start), 0.0);
+    }
     let fixed = constant(poses);
     let ([mut low, mut high], mut root, mut slope) = (range, start, 0.0);
     for _ in 0..80 {

@@ -137,12 +137,24 @@ impl Nearest<'_> {
             let seed = self.path.feature.seeds[self.path.side];
             return (seed, [seed - 2.0, seed + 2.0]);
         };
-        let beyond = (high - low) / 2.0;
-        match [low, high].map(|end| self.residuals(poses, [end])[0]) {
-            [first, last] if first < 0.0 && last > 0.0 => (low + (high - low) * first / (first - last), [low, high]),
-            [first, last] if first >= 0.0 && first >= -last => (low, [low - beyond, low]),
-            _ => (high, [high, high + beyond]),
+        let residual = |s: f64| self.residuals(poses, [s])[0];
+        let (end, way, mut short) = match [low, high].map(residual) {
+            [first, last] if first < 0.0 && last > 0.0 => {
+                return (low + (high - low) * first / (first - last), [low, high]);
+            }
+            [first, last] if first >= 0.0 && first >= -last => (low, -1.0, first),
+            [_, last] => (high, 1.0, -last),
+        };
+        // The root has passed an end. Past an inflection there is none, and the point then stays at that end.
+        for share in [1.0 / 512.0, 1.0 / 64.0, 1.0 / 8.0, 0.5] {
+            let trial = end + way * share * (high - low);
+            match -way * residual(trial) {
+                left if left <= 0.0 => return (end, [end.min(trial), end.max(trial)]),
+                left if left < short => short = left,
+                _ => break,
+            }
         }
+        (end, [end; 2])
     }
 }
 
