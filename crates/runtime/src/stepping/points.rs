@@ -18,7 +18,7 @@ use crate::state::State;
 const MARGIN: f64 = 0.002;
 
 /// A point that moves by less than this share of its pieces' size in a step has too little bend to be worth finding.
-const SLOW: f64 = 1e-4;
+const SLOW: f64 = 3e-4;
 
 /// A point whose features have changed is still the same one within this share of its pieces' size.
 const SAME_POINT: f64 = 0.02;

@@ -1,7 +1,6 @@
 //! Projected Gauss–Seidel, accelerated as a nonlinear conjugate gradient (Silcowitz-Hansen, Niebe and Erleben).
 
-use super::Island;
-use super::problem::{Chunk, Problem, Site, Tile, WIDTH, dot, plus, push, times};
+use super::problem::{Chunk, Island, Problem, Site, Tile, WIDTH, dot, plus, push, times};
 use crate::linear::larger;
 
 /// The search direction, in the impulses by site and in the motion by chunk.

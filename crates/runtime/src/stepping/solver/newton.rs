@@ -4,9 +4,8 @@
 //! the speed of each gap (De Saxcé), which makes Coulomb's law that of a convex problem in w. Its matrix I + Bᵀ·D·B is
 //! sparse, and regular however redundant the contacts are. Newton's method with a line search solves it.
 
-use super::Island;
 use super::anchor::{Anchor, Response};
-use super::problem::{Chunk, Problem, Site, Tile, WIDTH, combine, dot, plus, push, speeds};
+use super::problem::{Chunk, Island, Problem, Site, Tile, WIDTH, combine, dot, plus, push, speeds};
 use crate::linear::{Cholesky, refill};
 
 /// A round ends once the Newton decrement has fallen to this share.

@@ -80,6 +80,13 @@ impl Site {
     }
 }
 
+/// Sites that move one another, and the chunks that they move.
+#[derive(Clone, Copy)]
+pub(super) struct Island<'a> {
+    pub(super) sites: &'a [usize],
+    pub(super) chunks: &'a [usize],
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Problem {
     pub(crate) sites: Vec<Site>,
@@ -129,6 +136,14 @@ impl Problem {
             weight: 0.0,
         });
         self.sites.last_mut().expect("one was just added")
+    }
+
+    /// Sets the motion that the impulses give.
+    pub(super) fn apply_impulses(&mut self, island: Island) {
+        island.chunks.iter().for_each(|&chunk| self.motion[chunk] = self.free[chunk]);
+        for site in island.sites.iter().map(|&site| &self.sites[site]).filter(|site| site.impulse != [0.0; 3]) {
+            push(&self.tiles[site.tiles.clone()], site.impulse, &mut self.motion);
+        }
     }
 
     /// What the free motion adds to the speed of the first row of these tiles.
