@@ -22,6 +22,8 @@ pub(super) struct Chunks {
     generation: Option<usize>,
     count: usize,
     lanes: Vec<Lane>,
+    /// The diagonal of M that their factors are for.
+    inertias: Vec<f64>,
     /// By whitened place.
     slots: Vec<usize>,
     by_place: Vec<f64>,
@@ -34,7 +36,12 @@ impl Chunks {
     pub(super) fn follow(&mut self, description: &Description, mass: &MassMatrix) {
         if self.generation.replace(mass.generation()) != Some(mass.generation()) {
             self.lay_out(description, mass);
+            self.inertias.clear();
         }
+        if self.inertias == mass.diagonal() {
+            return;
+        }
+        refill(&mut self.inertias, mass.diagonal().iter().copied());
         for (lane, inertia) in self.lanes.iter_mut().zip(mass.diagonal()) {
             lane.alone = lane.alone.map(|_| inertia.sqrt().recip());
         }
@@ -97,8 +104,15 @@ impl Chunks {
             return chunks.as_flattened_mut()[..force.len()].copy_from_slice(force);
         };
         refill(chunks, std::iter::repeat_n([0.0; WIDTH], self.count));
-        mass.whiten(force, &mut self.by_place);
         let entries = chunks.as_flattened_mut();
+        if mass.blocks().len() == mass.size() {
+            return self
+                .lanes
+                .iter()
+                .zip(force)
+                .for_each(|(it, force)| entries[it.slot] = force * it.alone.unwrap_or(0.0));
+        }
+        mass.whiten(force, &mut self.by_place);
         self.slots.iter().zip(&self.by_place).for_each(|(&slot, &entry)| entries[slot] = entry);
     }
 
@@ -106,6 +120,9 @@ impl Chunks {
     pub(super) fn unwhiten(&mut self, mass: Option<&MassMatrix>, chunks: &[Chunk], rates: &mut Vec<f64>) {
         let (entries, count) = (chunks.as_flattened(), rates.len());
         let Some(mass) = mass else { return rates.copy_from_slice(&entries[..count]) };
+        if mass.blocks().len() == mass.size() {
+            return refill(rates, self.lanes.iter().map(|it| entries[it.slot] * it.alone.unwrap_or(0.0)));
+        }
         refill(&mut self.by_place, self.slots.iter().map(|&slot| entries[slot]));
         mass.unwhiten(&mut self.by_place, rates);
     }

@@ -7,33 +7,36 @@ use super::solver::{Chunk, dot};
 use crate::equations::MassMatrix;
 use crate::state::State;
 
-/// A rate is still below this share of what the applied forces would give its body in a step. If it stays so for this
-/// many steps, the forces balance to their quotient.
-const STILL: (f64, u32) = (1e-6, 100);
+/// A model is at rest once each rate has stayed below such a share of what the applied forces would give its body in a
+/// step, for so many steps. The forces then balance to the quotient, which is 1e-8.
+const STILL: [(f64, u32); 2] = [(1e-6, 100), (1e-7, 10)];
 
 #[derive(Clone, Default)]
 pub(super) struct Rest {
-    still_steps: u32,
+    still_steps: [u32; 2],
     /// Whether nothing depends on the time and no state flows, once that has been asked.
     is_autonomous: Option<bool>,
 }
 
 impl Rest {
     pub(super) fn disturb(&mut self) {
-        self.still_steps = 0;
+        self.still_steps = [0; 2];
     }
 
     /// Takes in the end of a step, whose applied forces had the whitened impulse `free`.
     pub(super) fn note(&mut self, state: &State, mass: &MassMatrix, chunks: &Chunks, free: &[Chunk]) {
-        let is_still = state.rates().iter().zip(mass.diagonal()).enumerate().all(|(rate, (speed, inertia))| {
-            let own = &free[chunks.chunk_of(rate)];
-            inertia * speed * speed <= STILL.0 * STILL.0 * dot(own, own)
-        });
-        self.still_steps = if is_still { self.still_steps.saturating_add(1) } else { 0 };
+        for (steps, (share, _)) in self.still_steps.iter_mut().zip(STILL) {
+            let is_still = state.rates().iter().zip(mass.diagonal()).enumerate().all(|(rate, (speed, inertia))| {
+                let own = &free[chunks.chunk_of(rate)];
+                inertia * speed * speed <= share * share * dot(own, own)
+            });
+            *steps = if is_still { steps.saturating_add(1) } else { 0 };
+        }
     }
 
     pub(super) fn is_reached(&mut self, state: &State) -> bool {
-        self.still_steps >= STILL.1 && *self.is_autonomous.get_or_insert_with(|| is_autonomous(state))
+        self.still_steps.iter().zip(STILL).any(|(&steps, (_, needed))| steps >= needed)
+            && *self.is_autonomous.get_or_insert_with(|| is_autonomous(state))
     }
 }
 

@@ -42,6 +42,8 @@ const OF_IMPULSE: f64 = 1e-7;
 
 #[derive(Clone, Default)]
 pub(super) struct Solver {
+    /// The chunks of each site in turn, with a mark after each; and the same as lists.
+    pattern: Vec<usize>,
     chunks_of: Incidence,
     ordering: Ordering,
     /// The sites of all islands, each in the order of memory.
@@ -122,6 +124,13 @@ impl Solver {
     /// An island's chunks are put in reverse Cuthill–McKee order, for a narrow profile.
     fn find_islands(&mut self, problem: &Problem) {
         let chunks_of = |site: &Site| problem.tiles[site.tiles.clone()].iter().map(|tile| tile.chunk);
+        // The same bodies usually touch as in the last step.
+        let pattern = || problem.sites.iter().flat_map(|site| chunks_of(site).chain([usize::MAX]));
+        let mut last = self.pattern.iter();
+        if pattern().all(|entry| last.next() == Some(&entry)) && last.next().is_none() {
+            return;
+        }
+        refill(&mut self.pattern, pattern());
         self.chunks_of.clear();
         problem.sites.iter().for_each(|site| self.chunks_of.push(chunks_of(site)));
         self.ordering.arrange(&self.chunks_of, problem.free.len());
