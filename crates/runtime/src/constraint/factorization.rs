@@ -7,7 +7,7 @@
 
 use super::Jacobian;
 use crate::equations::Equations;
-use crate::linear::{Cholesky, Envelope, RankFinder, refill, zero};
+use crate::linear::{Cholesky, Envelope, RankFinder, dot, refill, scatter, zero};
 use crate::scales::Scales;
 
 /// A row that lies nearer than this to the span of the others, for its length, is redundant. Nearer a singular pose
@@ -41,6 +41,7 @@ pub(crate) struct Factorization {
     envelope: Envelope,
     cholesky: Cholesky,
     finder: RankFinder,
+    probe: Vec<f64>,
     independence: f64,
 }
 
@@ -56,10 +57,15 @@ impl Factorization {
     ) -> Factored<'a> {
         let is_new = self.lay_out(&equations, rows, binding);
         self.jacobian.load(&equations, scales, None);
+        let topology = equations.state.topology();
         match pivoting {
             Pivoting::Kept if self.has_pivots && !is_new => self.factor_pivots(),
-            Pivoting::Kept => self.choose_pivots(INDEPENDENT),
-            Pivoting::Anew(least) => self.choose_pivots(least),
+            Pivoting::Kept | Pivoting::Anew(_) => {
+                self.choose_pivots(if let Pivoting::Anew(least) = pivoting { least } else { INDEPENDENT });
+                if binding.len() > topology.constraint_rows().len() {
+                    self.drop_hidden_dependents(|row| !topology.is_constraint(row));
+                }
+            }
         }
         self.latest(equations)
     }
@@ -112,6 +118,29 @@ impl Factorization {
         let is_dependent = |place: &usize| self.pivots.binary_search(place).is_err();
         refill(&mut self.dependents, self.binding.iter().copied().filter(is_dependent));
         self.take_pivots();
+    }
+
+    /// Each of a chain of levers is independent of those before it, and yet the first may all but lie in the span of
+    /// the rest, as at the far end of a row of leaning dominoes. One step of inverse iteration finds such a row.
+    fn drop_hidden_dependents(&mut self, may_drop: impl Fn(usize) -> bool) {
+        self.probe.reserve(self.binding.len().saturating_sub(self.probe.len()));
+        // The determinant bounds the least eigenvalue.
+        while self.independence.powi(self.pivots.len() as i32) < WEAK * WEAK {
+            let Self { probe, pivots, cholesky, jacobian, .. } = self;
+            refill(probe, (1..=pivots.len()).map(scatter));
+            cholesky.solve(probe);
+            let candidates = (0..pivots.len()).filter(|&pivot| may_drop(jacobian.rows()[pivots[pivot]]));
+            let Some(weakest) = candidates.max_by(|&a, &b| probe[a].abs().total_cmp(&probe[b].abs())) else { return };
+            // The length of a column of L⁻¹ is the reciprocal of its row's distance from the span of all the others.
+            refill(probe, (0..pivots.len()).map(|pivot| f64::from(pivot == weakest)));
+            cholesky.forward(probe);
+            if !(dot(probe, probe) * INDEPENDENT * INDEPENDENT).gt(&1.0) {
+                return;
+            }
+            let place = self.pivots.remove(weakest);
+            self.dependents.insert(self.dependents.partition_point(|&other| other < place), place);
+            self.take_pivots();
+        }
     }
 
     fn take_pivots(&mut self) {

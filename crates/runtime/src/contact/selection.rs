@@ -143,7 +143,7 @@ impl Choice<'_> {
             let pressed = solved.forces().to_vec();
             let parting: Vec<usize> =
                 active.iter().map(|it| it.0.site).filter(|&site| speeds.parting(island, site).is_some()).collect();
-            let halting = (!parting.is_empty()).then(|| halting_impulses(island, &speeds, &active)).flatten();
+            let halting = (!parting.is_empty()).then(|| halting_among(&loading, &speeds, &active)).flatten();
             let leaving = leaving(island, &speeds, &parting, &pressed, halting.as_deref());
             if !leaving.is_empty() {
                 loading.conditions.retain(|condition| !leaving.contains(&condition.site));
@@ -175,7 +175,7 @@ impl Choice<'_> {
         };
         let is_moving = loading.conditions.iter().any(|condition| speeds.parting(island, condition.site).is_some());
         let active = Vec::from_iter(loading.conditions.iter().map(as_it_is));
-        if let Some(impulses) = is_moving.then(|| halting_impulses(island, speeds, &active)).flatten() {
+        if let Some(impulses) = is_moving.then(|| halting_impulses(island, speeds, &active, &[])).flatten() {
             self.halt(island, speeds, &impulses);
         }
         let blocked = self.blocked.get_or_insert_default();
@@ -190,9 +190,28 @@ impl Choice<'_> {
     }
 }
 
-/// The impulses that bring the active sites to rest. The bounces that are left out would have pressed that much less,
+/// The impulses that bring the active sites to rest, and drive none of the others shut. A contact that parts because
+/// another beside it has taken over its load is not bouncing, and these impulses are then large.
+fn halting_among(loading: &Loading, speeds: &Speeds, active: &[(Condition, FrictionMode)]) -> Option<Vec<f64>> {
+    let island = loading.island;
+    let impulses = halting_impulses(island, speeds, active, &[])?;
+    let change = island.response(&impulses);
+    let is_driven_shut = |&site: &usize| {
+        let approaches = |place: usize| change[place] < 0.0 && speeds.now[place] + change[place] < -speeds.steady[site];
+        island.sites[site].normal().is_some_and(approaches) && active.iter().all(|it| it.0.site != site)
+    };
+    let stops = Vec::from_iter(loading.conditions.iter().map(|it| it.site).filter(is_driven_shut));
+    if stops.is_empty() { Some(impulses) } else { halting_impulses(island, speeds, active, &stops) }
+}
+
+/// The impulses that bring the active sites to rest, while the `stops` may push. The bounces that are left out would have pressed that much less,
 /// and so rubbed that much less, unless that would disturb a slip by much.
-fn halting_impulses(island: &ContactIsland, speeds: &Speeds, active: &[(Condition, FrictionMode)]) -> Option<Vec<f64>> {
+fn halting_impulses(
+    island: &ContactIsland,
+    speeds: &Speeds,
+    active: &[(Condition, FrictionMode)],
+    stops: &[usize],
+) -> Option<Vec<f64>> {
     let solve = |rubs: &dyn Fn(usize) -> bool| {
         let conditions = active.iter().map(|&(Condition { site, tangential, .. }, mode)| {
             let tangential = match (tangential, mode) {
@@ -202,7 +221,11 @@ fn halting_impulses(island: &ContactIsland, speeds: &Speeds, active: &[(Conditio
             };
             Condition { site, normal: Normal::Held, tangential }
         });
-        island.solve_with(Effort::Lenient, &Vec::from_iter(conditions), &speeds.now, None).map(|outcome| outcome.forces)
+        let stops =
+            stops.iter().map(|&site| Condition { site, normal: Normal::Signorini, tangential: Tangential::Off });
+        let mut conditions = Vec::from_iter(conditions.chain(stops));
+        conditions.sort_unstable_by_key(|it| it.site);
+        island.solve_with(Effort::Lenient, &conditions, &speeds.now, None).map(|outcome| outcome.forces)
     };
     let impulses = solve(&|_| true)?;
     let is_gentle = |site: usize| {

@@ -15,6 +15,9 @@ use crate::state::State;
 /// Two contacts feel each other if an impulse on one moves the other by more than this share.
 const COUPLED: f64 = 1e-13;
 
+/// An impulse below this share of the largest beside it is the error of their solution, and is not told of.
+const NEGLIGIBLE: f64 = 1e-10;
+
 /// The impulse at each of an island's places, and the work that it does on the relative motion.
 pub(super) type Strike = (Vec<f64>, f64);
 
@@ -237,7 +240,8 @@ impl Sequence<'_> {
         let normal =
             |site: usize| impulses[island.sites[site].places.start] * island.weights[island.sites[site].places.start];
         let total: f64 = sites.iter().map(|&site| normal(site)).sum();
-        for &site in sites {
+        let least = NEGLIGIBLE * largest(impulses);
+        for &site in sites.iter().filter(|&&site| impulses[island.sites[site].places.start] > least) {
             let places = island.sites[site].places.clone();
             let driven = dot(&impulses[places.clone()], &self.drives[places]);
             self.impact.record(self.contacts[site], normal(site), work * normal(site) / total - driven);

@@ -177,7 +177,8 @@ impl<'a> Run<'a> {
 
         let Simulation { automaton, integrator, audit, poles, .. } = &mut *self.simulation;
         poles.after_step(automaton, integrator.interval().1 - start, audit.energy_error())?;
-        let is_troubled = integrator.counts().rejected > rejected || causes.iter().any(|cause| matches!(cause, Cause::Force | Cause::Slip(_)));
+        let is_troubled = integrator.counts().rejected > rejected
+            || causes.iter().any(|cause| matches!(cause, Cause::Force | Cause::Slip(_)));
         let has_jumped = is_troubled && !matches!(causes[..], [Cause::Gap(_), ..]) && automaton.end_floundering();
         if causes.is_empty() && !is_tick && !has_jumped {
             integrator.go_on_from(&automaton.plant.state);

@@ -71,7 +71,8 @@ impl<T: Number> Moving<T> {
         for (speed, row) in twist.iter_mut().zip(description.collisions.colliders[collider].twist) {
             let Some(row) = row else { continue };
             let (own, rates) = (twist_row(row), description.rows[row].rates.iter().zip(3..));
-            *speed = rates.fold(own.get(1), |sum: T, (rate, at)| sum + own.get::<T>(at) * inputs.get(first_rate + rate));
+            *speed =
+                rates.fold(own.get(1), |sum: T, (rate, at)| sum + own.get::<T>(at) * inputs.get(first_rate + rate));
         }
         let (Pose { origin, rows: [a, b, c] }, [vx, vy, vz, x, y, z]) = (poses.pose(collider), twist);
         let with = |Vector(values): Vector<T>, Vector(rates): Vector<T>| {

@@ -116,7 +116,11 @@ impl ContactPoints {
 impl Point {
     #[inline]
     pub(crate) fn touch(&self, world: &World, poses: &[f64]) -> Touch<f64> {
-        world.touch(self.pieces, &self.feature, [Pose::of(poses, self.colliders[0]), Pose::of(poses, self.colliders[1])])
+        world.touch(
+            self.pieces,
+            &self.feature,
+            [Pose::of(poses, self.colliders[0]), Pose::of(poses, self.colliders[1])],
+        )
     }
 
     /// Whether its tangents turn with its normal, from a triad that must be chosen anew from time to time.

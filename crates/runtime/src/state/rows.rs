@@ -3,8 +3,8 @@
 use dalembert_collision::Dual;
 use dalembert_system::{Description, Kernel};
 
-use super::number::{Direction, Varied};
 use super::State;
+use super::number::{Direction, Varied};
 use super::point_rows::{self, Moving};
 use crate::linear::{largest, pair};
 
@@ -128,7 +128,13 @@ impl RowBuffer {
         let own = |row: usize| starts[row]..starts[row + 1];
         let Some(along) = along else {
             let motion = |side: usize| &self.motions[point.colliders[side]].as_ref().expect("it was followed").1;
-            return point_rows::write(state, point, [motion(0), motion(1)], |row| Varied::fixed(&twists[own(row)]), outputs);
+            return point_rows::write(
+                state,
+                point,
+                [motion(0), motion(1)],
+                |row| Varied::fixed(&twists[own(row)]),
+                outputs,
+            );
         };
         let values = self.values.get_or_insert_with(|| Box::new(Self { calls: 1, ..Self::new(state.description()) }));
         point.colliders.into_iter().for_each(|collider| values.prepare(state, collider, None));
