@@ -108,6 +108,20 @@ impl World {
         one.max(two)
     }
 
+    /// Whether they may have passed through each other between two sets of poses: they have moved further than their
+    /// distances at both, and their size, can account for.
+    pub fn may_have_crossed(&self, pieces: Pieces, poses: [&[f64]; 2]) -> bool {
+        let travel = |(piece, collider): (&Piece, usize)| {
+            let [from, to] = poses.map(|poses| Pose::of(poses, collider));
+            let turn = (0..3).map(|axis| (to.rows[axis] - from.rows[axis]).length()).fold(0.0, f64::max);
+            let swing = if turn > 0.0 { turn * piece.bounds.half.length() } else { 0.0 };
+            (to.point(piece.bounds.centre) - from.point(piece.bounds.centre)).length() + swing
+        };
+        let travel: f64 = self.both(pieces).into_iter().zip(self.colliders(pieces)).map(travel).sum();
+        let (size, clear) = (self.size(pieces), |poses| self.separation(pieces, poses).max(0.0));
+        size > 0.0 && travel > size && travel > size + clear(poses[0]) + clear(poses[1])
+    }
+
     /// Whether they are plane shapes.
     pub fn is_plane(&self, pieces: Pieces) -> bool {
         self.both(pieces).iter().any(|piece| piece.body.plane.is_some())

@@ -15,7 +15,7 @@ const SUMMED: [&str; 4] = ["kinetic_energy", "potential_energy", "lagrangian", "
 
 /// The sections whose entries may be written in pieces, and the keys whose lists then join.
 const JOINED_SECTIONS: [&str; 4] = ["contacts", "cables", "tables", "plots"];
-const JOINED_LISTS: [&str; 5] = ["points", "planes", "spheres", "path", "y"];
+const JOINED_LISTS: [&str; 7] = ["points", "planes", "spheres", "shapes", "against", "path", "y"];
 
 /// No entry of those sections has more.
 const MOST_KEYS: usize = 16;

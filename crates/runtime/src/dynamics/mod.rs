@@ -176,16 +176,17 @@ impl Dynamics {
     }
 
     /// Writes the derivative of `[q̇, a, ż, power]` along a direction of the inputs and one of the constants, and fills
-    /// in the direction's own accelerations and forces. It reuses the factorisations of the last solve, if `is_solved`
-    /// says that that was at this very state.
+    /// in the direction's own accelerations and forces, with those of contact points. It reuses the factorisations of
+    /// the last solve, if `is_solved` says that that was at this very state.
     pub(crate) fn tangent(
         &mut self,
         (state, scales, is_solved): (&State, &Scales, bool),
-        direction: &mut [f64],
+        direction: &mut Vec<f64>,
         constants: &[f64],
         changes: &mut [f64],
     ) {
         let layout = state.layout();
+        direction.resize(state.direction_size(), 0.0);
         if self.is_free(state) {
             state.tangent_into(Kernel::Derivative, direction, constants, changes);
             return direction[layout.acceleration_range()]

@@ -1,5 +1,6 @@
 //! The balance of forces at one pose, and its derivative, in the motions that the constraints allow. All is dimensionless.
 
+use dalembert_collision::BroadPhase;
 use dalembert_system::{Diagnostic, Kernel, Outcome, SwitchKind};
 use nalgebra::{DMatrix, DVector};
 
@@ -15,7 +16,7 @@ const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 /// Why a pose cannot be used.
 pub(super) enum Obstacle {
-    /// The constraints cannot be met near it, or the equations have no value.
+    /// The constraints cannot be met near it, the equations have no value, or the way to it may lead through a shape.
     Invalid,
     /// It is past this one of the model's limits.
     Limit(usize),
@@ -150,6 +151,9 @@ impl<'a> Pose<'a> {
             (self.state.clone(), self.state.layout(), self.scaling.restore(step.as_slice()));
         state.displace(&step);
         add_scaled(&mut state.inputs_mut()[layout.state_range()], 1.0, &step[layout.rates..]);
+        if may_have_crossed(&self.state, &state) {
+            return Err(Obstacle::Invalid);
+        }
         Self::new(state, self.scaling, multipliers, self.resting)
     }
 
@@ -235,6 +239,15 @@ fn engage(state: &mut State, scaling: &Scaling) -> Result<(), Obstacle> {
     proximity::find_within(state, within).map_err(|error| Obstacle::Shapes(error.into()))?;
     activity::follow_gaps(state, [&[], &[]], |_, _| 0.0);
     Ok(())
+}
+
+/// Whether shapes that act may have passed through each other on the way from one state to another.
+fn may_have_crossed(from: &State, to: &State) -> bool {
+    let Some(world) = from.world() else { return false };
+    let ([before, after], mut near) = ([from, to].map(|state| state.evaluate(Kernel::Poses)), Vec::new());
+    let swings = Vec::from_iter(before.iter().zip(&after).map(|(before, after)| (after - before).abs()));
+    BroadPhase::default().near(world, &before, &swings, proximity::MARGIN, &mut near);
+    near.into_iter().any(|it| from.activity().acts(world.pair(it)) && world.may_have_crossed(it, [&before, &after]))
 }
 
 /// Gᵀ·λ, with this many entries.

@@ -190,8 +190,7 @@ impl<'a> Search<'a> {
                 if let Obstacle::Limit(index) = obstacle {
                     self.limit = Some(index);
                 }
-                self.reach = 0.3 * length;
-                return;
+                return self.refuse(length);
             }
         };
         let signs = self.pose.state.layout().switch_range();
@@ -199,7 +198,7 @@ impl<'a> Search<'a> {
         let error = if length < 1e-11 * largest(&self.pose.sizes) { 0.0 } else { self.nonlinearity(&step, &next) };
         if error > 0.75 && flipped.is_none() {
             self.setbacks += 1;
-            self.reach = 0.3 * length;
+            self.refuse(length);
             // The stiffness may only have lacked the contacts' forces.
             if let Ok(pose) =
                 Pose::new(self.pose.state.clone(), self.pose.scaling, &step.multipliers, self.pose.resting)
@@ -220,6 +219,14 @@ impl<'a> Search<'a> {
         }
         self.turn = if error < 1e-4 { (2.0 * self.turn).min(self.reach.max(TURN)) } else { TURN };
         (self.pose, self.multipliers, self.last) = (next, step.multipliers, whole);
+    }
+
+    /// Asks for a shorter step. One out of a contact may pass the reach, and only a stiffer spring shortens that.
+    fn refuse(&mut self, length: f64) {
+        if length > self.reach && self.aim == Aim::Settle {
+            self.shift *= 30.0;
+        }
+        self.reach = 0.3 * length;
     }
 
     /// A step that ran into something stiff, such as a slack cable's end, goes back to where its force was spent.

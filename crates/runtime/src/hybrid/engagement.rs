@@ -116,6 +116,22 @@ pub(crate) fn engage_placed(plant: &mut Plant) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// The same for a saved state. Of the contacts that have an `if` and overlap, only those that are named as `off` wait.
+pub(crate) fn engage_saved(plant: &mut Plant, off: &[String]) -> Result<(), Diagnostic> {
+    let (system, Plant { state, scales, .. }) = (plant.state.system().clone(), &mut *plant);
+    let description = &system.description;
+    activity::shut_gates(state);
+    let acting =
+        Vec::from_iter((0..description.contacts.len()).filter(|&it| {
+            description.contacts[it].law.gate.is_some() && !off.contains(&description.contacts[it].name)
+        }));
+    proximity::follow_gates(state, scales, &acting, &[]);
+    let mut cleared = state.activity().waiting().to_vec();
+    cleared.retain(|pair| !off.contains(&pair.name(&description.collisions)));
+    proximity::follow_gates(state, scales, &[], &cleared);
+    engage_placed(plant)
+}
+
 /// Takes out of the mode the contacts that no longer act.
 fn drop_lapsed(plant: &mut Plant) {
     let (state, mode) = (&plant.state, plant.mode());

@@ -20,7 +20,7 @@ pub(crate) use automaton::Automaton;
 pub(crate) use clock::{Period, slack};
 pub(crate) use contacts::{Impacts, joint_arrivals, release_far};
 pub(crate) use edges::Push;
-pub(crate) use engagement::engage_placed;
+pub(crate) use engagement::{engage_placed, engage_saved};
 pub(crate) use journal::Journal;
 pub(crate) use placing::{check_equations, variable};
 pub(crate) use warnings::Topic;

@@ -84,6 +84,7 @@ impl Clocks {
     /// Sets every clock for a start: a guard that is at zero there has not crossed.
     pub(crate) fn arm(&mut self, plant: &mut Plant) {
         self.schedule(&plant.state);
+        self.seen.fill(0.0);
         self.rearm(plant, &Vec::from_iter(0..self.sides.len()));
     }
 

@@ -16,6 +16,7 @@ pub(crate) enum Topic {
     CrossingsEnded,
     EnergyGained,
     Unsolved,
+    Bent,
     Pile,
     /// Two events, by their indices, set this input at one instant.
     SetTwice(usize, usize, usize),

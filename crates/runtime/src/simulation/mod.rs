@@ -127,7 +127,7 @@ impl Simulation {
         automaton.enter(&stuck, false)?;
         if automaton.plant.state.is_stepped() {
             simulation.settings.step = simulation.settings.step.or(saved.step.filter(|&step| step > 0.0));
-            simulation.take_stepper(saved.step.map(|_| &saved.off[..]));
+            simulation.take_stepper(&saved.off);
         }
         simulation.audit.begin(&simulation.automaton.plant);
         Ok(simulation)
@@ -196,6 +196,7 @@ impl Simulation {
         leave_zeros(plant);
         clocks.arm(plant);
         self.automaton.enter(&[], true)?;
+        self.arm_on_forces();
         self.audit.begin(&self.automaton.plant);
         Ok(())
     }
@@ -213,15 +214,23 @@ impl Simulation {
             self.automaton.plant = Plant::new(state, self.settings.tolerance, self.settings.span);
             self.begin(setup)?;
         }
-        self.take_stepper(Some(&[]));
+        self.take_stepper(&[]);
+        self.arm_on_forces();
         self.audit.begin(&self.automaton.plant);
         Ok(())
     }
 
+    /// A force does not cross anything by taking its first value.
+    fn arm_on_forces(&mut self) {
+        let Automaton { plant, clocks, .. } = &mut self.automaton;
+        plant.description().events_read_forces.then(|| clocks.arm(plant));
+    }
+
     /// See [`Stepper::new`].
-    fn take_stepper(&mut self, off: Option<&[String]>) {
+    fn take_stepper(&mut self, off: &[String]) {
         let Settings { step, span, max_step, .. } = self.settings;
         self.stepper = Some(Box::new(Stepper::new(&mut self.automaton.plant, step, [span, max_step], off)));
+        self.add_warnings(stepping::events_on_gaps(self.state()));
     }
 
     /// Checks the constants that the start has ended with, since it may have solved for parameters.

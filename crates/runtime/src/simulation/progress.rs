@@ -17,11 +17,12 @@ const WINDOW: (u64, u64) = (500, 100_000);
 /// and that pace is not picking up.
 const HOPELESS: f64 = 3.0;
 
-/// Contacts form a pile if their rows are each coupled to this many others, on average.
+/// Contacts form a pile if their rows are each coupled to this many others, on average. In a row of bodies, whose
+/// contacts have fewer neighbours, an event counts for that much less.
 const PILE: usize = 40;
 
 /// A pile is worth a word once it has had this many events, if at that pace the whole run will have the second many.
-const PILE_EVENTS: (u64, f64) = (500, 5000.0);
+const PILE_EVENTS: (f64, f64) = (500.0, 5000.0);
 
 const FOR_PILES: &str = "if single impacts do not matter, `method: stepping` is far quicker";
 
@@ -33,7 +34,7 @@ pub(super) struct Progress {
     /// How far the last window got, if that was hopeless.
     hopeless: Option<f64>,
     /// The events so far, and those of them in a pile.
-    events: (u64, u64),
+    events: (u64, f64),
 }
 
 impl Progress {
@@ -43,7 +44,7 @@ impl Progress {
             window: (EFFORT / size.max(1) as u64).clamp(WINDOW.0, WINDOW.1),
             since: (0, 0, f64::NAN),
             hopeless: None,
-            events: (0, 0),
+            events: (0, 0.0),
         }
     }
 
@@ -93,14 +94,13 @@ impl Progress {
             return;
         }
         let envelope = plant.dynamics.latest(&plant.state).factored.jacobian().delassus().envelope();
-        if (0..envelope.size()).map(|row| envelope.columns(row).len()).sum::<usize>() > PILE * envelope.size() {
-            self.events.1 += new;
-        }
+        let couplings: usize = (0..envelope.size()).map(|row| envelope.columns(row).len()).sum();
+        self.events.1 += new as f64 * (couplings as f64 / (PILE * envelope.size()) as f64).min(1.0).powi(2);
         let (t, events, closed) = (plant.state.time(), self.events.1, plant.mode().closed().len());
         let done = (t - (settings.duration - settings.span)) / settings.span;
-        if events >= PILE_EVENTS.0 && events as f64 >= PILE_EVENTS.1 * done {
+        if events >= PILE_EVENTS.0 && events >= PILE_EVENTS.1 * done {
             journal.warnings.once(Topic::Pile, || {
-                let message = format!("a pile of {closed} contacts makes the run slow, after {events} events in it");
+                let message = format!("a pile of {closed} contacts makes the run slow, after {} events", self.events.0);
                 at_time(t, Diagnostic::warning(message).remedy(FOR_PILES))
             });
         }

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use dalembert_system::{ContactSet, Description, Diagnostic, Gap, Kernel, Layout, Place};
 use serde::{Deserialize, Serialize};
 
-use crate::hybrid::{Automaton, engage_placed};
+use crate::hybrid::{Automaton, engage_saved};
 use crate::phrases::{listed, number};
 use crate::scales::Ranges;
 use crate::start::Parameters;
-use crate::state::{Mode, activity, branches};
+use crate::state::{Mode, branches};
 
 const FORMAT: &str = "dalembert state";
 const VERSION: u64 = 1;
@@ -51,9 +51,10 @@ pub struct SavedState {
     /// The widest that each contact's gap has been, which the last of its bounces is relative to.
     #[serde(default)]
     widest_gaps: BTreeMap<String, f64>,
-    /// With `method: stepping`, its step, and the contacts and pairs that an `if` keeps off.
+    /// With `method: stepping`, its step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) step: Option<f64>,
+    /// The contacts and pairs that an `if` keeps off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) off: Vec<String>,
     /// A hash of each entry of the model.
@@ -136,7 +137,7 @@ impl SavedState {
             memory: inputs[layout.memory_range()].to_vec(),
             sizes: None,
             step: None,
-            off: Vec::new(),
+            off: plant.state.activity().names_off(description),
             ranges: Some(plant.scales.sizes().ranges().clone()),
             widest_gaps: guarded_gaps(description)
                 .map(|(name, guard)| (name.clone(), plant.scales.guards().extent(guard)))
@@ -190,11 +191,10 @@ impl SavedState {
             clocks.recall_tick(find(name, description.events.iter().map(|it| &it.name))?, t.min(self.t));
         }
         plant.state.check_shapes()?;
+        engage_saved(plant, &self.off).map_err(|error| vec![error])?;
         if plant.state.is_stepped() {
             return Ok(Vec::new());
         }
-        activity::shut_gates(&mut plant.state);
-        engage_placed(plant).map_err(|error| vec![error])?;
 
         let (state, guards) = (&plant.state, plant.state.guards());
         let contacts = |name: &String| named(name, state.description().contacts.iter().map(|it| &it.name), description);

@@ -30,7 +30,7 @@ impl Field<'_> {
     }
 
     /// Writes the slope of that along a direction of the inputs. `fixed` has a zero for each constant.
-    pub(super) fn tangent(&mut self, direction: &mut [f64], fixed: &[f64], slopes: &mut [f64]) {
+    pub(super) fn tangent(&mut self, direction: &mut Vec<f64>, fixed: &[f64], slopes: &mut [f64]) {
         self.dynamics.tangent((self.state, self.scales, false), direction, fixed, slopes);
     }
 }

@@ -83,7 +83,8 @@ impl Motion {
     }
 
     fn load_slopes(&mut self, Point { system, inputs, constants }: Point) {
-        system.tangent(Kernel::Guards, (inputs, &self.direction), (constants, &self.fixed), &mut self.slopes);
+        let direction = &self.direction[..inputs.len()];
+        system.tangent(Kernel::Guards, (inputs, direction), (constants, &self.fixed), &mut self.slopes);
     }
 }
 

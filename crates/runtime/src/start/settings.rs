@@ -80,6 +80,10 @@ impl Settings {
                 errors.push(error.at(place).remedy("give a time in seconds, above 0"));
             }
         }
+        if setup.step.is_some() && method != Method::Stepping {
+            let error = Diagnostic::error("a step is only for the method `stepping`");
+            errors.push(error.remedy("add --method stepping, or leave the step out"));
+        }
         let span = if from > 0.0 && from < duration.0 { duration.0 - from } else { duration.0 };
         let rows = (span / sample.0).ceil();
         if errors.is_empty() && rows > MOST_ROWS {

@@ -72,7 +72,7 @@ impl Targets {
             add_scaled(&mut direction[layout.rate_range()], NEAR_ZERO * pace, &least);
             let (mut changes, solved) = (vec![0.0; state.integrated().len()], layout.acceleration_range().start);
             dynamics.tangent((state, scales, false), &mut direction, &constants, &mut changes);
-            add_scaled(&mut direction[solved..], 1.0, &own[solved..]);
+            add_scaled(&mut direction[solved..own.len()], 1.0, &own[solved..]);
             direction.iter_mut().filter(|entry| !entry.is_finite()).for_each(|entry| *entry = 0.0);
             let mut slopes = vec![0.0; allowances.len()];
             state.tangent_into(Kernel::Targets, &direction, &constants, &mut slopes);

@@ -92,6 +92,13 @@ impl Activity {
         self.sets[pair.set] && self.waiting.binary_search(&pair).is_err()
     }
 
+    /// The names of the contacts and pairs that are off for themselves, and not with their whole set.
+    pub(crate) fn names_off(&self, description: &Description) -> Vec<String> {
+        let off = self.conditional.iter().filter(|&&it| matches!(self.statuses[it], Status::Off | Status::Waiting));
+        let pairs = self.waiting.iter().map(|pair| pair.name(&description.collisions));
+        off.map(|&contact| description.contacts[contact].name.clone()).chain(pairs).collect()
+    }
+
     /// Switches a set on, with these of its pairs waiting, or off.
     pub(crate) fn switch_set(&mut self, set: usize, is_on: bool, waiting: impl IntoIterator<Item = Pair>) {
         self.sets[set] = is_on;

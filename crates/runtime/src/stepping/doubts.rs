@@ -20,6 +20,10 @@ const CRUSHING: u32 = 5;
 /// warning once they add up to the second share of the sites' sizes.
 const UNSOLVED: (f64, f64) = (0.5, 0.25);
 
+/// A contact whose path bends by this share of its size, in this many steps with no other between, is no longer
+/// followed well.
+const BENT: (f64, u32) = (0.02, 20);
+
 /// An impact has gained energy if its contacts did this share of the work that its approaches could.
 const GAIN: f64 = 0.01;
 
@@ -28,6 +32,9 @@ pub(super) struct Doubts {
     /// The deepest overlap for its size, that depth, its owner, and when it was.
     deepest: Option<(f64, f64, Owner, f64)>,
     crushed: u32,
+    /// The last contact whose path has bent too much, and in how many steps; and when that first went on for too long.
+    bending: Option<(Owner, u32)>,
+    first_bent: Option<(f64, Owner)>,
     /// How far the solver's errors may have let sites stray; in how many steps; and the first of those.
     strayed: f64,
     unsolved: u64,
@@ -50,6 +57,10 @@ impl Doubts {
         {
             let (name, place) = owner.subject(description);
             journal.warnings.note_gain(t, (&name, place), tally.gain);
+        }
+        if let Some((_, owner)) = tally.bent.filter(|it| it.0 > BENT.0 && self.first_bent.is_none()) {
+            let count = self.bending.filter(|it| it.0 == owner).map_or(1, |it| it.1 + 1);
+            (self.bending, self.first_bent) = (Some((owner, count)), (count >= BENT.1).then_some((t, owner)));
         }
         let Some((share, depth, owner)) = tally.deepest else {
             self.crushed = 0;
@@ -93,6 +104,10 @@ impl Doubts {
                 )
             })
         });
+        let bent = self.first_bent.map(|(t, owner)| {
+            about(owner, &|name| format!("from t = {}, the bodies at `{name}` turn too far within a step", number(t)))
+        });
+        journal.warnings.set(Topic::Bent, bent);
         journal.warnings.set(Topic::EnergyError, energy);
         journal.warnings.set(Topic::Penetration, overlap);
         journal.warnings.set(Topic::Unsolved, unsolved);

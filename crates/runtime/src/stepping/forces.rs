@@ -77,15 +77,17 @@ impl Forces {
     }
 
     /// Compares the latest terms, whose whitened impulse is `new`, with those in use. Returns whether they have settled.
+    /// The error of an impact in the step's `motion` changes them too, and no shorter step would lessen that.
     pub(super) fn compare(
         &mut self,
         pass: usize,
         (state, scales, mass): (&State, &Scales, Option<&MassMatrix>),
-        [old, new]: [&[Chunk]; 2],
+        [old, new, motion]: [&[Chunk]; 3],
         step: f64,
     ) -> bool {
         let (mut is_settled, mut changed, mut whole) = (true, 0.0, f64::MIN_POSITIVE);
         if pass > 1 {
+            whole += motion.iter().map(|it| dot(it, it)).sum::<f64>();
             for (rate, (speed, unit)) in state.rates().iter().zip(scales.sizes().units()).enumerate() {
                 let least = LEAST.0 * speed.abs() + LEAST.1 * unit / step;
                 whole += mass.map_or(1.0, |mass| mass.diagonal()[rate]) * least * least;

@@ -81,17 +81,9 @@ impl Gates {
         contacts.chain(self.pairs.iter().map(|pair| pair.name(&description.collisions))).collect()
     }
 
-    /// Turns off those that have these names; without a list, all that have an `if`.
-    pub(super) fn recall(&mut self, state: &State, names: Option<&[String]>) {
+    /// Turns off those that have these names.
+    pub(super) fn recall(&mut self, state: &State, names: &[String]) {
         let description = state.description();
-        let Some(names) = names else {
-            self.gated.iter().for_each(|&(contact, _)| self.contacts[contact] = true);
-            return self
-                .sets
-                .iter_mut()
-                .zip(&description.collisions.sets)
-                .for_each(|(it, set)| *it = set.law.gate.is_some());
-        };
         self.gated.iter().for_each(|&(it, _)| self.contacts[it] = names.contains(&description.contacts[it].name));
         if let Some(world) = state.world().filter(|_| !names.is_empty()) {
             self.add_near(state, world, |pair| names.contains(&pair.name(&description.collisions)));

@@ -7,6 +7,7 @@ mod crossings;
 mod derived;
 mod doubts;
 mod forces;
+mod gap_events;
 mod gates;
 mod locator;
 mod neighbourhood;
@@ -21,6 +22,7 @@ mod switches;
 
 use dalembert_system::{Description, Diagnostic, Method};
 
+pub(crate) use gap_events::events_on_gaps;
 pub(crate) use stepper::Stepper;
 
 /// The remedy for what this method cannot do.
@@ -37,9 +39,7 @@ pub(crate) fn check_differentiable(method: Method, what: &str) -> Result<(), Dia
 pub(crate) fn check(description: &Description) -> Result<(), Vec<Diagnostic>> {
     let afters = description.events.iter().filter(|event| event.after.is_some()).map(|event| {
         let message = format!("the event `{}` follows a contact's, and `method: stepping` logs none", event.name);
-        Diagnostic::error(message)
-            .at(&event.place)
-            .remedy(format!("give it a `when` on the gap or the force; or {USE_EXACT}"))
+        Diagnostic::error(message).at(&event.place).remedy(format!("give it a `when` on the force; or {USE_EXACT}"))
     });
     let lagrangian = (!description.quadratic).then(|| {
         Diagnostic::error("`method: stepping` needs a Lagrangian that is quadratic in the rates").remedy(USE_EXACT)

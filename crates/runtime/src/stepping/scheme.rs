@@ -162,10 +162,12 @@ impl Scheme {
             let mut is_lacking = self.points.have_outrun(&self.sites, span) | self.derived.has_turned_back(&self.sites);
             if length >= SLIVER * request.regular.min(self.last_length) {
                 self.show_forces(&mut plant.state, span);
+                is_lacking |= self.points.turn_spokes(&plant.state);
             }
             if is_lacking && attempt < ATTEMPTS {
                 continue;
             }
+            self.points.check_depths(&plant.state, &self.sites, span)?;
             outcome.tally = self.sites.tally(span);
             self.go_to_end(plant, span, request, &outcome.tally)?;
             let ([_, middle, end], is_off) = (&self.guards, self.gates.contacts_off());
@@ -277,8 +279,12 @@ impl Scheme {
             forces.evaluate(state);
             self.evaluations += 1 + u64::from(pass == 1);
             chunks.whiten(mass, forces.impulse(state, span.length), &mut self.whitened);
-            if forces.compare(pass, (state, scales, mass), [&problem.free, &self.whitened], span.length)
-                || pass == PASSES
+            if forces.compare(
+                pass,
+                (state, scales, mass),
+                [&problem.free, &self.whitened, &problem.motion],
+                span.length,
+            ) || pass == PASSES
             {
                 break;
             }
@@ -321,6 +327,8 @@ impl Scheme {
         state.displace(&self.shift);
         state.set_time(request.end);
         self.settle(plant, request.follows_all)?;
+        // The law's figure is booked in place of the measured one, so that the audit sees where they differ.
+        plant.state.book_work(tally.stored - (self.stored[1] - self.stored[0]));
         plant.remember();
         Ok(())
     }

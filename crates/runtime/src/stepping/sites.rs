@@ -28,7 +28,7 @@ pub(super) struct Span {
 }
 
 /// What a site belongs to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Owner {
     Constraint(usize),
     Friction(usize),
@@ -84,6 +84,10 @@ pub(super) struct Tally {
     /// The work of contacts on their relative motion, and the energy of the approaches that rebound.
     pub(super) gain: f64,
     pub(super) struck: Option<(f64, Owner)>,
+    /// What compliant contacts have stored, by their law.
+    pub(super) stored: f64,
+    /// The most by which the path of a site that pushes leaves a straight line, for its size.
+    pub(super) bent: Option<(f64, Owner)>,
     /// Whether some row moves by itself.
     pub(super) is_driven: bool,
     /// The deepest overlap for its size, with that depth.
@@ -179,7 +183,13 @@ impl Sites {
             tally.work += relative - work(own.drives);
             tally.quadratic += quadratic;
             tally.is_driven |= own.drives[0] != 0.0;
-            if matches!(site.normal, Normal::Unilateral) {
+            let bend = h * h / 2.0 * own.biases[0].abs() / own.size;
+            if site.impulse[0] > 0.0 && own.size > 0.0 && bend > tally.bent.map_or(0.0, |it| it.0) {
+                tally.bent = Some((bend, own.owner));
+            }
+            if let Normal::Compliant(spring) = site.normal {
+                tally.stored += spring.stored(site.offsets[0] + changes[0]);
+            } else if matches!(site.normal, Normal::Unilateral) {
                 tally.gain += relative;
                 let depth = smaller(-own.gap, h / 2.0 * own.speeds[0] - own.gap) - (h * h / 8.0 * own.biases[0]).abs();
                 if depth > tally.deepest.map_or(0.0, |it| it.0) * own.size {

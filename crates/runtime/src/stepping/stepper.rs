@@ -39,8 +39,8 @@ pub(crate) struct Stepper {
 
 impl Stepper {
     /// For a plant that has been placed. Without a `step` it finds one, of at most `longest`, for a run of this span.
-    /// `off` names the contacts that are off; without it, all that have an `if` and overlap are.
-    pub(crate) fn new(plant: &mut Plant, step: Option<f64>, [span, longest]: [f64; 2], off: Option<&[String]>) -> Self {
+    /// `off` names the contacts and pairs that are off.
+    pub(crate) fn new(plant: &mut Plant, step: Option<f64>, [span, longest]: [f64; 2], off: &[String]) -> Self {
         plant.sliding.release(&mut plant.state);
         // A fault in the equations has been reported by now.
         let _ = plant.observe_forces();

@@ -53,6 +53,11 @@ pub(crate) struct Spring {
 }
 
 impl Spring {
+    /// The energy that it takes in, if the gap ends the step at this speed.
+    pub(crate) fn stored(&self, speed: f64) -> f64 {
+        self.law.energy(self.depth - self.step * (self.speed + speed) / 2.0) - self.law.energy(self.depth)
+    }
+
     /// The impulse if the gap ends the step at this speed, and how fast it falls as that speed rises.
     fn impulse(&self, speed: f64) -> (f64, f64) {
         let mean = (self.speed + speed) / 2.0;
