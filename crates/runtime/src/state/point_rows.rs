@@ -8,6 +8,10 @@ use dalembert_collision::{Dual, Pose, Scalar, Vector, World};
 use super::State;
 use super::number::{Number, Varied};
 use super::points::Point;
+use crate::linear::largest;
+
+/// Below this share of its terms, the motion along a normal is their rounding.
+pub(crate) const FLUSH: f64 = 1e-12;
 
 /// The sign with which each of the two colliders' motion counts.
 pub(super) const SIDES: [f64; 2] = [1.0, -1.0];
@@ -118,4 +122,23 @@ pub(super) fn write<'a, T: Number>(
         }
     }
     outputs[0] = axes.gap.value.result();
+}
+
+/// Clears the rows that [`write`] has given a rigid point whose bodies cannot move along its normal, as at the flush sides of
+/// a hinge. What the two sides' terms leave is then only rounding, which would pass for a row like any other.
+#[inline]
+pub(super) fn clear_if_flush(state: &State, point: &Point, motions: [&Moving<f64>; 2], outputs: &mut [f64]) {
+    let origins = motions.map(|motion| motion.pose.origin.0.iter().map(|part| part.value.abs()).sum::<f64>());
+    let (description, lever) = (state.description(), point.reach + origins[0] + origins[1]);
+    let mut entries = description.rows[description.contacts[point.contact].row].rates.iter().zip(&outputs[3..]);
+    let unit = |rate: usize| if state.topology().seat_of_rate(rate).is_angle { lever } else { 1.0 };
+    if !entries.all(|(&rate, entry)| entry.abs() <= FLUSH * unit(rate)) || !state.activity().is_rigid(point.contact) {
+        return;
+    }
+    let [speed, spin] = [0..3, 3..6].map(|part| largest(&motions.map(|motion| largest(&motion.twist[part.clone()]))));
+    let (least, [gap, offset, bias]) = (FLUSH * (speed + spin * lever), [outputs[0], outputs[1], outputs[2]]);
+    if offset.abs() <= least {
+        outputs.fill(0.0);
+        (outputs[0], outputs[2]) = (gap, if bias.abs() <= least * spin { 0.0 } else { bias });
+    }
 }

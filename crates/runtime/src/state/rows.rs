@@ -128,13 +128,9 @@ impl RowBuffer {
         let own = |row: usize| starts[row]..starts[row + 1];
         let Some(along) = along else {
             let motion = |side: usize| &self.motions[point.colliders[side]].as_ref().expect("it was followed").1;
-            return point_rows::write(
-                state,
-                point,
-                [motion(0), motion(1)],
-                |row| Varied::fixed(&twists[own(row)]),
-                outputs,
-            );
+            let motions = [motion(0), motion(1)];
+            point_rows::write(state, point, motions, |row| Varied::fixed(&twists[own(row)]), outputs);
+            return point_rows::clear_if_flush(state, point, motions, outputs);
         };
         let values = self.values.get_or_insert_with(|| Box::new(Self { calls: 1, ..Self::new(state.description()) }));
         point.colliders.into_iter().for_each(|collider| values.prepare(state, collider, None));

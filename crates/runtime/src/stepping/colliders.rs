@@ -7,10 +7,10 @@ use dalembert_system::{Kernel, POSE};
 
 use super::chunks::{Chunks, tile};
 use super::sites::Span;
-use super::solver::{Problem, Tile, combine, plus, speeds};
+use super::solver::{Problem, Tile, combine, dot, plus, speeds};
 use crate::equations::Equations;
 use crate::linear::larger;
-use crate::state::State;
+use crate::state::{FLUSH, State};
 
 /// A collider may gain this share of the speed of the fastest, since another may strike it.
 const STRUCK: f64 = 0.3;
@@ -29,6 +29,8 @@ pub(super) struct Collider {
     pub(super) bias: Twist,
     /// The whitened rows of the velocity, and of the spin.
     tiles: [Range<usize>; 2],
+    /// The sums of their squares.
+    mobility: [f64; 2],
     /// The most speed and spin that it is taken to have in this step.
     pub(super) bounds: [f64; 2],
 }
@@ -60,6 +62,8 @@ impl Colliders {
                 let (rows, first) = (std::array::from_fn(|axis| described.twist[3 * part + axis]), self.tiles.len());
                 chunks.add_tiles(at, rows, &mut self.tiles);
                 collider.tiles[part] = first..self.tiles.len();
+                collider.mobility[part] =
+                    self.tiles[first..].iter().flat_map(|it| &it.rows).map(|it| dot(it, it)).sum();
                 for axis in 0..3 {
                     let Some(row) = rows[axis] else { continue };
                     collider.twist[part].0[axis] = at.rows.speed(row);
@@ -131,6 +135,15 @@ impl Colliders {
                 });
             }
         }
+    }
+
+    /// Whether these tiles of a point's rows have only rounding along its normal, as at the flush sides of a hinge.
+    #[inline]
+    pub(super) fn is_flush(&self, both: [usize; 2], lever: f64, tiles: &[Tile]) -> bool {
+        let own: f64 = tiles.iter().map(|tile| dot(&tile.rows[0], &tile.rows[0])).sum();
+        own <= FLUSH
+            * FLUSH
+            * both.iter().map(|&it| self.all[it].mobility).map(|[a, b]| a + b * lever * lever).sum::<f64>()
     }
 
     #[inline]
