@@ -134,7 +134,12 @@ impl Choice<'_> {
         let (island, size) = (loading.island, loading.size);
         let speeds = Speeds::new(self.space, self.scales, island);
         let may_stay = |site: usize| speeds.parting(island, site).is_none_or(|speed| speeds.is_last(site, speed, size));
-        loading.conditions.retain(|condition| may_stay(condition.site));
+        // A flush point bears nothing, and closing it would only add redundant rows.
+        let (rows, state) = (self.space.rows(), self.space.equations().state);
+        let is_flush = |row: usize| {
+            state.point_of_row(row).is_some() && rows.bias(row) == 0.0 && rows.entries(row).iter().all(|&it| it == 0.0)
+        };
+        loading.conditions.retain(|it| may_stay(it.site) && !is_flush(island.rows[island.sites[it.site].places.start]));
         while !loading.conditions.is_empty() {
             let Some(solved) = loading.solve_preferring_open(forces) else { return self.block(&loading, &speeds) };
             solved.write_forces(forces);
