@@ -8,7 +8,8 @@ pub(crate) enum Element {
     Edge(usize),
     /// Also a cylinder's cap, a half-space, or the edge of a plane shape.
     Face(usize),
-    /// The point of a cylinder's rim that is nearest to the other piece; and which of several such points.
+    /// The point of a cylinder's rim that is nearest to the other piece; and which of several such points. Against a
+    /// face, the others lie by eighths of a turn from the first.
     Rim(usize, u8),
     /// A point that is fixed on a rim, at the angle in the seed; and which of them.
     Spoke(usize, u8),

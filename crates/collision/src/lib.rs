@@ -15,6 +15,8 @@ mod members;
 mod placement;
 mod scalar;
 mod shape;
+mod sinking;
+mod spokes;
 mod touch;
 mod vector;
 mod world;
@@ -25,6 +27,7 @@ pub use crate::{
     find::Slack,
     manifold::Manifold,
     scalar::{Dual, Scalar},
+    spokes::Spokes,
     touch::Touch,
     vector::{Pose, Vector},
     world::{Pieces, World},

@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 
 use crate::{
     feature::Feature,
-    find::{Memory, Motion, Purpose, Search, Slack, find},
+    find::{Memory, Motion, Purpose, Search, Slack, admit, find},
     margin::Margin,
+    spokes::Spokes,
     vector::Pose,
     world::{Pieces, World},
 };
@@ -40,13 +41,18 @@ impl Manifold {
         let motion = Motion {
             rates: world.colliders(pieces).map(|collider| Pose::of(rates, collider)),
             slack,
-            is_compliant: world.is_compliant(pieces),
             spins: world.spins(pieces),
-            previous: previous.map(|manifold| manifold.memory).unwrap_or_default(),
         };
         let mut search = Search::new(world.placement(pieces, poses), Purpose::Exact(&motion));
+        search.previous = previous.map(|manifold| manifold.memory).unwrap_or_default();
         find(&mut search)?;
+        admit(&mut search, previous.map_or(&[], Self::features));
         Ok(Self { pieces, margins: search.margins(), memory: search.memory, features: search.features })
+    }
+
+    /// As the `previous` of a new one, the copy hands on these spokes.
+    pub fn with_spokes(&self, spokes: Spokes) -> Self {
+        Self { memory: Memory { spokes, ..self.memory }, ..self.clone() }
     }
 
     /// Each is a unilateral contact.

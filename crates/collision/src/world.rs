@@ -7,13 +7,15 @@ use dalembert_system::{Diagnostic, Pair, System};
 use crate::{
     bounds::{Bounds, descend},
     feature::Feature,
-    find::{Purpose, Search, find},
+    find::{Purpose, Search, admit, find},
     members::{self, Entry, Member},
     placement::{Placement, lesser},
     scalar::Scalar,
     shape::{Kind, Piece},
+    sinking,
+    spokes::Spokes,
     touch::{self, Touch},
-    vector::Pose,
+    vector::{Pose, Vector},
 };
 
 /// Two pieces that a set pairs, in the order of their members.
@@ -71,8 +73,24 @@ impl World {
         Placement { pieces: self.both(pieces), poses: [Pose::of(poses, one), Pose::of(poses, two)] }
     }
 
-    pub(crate) fn is_compliant(&self, pieces: Pieces) -> bool {
-        self.system.description.collisions.sets[self.pair(pieces).set].law.compliance.is_some()
+    /// Fails if compliant pieces at this depth could be pushed out on the wrong side.
+    pub fn check_depth(&self, pieces: Pieces, depth: f64) -> Result<(), Diagnostic> {
+        sinking::check(self.both(pieces), depth)
+    }
+
+    /// The spokes that a rigid cap needs, if the load has come to the border of those that it has. `loads` are
+    /// points, and their forces along the normal.
+    pub fn turn_spokes(
+        &self,
+        pieces: Pieces,
+        poses: &[f64],
+        spokes: Spokes,
+        loads: impl Iterator<Item = (Vector, f64)>,
+    ) -> Option<Spokes> {
+        if !spokes.are_any() || self.both(pieces)[0].is_compliant {
+            return None;
+        }
+        spokes.turned(&self.placement(pieces, poses), loads)
     }
 
     /// The world's axes about which either may spin.
@@ -159,17 +177,20 @@ impl World {
     }
 
     /// For time-stepping: adds every contact point whose gap is below `within`. A flat contact gives the corners of
-    /// its polygon.
+    /// its polygon. `known` are the features that compliant pieces had in the last step.
     pub fn points(
         &self,
         pieces: Pieces,
         poses: &[f64],
         within: f64,
+        (spokes, known): (Spokes, &[Feature]),
         points: &mut Vec<(Feature, Touch<f64>)>,
     ) -> Result<(), Diagnostic> {
         let at = self.placement(pieces, poses);
         let mut search = Search::new(at, Purpose::Step(within));
+        search.previous.spokes = spokes;
         find(&mut search)?;
+        admit(&mut search, known);
         let touches = search.features.iter().map(|feature| (*feature, at.touch(feature)));
         points.extend(touches.filter(|(_, touch)| touch.gap < within));
         Ok(())

@@ -24,6 +24,7 @@ mod scaling;
 mod settable;
 mod simulation;
 mod sliding;
+mod spring_jumps;
 mod start;
 mod state;
 mod stepping;

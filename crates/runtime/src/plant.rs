@@ -10,6 +10,7 @@ use crate::linear::{dot, refill, zero};
 use crate::redistribution::Redistribution;
 use crate::scales::Scales;
 use crate::sliding::{Field, Sliding};
+use crate::spring_jumps::SpringJumps;
 use crate::state::{FrictionMode, Mode, State};
 
 /// Its parts hold no results: each stage is had from a call that borrows the state.
@@ -20,6 +21,7 @@ pub(crate) struct Plant {
     pub(crate) dynamics: Dynamics,
     pub(crate) workspace: Workspace,
     pub(crate) sliding: Sliding,
+    pub(crate) spring_jumps: SpringJumps,
     /// The force on each row when a contact problem last had it, as a first guess for the next.
     guesses: Vec<f64>,
     /// The same for the forces that are only shown, so that the motion does not depend on when they are.
@@ -41,6 +43,7 @@ impl Plant {
             shown: vec![0.0; state.description().rows.len()],
             sparsity: Sparsity::default(),
             sliding: Sliding::default(),
+            spring_jumps: SpringJumps::default(),
             is_linearized: false,
             direction: Default::default(),
             scratch: Vec::new(),
@@ -82,6 +85,11 @@ impl Plant {
     fn make_room(&mut self) {
         let count = self.state.description().rows.len();
         [&mut self.guesses, &mut self.shown].into_iter().for_each(|forces| forces.resize(count, 0.0));
+    }
+
+    /// By row, the forces for which the mode has just been selected.
+    pub(crate) fn selected_forces(&self) -> &[f64] {
+        &self.guesses
     }
 
     /// Makes the mode begin with the forces for which it has just been selected.

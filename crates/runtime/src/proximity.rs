@@ -1,9 +1,12 @@
 //! Keeps the contact points in step with the motion: which pieces are near each other, and by which features.
 
-use dalembert_collision::{BroadPhase, Manifold, Pieces, Pose, World};
+use std::cell::LazyCell;
+
+use dalembert_collision::{BroadPhase, Manifold, Pieces, Pose, Spokes, World};
 use dalembert_system::{Description, Diagnostic, Kernel, Layout, POSE, Pair};
 
 use crate::linear::largest;
+use crate::plant::Plant;
 use crate::scales::Scales;
 use crate::state::points::{self, Found, Near};
 use crate::state::{State, activity};
@@ -13,15 +16,67 @@ pub(crate) const MARGIN: f64 = 1e-3;
 
 /// Chooses the features of these pieces for the present state.
 pub(crate) fn renew(state: &mut State, scales: &Scales, pieces: &[Pieces]) -> Result<(), Diagnostic> {
+    renew_with(state, scales, &Vec::from_iter(pieces.iter().map(|&pieces| (pieces, None))))
+}
+
+/// The same, with the spokes that any of them are to have.
+pub(crate) fn renew_with(
+    state: &mut State,
+    scales: &Scales,
+    pieces: &[(Pieces, Option<Spokes>)],
+) -> Result<(), Diagnostic> {
     let Some(world) = state.world().filter(|_| !pieces.is_empty()).cloned() else { return Ok(()) };
     let (poses, rates, time) = (state.evaluate(Kernel::Poses), pose_rates(state), scales.sizes().contact_time());
-    let find = |&pieces: &Pieces| {
+    let find = |&(pieces, spokes): &(Pieces, Option<Spokes>)| {
         let previous = state.points().find(pieces).and_then(|near| near.manifold.as_ref());
-        let manifold = Manifold::new(&world, pieces, &poses, &rates, scales.slack(&world, pieces, time), previous)?;
+        let turned = previous.zip(spokes).map(|(previous, spokes)| previous.with_spokes(spokes));
+        let slack = scales.slack(&world, pieces, time);
+        let manifold = Manifold::new(&world, pieces, &poses, &rates, slack, turned.as_ref().or(previous))?;
         Ok(Found { pieces, features: manifold.features().to_vec(), manifold: Some(manifold) })
     };
     let found = pieces.iter().map(find).collect::<Result<_, Diagnostic>>()?;
     points::assign(state, &world, &poses, found);
+    Ok(())
+}
+
+fn spokes(state: &State, near: &Near) -> Spokes {
+    Spokes::of(near.contacts.iter().filter_map(|&contact| Some(&state.point(contact)?.feature)))
+}
+
+/// The pieces of which a cap would tip over a chord between its spokes, with better ones. `force` is a contact's.
+pub(crate) fn turned_spokes(state: &State, force: impl Fn(usize) -> f64) -> Vec<(Pieces, Option<Spokes>)> {
+    let Some(world) = state.world() else { return Vec::new() };
+    let poses = LazyCell::new(|| state.evaluate(Kernel::Poses));
+    let turned = |near: &Near| {
+        let spokes = Some(spokes(state, near)).filter(Spokes::are_any)?;
+        let points = near.contacts.iter().filter_map(|&contact| state.point(contact));
+        let loads = points.map(|point| (point.touch(world, &poses).point, force(point.contact)));
+        Some((near.pieces, Some(world.turn_spokes(near.pieces, &poses, spokes, loads)?)))
+    };
+    state.points().near().iter().filter_map(turned).collect()
+}
+
+/// The same as [`renew`], where the motion has used up their features. Fails if compliant ones have sunk too deep.
+pub(crate) fn pass_on(
+    Plant { state, scales, spring_jumps, .. }: &mut Plant,
+    pieces: &[Pieces],
+) -> Result<(), Diagnostic> {
+    let Some(world) = state.world().filter(|_| state.topology().has_compliance()).cloned() else {
+        return renew(state, scales, pieces);
+    };
+    let features = |state: &State, pieces: Pieces| {
+        let manifold = state.points().find(pieces).and_then(|near| near.manifold.as_ref());
+        manifold.map_or(Vec::new(), |manifold| manifold.features().to_vec())
+    };
+    let (poses, before) = (state.evaluate(Kernel::Poses), Vec::from_iter(pieces.iter().map(|&it| features(state, it))));
+    let pressed = state.activity().pressed().iter().filter_map(|&contact| state.point(contact));
+    for point in pressed.filter(|point| pieces.contains(&point.pieces)) {
+        world.check_depth(point.pieces, -point.touch(&world, &poses).gap)?;
+    }
+    renew(state, scales, pieces)?;
+    for (&pieces, old) in pieces.iter().zip(&before) {
+        spring_jumps.note(state, &poses, pieces, [old, &features(state, pieces)]);
+    }
     Ok(())
 }
 
@@ -35,15 +90,19 @@ pub(crate) fn renew_all(state: &mut State, scales: &Scales, spare: f64) -> Resul
 }
 
 /// For a search among poses, which has no motion: makes a point of every feature whose gap is below `within`.
-pub(crate) fn find_within(state: &mut State, within: f64) -> Result<(), Diagnostic> {
+/// `forces` are by row, and as far as they are known.
+pub(crate) fn find_within(state: &mut State, within: f64, forces: &[f64]) -> Result<(), Diagnostic> {
     let Some(world) = state.world().cloned() else { return Ok(()) };
     let poses = state.evaluate(Kernel::Poses);
     let mut near = near(&world, &poses, within);
     near.retain(|&pieces| state.activity().acts(world.pair(pieces)));
     points::retain(state, |_, known| near.binary_search(&known.pieces).is_ok());
+    let turned = turned_spokes(state, |it| forces.get(state.description().contacts[it].row).map_or(0.0, |&it| it));
     let find = |pieces| {
         let mut found = Vec::new();
-        world.points(pieces, &poses, within, &mut found)?;
+        let turned = turned.iter().find(|it| it.0 == pieces).and_then(|it| it.1);
+        let spokes = turned.or_else(|| Some(spokes(state, state.points().find(pieces)?))).unwrap_or_default();
+        world.points(pieces, &poses, within, (spokes, &[]), &mut found)?;
         Ok(Found { pieces, manifold: None, features: found.into_iter().map(|it| it.0).collect() })
     };
     let found = near.into_iter().map(find).collect::<Result<_, Diagnostic>>()?;

@@ -138,7 +138,8 @@ impl<'a> Throw<'a> {
         (Pose::from_parts(at.into(), rotation), [momentum, own + at.cross(&momentum)])
     }
 
-    pub(super) fn judge(&self) -> Result<(), String> {
+    /// Raises `worst` to the overlap, the gain in energy and the change in momentum that it has seen.
+    pub(super) fn judge(&self, worst: &mut [f64; 3]) -> Result<(), String> {
         let options = Options::new().max_steps(20_000).max_events(20_000);
         let mut simulation = crate::model(&self.text).start(&options).map_err(|error| error.to_string())?;
         // Steps and springs do overlap, and a spring's energy jumps where a sunk corner passes an edge.
@@ -154,15 +155,13 @@ impl<'a> Throw<'a> {
             let [(one, [p, l]), (two, [q, m])] = [0, 1].map(|index| self.body(&simulation, index));
             let [first_p, first_l] = *momenta.get_or_insert([p + q, l + m]);
             let total = simulation.get("energy.total").map_err(|error| error.to_string())?;
+            let change = (p + q - first_p).norm().max((l + m - first_l).norm());
             let faults = [
                 ("they overlap by", -plain::distance(self.kinds, [one, two]), overlap),
                 ("energy is gained:", total - energy, gain),
-                (
-                    "momentum changes by",
-                    (p + q - first_p).norm().max((l + m - first_l).norm()),
-                    if self.is_free { drift } else { f64::MAX },
-                ),
+                ("momentum changes by", if self.is_free { change } else { 0.0 }, drift),
             ];
+            *worst = [0, 1, 2].map(|index| worst[index].max(faults[index].1));
             if let Some((fault, size, _)) =
                 faults.into_iter().find(|&(_, size, allowed)| size > allowed || size.is_nan())
             {

@@ -9,7 +9,6 @@ use super::{
 use crate::{
     feature::{Element, Feature},
     placement::{Placement, lesser},
-    shape::Piece,
     vector::Vector,
 };
 
@@ -64,18 +63,23 @@ pub(super) fn all(search: &Search) -> Axes {
         for (index, face) in own.core.faces.iter().enumerate() {
             add(Source::Face(side, index), face.normal, face.level, if is_smaller { slack / 4.0 } else { 0.0 });
         }
-        for (end, outward) in (0..2).filter_map(|end| Some((end, ghost_normal(own, end)?))) {
+        for (end, outward) in (0..2).filter_map(|end| Some((end, own.ghost_normal(end)?))) {
             add(Source::Ghost(side, outward), outward, outward.dot(own.core.at(end)), slack / 2.0);
         }
     }
-    // What has sunk into a link, or through it, is still to be pushed out at its front.
+    // What has sunk into a link, or through it, is still to be pushed out at its front. So to an axis that
+    // leaves by its back, a link is as thick as the solid there surely is.
     for axis in axes.iter_mut().filter(|_| !search.is_rigid() && !search.is_distance()) {
-        let behind = if let Source::Face(side, 1) = axis.source { at.pieces[side].link() } else { None };
-        if let Some(link) = behind.filter(|link| !link.two_sided) {
-            axis.merit -= link.depth;
-        } else if axis.separation <= search.graze().unwrap_or(TIE * slack) && !is_admissible(at, axis.normal) {
-            axis.merit -= lesser(at.pieces.map(|piece| piece.body.thickness)) / 8.0;
+        let mut handicap = 0.0;
+        for side in (0..2).filter(|&side| !admits(at, side, axis.normal)) {
+            let (piece, outward) = (at.pieces[side], at.outward(side, axis.normal));
+            let behind = piece.link().map_or(0.0, |link| 2.0 * link.depth);
+            handicap += behind * (-outward.dot(piece.core.faces[0].normal)).max(0.0);
         }
+        if axis.separation <= search.graze().unwrap_or(TIE * slack) && !is_admissible(at, axis.normal) {
+            handicap = handicap.max(lesser(at.pieces.map(|piece| piece.body.thickness)) / 8.0);
+        }
+        axis.merit -= handicap;
     }
     let enough = search.graze().map_or(FAR * search.size, |_| search.within());
     if search.is_distance() || axes.iter().all(|axis| axis.merit <= enough) {
@@ -84,11 +88,6 @@ pub(super) fn all(search: &Search) -> Axes {
     let best = (0..axes.len()).rev().max_by(|&a, &b| axes[a].merit.total_cmp(&axes[b].merit));
     axes.swap(0, best.unwrap_or(0));
     axes
-}
-
-fn ghost_normal(piece: &Piece, end: usize) -> Option<Vector> {
-    let normal = piece.link()?.ghosts[end]?.cross(piece.body.plane?);
-    Some(if normal.dot(piece.core.at(1 - end) - piece.core.at(end)) > 0.0 { -normal } else { normal })
 }
 
 /// Two edges give an axis where their arcs on the Gauss map cross. As a normal turns over an edge of one piece, from
@@ -124,18 +123,21 @@ fn add_edges(search: &Search, axes: &mut Axes) {
     }
 }
 
-/// Whether each piece can be touched along a normal. A link can be only from about where its polygon can.
 fn is_admissible(at: &Placement, normal: Vector) -> bool {
-    (0..2).all(|side| {
-        let (piece, outward) = (at.pieces[side], at.outward(side, normal));
-        let Some(link) = piece.link() else { return true };
-        let (front, end) = (piece.core.faces[0].normal, piece.core.support(outward, 0));
-        let facing = if link.two_sided { outward.dot(front).abs() } else { outward.dot(front) };
-        let round_corner = link.ghosts[end].zip(ghost_normal(piece, end)).is_some_and(|(ghost, beyond)| {
-            outward.dot(ghost) <= FLAT && (link.two_sided || outward.dot(front + beyond) > 0.0)
-        });
-        facing > 1.0 - FLAT * FLAT / 2.0 || round_corner
-    })
+    (0..2).all(|side| admits(at, side, normal))
+}
+
+/// Whether a piece can be touched along a normal. A link can be only from about where its polygon can.
+fn admits(at: &Placement, side: usize, normal: Vector) -> bool {
+    let piece = at.pieces[side];
+    let Some(link) = piece.link() else { return true };
+    let outward = at.outward(side, normal);
+    let (front, end) = (piece.core.faces[0].normal, piece.core.support(outward, 0));
+    let facing = if link.two_sided { outward.dot(front).abs() } else { outward.dot(front) };
+    let round_corner = link.ghosts[end].zip(piece.ghost_normal(end)).is_some_and(|(ghost, beyond)| {
+        outward.dot(ghost) <= FLAT && (link.two_sided || outward.dot(front + beyond) > 0.0)
+    });
+    facing > 1.0 - FLAT * FLAT / 2.0 || round_corner
 }
 
 /// The axis to use, and whether to look for features along it.
@@ -161,7 +163,7 @@ pub(super) fn choose(search: &Search, axes: &Axes) -> (Axis, bool) {
         any
     };
     let is_admissible = narrow(&mut tied, &|(axis, _)| is_admissible(at, axis.normal));
-    let previous = search.previous().axis.map(|(outward, had_features)| (at.normal(1, outward), had_features));
+    let previous = search.previous.axis.map(|(outward, had_features)| (at.normal(1, outward), had_features));
     let likeness = |axis: &Axis| previous.map_or(0.0, |(normal, _)| normal.dot(axis.normal));
     // What lies against a thin shell stays on its side.
     narrow(&mut tied, &|(axis, _)| likeness(axis) > -0.9);

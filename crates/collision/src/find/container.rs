@@ -25,13 +25,12 @@ pub(super) fn which(search: &mut Search) -> Result<Option<usize>, Diagnostic> {
             let cause = "cannot collide by time-stepping, which may carry a bare point through a thin shell";
             return Err(outer.refuse(inner, cause, "give the point a radius"));
         }
-        if !outer.is_container() || inner.body.hollow && inner.body.volume >= outer.body.volume {
+        if !outer.can_hold(inner) {
             continue;
         }
         let height = outer.height(search.at.point(1 - side, inner.body.anchor));
         let is_inside = if inner.is_bare_point() {
-            // Only its past tells which side of the shell a point is on, when it touches.
-            let as_before = search.previous().is_inside.filter(|_| height.abs() < 0.1 * outer.body.thickness);
+            let as_before = search.previous.is_inside.filter(|_| height.abs() < outer.shell());
             as_before.unwrap_or(height <= TIE * search.slack)
         } else {
             height < 0.0

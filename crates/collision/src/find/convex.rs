@@ -65,7 +65,7 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
 
     // How nearly a feature must face as the leading one does, as a length at the end of the lever.
     let sunk = if search.is_rigid() { 0.0 } else { (-best.separation).max(0.0) };
-    let flat = (1e-6 * search.size).max(64.0 * search.slack).max(32.0 * sunk).max(2.0 * search.within());
+    let flat = (1e-6 * search.size).max(64.0 * search.slack).max(4.0 * sunk).max(2.0 * search.within());
     let error = 8.0 * search.slack + if search.is_rigid() { 0.0 } else { 32.0 * sunk + 1e-4 * search.size };
     let leader = inside.filter(|it| it.role != Role::Apart && it.candidate.touch.gap - error <= it.separation);
     let leader = leader.filter(|it| it.separation >= best.separation - error);
@@ -76,12 +76,18 @@ pub(super) fn find(search: &mut Search) -> Result<(), Diagnostic> {
     }
     let spread = (flat / search.lever()).min(2.0 * wall::FLAT);
     let faces_alike = |normal: Vector| (normal - lead.normal).length() <= spread;
+    // No true point is deeper than the pieces overlap. A spring at one that is, on an edge nearby, would push sideways.
+    let deepest = if search.is_compliant() { best.separation - 8.0 * search.slack } else { f64::NEG_INFINITY };
+    // An ellipsoid lies flat on nothing.
+    let is_single = search.is_compliant() && at.pieces.iter().any(|piece| matches!(piece.kind, Kind::Ellipsoid(_)));
     let is_beside = |trial: &Trial| {
         let touch = trial.candidate.touch;
         let distance = (touch.point - lead.point).across(lead.normal).length();
         trial.role == Role::Contact
             && faces_alike(touch.normal)
             && (touch.gap - lead.gap).abs() <= flat + distance / 2.0
+            && touch.gap >= deepest
+            && !(is_single && leader.is_some())
     };
     let is_leader = |trial: &Trial| leader.is_some_and(|leader| std::ptr::eq(leader, trial));
     let mut chosen: Vec<_> =
@@ -154,14 +160,17 @@ fn ball(search: &mut Search, at: &Placement, feature: &Feature) {
     }
 }
 
-/// Whether a feature is these pieces' own, and not a neighbouring link's; and the margin of that.
-fn ownership(search: &Search, at: &Placement, feature: &Feature) -> (bool, Option<Margin>) {
+/// Whether a feature is these pieces' own, and not a neighbouring link's; and the margins of that.
+fn ownership(search: &Search, at: &Placement, feature: &Feature) -> (bool, Margins) {
     if !(0..2).all(|side| at.pieces[side].owns(feature.elements[side])) {
-        return (false, None);
+        return (false, Margins::new());
     }
     // A face may lie flat on the next link, and still rest on the corner.
-    let Some(ghost) = region::ghost(search, feature).filter(|_| !is_on_face(feature)) else { return (true, None) };
-    search.broken(at, &[ghost]).map_or((true, Some(ghost)), |entering| (false, Some(entering)))
+    let margins = match is_on_face(feature) {
+        true => region::mitres(at, feature),
+        false => region::ghost(search, feature).into_iter().collect(),
+    };
+    search.broken(at, &margins).map_or((true, margins), |entering| (false, Margins::from_slice(&[entering])))
 }
 
 /// Adds the points of the other piece that are lowest over the best face of `side`.

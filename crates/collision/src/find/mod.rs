@@ -6,6 +6,7 @@ mod container;
 mod convex;
 mod coplanar;
 mod interior;
+mod newcomers;
 mod profile;
 mod profiles;
 mod region;
@@ -18,7 +19,10 @@ mod wall;
 use dalembert_system::Diagnostic;
 
 pub use self::search::Slack;
-pub(crate) use self::search::{Memory, Motion, Purpose, Search};
+pub(crate) use self::{
+    newcomers::admit,
+    search::{Memory, Motion, Purpose, Search},
+};
 use crate::{
     feature::{Element, Feature},
     shape::{Kind, Piece},

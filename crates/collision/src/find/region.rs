@@ -64,6 +64,25 @@ pub(super) fn ghost(search: &Search, feature: &Feature) -> Option<Margin> {
     })
 }
 
+/// A vertex that is behind a link is nearer to it than to the edges beyond its ends. Otherwise it has come in by one
+/// of those, or is outside again.
+pub(super) fn mitres(at: &Placement, feature: &Feature) -> Margins {
+    let mut margins = Margins::new();
+    for (side, piece) in at.pieces.into_iter().enumerate() {
+        let is_solid = piece.link().is_some_and(|link| !link.two_sided);
+        if let (true, Element::Face(0), Element::Vertex(vertex)) =
+            (is_solid, feature.elements[side], feature.elements[1 - side])
+        {
+            margins.extend((0..2).filter_map(|end| {
+                let normal = (piece.core.faces[0].normal - piece.ghost_normal(end)?).unit();
+                let point = at.pieces[1 - side].core.at(vertex);
+                Some(Measure::Height { side: 1 - side, point, normal }.above(normal.dot(piece.core.at(end))))
+            }));
+        }
+    }
+    margins
+}
+
 fn slope(search: &Search, &feature: &Feature, side: usize, direction: Vector) -> Margin {
     Measure::Slope { feature, side, direction }.below(0.0).scaled(search.lever())
 }

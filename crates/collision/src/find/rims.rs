@@ -1,9 +1,12 @@
 //! The lowest points of a cylinder over a plane.
 //!
 //! The lowest point of a rim races round it as its cap comes to lie flat. A flat cap therefore rests on spokes: eight
-//! points that are fixed on the rim, of which the first lies the way that it last tilted.
+//! points that are fixed on the rim, of which the first lies the way that it last tilted, or was loaded.
+//!
+//! A compliant cap has eight points when tilted too, which go round with the lowest. While all eight are sunk, their
+//! force and energy do not depend on how they are turned, so that is when they give way to spokes.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_4, FRAC_PI_6};
+use std::f64::consts::{FRAC_PI_4, FRAC_PI_6, FRAC_PI_8};
 
 use smallvec::SmallVec;
 
@@ -21,6 +24,9 @@ const IS_FLAT: f64 = 8.0;
 const STAYS_FLAT: f64 = 12.0;
 const STAYS_TILTED: f64 = 3.0;
 
+/// Below this sine of its tilt, only one rim can be lowest.
+const UPRIGHT: f64 = 0.6;
+
 /// How a cylinder stands over a plane that is fixed in the other piece.
 struct Stance {
     /// The cylinder's.
@@ -30,8 +36,10 @@ struct Stance {
     axis: Vector,
     sine: f64,
     lower: usize,
-    /// The unit in which flatness is judged.
-    tolerance: f64,
+    level: f64,
+    slack: f64,
+    /// Whether all of a compliant rim is well below the plane. It then counts as flat.
+    is_sunk: bool,
     is_flat: bool,
 }
 
@@ -40,10 +48,18 @@ impl Stance {
         let piece = at.pieces[side];
         let axis = at.direction(side, piece.axis());
         let (sine, lower) = (axis.cross(normal).length(), usize::from(axis.dot(normal) < 0.0));
-        let depth = level + piece.radius * sine - at.vertex(side, lower).dot(normal);
-        let give = if search.is_compliant() { depth.max(1e-6 * search.size) } else { 0.0 };
-        let tolerance = give.min(piece.radius / 50.0).max(search.slack);
-        Self { side, normal, axis, sine, lower, tolerance, is_flat: piece.radius * sine < IS_FLAT * tolerance }
+        let (depth, drop, slack) = (level - at.vertex(side, lower).dot(normal), piece.radius * sine, search.slack);
+        let is_sunk = search.is_compliant() && sine < UPRIGHT && depth > 2.0 * (drop + IS_FLAT * slack);
+        Self { side, normal, axis, sine, lower, level, slack, is_sunk, is_flat: is_sunk || drop < IS_FLAT * slack }
+    }
+
+    /// The heights of eight points about the lower rim's centre, at this share of its radius.
+    fn heights(&self, at: &Placement, share: f64) -> impl Iterator<Item = Margin> {
+        let (piece, &Self { side, normal, level, .. }) = (at.pieces[self.side], self);
+        (0..8).map(move |spoke| {
+            let offset = piece.axis().around(f64::from(spoke) * FRAC_PI_4) * (share * piece.radius);
+            Measure::Height { side, point: piece.core.at(self.lower) + offset, normal }.above(level)
+        })
     }
 
     /// The rims that may come to be lowest while the margins hold.
@@ -52,16 +68,18 @@ impl Stance {
     }
 
     fn is_upright(&self) -> bool {
-        self.sine < 0.6
+        self.sine < UPRIGHT
     }
 
     fn margins(&self, at: &Placement) -> SmallVec<[Margin; 4]> {
         let piece = at.pieces[self.side];
         let lean = |normal: Vector| Measure::Lean { side: self.side, direction: piece.axis(), normal };
         let tilt = |bearing: f64, least: f64| {
-            lean(self.normal.around(bearing)).above(least * self.tolerance / piece.radius).scaled(piece.radius)
+            lean(self.normal.around(bearing)).above(least * self.slack / piece.radius).scaled(piece.radius)
         };
-        if self.is_flat {
+        if self.is_sunk {
+            return self.heights(at, FRAC_PI_8.cos().recip()).map(Margin::reversed).collect();
+        } else if self.is_flat {
             return (0..4).map(|quarter| tilt(f64::from(2 * quarter) * FRAC_PI_4, -STAYS_FLAT)).collect();
         }
         let mut margins = SmallVec::new();
@@ -78,13 +96,12 @@ impl Stance {
     /// The angles of the spokes.
     fn spokes(&self, search: &mut Search, at: &Placement) -> impl Iterator<Item = (u8, f64)> + use<> {
         let (piece, other) = (at.pieces[self.side], 1 - self.side);
-        let first = search.motion().map_or(0.0, |motion| {
-            let towards = |direction: Vector| piece.axis().bearing(at.direction(other, direction));
-            let tilted = (piece.radius * self.sine > 1e-3 * search.slack).then(|| towards(-self.normal));
-            let alike = search.memory.spokes[other].map(|angle| towards(at.pieces[other].axis().around(angle)));
-            motion.previous.spokes[self.side].or(alike).or(tilted).unwrap_or(0.0)
-        });
-        search.memory.spokes[self.side] = Some(first);
+        let towards = |direction: Vector| piece.axis().bearing(at.direction(other, direction));
+        let is_tilted = search.motion().is_some() && piece.radius * self.sine > 1e-3 * search.slack;
+        let alike = search.memory.spokes.0[other].map(|angle| towards(at.pieces[other].axis().around(angle)));
+        let tilted = is_tilted.then(|| towards(-self.normal));
+        let first = search.previous.spokes.0[self.side].or(alike).or(tilted).unwrap_or(0.0);
+        search.memory.spokes.0[self.side] = Some(first);
         (0..8).map(move |spoke| (spoke, first + f64::from(spoke) * FRAC_PI_4))
     }
 }
@@ -101,17 +118,19 @@ pub(super) fn over_face(
     let stance = Stance::new(search, at, other, own.normal * way, own.level * way);
     let feature = |element: Element| Feature::new(side, Element::Face(face), element).within(container);
     let (mut features, mut margins) = (SmallVec::new(), stance.margins(at));
-    // A step in time has no margins, so a cap that may land flat in it has its spokes already.
-    let may_land = matches!(search.purpose, Purpose::Step(_)) && stance.sine < 0.1;
+    // A step in time has no margins, so a rigid cap that may land flat in it has its spokes already.
+    let may_land = matches!(search.purpose, Purpose::Step(_)) && stance.sine < 0.1 && !search.is_compliant();
     if !stance.is_flat {
         let (sign, bearing) = (i8::from(stance.is_upright()), own.normal.bearing(stance.axis));
-        features
-            .extend(stance.rims().map(|rim| Feature { sign, ..feature(Element::Rim(rim, 0)).seeded(side, bearing) }));
+        let point = |rim: usize, which: u8| Feature { sign, ..feature(Element::Rim(rim, which)).seeded(side, bearing) };
+        features.extend(stance.rims().map(|rim| point(rim, 0)));
         if search.is_compliant() && stance.is_upright() {
-            // It counts as flat from when the spokes beside the lowest would sink in, so that the force does not jump.
-            let radius = at.pieces[other].radius * FRAC_1_SQRT_2;
-            let beside = Measure::Rim { side: other, rim: stance.lower, radius, normal: stance.normal };
-            margins.extend(Some(beside.above(own.level * way)).filter(|margin| margin.value(at) > 0.0));
+            features.extend((1..8).map(|which| point(stance.lower, which)));
+            // Spokes take over once its centre is deeper than four times the drop to its lowest point.
+            let radius = -4.0 * at.pieces[other].radius;
+            margins.push(
+                Measure::Rim { side: other, rim: stance.lower, radius, normal: stance.normal }.above(stance.level),
+            );
         }
     }
     if stance.is_flat || may_land {
@@ -127,9 +146,7 @@ pub(super) fn guard(search: &mut Search, side: usize, normal: Vector, level: f64
     let stance = Stance::new(search, &at, side, normal, level);
     search.watch(stance.margins(&at));
     if stance.is_flat {
-        let point =
-            |spoke: u8| piece.core.at(stance.lower) + piece.axis().around(f64::from(spoke) * FRAC_PI_4) * piece.radius;
-        search.guard((0..8).map(|spoke| Measure::Height { side, point: point(spoke), normal }.above(level)));
+        search.guard(stance.heights(&at, 1.0));
     } else {
         search.guard(stance.rims().map(|rim| Measure::Rim { side, rim, radius: piece.radius, normal }.above(level)));
     }

@@ -6,6 +6,7 @@ use crate::{
     feature::Feature,
     margin::Margin,
     placement::{Placement, lesser},
+    spokes::Spokes,
     touch::Touch,
     vector::{Pose, Vector},
 };
@@ -39,10 +40,8 @@ pub(crate) enum Purpose<'a> {
 pub(crate) struct Motion {
     pub rates: [Pose; 2],
     pub slack: Slack,
-    pub is_compliant: bool,
     /// The world's axes about which either may spin.
     pub spins: [bool; 3],
-    pub previous: Memory,
 }
 
 /// The choices that a manifold made, for the next one to repeat where there is a tie.
@@ -51,8 +50,7 @@ pub(crate) struct Memory {
     pub is_inside: Option<bool>,
     /// The separating axis, as it leaves side 1, and whether there were features on it.
     pub axis: Option<(Vector, bool)>,
-    /// For each side, the angle of its first spoke.
-    pub spokes: [Option<f64>; 2],
+    pub spokes: Spokes,
 }
 
 /// A feature, and the margins within which it is on both surfaces.
@@ -73,6 +71,7 @@ pub(crate) struct Search<'a> {
     pub features: SmallVec<[Feature; 2]>,
     /// Each with whether it keeps the pieces apart, rather than bounding a feature.
     margins: Vec<(Margin, bool)>,
+    pub previous: Memory,
     pub memory: Memory,
 }
 
@@ -87,7 +86,8 @@ impl<'a> Search<'a> {
             Purpose::Step(_) => 1e-5 * lesser([one.thickness, two.thickness]),
             Purpose::Distance => 1e-13 * size + 1e-14 * at.poses[0].origin.length(),
         };
-        Self { at, purpose, size, slack, features: SmallVec::new(), margins: Vec::new(), memory: Memory::default() }
+        let (previous, memory) = Default::default();
+        Self { at, purpose, size, slack, features: SmallVec::new(), margins: Vec::new(), previous, memory }
     }
 
     #[inline]
@@ -95,21 +95,17 @@ impl<'a> Search<'a> {
         if let Purpose::Exact(motion) = self.purpose { Some(motion) } else { None }
     }
 
-    pub(super) fn previous(&self) -> Memory {
-        self.motion().map(|motion| motion.previous).unwrap_or_default()
-    }
-
     pub(super) fn is_distance(&self) -> bool {
         matches!(self.purpose, Purpose::Distance)
     }
 
     pub(super) fn is_compliant(&self) -> bool {
-        self.motion().is_some_and(|motion| motion.is_compliant)
+        self.at.pieces[0].is_compliant && !self.is_distance()
     }
 
     /// Whether the pieces overlap by no more than a few slacks.
     pub(super) fn is_rigid(&self) -> bool {
-        self.motion().is_some_and(|motion| !motion.is_compliant)
+        self.motion().is_some() && !self.is_compliant()
     }
 
     /// The gap up to which features must be found, though no margin asks for them.

@@ -182,11 +182,14 @@ fn nearest(search: &mut Search, axes: &[Axis]) {
         Source::Edges(feature) => Some(feature),
         Source::Ghost(..) => None,
     };
-    if best.separation <= 0.0 {
-        let features = axes.iter().filter_map(|axis| Some((feature(axis)?, axis.separation)));
-        return search.features.extend(features.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0));
-    }
     let is_on_both = |feature: &Feature| search.broken(&at, &region::bounds(&at, feature)).is_none();
+    if best.separation <= 0.0 {
+        // Of faces that lie flat on each other, either gives the depth. Only a corner that touches gives its slopes.
+        let features = || axes.iter().filter_map(|axis| Some((feature(axis)?, axis.separation)));
+        let Some((least, separation)) = features().max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+        let touching = features().find(|it| it.1 >= separation - TIE * search.slack && is_on_both(&it.0));
+        return search.add(touching.map_or(least, |it| it.0));
+    }
     if let Some(feature) = feature(&best).filter(is_on_both) {
         return search.add(feature);
     }

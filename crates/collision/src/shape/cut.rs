@@ -50,7 +50,7 @@ pub(crate) fn half_space(normal: Vector, name: &str, place: &Place) -> Piece {
 
 fn piece(kind: Kind, core: Polytope, radius: f64, body: impl Into<Arc<Body>>) -> Piece {
     let bounds = Bounds::around(core.points(), radius);
-    Piece { kind, core, radius, curve: None, bounds, body: body.into() }
+    Piece { kind, core, radius, curve: None, bounds, body: body.into(), is_compliant: false }
 }
 
 /// `meets_profiles` says whether a profile may come to be inside it.

@@ -17,6 +17,8 @@ pub(crate) struct Piece {
     pub curve: Option<Box<Curve>>,
     pub bounds: Bounds,
     pub body: Arc<Body>,
+    /// Whether its contact lets others sink into it.
+    pub is_compliant: bool,
 }
 
 pub(crate) enum Kind {
@@ -92,10 +94,30 @@ impl Piece {
         matches!(self.kind, Kind::Convex | Kind::Link(_)) && self.radius == 0.0
     }
 
-    /// Whether other shapes may be inside it, and then meet all of it as one piece.
+    /// Whether the other may be inside it, and then meets all of it as one piece.
     #[inline]
-    pub(crate) fn is_container(&self) -> bool {
-        self.body.hollow && self.link().is_none()
+    pub(crate) fn can_hold(&self, other: &Self) -> bool {
+        self.body.hollow && self.link().is_none() && !(other.body.hollow && other.body.volume >= self.body.volume)
+    }
+
+    /// Within this of a hollow one's surface, only its past tells which side a bare point is on.
+    pub(crate) fn shell(&self) -> f64 {
+        0.1 * self.body.thickness
+    }
+
+    /// Makes it part of a compliant contact. What has sunk wholly behind a link must still be near it.
+    pub(crate) fn soften(&mut self) {
+        self.is_compliant = true;
+        if let Some(link) = self.link() {
+            let behind = self.core.faces[0].normal * -link.depth;
+            self.bounds = Bounds::around(self.core.points().flat_map(|point| [point, point + behind]), 0.0);
+        }
+    }
+
+    /// The outward normal of the edge beyond one end of a link, if that end can be touched.
+    pub(crate) fn ghost_normal(&self, end: usize) -> Option<Vector> {
+        let normal = self.link()?.ghosts[end]?.cross(self.body.plane?);
+        Some(if normal.dot(self.core.at(1 - end) - self.core.at(end)) > 0.0 { -normal } else { normal })
     }
 
     /// Whether contacts at this element are its own. The corner between two links belongs to the second.

@@ -5,6 +5,8 @@ mod newton;
 mod path;
 mod primitive;
 
+use std::f64::consts::FRAC_PI_4;
+
 use self::{ellipsoid::Ellipsoid, primitive::Primitive};
 use crate::{
     feature::{Element, Feature},
@@ -65,7 +67,12 @@ pub(crate) fn solve<T: Scalar>(pieces: [&Piece; 2], feature: &Feature, poses: &[
             let own = pieces[1 - first].core.faces[face].normal;
             let bearing = || poses[1 - first].value().direction(own.around(feature.seeds[1 - first]));
             let way = if feature.sign != 0 && bearing().dot(axis.value()) < 0.0 { radius } else { -radius };
-            (centre + direction(normal, Some(axis)) * T::of(way), to, normal)
+            let mut radial = direction(normal, Some(axis));
+            if let Element::Rim(_, which @ 1..) = feature.elements[first] {
+                let (sine, cosine) = (f64::from(which) * FRAC_PI_4).sin_cos();
+                radial = radial * T::of(cosine) + axis.cross(radial) * T::of(sine);
+            }
+            (centre + radial * T::of(way), to, normal)
         }
         (Primitive::Ellipsoid(one), &Primitive::Plane(to, normal)) => (one.support(-normal), to, normal),
         (&Primitive::Point(from), Primitive::Ellipsoid(two)) => {
@@ -98,6 +105,10 @@ pub(crate) fn solve<T: Scalar>(pieces: [&Piece; 2], feature: &Feature, poses: &[
     let gap = normal.dot(from - to) - T::of(radii[0] + radii[1]);
     let point = match two {
         Primitive::Rim(..) if !matches!(one, Primitive::Rim(..)) => to,
+        // Sunk to different depths, the points of one face could not all stick unless they pushed in its plane.
+        Primitive::Plane(..) if pieces[first].is_compliant && pieces[first].core.vertices.len() > 1 => {
+            from - normal * (T::of(radii[0]) + gap)
+        }
         _ if feature.is_container(first) && !matches!(one, Primitive::Curve) => to + normal * T::of(radii[1]),
         _ => from - normal * T::of(radii[0]),
     };

@@ -234,7 +234,9 @@ impl Flight<'_> {
         let (numbers, depth) = (self.numbers(poses), -plain::distance(self.kinds, poses));
         BroadPhase::default().near(&self.world, &numbers, &[0.0; 24], 1e-3, &mut near);
         for &pieces in &near {
-            self.world.points(pieces, &numbers, 0.01 * self.scale, &mut points).map_err(|error| error.message)?;
+            self.world
+                .points(pieces, &numbers, 0.01 * self.scale, Default::default(), &mut points)
+                .map_err(|error| error.message)?;
         }
         let least = |gaps: &mut dyn Iterator<Item = f64>| -gaps.fold(0.0, f64::min) / self.scale;
         let deepest = least(&mut points.iter().map(|point| point.1.gap));

@@ -39,7 +39,7 @@ fn equal_boxes_rest_on_their_corners_alone() {
         let (mut near, mut points) = (Vec::new(), Vec::new());
         BroadPhase::default().near(&world, &poses, &still, 1e-3, &mut near);
         let manifold = Manifold::new(&world, near[0], &poses, &still, Slack { length: 1e-10, speed: 1e-10 }, None);
-        world.points(near[0], &poses, 1e-3, &mut points).unwrap();
+        world.points(near[0], &poses, 1e-3, Default::default(), &mut points).unwrap();
         assert_eq!([manifold.unwrap().features().len(), points.len()], [corners; 2]);
     }
 }

@@ -103,7 +103,7 @@ impl<'a> Pose<'a> {
         state.inputs_mut()[layout.acceleration_range()].copy_from_slice(&accelerations);
         state.remember(Kernel::Remember, &mut Vec::new());
 
-        engage(&mut state, scaling)?;
+        engage(&mut state, scaling, multipliers)?;
 
         let all = Vec::from_iter(0..state.description().rows.len());
         let values = buffer.at(&state, &all);
@@ -233,10 +233,10 @@ impl<'a> Pose<'a> {
 
 /// Decides which contacts there are at this pose. Shapes that are within a unit of each other have their points, so
 /// that a step knows what it may run into.
-fn engage(state: &mut State, scaling: &Scaling) -> Result<(), Obstacle> {
+fn engage(state: &mut State, scaling: &Scaling, multipliers: &[f64]) -> Result<(), Obstacle> {
     proximity::take_gates(state);
     let within = scaling.row_unit(state.layout().forces);
-    proximity::find_within(state, within).map_err(|error| Obstacle::Shapes(error.into()))?;
+    proximity::find_within(state, within, multipliers).map_err(|error| Obstacle::Shapes(error.into()))?;
     activity::follow_gaps(state, [&[], &[]], |_, _| 0.0);
     Ok(())
 }

@@ -19,6 +19,9 @@ use crate::state::State;
 /// How often events may set one another off at one instant.
 const ROUNDS: usize = 100;
 
+/// In this many of them, the spokes of a cap may be turned to face its load.
+const TURNS: usize = 8;
+
 /// The plant, with all that is discrete about it.
 #[derive(Clone)]
 pub(crate) struct Automaton {
@@ -129,6 +132,8 @@ impl Automaton {
                 let unstruck = if strikes_first { &[][..] } else { &arriving };
                 if !contacts::settle(plant, journal, [&arriving, unstruck], &stopping, impacts)? {
                     zeno.begin_time_stepping(plant, journal);
+                } else if round < TURNS && due.is_empty() && engagement::turn_spokes(plant)? {
+                    continue;
                 }
                 zeros::zero_held_switches(plant, journal, &arriving);
                 surfaces.agree_with_contacts(plant, journal, &arriving, impacts)?;

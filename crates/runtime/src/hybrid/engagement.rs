@@ -54,7 +54,7 @@ impl Passages {
         if stale.is_empty() {
             return Ok(());
         }
-        proximity::renew(&mut plant.state, &plant.scales, stale)?;
+        proximity::pass_on(plant, stale)?;
         drop_lapsed(plant);
         let near = stale.iter().filter_map(|&pieces| plant.state.points().find(pieces));
         let renewed = Vec::from_iter(near.flat_map(|near| &near.contacts).copied());
@@ -93,6 +93,20 @@ impl Passages {
         drop_lapsed(plant);
         Ok(())
     }
+}
+
+/// Turns the spokes of the caps that the mode just selected would tip too soon. Returns whether there were any.
+pub(super) fn turn_spokes(plant: &mut Plant) -> Result<bool, Diagnostic> {
+    let force = |contact: usize| match plant.mode().is_closed(contact) {
+        true => plant.selected_forces()[plant.description().contacts[contact].row],
+        false => 0.0,
+    };
+    let turned = proximity::turned_spokes(&plant.state, force);
+    if !turned.is_empty() {
+        proximity::renew_with(&mut plant.state, &plant.scales, &turned)?;
+        drop_lapsed(plant);
+    }
+    Ok(!turned.is_empty())
 }
 
 /// Whether a contact's `if` no longer agrees with how it acts, since an impact has thrown a switch.

@@ -18,6 +18,7 @@ pub(crate) enum Topic {
     Unsolved,
     Bent,
     Pile,
+    SpringJumps,
     /// Two events, by their indices, set this input at one instant.
     SetTwice(usize, usize, usize),
     Fallback(Fallback),

@@ -22,7 +22,7 @@ pub use saved::SavedState;
 
 use crate::constraint::{Mobility, Workspace};
 use crate::equilibrium::{self, Stability};
-use crate::hybrid::{Automaton, leave_zeros, slack};
+use crate::hybrid::{Automaton, Topic, leave_zeros, slack};
 use crate::linearization::{self, Linearization, Ports};
 use crate::measure::Measure;
 use crate::observer::Observer;
@@ -480,6 +480,8 @@ impl Simulation {
     fn update_warnings(&mut self) {
         let Automaton { plant, journal, .. } = &mut self.automaton;
         journal.warnings.tell_of_fallbacks(plant.description());
+        let jumps = plant.spring_jumps.warning(plant.description(), self.audit.largest_energy());
+        journal.warnings.set(Topic::SpringJumps, jumps);
         match &self.stepper {
             Some(stepper) => stepper.warn(&plant.state, journal, self.audit.energy_error()),
             None => self.audit.warn(plant.description(), self.settings.tolerance, journal),

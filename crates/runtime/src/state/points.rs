@@ -35,7 +35,7 @@ pub(crate) struct ContactPoints {
 pub(crate) struct Point {
     pub(crate) contact: usize,
     pub(crate) pieces: Pieces,
-    pub(super) feature: Feature,
+    pub(crate) feature: Feature,
     pub(crate) colliders: [usize; 2],
     /// Of its pieces.
     pub(crate) size: f64,

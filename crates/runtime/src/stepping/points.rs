@@ -1,6 +1,6 @@
 //! The sites of the contact points that are found at run time.
 
-use dalembert_collision::{Dual, Feature, Pieces, Touch, Vector, World};
+use dalembert_collision::{Dual, Feature, Pieces, Spokes, Touch, Vector, World};
 use dalembert_system::{Diagnostic, PairQuantity};
 
 use super::chunks::Chunks;
@@ -8,11 +8,13 @@ use super::colliders::{Colliders, Twist, poses};
 use super::gates::Gates;
 use super::neighbourhood::{Neighbourhood, Neighbours};
 use super::sites::{Kinematics, Law, Owner, Sites, Span, hunt_crossley};
+use super::solver::Normal;
 use crate::equations::Equations;
 use crate::hybrid::Push;
 use crate::linear::{largest, zero};
 use crate::scales::Scales;
-use crate::state::State;
+use crate::spring_jumps::SpringJumps;
+use crate::state::{FLUSH, State};
 
 /// Pieces take part if they may come within this share of their size.
 const MARGIN: f64 = 0.002;
@@ -35,6 +37,23 @@ struct Point {
     force: Vector,
 }
 
+/// Features, each with its pieces; ascending by those.
+#[derive(Clone, Default)]
+struct Features {
+    pieces: Vec<Pieces>,
+    features: Vec<Feature>,
+}
+
+impl Features {
+    fn pairs(&self) -> impl Iterator<Item = Pieces> {
+        self.pieces.chunk_by(|a, b| a == b).map(|same| same[0])
+    }
+
+    fn of(&self, pieces: Pieces) -> &[Feature] {
+        &self.features[self.pieces.partition_point(|&it| it < pieces)..self.pieces.partition_point(|&it| it <= pieces)]
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Points {
     colliders: Colliders,
@@ -44,6 +63,13 @@ pub(super) struct Points {
     /// Those of this step, whose sites come last; and those that pushed in the step before. Both ascend by their pieces.
     points: Vec<Point>,
     loaded: Vec<Point>,
+    /// The compliant ones of this step, and of the step before.
+    sprung: Features,
+    known: Features,
+    /// Whether the step before led to the start of this one.
+    is_unbroken: bool,
+    /// The spokes of the caps that their load was about to tip over a chord; ascending.
+    turned: Vec<(Pieces, Spokes)>,
     /// The least margin that any near pieces had.
     margin: f64,
     /// Poses at some other time than the middle.
@@ -54,6 +80,23 @@ impl Points {
     /// Before a new step.
     pub(super) fn begin(&mut self) {
         self.colliders.begin();
+        self.known.pieces.clone_from(&self.sprung.pieces);
+        self.known.features.clone_from(&self.sprung.features);
+    }
+
+    /// After a jump in the state.
+    pub(super) fn disturb(&mut self) {
+        self.is_unbroken = false;
+    }
+
+    /// For a step that is kept, takes note of the compliant points that have come or gone.
+    pub(super) fn note_jumps(&mut self, state: &State, gates: &Gates, jumps: &mut SpringJumps) {
+        let was_unbroken = std::mem::replace(&mut self.is_unbroken, true);
+        let Some(world) = state.world().filter(|_| was_unbroken) else { return };
+        let gone = self.known.pairs().filter(|&it| self.sprung.of(it).is_empty() && !gates.is_pair_off(world.pair(it)));
+        for pieces in self.sprung.pairs().chain(gone) {
+            jumps.note(state, &self.colliders.poses, pieces, [self.known.of(pieces), self.sprung.of(pieces)]);
+        }
     }
 
     /// Where pairs have pushed in the last step.
@@ -77,6 +120,8 @@ impl Points {
         self.colliders.follow(at, chunks, &sites.problem, span);
         let near = self.neighbourhoods[0].near(world, &self.colliders.poses, &self.colliders.swings, MARGIN);
         self.points.clear();
+        self.sprung.pieces.clear();
+        self.sprung.features.clear();
         self.margin = f64::INFINITY;
         let (constants, mut earlier) = (at.state.constants(), &self.loaded[..]);
         for neighbours in near.iter().filter(|it| !gates.is_pair_off(it.pair)) {
@@ -90,9 +135,12 @@ impl Points {
             let reach = reach + (origins[0] - origins[1]).length();
             self.margin = self.margin.min(MARGIN * size);
             self.found.clear();
-            world.points(pieces, &self.colliders.poses, within([reach; 2]) + f64::EPSILON * reach, &mut self.found)?;
             earlier = &earlier[earlier.iter().take_while(|it| it.pieces < pieces).count()..];
             let own = &earlier[..earlier.iter().take_while(|it| it.pieces == pieces).count()];
+            let turned = self.turned.binary_search_by_key(&pieces, |it| it.0).map(|index| self.turned[index].1);
+            let spokes = turned.unwrap_or_else(|_| Spokes::of(own.iter().map(|it| &it.feature)));
+            let far = within([reach; 2]) + f64::EPSILON * reach;
+            world.points(pieces, &self.colliders.poses, far, (spokes, self.known.of(pieces)), &mut self.found)?;
             let law = Law {
                 restitution: constants[set.restitution],
                 mu: set.friction.map_or(0.0, |slot| constants[slot]),
@@ -126,12 +174,24 @@ impl Points {
                     &mut sites.problem.tiles,
                     first,
                 );
+                let lever = reach + origins[0].length();
+                if law.compliance.is_none()
+                    && self.colliders.is_flush(both, lever, &sites.problem.tiles[first..])
+                    && kinematics.drives[0].abs() * span.length <= FLUSH * lever
+                {
+                    sites.problem.tiles.truncate(first);
+                    continue;
+                }
                 if size == 0.0 {
                     kinematics.size = scales.sizes().extent().unwrap_or_else(|| largest(scales.sizes().units()));
                 }
                 let (impulse, [n, x, y]) = (last_force(own, &point, &self.found, size) * span.length, point.axes);
                 sites.add_contact(kinematics, [n.dot(impulse), x.dot(impulse), y.dot(impulse)], law, span);
                 self.points.push(point);
+                if law.compliance.is_some() {
+                    self.sprung.pieces.push(pieces);
+                    self.sprung.features.push(feature);
+                }
             }
         }
         Ok(())
@@ -141,6 +201,29 @@ impl Points {
     pub(super) fn have_outrun(&mut self, sites: &Sites, span: Span) -> bool {
         let leeway = if self.margin.is_finite() { self.margin / (2.0 * span.ahead) } else { 0.0 };
         self.colliders.have_outrun(&sites.problem, leeway)
+    }
+
+    /// Once the forces are taken, turns the spokes of caps to face them. Returns whether any needed that.
+    pub(super) fn turn_spokes(&mut self, state: &State) -> bool {
+        let Some(world) = state.world() else { return false };
+        self.turned.clear();
+        for own in self.loaded.chunk_by(|a, b| a.pieces == b.pieces) {
+            let (pieces, spokes) = (own[0].pieces, Spokes::of(own.iter().map(|it| &it.feature)));
+            let loads = own.iter().map(|it| (it.position, it.axes[0].dot(it.force)));
+            self.turned.extend(world.turn_spokes(pieces, &self.colliders.poses, spokes, loads).map(|it| (pieces, it)));
+        }
+        !self.turned.is_empty()
+    }
+
+    /// Once solved, fails if a compliant point will be too deep at the next middle for its side to be told.
+    pub(super) fn check_depths(&self, state: &State, sites: &Sites, span: Span) -> Result<(), Diagnostic> {
+        let Some(world) = state.world() else { return Ok(()) };
+        let own = self.points.iter().zip(sites.kinematics.len() - self.points.len()..);
+        own.filter(|it| matches!(sites.problem.sites[it.1].normal, Normal::Compliant(_))).try_for_each(
+            |(point, site)| {
+                world.check_depth(point.pieces, -sites.kinematics[site].gap - span.ahead * sites.final_speeds(site)[0])
+            },
+        )
     }
 
     /// Takes the forces from the solved sites, and writes the resultants and the pairs' channels among the inputs.
@@ -202,7 +285,7 @@ impl Points {
         for &Neighbours { pieces, pair, .. } in near.iter().filter(|it| !gates.is_pair_off(it.pair)) {
             let Some(compliance) = sets[pair.set].law.compliance else { continue };
             self.found.clear();
-            world.points(pieces, &self.poses, 0.0, &mut self.found)?;
+            world.points(pieces, &self.poses, 0.0, (Spokes::default(), self.sprung.of(pieces)), &mut self.found)?;
             energy +=
                 self.found.iter().map(|it| hunt_crossley(compliance, state.constants()).energy(-it.1.gap)).sum::<f64>();
         }

@@ -121,6 +121,7 @@ impl Scheme {
     /// Turns contacts on and off at the end of a step, or at a state that `has_jumped` since.
     pub(super) fn follow_gates(&mut self, Plant { state, scales, .. }: &Plant, has_jumped: bool) {
         if has_jumped {
+            self.points.disturb();
             self.rest.disturb();
             state.evaluate_into(Kernel::Guards, &mut self.guards[2]);
         }
@@ -195,7 +196,8 @@ impl Scheme {
     }
 
     /// Takes note of the step that has been kept.
-    pub(super) fn keep(&mut self, Plant { state, workspace, .. }: &Plant) {
+    pub(super) fn keep(&mut self, Plant { state, workspace, spring_jumps, .. }: &mut Plant) {
+        self.points.note_jumps(state, &self.gates, spring_jumps);
         match self.sites.kinematics.is_empty() {
             true => self.rest.disturb(),
             false => self.rest.note(state, workspace.evaluator.mass(), &self.chunks, &self.sites.problem.free),
