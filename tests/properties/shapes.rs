@@ -25,6 +25,13 @@ fn compliant_shapes_do_not_pass_through_each_other() {
     throw_all(Method::Compliant, 23);
 }
 
+/// In this throw an edge all but lies along a rim, so that their nearest points race.
+#[test]
+fn a_racing_point_throws_nothing() {
+    let kinds = plain::pairs().into_iter().find(|kinds| plain::name(kinds) == "space_stone_cylinder").unwrap();
+    assert_eq!(Throw::new(&kinds, 3, Method::Stepping).judge(&mut [0.0; 3]), Ok(()));
+}
+
 /// Unless `THROWS` is set, it makes one throw of one pair in `every`.
 fn throw_all(method: Method, every: u64) {
     let number = |name: &str| env::var(name).ok().map(|count| count.parse::<u64>().unwrap());

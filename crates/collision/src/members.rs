@@ -62,9 +62,7 @@ pub(crate) fn cut(system: &Arc<System>, constants: &[f64]) -> Result<Cut, Vec<Di
                     Err(_) => {}
                 }
             }
-            if set.law.compliance.is_some() {
-                entries[start..].iter_mut().for_each(|entry| entry.piece.soften());
-            }
+            entries[start..].iter_mut().for_each(|entry| entry.piece.is_compliant = set.law.compliance.is_some());
             members.push(gather(collider, start, &entries));
         }
         errors.extend(unsupported(collisions, &entries[first..]));

@@ -157,19 +157,28 @@ pub(crate) fn distance([one, two]: &[Kind; 2], poses: [Pose; 2]) -> f64 {
         (Figure::Rounded(ends, bore), true) => {
             least(&|point| bore - from_segment(point, ends[0], ends[ends.len() - 1]))
         }
-        (Figure::Ellipsoid(radii), true) => least(&|point| {
-            let start = (point + Vector::repeat(1e-9)).component_div(&radii.component_mul(radii));
-            -widest_slab(&|n| point - two.support(&Pose::identity(), n), start, 60)
-        }),
-        _ => widest_slab(&|n| one.support(&pose, -n) - two.support(&Pose::identity(), n), pose.translation.vector, 3),
+        (Figure::Ellipsoid(radii), true) => least(&|point| depth_in_ellipsoid(point, radii)),
+        _ => widest_slab(&|n| one.support(&pose, -n) - two.support(&Pose::identity(), n), pose.translation.vector),
     }
+}
+
+/// The nearest point of the surface is rᵢ²·pᵢ/(rᵢ² − c² + s), where c is the least radius; s is found by bisection.
+fn depth_in_ellipsoid(point: Vector, radii: &Vector) -> f64 {
+    let (point, least) = (point.map(|part| part.abs().max(1e-14)), radii.min() * radii.min());
+    let foot = |s: f64| point.zip_map(radii, |part, radius| radius * radius * part / (radius * radius - least + s));
+    let (mut low, mut high) = (1e-30_f64, 1e6);
+    for _ in 0..70 {
+        let middle = (low * high).sqrt();
+        *(if foot(middle).component_div(radii).norm() > 1.0 { &mut low } else { &mut high }) = middle;
+    }
+    (foot(low) - point).norm().copysign(least - low)
 }
 
 /// The greatest separation along any direction n, which is n·`offset`(n). That is concave on the plane n·u = 1, where
 /// the offset is its gradient; so each trial cuts away half of the region that holds its maximum.
-fn widest_slab(offset: &dyn Fn(Vector) -> Vector, start: Vector, rounds: usize) -> f64 {
+fn widest_slab(offset: &dyn Fn(Vector) -> Vector, start: Vector) -> f64 {
     let (mut u, mut widest) = (start.normalize(), f64::MIN);
-    for _ in 0..rounds {
+    for _ in 0..3 {
         let x = u.cross(&Vector::ith(u.iamin(), 1.0)).normalize();
         let (y, before, mut best) = (u.cross(&x), widest, (f64::MIN, u));
         let mut region = vec![
@@ -199,6 +208,14 @@ fn widest_slab(offset: &dyn Fn(Vector) -> Vector, start: Vector, rounds: usize) 
         if widest - before < 1e-13 {
             break;
         }
+    }
+    // Between corners that are far apart, the rounds can stall. Gilbert's walk to the nearest offset does not.
+    let mut nearest = offset(u);
+    for _ in 0..if widest > 0.0 { 100 } else { 0 } {
+        let next = offset(nearest);
+        widest = widest.max(next.dot(&nearest) / nearest.norm());
+        let share = nearest.dot(&(nearest - next)) / (nearest - next).norm_squared().max(1e-300);
+        nearest = nearest.lerp(&next, share.clamp(0.0, 1.0));
     }
     widest
 }

@@ -89,6 +89,14 @@ impl<'a> Candidates<'a> {
         if self.found.iter().all(|other| other.0.elements != feature.elements) {
             self.found.push((feature, if has_normal { Role::Contact } else { Role::Apart }));
         }
+        // A corner that has sunk into a cylinder's side may be nearer to a cap, though its piece cannot leave by that.
+        let other = self.at.pieces[1 - side];
+        let is_under_cap = other.is_cylinder()
+            && matches!(element, Element::Face(_))
+            && other.core.height(self.at.vertex(side, vertex)) < -TIE * self.search.slack;
+        if is_under_cap && self.at.pieces[side].is_sharp() && !self.at.pieces[side].is_ball() {
+            self.found.push((Feature::new(side, Element::Vertex(vertex), Element::Edge(0)), Role::Spare));
+        }
     }
 
     fn add_pair(&mut self, elements: [Element; 2]) {

@@ -189,10 +189,12 @@ impl<'a> Search<'a> {
             let Touch { gap, normal, point } = candidate.touch;
             let coincides = |other: &Touch| {
                 let offset = (other.point - point).across(plane);
-                let aside = offset.across(normal);
+                let (aside, least) = (offset.across(normal), gap.abs().min(other.gap.abs()));
                 aside.dot(aside) <= near * near
                     && other.normal.dot(normal) > 0.9
-                    && offset.length() <= 2.0 * (near + gap.abs().min(other.gap.abs()))
+                    && offset.length() <= 2.0 * (near + least)
+                    // One that lies behind the other, along their normal, is another point.
+                    && (gap - other.gap).abs() <= 2.0 * (near + least * (other.normal - normal).length())
             };
             match kept.iter_mut().find(|other| coincides(&other.0.touch)) {
                 Some(other) => other.1 = true,

@@ -171,7 +171,7 @@ fn crossing(search: &mut Search, axis: &Axis, patches: &[Patch; 2], indices: [us
     (is_axis || touch.normal.dot(axis.normal) > 0.7).then_some(Candidate { feature, touch, region, is_own: true })
 }
 
-/// In overlap, the feature of the least depth. Apart, the nearest pair, which is either the axis's or has a vertex.
+/// In overlap, the feature of the least depth. Apart, the nearest pair, which is on the axis or has a vertex.
 fn nearest(search: &mut Search, axes: &[Axis]) {
     let (at, best) = (search.at, axes[0]);
     let feature = |axis: &Axis| match axis.source {
@@ -204,6 +204,18 @@ fn nearest(search: &mut Search, axes: &[Axis]) {
                 let gap = at.touch(&feature).gap;
                 nearest = if gap < nearest.0 { (gap, Some(feature)) } else { nearest };
             }
+        }
+    }
+    // Parallel faces may cross with no vertex of either over the other.
+    let [one, two] = [0, 1].map(|side| Patch::new(&at.pieces[side].core, at.outward(side, best.normal), search.slack));
+    for (&one, &two) in one.edges.iter().flat_map(|one| two.edges.iter().map(move |two| (one, two))) {
+        let across = at.poses[0].direction(at.pieces[0].core.edges[one].direction);
+        let across = across.cross(at.poses[1].direction(at.pieces[1].core.edges[two].direction));
+        let sign = if across.dot(best.normal) > 0.0 { 1 } else { -1 };
+        let feature = Feature { sign, ..Feature::new(0, Element::Edge(one), Element::Edge(two)) };
+        let gap = at.touch(&feature).gap;
+        if across.length() > PARALLEL && gap > 0.0 && gap < nearest.0 && is_on_both(&feature) {
+            nearest = (gap, Some(feature));
         }
     }
     search.features.extend(nearest.1);

@@ -201,7 +201,13 @@ impl Cutter<'_> {
         let body =
             Arc::new(self.body([size, outline.narrowest().min(size) / 2.0, area], outline.anchor(), whole.at(0)));
         let links = (0..outline.corners.len()).map(|edge| outline.link(edge, self.shape.hollow));
-        let mut pieces: Vec<_> = links.map(|(core, link)| piece(Kind::Link(link), core, 0.0, body.clone())).collect();
+        let links = links.map(|(core, link)| {
+            // What has sunk wholly behind a link is still near it.
+            let behind = core.faces[0].normal * -link.depth;
+            let bounds = Bounds::around(core.points().flat_map(|point| [point, point + behind]), 0.0);
+            Piece { bounds, ..piece(Kind::Link(link), core, 0.0, body.clone()) }
+        });
+        let mut pieces: Vec<_> = links.collect();
         pieces.extend((!self.shape.hollow).then(|| piece(Kind::Interior, whole, 0.0, body)));
         Ok(pieces)
     }

@@ -105,15 +105,6 @@ impl Piece {
         0.1 * self.body.thickness
     }
 
-    /// Makes it part of a compliant contact. What has sunk wholly behind a link must still be near it.
-    pub(crate) fn soften(&mut self) {
-        self.is_compliant = true;
-        if let Some(link) = self.link() {
-            let behind = self.core.faces[0].normal * -link.depth;
-            self.bounds = Bounds::around(self.core.points().flat_map(|point| [point, point + behind]), 0.0);
-        }
-    }
-
     /// The outward normal of the edge beyond one end of a link, if that end can be touched.
     pub(crate) fn ghost_normal(&self, end: usize) -> Option<Vector> {
         let normal = self.link()?.ghosts[end]?.cross(self.body.plane?);

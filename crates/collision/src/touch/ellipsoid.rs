@@ -64,7 +64,7 @@ impl Problem<'_> {
     }
 
     fn solve(&self) -> Vector {
-        let mut normal = self.start();
+        let mut normal = self.off_saddle(self.start());
         let rounding = 8.0 * f64::EPSILON * (self.offset.length() + self.separation(normal).abs());
         for _ in 0..60 {
             let rest = self.ellipsoids.iter().fold(self.offset, |rest, it| rest - it.radius(normal));
@@ -107,6 +107,18 @@ impl Problem<'_> {
             }
         }
         normal
+    }
+
+    /// A point in a plane of symmetry, deeper than the tightest curve, may be nearest to two points out of that plane.
+    /// No step would leave it, so the start leans towards the shortest axis.
+    fn off_saddle(&self, normal: Vector) -> Vector {
+        let ([ellipsoid], None) = (self.ellipsoids, self.line) else { return normal };
+        let mut axes = ellipsoid.axes;
+        axes.sort_by(|a, b| a.dot(*a).total_cmp(&b.dot(*b)));
+        if self.separation(normal) > -axes[0].dot(axes[0]) / axes[2].length() {
+            return normal;
+        }
+        (normal + axes[0].unit() * 0.1_f64.copysign(axes[0].dot(normal))).unit()
     }
 
     /// Two tangents, each with Newton's step for a unit slope of f along it.

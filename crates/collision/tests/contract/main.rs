@@ -1,6 +1,6 @@
 //! The crate's promises, tried on seeded motions of every supported pair against a plain distance.
 //!
-//! `SEEDS=100` tries more motions, and `PAIR=space_box` only the pairs whose names hold that.
+//! `SEEDS=100` tries more motions, `FIRST=50` starts at that seed, and `PAIR=space_box` only the pairs whose names hold that.
 
 mod flight;
 #[path = "../../../../tests/properties/shapes/plain.rs"]
@@ -13,17 +13,34 @@ use plain::{Figure, Kind, Pose, Vector};
 
 #[test]
 fn manifolds_keep_their_contract() {
-    let seeds = std::env::var("SEEDS").ok().map(|count| count.parse::<u64>().unwrap());
+    let number = |name: &str| std::env::var(name).ok().map(|count| count.parse::<u64>().unwrap());
+    let (seeds, first) = (number("SEEDS"), number("FIRST").unwrap_or(0));
     let only = std::env::var("PAIR").unwrap_or_default();
     let mut faults = Vec::new();
     for (kinds, index) in plain::pairs().iter().zip(0..).filter(|(kinds, _)| plain::name(kinds).contains(&only)) {
         let failures = seeds
-            .map_or(index..index + 1, |count| 0..count)
+            .map_or(index..index + 1, |count| first..first + count)
             .filter_map(|seed| Some((seed, flight::fly(kinds, seed).err()?)));
         faults
             .extend(failures.take(2).map(|(seed, fault)| format!("{} with seed {seed}: {fault}", plain::name(kinds))));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// Each of these seeds meets a rare arrangement.
+#[test]
+fn rare_arrangements_keep_it_too() {
+    let rare = [
+        ("plane_capsule_hollow_oval", 81),  // both ends lie on one normal of the curve
+        ("plane_concave_concave", 5),       // two edges pass wholly behind each other
+        ("space_ball_hollow_ellipsoid", 9), // on an axis, with two nearest points
+        ("space_box_box", 17),              // parallel faces cross, with no corner over either
+        ("space_stone_cylinder", 90),       // a corner enters the side, just under a cap
+    ];
+    for (name, seed) in rare {
+        let kinds = plain::pairs().into_iter().find(|kinds| plain::name(kinds) == name).unwrap();
+        assert_eq!(flight::fly(&kinds, seed), Ok(()), "{name}");
+    }
 }
 
 fn kind(figure: Figure, plane: bool) -> Kind {

@@ -22,6 +22,9 @@ const MARGIN: f64 = 0.002;
 /// A point that moves by less than this share of its pieces' size in a step has too little bend to be worth finding.
 const SLOW: f64 = 3e-4;
 
+/// A point races if a step takes it over this share of the size, and this many times as far as its bodies move.
+const RACING: (f64, f64) = (0.5, 20.0);
+
 /// A point whose features have changed is still the same one within this share of its pieces' size.
 const SAME_POINT: f64 = 0.02;
 
@@ -315,8 +318,11 @@ fn kinematics(
         let travel = slope(touch.point);
         let carried = along(a.twist[1].cross(travel - a.twist[0]) - b.twist[1].cross(travel - b.twist[0]));
         let turning = slope(touch.normal).dot(velocity);
-        // Features that are all but degenerate, as parallel edges are, have no slopes.
-        if (carried[0] + turning).is_finite() {
+        // Features that are all but degenerate, as parallel edges are, race. Their slopes do not hold for a step.
+        let rate = slope(touch.normal).length() * size + (travel - a.twist[0] - a.twist[1].cross(levers[0])).length();
+        let stir = velocity.length() + (a.twist[1].length() + b.twist[1].length()) * size;
+        let races = size > 0.0 && rate * span.ahead > RACING.0 * size && rate > RACING.1 * stir;
+        if (carried[0] + turning).is_finite() && !races {
             biases = [biases[0] + carried[0] + turning, biases[1] + carried[1], biases[2] + carried[2]];
         }
     }
