@@ -14,16 +14,24 @@ pub mod block_and_tackle;
 pub mod bouncing_ball;
 #[path = "models/bricard.rs"]
 pub mod bricard;
+#[path = "models/cam_and_roller.rs"]
+pub mod cam_and_roller;
 #[path = "models/car.rs"]
 pub mod car;
 #[path = "models/cart_pole.rs"]
 pub mod cart_pole;
 #[path = "models/cart_pole_swing_up.rs"]
 pub mod cart_pole_swing_up;
+#[path = "models/compass_gait.rs"]
+pub mod compass_gait;
 #[path = "models/crane.rs"]
 pub mod crane;
 #[path = "models/die.rs"]
 pub mod die;
+#[path = "models/die_in_cup.rs"]
+pub mod die_in_cup;
+#[path = "models/dominoes.rs"]
+pub mod dominoes;
 #[path = "models/double_four_bar.rs"]
 pub mod double_four_bar;
 #[path = "models/double_pendulum.rs"]
@@ -36,6 +44,8 @@ pub mod engine_mounts;
 pub mod flexible_slider_crank;
 #[path = "models/four_bar.rs"]
 pub mod four_bar;
+#[path = "models/geneva_drive.rs"]
+pub mod geneva_drive;
 #[path = "models/heavy_top.rs"]
 pub mod heavy_top;
 #[path = "models/horizontal_rail.rs"]
@@ -58,6 +68,10 @@ pub mod moving_belt;
 pub mod newtons_cradle;
 #[path = "models/pendulum.rs"]
 pub mod pendulum;
+#[path = "models/pin_in_slot.rs"]
+pub mod pin_in_slot;
+#[path = "models/rattleback.rs"]
+pub mod rattleback;
 #[path = "models/rolling_disc.rs"]
 pub mod rolling_disc;
 #[path = "models/skidding_ball.rs"]
@@ -74,6 +88,8 @@ pub mod stewart_platform;
 pub mod suspension_arm;
 #[path = "models/t_handle.rs"]
 pub mod t_handle;
+#[path = "models/tippe_top.rs"]
+pub mod tippe_top;
 #[path = "models/universal_joint.rs"]
 pub mod universal_joint;
 #[path = "models/vertical_rail.rs"]
@@ -97,17 +113,22 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::block_and_tackle::system(),
         self::bouncing_ball::system(),
         self::bricard::system(),
+        self::cam_and_roller::system(),
         self::car::system(),
         self::cart_pole::system(),
         self::cart_pole_swing_up::system(),
+        self::compass_gait::system(),
         self::crane::system(),
         self::die::system(),
+        self::die_in_cup::system(),
+        self::dominoes::system(),
         self::double_four_bar::system(),
         self::double_pendulum::system(),
         self::double_wishbone::system(),
         self::engine_mounts::system(),
         self::flexible_slider_crank::system(),
         self::four_bar::system(),
+        self::geneva_drive::system(),
         self::heavy_top::system(),
         self::horizontal_rail::system(),
         self::inclined_rail::system(),
@@ -119,6 +140,8 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::moving_belt::system(),
         self::newtons_cradle::system(),
         self::pendulum::system(),
+        self::pin_in_slot::system(),
+        self::rattleback::system(),
         self::rolling_disc::system(),
         self::skidding_ball::system(),
         self::slider_crank::system(),
@@ -127,6 +150,7 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::stewart_platform::system(),
         self::suspension_arm::system(),
         self::t_handle::system(),
+        self::tippe_top::system(),
         self::universal_joint::system(),
         self::vertical_rail::system(),
         self::walker::system(),

@@ -668,6 +668,12 @@ mod equations {
             {"name":"walls.d.lid","row":28,"gap":{"Guard":14},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
             {"name":"walls.d.left","row":30,"gap":{"Guard":15},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}}
         ],
+        "supports": [
+            {"frame":2,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[0,7],[4,8],[8,9],[12,10]],"members":[]},
+            {"frame":3,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[1,7],[5,8],[9,9],[13,10]],"members":[]},
+            {"frame":4,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[2,7],[6,8],[10,9],[14,10]],"members":[]},
+            {"frame":5,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[3,7],[7,8],[11,9],[15,10]],"members":[]}
+        ],
         "frictions": [
             {"name":"walls.a.floor","rows":{"start":1,"end":2},"bound":{"Coulomb":{"contact":0,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
             {"name":"walls.a.right","rows":{"start":3,"end":4},"bound":{"Coulomb":{"contact":1,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},

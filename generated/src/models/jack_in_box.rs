@@ -796,6 +796,12 @@ mod equations {
             {"name":"walls.d.lid","row":14,"gap":{"Guard":14},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
             {"name":"walls.d.left","row":15,"gap":{"Guard":15},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}}
         ],
+        "supports": [
+            {"frame":2,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[0,7],[4,8],[8,9],[12,10]],"members":[]},
+            {"frame":3,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[1,7],[5,8],[9,9],[13,10]],"members":[]},
+            {"frame":4,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[2,7],[6,8],[10,9],[14,10]],"members":[]},
+            {"frame":5,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[3,7],[7,8],[11,9],[15,10]],"members":[]}
+        ],
         "frictions": [],
         "switches": [],
         "lookups": [],
