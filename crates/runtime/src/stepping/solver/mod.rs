@@ -77,7 +77,8 @@ impl Solver {
             let ratio = weigh(problem, island);
             scale_guess(problem, island);
             // A heavy body turns the errors of light ones into a violent rattle.
-            let coarsest = (COARSEST.0 * (RATIOS.0 / ratio).sqrt()).clamp(COARSEST.1, COARSEST.0);
+            let coarsest = smaller(COARSEST.0 * (RATIOS.0 / ratio).sqrt(), own_error(problem, island));
+            let coarsest = coarsest.clamp(COARSEST.1, COARSEST.0);
             let goal = |first: f64| (REDUCTION * first).clamp(FINEST, coarsest);
             let (goal, error) = effort.solve(problem, island, ratio > RATIOS.1, goal);
             *last = Solved { error: goal.max(2.0 * error), is_unequal: ratio > RATIOS.1 };
@@ -147,6 +148,13 @@ impl Solver {
             self.islands.push((start..self.chunks.len(), Solved::default()));
         }
     }
+}
+
+/// The error that the scheme itself makes in an impact, which is what the loads add to the speeds in half a step.
+/// A solve that left more would spoil the order of the method.
+fn own_error(Problem { sites, .. }: &Problem, island: Island) -> f64 {
+    let most = |of: fn(&Site) -> f64| island.sites.iter().fold(0.0, |most, &site| larger(of(&sites[site]), most));
+    most(|site| site.load) / 2.0 * reciprocal(most(|site| site.scale))
 }
 
 /// Shrinks the first guess as far as lowers the energy, since after an impact it is far too large. Sets the motion.
