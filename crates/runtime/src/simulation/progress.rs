@@ -19,7 +19,7 @@ const HOPELESS: f64 = 3.0;
 
 /// Contacts form a pile if their rows are each coupled to this many others, on average. In a row of bodies, whose
 /// contacts have fewer neighbours, an event counts for that much less.
-const PILE: usize = 40;
+const PILE: usize = 24;
 
 /// A pile is worth a word once it has had this many events, if at that pace the whole run will have the second many.
 const PILE_EVENTS: (f64, f64) = (500.0, 5000.0);
