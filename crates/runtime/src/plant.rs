@@ -100,8 +100,9 @@ impl Plant {
     /// Whether the model has a contact, or a friction that can stick, for the exact method to look after.
     pub(crate) fn has_contacts(&self) -> bool {
         let (state, description) = (&self.state, self.description());
-        !(description.contacts.is_empty() && description.frictions.is_empty() && description.collisions.is_empty())
-            && !state.is_stepped()
+        let has_none =
+            description.contacts.is_empty() && description.frictions.is_empty() && description.collisions.is_empty();
+        !has_none && !state.is_stepped()
     }
 
     /// Meets the mode's rows in position and in speed, and returns the work that this does.

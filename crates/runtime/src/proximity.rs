@@ -6,8 +6,8 @@ use dalembert_collision::{BroadPhase, Manifold, Pieces, Pose, Spokes, World};
 use dalembert_system::{Description, Diagnostic, Kernel, Layout, POSE, Pair};
 
 use crate::linear::largest;
-use crate::plant::Plant;
 use crate::scales::Scales;
+use crate::spring_jumps::SpringJumps;
 use crate::state::points::{self, Found, Near};
 use crate::state::{State, activity};
 
@@ -58,7 +58,9 @@ pub(crate) fn turned_spokes(state: &State, force: impl Fn(usize) -> f64) -> Vec<
 
 /// The same as [`renew`], where the motion has used up their features. Fails if compliant ones have sunk too deep.
 pub(crate) fn pass_on(
-    Plant { state, scales, spring_jumps, .. }: &mut Plant,
+    state: &mut State,
+    scales: &Scales,
+    spring_jumps: &mut SpringJumps,
     pieces: &[Pieces],
 ) -> Result<(), Diagnostic> {
     let Some(world) = state.world().filter(|_| state.topology().has_compliance()).cloned() else {

@@ -16,6 +16,6 @@ simulation: {method: stepping, step: 1e-3, duration: 2}
 #? json.min_gap > -1e-9 and json.warnings == []
 #: whole = [final.a, final.b, final.c, final.d]
 
-#$ run --no-plots --duration 0.305 --save-state {dir}/state.json
-#$ run --no-plots --resume {dir}/state.json
+#$ run --no-plots --duration 0.305 --save-state state.json
+#$ run --no-plots --resume state.json
 #? near([final.a, final.b, final.c, final.d], whole, 1e-9)

@@ -54,7 +54,7 @@ impl Passages {
         if stale.is_empty() {
             return Ok(());
         }
-        proximity::pass_on(plant, stale)?;
+        proximity::pass_on(&mut plant.state, &plant.scales, &mut plant.spring_jumps, stale)?;
         drop_lapsed(plant);
         let near = stale.iter().filter_map(|&pieces| plant.state.points().find(pieces));
         let renewed = Vec::from_iter(near.flat_map(|near| &near.contacts).copied());

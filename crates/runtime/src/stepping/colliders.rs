@@ -64,8 +64,8 @@ impl Colliders {
                 collider.tiles[part] = first..self.tiles.len();
                 collider.mobility[part] =
                     self.tiles[first..].iter().flat_map(|it| &it.rows).map(|it| dot(it, it)).sum();
-                for axis in 0..3 {
-                    let Some(row) = rows[axis] else { continue };
+                for (axis, row) in rows.into_iter().enumerate() {
+                    let Some(row) = row else { continue };
                     collider.twist[part].0[axis] = at.rows.speed(row);
                     (collider.drive[part].0[axis], collider.bias[part].0[axis]) =
                         (at.rows.offset(row), at.rows.bias(row));
