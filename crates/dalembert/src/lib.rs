@@ -27,11 +27,13 @@
 //! | feature | adds |
 //! |---|---|
 //! | none | [`Model::from_generated`], for the Rust that `dalembert derive --to rust` writes |
-//! | `yaml` | [`Model::load`] and [`Model::parse`], which derive and compile when the program runs |
+//! | `yaml` | [`Model::load`] and [`Model::parse`], which derive and compile when the program runs; and [`Model::equations`] |
 //! | `report` | [`Model::run`], which writes the result files and pictures |
 //! | `cli` (default) | both of those, and the `dalembert` binary |
 
 mod batch;
+#[cfg(feature = "yaml")]
+mod equations;
 mod error;
 mod fit;
 mod linear;
@@ -44,6 +46,8 @@ mod simulation;
 mod sweep;
 
 pub use batch::Batch;
+#[cfg(feature = "yaml")]
+pub use equations::{Form, Language};
 pub use error::{Error, ErrorKind, Message};
 pub use fit::{Fit, Measurements};
 pub use linear::{Linearization, Mode, Share};

@@ -17,13 +17,16 @@ pub struct Model {
     /// Its data files, which no result may replace.
     #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub(crate) data_files: Arc<[PathBuf]>,
+    /// As it was read, unless it was generated.
+    #[cfg(feature = "yaml")]
+    source: Option<Arc<dalembert_model::Model>>,
 }
 
 #[cfg(feature = "yaml")]
 impl Model {
     /// Reads a model file and derives it. The error lists all that is wrong with the file.
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
-        Self::derive(&dalembert_model::load(path.as_ref()).map_err(Error::inputs)?)
+        Self::derive(dalembert_model::load(path.as_ref()).map_err(Error::inputs)?)
     }
 
     /// The same, with other values for parameters that the ranges of repetitions use, such as a number of segments.
@@ -38,22 +41,35 @@ impl Model {
             return Err(Error::inputs(vec![error.remedy("set other values in the options of a run")]));
         }
         model.settings(&texts).map_err(Error::inputs)?;
-        Self::derive(&model)
+        Self::derive(model)
     }
 
     /// Derives a model from YAML text. Its data files are looked for in the current folder.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let model = dalembert_model::parse(text, &format!("{name}.yaml"), "".as_ref());
-        Self::derive(&model.map_err(Error::inputs)?)
+        Self::derive(model.map_err(Error::inputs)?)
     }
 
-    fn derive(model: &dalembert_model::Model) -> Result<Self, Error> {
+    /// Its equations, as `dalembert derive` prints them. It is an error if they do not have the form that is asked for.
+    pub fn equations(&self, language: crate::Language, form: Option<crate::Form>) -> Result<String, Error> {
+        let source = self.source.as_ref().ok_or_else(|| {
+            let error = Diagnostic::error("a model from generated code does not hold its equations in symbols");
+            Error::input(error.remedy("load its file to print them"))
+        })?;
+        let start = dalembert_runtime::Simulation::new(self.system.clone(), &Setup::default())
+            .map(|it| dalembert_symbolic::Start::new(&self.system.description, it.constants(), it.inputs()));
+        let request = crate::equations::request(language, form);
+        dalembert_symbolic::emit::equations(source, request, start.as_ref().map_err(Vec::as_slice))
+            .map_err(Error::inputs)
+    }
+
+    fn derive(model: dalembert_model::Model) -> Result<Self, Error> {
         // The mass matrix of a tree grows as the square of its size, and its motion does not need one.
         let options = dalembert_symbolic::Options { mass_matrix: model.coordinates.len() <= 100 };
-        let derived = dalembert_symbolic::derive_with(model, options).map_err(Error::inputs)?;
+        let derived = dalembert_symbolic::derive_with(&model, options).map_err(Error::inputs)?;
         let kernels = Box::new(dalembert_jit::Jit::new(derived.programs));
         let system = Arc::new(System::new(derived.description, kernels));
-        Ok(Self { system, data_files: model.data_files.iter().cloned().collect() })
+        Ok(Self { system, data_files: model.data_files.iter().cloned().collect(), source: Some(Arc::new(model)) })
     }
 }
 
@@ -61,7 +77,12 @@ impl Model {
     /// Takes what the `system()` function of a generated module returns. That is its one use: nothing else of
     /// `System` is promised.
     pub fn from_generated(system: System) -> Self {
-        Self { system: Arc::new(system), data_files: Arc::default() }
+        Self {
+            system: Arc::new(system),
+            data_files: Arc::default(),
+            #[cfg(feature = "yaml")]
+            source: None,
+        }
     }
 
     /// The stem of its file.

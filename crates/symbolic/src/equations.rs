@@ -4,7 +4,7 @@ use dalembert_expr::{Expr, Kind, Map};
 use dalembert_system::Kernel;
 
 use crate::dynamics::{Dynamics, Motion};
-use crate::primitives::RowEquation;
+use crate::primitives::{Family, RowEquation};
 use crate::scope::{Frozen, Scope};
 
 /// Expressions in [`Derived::graph`](crate::Derived::graph).
@@ -24,6 +24,10 @@ pub(crate) struct Equations {
     pub(crate) mass: Vec<Expr>,
     /// f, for each rate. Empty if there is no [`Kernel::Terms`].
     pub(crate) forces: Vec<Expr>,
+    /// The speed and the force of each action that stores no energy, with this many virtual coordinates in them.
+    pub(crate) loads: (Vec<(Expr, Expr)>, usize),
+    /// Empty unless the model was derived for printing.
+    pub(crate) families: Vec<Family>,
     /// Each row of the description. A contact's gap is its row's value.
     pub(crate) rows: Vec<RowEquation>,
     /// The model's expression for each parameter.
@@ -61,6 +65,8 @@ impl Equations {
             hamiltonian: dynamics.hamiltonian,
             mass: mass.0.into_values().collect(),
             forces,
+            loads: (dynamics.loads().collect(), scope.variables().virtuals),
+            families: Vec::new(),
             rows,
             parameters: scope.constants().parameters().to_vec(),
             definitions: definitions
@@ -82,6 +88,21 @@ impl Equations {
         self.kernels.iter().find(|entry| entry.0 == kernel).map_or(&[], |entry| &entry.1)
     }
 
+    /// Begins with the rates of the positions, a value for each rate, and the rates of the states.
+    pub(crate) fn first_order(&self) -> &[Expr] {
+        let terms = self.outputs(Kernel::Terms);
+        if terms.is_empty() { self.outputs(Kernel::Derivative) } else { terms }
+    }
+
+    /// M⁻¹·f, if that has been derived.
+    pub(crate) fn accelerations(&self) -> Option<&[Expr]> {
+        self.outputs(Kernel::Derivative).get(self.count(Kind::Position)..)?.get(..self.count(Kind::Rate))
+    }
+
+    fn count(&self, kind: Kind) -> usize {
+        self.inputs.iter().filter(|input| input.depends_on(kind)).count()
+    }
+
     /// What [`Kernel::FirstMemory`] or [`Kernel::Remember`] gives for an input of [`Kind::Memory`].
     pub(crate) fn remembered(&self, kernel: Kernel, input: usize) -> Expr {
         self.outputs(kernel)[self.memory_places[&input]]
@@ -89,7 +110,6 @@ impl Equations {
 
     /// ∂L/∂v, for each rate. The graph must have been entered.
     pub(crate) fn momentum(&self) -> Vec<Expr> {
-        let rates = self.inputs.iter().filter(|input| input.depends_on(Kind::Rate)).count();
-        dalembert_expr::gradient(self.kinetic - self.potential, Kind::Rate, rates)
+        dalembert_expr::gradient(self.kinetic - self.potential, Kind::Rate, self.count(Kind::Rate))
     }
 }

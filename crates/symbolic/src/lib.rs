@@ -14,6 +14,7 @@ mod kernels;
 mod kinematics;
 mod primitives;
 mod scope;
+mod start;
 mod variables;
 mod vector;
 
@@ -24,6 +25,7 @@ use dalembert_system::{Description, Diagnostic, Kernel};
 use equations::Equations;
 use kernels::Built;
 use scope::Scope;
+pub use start::Start;
 
 /// All that follows from a model.
 #[derive(Debug)]
@@ -52,11 +54,20 @@ pub fn derive(model: &Model) -> Result<Derived, Vec<Diagnostic>> {
 
 /// Derives what a run of the model needs, and what the options ask for.
 pub fn derive_with(model: &Model, options: Options) -> Result<Derived, Vec<Diagnostic>> {
+    derive_for(model, options, None)
+}
+
+/// With a `start`, the result is only for printing. It is then simpler where it need hold only on the start's branch,
+/// and like contacts are gathered into families.
+fn derive_for(model: &Model, options: Options, start: Option<&Start>) -> Result<Derived, Vec<Diagnostic>> {
     let (mut graph, mut reached) = (Graph::new(), Span::NONE);
     let result = graph.enter(|| {
-        let mut scope = Scope::new(model);
+        let mut scope = Scope::new(model, start);
         let lowered = elements::lower(&mut scope);
-        let built = lowered.and_then(|lowered| kernels::build(&mut scope, lowered, options.mass_matrix));
+        let mut built = lowered.and_then(|lowered| kernels::build(&mut scope, lowered, options.mass_matrix));
+        if let (Ok(built), Some(_)) = (&mut built, start) {
+            built.equations.families = elements::families(&mut scope, &built.description);
+        }
         reached = scope.source().reached();
         built
     });

@@ -26,15 +26,19 @@ pub(super) fn needed_forces(lagrangian: Expr, variables: &mut Variables, along: 
     let momentum = momentum(lagrangian, variables);
     let slopes = gradient(lagrangian, Kind::Position, variables.position_rates.len());
     let pulls = generalised(variables.position_rates.iter().copied().zip(slopes), variables);
-    let mut forces: Vec<Expr> =
+    let forces: Vec<Expr> =
         momentum.iter().zip(pulls).map(|(&momentum, pull)| variables.differentiate(along, momentum) - pull).collect();
+    forces.into_iter().zip(gyroscopic(&momentum, variables)).map(|(force, turning)| force + turning).collect()
+}
+
+/// ω × p for the rates of each orientation, and 0 for the others.
+pub(crate) fn gyroscopic(momentum: &[Expr], variables: &Variables) -> Vec<Expr> {
+    let mut terms = vec![Expr::ZERO; momentum.len()];
     for indices in variables.coordinates.iter().filter(|indices| indices.is_orientation) {
-        let gyroscopic = indices.spin().cross(Vec3(from_fn(|i| momentum[indices.rate + i])));
-        for i in 0..3 {
-            forces[indices.rate + i] += gyroscopic[i];
-        }
+        let product = indices.spin().cross(Vec3(from_fn(|i| momentum[indices.rate + i])));
+        terms[indices.rate..][..3].copy_from_slice(&product.0);
     }
-    forces
+    terms
 }
 
 /// ∂p/∂v over the real rates.
@@ -50,7 +54,7 @@ pub(super) fn mass(lagrangian: Expr, variables: &mut Variables) -> MassMatrix {
 }
 
 /// Σ force·∂speed/∂v over pairs of (speed, force), for every rate, in one backward sweep.
-pub(super) fn generalised(pairs: impl Iterator<Item = (Expr, Expr)>, variables: &Variables) -> Vec<Expr> {
+pub(crate) fn generalised(pairs: impl Iterator<Item = (Expr, Expr)>, variables: &Variables) -> Vec<Expr> {
     let (mut power, mut forces) = (Expr::ZERO, Vec::new());
     for (speed, force) in pairs.filter(|(_, force)| !force.is_zero()) {
         // A force may depend on the rates, so a placeholder holds it still.

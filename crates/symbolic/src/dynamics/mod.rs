@@ -15,9 +15,10 @@ use dalembert_system::Diagnostic;
 
 use self::bodies::Bodies;
 use self::composite::Columns;
+pub(crate) use self::lagrangian::{generalised, gyroscopic};
 pub(crate) use self::mechanics::{Action, Body, Mechanics, Written};
 pub(crate) use self::refusals::require_room_for_mass;
-use self::solve::MassMatrix;
+pub(crate) use self::solve::MassMatrix;
 use crate::kinematics::Tree;
 use crate::variables::{Along, Variables};
 
@@ -88,6 +89,11 @@ impl Dynamics {
             applied,
             own_lagrangian,
         }
+    }
+
+    /// The speed and the force of each action that stores no energy.
+    pub(crate) fn loads(&self) -> impl Iterator<Item = (Expr, Expr)> {
+        self.mechanics.actions().iter().filter(|it| !it.applied.is_zero()).map(|it| (it.speed, it.applied))
     }
 
     /// ∂L/∂v.

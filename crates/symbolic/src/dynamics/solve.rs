@@ -13,7 +13,7 @@ const LARGEST_UNROLLED: usize = 60_000;
 pub(crate) struct MassMatrix(pub(crate) BTreeMap<(usize, usize), Expr>);
 
 impl MassMatrix {
-    pub(super) fn add(&mut self, i: usize, j: usize, value: Expr) {
+    pub(crate) fn add(&mut self, i: usize, j: usize, value: Expr) {
         if !value.is_zero() {
             let new = || {
                 Graph::count_entries(1);
@@ -23,12 +23,12 @@ impl MassMatrix {
         }
     }
 
-    pub(super) fn get(&self, i: usize, j: usize) -> Expr {
+    pub(crate) fn get(&self, i: usize, j: usize) -> Expr {
         self.0.get(&(i.max(j), i.min(j))).copied().unwrap_or_default()
     }
 
     /// The accelerations, unless they would take too much code.
-    pub(super) fn solve(&self, forces: &[Expr]) -> Option<Vec<Expr>> {
+    pub(crate) fn solve(&self, forces: &[Expr]) -> Option<Vec<Expr>> {
         let order = self.elimination_order(forces.len())?;
         let (mut matrix, mut values) = (self.clone(), forces.to_vec());
         let mut factors = Vec::new();

@@ -21,6 +21,7 @@ use dalembert_model::{Item, Span, Uses};
 use dalembert_system::{Description, Diagnostic, Outcome};
 
 use self::contact::Contacts;
+pub(crate) use self::contact::families;
 use crate::dynamics::{Dynamics, potential_energy, require_room_for_mass};
 use crate::primitives::{Columns, Guards, Rows, Scene};
 use crate::scope::Scope;

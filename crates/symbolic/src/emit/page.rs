@@ -2,16 +2,17 @@
 
 use dalembert_expr::{Map, Set};
 
-use super::algebra::{Callee, Formula, Formulas, Id, Shape, Tidied};
+use super::algebra::{Callee, Formula, Formulas, Id, MOST_TERMS, Shape, Tidied};
 use super::sheet::{Claim, Entry, Name, Sheet, Symbol, Symbols};
 
-/// How far expressions are multiplied out: first as far as a few bodies need, and then hardly at all.
-const MOST_TERMS: [usize; 2] = [160, 4];
 /// A part with more symbols, or more levels, gets a name. The latter also bounds all recursion over a [`Sum`].
 const LONGEST: usize = 120;
 const DEEPEST: usize = 10;
 /// A model whose formulas have more operands than this is large.
 const SMALL: usize = 1500;
+/// A part that is repeated gets a name if it has this many symbols: in a large model, in a small one's plain text, and
+/// in a small one's derivation.
+const WORTH_NAMING: [usize; 3] = [4, 10, 18];
 
 pub(super) type Sum = Vec<Term>;
 
@@ -47,10 +48,7 @@ struct Draft {
 impl Draft {
     fn new(sheet: &Sheet, most_terms: usize) -> Self {
         let mut tidied = Tidied::new(&sheet.roots(), &sheet.meanings, most_terms);
-        let line = |entry: &Entry<Vec<_>>| {
-            if let Entry::Line(.., products) = entry { Some(tidied.line(products)) } else { None }
-        };
-        let lines: Vec<Formula> = sheet.entries.iter().filter_map(line).collect();
+        let lines = Vec::from_iter(sheet.entries.iter().flat_map(Entry::values).map(|products| tidied.line(products)));
         let mut uses = vec![0; tidied.formulas().count()];
         lines.iter().for_each(|line| uses[line.id.0] += 1);
         for index in (0..uses.len()).rev() {
@@ -77,6 +75,7 @@ impl Page {
                 draft = other;
             }
         }
+        let worth_naming = WORTH_NAMING[if draft.size() > SMALL { 0 } else { 2 - usize::from(sheet.is_complete()) }];
         let found = sheet
             .hints
             .into_iter()
@@ -88,15 +87,12 @@ impl Page {
             })
             .map(|hint| (hint.0.id, hint))
             .collect();
-        let mut writer = Writer::new(&draft, sheet.symbols, hints);
-        let mut lines = draft.lines.iter();
+        let mut writer = Writer::new(&draft, sheet.symbols, hints, worth_naming);
+        let mut lines = draft.lines.iter().copied();
         for entry in sheet.entries {
-            match entry {
-                Entry::Heading(title) => writer.entries.push(Entry::Heading(title)),
-                Entry::Note(words) => writer.entries.push(Entry::Note(words)),
-                Entry::Line(symbol, claim, _) => {
-                    lines.next().into_iter().for_each(|&line| writer.line(symbol, claim, line))
-                }
+            match entry.map(|_| lines.next().expect("each expression has a formula")) {
+                Entry::Line(symbol, claim, formula) => writer.line(symbol, claim, formula),
+                other => writer.other(other),
             }
         }
         let (name, summary) = (sheet.description.name.clone(), sheet.description.summary.clone());
@@ -119,9 +115,8 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(draft: &'a Draft, symbols: Symbols, hints: Map<Id, (Formula, Name)>) -> Self {
+    fn new(draft: &'a Draft, symbols: Symbols, hints: Map<Id, (Formula, Name)>, worth_naming: usize) -> Self {
         let formulas = draft.tidied.formulas();
-        let worth_naming = if draft.size() > SMALL { 4 } else { 10 };
         // Of each node as its users write it: the symbols and the levels.
         let mut written: Vec<(usize, usize)> = Vec::new();
         let mut needs_name = Vec::new();
@@ -157,6 +152,22 @@ impl<'a> Writer<'a> {
             // The values use no name from the equations, so that they can be worked out first.
             (self.names, self.visited) = Default::default();
         }
+        let lends_its_name = claim == Claim::Defines && formula.scale.abs() == 1.0;
+        let is_own = self.name_parts(formula, lends_its_name);
+        self.entries.push(Entry::Line(symbol, claim, self.sum(formula)));
+        if is_own && lends_its_name {
+            self.names.insert(formula.id, (symbol, formula.scale));
+        }
+    }
+
+    /// The same for an entry of any other kind.
+    fn other(&mut self, entry: Entry<Formula>) {
+        entry.values().into_iter().for_each(|&formula| drop(self.name_parts(formula, false)));
+        self.entries.push(entry.map(|formula| self.sum(formula)));
+    }
+
+    /// Returns whether the formula itself needs a name, and has been left without one.
+    fn name_parts(&mut self, formula: Formula, lends_its_name: bool) -> bool {
         let mut pending = vec![formula.id];
         let mut new = Vec::new();
         while let Some(id) = pending.pop() {
@@ -166,15 +177,11 @@ impl<'a> Writer<'a> {
             }
         }
         new.sort_unstable();
-        let lends_its_name = claim == Claim::Defines && formula.scale.abs() == 1.0;
         new.retain(|&id| self.needs_name[id.0]);
         let is_new = new.last() == Some(&formula.id);
         let is_own = is_new && (lends_its_name || self.uses[formula.id.0] == 1);
         new[..new.len() - usize::from(is_own)].iter().for_each(|&id| self.name(id));
-        self.entries.push(Entry::Line(symbol, claim, self.sum(formula)));
-        if is_own && lends_its_name {
-            self.names.insert(formula.id, (symbol, formula.scale));
-        }
+        is_own
     }
 
     fn name(&mut self, id: Id) {

@@ -23,12 +23,13 @@ pub(super) fn write(page: &Page) -> String {
             Entry::Note(words) => {
                 let words = words.iter().map(|word| match word {
                     Word::Text(text) => text.as_str(),
-                    Word::Claim(text) => text,
+                    Word::Math(text, _) => text,
                     Word::Symbol(symbol) => &page.symbols[*symbol].text,
                 });
                 out += &comment(&words.collect::<String>());
             }
             Entry::Line(symbol, _, value) => out += &format!("{} = {}\n", page.symbols[*symbol].text, sum(page, value)),
+            _ => unreachable!("only a typeset sheet has other entries"),
         }
     }
     out

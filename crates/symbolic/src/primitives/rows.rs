@@ -24,6 +24,11 @@ pub(crate) struct RowEquation {
 }
 
 impl RowEquation {
+    /// Whether it binds nothing, as the upright part of a wheel's rolling does not.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.gradient.is_empty() && self.value.is_zero() && self.offset.is_zero()
+    }
+
     /// G·v.
     pub(crate) fn moving(&self) -> Expr {
         self.gradient.iter().map(|&(index, entry)| entry * rate(index)).sum()

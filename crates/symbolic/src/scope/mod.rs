@@ -28,6 +28,7 @@ pub(crate) use self::turns::Quantity;
 use self::turns::Turns;
 pub(crate) use self::unit::Unit;
 use crate::kinematics::{LinkId, Tree};
+use crate::start::Start;
 use crate::variables::Variables;
 use crate::vector::Vec3;
 
@@ -43,10 +44,12 @@ pub(crate) struct Scope<'m> {
     magnitudes: Magnitudes,
     memory: Memory,
     turns: Turns,
+    start: Option<&'m Start>,
 }
 
 impl<'m> Scope<'m> {
-    pub(crate) fn new(model: &'m Model) -> Self {
+    /// With a `start`, what is derived need hold only on its branch, and is for printing.
+    pub(crate) fn new(model: &'m Model, start: Option<&'m Start>) -> Self {
         let (constants, names) = (Constants::new(model.parameters.len()), Names::new(model));
         let tables = model.tables.entries().iter();
         Self {
@@ -60,11 +63,16 @@ impl<'m> Scope<'m> {
             magnitudes: Magnitudes::default(),
             memory: Memory::default(),
             turns: Turns::default(),
+            start,
         }
     }
 
     pub(crate) fn model(&self) -> &'m Model {
         self.source.model()
+    }
+
+    pub(crate) fn start(&self) -> Option<&'m Start> {
+        self.start
     }
 
     /// The name of the entry that is being lowered.

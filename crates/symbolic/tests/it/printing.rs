@@ -4,7 +4,8 @@ use std::path::Path;
 
 use dalembert_jit::Jit;
 use dalembert_model::Model;
-use dalembert_symbolic::{Options, derive, derive_with, emit};
+use dalembert_symbolic::emit::{self, Language, Request};
+use dalembert_symbolic::{Options, derive_with};
 use dalembert_system::{Drawing, Kernel, System};
 use nalgebra::DVector;
 
@@ -16,11 +17,16 @@ fn model(text: &str) -> Model {
 }
 
 fn print(model: &Model) -> Printed {
-    Printed::new(emit::text(model, &mut derive(model).unwrap()).unwrap())
+    Printed::new(write(model, Language::Text))
+}
+
+/// With no start, so that the lines hold at any state.
+fn write(model: &Model, language: Language) -> String {
+    emit::equations(model, Request { language, form: None }, Err(&[])).unwrap()
 }
 
 fn latex(model: &Model) -> String {
-    emit::latex(model, &mut derive(model).unwrap()).unwrap()
+    write(model, Language::Latex)
 }
 
 /// The kernels at a random state near the start, with random parameters, accelerations and forces.
@@ -323,7 +329,7 @@ fn switches_and_signals_keep_their_names() {
         "parameters: {k: 2}\ncoordinates: {x: 1}\nkinetic_energy: der(x)^2/2\ndefinitions: {ramp: (1 - cos(t))/2}\n\
          outputs: {a: abs(x), b: sign(der(x)), c: step(t - 1), d: max(x, k), e: min(0, x), f: k*ramp, g: x*abs(x)}",
     ));
-    let lines = ["a", "b", "c", "d", "e", "f", "g"].map(|name| printed.line(name));
+    let lines = ["a", "b", "c", "d", "e_", "f", "g"].map(|name| printed.line(name));
     assert_eq!(lines, ["abs(x)", "sign(x_dot)", "step(t - 1)", "max(x, k)", "min(0, x)", "k*ramp", "x*abs(x)"]);
 }
 
@@ -355,7 +361,7 @@ fn awkward_names_stay_apart() {
 
     let latex = latex(&model);
     assert!(latex.is_ascii() && !latex.contains("\\input") && latex.contains(r"50\% of \$x\_1 \&"), "{latex}");
-    assert!(latex.contains(r"$\theta_{1}$, ${\theta_{1}}^{[2]}$, ${\theta_{1}}^{[3]}$"), "{latex}");
+    assert!([r"{\theta_{1}}^{[2]}", r"{\theta_{1}}^{[3]}"].iter().all(|it| latex.contains(it)), "{latex}");
 }
 
 #[test]
@@ -364,8 +370,8 @@ fn latex_sets_a_pendulum_as_a_person_would() {
         "parameters: {m: 1, l_rod: 0.5, g: 9.81}\ncoordinates: {theta1: 1}\ngravity: [0, -g]\n\
          frames: {arm: {rotate: theta1}}\nbodies: {arm: {mass: m, center: [0, -l_rod]}}",
     ));
-    assert!(latex.contains(r"\eq{T = \tfrac{1}{2}\,m\,l_{\mathrm{rod}}^{2}\,\dot{\theta}_{1}^{2}}"), "{latex}");
-    assert!(latex.contains(r"\ddot{\theta}_{1} + m\,l_{\mathrm{rod}}\,g\,\sin(\theta_{1}) = 0}"), "{latex}");
+    assert!(latex.contains(r"T = \tfrac{1}{2} m l_{\mathrm{rod}}^{2}\,\dot{\theta}_{1}^{2}"), "{latex}");
+    assert!(latex.contains(r"\ddot{\theta}_{1} + m g l_{\mathrm{rod}} \sin \theta_{1} = 0"), "{latex}");
 }
 
 #[test]

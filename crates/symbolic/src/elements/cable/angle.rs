@@ -6,6 +6,7 @@ use dalembert_expr::Expr;
 use dalembert_model::Span;
 use dalembert_system::Outcome;
 
+use super::steady;
 use crate::primitives::Guards;
 use crate::scope::Scope;
 
@@ -14,7 +15,8 @@ pub(super) fn continuous(scope: &mut Scope, guards: &mut Guards, [x, y]: [Expr; 
     let principal = y.atan2(x);
     let first_turns = Expr::select(principal - least, Expr::ZERO, Expr::ONE);
     if principal.is_fixed() {
-        return principal + TAU * first_turns;
+        let turned = principal + TAU * first_turns;
+        return scope.start().map_or(turned, |start| steady::angle(start, scope.tables(), [x, y], turned));
     }
     let (turns, guard) = scope.memory().count_turns(principal, first_turns);
     guards.limit(scope, guard, Outcome::Remember, span, String::new(), "");

@@ -7,6 +7,7 @@ mod angle;
 mod drawing;
 mod path;
 mod station;
+mod steady;
 mod tangent;
 
 use std::ops::Range;

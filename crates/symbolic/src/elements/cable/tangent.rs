@@ -10,6 +10,7 @@
 use dalembert_expr::Expr;
 
 use super::station::{Station, right_of};
+use super::steady;
 use crate::scope::Scope;
 use crate::variables::Along;
 use crate::vector::{Mat3, Vec3};
@@ -56,7 +57,7 @@ impl Part {
         if !A.is_circle() && !B.is_circle() {
             Self { length: p_AB.norm(), speed: p_AB.dot(v_AB) * p_AB.reciprocal_norm(), ..Self::default() }
         } else if R_AB[0][2].is_zero() && R_AB[1][2].is_zero() {
-            circles.parallel()
+            circles.parallel(scope)
         } else {
             circles.skew()
         }
@@ -99,10 +100,14 @@ impl Circles {
         ((offset * reach + right_of(offset) * growth) * (clamped + growth.square()).recip(), reach, squared)
     }
 
-    fn parallel(self) -> Part {
+    fn parallel(self, scope: &mut Scope) -> Part {
         // Seen from behind, a circle is wrapped the other way.
         let (facing, climb) = (self.R_AB[2][2], self.p_AB[2]);
-        let (u, reach, squared) = self.tangent(self.p_AB, self.radii[1] * facing - self.radii[0]);
+        let growth = self.radii[1] * facing - self.radii[0];
+        let (u, reach, squared) = match steady::heading(scope, self.p_AB, growth) {
+            Some(u) => (u, u.dot(self.p_AB), u.dot(self.p_AB).square()),
+            None => self.tangent(self.p_AB, growth),
+        };
         let chord = u * reach + Vec3::unit(2) * climb;
         let line = Line { chord, along: [u; 2], across: [right_of(u), right_of(u) * facing], reaches: [reach; 2] };
         let length = if climb.is_zero() { reach } else { (reach.square() + climb.square()).sqrt() };

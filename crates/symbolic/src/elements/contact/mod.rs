@@ -2,6 +2,7 @@
 
 mod colliders;
 mod derived;
+mod families;
 mod law;
 mod neighbours;
 mod sets;
@@ -11,6 +12,7 @@ use dalembert_expr::{Expr, Map};
 use dalembert_model::{self as model, ContactGeometry, Entry, Frame, Id, Method, Planes};
 use dalembert_system::{After, Collisions, Drawing, Requirement::*, Support};
 
+pub(crate) use self::families::families;
 use self::law::Law;
 use self::sets::Sets;
 use self::supports::Pairs;

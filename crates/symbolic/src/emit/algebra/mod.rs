@@ -13,3 +13,6 @@ mod view;
 
 pub(super) use self::formula::{Callee, Formula, Formulas, Id, Shape, Stage};
 pub(super) use self::tidy::{Leaves, Tidied};
+
+/// How far expressions are multiplied out: first as far as a few bodies need, and then hardly at all.
+pub(super) const MOST_TERMS: [usize; 2] = [160, 4];

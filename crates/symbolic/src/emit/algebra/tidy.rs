@@ -90,6 +90,11 @@ impl Tidied {
         formulas.listed(terms)
     }
 
+    /// About twice the symbols that it takes to write.
+    pub(crate) fn length(&self, formula: Formula) -> usize {
+        self.algebra.formulas.length(formula)
+    }
+
     pub(crate) fn formulas(&self) -> &Formulas {
         &self.algebra.formulas
     }

@@ -5,100 +5,45 @@ macro_rules! words {
     ($($word:expr),* $(,)?) => { vec![$($crate::emit::sheet::Word::from($word)),*] };
 }
 
+mod balances;
+mod conserved;
 mod contact_laws;
-mod impacts;
+mod entry;
+mod families;
+mod forms;
+mod gauss;
+mod held;
+mod impact_maps;
+mod lagrange;
+mod lexicon;
+mod meanings;
 mod motion;
 mod names;
 mod notation;
+mod reading;
 mod rows;
 mod symbols;
 mod values;
 
-use dalembert_expr::{Expr, Kind, Map, Set, Substitution, expand};
+use dalembert_expr::Expr;
 use dalembert_model::Model;
-use dalembert_system::{Description, Kernel, Slot};
+use dalembert_system::{Description, Diagnostic, Slot};
 
+pub(super) use self::entry::{Claim, Entry, Word};
+pub(super) use self::forms::check_size;
+use self::lagrange::Lagrange;
+use self::lexicon::Lexicon;
+use self::meanings::Meanings;
 pub(super) use self::names::{Name, Symbol, Symbols};
 use self::notation::Notation;
-use super::algebra::{Leaves, Stage};
+use self::reading::Reading;
+use super::algebra::Stage;
+use super::request::{Form, Language, Request};
 use crate::equations::Equations;
-
-#[derive(Clone)]
-pub(super) enum Word {
-    /// May hold anything that a user wrote.
-    Text(String),
-    /// What plain text has to say in words, where LaTeX writes "= 0".
-    Claim(&'static str),
-    Symbol(usize),
-}
-
-impl From<&str> for Word {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
-}
-
-impl From<String> for Word {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<usize> for Word {
-    fn from(symbol: usize) -> Self {
-        Self::Symbol(symbol)
-    }
-}
-
-/// What a line says of its expression.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Claim {
-    /// That the line's symbol stands for it.
-    Defines,
-    /// That it is the value of a symbol that earlier lines use as such.
-    Value,
-    /// That it is 0.
-    Zero,
-    /// That it equals this symbol.
-    Equals(usize),
-}
-
-/// A part of the output, whose expressions are `T`s.
-pub(super) enum Entry<T> {
-    Heading(&'static str),
-    Note(Vec<Word>),
-    Line(usize, Claim, T),
-}
+use crate::start::Start;
 
 /// A sum of products, each of whose factors is made short on its own.
 pub(super) type Products = Vec<[Expr; 2]>;
-
-#[derive(Default)]
-pub(super) struct Meanings {
-    symbols: Map<Expr, (usize, Stage)>,
-    /// The model's definitions that are signals, which multiplying out would only hide.
-    whole: Set<Expr>,
-    tables: Map<(usize, usize), usize>,
-    rotations: Vec<[Expr; 9]>,
-}
-
-impl Leaves for Meanings {
-    fn symbol(&self, expr: Expr) -> Option<(usize, Stage)> {
-        self.symbols.get(&expr).copied()
-    }
-
-    fn is_whole(&self, expr: Expr) -> bool {
-        self.whole.contains(&expr)
-    }
-
-    fn table(&self, id: usize, order: usize) -> usize {
-        self.tables[&(id, order)]
-    }
-
-    fn rotations(&self) -> &[[Expr; 9]] {
-        &self.rotations
-    }
-}
 
 /// The equations as expressions of the graph, which must have been entered.
 pub(super) struct Sheet<'a> {
@@ -111,50 +56,53 @@ pub(super) struct Sheet<'a> {
 
     model: &'a Model,
     equations: &'a Equations,
+    /// Or why the model has none.
+    start: Result<&'a Start, &'a [Diagnostic]>,
+    form: Option<Form>,
+    is_typeset: bool,
+    lexicon: Lexicon,
     notation: Notation,
-    /// The inputs that have been replaced so far, by kind.
-    thawed: Map<Expr, Expr>,
-    forgotten: Map<Expr, Expr>,
-    /// Puts the name of each loop's length in its place.
-    levers: Substitution,
+    reading: Reading<'a>,
+    lagrange: Lagrange<'a>,
 }
 
 impl<'a> Sheet<'a> {
-    pub(super) fn new(model: &'a Model, description: &'a Description, equations: &'a Equations) -> Self {
-        let names = (description.parameters.iter().map(|entry| &entry.name))
-            .chain(description.coordinates.iter().map(|entry| &entry.name))
-            .chain(description.states.iter().map(|entry| &entry.name))
-            .chain(equations.definitions.iter().map(|entry| &entry.0))
-            .chain(model.tables.entries().iter().map(|entry| &entry.name));
+    /// Fails if the model does not have the form that is asked for.
+    pub(super) fn new(
+        (model, description, equations): (&'a Model, &'a Description, &'a Equations),
+        start: Result<&'a Start, &'a [Diagnostic]>,
+        request: Request,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let tables = || model.tables.entries().iter().map(|entry| entry.name.as_str());
+        let names = (description.parameters.iter().map(|entry| entry.name.as_str()))
+            .chain(description.coordinates.iter().map(|entry| entry.name.as_str()))
+            .chain(description.states.iter().map(|entry| entry.name.as_str()))
+            .chain(equations.definitions.iter().map(|entry| entry.0.as_str()))
+            .chain(tables());
+        let lexicon = Lexicon::new(names.clone());
         let mut sheet = Self {
             description,
             entries: Vec::new(),
-            symbols: Symbols::new(names.map(String::as_str)),
+            symbols: Symbols::new(names, tables()),
             meanings: Meanings::default(),
             hints: Vec::new(),
             model,
             equations,
-            notation: Notation::new(description),
-            thawed: Map::default(),
-            forgotten: Map::default(),
-            levers: Substitution::new([]),
+            start,
+            form: request.form,
+            is_typeset: request.language != Language::Text,
+            notation: Notation::new(description, &lexicon),
+            lexicon,
+            reading: Reading::new(equations),
+            lagrange: Lagrange::new(model, equations, description.layout),
         };
-        symbols::declare_variables(&mut sheet);
-        symbols::hint_at_definitions(&mut sheet);
-        symbols::orientations(&mut sheet);
-        rows::levers(&mut sheet);
-        let energies = motion::energies(&mut sheet);
-        let contact_forces = motion::motion(&mut sheet);
-        motion::states(&mut sheet);
-        rows::constraints(&mut sheet);
-        let gradients = rows::contacts(&mut sheet, &contact_forces);
-        impacts::impacts(&mut sheet, &gradients, energies);
-        motion::events(&mut sheet);
-        motion::outputs(&mut sheet);
-        values::remembered(&mut sheet);
-        values::values(&mut sheet);
-        values::tables(&mut sheet);
-        sheet
+        forms::write(&mut sheet)?;
+        Ok(sheet)
+    }
+
+    /// Whether these are the lines of plain text with no form, which programs rely on, and which therefore stay.
+    pub(super) fn is_complete(&self) -> bool {
+        self.form.is_none() && !self.is_typeset
     }
 
     fn heading(&mut self, title: &'static str) {
@@ -163,6 +111,11 @@ impl<'a> Sheet<'a> {
 
     fn note(&mut self, words: Vec<Word>) {
         self.entries.push(Entry::Note(words));
+    }
+
+    /// Says what the next lines are about. In plain text, their names do.
+    fn label(&mut self, name: &Name) {
+        self.entries.extend(self.is_typeset.then(|| Entry::Label(name.latex())));
     }
 
     /// Gives a symbol to an input, or to anything else that is to be written as one.
@@ -176,45 +129,48 @@ impl<'a> Sheet<'a> {
         self.meanings.symbols[&expr].0
     }
 
+    fn readable(&mut self, products: Products) -> Products {
+        let products = products.into_iter().map(|pair| pair.map(|factor| self.reading.readable(factor)));
+        products.filter(|pair| !pair.contains(&Expr::ZERO)).collect()
+    }
+
+    fn add(&mut self, entry: Entry<Products>) {
+        let entry = entry.map(|products| self.readable(products));
+        self.entries.push(entry);
+    }
+
     fn line(&mut self, symbol: usize, claim: Claim, products: Products) {
-        let products = products.into_iter().map(|pair| pair.map(|factor| self.readable(factor)));
-        let products = products.filter(|pair| !pair.contains(&Expr::ZERO)).collect();
-        self.entries.push(Entry::Line(symbol, claim, products));
+        self.add(Entry::Line(symbol, claim, products));
     }
 
     /// Adds `name = value`, and gives an expression that is written as the name.
     fn define(&mut self, name: &Name, value: Expr) -> Expr {
+        self.define_as(name, Stage::Position, value)
+    }
+
+    /// The same, for a name that is to stand among the symbols of another stage.
+    fn define_as(&mut self, name: &Name, stage: Stage, value: Expr) -> Expr {
         let stand_in = Expr::fresh();
-        let symbol = self.declare(stand_in, name, Stage::Position);
-        self.line(symbol, Claim::Defines, vec![[value, Expr::ONE]]);
+        let symbol = self.declare(stand_in, name, stage);
+        self.line(symbol, Claim::Defines, alone(value));
         stand_in
     }
 
-    /// With no frozen sign or piece, and with each angle that is remembered from the last step up to date.
-    fn readable(&mut self, expr: Expr) -> Expr {
-        let equations = self.equations;
-        let guard = |index: usize| Some(equations.frozen[index].1);
-        let next = |index: usize| equations.remembered(Kernel::Remember, index);
-        let present = |index: usize| Some(next(index)).filter(|next| !next.depends_on(Kind::Memory));
-        let expr = expand(expr, Kind::Switch, guard, &mut self.thawed);
-        let expr = expand(expr, Kind::Memory, present, &mut self.forgotten);
-        let expr = expand(expr, Kind::Switch, guard, &mut self.thawed);
-        self.levers.of(expr)
+    /// About twice the symbols that each would take to write; 0 for one that is shown to be zero.
+    fn lengths(&mut self, values: &[Expr]) -> Vec<usize> {
+        let roots = Vec::from_iter(values.iter().map(|&value| self.reading.readable(value)));
+        self.meanings.lengths(&roots)
+    }
+
+    /// Their values at the start.
+    fn at_start(&mut self, values: &[Expr]) -> Result<Vec<f64>, Vec<Diagnostic>> {
+        let roots = Vec::from_iter(values.iter().map(|&value| self.reading.as_begun(value)));
+        Ok(self.start.map_err(<[Diagnostic]>::to_vec)?.values(&roots, &self.description.tables))
     }
 
     /// Every factor of every line so far.
     pub(super) fn roots(&self) -> Vec<Expr> {
-        let lines = self
-            .entries
-            .iter()
-            .filter_map(|entry| if let Entry::Line(.., products) = entry { Some(products) } else { None });
-        lines.flatten().flatten().copied().collect()
-    }
-
-    /// Begins with the rates of the positions, a value for each rate, and the rates of the states.
-    fn first_order(&self) -> &'a [Expr] {
-        let terms = self.equations.outputs(Kernel::Terms);
-        if terms.is_empty() { self.equations.outputs(Kernel::Derivative) } else { terms }
+        self.entries.iter().flat_map(Entry::values).flatten().flatten().copied().collect()
     }
 
     /// The rows of constraints, which come first.
@@ -225,6 +181,10 @@ impl<'a> Sheet<'a> {
     fn constant(&self, slot: Slot) -> Expr {
         self.equations.constants[slot]
     }
+}
+
+fn alone(value: Expr) -> Products {
+    vec![[value, Expr::ONE]]
 }
 
 /// The symbols, with commas between.

@@ -4,8 +4,12 @@ use dalembert_expr::{Map, Set};
 
 use crate::emit::alphabet::{ascii, is_greek};
 
-/// Python's keywords, the functions of our own grammar, and the short names to which SymPy gives a meaning.
+/// Python's keywords, the functions of our own grammar, and the constants and short names to which SymPy or
+/// SymEngine give a meaning.
 const RESERVED: &str = include_str!("reserved.txt");
+
+/// The longer names that SymPy or SymEngine define. Only a table would be taken for one of those, since it is called.
+const RESERVED_CALLS: &str = include_str!("reserved_calls.txt");
 
 /// What a symbol would be called if nothing else were.
 #[derive(Clone, Default)]
@@ -16,10 +20,12 @@ pub(crate) struct Name {
     base: String,
     subscripts: Vec<String>,
     superscript: &'static str,
+    /// Whether its letter stands for a word, so that a reader must be told.
+    is_lettered: bool,
 }
 
 impl Name {
-    /// One of the model's. A letter followed by digits or by `_` and more has that as its subscript, and so
+    /// One of the model's. A name followed by digits or by `_` and more has that as its subscript, and so
     /// has a dotted name the part or the vector that it belongs to.
     pub(crate) fn of(written: &str) -> Self {
         let text = ascii(written);
@@ -29,14 +35,13 @@ impl Name {
         }
         let (head, tail) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(text.len()));
         let parts: Vec<&str> = tail.strip_prefix('_').unwrap_or(tail).split('_').collect();
-        let is_letter = head.len() == 1 || is_greek(head);
         let (base, subscripts) = match () {
             () if tail.is_empty() => (word(head), Vec::new()),
             () if tail.bytes().all(|byte| byte.is_ascii_digit()) => (word(head), vec![tail.to_owned()]),
-            () if is_letter && !parts.contains(&"") => (word(head), parts.into_iter().map(word).collect()),
+            () if !parts.contains(&"") => (word(head), parts.into_iter().map(word).collect()),
             () => (word(&text), Vec::new()),
         };
-        Self { written: Some(written.to_owned()), text, base, subscripts, superscript: "" }
+        Self { written: Some(written.to_owned()), text, base, subscripts, ..Self::default() }
     }
 
     /// One of ours.
@@ -47,6 +52,21 @@ impl Name {
     /// That of an element, a pair of frames or an event, to go in a subscript.
     pub(crate) fn label(written: &str) -> Self {
         Self::new(&ascii(written), &written.split('.').map(|part| word(&ascii(part))).collect::<Vec<_>>().join("."))
+    }
+
+    /// In the place of one of the model's.
+    pub(crate) fn standing_for(self, own: &Self) -> Self {
+        Self { written: own.written.clone(), text: own.text.clone(), is_lettered: true, ..self }
+    }
+
+    pub(crate) fn base(&self) -> &str {
+        &self.base
+    }
+
+    /// With the text of another added, and no `_` between.
+    pub(crate) fn joined(mut self, other: &Self) -> Self {
+        self.text += &other.text;
+        self
     }
 
     pub(crate) fn is_the_models(&self) -> bool {
@@ -88,10 +108,10 @@ impl Name {
     }
 
     pub(crate) fn at_start(&self) -> Self {
-        self.marked("start", "(0)")
+        self.sub(&Self::new("start", "0"))
     }
 
-    fn latex(&self) -> String {
+    pub(crate) fn latex(&self) -> String {
         let script =
             |mark, content: &str| if content.is_empty() { String::new() } else { format!("{mark}{{{content}}}") };
         format!("{}{}{}", self.base, script('_', &self.subscripts.join(",")), script('^', self.superscript))
@@ -103,7 +123,7 @@ fn word(word: &str) -> String {
     match () {
         () if is_greek(word) => format!("\\{word}"),
         () if word != "_" && (word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_digit())) => word.to_owned(),
-        () => format!("\\mathrm{{{}}}", word.replace('_', "\\_")),
+        () => format!("\\mathrm{{{}}}", word.replace('_', "\\ ")),
     }
 }
 
@@ -125,8 +145,11 @@ pub(crate) struct Symbols {
 }
 
 impl Symbols {
-    pub(super) fn new<'a>(model_names: impl Iterator<Item = &'a str>) -> Self {
-        let mut texts: Map<String, usize> = RESERVED.split_whitespace().map(|name| (name.to_owned(), 0)).collect();
+    /// The `tables` are among the model's names.
+    pub(super) fn new<'a>(model_names: impl Iterator<Item = &'a str>, tables: impl Iterator<Item = &'a str>) -> Self {
+        let tables = Set::from_iter(tables.map(|name| Name::of(name).text));
+        let calls = RESERVED_CALLS.split_whitespace().filter(|&name| tables.contains(name));
+        let mut texts = Map::from_iter(RESERVED.split_whitespace().chain(calls).map(|name| (name.to_owned(), 0)));
         let stays = |name: &&str| Name::of(name).text == *name && !texts.contains_key(*name);
         let promised: Set<String> = model_names.filter(stays).map(str::to_owned).collect();
         texts.extend(promised.iter().map(|name| (name.clone(), 0)));
@@ -134,6 +157,26 @@ impl Symbols {
     }
 
     pub(crate) fn add(&mut self, name: &Name) -> usize {
+        let wanted = name.latex();
+        // A capital of ours that the model has taken is set in script, as the Lagrangian often is.
+        let is_capital =
+            name.written.is_none() && wanted.len() == 1 && wanted.bytes().all(|it| it.is_ascii_uppercase());
+        let latex = unique(&mut self.forms, &wanted, |n| match n {
+            1 if is_capital => format!("\\mathcal{{{wanted}}}"),
+            _ => format!("{{{wanted}}}^{{[{}]}}", n + 1),
+        });
+        self.add_as(name, latex)
+    }
+
+    /// One that is typeset only under a label, and so may look like another under the next. It never looks like a
+    /// symbol of the whole page.
+    pub(crate) fn add_local(&mut self, name: &Name) -> usize {
+        let wanted = name.latex();
+        let latex = if self.forms.contains_key(&wanted) { format!("\\tilde{{{wanted}}}") } else { wanted };
+        self.add_as(name, latex)
+    }
+
+    fn add_as(&mut self, name: &Name, latex: String) -> usize {
         let is_promised = name.written.as_ref().is_some_and(|written| self.promised.remove(written));
         let text = match is_promised {
             true => name.text.clone(),
@@ -141,14 +184,12 @@ impl Symbols {
                 if n == 1 { format!("{}_", name.text) } else { format!("{}_{n}", name.text) }
             }),
         };
-        let wanted = name.latex();
-        let latex = unique(&mut self.forms, &wanted, |n| format!("{{{wanted}}}^{{[{}]}}", n + 1));
         let meaning = name.written.as_ref().unwrap_or(&name.text);
         let text_replaces = (text != *meaning).then(|| match name.written {
             Some(_) => format!("the model's {meaning}"),
             None => format!("what would be {meaning}, had the name been free"),
         });
-        let latex_replaces = (name.written.is_some() && latex != wanted).then(|| meaning.clone());
+        let latex_replaces = name.written.clone().filter(|_| name.is_lettered || latex != name.latex());
         self.all.push(Symbol { text, latex, text_replaces, latex_replaces });
         self.all.len() - 1
     }

@@ -1,8 +1,10 @@
 //! The names of a model's variables and rows.
 
+use dalembert_expr::Map;
 use dalembert_system::Description;
 
 use super::Name;
+use super::lexicon::Lexicon;
 
 pub(super) struct Notation {
     /// The name of each position, rate and state.
@@ -13,14 +15,16 @@ pub(super) struct Notation {
     pub(super) directions: Vec<Name>,
     /// For each row, its subscript.
     pub(super) rows: Vec<Name>,
+    /// For each row, the name of its force.
+    pub(super) forces: Vec<Name>,
 }
 
 impl Notation {
-    pub(super) fn new(description: &Description) -> Self {
+    pub(super) fn new(description: &Description, lexicon: &Lexicon) -> Self {
         let (mut accelerations, mut directions) = (Vec::new(), Vec::new());
         let (mut positions, mut rates) = (Vec::new(), Vec::new());
         for coordinate in &description.coordinates {
-            let name = Name::of(&coordinate.name);
+            let name = lexicon.name(&coordinate.name);
             if coordinate.is_orientation() {
                 positions.extend(["w", "x", "y", "z"].map(|part| part_of(&name, "q", "q", part)));
                 let spins = ["x", "y", "z"].map(|axis| part_of(&name, "w", "\\omega", axis));
@@ -34,8 +38,13 @@ impl Notation {
                 positions.push(name);
             }
         }
-        let states = description.states.iter().map(|entry| Name::of(&entry.name)).collect();
-        Self { variables: [positions, rates, states].concat(), accelerations, directions, rows: row_names(description) }
+        let states = description.states.iter().map(|entry| lexicon.name(&entry.name)).collect();
+        let rows = row_names(description);
+        let mut forces = Vec::from_iter(rows.iter().map(|row| Name::new("lambda", "\\lambda").sub(row)));
+        for row in description.frictions.iter().flat_map(|friction| friction.rows.clone()) {
+            forces[row] = Name::new("lambda", "F").sub(&rows[row]);
+        }
+        Self { variables: [positions, rates, states].concat(), accelerations, directions, rows, forces }
     }
 
     pub(super) fn of_row(&self, word: &str, row: usize) -> Name {
@@ -46,12 +55,15 @@ impl Notation {
 /// A row is named after its element, with a number if there are several.
 fn row_names(description: &Description) -> Vec<Name> {
     let mut names = vec![Name::default(); description.rows.len()];
-    let constraints = description.constraints.iter().map(|entry| (entry.name.clone(), entry.rows.clone()));
-    let contacts = description.contacts.iter().map(|entry| (entry.name.clone(), entry.row..entry.row + 1));
-    let frictions = description.frictions.iter().map(|entry| (format!("{}.slip", entry.name), entry.rows.clone()));
-    for (name, rows) in constraints.chain(contacts).chain(frictions) {
+    let short = shortened(&Vec::from_iter(description.contacts.iter().map(|entry| entry.name.as_str())));
+    let constraints = description.constraints.iter().map(|entry| (entry.name.as_str(), "", entry.rows.clone()));
+    let contacts = description.contacts.iter().map(|entry| (entry.name.as_str(), "", entry.row..entry.row + 1));
+    let frictions = description.frictions.iter().map(|entry| (entry.name.as_str(), ".slip", entry.rows.clone()));
+    for (name, word, rows) in constraints.chain(contacts).chain(frictions) {
         for (number, row) in (1..).zip(rows.clone()) {
-            names[row] = Name::label(&if rows.len() > 1 { format!("{name}.{number}") } else { name.clone() });
+            let number = if rows.len() > 1 { format!(".{number}") } else { String::new() };
+            let shown = Name::label(&format!("{}{number}", short.get(name).map_or(name, String::as_str)));
+            names[row] = shown.spelled_as(&Name::label(&format!("{name}{word}{number}")));
         }
     }
     let collisions = &description.collisions;
@@ -64,6 +76,24 @@ fn row_names(description: &Description) -> Vec<Name> {
         }
     }
     names
+}
+
+/// A typeset pair of frames is known by the parts of its name in which the pairs differ: `ground.tip.world` is `tip`.
+fn shortened<'a>(names: &[&'a str]) -> Map<&'a str, String> {
+    let split = |name: &'a str| Vec::from_iter(name.split('.'));
+    let pairs = Vec::from_iter(names.iter().map(|name| split(name)).filter(|parts| parts.len() == 3));
+    let short = |parts: &[&str]| {
+        let differs = |place: usize| pairs.iter().any(|other| other[0] == parts[0] && other[place] != parts[place]);
+        let own = Vec::from_iter((1..3).filter(|&place| differs(place)).map(|place| parts[place]));
+        if own.is_empty() { parts[0].to_owned() } else { own.join(".") }
+    };
+    let all = Vec::from_iter(
+        names
+            .iter()
+            .map(|&name| (name, split(name)))
+            .map(|(name, parts)| (name, if parts.len() == 3 { short(&parts) } else { name.to_owned() })),
+    );
+    all.iter().filter(|(_, own)| all.iter().filter(|other| other.1 == *own).count() == 1).cloned().collect()
 }
 
 /// `R_qw` in text, and q with the subscripts R and w in LaTeX.

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use dalembert_expr::{Expr, Kind, Node, inputs_of, subgraph};
+use dalembert_expr::{Expr, Kind, Node, Substitution, inputs_of, subgraph};
 use dalembert_model::{self as model, Item};
 use dalembert_system::{Drawing, Kernel};
 
-use super::{Claim, Name, Sheet, Stage};
-use crate::variables::parameter;
+use super::{Claim, Name, Sheet, Stage, alone};
+use crate::variables::{parameter, time};
+
+/// Assembly has moved a value if by more than this share of the largest.
+const ROUNDING: f64 = 1e-13;
 
 /// A longer table is described by its ends alone.
 const MOST_POINTS: usize = 40;
@@ -44,29 +47,88 @@ pub(super) fn remembered(sheet: &mut Sheet) {
     }
 }
 
-pub(super) fn values(sheet: &mut Sheet) {
-    let description = sheet.description;
+/// Each position, rate and state at the start. It is as the model writes it, unless a form is to be read as a whole, and
+/// assembly has moved it.
+pub(super) fn start(sheet: &mut Sheet) -> Vec<Expr> {
+    let coordinates = sheet.description.coordinates.iter();
+    let positions = coordinates.clone().flat_map(|entry| entry.initial.iter().copied().map(Some));
+    let rates = coordinates.flat_map(|entry| (0..entry.initial.len().min(3)).map(|i| Some(entry.rate.as_ref()?[i])));
+    let slots = positions.chain(rates).chain(sheet.description.states.iter().map(|state| Some(state.initial)));
+    let written = Vec::from_iter(slots.map(|slot| slot.map_or(Expr::ZERO, |slot| sheet.constant(slot))));
+    let Some(start) = sheet.start.ok().filter(|_| !sheet.is_complete()) else { return written };
+    let (numbers, assembled) = (start.values(&written, &sheet.description.tables), start.variables());
+    let dust = ROUNDING * assembled.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+    let pick = |((written, number), assembled): ((Expr, f64), f64)| match () {
+        () if (number - assembled).abs() <= dust => written,
+        () if assembled.abs() <= dust => Expr::ZERO,
+        () => assembled.into(),
+    };
+    written.into_iter().zip(numbers).zip(assembled).map(pick).collect()
+}
+
+/// Gives each position, rate and state a symbol for its start, in which short kept values are then written.
+pub(super) fn declare_start(sheet: &mut Sheet) -> Vec<usize> {
+    if sheet.is_complete() {
+        return Vec::new();
+    }
+    let (mut symbols, mut images) = (Vec::new(), vec![(time(), Expr::ZERO)]);
+    for (index, &variable) in sheet.equations.inputs[1..=sheet.notation.variables.len()].iter().enumerate() {
+        images.push((variable, Expr::fresh()));
+        symbols.push(sheet.declare(images[index + 1].1, &sheet.notation.variables[index].at_start(), Stage::Parameter));
+    }
+    if sheet.start.is_ok() {
+        sheet.reading.write_out_kept(Substitution::new(images));
+    }
+    symbols
+}
+
+/// `declared` are the symbols of the start, if it has any yet.
+pub(super) fn values(sheet: &mut Sheet, declared: &[usize]) {
     sheet.heading("Values");
-    if !description.parameters.is_empty() {
+    if sheet.is_complete() {
+        parameters(sheet);
+        starts(sheet, declared);
+    } else {
+        starts(sheet, declared);
+        parameters(sheet);
+    }
+}
+
+fn parameters(sheet: &mut Sheet) {
+    let (description, start) = (sheet.description, sheet.start.ok().filter(|_| !sheet.is_complete()));
+    if !description.parameters.is_empty() && !sheet.is_typeset {
         sheet.note(words!["The parameters, as the model gives them:"]);
+    } else if !description.parameters.is_empty() {
+        sheet.label(&Name::label("parameters"));
     }
     for item in &sheet.model.order {
         let Item::Parameter(id) = item else { continue };
-        let symbol = sheet.symbol(parameter(id.index()));
-        if description.parameters[id.index()].guessed {
-            sheet.note(words![symbol, " is only a guess: the start solves for it."]);
+        let (symbol, mut value) = (sheet.symbol(parameter(id.index())), sheet.equations.parameters[id.index()]);
+        match start {
+            _ if !description.parameters[id.index()].guessed => {}
+            Some(start) => value = start.values(&[parameter(id.index())], &[])[0].into(),
+            None => sheet.note(words![symbol, " is only a guess: the start solves for it."]),
         }
-        sheet.line(symbol, Claim::Value, vec![[sheet.equations.parameters[id.index()], Expr::ONE]]);
+        sheet.line(symbol, Claim::Value, alone(value));
     }
-    sheet.note(words!["The start, before any guess or omitted rate is solved for:"]);
-    let coordinates = description.coordinates.iter();
-    let positions = coordinates.clone().flat_map(|entry| entry.initial.iter().copied().map(Some));
-    let rates = coordinates.flat_map(|entry| (0..entry.initial.len().min(3)).map(|i| Some(entry.rate.as_ref()?[i])));
-    for (index, slot) in
-        positions.chain(rates).chain(description.states.iter().map(|state| Some(state.initial))).enumerate()
-    {
-        let symbol = sheet.symbols.add(&sheet.notation.variables[index].at_start());
-        sheet.line(symbol, Claim::Value, vec![[slot.map_or(Expr::ZERO, |slot| sheet.constant(slot)), Expr::ONE]]);
+}
+
+/// A typeset page leaves out the rates that start at zero.
+fn starts(sheet: &mut Sheet, declared: &[usize]) {
+    let is_assembled = sheet.start.is_ok() && !sheet.is_complete();
+    match (is_assembled, sheet.is_typeset) {
+        (false, _) => sheet.note(words!["The start, before any guess or omitted rate is solved for:"]),
+        (true, false) => sheet.note(words!["The start:"]),
+        (true, true) => sheet.label(&Name::label("start")),
+    }
+    let layout = sheet.description.layout;
+    for (index, value) in start(sheet).into_iter().enumerate() {
+        let name = sheet.notation.variables[index].at_start();
+        let symbol = declared.get(index).copied().unwrap_or_else(|| sheet.symbols.add(&name));
+        let is_rate = (layout.positions..layout.positions + layout.rates).contains(&index);
+        if !(sheet.is_typeset && is_rate && value.is_zero()) {
+            sheet.line(symbol, Claim::Value, alone(value));
+        }
     }
 }
 
@@ -115,7 +177,7 @@ fn table(sheet: &Sheet, id: usize) -> (Name, String) {
         model::Beyond::Hold => "level",
         model::Beyond::Periodic => "periodic",
     };
-    (Name::of(&table.name), format!(" is a curve {between}, {beyond} beyond "))
+    (sheet.lexicon.name(&table.name), format!(" is a curve {between}, {beyond} beyond "))
 }
 
 fn points(points: &[[f64; 2]]) -> String {

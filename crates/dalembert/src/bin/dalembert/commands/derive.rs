@@ -1,10 +1,13 @@
 //! `dalembert derive`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use dalembert_jit::Jit;
 use dalembert_report::{Console, Failure, check_ending, protect, write_atomically};
-use dalembert_runtime::system::Diagnostic;
-use dalembert_symbolic::emit;
+use dalembert_runtime::system::{Diagnostic, System};
+use dalembert_runtime::{Setup, Simulation};
+use dalembert_symbolic::{Start, emit};
 use serde_json::json;
 
 use crate::loading::{ModelArgs, Source};
@@ -16,6 +19,12 @@ pub(crate) struct Derive {
     /// The language to write them in
     #[arg(long, value_enum, default_value = "text")]
     to: Language,
+    /// State them in one of a textbook's forms [default: all that a run works from]
+    #[arg(long, value_enum)]
+    form: Option<Form>,
+    /// Leave out the preamble of the LaTeX, so that it can go in a report
+    #[arg(long)]
+    fragment: bool,
     /// Write to this file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -29,12 +38,29 @@ enum Language {
     Text,
     /// A LaTeX document
     Latex,
+    /// Markdown, with TeX between dollar signs
+    Markdown,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    /// The Lagrangian, its derivatives, and the equations of motion
+    Steps,
+    /// M·a + c + g = f
+    Matrix,
+    /// The accelerations, and the rates after each impact
+    Solved,
+    /// The Hamiltonian, and Hamilton's equations
+    Hamilton,
+    /// Small oscillations about the start pose
+    Linear,
 }
 
 impl Derive {
     pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
+        let request = self.request()?;
         let source = self.model.read(console)?;
-        let equations = self.equations(&source, console)?;
+        let equations = self.equations(&source, request, console)?;
         match &self.out {
             Some(path) => {
                 protect(path, source.files())?;
@@ -48,21 +74,44 @@ impl Derive {
         Ok(())
     }
 
-    fn equations(&self, source: &Source, console: &Console) -> Result<String, Failure> {
+    /// None for code.
+    fn request(&self) -> Result<Option<emit::Request>, Diagnostic> {
+        let language = match (self.to, self.fragment) {
+            (Language::Latex, true) => emit::Language::LatexFragment,
+            (_, true) => return Err(Diagnostic::error("--fragment is only for LaTeX").remedy("add --to latex")),
+            (Language::Rust, _) if self.form.is_none() => return Ok(None),
+            (Language::Rust, _) => {
+                return Err(Diagnostic::error("code has no --form").remedy("give --to text, latex or markdown"));
+            }
+            (Language::Text, _) => emit::Language::Text,
+            (Language::Latex, _) => emit::Language::Latex,
+            (Language::Markdown, _) => emit::Language::Markdown,
+        };
+        let form = self.form.map(|form| match form {
+            Form::Steps => emit::Form::Steps,
+            Form::Matrix => emit::Form::Matrix,
+            Form::Solved => emit::Form::Solved,
+            Form::Hamilton => emit::Form::Hamilton,
+            Form::Linear => emit::Form::Linear,
+        });
+        Ok(Some(emit::Request { language, form }))
+    }
+
+    fn equations(&self, source: &Source, request: Option<emit::Request>, console: &Console) -> Result<String, Failure> {
         if !self.model.set.is_empty() {
             let warning =
                 Diagnostic::warning("--set does not change the equations: parameters and starts stay symbolic");
             console.warn(&[warning.remedy("set them where the equations are used, or in the model file")]);
         }
-        let mut derived = dalembert_symbolic::derive(&source.model)?;
+        let derived = dalembert_symbolic::derive(&source.model)?;
         console.warn(&derived.description.warnings);
-        match self.to {
-            Language::Rust => {
-                let command = format!("dalembert derive {} --to rust", source.path.display());
-                Ok(emit::rust::source(&derived.description, &derived.programs, &command))
-            }
-            Language::Text => Ok(emit::text(&source.model, &mut derived)?),
-            Language::Latex => Ok(emit::latex(&source.model, &mut derived)?),
-        }
+        let Some(request) = request else {
+            let command = format!("dalembert derive {} --to rust", source.path.display());
+            return Ok(emit::rust::source(&derived.description, &derived.programs, &command));
+        };
+        let system = Arc::new(System::new(derived.description, Box::new(Jit::new(derived.programs))));
+        let start = Simulation::new(system.clone(), &Setup::default())
+            .map(|it| Start::new(&system.description, it.constants(), it.inputs()));
+        Ok(emit::equations(&source.model, request, start.as_ref().map_err(Vec::as_slice))?)
     }
 }

@@ -1,13 +1,13 @@
-//! The impact map: the balances of momentum and of the Hamiltonian.
+//! The impact map, unsolved: the balances of momentum and of the Hamiltonian.
 
 use dalembert_expr::{Expr, Kind, Substitution};
 use dalembert_system::Bound;
 
 use super::rows::{Gradients, along, by_rate};
-use super::{Claim, Name, Products, Sheet, Stage, Word, listed};
+use super::{Claim, Name, Products, Sheet, Stage, listed};
 use crate::variables::rate;
 
-pub(super) fn impacts(sheet: &mut Sheet, gradients: &Gradients, [kinetic, potential]: [Expr; 2]) {
+pub(super) fn balances(sheet: &mut Sheet, gradients: &Gradients, energies: [Expr; 2]) {
     let description = sheet.description;
     if description.contacts.iter().all(|contact| contact.law.compliance.is_some()) {
         return;
@@ -46,20 +46,22 @@ pub(super) fn impacts(sheet: &mut Sheet, gradients: &Gradients, [kinetic, potent
     sheet.note(words!["The momenta and the Hamiltonian, before and after:"]);
     let momenta = sheet.notation.directions.iter().map(|direction| Name::new("p", "p").sub(direction));
     let names: Vec<Name> = momenta.chain([Name::new("H", "H")]).collect();
-    let values: Vec<Expr> =
-        equations.momentum().into_iter().chain([equations.hamiltonian]).map(|value| sheet.readable(value)).collect();
+    let values: Vec<Expr> = equations
+        .momentum()
+        .into_iter()
+        .chain([equations.hamiltonian])
+        .map(|value| sheet.reading.readable(value))
+        .collect();
     let mut later = Substitution::new((0..layout.rates).map(|i| (rate(i), rate_after(sheet, i))));
     let mut shown = values.clone();
-    if equations.hamiltonian == equations.kinetic + equations.potential {
-        shown[layout.rates] = kinetic + potential;
-    }
+    shown[layout.rates] = super::motion::hamiltonian(sheet, energies);
     let before: Vec<Expr> = names.iter().zip(shown).map(|(name, value)| sheet.define(name, value)).collect();
     let after: Vec<Expr> =
         names.iter().zip(&values).map(|(name, &value)| sheet.define(&name.after(), later.of(value))).collect();
     let change = |i: usize| vec![[after[i], Expr::ONE], [-before[i], Expr::ONE]];
 
     sheet.note(words![
-        Word::Claim("Each line called impact is 0. "),
+        "Each line called impact is 0. ",
         "Momentum balances, where a contact that takes no part has no impulse:"
     ]);
     for (i, pushes) in by_rate(sheet, gradients, 0, |row| -impulses[row]).into_iter().enumerate() {
@@ -72,7 +74,7 @@ pub(super) fn impacts(sheet: &mut Sheet, gradients: &Gradients, [kinetic, potent
     balance(sheet, &Name::new("energy", "H"), change(layout.rates).into_iter().chain(work).collect());
     rebounds(sheet, gradients);
     if sheet.constraint_rows() > 0 {
-        sheet.note(words![Word::Claim("Each line called holds is 0. "), "The constraints hold afterwards:"]);
+        sheet.note(words!["Each line called holds is 0. ", "The constraints hold afterwards:"]);
     }
     for (row, gradient) in gradients.iter().enumerate().take(sheet.constraint_rows()) {
         let symbol = sheet.symbols.add(&sheet.notation.of_row("holds", row));

@@ -1,0 +1,64 @@
+//! Turns what a run evaluates into what a person would write.
+
+use dalembert_expr::{Expr, Kind, Map, Substitution, expand, subgraph};
+use dalembert_system::Kernel;
+
+use crate::equations::Equations;
+
+/// A value that is kept from the start is written out, in the start's symbols, if it has no more nodes than this.
+const SHORT: usize = 24;
+
+pub(super) struct Reading<'a> {
+    equations: &'a Equations,
+    /// The inputs that have been replaced so far: the switches, what is remembered, and the same at the start.
+    thawed: Map<Expr, Expr>,
+    forgotten: Map<Expr, Expr>,
+    begun: Map<Expr, Expr>,
+    /// What is written in place of a kept value, by its input.
+    kept: Map<usize, Expr>,
+    /// Puts the name of each loop's length in its place.
+    pub(super) levers: Substitution,
+}
+
+impl<'a> Reading<'a> {
+    pub(super) fn new(equations: &'a Equations) -> Self {
+        let (thawed, forgotten, begun, kept) = Default::default();
+        Self { equations, thawed, forgotten, begun, kept, levers: Substitution::new([]) }
+    }
+
+    /// From now on, writes short kept values out. `at_start` puts the start in the place of the variables.
+    pub(super) fn write_out_kept(&mut self, mut at_start: Substitution) {
+        for input in self.equations.inputs.iter().filter_map(|it| it.as_input()).filter(|it| it.kind == Kind::Memory) {
+            let index = input.index as usize;
+            let first = self.equations.remembered(Kernel::FirstMemory, index);
+            if self.equations.remembered(Kernel::Remember, index).as_input() == Some(input)
+                && subgraph(&[first]).len() <= SHORT
+            {
+                let first = self.thaw(first);
+                self.kept.insert(index, at_start.of(first));
+            }
+        }
+    }
+
+    pub(super) fn thaw(&mut self, expr: Expr) -> Expr {
+        expand(expr, Kind::Switch, |index| Some(self.equations.frozen[index].1), &mut self.thawed)
+    }
+
+    /// With no frozen sign or piece, and with each angle that is remembered from the last step up to date.
+    pub(super) fn readable(&mut self, expr: Expr) -> Expr {
+        let (expr, Self { equations, kept, forgotten, .. }) = (self.thaw(expr), &mut *self);
+        let next = |index: usize| equations.remembered(Kernel::Remember, index);
+        let present = |index: usize| Some(next(index)).filter(|next| !next.depends_on(Kind::Memory));
+        let expr = expand(expr, Kind::Memory, |index| kept.get(&index).copied().or_else(|| present(index)), forgotten);
+        let expr = self.thaw(expr);
+        self.levers.of(expr)
+    }
+
+    /// As it would be if a run began at the present state: with nothing frozen or remembered.
+    pub(super) fn as_begun(&mut self, expr: Expr) -> Expr {
+        let (expr, equations) = (self.thaw(expr), self.equations);
+        let first = |index: usize| Some(equations.remembered(Kernel::FirstMemory, index));
+        let expr = expand(expr, Kind::Memory, first, &mut self.begun);
+        self.thaw(expr)
+    }
+}

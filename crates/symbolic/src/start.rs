@@ -1,0 +1,48 @@
+//! The start of a run in numbers, by which printing chooses among branches that hold only near it.
+
+use dalembert_expr::{Expr, Input, Kind, evaluate};
+use dalembert_system::{Description, Table};
+
+/// A start that has been assembled: its guesses are solved for, and its loops are closed.
+#[derive(Clone, Debug)]
+pub struct Start {
+    parameters: Vec<f64>,
+    positions: Vec<f64>,
+    rates: Vec<f64>,
+    states: Vec<f64>,
+}
+
+impl Start {
+    /// From the constants and the inputs of a simulation at its start.
+    pub fn new(description: &Description, constants: &[f64], inputs: &[f64]) -> Self {
+        let layout = description.layout;
+        Self {
+            parameters: constants[..description.parameters.len()].to_vec(),
+            positions: inputs[layout.position_range()].to_vec(),
+            rates: inputs[layout.rate_range()].to_vec(),
+            states: inputs[layout.state_range()].to_vec(),
+        }
+    }
+
+    /// The positions, the rates and the states.
+    pub(crate) fn variables(&self) -> Vec<f64> {
+        [&self.positions[..], &self.rates, &self.states].concat()
+    }
+
+    /// 0 for an input of any kind that it does not have.
+    pub(crate) fn input(&self, Input { kind, index }: Input) -> f64 {
+        let values = match kind {
+            Kind::Parameter => &self.parameters[..],
+            Kind::Position => &self.positions,
+            Kind::Rate => &self.rates,
+            Kind::State => &self.states,
+            _ => &[],
+        };
+        values.get(index as usize).copied().unwrap_or(0.0)
+    }
+
+    /// The values of expressions in which nothing is frozen or remembered.
+    pub(crate) fn values(&self, roots: &[Expr], tables: &[Table]) -> Vec<f64> {
+        evaluate(roots, |input| self.input(input), |id, order, x, at| tables[id].evaluate(order as u8, x, at))
+    }
+}
