@@ -9,6 +9,7 @@ mod joints;
 mod library;
 mod mirror;
 mod motion;
+mod omit;
 mod repeat;
 mod tree;
 mod walk;

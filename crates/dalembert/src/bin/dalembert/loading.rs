@@ -23,6 +23,9 @@ pub(crate) struct ModelArgs {
     /// Set a parameter, or the start of a coordinate, a rate or a state: m=2, 'der(x)=sqrt(g*l)'
     #[arg(long, value_name = "NAME=EXPRESSION")]
     pub set: Vec<String>,
+    /// Leave out an element, an event or gravity, as if the file did not have it
+    #[arg(long, value_name = "NAME")]
+    pub without: Vec<String>,
 }
 
 /// A model as read, with its `--set`s.
@@ -50,7 +53,8 @@ impl ModelArgs {
     /// The `earlier` settings hold unless a `--set` overrides them, or the model does not have them.
     fn read_after(&self, earlier: &[String], console: &Console) -> Result<Source, Failure> {
         let all: Vec<&str> = earlier.iter().chain(&self.set).map(String::as_str).collect();
-        let model = dalembert_model::load_with(&self.path, &all).map_err(|errors| self.advise(errors))?;
+        let mut model = dalembert_model::load_with(&self.path, &all).map_err(|errors| self.advise(errors))?;
+        model.leave_out(&self.without)?;
         console.warn(&model.warnings);
         let own = model.settings(&self.set)?;
         let settings = if earlier.is_empty() { own } else { model.settings(&all).unwrap_or(own) };
