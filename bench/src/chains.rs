@@ -1,6 +1,7 @@
 //! The mechanisms of the peers' benchmark, as model files.
 
 use dalembert_jit::Jit;
+use dalembert_model::Model;
 use dalembert_symbolic::Derived;
 use dalembert_system::{Diagnostic, Kernel, System};
 
@@ -53,9 +54,16 @@ impl Chain {
         )
     }
 
+    fn model(self) -> Result<Model> {
+        Ok(dalembert_model::parse(&self.yaml(), &format!("{}.yaml", self.name()), "".as_ref()).map_err(all_errors)?)
+    }
+
     pub(crate) fn derive(self) -> Result<Derived> {
-        let model = dalembert_model::parse(&self.yaml(), &format!("{}.yaml", self.name()), "".as_ref());
-        Ok(model.and_then(|model| dalembert_symbolic::derive(&model)).map_err(all_errors)?)
+        Ok(dalembert_symbolic::derive(&self.model()?).map_err(all_errors)?)
+    }
+
+    pub(crate) fn rust(self) -> Result<String> {
+        Ok(dalembert_symbolic::emit::rust::source(&self.model()?, "cargo xtask bench").map_err(all_errors)?)
     }
 
     /// The time, the positions and the rates of the peers' 64 states.

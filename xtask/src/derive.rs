@@ -99,11 +99,8 @@ impl<'a> Gallery<'a> {
     pub(crate) fn changes(&self, names: &[String]) -> Result<Changes, Vec<Diagnostic>> {
         let (mut wanted, mut errors) = (BTreeMap::new(), Vec::new());
         for name in names {
-            match self.load(name).and_then(|model| dalembert_symbolic::derive(&model)) {
-                Ok(derived) => {
-                    let source = rust::source(&derived.description, &derived.programs, "cargo xtask derive");
-                    wanted.extend(paths(name).into_iter().zip([source, binary_source(name)]));
-                }
+            match self.load(name).and_then(|model| rust::source(&model, "cargo xtask derive")) {
+                Ok(source) => wanted.extend(paths(name).into_iter().zip([source, binary_source(name)])),
                 Err(found) => errors.extend(found),
             }
         }

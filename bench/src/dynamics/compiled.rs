@@ -5,7 +5,6 @@ use std::process::Command;
 use std::time::Instant;
 
 use dalembert_symbolic::Derived;
-use dalembert_symbolic::emit::rust;
 
 use crate::chains::{Chain, constants};
 use crate::{Options, Result, root};
@@ -43,7 +42,7 @@ pub(super) fn time(
         ("Cargo.lock", fs::read_to_string(root().join("Cargo.lock"))?),
         ("src/main.rs", MAIN.to_owned()),
         ("src/timing.rs", include_str!("../timing.rs").to_owned()),
-        ("src/model.rs", rust::source(&derived.description, &derived.programs, "cargo xtask bench")),
+        ("src/model.rs", chain.rust()?),
         ("inputs.json", serde_json::to_string(&(chain.states(), constants(derived), chain.links()))?),
     ];
     files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;

@@ -52,15 +52,26 @@ impl Model {
 
     /// Its equations, as `dalembert derive` prints them. It is an error if they do not have the form that is asked for.
     pub fn equations(&self, language: crate::Language, form: Option<crate::Form>) -> Result<String, Error> {
-        let source = self.source.as_ref().ok_or_else(|| {
-            let error = Diagnostic::error("a model from generated code does not hold its equations in symbols");
-            Error::input(error.remedy("load its file to print them"))
-        })?;
+        let source = self.source()?;
         let start = dalembert_runtime::Simulation::new(self.system.clone(), &Setup::default())
             .map(|it| dalembert_symbolic::Start::new(&self.system.description, it.constants(), it.inputs()));
         let request = crate::equations::request(language, form);
         dalembert_symbolic::emit::equations(source, request, start.as_ref().map_err(Vec::as_slice))
             .map_err(Error::inputs)
+    }
+
+    /// The same mechanism without these elements or events, or without `gravity`. It is derived again.
+    pub fn without(&self, names: &[&str]) -> Result<Self, Error> {
+        let mut model = self.source()?.clone();
+        model.leave_out(names).map_err(Error::input)?;
+        Self::derive(model)
+    }
+
+    fn source(&self) -> Result<&dalembert_model::Model, Error> {
+        self.source.as_deref().ok_or_else(|| {
+            let error = Diagnostic::error("a model from generated code does not hold its equations in symbols");
+            Error::input(error.remedy("load its file instead"))
+        })
     }
 
     fn derive(model: dalembert_model::Model) -> Result<Self, Error> {

@@ -91,6 +91,7 @@ impl Step {
 pub struct Program {
     pub(crate) steps: Vec<Step>,
     pub(crate) outputs: Vec<Value>,
+    pub(crate) origins: Vec<Option<Expr>>,
 }
 
 /// Where a program finds a node that it does not work out: an array and an index.
@@ -124,6 +125,14 @@ impl Program {
     /// The step that gives each output.
     pub fn outputs(&self) -> &[Value] {
         &self.outputs
+    }
+
+    /// The expression that a step works out, if it is one of the graph's.
+    pub fn origin(&self, value: Value) -> Option<Expr> {
+        match self.steps[value as usize] {
+            Step::Neg(of) => self.origin(of).map(|expr| -expr),
+            _ => self.origins[value as usize],
+        }
     }
 
     /// How many entries of an array it needs: one more than the last index read.

@@ -73,7 +73,11 @@ pub(crate) fn schedule(outputs: &[Expr], hoist: bool, place: impl FnMut(Expr) ->
     all.for_each(|i| writer.write_if(i, |task| !task.early));
 
     let outputs = outputs.into_iter().map(|output| writer.plain(output)).collect();
-    Program { steps: writer.steps, outputs }
+    let mut origins = vec![None; writer.steps.len()];
+    for task in &writer.tasks {
+        task.result.inspect(|result| origins[result.task()] = Some(task.expr.negated_if(result.negated)));
+    }
+    Program { steps: writer.steps, outputs, origins }
 }
 
 /// The tasks below `outputs`, with operands first, and the task of each output.

@@ -7,7 +7,7 @@
 // `Layout`) and one of constants to a flat vector of outputs. Generated Rust and the JIT both supply the kernels; the
 // runtime knows nothing else of a model.
 //
-// Generated code holds its description as JSON, so these types may grow but the JSON of old code must still be read:
+// Generated code holds its description as JSON, plain or `packed`, so these types may grow but the JSON of old code must still be read:
 // give each new field a `#[serde(default)]` that means what old code did, rename and remove nothing, and change no
 // kernel's inputs or outputs. What cannot be done so needs a module `v2`, and a conversion from `v1`.
 
@@ -20,6 +20,7 @@ mod drawing;
 mod dynamics;
 mod kernel;
 mod layout;
+mod packed;
 mod primitives;
 mod real;
 mod support;

@@ -27,15 +27,23 @@ impl System {
     /// # Panics
     /// If `description` is not the JSON that was generated with the kernels.
     pub fn from_generated<K: GenericKernels>(description: &str) -> Self {
-        Self::new(parse(description), Box::new(Compiled::<K>(PhantomData)))
+        Self::new(parse(description, false), Box::new(Compiled::<K>(PhantomData)))
+    }
+
+    /// The same, for a module whose JSON is in the compact form.
+    ///
+    /// # Panics
+    /// Likewise.
+    pub fn from_packed<K: GenericKernels>(description: &str) -> Self {
+        Self::new(parse(description, true), Box::new(Compiled::<K>(PhantomData)))
     }
 }
 
 /// Not generic, so that no crate with generated code has to compile the parser again, which takes seconds.
 #[inline(never)]
-fn parse(description: &str) -> Description {
-    serde_json::from_str(description)
-        .unwrap_or_else(|error| panic!("the generated description is damaged ({error}): derive the model again"))
+fn parse(text: &str, is_packed: bool) -> Description {
+    let description = if is_packed { Description::unpack(text) } else { serde_json::from_str(text) };
+    description.unwrap_or_else(|error| panic!("the generated description is damaged ({error}): derive the model again"))
 }
 
 /// The accelerations of a model in free motion, that is, with every contact open and every inextensible cable slack.

@@ -162,7 +162,7 @@ impl<'a> Writer<'a> {
 
     /// The same for an entry of any other kind.
     fn other(&mut self, entry: Entry<Formula>) {
-        entry.values().into_iter().for_each(|&formula| drop(self.name_parts(formula, false)));
+        entry.values().into_iter().for_each(|&formula| _ = self.name_parts(formula, false));
         self.entries.push(entry.map(|formula| self.sum(formula)));
     }
 
@@ -235,9 +235,22 @@ impl<'a> Writer<'a> {
             (_, Shape::Call(callee, arguments)) => {
                 Factor::Call(*callee, arguments.iter().map(|&part| self.sum(part)).collect())
             }
-            (_, Shape::Sum(_) | Shape::Product(_)) => Factor::Bracket(self.sum(id.into())),
+            (_, Shape::Sum(_) | Shape::Product(_)) => {
+                let mut sum = self.sum(id.into());
+                // As in 1 + e.
+                let one = sum.iter().position(|term| term.factors.is_empty() && term.scale == 1.0);
+                sum[..=one.unwrap_or(0)].rotate_right(1);
+                Factor::Bracket(sum)
+            }
         };
-        term.factors.push((factor, power));
+        // A part that was left whole may bring a symbol that the term has already.
+        let is_same = |known: &&mut (Factor, i32)| {
+            matches!((&known.0, &factor), (Factor::Symbol(a), Factor::Symbol(b)) if a == b) && known.1 * power > 0
+        };
+        match term.factors.iter_mut().find(is_same) {
+            Some(known) => known.1 += power,
+            None => term.factors.push((factor, power)),
+        }
     }
 }
 
@@ -256,13 +269,14 @@ impl Term {
         }
         for (factor, power) in &mut self.factors {
             if let Factor::Bracket(sum) = factor
-                && let [first, second] = &mut sum[..]
                 && self.scale < 0.0
                 && *power == 1
-                && second.scale < 0.0
+                && 2 * sum.iter().filter(|term| term.scale < 0.0).count() >= sum.len()
             {
-                (self.scale, first.scale, second.scale) = (-self.scale, -first.scale, -second.scale);
-                sum.swap(0, 1);
+                self.scale = -self.scale;
+                sum.iter_mut().for_each(|term| term.scale = -term.scale);
+                let first = sum.iter().position(|term| term.scale > 0.0).unwrap_or(0);
+                sum[..=first].rotate_right(1);
             }
         }
     }

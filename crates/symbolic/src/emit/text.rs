@@ -28,11 +28,24 @@ pub(super) fn write(page: &Page) -> String {
                 });
                 out += &comment(&words.collect::<String>());
             }
-            Entry::Line(symbol, _, value) => out += &format!("{} = {}\n", page.symbols[*symbol].text, sum(page, value)),
+            Entry::Line(symbol, _, value) => out += &(line(page, *symbol, value) + "\n"),
             _ => unreachable!("only a typeset sheet has other entries"),
         }
     }
     out
+}
+
+/// The equations alone.
+pub(super) fn lines(page: &Page) -> Vec<String> {
+    let equation = |entry: &Entry<Vec<Term>>| match entry {
+        Entry::Line(symbol, _, value) => Some(line(page, *symbol, value)),
+        _ => None,
+    };
+    page.entries.iter().filter_map(equation).collect()
+}
+
+fn line(page: &Page, symbol: usize, value: &[Term]) -> String {
+    format!("{} = {}", page.symbols[symbol].text, sum(page, value))
 }
 
 /// Nothing in the text can end the comment.

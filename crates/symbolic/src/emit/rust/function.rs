@@ -7,7 +7,7 @@ use dalembert_expr::{Program, Step, Value};
 use dalembert_system::Kernel;
 
 use super::comment;
-use super::names::{Names, Scope};
+use super::names::{Names, Scope, is_in_name, spelled};
 
 /// rustc's time grows faster than a function's length, so a part has about this many steps at most.
 const STEPS_IN_A_PART: usize = 2000;
@@ -26,7 +26,8 @@ const ARGUMENTS: &str = "inputs: &[T], constants: &[T], tables: &[Table], out: &
 pub(super) struct Function<'a> {
     pub(super) kernel: Kernel,
     program: &'a Program,
-    names: &'a Names<'a>,
+    names: &'a Names,
+    comment: Vec<String>,
     parts: Vec<Range<usize>>,
     uses: Vec<u32>,
     /// How many inputs and constants it reads.
@@ -38,7 +39,7 @@ pub(super) struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub(super) fn new(kernel: Kernel, program: &'a Program, names: &'a Names<'a>) -> Self {
+    pub(super) fn new(kernel: Kernel, program: &'a Program, names: &'a Names, comment: Vec<String>) -> Self {
         let steps = program.steps();
         let count = steps.len().div_ceil(STEPS_IN_A_PART);
         let boundary = |part: usize| {
@@ -57,7 +58,17 @@ impl<'a> Function<'a> {
         let mut outputs: BTreeMap<Value, Vec<usize>> = BTreeMap::new();
         program.outputs().iter().enumerate().for_each(|(index, &value)| outputs.entry(value).or_default().push(index));
         let extents = [Program::INPUTS, Program::CONSTANTS].map(|array| program.extent(array));
-        Self { kernel, program, names, extents, uses: program.use_counts(), exports: exports.collect(), parts, outputs }
+        Self {
+            kernel,
+            program,
+            names,
+            comment,
+            extents,
+            uses: program.use_counts(),
+            exports: exports.collect(),
+            parts,
+            outputs,
+        }
     }
 
     pub(super) fn name(&self) -> String {
@@ -72,12 +83,9 @@ impl<'a> Function<'a> {
     }
 
     pub(super) fn source(&self) -> String {
-        let (name, count) = (self.name(), self.program.operation_count());
-        let mut lines =
-            vec![format!("/// {}", purpose(self.kernel)), "///".into(), format!("/// Operations: {count}.")];
+        let (name, mut lines) = (self.name(), self.comment.clone());
         lines.push(format!("pub fn {name}<T: Real>({ARGUMENTS}) {{"));
-        let mut scope = self.names.scope.inner();
-        let bodies = (0..self.parts.len()).map(|part| Body::write(self, part, &mut scope));
+        let bodies = (0..self.parts.len()).map(|part| Body::write(self, part));
         let mut parts = Vec::new();
         for (part, Body { lines: body, imports, .. }) in bodies.enumerate() {
             if self.parts.len() == 1 {
@@ -96,31 +104,12 @@ impl<'a> Function<'a> {
         lines.push("}".into());
         [lines, parts].concat().join("\n")
     }
-}
 
-fn purpose(kernel: Kernel) -> &'static str {
-    match kernel {
-        Kernel::Constants => {
-            "All that depends on parameters alone. A parameter whose flag is negative takes the model's value."
-        }
-        Kernel::Derivative => {
-            "The equations of motion, solved: the rates of the positions, rates and states, and the power."
-        }
-        Kernel::Terms => "The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.",
-        Kernel::Rows(_) => {
-            "For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G."
-        }
-        Kernel::Poses => "The origin and the rotation of each frame that can touch.",
-        Kernel::Profile(_) => "A point of a profile, and its first four derivatives.",
-        Kernel::Guards => "The values at whose zeros events happen.",
-        Kernel::Energy => "The kinetic and potential energy, and the Hamiltonian.",
-        Kernel::Momentum => "The generalised momenta.",
-        Kernel::Outputs => "The columns of the results.",
-        Kernel::Targets => "The residuals of the equations for the start.",
-        Kernel::Reset(_) => "An event's conditions, and the values that it sets.",
-        Kernel::FirstMemory => "The remembered values at the start.",
-        Kernel::Remember => "The remembered values after a step.",
-        Kernel::Scene => "The pose of each frame, and what else pictures need.",
+    /// What the model calls a value. One that is an output is called that.
+    fn name_of(&self, value: Value) -> Option<String> {
+        let labels = self.outputs.get(&value).into_iter().flatten().map(|&it| &self.names.labels(self.kernel)[it]);
+        let own = labels.map(|label| label.name.clone()).find(|name| !name.is_empty());
+        own.or_else(|| self.names.of_value(self.program.origin(value)?))
     }
 }
 
@@ -144,6 +133,7 @@ impl Binding {
 struct Body<'a> {
     function: &'a Function<'a>,
     part: usize,
+    scope: Scope<'a>,
     lines: Vec<String>,
     /// How to refer to each value that this part has met.
     texts: BTreeMap<Value, (String, Binding)>,
@@ -152,9 +142,10 @@ struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    fn write(function: &'a Function<'a>, part: usize, scope: &mut Scope) -> Self {
+    fn write(function: &'a Function<'a>, part: usize) -> Self {
         let (program, steps) = (function.program, function.parts[part].clone());
-        let mut body = Self { function, part, lines: Vec::new(), texts: BTreeMap::new(), imports: BTreeSet::new() };
+        let (scope, (lines, texts, imports)) = (function.names.scope.inner(), Default::default());
+        let mut body = Self { function, part, scope, lines, texts, imports };
         let [inputs, constants] = function.extents;
         let slices = format!("&inputs[..{inputs}], &constants[..{constants}], &mut out[..{}]", program.outputs().len());
         body.line(format!("let (inputs, constants, out) = ({slices});"));
@@ -177,7 +168,7 @@ impl<'a> Body<'a> {
             if angles.is_empty() {
                 body.define(now as Value)
             } else {
-                body.sines(now as Value, &angles, scope)
+                body.sines(now as Value, &angles)
             }
             (now..next).for_each(|value| body.deliver(value as Value));
             now = next;
@@ -211,13 +202,20 @@ impl<'a> Body<'a> {
             Step::Number(number) => format!("T::of({number:?})"),
             Step::Read { array, index } => {
                 let entry = format!("{}[{index}]", if array == Program::INPUTS { "inputs" } else { "constants" });
+                if let Some(name) = names.of_entry(*kernel, array, index as usize) {
+                    self.line(format!("let {name} = {entry};"));
+                    return name.to_owned();
+                }
                 let formula = names.formulas.get(index as usize).filter(|_| array == Program::CONSTANTS);
-                let (name, remark) = match (names.of_entry(*kernel, array, index as usize), formula) {
-                    (Some(name), _) => (name.to_owned(), String::new()),
-                    (None, Some(Some(formula))) => (format!("c{index}"), format!(" {}", comment(formula))),
-                    _ => return entry,
+                let formula = formula.and_then(Option::as_deref);
+                let known = program.origin(value).filter(|_| formula.is_none() || array == Program::INPUTS);
+                let name = match formula.and_then(spelled).or_else(|| names.of_value(known?)) {
+                    Some(name) => self.scope.claim(&name),
+                    None if formula.is_some() => format!("c{index}"),
+                    None => return entry,
                 };
-                self.line(format!("let {name} = {entry};{remark}"));
+                let remark = formula.map(|formula| format!(" {}", comment(formula)));
+                self.line(format!("let {name} = {entry};{}", remark.unwrap_or_default()));
                 name
             }
             _ => {
@@ -232,11 +230,17 @@ impl<'a> Body<'a> {
         let Function { program, uses, outputs, exports, .. } = self.function;
         let Some((text, binding)) = self.expression(program.steps()[value as usize]) else { return };
         let is_stored = outputs.contains_key(&value) || exports[self.part].binary_search(&value).is_ok();
-        if uses[value as usize] == 1 && (text.len() <= LONGEST_NESTED || is_stored) {
+        // A name would add nothing to a lone sign.
+        let is_sign = matches!(program.steps()[value as usize], Step::Neg(_));
+        let name = self.function.name_of(value).filter(|_| !is_sign).map(|name| self.scope.claim(&name));
+        if is_sign && text[1..].chars().all(is_in_name)
+            || name.is_none() && uses[value as usize] == 1 && (text.len() <= LONGEST_NESTED || is_stored)
+        {
             self.texts.insert(value, (text, binding));
         } else {
-            self.line(format!("let e{value} = {text};"));
-            self.texts.insert(value, (format!("e{value}"), Binding::Atom));
+            let name = name.unwrap_or_else(|| format!("e{value}"));
+            self.line(format!("let {name} = {text};"));
+            self.texts.insert(value, (name, Binding::Atom));
         }
     }
 
@@ -275,14 +279,13 @@ impl<'a> Body<'a> {
         })
     }
 
-    fn sines(&mut self, first: Value, angles: &[Value], scope: &mut Scope) {
+    fn sines(&mut self, first: Value, angles: &[Value]) {
         let angles: Vec<String> = angles.iter().map(|&angle| self.text(angle, Binding::Sum)).collect();
         let mut results = [Vec::new(), Vec::new()];
         for (sine, angle) in (first..).step_by(2).zip(&angles) {
-            let is_name = angle.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
-            let suffix = if is_name { angle.clone() } else { sine.to_string() };
+            let suffix = spelled(angle).unwrap_or_else(|| sine.to_string());
             for (offset, function) in ["sin", "cos"].into_iter().enumerate() {
-                let name = scope.claim(&format!("{function}_{suffix}"));
+                let name = self.scope.claim(&format!("{function}_{suffix}"));
                 self.texts.insert(sine + offset as Value, (name.clone(), Binding::Atom));
                 results[offset].push(name);
             }
@@ -298,9 +301,8 @@ impl<'a> Body<'a> {
             self.line(format!("kept[{index}] = {text};"));
         }
         for &index in outputs.get(&value).into_iter().flatten() {
-            let label = names.of_output(*kernel, index).map(|label| format!(" {}", comment(&label)));
             let text = self.text(value, Binding::Sum);
-            self.line(format!("out[{index}] = {text};{}", label.unwrap_or_default()));
+            self.line(format!("out[{index}] = {text}; {}", comment(&names.labels(*kernel)[index].text)));
         }
     }
 }

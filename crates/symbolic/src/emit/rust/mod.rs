@@ -1,32 +1,48 @@
 //! A derived model as one file of Rust, which needs only the crate `dalembert-system`.
 
+mod comments;
+mod description;
 mod formulas;
 mod function;
+mod labels;
 mod names;
 #[cfg(test)]
 mod tests;
+mod variables;
 
-use dalembert_expr::Program;
-use dalembert_system::{Description, Kernel};
-use serde_json::Value;
+use dalembert_model::Model;
+use dalembert_system::{Description, Diagnostic, Kernel};
 
-use function::Function;
-use names::Names;
-pub use names::identifier;
+use self::function::Function;
+use self::names::Names;
+pub use self::names::identifier;
+use crate::{Derived, derive};
 
-/// The source of a module with the model's kernels and description. The same model always gives the same bytes.
-/// `command` is what the header tells its reader to run to make the file again.
-pub fn source(description: &Description, programs: &[(Kernel, Program)], command: &str) -> String {
-    let names = Names::new(description, programs);
-    let mut programs: Vec<&(Kernel, Program)> =
-        programs.iter().filter(|(_, program)| !program.outputs().is_empty()).collect();
+/// Derives a model, and gives the source of a module with its kernels and description. The same model always gives the
+/// same bytes. `command` is what the header tells its reader to run to make the file again.
+pub fn source(model: &Model, command: &str) -> Result<String, Vec<Diagnostic>> {
+    let Derived { description, mut programs, equations, mut graph } = derive(model)?;
     programs.sort_by_key(|(kernel, _)| (*kernel == Kernel::Constants, *kernel));
-    let functions: Vec<Function> =
-        programs.into_iter().map(|(kernel, program)| Function::new(*kernel, program, &names)).collect();
+    let names = Names::new(&description, &equations, &programs);
+    let functions = graph.enter(|| {
+        Vec::from_iter(programs.iter().map(|(kernel, program)| {
+            let comment =
+                comments::of_function((model, &description, &equations), (*kernel, program), names.labels(*kernel));
+            Function::new(*kernel, program, &names, comment)
+        }))
+    });
+    let functions = functions.map_err(|cause| vec![crate::too_large(model, cause, dalembert_model::Span::NONE)])?;
+    Ok(module(&description, &functions, command))
+}
 
-    let mut items = vec![entry_points(description), dispatch(&functions)];
+fn module(description: &Description, functions: &[Function], command: &str) -> String {
+    let mut items = vec![entry_points(description), dispatch(functions)];
     items.extend(functions.iter().map(Function::source));
-    items.push(format!("const DESCRIPTION: &str = r#\"{}\"#;", json(description)));
+    items.push(format!(
+        "/// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.\n\
+         const DESCRIPTION: &str = r#\"{}\"#;",
+        description::json(description)
+    ));
     let mut lines = header(description, command);
     lines.extend(
         ["", "#[allow(unreachable_pub, unused_imports)]", "pub use equations::*;", "", "#[rustfmt::skip]"]
@@ -50,6 +66,10 @@ fn header(description: &Description, command: &str) -> Vec<String> {
         "Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that"
             .into(),
         "`fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.".into(),
+        String::new(),
+        "In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too"
+            .into(),
+        "long for a comment are printed by `dalembert derive`, which also explains their symbols.".into(),
     ]);
     lines.iter().map(|line| comment(line)).collect()
 }
@@ -63,7 +83,7 @@ use ::dalembert_system::v{version}::{{Dynamics, Error, GenericKernels, Kernel, R
 /// The whole model, for the runtime to integrate.
 #[inline]
 pub fn system() -> System {{
-    System::from_generated::<Equations>(DESCRIPTION)
+    System::from_packed::<Equations>(DESCRIPTION)
 }}
 
 /// The model's accelerations, as a function of its state.
@@ -103,28 +123,4 @@ fn is_deceptive(character: char) -> bool {
 /// run as a test.
 fn comment(text: &str) -> String {
     format!("// {}", text.replace(is_deceptive, " ")).trim_end().to_owned()
-}
-
-/// JSON that can stand in `r#"…"#`, with a line for each entry of each list, so that its diffs are small.
-fn json(description: &Description) -> String {
-    let Ok(Value::Object(fields)) = serde_json::to_value(description) else {
-        unreachable!("a description is plain data")
-    };
-    let field = |(key, value): (&String, &Value)| match value {
-        Value::Array(entries) if entries.iter().any(Value::is_object) || value.to_string().len() > 1000 => {
-            let entries: Vec<String> = entries.iter().map(|entry| format!("        {entry}")).collect();
-            format!("    \"{key}\": [\n{}\n    ]", entries.join(",\n"))
-        }
-        _ => format!("    \"{key}\": {value}"),
-    };
-    let text = format!("{{\n{}\n}}", fields.iter().map(field).collect::<Vec<_>>().join(",\n"));
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character != '\n' && is_deceptive(character) || character == '#' && escaped.ends_with('"') {
-            escaped += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
 }

@@ -1,12 +1,16 @@
 //! The model's names, as identifiers that Rust accepts and that collide with nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use dalembert_expr::Program;
+use dalembert_expr::{Expr, Map, Program};
 use dalembert_system::{Description, Kernel};
 
 use super::formulas;
+use super::labels::{Label, Labels};
+use super::variables::Variables;
 use crate::emit::alphabet::ascii;
+use crate::emit::sheet::row_identifiers;
+use crate::equations::Equations;
 
 /// Keywords, the variants in the prelude, and what generated functions call their own things.
 const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false \
@@ -16,6 +20,8 @@ const RESERVED: &str = "_ abstract as async await become box break const continu
 
 /// Temporaries are one of these and a number.
 const NUMBERED: [&str; 3] = ["c", "e", "part"];
+
+const LONGEST_SPELLED: usize = 32;
 
 /// An ASCII identifier that resembles `name` and is no keyword. Different names may give the same one.
 pub fn identifier(name: &str) -> String {
@@ -29,6 +35,25 @@ pub fn identifier(name: &str) -> String {
         text.push('_');
     }
     text
+}
+
+pub(super) fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// A short formula of names with one kind of operation, as a name: `m_g_l`, `per_l`, `a_plus_b`.
+pub(super) fn spelled(formula: &str) -> Option<String> {
+    let words = [("*", "_"), (" + ", "_plus_"), (" - ", "_minus_"), ("1/", "per_"), ("/", "_per_")];
+    let is_name = |text: &String| text.starts_with(|it: char| it.is_ascii_alphabetic()) && text.chars().all(is_in_name);
+    let is_short = |text: &String| text.len() <= LONGEST_SPELLED;
+    // The 1 of `l1/l2` is not a reciprocal's.
+    let applies = |sign: &str| sign != "1/" || formula.starts_with(sign) && !formula[2..].contains('/');
+    words
+        .into_iter()
+        .filter(|it| applies(it.0))
+        .map(|(sign, word)| formula.replace(sign, word))
+        .filter(is_short)
+        .find(is_name)
 }
 
 /// Identifiers in use.
@@ -54,72 +79,91 @@ impl Scope<'_> {
     }
 }
 
-/// What to call the values that kernels read and write.
-pub(super) struct Names<'a> {
-    description: &'a Description,
-    pub(super) scope: Scope<'a>,
-    /// As the model writes the positions, rates and states.
-    variables: Vec<String>,
-    /// Of time, then the variables.
+/// What to call the values that kernels read, work out and write.
+pub(super) struct Names {
+    pub(super) scope: Scope<'static>,
     inputs: Vec<String>,
     parameters: Vec<String>,
+    labels: BTreeMap<Kernel, Vec<Label>>,
+    /// What the model calls an expression, wherever it turns up.
+    values: Map<Expr, String>,
     /// Of each constant, if it is short.
     pub(super) formulas: Vec<Option<String>>,
 }
 
-impl<'a> Names<'a> {
-    pub(super) fn new(description: &'a Description, programs: &[(Kernel, Program)]) -> Self {
-        let (mut positions, mut rates) = (Vec::new(), Vec::new());
-        for coordinate in &description.coordinates {
-            let name = &coordinate.name;
-            if coordinate.is_orientation() {
-                positions.extend(["qw", "qx", "qy", "qz"].map(|part| format!("{name}.{part}")));
-                rates.extend(["wx", "wy", "wz"].map(|part| (format!("{name}.{part}"), format!("{name}_{part}"))));
-            } else {
-                positions.push(name.clone());
-                rates.push((format!("der({name})"), format!("{name}_dot")));
-            }
-        }
+impl Names {
+    pub(super) fn new(description: &Description, equations: &Equations, programs: &[(Kernel, Program)]) -> Self {
+        let variables = Variables::new(description);
         // The user's own names have the first choice.
-        let (mut scope, states) = (Scope::default(), description.states.iter().map(|state| &state.name));
+        let mut scope = Scope::default();
         let mut inputs = vec![scope.claim("t")];
-        inputs.extend(positions.iter().map(|name| scope.claim(name)));
+        inputs.extend(variables.positions.iter().map(|it| scope.claim(&it.name)));
         let parameters = description.parameters.iter().map(|parameter| scope.claim(&parameter.name)).collect();
-        let state_names: Vec<String> = states.clone().map(|name| scope.claim(name)).collect();
-        inputs.extend(rates.iter().map(|(_, name)| scope.claim(name)).chain(state_names));
-        let variables =
-            positions.into_iter().chain(rates.into_iter().map(|rate| rate.0)).chain(states.cloned()).collect();
+        let states = Vec::from_iter(variables.states.iter().map(|it| scope.claim(&it.name)));
+        inputs.extend(variables.rates.iter().map(|it| scope.claim(&it.name)).chain(states));
+
+        let all = Labels::new(description, &variables);
+        let mut labels = BTreeMap::from_iter(programs.iter().map(|(kernel, _)| (*kernel, all.of(*kernel))));
+        let mut values = Map::default();
+        let outputs = labels.iter().flat_map(|(&kernel, own)| own.iter().zip(equations.outputs(kernel)));
+        let outputs = outputs.filter(|it| !it.0.name.is_empty());
+        let definitions = equations.definitions.iter().map(|(name, value)| (name.clone(), *value));
+        let others = other_inputs(description, &variables).zip(equations.inputs[inputs.len()..].iter().copied());
+        for (name, value) in others.chain(definitions).chain(outputs.map(|(label, &it)| (label.name.clone(), it))) {
+            values.entry(value).or_insert(name);
+        }
+        values.retain(|value, _| ![Expr::ZERO, Expr::ONE].contains(&value.unsigned()));
+
         let constants = programs.iter().filter(|(kernel, _)| *kernel == Kernel::Constants);
-        let formulas =
+        let formulas: Vec<Option<String>> =
             constants.flat_map(|(_, program)| formulas::of_constants(program, &description.parameters)).collect();
-        Self { description, scope, variables, inputs, parameters, formulas }
+        let constants = labels.get_mut(&Kernel::Constants).into_iter().flatten();
+        for (index, ((label, formula), value)) in constants.zip(&formulas).zip(&equations.constants).enumerate() {
+            let formula = formula.as_ref().filter(|it| it.contains(char::is_alphabetic));
+            label.name = match description.parameters.get(index) {
+                Some(parameter) => format!("{}_used", parameter.name),
+                None => formula.and_then(|it| spelled(it)).or(values.get(value).cloned()).unwrap_or_default(),
+            };
+            let known = formula.or(Some(&label.text).filter(|it| !it.is_empty())).or(values.get(value));
+            label.text = known.map_or("a constant of the model", String::as_str).to_owned();
+        }
+        Self { scope, inputs, parameters, labels, values, formulas }
     }
 
-    /// The identifier of an entry that a kernel reads, if the model has a name for it.
+    /// The identifier of a variable or a parameter that a kernel reads.
     pub(super) fn of_entry(&self, kernel: Kernel, array: u8, index: usize) -> Option<&str> {
         let is_parameter = array == Program::CONSTANTS || kernel == Kernel::Constants;
         if is_parameter { &self.parameters } else { &self.inputs }.get(index).map(String::as_str)
     }
 
-    /// What an output of a kernel is, in the model's words.
-    pub(super) fn of_output(&self, kernel: Kernel, index: usize) -> Option<String> {
-        let Description { layout, columns, mass_entries, targets, .. } = self.description;
-        let (variables, rates) = (&self.variables, layout.positions..layout.positions + layout.rates);
-        let rate = |index: usize| variables.get(rates.start + index);
-        Some(match kernel {
-            Kernel::Terms if rates.contains(&index) => format!("the force on {}", variables.get(index)?),
-            Kernel::Derivative | Kernel::Terms if index < variables.len() => format!("der({})", variables[index]),
-            Kernel::Derivative | Kernel::Terms if index == variables.len() => "power".into(),
-            Kernel::Terms => {
-                let &(row, column) = mass_entries.get(index - variables.len() - 1)?;
-                format!("M[{}, {}]", rate(row)?, rate(column)?)
-            }
-            Kernel::Momentum => format!("∂L/∂{}", rate(index)?),
-            Kernel::Energy => format!("energy.{}", ["kinetic", "potential", "total"].get(index)?),
-            Kernel::Outputs => columns.get(index)?.name.clone(),
-            Kernel::Targets => targets.get(index)?.text.clone(),
-            Kernel::Constants => self.formulas.get(index)?.clone().filter(|text| text.contains(char::is_alphabetic))?,
-            _ => return None,
-        })
+    /// What to call a value, if the model has a name for it or for its negative.
+    pub(super) fn of_value(&self, value: Expr) -> Option<String> {
+        self.values.get(&value).cloned().or_else(|| Some(format!("minus_{}", self.values.get(&-value)?)))
     }
+
+    /// One for each output.
+    pub(super) fn labels(&self, kernel: Kernel) -> &[Label] {
+        &self.labels[&kernel]
+    }
+}
+
+/// The inputs that follow the variables.
+fn other_inputs(description: &Description, variables: &Variables) -> impl Iterator<Item = String> {
+    let signs = description.switches.iter().map(|it| format!("sign_{}", it.name));
+    let pieces = description.lookups.iter().map(|it| format!("piece_{}", it.name));
+    let memory = (0..description.layout.memory).map(|index| format!("memory_{index}"));
+    let channels = description.collisions.channels.iter();
+    let channels =
+        channels.map(|it| format!("{}.{:?}", it.pair.name(&description.collisions), it.quantity).to_lowercase());
+    let channels = channels.chain(["energy_in_contacts".into()]).take(description.layout.channels);
+    let accelerations = variables.rates.iter().map(|it| it.derivative.clone());
+    let forces = row_identifiers(description).into_iter().map(|row| format!("lambda_{row}"));
+    ["work".into()]
+        .into_iter()
+        .chain(signs)
+        .chain(pieces)
+        .chain(memory)
+        .chain(channels)
+        .chain(accelerations)
+        .chain(forces)
 }

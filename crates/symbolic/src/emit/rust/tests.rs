@@ -4,7 +4,7 @@ use std::process::Command;
 use dalembert_system::Description;
 
 use super::names::Scope;
-use super::{json, source};
+use super::{module, source};
 
 #[test]
 fn names_that_rust_forbids_or_that_collide_stay_distinct() {
@@ -18,21 +18,19 @@ fn names_that_rust_forbids_or_that_collide_stay_distinct() {
 fn text_stays_inside_comments_and_strings() {
     let text = "#a\"# */\r fn evil() {}\n fn evil() {} \u{202E}\u{85} \\";
     let description = Description { name: text.into(), summary: text.into(), ..Description::default() };
-    assert_eq!(serde_json::from_str::<Description>(&json(&description)).unwrap(), description);
-
-    let source = source(&description, &[], text);
+    let source = module(&description, &[], text);
     let (code, literal) = source.split_once("r#\"").unwrap();
     assert!(code.lines().filter(|line| line.contains("evil")).all(|line| line.starts_with("// ")));
-    assert_eq!(literal.split_once("\"#").unwrap().1, ";\n}\n");
+    let (json, rest) = literal.split_once("\"#").unwrap();
+    assert_eq!((serde_json::from_str(json).unwrap(), rest), (description.pack(), ";\n}\n"));
     assert!(!source.contains(['\r', '\u{202E}', '\u{85}']));
 }
 
 /// Compiles the model's Rust on its own, with warnings denied, and gives what `main`, which sees `model`, prints.
 fn run_generated(yaml: &str, main: &str) -> String {
     let model = dalembert_model::parse(yaml, "awkward.yaml", "".as_ref()).unwrap();
-    let derived = crate::derive(&model).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("model.rs"), source(&derived.description, &derived.programs, "test")).unwrap();
+    fs::write(folder.path().join("model.rs"), source(&model, "test").unwrap()).unwrap();
     fs::write(folder.path().join("main.rs"), format!("mod model;\nfn main() {{ {main} }}")).unwrap();
 
     // Cargo keeps the libraries that this test was built from beside it.

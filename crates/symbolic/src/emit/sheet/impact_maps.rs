@@ -122,6 +122,9 @@ fn map(sheet: &mut Sheet, strike: &Strike, gauss: &Gauss, held: usize) -> Result
     for (gradient, ratio) in gradients.iter().zip([Expr::ONE].into_iter().chain(ratios)) {
         gradient.iter().for_each(|&(index, entry)| push[index] += ratio * entry);
     }
+    // A lever that friction has a part in is left whole, as in l·(cos θ − μ sin θ).
+    let is_mixed = |&&(index, normal): &&(usize, Expr)| push[index] != normal;
+    sheet.meanings.whole.extend(gradients[0].iter().filter(is_mixed).map(|it| push[it.0].unsigned()));
     let response = gauss.quotients(&push).ok_or_else(|| super::forms::too_large(sheet, "an impact"))?;
     let along = |motion: &dyn Fn(usize) -> Expr| gradients[0].iter().map(|it| it.1 * motion(it.0)).sum::<Expr>();
     let (change, approach) = (

@@ -10,7 +10,7 @@ const PROVISIONAL: usize = 1 << 40;
 #[derive(Default)]
 pub(crate) struct Meanings {
     pub(super) symbols: Map<Expr, (usize, Stage)>,
-    /// The model's definitions that are signals, which multiplying out would only hide.
+    /// What multiplying out would only hide, such as the model's definitions that are signals.
     pub(super) whole: Set<Expr>,
     pub(super) tables: Map<(usize, usize), usize>,
     pub(super) rotations: Vec<[Expr; 9]>,

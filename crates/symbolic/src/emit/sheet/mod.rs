@@ -36,6 +36,7 @@ use self::lexicon::Lexicon;
 use self::meanings::Meanings;
 pub(super) use self::names::{Name, Symbol, Symbols};
 use self::notation::Notation;
+pub(super) use self::notation::row_identifiers;
 use self::reading::Reading;
 use super::algebra::Stage;
 use super::request::{Form, Language, Request};
@@ -69,10 +70,34 @@ pub(super) struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     /// Fails if the model does not have the form that is asked for.
     pub(super) fn new(
-        (model, description, equations): (&'a Model, &'a Description, &'a Equations),
+        derived: (&'a Model, &'a Description, &'a Equations),
         start: Result<&'a Start, &'a [Diagnostic]>,
         request: Request,
     ) -> Result<Self, Vec<Diagnostic>> {
+        let mut sheet = Self::blank(derived, start, request);
+        forms::write(&mut sheet)?;
+        Ok(sheet)
+    }
+
+    /// A line of plain text for each of these names and values, and no other.
+    pub(super) fn of_values(derived: (&'a Model, &'a Description, &'a Equations), lines: &[(&str, Expr)]) -> Self {
+        let mut sheet = Self::blank(derived, Err(&[]), Request { language: Language::Text, form: None });
+        symbols::declare_variables(&mut sheet);
+        symbols::hint_at_definitions(&mut sheet);
+        symbols::orientations(&mut sheet);
+        sheet.entries.clear();
+        lines.iter().for_each(|&(name, value)| _ = sheet.define(&Name::of(name), value));
+        values::remembered(&mut sheet);
+        values::tables(&mut sheet);
+        sheet.entries.truncate(lines.len());
+        sheet
+    }
+
+    fn blank(
+        (model, description, equations): (&'a Model, &'a Description, &'a Equations),
+        start: Result<&'a Start, &'a [Diagnostic]>,
+        request: Request,
+    ) -> Self {
         let tables = || model.tables.entries().iter().map(|entry| entry.name.as_str());
         let names = (description.parameters.iter().map(|entry| entry.name.as_str()))
             .chain(description.coordinates.iter().map(|entry| entry.name.as_str()))
@@ -80,7 +105,7 @@ impl<'a> Sheet<'a> {
             .chain(equations.definitions.iter().map(|entry| entry.0.as_str()))
             .chain(tables());
         let lexicon = Lexicon::new(names.clone());
-        let mut sheet = Self {
+        Self {
             description,
             entries: Vec::new(),
             symbols: Symbols::new(names, tables()),
@@ -95,9 +120,7 @@ impl<'a> Sheet<'a> {
             lexicon,
             reading: Reading::new(equations),
             lagrange: Lagrange::new(model, equations, description.layout),
-        };
-        forms::write(&mut sheet)?;
-        Ok(sheet)
+        }
     }
 
     /// Whether these are the lines of plain text with no form, which programs rely on, and which therefore stay.

@@ -59,6 +59,10 @@ impl Name {
         Self { written: own.written.clone(), text: own.text.clone(), is_lettered: true, ..self }
     }
 
+    pub(crate) fn into_text(self) -> String {
+        self.text
+    }
+
     pub(crate) fn base(&self) -> &str {
         &self.base
     }

@@ -52,6 +52,11 @@ impl Notation {
     }
 }
 
+/// The name of each row in plain text.
+pub(in crate::emit) fn row_identifiers(description: &Description) -> Vec<String> {
+    row_names(description).into_iter().map(Name::into_text).collect()
+}
+
 /// A row is named after its element, with a number if there are several.
 fn row_names(description: &Description) -> Vec<Name> {
     let mut names = vec![Name::default(); description.rows.len()];

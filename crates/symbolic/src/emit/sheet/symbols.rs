@@ -76,7 +76,7 @@ fn declare_parameters(sheet: &mut Sheet) {
     }
     let mut order = Vec::from_iter(0..names.len());
     order.sort_by_key(|&index| ranks[index]);
-    order.into_iter().for_each(|index| drop(sheet.declare(parameter(index), &names[index], Stage::Parameter)));
+    order.into_iter().for_each(|index| _ = sheet.declare(parameter(index), &names[index], Stage::Parameter));
     let symbols = Vec::from_iter((0..names.len()).map(|index| sheet.symbol(parameter(index))));
     list(sheet, Some("Parameters"), symbols);
 }

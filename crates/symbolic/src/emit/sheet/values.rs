@@ -97,17 +97,24 @@ pub(super) fn values(sheet: &mut Sheet, declared: &[usize]) {
 fn parameters(sheet: &mut Sheet) {
     let (description, start) = (sheet.description, sheet.start.ok().filter(|_| !sheet.is_complete()));
     if !description.parameters.is_empty() && !sheet.is_typeset {
-        sheet.note(words!["The parameters, as the model gives them:"]);
+        sheet.note(words![if start.is_some() {
+            "The parameters:"
+        } else {
+            "The parameters, as the model gives them:"
+        }]);
     } else if !description.parameters.is_empty() {
         sheet.label(&Name::label("parameters"));
     }
     for item in &sheet.model.order {
         let Item::Parameter(id) = item else { continue };
         let (symbol, mut value) = (sheet.symbol(parameter(id.index())), sheet.equations.parameters[id.index()]);
-        match start {
-            _ if !description.parameters[id.index()].guessed => {}
-            Some(start) => value = start.values(&[parameter(id.index())], &[])[0].into(),
-            None => sheet.note(words![symbol, " is only a guess: the start solves for it."]),
+        match start.map(|start| start.values(&[parameter(id.index()), value], &description.tables)).as_deref() {
+            // It has been set, or solved for.
+            Some(&[used, written]) if (used - written).abs() > ROUNDING * used.abs() => value = used.into(),
+            None if description.parameters[id.index()].guessed => {
+                sheet.note(words![symbol, " is only a guess: the start solves for it."]);
+            }
+            _ => {}
         }
         sheet.line(symbol, Claim::Value, alone(value));
     }

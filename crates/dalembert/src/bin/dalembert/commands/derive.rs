@@ -59,8 +59,8 @@ enum Form {
 impl Derive {
     pub(crate) fn execute(self, console: &Console) -> Result<(), Failure> {
         let request = self.request()?;
-        let source = self.model.read(console)?;
-        let equations = self.equations(&source, request, console)?;
+        let mut source = self.model.read(console)?;
+        let equations = self.equations(&mut source, request, console)?;
         match &self.out {
             Some(path) => {
                 protect(path, source.files())?;
@@ -97,20 +97,32 @@ impl Derive {
         Ok(Some(emit::Request { language, form }))
     }
 
-    fn equations(&self, source: &Source, request: Option<emit::Request>, console: &Console) -> Result<String, Failure> {
-        if !self.model.set.is_empty() {
+    fn equations(
+        &self,
+        source: &mut Source,
+        request: Option<emit::Request>,
+        console: &Console,
+    ) -> Result<String, Failure> {
+        let shows_settings = request.is_some_and(|it| it.form.is_some() || it.language != emit::Language::Text);
+        if !self.model.set.is_empty() && !shows_settings {
             let warning =
                 Diagnostic::warning("--set does not change the equations: parameters and starts stay symbolic");
             console.warn(&[warning.remedy("set them where the equations are used, or in the model file")]);
         }
+        if shows_settings {
+            source.model.retabulate(&source.settings)?;
+        }
         let derived = dalembert_symbolic::derive(&source.model)?;
         console.warn(&derived.description.warnings);
         let Some(request) = request else {
-            let command = format!("dalembert derive {} --to rust", source.path.display());
-            return Ok(emit::rust::source(&derived.description, &derived.programs, &command));
+            let without = String::from_iter(self.model.without.iter().map(|name| format!(" --without {name}")));
+            let command = format!("dalembert derive {}{without} --to rust", source.path.display());
+            return Ok(emit::rust::source(&source.model, &command)?);
         };
         let system = Arc::new(System::new(derived.description, Box::new(Jit::new(derived.programs))));
-        let start = Simulation::new(system.clone(), &Setup::default())
+        let setup =
+            if shows_settings { source.setup(&source.settings, &system.description)? } else { Setup::default() };
+        let start = Simulation::new(system.clone(), &setup)
             .map(|it| Start::new(&system.description, it.constants(), it.inputs()));
         Ok(emit::equations(&source.model, request, start.as_ref().map_err(Vec::as_slice))?)
     }
