@@ -1,9 +1,16 @@
-description: A preloaded spring swings a block along a level rail, until friction holds it
-parameters: {m: 10, k: 1000, mu: 0.5, preload: 1000, rest: {guess: 3}}
-coordinates: {x: 2}
-gravity: [0, -9.81]
+description: A compressed spring swings a block along a level rail, until friction holds it
+parameters:
+  m: 10
+  k: 1000
+  mu: 0.5
+  g: 9.81
+  length: 10     # of the spring, at the start
+  preload: 1000  # the force with which it is then compressed, in N
+  rest: {guess: length}
+coordinates: {x: length}
+gravity: [0, -g]
 frames:
-  block: {translate: [x, 0], shape: {box: [0.4, 0.25]}}
+  block: {translate: [x, 0], shape: {box: [1, 0.6]}}
 bodies:
   block: {mass: m}
 springs:
