@@ -54,7 +54,7 @@ impl Model {
     pub fn equations(&self, language: crate::Language, form: Option<crate::Form>) -> Result<String, Error> {
         let source = self.source()?;
         let start = dalembert_runtime::Simulation::new(self.system.clone(), &Setup::default())
-            .map(|it| dalembert_symbolic::Start::new(&self.system.description, it.constants(), it.inputs()));
+            .map(|it| dalembert_symbolic::Start::new(&self.system, it.constants(), it.inputs()));
         let request = crate::equations::request(language, form);
         dalembert_symbolic::emit::equations(source, request, start.as_ref().map_err(Vec::as_slice))
             .map_err(Error::inputs)

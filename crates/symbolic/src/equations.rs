@@ -105,7 +105,12 @@ impl Equations {
 
     /// What [`Kernel::FirstMemory`] or [`Kernel::Remember`] gives for an input of [`Kind::Memory`].
     pub(crate) fn remembered(&self, kernel: Kernel, input: usize) -> Expr {
-        self.outputs(kernel)[self.memory_places[&input]]
+        self.outputs(kernel)[self.memory_place(input)]
+    }
+
+    /// Where an input of [`Kind::Memory`] lies in the memory.
+    pub(crate) fn memory_place(&self, input: usize) -> usize {
+        self.memory_places[&input]
     }
 
     /// ∂L/∂v, for each rate. The graph must have been entered.

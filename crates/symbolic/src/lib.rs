@@ -62,7 +62,8 @@ pub fn derive_with(model: &Model, options: Options) -> Result<Derived, Vec<Diagn
 fn derive_for(model: &Model, options: Options, start: Option<&Start>) -> Result<Derived, Vec<Diagnostic>> {
     let (mut graph, mut reached) = (Graph::new(), Span::NONE);
     let result = graph.enter(|| {
-        let mut scope = Scope::new(model, start);
+        // A memory that is carried over must keep its layout.
+        let mut scope = Scope::new(model, start.filter(|start| start.carried.is_none()));
         let lowered = elements::lower(&mut scope);
         let mut built = lowered.and_then(|lowered| kernels::build(&mut scope, lowered, options.mass_matrix));
         if let (Ok(built), Some(_)) = (&mut built, start) {

@@ -1,7 +1,7 @@
 //! The start of a run in numbers, by which printing chooses among branches that hold only near it.
 
 use dalembert_expr::{Expr, Input, Kind, evaluate};
-use dalembert_system::{Description, Table};
+use dalembert_system::{Kernel, System, Table};
 
 /// A start that has been assembled: its guesses are solved for, and its loops are closed.
 #[derive(Clone, Debug)]
@@ -10,13 +10,20 @@ pub struct Start {
     positions: Vec<f64>,
     rates: Vec<f64>,
     states: Vec<f64>,
+    /// The memory, if it does not follow from this pose, as when a cable was cut before the model came to rest.
+    pub(crate) carried: Option<Vec<f64>>,
 }
 
 impl Start {
     /// From the constants and the inputs of a simulation at its start.
-    pub fn new(description: &Description, constants: &[f64], inputs: &[f64]) -> Self {
-        let layout = description.layout;
+    pub fn new(system: &System, constants: &[f64], inputs: &[f64]) -> Self {
+        const ROUNDING: f64 = 1e-12;
+        let (description, layout) = (&system.description, system.description.layout);
+        let (memory, mut first) = (&inputs[layout.memory_range()], vec![0.0; layout.memory]);
+        system.evaluate(Kernel::FirstMemory, inputs, constants, &mut first);
+        let is_fresh = memory.iter().zip(first).all(|(own, first)| (own - first).abs() <= ROUNDING * own.abs());
         Self {
+            carried: (!is_fresh).then(|| memory.to_vec()),
             parameters: constants[..description.parameters.len()].to_vec(),
             positions: inputs[layout.position_range()].to_vec(),
             rates: inputs[layout.rate_range()].to_vec(),

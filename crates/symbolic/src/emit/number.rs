@@ -6,6 +6,9 @@ use std::f64::consts::PI;
 const ROUNDING: f64 = 2e-15;
 /// A decimal with more digits may well be something else.
 const FEW_DIGITS: usize = 8;
+/// A typeset decimal with more digits than the first is rounded to the second.
+const FULL_DIGITS: usize = 12;
+const READ_DIGITS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Irrational {
@@ -33,21 +36,34 @@ impl Number {
         if let Some(simple @ (1..16, 2 | 4 | 8 | 16)) = ratio(value).filter(|_| is_part) {
             return fraction(simple, None);
         }
-        let rounded = |digits: usize| format!("{value:.*e}", digits - 1).parse::<f64>().unwrap_or(value);
-        let short = [FEW_DIGITS, 14].map(rounded).map(|near| is_close(near, value).then_some(near));
+        let short =
+            [FEW_DIGITS, 14].map(|digits| rounded(value, digits)).map(|near| is_close(near, value).then_some(near));
         let irrationals = [Irrational::Pi, Irrational::Root(2), Irrational::Root(3), Irrational::Root(5)];
         let mut units = [None].into_iter().chain(irrationals.map(Some));
         let exact = units.find_map(|unit| Some(fraction(ratio(value / size(unit))?, unit)));
         exact.filter(|_| short[0].is_none()).unwrap_or_else(|| {
             let value = short[0].or(short[1]).unwrap_or(value);
-            let is_moderate = value == 0.0 || (1e-4..1e9).contains(&value);
-            Self {
-                above: if is_moderate { value.to_string() } else { format!("{value:e}") },
-                irrational: None,
-                below: 1,
-            }
+            Self { above: decimal(value), irrational: None, below: 1 }
         })
     }
+
+    /// A decimal that fills all its digits is the result of arithmetic, and a reader needs only the first.
+    pub(super) fn for_reading(self) -> Self {
+        match self.above.parse() {
+            Ok(value) if rounded(value, FULL_DIGITS) != value => {
+                Self { above: decimal(rounded(value, READ_DIGITS)), ..self }
+            }
+            _ => self,
+        }
+    }
+}
+
+fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
+fn decimal(value: f64) -> String {
+    if value == 0.0 || (1e-4..1e9).contains(&value) { value.to_string() } else { format!("{value:e}") }
 }
 
 fn size(unit: Option<Irrational>) -> f64 {

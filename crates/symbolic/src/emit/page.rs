@@ -257,17 +257,18 @@ impl<'a> Writer<'a> {
 impl Term {
     /// Writes −m·(a − b) as m·(b − a), and −min(−a, b) as max(a, −b).
     fn absorb_sign(&mut self) {
-        if let [(Factor::Call(Callee::Named(name @ ("min" | "max")), arguments), 1)] = &mut self.factors[..]
-            && self.scale < 0.0
-            && arguments.iter().any(|argument| argument[0].scale < 0.0)
-        {
-            (*name, self.scale) = (if *name == "min" { "max" } else { "min" }, -self.scale);
-            for term in arguments.iter_mut().flatten() {
-                term.scale = -term.scale;
-                term.absorb_sign();
-            }
-        }
         for (factor, power) in &mut self.factors {
+            if let Factor::Call(Callee::Named(name @ ("min" | "max")), arguments) = factor
+                && self.scale < 0.0
+                && *power == 1
+                && arguments.iter().any(|argument| argument[0].scale < 0.0)
+            {
+                (*name, self.scale) = (if *name == "min" { "max" } else { "min" }, -self.scale);
+                for term in arguments.iter_mut().flatten() {
+                    term.scale = -term.scale;
+                    term.absorb_sign();
+                }
+            }
             if let Factor::Bracket(sum) = factor
                 && self.scale < 0.0
                 && *power == 1

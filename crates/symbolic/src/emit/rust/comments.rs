@@ -25,11 +25,11 @@ pub(super) fn of_function(
     let count = program.operation_count();
     let mut lines = Vec::from_iter(general(kernel).lines().map(|line| format!("/// {line}")));
     lines.extend(["///".into(), format!("/// Operations: {count}.")]);
-    let outputs = derived.2.outputs(kernel).iter().zip(labels);
-    let is_news = |&(value, label): &(&Expr, &Label)| {
-        label.is_stated && !value.is_zero() && (value.is_fixed() || value.is_negated() || value.as_input().is_none())
-    };
-    let stated = Vec::from_iter(outputs.filter(is_news).map(|(&value, label)| (label.name.as_str(), value)));
+    let outputs = labels.iter().zip(derived.2.outputs(kernel));
+    let is_news =
+        |value: Expr| !value.is_zero() && (value.is_fixed() || value.is_negated() || value.as_input().is_none());
+    let stated = outputs.filter_map(|(label, &value)| Some((label.symbol.as_deref()?, value)));
+    let stated = Vec::from_iter(stated.filter(|it| is_news(it.1)));
     if !stated.is_empty() && count.max(derived.1.layout.inputs()) <= MOST_WORK {
         let own = text::lines(&Page::new(Sheet::of_values(derived, &stated)));
         let own = Vec::from_iter(own.iter().flat_map(|line| wrap(line)));

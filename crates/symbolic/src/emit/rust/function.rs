@@ -107,8 +107,8 @@ impl<'a> Function<'a> {
 
     /// What the model calls a value. One that is an output is called that.
     fn name_of(&self, value: Value) -> Option<String> {
-        let labels = self.outputs.get(&value).into_iter().flatten().map(|&it| &self.names.labels(self.kernel)[it]);
-        let own = labels.map(|label| label.name.clone()).find(|name| !name.is_empty());
+        let mut labels = self.outputs.get(&value).into_iter().flatten().map(|&it| &self.names.labels(self.kernel)[it]);
+        let own = labels.find_map(|label| label.name.clone());
         own.or_else(|| self.names.of_value(self.program.origin(value)?))
     }
 }
@@ -238,7 +238,7 @@ impl<'a> Body<'a> {
         {
             self.texts.insert(value, (text, binding));
         } else {
-            let name = name.unwrap_or_else(|| format!("e{value}"));
+            let name = name.or_else(|| Some(self.scope.claim(&spelled(&text)?))).unwrap_or_else(|| format!("e{value}"));
             self.line(format!("let {name} = {text};"));
             self.texts.insert(value, (name, Binding::Atom));
         }

@@ -10,22 +10,27 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 #[derive(Clone, Default)]
 pub(super) struct Label {
     pub(super) text: String,
-    /// What its value is called; empty if it has no name.
-    pub(super) name: String,
-    /// Whether the function's comment gives its equation.
-    pub(super) is_stated: bool,
+    /// What code calls its value, wherever that turns up.
+    pub(super) name: Option<String>,
+    /// What the function's comment calls it, if that gives its equation.
+    pub(super) symbol: Option<String>,
 }
 
 fn stated(text: String, name: String) -> Label {
-    Label { text, name, is_stated: true }
+    Label { text, name: Some(name.clone()), symbol: Some(name) }
+}
+
+/// For what is often a mere factor of other values, where its name would mislead.
+fn stated_only(text: String, symbol: String) -> Label {
+    Label { text, name: None, symbol: Some(symbol) }
 }
 
 fn named(text: String, name: String) -> Label {
-    Label { text, name, is_stated: false }
+    Label { text, name: Some(name), symbol: None }
 }
 
 fn plain(text: String) -> Label {
-    named(text, String::new())
+    Label { text, ..Label::default() }
 }
 
 pub(super) struct Labels<'a> {
@@ -113,12 +118,13 @@ impl<'a> Labels<'a> {
         let (name, description) = (&self.rows[row], self.description);
         let is_contact = description.contacts.binary_search_by_key(&row, |it| it.row).is_ok();
         let value = if is_contact { "gap" } else { "phi" };
-        let parts = [value, "offset", "bias"].map(|part| stated(format!("{name}: {part}"), format!("{part}_{name}")));
+        let value = stated(format!("{name}: {value}"), format!("{value}_{name}"));
+        let parts = ["offset", "bias"].map(|part| stated_only(format!("{name}: {part}"), format!("{part}_{name}")));
         let gradient = description.rows[row].rates.iter().map(|&rate| {
             let rate = &self.variables.rates[rate];
-            stated(format!("{name}: G[{}]", rate.written), format!("g_{name}_{}", rate.direction))
+            stated_only(format!("{name}: G[{}]", rate.written), format!("G_{name}_{}", rate.direction))
         });
-        parts.into_iter().chain(gradient).collect()
+        [value].into_iter().chain(parts).chain(gradient).collect()
     }
 
     fn guards(&self) -> Vec<Label> {

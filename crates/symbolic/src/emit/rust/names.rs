@@ -29,12 +29,15 @@ pub fn identifier(name: &str) -> String {
     if !text.starts_with(|first: char| first.is_ascii_alphabetic()) {
         text.insert(0, 'n');
     }
-    let is_number = |rest: &str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit());
-    let is_numbered = NUMBERED.iter().any(|prefix| text.strip_prefix(prefix).is_some_and(is_number));
-    if is_numbered || RESERVED.split(' ').any(|word| word == text) {
+    if is_numbered(&text) || RESERVED.split(' ').any(|word| word == text) {
         text.push('_');
     }
     text
+}
+
+fn is_numbered(name: &str) -> bool {
+    let is_number = |rest: &str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit());
+    NUMBERED.iter().any(|prefix| name.strip_prefix(prefix).is_some_and(is_number))
 }
 
 pub(super) fn is_in_name(character: char) -> bool {
@@ -43,7 +46,10 @@ pub(super) fn is_in_name(character: char) -> bool {
 
 /// A short formula of names with one kind of operation, as a name: `m_g_l`, `per_l`, `a_plus_b`.
 pub(super) fn spelled(formula: &str) -> Option<String> {
-    let words = [("*", "_"), (" + ", "_plus_"), (" - ", "_minus_"), ("1/", "per_"), ("/", "_per_")];
+    if formula.split(|it| !is_in_name(it)).any(is_numbered) {
+        return None;
+    }
+    let words = [("*", "_"), (" * ", "_"), (" + ", "_plus_"), (" - ", "_minus_"), ("1/", "per_"), ("/", "_per_")];
     let is_name = |text: &String| text.starts_with(|it: char| it.is_ascii_alphabetic()) && text.chars().all(is_in_name);
     let is_short = |text: &String| text.len() <= LONGEST_SPELLED;
     // The 1 of `l1/l2` is not a reciprocal's.
@@ -106,10 +112,10 @@ impl Names {
         let mut labels = BTreeMap::from_iter(programs.iter().map(|(kernel, _)| (*kernel, all.of(*kernel))));
         let mut values = Map::default();
         let outputs = labels.iter().flat_map(|(&kernel, own)| own.iter().zip(equations.outputs(kernel)));
-        let outputs = outputs.filter(|it| !it.0.name.is_empty());
+        let outputs = outputs.filter_map(|(label, &value)| Some((label.name.clone()?, value)));
         let definitions = equations.definitions.iter().map(|(name, value)| (name.clone(), *value));
         let others = other_inputs(description, &variables).zip(equations.inputs[inputs.len()..].iter().copied());
-        for (name, value) in others.chain(definitions).chain(outputs.map(|(label, &it)| (label.name.clone(), it))) {
+        for (name, value) in others.chain(definitions).chain(outputs) {
             values.entry(value).or_insert(name);
         }
         values.retain(|value, _| ![Expr::ZERO, Expr::ONE].contains(&value.unsigned()));
@@ -121,8 +127,8 @@ impl Names {
         for (index, ((label, formula), value)) in constants.zip(&formulas).zip(&equations.constants).enumerate() {
             let formula = formula.as_ref().filter(|it| it.contains(char::is_alphabetic));
             label.name = match description.parameters.get(index) {
-                Some(parameter) => format!("{}_used", parameter.name),
-                None => formula.and_then(|it| spelled(it)).or(values.get(value).cloned()).unwrap_or_default(),
+                Some(parameter) => Some(format!("{}_used", parameter.name)),
+                None => formula.and_then(|it| spelled(it)).or(values.get(value).cloned()),
             };
             let known = formula.or(Some(&label.text).filter(|it| !it.is_empty())).or(values.get(value));
             label.text = known.map_or("a constant of the model", String::as_str).to_owned();

@@ -80,3 +80,25 @@ fn a_function_in_several_parts_is_right() {
     (1..=COUNT).for_each(|i| d.push(d[i - 1].sin() * 0.3 + d[i / 2].cos()));
     assert!((run_generated(&yaml, main).parse::<f64>().unwrap() - d[COUNT]).abs() < 1e-13);
 }
+
+#[test]
+fn the_gallery_is_labelled_and_its_descriptions_are_small() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../generated/src/models");
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = fs::read_to_string(&path).unwrap();
+        let mut outputs = text.lines().filter(|line| line.trim_start().starts_with("out["));
+        assert_eq!(outputs.find(|line| !line.contains("; // ")), None, "{path:?}");
+        let description = text.split_once("const DESCRIPTION").unwrap().1;
+        assert!(4 * description.lines().count() < text.lines().count(), "{path:?}");
+    }
+}
+
+#[test]
+fn values_have_the_models_names_and_functions_their_equations() {
+    let yaml = "parameters: {m: 1, l: 2, g: 3}\ncoordinates: {q: 1}\ngravity: [0, -g]\n\
+                frames: {bob: {translate: [l*sin(q), -l*cos(q)]}}\nbodies: {bob: {mass: m}}";
+    let source = source(&dalembert_model::parse(yaml, "bob.yaml", "".as_ref()).unwrap(), "test").unwrap();
+    for part in ["let bob_x = l * sin_q;", "//   q_ddot = -g*sin(q)/l\n", "//   m_q_q = m*l**2\n", "; // bob.y\n"] {
+        assert!(source.contains(part), "{part}\n{source}");
+    }
+}

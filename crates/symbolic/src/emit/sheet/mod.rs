@@ -42,6 +42,7 @@ use super::algebra::Stage;
 use super::request::{Form, Language, Request};
 use crate::equations::Equations;
 use crate::start::Start;
+use crate::variables::acceleration;
 
 /// A sum of products, each of whose factors is made short on its own.
 pub(super) type Products = Vec<[Expr; 2]>;
@@ -85,8 +86,18 @@ impl<'a> Sheet<'a> {
         symbols::declare_variables(&mut sheet);
         symbols::hint_at_definitions(&mut sheet);
         symbols::orientations(&mut sheet);
-        sheet.entries.clear();
-        lines.iter().for_each(|&(name, value)| _ = sheet.define(&Name::of(name), value));
+        // The accelerations and the rates of quaternions have their symbols already.
+        let defined = std::mem::take(&mut sheet.entries).into_iter().filter_map(|entry| match entry {
+            Entry::Line(symbol, ..) => Some(symbol),
+            _ => None,
+        });
+        let rates = (0..derived.1.layout.rates).map(|rate| sheet.symbol(acceleration(rate)));
+        let known = Vec::from_iter(rates.chain(defined));
+        for &(name, value) in lines {
+            let own = known.iter().copied().find(|&symbol| sheet.symbols.all[symbol].text == name);
+            let symbol = own.unwrap_or_else(|| sheet.symbols.add(&Name::of(name)));
+            sheet.line(symbol, Claim::Defines, alone(value));
+        }
         values::remembered(&mut sheet);
         values::tables(&mut sheet);
         sheet.entries.truncate(lines.len());
@@ -105,6 +116,9 @@ impl<'a> Sheet<'a> {
             .chain(equations.definitions.iter().map(|entry| entry.0.as_str()))
             .chain(tables());
         let lexicon = Lexicon::new(names.clone());
+        // The complete text gives the start as it is written, from which the memory does follow.
+        let is_assembled = request.form.is_some() || request.language != Language::Text;
+        let carried = start.ok().filter(|_| is_assembled).and_then(|start| start.carried.as_deref());
         Self {
             description,
             entries: Vec::new(),
@@ -118,7 +132,7 @@ impl<'a> Sheet<'a> {
             is_typeset: request.language != Language::Text,
             notation: Notation::new(description, &lexicon),
             lexicon,
-            reading: Reading::new(equations),
+            reading: Reading::new(equations, carried),
             lagrange: Lagrange::new(model, equations, description.layout),
         }
     }

@@ -10,6 +10,8 @@ const SHORT: usize = 24;
 
 pub(super) struct Reading<'a> {
     equations: &'a Equations,
+    /// The memory at the start, if it does not follow from the start's pose.
+    carried: Option<&'a [f64]>,
     /// The inputs that have been replaced so far: the switches, what is remembered, and the same at the start.
     thawed: Map<Expr, Expr>,
     forgotten: Map<Expr, Expr>,
@@ -21,16 +23,24 @@ pub(super) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(equations: &'a Equations) -> Self {
+    pub(super) fn new(equations: &'a Equations, carried: Option<&'a [f64]>) -> Self {
         let (thawed, forgotten, begun, kept) = Default::default();
-        Self { equations, thawed, forgotten, begun, kept, levers: Substitution::new([]) }
+        Self { equations, carried, thawed, forgotten, begun, kept, levers: Substitution::new([]) }
+    }
+
+    /// What an input of [`Kind::Memory`] is at the start.
+    pub(super) fn first(&self, input: usize) -> Expr {
+        match self.carried {
+            Some(memory) => memory[self.equations.memory_place(input)].into(),
+            None => self.equations.remembered(Kernel::FirstMemory, input),
+        }
     }
 
     /// From now on, writes short kept values out. `at_start` puts the start in the place of the variables.
     pub(super) fn write_out_kept(&mut self, mut at_start: Substitution) {
         for input in self.equations.inputs.iter().filter_map(|it| it.as_input()).filter(|it| it.kind == Kind::Memory) {
             let index = input.index as usize;
-            let first = self.equations.remembered(Kernel::FirstMemory, index);
+            let first = self.first(index);
             if self.equations.remembered(Kernel::Remember, index).as_input() == Some(input)
                 && subgraph(&[first]).len() <= SHORT
             {
@@ -54,11 +64,11 @@ impl<'a> Reading<'a> {
         self.levers.of(expr)
     }
 
-    /// As it would be if a run began at the present state: with nothing frozen or remembered.
+    /// With nothing frozen, and with the memory as it is at the start.
     pub(super) fn as_begun(&mut self, expr: Expr) -> Expr {
-        let (expr, equations) = (self.thaw(expr), self.equations);
-        let first = |index: usize| Some(equations.remembered(Kernel::FirstMemory, index));
-        let expr = expand(expr, Kind::Memory, first, &mut self.begun);
+        let (expr, mut begun) = (self.thaw(expr), std::mem::take(&mut self.begun));
+        let expr = expand(expr, Kind::Memory, |index| Some(self.first(index)), &mut begun);
+        self.begun = begun;
         self.thaw(expr)
     }
 }

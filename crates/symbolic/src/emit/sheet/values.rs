@@ -24,11 +24,7 @@ pub(super) fn remembered(sheet: &mut Sheet) {
         let (word, count) = if is_kept { ("kept", &mut kept) } else { ("turns", &mut turns) };
         *count += 1;
         let name = Name::label(word).numbered(*count);
-        lines.push((
-            sheet.declare(value, &name, Stage::Parameter),
-            name,
-            sheet.equations.remembered(Kernel::FirstMemory, index),
-        ));
+        lines.push((sheet.declare(value, &name, Stage::Parameter), name, sheet.reading.first(index)));
     }
     if !lines.is_empty() {
         sheet.heading("Remembered values");

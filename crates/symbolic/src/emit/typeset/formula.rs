@@ -58,7 +58,7 @@ impl<'a> Setter<'a> {
 
     /// One `of` the terms of a sum, without its sign.
     fn term(self, term: &Term, of: usize) -> String {
-        let number = Number::new(term.scale, of > 1 || !term.factors.is_empty());
+        let number = Number::new(term.scale, of > 1 || !term.factors.is_empty()).for_reading();
         let mut above = Vec::from_iter((number.above != "1").then(|| match number.above.split_once('e') {
             Some(("1", exponent)) => format!("10^{{{exponent}}}"),
             Some((digits, exponent)) => format!("{digits}\\cdot10^{{{exponent}}}"),

@@ -4,7 +4,7 @@
 pub(super) const BREAK: char = '\u{1}';
 
 /// A step of reluctance is worth this share of a line.
-const RELUCTANCE: f64 = 0.2;
+const RELUCTANCE: f64 = 0.3;
 
 /// What a line that goes on from the last begins with, and its width.
 const INDENT: (&str, f64) = ("\\qquad{}", 2.0);

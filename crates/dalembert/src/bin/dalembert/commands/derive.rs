@@ -122,8 +122,7 @@ impl Derive {
         let system = Arc::new(System::new(derived.description, Box::new(Jit::new(derived.programs))));
         let setup =
             if shows_settings { source.setup(&source.settings, &system.description)? } else { Setup::default() };
-        let start = Simulation::new(system.clone(), &setup)
-            .map(|it| Start::new(&system.description, it.constants(), it.inputs()));
+        let start = Simulation::new(system.clone(), &setup).map(|it| Start::new(&system, it.constants(), it.inputs()));
         Ok(emit::equations(&source.model, request, start.as_ref().map_err(Vec::as_slice))?)
     }
 }
