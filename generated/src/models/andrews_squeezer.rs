@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,29 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 107.
+    //
+    //   f_beta = 0.033 - 2.93825e-7*Theta_dot*(2*beta_dot + Theta_dot)*sin(Theta)
+    //   f_Theta = 2.93825e-7*beta_dot**2*sin(Theta)
+    //   f_gamma = -1.3596342*sin(gamma_) + 7.663401*cos(gamma_) + (0.10584752247*sin(gamma_)
+    //       - 0.59659576785*cos(gamma_))/sqrt(-0.0033834*sin(gamma_) - 0.00060028*cos(gamma_) + 0.0048012554)
+    //   f_Phi = 1.635096e-6*delta_dot**2*cos(Phi)
+    //   f_delta = -1.635096e-6*Phi_dot*(Phi_dot + 2*delta_dot)*cos(Phi)
+    //   f_Omega = -1.635096e-6*epsilon_dot**2*cos(Omega)
+    //   f_epsilon = 1.635096e-6*Omega_dot*(Omega_dot + 2*epsilon_dot)*cos(Omega)
+    //   m_beta_beta = 3.3331693e-6 - 5.8765e-7*cos(Theta)
+    //   m_beta_Theta = 9.237125e-7 - 2.93825e-7*cos(Theta)
+    //   m_Theta_Theta = 9.237125e-7
+    //   m_gamma_gamma = 1.6170147425e-5
+    //   m_Phi_Phi = 8.03380146e-7
+    //   m_Phi_delta = 1.635096e-6*sin(Phi) + 8.03380146e-7
+    //   m_delta_delta = 3.270192e-6*sin(Phi) + 6.7259116146e-5
+    //   m_Omega_Omega = 8.03380146e-7
+    //   m_Omega_epsilon = 8.03380146e-7 - 1.635096e-6*sin(Omega)
+    //   m_epsilon_epsilon = 4.0618678476e-5 - 3.270192e-6*sin(Omega)
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..0], &mut out[..25]);
         let Theta = inputs[2];
@@ -63,13 +86,13 @@ mod equations {
         let ([sin_Theta, sin_gamma, sin_Phi, sin_Omega], [cos_Theta, cos_gamma, cos_Phi, cos_Omega]) = T::sin_cos([Theta, gamma, Phi, Omega]);
         out[0] = beta_dot; // der(beta)
         out[1] = Theta_dot; // der(Theta)
-        let e14 = beta_dot + Theta_dot;
+        let beta_dot_plus_Theta_dot = beta_dot + Theta_dot;
         out[3] = Phi_dot; // der(Phi)
         out[4] = delta_dot; // der(delta)
-        let e17 = Phi_dot + delta_dot;
+        let Phi_dot_plus_delta_dot = Phi_dot + delta_dot;
         out[5] = Omega_dot; // der(Omega)
         out[6] = epsilon_dot; // der(epsilon)
-        let e20 = Omega_dot + epsilon_dot;
+        let Omega_dot_plus_epsilon_dot = Omega_dot + epsilon_dot;
         let e24 = T::fma(T::of(0.018), sin_gamma, T::of(0.02) * cos_gamma);
         let e26 = T::fma(-T::of(0.018), cos_gamma, T::of(0.02) * sin_gamma);
         let e28 = e24 - T::of(0.05035);
@@ -77,54 +100,114 @@ mod equations {
         let e32 = T::fma(-e30, e30, -(e28 * e28));
         let e38 = T::select(e32, T::of(0.0), T::of(1.0) / (-e32).sqrt());
         let e41 = T::fma(-T::of(352.6605), e38, T::of(4530.0));
-        out[14] = T::of(0.033) * beta_dot; // power
+        let e48 = T::of(4.1975e-5) * beta_dot_plus_Theta_dot;
+        let e50 = T::of(4.08774e-5) * Phi_dot_plus_delta_dot;
+        let e51 = T::of(4.08774e-5) * Omega_dot_plus_epsilon_dot;
+        let power = T::of(0.033) * beta_dot;
+        out[14] = power; // power
         let e54 = e30 * e41;
         let e55 = e28 * e41;
         let e58 = T::fma(T::of(0.018), e55, T::of(0.02) * e54);
         let e59 = T::fma(-T::of(0.02), e55, T::of(0.018) * e54);
-        out[9] = T::fma(-cos_gamma, e58, -(sin_gamma * e59)); // the force on der(gamma)
+        let f_gamma = T::fma(-cos_gamma, e58, -(sin_gamma * e59));
+        out[9] = f_gamma; // the force on der(gamma)
         let e62 = T::of(4.08774e-5) * sin_Omega;
         let e65 = e62 + (e62 - T::of(0.00028240000000000003));
-        out[24] = T::fma(-T::of(0.04), e65, T::of(2.9322678476000003e-5)); // M[der(epsilon), der(epsilon)]
+        let m_epsilon_epsilon = T::fma(-T::of(0.04), e65, T::of(2.9322678476000003e-5));
+        out[24] = m_epsilon_epsilon; // M[der(epsilon), der(epsilon)]
         let e68 = T::of(4.08774e-5) * sin_Phi;
         let e70 = e68 + (T::of(0.00028240000000000003) + e68);
-        out[21] = T::fma(T::of(0.04), e70, T::of(5.596311614599999e-5)); // M[der(delta), der(delta)]
+        let m_delta_delta = T::fma(T::of(0.04), e70, T::of(5.596311614599999e-5));
+        out[21] = m_delta_delta; // M[der(delta), der(delta)]
         let e73 = T::of(4.1975e-5) * cos_Theta;
-        out[15] = T::fma(-T::of(0.007), e73 + (e73 - T::of(2.555e-5)), T::of(3.1543192999999997e-6)); // M[der(beta), der(beta)]
+        let m_beta_beta = T::fma(-T::of(0.007), e73 + (e73 - T::of(2.555e-5)), T::of(3.1543192999999997e-6));
+        out[15] = m_beta_beta; // M[der(beta), der(beta)]
         out[17] = T::of(9.237125e-7); // M[der(Theta), der(Theta)]
-        out[16] = T::fma(-T::of(2.93825e-7), cos_Theta, T::of(9.237125e-7)); // M[der(Theta), der(beta)]
+        let m_beta_Theta = T::fma(-T::of(2.93825e-7), cos_Theta, T::of(9.237125e-7));
+        out[16] = m_beta_Theta; // M[der(Theta), der(beta)]
         out[19] = T::of(8.03380146e-7); // M[der(Phi), der(Phi)]
         out[22] = T::of(8.03380146e-7); // M[der(Omega), der(Omega)]
-        out[20] = T::fma(T::of(1.6350960000000001e-6), sin_Phi, T::of(8.03380146e-7)); // M[der(delta), der(Phi)]
-        out[23] = T::fma(-T::of(1.6350960000000001e-6), sin_Omega, T::of(8.03380146e-7)); // M[der(epsilon), der(Omega)]
+        let m_Phi_delta = T::fma(T::of(1.6350960000000001e-6), sin_Phi, T::of(8.03380146e-7));
+        out[20] = m_Phi_delta; // M[der(delta), der(Phi)]
+        let m_Omega_epsilon = T::fma(-T::of(1.6350960000000001e-6), sin_Omega, T::of(8.03380146e-7));
+        out[23] = m_Omega_epsilon; // M[der(epsilon), der(Omega)]
         let e86 = beta_dot * (T::of(0.007) * beta_dot);
         let e88 = sin_Theta * e86;
         let e89 = delta_dot * (T::of(0.04) * delta_dot);
         let e90 = cos_Phi * e89;
         let e92 = epsilon_dot * (T::of(0.04) * epsilon_dot);
         let e94 = cos_Omega * e92;
-        let e98 = T::of(-4.08774e-5) * e94;
-        out[12] = e98; // the force on der(Omega)
-        let e100 = T::fma(T::of(0.00706), sin_Omega * e92, -(e20 * (T::of(4.08774e-5) * e20)));
+        let f_Omega = T::of(-4.08774e-5) * e94;
+        out[12] = f_Omega; // the force on der(Omega)
+        let e100 = T::fma(T::of(0.00706), sin_Omega * e92, -(Omega_dot_plus_epsilon_dot * e51));
         let e102 = T::fma(cos_Omega, e100, -(sin_Omega * (T::of(0.00706) * e94)));
-        out[13] = T::fma(-T::of(0.04), e102, e98); // the force on der(epsilon)
-        let e105 = T::of(4.08774e-5) * e90;
-        out[10] = e105; // the force on der(Phi)
-        let e107 = T::fma(T::of(0.00706), sin_Phi * e89, e17 * (T::of(4.08774e-5) * e17));
+        let f_epsilon = T::fma(-T::of(0.04), e102, f_Omega);
+        out[13] = f_epsilon; // the force on der(epsilon)
+        let f_Phi = T::of(4.08774e-5) * e90;
+        out[10] = f_Phi; // the force on der(Phi)
+        let e107 = T::fma(T::of(0.00706), sin_Phi * e89, Phi_dot_plus_delta_dot * e50);
         let e109 = T::fma(-cos_Phi, e107, sin_Phi * (T::of(0.00706) * e90));
-        out[11] = T::fma(T::of(0.04), e109, e105); // the force on der(delta)
-        let e113 = T::of(4.1975e-5) * e88;
-        out[8] = e113; // the force on der(Theta)
-        let e115 = T::fma(T::of(0.00365), cos_Theta * e86, -(e14 * (T::of(4.1975e-5) * e14)));
+        let f_delta = T::fma(T::of(0.04), e109, f_Phi);
+        out[11] = f_delta; // the force on der(delta)
+        let f_Theta = T::of(4.1975e-5) * e88;
+        out[8] = f_Theta; // the force on der(Theta)
+        let e115 = T::fma(T::of(0.00365), cos_Theta * e86, -(beta_dot_plus_Theta_dot * e48));
         let e117 = T::fma(sin_Theta, e115, -(cos_Theta * (T::of(0.00365) * e88)));
-        out[7] = T::of(0.033) + T::fma(T::of(0.007), e117, e113); // the force on der(beta)
+        let f_beta = T::of(0.033) + T::fma(T::of(0.007), e117, f_Theta);
+        out[7] = f_beta; // the force on der(beta)
         out[2] = gamma_dot; // der(gamma)
         out[18] = T::of(1.6170147425e-5); // M[der(gamma), der(gamma)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 112.
+    //
+    //   phi_pin3_1 = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta) - 0.035*sin(gamma_) + 0.03635
+    //   bias_pin3_1 = -0.007*beta_dot**2*cos(beta_) + 0.028*(beta_dot + Theta_dot)**2*cos(beta_ + Theta)
+    //       + 0.035*gamma_dot**2*sin(gamma_)
+    //   G_pin3_1_beta = 0.028*sin(beta_ + Theta) - 0.007*sin(beta_)
+    //   G_pin3_1_Theta = 0.028*sin(beta_ + Theta)
+    //   G_pin3_1_gamma = -0.035*cos(gamma_)
+    //   phi_pin3_2 = 0.007*sin(beta_) - 0.028*sin(beta_ + Theta) + 0.035*cos(gamma_) - 0.03273
+    //   bias_pin3_2 = -0.007*beta_dot**2*sin(beta_) + 0.028*(beta_dot + Theta_dot)**2*sin(beta_ + Theta)
+    //       - 0.035*gamma_dot**2*cos(gamma_)
+    //   G_pin3_2_beta = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta)
+    //   G_pin3_2_Theta = -0.028*cos(beta_ + Theta)
+    //   G_pin3_2_gamma = -0.035*sin(gamma_)
+    //   phi_pin4_1 = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta) - 0.02*sin(Phi + delta) - 0.04*cos(delta)
+    //       + 0.06934
+    //   bias_pin4_1 = -0.007*beta_dot**2*cos(beta_) + 0.028*(beta_dot + Theta_dot)**2*cos(beta_ + Theta)
+    //       + 0.02*(Phi_dot + delta_dot)**2*sin(Phi + delta) + 0.04*delta_dot**2*cos(delta)
+    //   G_pin4_1_beta = 0.028*sin(beta_ + Theta) - 0.007*sin(beta_)
+    //   G_pin4_1_Theta = 0.028*sin(beta_ + Theta)
+    //   G_pin4_1_Phi = -0.02*cos(Phi + delta)
+    //   G_pin4_1_delta = 0.04*sin(delta) - 0.02*cos(Phi + delta)
+    //   phi_pin4_2 = 0.007*sin(beta_) - 0.028*sin(beta_ + Theta) + 0.02*cos(Phi + delta) - 0.04*sin(delta)
+    //       + 0.00227
+    //   bias_pin4_2 = -0.007*beta_dot**2*sin(beta_) + 0.028*(beta_dot + Theta_dot)**2*sin(beta_ + Theta)
+    //       - 0.02*(Phi_dot + delta_dot)**2*cos(Phi + delta) + 0.04*delta_dot**2*sin(delta)
+    //   G_pin4_2_beta = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta)
+    //   G_pin4_2_Theta = -0.028*cos(beta_ + Theta)
+    //   G_pin4_2_Phi = -0.02*sin(Phi + delta)
+    //   G_pin4_2_delta = -0.02*sin(Phi + delta) - 0.04*cos(delta)
+    //   phi_pin6_1 = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta) - 0.02*cos(Omega + epsilon) - 0.04*sin(epsilon)
+    //       + 0.06934
+    //   bias_pin6_1 = -0.007*beta_dot**2*cos(beta_) + 0.028*(beta_dot + Theta_dot)**2*cos(beta_ + Theta)
+    //       + 0.02*(Omega_dot + epsilon_dot)**2*cos(Omega + epsilon) + 0.04*epsilon_dot**2*sin(epsilon)
+    //   G_pin6_1_beta = 0.028*sin(beta_ + Theta) - 0.007*sin(beta_)
+    //   G_pin6_1_Theta = 0.028*sin(beta_ + Theta)
+    //   G_pin6_1_Omega = 0.02*sin(Omega + epsilon)
+    //   G_pin6_1_epsilon = 0.02*sin(Omega + epsilon) - 0.04*cos(epsilon)
+    //   phi_pin6_2 = 0.007*sin(beta_) - 0.028*sin(beta_ + Theta) - 0.02*sin(Omega + epsilon) + 0.04*cos(epsilon)
+    //       + 0.00227
+    //   bias_pin6_2 = -0.007*beta_dot**2*sin(beta_) + 0.028*(beta_dot + Theta_dot)**2*sin(beta_ + Theta)
+    //       + 0.02*(Omega_dot + epsilon_dot)**2*sin(Omega + epsilon) - 0.04*epsilon_dot**2*cos(epsilon)
+    //   G_pin6_2_beta = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta)
+    //   G_pin6_2_Theta = -0.028*cos(beta_ + Theta)
+    //   G_pin6_2_Omega = -0.02*cos(Omega + epsilon)
+    //   G_pin6_2_epsilon = -0.02*cos(Omega + epsilon) - 0.04*sin(epsilon)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..0], &mut out[..40]);
         let beta = inputs[1];
@@ -142,81 +225,114 @@ mod equations {
         let Omega_dot = inputs[13];
         let epsilon_dot = inputs[14];
         let ([sin_beta, sin_gamma, sin_delta, sin_epsilon], [cos_beta, cos_gamma, cos_delta, cos_epsilon]) = T::sin_cos([beta, gamma, delta, epsilon]);
-        let ([sin_18, sin_20, sin_22], [cos_18, cos_20, cos_22]) = T::sin_cos([beta + Theta, Phi + delta, Omega + epsilon]);
-        let e26 = beta_dot + Theta_dot;
-        let e29 = Phi_dot + delta_dot;
-        let e32 = Omega_dot + epsilon_dot;
-        let e37 = T::of(-0.028) * cos_18;
-        out[10] = e37;
-        out[23] = e37;
-        out[37] = e37;
-        let e39 = T::of(0.028) * sin_18;
-        out[4] = e39;
-        out[16] = e39;
-        out[30] = e39;
-        let e41 = T::fma(T::of(0.007), cos_beta, e37);
-        out[9] = e41;
-        out[22] = e41;
-        out[36] = e41;
-        let e42 = T::fma(-T::of(0.007), sin_beta, e39);
-        out[3] = e42;
-        out[15] = e42;
-        out[29] = e42;
+        let ([sin_beta_plus_Theta, sin_Phi_plus_delta, sin_Omega_plus_epsilon], [cos_beta_plus_Theta, cos_Phi_plus_delta, cos_Omega_plus_epsilon]) = T::sin_cos([beta + Theta, Phi + delta, Omega + epsilon]);
+        let beta_dot_plus_Theta_dot = beta_dot + Theta_dot;
+        let Phi_dot_plus_delta_dot = Phi_dot + delta_dot;
+        let Omega_dot_plus_epsilon_dot = Omega_dot + epsilon_dot;
+        let e37 = T::of(-0.028) * cos_beta_plus_Theta;
+        out[10] = e37; // pin3_2: G[der(Theta)]
+        out[23] = e37; // pin4_2: G[der(Theta)]
+        out[37] = e37; // pin6_2: G[der(Theta)]
+        let e39 = T::of(0.028) * sin_beta_plus_Theta;
+        out[4] = e39; // pin3_1: G[der(Theta)]
+        out[16] = e39; // pin4_1: G[der(Theta)]
+        out[30] = e39; // pin6_1: G[der(Theta)]
+        let E2_x = T::fma(T::of(0.007), cos_beta, e37);
+        out[9] = E2_x; // pin3_2: G[der(beta)]
+        out[22] = E2_x; // pin4_2: G[der(beta)]
+        out[36] = E2_x; // pin6_2: G[der(beta)]
+        let minus_E2_y = T::fma(-T::of(0.007), sin_beta, e39);
+        out[3] = minus_E2_y; // pin3_1: G[der(beta)]
+        out[15] = minus_E2_y; // pin4_1: G[der(beta)]
+        out[29] = minus_E2_y; // pin6_1: G[der(beta)]
         let e44 = T::of(-0.035) * sin_gamma;
-        out[11] = e44;
+        out[11] = e44; // pin3_2: G[der(gamma)]
         let e46 = T::of(-0.035) * cos_gamma;
-        out[5] = e46;
-        out[0] = e41 + (T::of(0.03635) + e44);
+        out[5] = e46; // pin3_1: G[der(gamma)]
+        let minus_E3_x = T::of(0.03635) + e44;
+        let E3_y = T::of(0.03273) + e46;
+        let phi_pin3_1 = E2_x + minus_E3_x;
+        out[0] = phi_pin3_1; // pin3_1: phi
+        let minus_phi_pin3_2 = minus_E2_y + E3_y;
+        let e54 = beta_dot_plus_Theta_dot * sin_beta_plus_Theta;
+        let e57 = beta_dot_plus_Theta_dot * cos_beta_plus_Theta;
         let e59 = T::of(0.007) * (beta_dot * (beta_dot * cos_beta));
-        let e61 = T::fma(-T::of(0.028), e26 * (e26 * cos_18), e59);
-        out[2] = T::fma(T::of(0.035), gamma_dot * (gamma_dot * sin_gamma), -e61);
+        let e61 = T::fma(-T::of(0.028), beta_dot_plus_Theta_dot * e57, e59);
+        out[2] = T::fma(T::of(0.035), gamma_dot * (gamma_dot * sin_gamma), -e61); // pin3_1: bias
         let e67 = T::of(0.007) * (beta_dot * (beta_dot * sin_beta));
-        let e68 = T::fma(-T::of(0.028), e26 * (e26 * sin_18), e67);
-        out[8] = T::fma(-T::of(0.035), gamma_dot * (gamma_dot * cos_gamma), -e68);
+        let e68 = T::fma(-T::of(0.028), beta_dot_plus_Theta_dot * e54, e67);
+        out[8] = T::fma(-T::of(0.035), gamma_dot * (gamma_dot * cos_gamma), -e68); // pin3_2: bias
         let e71 = T::of(0.04) * cos_delta;
         let e72 = T::of(0.04) * sin_delta;
-        let e78 = T::of(-0.02) * sin_20;
-        out[24] = e78;
-        let e80 = T::of(-0.02) * cos_20;
-        out[17] = e80;
-        out[12] = e41 + (T::of(0.06934) - e71 + e78);
-        out[19] = T::of(0.00227) - e72 - e80 - e42;
-        out[18] = e72 + e80;
+        let minus_b4_x = T::of(0.06934) - e71;
+        let minus_b4_y = T::of(0.00227) - e72;
+        let e78 = T::of(-0.02) * sin_Phi_plus_delta;
+        out[24] = e78; // pin4_2: G[der(Phi)]
+        let e80 = T::of(-0.02) * cos_Phi_plus_delta;
+        out[17] = e80; // pin4_1: G[der(Phi)]
+        let minus_E4_x = minus_b4_x + e78;
+        let minus_E4_y = minus_b4_y - e80;
+        let phi_pin4_1 = E2_x + minus_E4_x;
+        out[12] = phi_pin4_1; // pin4_1: phi
+        let phi_pin4_2 = minus_E4_y - minus_E2_y;
+        out[19] = phi_pin4_2; // pin4_2: phi
+        let e86 = Phi_dot_plus_delta_dot * cos_Phi_plus_delta;
+        out[18] = e72 + e80; // pin4_1: G[der(delta)]
+        let e89 = Phi_dot_plus_delta_dot * sin_Phi_plus_delta;
         let e91 = T::of(0.04) * (delta_dot * (delta_dot * cos_delta));
-        let e94 = T::fma(T::of(0.02), e29 * (e29 * sin_20), e91);
-        out[14] = e94 - e61;
-        out[25] = e78 - e71;
+        let e94 = T::fma(T::of(0.02), Phi_dot_plus_delta_dot * e89, e91);
+        out[14] = e94 - e61; // pin4_1: bias
+        out[25] = e78 - e71; // pin4_2: G[der(delta)]
         let e99 = T::of(0.04) * (delta_dot * (delta_dot * sin_delta));
-        let e100 = T::fma(-T::of(0.02), e29 * (e29 * cos_20), e99);
-        out[21] = e100 - e68;
+        let e100 = T::fma(-T::of(0.02), Phi_dot_plus_delta_dot * e86, e99);
+        out[21] = e100 - e68; // pin4_2: bias
         let e102 = T::of(0.04) * sin_epsilon;
         let e103 = T::of(0.04) * cos_epsilon;
-        let e107 = T::of(-0.02) * cos_22;
-        out[38] = e107;
-        let e108 = T::of(0.02) * sin_22;
-        out[31] = e108;
-        out[26] = e41 + (T::of(0.06934) - e102 + e107);
-        out[33] = T::of(0.00227) + e103 - e108 - e42;
-        out[32] = e108 - e103;
+        let minus_b6_x = T::of(0.06934) - e102;
+        let minus_b6_y = T::of(0.00227) + e103;
+        let e107 = T::of(-0.02) * cos_Omega_plus_epsilon;
+        out[38] = e107; // pin6_2: G[der(Omega)]
+        let e108 = T::of(0.02) * sin_Omega_plus_epsilon;
+        out[31] = e108; // pin6_1: G[der(Omega)]
+        let minus_E6_x = minus_b6_x + e107;
+        let minus_E6_y = minus_b6_y - e108;
+        let phi_pin6_1 = E2_x + minus_E6_x;
+        out[26] = phi_pin6_1; // pin6_1: phi
+        let phi_pin6_2 = minus_E6_y - minus_E2_y;
+        out[33] = phi_pin6_2; // pin6_2: phi
+        let e114 = Omega_dot_plus_epsilon_dot * sin_Omega_plus_epsilon;
+        out[32] = e108 - e103; // pin6_1: G[der(epsilon)]
+        let e117 = Omega_dot_plus_epsilon_dot * cos_Omega_plus_epsilon;
         let e118 = epsilon_dot * (epsilon_dot * sin_epsilon);
-        let e121 = T::fma(T::of(0.02), e32 * (e32 * cos_22), T::of(0.04) * e118);
-        out[28] = e121 - e61;
-        out[39] = e107 - e102;
+        let e121 = T::fma(T::of(0.02), Omega_dot_plus_epsilon_dot * e117, T::of(0.04) * e118);
+        out[28] = e121 - e61; // pin6_1: bias
+        out[39] = e107 - e102; // pin6_2: G[der(epsilon)]
         let e124 = epsilon_dot * (epsilon_dot * cos_epsilon);
-        let e127 = T::fma(-T::of(0.02), e32 * (e32 * sin_22), T::of(0.04) * e124);
-        out[1] = T::of(0.0);
-        out[7] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[27] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[6] = -(e42 + (T::of(0.03273) + e46));
-        out[35] = -(e68 + e127);
+        let e127 = T::fma(-T::of(0.02), Omega_dot_plus_epsilon_dot * e114, T::of(0.04) * e124);
+        out[1] = T::of(0.0); // pin3_1: offset
+        out[7] = T::of(0.0); // pin3_2: offset
+        out[13] = T::of(0.0); // pin4_1: offset
+        out[20] = T::of(0.0); // pin4_2: offset
+        out[27] = T::of(0.0); // pin6_1: offset
+        out[34] = T::of(0.0); // pin6_2: offset
+        out[6] = -minus_phi_pin3_2; // pin3_2: phi
+        out[35] = -(e68 + e127); // pin6_2: bias
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 80.
+    //
+    //   kinetic_energy = 1.66658465e-6*beta_dot**2 + 9.237125e-7*beta_dot*Theta_dot
+    //       - 2.93825e-7*beta_dot*(beta_dot + Theta_dot)*cos(Theta) + 4.6185625e-7*Theta_dot**2
+    //       + 8.0850737125e-6*gamma_dot**2 + 4.01690073e-7*Phi_dot**2 + 8.03380146e-7*Phi_dot*delta_dot
+    //       + 1.635096e-6*delta_dot*(Phi_dot + delta_dot)*sin(Phi) + 3.3629558073e-5*delta_dot**2
+    //       + 4.01690073e-7*Omega_dot**2 + 8.03380146e-7*Omega_dot*epsilon_dot
+    //       - 1.635096e-6*epsilon_dot*(Omega_dot + epsilon_dot)*sin(Omega) + 2.0309339238e-5*epsilon_dot**2
+    //   potential_energy = 2265*(sqrt(-0.0033834*sin(gamma_) - 0.00060028*cos(gamma_) + 0.0048012554)
+    //       - 0.07785)**2
+    //   total_energy = kinetic_energy + 2265*(sqrt(-0.0033834*sin(gamma_) - 0.00060028*cos(gamma_) + 0.0048012554)
+    //       - 0.07785)**2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..0], &mut out[..3]);
         let Theta = inputs[2];
@@ -231,42 +347,59 @@ mod equations {
         let Omega_dot = inputs[13];
         let epsilon_dot = inputs[14];
         let ([sin_Theta, sin_gamma, sin_Phi, sin_Omega], [cos_Theta, cos_gamma, cos_Phi, cos_Omega]) = T::sin_cos([Theta, gamma, Phi, Omega]);
-        let e14 = beta_dot + Theta_dot;
-        let e17 = Phi_dot + delta_dot;
-        let e20 = Omega_dot + epsilon_dot;
+        let beta_dot_plus_Theta_dot = beta_dot + Theta_dot;
+        let Phi_dot_plus_delta_dot = Phi_dot + delta_dot;
+        let Omega_dot_plus_epsilon_dot = Omega_dot + epsilon_dot;
         let e24 = T::fma(T::of(0.018), sin_gamma, T::of(0.02) * cos_gamma);
         let e26 = T::fma(-T::of(0.018), cos_gamma, T::of(0.02) * sin_gamma);
         let e28 = e24 - T::of(0.05035);
         let e30 = e26 - T::of(0.03926999999999999);
         let e32 = T::fma(-e30, e30, -(e28 * e28));
-        let e36 = T::select(e32, T::of(0.0), (-e32).sqrt());
-        let e38 = T::of(0.07785) - e36;
-        let e41 = T::of(2265.0) * (e38 * e38);
-        out[1] = e41; // energy.potential
+        let coil_length = T::select(e32, T::of(0.0), (-e32).sqrt());
+        let minus_coil_extension = T::of(0.07785) - coil_length;
+        let e39 = minus_coil_extension * minus_coil_extension;
+        let potential_energy = T::of(2265.0) * e39;
+        out[1] = potential_energy; // energy.potential
         let e43 = T::of(0.007) * beta_dot;
         let e47 = T::of(0.04) * delta_dot;
         let e50 = T::of(0.04) * epsilon_dot;
         let e55 = beta_dot * (T::of(2.2306068e-6) * beta_dot);
-        let e60 = T::fma(-(cos_Theta * e43), T::of(4.1975e-5) * e14, T::of(0.001825) * (e43 * e43));
-        let e65 = T::fma(T::of(0.5), e14 * (T::of(9.237125e-7) * e14), e60);
-        let e70 = gamma_dot * (T::of(1.6170147425e-5) * gamma_dot);
-        let e71 = T::fma(T::of(0.5), e70, T::fma(T::of(0.5), e55, e65));
+        let e59 = T::of(4.1975e-5) * beta_dot_plus_Theta_dot;
+        let e60 = T::fma(-(cos_Theta * e43), e59, T::of(0.001825) * (e43 * e43));
+        let e62 = T::of(9.237125e-7) * beta_dot_plus_Theta_dot;
+        let e65 = T::fma(T::of(0.5), beta_dot_plus_Theta_dot * e62, e60);
+        let p_gamma = T::of(1.6170147425e-5) * gamma_dot;
+        let e71 = T::fma(T::of(0.5), gamma_dot * p_gamma, T::fma(T::of(0.5), e55, e65));
         let e73 = T::of(5.515973599999999e-5) * delta_dot;
         let e75 = T::fma(T::of(0.5), delta_dot * e73, e71);
-        let e80 = T::fma(sin_Phi * e47, T::of(4.08774e-5) * e17, T::of(0.00353) * (e47 * e47));
-        let e84 = T::fma(T::of(0.5), e17 * (T::of(8.03380146e-7) * e17), e80);
+        let e79 = T::of(4.08774e-5) * Phi_dot_plus_delta_dot;
+        let e80 = T::fma(sin_Phi * e47, e79, T::of(0.00353) * (e47 * e47));
+        let e82 = T::of(8.03380146e-7) * Phi_dot_plus_delta_dot;
+        let e84 = T::fma(T::of(0.5), Phi_dot_plus_delta_dot * e82, e80);
         let e87 = T::of(2.8519298330000002e-5) * epsilon_dot;
         let e89 = T::fma(T::of(0.5), epsilon_dot * e87, e75 + e84);
-        let e92 = T::fma(-(sin_Omega * e50), T::of(4.08774e-5) * e20, T::of(0.00353) * (e50 * e50));
-        let e95 = T::fma(T::of(0.5), e20 * (T::of(8.03380146e-7) * e20), e92);
-        let e96 = e89 + e95;
-        out[0] = e96; // energy.kinetic
-        out[2] = e41 + e96; // energy.total
+        let e91 = T::of(4.08774e-5) * Omega_dot_plus_epsilon_dot;
+        let e92 = T::fma(-(sin_Omega * e50), e91, T::of(0.00353) * (e50 * e50));
+        let e93 = T::of(8.03380146e-7) * Omega_dot_plus_epsilon_dot;
+        let e95 = T::fma(T::of(0.5), Omega_dot_plus_epsilon_dot * e93, e92);
+        let kinetic_energy = e89 + e95;
+        out[0] = kinetic_energy; // energy.kinetic
+        let total_energy = potential_energy + kinetic_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 52.
+    //
+    //   p_beta = 3.3331693e-6*beta_dot - 2.93825e-7*(2*beta_dot + Theta_dot)*cos(Theta) + 9.237125e-7*Theta_dot
+    //   p_Theta = 9.237125e-7*(beta_dot + Theta_dot) - 2.93825e-7*beta_dot*cos(Theta)
+    //   p_gamma = 1.6170147425e-5*gamma_dot
+    //   p_Phi = 8.03380146e-7*(Phi_dot + delta_dot) + 1.635096e-6*delta_dot*sin(Phi)
+    //   p_delta = 8.03380146e-7*Phi_dot + 1.635096e-6*(Phi_dot + 2*delta_dot)*sin(Phi) + 6.7259116146e-5*delta_dot
+    //   p_Omega = 8.03380146e-7*(Omega_dot + epsilon_dot) - 1.635096e-6*epsilon_dot*sin(Omega)
+    //   p_epsilon = 8.03380146e-7*Omega_dot - 1.635096e-6*(Omega_dot + 2*epsilon_dot)*sin(Omega)
+    //       + 4.0618678476e-5*epsilon_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..0], &mut out[..7]);
         let Theta = inputs[2];
@@ -280,35 +413,50 @@ mod equations {
         let Omega_dot = inputs[13];
         let epsilon_dot = inputs[14];
         let ([sin_Theta, sin_Phi, sin_Omega], [cos_Theta, cos_Phi, cos_Omega]) = T::sin_cos([Theta, Phi, Omega]);
-        let e11 = beta_dot + Theta_dot;
-        let e14 = Phi_dot + delta_dot;
-        let e17 = Omega_dot + epsilon_dot;
+        let beta_dot_plus_Theta_dot = beta_dot + Theta_dot;
+        let Phi_dot_plus_delta_dot = Phi_dot + delta_dot;
+        let Omega_dot_plus_epsilon_dot = Omega_dot + epsilon_dot;
         let e20 = cos_Theta * (T::of(0.007) * beta_dot);
         let e25 = sin_Omega * (T::of(0.04) * epsilon_dot);
-        out[2] = T::of(1.6170147425e-5) * gamma_dot; // ∂L/∂der(gamma)
+        let e29 = T::of(4.1975e-5) * beta_dot_plus_Theta_dot;
+        let e31 = T::of(9.237125e-7) * beta_dot_plus_Theta_dot;
+        let p_gamma = T::of(1.6170147425e-5) * gamma_dot;
+        out[2] = p_gamma; // ∂L/∂der(gamma)
         let e36 = T::of(5.515973599999999e-5) * delta_dot;
+        let e38 = T::of(4.08774e-5) * Phi_dot_plus_delta_dot;
+        let e40 = T::of(8.03380146e-7) * Phi_dot_plus_delta_dot;
         let e42 = T::of(2.8519298330000002e-5) * epsilon_dot;
-        let e45 = T::fma(-T::of(4.08774e-5), e25, T::of(8.03380146e-7) * e17);
-        out[5] = e45; // ∂L/∂der(Omega)
-        let e46 = T::fma(T::of(4.08774e-5), sin_Phi * (T::of(0.04) * delta_dot), T::of(8.03380146e-7) * e14);
-        out[3] = e46; // ∂L/∂der(Phi)
-        let e47 = T::fma(-T::of(4.1975e-5), e20, T::of(9.237125e-7) * e11);
-        out[1] = e47; // ∂L/∂der(Theta)
+        let e43 = T::of(4.08774e-5) * Omega_dot_plus_epsilon_dot;
+        let e44 = T::of(8.03380146e-7) * Omega_dot_plus_epsilon_dot;
+        let p_Omega = T::fma(-T::of(4.08774e-5), e25, e44);
+        out[5] = p_Omega; // ∂L/∂der(Omega)
+        let p_Phi = T::fma(T::of(4.08774e-5), sin_Phi * (T::of(0.04) * delta_dot), e40);
+        out[3] = p_Phi; // ∂L/∂der(Phi)
+        let p_Theta = T::fma(-T::of(4.1975e-5), e20, e31);
+        out[1] = p_Theta; // ∂L/∂der(Theta)
         let e49 = T::of(0.00014120000000000002) * epsilon_dot;
-        let e50 = T::fma(sin_Omega, T::of(4.08774e-5) * e17, -e49);
+        let e52 = T::fma(T::of(0.04), e49 - T::fma(sin_Omega, e43, -e49), e42);
         let e53 = T::of(0.00014120000000000002) * delta_dot;
-        let e54 = T::fma(sin_Phi, T::of(4.08774e-5) * e14, e53);
+        let e56 = T::fma(T::of(0.04), e53 + T::fma(sin_Phi, e38, e53), e36);
         let e58 = T::of(1.2775e-5) * beta_dot;
-        let e59 = T::fma(cos_Theta, T::of(4.1975e-5) * e11, -e58);
-        let e61 = T::fma(T::of(0.007), e58 - e59, T::of(2.2306068e-6) * beta_dot);
-        out[6] = e45 + T::fma(T::of(0.04), e49 - e50, e42); // ∂L/∂der(epsilon)
-        out[4] = e46 + T::fma(T::of(0.04), e53 + e54, e36); // ∂L/∂der(delta)
-        out[0] = e47 + e61; // ∂L/∂der(beta)
+        let e61 = T::fma(T::of(0.007), e58 - T::fma(cos_Theta, e29, -e58), T::of(2.2306068e-6) * beta_dot);
+        let p_epsilon = p_Omega + e52;
+        out[6] = p_epsilon; // ∂L/∂der(epsilon)
+        let p_delta = p_Phi + e56;
+        out[4] = p_delta; // ∂L/∂der(delta)
+        let p_beta = p_Theta + e61;
+        out[0] = p_beta; // ∂L/∂der(beta)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 103.
+    //
+    //   coil_extension = sqrt(-0.0033834*sin(gamma_) - 0.00060028*cos(gamma_) + 0.0048012554) - 0.07785
+    //   coil_rate = (0.00030014*sin(gamma_) - 0.0016917*cos(gamma_))*gamma_dot/sqrt(-0.0033834*sin(gamma_)
+    //       - 0.00060028*cos(gamma_) + 0.0048012554)
+    //   coil_force = 4530*sqrt(-0.0033834*sin(gamma_) - 0.00060028*cos(gamma_) + 0.0048012554) - 352.6605
+    //   coil_length = sqrt(-0.0033834*sin(gamma_) - 0.00060028*cos(gamma_) + 0.0048012554)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..29], &constants[..0], &mut out[..32]);
         let t = inputs[0];
@@ -326,6 +474,13 @@ mod equations {
         let delta_dot = inputs[12];
         let Omega_dot = inputs[13];
         let epsilon_dot = inputs[14];
+        let work = inputs[15];
+        let lambda_pin3_1 = inputs[23];
+        let lambda_pin3_2 = inputs[24];
+        let lambda_pin4_1 = inputs[25];
+        let lambda_pin4_2 = inputs[26];
+        let lambda_pin6_1 = inputs[27];
+        let lambda_pin6_2 = inputs[28];
         out[2] = Theta; // Theta
         out[3] = gamma; // gamma
         out[4] = Phi; // Phi
@@ -333,13 +488,13 @@ mod equations {
         let ([sin_Theta, sin_gamma, sin_Phi, sin_Omega], [cos_Theta, cos_gamma, cos_Phi, cos_Omega]) = T::sin_cos([Theta, gamma, Phi, Omega]);
         out[8] = beta_dot; // der(beta)
         out[9] = Theta_dot; // der(Theta)
-        let e14 = beta_dot + Theta_dot;
+        let beta_dot_plus_Theta_dot = beta_dot + Theta_dot;
         out[11] = Phi_dot; // der(Phi)
         out[12] = delta_dot; // der(delta)
-        let e17 = Phi_dot + delta_dot;
+        let Phi_dot_plus_delta_dot = Phi_dot + delta_dot;
         out[13] = Omega_dot; // der(Omega)
         out[14] = epsilon_dot; // der(epsilon)
-        let e20 = Omega_dot + epsilon_dot;
+        let Omega_dot_plus_epsilon_dot = Omega_dot + epsilon_dot;
         let e24 = T::fma(T::of(0.018), sin_gamma, T::of(0.02) * cos_gamma);
         let e26 = T::fma(-T::of(0.018), cos_gamma, T::of(0.02) * sin_gamma);
         let e28 = e24 - T::of(0.05035);
@@ -349,58 +504,92 @@ mod equations {
         out[25] = T::of(0.0); // pin3.fz
         out[28] = T::of(0.0); // pin4.fz
         out[31] = T::of(0.0); // pin6.fz
-        let e36 = T::select(e32, T::of(0.0), e34);
-        out[22] = e36; // coil.length
+        let coil_length = T::select(e32, T::of(0.0), e34);
+        out[22] = coil_length; // coil.length
         out[10] = gamma_dot; // der(gamma)
-        let e38 = gamma_dot * cos_gamma;
-        let e39 = gamma_dot * sin_gamma;
-        let e41 = T::fma(-T::of(0.018), e38, T::of(0.02) * e39);
-        let e43 = T::fma(T::of(0.018), e39, T::of(0.02) * e38);
+        let gamma_dot_cos_gamma = gamma_dot * cos_gamma;
+        let gamma_dot_sin_gamma = gamma_dot * sin_gamma;
+        let e41 = T::fma(-T::of(0.018), gamma_dot_cos_gamma, T::of(0.02) * gamma_dot_sin_gamma);
+        let e43 = T::fma(T::of(0.018), gamma_dot_sin_gamma, T::of(0.02) * gamma_dot_cos_gamma);
         let e45 = T::fma(-e43, e43, -(e41 * e41));
         let e48 = T::select(e45, T::of(0.0), (-e45).sqrt());
         let e53 = T::select(e32, T::of(0.0), T::of(1.0) / e34);
         let e55 = -(T::fma(-e30, e43, e28 * e41) * e53);
-        out[20] = T::select(e32, e48, e55); // coil.rate
-        let e58 = e36 - T::of(0.07785);
-        out[19] = e58; // coil.extension
-        out[21] = T::of(4530.0) * e58; // coil.force
-        let e63 = T::of(2265.0) * (e58 * e58);
-        out[16] = e63; // energy.potential
+        let coil_rate = T::select(e32, e48, e55);
+        out[20] = coil_rate; // coil.rate
+        let coil_extension = coil_length - T::of(0.07785);
+        out[19] = coil_extension; // coil.extension
+        let coil_force = T::of(4530.0) * coil_extension;
+        out[21] = coil_force; // coil.force
+        let potential_energy = T::of(2265.0) * (coil_extension * coil_extension);
+        out[16] = potential_energy; // energy.potential
         let e65 = T::of(0.007) * beta_dot;
         let e69 = T::of(0.04) * delta_dot;
         let e72 = T::of(0.04) * epsilon_dot;
         let e77 = beta_dot * (T::of(2.2306068e-6) * beta_dot);
-        let e82 = T::fma(-(cos_Theta * e65), T::of(4.1975e-5) * e14, T::of(0.001825) * (e65 * e65));
-        let e87 = T::fma(T::of(0.5), e14 * (T::of(9.237125e-7) * e14), e82);
-        let e91 = gamma_dot * (T::of(1.6170147425e-5) * gamma_dot);
-        let e92 = T::fma(T::of(0.5), e91, T::fma(T::of(0.5), e77, e87));
+        let e81 = T::of(4.1975e-5) * beta_dot_plus_Theta_dot;
+        let e82 = T::fma(-(cos_Theta * e65), e81, T::of(0.001825) * (e65 * e65));
+        let e84 = T::of(9.237125e-7) * beta_dot_plus_Theta_dot;
+        let e87 = T::fma(T::of(0.5), beta_dot_plus_Theta_dot * e84, e82);
+        let p_gamma = T::of(1.6170147425e-5) * gamma_dot;
+        let e92 = T::fma(T::of(0.5), gamma_dot * p_gamma, T::fma(T::of(0.5), e77, e87));
         let e94 = T::of(5.515973599999999e-5) * delta_dot;
         let e96 = T::fma(T::of(0.5), delta_dot * e94, e92);
-        let e101 = T::fma(sin_Phi * e69, T::of(4.08774e-5) * e17, T::of(0.00353) * (e69 * e69));
-        let e105 = T::fma(T::of(0.5), e17 * (T::of(8.03380146e-7) * e17), e101);
+        let e100 = T::of(4.08774e-5) * Phi_dot_plus_delta_dot;
+        let e101 = T::fma(sin_Phi * e69, e100, T::of(0.00353) * (e69 * e69));
+        let e103 = T::of(8.03380146e-7) * Phi_dot_plus_delta_dot;
+        let e105 = T::fma(T::of(0.5), Phi_dot_plus_delta_dot * e103, e101);
         let e108 = T::of(2.8519298330000002e-5) * epsilon_dot;
         let e110 = T::fma(T::of(0.5), epsilon_dot * e108, e96 + e105);
-        let e113 = T::fma(-(sin_Omega * e72), T::of(4.08774e-5) * e20, T::of(0.00353) * (e72 * e72));
-        let e116 = T::fma(T::of(0.5), e20 * (T::of(8.03380146e-7) * e20), e113);
-        let e117 = e110 + e116;
-        out[15] = e117; // energy.kinetic
-        out[17] = e63 + e117; // energy.total
+        let e112 = T::of(4.08774e-5) * Omega_dot_plus_epsilon_dot;
+        let e113 = T::fma(-(sin_Omega * e72), e112, T::of(0.00353) * (e72 * e72));
+        let e114 = T::of(8.03380146e-7) * Omega_dot_plus_epsilon_dot;
+        let e116 = T::fma(T::of(0.5), Omega_dot_plus_epsilon_dot * e114, e113);
+        let kinetic_energy = e110 + e116;
+        out[15] = kinetic_energy; // energy.kinetic
+        let total_energy = potential_energy + kinetic_energy;
+        out[17] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = beta; // beta
         out[5] = delta; // delta
         out[7] = epsilon; // epsilon
-        out[18] = inputs[15]; // energy.work
-        out[23] = inputs[23]; // pin3.fx
-        out[24] = inputs[24]; // pin3.fy
-        out[26] = inputs[25]; // pin4.fx
-        out[27] = inputs[26]; // pin4.fy
-        out[29] = inputs[27]; // pin6.fx
-        out[30] = inputs[28]; // pin6.fy
+        out[18] = work; // energy.work
+        out[23] = lambda_pin3_1; // pin3.fx
+        out[24] = lambda_pin3_2; // pin3.fy
+        out[26] = lambda_pin4_1; // pin4.fx
+        out[27] = lambda_pin4_2; // pin4.fy
+        out[29] = lambda_pin6_1; // pin6.fx
+        out[30] = lambda_pin6_2; // pin6.fy
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 58.
+    //
+    //   b2_x = 0.007*cos(beta_)
+    //   b2_y = 0.007*sin(beta_)
+    //   b3_x = -0.03635
+    //   b3_y = 0.03273
+    //   b5_x = -0.06934
+    //   b5_y = -0.00227
+    //   b4_x = 0.04*cos(delta) - 0.06934
+    //   b4_y = 0.04*sin(delta) - 0.00227
+    //   b7_x = -0.06934
+    //   b7_y = -0.00227
+    //   b6_x = 0.04*sin(epsilon) - 0.06934
+    //   b6_y = -0.04*cos(epsilon) - 0.00227
+    //   E2_x = 0.007*cos(beta_) - 0.028*cos(beta_ + Theta)
+    //   E2_y = 0.007*sin(beta_) - 0.028*sin(beta_ + Theta)
+    //   E3_x = 0.035*sin(gamma_) - 0.03635
+    //   E3_y = 0.03273 - 0.035*cos(gamma_)
+    //   E4_x = 0.02*sin(Phi + delta) + 0.04*cos(delta) - 0.06934
+    //   E4_y = -0.02*cos(Phi + delta) + 0.04*sin(delta) - 0.00227
+    //   E6_x = 0.02*cos(Omega + epsilon) + 0.04*sin(epsilon) - 0.06934
+    //   E6_y = 0.02*sin(Omega + epsilon) - 0.04*cos(epsilon) - 0.00227
+    //   C_x = 0.014
+    //   C_y = 0.072
+    //   D_x = 0.018*sin(gamma_) + 0.02*cos(gamma_) - 0.03635
+    //   D_y = 0.02*sin(gamma_) - 0.018*cos(gamma_) + 0.03273
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..168]);
         let beta = inputs[1];
@@ -411,368 +600,294 @@ mod equations {
         let Omega = inputs[6];
         let epsilon = inputs[7];
         let ([sin_beta, sin_gamma, sin_delta, sin_epsilon], [cos_beta, cos_gamma, cos_delta, cos_epsilon]) = T::sin_cos([beta, gamma, delta, epsilon]);
-        out[18] = sin_beta;
-        out[15] = cos_beta;
-        out[19] = cos_beta;
-        out[42] = sin_gamma;
-        out[114] = sin_gamma;
-        out[162] = sin_gamma;
-        out[39] = cos_gamma;
-        out[43] = cos_gamma;
-        out[111] = cos_gamma;
-        out[115] = cos_gamma;
-        out[159] = cos_gamma;
-        out[163] = cos_gamma;
-        out[54] = sin_delta;
-        out[51] = cos_delta;
-        out[55] = cos_delta;
-        out[78] = sin_epsilon;
-        out[75] = cos_epsilon;
-        out[79] = cos_epsilon;
-        let ([sin_18, sin_20, sin_22], [cos_18, cos_20, cos_22]) = T::sin_cos([beta + Theta, Phi + delta, Omega + epsilon]);
-        out[30] = sin_18;
-        out[102] = sin_18;
-        out[27] = cos_18;
-        out[31] = cos_18;
-        out[99] = cos_18;
-        out[103] = cos_18;
-        out[66] = sin_20;
-        out[126] = sin_20;
-        out[63] = cos_20;
-        out[67] = cos_20;
-        out[123] = cos_20;
-        out[127] = cos_20;
-        out[90] = sin_22;
-        out[138] = sin_22;
-        out[87] = cos_22;
-        out[91] = cos_22;
-        out[135] = cos_22;
-        out[139] = cos_22;
+        out[18] = sin_beta; // b1: R[y, x]
+        out[15] = cos_beta; // b1: R[x, x]
+        out[19] = cos_beta; // b1: R[y, y]
+        out[42] = sin_gamma; // b3: R[y, x]
+        out[114] = sin_gamma; // E3: R[y, x]
+        out[162] = sin_gamma; // D: R[y, x]
+        out[39] = cos_gamma; // b3: R[x, x]
+        out[43] = cos_gamma; // b3: R[y, y]
+        out[111] = cos_gamma; // E3: R[x, x]
+        out[115] = cos_gamma; // E3: R[y, y]
+        out[159] = cos_gamma; // D: R[x, x]
+        out[163] = cos_gamma; // D: R[y, y]
+        out[54] = sin_delta; // b5: R[y, x]
+        out[51] = cos_delta; // b5: R[x, x]
+        out[55] = cos_delta; // b5: R[y, y]
+        out[78] = sin_epsilon; // b7: R[y, x]
+        out[75] = cos_epsilon; // b7: R[x, x]
+        out[79] = cos_epsilon; // b7: R[y, y]
+        let ([sin_beta_plus_Theta, sin_Phi_plus_delta, sin_Omega_plus_epsilon], [cos_beta_plus_Theta, cos_Phi_plus_delta, cos_Omega_plus_epsilon]) = T::sin_cos([beta + Theta, Phi + delta, Omega + epsilon]);
+        out[30] = sin_beta_plus_Theta; // b2: R[y, x]
+        out[102] = sin_beta_plus_Theta; // E2: R[y, x]
+        out[27] = cos_beta_plus_Theta; // b2: R[x, x]
+        out[31] = cos_beta_plus_Theta; // b2: R[y, y]
+        out[99] = cos_beta_plus_Theta; // E2: R[x, x]
+        out[103] = cos_beta_plus_Theta; // E2: R[y, y]
+        out[66] = sin_Phi_plus_delta; // b4: R[y, x]
+        out[126] = sin_Phi_plus_delta; // E4: R[y, x]
+        out[63] = cos_Phi_plus_delta; // b4: R[x, x]
+        out[67] = cos_Phi_plus_delta; // b4: R[y, y]
+        out[123] = cos_Phi_plus_delta; // E4: R[x, x]
+        out[127] = cos_Phi_plus_delta; // E4: R[y, y]
+        out[90] = sin_Omega_plus_epsilon; // b6: R[y, x]
+        out[138] = sin_Omega_plus_epsilon; // E6: R[y, x]
+        out[87] = cos_Omega_plus_epsilon; // b6: R[x, x]
+        out[91] = cos_Omega_plus_epsilon; // b6: R[y, y]
+        out[135] = cos_Omega_plus_epsilon; // E6: R[x, x]
+        out[139] = cos_Omega_plus_epsilon; // E6: R[y, y]
         let e27 = T::fma(T::of(0.018), sin_gamma, T::of(0.02) * cos_gamma);
         let e29 = T::fma(-T::of(0.018), cos_gamma, T::of(0.02) * sin_gamma);
-        out[156] = e27 - T::of(0.03635);
-        out[37] = T::of(0.03273);
-        out[157] = T::of(0.03273) + e29;
-        let e35 = T::of(0.007) * cos_beta;
-        out[24] = e35;
-        let e36 = T::of(0.007) * sin_beta;
-        out[25] = e36;
-        out[96] = T::fma(-T::of(0.028), cos_18, e35);
-        out[97] = T::fma(-T::of(0.028), sin_18, e36);
-        out[108] = T::fma(T::of(0.035), sin_gamma, -T::of(0.03635));
-        out[109] = T::fma(-T::of(0.035), cos_gamma, T::of(0.03273));
-        let e45 = T::fma(T::of(0.04), cos_delta, -T::of(0.06934));
-        out[60] = e45;
-        let e47 = T::fma(T::of(0.04), sin_delta, -T::of(0.00227));
-        out[61] = e47;
-        out[120] = T::fma(T::of(0.02), sin_20, e45);
-        out[121] = T::fma(-T::of(0.02), cos_20, e47);
-        let e50 = T::fma(T::of(0.04), sin_epsilon, -T::of(0.06934));
-        out[84] = e50;
-        let e51 = T::fma(-T::of(0.04), cos_epsilon, -T::of(0.00227));
-        out[85] = e51;
-        out[132] = T::fma(T::of(0.02), cos_22, e50);
-        out[133] = T::fma(T::of(0.02), sin_22, e51);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[146] = T::of(0.0);
-        out[148] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[150] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[158] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[147] = T::of(1.0);
-        out[151] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        out[16] = -sin_beta;
-        let e57 = -sin_18;
-        out[28] = e57;
-        out[100] = e57;
-        out[36] = T::of(-0.03635);
-        let e59 = -sin_gamma;
-        out[40] = e59;
-        out[112] = e59;
-        out[160] = e59;
-        out[48] = T::of(-0.06934);
-        out[49] = T::of(-0.00227);
-        out[52] = -sin_delta;
-        let e63 = -sin_20;
-        out[64] = e63;
-        out[124] = e63;
-        out[72] = T::of(-0.06934);
-        out[73] = T::of(-0.00227);
-        out[76] = -sin_epsilon;
-        let e67 = -sin_22;
-        out[88] = e67;
-        out[136] = e67;
-        out[144] = T::of(0.014);
-        out[145] = T::of(0.072);
+        let D_x = e27 - T::of(0.03635);
+        out[156] = D_x; // D.x
+        out[37] = T::of(0.03273); // b3.y
+        let D_y = T::of(0.03273) + e29;
+        out[157] = D_y; // D.y
+        let b2_x = T::of(0.007) * cos_beta;
+        out[24] = b2_x; // b2.x
+        let b2_y = T::of(0.007) * sin_beta;
+        out[25] = b2_y; // b2.y
+        let E2_x = T::fma(-T::of(0.028), cos_beta_plus_Theta, b2_x);
+        out[96] = E2_x; // E2.x
+        let E2_y = T::fma(-T::of(0.028), sin_beta_plus_Theta, b2_y);
+        out[97] = E2_y; // E2.y
+        let E3_x = T::fma(T::of(0.035), sin_gamma, -T::of(0.03635));
+        out[108] = E3_x; // E3.x
+        let E3_y = T::fma(-T::of(0.035), cos_gamma, T::of(0.03273));
+        out[109] = E3_y; // E3.y
+        let b4_x = T::fma(T::of(0.04), cos_delta, -T::of(0.06934));
+        out[60] = b4_x; // b4.x
+        let b4_y = T::fma(T::of(0.04), sin_delta, -T::of(0.00227));
+        out[61] = b4_y; // b4.y
+        let E4_x = T::fma(T::of(0.02), sin_Phi_plus_delta, b4_x);
+        out[120] = E4_x; // E4.x
+        let E4_y = T::fma(-T::of(0.02), cos_Phi_plus_delta, b4_y);
+        out[121] = E4_y; // E4.y
+        let b6_x = T::fma(T::of(0.04), sin_epsilon, -T::of(0.06934));
+        out[84] = b6_x; // b6.x
+        let b6_y = T::fma(-T::of(0.04), cos_epsilon, -T::of(0.00227));
+        out[85] = b6_y; // b6.y
+        let E6_x = T::fma(T::of(0.02), cos_Omega_plus_epsilon, b6_x);
+        out[132] = E6_x; // E6.x
+        let E6_y = T::fma(T::of(0.02), sin_Omega_plus_epsilon, b6_y);
+        out[133] = E6_y; // E6.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // b1.x
+        out[13] = T::of(0.0); // b1.y
+        out[14] = T::of(0.0); // b1.z
+        out[17] = T::of(0.0); // b1: R[x, z]
+        out[20] = T::of(0.0); // b1: R[y, z]
+        out[21] = T::of(0.0); // b1: R[z, x]
+        out[22] = T::of(0.0); // b1: R[z, y]
+        out[26] = T::of(0.0); // b2.z
+        out[29] = T::of(0.0); // b2: R[x, z]
+        out[32] = T::of(0.0); // b2: R[y, z]
+        out[33] = T::of(0.0); // b2: R[z, x]
+        out[34] = T::of(0.0); // b2: R[z, y]
+        out[38] = T::of(0.0); // b3.z
+        out[41] = T::of(0.0); // b3: R[x, z]
+        out[44] = T::of(0.0); // b3: R[y, z]
+        out[45] = T::of(0.0); // b3: R[z, x]
+        out[46] = T::of(0.0); // b3: R[z, y]
+        out[50] = T::of(0.0); // b5.z
+        out[53] = T::of(0.0); // b5: R[x, z]
+        out[56] = T::of(0.0); // b5: R[y, z]
+        out[57] = T::of(0.0); // b5: R[z, x]
+        out[58] = T::of(0.0); // b5: R[z, y]
+        out[62] = T::of(0.0); // b4.z
+        out[65] = T::of(0.0); // b4: R[x, z]
+        out[68] = T::of(0.0); // b4: R[y, z]
+        out[69] = T::of(0.0); // b4: R[z, x]
+        out[70] = T::of(0.0); // b4: R[z, y]
+        out[74] = T::of(0.0); // b7.z
+        out[77] = T::of(0.0); // b7: R[x, z]
+        out[80] = T::of(0.0); // b7: R[y, z]
+        out[81] = T::of(0.0); // b7: R[z, x]
+        out[82] = T::of(0.0); // b7: R[z, y]
+        out[86] = T::of(0.0); // b6.z
+        out[89] = T::of(0.0); // b6: R[x, z]
+        out[92] = T::of(0.0); // b6: R[y, z]
+        out[93] = T::of(0.0); // b6: R[z, x]
+        out[94] = T::of(0.0); // b6: R[z, y]
+        out[98] = T::of(0.0); // E2.z
+        out[101] = T::of(0.0); // E2: R[x, z]
+        out[104] = T::of(0.0); // E2: R[y, z]
+        out[105] = T::of(0.0); // E2: R[z, x]
+        out[106] = T::of(0.0); // E2: R[z, y]
+        out[110] = T::of(0.0); // E3.z
+        out[113] = T::of(0.0); // E3: R[x, z]
+        out[116] = T::of(0.0); // E3: R[y, z]
+        out[117] = T::of(0.0); // E3: R[z, x]
+        out[118] = T::of(0.0); // E3: R[z, y]
+        out[122] = T::of(0.0); // E4.z
+        out[125] = T::of(0.0); // E4: R[x, z]
+        out[128] = T::of(0.0); // E4: R[y, z]
+        out[129] = T::of(0.0); // E4: R[z, x]
+        out[130] = T::of(0.0); // E4: R[z, y]
+        out[134] = T::of(0.0); // E6.z
+        out[137] = T::of(0.0); // E6: R[x, z]
+        out[140] = T::of(0.0); // E6: R[y, z]
+        out[141] = T::of(0.0); // E6: R[z, x]
+        out[142] = T::of(0.0); // E6: R[z, y]
+        out[146] = T::of(0.0); // C.z
+        out[148] = T::of(0.0); // C: R[x, y]
+        out[149] = T::of(0.0); // C: R[x, z]
+        out[150] = T::of(0.0); // C: R[y, x]
+        out[152] = T::of(0.0); // C: R[y, z]
+        out[153] = T::of(0.0); // C: R[z, x]
+        out[154] = T::of(0.0); // C: R[z, y]
+        out[158] = T::of(0.0); // D.z
+        out[161] = T::of(0.0); // D: R[x, z]
+        out[164] = T::of(0.0); // D: R[y, z]
+        out[165] = T::of(0.0); // D: R[z, x]
+        out[166] = T::of(0.0); // D: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // b1: R[z, z]
+        out[35] = T::of(1.0); // b2: R[z, z]
+        out[47] = T::of(1.0); // b3: R[z, z]
+        out[59] = T::of(1.0); // b5: R[z, z]
+        out[71] = T::of(1.0); // b4: R[z, z]
+        out[83] = T::of(1.0); // b7: R[z, z]
+        out[95] = T::of(1.0); // b6: R[z, z]
+        out[107] = T::of(1.0); // E2: R[z, z]
+        out[119] = T::of(1.0); // E3: R[z, z]
+        out[131] = T::of(1.0); // E4: R[z, z]
+        out[143] = T::of(1.0); // E6: R[z, z]
+        out[147] = T::of(1.0); // C: R[x, x]
+        out[151] = T::of(1.0); // C: R[y, y]
+        out[155] = T::of(1.0); // C: R[z, z]
+        out[167] = T::of(1.0); // D: R[z, z]
+        out[16] = -sin_beta; // b1: R[x, y]
+        out[28] = -sin_beta_plus_Theta; // b2: R[x, y]
+        out[100] = -sin_beta_plus_Theta; // E2: R[x, y]
+        out[36] = T::of(-0.03635); // b3.x
+        out[40] = -sin_gamma; // b3: R[x, y]
+        out[112] = -sin_gamma; // E3: R[x, y]
+        out[160] = -sin_gamma; // D: R[x, y]
+        out[48] = T::of(-0.06934); // b5.x
+        out[49] = T::of(-0.00227); // b5.y
+        out[52] = -sin_delta; // b5: R[x, y]
+        out[64] = -sin_Phi_plus_delta; // b4: R[x, y]
+        out[124] = -sin_Phi_plus_delta; // E4: R[x, y]
+        out[72] = T::of(-0.06934); // b7.x
+        out[73] = T::of(-0.00227); // b7.y
+        out[76] = -sin_epsilon; // b7: R[x, y]
+        out[88] = -sin_Omega_plus_epsilon; // b6: R[x, y]
+        out[136] = -sin_Omega_plus_epsilon; // E6: R[x, y]
+        out[144] = T::of(0.014); // C.x
+        out[145] = T::of(0.072); // C.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 0.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..24]);
-        out[0] = T::of(-0.06171389001427645);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.45);
-        out[3] = T::of(0.22);
-        out[4] = T::of(0.49);
-        out[5] = T::of(-0.22);
-        out[6] = T::of(1.23);
-        out[7] = T::of(0.03);
-        out[8] = T::of(0.00092);
-        out[9] = T::of(0.04325);
-        out[10] = T::of(-0.0115);
-        out[11] = T::of(0.00365);
-        out[12] = T::of(0.01043);
-        out[13] = T::of(-0.01874);
-        out[14] = T::of(0.02373);
-        out[15] = T::of(-0.00579);
-        out[16] = T::of(0.00706);
-        out[17] = T::of(0.02308);
-        out[18] = T::of(0.00916);
-        out[19] = T::of(0.0705);
-        out[20] = T::of(0.00579);
-        out[21] = T::of(-0.00449);
-        out[22] = T::of(-0.01228);
-        out[23] = T::of(0.05498);
+        out[0] = T::of(-0.06171389001427645); // the start of beta
+        out[1] = T::of(0.0); // the start of Theta
+        out[2] = T::of(0.45); // the start of gamma
+        out[3] = T::of(0.22); // the start of Phi
+        out[4] = T::of(0.49); // the start of delta
+        out[5] = T::of(-0.22); // the start of Omega
+        out[6] = T::of(1.23); // the start of epsilon
+        out[7] = T::of(0.03); // simulation.duration
+        out[8] = T::of(0.00092); // a constant of the model
+        out[9] = T::of(0.04325); // a constant of the model
+        out[10] = T::of(-0.0115); // a constant of the model
+        out[11] = T::of(0.00365); // a constant of the model
+        out[12] = T::of(0.01043); // a constant of the model
+        out[13] = T::of(-0.01874); // a constant of the model
+        out[14] = T::of(0.02373); // a constant of the model
+        out[15] = T::of(-0.00579); // a constant of the model
+        out[16] = T::of(0.00706); // a constant of the model
+        out[17] = T::of(0.02308); // a constant of the model
+        out[18] = T::of(0.00916); // a constant of the model
+        out[19] = T::of(0.0705); // a constant of the model
+        out[20] = T::of(0.00579); // a constant of the model
+        out[21] = T::of(-0.00449); // a constant of the model
+        out[22] = T::of(-0.01228); // a constant of the model
+        out[23] = T::of(0.05498); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "andrews_squeezer",
-        "summary": "Andrews' squeezer, seven bars in three loops, driven by a constant torque",
-        "layout": {"positions":7,"rates":7,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
-        "optional_memory": 0,
-        "kernels": [["Constants",24],["Terms",25],[{"Rows":0},40],["Energy",3],["Momentum",7],["Outputs",32],["Scene",168]],
-        "parameters": [],
-        "coordinates": [
-            {"name":"beta","initial":[0],"guessed":false,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":4,"column":3,"width":4,"text":"  beta: -0.0617138900142764496"}},
-            {"name":"Theta","initial":[1],"guessed":true,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":5,"column":3,"width":5,"text":"  Theta: {guess: 0}"}},
-            {"name":"gamma","initial":[2],"guessed":true,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":6,"column":3,"width":5,"text":"  gamma: {guess: 0.45}"}},
-            {"name":"Phi","initial":[3],"guessed":true,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":7,"column":3,"width":3,"text":"  Phi: {guess: 0.22}"}},
-            {"name":"delta","initial":[4],"guessed":true,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":8,"column":3,"width":5,"text":"  delta: {guess: 0.49}"}},
-            {"name":"Omega","initial":[5],"guessed":true,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":9,"column":3,"width":5,"text":"  Omega: {guess: -0.22}"}},
-            {"name":"epsilon","initial":[6],"guessed":true,"rate":null,"place":{"file":"models/andrews_squeezer.yaml","line":10,"column":3,"width":7,"text":"  epsilon: {guess: 1.23}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[2,2],[3,3],[4,3],[4,4],[5,5],[6,5],[6,6]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2]},
-            {"rates":[0,1,2]},
-            {"rates":[0,1,3,4]},
-            {"rates":[0,1,3,4]},
-            {"rates":[0,1,5,6]},
-            {"rates":[0,1,5,6]}
-        ],
-        "blocks": [
-            {"start":0,"end":6}
-        ],
-        "constraints": [
-            {"name":"pin3","rows":{"start":0,"end":2},"holonomic":true,"place":{"file":"models/andrews_squeezer.yaml","line":34,"column":3,"width":4,"text":"  pin3: {coincide: [E2, E3]}"}},
-            {"name":"pin4","rows":{"start":2,"end":4},"holonomic":true,"place":{"file":"models/andrews_squeezer.yaml","line":35,"column":3,"width":4,"text":"  pin4: {coincide: [E2, E4]}"}},
-            {"name":"pin6","rows":{"start":4,"end":6},"holonomic":true,"place":{"file":"models/andrews_squeezer.yaml","line":36,"column":3,"width":4,"text":"  pin6: {coincide: [E2, E6]}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"beta","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":4,"column":3,"width":4,"text":"  beta: -0.0617138900142764496"}},
-            {"name":"Theta","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":5,"column":3,"width":5,"text":"  Theta: {guess: 0}"}},
-            {"name":"gamma","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":6,"column":3,"width":5,"text":"  gamma: {guess: 0.45}"}},
-            {"name":"Phi","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":7,"column":3,"width":3,"text":"  Phi: {guess: 0.22}"}},
-            {"name":"delta","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":8,"column":3,"width":5,"text":"  delta: {guess: 0.49}"}},
-            {"name":"Omega","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":9,"column":3,"width":5,"text":"  Omega: {guess: -0.22}"}},
-            {"name":"epsilon","role":"Position","unit":"rad","place":{"file":"models/andrews_squeezer.yaml","line":10,"column":3,"width":7,"text":"  epsilon: {guess: 1.23}"}},
-            {"name":"der(beta)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":4,"column":3,"width":4,"text":"  beta: -0.0617138900142764496"}},
-            {"name":"der(Theta)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":5,"column":3,"width":5,"text":"  Theta: {guess: 0}"}},
-            {"name":"der(gamma)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":6,"column":3,"width":5,"text":"  gamma: {guess: 0.45}"}},
-            {"name":"der(Phi)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":7,"column":3,"width":3,"text":"  Phi: {guess: 0.22}"}},
-            {"name":"der(delta)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":8,"column":3,"width":5,"text":"  delta: {guess: 0.49}"}},
-            {"name":"der(Omega)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":9,"column":3,"width":5,"text":"  Omega: {guess: -0.22}"}},
-            {"name":"der(epsilon)","role":"Rate","unit":"rad/s","place":{"file":"models/andrews_squeezer.yaml","line":10,"column":3,"width":7,"text":"  epsilon: {guess: 1.23}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"coil.extension","role":"Channel","unit":"m","place":{"file":"models/andrews_squeezer.yaml","line":38,"column":3,"width":4,"text":"  coil: {frames: [C, D], length: 0.07785, stiffness: 4530}"}},
-            {"name":"coil.rate","role":"Channel","unit":"m/s","place":{"file":"models/andrews_squeezer.yaml","line":38,"column":3,"width":4,"text":"  coil: {frames: [C, D], length: 0.07785, stiffness: 4530}"}},
-            {"name":"coil.force","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":38,"column":3,"width":4,"text":"  coil: {frames: [C, D], length: 0.07785, stiffness: 4530}"}},
-            {"name":"coil.length","role":"Channel","unit":"m","place":{"file":"models/andrews_squeezer.yaml","line":38,"column":3,"width":4,"text":"  coil: {frames: [C, D], length: 0.07785, stiffness: 4530}"}},
-            {"name":"pin3.fx","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":34,"column":3,"width":4,"text":"  pin3: {coincide: [E2, E3]}"}},
-            {"name":"pin3.fy","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":34,"column":3,"width":4,"text":"  pin3: {coincide: [E2, E3]}"}},
-            {"name":"pin3.fz","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":34,"column":3,"width":4,"text":"  pin3: {coincide: [E2, E3]}"}},
-            {"name":"pin4.fx","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":35,"column":3,"width":4,"text":"  pin4: {coincide: [E2, E4]}"}},
-            {"name":"pin4.fy","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":35,"column":3,"width":4,"text":"  pin4: {coincide: [E2, E4]}"}},
-            {"name":"pin4.fz","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":35,"column":3,"width":4,"text":"  pin4: {coincide: [E2, E4]}"}},
-            {"name":"pin6.fx","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":36,"column":3,"width":4,"text":"  pin6: {coincide: [E2, E6]}"}},
-            {"name":"pin6.fy","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":36,"column":3,"width":4,"text":"  pin6: {coincide: [E2, E6]}"}},
-            {"name":"pin6.fz","role":"Channel","unit":"N","place":{"file":"models/andrews_squeezer.yaml","line":36,"column":3,"width":4,"text":"  pin6: {coincide: [E2, E6]}"}}
-        ],
-        "settings": {"duration":[7,{"file":"models/andrews_squeezer.yaml","line":41,"column":24,"width":4,"text":"simulation: {duration: 0.03}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"rockers","x":0,"y":[3,5,7]},
-            {"name":"pin_load","x":0,"y":[23,24]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"b1","parent":0,"rigid":true},
-            {"name":"b2","parent":1,"rigid":true},
-            {"name":"b3","parent":0,"rigid":true},
-            {"name":"b5","parent":0,"rigid":true},
-            {"name":"b4","parent":4,"rigid":true},
-            {"name":"b7","parent":0,"rigid":true},
-            {"name":"b6","parent":6,"rigid":true},
-            {"name":"E2","parent":2,"rigid":true},
-            {"name":"E3","parent":3,"rigid":true},
-            {"name":"E4","parent":5,"rigid":true},
-            {"name":"E6","parent":7,"rigid":true},
-            {"name":"C","parent":0,"rigid":true},
-            {"name":"D","parent":3,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[8,1,1],"mass":9}},
-            {"Body":{"frame":2,"center":[10,1,1],"mass":11}},
-            {"Body":{"frame":3,"center":[12,13,1],"mass":14}},
-            {"Body":{"frame":5,"center":[1,15,1],"mass":16}},
-            {"Body":{"frame":4,"center":[17,18,1],"mass":19}},
-            {"Body":{"frame":7,"center":[20,1,1],"mass":16}},
-            {"Body":{"frame":6,"center":[21,22,1],"mass":23}},
-            {"Spring":{"frames":[12,13]}},
-            {"Pin":{"frames":[8,9]}},
-            {"Pin":{"frames":[8,10]}},
-            {"Pin":{"frames":[8,11]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.b1","20b28c9568da84d0"],
-            ["bodies.b2","739f1faa2a61ac86"],
-            ["bodies.b3","02ebaad0fe717d12"],
-            ["bodies.b4","2252f9d7db9fe733"],
-            ["bodies.b5","a6f972119a8fdfe5"],
-            ["bodies.b6","cf7e4134dd795d3f"],
-            ["bodies.b7","83f4cefbcf034605"],
-            ["constraints.pin3","9045d6c46bde4978"],
-            ["constraints.pin4","905da0c46bf27f97"],
-            ["constraints.pin6","9056d4c46becb945"],
-            ["coordinates.Omega","1f02a8fb85fc54cc"],
-            ["coordinates.Phi","71932abd2e0d794c"],
-            ["coordinates.Theta","d7a0bc410e23765c"],
-            ["coordinates.beta","44befd2fd13dd588"],
-            ["coordinates.delta","5a9493695e5d4fe6"],
-            ["coordinates.epsilon","57b974c08a2e962c"],
-            ["coordinates.gamma","93dc4581145bb7b4"],
-            ["frames.C","bef428900ca754fd"],
-            ["frames.D","1aefad293d5d2924"],
-            ["frames.E2","398360c1b6e61a1d"],
-            ["frames.E3","3a6782cbaf9b1c6b"],
-            ["frames.E4","722271d73b39c087"],
-            ["frames.E6","38b624482c55dc85"],
-            ["frames.b1","bfd1df732ab5dfbe"],
-            ["frames.b2","af32c888001c437f"],
-            ["frames.b3","91f4f05ccdbe04ea"],
-            ["frames.b4","d7555222b541dea2"],
-            ["frames.b5","0923974c4396501f"],
-            ["frames.b6","c7c1500158f327c0"],
-            ["frames.b7","aaaab98d0c2ff6c7"],
-            ["loads.motor","18e803ef78b0a36f"],
-            ["springs.coil","65dc3533e68c3e6b"]
-        ]
+      "version": 1,
+      "name": "andrews_squeezer",
+      "summary": "Andrews' squeezer, seven bars in three loops, driven by a constant torque",
+      "layout": {"positions":7,"rates":7,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+      "kernels": [
+        ["Constants",24], ["Terms",25], [{"Rows":0},40], ["Energy",3], ["Momentum",7], ["Outputs",32],
+        ["Scene",168]],
+      "coordinates": [
+        {"@":["name","initial","guessed","place"]}, ["beta",[0],false,"@0:3+4"], ["Theta",[1],true,"@1:3+5"],
+        ["gamma",[2],true,"@2:3+5"], ["Phi",[3],true,"@3:3+3"], ["delta",[4],true,"@4:3+5"],
+        ["Omega",[5],true,"@5:3+5"], ["epsilon",[6],true,"@6:3+7"]],
+      "mass_entries": [[0,0], [1,0], [1,1], [2,2], [3,3], [4,3], [4,4], [5,5], [6,5], [6,6]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0,1,2]], [[0,1,2]], [[0,1,3,4]], [[0,1,3,4]], [[0,1,5,6]], [[0,1,5,6]]],
+      "blocks": [{"start":0,"end":6}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place"]}, ["pin3",{"start":0,"end":2},"@7:3+4"],
+        ["pin4",{"start":2,"end":4},"@8:3+4"], ["pin6",{"start":4,"end":6},"@9:3+4"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["beta","Position","rad","@0:3+4"],
+        ["Theta","Position","rad","@1:3+5"], ["gamma","Position","rad","@2:3+5"],
+        ["Phi","Position","rad","@3:3+3"], ["delta","Position","rad","@4:3+5"],
+        ["Omega","Position","rad","@5:3+5"], ["epsilon","Position","rad","@6:3+7"],
+        ["der(beta)","Rate","rad/s","@0:3+4"], ["der(Theta)","Rate","rad/s","@1:3+5"],
+        ["der(gamma)","Rate","rad/s","@2:3+5"], ["der(Phi)","Rate","rad/s","@3:3+3"],
+        ["der(delta)","Rate","rad/s","@4:3+5"], ["der(Omega)","Rate","rad/s","@5:3+5"],
+        ["der(epsilon)","Rate","rad/s","@6:3+7"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["coil.extension","Channel","m","@10:3+4"],
+        ["coil.rate","Channel","m/s","@10:3+4"], ["coil.force","Channel","N","@10:3+4"],
+        ["coil.length","Channel","m","@10:3+4"], ["pin3.fx","Channel","N","@7:3+4"],
+        ["pin3.fy","Channel","N","@7:3+4"], ["pin3.fz","Channel","N","@7:3+4"],
+        ["pin4.fx","Channel","N","@8:3+4"], ["pin4.fy","Channel","N","@8:3+4"],
+        ["pin4.fz","Channel","N","@8:3+4"], ["pin6.fx","Channel","N","@9:3+4"],
+        ["pin6.fy","Channel","N","@9:3+4"], ["pin6.fz","Channel","N","@9:3+4"]],
+      "settings": {"duration":[7,"@11:24+4"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["rockers",[3,5,7]], ["pin_load",[23,24]]],
+      "frames": [
+        {"rigid":true,"@":["name","parent"]}, ["world",null], ["b1",0], ["b2",1], ["b3",0], ["b5",0], ["b4",4],
+        ["b7",0], ["b6",6], ["E2",2], ["E3",3], ["E4",5], ["E6",7], ["C",0], ["D",3]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[8,1,1],"mass":9}}, {"Body":{"frame":2,"center":[10,1,1],"mass":11}},
+        {"Body":{"frame":3,"center":[12,13,1],"mass":14}}, {"Body":{"frame":5,"center":[1,15,1],"mass":16}},
+        {"Body":{"frame":4,"center":[17,18,1],"mass":19}}, {"Body":{"frame":7,"center":[20,1,1],"mass":16}},
+        {"Body":{"frame":6,"center":[21,22,1],"mass":23}}, {"Spring":{"frames":[12,13]}},
+        {"Pin":{"frames":[8,9]}}, {"Pin":{"frames":[8,10]}}, {"Pin":{"frames":[8,11]}}],
+      "fingerprints": [
+        ["bodies.b1","20b28c9568da84d0"], ["bodies.b2","739f1faa2a61ac86"], ["bodies.b3","02ebaad0fe717d12"],
+        ["bodies.b4","2252f9d7db9fe733"], ["bodies.b5","a6f972119a8fdfe5"], ["bodies.b6","cf7e4134dd795d3f"],
+        ["bodies.b7","83f4cefbcf034605"], ["constraints.pin3","9045d6c46bde4978"],
+        ["constraints.pin4","905da0c46bf27f97"], ["constraints.pin6","9056d4c46becb945"],
+        ["coordinates.Omega","1f02a8fb85fc54cc"], ["coordinates.Phi","71932abd2e0d794c"],
+        ["coordinates.Theta","d7a0bc410e23765c"], ["coordinates.beta","44befd2fd13dd588"],
+        ["coordinates.delta","5a9493695e5d4fe6"], ["coordinates.epsilon","57b974c08a2e962c"],
+        ["coordinates.gamma","93dc4581145bb7b4"], ["frames.C","bef428900ca754fd"],
+        ["frames.D","1aefad293d5d2924"], ["frames.E2","398360c1b6e61a1d"], ["frames.E3","3a6782cbaf9b1c6b"],
+        ["frames.E4","722271d73b39c087"], ["frames.E6","38b624482c55dc85"], ["frames.b1","bfd1df732ab5dfbe"],
+        ["frames.b2","af32c888001c437f"], ["frames.b3","91f4f05ccdbe04ea"], ["frames.b4","d7555222b541dea2"],
+        ["frames.b5","0923974c4396501f"], ["frames.b6","c7c1500158f327c0"], ["frames.b7","aaaab98d0c2ff6c7"],
+        ["loads.motor","18e803ef78b0a36f"], ["springs.coil","65dc3533e68c3e6b"]],
+      "lines": [
+        {"file":"models/andrews_squeezer.yaml","@":["line","text"]}, [4,"  beta: -0.0617138900142764496"],
+        [5,"  Theta: {guess: 0}"], [6,"  gamma: {guess: 0.45}"], [7,"  Phi: {guess: 0.22}"],
+        [8,"  delta: {guess: 0.49}"], [9,"  Omega: {guess: -0.22}"], [10,"  epsilon: {guess: 1.23}"],
+        [34,"  pin3: {coincide: [E2, E3]}"], [35,"  pin4: {coincide: [E2, E4]}"],
+        [36,"  pin6: {coincide: [E2, E6]}"], [38,"  coil: {frames: [C, D], length: 0.07785, stiffness: 4530}"],
+        [41,"simulation: {duration: 0.03}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -49,9 +52,13 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 2.
+    //
+    //   y_light_ddot = -g
+    //   y_heavy_ddot = -g
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..15], &mut out[..7]);
         let y_light_dot = inputs[4];
@@ -68,9 +75,16 @@ mod equations {
         out[6] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 2.
+    //
+    //   f_y_light = -light_mass*g
+    //   f_y_heavy = -heavy_mass*g
+    //   m_y_light_y_light = light_mass
+    //   m_y_heavy_y_heavy = heavy_mass
+    //   m_spin_spin = sheave_mass*radius**2/2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..17], &mut out[..10]);
         let y_light_dot = inputs[4];
@@ -79,13 +93,13 @@ mod equations {
         let light_mass = constants[1];
         let heavy_mass = constants[2];
         let c11 = constants[11]; // 0.5*sheave_mass*radius*radius
-        let c15 = constants[15]; // g*light_mass
-        let c16 = constants[16]; // g*heavy_mass
+        let g_light_mass = constants[15]; // g*light_mass
+        let g_heavy_mass = constants[16]; // g*heavy_mass
         out[0] = y_light_dot; // der(y_light)
         out[1] = y_heavy_dot; // der(y_heavy)
         out[2] = spin_dot; // der(spin)
-        out[3] = -c15; // the force on der(y_light)
-        out[4] = -c16; // the force on der(y_heavy)
+        out[3] = -g_light_mass; // the force on der(y_light)
+        out[4] = -g_heavy_mass; // the force on der(y_heavy)
         out[5] = T::of(0.0); // the force on der(spin)
         out[6] = T::of(0.0); // power
         out[7] = light_mass; // M[der(y_light), der(y_light)]
@@ -93,21 +107,52 @@ mod equations {
         out[9] = c11; // M[der(spin), der(spin)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 1.
+    //
+    //   gap_floor = y_heavy + 2
+    //   G_floor_y_heavy = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..4]);
         let y_heavy = inputs[2];
-        out[0] = T::of(2.0) + y_heavy;
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[3] = T::of(1.0);
+        let gap_floor = T::of(2.0) + y_heavy;
+        out[0] = gap_floor; // floor: gap
+        out[1] = T::of(0.0); // floor: offset
+        out[2] = T::of(0.0); // floor: bias
+        out[3] = T::of(1.0); // floor: G[der(y_heavy)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 90.
+    //
+    //   s1 = (y_light*sqrt(max(y_light**2, 2.5e-5*radius**2)) - radius**2)/(max(y_light**2, 2.5e-5*radius**2)
+    //       + radius**2)
+    //   gap_rope_1 = -sqrt(max(y_light**2, 2.5e-5*radius**2)) + radius*(spin - atan2(-s1, radius*(y_light
+    //       + sqrt(max(y_light**2, 2.5e-5*radius**2)))/(max(y_light**2, 2.5e-5*radius**2) + radius**2))
+    //       - 2*pi*turns1 + kept2) + kept1
+    //   bias_rope_1 = y_light_dot*(2*y_light*(y_light*sqrt(max(y_light**2, 2.5e-5*radius**2))
+    //       - radius**2)*y_light_dot*step(y_light**2 - 2.5e-5*radius**2)/(max(y_light**2, 2.5e-5*radius**2)
+    //       + radius**2)**2 - (sqrt(max(y_light**2, 2.5e-5*radius**2)) + y_light**2*step(y_light**2
+    //       - 2.5e-5*radius**2)/sqrt(max(y_light**2, 2.5e-5*radius**2)))*y_light_dot/(max(y_light**2, 2.5e-5*radius**2)
+    //       + radius**2))
+    //   G_rope_1_y_light = -s1
+    //   G_rope_1_spin = radius
+    //   s2 = (y_heavy*sqrt(max(y_heavy**2, 2.5e-5*radius**2)) - radius**2)/(max(y_heavy**2, 2.5e-5*radius**2)
+    //       + radius**2)
+    //   gap_rope_2 = -sqrt(max(y_heavy**2, 2.5e-5*radius**2)) + radius*(atan2(s2, radius*(y_heavy
+    //       + sqrt(max(y_heavy**2, 2.5e-5*radius**2)))/(max(y_heavy**2, 2.5e-5*radius**2) + radius**2)) - spin
+    //       + 2*pi*turns2 - kept4) + kept3
+    //   bias_rope_2 = y_heavy_dot*(2*y_heavy*(y_heavy*sqrt(max(y_heavy**2, 2.5e-5*radius**2))
+    //       - radius**2)*y_heavy_dot*step(y_heavy**2 - 2.5e-5*radius**2)/(max(y_heavy**2, 2.5e-5*radius**2)
+    //       + radius**2)**2 - (sqrt(max(y_heavy**2, 2.5e-5*radius**2)) + y_heavy**2*step(y_heavy**2
+    //       - 2.5e-5*radius**2)/sqrt(max(y_heavy**2, 2.5e-5*radius**2)))*y_heavy_dot/(max(y_heavy**2, 2.5e-5*radius**2)
+    //       + radius**2))
+    //   G_rope_2_y_heavy = -s2
+    //   G_rope_2_spin = -radius
     pub fn rows_1<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..19], &constants[..19], &mut out[..10]);
         let y_light = inputs[1];
@@ -115,115 +160,157 @@ mod equations {
         let spin = inputs[3];
         let y_light_dot = inputs[4];
         let y_heavy_dot = inputs[5];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
+        let memory_6 = inputs[14];
+        let memory_7 = inputs[15];
+        let memory_8 = inputs[16];
+        let memory_9 = inputs[17];
+        let memory_10 = inputs[18];
         let radius = constants[3];
         let c17 = constants[17]; // 0.000025*radius*radius
-        let c18 = constants[18]; // radius*radius
-        let e1 = y_light * y_light;
-        let e3 = e1 - c17;
-        let e4 = T::select(e3, e1, c17);
-        let e5 = e4.sqrt();
-        out[4] = radius;
-        let e10 = T::fma(-y_light, e5, c18);
-        let e11 = c18 + e4;
+        let radius_radius = constants[18]; // radius*radius
+        let y_light_y_light = y_light * y_light;
+        let e3 = y_light_y_light - c17;
+        let e4 = T::select(e3, y_light_y_light, c17);
+        let rope_length1 = e4.sqrt();
+        out[4] = radius; // rope_1: G[der(spin)]
+        let e8 = T::fma(radius, rope_length1, radius * y_light);
+        let e10 = T::fma(-y_light, rope_length1, radius_radius);
+        let e11 = radius_radius + e4;
         let e13 = T::of(1.0) / e11;
-        let e14 = T::fma(radius, e5, radius * y_light) * e13;
         let e15 = e10 * e13;
-        out[3] = e15;
-        let e17 = y_heavy * y_heavy;
-        let e18 = e17 - c17;
-        let e19 = T::select(e18, e17, c17);
-        let e20 = e19.sqrt();
-        let e22 = T::fma(radius, e20, radius * y_heavy);
-        let e23 = T::fma(-y_heavy, e20, c18);
-        let e24 = c18 + e19;
+        out[3] = e15; // rope_1: G[der(y_light)]
+        let y_heavy_y_heavy = y_heavy * y_heavy;
+        let e18 = y_heavy_y_heavy - c17;
+        let e19 = T::select(e18, y_heavy_y_heavy, c17);
+        let rope_length2 = e19.sqrt();
+        let e22 = T::fma(radius, rope_length2, radius * y_heavy);
+        let e23 = T::fma(-y_heavy, rope_length2, radius_radius);
+        let e24 = radius_radius + e19;
         let e25 = T::of(1.0) / e24;
         let e27 = e23 * e25;
-        out[8] = e27;
-        let e28 = e15.atan2(e14);
-        let e30 = e28 - inputs[12];
-        out[1] = T::of(0.0);
-        out[6] = T::of(0.0);
+        out[8] = e27; // rope_2: G[der(y_heavy)]
+        let e28 = e15.atan2(e8 * e13);
+        let e30 = e28 - memory_4;
+        out[1] = T::of(0.0); // rope_1: offset
+        out[6] = T::of(0.0); // rope_2: offset
         let e35 = T::select(-(T::of(3.1415926535897936) + e30), T::of(1.0), T::of(0.0));
         let e39 = T::select(e30 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e42 = T::fma(T::of(6.283185307179586), inputs[13] + e35 - e39, e28);
-        let e47 = T::fma(-radius, spin - e42 + inputs[14], e5);
-        out[0] = inputs[11] - e47;
+        let e42 = T::fma(T::of(6.283185307179586), memory_5 + e35 - e39, e28);
+        let e47 = T::fma(-radius, spin - e42 + memory_6, rope_length1);
+        let gap_rope_1 = memory_3 - e47;
+        out[0] = gap_rope_1; // rope_1: gap
         let e54 = T::select(e3, T::of(2.0) * (y_light_dot * y_light), T::of(0.0));
-        let e59 = T::fma(y_light, T::of(0.5) * e54 / e5, y_light_dot * e5);
+        let e59 = T::fma(y_light, T::of(0.5) * e54 / rope_length1, y_light_dot * rope_length1);
         let e63 = T::fma(e13, e59, e10 * (e13 * e54 / e11));
         let e66 = (-e27).atan2(e22 * e25);
-        let e68 = e66 - inputs[16];
+        let e68 = e66 - memory_8;
         let e71 = T::select(-(T::of(3.1415926535897936) + e68), T::of(1.0), T::of(0.0));
         let e75 = T::select(e68 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e77 = T::fma(T::of(6.283185307179586), inputs[17] + e71 - e75, e66);
-        let e81 = T::fma(radius, spin - e77 + inputs[18], e20);
-        out[5] = inputs[15] - e81;
+        let e77 = T::fma(T::of(6.283185307179586), memory_9 + e71 - e75, e66);
+        let e81 = T::fma(radius, spin - e77 + memory_10, rope_length2);
+        let gap_rope_2 = memory_7 - e81;
+        out[5] = gap_rope_2; // rope_2: gap
         let e87 = T::select(e18, T::of(2.0) * (y_heavy_dot * y_heavy), T::of(0.0));
-        let e91 = T::fma(y_heavy, T::of(0.5) * e87 / e20, y_heavy_dot * e20);
+        let e91 = T::fma(y_heavy, T::of(0.5) * e87 / rope_length2, y_heavy_dot * rope_length2);
         let e95 = T::fma(e25, e91, e23 * (e25 * e87 / e24));
-        out[2] = -(y_light_dot * e63);
-        out[7] = -(y_heavy_dot * e95);
-        out[9] = -radius;
+        out[2] = -(y_light_dot * e63); // rope_1: bias
+        out[7] = -(y_heavy_dot * e95); // rope_2: bias
+        out[9] = -radius; // rope_2: G[der(spin)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 86.
+    //
+    //   gap_floor = y_heavy + 2
+    //   gap_rope_1 = -sqrt(max(y_light**2, 2.5e-5*radius**2)) + radius*(spin - atan2((radius**2
+    //       - y_light*sqrt(max(y_light**2, 2.5e-5*radius**2)))/(max(y_light**2, 2.5e-5*radius**2) + radius**2), radius*(y_light
+    //       + sqrt(max(y_light**2, 2.5e-5*radius**2)))/(max(y_light**2, 2.5e-5*radius**2) + radius**2))
+    //       - 2*pi*turns1 + kept2) + kept1
+    //   gap_rope_2 = -sqrt(max(y_heavy**2, 2.5e-5*radius**2)) + radius*(atan2((y_heavy*sqrt(max(y_heavy**2, 2.5e-5*radius**2))
+    //       - radius**2)/(max(y_heavy**2, 2.5e-5*radius**2) + radius**2), radius*(y_heavy + sqrt(max(y_heavy**2, 2.5e-5*radius**2)))/(max(y_heavy**2, 2.5e-5*radius**2)
+    //       + radius**2)) - spin + 2*pi*turns2 - kept4) + kept3
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..19], &constants[..20], &mut out[..10]);
         let y_light = inputs[1];
         let y_heavy = inputs[2];
         let spin = inputs[3];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_2 = inputs[10];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
+        let memory_6 = inputs[14];
+        let memory_7 = inputs[15];
+        let memory_8 = inputs[16];
+        let memory_9 = inputs[17];
+        let memory_10 = inputs[18];
         let radius = constants[3];
         let c17 = constants[17]; // 0.000025*radius*radius
-        let c18 = constants[18]; // radius*radius
+        let radius_radius = constants[18]; // radius*radius
         let c19 = constants[19]; // 0.0001*radius*radius
-        let e1 = y_light * y_light;
-        let e4 = T::select(e1 - c17, e1, c17);
-        let e5 = e4.sqrt();
-        let e13 = T::of(1.0) / (c18 + e4);
-        let e14 = T::fma(radius, e5, radius * y_light) * e13;
-        let e15 = T::fma(-y_light, e5, c18) * e13;
-        let e17 = y_heavy * y_heavy;
-        let e19 = T::select(e17 - c17, e17, c17);
-        let e20 = e19.sqrt();
-        let e22 = T::fma(radius, e20, radius * y_heavy);
-        let e25 = T::of(1.0) / (c18 + e19);
+        let y_light_y_light = y_light * y_light;
+        let e4 = T::select(y_light_y_light - c17, y_light_y_light, c17);
+        let rope_length1 = e4.sqrt();
+        let e8 = T::fma(radius, rope_length1, radius * y_light);
+        let e10 = T::fma(-y_light, rope_length1, radius_radius);
+        let e13 = T::of(1.0) / (radius_radius + e4);
+        let e14 = e8 * e13;
+        let e15 = e10 * e13;
+        let y_heavy_y_heavy = y_heavy * y_heavy;
+        let e19 = T::select(y_heavy_y_heavy - c17, y_heavy_y_heavy, c17);
+        let rope_length2 = e19.sqrt();
+        let e22 = T::fma(radius, rope_length2, radius * y_heavy);
+        let e23 = T::fma(-y_heavy, rope_length2, radius_radius);
+        let e25 = T::of(1.0) / (radius_radius + e19);
         let e26 = e22 * e25;
-        let e27 = T::fma(-y_heavy, e20, c18) * e25;
+        let e27 = e23 * e25;
         let e32 = T::fma(e15, e26, e14 * e27).atan2(T::fma(-e15, e27, e14 * e26));
-        let e34 = e32 - inputs[8];
+        let e34 = e32 - memory_0;
         let e35 = e15.atan2(e14);
-        let e37 = e35 - inputs[12];
+        let e37 = e35 - memory_4;
         let e39 = (-e27).atan2(e26);
-        let e41 = e39 - inputs[16];
-        let ([sin_e34, sin_e37, sin_e41], [cos_e34, cos_e37, cos_e41]) = T::sin_cos([e34, e37, e41]);
-        out[3] = cos_e34;
-        out[6] = cos_e37;
-        out[8] = cos_e41;
-        out[0] = T::of(2.0) + y_heavy;
-        out[1] = e1 - c19;
-        out[2] = e17 - c19;
+        let e41 = e39 - memory_8;
+        let ([sin_42, sin_44, sin_46], [cos_42, cos_44, cos_46]) = T::sin_cos([e34, e37, e41]);
+        out[3] = cos_42; // negative once the memory is due
+        out[6] = cos_44; // negative once the memory is due
+        out[8] = cos_46; // negative once the memory is due
+        let gap_floor = T::of(2.0) + y_heavy;
+        out[0] = gap_floor; // the gap of `floor`
+        out[1] = y_light_y_light - c19; // negative when cable `rope`: the end at `light` has reached the pulley `sheave`, or lies inside it as seen along the axle
+        out[2] = y_heavy_y_heavy - c19; // negative when cable `rope`: the end at `heavy` has reached the pulley `sheave`, or lies inside it as seen along the axle
         let e57 = T::select(-(e34 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e61 = T::select(e34 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e64 = T::fma(T::of(6.283185307179586), inputs[9] + e57 - e61, e32);
-        out[4] = e64 + T::of(1e-7);
+        let e64 = T::fma(T::of(6.283185307179586), memory_1 + e57 - e61, e32);
+        out[4] = e64 + T::of(1e-7); // negative when cable `rope` lifts off the pulley `sheave`
         let e69 = T::select(-(T::of(3.1415926535897936) + e37), T::of(1.0), T::of(0.0));
         let e73 = T::select(e37 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e75 = T::fma(T::of(6.283185307179586), inputs[13] + e69 - e73, e35);
-        let e80 = T::fma(-radius, spin - e75 + inputs[14], e5);
-        out[7] = inputs[11] - e80;
+        let e75 = T::fma(T::of(6.283185307179586), memory_5 + e69 - e73, e35);
+        let e80 = T::fma(-radius, spin - e75 + memory_6, rope_length1);
+        let gap_rope_1 = memory_3 - e80;
+        out[7] = gap_rope_1; // the gap of `rope.1`
         let e85 = T::select(-(T::of(3.1415926535897936) + e41), T::of(1.0), T::of(0.0));
         let e89 = T::select(e41 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e91 = T::fma(T::of(6.283185307179586), inputs[17] + e85 - e89, e39);
-        let e95 = T::fma(radius, spin - e91 + inputs[18], e20);
-        out[9] = inputs[15] - e95;
-        out[5] = inputs[10];
+        let e91 = T::fma(T::of(6.283185307179586), memory_9 + e85 - e89, e39);
+        let e95 = T::fma(radius, spin - e91 + memory_10, rope_length2);
+        let gap_rope_2 = memory_7 - e95;
+        out[9] = gap_rope_2; // the gap of `rope.2`
+        out[5] = memory_2; // negative when cable `rope` crosses itself at the pulley `sheave`: its wrap looks the wrong way round
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 13.
+    //
+    //   kinetic_energy = light_mass*y_light_dot**2/2 + heavy_mass*y_heavy_dot**2/2
+    //       + sheave_mass*radius**2*spin_dot**2/4
+    //   potential_energy = g*(light_mass*y_light + heavy_mass*y_heavy)
+    //   total_energy = light_mass*y_light_dot**2/2 + heavy_mass*y_heavy_dot**2/2
+    //       + sheave_mass*radius**2*spin_dot**2/4 + g*(light_mass*y_light + heavy_mass*y_heavy)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..22], &mut out[..3]);
         let y_light = inputs[1];
@@ -232,21 +319,27 @@ mod equations {
         let y_heavy_dot = inputs[5];
         let spin_dot = inputs[6];
         let c11 = constants[11]; // 0.5*sheave_mass*radius*radius
-        let c15 = constants[15]; // g*light_mass
-        let c16 = constants[16]; // g*heavy_mass
+        let g_light_mass = constants[15]; // g*light_mass
+        let g_heavy_mass = constants[16]; // g*heavy_mass
         let c20 = constants[20]; // 0.5*light_mass
         let c21 = constants[21]; // 0.5*heavy_mass
-        let e11 = T::fma(T::of(0.5), spin_dot * (c11 * spin_dot), c20 * (y_light_dot * y_light_dot));
-        let e13 = T::fma(c21, y_heavy_dot * y_heavy_dot, e11);
-        out[0] = e13; // energy.kinetic
-        let e19 = T::fma(c16, y_heavy, c15 * y_light);
-        out[1] = e19; // energy.potential
-        out[2] = e13 + e19; // energy.total
+        let p_spin = c11 * spin_dot;
+        let e11 = T::fma(T::of(0.5), spin_dot * p_spin, c20 * (y_light_dot * y_light_dot));
+        let kinetic_energy = T::fma(c21, y_heavy_dot * y_heavy_dot, e11);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::fma(g_heavy_mass, y_heavy, g_light_mass * y_light);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 3.
+    //
+    //   p_y_light = light_mass*y_light_dot
+    //   p_y_heavy = heavy_mass*y_heavy_dot
+    //   p_spin = sheave_mass*radius**2*spin_dot/2
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..12], &mut out[..3]);
         let y_light_dot = inputs[4];
@@ -255,14 +348,28 @@ mod equations {
         let light_mass = constants[1];
         let heavy_mass = constants[2];
         let c11 = constants[11]; // 0.5*sheave_mass*radius*radius
-        out[2] = c11 * spin_dot; // ∂L/∂der(spin)
-        out[1] = heavy_mass * y_heavy_dot; // ∂L/∂der(y_heavy)
-        out[0] = light_mass * y_light_dot; // ∂L/∂der(y_light)
+        let p_spin = c11 * spin_dot;
+        out[2] = p_spin; // ∂L/∂der(spin)
+        let p_y_heavy = heavy_mass * y_heavy_dot;
+        out[1] = p_y_heavy; // ∂L/∂der(y_heavy)
+        let p_y_light = light_mass * y_light_dot;
+        out[0] = p_y_light; // ∂L/∂der(y_light)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 72.
+    //
+    //   rope_elongation1 = sqrt(max(y_light**2, 2.5e-5*radius**2)) + radius*(atan2((radius**2
+    //       - y_light*sqrt(max(y_light**2, 2.5e-5*radius**2)))/(max(y_light**2, 2.5e-5*radius**2) + radius**2), radius*(y_light
+    //       + sqrt(max(y_light**2, 2.5e-5*radius**2)))/(max(y_light**2, 2.5e-5*radius**2) + radius**2)) - spin
+    //       + 2*pi*turns1 - kept2) - kept1
+    //   rope_length1 = sqrt(max(y_light**2, 2.5e-5*radius**2))
+    //   rope_elongation2 = sqrt(max(y_heavy**2, 2.5e-5*radius**2)) + radius*(spin
+    //       - atan2((y_heavy*sqrt(max(y_heavy**2, 2.5e-5*radius**2)) - radius**2)/(max(y_heavy**2, 2.5e-5*radius**2)
+    //       + radius**2), radius*(y_heavy + sqrt(max(y_heavy**2, 2.5e-5*radius**2)))/(max(y_heavy**2, 2.5e-5*radius**2)
+    //       + radius**2)) - 2*pi*turns2 + kept4) - kept3
+    //   rope_length2 = sqrt(max(y_heavy**2, 2.5e-5*radius**2))
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..25], &constants[..22], &mut out[..17]);
         let t = inputs[0];
@@ -272,59 +379,76 @@ mod equations {
         let y_light_dot = inputs[4];
         let y_heavy_dot = inputs[5];
         let spin_dot = inputs[6];
+        let work = inputs[7];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
+        let memory_6 = inputs[14];
+        let memory_7 = inputs[15];
+        let memory_8 = inputs[16];
+        let memory_9 = inputs[17];
+        let memory_10 = inputs[18];
+        let lambda_rope_1 = inputs[23];
+        let lambda_rope_2 = inputs[24];
         let radius = constants[3];
         let c11 = constants[11]; // 0.5*sheave_mass*radius*radius
-        let c15 = constants[15]; // g*light_mass
-        let c16 = constants[16]; // g*heavy_mass
+        let g_light_mass = constants[15]; // g*light_mass
+        let g_heavy_mass = constants[16]; // g*heavy_mass
         let c17 = constants[17]; // 0.000025*radius*radius
-        let c18 = constants[18]; // radius*radius
+        let radius_radius = constants[18]; // radius*radius
         let c20 = constants[20]; // 0.5*light_mass
         let c21 = constants[21]; // 0.5*heavy_mass
         out[1] = y_light; // y_light
-        let e1 = y_light * y_light;
-        let e4 = T::select(e1 - c17, e1, c17);
-        let e5 = e4.sqrt();
-        out[13] = e5; // rope.length1
-        let e13 = T::of(1.0) / (c18 + e4);
-        let e14 = T::fma(radius, e5, radius * y_light) * e13;
+        let y_light_y_light = y_light * y_light;
+        let e4 = T::select(y_light_y_light - c17, y_light_y_light, c17);
+        let rope_length1 = e4.sqrt();
+        out[13] = rope_length1; // rope.length1
+        let e8 = T::fma(radius, rope_length1, radius * y_light);
+        let e10 = T::fma(-y_light, rope_length1, radius_radius);
+        let e13 = T::of(1.0) / (radius_radius + e4);
         out[2] = y_heavy; // y_heavy
-        let e17 = y_heavy * y_heavy;
-        let e19 = T::select(e17 - c17, e17, c17);
-        let e20 = e19.sqrt();
-        out[16] = e20; // rope.length2
-        let e22 = T::fma(radius, e20, radius * y_heavy);
-        let e25 = T::of(1.0) / (c18 + e19);
-        let e28 = (T::fma(-y_light, e5, c18) * e13).atan2(e14);
-        let e30 = e28 - inputs[12];
+        let y_heavy_y_heavy = y_heavy * y_heavy;
+        let e19 = T::select(y_heavy_y_heavy - c17, y_heavy_y_heavy, c17);
+        let rope_length2 = e19.sqrt();
+        out[16] = rope_length2; // rope.length2
+        let e22 = T::fma(radius, rope_length2, radius * y_heavy);
+        let e23 = T::fma(-y_heavy, rope_length2, radius_radius);
+        let e25 = T::of(1.0) / (radius_radius + e19);
+        let e28 = (e10 * e13).atan2(e8 * e13);
+        let e30 = e28 - memory_4;
         let e35 = T::select(-(T::of(3.1415926535897936) + e30), T::of(1.0), T::of(0.0));
         let e39 = T::select(e30 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e42 = T::fma(T::of(6.283185307179586), inputs[13] + e35 - e39, e28);
+        let e42 = T::fma(T::of(6.283185307179586), memory_5 + e35 - e39, e28);
         out[3] = spin; // spin
-        let e47 = T::fma(-radius, spin - e42 + inputs[14], e5);
-        out[12] = e47 - inputs[11]; // rope.elongation1
-        let e51 = (-(T::fma(-y_heavy, e20, c18) * e25)).atan2(e22 * e25);
-        let e53 = e51 - inputs[16];
+        let e47 = T::fma(-radius, spin - e42 + memory_6, rope_length1);
+        let rope_elongation1 = e47 - memory_3;
+        out[12] = rope_elongation1; // rope.elongation1
+        let e51 = (-(e23 * e25)).atan2(e22 * e25);
+        let e53 = e51 - memory_8;
         let e56 = T::select(-(T::of(3.1415926535897936) + e53), T::of(1.0), T::of(0.0));
         let e60 = T::select(e53 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e62 = T::fma(T::of(6.283185307179586), inputs[17] + e56 - e60, e51);
-        let e66 = T::fma(radius, spin - e62 + inputs[18], e20);
-        out[15] = e66 - inputs[15]; // rope.elongation2
+        let e62 = T::fma(T::of(6.283185307179586), memory_9 + e56 - e60, e51);
+        let e66 = T::fma(radius, spin - e62 + memory_10, rope_length2);
+        let rope_elongation2 = e66 - memory_7;
+        out[15] = rope_elongation2; // rope.elongation2
         out[4] = y_light_dot; // der(y_light)
         out[5] = y_heavy_dot; // der(y_heavy)
         out[6] = spin_dot; // der(spin)
-        let e80 = T::fma(T::of(0.5), spin_dot * (c11 * spin_dot), c20 * (y_light_dot * y_light_dot));
-        let e82 = T::fma(c21, y_heavy_dot * y_heavy_dot, e80);
-        out[7] = e82; // energy.kinetic
-        let e86 = T::fma(c16, y_heavy, c15 * y_light);
-        out[8] = e86; // energy.potential
-        out[9] = e82 + e86; // energy.total
+        let p_spin = c11 * spin_dot;
+        let e80 = T::fma(T::of(0.5), spin_dot * p_spin, c20 * (y_light_dot * y_light_dot));
+        let kinetic_energy = T::fma(c21, y_heavy_dot * y_heavy_dot, e80);
+        out[7] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::fma(g_heavy_mass, y_heavy, g_light_mass * y_light);
+        out[8] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[9] = total_energy; // energy.total
         out[0] = t; // t
-        out[10] = inputs[7]; // energy.work
-        out[11] = inputs[23]; // rope.tension1
-        out[14] = inputs[24]; // rope.tension2
+        out[10] = work; // energy.work
+        out[11] = lambda_rope_1; // rope.tension1
+        out[14] = lambda_rope_2; // rope.tension2
     }
 
-    /// The remembered values at the start.
+    /// The remembered values at the start: m₀ = m(q₀).
     ///
     /// Operations: 58.
     pub fn first_memory<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -334,204 +458,238 @@ mod equations {
         let spin = inputs[3];
         let radius = constants[3];
         let c17 = constants[17]; // 0.000025*radius*radius
-        let c18 = constants[18]; // radius*radius
+        let radius_radius = constants[18]; // radius*radius
         let c22 = constants[22]; // 1.000001*radius
-        let e1 = y_light * y_light;
-        let e4 = T::select(e1 - c17, e1, c17);
-        let e5 = e4.sqrt();
-        out[3] = e5;
-        let e13 = T::of(1.0) / (c18 + e4);
-        let e14 = T::fma(radius, e5, radius * y_light) * e13;
-        let e15 = T::fma(-y_light, e5, c18) * e13;
-        let e17 = y_heavy * y_heavy;
-        let e19 = T::select(e17 - c17, e17, c17);
-        let e20 = e19.sqrt();
-        out[7] = e20;
-        let e22 = T::fma(radius, e20, radius * y_heavy);
-        let e25 = T::of(1.0) / (c18 + e19);
+        let y_light_y_light = y_light * y_light;
+        let e4 = T::select(y_light_y_light - c17, y_light_y_light, c17);
+        let rope_length1 = e4.sqrt();
+        out[3] = rope_length1; // memory_3
+        let e8 = T::fma(radius, rope_length1, radius * y_light);
+        let e10 = T::fma(-y_light, rope_length1, radius_radius);
+        let e13 = T::of(1.0) / (radius_radius + e4);
+        let e14 = e8 * e13;
+        let e15 = e10 * e13;
+        let y_heavy_y_heavy = y_heavy * y_heavy;
+        let e19 = T::select(y_heavy_y_heavy - c17, y_heavy_y_heavy, c17);
+        let rope_length2 = e19.sqrt();
+        out[7] = rope_length2; // memory_7
+        let e22 = T::fma(radius, rope_length2, radius * y_heavy);
+        let e23 = T::fma(-y_heavy, rope_length2, radius_radius);
+        let e25 = T::of(1.0) / (radius_radius + e19);
         let e26 = e22 * e25;
-        let e27 = T::fma(-y_heavy, e20, c18) * e25;
+        let e27 = e23 * e25;
         let e32 = T::fma(e15, e26, e14 * e27).atan2(T::fma(-e15, e27, e14 * e26));
-        out[0] = e32;
+        out[0] = e32; // memory_0
         let e36 = T::select(e32 + T::of(5e-8), T::of(0.0), T::of(1.0));
-        out[1] = e36;
+        out[1] = e36; // memory_1
         let e38 = T::fma(T::of(6.283185307179586), e36, e32);
         let ([sin_41], [cos_41]) = T::sin_cos([T::of(0.5) * e38]);
+        let e44 = T::select(rope_length2 - rope_length1, rope_length1, rope_length2);
         let e45 = e15.atan2(e14);
-        out[4] = e45;
+        out[4] = e45; // memory_4
         let e47 = T::select(T::of(6.283185307179586) + e45, T::of(0.0), T::of(1.0));
-        out[5] = e47;
+        out[5] = e47; // memory_5
         let e49 = (-e27).atan2(e26);
-        out[8] = e49;
+        out[8] = e49; // memory_8
         let e51 = T::select(T::of(6.283185307179586) + e49, T::of(0.0), T::of(1.0));
-        out[9] = e51;
-        let e52 = T::select(e20 - e5, e5, e20) * cos_41;
-        out[2] = T::fma(c22, sin_41, e52);
+        out[9] = e51; // memory_9
+        out[2] = T::fma(c22, sin_41, e44 * cos_41); // memory_2
         let e55 = T::fma(T::of(6.283185307179586), e47, e45);
-        out[6] = e55 - spin;
+        out[6] = e55 - spin; // memory_6
         let e58 = T::fma(T::of(6.283185307179586), e51, e49);
-        out[10] = e58 - spin;
+        out[10] = e58 - spin; // memory_10
     }
 
-    /// The remembered values after a step.
+    /// The remembered values after a step: m⁺ = m(q, m⁻).
     ///
     /// Operations: 60.
     pub fn remember<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..19], &constants[..19], &mut out[..11]);
         let y_light = inputs[1];
         let y_heavy = inputs[2];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_2 = inputs[10];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
+        let memory_6 = inputs[14];
+        let memory_7 = inputs[15];
+        let memory_8 = inputs[16];
+        let memory_9 = inputs[17];
+        let memory_10 = inputs[18];
         let radius = constants[3];
         let c17 = constants[17]; // 0.000025*radius*radius
-        let c18 = constants[18]; // radius*radius
-        let e1 = y_light * y_light;
-        let e4 = T::select(e1 - c17, e1, c17);
-        let e5 = e4.sqrt();
-        let e13 = T::of(1.0) / (c18 + e4);
-        let e14 = T::fma(radius, e5, radius * y_light) * e13;
-        let e15 = T::fma(-y_light, e5, c18) * e13;
-        let e17 = y_heavy * y_heavy;
-        let e19 = T::select(e17 - c17, e17, c17);
-        let e20 = e19.sqrt();
-        let e22 = T::fma(radius, e20, radius * y_heavy);
-        let e25 = T::of(1.0) / (c18 + e19);
+        let radius_radius = constants[18]; // radius*radius
+        let y_light_y_light = y_light * y_light;
+        let e4 = T::select(y_light_y_light - c17, y_light_y_light, c17);
+        let rope_length1 = e4.sqrt();
+        let e8 = T::fma(radius, rope_length1, radius * y_light);
+        let e10 = T::fma(-y_light, rope_length1, radius_radius);
+        let e13 = T::of(1.0) / (radius_radius + e4);
+        let e14 = e8 * e13;
+        let e15 = e10 * e13;
+        let y_heavy_y_heavy = y_heavy * y_heavy;
+        let e19 = T::select(y_heavy_y_heavy - c17, y_heavy_y_heavy, c17);
+        let rope_length2 = e19.sqrt();
+        let e22 = T::fma(radius, rope_length2, radius * y_heavy);
+        let e23 = T::fma(-y_heavy, rope_length2, radius_radius);
+        let e25 = T::of(1.0) / (radius_radius + e19);
         let e26 = e22 * e25;
-        let e27 = T::fma(-y_heavy, e20, c18) * e25;
+        let e27 = e23 * e25;
         let e32 = T::fma(e15, e26, e14 * e27).atan2(T::fma(-e15, e27, e14 * e26));
-        out[0] = e32;
-        let e34 = e32 - inputs[8];
+        out[0] = e32; // memory_0
+        let e34 = e32 - memory_0;
         let e39 = T::select(-(e34 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e43 = T::select(e34 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[1] = inputs[9] + e39 - e43;
+        out[1] = memory_1 + e39 - e43; // memory_1
         let e45 = e15.atan2(e14);
-        out[4] = e45;
-        let e47 = e45 - inputs[12];
+        out[4] = e45; // memory_4
+        let e47 = e45 - memory_4;
         let e50 = T::select(-(T::of(3.1415926535897936) + e47), T::of(1.0), T::of(0.0));
         let e54 = T::select(e47 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[5] = inputs[13] + e50 - e54;
+        out[5] = memory_5 + e50 - e54; // memory_5
         let e57 = (-e27).atan2(e26);
-        out[8] = e57;
-        let e59 = e57 - inputs[16];
+        out[8] = e57; // memory_8
+        let e59 = e57 - memory_8;
         let e62 = T::select(-(T::of(3.1415926535897936) + e59), T::of(1.0), T::of(0.0));
         let e66 = T::select(e59 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[9] = inputs[17] + e62 - e66;
-        out[2] = inputs[10];
-        out[3] = inputs[11];
-        out[6] = inputs[14];
-        out[7] = inputs[15];
-        out[10] = inputs[18];
+        out[9] = memory_9 + e62 - e66; // memory_9
+        out[2] = memory_2; // memory_2
+        out[3] = memory_3; // memory_3
+        out[6] = memory_6; // memory_6
+        out[7] = memory_7; // memory_7
+        out[10] = memory_10; // memory_10
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 87.
+    //
+    //   light_x = -radius
+    //   heavy_x = radius
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..19], &constants[..19], &mut out[..64]);
         let y_light = inputs[1];
         let y_heavy = inputs[2];
         let spin = inputs[3];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
+        let memory_6 = inputs[14];
+        let memory_7 = inputs[15];
+        let memory_8 = inputs[16];
+        let memory_9 = inputs[17];
+        let memory_10 = inputs[18];
         let radius = constants[3];
         let c17 = constants[17]; // 0.000025*radius*radius
-        let c18 = constants[18]; // radius*radius
+        let radius_radius = constants[18]; // radius*radius
         let ([sin_spin], [cos_spin]) = T::sin_cos([spin]);
-        out[18] = sin_spin;
-        out[15] = cos_spin;
-        out[19] = cos_spin;
-        out[25] = y_light;
-        out[49] = y_light;
-        let e4 = y_light * y_light;
-        let e7 = T::select(e4 - c17, e4, c17);
-        let e8 = e7.sqrt();
-        out[36] = radius;
-        out[60] = radius;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
-        let e16 = T::of(1.0) / (c18 + e7);
-        let e17 = T::fma(radius, e8, radius * y_light) * e16;
-        let e18 = T::fma(-y_light, e8, c18) * e16;
-        out[37] = y_heavy;
-        out[61] = y_heavy;
-        let e20 = y_heavy * y_heavy;
-        let e22 = T::select(e20 - c17, e20, c17);
-        let e23 = e22.sqrt();
-        let e25 = T::fma(radius, e23, radius * y_heavy);
-        let e28 = T::of(1.0) / (c18 + e22);
+        out[18] = sin_spin; // sheave: R[y, x]
+        out[15] = cos_spin; // sheave: R[x, x]
+        out[19] = cos_spin; // sheave: R[y, y]
+        out[25] = y_light; // light.y
+        out[49] = y_light; // y of the start of part 1 of `rope.1`
+        let y_light_y_light = y_light * y_light;
+        let e7 = T::select(y_light_y_light - c17, y_light_y_light, c17);
+        let rope_length1 = e7.sqrt();
+        out[36] = radius; // heavy.x
+        out[60] = radius; // x of the end of part 1 of `rope.2`
+        let e11 = T::fma(radius, rope_length1, radius * y_light);
+        let e13 = T::fma(-y_light, rope_length1, radius_radius);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // sheave: R[z, z]
+        out[27] = T::of(1.0); // light: R[x, x]
+        out[31] = T::of(1.0); // light: R[y, y]
+        out[35] = T::of(1.0); // light: R[z, z]
+        out[39] = T::of(1.0); // heavy: R[x, x]
+        out[43] = T::of(1.0); // heavy: R[y, y]
+        out[47] = T::of(1.0); // heavy: R[z, z]
+        let e16 = T::of(1.0) / (radius_radius + e7);
+        let e17 = e11 * e16;
+        let e18 = e13 * e16;
+        out[37] = y_heavy; // heavy.y
+        out[61] = y_heavy; // y of the end of part 1 of `rope.2`
+        let y_heavy_y_heavy = y_heavy * y_heavy;
+        let e22 = T::select(y_heavy_y_heavy - c17, y_heavy_y_heavy, c17);
+        let rope_length2 = e22.sqrt();
+        let e25 = T::fma(radius, rope_length2, radius * y_heavy);
+        let e26 = T::fma(-y_heavy, rope_length2, radius_radius);
+        let e28 = T::of(1.0) / (radius_radius + e22);
         let e29 = e25 * e28;
-        let e30 = T::fma(-y_heavy, e23, c18) * e28;
+        let e30 = e26 * e28;
         let e35 = T::fma(e18, e29, e17 * e30).atan2(T::fma(-e18, e30, e17 * e29));
-        let e37 = e35 - inputs[8];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[59] = T::of(0.0);
-        out[62] = T::of(0.0);
+        let e37 = e35 - memory_0;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // sheave.x
+        out[13] = T::of(0.0); // sheave.y
+        out[14] = T::of(0.0); // sheave.z
+        out[17] = T::of(0.0); // sheave: R[x, z]
+        out[20] = T::of(0.0); // sheave: R[y, z]
+        out[21] = T::of(0.0); // sheave: R[z, x]
+        out[22] = T::of(0.0); // sheave: R[z, y]
+        out[26] = T::of(0.0); // light.z
+        out[28] = T::of(0.0); // light: R[x, y]
+        out[29] = T::of(0.0); // light: R[x, z]
+        out[30] = T::of(0.0); // light: R[y, x]
+        out[32] = T::of(0.0); // light: R[y, z]
+        out[33] = T::of(0.0); // light: R[z, x]
+        out[34] = T::of(0.0); // light: R[z, y]
+        out[38] = T::of(0.0); // heavy.z
+        out[40] = T::of(0.0); // heavy: R[x, y]
+        out[41] = T::of(0.0); // heavy: R[x, z]
+        out[42] = T::of(0.0); // heavy: R[y, x]
+        out[44] = T::of(0.0); // heavy: R[y, z]
+        out[45] = T::of(0.0); // heavy: R[z, x]
+        out[46] = T::of(0.0); // heavy: R[z, y]
+        out[50] = T::of(0.0); // z of the start of part 1 of `rope.1`
+        out[53] = T::of(0.0); // z of the end of part 1 of `rope.1`
+        out[59] = T::of(0.0); // z of the start of part 1 of `rope.2`
+        out[62] = T::of(0.0); // z of the end of part 1 of `rope.2`
         let e42 = T::select(-(e37 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e46 = T::select(e37 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[55] = T::fma(-T::of(6.283185307179586), inputs[9] + e42 - e46, -e35);
+        out[55] = T::fma(-T::of(6.283185307179586), memory_1 + e42 - e46, -e35); // the wrap of part 2 of `rope.1`
         let e50 = e18.atan2(e17);
-        let e52 = e50 - inputs[12];
+        let e52 = e50 - memory_4;
         let e55 = T::select(-(T::of(3.1415926535897936) + e52), T::of(1.0), T::of(0.0));
         let e59 = T::select(e52 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e61 = T::fma(T::of(6.283185307179586), inputs[13] + e55 - e59, e50);
-        let e65 = T::fma(-radius, spin - e61 + inputs[14], e8);
-        out[56] = e65 - inputs[11];
+        let e61 = T::fma(T::of(6.283185307179586), memory_5 + e55 - e59, e50);
+        let e65 = T::fma(-radius, spin - e61 + memory_6, rope_length1);
+        let rope_elongation1 = e65 - memory_3;
+        out[56] = rope_elongation1; // the elongation of `rope.1`
         let e69 = radius * e17;
-        out[52] = e69;
+        out[52] = e69; // y of the end of part 1 of `rope.1`
         let e70 = -(radius * e18);
-        out[51] = e70;
-        out[54] = e69.atan2(e70) - spin;
+        out[51] = e70; // x of the end of part 1 of `rope.1`
+        out[54] = e69.atan2(e70) - spin; // the first angle of part 2 of `rope.1`
         let e74 = (-e30).atan2(e29);
-        let e76 = e74 - inputs[16];
+        let e76 = e74 - memory_8;
         let e79 = T::select(-(T::of(3.1415926535897936) + e76), T::of(1.0), T::of(0.0));
         let e83 = T::select(e76 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e85 = T::fma(T::of(6.283185307179586), inputs[17] + e79 - e83, e74);
-        let e89 = T::fma(radius, spin - e85 + inputs[18], e23);
-        out[63] = e89 - inputs[15];
-        out[57] = radius * e30;
-        out[58] = radius * e29;
-        out[16] = -sin_spin;
-        let e95 = -radius;
-        out[24] = e95;
-        out[48] = e95;
+        let e85 = T::fma(T::of(6.283185307179586), memory_9 + e79 - e83, e74);
+        let e89 = T::fma(radius, spin - e85 + memory_10, rope_length2);
+        let rope_elongation2 = e89 - memory_7;
+        out[63] = rope_elongation2; // the elongation of `rope.2`
+        out[57] = radius * e30; // x of the start of part 1 of `rope.2`
+        out[58] = radius * e29; // y of the start of part 1 of `rope.2`
+        out[16] = -sin_spin; // sheave: R[x, y]
+        out[24] = -radius; // light.x
+        out[48] = -radius; // x of the start of part 1 of `rope.1`
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 18.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -541,152 +699,125 @@ mod equations {
         let heavy_mass = inputs[2];
         let radius = inputs[3];
         let sheave_mass = inputs[4];
-        let e3 = T::select(inputs[5], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[6], light_mass, T::of(1.0));
-        out[1] = e7; // light_mass
-        let e11 = T::select(inputs[7], heavy_mass, T::of(1.2));
-        out[2] = e11; // heavy_mass
-        let e15 = T::select(inputs[8], radius, T::of(0.25));
-        out[3] = e15; // radius
-        let e19 = T::select(inputs[9], sheave_mass, T::of(2.0));
-        out[4] = e19; // sheave_mass
-        let e20 = e15 * e15;
-        out[18] = e20; // radius*radius
-        out[11] = T::of(0.5) * (e19 * e20); // 0.5*sheave_mass*radius*radius
-        let e24 = e3 * e7;
-        out[15] = e24; // g*light_mass
-        out[13] = e24 / e7; // g*light_mass/light_mass
-        let e26 = e3 * e11;
-        out[16] = e26; // g*heavy_mass
-        out[14] = e26 / e11; // g*heavy_mass/heavy_mass
-        out[17] = T::of(2.5e-5) * e20; // 0.000025*radius*radius
-        out[19] = T::of(0.0001) * e20; // 0.0001*radius*radius
-        out[20] = T::of(0.5) * e7; // 0.5*light_mass
-        out[21] = T::of(0.5) * e11; // 0.5*heavy_mass
-        out[22] = T::of(1.000001) * e15; // 1.000001*radius
-        out[5] = T::of(-2.2);
-        out[6] = T::of(-0.7);
-        out[7] = T::of(0.0);
-        out[8] = T::of(3.5);
-        out[9] = T::of(0.16);
-        out[10] = T::of(0.2);
-        out[12] = -e3; // -g
+        let g_used = T::select(inputs[5], g, T::of(9.81));
+        out[0] = g_used; // g
+        let light_mass_used = T::select(inputs[6], light_mass, T::of(1.0));
+        out[1] = light_mass_used; // light_mass
+        let heavy_mass_used = T::select(inputs[7], heavy_mass, T::of(1.2));
+        out[2] = heavy_mass_used; // heavy_mass
+        let radius_used = T::select(inputs[8], radius, T::of(0.25));
+        out[3] = radius_used; // radius
+        let sheave_mass_used = T::select(inputs[9], sheave_mass, T::of(2.0));
+        out[4] = sheave_mass_used; // sheave_mass
+        let radius_radius = radius_used * radius_used;
+        out[18] = radius_radius; // radius*radius
+        let m_spin_spin = T::of(0.5) * (sheave_mass_used * radius_radius);
+        out[11] = m_spin_spin; // 0.5*sheave_mass*radius*radius
+        let g_light_mass = g_used * light_mass_used;
+        out[15] = g_light_mass; // g*light_mass
+        out[13] = g_light_mass / light_mass_used; // g*light_mass/light_mass
+        let g_heavy_mass = g_used * heavy_mass_used;
+        out[16] = g_heavy_mass; // g*heavy_mass
+        out[14] = g_heavy_mass / heavy_mass_used; // g*heavy_mass/heavy_mass
+        out[17] = T::of(2.5e-5) * radius_radius; // 0.000025*radius*radius
+        out[19] = T::of(0.0001) * radius_radius; // 0.0001*radius*radius
+        out[20] = T::of(0.5) * light_mass_used; // 0.5*light_mass
+        out[21] = T::of(0.5) * heavy_mass_used; // 0.5*heavy_mass
+        out[22] = T::of(1.000001) * radius_used; // 1.000001*radius
+        out[5] = T::of(-2.2); // the start of y_light
+        out[6] = T::of(-0.7); // the start of y_heavy
+        out[7] = T::of(0.0); // the start of spin
+        out[8] = T::of(3.5); // simulation.duration
+        out[9] = T::of(0.16); // a constant of the model
+        out[10] = T::of(0.2); // a constant of the model
+        out[12] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "atwood",
-        "summary": "Atwood's machine, with a heavy pulley that grips its rope",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":11,"forces":3},
-        "optional_memory": 0,
-        "kernels": [["Constants",23],["Derivative",7],["Terms",10],[{"Rows":0},4],[{"Rows":1},10],["Guards",10],["Energy",3],["Momentum",3],["Outputs",17],["FirstMemory",11],["Remember",11],["Scene",64]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/atwood.yaml","line":4,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"light_mass","guessed":false,"place":{"file":"models/atwood.yaml","line":5,"column":3,"width":10,"text":"  light_mass: 1"}},
-            {"name":"heavy_mass","guessed":false,"place":{"file":"models/atwood.yaml","line":6,"column":3,"width":10,"text":"  heavy_mass: 1.2"}},
-            {"name":"radius","guessed":false,"place":{"file":"models/atwood.yaml","line":7,"column":3,"width":6,"text":"  radius: 0.25"}},
-            {"name":"sheave_mass","guessed":false,"place":{"file":"models/atwood.yaml","line":8,"column":3,"width":11,"text":"  sheave_mass: 2"}}
-        ],
-        "coordinates": [
-            {"name":"y_light","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/atwood.yaml","line":10,"column":3,"width":7,"text":"  y_light: -2.2"}},
-            {"name":"y_heavy","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/atwood.yaml","line":11,"column":3,"width":7,"text":"  y_heavy: -0.7"}},
-            {"name":"spin","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/atwood.yaml","line":12,"column":3,"width":4,"text":"  spin: 0"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[1]},
-            {"rates":[0,2]},
-            {"rates":[1,2]}
-        ],
-        "blocks": [
-            {"start":0,"end":1},
-            {"start":1,"end":3}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"floor","row":0,"gap":{"Guard":0},"restitution":7,"cable":false,"place":{"file":"models/atwood.yaml","line":30,"column":3,"width":5,"text":"  floor: {gap: y_heavy + 2, restitution: 0}"}},
-            {"name":"rope.1","row":1,"gap":{"Guard":7},"restitution":7,"cable":true,"place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.2","row":2,"gap":{"Guard":9},"restitution":7,"cable":true,"place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}}
-        ],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [
-            {"guard":1,"outcome":"Fail","message":"cable `rope`: the end at `light` has reached the pulley `sheave`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}},
-            {"guard":2,"outcome":"Fail","message":"cable `rope`: the end at `heavy` has reached the pulley `sheave`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}},
-            {"guard":3,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}},
-            {"guard":4,"outcome":"Fail","message":"cable `rope` lifts off the pulley `sheave`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}},
-            {"guard":5,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `sheave`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}},
-            {"guard":6,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}},
-            {"guard":8,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/atwood.yaml","line":26,"column":10,"width":52,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}}
-        ],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/atwood.yaml","line":4,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `light_mass`","severity":"error","place":{"file":"models/atwood.yaml","line":5,"column":15,"width":1,"text":"  light_mass: 1"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `heavy_mass`","severity":"error","place":{"file":"models/atwood.yaml","line":6,"column":15,"width":3,"text":"  heavy_mass: 1.2"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `radius`","severity":"error","place":{"file":"models/atwood.yaml","line":7,"column":11,"width":4,"text":"  radius: 0.25"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `sheave_mass`","severity":"error","place":{"file":"models/atwood.yaml","line":8,"column":16,"width":1,"text":"  sheave_mass: 2"}},
-            {"value":4,"must_be":"NotNegative","subject":"the mass of `sheave`","severity":"error","place":{"file":"models/atwood.yaml","line":19,"column":18,"width":11,"text":"  sheave: {mass: sheave_mass, inertia: sheave_mass * radius^2 / 2}"}},
-            {"value":11,"must_be":"NotNegative","subject":"the inertia of `sheave`","severity":"error","place":{"file":"models/atwood.yaml","line":19,"column":40,"width":26,"text":"  sheave: {mass: sheave_mass, inertia: sheave_mass * radius^2 / 2}"}},
-            {"value":11,"must_be":"NotNegative","subject":"the inertia of `sheave`","severity":"error","place":{"file":"models/atwood.yaml","line":19,"column":40,"width":26,"text":"  sheave: {mass: sheave_mass, inertia: sheave_mass * radius^2 / 2}"}},
-            {"value":11,"must_be":"NotNegative","subject":"the inertia of `sheave`","severity":"error","place":{"file":"models/atwood.yaml","line":19,"column":40,"width":26,"text":"  sheave: {mass: sheave_mass, inertia: sheave_mass * radius^2 / 2}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `light`","severity":"error","place":{"file":"models/atwood.yaml","line":20,"column":17,"width":10,"text":"  light: {mass: light_mass}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `heavy`","severity":"error","place":{"file":"models/atwood.yaml","line":21,"column":17,"width":10,"text":"  heavy: {mass: heavy_mass}"}},
-            {"value":12,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/atwood.yaml","line":13,"column":14,"width":2,"text":"gravity: [0, -g]"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `sheave` of `rope`","severity":"error","place":{"file":"models/atwood.yaml","line":26,"column":34,"width":6,"text":"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"y_light","role":"Position","unit":"m","place":{"file":"models/atwood.yaml","line":10,"column":3,"width":7,"text":"  y_light: -2.2"}},
-            {"name":"y_heavy","role":"Position","unit":"m","place":{"file":"models/atwood.yaml","line":11,"column":3,"width":7,"text":"  y_heavy: -0.7"}},
-            {"name":"spin","role":"Position","unit":"rad","place":{"file":"models/atwood.yaml","line":12,"column":3,"width":4,"text":"  spin: 0"}},
-            {"name":"der(y_light)","role":"Rate","unit":"m/s","place":{"file":"models/atwood.yaml","line":10,"column":3,"width":7,"text":"  y_light: -2.2"}},
-            {"name":"der(y_heavy)","role":"Rate","unit":"m/s","place":{"file":"models/atwood.yaml","line":11,"column":3,"width":7,"text":"  y_heavy: -0.7"}},
-            {"name":"der(spin)","role":"Rate","unit":"rad/s","place":{"file":"models/atwood.yaml","line":12,"column":3,"width":4,"text":"  spin: 0"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"rope.tension1","role":"Channel","unit":"N","place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.elongation1","role":"Channel","unit":"m","place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.length1","role":"Channel","unit":"m","place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.tension2","role":"Channel","unit":"N","place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.elongation2","role":"Channel","unit":"m","place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.length2","role":"Channel","unit":"m","place":{"file":"models/atwood.yaml","line":23,"column":3,"width":4,"text":"  rope:"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/atwood.yaml","line":31,"column":24,"width":3,"text":"simulation: {duration: 3.5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"tensions","x":0,"y":[11,14]},
-            {"name":"slack","x":0,"y":[12,15]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"sheave","parent":0,"rigid":true},
-            {"name":"light","parent":0,"rigid":false},
-            {"name":"heavy","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":2,"size":[9,9,7]}},
-            {"Box":{"frame":3,"size":[10,10,7]}},
-            {"Body":{"frame":1,"center":[7,7,7],"mass":4}},
-            {"Body":{"frame":2,"center":[7,7,7],"mass":1}},
-            {"Body":{"frame":3,"center":[7,7,7],"mass":2}},
-            {"Gravity":{"vector":[7,12,7]}},
-            {"Pulley":{"frame":1,"radius":3,"angle":null}},
-            {"Cable":{"name":"rope.1","path":[{"Line":{"from":48,"to":51}},{"Arc":{"frame":1,"radius":3,"start":54,"sweep":55}}],"elongation":56}},
-            {"Cable":{"name":"rope.2","path":[{"Line":{"from":57,"to":60}}],"elongation":63}}
-        ],
-        "notes": [
-            {"text":"cable `rope`, run 1: light → sheave (gripping pulley, cw); couples light, sheave; length","column":13},
-            {"text":"cable `rope`, run 2: sheave (gripping pulley, cw) → heavy; couples sheave, heavy; length","column":16}
-        ],
-        "warnings": [],
-        "fingerprints": [["bodies.heavy","358a547d30d2681a"],["bodies.light","077383db3b913a29"],["bodies.sheave","cc9d12b43664e218"],["cables.rope","41c68af514ff6c58"],["contacts.floor","9fdf0063c7e7d01d"],["coordinates.spin","27595c2c675ea7e7"],["coordinates.y_heavy","3d17e9c359b14198"],["coordinates.y_light","ecc471d15b9f52df"],["frames.heavy","dfaebeab103abc1c"],["frames.light","c34e622025459ebf"],["frames.sheave","5bbd2117ed01ab10"],["gravity","9dfec8d73a03a3de"],["parameters.g","3a449614a16e2997"],["parameters.heavy_mass","f84951fabac85b9e"],["parameters.light_mass","a794d626aa0265cb"],["parameters.radius","ef7e290133db646b"],["parameters.sheave_mass","d72e2a21ec111292"]]
+      "version": 1,
+      "name": "atwood",
+      "summary": "Atwood's machine, with a heavy pulley that grips its rope",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":11,"forces":3},
+      "kernels": [
+        ["Constants",23], ["Derivative",7], ["Terms",10], [{"Rows":0},4], [{"Rows":1},10], ["Guards",10],
+        ["Energy",3], ["Momentum",3], ["Outputs",17], ["FirstMemory",11], ["Remember",11], ["Scene",64]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["light_mass","@1:3+10"],
+        ["heavy_mass","@2:3+10"], ["radius","@3:3+6"], ["sheave_mass","@4:3+11"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["y_light",[5],"@5:3+7"], ["y_heavy",[6],"@6:3+7"],
+        ["spin",[7],"@7:3+4"]],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[1]], [[0,2]], [[1,2]]],
+      "blocks": [{"@":["start","end"]}, [0,1], [1,3]],
+      "contacts": [
+        {"restitution":7,"@":["name","row","gap","cable","place"]}, ["floor",0,{"Guard":0},false,"@8:3+5"],
+        ["rope.1",1,{"Guard":7},true,"@9:3+4"], ["rope.2",2,{"Guard":9},true,"@9:3+4"]],
+      "limits": [
+        {"place":"@10:10+52","@":["guard","outcome","message","remedy"]},
+        [1,"Fail","cable `rope`: the end at `light` has reached the pulley `sheave`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner"],
+        [2,"Fail","cable `rope`: the end at `heavy` has reached the pulley `sheave`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner"],
+        [3,"Remember","",""],
+        [4,"Fail","cable `rope` lifts off the pulley `sheave`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable"],
+        [5,"WarnAtStart","cable `rope` crosses itself at the pulley `sheave`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order"],
+        [6,"Remember","",""], [8,"Remember","",""]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `g`","@0:6+4"], [1,"Finite","the value of `light_mass`","@1:15+1"],
+        [2,"Finite","the value of `heavy_mass`","@2:15+3"], [3,"Finite","the value of `radius`","@3:11+4"],
+        [4,"Finite","the value of `sheave_mass`","@4:16+1"],
+        [4,"NotNegative","the mass of `sheave`","@11:18+11"],
+        [11,"NotNegative","the inertia of `sheave`","@11:40+26"],
+        [11,"NotNegative","the inertia of `sheave`","@11:40+26"],
+        [11,"NotNegative","the inertia of `sheave`","@11:40+26"],
+        [1,"NotNegative","the mass of `light`","@12:17+10"],
+        [2,"NotNegative","the mass of `heavy`","@13:17+10"], [12,"Finite","the value of `gravity`","@14:14+2"],
+        [3,"Positive","the radius at `sheave` of `rope`","@10:34+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["y_light","Position","m","@5:3+7"],
+        ["y_heavy","Position","m","@6:3+7"], ["spin","Position","rad","@7:3+4"],
+        ["der(y_light)","Rate","m/s","@5:3+7"], ["der(y_heavy)","Rate","m/s","@6:3+7"],
+        ["der(spin)","Rate","rad/s","@7:3+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["rope.tension1","Channel","N","@9:3+4"],
+        ["rope.elongation1","Channel","m","@9:3+4"], ["rope.length1","Channel","m","@9:3+4"],
+        ["rope.tension2","Channel","N","@9:3+4"], ["rope.elongation2","Channel","m","@9:3+4"],
+        ["rope.length2","Channel","m","@9:3+4"]],
+      "settings": {"duration":[8,"@15:24+3"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["tensions",[11,14]], ["slack",[12,15]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["sheave",true,0], ["light",false,0],
+        ["heavy",false,0]],
+      "drawings": [
+        {"Box":{"frame":2,"size":[9,9,7]}}, {"Box":{"frame":3,"size":[10,10,7]}},
+        {"Body":{"frame":1,"center":[7,7,7],"mass":4}}, {"Body":{"frame":2,"center":[7,7,7],"mass":1}},
+        {"Body":{"frame":3,"center":[7,7,7],"mass":2}}, {"Gravity":{"vector":[7,12,7]}},
+        {"Pulley":{"frame":1,"radius":3}},
+        {"Cable":{"name":"rope.1","path":[{"Line":{"from":48,"to":51}},{"Arc":{"frame":1,"radius":3,"start":54,"sweep":55}}],"elongation":56}},
+        {"Cable":{"name":"rope.2","path":[{"Line":{"from":57,"to":60}}],"elongation":63}}],
+      "notes": [
+        {"@":["text","column"]},
+        ["cable `rope`, run 1: light → sheave (gripping pulley, cw); couples light, sheave; length",13],
+        ["cable `rope`, run 2: sheave (gripping pulley, cw) → heavy; couples sheave, heavy; length",16]],
+      "fingerprints": [
+        ["bodies.heavy","358a547d30d2681a"], ["bodies.light","077383db3b913a29"],
+        ["bodies.sheave","cc9d12b43664e218"], ["cables.rope","41c68af514ff6c58"],
+        ["contacts.floor","9fdf0063c7e7d01d"], ["coordinates.spin","27595c2c675ea7e7"],
+        ["coordinates.y_heavy","3d17e9c359b14198"], ["coordinates.y_light","ecc471d15b9f52df"],
+        ["frames.heavy","dfaebeab103abc1c"], ["frames.light","c34e622025459ebf"],
+        ["frames.sheave","5bbd2117ed01ab10"], ["gravity","9dfec8d73a03a3de"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.heavy_mass","f84951fabac85b9e"],
+        ["parameters.light_mass","a794d626aa0265cb"], ["parameters.radius","ef7e290133db646b"],
+        ["parameters.sheave_mass","d72e2a21ec111292"]],
+      "lines": [
+        {"file":"models/atwood.yaml","@":["line","text"]}, [4,"  g: 9.81"], [5,"  light_mass: 1"],
+        [6,"  heavy_mass: 1.2"], [7,"  radius: 0.25"], [8,"  sheave_mass: 2"], [10,"  y_light: -2.2"],
+        [11,"  y_heavy: -0.7"], [12,"  spin: 0"], [30,"  floor: {gap: y_heavy + 2, restitution: 0}"],
+        [23,"  rope:"], [26,"      - {pulley: sheave, radius: radius, wrap: cw, grip: true}"],
+        [19,"  sheave: {mass: sheave_mass, inertia: sheave_mass * radius^2 / 2}"],
+        [20,"  light: {mass: light_mass}"], [21,"  heavy: {mass: heavy_mass}"], [13,"gravity: [0, -g]"],
+        [31,"simulation: {duration: 3.5}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -48,9 +51,13 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 2.
+    //
+    //   y_load_ddot = -g
+    //   y_weight_ddot = -g
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..20], &mut out[..5]);
         let y_load_dot = inputs[3];
@@ -64,40 +71,100 @@ mod equations {
         out[4] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 2.
+    //
+    //   f_y_load = -load_mass*g
+    //   f_y_weight = -weight_mass*g
+    //   m_y_load_y_load = load_mass
+    //   m_y_weight_y_weight = weight_mass
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..22], &mut out[..7]);
         let y_load_dot = inputs[3];
         let y_weight_dot = inputs[4];
         let load_mass = constants[1];
         let weight_mass = constants[2];
-        let c20 = constants[20]; // g*load_mass
-        let c21 = constants[21]; // g*weight_mass
+        let g_load_mass = constants[20]; // g*load_mass
+        let g_weight_mass = constants[21]; // g*weight_mass
         out[0] = y_load_dot; // der(y_load)
         out[1] = y_weight_dot; // der(y_weight)
-        out[2] = -c20; // the force on der(y_load)
-        out[3] = -c21; // the force on der(y_weight)
+        out[2] = -g_load_mass; // the force on der(y_load)
+        out[3] = -g_weight_mass; // the force on der(y_weight)
         out[4] = T::of(0.0); // power
         out[5] = load_mass; // M[der(y_load), der(y_load)]
         out[6] = weight_mass; // M[der(y_weight), der(y_weight)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 189.
+    //
+    //   s1 = 3*atan2(-r*(4*y_load*y_weight*sqrt(max(y_weight**2, 0.000225*r**2)) - 48*r**2*(3*y_load/4
+    //       + 3*sqrt(max(y_load**2, 0.0004*r**2))/4 + y_weight + sqrt(max(y_weight**2, 0.000225*r**2)))
+    //       + (3*y_load*y_weight + (3*y_load + 4*y_weight)*sqrt(max(y_weight**2, 0.000225*r**2)))*sqrt(max(y_load**2, 0.0004*r**2)))/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_weight**2, 0.000225*r**2) + 9*r**2)), -(y_load*y_weight*sqrt(max(y_load**2, 0.0004*r**2))*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       - 16*r**2*(3*y_load*y_weight/4 + (3*y_load/4 + y_weight)*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       + (9*y_load/16 + 3*y_weight/4 + 3*sqrt(max(y_weight**2, 0.000225*r**2))/4)*sqrt(max(y_load**2, 0.0004*r**2)))
+    //       + 144*r**4)/((max(y_load**2, 0.0004*r**2) + 16*r**2)*(max(y_weight**2, 0.000225*r**2) + 9*r**2)))
+    //       + atan2(r*(16*r**2*(3*y_load + sqrt(max(y_load**2, 0.0004*r**2)) + 2*sqrt(max(y_load**2, 0.0001*r**2)))
+    //       - 2*y_load*(y_load*sqrt(max(y_load**2, 0.0004*r**2)) + (2*y_load + 3*sqrt(max(y_load**2, 0.0004*r**2)))*sqrt(max(y_load**2, 0.0001*r**2))))/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_load**2, 0.0001*r**2) + 4*r**2)), -(y_load**2*sqrt(max(y_load**2, 0.0004*r**2))*sqrt(max(y_load**2, 0.0001*r**2))
+    //       - 12*r**2*(2*y_load**2/3 + y_load*sqrt(max(y_load**2, 0.0004*r**2)) + 2*(3*y_load
+    //       + sqrt(max(y_load**2, 0.0004*r**2)))*sqrt(max(y_load**2, 0.0001*r**2))/3) + 64*r**4)/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_load**2, 0.0001*r**2) + 4*r**2))) + atan2(4*r*(4*r**2*(y_load + sqrt(max(y_load**2, 0.0001*r**2)))
+    //       - y_load*(y_load + sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 0.0001*r**2)))/(max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)**2, -(y_load**2*max(y_load**2, 0.0001*r**2) - 4*r**2*(y_load**2 + max(y_load**2, 0.0001*r**2)
+    //       + 4*y_load*sqrt(max(y_load**2, 0.0001*r**2))) + 16*r**4)/(max(y_load**2, 0.0001*r**2) + 4*r**2)**2)
+    //       + atan2(r*(2*r**2*(3*y_load + sqrt(max(y_load**2, 0.0001*r**2)) + 2*sqrt(max(y_load**2, 2.5e-5*r**2)))
+    //       - y_load*(y_load*sqrt(max(y_load**2, 0.0001*r**2)) + (2*y_load + 3*sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 2.5e-5*r**2))))/((max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)*(max(y_load**2, 2.5e-5*r**2) + r**2)), -(y_load**2*sqrt(max(y_load**2, 0.0001*r**2))*sqrt(max(y_load**2, 2.5e-5*r**2))
+    //       - 3*r**2*(2*y_load**2/3 + y_load*sqrt(max(y_load**2, 0.0001*r**2)) + 2*(3*y_load + sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 2.5e-5*r**2))/3)
+    //       + 4*r**4)/((max(y_load**2, 0.0001*r**2) + 4*r**2)*(max(y_load**2, 2.5e-5*r**2) + r**2)))
+    //   gap_rope = -sqrt(max(y_load**2, 0.0004*r**2)) - 2*sqrt(max(y_load**2, 0.0001*r**2)) - sqrt(max(y_load**2, 2.5e-5*r**2))
+    //       - r*s1 - sqrt(max(y_weight**2, 0.000225*r**2)) - 2*pi*r*(turns1 + turns2 + turns3 + 3*turns4) + kept1
+    //   bias_rope = y_load_dot*(y_load*(2*y_load*sqrt(max(y_load**2, 0.0004*r**2))
+    //       - 32*r**2)*y_load_dot*step(y_load**2 - 0.0004*r**2)/(max(y_load**2, 0.0004*r**2) + 16*r**2)**2
+    //       - (sqrt(max(y_load**2, 0.0004*r**2)) + y_load**2*step(y_load**2 - 0.0004*r**2)/sqrt(max(y_load**2, 0.0004*r**2)))*y_load_dot/(max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)) - ((sqrt(max(y_load**2, 2.5e-5*r**2)) + y_load**2*step(y_load**2
+    //       - 2.5e-5*r**2)/sqrt(max(y_load**2, 2.5e-5*r**2)))/(max(y_load**2, 2.5e-5*r**2) + r**2)
+    //       + 2*(sqrt(max(y_load**2, 0.0001*r**2)) + y_load**2*step(y_load**2 - 0.0001*r**2)/sqrt(max(y_load**2, 0.0001*r**2)))/(max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2) + 16*r**2*y_load*(step(y_load**2 - 2.5e-5*r**2)/(8*(max(y_load**2, 2.5e-5*r**2) + r**2)**2)
+    //       + step(y_load**2 - 0.0001*r**2)/(max(y_load**2, 0.0001*r**2) + 4*r**2)**2)
+    //       - 2*y_load**2*(sqrt(max(y_load**2, 2.5e-5*r**2))*step(y_load**2 - 2.5e-5*r**2)/(max(y_load**2, 2.5e-5*r**2)
+    //       + r**2)**2 + 2*sqrt(max(y_load**2, 0.0001*r**2))*step(y_load**2 - 0.0001*r**2)/(max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)**2))*y_load_dot**2 + y_weight_dot*(y_weight*(2*y_weight*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       - 18*r**2)*y_weight_dot*step(y_weight**2 - 0.000225*r**2)/(max(y_weight**2, 0.000225*r**2)
+    //       + 9*r**2)**2 - (sqrt(max(y_weight**2, 0.000225*r**2)) + y_weight**2*step(y_weight**2
+    //       - 0.000225*r**2)/sqrt(max(y_weight**2, 0.000225*r**2)))*y_weight_dot/(max(y_weight**2, 0.000225*r**2)
+    //       + 9*r**2))
+    //   G_rope_y_load = (r**2 - y_load*sqrt(max(y_load**2, 2.5e-5*r**2)))/(max(y_load**2, 2.5e-5*r**2) + r**2)
+    //       + (16*r**2 - y_load*sqrt(max(y_load**2, 0.0004*r**2)))/(max(y_load**2, 0.0004*r**2) + 16*r**2)
+    //       + 2*(4*r**2 - y_load*sqrt(max(y_load**2, 0.0001*r**2)))/(max(y_load**2, 0.0001*r**2) + 4*r**2)
+    //   G_rope_y_weight = (9*r**2 - y_weight*sqrt(max(y_weight**2, 0.000225*r**2)))/(max(y_weight**2, 0.000225*r**2)
+    //       + 9*r**2)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..19], &constants[..31], &mut out[..5]);
         let y_load = inputs[1];
         let y_weight = inputs[2];
         let y_load_dot = inputs[3];
         let y_weight_dot = inputs[4];
+        let memory_0 = inputs[6];
+        let memory_1 = inputs[7];
+        let memory_3 = inputs[9];
+        let memory_4 = inputs[10];
+        let memory_6 = inputs[12];
+        let memory_7 = inputs[13];
+        let memory_9 = inputs[15];
+        let memory_10 = inputs[16];
+        let memory_12 = inputs[18];
         let r = constants[3];
         let c4 = constants[4]; // 3*r
         let c6 = constants[6]; // 2*r
         let c22 = constants[22]; // 0.000025*r*r
-        let c23 = constants[23]; // r*r
+        let r_r = constants[23]; // r*r
         let c24 = constants[24]; // 0.0001*r*r
         let c25 = constants[25]; // 4*r*r
         let c26 = constants[26]; // 0.0004*r*r
@@ -105,66 +172,67 @@ mod equations {
         let c28 = constants[28]; // 16*r*r
         let c29 = constants[29]; // 0.000225*r*r
         let c30 = constants[30]; // 9*r*r
-        let e1 = y_load * y_load;
-        let e3 = e1 - c22;
-        let e4 = T::select(e3, e1, c22);
+        let y_load_y_load = y_load * y_load;
+        let e3 = y_load_y_load - c22;
+        let e4 = T::select(e3, y_load_y_load, c22);
         let e5 = e4.sqrt();
-        let e10 = T::fma(-y_load, e5, c23);
-        let e11 = c23 + e4;
+        let e10 = T::fma(-y_load, e5, r_r);
+        let e11 = r_r + e4;
         let e13 = T::of(1.0) / e11;
         let e14 = T::fma(r, e5, r * y_load) * e13;
         let e15 = e10 * e13;
-        let e17 = e1 - c24;
-        let e18 = T::select(e17, e1, c24);
+        let e17 = y_load_y_load - c24;
+        let e18 = T::select(e17, y_load_y_load, c24);
         let e19 = e18.sqrt();
         let e24 = T::fma(-y_load, e19, c25);
         let e25 = c25 + e18;
         let e26 = T::of(1.0) / e25;
         let e27 = T::fma(c6, e19, c6 * y_load) * e26;
         let e28 = e24 * e26;
-        let e30 = e1 - c26;
-        let e31 = T::select(e30, e1, c26);
+        let e30 = y_load_y_load - c26;
+        let e31 = T::select(e30, y_load_y_load, c26);
         let e32 = e31.sqrt();
         let e37 = T::fma(-y_load, e32, c28);
         let e38 = c28 + e31;
         let e39 = T::of(1.0) / e38;
         let e40 = T::fma(c27, e32, c27 * y_load) * e39;
         let e41 = e37 * e39;
-        let e43 = y_weight * y_weight;
-        let e45 = e43 - c29;
-        let e46 = T::select(e45, e43, c29);
+        let y_weight_y_weight = y_weight * y_weight;
+        let e45 = y_weight_y_weight - c29;
+        let e46 = T::select(e45, y_weight_y_weight, c29);
         let e47 = e46.sqrt();
         let e52 = T::fma(-y_weight, e47, c30);
         let e53 = c30 + e46;
         let e54 = T::of(1.0) / e53;
         let e55 = T::fma(c4, e47, c4 * y_weight) * e54;
         let e56 = e52 * e54;
-        out[4] = e56;
+        out[4] = e56; // rope: G[der(y_weight)]
         let e61 = T::fma(e15, e27, e14 * e28).atan2(T::fma(-e15, e28, e14 * e27));
-        let e63 = e61 - inputs[6];
-        out[1] = T::of(0.0);
+        let e63 = e61 - memory_0;
+        out[1] = T::of(0.0); // rope: offset
         let e68 = T::select(-(e63 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e72 = T::select(e63 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e75 = T::fma(T::of(6.283185307179586), inputs[7] + e68 - e72, e61);
+        let e75 = T::fma(T::of(6.283185307179586), memory_1 + e68 - e72, e61);
         let e81 = (T::of(2.0) * (e27 * e28)).atan2(T::fma(-e28, e28, e27 * e27));
-        let e83 = e81 - inputs[9];
+        let e83 = e81 - memory_3;
         let e86 = T::select(-(T::of(3.1415926535897936) + e83), T::of(1.0), T::of(0.0));
         let e90 = T::select(e83 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e92 = T::fma(T::of(6.283185307179586), inputs[10] + e86 - e90, e81);
+        let e92 = T::fma(T::of(6.283185307179586), memory_4 + e86 - e90, e81);
         let e97 = T::fma(e28, e40, e27 * e41).atan2(T::fma(-e28, e41, e27 * e40));
-        let e99 = e97 - inputs[12];
+        let e99 = e97 - memory_6;
         let e102 = T::select(-(T::of(3.1415926535897936) + e99), T::of(1.0), T::of(0.0));
         let e106 = T::select(e99 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e108 = T::fma(T::of(6.283185307179586), inputs[13] + e102 - e106, e97);
+        let e108 = T::fma(T::of(6.283185307179586), memory_7 + e102 - e106, e97);
         let e113 = T::fma(e41, e55, e40 * e56).atan2(T::fma(-e41, e56, e40 * e55));
-        let e115 = e113 - inputs[15];
+        let e115 = e113 - memory_9;
         let e118 = T::select(-(T::of(3.1415926535897936) + e115), T::of(1.0), T::of(0.0));
         let e122 = T::select(e115 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e124 = T::fma(T::of(6.283185307179586), inputs[16] + e118 - e122, e113);
+        let e124 = T::fma(T::of(6.283185307179586), memory_10 + e118 - e122, e113);
         let e128 = e5 + T::fma(r, e75, e19) + T::fma(r, e92, e19);
-        let e132 = e128 + T::fma(r, e108, e32) + T::fma(c4, e124, e47);
-        out[0] = inputs[18] - e132;
-        out[3] = e15 + T::fma(T::of(2.0), e28, e41);
+        let rope_length = e128 + T::fma(r, e108, e32) + T::fma(c4, e124, e47);
+        let gap_rope = memory_12 - rope_length;
+        out[0] = gap_rope; // rope: gap
+        out[3] = e15 + T::fma(T::of(2.0), e28, e41); // rope: G[der(y_load)]
         let e139 = T::of(2.0) * (y_load_dot * y_load);
         let e140 = T::select(e3, e139, T::of(0.0));
         let e145 = T::fma(y_load, T::of(0.5) * e140 / e5, y_load_dot * e5);
@@ -181,21 +249,62 @@ mod equations {
         let e176 = T::fma(y_weight, T::of(0.5) * e172 / e47, y_weight_dot * e47);
         let e180 = T::fma(e54, e176, e52 * (e54 * e172 / e53));
         let e182 = e159 + T::fma(y_load_dot, e149, e159);
-        out[2] = T::fma(-y_weight_dot, e180, -T::fma(y_load_dot, e168, e182));
+        out[2] = T::fma(-y_weight_dot, e180, -T::fma(y_load_dot, e168, e182)); // rope: bias
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 162.
+    //
+    //   s1 = 3*atan2(-r*(4*y_load*y_weight*sqrt(max(y_weight**2, 0.000225*r**2)) - 48*r**2*(3*y_load/4
+    //       + 3*sqrt(max(y_load**2, 0.0004*r**2))/4 + y_weight + sqrt(max(y_weight**2, 0.000225*r**2)))
+    //       + (3*y_load*y_weight + (3*y_load + 4*y_weight)*sqrt(max(y_weight**2, 0.000225*r**2)))*sqrt(max(y_load**2, 0.0004*r**2)))/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_weight**2, 0.000225*r**2) + 9*r**2)), -(y_load*y_weight*sqrt(max(y_load**2, 0.0004*r**2))*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       - 16*r**2*(3*y_load*y_weight/4 + (3*y_load/4 + y_weight)*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       + (9*y_load/16 + 3*y_weight/4 + 3*sqrt(max(y_weight**2, 0.000225*r**2))/4)*sqrt(max(y_load**2, 0.0004*r**2)))
+    //       + 144*r**4)/((max(y_load**2, 0.0004*r**2) + 16*r**2)*(max(y_weight**2, 0.000225*r**2) + 9*r**2)))
+    //       + atan2(r*(16*r**2*(3*y_load + sqrt(max(y_load**2, 0.0004*r**2)) + 2*sqrt(max(y_load**2, 0.0001*r**2)))
+    //       - 2*y_load*(y_load*sqrt(max(y_load**2, 0.0004*r**2)) + (2*y_load + 3*sqrt(max(y_load**2, 0.0004*r**2)))*sqrt(max(y_load**2, 0.0001*r**2))))/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_load**2, 0.0001*r**2) + 4*r**2)), -(y_load**2*sqrt(max(y_load**2, 0.0004*r**2))*sqrt(max(y_load**2, 0.0001*r**2))
+    //       - 12*r**2*(2*y_load**2/3 + y_load*sqrt(max(y_load**2, 0.0004*r**2)) + 2*(3*y_load
+    //       + sqrt(max(y_load**2, 0.0004*r**2)))*sqrt(max(y_load**2, 0.0001*r**2))/3) + 64*r**4)/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_load**2, 0.0001*r**2) + 4*r**2))) + atan2(4*r*(4*r**2*(y_load + sqrt(max(y_load**2, 0.0001*r**2)))
+    //       - y_load*(y_load + sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 0.0001*r**2)))/(max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)**2, -(y_load**2*max(y_load**2, 0.0001*r**2) - 4*r**2*(y_load**2 + max(y_load**2, 0.0001*r**2)
+    //       + 4*y_load*sqrt(max(y_load**2, 0.0001*r**2))) + 16*r**4)/(max(y_load**2, 0.0001*r**2) + 4*r**2)**2)
+    //       + atan2(r*(2*r**2*(3*y_load + sqrt(max(y_load**2, 0.0001*r**2)) + 2*sqrt(max(y_load**2, 2.5e-5*r**2)))
+    //       - y_load*(y_load*sqrt(max(y_load**2, 0.0001*r**2)) + (2*y_load + 3*sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 2.5e-5*r**2))))/((max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)*(max(y_load**2, 2.5e-5*r**2) + r**2)), -(y_load**2*sqrt(max(y_load**2, 0.0001*r**2))*sqrt(max(y_load**2, 2.5e-5*r**2))
+    //       - 3*r**2*(2*y_load**2/3 + y_load*sqrt(max(y_load**2, 0.0001*r**2)) + 2*(3*y_load + sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 2.5e-5*r**2))/3)
+    //       + 4*r**4)/((max(y_load**2, 0.0001*r**2) + 4*r**2)*(max(y_load**2, 2.5e-5*r**2) + r**2)))
+    //   gap_rope = -sqrt(max(y_load**2, 0.0004*r**2)) - 2*sqrt(max(y_load**2, 0.0001*r**2)) - sqrt(max(y_load**2, 2.5e-5*r**2))
+    //       - r*s1 - sqrt(max(y_weight**2, 0.000225*r**2)) - 2*pi*r*(turns1 + turns2 + turns3 + 3*turns4) + kept1
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..29], &constants[..33], &mut out[..25]);
         let y_load = inputs[1];
         let y_weight = inputs[2];
+        let memory_0 = inputs[6];
+        let memory_1 = inputs[7];
+        let memory_2 = inputs[8];
+        let memory_3 = inputs[9];
+        let memory_4 = inputs[10];
+        let memory_5 = inputs[11];
+        let memory_6 = inputs[12];
+        let memory_7 = inputs[13];
+        let memory_8 = inputs[14];
+        let memory_9 = inputs[15];
+        let memory_10 = inputs[16];
+        let memory_11 = inputs[17];
+        let memory_12 = inputs[18];
+        let memory_13 = inputs[19];
+        let memory_16 = inputs[22];
+        let memory_19 = inputs[25];
+        let memory_22 = inputs[28];
         let r = constants[3];
         let c4 = constants[4]; // 3*r
         let c6 = constants[6]; // 2*r
         let c22 = constants[22]; // 0.000025*r*r
-        let c23 = constants[23]; // r*r
+        let r_r = constants[23]; // r*r
         let c24 = constants[24]; // 0.0001*r*r
         let c25 = constants[25]; // 4*r*r
         let c26 = constants[26]; // 0.0004*r*r
@@ -205,84 +314,90 @@ mod equations {
         let c30 = constants[30]; // 9*r*r
         let c31 = constants[31]; // 0.0016*r*r
         let c32 = constants[32]; // 0.0009*r*r
-        let e1 = y_load * y_load;
-        out[1] = e1;
-        out[3] = e1;
-        out[5] = e1;
-        let e4 = T::select(e1 - c22, e1, c22);
+        let y_load_y_load = y_load * y_load;
+        out[1] = y_load_y_load; // negative when cable `rope`: the pulley `lower1` and the pulley `upper1` overlap
+        out[3] = y_load_y_load; // negative when cable `rope`: the pulley `upper1` and the pulley `lower2` overlap
+        out[5] = y_load_y_load; // negative when cable `rope`: the pulley `lower2` and the pulley `upper2` overlap
+        let e4 = T::select(y_load_y_load - c22, y_load_y_load, c22);
         let e5 = e4.sqrt();
-        let e13 = T::of(1.0) / (c23 + e4);
+        let e13 = T::of(1.0) / (r_r + e4);
         let e14 = T::fma(r, e5, r * y_load) * e13;
-        let e15 = T::fma(-y_load, e5, c23) * e13;
-        let e17 = e1 - c24;
-        out[0] = e17;
-        let e18 = T::select(e17, e1, c24);
+        let e15 = T::fma(-y_load, e5, r_r) * e13;
+        let e17 = y_load_y_load - c24;
+        out[0] = e17; // negative when cable `rope`: the end at `world` has reached the pulley `lower1`, or lies inside it as seen along the axle
+        let e18 = T::select(e17, y_load_y_load, c24);
         let e19 = e18.sqrt();
         let e26 = T::of(1.0) / (c25 + e18);
         let e27 = T::fma(c6, e19, c6 * y_load) * e26;
         let e28 = T::fma(-y_load, e19, c25) * e26;
-        let e30 = e1 - c26;
-        out[2] = e30;
-        out[4] = e30;
-        let e31 = T::select(e30, e1, c26);
+        let e30 = y_load_y_load - c26;
+        out[2] = e30; // negative when cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`
+        out[4] = e30; // negative when cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`
+        let e31 = T::select(e30, y_load_y_load, c26);
         let e32 = e31.sqrt();
         let e39 = T::of(1.0) / (c28 + e31);
         let e40 = T::fma(c27, e32, c27 * y_load) * e39;
         let e41 = T::fma(-y_load, e32, c28) * e39;
-        let e43 = y_weight * y_weight;
-        let e46 = T::select(e43 - c29, e43, c29);
+        let y_weight_y_weight = y_weight * y_weight;
+        let e46 = T::select(y_weight_y_weight - c29, y_weight_y_weight, c29);
         let e47 = e46.sqrt();
         let e54 = T::of(1.0) / (c30 + e46);
         let e55 = T::fma(c4, e47, c4 * y_weight) * e54;
         let e56 = T::fma(-y_weight, e47, c30) * e54;
         let e61 = T::fma(e15, e27, e14 * e28).atan2(T::fma(-e15, e28, e14 * e27));
-        let e63 = e61 - inputs[6];
+        let e63 = e61 - memory_0;
         let e69 = (T::of(2.0) * (e27 * e28)).atan2(T::fma(-e28, e28, e27 * e27));
-        let e71 = e69 - inputs[9];
+        let e71 = e69 - memory_3;
         let e76 = T::fma(e28, e40, e27 * e41).atan2(T::fma(-e28, e41, e27 * e40));
-        let e78 = e76 - inputs[12];
+        let e78 = e76 - memory_6;
         let e83 = T::fma(e41, e55, e40 * e56).atan2(T::fma(-e41, e56, e40 * e55));
-        let e85 = e83 - inputs[15];
-        let ([sin_e63, sin_e71, sin_e78, sin_e85], [cos_e63, cos_e71, cos_e78, cos_e85]) = T::sin_cos([e63, e71, e78, e85]);
-        out[8] = cos_e63;
-        out[11] = cos_e71;
-        out[14] = cos_e78;
-        out[17] = cos_e85;
-        let ([sin_108, sin_110, sin_112, sin_114], [cos_108, cos_110, cos_112, cos_114]) = T::sin_cos([(-e15).atan2(e14) - inputs[19], e28.atan2(e27) - inputs[22], (-e28).atan2(e27) - inputs[25], e41.atan2(e40) - inputs[28]]);
-        out[21] = cos_108;
-        out[22] = cos_110;
-        out[23] = cos_112;
-        out[24] = cos_114;
-        out[6] = e1 - c31;
-        out[7] = e43 - c32;
+        let e85 = e83 - memory_9;
+        let ([sin_100, sin_102, sin_104, sin_106], [cos_100, cos_102, cos_104, cos_106]) = T::sin_cos([e63, e71, e78, e85]);
+        out[8] = cos_100; // negative once the memory is due
+        out[11] = cos_102; // negative once the memory is due
+        out[14] = cos_104; // negative once the memory is due
+        out[17] = cos_106; // negative once the memory is due
+        let ([sin_108, sin_110, sin_112, sin_114], [cos_108, cos_110, cos_112, cos_114]) = T::sin_cos([(-e15).atan2(e14) - memory_13, e28.atan2(e27) - memory_16, (-e28).atan2(e27) - memory_19, e41.atan2(e40) - memory_22]);
+        out[21] = cos_108; // negative once the memory is due
+        out[22] = cos_110; // negative once the memory is due
+        out[23] = cos_112; // negative once the memory is due
+        out[24] = cos_114; // negative once the memory is due
+        out[6] = y_load_y_load - c31; // negative when cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`
+        out[7] = y_weight_y_weight - c32; // negative when cable `rope`: the end at `weight` has reached the pulley `upper2`, or lies inside it as seen along the axle
         let e124 = T::select(-(e63 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e128 = T::select(e63 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e131 = T::fma(T::of(6.283185307179586), inputs[7] + e124 - e128, e61);
-        out[9] = e131 + T::of(1e-7);
+        let e131 = T::fma(T::of(6.283185307179586), memory_1 + e124 - e128, e61);
+        out[9] = e131 + T::of(1e-7); // negative when cable `rope` lifts off the pulley `lower1`
         let e136 = T::select(-(T::of(3.1415926535897936) + e71), T::of(1.0), T::of(0.0));
         let e140 = T::select(e71 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e142 = T::fma(T::of(6.283185307179586), inputs[10] + e136 - e140, e69);
-        out[12] = T::of(1e-7) + e142;
+        let e142 = T::fma(T::of(6.283185307179586), memory_4 + e136 - e140, e69);
+        out[12] = T::of(1e-7) + e142; // negative when cable `rope` lifts off the pulley `upper1`
         let e146 = T::select(-(T::of(3.1415926535897936) + e78), T::of(1.0), T::of(0.0));
         let e150 = T::select(e78 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e152 = T::fma(T::of(6.283185307179586), inputs[13] + e146 - e150, e76);
-        out[15] = T::of(1e-7) + e152;
+        let e152 = T::fma(T::of(6.283185307179586), memory_7 + e146 - e150, e76);
+        out[15] = T::of(1e-7) + e152; // negative when cable `rope` lifts off the pulley `lower2`
         let e156 = T::select(-(T::of(3.1415926535897936) + e85), T::of(1.0), T::of(0.0));
         let e160 = T::select(e85 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e162 = T::fma(T::of(6.283185307179586), inputs[16] + e156 - e160, e83);
-        out[18] = T::of(1e-7) + e162;
+        let e162 = T::fma(T::of(6.283185307179586), memory_10 + e156 - e160, e83);
+        out[18] = T::of(1e-7) + e162; // negative when cable `rope` lifts off the pulley `upper2`
         let e167 = e5 + T::fma(r, e131, e19) + T::fma(r, e142, e19);
-        let e171 = e167 + T::fma(r, e152, e32) + T::fma(c4, e162, e47);
-        out[20] = inputs[18] - e171;
-        out[10] = inputs[8];
-        out[13] = inputs[11];
-        out[16] = inputs[14];
-        out[19] = inputs[17];
+        let rope_length = e167 + T::fma(r, e152, e32) + T::fma(c4, e162, e47);
+        let gap_rope = memory_12 - rope_length;
+        out[20] = gap_rope; // the gap of `rope`
+        out[10] = memory_2; // negative when cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round
+        out[13] = memory_5; // negative when cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round
+        out[16] = memory_8; // negative when cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round
+        out[19] = memory_11; // negative when cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 11.
+    //
+    //   kinetic_energy = (load_mass*y_load_dot**2 + weight_mass*y_weight_dot**2)/2
+    //   potential_energy = g*(0.45*load_mass*(20*y_load/9 - 1) + weight_mass*y_weight)
+    //   total_energy = (load_mass*y_load_dot**2 + weight_mass*y_weight_dot**2)/2 + g*(0.45*load_mass*(20*y_load/9
+    //       - 1) + weight_mass*y_weight)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..36], &mut out[..3]);
         let y_load = inputs[1];
@@ -291,48 +406,99 @@ mod equations {
         let y_weight_dot = inputs[4];
         let g = constants[0];
         let load_mass = constants[1];
-        let c21 = constants[21]; // g*weight_mass
+        let g_weight_mass = constants[21]; // g*weight_mass
         let c33 = constants[33]; // 0.5*load_mass
         let c34 = constants[34]; // 0.5*weight_mass
         let c35 = constants[35]; // 0.45*load_mass
-        let e7 = T::fma(c34, y_weight_dot * y_weight_dot, c33 * (y_load_dot * y_load_dot));
-        out[0] = e7; // energy.kinetic
-        let e16 = T::fma(-g, T::fma(-load_mass, y_load, c35), c21 * y_weight);
-        out[1] = e16; // energy.potential
-        out[2] = e7 + e16; // energy.total
+        let kinetic_energy = T::fma(c34, y_weight_dot * y_weight_dot, c33 * (y_load_dot * y_load_dot));
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::fma(-g, T::fma(-load_mass, y_load, c35), g_weight_mass * y_weight);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 2.
+    //
+    //   p_y_load = load_mass*y_load_dot
+    //   p_y_weight = weight_mass*y_weight_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..3], &mut out[..2]);
         let y_load_dot = inputs[3];
         let y_weight_dot = inputs[4];
         let load_mass = constants[1];
         let weight_mass = constants[2];
-        out[1] = weight_mass * y_weight_dot; // ∂L/∂der(y_weight)
-        out[0] = load_mass * y_load_dot; // ∂L/∂der(y_load)
+        let p_y_weight = weight_mass * y_weight_dot;
+        out[1] = p_y_weight; // ∂L/∂der(y_weight)
+        let p_y_load = load_mass * y_load_dot;
+        out[0] = p_y_load; // ∂L/∂der(y_load)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 211.
+    //
+    //   s1 = atan2(r*(16*r**2*(3*y_load + sqrt(max(y_load**2, 0.0004*r**2)) + 2*sqrt(max(y_load**2, 0.0001*r**2)))
+    //       - 2*y_load*(y_load*sqrt(max(y_load**2, 0.0004*r**2)) + (2*y_load + 3*sqrt(max(y_load**2, 0.0004*r**2)))*sqrt(max(y_load**2, 0.0001*r**2))))/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_load**2, 0.0001*r**2) + 4*r**2)), -(y_load**2*sqrt(max(y_load**2, 0.0004*r**2))*sqrt(max(y_load**2, 0.0001*r**2))
+    //       - 12*r**2*(2*y_load**2/3 + y_load*sqrt(max(y_load**2, 0.0004*r**2)) + 2*(3*y_load
+    //       + sqrt(max(y_load**2, 0.0004*r**2)))*sqrt(max(y_load**2, 0.0001*r**2))/3) + 64*r**4)/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_load**2, 0.0001*r**2) + 4*r**2)))
+    //   s2 = atan2(4*r*(4*r**2*(y_load + sqrt(max(y_load**2, 0.0001*r**2))) - y_load*(y_load + sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 0.0001*r**2)))/(max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)**2, -(y_load**2*max(y_load**2, 0.0001*r**2) - 4*r**2*(y_load**2 + max(y_load**2, 0.0001*r**2)
+    //       + 4*y_load*sqrt(max(y_load**2, 0.0001*r**2))) + 16*r**4)/(max(y_load**2, 0.0001*r**2) + 4*r**2)**2)
+    //   s3 = atan2(r*(2*r**2*(3*y_load + sqrt(max(y_load**2, 0.0001*r**2)) + 2*sqrt(max(y_load**2, 2.5e-5*r**2)))
+    //       - y_load*(y_load*sqrt(max(y_load**2, 0.0001*r**2)) + (2*y_load + 3*sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 2.5e-5*r**2))))/((max(y_load**2, 0.0001*r**2)
+    //       + 4*r**2)*(max(y_load**2, 2.5e-5*r**2) + r**2)), -(y_load**2*sqrt(max(y_load**2, 0.0001*r**2))*sqrt(max(y_load**2, 2.5e-5*r**2))
+    //       - 3*r**2*(2*y_load**2/3 + y_load*sqrt(max(y_load**2, 0.0001*r**2)) + 2*(3*y_load + sqrt(max(y_load**2, 0.0001*r**2)))*sqrt(max(y_load**2, 2.5e-5*r**2))/3)
+    //       + 4*r**4)/((max(y_load**2, 0.0001*r**2) + 4*r**2)*(max(y_load**2, 2.5e-5*r**2) + r**2)))
+    //   s4 = 3*atan2(-r*(4*y_load*y_weight*sqrt(max(y_weight**2, 0.000225*r**2)) - 48*r**2*(3*y_load/4
+    //       + 3*sqrt(max(y_load**2, 0.0004*r**2))/4 + y_weight + sqrt(max(y_weight**2, 0.000225*r**2)))
+    //       + (3*y_load*y_weight + (3*y_load + 4*y_weight)*sqrt(max(y_weight**2, 0.000225*r**2)))*sqrt(max(y_load**2, 0.0004*r**2)))/((max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2)*(max(y_weight**2, 0.000225*r**2) + 9*r**2)), -(y_load*y_weight*sqrt(max(y_load**2, 0.0004*r**2))*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       - 16*r**2*(3*y_load*y_weight/4 + (3*y_load/4 + y_weight)*sqrt(max(y_weight**2, 0.000225*r**2))
+    //       + (9*y_load/16 + 3*y_weight/4 + 3*sqrt(max(y_weight**2, 0.000225*r**2))/4)*sqrt(max(y_load**2, 0.0004*r**2)))
+    //       + 144*r**4)/((max(y_load**2, 0.0004*r**2) + 16*r**2)*(max(y_weight**2, 0.000225*r**2) + 9*r**2))) + s1
+    //       + s2 + s3
+    //   rope_elongation = sqrt(max(y_load**2, 0.0004*r**2)) + 2*sqrt(max(y_load**2, 0.0001*r**2))
+    //       + sqrt(max(y_load**2, 2.5e-5*r**2)) + r*s4 + sqrt(max(y_weight**2, 0.000225*r**2)) + 2*pi*r*(turns1
+    //       + turns2 + turns3 + 3*turns4) - kept1
+    //   rope_length = sqrt(max(y_load**2, 0.0004*r**2)) + 2*sqrt(max(y_load**2, 0.0001*r**2))
+    //       + sqrt(max(y_load**2, 2.5e-5*r**2)) + r*s4 + sqrt(max(y_weight**2, 0.000225*r**2)) + 2*pi*r*(turns1
+    //       + turns2 + turns3 + 3*turns4)
+    //   rope_lower1_angle = atan2((y_load*sqrt(max(y_load**2, 2.5e-5*r**2)) - r**2)/(max(y_load**2, 2.5e-5*r**2)
+    //       + r**2), r*(y_load + sqrt(max(y_load**2, 2.5e-5*r**2)))/(max(y_load**2, 2.5e-5*r**2) + r**2))
+    //       + (rope_elongation*sqrt(max(y_load**2, 2.5e-5*r**2))/rope_length - sqrt(max(y_load**2, 2.5e-5*r**2)))/r
+    //       + 2*pi*turns5 - kept2
+    //   s5 = r*(y_load + sqrt(max(y_load**2, 0.0001*r**2)))/(max(y_load**2, 0.0001*r**2) + 4*r**2)
+    //   s6 = (y_load*sqrt(max(y_load**2, 0.0001*r**2)) - 4*r**2)/(max(y_load**2, 0.0001*r**2) + 4*r**2)
+    //   s7 = sqrt(max(y_load**2, 0.0001*r**2)) + sqrt(max(y_load**2, 2.5e-5*r**2)) + r*(s3 + 2*pi*turns1)
+    //   rope_upper1_angle = atan2(-s6, 2*s5) + (s7 - s7*rope_elongation/rope_length)/r + 2*pi*turns6 - kept3
+    //   s8 = 2*sqrt(max(y_load**2, 0.0001*r**2)) + sqrt(max(y_load**2, 2.5e-5*r**2)) + r*(s2 + s3)
+    //       + 2*pi*r*(turns1 + turns2)
+    //   rope_lower2_angle = atan2(s6, 2*s5) + (s8*rope_elongation/rope_length - s8)/r + 2*pi*turns7 - kept4
+    //   s9 = sqrt(max(y_load**2, 0.0004*r**2)) + 2*sqrt(max(y_load**2, 0.0001*r**2)) + sqrt(max(y_load**2, 2.5e-5*r**2))
+    //       + r*(s1 + s2 + s3) + 2*pi*r*(turns1 + turns2 + turns3)
+    //   rope_upper2_angle = atan2((16*r**2 - y_load*sqrt(max(y_load**2, 0.0004*r**2)))/(max(y_load**2, 0.0004*r**2)
+    //       + 16*r**2), 4*r*(y_load + sqrt(max(y_load**2, 0.0004*r**2)))/(max(y_load**2, 0.0004*r**2) + 16*r**2))
+    //       + (s9 - s9*rope_elongation/rope_length)/(3*r) + 2*pi*turns8 - kept5
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..34], &constants[..38], &mut out[..16]);
         let y_load = inputs[1];
         out[1] = y_load; // y_load
-        let e1 = y_load * y_load;
+        let y_load_y_load = y_load * y_load;
         let c22 = constants[22]; // 0.000025*r*r
-        let e4 = T::select(e1 - c22, e1, c22);
+        let e4 = T::select(y_load_y_load - c22, y_load_y_load, c22);
         let e5 = e4.sqrt();
         let r = constants[3];
-        let c23 = constants[23]; // r*r
-        let e13 = T::of(1.0) / (c23 + e4);
+        let r_r = constants[23]; // r*r
+        let e13 = T::of(1.0) / (r_r + e4);
         let e14 = T::fma(r, e5, r * y_load) * e13;
-        let e15 = T::fma(-y_load, e5, c23) * e13;
+        let e15 = T::fma(-y_load, e5, r_r) * e13;
         let c24 = constants[24]; // 0.0001*r*r
-        let e18 = T::select(e1 - c24, e1, c24);
+        let e18 = T::select(y_load_y_load - c24, y_load_y_load, c24);
         let e19 = e18.sqrt();
         let c6 = constants[6]; // 2*r
         let c25 = constants[25]; // 4*r*r
@@ -340,7 +506,7 @@ mod equations {
         let e27 = T::fma(c6, e19, c6 * y_load) * e26;
         let e28 = T::fma(-y_load, e19, c25) * e26;
         let c26 = constants[26]; // 0.0004*r*r
-        let e31 = T::select(e1 - c26, e1, c26);
+        let e31 = T::select(y_load_y_load - c26, y_load_y_load, c26);
         let e32 = e31.sqrt();
         let c27 = constants[27]; // 4*r
         let c28 = constants[28]; // 16*r*r
@@ -349,9 +515,9 @@ mod equations {
         let e41 = T::fma(-y_load, e32, c28) * e39;
         let y_weight = inputs[2];
         out[2] = y_weight; // y_weight
-        let e43 = y_weight * y_weight;
+        let y_weight_y_weight = y_weight * y_weight;
         let c29 = constants[29]; // 0.000225*r*r
-        let e46 = T::select(e43 - c29, e43, c29);
+        let e46 = T::select(y_weight_y_weight - c29, y_weight_y_weight, c29);
         let e47 = e46.sqrt();
         let c4 = constants[4]; // 3*r
         let c30 = constants[30]; // 9*r*r
@@ -359,84 +525,112 @@ mod equations {
         let e55 = T::fma(c4, e47, c4 * y_weight) * e54;
         let e56 = T::fma(-y_weight, e47, c30) * e54;
         let e61 = T::fma(e15, e27, e14 * e28).atan2(T::fma(-e15, e28, e14 * e27));
-        let e63 = e61 - inputs[6];
+        let memory_0 = inputs[6];
+        let e63 = e61 - memory_0;
         let e68 = T::select(-(e63 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[7];
         let e72 = T::select(e63 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e75 = T::fma(T::of(6.283185307179586), inputs[7] + e68 - e72, e61);
+        let e75 = T::fma(T::of(6.283185307179586), memory_1 + e68 - e72, e61);
         let e81 = (T::of(2.0) * (e27 * e28)).atan2(T::fma(-e28, e28, e27 * e27));
-        let e83 = e81 - inputs[9];
+        let memory_3 = inputs[9];
+        let e83 = e81 - memory_3;
         let e86 = T::select(-(T::of(3.1415926535897936) + e83), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[10];
         let e90 = T::select(e83 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e92 = T::fma(T::of(6.283185307179586), inputs[10] + e86 - e90, e81);
+        let e92 = T::fma(T::of(6.283185307179586), memory_4 + e86 - e90, e81);
         let e97 = T::fma(e28, e40, e27 * e41).atan2(T::fma(-e28, e41, e27 * e40));
-        let e99 = e97 - inputs[12];
+        let memory_6 = inputs[12];
+        let e99 = e97 - memory_6;
         let e102 = T::select(-(T::of(3.1415926535897936) + e99), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[13];
         let e106 = T::select(e99 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e108 = T::fma(T::of(6.283185307179586), inputs[13] + e102 - e106, e97);
+        let e108 = T::fma(T::of(6.283185307179586), memory_7 + e102 - e106, e97);
         let e113 = T::fma(e41, e55, e40 * e56).atan2(T::fma(-e41, e56, e40 * e55));
-        let e115 = e113 - inputs[15];
+        let memory_9 = inputs[15];
+        let e115 = e113 - memory_9;
         let e118 = T::select(-(T::of(3.1415926535897936) + e115), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[16];
         let e122 = T::select(e115 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e124 = T::fma(T::of(6.283185307179586), inputs[16] + e118 - e122, e113);
+        let e124 = T::fma(T::of(6.283185307179586), memory_10 + e118 - e122, e113);
         let e126 = e5 + T::fma(r, e75, e19);
         let e128 = e126 + T::fma(r, e92, e19);
         let e130 = e128 + T::fma(r, e108, e32);
-        let e132 = e130 + T::fma(c4, e124, e47);
-        out[11] = e132; // rope.length
-        let e134 = e132 - inputs[18];
-        out[10] = e134; // rope.elongation
+        let rope_length = e130 + T::fma(c4, e124, e47);
+        out[11] = rope_length; // rope.length
+        let memory_12 = inputs[18];
+        let rope_elongation = rope_length - memory_12;
+        out[10] = rope_elongation; // rope.elongation
+        let e137 = e5 - e5 * rope_elongation / rope_length;
         let e139 = (-e15).atan2(e14);
-        let e141 = e139 - inputs[19];
+        let memory_13 = inputs[19];
+        let e141 = e139 - memory_13;
         let e144 = T::select(-(T::of(3.1415926535897936) + e141), T::of(1.0), T::of(0.0));
+        let memory_14 = inputs[20];
         let e148 = T::select(e141 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e150 = T::fma(T::of(6.283185307179586), inputs[20] + e144 - e148, e139);
-        let c36 = constants[36]; // 1/r
-        let e152 = T::fma(-c36, e5 - e5 * e134 / e132, e150);
-        out[12] = e152 - inputs[21]; // rope.lower1.angle
+        let e150 = T::fma(T::of(6.283185307179586), memory_14 + e144 - e148, e139);
+        let per_r = constants[36]; // 1/r
+        let memory_15 = inputs[21];
+        let rope_lower1_angle = T::fma(-per_r, e137, e150) - memory_15;
+        out[12] = rope_lower1_angle; // rope.lower1.angle
+        let e157 = e126 - e126 * rope_elongation / rope_length;
         let e158 = e28.atan2(e27);
-        let e160 = e158 - inputs[22];
+        let memory_16 = inputs[22];
+        let e160 = e158 - memory_16;
         let e163 = T::select(-(T::of(3.1415926535897936) + e160), T::of(1.0), T::of(0.0));
+        let memory_17 = inputs[23];
         let e167 = T::select(e160 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e169 = T::fma(T::of(6.283185307179586), inputs[23] + e163 - e167, e158);
-        let e170 = T::fma(c36, e126 - e126 * e134 / e132, e169);
-        out[13] = e170 - inputs[24]; // rope.upper1.angle
+        let e169 = T::fma(T::of(6.283185307179586), memory_17 + e163 - e167, e158);
+        let memory_18 = inputs[24];
+        let rope_upper1_angle = T::fma(per_r, e157, e169) - memory_18;
+        out[13] = rope_upper1_angle; // rope.upper1.angle
+        let e175 = e128 - e128 * rope_elongation / rope_length;
         let e177 = (-e28).atan2(e27);
-        let e179 = e177 - inputs[25];
+        let memory_19 = inputs[25];
+        let e179 = e177 - memory_19;
         let e182 = T::select(-(T::of(3.1415926535897936) + e179), T::of(1.0), T::of(0.0));
+        let memory_20 = inputs[26];
         let e186 = T::select(e179 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e188 = T::fma(T::of(6.283185307179586), inputs[26] + e182 - e186, e177);
-        let e189 = T::fma(-c36, e128 - e128 * e134 / e132, e188);
-        out[14] = e189 - inputs[27]; // rope.lower2.angle
+        let e188 = T::fma(T::of(6.283185307179586), memory_20 + e182 - e186, e177);
+        let memory_21 = inputs[27];
+        let rope_lower2_angle = T::fma(-per_r, e175, e188) - memory_21;
+        out[14] = rope_lower2_angle; // rope.lower2.angle
+        let e194 = e130 - e130 * rope_elongation / rope_length;
         let e195 = e41.atan2(e40);
-        let e197 = e195 - inputs[28];
+        let memory_22 = inputs[28];
+        let e197 = e195 - memory_22;
         let e200 = T::select(-(T::of(3.1415926535897936) + e197), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[29];
         let e204 = T::select(e197 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e206 = T::fma(T::of(6.283185307179586), inputs[29] + e200 - e204, e195);
+        let e206 = T::fma(T::of(6.283185307179586), memory_23 + e200 - e204, e195);
         let c37 = constants[37]; // 1/(3*r)
-        let e208 = T::fma(c37, e130 - e130 * e134 / e132, e206);
-        out[15] = e208 - inputs[30]; // rope.upper2.angle
+        let memory_24 = inputs[30];
+        let rope_upper2_angle = T::fma(c37, e194, e206) - memory_24;
+        out[15] = rope_upper2_angle; // rope.upper2.angle
         let y_load_dot = inputs[3];
         out[3] = y_load_dot; // der(y_load)
         let y_weight_dot = inputs[4];
         out[4] = y_weight_dot; // der(y_weight)
         let c33 = constants[33]; // 0.5*load_mass
         let c34 = constants[34]; // 0.5*weight_mass
-        let e218 = T::fma(c34, y_weight_dot * y_weight_dot, c33 * (y_load_dot * y_load_dot));
-        out[5] = e218; // energy.kinetic
+        let kinetic_energy = T::fma(c34, y_weight_dot * y_weight_dot, c33 * (y_load_dot * y_load_dot));
+        out[5] = kinetic_energy; // energy.kinetic
         let load_mass = constants[1];
         let c35 = constants[35]; // 0.45*load_mass
-        let c21 = constants[21]; // g*weight_mass
+        let g_weight_mass = constants[21]; // g*weight_mass
         let g = constants[0];
-        let e225 = T::fma(-g, T::fma(-load_mass, y_load, c35), c21 * y_weight);
-        out[6] = e225; // energy.potential
-        out[7] = e218 + e225; // energy.total
+        let potential_energy = T::fma(-g, T::fma(-load_mass, y_load, c35), g_weight_mass * y_weight);
+        out[6] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[7] = total_energy; // energy.total
         let t = inputs[0];
         out[0] = t; // t
-        out[8] = inputs[5]; // energy.work
-        out[9] = inputs[33]; // rope.tension
+        let work = inputs[5];
+        out[8] = work; // energy.work
+        let lambda_rope = inputs[33];
+        out[9] = lambda_rope; // rope.tension
     }
 
-    /// The remembered values at the start.
+    /// The remembered values at the start: m₀ = m(q₀).
     ///
     /// Operations: 165.
     pub fn first_memory<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -447,7 +641,7 @@ mod equations {
         let c4 = constants[4]; // 3*r
         let c6 = constants[6]; // 2*r
         let c22 = constants[22]; // 0.000025*r*r
-        let c23 = constants[23]; // r*r
+        let r_r = constants[23]; // r*r
         let c24 = constants[24]; // 0.0001*r*r
         let c25 = constants[25]; // 4*r*r
         let c26 = constants[26]; // 0.0004*r*r
@@ -455,102 +649,127 @@ mod equations {
         let c28 = constants[28]; // 16*r*r
         let c29 = constants[29]; // 0.000225*r*r
         let c30 = constants[30]; // 9*r*r
-        let c36 = constants[36]; // 1/r
+        let per_r = constants[36]; // 1/r
         let c37 = constants[37]; // 1/(3*r)
         let c38 = constants[38]; // 1.000001*r
         let c39 = constants[39]; // 3.0000029999999995*r
-        let e1 = y_load * y_load;
-        let e4 = T::select(e1 - c22, e1, c22);
+        let y_load_y_load = y_load * y_load;
+        let e4 = T::select(y_load_y_load - c22, y_load_y_load, c22);
         let e5 = e4.sqrt();
-        let e13 = T::of(1.0) / (c23 + e4);
+        let e13 = T::of(1.0) / (r_r + e4);
         let e14 = T::fma(r, e5, r * y_load) * e13;
-        let e15 = T::fma(-y_load, e5, c23) * e13;
-        let e18 = T::select(e1 - c24, e1, c24);
+        let e15 = T::fma(-y_load, e5, r_r) * e13;
+        let e18 = T::select(y_load_y_load - c24, y_load_y_load, c24);
         let e19 = e18.sqrt();
         let e26 = T::of(1.0) / (c25 + e18);
         let e27 = T::fma(c6, e19, c6 * y_load) * e26;
         let e28 = T::fma(-y_load, e19, c25) * e26;
-        let e31 = T::select(e1 - c26, e1, c26);
+        let e31 = T::select(y_load_y_load - c26, y_load_y_load, c26);
         let e32 = e31.sqrt();
         let e39 = T::of(1.0) / (c28 + e31);
         let e40 = T::fma(c27, e32, c27 * y_load) * e39;
         let e41 = T::fma(-y_load, e32, c28) * e39;
-        let e43 = y_weight * y_weight;
-        let e46 = T::select(e43 - c29, e43, c29);
+        let y_weight_y_weight = y_weight * y_weight;
+        let e46 = T::select(y_weight_y_weight - c29, y_weight_y_weight, c29);
         let e47 = e46.sqrt();
         let e54 = T::of(1.0) / (c30 + e46);
         let e55 = T::fma(c4, e47, c4 * y_weight) * e54;
         let e56 = T::fma(-y_weight, e47, c30) * e54;
         let e61 = T::fma(e15, e27, e14 * e28).atan2(T::fma(-e15, e28, e14 * e27));
-        out[0] = e61;
+        out[0] = e61; // memory_0
         let e65 = T::select(e61 + T::of(5e-8), T::of(0.0), T::of(1.0));
-        out[1] = e65;
+        out[1] = e65; // memory_1
         let e71 = (T::of(2.0) * (e27 * e28)).atan2(T::fma(-e28, e28, e27 * e27));
-        out[3] = e71;
+        out[3] = e71; // memory_3
         let e73 = T::select(T::of(5e-8) + e71, T::of(0.0), T::of(1.0));
-        out[4] = e73;
+        out[4] = e73; // memory_4
         let e78 = T::fma(e28, e40, e27 * e41).atan2(T::fma(-e28, e41, e27 * e40));
-        out[6] = e78;
+        out[6] = e78; // memory_6
         let e80 = T::select(T::of(5e-8) + e78, T::of(0.0), T::of(1.0));
-        out[7] = e80;
+        out[7] = e80; // memory_7
         let e85 = T::fma(e41, e55, e40 * e56).atan2(T::fma(-e41, e56, e40 * e55));
-        out[9] = e85;
+        out[9] = e85; // memory_9
         let e87 = T::select(T::of(5e-8) + e85, T::of(0.0), T::of(1.0));
-        out[10] = e87;
+        out[10] = e87; // memory_10
         let e89 = T::fma(T::of(6.283185307179586), e65, e61);
         let e92 = T::fma(T::of(6.283185307179586), e73, e71);
         let e94 = T::fma(T::of(6.283185307179586), e80, e78);
         let e96 = T::fma(T::of(6.283185307179586), e87, e85);
         let ([sin_98, sin_100, sin_102, sin_104], [cos_98, cos_100, cos_102, cos_104]) = T::sin_cos([T::of(0.5) * e89, T::of(0.5) * e92, T::of(0.5) * e94, T::of(0.5) * e96]);
         let e113 = (-e15).atan2(e14);
-        out[13] = e113;
+        out[13] = e113; // memory_13
         let e115 = T::select(T::of(6.283185307179586) + e113, T::of(0.0), T::of(1.0));
-        out[14] = e115;
+        out[14] = e115; // memory_14
         let e116 = e28.atan2(e27);
-        out[16] = e116;
+        out[16] = e116; // memory_16
         let e118 = T::select(T::of(6.283185307179586) + e116, T::of(0.0), T::of(1.0));
-        out[17] = e118;
+        out[17] = e118; // memory_17
         let e120 = (-e28).atan2(e27);
-        out[19] = e120;
+        out[19] = e120; // memory_19
         let e122 = T::select(T::of(6.283185307179586) + e120, T::of(0.0), T::of(1.0));
-        out[20] = e122;
+        out[20] = e122; // memory_20
         let e123 = e41.atan2(e40);
-        out[22] = e123;
+        out[22] = e123; // memory_22
         let e125 = T::select(T::of(6.283185307179586) + e123, T::of(0.0), T::of(1.0));
-        out[23] = e125;
+        out[23] = e125; // memory_23
         let e126 = T::select(e19 - e5, e5, e19) * cos_98;
-        out[2] = T::fma(c38, sin_98, e126);
-        out[5] = T::fma(c38, sin_100, e19 * cos_100);
+        out[2] = T::fma(c38, sin_98, e126); // memory_2
+        out[5] = T::fma(c38, sin_100, e19 * cos_100); // memory_5
         let e131 = T::select(e32 - e19, e19, e32) * cos_102;
-        out[8] = T::fma(c38, sin_102, e131);
+        out[8] = T::fma(c38, sin_102, e131); // memory_8
         let e133 = T::select(e47 - e32, e32, e47) * cos_104;
-        out[11] = T::fma(c39, sin_104, e133);
+        out[11] = T::fma(c39, sin_104, e133); // memory_11
         let e140 = e5 + T::fma(r, e89, e19);
         let e141 = T::fma(r, e92, e19) + e140;
         let e142 = T::fma(r, e94, e32) + e141;
-        out[12] = T::fma(c4, e96, e47) + e142;
+        out[12] = T::fma(c4, e96, e47) + e142; // memory_12
         let e144 = T::fma(T::of(6.283185307179586), e115, e113);
-        out[15] = T::fma(-c36, e5, e144);
+        out[15] = T::fma(-per_r, e5, e144); // memory_15
         let e147 = T::fma(T::of(6.283185307179586), e118, e116);
-        out[18] = T::fma(c36, e140, e147);
+        out[18] = T::fma(per_r, e140, e147); // memory_18
         let e149 = T::fma(T::of(6.283185307179586), e122, e120);
-        out[21] = T::fma(-c36, e141, e149);
+        out[21] = T::fma(-per_r, e141, e149); // memory_21
         let e151 = T::fma(T::of(6.283185307179586), e125, e123);
-        out[24] = T::fma(c37, e142, e151);
+        out[24] = T::fma(c37, e142, e151); // memory_24
     }
 
-    /// The remembered values after a step.
+    /// The remembered values after a step: m⁺ = m(q, m⁻).
     ///
     /// Operations: 147.
     pub fn remember<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..31], &constants[..31], &mut out[..25]);
         let y_load = inputs[1];
         let y_weight = inputs[2];
+        let memory_0 = inputs[6];
+        let memory_1 = inputs[7];
+        let memory_2 = inputs[8];
+        let memory_3 = inputs[9];
+        let memory_4 = inputs[10];
+        let memory_5 = inputs[11];
+        let memory_6 = inputs[12];
+        let memory_7 = inputs[13];
+        let memory_8 = inputs[14];
+        let memory_9 = inputs[15];
+        let memory_10 = inputs[16];
+        let memory_11 = inputs[17];
+        let memory_12 = inputs[18];
+        let memory_13 = inputs[19];
+        let memory_14 = inputs[20];
+        let memory_15 = inputs[21];
+        let memory_16 = inputs[22];
+        let memory_17 = inputs[23];
+        let memory_18 = inputs[24];
+        let memory_19 = inputs[25];
+        let memory_20 = inputs[26];
+        let memory_21 = inputs[27];
+        let memory_22 = inputs[28];
+        let memory_23 = inputs[29];
+        let memory_24 = inputs[30];
         let r = constants[3];
         let c4 = constants[4]; // 3*r
         let c6 = constants[6]; // 2*r
         let c22 = constants[22]; // 0.000025*r*r
-        let c23 = constants[23]; // r*r
+        let r_r = constants[23]; // r*r
         let c24 = constants[24]; // 0.0001*r*r
         let c25 = constants[25]; // 4*r*r
         let c26 = constants[26]; // 0.0004*r*r
@@ -558,132 +777,141 @@ mod equations {
         let c28 = constants[28]; // 16*r*r
         let c29 = constants[29]; // 0.000225*r*r
         let c30 = constants[30]; // 9*r*r
-        let e1 = y_load * y_load;
-        let e4 = T::select(e1 - c22, e1, c22);
+        let y_load_y_load = y_load * y_load;
+        let e4 = T::select(y_load_y_load - c22, y_load_y_load, c22);
         let e5 = e4.sqrt();
-        let e13 = T::of(1.0) / (c23 + e4);
+        let e13 = T::of(1.0) / (r_r + e4);
         let e14 = T::fma(r, e5, r * y_load) * e13;
-        let e15 = T::fma(-y_load, e5, c23) * e13;
-        let e18 = T::select(e1 - c24, e1, c24);
+        let e15 = T::fma(-y_load, e5, r_r) * e13;
+        let e18 = T::select(y_load_y_load - c24, y_load_y_load, c24);
         let e19 = e18.sqrt();
         let e26 = T::of(1.0) / (c25 + e18);
         let e27 = T::fma(c6, e19, c6 * y_load) * e26;
         let e28 = T::fma(-y_load, e19, c25) * e26;
-        let e31 = T::select(e1 - c26, e1, c26);
+        let e31 = T::select(y_load_y_load - c26, y_load_y_load, c26);
         let e32 = e31.sqrt();
         let e39 = T::of(1.0) / (c28 + e31);
         let e40 = T::fma(c27, e32, c27 * y_load) * e39;
         let e41 = T::fma(-y_load, e32, c28) * e39;
-        let e43 = y_weight * y_weight;
-        let e46 = T::select(e43 - c29, e43, c29);
+        let y_weight_y_weight = y_weight * y_weight;
+        let e46 = T::select(y_weight_y_weight - c29, y_weight_y_weight, c29);
         let e47 = e46.sqrt();
         let e54 = T::of(1.0) / (c30 + e46);
         let e55 = T::fma(c4, e47, c4 * y_weight) * e54;
         let e56 = T::fma(-y_weight, e47, c30) * e54;
         let e61 = T::fma(e15, e27, e14 * e28).atan2(T::fma(-e15, e28, e14 * e27));
-        out[0] = e61;
-        let e63 = e61 - inputs[6];
+        out[0] = e61; // memory_0
+        let e63 = e61 - memory_0;
         let e68 = T::select(-(e63 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e72 = T::select(e63 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[1] = inputs[7] + e68 - e72;
+        out[1] = memory_1 + e68 - e72; // memory_1
         let e79 = (T::of(2.0) * (e27 * e28)).atan2(T::fma(-e28, e28, e27 * e27));
-        out[3] = e79;
-        let e81 = e79 - inputs[9];
+        out[3] = e79; // memory_3
+        let e81 = e79 - memory_3;
         let e84 = T::select(-(T::of(3.1415926535897936) + e81), T::of(1.0), T::of(0.0));
         let e88 = T::select(e81 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[4] = inputs[10] + e84 - e88;
+        out[4] = memory_4 + e84 - e88; // memory_4
         let e94 = T::fma(e28, e40, e27 * e41).atan2(T::fma(-e28, e41, e27 * e40));
-        out[6] = e94;
-        let e96 = e94 - inputs[12];
+        out[6] = e94; // memory_6
+        let e96 = e94 - memory_6;
         let e99 = T::select(-(T::of(3.1415926535897936) + e96), T::of(1.0), T::of(0.0));
         let e103 = T::select(e96 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[7] = inputs[13] + e99 - e103;
+        out[7] = memory_7 + e99 - e103; // memory_7
         let e109 = T::fma(e41, e55, e40 * e56).atan2(T::fma(-e41, e56, e40 * e55));
-        out[9] = e109;
-        let e111 = e109 - inputs[15];
+        out[9] = e109; // memory_9
+        let e111 = e109 - memory_9;
         let e114 = T::select(-(T::of(3.1415926535897936) + e111), T::of(1.0), T::of(0.0));
         let e118 = T::select(e111 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[10] = inputs[16] + e114 - e118;
+        out[10] = memory_10 + e114 - e118; // memory_10
         let e121 = (-e15).atan2(e14);
-        out[13] = e121;
-        let e123 = e121 - inputs[19];
+        out[13] = e121; // memory_13
+        let e123 = e121 - memory_13;
         let e126 = T::select(-(T::of(3.1415926535897936) + e123), T::of(1.0), T::of(0.0));
         let e130 = T::select(e123 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[14] = inputs[20] + e126 - e130;
+        out[14] = memory_14 + e126 - e130; // memory_14
         let e132 = e28.atan2(e27);
-        out[16] = e132;
-        let e134 = e132 - inputs[22];
+        out[16] = e132; // memory_16
+        let e134 = e132 - memory_16;
         let e137 = T::select(-(T::of(3.1415926535897936) + e134), T::of(1.0), T::of(0.0));
         let e141 = T::select(e134 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[17] = inputs[23] + e137 - e141;
+        out[17] = memory_17 + e137 - e141; // memory_17
         let e144 = (-e28).atan2(e27);
-        out[19] = e144;
-        let e146 = e144 - inputs[25];
+        out[19] = e144; // memory_19
+        let e146 = e144 - memory_19;
         let e149 = T::select(-(T::of(3.1415926535897936) + e146), T::of(1.0), T::of(0.0));
         let e153 = T::select(e146 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[20] = inputs[26] + e149 - e153;
+        out[20] = memory_20 + e149 - e153; // memory_20
         let e155 = e41.atan2(e40);
-        out[22] = e155;
-        let e157 = e155 - inputs[28];
+        out[22] = e155; // memory_22
+        let e157 = e155 - memory_22;
         let e160 = T::select(-(T::of(3.1415926535897936) + e157), T::of(1.0), T::of(0.0));
         let e164 = T::select(e157 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[23] = inputs[29] + e160 - e164;
-        out[2] = inputs[8];
-        out[5] = inputs[11];
-        out[8] = inputs[14];
-        out[11] = inputs[17];
-        out[12] = inputs[18];
-        out[15] = inputs[21];
-        out[18] = inputs[24];
-        out[21] = inputs[27];
-        out[24] = inputs[30];
+        out[23] = memory_23 + e160 - e164; // memory_23
+        out[2] = memory_2; // memory_2
+        out[5] = memory_5; // memory_5
+        out[8] = memory_8; // memory_8
+        out[11] = memory_11; // memory_11
+        out[12] = memory_12; // memory_12
+        out[15] = memory_15; // memory_15
+        out[18] = memory_18; // memory_18
+        out[21] = memory_21; // memory_21
+        out[24] = memory_24; // memory_24
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 231.
+    //
+    //   block_x = 3*r
+    //   lower1_x = r
+    //   lower2_x = 5*r
+    //   load_x = 3*r
+    //   load_y = y_load - 0.45
+    //   upper1_x = 3*r
+    //   upper2_x = 9*r
+    //   weight_x = 12*r
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..31], &constants[..41], &mut out[..139]);
         let y_load = inputs[1];
-        out[13] = y_load;
-        out[25] = y_load;
-        out[37] = y_load;
-        let e1 = y_load * y_load;
+        out[13] = y_load; // block.y
+        out[25] = y_load; // lower1.y
+        out[37] = y_load; // lower2.y
+        let y_load_y_load = y_load * y_load;
         let c22 = constants[22]; // 0.000025*r*r
-        let e4 = T::select(e1 - c22, e1, c22);
+        let e4 = T::select(y_load_y_load - c22, y_load_y_load, c22);
         let e5 = e4.sqrt();
         let r = constants[3];
-        out[24] = r;
-        let c23 = constants[23]; // r*r
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[95] = T::of(1.0);
-        let e13 = T::of(1.0) / (c23 + e4);
+        out[24] = r; // lower1.x
+        let r_r = constants[23]; // r*r
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // block: R[x, x]
+        out[19] = T::of(1.0); // block: R[y, y]
+        out[23] = T::of(1.0); // block: R[z, z]
+        out[27] = T::of(1.0); // lower1: R[x, x]
+        out[31] = T::of(1.0); // lower1: R[y, y]
+        out[35] = T::of(1.0); // lower1: R[z, z]
+        out[39] = T::of(1.0); // lower2: R[x, x]
+        out[43] = T::of(1.0); // lower2: R[y, y]
+        out[47] = T::of(1.0); // lower2: R[z, z]
+        out[51] = T::of(1.0); // load: R[x, x]
+        out[55] = T::of(1.0); // load: R[y, y]
+        out[59] = T::of(1.0); // load: R[z, z]
+        out[63] = T::of(1.0); // upper1: R[x, x]
+        out[67] = T::of(1.0); // upper1: R[y, y]
+        out[71] = T::of(1.0); // upper1: R[z, z]
+        out[75] = T::of(1.0); // upper2: R[x, x]
+        out[79] = T::of(1.0); // upper2: R[y, y]
+        out[83] = T::of(1.0); // upper2: R[z, z]
+        out[87] = T::of(1.0); // weight: R[x, x]
+        out[91] = T::of(1.0); // weight: R[y, y]
+        out[95] = T::of(1.0); // weight: R[z, z]
+        let e13 = T::of(1.0) / (r_r + e4);
         let e14 = T::fma(r, e5, r * y_load) * e13;
-        let e15 = T::fma(-y_load, e5, c23) * e13;
+        let e15 = T::fma(-y_load, e5, r_r) * e13;
         let c24 = constants[24]; // 0.0001*r*r
-        let e18 = T::select(e1 - c24, e1, c24);
+        let e18 = T::select(y_load_y_load - c24, y_load_y_load, c24);
         let e19 = e18.sqrt();
         let c6 = constants[6]; // 2*r
         let c25 = constants[25]; // 4*r*r
@@ -691,7 +919,7 @@ mod equations {
         let e27 = T::fma(c6, e19, c6 * y_load) * e26;
         let e28 = T::fma(-y_load, e19, c25) * e26;
         let c26 = constants[26]; // 0.0004*r*r
-        let e31 = T::select(e1 - c26, e1, c26);
+        let e31 = T::select(y_load_y_load - c26, y_load_y_load, c26);
         let e32 = e31.sqrt();
         let c27 = constants[27]; // 4*r
         let c28 = constants[28]; // 16*r*r
@@ -699,191 +927,216 @@ mod equations {
         let e40 = T::fma(c27, e32, c27 * y_load) * e39;
         let e41 = T::fma(-y_load, e32, c28) * e39;
         let y_weight = inputs[2];
-        out[85] = y_weight;
-        out[132] = y_weight;
-        let e43 = y_weight * y_weight;
+        out[85] = y_weight; // weight.y
+        out[132] = y_weight; // y of the end of part 9 of `rope`
+        let y_weight_y_weight = y_weight * y_weight;
         let c29 = constants[29]; // 0.000225*r*r
-        let e46 = T::select(e43 - c29, e43, c29);
+        let e46 = T::select(y_weight_y_weight - c29, y_weight_y_weight, c29);
         let e47 = e46.sqrt();
         let c4 = constants[4]; // 3*r
-        out[12] = c4;
-        out[48] = c4;
-        out[60] = c4;
+        out[12] = c4; // block.x
+        out[48] = c4; // load.x
+        out[60] = c4; // upper1.x
         let c30 = constants[30]; // 9*r*r
         let e54 = T::of(1.0) / (c30 + e46);
         let e55 = T::fma(c4, e47, c4 * y_weight) * e54;
         let e56 = T::fma(-y_weight, e47, c30) * e54;
         let e61 = T::fma(e15, e27, e14 * e28).atan2(T::fma(-e15, e28, e14 * e27));
-        let e63 = e61 - inputs[6];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[96] = T::of(0.0);
-        out[97] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[109] = T::of(0.0);
-        out[114] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[133] = T::of(0.0);
+        let memory_0 = inputs[6];
+        let e63 = e61 - memory_0;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // block.z
+        out[16] = T::of(0.0); // block: R[x, y]
+        out[17] = T::of(0.0); // block: R[x, z]
+        out[18] = T::of(0.0); // block: R[y, x]
+        out[20] = T::of(0.0); // block: R[y, z]
+        out[21] = T::of(0.0); // block: R[z, x]
+        out[22] = T::of(0.0); // block: R[z, y]
+        out[26] = T::of(0.0); // lower1.z
+        out[28] = T::of(0.0); // lower1: R[x, y]
+        out[29] = T::of(0.0); // lower1: R[x, z]
+        out[30] = T::of(0.0); // lower1: R[y, x]
+        out[32] = T::of(0.0); // lower1: R[y, z]
+        out[33] = T::of(0.0); // lower1: R[z, x]
+        out[34] = T::of(0.0); // lower1: R[z, y]
+        out[38] = T::of(0.0); // lower2.z
+        out[40] = T::of(0.0); // lower2: R[x, y]
+        out[41] = T::of(0.0); // lower2: R[x, z]
+        out[42] = T::of(0.0); // lower2: R[y, x]
+        out[44] = T::of(0.0); // lower2: R[y, z]
+        out[45] = T::of(0.0); // lower2: R[z, x]
+        out[46] = T::of(0.0); // lower2: R[z, y]
+        out[50] = T::of(0.0); // load.z
+        out[52] = T::of(0.0); // load: R[x, y]
+        out[53] = T::of(0.0); // load: R[x, z]
+        out[54] = T::of(0.0); // load: R[y, x]
+        out[56] = T::of(0.0); // load: R[y, z]
+        out[57] = T::of(0.0); // load: R[z, x]
+        out[58] = T::of(0.0); // load: R[z, y]
+        out[61] = T::of(0.0); // upper1.y
+        out[62] = T::of(0.0); // upper1.z
+        out[64] = T::of(0.0); // upper1: R[x, y]
+        out[65] = T::of(0.0); // upper1: R[x, z]
+        out[66] = T::of(0.0); // upper1: R[y, x]
+        out[68] = T::of(0.0); // upper1: R[y, z]
+        out[69] = T::of(0.0); // upper1: R[z, x]
+        out[70] = T::of(0.0); // upper1: R[z, y]
+        out[73] = T::of(0.0); // upper2.y
+        out[74] = T::of(0.0); // upper2.z
+        out[76] = T::of(0.0); // upper2: R[x, y]
+        out[77] = T::of(0.0); // upper2: R[x, z]
+        out[78] = T::of(0.0); // upper2: R[y, x]
+        out[80] = T::of(0.0); // upper2: R[y, z]
+        out[81] = T::of(0.0); // upper2: R[z, x]
+        out[82] = T::of(0.0); // upper2: R[z, y]
+        out[86] = T::of(0.0); // weight.z
+        out[88] = T::of(0.0); // weight: R[x, y]
+        out[89] = T::of(0.0); // weight: R[x, z]
+        out[90] = T::of(0.0); // weight: R[y, x]
+        out[92] = T::of(0.0); // weight: R[y, z]
+        out[93] = T::of(0.0); // weight: R[z, x]
+        out[94] = T::of(0.0); // weight: R[z, y]
+        out[96] = T::of(0.0); // x of the start of part 1 of `rope`
+        out[97] = T::of(0.0); // y of the start of part 1 of `rope`
+        out[98] = T::of(0.0); // z of the start of part 1 of `rope`
+        out[101] = T::of(0.0); // z of the end of part 1 of `rope`
+        out[106] = T::of(0.0); // z of the start of part 3 of `rope`
+        out[109] = T::of(0.0); // z of the end of part 3 of `rope`
+        out[114] = T::of(0.0); // z of the start of part 5 of `rope`
+        out[117] = T::of(0.0); // z of the end of part 5 of `rope`
+        out[122] = T::of(0.0); // z of the start of part 7 of `rope`
+        out[125] = T::of(0.0); // z of the end of part 7 of `rope`
+        out[130] = T::of(0.0); // z of the start of part 9 of `rope`
+        out[133] = T::of(0.0); // z of the end of part 9 of `rope`
         let e68 = T::select(-(e63 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[7];
         let e72 = T::select(e63 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e75 = T::fma(T::of(6.283185307179586), inputs[7] + e68 - e72, e61);
-        out[103] = e75;
+        let e75 = T::fma(T::of(6.283185307179586), memory_1 + e68 - e72, e61);
+        out[103] = e75; // the wrap of part 2 of `rope`
         let e81 = (T::of(2.0) * (e27 * e28)).atan2(T::fma(-e28, e28, e27 * e27));
-        let e83 = e81 - inputs[9];
+        let memory_3 = inputs[9];
+        let e83 = e81 - memory_3;
         let e86 = T::select(-(T::of(3.1415926535897936) + e83), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[10];
         let e90 = T::select(e83 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e92 = T::fma(-T::of(6.283185307179586), inputs[10] + e86 - e90, -e81);
-        out[111] = e92;
+        let e92 = T::fma(-T::of(6.283185307179586), memory_4 + e86 - e90, -e81);
+        out[111] = e92; // the wrap of part 4 of `rope`
         let e97 = T::fma(e28, e40, e27 * e41).atan2(T::fma(-e28, e41, e27 * e40));
-        let e99 = e97 - inputs[12];
+        let memory_6 = inputs[12];
+        let e99 = e97 - memory_6;
         let e102 = T::select(-(T::of(3.1415926535897936) + e99), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[13];
         let e106 = T::select(e99 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e108 = T::fma(T::of(6.283185307179586), inputs[13] + e102 - e106, e97);
-        out[119] = e108;
+        let e108 = T::fma(T::of(6.283185307179586), memory_7 + e102 - e106, e97);
+        out[119] = e108; // the wrap of part 6 of `rope`
         let e113 = T::fma(e41, e55, e40 * e56).atan2(T::fma(-e41, e56, e40 * e55));
-        let e115 = e113 - inputs[15];
+        let memory_9 = inputs[15];
+        let e115 = e113 - memory_9;
         let e118 = T::select(-(T::of(3.1415926535897936) + e115), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[16];
         let e122 = T::select(e115 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e124 = T::fma(-T::of(6.283185307179586), inputs[16] + e118 - e122, -e113);
-        out[127] = e124;
+        let e124 = T::fma(-T::of(6.283185307179586), memory_10 + e118 - e122, -e113);
+        out[127] = e124; // the wrap of part 8 of `rope`
         let e126 = e5 + T::fma(r, e75, e19);
         let e128 = e126 + T::fma(-r, e92, e19);
         let e130 = e128 + T::fma(r, e108, e32);
-        let e132 = e130 + T::fma(-c4, e124, e47);
-        let e134 = e132 - inputs[18];
-        out[138] = e134;
+        let rope_length = e130 + T::fma(-c4, e124, e47);
+        let memory_12 = inputs[18];
+        let rope_elongation = rope_length - memory_12;
+        out[138] = rope_elongation; // the elongation of `rope`
+        let e137 = e5 - e5 * rope_elongation / rope_length;
         let e139 = (-e15).atan2(e14);
-        let e141 = e139 - inputs[19];
+        let memory_13 = inputs[19];
+        let e141 = e139 - memory_13;
         let e144 = T::select(-(T::of(3.1415926535897936) + e141), T::of(1.0), T::of(0.0));
+        let memory_14 = inputs[20];
         let e148 = T::select(e141 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e150 = T::fma(T::of(6.283185307179586), inputs[20] + e144 - e148, e139);
-        let c36 = constants[36]; // 1/r
-        let e152 = T::fma(-c36, e5 - e5 * e134 / e132, e150);
-        out[134] = e152 - inputs[21];
+        let e150 = T::fma(T::of(6.283185307179586), memory_14 + e144 - e148, e139);
+        let per_r = constants[36]; // 1/r
+        let memory_15 = inputs[21];
+        let rope_lower1_angle = T::fma(-per_r, e137, e150) - memory_15;
+        out[134] = rope_lower1_angle; // the angle of the pulley at `lower1`
+        let e157 = e126 - e126 * rope_elongation / rope_length;
         let e158 = e28.atan2(e27);
-        let e160 = e158 - inputs[22];
+        let memory_16 = inputs[22];
+        let e160 = e158 - memory_16;
         let e163 = T::select(-(T::of(3.1415926535897936) + e160), T::of(1.0), T::of(0.0));
+        let memory_17 = inputs[23];
         let e167 = T::select(e160 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e169 = T::fma(T::of(6.283185307179586), inputs[23] + e163 - e167, e158);
-        let e170 = T::fma(c36, e126 - e126 * e134 / e132, e169);
-        out[135] = e170 - inputs[24];
+        let e169 = T::fma(T::of(6.283185307179586), memory_17 + e163 - e167, e158);
+        let memory_18 = inputs[24];
+        let rope_upper1_angle = T::fma(per_r, e157, e169) - memory_18;
+        out[135] = rope_upper1_angle; // the angle of the pulley at `upper1`
+        let e175 = e128 - e128 * rope_elongation / rope_length;
         let e177 = (-e28).atan2(e27);
-        let e179 = e177 - inputs[25];
+        let memory_19 = inputs[25];
+        let e179 = e177 - memory_19;
         let e182 = T::select(-(T::of(3.1415926535897936) + e179), T::of(1.0), T::of(0.0));
+        let memory_20 = inputs[26];
         let e186 = T::select(e179 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e188 = T::fma(T::of(6.283185307179586), inputs[26] + e182 - e186, e177);
-        let e189 = T::fma(-c36, e128 - e128 * e134 / e132, e188);
-        out[136] = e189 - inputs[27];
+        let e188 = T::fma(T::of(6.283185307179586), memory_20 + e182 - e186, e177);
+        let memory_21 = inputs[27];
+        let rope_lower2_angle = T::fma(-per_r, e175, e188) - memory_21;
+        out[136] = rope_lower2_angle; // the angle of the pulley at `lower2`
+        let e194 = e130 - e130 * rope_elongation / rope_length;
         let e195 = e41.atan2(e40);
-        let e197 = e195 - inputs[28];
+        let memory_22 = inputs[28];
+        let e197 = e195 - memory_22;
         let e200 = T::select(-(T::of(3.1415926535897936) + e197), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[29];
         let e204 = T::select(e197 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e206 = T::fma(T::of(6.283185307179586), inputs[29] + e200 - e204, e195);
+        let e206 = T::fma(T::of(6.283185307179586), memory_23 + e200 - e204, e195);
         let c37 = constants[37]; // 1/(3*r)
-        let e208 = T::fma(c37, e130 - e130 * e134 / e132, e206);
-        out[137] = e208 - inputs[30];
+        let memory_24 = inputs[30];
+        let rope_upper2_angle = T::fma(c37, e194, e206) - memory_24;
+        out[137] = rope_upper2_angle; // the angle of the pulley at `upper2`
         let e211 = r * e15;
         let e212 = r * e14;
-        out[99] = r - e211;
-        out[100] = y_load - e212;
-        out[102] = (-e212).atan2(-e211);
+        out[99] = r - e211; // x of the end of part 1 of `rope`
+        out[100] = y_load - e212; // y of the end of part 1 of `rope`
+        out[102] = (-e212).atan2(-e211); // the first angle of part 2 of `rope`
         let e218 = r * e28;
         let e219 = r * e27;
-        out[108] = e219;
-        out[113] = e219;
-        out[104] = r + e218;
+        out[108] = e219; // y of the end of part 3 of `rope`
+        out[113] = e219; // y of the start of part 5 of `rope`
+        out[104] = r + e218; // x of the start of part 3 of `rope`
         let e221 = y_load - e219;
-        out[105] = e221;
-        out[116] = e221;
-        out[107] = c4 - e218;
-        let e223 = -e218;
-        out[110] = e219.atan2(e223);
-        out[112] = c4 + e218;
+        out[105] = e221; // y of the start of part 3 of `rope`
+        out[116] = e221; // y of the end of part 5 of `rope`
+        out[107] = c4 - e218; // x of the end of part 3 of `rope`
+        out[110] = e219.atan2(-e218); // the first angle of part 4 of `rope`
+        out[112] = c4 + e218; // x of the start of part 5 of `rope`
         let c40 = constants[40]; // 5*r
-        out[36] = c40;
-        out[115] = c40 - e218;
-        out[118] = (-e219).atan2(e223);
-        out[120] = T::fma(r, e41, c40);
-        out[121] = T::fma(-r, e40, y_load);
+        out[36] = c40; // lower2.x
+        out[115] = c40 - e218; // x of the end of part 5 of `rope`
+        out[118] = (-e219).atan2(-e218); // the first angle of part 6 of `rope`
+        out[120] = T::fma(r, e41, c40); // x of the start of part 7 of `rope`
+        out[121] = T::fma(-r, e40, y_load); // y of the start of part 7 of `rope`
         let e232 = c4 * e41;
         let e233 = c4 * e40;
-        out[124] = e233;
+        out[124] = e233; // y of the end of part 7 of `rope`
         let c7 = constants[7]; // 9*r
-        out[72] = c7;
-        out[123] = c7 - e232;
-        out[126] = e233.atan2(-e232);
-        out[129] = c4 * e55;
-        out[128] = T::fma(c4, e56, c7);
-        out[49] = y_load - T::of(0.45);
+        out[72] = c7; // upper2.x
+        out[123] = c7 - e232; // x of the end of part 7 of `rope`
+        out[126] = e233.atan2(-e232); // the first angle of part 8 of `rope`
+        out[129] = c4 * e55; // y of the start of part 9 of `rope`
+        out[128] = T::fma(c4, e56, c7); // x of the start of part 9 of `rope`
+        let load_y = y_load - T::of(0.45);
+        out[49] = load_y; // load.y
         let c8 = constants[8]; // 12*r
-        out[84] = c8;
-        out[131] = c8;
+        out[84] = c8; // weight.x
+        out[131] = c8; // x of the end of part 9 of `rope`
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 35.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -892,191 +1145,168 @@ mod equations {
         let load_mass = inputs[1];
         let weight_mass = inputs[2];
         let r = inputs[3];
-        let e3 = T::select(inputs[4], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[5], load_mass, T::of(100.0));
-        out[1] = e7; // load_mass
-        let e11 = T::select(inputs[6], weight_mass, T::of(27.0));
-        out[2] = e11; // weight_mass
-        let e15 = T::select(inputs[7], r, T::of(0.1));
-        out[3] = e15; // r
-        out[11] = T::of(3.0);
-        let e17 = T::of(3.0) * e15;
-        out[4] = e17; // 3*r
-        let e19 = T::of(2.0) * e15;
+        let g_used = T::select(inputs[4], g, T::of(9.81));
+        out[0] = g_used; // g
+        let load_mass_used = T::select(inputs[5], load_mass, T::of(100.0));
+        out[1] = load_mass_used; // load_mass
+        let weight_mass_used = T::select(inputs[6], weight_mass, T::of(27.0));
+        out[2] = weight_mass_used; // weight_mass
+        let r_used = T::select(inputs[7], r, T::of(0.1));
+        out[3] = r_used; // r
+        out[11] = T::of(3.0); // simulation.duration
+        let block_x = T::of(3.0) * r_used;
+        out[4] = block_x; // 3*r
+        let e19 = T::of(2.0) * r_used;
         out[6] = e19; // 2*r
-        out[7] = T::of(9.0) * e15; // 9*r
-        out[8] = T::of(12.0) * e15; // 12*r
-        out[12] = T::of(7.0) * e15; // 7*r
-        out[13] = T::of(0.6) * e15; // 0.6*r
-        let e28 = e3 * e7;
-        out[20] = e28; // g*load_mass
-        out[18] = e28 / e7; // g*load_mass/load_mass
-        let e30 = e3 * e11;
-        out[21] = e30; // g*weight_mass
-        out[19] = e30 / e11; // g*weight_mass/weight_mass
-        let e32 = e15 * e15;
-        out[23] = e32; // r*r
-        out[22] = T::of(2.5e-5) * e32; // 0.000025*r*r
-        out[24] = T::of(0.0001) * e32; // 0.0001*r*r
-        out[25] = T::of(4.0) * e32; // 4*r*r
-        out[26] = T::of(0.0004) * e32; // 0.0004*r*r
-        out[27] = T::of(4.0) * e15; // 4*r
-        out[28] = T::of(16.0) * e32; // 16*r*r
-        out[29] = T::of(0.000225) * e32; // 0.000225*r*r
-        out[30] = T::of(9.0) * e32; // 9*r*r
-        out[31] = T::of(0.0016) * e32; // 0.0016*r*r
-        out[32] = T::of(0.0009) * e32; // 0.0009*r*r
-        out[33] = T::of(0.5) * e7; // 0.5*load_mass
-        out[34] = T::of(0.5) * e11; // 0.5*weight_mass
-        out[35] = T::of(0.45) * e7; // 0.45*load_mass
-        out[36] = T::of(1.0) / e15; // 1/r
-        out[37] = T::of(1.0) / e17; // 1/(3*r)
-        out[38] = T::of(1.000001) * e15; // 1.000001*r
-        out[39] = T::of(3.0000029999999995) * e15; // 3.0000029999999995*r
-        out[40] = T::of(5.0) * e15; // 5*r
+        let upper2_x = T::of(9.0) * r_used;
+        out[7] = upper2_x; // 9*r
+        let weight_x = T::of(12.0) * r_used;
+        out[8] = weight_x; // 12*r
+        out[12] = T::of(7.0) * r_used; // 7*r
+        out[13] = T::of(0.6) * r_used; // 0.6*r
+        let g_load_mass = g_used * load_mass_used;
+        out[20] = g_load_mass; // g*load_mass
+        out[18] = g_load_mass / load_mass_used; // g*load_mass/load_mass
+        let g_weight_mass = g_used * weight_mass_used;
+        out[21] = g_weight_mass; // g*weight_mass
+        out[19] = g_weight_mass / weight_mass_used; // g*weight_mass/weight_mass
+        let r_r = r_used * r_used;
+        out[23] = r_r; // r*r
+        out[22] = T::of(2.5e-5) * r_r; // 0.000025*r*r
+        out[24] = T::of(0.0001) * r_r; // 0.0001*r*r
+        out[25] = T::of(4.0) * r_r; // 4*r*r
+        out[26] = T::of(0.0004) * r_r; // 0.0004*r*r
+        out[27] = T::of(4.0) * r_used; // 4*r
+        out[28] = T::of(16.0) * r_r; // 16*r*r
+        out[29] = T::of(0.000225) * r_r; // 0.000225*r*r
+        out[30] = T::of(9.0) * r_r; // 9*r*r
+        out[31] = T::of(0.0016) * r_r; // 0.0016*r*r
+        out[32] = T::of(0.0009) * r_r; // 0.0009*r*r
+        out[33] = T::of(0.5) * load_mass_used; // 0.5*load_mass
+        out[34] = T::of(0.5) * weight_mass_used; // 0.5*weight_mass
+        out[35] = T::of(0.45) * load_mass_used; // 0.45*load_mass
+        let per_r = T::of(1.0) / r_used;
+        out[36] = per_r; // 1/r
+        out[37] = T::of(1.0) / block_x; // 1/(3*r)
+        out[38] = T::of(1.000001) * r_used; // 1.000001*r
+        out[39] = T::of(3.0000029999999995) * r_used; // 3.0000029999999995*r
+        let lower2_x = T::of(5.0) * r_used;
+        out[40] = lower2_x; // 5*r
         out[5] = -e19; // -2*r
-        out[9] = T::of(-2.5);
-        out[10] = T::of(-0.6);
-        out[14] = T::of(0.0);
-        out[15] = T::of(0.4);
-        out[16] = T::of(0.22);
-        out[17] = -e3; // -g
+        out[9] = T::of(-2.5); // the start of y_load
+        out[10] = T::of(-0.6); // the start of y_weight
+        out[14] = T::of(0.0); // a constant of the model
+        out[15] = T::of(0.4); // a constant of the model
+        out[16] = T::of(0.22); // a constant of the model
+        out[17] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "block_and_tackle",
-        "summary": "A counterweight lifts nearly four times its own mass through a block and tackle",
-        "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":25,"forces":1},
-        "optional_memory": 0,
-        "kernels": [["Constants",41],["Derivative",5],["Terms",7],[{"Rows":0},5],["Guards",25],["Energy",3],["Momentum",2],["Outputs",16],["FirstMemory",25],["Remember",25],["Scene",139]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/block_and_tackle.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"load_mass","guessed":false,"place":{"file":"models/block_and_tackle.yaml","line":4,"column":3,"width":9,"text":"  load_mass: 100"}},
-            {"name":"weight_mass","guessed":false,"place":{"file":"models/block_and_tackle.yaml","line":5,"column":3,"width":11,"text":"  weight_mass: 27"}},
-            {"name":"r","guessed":false,"place":{"file":"models/block_and_tackle.yaml","line":6,"column":3,"width":1,"text":"  r: 0.1"}}
-        ],
-        "coordinates": [
-            {"name":"y_load","initial":[9],"guessed":false,"rate":null,"place":{"file":"models/block_and_tackle.yaml","line":8,"column":3,"width":6,"text":"  y_load: -2.5"}},
-            {"name":"y_weight","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/block_and_tackle.yaml","line":9,"column":3,"width":8,"text":"  y_weight: -0.6"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1]}
-        ],
-        "blocks": [
-            {"start":0,"end":1}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"rope","row":0,"gap":{"Guard":20},"restitution":14,"cable":true,"place":{"file":"models/block_and_tackle.yaml","line":23,"column":3,"width":4,"text":"  rope:"}}
-        ],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [
-            {"guard":0,"outcome":"Fail","message":"cable `rope`: the end at `world` has reached the pulley `lower1`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":26,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":1,"outcome":"Fail","message":"cable `rope`: the pulley `lower1` and the pulley `upper1` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":2,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":3,"outcome":"Fail","message":"cable `rope`: the pulley `upper1` and the pulley `lower2` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":4,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":5,"outcome":"Fail","message":"cable `rope`: the pulley `lower2` and the pulley `upper2` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}},
-            {"guard":6,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}},
-            {"guard":7,"outcome":"Fail","message":"cable `rope`: the end at `weight` has reached the pulley `upper2`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}},
-            {"guard":8,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":26,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":9,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower1`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/block_and_tackle.yaml","line":26,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":10,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/block_and_tackle.yaml","line":26,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":11,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":12,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper1`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":13,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":14,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":15,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower2`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":16,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":17,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}},
-            {"guard":18,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper2`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}},
-            {"guard":19,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}},
-            {"guard":21,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":26,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":22,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":23,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":24,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}}
-        ],
-        "targets": [],
-        "checks": [
-            {"value":4,"must_be":"Finite","subject":"the translation of `block`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":12,"column":23,"width":3,"text":"  block: {translate: [3*r, y_load], shape: {box: [7*r, 0.6*r]}}"}},
-            {"value":5,"must_be":"Finite","subject":"the translation of `lower1`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":13,"column":39,"width":4,"text":"  lower1: {parent: block, translate: [-2*r, 0]}"}},
-            {"value":6,"must_be":"Finite","subject":"the translation of `lower2`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":14,"column":39,"width":3,"text":"  lower2: {parent: block, translate: [2*r, 0]}"}},
-            {"value":4,"must_be":"Finite","subject":"the translation of `upper1`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":16,"column":24,"width":3,"text":"  upper1: {translate: [3*r, 0]}"}},
-            {"value":7,"must_be":"Finite","subject":"the translation of `upper2`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":17,"column":24,"width":3,"text":"  upper2: {translate: [9*r, 0]}"}},
-            {"value":8,"must_be":"Finite","subject":"the translation of `weight`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":18,"column":24,"width":4,"text":"  weight: {translate: [12*r, y_weight], shape: {box: [0.22, 0.22]}}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `load_mass`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":4,"column":14,"width":3,"text":"  load_mass: 100"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `weight_mass`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":5,"column":16,"width":2,"text":"  weight_mass: 27"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":6,"column":6,"width":3,"text":"  r: 0.1"}},
-            {"value":12,"must_be":"NotNegative","subject":"the size of the box of `block`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":12,"column":51,"width":3,"text":"  block: {translate: [3*r, y_load], shape: {box: [7*r, 0.6*r]}}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the size of the box of `block`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":12,"column":56,"width":5,"text":"  block: {translate: [3*r, y_load], shape: {box: [7*r, 0.6*r]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `load`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":20,"column":16,"width":9,"text":"  load: {mass: load_mass}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `weight`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":21,"column":18,"width":11,"text":"  weight: {mass: weight_mass}"}},
-            {"value":17,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":10,"column":14,"width":2,"text":"gravity: [0, -g]"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower1` of `rope`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":26,"column":34,"width":1,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper1` of `rope`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":27,"column":34,"width":1,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower2` of `rope`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":28,"column":34,"width":1,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"value":4,"must_be":"Positive","subject":"the radius at `upper2` of `rope`","severity":"error","place":{"file":"models/block_and_tackle.yaml","line":29,"column":34,"width":3,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"y_load","role":"Position","unit":"m","place":{"file":"models/block_and_tackle.yaml","line":8,"column":3,"width":6,"text":"  y_load: -2.5"}},
-            {"name":"y_weight","role":"Position","unit":"m","place":{"file":"models/block_and_tackle.yaml","line":9,"column":3,"width":8,"text":"  y_weight: -0.6"}},
-            {"name":"der(y_load)","role":"Rate","unit":"m/s","place":{"file":"models/block_and_tackle.yaml","line":8,"column":3,"width":6,"text":"  y_load: -2.5"}},
-            {"name":"der(y_weight)","role":"Rate","unit":"m/s","place":{"file":"models/block_and_tackle.yaml","line":9,"column":3,"width":8,"text":"  y_weight: -0.6"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"rope.tension","role":"Channel","unit":"N","place":{"file":"models/block_and_tackle.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.elongation","role":"Channel","unit":"m","place":{"file":"models/block_and_tackle.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.length","role":"Channel","unit":"m","place":{"file":"models/block_and_tackle.yaml","line":23,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.lower1.angle","role":"Channel","unit":"rad","place":{"file":"models/block_and_tackle.yaml","line":26,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper1.angle","role":"Channel","unit":"rad","place":{"file":"models/block_and_tackle.yaml","line":27,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"name":"rope.lower2.angle","role":"Channel","unit":"rad","place":{"file":"models/block_and_tackle.yaml","line":28,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper2.angle","role":"Channel","unit":"rad","place":{"file":"models/block_and_tackle.yaml","line":29,"column":10,"width":37,"text":"      - {pulley: upper2, radius: 3*r, wrap: cw}"}}
-        ],
-        "settings": {"duration":[11,{"file":"models/block_and_tackle.yaml","line":31,"column":24,"width":1,"text":"simulation: {duration: 3}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"heights","x":0,"y":[1,2]},
-            {"name":"sheaves","x":0,"y":[12,13,14,15]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"block","parent":0,"rigid":false},
-            {"name":"lower1","parent":1,"rigid":true},
-            {"name":"lower2","parent":1,"rigid":true},
-            {"name":"load","parent":1,"rigid":true},
-            {"name":"upper1","parent":0,"rigid":true},
-            {"name":"upper2","parent":0,"rigid":true},
-            {"name":"weight","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[12,13,14]}},
-            {"Box":{"frame":4,"size":[15,15,14]}},
-            {"Box":{"frame":7,"size":[16,16,14]}},
-            {"Body":{"frame":4,"center":[14,14,14],"mass":1}},
-            {"Body":{"frame":7,"center":[14,14,14],"mass":2}},
-            {"Gravity":{"vector":[14,17,14]}},
-            {"Pulley":{"frame":2,"radius":3,"angle":134}},
-            {"Pulley":{"frame":5,"radius":3,"angle":135}},
-            {"Pulley":{"frame":3,"radius":3,"angle":136}},
-            {"Pulley":{"frame":6,"radius":4,"angle":137}},
-            {"Cable":{"name":"rope","path":[{"Line":{"from":96,"to":99}},{"Arc":{"frame":2,"radius":3,"start":102,"sweep":103}},{"Line":{"from":104,"to":107}},{"Arc":{"frame":5,"radius":3,"start":110,"sweep":111}},{"Line":{"from":112,"to":115}},{"Arc":{"frame":3,"radius":3,"start":118,"sweep":119}},{"Line":{"from":120,"to":123}},{"Arc":{"frame":6,"radius":4,"start":126,"sweep":127}},{"Line":{"from":128,"to":131}}],"elongation":138}}
-        ],
-        "notes": [
-            {"text":"cable `rope`: world → lower1 (pulley, ccw) → upper1 (pulley, cw) → lower2 (pulley, ccw) → upper2 (pulley, cw) → weight; couples world, load, weight; length","column":11}
-        ],
-        "warnings": [],
-        "fingerprints": [["bodies.load","9b0d077a6b3e2b1f"],["bodies.weight","c9e250ee420f2d0f"],["cables.rope","e4c4cdc00f426049"],["coordinates.y_load","d6652243dbaca223"],["coordinates.y_weight","7e8770924b94d8cb"],["frames.block","d11e39014e4bff12"],["frames.load","5fb96fe5af9296a0"],["frames.lower1","5bce69d20129a670"],["frames.lower2","0ee592c260d797f0"],["frames.upper1","fe443995975f27df"],["frames.upper2","618dc0de3210ec59"],["frames.weight","e59a7bd870946642"],["gravity","9dfec8d73a03a3de"],["parameters.g","3a449614a16e2997"],["parameters.load_mass","871b98b2c1b638ff"],["parameters.r","5d5c52496f80aa2b"],["parameters.weight_mass","81138e6ed5608dfd"]]
+      "version": 1,
+      "name": "block_and_tackle",
+      "summary": "A counterweight lifts nearly four times its own mass through a block and tackle",
+      "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":25,"forces":1},
+      "kernels": [
+        ["Constants",41], ["Derivative",5], ["Terms",7], [{"Rows":0},5], ["Guards",25], ["Energy",3],
+        ["Momentum",2], ["Outputs",16], ["FirstMemory",25], ["Remember",25], ["Scene",139]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["load_mass","@1:3+9"],
+        ["weight_mass","@2:3+11"], ["r","@3:3+1"]],
+      "coordinates": [{"guessed":false,"@":["name","initial","place"]}, ["y_load",[9],"@4:3+6"], ["y_weight",[10],"@5:3+8"]],
+      "mass_entries": [[0,0], [1,1]],
+      "quadratic": true,
+      "rows": [{"rates":[0,1]}],
+      "blocks": [{"start":0,"end":1}],
+      "contacts": [{"name":"rope","row":0,"gap":{"Guard":20},"restitution":14,"cable":true,"place":"@6:3+4"}],
+      "limits": [
+        {"@":["guard","outcome","message","remedy","place"]},
+        [0,"Fail","cable `rope`: the end at `world` has reached the pulley `lower1`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner","@7:10+36"],
+        [1,"Fail","cable `rope`: the pulley `lower1` and the pulley `upper1` overlap","move them apart, use a smaller radius, or stop the motion sooner","@8:10+35"],
+        [2,"Fail","cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`","move them apart, use a smaller radius, or stop the motion sooner","@8:10+35"],
+        [3,"Fail","cable `rope`: the pulley `upper1` and the pulley `lower2` overlap","move them apart, use a smaller radius, or stop the motion sooner","@9:10+36"],
+        [4,"Fail","cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`","move them apart, use a smaller radius, or stop the motion sooner","@9:10+36"],
+        [5,"Fail","cable `rope`: the pulley `lower2` and the pulley `upper2` overlap","move them apart, use a smaller radius, or stop the motion sooner","@10:10+37"],
+        [6,"Fail","cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`","move them apart, use a smaller radius, or stop the motion sooner","@10:10+37"],
+        [7,"Fail","cable `rope`: the end at `weight` has reached the pulley `upper2`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner","@10:10+37"],
+        [8,"Remember","","","@7:10+36"],
+        [9,"Fail","cable `rope` lifts off the pulley `lower1`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@7:10+36"],
+        [10,"WarnAtStart","cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@7:10+36"],
+        [11,"Remember","","","@8:10+35"],
+        [12,"Fail","cable `rope` lifts off the pulley `upper1`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@8:10+35"],
+        [13,"WarnAtStart","cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@8:10+35"],
+        [14,"Remember","","","@9:10+36"],
+        [15,"Fail","cable `rope` lifts off the pulley `lower2`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@9:10+36"],
+        [16,"WarnAtStart","cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@9:10+36"],
+        [17,"Remember","","","@10:10+37"],
+        [18,"Fail","cable `rope` lifts off the pulley `upper2`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@10:10+37"],
+        [19,"WarnAtStart","cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@10:10+37"],
+        [21,"Remember","","","@7:10+36"], [22,"Remember","","","@8:10+35"], [23,"Remember","","","@9:10+36"],
+        [24,"Remember","","","@10:10+37"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [4,"Finite","the translation of `block`","@11:23+3"],
+        [5,"Finite","the translation of `lower1`","@12:39+4"],
+        [6,"Finite","the translation of `lower2`","@13:39+3"],
+        [4,"Finite","the translation of `upper1`","@14:24+3"],
+        [7,"Finite","the translation of `upper2`","@15:24+3"],
+        [8,"Finite","the translation of `weight`","@16:24+4"], [0,"Finite","the value of `g`","@0:6+4"],
+        [1,"Finite","the value of `load_mass`","@1:14+3"], [2,"Finite","the value of `weight_mass`","@2:16+2"],
+        [3,"Finite","the value of `r`","@3:6+3"],
+        [12,"NotNegative","the size of the box of `block`","@11:51+3"],
+        [13,"NotNegative","the size of the box of `block`","@11:56+5"],
+        [1,"NotNegative","the mass of `load`","@17:16+9"],
+        [2,"NotNegative","the mass of `weight`","@18:18+11"],
+        [17,"Finite","the value of `gravity`","@19:14+2"],
+        [3,"Positive","the radius at `lower1` of `rope`","@7:34+1"],
+        [3,"Positive","the radius at `upper1` of `rope`","@8:34+1"],
+        [3,"Positive","the radius at `lower2` of `rope`","@9:34+1"],
+        [4,"Positive","the radius at `upper2` of `rope`","@10:34+3"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["y_load","Position","m","@4:3+6"],
+        ["y_weight","Position","m","@5:3+8"], ["der(y_load)","Rate","m/s","@4:3+6"],
+        ["der(y_weight)","Rate","m/s","@5:3+8"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["rope.tension","Channel","N","@6:3+4"],
+        ["rope.elongation","Channel","m","@6:3+4"], ["rope.length","Channel","m","@6:3+4"],
+        ["rope.lower1.angle","Channel","rad","@7:10+36"], ["rope.upper1.angle","Channel","rad","@8:10+35"],
+        ["rope.lower2.angle","Channel","rad","@9:10+36"], ["rope.upper2.angle","Channel","rad","@10:10+37"]],
+      "settings": {"duration":[11,"@20:24+1"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["heights",[1,2]], ["sheaves",[12,13,14,15]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["block",false,0], ["lower1",true,1],
+        ["lower2",true,1], ["load",true,1], ["upper1",true,0], ["upper2",true,0], ["weight",false,0]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[12,13,14]}}, {"Box":{"frame":4,"size":[15,15,14]}},
+        {"Box":{"frame":7,"size":[16,16,14]}}, {"Body":{"frame":4,"center":[14,14,14],"mass":1}},
+        {"Body":{"frame":7,"center":[14,14,14],"mass":2}}, {"Gravity":{"vector":[14,17,14]}},
+        {"Pulley":{"frame":2,"radius":3,"angle":134}}, {"Pulley":{"frame":5,"radius":3,"angle":135}},
+        {"Pulley":{"frame":3,"radius":3,"angle":136}}, {"Pulley":{"frame":6,"radius":4,"angle":137}},
+        {"Cable":{"name":"rope","path":[{"Line":{"from":96,"to":99}},{"Arc":{"frame":2,"radius":3,"start":102,"sweep":103}},{"Line":{"from":104,"to":107}},{"Arc":{"frame":5,"radius":3,"start":110,"sweep":111}},{"Line":{"from":112,"to":115}},{"Arc":{"frame":3,"radius":3,"start":118,"sweep":119}},{"Line":{"from":120,"to":123}},{"Arc":{"frame":6,"radius":4,"start":126,"sweep":127}},{"Line":{"from":128,"to":131}}],"elongation":138}}],
+      "notes": [{"text":"cable `rope`: world → lower1 (pulley, ccw) → upper1 (pulley, cw) → lower2 (pulley, ccw) → upper2 (pulley, cw) → weight; couples world, load, weight; length","column":11}],
+      "fingerprints": [
+        ["bodies.load","9b0d077a6b3e2b1f"], ["bodies.weight","c9e250ee420f2d0f"],
+        ["cables.rope","e4c4cdc00f426049"], ["coordinates.y_load","d6652243dbaca223"],
+        ["coordinates.y_weight","7e8770924b94d8cb"], ["frames.block","d11e39014e4bff12"],
+        ["frames.load","5fb96fe5af9296a0"], ["frames.lower1","5bce69d20129a670"],
+        ["frames.lower2","0ee592c260d797f0"], ["frames.upper1","fe443995975f27df"],
+        ["frames.upper2","618dc0de3210ec59"], ["frames.weight","e59a7bd870946642"],
+        ["gravity","9dfec8d73a03a3de"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.load_mass","871b98b2c1b638ff"], ["parameters.r","5d5c52496f80aa2b"],
+        ["parameters.weight_mass","81138e6ed5608dfd"]],
+      "lines": [
+        {"file":"models/block_and_tackle.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  load_mass: 100"],
+        [5,"  weight_mass: 27"], [6,"  r: 0.1"], [8,"  y_load: -2.5"], [9,"  y_weight: -0.6"], [23,"  rope:"],
+        [26,"      - {pulley: lower1, radius: r, wrap: ccw}"],
+        [27,"      - {pulley: upper1, radius: r, wrap: cw}"],
+        [28,"      - {pulley: lower2, radius: r, wrap: ccw}"],
+        [29,"      - {pulley: upper2, radius: 3*r, wrap: cw}"],
+        [12,"  block: {translate: [3*r, y_load], shape: {box: [7*r, 0.6*r]}}"],
+        [13,"  lower1: {parent: block, translate: [-2*r, 0]}"],
+        [14,"  lower2: {parent: block, translate: [2*r, 0]}"], [16,"  upper1: {translate: [3*r, 0]}"],
+        [17,"  upper2: {translate: [9*r, 0]}"],
+        [18,"  weight: {translate: [12*r, y_weight], shape: {box: [0.22, 0.22]}}"],
+        [20,"  load: {mass: load_mass}"], [21,"  weight: {mass: weight_mass}"], [10,"gravity: [0, -g]"],
+        [31,"simulation: {duration: 3}"]]
     }"#;
 }

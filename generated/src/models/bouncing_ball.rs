@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,12 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 1.
+    //
+    //   y_ddot = -g
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..10], &mut out[..3]);
         let y_dot = inputs[2];
@@ -58,9 +64,13 @@ mod equations {
         out[2] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 1.
+    //
+    //   f_y = -0.1*g
+    //   m_y_y = 0.1
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..4]);
         let y_dot = inputs[2];
@@ -71,54 +81,70 @@ mod equations {
         out[3] = T::of(0.1); // M[der(y), der(y)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 1.
+    //
+    //   gap_ground_ball_world = y - radius
+    //   G_ground_ball_world_y = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..3], &mut out[..4]);
         let y = inputs[1];
         let radius = constants[2];
-        out[0] = y - radius;
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[3] = T::of(1.0);
+        let gap_ground_ball_world = y - radius;
+        out[0] = gap_ground_ball_world; // ground_ball_world: gap
+        out[1] = T::of(0.0); // ground_ball_world: offset
+        out[2] = T::of(0.0); // ground_ball_world: bias
+        out[3] = T::of(1.0); // ground_ball_world: G[der(y)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 1.
+    //
+    //   gap_ground_ball_world = y - radius
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..3], &mut out[..1]);
         let y = inputs[1];
         let radius = constants[2];
-        out[0] = y - radius;
+        let gap_ground_ball_world = y - radius;
+        out[0] = gap_ground_ball_world; // the gap of `ground.ball.world`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 4.
+    //
+    //   kinetic_energy = 0.05*y_dot**2
+    //   potential_energy = 0.1*g*y
+    //   total_energy = 0.05*y_dot**2 + 0.1*g*y
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..3]);
         let y = inputs[1];
         let y_dot = inputs[2];
         let c10 = constants[10]; // 0.1*g
-        let e3 = T::of(0.05) * (y_dot * y_dot);
-        out[0] = e3; // energy.kinetic
-        let e6 = c10 * y;
-        out[1] = e6; // energy.potential
-        out[2] = e3 + e6; // energy.total
+        let kinetic_energy = T::of(0.05) * (y_dot * y_dot);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c10 * y;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 1.
+    //
+    //   p_y = 0.1*y_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..1]);
         let y_dot = inputs[2];
-        out[0] = T::of(0.1) * y_dot; // ∂L/∂der(y)
+        let p_y = T::of(0.1) * y_dot;
+        out[0] = p_y; // ∂L/∂der(y)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 4.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -126,51 +152,53 @@ mod equations {
         let t = inputs[0];
         let y = inputs[1];
         let y_dot = inputs[2];
+        let work = inputs[3];
         let c10 = constants[10]; // 0.1*g
         out[2] = y_dot; // der(y)
-        let e3 = T::of(0.05) * (y_dot * y_dot);
-        out[3] = e3; // energy.kinetic
+        let kinetic_energy = T::of(0.05) * (y_dot * y_dot);
+        out[3] = kinetic_energy; // energy.kinetic
         out[1] = y; // y
-        let e6 = c10 * y;
-        out[4] = e6; // energy.potential
-        out[5] = e3 + e6; // energy.total
+        let potential_energy = c10 * y;
+        out[4] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[5] = total_energy; // energy.total
         out[0] = t; // t
-        out[6] = inputs[3]; // energy.work
+        out[6] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 0.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..0], &mut out[..24]);
         let y = inputs[1];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[13] = y;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // ball.x
+        out[14] = T::of(0.0); // ball.z
+        out[16] = T::of(0.0); // ball: R[x, y]
+        out[17] = T::of(0.0); // ball: R[x, z]
+        out[18] = T::of(0.0); // ball: R[y, x]
+        out[20] = T::of(0.0); // ball: R[y, z]
+        out[21] = T::of(0.0); // ball: R[z, x]
+        out[22] = T::of(0.0); // ball: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // ball: R[x, x]
+        out[19] = T::of(1.0); // ball: R[y, y]
+        out[23] = T::of(1.0); // ball: R[z, z]
+        out[13] = y; // ball.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 8.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -179,92 +207,70 @@ mod equations {
         let drop = inputs[1];
         let radius = inputs[2];
         let g = inputs[3];
-        out[0] = T::select(inputs[4], e, T::of(0.8)); // e
-        let e7 = T::select(inputs[5], drop, T::of(1.0));
-        out[1] = e7; // drop
-        let e11 = T::select(inputs[6], radius, T::of(0.05));
-        out[2] = e11; // radius
-        let e15 = T::select(inputs[7], g, T::of(9.81));
-        out[3] = e15; // g
-        out[4] = e7 + e11; // drop + radius
-        out[7] = T::of(0.1);
-        let e18 = T::of(0.1) * e15;
+        let e_used = T::select(inputs[4], e, T::of(0.8));
+        out[0] = e_used; // e
+        let drop_used = T::select(inputs[5], drop, T::of(1.0));
+        out[1] = drop_used; // drop
+        let radius_used = T::select(inputs[6], radius, T::of(0.05));
+        out[2] = radius_used; // radius
+        let g_used = T::select(inputs[7], g, T::of(9.81));
+        out[3] = g_used; // g
+        let drop_plus_radius = drop_used + radius_used;
+        out[4] = drop_plus_radius; // drop + radius
+        out[7] = T::of(0.1); // m_y_y
+        let e18 = T::of(0.1) * g_used;
         out[10] = e18; // 0.1*g
         out[9] = e18 / T::of(0.1); // 0.1*g/0.1
-        out[5] = T::of(5.0);
-        out[6] = T::of(0.0);
-        out[8] = -e15; // -g
+        out[5] = T::of(5.0); // simulation.duration
+        out[6] = T::of(0.0); // a constant of the model
+        out[8] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "bouncing_ball",
-        "summary": "A ball bounces infinitely often in a finite time, and comes to rest",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
-        "optional_memory": 0,
-        "kernels": [["Constants",11],["Derivative",3],["Terms",4],[{"Rows":0},4],["Guards",1],["Energy",3],["Momentum",1],["Outputs",7],["Scene",24]],
-        "parameters": [
-            {"name":"e","guessed":false,"place":{"file":"models/bouncing_ball.yaml","line":2,"column":14,"width":1,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"name":"drop","guessed":false,"place":{"file":"models/bouncing_ball.yaml","line":2,"column":22,"width":4,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"name":"radius","guessed":false,"place":{"file":"models/bouncing_ball.yaml","line":2,"column":31,"width":6,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"name":"g","guessed":false,"place":{"file":"models/bouncing_ball.yaml","line":2,"column":45,"width":1,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}}
-        ],
-        "coordinates": [
-            {"name":"y","initial":[4],"guessed":false,"rate":null,"place":{"file":"models/bouncing_ball.yaml","line":3,"column":15,"width":1,"text":"coordinates: {y: drop + radius}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":1}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"ground.ball.world","row":0,"gap":{"Guard":0},"restitution":0,"cable":false,"place":{"file":"models/bouncing_ball.yaml","line":10,"column":3,"width":6,"text":"  ground: {points: [ball], planes: [world], radius: radius, restitution: e}"}}
-        ],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":2,"column":17,"width":3,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `drop`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":2,"column":28,"width":1,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `radius`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":2,"column":39,"width":4,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":2,"column":48,"width":4,"text":"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"}},
-            {"value":4,"must_be":"Finite","subject":"the start of `y`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":3,"column":18,"width":13,"text":"coordinates: {y: drop + radius}"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":4,"column":14,"width":2,"text":"gravity: [0, -g]"}},
-            {"value":0,"must_be":"Fraction","subject":"the restitution of `ground`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":10,"column":74,"width":1,"text":"  ground: {points: [ball], planes: [world], radius: radius, restitution: e}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the radius of `ground`","severity":"error","place":{"file":"models/bouncing_ball.yaml","line":10,"column":53,"width":6,"text":"  ground: {points: [ball], planes: [world], radius: radius, restitution: e}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/bouncing_ball.yaml","line":3,"column":15,"width":1,"text":"coordinates: {y: drop + radius}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/bouncing_ball.yaml","line":3,"column":15,"width":1,"text":"coordinates: {y: drop + radius}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[5,{"file":"models/bouncing_ball.yaml","line":12,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"ball","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[6,6,6],"mass":7}},
-            {"Gravity":{"vector":[6,8,6]}},
-            {"Ball":{"frame":1,"radius":2}},
-            {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.ball","e2c8157ecc675288"],["contacts.ground","cb18166c8eabbc04"],["coordinates.y","5759efdd7a9492f0"],["frames.ball","bce0207b2931580f"],["gravity","9dfec8d73a03a3de"],["parameters.drop","a794d626aa0265cb"],["parameters.e","f24a660238e7bcdb"],["parameters.g","3a449614a16e2997"],["parameters.radius","128b57ffaae4d71b"]]
+      "version": 1,
+      "name": "bouncing_ball",
+      "summary": "A ball bounces infinitely often in a finite time, and comes to rest",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
+      "kernels": [
+        ["Constants",11], ["Derivative",3], ["Terms",4], [{"Rows":0},4], ["Guards",1], ["Energy",3],
+        ["Momentum",1], ["Outputs",7], ["Scene",24]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["e","@0:14+1"], ["drop","@0:22+4"], ["radius","@0:31+6"],
+        ["g","@0:45+1"]],
+      "coordinates": [{"name":"y","initial":[4],"guessed":false,"place":"@1:15+1"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "rows": [{"rates":[0]}],
+      "blocks": [{"start":0,"end":1}],
+      "contacts": [{"name":"ground.ball.world","row":0,"gap":{"Guard":0},"restitution":0,"cable":false,"place":"@2:3+6"}],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `e`","@0:17+3"], [1,"Finite","the value of `drop`","@0:28+1"],
+        [2,"Finite","the value of `radius`","@0:39+4"], [3,"Finite","the value of `g`","@0:48+4"],
+        [4,"Finite","the start of `y`","@1:18+13"], [8,"Finite","the value of `gravity`","@3:14+2"],
+        [0,"Fraction","the restitution of `ground`","@2:74+1"],
+        [2,"NotNegative","the radius of `ground`","@2:53+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["y","Position","m","@1:15+1"],
+        ["der(y)","Rate","m/s","@1:15+1"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[5,"@4:24+1"],"method":"auto","start":"given"},
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["ball",false,0]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[6,6,6],"mass":7}}, {"Gravity":{"vector":[6,8,6]}},
+        {"Ball":{"frame":1,"radius":2}}, {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}],
+      "fingerprints": [
+        ["bodies.ball","e2c8157ecc675288"], ["contacts.ground","cb18166c8eabbc04"],
+        ["coordinates.y","5759efdd7a9492f0"], ["frames.ball","bce0207b2931580f"],
+        ["gravity","9dfec8d73a03a3de"], ["parameters.drop","a794d626aa0265cb"],
+        ["parameters.e","f24a660238e7bcdb"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.radius","128b57ffaae4d71b"]],
+      "lines": [
+        {"file":"models/bouncing_ball.yaml","@":["line","text"]},
+        [2,"parameters: {e: 0.8, drop: 1, radius: 0.05, g: 9.81}"], [3,"coordinates: {y: drop + radius}"],
+        [10,"  ground: {points: [ball], planes: [world], radius: radius, restitution: e}"],
+        [4,"gravity: [0, -g]"], [12,"simulation: {duration: 5}"]]
     }"#;
 }

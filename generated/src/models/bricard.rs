@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,7 +47,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 424.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -56,17 +60,17 @@ mod equations {
         let ([sin_b, sin_c, sin_d, sin_f], [cos_b, cos_c, cos_d, cos_f]) = T::sin_cos([b, c, d, f]);
         let a_dot = inputs[6];
         out[0] = a_dot; // der(a)
-        let e13 = a_dot * sin_b;
-        let e14 = a_dot * cos_b;
+        let a_dot_sin_b = a_dot * sin_b;
+        let a_dot_cos_b = a_dot * cos_b;
         let b_dot = inputs[7];
         out[1] = b_dot; // der(b)
-        let e17 = T::fma(e14, cos_c, b_dot * sin_c);
-        let e19 = T::fma(e14, sin_c, -(b_dot * cos_c));
+        let e17 = T::fma(a_dot_cos_b, cos_c, b_dot * sin_c);
+        let e19 = T::fma(a_dot_cos_b, sin_c, -(b_dot * cos_c));
         let c_dot = inputs[8];
         out[2] = c_dot; // der(c)
-        let e21 = c_dot + e13;
-        let e23 = T::fma(e19, sin_d, e21 * cos_d);
-        let e25 = T::fma(-e19, cos_d, e21 * sin_d);
+        let c_dot_plus_a_dot_sin_b = c_dot + a_dot_sin_b;
+        let e23 = T::fma(e19, sin_d, c_dot_plus_a_dot_sin_b * cos_d);
+        let e25 = T::fma(-e19, cos_d, c_dot_plus_a_dot_sin_b * sin_d);
         let d_dot = inputs[9];
         out[3] = d_dot; // der(d)
         let e27 = d_dot + e17;
@@ -75,9 +79,9 @@ mod equations {
         let f_dot = inputs[10];
         out[4] = f_dot; // der(f)
         let e33 = f_dot + e25;
-        let e34 = a_dot * a_dot;
+        let a_dot_a_dot = a_dot * a_dot;
         let e38 = T::of(0.5) * e17;
-        let e39 = T::of(0.5) * e21;
+        let e39 = T::of(0.5) * c_dot_plus_a_dot_sin_b;
         let e40 = T::of(0.5) * e25;
         let e41 = T::of(0.5) * e27;
         let e42 = T::of(0.5) * e33;
@@ -93,12 +97,12 @@ mod equations {
         let e57 = e47 + T::of(1.5);
         let c10 = constants[10]; // along + 0.25 + across
         let e59 = T::fma(sin_f, e45, c10);
-        let e60 = c9 + (T::fma(cos_f, c8 * cos_f, c9) + e54);
-        out[20] = e60; // M[der(d), der(d)]
+        let m_d_d = c9 + (T::fma(cos_f, c8 * cos_f, c9) + e54);
+        out[20] = m_d_d; // M[der(d), der(d)]
         let c11 = constants[11]; // 2*(0.25 + across)
         let e63 = e59 - (e54 + c11);
-        let e64 = cos_d * e53;
-        out[19] = e64; // M[der(d), der(c)]
+        let m_c_d = cos_d * e53;
+        out[19] = m_c_d; // M[der(d), der(c)]
         let e65 = sin_d * e63;
         let e66 = sin_d * e53;
         let e68 = cos_d * e57;
@@ -107,69 +111,80 @@ mod equations {
         let e76 = T::fma(-cos_d, e65, e68);
         let e78 = e48 + e66;
         let e80 = e69 + T::of(2.5);
-        let e81 = c9 + (T::fma(-sin_d, e65, e59) + e74);
-        out[16] = e81; // M[der(c), der(c)]
+        let m_c_c = c9 + (T::fma(-sin_d, e65, e59) + e74);
+        out[16] = m_c_c; // M[der(c), der(c)]
         let along = constants[0];
         let e84 = along + T::fma(-cos_d, cos_d * e63, e59);
-        let e85 = e81 - (c9 + (e60 + e74));
-        let e86 = e81 - e84;
-        let e88 = T::fma(-sin_c, e76, cos_c * e64);
+        let e85 = m_c_c - (c9 + (m_d_d + e74));
+        let e86 = m_c_c - e84;
+        let e88 = T::fma(-sin_c, e76, cos_c * m_c_d);
         let e89 = sin_c * e78;
         let e90 = T::fma(cos_c, e85, -e89);
         let e91 = cos_c * e78;
         let e92 = T::fma(-sin_c, e86, e91);
-        let e94 = T::fma(cos_c, e76, sin_c * e64);
-        out[15] = e94; // M[der(c), der(b)]
+        let m_b_c = T::fma(cos_c, e76, sin_c * m_c_d);
+        out[15] = m_b_c; // M[der(c), der(b)]
         let e98 = T::fma(-sin_c, e80, cos_c * e48);
-        let e103 = e81 - T::fma(-sin_c, e92, cos_c * e90);
+        let e103 = m_c_c - T::fma(-sin_c, e92, cos_c * e90);
         let e107 = T::fma(cos_c, T::fma(cos_c, e86, e89), sin_c * T::fma(sin_c, e85, e91));
         let e111 = e98 - (T::of(3.0) - e98);
         let e113 = e68 - e88;
         let e114 = T::fma(cos_c, e80, sin_c * e48) - T::fma(cos_c, e92, sin_c * e90);
         let e117 = e98 - T::of(3.5);
-        let e118 = c9 + (e81 - e111);
-        out[13] = c9 + (e81 - e107 - e111); // M[der(b), der(b)]
+        let e118 = c9 + (m_c_c - e111);
+        let m_b_b = c9 + (m_c_c - e107 - e111);
+        out[13] = m_b_b; // M[der(b), der(b)]
         let e124 = T::fma(cos_b, e118 - (along + e103), sin_b * e113);
-        out[12] = T::fma(cos_b, e114, sin_b * e94); // M[der(b), der(a)]
+        let m_a_b = T::fma(cos_b, e114, sin_b * m_b_c);
+        out[12] = m_a_b; // M[der(b), der(a)]
         let e128 = T::fma(sin_b, e117, cos_b * e68);
         let e130 = T::fma(cos_b, e124, sin_b * (cos_b * e113));
         let e135 = e118 - e130 - (e128 - (T::of(4.0) - e128));
-        out[11] = c9 + e135; // M[der(a), der(a)]
-        let e139 = T::fma(sin_b, e81 - e98, cos_b * e88);
-        out[14] = e139 - e98; // M[der(c), der(a)]
-        let e141 = e60 + e69;
+        let m_a_a = c9 + e135;
+        out[11] = m_a_a; // M[der(a), der(a)]
+        let e139 = T::fma(sin_b, m_c_c - e98, cos_b * e88);
+        let m_a_c = e139 - e98;
+        out[14] = m_a_c; // M[der(c), der(a)]
+        let e141 = m_d_d + e69;
         let e142 = cos_c * e68;
-        out[18] = e69 + T::fma(sin_c, e141, -(cos_c * e66)); // M[der(d), der(b)]
-        let e150 = T::fma(cos_b, T::fma(cos_c, e141, sin_c * e66), sin_b * (e64 - e142));
-        out[17] = e150 - e142; // M[der(d), der(a)]
+        let m_b_d = e69 + T::fma(sin_c, e141, -(cos_c * e66));
+        out[18] = m_b_d; // M[der(d), der(b)]
+        let e150 = T::fma(cos_b, T::fma(cos_c, e141, sin_c * e66), sin_b * (m_c_d - e142));
+        let m_a_d = e150 - e142;
+        out[17] = m_a_d; // M[der(d), der(a)]
         let e152 = c9 + e47;
         let e153 = cos_d * e48;
         let e155 = cos_d * e152;
-        let e156 = T::fma(sin_d, e152, e47);
-        out[23] = e156; // M[der(f), der(c)]
+        let m_c_f = T::fma(sin_d, e152, e47);
+        out[23] = m_c_f; // M[der(f), der(c)]
         let e158 = T::fma(-cos_c, sin_d * e48, sin_c * e47);
-        let e164 = e153 + T::fma(-cos_c, e155, sin_c * e153);
-        let e166 = T::fma(-cos_b, T::fma(sin_c, e155, cos_c * e153), sin_b * (e156 + e158));
-        out[21] = e158 + e166; // M[der(f), der(a)]
-        let e168 = b_dot * e14;
-        let e169 = b_dot * e13;
-        let e170 = cos_b * e34;
+        let minus_m_b_f = e153 + T::fma(-cos_c, e155, sin_c * e153);
+        let e166 = T::fma(-cos_b, T::fma(sin_c, e155, cos_c * e153), sin_b * (m_c_f + e158));
+        let m_a_f = e158 + e166;
+        out[21] = m_a_f; // M[der(f), der(a)]
+        let b_dot_a_dot_cos_b = b_dot * a_dot_cos_b;
+        let b_dot_a_dot_sin_b = b_dot * a_dot_sin_b;
+        let cos_b_a_dot_a_dot = cos_b * a_dot_a_dot;
         let e172 = T::of(9.81) * sin_b;
         let e173 = T::of(9.81) * cos_b;
-        let e175 = T::fma(e13, e14, e170);
-        let e176 = T::fma(sin_b, e34, T::fma(e13, e13, b_dot * b_dot));
-        let e177 = T::of(2.0) * e168;
-        let e180 = T::fma(c_dot, e19, cos_c * e169);
-        let e181 = T::fma(-c_dot, e17, sin_c * e169);
+        let e174 = T::fma(a_dot_sin_b, a_dot_sin_b, b_dot * b_dot);
+        let e175 = T::fma(a_dot_sin_b, a_dot_cos_b, cos_b_a_dot_a_dot);
+        let e176 = T::fma(sin_b, a_dot_a_dot, e174);
+        let e177 = T::of(2.0) * b_dot_a_dot_cos_b;
+        let e180 = T::fma(c_dot, e19, cos_c * b_dot_a_dot_sin_b);
+        let e181 = T::fma(-c_dot, e17, sin_c * b_dot_a_dot_sin_b);
         let e183 = T::fma(cos_c, e176, -(sin_c * e177));
         let e185 = T::fma(sin_c, e176, cos_c * e177);
         let e186 = cos_c * e173;
         let e187 = sin_c * e173;
-        let e192 = T::fma(e19, e21, e175 + e180);
-        let e193 = T::fma(e17, e19, e168 - e183);
-        let e194 = e185 + T::fma(e17, e17, e21 * e21);
-        let e199 = T::fma(-d_dot, e25, T::fma(-sin_d, e181, cos_d * e168));
-        let e200 = T::fma(d_dot, e23, T::fma(cos_d, e181, sin_d * e168));
+        let e188 = c_dot_plus_a_dot_sin_b * c_dot_plus_a_dot_sin_b;
+        let e192 = T::fma(e19, c_dot_plus_a_dot_sin_b, e175 + e180);
+        let e193 = T::fma(e17, e19, b_dot_a_dot_cos_b - e183);
+        let e194 = e185 + T::fma(e17, e17, e188);
+        let e196 = T::fma(-sin_d, e181, cos_d * b_dot_a_dot_cos_b);
+        let e198 = T::fma(cos_d, e181, sin_d * b_dot_a_dot_cos_b);
+        let e199 = T::fma(-d_dot, e25, e196);
+        let e200 = T::fma(d_dot, e23, e198);
         let e202 = T::fma(-sin_d, e194, cos_d * e192);
         let e204 = T::fma(cos_d, e194, sin_d * e192);
         let e213 = e202 - T::fma(e25, e25, e27 * e27);
@@ -189,7 +204,8 @@ mod equations {
         let e242 = T::fma(-e33, e238, T::fma(-c9, e220, T::of(0.5) * e215));
         let e243 = T::fma(-e29, e238, T::fma(T::of(0.5), e223, e231));
         let e247 = T::fma(sin_f, e239, -(cos_f * e240));
-        out[9] = T::fma(T::of(0.5), e227, -e243); // the force on der(f)
+        let f_f = T::fma(T::of(0.5), e227, -e243);
+        out[9] = f_f; // the force on der(f)
         let e253 = e241 + T::fma(sin_f, e242, cos_f * e230);
         let e255 = e202 + T::fma(cos_f, e239, sin_f * e240);
         let e259 = T::fma(T::of(0.5), e193, e243 + e247);
@@ -206,35 +222,40 @@ mod equations {
         let e277 = T::fma(-e23, e270, e265);
         let e278 = T::fma(-e23, e269, e231 + e259);
         let e280 = T::fma(cos_d, e273, sin_d * e275);
-        out[8] = T::fma(-e57, T::fma(-cos_d, e187, sin_d * e172), e277); // the force on der(d)
+        let f_d = T::fma(-e57, T::fma(-cos_d, e187, sin_d * e172), e277);
+        out[8] = f_d; // the force on der(d)
         let e288 = e274 - T::fma(-sin_d, e278, cos_d * e276);
         let e293 = e185 - T::fma(sin_d, e273, -(cos_d * e275));
         let e295 = T::fma(T::of(0.5), e175, e277 + e280);
-        let e296 = T::of(0.5) * e168;
-        let e297 = c9 * e168;
+        let e296 = T::of(0.5) * b_dot_a_dot_cos_b;
+        let e297 = c9 * b_dot_a_dot_cos_b;
         let e300 = T::fma(-T::of(0.5), e183, e288) + e297;
         let e302 = T::fma(along, e181, T::fma(cos_d, e278, sin_d * e276));
+        let e304 = T::fma(e17, e38, c_dot_plus_a_dot_sin_b * e39);
         let e305 = c8 * e19;
         let e306 = T::fma(e19, e39, e260 + (e175 + e280));
         let e307 = T::fma(-e19, e38, e183 - e274 - e296);
         let e309 = T::fma(-e17, e305, e300);
-        let e310 = T::fma(-e21, e305, e261 + e295);
-        let e312 = T::fma(-cos_c, e293 + T::fma(e17, e38, e21 * e39), sin_c * e307);
-        out[7] = T::fma(e80, e186, e48 * e187) - e309; // the force on der(c)
+        let e310 = T::fma(-c_dot_plus_a_dot_sin_b, e305, e261 + e295);
+        let e312 = T::fma(-cos_c, e293 + e304, sin_c * e307);
+        let f_c = T::fma(e80, e186, e48 * e187) - e309;
+        out[7] = f_c; // the force on der(c)
         let e320 = e306 + T::fma(sin_c, e310, -(cos_c * e302));
-        let e325 = T::fma(along, e169, T::fma(cos_c, e310, sin_c * e302));
-        let e326 = c8 * e14;
-        let e327 = T::fma(e14, T::of(0.5) * b_dot, e296 - e312);
+        let e322 = T::fma(T::of(0.5), cos_b_a_dot_a_dot, e320);
+        let e325 = T::fma(along, b_dot_a_dot_sin_b, T::fma(cos_c, e310, sin_c * e302));
+        let e326 = c8 * a_dot_cos_b;
+        let e327 = T::fma(a_dot_cos_b, T::of(0.5) * b_dot, e296 - e312);
         let e328 = T::fma(-b_dot, e326, e297 + (e309 - e312));
-        let e329 = T::fma(-e13, e326, T::fma(T::of(0.5), e170, e320));
-        out[6] = e329 + T::fma(e117, e172, e68 * e173); // the force on der(b)
-        let e334 = e327 + T::fma(sin_b, e328, -(cos_b * e325));
-        out[5] = -e334; // the force on der(a)
+        let f_b = T::fma(-a_dot_sin_b, e326, e322) + T::fma(e117, e172, e68 * e173);
+        out[6] = f_b; // the force on der(b)
+        let minus_f_a = e327 + T::fma(sin_b, e328, -(cos_b * e325));
+        out[5] = -minus_f_a; // the force on der(a)
         out[10] = T::of(0.0); // power
-        out[22] = -e164; // M[der(f), der(b)]
+        out[22] = -minus_m_b_f; // M[der(f), der(b)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 545.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -246,211 +267,306 @@ mod equations {
         let ([sin_a, sin_b, sin_c, sin_d], [cos_a, cos_b, cos_c, cos_d]) = T::sin_cos([a, b, c, d]);
         let f = inputs[5];
         let ([sin_f], [cos_f]) = T::sin_cos([f]);
-        let e15 = cos_a * cos_b;
-        let e16 = cos_a * sin_b;
-        let e17 = sin_a * cos_b;
-        let e18 = sin_a * sin_b;
-        let e22 = T::fma(cos_c, e16, -(sin_a * sin_c));
-        let e24 = T::fma(sin_c, e16, sin_a * cos_c);
-        let e25 = cos_b * cos_c;
-        let e26 = cos_b * sin_c;
-        let e28 = T::fma(cos_c, e18, cos_a * sin_c);
-        let e30 = T::fma(sin_c, e18, -(cos_a * cos_c));
-        let e35 = T::fma(-sin_d, e24, cos_d * e15);
-        let e37 = T::fma(sin_d, e26, sin_b * cos_d);
-        let e39 = T::fma(-sin_d, e30, cos_d * e17);
-        let e44 = T::fma(-cos_f, e35, sin_f * e22);
-        out[7] = e44;
-        let e48 = T::fma(-cos_f, e37, -(sin_f * e25));
-        out[14] = e48;
-        let e52 = T::fma(cos_f, e39, -(sin_f * e28));
-        out[22] = e52;
-        let e55 = cos_a + e16 + e24 - e35 - T::fma(sin_f, e35, cos_f * e22);
-        out[0] = e55;
-        let e56 = cos_b + e26 + e37 + T::fma(sin_f, e37, -(cos_f * e25));
-        let e57 = sin_a + e18 + e30 - e39 - T::fma(sin_f, e39, cos_f * e28);
+        let bar2_r_xx = cos_a * cos_b;
+        let minus_bar2_r_xy = cos_a * sin_b;
+        let minus_bar2_r_zx = sin_a * cos_b;
+        let bar2_r_zy = sin_a * sin_b;
+        let x = cos_a + minus_bar2_r_xy;
+        let minus_z = sin_a + bar2_r_zy;
+        let minus_bar3_r_xy = T::fma(cos_c, minus_bar2_r_xy, -(sin_a * sin_c));
+        let bar3_r_xz = T::fma(sin_c, minus_bar2_r_xy, sin_a * cos_c);
+        let bar3_r_yy = cos_b * cos_c;
+        let minus_bar3_r_yz = cos_b * sin_c;
+        let bar3_r_zy = T::fma(cos_c, bar2_r_zy, cos_a * sin_c);
+        let minus_bar3_r_zz = T::fma(sin_c, bar2_r_zy, -(cos_a * cos_c));
+        let bar4_x = x + bar3_r_xz;
+        let minus_bar4_y = cos_b + minus_bar3_r_yz;
+        let minus_bar4_z = minus_z + minus_bar3_r_zz;
+        let bar4_r_xx = T::fma(-sin_d, bar3_r_xz, cos_d * bar2_r_xx);
+        let bar4_r_yx = T::fma(sin_d, minus_bar3_r_yz, sin_b * cos_d);
+        let minus_bar4_r_zx = T::fma(-sin_d, minus_bar3_r_zz, cos_d * minus_bar2_r_zx);
+        let bar5_x = bar4_x - bar4_r_xx;
+        let minus_bar5_y = minus_bar4_y + bar4_r_yx;
+        let minus_bar5_z = minus_bar4_z - minus_bar4_r_zx;
+        let minus_bar5_r_xx = T::fma(-cos_f, bar4_r_xx, sin_f * minus_bar3_r_xy);
+        out[7] = minus_bar5_r_xx; // pin_1: G[der(f)]
+        let minus_bar5_r_xy = T::fma(sin_f, bar4_r_xx, cos_f * minus_bar3_r_xy);
+        let minus_bar5_r_yx = T::fma(-cos_f, bar4_r_yx, -(sin_f * bar3_r_yy));
+        out[14] = minus_bar5_r_yx; // pin_2: G[der(f)]
+        let minus_bar5_r_yy = T::fma(sin_f, bar4_r_yx, -(cos_f * bar3_r_yy));
+        let minus_bar5_r_zx = T::fma(cos_f, minus_bar4_r_zx, -(sin_f * bar3_r_zy));
+        out[22] = minus_bar5_r_zx; // pin_3: G[der(f)]
+        let bar5_r_zy = T::fma(sin_f, minus_bar4_r_zx, cos_f * bar3_r_zy);
+        let phi_pin_1 = bar5_x - minus_bar5_r_xy;
+        out[0] = phi_pin_1; // pin_1: phi
+        let minus_phi_pin_2 = minus_bar5_y + minus_bar5_r_yy;
+        let minus_end_z = minus_bar5_z - bar5_r_zy;
+        let minus_phi_pin_3 = T::of(1.0) + minus_end_z;
         let a_dot = inputs[6];
-        let e61 = a_dot * cos_a;
-        let e62 = a_dot * sin_a;
+        let a_dot_cos_a = a_dot * cos_a;
+        let a_dot_sin_a = a_dot * sin_a;
         let b_dot = inputs[7];
-        let e64 = b_dot * cos_b;
-        let e65 = b_dot * sin_b;
+        let b_dot_cos_b = b_dot * cos_b;
+        let b_dot_sin_b = b_dot * sin_b;
         let c_dot = inputs[8];
-        let e67 = c_dot * cos_c;
-        let e68 = c_dot * sin_c;
+        let c_dot_cos_c = c_dot * cos_c;
+        let c_dot_sin_c = c_dot * sin_c;
         let d_dot = inputs[9];
-        let e70 = d_dot * cos_d;
-        let e71 = d_dot * sin_d;
+        let d_dot_cos_d = d_dot * cos_d;
+        let d_dot_sin_d = d_dot * sin_d;
         let f_dot = inputs[10];
-        let e73 = f_dot * cos_f;
-        let e74 = f_dot * sin_f;
-        let e76 = T::fma(cos_a, e65, cos_b * e62);
-        let e78 = T::fma(-cos_a, e64, sin_b * e62);
-        let e83 = T::fma(cos_c, e78, e16 * e68) + T::fma(sin_a, e67, sin_c * e61);
-        let e88 = T::fma(-sin_c, e78, e16 * e67) + T::fma(-sin_a, e68, cos_c * e61);
-        let e93 = T::fma(cos_d, e76, e15 * e71) + T::fma(sin_d, e88, e24 * e70);
+        let f_dot_cos_f = f_dot * cos_f;
+        let f_dot_sin_f = f_dot * sin_f;
+        let e76 = T::fma(cos_a, b_dot_sin_b, cos_b * a_dot_sin_a);
+        let e78 = T::fma(-cos_a, b_dot_cos_b, sin_b * a_dot_sin_a);
+        let e80 = T::fma(cos_c, e78, minus_bar2_r_xy * c_dot_sin_c);
+        let e82 = T::fma(sin_a, c_dot_cos_c, sin_c * a_dot_cos_a);
+        let e83 = e80 + e82;
+        let e85 = T::fma(-sin_c, e78, minus_bar2_r_xy * c_dot_cos_c);
+        let e87 = T::fma(-sin_a, c_dot_sin_c, cos_c * a_dot_cos_a);
+        let e88 = e85 + e87;
+        let e90 = T::fma(cos_d, e76, bar2_r_xx * d_dot_sin_d);
+        let e92 = T::fma(sin_d, e88, bar3_r_xz * d_dot_cos_d);
+        let e93 = e90 + e92;
         let e94 = T::of(1.0) + sin_f;
         let e96 = cos_d * e94;
         let e98 = T::fma(sin_d, e94, T::of(1.0));
         let e99 = sin_c * e98;
+        let e101 = T::fma(minus_bar2_r_xy, e98, sin_a * cos_f);
         let e103 = T::fma(cos_c, e98, sin_c * cos_f);
-        let e104 = cos_c * cos_f;
-        let e108 = T::of(1.0) + (e99 - e104);
+        let cos_c_cos_f = cos_c * cos_f;
+        let e107 = T::fma(sin_a, e98, -(cos_f * minus_bar2_r_xy));
+        let e108 = T::of(1.0) + (e99 - cos_c_cos_f);
         let e112 = cos_b * e96;
         let e113 = T::fma(sin_b, e108, T::of(1.0)) - e112;
-        out[6] = T::fma(cos_d, e24 * e94, sin_d * (e15 * e94));
-        let e116 = sin_c * T::fma(sin_a, e98, -(cos_f * e16));
-        out[5] = T::fma(cos_c, T::fma(e16, e98, sin_a * cos_f), -e116);
-        out[4] = T::fma(cos_b, cos_a * e108, sin_b * (cos_a * e96));
-        out[3] = T::fma(-sin_a, e113, cos_a * e103);
-        let e122 = a_dot * e62;
-        let e123 = a_dot * e61;
-        let e124 = b_dot * e65;
-        let e125 = b_dot * e64;
-        let e126 = c_dot * e68;
-        let e127 = c_dot * e67;
-        let e128 = d_dot * e71;
-        let e129 = d_dot * e70;
-        let e130 = f_dot * e74;
-        let e131 = f_dot * e73;
-        let e132 = e62 * e65;
-        let e135 = T::fma(-cos_b, e123, e132) + T::fma(-cos_a, e125, e132);
-        let e136 = e62 * e64;
-        let e139 = T::fma(sin_b, e123, e136) + T::fma(cos_a, e124, e136);
-        let e141 = e68 * e78;
-        let e144 = T::fma(-e16, e127, e141) + T::fma(-cos_c, e139, e141);
-        let e145 = e61 * e67;
-        let e148 = T::fma(-sin_c, e122, e145) + T::fma(-sin_a, e126, e145);
-        let e149 = e144 - e148;
-        let e150 = e67 * e78;
-        let e153 = T::fma(e16, e126, e150) + T::fma(sin_c, e139, e150);
-        let e154 = e61 * e68;
-        let e157 = T::fma(cos_c, e122, e154) + T::fma(sin_a, e127, e154);
-        let e158 = e153 + e157;
-        let e160 = e71 * e76;
-        let e163 = T::fma(-e15, e129, e160) + T::fma(cos_d, e135, e160);
-        let e164 = e70 * e88;
-        let e167 = T::fma(-e24, e128, e164) + T::fma(-sin_d, e158, e164);
-        let e168 = e163 - e167;
-        let e170 = e73 * e93;
-        let e173 = T::fma(e35, e130, e170) + T::fma(-sin_f, e168, e170);
-        let e174 = e74 * e83;
-        let e177 = T::fma(-e22, e131, e174) + T::fma(cos_f, e149, e174);
-        let e179 = e173 - e177 - (e123 + e139 + e158 + e168);
-        out[2] = e179;
-        let e181 = T::fma(cos_b, e68, cos_c * e65);
-        let e183 = T::fma(-cos_b, e67, sin_c * e65);
-        let e188 = T::fma(-sin_b, e71, cos_d * e64) + T::fma(-sin_d, e183, e26 * e70);
-        out[13] = T::fma(-cos_d, e26 * e94, sin_d * (sin_b * e94));
-        out[12] = T::fma(-cos_c, cos_b * e98, -(sin_c * (cos_b * cos_f)));
-        out[11] = T::fma(-sin_b, e104 - (T::of(1.0) + e99), -e112);
-        let e200 = e65 * e68;
-        let e203 = T::fma(-cos_c, e125, e200) + T::fma(-cos_b, e127, e200);
-        let e204 = e65 * e67;
-        let e207 = T::fma(sin_c, e125, e204) + T::fma(cos_b, e126, e204);
-        let e209 = e64 * e71;
-        let e212 = T::fma(cos_d, e124, e209) + T::fma(sin_b, e129, e209);
-        let e213 = e70 * e183;
-        let e216 = T::fma(e26, e128, e213) + T::fma(sin_d, e207, e213);
-        let e217 = e212 + e216;
-        let e219 = e73 * e188;
-        let e222 = T::fma(-e37, e130, e219) + T::fma(-sin_f, e217, e219);
-        let e223 = e74 * e181;
-        let e226 = T::fma(-e25, e131, e223) + T::fma(cos_f, e203, e223);
-        let e228 = e125 + e207 + e217 - (e222 - e226);
-        out[10] = e228;
-        let e230 = T::fma(-sin_a, e65, cos_b * e61);
-        let e232 = T::fma(sin_a, e64, sin_b * e61);
-        let e237 = T::fma(-cos_c, e232, e18 * e68) + T::fma(-cos_a, e67, sin_c * e62);
-        let e242 = T::fma(sin_c, e232, e18 * e67) + T::fma(cos_a, e68, cos_c * e62);
-        let e247 = T::fma(-cos_d, e230, e17 * e71) + T::fma(sin_d, e242, e30 * e70);
-        out[21] = T::fma(-cos_d, e30 * e94, -(sin_d * (e17 * e94)));
-        let e258 = sin_c * T::fma(cos_a, e98, cos_f * e18);
-        out[20] = T::fma(-cos_c, T::fma(e18, e98, -(cos_a * cos_f)), -e258);
-        out[19] = T::fma(-cos_b, sin_a * e108, -(sin_b * (sin_a * e96)));
-        out[18] = T::fma(-cos_a, e113, -(sin_a * e103));
-        let e264 = e61 * e65;
-        let e267 = T::fma(cos_b, e122, e264) + T::fma(sin_a, e125, e264);
-        let e268 = e61 * e64;
-        let e271 = T::fma(-sin_b, e122, e268) + T::fma(-sin_a, e124, e268);
-        let e273 = e68 * e232;
-        let e276 = T::fma(e18, e127, e273) + T::fma(-cos_c, e271, e273);
-        let e277 = e62 * e67;
-        let e280 = T::fma(sin_c, e123, e277) + T::fma(cos_a, e126, e277);
-        let e281 = e276 + e280;
-        let e282 = e67 * e232;
-        let e285 = T::fma(-e18, e126, e282) + T::fma(sin_c, e271, e282);
-        let e286 = e62 * e68;
-        let e289 = T::fma(-cos_c, e123, e286) + T::fma(-cos_a, e127, e286);
-        let e290 = e285 - e289;
-        let e292 = e71 * e230;
-        let e295 = T::fma(e17, e129, e292) + T::fma(cos_d, e267, e292);
-        let e296 = e70 * e242;
-        let e299 = T::fma(-e30, e128, e296) + T::fma(sin_d, e290, e296);
-        let e300 = e295 + e299;
-        let e302 = e73 * e247;
-        let e305 = T::fma(e39, e130, e302) + T::fma(sin_f, e300, e302);
-        let e306 = e74 * e237;
-        let e309 = T::fma(-e28, e131, e306) + T::fma(-cos_f, e281, e306);
-        let e311 = e122 - e271 - e290 - e300 - (e305 - e309);
-        out[17] = e311;
-        out[23] = e55 - e44 - T::of(1.0);
-        let e317 = sin_f + cos_f;
+        out[6] = T::fma(cos_d, bar3_r_xz * e94, sin_d * (bar2_r_xx * e94)); // pin_1: G[der(d)]
+        out[5] = T::fma(cos_c, e101, -(sin_c * e107)); // pin_1: G[der(c)]
+        out[4] = T::fma(cos_b, cos_a * e108, sin_b * (cos_a * e96)); // pin_1: G[der(b)]
+        out[3] = T::fma(-sin_a, e113, cos_a * e103); // pin_1: G[der(a)]
+        let a_dot_a_dot_sin_a = a_dot * a_dot_sin_a;
+        let a_dot_a_dot_cos_a = a_dot * a_dot_cos_a;
+        let b_dot_b_dot_sin_b = b_dot * b_dot_sin_b;
+        let b_dot_b_dot_cos_b = b_dot * b_dot_cos_b;
+        let c_dot_c_dot_sin_c = c_dot * c_dot_sin_c;
+        let c_dot_c_dot_cos_c = c_dot * c_dot_cos_c;
+        let d_dot_d_dot_sin_d = d_dot * d_dot_sin_d;
+        let d_dot_d_dot_cos_d = d_dot * d_dot_cos_d;
+        let f_dot_f_dot_sin_f = f_dot * f_dot_sin_f;
+        let f_dot_f_dot_cos_f = f_dot * f_dot_cos_f;
+        let a_dot_sin_a_b_dot_sin_b = a_dot_sin_a * b_dot_sin_b;
+        let e133 = T::fma(-cos_b, a_dot_a_dot_cos_a, a_dot_sin_a_b_dot_sin_b);
+        let e134 = T::fma(-cos_a, b_dot_b_dot_cos_b, a_dot_sin_a_b_dot_sin_b);
+        let a_dot_sin_a_b_dot_cos_b = a_dot_sin_a * b_dot_cos_b;
+        let e137 = T::fma(sin_b, a_dot_a_dot_cos_a, a_dot_sin_a_b_dot_cos_b);
+        let e138 = T::fma(cos_a, b_dot_b_dot_sin_b, a_dot_sin_a_b_dot_cos_b);
+        let e139 = e137 + e138;
+        let e141 = c_dot_sin_c * e78;
+        let e142 = T::fma(-minus_bar2_r_xy, c_dot_c_dot_cos_c, e141);
+        let a_dot_cos_a_c_dot_cos_c = a_dot_cos_a * c_dot_cos_c;
+        let e146 = T::fma(-sin_c, a_dot_a_dot_sin_a, a_dot_cos_a_c_dot_cos_c);
+        let e147 = T::fma(-sin_a, c_dot_c_dot_sin_c, a_dot_cos_a_c_dot_cos_c);
+        let e149 = e142 + T::fma(-cos_c, e139, e141) - (e146 + e147);
+        let e150 = c_dot_cos_c * e78;
+        let e151 = T::fma(minus_bar2_r_xy, c_dot_c_dot_sin_c, e150);
+        let a_dot_cos_a_c_dot_sin_c = a_dot_cos_a * c_dot_sin_c;
+        let e155 = T::fma(cos_c, a_dot_a_dot_sin_a, a_dot_cos_a_c_dot_sin_c);
+        let e156 = T::fma(sin_a, c_dot_c_dot_cos_c, a_dot_cos_a_c_dot_sin_c);
+        let e158 = e151 + T::fma(sin_c, e139, e150) + (e155 + e156);
+        let e160 = d_dot_sin_d * e76;
+        let e161 = T::fma(-bar2_r_xx, d_dot_d_dot_cos_d, e160);
+        let e163 = e161 + T::fma(cos_d, e133 + e134, e160);
+        let e164 = d_dot_cos_d * e88;
+        let e165 = T::fma(-bar3_r_xz, d_dot_d_dot_sin_d, e164);
+        let e168 = e163 - (e165 + T::fma(-sin_d, e158, e164));
+        let e169 = a_dot_a_dot_cos_a + e139 + e158 + e168;
+        let e170 = f_dot_cos_f * e93;
+        let e171 = T::fma(bar4_r_xx, f_dot_f_dot_sin_f, e170);
+        let e174 = f_dot_sin_f * e83;
+        let e175 = T::fma(-minus_bar3_r_xy, f_dot_f_dot_cos_f, e174);
+        let e178 = e171 + T::fma(-sin_f, e168, e170) - (e175 + T::fma(cos_f, e149, e174));
+        let e179 = e178 - e169;
+        out[2] = e179; // pin_1: bias
+        let e181 = T::fma(cos_b, c_dot_sin_c, cos_c * b_dot_sin_b);
+        let e183 = T::fma(-cos_b, c_dot_cos_c, sin_c * b_dot_sin_b);
+        let e185 = T::fma(-sin_b, d_dot_sin_d, cos_d * b_dot_cos_b);
+        let e187 = T::fma(-sin_d, e183, minus_bar3_r_yz * d_dot_cos_d);
+        let e188 = e185 + e187;
+        out[13] = T::fma(-cos_d, minus_bar3_r_yz * e94, sin_d * (sin_b * e94)); // pin_2: G[der(d)]
+        out[12] = T::fma(-cos_c, cos_b * e98, -(sin_c * (cos_b * cos_f))); // pin_2: G[der(c)]
+        out[11] = T::fma(-sin_b, cos_c_cos_f - (T::of(1.0) + e99), -e112); // pin_2: G[der(b)]
+        let b_dot_sin_b_c_dot_sin_c = b_dot_sin_b * c_dot_sin_c;
+        let e201 = T::fma(-cos_c, b_dot_b_dot_cos_b, b_dot_sin_b_c_dot_sin_c);
+        let e202 = T::fma(-cos_b, c_dot_c_dot_cos_c, b_dot_sin_b_c_dot_sin_c);
+        let e203 = e201 + e202;
+        let b_dot_sin_b_c_dot_cos_c = b_dot_sin_b * c_dot_cos_c;
+        let e205 = T::fma(sin_c, b_dot_b_dot_cos_b, b_dot_sin_b_c_dot_cos_c);
+        let e206 = T::fma(cos_b, c_dot_c_dot_sin_c, b_dot_sin_b_c_dot_cos_c);
+        let e207 = e205 + e206;
+        let b_dot_cos_b_d_dot_sin_d = b_dot_cos_b * d_dot_sin_d;
+        let e210 = T::fma(cos_d, b_dot_b_dot_sin_b, b_dot_cos_b_d_dot_sin_d);
+        let e211 = T::fma(sin_b, d_dot_d_dot_cos_d, b_dot_cos_b_d_dot_sin_d);
+        let e213 = d_dot_cos_d * e183;
+        let e214 = T::fma(minus_bar3_r_yz, d_dot_d_dot_sin_d, e213);
+        let e217 = e210 + e211 + (e214 + T::fma(sin_d, e207, e213));
+        let e219 = f_dot_cos_f * e188;
+        let e220 = T::fma(-bar4_r_yx, f_dot_f_dot_sin_f, e219);
+        let e223 = f_dot_sin_f * e181;
+        let e224 = T::fma(-bar3_r_yy, f_dot_f_dot_cos_f, e223);
+        let e227 = e220 + T::fma(-sin_f, e217, e219) - (e224 + T::fma(cos_f, e203, e223));
+        let e228 = b_dot_b_dot_cos_b + e207 + e217 - e227;
+        out[10] = e228; // pin_2: bias
+        let e230 = T::fma(-sin_a, b_dot_sin_b, cos_b * a_dot_cos_a);
+        let e232 = T::fma(sin_a, b_dot_cos_b, sin_b * a_dot_cos_a);
+        let e234 = T::fma(-cos_c, e232, bar2_r_zy * c_dot_sin_c);
+        let e236 = T::fma(-cos_a, c_dot_cos_c, sin_c * a_dot_sin_a);
+        let e237 = e234 + e236;
+        let e239 = T::fma(sin_c, e232, bar2_r_zy * c_dot_cos_c);
+        let e241 = T::fma(cos_a, c_dot_sin_c, cos_c * a_dot_sin_a);
+        let e242 = e239 + e241;
+        let e244 = T::fma(-cos_d, e230, minus_bar2_r_zx * d_dot_sin_d);
+        let e246 = T::fma(sin_d, e242, minus_bar3_r_zz * d_dot_cos_d);
+        let e247 = e244 + e246;
+        let e251 = T::fma(bar2_r_zy, e98, -(cos_a * cos_f));
+        let e253 = T::fma(cos_a, e98, cos_f * bar2_r_zy);
+        out[21] = T::fma(-cos_d, minus_bar3_r_zz * e94, -(sin_d * (minus_bar2_r_zx * e94))); // pin_3: G[der(d)]
+        out[20] = T::fma(-cos_c, e251, -(sin_c * e253)); // pin_3: G[der(c)]
+        out[19] = T::fma(-cos_b, sin_a * e108, -(sin_b * (sin_a * e96))); // pin_3: G[der(b)]
+        out[18] = T::fma(-cos_a, e113, -(sin_a * e103)); // pin_3: G[der(a)]
+        let a_dot_cos_a_b_dot_sin_b = a_dot_cos_a * b_dot_sin_b;
+        let e265 = T::fma(cos_b, a_dot_a_dot_sin_a, a_dot_cos_a_b_dot_sin_b);
+        let e266 = T::fma(sin_a, b_dot_b_dot_cos_b, a_dot_cos_a_b_dot_sin_b);
+        let a_dot_cos_a_b_dot_cos_b = a_dot_cos_a * b_dot_cos_b;
+        let e269 = T::fma(-sin_b, a_dot_a_dot_sin_a, a_dot_cos_a_b_dot_cos_b);
+        let e270 = T::fma(-sin_a, b_dot_b_dot_sin_b, a_dot_cos_a_b_dot_cos_b);
+        let e271 = e269 + e270;
+        let e273 = c_dot_sin_c * e232;
+        let e274 = T::fma(bar2_r_zy, c_dot_c_dot_cos_c, e273);
+        let a_dot_sin_a_c_dot_cos_c = a_dot_sin_a * c_dot_cos_c;
+        let e278 = T::fma(sin_c, a_dot_a_dot_cos_a, a_dot_sin_a_c_dot_cos_c);
+        let e279 = T::fma(cos_a, c_dot_c_dot_sin_c, a_dot_sin_a_c_dot_cos_c);
+        let e281 = e274 + T::fma(-cos_c, e271, e273) + (e278 + e279);
+        let e282 = c_dot_cos_c * e232;
+        let e283 = T::fma(-bar2_r_zy, c_dot_c_dot_sin_c, e282);
+        let a_dot_sin_a_c_dot_sin_c = a_dot_sin_a * c_dot_sin_c;
+        let e287 = T::fma(-cos_c, a_dot_a_dot_cos_a, a_dot_sin_a_c_dot_sin_c);
+        let e288 = T::fma(-cos_a, c_dot_c_dot_cos_c, a_dot_sin_a_c_dot_sin_c);
+        let e290 = e283 + T::fma(sin_c, e271, e282) - (e287 + e288);
+        let e292 = d_dot_sin_d * e230;
+        let e293 = T::fma(minus_bar2_r_zx, d_dot_d_dot_cos_d, e292);
+        let e295 = e293 + T::fma(cos_d, e265 + e266, e292);
+        let e296 = d_dot_cos_d * e242;
+        let e297 = T::fma(-minus_bar3_r_zz, d_dot_d_dot_sin_d, e296);
+        let e300 = e295 + (e297 + T::fma(sin_d, e290, e296));
+        let e301 = a_dot_a_dot_sin_a - e271 - e290 - e300;
+        let e302 = f_dot_cos_f * e247;
+        let e303 = T::fma(minus_bar4_r_zx, f_dot_f_dot_sin_f, e302);
+        let e306 = f_dot_sin_f * e237;
+        let e307 = T::fma(-bar3_r_zy, f_dot_f_dot_cos_f, e306);
+        let e310 = e303 + T::fma(sin_f, e300, e302) - (e307 + T::fma(-cos_f, e281, e306));
+        let e311 = e301 - e310;
+        out[17] = e311; // pin_3: bias
+        let end_axis_x = phi_pin_1 - minus_bar5_r_xx;
+        let minus_phi_axis_2 = minus_bar5_r_yx + minus_phi_pin_2;
+        let minus_end_axis_z = minus_bar5_r_zx + minus_end_z;
+        let phi_axis_1 = end_axis_x - T::of(1.0);
+        out[23] = phi_axis_1; // axis_1: phi
+        let minus_phi_axis_3 = T::of(1.0) + minus_end_axis_z;
+        let sin_f_plus_cos_f = sin_f + cos_f;
         let e321 = T::of(1.0) + (sin_f - cos_f);
         let e323 = cos_d * e321;
         let e325 = T::fma(sin_d, e321, T::of(1.0));
         let e326 = sin_c * e325;
-        let e330 = T::fma(cos_c, e325, sin_c * e317);
-        let e331 = cos_c * e317;
-        let e335 = T::of(1.0) + (e326 - e331);
+        let e328 = T::fma(minus_bar2_r_xy, e325, sin_a * sin_f_plus_cos_f);
+        let e330 = T::fma(cos_c, e325, sin_c * sin_f_plus_cos_f);
+        let cos_c_sin_f_plus_cos_f = cos_c * sin_f_plus_cos_f;
+        let e334 = T::fma(sin_a, e325, -(minus_bar2_r_xy * sin_f_plus_cos_f));
+        let e335 = T::of(1.0) + (e326 - cos_c_sin_f_plus_cos_f);
         let e339 = cos_b * e323;
         let e340 = T::fma(sin_b, e335, T::of(1.0)) - e339;
-        out[30] = T::fma(-cos_f, e22 + e35, sin_f * (e22 - e35));
-        out[29] = T::fma(cos_d, e24 * e321, sin_d * (e15 * e321));
-        let e345 = sin_c * T::fma(sin_a, e325, -(e16 * e317));
-        out[28] = T::fma(cos_c, T::fma(e16, e325, sin_a * e317), -e345);
-        out[27] = T::fma(cos_b, cos_a * e335, sin_b * (cos_a * e323));
-        out[26] = T::fma(-sin_a, e340, cos_a * e330);
-        let e351 = e74 * e93;
-        let e354 = T::fma(-e35, e131, e351) + T::fma(cos_f, e168, e351);
-        let e355 = e73 * e83;
-        let e358 = T::fma(e22, e130, e355) + T::fma(-sin_f, e149, e355);
-        out[25] = e179 + (e354 + e358);
-        out[37] = T::fma(cos_f, e25 - e37, -(sin_f * (e25 + e37)));
-        out[36] = T::fma(-cos_d, e26 * e321, sin_d * (sin_b * e321));
-        out[35] = T::fma(-cos_c, cos_b * e325, -(sin_c * (cos_b * e317)));
-        out[34] = T::fma(-sin_b, e331 - (T::of(1.0) + e326), -e339);
-        let e376 = e74 * e188;
-        let e379 = T::fma(e37, e131, e376) + T::fma(cos_f, e217, e376);
-        let e380 = e73 * e181;
-        let e383 = T::fma(e25, e130, e380) + T::fma(-sin_f, e203, e380);
-        out[33] = e228 - (e379 + e383);
-        out[45] = T::fma(cos_f, e28 + e39, -(sin_f * (e28 - e39)));
-        out[44] = T::fma(-cos_d, e30 * e321, -(sin_d * (e17 * e321)));
-        let e400 = sin_c * T::fma(cos_a, e325, e18 * e317);
-        out[43] = T::fma(-cos_c, T::fma(e18, e325, -(cos_a * e317)), -e400);
-        out[42] = T::fma(-cos_b, sin_a * e335, -(sin_b * (sin_a * e323)));
-        out[41] = T::fma(-cos_a, e340, -(sin_a * e330));
-        let e406 = e74 * e247;
-        let e409 = T::fma(-e39, e131, e406) + T::fma(-cos_f, e300, e406);
-        let e410 = e73 * e237;
-        let e413 = T::fma(e28, e130, e410) + T::fma(sin_f, e281, e410);
-        out[40] = e311 - (e409 + e413);
-        out[1] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[39] = T::of(0.0);
-        out[8] = -e56;
-        out[15] = -(T::of(1.0) + e57);
-        out[31] = -(e48 + e56);
-        out[38] = -(T::of(1.0) + (e52 + e57));
+        let e341 = sin_f * (minus_bar3_r_xy - bar4_r_xx);
+        out[30] = T::fma(-cos_f, minus_bar3_r_xy + bar4_r_xx, e341); // axis_1: G[der(f)]
+        out[29] = T::fma(cos_d, bar3_r_xz * e321, sin_d * (bar2_r_xx * e321)); // axis_1: G[der(d)]
+        out[28] = T::fma(cos_c, e328, -(sin_c * e334)); // axis_1: G[der(c)]
+        out[27] = T::fma(cos_b, cos_a * e335, sin_b * (cos_a * e323)); // axis_1: G[der(b)]
+        out[26] = T::fma(-sin_a, e340, cos_a * e330); // axis_1: G[der(a)]
+        let e351 = f_dot_sin_f * e93;
+        let e352 = T::fma(-bar4_r_xx, f_dot_f_dot_cos_f, e351);
+        let e355 = f_dot_cos_f * e83;
+        let e356 = T::fma(minus_bar3_r_xy, f_dot_f_dot_sin_f, e355);
+        let e359 = e352 + T::fma(cos_f, e168, e351) + (e356 + T::fma(-sin_f, e149, e355));
+        out[25] = e179 + e359; // axis_1: bias
+        let e368 = cos_c_sin_f_plus_cos_f - (T::of(1.0) + e326);
+        out[37] = T::fma(cos_f, bar3_r_yy - bar4_r_yx, -(sin_f * (bar3_r_yy + bar4_r_yx))); // axis_2: G[der(f)]
+        out[36] = T::fma(-cos_d, minus_bar3_r_yz * e321, sin_d * (sin_b * e321)); // axis_2: G[der(d)]
+        out[35] = T::fma(-cos_c, cos_b * e325, -(sin_c * (cos_b * sin_f_plus_cos_f))); // axis_2: G[der(c)]
+        out[34] = T::fma(-sin_b, e368, -e339); // axis_2: G[der(b)]
+        let e376 = f_dot_sin_f * e188;
+        let e377 = T::fma(bar4_r_yx, f_dot_f_dot_cos_f, e376);
+        let e380 = f_dot_cos_f * e181;
+        let e381 = T::fma(bar3_r_yy, f_dot_f_dot_sin_f, e380);
+        let e384 = e377 + T::fma(cos_f, e217, e376) + (e381 + T::fma(-sin_f, e203, e380));
+        out[33] = e228 - e384; // axis_2: bias
+        let e391 = T::fma(bar2_r_zy, e325, -(cos_a * sin_f_plus_cos_f));
+        let e393 = T::fma(cos_a, e325, bar2_r_zy * sin_f_plus_cos_f);
+        let e396 = sin_f * (bar3_r_zy - minus_bar4_r_zx);
+        out[45] = T::fma(cos_f, bar3_r_zy + minus_bar4_r_zx, -e396); // axis_3: G[der(f)]
+        out[44] = T::fma(-cos_d, minus_bar3_r_zz * e321, -(sin_d * (minus_bar2_r_zx * e321))); // axis_3: G[der(d)]
+        out[43] = T::fma(-cos_c, e391, -(sin_c * e393)); // axis_3: G[der(c)]
+        out[42] = T::fma(-cos_b, sin_a * e335, -(sin_b * (sin_a * e323))); // axis_3: G[der(b)]
+        out[41] = T::fma(-cos_a, e340, -(sin_a * e330)); // axis_3: G[der(a)]
+        let e406 = f_dot_sin_f * e247;
+        let e407 = T::fma(-minus_bar4_r_zx, f_dot_f_dot_cos_f, e406);
+        let e410 = f_dot_cos_f * e237;
+        let e411 = T::fma(bar3_r_zy, f_dot_f_dot_sin_f, e410);
+        let e414 = e407 + T::fma(-cos_f, e300, e406) + (e411 + T::fma(sin_f, e281, e410));
+        out[40] = e311 - e414; // axis_3: bias
+        out[1] = T::of(0.0); // pin_1: offset
+        out[9] = T::of(0.0); // pin_2: offset
+        out[16] = T::of(0.0); // pin_3: offset
+        out[24] = T::of(0.0); // axis_1: offset
+        out[32] = T::of(0.0); // axis_2: offset
+        out[39] = T::of(0.0); // axis_3: offset
+        out[8] = -minus_phi_pin_2; // pin_2: phi
+        out[15] = -minus_phi_pin_3; // pin_3: phi
+        out[31] = -minus_phi_axis_2; // axis_2: phi
+        out[38] = -minus_phi_axis_3; // axis_3: phi
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 157.
+    //
+    //   s1 = (a_dot*sin(b) + c_dot)*cos(d) + (a_dot*cos(b)*sin(c) - b_dot*cos(c))*sin(d)
+    //   s2 = (across/2 + 13/8)*a_dot**2 + (across + 7/4)*a_dot**2*sin(b)**2 + 3*a_dot*(a_dot
+    //       + c_dot)*sin(b)*sin(c)/2 - a_dot*d_dot*sin(b - d)*cos(c)/2 + a_dot*(5*a_dot/2 + (across
+    //       + 5/4)*c_dot)*sin(b) + along*a_dot*c_dot*sin(b)*cos(d)**2 + (b_dot*c_dot
+    //       - a_dot*d_dot)*cos(c)*cos(d)/2 + (across + 3/4)*a_dot**2*cos(b)**2*cos(c)**2 + (a_dot*c_dot + b_dot**2
+    //       + b_dot*d_dot)*sin(c)*sin(d)/2 + a_dot*(6*b_dot + (1 + 4*across)*d_dot)*cos(b)*cos(c)/4
+    //       + (6*(a_dot*c_dot + b_dot**2) + (1 + 4*across)*b_dot*d_dot)*sin(c)/4 + (across - along
+    //       + 5/4)*a_dot*b_dot*cos(b)*sin(c)*cos(c) + (2*sin(b)*sin(d) - cos(b + d)*sin(c))*a_dot*c_dot/2 + ((1
+    //       + sin(c))*sin(b + d) - sin(b - d)*sin(c))*a_dot*b_dot*cos(c)/2 + (4*along - 4*across
+    //       - 1)*a_dot**2*sin(b)*cos(b)*sin(c)*sin(d)*cos(d)/4 + (1 + 4*across)*(sin(b)**2*sin(d)**2
+    //       + cos(b)**2*sin(c)**2*cos(d)**2)*a_dot**2/8 + along*(sin(b)**2*cos(d)**2 + (1 + (1
+    //       + sin(d)**2)*sin(c)**2)*cos(b)**2)*a_dot**2/2 + (1 + 4*across)*(2*a_dot*c_dot*sin(b)*sin(d)**2
+    //       + b_dot**2*cos(c)**2*cos(d)**2 + c_dot**2*sin(d)**2)/8 + (sin(b)**2*sin(d) + (3*sin(b) - cos(b + d)
+    //       + sin(d))*sin(b)*sin(c) - (sin(b - d)*cos(c)**2 + (1 + sin(b)*sin(c)**2)*cos(d))*cos(b))*a_dot**2/2
+    //       + (4*along - 4*across - 1)*(a_dot*c_dot*cos(b)*sin(c)*cos(d) - (sin(b)*cos(d)
+    //       + cos(b)*sin(c)*sin(d))*a_dot*b_dot*cos(c) - b_dot*c_dot*cos(c)*cos(d))*sin(d)/4 + (across/2
+    //       + 9/8)*b_dot**2 + (b_dot*d_dot + c_dot**2)*sin(d)/2 + (across + 3/4)*b_dot**2*sin(c)**2
+    //       + b_dot**2*sin(c)**2*sin(d)/2 + along*(1 + sin(d)**2)*b_dot**2*cos(c)**2/2 + (across/2 + 5/8)*c_dot**2
+    //       + along*c_dot**2*cos(d)**2/2 + (1 + 4*across)*d_dot**2/8
+    //   s3 = (1 + sin(d))*sin(b) + (1 + sin(b) - cos(b)*cos(d))*sin(c)
+    //   s4 = (cos(b) - sin(b - d) - cos(d))*a_dot*cos(c) + (sin(c) + (1 + sin(c))*sin(d))*b_dot + d_dot
+    //   s5 = (a_dot*sin(b) + c_dot)*sin(d) + (b_dot*cos(c) - a_dot*cos(b)*sin(c))*cos(d) + f_dot
+    //   s6 = (a_dot*cos(b)*cos(c) + b_dot*sin(c) + d_dot)*sin(f) + s1*cos(f)
+    //   kinetic_energy = s4*s6/2 - (((cos(b - d) + sin(d))*cos(c)*cos(f) - s3*sin(f))*a_dot + (sin(c - f)
+    //       + cos(f))*b_dot*cos(d) - (1 + sin(d))*c_dot*sin(f))*s5/2 + (((cos(b - d) + sin(d))*a_dot*cos(c) + (1
+    //       + sin(c))*b_dot*cos(d))**2 + s4**2 + (s3*a_dot + b_dot*cos(c)*cos(d) + (1 + sin(d))*c_dot)**2)/2
+    //       + ((across + 1/4)*s5**2 + along*((a_dot*cos(b)*cos(c) + b_dot*sin(c) + d_dot)*cos(f) - s1*sin(f))**2
+    //       + (across + 1/4)*s6**2)/2 + s2
+    //   potential_energy = (4.905*cos(c)*cos(f) - 4.905*((sin(f) + 3)*sin(d) + 5)*sin(c) - 34.335)*cos(b)
+    //       - 4.905*(sin(f) + 3)*sin(b)*cos(d)
+    //   total_energy = kinetic_energy + potential_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..10], &mut out[..3]);
         let b = inputs[2];
@@ -465,57 +581,64 @@ mod equations {
         let along = constants[0];
         let c9 = constants[9]; // 0.25 + across
         let ([sin_b, sin_c, sin_d, sin_f], [cos_b, cos_c, cos_d, cos_f]) = T::sin_cos([b, c, d, f]);
-        let e13 = a_dot * sin_b;
-        let e14 = a_dot * cos_b;
-        let e17 = T::fma(e14, cos_c, b_dot * sin_c);
-        let e19 = T::fma(e14, sin_c, -(b_dot * cos_c));
-        let e21 = c_dot + e13;
-        let e23 = T::fma(e19, sin_d, e21 * cos_d);
-        let e25 = T::fma(-e19, cos_d, e21 * sin_d);
+        let a_dot_sin_b = a_dot * sin_b;
+        let a_dot_cos_b = a_dot * cos_b;
+        let e17 = T::fma(a_dot_cos_b, cos_c, b_dot * sin_c);
+        let e19 = T::fma(a_dot_cos_b, sin_c, -(b_dot * cos_c));
+        let c_dot_plus_a_dot_sin_b = c_dot + a_dot_sin_b;
+        let e23 = T::fma(e19, sin_d, c_dot_plus_a_dot_sin_b * cos_d);
+        let e25 = T::fma(-e19, cos_d, c_dot_plus_a_dot_sin_b * sin_d);
         let e27 = d_dot + e17;
         let e29 = T::fma(e23, cos_f, e27 * sin_f);
         let e31 = T::fma(e23, sin_f, -(e27 * cos_f));
         let e33 = f_dot + e25;
-        let e35 = cos_b * sin_c;
-        let e36 = cos_b + e35;
-        let e38 = T::fma(sin_d, e35, sin_b * cos_d);
-        let e41 = T::fma(sin_f, e38, -(cos_f * (cos_b * cos_c)));
-        let e43 = a_dot + e13;
-        let e46 = sin_c * e43;
-        let e47 = cos_c * e43;
+        let bar3_r_yy = cos_b * cos_c;
+        let minus_bar3_r_yz = cos_b * sin_c;
+        let minus_bar4_y = cos_b + minus_bar3_r_yz;
+        let bar4_r_yx = T::fma(sin_d, minus_bar3_r_yz, sin_b * cos_d);
+        let minus_bar5_y = minus_bar4_y + bar4_r_yx;
+        let minus_bar5_r_yy = T::fma(sin_f, bar4_r_yx, -(cos_f * bar3_r_yy));
+        let a_dot_plus_a_dot_sin_b = a_dot + a_dot_sin_b;
+        let e45 = T::fma(a_dot_plus_a_dot_sin_b, a_dot_plus_a_dot_sin_b, b_dot * b_dot);
+        let sin_c_a_dot_plus_a_dot_sin_b = sin_c * a_dot_plus_a_dot_sin_b;
+        let cos_c_a_dot_plus_a_dot_sin_b = cos_c * a_dot_plus_a_dot_sin_b;
         let e48 = b_dot + e17;
-        let e49 = e21 + e46;
-        let e52 = T::fma(e47, e47, T::fma(e49, e49, e48 * e48));
-        let e54 = T::fma(cos_d, e48, sin_d * e47);
-        let e56 = T::fma(sin_d, e48, -(cos_d * e47));
+        let e49 = c_dot_plus_a_dot_sin_b + sin_c_a_dot_plus_a_dot_sin_b;
+        let e52 = T::fma(cos_c_a_dot_plus_a_dot_sin_b, cos_c_a_dot_plus_a_dot_sin_b, T::fma(e49, e49, e48 * e48));
+        let e54 = T::fma(cos_d, e48, sin_d * cos_c_a_dot_plus_a_dot_sin_b);
+        let e56 = T::fma(sin_d, e48, -(cos_d * cos_c_a_dot_plus_a_dot_sin_b));
         let e57 = e25 + e49;
         let e58 = e27 + e56;
         let e61 = T::fma(e58, e58, T::fma(e57, e57, e54 * e54));
-        let e70 = T::fma(a_dot, T::of(0.5) * e13, T::of(0.5) * (a_dot * a_dot));
-        let e76 = T::fma(e14, along * e14, e13 * (c9 * e13));
+        let e70 = T::fma(a_dot, T::of(0.5) * a_dot_sin_b, T::of(0.5) * (a_dot * a_dot));
+        let e76 = T::fma(a_dot_cos_b, along * a_dot_cos_b, a_dot_sin_b * (c9 * a_dot_sin_b));
         let e78 = T::fma(T::of(0.5), T::fma(b_dot, c9 * b_dot, e76), e70);
         let e79 = T::fma(T::of(0.5), a_dot * (c9 * a_dot), e78);
-        let e83 = T::fma(b_dot, T::of(0.5) * e17, e46 * (T::of(0.5) * e21));
-        let e84 = T::fma(T::of(0.5), T::fma(e43, e43, b_dot * b_dot), e83);
-        let e89 = T::fma(e17, c9 * e17, e21 * (c9 * e21));
-        let e91 = T::fma(T::of(0.5), T::fma(e19, along * e19, e89), e84);
+        let e82 = sin_c_a_dot_plus_a_dot_sin_b * (T::of(0.5) * c_dot_plus_a_dot_sin_b);
+        let e84 = T::fma(T::of(0.5), e45, T::fma(b_dot, T::of(0.5) * e17, e82));
+        let e88 = c_dot_plus_a_dot_sin_b * (c9 * c_dot_plus_a_dot_sin_b);
+        let e90 = T::fma(e19, along * e19, T::fma(e17, c9 * e17, e88));
         let e96 = T::fma(e56, T::of(0.5) * e27, e49 * (T::of(0.5) * e25));
         let e102 = T::fma(e23, along * e23, e27 * (c9 * e27));
         let e104 = T::fma(T::of(0.5), T::fma(e25, c9 * e25, e102), T::fma(T::of(0.5), e52, e96));
+        let e105 = e79 + T::fma(T::of(0.5), e90, e84) + e104;
         let e108 = T::fma(-sin_f, e57, cos_f * e54) * (T::of(0.5) * e33);
         let e110 = T::fma(T::of(0.5), e61, -T::fma(-e58, T::of(0.5) * e29, e108));
         let e115 = T::fma(e31, along * e31, e29 * (c9 * e29));
         let e117 = T::fma(T::of(0.5), T::fma(e33, c9 * e33, e115), e110);
-        let e118 = e79 + e91 + e104 + e117;
-        out[0] = e118; // energy.kinetic
-        let e123 = T::fma(T::of(9.81), T::fma(T::of(0.5), e35, cos_b), T::of(4.905) * cos_b);
-        let e125 = T::fma(T::of(9.81), T::fma(T::of(0.5), e38, e36), e123);
-        let e127 = T::fma(-T::of(9.81), T::fma(T::of(0.5), e41, e36 + e38), -e125);
-        out[1] = e127; // energy.potential
-        out[2] = e118 + e127; // energy.total
+        let kinetic_energy = e105 + e117;
+        out[0] = kinetic_energy; // energy.kinetic
+        let e121 = T::fma(T::of(0.5), minus_bar3_r_yz, cos_b);
+        let e123 = T::fma(T::of(9.81), e121, T::of(4.905) * cos_b);
+        let e124 = T::fma(T::of(0.5), bar4_r_yx, minus_bar4_y);
+        let e126 = T::fma(T::of(0.5), minus_bar5_r_yy, minus_bar5_y);
+        let potential_energy = T::fma(-T::of(9.81), e126, -T::fma(T::of(9.81), e124, e123));
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 160.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -533,23 +656,23 @@ mod equations {
         let c9 = constants[9]; // 0.25 + across
         let c12 = constants[12]; // 0.5*(0.25 + across)
         let ([sin_b, sin_c, sin_d, sin_f], [cos_b, cos_c, cos_d, cos_f]) = T::sin_cos([b, c, d, f]);
-        let e13 = a_dot * sin_b;
-        let e14 = a_dot * cos_b;
-        let e17 = T::fma(e14, cos_c, b_dot * sin_c);
-        let e19 = T::fma(e14, sin_c, -(b_dot * cos_c));
-        let e21 = c_dot + e13;
-        let e23 = T::fma(e19, sin_d, e21 * cos_d);
-        let e25 = T::fma(-e19, cos_d, e21 * sin_d);
+        let a_dot_sin_b = a_dot * sin_b;
+        let a_dot_cos_b = a_dot * cos_b;
+        let e17 = T::fma(a_dot_cos_b, cos_c, b_dot * sin_c);
+        let e19 = T::fma(a_dot_cos_b, sin_c, -(b_dot * cos_c));
+        let c_dot_plus_a_dot_sin_b = c_dot + a_dot_sin_b;
+        let e23 = T::fma(e19, sin_d, c_dot_plus_a_dot_sin_b * cos_d);
+        let e25 = T::fma(-e19, cos_d, c_dot_plus_a_dot_sin_b * sin_d);
         let e27 = d_dot + e17;
         let e29 = T::fma(e23, cos_f, e27 * sin_f);
         let e33 = f_dot + e25;
-        let e34 = a_dot + e13;
-        let e35 = sin_c * e34;
-        let e36 = cos_c * e34;
+        let a_dot_plus_a_dot_sin_b = a_dot + a_dot_sin_b;
+        let sin_c_a_dot_plus_a_dot_sin_b = sin_c * a_dot_plus_a_dot_sin_b;
+        let cos_c_a_dot_plus_a_dot_sin_b = cos_c * a_dot_plus_a_dot_sin_b;
         let e37 = b_dot + e17;
-        let e38 = e21 + e35;
-        let e40 = T::fma(cos_d, e37, sin_d * e36);
-        let e42 = T::fma(sin_d, e37, -(cos_d * e36));
+        let e38 = c_dot_plus_a_dot_sin_b + sin_c_a_dot_plus_a_dot_sin_b;
+        let e40 = T::fma(cos_d, e37, sin_d * cos_c_a_dot_plus_a_dot_sin_b);
+        let e42 = T::fma(sin_d, e37, -(cos_d * cos_c_a_dot_plus_a_dot_sin_b));
         let e43 = e25 + e38;
         let e48 = T::of(0.5) * a_dot;
         let e49 = T::of(0.5) * b_dot;
@@ -557,11 +680,13 @@ mod equations {
         let e58 = along * T::fma(e23, sin_f, -(e27 * cos_f));
         let e60 = T::of(0.5) * (e27 + e42);
         let e61 = T::fma(c9, e29, e60);
-        let e62 = T::fma(-T::of(0.5), T::fma(-sin_f, e43, cos_f * e40), c9 * e33);
-        out[4] = e62; // ∂L/∂der(f)
+        let p_f = T::fma(-T::of(0.5), T::fma(-sin_f, e43, cos_f * e40), c9 * e33);
+        out[4] = p_f; // ∂L/∂der(f)
         let e64 = T::of(0.5) * e38;
+        let e66 = T::fma(T::of(0.5), sin_c_a_dot_plus_a_dot_sin_b, c9 * c_dot_plus_a_dot_sin_b);
         let e69 = c12 * b_dot;
         let e73 = c12 * a_dot;
+        let e75 = e73 + T::fma(T::of(0.5), a_dot_sin_b, e73);
         let e77 = e60 + T::fma(T::of(0.5), e29, e60);
         let e78 = T::of(0.5) * e43;
         let e80 = e78 + T::fma(sin_f, e57, e78);
@@ -569,36 +694,42 @@ mod equations {
         let e83 = e81 - T::fma(cos_f, e57, -e81);
         let e84 = T::fma(T::of(0.5), e42, c9 * e27) + e77;
         let e85 = T::fma(T::of(0.5), e27, e77);
-        let e92 = T::of(0.5) * e36;
+        let e92 = T::of(0.5) * cos_c_a_dot_plus_a_dot_sin_b;
         let e93 = T::fma(cos_d, e85, -(sin_d * e83)) - e92;
         let e96 = e64 + (e64 + T::fma(T::of(0.5), e25, e80));
         let e97 = T::of(0.5) * e37;
         let e98 = T::fma(sin_d, e85, cos_d * e83) + e97;
         let e99 = e97 + e98;
-        let e100 = T::fma(T::of(0.5), e35, c9 * e21) + e96;
+        let e101 = T::fma(T::of(0.5), c_dot_plus_a_dot_sin_b, e96);
         let e102 = e69 + T::fma(T::of(0.5), e17, e69) + e99;
-        let e105 = T::fma(cos_c, e92 - e93, sin_c * T::fma(T::of(0.5), e21, e96));
-        let e106 = T::of(0.5) * e34;
+        let e105 = T::fma(cos_c, e92 - e93, sin_c * e101);
+        let e106 = T::of(0.5) * a_dot_plus_a_dot_sin_b;
         let e108 = e106 + (e105 + e106);
-        let e111 = e73 + T::fma(T::of(0.5), e13, e73) + e108;
-        let e115 = e62 + (T::fma(c9, e25, e64) + e80);
-        let e118 = T::fma(sin_f, e61, T::fma(-cos_f, e58, e84));
-        out[3] = e118; // ∂L/∂der(d)
+        let e115 = p_f + (T::fma(c9, e25, e64) + e80);
+        let p_d = T::fma(sin_f, e61, T::fma(-cos_f, e58, e84));
+        out[3] = p_d; // ∂L/∂der(d)
         let e119 = T::fma(cos_f, e61, T::fma(sin_f, e58, along * e23));
-        let e120 = T::fma(c9, e17, e49) + e99 + e118;
+        let e120 = T::fma(c9, e17, e49) + e99 + p_d;
         let e123 = T::fma(sin_d, e119, T::fma(-cos_d, e115, along * e19));
-        let e124 = T::fma(cos_d, e119, T::fma(sin_d, e115, e100));
-        out[2] = e124; // ∂L/∂der(c)
+        let p_c = T::fma(cos_d, e119, T::fma(sin_d, e115, e66 + e96));
+        out[2] = p_c; // ∂L/∂der(c)
+        let e125 = T::fma(c9, a_dot_sin_b, e48) + e108 + p_c;
         let e126 = T::fma(-cos_c, e123, e49 + (e49 + e102));
-        out[1] = T::fma(sin_c, e120, e126); // ∂L/∂der(b)
-        let e129 = T::fma(cos_c, e120, T::fma(sin_c, e123, along * e14));
-        let e130 = T::fma(cos_b, e129, e48 + (e48 + e111));
-        out[0] = T::fma(sin_b, T::fma(c9, e13, e48) + e108 + e124, e130); // ∂L/∂der(a)
+        let e127 = T::fma(sin_c, e123, along * a_dot_cos_b);
+        let p_b = T::fma(sin_c, e120, e126);
+        out[1] = p_b; // ∂L/∂der(b)
+        let e130 = T::fma(cos_b, T::fma(cos_c, e120, e127), e48 + (e48 + (e75 + e108)));
+        let p_a = T::fma(sin_b, e125, e130);
+        out[0] = p_a; // ∂L/∂der(a)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 164.
+    //
+    //   x = (1 + sin(b))*cos(a)
+    //   y = -cos(b)
+    //   z = -(1 + sin(b))*sin(a)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..23], &constants[..10], &mut out[..24]);
         let t = inputs[0];
@@ -612,6 +743,13 @@ mod equations {
         let c_dot = inputs[8];
         let d_dot = inputs[9];
         let f_dot = inputs[10];
+        let work = inputs[11];
+        let lambda_pin_1 = inputs[17];
+        let lambda_pin_2 = inputs[18];
+        let lambda_pin_3 = inputs[19];
+        let lambda_axis_1 = inputs[20];
+        let lambda_axis_2 = inputs[21];
+        let lambda_axis_3 = inputs[22];
         let along = constants[0];
         let c9 = constants[9]; // 0.25 + across
         out[1] = a; // a
@@ -622,74 +760,111 @@ mod equations {
         let ([sin_a, sin_b, sin_c, sin_d], [cos_a, cos_b, cos_c, cos_d]) = T::sin_cos([a, b, c, d]);
         let ([sin_f], [cos_f]) = T::sin_cos([f]);
         out[6] = a_dot; // der(a)
-        let e16 = a_dot * sin_b;
-        let e17 = a_dot * cos_b;
+        let a_dot_sin_b = a_dot * sin_b;
+        let a_dot_cos_b = a_dot * cos_b;
         out[7] = b_dot; // der(b)
-        let e20 = T::fma(e17, cos_c, b_dot * sin_c);
-        let e22 = T::fma(e17, sin_c, -(b_dot * cos_c));
+        let e20 = T::fma(a_dot_cos_b, cos_c, b_dot * sin_c);
+        let e22 = T::fma(a_dot_cos_b, sin_c, -(b_dot * cos_c));
         out[8] = c_dot; // der(c)
-        let e24 = c_dot + e16;
-        let e26 = T::fma(e22, sin_d, e24 * cos_d);
-        let e28 = T::fma(-e22, cos_d, e24 * sin_d);
+        let c_dot_plus_a_dot_sin_b = c_dot + a_dot_sin_b;
+        let e26 = T::fma(e22, sin_d, c_dot_plus_a_dot_sin_b * cos_d);
+        let e28 = T::fma(-e22, cos_d, c_dot_plus_a_dot_sin_b * sin_d);
         out[9] = d_dot; // der(d)
         let e30 = d_dot + e20;
         let e32 = T::fma(e26, cos_f, e30 * sin_f);
         let e34 = T::fma(e26, sin_f, -(e30 * cos_f));
         out[10] = f_dot; // der(f)
         let e36 = f_dot + e28;
-        out[21] = T::fma(cos_a, sin_b, cos_a); // x
-        out[23] = T::fma(-sin_a, sin_b, -sin_a); // z
-        let e40 = cos_b * sin_c;
-        let e41 = cos_b + e40;
-        let e43 = T::fma(sin_d, e40, sin_b * cos_d);
-        let e46 = T::fma(sin_f, e43, -(cos_f * (cos_b * cos_c)));
-        let e48 = a_dot + e16;
-        let e51 = sin_c * e48;
-        let e52 = cos_c * e48;
+        let x = T::fma(cos_a, sin_b, cos_a);
+        out[21] = x; // x
+        let z = T::fma(-sin_a, sin_b, -sin_a);
+        out[23] = z; // z
+        let bar3_r_yy = cos_b * cos_c;
+        let minus_bar3_r_yz = cos_b * sin_c;
+        let minus_bar4_y = cos_b + minus_bar3_r_yz;
+        let bar4_r_yx = T::fma(sin_d, minus_bar3_r_yz, sin_b * cos_d);
+        let minus_bar5_y = minus_bar4_y + bar4_r_yx;
+        let minus_bar5_r_yy = T::fma(sin_f, bar4_r_yx, -(cos_f * bar3_r_yy));
+        let a_dot_plus_a_dot_sin_b = a_dot + a_dot_sin_b;
+        let e50 = T::fma(a_dot_plus_a_dot_sin_b, a_dot_plus_a_dot_sin_b, b_dot * b_dot);
+        let sin_c_a_dot_plus_a_dot_sin_b = sin_c * a_dot_plus_a_dot_sin_b;
+        let cos_c_a_dot_plus_a_dot_sin_b = cos_c * a_dot_plus_a_dot_sin_b;
         let e53 = b_dot + e20;
-        let e54 = e24 + e51;
-        let e57 = T::fma(e52, e52, T::fma(e54, e54, e53 * e53));
-        let e59 = T::fma(cos_d, e53, sin_d * e52);
-        let e61 = T::fma(sin_d, e53, -(cos_d * e52));
+        let e54 = c_dot_plus_a_dot_sin_b + sin_c_a_dot_plus_a_dot_sin_b;
+        let e57 = T::fma(cos_c_a_dot_plus_a_dot_sin_b, cos_c_a_dot_plus_a_dot_sin_b, T::fma(e54, e54, e53 * e53));
+        let e59 = T::fma(cos_d, e53, sin_d * cos_c_a_dot_plus_a_dot_sin_b);
+        let e61 = T::fma(sin_d, e53, -(cos_d * cos_c_a_dot_plus_a_dot_sin_b));
         let e62 = e28 + e54;
         let e63 = e30 + e61;
         let e66 = T::fma(e63, e63, T::fma(e62, e62, e59 * e59));
-        let e75 = T::fma(a_dot, T::of(0.5) * e16, T::of(0.5) * (a_dot * a_dot));
-        let e81 = T::fma(e17, along * e17, e16 * (c9 * e16));
+        let e75 = T::fma(a_dot, T::of(0.5) * a_dot_sin_b, T::of(0.5) * (a_dot * a_dot));
+        let e81 = T::fma(a_dot_cos_b, along * a_dot_cos_b, a_dot_sin_b * (c9 * a_dot_sin_b));
         let e83 = T::fma(T::of(0.5), T::fma(b_dot, c9 * b_dot, e81), e75);
         let e84 = T::fma(T::of(0.5), a_dot * (c9 * a_dot), e83);
-        let e88 = T::fma(b_dot, T::of(0.5) * e20, e51 * (T::of(0.5) * e24));
-        let e89 = T::fma(T::of(0.5), T::fma(e48, e48, b_dot * b_dot), e88);
-        let e94 = T::fma(e20, c9 * e20, e24 * (c9 * e24));
-        let e96 = T::fma(T::of(0.5), T::fma(e22, along * e22, e94), e89);
+        let e87 = sin_c_a_dot_plus_a_dot_sin_b * (T::of(0.5) * c_dot_plus_a_dot_sin_b);
+        let e89 = T::fma(T::of(0.5), e50, T::fma(b_dot, T::of(0.5) * e20, e87));
+        let e93 = c_dot_plus_a_dot_sin_b * (c9 * c_dot_plus_a_dot_sin_b);
+        let e95 = T::fma(e22, along * e22, T::fma(e20, c9 * e20, e93));
         let e101 = T::fma(e61, T::of(0.5) * e30, e54 * (T::of(0.5) * e28));
         let e107 = T::fma(e26, along * e26, e30 * (c9 * e30));
         let e109 = T::fma(T::of(0.5), T::fma(e28, c9 * e28, e107), T::fma(T::of(0.5), e57, e101));
+        let e110 = e84 + T::fma(T::of(0.5), e95, e89) + e109;
         let e113 = T::fma(-sin_f, e62, cos_f * e59) * (T::of(0.5) * e36);
         let e115 = T::fma(T::of(0.5), e66, -T::fma(-e63, T::of(0.5) * e32, e113));
         let e120 = T::fma(e34, along * e34, e32 * (c9 * e32));
         let e122 = T::fma(T::of(0.5), T::fma(e36, c9 * e36, e120), e115);
-        let e123 = e84 + e96 + e109 + e122;
-        out[11] = e123; // energy.kinetic
-        let e128 = T::fma(T::of(9.81), T::fma(T::of(0.5), e40, cos_b), T::of(4.905) * cos_b);
-        let e130 = T::fma(T::of(9.81), T::fma(T::of(0.5), e43, e41), e128);
-        let e132 = T::fma(-T::of(9.81), T::fma(T::of(0.5), e46, e41 + e43), -e130);
-        out[12] = e132; // energy.potential
-        out[13] = e123 + e132; // energy.total
+        let kinetic_energy = e110 + e122;
+        out[11] = kinetic_energy; // energy.kinetic
+        let e126 = T::fma(T::of(0.5), minus_bar3_r_yz, cos_b);
+        let e128 = T::fma(T::of(9.81), e126, T::of(4.905) * cos_b);
+        let e129 = T::fma(T::of(0.5), bar4_r_yx, minus_bar4_y);
+        let e131 = T::fma(T::of(0.5), minus_bar5_r_yy, minus_bar5_y);
+        let potential_energy = T::fma(-T::of(9.81), e131, -T::fma(T::of(9.81), e129, e128));
+        out[12] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[13] = total_energy; // energy.total
         out[0] = t; // t
-        out[14] = inputs[11]; // energy.work
-        out[15] = inputs[17]; // pin.fx
-        out[16] = inputs[18]; // pin.fy
-        out[17] = inputs[19]; // pin.fz
-        out[18] = inputs[20]; // axis.fx
-        out[19] = inputs[21]; // axis.fy
-        out[20] = inputs[22]; // axis.fz
+        out[14] = work; // energy.work
+        out[15] = lambda_pin_1; // pin.fx
+        out[16] = lambda_pin_2; // pin.fy
+        out[17] = lambda_pin_3; // pin.fz
+        out[18] = lambda_axis_1; // axis.fx
+        out[19] = lambda_axis_2; // axis.fy
+        out[20] = lambda_axis_3; // axis.fz
         out[22] = -cos_b; // y
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 86.
+    //
+    //   bar2_x = cos(a)
+    //   bar2_z = -sin(a)
+    //   bar3_x = (1 + sin(b))*cos(a)
+    //   bar3_y = -cos(b)
+    //   bar3_z = -(1 + sin(b))*sin(a)
+    //   bar4_x = sin(a)*cos(c) + (1 + (1 + sin(c))*sin(b))*cos(a)
+    //   bar4_y = -(1 + sin(c))*cos(b)
+    //   bar4_z = cos(a)*cos(c) - (1 + (1 + sin(c))*sin(b))*sin(a)
+    //   s1 = cos(b)*cos(d) - (1 + (1 + sin(d))*sin(c))*sin(b) - 1
+    //   bar5_x = (1 + sin(d))*sin(a)*cos(c) - s1*cos(a)
+    //   bar5_y = -sin(b)*cos(d) - (1 + (1 + sin(d))*sin(c))*cos(b)
+    //   bar5_z = (1 + sin(d))*cos(a)*cos(c) + s1*sin(a)
+    //   s2 = cos(c)*cos(f) - (1 + (1 + sin(f))*sin(d))*sin(c) - 1
+    //   s3 = (1 + sin(f))*cos(b)*cos(d) + s2*sin(b) - 1
+    //   s4 = sin(c)*cos(f) + (1 + (1 + sin(f))*sin(d))*cos(c)
+    //   end_x = s4*sin(a) - s3*cos(a)
+    //   end_y = s2*cos(b) - (1 + sin(f))*sin(b)*cos(d)
+    //   end_z = s4*cos(a) + s3*sin(a)
+    //   s5 = (sin(f) + cos(f))*cos(c) - (1 + (1 + sin(f) - cos(f))*sin(d))*sin(c) - 1
+    //   s6 = (1 + sin(f) - cos(f))*cos(b)*cos(d) + s5*sin(b) - 1
+    //   s7 = (sin(f) + cos(f))*sin(c) + (1 + (1 + sin(f) - cos(f))*sin(d))*cos(c)
+    //   end_axis_x = s7*sin(a) - s6*cos(a)
+    //   end_axis_y = s5*cos(b) - (1 + sin(f) - cos(f))*sin(b)*cos(d)
+    //   end_axis_z = s7*cos(a) + s6*sin(a)
+    //   hinge_z = 1
+    //   hinge_axis_x = 1
+    //   hinge_axis_z = 1
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..120]);
         let a = inputs[1];
@@ -698,306 +873,272 @@ mod equations {
         let d = inputs[4];
         let f = inputs[5];
         let ([sin_a, sin_b, sin_c, sin_d], [cos_a, cos_b, cos_c, cos_d]) = T::sin_cos([a, b, c, d]);
-        out[17] = sin_a;
-        out[29] = sin_a;
-        out[15] = cos_a;
-        out[23] = cos_a;
-        out[24] = cos_a;
-        out[35] = cos_a;
-        out[30] = sin_b;
-        out[42] = sin_b;
-        out[31] = cos_b;
+        out[17] = sin_a; // bar1: R[x, z]
+        out[29] = sin_a; // bar2: R[x, z]
+        out[15] = cos_a; // bar1: R[x, x]
+        out[23] = cos_a; // bar1: R[z, z]
+        out[24] = cos_a; // bar2.x
+        out[35] = cos_a; // bar2: R[z, z]
+        out[30] = sin_b; // bar2: R[y, x]
+        out[42] = sin_b; // bar3: R[y, x]
+        out[31] = cos_b; // bar2: R[y, y]
         let ([sin_f], [cos_f]) = T::sin_cos([f]);
-        let e15 = cos_a * cos_b;
-        out[27] = e15;
-        out[39] = e15;
-        let e16 = cos_a * sin_b;
-        let e17 = sin_a * cos_b;
-        let e18 = sin_a * sin_b;
-        out[34] = e18;
-        let e19 = cos_a + e16;
-        out[36] = e19;
-        let e20 = sin_a + e18;
-        let e22 = T::fma(-cos_c, e16, sin_a * sin_c);
-        out[40] = e22;
-        out[52] = e22;
-        let e24 = T::fma(sin_c, e16, sin_a * cos_c);
-        out[41] = e24;
-        let e25 = cos_b * cos_c;
-        out[43] = e25;
-        out[55] = e25;
-        let e26 = cos_b * sin_c;
-        let e28 = T::fma(cos_c, e18, cos_a * sin_c);
-        out[46] = e28;
-        out[58] = e28;
-        let e30 = T::fma(-sin_c, e18, cos_a * cos_c);
-        out[47] = e30;
-        let e31 = e19 + e24;
-        out[48] = e31;
-        let e32 = cos_b + e26;
-        let e33 = e30 - e20;
-        out[50] = e33;
-        let e35 = T::fma(-sin_d, e24, cos_d * e15);
-        out[51] = e35;
-        let e37 = T::fma(cos_d, e24, sin_d * e15);
-        out[53] = e37;
-        out[65] = e37;
-        out[77] = e37;
-        out[89] = e37;
-        let e39 = T::fma(sin_d, e26, sin_b * cos_d);
-        out[54] = e39;
-        let e41 = T::fma(-cos_d, e26, sin_b * sin_d);
-        out[56] = e41;
-        out[68] = e41;
-        out[80] = e41;
-        out[92] = e41;
-        let e43 = T::fma(-sin_d, e30, -(cos_d * e17));
-        out[57] = e43;
-        let e45 = T::fma(cos_d, e30, -(sin_d * e17));
-        out[59] = e45;
-        out[71] = e45;
-        out[83] = e45;
-        out[95] = e45;
-        let e46 = e31 - e35;
-        out[60] = e46;
-        let e47 = e32 + e39;
-        let e48 = e33 - e43;
-        out[62] = e48;
-        let e50 = T::fma(cos_f, e35, sin_f * e22);
-        out[63] = e50;
-        out[75] = e50;
-        out[87] = e50;
-        let e52 = T::fma(-sin_f, e35, cos_f * e22);
-        out[64] = e52;
-        out[76] = e52;
-        out[88] = e52;
-        let e54 = T::fma(cos_f, e39, sin_f * e25);
-        out[66] = e54;
-        out[78] = e54;
-        out[90] = e54;
-        let e56 = T::fma(-sin_f, e39, cos_f * e25);
-        out[67] = e56;
-        out[79] = e56;
-        out[91] = e56;
-        let e58 = T::fma(cos_f, e43, sin_f * e28);
-        out[69] = e58;
-        out[81] = e58;
-        out[93] = e58;
-        let e60 = T::fma(-sin_f, e43, cos_f * e28);
-        out[70] = e60;
-        out[82] = e60;
-        out[94] = e60;
-        let e61 = e46 + e52;
-        out[72] = e61;
-        let e62 = e56 - e47;
-        out[73] = e62;
-        let e63 = e48 + e60;
-        out[74] = e63;
-        out[84] = e50 + e61;
-        out[85] = e54 + e62;
-        out[86] = e58 + e63;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[96] = T::of(0.0);
-        out[97] = T::of(0.0);
-        out[100] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[102] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[109] = T::of(0.0);
-        out[112] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[114] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[98] = T::of(1.0);
-        out[99] = T::of(1.0);
-        out[103] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[108] = T::of(1.0);
-        out[110] = T::of(1.0);
-        out[111] = T::of(1.0);
-        out[115] = T::of(1.0);
-        out[119] = T::of(1.0);
-        let e69 = -sin_a;
-        out[21] = e69;
-        out[26] = e69;
-        out[28] = -e16;
-        let e71 = -e17;
-        out[33] = e71;
-        out[45] = e71;
-        out[37] = -cos_b;
-        out[38] = -e20;
-        out[44] = -e26;
-        out[49] = -e32;
-        out[61] = -e47;
+        let bar2_r_xx = cos_a * cos_b;
+        out[27] = bar2_r_xx; // bar2: R[x, x]
+        out[39] = bar2_r_xx; // bar3: R[x, x]
+        let minus_bar2_r_xy = cos_a * sin_b;
+        let minus_bar2_r_zx = sin_a * cos_b;
+        let bar2_r_zy = sin_a * sin_b;
+        out[34] = bar2_r_zy; // bar2: R[z, y]
+        let bar3_x = cos_a + minus_bar2_r_xy;
+        out[36] = bar3_x; // bar3.x
+        let minus_z = sin_a + bar2_r_zy;
+        let bar3_r_xy = T::fma(-cos_c, minus_bar2_r_xy, sin_a * sin_c);
+        out[40] = bar3_r_xy; // bar3: R[x, y]
+        out[52] = bar3_r_xy; // bar4: R[x, y]
+        let bar3_r_xz = T::fma(sin_c, minus_bar2_r_xy, sin_a * cos_c);
+        out[41] = bar3_r_xz; // bar3: R[x, z]
+        let bar3_r_yy = cos_b * cos_c;
+        out[43] = bar3_r_yy; // bar3: R[y, y]
+        out[55] = bar3_r_yy; // bar4: R[y, y]
+        let minus_bar3_r_yz = cos_b * sin_c;
+        let bar3_r_zy = T::fma(cos_c, bar2_r_zy, cos_a * sin_c);
+        out[46] = bar3_r_zy; // bar3: R[z, y]
+        out[58] = bar3_r_zy; // bar4: R[z, y]
+        let bar3_r_zz = T::fma(-sin_c, bar2_r_zy, cos_a * cos_c);
+        out[47] = bar3_r_zz; // bar3: R[z, z]
+        let bar4_x = bar3_x + bar3_r_xz;
+        out[48] = bar4_x; // bar4.x
+        let minus_bar4_y = cos_b + minus_bar3_r_yz;
+        let bar4_z = bar3_r_zz - minus_z;
+        out[50] = bar4_z; // bar4.z
+        let bar4_r_xx = T::fma(-sin_d, bar3_r_xz, cos_d * bar2_r_xx);
+        out[51] = bar4_r_xx; // bar4: R[x, x]
+        let bar4_r_xz = T::fma(cos_d, bar3_r_xz, sin_d * bar2_r_xx);
+        out[53] = bar4_r_xz; // bar4: R[x, z]
+        out[65] = bar4_r_xz; // bar5: R[x, z]
+        out[77] = bar4_r_xz; // end: R[x, z]
+        out[89] = bar4_r_xz; // end_axis: R[x, z]
+        let bar4_r_yx = T::fma(sin_d, minus_bar3_r_yz, sin_b * cos_d);
+        out[54] = bar4_r_yx; // bar4: R[y, x]
+        let bar4_r_yz = T::fma(-cos_d, minus_bar3_r_yz, sin_b * sin_d);
+        out[56] = bar4_r_yz; // bar4: R[y, z]
+        out[68] = bar4_r_yz; // bar5: R[y, z]
+        out[80] = bar4_r_yz; // end: R[y, z]
+        out[92] = bar4_r_yz; // end_axis: R[y, z]
+        let bar4_r_zx = T::fma(-sin_d, bar3_r_zz, -(cos_d * minus_bar2_r_zx));
+        out[57] = bar4_r_zx; // bar4: R[z, x]
+        let bar4_r_zz = T::fma(cos_d, bar3_r_zz, -(sin_d * minus_bar2_r_zx));
+        out[59] = bar4_r_zz; // bar4: R[z, z]
+        out[71] = bar4_r_zz; // bar5: R[z, z]
+        out[83] = bar4_r_zz; // end: R[z, z]
+        out[95] = bar4_r_zz; // end_axis: R[z, z]
+        let bar5_x = bar4_x - bar4_r_xx;
+        out[60] = bar5_x; // bar5.x
+        let minus_bar5_y = minus_bar4_y + bar4_r_yx;
+        let bar5_z = bar4_z - bar4_r_zx;
+        out[62] = bar5_z; // bar5.z
+        let bar5_r_xx = T::fma(cos_f, bar4_r_xx, sin_f * bar3_r_xy);
+        out[63] = bar5_r_xx; // bar5: R[x, x]
+        out[75] = bar5_r_xx; // end: R[x, x]
+        out[87] = bar5_r_xx; // end_axis: R[x, x]
+        let bar5_r_xy = T::fma(-sin_f, bar4_r_xx, cos_f * bar3_r_xy);
+        out[64] = bar5_r_xy; // bar5: R[x, y]
+        out[76] = bar5_r_xy; // end: R[x, y]
+        out[88] = bar5_r_xy; // end_axis: R[x, y]
+        let bar5_r_yx = T::fma(cos_f, bar4_r_yx, sin_f * bar3_r_yy);
+        out[66] = bar5_r_yx; // bar5: R[y, x]
+        out[78] = bar5_r_yx; // end: R[y, x]
+        out[90] = bar5_r_yx; // end_axis: R[y, x]
+        let bar5_r_yy = T::fma(-sin_f, bar4_r_yx, cos_f * bar3_r_yy);
+        out[67] = bar5_r_yy; // bar5: R[y, y]
+        out[79] = bar5_r_yy; // end: R[y, y]
+        out[91] = bar5_r_yy; // end_axis: R[y, y]
+        let bar5_r_zx = T::fma(cos_f, bar4_r_zx, sin_f * bar3_r_zy);
+        out[69] = bar5_r_zx; // bar5: R[z, x]
+        out[81] = bar5_r_zx; // end: R[z, x]
+        out[93] = bar5_r_zx; // end_axis: R[z, x]
+        let bar5_r_zy = T::fma(-sin_f, bar4_r_zx, cos_f * bar3_r_zy);
+        out[70] = bar5_r_zy; // bar5: R[z, y]
+        out[82] = bar5_r_zy; // end: R[z, y]
+        out[94] = bar5_r_zy; // end_axis: R[z, y]
+        let end_x = bar5_x + bar5_r_xy;
+        out[72] = end_x; // end.x
+        let end_y = bar5_r_yy - minus_bar5_y;
+        out[73] = end_y; // end.y
+        let end_z = bar5_z + bar5_r_zy;
+        out[74] = end_z; // end.z
+        let end_axis_x = bar5_r_xx + end_x;
+        out[84] = end_axis_x; // end_axis.x
+        let end_axis_y = bar5_r_yx + end_y;
+        out[85] = end_axis_y; // end_axis.y
+        let end_axis_z = bar5_r_zx + end_z;
+        out[86] = end_axis_z; // end_axis.z
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // bar1.x
+        out[13] = T::of(0.0); // bar1.y
+        out[14] = T::of(0.0); // bar1.z
+        out[16] = T::of(0.0); // bar1: R[x, y]
+        out[18] = T::of(0.0); // bar1: R[y, x]
+        out[20] = T::of(0.0); // bar1: R[y, z]
+        out[22] = T::of(0.0); // bar1: R[z, y]
+        out[25] = T::of(0.0); // bar2.y
+        out[32] = T::of(0.0); // bar2: R[y, z]
+        out[96] = T::of(0.0); // hinge.x
+        out[97] = T::of(0.0); // hinge.y
+        out[100] = T::of(0.0); // hinge: R[x, y]
+        out[101] = T::of(0.0); // hinge: R[x, z]
+        out[102] = T::of(0.0); // hinge: R[y, x]
+        out[104] = T::of(0.0); // hinge: R[y, z]
+        out[105] = T::of(0.0); // hinge: R[z, x]
+        out[106] = T::of(0.0); // hinge: R[z, y]
+        out[109] = T::of(0.0); // hinge_axis.y
+        out[112] = T::of(0.0); // hinge_axis: R[x, y]
+        out[113] = T::of(0.0); // hinge_axis: R[x, z]
+        out[114] = T::of(0.0); // hinge_axis: R[y, x]
+        out[116] = T::of(0.0); // hinge_axis: R[y, z]
+        out[117] = T::of(0.0); // hinge_axis: R[z, x]
+        out[118] = T::of(0.0); // hinge_axis: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[19] = T::of(1.0); // bar1: R[y, y]
+        out[98] = T::of(1.0); // hinge.z
+        out[99] = T::of(1.0); // hinge: R[x, x]
+        out[103] = T::of(1.0); // hinge: R[y, y]
+        out[107] = T::of(1.0); // hinge: R[z, z]
+        out[108] = T::of(1.0); // hinge_axis.x
+        out[110] = T::of(1.0); // hinge_axis.z
+        out[111] = T::of(1.0); // hinge_axis: R[x, x]
+        out[115] = T::of(1.0); // hinge_axis: R[y, y]
+        out[119] = T::of(1.0); // hinge_axis: R[z, z]
+        out[21] = -sin_a; // bar1: R[z, x]
+        out[26] = -sin_a; // bar2.z
+        out[28] = -minus_bar2_r_xy; // bar2: R[x, y]
+        out[33] = -minus_bar2_r_zx; // bar2: R[z, x]
+        out[45] = -minus_bar2_r_zx; // bar3: R[z, x]
+        out[37] = -cos_b; // bar3.y
+        out[38] = -minus_z; // bar3.z
+        out[44] = -minus_bar3_r_yz; // bar3: R[y, z]
+        out[49] = -minus_bar4_y; // bar4.y
+        out[61] = -minus_bar5_y; // bar5.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 7.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..0], &mut out[..13]);
         let along = inputs[0];
         let across = inputs[1];
-        let e3 = T::select(inputs[2], along, T::of(0.0016666666666666668));
-        out[0] = e3; // along
-        let e7 = T::select(inputs[3], across, T::of(0.08416666666666667));
-        out[1] = e7; // across
-        let e9 = T::of(0.25) + e7;
-        out[9] = e9; // 0.25 + across
-        out[8] = e3 - e9; // along - (0.25 + across)
-        out[10] = e3 + e9; // along + 0.25 + across
-        out[11] = T::of(2.0) * e9; // 2*(0.25 + across)
-        out[4] = T::of(0.5);
-        out[12] = T::of(0.5) * e9; // 0.5*(0.25 + across)
-        out[2] = T::of(0.0);
-        out[3] = T::of(10.0);
-        out[5] = T::of(1.0);
-        out[6] = T::of(-0.5);
-        out[7] = T::of(-9.81);
+        let along_used = T::select(inputs[2], along, T::of(0.0016666666666666668));
+        out[0] = along_used; // along
+        let across_used = T::select(inputs[3], across, T::of(0.08416666666666667));
+        out[1] = across_used; // across
+        let m_f_f = T::of(0.25) + across_used;
+        out[9] = m_f_f; // 0.25 + across
+        out[8] = along_used - m_f_f; // along - (0.25 + across)
+        out[10] = along_used + m_f_f; // along + 0.25 + across
+        out[11] = T::of(2.0) * m_f_f; // 2*(0.25 + across)
+        out[4] = T::of(0.5); // a constant of the model
+        out[12] = T::of(0.5) * m_f_f; // 0.5*(0.25 + across)
+        out[2] = T::of(0.0); // the start of f
+        out[3] = T::of(10.0); // simulation.duration
+        out[5] = T::of(1.0); // a constant of the model
+        out[6] = T::of(-0.5); // a constant of the model
+        out[7] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "bricard",
-        "summary": "Bricard's linkage, a spatial loop of six hinges with redundant constraints",
-        "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
-        "optional_memory": 0,
-        "kernels": [["Constants",13],["Terms",25],[{"Rows":0},46],["Energy",3],["Momentum",5],["Outputs",24],["Scene",120]],
-        "parameters": [
-            {"name":"along","guessed":false,"place":{"file":"models/bricard.yaml","line":3,"column":14,"width":5,"text":"parameters: {along: 0.02/12, across: 1.01/12}"}},
-            {"name":"across","guessed":false,"place":{"file":"models/bricard.yaml","line":3,"column":30,"width":6,"text":"parameters: {along: 0.02/12, across: 1.01/12}"}}
-        ],
-        "coordinates": [
-            {"name":"a","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/bricard.yaml","line":4,"column":15,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"b","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/bricard.yaml","line":4,"column":21,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"c","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/bricard.yaml","line":4,"column":27,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"d","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/bricard.yaml","line":4,"column":33,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"f","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/bricard.yaml","line":4,"column":39,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,2],[3,3],[4,0],[4,1],[4,2],[4,4]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2,3,4]},
-            {"rates":[1,2,3,4]},
-            {"rates":[0,1,2,3,4]},
-            {"rates":[0,1,2,3,4]},
-            {"rates":[1,2,3,4]},
-            {"rates":[0,1,2,3,4]}
-        ],
-        "blocks": [
-            {"start":0,"end":6}
-        ],
-        "constraints": [
-            {"name":"pin","rows":{"start":0,"end":3},"holonomic":true,"place":{"file":"models/bricard.yaml","line":23,"column":3,"width":3,"text":"  pin: {coincide: [end, hinge]}"}},
-            {"name":"axis","rows":{"start":3,"end":6},"holonomic":true,"place":{"file":"models/bricard.yaml","line":24,"column":3,"width":4,"text":"  axis: {coincide: [end_axis, hinge_axis]}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `along`","severity":"error","place":{"file":"models/bricard.yaml","line":3,"column":21,"width":7,"text":"parameters: {along: 0.02/12, across: 1.01/12}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `across`","severity":"error","place":{"file":"models/bricard.yaml","line":3,"column":38,"width":7,"text":"parameters: {along: 0.02/12, across: 1.01/12}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the inertia of `bar1`","severity":"error","place":{"file":"models/bricard.yaml","line":17,"column":29,"width":5,"text":"  bar1: {mass: 1, inertia: [along, across, across], center: [0.5, 0, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar1`","severity":"error","place":{"file":"models/bricard.yaml","line":17,"column":36,"width":6,"text":"  bar1: {mass: 1, inertia: [along, across, across], center: [0.5, 0, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar1`","severity":"error","place":{"file":"models/bricard.yaml","line":17,"column":44,"width":6,"text":"  bar1: {mass: 1, inertia: [along, across, across], center: [0.5, 0, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar2`","severity":"error","place":{"file":"models/bricard.yaml","line":18,"column":29,"width":6,"text":"  bar2: {mass: 1, inertia: [across, along, across], center: [0, -0.5, 0]}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the inertia of `bar2`","severity":"error","place":{"file":"models/bricard.yaml","line":18,"column":37,"width":5,"text":"  bar2: {mass: 1, inertia: [across, along, across], center: [0, -0.5, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar2`","severity":"error","place":{"file":"models/bricard.yaml","line":18,"column":44,"width":6,"text":"  bar2: {mass: 1, inertia: [across, along, across], center: [0, -0.5, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar3`","severity":"error","place":{"file":"models/bricard.yaml","line":19,"column":29,"width":6,"text":"  bar3: {mass: 1, inertia: [across, across, along], center: [0, 0, 0.5]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar3`","severity":"error","place":{"file":"models/bricard.yaml","line":19,"column":37,"width":6,"text":"  bar3: {mass: 1, inertia: [across, across, along], center: [0, 0, 0.5]}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the inertia of `bar3`","severity":"error","place":{"file":"models/bricard.yaml","line":19,"column":45,"width":5,"text":"  bar3: {mass: 1, inertia: [across, across, along], center: [0, 0, 0.5]}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the inertia of `bar4`","severity":"error","place":{"file":"models/bricard.yaml","line":20,"column":29,"width":5,"text":"  bar4: {mass: 1, inertia: [along, across, across], center: [-0.5, 0, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar4`","severity":"error","place":{"file":"models/bricard.yaml","line":20,"column":36,"width":6,"text":"  bar4: {mass: 1, inertia: [along, across, across], center: [-0.5, 0, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar4`","severity":"error","place":{"file":"models/bricard.yaml","line":20,"column":44,"width":6,"text":"  bar4: {mass: 1, inertia: [along, across, across], center: [-0.5, 0, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar5`","severity":"error","place":{"file":"models/bricard.yaml","line":21,"column":29,"width":6,"text":"  bar5: {mass: 1, inertia: [across, along, across], center: [0, 0.5, 0]}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the inertia of `bar5`","severity":"error","place":{"file":"models/bricard.yaml","line":21,"column":37,"width":5,"text":"  bar5: {mass: 1, inertia: [across, along, across], center: [0, 0.5, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the inertia of `bar5`","severity":"error","place":{"file":"models/bricard.yaml","line":21,"column":44,"width":6,"text":"  bar5: {mass: 1, inertia: [across, along, across], center: [0, 0.5, 0]}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"a","role":"Position","unit":"rad","place":{"file":"models/bricard.yaml","line":4,"column":15,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"b","role":"Position","unit":"rad","place":{"file":"models/bricard.yaml","line":4,"column":21,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"c","role":"Position","unit":"rad","place":{"file":"models/bricard.yaml","line":4,"column":27,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"d","role":"Position","unit":"rad","place":{"file":"models/bricard.yaml","line":4,"column":33,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"f","role":"Position","unit":"rad","place":{"file":"models/bricard.yaml","line":4,"column":39,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"der(a)","role":"Rate","unit":"rad/s","place":{"file":"models/bricard.yaml","line":4,"column":15,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"der(b)","role":"Rate","unit":"rad/s","place":{"file":"models/bricard.yaml","line":4,"column":21,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"der(c)","role":"Rate","unit":"rad/s","place":{"file":"models/bricard.yaml","line":4,"column":27,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"der(d)","role":"Rate","unit":"rad/s","place":{"file":"models/bricard.yaml","line":4,"column":33,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"der(f)","role":"Rate","unit":"rad/s","place":{"file":"models/bricard.yaml","line":4,"column":39,"width":1,"text":"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"pin.fx","role":"Channel","unit":"N","place":{"file":"models/bricard.yaml","line":23,"column":3,"width":3,"text":"  pin: {coincide: [end, hinge]}"}},
-            {"name":"pin.fy","role":"Channel","unit":"N","place":{"file":"models/bricard.yaml","line":23,"column":3,"width":3,"text":"  pin: {coincide: [end, hinge]}"}},
-            {"name":"pin.fz","role":"Channel","unit":"N","place":{"file":"models/bricard.yaml","line":23,"column":3,"width":3,"text":"  pin: {coincide: [end, hinge]}"}},
-            {"name":"axis.fx","role":"Channel","unit":"N","place":{"file":"models/bricard.yaml","line":24,"column":3,"width":4,"text":"  axis: {coincide: [end_axis, hinge_axis]}"}},
-            {"name":"axis.fy","role":"Channel","unit":"N","place":{"file":"models/bricard.yaml","line":24,"column":3,"width":4,"text":"  axis: {coincide: [end_axis, hinge_axis]}"}},
-            {"name":"axis.fz","role":"Channel","unit":"N","place":{"file":"models/bricard.yaml","line":24,"column":3,"width":4,"text":"  axis: {coincide: [end_axis, hinge_axis]}"}},
-            {"name":"x","role":"Output","unit":"m","place":{"file":"models/bricard.yaml","line":25,"column":11,"width":1,"text":"outputs: {x: bar3.x, y: bar3.y, z: bar3.z}"}},
-            {"name":"y","role":"Output","unit":"m","place":{"file":"models/bricard.yaml","line":25,"column":22,"width":1,"text":"outputs: {x: bar3.x, y: bar3.y, z: bar3.z}"}},
-            {"name":"z","role":"Output","unit":"m","place":{"file":"models/bricard.yaml","line":25,"column":33,"width":1,"text":"outputs: {x: bar3.x, y: bar3.y, z: bar3.z}"}}
-        ],
-        "settings": {"duration":[3,{"file":"models/bricard.yaml","line":26,"column":24,"width":2,"text":"simulation: {duration: 10}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"corner","x":0,"y":[21,22,23]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"bar1","parent":0,"rigid":true},
-            {"name":"bar2","parent":1,"rigid":true},
-            {"name":"bar3","parent":2,"rigid":true},
-            {"name":"bar4","parent":3,"rigid":true},
-            {"name":"bar5","parent":4,"rigid":true},
-            {"name":"end","parent":5,"rigid":true},
-            {"name":"end_axis","parent":6,"rigid":true},
-            {"name":"hinge","parent":0,"rigid":true},
-            {"name":"hinge_axis","parent":0,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[4,2,2],"mass":5}},
-            {"Body":{"frame":2,"center":[2,6,2],"mass":5}},
-            {"Body":{"frame":3,"center":[2,2,4],"mass":5}},
-            {"Body":{"frame":4,"center":[6,2,2],"mass":5}},
-            {"Body":{"frame":5,"center":[2,4,2],"mass":5}},
-            {"Gravity":{"vector":[2,7,2]}},
-            {"Pin":{"frames":[6,8]}},
-            {"Pin":{"frames":[7,9]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.bar1","254244a15660b583"],["bodies.bar2","c824f95e0eed7ee7"],["bodies.bar3","83aa9e740ad6e513"],["bodies.bar4","212a8e074ec77703"],["bodies.bar5","5c82fd27a2d24567"],["constraints.axis","ade821d6f74cfedb"],["constraints.pin","9c033409bfdf0c09"],["coordinates.a","27595c2c675ea7e7"],["coordinates.b","27595c2c675ea7e7"],["coordinates.c","27595c2c675ea7e7"],["coordinates.d","27595c2c675ea7e7"],["coordinates.f","27595c2c675ea7e7"],["frames.bar1","c3368765b1b0386c"],["frames.bar2","b55e8d3cf7d707f1"],["frames.bar3","1da2536264d8d809"],["frames.bar4","b462f51736dc05ba"],["frames.bar5","f7c48527732d6608"],["frames.end","c76d9ee26c4c72f2"],["frames.end_axis","8dc0b4cba0cf575d"],["frames.hinge","a9bc16fb18dc7aca"],["frames.hinge_axis","5796bece80a4e417"],["gravity","8f5ed359216327cb"],["parameters.across","6779436117577f52"],["parameters.along","22cb15131d81d808"]]
+      "version": 1,
+      "name": "bricard",
+      "summary": "Bricard's linkage, a spatial loop of six hinges with redundant constraints",
+      "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+      "kernels": [
+        ["Constants",13], ["Terms",25], [{"Rows":0},46], ["Energy",3], ["Momentum",5], ["Outputs",24],
+        ["Scene",120]],
+      "parameters": [{"guessed":false,"@":["name","place"]}, ["along","@0:14+5"], ["across","@0:30+6"]],
+      "coordinates": [
+        {"initial":[2],"guessed":false,"@":["name","place"]}, ["a","@1:15+1"], ["b","@1:21+1"],
+        ["c","@1:27+1"], ["d","@1:33+1"], ["f","@1:39+1"]],
+      "mass_entries": [[0,0], [1,0], [1,1], [2,0], [2,1], [2,2], [3,0], [3,1], [3,2], [3,3], [4,0], [4,1], [4,2], [4,4]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0,1,2,3,4]], [[1,2,3,4]], [[0,1,2,3,4]], [[0,1,2,3,4]], [[1,2,3,4]], [[0,1,2,3,4]]],
+      "blocks": [{"start":0,"end":6}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place"]}, ["pin",{"start":0,"end":3},"@2:3+3"],
+        ["axis",{"start":3,"end":6},"@3:3+4"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `along`","@0:21+7"], [1,"Finite","the value of `across`","@0:38+7"],
+        [0,"NotNegative","the inertia of `bar1`","@4:29+5"],
+        [1,"NotNegative","the inertia of `bar1`","@4:36+6"],
+        [1,"NotNegative","the inertia of `bar1`","@4:44+6"],
+        [1,"NotNegative","the inertia of `bar2`","@5:29+6"],
+        [0,"NotNegative","the inertia of `bar2`","@5:37+5"],
+        [1,"NotNegative","the inertia of `bar2`","@5:44+6"],
+        [1,"NotNegative","the inertia of `bar3`","@6:29+6"],
+        [1,"NotNegative","the inertia of `bar3`","@6:37+6"],
+        [0,"NotNegative","the inertia of `bar3`","@6:45+5"],
+        [0,"NotNegative","the inertia of `bar4`","@7:29+5"],
+        [1,"NotNegative","the inertia of `bar4`","@7:36+6"],
+        [1,"NotNegative","the inertia of `bar4`","@7:44+6"],
+        [1,"NotNegative","the inertia of `bar5`","@8:29+6"],
+        [0,"NotNegative","the inertia of `bar5`","@8:37+5"],
+        [1,"NotNegative","the inertia of `bar5`","@8:44+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["a","Position","rad","@1:15+1"],
+        ["b","Position","rad","@1:21+1"], ["c","Position","rad","@1:27+1"], ["d","Position","rad","@1:33+1"],
+        ["f","Position","rad","@1:39+1"], ["der(a)","Rate","rad/s","@1:15+1"],
+        ["der(b)","Rate","rad/s","@1:21+1"], ["der(c)","Rate","rad/s","@1:27+1"],
+        ["der(d)","Rate","rad/s","@1:33+1"], ["der(f)","Rate","rad/s","@1:39+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"], ["pin.fx","Channel","N","@2:3+3"],
+        ["pin.fy","Channel","N","@2:3+3"], ["pin.fz","Channel","N","@2:3+3"],
+        ["axis.fx","Channel","N","@3:3+4"], ["axis.fy","Channel","N","@3:3+4"],
+        ["axis.fz","Channel","N","@3:3+4"], ["x","Output","m","@9:11+1"], ["y","Output","m","@9:22+1"],
+        ["z","Output","m","@9:33+1"]],
+      "settings": {"duration":[3,"@10:24+2"],"method":"auto","start":"given"},
+      "plots": [{"name":"corner","x":0,"y":[21,22,23]}],
+      "frames": [
+        {"rigid":true,"@":["name","parent"]}, ["world",null], ["bar1",0], ["bar2",1], ["bar3",2], ["bar4",3],
+        ["bar5",4], ["end",5], ["end_axis",6], ["hinge",0], ["hinge_axis",0]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[4,2,2],"mass":5}}, {"Body":{"frame":2,"center":[2,6,2],"mass":5}},
+        {"Body":{"frame":3,"center":[2,2,4],"mass":5}}, {"Body":{"frame":4,"center":[6,2,2],"mass":5}},
+        {"Body":{"frame":5,"center":[2,4,2],"mass":5}}, {"Gravity":{"vector":[2,7,2]}},
+        {"Pin":{"frames":[6,8]}}, {"Pin":{"frames":[7,9]}}],
+      "fingerprints": [
+        ["bodies.bar1","254244a15660b583"], ["bodies.bar2","c824f95e0eed7ee7"],
+        ["bodies.bar3","83aa9e740ad6e513"], ["bodies.bar4","212a8e074ec77703"],
+        ["bodies.bar5","5c82fd27a2d24567"], ["constraints.axis","ade821d6f74cfedb"],
+        ["constraints.pin","9c033409bfdf0c09"], ["coordinates.a","27595c2c675ea7e7"],
+        ["coordinates.b","27595c2c675ea7e7"], ["coordinates.c","27595c2c675ea7e7"],
+        ["coordinates.d","27595c2c675ea7e7"], ["coordinates.f","27595c2c675ea7e7"],
+        ["frames.bar1","c3368765b1b0386c"], ["frames.bar2","b55e8d3cf7d707f1"],
+        ["frames.bar3","1da2536264d8d809"], ["frames.bar4","b462f51736dc05ba"],
+        ["frames.bar5","f7c48527732d6608"], ["frames.end","c76d9ee26c4c72f2"],
+        ["frames.end_axis","8dc0b4cba0cf575d"], ["frames.hinge","a9bc16fb18dc7aca"],
+        ["frames.hinge_axis","5796bece80a4e417"], ["gravity","8f5ed359216327cb"],
+        ["parameters.across","6779436117577f52"], ["parameters.along","22cb15131d81d808"]],
+      "lines": [
+        {"file":"models/bricard.yaml","@":["line","text"]},
+        [3,"parameters: {along: 0.02/12, across: 1.01/12}"], [4,"coordinates: {a: 0, b: 0, c: 0, d: 0, f: 0}"],
+        [23,"  pin: {coincide: [end, hinge]}"], [24,"  axis: {coincide: [end_axis, hinge_axis]}"],
+        [17,"  bar1: {mass: 1, inertia: [along, across, across], center: [0.5, 0, 0]}"],
+        [18,"  bar2: {mass: 1, inertia: [across, along, across], center: [0, -0.5, 0]}"],
+        [19,"  bar3: {mass: 1, inertia: [across, across, along], center: [0, 0, 0.5]}"],
+        [20,"  bar4: {mass: 1, inertia: [along, across, across], center: [-0.5, 0, 0]}"],
+        [21,"  bar5: {mass: 1, inertia: [across, along, across], center: [0, 0.5, 0]}"],
+        [25,"outputs: {x: bar3.x, y: bar3.y, z: bar3.z}"], [26,"simulation: {duration: 10}"]]
     }"#;
 }

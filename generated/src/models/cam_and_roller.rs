@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,9 +50,12 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 4.
+    //
+    //   y_ddot = -10*(k*y - k*(base + r) + preload + 0.981)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..717], &mut out[..5]);
         let y = inputs[1];
@@ -57,17 +63,24 @@ mod equations {
         let spin_dot = inputs[4];
         let k = constants[4];
         let c716 = constants[716]; // base + r - preload/k
-        let e5 = T::fma(k, y - c716, T::of(0.9810000000000001));
-        out[2] = T::of(-10.0) * e5; // der(der(y))
+        let return_extension = y - c716;
+        let minus_f_y = T::fma(k, return_extension, T::of(0.9810000000000001));
+        let y_ddot = T::of(-10.0) * minus_f_y;
+        out[2] = y_ddot; // der(der(y))
         out[0] = y_dot; // der(y)
         out[1] = spin_dot; // der(spin)
         out[3] = T::of(0.0); // der(der(spin))
         out[4] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 3.
+    //
+    //   f_y = -k*y + k*(base + r) - preload - 0.981
+    //   m_y_y = 0.1
+    //   m_spin_spin = 0.01*r**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..717], &mut out[..7]);
         let y = inputs[1];
@@ -76,7 +89,9 @@ mod equations {
         let k = constants[4];
         let c712 = constants[712]; // 0.01*r*r
         let c716 = constants[716]; // base + r - preload/k
-        out[2] = T::fma(-k, y - c716, -T::of(0.9810000000000001)); // the force on der(y)
+        let return_extension = y - c716;
+        let f_y = T::fma(-k, return_extension, -T::of(0.9810000000000001));
+        out[2] = f_y; // the force on der(y)
         out[0] = y_dot; // der(y)
         out[1] = spin_dot; // der(spin)
         out[3] = T::of(0.0); // the force on der(spin)
@@ -85,28 +100,38 @@ mod equations {
         out[6] = c712; // M[der(spin), der(spin)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
+    //
+    //   G_roller_fy_y = 1
+    //   G_roller_mz_spin = 1
+    //   offset_cam_mz = speed
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..4], &mut out[..11]);
         let speed = constants[3];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[9] = speed;
+        out[0] = T::of(0.0); // roller_fy: phi
+        out[1] = T::of(0.0); // roller_fy: offset
+        out[2] = T::of(0.0); // roller_fy: bias
+        out[4] = T::of(0.0); // roller_mz: phi
+        out[5] = T::of(0.0); // roller_mz: offset
+        out[6] = T::of(0.0); // roller_mz: bias
+        out[8] = T::of(0.0); // cam_mz: phi
+        out[10] = T::of(0.0); // cam_mz: bias
+        out[3] = T::of(1.0); // roller_fy: G[der(y)]
+        out[7] = T::of(1.0); // roller_mz: G[der(spin)]
+        out[9] = speed; // cam_mz: offset
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 23.
+    //
+    //   kinetic_energy = 0.05*y_dot**2 + 0.005*r**2*spin_dot**2
+    //   potential_energy = 0.981*y + k*(y + preload/k - base - r)**2/2 + 0.01962
+    //   total_energy = 0.05*y_dot**2 + 0.005*r**2*spin_dot**2 + 0.981*y + k*(y + preload/k - base - r)**2/2
+    //       + 0.01962
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..718], &mut out[..3]);
         let y = inputs[1];
@@ -115,34 +140,47 @@ mod equations {
         let c712 = constants[712]; // 0.01*r*r
         let c716 = constants[716]; // base + r - preload/k
         let c717 = constants[717]; // 0.5*k
-        let e2 = y - c716;
-        let e5 = y_dot * y_dot;
-        let e11 = spin_dot * (c712 * spin_dot);
-        let e13 = T::fma(T::of(0.5), e11, T::of(0.01) * e5);
-        let e15 = T::fma(T::of(0.04), e5, e13);
-        out[0] = e15; // energy.kinetic
+        let return_extension = y - c716;
+        let y_dot_y_dot = y_dot * y_dot;
+        let p_spin = c712 * spin_dot;
+        let spin_dot_p_spin = spin_dot * p_spin;
+        let e13 = T::fma(T::of(0.5), spin_dot_p_spin, T::of(0.01) * y_dot_y_dot);
+        let kinetic_energy = T::fma(T::of(0.04), y_dot_y_dot, e13);
+        out[0] = kinetic_energy; // energy.kinetic
         let e22 = T::fma(T::of(9.81), T::fma(T::of(0.08), y, T::of(0.002)), T::of(0.1962) * y);
-        let e24 = T::fma(c717, e2 * e2, e22);
-        out[1] = e24; // energy.potential
-        let e27 = T::fma(T::of(0.08), e5, T::fma(T::of(0.02), e5, e11));
-        out[2] = e24 - (e15 - e27); // energy.total
+        let potential_energy = T::fma(c717, return_extension * return_extension, e22);
+        out[1] = potential_energy; // energy.potential
+        let e26 = T::fma(T::of(0.02), y_dot_y_dot, spin_dot_p_spin);
+        let e27 = T::fma(T::of(0.08), y_dot_y_dot, e26);
+        let total_energy = potential_energy - (kinetic_energy - e27);
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 2.
+    //
+    //   p_y = 0.1*y_dot
+    //   p_spin = 0.01*r**2*spin_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..713], &mut out[..2]);
         let y_dot = inputs[3];
         let spin_dot = inputs[4];
         let c712 = constants[712]; // 0.01*r*r
-        out[1] = c712 * spin_dot; // ∂L/∂der(spin)
-        out[0] = T::of(0.1) * y_dot; // ∂L/∂der(y)
+        let p_spin = c712 * spin_dot;
+        out[1] = p_spin; // ∂L/∂der(spin)
+        let p_y = T::of(0.1) * y_dot;
+        out[0] = p_y; // ∂L/∂der(y)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 27.
+    //
+    //   return_extension = y + preload/k - base - r
+    //   return_force = k*y - k*(base + r) + preload
+    //   rise = 1000*(y - base - r)
+    //   jump = 1000*gap_ride_roller_cam
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..718], &mut out[..15]);
         let t = inputs[0];
@@ -150,37 +188,47 @@ mod equations {
         let spin = inputs[2];
         let y_dot = inputs[3];
         let spin_dot = inputs[4];
+        let work = inputs[5];
+        let ride_roller_cam_gap = inputs[6];
+        let ride_roller_cam_force = inputs[7];
         let k = constants[4];
-        let c6 = constants[6]; // base + r
+        let base_plus_r = constants[6]; // base + r
         let c712 = constants[712]; // 0.01*r*r
         let c716 = constants[716]; // base + r - preload/k
         let c717 = constants[717]; // 0.5*k
         out[1] = y; // y
-        let e4 = y - c716;
-        out[9] = e4; // return.extension
-        out[11] = k * e4; // return.force
+        let rise = y - base_plus_r;
+        let return_extension = y - c716;
+        out[9] = return_extension; // return.extension
+        let return_force = k * return_extension;
+        out[11] = return_force; // return.force
         out[3] = y_dot; // der(y)
         out[10] = y_dot; // return.rate
-        let e9 = y_dot * y_dot;
+        let y_dot_y_dot = y_dot * y_dot;
         out[4] = spin_dot; // der(spin)
-        let e15 = spin_dot * (c712 * spin_dot);
-        let e17 = T::fma(T::of(0.5), e15, T::of(0.01) * e9);
-        let e19 = T::fma(T::of(0.04), e9, e17);
-        out[5] = e19; // energy.kinetic
+        let p_spin = c712 * spin_dot;
+        let spin_dot_p_spin = spin_dot * p_spin;
+        let e17 = T::fma(T::of(0.5), spin_dot_p_spin, T::of(0.01) * y_dot_y_dot);
+        let kinetic_energy = T::fma(T::of(0.04), y_dot_y_dot, e17);
+        out[5] = kinetic_energy; // energy.kinetic
         let e26 = T::fma(T::of(9.81), T::fma(T::of(0.08), y, T::of(0.002)), T::of(0.1962) * y);
-        let e28 = T::fma(c717, e4 * e4, e26);
-        out[6] = e28; // energy.potential
-        let e31 = T::fma(T::of(0.08), e9, T::fma(T::of(0.02), e9, e15));
-        out[7] = e28 - (e19 - e31); // energy.total
-        out[12] = T::of(1000.0) * (y - c6); // rise
-        out[13] = T::of(1000.0) * inputs[6]; // jump
+        let potential_energy = T::fma(c717, return_extension * return_extension, e26);
+        out[6] = potential_energy; // energy.potential
+        let e30 = T::fma(T::of(0.02), y_dot_y_dot, spin_dot_p_spin);
+        let e31 = T::fma(T::of(0.08), y_dot_y_dot, e30);
+        let total_energy = potential_energy - (kinetic_energy - e31);
+        out[7] = total_energy; // energy.total
+        let rise_2 = T::of(1000.0) * rise;
+        out[12] = rise_2; // rise
+        let jump = T::of(1000.0) * ride_roller_cam_gap;
+        out[13] = jump; // jump
         out[0] = t; // t
         out[2] = spin; // spin
-        out[8] = inputs[5]; // energy.work
-        out[14] = inputs[7]; // ride.roller.cam.force
+        out[8] = work; // energy.work
+        out[14] = ride_roller_cam_force; // ride.roller.cam.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 8.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -190,58 +238,58 @@ mod equations {
         let spin = inputs[2];
         let speed = constants[3];
         let e3 = T::fma(speed, t, -T::of(1.5707963267948966));
-        let ([sin_e3, sin_spin], [cos_e3, cos_spin]) = T::sin_cos([e3, spin]);
-        out[18] = sin_e3;
-        out[15] = cos_e3;
-        out[19] = cos_e3;
-        out[42] = sin_spin;
-        out[39] = cos_spin;
-        out[43] = cos_spin;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[16] = -sin_e3;
-        out[25] = y;
-        out[37] = y;
-        out[40] = -sin_spin;
+        let ([sin_5, sin_spin], [cos_5, cos_spin]) = T::sin_cos([e3, spin]);
+        out[18] = sin_5; // cam: R[y, x]
+        out[15] = cos_5; // cam: R[x, x]
+        out[19] = cos_5; // cam: R[y, y]
+        out[42] = sin_spin; // roller: R[y, x]
+        out[39] = cos_spin; // roller: R[x, x]
+        out[43] = cos_spin; // roller: R[y, y]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // cam.x
+        out[13] = T::of(0.0); // cam.y
+        out[14] = T::of(0.0); // cam.z
+        out[17] = T::of(0.0); // cam: R[x, z]
+        out[20] = T::of(0.0); // cam: R[y, z]
+        out[21] = T::of(0.0); // cam: R[z, x]
+        out[22] = T::of(0.0); // cam: R[z, y]
+        out[24] = T::of(0.0); // follower.x
+        out[26] = T::of(0.0); // follower.z
+        out[28] = T::of(0.0); // follower: R[x, y]
+        out[29] = T::of(0.0); // follower: R[x, z]
+        out[30] = T::of(0.0); // follower: R[y, x]
+        out[32] = T::of(0.0); // follower: R[y, z]
+        out[33] = T::of(0.0); // follower: R[z, x]
+        out[34] = T::of(0.0); // follower: R[z, y]
+        out[36] = T::of(0.0); // roller.x
+        out[38] = T::of(0.0); // roller.z
+        out[41] = T::of(0.0); // roller: R[x, z]
+        out[44] = T::of(0.0); // roller: R[y, z]
+        out[45] = T::of(0.0); // roller: R[z, x]
+        out[46] = T::of(0.0); // roller: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // cam: R[z, z]
+        out[27] = T::of(1.0); // follower: R[x, x]
+        out[31] = T::of(1.0); // follower: R[y, y]
+        out[35] = T::of(1.0); // follower: R[z, z]
+        out[47] = T::of(1.0); // roller: R[z, z]
+        out[16] = -sin_5; // cam: R[x, y]
+        out[25] = y; // follower.y
+        out[37] = y; // roller.y
+        out[40] = -sin_spin; // roller: R[x, y]
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 8.
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -251,36 +299,39 @@ mod equations {
         let spin = inputs[2];
         let speed = constants[3];
         let e3 = T::fma(speed, t, -T::of(1.5707963267948966));
-        let ([sin_e3, sin_spin], [cos_e3, cos_spin]) = T::sin_cos([e3, spin]);
-        out[18] = sin_e3;
-        out[15] = cos_e3;
-        out[19] = cos_e3;
-        out[6] = sin_spin;
-        out[3] = cos_spin;
-        out[7] = cos_spin;
-        out[0] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[1] = y;
-        out[4] = -sin_spin;
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[16] = -sin_e3;
+        let ([sin_5, sin_spin], [cos_5, cos_spin]) = T::sin_cos([e3, spin]);
+        out[18] = sin_5; // cam: R[y, x]
+        out[15] = cos_5; // cam: R[x, x]
+        out[19] = cos_5; // cam: R[y, y]
+        out[6] = sin_spin; // roller: R[y, x]
+        out[3] = cos_spin; // roller: R[x, x]
+        out[7] = cos_spin; // roller: R[y, y]
+        out[0] = T::of(0.0); // roller.x
+        out[2] = T::of(0.0); // roller.z
+        out[5] = T::of(0.0); // roller: R[x, z]
+        out[8] = T::of(0.0); // roller: R[y, z]
+        out[9] = T::of(0.0); // roller: R[z, x]
+        out[10] = T::of(0.0); // roller: R[z, y]
+        out[12] = T::of(0.0); // cam.x
+        out[13] = T::of(0.0); // cam.y
+        out[14] = T::of(0.0); // cam.z
+        out[17] = T::of(0.0); // cam: R[x, z]
+        out[20] = T::of(0.0); // cam: R[y, z]
+        out[21] = T::of(0.0); // cam: R[z, x]
+        out[22] = T::of(0.0); // cam: R[z, y]
+        out[1] = y; // roller.y
+        out[4] = -sin_spin; // roller: R[x, y]
+        out[11] = T::of(1.0); // roller: R[z, z]
+        out[23] = T::of(1.0); // cam: R[z, z]
+        out[16] = -sin_5; // cam: R[x, y]
     }
 
-    /// A point of a profile, and its first four derivatives.
+    /// The point (X(t), Y(t)) of a profile, and its first four derivatives by its variable t.
     ///
     /// Operations: 123.
+    //
+    //   profile_x = (lift*cos(t/2)**6 + base)*cos(t)
+    //   profile_y = (lift*cos(t/2)**6 + base)*sin(t)
     pub fn profile_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..1], &constants[..719], &mut out[..10]);
         let t = inputs[0];
@@ -288,31 +339,33 @@ mod equations {
         let lift = constants[1];
         let c718 = constants[718]; // 2*lift
         let ([sin_3, sin_t], [cos_3, cos_t]) = T::sin_cos([T::of(0.5) * t, t]);
-        let e7 = cos_3 * cos_3;
-        let e8 = cos_3 * e7;
-        let e12 = T::fma(lift, e8 * e8, base);
-        let e13 = e12 * cos_t;
-        out[0] = e13;
-        let e14 = e12 * sin_t;
-        out[1] = e14;
+        let cos_3_cos_3 = cos_3 * cos_3;
+        let cos_3_cos_3_cos_3 = cos_3 * cos_3_cos_3;
+        let e9 = cos_3_cos_3_cos_3 * cos_3_cos_3_cos_3;
+        let e12 = T::fma(lift, e9, base);
+        let profile_x = e12 * cos_t;
+        out[0] = profile_x; // X
+        let profile_y = e12 * sin_t;
+        out[1] = profile_y; // Y
         let e15 = T::of(0.5) * sin_3;
         let e18 = T::of(2.0) * (cos_3 * e15);
-        let e20 = T::fma(cos_3, e18, e7 * e15);
-        let e23 = c718 * (e8 * e20);
+        let e20 = T::fma(cos_3, e18, cos_3_cos_3 * e15);
+        let e23 = c718 * (cos_3_cos_3_cos_3 * e20);
         let e24 = cos_t * e23;
-        let e25 = e14 + e24;
+        let e25 = profile_y + e24;
         let e26 = sin_t * e23;
-        let e27 = e13 - e26;
-        out[3] = e27;
+        let e27 = profile_x - e26;
+        out[3] = e27; // derivative 1 of Y
         let e29 = T::of(0.25) * cos_3;
         let e32 = T::of(2.0) * T::fma(-cos_3, e29, e15 * e15);
         let e33 = e15 * e18;
-        let e36 = T::fma(-e7, e29, e33) + T::fma(cos_3, e32, e33);
-        let e39 = c718 * T::fma(e8, e36, e20 * e20);
+        let e36 = T::fma(-cos_3_cos_3, e29, e33) + T::fma(cos_3, e32, e33);
+        let e38 = T::fma(cos_3_cos_3_cos_3, e36, e20 * e20);
+        let e39 = c718 * e38;
         let e40 = cos_t * e39;
         let e41 = e26 + e40;
         let e42 = e41 - e27;
-        out[4] = e42;
+        out[4] = e42; // derivative 2 of X
         let e43 = sin_t * e39;
         let e44 = e24 - e43;
         let e45 = e25 + e44;
@@ -323,20 +376,20 @@ mod equations {
         let e52 = e18 * e29;
         let e53 = e15 * e32;
         let e54 = e52 - e53;
-        let e59 = e54 + T::fma(e7, e47, e52) + (e54 - T::fma(-cos_3, e51, e53));
+        let e59 = e54 + T::fma(cos_3_cos_3, e47, e52) + (e54 - T::fma(-cos_3, e51, e53));
         let e60 = e20 * e36;
-        let e62 = T::fma(T::of(2.0), e60, T::fma(-e8, e59, e60));
+        let e62 = T::fma(T::of(2.0), e60, T::fma(-cos_3_cos_3_cos_3, e59, e60));
         let e63 = c718 * e62;
         let e64 = cos_t * e63;
         let e65 = e43 + e64;
         let e66 = e44 - e65;
         let e67 = e45 + e66;
-        out[6] = e67;
+        out[6] = e67; // derivative 3 of X
         let e68 = sin_t * e63;
         let e69 = e40 - e68;
         let e70 = e41 + e69;
         let e71 = e42 + e70;
-        out[7] = e71;
+        out[7] = e71; // derivative 3 of Y
         let e73 = T::of(0.0625) * cos_3;
         let e74 = e15 * e47;
         let e75 = T::fma(e29, e29, -e74);
@@ -347,985 +400,987 @@ mod equations {
         let e83 = e15 * e51;
         let e84 = e80 + e83;
         let e85 = e82 + e84;
+        let e88 = e85 + (e82 + T::fma(-cos_3_cos_3, e73, e81));
         let e89 = T::fma(-cos_3, T::of(2.0) * e78, e83);
-        let e92 = e85 + (e82 + T::fma(-e7, e73, e81)) + (e85 + (e84 + e89));
         let e93 = e20 * e59;
         let e94 = T::fma(e36, e36, -e93);
-        let e97 = T::fma(T::of(2.0), e94, e94 - T::fma(e8, e92, e93));
-        let e98 = c718 * e97;
+        let e95 = T::fma(cos_3_cos_3_cos_3, e88 + (e85 + (e84 + e89)), e93);
+        let e98 = c718 * T::fma(T::of(2.0), e94, e94 - e95);
         let e101 = e70 + (e69 - T::fma(cos_t, e98, e68));
         let e105 = e66 - (e65 + T::fma(-sin_t, e98, e64));
-        out[9] = e67 + e105;
-        out[2] = -e25;
-        out[5] = -e45;
-        out[8] = -(e71 + e101);
+        out[9] = e67 + e105; // derivative 4 of Y
+        out[2] = -e25; // derivative 1 of X
+        out[5] = -e45; // derivative 2 of Y
+        out[8] = -(e71 + e101); // derivative 4 of X
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 1311.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..12], &constants[..0], &mut out[..719]);
         let base = inputs[0];
-        let e3 = T::select(inputs[6], base, T::of(0.03));
-        out[0] = e3; // base
+        let base_used = T::select(inputs[6], base, T::of(0.03));
+        out[0] = base_used; // base
         let lift = inputs[1];
-        let e7 = T::select(inputs[7], lift, T::of(0.015));
-        out[1] = e7; // lift
+        let lift_used = T::select(inputs[7], lift, T::of(0.015));
+        out[1] = lift_used; // lift
         let r = inputs[2];
-        let e11 = T::select(inputs[8], r, T::of(0.008));
-        out[2] = e11; // r
+        let r_used = T::select(inputs[8], r, T::of(0.008));
+        out[2] = r_used; // r
         let speed = inputs[3];
-        out[3] = T::select(inputs[9], speed, T::of(94.24777960769379)); // speed
+        let speed_used = T::select(inputs[9], speed, T::of(94.24777960769379));
+        out[3] = speed_used; // speed
         let k = inputs[4];
-        let e19 = T::select(inputs[10], k, T::of(200.0));
-        out[4] = e19; // k
+        let k_used = T::select(inputs[10], k, T::of(200.0));
+        out[4] = k_used; // k
         let preload = inputs[5];
-        let e23 = T::select(inputs[11], preload, T::of(10.0));
-        out[5] = e23; // preload
-        let e24 = e3 + e11;
-        out[6] = e24; // base + r
-        out[9] = e3 + e7; // base + lift
-        let e27 = T::fma(T::of(0.9997715601317194), e7, e3);
+        let preload_used = T::select(inputs[11], preload, T::of(10.0));
+        out[5] = preload_used; // preload
+        let base_plus_r = base_used + r_used;
+        out[6] = base_plus_r; // base + r
+        let base_plus_lift = base_used + lift_used;
+        out[9] = base_plus_lift; // base + lift
+        let e27 = T::fma(T::of(0.9997715601317194), lift_used, base_used);
         out[10] = T::of(0.9998476951563913) * e27; // 0.9998476951563913*(base + 0.9997715601317194*lift)
         out[11] = T::of(0.01745240643728351) * e27; // 0.01745240643728351*(base + 0.9997715601317194*lift)
-        let e33 = T::fma(T::of(0.9990865188191769), e7, e3);
+        let e33 = T::fma(T::of(0.9990865188191769), lift_used, base_used);
         out[12] = T::of(0.9993908270190958) * e33; // 0.9993908270190958*(base + 0.9990865188191769*lift)
         out[13] = T::of(0.03489949670250097) * e33; // 0.03489949670250097*(base + 0.9990865188191769*lift)
-        let e39 = T::fma(T::of(0.9979457104413557), e7, e3);
+        let e39 = T::fma(T::of(0.9979457104413557), lift_used, base_used);
         out[14] = T::of(0.9986295347545738) * e39; // 0.9986295347545738*(base + 0.9979457104413557*lift)
         out[15] = T::of(0.05233595624294383) * e39; // 0.05233595624294383*(base + 0.9979457104413557*lift)
-        let e45 = T::fma(T::of(0.9963505239712687), e7, e3);
+        let e45 = T::fma(T::of(0.9963505239712687), lift_used, base_used);
         out[16] = T::of(0.9975640502598242) * e45; // 0.9975640502598242*(base + 0.9963505239712687*lift)
         out[17] = T::of(0.0697564737441253) * e45; // 0.0697564737441253*(base + 0.9963505239712687*lift)
-        let e51 = T::fma(T::of(0.9943029004918283), e7, e3);
+        let e51 = T::fma(T::of(0.9943029004918283), lift_used, base_used);
         out[18] = T::of(0.9961946980917455) * e51; // 0.9961946980917455*(base + 0.9943029004918283*lift)
         out[19] = T::of(0.08715574274765817) * e51; // 0.08715574274765817*(base + 0.9943029004918283*lift)
-        let e57 = T::fma(T::of(0.99180532972569), e7, e3);
+        let e57 = T::fma(T::of(0.99180532972569), lift_used, base_used);
         out[20] = T::of(0.9945218953682733) * e57; // 0.9945218953682733*(base + 0.99180532972569*lift)
         out[21] = T::of(0.10452846326765346) * e57; // 0.10452846326765346*(base + 0.99180532972569*lift)
-        let e63 = T::fma(T::of(0.9888608455866563), e7, e3);
+        let e63 = T::fma(T::of(0.9888608455866563), lift_used, base_used);
         out[22] = T::of(0.992546151641322) * e63; // 0.992546151641322*(base + 0.9888608455866563*lift)
         out[23] = T::of(0.12186934340514748) * e63; // 0.12186934340514748*(base + 0.9888608455866563*lift)
-        let e69 = T::fma(T::of(0.9854730207623769), e7, e3);
+        let e69 = T::fma(T::of(0.9854730207623769), lift_used, base_used);
         out[24] = T::of(0.9902680687415704) * e69; // 0.9902680687415704*(base + 0.9854730207623769*lift)
         out[25] = T::of(0.13917310096006544) * e69; // 0.13917310096006544*(base + 0.9854730207623769*lift)
-        let e75 = T::fma(T::of(0.9816459603401986), e7, e3);
+        let e75 = T::fma(T::of(0.9816459603401986), lift_used, base_used);
         out[26] = T::of(0.9876883405951378) * e75; // 0.9876883405951378*(base + 0.9816459603401986*lift)
         out[27] = T::of(0.15643446504023087) * e75; // 0.15643446504023087*(base + 0.9816459603401986*lift)
-        let e81 = T::fma(T::of(0.9773842944900941), e7, e3);
+        let e81 = T::fma(T::of(0.9773842944900941), lift_used, base_used);
         out[28] = T::of(0.984807753012208) * e81; // 0.984807753012208*(base + 0.9773842944900941*lift)
         out[29] = T::of(0.17364817766693033) * e81; // 0.17364817766693033*(base + 0.9773842944900941*lift)
-        let e87 = T::fma(T::of(0.9726931702206599), e7, e3);
+        let e87 = T::fma(T::of(0.9726931702206599), lift_used, base_used);
         out[30] = T::of(0.981627183447664) * e87; // 0.981627183447664*(base + 0.9726931702206599*lift)
         out[31] = T::of(0.1908089953765448) * e87; // 0.1908089953765448*(base + 0.9726931702206599*lift)
-        let e93 = T::fma(T::of(0.9675782422261759), e7, e3);
+        let e93 = T::fma(T::of(0.9675782422261759), lift_used, base_used);
         out[32] = T::of(0.9781476007338057) * e93; // 0.9781476007338057*(base + 0.9675782422261759*lift)
         out[33] = T::of(0.20791169081775931) * e93; // 0.20791169081775931*(base + 0.9675782422261759*lift)
-        let e99 = T::fma(T::of(0.9620456628447029), e7, e3);
+        let e99 = T::fma(T::of(0.9620456628447029), lift_used, base_used);
         out[34] = T::of(0.9743700647852352) * e99; // 0.9743700647852352*(base + 0.9620456628447029*lift)
         out[35] = T::of(0.224951054343865) * e99; // 0.224951054343865*(base + 0.9620456628447029*lift)
-        let e105 = T::fma(T::of(0.9561020711490904), e7, e3);
+        let e105 = T::fma(T::of(0.9561020711490904), lift_used, base_used);
         out[36] = T::of(0.9702957262759965) * e105; // 0.9702957262759965*(base + 0.9561020711490904*lift)
         out[37] = T::of(0.24192189559966773) * e105; // 0.24192189559966773*(base + 0.9561020711490904*lift)
-        let e111 = T::fma(T::of(0.9497545811946625), e7, e3);
+        let e111 = T::fma(T::of(0.9497545811946625), lift_used, base_used);
         out[38] = T::of(0.9659258262890683) * e111; // 0.9659258262890683*(base + 0.9497545811946625*lift)
         out[39] = T::of(0.25881904510252074) * e111; // 0.25881904510252074*(base + 0.9497545811946625*lift)
-        let e117 = T::fma(T::of(0.9430107694491314), e7, e3);
+        let e117 = T::fma(T::of(0.9430107694491314), lift_used, base_used);
         out[40] = T::of(0.9612616959383189) * e117; // 0.9612616959383189*(base + 0.9430107694491314*lift)
         out[41] = T::of(0.27563735581699916) * e117; // 0.27563735581699916*(base + 0.9430107694491314*lift)
-        let e123 = T::fma(T::of(0.9358786614320506), e7, e3);
+        let e123 = T::fma(T::of(0.9358786614320506), lift_used, base_used);
         out[42] = T::of(0.9563047559630354) * e123; // 0.9563047559630354*(base + 0.9358786614320506*lift)
         out[43] = T::of(0.29237170472273677) * e123; // 0.29237170472273677*(base + 0.9358786614320506*lift)
-        let e129 = T::fma(T::of(0.9283667175927959), e7, e3);
+        let e129 = T::fma(T::of(0.9283667175927959), lift_used, base_used);
         out[44] = T::of(0.9510565162951535) * e129; // 0.9510565162951535*(base + 0.9283667175927959*lift)
         out[45] = T::of(0.3090169943749474) * e129; // 0.3090169943749474*(base + 0.9283667175927959*lift)
-        let e135 = T::fma(T::of(0.9204838184576599), e7, e3);
+        let e135 = T::fma(T::of(0.9204838184576599), lift_used, base_used);
         out[46] = T::of(0.9455185755993168) * e135; // 0.9455185755993168*(base + 0.9204838184576599*lift)
         out[47] = T::of(0.32556815445715664) * e135; // 0.32556815445715664*(base + 0.9204838184576599*lift)
-        let e141 = T::fma(T::of(0.9122392490782028), e7, e3);
+        let e141 = T::fma(T::of(0.9122392490782028), lift_used, base_used);
         out[48] = T::of(0.9396926207859084) * e141; // 0.9396926207859084*(base + 0.9122392490782028*lift)
         out[49] = T::of(0.3420201433256687) * e141; // 0.3420201433256687*(base + 0.9122392490782028*lift)
-        let e147 = T::fma(T::of(0.9036426828144357), e7, e3);
+        let e147 = T::fma(T::of(0.9036426828144357), lift_used, base_used);
         out[50] = T::of(0.9335804264972017) * e147; // 0.9335804264972017*(base + 0.9036426828144357*lift)
         out[51] = T::of(0.35836794954530027) * e147; // 0.35836794954530027*(base + 0.9036426828144357*lift)
-        let e153 = T::fma(T::of(0.8947041644877975), e7, e3);
+        let e153 = T::fma(T::of(0.8947041644877975), lift_used, base_used);
         out[52] = T::of(0.9271838545667874) * e153; // 0.9271838545667874*(base + 0.8947041644877975*lift)
         out[53] = T::of(0.374606593415912) * e153; // 0.374606593415912*(base + 0.8947041644877975*lift)
-        let e159 = T::fma(T::of(0.8854340929401839), e7, e3);
+        let e159 = T::fma(T::of(0.8854340929401839), lift_used, base_used);
         out[54] = T::of(0.9205048534524404) * e159; // 0.9205048534524404*(base + 0.8854340929401839*lift)
         out[55] = T::of(0.3907311284892737) * e159; // 0.3907311284892737*(base + 0.8854340929401839*lift)
-        let e165 = T::fma(T::of(0.8758432030364725), e7, e3);
+        let e165 = T::fma(T::of(0.8758432030364725), lift_used, base_used);
         out[56] = T::of(0.9135454576426009) * e165; // 0.9135454576426009*(base + 0.8758432030364725*lift)
         let e169 = T::of(-0.40673664307580015) * e165;
         out[669] = e169; // -0.40673664307580015*(base + 0.8758432030364725*lift)
-        let e171 = T::fma(T::of(0.8659425471491096), e7, e3);
+        let e171 = T::fma(T::of(0.8659425471491096), lift_used, base_used);
         out[58] = T::of(0.9063077870366499) * e171; // 0.9063077870366499*(base + 0.8659425471491096*lift)
         out[59] = T::of(0.42261826174069944) * e171; // 0.42261826174069944*(base + 0.8659425471491096*lift)
-        let e177 = T::fma(T::of(0.8557434761643505), e7, e3);
+        let e177 = T::fma(T::of(0.8557434761643505), lift_used, base_used);
         out[60] = T::of(0.898794046299167) * e177; // 0.898794046299167*(base + 0.8557434761643505*lift)
         out[61] = T::of(0.4383711467890774) * e177; // 0.4383711467890774*(base + 0.8557434761643505*lift)
-        let e183 = T::fma(T::of(0.8452576200506431), e7, e3);
+        let e183 = T::fma(T::of(0.8452576200506431), lift_used, base_used);
         out[62] = T::of(0.8910065241883679) * e183; // 0.8910065241883679*(base + 0.8452576200506431*lift)
         out[63] = T::of(0.45399049973954675) * e183; // 0.45399049973954675*(base + 0.8452576200506431*lift)
-        let e189 = T::fma(T::of(0.8344968680305012), e7, e3);
+        let e189 = T::fma(T::of(0.8344968680305012), lift_used, base_used);
         out[64] = T::of(0.882947592858927) * e189; // 0.882947592858927*(base + 0.8344968680305012*lift)
         let e193 = T::of(-0.4694715627858908) * e189;
         out[661] = e193; // -0.4694715627858908*(base + 0.8344968680305012*lift)
-        let e195 = T::fma(T::of(0.8234733483979095), e7, e3);
+        let e195 = T::fma(T::of(0.8234733483979095), lift_used, base_used);
         out[66] = T::of(0.8746197071393957) * e195; // 0.8746197071393957*(base + 0.8234733483979095*lift)
         out[67] = T::of(0.48480962024633706) * e195; // 0.48480962024633706*(base + 0.8234733483979095*lift)
-        let e201 = T::fma(T::of(0.8121994080239557), e7, e3);
+        let e201 = T::fma(T::of(0.8121994080239557), lift_used, base_used);
         out[68] = T::of(0.8660254037844387) * e201; // 0.8660254037844387*(base + 0.8121994080239557*lift)
         out[69] = T::of(0.49999999999999994) * e201; // 0.49999999999999994*(base + 0.8121994080239557*lift)
-        let e207 = T::fma(T::of(0.8006875915938775), e7, e3);
+        let e207 = T::fma(T::of(0.8006875915938775), lift_used, base_used);
         out[70] = T::of(0.8571673007021123) * e207; // 0.8571673007021123*(base + 0.8006875915938775*lift)
         out[71] = T::of(0.5150380749100542) * e207; // 0.5150380749100542*(base + 0.8006875915938775*lift)
-        let e213 = T::fma(T::of(0.7889506206191627), e7, e3);
+        let e213 = T::fma(T::of(0.7889506206191627), lift_used, base_used);
         out[72] = T::of(0.848048096156426) * e213; // 0.848048096156426*(base + 0.7889506206191627*lift)
         out[73] = T::of(0.5299192642332049) * e213; // 0.5299192642332049*(base + 0.7889506206191627*lift)
-        let e219 = T::fma(T::of(0.7770013722686229), e7, e3);
+        let e219 = T::fma(T::of(0.7770013722686229), lift_used, base_used);
         out[74] = T::of(0.838670567945424) * e219; // 0.838670567945424*(base + 0.7770013722686229*lift)
         out[75] = T::of(0.5446390350150271) * e219; // 0.5446390350150271*(base + 0.7770013722686229*lift)
-        let e225 = T::fma(T::of(0.7648528580626041), e7, e3);
+        let e225 = T::fma(T::of(0.7648528580626041), lift_used, base_used);
         out[76] = T::of(0.8290375725550416) * e225; // 0.8290375725550416*(base + 0.7648528580626041*lift)
         out[77] = T::of(0.5591929034707469) * e225; // 0.5591929034707469*(base + 0.7648528580626041*lift)
-        let e231 = T::fma(T::of(0.752518202474574), e7, e3);
+        let e231 = T::fma(T::of(0.752518202474574), lift_used, base_used);
         out[78] = T::of(0.8191520442889918) * e231; // 0.8191520442889918*(base + 0.752518202474574*lift)
         out[79] = T::of(0.573576436351046) * e231; // 0.573576436351046*(base + 0.752518202474574*lift)
-        let e237 = T::fma(T::of(0.7400106214843419), e7, e3);
+        let e237 = T::fma(T::of(0.7400106214843419), lift_used, base_used);
         out[80] = T::of(0.8090169943749475) * e237; // 0.8090169943749475*(base + 0.7400106214843419*lift)
         out[81] = T::of(0.5877852522924731) * e237; // 0.5877852522924731*(base + 0.7400106214843419*lift)
-        let e243 = T::fma(T::of(0.7273434011270652), e7, e3);
+        let e243 = T::fma(T::of(0.7273434011270652), lift_used, base_used);
         out[82] = T::of(0.7986355100472928) * e243; // 0.7986355100472928*(base + 0.7273434011270652*lift)
         let e247 = T::of(-0.6018150231520483) * e243;
         out[644] = e247; // -0.6018150231520483*(base + 0.7273434011270652*lift)
-        let e249 = T::fma(T::of(0.71452987608197), e7, e3);
+        let e249 = T::fma(T::of(0.71452987608197), lift_used, base_used);
         out[84] = T::of(0.788010753606722) * e249; // 0.788010753606722*(base + 0.71452987608197*lift)
         out[85] = T::of(0.6156614753256582) * e249; // 0.6156614753256582*(base + 0.71452987608197*lift)
-        let e255 = T::fma(T::of(0.7015834083444243), e7, e3);
+        let e255 = T::fma(T::of(0.7015834083444243), lift_used, base_used);
         out[86] = T::of(0.7771459614569709) * e255; // 0.7771459614569709*(base + 0.7015834083444243*lift)
         out[87] = T::of(0.6293203910498374) * e255; // 0.6293203910498374*(base + 0.7015834083444243*lift)
-        let e261 = T::fma(T::of(0.6885173660245706), e7, e3);
+        let e261 = T::fma(T::of(0.6885173660245706), lift_used, base_used);
         out[88] = T::of(0.766044443118978) * e261; // 0.766044443118978*(base + 0.6885173660245706*lift)
         out[89] = T::of(0.6427876096865393) * e261; // 0.6427876096865393*(base + 0.6885173660245706*lift)
-        let e267 = T::fma(T::of(0.6753451023152173), e7, e3);
+        let e267 = T::fma(T::of(0.6753451023152173), lift_used, base_used);
         out[90] = T::of(0.7547095802227721) * e267; // 0.7547095802227721*(base + 0.6753451023152173*lift)
         out[91] = T::of(0.6560590289905072) * e267; // 0.6560590289905072*(base + 0.6753451023152173*lift)
-        let e273 = T::fma(T::of(0.6620799346710737), e7, e3);
+        let e273 = T::fma(T::of(0.6620799346710737), lift_used, base_used);
         out[92] = T::of(0.7431448254773942) * e273; // 0.7431448254773942*(base + 0.6620799346710737*lift)
         out[93] = T::of(0.6691306063588582) * e273; // 0.6691306063588582*(base + 0.6620799346710737*lift)
-        let e279 = T::fma(T::of(0.6487351242407025), e7, e3);
+        let e279 = T::fma(T::of(0.6487351242407025), lift_used, base_used);
         out[94] = T::of(0.7313537016191706) * e279; // 0.7313537016191706*(base + 0.6487351242407025*lift)
         out[95] = T::of(0.6819983600624985) * e279; // 0.6819983600624985*(base + 0.6487351242407025*lift)
-        let e285 = T::fma(T::of(0.6353238555917474), e7, e3);
+        let e285 = T::fma(T::of(0.6353238555917474), lift_used, base_used);
         out[96] = T::of(0.7193398003386512) * e285; // 0.7193398003386512*(base + 0.6353238555917474*lift)
         out[97] = T::of(0.6946583704589973) * e285; // 0.6946583704589973*(base + 0.6353238555917474*lift)
-        let e291 = T::fma(T::of(0.6218592167691145), e7, e3);
+        let e291 = T::fma(T::of(0.6218592167691145), lift_used, base_used);
         out[98] = T::of(0.7071067811865476) * e291; // 0.7071067811865476*(base + 0.6218592167691145*lift)
         out[99] = T::of(0.7071067811865475) * e291; // 0.7071067811865475*(base + 0.6218592167691145*lift)
-        let e297 = T::fma(T::of(0.6083541797247677), e7, e3);
+        let e297 = T::fma(T::of(0.6083541797247677), lift_used, base_used);
         out[100] = T::of(0.6946583704589974) * e297; // 0.6946583704589974*(base + 0.6083541797247677*lift)
         out[101] = T::of(0.7193398003386511) * e297; // 0.7193398003386511*(base + 0.6083541797247677*lift)
-        let e303 = T::fma(T::of(0.5948215811567423), e7, e3);
+        let e303 = T::fma(T::of(0.5948215811567423), lift_used, base_used);
         out[102] = T::of(0.6819983600624985) * e303; // 0.6819983600624985*(base + 0.5948215811567423*lift)
         out[103] = T::of(0.7313537016191705) * e303; // 0.7313537016191705*(base + 0.5948215811567423*lift)
-        let e308 = T::fma(T::of(0.5812741037938125), e7, e3);
+        let e308 = T::fma(T::of(0.5812741037938125), lift_used, base_used);
         out[104] = T::of(0.6691306063588582) * e308; // 0.6691306063588582*(base + 0.5812741037938125*lift)
         out[105] = T::of(0.7431448254773941) * e308; // 0.7431448254773941*(base + 0.5812741037938125*lift)
-        let e313 = T::fma(T::of(0.5677242581609936), e7, e3);
+        let e313 = T::fma(T::of(0.5677242581609936), lift_used, base_used);
         out[106] = T::of(0.6560590289905073) * e313; // 0.6560590289905073*(base + 0.5677242581609936*lift)
         out[107] = T::of(0.754709580222772) * e313; // 0.754709580222772*(base + 0.5677242581609936*lift)
-        let e319 = T::fma(T::of(0.5541843648597521), e7, e3);
+        let e319 = T::fma(T::of(0.5541843648597521), lift_used, base_used);
         out[108] = T::of(0.6427876096865394) * e319; // 0.6427876096865394*(base + 0.5541843648597521*lift)
         out[109] = T::of(0.766044443118978) * e319; // 0.766044443118978*(base + 0.5541843648597521*lift)
-        let e324 = T::fma(T::of(0.540666537395395), e7, e3);
+        let e324 = T::fma(T::of(0.540666537395395), lift_used, base_used);
         out[110] = T::of(0.6293203910498375) * e324; // 0.6293203910498375*(base + 0.540666537395395*lift)
         let e328 = T::of(-0.7771459614569708) * e324;
         out[618] = e328; // -0.7771459614569708*(base + 0.540666537395395*lift)
-        let e330 = T::fma(T::of(0.5271826655826335), e7, e3);
+        let e330 = T::fma(T::of(0.5271826655826335), lift_used, base_used);
         out[112] = T::of(0.6156614753256583) * e330; // 0.6156614753256583*(base + 0.5271826655826335*lift)
         out[113] = T::of(0.788010753606722) * e330; // 0.788010753606722*(base + 0.5271826655826335*lift)
-        let e335 = T::fma(T::of(0.5137443995587979), e7, e3);
+        let e335 = T::fma(T::of(0.5137443995587979), lift_used, base_used);
         out[114] = T::of(0.6018150231520484) * e335; // 0.6018150231520484*(base + 0.5137443995587979*lift)
         out[115] = T::of(0.7986355100472928) * e335; // 0.7986355100472928*(base + 0.5137443995587979*lift)
-        let e340 = T::fma(T::of(0.5003631344325707), e7, e3);
+        let e340 = T::fma(T::of(0.5003631344325707), lift_used, base_used);
         out[116] = T::of(0.5877852522924731) * e340; // 0.5877852522924731*(base + 0.5003631344325707*lift)
         out[117] = T::of(0.8090169943749475) * e340; // 0.8090169943749475*(base + 0.5003631344325707*lift)
-        let e344 = T::fma(T::of(0.4870499955944566), e7, e3);
+        let e344 = T::fma(T::of(0.4870499955944566), lift_used, base_used);
         out[118] = T::of(0.5735764363510462) * e344; // 0.5735764363510462*(base + 0.4870499955944566*lift)
         let e348 = T::of(-0.8191520442889918) * e344;
         out[611] = e348; // -0.8191520442889918*(base + 0.4870499955944566*lift)
-        let e350 = T::fma(T::of(0.4738158247134978), e7, e3);
+        let e350 = T::fma(T::of(0.4738158247134978), lift_used, base_used);
         out[120] = T::of(0.5591929034707468) * e350; // 0.5591929034707468*(base + 0.4738158247134978*lift)
         out[121] = T::of(0.8290375725550417) * e350; // 0.8290375725550417*(base + 0.4738158247134978*lift)
-        let e356 = T::fma(T::of(0.4606711664429834), e7, e3);
+        let e356 = T::fma(T::of(0.4606711664429834), lift_used, base_used);
         out[122] = T::of(0.5446390350150272) * e356; // 0.5446390350150272*(base + 0.4606711664429834*lift)
         out[123] = T::of(0.8386705679454239) * e356; // 0.8386705679454239*(base + 0.4606711664429834*lift)
-        let e362 = T::fma(T::of(0.4476262558561041), e7, e3);
+        let e362 = T::fma(T::of(0.4476262558561041), lift_used, base_used);
         out[124] = T::of(0.5299192642332049) * e362; // 0.5299192642332049*(base + 0.4476262558561041*lift)
         out[125] = T::of(0.848048096156426) * e362; // 0.848048096156426*(base + 0.4476262558561041*lift)
-        let e366 = T::fma(T::of(0.434691006630653), e7, e3);
+        let e366 = T::fma(T::of(0.434691006630653), lift_used, base_used);
         out[126] = T::of(0.5150380749100544) * e366; // 0.5150380749100544*(base + 0.434691006630653*lift)
         out[127] = T::of(0.8571673007021122) * e366; // 0.8571673007021122*(base + 0.434691006630653*lift)
-        let e372 = T::fma(T::of(0.42187500000000017), e7, e3);
+        let e372 = T::fma(T::of(0.42187500000000017), lift_used, base_used);
         out[128] = T::of(0.5000000000000001) * e372; // 0.5000000000000001*(base + 0.42187500000000017*lift)
         let e376 = T::of(-0.8660254037844386) * e372;
         out[601] = e376; // -0.8660254037844386*(base + 0.42187500000000017*lift)
-        let e378 = T::fma(T::of(0.40918747448566434), e7, e3);
+        let e378 = T::fma(T::of(0.40918747448566434), lift_used, base_used);
         out[130] = T::of(0.4848096202463371) * e378; // 0.4848096202463371*(base + 0.40918747448566434*lift)
         out[131] = T::of(0.8746197071393957) * e378; // 0.8746197071393957*(base + 0.40918747448566434*lift)
-        let e383 = T::fma(T::of(0.3966373164248629), e7, e3);
+        let e383 = T::fma(T::of(0.3966373164248629), lift_used, base_used);
         out[132] = T::of(0.46947156278589086) * e383; // 0.46947156278589086*(base + 0.3966373164248629*lift)
         out[133] = T::of(0.8829475928589269) * e383; // 0.8829475928589269*(base + 0.3966373164248629*lift)
-        let e389 = T::fma(T::of(0.38423305130447566), e7, e3);
+        let e389 = T::fma(T::of(0.38423305130447566), lift_used, base_used);
         out[134] = T::of(0.4539904997395468) * e389; // 0.4539904997395468*(base + 0.38423305130447566*lift)
         out[135] = T::of(0.8910065241883678) * e389; // 0.8910065241883678*(base + 0.38423305130447566*lift)
-        let e395 = T::fma(T::of(0.37198283591088765), e7, e3);
+        let e395 = T::fma(T::of(0.37198283591088765), lift_used, base_used);
         out[136] = T::of(0.43837114678907746) * e395; // 0.43837114678907746*(base + 0.37198283591088765*lift)
         let e399 = T::of(-0.898794046299167) * e395;
         out[594] = e399; // -0.898794046299167*(base + 0.37198283591088765*lift)
-        let e401 = T::fma(T::of(0.3598944513031934), e7, e3);
+        let e401 = T::fma(T::of(0.3598944513031934), lift_used, base_used);
         out[138] = T::of(0.42261826174069944) * e401; // 0.42261826174069944*(base + 0.3598944513031934*lift)
         let e404 = T::of(-0.9063077870366499) * e401;
         out[592] = e404; // -0.9063077870366499*(base + 0.3598944513031934*lift)
-        let e406 = T::fma(T::of(0.34797529661527193), e7, e3);
+        let e406 = T::fma(T::of(0.34797529661527193), lift_used, base_used);
         out[140] = T::of(0.4067366430758002) * e406; // 0.4067366430758002*(base + 0.34797529661527193*lift)
         out[141] = T::of(0.9135454576426009) * e406; // 0.9135454576426009*(base + 0.34797529661527193*lift)
-        let e411 = T::fma(T::of(0.3362323836902476), e7, e3);
+        let e411 = T::fma(T::of(0.3362323836902476), lift_used, base_used);
         out[142] = T::of(0.39073112848927394) * e411; // 0.39073112848927394*(base + 0.3362323836902476*lift)
         out[143] = T::of(0.9205048534524403) * e411; // 0.9205048534524403*(base + 0.3362323836902476*lift)
-        let e417 = T::fma(T::of(0.3246723325488802), e7, e3);
+        let e417 = T::fma(T::of(0.3246723325488802), lift_used, base_used);
         out[144] = T::of(0.37460659341591196) * e417; // 0.37460659341591196*(base + 0.3246723325488802*lift)
         let e421 = T::of(-0.9271838545667874) * e417;
         out[586] = e421; // -0.9271838545667874*(base + 0.3246723325488802*lift)
-        let e423 = T::fma(T::of(0.31330136769146166), e7, e3);
+        let e423 = T::fma(T::of(0.31330136769146166), lift_used, base_used);
         out[146] = T::of(0.3583679495453004) * e423; // 0.3583679495453004*(base + 0.31330136769146166*lift)
         out[147] = T::of(0.9335804264972017) * e423; // 0.9335804264972017*(base + 0.31330136769146166*lift)
-        let e428 = T::fma(T::of(0.30212531523083513), e7, e3);
+        let e428 = T::fma(T::of(0.30212531523083513), lift_used, base_used);
         out[148] = T::of(0.3420201433256688) * e428; // 0.3420201433256688*(base + 0.30212531523083513*lift)
         out[149] = T::of(0.9396926207859083) * e428; // 0.9396926207859083*(base + 0.30212531523083513*lift)
-        let e434 = T::fma(T::of(0.29114960085223734), e7, e3);
+        let e434 = T::fma(T::of(0.29114960085223734), lift_used, base_used);
         out[150] = T::of(0.32556815445715676) * e434; // 0.32556815445715676*(base + 0.29114960085223734*lift)
         out[151] = T::of(0.9455185755993167) * e434; // 0.9455185755993167*(base + 0.29114960085223734*lift)
-        let e440 = T::fma(T::of(0.2803792485937369), e7, e3);
+        let e440 = T::fma(T::of(0.2803792485937369), lift_used, base_used);
         out[152] = T::of(0.30901699437494745) * e440; // 0.30901699437494745*(base + 0.2803792485937369*lift)
         out[153] = T::of(0.9510565162951535) * e440; // 0.9510565162951535*(base + 0.2803792485937369*lift)
-        let e445 = T::fma(T::of(0.2698188804391821), e7, e3);
+        let e445 = T::fma(T::of(0.2698188804391821), lift_used, base_used);
         out[154] = T::of(0.29237170472273677) * e445; // 0.29237170472273677*(base + 0.2698188804391821*lift)
         let e448 = T::of(-0.9563047559630354) * e445;
         out[577] = e448; // -0.9563047559630354*(base + 0.2698188804391821*lift)
-        let e450 = T::fma(T::of(0.2594727167137199), e7, e3);
+        let e450 = T::fma(T::of(0.2594727167137199), lift_used, base_used);
         out[156] = T::of(0.27563735581699916) * e450; // 0.27563735581699916*(base + 0.2594727167137199*lift)
         out[157] = T::of(0.9612616959383189) * e450; // 0.9612616959383189*(base + 0.2594727167137199*lift)
-        let e454 = T::fma(T::of(0.24934457727014475), e7, e3);
+        let e454 = T::fma(T::of(0.24934457727014475), lift_used, base_used);
         out[158] = T::of(0.25881904510252074) * e454; // 0.25881904510252074*(base + 0.24934457727014475*lift)
         out[159] = T::of(0.9659258262890683) * e454; // 0.9659258262890683*(base + 0.24934457727014475*lift)
-        let e458 = T::fma(T::of(0.23943788345258124), e7, e3);
+        let e458 = T::fma(T::of(0.23943788345258124), lift_used, base_used);
         out[160] = T::of(0.2419218955996679) * e458; // 0.2419218955996679*(base + 0.23943788345258124*lift)
         out[161] = T::of(0.9702957262759965) * e458; // 0.9702957262759965*(base + 0.23943788345258124*lift)
-        let e463 = T::fma(T::of(0.2297556608222855), e7, e3);
+        let e463 = T::fma(T::of(0.2297556608222855), lift_used, base_used);
         out[162] = T::of(0.22495105434386492) * e463; // 0.22495105434386492*(base + 0.2297556608222855*lift)
         let e467 = T::of(-0.9743700647852352) * e463;
         out[569] = e467; // -0.9743700647852352*(base + 0.2297556608222855*lift)
-        let e469 = T::fma(T::of(0.22030054262869728), e7, e3);
+        let e469 = T::fma(T::of(0.22030054262869728), lift_used, base_used);
         out[164] = T::of(0.20791169081775945) * e469; // 0.20791169081775945*(base + 0.22030054262869728*lift)
         out[165] = T::of(0.9781476007338056) * e469; // 0.9781476007338056*(base + 0.22030054262869728*lift)
-        let e475 = T::fma(T::of(0.21107477400726318), e7, e3);
+        let e475 = T::fma(T::of(0.21107477400726318), lift_used, base_used);
         out[166] = T::of(0.19080899537654492) * e475; // 0.19080899537654492*(base + 0.21107477400726318*lift)
         out[167] = T::of(0.981627183447664) * e475; // 0.981627183447664*(base + 0.21107477400726318*lift)
-        let e480 = T::fma(T::of(0.20208021688401576), e7, e3);
+        let e480 = T::fma(T::of(0.20208021688401576), lift_used, base_used);
         out[168] = T::of(0.17364817766693041) * e480; // 0.17364817766693041*(base + 0.20208021688401576*lift)
         out[169] = T::of(0.984807753012208) * e480; // 0.984807753012208*(base + 0.20208021688401576*lift)
-        let e485 = T::fma(T::of(0.19331835556540608), e7, e3);
+        let e485 = T::fma(T::of(0.19331835556540608), lift_used, base_used);
         out[170] = T::of(0.15643446504023092) * e485; // 0.15643446504023092*(base + 0.19331835556540608*lift)
         let e489 = T::of(-0.9876883405951378) * e485;
         out[562] = e489; // -0.9876883405951378*(base + 0.19331835556540608*lift)
-        let e491 = T::fma(T::of(0.18479030299047733), e7, e3);
+        let e491 = T::fma(T::of(0.18479030299047733), lift_used, base_used);
         out[172] = T::of(0.1391731009600657) * e491; // 0.1391731009600657*(base + 0.18479030299047733*lift)
         out[173] = T::of(0.9902680687415703) * e491; // 0.9902680687415703*(base + 0.18479030299047733*lift)
-        let e497 = T::fma(T::of(0.17649680762112296), e7, e3);
+        let e497 = T::fma(T::of(0.17649680762112296), lift_used, base_used);
         out[174] = T::of(0.12186934340514749) * e497; // 0.12186934340514749*(base + 0.17649680762112296*lift)
         let e501 = T::of(-0.992546151641322) * e497;
         out[558] = e501; // -0.992546151641322*(base + 0.17649680762112296*lift)
-        let e503 = T::fma(T::of(0.1684382609449069), e7, e3);
+        let e503 = T::fma(T::of(0.1684382609449069), lift_used, base_used);
         out[176] = T::of(0.10452846326765346) * e503; // 0.10452846326765346*(base + 0.1684382609449069*lift)
         out[177] = T::of(0.9945218953682733) * e503; // 0.9945218953682733*(base + 0.1684382609449069*lift)
-        let e507 = T::fma(T::of(0.1606147055637219), e7, e3);
+        let e507 = T::fma(T::of(0.1606147055637219), lift_used, base_used);
         out[178] = T::of(0.08715574274765814) * e507; // 0.08715574274765814*(base + 0.1606147055637219*lift)
         let e511 = T::of(-0.9961946980917455) * e507;
         out[554] = e511; // -0.9961946980917455*(base + 0.1606147055637219*lift)
-        let e513 = T::fma(T::of(0.15302584384045942), e7, e3);
+        let e513 = T::fma(T::of(0.15302584384045942), lift_used, base_used);
         out[180] = T::of(0.06975647374412546) * e513; // 0.06975647374412546*(base + 0.15302584384045942*lift)
         out[181] = T::of(0.9975640502598242) * e513; // 0.9975640502598242*(base + 0.15302584384045942*lift)
-        let e518 = T::fma(T::of(0.14567104707482145), e7, e3);
+        let e518 = T::fma(T::of(0.14567104707482145), lift_used, base_used);
         out[182] = T::of(0.052335956242943966) * e518; // 0.052335956242943966*(base + 0.14567104707482145*lift)
         let e522 = T::of(-0.9986295347545738) * e518;
         out[550] = e522; // -0.9986295347545738*(base + 0.14567104707482145*lift)
-        let e524 = T::fma(T::of(0.13854936517846617), e7, e3);
+        let e524 = T::fma(T::of(0.13854936517846617), lift_used, base_used);
         out[184] = T::of(0.03489949670250108) * e524; // 0.03489949670250108*(base + 0.13854936517846617*lift)
         let e528 = T::of(-0.9993908270190958) * e524;
         out[548] = e528; // -0.9993908270190958*(base + 0.13854936517846617*lift)
-        let e530 = T::fma(T::of(0.13165953681880418), e7, e3);
+        let e530 = T::fma(T::of(0.13165953681880418), lift_used, base_used);
         out[186] = T::of(0.017452406437283376) * e530; // 0.017452406437283376*(base + 0.13165953681880418*lift)
         out[187] = T::of(0.9998476951563913) * e530; // 0.9998476951563913*(base + 0.13165953681880418*lift)
-        out[188] = T::fma(T::of(0.12500000000000006), e7, e3); // base + 0.12500000000000006*lift
-        let e537 = T::fma(T::of(0.11856890304903489), e7, e3);
+        out[188] = T::fma(T::of(0.12500000000000006), lift_used, base_used); // base + 0.12500000000000006*lift
+        let e537 = T::fma(T::of(0.11856890304903489), lift_used, base_used);
         out[189] = T::of(-0.017452406437283477) * e537; // -0.017452406437283477*(base + 0.11856890304903489*lift)
         let e541 = T::of(-0.9998476951563913) * e537;
         out[543] = e541; // -0.9998476951563913*(base + 0.11856890304903489*lift)
-        let e543 = T::fma(T::of(0.11236411597409987), e7, e3);
+        let e543 = T::fma(T::of(0.11236411597409987), lift_used, base_used);
         out[191] = T::of(-0.03489949670250073) * e543; // -0.03489949670250073*(base + 0.11236411597409987*lift)
         out[192] = T::of(0.9993908270190958) * e543; // 0.9993908270190958*(base + 0.11236411597409987*lift)
-        let e548 = T::fma(T::of(0.10638324216207608), e7, e3);
+        let e548 = T::fma(T::of(0.10638324216207608), lift_used, base_used);
         out[193] = T::of(-0.05233595624294362) * e548; // -0.05233595624294362*(base + 0.10638324216207608*lift)
         out[194] = T::of(0.9986295347545738) * e548; // 0.9986295347545738*(base + 0.10638324216207608*lift)
-        let e553 = T::fma(T::of(0.10062363038145179), e7, e3);
+        let e553 = T::fma(T::of(0.10062363038145179), lift_used, base_used);
         out[195] = T::of(-0.06975647374412533) * e553; // -0.06975647374412533*(base + 0.10062363038145179*lift)
         out[196] = T::of(0.9975640502598242) * e553; // 0.9975640502598242*(base + 0.10062363038145179*lift)
-        let e558 = T::fma(T::of(0.0950823870567), e7, e3);
+        let e558 = T::fma(T::of(0.0950823870567), lift_used, base_used);
         out[197] = T::of(-0.08715574274765824) * e558; // -0.08715574274765824*(base + 0.0950823870567*lift)
         let e562 = T::of(-0.9961946980917455) * e558;
         out[535] = e562; // -0.9961946980917455*(base + 0.0950823870567*lift)
-        let e564 = T::fma(T::of(0.089756388779916), e7, e3);
+        let e564 = T::fma(T::of(0.089756388779916), lift_used, base_used);
         out[199] = T::of(-0.10452846326765333) * e564; // -0.10452846326765333*(base + 0.089756388779916*lift)
         let e568 = T::of(-0.9945218953682734) * e564;
         out[533] = e568; // -0.9945218953682734*(base + 0.089756388779916*lift)
-        let e570 = T::fma(T::of(0.08464229502537843), e7, e3);
+        let e570 = T::fma(T::of(0.08464229502537843), lift_used, base_used);
         out[201] = T::of(-0.12186934340514737) * e570; // -0.12186934340514737*(base + 0.08464229502537843*lift)
         out[202] = T::of(0.9925461516413221) * e570; // 0.9925461516413221*(base + 0.08464229502537843*lift)
-        let e576 = T::fma(T::of(0.07973656103265328), e7, e3);
+        let e576 = T::fma(T::of(0.07973656103265328), lift_used, base_used);
         out[203] = T::of(-0.13917310096006535) * e576; // -0.13917310096006535*(base + 0.07973656103265328*lift)
         out[204] = T::of(0.9902680687415704) * e576; // 0.9902680687415704*(base + 0.07973656103265328*lift)
-        let e581 = T::fma(T::of(0.07503545082391125), e7, e3);
+        let e581 = T::fma(T::of(0.07503545082391125), lift_used, base_used);
         out[205] = T::of(-0.15643446504023104) * e581; // -0.15643446504023104*(base + 0.07503545082391125*lift)
         let e585 = T::of(-0.9876883405951377) * e581;
         out[527] = e585; // -0.9876883405951377*(base + 0.07503545082391125*lift)
-        let e587 = T::fma(T::of(0.0705350503212686), e7, e3);
+        let e587 = T::fma(T::of(0.0705350503212686), lift_used, base_used);
         out[207] = T::of(-0.1736481776669303) * e587; // -0.1736481776669303*(base + 0.0705350503212686*lift)
         let e591 = T::of(-0.984807753012208) * e587;
         out[526] = e591; // -0.984807753012208*(base + 0.0705350503212686*lift)
-        let e593 = T::fma(T::of(0.06623128053019157), e7, e3);
+        let e593 = T::fma(T::of(0.06623128053019157), lift_used, base_used);
         out[209] = T::of(-0.1908089953765448) * e593; // -0.1908089953765448*(base + 0.06623128053019157*lift)
         out[210] = T::of(0.981627183447664) * e593; // 0.981627183447664*(base + 0.06623128053019157*lift)
-        let e598 = T::fma(T::of(0.06211991075532746), e7, e3);
+        let e598 = T::fma(T::of(0.06211991075532746), lift_used, base_used);
         out[211] = T::of(-0.20791169081775912) * e598; // -0.20791169081775912*(base + 0.06211991075532746*lift)
         out[212] = T::of(0.9781476007338057) * e598; // 0.9781476007338057*(base + 0.06211991075532746*lift)
-        let e603 = T::fma(T::of(0.05819657181552694), e7, e3);
+        let e603 = T::fma(T::of(0.05819657181552694), lift_used, base_used);
         out[213] = T::of(-0.2249510543438648) * e603; // -0.2249510543438648*(base + 0.05819657181552694*lift)
         out[214] = T::of(0.9743700647852352) * e603; // 0.9743700647852352*(base + 0.05819657181552694*lift)
-        let e608 = T::fma(T::of(0.05445676922532128), e7, e3);
+        let e608 = T::fma(T::of(0.05445676922532128), lift_used, base_used);
         out[215] = T::of(-0.24192189559966779) * e608; // -0.24192189559966779*(base + 0.05445676922532128*lift)
         let e612 = T::of(-0.9702957262759965) * e608;
         out[518] = e612; // -0.9702957262759965*(base + 0.05445676922532128*lift)
-        let e614 = T::fma(T::of(0.05089589631069077), e7, e3);
+        let e614 = T::fma(T::of(0.05089589631069077), lift_used, base_used);
         out[217] = T::of(-0.25881904510252085) * e614; // -0.25881904510252085*(base + 0.05089589631069077*lift)
         let e618 = T::of(-0.9659258262890683) * e614;
         out[517] = e618; // -0.9659258262890683*(base + 0.05089589631069077*lift)
-        let e620 = T::fma(T::of(0.04750924722762038), e7, e3);
+        let e620 = T::fma(T::of(0.04750924722762038), lift_used, base_used);
         out[219] = T::of(-0.27563735581699905) * e620; // -0.27563735581699905*(base + 0.04750924722762038*lift)
         out[220] = T::of(0.9612616959383189) * e620; // 0.9612616959383189*(base + 0.04750924722762038*lift)
-        let e625 = T::fma(T::of(0.04429202985267722), e7, e3);
+        let e625 = T::fma(T::of(0.04429202985267722), lift_used, base_used);
         out[221] = T::of(-0.29237170472273666) * e625; // -0.29237170472273666*(base + 0.04429202985267722*lift)
         out[222] = T::of(0.9563047559630355) * e625; // 0.9563047559630355*(base + 0.04429202985267722*lift)
-        let e631 = T::fma(T::of(0.041239378515657864), e7, e3);
+        let e631 = T::fma(T::of(0.041239378515657864), lift_used, base_used);
         out[223] = T::of(-0.30901699437494734) * e631; // -0.30901699437494734*(base + 0.041239378515657864*lift)
         out[224] = T::of(0.9510565162951536) * e631; // 0.9510565162951536*(base + 0.041239378515657864*lift)
-        let e637 = T::fma(T::of(0.038346366545242), e7, e3);
+        let e637 = T::fma(T::of(0.038346366545242), lift_used, base_used);
         out[225] = T::of(-0.3255681544571564) * e637; // -0.3255681544571564*(base + 0.038346366545242*lift)
         out[226] = T::of(0.9455185755993168) * e637; // 0.9455185755993168*(base + 0.038346366545242*lift)
-        let e642 = T::fma(T::of(0.03560801859954813), e7, e3);
+        let e642 = T::fma(T::of(0.03560801859954813), lift_used, base_used);
         out[227] = T::of(-0.3420201433256687) * e642; // -0.3420201433256687*(base + 0.03560801859954813*lift)
         out[228] = T::of(0.9396926207859084) * e642; // 0.9396926207859084*(base + 0.03560801859954813*lift)
-        let e647 = T::fma(T::of(0.03301932275451557), e7, e3);
+        let e647 = T::fma(T::of(0.03301932275451557), lift_used, base_used);
         out[229] = T::of(-0.35836794954530027) * e647; // -0.35836794954530027*(base + 0.03301932275451557*lift)
         out[230] = T::of(0.9335804264972017) * e647; // 0.9335804264972017*(base + 0.03301932275451557*lift)
-        let e652 = T::fma(T::of(0.03057524232412541), e7, e3);
+        let e652 = T::fma(T::of(0.03057524232412541), lift_used, base_used);
         out[231] = T::of(-0.37460659341591207) * e652; // -0.37460659341591207*(base + 0.03057524232412541*lift)
         out[232] = T::of(0.9271838545667874) * e652; // 0.9271838545667874*(base + 0.03057524232412541*lift)
-        let e657 = T::fma(T::of(0.028270727387628515), e7, e3);
+        let e657 = T::fma(T::of(0.028270727387628515), lift_used, base_used);
         out[233] = T::of(-0.3907311284892736) * e657; // -0.3907311284892736*(base + 0.028270727387628515*lift)
         out[234] = T::of(0.9205048534524404) * e657; // 0.9205048534524404*(base + 0.028270727387628515*lift)
-        let e662 = T::fma(T::of(0.02610072600015632), e7, e3);
+        let e662 = T::fma(T::of(0.02610072600015632), lift_used, base_used);
         out[235] = T::of(-0.40673664307580004) * e662; // -0.40673664307580004*(base + 0.02610072600015632*lift)
         out[236] = T::of(0.913545457642601) * e662; // 0.913545457642601*(base + 0.02610072600015632*lift)
-        let e668 = T::fma(T::of(0.024060195064354414), e7, e3);
+        let e668 = T::fma(T::of(0.024060195064354414), lift_used, base_used);
         out[237] = T::of(-0.42261826174069933) * e668; // -0.42261826174069933*(base + 0.024060195064354414*lift)
         out[238] = T::of(0.90630778703665) * e668; // 0.90630778703665*(base + 0.024060195064354414*lift)
-        let e674 = T::fma(T::of(0.022144110841990448), e7, e3);
+        let e674 = T::fma(T::of(0.022144110841990448), lift_used, base_used);
         out[239] = T::of(-0.4383711467890775) * e674; // -0.4383711467890775*(base + 0.022144110841990448*lift)
         out[240] = T::of(0.8987940462991669) * e674; // 0.8987940462991669*(base + 0.022144110841990448*lift)
-        let e680 = T::fma(T::of(0.020347479085846793), e7, e3);
+        let e680 = T::fma(T::of(0.020347479085846793), lift_used, base_used);
         out[241] = T::of(-0.4539904997395467) * e680; // -0.4539904997395467*(base + 0.020347479085846793*lift)
         out[242] = T::of(0.8910065241883679) * e680; // 0.8910065241883679*(base + 0.020347479085846793*lift)
-        let e685 = T::fma(T::of(0.018665344773607245), e7, e3);
+        let e685 = T::fma(T::of(0.018665344773607245), lift_used, base_used);
         out[243] = T::of(-0.46947156278589053) * e685; // -0.46947156278589053*(base + 0.018665344773607245*lift)
         out[244] = T::of(0.8829475928589271) * e685; // 0.8829475928589271*(base + 0.018665344773607245*lift)
-        let e691 = T::fma(T::of(0.01709280142688403), e7, e3);
+        let e691 = T::fma(T::of(0.01709280142688403), lift_used, base_used);
         out[245] = T::of(-0.484809620246337) * e691; // -0.484809620246337*(base + 0.01709280142688403*lift)
         out[246] = T::of(0.8746197071393959) * e691; // 0.8746197071393959*(base + 0.01709280142688403*lift)
-        let e697 = T::fma(T::of(0.01562500000000002), e7, e3);
+        let e697 = T::fma(T::of(0.01562500000000002), lift_used, base_used);
         out[247] = T::of(-0.4999999999999998) * e697; // -0.4999999999999998*(base + 0.01562500000000002*lift)
         out[248] = T::of(0.8660254037844387) * e697; // 0.8660254037844387*(base + 0.01562500000000002*lift)
-        let e702 = T::fma(T::of(0.014257157324638), e7, e3);
+        let e702 = T::fma(T::of(0.014257157324638), lift_used, base_used);
         out[249] = T::of(-0.5150380749100543) * e702; // -0.5150380749100543*(base + 0.014257157324638*lift)
         out[250] = T::of(0.8571673007021123) * e702; // 0.8571673007021123*(base + 0.014257157324638*lift)
-        let e707 = T::fma(T::of(0.012984564097991718), e7, e3);
+        let e707 = T::fma(T::of(0.012984564097991718), lift_used, base_used);
         out[251] = T::of(-0.5299192642332048) * e707; // -0.5299192642332048*(base + 0.012984564097991718*lift)
         out[252] = T::of(0.8480480961564261) * e707; // 0.8480480961564261*(base + 0.012984564097991718*lift)
-        let e713 = T::fma(T::of(0.011802592403591569), e7, e3);
+        let e713 = T::fma(T::of(0.011802592403591569), lift_used, base_used);
         out[253] = T::of(-0.5446390350150271) * e713; // -0.5446390350150271*(base + 0.011802592403591569*lift)
         out[254] = T::of(0.8386705679454239) * e713; // 0.8386705679454239*(base + 0.011802592403591569*lift)
-        let e718 = T::fma(T::of(0.010706702755535355), e7, e3);
+        let e718 = T::fma(T::of(0.010706702755535355), lift_used, base_used);
         out[255] = T::of(-0.5591929034707467) * e718; // -0.5591929034707467*(base + 0.010706702755535355*lift)
         out[256] = T::of(0.8290375725550417) * e718; // 0.8290375725550417*(base + 0.010706702755535355*lift)
-        let e723 = T::fma(T::of(0.009692450658417657), e7, e3);
+        let e723 = T::fma(T::of(0.009692450658417657), lift_used, base_used);
         out[257] = T::of(-0.5735764363510458) * e723; // -0.5735764363510458*(base + 0.009692450658417657*lift)
         out[258] = T::of(0.819152044288992) * e723; // 0.819152044288992*(base + 0.009692450658417657*lift)
-        let e729 = T::fma(T::of(0.00875549267682413), e7, e3);
+        let e729 = T::fma(T::of(0.00875549267682413), lift_used, base_used);
         out[259] = T::of(-0.587785252292473) * e729; // -0.587785252292473*(base + 0.00875549267682413*lift)
         out[260] = T::of(0.8090169943749475) * e729; // 0.8090169943749475*(base + 0.00875549267682413*lift)
-        let e734 = T::fma(T::of(0.007891592009827567), e7, e3);
+        let e734 = T::fma(T::of(0.007891592009827567), lift_used, base_used);
         out[261] = T::of(-0.6018150231520484) * e734; // -0.6018150231520484*(base + 0.007891592009827567*lift)
         out[262] = T::of(0.7986355100472927) * e734; // 0.7986355100472927*(base + 0.007891592009827567*lift)
-        let e740 = T::fma(T::of(0.007096623567491266), e7, e3);
+        let e740 = T::fma(T::of(0.007096623567491266), lift_used, base_used);
         out[263] = T::of(-0.6156614753256583) * e740; // -0.6156614753256583*(base + 0.007096623567491266*lift)
         out[264] = T::of(0.788010753606722) * e740; // 0.788010753606722*(base + 0.007096623567491266*lift)
-        let e745 = T::fma(T::of(0.006366578547945323), e7, e3);
+        let e745 = T::fma(T::of(0.006366578547945323), lift_used, base_used);
         out[265] = T::of(-0.6293203910498373) * e745; // -0.6293203910498373*(base + 0.006366578547945323*lift)
         out[266] = T::of(0.777145961456971) * e745; // 0.777145961456971*(base + 0.006366578547945323*lift)
-        let e751 = T::fma(T::of(0.005697568515148958), e7, e3);
+        let e751 = T::fma(T::of(0.005697568515148958), lift_used, base_used);
         out[267] = T::of(-0.6427876096865394) * e751; // -0.6427876096865394*(base + 0.005697568515148958*lift)
         out[268] = T::of(0.766044443118978) * e751; // 0.766044443118978*(base + 0.005697568515148958*lift)
-        let e756 = T::fma(T::of(0.005085828978981931), e7, e3);
+        let e756 = T::fma(T::of(0.005085828978981931), lift_used, base_used);
         out[269] = T::of(-0.6560590289905075) * e756; // -0.6560590289905075*(base + 0.005085828978981931*lift)
         out[270] = T::of(0.7547095802227718) * e756; // 0.7547095802227718*(base + 0.005085828978981931*lift)
-        let e762 = T::fma(T::of(0.004527722480817294), e7, e3);
+        let e762 = T::fma(T::of(0.004527722480817294), lift_used, base_used);
         out[271] = T::of(-0.6691306063588582) * e762; // -0.6691306063588582*(base + 0.004527722480817294*lift)
         out[272] = T::of(0.7431448254773942) * e762; // 0.7431448254773942*(base + 0.004527722480817294*lift)
-        let e767 = T::fma(T::of(0.004019741189210677), e7, e3);
+        let e767 = T::fma(T::of(0.004019741189210677), lift_used, base_used);
         out[273] = T::of(-0.6819983600624984) * e767; // -0.6819983600624984*(base + 0.004019741189210677*lift)
         out[274] = T::of(0.7313537016191706) * e767; // 0.7313537016191706*(base + 0.004019741189210677*lift)
-        let e772 = T::fma(T::of(0.0035585090117946695), e7, e3);
+        let e772 = T::fma(T::of(0.0035585090117946695), lift_used, base_used);
         out[275] = T::of(-0.694658370458997) * e772; // -0.694658370458997*(base + 0.0035585090117946695*lift)
         out[276] = T::of(0.7193398003386514) * e772; // 0.7193398003386514*(base + 0.0035585090117946695*lift)
-        let e778 = T::fma(T::of(0.003140783230885461), e7, e3);
+        let e778 = T::fma(T::of(0.003140783230885461), lift_used, base_used);
         out[277] = T::of(-0.7071067811865475) * e778; // -0.7071067811865475*(base + 0.003140783230885461*lift)
         out[278] = T::of(0.7071067811865476) * e778; // 0.7071067811865476*(base + 0.003140783230885461*lift)
-        let e783 = T::fma(T::of(0.0027634556716905263), e7, e3);
+        let e783 = T::fma(T::of(0.0027634556716905263), lift_used, base_used);
         out[279] = T::of(-0.7193398003386512) * e783; // -0.7193398003386512*(base + 0.0027634556716905263*lift)
         out[280] = T::of(0.6946583704589971) * e783; // 0.6946583704589971*(base + 0.0027634556716905263*lift)
-        let e789 = T::fma(T::of(0.002423553413344751), e7, e3);
+        let e789 = T::fma(T::of(0.002423553413344751), lift_used, base_used);
         out[281] = T::of(-0.7313537016191705) * e789; // -0.7313537016191705*(base + 0.002423553413344751*lift)
         out[282] = T::of(0.6819983600624986) * e789; // 0.6819983600624986*(base + 0.002423553413344751*lift)
-        let e795 = T::fma(T::of(0.002118239054296267), e7, e3);
+        let e795 = T::fma(T::of(0.002118239054296267), lift_used, base_used);
         out[283] = T::of(-0.743144825477394) * e795; // -0.743144825477394*(base + 0.002118239054296267*lift)
         out[284] = T::of(0.6691306063588583) * e795; // 0.6691306063588583*(base + 0.002118239054296267*lift)
-        let e801 = T::fma(T::of(0.0018448105448074922), e7, e3);
+        let e801 = T::fma(T::of(0.0018448105448074922), lift_used, base_used);
         out[285] = T::of(-0.754709580222772) * e801; // -0.754709580222772*(base + 0.0018448105448074922*lift)
         out[286] = T::of(0.6560590289905073) * e801; // 0.6560590289905073*(base + 0.0018448105448074922*lift)
-        let e806 = T::fma(T::of(0.001600700600528489), e7, e3);
+        let e806 = T::fma(T::of(0.001600700600528489), lift_used, base_used);
         out[287] = T::of(-0.7660444431189779) * e806; // -0.7660444431189779*(base + 0.001600700600528489*lift)
         out[288] = T::of(0.6427876096865395) * e806; // 0.6427876096865395*(base + 0.001600700600528489*lift)
-        let e812 = T::fma(T::of(0.0013834757122356178), e7, e3);
+        let e812 = T::fma(T::of(0.0013834757122356178), lift_used, base_used);
         out[289] = T::of(-0.7771459614569707) * e812; // -0.7771459614569707*(base + 0.0013834757122356178*lift)
         out[290] = T::of(0.6293203910498377) * e812; // 0.6293203910498377*(base + 0.0013834757122356178*lift)
-        let e818 = T::fma(T::of(0.0011908347679055393), e7, e3);
+        let e818 = T::fma(T::of(0.0011908347679055393), lift_used, base_used);
         out[291] = T::of(-0.7880107536067219) * e818; // -0.7880107536067219*(base + 0.0011908347679055393*lift)
         out[292] = T::of(0.6156614753256584) * e818; // 0.6156614753256584*(base + 0.0011908347679055393*lift)
-        let e824 = T::fma(T::of(0.0010206073043094583), e7, e3);
+        let e824 = T::fma(T::of(0.0010206073043094583), lift_used, base_used);
         out[293] = T::of(-0.7986355100472929) * e824; // -0.7986355100472929*(base + 0.0010206073043094583*lift)
         out[294] = T::of(0.6018150231520482) * e824; // 0.6018150231520482*(base + 0.0010206073043094583*lift)
-        let e830 = T::fma(T::of(0.0008707514062631444), e7, e3);
+        let e830 = T::fma(T::of(0.0008707514062631444), lift_used, base_used);
         out[295] = T::of(-0.8090169943749473) * e830; // -0.8090169943749473*(base + 0.0008707514062631444*lift)
         out[296] = T::of(0.5877852522924732) * e830; // 0.5877852522924732*(base + 0.0008707514062631444*lift)
-        let e836 = T::fma(T::of(0.0007393512725517623), e7, e3);
+        let e836 = T::fma(T::of(0.0007393512725517623), lift_used, base_used);
         out[297] = T::of(-0.8191520442889916) * e836; // -0.8191520442889916*(base + 0.0007393512725517623*lift)
         out[298] = T::of(0.5735764363510464) * e836; // 0.5735764363510464*(base + 0.0007393512725517623*lift)
-        let e842 = T::fma(T::of(0.0006246144683626934), e7, e3);
+        let e842 = T::fma(T::of(0.0006246144683626934), lift_used, base_used);
         out[299] = T::of(-0.8290375725550416) * e842; // -0.8290375725550416*(base + 0.0006246144683626934*lift)
         out[300] = T::of(0.5591929034707469) * e842; // 0.5591929034707469*(base + 0.0006246144683626934*lift)
-        let e847 = T::fma(T::of(0.0005248688848022388), e7, e3);
+        let e847 = T::fma(T::of(0.0005248688848022388), lift_used, base_used);
         out[301] = T::of(-0.8386705679454242) * e847; // -0.8386705679454242*(base + 0.0005248688848022388*lift)
         out[302] = T::of(0.544639035015027) * e847; // 0.544639035015027*(base + 0.0005248688848022388*lift)
-        let e853 = T::fma(T::of(0.00043855942674151294), e7, e3);
+        let e853 = T::fma(T::of(0.00043855942674151294), lift_used, base_used);
         out[303] = T::of(-0.848048096156426) * e853; // -0.848048096156426*(base + 0.00043855942674151294*lift)
         out[304] = T::of(0.5299192642332049) * e853; // 0.5299192642332049*(base + 0.00043855942674151294*lift)
-        let e858 = T::fma(T::of(0.0003642444508313812), e7, e3);
+        let e858 = T::fma(T::of(0.0003642444508313812), lift_used, base_used);
         out[305] = T::of(-0.8571673007021122) * e858; // -0.8571673007021122*(base + 0.0003642444508313812*lift)
         out[306] = T::of(0.5150380749100544) * e858; // 0.5150380749100544*(base + 0.0003642444508313812*lift)
-        let e863 = T::fma(T::of(0.00030059197604438416), e7, e3);
+        let e863 = T::fma(T::of(0.00030059197604438416), lift_used, base_used);
         out[307] = T::of(-0.8660254037844387) * e863; // -0.8660254037844387*(base + 0.00030059197604438416*lift)
         out[308] = T::of(0.49999999999999994) * e863; // 0.49999999999999994*(base + 0.00030059197604438416*lift)
-        let e868 = T::fma(T::of(0.0002463756895421532), e7, e3);
+        let e868 = T::fma(T::of(0.0002463756895421532), lift_used, base_used);
         out[309] = T::of(-0.8746197071393957) * e868; // -0.8746197071393957*(base + 0.0002463756895421532*lift)
         out[310] = T::of(0.48480962024633717) * e868; // 0.48480962024633717*(base + 0.0002463756895421532*lift)
-        let e874 = T::fma(T::of(0.00020047077102885647), e7, e3);
+        let e874 = T::fma(T::of(0.00020047077102885647), lift_used, base_used);
         out[311] = T::of(-0.8829475928589268) * e874; // -0.8829475928589268*(base + 0.00020047077102885647*lift)
         out[312] = T::of(0.4694715627858911) * e874; // 0.4694715627858911*(base + 0.00020047077102885647*lift)
-        let e880 = T::fma(T::of(0.00016184955903406184), e7, e3);
+        let e880 = T::fma(T::of(0.00016184955903406184), lift_used, base_used);
         out[313] = T::of(-0.8910065241883678) * e880; // -0.8910065241883678*(base + 0.00016184955903406184*lift)
         out[314] = T::of(0.45399049973954686) * e880; // 0.45399049973954686*(base + 0.00016184955903406184*lift)
-        let e886 = T::fma(T::of(0.00012957708277142003), e7, e3);
+        let e886 = T::fma(T::of(0.00012957708277142003), lift_used, base_used);
         out[315] = T::of(-0.898794046299167) * e886; // -0.898794046299167*(base + 0.00012957708277142003*lift)
         out[316] = T::of(0.4383711467890773) * e886; // 0.4383711467890773*(base + 0.00012957708277142003*lift)
-        let e892 = T::fma(T::of(0.00010280648334267966), e7, e3);
+        let e892 = T::fma(T::of(0.00010280648334267966), lift_used, base_used);
         out[317] = T::of(-0.9063077870366499) * e892; // -0.9063077870366499*(base + 0.00010280648334267966*lift)
         out[318] = T::of(0.4226182617406995) * e892; // 0.4226182617406995*(base + 0.00010280648334267966*lift)
-        let e898 = T::fma(T::of(8.077434809963859e-5), e7, e3);
+        let e898 = T::fma(T::of(8.077434809963859e-5), lift_used, base_used);
         out[319] = T::of(-0.9135454576426008) * e898; // -0.9135454576426008*(base + 0.00008077434809963859*lift)
         out[320] = T::of(0.40673664307580043) * e898; // 0.40673664307580043*(base + 0.00008077434809963859*lift)
-        let e904 = T::fma(T::of(6.279598193995467e-5), e7, e3);
+        let e904 = T::fma(T::of(6.279598193995467e-5), lift_used, base_used);
         out[321] = T::of(-0.9205048534524402) * e904; // -0.9205048534524402*(base + 0.00006279598193995467*lift)
         out[322] = T::of(0.39073112848927416) * e904; // 0.39073112848927416*(base + 0.00006279598193995467*lift)
-        let e910 = T::fma(T::of(4.8260639196738164e-5), e7, e3);
+        let e910 = T::fma(T::of(4.8260639196738164e-5), lift_used, base_used);
         out[323] = T::of(-0.9271838545667873) * e910; // -0.9271838545667873*(base + 0.000048260639196738164*lift)
         out[324] = T::of(0.37460659341591224) * e910; // 0.37460659341591224*(base + 0.000048260639196738164*lift)
-        let e916 = T::fma(T::of(3.6626739587261975e-5), e7, e3);
+        let e916 = T::fma(T::of(3.6626739587261975e-5), lift_used, base_used);
         out[325] = T::of(-0.9335804264972017) * e916; // -0.9335804264972017*(base + 0.000036626739587261975*lift)
         out[326] = T::of(0.3583679495453002) * e916; // 0.3583679495453002*(base + 0.000036626739587261975*lift)
-        let e922 = T::fma(T::of(2.7417091413826638e-5), e7, e3);
+        let e922 = T::fma(T::of(2.7417091413826638e-5), lift_used, base_used);
         out[327] = T::of(-0.9396926207859083) * e922; // -0.9396926207859083*(base + 0.000027417091413826638*lift)
         out[328] = T::of(0.3420201433256689) * e922; // 0.3420201433256689*(base + 0.000027417091413826638*lift)
-        let e928 = T::fma(T::of(2.0214144861015835e-5), e7, e3);
+        let e928 = T::fma(T::of(2.0214144861015835e-5), lift_used, base_used);
         out[329] = T::of(-0.9455185755993167) * e928; // -0.9455185755993167*(base + 0.000020214144861015835*lift)
         out[330] = T::of(0.32556815445715703) * e928; // 0.32556815445715703*(base + 0.000020214144861015835*lift)
-        let e934 = T::fma(T::of(1.4655297809619834e-5), e7, e3);
+        let e934 = T::fma(T::of(1.4655297809619834e-5), lift_used, base_used);
         out[331] = T::of(-0.9510565162951535) * e934; // -0.9510565162951535*(base + 0.000014655297809619834*lift)
         out[332] = T::of(0.3090169943749475) * e934; // 0.3090169943749475*(base + 0.000014655297809619834*lift)
-        let e940 = T::fma(T::of(1.042827609001504e-5), e7, e3);
+        let e940 = T::fma(T::of(1.042827609001504e-5), lift_used, base_used);
         out[333] = T::of(-0.9563047559630354) * e940; // -0.9563047559630354*(base + 0.00001042827609001504*lift)
         out[334] = T::of(0.29237170472273705) * e940; // 0.29237170472273705*(base + 0.00001042827609001504*lift)
-        let e946 = T::fma(T::of(7.266609528583818e-6), e7, e3);
+        let e946 = T::fma(T::of(7.266609528583818e-6), lift_used, base_used);
         out[335] = T::of(-0.9612616959383187) * e946; // -0.9612616959383187*(base + 0.000007266609528583818*lift)
         out[336] = T::of(0.27563735581699966) * e946; // 0.27563735581699966*(base + 0.000007266609528583818*lift)
-        let e952 = T::fma(T::of(4.945224501876744e-6), e7, e3);
+        let e952 = T::fma(T::of(4.945224501876744e-6), lift_used, base_used);
         out[337] = T::of(-0.9659258262890682) * e952; // -0.9659258262890682*(base + 0.000004945224501876744*lift)
         out[338] = T::of(0.258819045102521) * e952; // 0.258819045102521*(base + 0.000004945224501876744*lift)
-        let e958 = T::fma(T::of(3.276173006885395e-6), e7, e3);
+        let e958 = T::fma(T::of(3.276173006885395e-6), lift_used, base_used);
         out[339] = T::of(-0.9702957262759965) * e958; // -0.9702957262759965*(base + 0.000003276173006885395*lift)
         out[340] = T::of(0.24192189559966773) * e958; // 0.24192189559966773*(base + 0.000003276173006885395*lift)
-        let e963 = T::fma(T::of(2.104517484457757e-6), e7, e3);
+        let e963 = T::fma(T::of(2.104517484457757e-6), lift_used, base_used);
         out[341] = T::of(-0.9743700647852352) * e963; // -0.9743700647852352*(base + 0.000002104517484457757*lift)
         out[342] = T::of(0.22495105434386478) * e963; // 0.22495105434386478*(base + 0.000002104517484457757*lift)
-        let e969 = T::fma(T::of(1.3043897991681234e-6), e7, e3);
+        let e969 = T::fma(T::of(1.3043897991681234e-6), lift_used, base_used);
         out[343] = T::of(-0.9781476007338057) * e969; // -0.9781476007338057*(base + 0.0000013043897991681234*lift)
         out[344] = T::of(0.20791169081775931) * e969; // 0.20791169081775931*(base + 0.0000013043897991681234*lift)
-        let e974 = T::fma(T::of(7.752418856585271e-7), e7, e3);
+        let e974 = T::fma(T::of(7.752418856585271e-7), lift_used, base_used);
         out[345] = T::of(-0.981627183447664) * e974; // -0.981627183447664*(base + 0.0000007752418856585271*lift)
         out[346] = T::of(0.19080899537654497) * e974; // 0.19080899537654497*(base + 0.0000007752418856585271*lift)
-        let e980 = T::fma(T::of(4.3830462158646955e-7), e7, e3);
+        let e980 = T::fma(T::of(4.3830462158646955e-7), lift_used, base_used);
         out[347] = T::of(-0.984807753012208) * e980; // -0.984807753012208*(base + 0.00000043830462158646955*lift)
         out[348] = T::of(0.17364817766693028) * e980; // 0.17364817766693028*(base + 0.00000043830462158646955*lift)
-        let e986 = T::fma(T::of(2.3327048398992248e-7), e7, e3);
+        let e986 = T::fma(T::of(2.3327048398992248e-7), lift_used, base_used);
         out[349] = T::of(-0.9876883405951377) * e986; // -0.9876883405951377*(base + 0.00000023327048398992248*lift)
         out[350] = T::of(0.15643446504023098) * e986; // 0.15643446504023098*(base + 0.00000023327048398992248*lift)
-        let e992 = T::fma(T::of(1.1521449242343091e-7), e7, e3);
+        let e992 = T::fma(T::of(1.1521449242343091e-7), lift_used, base_used);
         out[351] = T::of(-0.9902680687415703) * e992; // -0.9902680687415703*(base + 0.00000011521449242343091*lift)
         out[352] = T::of(0.13917310096006574) * e992; // 0.13917310096006574*(base + 0.00000011521449242343091*lift)
-        let e998 = T::fma(T::of(5.176684208000478e-8), e7, e3);
+        let e998 = T::fma(T::of(5.176684208000478e-8), lift_used, base_used);
         out[353] = T::of(-0.992546151641322) * e998; // -0.992546151641322*(base + 0.00000005176684208000478*lift)
         out[354] = T::of(0.12186934340514755) * e998; // 0.12186934340514755*(base + 0.00000005176684208000478*lift)
-        let e1004 = T::fma(T::of(2.054948688130077e-8), e7, e3);
+        let e1004 = T::fma(T::of(2.054948688130077e-8), lift_used, base_used);
         out[355] = T::of(-0.9945218953682733) * e1004; // -0.9945218953682733*(base + 0.00000002054948688130077*lift)
         out[356] = T::of(0.10452846326765373) * e1004; // 0.10452846326765373*(base + 0.00000002054948688130077*lift)
-        let e1010 = T::fma(T::of(6.887749908907266e-9), e7, e3);
+        let e1010 = T::fma(T::of(6.887749908907266e-9), lift_used, base_used);
         out[357] = T::of(-0.9961946980917455) * e1010; // -0.9961946980917455*(base + 0.000000006887749908907266*lift)
         out[358] = T::of(0.08715574274765864) * e1010; // 0.08715574274765864*(base + 0.000000006887749908907266*lift)
-        let e1016 = T::fma(T::of(1.8068203918243039e-9), e7, e3);
+        let e1016 = T::fma(T::of(1.8068203918243039e-9), lift_used, base_used);
         out[359] = T::of(-0.9975640502598242) * e1016; // -0.9975640502598242*(base + 0.0000000018068203918243039*lift)
         out[360] = T::of(0.06975647374412552) * e1016; // 0.06975647374412552*(base + 0.0000000018068203918243039*lift)
-        let e1022 = T::fma(T::of(3.217466933930843e-10), e7, e3);
+        let e1022 = T::fma(T::of(3.217466933930843e-10), lift_used, base_used);
         out[361] = T::of(-0.9986295347545738) * e1022; // -0.9986295347545738*(base + 0.0000000003217466933930843*lift)
         out[362] = T::of(0.05233595624294381) * e1022; // 0.05233595624294381*(base + 0.0000000003217466933930843*lift)
-        let e1028 = T::fma(T::of(2.825738120820594e-11), e7, e3);
+        let e1028 = T::fma(T::of(2.825738120820594e-11), lift_used, base_used);
         out[363] = T::of(-0.9993908270190958) * e1028; // -0.9993908270190958*(base + 0.00000000002825738120820594*lift)
         out[364] = T::of(0.0348994967025007) * e1028; // 0.0348994967025007*(base + 0.00000000002825738120820594*lift)
-        let e1034 = T::fma(T::of(4.416224655560883e-13), e7, e3);
+        let e1034 = T::fma(T::of(4.416224655560883e-13), lift_used, base_used);
         out[365] = T::of(-0.9998476951563913) * e1034; // -0.9998476951563913*(base + 0.0000000000004416224655560883*lift)
         out[366] = T::of(0.01745240643728344) * e1034; // 0.01745240643728344*(base + 0.0000000000004416224655560883*lift)
-        let e1040 = T::fma(T::of(4.4162246555605144e-13), e7, e3);
+        let e1040 = T::fma(T::of(4.4162246555605144e-13), lift_used, base_used);
         out[368] = T::of(-0.9998476951563913) * e1040; // -0.9998476951563913*(base + 0.00000000000044162246555605144*lift)
         out[369] = T::of(-0.017452406437283192) * e1040; // -0.017452406437283192*(base + 0.00000000000044162246555605144*lift)
-        let e1046 = T::fma(T::of(2.825738120820692e-11), e7, e3);
+        let e1046 = T::fma(T::of(2.825738120820692e-11), lift_used, base_used);
         out[370] = T::of(-0.9993908270190958) * e1046; // -0.9993908270190958*(base + 0.00000000002825738120820692*lift)
         out[371] = T::of(-0.0348994967025009) * e1046; // -0.0348994967025009*(base + 0.00000000002825738120820692*lift)
-        let e1052 = T::fma(T::of(3.2174669339307537e-10), e7, e3);
+        let e1052 = T::fma(T::of(3.2174669339307537e-10), lift_used, base_used);
         out[372] = T::of(-0.9986295347545738) * e1052; // -0.9986295347545738*(base + 0.00000000032174669339307537*lift)
         out[373] = T::of(-0.052335956242943564) * e1052; // -0.052335956242943564*(base + 0.00000000032174669339307537*lift)
-        let e1058 = T::fma(T::of(1.806820391824196e-9), e7, e3);
+        let e1058 = T::fma(T::of(1.806820391824196e-9), lift_used, base_used);
         out[374] = T::of(-0.9975640502598243) * e1058; // -0.9975640502598243*(base + 0.000000001806820391824196*lift)
         out[375] = T::of(-0.06975647374412483) * e1058; // -0.06975647374412483*(base + 0.000000001806820391824196*lift)
-        let e1064 = T::fma(T::of(6.887749908906943e-9), e7, e3);
+        let e1064 = T::fma(T::of(6.887749908906943e-9), lift_used, base_used);
         out[376] = T::of(-0.9961946980917455) * e1064; // -0.9961946980917455*(base + 0.000000006887749908906943*lift)
         out[377] = T::of(-0.08715574274765794) * e1064; // -0.08715574274765794*(base + 0.000000006887749908906943*lift)
-        let e1070 = T::fma(T::of(2.0549486881299953e-8), e7, e3);
+        let e1070 = T::fma(T::of(2.0549486881299953e-8), lift_used, base_used);
         out[378] = T::of(-0.9945218953682734) * e1070; // -0.9945218953682734*(base + 0.000000020549486881299953*lift)
         out[379] = T::of(-0.10452846326765305) * e1070; // -0.10452846326765305*(base + 0.000000020549486881299953*lift)
-        let e1076 = T::fma(T::of(5.176684208000528e-8), e7, e3);
+        let e1076 = T::fma(T::of(5.176684208000528e-8), lift_used, base_used);
         out[380] = T::of(-0.992546151641322) * e1076; // -0.992546151641322*(base + 0.00000005176684208000528*lift)
         out[381] = T::of(-0.12186934340514774) * e1076; // -0.12186934340514774*(base + 0.00000005176684208000528*lift)
-        let e1082 = T::fma(T::of(1.1521449242342968e-7), e7, e3);
+        let e1082 = T::fma(T::of(1.1521449242342968e-7), lift_used, base_used);
         out[382] = T::of(-0.9902680687415703) * e1082; // -0.9902680687415703*(base + 0.00000011521449242342968*lift)
         out[383] = T::of(-0.13917310096006552) * e1082; // -0.13917310096006552*(base + 0.00000011521449242342968*lift)
-        let e1088 = T::fma(T::of(2.3327048398992023e-7), e7, e3);
+        let e1088 = T::fma(T::of(2.3327048398992023e-7), lift_used, base_used);
         out[384] = T::of(-0.9876883405951378) * e1088; // -0.9876883405951378*(base + 0.00000023327048398992023*lift)
         out[385] = T::of(-0.15643446504023073) * e1088; // -0.15643446504023073*(base + 0.00000023327048398992023*lift)
-        let e1094 = T::fma(T::of(4.3830462158647247e-7), e7, e3);
+        let e1094 = T::fma(T::of(4.3830462158647247e-7), lift_used, base_used);
         out[386] = T::of(-0.984807753012208) * e1094; // -0.984807753012208*(base + 0.00000043830462158647247*lift)
         out[387] = T::of(-0.17364817766693047) * e1094; // -0.17364817766693047*(base + 0.00000043830462158647247*lift)
-        let e1100 = T::fma(T::of(7.752418856585219e-7), e7, e3);
+        let e1100 = T::fma(T::of(7.752418856585219e-7), lift_used, base_used);
         out[388] = T::of(-0.981627183447664) * e1100; // -0.981627183447664*(base + 0.0000007752418856585219*lift)
         out[389] = T::of(-0.19080899537654472) * e1100; // -0.19080899537654472*(base + 0.0000007752418856585219*lift)
-        let e1106 = T::fma(T::of(1.304389799168114e-6), e7, e3);
+        let e1106 = T::fma(T::of(1.304389799168114e-6), lift_used, base_used);
         out[390] = T::of(-0.9781476007338057) * e1106; // -0.9781476007338057*(base + 0.000001304389799168114*lift)
         out[391] = T::of(-0.20791169081775907) * e1106; // -0.20791169081775907*(base + 0.000001304389799168114*lift)
-        let e1112 = T::fma(T::of(2.1045174844577678e-6), e7, e3);
+        let e1112 = T::fma(T::of(2.1045174844577678e-6), lift_used, base_used);
         out[392] = T::of(-0.9743700647852352) * e1112; // -0.9743700647852352*(base + 0.0000021045174844577678*lift)
         out[393] = T::of(-0.22495105434386498) * e1112; // -0.22495105434386498*(base + 0.0000021045174844577678*lift)
-        let e1118 = T::fma(T::of(3.2761730068853745e-6), e7, e3);
+        let e1118 = T::fma(T::of(3.2761730068853745e-6), lift_used, base_used);
         out[394] = T::of(-0.9702957262759965) * e1118; // -0.9702957262759965*(base + 0.0000032761730068853745*lift)
         out[395] = T::of(-0.2419218955996675) * e1118; // -0.2419218955996675*(base + 0.0000032761730068853745*lift)
-        let e1124 = T::fma(T::of(4.9452245018766684e-6), e7, e3);
+        let e1124 = T::fma(T::of(4.9452245018766684e-6), lift_used, base_used);
         out[396] = T::of(-0.9659258262890684) * e1124; // -0.9659258262890684*(base + 0.0000049452245018766684*lift)
         out[397] = T::of(-0.25881904510252035) * e1124; // -0.25881904510252035*(base + 0.0000049452245018766684*lift)
-        let e1130 = T::fma(T::of(7.266609528583714e-6), e7, e3);
+        let e1130 = T::fma(T::of(7.266609528583714e-6), lift_used, base_used);
         out[398] = T::of(-0.9612616959383189) * e1130; // -0.9612616959383189*(base + 0.000007266609528583714*lift)
         out[399] = T::of(-0.275637355816999) * e1130; // -0.275637355816999*(base + 0.000007266609528583714*lift)
-        let e1136 = T::fma(T::of(1.0428276090014899e-5), e7, e3);
+        let e1136 = T::fma(T::of(1.0428276090014899e-5), lift_used, base_used);
         out[400] = T::of(-0.9563047559630355) * e1136; // -0.9563047559630355*(base + 0.000010428276090014899*lift)
         out[401] = T::of(-0.2923717047227364) * e1136; // -0.2923717047227364*(base + 0.000010428276090014899*lift)
-        let e1142 = T::fma(T::of(1.4655297809619897e-5), e7, e3);
+        let e1142 = T::fma(T::of(1.4655297809619897e-5), lift_used, base_used);
         out[402] = T::of(-0.9510565162951535) * e1142; // -0.9510565162951535*(base + 0.000014655297809619897*lift)
         out[403] = T::of(-0.30901699437494773) * e1142; // -0.30901699437494773*(base + 0.000014655297809619897*lift)
-        let e1148 = T::fma(T::of(2.0214144861015754e-5), e7, e3);
+        let e1148 = T::fma(T::of(2.0214144861015754e-5), lift_used, base_used);
         out[404] = T::of(-0.9455185755993167) * e1148; // -0.9455185755993167*(base + 0.000020214144861015754*lift)
         out[405] = T::of(-0.32556815445715676) * e1148; // -0.32556815445715676*(base + 0.000020214144861015754*lift)
-        let e1154 = T::fma(T::of(2.7417091413826533e-5), e7, e3);
+        let e1154 = T::fma(T::of(2.7417091413826533e-5), lift_used, base_used);
         out[406] = T::of(-0.9396926207859084) * e1154; // -0.9396926207859084*(base + 0.000027417091413826533*lift)
         out[407] = T::of(-0.34202014332566866) * e1154; // -0.34202014332566866*(base + 0.000027417091413826533*lift)
-        let e1160 = T::fma(T::of(3.662673958726208e-5), e7, e3);
+        let e1160 = T::fma(T::of(3.662673958726208e-5), lift_used, base_used);
         out[408] = T::of(-0.9335804264972017) * e1160; // -0.9335804264972017*(base + 0.00003662673958726208*lift)
         out[409] = T::of(-0.35836794954530043) * e1160; // -0.35836794954530043*(base + 0.00003662673958726208*lift)
-        let e1166 = T::fma(T::of(4.8260639196737995e-5), e7, e3);
+        let e1166 = T::fma(T::of(4.8260639196737995e-5), lift_used, base_used);
         out[410] = T::of(-0.9271838545667874) * e1166; // -0.9271838545667874*(base + 0.000048260639196737995*lift)
         out[411] = T::of(-0.374606593415912) * e1166; // -0.374606593415912*(base + 0.000048260639196737995*lift)
-        let e1172 = T::fma(T::of(6.279598193995404e-5), e7, e3);
+        let e1172 = T::fma(T::of(6.279598193995404e-5), lift_used, base_used);
         out[412] = T::of(-0.9205048534524404) * e1172; // -0.9205048534524404*(base + 0.00006279598193995404*lift)
         out[413] = T::of(-0.39073112848927355) * e1172; // -0.39073112848927355*(base + 0.00006279598193995404*lift)
-        let e1178 = T::fma(T::of(8.077434809963782e-5), e7, e3);
+        let e1178 = T::fma(T::of(8.077434809963782e-5), lift_used, base_used);
         out[414] = T::of(-0.9135454576426011) * e1178; // -0.9135454576426011*(base + 0.00008077434809963782*lift)
         out[415] = T::of(-0.4067366430757998) * e1178; // -0.4067366430757998*(base + 0.00008077434809963782*lift)
-        let e1184 = T::fma(T::of(0.00010280648334267935), e7, e3);
+        let e1184 = T::fma(T::of(0.00010280648334267935), lift_used, base_used);
         out[416] = T::of(-0.90630778703665) * e1184; // -0.90630778703665*(base + 0.00010280648334267935*lift)
         out[417] = T::of(-0.4226182617406993) * e1184; // -0.4226182617406993*(base + 0.00010280648334267935*lift)
-        let e1190 = T::fma(T::of(0.00012957708277141962), e7, e3);
+        let e1190 = T::fma(T::of(0.00012957708277141962), lift_used, base_used);
         out[418] = T::of(-0.8987940462991671) * e1190; // -0.8987940462991671*(base + 0.00012957708277141962*lift)
         out[419] = T::of(-0.43837114678907707) * e1190; // -0.43837114678907707*(base + 0.00012957708277141962*lift)
-        let e1196 = T::fma(T::of(0.00016184955903406035), e7, e3);
+        let e1196 = T::fma(T::of(0.00016184955903406035), lift_used, base_used);
         out[420] = T::of(-0.8910065241883681) * e1196; // -0.8910065241883681*(base + 0.00016184955903406035*lift)
         out[421] = T::of(-0.45399049973954625) * e1196; // -0.45399049973954625*(base + 0.00016184955903406035*lift)
-        let e1202 = T::fma(T::of(0.0002004707710288559), e7, e3);
+        let e1202 = T::fma(T::of(0.0002004707710288559), lift_used, base_used);
         out[422] = T::of(-0.8829475928589269) * e1202; // -0.8829475928589269*(base + 0.0002004707710288559*lift)
         out[423] = T::of(-0.46947156278589086) * e1202; // -0.46947156278589086*(base + 0.0002004707710288559*lift)
-        let e1208 = T::fma(T::of(0.00024637568954215256), e7, e3);
+        let e1208 = T::fma(T::of(0.00024637568954215256), lift_used, base_used);
         out[424] = T::of(-0.8746197071393959) * e1208; // -0.8746197071393959*(base + 0.00024637568954215256*lift)
         out[425] = T::of(-0.48480962024633695) * e1208; // -0.48480962024633695*(base + 0.00024637568954215256*lift)
-        let e1214 = T::fma(T::of(0.0003005919760443849), e7, e3);
+        let e1214 = T::fma(T::of(0.0003005919760443849), lift_used, base_used);
         out[426] = T::of(-0.8660254037844386) * e1214; // -0.8660254037844386*(base + 0.0003005919760443849*lift)
         out[427] = T::of(-0.5000000000000001) * e1214; // -0.5000000000000001*(base + 0.0003005919760443849*lift)
-        let e1220 = T::fma(T::of(0.00036424445083138026), e7, e3);
+        let e1220 = T::fma(T::of(0.00036424445083138026), lift_used, base_used);
         out[428] = T::of(-0.8571673007021123) * e1220; // -0.8571673007021123*(base + 0.00036424445083138026*lift)
         out[429] = T::of(-0.5150380749100542) * e1220; // -0.5150380749100542*(base + 0.00036424445083138026*lift)
-        let e1226 = T::fma(T::of(0.00043855942674151185), e7, e3);
+        let e1226 = T::fma(T::of(0.00043855942674151185), lift_used, base_used);
         out[430] = T::of(-0.8480480961564261) * e1226; // -0.8480480961564261*(base + 0.00043855942674151185*lift)
         out[431] = T::of(-0.5299192642332048) * e1226; // -0.5299192642332048*(base + 0.00043855942674151185*lift)
-        let e1232 = T::fma(T::of(0.00052486888480224), e7, e3);
+        let e1232 = T::fma(T::of(0.00052486888480224), lift_used, base_used);
         out[432] = T::of(-0.838670567945424) * e1232; // -0.838670567945424*(base + 0.00052486888480224*lift)
         out[433] = T::of(-0.5446390350150271) * e1232; // -0.5446390350150271*(base + 0.00052486888480224*lift)
-        let e1238 = T::fma(T::of(0.000624614468362692), e7, e3);
+        let e1238 = T::fma(T::of(0.000624614468362692), lift_used, base_used);
         out[434] = T::of(-0.8290375725550418) * e1238; // -0.8290375725550418*(base + 0.000624614468362692*lift)
         out[435] = T::of(-0.5591929034707467) * e1238; // -0.5591929034707467*(base + 0.000624614468362692*lift)
-        let e1244 = T::fma(T::of(0.0007393512725517574), e7, e3);
+        let e1244 = T::fma(T::of(0.0007393512725517574), lift_used, base_used);
         out[436] = T::of(-0.819152044288992) * e1244; // -0.819152044288992*(base + 0.0007393512725517574*lift)
         out[437] = T::of(-0.5735764363510458) * e1244; // -0.5735764363510458*(base + 0.0007393512725517574*lift)
-        let e1250 = T::fma(T::of(0.0008707514062631426), e7, e3);
+        let e1250 = T::fma(T::of(0.0008707514062631426), lift_used, base_used);
         out[438] = T::of(-0.8090169943749476) * e1250; // -0.8090169943749476*(base + 0.0008707514062631426*lift)
         out[439] = T::of(-0.587785252292473) * e1250; // -0.587785252292473*(base + 0.0008707514062631426*lift)
-        let e1256 = T::fma(T::of(0.001020607304309456), e7, e3);
+        let e1256 = T::fma(T::of(0.001020607304309456), lift_used, base_used);
         out[440] = T::of(-0.798635510047293) * e1256; // -0.798635510047293*(base + 0.001020607304309456*lift)
         out[441] = T::of(-0.601815023152048) * e1256; // -0.601815023152048*(base + 0.001020607304309456*lift)
-        let e1262 = T::fma(T::of(0.001190834767905532), e7, e3);
+        let e1262 = T::fma(T::of(0.001190834767905532), lift_used, base_used);
         out[442] = T::of(-0.7880107536067222) * e1262; // -0.7880107536067222*(base + 0.001190834767905532*lift)
         out[443] = T::of(-0.6156614753256578) * e1262; // -0.6156614753256578*(base + 0.001190834767905532*lift)
-        let e1268 = T::fma(T::of(0.001383475712235615), e7, e3);
+        let e1268 = T::fma(T::of(0.001383475712235615), lift_used, base_used);
         out[444] = T::of(-0.7771459614569708) * e1268; // -0.7771459614569708*(base + 0.001383475712235615*lift)
         out[445] = T::of(-0.6293203910498376) * e1268; // -0.6293203910498376*(base + 0.001383475712235615*lift)
-        let e1274 = T::fma(T::of(0.001600700600528486), e7, e3);
+        let e1274 = T::fma(T::of(0.001600700600528486), lift_used, base_used);
         out[446] = T::of(-0.766044443118978) * e1274; // -0.766044443118978*(base + 0.001600700600528486*lift)
         out[447] = T::of(-0.6427876096865393) * e1274; // -0.6427876096865393*(base + 0.001600700600528486*lift)
-        let e1280 = T::fma(T::of(0.0018448105448074957), e7, e3);
+        let e1280 = T::fma(T::of(0.0018448105448074957), lift_used, base_used);
         out[448] = T::of(-0.7547095802227719) * e1280; // -0.7547095802227719*(base + 0.0018448105448074957*lift)
         out[449] = T::of(-0.6560590289905074) * e1280; // -0.6560590289905074*(base + 0.0018448105448074957*lift)
-        let e1286 = T::fma(T::of(0.0021182390542962633), e7, e3);
+        let e1286 = T::fma(T::of(0.0021182390542962633), lift_used, base_used);
         out[450] = T::of(-0.7431448254773942) * e1286; // -0.7431448254773942*(base + 0.0021182390542962633*lift)
         out[451] = T::of(-0.6691306063588582) * e1286; // -0.6691306063588582*(base + 0.0021182390542962633*lift)
-        let e1292 = T::fma(T::of(0.0024235534133447466), e7, e3);
+        let e1292 = T::fma(T::of(0.0024235534133447466), lift_used, base_used);
         out[452] = T::of(-0.7313537016191706) * e1292; // -0.7313537016191706*(base + 0.0024235534133447466*lift)
         out[453] = T::of(-0.6819983600624984) * e1292; // -0.6819983600624984*(base + 0.0024235534133447466*lift)
-        let e1298 = T::fma(T::of(0.0027634556716905315), e7, e3);
+        let e1298 = T::fma(T::of(0.0027634556716905315), lift_used, base_used);
         out[454] = T::of(-0.7193398003386511) * e1298; // -0.7193398003386511*(base + 0.0027634556716905315*lift)
         out[455] = T::of(-0.6946583704589974) * e1298; // -0.6946583704589974*(base + 0.0027634556716905315*lift)
-        let e1304 = T::fma(T::of(0.003140783230885456), e7, e3);
+        let e1304 = T::fma(T::of(0.003140783230885456), lift_used, base_used);
         out[456] = T::of(-0.7071067811865477) * e1304; // -0.7071067811865477*(base + 0.003140783230885456*lift)
         out[457] = T::of(-0.7071067811865475) * e1304; // -0.7071067811865475*(base + 0.003140783230885456*lift)
-        let e1310 = T::fma(T::of(0.0035585090117946513), e7, e3);
+        let e1310 = T::fma(T::of(0.0035585090117946513), lift_used, base_used);
         out[458] = T::of(-0.6946583704589976) * e1310; // -0.6946583704589976*(base + 0.0035585090117946513*lift)
         out[459] = T::of(-0.7193398003386509) * e1310; // -0.7193398003386509*(base + 0.0035585090117946513*lift)
-        let e1316 = T::fma(T::of(0.0040197411892106604), e7, e3);
+        let e1316 = T::fma(T::of(0.0040197411892106604), lift_used, base_used);
         out[460] = T::of(-0.6819983600624989) * e1316; // -0.6819983600624989*(base + 0.0040197411892106604*lift)
         out[461] = T::of(-0.7313537016191701) * e1316; // -0.7313537016191701*(base + 0.0040197411892106604*lift)
-        let e1322 = T::fma(T::of(0.004527722480817282), e7, e3);
+        let e1322 = T::fma(T::of(0.004527722480817282), lift_used, base_used);
         out[462] = T::of(-0.6691306063588585) * e1322; // -0.6691306063588585*(base + 0.004527722480817282*lift)
         out[463] = T::of(-0.743144825477394) * e1322; // -0.743144825477394*(base + 0.004527722480817282*lift)
-        let e1328 = T::fma(T::of(0.005085828978981923), e7, e3);
+        let e1328 = T::fma(T::of(0.005085828978981923), lift_used, base_used);
         out[464] = T::of(-0.6560590289905076) * e1328; // -0.6560590289905076*(base + 0.005085828978981923*lift)
         out[465] = T::of(-0.7547095802227717) * e1328; // -0.7547095802227717*(base + 0.005085828978981923*lift)
-        let e1334 = T::fma(T::of(0.00569756851514895), e7, e3);
+        let e1334 = T::fma(T::of(0.00569756851514895), lift_used, base_used);
         out[466] = T::of(-0.6427876096865395) * e1334; // -0.6427876096865395*(base + 0.00569756851514895*lift)
         out[467] = T::of(-0.7660444431189779) * e1334; // -0.7660444431189779*(base + 0.00569756851514895*lift)
-        let e1340 = T::fma(T::of(0.006366578547945333), e7, e3);
+        let e1340 = T::fma(T::of(0.006366578547945333), lift_used, base_used);
         out[468] = T::of(-0.6293203910498372) * e1340; // -0.6293203910498372*(base + 0.006366578547945333*lift)
         out[469] = T::of(-0.7771459614569711) * e1340; // -0.7771459614569711*(base + 0.006366578547945333*lift)
-        let e1346 = T::fma(T::of(0.007096623567491271), e7, e3);
+        let e1346 = T::fma(T::of(0.007096623567491271), lift_used, base_used);
         out[470] = T::of(-0.6156614753256581) * e1346; // -0.6156614753256581*(base + 0.007096623567491271*lift)
         out[471] = T::of(-0.7880107536067221) * e1346; // -0.7880107536067221*(base + 0.007096623567491271*lift)
-        let e1352 = T::fma(T::of(0.007891592009827579), e7, e3);
+        let e1352 = T::fma(T::of(0.007891592009827579), lift_used, base_used);
         out[472] = T::of(-0.6018150231520483) * e1352; // -0.6018150231520483*(base + 0.007891592009827579*lift)
         out[473] = T::of(-0.7986355100472928) * e1352; // -0.7986355100472928*(base + 0.007891592009827579*lift)
-        let e1358 = T::fma(T::of(0.008755492676824116), e7, e3);
+        let e1358 = T::fma(T::of(0.008755492676824116), lift_used, base_used);
         out[474] = T::of(-0.5877852522924732) * e1358; // -0.5877852522924732*(base + 0.008755492676824116*lift)
         out[475] = T::of(-0.8090169943749473) * e1358; // -0.8090169943749473*(base + 0.008755492676824116*lift)
-        let e1364 = T::fma(T::of(0.009692450658417616), e7, e3);
+        let e1364 = T::fma(T::of(0.009692450658417616), lift_used, base_used);
         out[476] = T::of(-0.5735764363510464) * e1364; // -0.5735764363510464*(base + 0.009692450658417616*lift)
         out[477] = T::of(-0.8191520442889916) * e1364; // -0.8191520442889916*(base + 0.009692450658417616*lift)
-        let e1370 = T::fma(T::of(0.010706702755535308), e7, e3);
+        let e1370 = T::fma(T::of(0.010706702755535308), lift_used, base_used);
         out[478] = T::of(-0.5591929034707472) * e1370; // -0.5591929034707472*(base + 0.010706702755535308*lift)
         out[479] = T::of(-0.8290375725550414) * e1370; // -0.8290375725550414*(base + 0.010706702755535308*lift)
-        let e1376 = T::fma(T::of(0.011802592403591577), e7, e3);
+        let e1376 = T::fma(T::of(0.011802592403591577), lift_used, base_used);
         out[480] = T::of(-0.544639035015027) * e1376; // -0.544639035015027*(base + 0.011802592403591577*lift)
         out[481] = T::of(-0.838670567945424) * e1376; // -0.838670567945424*(base + 0.011802592403591577*lift)
-        let e1382 = T::fma(T::of(0.0129845640979917), e7, e3);
+        let e1382 = T::fma(T::of(0.0129845640979917), lift_used, base_used);
         out[482] = T::of(-0.529919264233205) * e1382; // -0.529919264233205*(base + 0.0129845640979917*lift)
         out[483] = T::of(-0.848048096156426) * e1382; // -0.848048096156426*(base + 0.0129845640979917*lift)
-        let e1388 = T::fma(T::of(0.014257157324637981), e7, e3);
+        let e1388 = T::fma(T::of(0.014257157324637981), lift_used, base_used);
         out[484] = T::of(-0.5150380749100545) * e1388; // -0.5150380749100545*(base + 0.014257157324637981*lift)
         out[485] = T::of(-0.8571673007021121) * e1388; // -0.8571673007021121*(base + 0.014257157324637981*lift)
-        let e1394 = T::fma(T::of(0.015624999999999958), e7, e3);
+        let e1394 = T::fma(T::of(0.015624999999999958), lift_used, base_used);
         out[486] = T::of(-0.5000000000000004) * e1394; // -0.5000000000000004*(base + 0.015624999999999958*lift)
         out[487] = T::of(-0.8660254037844384) * e1394; // -0.8660254037844384*(base + 0.015624999999999958*lift)
-        let e1400 = T::fma(T::of(0.01709280142688405), e7, e3);
+        let e1400 = T::fma(T::of(0.01709280142688405), lift_used, base_used);
         out[488] = T::of(-0.48480962024633684) * e1400; // -0.48480962024633684*(base + 0.01709280142688405*lift)
         out[489] = T::of(-0.874619707139396) * e1400; // -0.874619707139396*(base + 0.01709280142688405*lift)
-        let e1406 = T::fma(T::of(0.018665344773607224), e7, e3);
+        let e1406 = T::fma(T::of(0.018665344773607224), lift_used, base_used);
         out[490] = T::of(-0.46947156278589075) * e1406; // -0.46947156278589075*(base + 0.018665344773607224*lift)
         out[491] = T::of(-0.882947592858927) * e1406; // -0.882947592858927*(base + 0.018665344773607224*lift)
-        let e1412 = T::fma(T::of(0.02034747908584677), e7, e3);
+        let e1412 = T::fma(T::of(0.02034747908584677), lift_used, base_used);
         out[492] = T::of(-0.4539904997395469) * e1412; // -0.4539904997395469*(base + 0.02034747908584677*lift)
         out[493] = T::of(-0.8910065241883678) * e1412; // -0.8910065241883678*(base + 0.02034747908584677*lift)
-        let e1418 = T::fma(T::of(0.022144110841990416), e7, e3);
+        let e1418 = T::fma(T::of(0.022144110841990416), lift_used, base_used);
         out[494] = T::of(-0.43837114678907774) * e1418; // -0.43837114678907774*(base + 0.022144110841990416*lift)
         out[495] = T::of(-0.8987940462991668) * e1418; // -0.8987940462991668*(base + 0.022144110841990416*lift)
-        let e1424 = T::fma(T::of(0.024060195064354323), e7, e3);
+        let e1424 = T::fma(T::of(0.024060195064354323), lift_used, base_used);
         out[496] = T::of(-0.42261826174069994) * e1424; // -0.42261826174069994*(base + 0.024060195064354323*lift)
         out[497] = T::of(-0.9063077870366497) * e1424; // -0.9063077870366497*(base + 0.024060195064354323*lift)
-        let e1430 = T::fma(T::of(0.026100726000156286), e7, e3);
+        let e1430 = T::fma(T::of(0.026100726000156286), lift_used, base_used);
         out[498] = T::of(-0.4067366430758001) * e1430; // -0.4067366430758001*(base + 0.026100726000156286*lift)
         out[499] = T::of(-0.913545457642601) * e1430; // -0.913545457642601*(base + 0.026100726000156286*lift)
-        let e1436 = T::fma(T::of(0.028270727387628484), e7, e3);
+        let e1436 = T::fma(T::of(0.028270727387628484), lift_used, base_used);
         out[500] = T::of(-0.3907311284892738) * e1436; // -0.3907311284892738*(base + 0.028270727387628484*lift)
         out[501] = T::of(-0.9205048534524403) * e1436; // -0.9205048534524403*(base + 0.028270727387628484*lift)
-        let e1442 = T::fma(T::of(0.030575242324125375), e7, e3);
+        let e1442 = T::fma(T::of(0.030575242324125375), lift_used, base_used);
         out[502] = T::of(-0.3746065934159123) * e1442; // -0.3746065934159123*(base + 0.030575242324125375*lift)
         out[503] = T::of(-0.9271838545667873) * e1442; // -0.9271838545667873*(base + 0.030575242324125375*lift)
-        let e1448 = T::fma(T::of(0.033019322754515495), e7, e3);
+        let e1448 = T::fma(T::of(0.033019322754515495), lift_used, base_used);
         out[504] = T::of(-0.3583679495453007) * e1448; // -0.3583679495453007*(base + 0.033019322754515495*lift)
         out[505] = T::of(-0.9335804264972016) * e1448; // -0.9335804264972016*(base + 0.033019322754515495*lift)
-        let e1454 = T::fma(T::of(0.03560801859954801), e7, e3);
+        let e1454 = T::fma(T::of(0.03560801859954801), lift_used, base_used);
         out[506] = T::of(-0.3420201433256694) * e1454; // -0.3420201433256694*(base + 0.03560801859954801*lift)
         out[507] = T::of(-0.9396926207859082) * e1454; // -0.9396926207859082*(base + 0.03560801859954801*lift)
-        let e1460 = T::fma(T::of(0.03834636654524195), e7, e3);
+        let e1460 = T::fma(T::of(0.03834636654524195), lift_used, base_used);
         out[508] = T::of(-0.32556815445715664) * e1460; // -0.32556815445715664*(base + 0.03834636654524195*lift)
         out[509] = T::of(-0.9455185755993168) * e1460; // -0.9455185755993168*(base + 0.03834636654524195*lift)
-        let e1466 = T::fma(T::of(0.041239378515657815), e7, e3);
+        let e1466 = T::fma(T::of(0.041239378515657815), lift_used, base_used);
         out[510] = T::of(-0.30901699437494756) * e1466; // -0.30901699437494756*(base + 0.041239378515657815*lift)
         out[511] = T::of(-0.9510565162951535) * e1466; // -0.9510565162951535*(base + 0.041239378515657815*lift)
-        let e1472 = T::fma(T::of(0.04429202985267712), e7, e3);
+        let e1472 = T::fma(T::of(0.04429202985267712), lift_used, base_used);
         out[512] = T::of(-0.2923717047227371) * e1472; // -0.2923717047227371*(base + 0.04429202985267712*lift)
         out[513] = T::of(-0.9563047559630353) * e1472; // -0.9563047559630353*(base + 0.04429202985267712*lift)
         out[514] = T::of(-0.2756373558169989) * e620; // -0.2756373558169989*(base + 0.04750924722762038*lift)
         out[515] = T::of(-0.961261695938319) * e620; // -0.961261695938319*(base + 0.04750924722762038*lift)
         out[516] = T::of(-0.25881904510252063) * e614; // -0.25881904510252063*(base + 0.05089589631069077*lift)
-        let e1484 = T::fma(T::of(0.058196571815526815), e7, e3);
+        let e1484 = T::fma(T::of(0.058196571815526815), lift_used, base_used);
         out[519] = T::of(-0.22495105434386525) * e1484; // -0.22495105434386525*(base + 0.058196571815526815*lift)
         out[520] = T::of(-0.9743700647852351) * e1484; // -0.9743700647852351*(base + 0.058196571815526815*lift)
-        let e1490 = T::fma(T::of(0.06211991075532733), e7, e3);
+        let e1490 = T::fma(T::of(0.06211991075532733), lift_used, base_used);
         out[521] = T::of(-0.2079116908177598) * e1490; // -0.2079116908177598*(base + 0.06211991075532733*lift)
         out[522] = T::of(-0.9781476007338056) * e1490; // -0.9781476007338056*(base + 0.06211991075532733*lift)
-        let e1496 = T::fma(T::of(0.06623128053019144), e7, e3);
+        let e1496 = T::fma(T::of(0.06623128053019144), lift_used, base_used);
         out[523] = T::of(-0.19080899537654547) * e1496; // -0.19080899537654547*(base + 0.06623128053019144*lift)
         out[524] = T::of(-0.9816271834476639) * e1496; // -0.9816271834476639*(base + 0.06623128053019144*lift)
         out[525] = T::of(-0.17364817766693033) * e587; // -0.17364817766693033*(base + 0.0705350503212686*lift)
-        let e1504 = T::fma(T::of(0.07973656103265345), e7, e3);
+        let e1504 = T::fma(T::of(0.07973656103265345), lift_used, base_used);
         out[528] = T::of(-0.13917310096006494) * e1504; // -0.13917310096006494*(base + 0.07973656103265345*lift)
         out[529] = T::of(-0.9902680687415704) * e1504; // -0.9902680687415704*(base + 0.07973656103265345*lift)
-        let e1510 = T::fma(T::of(0.08464229502537851), e7, e3);
+        let e1510 = T::fma(T::of(0.08464229502537851), lift_used, base_used);
         out[530] = T::of(-0.12186934340514717) * e1510; // -0.12186934340514717*(base + 0.08464229502537851*lift)
         out[531] = T::of(-0.9925461516413221) * e1510; // -0.9925461516413221*(base + 0.08464229502537851*lift)
         out[532] = T::of(-0.10452846326765336) * e564; // -0.10452846326765336*(base + 0.089756388779916*lift)
         out[534] = T::of(-0.08715574274765825) * e558; // -0.08715574274765825*(base + 0.0950823870567*lift)
-        let e1520 = T::fma(T::of(0.1006236303814517), e7, e3);
+        let e1520 = T::fma(T::of(0.1006236303814517), lift_used, base_used);
         out[536] = T::of(-0.06975647374412558) * e1520; // -0.06975647374412558*(base + 0.1006236303814517*lift)
         out[537] = T::of(-0.9975640502598242) * e1520; // -0.9975640502598242*(base + 0.1006236303814517*lift)
-        let e1526 = T::fma(T::of(0.10638324216207587), e7, e3);
+        let e1526 = T::fma(T::of(0.10638324216207587), lift_used, base_used);
         out[538] = T::of(-0.052335956242944306) * e1526; // -0.052335956242944306*(base + 0.10638324216207587*lift)
         out[539] = T::of(-0.9986295347545738) * e1526; // -0.9986295347545738*(base + 0.10638324216207587*lift)
-        let e1532 = T::fma(T::of(0.11236411597409955), e7, e3);
+        let e1532 = T::fma(T::of(0.11236411597409955), lift_used, base_used);
         out[540] = T::of(-0.03489949670250165) * e1532; // -0.03489949670250165*(base + 0.11236411597409955*lift)
         out[541] = T::of(-0.9993908270190957) * e1532; // -0.9993908270190957*(base + 0.11236411597409955*lift)
         out[542] = T::of(-0.017452406437283498) * e537; // -0.017452406437283498*(base + 0.11856890304903489*lift)
-        out[544] = T::fma(-T::of(0.12499999999999993), e7, -e3); // -base - 0.12499999999999993*lift
-        let e1542 = T::fma(T::of(0.13165953681880407), e7, e3);
+        out[544] = T::fma(-T::of(0.12499999999999993), lift_used, -base_used); // -base - 0.12499999999999993*lift
+        let e1542 = T::fma(T::of(0.13165953681880407), lift_used, base_used);
         out[545] = T::of(0.01745240643728313) * e1542; // 0.01745240643728313*(base + 0.13165953681880407*lift)
         out[546] = T::of(-0.9998476951563913) * e1542; // -0.9998476951563913*(base + 0.13165953681880407*lift)
         out[547] = T::of(0.03489949670250128) * e524; // 0.03489949670250128*(base + 0.13854936517846617*lift)
         out[549] = T::of(0.052335956242943946) * e518; // 0.052335956242943946*(base + 0.14567104707482145*lift)
-        let e1552 = T::fma(T::of(0.15302584384045928), e7, e3);
+        let e1552 = T::fma(T::of(0.15302584384045928), lift_used, base_used);
         out[551] = T::of(0.06975647374412522) * e1552; // 0.06975647374412522*(base + 0.15302584384045928*lift)
         out[552] = T::of(-0.9975640502598243) * e1552; // -0.9975640502598243*(base + 0.15302584384045928*lift)
         out[553] = T::of(0.08715574274765789) * e507; // 0.08715574274765789*(base + 0.1606147055637219*lift)
-        let e1560 = T::fma(T::of(0.1684382609449066), e7, e3);
+        let e1560 = T::fma(T::of(0.1684382609449066), lift_used, base_used);
         out[555] = T::of(0.10452846326765299) * e1560; // 0.10452846326765299*(base + 0.1684382609449066*lift)
         out[556] = T::of(-0.9945218953682734) * e1560; // -0.9945218953682734*(base + 0.1684382609449066*lift)
         out[557] = T::of(0.12186934340514768) * e497; // 0.12186934340514768*(base + 0.17649680762112296*lift)
-        let e1568 = T::fma(T::of(0.18479030299047716), e7, e3);
+        let e1568 = T::fma(T::of(0.18479030299047716), lift_used, base_used);
         out[559] = T::of(0.13917310096006547) * e1568; // 0.13917310096006547*(base + 0.18479030299047716*lift)
         out[560] = T::of(-0.9902680687415704) * e1568; // -0.9902680687415704*(base + 0.18479030299047716*lift)
         out[561] = T::of(0.15643446504023067) * e485; // 0.15643446504023067*(base + 0.19331835556540608*lift)
-        let e1576 = T::fma(T::of(0.20208021688401556), e7, e3);
+        let e1576 = T::fma(T::of(0.20208021688401556), lift_used, base_used);
         out[563] = T::of(0.17364817766692997) * e1576; // 0.17364817766692997*(base + 0.20208021688401556*lift)
         out[564] = T::of(-0.9848077530122081) * e1576; // -0.9848077530122081*(base + 0.20208021688401556*lift)
-        let e1582 = T::fma(T::of(0.21107477400726282), e7, e3);
+        let e1582 = T::fma(T::of(0.21107477400726282), lift_used, base_used);
         out[565] = T::of(0.19080899537654425) * e1582; // 0.19080899537654425*(base + 0.21107477400726282*lift)
         out[566] = T::of(-0.9816271834476641) * e1582; // -0.9816271834476641*(base + 0.21107477400726282*lift)
-        let e1588 = T::fma(T::of(0.2203005426286969), e7, e3);
+        let e1588 = T::fma(T::of(0.2203005426286969), lift_used, base_used);
         out[567] = T::of(0.20791169081775857) * e1588; // 0.20791169081775857*(base + 0.2203005426286969*lift)
         out[568] = T::of(-0.9781476007338058) * e1588; // -0.9781476007338058*(base + 0.2203005426286969*lift)
-        let e1594 = T::fma(T::of(0.23943788345258102), e7, e3);
+        let e1594 = T::fma(T::of(0.23943788345258102), lift_used, base_used);
         out[570] = T::of(0.24192189559966745) * e1594; // 0.24192189559966745*(base + 0.23943788345258102*lift)
         out[571] = T::of(-0.9702957262759966) * e1594; // -0.9702957262759966*(base + 0.23943788345258102*lift)
-        let e1600 = T::fma(T::of(0.24934457727014497), e7, e3);
+        let e1600 = T::fma(T::of(0.24934457727014497), lift_used, base_used);
         out[572] = T::of(0.25881904510252113) * e1600; // 0.25881904510252113*(base + 0.24934457727014497*lift)
         out[573] = T::of(-0.9659258262890682) * e1600; // -0.9659258262890682*(base + 0.24934457727014497*lift)
-        let e1606 = T::fma(T::of(0.25947271671372013), e7, e3);
+        let e1606 = T::fma(T::of(0.25947271671372013), lift_used, base_used);
         out[574] = T::of(0.2756373558169994) * e1606; // 0.2756373558169994*(base + 0.25947271671372013*lift)
         out[575] = T::of(-0.9612616959383188) * e1606; // -0.9612616959383188*(base + 0.25947271671372013*lift)
         out[576] = T::of(0.2923717047227367) * e445; // 0.2923717047227367*(base + 0.2698188804391821*lift)
-        let e1614 = T::fma(T::of(0.2803792485937367), e7, e3);
+        let e1614 = T::fma(T::of(0.2803792485937367), lift_used, base_used);
         out[578] = T::of(0.30901699437494723) * e1614; // 0.30901699437494723*(base + 0.2803792485937367*lift)
         out[579] = T::of(-0.9510565162951536) * e1614; // -0.9510565162951536*(base + 0.2803792485937367*lift)
-        let e1620 = T::fma(T::of(0.2911496008522371), e7, e3);
+        let e1620 = T::fma(T::of(0.2911496008522371), lift_used, base_used);
         out[580] = T::of(0.3255681544571563) * e1620; // 0.3255681544571563*(base + 0.2911496008522371*lift)
         out[581] = T::of(-0.945518575599317) * e1620; // -0.945518575599317*(base + 0.2911496008522371*lift)
-        let e1626 = T::fma(T::of(0.30212531523083463), e7, e3);
+        let e1626 = T::fma(T::of(0.30212531523083463), lift_used, base_used);
         out[582] = T::of(0.34202014332566816) * e1626; // 0.34202014332566816*(base + 0.30212531523083463*lift)
         out[583] = T::of(-0.9396926207859085) * e1626; // -0.9396926207859085*(base + 0.30212531523083463*lift)
-        let e1632 = T::fma(T::of(0.31330136769146116), e7, e3);
+        let e1632 = T::fma(T::of(0.31330136769146116), lift_used, base_used);
         out[584] = T::of(0.35836794954529955) * e1632; // 0.35836794954529955*(base + 0.31330136769146116*lift)
         out[585] = T::of(-0.9335804264972021) * e1632; // -0.9335804264972021*(base + 0.31330136769146116*lift)
-        let e1638 = T::fma(T::of(0.3362323836902473), e7, e3);
+        let e1638 = T::fma(T::of(0.3362323836902473), lift_used, base_used);
         out[587] = T::of(0.3907311284892735) * e1638; // 0.3907311284892735*(base + 0.3362323836902473*lift)
         out[588] = T::of(-0.9205048534524405) * e1638; // -0.9205048534524405*(base + 0.3362323836902473*lift)
-        let e1644 = T::fma(T::of(0.3479752966152722), e7, e3);
+        let e1644 = T::fma(T::of(0.3479752966152722), lift_used, base_used);
         out[589] = T::of(0.40673664307580054) * e1644; // 0.40673664307580054*(base + 0.3479752966152722*lift)
         out[590] = T::of(-0.9135454576426008) * e1644; // -0.9135454576426008*(base + 0.3479752966152722*lift)
         out[591] = T::of(0.4226182617406996) * e401; // 0.4226182617406996*(base + 0.3598944513031934*lift)
         out[593] = T::of(0.4383711467890774) * e395; // 0.4383711467890774*(base + 0.37198283591088765*lift)
         out[595] = T::of(0.45399049973954664) * e389; // 0.45399049973954664*(base + 0.38423305130447566*lift)
         out[596] = T::of(-0.891006524188368) * e389; // -0.891006524188368*(base + 0.38423305130447566*lift)
-        let e1657 = T::fma(T::of(0.39663731642486255), e7, e3);
+        let e1657 = T::fma(T::of(0.39663731642486255), lift_used, base_used);
         out[597] = T::of(0.4694715627858904) * e1657; // 0.4694715627858904*(base + 0.39663731642486255*lift)
         out[598] = T::of(-0.8829475928589271) * e1657; // -0.8829475928589271*(base + 0.39663731642486255*lift)
-        let e1663 = T::fma(T::of(0.4091874744856637), e7, e3);
+        let e1663 = T::fma(T::of(0.4091874744856637), lift_used, base_used);
         out[599] = T::of(0.4848096202463365) * e1663; // 0.4848096202463365*(base + 0.4091874744856637*lift)
         out[600] = T::of(-0.8746197071393961) * e1663; // -0.8746197071393961*(base + 0.4091874744856637*lift)
         out[602] = T::of(0.5150380749100542) * e366; // 0.5150380749100542*(base + 0.434691006630653*lift)
         out[603] = T::of(-0.8571673007021123) * e366; // -0.8571673007021123*(base + 0.434691006630653*lift)
         out[604] = T::of(0.5299192642332047) * e362; // 0.5299192642332047*(base + 0.4476262558561041*lift)
         out[605] = T::of(-0.8480480961564262) * e362; // -0.8480480961564262*(base + 0.4476262558561041*lift)
-        let e1676 = T::fma(T::of(0.460671166442983), e7, e3);
+        let e1676 = T::fma(T::of(0.460671166442983), lift_used, base_used);
         out[606] = T::of(0.5446390350150266) * e1676; // 0.5446390350150266*(base + 0.460671166442983*lift)
         out[607] = T::of(-0.8386705679454243) * e1676; // -0.8386705679454243*(base + 0.460671166442983*lift)
-        let e1682 = T::fma(T::of(0.4738158247134971), e7, e3);
+        let e1682 = T::fma(T::of(0.4738158247134971), lift_used, base_used);
         out[608] = T::of(0.5591929034707462) * e1682; // 0.5591929034707462*(base + 0.4738158247134971*lift)
         out[609] = T::of(-0.8290375725550421) * e1682; // -0.8290375725550421*(base + 0.4738158247134971*lift)
         out[610] = T::of(0.573576436351046) * e344; // 0.573576436351046*(base + 0.4870499955944566*lift)
-        let e1689 = T::fma(T::of(0.5003631344325703), e7, e3);
+        let e1689 = T::fma(T::of(0.5003631344325703), lift_used, base_used);
         out[612] = T::of(0.5877852522924729) * e1689; // 0.5877852522924729*(base + 0.5003631344325703*lift)
         out[613] = T::of(-0.8090169943749476) * e1689; // -0.8090169943749476*(base + 0.5003631344325703*lift)
-        let e1695 = T::fma(T::of(0.5137443995587975), e7, e3);
+        let e1695 = T::fma(T::of(0.5137443995587975), lift_used, base_used);
         out[614] = T::of(0.6018150231520479) * e1695; // 0.6018150231520479*(base + 0.5137443995587975*lift)
         out[615] = T::of(-0.798635510047293) * e1695; // -0.798635510047293*(base + 0.5137443995587975*lift)
         out[616] = T::of(0.6156614753256585) * e330; // 0.6156614753256585*(base + 0.5271826655826335*lift)
         out[617] = T::of(-0.7880107536067218) * e330; // -0.7880107536067218*(base + 0.5271826655826335*lift)
         out[619] = T::of(0.6427876096865393) * e319; // 0.6427876096865393*(base + 0.5541843648597521*lift)
         out[620] = T::of(-0.7660444431189781) * e319; // -0.7660444431189781*(base + 0.5541843648597521*lift)
-        let e1708 = T::fma(T::of(0.5677242581609931), e7, e3);
+        let e1708 = T::fma(T::of(0.5677242581609931), lift_used, base_used);
         out[621] = T::of(0.656059028990507) * e1708; // 0.656059028990507*(base + 0.5677242581609931*lift)
         out[622] = T::of(-0.7547095802227722) * e1708; // -0.7547095802227722*(base + 0.5677242581609931*lift)
-        let e1714 = T::fma(T::of(0.5812741037938122), e7, e3);
+        let e1714 = T::fma(T::of(0.5812741037938122), lift_used, base_used);
         out[623] = T::of(0.6691306063588578) * e1714; // 0.6691306063588578*(base + 0.5812741037938122*lift)
         out[624] = T::of(-0.7431448254773946) * e1714; // -0.7431448254773946*(base + 0.5812741037938122*lift)
-        let e1720 = T::fma(T::of(0.5948215811567419), e7, e3);
+        let e1720 = T::fma(T::of(0.5948215811567419), lift_used, base_used);
         out[625] = T::of(0.681998360062498) * e1720; // 0.681998360062498*(base + 0.5948215811567419*lift)
         out[626] = T::of(-0.731353701619171) * e1720; // -0.731353701619171*(base + 0.5948215811567419*lift)
-        let e1726 = T::fma(T::of(0.6083541797247668), e7, e3);
+        let e1726 = T::fma(T::of(0.6083541797247668), lift_used, base_used);
         out[627] = T::of(0.6946583704589966) * e1726; // 0.6946583704589966*(base + 0.6083541797247668*lift)
         out[628] = T::of(-0.7193398003386517) * e1726; // -0.7193398003386517*(base + 0.6083541797247668*lift)
         out[629] = T::of(0.7071067811865474) * e291; // 0.7071067811865474*(base + 0.6218592167691145*lift)
         out[630] = T::of(-0.7071067811865477) * e291; // -0.7071067811865477*(base + 0.6218592167691145*lift)
-        let e1736 = T::fma(T::of(0.635323855591747), e7, e3);
+        let e1736 = T::fma(T::of(0.635323855591747), lift_used, base_used);
         out[631] = T::of(0.7193398003386509) * e1736; // 0.7193398003386509*(base + 0.635323855591747*lift)
         out[632] = T::of(-0.6946583704589976) * e1736; // -0.6946583704589976*(base + 0.635323855591747*lift)
         out[633] = T::of(0.7313537016191707) * e279; // 0.7313537016191707*(base + 0.6487351242407025*lift)
         out[634] = T::of(-0.6819983600624983) * e279; // -0.6819983600624983*(base + 0.6487351242407025*lift)
         out[635] = T::of(-0.6691306063588581) * e273; // -0.6691306063588581*(base + 0.6620799346710737*lift)
-        let e1748 = T::fma(T::of(0.6753451023152168), e7, e3);
+        let e1748 = T::fma(T::of(0.6753451023152168), lift_used, base_used);
         out[636] = T::of(0.7547095802227719) * e1748; // 0.7547095802227719*(base + 0.6753451023152168*lift)
         out[637] = T::of(-0.6560590289905074) * e1748; // -0.6560590289905074*(base + 0.6753451023152168*lift)
-        let e1754 = T::fma(T::of(0.6885173660245701), e7, e3);
+        let e1754 = T::fma(T::of(0.6885173660245701), lift_used, base_used);
         out[638] = T::of(0.7660444431189778) * e1754; // 0.7660444431189778*(base + 0.6885173660245701*lift)
         out[639] = T::of(-0.6427876096865396) * e1754; // -0.6427876096865396*(base + 0.6885173660245701*lift)
-        let e1760 = T::fma(T::of(0.7015834083444238), e7, e3);
+        let e1760 = T::fma(T::of(0.7015834083444238), lift_used, base_used);
         out[640] = T::of(0.7771459614569706) * e1760; // 0.7771459614569706*(base + 0.7015834083444238*lift)
         out[641] = T::of(-0.6293203910498378) * e1760; // -0.6293203910498378*(base + 0.7015834083444238*lift)
-        let e1766 = T::fma(T::of(0.7145298760819695), e7, e3);
+        let e1766 = T::fma(T::of(0.7145298760819695), lift_used, base_used);
         out[642] = T::of(0.7880107536067216) * e1766; // 0.7880107536067216*(base + 0.7145298760819695*lift)
         out[643] = T::of(-0.6156614753256588) * e1766; // -0.6156614753256588*(base + 0.7145298760819695*lift)
         out[645] = T::of(0.8090169943749473) * e237; // 0.8090169943749473*(base + 0.7400106214843419*lift)
         out[646] = T::of(-0.5877852522924734) * e237; // -0.5877852522924734*(base + 0.7400106214843419*lift)
-        let e1776 = T::fma(T::of(0.7525182024745736), e7, e3);
+        let e1776 = T::fma(T::of(0.7525182024745736), lift_used, base_used);
         out[647] = T::of(0.8191520442889916) * e1776; // 0.8191520442889916*(base + 0.7525182024745736*lift)
         out[648] = T::of(-0.5735764363510465) * e1776; // -0.5735764363510465*(base + 0.7525182024745736*lift)
         out[649] = T::of(0.8290375725550414) * e225; // 0.8290375725550414*(base + 0.7648528580626041*lift)
         out[650] = T::of(-0.5591929034707473) * e225; // -0.5591929034707473*(base + 0.7648528580626041*lift)
         out[651] = T::of(-0.544639035015027) * e219; // -0.544639035015027*(base + 0.7770013722686229*lift)
-        let e1788 = T::fma(T::of(0.7889506206191615), e7, e3);
+        let e1788 = T::fma(T::of(0.7889506206191615), lift_used, base_used);
         out[652] = T::of(0.8480480961564254) * e1788; // 0.8480480961564254*(base + 0.7889506206191615*lift)
         out[653] = T::of(-0.5299192642332058) * e1788; // -0.5299192642332058*(base + 0.7889506206191615*lift)
         out[654] = T::of(0.8571673007021121) * e207; // 0.8571673007021121*(base + 0.8006875915938775*lift)
         out[655] = T::of(-0.5150380749100545) * e207; // -0.5150380749100545*(base + 0.8006875915938775*lift)
-        let e1798 = T::fma(T::of(0.8121994080239552), e7, e3);
+        let e1798 = T::fma(T::of(0.8121994080239552), lift_used, base_used);
         out[656] = T::of(0.8660254037844384) * e1798; // 0.8660254037844384*(base + 0.8121994080239552*lift)
         out[657] = T::of(-0.5000000000000004) * e1798; // -0.5000000000000004*(base + 0.8121994080239552*lift)
         out[658] = T::of(0.8746197071393959) * e195; // 0.8746197071393959*(base + 0.8234733483979095*lift)
@@ -1335,28 +1390,28 @@ mod equations {
         out[663] = T::of(-0.45399049973954697) * e183; // -0.45399049973954697*(base + 0.8452576200506431*lift)
         out[664] = T::of(0.8987940462991671) * e177; // 0.8987940462991671*(base + 0.8557434761643505*lift)
         out[665] = T::of(-0.438371146789077) * e177; // -0.438371146789077*(base + 0.8557434761643505*lift)
-        let e1815 = T::fma(T::of(0.865942547149109), e7, e3);
+        let e1815 = T::fma(T::of(0.865942547149109), lift_used, base_used);
         out[666] = T::of(0.9063077870366497) * e1815; // 0.9063077870366497*(base + 0.865942547149109*lift)
         out[667] = T::of(-0.4226182617407) * e1815; // -0.4226182617407*(base + 0.865942547149109*lift)
         out[668] = T::of(0.913545457642601) * e165; // 0.913545457642601*(base + 0.8758432030364725*lift)
-        let e1822 = T::fma(T::of(0.8854340929401833), e7, e3);
+        let e1822 = T::fma(T::of(0.8854340929401833), lift_used, base_used);
         out[670] = T::of(0.9205048534524399) * e1822; // 0.9205048534524399*(base + 0.8854340929401833*lift)
         out[671] = T::of(-0.3907311284892747) * e1822; // -0.3907311284892747*(base + 0.8854340929401833*lift)
         out[672] = T::of(0.9271838545667873) * e153; // 0.9271838545667873*(base + 0.8947041644877975*lift)
         out[673] = T::of(-0.37460659341591235) * e153; // -0.37460659341591235*(base + 0.8947041644877975*lift)
-        let e1832 = T::fma(T::of(0.9036426828144352), e7, e3);
+        let e1832 = T::fma(T::of(0.9036426828144352), lift_used, base_used);
         out[674] = T::of(0.9335804264972015) * e1832; // 0.9335804264972015*(base + 0.9036426828144352*lift)
         out[675] = T::of(-0.35836794954530077) * e1832; // -0.35836794954530077*(base + 0.9036426828144352*lift)
         out[676] = T::of(-0.3420201433256686) * e141; // -0.3420201433256686*(base + 0.9122392490782028*lift)
-        let e1840 = T::fma(T::of(0.9204838184576593), e7, e3);
+        let e1840 = T::fma(T::of(0.9204838184576593), lift_used, base_used);
         out[677] = T::of(0.9455185755993165) * e1840; // 0.9455185755993165*(base + 0.9204838184576593*lift)
         out[678] = T::of(-0.32556815445715753) * e1840; // -0.32556815445715753*(base + 0.9204838184576593*lift)
-        let e1846 = T::fma(T::of(0.9283667175927953), e7, e3);
+        let e1846 = T::fma(T::of(0.9283667175927953), lift_used, base_used);
         out[679] = T::of(0.9510565162951535) * e1846; // 0.9510565162951535*(base + 0.9283667175927953*lift)
         out[680] = T::of(-0.3090169943749476) * e1846; // -0.3090169943749476*(base + 0.9283667175927953*lift)
         out[681] = T::of(0.9563047559630357) * e123; // 0.9563047559630357*(base + 0.9358786614320506*lift)
         out[682] = T::of(-0.29237170472273627) * e123; // -0.29237170472273627*(base + 0.9358786614320506*lift)
-        let e1855 = T::fma(T::of(0.9430107694491308), e7, e3);
+        let e1855 = T::fma(T::of(0.9430107694491308), lift_used, base_used);
         out[683] = T::of(0.9612616959383187) * e1855; // 0.9612616959383187*(base + 0.9430107694491308*lift)
         out[684] = T::of(-0.2756373558169998) * e1855; // -0.2756373558169998*(base + 0.9430107694491308*lift)
         out[685] = T::of(-0.2588190451025207) * e111; // -0.2588190451025207*(base + 0.9497545811946625*lift)
@@ -1380,14 +1435,15 @@ mod equations {
         out[703] = T::of(-0.05233595624294437) * e39; // -0.05233595624294437*(base + 0.9979457104413557*lift)
         out[704] = T::of(-0.034899496702500823) * e33; // -0.034899496702500823*(base + 0.9990865188191769*lift)
         out[705] = T::of(-0.01745240643728445) * e27; // -0.01745240643728445*(base + 0.9997715601317194*lift)
-        let e1900 = e11 * e11;
-        out[711] = T::of(0.005) * e1900; // 0.005*r*r
-        out[712] = T::of(0.01) * e1900; // 0.01*r*r
-        out[716] = e24 - e23 / e19; // base + r - preload/k
-        out[717] = T::of(0.5) * e19; // 0.5*k
-        out[718] = T::of(2.0) * e7; // 2*lift
-        out[7] = T::of(0.0);
-        out[8] = T::of(0.2);
+        let r_used_r_used = r_used * r_used;
+        out[711] = T::of(0.005) * r_used_r_used; // 0.005*r*r
+        let m_spin_spin = T::of(0.01) * r_used_r_used;
+        out[712] = m_spin_spin; // 0.01*r*r
+        out[716] = base_plus_r - preload_used / k_used; // base + r - preload/k
+        out[717] = T::of(0.5) * k_used; // 0.5*k
+        out[718] = T::of(2.0) * lift_used; // 2*lift
+        out[7] = T::of(0.0); // the start of spin
+        out[8] = T::of(0.2); // simulation.duration
         out[57] = -e169; // --0.40673664307580015*(base + 0.8758432030364725*lift)
         out[65] = -e193; // --0.4694715627858908*(base + 0.8344968680305012*lift)
         out[83] = -e247; // --0.6018150231520483*(base + 0.7273434011270652*lift)
@@ -1411,110 +1467,91 @@ mod equations {
         out[208] = -e591; // --0.984807753012208*(base + 0.0705350503212686*lift)
         out[216] = -e612; // --0.9702957262759965*(base + 0.05445676922532128*lift)
         out[218] = -e618; // --0.9659258262890683*(base + 0.05089589631069077*lift)
-        out[367] = -e3; // -base
-        out[706] = T::of(1.0);
-        out[707] = T::of(0.006);
-        out[708] = T::of(0.05);
-        out[709] = T::of(0.025);
-        out[710] = T::of(0.08);
-        out[713] = T::of(0.02);
-        out[714] = T::of(-9.81);
-        out[715] = T::of(0.3);
+        out[367] = -base_used; // -base
+        out[706] = T::of(1.0); // a constant of the model
+        out[707] = T::of(0.006); // a constant of the model
+        out[708] = T::of(0.05); // a constant of the model
+        out[709] = T::of(0.025); // a constant of the model
+        out[710] = T::of(0.08); // a constant of the model
+        out[713] = T::of(0.02); // a constant of the model
+        out[714] = T::of(-9.81); // a constant of the model
+        out[715] = T::of(0.3); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "cam_and_roller",
-        "summary": "A roller follows a cam, and jumps off its nose when the spring is too weak for the speed",
-        "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"channels":2,"forces":3},
-        "optional_memory": 0,
-        "kernels": [["Constants",719],["Derivative",5],["Terms",7],[{"Rows":0},11],["Energy",3],["Momentum",2],["Outputs",15],["Scene",48],["Poses",24],[{"Profile":0},10]],
-        "parameters": [
-            {"name":"base","guessed":false,"place":{"file":"models/cam_and_roller.yaml","line":2,"column":14,"width":4,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"name":"lift","guessed":false,"place":{"file":"models/cam_and_roller.yaml","line":2,"column":27,"width":4,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"name":"r","guessed":false,"place":{"file":"models/cam_and_roller.yaml","line":2,"column":40,"width":1,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/cam_and_roller.yaml","line":2,"column":49,"width":5,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"name":"k","guessed":false,"place":{"file":"models/cam_and_roller.yaml","line":2,"column":65,"width":1,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"name":"preload","guessed":false,"place":{"file":"models/cam_and_roller.yaml","line":2,"column":77,"width":7,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}}
-        ],
-        "coordinates": [
-            {"name":"y","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/cam_and_roller.yaml","line":3,"column":15,"width":1,"text":"coordinates: {y: base + r, spin: 0}"}},
-            {"name":"spin","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/cam_and_roller.yaml","line":3,"column":28,"width":4,"text":"coordinates: {y: base + r, spin: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[1]},
-            {"rates":[]}
-        ],
-        "blocks": [
-            {"start":0,"end":3}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[null,0,null,null,null,1],"rigid_body":3,"joined":[],"shapes":[{"shape":{"geometry":{"Ball":{"radius":2}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `roller`","place":{"file":"models/cam_and_roller.yaml","line":10,"column":60,"width":1,"text":"  roller: {parent: follower, rotate: spin, shape: {circle: r}}"}},"curve":null}]},{"twist":[null,null,null,null,null,2],"rigid_body":1,"joined":[],"shapes":[{"shape":{"geometry":{"Profile":{"points":[[9,7],[10,11],[12,13],[14,15],[16,17],[18,19],[20,21],[22,23],[24,25],[26,27],[28,29],[30,31],[32,33],[34,35],[36,37],[38,39],[40,41],[42,43],[44,45],[46,47],[48,49],[50,51],[52,53],[54,55],[56,57],[58,59],[60,61],[62,63],[64,65],[66,67],[68,69],[70,71],[72,73],[74,75],[76,77],[78,79],[80,81],[82,83],[84,85],[86,87],[88,89],[90,91],[92,93],[94,95],[96,97],[98,99],[100,101],[102,103],[104,105],[106,107],[108,109],[110,111],[112,113],[114,115],[116,117],[118,119],[120,121],[122,123],[124,125],[126,127],[128,129],[130,131],[132,133],[134,135],[136,137],[138,139],[140,141],[142,143],[144,145],[146,147],[148,149],[150,151],[152,153],[154,155],[156,157],[158,159],[160,161],[162,163],[164,165],[166,167],[168,169],[170,171],[172,173],[174,175],[176,177],[178,179],[180,181],[182,183],[184,185],[186,187],[7,188],[189,190],[191,192],[193,194],[195,196],[197,198],[199,200],[201,202],[203,204],[205,206],[207,208],[209,210],[211,212],[213,214],[215,216],[217,218],[219,220],[221,222],[223,224],[225,226],[227,228],[229,230],[231,232],[233,234],[235,236],[237,238],[239,240],[241,242],[243,244],[245,246],[247,248],[249,250],[251,252],[253,254],[255,256],[257,258],[259,260],[261,262],[263,264],[265,266],[267,268],[269,270],[271,272],[273,274],[275,276],[277,278],[279,280],[281,282],[283,284],[285,286],[287,288],[289,290],[291,292],[293,294],[295,296],[297,298],[299,300],[301,302],[303,304],[305,306],[307,308],[309,310],[311,312],[313,314],[315,316],[317,318],[319,320],[321,322],[323,324],[325,326],[327,328],[329,330],[331,332],[333,334],[335,336],[337,338],[339,340],[341,342],[343,344],[345,346],[347,348],[349,350],[351,352],[353,354],[355,356],[357,358],[359,360],[361,362],[363,364],[365,366],[367,7],[368,369],[370,371],[372,373],[374,375],[376,377],[378,379],[380,381],[382,383],[384,385],[386,387],[388,389],[390,391],[392,393],[394,395],[396,397],[398,399],[400,401],[402,403],[404,405],[406,407],[408,409],[410,411],[412,413],[414,415],[416,417],[418,419],[420,421],[422,423],[424,425],[426,427],[428,429],[430,431],[432,433],[434,435],[436,437],[438,439],[440,441],[442,443],[444,445],[446,447],[448,449],[450,451],[452,453],[454,455],[456,457],[458,459],[460,461],[462,463],[464,465],[466,467],[468,469],[470,471],[472,473],[474,475],[476,477],[478,479],[480,481],[482,483],[484,485],[486,487],[488,489],[490,491],[492,493],[494,495],[496,497],[498,499],[500,501],[502,503],[504,505],[506,507],[508,509],[510,511],[512,513],[514,515],[516,517],[215,518],[519,520],[521,522],[523,524],[525,526],[205,527],[528,529],[530,531],[532,533],[534,535],[536,537],[538,539],[540,541],[542,543],[7,544],[545,546],[547,548],[549,550],[551,552],[553,554],[555,556],[557,558],[559,560],[561,562],[563,564],[565,566],[567,568],[162,569],[570,571],[572,573],[574,575],[576,577],[578,579],[580,581],[582,583],[584,585],[144,586],[587,588],[589,590],[591,592],[593,594],[595,596],[597,598],[599,600],[128,601],[602,603],[604,605],[606,607],[608,609],[610,611],[612,613],[614,615],[616,617],[110,618],[619,620],[621,622],[623,624],[625,626],[627,628],[629,630],[631,632],[633,634],[92,635],[636,637],[638,639],[640,641],[642,643],[82,644],[645,646],[647,648],[649,650],[74,651],[652,653],[654,655],[656,657],[658,659],[660,661],[662,663],[664,665],[666,667],[668,669],[670,671],[672,673],[674,675],[48,676],[677,678],[679,680],[681,682],[683,684],[38,685],[36,686],[687,688],[689,690],[30,691],[692,693],[694,695],[696,697],[22,698],[20,699],[18,700],[701,702],[14,703],[12,704],[10,705],[9,7]]}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the profile of `cam`","place":{"file":"models/cam_and_roller.yaml","line":8,"column":23,"width":31,"text":"    shape: {profile: [(base + lift*cos(s/2)^6)*cos(s), (base + lift*cos(s/2)^6)*sin(s)], along: s}"}},"curve":0}]}],"sets":[{"name":"ride","members":[{"name":"roller","collider":0,"form":"Shapes"},{"name":"cam","collider":1,"form":"Shapes"}],"split":2,"among_first":true,"spares_neighbours":true,"restitution":715,"friction":715,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/cam_and_roller.yaml","line":17,"column":3,"width":4,"text":"  ride: {shapes: [roller, cam], restitution: 0.3, friction: 0.3}"}}],"channels":[{"pair":{"set":0,"members":[0,1]},"quantity":"Gap"},{"pair":{"set":0,"members":[0,1]},"quantity":"Force"}]},
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `base`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":2,"column":20,"width":5,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `lift`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":2,"column":33,"width":5,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":2,"column":43,"width":4,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":2,"column":56,"width":7,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `k`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":2,"column":68,"width":7,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `preload`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":2,"column":86,"width":4,"text":"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"}},
-            {"value":6,"must_be":"Finite","subject":"the start of `y`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":3,"column":18,"width":8,"text":"coordinates: {y: base + r, spin: 0}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the radius of the circle of `roller`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":10,"column":60,"width":1,"text":"  roller: {parent: follower, rotate: spin, shape: {circle: r}}"}},
-            {"value":711,"must_be":"NotNegative","subject":"the inertia of `roller`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":13,"column":24,"width":13,"text":"  roller: {mass: 20 g, uniform: true}"}},
-            {"value":711,"must_be":"NotNegative","subject":"the inertia of `roller`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":13,"column":24,"width":13,"text":"  roller: {mass: 20 g, uniform: true}"}},
-            {"value":712,"must_be":"NotNegative","subject":"the inertia of `roller`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":13,"column":24,"width":13,"text":"  roller: {mass: 20 g, uniform: true}"}},
-            {"value":4,"must_be":"Finite","subject":"the stiffness of `return`","severity":"error","place":{"file":"models/cam_and_roller.yaml","line":15,"column":60,"width":1,"text":"  return: {extension: y - base - r + preload/k, stiffness: k}"}},
-            {"value":4,"must_be":"NotNegative","subject":"the stiffness of `return`","severity":"warning","place":{"file":"models/cam_and_roller.yaml","line":15,"column":60,"width":1,"text":"  return: {extension: y - base - r + preload/k, stiffness: k}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/cam_and_roller.yaml","line":3,"column":15,"width":1,"text":"coordinates: {y: base + r, spin: 0}"}},
-            {"name":"spin","role":"Position","unit":"rad","place":{"file":"models/cam_and_roller.yaml","line":3,"column":28,"width":4,"text":"coordinates: {y: base + r, spin: 0}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/cam_and_roller.yaml","line":3,"column":15,"width":1,"text":"coordinates: {y: base + r, spin: 0}"}},
-            {"name":"der(spin)","role":"Rate","unit":"rad/s","place":{"file":"models/cam_and_roller.yaml","line":3,"column":28,"width":4,"text":"coordinates: {y: base + r, spin: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"return.extension","role":"Channel","unit":"m","place":{"file":"models/cam_and_roller.yaml","line":15,"column":3,"width":6,"text":"  return: {extension: y - base - r + preload/k, stiffness: k}"}},
-            {"name":"return.rate","role":"Channel","unit":"m/s","place":{"file":"models/cam_and_roller.yaml","line":15,"column":3,"width":6,"text":"  return: {extension: y - base - r + preload/k, stiffness: k}"}},
-            {"name":"return.force","role":"Channel","unit":"N","place":{"file":"models/cam_and_roller.yaml","line":15,"column":3,"width":6,"text":"  return: {extension: y - base - r + preload/k, stiffness: k}"}},
-            {"name":"rise","role":"Output","unit":"mm","place":{"file":"models/cam_and_roller.yaml","line":19,"column":3,"width":4,"text":"  rise: {value: y - base - r, unit: mm}"}},
-            {"name":"jump","role":"Output","unit":"mm","place":{"file":"models/cam_and_roller.yaml","line":20,"column":3,"width":4,"text":"  jump: {value: ride.roller.cam.gap, unit: mm}"}},
-            {"name":"ride.roller.cam.force","role":"Hidden","unit":"N","place":{"file":"models/cam_and_roller.yaml","line":24,"column":14,"width":21,"text":"  pressing: [ride.roller.cam.force]"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/cam_and_roller.yaml","line":21,"column":24,"width":3,"text":"simulation: {duration: 0.2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"following","x":0,"y":[12,13]},
-            {"name":"pressing","x":0,"y":[14]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"cam","parent":0,"rigid":true},
-            {"name":"follower","parent":0,"rigid":false},
-            {"name":"roller","parent":2,"rigid":true}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Profile":{"points":[[9,7],[10,11],[12,13],[14,15],[16,17],[18,19],[20,21],[22,23],[24,25],[26,27],[28,29],[30,31],[32,33],[34,35],[36,37],[38,39],[40,41],[42,43],[44,45],[46,47],[48,49],[50,51],[52,53],[54,55],[56,57],[58,59],[60,61],[62,63],[64,65],[66,67],[68,69],[70,71],[72,73],[74,75],[76,77],[78,79],[80,81],[82,83],[84,85],[86,87],[88,89],[90,91],[92,93],[94,95],[96,97],[98,99],[100,101],[102,103],[104,105],[106,107],[108,109],[110,111],[112,113],[114,115],[116,117],[118,119],[120,121],[122,123],[124,125],[126,127],[128,129],[130,131],[132,133],[134,135],[136,137],[138,139],[140,141],[142,143],[144,145],[146,147],[148,149],[150,151],[152,153],[154,155],[156,157],[158,159],[160,161],[162,163],[164,165],[166,167],[168,169],[170,171],[172,173],[174,175],[176,177],[178,179],[180,181],[182,183],[184,185],[186,187],[7,188],[189,190],[191,192],[193,194],[195,196],[197,198],[199,200],[201,202],[203,204],[205,206],[207,208],[209,210],[211,212],[213,214],[215,216],[217,218],[219,220],[221,222],[223,224],[225,226],[227,228],[229,230],[231,232],[233,234],[235,236],[237,238],[239,240],[241,242],[243,244],[245,246],[247,248],[249,250],[251,252],[253,254],[255,256],[257,258],[259,260],[261,262],[263,264],[265,266],[267,268],[269,270],[271,272],[273,274],[275,276],[277,278],[279,280],[281,282],[283,284],[285,286],[287,288],[289,290],[291,292],[293,294],[295,296],[297,298],[299,300],[301,302],[303,304],[305,306],[307,308],[309,310],[311,312],[313,314],[315,316],[317,318],[319,320],[321,322],[323,324],[325,326],[327,328],[329,330],[331,332],[333,334],[335,336],[337,338],[339,340],[341,342],[343,344],[345,346],[347,348],[349,350],[351,352],[353,354],[355,356],[357,358],[359,360],[361,362],[363,364],[365,366],[367,7],[368,369],[370,371],[372,373],[374,375],[376,377],[378,379],[380,381],[382,383],[384,385],[386,387],[388,389],[390,391],[392,393],[394,395],[396,397],[398,399],[400,401],[402,403],[404,405],[406,407],[408,409],[410,411],[412,413],[414,415],[416,417],[418,419],[420,421],[422,423],[424,425],[426,427],[428,429],[430,431],[432,433],[434,435],[436,437],[438,439],[440,441],[442,443],[444,445],[446,447],[448,449],[450,451],[452,453],[454,455],[456,457],[458,459],[460,461],[462,463],[464,465],[466,467],[468,469],[470,471],[472,473],[474,475],[476,477],[478,479],[480,481],[482,483],[484,485],[486,487],[488,489],[490,491],[492,493],[494,495],[496,497],[498,499],[500,501],[502,503],[504,505],[506,507],[508,509],[510,511],[512,513],[514,515],[516,517],[215,518],[519,520],[521,522],[523,524],[525,526],[205,527],[528,529],[530,531],[532,533],[534,535],[536,537],[538,539],[540,541],[542,543],[7,544],[545,546],[547,548],[549,550],[551,552],[553,554],[555,556],[557,558],[559,560],[561,562],[563,564],[565,566],[567,568],[162,569],[570,571],[572,573],[574,575],[576,577],[578,579],[580,581],[582,583],[584,585],[144,586],[587,588],[589,590],[591,592],[593,594],[595,596],[597,598],[599,600],[128,601],[602,603],[604,605],[606,607],[608,609],[610,611],[612,613],[614,615],[616,617],[110,618],[619,620],[621,622],[623,624],[625,626],[627,628],[629,630],[631,632],[633,634],[92,635],[636,637],[638,639],[640,641],[642,643],[82,644],[645,646],[647,648],[649,650],[74,651],[652,653],[654,655],[656,657],[658,659],[660,661],[662,663],[664,665],[666,667],[668,669],[670,671],[672,673],[674,675],[48,676],[677,678],[679,680],[681,682],[683,684],[38,685],[36,686],[687,688],[689,690],[30,691],[692,693],[694,695],[696,697],[22,698],[20,699],[18,700],[701,702],[14,703],[12,704],[10,705],[9,7]]}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the profile of `cam`","place":{"file":"models/cam_and_roller.yaml","line":8,"column":23,"width":31,"text":"    shape: {profile: [(base + lift*cos(s/2)^6)*cos(s), (base + lift*cos(s/2)^6)*sin(s)], along: s}"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Box":{"size":[707,708,7]}},"origin":[7,709,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `follower`","place":{"file":"models/cam_and_roller.yaml","line":9,"column":47,"width":4,"text":"  follower: {translate: [0, y], shape: {box: [6 mm, 50 mm], translate: [0, 25 mm]}}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Ball":{"radius":2}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `roller`","place":{"file":"models/cam_and_roller.yaml","line":10,"column":60,"width":1,"text":"  roller: {parent: follower, rotate: spin, shape: {circle: r}}"}}}},
-            {"Body":{"frame":2,"center":[7,709,7],"mass":710}},
-            {"Body":{"frame":3,"center":[7,7,7],"mass":713}},
-            {"Gravity":{"vector":[7,714,7]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.follower","a818ca8ca4728e9f"],["bodies.roller","256284a3c5bd76d4"],["contacts.ride","b785d420fa1d0e05"],["coordinates.spin","27595c2c675ea7e7"],["coordinates.y","ea39c5e912535ecc"],["frames.cam","73a215b6b02db859"],["frames.follower","bce0207b2931580f"],["frames.roller","4948a37f736c15ae"],["gravity","8f5ed359216327cb"],["parameters.base","6292c39453b118b2"],["parameters.k","6ccfc86980a6f7ef"],["parameters.lift","852c55b353387f42"],["parameters.preload","21bbd33f4100bad6"],["parameters.r","bd4666b212933c5c"],["parameters.speed","c01cb56f0c76fcb6"],["shapes.cam","db916c333b878bb6"],["shapes.roller","c3b0edc7b13a2535"],["springs.return","f3cf10cbfe383628"]]
+      "version": 1,
+      "name": "cam_and_roller",
+      "summary": "A roller follows a cam, and jumps off its nose when the spring is too weak for the speed",
+      "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"channels":2,"forces":3},
+      "kernels": [
+        ["Constants",719], ["Derivative",5], ["Terms",7], [{"Rows":0},11], ["Energy",3], ["Momentum",2],
+        ["Outputs",15], ["Scene",48], ["Poses",24], [{"Profile":0},10]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["base","@0:14+4"], ["lift","@0:27+4"], ["r","@0:40+1"],
+        ["speed","@0:49+5"], ["k","@0:65+1"], ["preload","@0:77+7"]],
+      "coordinates": [{"guessed":false,"@":["name","initial","place"]}, ["y",[6],"@1:15+1"], ["spin",[7],"@1:28+4"]],
+      "mass_entries": [[0,0], [1,1]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[1]], [[]]],
+      "blocks": [{"start":0,"end":3}],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[null,0,null,null,null,1],3,[{"shape":{"geometry":{"Ball":{"radius":2}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `roller`","place":"@2:60+1"}}]],[[null,null,null,null,null,2],1,[{"shape":{"geometry":{"Profile":{"points":[[9,7],[10,11],[12,13],[14,15],[16,17],[18,19],[20,21],[22,23],[24,25],[26,27],[28,29],[30,31],[32,33],[34,35],[36,37],[38,39],[40,41],[42,43],[44,45],[46,47],[48,49],[50,51],[52,53],[54,55],[56,57],[58,59],[60,61],[62,63],[64,65],[66,67],[68,69],[70,71],[72,73],[74,75],[76,77],[78,79],[80,81],[82,83],[84,85],[86,87],[88,89],[90,91],[92,93],[94,95],[96,97],[98,99],[100,101],[102,103],[104,105],[106,107],[108,109],[110,111],[112,113],[114,115],[116,117],[118,119],[120,121],[122,123],[124,125],[126,127],[128,129],[130,131],[132,133],[134,135],[136,137],[138,139],[140,141],[142,143],[144,145],[146,147],[148,149],[150,151],[152,153],[154,155],[156,157],[158,159],[160,161],[162,163],[164,165],[166,167],[168,169],[170,171],[172,173],[174,175],[176,177],[178,179],[180,181],[182,183],[184,185],[186,187],[7,188],[189,190],[191,192],[193,194],[195,196],[197,198],[199,200],[201,202],[203,204],[205,206],[207,208],[209,210],[211,212],[213,214],[215,216],[217,218],[219,220],[221,222],[223,224],[225,226],[227,228],[229,230],[231,232],[233,234],[235,236],[237,238],[239,240],[241,242],[243,244],[245,246],[247,248],[249,250],[251,252],[253,254],[255,256],[257,258],[259,260],[261,262],[263,264],[265,266],[267,268],[269,270],[271,272],[273,274],[275,276],[277,278],[279,280],[281,282],[283,284],[285,286],[287,288],[289,290],[291,292],[293,294],[295,296],[297,298],[299,300],[301,302],[303,304],[305,306],[307,308],[309,310],[311,312],[313,314],[315,316],[317,318],[319,320],[321,322],[323,324],[325,326],[327,328],[329,330],[331,332],[333,334],[335,336],[337,338],[339,340],[341,342],[343,344],[345,346],[347,348],[349,350],[351,352],[353,354],[355,356],[357,358],[359,360],[361,362],[363,364],[365,366],[367,7],[368,369],[370,371],[372,373],[374,375],[376,377],[378,379],[380,381],[382,383],[384,385],[386,387],[388,389],[390,391],[392,393],[394,395],[396,397],[398,399],[400,401],[402,403],[404,405],[406,407],[408,409],[410,411],[412,413],[414,415],[416,417],[418,419],[420,421],[422,423],[424,425],[426,427],[428,429],[430,431],[432,433],[434,435],[436,437],[438,439],[440,441],[442,443],[444,445],[446,447],[448,449],[450,451],[452,453],[454,455],[456,457],[458,459],[460,461],[462,463],[464,465],[466,467],[468,469],[470,471],[472,473],[474,475],[476,477],[478,479],[480,481],[482,483],[484,485],[486,487],[488,489],[490,491],[492,493],[494,495],[496,497],[498,499],[500,501],[502,503],[504,505],[506,507],[508,509],[510,511],[512,513],[514,515],[516,517],[215,518],[519,520],[521,522],[523,524],[525,526],[205,527],[528,529],[530,531],[532,533],[534,535],[536,537],[538,539],[540,541],[542,543],[7,544],[545,546],[547,548],[549,550],[551,552],[553,554],[555,556],[557,558],[559,560],[561,562],[563,564],[565,566],[567,568],[162,569],[570,571],[572,573],[574,575],[576,577],[578,579],[580,581],[582,583],[584,585],[144,586],[587,588],[589,590],[591,592],[593,594],[595,596],[597,598],[599,600],[128,601],[602,603],[604,605],[606,607],[608,609],[610,611],[612,613],[614,615],[616,617],[110,618],[619,620],[621,622],[623,624],[625,626],[627,628],[629,630],[631,632],[633,634],[92,635],[636,637],[638,639],[640,641],[642,643],[82,644],[645,646],[647,648],[649,650],[74,651],[652,653],[654,655],[656,657],[658,659],[660,661],[662,663],[664,665],[666,667],[668,669],[670,671],[672,673],[674,675],[48,676],[677,678],[679,680],[681,682],[683,684],[38,685],[36,686],[687,688],[689,690],[30,691],[692,693],[694,695],[696,697],[22,698],[20,699],[18,700],[701,702],[14,703],[12,704],[10,705],[9,7]]}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the profile of `cam`","place":"@3:23+31"},"curve":0}]]],"sets":[{"name":"ride","members":[{"form":"Shapes","@":["name","collider"]},["roller",0],["cam",1]],"split":2,"among_first":true,"spares_neighbours":true,"restitution":715,"friction":715,"law":{"newton":false},"place":"@4:3+4"}],"channels":[{"pair":{"set":0,"members":[0,1]},"@":["quantity"]},["Gap"],["Force"]]},
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [0,"Finite","the value of `base`","error","@0:20+5"],
+        [1,"Finite","the value of `lift`","error","@0:33+5"],
+        [2,"Finite","the value of `r`","error","@0:43+4"],
+        [3,"Finite","the value of `speed`","error","@0:56+7"],
+        [4,"Finite","the value of `k`","error","@0:68+7"],
+        [5,"Finite","the value of `preload`","error","@0:86+4"],
+        [6,"Finite","the start of `y`","error","@1:18+8"],
+        [2,"NotNegative","the radius of the circle of `roller`","error","@2:60+1"],
+        [711,"NotNegative","the inertia of `roller`","error","@5:24+13"],
+        [711,"NotNegative","the inertia of `roller`","error","@5:24+13"],
+        [712,"NotNegative","the inertia of `roller`","error","@5:24+13"],
+        [4,"Finite","the stiffness of `return`","error","@6:60+1"],
+        [4,"NotNegative","the stiffness of `return`","warning","@6:60+1"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["y","Position","m","@1:15+1"],
+        ["spin","Position","rad","@1:28+4"], ["der(y)","Rate","m/s","@1:15+1"],
+        ["der(spin)","Rate","rad/s","@1:28+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["return.extension","Channel","m","@6:3+6"],
+        ["return.rate","Channel","m/s","@6:3+6"], ["return.force","Channel","N","@6:3+6"],
+        ["rise","Output","mm","@7:3+4"], ["jump","Output","mm","@8:3+4"],
+        ["ride.roller.cam.force","Hidden","N","@9:14+21"]],
+      "settings": {"duration":[8,"@10:24+3"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["following",[12,13]], ["pressing",[14]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["cam",true,0], ["follower",false,0],
+        ["roller",true,2]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Profile":{"points":[[9,7],[10,11],[12,13],[14,15],[16,17],[18,19],[20,21],[22,23],[24,25],[26,27],[28,29],[30,31],[32,33],[34,35],[36,37],[38,39],[40,41],[42,43],[44,45],[46,47],[48,49],[50,51],[52,53],[54,55],[56,57],[58,59],[60,61],[62,63],[64,65],[66,67],[68,69],[70,71],[72,73],[74,75],[76,77],[78,79],[80,81],[82,83],[84,85],[86,87],[88,89],[90,91],[92,93],[94,95],[96,97],[98,99],[100,101],[102,103],[104,105],[106,107],[108,109],[110,111],[112,113],[114,115],[116,117],[118,119],[120,121],[122,123],[124,125],[126,127],[128,129],[130,131],[132,133],[134,135],[136,137],[138,139],[140,141],[142,143],[144,145],[146,147],[148,149],[150,151],[152,153],[154,155],[156,157],[158,159],[160,161],[162,163],[164,165],[166,167],[168,169],[170,171],[172,173],[174,175],[176,177],[178,179],[180,181],[182,183],[184,185],[186,187],[7,188],[189,190],[191,192],[193,194],[195,196],[197,198],[199,200],[201,202],[203,204],[205,206],[207,208],[209,210],[211,212],[213,214],[215,216],[217,218],[219,220],[221,222],[223,224],[225,226],[227,228],[229,230],[231,232],[233,234],[235,236],[237,238],[239,240],[241,242],[243,244],[245,246],[247,248],[249,250],[251,252],[253,254],[255,256],[257,258],[259,260],[261,262],[263,264],[265,266],[267,268],[269,270],[271,272],[273,274],[275,276],[277,278],[279,280],[281,282],[283,284],[285,286],[287,288],[289,290],[291,292],[293,294],[295,296],[297,298],[299,300],[301,302],[303,304],[305,306],[307,308],[309,310],[311,312],[313,314],[315,316],[317,318],[319,320],[321,322],[323,324],[325,326],[327,328],[329,330],[331,332],[333,334],[335,336],[337,338],[339,340],[341,342],[343,344],[345,346],[347,348],[349,350],[351,352],[353,354],[355,356],[357,358],[359,360],[361,362],[363,364],[365,366],[367,7],[368,369],[370,371],[372,373],[374,375],[376,377],[378,379],[380,381],[382,383],[384,385],[386,387],[388,389],[390,391],[392,393],[394,395],[396,397],[398,399],[400,401],[402,403],[404,405],[406,407],[408,409],[410,411],[412,413],[414,415],[416,417],[418,419],[420,421],[422,423],[424,425],[426,427],[428,429],[430,431],[432,433],[434,435],[436,437],[438,439],[440,441],[442,443],[444,445],[446,447],[448,449],[450,451],[452,453],[454,455],[456,457],[458,459],[460,461],[462,463],[464,465],[466,467],[468,469],[470,471],[472,473],[474,475],[476,477],[478,479],[480,481],[482,483],[484,485],[486,487],[488,489],[490,491],[492,493],[494,495],[496,497],[498,499],[500,501],[502,503],[504,505],[506,507],[508,509],[510,511],[512,513],[514,515],[516,517],[215,518],[519,520],[521,522],[523,524],[525,526],[205,527],[528,529],[530,531],[532,533],[534,535],[536,537],[538,539],[540,541],[542,543],[7,544],[545,546],[547,548],[549,550],[551,552],[553,554],[555,556],[557,558],[559,560],[561,562],[563,564],[565,566],[567,568],[162,569],[570,571],[572,573],[574,575],[576,577],[578,579],[580,581],[582,583],[584,585],[144,586],[587,588],[589,590],[591,592],[593,594],[595,596],[597,598],[599,600],[128,601],[602,603],[604,605],[606,607],[608,609],[610,611],[612,613],[614,615],[616,617],[110,618],[619,620],[621,622],[623,624],[625,626],[627,628],[629,630],[631,632],[633,634],[92,635],[636,637],[638,639],[640,641],[642,643],[82,644],[645,646],[647,648],[649,650],[74,651],[652,653],[654,655],[656,657],[658,659],[660,661],[662,663],[664,665],[666,667],[668,669],[670,671],[672,673],[674,675],[48,676],[677,678],[679,680],[681,682],[683,684],[38,685],[36,686],[687,688],[689,690],[30,691],[692,693],[694,695],[696,697],[22,698],[20,699],[18,700],[701,702],[14,703],[12,704],[10,705],[9,7]]}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the profile of `cam`","place":"@3:23+31"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Box":{"size":[707,708,7]}},"origin":[7,709,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `follower`","place":"@11:47+4"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Ball":{"radius":2}},"origin":[7,7,7],"axes":[[706,7,7],[7,706,7],[7,7,706]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `roller`","place":"@2:60+1"}}},
+        {"Body":{"frame":2,"center":[7,709,7],"mass":710}}, {"Body":{"frame":3,"center":[7,7,7],"mass":713}},
+        {"Gravity":{"vector":[7,714,7]}}],
+      "fingerprints": [
+        ["bodies.follower","a818ca8ca4728e9f"], ["bodies.roller","256284a3c5bd76d4"],
+        ["contacts.ride","b785d420fa1d0e05"], ["coordinates.spin","27595c2c675ea7e7"],
+        ["coordinates.y","ea39c5e912535ecc"], ["frames.cam","73a215b6b02db859"],
+        ["frames.follower","bce0207b2931580f"], ["frames.roller","4948a37f736c15ae"],
+        ["gravity","8f5ed359216327cb"], ["parameters.base","6292c39453b118b2"],
+        ["parameters.k","6ccfc86980a6f7ef"], ["parameters.lift","852c55b353387f42"],
+        ["parameters.preload","21bbd33f4100bad6"], ["parameters.r","bd4666b212933c5c"],
+        ["parameters.speed","c01cb56f0c76fcb6"], ["shapes.cam","db916c333b878bb6"],
+        ["shapes.roller","c3b0edc7b13a2535"], ["springs.return","f3cf10cbfe383628"]],
+      "lines": [
+        {"file":"models/cam_and_roller.yaml","@":["line","text"]},
+        [2,"parameters: {base: 30 mm, lift: 15 mm, r: 8 mm, speed: 900 rpm, k: 200 N/m, preload: 10 N}"],
+        [3,"coordinates: {y: base + r, spin: 0}"],
+        [10,"  roller: {parent: follower, rotate: spin, shape: {circle: r}}"],
+        [8,"    shape: {profile: [(base + lift*cos(s/2)^6)*cos(s), (base + lift*cos(s/2)^6)*sin(s)], along: s}"],
+        [17,"  ride: {shapes: [roller, cam], restitution: 0.3, friction: 0.3}"],
+        [13,"  roller: {mass: 20 g, uniform: true}"],
+        [15,"  return: {extension: y - base - r + preload/k, stiffness: k}"],
+        [19,"  rise: {value: y - base - r, unit: mm}"], [20,"  jump: {value: ride.roller.cam.gap, unit: mm}"],
+        [24,"  pressing: [ride.roller.cam.force]"], [21,"simulation: {duration: 0.2}"],
+        [9,"  follower: {translate: [0, y], shape: {box: [6 mm, 50 mm], translate: [0, 25 mm]}}"]]
     }"#;
 }

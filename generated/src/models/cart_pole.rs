@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -43,80 +46,110 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 18.
+    //
+    //   x_ddot = (pole_mass*g*sin(theta)*cos(theta) - pole_mass*l*theta_dot**2*sin(theta)
+    //       + push)/(pole_mass*sin(theta)**2 + cart_mass)
+    //   theta_ddot = x_ddot*cos(theta)/l + g*sin(theta)/l
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..16], &mut out[..5]);
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
         let push = constants[4];
-        let c11 = constants[11]; // pole_mass*l
-        let c12 = constants[12]; // g*pole_mass*l
+        let pole_mass_l = constants[11]; // pole_mass*l
+        let g_pole_mass_l = constants[12]; // g*pole_mass*l
         let c13 = constants[13]; // pole_mass*l*1/(l*pole_mass*l)
-        let c14 = constants[14]; // cart_mass + pole_mass
+        let cart_mass_plus_pole_mass = constants[14]; // cart_mass + pole_mass
         let c15 = constants[15]; // g*pole_mass*l*1/(l*pole_mass*l)
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[1] = theta_dot; // der(theta)
+        let minus_m_x_theta = pole_mass_l * cos_theta;
         out[0] = x_dot; // der(x)
-        out[4] = push * x_dot; // power
-        let e13 = T::fma(-sin_theta, theta_dot * (c11 * theta_dot), push);
+        let power = push * x_dot;
+        out[4] = power; // power
+        let e10 = theta_dot * (pole_mass_l * theta_dot);
+        let f_theta = g_pole_mass_l * sin_theta;
+        let f_x = T::fma(-sin_theta, e10, push);
         let e15 = c13 * cos_theta;
-        let e21 = T::fma(c12 * sin_theta, e15, e13) / T::fma(-(c11 * cos_theta), e15, c14);
-        out[2] = e21; // der(der(x))
-        out[3] = T::fma(e15, e21, c15 * sin_theta); // der(der(theta))
+        let e17 = T::fma(-minus_m_x_theta, e15, cart_mass_plus_pole_mass);
+        let x_ddot = T::fma(f_theta, e15, f_x) / e17;
+        out[2] = x_ddot; // der(der(x))
+        let theta_ddot = T::fma(e15, x_ddot, c15 * sin_theta);
+        out[3] = theta_ddot; // der(der(theta))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 10.
+    //
+    //   f_x = push - pole_mass*l*theta_dot**2*sin(theta)
+    //   f_theta = pole_mass*g*l*sin(theta)
+    //   m_x_x = cart_mass + pole_mass
+    //   m_x_theta = -pole_mass*l*cos(theta)
+    //   m_theta_theta = pole_mass*l**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..17], &mut out[..8]);
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
         let push = constants[4];
-        let c11 = constants[11]; // pole_mass*l
-        let c12 = constants[12]; // g*pole_mass*l
-        let c14 = constants[14]; // cart_mass + pole_mass
-        let c16 = constants[16]; // l*pole_mass*l
+        let pole_mass_l = constants[11]; // pole_mass*l
+        let g_pole_mass_l = constants[12]; // g*pole_mass*l
+        let cart_mass_plus_pole_mass = constants[14]; // cart_mass + pole_mass
+        let l_pole_mass_l = constants[16]; // l*pole_mass*l
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[1] = theta_dot; // der(theta)
+        let minus_m_x_theta = pole_mass_l * cos_theta;
         out[0] = x_dot; // der(x)
-        out[4] = push * x_dot; // power
-        out[3] = c12 * sin_theta; // the force on der(theta)
-        out[2] = T::fma(-sin_theta, theta_dot * (c11 * theta_dot), push); // the force on der(x)
-        out[5] = c14; // M[der(x), der(x)]
-        out[6] = -(c11 * cos_theta); // M[der(theta), der(x)]
-        out[7] = c16; // M[der(theta), der(theta)]
+        let power = push * x_dot;
+        out[4] = power; // power
+        let e10 = theta_dot * (pole_mass_l * theta_dot);
+        let f_theta = g_pole_mass_l * sin_theta;
+        out[3] = f_theta; // the force on der(theta)
+        let f_x = T::fma(-sin_theta, e10, push);
+        out[2] = f_x; // the force on der(x)
+        out[5] = cart_mass_plus_pole_mass; // M[der(x), der(x)]
+        out[6] = -minus_m_x_theta; // M[der(theta), der(x)]
+        out[7] = l_pole_mass_l; // M[der(theta), der(theta)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 16.
+    //
+    //   kinetic_energy = ((cart_mass + pole_mass)*x_dot**2 + pole_mass*l**2*theta_dot**2)/2
+    //       - pole_mass*l*x_dot*theta_dot*cos(theta)
+    //   potential_energy = pole_mass*g*l*cos(theta)
+    //   total_energy = pole_mass*l*(g - x_dot*theta_dot)*cos(theta) + ((cart_mass + pole_mass)*x_dot**2
+    //       + pole_mass*l**2*theta_dot**2)/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..19], &mut out[..3]);
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
-        let c11 = constants[11]; // pole_mass*l
-        let c12 = constants[12]; // g*pole_mass*l
-        let c16 = constants[16]; // l*pole_mass*l
+        let pole_mass_l = constants[11]; // pole_mass*l
+        let g_pole_mass_l = constants[12]; // g*pole_mass*l
+        let l_pole_mass_l = constants[16]; // l*pole_mass*l
         let c17 = constants[17]; // 0.5*pole_mass
         let c18 = constants[18]; // 0.5*cart_mass
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = x_dot * x_dot;
-        let e11 = T::fma(-(x_dot * cos_theta), c11 * theta_dot, c17 * e4);
-        let e16 = T::fma(T::of(0.5), theta_dot * (c16 * theta_dot), e11);
-        let e18 = T::fma(c18, e4, e16);
-        out[0] = e18; // energy.kinetic
-        let e20 = c12 * cos_theta;
-        out[1] = e20; // energy.potential
-        out[2] = e18 + e20; // energy.total
+        let x_dot_x_dot = x_dot * x_dot;
+        let e11 = T::fma(-(x_dot * cos_theta), pole_mass_l * theta_dot, c17 * x_dot_x_dot);
+        let e14 = theta_dot * (l_pole_mass_l * theta_dot);
+        let kinetic_energy = T::fma(c18, x_dot_x_dot, T::fma(T::of(0.5), e14, e11));
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_pole_mass_l * cos_theta;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 16.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -126,29 +159,31 @@ mod equations {
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
-        let c11 = constants[11]; // pole_mass*l
-        let c12 = constants[12]; // g*pole_mass*l
-        let c16 = constants[16]; // l*pole_mass*l
+        let work = inputs[5];
+        let pole_mass_l = constants[11]; // pole_mass*l
+        let g_pole_mass_l = constants[12]; // g*pole_mass*l
+        let l_pole_mass_l = constants[16]; // l*pole_mass*l
         let c17 = constants[17]; // 0.5*pole_mass
         let c18 = constants[18]; // 0.5*cart_mass
         out[2] = theta; // theta
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[3] = x_dot; // der(x)
-        let e4 = x_dot * x_dot;
+        let x_dot_x_dot = x_dot * x_dot;
         out[4] = theta_dot; // der(theta)
-        let e11 = T::fma(-(x_dot * cos_theta), c11 * theta_dot, c17 * e4);
-        let e16 = T::fma(T::of(0.5), theta_dot * (c16 * theta_dot), e11);
-        let e18 = T::fma(c18, e4, e16);
-        out[5] = e18; // energy.kinetic
-        let e20 = c12 * cos_theta;
-        out[6] = e20; // energy.potential
-        out[7] = e18 + e20; // energy.total
+        let e11 = T::fma(-(x_dot * cos_theta), pole_mass_l * theta_dot, c17 * x_dot_x_dot);
+        let e14 = theta_dot * (l_pole_mass_l * theta_dot);
+        let kinetic_energy = T::fma(c18, x_dot_x_dot, T::fma(T::of(0.5), e14, e11));
+        out[5] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_pole_mass_l * cos_theta;
+        out[6] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[7] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
-        out[8] = inputs[5]; // energy.work
+        out[8] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 3.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -156,45 +191,45 @@ mod equations {
         let x = inputs[1];
         let theta = inputs[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        out[30] = sin_theta;
-        out[27] = cos_theta;
-        out[31] = cos_theta;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[12] = x;
-        out[24] = x;
-        out[28] = -sin_theta;
+        out[30] = sin_theta; // pole: R[y, x]
+        out[27] = cos_theta; // pole: R[x, x]
+        out[31] = cos_theta; // pole: R[y, y]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[13] = T::of(0.0); // cart.y
+        out[14] = T::of(0.0); // cart.z
+        out[16] = T::of(0.0); // cart: R[x, y]
+        out[17] = T::of(0.0); // cart: R[x, z]
+        out[18] = T::of(0.0); // cart: R[y, x]
+        out[20] = T::of(0.0); // cart: R[y, z]
+        out[21] = T::of(0.0); // cart: R[z, x]
+        out[22] = T::of(0.0); // cart: R[z, y]
+        out[25] = T::of(0.0); // pole.y
+        out[26] = T::of(0.0); // pole.z
+        out[29] = T::of(0.0); // pole: R[x, z]
+        out[32] = T::of(0.0); // pole: R[y, z]
+        out[33] = T::of(0.0); // pole: R[z, x]
+        out[34] = T::of(0.0); // pole: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // cart: R[x, x]
+        out[19] = T::of(1.0); // cart: R[y, y]
+        out[23] = T::of(1.0); // cart: R[z, z]
+        out[35] = T::of(1.0); // pole: R[z, z]
+        out[12] = x; // cart.x
+        out[24] = x; // pole.x
+        out[28] = -sin_theta; // pole: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 15.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -204,104 +239,80 @@ mod equations {
         let l = inputs[2];
         let g = inputs[3];
         let push = inputs[4];
-        let e3 = T::select(inputs[5], cart_mass, T::of(2.0));
-        out[0] = e3; // cart_mass
-        let e7 = T::select(inputs[6], pole_mass, T::of(1.0));
-        out[1] = e7; // pole_mass
-        let e11 = T::select(inputs[7], l, T::of(0.5));
-        out[2] = e11; // l
-        let e15 = T::select(inputs[8], g, T::of(9.81));
-        out[3] = e15; // g
-        out[5] = T::of(0.0);
-        out[4] = T::select(inputs[9], push, T::of(0.0)); // push
-        let e20 = e7 * e11;
-        out[11] = e20; // pole_mass*l
-        let e21 = e15 * e20;
-        out[12] = e21; // g*pole_mass*l
-        let e22 = e11 * e20;
-        out[16] = e22; // l*pole_mass*l
-        let e23 = T::of(1.0) / e22;
-        out[13] = e20 * e23; // pole_mass*l*1/(l*pole_mass*l)
-        out[14] = e3 + e7; // cart_mass + pole_mass
-        out[15] = e21 * e23; // g*pole_mass*l*1/(l*pole_mass*l)
-        out[17] = T::of(0.5) * e7; // 0.5*pole_mass
-        out[18] = T::of(0.5) * e3; // 0.5*cart_mass
-        out[6] = T::of(0.1);
-        out[7] = T::of(5.0);
-        out[8] = T::of(0.3);
-        out[9] = T::of(0.14);
-        out[10] = -e15; // -g
+        let cart_mass_used = T::select(inputs[5], cart_mass, T::of(2.0));
+        out[0] = cart_mass_used; // cart_mass
+        let pole_mass_used = T::select(inputs[6], pole_mass, T::of(1.0));
+        out[1] = pole_mass_used; // pole_mass
+        let l_used = T::select(inputs[7], l, T::of(0.5));
+        out[2] = l_used; // l
+        let g_used = T::select(inputs[8], g, T::of(9.81));
+        out[3] = g_used; // g
+        out[5] = T::of(0.0); // the start of x
+        let push_used = T::select(inputs[9], push, T::of(0.0));
+        out[4] = push_used; // push
+        let pole_mass_l = pole_mass_used * l_used;
+        out[11] = pole_mass_l; // pole_mass*l
+        let g_pole_mass_l = g_used * pole_mass_l;
+        out[12] = g_pole_mass_l; // g*pole_mass*l
+        let l_pole_mass_l = l_used * pole_mass_l;
+        out[16] = l_pole_mass_l; // l*pole_mass*l
+        let e23 = T::of(1.0) / l_pole_mass_l;
+        out[13] = pole_mass_l * e23; // pole_mass*l*1/(l*pole_mass*l)
+        let cart_mass_plus_pole_mass = cart_mass_used + pole_mass_used;
+        out[14] = cart_mass_plus_pole_mass; // cart_mass + pole_mass
+        out[15] = g_pole_mass_l * e23; // g*pole_mass*l*1/(l*pole_mass*l)
+        out[17] = T::of(0.5) * pole_mass_used; // 0.5*pole_mass
+        out[18] = T::of(0.5) * cart_mass_used; // 0.5*cart_mass
+        out[6] = T::of(0.1); // the start of theta
+        out[7] = T::of(5.0); // simulation.duration
+        out[8] = T::of(0.3); // a constant of the model
+        out[9] = T::of(0.14); // a constant of the model
+        out[10] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "cart_pole",
-        "summary": "A pole on a cart falls from almost upright; `push` is the input for a controller",
-        "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",19],["Derivative",5],["Terms",8],["Energy",3],["Outputs",9],["Scene",36]],
-        "parameters": [
-            {"name":"cart_mass","guessed":false,"place":{"file":"models/cart_pole.yaml","line":3,"column":3,"width":9,"text":"  cart_mass: 2"}},
-            {"name":"pole_mass","guessed":false,"place":{"file":"models/cart_pole.yaml","line":4,"column":3,"width":9,"text":"  pole_mass: 1"}},
-            {"name":"l","guessed":false,"place":{"file":"models/cart_pole.yaml","line":5,"column":3,"width":1,"text":"  l: 0.5   # from the hinge to the pole's mass"}},
-            {"name":"g","guessed":false,"place":{"file":"models/cart_pole.yaml","line":6,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"push","guessed":false,"place":{"file":"models/cart_pole.yaml","line":7,"column":3,"width":4,"text":"  push: 0  # the force on the cart"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/cart_pole.yaml","line":9,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"theta","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/cart_pole.yaml","line":10,"column":3,"width":5,"text":"  theta: 0.1  # from upright"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `cart_mass`","severity":"error","place":{"file":"models/cart_pole.yaml","line":3,"column":14,"width":1,"text":"  cart_mass: 2"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `pole_mass`","severity":"error","place":{"file":"models/cart_pole.yaml","line":4,"column":14,"width":1,"text":"  pole_mass: 1"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `l`","severity":"error","place":{"file":"models/cart_pole.yaml","line":5,"column":6,"width":3,"text":"  l: 0.5   # from the hinge to the pole's mass"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/cart_pole.yaml","line":6,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `push`","severity":"error","place":{"file":"models/cart_pole.yaml","line":7,"column":9,"width":1,"text":"  push: 0  # the force on the cart"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `cart`","severity":"error","place":{"file":"models/cart_pole.yaml","line":16,"column":16,"width":9,"text":"  cart: {mass: cart_mass}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `pole`","severity":"error","place":{"file":"models/cart_pole.yaml","line":17,"column":16,"width":9,"text":"  pole: {mass: pole_mass, center: [0, l]}"}},
-            {"value":2,"must_be":"Finite","subject":"the center of `pole`","severity":"error","place":{"file":"models/cart_pole.yaml","line":17,"column":39,"width":1,"text":"  pole: {mass: pole_mass, center: [0, l]}"}},
-            {"value":10,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/cart_pole.yaml","line":11,"column":14,"width":2,"text":"gravity: [0, -g]"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/cart_pole.yaml","line":9,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"theta","role":"Position","unit":"rad","place":{"file":"models/cart_pole.yaml","line":10,"column":3,"width":5,"text":"  theta: 0.1  # from upright"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/cart_pole.yaml","line":9,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(theta)","role":"Rate","unit":"rad/s","place":{"file":"models/cart_pole.yaml","line":10,"column":3,"width":5,"text":"  theta: 0.1  # from upright"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[7,{"file":"models/cart_pole.yaml","line":20,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"cart","parent":0,"rigid":false},
-            {"name":"pole","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[8,9,5]}},
-            {"Body":{"frame":1,"center":[5,5,5],"mass":0}},
-            {"Body":{"frame":2,"center":[5,2,5],"mass":1}},
-            {"Gravity":{"vector":[5,10,5]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.cart","9030b66aa1c1cfa9"],["bodies.pole","6635f7f5b0be5318"],["coordinates.theta","b8a02ea347adeee6"],["coordinates.x","27595c2c675ea7e7"],["frames.cart","a9fa2b15c62a3786"],["frames.pole","bed902b7ef65684c"],["gravity","9dfec8d73a03a3de"],["loads.motor","86a184cd514f159c"],["parameters.cart_mass","d72e2a21ec111292"],["parameters.g","3a449614a16e2997"],["parameters.l","48c22848d4ea5dbb"],["parameters.pole_mass","a794d626aa0265cb"],["parameters.push","13b77926195024d2"]]
+      "version": 1,
+      "name": "cart_pole",
+      "summary": "A pole on a cart falls from almost upright; `push` is the input for a controller",
+      "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [["Constants",19], ["Derivative",5], ["Terms",8], ["Energy",3], ["Outputs",9], ["Scene",36]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["cart_mass","@0:3+9"], ["pole_mass","@1:3+9"], ["l","@2:3+1"],
+        ["g","@3:3+1"], ["push","@4:3+4"]],
+      "coordinates": [{"guessed":false,"@":["name","initial","place"]}, ["x",[5],"@5:3+1"], ["theta",[6],"@6:3+5"]],
+      "mass_entries": [[0,0], [1,0], [1,1]],
+      "quadratic": true,
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `cart_mass`","@0:14+1"], [1,"Finite","the value of `pole_mass`","@1:14+1"],
+        [2,"Finite","the value of `l`","@2:6+3"], [3,"Finite","the value of `g`","@3:6+4"],
+        [4,"Finite","the value of `push`","@4:9+1"], [0,"NotNegative","the mass of `cart`","@7:16+9"],
+        [1,"NotNegative","the mass of `pole`","@8:16+9"], [2,"Finite","the center of `pole`","@8:39+1"],
+        [10,"Finite","the value of `gravity`","@9:14+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@5:3+1"],
+        ["theta","Position","rad","@6:3+5"], ["der(x)","Rate","m/s","@5:3+1"],
+        ["der(theta)","Rate","rad/s","@6:3+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[7,"@10:24+1"],"method":"auto","start":"given"},
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["cart",false,0], ["pole",true,1]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[8,9,5]}}, {"Body":{"frame":1,"center":[5,5,5],"mass":0}},
+        {"Body":{"frame":2,"center":[5,2,5],"mass":1}}, {"Gravity":{"vector":[5,10,5]}}],
+      "fingerprints": [
+        ["bodies.cart","9030b66aa1c1cfa9"], ["bodies.pole","6635f7f5b0be5318"],
+        ["coordinates.theta","b8a02ea347adeee6"], ["coordinates.x","27595c2c675ea7e7"],
+        ["frames.cart","a9fa2b15c62a3786"], ["frames.pole","bed902b7ef65684c"], ["gravity","9dfec8d73a03a3de"],
+        ["loads.motor","86a184cd514f159c"], ["parameters.cart_mass","d72e2a21ec111292"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.l","48c22848d4ea5dbb"],
+        ["parameters.pole_mass","a794d626aa0265cb"], ["parameters.push","13b77926195024d2"]],
+      "lines": [
+        {"file":"models/cart_pole.yaml","@":["line","text"]}, [3,"  cart_mass: 2"], [4,"  pole_mass: 1"],
+        [5,"  l: 0.5   # from the hinge to the pole's mass"], [6,"  g: 9.81"],
+        [7,"  push: 0  # the force on the cart"], [9,"  x: 0"], [10,"  theta: 0.1  # from upright"],
+        [16,"  cart: {mass: cart_mass}"], [17,"  pole: {mass: pole_mass, center: [0, l]}"],
+        [11,"gravity: [0, -g]"], [20,"simulation: {duration: 5}"]]
     }"#;
 }

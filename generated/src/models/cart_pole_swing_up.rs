@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,82 +47,112 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 18.
+    //
+    //   x_ddot = (pole_mass*g*sin(theta)*cos(theta) - pole_mass*length*theta_dot**2*sin(theta)
+    //       + push)/(pole_mass*sin(theta)**2 + cart_mass)
+    //   theta_ddot = x_ddot*cos(theta)/length + g*sin(theta)/length
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..18], &mut out[..6]);
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
         let push = inputs[5];
-        let c13 = constants[13]; // pole_mass*length
-        let c14 = constants[14]; // g*pole_mass*length
+        let pole_mass_length = constants[13]; // pole_mass*length
+        let g_pole_mass_length = constants[14]; // g*pole_mass*length
         let c15 = constants[15]; // pole_mass*length*1/(length*pole_mass*length)
-        let c16 = constants[16]; // cart_mass + pole_mass
+        let cart_mass_plus_pole_mass = constants[16]; // cart_mass + pole_mass
         let c17 = constants[17]; // g*pole_mass*length*1/(length*pole_mass*length)
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[1] = theta_dot; // der(theta)
+        let minus_m_x_theta = pole_mass_length * cos_theta;
         out[0] = x_dot; // der(x)
-        out[5] = x_dot * push; // power
-        let e13 = T::fma(-sin_theta, theta_dot * (c13 * theta_dot), push);
+        let power = x_dot * push;
+        out[5] = power; // power
+        let e10 = theta_dot * (pole_mass_length * theta_dot);
+        let f_theta = g_pole_mass_length * sin_theta;
+        let f_x = T::fma(-sin_theta, e10, push);
         let e15 = c15 * cos_theta;
-        let e21 = T::fma(c14 * sin_theta, e15, e13) / T::fma(-(c13 * cos_theta), e15, c16);
-        out[2] = e21; // der(der(x))
-        out[3] = T::fma(e15, e21, c17 * sin_theta); // der(der(theta))
+        let e17 = T::fma(-minus_m_x_theta, e15, cart_mass_plus_pole_mass);
+        let x_ddot = T::fma(f_theta, e15, f_x) / e17;
+        out[2] = x_ddot; // der(der(x))
+        let theta_ddot = T::fma(e15, x_ddot, c17 * sin_theta);
+        out[3] = theta_ddot; // der(der(theta))
         out[4] = T::of(0.0); // der(push)
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 10.
+    //
+    //   f_x = push - pole_mass*length*theta_dot**2*sin(theta)
+    //   f_theta = pole_mass*g*length*sin(theta)
+    //   m_x_x = cart_mass + pole_mass
+    //   m_x_theta = -pole_mass*length*cos(theta)
+    //   m_theta_theta = pole_mass*length**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..19], &mut out[..9]);
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
         let push = inputs[5];
-        let c13 = constants[13]; // pole_mass*length
-        let c14 = constants[14]; // g*pole_mass*length
-        let c16 = constants[16]; // cart_mass + pole_mass
-        let c18 = constants[18]; // length*pole_mass*length
+        let pole_mass_length = constants[13]; // pole_mass*length
+        let g_pole_mass_length = constants[14]; // g*pole_mass*length
+        let cart_mass_plus_pole_mass = constants[16]; // cart_mass + pole_mass
+        let length_pole_mass_length = constants[18]; // length*pole_mass*length
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[1] = theta_dot; // der(theta)
+        let minus_m_x_theta = pole_mass_length * cos_theta;
         out[0] = x_dot; // der(x)
-        out[5] = x_dot * push; // power
-        out[3] = c14 * sin_theta; // the force on der(theta)
-        out[2] = T::fma(-sin_theta, theta_dot * (c13 * theta_dot), push); // the force on der(x)
+        let power = x_dot * push;
+        out[5] = power; // power
+        let e10 = theta_dot * (pole_mass_length * theta_dot);
+        let f_theta = g_pole_mass_length * sin_theta;
+        out[3] = f_theta; // the force on der(theta)
+        let f_x = T::fma(-sin_theta, e10, push);
+        out[2] = f_x; // the force on der(x)
         out[4] = T::of(0.0); // der(push)
-        out[6] = c16; // M[der(x), der(x)]
-        out[7] = -(c13 * cos_theta); // M[der(theta), der(x)]
-        out[8] = c18; // M[der(theta), der(theta)]
+        out[6] = cart_mass_plus_pole_mass; // M[der(x), der(x)]
+        out[7] = -minus_m_x_theta; // M[der(theta), der(x)]
+        out[8] = length_pole_mass_length; // M[der(theta), der(theta)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 16.
+    //
+    //   kinetic_energy = ((cart_mass + pole_mass)*x_dot**2 + pole_mass*length**2*theta_dot**2)/2
+    //       - pole_mass*length*x_dot*theta_dot*cos(theta)
+    //   potential_energy = pole_mass*g*length*cos(theta)
+    //   total_energy = pole_mass*length*(g - x_dot*theta_dot)*cos(theta) + ((cart_mass + pole_mass)*x_dot**2
+    //       + pole_mass*length**2*theta_dot**2)/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..21], &mut out[..3]);
         let theta = inputs[2];
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
-        let c13 = constants[13]; // pole_mass*length
-        let c14 = constants[14]; // g*pole_mass*length
-        let c18 = constants[18]; // length*pole_mass*length
+        let pole_mass_length = constants[13]; // pole_mass*length
+        let g_pole_mass_length = constants[14]; // g*pole_mass*length
+        let length_pole_mass_length = constants[18]; // length*pole_mass*length
         let c19 = constants[19]; // 0.5*pole_mass
         let c20 = constants[20]; // 0.5*cart_mass
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = x_dot * x_dot;
-        let e11 = T::fma(-(x_dot * cos_theta), c13 * theta_dot, c19 * e4);
-        let e16 = T::fma(T::of(0.5), theta_dot * (c18 * theta_dot), e11);
-        let e18 = T::fma(c20, e4, e16);
-        out[0] = e18; // energy.kinetic
-        let e20 = c14 * cos_theta;
-        out[1] = e20; // energy.potential
-        out[2] = e18 + e20; // energy.total
+        let x_dot_x_dot = x_dot * x_dot;
+        let e11 = T::fma(-(x_dot * cos_theta), pole_mass_length * theta_dot, c19 * x_dot_x_dot);
+        let e14 = theta_dot * (length_pole_mass_length * theta_dot);
+        let kinetic_energy = T::fma(c20, x_dot_x_dot, T::fma(T::of(0.5), e14, e11));
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_pole_mass_length * cos_theta;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 16.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -130,32 +163,42 @@ mod equations {
         let x_dot = inputs[3];
         let theta_dot = inputs[4];
         let push = inputs[5];
-        let c13 = constants[13]; // pole_mass*length
-        let c14 = constants[14]; // g*pole_mass*length
-        let c18 = constants[18]; // length*pole_mass*length
+        let work = inputs[6];
+        let pole_mass_length = constants[13]; // pole_mass*length
+        let g_pole_mass_length = constants[14]; // g*pole_mass*length
+        let length_pole_mass_length = constants[18]; // length*pole_mass*length
         let c19 = constants[19]; // 0.5*pole_mass
         let c20 = constants[20]; // 0.5*cart_mass
         out[2] = theta; // theta
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[3] = x_dot; // der(x)
-        let e4 = x_dot * x_dot;
+        let x_dot_x_dot = x_dot * x_dot;
         out[4] = theta_dot; // der(theta)
-        let e11 = T::fma(-(x_dot * cos_theta), c13 * theta_dot, c19 * e4);
-        let e16 = T::fma(T::of(0.5), theta_dot * (c18 * theta_dot), e11);
-        let e18 = T::fma(c20, e4, e16);
-        out[6] = e18; // energy.kinetic
-        let e20 = c14 * cos_theta;
-        out[7] = e20; // energy.potential
-        out[8] = e18 + e20; // energy.total
+        let e11 = T::fma(-(x_dot * cos_theta), pole_mass_length * theta_dot, c19 * x_dot_x_dot);
+        let e14 = theta_dot * (length_pole_mass_length * theta_dot);
+        let kinetic_energy = T::fma(c20, x_dot_x_dot, T::fma(T::of(0.5), e14, e11));
+        out[6] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_pole_mass_length * cos_theta;
+        out[7] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[8] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[5] = push; // push
-        out[9] = inputs[6]; // energy.work
+        out[9] = work; // energy.work
     }
 
-    /// An event's conditions, and the values that it sets.
+    /// An event's conditions, and the values that it sets: (q⁺, v⁺, z⁺) = reset(t, q⁻, v⁻, z⁻).
     ///
     /// Operations: 55.
+    //
+    //   pumping = -2*x_dot - 2*theta_dot*(length*theta_dot**2/g + 2*cos(theta) - 2)*cos(theta) - 3*x
+    //   tilt = atan2(sin(theta), cos(theta))
+    //   is_near = step(0.4 - abs(tilt))
+    //   balancing = 5*x_dot - 10*theta_dot + 4*x - 45*tilt
+    //   wanted = max(-most, min(most, balancing*is_near + (1 - is_near)*pumping))
+    //   push_after = (pole_mass*sin(theta)**2 + cart_mass)*wanted + pole_mass*(length*theta_dot**2
+    //       - g*cos(theta))*sin(theta)
     pub fn reset_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..22], &mut out[..1]);
         let x = inputs[1];
@@ -169,87 +212,93 @@ mod equations {
         let most = constants[5];
         let c21 = constants[21]; // 1/(2*g)
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e3 = sin_theta.atan2(cos_theta);
+        let tilt = sin_theta.atan2(cos_theta);
         let e9 = length * (theta_dot * theta_dot);
-        let e11 = T::fma(-c21, e9, T::of(1.0) - cos_theta);
-        let e18 = T::fma(cos_theta, theta_dot * (T::of(4.0) * e11), -(T::of(3.0) * x));
-        let e25 = T::fma(T::of(45.0), e3, T::of(10.0) * theta_dot);
-        let e28 = T::fma(-T::of(5.0), x_dot, T::fma(-T::of(4.0), x, e25));
+        let lack = T::fma(-c21, e9, T::of(1.0) - cos_theta);
+        let e18 = T::fma(cos_theta, theta_dot * (T::of(4.0) * lack), -(T::of(3.0) * x));
+        let pumping = T::fma(-T::of(2.0), x_dot, e18);
+        let e25 = T::fma(T::of(45.0), tilt, T::of(10.0) * theta_dot);
+        let minus_balancing = T::fma(-T::of(5.0), x_dot, T::fma(-T::of(4.0), x, e25));
         let e32 = T::fma(pole_mass, sin_theta * sin_theta, cart_mass);
         let e36 = pole_mass * sin_theta * T::fma(-g, cos_theta, e9);
-        let e39 = T::select(-e3, T::of(1.0), T::of(0.0));
-        let e40 = T::select(e3, T::of(1.0), T::of(0.0));
-        let e44 = T::select(T::fma(e3, e39 - e40, T::of(0.4)), T::of(1.0), T::of(0.0));
-        let e47 = T::fma(T::fma(-T::of(2.0), x_dot, e18), T::of(1.0) - e44, -(e28 * e44));
+        let e39 = T::select(-tilt, T::of(1.0), T::of(0.0));
+        let e40 = T::select(tilt, T::of(1.0), T::of(0.0));
+        let e44 = T::select(T::fma(tilt, e39 - e40, T::of(0.4)), T::of(1.0), T::of(0.0));
+        let e47 = T::fma(pumping, T::of(1.0) - e44, -(minus_balancing * e44));
         let e52 = e47 - most;
         let e54 = T::select(-e52, T::of(0.5) * (most + e47), most);
         let e55 = T::select(e52, e54, e47);
         let e58 = most + e55;
         let e59 = T::select(e58, T::of(0.5) * (most - e55), most);
-        out[0] = T::fma(-e32, T::select(-e58, e59, -e55), e36);
+        let push_after = T::fma(-e32, T::select(-e58, e59, -e55), e36);
+        out[0] = push_after; // push after `tick`
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 6.
+    //
+    //   bob_x = x - length*sin(theta)
+    //   bob_y = length*cos(theta)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..3], &mut out[..48]);
         let x = inputs[1];
         let theta = inputs[2];
         let length = constants[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        out[30] = sin_theta;
-        out[42] = sin_theta;
-        out[27] = cos_theta;
-        out[31] = cos_theta;
-        out[39] = cos_theta;
-        out[43] = cos_theta;
-        out[37] = length * cos_theta;
-        out[12] = x;
-        out[24] = x;
-        out[36] = T::fma(-length, sin_theta, x);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        let e9 = -sin_theta;
-        out[28] = e9;
-        out[40] = e9;
+        out[30] = sin_theta; // pole: R[y, x]
+        out[42] = sin_theta; // bob: R[y, x]
+        out[27] = cos_theta; // pole: R[x, x]
+        out[31] = cos_theta; // pole: R[y, y]
+        out[39] = cos_theta; // bob: R[x, x]
+        out[43] = cos_theta; // bob: R[y, y]
+        let bob_y = length * cos_theta;
+        out[37] = bob_y; // bob.y
+        out[12] = x; // cart.x
+        out[24] = x; // pole.x
+        let bob_x = T::fma(-length, sin_theta, x);
+        out[36] = bob_x; // bob.x
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[13] = T::of(0.0); // cart.y
+        out[14] = T::of(0.0); // cart.z
+        out[16] = T::of(0.0); // cart: R[x, y]
+        out[17] = T::of(0.0); // cart: R[x, z]
+        out[18] = T::of(0.0); // cart: R[y, x]
+        out[20] = T::of(0.0); // cart: R[y, z]
+        out[21] = T::of(0.0); // cart: R[z, x]
+        out[22] = T::of(0.0); // cart: R[z, y]
+        out[25] = T::of(0.0); // pole.y
+        out[26] = T::of(0.0); // pole.z
+        out[29] = T::of(0.0); // pole: R[x, z]
+        out[32] = T::of(0.0); // pole: R[y, z]
+        out[33] = T::of(0.0); // pole: R[z, x]
+        out[34] = T::of(0.0); // pole: R[z, y]
+        out[38] = T::of(0.0); // bob.z
+        out[41] = T::of(0.0); // bob: R[x, z]
+        out[44] = T::of(0.0); // bob: R[y, z]
+        out[45] = T::of(0.0); // bob: R[z, x]
+        out[46] = T::of(0.0); // bob: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // cart: R[x, x]
+        out[19] = T::of(1.0); // cart: R[y, y]
+        out[23] = T::of(1.0); // cart: R[z, z]
+        out[35] = T::of(1.0); // pole: R[z, z]
+        out[47] = T::of(1.0); // bob: R[z, z]
+        out[28] = -sin_theta; // pole: R[x, y]
+        out[40] = -sin_theta; // bob: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 18.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -260,118 +309,98 @@ mod equations {
         let g = inputs[3];
         let period = inputs[4];
         let most = inputs[5];
-        let e3 = T::select(inputs[6], cart_mass, T::of(1.0));
-        out[0] = e3; // cart_mass
-        let e7 = T::select(inputs[7], pole_mass, T::of(0.2));
-        out[1] = e7; // pole_mass
-        let e11 = T::select(inputs[8], length, T::of(0.5));
-        out[2] = e11; // length
-        let e15 = T::select(inputs[9], g, T::of(9.81));
-        out[3] = e15; // g
-        out[4] = T::select(inputs[10], period, T::of(0.005)); // period
-        out[8] = T::of(12.0);
-        out[5] = T::select(inputs[11], most, T::of(12.0)); // most
-        let e24 = e7 * e11;
-        out[13] = e24; // pole_mass*length
-        let e25 = e15 * e24;
-        out[14] = e25; // g*pole_mass*length
-        let e26 = e11 * e24;
-        out[18] = e26; // length*pole_mass*length
-        let e27 = T::of(1.0) / e26;
-        out[15] = e24 * e27; // pole_mass*length*1/(length*pole_mass*length)
-        out[16] = e3 + e7; // cart_mass + pole_mass
-        out[17] = e25 * e27; // g*pole_mass*length*1/(length*pole_mass*length)
-        out[19] = T::of(0.5) * e7; // 0.5*pole_mass
-        out[20] = T::of(0.5) * e3; // 0.5*cart_mass
-        out[21] = T::of(1.0) / (T::of(2.0) * e15); // 1/(2*g)
-        out[6] = T::of(0.0);
-        out[7] = T::of(3.0543261909900767);
-        out[9] = T::of(0.3);
-        out[10] = T::of(0.12);
-        out[11] = T::of(0.04);
-        out[12] = -e15; // -g
+        let cart_mass_used = T::select(inputs[6], cart_mass, T::of(1.0));
+        out[0] = cart_mass_used; // cart_mass
+        let pole_mass_used = T::select(inputs[7], pole_mass, T::of(0.2));
+        out[1] = pole_mass_used; // pole_mass
+        let length_used = T::select(inputs[8], length, T::of(0.5));
+        out[2] = length_used; // length
+        let g_used = T::select(inputs[9], g, T::of(9.81));
+        out[3] = g_used; // g
+        let period_used = T::select(inputs[10], period, T::of(0.005));
+        out[4] = period_used; // period
+        out[8] = T::of(12.0); // simulation.duration
+        let most_used = T::select(inputs[11], most, T::of(12.0));
+        out[5] = most_used; // most
+        let pole_mass_length = pole_mass_used * length_used;
+        out[13] = pole_mass_length; // pole_mass*length
+        let g_pole_mass_length = g_used * pole_mass_length;
+        out[14] = g_pole_mass_length; // g*pole_mass*length
+        let length_pole_mass_length = length_used * pole_mass_length;
+        out[18] = length_pole_mass_length; // length*pole_mass*length
+        let e27 = T::of(1.0) / length_pole_mass_length;
+        out[15] = pole_mass_length * e27; // pole_mass*length*1/(length*pole_mass*length)
+        let cart_mass_plus_pole_mass = cart_mass_used + pole_mass_used;
+        out[16] = cart_mass_plus_pole_mass; // cart_mass + pole_mass
+        out[17] = g_pole_mass_length * e27; // g*pole_mass*length*1/(length*pole_mass*length)
+        out[19] = T::of(0.5) * pole_mass_used; // 0.5*pole_mass
+        out[20] = T::of(0.5) * cart_mass_used; // 0.5*cart_mass
+        out[21] = T::of(1.0) / (T::of(2.0) * g_used); // 1/(2*g)
+        out[6] = T::of(0.0); // the start of push
+        out[7] = T::of(3.0543261909900767); // the start of theta
+        out[9] = T::of(0.3); // a constant of the model
+        out[10] = T::of(0.12); // a constant of the model
+        out[11] = T::of(0.04); // a constant of the model
+        out[12] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "cart_pole_swing_up",
-        "summary": "A controller, sampled at 200 Hz, swings a pole up on its cart and then catches it",
-        "layout": {"positions":2,"rates":2,"states":1,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",22],["Derivative",6],["Terms",9],["Energy",3],["Outputs",10],[{"Reset":0},1],["Scene",48]],
-        "parameters": [
-            {"name":"cart_mass","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":3,"column":3,"width":9,"text":"  cart_mass: 1"}},
-            {"name":"pole_mass","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":4,"column":3,"width":9,"text":"  pole_mass: 0.2"}},
-            {"name":"length","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":5,"column":3,"width":6,"text":"  length: 0.5"}},
-            {"name":"g","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":6,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"period","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":7,"column":3,"width":6,"text":"  period: 0.005"}},
-            {"name":"most","guessed":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":8,"column":3,"width":4,"text":"  most: 12  # the greatest acceleration that the controller asks for"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/cart_pole_swing_up.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"theta","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/cart_pole_swing_up.yaml","line":11,"column":3,"width":5,"text":"  theta: 175 deg  # 0 is upright"}}
-        ],
-        "states": [
-            {"name":"push","initial":6,"held":true,"acts":true,"place":{"file":"models/cart_pole_swing_up.yaml","line":29,"column":3,"width":4,"text":"  push: {initial: 0}"}}
-        ],
-        "mass_entries": [[0,0],[1,0],[1,1]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [
-            {"name":"tick","trigger":{"Every":4},"strict":[],"targets":[5],"stop":false,"place":{"file":"models/cart_pole_swing_up.yaml","line":33,"column":3,"width":4,"text":"  tick:"}}
-        ],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `cart_mass`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":3,"column":14,"width":1,"text":"  cart_mass: 1"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `pole_mass`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":4,"column":14,"width":3,"text":"  pole_mass: 0.2"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `length`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":5,"column":11,"width":3,"text":"  length: 0.5"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":6,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `period`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":7,"column":11,"width":5,"text":"  period: 0.005"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `most`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":8,"column":9,"width":2,"text":"  most: 12  # the greatest acceleration that the controller asks for"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `cart`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":18,"column":16,"width":9,"text":"  cart: {mass: cart_mass}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `bob`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":19,"column":15,"width":9,"text":"  bob: {mass: pole_mass}"}},
-            {"value":12,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":12,"column":14,"width":2,"text":"gravity: [0, -g]"}},
-            {"value":4,"must_be":"Positive","subject":"the period of `tick`","severity":"error","place":{"file":"models/cart_pole_swing_up.yaml","line":34,"column":12,"width":6,"text":"    every: period"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/cart_pole_swing_up.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"theta","role":"Position","unit":"rad","place":{"file":"models/cart_pole_swing_up.yaml","line":11,"column":3,"width":5,"text":"  theta: 175 deg  # 0 is upright"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/cart_pole_swing_up.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(theta)","role":"Rate","unit":"rad/s","place":{"file":"models/cart_pole_swing_up.yaml","line":11,"column":3,"width":5,"text":"  theta: 175 deg  # 0 is upright"}},
-            {"name":"push","role":"State","unit":"","place":{"file":"models/cart_pole_swing_up.yaml","line":29,"column":3,"width":4,"text":"  push: {initial: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[8,{"file":"models/cart_pole_swing_up.yaml","line":38,"column":24,"width":2,"text":"simulation: {duration: 12}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"control","x":0,"y":[5]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"cart","parent":0,"rigid":false},
-            {"name":"pole","parent":1,"rigid":true},
-            {"name":"bob","parent":2,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[9,10,6]}},
-            {"Circle":{"frame":3,"radius":11}},
-            {"Body":{"frame":1,"center":[6,6,6],"mass":0}},
-            {"Body":{"frame":3,"center":[6,6,6],"mass":1}},
-            {"Gravity":{"vector":[6,12,6]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.bob","b431d48f67abc6cd"],["bodies.cart","9030b66aa1c1cfa9"],["coordinates.theta","7e81a4bd99c52e55"],["coordinates.x","27595c2c675ea7e7"],["definitions.balancing","83895a05a7b4cf0b"],["definitions.is_near","ff1d81050d35f4b1"],["definitions.lack","f9d3c7b8800bf76c"],["definitions.pumping","0e394c4c6ad13617"],["definitions.tilt","8f340ee6071150ad"],["definitions.wanted","a8a2f9b10fd71a84"],["events.tick","064f4dd42b2cdc1f"],["frames.bob","87856ea845ade600"],["frames.cart","a9fa2b15c62a3786"],["frames.pole","bed902b7ef65684c"],["gravity","9dfec8d73a03a3de"],["loads.motor","86a184cd514f159c"],["parameters.cart_mass","a794d626aa0265cb"],["parameters.g","3a449614a16e2997"],["parameters.length","48c22848d4ea5dbb"],["parameters.most","5f24884fcc54609a"],["parameters.period","26259ab295ef8140"],["parameters.pole_mass","ece45f8eb693de3b"],["states.push","5595f9d320258eca"]]
+      "version": 1,
+      "name": "cart_pole_swing_up",
+      "summary": "A controller, sampled at 200 Hz, swings a pole up on its cart and then catches it",
+      "layout": {"positions":2,"rates":2,"states":1,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [
+        ["Constants",22], ["Derivative",6], ["Terms",9], ["Energy",3], ["Outputs",10], [{"Reset":0},1],
+        ["Scene",48]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["cart_mass","@0:3+9"], ["pole_mass","@1:3+9"],
+        ["length","@2:3+6"], ["g","@3:3+1"], ["period","@4:3+6"], ["most","@5:3+4"]],
+      "coordinates": [{"guessed":false,"@":["name","initial","place"]}, ["x",[6],"@6:3+1"], ["theta",[7],"@7:3+5"]],
+      "states": [{"name":"push","initial":6,"held":true,"acts":true,"place":"@8:3+4"}],
+      "mass_entries": [[0,0], [1,0], [1,1]],
+      "quadratic": true,
+      "events": [{"name":"tick","trigger":{"Every":4},"strict":[],"targets":[5],"stop":false,"place":"@9:3+4"}],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `cart_mass`","@0:14+1"], [1,"Finite","the value of `pole_mass`","@1:14+3"],
+        [2,"Finite","the value of `length`","@2:11+3"], [3,"Finite","the value of `g`","@3:6+4"],
+        [4,"Finite","the value of `period`","@4:11+5"], [5,"Finite","the value of `most`","@5:9+2"],
+        [0,"NotNegative","the mass of `cart`","@10:16+9"], [1,"NotNegative","the mass of `bob`","@11:15+9"],
+        [12,"Finite","the value of `gravity`","@12:14+2"], [4,"Positive","the period of `tick`","@13:12+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@6:3+1"],
+        ["theta","Position","rad","@7:3+5"], ["der(x)","Rate","m/s","@6:3+1"],
+        ["der(theta)","Rate","rad/s","@7:3+5"], ["push","State","","@8:3+4"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[8,"@14:24+2"],"method":"auto","start":"given"},
+      "plots": [{"name":"control","x":0,"y":[5]}],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["cart",false,0], ["pole",true,1],
+        ["bob",true,2]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[9,10,6]}}, {"Circle":{"frame":3,"radius":11}},
+        {"Body":{"frame":1,"center":[6,6,6],"mass":0}}, {"Body":{"frame":3,"center":[6,6,6],"mass":1}},
+        {"Gravity":{"vector":[6,12,6]}}],
+      "fingerprints": [
+        ["bodies.bob","b431d48f67abc6cd"], ["bodies.cart","9030b66aa1c1cfa9"],
+        ["coordinates.theta","7e81a4bd99c52e55"], ["coordinates.x","27595c2c675ea7e7"],
+        ["definitions.balancing","83895a05a7b4cf0b"], ["definitions.is_near","ff1d81050d35f4b1"],
+        ["definitions.lack","f9d3c7b8800bf76c"], ["definitions.pumping","0e394c4c6ad13617"],
+        ["definitions.tilt","8f340ee6071150ad"], ["definitions.wanted","a8a2f9b10fd71a84"],
+        ["events.tick","064f4dd42b2cdc1f"], ["frames.bob","87856ea845ade600"],
+        ["frames.cart","a9fa2b15c62a3786"], ["frames.pole","bed902b7ef65684c"], ["gravity","9dfec8d73a03a3de"],
+        ["loads.motor","86a184cd514f159c"], ["parameters.cart_mass","a794d626aa0265cb"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.length","48c22848d4ea5dbb"],
+        ["parameters.most","5f24884fcc54609a"], ["parameters.period","26259ab295ef8140"],
+        ["parameters.pole_mass","ece45f8eb693de3b"], ["states.push","5595f9d320258eca"]],
+      "lines": [
+        {"file":"models/cart_pole_swing_up.yaml","@":["line","text"]}, [3,"  cart_mass: 1"],
+        [4,"  pole_mass: 0.2"], [5,"  length: 0.5"], [6,"  g: 9.81"], [7,"  period: 0.005"],
+        [8,"  most: 12  # the greatest acceleration that the controller asks for"], [10,"  x: 0"],
+        [11,"  theta: 175 deg  # 0 is upright"], [29,"  push: {initial: 0}"], [33,"  tick:"],
+        [18,"  cart: {mass: cart_mass}"], [19,"  bob: {mass: pole_mass}"], [12,"gravity: [0, -g]"],
+        [34,"    every: period"], [38,"simulation: {duration: 12}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -48,9 +51,30 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 51.
+    //
+    //   s1 = (sin(a)*cos(a) + sin(b)*cos(b))/(5*cos(a)**2 + 5*cos(b)**2 + 10)
+    //   s2 = 5*sin(a)**2 - 25*(sin(a)*cos(a) + sin(b)*cos(b))**2/(5*cos(a)**2 + 5*cos(b)**2 + 10) + 5*sin(b)**2
+    //       + 10
+    //   s3 = (5*(a_dot**2*sin(a) + b_dot**2*sin(b))/2 - 12.5*s1*(a_dot**2*cos(a) + b_dot**2*cos(b)))/s2
+    //   x_ddot = s3 + 9.81*sin(slope)
+    //   y_ddot = 5*s1*s3 - 5*(a_dot**2*cos(a) + b_dot**2*cos(b))/(2*(5*cos(a)**2 + 5*cos(b)**2 + 10))
+    //       - 9.81*cos(slope)
+    //   s4 = (sin(a)*cos(a) + sin(b)*cos(b))*cos(a + b)/(5*cos(a)**2 + 5*cos(b)**2 + 10)
+    //   a_ddot = 250*(0.02*sin(a)*cos(a)/(5*cos(a)**2 + 5*cos(b)**2 + 10) + ((sin(a)*cos(a)
+    //       + sin(b)*cos(b))**2*sin(a)*cos(a)/(2*(5*cos(a)**2 + 5*cos(b)**2 + 10)**2) - 0.02*sin(a)*cos(a)
+    //       + 0.05*(sin(2*a)*cos(2*a) - sin(a - b)*cos(a - b) + sin(a + b)*cos(a + b))/(5*cos(a)**2 + 5*cos(b)**2
+    //       + 10))/s2)*a_dot**2 + 25*(0.2*sin(a)*cos(b)/(5*cos(a)**2 + 5*cos(b)**2 + 10) + (s4 - 0.2*cos(a)*sin(b)
+    //       + 5*(sin(a)*cos(a) + sin(b)*cos(b))**2*sin(a)*cos(b)/(5*cos(a)**2 + 5*cos(b)**2 + 10)**2)/s2)*b_dot**2
+    //   b_ddot = 25*(0.2*cos(a)*sin(b)/(5*cos(a)**2 + 5*cos(b)**2 + 10) + (s4 - 0.2*sin(a)*cos(b)
+    //       + 5*(sin(a)*cos(a) + sin(b)*cos(b))**2*cos(a)*sin(b)/(5*cos(a)**2 + 5*cos(b)**2 + 10)**2)/s2)*a_dot**2
+    //       + 125*(0.04*sin(b)*cos(b)/(5*cos(a)**2 + 5*cos(b)**2 + 10) + ((sin(a)*cos(a)
+    //       + sin(b)*cos(b))**2*sin(b)*cos(b)/(5*cos(a)**2 + 5*cos(b)**2 + 10)**2 + 0.1*(sin(a - b)*cos(a - b)
+    //       + sin(a + b)*cos(a + b) + sin(2*b)*cos(2*b))/(5*cos(a)**2 + 5*cos(b)**2 + 10)
+    //       - 0.04*sin(b)*cos(b))/s2)*b_dot**2
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..20], &mut out[..10]);
         let a = inputs[3];
@@ -75,20 +99,38 @@ mod equations {
         let e31 = e27 / e28;
         let e34 = T::fma(-e30, e31, T::fma(sin_a, e19, sin_b * e11));
         let e35 = e34 / T::fma(-e27, e31, e26);
-        out[4] = c16 + e35; // der(der(x))
+        let x_ddot = c16 + e35;
+        out[4] = x_ddot; // der(der(x))
         let e38 = T::fma(-e31, e35, e30 / e28);
-        out[6] = T::of(-2.0) * T::fma(-sin_a, e38, cos_a * e35); // der(der(a))
-        out[7] = T::of(-2.0) * T::fma(-sin_b, e38, cos_b * e35); // der(der(b))
+        let minus_y_ddot = c19 + e38;
+        let a_ddot = T::of(-2.0) * T::fma(-sin_a, e38, cos_a * e35);
+        out[6] = a_ddot; // der(der(a))
+        let b_ddot = T::of(-2.0) * T::fma(-sin_b, e38, cos_b * e35);
+        out[7] = b_ddot; // der(der(b))
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
-        out[5] = -(c19 + e38); // der(der(y))
+        out[5] = -minus_y_ddot; // der(der(y))
         out[8] = T::of(0.0); // der(side)
         out[9] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 29.
+    //
+    //   f_x = 5*(a_dot**2*sin(a) + b_dot**2*sin(b))/2 + 196.2*sin(slope)
+    //   f_y = -5*(a_dot**2*cos(a) + b_dot**2*cos(b))/2 - 196.2*cos(slope)
+    //   f_a = -24.525*sin(a - slope)
+    //   f_b = -24.525*sin(b - slope)
+    //   m_x_x = 20
+    //   m_y_y = 20
+    //   m_x_a = 5*cos(a)/2
+    //   m_y_a = 5*sin(a)/2
+    //   m_a_a = 1.25
+    //   m_x_b = 5*cos(b)/2
+    //   m_y_b = 5*sin(b)/2
+    //   m_b_b = 1.25
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..22], &mut out[..18]);
         let a = inputs[3];
@@ -104,19 +146,26 @@ mod equations {
         let ([sin_a, sin_b], [cos_a, cos_b]) = T::sin_cos([a, b]);
         out[2] = a_dot; // der(a)
         out[3] = b_dot; // der(b)
-        out[13] = T::of(2.5) * sin_a; // M[der(a), der(y)]
-        out[12] = T::of(2.5) * cos_a; // M[der(a), der(x)]
-        out[16] = T::of(2.5) * sin_b; // M[der(b), der(y)]
-        out[15] = T::of(2.5) * cos_b; // M[der(b), der(x)]
+        let m_y_a = T::of(2.5) * sin_a;
+        out[13] = m_y_a; // M[der(a), der(y)]
+        let m_x_a = T::of(2.5) * cos_a;
+        out[12] = m_x_a; // M[der(a), der(x)]
+        let m_y_b = T::of(2.5) * sin_b;
+        out[16] = m_y_b; // M[der(b), der(y)]
+        let m_x_b = T::of(2.5) * cos_b;
+        out[15] = m_x_b; // M[der(b), der(x)]
         let e21 = b_dot * (T::of(2.5) * b_dot);
-        out[7] = T::of(2.5) * T::fma(-c19, sin_b, c16 * cos_b); // the force on der(b)
+        let f_b = T::of(2.5) * T::fma(-c19, sin_b, c16 * cos_b);
+        out[7] = f_b; // the force on der(b)
         let e25 = a_dot * (T::of(2.5) * a_dot);
-        out[6] = T::of(2.5) * T::fma(-c19, sin_a, c16 * cos_a); // the force on der(a)
-        out[4] = T::fma(sin_a, e25, sin_b * e21) + c20; // the force on der(x)
-        let e32 = T::fma(cos_a, e25, cos_b * e21) + c21;
+        let f_a = T::of(2.5) * T::fma(-c19, sin_a, c16 * cos_a);
+        out[6] = f_a; // the force on der(a)
+        let f_x = T::fma(sin_a, e25, sin_b * e21) + c20;
+        out[4] = f_x; // the force on der(x)
+        let minus_f_y = T::fma(cos_a, e25, cos_b * e21) + c21;
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
-        out[5] = -e32; // the force on der(y)
+        out[5] = -minus_f_y; // the force on der(y)
         out[8] = T::of(0.0); // der(side)
         out[9] = T::of(0.0); // power
         out[10] = T::of(20.0); // M[der(x), der(x)]
@@ -125,9 +174,25 @@ mod equations {
         out[17] = T::of(1.25); // M[der(b), der(b)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 16.
+    //
+    //   gap_heel_a_foot_a_world = y - cos(a)
+    //   bias_heel_a_foot_a_world = a_dot**2*cos(a)
+    //   G_heel_a_foot_a_world_y = 1
+    //   G_heel_a_foot_a_world_a = sin(a)
+    //   bias_heel_a_foot_a_world_slip = -a_dot**2*sin(a)
+    //   G_heel_a_foot_a_world_slip_x = 1
+    //   G_heel_a_foot_a_world_slip_a = cos(a)
+    //   gap_heel_b_foot_b_world = y - cos(b)
+    //   bias_heel_b_foot_b_world = b_dot**2*cos(b)
+    //   G_heel_b_foot_b_world_y = 1
+    //   G_heel_b_foot_b_world_b = sin(b)
+    //   bias_heel_b_foot_b_world_slip = -b_dot**2*sin(b)
+    //   G_heel_b_foot_b_world_slip_x = 1
+    //   G_heel_b_foot_b_world_slip_b = cos(b)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..0], &mut out[..20]);
         let y = inputs[2];
@@ -136,58 +201,84 @@ mod equations {
         let a_dot = inputs[7];
         let b_dot = inputs[8];
         let ([sin_a, sin_b], [cos_a, cos_b]) = T::sin_cos([a, b]);
-        out[4] = sin_a;
-        out[9] = cos_a;
-        out[14] = sin_b;
-        out[19] = cos_b;
-        out[0] = y - cos_a;
-        out[2] = a_dot * (a_dot * cos_a);
-        out[10] = y - cos_b;
-        out[12] = b_dot * (b_dot * cos_b);
-        out[1] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[8] = T::of(1.0);
-        out[13] = T::of(1.0);
-        out[18] = T::of(1.0);
-        out[7] = -(a_dot * (a_dot * sin_a));
-        out[17] = -(b_dot * (b_dot * sin_b));
+        out[4] = sin_a; // heel_a_foot_a_world: G[der(a)]
+        out[9] = cos_a; // heel_a_foot_a_world_slip: G[der(a)]
+        out[14] = sin_b; // heel_b_foot_b_world: G[der(b)]
+        out[19] = cos_b; // heel_b_foot_b_world_slip: G[der(b)]
+        let gap_heel_a_foot_a_world = y - cos_a;
+        out[0] = gap_heel_a_foot_a_world; // heel_a_foot_a_world: gap
+        out[2] = a_dot * (a_dot * cos_a); // heel_a_foot_a_world: bias
+        let gap_heel_b_foot_b_world = y - cos_b;
+        out[10] = gap_heel_b_foot_b_world; // heel_b_foot_b_world: gap
+        out[12] = b_dot * (b_dot * cos_b); // heel_b_foot_b_world: bias
+        out[1] = T::of(0.0); // heel_a_foot_a_world: offset
+        out[5] = T::of(0.0); // heel_a_foot_a_world_slip: phi
+        out[6] = T::of(0.0); // heel_a_foot_a_world_slip: offset
+        out[11] = T::of(0.0); // heel_b_foot_b_world: offset
+        out[15] = T::of(0.0); // heel_b_foot_b_world_slip: phi
+        out[16] = T::of(0.0); // heel_b_foot_b_world_slip: offset
+        out[3] = T::of(1.0); // heel_a_foot_a_world: G[der(y)]
+        out[8] = T::of(1.0); // heel_a_foot_a_world_slip: G[der(x)]
+        out[13] = T::of(1.0); // heel_b_foot_b_world: G[der(y)]
+        out[18] = T::of(1.0); // heel_b_foot_b_world_slip: G[der(x)]
+        out[7] = -(a_dot * (a_dot * sin_a)); // heel_a_foot_a_world_slip: bias
+        out[17] = -(b_dot * (b_dot * sin_b)); // heel_b_foot_b_world_slip: bias
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 26.
+    //
+    //   gap_heel_a_foot_a_world = y - cos(a)
+    //   gap_heel_b_foot_b_world = y - cos(b)
+    //   switch_heel_a = -a + b + side + 0.3
+    //   switch_heel_a_ = max(side, a - b - 0.3)
+    //   switch_heel_b = -a + b + side - 0.3
+    //   switch_heel_b_ = min(side, a - b + 0.3)
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..0], &mut out[..8]);
         let y = inputs[2];
         let a = inputs[3];
         let b = inputs[4];
         let side = inputs[9];
+        let sign_heel_a = inputs[11];
+        let sign_heel_a_2 = inputs[12];
+        let sign_heel_b = inputs[13];
+        let sign_heel_b_2 = inputs[14];
         let ([sin_a, sin_b], [cos_a, cos_b]) = T::sin_cos([a, b]);
-        out[1] = y - cos_a;
-        out[3] = y - cos_b;
-        let e9 = a - b;
-        let e11 = e9 - T::of(0.3);
-        out[4] = side - e11;
-        let e19 = T::select(-inputs[11], T::of(0.5) * (side + e11), side);
-        out[5] = T::select(inputs[11], e19, e11);
-        let e25 = T::select(-inputs[12], T::of(1.0), T::of(-1.0));
-        let e26 = e9 + T::of(0.3);
-        out[6] = side - e26;
-        let e31 = T::select(inputs[13], T::of(0.5) * (side + e26), side);
-        out[7] = T::select(-inputs[13], e31, e26);
-        let e36 = T::select(inputs[14], T::of(1.0), T::of(-1.0));
-        out[0] = -e25;
-        out[2] = -e36;
+        let gap_heel_a_foot_a_world = y - cos_a;
+        out[1] = gap_heel_a_foot_a_world; // the gap of `heel_a.foot_a.world`
+        let gap_heel_b_foot_b_world = y - cos_b;
+        out[3] = gap_heel_b_foot_b_world; // the gap of `heel_b.foot_b.world`
+        let a_minus_b = a - b;
+        let e11 = a_minus_b - T::of(0.3);
+        let switch_heel_a = side - e11;
+        out[4] = switch_heel_a; // a switch in `heel_a`
+        let e19 = T::select(-sign_heel_a, T::of(0.5) * (side + e11), side);
+        let switch_heel_a_2 = T::select(sign_heel_a, e19, e11);
+        out[5] = switch_heel_a_2; // a switch in `heel_a`
+        let e25 = T::select(-sign_heel_a_2, T::of(1.0), T::of(-1.0));
+        let e26 = a_minus_b + T::of(0.3);
+        let switch_heel_b = side - e26;
+        out[6] = switch_heel_b; // a switch in `heel_b`
+        let e31 = T::select(sign_heel_b, T::of(0.5) * (side + e26), side);
+        let switch_heel_b_2 = T::select(-sign_heel_b, e31, e26);
+        out[7] = switch_heel_b_2; // a switch in `heel_b`
+        let e36 = T::select(sign_heel_b_2, T::of(1.0), T::of(-1.0));
+        out[0] = -e25; // 1 while the `if` of `heel_a.foot_a.world` holds, and −1 otherwise
+        out[2] = -e36; // 1 while the `if` of `heel_b.foot_b.world` holds, and −1 otherwise
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 54.
+    //
+    //   kinetic_energy = 10*x_dot**2 + 5*x_dot*a_dot*cos(a)/2 + 5*x_dot*b_dot*cos(b)/2 + 10*y_dot**2
+    //       + 5*y_dot*a_dot*sin(a)/2 + 5*y_dot*b_dot*sin(b)/2 + 5*a_dot**2/8 + 5*b_dot**2/8
+    //   potential_energy = -196.2*sin(slope)*x + 196.2*cos(slope)*y - 24.525*(cos(a - slope) + cos(b - slope))
+    //   total_energy = 10*x_dot**2 + 5*x_dot*a_dot*cos(a)/2 + 5*x_dot*b_dot*cos(b)/2 + 10*y_dot**2
+    //       + 5*y_dot*a_dot*sin(a)/2 + 5*y_dot*b_dot*sin(b)/2 + 5*a_dot**2/8 + 5*b_dot**2/8 - 196.2*sin(slope)*x
+    //       + 196.2*cos(slope)*y - 24.525*(cos(a - slope) + cos(b - slope))
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..24], &mut out[..3]);
         let x = inputs[1];
@@ -209,20 +300,26 @@ mod equations {
         let e23 = T::fma(T::of(0.5), a_dot * (T::of(1.25) * a_dot), e18);
         let e28 = T::fma(T::fma(y_dot, sin_b, x_dot * cos_b), T::of(2.5) * b_dot, e15);
         let e31 = T::fma(T::of(0.5), b_dot * (T::of(1.25) * b_dot), e28);
-        let e32 = T::fma(T::of(5.0), e9, e23) + e31;
-        out[0] = e32; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(5.0), e9, e23) + e31;
+        out[0] = kinetic_energy; // energy.kinetic
         let e39 = T::of(5.0) * x;
         let e40 = T::of(5.0) * y;
         let e46 = T::fma(-c19, T::fma(-T::of(2.5), cos_a, e40), c16 * T::fma(T::of(2.5), sin_a, e39));
         let e51 = T::fma(-c19, T::fma(-T::of(2.5), cos_b, e40), c16 * T::fma(T::of(2.5), sin_b, e39));
-        let e52 = T::fma(-c23, y, c22 * x) + e46 + e51;
-        out[2] = e32 - e52; // energy.total
-        out[1] = -e52; // energy.potential
+        let minus_potential_energy = T::fma(-c23, y, c22 * x) + e46 + e51;
+        let total_energy = kinetic_energy - minus_potential_energy;
+        out[2] = total_energy; // energy.total
+        out[1] = -minus_potential_energy; // energy.potential
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 30.
+    //
+    //   p_x = 20*x_dot + 5*a_dot*cos(a)/2 + 5*b_dot*cos(b)/2
+    //   p_y = 20*y_dot + 5*a_dot*sin(a)/2 + 5*b_dot*sin(b)/2
+    //   p_a = 5*(x_dot*cos(a) + y_dot*sin(a))/2 + 5*a_dot/4
+    //   p_b = 5*(x_dot*cos(b) + y_dot*sin(b))/2 + 5*b_dot/4
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..0], &mut out[..4]);
         let a = inputs[3];
@@ -234,17 +331,21 @@ mod equations {
         let ([sin_a, sin_b], [cos_a, cos_b]) = T::sin_cos([a, b]);
         let e14 = T::of(2.5) * a_dot;
         let e18 = T::of(2.5) * b_dot;
-        out[3] = T::fma(T::of(2.5), T::fma(y_dot, sin_b, x_dot * cos_b), T::of(1.25) * b_dot); // ∂L/∂der(b)
-        out[2] = T::fma(T::of(2.5), T::fma(y_dot, sin_a, x_dot * cos_a), T::of(1.25) * a_dot); // ∂L/∂der(a)
+        let p_b = T::fma(T::of(2.5), T::fma(y_dot, sin_b, x_dot * cos_b), T::of(1.25) * b_dot);
+        out[3] = p_b; // ∂L/∂der(b)
+        let p_a = T::fma(T::of(2.5), T::fma(y_dot, sin_a, x_dot * cos_a), T::of(1.25) * a_dot);
+        out[2] = p_a; // ∂L/∂der(a)
         let e27 = T::of(10.0) * y_dot;
         let e28 = T::fma(sin_a, e14, sin_b * e18) + e27;
-        out[1] = e27 + e28; // ∂L/∂der(y)
+        let p_y = e27 + e28;
+        out[1] = p_y; // ∂L/∂der(y)
         let e30 = T::of(10.0) * x_dot;
         let e31 = T::fma(cos_a, e14, cos_b * e18) + e30;
-        out[0] = e30 + e31; // ∂L/∂der(x)
+        let p_x = e30 + e31;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 54.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -259,6 +360,7 @@ mod equations {
         let a_dot = inputs[7];
         let b_dot = inputs[8];
         let side = inputs[9];
+        let work = inputs[10];
         let c16 = constants[16]; // 9.81*sin(slope)
         let c19 = constants[19]; // 9.81*cos(slope)
         let c22 = constants[22]; // 98.10000000000001*sin(slope)
@@ -276,41 +378,51 @@ mod equations {
         out[8] = b_dot; // der(b)
         let e28 = T::fma(T::fma(y_dot, sin_b, x_dot * cos_b), T::of(2.5) * b_dot, e15);
         let e31 = T::fma(T::of(0.5), b_dot * (T::of(1.25) * b_dot), e28);
-        let e32 = T::fma(T::of(5.0), e9, e23) + e31;
-        out[10] = e32; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(5.0), e9, e23) + e31;
+        out[10] = kinetic_energy; // energy.kinetic
         out[1] = x; // x
         out[2] = y; // y
         let e39 = T::of(5.0) * x;
         let e40 = T::of(5.0) * y;
         let e46 = T::fma(-c19, T::fma(-T::of(2.5), cos_a, e40), c16 * T::fma(T::of(2.5), sin_a, e39));
         let e51 = T::fma(-c19, T::fma(-T::of(2.5), cos_b, e40), c16 * T::fma(T::of(2.5), sin_b, e39));
-        let e52 = T::fma(-c23, y, c22 * x) + e46 + e51;
-        out[12] = e32 - e52; // energy.total
+        let minus_potential_energy = T::fma(-c23, y, c22 * x) + e46 + e51;
+        let total_energy = kinetic_energy - minus_potential_energy;
+        out[12] = total_energy; // energy.total
         out[0] = t; // t
         out[9] = side; // side
-        out[11] = -e52; // energy.potential
-        out[13] = inputs[10]; // energy.work
+        out[11] = -minus_potential_energy; // energy.potential
+        out[13] = work; // energy.work
     }
 
-    /// An event's conditions, and the values that it sets.
+    /// An event's conditions, and the values that it sets: (q⁺, v⁺, z⁺) = reset(t, q⁻, v⁻, z⁻).
     ///
     /// Operations: 0.
+    //
+    //   side_after = 1
     pub fn reset_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..1]);
-        out[0] = T::of(1.0);
+        out[0] = T::of(1.0); // side after `onto_a`
     }
 
-    /// An event's conditions, and the values that it sets.
+    /// An event's conditions, and the values that it sets: (q⁺, v⁺, z⁺) = reset(t, q⁻, v⁻, z⁻).
     ///
     /// Operations: 0.
+    //
+    //   side_after = -1
     pub fn reset_1<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..1]);
-        out[0] = T::of(-1.0);
+        out[0] = T::of(-1.0); // side after `onto_b`
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 10.
+    //
+    //   foot_a_x = x + sin(a)
+    //   foot_a_y = y - cos(a)
+    //   foot_b_x = x + sin(b)
+    //   foot_b_y = y - cos(b)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..0], &mut out[..72]);
         let x = inputs[1];
@@ -318,83 +430,85 @@ mod equations {
         let a = inputs[3];
         let b = inputs[4];
         let ([sin_a, sin_b], [cos_a, cos_b]) = T::sin_cos([a, b]);
-        out[30] = sin_a;
-        out[54] = sin_a;
-        out[27] = cos_a;
-        out[31] = cos_a;
-        out[51] = cos_a;
-        out[55] = cos_a;
-        out[42] = sin_b;
-        out[66] = sin_b;
-        out[39] = cos_b;
-        out[43] = cos_b;
-        out[63] = cos_b;
-        out[67] = cos_b;
-        out[12] = x;
-        out[24] = x;
-        out[36] = x;
-        out[48] = x + sin_a;
-        out[13] = y;
-        out[25] = y;
-        out[37] = y;
-        out[49] = y - cos_a;
-        out[60] = x + sin_b;
-        out[61] = y - cos_b;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        let e14 = -sin_a;
-        out[28] = e14;
-        out[52] = e14;
-        let e15 = -sin_b;
-        out[40] = e15;
-        out[64] = e15;
+        out[30] = sin_a; // leg_a: R[y, x]
+        out[54] = sin_a; // foot_a: R[y, x]
+        out[27] = cos_a; // leg_a: R[x, x]
+        out[31] = cos_a; // leg_a: R[y, y]
+        out[51] = cos_a; // foot_a: R[x, x]
+        out[55] = cos_a; // foot_a: R[y, y]
+        out[42] = sin_b; // leg_b: R[y, x]
+        out[66] = sin_b; // foot_b: R[y, x]
+        out[39] = cos_b; // leg_b: R[x, x]
+        out[43] = cos_b; // leg_b: R[y, y]
+        out[63] = cos_b; // foot_b: R[x, x]
+        out[67] = cos_b; // foot_b: R[y, y]
+        out[12] = x; // hip.x
+        out[24] = x; // leg_a.x
+        out[36] = x; // leg_b.x
+        let foot_a_x = x + sin_a;
+        out[48] = foot_a_x; // foot_a.x
+        out[13] = y; // hip.y
+        out[25] = y; // leg_a.y
+        out[37] = y; // leg_b.y
+        let foot_a_y = y - cos_a;
+        out[49] = foot_a_y; // foot_a.y
+        let foot_b_x = x + sin_b;
+        out[60] = foot_b_x; // foot_b.x
+        let foot_b_y = y - cos_b;
+        out[61] = foot_b_y; // foot_b.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // hip.z
+        out[16] = T::of(0.0); // hip: R[x, y]
+        out[17] = T::of(0.0); // hip: R[x, z]
+        out[18] = T::of(0.0); // hip: R[y, x]
+        out[20] = T::of(0.0); // hip: R[y, z]
+        out[21] = T::of(0.0); // hip: R[z, x]
+        out[22] = T::of(0.0); // hip: R[z, y]
+        out[26] = T::of(0.0); // leg_a.z
+        out[29] = T::of(0.0); // leg_a: R[x, z]
+        out[32] = T::of(0.0); // leg_a: R[y, z]
+        out[33] = T::of(0.0); // leg_a: R[z, x]
+        out[34] = T::of(0.0); // leg_a: R[z, y]
+        out[38] = T::of(0.0); // leg_b.z
+        out[41] = T::of(0.0); // leg_b: R[x, z]
+        out[44] = T::of(0.0); // leg_b: R[y, z]
+        out[45] = T::of(0.0); // leg_b: R[z, x]
+        out[46] = T::of(0.0); // leg_b: R[z, y]
+        out[50] = T::of(0.0); // foot_a.z
+        out[53] = T::of(0.0); // foot_a: R[x, z]
+        out[56] = T::of(0.0); // foot_a: R[y, z]
+        out[57] = T::of(0.0); // foot_a: R[z, x]
+        out[58] = T::of(0.0); // foot_a: R[z, y]
+        out[62] = T::of(0.0); // foot_b.z
+        out[65] = T::of(0.0); // foot_b: R[x, z]
+        out[68] = T::of(0.0); // foot_b: R[y, z]
+        out[69] = T::of(0.0); // foot_b: R[z, x]
+        out[70] = T::of(0.0); // foot_b: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // hip: R[x, x]
+        out[19] = T::of(1.0); // hip: R[y, y]
+        out[23] = T::of(1.0); // hip: R[z, z]
+        out[35] = T::of(1.0); // leg_a: R[z, z]
+        out[47] = T::of(1.0); // leg_b: R[z, z]
+        out[59] = T::of(1.0); // foot_a: R[z, z]
+        out[71] = T::of(1.0); // foot_b: R[z, z]
+        out[28] = -sin_a; // leg_a: R[x, y]
+        out[52] = -sin_a; // foot_a: R[x, y]
+        out[40] = -sin_b; // leg_b: R[x, y]
+        out[64] = -sin_b; // foot_b: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 22.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -403,150 +517,123 @@ mod equations {
         let stride = inputs[1];
         let stance_rate = inputs[2];
         let swing_rate = inputs[3];
-        let e3 = T::select(inputs[4], slope, T::of(0.0525));
-        out[0] = e3; // slope
-        let e8 = T::select(inputs[5], stride, T::of(0.21877461798) + e3);
-        out[1] = e8; // stride
-        let ([sin_e8, sin_e3], [cos_e8, cos_e3]) = T::sin_cos([e8, e3]);
-        out[6] = cos_e8; // cos(stride)
-        let e16 = T::select(inputs[6], stance_rate, T::of(-1.09286681058));
-        out[2] = e16; // stance_rate
-        out[3] = T::select(inputs[7], swing_rate, T::of(-0.376134593531)); // swing_rate
-        out[16] = T::of(9.81) * sin_e3; // 9.81*sin(slope)
-        let e25 = T::of(9.81) * cos_e3;
+        let slope_used = T::select(inputs[4], slope, T::of(0.0525));
+        out[0] = slope_used; // slope
+        let stride_used = T::select(inputs[5], stride, T::of(0.21877461798) + slope_used);
+        out[1] = stride_used; // stride
+        let ([sin_stride_used, sin_slope_used], [cos_stride_used, cos_slope_used]) = T::sin_cos([stride_used, slope_used]);
+        out[6] = cos_stride_used; // cos(stride)
+        let stance_rate_used = T::select(inputs[6], stance_rate, T::of(-1.09286681058));
+        out[2] = stance_rate_used; // stance_rate
+        let swing_rate_used = T::select(inputs[7], swing_rate, T::of(-0.376134593531));
+        out[3] = swing_rate_used; // swing_rate
+        out[16] = T::of(9.81) * sin_slope_used; // 9.81*sin(slope)
+        let e25 = T::of(9.81) * cos_slope_used;
         out[19] = e25; // 9.81*cos(slope)
-        out[20] = T::of(196.20000000000002) * sin_e3; // 196.20000000000002*sin(slope)
-        out[21] = T::of(196.20000000000002) * cos_e3; // 196.20000000000002*cos(slope)
-        out[22] = T::of(98.10000000000001) * sin_e3; // 98.10000000000001*sin(slope)
-        out[23] = T::of(98.10000000000001) * cos_e3; // 98.10000000000001*cos(slope)
-        out[4] = -sin_e8; // -sin(stride)
-        out[5] = -(e16 * cos_e8); // -stance_rate*cos(stride)
-        out[7] = -(e16 * sin_e8); // -stance_rate*sin(stride)
-        out[8] = -e8; // -stride
-        out[9] = T::of(1.0);
-        out[10] = T::of(6.0);
-        out[11] = T::of(0.07);
-        out[12] = T::of(0.0);
-        out[13] = T::of(10.0);
-        out[14] = T::of(-0.5);
-        out[15] = T::of(5.0);
+        out[20] = T::of(196.20000000000002) * sin_slope_used; // 196.20000000000002*sin(slope)
+        out[21] = T::of(196.20000000000002) * cos_slope_used; // 196.20000000000002*cos(slope)
+        out[22] = T::of(98.10000000000001) * sin_slope_used; // 98.10000000000001*sin(slope)
+        out[23] = T::of(98.10000000000001) * cos_slope_used; // 98.10000000000001*cos(slope)
+        out[4] = -sin_stride_used; // -sin(stride)
+        out[5] = -(stance_rate_used * cos_stride_used); // -stance_rate*cos(stride)
+        out[7] = -(stance_rate_used * sin_stride_used); // -stance_rate*sin(stride)
+        out[8] = -stride_used; // -stride
+        out[9] = T::of(1.0); // the start of side
+        out[10] = T::of(6.0); // simulation.duration
+        out[11] = T::of(0.07); // a constant of the model
+        out[12] = T::of(0.0); // a constant of the model
+        out[13] = T::of(10.0); // a constant of the model
+        out[14] = T::of(-0.5); // a constant of the model
+        out[15] = T::of(5.0); // a constant of the model
         out[17] = -e25; // -9.81*cos(slope)
-        out[18] = T::of(2.0);
+        out[18] = T::of(2.0); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "compass_gait",
-        "summary": "The compass-gait walker goes down a slope on its own feet, with no motor",
-        "layout": {"positions":4,"rates":4,"states":1,"switches":4,"pieces":0,"memory":0,"forces":4},
-        "optional_memory": 0,
-        "kernels": [["Constants",24],["Derivative",10],["Terms",18],[{"Rows":0},20],["Guards",8],["Energy",3],["Momentum",4],["Outputs",14],[{"Reset":0},1],[{"Reset":1},1],["Scene",72]],
-        "parameters": [
-            {"name":"slope","guessed":false,"place":{"file":"models/compass_gait.yaml","line":2,"column":14,"width":5,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"name":"stride","guessed":false,"place":{"file":"models/compass_gait.yaml","line":2,"column":29,"width":6,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"name":"stance_rate","guessed":false,"place":{"file":"models/compass_gait.yaml","line":2,"column":61,"width":11,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"name":"swing_rate","guessed":false,"place":{"file":"models/compass_gait.yaml","line":2,"column":91,"width":10,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[4],"guessed":false,"rate":[5],"place":{"file":"models/compass_gait.yaml","line":5,"column":3,"width":1,"text":"  x: {initial: -sin(stride), rate: -cos(stride)*stance_rate}"}},
-            {"name":"y","initial":[6],"guessed":false,"rate":[7],"place":{"file":"models/compass_gait.yaml","line":6,"column":3,"width":1,"text":"  y: {initial: cos(stride), rate: -sin(stride)*stance_rate}"}},
-            {"name":"a","initial":[1],"guessed":false,"rate":[2],"place":{"file":"models/compass_gait.yaml","line":7,"column":3,"width":1,"text":"  a: {initial: stride, rate: stance_rate}"}},
-            {"name":"b","initial":[8],"guessed":false,"rate":[3],"place":{"file":"models/compass_gait.yaml","line":8,"column":3,"width":1,"text":"  b: {initial: -stride, rate: swing_rate}"}}
-        ],
-        "states": [
-            {"name":"side","initial":9,"held":true,"acts":true,"place":{"file":"models/compass_gait.yaml","line":21,"column":10,"width":4,"text":"states: {side: 1}  # 1 while it stands on leg a, and -1 on leg b"}}
-        ],
-        "mass_entries": [[0,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,3]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[1,3]},
-            {"rates":[0,3]}
-        ],
-        "blocks": [
-            {"start":0,"end":4}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"heel_a.foot_a.world","row":0,"gap":{"Guard":1},"restitution":12,"cable":false,"law":{"newton":false,"compliance":null,"gate":0},"place":{"file":"models/compass_gait.yaml","line":24,"column":3,"width":6,"text":"  heel_a: {points: [foot_a], planes: [world], restitution: 0, friction: 2, if: \"max(side, a - b - 0.3) > 0\"}"}},
-            {"name":"heel_b.foot_b.world","row":2,"gap":{"Guard":3},"restitution":12,"cable":false,"law":{"newton":false,"compliance":null,"gate":2},"place":{"file":"models/compass_gait.yaml","line":25,"column":3,"width":6,"text":"  heel_b: {points: [foot_b], planes: [world], restitution: 0, friction: 2, if: \"max(-side, b - a - 0.3) > 0\"}"}}
-        ],
-        "frictions": [
-            {"name":"heel_a.foot_a.world","rows":{"start":1,"end":2},"bound":{"Coulomb":{"contact":0,"coefficient":18}},"place":{"file":"models/compass_gait.yaml","line":24,"column":3,"width":6,"text":"  heel_a: {points: [foot_a], planes: [world], restitution: 0, friction: 2, if: \"max(side, a - b - 0.3) > 0\"}"}},
-            {"name":"heel_b.foot_b.world","rows":{"start":3,"end":4},"bound":{"Coulomb":{"contact":1,"coefficient":18}},"place":{"file":"models/compass_gait.yaml","line":25,"column":3,"width":6,"text":"  heel_b: {points: [foot_b], planes: [world], restitution: 0, friction: 2, if: \"max(-side, b - a - 0.3) > 0\"}"}}
-        ],
-        "switches": [
-            {"name":"heel_a","guard":4,"kind":"Plain","structural":false,"place":{"file":"models/compass_gait.yaml","line":24,"column":81,"width":3,"text":"  heel_a: {points: [foot_a], planes: [world], restitution: 0, friction: 2, if: \"max(side, a - b - 0.3) > 0\"}"}},
-            {"name":"heel_a","guard":5,"kind":"Quiet","structural":false,"place":{"file":"models/compass_gait.yaml","line":24,"column":81,"width":26,"text":"  heel_a: {points: [foot_a], planes: [world], restitution: 0, friction: 2, if: \"max(side, a - b - 0.3) > 0\"}"}},
-            {"name":"heel_b","guard":6,"kind":"Plain","structural":false,"place":{"file":"models/compass_gait.yaml","line":25,"column":81,"width":3,"text":"  heel_b: {points: [foot_b], planes: [world], restitution: 0, friction: 2, if: \"max(-side, b - a - 0.3) > 0\"}"}},
-            {"name":"heel_b","guard":7,"kind":"Quiet","structural":false,"place":{"file":"models/compass_gait.yaml","line":25,"column":81,"width":27,"text":"  heel_b: {points: [foot_b], planes: [world], restitution: 0, friction: 2, if: \"max(-side, b - a - 0.3) > 0\"}"}}
-        ],
-        "lookups": [],
-        "events": [
-            {"name":"onto_a","trigger":"After","strict":[],"targets":[9],"stop":false,"after":{"kind":"impact","names":["heel_a.foot_a.world"],"set":null},"place":{"file":"models/compass_gait.yaml","line":27,"column":3,"width":6,"text":"  onto_a: {after: heel_a.impact, set: {side: 1}}"}},
-            {"name":"onto_b","trigger":"After","strict":[],"targets":[9],"stop":false,"after":{"kind":"impact","names":["heel_b.foot_b.world"],"set":null},"place":{"file":"models/compass_gait.yaml","line":28,"column":3,"width":6,"text":"  onto_b: {after: heel_b.impact, set: {side: -1}}"}}
-        ],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `slope`","severity":"error","place":{"file":"models/compass_gait.yaml","line":2,"column":21,"width":6,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `stride`","severity":"error","place":{"file":"models/compass_gait.yaml","line":2,"column":37,"width":22,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `stance_rate`","severity":"error","place":{"file":"models/compass_gait.yaml","line":2,"column":74,"width":15,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `swing_rate`","severity":"error","place":{"file":"models/compass_gait.yaml","line":2,"column":103,"width":15,"text":"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"}},
-            {"value":4,"must_be":"Finite","subject":"the start of `x`","severity":"error","place":{"file":"models/compass_gait.yaml","line":5,"column":16,"width":12,"text":"  x: {initial: -sin(stride), rate: -cos(stride)*stance_rate}"}},
-            {"value":5,"must_be":"Finite","subject":"the starting rate of `x`","severity":"error","place":{"file":"models/compass_gait.yaml","line":5,"column":36,"width":24,"text":"  x: {initial: -sin(stride), rate: -cos(stride)*stance_rate}"}},
-            {"value":6,"must_be":"Finite","subject":"the start of `y`","severity":"error","place":{"file":"models/compass_gait.yaml","line":6,"column":16,"width":11,"text":"  y: {initial: cos(stride), rate: -sin(stride)*stance_rate}"}},
-            {"value":7,"must_be":"Finite","subject":"the starting rate of `y`","severity":"error","place":{"file":"models/compass_gait.yaml","line":6,"column":35,"width":24,"text":"  y: {initial: cos(stride), rate: -sin(stride)*stance_rate}"}},
-            {"value":1,"must_be":"Finite","subject":"the start of `a`","severity":"error","place":{"file":"models/compass_gait.yaml","line":7,"column":16,"width":6,"text":"  a: {initial: stride, rate: stance_rate}"}},
-            {"value":2,"must_be":"Finite","subject":"the starting rate of `a`","severity":"error","place":{"file":"models/compass_gait.yaml","line":7,"column":30,"width":11,"text":"  a: {initial: stride, rate: stance_rate}"}},
-            {"value":8,"must_be":"Finite","subject":"the start of `b`","severity":"error","place":{"file":"models/compass_gait.yaml","line":8,"column":16,"width":7,"text":"  b: {initial: -stride, rate: swing_rate}"}},
-            {"value":3,"must_be":"Finite","subject":"the starting rate of `b`","severity":"error","place":{"file":"models/compass_gait.yaml","line":8,"column":31,"width":10,"text":"  b: {initial: -stride, rate: swing_rate}"}},
-            {"value":16,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/compass_gait.yaml","line":10,"column":11,"width":15,"text":"gravity: [9.81*sin(slope), -9.81*cos(slope)]"}},
-            {"value":17,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/compass_gait.yaml","line":10,"column":28,"width":16,"text":"gravity: [9.81*sin(slope), -9.81*cos(slope)]"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/compass_gait.yaml","line":5,"column":3,"width":1,"text":"  x: {initial: -sin(stride), rate: -cos(stride)*stance_rate}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/compass_gait.yaml","line":6,"column":3,"width":1,"text":"  y: {initial: cos(stride), rate: -sin(stride)*stance_rate}"}},
-            {"name":"a","role":"Position","unit":"rad","place":{"file":"models/compass_gait.yaml","line":7,"column":3,"width":1,"text":"  a: {initial: stride, rate: stance_rate}"}},
-            {"name":"b","role":"Position","unit":"rad","place":{"file":"models/compass_gait.yaml","line":8,"column":3,"width":1,"text":"  b: {initial: -stride, rate: swing_rate}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/compass_gait.yaml","line":5,"column":3,"width":1,"text":"  x: {initial: -sin(stride), rate: -cos(stride)*stance_rate}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/compass_gait.yaml","line":6,"column":3,"width":1,"text":"  y: {initial: cos(stride), rate: -sin(stride)*stance_rate}"}},
-            {"name":"der(a)","role":"Rate","unit":"rad/s","place":{"file":"models/compass_gait.yaml","line":7,"column":3,"width":1,"text":"  a: {initial: stride, rate: stance_rate}"}},
-            {"name":"der(b)","role":"Rate","unit":"rad/s","place":{"file":"models/compass_gait.yaml","line":8,"column":3,"width":1,"text":"  b: {initial: -stride, rate: swing_rate}"}},
-            {"name":"side","role":"State","unit":"","place":{"file":"models/compass_gait.yaml","line":21,"column":10,"width":4,"text":"states: {side: 1}  # 1 while it stands on leg a, and -1 on leg b"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[10,{"file":"models/compass_gait.yaml","line":29,"column":24,"width":1,"text":"simulation: {duration: 6}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"gait","x":3,"y":[7]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"hip","parent":0,"rigid":false},
-            {"name":"leg_a","parent":1,"rigid":true},
-            {"name":"leg_b","parent":1,"rigid":true},
-            {"name":"foot_a","parent":2,"rigid":true},
-            {"name":"foot_b","parent":3,"rigid":true}
-        ],
-        "drawings": [
-            {"Circle":{"frame":1,"radius":11}},
-            {"Body":{"frame":1,"center":[12,12,12],"mass":13}},
-            {"Body":{"frame":2,"center":[12,14,12],"mass":15}},
-            {"Body":{"frame":3,"center":[12,14,12],"mass":15}},
-            {"Gravity":{"vector":[16,17,12]}},
-            {"Ball":{"frame":4,"radius":12}},
-            {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}},
-            {"Ball":{"frame":5,"radius":12}},
-            {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.hip","c79be3e3bff24f99"],["bodies.leg_a","a8feb0e03d365194"],["bodies.leg_b","a8feb0e03d365194"],["contacts.heel_a","0d8882c546d5a221"],["contacts.heel_b","7baeb2b8776a064c"],["coordinates.a","21c4d57e2358d939"],["coordinates.b","b338390ac539d431"],["coordinates.x","66fe7627ecbe624f"],["coordinates.y","6504a19c0578afb7"],["events.onto_a","63b5c30b2d943c55"],["events.onto_b","3c34df38e5fd9745"],["frames.foot_a","5549341cc89be29a"],["frames.foot_b","f215ae09815d6265"],["frames.hip","e4cf11a7751ec36e"],["frames.leg_a","1f6bff6d274cd118"],["frames.leg_b","3f59ff54248ebbcb"],["gravity","726e48479c56708d"],["parameters.slope","564c1375bc020060"],["parameters.stance_rate","a5f9f023dd74319e"],["parameters.stride","4bf154aedc950680"],["parameters.swing_rate","6faf356dd1636a12"],["states.side","7c8467aa8bfce8b7"]]
+      "version": 1,
+      "name": "compass_gait",
+      "summary": "The compass-gait walker goes down a slope on its own feet, with no motor",
+      "layout": {"positions":4,"rates":4,"states":1,"switches":4,"pieces":0,"memory":0,"forces":4},
+      "kernels": [
+        ["Constants",24], ["Derivative",10], ["Terms",18], [{"Rows":0},20], ["Guards",8], ["Energy",3],
+        ["Momentum",4], ["Outputs",14], [{"Reset":0},1], [{"Reset":1},1], ["Scene",72]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["slope","@0:14+5"], ["stride","@0:29+6"],
+        ["stance_rate","@0:61+11"], ["swing_rate","@0:91+10"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[4],[5],"@1:3+1"],
+        ["y",[6],[7],"@2:3+1"], ["a",[1],[2],"@3:3+1"], ["b",[8],[3],"@4:3+1"]],
+      "states": [{"name":"side","initial":9,"held":true,"acts":true,"place":"@5:10+4"}],
+      "mass_entries": [[0,0], [1,1], [2,0], [2,1], [2,2], [3,0], [3,1], [3,3]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[1,2]], [[0,2]], [[1,3]], [[0,3]]],
+      "blocks": [{"start":0,"end":4}],
+      "contacts": [
+        {"restitution":12,"cable":false,"@":["name","row","gap","law","place"]},
+        ["heel_a.foot_a.world",0,{"Guard":1},{"newton":false,"gate":0},"@6:3+6"],
+        ["heel_b.foot_b.world",2,{"Guard":3},{"newton":false,"gate":2},"@7:3+6"]],
+      "frictions": [
+        {"@":["name","rows","bound","place"]},
+        ["heel_a.foot_a.world",{"start":1,"end":2},{"Coulomb":{"contact":0,"coefficient":18}},"@6:3+6"],
+        ["heel_b.foot_b.world",{"start":3,"end":4},{"Coulomb":{"contact":1,"coefficient":18}},"@7:3+6"]],
+      "switches": [
+        {"structural":false,"@":["name","guard","kind","place"]}, ["heel_a",4,"Plain","@6:81+3"],
+        ["heel_a",5,"Quiet","@6:81+26"], ["heel_b",6,"Plain","@7:81+3"], ["heel_b",7,"Quiet","@7:81+27"]],
+      "events": [
+        {"trigger":"After","strict":[],"targets":[9],"stop":false,"@":["name","after","place"]},
+        ["onto_a",{"kind":"impact","names":["heel_a.foot_a.world"]},"@8:3+6"],
+        ["onto_b",{"kind":"impact","names":["heel_b.foot_b.world"]},"@9:3+6"]],
+      "checks": [
+        {"must_be":"Finite","severity":"error","@":["value","subject","place"]},
+        [0,"the value of `slope`","@0:21+6"], [1,"the value of `stride`","@0:37+22"],
+        [2,"the value of `stance_rate`","@0:74+15"], [3,"the value of `swing_rate`","@0:103+15"],
+        [4,"the start of `x`","@1:16+12"], [5,"the starting rate of `x`","@1:36+24"],
+        [6,"the start of `y`","@2:16+11"], [7,"the starting rate of `y`","@2:35+24"],
+        [1,"the start of `a`","@3:16+6"], [2,"the starting rate of `a`","@3:30+11"],
+        [8,"the start of `b`","@4:16+7"], [3,"the starting rate of `b`","@4:31+10"],
+        [16,"the value of `gravity`","@10:11+15"], [17,"the value of `gravity`","@10:28+16"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["a","Position","rad","@3:3+1"], ["b","Position","rad","@4:3+1"],
+        ["der(x)","Rate","m/s","@1:3+1"], ["der(y)","Rate","m/s","@2:3+1"], ["der(a)","Rate","rad/s","@3:3+1"],
+        ["der(b)","Rate","rad/s","@4:3+1"], ["side","State","","@5:10+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[10,"@11:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"gait","x":3,"y":[7]}],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["hip",false,0], ["leg_a",true,1],
+        ["leg_b",true,1], ["foot_a",true,2], ["foot_b",true,3]],
+      "drawings": [
+        {"Circle":{"frame":1,"radius":11}}, {"Body":{"frame":1,"center":[12,12,12],"mass":13}},
+        {"Body":{"frame":2,"center":[12,14,12],"mass":15}}, {"Body":{"frame":3,"center":[12,14,12],"mass":15}},
+        {"Gravity":{"vector":[16,17,12]}}, {"Ball":{"frame":4,"radius":12}},
+        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}, {"Ball":{"frame":5,"radius":12}},
+        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}],
+      "fingerprints": [
+        ["bodies.hip","c79be3e3bff24f99"], ["bodies.leg_a","a8feb0e03d365194"],
+        ["bodies.leg_b","a8feb0e03d365194"], ["contacts.heel_a","0d8882c546d5a221"],
+        ["contacts.heel_b","7baeb2b8776a064c"], ["coordinates.a","21c4d57e2358d939"],
+        ["coordinates.b","b338390ac539d431"], ["coordinates.x","66fe7627ecbe624f"],
+        ["coordinates.y","6504a19c0578afb7"], ["events.onto_a","63b5c30b2d943c55"],
+        ["events.onto_b","3c34df38e5fd9745"], ["frames.foot_a","5549341cc89be29a"],
+        ["frames.foot_b","f215ae09815d6265"], ["frames.hip","e4cf11a7751ec36e"],
+        ["frames.leg_a","1f6bff6d274cd118"], ["frames.leg_b","3f59ff54248ebbcb"],
+        ["gravity","726e48479c56708d"], ["parameters.slope","564c1375bc020060"],
+        ["parameters.stance_rate","a5f9f023dd74319e"], ["parameters.stride","4bf154aedc950680"],
+        ["parameters.swing_rate","6faf356dd1636a12"], ["states.side","7c8467aa8bfce8b7"]],
+      "lines": [
+        {"file":"models/compass_gait.yaml","@":["line","text"]},
+        [2,"parameters: {slope: 0.0525, stride: 0.218774617980 + slope, stance_rate: -1.092866810580, swing_rate: -0.376134593531}"],
+        [5,"  x: {initial: -sin(stride), rate: -cos(stride)*stance_rate}"],
+        [6,"  y: {initial: cos(stride), rate: -sin(stride)*stance_rate}"],
+        [7,"  a: {initial: stride, rate: stance_rate}"], [8,"  b: {initial: -stride, rate: swing_rate}"],
+        [21,"states: {side: 1}  # 1 while it stands on leg a, and -1 on leg b"],
+        [24,"  heel_a: {points: [foot_a], planes: [world], restitution: 0, friction: 2, if: \"max(side, a - b - 0.3) > 0\"}"],
+        [25,"  heel_b: {points: [foot_b], planes: [world], restitution: 0, friction: 2, if: \"max(-side, b - a - 0.3) > 0\"}"],
+        [27,"  onto_a: {after: heel_a.impact, set: {side: 1}}"],
+        [28,"  onto_b: {after: heel_b.impact, set: {side: -1}}"],
+        [10,"gravity: [9.81*sin(slope), -9.81*cos(slope)]"], [29,"simulation: {duration: 6}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,7 +50,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 801.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -57,63 +61,71 @@ mod equations {
         let ([sin_tilt, sin_swing], [cos_tilt, cos_swing]) = T::sin_cos([tilt, swing]);
         let t = inputs[0];
         let e8 = T::of(0.16666666666666666) * t;
-        let e14 = -inputs[10];
-        let e15 = T::select(e14, T::of(0.5) * (T::of(1.0) + e8), e8);
-        let e16 = T::select(inputs[10], e15, T::of(1.0));
-        let e17 = e16 * e16;
-        let e18 = e16 * e17;
-        let e21 = T::fma(-T::of(15.0), e16, T::of(10.0));
-        let e23 = T::fma(T::of(6.0), e17, e21);
-        let e24 = e18 * e23;
+        let sign_share = inputs[10];
+        let e15 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e8), e8);
+        let share = T::select(sign_share, e15, T::of(1.0));
+        let share_share = share * share;
+        let share_share_share = share * share_share;
+        let e21 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let e23 = T::fma(T::of(6.0), share_share, e21);
+        let progress = share_share_share * e23;
         let travel = constants[4];
-        let e26 = travel * e24;
-        let e28 = T::select(e14, T::of(0.08333333333333333), T::of(0.16666666666666666));
-        let e30 = T::select(inputs[10], e28, T::of(0.0));
-        let e31 = e16 * e30;
-        let e35 = T::fma(e16, T::of(2.0) * e31, e17 * e30);
+        let trolley_x = travel * progress;
+        let e28 = T::select(-sign_share, T::of(0.08333333333333333), T::of(0.16666666666666666));
+        let e30 = T::select(sign_share, e28, T::of(0.0));
+        let e31 = share * e30;
+        let e35 = T::fma(share, T::of(2.0) * e31, share_share * e30);
         let e38 = T::fma(-T::of(12.0), e31, T::of(15.0) * e30);
-        let e40 = T::fma(e23, e35, -(e18 * e38));
+        let e40 = T::fma(e23, e35, -(share_share_share * e38));
         let e41 = travel * e40;
         let tilt_dot = inputs[7];
         out[2] = tilt_dot; // der(tilt)
         let swing_dot = inputs[8];
         out[3] = swing_dot; // der(swing)
-        let e44 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let c24 = constants[24]; // 7*r
+        let dead_end_x = trolley_x - c24;
         let x = inputs[1];
-        let e48 = x - (e26 - c24);
+        let x_minus_dead_end_x = x - dead_end_x;
         let y = inputs[2];
-        let e50 = y * sin_tilt;
-        let e52 = y * cos_tilt;
-        let e53 = T::fma(sin_tilt, e48, -e52);
+        let y_sin_tilt = y * sin_tilt;
+        let e51 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e53 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e55 = c13 - T::fma(cos_tilt, e48, e50);
-        let e56 = tilt_dot * cos_tilt;
-        let e57 = tilt_dot * sin_tilt;
+        let e55 = c13 - e51;
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[5];
         out[0] = x_dot; // der(x)
         let e59 = x_dot - e41;
         let e60 = cos_tilt * e59;
+        let e61 = T::fma(x_minus_dead_end_x, tilt_dot_sin_tilt, -e60);
         let y_dot = inputs[6];
         out[1] = y_dot; // der(y)
-        let e64 = T::fma(y, e56, y_dot * sin_tilt);
+        let e64 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
         let e66 = sin_tilt * e59;
-        let e69 = T::fma(-y, e57, y_dot * cos_tilt);
+        let e67 = T::fma(x_minus_dead_end_x, tilt_dot_cos_tilt, e66);
+        let e69 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e72 = T::fma(e55, e55, e53 * e53);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e78 = T::select(e72 - c26, e72 - c25, c27);
+        let e78 = T::select(e72 - c26, e72 - r_r, c27);
         let e79 = e78.sqrt();
         let r = constants[3];
-        let e86 = T::of(1.0) / (c25 + e78);
+        let e86 = T::of(1.0) / (r_r + e78);
         let e87 = T::fma(e55, e79, r * e53) * e86;
         let e88 = T::fma(e53, e79, -(r * e55)) * e86;
-        let e90 = T::fma(T::fma(e48, e56, e66) - e69, e88, (T::fma(e48, e57, -e60) - e64) * e87);
+        let e90 = T::fma(e67 - e69, e88, (e61 - e64) * e87);
         let c8 = constants[8]; // 4*r
-        let e93 = x - (e26 - c8);
-        let e95 = T::fma(-sin_tilt, e93, e52);
-        let e96 = c13 - T::fma(cos_tilt, e93, e50);
+        let upper1_x = trolley_x - c8;
+        let x_minus_upper1_x = x - upper1_x;
+        let e94 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e95 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e96 = c13 - e94;
+        let e97 = T::fma(-tilt_dot_sin_tilt, x_minus_upper1_x, e60);
+        let e99 = T::fma(tilt_dot_cos_tilt, x_minus_upper1_x, e66);
         let e102 = T::fma(e96, e96, e95 * e95);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
@@ -124,81 +136,100 @@ mod equations {
         let e116 = T::of(1.0) / (c28 + e108);
         let e117 = T::fma(e96, e109, c12 * e95) * e116;
         let e118 = T::fma(e95, e109, -(c12 * e96)) * e116;
-        let e121 = T::fma(-r, tilt_dot * e117, e64 + T::fma(-e57, e93, e60));
-        let e122 = T::fma(r, tilt_dot * e118, e69 - T::fma(e56, e93, e66));
+        let e121 = T::fma(-r, tilt_dot * e117, e64 + e97);
+        let e122 = T::fma(r, tilt_dot * e118, e69 - e99);
         let e126 = T::fma(sin_tilt, e118, cos_tilt * e117);
         let e128 = T::fma(-cos_tilt, e118, sin_tilt * e117);
         let e129 = c12 * cos_tilt;
         let e130 = c12 * sin_tilt;
-        let e132 = y - e130;
-        let e134 = c8 - (e26 - (x - e129));
-        let e135 = c12 * e57;
-        let e138 = c12 * e56;
-        let e141 = T::fma(e134, e134, e132 * e132);
-        let e144 = -c30;
-        let e145 = T::select(e141 - c29, c28 - e141, e144);
+        let lower2_x = x - e129;
+        let lower2_y = y - e130;
+        let e134 = c8 - (trolley_x - lower2_x);
+        let e135 = c12 * tilt_dot_sin_tilt;
+        let e138 = c12 * tilt_dot_cos_tilt;
+        let e141 = T::fma(e134, e134, lower2_y * lower2_y);
+        let e145 = T::select(e141 - c29, c28 - e141, -c30);
         let e147 = (-e145).sqrt();
+        let e151 = T::fma(lower2_y, e147, -(c12 * e134));
         let e153 = T::of(1.0) / (c28 - e145);
-        let e154 = T::fma(e134, e147, c12 * e132) * e153;
-        let e155 = T::fma(e132, e147, -(c12 * e134)) * e153;
+        let e154 = T::fma(e134, e147, c12 * lower2_y) * e153;
+        let e155 = e151 * e153;
         let e158 = T::fma(-r, tilt_dot * e154, e41 - (x_dot + e135));
         let e159 = T::fma(r, tilt_dot * e155, y_dot - e138);
         let e163 = T::fma(sin_tilt, e155, cos_tilt * e154);
         let e165 = T::fma(-cos_tilt, e155, sin_tilt * e154);
-        let e166 = e26 - x;
-        let e168 = T::fma(sin_tilt, e166, e52);
-        let e169 = c12 - T::fma(-cos_tilt, e166, e50);
+        let trolley_x_minus_x = trolley_x - x;
+        let e167 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e168 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e169 = c12 - e167;
+        let e170 = T::fma(tilt_dot_sin_tilt, trolley_x_minus_x, e60);
+        let e172 = T::fma(-tilt_dot_cos_tilt, trolley_x_minus_x, e66);
         let e175 = T::fma(e169, e169, e168 * e168);
-        let e178 = T::select(e175 - c29, c28 - e175, e144);
+        let e178 = T::select(e175 - c29, c28 - e175, -c30);
         let e180 = (-e178).sqrt();
         let e186 = T::of(1.0) / (c28 - e178);
         let e187 = T::fma(e169, e180, c12 * e168) * e186;
         let e188 = T::fma(e168, e180, -(c12 * e169)) * e186;
-        let e191 = T::fma(-r, tilt_dot * e187, e64 + T::fma(e57, e166, e60));
-        let e192 = T::fma(r, tilt_dot * e188, e69 - T::fma(-e56, e166, e66));
+        let e191 = T::fma(-r, tilt_dot * e187, e64 + e170);
+        let e192 = T::fma(r, tilt_dot * e188, e69 - e172);
         let e196 = T::fma(sin_tilt, e188, cos_tilt * e187);
         let e198 = T::fma(-cos_tilt, e188, sin_tilt * e187);
-        let e200 = y + e130;
-        let e201 = e26 - (x + e129);
-        let e206 = T::fma(e201, e201, e200 * e200);
-        let e209 = T::select(e206 - c29, c28 - e206, e144);
+        let lower3_x = x + e129;
+        let lower3_y = y + e130;
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e206 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
+        let e209 = T::select(e206 - c29, c28 - e206, -c30);
         let e211 = (-e209).sqrt();
+        let e214 = T::fma(trolley_x_minus_lower3_x, e211, -(c12 * lower3_y));
+        let e215 = T::fma(lower3_y, e211, c12 * trolley_x_minus_lower3_x);
         let e217 = T::of(1.0) / (c28 - e209);
-        let e218 = T::fma(e201, e211, -(c12 * e200)) * e217;
-        let e219 = T::fma(e200, e211, c12 * e201) * e217;
+        let e218 = e214 * e217;
+        let e219 = e215 * e217;
         let e222 = T::fma(r, tilt_dot * e218, e41 - (x_dot - e135));
         let e223 = T::fma(r, tilt_dot * e219, y_dot + e138);
         let e227 = T::fma(-sin_tilt, e219, cos_tilt * e218);
         let e229 = T::fma(cos_tilt, e219, sin_tilt * e218);
-        let e231 = x - (e26 + c8);
-        let e233 = T::fma(-sin_tilt, e231, e52);
-        let e234 = c12 + T::fma(cos_tilt, e231, e50);
+        let upper3_x = trolley_x + c8;
+        let x_minus_upper3_x = x - upper3_x;
+        let e232 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e233 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e234 = c12 + e232;
+        let e235 = T::fma(-tilt_dot_sin_tilt, x_minus_upper3_x, e60);
+        let e237 = T::fma(tilt_dot_cos_tilt, x_minus_upper3_x, e66);
         let e240 = T::fma(e234, e234, e233 * e233);
-        let e243 = T::select(e240 - c29, c28 - e240, e144);
+        let e243 = T::select(e240 - c29, c28 - e240, -c30);
         let e245 = (-e243).sqrt();
         let e251 = T::of(1.0) / (c28 - e243);
         let e252 = T::fma(e234, e245, -(c12 * e233)) * e251;
         let e253 = T::fma(e233, e245, c12 * e234) * e251;
-        let e256 = T::fma(r, tilt_dot * e252, e64 + T::fma(-e57, e231, e60));
-        let e257 = T::fma(r, tilt_dot * e253, e69 - T::fma(e56, e231, e66));
+        let e256 = T::fma(r, tilt_dot * e252, e64 + e235);
+        let e257 = T::fma(r, tilt_dot * e253, e69 - e237);
         let e261 = T::fma(-sin_tilt, e253, cos_tilt * e252);
         let e263 = T::fma(cos_tilt, e253, sin_tilt * e252);
-        let e265 = T::fma(c13, sin_tilt, y);
-        let e267 = c8 + (e26 - T::fma(c13, cos_tilt, x));
-        let e272 = T::fma(e267, e267, e265 * e265);
-        let e275 = T::select(e272 - c29, c28 - e272, e144);
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e267 = c8 + (trolley_x - lower4_x);
+        let e268 = T::fma(-c13, tilt_dot_sin_tilt, x_dot);
+        let e270 = T::fma(c13, tilt_dot_cos_tilt, y_dot);
+        let e272 = T::fma(e267, e267, lower4_y * lower4_y);
+        let e275 = T::select(e272 - c29, c28 - e272, -c30);
         let e277 = (-e275).sqrt();
+        let e280 = T::fma(e267, e277, -(c12 * lower4_y));
         let e283 = T::of(1.0) / (c28 - e275);
-        let e284 = T::fma(e267, e277, -(c12 * e265)) * e283;
-        let e285 = T::fma(e265, e277, c12 * e267) * e283;
-        let e288 = T::fma(r, tilt_dot * e284, e41 - T::fma(-c13, e57, x_dot));
-        let e289 = T::fma(r, tilt_dot * e285, T::fma(c13, e56, y_dot));
+        let e284 = e280 * e283;
+        let e285 = T::fma(lower4_y, e277, c12 * e267) * e283;
+        let e288 = T::fma(r, tilt_dot * e284, e41 - e268);
+        let e291 = T::fma(e285, T::fma(r, tilt_dot * e285, e270), e284 * e288);
         let e293 = T::fma(-sin_tilt, e285, cos_tilt * e284);
         let e295 = T::fma(cos_tilt, e285, sin_tilt * e284);
         let c9 = constants[9]; // 9*r
-        let e298 = x - (e26 + c9);
-        let e300 = T::fma(-sin_tilt, e298, e52);
-        let e301 = c13 + T::fma(cos_tilt, e298, e50);
+        let drum_x = trolley_x + c9;
+        let x_minus_drum_x = x - drum_x;
+        let e299 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e300 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e301 = c13 + e299;
+        let e302 = T::fma(-tilt_dot_sin_tilt, x_minus_drum_x, e60);
+        let e304 = T::fma(tilt_dot_cos_tilt, x_minus_drum_x, e66);
         let e307 = T::fma(e301, e301, e300 * e300);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -209,63 +240,82 @@ mod equations {
         let e321 = T::of(1.0) / (c31 + e313);
         let e322 = T::fma(e301, e314, -(c34 * e300)) * e321;
         let e323 = T::fma(e300, e314, c34 * e301) * e321;
-        let e326 = T::fma(c12, tilt_dot * e322, e64 + T::fma(-e57, e298, e60));
-        let e327 = T::fma(c12, tilt_dot * e323, e69 - T::fma(e56, e298, e66));
+        let e326 = T::fma(c12, tilt_dot * e322, e64 + e302);
+        let e327 = T::fma(c12, tilt_dot * e323, e69 - e304);
         let e331 = T::fma(sin_tilt, e323, -(cos_tilt * e322));
         let e333 = T::fma(-cos_tilt, e323, -(sin_tilt * e322));
         let e338 = T::fma(e88, e117, e87 * e118).atan2(T::fma(e88, e118, -(e87 * e117)));
-        let e340 = e338 - inputs[13];
+        let memory_0 = inputs[13];
+        let e340 = e338 - memory_0;
         let e344 = T::select(-(e340 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e348 = T::select(e340 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e351 = T::fma(T::of(6.283185307179586), inputs[14] + e344 - e348, e338);
+        let e351 = T::fma(T::of(6.283185307179586), memory_1 + e344 - e348, e338);
         let e356 = T::fma(e128, e154, -(e126 * e155)).atan2(T::fma(e128, e155, e126 * e154));
-        let e358 = e356 - inputs[16];
+        let memory_3 = inputs[16];
+        let e358 = e356 - memory_3;
         let e361 = T::select(-(T::of(3.1415926535897936) + e358), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e365 = T::select(e358 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e367 = T::fma(T::of(6.283185307179586), inputs[17] + e361 - e365, e356);
+        let e367 = T::fma(T::of(6.283185307179586), memory_4 + e361 - e365, e356);
         let e372 = T::fma(e165, e187, -(e163 * e188)).atan2(T::fma(e165, e188, e163 * e187));
-        let e374 = e372 - inputs[19];
+        let memory_6 = inputs[19];
+        let e374 = e372 - memory_6;
         let e377 = T::select(-(T::of(3.1415926535897936) + e374), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e381 = T::select(e374 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e383 = T::fma(T::of(6.283185307179586), inputs[20] + e377 - e381, e372);
+        let e383 = T::fma(T::of(6.283185307179586), memory_7 + e377 - e381, e372);
         let e388 = T::fma(-e198, e218, -(e196 * e219)).atan2(T::fma(e198, e219, -(e196 * e218)));
-        let e390 = e388 - inputs[22];
+        let memory_9 = inputs[22];
+        let e390 = e388 - memory_9;
         let e393 = T::select(-(T::of(3.1415926535897936) + e390), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e397 = T::select(e390 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e399 = T::fma(T::of(6.283185307179586), inputs[23] + e393 - e397, e388);
+        let e399 = T::fma(T::of(6.283185307179586), memory_10 + e393 - e397, e388);
         let e404 = T::fma(e229, e252, e227 * e253).atan2(T::fma(-e229, e253, e227 * e252));
-        let e406 = e404 - inputs[25];
+        let memory_12 = inputs[25];
+        let e406 = e404 - memory_12;
         let e409 = T::select(-(T::of(3.1415926535897936) + e406), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e413 = T::select(e406 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e415 = T::fma(T::of(6.283185307179586), inputs[26] + e409 - e413, e404);
+        let e415 = T::fma(T::of(6.283185307179586), memory_13 + e409 - e413, e404);
         let e420 = T::fma(e263, e284, e261 * e285).atan2(T::fma(-e263, e285, e261 * e284));
-        let e422 = e420 - inputs[28];
+        let memory_15 = inputs[28];
+        let e422 = e420 - memory_15;
         let e425 = T::select(-(T::of(3.1415926535897936) + e422), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e429 = T::select(e422 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e431 = T::fma(T::of(6.283185307179586), inputs[29] + e425 - e429, e420);
+        let e431 = T::fma(T::of(6.283185307179586), memory_16 + e425 - e429, e420);
         let e436 = T::fma(e295, e322, e293 * e323).atan2(T::fma(-e295, e323, e293 * e322));
-        let e438 = e436 - inputs[31];
+        let memory_18 = inputs[31];
+        let e438 = e436 - memory_18;
         let e441 = T::select(-(T::of(3.1415926535897936) + e438), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e445 = T::select(e438 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e447 = T::fma(T::of(6.283185307179586), inputs[32] + e441 - e445, e436);
+        let e447 = T::fma(T::of(6.283185307179586), memory_19 + e441 - e445, e436);
         let e451 = e79 + T::fma(r, e351, e109) + T::fma(r, e367, e147);
         let e455 = e451 + T::fma(r, e383, e180) + T::fma(r, e399, e211);
         let e459 = e455 + T::fma(r, e415, e245) + T::fma(r, e431, e277);
+        let rope_length = e459 + T::fma(r, e447, e314);
         let e462 = e333.atan2(e331);
-        let e464 = e462 - inputs[35];
+        let memory_22 = inputs[35];
+        let e464 = e462 - memory_22;
         let e467 = T::select(-(T::of(3.1415926535897936) + e464), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e471 = T::select(e464 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e473 = T::fma(T::of(6.283185307179586), inputs[36] + e467 - e471, e462);
+        let e473 = T::fma(T::of(6.283185307179586), memory_23 + e467 - e471, e462);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        let e478 = T::fma(c12, T::fma(c35, e24, e473) - inputs[37], e459 + T::fma(r, e447, e314));
+        let memory_24 = inputs[37];
+        let e477 = T::fma(c35, progress, e473) - memory_24;
+        let memory_21 = inputs[34];
+        let minus_switch_rope = memory_21 - T::fma(c12, e477, rope_length);
         let e481 = e90 - T::fma(-e118, e122, e117 * e121);
         let e482 = T::fma(-e155, e159, e154 * e158) - e481;
         let e483 = T::fma(-e188, e192, e187 * e191) + e482;
         let e484 = T::fma(e219, e223, e218 * e222) - e483;
         let e485 = T::fma(e253, e257, e252 * e256) + e484;
-        let e486 = T::fma(e285, e289, e284 * e288) + e485;
-        let e487 = T::fma(e323, e327, e322 * e326) + e486;
-        let e489 = T::of(200000.0) * (inputs[34] - e478);
+        let e487 = T::fma(e323, e327, e322 * e326) + (e291 + e485);
+        let e489 = T::of(200000.0) * minus_switch_rope;
         let c36 = constants[36]; // 12.566370614359172*r*hoisting
         let e491 = c36 * e40;
         let e492 = e487 + e491;
@@ -276,11 +326,14 @@ mod equations {
         let e511 = T::fma(-e253, e496, e252 * e495) - T::fma(e41, e218, e509);
         let e513 = T::fma(-e323, e496, e322 * e495) - T::fma(e41, e284, -e511);
         let e514 = e491 - e513;
-        let e517 = T::select(inputs[11], e489 * e514, T::of(0.0));
-        let e518 = T::select(inputs[11], e489, T::of(0.0));
-        let e521 = T::select(-inputs[12], T::fma(-T::of(2000.0), e492, e489), T::of(0.0));
-        let e523 = T::select(inputs[11], e489 - e521, T::of(0.0));
-        out[8] = T::fma(-e523, e492 - e514, -e517); // power
+        let sign_rope = inputs[11];
+        let e517 = T::select(sign_rope, e489 * e514, T::of(0.0));
+        let e518 = T::select(sign_rope, e489, T::of(0.0));
+        let sign_rope_2 = inputs[12];
+        let e521 = T::select(-sign_rope_2, T::fma(-T::of(2000.0), e492, e489), T::of(0.0));
+        let e523 = T::select(sign_rope, e489 - e521, T::of(0.0));
+        let power = T::fma(-e523, e492 - e514, -e517);
+        out[8] = power; // power
         let e526 = e518 - e523;
         let e527 = e323 * e526;
         let e528 = e322 * e526;
@@ -304,75 +357,81 @@ mod equations {
         let e558 = T::fma(cos_tilt, e548, e553 + e554 + e556);
         let e563 = T::fma(e322, c12 * e528, e323 * (c12 * e527));
         let e569 = T::fma(e284, r * e529, T::fma(e285, r * e553, e563));
+        let e570 = T::fma(-c13, e553, x_minus_drum_x * e527);
+        let e571 = T::fma(-c13, e529, x_minus_drum_x * e528);
         let e575 = T::fma(e252, r * e531, T::fma(e253, r * e530, e569));
-        let e576 = T::fma(e231, e530, T::fma(-c13, e553, e298 * e527));
-        let e577 = T::fma(e231, e531, T::fma(-c13, e529, e298 * e528));
         let e581 = T::fma(e218, r * e534, T::fma(e219, r * e554, e575));
         let e585 = T::fma(e187, r * e537, T::fma(e188, r * e536, e581));
+        let e586 = T::fma(-trolley_x_minus_x, e536, T::fma(x_minus_upper3_x, e530, e570));
+        let e587 = T::fma(trolley_x_minus_x, e537, T::fma(x_minus_upper3_x, e531, e571));
         let e591 = T::fma(e154, r * e540, T::fma(e155, r * e556, e585));
-        let e593 = T::fma(-c12, e554 - e556, T::fma(-e166, e536, e576));
-        let e595 = T::fma(-c12, e534 + e540, T::fma(e166, e537, e577));
         let e599 = T::fma(e117, r * e543, T::fma(e118, r * e542, e591));
-        let e602 = T::fma(y, e548, T::fma(-e93, e543, e595));
-        let e603 = T::fma(-e48, e546, T::fma(e93, e542, e593));
-        let e606 = T::fma(-sin_tilt, T::fma(-e48, e547, e602), e599);
-        let e607 = T::fma(-cos_tilt, T::fma(-y, e550, e603), e606);
-        let e608 = tilt_dot * tilt_dot;
+        let e600 = T::fma(x_minus_upper1_x, e542, T::fma(-c12, e554 - e556, e586));
+        let e601 = T::fma(-x_minus_upper1_x, e543, T::fma(-c12, e534 + e540, e587));
+        let e603 = T::fma(-x_minus_dead_end_x, e546, e600);
+        let e605 = T::fma(-x_minus_dead_end_x, e547, T::fma(y, e548, e601));
+        let e607 = T::fma(-cos_tilt, T::fma(-y, e550, e603), T::fma(-sin_tilt, e605, e599));
+        let tilt_dot_tilt_dot = tilt_dot * tilt_dot;
+        let e609 = tilt_dot_plus_swing_dot * tilt_dot_plus_swing_dot;
         let c37 = constants[37]; // 1.5*load_mass
-        let e611 = c37 * (e44 * e44);
-        let e613 = sin_swing * cos_swing;
+        let e611 = c37 * e609;
+        let sin_swing_cos_swing = sin_swing * cos_swing;
         let c38 = constants[38]; // 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
         let e615 = c38 * (sin_swing * sin_swing);
         let c39 = constants[39]; // load_mass - 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
         let e617 = c39 + e615;
         let load_mass = constants[2];
-        let e620 = c38 * e613;
-        let e624 = T::of(0.8) * e608;
+        let e620 = c38 * sin_swing_cos_swing;
+        let e624 = T::of(0.8) * tilt_dot_tilt_dot;
         let e625 = T::fma(e620, e624, sin_swing * e611);
         let e626 = T::fma(load_mass - e615, e624, cos_swing * e611);
         let c40 = constants[40]; // 1.2000000000000002*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e628 = c40 * e613;
+        let e628 = c40 * sin_swing_cos_swing;
         let c41 = constants[41]; // 150 + 0.04000000000000001*block_mass
         let e631 = T::fma(T::of(0.6400000000000001), e617, c41);
         let c42 = constants[42]; // 0.2*block_mass
         let e633 = T::fma(T::of(0.8), e617, c42);
-        let c44 = constants[44]; // block_mass + load_mass
+        let block_mass_plus_load_mass = constants[44]; // block_mass + load_mass
         let e639 = T::fma(T::of(0.8), e625, e607);
         let e640 = T::of(1.0) / e631;
         let e641 = e633 * e640;
         let e642 = e628 * e640;
         let e643 = T::fma(-e633, e641, e615 + constants[43]);
         let e644 = T::fma(-e633, e642, e620);
-        let e645 = T::fma(-e628, e642, c44 - e615);
+        let e645 = T::fma(-e628, e642, block_mass_plus_load_mass - e615);
         let e646 = T::fma(-e639, e641, e625);
-        let e647 = T::fma(-e639, e642, T::fma(c42, e608, e626));
-        let e648 = sin_tilt * sin_tilt;
-        let e649 = sin_tilt * cos_tilt;
-        let e651 = T::fma(-T::of(2.0), e648, T::of(1.0));
+        let e647 = T::fma(-e639, e642, T::fma(c42, tilt_dot_tilt_dot, e626));
+        let sin_tilt_sin_tilt = sin_tilt * sin_tilt;
+        let sin_tilt_cos_tilt = sin_tilt * cos_tilt;
+        let e651 = T::fma(-T::of(2.0), sin_tilt_sin_tilt, T::of(1.0));
         let e652 = e643 - e645;
-        let e654 = T::fma(e648, e652, -(e644 * (T::of(2.0) * e649)));
+        let e653 = e644 * (T::of(2.0) * sin_tilt_cos_tilt);
+        let e654 = T::fma(sin_tilt_sin_tilt, e652, -e653);
         let e656 = e645 + e654;
-        let e658 = T::fma(-e649, e652, e644 * e651);
+        let e658 = T::fma(-sin_tilt_cos_tilt, e652, e644 * e651);
         let e660 = T::fma(sin_tilt, e647, cos_tilt * e646);
         let e662 = T::fma(-cos_tilt, e647, sin_tilt * e646);
         let e663 = T::fma(sin_tilt, e550, e558) + e662;
         let e664 = e658 / e656;
         let e668 = e529 + e534 - e540 + e551 - T::fma(e663, e664, e660);
-        let e669 = e668 / T::fma(-e658, e664, e643 - e654);
-        let e670 = T::fma(-e664, e669, e663 / e656);
+        let minus_x_ddot = e668 / T::fma(-e658, e664, e643 - e654);
+        let e670 = T::fma(-e664, minus_x_ddot, e663 / e656);
         let g = constants[0];
-        out[5] = e670 - g; // der(der(y))
-        let e674 = T::fma(-sin_tilt, e670, cos_tilt * e669);
-        let e676 = T::fma(cos_tilt, e670, sin_tilt * e669);
-        let e679 = T::fma(e639, e640, T::fma(e642, e676, e641 * e674));
-        out[6] = e679; // der(der(tilt))
-        let e683 = T::fma(cos_swing, T::fma(-T::of(0.8), e679, e674), -(sin_swing * (e624 + e676)));
+        let y_ddot = e670 - g;
+        out[5] = y_ddot; // der(der(y))
+        let e674 = T::fma(-sin_tilt, e670, cos_tilt * minus_x_ddot);
+        let e676 = T::fma(cos_tilt, e670, sin_tilt * minus_x_ddot);
+        let tilt_ddot = T::fma(e639, e640, T::fma(e642, e676, e641 * e674));
+        out[6] = tilt_ddot; // der(der(tilt))
+        let e683 = T::fma(cos_swing, T::fma(-T::of(0.8), tilt_ddot, e674), -(sin_swing * (e624 + e676)));
         let c45 = constants[45]; // 1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        out[7] = T::fma(c45, e683, -e679); // der(der(swing))
-        out[4] = -e669; // der(der(x))
+        let swing_ddot = T::fma(c45, e683, -tilt_ddot);
+        out[7] = swing_ddot; // der(der(swing))
+        out[4] = -minus_x_ddot; // der(der(x))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 771.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -382,63 +441,71 @@ mod equations {
         let ([sin_tilt, sin_swing], [cos_tilt, cos_swing]) = T::sin_cos([tilt, swing]);
         let t = inputs[0];
         let e8 = T::of(0.16666666666666666) * t;
-        let e14 = -inputs[10];
-        let e15 = T::select(e14, T::of(0.5) * (T::of(1.0) + e8), e8);
-        let e16 = T::select(inputs[10], e15, T::of(1.0));
-        let e17 = e16 * e16;
-        let e18 = e16 * e17;
-        let e21 = T::fma(-T::of(15.0), e16, T::of(10.0));
-        let e23 = T::fma(T::of(6.0), e17, e21);
-        let e24 = e18 * e23;
+        let sign_share = inputs[10];
+        let e15 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e8), e8);
+        let share = T::select(sign_share, e15, T::of(1.0));
+        let share_share = share * share;
+        let share_share_share = share * share_share;
+        let e21 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let e23 = T::fma(T::of(6.0), share_share, e21);
+        let progress = share_share_share * e23;
         let travel = constants[4];
-        let e26 = travel * e24;
-        let e28 = T::select(e14, T::of(0.08333333333333333), T::of(0.16666666666666666));
-        let e30 = T::select(inputs[10], e28, T::of(0.0));
-        let e31 = e16 * e30;
-        let e35 = T::fma(e16, T::of(2.0) * e31, e17 * e30);
+        let trolley_x = travel * progress;
+        let e28 = T::select(-sign_share, T::of(0.08333333333333333), T::of(0.16666666666666666));
+        let e30 = T::select(sign_share, e28, T::of(0.0));
+        let e31 = share * e30;
+        let e35 = T::fma(share, T::of(2.0) * e31, share_share * e30);
         let e38 = T::fma(-T::of(12.0), e31, T::of(15.0) * e30);
-        let e40 = T::fma(e23, e35, -(e18 * e38));
+        let e40 = T::fma(e23, e35, -(share_share_share * e38));
         let e41 = travel * e40;
         let tilt_dot = inputs[7];
         out[2] = tilt_dot; // der(tilt)
         let swing_dot = inputs[8];
         out[3] = swing_dot; // der(swing)
-        let e44 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let c24 = constants[24]; // 7*r
+        let dead_end_x = trolley_x - c24;
         let x = inputs[1];
-        let e48 = x - (e26 - c24);
+        let x_minus_dead_end_x = x - dead_end_x;
         let y = inputs[2];
-        let e50 = y * sin_tilt;
-        let e52 = y * cos_tilt;
-        let e53 = T::fma(sin_tilt, e48, -e52);
+        let y_sin_tilt = y * sin_tilt;
+        let e51 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e53 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e55 = c13 - T::fma(cos_tilt, e48, e50);
-        let e56 = tilt_dot * cos_tilt;
-        let e57 = tilt_dot * sin_tilt;
+        let e55 = c13 - e51;
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[5];
         out[0] = x_dot; // der(x)
         let e59 = x_dot - e41;
         let e60 = cos_tilt * e59;
+        let e61 = T::fma(x_minus_dead_end_x, tilt_dot_sin_tilt, -e60);
         let y_dot = inputs[6];
         out[1] = y_dot; // der(y)
-        let e64 = T::fma(y, e56, y_dot * sin_tilt);
+        let e64 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
         let e66 = sin_tilt * e59;
-        let e69 = T::fma(-y, e57, y_dot * cos_tilt);
+        let e67 = T::fma(x_minus_dead_end_x, tilt_dot_cos_tilt, e66);
+        let e69 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e72 = T::fma(e55, e55, e53 * e53);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e78 = T::select(e72 - c26, e72 - c25, c27);
+        let e78 = T::select(e72 - c26, e72 - r_r, c27);
         let e79 = e78.sqrt();
         let r = constants[3];
-        let e86 = T::of(1.0) / (c25 + e78);
+        let e86 = T::of(1.0) / (r_r + e78);
         let e87 = T::fma(e55, e79, r * e53) * e86;
         let e88 = T::fma(e53, e79, -(r * e55)) * e86;
-        let e90 = T::fma(T::fma(e48, e56, e66) - e69, e88, (T::fma(e48, e57, -e60) - e64) * e87);
+        let e90 = T::fma(e67 - e69, e88, (e61 - e64) * e87);
         let c8 = constants[8]; // 4*r
-        let e93 = x - (e26 - c8);
-        let e95 = T::fma(-sin_tilt, e93, e52);
-        let e96 = c13 - T::fma(cos_tilt, e93, e50);
+        let upper1_x = trolley_x - c8;
+        let x_minus_upper1_x = x - upper1_x;
+        let e94 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e95 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e96 = c13 - e94;
+        let e97 = T::fma(-tilt_dot_sin_tilt, x_minus_upper1_x, e60);
+        let e99 = T::fma(tilt_dot_cos_tilt, x_minus_upper1_x, e66);
         let e102 = T::fma(e96, e96, e95 * e95);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
@@ -449,81 +516,100 @@ mod equations {
         let e116 = T::of(1.0) / (c28 + e108);
         let e117 = T::fma(e96, e109, c12 * e95) * e116;
         let e118 = T::fma(e95, e109, -(c12 * e96)) * e116;
-        let e121 = T::fma(-r, tilt_dot * e117, e64 + T::fma(-e57, e93, e60));
-        let e122 = T::fma(r, tilt_dot * e118, e69 - T::fma(e56, e93, e66));
+        let e121 = T::fma(-r, tilt_dot * e117, e64 + e97);
+        let e122 = T::fma(r, tilt_dot * e118, e69 - e99);
         let e126 = T::fma(sin_tilt, e118, cos_tilt * e117);
         let e128 = T::fma(-cos_tilt, e118, sin_tilt * e117);
         let e129 = c12 * cos_tilt;
         let e130 = c12 * sin_tilt;
-        let e132 = y - e130;
-        let e134 = c8 - (e26 - (x - e129));
-        let e135 = c12 * e57;
-        let e138 = c12 * e56;
-        let e141 = T::fma(e134, e134, e132 * e132);
-        let e144 = -c30;
-        let e145 = T::select(e141 - c29, c28 - e141, e144);
+        let lower2_x = x - e129;
+        let lower2_y = y - e130;
+        let e134 = c8 - (trolley_x - lower2_x);
+        let e135 = c12 * tilt_dot_sin_tilt;
+        let e138 = c12 * tilt_dot_cos_tilt;
+        let e141 = T::fma(e134, e134, lower2_y * lower2_y);
+        let e145 = T::select(e141 - c29, c28 - e141, -c30);
         let e147 = (-e145).sqrt();
+        let e151 = T::fma(lower2_y, e147, -(c12 * e134));
         let e153 = T::of(1.0) / (c28 - e145);
-        let e154 = T::fma(e134, e147, c12 * e132) * e153;
-        let e155 = T::fma(e132, e147, -(c12 * e134)) * e153;
+        let e154 = T::fma(e134, e147, c12 * lower2_y) * e153;
+        let e155 = e151 * e153;
         let e158 = T::fma(-r, tilt_dot * e154, e41 - (x_dot + e135));
         let e159 = T::fma(r, tilt_dot * e155, y_dot - e138);
         let e163 = T::fma(sin_tilt, e155, cos_tilt * e154);
         let e165 = T::fma(-cos_tilt, e155, sin_tilt * e154);
-        let e166 = e26 - x;
-        let e168 = T::fma(sin_tilt, e166, e52);
-        let e169 = c12 - T::fma(-cos_tilt, e166, e50);
+        let trolley_x_minus_x = trolley_x - x;
+        let e167 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e168 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e169 = c12 - e167;
+        let e170 = T::fma(tilt_dot_sin_tilt, trolley_x_minus_x, e60);
+        let e172 = T::fma(-tilt_dot_cos_tilt, trolley_x_minus_x, e66);
         let e175 = T::fma(e169, e169, e168 * e168);
-        let e178 = T::select(e175 - c29, c28 - e175, e144);
+        let e178 = T::select(e175 - c29, c28 - e175, -c30);
         let e180 = (-e178).sqrt();
         let e186 = T::of(1.0) / (c28 - e178);
         let e187 = T::fma(e169, e180, c12 * e168) * e186;
         let e188 = T::fma(e168, e180, -(c12 * e169)) * e186;
-        let e191 = T::fma(-r, tilt_dot * e187, e64 + T::fma(e57, e166, e60));
-        let e192 = T::fma(r, tilt_dot * e188, e69 - T::fma(-e56, e166, e66));
+        let e191 = T::fma(-r, tilt_dot * e187, e64 + e170);
+        let e192 = T::fma(r, tilt_dot * e188, e69 - e172);
         let e196 = T::fma(sin_tilt, e188, cos_tilt * e187);
         let e198 = T::fma(-cos_tilt, e188, sin_tilt * e187);
-        let e200 = y + e130;
-        let e201 = e26 - (x + e129);
-        let e206 = T::fma(e201, e201, e200 * e200);
-        let e209 = T::select(e206 - c29, c28 - e206, e144);
+        let lower3_x = x + e129;
+        let lower3_y = y + e130;
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e206 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
+        let e209 = T::select(e206 - c29, c28 - e206, -c30);
         let e211 = (-e209).sqrt();
+        let e214 = T::fma(trolley_x_minus_lower3_x, e211, -(c12 * lower3_y));
+        let e215 = T::fma(lower3_y, e211, c12 * trolley_x_minus_lower3_x);
         let e217 = T::of(1.0) / (c28 - e209);
-        let e218 = T::fma(e201, e211, -(c12 * e200)) * e217;
-        let e219 = T::fma(e200, e211, c12 * e201) * e217;
+        let e218 = e214 * e217;
+        let e219 = e215 * e217;
         let e222 = T::fma(r, tilt_dot * e218, e41 - (x_dot - e135));
         let e223 = T::fma(r, tilt_dot * e219, y_dot + e138);
         let e227 = T::fma(-sin_tilt, e219, cos_tilt * e218);
         let e229 = T::fma(cos_tilt, e219, sin_tilt * e218);
-        let e231 = x - (e26 + c8);
-        let e233 = T::fma(-sin_tilt, e231, e52);
-        let e234 = c12 + T::fma(cos_tilt, e231, e50);
+        let upper3_x = trolley_x + c8;
+        let x_minus_upper3_x = x - upper3_x;
+        let e232 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e233 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e234 = c12 + e232;
+        let e235 = T::fma(-tilt_dot_sin_tilt, x_minus_upper3_x, e60);
+        let e237 = T::fma(tilt_dot_cos_tilt, x_minus_upper3_x, e66);
         let e240 = T::fma(e234, e234, e233 * e233);
-        let e243 = T::select(e240 - c29, c28 - e240, e144);
+        let e243 = T::select(e240 - c29, c28 - e240, -c30);
         let e245 = (-e243).sqrt();
         let e251 = T::of(1.0) / (c28 - e243);
         let e252 = T::fma(e234, e245, -(c12 * e233)) * e251;
         let e253 = T::fma(e233, e245, c12 * e234) * e251;
-        let e256 = T::fma(r, tilt_dot * e252, e64 + T::fma(-e57, e231, e60));
-        let e257 = T::fma(r, tilt_dot * e253, e69 - T::fma(e56, e231, e66));
+        let e256 = T::fma(r, tilt_dot * e252, e64 + e235);
+        let e257 = T::fma(r, tilt_dot * e253, e69 - e237);
         let e261 = T::fma(-sin_tilt, e253, cos_tilt * e252);
         let e263 = T::fma(cos_tilt, e253, sin_tilt * e252);
-        let e265 = T::fma(c13, sin_tilt, y);
-        let e267 = c8 + (e26 - T::fma(c13, cos_tilt, x));
-        let e272 = T::fma(e267, e267, e265 * e265);
-        let e275 = T::select(e272 - c29, c28 - e272, e144);
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e267 = c8 + (trolley_x - lower4_x);
+        let e268 = T::fma(-c13, tilt_dot_sin_tilt, x_dot);
+        let e270 = T::fma(c13, tilt_dot_cos_tilt, y_dot);
+        let e272 = T::fma(e267, e267, lower4_y * lower4_y);
+        let e275 = T::select(e272 - c29, c28 - e272, -c30);
         let e277 = (-e275).sqrt();
+        let e280 = T::fma(e267, e277, -(c12 * lower4_y));
         let e283 = T::of(1.0) / (c28 - e275);
-        let e284 = T::fma(e267, e277, -(c12 * e265)) * e283;
-        let e285 = T::fma(e265, e277, c12 * e267) * e283;
-        let e288 = T::fma(r, tilt_dot * e284, e41 - T::fma(-c13, e57, x_dot));
-        let e289 = T::fma(r, tilt_dot * e285, T::fma(c13, e56, y_dot));
+        let e284 = e280 * e283;
+        let e285 = T::fma(lower4_y, e277, c12 * e267) * e283;
+        let e288 = T::fma(r, tilt_dot * e284, e41 - e268);
+        let e291 = T::fma(e285, T::fma(r, tilt_dot * e285, e270), e284 * e288);
         let e293 = T::fma(-sin_tilt, e285, cos_tilt * e284);
         let e295 = T::fma(cos_tilt, e285, sin_tilt * e284);
         let c9 = constants[9]; // 9*r
-        let e298 = x - (e26 + c9);
-        let e300 = T::fma(-sin_tilt, e298, e52);
-        let e301 = c13 + T::fma(cos_tilt, e298, e50);
+        let drum_x = trolley_x + c9;
+        let x_minus_drum_x = x - drum_x;
+        let e299 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e300 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e301 = c13 + e299;
+        let e302 = T::fma(-tilt_dot_sin_tilt, x_minus_drum_x, e60);
+        let e304 = T::fma(tilt_dot_cos_tilt, x_minus_drum_x, e66);
         let e307 = T::fma(e301, e301, e300 * e300);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -534,63 +620,82 @@ mod equations {
         let e321 = T::of(1.0) / (c31 + e313);
         let e322 = T::fma(e301, e314, -(c34 * e300)) * e321;
         let e323 = T::fma(e300, e314, c34 * e301) * e321;
-        let e326 = T::fma(c12, tilt_dot * e322, e64 + T::fma(-e57, e298, e60));
-        let e327 = T::fma(c12, tilt_dot * e323, e69 - T::fma(e56, e298, e66));
+        let e326 = T::fma(c12, tilt_dot * e322, e64 + e302);
+        let e327 = T::fma(c12, tilt_dot * e323, e69 - e304);
         let e331 = T::fma(sin_tilt, e323, -(cos_tilt * e322));
         let e333 = T::fma(-cos_tilt, e323, -(sin_tilt * e322));
         let e338 = T::fma(e88, e117, e87 * e118).atan2(T::fma(e88, e118, -(e87 * e117)));
-        let e340 = e338 - inputs[13];
+        let memory_0 = inputs[13];
+        let e340 = e338 - memory_0;
         let e344 = T::select(-(e340 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e348 = T::select(e340 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e351 = T::fma(T::of(6.283185307179586), inputs[14] + e344 - e348, e338);
+        let e351 = T::fma(T::of(6.283185307179586), memory_1 + e344 - e348, e338);
         let e356 = T::fma(e128, e154, -(e126 * e155)).atan2(T::fma(e128, e155, e126 * e154));
-        let e358 = e356 - inputs[16];
+        let memory_3 = inputs[16];
+        let e358 = e356 - memory_3;
         let e361 = T::select(-(T::of(3.1415926535897936) + e358), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e365 = T::select(e358 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e367 = T::fma(T::of(6.283185307179586), inputs[17] + e361 - e365, e356);
+        let e367 = T::fma(T::of(6.283185307179586), memory_4 + e361 - e365, e356);
         let e372 = T::fma(e165, e187, -(e163 * e188)).atan2(T::fma(e165, e188, e163 * e187));
-        let e374 = e372 - inputs[19];
+        let memory_6 = inputs[19];
+        let e374 = e372 - memory_6;
         let e377 = T::select(-(T::of(3.1415926535897936) + e374), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e381 = T::select(e374 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e383 = T::fma(T::of(6.283185307179586), inputs[20] + e377 - e381, e372);
+        let e383 = T::fma(T::of(6.283185307179586), memory_7 + e377 - e381, e372);
         let e388 = T::fma(-e198, e218, -(e196 * e219)).atan2(T::fma(e198, e219, -(e196 * e218)));
-        let e390 = e388 - inputs[22];
+        let memory_9 = inputs[22];
+        let e390 = e388 - memory_9;
         let e393 = T::select(-(T::of(3.1415926535897936) + e390), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e397 = T::select(e390 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e399 = T::fma(T::of(6.283185307179586), inputs[23] + e393 - e397, e388);
+        let e399 = T::fma(T::of(6.283185307179586), memory_10 + e393 - e397, e388);
         let e404 = T::fma(e229, e252, e227 * e253).atan2(T::fma(-e229, e253, e227 * e252));
-        let e406 = e404 - inputs[25];
+        let memory_12 = inputs[25];
+        let e406 = e404 - memory_12;
         let e409 = T::select(-(T::of(3.1415926535897936) + e406), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e413 = T::select(e406 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e415 = T::fma(T::of(6.283185307179586), inputs[26] + e409 - e413, e404);
+        let e415 = T::fma(T::of(6.283185307179586), memory_13 + e409 - e413, e404);
         let e420 = T::fma(e263, e284, e261 * e285).atan2(T::fma(-e263, e285, e261 * e284));
-        let e422 = e420 - inputs[28];
+        let memory_15 = inputs[28];
+        let e422 = e420 - memory_15;
         let e425 = T::select(-(T::of(3.1415926535897936) + e422), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e429 = T::select(e422 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e431 = T::fma(T::of(6.283185307179586), inputs[29] + e425 - e429, e420);
+        let e431 = T::fma(T::of(6.283185307179586), memory_16 + e425 - e429, e420);
         let e436 = T::fma(e295, e322, e293 * e323).atan2(T::fma(-e295, e323, e293 * e322));
-        let e438 = e436 - inputs[31];
+        let memory_18 = inputs[31];
+        let e438 = e436 - memory_18;
         let e441 = T::select(-(T::of(3.1415926535897936) + e438), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e445 = T::select(e438 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e447 = T::fma(T::of(6.283185307179586), inputs[32] + e441 - e445, e436);
+        let e447 = T::fma(T::of(6.283185307179586), memory_19 + e441 - e445, e436);
         let e451 = e79 + T::fma(r, e351, e109) + T::fma(r, e367, e147);
         let e455 = e451 + T::fma(r, e383, e180) + T::fma(r, e399, e211);
         let e459 = e455 + T::fma(r, e415, e245) + T::fma(r, e431, e277);
+        let rope_length = e459 + T::fma(r, e447, e314);
         let e462 = e333.atan2(e331);
-        let e464 = e462 - inputs[35];
+        let memory_22 = inputs[35];
+        let e464 = e462 - memory_22;
         let e467 = T::select(-(T::of(3.1415926535897936) + e464), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e471 = T::select(e464 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e473 = T::fma(T::of(6.283185307179586), inputs[36] + e467 - e471, e462);
+        let e473 = T::fma(T::of(6.283185307179586), memory_23 + e467 - e471, e462);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        let e478 = T::fma(c12, T::fma(c35, e24, e473) - inputs[37], e459 + T::fma(r, e447, e314));
+        let memory_24 = inputs[37];
+        let e477 = T::fma(c35, progress, e473) - memory_24;
+        let memory_21 = inputs[34];
+        let minus_switch_rope = memory_21 - T::fma(c12, e477, rope_length);
         let e481 = e90 - T::fma(-e118, e122, e117 * e121);
         let e482 = T::fma(-e155, e159, e154 * e158) - e481;
         let e483 = T::fma(-e188, e192, e187 * e191) + e482;
         let e484 = T::fma(e219, e223, e218 * e222) - e483;
         let e485 = T::fma(e253, e257, e252 * e256) + e484;
-        let e486 = T::fma(e285, e289, e284 * e288) + e485;
-        let e487 = T::fma(e323, e327, e322 * e326) + e486;
-        let e489 = T::of(200000.0) * (inputs[34] - e478);
+        let e487 = T::fma(e323, e327, e322 * e326) + (e291 + e485);
+        let e489 = T::of(200000.0) * minus_switch_rope;
         let c36 = constants[36]; // 12.566370614359172*r*hoisting
         let e491 = c36 * e40;
         let e492 = e487 + e491;
@@ -601,29 +706,37 @@ mod equations {
         let e511 = T::fma(-e253, e496, e252 * e495) - T::fma(e41, e218, e509);
         let e513 = T::fma(-e323, e496, e322 * e495) - T::fma(e41, e284, -e511);
         let e514 = e491 - e513;
-        let e517 = T::select(inputs[11], e489 * e514, T::of(0.0));
-        let e518 = T::select(inputs[11], e489, T::of(0.0));
+        let sign_rope = inputs[11];
+        let e517 = T::select(sign_rope, e489 * e514, T::of(0.0));
+        let e518 = T::select(sign_rope, e489, T::of(0.0));
         let c42 = constants[42]; // 0.2*block_mass
         let c37 = constants[37]; // 1.5*load_mass
-        let e527 = T::select(-inputs[12], T::fma(-T::of(2000.0), e492, e489), T::of(0.0));
-        let e529 = T::select(inputs[11], e489 - e527, T::of(0.0));
-        out[8] = T::fma(-e529, e492 - e514, -e517); // power
+        let sign_rope_2 = inputs[12];
+        let e527 = T::select(-sign_rope_2, T::fma(-T::of(2000.0), e492, e489), T::of(0.0));
+        let e529 = T::select(sign_rope, e489 - e527, T::of(0.0));
+        let power = T::fma(-e529, e492 - e514, -e517);
+        out[8] = power; // power
         let g = constants[0];
-        let e533 = g * sin_tilt;
-        let e534 = g * cos_tilt;
+        let g_sin_tilt = g * sin_tilt;
+        let g_cos_tilt = g * cos_tilt;
         let e535 = tilt_dot * (T::of(0.8) * tilt_dot);
-        let e537 = T::fma(sin_swing, e534, cos_swing * e533);
+        let e537 = T::fma(sin_swing, g_cos_tilt, cos_swing * g_sin_tilt);
         let e538 = c37 * sin_swing;
         let e539 = c37 * cos_swing;
         let c46 = constants[46]; // 0.8*load_mass
         let c47 = constants[47]; // 0.2*block_mass + 0.8*load_mass
         let e544 = e539 + c47;
         let c48 = constants[48]; // 5*load_mass/12 + 2.25*load_mass + 150 + 0.04000000000000001*block_mass
-        out[13] = T::fma(T::of(0.8), e539 + (e539 + c46), c48); // M[der(tilt), der(tilt)]
+        let m_tilt_tilt = T::fma(T::of(0.8), e539 + (e539 + c46), c48);
+        out[13] = m_tilt_tilt; // M[der(tilt), der(tilt)]
         let e547 = cos_tilt * e538;
-        out[12] = T::fma(sin_tilt, e544, e547); // M[der(tilt), der(y)]
+        let m_y_tilt = T::fma(sin_tilt, e544, e547);
+        out[12] = m_y_tilt; // M[der(tilt), der(y)]
         let e549 = sin_tilt * e538;
-        out[11] = T::fma(cos_tilt, e544, -e549); // M[der(tilt), der(x)]
+        let m_x_tilt = T::fma(cos_tilt, e544, -e549);
+        out[11] = m_x_tilt; // M[der(tilt), der(x)]
+        let e551 = tilt_dot_plus_swing_dot * (c37 * tilt_dot_plus_swing_dot);
+        let e553 = T::fma(g_sin_tilt, e544, g_cos_tilt * e538);
         let e554 = e518 - e529;
         let e555 = e323 * e554;
         let e556 = e322 * e554;
@@ -647,47 +760,55 @@ mod equations {
         let e586 = T::fma(cos_tilt, e576, e581 + e582 + e584);
         let e591 = T::fma(e322, c12 * e556, e323 * (c12 * e555));
         let e597 = T::fma(e284, r * e557, T::fma(e285, r * e581, e591));
+        let e598 = T::fma(-c13, e581, x_minus_drum_x * e555);
+        let e599 = T::fma(-c13, e557, x_minus_drum_x * e556);
         let e603 = T::fma(e252, r * e559, T::fma(e253, r * e558, e597));
-        let e604 = T::fma(e231, e558, T::fma(-c13, e581, e298 * e555));
-        let e605 = T::fma(e231, e559, T::fma(-c13, e557, e298 * e556));
         let e609 = T::fma(e218, r * e562, T::fma(e219, r * e582, e603));
         let e613 = T::fma(e187, r * e565, T::fma(e188, r * e564, e609));
+        let e614 = T::fma(-trolley_x_minus_x, e564, T::fma(x_minus_upper3_x, e558, e598));
+        let e615 = T::fma(trolley_x_minus_x, e565, T::fma(x_minus_upper3_x, e559, e599));
         let e619 = T::fma(e154, r * e568, T::fma(e155, r * e584, e613));
-        let e621 = T::fma(-c12, e582 - e584, T::fma(-e166, e564, e604));
-        let e623 = T::fma(-c12, e562 + e568, T::fma(e166, e565, e605));
         let e627 = T::fma(e117, r * e571, T::fma(e118, r * e570, e619));
-        let e630 = T::fma(y, e576, T::fma(-e93, e571, e623));
-        let e631 = T::fma(-e48, e574, T::fma(e93, e570, e621));
-        let e634 = T::fma(-sin_tilt, T::fma(-e48, e575, e630), e627);
-        let e635 = T::fma(-cos_tilt, T::fma(-y, e578, e631), e634);
+        let e628 = T::fma(x_minus_upper1_x, e570, T::fma(-c12, e582 - e584, e614));
+        let e629 = T::fma(-x_minus_upper1_x, e571, T::fma(-c12, e562 + e568, e615));
+        let e631 = T::fma(-x_minus_dead_end_x, e574, e628);
+        let e633 = T::fma(-x_minus_dead_end_x, e575, T::fma(y, e576, e629));
+        let e635 = T::fma(-cos_tilt, T::fma(-y, e578, e631), T::fma(-sin_tilt, e633, e627));
         let c50 = constants[50]; // 5*load_mass/12 + 2.25*load_mass
         out[17] = c50; // M[der(swing), der(swing)]
         let c49 = constants[49]; // 1.2000000000000002*load_mass
-        out[16] = T::fma(c49, cos_swing, c50); // M[der(swing), der(tilt)]
-        out[14] = T::fma(cos_tilt, e539, -e549); // M[der(swing), der(x)]
-        out[15] = T::fma(sin_tilt, e539, e547); // M[der(swing), der(y)]
+        let m_tilt_swing = T::fma(c49, cos_swing, c50);
+        out[16] = m_tilt_swing; // M[der(swing), der(tilt)]
+        let m_x_swing = T::fma(cos_tilt, e539, -e549);
+        out[14] = m_x_swing; // M[der(swing), der(x)]
+        let m_y_swing = T::fma(sin_tilt, e539, e547);
+        out[15] = m_y_swing; // M[der(swing), der(y)]
         let e641 = sin_swing * e535;
         let load_mass = constants[2];
         let e644 = load_mass * e641;
         let e645 = c37 * e641;
-        let e646 = T::fma(load_mass, cos_swing * e535, e44 * (c37 * e44));
+        let e646 = T::fma(load_mass, cos_swing * e535, e551);
         let e648 = T::fma(-sin_swing, e646, cos_swing * e644);
         let e650 = T::fma(cos_swing, e646, sin_swing * e644);
-        out[7] = T::fma(-c37, e537, -e645); // the force on der(swing)
+        let f_swing = T::fma(-c37, e537, -e645);
+        out[7] = f_swing; // the force on der(swing)
         let e653 = T::fma(tilt_dot, c42 * tilt_dot, e650);
         let e655 = T::fma(-sin_tilt, e653, cos_tilt * e648);
         let e657 = T::fma(cos_tilt, e653, sin_tilt * e648);
-        let e658 = T::fma(e533, e544, e534 * e538) + T::fma(T::of(0.8), e648, e645);
+        let e658 = e553 + T::fma(T::of(0.8), e648, e645);
         let c51 = constants[51]; // g*(block_mass + load_mass)
-        out[5] = T::fma(sin_tilt, e578, e586) - (c51 + e657); // the force on der(y)
-        out[6] = e635 - e658; // the force on der(tilt)
-        out[4] = -(e557 + e562 - e568 + e579 + e655); // the force on der(x)
-        let c44 = constants[44]; // block_mass + load_mass
-        out[9] = c44; // M[der(x), der(x)]
-        out[10] = c44; // M[der(y), der(y)]
+        let minus_f_x = e557 + e562 - e568 + e579 + e655;
+        let f_y = T::fma(sin_tilt, e578, e586) - (c51 + e657);
+        out[5] = f_y; // the force on der(y)
+        let f_tilt = e635 - e658;
+        out[6] = f_tilt; // the force on der(tilt)
+        out[4] = -minus_f_x; // the force on der(x)
+        let block_mass_plus_load_mass = constants[44]; // block_mass + load_mass
+        out[9] = block_mass_plus_load_mass; // M[der(x), der(x)]
+        out[10] = block_mass_plus_load_mass; // M[der(y), der(y)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 622.
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -696,64 +817,73 @@ mod equations {
         let ([sin_tilt], [cos_tilt]) = T::sin_cos([tilt]);
         let t = inputs[0];
         let e5 = T::of(0.16666666666666666) * t;
-        out[44] = T::of(1.0) - e5;
-        let e12 = -inputs[10];
-        let e13 = T::select(e12, T::of(0.5) * (T::of(1.0) + e5), e5);
-        let e14 = T::select(inputs[10], e13, T::of(1.0));
-        let e15 = e14 * e14;
-        let e16 = e14 * e15;
-        let e19 = T::fma(-T::of(15.0), e14, T::of(10.0));
-        let e21 = T::fma(T::of(6.0), e15, e19);
-        let e22 = e16 * e21;
+        let switch_share = T::of(1.0) - e5;
+        out[44] = switch_share; // a switch in `share`
+        let sign_share = inputs[10];
+        let e13 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e5), e5);
+        let share = T::select(sign_share, e13, T::of(1.0));
+        let share_share = share * share;
+        let share_share_share = share * share_share;
+        let e19 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let e21 = T::fma(T::of(6.0), share_share, e19);
+        let progress = share_share_share * e21;
         let travel = constants[4];
-        let e24 = travel * e22;
-        let e26 = T::select(e12, T::of(0.08333333333333333), T::of(0.16666666666666666));
-        let e28 = T::select(inputs[10], e26, T::of(0.0));
-        let e29 = e14 * e28;
-        let e33 = T::fma(e14, T::of(2.0) * e29, e15 * e28);
+        let trolley_x = travel * progress;
+        let e26 = T::select(-sign_share, T::of(0.08333333333333333), T::of(0.16666666666666666));
+        let e28 = T::select(sign_share, e26, T::of(0.0));
+        let e29 = share * e28;
+        let e33 = T::fma(share, T::of(2.0) * e29, share_share * e28);
         let e36 = T::fma(-T::of(12.0), e29, T::of(15.0) * e28);
-        let e38 = T::fma(e21, e33, -(e16 * e36));
+        let e38 = T::fma(e21, e33, -(share_share_share * e36));
         let e39 = travel * e38;
         let c24 = constants[24]; // 7*r
+        let dead_end_x = trolley_x - c24;
         let x = inputs[1];
-        let e43 = x - (e24 - c24);
+        let x_minus_dead_end_x = x - dead_end_x;
         let y = inputs[2];
-        let e45 = y * sin_tilt;
-        let e47 = y * cos_tilt;
-        let e48 = T::fma(sin_tilt, e43, -e47);
+        let y_sin_tilt = y * sin_tilt;
+        let e46 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e48 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e50 = c13 - T::fma(cos_tilt, e43, e45);
+        let e50 = c13 - e46;
         let tilt_dot = inputs[7];
-        let e52 = tilt_dot * cos_tilt;
-        let e53 = tilt_dot * sin_tilt;
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[5];
         let e55 = x_dot - e39;
         let e56 = cos_tilt * e55;
+        let e57 = T::fma(x_minus_dead_end_x, tilt_dot_sin_tilt, -e56);
         let y_dot = inputs[6];
-        let e60 = T::fma(y, e52, y_dot * sin_tilt);
+        let e60 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
         let e62 = sin_tilt * e55;
-        let e65 = T::fma(-y, e53, y_dot * cos_tilt);
+        let e63 = T::fma(x_minus_dead_end_x, tilt_dot_cos_tilt, e62);
+        let e65 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e68 = T::fma(e50, e50, e48 * e48);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e74 = T::select(e68 - c26, e68 - c25, c27);
+        let e74 = T::select(e68 - c26, e68 - r_r, c27);
         let e75 = e74.sqrt();
         let r = constants[3];
-        let e82 = T::of(1.0) / (c25 + e74);
+        let e82 = T::of(1.0) / (r_r + e74);
         let e83 = T::fma(e50, e75, r * e48) * e82;
         let e84 = T::fma(e48, e75, -(r * e50)) * e82;
-        let e86 = T::fma(T::fma(e43, e52, e62) - e65, e84, (T::fma(e43, e53, -e56) - e60) * e83);
+        let e86 = T::fma(e63 - e65, e84, (e57 - e60) * e83);
         let c52 = constants[52]; // 1.0001*r*r
-        out[0] = e68 - c52;
+        out[0] = e68 - c52; // negative when cable `rope`: the end at `dead_end` has reached the pulley `lower1`, or lies inside it as seen along the axle
         let c8 = constants[8]; // 4*r
-        let e91 = x - (e24 - c8);
-        let e93 = T::fma(-sin_tilt, e91, e47);
-        let e94 = c13 - T::fma(cos_tilt, e91, e45);
+        let upper1_x = trolley_x - c8;
+        let x_minus_upper1_x = x - upper1_x;
+        let e92 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e93 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e94 = c13 - e92;
+        let e95 = T::fma(-tilt_dot_sin_tilt, x_minus_upper1_x, e56);
+        let e97 = T::fma(tilt_dot_cos_tilt, x_minus_upper1_x, e62);
         let e100 = T::fma(e94, e94, e93 * e93);
         let c28 = constants[28]; // 4*r*r
         let e102 = e100 - c28;
-        out[1] = e102;
+        out[1] = e102; // negative when cable `rope`: the pulley `lower1` and the pulley `upper1` overlap
         let c29 = constants[29]; // 4.0001*r*r
         let c30 = constants[30]; // 0.0001*r*r
         let e106 = T::select(e100 - c29, e102, c30);
@@ -762,102 +892,121 @@ mod equations {
         let e114 = T::of(1.0) / (c28 + e106);
         let e115 = T::fma(e94, e107, c12 * e93) * e114;
         let e116 = T::fma(e93, e107, -(c12 * e94)) * e114;
-        let e119 = T::fma(-r, tilt_dot * e115, e60 + T::fma(-e53, e91, e56));
-        let e120 = T::fma(r, tilt_dot * e116, e65 - T::fma(e52, e91, e62));
+        let e119 = T::fma(-r, tilt_dot * e115, e60 + e95);
+        let e120 = T::fma(r, tilt_dot * e116, e65 - e97);
         let e124 = T::fma(sin_tilt, e116, cos_tilt * e115);
         let e126 = T::fma(-cos_tilt, e116, sin_tilt * e115);
         let c53 = constants[53]; // 4.0004*r*r
-        out[2] = e100 - c53;
+        out[2] = e100 - c53; // negative when cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`
         let e129 = c12 * cos_tilt;
         let e130 = c12 * sin_tilt;
-        let e132 = y - e130;
-        let e134 = c8 - (e24 - (x - e129));
-        let e135 = c12 * e53;
-        let e138 = c12 * e52;
-        let e141 = T::fma(e134, e134, e132 * e132);
+        let lower2_x = x - e129;
+        let lower2_y = y - e130;
+        let e134 = c8 - (trolley_x - lower2_x);
+        let e135 = c12 * tilt_dot_sin_tilt;
+        let e138 = c12 * tilt_dot_cos_tilt;
+        let e141 = T::fma(e134, e134, lower2_y * lower2_y);
         let e142 = e141 - c28;
-        out[3] = e142;
-        let e145 = -c30;
-        let e146 = T::select(e141 - c29, -e142, e145);
+        out[3] = e142; // negative when cable `rope`: the pulley `upper1` and the pulley `lower2` overlap
+        let e146 = T::select(e141 - c29, -e142, -c30);
         let e148 = (-e146).sqrt();
+        let e152 = T::fma(lower2_y, e148, -(c12 * e134));
         let e154 = T::of(1.0) / (c28 - e146);
-        let e155 = T::fma(e134, e148, c12 * e132) * e154;
-        let e156 = T::fma(e132, e148, -(c12 * e134)) * e154;
+        let e155 = T::fma(e134, e148, c12 * lower2_y) * e154;
+        let e156 = e152 * e154;
         let e159 = T::fma(-r, tilt_dot * e155, e39 - (x_dot + e135));
         let e160 = T::fma(r, tilt_dot * e156, y_dot - e138);
         let e164 = T::fma(sin_tilt, e156, cos_tilt * e155);
         let e166 = T::fma(cos_tilt, e156, -(sin_tilt * e155));
-        out[4] = e141 - c53;
-        let e168 = e24 - x;
-        let e170 = T::fma(sin_tilt, e168, e47);
-        let e171 = c12 - T::fma(-cos_tilt, e168, e45);
+        out[4] = e141 - c53; // negative when cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`
+        let trolley_x_minus_x = trolley_x - x;
+        let e169 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e170 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e171 = c12 - e169;
+        let e172 = T::fma(tilt_dot_sin_tilt, trolley_x_minus_x, e56);
+        let e174 = T::fma(-tilt_dot_cos_tilt, trolley_x_minus_x, e62);
         let e177 = T::fma(e171, e171, e170 * e170);
         let e178 = e177 - c28;
-        out[5] = e178;
-        let e181 = T::select(e177 - c29, -e178, e145);
+        out[5] = e178; // negative when cable `rope`: the pulley `lower2` and the pulley `upper2` overlap
+        let e181 = T::select(e177 - c29, -e178, -c30);
         let e183 = (-e181).sqrt();
         let e189 = T::of(1.0) / (c28 - e181);
         let e190 = T::fma(e171, e183, c12 * e170) * e189;
         let e191 = T::fma(e170, e183, -(c12 * e171)) * e189;
-        let e194 = T::fma(-r, tilt_dot * e190, e60 + T::fma(e53, e168, e56));
-        let e195 = T::fma(r, tilt_dot * e191, e65 - T::fma(-e52, e168, e62));
+        let e194 = T::fma(-r, tilt_dot * e190, e60 + e172);
+        let e195 = T::fma(r, tilt_dot * e191, e65 - e174);
         let e199 = T::fma(sin_tilt, e191, cos_tilt * e190);
         let e201 = T::fma(-cos_tilt, e191, sin_tilt * e190);
-        out[6] = e177 - c53;
-        let e204 = y + e130;
-        let e205 = e24 - (x + e129);
-        let e210 = T::fma(e205, e205, e204 * e204);
+        out[6] = e177 - c53; // negative when cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`
+        let lower3_x = x + e129;
+        let lower3_y = y + e130;
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e210 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
         let e211 = e210 - c28;
-        out[7] = e211;
-        let e214 = T::select(e210 - c29, -e211, e145);
+        out[7] = e211; // negative when cable `rope`: the pulley `upper2` and the pulley `lower3` overlap
+        let e214 = T::select(e210 - c29, -e211, -c30);
         let e216 = (-e214).sqrt();
+        let e219 = T::fma(trolley_x_minus_lower3_x, e216, -(c12 * lower3_y));
+        let e220 = T::fma(lower3_y, e216, c12 * trolley_x_minus_lower3_x);
         let e222 = T::of(1.0) / (c28 - e214);
-        let e223 = T::fma(e205, e216, -(c12 * e204)) * e222;
-        let e224 = T::fma(e204, e216, c12 * e205) * e222;
+        let e223 = e219 * e222;
+        let e224 = e220 * e222;
         let e227 = T::fma(r, tilt_dot * e223, e39 - (x_dot - e135));
         let e228 = T::fma(r, tilt_dot * e224, y_dot + e138);
         let e232 = T::fma(sin_tilt, e224, -(cos_tilt * e223));
         let e234 = T::fma(cos_tilt, e224, sin_tilt * e223);
-        out[8] = e210 - c53;
-        let e237 = x - (e24 + c8);
-        let e239 = T::fma(-sin_tilt, e237, e47);
-        let e240 = c12 + T::fma(cos_tilt, e237, e45);
+        out[8] = e210 - c53; // negative when cable `rope`: no straight part is left between the pulley `upper2` and the pulley `lower3`
+        let upper3_x = trolley_x + c8;
+        let x_minus_upper3_x = x - upper3_x;
+        let e238 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e239 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e240 = c12 + e238;
+        let e241 = T::fma(-tilt_dot_sin_tilt, x_minus_upper3_x, e56);
+        let e243 = T::fma(tilt_dot_cos_tilt, x_minus_upper3_x, e62);
         let e246 = T::fma(e240, e240, e239 * e239);
         let e247 = e246 - c28;
-        out[9] = e247;
-        let e250 = T::select(e246 - c29, -e247, e145);
+        out[9] = e247; // negative when cable `rope`: the pulley `lower3` and the pulley `upper3` overlap
+        let e250 = T::select(e246 - c29, -e247, -c30);
         let e252 = (-e250).sqrt();
         let e258 = T::of(1.0) / (c28 - e250);
         let e259 = T::fma(e240, e252, -(c12 * e239)) * e258;
         let e260 = T::fma(e239, e252, c12 * e240) * e258;
-        let e263 = T::fma(r, tilt_dot * e259, e60 + T::fma(-e53, e237, e56));
-        let e264 = T::fma(r, tilt_dot * e260, e65 - T::fma(e52, e237, e62));
+        let e263 = T::fma(r, tilt_dot * e259, e60 + e241);
+        let e264 = T::fma(r, tilt_dot * e260, e65 - e243);
         let e268 = T::fma(sin_tilt, e260, -(cos_tilt * e259));
         let e270 = T::fma(-cos_tilt, e260, -(sin_tilt * e259));
-        out[10] = e246 - c53;
-        let e273 = T::fma(c13, sin_tilt, y);
-        let e275 = c8 + (e24 - T::fma(c13, cos_tilt, x));
-        let e280 = T::fma(e275, e275, e273 * e273);
+        out[10] = e246 - c53; // negative when cable `rope`: no straight part is left between the pulley `lower3` and the pulley `upper3`
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e275 = c8 + (trolley_x - lower4_x);
+        let e276 = T::fma(-c13, tilt_dot_sin_tilt, x_dot);
+        let e278 = T::fma(c13, tilt_dot_cos_tilt, y_dot);
+        let e280 = T::fma(e275, e275, lower4_y * lower4_y);
         let e281 = e280 - c28;
-        out[11] = e281;
-        let e284 = T::select(e280 - c29, -e281, e145);
+        out[11] = e281; // negative when cable `rope`: the pulley `upper3` and the pulley `lower4` overlap
+        let e284 = T::select(e280 - c29, -e281, -c30);
         let e286 = (-e284).sqrt();
+        let e289 = T::fma(e275, e286, -(c12 * lower4_y));
         let e292 = T::of(1.0) / (c28 - e284);
-        let e293 = T::fma(e275, e286, -(c12 * e273)) * e292;
-        let e294 = T::fma(e273, e286, c12 * e275) * e292;
-        let e297 = T::fma(r, tilt_dot * e293, e39 - T::fma(-c13, e53, x_dot));
-        let e298 = T::fma(r, tilt_dot * e294, T::fma(c13, e52, y_dot));
+        let e293 = e289 * e292;
+        let e294 = T::fma(lower4_y, e286, c12 * e275) * e292;
+        let e297 = T::fma(r, tilt_dot * e293, e39 - e276);
+        let e300 = T::fma(e294, T::fma(r, tilt_dot * e294, e278), e293 * e297);
         let e302 = T::fma(sin_tilt, e294, -(cos_tilt * e293));
         let e304 = T::fma(cos_tilt, e294, sin_tilt * e293);
-        out[12] = e280 - c53;
+        out[12] = e280 - c53; // negative when cable `rope`: no straight part is left between the pulley `upper3` and the pulley `lower4`
         let c9 = constants[9]; // 9*r
-        let e308 = x - (e24 + c9);
-        let e310 = T::fma(-sin_tilt, e308, e47);
-        let e311 = c13 + T::fma(cos_tilt, e308, e45);
+        let drum_x = trolley_x + c9;
+        let x_minus_drum_x = x - drum_x;
+        let e309 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e310 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e311 = c13 + e309;
+        let e312 = T::fma(-tilt_dot_sin_tilt, x_minus_drum_x, e56);
+        let e314 = T::fma(tilt_dot_cos_tilt, x_minus_drum_x, e62);
         let e317 = T::fma(e311, e311, e310 * e310);
         let c31 = constants[31]; // 9*r*r
         let e319 = e317 - c31;
-        out[13] = e319;
+        out[13] = e319; // negative when cable `rope`: the pulley `lower4` and the winch `drum` overlap
         let c32 = constants[32]; // 9.000225*r*r
         let c33 = constants[33]; // 0.000225*r*r
         let e323 = T::select(e317 - c32, e319, c33);
@@ -866,160 +1015,200 @@ mod equations {
         let e331 = T::of(1.0) / (c31 + e323);
         let e332 = T::fma(e311, e324, -(c34 * e310)) * e331;
         let e333 = T::fma(e310, e324, c34 * e311) * e331;
-        let e336 = T::fma(c12, tilt_dot * e332, e60 + T::fma(-e53, e308, e56));
-        let e337 = T::fma(c12, tilt_dot * e333, e65 - T::fma(e52, e308, e62));
+        let e336 = T::fma(c12, tilt_dot * e332, e60 + e312);
+        let e337 = T::fma(c12, tilt_dot * e333, e65 - e314);
         let e341 = T::fma(sin_tilt, e333, -(cos_tilt * e332));
         let e343 = T::fma(-cos_tilt, e333, -(sin_tilt * e332));
         let c54 = constants[54]; // 9.0009*r*r
-        out[14] = e317 - c54;
+        out[14] = e317 - c54; // negative when cable `rope`: no straight part is left between the pulley `lower4` and the winch `drum`
         let e350 = T::fma(e84, e115, e83 * e116).atan2(T::fma(e84, e116, -(e83 * e115)));
-        let e352 = e350 - inputs[13];
+        let memory_0 = inputs[13];
+        let e352 = e350 - memory_0;
         let e356 = T::select(-(e352 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e360 = T::select(e352 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e352], [cos_e352]) = T::sin_cos([e352]);
-        out[15] = cos_e352;
-        let e365 = T::fma(T::of(6.283185307179586), inputs[14] + e356 - e360, e350);
-        out[16] = e365 + T::of(1e-7);
+        let ([sin_362], [cos_362]) = T::sin_cos([e352]);
+        out[15] = cos_362; // negative once the memory is due
+        let e365 = T::fma(T::of(6.283185307179586), memory_1 + e356 - e360, e350);
+        out[16] = e365 + T::of(1e-7); // negative when cable `rope` lifts off the pulley `lower1`
         let e372 = T::fma(e126, e155, -(e124 * e156)).atan2(T::fma(e126, e156, e124 * e155));
-        let e374 = e372 - inputs[16];
+        let memory_3 = inputs[16];
+        let e374 = e372 - memory_3;
         let e377 = T::select(-(T::of(3.1415926535897936) + e374), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e381 = T::select(e374 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e374], [cos_e374]) = T::sin_cos([e374]);
-        out[18] = cos_e374;
-        let e385 = T::fma(T::of(6.283185307179586), inputs[17] + e377 - e381, e372);
-        out[19] = T::of(1e-7) + e385;
+        let ([sin_383], [cos_383]) = T::sin_cos([e374]);
+        out[18] = cos_383; // negative once the memory is due
+        let e385 = T::fma(T::of(6.283185307179586), memory_4 + e377 - e381, e372);
+        out[19] = T::of(1e-7) + e385; // negative when cable `rope` lifts off the pulley `upper1`
         let e391 = T::fma(-e166, e190, -(e164 * e191)).atan2(T::fma(-e166, e191, e164 * e190));
-        let e393 = e391 - inputs[19];
+        let memory_6 = inputs[19];
+        let e393 = e391 - memory_6;
         let e396 = T::select(-(T::of(3.1415926535897936) + e393), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e400 = T::select(e393 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e393], [cos_e393]) = T::sin_cos([e393]);
-        out[21] = cos_e393;
-        let e404 = T::fma(T::of(6.283185307179586), inputs[20] + e396 - e400, e391);
-        out[22] = T::of(1e-7) + e404;
+        let ([sin_402], [cos_402]) = T::sin_cos([e393]);
+        out[21] = cos_402; // negative once the memory is due
+        let e404 = T::fma(T::of(6.283185307179586), memory_7 + e396 - e400, e391);
+        out[22] = T::of(1e-7) + e404; // negative when cable `rope` lifts off the pulley `lower2`
         let e410 = T::fma(-e201, e223, -(e199 * e224)).atan2(T::fma(e201, e224, -(e199 * e223)));
-        let e412 = e410 - inputs[22];
+        let memory_9 = inputs[22];
+        let e412 = e410 - memory_9;
         let e415 = T::select(-(T::of(3.1415926535897936) + e412), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e419 = T::select(e412 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e412], [cos_e412]) = T::sin_cos([e412]);
-        out[24] = cos_e412;
-        let e423 = T::fma(T::of(6.283185307179586), inputs[23] + e415 - e419, e410);
-        out[25] = T::of(1e-7) + e423;
+        let ([sin_421], [cos_421]) = T::sin_cos([e412]);
+        out[24] = cos_421; // negative once the memory is due
+        let e423 = T::fma(T::of(6.283185307179586), memory_10 + e415 - e419, e410);
+        out[25] = T::of(1e-7) + e423; // negative when cable `rope` lifts off the pulley `upper2`
         let e429 = T::fma(e234, e259, -(e232 * e260)).atan2(T::fma(-e234, e260, -(e232 * e259)));
-        let e431 = e429 - inputs[25];
+        let memory_12 = inputs[25];
+        let e431 = e429 - memory_12;
         let e434 = T::select(-(T::of(3.1415926535897936) + e431), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e438 = T::select(e431 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e431], [cos_e431]) = T::sin_cos([e431]);
-        out[27] = cos_e431;
-        let e442 = T::fma(T::of(6.283185307179586), inputs[26] + e434 - e438, e429);
-        out[28] = T::of(1e-7) + e442;
+        let ([sin_440], [cos_440]) = T::sin_cos([e431]);
+        out[27] = cos_440; // negative once the memory is due
+        let e442 = T::fma(T::of(6.283185307179586), memory_13 + e434 - e438, e429);
+        out[28] = T::of(1e-7) + e442; // negative when cable `rope` lifts off the pulley `lower3`
         let e448 = T::fma(-e270, e293, -(e268 * e294)).atan2(T::fma(e270, e294, -(e268 * e293)));
-        let e450 = e448 - inputs[28];
+        let memory_15 = inputs[28];
+        let e450 = e448 - memory_15;
         let e453 = T::select(-(T::of(3.1415926535897936) + e450), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e457 = T::select(e450 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e450], [cos_e450]) = T::sin_cos([e450]);
-        out[30] = cos_e450;
-        let e461 = T::fma(T::of(6.283185307179586), inputs[29] + e453 - e457, e448);
-        out[31] = T::of(1e-7) + e461;
+        let ([sin_459], [cos_459]) = T::sin_cos([e450]);
+        out[30] = cos_459; // negative once the memory is due
+        let e461 = T::fma(T::of(6.283185307179586), memory_16 + e453 - e457, e448);
+        out[31] = T::of(1e-7) + e461; // negative when cable `rope` lifts off the pulley `upper3`
         let e467 = T::fma(e304, e332, -(e302 * e333)).atan2(T::fma(-e304, e333, -(e302 * e332)));
-        let e469 = e467 - inputs[31];
+        let memory_18 = inputs[31];
+        let e469 = e467 - memory_18;
         let e472 = T::select(-(T::of(3.1415926535897936) + e469), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e476 = T::select(e469 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e469], [cos_e469]) = T::sin_cos([e469]);
-        out[33] = cos_e469;
-        let e480 = T::fma(T::of(6.283185307179586), inputs[32] + e472 - e476, e467);
-        out[34] = T::of(1e-7) + e480;
+        let ([sin_478], [cos_478]) = T::sin_cos([e469]);
+        out[33] = cos_478; // negative once the memory is due
+        let e480 = T::fma(T::of(6.283185307179586), memory_19 + e472 - e476, e467);
+        out[34] = T::of(1e-7) + e480; // negative when cable `rope` lifts off the pulley `lower4`
         let e485 = e75 + T::fma(r, e365, e107) + T::fma(r, e385, e148);
         let e489 = e485 + T::fma(r, e404, e183) + T::fma(r, e423, e216);
         let e493 = e489 + T::fma(r, e442, e252) + T::fma(r, e461, e286);
+        let rope_length = e493 + T::fma(r, e480, e324);
         let e496 = e343.atan2(e341);
-        let e498 = e496 - inputs[35];
+        let memory_22 = inputs[35];
+        let e498 = e496 - memory_22;
         let e501 = T::select(-(T::of(3.1415926535897936) + e498), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e505 = T::select(e498 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e498], [cos_e498]) = T::sin_cos([e498]);
-        out[36] = cos_e498;
-        let e509 = T::fma(T::of(6.283185307179586), inputs[36] + e501 - e505, e496);
+        let ([sin_507], [cos_507]) = T::sin_cos([e498]);
+        out[36] = cos_507; // negative once the memory is due
+        let e509 = T::fma(T::of(6.283185307179586), memory_23 + e501 - e505, e496);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        let e514 = T::fma(c12, T::fma(c35, e22, e509) - inputs[37], e493 + T::fma(r, e480, e324));
-        let e516 = e514 - inputs[34];
-        out[45] = e516;
+        let memory_24 = inputs[37];
+        let e513 = T::fma(c35, progress, e509) - memory_24;
+        let memory_21 = inputs[34];
+        let switch_rope = T::fma(c12, e513, rope_length) - memory_21;
+        out[45] = switch_rope; // a switch in `rope`
         let e517 = e86 - T::fma(-e116, e120, e115 * e119);
         let e518 = T::fma(-e156, e160, e155 * e159) - e517;
         let e519 = T::fma(-e191, e195, e190 * e194) + e518;
         let e520 = T::fma(e224, e228, e223 * e227) - e519;
         let e521 = T::fma(e260, e264, e259 * e263) + e520;
-        let e522 = T::fma(e294, e298, e293 * e297) + e521;
-        let e523 = T::fma(e333, e337, e332 * e336) + e522;
+        let e523 = T::fma(e333, e337, e332 * e336) + (e300 + e521);
         let c36 = constants[36]; // 12.566370614359172*r*hoisting
         let e527 = T::of(2000.0) * T::fma(c36, e38, e523);
-        let e529 = T::fma(-T::of(200000.0), e516, -e527);
-        out[46] = T::select(inputs[11], e529, T::of(-1.0));
-        let ([sin_538], [cos_538]) = T::sin_cos([(-e84).atan2(-e83) - inputs[38]]);
-        out[37] = cos_538;
-        let ([sin_543], [cos_543]) = T::sin_cos([e126.atan2(e124) - inputs[41]]);
-        out[38] = cos_543;
-        let ([sin_548], [cos_548]) = T::sin_cos([e166.atan2(e164) - inputs[44]]);
-        out[39] = cos_548;
-        let ([sin_553], [cos_553]) = T::sin_cos([e201.atan2(e199) - inputs[47]]);
-        out[40] = cos_553;
-        let ([sin_558], [cos_558]) = T::sin_cos([e234.atan2(e232) - inputs[50]]);
-        out[41] = cos_558;
-        let ([sin_563], [cos_563]) = T::sin_cos([e270.atan2(e268) - inputs[53]]);
-        out[42] = cos_563;
-        let ([sin_568], [cos_568]) = T::sin_cos([e304.atan2(e302) - inputs[56]]);
-        out[43] = cos_568;
-        out[17] = inputs[15];
-        out[20] = inputs[18];
-        out[23] = inputs[21];
-        out[26] = inputs[24];
-        out[29] = inputs[27];
-        out[32] = inputs[30];
-        out[35] = inputs[33];
+        let e529 = T::fma(-T::of(200000.0), switch_rope, -e527);
+        let sign_rope = inputs[11];
+        let switch_rope_2 = T::select(sign_rope, e529, T::of(-1.0));
+        out[46] = switch_rope_2; // a switch in `rope`
+        let memory_25 = inputs[38];
+        let ([sin_538], [cos_538]) = T::sin_cos([(-e84).atan2(-e83) - memory_25]);
+        out[37] = cos_538; // negative once the memory is due
+        let memory_28 = inputs[41];
+        let ([sin_543], [cos_543]) = T::sin_cos([e126.atan2(e124) - memory_28]);
+        out[38] = cos_543; // negative once the memory is due
+        let memory_31 = inputs[44];
+        let ([sin_548], [cos_548]) = T::sin_cos([e166.atan2(e164) - memory_31]);
+        out[39] = cos_548; // negative once the memory is due
+        let memory_34 = inputs[47];
+        let ([sin_553], [cos_553]) = T::sin_cos([e201.atan2(e199) - memory_34]);
+        out[40] = cos_553; // negative once the memory is due
+        let memory_37 = inputs[50];
+        let ([sin_558], [cos_558]) = T::sin_cos([e234.atan2(e232) - memory_37]);
+        out[41] = cos_558; // negative once the memory is due
+        let memory_40 = inputs[53];
+        let ([sin_563], [cos_563]) = T::sin_cos([e270.atan2(e268) - memory_40]);
+        out[42] = cos_563; // negative once the memory is due
+        let memory_43 = inputs[56];
+        let ([sin_568], [cos_568]) = T::sin_cos([e304.atan2(e302) - memory_43]);
+        out[43] = cos_568; // negative once the memory is due
+        let memory_2 = inputs[15];
+        out[17] = memory_2; // negative when cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round
+        let memory_5 = inputs[18];
+        out[20] = memory_5; // negative when cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round
+        let memory_8 = inputs[21];
+        out[23] = memory_8; // negative when cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round
+        let memory_11 = inputs[24];
+        out[26] = memory_11; // negative when cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round
+        let memory_14 = inputs[27];
+        out[29] = memory_14; // negative when cable `rope` crosses itself at the pulley `lower3`: its wrap looks the wrong way round
+        let memory_17 = inputs[30];
+        out[32] = memory_17; // negative when cable `rope` crosses itself at the pulley `upper3`: its wrap looks the wrong way round
+        let memory_20 = inputs[33];
+        out[35] = memory_20; // negative when cable `rope` crosses itself at the pulley `lower4`: its wrap looks the wrong way round
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 480.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..38], &constants[..57], &mut out[..3]);
         let tilt = inputs[3];
         let swing = inputs[4];
-        let ([sin_tilt, sin_swing, sin_7], [cos_tilt, cos_swing, cos_7]) = T::sin_cos([tilt, swing, tilt + swing]);
+        let ([sin_tilt, sin_swing, sin_tilt_plus_swing], [cos_tilt, cos_swing, cos_tilt_plus_swing]) = T::sin_cos([tilt, swing, tilt + swing]);
         let t = inputs[0];
         let e11 = T::of(0.16666666666666666) * t;
-        let e18 = T::select(-inputs[10], T::of(0.5) * (T::of(1.0) + e11), e11);
-        let e19 = T::select(inputs[10], e18, T::of(1.0));
-        let e20 = e19 * e19;
-        let e24 = T::fma(-T::of(15.0), e19, T::of(10.0));
-        let e27 = e19 * e20 * T::fma(T::of(6.0), e20, e24);
+        let sign_share = inputs[10];
+        let e18 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e11), e11);
+        let share = T::select(sign_share, e18, T::of(1.0));
+        let share_share = share * share;
+        let e24 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let progress = share * share_share * T::fma(T::of(6.0), share_share, e24);
         let travel = constants[4];
-        let e29 = travel * e27;
+        let trolley_x = travel * progress;
         let tilt_dot = inputs[7];
         let swing_dot = inputs[8];
-        let e32 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let y = inputs[2];
+        let hook_y = T::fma(-T::of(0.8), cos_tilt, y);
         let c24 = constants[24]; // 7*r
+        let dead_end_x = trolley_x - c24;
         let x = inputs[1];
-        let e39 = x - (e29 - c24);
-        let e40 = y * sin_tilt;
-        let e42 = y * cos_tilt;
-        let e43 = T::fma(sin_tilt, e39, -e42);
+        let x_minus_dead_end_x = x - dead_end_x;
+        let y_sin_tilt = y * sin_tilt;
+        let e41 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e43 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e45 = c13 - T::fma(cos_tilt, e39, e40);
+        let e45 = c13 - e41;
         let y_dot = inputs[6];
         let e50 = T::fma(e45, e45, e43 * e43);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e56 = T::select(e50 - c26, e50 - c25, c27);
+        let e56 = T::select(e50 - c26, e50 - r_r, c27);
         let e57 = e56.sqrt();
         let r = constants[3];
-        let e64 = T::of(1.0) / (c25 + e56);
+        let e64 = T::of(1.0) / (r_r + e56);
         let e65 = T::fma(e45, e57, r * e43) * e64;
         let e66 = T::fma(e43, e57, -(r * e45)) * e64;
         let c8 = constants[8]; // 4*r
-        let e69 = x - (e29 - c8);
-        let e71 = T::fma(-sin_tilt, e69, e42);
-        let e72 = c13 - T::fma(cos_tilt, e69, e40);
+        let upper1_x = trolley_x - c8;
+        let x_minus_upper1_x = x - upper1_x;
+        let e70 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e71 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e72 = c13 - e70;
         let e74 = T::fma(e72, e72, e71 * e71);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
@@ -1034,63 +1223,74 @@ mod equations {
         let e94 = T::fma(-cos_tilt, e90, sin_tilt * e89);
         let e95 = c12 * cos_tilt;
         let e96 = c12 * sin_tilt;
-        let e98 = y - e96;
-        let e100 = c8 - (e29 - (x - e95));
-        let e102 = T::fma(e100, e100, e98 * e98);
-        let e105 = -c30;
-        let e106 = T::select(e102 - c29, c28 - e102, e105);
+        let lower2_x = x - e95;
+        let lower2_y = y - e96;
+        let e100 = c8 - (trolley_x - lower2_x);
+        let e102 = T::fma(e100, e100, lower2_y * lower2_y);
+        let e106 = T::select(e102 - c29, c28 - e102, -c30);
         let e108 = (-e106).sqrt();
+        let e112 = T::fma(lower2_y, e108, -(c12 * e100));
         let e114 = T::of(1.0) / (c28 - e106);
-        let e115 = T::fma(e100, e108, c12 * e98) * e114;
-        let e116 = T::fma(e98, e108, -(c12 * e100)) * e114;
+        let e115 = T::fma(e100, e108, c12 * lower2_y) * e114;
+        let e116 = e112 * e114;
         let e118 = T::fma(sin_tilt, e116, cos_tilt * e115);
         let e120 = T::fma(-cos_tilt, e116, sin_tilt * e115);
-        let e121 = e29 - x;
-        let e123 = T::fma(sin_tilt, e121, e42);
-        let e124 = c12 - T::fma(-cos_tilt, e121, e40);
+        let trolley_x_minus_x = trolley_x - x;
+        let e122 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e123 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e124 = c12 - e122;
         let e126 = T::fma(e124, e124, e123 * e123);
-        let e129 = T::select(e126 - c29, c28 - e126, e105);
+        let e129 = T::select(e126 - c29, c28 - e126, -c30);
         let e131 = (-e129).sqrt();
         let e137 = T::of(1.0) / (c28 - e129);
         let e138 = T::fma(e124, e131, c12 * e123) * e137;
         let e139 = T::fma(e123, e131, -(c12 * e124)) * e137;
         let e141 = T::fma(sin_tilt, e139, cos_tilt * e138);
         let e143 = T::fma(-cos_tilt, e139, sin_tilt * e138);
-        let e145 = y + e96;
-        let e146 = e29 - (x + e95);
-        let e148 = T::fma(e146, e146, e145 * e145);
-        let e151 = T::select(e148 - c29, c28 - e148, e105);
+        let lower3_x = x + e95;
+        let lower3_y = y + e96;
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e148 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
+        let e151 = T::select(e148 - c29, c28 - e148, -c30);
         let e153 = (-e151).sqrt();
+        let e156 = T::fma(trolley_x_minus_lower3_x, e153, -(c12 * lower3_y));
+        let e157 = T::fma(lower3_y, e153, c12 * trolley_x_minus_lower3_x);
         let e159 = T::of(1.0) / (c28 - e151);
-        let e160 = T::fma(e146, e153, -(c12 * e145)) * e159;
-        let e161 = T::fma(e145, e153, c12 * e146) * e159;
+        let e160 = e156 * e159;
+        let e161 = e157 * e159;
         let e163 = T::fma(-sin_tilt, e161, cos_tilt * e160);
         let e165 = T::fma(cos_tilt, e161, sin_tilt * e160);
-        let e167 = x - (e29 + c8);
-        let e169 = T::fma(-sin_tilt, e167, e42);
-        let e170 = c12 + T::fma(cos_tilt, e167, e40);
+        let upper3_x = trolley_x + c8;
+        let x_minus_upper3_x = x - upper3_x;
+        let e168 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e169 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e170 = c12 + e168;
         let e172 = T::fma(e170, e170, e169 * e169);
-        let e175 = T::select(e172 - c29, c28 - e172, e105);
+        let e175 = T::select(e172 - c29, c28 - e172, -c30);
         let e177 = (-e175).sqrt();
         let e183 = T::of(1.0) / (c28 - e175);
         let e184 = T::fma(e170, e177, -(c12 * e169)) * e183;
         let e185 = T::fma(e169, e177, c12 * e170) * e183;
         let e187 = T::fma(-sin_tilt, e185, cos_tilt * e184);
         let e189 = T::fma(cos_tilt, e185, sin_tilt * e184);
-        let e191 = T::fma(c13, sin_tilt, y);
-        let e193 = c8 + (e29 - T::fma(c13, cos_tilt, x));
-        let e195 = T::fma(e193, e193, e191 * e191);
-        let e198 = T::select(e195 - c29, c28 - e195, e105);
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e193 = c8 + (trolley_x - lower4_x);
+        let e195 = T::fma(e193, e193, lower4_y * lower4_y);
+        let e198 = T::select(e195 - c29, c28 - e195, -c30);
         let e200 = (-e198).sqrt();
+        let e203 = T::fma(e193, e200, -(c12 * lower4_y));
         let e206 = T::of(1.0) / (c28 - e198);
-        let e207 = T::fma(e193, e200, -(c12 * e191)) * e206;
-        let e208 = T::fma(e191, e200, c12 * e193) * e206;
+        let e207 = e203 * e206;
+        let e208 = T::fma(lower4_y, e200, c12 * e193) * e206;
         let e210 = T::fma(-sin_tilt, e208, cos_tilt * e207);
         let e212 = T::fma(cos_tilt, e208, sin_tilt * e207);
         let c9 = constants[9]; // 9*r
-        let e215 = x - (e29 + c9);
-        let e217 = T::fma(-sin_tilt, e215, e42);
-        let e218 = c13 + T::fma(cos_tilt, e215, e40);
+        let drum_x = trolley_x + c9;
+        let x_minus_drum_x = x - drum_x;
+        let e216 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e217 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e218 = c13 + e216;
         let e220 = T::fma(e218, e218, e217 * e217);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -1104,55 +1304,76 @@ mod equations {
         let e238 = T::fma(sin_tilt, e236, -(cos_tilt * e235));
         let e240 = T::fma(-cos_tilt, e236, -(sin_tilt * e235));
         let e245 = T::fma(e66, e89, e65 * e90).atan2(T::fma(e66, e90, -(e65 * e89)));
-        let e247 = e245 - inputs[13];
+        let memory_0 = inputs[13];
+        let e247 = e245 - memory_0;
         let e252 = T::select(-(e247 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e256 = T::select(e247 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e259 = T::fma(T::of(6.283185307179586), inputs[14] + e252 - e256, e245);
+        let e259 = T::fma(T::of(6.283185307179586), memory_1 + e252 - e256, e245);
         let e264 = T::fma(e94, e115, -(e92 * e116)).atan2(T::fma(e94, e116, e92 * e115));
-        let e266 = e264 - inputs[16];
+        let memory_3 = inputs[16];
+        let e266 = e264 - memory_3;
         let e269 = T::select(-(T::of(3.1415926535897936) + e266), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e273 = T::select(e266 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e275 = T::fma(T::of(6.283185307179586), inputs[17] + e269 - e273, e264);
+        let e275 = T::fma(T::of(6.283185307179586), memory_4 + e269 - e273, e264);
         let e280 = T::fma(e120, e138, -(e118 * e139)).atan2(T::fma(e120, e139, e118 * e138));
-        let e282 = e280 - inputs[19];
+        let memory_6 = inputs[19];
+        let e282 = e280 - memory_6;
         let e285 = T::select(-(T::of(3.1415926535897936) + e282), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e289 = T::select(e282 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e291 = T::fma(T::of(6.283185307179586), inputs[20] + e285 - e289, e280);
+        let e291 = T::fma(T::of(6.283185307179586), memory_7 + e285 - e289, e280);
         let e296 = T::fma(-e143, e160, -(e141 * e161)).atan2(T::fma(e143, e161, -(e141 * e160)));
-        let e298 = e296 - inputs[22];
+        let memory_9 = inputs[22];
+        let e298 = e296 - memory_9;
         let e301 = T::select(-(T::of(3.1415926535897936) + e298), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e305 = T::select(e298 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e307 = T::fma(T::of(6.283185307179586), inputs[23] + e301 - e305, e296);
+        let e307 = T::fma(T::of(6.283185307179586), memory_10 + e301 - e305, e296);
         let e312 = T::fma(e165, e184, e163 * e185).atan2(T::fma(-e165, e185, e163 * e184));
-        let e314 = e312 - inputs[25];
+        let memory_12 = inputs[25];
+        let e314 = e312 - memory_12;
         let e317 = T::select(-(T::of(3.1415926535897936) + e314), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e321 = T::select(e314 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e323 = T::fma(T::of(6.283185307179586), inputs[26] + e317 - e321, e312);
+        let e323 = T::fma(T::of(6.283185307179586), memory_13 + e317 - e321, e312);
         let e328 = T::fma(e189, e207, e187 * e208).atan2(T::fma(-e189, e208, e187 * e207));
-        let e330 = e328 - inputs[28];
+        let memory_15 = inputs[28];
+        let e330 = e328 - memory_15;
         let e333 = T::select(-(T::of(3.1415926535897936) + e330), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e337 = T::select(e330 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e339 = T::fma(T::of(6.283185307179586), inputs[29] + e333 - e337, e328);
+        let e339 = T::fma(T::of(6.283185307179586), memory_16 + e333 - e337, e328);
         let e344 = T::fma(e212, e235, e210 * e236).atan2(T::fma(-e212, e236, e210 * e235));
-        let e346 = e344 - inputs[31];
+        let memory_18 = inputs[31];
+        let e346 = e344 - memory_18;
         let e349 = T::select(-(T::of(3.1415926535897936) + e346), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e353 = T::select(e346 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e355 = T::fma(T::of(6.283185307179586), inputs[32] + e349 - e353, e344);
+        let e355 = T::fma(T::of(6.283185307179586), memory_19 + e349 - e353, e344);
         let e359 = e57 + T::fma(r, e259, e81) + T::fma(r, e275, e108);
         let e363 = e359 + T::fma(r, e291, e131) + T::fma(r, e307, e153);
         let e367 = e363 + T::fma(r, e323, e177) + T::fma(r, e339, e200);
+        let rope_length = e367 + T::fma(r, e355, e227);
         let e370 = e240.atan2(e238);
-        let e372 = e370 - inputs[35];
+        let memory_22 = inputs[35];
+        let e372 = e370 - memory_22;
         let e375 = T::select(-(T::of(3.1415926535897936) + e372), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e379 = T::select(e372 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e381 = T::fma(T::of(6.283185307179586), inputs[36] + e375 - e379, e370);
+        let e381 = T::fma(T::of(6.283185307179586), memory_23 + e375 - e379, e370);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        let e386 = T::fma(c12, T::fma(c35, e27, e381) - inputs[37], e367 + T::fma(r, e355, e227));
-        let e388 = inputs[34] - e386;
-        let e393 = T::select(inputs[11], T::of(100000.0) * (e388 * e388), T::of(0.0));
+        let memory_24 = inputs[37];
+        let e385 = T::fma(c35, progress, e381) - memory_24;
+        let memory_21 = inputs[34];
+        let minus_switch_rope = memory_21 - T::fma(c12, e385, rope_length);
+        let e389 = minus_switch_rope * minus_switch_rope;
+        let sign_rope = inputs[11];
+        let e393 = T::select(sign_rope, T::of(100000.0) * e389, T::of(0.0));
         let x_dot = inputs[5];
-        let e395 = x_dot * x_dot;
-        let e396 = y_dot * y_dot;
+        let x_dot_x_dot = x_dot * x_dot;
+        let y_dot_y_dot = y_dot * y_dot;
         let e398 = T::fma(x_dot, cos_tilt, y_dot * sin_tilt);
         let e399 = T::fma(-x_dot, sin_tilt, y_dot * cos_tilt);
         let e400 = T::fma(T::of(0.8), tilt_dot, e398);
@@ -1162,34 +1383,45 @@ mod equations {
         let c42 = constants[42]; // 0.2*block_mass
         let e408 = e398 * (c42 * tilt_dot);
         let c55 = constants[55]; // 0.5*block_mass
+        let e410 = T::fma(c55, x_dot_x_dot + y_dot_y_dot, e408);
         let c41 = constants[41]; // 150 + 0.04000000000000001*block_mass
         let e413 = tilt_dot * (c41 * tilt_dot);
-        let e414 = T::fma(T::of(0.5), e413, T::fma(c55, e395 + e396, e408));
         let c37 = constants[37]; // 1.5*load_mass
-        let e417 = e405 * (c37 * e32);
+        let e417 = e405 * (c37 * tilt_dot_plus_swing_dot);
         let c56 = constants[56]; // 0.5*load_mass
         let c50 = constants[50]; // 5*load_mass/12 + 2.25*load_mass
-        let e422 = e32 * (c50 * e32);
+        let e422 = tilt_dot_plus_swing_dot * (c50 * tilt_dot_plus_swing_dot);
         let e423 = T::fma(T::of(0.5), e422, T::fma(c56, e401 + e402, e417));
-        let e424 = e414 + e423;
-        out[0] = e424; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(0.5), e413, e410) + e423;
+        out[0] = kinetic_energy; // energy.kinetic
         let block_mass = constants[1];
         let e427 = T::fma(-c42, cos_tilt, block_mass * y);
         let g = constants[0];
         let load_mass = constants[2];
-        let e432 = T::fma(load_mass, T::fma(-T::of(0.8), cos_tilt, y), -(c37 * cos_7));
-        let e434 = e393 + T::fma(g, e432, g * e427);
-        out[1] = e434; // energy.potential
-        let e437 = T::fma(T::of(2.0), e396, T::of(2.0) * e395);
+        let e432 = T::fma(load_mass, hook_y, -(c37 * cos_tilt_plus_swing));
+        let potential_energy = e393 + T::fma(g, e432, g * e427);
+        out[1] = potential_energy; // energy.potential
+        let e437 = T::fma(T::of(2.0), y_dot_y_dot, T::of(2.0) * x_dot_x_dot);
         let e439 = T::fma(T::of(2.0), e401, T::of(2.0) * e402);
         let e442 = e413 + T::fma(T::of(2.0), e408, c55 * e437);
         let e445 = e422 + T::fma(T::of(2.0), e417, c56 * e439);
-        out[2] = e434 - (e424 - (e442 + e445)); // energy.total
+        let total_energy = potential_energy - (kinetic_energy - (e442 + e445));
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 47.
+    //
+    //   p_x = (block_mass + load_mass)*x_dot + 0.2*(block_mass + 4*load_mass)*tilt_dot*cos(tilt)
+    //       + 3*load_mass*(tilt_dot + swing_dot)*cos(tilt + swing)/2
+    //   p_y = (block_mass + load_mass)*y_dot + 0.2*(block_mass + 4*load_mass)*tilt_dot*sin(tilt)
+    //       + 3*load_mass*(tilt_dot + swing_dot)*sin(tilt + swing)/2
+    //   p_tilt = 3*load_mass*x_dot*cos(tilt + swing)/2 + 0.2*(block_mass + 4*load_mass)*(x_dot*cos(tilt)
+    //       + y_dot*sin(tilt)) + 3*load_mass*y_dot*sin(tilt + swing)/2 + (0.04*block_mass + 248*load_mass/75
+    //       + 150)*tilt_dot + 1.2*load_mass*(2*tilt_dot + swing_dot)*cos(swing) + 8*load_mass*swing_dot/3
+    //   p_swing = load_mass*(3*x_dot*cos(tilt + swing)/2 + 3*y_dot*sin(tilt + swing)/2 + 8*(tilt_dot
+    //       + swing_dot)/3 + 1.2*tilt_dot*cos(swing))
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..57], &mut out[..4]);
         let tilt = inputs[3];
@@ -1206,14 +1438,14 @@ mod equations {
         let c55 = constants[55]; // 0.5*block_mass
         let c56 = constants[56]; // 0.5*load_mass
         let ([sin_tilt, sin_swing], [cos_tilt, cos_swing]) = T::sin_cos([tilt, swing]);
-        let e8 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let e13 = T::fma(x_dot, cos_tilt, y_dot * sin_tilt);
         let e14 = T::fma(-x_dot, sin_tilt, y_dot * cos_tilt);
         let e16 = T::fma(T::of(0.8), tilt_dot, e13);
         let e18 = T::fma(cos_swing, e16, sin_swing * e14);
-        let e22 = c37 * e8;
-        let e25 = T::fma(c37, e18, c50 * e8);
-        out[3] = e25; // ∂L/∂der(swing)
+        let e22 = c37 * tilt_dot_plus_swing_dot;
+        let p_swing = T::fma(c37, e18, c50 * tilt_dot_plus_swing_dot);
+        out[3] = p_swing; // ∂L/∂der(swing)
         let e29 = c56 * e14;
         let e31 = e29 + T::fma(sin_swing, e22, e29);
         let e32 = c56 * e16;
@@ -1222,13 +1454,16 @@ mod equations {
         let e36 = T::fma(T::of(0.8), e34, T::fma(c42, e13, c41 * tilt_dot));
         let e38 = T::fma(-cos_tilt, e35, sin_tilt * e31);
         let e42 = c55 * x_dot;
-        out[0] = e42 - (e38 - e42); // ∂L/∂der(x)
+        let p_x = e42 - (e38 - e42);
+        out[0] = p_x; // ∂L/∂der(x)
         let e45 = T::fma(cos_tilt, e31, block_mass * y_dot);
-        out[1] = T::fma(sin_tilt, e35, e45); // ∂L/∂der(y)
-        out[2] = e25 + e36; // ∂L/∂der(tilt)
+        let p_y = T::fma(sin_tilt, e35, e45);
+        out[1] = p_y; // ∂L/∂der(y)
+        let p_tilt = p_swing + e36;
+        out[2] = p_tilt; // ∂L/∂der(tilt)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 759.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1237,73 +1472,84 @@ mod equations {
         out[3] = tilt; // tilt
         let swing = inputs[4];
         out[4] = swing; // swing
-        let ([sin_tilt, sin_swing, sin_7], [cos_tilt, cos_swing, cos_7]) = T::sin_cos([tilt, swing, tilt + swing]);
+        let ([sin_tilt, sin_swing, sin_tilt_plus_swing], [cos_tilt, cos_swing, cos_tilt_plus_swing]) = T::sin_cos([tilt, swing, tilt + swing]);
         let t = inputs[0];
         out[0] = t; // t
         let e11 = T::of(0.16666666666666666) * t;
-        let e17 = -inputs[10];
-        let e18 = T::select(e17, T::of(0.5) * (T::of(1.0) + e11), e11);
-        let e19 = T::select(inputs[10], e18, T::of(1.0));
-        let e20 = e19 * e19;
-        let e21 = e19 * e20;
-        let e24 = T::fma(-T::of(15.0), e19, T::of(10.0));
-        let e26 = T::fma(T::of(6.0), e20, e24);
-        let e27 = e21 * e26;
+        let sign_share = inputs[10];
+        let e18 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e11), e11);
+        let share = T::select(sign_share, e18, T::of(1.0));
+        let share_share = share * share;
+        let share_share_share = share * share_share;
+        let e24 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let e26 = T::fma(T::of(6.0), share_share, e24);
+        let progress = share_share_share * e26;
         let travel = constants[4];
-        let e29 = travel * e27;
-        let e31 = T::select(e17, T::of(0.08333333333333333), T::of(0.16666666666666666));
-        let e33 = T::select(inputs[10], e31, T::of(0.0));
-        let e34 = e19 * e33;
-        let e38 = T::fma(e19, T::of(2.0) * e34, e20 * e33);
+        let trolley_x = travel * progress;
+        let e31 = T::select(-sign_share, T::of(0.08333333333333333), T::of(0.16666666666666666));
+        let e33 = T::select(sign_share, e31, T::of(0.0));
+        let e34 = share * e33;
+        let e38 = T::fma(share, T::of(2.0) * e34, share_share * e33);
         let e41 = T::fma(-T::of(12.0), e34, T::of(15.0) * e33);
-        let e43 = T::fma(e26, e38, -(e21 * e41));
+        let e43 = T::fma(e26, e38, -(share_share_share * e41));
         let e44 = travel * e43;
         let tilt_dot = inputs[7];
         out[7] = tilt_dot; // der(tilt)
         let swing_dot = inputs[8];
         out[8] = swing_dot; // der(swing)
-        let e47 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let x = inputs[1];
         out[1] = x; // x
+        let hook_x = T::fma(T::of(0.8), sin_tilt, x);
         let y = inputs[2];
         out[2] = y; // y
-        let e54 = T::fma(T::of(1.5), sin_7, T::fma(T::of(0.8), sin_tilt, x));
-        out[23] = e54 - e29; // sway
+        let hook_y = T::fma(-T::of(0.8), cos_tilt, y);
+        let load_x = T::fma(T::of(1.5), sin_tilt_plus_swing, hook_x);
+        let sway = load_x - trolley_x;
+        out[23] = sway; // sway
         let c24 = constants[24]; // 7*r
-        let e58 = x - (e29 - c24);
-        let e59 = y * sin_tilt;
-        let e61 = y * cos_tilt;
-        let e62 = T::fma(sin_tilt, e58, -e61);
+        let dead_end_x = trolley_x - c24;
+        let x_minus_dead_end_x = x - dead_end_x;
+        let y_sin_tilt = y * sin_tilt;
+        let e60 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e62 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e64 = c13 - T::fma(cos_tilt, e58, e59);
-        let e65 = tilt_dot * cos_tilt;
-        let e66 = tilt_dot * sin_tilt;
+        let e64 = c13 - e60;
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[5];
         out[5] = x_dot; // der(x)
         let e68 = x_dot - e44;
         let e69 = cos_tilt * e68;
+        let e70 = T::fma(x_minus_dead_end_x, tilt_dot_sin_tilt, -e69);
         let y_dot = inputs[6];
         out[6] = y_dot; // der(y)
-        let e72 = y_dot * sin_tilt;
-        let e73 = T::fma(y, e65, e72);
+        let y_dot_sin_tilt = y_dot * sin_tilt;
+        let e73 = T::fma(y, tilt_dot_cos_tilt, y_dot_sin_tilt);
         let e75 = sin_tilt * e68;
-        let e77 = y_dot * cos_tilt;
-        let e78 = T::fma(-y, e66, e77);
+        let e76 = T::fma(x_minus_dead_end_x, tilt_dot_cos_tilt, e75);
+        let y_dot_cos_tilt = y_dot * cos_tilt;
+        let e78 = T::fma(-y, tilt_dot_sin_tilt, y_dot_cos_tilt);
         let e81 = T::fma(e64, e64, e62 * e62);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e87 = T::select(e81 - c26, e81 - c25, c27);
+        let e87 = T::select(e81 - c26, e81 - r_r, c27);
         let e88 = e87.sqrt();
         let r = constants[3];
-        let e95 = T::of(1.0) / (c25 + e87);
+        let e95 = T::of(1.0) / (r_r + e87);
         let e96 = T::fma(e64, e88, r * e62) * e95;
         let e97 = T::fma(e62, e88, -(r * e64)) * e95;
-        let e99 = T::fma(T::fma(e58, e65, e75) - e78, e97, (T::fma(e58, e66, -e69) - e73) * e96);
+        let e99 = T::fma(e76 - e78, e97, (e70 - e73) * e96);
         let c8 = constants[8]; // 4*r
-        let e102 = x - (e29 - c8);
-        let e104 = T::fma(-sin_tilt, e102, e61);
-        let e105 = c13 - T::fma(cos_tilt, e102, e59);
+        let upper1_x = trolley_x - c8;
+        let x_minus_upper1_x = x - upper1_x;
+        let e103 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e104 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e105 = c13 - e103;
+        let e106 = T::fma(-tilt_dot_sin_tilt, x_minus_upper1_x, e69);
+        let e108 = T::fma(tilt_dot_cos_tilt, x_minus_upper1_x, e75);
         let e111 = T::fma(e105, e105, e104 * e104);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
@@ -1314,81 +1560,100 @@ mod equations {
         let e125 = T::of(1.0) / (c28 + e117);
         let e126 = T::fma(e105, e118, c12 * e104) * e125;
         let e127 = T::fma(e104, e118, -(c12 * e105)) * e125;
-        let e130 = T::fma(-r, tilt_dot * e126, e73 + T::fma(-e66, e102, e69));
-        let e131 = T::fma(r, tilt_dot * e127, e78 - T::fma(e65, e102, e75));
+        let e130 = T::fma(-r, tilt_dot * e126, e73 + e106);
+        let e131 = T::fma(r, tilt_dot * e127, e78 - e108);
         let e135 = T::fma(sin_tilt, e127, cos_tilt * e126);
         let e137 = T::fma(-cos_tilt, e127, sin_tilt * e126);
         let e138 = c12 * cos_tilt;
         let e139 = c12 * sin_tilt;
-        let e141 = y - e139;
-        let e143 = c8 - (e29 - (x - e138));
-        let e144 = c12 * e66;
-        let e147 = c12 * e65;
-        let e150 = T::fma(e143, e143, e141 * e141);
-        let e153 = -c30;
-        let e154 = T::select(e150 - c29, c28 - e150, e153);
+        let lower2_x = x - e138;
+        let lower2_y = y - e139;
+        let e143 = c8 - (trolley_x - lower2_x);
+        let e144 = c12 * tilt_dot_sin_tilt;
+        let e147 = c12 * tilt_dot_cos_tilt;
+        let e150 = T::fma(e143, e143, lower2_y * lower2_y);
+        let e154 = T::select(e150 - c29, c28 - e150, -c30);
         let e156 = (-e154).sqrt();
+        let e160 = T::fma(lower2_y, e156, -(c12 * e143));
         let e162 = T::of(1.0) / (c28 - e154);
-        let e163 = T::fma(e143, e156, c12 * e141) * e162;
-        let e164 = T::fma(e141, e156, -(c12 * e143)) * e162;
+        let e163 = T::fma(e143, e156, c12 * lower2_y) * e162;
+        let e164 = e160 * e162;
         let e167 = T::fma(-r, tilt_dot * e163, e44 - (x_dot + e144));
         let e168 = T::fma(r, tilt_dot * e164, y_dot - e147);
         let e172 = T::fma(sin_tilt, e164, cos_tilt * e163);
         let e174 = T::fma(cos_tilt, e164, -(sin_tilt * e163));
-        let e175 = e29 - x;
-        let e177 = T::fma(sin_tilt, e175, e61);
-        let e178 = c12 - T::fma(-cos_tilt, e175, e59);
+        let trolley_x_minus_x = trolley_x - x;
+        let e176 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e177 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e178 = c12 - e176;
+        let e179 = T::fma(tilt_dot_sin_tilt, trolley_x_minus_x, e69);
+        let e181 = T::fma(-tilt_dot_cos_tilt, trolley_x_minus_x, e75);
         let e184 = T::fma(e178, e178, e177 * e177);
-        let e187 = T::select(e184 - c29, c28 - e184, e153);
+        let e187 = T::select(e184 - c29, c28 - e184, -c30);
         let e189 = (-e187).sqrt();
         let e195 = T::of(1.0) / (c28 - e187);
         let e196 = T::fma(e178, e189, c12 * e177) * e195;
         let e197 = T::fma(e177, e189, -(c12 * e178)) * e195;
-        let e200 = T::fma(-r, tilt_dot * e196, e73 + T::fma(e66, e175, e69));
-        let e201 = T::fma(r, tilt_dot * e197, e78 - T::fma(-e65, e175, e75));
+        let e200 = T::fma(-r, tilt_dot * e196, e73 + e179);
+        let e201 = T::fma(r, tilt_dot * e197, e78 - e181);
         let e205 = T::fma(sin_tilt, e197, cos_tilt * e196);
         let e207 = T::fma(-cos_tilt, e197, sin_tilt * e196);
-        let e209 = y + e139;
-        let e210 = e29 - (x + e138);
-        let e215 = T::fma(e210, e210, e209 * e209);
-        let e218 = T::select(e215 - c29, c28 - e215, e153);
+        let lower3_x = x + e138;
+        let lower3_y = y + e139;
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e215 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
+        let e218 = T::select(e215 - c29, c28 - e215, -c30);
         let e220 = (-e218).sqrt();
+        let e223 = T::fma(trolley_x_minus_lower3_x, e220, -(c12 * lower3_y));
+        let e224 = T::fma(lower3_y, e220, c12 * trolley_x_minus_lower3_x);
         let e226 = T::of(1.0) / (c28 - e218);
-        let e227 = T::fma(e210, e220, -(c12 * e209)) * e226;
-        let e228 = T::fma(e209, e220, c12 * e210) * e226;
+        let e227 = e223 * e226;
+        let e228 = e224 * e226;
         let e231 = T::fma(r, tilt_dot * e227, e44 - (x_dot - e144));
         let e232 = T::fma(r, tilt_dot * e228, y_dot + e147);
         let e236 = T::fma(sin_tilt, e228, -(cos_tilt * e227));
         let e238 = T::fma(cos_tilt, e228, sin_tilt * e227);
-        let e240 = x - (e29 + c8);
-        let e242 = T::fma(-sin_tilt, e240, e61);
-        let e243 = c12 + T::fma(cos_tilt, e240, e59);
+        let upper3_x = trolley_x + c8;
+        let x_minus_upper3_x = x - upper3_x;
+        let e241 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e242 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e243 = c12 + e241;
+        let e244 = T::fma(-tilt_dot_sin_tilt, x_minus_upper3_x, e69);
+        let e246 = T::fma(tilt_dot_cos_tilt, x_minus_upper3_x, e75);
         let e249 = T::fma(e243, e243, e242 * e242);
-        let e252 = T::select(e249 - c29, c28 - e249, e153);
+        let e252 = T::select(e249 - c29, c28 - e249, -c30);
         let e254 = (-e252).sqrt();
         let e260 = T::of(1.0) / (c28 - e252);
         let e261 = T::fma(e243, e254, -(c12 * e242)) * e260;
         let e262 = T::fma(e242, e254, c12 * e243) * e260;
-        let e265 = T::fma(r, tilt_dot * e261, e73 + T::fma(-e66, e240, e69));
-        let e266 = T::fma(r, tilt_dot * e262, e78 - T::fma(e65, e240, e75));
+        let e265 = T::fma(r, tilt_dot * e261, e73 + e244);
+        let e266 = T::fma(r, tilt_dot * e262, e78 - e246);
         let e270 = T::fma(sin_tilt, e262, -(cos_tilt * e261));
         let e272 = T::fma(-cos_tilt, e262, -(sin_tilt * e261));
-        let e274 = T::fma(c13, sin_tilt, y);
-        let e276 = c8 + (e29 - T::fma(c13, cos_tilt, x));
-        let e281 = T::fma(e276, e276, e274 * e274);
-        let e284 = T::select(e281 - c29, c28 - e281, e153);
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e276 = c8 + (trolley_x - lower4_x);
+        let e277 = T::fma(-c13, tilt_dot_sin_tilt, x_dot);
+        let e279 = T::fma(c13, tilt_dot_cos_tilt, y_dot);
+        let e281 = T::fma(e276, e276, lower4_y * lower4_y);
+        let e284 = T::select(e281 - c29, c28 - e281, -c30);
         let e286 = (-e284).sqrt();
+        let e289 = T::fma(e276, e286, -(c12 * lower4_y));
         let e292 = T::of(1.0) / (c28 - e284);
-        let e293 = T::fma(e276, e286, -(c12 * e274)) * e292;
-        let e294 = T::fma(e274, e286, c12 * e276) * e292;
-        let e297 = T::fma(r, tilt_dot * e293, e44 - T::fma(-c13, e66, x_dot));
-        let e298 = T::fma(r, tilt_dot * e294, T::fma(c13, e65, y_dot));
+        let e293 = e289 * e292;
+        let e294 = T::fma(lower4_y, e286, c12 * e276) * e292;
+        let e297 = T::fma(r, tilt_dot * e293, e44 - e277);
+        let e300 = T::fma(e294, T::fma(r, tilt_dot * e294, e279), e293 * e297);
         let e302 = T::fma(sin_tilt, e294, -(cos_tilt * e293));
         let e304 = T::fma(cos_tilt, e294, sin_tilt * e293);
         let c9 = constants[9]; // 9*r
-        let e307 = x - (e29 + c9);
-        let e309 = T::fma(-sin_tilt, e307, e61);
-        let e310 = c13 + T::fma(cos_tilt, e307, e59);
+        let drum_x = trolley_x + c9;
+        let x_minus_drum_x = x - drum_x;
+        let e308 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e309 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e310 = c13 + e308;
+        let e311 = T::fma(-tilt_dot_sin_tilt, x_minus_drum_x, e69);
+        let e313 = T::fma(tilt_dot_cos_tilt, x_minus_drum_x, e75);
         let e316 = T::fma(e310, e310, e309 * e309);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -1399,128 +1664,175 @@ mod equations {
         let e330 = T::of(1.0) / (c31 + e322);
         let e331 = T::fma(e310, e323, -(c34 * e309)) * e330;
         let e332 = T::fma(e309, e323, c34 * e310) * e330;
-        let e335 = T::fma(c12, tilt_dot * e331, e73 + T::fma(-e66, e307, e69));
-        let e336 = T::fma(c12, tilt_dot * e332, e78 - T::fma(e65, e307, e75));
+        let e335 = T::fma(c12, tilt_dot * e331, e73 + e311);
+        let e336 = T::fma(c12, tilt_dot * e332, e78 - e313);
         let e340 = T::fma(sin_tilt, e332, -(cos_tilt * e331));
         let e342 = T::fma(-cos_tilt, e332, -(sin_tilt * e331));
         let e347 = T::fma(e97, e126, e96 * e127).atan2(T::fma(e97, e127, -(e96 * e126)));
-        let e349 = e347 - inputs[13];
+        let memory_0 = inputs[13];
+        let e349 = e347 - memory_0;
         let e353 = T::select(-(e349 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e357 = T::select(e349 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e360 = T::fma(T::of(6.283185307179586), inputs[14] + e353 - e357, e347);
+        let e360 = T::fma(T::of(6.283185307179586), memory_1 + e353 - e357, e347);
         let e365 = T::fma(e137, e163, -(e135 * e164)).atan2(T::fma(e137, e164, e135 * e163));
-        let e367 = e365 - inputs[16];
+        let memory_3 = inputs[16];
+        let e367 = e365 - memory_3;
         let e370 = T::select(-(T::of(3.1415926535897936) + e367), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e374 = T::select(e367 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e376 = T::fma(T::of(6.283185307179586), inputs[17] + e370 - e374, e365);
+        let e376 = T::fma(T::of(6.283185307179586), memory_4 + e370 - e374, e365);
         let e381 = T::fma(-e174, e196, -(e172 * e197)).atan2(T::fma(-e174, e197, e172 * e196));
-        let e383 = e381 - inputs[19];
+        let memory_6 = inputs[19];
+        let e383 = e381 - memory_6;
         let e386 = T::select(-(T::of(3.1415926535897936) + e383), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e390 = T::select(e383 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e392 = T::fma(T::of(6.283185307179586), inputs[20] + e386 - e390, e381);
+        let e392 = T::fma(T::of(6.283185307179586), memory_7 + e386 - e390, e381);
         let e397 = T::fma(-e207, e227, -(e205 * e228)).atan2(T::fma(e207, e228, -(e205 * e227)));
-        let e399 = e397 - inputs[22];
+        let memory_9 = inputs[22];
+        let e399 = e397 - memory_9;
         let e402 = T::select(-(T::of(3.1415926535897936) + e399), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e406 = T::select(e399 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e408 = T::fma(T::of(6.283185307179586), inputs[23] + e402 - e406, e397);
+        let e408 = T::fma(T::of(6.283185307179586), memory_10 + e402 - e406, e397);
         let e413 = T::fma(e238, e261, -(e236 * e262)).atan2(T::fma(-e238, e262, -(e236 * e261)));
-        let e415 = e413 - inputs[25];
+        let memory_12 = inputs[25];
+        let e415 = e413 - memory_12;
         let e418 = T::select(-(T::of(3.1415926535897936) + e415), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e422 = T::select(e415 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e424 = T::fma(T::of(6.283185307179586), inputs[26] + e418 - e422, e413);
+        let e424 = T::fma(T::of(6.283185307179586), memory_13 + e418 - e422, e413);
         let e429 = T::fma(-e272, e293, -(e270 * e294)).atan2(T::fma(e272, e294, -(e270 * e293)));
-        let e431 = e429 - inputs[28];
+        let memory_15 = inputs[28];
+        let e431 = e429 - memory_15;
         let e434 = T::select(-(T::of(3.1415926535897936) + e431), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e438 = T::select(e431 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e440 = T::fma(T::of(6.283185307179586), inputs[29] + e434 - e438, e429);
+        let e440 = T::fma(T::of(6.283185307179586), memory_16 + e434 - e438, e429);
         let e445 = T::fma(e304, e331, -(e302 * e332)).atan2(T::fma(-e304, e332, -(e302 * e331)));
-        let e447 = e445 - inputs[31];
+        let memory_18 = inputs[31];
+        let e447 = e445 - memory_18;
         let e450 = T::select(-(T::of(3.1415926535897936) + e447), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e454 = T::select(e447 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e456 = T::fma(T::of(6.283185307179586), inputs[32] + e450 - e454, e445);
+        let e456 = T::fma(T::of(6.283185307179586), memory_19 + e450 - e454, e445);
         let e458 = e88 + T::fma(r, e360, e118);
         let e460 = e458 + T::fma(r, e376, e156);
         let e462 = e460 + T::fma(r, e392, e189);
         let e464 = e462 + T::fma(r, e408, e220);
         let e466 = e464 + T::fma(r, e424, e254);
         let e468 = e466 + T::fma(r, e440, e286);
-        let e470 = e468 + T::fma(r, e456, e323);
-        out[15] = e470; // rope.length
+        let rope_length = e468 + T::fma(r, e456, e323);
+        out[15] = rope_length; // rope.length
         let e471 = e342.atan2(e340);
-        let e473 = e471 - inputs[35];
+        let memory_22 = inputs[35];
+        let e473 = e471 - memory_22;
         let e476 = T::select(-(T::of(3.1415926535897936) + e473), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e480 = T::select(e473 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e482 = T::fma(T::of(6.283185307179586), inputs[36] + e476 - e480, e471);
+        let e482 = T::fma(T::of(6.283185307179586), memory_23 + e476 - e480, e471);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        let e487 = T::fma(c12, T::fma(c35, e27, e482) - inputs[37], e470);
-        let e489 = e487 - inputs[34];
-        out[14] = e489; // rope.elongation
+        let memory_24 = inputs[37];
+        let e486 = T::fma(c35, progress, e482) - memory_24;
+        let memory_21 = inputs[34];
+        let rope_elongation = T::fma(c12, e486, rope_length) - memory_21;
+        out[14] = rope_elongation; // rope.elongation
         let e490 = e99 - T::fma(-e127, e131, e126 * e130);
         let e491 = T::fma(-e164, e168, e163 * e167) - e490;
         let e492 = T::fma(-e197, e201, e196 * e200) + e491;
         let e493 = T::fma(e228, e232, e227 * e231) - e492;
         let e494 = T::fma(e262, e266, e261 * e265) + e493;
-        let e495 = T::fma(e294, e298, e293 * e297) + e494;
-        let e496 = T::fma(e332, e336, e331 * e335) + e495;
-        let e498 = T::of(-200000.0) * e489;
+        let e496 = T::fma(e332, e336, e331 * e335) + (e300 + e494);
+        let e498 = T::of(-200000.0) * rope_elongation;
         let c36 = constants[36]; // 12.566370614359172*r*hoisting
         let e502 = T::fma(-T::of(2000.0), T::fma(c36, e43, e496), e498);
-        let e507 = T::select(inputs[11], T::of(100000.0) * (e489 * e489), T::of(0.0));
-        let e508 = T::select(inputs[11], e498, T::of(0.0));
+        let e505 = T::of(100000.0) * (rope_elongation * rope_elongation);
+        let sign_rope = inputs[11];
+        let e507 = T::select(sign_rope, e505, T::of(0.0));
+        let e508 = T::select(sign_rope, e498, T::of(0.0));
+        let e511 = e88 - e88 * rope_elongation / rope_length;
         let e514 = (-e97).atan2(-e96);
-        let e516 = e514 - inputs[38];
+        let memory_25 = inputs[38];
+        let e516 = e514 - memory_25;
         let e519 = T::select(-(T::of(3.1415926535897936) + e516), T::of(1.0), T::of(0.0));
+        let memory_26 = inputs[39];
         let e523 = T::select(e516 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e525 = T::fma(T::of(6.283185307179586), inputs[39] + e519 - e523, e514);
-        let c57 = constants[57]; // 1/r
-        let e527 = T::fma(-c57, e88 - e88 * e489 / e470, e525);
-        out[16] = e527 - inputs[40]; // rope.lower1.angle
+        let e525 = T::fma(T::of(6.283185307179586), memory_26 + e519 - e523, e514);
+        let per_r = constants[57]; // 1/r
+        let memory_27 = inputs[40];
+        let rope_lower1_angle = T::fma(-per_r, e511, e525) - memory_27;
+        out[16] = rope_lower1_angle; // rope.lower1.angle
+        let e532 = e458 - e458 * rope_elongation / rope_length;
         let e533 = e137.atan2(e135);
-        let e535 = e533 - inputs[41];
+        let memory_28 = inputs[41];
+        let e535 = e533 - memory_28;
         let e538 = T::select(-(T::of(3.1415926535897936) + e535), T::of(1.0), T::of(0.0));
+        let memory_29 = inputs[42];
         let e542 = T::select(e535 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e544 = T::fma(T::of(6.283185307179586), inputs[42] + e538 - e542, e533);
-        let e545 = T::fma(c57, e458 - e458 * e489 / e470, e544);
-        out[17] = e545 - inputs[43]; // rope.upper1.angle
+        let e544 = T::fma(T::of(6.283185307179586), memory_29 + e538 - e542, e533);
+        let memory_30 = inputs[43];
+        let rope_upper1_angle = T::fma(per_r, e532, e544) - memory_30;
+        out[17] = rope_upper1_angle; // rope.upper1.angle
+        let e550 = e460 - e460 * rope_elongation / rope_length;
         let e551 = e174.atan2(e172);
-        let e553 = e551 - inputs[44];
+        let memory_31 = inputs[44];
+        let e553 = e551 - memory_31;
         let e556 = T::select(-(T::of(3.1415926535897936) + e553), T::of(1.0), T::of(0.0));
+        let memory_32 = inputs[45];
         let e560 = T::select(e553 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e562 = T::fma(T::of(6.283185307179586), inputs[45] + e556 - e560, e551);
-        let e563 = T::fma(-c57, e460 - e460 * e489 / e470, e562);
-        out[18] = e563 - inputs[46]; // rope.lower2.angle
+        let e562 = T::fma(T::of(6.283185307179586), memory_32 + e556 - e560, e551);
+        let memory_33 = inputs[46];
+        let rope_lower2_angle = T::fma(-per_r, e550, e562) - memory_33;
+        out[18] = rope_lower2_angle; // rope.lower2.angle
+        let e568 = e462 - e462 * rope_elongation / rope_length;
         let e569 = e207.atan2(e205);
-        let e571 = e569 - inputs[47];
+        let memory_34 = inputs[47];
+        let e571 = e569 - memory_34;
         let e574 = T::select(-(T::of(3.1415926535897936) + e571), T::of(1.0), T::of(0.0));
+        let memory_35 = inputs[48];
         let e578 = T::select(e571 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e580 = T::fma(T::of(6.283185307179586), inputs[48] + e574 - e578, e569);
-        let e581 = T::fma(c57, e462 - e462 * e489 / e470, e580);
-        out[19] = e581 - inputs[49]; // rope.upper2.angle
+        let e580 = T::fma(T::of(6.283185307179586), memory_35 + e574 - e578, e569);
+        let memory_36 = inputs[49];
+        let rope_upper2_angle = T::fma(per_r, e568, e580) - memory_36;
+        out[19] = rope_upper2_angle; // rope.upper2.angle
+        let e586 = e464 - e464 * rope_elongation / rope_length;
         let e587 = e238.atan2(e236);
-        let e589 = e587 - inputs[50];
+        let memory_37 = inputs[50];
+        let e589 = e587 - memory_37;
         let e592 = T::select(-(T::of(3.1415926535897936) + e589), T::of(1.0), T::of(0.0));
+        let memory_38 = inputs[51];
         let e596 = T::select(e589 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e598 = T::fma(T::of(6.283185307179586), inputs[51] + e592 - e596, e587);
-        let e599 = T::fma(-c57, e464 - e464 * e489 / e470, e598);
-        out[20] = e599 - inputs[52]; // rope.lower3.angle
+        let e598 = T::fma(T::of(6.283185307179586), memory_38 + e592 - e596, e587);
+        let memory_39 = inputs[52];
+        let rope_lower3_angle = T::fma(-per_r, e586, e598) - memory_39;
+        out[20] = rope_lower3_angle; // rope.lower3.angle
+        let e604 = e466 - e466 * rope_elongation / rope_length;
         let e605 = e272.atan2(e270);
-        let e607 = e605 - inputs[53];
+        let memory_40 = inputs[53];
+        let e607 = e605 - memory_40;
         let e610 = T::select(-(T::of(3.1415926535897936) + e607), T::of(1.0), T::of(0.0));
+        let memory_41 = inputs[54];
         let e614 = T::select(e607 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e616 = T::fma(T::of(6.283185307179586), inputs[54] + e610 - e614, e605);
-        let e617 = T::fma(c57, e466 - e466 * e489 / e470, e616);
-        out[21] = e617 - inputs[55]; // rope.upper3.angle
+        let e616 = T::fma(T::of(6.283185307179586), memory_41 + e610 - e614, e605);
+        let memory_42 = inputs[55];
+        let rope_upper3_angle = T::fma(per_r, e604, e616) - memory_42;
+        out[21] = rope_upper3_angle; // rope.upper3.angle
+        let e622 = e468 - e468 * rope_elongation / rope_length;
         let e623 = e304.atan2(e302);
-        let e625 = e623 - inputs[56];
+        let memory_43 = inputs[56];
+        let e625 = e623 - memory_43;
         let e628 = T::select(-(T::of(3.1415926535897936) + e625), T::of(1.0), T::of(0.0));
+        let memory_44 = inputs[57];
         let e632 = T::select(e625 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e634 = T::fma(T::of(6.283185307179586), inputs[57] + e628 - e632, e623);
-        let e635 = T::fma(-c57, e468 - e468 * e489 / e470, e634);
-        out[22] = e635 - inputs[58]; // rope.lower4.angle
-        let e638 = x_dot * x_dot;
-        let e639 = y_dot * y_dot;
-        let e641 = T::fma(x_dot, cos_tilt, e72);
-        let e642 = T::fma(-x_dot, sin_tilt, e77);
+        let e634 = T::fma(T::of(6.283185307179586), memory_44 + e628 - e632, e623);
+        let memory_45 = inputs[58];
+        let rope_lower4_angle = T::fma(-per_r, e622, e634) - memory_45;
+        out[22] = rope_lower4_angle; // rope.lower4.angle
+        let x_dot_x_dot = x_dot * x_dot;
+        let y_dot_y_dot = y_dot * y_dot;
+        let e641 = T::fma(x_dot, cos_tilt, y_dot_sin_tilt);
+        let e642 = T::fma(-x_dot, sin_tilt, y_dot_cos_tilt);
         let e643 = T::fma(T::of(0.8), tilt_dot, e641);
         let e644 = e643 * e643;
         let e645 = e642 * e642;
@@ -1528,38 +1840,42 @@ mod equations {
         let c42 = constants[42]; // 0.2*block_mass
         let e651 = e641 * (c42 * tilt_dot);
         let c55 = constants[55]; // 0.5*block_mass
+        let e653 = T::fma(c55, x_dot_x_dot + y_dot_y_dot, e651);
         let c41 = constants[41]; // 150 + 0.04000000000000001*block_mass
         let e656 = tilt_dot * (c41 * tilt_dot);
-        let e657 = T::fma(T::of(0.5), e656, T::fma(c55, e638 + e639, e651));
         let c37 = constants[37]; // 1.5*load_mass
-        let e660 = e648 * (c37 * e47);
+        let e660 = e648 * (c37 * tilt_dot_plus_swing_dot);
         let c56 = constants[56]; // 0.5*load_mass
         let c50 = constants[50]; // 5*load_mass/12 + 2.25*load_mass
-        let e665 = e47 * (c50 * e47);
+        let e665 = tilt_dot_plus_swing_dot * (c50 * tilt_dot_plus_swing_dot);
         let e666 = T::fma(T::of(0.5), e665, T::fma(c56, e644 + e645, e660));
-        let e667 = e657 + e666;
-        out[9] = e667; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(0.5), e656, e653) + e666;
+        out[9] = kinetic_energy; // energy.kinetic
         let block_mass = constants[1];
         let e670 = T::fma(-c42, cos_tilt, block_mass * y);
         let g = constants[0];
         let load_mass = constants[2];
-        let e675 = T::fma(load_mass, T::fma(-T::of(0.8), cos_tilt, y), -(c37 * cos_7));
-        let e677 = e507 + T::fma(g, e675, g * e670);
-        out[10] = e677; // energy.potential
-        let e679 = T::fma(T::of(2.0), e639, T::of(2.0) * e638);
+        let e675 = T::fma(load_mass, hook_y, -(c37 * cos_tilt_plus_swing));
+        let potential_energy = e507 + T::fma(g, e675, g * e670);
+        out[10] = potential_energy; // energy.potential
+        let e679 = T::fma(T::of(2.0), y_dot_y_dot, T::of(2.0) * x_dot_x_dot);
         let e681 = T::fma(T::of(2.0), e644, T::of(2.0) * e645);
         let e684 = e656 + T::fma(T::of(2.0), e651, c55 * e679);
         let e687 = e665 + T::fma(T::of(2.0), e660, c56 * e681);
-        out[11] = e677 - (e667 - (e684 + e687)); // energy.total
-        let e693 = T::select(-inputs[12], e502, T::of(0.0));
-        let e695 = T::select(inputs[11], e498 - e693, T::of(0.0));
-        out[24] = c12 * (e508 - e695); // drum_torque
-        let e698 = T::select(inputs[11], e693, T::of(0.0));
-        out[12] = inputs[9]; // energy.work
-        out[13] = -e698; // rope.tension
+        let total_energy = potential_energy - (kinetic_energy - (e684 + e687));
+        out[11] = total_energy; // energy.total
+        let sign_rope_2 = inputs[12];
+        let e693 = T::select(-sign_rope_2, e502, T::of(0.0));
+        let e695 = T::select(sign_rope, e498 - e693, T::of(0.0));
+        let drum_torque = c12 * (e508 - e695);
+        out[24] = drum_torque; // drum_torque
+        let minus_rope_tension = T::select(sign_rope, e693, T::of(0.0));
+        let work = inputs[9];
+        out[12] = work; // energy.work
+        out[13] = -minus_rope_tension; // rope.tension
     }
 
-    /// The remembered values at the start.
+    /// The remembered values at the start: m₀ = m(q₀).
     ///
     /// Operations: 467.
     pub fn first_memory<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1568,20 +1884,23 @@ mod equations {
         let ([sin_tilt], [cos_tilt]) = T::sin_cos([tilt]);
         let t = inputs[0];
         let e5 = T::of(0.16666666666666666) * t;
-        let e7 = e5 - T::of(1.0);
+        let minus_switch_share = e5 - T::of(1.0);
         let y = inputs[2];
-        let e12 = y * sin_tilt;
-        let e13 = y * cos_tilt;
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
         let c12 = constants[12]; // 2*r
         let e15 = c12 * cos_tilt;
         let e16 = c12 * sin_tilt;
         let x = inputs[1];
-        let e19 = y - e16;
-        let e23 = y + e16;
+        let lower2_x = x - e15;
+        let lower2_y = y - e16;
+        let lower3_x = x + e15;
+        let lower3_y = y + e16;
         let c13 = constants[13]; // 6*r
-        let e28 = T::fma(c13, sin_tilt, y);
-        let e31 = T::select(e7, T::of(0.5) * (T::of(1.0) + e5), e5);
-        let e33 = T::select(-e7, e31, T::of(1.0));
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e31 = T::select(minus_switch_share, T::of(0.5) * (T::of(1.0) + e5), e5);
+        let e33 = T::select(-minus_switch_share, e31, T::of(1.0));
         let e34 = e33 * e33;
         let e37 = T::fma(-T::of(15.0), e33, T::of(10.0));
         let e41 = T::fma(T::of(6.0), e34, e37) * (e33 * e34);
@@ -1589,63 +1908,62 @@ mod equations {
         let e43 = travel * e41;
         let c8 = constants[8]; // 4*r
         let e46 = x + (c8 - e43);
-        let e47 = T::fma(-sin_tilt, e46, e13);
-        let e50 = c13 - T::fma(cos_tilt, e46, e12);
+        let e47 = T::fma(-sin_tilt, e46, y_cos_tilt);
+        let e50 = c13 - T::fma(cos_tilt, e46, y_sin_tilt);
         let e51 = T::fma(e50, e50, e47 * e47);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
         let c30 = constants[30]; // 0.0001*r*r
-        let e57 = -c30;
-        let e58 = T::select(e51 - c29, c28 - e51, e57);
+        let e58 = T::select(e51 - c29, c28 - e51, -c30);
         let e60 = T::of(1.0) / (c28 - e58);
         let e63 = (-e58).sqrt();
         let e65 = e60 * T::fma(-e47, e63, c12 * e50);
         let c24 = constants[24]; // 7*r
         let e68 = x + (c24 - e43);
-        let e69 = T::fma(-sin_tilt, e68, e13);
-        let e72 = c13 - T::fma(cos_tilt, e68, e12);
+        let e69 = T::fma(-sin_tilt, e68, y_cos_tilt);
+        let e72 = c13 - T::fma(cos_tilt, e68, y_sin_tilt);
         let e73 = T::fma(e72, e72, e69 * e69);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e80 = T::select(e73 - c26, c25 - e73, -c27);
-        let e82 = T::of(1.0) / (c25 - e80);
+        let e80 = T::select(e73 - c26, r_r - e73, -c27);
+        let e82 = T::of(1.0) / (r_r - e80);
         let r = constants[3];
         let e86 = (-e80).sqrt();
         let e88 = e82 * T::fma(e69, e86, r * e72);
         let e92 = e60 * T::fma(e50, e63, c12 * e47);
         let e95 = e82 * T::fma(-e72, e86, r * e69);
         let e99 = T::fma(e65, e95, -(e88 * e92)).atan2(T::fma(e92, e95, e65 * e88));
-        out[0] = e99;
+        out[0] = e99; // memory_0
         let e103 = T::select(T::of(5e-8) + e99, T::of(0.0), T::of(1.0));
-        out[1] = e103;
+        out[1] = e103; // memory_1
         let e107 = T::fma(T::of(6.283185307179586), e103, e99);
         let ([sin_109], [cos_109]) = T::sin_cos([T::of(0.5) * e107]);
         let e111 = T::select(e63 - e86, e86, e63) * cos_109;
         let c58 = constants[58]; // 1.000001*r
-        out[2] = T::fma(c58, sin_109, e111);
-        let e115 = c8 + (x - e15 - e43);
-        let e116 = T::fma(e115, e115, e19 * e19);
-        let e119 = T::select(e116 - c29, c28 - e116, e57);
+        out[2] = T::fma(c58, sin_109, e111); // memory_2
+        let e115 = c8 + (lower2_x - e43);
+        let e116 = T::fma(e115, e115, lower2_y * lower2_y);
+        let e119 = T::select(e116 - c29, c28 - e116, -c30);
         let e121 = T::of(1.0) / (c28 - e119);
         let e124 = (-e119).sqrt();
-        let e126 = e121 * T::fma(-e19, e124, c12 * e115);
+        let e126 = e121 * T::fma(-lower2_y, e124, c12 * e115);
         let e128 = T::fma(sin_tilt, e92, cos_tilt * e65);
-        let e131 = e121 * T::fma(e115, e124, c12 * e19);
+        let e131 = e121 * T::fma(e115, e124, c12 * lower2_y);
         let e133 = T::fma(cos_tilt, e92, -(sin_tilt * e65));
         let e137 = T::fma(e126, e133, e128 * e131).atan2(T::fma(e131, e133, -(e126 * e128)));
-        out[3] = e137;
+        out[3] = e137; // memory_3
         let e139 = T::select(T::of(5e-8) + e137, T::of(0.0), T::of(1.0));
-        out[4] = e139;
+        out[4] = e139; // memory_4
         let e142 = T::fma(T::of(6.283185307179586), e139, e137);
         let ([sin_144], [cos_144]) = T::sin_cos([T::of(0.5) * e142]);
         let e146 = T::select(e124 - e63, e63, e124) * cos_144;
-        out[5] = T::fma(c58, sin_144, e146);
+        out[5] = T::fma(c58, sin_144, e146); // memory_5
         let e148 = x - e43;
-        let e149 = T::fma(-sin_tilt, e148, e13);
-        let e152 = c12 - T::fma(cos_tilt, e148, e12);
+        let e149 = T::fma(-sin_tilt, e148, y_cos_tilt);
+        let e152 = c12 - T::fma(cos_tilt, e148, y_sin_tilt);
         let e153 = T::fma(e152, e152, e149 * e149);
-        let e156 = T::select(e153 - c29, c28 - e153, e57);
+        let e156 = T::select(e153 - c29, c28 - e153, -c30);
         let e158 = T::of(1.0) / (c28 - e156);
         let e161 = (-e156).sqrt();
         let e163 = e158 * T::fma(-e149, e161, c12 * e152);
@@ -1653,35 +1971,35 @@ mod equations {
         let e169 = e158 * T::fma(e152, e161, c12 * e149);
         let e171 = T::fma(cos_tilt, e131, -(sin_tilt * e126));
         let e175 = T::fma(e163, e171, -(e165 * e169)).atan2(T::fma(e169, e171, e163 * e165));
-        out[6] = e175;
+        out[6] = e175; // memory_6
         let e177 = T::select(T::of(5e-8) + e175, T::of(0.0), T::of(1.0));
-        out[7] = e177;
+        out[7] = e177; // memory_7
         let e180 = T::fma(T::of(6.283185307179586), e177, e175);
         let ([sin_182], [cos_182]) = T::sin_cos([T::of(0.5) * e180]);
         let e184 = T::select(e161 - e124, e124, e161) * cos_182;
-        out[8] = T::fma(c58, sin_182, e184);
-        let e186 = x + e15 - e43;
-        let e187 = T::fma(e186, e186, e23 * e23);
-        let e190 = T::select(e187 - c29, c28 - e187, e57);
+        out[8] = T::fma(c58, sin_182, e184); // memory_8
+        let e186 = lower3_x - e43;
+        let e187 = T::fma(e186, e186, lower3_y * lower3_y);
+        let e190 = T::select(e187 - c29, c28 - e187, -c30);
         let e192 = T::of(1.0) / (c28 - e190);
         let e195 = (-e190).sqrt();
-        let e197 = e192 * T::fma(-e23, e195, c12 * e186);
+        let e197 = e192 * T::fma(-lower3_y, e195, c12 * e186);
         let e199 = T::fma(sin_tilt, e169, cos_tilt * e163);
-        let e202 = e192 * T::fma(e186, e195, c12 * e23);
+        let e202 = e192 * T::fma(e186, e195, c12 * lower3_y);
         let e204 = T::fma(cos_tilt, e169, -(sin_tilt * e163));
         let e208 = T::fma(e197, e204, e199 * e202).atan2(T::fma(e202, e204, -(e197 * e199)));
-        out[9] = e208;
+        out[9] = e208; // memory_9
         let e210 = T::select(T::of(5e-8) + e208, T::of(0.0), T::of(1.0));
-        out[10] = e210;
+        out[10] = e210; // memory_10
         let e213 = T::fma(T::of(6.283185307179586), e210, e208);
         let ([sin_215], [cos_215]) = T::sin_cos([T::of(0.5) * e213]);
         let e217 = T::select(e195 - e161, e161, e195) * cos_215;
-        out[11] = T::fma(c58, sin_215, e217);
+        out[11] = T::fma(c58, sin_215, e217); // memory_11
         let e220 = x - (c8 + e43);
-        let e221 = T::fma(-sin_tilt, e220, e13);
-        let e224 = c12 + T::fma(cos_tilt, e220, e12);
+        let e221 = T::fma(-sin_tilt, e220, y_cos_tilt);
+        let e224 = c12 + T::fma(cos_tilt, e220, y_sin_tilt);
         let e225 = T::fma(e224, e224, e221 * e221);
-        let e228 = T::select(e225 - c29, c28 - e225, e57);
+        let e228 = T::select(e225 - c29, c28 - e225, -c30);
         let e230 = T::of(1.0) / (c28 - e228);
         let e233 = (-e228).sqrt();
         let e235 = e230 * T::fma(e221, e233, c12 * e224);
@@ -1689,34 +2007,34 @@ mod equations {
         let e241 = e230 * T::fma(-e224, e233, c12 * e221);
         let e243 = T::fma(cos_tilt, e202, -(sin_tilt * e197));
         let e247 = T::fma(-e235, e243, -(e237 * e241)).atan2(T::fma(e241, e243, -(e235 * e237)));
-        out[12] = e247;
+        out[12] = e247; // memory_12
         let e249 = T::select(T::of(5e-8) + e247, T::of(0.0), T::of(1.0));
-        out[13] = e249;
+        out[13] = e249; // memory_13
         let e252 = T::fma(T::of(6.283185307179586), e249, e247);
         let ([sin_254], [cos_254]) = T::sin_cos([T::of(0.5) * e252]);
         let e256 = T::select(e233 - e195, e195, e233) * cos_254;
-        out[14] = T::fma(c58, sin_254, e256);
-        let e259 = c8 - (T::fma(c13, cos_tilt, x) - e43);
-        let e260 = T::fma(e259, e259, e28 * e28);
-        let e263 = T::select(e260 - c29, c28 - e260, e57);
+        out[14] = T::fma(c58, sin_254, e256); // memory_14
+        let e259 = c8 - (lower4_x - e43);
+        let e260 = T::fma(e259, e259, lower4_y * lower4_y);
+        let e263 = T::select(e260 - c29, c28 - e260, -c30);
         let e265 = T::of(1.0) / (c28 - e263);
         let e268 = (-e263).sqrt();
-        let e270 = e265 * T::fma(e28, e268, c12 * e259);
+        let e270 = e265 * T::fma(lower4_y, e268, c12 * e259);
         let e272 = T::fma(sin_tilt, e241, -(cos_tilt * e235));
-        let e275 = e265 * T::fma(-e259, e268, c12 * e28);
+        let e275 = e265 * T::fma(-e259, e268, c12 * lower4_y);
         let e277 = T::fma(cos_tilt, e241, sin_tilt * e235);
         let e281 = T::fma(-e270, e277, e272 * e275).atan2(T::fma(e275, e277, e270 * e272));
-        out[15] = e281;
+        out[15] = e281; // memory_15
         let e283 = T::select(T::of(5e-8) + e281, T::of(0.0), T::of(1.0));
-        out[16] = e283;
+        out[16] = e283; // memory_16
         let e286 = T::fma(T::of(6.283185307179586), e283, e281);
         let ([sin_288], [cos_288]) = T::sin_cos([T::of(0.5) * e286]);
         let e290 = T::select(e268 - e233, e233, e268) * cos_288;
-        out[17] = T::fma(c58, sin_288, e290);
+        out[17] = T::fma(c58, sin_288, e290); // memory_17
         let c9 = constants[9]; // 9*r
         let e294 = x - (c9 + e43);
-        let e295 = T::fma(-sin_tilt, e294, e13);
-        let e298 = c13 + T::fma(cos_tilt, e294, e12);
+        let e295 = T::fma(-sin_tilt, e294, y_cos_tilt);
+        let e298 = c13 + T::fma(cos_tilt, e294, y_sin_tilt);
         let e299 = T::fma(e298, e298, e295 * e295);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -1730,75 +2048,75 @@ mod equations {
         let e320 = e308 * T::fma(-e298, e312, c34 * e295);
         let e322 = T::fma(cos_tilt, e275, sin_tilt * e270);
         let e326 = T::fma(-e314, e322, -(e316 * e320)).atan2(T::fma(e320, e322, -(e314 * e316)));
-        out[18] = e326;
+        out[18] = e326; // memory_18
         let e328 = T::select(T::of(5e-8) + e326, T::of(0.0), T::of(1.0));
-        out[19] = e328;
+        out[19] = e328; // memory_19
         let e331 = T::fma(T::of(6.283185307179586), e328, e326);
         let ([sin_333], [cos_333]) = T::sin_cos([T::of(0.5) * e331]);
         let e335 = T::select(e312 - e268, e268, e312) * cos_333;
-        out[20] = T::fma(c58, sin_333, e335);
+        out[20] = T::fma(c58, sin_333, e335); // memory_20
         let e344 = e86 + T::fma(r, e107, e63);
         let e345 = T::fma(r, e142, e124) + e344;
         let e346 = T::fma(r, e180, e161) + e345;
         let e347 = T::fma(r, e213, e195) + e346;
         let e348 = T::fma(r, e252, e233) + e347;
         let e349 = T::fma(r, e286, e268) + e348;
-        out[21] = T::fma(r, e331, e312) + e349;
+        out[21] = T::fma(r, e331, e312) + e349; // memory_21
         let e352 = T::fma(cos_tilt, e320, sin_tilt * e314);
         let e354 = T::fma(sin_tilt, e320, -(cos_tilt * e314));
         let e355 = e354.atan2(e352);
-        out[22] = e355;
+        out[22] = e355; // memory_22
         let e357 = T::select(T::of(6.283185307179586) + e355, T::of(0.0), T::of(1.0));
-        out[23] = e357;
+        out[23] = e357; // memory_23
         let e358 = T::fma(T::of(6.283185307179586), e357, e355);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        out[24] = T::fma(c35, e41, e358);
+        out[24] = T::fma(c35, e41, e358); // memory_24
         let e361 = e88.atan2(e95);
-        out[25] = e361;
+        out[25] = e361; // memory_25
         let e363 = T::select(T::of(6.283185307179586) + e361, T::of(0.0), T::of(1.0));
-        out[26] = e363;
+        out[26] = e363; // memory_26
         let e364 = T::fma(T::of(6.283185307179586), e363, e361);
-        let c57 = constants[57]; // 1/r
-        out[27] = T::fma(-c57, e86, e364);
+        let per_r = constants[57]; // 1/r
+        out[27] = T::fma(-per_r, e86, e364); // memory_27
         let e367 = e128.atan2(e133);
-        out[28] = e367;
+        out[28] = e367; // memory_28
         let e369 = T::select(T::of(6.283185307179586) + e367, T::of(0.0), T::of(1.0));
-        out[29] = e369;
+        out[29] = e369; // memory_29
         let e370 = T::fma(T::of(6.283185307179586), e369, e367);
-        out[30] = T::fma(c57, e344, e370);
+        out[30] = T::fma(per_r, e344, e370); // memory_30
         let e372 = e165.atan2(e171);
-        out[31] = e372;
+        out[31] = e372; // memory_31
         let e374 = T::select(T::of(6.283185307179586) + e372, T::of(0.0), T::of(1.0));
-        out[32] = e374;
+        out[32] = e374; // memory_32
         let e375 = T::fma(T::of(6.283185307179586), e374, e372);
-        out[33] = T::fma(-c57, e345, e375);
+        out[33] = T::fma(-per_r, e345, e375); // memory_33
         let e377 = e199.atan2(e204);
-        out[34] = e377;
+        out[34] = e377; // memory_34
         let e379 = T::select(T::of(6.283185307179586) + e377, T::of(0.0), T::of(1.0));
-        out[35] = e379;
+        out[35] = e379; // memory_35
         let e380 = T::fma(T::of(6.283185307179586), e379, e377);
-        out[36] = T::fma(c57, e346, e380);
+        out[36] = T::fma(per_r, e346, e380); // memory_36
         let e382 = e237.atan2(e243);
-        out[37] = e382;
+        out[37] = e382; // memory_37
         let e384 = T::select(T::of(6.283185307179586) + e382, T::of(0.0), T::of(1.0));
-        out[38] = e384;
+        out[38] = e384; // memory_38
         let e385 = T::fma(T::of(6.283185307179586), e384, e382);
-        out[39] = T::fma(-c57, e347, e385);
+        out[39] = T::fma(-per_r, e347, e385); // memory_39
         let e387 = e272.atan2(e277);
-        out[40] = e387;
+        out[40] = e387; // memory_40
         let e389 = T::select(T::of(6.283185307179586) + e387, T::of(0.0), T::of(1.0));
-        out[41] = e389;
+        out[41] = e389; // memory_41
         let e390 = T::fma(T::of(6.283185307179586), e389, e387);
-        out[42] = T::fma(c57, e348, e390);
+        out[42] = T::fma(per_r, e348, e390); // memory_42
         let e392 = e316.atan2(e322);
-        out[43] = e392;
+        out[43] = e392; // memory_43
         let e394 = T::select(T::of(6.283185307179586) + e392, T::of(0.0), T::of(1.0));
-        out[44] = e394;
+        out[44] = e394; // memory_44
         let e395 = T::fma(T::of(6.283185307179586), e394, e392);
-        out[45] = T::fma(-c57, e349, e395);
+        out[45] = T::fma(-per_r, e349, e395); // memory_45
     }
 
-    /// The remembered values after a step.
+    /// The remembered values after a step: m⁺ = m(q, m⁻).
     ///
     /// Operations: 430.
     pub fn remember<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1807,36 +2125,41 @@ mod equations {
         let ([sin_tilt], [cos_tilt]) = T::sin_cos([tilt]);
         let t = inputs[0];
         let e5 = T::of(0.16666666666666666) * t;
-        let e12 = T::select(-inputs[10], T::of(0.5) * (T::of(1.0) + e5), e5);
-        let e13 = T::select(inputs[10], e12, T::of(1.0));
-        let e14 = e13 * e13;
-        let e18 = T::fma(-T::of(15.0), e13, T::of(10.0));
-        let e21 = e13 * e14 * T::fma(T::of(6.0), e14, e18);
+        let sign_share = inputs[10];
+        let e12 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e5), e5);
+        let share = T::select(sign_share, e12, T::of(1.0));
+        let share_share = share * share;
+        let e18 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let progress = share * share_share * T::fma(T::of(6.0), share_share, e18);
         let travel = constants[4];
-        let e23 = travel * e21;
+        let trolley_x = travel * progress;
         let c24 = constants[24]; // 7*r
+        let dead_end_x = trolley_x - c24;
         let x = inputs[1];
-        let e27 = x - (e23 - c24);
+        let x_minus_dead_end_x = x - dead_end_x;
         let y = inputs[2];
-        let e29 = y * sin_tilt;
-        let e31 = y * cos_tilt;
-        let e32 = T::fma(sin_tilt, e27, -e31);
+        let y_sin_tilt = y * sin_tilt;
+        let e30 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e32 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e34 = c13 - T::fma(cos_tilt, e27, e29);
+        let e34 = c13 - e30;
         let e36 = T::fma(e34, e34, e32 * e32);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e42 = T::select(e36 - c26, e36 - c25, c27);
+        let e42 = T::select(e36 - c26, e36 - r_r, c27);
         let e43 = e42.sqrt();
         let r = constants[3];
-        let e50 = T::of(1.0) / (c25 + e42);
+        let e50 = T::of(1.0) / (r_r + e42);
         let e51 = T::fma(e34, e43, r * e32) * e50;
         let e52 = T::fma(e32, e43, -(r * e34)) * e50;
         let c8 = constants[8]; // 4*r
-        let e55 = x - (e23 - c8);
-        let e57 = T::fma(-sin_tilt, e55, e31);
-        let e58 = c13 - T::fma(cos_tilt, e55, e29);
+        let upper1_x = trolley_x - c8;
+        let x_minus_upper1_x = x - upper1_x;
+        let e56 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e57 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e58 = c13 - e56;
         let e60 = T::fma(e58, e58, e57 * e57);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
@@ -1851,63 +2174,73 @@ mod equations {
         let e80 = T::fma(-cos_tilt, e76, sin_tilt * e75);
         let e81 = c12 * cos_tilt;
         let e82 = c12 * sin_tilt;
-        let e84 = y - e82;
-        let e86 = c8 - (e23 - (x - e81));
-        let e88 = T::fma(e86, e86, e84 * e84);
-        let e91 = -c30;
-        let e92 = T::select(e88 - c29, c28 - e88, e91);
+        let lower2_x = x - e81;
+        let lower2_y = y - e82;
+        let e86 = c8 - (trolley_x - lower2_x);
+        let e88 = T::fma(e86, e86, lower2_y * lower2_y);
+        let e92 = T::select(e88 - c29, c28 - e88, -c30);
         let e94 = (-e92).sqrt();
         let e100 = T::of(1.0) / (c28 - e92);
-        let e101 = T::fma(e86, e94, c12 * e84) * e100;
-        let e102 = T::fma(e84, e94, -(c12 * e86)) * e100;
+        let e101 = T::fma(e86, e94, c12 * lower2_y) * e100;
+        let e102 = T::fma(lower2_y, e94, -(c12 * e86)) * e100;
         let e104 = T::fma(sin_tilt, e102, cos_tilt * e101);
         let e106 = T::fma(cos_tilt, e102, -(sin_tilt * e101));
-        let e107 = e23 - x;
-        let e109 = T::fma(sin_tilt, e107, e31);
-        let e110 = c12 - T::fma(-cos_tilt, e107, e29);
+        let trolley_x_minus_x = trolley_x - x;
+        let e108 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e109 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e110 = c12 - e108;
         let e112 = T::fma(e110, e110, e109 * e109);
-        let e115 = T::select(e112 - c29, c28 - e112, e91);
+        let e115 = T::select(e112 - c29, c28 - e112, -c30);
         let e117 = (-e115).sqrt();
         let e123 = T::of(1.0) / (c28 - e115);
         let e124 = T::fma(e110, e117, c12 * e109) * e123;
         let e125 = T::fma(e109, e117, -(c12 * e110)) * e123;
         let e127 = T::fma(sin_tilt, e125, cos_tilt * e124);
         let e129 = T::fma(-cos_tilt, e125, sin_tilt * e124);
-        let e131 = y + e82;
-        let e132 = e23 - (x + e81);
-        let e134 = T::fma(e132, e132, e131 * e131);
-        let e137 = T::select(e134 - c29, c28 - e134, e91);
+        let lower3_x = x + e81;
+        let lower3_y = y + e82;
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e134 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
+        let e137 = T::select(e134 - c29, c28 - e134, -c30);
         let e139 = (-e137).sqrt();
+        let e142 = T::fma(trolley_x_minus_lower3_x, e139, -(c12 * lower3_y));
+        let e143 = T::fma(lower3_y, e139, c12 * trolley_x_minus_lower3_x);
         let e145 = T::of(1.0) / (c28 - e137);
-        let e146 = T::fma(e132, e139, -(c12 * e131)) * e145;
-        let e147 = T::fma(e131, e139, c12 * e132) * e145;
+        let e146 = e142 * e145;
+        let e147 = e143 * e145;
         let e149 = T::fma(sin_tilt, e147, -(cos_tilt * e146));
         let e151 = T::fma(cos_tilt, e147, sin_tilt * e146);
-        let e153 = x - (e23 + c8);
-        let e155 = T::fma(-sin_tilt, e153, e31);
-        let e156 = c12 + T::fma(cos_tilt, e153, e29);
+        let upper3_x = trolley_x + c8;
+        let x_minus_upper3_x = x - upper3_x;
+        let e154 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e155 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e156 = c12 + e154;
         let e158 = T::fma(e156, e156, e155 * e155);
-        let e161 = T::select(e158 - c29, c28 - e158, e91);
+        let e161 = T::select(e158 - c29, c28 - e158, -c30);
         let e163 = (-e161).sqrt();
         let e169 = T::of(1.0) / (c28 - e161);
         let e170 = T::fma(e156, e163, -(c12 * e155)) * e169;
         let e171 = T::fma(e155, e163, c12 * e156) * e169;
         let e173 = T::fma(sin_tilt, e171, -(cos_tilt * e170));
         let e175 = T::fma(-cos_tilt, e171, -(sin_tilt * e170));
-        let e177 = T::fma(c13, sin_tilt, y);
-        let e179 = c8 + (e23 - T::fma(c13, cos_tilt, x));
-        let e181 = T::fma(e179, e179, e177 * e177);
-        let e184 = T::select(e181 - c29, c28 - e181, e91);
+        let lower4_x = T::fma(c13, cos_tilt, x);
+        let lower4_y = T::fma(c13, sin_tilt, y);
+        let e179 = c8 + (trolley_x - lower4_x);
+        let e181 = T::fma(e179, e179, lower4_y * lower4_y);
+        let e184 = T::select(e181 - c29, c28 - e181, -c30);
         let e186 = (-e184).sqrt();
+        let e189 = T::fma(e179, e186, -(c12 * lower4_y));
         let e192 = T::of(1.0) / (c28 - e184);
-        let e193 = T::fma(e179, e186, -(c12 * e177)) * e192;
-        let e194 = T::fma(e177, e186, c12 * e179) * e192;
+        let e193 = e189 * e192;
+        let e194 = T::fma(lower4_y, e186, c12 * e179) * e192;
         let e196 = T::fma(sin_tilt, e194, -(cos_tilt * e193));
         let e198 = T::fma(cos_tilt, e194, sin_tilt * e193);
         let c9 = constants[9]; // 9*r
-        let e201 = x - (e23 + c9);
-        let e203 = T::fma(-sin_tilt, e201, e31);
-        let e204 = c13 + T::fma(cos_tilt, e201, e29);
+        let drum_x = trolley_x + c9;
+        let x_minus_drum_x = x - drum_x;
+        let e202 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e203 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e204 = c13 + e202;
         let e206 = T::fma(e204, e204, e203 * e203);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -1921,226 +2254,277 @@ mod equations {
         let e224 = T::fma(sin_tilt, e222, -(cos_tilt * e221));
         let e226 = T::fma(-cos_tilt, e222, -(sin_tilt * e221));
         let e231 = T::fma(e52, e75, e51 * e76).atan2(T::fma(e52, e76, -(e51 * e75)));
-        out[0] = e231;
-        let e233 = e231 - inputs[13];
+        out[0] = e231; // memory_0
+        let memory_0 = inputs[13];
+        let e233 = e231 - memory_0;
         let e238 = T::select(-(e233 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e242 = T::select(e233 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[1] = inputs[14] + e238 - e242;
+        out[1] = memory_1 + e238 - e242; // memory_1
         let e248 = T::fma(e80, e101, -(e78 * e102)).atan2(T::fma(e80, e102, e78 * e101));
-        out[3] = e248;
-        let e250 = e248 - inputs[16];
+        out[3] = e248; // memory_3
+        let memory_3 = inputs[16];
+        let e250 = e248 - memory_3;
         let e253 = T::select(-(T::of(3.1415926535897936) + e250), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e257 = T::select(e250 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[4] = inputs[17] + e253 - e257;
+        out[4] = memory_4 + e253 - e257; // memory_4
         let e263 = T::fma(-e106, e124, -(e104 * e125)).atan2(T::fma(-e106, e125, e104 * e124));
-        out[6] = e263;
-        let e265 = e263 - inputs[19];
+        out[6] = e263; // memory_6
+        let memory_6 = inputs[19];
+        let e265 = e263 - memory_6;
         let e268 = T::select(-(T::of(3.1415926535897936) + e265), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e272 = T::select(e265 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[7] = inputs[20] + e268 - e272;
+        out[7] = memory_7 + e268 - e272; // memory_7
         let e278 = T::fma(-e129, e146, -(e127 * e147)).atan2(T::fma(e129, e147, -(e127 * e146)));
-        out[9] = e278;
-        let e280 = e278 - inputs[22];
+        out[9] = e278; // memory_9
+        let memory_9 = inputs[22];
+        let e280 = e278 - memory_9;
         let e283 = T::select(-(T::of(3.1415926535897936) + e280), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e287 = T::select(e280 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[10] = inputs[23] + e283 - e287;
+        out[10] = memory_10 + e283 - e287; // memory_10
         let e293 = T::fma(e151, e170, -(e149 * e171)).atan2(T::fma(-e151, e171, -(e149 * e170)));
-        out[12] = e293;
-        let e295 = e293 - inputs[25];
+        out[12] = e293; // memory_12
+        let memory_12 = inputs[25];
+        let e295 = e293 - memory_12;
         let e298 = T::select(-(T::of(3.1415926535897936) + e295), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e302 = T::select(e295 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[13] = inputs[26] + e298 - e302;
+        out[13] = memory_13 + e298 - e302; // memory_13
         let e308 = T::fma(-e175, e193, -(e173 * e194)).atan2(T::fma(e175, e194, -(e173 * e193)));
-        out[15] = e308;
-        let e310 = e308 - inputs[28];
+        out[15] = e308; // memory_15
+        let memory_15 = inputs[28];
+        let e310 = e308 - memory_15;
         let e313 = T::select(-(T::of(3.1415926535897936) + e310), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e317 = T::select(e310 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[16] = inputs[29] + e313 - e317;
+        out[16] = memory_16 + e313 - e317; // memory_16
         let e323 = T::fma(e198, e221, -(e196 * e222)).atan2(T::fma(-e198, e222, -(e196 * e221)));
-        out[18] = e323;
-        let e325 = e323 - inputs[31];
+        out[18] = e323; // memory_18
+        let memory_18 = inputs[31];
+        let e325 = e323 - memory_18;
         let e328 = T::select(-(T::of(3.1415926535897936) + e325), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e332 = T::select(e325 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[19] = inputs[32] + e328 - e332;
+        out[19] = memory_19 + e328 - e332; // memory_19
         let e334 = e226.atan2(e224);
-        out[22] = e334;
-        let e336 = e334 - inputs[35];
+        out[22] = e334; // memory_22
+        let memory_22 = inputs[35];
+        let e336 = e334 - memory_22;
         let e339 = T::select(-(T::of(3.1415926535897936) + e336), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e343 = T::select(e336 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[23] = inputs[36] + e339 - e343;
+        out[23] = memory_23 + e339 - e343; // memory_23
         let e347 = (-e52).atan2(-e51);
-        out[25] = e347;
-        let e349 = e347 - inputs[38];
+        out[25] = e347; // memory_25
+        let memory_25 = inputs[38];
+        let e349 = e347 - memory_25;
         let e352 = T::select(-(T::of(3.1415926535897936) + e349), T::of(1.0), T::of(0.0));
+        let memory_26 = inputs[39];
         let e356 = T::select(e349 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[26] = inputs[39] + e352 - e356;
+        out[26] = memory_26 + e352 - e356; // memory_26
         let e358 = e80.atan2(e78);
-        out[28] = e358;
-        let e360 = e358 - inputs[41];
+        out[28] = e358; // memory_28
+        let memory_28 = inputs[41];
+        let e360 = e358 - memory_28;
         let e363 = T::select(-(T::of(3.1415926535897936) + e360), T::of(1.0), T::of(0.0));
+        let memory_29 = inputs[42];
         let e367 = T::select(e360 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[29] = inputs[42] + e363 - e367;
+        out[29] = memory_29 + e363 - e367; // memory_29
         let e369 = e106.atan2(e104);
-        out[31] = e369;
-        let e371 = e369 - inputs[44];
+        out[31] = e369; // memory_31
+        let memory_31 = inputs[44];
+        let e371 = e369 - memory_31;
         let e374 = T::select(-(T::of(3.1415926535897936) + e371), T::of(1.0), T::of(0.0));
+        let memory_32 = inputs[45];
         let e378 = T::select(e371 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[32] = inputs[45] + e374 - e378;
+        out[32] = memory_32 + e374 - e378; // memory_32
         let e380 = e129.atan2(e127);
-        out[34] = e380;
-        let e382 = e380 - inputs[47];
+        out[34] = e380; // memory_34
+        let memory_34 = inputs[47];
+        let e382 = e380 - memory_34;
         let e385 = T::select(-(T::of(3.1415926535897936) + e382), T::of(1.0), T::of(0.0));
+        let memory_35 = inputs[48];
         let e389 = T::select(e382 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[35] = inputs[48] + e385 - e389;
+        out[35] = memory_35 + e385 - e389; // memory_35
         let e391 = e151.atan2(e149);
-        out[37] = e391;
-        let e393 = e391 - inputs[50];
+        out[37] = e391; // memory_37
+        let memory_37 = inputs[50];
+        let e393 = e391 - memory_37;
         let e396 = T::select(-(T::of(3.1415926535897936) + e393), T::of(1.0), T::of(0.0));
+        let memory_38 = inputs[51];
         let e400 = T::select(e393 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[38] = inputs[51] + e396 - e400;
+        out[38] = memory_38 + e396 - e400; // memory_38
         let e402 = e175.atan2(e173);
-        out[40] = e402;
-        let e404 = e402 - inputs[53];
+        out[40] = e402; // memory_40
+        let memory_40 = inputs[53];
+        let e404 = e402 - memory_40;
         let e407 = T::select(-(T::of(3.1415926535897936) + e404), T::of(1.0), T::of(0.0));
+        let memory_41 = inputs[54];
         let e411 = T::select(e404 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[41] = inputs[54] + e407 - e411;
+        out[41] = memory_41 + e407 - e411; // memory_41
         let e413 = e198.atan2(e196);
-        out[43] = e413;
-        let e415 = e413 - inputs[56];
+        out[43] = e413; // memory_43
+        let memory_43 = inputs[56];
+        let e415 = e413 - memory_43;
         let e418 = T::select(-(T::of(3.1415926535897936) + e415), T::of(1.0), T::of(0.0));
+        let memory_44 = inputs[57];
         let e422 = T::select(e415 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[44] = inputs[57] + e418 - e422;
-        out[2] = inputs[15];
-        out[5] = inputs[18];
-        out[8] = inputs[21];
-        out[11] = inputs[24];
-        out[14] = inputs[27];
-        out[17] = inputs[30];
-        out[20] = inputs[33];
-        out[21] = inputs[34];
-        out[24] = inputs[37];
-        out[27] = inputs[40];
-        out[30] = inputs[43];
-        out[33] = inputs[46];
-        out[36] = inputs[49];
-        out[39] = inputs[52];
-        out[42] = inputs[55];
-        out[45] = inputs[58];
+        out[44] = memory_44 + e418 - e422; // memory_44
+        let memory_2 = inputs[15];
+        out[2] = memory_2; // memory_2
+        let memory_5 = inputs[18];
+        out[5] = memory_5; // memory_5
+        let memory_8 = inputs[21];
+        out[8] = memory_8; // memory_8
+        let memory_11 = inputs[24];
+        out[11] = memory_11; // memory_11
+        let memory_14 = inputs[27];
+        out[14] = memory_14; // memory_14
+        let memory_17 = inputs[30];
+        out[17] = memory_17; // memory_17
+        let memory_20 = inputs[33];
+        out[20] = memory_20; // memory_20
+        let memory_21 = inputs[34];
+        out[21] = memory_21; // memory_21
+        let memory_24 = inputs[37];
+        out[24] = memory_24; // memory_24
+        let memory_27 = inputs[40];
+        out[27] = memory_27; // memory_27
+        let memory_30 = inputs[43];
+        out[30] = memory_30; // memory_30
+        let memory_33 = inputs[46];
+        out[33] = memory_33; // memory_33
+        let memory_36 = inputs[49];
+        out[36] = memory_36; // memory_36
+        let memory_39 = inputs[52];
+        out[39] = memory_39; // memory_39
+        let memory_42 = inputs[55];
+        out[42] = memory_42; // memory_42
+        let memory_45 = inputs[58];
+        out[45] = memory_45; // memory_45
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 664.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..59], &constants[..58], &mut out[..238]);
         let t = inputs[0];
         let e2 = T::of(0.16666666666666666) * t;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        let e9 = T::select(-inputs[10], T::of(0.5) * (T::of(1.0) + e2), e2);
-        let e10 = T::select(inputs[10], e9, T::of(1.0));
-        let e11 = e10 * e10;
-        let e15 = T::fma(-T::of(15.0), e10, T::of(10.0));
-        let e18 = e10 * e11 * T::fma(T::of(6.0), e11, e15);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // trolley: R[x, x]
+        out[19] = T::of(1.0); // trolley: R[y, y]
+        out[23] = T::of(1.0); // trolley: R[z, z]
+        out[27] = T::of(1.0); // dead_end: R[x, x]
+        out[31] = T::of(1.0); // dead_end: R[y, y]
+        out[35] = T::of(1.0); // dead_end: R[z, z]
+        out[39] = T::of(1.0); // upper1: R[x, x]
+        out[43] = T::of(1.0); // upper1: R[y, y]
+        out[47] = T::of(1.0); // upper1: R[z, z]
+        out[51] = T::of(1.0); // upper2: R[x, x]
+        out[55] = T::of(1.0); // upper2: R[y, y]
+        out[59] = T::of(1.0); // upper2: R[z, z]
+        out[63] = T::of(1.0); // upper3: R[x, x]
+        out[67] = T::of(1.0); // upper3: R[y, y]
+        out[71] = T::of(1.0); // upper3: R[z, z]
+        out[83] = T::of(1.0); // drum: R[z, z]
+        out[95] = T::of(1.0); // block: R[z, z]
+        out[107] = T::of(1.0); // lower1: R[z, z]
+        out[119] = T::of(1.0); // lower2: R[z, z]
+        out[131] = T::of(1.0); // lower3: R[z, z]
+        out[143] = T::of(1.0); // lower4: R[z, z]
+        out[155] = T::of(1.0); // hook: R[z, z]
+        out[167] = T::of(1.0); // load: R[z, z]
+        let sign_share = inputs[10];
+        let e9 = T::select(-sign_share, T::of(0.5) * (T::of(1.0) + e2), e2);
+        let share = T::select(sign_share, e9, T::of(1.0));
+        let share_share = share * share;
+        let e15 = T::fma(-T::of(15.0), share, T::of(10.0));
+        let progress = share * share_share * T::fma(T::of(6.0), share_share, e15);
         let c35 = constants[35]; // 6.283185307179586*hoisting
-        let e20 = c35 * e18;
+        let e20 = c35 * progress;
         let tilt = inputs[3];
         let swing = inputs[4];
-        let ([sin_e20, sin_tilt, sin_28], [cos_e20, cos_tilt, cos_28]) = T::sin_cos([e20, tilt, tilt + swing]);
-        out[76] = sin_e20;
-        out[75] = cos_e20;
-        out[79] = cos_e20;
-        out[90] = sin_tilt;
-        out[102] = sin_tilt;
-        out[114] = sin_tilt;
-        out[126] = sin_tilt;
-        out[138] = sin_tilt;
-        out[87] = cos_tilt;
-        out[91] = cos_tilt;
-        out[99] = cos_tilt;
-        out[103] = cos_tilt;
-        out[111] = cos_tilt;
-        out[115] = cos_tilt;
-        out[123] = cos_tilt;
-        out[127] = cos_tilt;
-        out[135] = cos_tilt;
-        out[139] = cos_tilt;
-        out[150] = sin_28;
-        out[162] = sin_28;
-        out[147] = cos_28;
-        out[151] = cos_28;
-        out[159] = cos_28;
-        out[163] = cos_28;
+        let ([sin_24, sin_tilt, sin_tilt_plus_swing], [cos_24, cos_tilt, cos_tilt_plus_swing]) = T::sin_cos([e20, tilt, tilt + swing]);
+        out[76] = sin_24; // drum: R[x, y]
+        out[75] = cos_24; // drum: R[x, x]
+        out[79] = cos_24; // drum: R[y, y]
+        out[90] = sin_tilt; // block: R[y, x]
+        out[102] = sin_tilt; // lower1: R[y, x]
+        out[114] = sin_tilt; // lower2: R[y, x]
+        out[126] = sin_tilt; // lower3: R[y, x]
+        out[138] = sin_tilt; // lower4: R[y, x]
+        out[87] = cos_tilt; // block: R[x, x]
+        out[91] = cos_tilt; // block: R[y, y]
+        out[99] = cos_tilt; // lower1: R[x, x]
+        out[103] = cos_tilt; // lower1: R[y, y]
+        out[111] = cos_tilt; // lower2: R[x, x]
+        out[115] = cos_tilt; // lower2: R[y, y]
+        out[123] = cos_tilt; // lower3: R[x, x]
+        out[127] = cos_tilt; // lower3: R[y, y]
+        out[135] = cos_tilt; // lower4: R[x, x]
+        out[139] = cos_tilt; // lower4: R[y, y]
+        out[150] = sin_tilt_plus_swing; // hook: R[y, x]
+        out[162] = sin_tilt_plus_swing; // load: R[y, x]
+        out[147] = cos_tilt_plus_swing; // hook: R[x, x]
+        out[151] = cos_tilt_plus_swing; // hook: R[y, y]
+        out[159] = cos_tilt_plus_swing; // load: R[x, x]
+        out[163] = cos_tilt_plus_swing; // load: R[y, y]
         let travel = constants[4];
-        let e31 = travel * e18;
-        out[12] = e31;
-        out[48] = e31;
+        let trolley_x = travel * progress;
+        out[12] = trolley_x; // trolley.x
+        out[48] = trolley_x; // upper2.x
         let x = inputs[1];
-        out[84] = x;
-        let e34 = T::fma(T::of(0.8), sin_tilt, x);
-        out[144] = e34;
+        out[84] = x; // block.x
+        let hook_x = T::fma(T::of(0.8), sin_tilt, x);
+        out[144] = hook_x; // hook.x
         let y = inputs[2];
-        out[85] = y;
-        let e36 = T::fma(-T::of(0.8), cos_tilt, y);
-        out[145] = e36;
-        out[156] = T::fma(T::of(1.5), sin_28, e34);
-        out[157] = T::fma(-T::of(1.5), cos_28, e36);
+        out[85] = y; // block.y
+        let hook_y = T::fma(-T::of(0.8), cos_tilt, y);
+        out[145] = hook_y; // hook.y
+        let load_x = T::fma(T::of(1.5), sin_tilt_plus_swing, hook_x);
+        out[156] = load_x; // load.x
+        let load_y = T::fma(-T::of(1.5), cos_tilt_plus_swing, hook_y);
+        out[157] = load_y; // load.y
         let c24 = constants[24]; // 7*r
-        let e41 = e31 - c24;
-        out[24] = e41;
-        out[168] = e41;
-        let e42 = x - e41;
-        let e43 = y * sin_tilt;
-        let e45 = y * cos_tilt;
-        let e46 = T::fma(sin_tilt, e42, -e45);
+        let dead_end_x = trolley_x - c24;
+        out[24] = dead_end_x; // dead_end.x
+        out[168] = dead_end_x; // x of the start of part 1 of `rope`
+        let x_minus_dead_end_x = x - dead_end_x;
+        let y_sin_tilt = y * sin_tilt;
+        let e44 = T::fma(cos_tilt, x_minus_dead_end_x, y_sin_tilt);
+        let y_cos_tilt = y * cos_tilt;
+        let e46 = T::fma(sin_tilt, x_minus_dead_end_x, -y_cos_tilt);
         let c13 = constants[13]; // 6*r
-        let e48 = c13 - T::fma(cos_tilt, e42, e43);
+        let e48 = c13 - e44;
         let e50 = T::fma(e48, e48, e46 * e46);
-        let c25 = constants[25]; // r*r
+        let r_r = constants[25]; // r*r
         let c26 = constants[26]; // 1.000025*r*r
         let c27 = constants[27]; // 0.000025*r*r
-        let e56 = T::select(e50 - c26, e50 - c25, c27);
+        let e56 = T::select(e50 - c26, e50 - r_r, c27);
         let e57 = e56.sqrt();
         let r = constants[3];
-        let e64 = T::of(1.0) / (c25 + e56);
+        let e64 = T::of(1.0) / (r_r + e56);
         let e65 = T::fma(e48, e57, r * e46) * e64;
         let e66 = T::fma(e46, e57, -(r * e48)) * e64;
         let c8 = constants[8]; // 4*r
-        let e68 = e31 - c8;
-        out[36] = e68;
-        let e69 = x - e68;
-        let e71 = T::fma(-sin_tilt, e69, e45);
-        let e72 = c13 - T::fma(cos_tilt, e69, e43);
+        let upper1_x = trolley_x - c8;
+        out[36] = upper1_x; // upper1.x
+        let x_minus_upper1_x = x - upper1_x;
+        let e70 = T::fma(cos_tilt, x_minus_upper1_x, y_sin_tilt);
+        let e71 = T::fma(-sin_tilt, x_minus_upper1_x, y_cos_tilt);
+        let e72 = c13 - e70;
         let e73 = c13 * cos_tilt;
         let e74 = c13 * sin_tilt;
-        let e75 = x - e73;
-        out[96] = e75;
-        let e76 = y - e74;
-        out[97] = e76;
+        let lower1_x = x - e73;
+        out[96] = lower1_x; // lower1.x
+        let lower1_y = y - e74;
+        out[97] = lower1_y; // lower1.y
         let e78 = T::fma(e72, e72, e71 * e71);
         let c28 = constants[28]; // 4*r*r
         let c29 = constants[29]; // 4.0001*r*r
@@ -2155,76 +2539,82 @@ mod equations {
         let e98 = T::fma(-cos_tilt, e94, sin_tilt * e93);
         let e99 = c12 * cos_tilt;
         let e100 = c12 * sin_tilt;
-        let e101 = x - e99;
-        out[108] = e101;
-        let e102 = y - e100;
-        out[109] = e102;
-        let e104 = c8 - (e31 - e101);
-        let e106 = T::fma(e104, e104, e102 * e102);
-        let e109 = -c30;
-        let e110 = T::select(e106 - c29, c28 - e106, e109);
+        let lower2_x = x - e99;
+        out[108] = lower2_x; // lower2.x
+        let lower2_y = y - e100;
+        out[109] = lower2_y; // lower2.y
+        let e104 = c8 - (trolley_x - lower2_x);
+        let e106 = T::fma(e104, e104, lower2_y * lower2_y);
+        let e110 = T::select(e106 - c29, c28 - e106, -c30);
         let e112 = (-e110).sqrt();
+        let e116 = T::fma(lower2_y, e112, -(c12 * e104));
         let e118 = T::of(1.0) / (c28 - e110);
-        let e119 = T::fma(e104, e112, c12 * e102) * e118;
-        let e120 = T::fma(e102, e112, -(c12 * e104)) * e118;
+        let e119 = T::fma(e104, e112, c12 * lower2_y) * e118;
+        let e120 = e116 * e118;
         let e122 = T::fma(sin_tilt, e120, cos_tilt * e119);
         let e124 = T::fma(cos_tilt, e120, -(sin_tilt * e119));
-        let e125 = e31 - x;
-        let e127 = T::fma(sin_tilt, e125, e45);
-        let e128 = c12 - T::fma(-cos_tilt, e125, e43);
+        let trolley_x_minus_x = trolley_x - x;
+        let e126 = T::fma(-cos_tilt, trolley_x_minus_x, y_sin_tilt);
+        let e127 = T::fma(sin_tilt, trolley_x_minus_x, y_cos_tilt);
+        let e128 = c12 - e126;
         let e130 = T::fma(e128, e128, e127 * e127);
-        let e133 = T::select(e130 - c29, c28 - e130, e109);
+        let e133 = T::select(e130 - c29, c28 - e130, -c30);
         let e135 = (-e133).sqrt();
         let e141 = T::of(1.0) / (c28 - e133);
         let e142 = T::fma(e128, e135, c12 * e127) * e141;
         let e143 = T::fma(e127, e135, -(c12 * e128)) * e141;
         let e145 = T::fma(sin_tilt, e143, cos_tilt * e142);
         let e147 = T::fma(-cos_tilt, e143, sin_tilt * e142);
-        let e148 = x + e99;
-        out[120] = e148;
-        let e149 = y + e100;
-        out[121] = e149;
-        let e150 = e31 - e148;
-        let e152 = T::fma(e150, e150, e149 * e149);
-        let e155 = T::select(e152 - c29, c28 - e152, e109);
+        let lower3_x = x + e99;
+        out[120] = lower3_x; // lower3.x
+        let lower3_y = y + e100;
+        out[121] = lower3_y; // lower3.y
+        let trolley_x_minus_lower3_x = trolley_x - lower3_x;
+        let e152 = T::fma(trolley_x_minus_lower3_x, trolley_x_minus_lower3_x, lower3_y * lower3_y);
+        let e155 = T::select(e152 - c29, c28 - e152, -c30);
         let e157 = (-e155).sqrt();
+        let e160 = T::fma(trolley_x_minus_lower3_x, e157, -(c12 * lower3_y));
+        let e161 = T::fma(lower3_y, e157, c12 * trolley_x_minus_lower3_x);
         let e163 = T::of(1.0) / (c28 - e155);
-        let e164 = T::fma(e150, e157, -(c12 * e149)) * e163;
-        let e165 = T::fma(e149, e157, c12 * e150) * e163;
+        let e164 = e160 * e163;
+        let e165 = e161 * e163;
         let e167 = T::fma(sin_tilt, e165, -(cos_tilt * e164));
         let e169 = T::fma(cos_tilt, e165, sin_tilt * e164);
-        let e170 = e31 + c8;
-        out[60] = e170;
-        let e171 = x - e170;
-        let e173 = T::fma(-sin_tilt, e171, e45);
-        let e174 = c12 + T::fma(cos_tilt, e171, e43);
+        let upper3_x = trolley_x + c8;
+        out[60] = upper3_x; // upper3.x
+        let x_minus_upper3_x = x - upper3_x;
+        let e172 = T::fma(cos_tilt, x_minus_upper3_x, y_sin_tilt);
+        let e173 = T::fma(-sin_tilt, x_minus_upper3_x, y_cos_tilt);
+        let e174 = c12 + e172;
         let e176 = T::fma(e174, e174, e173 * e173);
-        let e179 = T::select(e176 - c29, c28 - e176, e109);
+        let e179 = T::select(e176 - c29, c28 - e176, -c30);
         let e181 = (-e179).sqrt();
         let e187 = T::of(1.0) / (c28 - e179);
         let e188 = T::fma(e174, e181, -(c12 * e173)) * e187;
         let e189 = T::fma(e173, e181, c12 * e174) * e187;
         let e191 = T::fma(sin_tilt, e189, -(cos_tilt * e188));
         let e193 = T::fma(-cos_tilt, e189, -(sin_tilt * e188));
-        let e194 = x + e73;
-        out[132] = e194;
-        let e195 = y + e74;
-        out[133] = e195;
-        let e197 = c8 + (e31 - e194);
-        let e199 = T::fma(e197, e197, e195 * e195);
-        let e202 = T::select(e199 - c29, c28 - e199, e109);
+        let lower4_x = x + e73;
+        out[132] = lower4_x; // lower4.x
+        let lower4_y = y + e74;
+        out[133] = lower4_y; // lower4.y
+        let e197 = c8 + (trolley_x - lower4_x);
+        let e199 = T::fma(e197, e197, lower4_y * lower4_y);
+        let e202 = T::select(e199 - c29, c28 - e199, -c30);
         let e204 = (-e202).sqrt();
+        let e207 = T::fma(e197, e204, -(c12 * lower4_y));
         let e210 = T::of(1.0) / (c28 - e202);
-        let e211 = T::fma(e197, e204, -(c12 * e195)) * e210;
-        let e212 = T::fma(e195, e204, c12 * e197) * e210;
+        let e211 = e207 * e210;
+        let e212 = T::fma(lower4_y, e204, c12 * e197) * e210;
         let e214 = T::fma(sin_tilt, e212, -(cos_tilt * e211));
         let e216 = T::fma(cos_tilt, e212, sin_tilt * e211);
         let c9 = constants[9]; // 9*r
-        let e218 = e31 + c9;
-        out[72] = e218;
-        let e219 = x - e218;
-        let e221 = T::fma(-sin_tilt, e219, e45);
-        let e222 = c13 + T::fma(cos_tilt, e219, e43);
+        let drum_x = trolley_x + c9;
+        out[72] = drum_x; // drum.x
+        let x_minus_drum_x = x - drum_x;
+        let e220 = T::fma(cos_tilt, x_minus_drum_x, y_sin_tilt);
+        let e221 = T::fma(-sin_tilt, x_minus_drum_x, y_cos_tilt);
+        let e222 = c13 + e220;
         let e224 = T::fma(e222, e222, e221 * e221);
         let c31 = constants[31]; // 9*r*r
         let c32 = constants[32]; // 9.000225*r*r
@@ -2238,307 +2628,351 @@ mod equations {
         let e242 = T::fma(sin_tilt, e240, -(cos_tilt * e239));
         let e244 = T::fma(-cos_tilt, e240, -(sin_tilt * e239));
         let e249 = T::fma(e66, e93, e65 * e94).atan2(T::fma(e66, e94, -(e65 * e93)));
-        let e251 = e249 - inputs[13];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[146] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[158] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[169] = T::of(0.0);
-        out[170] = T::of(0.0);
-        out[173] = T::of(0.0);
-        out[178] = T::of(0.0);
-        out[181] = T::of(0.0);
-        out[186] = T::of(0.0);
-        out[189] = T::of(0.0);
-        out[194] = T::of(0.0);
-        out[197] = T::of(0.0);
-        out[202] = T::of(0.0);
-        out[205] = T::of(0.0);
-        out[210] = T::of(0.0);
-        out[213] = T::of(0.0);
-        out[218] = T::of(0.0);
-        out[221] = T::of(0.0);
-        out[226] = T::of(0.0);
-        out[229] = T::of(0.0);
+        let memory_0 = inputs[13];
+        let e251 = e249 - memory_0;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[13] = T::of(0.0); // trolley.y
+        out[14] = T::of(0.0); // trolley.z
+        out[16] = T::of(0.0); // trolley: R[x, y]
+        out[17] = T::of(0.0); // trolley: R[x, z]
+        out[18] = T::of(0.0); // trolley: R[y, x]
+        out[20] = T::of(0.0); // trolley: R[y, z]
+        out[21] = T::of(0.0); // trolley: R[z, x]
+        out[22] = T::of(0.0); // trolley: R[z, y]
+        out[25] = T::of(0.0); // dead_end.y
+        out[26] = T::of(0.0); // dead_end.z
+        out[28] = T::of(0.0); // dead_end: R[x, y]
+        out[29] = T::of(0.0); // dead_end: R[x, z]
+        out[30] = T::of(0.0); // dead_end: R[y, x]
+        out[32] = T::of(0.0); // dead_end: R[y, z]
+        out[33] = T::of(0.0); // dead_end: R[z, x]
+        out[34] = T::of(0.0); // dead_end: R[z, y]
+        out[37] = T::of(0.0); // upper1.y
+        out[38] = T::of(0.0); // upper1.z
+        out[40] = T::of(0.0); // upper1: R[x, y]
+        out[41] = T::of(0.0); // upper1: R[x, z]
+        out[42] = T::of(0.0); // upper1: R[y, x]
+        out[44] = T::of(0.0); // upper1: R[y, z]
+        out[45] = T::of(0.0); // upper1: R[z, x]
+        out[46] = T::of(0.0); // upper1: R[z, y]
+        out[49] = T::of(0.0); // upper2.y
+        out[50] = T::of(0.0); // upper2.z
+        out[52] = T::of(0.0); // upper2: R[x, y]
+        out[53] = T::of(0.0); // upper2: R[x, z]
+        out[54] = T::of(0.0); // upper2: R[y, x]
+        out[56] = T::of(0.0); // upper2: R[y, z]
+        out[57] = T::of(0.0); // upper2: R[z, x]
+        out[58] = T::of(0.0); // upper2: R[z, y]
+        out[61] = T::of(0.0); // upper3.y
+        out[62] = T::of(0.0); // upper3.z
+        out[64] = T::of(0.0); // upper3: R[x, y]
+        out[65] = T::of(0.0); // upper3: R[x, z]
+        out[66] = T::of(0.0); // upper3: R[y, x]
+        out[68] = T::of(0.0); // upper3: R[y, z]
+        out[69] = T::of(0.0); // upper3: R[z, x]
+        out[70] = T::of(0.0); // upper3: R[z, y]
+        out[73] = T::of(0.0); // drum.y
+        out[74] = T::of(0.0); // drum.z
+        out[77] = T::of(0.0); // drum: R[x, z]
+        out[80] = T::of(0.0); // drum: R[y, z]
+        out[81] = T::of(0.0); // drum: R[z, x]
+        out[82] = T::of(0.0); // drum: R[z, y]
+        out[86] = T::of(0.0); // block.z
+        out[89] = T::of(0.0); // block: R[x, z]
+        out[92] = T::of(0.0); // block: R[y, z]
+        out[93] = T::of(0.0); // block: R[z, x]
+        out[94] = T::of(0.0); // block: R[z, y]
+        out[98] = T::of(0.0); // lower1.z
+        out[101] = T::of(0.0); // lower1: R[x, z]
+        out[104] = T::of(0.0); // lower1: R[y, z]
+        out[105] = T::of(0.0); // lower1: R[z, x]
+        out[106] = T::of(0.0); // lower1: R[z, y]
+        out[110] = T::of(0.0); // lower2.z
+        out[113] = T::of(0.0); // lower2: R[x, z]
+        out[116] = T::of(0.0); // lower2: R[y, z]
+        out[117] = T::of(0.0); // lower2: R[z, x]
+        out[118] = T::of(0.0); // lower2: R[z, y]
+        out[122] = T::of(0.0); // lower3.z
+        out[125] = T::of(0.0); // lower3: R[x, z]
+        out[128] = T::of(0.0); // lower3: R[y, z]
+        out[129] = T::of(0.0); // lower3: R[z, x]
+        out[130] = T::of(0.0); // lower3: R[z, y]
+        out[134] = T::of(0.0); // lower4.z
+        out[137] = T::of(0.0); // lower4: R[x, z]
+        out[140] = T::of(0.0); // lower4: R[y, z]
+        out[141] = T::of(0.0); // lower4: R[z, x]
+        out[142] = T::of(0.0); // lower4: R[z, y]
+        out[146] = T::of(0.0); // hook.z
+        out[149] = T::of(0.0); // hook: R[x, z]
+        out[152] = T::of(0.0); // hook: R[y, z]
+        out[153] = T::of(0.0); // hook: R[z, x]
+        out[154] = T::of(0.0); // hook: R[z, y]
+        out[158] = T::of(0.0); // load.z
+        out[161] = T::of(0.0); // load: R[x, z]
+        out[164] = T::of(0.0); // load: R[y, z]
+        out[165] = T::of(0.0); // load: R[z, x]
+        out[166] = T::of(0.0); // load: R[z, y]
+        out[169] = T::of(0.0); // y of the start of part 1 of `rope`
+        out[170] = T::of(0.0); // z of the start of part 1 of `rope`
+        out[173] = T::of(0.0); // z of the end of part 1 of `rope`
+        out[178] = T::of(0.0); // z of the start of part 3 of `rope`
+        out[181] = T::of(0.0); // z of the end of part 3 of `rope`
+        out[186] = T::of(0.0); // z of the start of part 5 of `rope`
+        out[189] = T::of(0.0); // z of the end of part 5 of `rope`
+        out[194] = T::of(0.0); // z of the start of part 7 of `rope`
+        out[197] = T::of(0.0); // z of the end of part 7 of `rope`
+        out[202] = T::of(0.0); // z of the start of part 9 of `rope`
+        out[205] = T::of(0.0); // z of the end of part 9 of `rope`
+        out[210] = T::of(0.0); // z of the start of part 11 of `rope`
+        out[213] = T::of(0.0); // z of the end of part 11 of `rope`
+        out[218] = T::of(0.0); // z of the start of part 13 of `rope`
+        out[221] = T::of(0.0); // z of the end of part 13 of `rope`
+        out[226] = T::of(0.0); // z of the start of part 15 of `rope`
+        out[229] = T::of(0.0); // z of the end of part 15 of `rope`
         let e256 = T::select(-(e251 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[14];
         let e260 = T::select(e251 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e263 = T::fma(T::of(6.283185307179586), inputs[14] + e256 - e260, e249);
-        out[175] = e263;
+        let e263 = T::fma(T::of(6.283185307179586), memory_1 + e256 - e260, e249);
+        out[175] = e263; // the wrap of part 2 of `rope`
         let e268 = T::fma(e98, e119, -(e96 * e120)).atan2(T::fma(e98, e120, e96 * e119));
-        let e270 = e268 - inputs[16];
+        let memory_3 = inputs[16];
+        let e270 = e268 - memory_3;
         let e273 = T::select(-(T::of(3.1415926535897936) + e270), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[17];
         let e277 = T::select(e270 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e279 = T::fma(-T::of(6.283185307179586), inputs[17] + e273 - e277, -e268);
-        out[183] = e279;
+        let e279 = T::fma(-T::of(6.283185307179586), memory_4 + e273 - e277, -e268);
+        out[183] = e279; // the wrap of part 4 of `rope`
         let e284 = T::fma(-e124, e142, -(e122 * e143)).atan2(T::fma(-e124, e143, e122 * e142));
-        let e286 = e284 - inputs[19];
+        let memory_6 = inputs[19];
+        let e286 = e284 - memory_6;
         let e289 = T::select(-(T::of(3.1415926535897936) + e286), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[20];
         let e293 = T::select(e286 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e295 = T::fma(T::of(6.283185307179586), inputs[20] + e289 - e293, e284);
-        out[191] = e295;
+        let e295 = T::fma(T::of(6.283185307179586), memory_7 + e289 - e293, e284);
+        out[191] = e295; // the wrap of part 6 of `rope`
         let e300 = T::fma(-e147, e164, -(e145 * e165)).atan2(T::fma(e147, e165, -(e145 * e164)));
-        let e302 = e300 - inputs[22];
+        let memory_9 = inputs[22];
+        let e302 = e300 - memory_9;
         let e305 = T::select(-(T::of(3.1415926535897936) + e302), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[23];
         let e309 = T::select(e302 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e311 = T::fma(-T::of(6.283185307179586), inputs[23] + e305 - e309, -e300);
-        out[199] = e311;
+        let e311 = T::fma(-T::of(6.283185307179586), memory_10 + e305 - e309, -e300);
+        out[199] = e311; // the wrap of part 8 of `rope`
         let e316 = T::fma(e169, e188, -(e167 * e189)).atan2(T::fma(-e169, e189, -(e167 * e188)));
-        let e318 = e316 - inputs[25];
+        let memory_12 = inputs[25];
+        let e318 = e316 - memory_12;
         let e321 = T::select(-(T::of(3.1415926535897936) + e318), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[26];
         let e325 = T::select(e318 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e327 = T::fma(T::of(6.283185307179586), inputs[26] + e321 - e325, e316);
-        out[207] = e327;
+        let e327 = T::fma(T::of(6.283185307179586), memory_13 + e321 - e325, e316);
+        out[207] = e327; // the wrap of part 10 of `rope`
         let e332 = T::fma(-e193, e211, -(e191 * e212)).atan2(T::fma(e193, e212, -(e191 * e211)));
-        let e334 = e332 - inputs[28];
+        let memory_15 = inputs[28];
+        let e334 = e332 - memory_15;
         let e337 = T::select(-(T::of(3.1415926535897936) + e334), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[29];
         let e341 = T::select(e334 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e343 = T::fma(-T::of(6.283185307179586), inputs[29] + e337 - e341, -e332);
-        out[215] = e343;
+        let e343 = T::fma(-T::of(6.283185307179586), memory_16 + e337 - e341, -e332);
+        out[215] = e343; // the wrap of part 12 of `rope`
         let e348 = T::fma(e216, e239, -(e214 * e240)).atan2(T::fma(-e216, e240, -(e214 * e239)));
-        let e350 = e348 - inputs[31];
+        let memory_18 = inputs[31];
+        let e350 = e348 - memory_18;
         let e353 = T::select(-(T::of(3.1415926535897936) + e350), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[32];
         let e357 = T::select(e350 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e359 = T::fma(T::of(6.283185307179586), inputs[32] + e353 - e357, e348);
-        out[223] = e359;
+        let e359 = T::fma(T::of(6.283185307179586), memory_19 + e353 - e357, e348);
+        out[223] = e359; // the wrap of part 14 of `rope`
         let e361 = e57 + T::fma(r, e263, e85);
         let e363 = e361 + T::fma(-r, e279, e112);
         let e365 = e363 + T::fma(r, e295, e135);
         let e367 = e365 + T::fma(-r, e311, e157);
         let e369 = e367 + T::fma(r, e327, e181);
         let e371 = e369 + T::fma(-r, e343, e204);
-        let e373 = e371 + T::fma(r, e359, e231);
+        let rope_length = e371 + T::fma(r, e359, e231);
         let e374 = e244.atan2(e242);
-        let e376 = e374 - inputs[35];
+        let memory_22 = inputs[35];
+        let e376 = e374 - memory_22;
         let e379 = T::select(-(T::of(3.1415926535897936) + e376), T::of(1.0), T::of(0.0));
+        let memory_23 = inputs[36];
         let e383 = T::select(e376 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e385 = T::fma(T::of(6.283185307179586), inputs[36] + e379 - e383, e374);
-        let e389 = T::fma(c12, e20 + e385 - inputs[37], e373);
-        let e391 = e389 - inputs[34];
-        out[237] = e391;
+        let e385 = T::fma(T::of(6.283185307179586), memory_23 + e379 - e383, e374);
+        let memory_24 = inputs[37];
+        let e389 = T::fma(c12, e20 + e385 - memory_24, rope_length);
+        let memory_21 = inputs[34];
+        let switch_rope = e389 - memory_21;
+        out[237] = switch_rope; // the elongation of `rope`
+        let e394 = e57 - e57 * switch_rope / rope_length;
         let e397 = (-e66).atan2(-e65);
-        let e399 = e397 - inputs[38];
+        let memory_25 = inputs[38];
+        let e399 = e397 - memory_25;
         let e402 = T::select(-(T::of(3.1415926535897936) + e399), T::of(1.0), T::of(0.0));
+        let memory_26 = inputs[39];
         let e406 = T::select(e399 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e408 = T::fma(T::of(6.283185307179586), inputs[39] + e402 - e406, e397);
-        let c57 = constants[57]; // 1/r
-        let e410 = T::fma(-c57, e57 - e57 * e391 / e373, e408);
-        out[230] = e410 - inputs[40];
+        let e408 = T::fma(T::of(6.283185307179586), memory_26 + e402 - e406, e397);
+        let per_r = constants[57]; // 1/r
+        let memory_27 = inputs[40];
+        let rope_lower1_angle = T::fma(-per_r, e394, e408) - memory_27;
+        out[230] = rope_lower1_angle; // the angle of the pulley at `lower1`
+        let e415 = e361 - e361 * switch_rope / rope_length;
         let e416 = e98.atan2(e96);
-        let e418 = e416 - inputs[41];
+        let memory_28 = inputs[41];
+        let e418 = e416 - memory_28;
         let e421 = T::select(-(T::of(3.1415926535897936) + e418), T::of(1.0), T::of(0.0));
+        let memory_29 = inputs[42];
         let e425 = T::select(e418 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e427 = T::fma(T::of(6.283185307179586), inputs[42] + e421 - e425, e416);
-        let e428 = T::fma(c57, e361 - e361 * e391 / e373, e427);
-        out[231] = e428 - inputs[43];
+        let e427 = T::fma(T::of(6.283185307179586), memory_29 + e421 - e425, e416);
+        let memory_30 = inputs[43];
+        let rope_upper1_angle = T::fma(per_r, e415, e427) - memory_30;
+        out[231] = rope_upper1_angle; // the angle of the pulley at `upper1`
+        let e433 = e363 - e363 * switch_rope / rope_length;
         let e434 = e124.atan2(e122);
-        let e436 = e434 - inputs[44];
+        let memory_31 = inputs[44];
+        let e436 = e434 - memory_31;
         let e439 = T::select(-(T::of(3.1415926535897936) + e436), T::of(1.0), T::of(0.0));
+        let memory_32 = inputs[45];
         let e443 = T::select(e436 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e445 = T::fma(T::of(6.283185307179586), inputs[45] + e439 - e443, e434);
-        let e446 = T::fma(-c57, e363 - e363 * e391 / e373, e445);
-        out[232] = e446 - inputs[46];
+        let e445 = T::fma(T::of(6.283185307179586), memory_32 + e439 - e443, e434);
+        let memory_33 = inputs[46];
+        let rope_lower2_angle = T::fma(-per_r, e433, e445) - memory_33;
+        out[232] = rope_lower2_angle; // the angle of the pulley at `lower2`
+        let e451 = e365 - e365 * switch_rope / rope_length;
         let e452 = e147.atan2(e145);
-        let e454 = e452 - inputs[47];
+        let memory_34 = inputs[47];
+        let e454 = e452 - memory_34;
         let e457 = T::select(-(T::of(3.1415926535897936) + e454), T::of(1.0), T::of(0.0));
+        let memory_35 = inputs[48];
         let e461 = T::select(e454 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e463 = T::fma(T::of(6.283185307179586), inputs[48] + e457 - e461, e452);
-        let e464 = T::fma(c57, e365 - e365 * e391 / e373, e463);
-        out[233] = e464 - inputs[49];
+        let e463 = T::fma(T::of(6.283185307179586), memory_35 + e457 - e461, e452);
+        let memory_36 = inputs[49];
+        let rope_upper2_angle = T::fma(per_r, e451, e463) - memory_36;
+        out[233] = rope_upper2_angle; // the angle of the pulley at `upper2`
+        let e469 = e367 - e367 * switch_rope / rope_length;
         let e470 = e169.atan2(e167);
-        let e472 = e470 - inputs[50];
+        let memory_37 = inputs[50];
+        let e472 = e470 - memory_37;
         let e475 = T::select(-(T::of(3.1415926535897936) + e472), T::of(1.0), T::of(0.0));
+        let memory_38 = inputs[51];
         let e479 = T::select(e472 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e481 = T::fma(T::of(6.283185307179586), inputs[51] + e475 - e479, e470);
-        let e482 = T::fma(-c57, e367 - e367 * e391 / e373, e481);
-        out[234] = e482 - inputs[52];
+        let e481 = T::fma(T::of(6.283185307179586), memory_38 + e475 - e479, e470);
+        let memory_39 = inputs[52];
+        let rope_lower3_angle = T::fma(-per_r, e469, e481) - memory_39;
+        out[234] = rope_lower3_angle; // the angle of the pulley at `lower3`
+        let e487 = e369 - e369 * switch_rope / rope_length;
         let e488 = e193.atan2(e191);
-        let e490 = e488 - inputs[53];
+        let memory_40 = inputs[53];
+        let e490 = e488 - memory_40;
         let e493 = T::select(-(T::of(3.1415926535897936) + e490), T::of(1.0), T::of(0.0));
+        let memory_41 = inputs[54];
         let e497 = T::select(e490 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e499 = T::fma(T::of(6.283185307179586), inputs[54] + e493 - e497, e488);
-        let e500 = T::fma(c57, e369 - e369 * e391 / e373, e499);
-        out[235] = e500 - inputs[55];
+        let e499 = T::fma(T::of(6.283185307179586), memory_41 + e493 - e497, e488);
+        let memory_42 = inputs[55];
+        let rope_upper3_angle = T::fma(per_r, e487, e499) - memory_42;
+        out[235] = rope_upper3_angle; // the angle of the pulley at `upper3`
+        let e505 = e371 - e371 * switch_rope / rope_length;
         let e506 = e216.atan2(e214);
-        let e508 = e506 - inputs[56];
+        let memory_43 = inputs[56];
+        let e508 = e506 - memory_43;
         let e511 = T::select(-(T::of(3.1415926535897936) + e508), T::of(1.0), T::of(0.0));
+        let memory_44 = inputs[57];
         let e515 = T::select(e508 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e517 = T::fma(T::of(6.283185307179586), inputs[57] + e511 - e515, e506);
-        let e518 = T::fma(-c57, e371 - e371 * e391 / e373, e517);
-        out[236] = e518 - inputs[58];
+        let e517 = T::fma(T::of(6.283185307179586), memory_44 + e511 - e515, e506);
+        let memory_45 = inputs[58];
+        let rope_lower4_angle = T::fma(-per_r, e505, e517) - memory_45;
+        out[236] = rope_lower4_angle; // the angle of the pulley at `lower4`
         let e521 = r * e66;
         let e522 = r * e65;
         let e524 = T::fma(sin_tilt, e522, cos_tilt * e521);
         let e526 = T::fma(-cos_tilt, e522, sin_tilt * e521);
-        out[171] = e75 - e524;
-        out[172] = e76 - e526;
-        out[174] = e522.atan2(-e521);
+        out[171] = lower1_x - e524; // x of the end of part 1 of `rope`
+        out[172] = lower1_y - e526; // y of the end of part 1 of `rope`
+        out[174] = e522.atan2(-e521); // the first angle of part 2 of `rope`
         let e531 = r * e94;
         let e532 = r * e93;
         let e534 = T::fma(-sin_tilt, e532, cos_tilt * e531);
         let e536 = T::fma(cos_tilt, e532, sin_tilt * e531);
-        out[176] = e75 - e534;
-        out[177] = e76 - e536;
+        out[176] = lower1_x - e534; // x of the start of part 3 of `rope`
+        out[177] = lower1_y - e536; // y of the start of part 3 of `rope`
         let e539 = r * e98;
         let e540 = r * e96;
-        out[180] = e540;
-        out[179] = e68 - e539;
-        out[182] = e540.atan2(-e539);
-        out[185] = r * e119;
-        out[184] = T::fma(-r, e120, e68);
+        out[180] = e540; // y of the end of part 3 of `rope`
+        out[179] = upper1_x - e539; // x of the end of part 3 of `rope`
+        out[182] = e540.atan2(-e539); // the first angle of part 4 of `rope`
+        out[185] = r * e119; // y of the start of part 5 of `rope`
+        out[184] = T::fma(-r, e120, upper1_x); // x of the start of part 5 of `rope`
         let e546 = r * e124;
         let e547 = r * e122;
         let e549 = T::fma(-sin_tilt, e547, -(cos_tilt * e546));
         let e551 = T::fma(cos_tilt, e547, -(sin_tilt * e546));
-        out[187] = e101 - e549;
-        out[188] = e102 - e551;
-        out[190] = (-e547).atan2(e546);
+        out[187] = lower2_x - e549; // x of the end of part 5 of `rope`
+        out[188] = lower2_y - e551; // y of the end of part 5 of `rope`
+        out[190] = (-e547).atan2(e546); // the first angle of part 6 of `rope`
         let e556 = r * e143;
         let e557 = r * e142;
         let e559 = T::fma(-sin_tilt, e557, cos_tilt * e556);
         let e561 = T::fma(cos_tilt, e557, sin_tilt * e556);
-        out[192] = e101 - e559;
-        out[193] = e102 - e561;
+        out[192] = lower2_x - e559; // x of the start of part 7 of `rope`
+        out[193] = lower2_y - e561; // y of the start of part 7 of `rope`
         let e564 = r * e147;
         let e565 = r * e145;
-        out[196] = e565;
-        out[195] = e31 - e564;
-        out[198] = e565.atan2(-e564);
-        out[200] = T::fma(-r, e165, e31);
+        out[196] = e565; // y of the end of part 7 of `rope`
+        out[195] = trolley_x - e564; // x of the end of part 7 of `rope`
+        out[198] = e565.atan2(-e564); // the first angle of part 8 of `rope`
+        out[200] = T::fma(-r, e165, trolley_x); // x of the start of part 9 of `rope`
         let e571 = r * e169;
         let e572 = r * e167;
         let e574 = T::fma(sin_tilt, e572, cos_tilt * e571);
         let e576 = T::fma(-cos_tilt, e572, sin_tilt * e571);
-        out[203] = e148 + e574;
-        out[204] = e149 + e576;
-        out[206] = (-e572).atan2(e571);
+        out[203] = lower3_x + e574; // x of the end of part 9 of `rope`
+        out[204] = lower3_y + e576; // y of the end of part 9 of `rope`
+        out[206] = (-e572).atan2(e571); // the first angle of part 10 of `rope`
         let e581 = r * e189;
         let e582 = r * e188;
         let e584 = T::fma(sin_tilt, e582, cos_tilt * e581);
         let e586 = T::fma(-cos_tilt, e582, sin_tilt * e581);
-        out[208] = e148 - e584;
-        out[209] = e149 - e586;
+        out[208] = lower3_x - e584; // x of the start of part 11 of `rope`
+        out[209] = lower3_y - e586; // y of the start of part 11 of `rope`
         let e589 = r * e193;
         let e590 = r * e191;
-        out[212] = e590;
-        out[211] = e170 - e589;
-        out[214] = e590.atan2(-e589);
-        out[216] = T::fma(-r, e212, e170);
+        out[212] = e590; // y of the end of part 11 of `rope`
+        out[211] = upper3_x - e589; // x of the end of part 11 of `rope`
+        out[214] = e590.atan2(-e589); // the first angle of part 12 of `rope`
+        out[216] = T::fma(-r, e212, upper3_x); // x of the start of part 13 of `rope`
         let e596 = r * e216;
         let e597 = r * e214;
         let e599 = T::fma(sin_tilt, e597, cos_tilt * e596);
         let e601 = T::fma(-cos_tilt, e597, sin_tilt * e596);
-        out[219] = e194 + e599;
-        out[220] = e195 + e601;
-        out[222] = (-e597).atan2(e596);
+        out[219] = lower4_x + e599; // x of the end of part 13 of `rope`
+        out[220] = lower4_y + e601; // y of the end of part 13 of `rope`
+        out[222] = (-e597).atan2(e596); // the first angle of part 14 of `rope`
         let e606 = r * e240;
         let e607 = r * e239;
         let e609 = T::fma(sin_tilt, e607, cos_tilt * e606);
         let e611 = T::fma(-cos_tilt, e607, sin_tilt * e606);
-        out[224] = e194 - e609;
-        out[225] = e195 - e611;
-        out[228] = c12 * e242;
-        out[227] = T::fma(-c12, e244, e218);
-        out[78] = -sin_e20;
-        let e617 = -sin_tilt;
-        out[88] = e617;
-        out[100] = e617;
-        out[112] = e617;
-        out[124] = e617;
-        out[136] = e617;
-        let e618 = -sin_28;
-        out[148] = e618;
-        out[160] = e618;
-        out[201] = -(r * e164);
-        out[217] = -(r * e211);
+        out[224] = lower4_x - e609; // x of the start of part 15 of `rope`
+        out[225] = lower4_y - e611; // y of the start of part 15 of `rope`
+        out[228] = c12 * e242; // y of the end of part 15 of `rope`
+        out[227] = T::fma(-c12, e244, drum_x); // x of the end of part 15 of `rope`
+        out[78] = -sin_24; // drum: R[y, x]
+        out[88] = -sin_tilt; // block: R[x, y]
+        out[100] = -sin_tilt; // lower1: R[x, y]
+        out[112] = -sin_tilt; // lower2: R[x, y]
+        out[124] = -sin_tilt; // lower3: R[x, y]
+        out[136] = -sin_tilt; // lower4: R[x, y]
+        out[148] = -sin_tilt_plus_swing; // hook: R[x, y]
+        out[160] = -sin_tilt_plus_swing; // load: R[x, y]
+        out[201] = -(r * e164); // y of the start of part 9 of `rope`
+        out[217] = -(r * e211); // y of the start of part 13 of `rope`
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 58.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -2549,305 +2983,253 @@ mod equations {
         let r = inputs[3];
         let travel = inputs[4];
         let hoisting = inputs[5];
-        let e3 = T::select(inputs[6], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[7], block_mass, T::of(300.0));
-        out[1] = e7; // block_mass
-        let e11 = T::select(inputs[8], load_mass, T::of(4000.0));
-        out[2] = e11; // load_mass
-        let e15 = T::select(inputs[9], r, T::of(0.15));
-        out[3] = e15; // r
-        out[4] = T::select(inputs[10], travel, T::of(4.0)); // travel
-        let e23 = T::select(inputs[11], hoisting, T::of(5.0));
-        out[5] = e23; // hoisting
-        let e25 = T::of(7.0) * e15;
+        let g_used = T::select(inputs[6], g, T::of(9.81));
+        out[0] = g_used; // g
+        let block_mass_used = T::select(inputs[7], block_mass, T::of(300.0));
+        out[1] = block_mass_used; // block_mass
+        let load_mass_used = T::select(inputs[8], load_mass, T::of(4000.0));
+        out[2] = load_mass_used; // load_mass
+        let r_used = T::select(inputs[9], r, T::of(0.15));
+        out[3] = r_used; // r
+        let travel_used = T::select(inputs[10], travel, T::of(4.0));
+        out[4] = travel_used; // travel
+        let hoisting_used = T::select(inputs[11], hoisting, T::of(5.0));
+        out[5] = hoisting_used; // hoisting
+        let e25 = T::of(7.0) * r_used;
         out[24] = e25; // 7*r
-        let e26 = T::of(4.0) * e15;
+        let e26 = T::of(4.0) * r_used;
         out[8] = e26; // 4*r
-        out[9] = T::of(9.0) * e15; // 9*r
-        let e30 = T::of(6.0) * e15;
+        out[9] = T::of(9.0) * r_used; // 9*r
+        let e30 = T::of(6.0) * r_used;
         out[13] = e30; // 6*r
-        out[19] = T::of(2.0);
-        let e32 = T::of(2.0) * e15;
+        out[19] = T::of(2.0); // a constant of the model
+        let e32 = T::of(2.0) * r_used;
         out[12] = e32; // 2*r
-        out[17] = T::of(20.0) * e15; // 20*r
-        out[16] = T::of(15.0);
-        out[18] = T::of(15.0) * e15; // 15*r
-        let e39 = T::of(5.0) * e11 / T::of(12.0);
+        out[17] = T::of(20.0) * r_used; // 20*r
+        out[16] = T::of(15.0); // simulation.duration
+        out[18] = T::of(15.0) * r_used; // 15*r
+        let e39 = T::of(5.0) * load_mass_used / T::of(12.0);
         out[22] = e39; // 5*load_mass/12
-        let e40 = e15 * e15;
-        out[25] = e40; // r*r
-        out[26] = T::of(1.000025) * e40; // 1.000025*r*r
-        out[27] = T::of(2.5e-5) * e40; // 0.000025*r*r
-        out[28] = T::of(4.0) * e40; // 4*r*r
-        out[29] = T::of(4.0001) * e40; // 4.0001*r*r
-        out[30] = T::of(0.0001) * e40; // 0.0001*r*r
-        out[31] = T::of(9.0) * e40; // 9*r*r
-        out[32] = T::of(9.000225) * e40; // 9.000225*r*r
-        out[33] = T::of(0.000225) * e40; // 0.000225*r*r
-        out[34] = T::of(3.0) * e15; // 3*r
-        out[35] = T::of(6.283185307179586) * e23; // 6.283185307179586*hoisting
-        out[36] = T::of(12.566370614359172) * (e15 * e23); // 12.566370614359172*r*hoisting
-        let e63 = T::of(1.5) * e11;
+        let r_r = r_used * r_used;
+        out[25] = r_r; // r*r
+        out[26] = T::of(1.000025) * r_r; // 1.000025*r*r
+        out[27] = T::of(2.5e-5) * r_r; // 0.000025*r*r
+        out[28] = T::of(4.0) * r_r; // 4*r*r
+        out[29] = T::of(4.0001) * r_r; // 4.0001*r*r
+        out[30] = T::of(0.0001) * r_r; // 0.0001*r*r
+        out[31] = T::of(9.0) * r_r; // 9*r*r
+        out[32] = T::of(9.000225) * r_r; // 9.000225*r*r
+        out[33] = T::of(0.000225) * r_r; // 0.000225*r*r
+        out[34] = T::of(3.0) * r_used; // 3*r
+        out[35] = T::of(6.283185307179586) * hoisting_used; // 6.283185307179586*hoisting
+        out[36] = T::of(12.566370614359172) * (r_used * hoisting_used); // 12.566370614359172*r*hoisting
+        let e63 = T::of(1.5) * load_mass_used;
         out[37] = e63; // 1.5*load_mass
-        let e65 = T::fma(T::of(2.25), e11, e39);
-        out[50] = e65; // 5*load_mass/12 + 2.25*load_mass
-        let e66 = e63 / e65;
+        let m_swing_swing = T::fma(T::of(2.25), load_mass_used, e39);
+        out[50] = m_swing_swing; // 5*load_mass/12 + 2.25*load_mass
+        let e66 = e63 / m_swing_swing;
         out[45] = e66; // 1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e67 = e11 * e66;
+        let e67 = load_mass_used * e66;
         let e68 = T::of(1.5) * e67;
         out[38] = e68; // 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e69 = e11 - e68;
+        let e69 = load_mass_used - e68;
         out[39] = e69; // load_mass - 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
         out[40] = T::of(1.2000000000000002) * e67; // 1.2000000000000002*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e74 = T::fma(T::of(0.04000000000000001), e7, T::of(150.0));
+        let e74 = T::fma(T::of(0.04000000000000001), block_mass_used, T::of(150.0));
         out[41] = e74; // 150 + 0.04000000000000001*block_mass
-        let e76 = T::of(0.2) * e7;
+        let e76 = T::of(0.2) * block_mass_used;
         out[42] = e76; // 0.2*block_mass
-        out[43] = e7 + e69;
-        let e78 = e7 + e11;
-        out[44] = e78; // block_mass + load_mass
-        let e80 = T::of(0.8) * e11;
+        out[43] = block_mass_used + e69; // a constant of the model
+        let block_mass_plus_load_mass = block_mass_used + load_mass_used;
+        out[44] = block_mass_plus_load_mass; // block_mass + load_mass
+        let e80 = T::of(0.8) * load_mass_used;
         out[46] = e80; // 0.8*load_mass
         out[47] = e76 + e80; // 0.2*block_mass + 0.8*load_mass
-        out[48] = e65 + e74; // 5*load_mass/12 + 2.25*load_mass + 150 + 0.04000000000000001*block_mass
-        out[49] = T::of(1.2000000000000002) * e11; // 1.2000000000000002*load_mass
-        out[51] = e3 * e78; // g*(block_mass + load_mass)
-        out[52] = T::of(1.0001) * e40; // 1.0001*r*r
-        out[53] = T::of(4.0004) * e40; // 4.0004*r*r
-        out[54] = T::of(9.0009) * e40; // 9.0009*r*r
-        out[55] = T::of(0.5) * e7; // 0.5*block_mass
-        out[56] = T::of(0.5) * e11; // 0.5*load_mass
-        out[20] = T::of(1.0);
-        out[57] = T::of(1.0) / e15; // 1/r
-        out[58] = T::of(1.000001) * e15; // 1.000001*r
+        out[48] = m_swing_swing + e74; // 5*load_mass/12 + 2.25*load_mass + 150 + 0.04000000000000001*block_mass
+        out[49] = T::of(1.2000000000000002) * load_mass_used; // 1.2000000000000002*load_mass
+        out[51] = g_used * block_mass_plus_load_mass; // g*(block_mass + load_mass)
+        out[52] = T::of(1.0001) * r_r; // 1.0001*r*r
+        out[53] = T::of(4.0004) * r_r; // 4.0004*r*r
+        out[54] = T::of(9.0009) * r_r; // 9.0009*r*r
+        out[55] = T::of(0.5) * block_mass_used; // 0.5*block_mass
+        out[56] = T::of(0.5) * load_mass_used; // 0.5*load_mass
+        out[20] = T::of(1.0); // a constant of the model
+        let per_r = T::of(1.0) / r_used;
+        out[57] = per_r; // 1/r
+        out[58] = T::of(1.000001) * r_used; // 1.000001*r
         out[6] = -e25; // -7*r
         out[7] = -e26; // -4*r
         out[10] = -e30; // -6*r
         out[11] = -e32; // -2*r
-        out[14] = T::of(0.0);
-        out[15] = T::of(-5.0);
-        out[21] = T::of(-0.2);
-        out[23] = -e3; // -g
+        out[14] = T::of(0.0); // the start of swing
+        out[15] = T::of(-5.0); // the start of y
+        out[21] = T::of(-0.2); // a constant of the model
+        out[23] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "crane",
-        "summary": "A trolley hoists and carries a swinging load on eight falls of one elastic rope",
-        "layout": {"positions":4,"rates":4,"states":0,"switches":3,"pieces":0,"memory":46,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",59],["Derivative",9],["Terms",18],["Guards",47],["Energy",3],["Momentum",4],["Outputs",25],["FirstMemory",46],["Remember",46],["Scene",238]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/crane.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"block_mass","guessed":false,"place":{"file":"models/crane.yaml","line":4,"column":3,"width":10,"text":"  block_mass: 300"}},
-            {"name":"load_mass","guessed":false,"place":{"file":"models/crane.yaml","line":5,"column":3,"width":9,"text":"  load_mass: 4000"}},
-            {"name":"r","guessed":false,"place":{"file":"models/crane.yaml","line":6,"column":3,"width":1,"text":"  r: 0.15"}},
-            {"name":"travel","guessed":false,"place":{"file":"models/crane.yaml","line":7,"column":3,"width":6,"text":"  travel: 4"}},
-            {"name":"hoisting","guessed":false,"place":{"file":"models/crane.yaml","line":8,"column":3,"width":8,"text":"  hoisting: 5"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[14],"guessed":false,"rate":null,"place":{"file":"models/crane.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[15],"guessed":false,"rate":null,"place":{"file":"models/crane.yaml","line":11,"column":3,"width":1,"text":"  y: -5"}},
-            {"name":"tilt","initial":[14],"guessed":false,"rate":null,"place":{"file":"models/crane.yaml","line":12,"column":3,"width":4,"text":"  tilt: 0"}},
-            {"name":"swing","initial":[14],"guessed":false,"rate":null,"place":{"file":"models/crane.yaml","line":13,"column":3,"width":5,"text":"  swing: 0"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,2],[3,3]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [
-            {"name":"share","guard":44,"kind":"Plain","structural":true,"place":{"file":"models/crane.yaml","line":17,"column":10,"width":3,"text":"  share: min(t / 6, 1)"}},
-            {"name":"rope","guard":45,"kind":"Cable","structural":false,"place":{"file":"models/crane.yaml","line":37,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope","guard":46,"kind":"Quiet","structural":false,"place":{"file":"models/crane.yaml","line":37,"column":3,"width":4,"text":"  rope:"}}
-        ],
-        "lookups": [],
-        "events": [],
-        "limits": [
-            {"guard":0,"outcome":"Fail","message":"cable `rope`: the end at `dead_end` has reached the pulley `lower1`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":42,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":1,"outcome":"Fail","message":"cable `rope`: the pulley `lower1` and the pulley `upper1` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":2,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":3,"outcome":"Fail","message":"cable `rope`: the pulley `upper1` and the pulley `lower2` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":4,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":5,"outcome":"Fail","message":"cable `rope`: the pulley `lower2` and the pulley `upper2` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":6,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":7,"outcome":"Fail","message":"cable `rope`: the pulley `upper2` and the pulley `lower3` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":8,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper2` and the pulley `lower3`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":9,"outcome":"Fail","message":"cable `rope`: the pulley `lower3` and the pulley `upper3` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":10,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower3` and the pulley `upper3`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":11,"outcome":"Fail","message":"cable `rope`: the pulley `upper3` and the pulley `lower4` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":12,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper3` and the pulley `lower4`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":13,"outcome":"Fail","message":"cable `rope`: the pulley `lower4` and the winch `drum` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":49,"column":10,"width":34,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"guard":14,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower4` and the winch `drum`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/crane.yaml","line":49,"column":10,"width":34,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"guard":15,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":42,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":16,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower1`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":42,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":17,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":42,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":18,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":19,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper1`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":20,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":21,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":22,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower2`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":23,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":24,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":25,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper2`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":26,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":27,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":28,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower3`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":29,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower3`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":30,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":31,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper3`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":32,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper3`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":33,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":34,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower4`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":35,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower4`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":36,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":49,"column":10,"width":34,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"guard":37,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":42,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":38,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":39,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":40,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":41,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":42,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":43,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}}
-        ],
-        "targets": [],
-        "checks": [
-            {"value":6,"must_be":"Finite","subject":"the translation of `dead_end`","severity":"error","place":{"file":"models/crane.yaml","line":21,"column":43,"width":4,"text":"  dead_end: {parent: trolley, translate: [-7*r, 0]}"}},
-            {"value":7,"must_be":"Finite","subject":"the translation of `upper1`","severity":"error","place":{"file":"models/crane.yaml","line":22,"column":41,"width":4,"text":"  upper1: {parent: trolley, translate: [-4*r, 0]}"}},
-            {"value":8,"must_be":"Finite","subject":"the translation of `upper3`","severity":"error","place":{"file":"models/crane.yaml","line":24,"column":41,"width":3,"text":"  upper3: {parent: trolley, translate: [4*r, 0]}"}},
-            {"value":9,"must_be":"Finite","subject":"the translation of `drum`","severity":"error","place":{"file":"models/crane.yaml","line":25,"column":39,"width":3,"text":"  drum: {parent: trolley, translate: [9*r, 0], rotate: -2*pi * hoisting * progress}"}},
-            {"value":10,"must_be":"Finite","subject":"the translation of `lower1`","severity":"error","place":{"file":"models/crane.yaml","line":27,"column":39,"width":4,"text":"  lower1: {parent: block, translate: [-6*r, 0]}"}},
-            {"value":11,"must_be":"Finite","subject":"the translation of `lower2`","severity":"error","place":{"file":"models/crane.yaml","line":28,"column":39,"width":4,"text":"  lower2: {parent: block, translate: [-2*r, 0]}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `lower3`","severity":"error","place":{"file":"models/crane.yaml","line":29,"column":39,"width":3,"text":"  lower3: {parent: block, translate: [2*r, 0]}"}},
-            {"value":13,"must_be":"Finite","subject":"the translation of `lower4`","severity":"error","place":{"file":"models/crane.yaml","line":30,"column":39,"width":3,"text":"  lower4: {parent: block, translate: [6*r, 0]}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/crane.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `block_mass`","severity":"error","place":{"file":"models/crane.yaml","line":4,"column":15,"width":3,"text":"  block_mass: 300"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `load_mass`","severity":"error","place":{"file":"models/crane.yaml","line":5,"column":14,"width":4,"text":"  load_mass: 4000"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/crane.yaml","line":6,"column":6,"width":4,"text":"  r: 0.15"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `travel`","severity":"error","place":{"file":"models/crane.yaml","line":7,"column":11,"width":1,"text":"  travel: 4"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `hoisting`","severity":"error","place":{"file":"models/crane.yaml","line":8,"column":13,"width":1,"text":"  hoisting: 5"}},
-            {"value":17,"must_be":"NotNegative","subject":"the size of the box of `trolley`","severity":"error","place":{"file":"models/crane.yaml","line":20,"column":62,"width":4,"text":"  trolley: {translate: [travel * progress, 0], shape: {box: [20*r, r]}}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the size of the box of `trolley`","severity":"error","place":{"file":"models/crane.yaml","line":20,"column":68,"width":1,"text":"  trolley: {translate: [travel * progress, 0], shape: {box: [20*r, r]}}"}},
-            {"value":18,"must_be":"NotNegative","subject":"the size of the box of `block`","severity":"error","place":{"file":"models/crane.yaml","line":26,"column":58,"width":4,"text":"  block: {translate: [x, y], rotate: tilt, shape: {box: [15*r, r]}}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the size of the box of `block`","severity":"error","place":{"file":"models/crane.yaml","line":26,"column":64,"width":1,"text":"  block: {translate: [x, y], rotate: tilt, shape: {box: [15*r, r]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/crane.yaml","line":34,"column":17,"width":10,"text":"  block: {mass: block_mass, inertia: 150, center: [0, -0.2]}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `load`","severity":"error","place":{"file":"models/crane.yaml","line":35,"column":16,"width":9,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":22,"must_be":"NotNegative","subject":"the inertia of `load`","severity":"error","place":{"file":"models/crane.yaml","line":35,"column":36,"width":18,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":22,"must_be":"NotNegative","subject":"the inertia of `load`","severity":"error","place":{"file":"models/crane.yaml","line":35,"column":36,"width":18,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":22,"must_be":"NotNegative","subject":"the inertia of `load`","severity":"error","place":{"file":"models/crane.yaml","line":35,"column":36,"width":18,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":23,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/crane.yaml","line":14,"column":14,"width":2,"text":"gravity: [0, -g]"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower1` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":42,"column":34,"width":1,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper1` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":43,"column":34,"width":1,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower2` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":44,"column":34,"width":1,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper2` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":45,"column":34,"width":1,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower3` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":46,"column":34,"width":1,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper3` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":47,"column":34,"width":1,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower4` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":48,"column":34,"width":1,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"value":12,"must_be":"Positive","subject":"the radius at `drum` of `rope`","severity":"error","place":{"file":"models/crane.yaml","line":49,"column":31,"width":3,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/crane.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/crane.yaml","line":11,"column":3,"width":1,"text":"  y: -5"}},
-            {"name":"tilt","role":"Position","unit":"rad","place":{"file":"models/crane.yaml","line":12,"column":3,"width":4,"text":"  tilt: 0"}},
-            {"name":"swing","role":"Position","unit":"rad","place":{"file":"models/crane.yaml","line":13,"column":3,"width":5,"text":"  swing: 0"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/crane.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/crane.yaml","line":11,"column":3,"width":1,"text":"  y: -5"}},
-            {"name":"der(tilt)","role":"Rate","unit":"rad/s","place":{"file":"models/crane.yaml","line":12,"column":3,"width":4,"text":"  tilt: 0"}},
-            {"name":"der(swing)","role":"Rate","unit":"rad/s","place":{"file":"models/crane.yaml","line":13,"column":3,"width":5,"text":"  swing: 0"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"rope.tension","role":"Channel","unit":"N","place":{"file":"models/crane.yaml","line":37,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.elongation","role":"Channel","unit":"m","place":{"file":"models/crane.yaml","line":37,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.length","role":"Channel","unit":"m","place":{"file":"models/crane.yaml","line":37,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.lower1.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":42,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper1.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":43,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"name":"rope.lower2.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":44,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper2.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":45,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"name":"rope.lower3.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":46,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper3.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":47,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"name":"rope.lower4.angle","role":"Channel","unit":"rad","place":{"file":"models/crane.yaml","line":48,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"name":"sway","role":"Output","unit":"m","place":{"file":"models/crane.yaml","line":51,"column":3,"width":4,"text":"  sway: load.x@trolley"}},
-            {"name":"drum_torque","role":"Output","unit":"N·m","place":{"file":"models/crane.yaml","line":52,"column":3,"width":11,"text":"  drum_torque: drum.mz"}}
-        ],
-        "settings": {"duration":[16,{"file":"models/crane.yaml","line":53,"column":24,"width":2,"text":"simulation: {duration: 15, start: equilibrium}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"equilibrium"},
-        "plots": [
-            {"name":"rope","x":0,"y":[13,24]},
-            {"name":"sway","x":0,"y":[23]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"trolley","parent":0,"rigid":false},
-            {"name":"dead_end","parent":1,"rigid":true},
-            {"name":"upper1","parent":1,"rigid":true},
-            {"name":"upper2","parent":1,"rigid":true},
-            {"name":"upper3","parent":1,"rigid":true},
-            {"name":"drum","parent":1,"rigid":true},
-            {"name":"block","parent":0,"rigid":false},
-            {"name":"lower1","parent":7,"rigid":true},
-            {"name":"lower2","parent":7,"rigid":true},
-            {"name":"lower3","parent":7,"rigid":true},
-            {"name":"lower4","parent":7,"rigid":true},
-            {"name":"hook","parent":7,"rigid":true},
-            {"name":"load","parent":12,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[17,3,14]}},
-            {"Box":{"frame":7,"size":[18,3,14]}},
-            {"Box":{"frame":13,"size":[19,20,14]}},
-            {"Body":{"frame":7,"center":[14,21,14],"mass":1}},
-            {"Body":{"frame":13,"center":[14,14,14],"mass":2}},
-            {"Gravity":{"vector":[14,23,14]}},
-            {"Pulley":{"frame":8,"radius":3,"angle":230}},
-            {"Pulley":{"frame":3,"radius":3,"angle":231}},
-            {"Pulley":{"frame":9,"radius":3,"angle":232}},
-            {"Pulley":{"frame":4,"radius":3,"angle":233}},
-            {"Pulley":{"frame":10,"radius":3,"angle":234}},
-            {"Pulley":{"frame":5,"radius":3,"angle":235}},
-            {"Pulley":{"frame":11,"radius":3,"angle":236}},
-            {"Pulley":{"frame":6,"radius":12,"angle":null}},
-            {"Cable":{"name":"rope","path":[{"Line":{"from":168,"to":171}},{"Arc":{"frame":8,"radius":3,"start":174,"sweep":175}},{"Line":{"from":176,"to":179}},{"Arc":{"frame":3,"radius":3,"start":182,"sweep":183}},{"Line":{"from":184,"to":187}},{"Arc":{"frame":9,"radius":3,"start":190,"sweep":191}},{"Line":{"from":192,"to":195}},{"Arc":{"frame":4,"radius":3,"start":198,"sweep":199}},{"Line":{"from":200,"to":203}},{"Arc":{"frame":10,"radius":3,"start":206,"sweep":207}},{"Line":{"from":208,"to":211}},{"Arc":{"frame":5,"radius":3,"start":214,"sweep":215}},{"Line":{"from":216,"to":219}},{"Arc":{"frame":11,"radius":3,"start":222,"sweep":223}},{"Line":{"from":224,"to":227}}],"elongation":237}}
-        ],
-        "notes": [
-            {"text":"cable `rope`: dead_end → lower1 (pulley, ccw) → upper1 (pulley, cw) → lower2 (pulley, ccw) → upper2 (pulley, cw) → lower3 (pulley, ccw) → upper3 (pulley, cw) → lower4 (pulley, ccw) → drum (winch, cw); couples trolley, block, drum; length","column":15}
-        ],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.block","a6bab58b89cbb7ef"],
-            ["bodies.load","5a7939730f912b42"],
-            ["cables.rope","99e5e6ca66a8f975"],
-            ["coordinates.swing","27595c2c675ea7e7"],
-            ["coordinates.tilt","27595c2c675ea7e7"],
-            ["coordinates.x","27595c2c675ea7e7"],
-            ["coordinates.y","5f985a044f4cf1b3"],
-            ["definitions.progress","130291ae98976f01"],
-            ["definitions.share","a3ee98a8f3a2ed96"],
-            ["frames.block","8360b330e6af8e32"],
-            ["frames.dead_end","f8c8a9878b163ba0"],
-            ["frames.drum","899ce3fc2209595f"],
-            ["frames.hook","63a8ff1dc77e53d6"],
-            ["frames.load","bce13b54ff87a657"],
-            ["frames.lower1","3f934e26d19fdfb8"],
-            ["frames.lower2","5bce69d20129a670"],
-            ["frames.lower3","0ee592c260d797f0"],
-            ["frames.lower4","f2aa7717314dd138"],
-            ["frames.trolley","7caa55aceed89e0d"],
-            ["frames.upper1","7a1445ce9d7e7504"],
-            ["frames.upper2","4c78c3263b411794"],
-            ["frames.upper3","c6fd1cde3dd08384"],
-            ["gravity","9dfec8d73a03a3de"],
-            ["parameters.block_mass","24ebb1f104df04d8"],
-            ["parameters.g","3a449614a16e2997"],
-            ["parameters.hoisting","63d475358a650ea6"],
-            ["parameters.load_mass","f001efac19599661"],
-            ["parameters.r","6d7e18f960adebae"],
-            ["parameters.travel","99516e34cb854a82"]
-        ]
+      "version": 1,
+      "name": "crane",
+      "summary": "A trolley hoists and carries a swinging load on eight falls of one elastic rope",
+      "layout": {"positions":4,"rates":4,"states":0,"switches":3,"pieces":0,"memory":46,"forces":0},
+      "kernels": [
+        ["Constants",59], ["Derivative",9], ["Terms",18], ["Guards",47], ["Energy",3], ["Momentum",4],
+        ["Outputs",25], ["FirstMemory",46], ["Remember",46], ["Scene",238]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["block_mass","@1:3+10"],
+        ["load_mass","@2:3+9"], ["r","@3:3+1"], ["travel","@4:3+6"], ["hoisting","@5:3+8"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["x",[14],"@6:3+1"], ["y",[15],"@7:3+1"],
+        ["tilt",[14],"@8:3+4"], ["swing",[14],"@9:3+5"]],
+      "mass_entries": [[0,0], [1,1], [2,0], [2,1], [2,2], [3,0], [3,1], [3,2], [3,3]],
+      "quadratic": true,
+      "switches": [
+        {"@":["name","guard","kind","structural","place"]}, ["share",44,"Plain",true,"@10:10+3"],
+        ["rope",45,"Cable",false,"@11:3+4"], ["rope",46,"Quiet",false,"@11:3+4"]],
+      "limits": [
+        {"@":["guard","outcome","message","remedy","place"]},
+        [0,"Fail","cable `rope`: the end at `dead_end` has reached the pulley `lower1`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner","@12:10+36"],
+        [1,"Fail","cable `rope`: the pulley `lower1` and the pulley `upper1` overlap","move them apart, use a smaller radius, or stop the motion sooner","@13:10+35"],
+        [2,"Fail","cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`","move them apart, use a smaller radius, or stop the motion sooner","@13:10+35"],
+        [3,"Fail","cable `rope`: the pulley `upper1` and the pulley `lower2` overlap","move them apart, use a smaller radius, or stop the motion sooner","@14:10+36"],
+        [4,"Fail","cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`","move them apart, use a smaller radius, or stop the motion sooner","@14:10+36"],
+        [5,"Fail","cable `rope`: the pulley `lower2` and the pulley `upper2` overlap","move them apart, use a smaller radius, or stop the motion sooner","@15:10+35"],
+        [6,"Fail","cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`","move them apart, use a smaller radius, or stop the motion sooner","@15:10+35"],
+        [7,"Fail","cable `rope`: the pulley `upper2` and the pulley `lower3` overlap","move them apart, use a smaller radius, or stop the motion sooner","@16:10+36"],
+        [8,"Fail","cable `rope`: no straight part is left between the pulley `upper2` and the pulley `lower3`","move them apart, use a smaller radius, or stop the motion sooner","@16:10+36"],
+        [9,"Fail","cable `rope`: the pulley `lower3` and the pulley `upper3` overlap","move them apart, use a smaller radius, or stop the motion sooner","@17:10+35"],
+        [10,"Fail","cable `rope`: no straight part is left between the pulley `lower3` and the pulley `upper3`","move them apart, use a smaller radius, or stop the motion sooner","@17:10+35"],
+        [11,"Fail","cable `rope`: the pulley `upper3` and the pulley `lower4` overlap","move them apart, use a smaller radius, or stop the motion sooner","@18:10+36"],
+        [12,"Fail","cable `rope`: no straight part is left between the pulley `upper3` and the pulley `lower4`","move them apart, use a smaller radius, or stop the motion sooner","@18:10+36"],
+        [13,"Fail","cable `rope`: the pulley `lower4` and the winch `drum` overlap","move them apart, use a smaller radius, or stop the motion sooner","@19:10+34"],
+        [14,"Fail","cable `rope`: no straight part is left between the pulley `lower4` and the winch `drum`","move them apart, use a smaller radius, or stop the motion sooner","@19:10+34"],
+        [15,"Remember","","","@12:10+36"],
+        [16,"Fail","cable `rope` lifts off the pulley `lower1`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@12:10+36"],
+        [17,"WarnAtStart","cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@12:10+36"],
+        [18,"Remember","","","@13:10+35"],
+        [19,"Fail","cable `rope` lifts off the pulley `upper1`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@13:10+35"],
+        [20,"WarnAtStart","cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@13:10+35"],
+        [21,"Remember","","","@14:10+36"],
+        [22,"Fail","cable `rope` lifts off the pulley `lower2`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@14:10+36"],
+        [23,"WarnAtStart","cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@14:10+36"],
+        [24,"Remember","","","@15:10+35"],
+        [25,"Fail","cable `rope` lifts off the pulley `upper2`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@15:10+35"],
+        [26,"WarnAtStart","cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@15:10+35"],
+        [27,"Remember","","","@16:10+36"],
+        [28,"Fail","cable `rope` lifts off the pulley `lower3`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@16:10+36"],
+        [29,"WarnAtStart","cable `rope` crosses itself at the pulley `lower3`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@16:10+36"],
+        [30,"Remember","","","@17:10+35"],
+        [31,"Fail","cable `rope` lifts off the pulley `upper3`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@17:10+35"],
+        [32,"WarnAtStart","cable `rope` crosses itself at the pulley `upper3`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@17:10+35"],
+        [33,"Remember","","","@18:10+36"],
+        [34,"Fail","cable `rope` lifts off the pulley `lower4`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@18:10+36"],
+        [35,"WarnAtStart","cable `rope` crosses itself at the pulley `lower4`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@18:10+36"],
+        [36,"Remember","","","@19:10+34"], [37,"Remember","","","@12:10+36"],
+        [38,"Remember","","","@13:10+35"], [39,"Remember","","","@14:10+36"],
+        [40,"Remember","","","@15:10+35"], [41,"Remember","","","@16:10+36"],
+        [42,"Remember","","","@17:10+35"], [43,"Remember","","","@18:10+36"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [6,"Finite","the translation of `dead_end`","@20:43+4"],
+        [7,"Finite","the translation of `upper1`","@21:41+4"],
+        [8,"Finite","the translation of `upper3`","@22:41+3"],
+        [9,"Finite","the translation of `drum`","@23:39+3"],
+        [10,"Finite","the translation of `lower1`","@24:39+4"],
+        [11,"Finite","the translation of `lower2`","@25:39+4"],
+        [12,"Finite","the translation of `lower3`","@26:39+3"],
+        [13,"Finite","the translation of `lower4`","@27:39+3"], [0,"Finite","the value of `g`","@0:6+4"],
+        [1,"Finite","the value of `block_mass`","@1:15+3"], [2,"Finite","the value of `load_mass`","@2:14+4"],
+        [3,"Finite","the value of `r`","@3:6+4"], [4,"Finite","the value of `travel`","@4:11+1"],
+        [5,"Finite","the value of `hoisting`","@5:13+1"],
+        [17,"NotNegative","the size of the box of `trolley`","@28:62+4"],
+        [3,"NotNegative","the size of the box of `trolley`","@28:68+1"],
+        [18,"NotNegative","the size of the box of `block`","@29:58+4"],
+        [3,"NotNegative","the size of the box of `block`","@29:64+1"],
+        [1,"NotNegative","the mass of `block`","@30:17+10"], [2,"NotNegative","the mass of `load`","@31:16+9"],
+        [22,"NotNegative","the inertia of `load`","@31:36+18"],
+        [22,"NotNegative","the inertia of `load`","@31:36+18"],
+        [22,"NotNegative","the inertia of `load`","@31:36+18"],
+        [23,"Finite","the value of `gravity`","@32:14+2"],
+        [3,"Positive","the radius at `lower1` of `rope`","@12:34+1"],
+        [3,"Positive","the radius at `upper1` of `rope`","@13:34+1"],
+        [3,"Positive","the radius at `lower2` of `rope`","@14:34+1"],
+        [3,"Positive","the radius at `upper2` of `rope`","@15:34+1"],
+        [3,"Positive","the radius at `lower3` of `rope`","@16:34+1"],
+        [3,"Positive","the radius at `upper3` of `rope`","@17:34+1"],
+        [3,"Positive","the radius at `lower4` of `rope`","@18:34+1"],
+        [12,"Positive","the radius at `drum` of `rope`","@19:31+3"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@6:3+1"],
+        ["y","Position","m","@7:3+1"], ["tilt","Position","rad","@8:3+4"], ["swing","Position","rad","@9:3+5"],
+        ["der(x)","Rate","m/s","@6:3+1"], ["der(y)","Rate","m/s","@7:3+1"],
+        ["der(tilt)","Rate","rad/s","@8:3+4"], ["der(swing)","Rate","rad/s","@9:3+5"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["rope.tension","Channel","N","@11:3+4"], ["rope.elongation","Channel","m","@11:3+4"],
+        ["rope.length","Channel","m","@11:3+4"], ["rope.lower1.angle","Channel","rad","@12:10+36"],
+        ["rope.upper1.angle","Channel","rad","@13:10+35"], ["rope.lower2.angle","Channel","rad","@14:10+36"],
+        ["rope.upper2.angle","Channel","rad","@15:10+35"], ["rope.lower3.angle","Channel","rad","@16:10+36"],
+        ["rope.upper3.angle","Channel","rad","@17:10+35"], ["rope.lower4.angle","Channel","rad","@18:10+36"],
+        ["sway","Output","m","@33:3+4"], ["drum_torque","Output","N·m","@34:3+11"]],
+      "settings": {"duration":[16,"@35:24+2"],"method":"auto","start":"equilibrium"},
+      "plots": [{"x":0,"@":["name","y"]}, ["rope",[13,24]], ["sway",[23]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["trolley",false,0], ["dead_end",true,1],
+        ["upper1",true,1], ["upper2",true,1], ["upper3",true,1], ["drum",true,1], ["block",false,0],
+        ["lower1",true,7], ["lower2",true,7], ["lower3",true,7], ["lower4",true,7], ["hook",true,7],
+        ["load",true,12]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[17,3,14]}}, {"Box":{"frame":7,"size":[18,3,14]}},
+        {"Box":{"frame":13,"size":[19,20,14]}}, {"Body":{"frame":7,"center":[14,21,14],"mass":1}},
+        {"Body":{"frame":13,"center":[14,14,14],"mass":2}}, {"Gravity":{"vector":[14,23,14]}},
+        {"Pulley":{"frame":8,"radius":3,"angle":230}}, {"Pulley":{"frame":3,"radius":3,"angle":231}},
+        {"Pulley":{"frame":9,"radius":3,"angle":232}}, {"Pulley":{"frame":4,"radius":3,"angle":233}},
+        {"Pulley":{"frame":10,"radius":3,"angle":234}}, {"Pulley":{"frame":5,"radius":3,"angle":235}},
+        {"Pulley":{"frame":11,"radius":3,"angle":236}}, {"Pulley":{"frame":6,"radius":12}},
+        {"Cable":{"name":"rope","path":[{"@":["Line","Arc"]},[{"from":168,"to":171},null],[null,{"frame":8,"radius":3,"start":174,"sweep":175}],[{"from":176,"to":179},null],[null,{"frame":3,"radius":3,"start":182,"sweep":183}],[{"from":184,"to":187},null],[null,{"frame":9,"radius":3,"start":190,"sweep":191}],[{"from":192,"to":195},null],[null,{"frame":4,"radius":3,"start":198,"sweep":199}],[{"from":200,"to":203},null],[null,{"frame":10,"radius":3,"start":206,"sweep":207}],[{"from":208,"to":211},null],[null,{"frame":5,"radius":3,"start":214,"sweep":215}],[{"from":216,"to":219},null],[null,{"frame":11,"radius":3,"start":222,"sweep":223}],[{"from":224,"to":227},null]],"elongation":237}}],
+      "notes": [{"text":"cable `rope`: dead_end → lower1 (pulley, ccw) → upper1 (pulley, cw) → lower2 (pulley, ccw) → upper2 (pulley, cw) → lower3 (pulley, ccw) → upper3 (pulley, cw) → lower4 (pulley, ccw) → drum (winch, cw); couples trolley, block, drum; length","column":15}],
+      "fingerprints": [
+        ["bodies.block","a6bab58b89cbb7ef"], ["bodies.load","5a7939730f912b42"],
+        ["cables.rope","99e5e6ca66a8f975"], ["coordinates.swing","27595c2c675ea7e7"],
+        ["coordinates.tilt","27595c2c675ea7e7"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","5f985a044f4cf1b3"], ["definitions.progress","130291ae98976f01"],
+        ["definitions.share","a3ee98a8f3a2ed96"], ["frames.block","8360b330e6af8e32"],
+        ["frames.dead_end","f8c8a9878b163ba0"], ["frames.drum","899ce3fc2209595f"],
+        ["frames.hook","63a8ff1dc77e53d6"], ["frames.load","bce13b54ff87a657"],
+        ["frames.lower1","3f934e26d19fdfb8"], ["frames.lower2","5bce69d20129a670"],
+        ["frames.lower3","0ee592c260d797f0"], ["frames.lower4","f2aa7717314dd138"],
+        ["frames.trolley","7caa55aceed89e0d"], ["frames.upper1","7a1445ce9d7e7504"],
+        ["frames.upper2","4c78c3263b411794"], ["frames.upper3","c6fd1cde3dd08384"],
+        ["gravity","9dfec8d73a03a3de"], ["parameters.block_mass","24ebb1f104df04d8"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.hoisting","63d475358a650ea6"],
+        ["parameters.load_mass","f001efac19599661"], ["parameters.r","6d7e18f960adebae"],
+        ["parameters.travel","99516e34cb854a82"]],
+      "lines": [
+        {"file":"models/crane.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  block_mass: 300"],
+        [5,"  load_mass: 4000"], [6,"  r: 0.15"], [7,"  travel: 4"], [8,"  hoisting: 5"], [10,"  x: 0"],
+        [11,"  y: -5"], [12,"  tilt: 0"], [13,"  swing: 0"], [17,"  share: min(t / 6, 1)"], [37,"  rope:"],
+        [42,"      - {pulley: lower1, radius: r, wrap: ccw}"],
+        [43,"      - {pulley: upper1, radius: r, wrap: cw}"],
+        [44,"      - {pulley: lower2, radius: r, wrap: ccw}"],
+        [45,"      - {pulley: upper2, radius: r, wrap: cw}"],
+        [46,"      - {pulley: lower3, radius: r, wrap: ccw}"],
+        [47,"      - {pulley: upper3, radius: r, wrap: cw}"],
+        [48,"      - {pulley: lower4, radius: r, wrap: ccw}"],
+        [49,"      - {winch: drum, radius: 2*r, wrap: cw}"],
+        [21,"  dead_end: {parent: trolley, translate: [-7*r, 0]}"],
+        [22,"  upper1: {parent: trolley, translate: [-4*r, 0]}"],
+        [24,"  upper3: {parent: trolley, translate: [4*r, 0]}"],
+        [25,"  drum: {parent: trolley, translate: [9*r, 0], rotate: -2*pi * hoisting * progress}"],
+        [27,"  lower1: {parent: block, translate: [-6*r, 0]}"],
+        [28,"  lower2: {parent: block, translate: [-2*r, 0]}"],
+        [29,"  lower3: {parent: block, translate: [2*r, 0]}"],
+        [30,"  lower4: {parent: block, translate: [6*r, 0]}"],
+        [20,"  trolley: {translate: [travel * progress, 0], shape: {box: [20*r, r]}}"],
+        [26,"  block: {translate: [x, y], rotate: tilt, shape: {box: [15*r, r]}}"],
+        [34,"  block: {mass: block_mass, inertia: 150, center: [0, -0.2]}"],
+        [35,"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"], [14,"gravity: [0, -g]"],
+        [51,"  sway: load.x@trolley"], [52,"  drum_torque: drum.mz"],
+        [53,"simulation: {duration: 15, start: equilibrium}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,16 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 24.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   z_ddot = -9.81
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..23], &mut out[..14]);
         let R_qw = inputs[4];
@@ -65,10 +75,14 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
@@ -81,9 +95,22 @@ mod equations {
         out[9] = -c22; // der(der(z))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 24.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   f_z = -9.81*m
+    //   m_x_x = m
+    //   m_y_y = m
+    //   m_z_z = m
+    //   m_R_x_R_x = m*side**2/6
+    //   m_R_y_R_y = m*side**2/6
+    //   m_R_z_R_z = m*side**2/6
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..24], &mut out[..20]);
         let R_qw = inputs[4];
@@ -102,10 +129,14 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
@@ -124,7 +155,8 @@ mod equations {
         out[19] = c20; // M[R.wz, R.wz]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 174.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -143,280 +175,279 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[10] = T::of(1.0);
-        out[17] = T::of(1.0);
-        out[24] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[38] = T::of(1.0);
-        out[45] = T::of(1.0);
-        out[52] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[66] = T::of(1.0);
-        out[73] = T::of(1.0);
-        out[80] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[94] = T::of(1.0);
-        out[101] = T::of(1.0);
-        out[108] = T::of(1.0);
-        out[115] = T::of(1.0);
-        out[122] = T::of(1.0);
-        out[129] = T::of(1.0);
-        out[136] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[150] = T::of(1.0);
-        out[157] = T::of(1.0);
-        out[164] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
+        out[3] = T::of(1.0); // table_c1_world: G[der(z)]
+        out[10] = T::of(1.0); // table_c1_world_slip_1: G[der(x)]
+        out[17] = T::of(1.0); // table_c1_world_slip_2: G[der(y)]
+        out[24] = T::of(1.0); // table_c2_world: G[der(z)]
+        out[31] = T::of(1.0); // table_c2_world_slip_1: G[der(x)]
+        out[38] = T::of(1.0); // table_c2_world_slip_2: G[der(y)]
+        out[45] = T::of(1.0); // table_c3_world: G[der(z)]
+        out[52] = T::of(1.0); // table_c3_world_slip_1: G[der(x)]
+        out[59] = T::of(1.0); // table_c3_world_slip_2: G[der(y)]
+        out[66] = T::of(1.0); // table_c4_world: G[der(z)]
+        out[73] = T::of(1.0); // table_c4_world_slip_1: G[der(x)]
+        out[80] = T::of(1.0); // table_c4_world_slip_2: G[der(y)]
+        out[87] = T::of(1.0); // table_c5_world: G[der(z)]
+        out[94] = T::of(1.0); // table_c5_world_slip_1: G[der(x)]
+        out[101] = T::of(1.0); // table_c5_world_slip_2: G[der(y)]
+        out[108] = T::of(1.0); // table_c6_world: G[der(z)]
+        out[115] = T::of(1.0); // table_c6_world_slip_1: G[der(x)]
+        out[122] = T::of(1.0); // table_c6_world_slip_2: G[der(y)]
+        out[129] = T::of(1.0); // table_c7_world: G[der(z)]
+        out[136] = T::of(1.0); // table_c7_world_slip_1: G[der(x)]
+        out[143] = T::of(1.0); // table_c7_world_slip_2: G[der(y)]
+        out[150] = T::of(1.0); // table_c8_world: G[der(z)]
+        out[157] = T::of(1.0); // table_c8_world_slip_1: G[der(x)]
+        out[164] = T::of(1.0); // table_c8_world_slip_2: G[der(y)]
+        let die_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
+        let die_r_xy = e12 - e14;
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        let e19 = e12 + e14;
+        let die_r_xz = e16 + e17;
+        let die_r_yx = e12 + e14;
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
+        let die_r_yy = T::of(1.0) - (e8 + e20);
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        let e26 = e16 - e17;
-        let e27 = e23 + e24;
-        let e29 = T::of(1.0) - (e7 + e20);
-        let e33 = T::fma(-R_wy, e18, R_wz * e15);
-        let e36 = T::fma(-R_wz, e11, R_wx * e18);
-        let e38 = T::fma(R_wy, e11, -(R_wx * e15));
-        let e40 = T::fma(R_wz, e22, -(R_wy * e25));
-        let e42 = T::fma(-R_wz, e19, R_wx * e25);
-        let e44 = T::fma(-R_wx, e22, R_wy * e19);
-        let e46 = T::fma(-R_wy, e29, R_wz * e27);
-        let e48 = T::fma(R_wx, e29, -(R_wz * e26));
-        let e50 = T::fma(-R_wx, e27, R_wy * e26);
-        let e52 = h * e11;
-        let e53 = h * e15;
-        let e54 = e52 + e53;
-        out[76] = e54;
-        out[160] = e54;
-        let e55 = h * e18;
-        let e56 = h * e19;
-        let e57 = h * e22;
-        let e58 = e56 + e57;
-        out[83] = e58;
-        out[167] = e58;
-        let e59 = h * e25;
-        let e60 = h * e26;
-        let e61 = h * e27;
-        let e62 = e60 + e61;
-        out[69] = e62;
-        out[153] = e62;
-        let e63 = h * e29;
-        let e64 = e62 + e63;
-        out[0] = z + e64;
-        let e67 = e61 - e63;
-        out[130] = e67;
-        out[151] = e67;
-        let e68 = e63 - e60;
-        out[110] = e68;
-        out[131] = e68;
-        let e69 = e60 - e61;
-        out[48] = e69;
-        out[132] = e69;
+        let die_r_yz = e23 - e24;
+        let die_r_zx = e16 - e17;
+        let die_r_zy = e23 + e24;
+        let die_r_zz = T::of(1.0) - (e7 + e20);
+        let e33 = T::fma(-R_wy, die_r_xz, R_wz * die_r_xy);
+        let e36 = T::fma(-R_wz, die_r_xx, R_wx * die_r_xz);
+        let e38 = T::fma(R_wy, die_r_xx, -(R_wx * die_r_xy));
+        let e40 = T::fma(R_wz, die_r_yy, -(R_wy * die_r_yz));
+        let e42 = T::fma(-R_wz, die_r_yx, R_wx * die_r_yz);
+        let e44 = T::fma(-R_wx, die_r_yy, R_wy * die_r_yx);
+        let e46 = T::fma(-R_wy, die_r_zz, R_wz * die_r_zy);
+        let e48 = T::fma(R_wx, die_r_zz, -(R_wz * die_r_zx));
+        let e50 = T::fma(-R_wx, die_r_zy, R_wy * die_r_zx);
+        let h_die_r_xx = h * die_r_xx;
+        let h_die_r_xy = h * die_r_xy;
+        let h_die_r_xx_plus_h_die_r_xy = h_die_r_xx + h_die_r_xy;
+        out[76] = h_die_r_xx_plus_h_die_r_xy; // table_c4_world_slip_1: G[R.wz]
+        out[160] = h_die_r_xx_plus_h_die_r_xy; // table_c8_world_slip_1: G[R.wz]
+        let h_die_r_xz = h * die_r_xz;
+        let h_die_r_yx = h * die_r_yx;
+        let h_die_r_yy = h * die_r_yy;
+        let h_die_r_yx_plus_h_die_r_yy = h_die_r_yx + h_die_r_yy;
+        out[83] = h_die_r_yx_plus_h_die_r_yy; // table_c4_world_slip_2: G[R.wz]
+        out[167] = h_die_r_yx_plus_h_die_r_yy; // table_c8_world_slip_2: G[R.wz]
+        let h_die_r_yz = h * die_r_yz;
+        let h_die_r_zx = h * die_r_zx;
+        let h_die_r_zy = h * die_r_zy;
+        let h_die_r_zx_plus_h_die_r_zy = h_die_r_zx + h_die_r_zy;
+        out[69] = h_die_r_zx_plus_h_die_r_zy; // table_c4_world: G[R.wz]
+        out[153] = h_die_r_zx_plus_h_die_r_zy; // table_c8_world: G[R.wz]
+        let h_die_r_zz = h * die_r_zz;
+        let e64 = h_die_r_zx_plus_h_die_r_zy + h_die_r_zz;
+        let gap_table_c1_world = z + e64;
+        out[0] = gap_table_c1_world; // table_c1_world: gap
+        let h_die_r_zy_minus_h_die_r_zz = h_die_r_zy - h_die_r_zz;
+        out[130] = h_die_r_zy_minus_h_die_r_zz; // table_c7_world: G[R.wx]
+        out[151] = h_die_r_zy_minus_h_die_r_zz; // table_c8_world: G[R.wx]
+        let h_die_r_zz_minus_h_die_r_zx = h_die_r_zz - h_die_r_zx;
+        out[110] = h_die_r_zz_minus_h_die_r_zx; // table_c6_world: G[R.wy]
+        out[131] = h_die_r_zz_minus_h_die_r_zx; // table_c7_world: G[R.wy]
+        let h_die_r_zx_minus_h_die_r_zy = h_die_r_zx - h_die_r_zy;
+        out[48] = h_die_r_zx_minus_h_die_r_zy; // table_c3_world: G[R.wz]
+        out[132] = h_die_r_zx_minus_h_die_r_zy; // table_c7_world: G[R.wz]
         let e76 = h * T::fma(R_wz, e48, -(R_wy * e50));
         let e77 = h * T::fma(-R_wz, e46, R_wx * e50);
         let e78 = e76 + e77;
         let e79 = h * T::fma(-R_wx, e48, R_wy * e46);
         let e80 = e78 + e79;
-        out[2] = e80;
-        let e81 = e53 - e55;
-        out[137] = e81;
-        out[158] = e81;
-        let e82 = e55 - e52;
-        out[117] = e82;
-        out[138] = e82;
-        let e83 = e52 - e53;
-        out[55] = e83;
-        out[139] = e83;
+        out[2] = e80; // table_c1_world: bias
+        let h_die_r_xy_minus_h_die_r_xz = h_die_r_xy - h_die_r_xz;
+        out[137] = h_die_r_xy_minus_h_die_r_xz; // table_c7_world_slip_1: G[R.wx]
+        out[158] = h_die_r_xy_minus_h_die_r_xz; // table_c8_world_slip_1: G[R.wx]
+        let h_die_r_xz_minus_h_die_r_xx = h_die_r_xz - h_die_r_xx;
+        out[117] = h_die_r_xz_minus_h_die_r_xx; // table_c6_world_slip_1: G[R.wy]
+        out[138] = h_die_r_xz_minus_h_die_r_xx; // table_c7_world_slip_1: G[R.wy]
+        let h_die_r_xx_minus_h_die_r_xy = h_die_r_xx - h_die_r_xy;
+        out[55] = h_die_r_xx_minus_h_die_r_xy; // table_c3_world_slip_1: G[R.wz]
+        out[139] = h_die_r_xx_minus_h_die_r_xy; // table_c7_world_slip_1: G[R.wz]
         let e90 = h * T::fma(-R_wy, e38, R_wz * e36);
         let e91 = h * T::fma(R_wx, e38, -(R_wz * e33));
         let e92 = e90 + e91;
         let e93 = h * T::fma(-R_wx, e36, R_wy * e33);
         let e94 = e92 + e93;
-        out[9] = e94;
-        let e95 = e57 - e59;
-        out[144] = e95;
-        out[165] = e95;
-        let e96 = e59 - e56;
-        out[124] = e96;
-        out[145] = e96;
-        let e97 = e56 - e57;
-        out[62] = e97;
-        out[146] = e97;
+        out[9] = e94; // table_c1_world_slip_1: bias
+        let h_die_r_yy_minus_h_die_r_yz = h_die_r_yy - h_die_r_yz;
+        out[144] = h_die_r_yy_minus_h_die_r_yz; // table_c7_world_slip_2: G[R.wx]
+        out[165] = h_die_r_yy_minus_h_die_r_yz; // table_c8_world_slip_2: G[R.wx]
+        let h_die_r_yz_minus_h_die_r_yx = h_die_r_yz - h_die_r_yx;
+        out[124] = h_die_r_yz_minus_h_die_r_yx; // table_c6_world_slip_2: G[R.wy]
+        out[145] = h_die_r_yz_minus_h_die_r_yx; // table_c7_world_slip_2: G[R.wy]
+        let h_die_r_yx_minus_h_die_r_yy = h_die_r_yx - h_die_r_yy;
+        out[62] = h_die_r_yx_minus_h_die_r_yy; // table_c3_world_slip_2: G[R.wz]
+        out[146] = h_die_r_yx_minus_h_die_r_yy; // table_c7_world_slip_2: G[R.wz]
         let e104 = h * T::fma(-R_wy, e44, R_wz * e42);
         let e105 = h * T::fma(-R_wz, e40, R_wx * e44);
         let e106 = e104 + e105;
         let e107 = h * T::fma(R_wy, e40, -(R_wx * e42));
         let e108 = e106 + e107;
-        out[16] = e108;
-        let e109 = e63 - e69;
-        out[21] = z + e109;
-        let e111 = e60 + e63;
-        out[26] = e111;
-        out[47] = e111;
+        out[16] = e108; // table_c1_world_slip_2: bias
+        let e109 = h_die_r_zz - h_die_r_zx_minus_h_die_r_zy;
+        let gap_table_c2_world = z + e109;
+        out[21] = gap_table_c2_world; // table_c2_world: gap
+        let h_die_r_zx_plus_h_die_r_zz = h_die_r_zx + h_die_r_zz;
+        out[26] = h_die_r_zx_plus_h_die_r_zz; // table_c2_world: G[R.wy]
+        out[47] = h_die_r_zx_plus_h_die_r_zz; // table_c3_world: G[R.wy]
         let e112 = e76 - e77;
         let e113 = e112 - e79;
-        out[149] = e113;
-        let e114 = e52 + e55;
-        out[33] = e114;
-        out[54] = e114;
+        out[149] = e113; // table_c8_world: bias
+        let h_die_r_xx_plus_h_die_r_xz = h_die_r_xx + h_die_r_xz;
+        out[33] = h_die_r_xx_plus_h_die_r_xz; // table_c2_world_slip_1: G[R.wy]
+        out[54] = h_die_r_xx_plus_h_die_r_xz; // table_c3_world_slip_1: G[R.wy]
         let e115 = e90 - e91;
         let e116 = e115 - e93;
-        out[156] = e116;
-        let e117 = e56 + e59;
-        out[40] = e117;
-        out[61] = e117;
+        out[156] = e116; // table_c8_world_slip_1: bias
+        let h_die_r_yx_plus_h_die_r_yz = h_die_r_yx + h_die_r_yz;
+        out[40] = h_die_r_yx_plus_h_die_r_yz; // table_c2_world_slip_2: G[R.wy]
+        out[61] = h_die_r_yx_plus_h_die_r_yz; // table_c3_world_slip_2: G[R.wy]
         let e118 = e104 - e105;
         let e119 = e118 - e107;
-        out[163] = e119;
-        let e120 = e62 - e63;
-        out[42] = z - e120;
-        let e122 = e61 + e63;
-        out[88] = e122;
-        out[109] = e122;
+        out[163] = e119; // table_c8_world_slip_2: bias
+        let e120 = h_die_r_zx_plus_h_die_r_zy - h_die_r_zz;
+        let gap_table_c3_world = z - e120;
+        out[42] = gap_table_c3_world; // table_c3_world: gap
+        let h_die_r_zy_plus_h_die_r_zz = h_die_r_zy + h_die_r_zz;
+        out[88] = h_die_r_zy_plus_h_die_r_zz; // table_c5_world: G[R.wx]
+        out[109] = h_die_r_zy_plus_h_die_r_zz; // table_c6_world: G[R.wx]
         let e123 = e78 - e79;
-        out[86] = e123;
-        let e124 = e53 + e55;
-        out[95] = e124;
-        out[116] = e124;
+        out[86] = e123; // table_c5_world: bias
+        let h_die_r_xy_plus_h_die_r_xz = h_die_r_xy + h_die_r_xz;
+        out[95] = h_die_r_xy_plus_h_die_r_xz; // table_c5_world_slip_1: G[R.wx]
+        out[116] = h_die_r_xy_plus_h_die_r_xz; // table_c6_world_slip_1: G[R.wx]
         let e125 = e92 - e93;
-        out[93] = e125;
-        let e126 = e57 + e59;
-        out[102] = e126;
-        out[123] = e126;
+        out[93] = e125; // table_c5_world_slip_1: bias
+        let h_die_r_yy_plus_h_die_r_yz = h_die_r_yy + h_die_r_yz;
+        out[102] = h_die_r_yy_plus_h_die_r_yz; // table_c5_world_slip_2: G[R.wx]
+        out[123] = h_die_r_yy_plus_h_die_r_yz; // table_c6_world_slip_2: G[R.wx]
         let e127 = e106 - e107;
-        out[100] = e127;
-        let e128 = e63 + e69;
-        out[63] = z + e128;
+        out[100] = e127; // table_c5_world_slip_2: bias
+        let e128 = h_die_r_zz + h_die_r_zx_minus_h_die_r_zy;
+        let gap_table_c4_world = z + e128;
+        out[63] = gap_table_c4_world; // table_c4_world: gap
         let e130 = e79 + e112;
-        out[65] = e130;
+        out[65] = e130; // table_c4_world: bias
         let e131 = e93 + e115;
-        out[72] = e131;
+        out[72] = e131; // table_c4_world_slip_1: bias
         let e132 = e107 + e118;
-        out[79] = e132;
-        out[84] = z + e120;
-        out[105] = z - e128;
-        out[126] = z - e64;
-        out[147] = z - e109;
-        out[1] = T::of(0.0);
-        out[7] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[35] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[43] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[71] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[91] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[99] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[112] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[119] = T::of(0.0);
-        out[120] = T::of(0.0);
-        out[127] = T::of(0.0);
-        out[133] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[148] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[155] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[162] = T::of(0.0);
-        let e138 = -e67;
-        out[4] = e138;
-        out[25] = e138;
-        let e139 = -e68;
-        out[5] = e139;
-        out[68] = e139;
-        let e140 = -e69;
-        out[6] = e140;
-        out[90] = e140;
-        let e141 = -e81;
-        out[11] = e141;
-        out[32] = e141;
-        let e142 = -e82;
-        out[12] = e142;
-        out[75] = e142;
-        let e143 = -e83;
-        out[13] = e143;
-        out[97] = e143;
-        let e144 = -e95;
-        out[18] = e144;
-        out[39] = e144;
-        let e145 = -e96;
-        out[19] = e145;
-        out[82] = e145;
-        let e146 = -e97;
-        out[20] = e146;
-        out[104] = e146;
-        out[23] = -e113;
-        let e148 = -e62;
-        out[27] = e148;
-        out[111] = e148;
-        out[30] = -e116;
-        let e150 = -e54;
-        out[34] = e150;
-        out[118] = e150;
-        out[37] = -e119;
-        let e152 = -e58;
-        out[41] = e152;
-        out[125] = e152;
-        out[44] = -e123;
-        let e154 = -e122;
-        out[46] = e154;
-        out[67] = e154;
-        out[51] = -e125;
-        let e156 = -e124;
-        out[53] = e156;
-        out[74] = e156;
-        out[58] = -e127;
-        let e158 = -e126;
-        out[60] = e158;
-        out[81] = e158;
-        let e159 = -e111;
-        out[89] = e159;
-        out[152] = e159;
-        let e160 = -e114;
-        out[96] = e160;
-        out[159] = e160;
-        let e161 = -e117;
-        out[103] = e161;
-        out[166] = e161;
-        out[107] = -e130;
-        out[114] = -e131;
-        out[121] = -e132;
-        out[128] = -e80;
-        out[135] = -e94;
-        out[142] = -e108;
+        out[79] = e132; // table_c4_world_slip_2: bias
+        let gap_table_c5_world = z + e120;
+        out[84] = gap_table_c5_world; // table_c5_world: gap
+        let gap_table_c6_world = z - e128;
+        out[105] = gap_table_c6_world; // table_c6_world: gap
+        let gap_table_c7_world = z - e64;
+        out[126] = gap_table_c7_world; // table_c7_world: gap
+        let gap_table_c8_world = z - e109;
+        out[147] = gap_table_c8_world; // table_c8_world: gap
+        out[1] = T::of(0.0); // table_c1_world: offset
+        out[7] = T::of(0.0); // table_c1_world_slip_1: phi
+        out[8] = T::of(0.0); // table_c1_world_slip_1: offset
+        out[14] = T::of(0.0); // table_c1_world_slip_2: phi
+        out[15] = T::of(0.0); // table_c1_world_slip_2: offset
+        out[22] = T::of(0.0); // table_c2_world: offset
+        out[28] = T::of(0.0); // table_c2_world_slip_1: phi
+        out[29] = T::of(0.0); // table_c2_world_slip_1: offset
+        out[35] = T::of(0.0); // table_c2_world_slip_2: phi
+        out[36] = T::of(0.0); // table_c2_world_slip_2: offset
+        out[43] = T::of(0.0); // table_c3_world: offset
+        out[49] = T::of(0.0); // table_c3_world_slip_1: phi
+        out[50] = T::of(0.0); // table_c3_world_slip_1: offset
+        out[56] = T::of(0.0); // table_c3_world_slip_2: phi
+        out[57] = T::of(0.0); // table_c3_world_slip_2: offset
+        out[64] = T::of(0.0); // table_c4_world: offset
+        out[70] = T::of(0.0); // table_c4_world_slip_1: phi
+        out[71] = T::of(0.0); // table_c4_world_slip_1: offset
+        out[77] = T::of(0.0); // table_c4_world_slip_2: phi
+        out[78] = T::of(0.0); // table_c4_world_slip_2: offset
+        out[85] = T::of(0.0); // table_c5_world: offset
+        out[91] = T::of(0.0); // table_c5_world_slip_1: phi
+        out[92] = T::of(0.0); // table_c5_world_slip_1: offset
+        out[98] = T::of(0.0); // table_c5_world_slip_2: phi
+        out[99] = T::of(0.0); // table_c5_world_slip_2: offset
+        out[106] = T::of(0.0); // table_c6_world: offset
+        out[112] = T::of(0.0); // table_c6_world_slip_1: phi
+        out[113] = T::of(0.0); // table_c6_world_slip_1: offset
+        out[119] = T::of(0.0); // table_c6_world_slip_2: phi
+        out[120] = T::of(0.0); // table_c6_world_slip_2: offset
+        out[127] = T::of(0.0); // table_c7_world: offset
+        out[133] = T::of(0.0); // table_c7_world_slip_1: phi
+        out[134] = T::of(0.0); // table_c7_world_slip_1: offset
+        out[140] = T::of(0.0); // table_c7_world_slip_2: phi
+        out[141] = T::of(0.0); // table_c7_world_slip_2: offset
+        out[148] = T::of(0.0); // table_c8_world: offset
+        out[154] = T::of(0.0); // table_c8_world_slip_1: phi
+        out[155] = T::of(0.0); // table_c8_world_slip_1: offset
+        out[161] = T::of(0.0); // table_c8_world_slip_2: phi
+        out[162] = T::of(0.0); // table_c8_world_slip_2: offset
+        out[4] = -h_die_r_zy_minus_h_die_r_zz; // table_c1_world: G[R.wx]
+        out[25] = -h_die_r_zy_minus_h_die_r_zz; // table_c2_world: G[R.wx]
+        out[5] = -h_die_r_zz_minus_h_die_r_zx; // table_c1_world: G[R.wy]
+        out[68] = -h_die_r_zz_minus_h_die_r_zx; // table_c4_world: G[R.wy]
+        out[6] = -h_die_r_zx_minus_h_die_r_zy; // table_c1_world: G[R.wz]
+        out[90] = -h_die_r_zx_minus_h_die_r_zy; // table_c5_world: G[R.wz]
+        out[11] = -h_die_r_xy_minus_h_die_r_xz; // table_c1_world_slip_1: G[R.wx]
+        out[32] = -h_die_r_xy_minus_h_die_r_xz; // table_c2_world_slip_1: G[R.wx]
+        out[12] = -h_die_r_xz_minus_h_die_r_xx; // table_c1_world_slip_1: G[R.wy]
+        out[75] = -h_die_r_xz_minus_h_die_r_xx; // table_c4_world_slip_1: G[R.wy]
+        out[13] = -h_die_r_xx_minus_h_die_r_xy; // table_c1_world_slip_1: G[R.wz]
+        out[97] = -h_die_r_xx_minus_h_die_r_xy; // table_c5_world_slip_1: G[R.wz]
+        out[18] = -h_die_r_yy_minus_h_die_r_yz; // table_c1_world_slip_2: G[R.wx]
+        out[39] = -h_die_r_yy_minus_h_die_r_yz; // table_c2_world_slip_2: G[R.wx]
+        out[19] = -h_die_r_yz_minus_h_die_r_yx; // table_c1_world_slip_2: G[R.wy]
+        out[82] = -h_die_r_yz_minus_h_die_r_yx; // table_c4_world_slip_2: G[R.wy]
+        out[20] = -h_die_r_yx_minus_h_die_r_yy; // table_c1_world_slip_2: G[R.wz]
+        out[104] = -h_die_r_yx_minus_h_die_r_yy; // table_c5_world_slip_2: G[R.wz]
+        out[23] = -e113; // table_c2_world: bias
+        out[27] = -h_die_r_zx_plus_h_die_r_zy; // table_c2_world: G[R.wz]
+        out[111] = -h_die_r_zx_plus_h_die_r_zy; // table_c6_world: G[R.wz]
+        out[30] = -e116; // table_c2_world_slip_1: bias
+        out[34] = -h_die_r_xx_plus_h_die_r_xy; // table_c2_world_slip_1: G[R.wz]
+        out[118] = -h_die_r_xx_plus_h_die_r_xy; // table_c6_world_slip_1: G[R.wz]
+        out[37] = -e119; // table_c2_world_slip_2: bias
+        out[41] = -h_die_r_yx_plus_h_die_r_yy; // table_c2_world_slip_2: G[R.wz]
+        out[125] = -h_die_r_yx_plus_h_die_r_yy; // table_c6_world_slip_2: G[R.wz]
+        out[44] = -e123; // table_c3_world: bias
+        out[46] = -h_die_r_zy_plus_h_die_r_zz; // table_c3_world: G[R.wx]
+        out[67] = -h_die_r_zy_plus_h_die_r_zz; // table_c4_world: G[R.wx]
+        out[51] = -e125; // table_c3_world_slip_1: bias
+        out[53] = -h_die_r_xy_plus_h_die_r_xz; // table_c3_world_slip_1: G[R.wx]
+        out[74] = -h_die_r_xy_plus_h_die_r_xz; // table_c4_world_slip_1: G[R.wx]
+        out[58] = -e127; // table_c3_world_slip_2: bias
+        out[60] = -h_die_r_yy_plus_h_die_r_yz; // table_c3_world_slip_2: G[R.wx]
+        out[81] = -h_die_r_yy_plus_h_die_r_yz; // table_c4_world_slip_2: G[R.wx]
+        out[89] = -h_die_r_zx_plus_h_die_r_zz; // table_c5_world: G[R.wy]
+        out[152] = -h_die_r_zx_plus_h_die_r_zz; // table_c8_world: G[R.wy]
+        out[96] = -h_die_r_xx_plus_h_die_r_xz; // table_c5_world_slip_1: G[R.wy]
+        out[159] = -h_die_r_xx_plus_h_die_r_xz; // table_c8_world_slip_1: G[R.wy]
+        out[103] = -h_die_r_yx_plus_h_die_r_yz; // table_c5_world_slip_2: G[R.wy]
+        out[166] = -h_die_r_yx_plus_h_die_r_yz; // table_c8_world_slip_2: G[R.wy]
+        out[107] = -e130; // table_c6_world: bias
+        out[114] = -e131; // table_c6_world_slip_1: bias
+        out[121] = -e132; // table_c6_world_slip_2: bias
+        out[128] = -e80; // table_c7_world: bias
+        out[135] = -e94; // table_c7_world_slip_1: bias
+        out[142] = -e108; // table_c7_world_slip_2: bias
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 29.
+    //
+    //   gap_table_c1_world = z + h*(R_zx + R_zy + R_zz)
+    //   gap_table_c2_world = z + h*(R_zy - R_zx + R_zz)
+    //   gap_table_c3_world = z - h*(R_zx + R_zy - R_zz)
+    //   gap_table_c4_world = z + h*(R_zx - R_zy + R_zz)
+    //   gap_table_c5_world = z + h*(R_zx + R_zy - R_zz)
+    //   gap_table_c6_world = z - h*(R_zx - R_zy + R_zz)
+    //   gap_table_c7_world = z - h*(R_zx + R_zy + R_zz)
+    //   gap_table_c8_world = z + h*(R_zx - R_zy - R_zz)
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..5], &mut out[..8]);
         let z = inputs[3];
@@ -427,29 +458,43 @@ mod equations {
         let h = constants[4];
         let e2 = T::of(2.0) * R_qx;
         let e4 = T::of(2.0) * R_qy;
-        let e14 = T::of(1.0) - T::fma(R_qx, e2, R_qy * e4);
-        let e16 = h * T::fma(-R_qw, e4, R_qz * e2);
-        let e17 = h * T::fma(R_qw, e2, R_qz * e4);
-        let e18 = e16 + e17;
-        let e19 = h * e14;
-        let e20 = e18 + e19;
-        out[0] = z + e20;
-        let e23 = e16 - e17;
-        let e24 = e19 - e23;
-        out[1] = z + e24;
-        let e26 = e18 - e19;
-        out[2] = z - e26;
-        let e28 = e19 + e23;
-        out[3] = z + e28;
-        out[4] = z + e26;
-        out[5] = z - e28;
-        out[6] = z - e20;
-        out[7] = z - e24;
+        let die_r_zx = T::fma(-R_qw, e4, R_qz * e2);
+        let die_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let die_r_zz = T::of(1.0) - T::fma(R_qx, e2, R_qy * e4);
+        let h_die_r_zx = h * die_r_zx;
+        let h_die_r_zy = h * die_r_zy;
+        let h_die_r_zx_plus_h_die_r_zy = h_die_r_zx + h_die_r_zy;
+        let h_die_r_zz = h * die_r_zz;
+        let e20 = h_die_r_zx_plus_h_die_r_zy + h_die_r_zz;
+        let gap_table_c1_world = z + e20;
+        out[0] = gap_table_c1_world; // the gap of `table.c1.world`
+        let h_die_r_zx_minus_h_die_r_zy = h_die_r_zx - h_die_r_zy;
+        let e24 = h_die_r_zz - h_die_r_zx_minus_h_die_r_zy;
+        let gap_table_c2_world = z + e24;
+        out[1] = gap_table_c2_world; // the gap of `table.c2.world`
+        let e26 = h_die_r_zx_plus_h_die_r_zy - h_die_r_zz;
+        let gap_table_c3_world = z - e26;
+        out[2] = gap_table_c3_world; // the gap of `table.c3.world`
+        let e28 = h_die_r_zz + h_die_r_zx_minus_h_die_r_zy;
+        let gap_table_c4_world = z + e28;
+        out[3] = gap_table_c4_world; // the gap of `table.c4.world`
+        let gap_table_c5_world = z + e26;
+        out[4] = gap_table_c5_world; // the gap of `table.c5.world`
+        let gap_table_c6_world = z - e28;
+        out[5] = gap_table_c6_world; // the gap of `table.c6.world`
+        let gap_table_c7_world = z - e20;
+        out[6] = gap_table_c7_world; // the gap of `table.c7.world`
+        let gap_table_c8_world = z - e24;
+        out[7] = gap_table_c8_world; // the gap of `table.c8.world`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 18.
+    //
+    //   kinetic_energy = m*(6*(x_dot**2 + y_dot**2 + z_dot**2) + side**2*(R_wx**2 + R_wy**2 + R_wz**2))/12
+    //   potential_energy = 9.81*m*z
+    //   total_energy = m*((x_dot**2 + y_dot**2 + z_dot**2)/2 + side**2*(R_wx**2 + R_wy**2 + R_wz**2)/12 + 9.81*z)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..25], &mut out[..3]);
         let z = inputs[3];
@@ -463,17 +508,28 @@ mod equations {
         let c23 = constants[23]; // 9.81*m
         let c24 = constants[24]; // 0.5*m
         let e5 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e16 = T::fma(R_wy, c20 * R_wy, R_wx * (c20 * R_wx));
-        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c20 * R_wz, e16), c24 * e5);
-        out[0] = e19; // energy.kinetic
-        let e22 = c23 * z;
-        out[1] = e22; // energy.potential
-        out[2] = e19 + e22; // energy.total
+        let p_R_x = c20 * R_wx;
+        let p_R_y = c20 * R_wy;
+        let p_R_z = c20 * R_wz;
+        let e17 = T::fma(R_wz, p_R_z, T::fma(R_wy, p_R_y, R_wx * p_R_x));
+        let kinetic_energy = T::fma(T::of(0.5), e17, c24 * e5);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c23 * z;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 6.
+    //
+    //   p_x = m*x_dot
+    //   p_y = m*y_dot
+    //   p_z = m*z_dot
+    //   p_R_x = m*side**2*R_wx/6
+    //   p_R_y = m*side**2*R_wy/6
+    //   p_R_z = m*side**2*R_wz/6
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..21], &mut out[..6]);
         let x_dot = inputs[8];
@@ -484,15 +540,21 @@ mod equations {
         let R_wz = inputs[13];
         let m = constants[0];
         let c20 = constants[20]; // m*side*side/6
-        out[3] = c20 * R_wx; // ∂L/∂R.wx
-        out[4] = c20 * R_wy; // ∂L/∂R.wy
-        out[5] = c20 * R_wz; // ∂L/∂R.wz
-        out[2] = m * z_dot; // ∂L/∂der(z)
-        out[1] = m * y_dot; // ∂L/∂der(y)
-        out[0] = m * x_dot; // ∂L/∂der(x)
+        let p_R_x = c20 * R_wx;
+        out[3] = p_R_x; // ∂L/∂R.wx
+        let p_R_y = c20 * R_wy;
+        out[4] = p_R_y; // ∂L/∂R.wy
+        let p_R_z = c20 * R_wz;
+        out[5] = p_R_z; // ∂L/∂R.wz
+        let p_z = m * z_dot;
+        out[2] = p_z; // ∂L/∂der(z)
+        let p_y = m * y_dot;
+        out[1] = p_y; // ∂L/∂der(y)
+        let p_x = m * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 18.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -511,6 +573,7 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
+        let work = inputs[14];
         let c20 = constants[20]; // m*side*side/6
         let c23 = constants[23]; // 9.81*m
         let c24 = constants[24]; // 0.5*m
@@ -519,15 +582,19 @@ mod equations {
         out[10] = z_dot; // der(z)
         let e5 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
         out[11] = R_wx; // R.wx
+        let p_R_x = c20 * R_wx;
         out[12] = R_wy; // R.wy
+        let p_R_y = c20 * R_wy;
         out[13] = R_wz; // R.wz
-        let e16 = T::fma(R_wy, c20 * R_wy, R_wx * (c20 * R_wx));
-        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c20 * R_wz, e16), c24 * e5);
-        out[14] = e19; // energy.kinetic
+        let p_R_z = c20 * R_wz;
+        let e17 = T::fma(R_wz, p_R_z, T::fma(R_wy, p_R_y, R_wx * p_R_x));
+        let kinetic_energy = T::fma(T::of(0.5), e17, c24 * e5);
+        out[14] = kinetic_energy; // energy.kinetic
         out[3] = z; // z
-        let e22 = c23 * z;
-        out[15] = e22; // energy.potential
-        out[16] = e19 + e22; // energy.total
+        let potential_energy = c23 * z;
+        out[15] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[16] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[2] = y; // y
@@ -535,12 +602,37 @@ mod equations {
         out[5] = R_qx; // R.qx
         out[6] = R_qy; // R.qy
         out[7] = R_qz; // R.qz
-        out[17] = inputs[14]; // energy.work
+        out[17] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 75.
+    //
+    //   c1_x = x + h*(R_xx + R_xy + R_xz)
+    //   c1_y = y + h*(R_yx + R_yy + R_yz)
+    //   c1_z = z + h*(R_zx + R_zy + R_zz)
+    //   c2_x = x + h*(R_xy - R_xx + R_xz)
+    //   c2_y = y + h*(R_yy - R_yx + R_yz)
+    //   c2_z = z + h*(R_zy - R_zx + R_zz)
+    //   c3_x = x - h*(R_xx + R_xy - R_xz)
+    //   c3_y = y - h*(R_yx + R_yy - R_yz)
+    //   c3_z = z - h*(R_zx + R_zy - R_zz)
+    //   c4_x = x + h*(R_xx - R_xy + R_xz)
+    //   c4_y = y + h*(R_yx - R_yy + R_yz)
+    //   c4_z = z + h*(R_zx - R_zy + R_zz)
+    //   c5_x = x + h*(R_xx + R_xy - R_xz)
+    //   c5_y = y + h*(R_yx + R_yy - R_yz)
+    //   c5_z = z + h*(R_zx + R_zy - R_zz)
+    //   c6_x = x - h*(R_xx - R_xy + R_xz)
+    //   c6_y = y - h*(R_yx - R_yy + R_yz)
+    //   c6_z = z - h*(R_zx - R_zy + R_zz)
+    //   c7_x = x - h*(R_xx + R_xy + R_xz)
+    //   c7_y = y - h*(R_yx + R_yy + R_yz)
+    //   c7_z = z - h*(R_zx + R_zy + R_zz)
+    //   c8_x = x + h*(R_xx - R_xy - R_xz)
+    //   c8_y = y + h*(R_yx - R_yy - R_yz)
+    //   c8_z = z + h*(R_zx - R_zy - R_zz)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..5], &mut out[..120]);
         let x = inputs[1];
@@ -556,172 +648,196 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
-        out[27] = e11;
-        out[39] = e11;
-        out[51] = e11;
-        out[63] = e11;
-        out[75] = e11;
-        out[87] = e11;
-        out[99] = e11;
-        out[111] = e11;
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        let die_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = die_r_xx; // die: R[x, x]
+        out[27] = die_r_xx; // c1: R[x, x]
+        out[39] = die_r_xx; // c2: R[x, x]
+        out[51] = die_r_xx; // c3: R[x, x]
+        out[63] = die_r_xx; // c4: R[x, x]
+        out[75] = die_r_xx; // c5: R[x, x]
+        out[87] = die_r_xx; // c6: R[x, x]
+        out[99] = die_r_xx; // c7: R[x, x]
+        out[111] = die_r_xx; // c8: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
-        out[28] = e15;
-        out[40] = e15;
-        out[52] = e15;
-        out[64] = e15;
-        out[76] = e15;
-        out[88] = e15;
-        out[100] = e15;
-        out[112] = e15;
+        let die_r_xy = e12 - e14;
+        out[16] = die_r_xy; // die: R[x, y]
+        out[28] = die_r_xy; // c1: R[x, y]
+        out[40] = die_r_xy; // c2: R[x, y]
+        out[52] = die_r_xy; // c3: R[x, y]
+        out[64] = die_r_xy; // c4: R[x, y]
+        out[76] = die_r_xy; // c5: R[x, y]
+        out[88] = die_r_xy; // c6: R[x, y]
+        out[100] = die_r_xy; // c7: R[x, y]
+        out[112] = die_r_xy; // c8: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        out[29] = e18;
-        out[41] = e18;
-        out[53] = e18;
-        out[65] = e18;
-        out[77] = e18;
-        out[89] = e18;
-        out[101] = e18;
-        out[113] = e18;
-        let e19 = e12 + e14;
-        out[18] = e19;
-        out[30] = e19;
-        out[42] = e19;
-        out[54] = e19;
-        out[66] = e19;
-        out[78] = e19;
-        out[90] = e19;
-        out[102] = e19;
-        out[114] = e19;
+        let die_r_xz = e16 + e17;
+        out[17] = die_r_xz; // die: R[x, z]
+        out[29] = die_r_xz; // c1: R[x, z]
+        out[41] = die_r_xz; // c2: R[x, z]
+        out[53] = die_r_xz; // c3: R[x, z]
+        out[65] = die_r_xz; // c4: R[x, z]
+        out[77] = die_r_xz; // c5: R[x, z]
+        out[89] = die_r_xz; // c6: R[x, z]
+        out[101] = die_r_xz; // c7: R[x, z]
+        out[113] = die_r_xz; // c8: R[x, z]
+        let die_r_yx = e12 + e14;
+        out[18] = die_r_yx; // die: R[y, x]
+        out[30] = die_r_yx; // c1: R[y, x]
+        out[42] = die_r_yx; // c2: R[y, x]
+        out[54] = die_r_yx; // c3: R[y, x]
+        out[66] = die_r_yx; // c4: R[y, x]
+        out[78] = die_r_yx; // c5: R[y, x]
+        out[90] = die_r_yx; // c6: R[y, x]
+        out[102] = die_r_yx; // c7: R[y, x]
+        out[114] = die_r_yx; // c8: R[y, x]
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[19] = e22;
-        out[31] = e22;
-        out[43] = e22;
-        out[55] = e22;
-        out[67] = e22;
-        out[79] = e22;
-        out[91] = e22;
-        out[103] = e22;
-        out[115] = e22;
+        let die_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = die_r_yy; // die: R[y, y]
+        out[31] = die_r_yy; // c1: R[y, y]
+        out[43] = die_r_yy; // c2: R[y, y]
+        out[55] = die_r_yy; // c3: R[y, y]
+        out[67] = die_r_yy; // c4: R[y, y]
+        out[79] = die_r_yy; // c5: R[y, y]
+        out[91] = die_r_yy; // c6: R[y, y]
+        out[103] = die_r_yy; // c7: R[y, y]
+        out[115] = die_r_yy; // c8: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        out[20] = e25;
-        out[32] = e25;
-        out[44] = e25;
-        out[56] = e25;
-        out[68] = e25;
-        out[80] = e25;
-        out[92] = e25;
-        out[104] = e25;
-        out[116] = e25;
-        let e26 = e16 - e17;
-        out[21] = e26;
-        out[33] = e26;
-        out[45] = e26;
-        out[57] = e26;
-        out[69] = e26;
-        out[81] = e26;
-        out[93] = e26;
-        out[105] = e26;
-        out[117] = e26;
-        let e27 = e23 + e24;
-        out[22] = e27;
-        out[34] = e27;
-        out[46] = e27;
-        out[58] = e27;
-        out[70] = e27;
-        out[82] = e27;
-        out[94] = e27;
-        out[106] = e27;
-        out[118] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[23] = e29;
-        out[35] = e29;
-        out[47] = e29;
-        out[59] = e29;
-        out[71] = e29;
-        out[83] = e29;
-        out[95] = e29;
-        out[107] = e29;
-        out[119] = e29;
-        let e31 = h * e11;
-        let e32 = h * e15;
-        let e33 = e31 + e32;
-        let e34 = h * e18;
-        let e35 = e33 + e34;
-        let e36 = h * e19;
-        let e37 = h * e22;
-        let e38 = e36 + e37;
-        let e39 = h * e25;
-        let e40 = e38 + e39;
-        let e41 = h * e26;
-        let e42 = h * e27;
-        let e43 = e41 + e42;
-        let e44 = h * e29;
-        let e45 = e43 + e44;
-        out[12] = x;
-        out[24] = x + e35;
-        out[13] = y;
-        out[25] = y + e40;
-        out[14] = z;
-        out[26] = z + e45;
-        let e52 = e41 - e42;
-        let e53 = e31 - e32;
-        let e54 = e36 - e37;
-        let e55 = e34 - e53;
-        let e56 = e39 - e54;
-        let e57 = e44 - e52;
-        out[36] = x + e55;
-        out[37] = y + e56;
-        out[38] = z + e57;
-        let e61 = e33 - e34;
-        let e62 = e38 - e39;
-        let e63 = e43 - e44;
-        out[48] = x - e61;
-        out[49] = y - e62;
-        out[50] = z - e63;
-        let e67 = e34 + e53;
-        let e68 = e39 + e54;
-        let e69 = e44 + e52;
-        out[60] = x + e67;
-        out[61] = y + e68;
-        out[62] = z + e69;
-        out[72] = x + e61;
-        out[73] = y + e62;
-        out[74] = z + e63;
-        out[84] = x - e67;
-        out[85] = y - e68;
-        out[86] = z - e69;
-        out[96] = x - e35;
-        out[97] = y - e40;
-        out[98] = z - e45;
-        out[108] = x - e55;
-        out[109] = y - e56;
-        out[110] = z - e57;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
+        let die_r_yz = e23 - e24;
+        out[20] = die_r_yz; // die: R[y, z]
+        out[32] = die_r_yz; // c1: R[y, z]
+        out[44] = die_r_yz; // c2: R[y, z]
+        out[56] = die_r_yz; // c3: R[y, z]
+        out[68] = die_r_yz; // c4: R[y, z]
+        out[80] = die_r_yz; // c5: R[y, z]
+        out[92] = die_r_yz; // c6: R[y, z]
+        out[104] = die_r_yz; // c7: R[y, z]
+        out[116] = die_r_yz; // c8: R[y, z]
+        let die_r_zx = e16 - e17;
+        out[21] = die_r_zx; // die: R[z, x]
+        out[33] = die_r_zx; // c1: R[z, x]
+        out[45] = die_r_zx; // c2: R[z, x]
+        out[57] = die_r_zx; // c3: R[z, x]
+        out[69] = die_r_zx; // c4: R[z, x]
+        out[81] = die_r_zx; // c5: R[z, x]
+        out[93] = die_r_zx; // c6: R[z, x]
+        out[105] = die_r_zx; // c7: R[z, x]
+        out[117] = die_r_zx; // c8: R[z, x]
+        let die_r_zy = e23 + e24;
+        out[22] = die_r_zy; // die: R[z, y]
+        out[34] = die_r_zy; // c1: R[z, y]
+        out[46] = die_r_zy; // c2: R[z, y]
+        out[58] = die_r_zy; // c3: R[z, y]
+        out[70] = die_r_zy; // c4: R[z, y]
+        out[82] = die_r_zy; // c5: R[z, y]
+        out[94] = die_r_zy; // c6: R[z, y]
+        out[106] = die_r_zy; // c7: R[z, y]
+        out[118] = die_r_zy; // c8: R[z, y]
+        let die_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = die_r_zz; // die: R[z, z]
+        out[35] = die_r_zz; // c1: R[z, z]
+        out[47] = die_r_zz; // c2: R[z, z]
+        out[59] = die_r_zz; // c3: R[z, z]
+        out[71] = die_r_zz; // c4: R[z, z]
+        out[83] = die_r_zz; // c5: R[z, z]
+        out[95] = die_r_zz; // c6: R[z, z]
+        out[107] = die_r_zz; // c7: R[z, z]
+        out[119] = die_r_zz; // c8: R[z, z]
+        let h_die_r_xx = h * die_r_xx;
+        let h_die_r_xy = h * die_r_xy;
+        let h_die_r_xx_plus_h_die_r_xy = h_die_r_xx + h_die_r_xy;
+        let h_die_r_xz = h * die_r_xz;
+        let e35 = h_die_r_xx_plus_h_die_r_xy + h_die_r_xz;
+        let h_die_r_yx = h * die_r_yx;
+        let h_die_r_yy = h * die_r_yy;
+        let h_die_r_yx_plus_h_die_r_yy = h_die_r_yx + h_die_r_yy;
+        let h_die_r_yz = h * die_r_yz;
+        let e40 = h_die_r_yx_plus_h_die_r_yy + h_die_r_yz;
+        let h_die_r_zx = h * die_r_zx;
+        let h_die_r_zy = h * die_r_zy;
+        let h_die_r_zx_plus_h_die_r_zy = h_die_r_zx + h_die_r_zy;
+        let h_die_r_zz = h * die_r_zz;
+        let e45 = h_die_r_zx_plus_h_die_r_zy + h_die_r_zz;
+        out[12] = x; // die.x
+        let c1_x = x + e35;
+        out[24] = c1_x; // c1.x
+        out[13] = y; // die.y
+        let c1_y = y + e40;
+        out[25] = c1_y; // c1.y
+        out[14] = z; // die.z
+        let c1_z = z + e45;
+        out[26] = c1_z; // c1.z
+        let h_die_r_zx_minus_h_die_r_zy = h_die_r_zx - h_die_r_zy;
+        let h_die_r_xx_minus_h_die_r_xy = h_die_r_xx - h_die_r_xy;
+        let h_die_r_yx_minus_h_die_r_yy = h_die_r_yx - h_die_r_yy;
+        let e55 = h_die_r_xz - h_die_r_xx_minus_h_die_r_xy;
+        let e56 = h_die_r_yz - h_die_r_yx_minus_h_die_r_yy;
+        let e57 = h_die_r_zz - h_die_r_zx_minus_h_die_r_zy;
+        let c2_x = x + e55;
+        out[36] = c2_x; // c2.x
+        let c2_y = y + e56;
+        out[37] = c2_y; // c2.y
+        let c2_z = z + e57;
+        out[38] = c2_z; // c2.z
+        let e61 = h_die_r_xx_plus_h_die_r_xy - h_die_r_xz;
+        let e62 = h_die_r_yx_plus_h_die_r_yy - h_die_r_yz;
+        let e63 = h_die_r_zx_plus_h_die_r_zy - h_die_r_zz;
+        let c3_x = x - e61;
+        out[48] = c3_x; // c3.x
+        let c3_y = y - e62;
+        out[49] = c3_y; // c3.y
+        let c3_z = z - e63;
+        out[50] = c3_z; // c3.z
+        let e67 = h_die_r_xz + h_die_r_xx_minus_h_die_r_xy;
+        let e68 = h_die_r_yz + h_die_r_yx_minus_h_die_r_yy;
+        let e69 = h_die_r_zz + h_die_r_zx_minus_h_die_r_zy;
+        let c4_x = x + e67;
+        out[60] = c4_x; // c4.x
+        let c4_y = y + e68;
+        out[61] = c4_y; // c4.y
+        let c4_z = z + e69;
+        out[62] = c4_z; // c4.z
+        let c5_x = x + e61;
+        out[72] = c5_x; // c5.x
+        let c5_y = y + e62;
+        out[73] = c5_y; // c5.y
+        let c5_z = z + e63;
+        out[74] = c5_z; // c5.z
+        let c6_x = x - e67;
+        out[84] = c6_x; // c6.x
+        let c6_y = y - e68;
+        out[85] = c6_y; // c6.y
+        let c6_z = z - e69;
+        out[86] = c6_z; // c6.z
+        let c7_x = x - e35;
+        out[96] = c7_x; // c7.x
+        let c7_y = y - e40;
+        out[97] = c7_y; // c7.y
+        let c7_z = z - e45;
+        out[98] = c7_z; // c7.z
+        let c8_x = x - e55;
+        out[108] = c8_x; // c8.x
+        let c8_y = y - e56;
+        out[109] = c8_y; // c8.y
+        let c8_z = z - e57;
+        out[110] = c8_z; // c8.z
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 40.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -734,200 +850,139 @@ mod equations {
         let roll = inputs[5];
         let pitch = inputs[6];
         let yaw = inputs[7];
-        out[9] = T::of(0.4);
-        let e3 = T::select(inputs[13], roll, T::of(0.4));
-        out[5] = e3; // roll
-        let e7 = T::select(inputs[14], pitch, T::of(0.9));
-        out[6] = e7; // pitch
-        let e11 = T::select(inputs[15], yaw, T::of(0.2));
-        out[7] = e11; // yaw
-        let ([sin_16, sin_18, sin_20], [cos_16, cos_18, cos_20]) = T::sin_cos([T::of(0.5) * e3, T::of(0.5) * e7, T::of(0.5) * e11]);
-        let e25 = T::select(inputs[8], m, T::of(0.004));
-        out[0] = e25; // m
-        let e29 = T::select(inputs[9], side, T::of(0.016));
-        out[1] = e29; // side
-        out[2] = T::select(inputs[10], e, T::of(0.5)); // e
-        out[3] = T::select(inputs[11], mu, T::of(0.4)); // mu
-        out[4] = T::select(inputs[12], h, T::of(0.5) * e29); // h
-        let e40 = sin_18 * sin_20;
-        let e42 = cos_18 * cos_20;
-        out[12] = T::fma(cos_16, e42, sin_16 * e40);
-        out[13] = T::fma(sin_16, e42, -(e40 * cos_16));
-        let e46 = sin_20 * cos_18;
-        let e48 = sin_18 * cos_20;
-        out[14] = T::fma(cos_16, e48, sin_16 * e46);
-        out[15] = T::fma(cos_16, e46, -(sin_16 * e48));
-        out[20] = e25 * (e29 * e29) / T::of(6.0); // m*side*side/6
-        let e57 = T::of(9.81) * e25;
+        out[9] = T::of(0.4); // a constant of the model
+        let roll_used = T::select(inputs[13], roll, T::of(0.4));
+        out[5] = roll_used; // roll
+        let pitch_used = T::select(inputs[14], pitch, T::of(0.9));
+        out[6] = pitch_used; // pitch
+        let yaw_used = T::select(inputs[15], yaw, T::of(0.2));
+        out[7] = yaw_used; // yaw
+        let ([sin_16, sin_18, sin_20], [cos_16, cos_18, cos_20]) = T::sin_cos([T::of(0.5) * roll_used, T::of(0.5) * pitch_used, T::of(0.5) * yaw_used]);
+        let m_used = T::select(inputs[8], m, T::of(0.004));
+        out[0] = m_used; // m
+        let side_used = T::select(inputs[9], side, T::of(0.016));
+        out[1] = side_used; // side
+        let e_used = T::select(inputs[10], e, T::of(0.5));
+        out[2] = e_used; // e
+        let mu_used = T::select(inputs[11], mu, T::of(0.4));
+        out[3] = mu_used; // mu
+        let h_used = T::select(inputs[12], h, T::of(0.5) * side_used);
+        out[4] = h_used; // h
+        let sin_18_sin_20 = sin_18 * sin_20;
+        let cos_18_cos_20 = cos_18 * cos_20;
+        out[12] = T::fma(cos_16, cos_18_cos_20, sin_16 * sin_18_sin_20); // the start of R.qw
+        out[13] = T::fma(sin_16, cos_18_cos_20, -(sin_18_sin_20 * cos_16)); // the start of R.qx
+        let sin_20_cos_18 = sin_20 * cos_18;
+        let sin_18_cos_20 = sin_18 * cos_20;
+        out[14] = T::fma(cos_16, sin_18_cos_20, sin_16 * sin_20_cos_18); // the start of R.qy
+        out[15] = T::fma(cos_16, sin_20_cos_18, -(sin_16 * sin_18_cos_20)); // the start of R.qz
+        let m_R_x_R_x = m_used * (side_used * side_used) / T::of(6.0);
+        out[20] = m_R_x_R_x; // m*side*side/6
+        let e57 = T::of(9.81) * m_used;
         out[23] = e57; // 9.81*m
-        out[22] = e57 / e25; // 9.81*m/m
-        out[24] = T::of(0.5) * e25; // 0.5*m
-        out[8] = T::of(0.0);
-        out[10] = T::of(0.1);
-        out[11] = T::of(0.08);
-        out[16] = T::of(12.0);
-        out[17] = T::of(25.0);
-        out[18] = T::of(-7.0);
-        out[19] = T::of(1.0);
-        out[21] = T::of(-9.81);
+        out[22] = e57 / m_used; // 9.81*m/m
+        out[24] = T::of(0.5) * m_used; // 0.5*m
+        out[8] = T::of(0.0); // the start of y
+        out[10] = T::of(0.1); // a constant of the model
+        out[11] = T::of(0.08); // the start of z
+        out[16] = T::of(12.0); // a constant of the model
+        out[17] = T::of(25.0); // a constant of the model
+        out[18] = T::of(-7.0); // a constant of the model
+        out[19] = T::of(1.0); // simulation.duration
+        out[21] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "die",
-        "summary": "A die is thrown on a table, tumbles, and comes to rest on a face",
-        "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":24},
-        "optional_memory": 0,
-        "kernels": [["Constants",25],["Derivative",14],["Terms",20],[{"Rows":0},168],["Guards",8],["Energy",3],["Momentum",6],["Outputs",18],["Scene",120]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"side","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":24,"width":4,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"e","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":37,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":45,"width":2,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"h","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":54,"width":1,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"roll","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":65,"width":4,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"pitch","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":76,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"name":"yaw","guessed":false,"place":{"file":"models/die.yaml","line":2,"column":88,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[8],"guessed":false,"rate":[9],"place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
-            {"name":"y","initial":[8],"guessed":false,"rate":[10],"place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
-            {"name":"z","initial":[11],"guessed":false,"rate":null,"place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
-            {"name":"R","initial":[12,13,14,15],"guessed":false,"rate":[16,17,18],"place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,3],[4,4],[5,5]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]},
-            {"rates":[2,3,4,5]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]}
-        ],
-        "blocks": [
-            {"start":0,"end":24}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"table.c1.world","row":0,"gap":{"Guard":0},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c2.world","row":3,"gap":{"Guard":1},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c3.world","row":6,"gap":{"Guard":2},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c4.world","row":9,"gap":{"Guard":3},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c5.world","row":12,"gap":{"Guard":4},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c6.world","row":15,"gap":{"Guard":5},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c7.world","row":18,"gap":{"Guard":6},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c8.world","row":21,"gap":{"Guard":7},"restitution":2,"cable":false,"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}}
-        ],
-        "frictions": [
-            {"name":"table.c1.world","rows":{"start":1,"end":3},"bound":{"Coulomb":{"contact":0,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c2.world","rows":{"start":4,"end":6},"bound":{"Coulomb":{"contact":1,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c3.world","rows":{"start":7,"end":9},"bound":{"Coulomb":{"contact":2,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c4.world","rows":{"start":10,"end":12},"bound":{"Coulomb":{"contact":3,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c5.world","rows":{"start":13,"end":15},"bound":{"Coulomb":{"contact":4,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c6.world","rows":{"start":16,"end":18},"bound":{"Coulomb":{"contact":5,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c7.world","rows":{"start":19,"end":21},"bound":{"Coulomb":{"contact":6,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"name":"table.c8.world","rows":{"start":22,"end":24},"bound":{"Coulomb":{"contact":7,"coefficient":3}},"place":{"file":"models/die.yaml","line":22,"column":3,"width":5,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":17,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `side`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":30,"width":5,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":40,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":49,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `h`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":57,"width":6,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `roll`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":71,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `pitch`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":83,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `yaw`","severity":"error","place":{"file":"models/die.yaml","line":2,"column":93,"width":3,"text":"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"}},
-            {"value":7,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/die.yaml","line":7,"column":25,"width":3,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"value":6,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/die.yaml","line":7,"column":35,"width":5,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"value":5,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/die.yaml","line":7,"column":47,"width":4,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die.yaml","line":10,"column":56,"width":4,"text":"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die.yaml","line":10,"column":62,"width":4,"text":"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die.yaml","line":10,"column":68,"width":4,"text":"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":15,"width":1,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":20,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":20,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":20,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die.yaml","line":20,"column":27,"width":14,"text":"  die: {mass: m, inertia: m * side^2 / 6}"}},
-            {"value":2,"must_be":"Fraction","subject":"the restitution of `table`","severity":"error","place":{"file":"models/die.yaml","line":22,"column":94,"width":1,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the friction of `table`","severity":"error","place":{"file":"models/die.yaml","line":22,"column":107,"width":2,"text":"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/die.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 0.4}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/die.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: 0.1}"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/die.yaml","line":6,"column":3,"width":1,"text":"  z: 0.08"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/die.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[19,{"file":"models/die.yaml","line":23,"column":24,"width":1,"text":"simulation: {duration: 1}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"height","x":0,"y":[3]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"die","parent":0,"rigid":false},
-            {"name":"c1","parent":1,"rigid":true},
-            {"name":"c2","parent":1,"rigid":true},
-            {"name":"c3","parent":1,"rigid":true},
-            {"name":"c4","parent":1,"rigid":true},
-            {"name":"c5","parent":1,"rigid":true},
-            {"name":"c6","parent":1,"rigid":true},
-            {"name":"c7","parent":1,"rigid":true},
-            {"name":"c8","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[1,1,1]}},
-            {"Body":{"frame":1,"center":[8,8,8],"mass":0}},
-            {"Gravity":{"vector":[8,8,21]}},
-            {"Ball":{"frame":2,"radius":8}},
-            {"Ball":{"frame":3,"radius":8}},
-            {"Ball":{"frame":4,"radius":8}},
-            {"Ball":{"frame":5,"radius":8}},
-            {"Ball":{"frame":6,"radius":8}},
-            {"Ball":{"frame":7,"radius":8}},
-            {"Ball":{"frame":8,"radius":8}},
-            {"Ball":{"frame":9,"radius":8}},
-            {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.die","d532c5ef9a583c9d"],["contacts.table","9f233f49d705f825"],["coordinates.R","7f0ef1948f0f0184"],["coordinates.x","9189e8397db19ffc"],["coordinates.y","4eba3b4c1d34241c"],["coordinates.z","3550b0eb02a73ae5"],["frames.c1","2e729bf44ad851e8"],["frames.c2","f3b3d053f29d8036"],["frames.c3","5aa40aaaf9d4b58c"],["frames.c4","6b7f9fd9fc9e049e"],["frames.c5","eb400257cfcde5d6"],["frames.c6","fa18afcfe1ca8264"],["frames.c7","45e2de487725eac2"],["frames.c8","20cf1f90fb739e0c"],["frames.die","251bf475c71b1087"],["gravity","2519f91066c8fd13"],["parameters.e","48c22848d4ea5dbb"],["parameters.h","0a918dd5e8c9e104"],["parameters.m","a672b01e6e19d86c"],["parameters.mu","4bb70d6c8babe64b"],["parameters.pitch","2368afd17e6473ea"],["parameters.roll","4bb70d6c8babe64b"],["parameters.side","d73ad91b5ada284c"],["parameters.yaw","ece45f8eb693de3b"]]
+      "version": 1,
+      "name": "die",
+      "summary": "A die is thrown on a table, tumbles, and comes to rest on a face",
+      "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":24},
+      "kernels": [
+        ["Constants",25], ["Derivative",14], ["Terms",20], [{"Rows":0},168], ["Guards",8], ["Energy",3],
+        ["Momentum",6], ["Outputs",18], ["Scene",120]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["side","@0:24+4"], ["e","@0:37+1"],
+        ["mu","@0:45+2"], ["h","@0:54+1"], ["roll","@0:65+4"], ["pitch","@0:76+5"], ["yaw","@0:88+3"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[8],[9],"@1:3+1"],
+        ["y",[8],[10],"@2:3+1"], ["z",[11],null,"@3:3+1"], ["R",[12,13,14,15],[16,17,18],"@4:3+1"]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,3], [4,4], [5,5]],
+      "quadratic": true,
+      "rows": [
+        {"@":["rates"]}, [[2,3,4,5]], [[0,3,4,5]], [[1,3,4,5]], [[2,3,4,5]], [[0,3,4,5]], [[1,3,4,5]],
+        [[2,3,4,5]], [[0,3,4,5]], [[1,3,4,5]], [[2,3,4,5]], [[0,3,4,5]], [[1,3,4,5]], [[2,3,4,5]], [[0,3,4,5]],
+        [[1,3,4,5]], [[2,3,4,5]], [[0,3,4,5]], [[1,3,4,5]], [[2,3,4,5]], [[0,3,4,5]], [[1,3,4,5]], [[2,3,4,5]],
+        [[0,3,4,5]], [[1,3,4,5]]],
+      "blocks": [{"start":0,"end":24}],
+      "contacts": [
+        {"restitution":2,"cable":false,"place":"@5:3+5","@":["name","row","gap"]},
+        ["table.c1.world",0,{"Guard":0}], ["table.c2.world",3,{"Guard":1}], ["table.c3.world",6,{"Guard":2}],
+        ["table.c4.world",9,{"Guard":3}], ["table.c5.world",12,{"Guard":4}], ["table.c6.world",15,{"Guard":5}],
+        ["table.c7.world",18,{"Guard":6}], ["table.c8.world",21,{"Guard":7}]],
+      "frictions": [
+        {"place":"@5:3+5","@":["name","rows","bound"]},
+        ["table.c1.world",{"start":1,"end":3},{"Coulomb":{"contact":0,"coefficient":3}}],
+        ["table.c2.world",{"start":4,"end":6},{"Coulomb":{"contact":1,"coefficient":3}}],
+        ["table.c3.world",{"start":7,"end":9},{"Coulomb":{"contact":2,"coefficient":3}}],
+        ["table.c4.world",{"start":10,"end":12},{"Coulomb":{"contact":3,"coefficient":3}}],
+        ["table.c5.world",{"start":13,"end":15},{"Coulomb":{"contact":4,"coefficient":3}}],
+        ["table.c6.world",{"start":16,"end":18},{"Coulomb":{"contact":5,"coefficient":3}}],
+        ["table.c7.world",{"start":19,"end":21},{"Coulomb":{"contact":6,"coefficient":3}}],
+        ["table.c8.world",{"start":22,"end":24},{"Coulomb":{"contact":7,"coefficient":3}}]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `m`","@0:17+5"], [1,"Finite","the value of `side`","@0:30+5"],
+        [2,"Finite","the value of `e`","@0:40+3"], [3,"Finite","the value of `mu`","@0:49+3"],
+        [4,"Finite","the value of `h`","@0:57+6"], [5,"Finite","the value of `roll`","@0:71+3"],
+        [6,"Finite","the value of `pitch`","@0:83+3"], [7,"Finite","the value of `yaw`","@0:93+3"],
+        [7,"Finite","the start of `R`","@4:25+3"], [6,"Finite","the start of `R`","@4:35+5"],
+        [5,"Finite","the start of `R`","@4:47+4"], [1,"NotNegative","the size of the box of `die`","@6:56+4"],
+        [1,"NotNegative","the size of the box of `die`","@6:62+4"],
+        [1,"NotNegative","the size of the box of `die`","@6:68+4"],
+        [0,"NotNegative","the mass of `die`","@7:15+1"], [20,"NotNegative","the inertia of `die`","@7:27+14"],
+        [20,"NotNegative","the inertia of `die`","@7:27+14"],
+        [20,"NotNegative","the inertia of `die`","@7:27+14"],
+        [2,"Fraction","the restitution of `table`","@5:94+1"],
+        [3,"NotNegative","the friction of `table`","@5:107+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["z","Position","m","@3:3+1"], ["R.qw","Position","","@4:3+1"],
+        ["R.qx","Position","","@4:3+1"], ["R.qy","Position","","@4:3+1"], ["R.qz","Position","","@4:3+1"],
+        ["der(x)","Rate","m/s","@1:3+1"], ["der(y)","Rate","m/s","@2:3+1"], ["der(z)","Rate","m/s","@3:3+1"],
+        ["R.wx","Rate","rad/s","@4:3+1"], ["R.wy","Rate","rad/s","@4:3+1"], ["R.wz","Rate","rad/s","@4:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[19,"@8:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"height","x":0,"y":[3]}],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["die",false,0], ["c1",true,1], ["c2",true,1],
+        ["c3",true,1], ["c4",true,1], ["c5",true,1], ["c6",true,1], ["c7",true,1], ["c8",true,1]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[1,1,1]}}, {"Body":{"frame":1,"center":[8,8,8],"mass":0}},
+        {"Gravity":{"vector":[8,8,21]}}, {"Ball":{"frame":2,"radius":8}}, {"Ball":{"frame":3,"radius":8}},
+        {"Ball":{"frame":4,"radius":8}}, {"Ball":{"frame":5,"radius":8}}, {"Ball":{"frame":6,"radius":8}},
+        {"Ball":{"frame":7,"radius":8}}, {"Ball":{"frame":8,"radius":8}}, {"Ball":{"frame":9,"radius":8}},
+        {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+      "fingerprints": [
+        ["bodies.die","d532c5ef9a583c9d"], ["contacts.table","9f233f49d705f825"],
+        ["coordinates.R","7f0ef1948f0f0184"], ["coordinates.x","9189e8397db19ffc"],
+        ["coordinates.y","4eba3b4c1d34241c"], ["coordinates.z","3550b0eb02a73ae5"],
+        ["frames.c1","2e729bf44ad851e8"], ["frames.c2","f3b3d053f29d8036"], ["frames.c3","5aa40aaaf9d4b58c"],
+        ["frames.c4","6b7f9fd9fc9e049e"], ["frames.c5","eb400257cfcde5d6"], ["frames.c6","fa18afcfe1ca8264"],
+        ["frames.c7","45e2de487725eac2"], ["frames.c8","20cf1f90fb739e0c"], ["frames.die","251bf475c71b1087"],
+        ["gravity","2519f91066c8fd13"], ["parameters.e","48c22848d4ea5dbb"],
+        ["parameters.h","0a918dd5e8c9e104"], ["parameters.m","a672b01e6e19d86c"],
+        ["parameters.mu","4bb70d6c8babe64b"], ["parameters.pitch","2368afd17e6473ea"],
+        ["parameters.roll","4bb70d6c8babe64b"], ["parameters.side","d73ad91b5ada284c"],
+        ["parameters.yaw","ece45f8eb693de3b"]],
+      "lines": [
+        {"file":"models/die.yaml","@":["line","text"]},
+        [2,"parameters: {m: 0.004, side: 0.016, e: 0.5, mu: 0.4, h: side/2, roll: 0.4, pitch: 0.9, yaw: 0.2}"],
+        [4,"  x: {initial: 0, rate: 0.4}"], [5,"  y: {initial: 0, rate: 0.1}"], [6,"  z: 0.08"],
+        [7,"  R: {orientation: [{z: yaw}, {y: pitch}, {x: roll}], rate: [12, 25, -7]}"],
+        [22,"  table: {points: [c1, c2, c3, c4, c5, c6, c7, c8], planes: [world], normal: z, restitution: e, friction: mu}"],
+        [10,"  die: {translate: [x, y, z], rotate: R, shape: {box: [side, side, side]}}"],
+        [20,"  die: {mass: m, inertia: m * side^2 / 6}"], [23,"simulation: {duration: 1}"]]
     }"#;
 }

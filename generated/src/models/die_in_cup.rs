@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,9 +50,12 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 0.
+    //
+    //   y_ddot = -9.81
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..0], &mut out[..7]);
         let x_dot = inputs[4];
@@ -64,9 +70,15 @@ mod equations {
         out[4] = T::of(-9.81); // der(der(y))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 0.
+    //
+    //   f_y = -0.03924
+    //   m_x_x = 0.004
+    //   m_y_y = 0.004
+    //   m_angle_angle = 0.0006666666666666666*side**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..19], &mut out[..10]);
         let x_dot = inputs[4];
@@ -85,76 +97,108 @@ mod equations {
         out[9] = c18; // M[der(angle), der(angle)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 67.
+    //
+    //   G_die_fx_x = 1
+    //   G_die_fy_y = 1
+    //   G_die_mz_angle = 1
+    //   shaking = sin(2*pi*min(t, 1.5)/3)**2
+    //   offset_cup_fx = stroke*(omega*shaking*cos(omega*t) + 4*pi*sin(omega*t)*sin(2*pi*min(t, 1.5)/3)*cos(2*pi*min(t, 1.5)/3)*step(3/2
+    //       - t)/3)
+    //   bias_cup_fx = -stroke*(omega**2*shaking*sin(omega*t) - 8*pi*omega*cos(omega*t)*sin(2*pi*min(t, 1.5)/3)*cos(2*pi*min(t, 1.5)/3)*step(3/2
+    //       - t)/3 + 8.7729816898572*(shaking - cos(2*pi*min(t, 1.5)/3)**2*step(3/2 - t))*sin(omega*t)*step(3/2
+    //       - t))
+    //   offset_cup_fy = stroke*(0.8*omega*shaking*cos(0.8*omega*t) + 4*pi*sin(2*pi*min(t, 1.5)/3)*cos(2*pi*min(t, 1.5)/3)*step(3/2
+    //       - t)*sin(0.8*omega*t)/3)
+    //   bias_cup_fy = -stroke*(0.64*omega**2*shaking*sin(0.8*omega*t) - 32*pi*omega*sin(2*pi*min(t, 1.5)/3)*cos(2*pi*min(t, 1.5)/3)*step(3/2
+    //       - t)*cos(0.8*omega*t)/15 + 8.7729816898572*(shaking - cos(2*pi*min(t, 1.5)/3)**2*step(3/2
+    //       - t))*step(3/2 - t)*sin(0.8*omega*t))
+    //   offset_cup_mz = 2*pi*cos(omega*t)*sin(2*pi*min(t, 1.5)/3)*cos(2*pi*min(t, 1.5)/3)*step(3/2 - t)/5
+    //       - 0.3*omega*shaking*sin(omega*t)
+    //   bias_cup_mz = -0.3*omega**2*shaking*cos(omega*t) - 4*pi*omega*sin(omega*t)*sin(2*pi*min(t, 1.5)/3)*cos(2*pi*min(t, 1.5)/3)*step(3/2
+    //       - t)/5 + 2.6318945069571615*(cos(2*pi*min(t, 1.5)/3)**2*step(3/2 - t) - shaking)*cos(omega*t)*step(3/2
+    //       - t)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..25], &mut out[..21]);
         let t = inputs[0];
+        let sign_shaking = inputs[8];
         let stroke = constants[4];
         let omega = constants[5];
         let c21 = constants[21]; // 0.8*omega
         let c22 = constants[22]; // 2*stroke
-        let c23 = constants[23]; // omega*omega
+        let omega_omega = constants[23]; // omega*omega
         let c24 = constants[24]; // 0.6400000000000001*omega*omega
-        let e6 = T::select(inputs[8], T::of(0.5) * (t + T::of(1.5)), t);
-        let e7 = -inputs[8];
-        let e10 = T::of(3.141592653589793) * T::select(e7, e6, T::of(1.5));
-        let ([sin_17, sin_19, sin_21], [cos_17, cos_19, cos_21]) = T::sin_cos([T::of(0.6666666666666666) * e10, omega * t, c21 * t]);
-        let e23 = sin_17 * sin_17;
-        let e25 = stroke * e23;
-        let e27 = T::of(0.3) * e23;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e29 = T::select(inputs[8], T::of(0.5), T::of(1.0));
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[18] = T::of(0.0);
-        let e32 = T::of(3.141592653589793) * T::select(e7, e29, T::of(0.0));
-        let e33 = T::of(0.6666666666666666) * e32;
+        let e6 = T::select(sign_shaking, T::of(0.5) * (t + T::of(1.5)), t);
+        let e8 = T::select(-sign_shaking, e6, T::of(1.5));
+        let e12 = T::of(0.6666666666666666) * (T::of(3.141592653589793) * e8);
+        let ([sin_17, sin_omega_t, sin_21], [cos_17, cos_omega_t, cos_21]) = T::sin_cos([e12, omega * t, c21 * t]);
+        let shaking = sin_17 * sin_17;
+        let stroke_shaking = stroke * shaking;
+        let e27 = T::of(0.3) * shaking;
+        out[3] = T::of(1.0); // die_fx: G[der(x)]
+        out[7] = T::of(1.0); // die_fy: G[der(y)]
+        out[11] = T::of(1.0); // die_mz: G[der(angle)]
+        let e29 = T::select(sign_shaking, T::of(0.5), T::of(1.0));
+        out[0] = T::of(0.0); // die_fx: phi
+        out[1] = T::of(0.0); // die_fx: offset
+        out[2] = T::of(0.0); // die_fx: bias
+        out[4] = T::of(0.0); // die_fy: phi
+        out[5] = T::of(0.0); // die_fy: offset
+        out[6] = T::of(0.0); // die_fy: bias
+        out[8] = T::of(0.0); // die_mz: phi
+        out[9] = T::of(0.0); // die_mz: offset
+        out[10] = T::of(0.0); // die_mz: bias
+        out[12] = T::of(0.0); // cup_fx: phi
+        out[15] = T::of(0.0); // cup_fy: phi
+        out[18] = T::of(0.0); // cup_mz: phi
+        let e31 = T::select(-sign_shaking, e29, T::of(0.0));
+        let e33 = T::of(0.6666666666666666) * (T::of(3.141592653589793) * e31);
         let e34 = e33 * cos_17;
         let e35 = sin_17 * e34;
         let e37 = c22 * e35;
-        let e38 = omega * cos_19;
-        out[13] = T::fma(sin_19, e37, e25 * e38);
+        let omega_cos_omega_t = omega * cos_omega_t;
+        out[13] = T::fma(sin_omega_t, e37, stroke_shaking * omega_cos_omega_t); // cup_fx: offset
         let e41 = c21 * cos_21;
-        out[16] = T::fma(sin_21, e37, e25 * e41);
+        out[16] = T::fma(sin_21, e37, stroke_shaking * e41); // cup_fy: offset
         let e45 = T::of(0.6) * e35;
-        let e46 = omega * sin_19;
-        out[19] = T::fma(cos_19, e45, -(e27 * e46));
+        let omega_sin_omega_t = omega * sin_omega_t;
+        out[19] = T::fma(cos_omega_t, e45, -(e27 * omega_sin_omega_t)); // cup_mz: offset
         let e52 = T::fma(-sin_17, e33 * (sin_17 * e33), e34 * e34);
         let e53 = c22 * e52;
-        let e56 = e37 * e38;
-        out[14] = T::fma(sin_19, e53, e56) + T::fma(-e25, c23 * sin_19, e56);
+        let e56 = e37 * omega_cos_omega_t;
+        let e58 = T::fma(-stroke_shaking, omega_omega * sin_omega_t, e56);
+        out[14] = T::fma(sin_omega_t, e53, e56) + e58; // cup_fx: bias
         let e62 = e37 * e41;
-        out[17] = T::fma(sin_21, e53, e62) + T::fma(-e25, c24 * sin_21, e62);
-        let e68 = e45 * e46;
-        let e69 = T::fma(-cos_19, T::of(0.6) * e52, e68);
-        out[20] = -(e69 + T::fma(e27, c23 * cos_19, e68));
+        let e64 = T::fma(-stroke_shaking, c24 * sin_21, e62);
+        out[17] = T::fma(sin_21, e53, e62) + e64; // cup_fy: bias
+        let e68 = e45 * omega_sin_omega_t;
+        let e69 = T::fma(-cos_omega_t, T::of(0.6) * e52, e68);
+        let e70 = T::fma(e27, omega_omega * cos_omega_t, e68);
+        out[20] = -(e69 + e70); // cup_mz: bias
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 1.
+    //
+    //   switch_shaking = t - 3/2
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..1], &constants[..0], &mut out[..1]);
         let t = inputs[0];
-        out[0] = t - T::of(1.5);
+        let switch_shaking = t - T::of(1.5);
+        out[0] = switch_shaking; // a switch in `shaking`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 16.
+    //
+    //   kinetic_energy = 0.002*(x_dot**2 + y_dot**2) + 0.0003333333333333333*side**2*angle_dot**2
+    //   potential_energy = 0.03924*y
+    //   total_energy = 0.002*(x_dot**2 + y_dot**2) + 0.0003333333333333333*side**2*angle_dot**2 + 0.03924*y
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..19], &mut out[..3]);
         let y = inputs[2];
@@ -162,32 +206,43 @@ mod equations {
         let y_dot = inputs[5];
         let angle_dot = inputs[6];
         let c18 = constants[18]; // 0.008*side*side/12
-        let e1 = x_dot * x_dot;
-        let e3 = y_dot * y_dot;
-        let e10 = angle_dot * (c18 * angle_dot);
-        let e12 = T::fma(T::of(0.5), e10, T::of(0.002) * (e1 + e3));
-        out[0] = e12; // energy.kinetic
-        let e15 = T::of(0.039240000000000004) * y;
-        out[1] = e15; // energy.potential
-        let e18 = T::fma(T::of(2.0), e3, T::of(2.0) * e1);
-        out[2] = e15 - (e12 - T::fma(T::of(0.002), e18, e10)); // energy.total
+        let x_dot_x_dot = x_dot * x_dot;
+        let y_dot_y_dot = y_dot * y_dot;
+        let e6 = T::of(0.002) * (x_dot_x_dot + y_dot_y_dot);
+        let p_angle = c18 * angle_dot;
+        let angle_dot_p_angle = angle_dot * p_angle;
+        let kinetic_energy = T::fma(T::of(0.5), angle_dot_p_angle, e6);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::of(0.039240000000000004) * y;
+        out[1] = potential_energy; // energy.potential
+        let e18 = T::fma(T::of(2.0), y_dot_y_dot, T::of(2.0) * x_dot_x_dot);
+        let e19 = T::fma(T::of(0.002), e18, angle_dot_p_angle);
+        let total_energy = potential_energy - (kinetic_energy - e19);
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 3.
+    //
+    //   p_x = 0.004*x_dot
+    //   p_y = 0.004*y_dot
+    //   p_angle = 0.0006666666666666666*side**2*angle_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..19], &mut out[..3]);
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let angle_dot = inputs[6];
         let c18 = constants[18]; // 0.008*side*side/12
-        out[2] = c18 * angle_dot; // ∂L/∂der(angle)
-        out[1] = T::of(0.004) * y_dot; // ∂L/∂der(y)
-        out[0] = T::of(0.004) * x_dot; // ∂L/∂der(x)
+        let p_angle = c18 * angle_dot;
+        out[2] = p_angle; // ∂L/∂der(angle)
+        let p_y = T::of(0.004) * y_dot;
+        out[1] = p_y; // ∂L/∂der(y)
+        let p_x = T::of(0.004) * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 47.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -199,143 +254,163 @@ mod equations {
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let angle_dot = inputs[6];
+        let work = inputs[7];
+        let sign_shaking = inputs[8];
         let stroke = constants[4];
         let omega = constants[5];
         let c18 = constants[18]; // 0.008*side*side/12
         let c21 = constants[21]; // 0.8*omega
         out[0] = t; // t
-        let e6 = T::select(inputs[8], T::of(0.5) * (t + T::of(1.5)), t);
-        let e8 = T::select(-inputs[8], e6, T::of(1.5));
+        let e6 = T::select(sign_shaking, T::of(0.5) * (t + T::of(1.5)), t);
+        let e8 = T::select(-sign_shaking, e6, T::of(1.5));
         let e12 = T::of(0.6666666666666666) * (T::of(3.141592653589793) * e8);
-        let ([sin_e12, sin_19, sin_21], [cos_e12, cos_19, cos_21]) = T::sin_cos([e12, omega * t, c21 * t]);
-        let e23 = sin_e12 * sin_e12;
-        let e25 = stroke * e23;
-        let ([sin_29], [cos_29]) = T::sin_cos([T::of(0.3) * e23 * cos_19]);
+        let ([sin_17, sin_omega_t, sin_21], [cos_17, cos_omega_t, cos_21]) = T::sin_cos([e12, omega * t, c21 * t]);
+        let shaking = sin_17 * sin_17;
+        let stroke_shaking = stroke * shaking;
+        let ([sin_29], [cos_29]) = T::sin_cos([T::of(0.3) * shaking * cos_omega_t]);
         out[4] = x_dot; // der(x)
-        let e32 = x_dot * x_dot;
+        let x_dot_x_dot = x_dot * x_dot;
         out[5] = y_dot; // der(y)
-        let e34 = y_dot * y_dot;
+        let y_dot_y_dot = y_dot * y_dot;
+        let e37 = T::of(0.002) * (x_dot_x_dot + y_dot_y_dot);
         out[6] = angle_dot; // der(angle)
-        let e41 = angle_dot * (c18 * angle_dot);
-        let e42 = T::fma(T::of(0.5), e41, T::of(0.002) * (e32 + e34));
-        out[7] = e42; // energy.kinetic
+        let p_angle = c18 * angle_dot;
+        let angle_dot_p_angle = angle_dot * p_angle;
+        let kinetic_energy = T::fma(T::of(0.5), angle_dot_p_angle, e37);
+        out[7] = kinetic_energy; // energy.kinetic
         out[2] = y; // y
-        let e45 = T::of(0.039240000000000004) * y;
-        out[8] = e45; // energy.potential
-        let e48 = T::fma(T::of(2.0), e34, T::of(2.0) * e32);
-        out[9] = e45 - (e42 - T::fma(T::of(0.002), e48, e41)); // energy.total
+        let potential_energy = T::of(0.039240000000000004) * y;
+        out[8] = potential_energy; // energy.potential
+        let e48 = T::fma(T::of(2.0), y_dot_y_dot, T::of(2.0) * x_dot_x_dot);
+        let e49 = T::fma(T::of(0.002), e48, angle_dot_p_angle);
+        let total_energy = potential_energy - (kinetic_energy - e49);
+        out[9] = total_energy; // energy.total
         out[1] = x; // x
-        let e53 = T::fma(e25, sin_19, -x);
-        let e54 = T::fma(e25, sin_21, -y);
+        let e53 = T::fma(stroke_shaking, sin_omega_t, -x);
+        let e54 = T::fma(stroke_shaking, sin_21, -y);
         out[11] = T::fma(-sin_29, e54, -(cos_29 * e53)); // die.x@cup
         out[12] = T::fma(-cos_29, e54, sin_29 * e53); // die.y@cup
         out[3] = angle; // angle
-        out[10] = inputs[7]; // energy.work
+        out[10] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 27.
+    //
+    //   shaking = sin(2*pi*min(t, 1.5)/3)**2
+    //   cup_x = stroke*shaking*sin(omega*t)
+    //   cup_y = stroke*shaking*sin(0.8*omega*t)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..22], &mut out[..36]);
         let t = inputs[0];
         let x = inputs[1];
         let y = inputs[2];
         let angle = inputs[3];
+        let sign_shaking = inputs[8];
         let stroke = constants[4];
         let omega = constants[5];
         let c21 = constants[21]; // 0.8*omega
-        let e6 = T::select(inputs[8], T::of(0.5) * (t + T::of(1.5)), t);
-        let e8 = T::select(-inputs[8], e6, T::of(1.5));
+        let e6 = T::select(sign_shaking, T::of(0.5) * (t + T::of(1.5)), t);
+        let e8 = T::select(-sign_shaking, e6, T::of(1.5));
         let e12 = T::of(0.6666666666666666) * (T::of(3.141592653589793) * e8);
-        let ([sin_e12, sin_20, sin_22, sin_angle], [cos_e12, cos_20, cos_22, cos_angle]) = T::sin_cos([e12, omega * t, c21 * t, angle]);
-        out[30] = sin_angle;
-        out[27] = cos_angle;
-        out[31] = cos_angle;
-        let e26 = sin_e12 * sin_e12;
-        let e28 = stroke * e26;
-        out[12] = e28 * sin_20;
-        out[13] = e28 * sin_22;
-        let ([sin_34], [cos_34]) = T::sin_cos([T::of(0.3) * e26 * cos_20]);
-        out[18] = sin_34;
-        out[15] = cos_34;
-        out[19] = cos_34;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[16] = -sin_34;
-        out[24] = x;
-        out[25] = y;
-        out[28] = -sin_angle;
+        let ([sin_18, sin_omega_t, sin_22, sin_angle], [cos_18, cos_omega_t, cos_22, cos_angle]) = T::sin_cos([e12, omega * t, c21 * t, angle]);
+        out[30] = sin_angle; // die: R[y, x]
+        out[27] = cos_angle; // die: R[x, x]
+        out[31] = cos_angle; // die: R[y, y]
+        let shaking = sin_18 * sin_18;
+        let stroke_shaking = stroke * shaking;
+        let cup_x = stroke_shaking * sin_omega_t;
+        out[12] = cup_x; // cup.x
+        let cup_y = stroke_shaking * sin_22;
+        out[13] = cup_y; // cup.y
+        let ([sin_34], [cos_34]) = T::sin_cos([T::of(0.3) * shaking * cos_omega_t]);
+        out[18] = sin_34; // cup: R[y, x]
+        out[15] = cos_34; // cup: R[x, x]
+        out[19] = cos_34; // cup: R[y, y]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // cup.z
+        out[17] = T::of(0.0); // cup: R[x, z]
+        out[20] = T::of(0.0); // cup: R[y, z]
+        out[21] = T::of(0.0); // cup: R[z, x]
+        out[22] = T::of(0.0); // cup: R[z, y]
+        out[26] = T::of(0.0); // die.z
+        out[29] = T::of(0.0); // die: R[x, z]
+        out[32] = T::of(0.0); // die: R[y, z]
+        out[33] = T::of(0.0); // die: R[z, x]
+        out[34] = T::of(0.0); // die: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // cup: R[z, z]
+        out[35] = T::of(1.0); // die: R[z, z]
+        out[16] = -sin_34; // cup: R[x, y]
+        out[24] = x; // die.x
+        out[25] = y; // die.y
+        out[28] = -sin_angle; // die: R[x, y]
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 27.
+    //
+    //   shaking = sin(2*pi*min(t, 1.5)/3)**2
+    //   cup_x = stroke*shaking*sin(omega*t)
+    //   cup_y = stroke*shaking*sin(0.8*omega*t)
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..22], &mut out[..24]);
         let t = inputs[0];
         let x = inputs[1];
         let y = inputs[2];
         let angle = inputs[3];
+        let sign_shaking = inputs[8];
         let stroke = constants[4];
         let omega = constants[5];
         let c21 = constants[21]; // 0.8*omega
-        let e6 = T::select(inputs[8], T::of(0.5) * (t + T::of(1.5)), t);
-        let e8 = T::select(-inputs[8], e6, T::of(1.5));
+        let e6 = T::select(sign_shaking, T::of(0.5) * (t + T::of(1.5)), t);
+        let e8 = T::select(-sign_shaking, e6, T::of(1.5));
         let e12 = T::of(0.6666666666666666) * (T::of(3.141592653589793) * e8);
-        let ([sin_e12, sin_20, sin_22, sin_angle], [cos_e12, cos_20, cos_22, cos_angle]) = T::sin_cos([e12, omega * t, c21 * t, angle]);
-        out[6] = sin_angle;
-        out[3] = cos_angle;
-        out[7] = cos_angle;
-        let e26 = sin_e12 * sin_e12;
-        let e28 = stroke * e26;
-        out[12] = e28 * sin_20;
-        out[13] = e28 * sin_22;
-        let ([sin_34], [cos_34]) = T::sin_cos([T::of(0.3) * e26 * cos_20]);
-        out[18] = sin_34;
-        out[15] = cos_34;
-        out[19] = cos_34;
-        out[0] = x;
-        out[1] = y;
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[4] = -sin_angle;
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[16] = -sin_34;
+        let ([sin_18, sin_omega_t, sin_22, sin_angle], [cos_18, cos_omega_t, cos_22, cos_angle]) = T::sin_cos([e12, omega * t, c21 * t, angle]);
+        out[6] = sin_angle; // die: R[y, x]
+        out[3] = cos_angle; // die: R[x, x]
+        out[7] = cos_angle; // die: R[y, y]
+        let shaking = sin_18 * sin_18;
+        let stroke_shaking = stroke * shaking;
+        let cup_x = stroke_shaking * sin_omega_t;
+        out[12] = cup_x; // cup.x
+        let cup_y = stroke_shaking * sin_22;
+        out[13] = cup_y; // cup.y
+        let ([sin_34], [cos_34]) = T::sin_cos([T::of(0.3) * shaking * cos_omega_t]);
+        out[18] = sin_34; // cup: R[y, x]
+        out[15] = cos_34; // cup: R[x, x]
+        out[19] = cos_34; // cup: R[y, y]
+        out[0] = x; // die.x
+        out[1] = y; // die.y
+        out[2] = T::of(0.0); // die.z
+        out[5] = T::of(0.0); // die: R[x, z]
+        out[8] = T::of(0.0); // die: R[y, z]
+        out[9] = T::of(0.0); // die: R[z, x]
+        out[10] = T::of(0.0); // die: R[z, y]
+        out[14] = T::of(0.0); // cup.z
+        out[17] = T::of(0.0); // cup: R[x, z]
+        out[20] = T::of(0.0); // cup: R[y, z]
+        out[21] = T::of(0.0); // cup: R[z, x]
+        out[22] = T::of(0.0); // cup: R[z, y]
+        out[4] = -sin_angle; // die: R[x, y]
+        out[11] = T::of(1.0); // die: R[z, z]
+        out[23] = T::of(1.0); // cup: R[z, z]
+        out[16] = -sin_34; // cup: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 20.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -348,138 +423,113 @@ mod equations {
         let omega = inputs[5];
         let e = inputs[6];
         let mu = inputs[7];
-        let e3 = T::select(inputs[8], side, T::of(0.016));
-        out[0] = e3; // side
-        let e7 = T::select(inputs[9], w, T::of(0.025));
-        out[1] = e7; // w
-        out[2] = T::select(inputs[10], h, T::of(0.12)); // h
-        let e15 = T::select(inputs[11], wall, T::of(0.003));
-        out[3] = e15; // wall
-        out[9] = T::of(0.03);
-        let e19 = T::select(inputs[12], stroke, T::of(0.03));
-        out[4] = e19; // stroke
-        let e23 = T::select(inputs[13], omega, T::of(30.0));
-        out[5] = e23; // omega
-        out[6] = T::select(inputs[14], e, T::of(0.5)); // e
-        out[7] = T::select(inputs[15], mu, T::of(0.3)); // mu
-        let e32 = e7 + e15;
-        out[13] = e32; // w + wall
-        let e35 = e3 * e3 / T::of(12.0);
-        out[19] = T::of(0.004);
+        let side_used = T::select(inputs[8], side, T::of(0.016));
+        out[0] = side_used; // side
+        let w_used = T::select(inputs[9], w, T::of(0.025));
+        out[1] = w_used; // w
+        let h_used = T::select(inputs[10], h, T::of(0.12));
+        out[2] = h_used; // h
+        let wall_used = T::select(inputs[11], wall, T::of(0.003));
+        out[3] = wall_used; // wall
+        out[9] = T::of(0.03); // the start of y
+        let stroke_used = T::select(inputs[12], stroke, T::of(0.03));
+        out[4] = stroke_used; // stroke
+        let omega_used = T::select(inputs[13], omega, T::of(30.0));
+        out[5] = omega_used; // omega
+        let e_used = T::select(inputs[14], e, T::of(0.5));
+        out[6] = e_used; // e
+        let mu_used = T::select(inputs[15], mu, T::of(0.3));
+        out[7] = mu_used; // mu
+        let w_plus_wall = w_used + wall_used;
+        out[13] = w_plus_wall; // w + wall
+        let e35 = side_used * side_used / T::of(12.0);
+        out[19] = T::of(0.004); // m_x_x
         out[17] = T::of(0.004) * e35; // 0.004*side*side/12
-        out[18] = T::of(0.008) * e35; // 0.008*side*side/12
-        out[21] = T::of(0.8) * e23; // 0.8*omega
-        out[11] = T::of(2.0);
-        out[22] = T::of(2.0) * e19; // 2*stroke
-        let e44 = e23 * e23;
-        out[23] = e44; // omega*omega
-        out[24] = T::of(0.6400000000000001) * e44; // 0.6400000000000001*omega*omega
-        out[8] = T::of(0.0);
-        out[10] = T::of(0.3490658503988659);
-        out[12] = -e7; // -w
-        out[14] = -e15; // -wall
-        out[15] = -e32; // -(w + wall)
-        out[16] = T::of(1.0);
-        out[20] = T::of(-9.81);
+        let m_angle_angle = T::of(0.008) * e35;
+        out[18] = m_angle_angle; // 0.008*side*side/12
+        out[21] = T::of(0.8) * omega_used; // 0.8*omega
+        out[11] = T::of(2.0); // simulation.duration
+        out[22] = T::of(2.0) * stroke_used; // 2*stroke
+        let omega_omega = omega_used * omega_used;
+        out[23] = omega_omega; // omega*omega
+        out[24] = T::of(0.6400000000000001) * omega_omega; // 0.6400000000000001*omega*omega
+        out[8] = T::of(0.0); // the start of x
+        out[10] = T::of(0.3490658503988659); // the start of angle
+        out[12] = -w_used; // -w
+        out[14] = -wall_used; // -wall
+        out[15] = -w_plus_wall; // -(w + wall)
+        out[16] = T::of(1.0); // a constant of the model
+        out[20] = T::of(-9.81); // y_ddot
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "die_in_cup",
-        "summary": "A square die is shaken in a cup, and settles on its bottom",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":1,"pieces":0,"memory":0,"forces":6},
-        "optional_memory": 0,
-        "kernels": [["Constants",25],["Derivative",7],["Terms",10],[{"Rows":0},21],["Guards",1],["Energy",3],["Momentum",3],["Outputs",13],["Scene",36],["Poses",24]],
-        "parameters": [
-            {"name":"side","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":14,"width":4,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"w","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":27,"width":1,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"h","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":37,"width":1,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"wall","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":48,"width":4,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"stroke","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":60,"width":6,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"omega","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":75,"width":5,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"e","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":86,"width":1,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/die_in_cup.yaml","line":2,"column":94,"width":2,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[8],"guessed":false,"rate":null,"place":{"file":"models/die_in_cup.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"y","initial":[9],"guessed":false,"rate":null,"place":{"file":"models/die_in_cup.yaml","line":3,"column":21,"width":1,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"angle","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/die_in_cup.yaml","line":3,"column":31,"width":5,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[1]},
-            {"rates":[2]},
-            {"rates":[]},
-            {"rates":[]},
-            {"rates":[]}
-        ],
-        "blocks": [
-            {"start":0,"end":6}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[0,1,null,null,null,2],"rigid_body":4,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[0,0,8]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `die`","place":{"file":"models/die_in_cup.yaml","line":13,"column":57,"width":4,"text":"  die: {translate: [x, y], rotate: angle, shape: {box: [side, side]}}"}},"curve":null}]},{"twist":[3,4,null,null,null,5],"rigid_body":2,"joined":[],"shapes":[{"shape":{"geometry":{"Polygon":{"corners":[[12,2],[12,8],[1,8],[1,2],[13,2],[13,14],[15,14],[15,2]]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the polygon of `cup`","place":{"file":"models/die_in_cup.yaml","line":12,"column":18,"width":2,"text":"      polygon: [[-w, h], [-w, 0], [w, 0], [w, h], [w + wall, h], [w + wall, -wall], [-w - wall, -wall], [-w - wall, h]]"}},"curve":null}]}],"sets":[{"name":"rattle","members":[{"name":"die","collider":0,"form":"Shapes"},{"name":"cup","collider":1,"form":"Shapes"}],"split":2,"among_first":true,"spares_neighbours":true,"restitution":6,"friction":7,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/die_in_cup.yaml","line":17,"column":3,"width":6,"text":"  rattle: {shapes: [die, cup], restitution: e, friction: mu}"}}],"channels":[]},
-        "frictions": [],
-        "switches": [
-            {"name":"shaking","guard":0,"kind":"Plain","structural":true,"place":{"file":"models/die_in_cup.yaml","line":6,"column":19,"width":3,"text":"  shaking: sin(pi*min(t, 1.5)/1.5)^2  # it swells, and is over at 1.5 s"}}
-        ],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `side`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":20,"width":5,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `w`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":30,"width":5,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `h`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":40,"width":6,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `wall`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":54,"width":4,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `stroke`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":68,"width":5,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `omega`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":82,"width":2,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":89,"width":3,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":2,"column":98,"width":3,"text":"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":13,"column":57,"width":4,"text":"  die: {translate: [x, y], rotate: angle, shape: {box: [side, side]}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the size of the box of `die`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":13,"column":63,"width":4,"text":"  die: {translate: [x, y], rotate: angle, shape: {box: [side, side]}}"}},
-            {"value":17,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":15,"column":20,"width":13,"text":"  die: {mass: 4 g, uniform: true}"}},
-            {"value":17,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":15,"column":20,"width":13,"text":"  die: {mass: 4 g, uniform: true}"}},
-            {"value":18,"must_be":"NotNegative","subject":"the inertia of `die`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":15,"column":20,"width":13,"text":"  die: {mass: 4 g, uniform: true}"}},
-            {"value":6,"must_be":"Fraction","subject":"the restitution of `rattle`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":17,"column":45,"width":1,"text":"  rattle: {shapes: [die, cup], restitution: e, friction: mu}"}},
-            {"value":7,"must_be":"NotNegative","subject":"the friction of `rattle`","severity":"error","place":{"file":"models/die_in_cup.yaml","line":17,"column":58,"width":2,"text":"  rattle: {shapes: [die, cup], restitution: e, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/die_in_cup.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/die_in_cup.yaml","line":3,"column":21,"width":1,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"angle","role":"Position","unit":"rad","place":{"file":"models/die_in_cup.yaml","line":3,"column":31,"width":5,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/die_in_cup.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/die_in_cup.yaml","line":3,"column":21,"width":1,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"der(angle)","role":"Rate","unit":"rad/s","place":{"file":"models/die_in_cup.yaml","line":3,"column":31,"width":5,"text":"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"die.x@cup","role":"Hidden","unit":"m","place":{"file":"models/die_in_cup.yaml","line":20,"column":19,"width":9,"text":"  in_the_cup: {x: die.x@cup, y: [die.y@cup]}"}},
-            {"name":"die.y@cup","role":"Hidden","unit":"m","place":{"file":"models/die_in_cup.yaml","line":20,"column":34,"width":9,"text":"  in_the_cup: {x: die.x@cup, y: [die.y@cup]}"}}
-        ],
-        "settings": {"duration":[11,{"file":"models/die_in_cup.yaml","line":18,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"in_the_cup","x":11,"y":[12]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"cup","parent":0,"rigid":false},
-            {"name":"die","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Polygon":{"corners":[[12,2],[12,8],[1,8],[1,2],[13,2],[13,14],[15,14],[15,2]]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the polygon of `cup`","place":{"file":"models/die_in_cup.yaml","line":12,"column":18,"width":2,"text":"      polygon: [[-w, h], [-w, 0], [w, 0], [w, h], [w + wall, h], [w + wall, -wall], [-w - wall, -wall], [-w - wall, h]]"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Box":{"size":[0,0,8]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `die`","place":{"file":"models/die_in_cup.yaml","line":13,"column":57,"width":4,"text":"  die: {translate: [x, y], rotate: angle, shape: {box: [side, side]}}"}}}},
-            {"Body":{"frame":2,"center":[8,8,8],"mass":19}},
-            {"Gravity":{"vector":[8,20,8]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.die","ba3813960f608e36"],["contacts.rattle","34969bba5a1bb449"],["coordinates.angle","a1101a296cfe9e6f"],["coordinates.x","27595c2c675ea7e7"],["coordinates.y","4ed2ba59a256eb47"],["definitions.shaking","78087cd0c928d84b"],["frames.cup","0c0ab3568f7e4cea"],["frames.die","a8a4db72a3796f76"],["gravity","8f5ed359216327cb"],["parameters.e","48c22848d4ea5dbb"],["parameters.h","1291680bc5e92f12"],["parameters.mu","e0f3ad305f796d3e"],["parameters.omega","8c5168a560fa3d24"],["parameters.side","d73ad91b5ada284c"],["parameters.stroke","6292c39453b118b2"],["parameters.w","dae7c425d626368b"],["parameters.wall","af991d63e2f8ceac"],["shapes.cup","2450ecd51578552c"],["shapes.die","0c8cc4d1f2da24a9"]]
+      "version": 1,
+      "name": "die_in_cup",
+      "summary": "A square die is shaken in a cup, and settles on its bottom",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":1,"pieces":0,"memory":0,"forces":6},
+      "kernels": [
+        ["Constants",25], ["Derivative",7], ["Terms",10], [{"Rows":0},21], ["Guards",1], ["Energy",3],
+        ["Momentum",3], ["Outputs",13], ["Scene",36], ["Poses",24]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["side","@0:14+4"], ["w","@0:27+1"], ["h","@0:37+1"],
+        ["wall","@0:48+4"], ["stroke","@0:60+6"], ["omega","@0:75+5"], ["e","@0:86+1"], ["mu","@0:94+2"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["x",[8],"@1:15+1"], ["y",[9],"@1:21+1"],
+        ["angle",[10],"@1:31+5"]],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[1]], [[2]], [[]], [[]], [[]]],
+      "blocks": [{"start":0,"end":6}],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[0,1,null,null,null,2],4,[{"shape":{"geometry":{"Box":{"size":[0,0,8]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `die`","place":"@2:57+4"}}]],[[3,4,null,null,null,5],2,[{"shape":{"geometry":{"Polygon":{"corners":[[12,2],[12,8],[1,8],[1,2],[13,2],[13,14],[15,14],[15,2]]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the polygon of `cup`","place":"@3:18+2"}}]]],"sets":[{"name":"rattle","members":[{"form":"Shapes","@":["name","collider"]},["die",0],["cup",1]],"split":2,"among_first":true,"spares_neighbours":true,"restitution":6,"friction":7,"law":{"newton":false},"place":"@4:3+6"}],"channels":[]},
+      "switches": [{"name":"shaking","guard":0,"kind":"Plain","structural":true,"place":"@5:19+3"}],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `side`","@0:20+5"], [1,"Finite","the value of `w`","@0:30+5"],
+        [2,"Finite","the value of `h`","@0:40+6"], [3,"Finite","the value of `wall`","@0:54+4"],
+        [4,"Finite","the value of `stroke`","@0:68+5"], [5,"Finite","the value of `omega`","@0:82+2"],
+        [6,"Finite","the value of `e`","@0:89+3"], [7,"Finite","the value of `mu`","@0:98+3"],
+        [0,"NotNegative","the size of the box of `die`","@2:57+4"],
+        [0,"NotNegative","the size of the box of `die`","@2:63+4"],
+        [17,"NotNegative","the inertia of `die`","@6:20+13"],
+        [17,"NotNegative","the inertia of `die`","@6:20+13"],
+        [18,"NotNegative","the inertia of `die`","@6:20+13"],
+        [6,"Fraction","the restitution of `rattle`","@4:45+1"],
+        [7,"NotNegative","the friction of `rattle`","@4:58+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:15+1"],
+        ["y","Position","m","@1:21+1"], ["angle","Position","rad","@1:31+5"],
+        ["der(x)","Rate","m/s","@1:15+1"], ["der(y)","Rate","m/s","@1:21+1"],
+        ["der(angle)","Rate","rad/s","@1:31+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["die.x@cup","Hidden","m","@7:19+9"],
+        ["die.y@cup","Hidden","m","@7:34+9"]],
+      "settings": {"duration":[11,"@8:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"in_the_cup","x":11,"y":[12]}],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["cup",false,0], ["die",false,0]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Polygon":{"corners":[[12,2],[12,8],[1,8],[1,2],[13,2],[13,14],[15,14],[15,2]]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the polygon of `cup`","place":"@3:18+2"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Box":{"size":[0,0,8]}},"origin":[8,8,8],"axes":[[16,8,8],[8,16,8],[8,8,16]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `die`","place":"@2:57+4"}}},
+        {"Body":{"frame":2,"center":[8,8,8],"mass":19}}, {"Gravity":{"vector":[8,20,8]}}],
+      "fingerprints": [
+        ["bodies.die","ba3813960f608e36"], ["contacts.rattle","34969bba5a1bb449"],
+        ["coordinates.angle","a1101a296cfe9e6f"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","4ed2ba59a256eb47"], ["definitions.shaking","78087cd0c928d84b"],
+        ["frames.cup","0c0ab3568f7e4cea"], ["frames.die","a8a4db72a3796f76"], ["gravity","8f5ed359216327cb"],
+        ["parameters.e","48c22848d4ea5dbb"], ["parameters.h","1291680bc5e92f12"],
+        ["parameters.mu","e0f3ad305f796d3e"], ["parameters.omega","8c5168a560fa3d24"],
+        ["parameters.side","d73ad91b5ada284c"], ["parameters.stroke","6292c39453b118b2"],
+        ["parameters.w","dae7c425d626368b"], ["parameters.wall","af991d63e2f8ceac"],
+        ["shapes.cup","2450ecd51578552c"], ["shapes.die","0c8cc4d1f2da24a9"]],
+      "lines": [
+        {"file":"models/die_in_cup.yaml","@":["line","text"]},
+        [2,"parameters: {side: 16 mm, w: 25 mm, h: 120 mm, wall: 3 mm, stroke: 30 mm, omega: 30, e: 0.5, mu: 0.3}"],
+        [3,"coordinates: {x: 0, y: 30 mm, angle: 20 deg}"],
+        [13,"  die: {translate: [x, y], rotate: angle, shape: {box: [side, side]}}"],
+        [12,"      polygon: [[-w, h], [-w, 0], [w, 0], [w, h], [w + wall, h], [w + wall, -wall], [-w - wall, -wall], [-w - wall, h]]"],
+        [17,"  rattle: {shapes: [die, cup], restitution: e, friction: mu}"],
+        [6,"  shaking: sin(pi*min(t, 1.5)/1.5)^2  # it swells, and is over at 1.5 s"],
+        [15,"  die: {mass: 4 g, uniform: true}"], [20,"  in_the_cup: {x: die.x@cup, y: [die.y@cup]}"],
+        [18,"simulation: {duration: 2}"]]
     }"#;
 }

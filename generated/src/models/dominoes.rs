@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -52,7 +55,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 0.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -510,7 +514,8 @@ mod equations {
         out[298] = T::of(-9.81); // der(der(y50))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 0.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1119,656 +1124,663 @@ mod equations {
         out[450] = c68; // M[der(lean50), der(lean50)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..96]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[72] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[84] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        out[35] = T::of(-1.0);
-        out[47] = T::of(-1.0);
-        out[59] = T::of(-1.0);
-        out[71] = T::of(-1.0);
-        out[83] = T::of(-1.0);
-        out[95] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino1_fx: phi
+        out[1] = T::of(0.0); // domino1_fx: offset
+        out[2] = T::of(0.0); // domino1_fx: bias
+        out[4] = T::of(0.0); // domino1_fy: phi
+        out[5] = T::of(0.0); // domino1_fy: offset
+        out[6] = T::of(0.0); // domino1_fy: bias
+        out[8] = T::of(0.0); // domino1_mz: phi
+        out[9] = T::of(0.0); // domino1_mz: offset
+        out[10] = T::of(0.0); // domino1_mz: bias
+        out[12] = T::of(0.0); // domino2_fx: phi
+        out[13] = T::of(0.0); // domino2_fx: offset
+        out[14] = T::of(0.0); // domino2_fx: bias
+        out[16] = T::of(0.0); // domino2_fy: phi
+        out[17] = T::of(0.0); // domino2_fy: offset
+        out[18] = T::of(0.0); // domino2_fy: bias
+        out[20] = T::of(0.0); // domino2_mz: phi
+        out[21] = T::of(0.0); // domino2_mz: offset
+        out[22] = T::of(0.0); // domino2_mz: bias
+        out[24] = T::of(0.0); // domino3_fx: phi
+        out[25] = T::of(0.0); // domino3_fx: offset
+        out[26] = T::of(0.0); // domino3_fx: bias
+        out[28] = T::of(0.0); // domino3_fy: phi
+        out[29] = T::of(0.0); // domino3_fy: offset
+        out[30] = T::of(0.0); // domino3_fy: bias
+        out[32] = T::of(0.0); // domino3_mz: phi
+        out[33] = T::of(0.0); // domino3_mz: offset
+        out[34] = T::of(0.0); // domino3_mz: bias
+        out[36] = T::of(0.0); // domino4_fx: phi
+        out[37] = T::of(0.0); // domino4_fx: offset
+        out[38] = T::of(0.0); // domino4_fx: bias
+        out[40] = T::of(0.0); // domino4_fy: phi
+        out[41] = T::of(0.0); // domino4_fy: offset
+        out[42] = T::of(0.0); // domino4_fy: bias
+        out[44] = T::of(0.0); // domino4_mz: phi
+        out[45] = T::of(0.0); // domino4_mz: offset
+        out[46] = T::of(0.0); // domino4_mz: bias
+        out[48] = T::of(0.0); // domino5_fx: phi
+        out[49] = T::of(0.0); // domino5_fx: offset
+        out[50] = T::of(0.0); // domino5_fx: bias
+        out[52] = T::of(0.0); // domino5_fy: phi
+        out[53] = T::of(0.0); // domino5_fy: offset
+        out[54] = T::of(0.0); // domino5_fy: bias
+        out[56] = T::of(0.0); // domino5_mz: phi
+        out[57] = T::of(0.0); // domino5_mz: offset
+        out[58] = T::of(0.0); // domino5_mz: bias
+        out[60] = T::of(0.0); // domino6_fx: phi
+        out[61] = T::of(0.0); // domino6_fx: offset
+        out[62] = T::of(0.0); // domino6_fx: bias
+        out[64] = T::of(0.0); // domino6_fy: phi
+        out[65] = T::of(0.0); // domino6_fy: offset
+        out[66] = T::of(0.0); // domino6_fy: bias
+        out[68] = T::of(0.0); // domino6_mz: phi
+        out[69] = T::of(0.0); // domino6_mz: offset
+        out[70] = T::of(0.0); // domino6_mz: bias
+        out[72] = T::of(0.0); // domino7_fx: phi
+        out[73] = T::of(0.0); // domino7_fx: offset
+        out[74] = T::of(0.0); // domino7_fx: bias
+        out[76] = T::of(0.0); // domino7_fy: phi
+        out[77] = T::of(0.0); // domino7_fy: offset
+        out[78] = T::of(0.0); // domino7_fy: bias
+        out[80] = T::of(0.0); // domino7_mz: phi
+        out[81] = T::of(0.0); // domino7_mz: offset
+        out[82] = T::of(0.0); // domino7_mz: bias
+        out[84] = T::of(0.0); // domino8_fx: phi
+        out[85] = T::of(0.0); // domino8_fx: offset
+        out[86] = T::of(0.0); // domino8_fx: bias
+        out[88] = T::of(0.0); // domino8_fy: phi
+        out[89] = T::of(0.0); // domino8_fy: offset
+        out[90] = T::of(0.0); // domino8_fy: bias
+        out[92] = T::of(0.0); // domino8_mz: phi
+        out[93] = T::of(0.0); // domino8_mz: offset
+        out[94] = T::of(0.0); // domino8_mz: bias
+        out[3] = T::of(1.0); // domino1_fx: G[der(x1)]
+        out[7] = T::of(1.0); // domino1_fy: G[der(y1)]
+        out[15] = T::of(1.0); // domino2_fx: G[der(x2)]
+        out[19] = T::of(1.0); // domino2_fy: G[der(y2)]
+        out[27] = T::of(1.0); // domino3_fx: G[der(x3)]
+        out[31] = T::of(1.0); // domino3_fy: G[der(y3)]
+        out[39] = T::of(1.0); // domino4_fx: G[der(x4)]
+        out[43] = T::of(1.0); // domino4_fy: G[der(y4)]
+        out[51] = T::of(1.0); // domino5_fx: G[der(x5)]
+        out[55] = T::of(1.0); // domino5_fy: G[der(y5)]
+        out[63] = T::of(1.0); // domino6_fx: G[der(x6)]
+        out[67] = T::of(1.0); // domino6_fy: G[der(y6)]
+        out[75] = T::of(1.0); // domino7_fx: G[der(x7)]
+        out[79] = T::of(1.0); // domino7_fy: G[der(y7)]
+        out[87] = T::of(1.0); // domino8_fx: G[der(x8)]
+        out[91] = T::of(1.0); // domino8_fy: G[der(y8)]
+        out[11] = T::of(-1.0); // domino1_mz: G[der(lean1)]
+        out[23] = T::of(-1.0); // domino2_mz: G[der(lean2)]
+        out[35] = T::of(-1.0); // domino3_mz: G[der(lean3)]
+        out[47] = T::of(-1.0); // domino4_mz: G[der(lean4)]
+        out[59] = T::of(-1.0); // domino5_mz: G[der(lean5)]
+        out[71] = T::of(-1.0); // domino6_mz: G[der(lean6)]
+        out[83] = T::of(-1.0); // domino7_mz: G[der(lean7)]
+        out[95] = T::of(-1.0); // domino8_mz: G[der(lean8)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_1<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..96]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[72] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[84] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        out[35] = T::of(-1.0);
-        out[47] = T::of(-1.0);
-        out[59] = T::of(-1.0);
-        out[71] = T::of(-1.0);
-        out[83] = T::of(-1.0);
-        out[95] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino9_fx: phi
+        out[1] = T::of(0.0); // domino9_fx: offset
+        out[2] = T::of(0.0); // domino9_fx: bias
+        out[4] = T::of(0.0); // domino9_fy: phi
+        out[5] = T::of(0.0); // domino9_fy: offset
+        out[6] = T::of(0.0); // domino9_fy: bias
+        out[8] = T::of(0.0); // domino9_mz: phi
+        out[9] = T::of(0.0); // domino9_mz: offset
+        out[10] = T::of(0.0); // domino9_mz: bias
+        out[12] = T::of(0.0); // domino10_fx: phi
+        out[13] = T::of(0.0); // domino10_fx: offset
+        out[14] = T::of(0.0); // domino10_fx: bias
+        out[16] = T::of(0.0); // domino10_fy: phi
+        out[17] = T::of(0.0); // domino10_fy: offset
+        out[18] = T::of(0.0); // domino10_fy: bias
+        out[20] = T::of(0.0); // domino10_mz: phi
+        out[21] = T::of(0.0); // domino10_mz: offset
+        out[22] = T::of(0.0); // domino10_mz: bias
+        out[24] = T::of(0.0); // domino11_fx: phi
+        out[25] = T::of(0.0); // domino11_fx: offset
+        out[26] = T::of(0.0); // domino11_fx: bias
+        out[28] = T::of(0.0); // domino11_fy: phi
+        out[29] = T::of(0.0); // domino11_fy: offset
+        out[30] = T::of(0.0); // domino11_fy: bias
+        out[32] = T::of(0.0); // domino11_mz: phi
+        out[33] = T::of(0.0); // domino11_mz: offset
+        out[34] = T::of(0.0); // domino11_mz: bias
+        out[36] = T::of(0.0); // domino12_fx: phi
+        out[37] = T::of(0.0); // domino12_fx: offset
+        out[38] = T::of(0.0); // domino12_fx: bias
+        out[40] = T::of(0.0); // domino12_fy: phi
+        out[41] = T::of(0.0); // domino12_fy: offset
+        out[42] = T::of(0.0); // domino12_fy: bias
+        out[44] = T::of(0.0); // domino12_mz: phi
+        out[45] = T::of(0.0); // domino12_mz: offset
+        out[46] = T::of(0.0); // domino12_mz: bias
+        out[48] = T::of(0.0); // domino13_fx: phi
+        out[49] = T::of(0.0); // domino13_fx: offset
+        out[50] = T::of(0.0); // domino13_fx: bias
+        out[52] = T::of(0.0); // domino13_fy: phi
+        out[53] = T::of(0.0); // domino13_fy: offset
+        out[54] = T::of(0.0); // domino13_fy: bias
+        out[56] = T::of(0.0); // domino13_mz: phi
+        out[57] = T::of(0.0); // domino13_mz: offset
+        out[58] = T::of(0.0); // domino13_mz: bias
+        out[60] = T::of(0.0); // domino14_fx: phi
+        out[61] = T::of(0.0); // domino14_fx: offset
+        out[62] = T::of(0.0); // domino14_fx: bias
+        out[64] = T::of(0.0); // domino14_fy: phi
+        out[65] = T::of(0.0); // domino14_fy: offset
+        out[66] = T::of(0.0); // domino14_fy: bias
+        out[68] = T::of(0.0); // domino14_mz: phi
+        out[69] = T::of(0.0); // domino14_mz: offset
+        out[70] = T::of(0.0); // domino14_mz: bias
+        out[72] = T::of(0.0); // domino15_fx: phi
+        out[73] = T::of(0.0); // domino15_fx: offset
+        out[74] = T::of(0.0); // domino15_fx: bias
+        out[76] = T::of(0.0); // domino15_fy: phi
+        out[77] = T::of(0.0); // domino15_fy: offset
+        out[78] = T::of(0.0); // domino15_fy: bias
+        out[80] = T::of(0.0); // domino15_mz: phi
+        out[81] = T::of(0.0); // domino15_mz: offset
+        out[82] = T::of(0.0); // domino15_mz: bias
+        out[84] = T::of(0.0); // domino16_fx: phi
+        out[85] = T::of(0.0); // domino16_fx: offset
+        out[86] = T::of(0.0); // domino16_fx: bias
+        out[88] = T::of(0.0); // domino16_fy: phi
+        out[89] = T::of(0.0); // domino16_fy: offset
+        out[90] = T::of(0.0); // domino16_fy: bias
+        out[92] = T::of(0.0); // domino16_mz: phi
+        out[93] = T::of(0.0); // domino16_mz: offset
+        out[94] = T::of(0.0); // domino16_mz: bias
+        out[3] = T::of(1.0); // domino9_fx: G[der(x9)]
+        out[7] = T::of(1.0); // domino9_fy: G[der(y9)]
+        out[15] = T::of(1.0); // domino10_fx: G[der(x10)]
+        out[19] = T::of(1.0); // domino10_fy: G[der(y10)]
+        out[27] = T::of(1.0); // domino11_fx: G[der(x11)]
+        out[31] = T::of(1.0); // domino11_fy: G[der(y11)]
+        out[39] = T::of(1.0); // domino12_fx: G[der(x12)]
+        out[43] = T::of(1.0); // domino12_fy: G[der(y12)]
+        out[51] = T::of(1.0); // domino13_fx: G[der(x13)]
+        out[55] = T::of(1.0); // domino13_fy: G[der(y13)]
+        out[63] = T::of(1.0); // domino14_fx: G[der(x14)]
+        out[67] = T::of(1.0); // domino14_fy: G[der(y14)]
+        out[75] = T::of(1.0); // domino15_fx: G[der(x15)]
+        out[79] = T::of(1.0); // domino15_fy: G[der(y15)]
+        out[87] = T::of(1.0); // domino16_fx: G[der(x16)]
+        out[91] = T::of(1.0); // domino16_fy: G[der(y16)]
+        out[11] = T::of(-1.0); // domino9_mz: G[der(lean9)]
+        out[23] = T::of(-1.0); // domino10_mz: G[der(lean10)]
+        out[35] = T::of(-1.0); // domino11_mz: G[der(lean11)]
+        out[47] = T::of(-1.0); // domino12_mz: G[der(lean12)]
+        out[59] = T::of(-1.0); // domino13_mz: G[der(lean13)]
+        out[71] = T::of(-1.0); // domino14_mz: G[der(lean14)]
+        out[83] = T::of(-1.0); // domino15_mz: G[der(lean15)]
+        out[95] = T::of(-1.0); // domino16_mz: G[der(lean16)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_2<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..96]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[72] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[84] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        out[35] = T::of(-1.0);
-        out[47] = T::of(-1.0);
-        out[59] = T::of(-1.0);
-        out[71] = T::of(-1.0);
-        out[83] = T::of(-1.0);
-        out[95] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino17_fx: phi
+        out[1] = T::of(0.0); // domino17_fx: offset
+        out[2] = T::of(0.0); // domino17_fx: bias
+        out[4] = T::of(0.0); // domino17_fy: phi
+        out[5] = T::of(0.0); // domino17_fy: offset
+        out[6] = T::of(0.0); // domino17_fy: bias
+        out[8] = T::of(0.0); // domino17_mz: phi
+        out[9] = T::of(0.0); // domino17_mz: offset
+        out[10] = T::of(0.0); // domino17_mz: bias
+        out[12] = T::of(0.0); // domino18_fx: phi
+        out[13] = T::of(0.0); // domino18_fx: offset
+        out[14] = T::of(0.0); // domino18_fx: bias
+        out[16] = T::of(0.0); // domino18_fy: phi
+        out[17] = T::of(0.0); // domino18_fy: offset
+        out[18] = T::of(0.0); // domino18_fy: bias
+        out[20] = T::of(0.0); // domino18_mz: phi
+        out[21] = T::of(0.0); // domino18_mz: offset
+        out[22] = T::of(0.0); // domino18_mz: bias
+        out[24] = T::of(0.0); // domino19_fx: phi
+        out[25] = T::of(0.0); // domino19_fx: offset
+        out[26] = T::of(0.0); // domino19_fx: bias
+        out[28] = T::of(0.0); // domino19_fy: phi
+        out[29] = T::of(0.0); // domino19_fy: offset
+        out[30] = T::of(0.0); // domino19_fy: bias
+        out[32] = T::of(0.0); // domino19_mz: phi
+        out[33] = T::of(0.0); // domino19_mz: offset
+        out[34] = T::of(0.0); // domino19_mz: bias
+        out[36] = T::of(0.0); // domino20_fx: phi
+        out[37] = T::of(0.0); // domino20_fx: offset
+        out[38] = T::of(0.0); // domino20_fx: bias
+        out[40] = T::of(0.0); // domino20_fy: phi
+        out[41] = T::of(0.0); // domino20_fy: offset
+        out[42] = T::of(0.0); // domino20_fy: bias
+        out[44] = T::of(0.0); // domino20_mz: phi
+        out[45] = T::of(0.0); // domino20_mz: offset
+        out[46] = T::of(0.0); // domino20_mz: bias
+        out[48] = T::of(0.0); // domino21_fx: phi
+        out[49] = T::of(0.0); // domino21_fx: offset
+        out[50] = T::of(0.0); // domino21_fx: bias
+        out[52] = T::of(0.0); // domino21_fy: phi
+        out[53] = T::of(0.0); // domino21_fy: offset
+        out[54] = T::of(0.0); // domino21_fy: bias
+        out[56] = T::of(0.0); // domino21_mz: phi
+        out[57] = T::of(0.0); // domino21_mz: offset
+        out[58] = T::of(0.0); // domino21_mz: bias
+        out[60] = T::of(0.0); // domino22_fx: phi
+        out[61] = T::of(0.0); // domino22_fx: offset
+        out[62] = T::of(0.0); // domino22_fx: bias
+        out[64] = T::of(0.0); // domino22_fy: phi
+        out[65] = T::of(0.0); // domino22_fy: offset
+        out[66] = T::of(0.0); // domino22_fy: bias
+        out[68] = T::of(0.0); // domino22_mz: phi
+        out[69] = T::of(0.0); // domino22_mz: offset
+        out[70] = T::of(0.0); // domino22_mz: bias
+        out[72] = T::of(0.0); // domino23_fx: phi
+        out[73] = T::of(0.0); // domino23_fx: offset
+        out[74] = T::of(0.0); // domino23_fx: bias
+        out[76] = T::of(0.0); // domino23_fy: phi
+        out[77] = T::of(0.0); // domino23_fy: offset
+        out[78] = T::of(0.0); // domino23_fy: bias
+        out[80] = T::of(0.0); // domino23_mz: phi
+        out[81] = T::of(0.0); // domino23_mz: offset
+        out[82] = T::of(0.0); // domino23_mz: bias
+        out[84] = T::of(0.0); // domino24_fx: phi
+        out[85] = T::of(0.0); // domino24_fx: offset
+        out[86] = T::of(0.0); // domino24_fx: bias
+        out[88] = T::of(0.0); // domino24_fy: phi
+        out[89] = T::of(0.0); // domino24_fy: offset
+        out[90] = T::of(0.0); // domino24_fy: bias
+        out[92] = T::of(0.0); // domino24_mz: phi
+        out[93] = T::of(0.0); // domino24_mz: offset
+        out[94] = T::of(0.0); // domino24_mz: bias
+        out[3] = T::of(1.0); // domino17_fx: G[der(x17)]
+        out[7] = T::of(1.0); // domino17_fy: G[der(y17)]
+        out[15] = T::of(1.0); // domino18_fx: G[der(x18)]
+        out[19] = T::of(1.0); // domino18_fy: G[der(y18)]
+        out[27] = T::of(1.0); // domino19_fx: G[der(x19)]
+        out[31] = T::of(1.0); // domino19_fy: G[der(y19)]
+        out[39] = T::of(1.0); // domino20_fx: G[der(x20)]
+        out[43] = T::of(1.0); // domino20_fy: G[der(y20)]
+        out[51] = T::of(1.0); // domino21_fx: G[der(x21)]
+        out[55] = T::of(1.0); // domino21_fy: G[der(y21)]
+        out[63] = T::of(1.0); // domino22_fx: G[der(x22)]
+        out[67] = T::of(1.0); // domino22_fy: G[der(y22)]
+        out[75] = T::of(1.0); // domino23_fx: G[der(x23)]
+        out[79] = T::of(1.0); // domino23_fy: G[der(y23)]
+        out[87] = T::of(1.0); // domino24_fx: G[der(x24)]
+        out[91] = T::of(1.0); // domino24_fy: G[der(y24)]
+        out[11] = T::of(-1.0); // domino17_mz: G[der(lean17)]
+        out[23] = T::of(-1.0); // domino18_mz: G[der(lean18)]
+        out[35] = T::of(-1.0); // domino19_mz: G[der(lean19)]
+        out[47] = T::of(-1.0); // domino20_mz: G[der(lean20)]
+        out[59] = T::of(-1.0); // domino21_mz: G[der(lean21)]
+        out[71] = T::of(-1.0); // domino22_mz: G[der(lean22)]
+        out[83] = T::of(-1.0); // domino23_mz: G[der(lean23)]
+        out[95] = T::of(-1.0); // domino24_mz: G[der(lean24)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_3<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..96]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[72] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[84] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        out[35] = T::of(-1.0);
-        out[47] = T::of(-1.0);
-        out[59] = T::of(-1.0);
-        out[71] = T::of(-1.0);
-        out[83] = T::of(-1.0);
-        out[95] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino25_fx: phi
+        out[1] = T::of(0.0); // domino25_fx: offset
+        out[2] = T::of(0.0); // domino25_fx: bias
+        out[4] = T::of(0.0); // domino25_fy: phi
+        out[5] = T::of(0.0); // domino25_fy: offset
+        out[6] = T::of(0.0); // domino25_fy: bias
+        out[8] = T::of(0.0); // domino25_mz: phi
+        out[9] = T::of(0.0); // domino25_mz: offset
+        out[10] = T::of(0.0); // domino25_mz: bias
+        out[12] = T::of(0.0); // domino26_fx: phi
+        out[13] = T::of(0.0); // domino26_fx: offset
+        out[14] = T::of(0.0); // domino26_fx: bias
+        out[16] = T::of(0.0); // domino26_fy: phi
+        out[17] = T::of(0.0); // domino26_fy: offset
+        out[18] = T::of(0.0); // domino26_fy: bias
+        out[20] = T::of(0.0); // domino26_mz: phi
+        out[21] = T::of(0.0); // domino26_mz: offset
+        out[22] = T::of(0.0); // domino26_mz: bias
+        out[24] = T::of(0.0); // domino27_fx: phi
+        out[25] = T::of(0.0); // domino27_fx: offset
+        out[26] = T::of(0.0); // domino27_fx: bias
+        out[28] = T::of(0.0); // domino27_fy: phi
+        out[29] = T::of(0.0); // domino27_fy: offset
+        out[30] = T::of(0.0); // domino27_fy: bias
+        out[32] = T::of(0.0); // domino27_mz: phi
+        out[33] = T::of(0.0); // domino27_mz: offset
+        out[34] = T::of(0.0); // domino27_mz: bias
+        out[36] = T::of(0.0); // domino28_fx: phi
+        out[37] = T::of(0.0); // domino28_fx: offset
+        out[38] = T::of(0.0); // domino28_fx: bias
+        out[40] = T::of(0.0); // domino28_fy: phi
+        out[41] = T::of(0.0); // domino28_fy: offset
+        out[42] = T::of(0.0); // domino28_fy: bias
+        out[44] = T::of(0.0); // domino28_mz: phi
+        out[45] = T::of(0.0); // domino28_mz: offset
+        out[46] = T::of(0.0); // domino28_mz: bias
+        out[48] = T::of(0.0); // domino29_fx: phi
+        out[49] = T::of(0.0); // domino29_fx: offset
+        out[50] = T::of(0.0); // domino29_fx: bias
+        out[52] = T::of(0.0); // domino29_fy: phi
+        out[53] = T::of(0.0); // domino29_fy: offset
+        out[54] = T::of(0.0); // domino29_fy: bias
+        out[56] = T::of(0.0); // domino29_mz: phi
+        out[57] = T::of(0.0); // domino29_mz: offset
+        out[58] = T::of(0.0); // domino29_mz: bias
+        out[60] = T::of(0.0); // domino30_fx: phi
+        out[61] = T::of(0.0); // domino30_fx: offset
+        out[62] = T::of(0.0); // domino30_fx: bias
+        out[64] = T::of(0.0); // domino30_fy: phi
+        out[65] = T::of(0.0); // domino30_fy: offset
+        out[66] = T::of(0.0); // domino30_fy: bias
+        out[68] = T::of(0.0); // domino30_mz: phi
+        out[69] = T::of(0.0); // domino30_mz: offset
+        out[70] = T::of(0.0); // domino30_mz: bias
+        out[72] = T::of(0.0); // domino31_fx: phi
+        out[73] = T::of(0.0); // domino31_fx: offset
+        out[74] = T::of(0.0); // domino31_fx: bias
+        out[76] = T::of(0.0); // domino31_fy: phi
+        out[77] = T::of(0.0); // domino31_fy: offset
+        out[78] = T::of(0.0); // domino31_fy: bias
+        out[80] = T::of(0.0); // domino31_mz: phi
+        out[81] = T::of(0.0); // domino31_mz: offset
+        out[82] = T::of(0.0); // domino31_mz: bias
+        out[84] = T::of(0.0); // domino32_fx: phi
+        out[85] = T::of(0.0); // domino32_fx: offset
+        out[86] = T::of(0.0); // domino32_fx: bias
+        out[88] = T::of(0.0); // domino32_fy: phi
+        out[89] = T::of(0.0); // domino32_fy: offset
+        out[90] = T::of(0.0); // domino32_fy: bias
+        out[92] = T::of(0.0); // domino32_mz: phi
+        out[93] = T::of(0.0); // domino32_mz: offset
+        out[94] = T::of(0.0); // domino32_mz: bias
+        out[3] = T::of(1.0); // domino25_fx: G[der(x25)]
+        out[7] = T::of(1.0); // domino25_fy: G[der(y25)]
+        out[15] = T::of(1.0); // domino26_fx: G[der(x26)]
+        out[19] = T::of(1.0); // domino26_fy: G[der(y26)]
+        out[27] = T::of(1.0); // domino27_fx: G[der(x27)]
+        out[31] = T::of(1.0); // domino27_fy: G[der(y27)]
+        out[39] = T::of(1.0); // domino28_fx: G[der(x28)]
+        out[43] = T::of(1.0); // domino28_fy: G[der(y28)]
+        out[51] = T::of(1.0); // domino29_fx: G[der(x29)]
+        out[55] = T::of(1.0); // domino29_fy: G[der(y29)]
+        out[63] = T::of(1.0); // domino30_fx: G[der(x30)]
+        out[67] = T::of(1.0); // domino30_fy: G[der(y30)]
+        out[75] = T::of(1.0); // domino31_fx: G[der(x31)]
+        out[79] = T::of(1.0); // domino31_fy: G[der(y31)]
+        out[87] = T::of(1.0); // domino32_fx: G[der(x32)]
+        out[91] = T::of(1.0); // domino32_fy: G[der(y32)]
+        out[11] = T::of(-1.0); // domino25_mz: G[der(lean25)]
+        out[23] = T::of(-1.0); // domino26_mz: G[der(lean26)]
+        out[35] = T::of(-1.0); // domino27_mz: G[der(lean27)]
+        out[47] = T::of(-1.0); // domino28_mz: G[der(lean28)]
+        out[59] = T::of(-1.0); // domino29_mz: G[der(lean29)]
+        out[71] = T::of(-1.0); // domino30_mz: G[der(lean30)]
+        out[83] = T::of(-1.0); // domino31_mz: G[der(lean31)]
+        out[95] = T::of(-1.0); // domino32_mz: G[der(lean32)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_4<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..96]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[72] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[84] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        out[35] = T::of(-1.0);
-        out[47] = T::of(-1.0);
-        out[59] = T::of(-1.0);
-        out[71] = T::of(-1.0);
-        out[83] = T::of(-1.0);
-        out[95] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino33_fx: phi
+        out[1] = T::of(0.0); // domino33_fx: offset
+        out[2] = T::of(0.0); // domino33_fx: bias
+        out[4] = T::of(0.0); // domino33_fy: phi
+        out[5] = T::of(0.0); // domino33_fy: offset
+        out[6] = T::of(0.0); // domino33_fy: bias
+        out[8] = T::of(0.0); // domino33_mz: phi
+        out[9] = T::of(0.0); // domino33_mz: offset
+        out[10] = T::of(0.0); // domino33_mz: bias
+        out[12] = T::of(0.0); // domino34_fx: phi
+        out[13] = T::of(0.0); // domino34_fx: offset
+        out[14] = T::of(0.0); // domino34_fx: bias
+        out[16] = T::of(0.0); // domino34_fy: phi
+        out[17] = T::of(0.0); // domino34_fy: offset
+        out[18] = T::of(0.0); // domino34_fy: bias
+        out[20] = T::of(0.0); // domino34_mz: phi
+        out[21] = T::of(0.0); // domino34_mz: offset
+        out[22] = T::of(0.0); // domino34_mz: bias
+        out[24] = T::of(0.0); // domino35_fx: phi
+        out[25] = T::of(0.0); // domino35_fx: offset
+        out[26] = T::of(0.0); // domino35_fx: bias
+        out[28] = T::of(0.0); // domino35_fy: phi
+        out[29] = T::of(0.0); // domino35_fy: offset
+        out[30] = T::of(0.0); // domino35_fy: bias
+        out[32] = T::of(0.0); // domino35_mz: phi
+        out[33] = T::of(0.0); // domino35_mz: offset
+        out[34] = T::of(0.0); // domino35_mz: bias
+        out[36] = T::of(0.0); // domino36_fx: phi
+        out[37] = T::of(0.0); // domino36_fx: offset
+        out[38] = T::of(0.0); // domino36_fx: bias
+        out[40] = T::of(0.0); // domino36_fy: phi
+        out[41] = T::of(0.0); // domino36_fy: offset
+        out[42] = T::of(0.0); // domino36_fy: bias
+        out[44] = T::of(0.0); // domino36_mz: phi
+        out[45] = T::of(0.0); // domino36_mz: offset
+        out[46] = T::of(0.0); // domino36_mz: bias
+        out[48] = T::of(0.0); // domino37_fx: phi
+        out[49] = T::of(0.0); // domino37_fx: offset
+        out[50] = T::of(0.0); // domino37_fx: bias
+        out[52] = T::of(0.0); // domino37_fy: phi
+        out[53] = T::of(0.0); // domino37_fy: offset
+        out[54] = T::of(0.0); // domino37_fy: bias
+        out[56] = T::of(0.0); // domino37_mz: phi
+        out[57] = T::of(0.0); // domino37_mz: offset
+        out[58] = T::of(0.0); // domino37_mz: bias
+        out[60] = T::of(0.0); // domino38_fx: phi
+        out[61] = T::of(0.0); // domino38_fx: offset
+        out[62] = T::of(0.0); // domino38_fx: bias
+        out[64] = T::of(0.0); // domino38_fy: phi
+        out[65] = T::of(0.0); // domino38_fy: offset
+        out[66] = T::of(0.0); // domino38_fy: bias
+        out[68] = T::of(0.0); // domino38_mz: phi
+        out[69] = T::of(0.0); // domino38_mz: offset
+        out[70] = T::of(0.0); // domino38_mz: bias
+        out[72] = T::of(0.0); // domino39_fx: phi
+        out[73] = T::of(0.0); // domino39_fx: offset
+        out[74] = T::of(0.0); // domino39_fx: bias
+        out[76] = T::of(0.0); // domino39_fy: phi
+        out[77] = T::of(0.0); // domino39_fy: offset
+        out[78] = T::of(0.0); // domino39_fy: bias
+        out[80] = T::of(0.0); // domino39_mz: phi
+        out[81] = T::of(0.0); // domino39_mz: offset
+        out[82] = T::of(0.0); // domino39_mz: bias
+        out[84] = T::of(0.0); // domino40_fx: phi
+        out[85] = T::of(0.0); // domino40_fx: offset
+        out[86] = T::of(0.0); // domino40_fx: bias
+        out[88] = T::of(0.0); // domino40_fy: phi
+        out[89] = T::of(0.0); // domino40_fy: offset
+        out[90] = T::of(0.0); // domino40_fy: bias
+        out[92] = T::of(0.0); // domino40_mz: phi
+        out[93] = T::of(0.0); // domino40_mz: offset
+        out[94] = T::of(0.0); // domino40_mz: bias
+        out[3] = T::of(1.0); // domino33_fx: G[der(x33)]
+        out[7] = T::of(1.0); // domino33_fy: G[der(y33)]
+        out[15] = T::of(1.0); // domino34_fx: G[der(x34)]
+        out[19] = T::of(1.0); // domino34_fy: G[der(y34)]
+        out[27] = T::of(1.0); // domino35_fx: G[der(x35)]
+        out[31] = T::of(1.0); // domino35_fy: G[der(y35)]
+        out[39] = T::of(1.0); // domino36_fx: G[der(x36)]
+        out[43] = T::of(1.0); // domino36_fy: G[der(y36)]
+        out[51] = T::of(1.0); // domino37_fx: G[der(x37)]
+        out[55] = T::of(1.0); // domino37_fy: G[der(y37)]
+        out[63] = T::of(1.0); // domino38_fx: G[der(x38)]
+        out[67] = T::of(1.0); // domino38_fy: G[der(y38)]
+        out[75] = T::of(1.0); // domino39_fx: G[der(x39)]
+        out[79] = T::of(1.0); // domino39_fy: G[der(y39)]
+        out[87] = T::of(1.0); // domino40_fx: G[der(x40)]
+        out[91] = T::of(1.0); // domino40_fy: G[der(y40)]
+        out[11] = T::of(-1.0); // domino33_mz: G[der(lean33)]
+        out[23] = T::of(-1.0); // domino34_mz: G[der(lean34)]
+        out[35] = T::of(-1.0); // domino35_mz: G[der(lean35)]
+        out[47] = T::of(-1.0); // domino36_mz: G[der(lean36)]
+        out[59] = T::of(-1.0); // domino37_mz: G[der(lean37)]
+        out[71] = T::of(-1.0); // domino38_mz: G[der(lean38)]
+        out[83] = T::of(-1.0); // domino39_mz: G[der(lean39)]
+        out[95] = T::of(-1.0); // domino40_mz: G[der(lean40)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_5<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..96]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[72] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[84] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        out[35] = T::of(-1.0);
-        out[47] = T::of(-1.0);
-        out[59] = T::of(-1.0);
-        out[71] = T::of(-1.0);
-        out[83] = T::of(-1.0);
-        out[95] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino41_fx: phi
+        out[1] = T::of(0.0); // domino41_fx: offset
+        out[2] = T::of(0.0); // domino41_fx: bias
+        out[4] = T::of(0.0); // domino41_fy: phi
+        out[5] = T::of(0.0); // domino41_fy: offset
+        out[6] = T::of(0.0); // domino41_fy: bias
+        out[8] = T::of(0.0); // domino41_mz: phi
+        out[9] = T::of(0.0); // domino41_mz: offset
+        out[10] = T::of(0.0); // domino41_mz: bias
+        out[12] = T::of(0.0); // domino42_fx: phi
+        out[13] = T::of(0.0); // domino42_fx: offset
+        out[14] = T::of(0.0); // domino42_fx: bias
+        out[16] = T::of(0.0); // domino42_fy: phi
+        out[17] = T::of(0.0); // domino42_fy: offset
+        out[18] = T::of(0.0); // domino42_fy: bias
+        out[20] = T::of(0.0); // domino42_mz: phi
+        out[21] = T::of(0.0); // domino42_mz: offset
+        out[22] = T::of(0.0); // domino42_mz: bias
+        out[24] = T::of(0.0); // domino43_fx: phi
+        out[25] = T::of(0.0); // domino43_fx: offset
+        out[26] = T::of(0.0); // domino43_fx: bias
+        out[28] = T::of(0.0); // domino43_fy: phi
+        out[29] = T::of(0.0); // domino43_fy: offset
+        out[30] = T::of(0.0); // domino43_fy: bias
+        out[32] = T::of(0.0); // domino43_mz: phi
+        out[33] = T::of(0.0); // domino43_mz: offset
+        out[34] = T::of(0.0); // domino43_mz: bias
+        out[36] = T::of(0.0); // domino44_fx: phi
+        out[37] = T::of(0.0); // domino44_fx: offset
+        out[38] = T::of(0.0); // domino44_fx: bias
+        out[40] = T::of(0.0); // domino44_fy: phi
+        out[41] = T::of(0.0); // domino44_fy: offset
+        out[42] = T::of(0.0); // domino44_fy: bias
+        out[44] = T::of(0.0); // domino44_mz: phi
+        out[45] = T::of(0.0); // domino44_mz: offset
+        out[46] = T::of(0.0); // domino44_mz: bias
+        out[48] = T::of(0.0); // domino45_fx: phi
+        out[49] = T::of(0.0); // domino45_fx: offset
+        out[50] = T::of(0.0); // domino45_fx: bias
+        out[52] = T::of(0.0); // domino45_fy: phi
+        out[53] = T::of(0.0); // domino45_fy: offset
+        out[54] = T::of(0.0); // domino45_fy: bias
+        out[56] = T::of(0.0); // domino45_mz: phi
+        out[57] = T::of(0.0); // domino45_mz: offset
+        out[58] = T::of(0.0); // domino45_mz: bias
+        out[60] = T::of(0.0); // domino46_fx: phi
+        out[61] = T::of(0.0); // domino46_fx: offset
+        out[62] = T::of(0.0); // domino46_fx: bias
+        out[64] = T::of(0.0); // domino46_fy: phi
+        out[65] = T::of(0.0); // domino46_fy: offset
+        out[66] = T::of(0.0); // domino46_fy: bias
+        out[68] = T::of(0.0); // domino46_mz: phi
+        out[69] = T::of(0.0); // domino46_mz: offset
+        out[70] = T::of(0.0); // domino46_mz: bias
+        out[72] = T::of(0.0); // domino47_fx: phi
+        out[73] = T::of(0.0); // domino47_fx: offset
+        out[74] = T::of(0.0); // domino47_fx: bias
+        out[76] = T::of(0.0); // domino47_fy: phi
+        out[77] = T::of(0.0); // domino47_fy: offset
+        out[78] = T::of(0.0); // domino47_fy: bias
+        out[80] = T::of(0.0); // domino47_mz: phi
+        out[81] = T::of(0.0); // domino47_mz: offset
+        out[82] = T::of(0.0); // domino47_mz: bias
+        out[84] = T::of(0.0); // domino48_fx: phi
+        out[85] = T::of(0.0); // domino48_fx: offset
+        out[86] = T::of(0.0); // domino48_fx: bias
+        out[88] = T::of(0.0); // domino48_fy: phi
+        out[89] = T::of(0.0); // domino48_fy: offset
+        out[90] = T::of(0.0); // domino48_fy: bias
+        out[92] = T::of(0.0); // domino48_mz: phi
+        out[93] = T::of(0.0); // domino48_mz: offset
+        out[94] = T::of(0.0); // domino48_mz: bias
+        out[3] = T::of(1.0); // domino41_fx: G[der(x41)]
+        out[7] = T::of(1.0); // domino41_fy: G[der(y41)]
+        out[15] = T::of(1.0); // domino42_fx: G[der(x42)]
+        out[19] = T::of(1.0); // domino42_fy: G[der(y42)]
+        out[27] = T::of(1.0); // domino43_fx: G[der(x43)]
+        out[31] = T::of(1.0); // domino43_fy: G[der(y43)]
+        out[39] = T::of(1.0); // domino44_fx: G[der(x44)]
+        out[43] = T::of(1.0); // domino44_fy: G[der(y44)]
+        out[51] = T::of(1.0); // domino45_fx: G[der(x45)]
+        out[55] = T::of(1.0); // domino45_fy: G[der(y45)]
+        out[63] = T::of(1.0); // domino46_fx: G[der(x46)]
+        out[67] = T::of(1.0); // domino46_fy: G[der(y46)]
+        out[75] = T::of(1.0); // domino47_fx: G[der(x47)]
+        out[79] = T::of(1.0); // domino47_fy: G[der(y47)]
+        out[87] = T::of(1.0); // domino48_fx: G[der(x48)]
+        out[91] = T::of(1.0); // domino48_fy: G[der(y48)]
+        out[11] = T::of(-1.0); // domino41_mz: G[der(lean41)]
+        out[23] = T::of(-1.0); // domino42_mz: G[der(lean42)]
+        out[35] = T::of(-1.0); // domino43_mz: G[der(lean43)]
+        out[47] = T::of(-1.0); // domino44_mz: G[der(lean44)]
+        out[59] = T::of(-1.0); // domino45_mz: G[der(lean45)]
+        out[71] = T::of(-1.0); // domino46_mz: G[der(lean46)]
+        out[83] = T::of(-1.0); // domino47_mz: G[der(lean47)]
+        out[95] = T::of(-1.0); // domino48_mz: G[der(lean48)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
     pub fn rows_6<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..24]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[11] = T::of(-1.0);
-        out[23] = T::of(-1.0);
+        out[0] = T::of(0.0); // domino49_fx: phi
+        out[1] = T::of(0.0); // domino49_fx: offset
+        out[2] = T::of(0.0); // domino49_fx: bias
+        out[4] = T::of(0.0); // domino49_fy: phi
+        out[5] = T::of(0.0); // domino49_fy: offset
+        out[6] = T::of(0.0); // domino49_fy: bias
+        out[8] = T::of(0.0); // domino49_mz: phi
+        out[9] = T::of(0.0); // domino49_mz: offset
+        out[10] = T::of(0.0); // domino49_mz: bias
+        out[12] = T::of(0.0); // domino50_fx: phi
+        out[13] = T::of(0.0); // domino50_fx: offset
+        out[14] = T::of(0.0); // domino50_fx: bias
+        out[16] = T::of(0.0); // domino50_fy: phi
+        out[17] = T::of(0.0); // domino50_fy: offset
+        out[18] = T::of(0.0); // domino50_fy: bias
+        out[20] = T::of(0.0); // domino50_mz: phi
+        out[21] = T::of(0.0); // domino50_mz: offset
+        out[22] = T::of(0.0); // domino50_mz: bias
+        out[3] = T::of(1.0); // domino49_fx: G[der(x49)]
+        out[7] = T::of(1.0); // domino49_fy: G[der(y49)]
+        out[15] = T::of(1.0); // domino50_fx: G[der(x50)]
+        out[19] = T::of(1.0); // domino50_fy: G[der(y50)]
+        out[11] = T::of(-1.0); // domino49_mz: G[der(lean49)]
+        out[23] = T::of(-1.0); // domino50_mz: G[der(lean50)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 549.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1925,116 +1937,166 @@ mod equations {
         let e199 = T::fma(y50_dot, y50_dot, x50_dot * x50_dot);
         let c68 = constants[68]; // 0.01*(height*height/12 + thickness*thickness/12)
         let lean1_dot = inputs[153];
-        let e207 = T::fma(T::of(0.5), lean1_dot * (c68 * lean1_dot), T::of(0.005) * e3);
+        let p_lean1 = c68 * lean1_dot;
+        let e207 = T::fma(T::of(0.5), lean1_dot * p_lean1, T::of(0.005) * e3);
         let lean2_dot = inputs[156];
-        let e212 = T::fma(T::of(0.5), lean2_dot * (c68 * lean2_dot), T::of(0.005) * e7);
+        let p_lean2 = c68 * lean2_dot;
+        let e212 = T::fma(T::of(0.5), lean2_dot * p_lean2, T::of(0.005) * e7);
         let lean3_dot = inputs[159];
-        let e218 = T::fma(T::of(0.5), lean3_dot * (c68 * lean3_dot), T::of(0.005) * e11);
+        let p_lean3 = c68 * lean3_dot;
+        let e218 = T::fma(T::of(0.5), lean3_dot * p_lean3, T::of(0.005) * e11);
         let lean4_dot = inputs[162];
-        let e224 = T::fma(T::of(0.5), lean4_dot * (c68 * lean4_dot), T::of(0.005) * e15);
+        let p_lean4 = c68 * lean4_dot;
+        let e224 = T::fma(T::of(0.5), lean4_dot * p_lean4, T::of(0.005) * e15);
         let lean5_dot = inputs[165];
-        let e230 = T::fma(T::of(0.5), lean5_dot * (c68 * lean5_dot), T::of(0.005) * e19);
+        let p_lean5 = c68 * lean5_dot;
+        let e230 = T::fma(T::of(0.5), lean5_dot * p_lean5, T::of(0.005) * e19);
         let lean6_dot = inputs[168];
-        let e236 = T::fma(T::of(0.5), lean6_dot * (c68 * lean6_dot), T::of(0.005) * e23);
+        let p_lean6 = c68 * lean6_dot;
+        let e236 = T::fma(T::of(0.5), lean6_dot * p_lean6, T::of(0.005) * e23);
         let e237 = e207 + e212 + e218 + e224 + e230 + e236;
         let lean7_dot = inputs[171];
-        let e242 = T::fma(T::of(0.5), lean7_dot * (c68 * lean7_dot), T::of(0.005) * e27);
+        let p_lean7 = c68 * lean7_dot;
+        let e242 = T::fma(T::of(0.5), lean7_dot * p_lean7, T::of(0.005) * e27);
         let lean8_dot = inputs[174];
-        let e248 = T::fma(T::of(0.5), lean8_dot * (c68 * lean8_dot), T::of(0.005) * e31);
+        let p_lean8 = c68 * lean8_dot;
+        let e248 = T::fma(T::of(0.5), lean8_dot * p_lean8, T::of(0.005) * e31);
         let lean9_dot = inputs[177];
-        let e254 = T::fma(T::of(0.5), lean9_dot * (c68 * lean9_dot), T::of(0.005) * e35);
+        let p_lean9 = c68 * lean9_dot;
+        let e254 = T::fma(T::of(0.5), lean9_dot * p_lean9, T::of(0.005) * e35);
         let lean10_dot = inputs[180];
-        let e260 = T::fma(T::of(0.5), lean10_dot * (c68 * lean10_dot), T::of(0.005) * e39);
+        let p_lean10 = c68 * lean10_dot;
+        let e260 = T::fma(T::of(0.5), lean10_dot * p_lean10, T::of(0.005) * e39);
         let lean11_dot = inputs[183];
-        let e266 = T::fma(T::of(0.5), lean11_dot * (c68 * lean11_dot), T::of(0.005) * e43);
+        let p_lean11 = c68 * lean11_dot;
+        let e266 = T::fma(T::of(0.5), lean11_dot * p_lean11, T::of(0.005) * e43);
         let e267 = e237 + e242 + e248 + e254 + e260 + e266;
         let lean12_dot = inputs[186];
-        let e272 = T::fma(T::of(0.5), lean12_dot * (c68 * lean12_dot), T::of(0.005) * e47);
+        let p_lean12 = c68 * lean12_dot;
+        let e272 = T::fma(T::of(0.5), lean12_dot * p_lean12, T::of(0.005) * e47);
         let lean13_dot = inputs[189];
-        let e278 = T::fma(T::of(0.5), lean13_dot * (c68 * lean13_dot), T::of(0.005) * e51);
+        let p_lean13 = c68 * lean13_dot;
+        let e278 = T::fma(T::of(0.5), lean13_dot * p_lean13, T::of(0.005) * e51);
         let lean14_dot = inputs[192];
-        let e284 = T::fma(T::of(0.5), lean14_dot * (c68 * lean14_dot), T::of(0.005) * e55);
+        let p_lean14 = c68 * lean14_dot;
+        let e284 = T::fma(T::of(0.5), lean14_dot * p_lean14, T::of(0.005) * e55);
         let lean15_dot = inputs[195];
-        let e290 = T::fma(T::of(0.5), lean15_dot * (c68 * lean15_dot), T::of(0.005) * e59);
+        let p_lean15 = c68 * lean15_dot;
+        let e290 = T::fma(T::of(0.5), lean15_dot * p_lean15, T::of(0.005) * e59);
         let lean16_dot = inputs[198];
-        let e296 = T::fma(T::of(0.5), lean16_dot * (c68 * lean16_dot), T::of(0.005) * e63);
+        let p_lean16 = c68 * lean16_dot;
+        let e296 = T::fma(T::of(0.5), lean16_dot * p_lean16, T::of(0.005) * e63);
         let e297 = e267 + e272 + e278 + e284 + e290 + e296;
         let lean17_dot = inputs[201];
-        let e302 = T::fma(T::of(0.5), lean17_dot * (c68 * lean17_dot), T::of(0.005) * e67);
+        let p_lean17 = c68 * lean17_dot;
+        let e302 = T::fma(T::of(0.5), lean17_dot * p_lean17, T::of(0.005) * e67);
         let lean18_dot = inputs[204];
-        let e308 = T::fma(T::of(0.5), lean18_dot * (c68 * lean18_dot), T::of(0.005) * e71);
+        let p_lean18 = c68 * lean18_dot;
+        let e308 = T::fma(T::of(0.5), lean18_dot * p_lean18, T::of(0.005) * e71);
         let lean19_dot = inputs[207];
-        let e314 = T::fma(T::of(0.5), lean19_dot * (c68 * lean19_dot), T::of(0.005) * e75);
+        let p_lean19 = c68 * lean19_dot;
+        let e314 = T::fma(T::of(0.5), lean19_dot * p_lean19, T::of(0.005) * e75);
         let lean20_dot = inputs[210];
-        let e320 = T::fma(T::of(0.5), lean20_dot * (c68 * lean20_dot), T::of(0.005) * e79);
+        let p_lean20 = c68 * lean20_dot;
+        let e320 = T::fma(T::of(0.5), lean20_dot * p_lean20, T::of(0.005) * e79);
         let lean21_dot = inputs[213];
-        let e326 = T::fma(T::of(0.5), lean21_dot * (c68 * lean21_dot), T::of(0.005) * e83);
+        let p_lean21 = c68 * lean21_dot;
+        let e326 = T::fma(T::of(0.5), lean21_dot * p_lean21, T::of(0.005) * e83);
         let e327 = e297 + e302 + e308 + e314 + e320 + e326;
         let lean22_dot = inputs[216];
-        let e332 = T::fma(T::of(0.5), lean22_dot * (c68 * lean22_dot), T::of(0.005) * e87);
+        let p_lean22 = c68 * lean22_dot;
+        let e332 = T::fma(T::of(0.5), lean22_dot * p_lean22, T::of(0.005) * e87);
         let lean23_dot = inputs[219];
-        let e338 = T::fma(T::of(0.5), lean23_dot * (c68 * lean23_dot), T::of(0.005) * e91);
+        let p_lean23 = c68 * lean23_dot;
+        let e338 = T::fma(T::of(0.5), lean23_dot * p_lean23, T::of(0.005) * e91);
         let lean24_dot = inputs[222];
-        let e344 = T::fma(T::of(0.5), lean24_dot * (c68 * lean24_dot), T::of(0.005) * e95);
+        let p_lean24 = c68 * lean24_dot;
+        let e344 = T::fma(T::of(0.5), lean24_dot * p_lean24, T::of(0.005) * e95);
         let lean25_dot = inputs[225];
-        let e350 = T::fma(T::of(0.5), lean25_dot * (c68 * lean25_dot), T::of(0.005) * e99);
+        let p_lean25 = c68 * lean25_dot;
+        let e350 = T::fma(T::of(0.5), lean25_dot * p_lean25, T::of(0.005) * e99);
         let lean26_dot = inputs[228];
-        let e356 = T::fma(T::of(0.5), lean26_dot * (c68 * lean26_dot), T::of(0.005) * e103);
+        let p_lean26 = c68 * lean26_dot;
+        let e356 = T::fma(T::of(0.5), lean26_dot * p_lean26, T::of(0.005) * e103);
         let e357 = e327 + e332 + e338 + e344 + e350 + e356;
         let lean27_dot = inputs[231];
-        let e362 = T::fma(T::of(0.5), lean27_dot * (c68 * lean27_dot), T::of(0.005) * e107);
+        let p_lean27 = c68 * lean27_dot;
+        let e362 = T::fma(T::of(0.5), lean27_dot * p_lean27, T::of(0.005) * e107);
         let lean28_dot = inputs[234];
-        let e368 = T::fma(T::of(0.5), lean28_dot * (c68 * lean28_dot), T::of(0.005) * e111);
+        let p_lean28 = c68 * lean28_dot;
+        let e368 = T::fma(T::of(0.5), lean28_dot * p_lean28, T::of(0.005) * e111);
         let lean29_dot = inputs[237];
-        let e374 = T::fma(T::of(0.5), lean29_dot * (c68 * lean29_dot), T::of(0.005) * e115);
+        let p_lean29 = c68 * lean29_dot;
+        let e374 = T::fma(T::of(0.5), lean29_dot * p_lean29, T::of(0.005) * e115);
         let lean30_dot = inputs[240];
-        let e380 = T::fma(T::of(0.5), lean30_dot * (c68 * lean30_dot), T::of(0.005) * e119);
+        let p_lean30 = c68 * lean30_dot;
+        let e380 = T::fma(T::of(0.5), lean30_dot * p_lean30, T::of(0.005) * e119);
         let lean31_dot = inputs[243];
-        let e386 = T::fma(T::of(0.5), lean31_dot * (c68 * lean31_dot), T::of(0.005) * e123);
+        let p_lean31 = c68 * lean31_dot;
+        let e386 = T::fma(T::of(0.5), lean31_dot * p_lean31, T::of(0.005) * e123);
         let e387 = e357 + e362 + e368 + e374 + e380 + e386;
         let lean32_dot = inputs[246];
-        let e392 = T::fma(T::of(0.5), lean32_dot * (c68 * lean32_dot), T::of(0.005) * e127);
+        let p_lean32 = c68 * lean32_dot;
+        let e392 = T::fma(T::of(0.5), lean32_dot * p_lean32, T::of(0.005) * e127);
         let lean33_dot = inputs[249];
-        let e398 = T::fma(T::of(0.5), lean33_dot * (c68 * lean33_dot), T::of(0.005) * e131);
+        let p_lean33 = c68 * lean33_dot;
+        let e398 = T::fma(T::of(0.5), lean33_dot * p_lean33, T::of(0.005) * e131);
         let lean34_dot = inputs[252];
-        let e404 = T::fma(T::of(0.5), lean34_dot * (c68 * lean34_dot), T::of(0.005) * e135);
+        let p_lean34 = c68 * lean34_dot;
+        let e404 = T::fma(T::of(0.5), lean34_dot * p_lean34, T::of(0.005) * e135);
         let lean35_dot = inputs[255];
-        let e410 = T::fma(T::of(0.5), lean35_dot * (c68 * lean35_dot), T::of(0.005) * e139);
+        let p_lean35 = c68 * lean35_dot;
+        let e410 = T::fma(T::of(0.5), lean35_dot * p_lean35, T::of(0.005) * e139);
         let lean36_dot = inputs[258];
-        let e416 = T::fma(T::of(0.5), lean36_dot * (c68 * lean36_dot), T::of(0.005) * e143);
+        let p_lean36 = c68 * lean36_dot;
+        let e416 = T::fma(T::of(0.5), lean36_dot * p_lean36, T::of(0.005) * e143);
         let e417 = e387 + e392 + e398 + e404 + e410 + e416;
         let lean37_dot = inputs[261];
-        let e422 = T::fma(T::of(0.5), lean37_dot * (c68 * lean37_dot), T::of(0.005) * e147);
+        let p_lean37 = c68 * lean37_dot;
+        let e422 = T::fma(T::of(0.5), lean37_dot * p_lean37, T::of(0.005) * e147);
         let lean38_dot = inputs[264];
-        let e428 = T::fma(T::of(0.5), lean38_dot * (c68 * lean38_dot), T::of(0.005) * e151);
+        let p_lean38 = c68 * lean38_dot;
+        let e428 = T::fma(T::of(0.5), lean38_dot * p_lean38, T::of(0.005) * e151);
         let lean39_dot = inputs[267];
-        let e434 = T::fma(T::of(0.5), lean39_dot * (c68 * lean39_dot), T::of(0.005) * e155);
+        let p_lean39 = c68 * lean39_dot;
+        let e434 = T::fma(T::of(0.5), lean39_dot * p_lean39, T::of(0.005) * e155);
         let lean40_dot = inputs[270];
-        let e440 = T::fma(T::of(0.5), lean40_dot * (c68 * lean40_dot), T::of(0.005) * e159);
+        let p_lean40 = c68 * lean40_dot;
+        let e440 = T::fma(T::of(0.5), lean40_dot * p_lean40, T::of(0.005) * e159);
         let lean41_dot = inputs[273];
-        let e446 = T::fma(T::of(0.5), lean41_dot * (c68 * lean41_dot), T::of(0.005) * e163);
+        let p_lean41 = c68 * lean41_dot;
+        let e446 = T::fma(T::of(0.5), lean41_dot * p_lean41, T::of(0.005) * e163);
         let e447 = e417 + e422 + e428 + e434 + e440 + e446;
         let lean42_dot = inputs[276];
-        let e452 = T::fma(T::of(0.5), lean42_dot * (c68 * lean42_dot), T::of(0.005) * e167);
+        let p_lean42 = c68 * lean42_dot;
+        let e452 = T::fma(T::of(0.5), lean42_dot * p_lean42, T::of(0.005) * e167);
         let lean43_dot = inputs[279];
-        let e458 = T::fma(T::of(0.5), lean43_dot * (c68 * lean43_dot), T::of(0.005) * e171);
+        let p_lean43 = c68 * lean43_dot;
+        let e458 = T::fma(T::of(0.5), lean43_dot * p_lean43, T::of(0.005) * e171);
         let lean44_dot = inputs[282];
-        let e464 = T::fma(T::of(0.5), lean44_dot * (c68 * lean44_dot), T::of(0.005) * e175);
+        let p_lean44 = c68 * lean44_dot;
+        let e464 = T::fma(T::of(0.5), lean44_dot * p_lean44, T::of(0.005) * e175);
         let lean45_dot = inputs[285];
-        let e470 = T::fma(T::of(0.5), lean45_dot * (c68 * lean45_dot), T::of(0.005) * e179);
+        let p_lean45 = c68 * lean45_dot;
+        let e470 = T::fma(T::of(0.5), lean45_dot * p_lean45, T::of(0.005) * e179);
         let lean46_dot = inputs[288];
-        let e476 = T::fma(T::of(0.5), lean46_dot * (c68 * lean46_dot), T::of(0.005) * e183);
+        let p_lean46 = c68 * lean46_dot;
+        let e476 = T::fma(T::of(0.5), lean46_dot * p_lean46, T::of(0.005) * e183);
         let e477 = e447 + e452 + e458 + e464 + e470 + e476;
         let lean47_dot = inputs[291];
-        let e482 = T::fma(T::of(0.5), lean47_dot * (c68 * lean47_dot), T::of(0.005) * e187);
+        let p_lean47 = c68 * lean47_dot;
+        let e482 = T::fma(T::of(0.5), lean47_dot * p_lean47, T::of(0.005) * e187);
         let lean48_dot = inputs[294];
-        let e488 = T::fma(T::of(0.5), lean48_dot * (c68 * lean48_dot), T::of(0.005) * e191);
+        let p_lean48 = c68 * lean48_dot;
+        let e488 = T::fma(T::of(0.5), lean48_dot * p_lean48, T::of(0.005) * e191);
         let lean49_dot = inputs[297];
-        let e494 = T::fma(T::of(0.5), lean49_dot * (c68 * lean49_dot), T::of(0.005) * e195);
+        let p_lean49 = c68 * lean49_dot;
+        let e494 = T::fma(T::of(0.5), lean49_dot * p_lean49, T::of(0.005) * e195);
         let lean50_dot = inputs[300];
-        let e500 = T::fma(T::of(0.5), lean50_dot * (c68 * lean50_dot), T::of(0.005) * e199);
-        let e501 = e477 + e482 + e488 + e494 + e500;
-        out[0] = e501; // energy.kinetic
+        let p_lean50 = c68 * lean50_dot;
+        let e500 = T::fma(T::of(0.5), lean50_dot * p_lean50, T::of(0.005) * e199);
+        let kinetic_energy = e477 + e482 + e488 + e494 + e500;
+        out[0] = kinetic_energy; // energy.kinetic
         let y1 = inputs[2];
         let y2 = inputs[5];
         let e506 = T::fma(T::of(0.0981), y2, T::of(0.0981) * y1);
@@ -2109,320 +2171,471 @@ mod equations {
         let e598 = T::fma(T::of(0.0981), y48, T::fma(T::of(0.0981), y47, e594));
         let y49 = inputs[146];
         let y50 = inputs[149];
-        let e602 = T::fma(T::of(0.0981), y50, T::fma(T::of(0.0981), y49, e598));
-        out[1] = e602; // energy.potential
-        out[2] = e501 + e602; // energy.total
+        let potential_energy = T::fma(T::of(0.0981), y50, T::fma(T::of(0.0981), y49, e598));
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 150.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..301], &constants[..69], &mut out[..150]);
         let c68 = constants[68]; // 0.01*(height*height/12 + thickness*thickness/12)
         let lean1_dot = inputs[153];
-        out[2] = c68 * lean1_dot; // ∂L/∂der(lean1)
+        let p_lean1 = c68 * lean1_dot;
+        out[2] = p_lean1; // ∂L/∂der(lean1)
         let lean2_dot = inputs[156];
-        out[5] = c68 * lean2_dot; // ∂L/∂der(lean2)
+        let p_lean2 = c68 * lean2_dot;
+        out[5] = p_lean2; // ∂L/∂der(lean2)
         let lean3_dot = inputs[159];
-        out[8] = c68 * lean3_dot; // ∂L/∂der(lean3)
+        let p_lean3 = c68 * lean3_dot;
+        out[8] = p_lean3; // ∂L/∂der(lean3)
         let lean4_dot = inputs[162];
-        out[11] = c68 * lean4_dot; // ∂L/∂der(lean4)
+        let p_lean4 = c68 * lean4_dot;
+        out[11] = p_lean4; // ∂L/∂der(lean4)
         let lean5_dot = inputs[165];
-        out[14] = c68 * lean5_dot; // ∂L/∂der(lean5)
+        let p_lean5 = c68 * lean5_dot;
+        out[14] = p_lean5; // ∂L/∂der(lean5)
         let lean6_dot = inputs[168];
-        out[17] = c68 * lean6_dot; // ∂L/∂der(lean6)
+        let p_lean6 = c68 * lean6_dot;
+        out[17] = p_lean6; // ∂L/∂der(lean6)
         let lean7_dot = inputs[171];
-        out[20] = c68 * lean7_dot; // ∂L/∂der(lean7)
+        let p_lean7 = c68 * lean7_dot;
+        out[20] = p_lean7; // ∂L/∂der(lean7)
         let lean8_dot = inputs[174];
-        out[23] = c68 * lean8_dot; // ∂L/∂der(lean8)
+        let p_lean8 = c68 * lean8_dot;
+        out[23] = p_lean8; // ∂L/∂der(lean8)
         let lean9_dot = inputs[177];
-        out[26] = c68 * lean9_dot; // ∂L/∂der(lean9)
+        let p_lean9 = c68 * lean9_dot;
+        out[26] = p_lean9; // ∂L/∂der(lean9)
         let lean10_dot = inputs[180];
-        out[29] = c68 * lean10_dot; // ∂L/∂der(lean10)
+        let p_lean10 = c68 * lean10_dot;
+        out[29] = p_lean10; // ∂L/∂der(lean10)
         let lean11_dot = inputs[183];
-        out[32] = c68 * lean11_dot; // ∂L/∂der(lean11)
+        let p_lean11 = c68 * lean11_dot;
+        out[32] = p_lean11; // ∂L/∂der(lean11)
         let lean12_dot = inputs[186];
-        out[35] = c68 * lean12_dot; // ∂L/∂der(lean12)
+        let p_lean12 = c68 * lean12_dot;
+        out[35] = p_lean12; // ∂L/∂der(lean12)
         let lean13_dot = inputs[189];
-        out[38] = c68 * lean13_dot; // ∂L/∂der(lean13)
+        let p_lean13 = c68 * lean13_dot;
+        out[38] = p_lean13; // ∂L/∂der(lean13)
         let lean14_dot = inputs[192];
-        out[41] = c68 * lean14_dot; // ∂L/∂der(lean14)
+        let p_lean14 = c68 * lean14_dot;
+        out[41] = p_lean14; // ∂L/∂der(lean14)
         let lean15_dot = inputs[195];
-        out[44] = c68 * lean15_dot; // ∂L/∂der(lean15)
+        let p_lean15 = c68 * lean15_dot;
+        out[44] = p_lean15; // ∂L/∂der(lean15)
         let lean16_dot = inputs[198];
-        out[47] = c68 * lean16_dot; // ∂L/∂der(lean16)
+        let p_lean16 = c68 * lean16_dot;
+        out[47] = p_lean16; // ∂L/∂der(lean16)
         let lean17_dot = inputs[201];
-        out[50] = c68 * lean17_dot; // ∂L/∂der(lean17)
+        let p_lean17 = c68 * lean17_dot;
+        out[50] = p_lean17; // ∂L/∂der(lean17)
         let lean18_dot = inputs[204];
-        out[53] = c68 * lean18_dot; // ∂L/∂der(lean18)
+        let p_lean18 = c68 * lean18_dot;
+        out[53] = p_lean18; // ∂L/∂der(lean18)
         let lean19_dot = inputs[207];
-        out[56] = c68 * lean19_dot; // ∂L/∂der(lean19)
+        let p_lean19 = c68 * lean19_dot;
+        out[56] = p_lean19; // ∂L/∂der(lean19)
         let lean20_dot = inputs[210];
-        out[59] = c68 * lean20_dot; // ∂L/∂der(lean20)
+        let p_lean20 = c68 * lean20_dot;
+        out[59] = p_lean20; // ∂L/∂der(lean20)
         let lean21_dot = inputs[213];
-        out[62] = c68 * lean21_dot; // ∂L/∂der(lean21)
+        let p_lean21 = c68 * lean21_dot;
+        out[62] = p_lean21; // ∂L/∂der(lean21)
         let lean22_dot = inputs[216];
-        out[65] = c68 * lean22_dot; // ∂L/∂der(lean22)
+        let p_lean22 = c68 * lean22_dot;
+        out[65] = p_lean22; // ∂L/∂der(lean22)
         let lean23_dot = inputs[219];
-        out[68] = c68 * lean23_dot; // ∂L/∂der(lean23)
+        let p_lean23 = c68 * lean23_dot;
+        out[68] = p_lean23; // ∂L/∂der(lean23)
         let lean24_dot = inputs[222];
-        out[71] = c68 * lean24_dot; // ∂L/∂der(lean24)
+        let p_lean24 = c68 * lean24_dot;
+        out[71] = p_lean24; // ∂L/∂der(lean24)
         let lean25_dot = inputs[225];
-        out[74] = c68 * lean25_dot; // ∂L/∂der(lean25)
+        let p_lean25 = c68 * lean25_dot;
+        out[74] = p_lean25; // ∂L/∂der(lean25)
         let lean26_dot = inputs[228];
-        out[77] = c68 * lean26_dot; // ∂L/∂der(lean26)
+        let p_lean26 = c68 * lean26_dot;
+        out[77] = p_lean26; // ∂L/∂der(lean26)
         let lean27_dot = inputs[231];
-        out[80] = c68 * lean27_dot; // ∂L/∂der(lean27)
+        let p_lean27 = c68 * lean27_dot;
+        out[80] = p_lean27; // ∂L/∂der(lean27)
         let lean28_dot = inputs[234];
-        out[83] = c68 * lean28_dot; // ∂L/∂der(lean28)
+        let p_lean28 = c68 * lean28_dot;
+        out[83] = p_lean28; // ∂L/∂der(lean28)
         let lean29_dot = inputs[237];
-        out[86] = c68 * lean29_dot; // ∂L/∂der(lean29)
+        let p_lean29 = c68 * lean29_dot;
+        out[86] = p_lean29; // ∂L/∂der(lean29)
         let lean30_dot = inputs[240];
-        out[89] = c68 * lean30_dot; // ∂L/∂der(lean30)
+        let p_lean30 = c68 * lean30_dot;
+        out[89] = p_lean30; // ∂L/∂der(lean30)
         let lean31_dot = inputs[243];
-        out[92] = c68 * lean31_dot; // ∂L/∂der(lean31)
+        let p_lean31 = c68 * lean31_dot;
+        out[92] = p_lean31; // ∂L/∂der(lean31)
         let lean32_dot = inputs[246];
-        out[95] = c68 * lean32_dot; // ∂L/∂der(lean32)
+        let p_lean32 = c68 * lean32_dot;
+        out[95] = p_lean32; // ∂L/∂der(lean32)
         let lean33_dot = inputs[249];
-        out[98] = c68 * lean33_dot; // ∂L/∂der(lean33)
+        let p_lean33 = c68 * lean33_dot;
+        out[98] = p_lean33; // ∂L/∂der(lean33)
         let lean34_dot = inputs[252];
-        out[101] = c68 * lean34_dot; // ∂L/∂der(lean34)
+        let p_lean34 = c68 * lean34_dot;
+        out[101] = p_lean34; // ∂L/∂der(lean34)
         let lean35_dot = inputs[255];
-        out[104] = c68 * lean35_dot; // ∂L/∂der(lean35)
+        let p_lean35 = c68 * lean35_dot;
+        out[104] = p_lean35; // ∂L/∂der(lean35)
         let lean36_dot = inputs[258];
-        out[107] = c68 * lean36_dot; // ∂L/∂der(lean36)
+        let p_lean36 = c68 * lean36_dot;
+        out[107] = p_lean36; // ∂L/∂der(lean36)
         let lean37_dot = inputs[261];
-        out[110] = c68 * lean37_dot; // ∂L/∂der(lean37)
+        let p_lean37 = c68 * lean37_dot;
+        out[110] = p_lean37; // ∂L/∂der(lean37)
         let lean38_dot = inputs[264];
-        out[113] = c68 * lean38_dot; // ∂L/∂der(lean38)
+        let p_lean38 = c68 * lean38_dot;
+        out[113] = p_lean38; // ∂L/∂der(lean38)
         let lean39_dot = inputs[267];
-        out[116] = c68 * lean39_dot; // ∂L/∂der(lean39)
+        let p_lean39 = c68 * lean39_dot;
+        out[116] = p_lean39; // ∂L/∂der(lean39)
         let lean40_dot = inputs[270];
-        out[119] = c68 * lean40_dot; // ∂L/∂der(lean40)
+        let p_lean40 = c68 * lean40_dot;
+        out[119] = p_lean40; // ∂L/∂der(lean40)
         let lean41_dot = inputs[273];
-        out[122] = c68 * lean41_dot; // ∂L/∂der(lean41)
+        let p_lean41 = c68 * lean41_dot;
+        out[122] = p_lean41; // ∂L/∂der(lean41)
         let lean42_dot = inputs[276];
-        out[125] = c68 * lean42_dot; // ∂L/∂der(lean42)
+        let p_lean42 = c68 * lean42_dot;
+        out[125] = p_lean42; // ∂L/∂der(lean42)
         let lean43_dot = inputs[279];
-        out[128] = c68 * lean43_dot; // ∂L/∂der(lean43)
+        let p_lean43 = c68 * lean43_dot;
+        out[128] = p_lean43; // ∂L/∂der(lean43)
         let lean44_dot = inputs[282];
-        out[131] = c68 * lean44_dot; // ∂L/∂der(lean44)
+        let p_lean44 = c68 * lean44_dot;
+        out[131] = p_lean44; // ∂L/∂der(lean44)
         let lean45_dot = inputs[285];
-        out[134] = c68 * lean45_dot; // ∂L/∂der(lean45)
+        let p_lean45 = c68 * lean45_dot;
+        out[134] = p_lean45; // ∂L/∂der(lean45)
         let lean46_dot = inputs[288];
-        out[137] = c68 * lean46_dot; // ∂L/∂der(lean46)
+        let p_lean46 = c68 * lean46_dot;
+        out[137] = p_lean46; // ∂L/∂der(lean46)
         let lean47_dot = inputs[291];
-        out[140] = c68 * lean47_dot; // ∂L/∂der(lean47)
+        let p_lean47 = c68 * lean47_dot;
+        out[140] = p_lean47; // ∂L/∂der(lean47)
         let lean48_dot = inputs[294];
-        out[143] = c68 * lean48_dot; // ∂L/∂der(lean48)
+        let p_lean48 = c68 * lean48_dot;
+        out[143] = p_lean48; // ∂L/∂der(lean48)
         let lean49_dot = inputs[297];
-        out[146] = c68 * lean49_dot; // ∂L/∂der(lean49)
+        let p_lean49 = c68 * lean49_dot;
+        out[146] = p_lean49; // ∂L/∂der(lean49)
         let lean50_dot = inputs[300];
-        out[149] = c68 * lean50_dot; // ∂L/∂der(lean50)
+        let p_lean50 = c68 * lean50_dot;
+        out[149] = p_lean50; // ∂L/∂der(lean50)
         let y50_dot = inputs[299];
-        out[148] = T::of(0.01) * y50_dot; // ∂L/∂der(y50)
+        let p_y50 = T::of(0.01) * y50_dot;
+        out[148] = p_y50; // ∂L/∂der(y50)
         let x50_dot = inputs[298];
-        out[147] = T::of(0.01) * x50_dot; // ∂L/∂der(x50)
+        let p_x50 = T::of(0.01) * x50_dot;
+        out[147] = p_x50; // ∂L/∂der(x50)
         let y49_dot = inputs[296];
-        out[145] = T::of(0.01) * y49_dot; // ∂L/∂der(y49)
+        let p_y49 = T::of(0.01) * y49_dot;
+        out[145] = p_y49; // ∂L/∂der(y49)
         let x49_dot = inputs[295];
-        out[144] = T::of(0.01) * x49_dot; // ∂L/∂der(x49)
+        let p_x49 = T::of(0.01) * x49_dot;
+        out[144] = p_x49; // ∂L/∂der(x49)
         let y48_dot = inputs[293];
-        out[142] = T::of(0.01) * y48_dot; // ∂L/∂der(y48)
+        let p_y48 = T::of(0.01) * y48_dot;
+        out[142] = p_y48; // ∂L/∂der(y48)
         let x48_dot = inputs[292];
-        out[141] = T::of(0.01) * x48_dot; // ∂L/∂der(x48)
+        let p_x48 = T::of(0.01) * x48_dot;
+        out[141] = p_x48; // ∂L/∂der(x48)
         let y47_dot = inputs[290];
-        out[139] = T::of(0.01) * y47_dot; // ∂L/∂der(y47)
+        let p_y47 = T::of(0.01) * y47_dot;
+        out[139] = p_y47; // ∂L/∂der(y47)
         let x47_dot = inputs[289];
-        out[138] = T::of(0.01) * x47_dot; // ∂L/∂der(x47)
+        let p_x47 = T::of(0.01) * x47_dot;
+        out[138] = p_x47; // ∂L/∂der(x47)
         let y46_dot = inputs[287];
-        out[136] = T::of(0.01) * y46_dot; // ∂L/∂der(y46)
+        let p_y46 = T::of(0.01) * y46_dot;
+        out[136] = p_y46; // ∂L/∂der(y46)
         let x46_dot = inputs[286];
-        out[135] = T::of(0.01) * x46_dot; // ∂L/∂der(x46)
+        let p_x46 = T::of(0.01) * x46_dot;
+        out[135] = p_x46; // ∂L/∂der(x46)
         let y45_dot = inputs[284];
-        out[133] = T::of(0.01) * y45_dot; // ∂L/∂der(y45)
+        let p_y45 = T::of(0.01) * y45_dot;
+        out[133] = p_y45; // ∂L/∂der(y45)
         let x45_dot = inputs[283];
-        out[132] = T::of(0.01) * x45_dot; // ∂L/∂der(x45)
+        let p_x45 = T::of(0.01) * x45_dot;
+        out[132] = p_x45; // ∂L/∂der(x45)
         let y44_dot = inputs[281];
-        out[130] = T::of(0.01) * y44_dot; // ∂L/∂der(y44)
+        let p_y44 = T::of(0.01) * y44_dot;
+        out[130] = p_y44; // ∂L/∂der(y44)
         let x44_dot = inputs[280];
-        out[129] = T::of(0.01) * x44_dot; // ∂L/∂der(x44)
+        let p_x44 = T::of(0.01) * x44_dot;
+        out[129] = p_x44; // ∂L/∂der(x44)
         let y43_dot = inputs[278];
-        out[127] = T::of(0.01) * y43_dot; // ∂L/∂der(y43)
+        let p_y43 = T::of(0.01) * y43_dot;
+        out[127] = p_y43; // ∂L/∂der(y43)
         let x43_dot = inputs[277];
-        out[126] = T::of(0.01) * x43_dot; // ∂L/∂der(x43)
+        let p_x43 = T::of(0.01) * x43_dot;
+        out[126] = p_x43; // ∂L/∂der(x43)
         let y42_dot = inputs[275];
-        out[124] = T::of(0.01) * y42_dot; // ∂L/∂der(y42)
+        let p_y42 = T::of(0.01) * y42_dot;
+        out[124] = p_y42; // ∂L/∂der(y42)
         let x42_dot = inputs[274];
-        out[123] = T::of(0.01) * x42_dot; // ∂L/∂der(x42)
+        let p_x42 = T::of(0.01) * x42_dot;
+        out[123] = p_x42; // ∂L/∂der(x42)
         let y41_dot = inputs[272];
-        out[121] = T::of(0.01) * y41_dot; // ∂L/∂der(y41)
+        let p_y41 = T::of(0.01) * y41_dot;
+        out[121] = p_y41; // ∂L/∂der(y41)
         let x41_dot = inputs[271];
-        out[120] = T::of(0.01) * x41_dot; // ∂L/∂der(x41)
+        let p_x41 = T::of(0.01) * x41_dot;
+        out[120] = p_x41; // ∂L/∂der(x41)
         let y40_dot = inputs[269];
-        out[118] = T::of(0.01) * y40_dot; // ∂L/∂der(y40)
+        let p_y40 = T::of(0.01) * y40_dot;
+        out[118] = p_y40; // ∂L/∂der(y40)
         let x40_dot = inputs[268];
-        out[117] = T::of(0.01) * x40_dot; // ∂L/∂der(x40)
+        let p_x40 = T::of(0.01) * x40_dot;
+        out[117] = p_x40; // ∂L/∂der(x40)
         let y39_dot = inputs[266];
-        out[115] = T::of(0.01) * y39_dot; // ∂L/∂der(y39)
+        let p_y39 = T::of(0.01) * y39_dot;
+        out[115] = p_y39; // ∂L/∂der(y39)
         let x39_dot = inputs[265];
-        out[114] = T::of(0.01) * x39_dot; // ∂L/∂der(x39)
+        let p_x39 = T::of(0.01) * x39_dot;
+        out[114] = p_x39; // ∂L/∂der(x39)
         let y38_dot = inputs[263];
-        out[112] = T::of(0.01) * y38_dot; // ∂L/∂der(y38)
+        let p_y38 = T::of(0.01) * y38_dot;
+        out[112] = p_y38; // ∂L/∂der(y38)
         let x38_dot = inputs[262];
-        out[111] = T::of(0.01) * x38_dot; // ∂L/∂der(x38)
+        let p_x38 = T::of(0.01) * x38_dot;
+        out[111] = p_x38; // ∂L/∂der(x38)
         let y37_dot = inputs[260];
-        out[109] = T::of(0.01) * y37_dot; // ∂L/∂der(y37)
+        let p_y37 = T::of(0.01) * y37_dot;
+        out[109] = p_y37; // ∂L/∂der(y37)
         let x37_dot = inputs[259];
-        out[108] = T::of(0.01) * x37_dot; // ∂L/∂der(x37)
+        let p_x37 = T::of(0.01) * x37_dot;
+        out[108] = p_x37; // ∂L/∂der(x37)
         let y36_dot = inputs[257];
-        out[106] = T::of(0.01) * y36_dot; // ∂L/∂der(y36)
+        let p_y36 = T::of(0.01) * y36_dot;
+        out[106] = p_y36; // ∂L/∂der(y36)
         let x36_dot = inputs[256];
-        out[105] = T::of(0.01) * x36_dot; // ∂L/∂der(x36)
+        let p_x36 = T::of(0.01) * x36_dot;
+        out[105] = p_x36; // ∂L/∂der(x36)
         let y35_dot = inputs[254];
-        out[103] = T::of(0.01) * y35_dot; // ∂L/∂der(y35)
+        let p_y35 = T::of(0.01) * y35_dot;
+        out[103] = p_y35; // ∂L/∂der(y35)
         let x35_dot = inputs[253];
-        out[102] = T::of(0.01) * x35_dot; // ∂L/∂der(x35)
+        let p_x35 = T::of(0.01) * x35_dot;
+        out[102] = p_x35; // ∂L/∂der(x35)
         let y34_dot = inputs[251];
-        out[100] = T::of(0.01) * y34_dot; // ∂L/∂der(y34)
+        let p_y34 = T::of(0.01) * y34_dot;
+        out[100] = p_y34; // ∂L/∂der(y34)
         let x34_dot = inputs[250];
-        out[99] = T::of(0.01) * x34_dot; // ∂L/∂der(x34)
+        let p_x34 = T::of(0.01) * x34_dot;
+        out[99] = p_x34; // ∂L/∂der(x34)
         let y33_dot = inputs[248];
-        out[97] = T::of(0.01) * y33_dot; // ∂L/∂der(y33)
+        let p_y33 = T::of(0.01) * y33_dot;
+        out[97] = p_y33; // ∂L/∂der(y33)
         let x33_dot = inputs[247];
-        out[96] = T::of(0.01) * x33_dot; // ∂L/∂der(x33)
+        let p_x33 = T::of(0.01) * x33_dot;
+        out[96] = p_x33; // ∂L/∂der(x33)
         let y32_dot = inputs[245];
-        out[94] = T::of(0.01) * y32_dot; // ∂L/∂der(y32)
+        let p_y32 = T::of(0.01) * y32_dot;
+        out[94] = p_y32; // ∂L/∂der(y32)
         let x32_dot = inputs[244];
-        out[93] = T::of(0.01) * x32_dot; // ∂L/∂der(x32)
+        let p_x32 = T::of(0.01) * x32_dot;
+        out[93] = p_x32; // ∂L/∂der(x32)
         let y31_dot = inputs[242];
-        out[91] = T::of(0.01) * y31_dot; // ∂L/∂der(y31)
+        let p_y31 = T::of(0.01) * y31_dot;
+        out[91] = p_y31; // ∂L/∂der(y31)
         let x31_dot = inputs[241];
-        out[90] = T::of(0.01) * x31_dot; // ∂L/∂der(x31)
+        let p_x31 = T::of(0.01) * x31_dot;
+        out[90] = p_x31; // ∂L/∂der(x31)
         let y30_dot = inputs[239];
-        out[88] = T::of(0.01) * y30_dot; // ∂L/∂der(y30)
+        let p_y30 = T::of(0.01) * y30_dot;
+        out[88] = p_y30; // ∂L/∂der(y30)
         let x30_dot = inputs[238];
-        out[87] = T::of(0.01) * x30_dot; // ∂L/∂der(x30)
+        let p_x30 = T::of(0.01) * x30_dot;
+        out[87] = p_x30; // ∂L/∂der(x30)
         let y29_dot = inputs[236];
-        out[85] = T::of(0.01) * y29_dot; // ∂L/∂der(y29)
+        let p_y29 = T::of(0.01) * y29_dot;
+        out[85] = p_y29; // ∂L/∂der(y29)
         let x29_dot = inputs[235];
-        out[84] = T::of(0.01) * x29_dot; // ∂L/∂der(x29)
+        let p_x29 = T::of(0.01) * x29_dot;
+        out[84] = p_x29; // ∂L/∂der(x29)
         let y28_dot = inputs[233];
-        out[82] = T::of(0.01) * y28_dot; // ∂L/∂der(y28)
+        let p_y28 = T::of(0.01) * y28_dot;
+        out[82] = p_y28; // ∂L/∂der(y28)
         let x28_dot = inputs[232];
-        out[81] = T::of(0.01) * x28_dot; // ∂L/∂der(x28)
+        let p_x28 = T::of(0.01) * x28_dot;
+        out[81] = p_x28; // ∂L/∂der(x28)
         let y27_dot = inputs[230];
-        out[79] = T::of(0.01) * y27_dot; // ∂L/∂der(y27)
+        let p_y27 = T::of(0.01) * y27_dot;
+        out[79] = p_y27; // ∂L/∂der(y27)
         let x27_dot = inputs[229];
-        out[78] = T::of(0.01) * x27_dot; // ∂L/∂der(x27)
+        let p_x27 = T::of(0.01) * x27_dot;
+        out[78] = p_x27; // ∂L/∂der(x27)
         let y26_dot = inputs[227];
-        out[76] = T::of(0.01) * y26_dot; // ∂L/∂der(y26)
+        let p_y26 = T::of(0.01) * y26_dot;
+        out[76] = p_y26; // ∂L/∂der(y26)
         let x26_dot = inputs[226];
-        out[75] = T::of(0.01) * x26_dot; // ∂L/∂der(x26)
+        let p_x26 = T::of(0.01) * x26_dot;
+        out[75] = p_x26; // ∂L/∂der(x26)
         let y25_dot = inputs[224];
-        out[73] = T::of(0.01) * y25_dot; // ∂L/∂der(y25)
+        let p_y25 = T::of(0.01) * y25_dot;
+        out[73] = p_y25; // ∂L/∂der(y25)
         let x25_dot = inputs[223];
-        out[72] = T::of(0.01) * x25_dot; // ∂L/∂der(x25)
+        let p_x25 = T::of(0.01) * x25_dot;
+        out[72] = p_x25; // ∂L/∂der(x25)
         let y24_dot = inputs[221];
-        out[70] = T::of(0.01) * y24_dot; // ∂L/∂der(y24)
+        let p_y24 = T::of(0.01) * y24_dot;
+        out[70] = p_y24; // ∂L/∂der(y24)
         let x24_dot = inputs[220];
-        out[69] = T::of(0.01) * x24_dot; // ∂L/∂der(x24)
+        let p_x24 = T::of(0.01) * x24_dot;
+        out[69] = p_x24; // ∂L/∂der(x24)
         let y23_dot = inputs[218];
-        out[67] = T::of(0.01) * y23_dot; // ∂L/∂der(y23)
+        let p_y23 = T::of(0.01) * y23_dot;
+        out[67] = p_y23; // ∂L/∂der(y23)
         let x23_dot = inputs[217];
-        out[66] = T::of(0.01) * x23_dot; // ∂L/∂der(x23)
+        let p_x23 = T::of(0.01) * x23_dot;
+        out[66] = p_x23; // ∂L/∂der(x23)
         let y22_dot = inputs[215];
-        out[64] = T::of(0.01) * y22_dot; // ∂L/∂der(y22)
+        let p_y22 = T::of(0.01) * y22_dot;
+        out[64] = p_y22; // ∂L/∂der(y22)
         let x22_dot = inputs[214];
-        out[63] = T::of(0.01) * x22_dot; // ∂L/∂der(x22)
+        let p_x22 = T::of(0.01) * x22_dot;
+        out[63] = p_x22; // ∂L/∂der(x22)
         let y21_dot = inputs[212];
-        out[61] = T::of(0.01) * y21_dot; // ∂L/∂der(y21)
+        let p_y21 = T::of(0.01) * y21_dot;
+        out[61] = p_y21; // ∂L/∂der(y21)
         let x21_dot = inputs[211];
-        out[60] = T::of(0.01) * x21_dot; // ∂L/∂der(x21)
+        let p_x21 = T::of(0.01) * x21_dot;
+        out[60] = p_x21; // ∂L/∂der(x21)
         let y20_dot = inputs[209];
-        out[58] = T::of(0.01) * y20_dot; // ∂L/∂der(y20)
+        let p_y20 = T::of(0.01) * y20_dot;
+        out[58] = p_y20; // ∂L/∂der(y20)
         let x20_dot = inputs[208];
-        out[57] = T::of(0.01) * x20_dot; // ∂L/∂der(x20)
+        let p_x20 = T::of(0.01) * x20_dot;
+        out[57] = p_x20; // ∂L/∂der(x20)
         let y19_dot = inputs[206];
-        out[55] = T::of(0.01) * y19_dot; // ∂L/∂der(y19)
+        let p_y19 = T::of(0.01) * y19_dot;
+        out[55] = p_y19; // ∂L/∂der(y19)
         let x19_dot = inputs[205];
-        out[54] = T::of(0.01) * x19_dot; // ∂L/∂der(x19)
+        let p_x19 = T::of(0.01) * x19_dot;
+        out[54] = p_x19; // ∂L/∂der(x19)
         let y18_dot = inputs[203];
-        out[52] = T::of(0.01) * y18_dot; // ∂L/∂der(y18)
+        let p_y18 = T::of(0.01) * y18_dot;
+        out[52] = p_y18; // ∂L/∂der(y18)
         let x18_dot = inputs[202];
-        out[51] = T::of(0.01) * x18_dot; // ∂L/∂der(x18)
+        let p_x18 = T::of(0.01) * x18_dot;
+        out[51] = p_x18; // ∂L/∂der(x18)
         let y17_dot = inputs[200];
-        out[49] = T::of(0.01) * y17_dot; // ∂L/∂der(y17)
+        let p_y17 = T::of(0.01) * y17_dot;
+        out[49] = p_y17; // ∂L/∂der(y17)
         let x17_dot = inputs[199];
-        out[48] = T::of(0.01) * x17_dot; // ∂L/∂der(x17)
+        let p_x17 = T::of(0.01) * x17_dot;
+        out[48] = p_x17; // ∂L/∂der(x17)
         let y16_dot = inputs[197];
-        out[46] = T::of(0.01) * y16_dot; // ∂L/∂der(y16)
+        let p_y16 = T::of(0.01) * y16_dot;
+        out[46] = p_y16; // ∂L/∂der(y16)
         let x16_dot = inputs[196];
-        out[45] = T::of(0.01) * x16_dot; // ∂L/∂der(x16)
+        let p_x16 = T::of(0.01) * x16_dot;
+        out[45] = p_x16; // ∂L/∂der(x16)
         let y15_dot = inputs[194];
-        out[43] = T::of(0.01) * y15_dot; // ∂L/∂der(y15)
+        let p_y15 = T::of(0.01) * y15_dot;
+        out[43] = p_y15; // ∂L/∂der(y15)
         let x15_dot = inputs[193];
-        out[42] = T::of(0.01) * x15_dot; // ∂L/∂der(x15)
+        let p_x15 = T::of(0.01) * x15_dot;
+        out[42] = p_x15; // ∂L/∂der(x15)
         let y14_dot = inputs[191];
-        out[40] = T::of(0.01) * y14_dot; // ∂L/∂der(y14)
+        let p_y14 = T::of(0.01) * y14_dot;
+        out[40] = p_y14; // ∂L/∂der(y14)
         let x14_dot = inputs[190];
-        out[39] = T::of(0.01) * x14_dot; // ∂L/∂der(x14)
+        let p_x14 = T::of(0.01) * x14_dot;
+        out[39] = p_x14; // ∂L/∂der(x14)
         let y13_dot = inputs[188];
-        out[37] = T::of(0.01) * y13_dot; // ∂L/∂der(y13)
+        let p_y13 = T::of(0.01) * y13_dot;
+        out[37] = p_y13; // ∂L/∂der(y13)
         let x13_dot = inputs[187];
-        out[36] = T::of(0.01) * x13_dot; // ∂L/∂der(x13)
+        let p_x13 = T::of(0.01) * x13_dot;
+        out[36] = p_x13; // ∂L/∂der(x13)
         let y12_dot = inputs[185];
-        out[34] = T::of(0.01) * y12_dot; // ∂L/∂der(y12)
+        let p_y12 = T::of(0.01) * y12_dot;
+        out[34] = p_y12; // ∂L/∂der(y12)
         let x12_dot = inputs[184];
-        out[33] = T::of(0.01) * x12_dot; // ∂L/∂der(x12)
+        let p_x12 = T::of(0.01) * x12_dot;
+        out[33] = p_x12; // ∂L/∂der(x12)
         let y11_dot = inputs[182];
-        out[31] = T::of(0.01) * y11_dot; // ∂L/∂der(y11)
+        let p_y11 = T::of(0.01) * y11_dot;
+        out[31] = p_y11; // ∂L/∂der(y11)
         let x11_dot = inputs[181];
-        out[30] = T::of(0.01) * x11_dot; // ∂L/∂der(x11)
+        let p_x11 = T::of(0.01) * x11_dot;
+        out[30] = p_x11; // ∂L/∂der(x11)
         let y10_dot = inputs[179];
-        out[28] = T::of(0.01) * y10_dot; // ∂L/∂der(y10)
+        let p_y10 = T::of(0.01) * y10_dot;
+        out[28] = p_y10; // ∂L/∂der(y10)
         let x10_dot = inputs[178];
-        out[27] = T::of(0.01) * x10_dot; // ∂L/∂der(x10)
+        let p_x10 = T::of(0.01) * x10_dot;
+        out[27] = p_x10; // ∂L/∂der(x10)
         let y9_dot = inputs[176];
-        out[25] = T::of(0.01) * y9_dot; // ∂L/∂der(y9)
+        let p_y9 = T::of(0.01) * y9_dot;
+        out[25] = p_y9; // ∂L/∂der(y9)
         let x9_dot = inputs[175];
-        out[24] = T::of(0.01) * x9_dot; // ∂L/∂der(x9)
+        let p_x9 = T::of(0.01) * x9_dot;
+        out[24] = p_x9; // ∂L/∂der(x9)
         let y8_dot = inputs[173];
-        out[22] = T::of(0.01) * y8_dot; // ∂L/∂der(y8)
+        let p_y8 = T::of(0.01) * y8_dot;
+        out[22] = p_y8; // ∂L/∂der(y8)
         let x8_dot = inputs[172];
-        out[21] = T::of(0.01) * x8_dot; // ∂L/∂der(x8)
+        let p_x8 = T::of(0.01) * x8_dot;
+        out[21] = p_x8; // ∂L/∂der(x8)
         let y7_dot = inputs[170];
-        out[19] = T::of(0.01) * y7_dot; // ∂L/∂der(y7)
+        let p_y7 = T::of(0.01) * y7_dot;
+        out[19] = p_y7; // ∂L/∂der(y7)
         let x7_dot = inputs[169];
-        out[18] = T::of(0.01) * x7_dot; // ∂L/∂der(x7)
+        let p_x7 = T::of(0.01) * x7_dot;
+        out[18] = p_x7; // ∂L/∂der(x7)
         let y6_dot = inputs[167];
-        out[16] = T::of(0.01) * y6_dot; // ∂L/∂der(y6)
+        let p_y6 = T::of(0.01) * y6_dot;
+        out[16] = p_y6; // ∂L/∂der(y6)
         let x6_dot = inputs[166];
-        out[15] = T::of(0.01) * x6_dot; // ∂L/∂der(x6)
+        let p_x6 = T::of(0.01) * x6_dot;
+        out[15] = p_x6; // ∂L/∂der(x6)
         let y5_dot = inputs[164];
-        out[13] = T::of(0.01) * y5_dot; // ∂L/∂der(y5)
+        let p_y5 = T::of(0.01) * y5_dot;
+        out[13] = p_y5; // ∂L/∂der(y5)
         let x5_dot = inputs[163];
-        out[12] = T::of(0.01) * x5_dot; // ∂L/∂der(x5)
+        let p_x5 = T::of(0.01) * x5_dot;
+        out[12] = p_x5; // ∂L/∂der(x5)
         let y4_dot = inputs[161];
-        out[10] = T::of(0.01) * y4_dot; // ∂L/∂der(y4)
+        let p_y4 = T::of(0.01) * y4_dot;
+        out[10] = p_y4; // ∂L/∂der(y4)
         let x4_dot = inputs[160];
-        out[9] = T::of(0.01) * x4_dot; // ∂L/∂der(x4)
+        let p_x4 = T::of(0.01) * x4_dot;
+        out[9] = p_x4; // ∂L/∂der(x4)
         let y3_dot = inputs[158];
-        out[7] = T::of(0.01) * y3_dot; // ∂L/∂der(y3)
+        let p_y3 = T::of(0.01) * y3_dot;
+        out[7] = p_y3; // ∂L/∂der(y3)
         let x3_dot = inputs[157];
-        out[6] = T::of(0.01) * x3_dot; // ∂L/∂der(x3)
+        let p_x3 = T::of(0.01) * x3_dot;
+        out[6] = p_x3; // ∂L/∂der(x3)
         let y2_dot = inputs[155];
-        out[4] = T::of(0.01) * y2_dot; // ∂L/∂der(y2)
+        let p_y2 = T::of(0.01) * y2_dot;
+        out[4] = p_y2; // ∂L/∂der(y2)
         let x2_dot = inputs[154];
-        out[3] = T::of(0.01) * x2_dot; // ∂L/∂der(x2)
+        let p_x2 = T::of(0.01) * x2_dot;
+        out[3] = p_x2; // ∂L/∂der(x2)
         let y1_dot = inputs[152];
-        out[1] = T::of(0.01) * y1_dot; // ∂L/∂der(y1)
+        let p_y1 = T::of(0.01) * y1_dot;
+        out[1] = p_y1; // ∂L/∂der(y1)
         let x1_dot = inputs[151];
-        out[0] = T::of(0.01) * x1_dot; // ∂L/∂der(x1)
+        let p_x1 = T::of(0.01) * x1_dot;
+        out[0] = p_x1; // ∂L/∂der(x1)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 549.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -2680,165 +2893,215 @@ mod equations {
         let lean1_dot = inputs[153];
         out[153] = lean1_dot; // der(lean1)
         let c68 = constants[68]; // 0.01*(height*height/12 + thickness*thickness/12)
-        let e207 = T::fma(T::of(0.5), lean1_dot * (c68 * lean1_dot), T::of(0.005) * e3);
+        let p_lean1 = c68 * lean1_dot;
+        let e207 = T::fma(T::of(0.5), lean1_dot * p_lean1, T::of(0.005) * e3);
         let lean2_dot = inputs[156];
         out[156] = lean2_dot; // der(lean2)
-        let e212 = T::fma(T::of(0.5), lean2_dot * (c68 * lean2_dot), T::of(0.005) * e7);
+        let p_lean2 = c68 * lean2_dot;
+        let e212 = T::fma(T::of(0.5), lean2_dot * p_lean2, T::of(0.005) * e7);
         let lean3_dot = inputs[159];
         out[159] = lean3_dot; // der(lean3)
-        let e218 = T::fma(T::of(0.5), lean3_dot * (c68 * lean3_dot), T::of(0.005) * e11);
+        let p_lean3 = c68 * lean3_dot;
+        let e218 = T::fma(T::of(0.5), lean3_dot * p_lean3, T::of(0.005) * e11);
         let lean4_dot = inputs[162];
         out[162] = lean4_dot; // der(lean4)
-        let e224 = T::fma(T::of(0.5), lean4_dot * (c68 * lean4_dot), T::of(0.005) * e15);
+        let p_lean4 = c68 * lean4_dot;
+        let e224 = T::fma(T::of(0.5), lean4_dot * p_lean4, T::of(0.005) * e15);
         let lean5_dot = inputs[165];
         out[165] = lean5_dot; // der(lean5)
-        let e230 = T::fma(T::of(0.5), lean5_dot * (c68 * lean5_dot), T::of(0.005) * e19);
+        let p_lean5 = c68 * lean5_dot;
+        let e230 = T::fma(T::of(0.5), lean5_dot * p_lean5, T::of(0.005) * e19);
         let lean6_dot = inputs[168];
         out[168] = lean6_dot; // der(lean6)
-        let e236 = T::fma(T::of(0.5), lean6_dot * (c68 * lean6_dot), T::of(0.005) * e23);
+        let p_lean6 = c68 * lean6_dot;
+        let e236 = T::fma(T::of(0.5), lean6_dot * p_lean6, T::of(0.005) * e23);
         let e237 = e207 + e212 + e218 + e224 + e230 + e236;
         let lean7_dot = inputs[171];
         out[171] = lean7_dot; // der(lean7)
-        let e242 = T::fma(T::of(0.5), lean7_dot * (c68 * lean7_dot), T::of(0.005) * e27);
+        let p_lean7 = c68 * lean7_dot;
+        let e242 = T::fma(T::of(0.5), lean7_dot * p_lean7, T::of(0.005) * e27);
         let lean8_dot = inputs[174];
         out[174] = lean8_dot; // der(lean8)
-        let e248 = T::fma(T::of(0.5), lean8_dot * (c68 * lean8_dot), T::of(0.005) * e31);
+        let p_lean8 = c68 * lean8_dot;
+        let e248 = T::fma(T::of(0.5), lean8_dot * p_lean8, T::of(0.005) * e31);
         let lean9_dot = inputs[177];
         out[177] = lean9_dot; // der(lean9)
-        let e254 = T::fma(T::of(0.5), lean9_dot * (c68 * lean9_dot), T::of(0.005) * e35);
+        let p_lean9 = c68 * lean9_dot;
+        let e254 = T::fma(T::of(0.5), lean9_dot * p_lean9, T::of(0.005) * e35);
         let lean10_dot = inputs[180];
         out[180] = lean10_dot; // der(lean10)
-        let e260 = T::fma(T::of(0.5), lean10_dot * (c68 * lean10_dot), T::of(0.005) * e39);
+        let p_lean10 = c68 * lean10_dot;
+        let e260 = T::fma(T::of(0.5), lean10_dot * p_lean10, T::of(0.005) * e39);
         let lean11_dot = inputs[183];
         out[183] = lean11_dot; // der(lean11)
-        let e266 = T::fma(T::of(0.5), lean11_dot * (c68 * lean11_dot), T::of(0.005) * e43);
+        let p_lean11 = c68 * lean11_dot;
+        let e266 = T::fma(T::of(0.5), lean11_dot * p_lean11, T::of(0.005) * e43);
         let e267 = e237 + e242 + e248 + e254 + e260 + e266;
         let lean12_dot = inputs[186];
         out[186] = lean12_dot; // der(lean12)
-        let e272 = T::fma(T::of(0.5), lean12_dot * (c68 * lean12_dot), T::of(0.005) * e47);
+        let p_lean12 = c68 * lean12_dot;
+        let e272 = T::fma(T::of(0.5), lean12_dot * p_lean12, T::of(0.005) * e47);
         let lean13_dot = inputs[189];
         out[189] = lean13_dot; // der(lean13)
-        let e278 = T::fma(T::of(0.5), lean13_dot * (c68 * lean13_dot), T::of(0.005) * e51);
+        let p_lean13 = c68 * lean13_dot;
+        let e278 = T::fma(T::of(0.5), lean13_dot * p_lean13, T::of(0.005) * e51);
         let lean14_dot = inputs[192];
         out[192] = lean14_dot; // der(lean14)
-        let e284 = T::fma(T::of(0.5), lean14_dot * (c68 * lean14_dot), T::of(0.005) * e55);
+        let p_lean14 = c68 * lean14_dot;
+        let e284 = T::fma(T::of(0.5), lean14_dot * p_lean14, T::of(0.005) * e55);
         let lean15_dot = inputs[195];
         out[195] = lean15_dot; // der(lean15)
-        let e290 = T::fma(T::of(0.5), lean15_dot * (c68 * lean15_dot), T::of(0.005) * e59);
+        let p_lean15 = c68 * lean15_dot;
+        let e290 = T::fma(T::of(0.5), lean15_dot * p_lean15, T::of(0.005) * e59);
         let lean16_dot = inputs[198];
         out[198] = lean16_dot; // der(lean16)
-        let e296 = T::fma(T::of(0.5), lean16_dot * (c68 * lean16_dot), T::of(0.005) * e63);
+        let p_lean16 = c68 * lean16_dot;
+        let e296 = T::fma(T::of(0.5), lean16_dot * p_lean16, T::of(0.005) * e63);
         let e297 = e267 + e272 + e278 + e284 + e290 + e296;
         let lean17_dot = inputs[201];
         out[201] = lean17_dot; // der(lean17)
-        let e302 = T::fma(T::of(0.5), lean17_dot * (c68 * lean17_dot), T::of(0.005) * e67);
+        let p_lean17 = c68 * lean17_dot;
+        let e302 = T::fma(T::of(0.5), lean17_dot * p_lean17, T::of(0.005) * e67);
         let lean18_dot = inputs[204];
         out[204] = lean18_dot; // der(lean18)
-        let e308 = T::fma(T::of(0.5), lean18_dot * (c68 * lean18_dot), T::of(0.005) * e71);
+        let p_lean18 = c68 * lean18_dot;
+        let e308 = T::fma(T::of(0.5), lean18_dot * p_lean18, T::of(0.005) * e71);
         let lean19_dot = inputs[207];
         out[207] = lean19_dot; // der(lean19)
-        let e314 = T::fma(T::of(0.5), lean19_dot * (c68 * lean19_dot), T::of(0.005) * e75);
+        let p_lean19 = c68 * lean19_dot;
+        let e314 = T::fma(T::of(0.5), lean19_dot * p_lean19, T::of(0.005) * e75);
         let lean20_dot = inputs[210];
         out[210] = lean20_dot; // der(lean20)
-        let e320 = T::fma(T::of(0.5), lean20_dot * (c68 * lean20_dot), T::of(0.005) * e79);
+        let p_lean20 = c68 * lean20_dot;
+        let e320 = T::fma(T::of(0.5), lean20_dot * p_lean20, T::of(0.005) * e79);
         let lean21_dot = inputs[213];
         out[213] = lean21_dot; // der(lean21)
-        let e326 = T::fma(T::of(0.5), lean21_dot * (c68 * lean21_dot), T::of(0.005) * e83);
+        let p_lean21 = c68 * lean21_dot;
+        let e326 = T::fma(T::of(0.5), lean21_dot * p_lean21, T::of(0.005) * e83);
         let e327 = e297 + e302 + e308 + e314 + e320 + e326;
         let lean22_dot = inputs[216];
         out[216] = lean22_dot; // der(lean22)
-        let e332 = T::fma(T::of(0.5), lean22_dot * (c68 * lean22_dot), T::of(0.005) * e87);
+        let p_lean22 = c68 * lean22_dot;
+        let e332 = T::fma(T::of(0.5), lean22_dot * p_lean22, T::of(0.005) * e87);
         let lean23_dot = inputs[219];
         out[219] = lean23_dot; // der(lean23)
-        let e338 = T::fma(T::of(0.5), lean23_dot * (c68 * lean23_dot), T::of(0.005) * e91);
+        let p_lean23 = c68 * lean23_dot;
+        let e338 = T::fma(T::of(0.5), lean23_dot * p_lean23, T::of(0.005) * e91);
         let lean24_dot = inputs[222];
         out[222] = lean24_dot; // der(lean24)
-        let e344 = T::fma(T::of(0.5), lean24_dot * (c68 * lean24_dot), T::of(0.005) * e95);
+        let p_lean24 = c68 * lean24_dot;
+        let e344 = T::fma(T::of(0.5), lean24_dot * p_lean24, T::of(0.005) * e95);
         let lean25_dot = inputs[225];
         out[225] = lean25_dot; // der(lean25)
-        let e350 = T::fma(T::of(0.5), lean25_dot * (c68 * lean25_dot), T::of(0.005) * e99);
+        let p_lean25 = c68 * lean25_dot;
+        let e350 = T::fma(T::of(0.5), lean25_dot * p_lean25, T::of(0.005) * e99);
         let lean26_dot = inputs[228];
         out[228] = lean26_dot; // der(lean26)
-        let e356 = T::fma(T::of(0.5), lean26_dot * (c68 * lean26_dot), T::of(0.005) * e103);
+        let p_lean26 = c68 * lean26_dot;
+        let e356 = T::fma(T::of(0.5), lean26_dot * p_lean26, T::of(0.005) * e103);
         let e357 = e327 + e332 + e338 + e344 + e350 + e356;
         let lean27_dot = inputs[231];
         out[231] = lean27_dot; // der(lean27)
-        let e362 = T::fma(T::of(0.5), lean27_dot * (c68 * lean27_dot), T::of(0.005) * e107);
+        let p_lean27 = c68 * lean27_dot;
+        let e362 = T::fma(T::of(0.5), lean27_dot * p_lean27, T::of(0.005) * e107);
         let lean28_dot = inputs[234];
         out[234] = lean28_dot; // der(lean28)
-        let e368 = T::fma(T::of(0.5), lean28_dot * (c68 * lean28_dot), T::of(0.005) * e111);
+        let p_lean28 = c68 * lean28_dot;
+        let e368 = T::fma(T::of(0.5), lean28_dot * p_lean28, T::of(0.005) * e111);
         let lean29_dot = inputs[237];
         out[237] = lean29_dot; // der(lean29)
-        let e374 = T::fma(T::of(0.5), lean29_dot * (c68 * lean29_dot), T::of(0.005) * e115);
+        let p_lean29 = c68 * lean29_dot;
+        let e374 = T::fma(T::of(0.5), lean29_dot * p_lean29, T::of(0.005) * e115);
         let lean30_dot = inputs[240];
         out[240] = lean30_dot; // der(lean30)
-        let e380 = T::fma(T::of(0.5), lean30_dot * (c68 * lean30_dot), T::of(0.005) * e119);
+        let p_lean30 = c68 * lean30_dot;
+        let e380 = T::fma(T::of(0.5), lean30_dot * p_lean30, T::of(0.005) * e119);
         let lean31_dot = inputs[243];
         out[243] = lean31_dot; // der(lean31)
-        let e386 = T::fma(T::of(0.5), lean31_dot * (c68 * lean31_dot), T::of(0.005) * e123);
+        let p_lean31 = c68 * lean31_dot;
+        let e386 = T::fma(T::of(0.5), lean31_dot * p_lean31, T::of(0.005) * e123);
         let e387 = e357 + e362 + e368 + e374 + e380 + e386;
         let lean32_dot = inputs[246];
         out[246] = lean32_dot; // der(lean32)
-        let e392 = T::fma(T::of(0.5), lean32_dot * (c68 * lean32_dot), T::of(0.005) * e127);
+        let p_lean32 = c68 * lean32_dot;
+        let e392 = T::fma(T::of(0.5), lean32_dot * p_lean32, T::of(0.005) * e127);
         let lean33_dot = inputs[249];
         out[249] = lean33_dot; // der(lean33)
-        let e398 = T::fma(T::of(0.5), lean33_dot * (c68 * lean33_dot), T::of(0.005) * e131);
+        let p_lean33 = c68 * lean33_dot;
+        let e398 = T::fma(T::of(0.5), lean33_dot * p_lean33, T::of(0.005) * e131);
         let lean34_dot = inputs[252];
         out[252] = lean34_dot; // der(lean34)
-        let e404 = T::fma(T::of(0.5), lean34_dot * (c68 * lean34_dot), T::of(0.005) * e135);
+        let p_lean34 = c68 * lean34_dot;
+        let e404 = T::fma(T::of(0.5), lean34_dot * p_lean34, T::of(0.005) * e135);
         let lean35_dot = inputs[255];
         out[255] = lean35_dot; // der(lean35)
-        let e410 = T::fma(T::of(0.5), lean35_dot * (c68 * lean35_dot), T::of(0.005) * e139);
+        let p_lean35 = c68 * lean35_dot;
+        let e410 = T::fma(T::of(0.5), lean35_dot * p_lean35, T::of(0.005) * e139);
         let lean36_dot = inputs[258];
         out[258] = lean36_dot; // der(lean36)
-        let e416 = T::fma(T::of(0.5), lean36_dot * (c68 * lean36_dot), T::of(0.005) * e143);
+        let p_lean36 = c68 * lean36_dot;
+        let e416 = T::fma(T::of(0.5), lean36_dot * p_lean36, T::of(0.005) * e143);
         let e417 = e387 + e392 + e398 + e404 + e410 + e416;
         let lean37_dot = inputs[261];
         out[261] = lean37_dot; // der(lean37)
-        let e422 = T::fma(T::of(0.5), lean37_dot * (c68 * lean37_dot), T::of(0.005) * e147);
+        let p_lean37 = c68 * lean37_dot;
+        let e422 = T::fma(T::of(0.5), lean37_dot * p_lean37, T::of(0.005) * e147);
         let lean38_dot = inputs[264];
         out[264] = lean38_dot; // der(lean38)
-        let e428 = T::fma(T::of(0.5), lean38_dot * (c68 * lean38_dot), T::of(0.005) * e151);
+        let p_lean38 = c68 * lean38_dot;
+        let e428 = T::fma(T::of(0.5), lean38_dot * p_lean38, T::of(0.005) * e151);
         let lean39_dot = inputs[267];
         out[267] = lean39_dot; // der(lean39)
-        let e434 = T::fma(T::of(0.5), lean39_dot * (c68 * lean39_dot), T::of(0.005) * e155);
+        let p_lean39 = c68 * lean39_dot;
+        let e434 = T::fma(T::of(0.5), lean39_dot * p_lean39, T::of(0.005) * e155);
         let lean40_dot = inputs[270];
         out[270] = lean40_dot; // der(lean40)
-        let e440 = T::fma(T::of(0.5), lean40_dot * (c68 * lean40_dot), T::of(0.005) * e159);
+        let p_lean40 = c68 * lean40_dot;
+        let e440 = T::fma(T::of(0.5), lean40_dot * p_lean40, T::of(0.005) * e159);
         let lean41_dot = inputs[273];
         out[273] = lean41_dot; // der(lean41)
-        let e446 = T::fma(T::of(0.5), lean41_dot * (c68 * lean41_dot), T::of(0.005) * e163);
+        let p_lean41 = c68 * lean41_dot;
+        let e446 = T::fma(T::of(0.5), lean41_dot * p_lean41, T::of(0.005) * e163);
         let e447 = e417 + e422 + e428 + e434 + e440 + e446;
         let lean42_dot = inputs[276];
         out[276] = lean42_dot; // der(lean42)
-        let e452 = T::fma(T::of(0.5), lean42_dot * (c68 * lean42_dot), T::of(0.005) * e167);
+        let p_lean42 = c68 * lean42_dot;
+        let e452 = T::fma(T::of(0.5), lean42_dot * p_lean42, T::of(0.005) * e167);
         let lean43_dot = inputs[279];
         out[279] = lean43_dot; // der(lean43)
-        let e458 = T::fma(T::of(0.5), lean43_dot * (c68 * lean43_dot), T::of(0.005) * e171);
+        let p_lean43 = c68 * lean43_dot;
+        let e458 = T::fma(T::of(0.5), lean43_dot * p_lean43, T::of(0.005) * e171);
         let lean44_dot = inputs[282];
         out[282] = lean44_dot; // der(lean44)
-        let e464 = T::fma(T::of(0.5), lean44_dot * (c68 * lean44_dot), T::of(0.005) * e175);
+        let p_lean44 = c68 * lean44_dot;
+        let e464 = T::fma(T::of(0.5), lean44_dot * p_lean44, T::of(0.005) * e175);
         let lean45_dot = inputs[285];
         out[285] = lean45_dot; // der(lean45)
-        let e470 = T::fma(T::of(0.5), lean45_dot * (c68 * lean45_dot), T::of(0.005) * e179);
+        let p_lean45 = c68 * lean45_dot;
+        let e470 = T::fma(T::of(0.5), lean45_dot * p_lean45, T::of(0.005) * e179);
         let lean46_dot = inputs[288];
         out[288] = lean46_dot; // der(lean46)
-        let e476 = T::fma(T::of(0.5), lean46_dot * (c68 * lean46_dot), T::of(0.005) * e183);
+        let p_lean46 = c68 * lean46_dot;
+        let e476 = T::fma(T::of(0.5), lean46_dot * p_lean46, T::of(0.005) * e183);
         let e477 = e447 + e452 + e458 + e464 + e470 + e476;
         let lean47_dot = inputs[291];
         out[291] = lean47_dot; // der(lean47)
-        let e482 = T::fma(T::of(0.5), lean47_dot * (c68 * lean47_dot), T::of(0.005) * e187);
+        let p_lean47 = c68 * lean47_dot;
+        let e482 = T::fma(T::of(0.5), lean47_dot * p_lean47, T::of(0.005) * e187);
         let lean48_dot = inputs[294];
         out[294] = lean48_dot; // der(lean48)
-        let e488 = T::fma(T::of(0.5), lean48_dot * (c68 * lean48_dot), T::of(0.005) * e191);
+        let p_lean48 = c68 * lean48_dot;
+        let e488 = T::fma(T::of(0.5), lean48_dot * p_lean48, T::of(0.005) * e191);
         let lean49_dot = inputs[297];
         out[297] = lean49_dot; // der(lean49)
-        let e494 = T::fma(T::of(0.5), lean49_dot * (c68 * lean49_dot), T::of(0.005) * e195);
+        let p_lean49 = c68 * lean49_dot;
+        let e494 = T::fma(T::of(0.5), lean49_dot * p_lean49, T::of(0.005) * e195);
         let lean50_dot = inputs[300];
         out[300] = lean50_dot; // der(lean50)
-        let e500 = T::fma(T::of(0.5), lean50_dot * (c68 * lean50_dot), T::of(0.005) * e199);
-        let e501 = e477 + e482 + e488 + e494 + e500;
-        out[301] = e501; // energy.kinetic
+        let p_lean50 = c68 * lean50_dot;
+        let e500 = T::fma(T::of(0.5), lean50_dot * p_lean50, T::of(0.005) * e199);
+        let kinetic_energy = e477 + e482 + e488 + e494 + e500;
+        out[301] = kinetic_energy; // energy.kinetic
         let y1 = inputs[2];
         out[2] = y1; // y1
         let y2 = inputs[5];
@@ -2963,9 +3226,10 @@ mod equations {
         out[146] = y49; // y49
         let y50 = inputs[149];
         out[149] = y50; // y50
-        let e602 = T::fma(T::of(0.0981), y50, T::fma(T::of(0.0981), y49, e598));
-        out[302] = e602; // energy.potential
-        out[303] = e501 + e602; // energy.total
+        let potential_energy = T::fma(T::of(0.0981), y50, T::fma(T::of(0.0981), y49, e598));
+        out[302] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[303] = total_energy; // energy.total
         let t = inputs[0];
         out[0] = t; // t
         let x1 = inputs[1];
@@ -3168,10 +3432,11 @@ mod equations {
         out[148] = x50; // x50
         let lean50 = inputs[150];
         out[150] = lean50; // lean50
-        out[304] = inputs[301]; // energy.work
+        let work = inputs[301];
+        out[304] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 150.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -3181,792 +3446,792 @@ mod equations {
         let lean3 = inputs[9];
         let lean4 = inputs[12];
         let ([sin_lean1, sin_lean2, sin_lean3, sin_lean4], [cos_lean1, cos_lean2, cos_lean3, cos_lean4]) = T::sin_cos([lean1, lean2, lean3, lean4]);
-        out[28] = sin_lean1;
-        out[27] = cos_lean1;
-        out[31] = cos_lean1;
-        out[40] = sin_lean2;
-        out[39] = cos_lean2;
-        out[43] = cos_lean2;
-        out[52] = sin_lean3;
-        out[51] = cos_lean3;
-        out[55] = cos_lean3;
-        out[64] = sin_lean4;
-        out[63] = cos_lean4;
-        out[67] = cos_lean4;
+        out[28] = sin_lean1; // domino1: R[x, y]
+        out[27] = cos_lean1; // domino1: R[x, x]
+        out[31] = cos_lean1; // domino1: R[y, y]
+        out[40] = sin_lean2; // domino2: R[x, y]
+        out[39] = cos_lean2; // domino2: R[x, x]
+        out[43] = cos_lean2; // domino2: R[y, y]
+        out[52] = sin_lean3; // domino3: R[x, y]
+        out[51] = cos_lean3; // domino3: R[x, x]
+        out[55] = cos_lean3; // domino3: R[y, y]
+        out[64] = sin_lean4; // domino4: R[x, y]
+        out[63] = cos_lean4; // domino4: R[x, x]
+        out[67] = cos_lean4; // domino4: R[y, y]
         let lean5 = inputs[15];
         let lean6 = inputs[18];
         let lean7 = inputs[21];
         let lean8 = inputs[24];
         let ([sin_lean5, sin_lean6, sin_lean7, sin_lean8], [cos_lean5, cos_lean6, cos_lean7, cos_lean8]) = T::sin_cos([lean5, lean6, lean7, lean8]);
-        out[76] = sin_lean5;
-        out[75] = cos_lean5;
-        out[79] = cos_lean5;
-        out[88] = sin_lean6;
-        out[87] = cos_lean6;
-        out[91] = cos_lean6;
-        out[100] = sin_lean7;
-        out[99] = cos_lean7;
-        out[103] = cos_lean7;
-        out[112] = sin_lean8;
-        out[111] = cos_lean8;
-        out[115] = cos_lean8;
+        out[76] = sin_lean5; // domino5: R[x, y]
+        out[75] = cos_lean5; // domino5: R[x, x]
+        out[79] = cos_lean5; // domino5: R[y, y]
+        out[88] = sin_lean6; // domino6: R[x, y]
+        out[87] = cos_lean6; // domino6: R[x, x]
+        out[91] = cos_lean6; // domino6: R[y, y]
+        out[100] = sin_lean7; // domino7: R[x, y]
+        out[99] = cos_lean7; // domino7: R[x, x]
+        out[103] = cos_lean7; // domino7: R[y, y]
+        out[112] = sin_lean8; // domino8: R[x, y]
+        out[111] = cos_lean8; // domino8: R[x, x]
+        out[115] = cos_lean8; // domino8: R[y, y]
         let lean9 = inputs[27];
         let lean10 = inputs[30];
         let lean11 = inputs[33];
         let lean12 = inputs[36];
         let ([sin_lean9, sin_lean10, sin_lean11, sin_lean12], [cos_lean9, cos_lean10, cos_lean11, cos_lean12]) = T::sin_cos([lean9, lean10, lean11, lean12]);
-        out[124] = sin_lean9;
-        out[123] = cos_lean9;
-        out[127] = cos_lean9;
-        out[136] = sin_lean10;
-        out[135] = cos_lean10;
-        out[139] = cos_lean10;
-        out[148] = sin_lean11;
-        out[147] = cos_lean11;
-        out[151] = cos_lean11;
-        out[160] = sin_lean12;
-        out[159] = cos_lean12;
-        out[163] = cos_lean12;
+        out[124] = sin_lean9; // domino9: R[x, y]
+        out[123] = cos_lean9; // domino9: R[x, x]
+        out[127] = cos_lean9; // domino9: R[y, y]
+        out[136] = sin_lean10; // domino10: R[x, y]
+        out[135] = cos_lean10; // domino10: R[x, x]
+        out[139] = cos_lean10; // domino10: R[y, y]
+        out[148] = sin_lean11; // domino11: R[x, y]
+        out[147] = cos_lean11; // domino11: R[x, x]
+        out[151] = cos_lean11; // domino11: R[y, y]
+        out[160] = sin_lean12; // domino12: R[x, y]
+        out[159] = cos_lean12; // domino12: R[x, x]
+        out[163] = cos_lean12; // domino12: R[y, y]
         let lean13 = inputs[39];
         let lean14 = inputs[42];
         let lean15 = inputs[45];
         let lean16 = inputs[48];
         let ([sin_lean13, sin_lean14, sin_lean15, sin_lean16], [cos_lean13, cos_lean14, cos_lean15, cos_lean16]) = T::sin_cos([lean13, lean14, lean15, lean16]);
-        out[172] = sin_lean13;
-        out[171] = cos_lean13;
-        out[175] = cos_lean13;
-        out[184] = sin_lean14;
-        out[183] = cos_lean14;
-        out[187] = cos_lean14;
-        out[196] = sin_lean15;
-        out[195] = cos_lean15;
-        out[199] = cos_lean15;
-        out[208] = sin_lean16;
-        out[207] = cos_lean16;
-        out[211] = cos_lean16;
+        out[172] = sin_lean13; // domino13: R[x, y]
+        out[171] = cos_lean13; // domino13: R[x, x]
+        out[175] = cos_lean13; // domino13: R[y, y]
+        out[184] = sin_lean14; // domino14: R[x, y]
+        out[183] = cos_lean14; // domino14: R[x, x]
+        out[187] = cos_lean14; // domino14: R[y, y]
+        out[196] = sin_lean15; // domino15: R[x, y]
+        out[195] = cos_lean15; // domino15: R[x, x]
+        out[199] = cos_lean15; // domino15: R[y, y]
+        out[208] = sin_lean16; // domino16: R[x, y]
+        out[207] = cos_lean16; // domino16: R[x, x]
+        out[211] = cos_lean16; // domino16: R[y, y]
         let lean17 = inputs[51];
         let lean18 = inputs[54];
         let lean19 = inputs[57];
         let lean20 = inputs[60];
         let ([sin_lean17, sin_lean18, sin_lean19, sin_lean20], [cos_lean17, cos_lean18, cos_lean19, cos_lean20]) = T::sin_cos([lean17, lean18, lean19, lean20]);
-        out[220] = sin_lean17;
-        out[219] = cos_lean17;
-        out[223] = cos_lean17;
-        out[232] = sin_lean18;
-        out[231] = cos_lean18;
-        out[235] = cos_lean18;
-        out[244] = sin_lean19;
-        out[243] = cos_lean19;
-        out[247] = cos_lean19;
-        out[256] = sin_lean20;
-        out[255] = cos_lean20;
-        out[259] = cos_lean20;
+        out[220] = sin_lean17; // domino17: R[x, y]
+        out[219] = cos_lean17; // domino17: R[x, x]
+        out[223] = cos_lean17; // domino17: R[y, y]
+        out[232] = sin_lean18; // domino18: R[x, y]
+        out[231] = cos_lean18; // domino18: R[x, x]
+        out[235] = cos_lean18; // domino18: R[y, y]
+        out[244] = sin_lean19; // domino19: R[x, y]
+        out[243] = cos_lean19; // domino19: R[x, x]
+        out[247] = cos_lean19; // domino19: R[y, y]
+        out[256] = sin_lean20; // domino20: R[x, y]
+        out[255] = cos_lean20; // domino20: R[x, x]
+        out[259] = cos_lean20; // domino20: R[y, y]
         let lean21 = inputs[63];
         let lean22 = inputs[66];
         let lean23 = inputs[69];
         let lean24 = inputs[72];
         let ([sin_lean21, sin_lean22, sin_lean23, sin_lean24], [cos_lean21, cos_lean22, cos_lean23, cos_lean24]) = T::sin_cos([lean21, lean22, lean23, lean24]);
-        out[268] = sin_lean21;
-        out[267] = cos_lean21;
-        out[271] = cos_lean21;
-        out[280] = sin_lean22;
-        out[279] = cos_lean22;
-        out[283] = cos_lean22;
-        out[292] = sin_lean23;
-        out[291] = cos_lean23;
-        out[295] = cos_lean23;
-        out[304] = sin_lean24;
-        out[303] = cos_lean24;
-        out[307] = cos_lean24;
+        out[268] = sin_lean21; // domino21: R[x, y]
+        out[267] = cos_lean21; // domino21: R[x, x]
+        out[271] = cos_lean21; // domino21: R[y, y]
+        out[280] = sin_lean22; // domino22: R[x, y]
+        out[279] = cos_lean22; // domino22: R[x, x]
+        out[283] = cos_lean22; // domino22: R[y, y]
+        out[292] = sin_lean23; // domino23: R[x, y]
+        out[291] = cos_lean23; // domino23: R[x, x]
+        out[295] = cos_lean23; // domino23: R[y, y]
+        out[304] = sin_lean24; // domino24: R[x, y]
+        out[303] = cos_lean24; // domino24: R[x, x]
+        out[307] = cos_lean24; // domino24: R[y, y]
         let lean25 = inputs[75];
         let lean26 = inputs[78];
         let lean27 = inputs[81];
         let lean28 = inputs[84];
         let ([sin_lean25, sin_lean26, sin_lean27, sin_lean28], [cos_lean25, cos_lean26, cos_lean27, cos_lean28]) = T::sin_cos([lean25, lean26, lean27, lean28]);
-        out[316] = sin_lean25;
-        out[315] = cos_lean25;
-        out[319] = cos_lean25;
-        out[328] = sin_lean26;
-        out[327] = cos_lean26;
-        out[331] = cos_lean26;
-        out[340] = sin_lean27;
-        out[339] = cos_lean27;
-        out[343] = cos_lean27;
-        out[352] = sin_lean28;
-        out[351] = cos_lean28;
-        out[355] = cos_lean28;
+        out[316] = sin_lean25; // domino25: R[x, y]
+        out[315] = cos_lean25; // domino25: R[x, x]
+        out[319] = cos_lean25; // domino25: R[y, y]
+        out[328] = sin_lean26; // domino26: R[x, y]
+        out[327] = cos_lean26; // domino26: R[x, x]
+        out[331] = cos_lean26; // domino26: R[y, y]
+        out[340] = sin_lean27; // domino27: R[x, y]
+        out[339] = cos_lean27; // domino27: R[x, x]
+        out[343] = cos_lean27; // domino27: R[y, y]
+        out[352] = sin_lean28; // domino28: R[x, y]
+        out[351] = cos_lean28; // domino28: R[x, x]
+        out[355] = cos_lean28; // domino28: R[y, y]
         let lean29 = inputs[87];
         let lean30 = inputs[90];
         let lean31 = inputs[93];
         let lean32 = inputs[96];
         let ([sin_lean29, sin_lean30, sin_lean31, sin_lean32], [cos_lean29, cos_lean30, cos_lean31, cos_lean32]) = T::sin_cos([lean29, lean30, lean31, lean32]);
-        out[364] = sin_lean29;
-        out[363] = cos_lean29;
-        out[367] = cos_lean29;
-        out[376] = sin_lean30;
-        out[375] = cos_lean30;
-        out[379] = cos_lean30;
-        out[388] = sin_lean31;
-        out[387] = cos_lean31;
-        out[391] = cos_lean31;
-        out[400] = sin_lean32;
-        out[399] = cos_lean32;
-        out[403] = cos_lean32;
+        out[364] = sin_lean29; // domino29: R[x, y]
+        out[363] = cos_lean29; // domino29: R[x, x]
+        out[367] = cos_lean29; // domino29: R[y, y]
+        out[376] = sin_lean30; // domino30: R[x, y]
+        out[375] = cos_lean30; // domino30: R[x, x]
+        out[379] = cos_lean30; // domino30: R[y, y]
+        out[388] = sin_lean31; // domino31: R[x, y]
+        out[387] = cos_lean31; // domino31: R[x, x]
+        out[391] = cos_lean31; // domino31: R[y, y]
+        out[400] = sin_lean32; // domino32: R[x, y]
+        out[399] = cos_lean32; // domino32: R[x, x]
+        out[403] = cos_lean32; // domino32: R[y, y]
         let lean33 = inputs[99];
         let lean34 = inputs[102];
         let lean35 = inputs[105];
         let lean36 = inputs[108];
         let ([sin_lean33, sin_lean34, sin_lean35, sin_lean36], [cos_lean33, cos_lean34, cos_lean35, cos_lean36]) = T::sin_cos([lean33, lean34, lean35, lean36]);
-        out[412] = sin_lean33;
-        out[411] = cos_lean33;
-        out[415] = cos_lean33;
-        out[424] = sin_lean34;
-        out[423] = cos_lean34;
-        out[427] = cos_lean34;
-        out[436] = sin_lean35;
-        out[435] = cos_lean35;
-        out[439] = cos_lean35;
-        out[448] = sin_lean36;
-        out[447] = cos_lean36;
-        out[451] = cos_lean36;
+        out[412] = sin_lean33; // domino33: R[x, y]
+        out[411] = cos_lean33; // domino33: R[x, x]
+        out[415] = cos_lean33; // domino33: R[y, y]
+        out[424] = sin_lean34; // domino34: R[x, y]
+        out[423] = cos_lean34; // domino34: R[x, x]
+        out[427] = cos_lean34; // domino34: R[y, y]
+        out[436] = sin_lean35; // domino35: R[x, y]
+        out[435] = cos_lean35; // domino35: R[x, x]
+        out[439] = cos_lean35; // domino35: R[y, y]
+        out[448] = sin_lean36; // domino36: R[x, y]
+        out[447] = cos_lean36; // domino36: R[x, x]
+        out[451] = cos_lean36; // domino36: R[y, y]
         let lean37 = inputs[111];
         let lean38 = inputs[114];
         let lean39 = inputs[117];
         let lean40 = inputs[120];
         let ([sin_lean37, sin_lean38, sin_lean39, sin_lean40], [cos_lean37, cos_lean38, cos_lean39, cos_lean40]) = T::sin_cos([lean37, lean38, lean39, lean40]);
-        out[460] = sin_lean37;
-        out[459] = cos_lean37;
-        out[463] = cos_lean37;
-        out[472] = sin_lean38;
-        out[471] = cos_lean38;
-        out[475] = cos_lean38;
-        out[484] = sin_lean39;
-        out[483] = cos_lean39;
-        out[487] = cos_lean39;
-        out[496] = sin_lean40;
-        out[495] = cos_lean40;
-        out[499] = cos_lean40;
+        out[460] = sin_lean37; // domino37: R[x, y]
+        out[459] = cos_lean37; // domino37: R[x, x]
+        out[463] = cos_lean37; // domino37: R[y, y]
+        out[472] = sin_lean38; // domino38: R[x, y]
+        out[471] = cos_lean38; // domino38: R[x, x]
+        out[475] = cos_lean38; // domino38: R[y, y]
+        out[484] = sin_lean39; // domino39: R[x, y]
+        out[483] = cos_lean39; // domino39: R[x, x]
+        out[487] = cos_lean39; // domino39: R[y, y]
+        out[496] = sin_lean40; // domino40: R[x, y]
+        out[495] = cos_lean40; // domino40: R[x, x]
+        out[499] = cos_lean40; // domino40: R[y, y]
         let lean41 = inputs[123];
         let lean42 = inputs[126];
         let lean43 = inputs[129];
         let lean44 = inputs[132];
         let ([sin_lean41, sin_lean42, sin_lean43, sin_lean44], [cos_lean41, cos_lean42, cos_lean43, cos_lean44]) = T::sin_cos([lean41, lean42, lean43, lean44]);
-        out[508] = sin_lean41;
-        out[507] = cos_lean41;
-        out[511] = cos_lean41;
-        out[520] = sin_lean42;
-        out[519] = cos_lean42;
-        out[523] = cos_lean42;
-        out[532] = sin_lean43;
-        out[531] = cos_lean43;
-        out[535] = cos_lean43;
-        out[544] = sin_lean44;
-        out[543] = cos_lean44;
-        out[547] = cos_lean44;
+        out[508] = sin_lean41; // domino41: R[x, y]
+        out[507] = cos_lean41; // domino41: R[x, x]
+        out[511] = cos_lean41; // domino41: R[y, y]
+        out[520] = sin_lean42; // domino42: R[x, y]
+        out[519] = cos_lean42; // domino42: R[x, x]
+        out[523] = cos_lean42; // domino42: R[y, y]
+        out[532] = sin_lean43; // domino43: R[x, y]
+        out[531] = cos_lean43; // domino43: R[x, x]
+        out[535] = cos_lean43; // domino43: R[y, y]
+        out[544] = sin_lean44; // domino44: R[x, y]
+        out[543] = cos_lean44; // domino44: R[x, x]
+        out[547] = cos_lean44; // domino44: R[y, y]
         let lean45 = inputs[135];
         let lean46 = inputs[138];
         let lean47 = inputs[141];
         let lean48 = inputs[144];
         let ([sin_lean45, sin_lean46, sin_lean47, sin_lean48], [cos_lean45, cos_lean46, cos_lean47, cos_lean48]) = T::sin_cos([lean45, lean46, lean47, lean48]);
-        out[556] = sin_lean45;
-        out[555] = cos_lean45;
-        out[559] = cos_lean45;
-        out[568] = sin_lean46;
-        out[567] = cos_lean46;
-        out[571] = cos_lean46;
-        out[580] = sin_lean47;
-        out[579] = cos_lean47;
-        out[583] = cos_lean47;
-        out[592] = sin_lean48;
-        out[591] = cos_lean48;
-        out[595] = cos_lean48;
+        out[556] = sin_lean45; // domino45: R[x, y]
+        out[555] = cos_lean45; // domino45: R[x, x]
+        out[559] = cos_lean45; // domino45: R[y, y]
+        out[568] = sin_lean46; // domino46: R[x, y]
+        out[567] = cos_lean46; // domino46: R[x, x]
+        out[571] = cos_lean46; // domino46: R[y, y]
+        out[580] = sin_lean47; // domino47: R[x, y]
+        out[579] = cos_lean47; // domino47: R[x, x]
+        out[583] = cos_lean47; // domino47: R[y, y]
+        out[592] = sin_lean48; // domino48: R[x, y]
+        out[591] = cos_lean48; // domino48: R[x, x]
+        out[595] = cos_lean48; // domino48: R[y, y]
         let lean49 = inputs[147];
         let lean50 = inputs[150];
         let ([sin_lean49, sin_lean50], [cos_lean49, cos_lean50]) = T::sin_cos([lean49, lean50]);
-        out[604] = sin_lean49;
-        out[603] = cos_lean49;
-        out[607] = cos_lean49;
-        out[616] = sin_lean50;
-        out[615] = cos_lean50;
-        out[619] = cos_lean50;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[146] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[158] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[170] = T::of(0.0);
-        out[173] = T::of(0.0);
-        out[176] = T::of(0.0);
-        out[177] = T::of(0.0);
-        out[178] = T::of(0.0);
-        out[182] = T::of(0.0);
-        out[185] = T::of(0.0);
-        out[188] = T::of(0.0);
-        out[189] = T::of(0.0);
-        out[190] = T::of(0.0);
-        out[194] = T::of(0.0);
-        out[197] = T::of(0.0);
-        out[200] = T::of(0.0);
-        out[201] = T::of(0.0);
-        out[202] = T::of(0.0);
-        out[206] = T::of(0.0);
-        out[209] = T::of(0.0);
-        out[212] = T::of(0.0);
-        out[213] = T::of(0.0);
-        out[214] = T::of(0.0);
-        out[218] = T::of(0.0);
-        out[221] = T::of(0.0);
-        out[224] = T::of(0.0);
-        out[225] = T::of(0.0);
-        out[226] = T::of(0.0);
-        out[230] = T::of(0.0);
-        out[233] = T::of(0.0);
-        out[236] = T::of(0.0);
-        out[237] = T::of(0.0);
-        out[238] = T::of(0.0);
-        out[242] = T::of(0.0);
-        out[245] = T::of(0.0);
-        out[248] = T::of(0.0);
-        out[249] = T::of(0.0);
-        out[250] = T::of(0.0);
-        out[254] = T::of(0.0);
-        out[257] = T::of(0.0);
-        out[260] = T::of(0.0);
-        out[261] = T::of(0.0);
-        out[262] = T::of(0.0);
-        out[266] = T::of(0.0);
-        out[269] = T::of(0.0);
-        out[272] = T::of(0.0);
-        out[273] = T::of(0.0);
-        out[274] = T::of(0.0);
-        out[278] = T::of(0.0);
-        out[281] = T::of(0.0);
-        out[284] = T::of(0.0);
-        out[285] = T::of(0.0);
-        out[286] = T::of(0.0);
-        out[290] = T::of(0.0);
-        out[293] = T::of(0.0);
-        out[296] = T::of(0.0);
-        out[297] = T::of(0.0);
-        out[298] = T::of(0.0);
-        out[302] = T::of(0.0);
-        out[305] = T::of(0.0);
-        out[308] = T::of(0.0);
-        out[309] = T::of(0.0);
-        out[310] = T::of(0.0);
-        out[314] = T::of(0.0);
-        out[317] = T::of(0.0);
-        out[320] = T::of(0.0);
-        out[321] = T::of(0.0);
-        out[322] = T::of(0.0);
-        out[326] = T::of(0.0);
-        out[329] = T::of(0.0);
-        out[332] = T::of(0.0);
-        out[333] = T::of(0.0);
-        out[334] = T::of(0.0);
-        out[338] = T::of(0.0);
-        out[341] = T::of(0.0);
-        out[344] = T::of(0.0);
-        out[345] = T::of(0.0);
-        out[346] = T::of(0.0);
-        out[350] = T::of(0.0);
-        out[353] = T::of(0.0);
-        out[356] = T::of(0.0);
-        out[357] = T::of(0.0);
-        out[358] = T::of(0.0);
-        out[362] = T::of(0.0);
-        out[365] = T::of(0.0);
-        out[368] = T::of(0.0);
-        out[369] = T::of(0.0);
-        out[370] = T::of(0.0);
-        out[374] = T::of(0.0);
-        out[377] = T::of(0.0);
-        out[380] = T::of(0.0);
-        out[381] = T::of(0.0);
-        out[382] = T::of(0.0);
-        out[386] = T::of(0.0);
-        out[389] = T::of(0.0);
-        out[392] = T::of(0.0);
-        out[393] = T::of(0.0);
-        out[394] = T::of(0.0);
-        out[398] = T::of(0.0);
-        out[401] = T::of(0.0);
-        out[404] = T::of(0.0);
-        out[405] = T::of(0.0);
-        out[406] = T::of(0.0);
-        out[410] = T::of(0.0);
-        out[413] = T::of(0.0);
-        out[416] = T::of(0.0);
-        out[417] = T::of(0.0);
-        out[418] = T::of(0.0);
-        out[422] = T::of(0.0);
-        out[425] = T::of(0.0);
-        out[428] = T::of(0.0);
-        out[429] = T::of(0.0);
-        out[430] = T::of(0.0);
-        out[434] = T::of(0.0);
-        out[437] = T::of(0.0);
-        out[440] = T::of(0.0);
-        out[441] = T::of(0.0);
-        out[442] = T::of(0.0);
-        out[446] = T::of(0.0);
-        out[449] = T::of(0.0);
-        out[452] = T::of(0.0);
-        out[453] = T::of(0.0);
-        out[454] = T::of(0.0);
-        out[458] = T::of(0.0);
-        out[461] = T::of(0.0);
-        out[464] = T::of(0.0);
-        out[465] = T::of(0.0);
-        out[466] = T::of(0.0);
-        out[470] = T::of(0.0);
-        out[473] = T::of(0.0);
-        out[476] = T::of(0.0);
-        out[477] = T::of(0.0);
-        out[478] = T::of(0.0);
-        out[482] = T::of(0.0);
-        out[485] = T::of(0.0);
-        out[488] = T::of(0.0);
-        out[489] = T::of(0.0);
-        out[490] = T::of(0.0);
-        out[494] = T::of(0.0);
-        out[497] = T::of(0.0);
-        out[500] = T::of(0.0);
-        out[501] = T::of(0.0);
-        out[502] = T::of(0.0);
-        out[506] = T::of(0.0);
-        out[509] = T::of(0.0);
-        out[512] = T::of(0.0);
-        out[513] = T::of(0.0);
-        out[514] = T::of(0.0);
-        out[518] = T::of(0.0);
-        out[521] = T::of(0.0);
-        out[524] = T::of(0.0);
-        out[525] = T::of(0.0);
-        out[526] = T::of(0.0);
-        out[530] = T::of(0.0);
-        out[533] = T::of(0.0);
-        out[536] = T::of(0.0);
-        out[537] = T::of(0.0);
-        out[538] = T::of(0.0);
-        out[542] = T::of(0.0);
-        out[545] = T::of(0.0);
-        out[548] = T::of(0.0);
-        out[549] = T::of(0.0);
-        out[550] = T::of(0.0);
-        out[554] = T::of(0.0);
-        out[557] = T::of(0.0);
-        out[560] = T::of(0.0);
-        out[561] = T::of(0.0);
-        out[562] = T::of(0.0);
-        out[566] = T::of(0.0);
-        out[569] = T::of(0.0);
-        out[572] = T::of(0.0);
-        out[573] = T::of(0.0);
-        out[574] = T::of(0.0);
-        out[578] = T::of(0.0);
-        out[581] = T::of(0.0);
-        out[584] = T::of(0.0);
-        out[585] = T::of(0.0);
-        out[586] = T::of(0.0);
-        out[590] = T::of(0.0);
-        out[593] = T::of(0.0);
-        out[596] = T::of(0.0);
-        out[597] = T::of(0.0);
-        out[598] = T::of(0.0);
-        out[602] = T::of(0.0);
-        out[605] = T::of(0.0);
-        out[608] = T::of(0.0);
-        out[609] = T::of(0.0);
-        out[610] = T::of(0.0);
-        out[614] = T::of(0.0);
-        out[617] = T::of(0.0);
-        out[620] = T::of(0.0);
-        out[621] = T::of(0.0);
-        out[622] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        out[179] = T::of(1.0);
-        out[191] = T::of(1.0);
-        out[203] = T::of(1.0);
-        out[215] = T::of(1.0);
-        out[227] = T::of(1.0);
-        out[239] = T::of(1.0);
-        out[251] = T::of(1.0);
-        out[263] = T::of(1.0);
-        out[275] = T::of(1.0);
-        out[287] = T::of(1.0);
-        out[299] = T::of(1.0);
-        out[311] = T::of(1.0);
-        out[323] = T::of(1.0);
-        out[335] = T::of(1.0);
-        out[347] = T::of(1.0);
-        out[359] = T::of(1.0);
-        out[371] = T::of(1.0);
-        out[383] = T::of(1.0);
-        out[395] = T::of(1.0);
-        out[407] = T::of(1.0);
-        out[419] = T::of(1.0);
-        out[431] = T::of(1.0);
-        out[443] = T::of(1.0);
-        out[455] = T::of(1.0);
-        out[467] = T::of(1.0);
-        out[479] = T::of(1.0);
-        out[491] = T::of(1.0);
-        out[503] = T::of(1.0);
-        out[515] = T::of(1.0);
-        out[527] = T::of(1.0);
-        out[539] = T::of(1.0);
-        out[551] = T::of(1.0);
-        out[563] = T::of(1.0);
-        out[575] = T::of(1.0);
-        out[587] = T::of(1.0);
-        out[599] = T::of(1.0);
-        out[611] = T::of(1.0);
-        out[623] = T::of(1.0);
+        out[604] = sin_lean49; // domino49: R[x, y]
+        out[603] = cos_lean49; // domino49: R[x, x]
+        out[607] = cos_lean49; // domino49: R[y, y]
+        out[616] = sin_lean50; // domino50: R[x, y]
+        out[615] = cos_lean50; // domino50: R[x, x]
+        out[619] = cos_lean50; // domino50: R[y, y]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // table.z
+        out[16] = T::of(0.0); // table: R[x, y]
+        out[17] = T::of(0.0); // table: R[x, z]
+        out[18] = T::of(0.0); // table: R[y, x]
+        out[20] = T::of(0.0); // table: R[y, z]
+        out[21] = T::of(0.0); // table: R[z, x]
+        out[22] = T::of(0.0); // table: R[z, y]
+        out[26] = T::of(0.0); // domino1.z
+        out[29] = T::of(0.0); // domino1: R[x, z]
+        out[32] = T::of(0.0); // domino1: R[y, z]
+        out[33] = T::of(0.0); // domino1: R[z, x]
+        out[34] = T::of(0.0); // domino1: R[z, y]
+        out[38] = T::of(0.0); // domino2.z
+        out[41] = T::of(0.0); // domino2: R[x, z]
+        out[44] = T::of(0.0); // domino2: R[y, z]
+        out[45] = T::of(0.0); // domino2: R[z, x]
+        out[46] = T::of(0.0); // domino2: R[z, y]
+        out[50] = T::of(0.0); // domino3.z
+        out[53] = T::of(0.0); // domino3: R[x, z]
+        out[56] = T::of(0.0); // domino3: R[y, z]
+        out[57] = T::of(0.0); // domino3: R[z, x]
+        out[58] = T::of(0.0); // domino3: R[z, y]
+        out[62] = T::of(0.0); // domino4.z
+        out[65] = T::of(0.0); // domino4: R[x, z]
+        out[68] = T::of(0.0); // domino4: R[y, z]
+        out[69] = T::of(0.0); // domino4: R[z, x]
+        out[70] = T::of(0.0); // domino4: R[z, y]
+        out[74] = T::of(0.0); // domino5.z
+        out[77] = T::of(0.0); // domino5: R[x, z]
+        out[80] = T::of(0.0); // domino5: R[y, z]
+        out[81] = T::of(0.0); // domino5: R[z, x]
+        out[82] = T::of(0.0); // domino5: R[z, y]
+        out[86] = T::of(0.0); // domino6.z
+        out[89] = T::of(0.0); // domino6: R[x, z]
+        out[92] = T::of(0.0); // domino6: R[y, z]
+        out[93] = T::of(0.0); // domino6: R[z, x]
+        out[94] = T::of(0.0); // domino6: R[z, y]
+        out[98] = T::of(0.0); // domino7.z
+        out[101] = T::of(0.0); // domino7: R[x, z]
+        out[104] = T::of(0.0); // domino7: R[y, z]
+        out[105] = T::of(0.0); // domino7: R[z, x]
+        out[106] = T::of(0.0); // domino7: R[z, y]
+        out[110] = T::of(0.0); // domino8.z
+        out[113] = T::of(0.0); // domino8: R[x, z]
+        out[116] = T::of(0.0); // domino8: R[y, z]
+        out[117] = T::of(0.0); // domino8: R[z, x]
+        out[118] = T::of(0.0); // domino8: R[z, y]
+        out[122] = T::of(0.0); // domino9.z
+        out[125] = T::of(0.0); // domino9: R[x, z]
+        out[128] = T::of(0.0); // domino9: R[y, z]
+        out[129] = T::of(0.0); // domino9: R[z, x]
+        out[130] = T::of(0.0); // domino9: R[z, y]
+        out[134] = T::of(0.0); // domino10.z
+        out[137] = T::of(0.0); // domino10: R[x, z]
+        out[140] = T::of(0.0); // domino10: R[y, z]
+        out[141] = T::of(0.0); // domino10: R[z, x]
+        out[142] = T::of(0.0); // domino10: R[z, y]
+        out[146] = T::of(0.0); // domino11.z
+        out[149] = T::of(0.0); // domino11: R[x, z]
+        out[152] = T::of(0.0); // domino11: R[y, z]
+        out[153] = T::of(0.0); // domino11: R[z, x]
+        out[154] = T::of(0.0); // domino11: R[z, y]
+        out[158] = T::of(0.0); // domino12.z
+        out[161] = T::of(0.0); // domino12: R[x, z]
+        out[164] = T::of(0.0); // domino12: R[y, z]
+        out[165] = T::of(0.0); // domino12: R[z, x]
+        out[166] = T::of(0.0); // domino12: R[z, y]
+        out[170] = T::of(0.0); // domino13.z
+        out[173] = T::of(0.0); // domino13: R[x, z]
+        out[176] = T::of(0.0); // domino13: R[y, z]
+        out[177] = T::of(0.0); // domino13: R[z, x]
+        out[178] = T::of(0.0); // domino13: R[z, y]
+        out[182] = T::of(0.0); // domino14.z
+        out[185] = T::of(0.0); // domino14: R[x, z]
+        out[188] = T::of(0.0); // domino14: R[y, z]
+        out[189] = T::of(0.0); // domino14: R[z, x]
+        out[190] = T::of(0.0); // domino14: R[z, y]
+        out[194] = T::of(0.0); // domino15.z
+        out[197] = T::of(0.0); // domino15: R[x, z]
+        out[200] = T::of(0.0); // domino15: R[y, z]
+        out[201] = T::of(0.0); // domino15: R[z, x]
+        out[202] = T::of(0.0); // domino15: R[z, y]
+        out[206] = T::of(0.0); // domino16.z
+        out[209] = T::of(0.0); // domino16: R[x, z]
+        out[212] = T::of(0.0); // domino16: R[y, z]
+        out[213] = T::of(0.0); // domino16: R[z, x]
+        out[214] = T::of(0.0); // domino16: R[z, y]
+        out[218] = T::of(0.0); // domino17.z
+        out[221] = T::of(0.0); // domino17: R[x, z]
+        out[224] = T::of(0.0); // domino17: R[y, z]
+        out[225] = T::of(0.0); // domino17: R[z, x]
+        out[226] = T::of(0.0); // domino17: R[z, y]
+        out[230] = T::of(0.0); // domino18.z
+        out[233] = T::of(0.0); // domino18: R[x, z]
+        out[236] = T::of(0.0); // domino18: R[y, z]
+        out[237] = T::of(0.0); // domino18: R[z, x]
+        out[238] = T::of(0.0); // domino18: R[z, y]
+        out[242] = T::of(0.0); // domino19.z
+        out[245] = T::of(0.0); // domino19: R[x, z]
+        out[248] = T::of(0.0); // domino19: R[y, z]
+        out[249] = T::of(0.0); // domino19: R[z, x]
+        out[250] = T::of(0.0); // domino19: R[z, y]
+        out[254] = T::of(0.0); // domino20.z
+        out[257] = T::of(0.0); // domino20: R[x, z]
+        out[260] = T::of(0.0); // domino20: R[y, z]
+        out[261] = T::of(0.0); // domino20: R[z, x]
+        out[262] = T::of(0.0); // domino20: R[z, y]
+        out[266] = T::of(0.0); // domino21.z
+        out[269] = T::of(0.0); // domino21: R[x, z]
+        out[272] = T::of(0.0); // domino21: R[y, z]
+        out[273] = T::of(0.0); // domino21: R[z, x]
+        out[274] = T::of(0.0); // domino21: R[z, y]
+        out[278] = T::of(0.0); // domino22.z
+        out[281] = T::of(0.0); // domino22: R[x, z]
+        out[284] = T::of(0.0); // domino22: R[y, z]
+        out[285] = T::of(0.0); // domino22: R[z, x]
+        out[286] = T::of(0.0); // domino22: R[z, y]
+        out[290] = T::of(0.0); // domino23.z
+        out[293] = T::of(0.0); // domino23: R[x, z]
+        out[296] = T::of(0.0); // domino23: R[y, z]
+        out[297] = T::of(0.0); // domino23: R[z, x]
+        out[298] = T::of(0.0); // domino23: R[z, y]
+        out[302] = T::of(0.0); // domino24.z
+        out[305] = T::of(0.0); // domino24: R[x, z]
+        out[308] = T::of(0.0); // domino24: R[y, z]
+        out[309] = T::of(0.0); // domino24: R[z, x]
+        out[310] = T::of(0.0); // domino24: R[z, y]
+        out[314] = T::of(0.0); // domino25.z
+        out[317] = T::of(0.0); // domino25: R[x, z]
+        out[320] = T::of(0.0); // domino25: R[y, z]
+        out[321] = T::of(0.0); // domino25: R[z, x]
+        out[322] = T::of(0.0); // domino25: R[z, y]
+        out[326] = T::of(0.0); // domino26.z
+        out[329] = T::of(0.0); // domino26: R[x, z]
+        out[332] = T::of(0.0); // domino26: R[y, z]
+        out[333] = T::of(0.0); // domino26: R[z, x]
+        out[334] = T::of(0.0); // domino26: R[z, y]
+        out[338] = T::of(0.0); // domino27.z
+        out[341] = T::of(0.0); // domino27: R[x, z]
+        out[344] = T::of(0.0); // domino27: R[y, z]
+        out[345] = T::of(0.0); // domino27: R[z, x]
+        out[346] = T::of(0.0); // domino27: R[z, y]
+        out[350] = T::of(0.0); // domino28.z
+        out[353] = T::of(0.0); // domino28: R[x, z]
+        out[356] = T::of(0.0); // domino28: R[y, z]
+        out[357] = T::of(0.0); // domino28: R[z, x]
+        out[358] = T::of(0.0); // domino28: R[z, y]
+        out[362] = T::of(0.0); // domino29.z
+        out[365] = T::of(0.0); // domino29: R[x, z]
+        out[368] = T::of(0.0); // domino29: R[y, z]
+        out[369] = T::of(0.0); // domino29: R[z, x]
+        out[370] = T::of(0.0); // domino29: R[z, y]
+        out[374] = T::of(0.0); // domino30.z
+        out[377] = T::of(0.0); // domino30: R[x, z]
+        out[380] = T::of(0.0); // domino30: R[y, z]
+        out[381] = T::of(0.0); // domino30: R[z, x]
+        out[382] = T::of(0.0); // domino30: R[z, y]
+        out[386] = T::of(0.0); // domino31.z
+        out[389] = T::of(0.0); // domino31: R[x, z]
+        out[392] = T::of(0.0); // domino31: R[y, z]
+        out[393] = T::of(0.0); // domino31: R[z, x]
+        out[394] = T::of(0.0); // domino31: R[z, y]
+        out[398] = T::of(0.0); // domino32.z
+        out[401] = T::of(0.0); // domino32: R[x, z]
+        out[404] = T::of(0.0); // domino32: R[y, z]
+        out[405] = T::of(0.0); // domino32: R[z, x]
+        out[406] = T::of(0.0); // domino32: R[z, y]
+        out[410] = T::of(0.0); // domino33.z
+        out[413] = T::of(0.0); // domino33: R[x, z]
+        out[416] = T::of(0.0); // domino33: R[y, z]
+        out[417] = T::of(0.0); // domino33: R[z, x]
+        out[418] = T::of(0.0); // domino33: R[z, y]
+        out[422] = T::of(0.0); // domino34.z
+        out[425] = T::of(0.0); // domino34: R[x, z]
+        out[428] = T::of(0.0); // domino34: R[y, z]
+        out[429] = T::of(0.0); // domino34: R[z, x]
+        out[430] = T::of(0.0); // domino34: R[z, y]
+        out[434] = T::of(0.0); // domino35.z
+        out[437] = T::of(0.0); // domino35: R[x, z]
+        out[440] = T::of(0.0); // domino35: R[y, z]
+        out[441] = T::of(0.0); // domino35: R[z, x]
+        out[442] = T::of(0.0); // domino35: R[z, y]
+        out[446] = T::of(0.0); // domino36.z
+        out[449] = T::of(0.0); // domino36: R[x, z]
+        out[452] = T::of(0.0); // domino36: R[y, z]
+        out[453] = T::of(0.0); // domino36: R[z, x]
+        out[454] = T::of(0.0); // domino36: R[z, y]
+        out[458] = T::of(0.0); // domino37.z
+        out[461] = T::of(0.0); // domino37: R[x, z]
+        out[464] = T::of(0.0); // domino37: R[y, z]
+        out[465] = T::of(0.0); // domino37: R[z, x]
+        out[466] = T::of(0.0); // domino37: R[z, y]
+        out[470] = T::of(0.0); // domino38.z
+        out[473] = T::of(0.0); // domino38: R[x, z]
+        out[476] = T::of(0.0); // domino38: R[y, z]
+        out[477] = T::of(0.0); // domino38: R[z, x]
+        out[478] = T::of(0.0); // domino38: R[z, y]
+        out[482] = T::of(0.0); // domino39.z
+        out[485] = T::of(0.0); // domino39: R[x, z]
+        out[488] = T::of(0.0); // domino39: R[y, z]
+        out[489] = T::of(0.0); // domino39: R[z, x]
+        out[490] = T::of(0.0); // domino39: R[z, y]
+        out[494] = T::of(0.0); // domino40.z
+        out[497] = T::of(0.0); // domino40: R[x, z]
+        out[500] = T::of(0.0); // domino40: R[y, z]
+        out[501] = T::of(0.0); // domino40: R[z, x]
+        out[502] = T::of(0.0); // domino40: R[z, y]
+        out[506] = T::of(0.0); // domino41.z
+        out[509] = T::of(0.0); // domino41: R[x, z]
+        out[512] = T::of(0.0); // domino41: R[y, z]
+        out[513] = T::of(0.0); // domino41: R[z, x]
+        out[514] = T::of(0.0); // domino41: R[z, y]
+        out[518] = T::of(0.0); // domino42.z
+        out[521] = T::of(0.0); // domino42: R[x, z]
+        out[524] = T::of(0.0); // domino42: R[y, z]
+        out[525] = T::of(0.0); // domino42: R[z, x]
+        out[526] = T::of(0.0); // domino42: R[z, y]
+        out[530] = T::of(0.0); // domino43.z
+        out[533] = T::of(0.0); // domino43: R[x, z]
+        out[536] = T::of(0.0); // domino43: R[y, z]
+        out[537] = T::of(0.0); // domino43: R[z, x]
+        out[538] = T::of(0.0); // domino43: R[z, y]
+        out[542] = T::of(0.0); // domino44.z
+        out[545] = T::of(0.0); // domino44: R[x, z]
+        out[548] = T::of(0.0); // domino44: R[y, z]
+        out[549] = T::of(0.0); // domino44: R[z, x]
+        out[550] = T::of(0.0); // domino44: R[z, y]
+        out[554] = T::of(0.0); // domino45.z
+        out[557] = T::of(0.0); // domino45: R[x, z]
+        out[560] = T::of(0.0); // domino45: R[y, z]
+        out[561] = T::of(0.0); // domino45: R[z, x]
+        out[562] = T::of(0.0); // domino45: R[z, y]
+        out[566] = T::of(0.0); // domino46.z
+        out[569] = T::of(0.0); // domino46: R[x, z]
+        out[572] = T::of(0.0); // domino46: R[y, z]
+        out[573] = T::of(0.0); // domino46: R[z, x]
+        out[574] = T::of(0.0); // domino46: R[z, y]
+        out[578] = T::of(0.0); // domino47.z
+        out[581] = T::of(0.0); // domino47: R[x, z]
+        out[584] = T::of(0.0); // domino47: R[y, z]
+        out[585] = T::of(0.0); // domino47: R[z, x]
+        out[586] = T::of(0.0); // domino47: R[z, y]
+        out[590] = T::of(0.0); // domino48.z
+        out[593] = T::of(0.0); // domino48: R[x, z]
+        out[596] = T::of(0.0); // domino48: R[y, z]
+        out[597] = T::of(0.0); // domino48: R[z, x]
+        out[598] = T::of(0.0); // domino48: R[z, y]
+        out[602] = T::of(0.0); // domino49.z
+        out[605] = T::of(0.0); // domino49: R[x, z]
+        out[608] = T::of(0.0); // domino49: R[y, z]
+        out[609] = T::of(0.0); // domino49: R[z, x]
+        out[610] = T::of(0.0); // domino49: R[z, y]
+        out[614] = T::of(0.0); // domino50.z
+        out[617] = T::of(0.0); // domino50: R[x, z]
+        out[620] = T::of(0.0); // domino50: R[y, z]
+        out[621] = T::of(0.0); // domino50: R[z, x]
+        out[622] = T::of(0.0); // domino50: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // table: R[x, x]
+        out[19] = T::of(1.0); // table: R[y, y]
+        out[23] = T::of(1.0); // table: R[z, z]
+        out[35] = T::of(1.0); // domino1: R[z, z]
+        out[47] = T::of(1.0); // domino2: R[z, z]
+        out[59] = T::of(1.0); // domino3: R[z, z]
+        out[71] = T::of(1.0); // domino4: R[z, z]
+        out[83] = T::of(1.0); // domino5: R[z, z]
+        out[95] = T::of(1.0); // domino6: R[z, z]
+        out[107] = T::of(1.0); // domino7: R[z, z]
+        out[119] = T::of(1.0); // domino8: R[z, z]
+        out[131] = T::of(1.0); // domino9: R[z, z]
+        out[143] = T::of(1.0); // domino10: R[z, z]
+        out[155] = T::of(1.0); // domino11: R[z, z]
+        out[167] = T::of(1.0); // domino12: R[z, z]
+        out[179] = T::of(1.0); // domino13: R[z, z]
+        out[191] = T::of(1.0); // domino14: R[z, z]
+        out[203] = T::of(1.0); // domino15: R[z, z]
+        out[215] = T::of(1.0); // domino16: R[z, z]
+        out[227] = T::of(1.0); // domino17: R[z, z]
+        out[239] = T::of(1.0); // domino18: R[z, z]
+        out[251] = T::of(1.0); // domino19: R[z, z]
+        out[263] = T::of(1.0); // domino20: R[z, z]
+        out[275] = T::of(1.0); // domino21: R[z, z]
+        out[287] = T::of(1.0); // domino22: R[z, z]
+        out[299] = T::of(1.0); // domino23: R[z, z]
+        out[311] = T::of(1.0); // domino24: R[z, z]
+        out[323] = T::of(1.0); // domino25: R[z, z]
+        out[335] = T::of(1.0); // domino26: R[z, z]
+        out[347] = T::of(1.0); // domino27: R[z, z]
+        out[359] = T::of(1.0); // domino28: R[z, z]
+        out[371] = T::of(1.0); // domino29: R[z, z]
+        out[383] = T::of(1.0); // domino30: R[z, z]
+        out[395] = T::of(1.0); // domino31: R[z, z]
+        out[407] = T::of(1.0); // domino32: R[z, z]
+        out[419] = T::of(1.0); // domino33: R[z, z]
+        out[431] = T::of(1.0); // domino34: R[z, z]
+        out[443] = T::of(1.0); // domino35: R[z, z]
+        out[455] = T::of(1.0); // domino36: R[z, z]
+        out[467] = T::of(1.0); // domino37: R[z, z]
+        out[479] = T::of(1.0); // domino38: R[z, z]
+        out[491] = T::of(1.0); // domino39: R[z, z]
+        out[503] = T::of(1.0); // domino40: R[z, z]
+        out[515] = T::of(1.0); // domino41: R[z, z]
+        out[527] = T::of(1.0); // domino42: R[z, z]
+        out[539] = T::of(1.0); // domino43: R[z, z]
+        out[551] = T::of(1.0); // domino44: R[z, z]
+        out[563] = T::of(1.0); // domino45: R[z, z]
+        out[575] = T::of(1.0); // domino46: R[z, z]
+        out[587] = T::of(1.0); // domino47: R[z, z]
+        out[599] = T::of(1.0); // domino48: R[z, z]
+        out[611] = T::of(1.0); // domino49: R[z, z]
+        out[623] = T::of(1.0); // domino50: R[z, z]
         let c7 = constants[7]; // 0.5*pitch*(3 + n)
-        out[12] = c7;
-        out[13] = T::of(-0.01);
+        out[12] = c7; // table.x
+        out[13] = T::of(-0.01); // table.y
         let x1 = inputs[1];
-        out[24] = x1;
+        out[24] = x1; // domino1.x
         let y1 = inputs[2];
-        out[25] = y1;
-        out[30] = -sin_lean1;
+        out[25] = y1; // domino1.y
+        out[30] = -sin_lean1; // domino1: R[y, x]
         let x2 = inputs[4];
-        out[36] = x2;
+        out[36] = x2; // domino2.x
         let y2 = inputs[5];
-        out[37] = y2;
-        out[42] = -sin_lean2;
+        out[37] = y2; // domino2.y
+        out[42] = -sin_lean2; // domino2: R[y, x]
         let x3 = inputs[7];
-        out[48] = x3;
+        out[48] = x3; // domino3.x
         let y3 = inputs[8];
-        out[49] = y3;
-        out[54] = -sin_lean3;
+        out[49] = y3; // domino3.y
+        out[54] = -sin_lean3; // domino3: R[y, x]
         let x4 = inputs[10];
-        out[60] = x4;
+        out[60] = x4; // domino4.x
         let y4 = inputs[11];
-        out[61] = y4;
-        out[66] = -sin_lean4;
+        out[61] = y4; // domino4.y
+        out[66] = -sin_lean4; // domino4: R[y, x]
         let x5 = inputs[13];
-        out[72] = x5;
+        out[72] = x5; // domino5.x
         let y5 = inputs[14];
-        out[73] = y5;
-        out[78] = -sin_lean5;
+        out[73] = y5; // domino5.y
+        out[78] = -sin_lean5; // domino5: R[y, x]
         let x6 = inputs[16];
-        out[84] = x6;
+        out[84] = x6; // domino6.x
         let y6 = inputs[17];
-        out[85] = y6;
-        out[90] = -sin_lean6;
+        out[85] = y6; // domino6.y
+        out[90] = -sin_lean6; // domino6: R[y, x]
         let x7 = inputs[19];
-        out[96] = x7;
+        out[96] = x7; // domino7.x
         let y7 = inputs[20];
-        out[97] = y7;
-        out[102] = -sin_lean7;
+        out[97] = y7; // domino7.y
+        out[102] = -sin_lean7; // domino7: R[y, x]
         let x8 = inputs[22];
-        out[108] = x8;
+        out[108] = x8; // domino8.x
         let y8 = inputs[23];
-        out[109] = y8;
-        out[114] = -sin_lean8;
+        out[109] = y8; // domino8.y
+        out[114] = -sin_lean8; // domino8: R[y, x]
         let x9 = inputs[25];
-        out[120] = x9;
+        out[120] = x9; // domino9.x
         let y9 = inputs[26];
-        out[121] = y9;
-        out[126] = -sin_lean9;
+        out[121] = y9; // domino9.y
+        out[126] = -sin_lean9; // domino9: R[y, x]
         let x10 = inputs[28];
-        out[132] = x10;
+        out[132] = x10; // domino10.x
         let y10 = inputs[29];
-        out[133] = y10;
-        out[138] = -sin_lean10;
+        out[133] = y10; // domino10.y
+        out[138] = -sin_lean10; // domino10: R[y, x]
         let x11 = inputs[31];
-        out[144] = x11;
+        out[144] = x11; // domino11.x
         let y11 = inputs[32];
-        out[145] = y11;
-        out[150] = -sin_lean11;
+        out[145] = y11; // domino11.y
+        out[150] = -sin_lean11; // domino11: R[y, x]
         let x12 = inputs[34];
-        out[156] = x12;
+        out[156] = x12; // domino12.x
         let y12 = inputs[35];
-        out[157] = y12;
-        out[162] = -sin_lean12;
+        out[157] = y12; // domino12.y
+        out[162] = -sin_lean12; // domino12: R[y, x]
         let x13 = inputs[37];
-        out[168] = x13;
+        out[168] = x13; // domino13.x
         let y13 = inputs[38];
-        out[169] = y13;
-        out[174] = -sin_lean13;
+        out[169] = y13; // domino13.y
+        out[174] = -sin_lean13; // domino13: R[y, x]
         let x14 = inputs[40];
-        out[180] = x14;
+        out[180] = x14; // domino14.x
         let y14 = inputs[41];
-        out[181] = y14;
-        out[186] = -sin_lean14;
+        out[181] = y14; // domino14.y
+        out[186] = -sin_lean14; // domino14: R[y, x]
         let x15 = inputs[43];
-        out[192] = x15;
+        out[192] = x15; // domino15.x
         let y15 = inputs[44];
-        out[193] = y15;
-        out[198] = -sin_lean15;
+        out[193] = y15; // domino15.y
+        out[198] = -sin_lean15; // domino15: R[y, x]
         let x16 = inputs[46];
-        out[204] = x16;
+        out[204] = x16; // domino16.x
         let y16 = inputs[47];
-        out[205] = y16;
-        out[210] = -sin_lean16;
+        out[205] = y16; // domino16.y
+        out[210] = -sin_lean16; // domino16: R[y, x]
         let x17 = inputs[49];
-        out[216] = x17;
+        out[216] = x17; // domino17.x
         let y17 = inputs[50];
-        out[217] = y17;
-        out[222] = -sin_lean17;
+        out[217] = y17; // domino17.y
+        out[222] = -sin_lean17; // domino17: R[y, x]
         let x18 = inputs[52];
-        out[228] = x18;
+        out[228] = x18; // domino18.x
         let y18 = inputs[53];
-        out[229] = y18;
-        out[234] = -sin_lean18;
+        out[229] = y18; // domino18.y
+        out[234] = -sin_lean18; // domino18: R[y, x]
         let x19 = inputs[55];
-        out[240] = x19;
+        out[240] = x19; // domino19.x
         let y19 = inputs[56];
-        out[241] = y19;
-        out[246] = -sin_lean19;
+        out[241] = y19; // domino19.y
+        out[246] = -sin_lean19; // domino19: R[y, x]
         let x20 = inputs[58];
-        out[252] = x20;
+        out[252] = x20; // domino20.x
         let y20 = inputs[59];
-        out[253] = y20;
-        out[258] = -sin_lean20;
+        out[253] = y20; // domino20.y
+        out[258] = -sin_lean20; // domino20: R[y, x]
         let x21 = inputs[61];
-        out[264] = x21;
+        out[264] = x21; // domino21.x
         let y21 = inputs[62];
-        out[265] = y21;
-        out[270] = -sin_lean21;
+        out[265] = y21; // domino21.y
+        out[270] = -sin_lean21; // domino21: R[y, x]
         let x22 = inputs[64];
-        out[276] = x22;
+        out[276] = x22; // domino22.x
         let y22 = inputs[65];
-        out[277] = y22;
-        out[282] = -sin_lean22;
+        out[277] = y22; // domino22.y
+        out[282] = -sin_lean22; // domino22: R[y, x]
         let x23 = inputs[67];
-        out[288] = x23;
+        out[288] = x23; // domino23.x
         let y23 = inputs[68];
-        out[289] = y23;
-        out[294] = -sin_lean23;
+        out[289] = y23; // domino23.y
+        out[294] = -sin_lean23; // domino23: R[y, x]
         let x24 = inputs[70];
-        out[300] = x24;
+        out[300] = x24; // domino24.x
         let y24 = inputs[71];
-        out[301] = y24;
-        out[306] = -sin_lean24;
+        out[301] = y24; // domino24.y
+        out[306] = -sin_lean24; // domino24: R[y, x]
         let x25 = inputs[73];
-        out[312] = x25;
+        out[312] = x25; // domino25.x
         let y25 = inputs[74];
-        out[313] = y25;
-        out[318] = -sin_lean25;
+        out[313] = y25; // domino25.y
+        out[318] = -sin_lean25; // domino25: R[y, x]
         let x26 = inputs[76];
-        out[324] = x26;
+        out[324] = x26; // domino26.x
         let y26 = inputs[77];
-        out[325] = y26;
-        out[330] = -sin_lean26;
+        out[325] = y26; // domino26.y
+        out[330] = -sin_lean26; // domino26: R[y, x]
         let x27 = inputs[79];
-        out[336] = x27;
+        out[336] = x27; // domino27.x
         let y27 = inputs[80];
-        out[337] = y27;
-        out[342] = -sin_lean27;
+        out[337] = y27; // domino27.y
+        out[342] = -sin_lean27; // domino27: R[y, x]
         let x28 = inputs[82];
-        out[348] = x28;
+        out[348] = x28; // domino28.x
         let y28 = inputs[83];
-        out[349] = y28;
-        out[354] = -sin_lean28;
+        out[349] = y28; // domino28.y
+        out[354] = -sin_lean28; // domino28: R[y, x]
         let x29 = inputs[85];
-        out[360] = x29;
+        out[360] = x29; // domino29.x
         let y29 = inputs[86];
-        out[361] = y29;
-        out[366] = -sin_lean29;
+        out[361] = y29; // domino29.y
+        out[366] = -sin_lean29; // domino29: R[y, x]
         let x30 = inputs[88];
-        out[372] = x30;
+        out[372] = x30; // domino30.x
         let y30 = inputs[89];
-        out[373] = y30;
-        out[378] = -sin_lean30;
+        out[373] = y30; // domino30.y
+        out[378] = -sin_lean30; // domino30: R[y, x]
         let x31 = inputs[91];
-        out[384] = x31;
+        out[384] = x31; // domino31.x
         let y31 = inputs[92];
-        out[385] = y31;
-        out[390] = -sin_lean31;
+        out[385] = y31; // domino31.y
+        out[390] = -sin_lean31; // domino31: R[y, x]
         let x32 = inputs[94];
-        out[396] = x32;
+        out[396] = x32; // domino32.x
         let y32 = inputs[95];
-        out[397] = y32;
-        out[402] = -sin_lean32;
+        out[397] = y32; // domino32.y
+        out[402] = -sin_lean32; // domino32: R[y, x]
         let x33 = inputs[97];
-        out[408] = x33;
+        out[408] = x33; // domino33.x
         let y33 = inputs[98];
-        out[409] = y33;
-        out[414] = -sin_lean33;
+        out[409] = y33; // domino33.y
+        out[414] = -sin_lean33; // domino33: R[y, x]
         let x34 = inputs[100];
-        out[420] = x34;
+        out[420] = x34; // domino34.x
         let y34 = inputs[101];
-        out[421] = y34;
-        out[426] = -sin_lean34;
+        out[421] = y34; // domino34.y
+        out[426] = -sin_lean34; // domino34: R[y, x]
         let x35 = inputs[103];
-        out[432] = x35;
+        out[432] = x35; // domino35.x
         let y35 = inputs[104];
-        out[433] = y35;
-        out[438] = -sin_lean35;
+        out[433] = y35; // domino35.y
+        out[438] = -sin_lean35; // domino35: R[y, x]
         let x36 = inputs[106];
-        out[444] = x36;
+        out[444] = x36; // domino36.x
         let y36 = inputs[107];
-        out[445] = y36;
-        out[450] = -sin_lean36;
+        out[445] = y36; // domino36.y
+        out[450] = -sin_lean36; // domino36: R[y, x]
         let x37 = inputs[109];
-        out[456] = x37;
+        out[456] = x37; // domino37.x
         let y37 = inputs[110];
-        out[457] = y37;
-        out[462] = -sin_lean37;
+        out[457] = y37; // domino37.y
+        out[462] = -sin_lean37; // domino37: R[y, x]
         let x38 = inputs[112];
-        out[468] = x38;
+        out[468] = x38; // domino38.x
         let y38 = inputs[113];
-        out[469] = y38;
-        out[474] = -sin_lean38;
+        out[469] = y38; // domino38.y
+        out[474] = -sin_lean38; // domino38: R[y, x]
         let x39 = inputs[115];
-        out[480] = x39;
+        out[480] = x39; // domino39.x
         let y39 = inputs[116];
-        out[481] = y39;
-        out[486] = -sin_lean39;
+        out[481] = y39; // domino39.y
+        out[486] = -sin_lean39; // domino39: R[y, x]
         let x40 = inputs[118];
-        out[492] = x40;
+        out[492] = x40; // domino40.x
         let y40 = inputs[119];
-        out[493] = y40;
-        out[498] = -sin_lean40;
+        out[493] = y40; // domino40.y
+        out[498] = -sin_lean40; // domino40: R[y, x]
         let x41 = inputs[121];
-        out[504] = x41;
+        out[504] = x41; // domino41.x
         let y41 = inputs[122];
-        out[505] = y41;
-        out[510] = -sin_lean41;
+        out[505] = y41; // domino41.y
+        out[510] = -sin_lean41; // domino41: R[y, x]
         let x42 = inputs[124];
-        out[516] = x42;
+        out[516] = x42; // domino42.x
         let y42 = inputs[125];
-        out[517] = y42;
-        out[522] = -sin_lean42;
+        out[517] = y42; // domino42.y
+        out[522] = -sin_lean42; // domino42: R[y, x]
         let x43 = inputs[127];
-        out[528] = x43;
+        out[528] = x43; // domino43.x
         let y43 = inputs[128];
-        out[529] = y43;
-        out[534] = -sin_lean43;
+        out[529] = y43; // domino43.y
+        out[534] = -sin_lean43; // domino43: R[y, x]
         let x44 = inputs[130];
-        out[540] = x44;
+        out[540] = x44; // domino44.x
         let y44 = inputs[131];
-        out[541] = y44;
-        out[546] = -sin_lean44;
+        out[541] = y44; // domino44.y
+        out[546] = -sin_lean44; // domino44: R[y, x]
         let x45 = inputs[133];
-        out[552] = x45;
+        out[552] = x45; // domino45.x
         let y45 = inputs[134];
-        out[553] = y45;
-        out[558] = -sin_lean45;
+        out[553] = y45; // domino45.y
+        out[558] = -sin_lean45; // domino45: R[y, x]
         let x46 = inputs[136];
-        out[564] = x46;
+        out[564] = x46; // domino46.x
         let y46 = inputs[137];
-        out[565] = y46;
-        out[570] = -sin_lean46;
+        out[565] = y46; // domino46.y
+        out[570] = -sin_lean46; // domino46: R[y, x]
         let x47 = inputs[139];
-        out[576] = x47;
+        out[576] = x47; // domino47.x
         let y47 = inputs[140];
-        out[577] = y47;
-        out[582] = -sin_lean47;
+        out[577] = y47; // domino47.y
+        out[582] = -sin_lean47; // domino47: R[y, x]
         let x48 = inputs[142];
-        out[588] = x48;
+        out[588] = x48; // domino48.x
         let y48 = inputs[143];
-        out[589] = y48;
-        out[594] = -sin_lean48;
+        out[589] = y48; // domino48.y
+        out[594] = -sin_lean48; // domino48: R[y, x]
         let x49 = inputs[145];
-        out[600] = x49;
+        out[600] = x49; // domino49.x
         let y49 = inputs[146];
-        out[601] = y49;
-        out[606] = -sin_lean49;
+        out[601] = y49; // domino49.y
+        out[606] = -sin_lean49; // domino49: R[y, x]
         let x50 = inputs[148];
-        out[612] = x50;
+        out[612] = x50; // domino50.x
         let y50 = inputs[149];
-        out[613] = y50;
-        out[618] = -sin_lean50;
+        out[613] = y50; // domino50.y
+        out[618] = -sin_lean50; // domino50: R[y, x]
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 150.
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -3976,780 +4241,780 @@ mod equations {
         let lean3 = inputs[9];
         let lean4 = inputs[12];
         let ([sin_lean1, sin_lean2, sin_lean3, sin_lean4], [cos_lean1, cos_lean2, cos_lean3, cos_lean4]) = T::sin_cos([lean1, lean2, lean3, lean4]);
-        out[4] = sin_lean1;
-        out[3] = cos_lean1;
-        out[7] = cos_lean1;
-        out[16] = sin_lean2;
-        out[15] = cos_lean2;
-        out[19] = cos_lean2;
-        out[28] = sin_lean3;
-        out[27] = cos_lean3;
-        out[31] = cos_lean3;
-        out[40] = sin_lean4;
-        out[39] = cos_lean4;
-        out[43] = cos_lean4;
+        out[4] = sin_lean1; // domino1: R[x, y]
+        out[3] = cos_lean1; // domino1: R[x, x]
+        out[7] = cos_lean1; // domino1: R[y, y]
+        out[16] = sin_lean2; // domino2: R[x, y]
+        out[15] = cos_lean2; // domino2: R[x, x]
+        out[19] = cos_lean2; // domino2: R[y, y]
+        out[28] = sin_lean3; // domino3: R[x, y]
+        out[27] = cos_lean3; // domino3: R[x, x]
+        out[31] = cos_lean3; // domino3: R[y, y]
+        out[40] = sin_lean4; // domino4: R[x, y]
+        out[39] = cos_lean4; // domino4: R[x, x]
+        out[43] = cos_lean4; // domino4: R[y, y]
         let lean5 = inputs[15];
         let lean6 = inputs[18];
         let lean7 = inputs[21];
         let lean8 = inputs[24];
         let ([sin_lean5, sin_lean6, sin_lean7, sin_lean8], [cos_lean5, cos_lean6, cos_lean7, cos_lean8]) = T::sin_cos([lean5, lean6, lean7, lean8]);
-        out[52] = sin_lean5;
-        out[51] = cos_lean5;
-        out[55] = cos_lean5;
-        out[64] = sin_lean6;
-        out[63] = cos_lean6;
-        out[67] = cos_lean6;
-        out[76] = sin_lean7;
-        out[75] = cos_lean7;
-        out[79] = cos_lean7;
-        out[88] = sin_lean8;
-        out[87] = cos_lean8;
-        out[91] = cos_lean8;
+        out[52] = sin_lean5; // domino5: R[x, y]
+        out[51] = cos_lean5; // domino5: R[x, x]
+        out[55] = cos_lean5; // domino5: R[y, y]
+        out[64] = sin_lean6; // domino6: R[x, y]
+        out[63] = cos_lean6; // domino6: R[x, x]
+        out[67] = cos_lean6; // domino6: R[y, y]
+        out[76] = sin_lean7; // domino7: R[x, y]
+        out[75] = cos_lean7; // domino7: R[x, x]
+        out[79] = cos_lean7; // domino7: R[y, y]
+        out[88] = sin_lean8; // domino8: R[x, y]
+        out[87] = cos_lean8; // domino8: R[x, x]
+        out[91] = cos_lean8; // domino8: R[y, y]
         let lean9 = inputs[27];
         let lean10 = inputs[30];
         let lean11 = inputs[33];
         let lean12 = inputs[36];
         let ([sin_lean9, sin_lean10, sin_lean11, sin_lean12], [cos_lean9, cos_lean10, cos_lean11, cos_lean12]) = T::sin_cos([lean9, lean10, lean11, lean12]);
-        out[100] = sin_lean9;
-        out[99] = cos_lean9;
-        out[103] = cos_lean9;
-        out[112] = sin_lean10;
-        out[111] = cos_lean10;
-        out[115] = cos_lean10;
-        out[124] = sin_lean11;
-        out[123] = cos_lean11;
-        out[127] = cos_lean11;
-        out[136] = sin_lean12;
-        out[135] = cos_lean12;
-        out[139] = cos_lean12;
+        out[100] = sin_lean9; // domino9: R[x, y]
+        out[99] = cos_lean9; // domino9: R[x, x]
+        out[103] = cos_lean9; // domino9: R[y, y]
+        out[112] = sin_lean10; // domino10: R[x, y]
+        out[111] = cos_lean10; // domino10: R[x, x]
+        out[115] = cos_lean10; // domino10: R[y, y]
+        out[124] = sin_lean11; // domino11: R[x, y]
+        out[123] = cos_lean11; // domino11: R[x, x]
+        out[127] = cos_lean11; // domino11: R[y, y]
+        out[136] = sin_lean12; // domino12: R[x, y]
+        out[135] = cos_lean12; // domino12: R[x, x]
+        out[139] = cos_lean12; // domino12: R[y, y]
         let lean13 = inputs[39];
         let lean14 = inputs[42];
         let lean15 = inputs[45];
         let lean16 = inputs[48];
         let ([sin_lean13, sin_lean14, sin_lean15, sin_lean16], [cos_lean13, cos_lean14, cos_lean15, cos_lean16]) = T::sin_cos([lean13, lean14, lean15, lean16]);
-        out[148] = sin_lean13;
-        out[147] = cos_lean13;
-        out[151] = cos_lean13;
-        out[160] = sin_lean14;
-        out[159] = cos_lean14;
-        out[163] = cos_lean14;
-        out[172] = sin_lean15;
-        out[171] = cos_lean15;
-        out[175] = cos_lean15;
-        out[184] = sin_lean16;
-        out[183] = cos_lean16;
-        out[187] = cos_lean16;
+        out[148] = sin_lean13; // domino13: R[x, y]
+        out[147] = cos_lean13; // domino13: R[x, x]
+        out[151] = cos_lean13; // domino13: R[y, y]
+        out[160] = sin_lean14; // domino14: R[x, y]
+        out[159] = cos_lean14; // domino14: R[x, x]
+        out[163] = cos_lean14; // domino14: R[y, y]
+        out[172] = sin_lean15; // domino15: R[x, y]
+        out[171] = cos_lean15; // domino15: R[x, x]
+        out[175] = cos_lean15; // domino15: R[y, y]
+        out[184] = sin_lean16; // domino16: R[x, y]
+        out[183] = cos_lean16; // domino16: R[x, x]
+        out[187] = cos_lean16; // domino16: R[y, y]
         let lean17 = inputs[51];
         let lean18 = inputs[54];
         let lean19 = inputs[57];
         let lean20 = inputs[60];
         let ([sin_lean17, sin_lean18, sin_lean19, sin_lean20], [cos_lean17, cos_lean18, cos_lean19, cos_lean20]) = T::sin_cos([lean17, lean18, lean19, lean20]);
-        out[196] = sin_lean17;
-        out[195] = cos_lean17;
-        out[199] = cos_lean17;
-        out[208] = sin_lean18;
-        out[207] = cos_lean18;
-        out[211] = cos_lean18;
-        out[220] = sin_lean19;
-        out[219] = cos_lean19;
-        out[223] = cos_lean19;
-        out[232] = sin_lean20;
-        out[231] = cos_lean20;
-        out[235] = cos_lean20;
+        out[196] = sin_lean17; // domino17: R[x, y]
+        out[195] = cos_lean17; // domino17: R[x, x]
+        out[199] = cos_lean17; // domino17: R[y, y]
+        out[208] = sin_lean18; // domino18: R[x, y]
+        out[207] = cos_lean18; // domino18: R[x, x]
+        out[211] = cos_lean18; // domino18: R[y, y]
+        out[220] = sin_lean19; // domino19: R[x, y]
+        out[219] = cos_lean19; // domino19: R[x, x]
+        out[223] = cos_lean19; // domino19: R[y, y]
+        out[232] = sin_lean20; // domino20: R[x, y]
+        out[231] = cos_lean20; // domino20: R[x, x]
+        out[235] = cos_lean20; // domino20: R[y, y]
         let lean21 = inputs[63];
         let lean22 = inputs[66];
         let lean23 = inputs[69];
         let lean24 = inputs[72];
         let ([sin_lean21, sin_lean22, sin_lean23, sin_lean24], [cos_lean21, cos_lean22, cos_lean23, cos_lean24]) = T::sin_cos([lean21, lean22, lean23, lean24]);
-        out[244] = sin_lean21;
-        out[243] = cos_lean21;
-        out[247] = cos_lean21;
-        out[256] = sin_lean22;
-        out[255] = cos_lean22;
-        out[259] = cos_lean22;
-        out[268] = sin_lean23;
-        out[267] = cos_lean23;
-        out[271] = cos_lean23;
-        out[280] = sin_lean24;
-        out[279] = cos_lean24;
-        out[283] = cos_lean24;
+        out[244] = sin_lean21; // domino21: R[x, y]
+        out[243] = cos_lean21; // domino21: R[x, x]
+        out[247] = cos_lean21; // domino21: R[y, y]
+        out[256] = sin_lean22; // domino22: R[x, y]
+        out[255] = cos_lean22; // domino22: R[x, x]
+        out[259] = cos_lean22; // domino22: R[y, y]
+        out[268] = sin_lean23; // domino23: R[x, y]
+        out[267] = cos_lean23; // domino23: R[x, x]
+        out[271] = cos_lean23; // domino23: R[y, y]
+        out[280] = sin_lean24; // domino24: R[x, y]
+        out[279] = cos_lean24; // domino24: R[x, x]
+        out[283] = cos_lean24; // domino24: R[y, y]
         let lean25 = inputs[75];
         let lean26 = inputs[78];
         let lean27 = inputs[81];
         let lean28 = inputs[84];
         let ([sin_lean25, sin_lean26, sin_lean27, sin_lean28], [cos_lean25, cos_lean26, cos_lean27, cos_lean28]) = T::sin_cos([lean25, lean26, lean27, lean28]);
-        out[292] = sin_lean25;
-        out[291] = cos_lean25;
-        out[295] = cos_lean25;
-        out[304] = sin_lean26;
-        out[303] = cos_lean26;
-        out[307] = cos_lean26;
-        out[316] = sin_lean27;
-        out[315] = cos_lean27;
-        out[319] = cos_lean27;
-        out[328] = sin_lean28;
-        out[327] = cos_lean28;
-        out[331] = cos_lean28;
+        out[292] = sin_lean25; // domino25: R[x, y]
+        out[291] = cos_lean25; // domino25: R[x, x]
+        out[295] = cos_lean25; // domino25: R[y, y]
+        out[304] = sin_lean26; // domino26: R[x, y]
+        out[303] = cos_lean26; // domino26: R[x, x]
+        out[307] = cos_lean26; // domino26: R[y, y]
+        out[316] = sin_lean27; // domino27: R[x, y]
+        out[315] = cos_lean27; // domino27: R[x, x]
+        out[319] = cos_lean27; // domino27: R[y, y]
+        out[328] = sin_lean28; // domino28: R[x, y]
+        out[327] = cos_lean28; // domino28: R[x, x]
+        out[331] = cos_lean28; // domino28: R[y, y]
         let lean29 = inputs[87];
         let lean30 = inputs[90];
         let lean31 = inputs[93];
         let lean32 = inputs[96];
         let ([sin_lean29, sin_lean30, sin_lean31, sin_lean32], [cos_lean29, cos_lean30, cos_lean31, cos_lean32]) = T::sin_cos([lean29, lean30, lean31, lean32]);
-        out[340] = sin_lean29;
-        out[339] = cos_lean29;
-        out[343] = cos_lean29;
-        out[352] = sin_lean30;
-        out[351] = cos_lean30;
-        out[355] = cos_lean30;
-        out[364] = sin_lean31;
-        out[363] = cos_lean31;
-        out[367] = cos_lean31;
-        out[376] = sin_lean32;
-        out[375] = cos_lean32;
-        out[379] = cos_lean32;
+        out[340] = sin_lean29; // domino29: R[x, y]
+        out[339] = cos_lean29; // domino29: R[x, x]
+        out[343] = cos_lean29; // domino29: R[y, y]
+        out[352] = sin_lean30; // domino30: R[x, y]
+        out[351] = cos_lean30; // domino30: R[x, x]
+        out[355] = cos_lean30; // domino30: R[y, y]
+        out[364] = sin_lean31; // domino31: R[x, y]
+        out[363] = cos_lean31; // domino31: R[x, x]
+        out[367] = cos_lean31; // domino31: R[y, y]
+        out[376] = sin_lean32; // domino32: R[x, y]
+        out[375] = cos_lean32; // domino32: R[x, x]
+        out[379] = cos_lean32; // domino32: R[y, y]
         let lean33 = inputs[99];
         let lean34 = inputs[102];
         let lean35 = inputs[105];
         let lean36 = inputs[108];
         let ([sin_lean33, sin_lean34, sin_lean35, sin_lean36], [cos_lean33, cos_lean34, cos_lean35, cos_lean36]) = T::sin_cos([lean33, lean34, lean35, lean36]);
-        out[388] = sin_lean33;
-        out[387] = cos_lean33;
-        out[391] = cos_lean33;
-        out[400] = sin_lean34;
-        out[399] = cos_lean34;
-        out[403] = cos_lean34;
-        out[412] = sin_lean35;
-        out[411] = cos_lean35;
-        out[415] = cos_lean35;
-        out[424] = sin_lean36;
-        out[423] = cos_lean36;
-        out[427] = cos_lean36;
+        out[388] = sin_lean33; // domino33: R[x, y]
+        out[387] = cos_lean33; // domino33: R[x, x]
+        out[391] = cos_lean33; // domino33: R[y, y]
+        out[400] = sin_lean34; // domino34: R[x, y]
+        out[399] = cos_lean34; // domino34: R[x, x]
+        out[403] = cos_lean34; // domino34: R[y, y]
+        out[412] = sin_lean35; // domino35: R[x, y]
+        out[411] = cos_lean35; // domino35: R[x, x]
+        out[415] = cos_lean35; // domino35: R[y, y]
+        out[424] = sin_lean36; // domino36: R[x, y]
+        out[423] = cos_lean36; // domino36: R[x, x]
+        out[427] = cos_lean36; // domino36: R[y, y]
         let lean37 = inputs[111];
         let lean38 = inputs[114];
         let lean39 = inputs[117];
         let lean40 = inputs[120];
         let ([sin_lean37, sin_lean38, sin_lean39, sin_lean40], [cos_lean37, cos_lean38, cos_lean39, cos_lean40]) = T::sin_cos([lean37, lean38, lean39, lean40]);
-        out[436] = sin_lean37;
-        out[435] = cos_lean37;
-        out[439] = cos_lean37;
-        out[448] = sin_lean38;
-        out[447] = cos_lean38;
-        out[451] = cos_lean38;
-        out[460] = sin_lean39;
-        out[459] = cos_lean39;
-        out[463] = cos_lean39;
-        out[472] = sin_lean40;
-        out[471] = cos_lean40;
-        out[475] = cos_lean40;
+        out[436] = sin_lean37; // domino37: R[x, y]
+        out[435] = cos_lean37; // domino37: R[x, x]
+        out[439] = cos_lean37; // domino37: R[y, y]
+        out[448] = sin_lean38; // domino38: R[x, y]
+        out[447] = cos_lean38; // domino38: R[x, x]
+        out[451] = cos_lean38; // domino38: R[y, y]
+        out[460] = sin_lean39; // domino39: R[x, y]
+        out[459] = cos_lean39; // domino39: R[x, x]
+        out[463] = cos_lean39; // domino39: R[y, y]
+        out[472] = sin_lean40; // domino40: R[x, y]
+        out[471] = cos_lean40; // domino40: R[x, x]
+        out[475] = cos_lean40; // domino40: R[y, y]
         let lean41 = inputs[123];
         let lean42 = inputs[126];
         let lean43 = inputs[129];
         let lean44 = inputs[132];
         let ([sin_lean41, sin_lean42, sin_lean43, sin_lean44], [cos_lean41, cos_lean42, cos_lean43, cos_lean44]) = T::sin_cos([lean41, lean42, lean43, lean44]);
-        out[484] = sin_lean41;
-        out[483] = cos_lean41;
-        out[487] = cos_lean41;
-        out[496] = sin_lean42;
-        out[495] = cos_lean42;
-        out[499] = cos_lean42;
-        out[508] = sin_lean43;
-        out[507] = cos_lean43;
-        out[511] = cos_lean43;
-        out[520] = sin_lean44;
-        out[519] = cos_lean44;
-        out[523] = cos_lean44;
+        out[484] = sin_lean41; // domino41: R[x, y]
+        out[483] = cos_lean41; // domino41: R[x, x]
+        out[487] = cos_lean41; // domino41: R[y, y]
+        out[496] = sin_lean42; // domino42: R[x, y]
+        out[495] = cos_lean42; // domino42: R[x, x]
+        out[499] = cos_lean42; // domino42: R[y, y]
+        out[508] = sin_lean43; // domino43: R[x, y]
+        out[507] = cos_lean43; // domino43: R[x, x]
+        out[511] = cos_lean43; // domino43: R[y, y]
+        out[520] = sin_lean44; // domino44: R[x, y]
+        out[519] = cos_lean44; // domino44: R[x, x]
+        out[523] = cos_lean44; // domino44: R[y, y]
         let lean45 = inputs[135];
         let lean46 = inputs[138];
         let lean47 = inputs[141];
         let lean48 = inputs[144];
         let ([sin_lean45, sin_lean46, sin_lean47, sin_lean48], [cos_lean45, cos_lean46, cos_lean47, cos_lean48]) = T::sin_cos([lean45, lean46, lean47, lean48]);
-        out[532] = sin_lean45;
-        out[531] = cos_lean45;
-        out[535] = cos_lean45;
-        out[544] = sin_lean46;
-        out[543] = cos_lean46;
-        out[547] = cos_lean46;
-        out[556] = sin_lean47;
-        out[555] = cos_lean47;
-        out[559] = cos_lean47;
-        out[568] = sin_lean48;
-        out[567] = cos_lean48;
-        out[571] = cos_lean48;
+        out[532] = sin_lean45; // domino45: R[x, y]
+        out[531] = cos_lean45; // domino45: R[x, x]
+        out[535] = cos_lean45; // domino45: R[y, y]
+        out[544] = sin_lean46; // domino46: R[x, y]
+        out[543] = cos_lean46; // domino46: R[x, x]
+        out[547] = cos_lean46; // domino46: R[y, y]
+        out[556] = sin_lean47; // domino47: R[x, y]
+        out[555] = cos_lean47; // domino47: R[x, x]
+        out[559] = cos_lean47; // domino47: R[y, y]
+        out[568] = sin_lean48; // domino48: R[x, y]
+        out[567] = cos_lean48; // domino48: R[x, x]
+        out[571] = cos_lean48; // domino48: R[y, y]
         let lean49 = inputs[147];
         let lean50 = inputs[150];
         let ([sin_lean49, sin_lean50], [cos_lean49, cos_lean50]) = T::sin_cos([lean49, lean50]);
-        out[580] = sin_lean49;
-        out[579] = cos_lean49;
-        out[583] = cos_lean49;
-        out[592] = sin_lean50;
-        out[591] = cos_lean50;
-        out[595] = cos_lean50;
+        out[580] = sin_lean49; // domino49: R[x, y]
+        out[579] = cos_lean49; // domino49: R[x, x]
+        out[583] = cos_lean49; // domino49: R[y, y]
+        out[592] = sin_lean50; // domino50: R[x, y]
+        out[591] = cos_lean50; // domino50: R[x, x]
+        out[595] = cos_lean50; // domino50: R[y, y]
         let x1 = inputs[1];
-        out[0] = x1;
+        out[0] = x1; // domino1.x
         let y1 = inputs[2];
-        out[1] = y1;
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[146] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[158] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[170] = T::of(0.0);
-        out[173] = T::of(0.0);
-        out[176] = T::of(0.0);
-        out[177] = T::of(0.0);
-        out[178] = T::of(0.0);
-        out[182] = T::of(0.0);
-        out[185] = T::of(0.0);
-        out[188] = T::of(0.0);
-        out[189] = T::of(0.0);
-        out[190] = T::of(0.0);
-        out[194] = T::of(0.0);
-        out[197] = T::of(0.0);
-        out[200] = T::of(0.0);
-        out[201] = T::of(0.0);
-        out[202] = T::of(0.0);
-        out[206] = T::of(0.0);
-        out[209] = T::of(0.0);
-        out[212] = T::of(0.0);
-        out[213] = T::of(0.0);
-        out[214] = T::of(0.0);
-        out[218] = T::of(0.0);
-        out[221] = T::of(0.0);
-        out[224] = T::of(0.0);
-        out[225] = T::of(0.0);
-        out[226] = T::of(0.0);
-        out[230] = T::of(0.0);
-        out[233] = T::of(0.0);
-        out[236] = T::of(0.0);
-        out[237] = T::of(0.0);
-        out[238] = T::of(0.0);
-        out[242] = T::of(0.0);
-        out[245] = T::of(0.0);
-        out[248] = T::of(0.0);
-        out[249] = T::of(0.0);
-        out[250] = T::of(0.0);
-        out[254] = T::of(0.0);
-        out[257] = T::of(0.0);
-        out[260] = T::of(0.0);
-        out[261] = T::of(0.0);
-        out[262] = T::of(0.0);
-        out[266] = T::of(0.0);
-        out[269] = T::of(0.0);
-        out[272] = T::of(0.0);
-        out[273] = T::of(0.0);
-        out[274] = T::of(0.0);
-        out[278] = T::of(0.0);
-        out[281] = T::of(0.0);
-        out[284] = T::of(0.0);
-        out[285] = T::of(0.0);
-        out[286] = T::of(0.0);
-        out[290] = T::of(0.0);
-        out[293] = T::of(0.0);
-        out[296] = T::of(0.0);
-        out[297] = T::of(0.0);
-        out[298] = T::of(0.0);
-        out[302] = T::of(0.0);
-        out[305] = T::of(0.0);
-        out[308] = T::of(0.0);
-        out[309] = T::of(0.0);
-        out[310] = T::of(0.0);
-        out[314] = T::of(0.0);
-        out[317] = T::of(0.0);
-        out[320] = T::of(0.0);
-        out[321] = T::of(0.0);
-        out[322] = T::of(0.0);
-        out[326] = T::of(0.0);
-        out[329] = T::of(0.0);
-        out[332] = T::of(0.0);
-        out[333] = T::of(0.0);
-        out[334] = T::of(0.0);
-        out[338] = T::of(0.0);
-        out[341] = T::of(0.0);
-        out[344] = T::of(0.0);
-        out[345] = T::of(0.0);
-        out[346] = T::of(0.0);
-        out[350] = T::of(0.0);
-        out[353] = T::of(0.0);
-        out[356] = T::of(0.0);
-        out[357] = T::of(0.0);
-        out[358] = T::of(0.0);
-        out[362] = T::of(0.0);
-        out[365] = T::of(0.0);
-        out[368] = T::of(0.0);
-        out[369] = T::of(0.0);
-        out[370] = T::of(0.0);
-        out[374] = T::of(0.0);
-        out[377] = T::of(0.0);
-        out[380] = T::of(0.0);
-        out[381] = T::of(0.0);
-        out[382] = T::of(0.0);
-        out[386] = T::of(0.0);
-        out[389] = T::of(0.0);
-        out[392] = T::of(0.0);
-        out[393] = T::of(0.0);
-        out[394] = T::of(0.0);
-        out[398] = T::of(0.0);
-        out[401] = T::of(0.0);
-        out[404] = T::of(0.0);
-        out[405] = T::of(0.0);
-        out[406] = T::of(0.0);
-        out[410] = T::of(0.0);
-        out[413] = T::of(0.0);
-        out[416] = T::of(0.0);
-        out[417] = T::of(0.0);
-        out[418] = T::of(0.0);
-        out[422] = T::of(0.0);
-        out[425] = T::of(0.0);
-        out[428] = T::of(0.0);
-        out[429] = T::of(0.0);
-        out[430] = T::of(0.0);
-        out[434] = T::of(0.0);
-        out[437] = T::of(0.0);
-        out[440] = T::of(0.0);
-        out[441] = T::of(0.0);
-        out[442] = T::of(0.0);
-        out[446] = T::of(0.0);
-        out[449] = T::of(0.0);
-        out[452] = T::of(0.0);
-        out[453] = T::of(0.0);
-        out[454] = T::of(0.0);
-        out[458] = T::of(0.0);
-        out[461] = T::of(0.0);
-        out[464] = T::of(0.0);
-        out[465] = T::of(0.0);
-        out[466] = T::of(0.0);
-        out[470] = T::of(0.0);
-        out[473] = T::of(0.0);
-        out[476] = T::of(0.0);
-        out[477] = T::of(0.0);
-        out[478] = T::of(0.0);
-        out[482] = T::of(0.0);
-        out[485] = T::of(0.0);
-        out[488] = T::of(0.0);
-        out[489] = T::of(0.0);
-        out[490] = T::of(0.0);
-        out[494] = T::of(0.0);
-        out[497] = T::of(0.0);
-        out[500] = T::of(0.0);
-        out[501] = T::of(0.0);
-        out[502] = T::of(0.0);
-        out[506] = T::of(0.0);
-        out[509] = T::of(0.0);
-        out[512] = T::of(0.0);
-        out[513] = T::of(0.0);
-        out[514] = T::of(0.0);
-        out[518] = T::of(0.0);
-        out[521] = T::of(0.0);
-        out[524] = T::of(0.0);
-        out[525] = T::of(0.0);
-        out[526] = T::of(0.0);
-        out[530] = T::of(0.0);
-        out[533] = T::of(0.0);
-        out[536] = T::of(0.0);
-        out[537] = T::of(0.0);
-        out[538] = T::of(0.0);
-        out[542] = T::of(0.0);
-        out[545] = T::of(0.0);
-        out[548] = T::of(0.0);
-        out[549] = T::of(0.0);
-        out[550] = T::of(0.0);
-        out[554] = T::of(0.0);
-        out[557] = T::of(0.0);
-        out[560] = T::of(0.0);
-        out[561] = T::of(0.0);
-        out[562] = T::of(0.0);
-        out[566] = T::of(0.0);
-        out[569] = T::of(0.0);
-        out[572] = T::of(0.0);
-        out[573] = T::of(0.0);
-        out[574] = T::of(0.0);
-        out[578] = T::of(0.0);
-        out[581] = T::of(0.0);
-        out[584] = T::of(0.0);
-        out[585] = T::of(0.0);
-        out[586] = T::of(0.0);
-        out[590] = T::of(0.0);
-        out[593] = T::of(0.0);
-        out[596] = T::of(0.0);
-        out[597] = T::of(0.0);
-        out[598] = T::of(0.0);
-        out[602] = T::of(0.0);
-        out[604] = T::of(0.0);
-        out[605] = T::of(0.0);
-        out[606] = T::of(0.0);
-        out[608] = T::of(0.0);
-        out[609] = T::of(0.0);
-        out[610] = T::of(0.0);
-        out[6] = -sin_lean1;
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        out[179] = T::of(1.0);
-        out[191] = T::of(1.0);
-        out[203] = T::of(1.0);
-        out[215] = T::of(1.0);
-        out[227] = T::of(1.0);
-        out[239] = T::of(1.0);
-        out[251] = T::of(1.0);
-        out[263] = T::of(1.0);
-        out[275] = T::of(1.0);
-        out[287] = T::of(1.0);
-        out[299] = T::of(1.0);
-        out[311] = T::of(1.0);
-        out[323] = T::of(1.0);
-        out[335] = T::of(1.0);
-        out[347] = T::of(1.0);
-        out[359] = T::of(1.0);
-        out[371] = T::of(1.0);
-        out[383] = T::of(1.0);
-        out[395] = T::of(1.0);
-        out[407] = T::of(1.0);
-        out[419] = T::of(1.0);
-        out[431] = T::of(1.0);
-        out[443] = T::of(1.0);
-        out[455] = T::of(1.0);
-        out[467] = T::of(1.0);
-        out[479] = T::of(1.0);
-        out[491] = T::of(1.0);
-        out[503] = T::of(1.0);
-        out[515] = T::of(1.0);
-        out[527] = T::of(1.0);
-        out[539] = T::of(1.0);
-        out[551] = T::of(1.0);
-        out[563] = T::of(1.0);
-        out[575] = T::of(1.0);
-        out[587] = T::of(1.0);
-        out[599] = T::of(1.0);
-        out[603] = T::of(1.0);
-        out[607] = T::of(1.0);
-        out[611] = T::of(1.0);
+        out[1] = y1; // domino1.y
+        out[2] = T::of(0.0); // domino1.z
+        out[5] = T::of(0.0); // domino1: R[x, z]
+        out[8] = T::of(0.0); // domino1: R[y, z]
+        out[9] = T::of(0.0); // domino1: R[z, x]
+        out[10] = T::of(0.0); // domino1: R[z, y]
+        out[14] = T::of(0.0); // domino2.z
+        out[17] = T::of(0.0); // domino2: R[x, z]
+        out[20] = T::of(0.0); // domino2: R[y, z]
+        out[21] = T::of(0.0); // domino2: R[z, x]
+        out[22] = T::of(0.0); // domino2: R[z, y]
+        out[26] = T::of(0.0); // domino3.z
+        out[29] = T::of(0.0); // domino3: R[x, z]
+        out[32] = T::of(0.0); // domino3: R[y, z]
+        out[33] = T::of(0.0); // domino3: R[z, x]
+        out[34] = T::of(0.0); // domino3: R[z, y]
+        out[38] = T::of(0.0); // domino4.z
+        out[41] = T::of(0.0); // domino4: R[x, z]
+        out[44] = T::of(0.0); // domino4: R[y, z]
+        out[45] = T::of(0.0); // domino4: R[z, x]
+        out[46] = T::of(0.0); // domino4: R[z, y]
+        out[50] = T::of(0.0); // domino5.z
+        out[53] = T::of(0.0); // domino5: R[x, z]
+        out[56] = T::of(0.0); // domino5: R[y, z]
+        out[57] = T::of(0.0); // domino5: R[z, x]
+        out[58] = T::of(0.0); // domino5: R[z, y]
+        out[62] = T::of(0.0); // domino6.z
+        out[65] = T::of(0.0); // domino6: R[x, z]
+        out[68] = T::of(0.0); // domino6: R[y, z]
+        out[69] = T::of(0.0); // domino6: R[z, x]
+        out[70] = T::of(0.0); // domino6: R[z, y]
+        out[74] = T::of(0.0); // domino7.z
+        out[77] = T::of(0.0); // domino7: R[x, z]
+        out[80] = T::of(0.0); // domino7: R[y, z]
+        out[81] = T::of(0.0); // domino7: R[z, x]
+        out[82] = T::of(0.0); // domino7: R[z, y]
+        out[86] = T::of(0.0); // domino8.z
+        out[89] = T::of(0.0); // domino8: R[x, z]
+        out[92] = T::of(0.0); // domino8: R[y, z]
+        out[93] = T::of(0.0); // domino8: R[z, x]
+        out[94] = T::of(0.0); // domino8: R[z, y]
+        out[98] = T::of(0.0); // domino9.z
+        out[101] = T::of(0.0); // domino9: R[x, z]
+        out[104] = T::of(0.0); // domino9: R[y, z]
+        out[105] = T::of(0.0); // domino9: R[z, x]
+        out[106] = T::of(0.0); // domino9: R[z, y]
+        out[110] = T::of(0.0); // domino10.z
+        out[113] = T::of(0.0); // domino10: R[x, z]
+        out[116] = T::of(0.0); // domino10: R[y, z]
+        out[117] = T::of(0.0); // domino10: R[z, x]
+        out[118] = T::of(0.0); // domino10: R[z, y]
+        out[122] = T::of(0.0); // domino11.z
+        out[125] = T::of(0.0); // domino11: R[x, z]
+        out[128] = T::of(0.0); // domino11: R[y, z]
+        out[129] = T::of(0.0); // domino11: R[z, x]
+        out[130] = T::of(0.0); // domino11: R[z, y]
+        out[134] = T::of(0.0); // domino12.z
+        out[137] = T::of(0.0); // domino12: R[x, z]
+        out[140] = T::of(0.0); // domino12: R[y, z]
+        out[141] = T::of(0.0); // domino12: R[z, x]
+        out[142] = T::of(0.0); // domino12: R[z, y]
+        out[146] = T::of(0.0); // domino13.z
+        out[149] = T::of(0.0); // domino13: R[x, z]
+        out[152] = T::of(0.0); // domino13: R[y, z]
+        out[153] = T::of(0.0); // domino13: R[z, x]
+        out[154] = T::of(0.0); // domino13: R[z, y]
+        out[158] = T::of(0.0); // domino14.z
+        out[161] = T::of(0.0); // domino14: R[x, z]
+        out[164] = T::of(0.0); // domino14: R[y, z]
+        out[165] = T::of(0.0); // domino14: R[z, x]
+        out[166] = T::of(0.0); // domino14: R[z, y]
+        out[170] = T::of(0.0); // domino15.z
+        out[173] = T::of(0.0); // domino15: R[x, z]
+        out[176] = T::of(0.0); // domino15: R[y, z]
+        out[177] = T::of(0.0); // domino15: R[z, x]
+        out[178] = T::of(0.0); // domino15: R[z, y]
+        out[182] = T::of(0.0); // domino16.z
+        out[185] = T::of(0.0); // domino16: R[x, z]
+        out[188] = T::of(0.0); // domino16: R[y, z]
+        out[189] = T::of(0.0); // domino16: R[z, x]
+        out[190] = T::of(0.0); // domino16: R[z, y]
+        out[194] = T::of(0.0); // domino17.z
+        out[197] = T::of(0.0); // domino17: R[x, z]
+        out[200] = T::of(0.0); // domino17: R[y, z]
+        out[201] = T::of(0.0); // domino17: R[z, x]
+        out[202] = T::of(0.0); // domino17: R[z, y]
+        out[206] = T::of(0.0); // domino18.z
+        out[209] = T::of(0.0); // domino18: R[x, z]
+        out[212] = T::of(0.0); // domino18: R[y, z]
+        out[213] = T::of(0.0); // domino18: R[z, x]
+        out[214] = T::of(0.0); // domino18: R[z, y]
+        out[218] = T::of(0.0); // domino19.z
+        out[221] = T::of(0.0); // domino19: R[x, z]
+        out[224] = T::of(0.0); // domino19: R[y, z]
+        out[225] = T::of(0.0); // domino19: R[z, x]
+        out[226] = T::of(0.0); // domino19: R[z, y]
+        out[230] = T::of(0.0); // domino20.z
+        out[233] = T::of(0.0); // domino20: R[x, z]
+        out[236] = T::of(0.0); // domino20: R[y, z]
+        out[237] = T::of(0.0); // domino20: R[z, x]
+        out[238] = T::of(0.0); // domino20: R[z, y]
+        out[242] = T::of(0.0); // domino21.z
+        out[245] = T::of(0.0); // domino21: R[x, z]
+        out[248] = T::of(0.0); // domino21: R[y, z]
+        out[249] = T::of(0.0); // domino21: R[z, x]
+        out[250] = T::of(0.0); // domino21: R[z, y]
+        out[254] = T::of(0.0); // domino22.z
+        out[257] = T::of(0.0); // domino22: R[x, z]
+        out[260] = T::of(0.0); // domino22: R[y, z]
+        out[261] = T::of(0.0); // domino22: R[z, x]
+        out[262] = T::of(0.0); // domino22: R[z, y]
+        out[266] = T::of(0.0); // domino23.z
+        out[269] = T::of(0.0); // domino23: R[x, z]
+        out[272] = T::of(0.0); // domino23: R[y, z]
+        out[273] = T::of(0.0); // domino23: R[z, x]
+        out[274] = T::of(0.0); // domino23: R[z, y]
+        out[278] = T::of(0.0); // domino24.z
+        out[281] = T::of(0.0); // domino24: R[x, z]
+        out[284] = T::of(0.0); // domino24: R[y, z]
+        out[285] = T::of(0.0); // domino24: R[z, x]
+        out[286] = T::of(0.0); // domino24: R[z, y]
+        out[290] = T::of(0.0); // domino25.z
+        out[293] = T::of(0.0); // domino25: R[x, z]
+        out[296] = T::of(0.0); // domino25: R[y, z]
+        out[297] = T::of(0.0); // domino25: R[z, x]
+        out[298] = T::of(0.0); // domino25: R[z, y]
+        out[302] = T::of(0.0); // domino26.z
+        out[305] = T::of(0.0); // domino26: R[x, z]
+        out[308] = T::of(0.0); // domino26: R[y, z]
+        out[309] = T::of(0.0); // domino26: R[z, x]
+        out[310] = T::of(0.0); // domino26: R[z, y]
+        out[314] = T::of(0.0); // domino27.z
+        out[317] = T::of(0.0); // domino27: R[x, z]
+        out[320] = T::of(0.0); // domino27: R[y, z]
+        out[321] = T::of(0.0); // domino27: R[z, x]
+        out[322] = T::of(0.0); // domino27: R[z, y]
+        out[326] = T::of(0.0); // domino28.z
+        out[329] = T::of(0.0); // domino28: R[x, z]
+        out[332] = T::of(0.0); // domino28: R[y, z]
+        out[333] = T::of(0.0); // domino28: R[z, x]
+        out[334] = T::of(0.0); // domino28: R[z, y]
+        out[338] = T::of(0.0); // domino29.z
+        out[341] = T::of(0.0); // domino29: R[x, z]
+        out[344] = T::of(0.0); // domino29: R[y, z]
+        out[345] = T::of(0.0); // domino29: R[z, x]
+        out[346] = T::of(0.0); // domino29: R[z, y]
+        out[350] = T::of(0.0); // domino30.z
+        out[353] = T::of(0.0); // domino30: R[x, z]
+        out[356] = T::of(0.0); // domino30: R[y, z]
+        out[357] = T::of(0.0); // domino30: R[z, x]
+        out[358] = T::of(0.0); // domino30: R[z, y]
+        out[362] = T::of(0.0); // domino31.z
+        out[365] = T::of(0.0); // domino31: R[x, z]
+        out[368] = T::of(0.0); // domino31: R[y, z]
+        out[369] = T::of(0.0); // domino31: R[z, x]
+        out[370] = T::of(0.0); // domino31: R[z, y]
+        out[374] = T::of(0.0); // domino32.z
+        out[377] = T::of(0.0); // domino32: R[x, z]
+        out[380] = T::of(0.0); // domino32: R[y, z]
+        out[381] = T::of(0.0); // domino32: R[z, x]
+        out[382] = T::of(0.0); // domino32: R[z, y]
+        out[386] = T::of(0.0); // domino33.z
+        out[389] = T::of(0.0); // domino33: R[x, z]
+        out[392] = T::of(0.0); // domino33: R[y, z]
+        out[393] = T::of(0.0); // domino33: R[z, x]
+        out[394] = T::of(0.0); // domino33: R[z, y]
+        out[398] = T::of(0.0); // domino34.z
+        out[401] = T::of(0.0); // domino34: R[x, z]
+        out[404] = T::of(0.0); // domino34: R[y, z]
+        out[405] = T::of(0.0); // domino34: R[z, x]
+        out[406] = T::of(0.0); // domino34: R[z, y]
+        out[410] = T::of(0.0); // domino35.z
+        out[413] = T::of(0.0); // domino35: R[x, z]
+        out[416] = T::of(0.0); // domino35: R[y, z]
+        out[417] = T::of(0.0); // domino35: R[z, x]
+        out[418] = T::of(0.0); // domino35: R[z, y]
+        out[422] = T::of(0.0); // domino36.z
+        out[425] = T::of(0.0); // domino36: R[x, z]
+        out[428] = T::of(0.0); // domino36: R[y, z]
+        out[429] = T::of(0.0); // domino36: R[z, x]
+        out[430] = T::of(0.0); // domino36: R[z, y]
+        out[434] = T::of(0.0); // domino37.z
+        out[437] = T::of(0.0); // domino37: R[x, z]
+        out[440] = T::of(0.0); // domino37: R[y, z]
+        out[441] = T::of(0.0); // domino37: R[z, x]
+        out[442] = T::of(0.0); // domino37: R[z, y]
+        out[446] = T::of(0.0); // domino38.z
+        out[449] = T::of(0.0); // domino38: R[x, z]
+        out[452] = T::of(0.0); // domino38: R[y, z]
+        out[453] = T::of(0.0); // domino38: R[z, x]
+        out[454] = T::of(0.0); // domino38: R[z, y]
+        out[458] = T::of(0.0); // domino39.z
+        out[461] = T::of(0.0); // domino39: R[x, z]
+        out[464] = T::of(0.0); // domino39: R[y, z]
+        out[465] = T::of(0.0); // domino39: R[z, x]
+        out[466] = T::of(0.0); // domino39: R[z, y]
+        out[470] = T::of(0.0); // domino40.z
+        out[473] = T::of(0.0); // domino40: R[x, z]
+        out[476] = T::of(0.0); // domino40: R[y, z]
+        out[477] = T::of(0.0); // domino40: R[z, x]
+        out[478] = T::of(0.0); // domino40: R[z, y]
+        out[482] = T::of(0.0); // domino41.z
+        out[485] = T::of(0.0); // domino41: R[x, z]
+        out[488] = T::of(0.0); // domino41: R[y, z]
+        out[489] = T::of(0.0); // domino41: R[z, x]
+        out[490] = T::of(0.0); // domino41: R[z, y]
+        out[494] = T::of(0.0); // domino42.z
+        out[497] = T::of(0.0); // domino42: R[x, z]
+        out[500] = T::of(0.0); // domino42: R[y, z]
+        out[501] = T::of(0.0); // domino42: R[z, x]
+        out[502] = T::of(0.0); // domino42: R[z, y]
+        out[506] = T::of(0.0); // domino43.z
+        out[509] = T::of(0.0); // domino43: R[x, z]
+        out[512] = T::of(0.0); // domino43: R[y, z]
+        out[513] = T::of(0.0); // domino43: R[z, x]
+        out[514] = T::of(0.0); // domino43: R[z, y]
+        out[518] = T::of(0.0); // domino44.z
+        out[521] = T::of(0.0); // domino44: R[x, z]
+        out[524] = T::of(0.0); // domino44: R[y, z]
+        out[525] = T::of(0.0); // domino44: R[z, x]
+        out[526] = T::of(0.0); // domino44: R[z, y]
+        out[530] = T::of(0.0); // domino45.z
+        out[533] = T::of(0.0); // domino45: R[x, z]
+        out[536] = T::of(0.0); // domino45: R[y, z]
+        out[537] = T::of(0.0); // domino45: R[z, x]
+        out[538] = T::of(0.0); // domino45: R[z, y]
+        out[542] = T::of(0.0); // domino46.z
+        out[545] = T::of(0.0); // domino46: R[x, z]
+        out[548] = T::of(0.0); // domino46: R[y, z]
+        out[549] = T::of(0.0); // domino46: R[z, x]
+        out[550] = T::of(0.0); // domino46: R[z, y]
+        out[554] = T::of(0.0); // domino47.z
+        out[557] = T::of(0.0); // domino47: R[x, z]
+        out[560] = T::of(0.0); // domino47: R[y, z]
+        out[561] = T::of(0.0); // domino47: R[z, x]
+        out[562] = T::of(0.0); // domino47: R[z, y]
+        out[566] = T::of(0.0); // domino48.z
+        out[569] = T::of(0.0); // domino48: R[x, z]
+        out[572] = T::of(0.0); // domino48: R[y, z]
+        out[573] = T::of(0.0); // domino48: R[z, x]
+        out[574] = T::of(0.0); // domino48: R[z, y]
+        out[578] = T::of(0.0); // domino49.z
+        out[581] = T::of(0.0); // domino49: R[x, z]
+        out[584] = T::of(0.0); // domino49: R[y, z]
+        out[585] = T::of(0.0); // domino49: R[z, x]
+        out[586] = T::of(0.0); // domino49: R[z, y]
+        out[590] = T::of(0.0); // domino50.z
+        out[593] = T::of(0.0); // domino50: R[x, z]
+        out[596] = T::of(0.0); // domino50: R[y, z]
+        out[597] = T::of(0.0); // domino50: R[z, x]
+        out[598] = T::of(0.0); // domino50: R[z, y]
+        out[602] = T::of(0.0); // table.z
+        out[604] = T::of(0.0); // table: R[x, y]
+        out[605] = T::of(0.0); // table: R[x, z]
+        out[606] = T::of(0.0); // table: R[y, x]
+        out[608] = T::of(0.0); // table: R[y, z]
+        out[609] = T::of(0.0); // table: R[z, x]
+        out[610] = T::of(0.0); // table: R[z, y]
+        out[6] = -sin_lean1; // domino1: R[y, x]
+        out[11] = T::of(1.0); // domino1: R[z, z]
+        out[23] = T::of(1.0); // domino2: R[z, z]
+        out[35] = T::of(1.0); // domino3: R[z, z]
+        out[47] = T::of(1.0); // domino4: R[z, z]
+        out[59] = T::of(1.0); // domino5: R[z, z]
+        out[71] = T::of(1.0); // domino6: R[z, z]
+        out[83] = T::of(1.0); // domino7: R[z, z]
+        out[95] = T::of(1.0); // domino8: R[z, z]
+        out[107] = T::of(1.0); // domino9: R[z, z]
+        out[119] = T::of(1.0); // domino10: R[z, z]
+        out[131] = T::of(1.0); // domino11: R[z, z]
+        out[143] = T::of(1.0); // domino12: R[z, z]
+        out[155] = T::of(1.0); // domino13: R[z, z]
+        out[167] = T::of(1.0); // domino14: R[z, z]
+        out[179] = T::of(1.0); // domino15: R[z, z]
+        out[191] = T::of(1.0); // domino16: R[z, z]
+        out[203] = T::of(1.0); // domino17: R[z, z]
+        out[215] = T::of(1.0); // domino18: R[z, z]
+        out[227] = T::of(1.0); // domino19: R[z, z]
+        out[239] = T::of(1.0); // domino20: R[z, z]
+        out[251] = T::of(1.0); // domino21: R[z, z]
+        out[263] = T::of(1.0); // domino22: R[z, z]
+        out[275] = T::of(1.0); // domino23: R[z, z]
+        out[287] = T::of(1.0); // domino24: R[z, z]
+        out[299] = T::of(1.0); // domino25: R[z, z]
+        out[311] = T::of(1.0); // domino26: R[z, z]
+        out[323] = T::of(1.0); // domino27: R[z, z]
+        out[335] = T::of(1.0); // domino28: R[z, z]
+        out[347] = T::of(1.0); // domino29: R[z, z]
+        out[359] = T::of(1.0); // domino30: R[z, z]
+        out[371] = T::of(1.0); // domino31: R[z, z]
+        out[383] = T::of(1.0); // domino32: R[z, z]
+        out[395] = T::of(1.0); // domino33: R[z, z]
+        out[407] = T::of(1.0); // domino34: R[z, z]
+        out[419] = T::of(1.0); // domino35: R[z, z]
+        out[431] = T::of(1.0); // domino36: R[z, z]
+        out[443] = T::of(1.0); // domino37: R[z, z]
+        out[455] = T::of(1.0); // domino38: R[z, z]
+        out[467] = T::of(1.0); // domino39: R[z, z]
+        out[479] = T::of(1.0); // domino40: R[z, z]
+        out[491] = T::of(1.0); // domino41: R[z, z]
+        out[503] = T::of(1.0); // domino42: R[z, z]
+        out[515] = T::of(1.0); // domino43: R[z, z]
+        out[527] = T::of(1.0); // domino44: R[z, z]
+        out[539] = T::of(1.0); // domino45: R[z, z]
+        out[551] = T::of(1.0); // domino46: R[z, z]
+        out[563] = T::of(1.0); // domino47: R[z, z]
+        out[575] = T::of(1.0); // domino48: R[z, z]
+        out[587] = T::of(1.0); // domino49: R[z, z]
+        out[599] = T::of(1.0); // domino50: R[z, z]
+        out[603] = T::of(1.0); // table: R[x, x]
+        out[607] = T::of(1.0); // table: R[y, y]
+        out[611] = T::of(1.0); // table: R[z, z]
         let x2 = inputs[4];
-        out[12] = x2;
+        out[12] = x2; // domino2.x
         let y2 = inputs[5];
-        out[13] = y2;
-        out[18] = -sin_lean2;
+        out[13] = y2; // domino2.y
+        out[18] = -sin_lean2; // domino2: R[y, x]
         let x3 = inputs[7];
-        out[24] = x3;
+        out[24] = x3; // domino3.x
         let y3 = inputs[8];
-        out[25] = y3;
-        out[30] = -sin_lean3;
+        out[25] = y3; // domino3.y
+        out[30] = -sin_lean3; // domino3: R[y, x]
         let x4 = inputs[10];
-        out[36] = x4;
+        out[36] = x4; // domino4.x
         let y4 = inputs[11];
-        out[37] = y4;
-        out[42] = -sin_lean4;
+        out[37] = y4; // domino4.y
+        out[42] = -sin_lean4; // domino4: R[y, x]
         let x5 = inputs[13];
-        out[48] = x5;
+        out[48] = x5; // domino5.x
         let y5 = inputs[14];
-        out[49] = y5;
-        out[54] = -sin_lean5;
+        out[49] = y5; // domino5.y
+        out[54] = -sin_lean5; // domino5: R[y, x]
         let x6 = inputs[16];
-        out[60] = x6;
+        out[60] = x6; // domino6.x
         let y6 = inputs[17];
-        out[61] = y6;
-        out[66] = -sin_lean6;
+        out[61] = y6; // domino6.y
+        out[66] = -sin_lean6; // domino6: R[y, x]
         let x7 = inputs[19];
-        out[72] = x7;
+        out[72] = x7; // domino7.x
         let y7 = inputs[20];
-        out[73] = y7;
-        out[78] = -sin_lean7;
+        out[73] = y7; // domino7.y
+        out[78] = -sin_lean7; // domino7: R[y, x]
         let x8 = inputs[22];
-        out[84] = x8;
+        out[84] = x8; // domino8.x
         let y8 = inputs[23];
-        out[85] = y8;
-        out[90] = -sin_lean8;
+        out[85] = y8; // domino8.y
+        out[90] = -sin_lean8; // domino8: R[y, x]
         let x9 = inputs[25];
-        out[96] = x9;
+        out[96] = x9; // domino9.x
         let y9 = inputs[26];
-        out[97] = y9;
-        out[102] = -sin_lean9;
+        out[97] = y9; // domino9.y
+        out[102] = -sin_lean9; // domino9: R[y, x]
         let x10 = inputs[28];
-        out[108] = x10;
+        out[108] = x10; // domino10.x
         let y10 = inputs[29];
-        out[109] = y10;
-        out[114] = -sin_lean10;
+        out[109] = y10; // domino10.y
+        out[114] = -sin_lean10; // domino10: R[y, x]
         let x11 = inputs[31];
-        out[120] = x11;
+        out[120] = x11; // domino11.x
         let y11 = inputs[32];
-        out[121] = y11;
-        out[126] = -sin_lean11;
+        out[121] = y11; // domino11.y
+        out[126] = -sin_lean11; // domino11: R[y, x]
         let x12 = inputs[34];
-        out[132] = x12;
+        out[132] = x12; // domino12.x
         let y12 = inputs[35];
-        out[133] = y12;
-        out[138] = -sin_lean12;
+        out[133] = y12; // domino12.y
+        out[138] = -sin_lean12; // domino12: R[y, x]
         let x13 = inputs[37];
-        out[144] = x13;
+        out[144] = x13; // domino13.x
         let y13 = inputs[38];
-        out[145] = y13;
-        out[150] = -sin_lean13;
+        out[145] = y13; // domino13.y
+        out[150] = -sin_lean13; // domino13: R[y, x]
         let x14 = inputs[40];
-        out[156] = x14;
+        out[156] = x14; // domino14.x
         let y14 = inputs[41];
-        out[157] = y14;
-        out[162] = -sin_lean14;
+        out[157] = y14; // domino14.y
+        out[162] = -sin_lean14; // domino14: R[y, x]
         let x15 = inputs[43];
-        out[168] = x15;
+        out[168] = x15; // domino15.x
         let y15 = inputs[44];
-        out[169] = y15;
-        out[174] = -sin_lean15;
+        out[169] = y15; // domino15.y
+        out[174] = -sin_lean15; // domino15: R[y, x]
         let x16 = inputs[46];
-        out[180] = x16;
+        out[180] = x16; // domino16.x
         let y16 = inputs[47];
-        out[181] = y16;
-        out[186] = -sin_lean16;
+        out[181] = y16; // domino16.y
+        out[186] = -sin_lean16; // domino16: R[y, x]
         let x17 = inputs[49];
-        out[192] = x17;
+        out[192] = x17; // domino17.x
         let y17 = inputs[50];
-        out[193] = y17;
-        out[198] = -sin_lean17;
+        out[193] = y17; // domino17.y
+        out[198] = -sin_lean17; // domino17: R[y, x]
         let x18 = inputs[52];
-        out[204] = x18;
+        out[204] = x18; // domino18.x
         let y18 = inputs[53];
-        out[205] = y18;
-        out[210] = -sin_lean18;
+        out[205] = y18; // domino18.y
+        out[210] = -sin_lean18; // domino18: R[y, x]
         let x19 = inputs[55];
-        out[216] = x19;
+        out[216] = x19; // domino19.x
         let y19 = inputs[56];
-        out[217] = y19;
-        out[222] = -sin_lean19;
+        out[217] = y19; // domino19.y
+        out[222] = -sin_lean19; // domino19: R[y, x]
         let x20 = inputs[58];
-        out[228] = x20;
+        out[228] = x20; // domino20.x
         let y20 = inputs[59];
-        out[229] = y20;
-        out[234] = -sin_lean20;
+        out[229] = y20; // domino20.y
+        out[234] = -sin_lean20; // domino20: R[y, x]
         let x21 = inputs[61];
-        out[240] = x21;
+        out[240] = x21; // domino21.x
         let y21 = inputs[62];
-        out[241] = y21;
-        out[246] = -sin_lean21;
+        out[241] = y21; // domino21.y
+        out[246] = -sin_lean21; // domino21: R[y, x]
         let x22 = inputs[64];
-        out[252] = x22;
+        out[252] = x22; // domino22.x
         let y22 = inputs[65];
-        out[253] = y22;
-        out[258] = -sin_lean22;
+        out[253] = y22; // domino22.y
+        out[258] = -sin_lean22; // domino22: R[y, x]
         let x23 = inputs[67];
-        out[264] = x23;
+        out[264] = x23; // domino23.x
         let y23 = inputs[68];
-        out[265] = y23;
-        out[270] = -sin_lean23;
+        out[265] = y23; // domino23.y
+        out[270] = -sin_lean23; // domino23: R[y, x]
         let x24 = inputs[70];
-        out[276] = x24;
+        out[276] = x24; // domino24.x
         let y24 = inputs[71];
-        out[277] = y24;
-        out[282] = -sin_lean24;
+        out[277] = y24; // domino24.y
+        out[282] = -sin_lean24; // domino24: R[y, x]
         let x25 = inputs[73];
-        out[288] = x25;
+        out[288] = x25; // domino25.x
         let y25 = inputs[74];
-        out[289] = y25;
-        out[294] = -sin_lean25;
+        out[289] = y25; // domino25.y
+        out[294] = -sin_lean25; // domino25: R[y, x]
         let x26 = inputs[76];
-        out[300] = x26;
+        out[300] = x26; // domino26.x
         let y26 = inputs[77];
-        out[301] = y26;
-        out[306] = -sin_lean26;
+        out[301] = y26; // domino26.y
+        out[306] = -sin_lean26; // domino26: R[y, x]
         let x27 = inputs[79];
-        out[312] = x27;
+        out[312] = x27; // domino27.x
         let y27 = inputs[80];
-        out[313] = y27;
-        out[318] = -sin_lean27;
+        out[313] = y27; // domino27.y
+        out[318] = -sin_lean27; // domino27: R[y, x]
         let x28 = inputs[82];
-        out[324] = x28;
+        out[324] = x28; // domino28.x
         let y28 = inputs[83];
-        out[325] = y28;
-        out[330] = -sin_lean28;
+        out[325] = y28; // domino28.y
+        out[330] = -sin_lean28; // domino28: R[y, x]
         let x29 = inputs[85];
-        out[336] = x29;
+        out[336] = x29; // domino29.x
         let y29 = inputs[86];
-        out[337] = y29;
-        out[342] = -sin_lean29;
+        out[337] = y29; // domino29.y
+        out[342] = -sin_lean29; // domino29: R[y, x]
         let x30 = inputs[88];
-        out[348] = x30;
+        out[348] = x30; // domino30.x
         let y30 = inputs[89];
-        out[349] = y30;
-        out[354] = -sin_lean30;
+        out[349] = y30; // domino30.y
+        out[354] = -sin_lean30; // domino30: R[y, x]
         let x31 = inputs[91];
-        out[360] = x31;
+        out[360] = x31; // domino31.x
         let y31 = inputs[92];
-        out[361] = y31;
-        out[366] = -sin_lean31;
+        out[361] = y31; // domino31.y
+        out[366] = -sin_lean31; // domino31: R[y, x]
         let x32 = inputs[94];
-        out[372] = x32;
+        out[372] = x32; // domino32.x
         let y32 = inputs[95];
-        out[373] = y32;
-        out[378] = -sin_lean32;
+        out[373] = y32; // domino32.y
+        out[378] = -sin_lean32; // domino32: R[y, x]
         let x33 = inputs[97];
-        out[384] = x33;
+        out[384] = x33; // domino33.x
         let y33 = inputs[98];
-        out[385] = y33;
-        out[390] = -sin_lean33;
+        out[385] = y33; // domino33.y
+        out[390] = -sin_lean33; // domino33: R[y, x]
         let x34 = inputs[100];
-        out[396] = x34;
+        out[396] = x34; // domino34.x
         let y34 = inputs[101];
-        out[397] = y34;
-        out[402] = -sin_lean34;
+        out[397] = y34; // domino34.y
+        out[402] = -sin_lean34; // domino34: R[y, x]
         let x35 = inputs[103];
-        out[408] = x35;
+        out[408] = x35; // domino35.x
         let y35 = inputs[104];
-        out[409] = y35;
-        out[414] = -sin_lean35;
+        out[409] = y35; // domino35.y
+        out[414] = -sin_lean35; // domino35: R[y, x]
         let x36 = inputs[106];
-        out[420] = x36;
+        out[420] = x36; // domino36.x
         let y36 = inputs[107];
-        out[421] = y36;
-        out[426] = -sin_lean36;
+        out[421] = y36; // domino36.y
+        out[426] = -sin_lean36; // domino36: R[y, x]
         let x37 = inputs[109];
-        out[432] = x37;
+        out[432] = x37; // domino37.x
         let y37 = inputs[110];
-        out[433] = y37;
-        out[438] = -sin_lean37;
+        out[433] = y37; // domino37.y
+        out[438] = -sin_lean37; // domino37: R[y, x]
         let x38 = inputs[112];
-        out[444] = x38;
+        out[444] = x38; // domino38.x
         let y38 = inputs[113];
-        out[445] = y38;
-        out[450] = -sin_lean38;
+        out[445] = y38; // domino38.y
+        out[450] = -sin_lean38; // domino38: R[y, x]
         let x39 = inputs[115];
-        out[456] = x39;
+        out[456] = x39; // domino39.x
         let y39 = inputs[116];
-        out[457] = y39;
-        out[462] = -sin_lean39;
+        out[457] = y39; // domino39.y
+        out[462] = -sin_lean39; // domino39: R[y, x]
         let x40 = inputs[118];
-        out[468] = x40;
+        out[468] = x40; // domino40.x
         let y40 = inputs[119];
-        out[469] = y40;
-        out[474] = -sin_lean40;
+        out[469] = y40; // domino40.y
+        out[474] = -sin_lean40; // domino40: R[y, x]
         let x41 = inputs[121];
-        out[480] = x41;
+        out[480] = x41; // domino41.x
         let y41 = inputs[122];
-        out[481] = y41;
-        out[486] = -sin_lean41;
+        out[481] = y41; // domino41.y
+        out[486] = -sin_lean41; // domino41: R[y, x]
         let x42 = inputs[124];
-        out[492] = x42;
+        out[492] = x42; // domino42.x
         let y42 = inputs[125];
-        out[493] = y42;
-        out[498] = -sin_lean42;
+        out[493] = y42; // domino42.y
+        out[498] = -sin_lean42; // domino42: R[y, x]
         let x43 = inputs[127];
-        out[504] = x43;
+        out[504] = x43; // domino43.x
         let y43 = inputs[128];
-        out[505] = y43;
-        out[510] = -sin_lean43;
+        out[505] = y43; // domino43.y
+        out[510] = -sin_lean43; // domino43: R[y, x]
         let x44 = inputs[130];
-        out[516] = x44;
+        out[516] = x44; // domino44.x
         let y44 = inputs[131];
-        out[517] = y44;
-        out[522] = -sin_lean44;
+        out[517] = y44; // domino44.y
+        out[522] = -sin_lean44; // domino44: R[y, x]
         let x45 = inputs[133];
-        out[528] = x45;
+        out[528] = x45; // domino45.x
         let y45 = inputs[134];
-        out[529] = y45;
-        out[534] = -sin_lean45;
+        out[529] = y45; // domino45.y
+        out[534] = -sin_lean45; // domino45: R[y, x]
         let x46 = inputs[136];
-        out[540] = x46;
+        out[540] = x46; // domino46.x
         let y46 = inputs[137];
-        out[541] = y46;
-        out[546] = -sin_lean46;
+        out[541] = y46; // domino46.y
+        out[546] = -sin_lean46; // domino46: R[y, x]
         let x47 = inputs[139];
-        out[552] = x47;
+        out[552] = x47; // domino47.x
         let y47 = inputs[140];
-        out[553] = y47;
-        out[558] = -sin_lean47;
+        out[553] = y47; // domino47.y
+        out[558] = -sin_lean47; // domino47: R[y, x]
         let x48 = inputs[142];
-        out[564] = x48;
+        out[564] = x48; // domino48.x
         let y48 = inputs[143];
-        out[565] = y48;
-        out[570] = -sin_lean48;
+        out[565] = y48; // domino48.y
+        out[570] = -sin_lean48; // domino48: R[y, x]
         let x49 = inputs[145];
-        out[576] = x49;
+        out[576] = x49; // domino49.x
         let y49 = inputs[146];
-        out[577] = y49;
-        out[582] = -sin_lean49;
+        out[577] = y49; // domino49.y
+        out[582] = -sin_lean49; // domino49: R[y, x]
         let x50 = inputs[148];
-        out[588] = x50;
+        out[588] = x50; // domino50.x
         let y50 = inputs[149];
-        out[589] = y50;
-        out[594] = -sin_lean50;
+        out[589] = y50; // domino50.y
+        out[594] = -sin_lean50; // domino50: R[y, x]
         let c7 = constants[7]; // 0.5*pitch*(3 + n)
-        out[600] = c7;
-        out[601] = T::of(-0.01);
+        out[600] = c7; // table.x
+        out[601] = T::of(-0.01); // table.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 73.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -4761,1729 +5026,934 @@ mod equations {
         let push = inputs[4];
         let mu = inputs[5];
         let grip = inputs[6];
-        let e3 = T::select(inputs[7], n, T::of(50.0));
-        out[0] = e3; // n
-        let e7 = T::select(inputs[8], height, T::of(0.048));
-        out[1] = e7; // height
-        let e11 = T::select(inputs[9], thickness, T::of(0.008));
-        out[2] = e11; // thickness
-        let e15 = T::select(inputs[10], pitch, T::of(0.04));
-        out[3] = e15; // pitch
-        let e19 = T::select(inputs[11], push, T::of(8.0));
-        out[4] = e19; // push
-        out[12] = T::of(0.0);
-        out[5] = T::select(inputs[12], mu, T::of(0.0)); // mu
-        out[6] = T::select(inputs[13], grip, T::of(0.8)); // grip
-        let e30 = e15 * (T::of(3.0) + e3);
+        let n_used = T::select(inputs[7], n, T::of(50.0));
+        out[0] = n_used; // n
+        let height_used = T::select(inputs[8], height, T::of(0.048));
+        out[1] = height_used; // height
+        let thickness_used = T::select(inputs[9], thickness, T::of(0.008));
+        out[2] = thickness_used; // thickness
+        let pitch_used = T::select(inputs[10], pitch, T::of(0.04));
+        out[3] = pitch_used; // pitch
+        let push_used = T::select(inputs[11], push, T::of(8.0));
+        out[4] = push_used; // push
+        out[12] = T::of(0.0); // the start of lean50
+        let mu_used = T::select(inputs[12], mu, T::of(0.0));
+        out[5] = mu_used; // mu
+        let grip_used = T::select(inputs[13], grip, T::of(0.8));
+        out[6] = grip_used; // grip
+        let e30 = pitch_used * (T::of(3.0) + n_used);
         out[63] = e30; // pitch*(3 + n)
-        out[7] = T::of(0.5) * e30; // 0.5*pitch*(3 + n)
-        out[8] = e3 - T::of(50.0); // n - 50
-        out[9] = T::of(0.5) * (e7 * e19); // 0.5*height*push
-        out[10] = T::of(0.5) * e7; // 0.5*height
-        out[11] = T::of(0.5) * (e11 * e19); // 0.5*thickness*push
-        out[13] = T::of(2.0) * e15; // 2*pitch
-        out[14] = T::of(3.0) * e15; // 3*pitch
-        out[15] = T::of(4.0) * e15; // 4*pitch
-        out[16] = T::of(5.0) * e15; // 5*pitch
-        out[17] = T::of(6.0) * e15; // 6*pitch
-        out[18] = T::of(7.0) * e15; // 7*pitch
-        out[19] = T::of(8.0) * e15; // 8*pitch
-        out[20] = T::of(9.0) * e15; // 9*pitch
-        out[21] = T::of(10.0) * e15; // 10*pitch
-        out[22] = T::of(11.0) * e15; // 11*pitch
-        out[23] = T::of(12.0) * e15; // 12*pitch
-        out[24] = T::of(13.0) * e15; // 13*pitch
-        out[25] = T::of(14.0) * e15; // 14*pitch
-        out[26] = T::of(15.0) * e15; // 15*pitch
-        out[27] = T::of(16.0) * e15; // 16*pitch
-        out[28] = T::of(17.0) * e15; // 17*pitch
-        out[29] = T::of(18.0) * e15; // 18*pitch
-        out[30] = T::of(19.0) * e15; // 19*pitch
-        out[31] = T::of(20.0) * e15; // 20*pitch
-        out[32] = T::of(21.0) * e15; // 21*pitch
-        out[33] = T::of(22.0) * e15; // 22*pitch
-        out[34] = T::of(23.0) * e15; // 23*pitch
-        out[35] = T::of(24.0) * e15; // 24*pitch
-        out[36] = T::of(25.0) * e15; // 25*pitch
-        out[37] = T::of(26.0) * e15; // 26*pitch
-        out[38] = T::of(27.0) * e15; // 27*pitch
-        out[39] = T::of(28.0) * e15; // 28*pitch
-        out[40] = T::of(29.0) * e15; // 29*pitch
-        out[41] = T::of(30.0) * e15; // 30*pitch
-        out[42] = T::of(31.0) * e15; // 31*pitch
-        out[43] = T::of(32.0) * e15; // 32*pitch
-        out[44] = T::of(33.0) * e15; // 33*pitch
-        out[45] = T::of(34.0) * e15; // 34*pitch
-        out[46] = T::of(35.0) * e15; // 35*pitch
-        out[47] = T::of(36.0) * e15; // 36*pitch
-        out[48] = T::of(37.0) * e15; // 37*pitch
-        out[49] = T::of(38.0) * e15; // 38*pitch
-        out[50] = T::of(39.0) * e15; // 39*pitch
-        out[51] = T::of(40.0) * e15; // 40*pitch
-        out[52] = T::of(41.0) * e15; // 41*pitch
-        out[53] = T::of(42.0) * e15; // 42*pitch
-        out[54] = T::of(43.0) * e15; // 43*pitch
-        out[55] = T::of(44.0) * e15; // 44*pitch
-        out[56] = T::of(45.0) * e15; // 45*pitch
-        out[57] = T::of(46.0) * e15; // 46*pitch
-        out[58] = T::of(47.0) * e15; // 47*pitch
-        out[59] = T::of(48.0) * e15; // 48*pitch
-        out[60] = T::of(49.0) * e15; // 49*pitch
-        out[61] = T::of(50.0) * e15; // 50*pitch
-        let e135 = e7 * e7 / T::of(12.0);
-        out[69] = T::of(0.01);
+        let table_x = T::of(0.5) * e30;
+        out[7] = table_x; // 0.5*pitch*(3 + n)
+        let n_minus_50 = n_used - T::of(50.0);
+        out[8] = n_minus_50; // n - 50
+        out[9] = T::of(0.5) * (height_used * push_used); // 0.5*height*push
+        out[10] = T::of(0.5) * height_used; // 0.5*height
+        out[11] = T::of(0.5) * (thickness_used * push_used); // 0.5*thickness*push
+        out[13] = T::of(2.0) * pitch_used; // 2*pitch
+        out[14] = T::of(3.0) * pitch_used; // 3*pitch
+        out[15] = T::of(4.0) * pitch_used; // 4*pitch
+        out[16] = T::of(5.0) * pitch_used; // 5*pitch
+        out[17] = T::of(6.0) * pitch_used; // 6*pitch
+        out[18] = T::of(7.0) * pitch_used; // 7*pitch
+        out[19] = T::of(8.0) * pitch_used; // 8*pitch
+        out[20] = T::of(9.0) * pitch_used; // 9*pitch
+        out[21] = T::of(10.0) * pitch_used; // 10*pitch
+        out[22] = T::of(11.0) * pitch_used; // 11*pitch
+        out[23] = T::of(12.0) * pitch_used; // 12*pitch
+        out[24] = T::of(13.0) * pitch_used; // 13*pitch
+        out[25] = T::of(14.0) * pitch_used; // 14*pitch
+        out[26] = T::of(15.0) * pitch_used; // 15*pitch
+        out[27] = T::of(16.0) * pitch_used; // 16*pitch
+        out[28] = T::of(17.0) * pitch_used; // 17*pitch
+        out[29] = T::of(18.0) * pitch_used; // 18*pitch
+        out[30] = T::of(19.0) * pitch_used; // 19*pitch
+        out[31] = T::of(20.0) * pitch_used; // 20*pitch
+        out[32] = T::of(21.0) * pitch_used; // 21*pitch
+        out[33] = T::of(22.0) * pitch_used; // 22*pitch
+        out[34] = T::of(23.0) * pitch_used; // 23*pitch
+        out[35] = T::of(24.0) * pitch_used; // 24*pitch
+        out[36] = T::of(25.0) * pitch_used; // 25*pitch
+        out[37] = T::of(26.0) * pitch_used; // 26*pitch
+        out[38] = T::of(27.0) * pitch_used; // 27*pitch
+        out[39] = T::of(28.0) * pitch_used; // 28*pitch
+        out[40] = T::of(29.0) * pitch_used; // 29*pitch
+        out[41] = T::of(30.0) * pitch_used; // 30*pitch
+        out[42] = T::of(31.0) * pitch_used; // 31*pitch
+        out[43] = T::of(32.0) * pitch_used; // 32*pitch
+        out[44] = T::of(33.0) * pitch_used; // 33*pitch
+        out[45] = T::of(34.0) * pitch_used; // 34*pitch
+        out[46] = T::of(35.0) * pitch_used; // 35*pitch
+        out[47] = T::of(36.0) * pitch_used; // 36*pitch
+        out[48] = T::of(37.0) * pitch_used; // 37*pitch
+        out[49] = T::of(38.0) * pitch_used; // 38*pitch
+        out[50] = T::of(39.0) * pitch_used; // 39*pitch
+        out[51] = T::of(40.0) * pitch_used; // 40*pitch
+        out[52] = T::of(41.0) * pitch_used; // 41*pitch
+        out[53] = T::of(42.0) * pitch_used; // 42*pitch
+        out[54] = T::of(43.0) * pitch_used; // 43*pitch
+        out[55] = T::of(44.0) * pitch_used; // 44*pitch
+        out[56] = T::of(45.0) * pitch_used; // 45*pitch
+        out[57] = T::of(46.0) * pitch_used; // 46*pitch
+        out[58] = T::of(47.0) * pitch_used; // 47*pitch
+        out[59] = T::of(48.0) * pitch_used; // 48*pitch
+        out[60] = T::of(49.0) * pitch_used; // 49*pitch
+        out[61] = T::of(50.0) * pitch_used; // 50*pitch
+        let e135 = height_used * height_used / T::of(12.0);
+        out[69] = T::of(0.01); // m_x1_x1
         out[66] = T::of(0.01) * e135; // 0.01*height*height/12
-        let e139 = e11 * e11 / T::of(12.0);
+        let e139 = thickness_used * thickness_used / T::of(12.0);
         out[67] = T::of(0.01) * e139; // 0.01*thickness*thickness/12
-        out[68] = T::of(0.01) * (e135 + e139); // 0.01*(height*height/12 + thickness*thickness/12)
-        out[62] = T::of(3.5);
-        out[64] = T::of(0.02);
-        out[65] = T::of(1.0);
-        out[70] = T::of(-9.81);
+        let m_lean1_lean1 = T::of(0.01) * (e135 + e139);
+        out[68] = m_lean1_lean1; // 0.01*(height*height/12 + thickness*thickness/12)
+        out[62] = T::of(3.5); // simulation.duration
+        out[64] = T::of(0.02); // a constant of the model
+        out[65] = T::of(1.0); // a constant of the model
+        out[70] = T::of(-9.81); // y1_ddot
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "dominoes",
-        "summary": "A row of polished dominoes falls on a rough table, one against the next",
-        "layout": {"positions":150,"rates":150,"states":0,"switches":0,"pieces":0,"memory":0,"forces":150},
-        "optional_memory": 0,
-        "kernels": [["Constants",71],["Derivative",301],["Terms",451],[{"Rows":0},96],[{"Rows":1},96],[{"Rows":2},96],[{"Rows":3},96],[{"Rows":4},96],[{"Rows":5},96],[{"Rows":6},24],["Energy",3],["Momentum",150],["Outputs",305],["Scene",624],["Poses",612]],
-        "parameters": [
-            {"name":"n","guessed":false,"built_in":true,"place":{"file":"models/dominoes.yaml","line":2,"column":14,"width":1,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"name":"height","guessed":false,"place":{"file":"models/dominoes.yaml","line":2,"column":21,"width":6,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"name":"thickness","guessed":false,"place":{"file":"models/dominoes.yaml","line":2,"column":36,"width":9,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"name":"pitch","guessed":false,"place":{"file":"models/dominoes.yaml","line":2,"column":53,"width":5,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"name":"push","guessed":false,"place":{"file":"models/dominoes.yaml","line":2,"column":67,"width":4,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/dominoes.yaml","line":2,"column":76,"width":2,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"name":"grip","guessed":false,"place":{"file":"models/dominoes.yaml","line":2,"column":83,"width":4,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}}
-        ],
-        "coordinates": [
-            {"name":"x1","initial":[3],"guessed":false,"rate":[9],"place":{"file":"models/dominoes.yaml","line":6,"column":3,"width":2,"text":"  x1: {initial: pitch, rate: push*height/2}"}},
-            {"name":"y1","initial":[10],"guessed":false,"rate":[11],"place":{"file":"models/dominoes.yaml","line":7,"column":3,"width":2,"text":"  y1: {initial: height/2, rate: push*thickness/2}"}},
-            {"name":"lean1","initial":[12],"guessed":false,"rate":[4],"place":{"file":"models/dominoes.yaml","line":8,"column":3,"width":5,"text":"  lean1: {initial: 0, rate: push}"}},
-            {"name":"x2","initial":[13],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y2","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean2","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x3","initial":[14],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y3","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean3","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x4","initial":[15],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y4","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean4","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x5","initial":[16],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y5","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean5","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x6","initial":[17],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y6","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean6","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x7","initial":[18],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y7","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean7","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x8","initial":[19],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y8","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean8","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x9","initial":[20],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y9","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean9","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x10","initial":[21],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y10","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean10","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x11","initial":[22],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y11","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean11","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x12","initial":[23],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y12","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean12","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x13","initial":[24],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y13","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean13","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x14","initial":[25],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y14","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean14","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x15","initial":[26],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y15","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean15","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x16","initial":[27],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y16","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean16","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x17","initial":[28],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y17","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean17","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x18","initial":[29],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y18","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean18","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x19","initial":[30],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y19","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean19","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x20","initial":[31],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y20","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean20","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x21","initial":[32],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y21","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean21","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x22","initial":[33],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y22","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean22","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x23","initial":[34],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y23","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean23","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x24","initial":[35],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y24","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean24","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x25","initial":[36],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y25","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean25","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x26","initial":[37],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y26","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean26","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x27","initial":[38],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y27","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean27","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x28","initial":[39],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y28","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean28","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x29","initial":[40],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y29","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean29","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x30","initial":[41],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y30","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean30","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x31","initial":[42],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y31","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean31","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x32","initial":[43],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y32","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean32","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x33","initial":[44],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y33","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean33","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x34","initial":[45],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y34","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean34","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x35","initial":[46],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y35","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean35","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x36","initial":[47],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y36","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean36","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x37","initial":[48],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y37","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean37","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x38","initial":[49],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y38","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean38","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x39","initial":[50],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y39","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean39","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x40","initial":[51],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y40","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean40","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x41","initial":[52],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y41","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean41","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x42","initial":[53],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y42","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean42","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x43","initial":[54],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y43","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean43","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x44","initial":[55],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y44","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean44","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x45","initial":[56],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y45","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean45","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x46","initial":[57],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y46","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean46","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x47","initial":[58],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y47","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean47","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x48","initial":[59],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y48","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean48","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x49","initial":[60],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y49","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean49","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x50","initial":[61],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y50","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean50","initial":[12],"guessed":false,"rate":null,"place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [
-            [0,0],
-            [1,1],
-            [2,2],
-            [3,3],
-            [4,4],
-            [5,5],
-            [6,6],
-            [7,7],
-            [8,8],
-            [9,9],
-            [10,10],
-            [11,11],
-            [12,12],
-            [13,13],
-            [14,14],
-            [15,15],
-            [16,16],
-            [17,17],
-            [18,18],
-            [19,19],
-            [20,20],
-            [21,21],
-            [22,22],
-            [23,23],
-            [24,24],
-            [25,25],
-            [26,26],
-            [27,27],
-            [28,28],
-            [29,29],
-            [30,30],
-            [31,31],
-            [32,32],
-            [33,33],
-            [34,34],
-            [35,35],
-            [36,36],
-            [37,37],
-            [38,38],
-            [39,39],
-            [40,40],
-            [41,41],
-            [42,42],
-            [43,43],
-            [44,44],
-            [45,45],
-            [46,46],
-            [47,47],
-            [48,48],
-            [49,49],
-            [50,50],
-            [51,51],
-            [52,52],
-            [53,53],
-            [54,54],
-            [55,55],
-            [56,56],
-            [57,57],
-            [58,58],
-            [59,59],
-            [60,60],
-            [61,61],
-            [62,62],
-            [63,63],
-            [64,64],
-            [65,65],
-            [66,66],
-            [67,67],
-            [68,68],
-            [69,69],
-            [70,70],
-            [71,71],
-            [72,72],
-            [73,73],
-            [74,74],
-            [75,75],
-            [76,76],
-            [77,77],
-            [78,78],
-            [79,79],
-            [80,80],
-            [81,81],
-            [82,82],
-            [83,83],
-            [84,84],
-            [85,85],
-            [86,86],
-            [87,87],
-            [88,88],
-            [89,89],
-            [90,90],
-            [91,91],
-            [92,92],
-            [93,93],
-            [94,94],
-            [95,95],
-            [96,96],
-            [97,97],
-            [98,98],
-            [99,99],
-            [100,100],
-            [101,101],
-            [102,102],
-            [103,103],
-            [104,104],
-            [105,105],
-            [106,106],
-            [107,107],
-            [108,108],
-            [109,109],
-            [110,110],
-            [111,111],
-            [112,112],
-            [113,113],
-            [114,114],
-            [115,115],
-            [116,116],
-            [117,117],
-            [118,118],
-            [119,119],
-            [120,120],
-            [121,121],
-            [122,122],
-            [123,123],
-            [124,124],
-            [125,125],
-            [126,126],
-            [127,127],
-            [128,128],
-            [129,129],
-            [130,130],
-            [131,131],
-            [132,132],
-            [133,133],
-            [134,134],
-            [135,135],
-            [136,136],
-            [137,137],
-            [138,138],
-            [139,139],
-            [140,140],
-            [141,141],
-            [142,142],
-            [143,143],
-            [144,144],
-            [145,145],
-            [146,146],
-            [147,147],
-            [148,148],
-            [149,149]
-        ],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[1]},
-            {"rates":[2]},
-            {"rates":[3]},
-            {"rates":[4]},
-            {"rates":[5]},
-            {"rates":[6]},
-            {"rates":[7]},
-            {"rates":[8]},
-            {"rates":[9]},
-            {"rates":[10]},
-            {"rates":[11]},
-            {"rates":[12]},
-            {"rates":[13]},
-            {"rates":[14]},
-            {"rates":[15]},
-            {"rates":[16]},
-            {"rates":[17]},
-            {"rates":[18]},
-            {"rates":[19]},
-            {"rates":[20]},
-            {"rates":[21]},
-            {"rates":[22]},
-            {"rates":[23]},
-            {"rates":[24]},
-            {"rates":[25]},
-            {"rates":[26]},
-            {"rates":[27]},
-            {"rates":[28]},
-            {"rates":[29]},
-            {"rates":[30]},
-            {"rates":[31]},
-            {"rates":[32]},
-            {"rates":[33]},
-            {"rates":[34]},
-            {"rates":[35]},
-            {"rates":[36]},
-            {"rates":[37]},
-            {"rates":[38]},
-            {"rates":[39]},
-            {"rates":[40]},
-            {"rates":[41]},
-            {"rates":[42]},
-            {"rates":[43]},
-            {"rates":[44]},
-            {"rates":[45]},
-            {"rates":[46]},
-            {"rates":[47]},
-            {"rates":[48]},
-            {"rates":[49]},
-            {"rates":[50]},
-            {"rates":[51]},
-            {"rates":[52]},
-            {"rates":[53]},
-            {"rates":[54]},
-            {"rates":[55]},
-            {"rates":[56]},
-            {"rates":[57]},
-            {"rates":[58]},
-            {"rates":[59]},
-            {"rates":[60]},
-            {"rates":[61]},
-            {"rates":[62]},
-            {"rates":[63]},
-            {"rates":[64]},
-            {"rates":[65]},
-            {"rates":[66]},
-            {"rates":[67]},
-            {"rates":[68]},
-            {"rates":[69]},
-            {"rates":[70]},
-            {"rates":[71]},
-            {"rates":[72]},
-            {"rates":[73]},
-            {"rates":[74]},
-            {"rates":[75]},
-            {"rates":[76]},
-            {"rates":[77]},
-            {"rates":[78]},
-            {"rates":[79]},
-            {"rates":[80]},
-            {"rates":[81]},
-            {"rates":[82]},
-            {"rates":[83]},
-            {"rates":[84]},
-            {"rates":[85]},
-            {"rates":[86]},
-            {"rates":[87]},
-            {"rates":[88]},
-            {"rates":[89]},
-            {"rates":[90]},
-            {"rates":[91]},
-            {"rates":[92]},
-            {"rates":[93]},
-            {"rates":[94]},
-            {"rates":[95]},
-            {"rates":[96]},
-            {"rates":[97]},
-            {"rates":[98]},
-            {"rates":[99]},
-            {"rates":[100]},
-            {"rates":[101]},
-            {"rates":[102]},
-            {"rates":[103]},
-            {"rates":[104]},
-            {"rates":[105]},
-            {"rates":[106]},
-            {"rates":[107]},
-            {"rates":[108]},
-            {"rates":[109]},
-            {"rates":[110]},
-            {"rates":[111]},
-            {"rates":[112]},
-            {"rates":[113]},
-            {"rates":[114]},
-            {"rates":[115]},
-            {"rates":[116]},
-            {"rates":[117]},
-            {"rates":[118]},
-            {"rates":[119]},
-            {"rates":[120]},
-            {"rates":[121]},
-            {"rates":[122]},
-            {"rates":[123]},
-            {"rates":[124]},
-            {"rates":[125]},
-            {"rates":[126]},
-            {"rates":[127]},
-            {"rates":[128]},
-            {"rates":[129]},
-            {"rates":[130]},
-            {"rates":[131]},
-            {"rates":[132]},
-            {"rates":[133]},
-            {"rates":[134]},
-            {"rates":[135]},
-            {"rates":[136]},
-            {"rates":[137]},
-            {"rates":[138]},
-            {"rates":[139]},
-            {"rates":[140]},
-            {"rates":[141]},
-            {"rates":[142]},
-            {"rates":[143]},
-            {"rates":[144]},
-            {"rates":[145]},
-            {"rates":[146]},
-            {"rates":[147]},
-            {"rates":[148]},
-            {"rates":[149]}
-        ],
-        "blocks": [
-            {"start":0,"end":24},
-            {"start":24,"end":48},
-            {"start":48,"end":72},
-            {"start":72,"end":96},
-            {"start":96,"end":120},
-            {"start":120,"end":144},
-            {"start":144,"end":150}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[0,1,null,null,null,2],"rigid_body":3,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino1`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[3,4,null,null,null,5],"rigid_body":5,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino2`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[6,7,null,null,null,8],"rigid_body":7,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino3`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[9,10,null,null,null,11],"rigid_body":9,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino4`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[12,13,null,null,null,14],"rigid_body":11,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino5`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[15,16,null,null,null,17],"rigid_body":13,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino6`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[18,19,null,null,null,20],"rigid_body":15,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino7`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[21,22,null,null,null,23],"rigid_body":17,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino8`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[24,25,null,null,null,26],"rigid_body":19,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino9`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[27,28,null,null,null,29],"rigid_body":21,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino10`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[30,31,null,null,null,32],"rigid_body":23,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino11`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[33,34,null,null,null,35],"rigid_body":25,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino12`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[36,37,null,null,null,38],"rigid_body":27,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino13`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[39,40,null,null,null,41],"rigid_body":29,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino14`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[42,43,null,null,null,44],"rigid_body":31,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino15`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[45,46,null,null,null,47],"rigid_body":33,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino16`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[48,49,null,null,null,50],"rigid_body":35,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino17`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[51,52,null,null,null,53],"rigid_body":37,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino18`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[54,55,null,null,null,56],"rigid_body":39,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino19`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[57,58,null,null,null,59],"rigid_body":41,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino20`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[60,61,null,null,null,62],"rigid_body":43,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino21`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[63,64,null,null,null,65],"rigid_body":45,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino22`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[66,67,null,null,null,68],"rigid_body":47,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino23`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[69,70,null,null,null,71],"rigid_body":49,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino24`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[72,73,null,null,null,74],"rigid_body":51,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino25`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[75,76,null,null,null,77],"rigid_body":53,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino26`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[78,79,null,null,null,80],"rigid_body":55,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino27`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[81,82,null,null,null,83],"rigid_body":57,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino28`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[84,85,null,null,null,86],"rigid_body":59,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino29`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[87,88,null,null,null,89],"rigid_body":61,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino30`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[90,91,null,null,null,92],"rigid_body":63,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino31`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[93,94,null,null,null,95],"rigid_body":65,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino32`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[96,97,null,null,null,98],"rigid_body":67,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino33`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[99,100,null,null,null,101],"rigid_body":69,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino34`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[102,103,null,null,null,104],"rigid_body":71,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino35`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[105,106,null,null,null,107],"rigid_body":73,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino36`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[108,109,null,null,null,110],"rigid_body":75,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino37`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[111,112,null,null,null,113],"rigid_body":77,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino38`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[114,115,null,null,null,116],"rigid_body":79,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino39`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[117,118,null,null,null,119],"rigid_body":81,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino40`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[120,121,null,null,null,122],"rigid_body":83,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino41`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[123,124,null,null,null,125],"rigid_body":85,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino42`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[126,127,null,null,null,128],"rigid_body":87,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino43`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[129,130,null,null,null,131],"rigid_body":89,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino44`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[132,133,null,null,null,134],"rigid_body":91,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino45`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[135,136,null,null,null,137],"rigid_body":93,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino46`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[138,139,null,null,null,140],"rigid_body":95,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino47`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[141,142,null,null,null,143],"rigid_body":97,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino48`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[144,145,null,null,null,146],"rigid_body":99,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino49`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[147,148,null,null,null,149],"rigid_body":101,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino50`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},"curve":null}]},{"twist":[null,null,null,null,null,null],"rigid_body":0,"joined":[],"shapes":[{"shape":{"geometry":{"Box":{"size":[63,64,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the box of `table`","place":{"file":"models/dominoes.yaml","line":10,"column":63,"width":13,"text":"  table: {translate: [(n + 3)*pitch/2, -10 mm], shape: {box: [(n + 3)*pitch, 20 mm]}}"}},"curve":null}]}],"sets":[{"name":"row","members":[{"name":"domino1","collider":0,"form":"Shapes"},{"name":"domino2","collider":1,"form":"Shapes"},{"name":"domino3","collider":2,"form":"Shapes"},{"name":"domino4","collider":3,"form":"Shapes"},{"name":"domino5","collider":4,"form":"Shapes"},{"name":"domino6","collider":5,"form":"Shapes"},{"name":"domino7","collider":6,"form":"Shapes"},{"name":"domino8","collider":7,"form":"Shapes"},{"name":"domino9","collider":8,"form":"Shapes"},{"name":"domino10","collider":9,"form":"Shapes"},{"name":"domino11","collider":10,"form":"Shapes"},{"name":"domino12","collider":11,"form":"Shapes"},{"name":"domino13","collider":12,"form":"Shapes"},{"name":"domino14","collider":13,"form":"Shapes"},{"name":"domino15","collider":14,"form":"Shapes"},{"name":"domino16","collider":15,"form":"Shapes"},{"name":"domino17","collider":16,"form":"Shapes"},{"name":"domino18","collider":17,"form":"Shapes"},{"name":"domino19","collider":18,"form":"Shapes"},{"name":"domino20","collider":19,"form":"Shapes"},{"name":"domino21","collider":20,"form":"Shapes"},{"name":"domino22","collider":21,"form":"Shapes"},{"name":"domino23","collider":22,"form":"Shapes"},{"name":"domino24","collider":23,"form":"Shapes"},{"name":"domino25","collider":24,"form":"Shapes"},{"name":"domino26","collider":25,"form":"Shapes"},{"name":"domino27","collider":26,"form":"Shapes"},{"name":"domino28","collider":27,"form":"Shapes"},{"name":"domino29","collider":28,"form":"Shapes"},{"name":"domino30","collider":29,"form":"Shapes"},{"name":"domino31","collider":30,"form":"Shapes"},{"name":"domino32","collider":31,"form":"Shapes"},{"name":"domino33","collider":32,"form":"Shapes"},{"name":"domino34","collider":33,"form":"Shapes"},{"name":"domino35","collider":34,"form":"Shapes"},{"name":"domino36","collider":35,"form":"Shapes"},{"name":"domino37","collider":36,"form":"Shapes"},{"name":"domino38","collider":37,"form":"Shapes"},{"name":"domino39","collider":38,"form":"Shapes"},{"name":"domino40","collider":39,"form":"Shapes"},{"name":"domino41","collider":40,"form":"Shapes"},{"name":"domino42","collider":41,"form":"Shapes"},{"name":"domino43","collider":42,"form":"Shapes"},{"name":"domino44","collider":43,"form":"Shapes"},{"name":"domino45","collider":44,"form":"Shapes"},{"name":"domino46","collider":45,"form":"Shapes"},{"name":"domino47","collider":46,"form":"Shapes"},{"name":"domino48","collider":47,"form":"Shapes"},{"name":"domino49","collider":48,"form":"Shapes"},{"name":"domino50","collider":49,"form":"Shapes"}],"split":50,"among_first":true,"spares_neighbours":true,"restitution":12,"friction":5,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/dominoes.yaml","line":20,"column":3,"width":3,"text":"  row: {shapes: [domino*], restitution: 0, friction: mu}"}},{"name":"ground","members":[{"name":"domino1","collider":0,"form":"Shapes"},{"name":"domino2","collider":1,"form":"Shapes"},{"name":"domino3","collider":2,"form":"Shapes"},{"name":"domino4","collider":3,"form":"Shapes"},{"name":"domino5","collider":4,"form":"Shapes"},{"name":"domino6","collider":5,"form":"Shapes"},{"name":"domino7","collider":6,"form":"Shapes"},{"name":"domino8","collider":7,"form":"Shapes"},{"name":"domino9","collider":8,"form":"Shapes"},{"name":"domino10","collider":9,"form":"Shapes"},{"name":"domino11","collider":10,"form":"Shapes"},{"name":"domino12","collider":11,"form":"Shapes"},{"name":"domino13","collider":12,"form":"Shapes"},{"name":"domino14","collider":13,"form":"Shapes"},{"name":"domino15","collider":14,"form":"Shapes"},{"name":"domino16","collider":15,"form":"Shapes"},{"name":"domino17","collider":16,"form":"Shapes"},{"name":"domino18","collider":17,"form":"Shapes"},{"name":"domino19","collider":18,"form":"Shapes"},{"name":"domino20","collider":19,"form":"Shapes"},{"name":"domino21","collider":20,"form":"Shapes"},{"name":"domino22","collider":21,"form":"Shapes"},{"name":"domino23","collider":22,"form":"Shapes"},{"name":"domino24","collider":23,"form":"Shapes"},{"name":"domino25","collider":24,"form":"Shapes"},{"name":"domino26","collider":25,"form":"Shapes"},{"name":"domino27","collider":26,"form":"Shapes"},{"name":"domino28","collider":27,"form":"Shapes"},{"name":"domino29","collider":28,"form":"Shapes"},{"name":"domino30","collider":29,"form":"Shapes"},{"name":"domino31","collider":30,"form":"Shapes"},{"name":"domino32","collider":31,"form":"Shapes"},{"name":"domino33","collider":32,"form":"Shapes"},{"name":"domino34","collider":33,"form":"Shapes"},{"name":"domino35","collider":34,"form":"Shapes"},{"name":"domino36","collider":35,"form":"Shapes"},{"name":"domino37","collider":36,"form":"Shapes"},{"name":"domino38","collider":37,"form":"Shapes"},{"name":"domino39","collider":38,"form":"Shapes"},{"name":"domino40","collider":39,"form":"Shapes"},{"name":"domino41","collider":40,"form":"Shapes"},{"name":"domino42","collider":41,"form":"Shapes"},{"name":"domino43","collider":42,"form":"Shapes"},{"name":"domino44","collider":43,"form":"Shapes"},{"name":"domino45","collider":44,"form":"Shapes"},{"name":"domino46","collider":45,"form":"Shapes"},{"name":"domino47","collider":46,"form":"Shapes"},{"name":"domino48","collider":47,"form":"Shapes"},{"name":"domino49","collider":48,"form":"Shapes"},{"name":"domino50","collider":49,"form":"Shapes"},{"name":"table","collider":50,"form":"Shapes"}],"split":50,"among_first":false,"spares_neighbours":true,"restitution":12,"friction":6,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/dominoes.yaml","line":21,"column":3,"width":6,"text":"  ground: {shapes: [domino*], against: [table], restitution: 0, friction: grip}"}}],"channels":[]},
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":7,"must_be":"Finite","subject":"the translation of `table`","severity":"error","place":{"file":"models/dominoes.yaml","line":10,"column":23,"width":15,"text":"  table: {translate: [(n + 3)*pitch/2, -10 mm], shape: {box: [(n + 3)*pitch, 20 mm]}}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `n`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":17,"width":2,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":8,"must_be":"BuiltIn","subject":"the value 50 of `n`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":14,"width":1,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `height`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":29,"width":5,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `thickness`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":47,"width":4,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `pitch`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":60,"width":5,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `push`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":73,"width":1,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":80,"width":1,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `grip`","severity":"error","place":{"file":"models/dominoes.yaml","line":2,"column":89,"width":3,"text":"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"}},
-            {"value":3,"must_be":"Finite","subject":"the start of `x1`","severity":"error","place":{"file":"models/dominoes.yaml","line":6,"column":17,"width":5,"text":"  x1: {initial: pitch, rate: push*height/2}"}},
-            {"value":9,"must_be":"Finite","subject":"the starting rate of `x1`","severity":"error","place":{"file":"models/dominoes.yaml","line":6,"column":30,"width":13,"text":"  x1: {initial: pitch, rate: push*height/2}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y1`","severity":"error","place":{"file":"models/dominoes.yaml","line":7,"column":17,"width":8,"text":"  y1: {initial: height/2, rate: push*thickness/2}"}},
-            {"value":11,"must_be":"Finite","subject":"the starting rate of `y1`","severity":"error","place":{"file":"models/dominoes.yaml","line":7,"column":33,"width":16,"text":"  y1: {initial: height/2, rate: push*thickness/2}"}},
-            {"value":4,"must_be":"Finite","subject":"the starting rate of `lean1`","severity":"error","place":{"file":"models/dominoes.yaml","line":8,"column":29,"width":4,"text":"  lean1: {initial: 0, rate: push}"}},
-            {"value":13,"must_be":"Finite","subject":"the start of `x2`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y2`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":14,"must_be":"Finite","subject":"the start of `x3`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y3`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":15,"must_be":"Finite","subject":"the start of `x4`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y4`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":16,"must_be":"Finite","subject":"the start of `x5`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y5`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":17,"must_be":"Finite","subject":"the start of `x6`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y6`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":18,"must_be":"Finite","subject":"the start of `x7`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y7`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":19,"must_be":"Finite","subject":"the start of `x8`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y8`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":20,"must_be":"Finite","subject":"the start of `x9`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y9`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":21,"must_be":"Finite","subject":"the start of `x10`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y10`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":22,"must_be":"Finite","subject":"the start of `x11`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y11`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":23,"must_be":"Finite","subject":"the start of `x12`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y12`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":24,"must_be":"Finite","subject":"the start of `x13`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y13`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":25,"must_be":"Finite","subject":"the start of `x14`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y14`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":26,"must_be":"Finite","subject":"the start of `x15`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y15`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":27,"must_be":"Finite","subject":"the start of `x16`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y16`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":28,"must_be":"Finite","subject":"the start of `x17`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y17`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":29,"must_be":"Finite","subject":"the start of `x18`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y18`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":30,"must_be":"Finite","subject":"the start of `x19`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y19`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":31,"must_be":"Finite","subject":"the start of `x20`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y20`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":32,"must_be":"Finite","subject":"the start of `x21`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y21`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":33,"must_be":"Finite","subject":"the start of `x22`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y22`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":34,"must_be":"Finite","subject":"the start of `x23`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y23`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":35,"must_be":"Finite","subject":"the start of `x24`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y24`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":36,"must_be":"Finite","subject":"the start of `x25`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y25`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":37,"must_be":"Finite","subject":"the start of `x26`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y26`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":38,"must_be":"Finite","subject":"the start of `x27`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y27`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":39,"must_be":"Finite","subject":"the start of `x28`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y28`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":40,"must_be":"Finite","subject":"the start of `x29`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y29`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":41,"must_be":"Finite","subject":"the start of `x30`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y30`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":42,"must_be":"Finite","subject":"the start of `x31`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y31`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":43,"must_be":"Finite","subject":"the start of `x32`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y32`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":44,"must_be":"Finite","subject":"the start of `x33`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y33`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":45,"must_be":"Finite","subject":"the start of `x34`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y34`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":46,"must_be":"Finite","subject":"the start of `x35`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y35`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":47,"must_be":"Finite","subject":"the start of `x36`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y36`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":48,"must_be":"Finite","subject":"the start of `x37`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y37`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":49,"must_be":"Finite","subject":"the start of `x38`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y38`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":50,"must_be":"Finite","subject":"the start of `x39`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y39`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":51,"must_be":"Finite","subject":"the start of `x40`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y40`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":52,"must_be":"Finite","subject":"the start of `x41`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y41`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":53,"must_be":"Finite","subject":"the start of `x42`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y42`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":54,"must_be":"Finite","subject":"the start of `x43`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y43`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":55,"must_be":"Finite","subject":"the start of `x44`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y44`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":56,"must_be":"Finite","subject":"the start of `x45`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y45`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":57,"must_be":"Finite","subject":"the start of `x46`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y46`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":58,"must_be":"Finite","subject":"the start of `x47`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y47`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":59,"must_be":"Finite","subject":"the start of `x48`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y48`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":60,"must_be":"Finite","subject":"the start of `x49`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y49`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":61,"must_be":"Finite","subject":"the start of `x50`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":24,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":10,"must_be":"Finite","subject":"the start of `y50`","severity":"error","place":{"file":"models/dominoes.yaml","line":13,"column":39,"width":8,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"value":63,"must_be":"NotNegative","subject":"the size of the box of `table`","severity":"error","place":{"file":"models/dominoes.yaml","line":10,"column":63,"width":13,"text":"  table: {translate: [(n + 3)*pitch/2, -10 mm], shape: {box: [(n + 3)*pitch, 20 mm]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino1`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino1`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino2`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino2`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino3`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino3`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino4`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino4`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino5`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino5`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino6`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino6`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino7`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino7`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino8`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino8`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino9`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino9`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino10`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino10`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino11`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino11`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino12`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino12`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino13`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino13`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino14`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino14`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino15`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino15`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino16`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino16`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino17`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino17`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino18`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino18`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino19`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino19`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino20`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino20`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino21`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino21`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino22`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino22`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino23`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino23`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino24`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino24`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino25`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino25`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino26`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino26`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino27`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino27`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino28`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino28`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino29`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino29`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino30`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino30`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino31`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino31`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino32`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino32`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino33`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino33`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino34`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino34`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino35`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino35`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino36`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino36`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino37`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino37`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino38`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino38`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino39`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino39`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino40`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino40`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino41`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino41`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino42`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino42`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino43`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino43`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino44`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino44`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino45`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino45`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino46`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino46`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino47`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino47`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino48`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino48`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino49`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino49`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the size of the box of `domino50`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `domino50`","severity":"error","place":{"file":"models/dominoes.yaml","line":16,"column":83,"width":6,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino1`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino1`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino1`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino2`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino2`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino2`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino3`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino3`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino3`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino4`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino4`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino4`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino5`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino5`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino5`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino6`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino6`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino6`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino7`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino7`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino7`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino8`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino8`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino8`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino9`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino9`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino9`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino10`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino10`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino10`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino11`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino11`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino11`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino12`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino12`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino12`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino13`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino13`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino13`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino14`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino14`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino14`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino15`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino15`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino15`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino16`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino16`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino16`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino17`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino17`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino17`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino18`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino18`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino18`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino19`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino19`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino19`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino20`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino20`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino20`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino21`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino21`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino21`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino22`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino22`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino22`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino23`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino23`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino23`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino24`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino24`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino24`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino25`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino25`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino25`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino26`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino26`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino26`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino27`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino27`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino27`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino28`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino28`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino28`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino29`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino29`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino29`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino30`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino30`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino30`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino31`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino31`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino31`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino32`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino32`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino32`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino33`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino33`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino33`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino34`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino34`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino34`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino35`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino35`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino35`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino36`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino36`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino36`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino37`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino37`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino37`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino38`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino38`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino38`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino39`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino39`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino39`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino40`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino40`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino40`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino41`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino41`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino41`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino42`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino42`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino42`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino43`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino43`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino43`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino44`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino44`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino44`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino45`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino45`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino45`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino46`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino46`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino46`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino47`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino47`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino47`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino48`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino48`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino48`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino49`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino49`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino49`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":66,"must_be":"NotNegative","subject":"the inertia of `domino50`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":67,"must_be":"NotNegative","subject":"the inertia of `domino50`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":68,"must_be":"NotNegative","subject":"the inertia of `domino50`","severity":"error","place":{"file":"models/dominoes.yaml","line":18,"column":30,"width":13,"text":"      domino$i: {mass: 10 g, uniform: true}"}},
-            {"value":5,"must_be":"NotNegative","subject":"the friction of `row`","severity":"error","place":{"file":"models/dominoes.yaml","line":20,"column":54,"width":2,"text":"  row: {shapes: [domino*], restitution: 0, friction: mu}"}},
-            {"value":6,"must_be":"NotNegative","subject":"the friction of `ground`","severity":"error","place":{"file":"models/dominoes.yaml","line":21,"column":75,"width":4,"text":"  ground: {shapes: [domino*], against: [table], restitution: 0, friction: grip}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x1","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":6,"column":3,"width":2,"text":"  x1: {initial: pitch, rate: push*height/2}"}},
-            {"name":"y1","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":7,"column":3,"width":2,"text":"  y1: {initial: height/2, rate: push*thickness/2}"}},
-            {"name":"lean1","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":8,"column":3,"width":5,"text":"  lean1: {initial: 0, rate: push}"}},
-            {"name":"x2","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y2","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean2","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x3","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y3","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean3","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x4","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y4","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean4","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x5","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y5","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean5","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x6","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y6","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean6","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x7","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y7","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean7","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x8","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y8","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean8","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x9","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y9","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean9","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x10","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y10","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean10","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x11","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y11","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean11","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x12","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y12","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean12","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x13","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y13","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean13","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x14","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y14","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean14","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x15","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y15","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean15","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x16","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y16","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean16","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x17","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y17","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean17","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x18","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y18","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean18","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x19","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y19","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean19","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x20","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y20","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean20","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x21","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y21","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean21","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x22","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y22","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean22","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x23","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y23","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean23","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x24","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y24","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean24","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x25","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y25","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean25","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x26","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y26","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean26","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x27","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y27","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean27","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x28","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y28","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean28","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x29","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y29","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean29","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x30","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y30","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean30","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x31","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y31","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean31","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x32","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y32","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean32","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x33","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y33","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean33","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x34","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y34","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean34","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x35","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y35","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean35","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x36","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y36","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean36","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x37","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y37","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean37","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x38","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y38","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean38","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x39","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y39","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean39","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x40","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y40","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean40","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x41","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y41","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean41","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x42","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y42","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean42","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x43","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y43","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean43","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x44","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y44","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean44","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x45","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y45","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean45","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x46","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y46","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean46","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x47","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y47","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean47","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x48","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y48","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean48","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x49","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y49","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean49","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"x50","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"y50","role":"Position","unit":"m","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"lean50","role":"Position","unit":"rad","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x1)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":6,"column":3,"width":2,"text":"  x1: {initial: pitch, rate: push*height/2}"}},
-            {"name":"der(y1)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":7,"column":3,"width":2,"text":"  y1: {initial: height/2, rate: push*thickness/2}"}},
-            {"name":"der(lean1)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":8,"column":3,"width":5,"text":"  lean1: {initial: 0, rate: push}"}},
-            {"name":"der(x2)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y2)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean2)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x3)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y3)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean3)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x4)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y4)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean4)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x5)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y5)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean5)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x6)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y6)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean6)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x7)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y7)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean7)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x8)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y8)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean8)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x9)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y9)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean9)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x10)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y10)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean10)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x11)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y11)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean11)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x12)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y12)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean12)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x13)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y13)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean13)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x14)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y14)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean14)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x15)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y15)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean15)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x16)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y16)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean16)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x17)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y17)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean17)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x18)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y18)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean18)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x19)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y19)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean19)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x20)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y20)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean20)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x21)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y21)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean21)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x22)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y22)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean22)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x23)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y23)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean23)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x24)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y24)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean24)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x25)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y25)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean25)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x26)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y26)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean26)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x27)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y27)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean27)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x28)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y28)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean28)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x29)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y29)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean29)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x30)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y30)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean30)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x31)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y31)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean31)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x32)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y32)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean32)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x33)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y33)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean33)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x34)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y34)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean34)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x35)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y35)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean35)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x36)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y36)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean36)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x37)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y37)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean37)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x38)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y38)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean38)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x39)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y39)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean39)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x40)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y40)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean40)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x41)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y41)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean41)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x42)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y42)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean42)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x43)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y43)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean43)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x44)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y44)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean44)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x45)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y45)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean45)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x46)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y46)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean46)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x47)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y47)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean47)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x48)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y48)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean48)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x49)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y49)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean49)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(x50)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":19,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(y50)","role":"Rate","unit":"m/s","place":{"file":"models/dominoes.yaml","line":13,"column":34,"width":3,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"der(lean50)","role":"Rate","unit":"rad/s","place":{"file":"models/dominoes.yaml","line":13,"column":49,"width":6,"text":"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[62,{"file":"models/dominoes.yaml","line":22,"column":24,"width":3,"text":"simulation: {duration: 3.5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"table","parent":0,"rigid":true},
-            {"name":"domino1","parent":0,"rigid":false},
-            {"name":"domino2","parent":0,"rigid":false},
-            {"name":"domino3","parent":0,"rigid":false},
-            {"name":"domino4","parent":0,"rigid":false},
-            {"name":"domino5","parent":0,"rigid":false},
-            {"name":"domino6","parent":0,"rigid":false},
-            {"name":"domino7","parent":0,"rigid":false},
-            {"name":"domino8","parent":0,"rigid":false},
-            {"name":"domino9","parent":0,"rigid":false},
-            {"name":"domino10","parent":0,"rigid":false},
-            {"name":"domino11","parent":0,"rigid":false},
-            {"name":"domino12","parent":0,"rigid":false},
-            {"name":"domino13","parent":0,"rigid":false},
-            {"name":"domino14","parent":0,"rigid":false},
-            {"name":"domino15","parent":0,"rigid":false},
-            {"name":"domino16","parent":0,"rigid":false},
-            {"name":"domino17","parent":0,"rigid":false},
-            {"name":"domino18","parent":0,"rigid":false},
-            {"name":"domino19","parent":0,"rigid":false},
-            {"name":"domino20","parent":0,"rigid":false},
-            {"name":"domino21","parent":0,"rigid":false},
-            {"name":"domino22","parent":0,"rigid":false},
-            {"name":"domino23","parent":0,"rigid":false},
-            {"name":"domino24","parent":0,"rigid":false},
-            {"name":"domino25","parent":0,"rigid":false},
-            {"name":"domino26","parent":0,"rigid":false},
-            {"name":"domino27","parent":0,"rigid":false},
-            {"name":"domino28","parent":0,"rigid":false},
-            {"name":"domino29","parent":0,"rigid":false},
-            {"name":"domino30","parent":0,"rigid":false},
-            {"name":"domino31","parent":0,"rigid":false},
-            {"name":"domino32","parent":0,"rigid":false},
-            {"name":"domino33","parent":0,"rigid":false},
-            {"name":"domino34","parent":0,"rigid":false},
-            {"name":"domino35","parent":0,"rigid":false},
-            {"name":"domino36","parent":0,"rigid":false},
-            {"name":"domino37","parent":0,"rigid":false},
-            {"name":"domino38","parent":0,"rigid":false},
-            {"name":"domino39","parent":0,"rigid":false},
-            {"name":"domino40","parent":0,"rigid":false},
-            {"name":"domino41","parent":0,"rigid":false},
-            {"name":"domino42","parent":0,"rigid":false},
-            {"name":"domino43","parent":0,"rigid":false},
-            {"name":"domino44","parent":0,"rigid":false},
-            {"name":"domino45","parent":0,"rigid":false},
-            {"name":"domino46","parent":0,"rigid":false},
-            {"name":"domino47","parent":0,"rigid":false},
-            {"name":"domino48","parent":0,"rigid":false},
-            {"name":"domino49","parent":0,"rigid":false},
-            {"name":"domino50","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[63,64,12]}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino1`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino2`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":4,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino3`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":5,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino4`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":6,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino5`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":7,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino6`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":8,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino7`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":9,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino8`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":10,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino9`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":11,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino10`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":12,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino11`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":13,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino12`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":14,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino13`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":15,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino14`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":16,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino15`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":17,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino16`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":18,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino17`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":19,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino18`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":20,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino19`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":21,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino20`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":22,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino21`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":23,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino22`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":24,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino23`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":25,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino24`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":26,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino25`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":27,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino26`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":28,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino27`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":29,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino28`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":30,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino29`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":31,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino30`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":32,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino31`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":33,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino32`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":34,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino33`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":35,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino34`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":36,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino35`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":37,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino36`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":38,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino37`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":39,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino38`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":40,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino39`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":41,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino40`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":42,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino41`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":43,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino42`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":44,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino43`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":45,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino44`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":46,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino45`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":47,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino46`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":48,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino47`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":49,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino48`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":50,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino49`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Shape":{"frame":51,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino50`","place":{"file":"models/dominoes.yaml","line":16,"column":72,"width":9,"text":"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"}}}},
-            {"Body":{"frame":2,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":3,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":4,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":5,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":6,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":7,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":8,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":9,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":10,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":11,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":12,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":13,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":14,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":15,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":16,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":17,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":18,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":19,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":20,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":21,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":22,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":23,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":24,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":25,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":26,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":27,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":28,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":29,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":30,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":31,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":32,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":33,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":34,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":35,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":36,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":37,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":38,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":39,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":40,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":41,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":42,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":43,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":44,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":45,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":46,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":47,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":48,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":49,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":50,"center":[12,12,12],"mass":69}},
-            {"Body":{"frame":51,"center":[12,12,12],"mass":69}},
-            {"Gravity":{"vector":[12,70,12]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.domino1","a767f31df416dfb8"],
-            ["bodies.domino10","a767f31df416dfb8"],
-            ["bodies.domino11","a767f31df416dfb8"],
-            ["bodies.domino12","a767f31df416dfb8"],
-            ["bodies.domino13","a767f31df416dfb8"],
-            ["bodies.domino14","a767f31df416dfb8"],
-            ["bodies.domino15","a767f31df416dfb8"],
-            ["bodies.domino16","a767f31df416dfb8"],
-            ["bodies.domino17","a767f31df416dfb8"],
-            ["bodies.domino18","a767f31df416dfb8"],
-            ["bodies.domino19","a767f31df416dfb8"],
-            ["bodies.domino2","a767f31df416dfb8"],
-            ["bodies.domino20","a767f31df416dfb8"],
-            ["bodies.domino21","a767f31df416dfb8"],
-            ["bodies.domino22","a767f31df416dfb8"],
-            ["bodies.domino23","a767f31df416dfb8"],
-            ["bodies.domino24","a767f31df416dfb8"],
-            ["bodies.domino25","a767f31df416dfb8"],
-            ["bodies.domino26","a767f31df416dfb8"],
-            ["bodies.domino27","a767f31df416dfb8"],
-            ["bodies.domino28","a767f31df416dfb8"],
-            ["bodies.domino29","a767f31df416dfb8"],
-            ["bodies.domino3","a767f31df416dfb8"],
-            ["bodies.domino30","a767f31df416dfb8"],
-            ["bodies.domino31","a767f31df416dfb8"],
-            ["bodies.domino32","a767f31df416dfb8"],
-            ["bodies.domino33","a767f31df416dfb8"],
-            ["bodies.domino34","a767f31df416dfb8"],
-            ["bodies.domino35","a767f31df416dfb8"],
-            ["bodies.domino36","a767f31df416dfb8"],
-            ["bodies.domino37","a767f31df416dfb8"],
-            ["bodies.domino38","a767f31df416dfb8"],
-            ["bodies.domino39","a767f31df416dfb8"],
-            ["bodies.domino4","a767f31df416dfb8"],
-            ["bodies.domino40","a767f31df416dfb8"],
-            ["bodies.domino41","a767f31df416dfb8"],
-            ["bodies.domino42","a767f31df416dfb8"],
-            ["bodies.domino43","a767f31df416dfb8"],
-            ["bodies.domino44","a767f31df416dfb8"],
-            ["bodies.domino45","a767f31df416dfb8"],
-            ["bodies.domino46","a767f31df416dfb8"],
-            ["bodies.domino47","a767f31df416dfb8"],
-            ["bodies.domino48","a767f31df416dfb8"],
-            ["bodies.domino49","a767f31df416dfb8"],
-            ["bodies.domino5","a767f31df416dfb8"],
-            ["bodies.domino50","a767f31df416dfb8"],
-            ["bodies.domino6","a767f31df416dfb8"],
-            ["bodies.domino7","a767f31df416dfb8"],
-            ["bodies.domino8","a767f31df416dfb8"],
-            ["bodies.domino9","a767f31df416dfb8"],
-            ["contacts.ground","38257cd3fb6c308b"],
-            ["contacts.row","6178059be4088aae"],
-            ["coordinates.lean1","e6da322bf5b131c8"],
-            ["coordinates.lean10","27595c2c675ea7e7"],
-            ["coordinates.lean11","27595c2c675ea7e7"],
-            ["coordinates.lean12","27595c2c675ea7e7"],
-            ["coordinates.lean13","27595c2c675ea7e7"],
-            ["coordinates.lean14","27595c2c675ea7e7"],
-            ["coordinates.lean15","27595c2c675ea7e7"],
-            ["coordinates.lean16","27595c2c675ea7e7"],
-            ["coordinates.lean17","27595c2c675ea7e7"],
-            ["coordinates.lean18","27595c2c675ea7e7"],
-            ["coordinates.lean19","27595c2c675ea7e7"],
-            ["coordinates.lean2","27595c2c675ea7e7"],
-            ["coordinates.lean20","27595c2c675ea7e7"],
-            ["coordinates.lean21","27595c2c675ea7e7"],
-            ["coordinates.lean22","27595c2c675ea7e7"],
-            ["coordinates.lean23","27595c2c675ea7e7"],
-            ["coordinates.lean24","27595c2c675ea7e7"],
-            ["coordinates.lean25","27595c2c675ea7e7"],
-            ["coordinates.lean26","27595c2c675ea7e7"],
-            ["coordinates.lean27","27595c2c675ea7e7"],
-            ["coordinates.lean28","27595c2c675ea7e7"],
-            ["coordinates.lean29","27595c2c675ea7e7"],
-            ["coordinates.lean3","27595c2c675ea7e7"],
-            ["coordinates.lean30","27595c2c675ea7e7"],
-            ["coordinates.lean31","27595c2c675ea7e7"],
-            ["coordinates.lean32","27595c2c675ea7e7"],
-            ["coordinates.lean33","27595c2c675ea7e7"],
-            ["coordinates.lean34","27595c2c675ea7e7"],
-            ["coordinates.lean35","27595c2c675ea7e7"],
-            ["coordinates.lean36","27595c2c675ea7e7"],
-            ["coordinates.lean37","27595c2c675ea7e7"],
-            ["coordinates.lean38","27595c2c675ea7e7"],
-            ["coordinates.lean39","27595c2c675ea7e7"],
-            ["coordinates.lean4","27595c2c675ea7e7"],
-            ["coordinates.lean40","27595c2c675ea7e7"],
-            ["coordinates.lean41","27595c2c675ea7e7"],
-            ["coordinates.lean42","27595c2c675ea7e7"],
-            ["coordinates.lean43","27595c2c675ea7e7"],
-            ["coordinates.lean44","27595c2c675ea7e7"],
-            ["coordinates.lean45","27595c2c675ea7e7"],
-            ["coordinates.lean46","27595c2c675ea7e7"],
-            ["coordinates.lean47","27595c2c675ea7e7"],
-            ["coordinates.lean48","27595c2c675ea7e7"],
-            ["coordinates.lean49","27595c2c675ea7e7"],
-            ["coordinates.lean5","27595c2c675ea7e7"],
-            ["coordinates.lean50","27595c2c675ea7e7"],
-            ["coordinates.lean6","27595c2c675ea7e7"],
-            ["coordinates.lean7","27595c2c675ea7e7"],
-            ["coordinates.lean8","27595c2c675ea7e7"],
-            ["coordinates.lean9","27595c2c675ea7e7"],
-            ["coordinates.x1","90c78237c762d090"],
-            ["coordinates.x10","84c6c84f4db866cf"],
-            ["coordinates.x11","49c75d8ecc0bec39"],
-            ["coordinates.x12","64153ec674ad725b"],
-            ["coordinates.x13","7a23cd9c8cc78ee5"],
-            ["coordinates.x14","5c27fea4cdbe91b7"],
-            ["coordinates.x15","e09bc159290b8441"],
-            ["coordinates.x16","4b91c479decc8a43"],
-            ["coordinates.x17","1634c4ed3cae0e0e"],
-            ["coordinates.x18","62b53b000382218d"],
-            ["coordinates.x19","9d2c71c2a5b1a650"],
-            ["coordinates.x2","90eed9df00bf4b33"],
-            ["coordinates.x20","8b103a1dd55ed93f"],
-            ["coordinates.x21","45a4f451c6e1c83a"],
-            ["coordinates.x22","f048854566f967e9"],
-            ["coordinates.x23","edf6f04d6699cb7c"],
-            ["coordinates.x24","e7fb8d998128134b"],
-            ["coordinates.x25","046621f672e4e7d6"],
-            ["coordinates.x26","78139d601c552555"],
-            ["coordinates.x27","698ee9450b1eb118"],
-            ["coordinates.x28","1fa4b63f132b6ea7"],
-            ["coordinates.x29","f7b2b15fe2a3b4e2"],
-            ["coordinates.x3","36f3e05e9f90cbbb"],
-            ["coordinates.x30","e2d750f0fc5a53f1"],
-            ["coordinates.x31","8afcb3a84156cd64"],
-            ["coordinates.x32","8b43302c97f422f3"],
-            ["coordinates.x33","f2bbf19a14958c73"],
-            ["coordinates.x34","16cfeb251cf6ed3e"],
-            ["coordinates.x35","7e48ac92999856be"],
-            ["coordinates.x36","bfe1ea446acf68bd"],
-            ["coordinates.x37","275aabb1e770d23d"],
-            ["coordinates.x38","7bb6748e1f612540"],
-            ["coordinates.x39","e32f35fb9c028ec0"],
-            ["coordinates.x4","46c6ce2c48c2fa23"],
-            ["coordinates.x40","a2db31c13a39436f"],
-            ["coordinates.x41","0a53f32eb6daacef"],
-            ["coordinates.x42","689b64c05664e6aa"],
-            ["coordinates.x43","d014262dd306502a"],
-            ["coordinates.x44","d3bb8048d1b63bd9"],
-            ["coordinates.x45","3b3441b64e57a559"],
-            ["coordinates.x46","ecad85000f7d04ec"],
-            ["coordinates.x47","5426466d8c1e6e6c"],
-            ["coordinates.x48","659377db0d67797b"],
-            ["coordinates.x49","cd0c39488a08e2fb"],
-            ["coordinates.x5","60cf86dcd000e89f"],
-            ["coordinates.x50","9a8d98482a09da46"],
-            ["coordinates.x6","da00255fa33f9eab"],
-            ["coordinates.x7","2f6d333f7a669407"],
-            ["coordinates.x8","697e02b7b87e6753"],
-            ["coordinates.x9","c99a13f93ef0be9d"],
-            ["coordinates.y1","90e5208ce9a9b25e"],
-            ["coordinates.y10","f81087705ccdb60d"],
-            ["coordinates.y11","f81087705ccdb60d"],
-            ["coordinates.y12","f81087705ccdb60d"],
-            ["coordinates.y13","f81087705ccdb60d"],
-            ["coordinates.y14","f81087705ccdb60d"],
-            ["coordinates.y15","f81087705ccdb60d"],
-            ["coordinates.y16","f81087705ccdb60d"],
-            ["coordinates.y17","f81087705ccdb60d"],
-            ["coordinates.y18","f81087705ccdb60d"],
-            ["coordinates.y19","f81087705ccdb60d"],
-            ["coordinates.y2","f81087705ccdb60d"],
-            ["coordinates.y20","f81087705ccdb60d"],
-            ["coordinates.y21","f81087705ccdb60d"],
-            ["coordinates.y22","f81087705ccdb60d"],
-            ["coordinates.y23","f81087705ccdb60d"],
-            ["coordinates.y24","f81087705ccdb60d"],
-            ["coordinates.y25","f81087705ccdb60d"],
-            ["coordinates.y26","f81087705ccdb60d"],
-            ["coordinates.y27","f81087705ccdb60d"],
-            ["coordinates.y28","f81087705ccdb60d"],
-            ["coordinates.y29","f81087705ccdb60d"],
-            ["coordinates.y3","f81087705ccdb60d"],
-            ["coordinates.y30","f81087705ccdb60d"],
-            ["coordinates.y31","f81087705ccdb60d"],
-            ["coordinates.y32","f81087705ccdb60d"],
-            ["coordinates.y33","f81087705ccdb60d"],
-            ["coordinates.y34","f81087705ccdb60d"],
-            ["coordinates.y35","f81087705ccdb60d"],
-            ["coordinates.y36","f81087705ccdb60d"],
-            ["coordinates.y37","f81087705ccdb60d"],
-            ["coordinates.y38","f81087705ccdb60d"],
-            ["coordinates.y39","f81087705ccdb60d"],
-            ["coordinates.y4","f81087705ccdb60d"],
-            ["coordinates.y40","f81087705ccdb60d"],
-            ["coordinates.y41","f81087705ccdb60d"],
-            ["coordinates.y42","f81087705ccdb60d"],
-            ["coordinates.y43","f81087705ccdb60d"],
-            ["coordinates.y44","f81087705ccdb60d"],
-            ["coordinates.y45","f81087705ccdb60d"],
-            ["coordinates.y46","f81087705ccdb60d"],
-            ["coordinates.y47","f81087705ccdb60d"],
-            ["coordinates.y48","f81087705ccdb60d"],
-            ["coordinates.y49","f81087705ccdb60d"],
-            ["coordinates.y5","f81087705ccdb60d"],
-            ["coordinates.y50","f81087705ccdb60d"],
-            ["coordinates.y6","f81087705ccdb60d"],
-            ["coordinates.y7","f81087705ccdb60d"],
-            ["coordinates.y8","f81087705ccdb60d"],
-            ["coordinates.y9","f81087705ccdb60d"],
-            ["frames.domino1","18ca75a732e60efa"],
-            ["frames.domino10","88df77405c5f8572"],
-            ["frames.domino11","506e05bd95c15b63"],
-            ["frames.domino12","754cebee27769b10"],
-            ["frames.domino13","bb243a8ab98b3969"],
-            ["frames.domino14","94e1ea479163e9d6"],
-            ["frames.domino15","2b77045945900a37"],
-            ["frames.domino16","3903b183f62a2e84"],
-            ["frames.domino17","b3f4e4a036b5ddfd"],
-            ["frames.domino18","594eddb28f84206a"],
-            ["frames.domino19","5a46492b7b60787b"],
-            ["frames.domino2","bfba27d6273420bb"],
-            ["frames.domino20","30faa5eb76661b07"],
-            ["frames.domino21","fada60fe161ed37e"],
-            ["frames.domino22","5643a253b7efa371"],
-            ["frames.domino23","0e444b2c930c2848"],
-            ["frames.domino24","78ce49885e610f6b"],
-            ["frames.domino25","eabbe0373e9bcd22"],
-            ["frames.domino26","3c8cdf4445a71ad5"],
-            ["frames.domino27","ab95f1d75c0bb97c"],
-            ["frames.domino28","aeefa7188927cfcf"],
-            ["frames.domino29","2dfc1eca2cedbbf6"],
-            ["frames.domino3","768a09aa2f8107dc"],
-            ["frames.domino30","d907bbf80742c504"],
-            ["frames.domino31","373618f240572e61"],
-            ["frames.domino32","20007e982d69a16e"],
-            ["frames.domino33","7048a67a77ecb7cb"],
-            ["frames.domino34","7b3756b2ec26f398"],
-            ["frames.domino35","5c7965ddc5288e35"],
-            ["frames.domino36","4353e31be55d74b2"],
-            ["frames.domino37","9a7c7bf263ac913f"],
-            ["frames.domino38","7c64b632d2763f3c"],
-            ["frames.domino39","34f9494c398c0b19"],
-            ["frames.domino4","0c65fc138d4ac435"],
-            ["frames.domino40","4de75b84e257b479"],
-            ["frames.domino41","13f18bf5bfecda1c"],
-            ["frames.domino42","93b0f479b07d6bef"],
-            ["frames.domino43","985cc2aeba81ba92"],
-            ["frames.domino44","a11b64b9a69ad9e5"],
-            ["frames.domino45","8dc57ef348d20b98"],
-            ["frames.domino46","2d240c8f04089fcb"],
-            ["frames.domino47","e6e93aa9f772b19e"],
-            ["frames.domino48","191bc3feb9e094d1"],
-            ["frames.domino49","bcb03016e77eb594"],
-            ["frames.domino5","6b035a53bdd07d0e"],
-            ["frames.domino50","7d3b49c3a5c08c66"],
-            ["frames.domino6","35a493aecd0d12e7"],
-            ["frames.domino7","0f959de63525e480"],
-            ["frames.domino8","cfc2c6f51c78f881"],
-            ["frames.domino9","5d3b15504d870522"],
-            ["frames.table","44ac5f4edf8e8772"],
-            ["gravity","8f5ed359216327cb"],
-            ["parameters.grip","f24a660238e7bcdb"],
-            ["parameters.height","23ca0a93575a4bec"],
-            ["parameters.mu","13b77926195024d2"],
-            ["parameters.n","7cea7b13f7d61acf"],
-            ["parameters.pitch","f7ccc80bd6c51190"],
-            ["parameters.push","2b0d1df0749f1332"],
-            ["parameters.thickness","bd4666b212933c5c"],
-            ["shapes.domino1","4c1cb1fed5f52d6e"],
-            ["shapes.domino10","4c1cb1fed5f52d6e"],
-            ["shapes.domino11","4c1cb1fed5f52d6e"],
-            ["shapes.domino12","4c1cb1fed5f52d6e"],
-            ["shapes.domino13","4c1cb1fed5f52d6e"],
-            ["shapes.domino14","4c1cb1fed5f52d6e"],
-            ["shapes.domino15","4c1cb1fed5f52d6e"],
-            ["shapes.domino16","4c1cb1fed5f52d6e"],
-            ["shapes.domino17","4c1cb1fed5f52d6e"],
-            ["shapes.domino18","4c1cb1fed5f52d6e"],
-            ["shapes.domino19","4c1cb1fed5f52d6e"],
-            ["shapes.domino2","4c1cb1fed5f52d6e"],
-            ["shapes.domino20","4c1cb1fed5f52d6e"],
-            ["shapes.domino21","4c1cb1fed5f52d6e"],
-            ["shapes.domino22","4c1cb1fed5f52d6e"],
-            ["shapes.domino23","4c1cb1fed5f52d6e"],
-            ["shapes.domino24","4c1cb1fed5f52d6e"],
-            ["shapes.domino25","4c1cb1fed5f52d6e"],
-            ["shapes.domino26","4c1cb1fed5f52d6e"],
-            ["shapes.domino27","4c1cb1fed5f52d6e"],
-            ["shapes.domino28","4c1cb1fed5f52d6e"],
-            ["shapes.domino29","4c1cb1fed5f52d6e"],
-            ["shapes.domino3","4c1cb1fed5f52d6e"],
-            ["shapes.domino30","4c1cb1fed5f52d6e"],
-            ["shapes.domino31","4c1cb1fed5f52d6e"],
-            ["shapes.domino32","4c1cb1fed5f52d6e"],
-            ["shapes.domino33","4c1cb1fed5f52d6e"],
-            ["shapes.domino34","4c1cb1fed5f52d6e"],
-            ["shapes.domino35","4c1cb1fed5f52d6e"],
-            ["shapes.domino36","4c1cb1fed5f52d6e"],
-            ["shapes.domino37","4c1cb1fed5f52d6e"],
-            ["shapes.domino38","4c1cb1fed5f52d6e"],
-            ["shapes.domino39","4c1cb1fed5f52d6e"],
-            ["shapes.domino4","4c1cb1fed5f52d6e"],
-            ["shapes.domino40","4c1cb1fed5f52d6e"],
-            ["shapes.domino41","4c1cb1fed5f52d6e"],
-            ["shapes.domino42","4c1cb1fed5f52d6e"],
-            ["shapes.domino43","4c1cb1fed5f52d6e"],
-            ["shapes.domino44","4c1cb1fed5f52d6e"],
-            ["shapes.domino45","4c1cb1fed5f52d6e"],
-            ["shapes.domino46","4c1cb1fed5f52d6e"],
-            ["shapes.domino47","4c1cb1fed5f52d6e"],
-            ["shapes.domino48","4c1cb1fed5f52d6e"],
-            ["shapes.domino49","4c1cb1fed5f52d6e"],
-            ["shapes.domino5","4c1cb1fed5f52d6e"],
-            ["shapes.domino50","4c1cb1fed5f52d6e"],
-            ["shapes.domino6","4c1cb1fed5f52d6e"],
-            ["shapes.domino7","4c1cb1fed5f52d6e"],
-            ["shapes.domino8","4c1cb1fed5f52d6e"],
-            ["shapes.domino9","4c1cb1fed5f52d6e"],
-            ["shapes.table","65dc285a2e02e856"]
-        ]
+      "version": 1,
+      "name": "dominoes",
+      "summary": "A row of polished dominoes falls on a rough table, one against the next",
+      "layout": {"positions":150,"rates":150,"states":0,"switches":0,"pieces":0,"memory":0,"forces":150},
+      "kernels": [
+        ["Constants",71], ["Derivative",301], ["Terms",451], [{"Rows":0},96], [{"Rows":1},96], [{"Rows":2},96],
+        [{"Rows":3},96], [{"Rows":4},96], [{"Rows":5},96], [{"Rows":6},24], ["Energy",3], ["Momentum",150],
+        ["Outputs",305], ["Scene",624], ["Poses",612]],
+      "parameters": [
+        {"guessed":false,"@":["name","built_in","place"]}, ["n",true,"@0:14+1"], ["height",null,"@0:21+6"],
+        ["thickness",null,"@0:36+9"], ["pitch",null,"@0:53+5"], ["push",null,"@0:67+4"], ["mu",null,"@0:76+2"],
+        ["grip",null,"@0:83+4"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x1",[3],[9],"@1:3+2"],
+        ["y1",[10],[11],"@2:3+2"], ["lean1",[12],[4],"@3:3+5"], ["x2",[13],null,"@4:19+3"],
+        ["y2",[10],null,"@4:34+3"], ["lean2",[12],null,"@4:49+6"], ["x3",[14],null,"@4:19+3"],
+        ["y3",[10],null,"@4:34+3"], ["lean3",[12],null,"@4:49+6"], ["x4",[15],null,"@4:19+3"],
+        ["y4",[10],null,"@4:34+3"], ["lean4",[12],null,"@4:49+6"], ["x5",[16],null,"@4:19+3"],
+        ["y5",[10],null,"@4:34+3"], ["lean5",[12],null,"@4:49+6"], ["x6",[17],null,"@4:19+3"],
+        ["y6",[10],null,"@4:34+3"], ["lean6",[12],null,"@4:49+6"], ["x7",[18],null,"@4:19+3"],
+        ["y7",[10],null,"@4:34+3"], ["lean7",[12],null,"@4:49+6"], ["x8",[19],null,"@4:19+3"],
+        ["y8",[10],null,"@4:34+3"], ["lean8",[12],null,"@4:49+6"], ["x9",[20],null,"@4:19+3"],
+        ["y9",[10],null,"@4:34+3"], ["lean9",[12],null,"@4:49+6"], ["x10",[21],null,"@4:19+3"],
+        ["y10",[10],null,"@4:34+3"], ["lean10",[12],null,"@4:49+6"], ["x11",[22],null,"@4:19+3"],
+        ["y11",[10],null,"@4:34+3"], ["lean11",[12],null,"@4:49+6"], ["x12",[23],null,"@4:19+3"],
+        ["y12",[10],null,"@4:34+3"], ["lean12",[12],null,"@4:49+6"], ["x13",[24],null,"@4:19+3"],
+        ["y13",[10],null,"@4:34+3"], ["lean13",[12],null,"@4:49+6"], ["x14",[25],null,"@4:19+3"],
+        ["y14",[10],null,"@4:34+3"], ["lean14",[12],null,"@4:49+6"], ["x15",[26],null,"@4:19+3"],
+        ["y15",[10],null,"@4:34+3"], ["lean15",[12],null,"@4:49+6"], ["x16",[27],null,"@4:19+3"],
+        ["y16",[10],null,"@4:34+3"], ["lean16",[12],null,"@4:49+6"], ["x17",[28],null,"@4:19+3"],
+        ["y17",[10],null,"@4:34+3"], ["lean17",[12],null,"@4:49+6"], ["x18",[29],null,"@4:19+3"],
+        ["y18",[10],null,"@4:34+3"], ["lean18",[12],null,"@4:49+6"], ["x19",[30],null,"@4:19+3"],
+        ["y19",[10],null,"@4:34+3"], ["lean19",[12],null,"@4:49+6"], ["x20",[31],null,"@4:19+3"],
+        ["y20",[10],null,"@4:34+3"], ["lean20",[12],null,"@4:49+6"], ["x21",[32],null,"@4:19+3"],
+        ["y21",[10],null,"@4:34+3"], ["lean21",[12],null,"@4:49+6"], ["x22",[33],null,"@4:19+3"],
+        ["y22",[10],null,"@4:34+3"], ["lean22",[12],null,"@4:49+6"], ["x23",[34],null,"@4:19+3"],
+        ["y23",[10],null,"@4:34+3"], ["lean23",[12],null,"@4:49+6"], ["x24",[35],null,"@4:19+3"],
+        ["y24",[10],null,"@4:34+3"], ["lean24",[12],null,"@4:49+6"], ["x25",[36],null,"@4:19+3"],
+        ["y25",[10],null,"@4:34+3"], ["lean25",[12],null,"@4:49+6"], ["x26",[37],null,"@4:19+3"],
+        ["y26",[10],null,"@4:34+3"], ["lean26",[12],null,"@4:49+6"], ["x27",[38],null,"@4:19+3"],
+        ["y27",[10],null,"@4:34+3"], ["lean27",[12],null,"@4:49+6"], ["x28",[39],null,"@4:19+3"],
+        ["y28",[10],null,"@4:34+3"], ["lean28",[12],null,"@4:49+6"], ["x29",[40],null,"@4:19+3"],
+        ["y29",[10],null,"@4:34+3"], ["lean29",[12],null,"@4:49+6"], ["x30",[41],null,"@4:19+3"],
+        ["y30",[10],null,"@4:34+3"], ["lean30",[12],null,"@4:49+6"], ["x31",[42],null,"@4:19+3"],
+        ["y31",[10],null,"@4:34+3"], ["lean31",[12],null,"@4:49+6"], ["x32",[43],null,"@4:19+3"],
+        ["y32",[10],null,"@4:34+3"], ["lean32",[12],null,"@4:49+6"], ["x33",[44],null,"@4:19+3"],
+        ["y33",[10],null,"@4:34+3"], ["lean33",[12],null,"@4:49+6"], ["x34",[45],null,"@4:19+3"],
+        ["y34",[10],null,"@4:34+3"], ["lean34",[12],null,"@4:49+6"], ["x35",[46],null,"@4:19+3"],
+        ["y35",[10],null,"@4:34+3"], ["lean35",[12],null,"@4:49+6"], ["x36",[47],null,"@4:19+3"],
+        ["y36",[10],null,"@4:34+3"], ["lean36",[12],null,"@4:49+6"], ["x37",[48],null,"@4:19+3"],
+        ["y37",[10],null,"@4:34+3"], ["lean37",[12],null,"@4:49+6"], ["x38",[49],null,"@4:19+3"],
+        ["y38",[10],null,"@4:34+3"], ["lean38",[12],null,"@4:49+6"], ["x39",[50],null,"@4:19+3"],
+        ["y39",[10],null,"@4:34+3"], ["lean39",[12],null,"@4:49+6"], ["x40",[51],null,"@4:19+3"],
+        ["y40",[10],null,"@4:34+3"], ["lean40",[12],null,"@4:49+6"], ["x41",[52],null,"@4:19+3"],
+        ["y41",[10],null,"@4:34+3"], ["lean41",[12],null,"@4:49+6"], ["x42",[53],null,"@4:19+3"],
+        ["y42",[10],null,"@4:34+3"], ["lean42",[12],null,"@4:49+6"], ["x43",[54],null,"@4:19+3"],
+        ["y43",[10],null,"@4:34+3"], ["lean43",[12],null,"@4:49+6"], ["x44",[55],null,"@4:19+3"],
+        ["y44",[10],null,"@4:34+3"], ["lean44",[12],null,"@4:49+6"], ["x45",[56],null,"@4:19+3"],
+        ["y45",[10],null,"@4:34+3"], ["lean45",[12],null,"@4:49+6"], ["x46",[57],null,"@4:19+3"],
+        ["y46",[10],null,"@4:34+3"], ["lean46",[12],null,"@4:49+6"], ["x47",[58],null,"@4:19+3"],
+        ["y47",[10],null,"@4:34+3"], ["lean47",[12],null,"@4:49+6"], ["x48",[59],null,"@4:19+3"],
+        ["y48",[10],null,"@4:34+3"], ["lean48",[12],null,"@4:49+6"], ["x49",[60],null,"@4:19+3"],
+        ["y49",[10],null,"@4:34+3"], ["lean49",[12],null,"@4:49+6"], ["x50",[61],null,"@4:19+3"],
+        ["y50",[10],null,"@4:34+3"], ["lean50",[12],null,"@4:49+6"]],
+      "mass_entries": [
+        [0,0], [1,1], [2,2], [3,3], [4,4], [5,5], [6,6], [7,7], [8,8], [9,9], [10,10], [11,11], [12,12],
+        [13,13], [14,14], [15,15], [16,16], [17,17], [18,18], [19,19], [20,20], [21,21], [22,22], [23,23],
+        [24,24], [25,25], [26,26], [27,27], [28,28], [29,29], [30,30], [31,31], [32,32], [33,33], [34,34],
+        [35,35], [36,36], [37,37], [38,38], [39,39], [40,40], [41,41], [42,42], [43,43], [44,44], [45,45],
+        [46,46], [47,47], [48,48], [49,49], [50,50], [51,51], [52,52], [53,53], [54,54], [55,55], [56,56],
+        [57,57], [58,58], [59,59], [60,60], [61,61], [62,62], [63,63], [64,64], [65,65], [66,66], [67,67],
+        [68,68], [69,69], [70,70], [71,71], [72,72], [73,73], [74,74], [75,75], [76,76], [77,77], [78,78],
+        [79,79], [80,80], [81,81], [82,82], [83,83], [84,84], [85,85], [86,86], [87,87], [88,88], [89,89],
+        [90,90], [91,91], [92,92], [93,93], [94,94], [95,95], [96,96], [97,97], [98,98], [99,99], [100,100],
+        [101,101], [102,102], [103,103], [104,104], [105,105], [106,106], [107,107], [108,108], [109,109],
+        [110,110], [111,111], [112,112], [113,113], [114,114], [115,115], [116,116], [117,117], [118,118],
+        [119,119], [120,120], [121,121], [122,122], [123,123], [124,124], [125,125], [126,126], [127,127],
+        [128,128], [129,129], [130,130], [131,131], [132,132], [133,133], [134,134], [135,135], [136,136],
+        [137,137], [138,138], [139,139], [140,140], [141,141], [142,142], [143,143], [144,144], [145,145],
+        [146,146], [147,147], [148,148], [149,149]],
+      "quadratic": true,
+      "rows": [
+        {"@":["rates"]}, [[0]], [[1]], [[2]], [[3]], [[4]], [[5]], [[6]], [[7]], [[8]], [[9]], [[10]], [[11]],
+        [[12]], [[13]], [[14]], [[15]], [[16]], [[17]], [[18]], [[19]], [[20]], [[21]], [[22]], [[23]], [[24]],
+        [[25]], [[26]], [[27]], [[28]], [[29]], [[30]], [[31]], [[32]], [[33]], [[34]], [[35]], [[36]], [[37]],
+        [[38]], [[39]], [[40]], [[41]], [[42]], [[43]], [[44]], [[45]], [[46]], [[47]], [[48]], [[49]], [[50]],
+        [[51]], [[52]], [[53]], [[54]], [[55]], [[56]], [[57]], [[58]], [[59]], [[60]], [[61]], [[62]], [[63]],
+        [[64]], [[65]], [[66]], [[67]], [[68]], [[69]], [[70]], [[71]], [[72]], [[73]], [[74]], [[75]], [[76]],
+        [[77]], [[78]], [[79]], [[80]], [[81]], [[82]], [[83]], [[84]], [[85]], [[86]], [[87]], [[88]], [[89]],
+        [[90]], [[91]], [[92]], [[93]], [[94]], [[95]], [[96]], [[97]], [[98]], [[99]], [[100]], [[101]],
+        [[102]], [[103]], [[104]], [[105]], [[106]], [[107]], [[108]], [[109]], [[110]], [[111]], [[112]],
+        [[113]], [[114]], [[115]], [[116]], [[117]], [[118]], [[119]], [[120]], [[121]], [[122]], [[123]],
+        [[124]], [[125]], [[126]], [[127]], [[128]], [[129]], [[130]], [[131]], [[132]], [[133]], [[134]],
+        [[135]], [[136]], [[137]], [[138]], [[139]], [[140]], [[141]], [[142]], [[143]], [[144]], [[145]],
+        [[146]], [[147]], [[148]], [[149]]],
+      "blocks": [{"@":["start","end"]}, [0,24], [24,48], [48,72], [72,96], [96,120], [120,144], [144,150]],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[0,1,null,null,null,2],3,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino1`","place":"@5:72+9"}}]],[[3,4,null,null,null,5],5,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino2`","place":"@5:72+9"}}]],[[6,7,null,null,null,8],7,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino3`","place":"@5:72+9"}}]],[[9,10,null,null,null,11],9,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino4`","place":"@5:72+9"}}]],[[12,13,null,null,null,14],11,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino5`","place":"@5:72+9"}}]],[[15,16,null,null,null,17],13,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino6`","place":"@5:72+9"}}]],[[18,19,null,null,null,20],15,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino7`","place":"@5:72+9"}}]],[[21,22,null,null,null,23],17,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino8`","place":"@5:72+9"}}]],[[24,25,null,null,null,26],19,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino9`","place":"@5:72+9"}}]],[[27,28,null,null,null,29],21,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino10`","place":"@5:72+9"}}]],[[30,31,null,null,null,32],23,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino11`","place":"@5:72+9"}}]],[[33,34,null,null,null,35],25,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino12`","place":"@5:72+9"}}]],[[36,37,null,null,null,38],27,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino13`","place":"@5:72+9"}}]],[[39,40,null,null,null,41],29,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino14`","place":"@5:72+9"}}]],[[42,43,null,null,null,44],31,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino15`","place":"@5:72+9"}}]],[[45,46,null,null,null,47],33,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino16`","place":"@5:72+9"}}]],[[48,49,null,null,null,50],35,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino17`","place":"@5:72+9"}}]],[[51,52,null,null,null,53],37,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino18`","place":"@5:72+9"}}]],[[54,55,null,null,null,56],39,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino19`","place":"@5:72+9"}}]],[[57,58,null,null,null,59],41,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino20`","place":"@5:72+9"}}]],[[60,61,null,null,null,62],43,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino21`","place":"@5:72+9"}}]],[[63,64,null,null,null,65],45,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino22`","place":"@5:72+9"}}]],[[66,67,null,null,null,68],47,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino23`","place":"@5:72+9"}}]],[[69,70,null,null,null,71],49,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino24`","place":"@5:72+9"}}]],[[72,73,null,null,null,74],51,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino25`","place":"@5:72+9"}}]],[[75,76,null,null,null,77],53,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino26`","place":"@5:72+9"}}]],[[78,79,null,null,null,80],55,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino27`","place":"@5:72+9"}}]],[[81,82,null,null,null,83],57,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino28`","place":"@5:72+9"}}]],[[84,85,null,null,null,86],59,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino29`","place":"@5:72+9"}}]],[[87,88,null,null,null,89],61,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino30`","place":"@5:72+9"}}]],[[90,91,null,null,null,92],63,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino31`","place":"@5:72+9"}}]],[[93,94,null,null,null,95],65,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino32`","place":"@5:72+9"}}]],[[96,97,null,null,null,98],67,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino33`","place":"@5:72+9"}}]],[[99,100,null,null,null,101],69,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino34`","place":"@5:72+9"}}]],[[102,103,null,null,null,104],71,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino35`","place":"@5:72+9"}}]],[[105,106,null,null,null,107],73,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino36`","place":"@5:72+9"}}]],[[108,109,null,null,null,110],75,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino37`","place":"@5:72+9"}}]],[[111,112,null,null,null,113],77,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino38`","place":"@5:72+9"}}]],[[114,115,null,null,null,116],79,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino39`","place":"@5:72+9"}}]],[[117,118,null,null,null,119],81,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino40`","place":"@5:72+9"}}]],[[120,121,null,null,null,122],83,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino41`","place":"@5:72+9"}}]],[[123,124,null,null,null,125],85,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino42`","place":"@5:72+9"}}]],[[126,127,null,null,null,128],87,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino43`","place":"@5:72+9"}}]],[[129,130,null,null,null,131],89,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino44`","place":"@5:72+9"}}]],[[132,133,null,null,null,134],91,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino45`","place":"@5:72+9"}}]],[[135,136,null,null,null,137],93,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino46`","place":"@5:72+9"}}]],[[138,139,null,null,null,140],95,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino47`","place":"@5:72+9"}}]],[[141,142,null,null,null,143],97,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino48`","place":"@5:72+9"}}]],[[144,145,null,null,null,146],99,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino49`","place":"@5:72+9"}}]],[[147,148,null,null,null,149],101,[{"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino50`","place":"@5:72+9"}}]],[[null,null,null,null,null,null],0,[{"shape":{"geometry":{"Box":{"size":[63,64,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the box of `table`","place":"@6:63+13"}}]]],"sets":[{"split":50,"spares_neighbours":true,"restitution":12,"law":{"newton":false},"@":["name","members","among_first","friction","place"]},["row",[{"form":"Shapes","@":["name","collider"]},["domino1",0],["domino2",1],["domino3",2],["domino4",3],["domino5",4],["domino6",5],["domino7",6],["domino8",7],["domino9",8],["domino10",9],["domino11",10],["domino12",11],["domino13",12],["domino14",13],["domino15",14],["domino16",15],["domino17",16],["domino18",17],["domino19",18],["domino20",19],["domino21",20],["domino22",21],["domino23",22],["domino24",23],["domino25",24],["domino26",25],["domino27",26],["domino28",27],["domino29",28],["domino30",29],["domino31",30],["domino32",31],["domino33",32],["domino34",33],["domino35",34],["domino36",35],["domino37",36],["domino38",37],["domino39",38],["domino40",39],["domino41",40],["domino42",41],["domino43",42],["domino44",43],["domino45",44],["domino46",45],["domino47",46],["domino48",47],["domino49",48],["domino50",49]],true,5,"@7:3+3"],["ground",[{"form":"Shapes","@":["name","collider"]},["domino1",0],["domino2",1],["domino3",2],["domino4",3],["domino5",4],["domino6",5],["domino7",6],["domino8",7],["domino9",8],["domino10",9],["domino11",10],["domino12",11],["domino13",12],["domino14",13],["domino15",14],["domino16",15],["domino17",16],["domino18",17],["domino19",18],["domino20",19],["domino21",20],["domino22",21],["domino23",22],["domino24",23],["domino25",24],["domino26",25],["domino27",26],["domino28",27],["domino29",28],["domino30",29],["domino31",30],["domino32",31],["domino33",32],["domino34",33],["domino35",34],["domino36",35],["domino37",36],["domino38",37],["domino39",38],["domino40",39],["domino41",40],["domino42",41],["domino43",42],["domino44",43],["domino45",44],["domino46",45],["domino47",46],["domino48",47],["domino49",48],["domino50",49],["table",50]],false,6,"@8:3+6"]],"channels":[]},
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [7,"Finite","the translation of `table`","@6:23+15"], [0,"Finite","the value of `n`","@0:17+2"],
+        [8,"BuiltIn","the value 50 of `n`","@0:14+1"], [1,"Finite","the value of `height`","@0:29+5"],
+        [2,"Finite","the value of `thickness`","@0:47+4"], [3,"Finite","the value of `pitch`","@0:60+5"],
+        [4,"Finite","the value of `push`","@0:73+1"], [5,"Finite","the value of `mu`","@0:80+1"],
+        [6,"Finite","the value of `grip`","@0:89+3"], [3,"Finite","the start of `x1`","@1:17+5"],
+        [9,"Finite","the starting rate of `x1`","@1:30+13"], [10,"Finite","the start of `y1`","@2:17+8"],
+        [11,"Finite","the starting rate of `y1`","@2:33+16"],
+        [4,"Finite","the starting rate of `lean1`","@3:29+4"], [13,"Finite","the start of `x2`","@4:24+8"],
+        [10,"Finite","the start of `y2`","@4:39+8"], [14,"Finite","the start of `x3`","@4:24+8"],
+        [10,"Finite","the start of `y3`","@4:39+8"], [15,"Finite","the start of `x4`","@4:24+8"],
+        [10,"Finite","the start of `y4`","@4:39+8"], [16,"Finite","the start of `x5`","@4:24+8"],
+        [10,"Finite","the start of `y5`","@4:39+8"], [17,"Finite","the start of `x6`","@4:24+8"],
+        [10,"Finite","the start of `y6`","@4:39+8"], [18,"Finite","the start of `x7`","@4:24+8"],
+        [10,"Finite","the start of `y7`","@4:39+8"], [19,"Finite","the start of `x8`","@4:24+8"],
+        [10,"Finite","the start of `y8`","@4:39+8"], [20,"Finite","the start of `x9`","@4:24+8"],
+        [10,"Finite","the start of `y9`","@4:39+8"], [21,"Finite","the start of `x10`","@4:24+8"],
+        [10,"Finite","the start of `y10`","@4:39+8"], [22,"Finite","the start of `x11`","@4:24+8"],
+        [10,"Finite","the start of `y11`","@4:39+8"], [23,"Finite","the start of `x12`","@4:24+8"],
+        [10,"Finite","the start of `y12`","@4:39+8"], [24,"Finite","the start of `x13`","@4:24+8"],
+        [10,"Finite","the start of `y13`","@4:39+8"], [25,"Finite","the start of `x14`","@4:24+8"],
+        [10,"Finite","the start of `y14`","@4:39+8"], [26,"Finite","the start of `x15`","@4:24+8"],
+        [10,"Finite","the start of `y15`","@4:39+8"], [27,"Finite","the start of `x16`","@4:24+8"],
+        [10,"Finite","the start of `y16`","@4:39+8"], [28,"Finite","the start of `x17`","@4:24+8"],
+        [10,"Finite","the start of `y17`","@4:39+8"], [29,"Finite","the start of `x18`","@4:24+8"],
+        [10,"Finite","the start of `y18`","@4:39+8"], [30,"Finite","the start of `x19`","@4:24+8"],
+        [10,"Finite","the start of `y19`","@4:39+8"], [31,"Finite","the start of `x20`","@4:24+8"],
+        [10,"Finite","the start of `y20`","@4:39+8"], [32,"Finite","the start of `x21`","@4:24+8"],
+        [10,"Finite","the start of `y21`","@4:39+8"], [33,"Finite","the start of `x22`","@4:24+8"],
+        [10,"Finite","the start of `y22`","@4:39+8"], [34,"Finite","the start of `x23`","@4:24+8"],
+        [10,"Finite","the start of `y23`","@4:39+8"], [35,"Finite","the start of `x24`","@4:24+8"],
+        [10,"Finite","the start of `y24`","@4:39+8"], [36,"Finite","the start of `x25`","@4:24+8"],
+        [10,"Finite","the start of `y25`","@4:39+8"], [37,"Finite","the start of `x26`","@4:24+8"],
+        [10,"Finite","the start of `y26`","@4:39+8"], [38,"Finite","the start of `x27`","@4:24+8"],
+        [10,"Finite","the start of `y27`","@4:39+8"], [39,"Finite","the start of `x28`","@4:24+8"],
+        [10,"Finite","the start of `y28`","@4:39+8"], [40,"Finite","the start of `x29`","@4:24+8"],
+        [10,"Finite","the start of `y29`","@4:39+8"], [41,"Finite","the start of `x30`","@4:24+8"],
+        [10,"Finite","the start of `y30`","@4:39+8"], [42,"Finite","the start of `x31`","@4:24+8"],
+        [10,"Finite","the start of `y31`","@4:39+8"], [43,"Finite","the start of `x32`","@4:24+8"],
+        [10,"Finite","the start of `y32`","@4:39+8"], [44,"Finite","the start of `x33`","@4:24+8"],
+        [10,"Finite","the start of `y33`","@4:39+8"], [45,"Finite","the start of `x34`","@4:24+8"],
+        [10,"Finite","the start of `y34`","@4:39+8"], [46,"Finite","the start of `x35`","@4:24+8"],
+        [10,"Finite","the start of `y35`","@4:39+8"], [47,"Finite","the start of `x36`","@4:24+8"],
+        [10,"Finite","the start of `y36`","@4:39+8"], [48,"Finite","the start of `x37`","@4:24+8"],
+        [10,"Finite","the start of `y37`","@4:39+8"], [49,"Finite","the start of `x38`","@4:24+8"],
+        [10,"Finite","the start of `y38`","@4:39+8"], [50,"Finite","the start of `x39`","@4:24+8"],
+        [10,"Finite","the start of `y39`","@4:39+8"], [51,"Finite","the start of `x40`","@4:24+8"],
+        [10,"Finite","the start of `y40`","@4:39+8"], [52,"Finite","the start of `x41`","@4:24+8"],
+        [10,"Finite","the start of `y41`","@4:39+8"], [53,"Finite","the start of `x42`","@4:24+8"],
+        [10,"Finite","the start of `y42`","@4:39+8"], [54,"Finite","the start of `x43`","@4:24+8"],
+        [10,"Finite","the start of `y43`","@4:39+8"], [55,"Finite","the start of `x44`","@4:24+8"],
+        [10,"Finite","the start of `y44`","@4:39+8"], [56,"Finite","the start of `x45`","@4:24+8"],
+        [10,"Finite","the start of `y45`","@4:39+8"], [57,"Finite","the start of `x46`","@4:24+8"],
+        [10,"Finite","the start of `y46`","@4:39+8"], [58,"Finite","the start of `x47`","@4:24+8"],
+        [10,"Finite","the start of `y47`","@4:39+8"], [59,"Finite","the start of `x48`","@4:24+8"],
+        [10,"Finite","the start of `y48`","@4:39+8"], [60,"Finite","the start of `x49`","@4:24+8"],
+        [10,"Finite","the start of `y49`","@4:39+8"], [61,"Finite","the start of `x50`","@4:24+8"],
+        [10,"Finite","the start of `y50`","@4:39+8"],
+        [63,"NotNegative","the size of the box of `table`","@6:63+13"],
+        [2,"NotNegative","the size of the box of `domino1`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino1`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino2`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino2`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino3`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino3`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino4`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino4`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino5`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino5`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino6`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino6`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino7`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino7`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino8`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino8`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino9`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino9`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino10`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino10`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino11`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino11`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino12`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino12`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino13`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino13`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino14`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino14`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino15`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino15`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino16`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino16`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino17`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino17`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino18`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino18`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino19`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino19`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino20`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino20`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino21`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino21`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino22`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino22`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino23`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino23`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino24`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino24`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino25`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino25`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino26`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino26`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino27`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino27`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino28`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino28`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino29`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino29`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino30`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino30`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino31`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino31`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino32`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino32`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino33`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino33`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino34`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino34`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino35`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino35`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino36`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino36`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino37`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino37`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino38`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino38`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino39`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino39`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino40`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino40`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino41`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino41`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino42`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino42`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino43`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino43`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino44`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino44`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino45`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino45`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino46`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino46`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino47`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino47`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino48`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino48`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino49`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino49`","@5:83+6"],
+        [2,"NotNegative","the size of the box of `domino50`","@5:72+9"],
+        [1,"NotNegative","the size of the box of `domino50`","@5:83+6"],
+        [66,"NotNegative","the inertia of `domino1`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino1`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino1`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino2`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino2`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino2`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino3`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino3`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino3`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino4`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino4`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino4`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino5`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino5`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino5`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino6`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino6`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino6`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino7`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino7`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino7`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino8`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino8`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino8`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino9`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino9`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino9`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino10`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino10`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino10`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino11`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino11`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino11`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino12`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino12`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino12`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino13`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino13`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino13`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino14`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino14`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino14`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino15`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino15`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino15`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino16`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino16`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino16`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino17`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino17`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino17`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino18`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino18`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino18`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino19`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino19`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino19`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino20`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino20`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino20`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino21`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino21`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino21`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino22`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino22`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino22`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino23`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino23`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino23`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino24`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino24`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino24`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino25`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino25`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino25`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino26`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino26`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino26`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino27`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino27`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino27`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino28`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino28`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino28`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino29`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino29`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino29`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino30`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino30`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino30`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino31`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino31`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino31`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino32`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino32`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino32`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino33`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino33`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino33`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino34`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino34`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino34`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino35`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino35`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino35`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino36`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino36`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino36`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino37`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino37`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino37`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino38`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino38`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino38`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino39`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino39`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino39`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino40`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino40`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino40`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino41`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino41`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino41`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino42`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino42`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino42`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino43`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino43`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino43`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino44`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino44`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino44`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino45`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino45`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino45`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino46`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino46`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino46`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino47`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino47`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino47`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino48`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino48`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino48`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino49`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino49`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino49`","@9:30+13"],
+        [66,"NotNegative","the inertia of `domino50`","@9:30+13"],
+        [67,"NotNegative","the inertia of `domino50`","@9:30+13"],
+        [68,"NotNegative","the inertia of `domino50`","@9:30+13"],
+        [5,"NotNegative","the friction of `row`","@7:54+2"],
+        [6,"NotNegative","the friction of `ground`","@8:75+4"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x1","Position","m","@1:3+2"],
+        ["y1","Position","m","@2:3+2"], ["lean1","Position","rad","@3:3+5"], ["x2","Position","m","@4:19+3"],
+        ["y2","Position","m","@4:34+3"], ["lean2","Position","rad","@4:49+6"], ["x3","Position","m","@4:19+3"],
+        ["y3","Position","m","@4:34+3"], ["lean3","Position","rad","@4:49+6"], ["x4","Position","m","@4:19+3"],
+        ["y4","Position","m","@4:34+3"], ["lean4","Position","rad","@4:49+6"], ["x5","Position","m","@4:19+3"],
+        ["y5","Position","m","@4:34+3"], ["lean5","Position","rad","@4:49+6"], ["x6","Position","m","@4:19+3"],
+        ["y6","Position","m","@4:34+3"], ["lean6","Position","rad","@4:49+6"], ["x7","Position","m","@4:19+3"],
+        ["y7","Position","m","@4:34+3"], ["lean7","Position","rad","@4:49+6"], ["x8","Position","m","@4:19+3"],
+        ["y8","Position","m","@4:34+3"], ["lean8","Position","rad","@4:49+6"], ["x9","Position","m","@4:19+3"],
+        ["y9","Position","m","@4:34+3"], ["lean9","Position","rad","@4:49+6"],
+        ["x10","Position","m","@4:19+3"], ["y10","Position","m","@4:34+3"],
+        ["lean10","Position","rad","@4:49+6"], ["x11","Position","m","@4:19+3"],
+        ["y11","Position","m","@4:34+3"], ["lean11","Position","rad","@4:49+6"],
+        ["x12","Position","m","@4:19+3"], ["y12","Position","m","@4:34+3"],
+        ["lean12","Position","rad","@4:49+6"], ["x13","Position","m","@4:19+3"],
+        ["y13","Position","m","@4:34+3"], ["lean13","Position","rad","@4:49+6"],
+        ["x14","Position","m","@4:19+3"], ["y14","Position","m","@4:34+3"],
+        ["lean14","Position","rad","@4:49+6"], ["x15","Position","m","@4:19+3"],
+        ["y15","Position","m","@4:34+3"], ["lean15","Position","rad","@4:49+6"],
+        ["x16","Position","m","@4:19+3"], ["y16","Position","m","@4:34+3"],
+        ["lean16","Position","rad","@4:49+6"], ["x17","Position","m","@4:19+3"],
+        ["y17","Position","m","@4:34+3"], ["lean17","Position","rad","@4:49+6"],
+        ["x18","Position","m","@4:19+3"], ["y18","Position","m","@4:34+3"],
+        ["lean18","Position","rad","@4:49+6"], ["x19","Position","m","@4:19+3"],
+        ["y19","Position","m","@4:34+3"], ["lean19","Position","rad","@4:49+6"],
+        ["x20","Position","m","@4:19+3"], ["y20","Position","m","@4:34+3"],
+        ["lean20","Position","rad","@4:49+6"], ["x21","Position","m","@4:19+3"],
+        ["y21","Position","m","@4:34+3"], ["lean21","Position","rad","@4:49+6"],
+        ["x22","Position","m","@4:19+3"], ["y22","Position","m","@4:34+3"],
+        ["lean22","Position","rad","@4:49+6"], ["x23","Position","m","@4:19+3"],
+        ["y23","Position","m","@4:34+3"], ["lean23","Position","rad","@4:49+6"],
+        ["x24","Position","m","@4:19+3"], ["y24","Position","m","@4:34+3"],
+        ["lean24","Position","rad","@4:49+6"], ["x25","Position","m","@4:19+3"],
+        ["y25","Position","m","@4:34+3"], ["lean25","Position","rad","@4:49+6"],
+        ["x26","Position","m","@4:19+3"], ["y26","Position","m","@4:34+3"],
+        ["lean26","Position","rad","@4:49+6"], ["x27","Position","m","@4:19+3"],
+        ["y27","Position","m","@4:34+3"], ["lean27","Position","rad","@4:49+6"],
+        ["x28","Position","m","@4:19+3"], ["y28","Position","m","@4:34+3"],
+        ["lean28","Position","rad","@4:49+6"], ["x29","Position","m","@4:19+3"],
+        ["y29","Position","m","@4:34+3"], ["lean29","Position","rad","@4:49+6"],
+        ["x30","Position","m","@4:19+3"], ["y30","Position","m","@4:34+3"],
+        ["lean30","Position","rad","@4:49+6"], ["x31","Position","m","@4:19+3"],
+        ["y31","Position","m","@4:34+3"], ["lean31","Position","rad","@4:49+6"],
+        ["x32","Position","m","@4:19+3"], ["y32","Position","m","@4:34+3"],
+        ["lean32","Position","rad","@4:49+6"], ["x33","Position","m","@4:19+3"],
+        ["y33","Position","m","@4:34+3"], ["lean33","Position","rad","@4:49+6"],
+        ["x34","Position","m","@4:19+3"], ["y34","Position","m","@4:34+3"],
+        ["lean34","Position","rad","@4:49+6"], ["x35","Position","m","@4:19+3"],
+        ["y35","Position","m","@4:34+3"], ["lean35","Position","rad","@4:49+6"],
+        ["x36","Position","m","@4:19+3"], ["y36","Position","m","@4:34+3"],
+        ["lean36","Position","rad","@4:49+6"], ["x37","Position","m","@4:19+3"],
+        ["y37","Position","m","@4:34+3"], ["lean37","Position","rad","@4:49+6"],
+        ["x38","Position","m","@4:19+3"], ["y38","Position","m","@4:34+3"],
+        ["lean38","Position","rad","@4:49+6"], ["x39","Position","m","@4:19+3"],
+        ["y39","Position","m","@4:34+3"], ["lean39","Position","rad","@4:49+6"],
+        ["x40","Position","m","@4:19+3"], ["y40","Position","m","@4:34+3"],
+        ["lean40","Position","rad","@4:49+6"], ["x41","Position","m","@4:19+3"],
+        ["y41","Position","m","@4:34+3"], ["lean41","Position","rad","@4:49+6"],
+        ["x42","Position","m","@4:19+3"], ["y42","Position","m","@4:34+3"],
+        ["lean42","Position","rad","@4:49+6"], ["x43","Position","m","@4:19+3"],
+        ["y43","Position","m","@4:34+3"], ["lean43","Position","rad","@4:49+6"],
+        ["x44","Position","m","@4:19+3"], ["y44","Position","m","@4:34+3"],
+        ["lean44","Position","rad","@4:49+6"], ["x45","Position","m","@4:19+3"],
+        ["y45","Position","m","@4:34+3"], ["lean45","Position","rad","@4:49+6"],
+        ["x46","Position","m","@4:19+3"], ["y46","Position","m","@4:34+3"],
+        ["lean46","Position","rad","@4:49+6"], ["x47","Position","m","@4:19+3"],
+        ["y47","Position","m","@4:34+3"], ["lean47","Position","rad","@4:49+6"],
+        ["x48","Position","m","@4:19+3"], ["y48","Position","m","@4:34+3"],
+        ["lean48","Position","rad","@4:49+6"], ["x49","Position","m","@4:19+3"],
+        ["y49","Position","m","@4:34+3"], ["lean49","Position","rad","@4:49+6"],
+        ["x50","Position","m","@4:19+3"], ["y50","Position","m","@4:34+3"],
+        ["lean50","Position","rad","@4:49+6"], ["der(x1)","Rate","m/s","@1:3+2"],
+        ["der(y1)","Rate","m/s","@2:3+2"], ["der(lean1)","Rate","rad/s","@3:3+5"],
+        ["der(x2)","Rate","m/s","@4:19+3"], ["der(y2)","Rate","m/s","@4:34+3"],
+        ["der(lean2)","Rate","rad/s","@4:49+6"], ["der(x3)","Rate","m/s","@4:19+3"],
+        ["der(y3)","Rate","m/s","@4:34+3"], ["der(lean3)","Rate","rad/s","@4:49+6"],
+        ["der(x4)","Rate","m/s","@4:19+3"], ["der(y4)","Rate","m/s","@4:34+3"],
+        ["der(lean4)","Rate","rad/s","@4:49+6"], ["der(x5)","Rate","m/s","@4:19+3"],
+        ["der(y5)","Rate","m/s","@4:34+3"], ["der(lean5)","Rate","rad/s","@4:49+6"],
+        ["der(x6)","Rate","m/s","@4:19+3"], ["der(y6)","Rate","m/s","@4:34+3"],
+        ["der(lean6)","Rate","rad/s","@4:49+6"], ["der(x7)","Rate","m/s","@4:19+3"],
+        ["der(y7)","Rate","m/s","@4:34+3"], ["der(lean7)","Rate","rad/s","@4:49+6"],
+        ["der(x8)","Rate","m/s","@4:19+3"], ["der(y8)","Rate","m/s","@4:34+3"],
+        ["der(lean8)","Rate","rad/s","@4:49+6"], ["der(x9)","Rate","m/s","@4:19+3"],
+        ["der(y9)","Rate","m/s","@4:34+3"], ["der(lean9)","Rate","rad/s","@4:49+6"],
+        ["der(x10)","Rate","m/s","@4:19+3"], ["der(y10)","Rate","m/s","@4:34+3"],
+        ["der(lean10)","Rate","rad/s","@4:49+6"], ["der(x11)","Rate","m/s","@4:19+3"],
+        ["der(y11)","Rate","m/s","@4:34+3"], ["der(lean11)","Rate","rad/s","@4:49+6"],
+        ["der(x12)","Rate","m/s","@4:19+3"], ["der(y12)","Rate","m/s","@4:34+3"],
+        ["der(lean12)","Rate","rad/s","@4:49+6"], ["der(x13)","Rate","m/s","@4:19+3"],
+        ["der(y13)","Rate","m/s","@4:34+3"], ["der(lean13)","Rate","rad/s","@4:49+6"],
+        ["der(x14)","Rate","m/s","@4:19+3"], ["der(y14)","Rate","m/s","@4:34+3"],
+        ["der(lean14)","Rate","rad/s","@4:49+6"], ["der(x15)","Rate","m/s","@4:19+3"],
+        ["der(y15)","Rate","m/s","@4:34+3"], ["der(lean15)","Rate","rad/s","@4:49+6"],
+        ["der(x16)","Rate","m/s","@4:19+3"], ["der(y16)","Rate","m/s","@4:34+3"],
+        ["der(lean16)","Rate","rad/s","@4:49+6"], ["der(x17)","Rate","m/s","@4:19+3"],
+        ["der(y17)","Rate","m/s","@4:34+3"], ["der(lean17)","Rate","rad/s","@4:49+6"],
+        ["der(x18)","Rate","m/s","@4:19+3"], ["der(y18)","Rate","m/s","@4:34+3"],
+        ["der(lean18)","Rate","rad/s","@4:49+6"], ["der(x19)","Rate","m/s","@4:19+3"],
+        ["der(y19)","Rate","m/s","@4:34+3"], ["der(lean19)","Rate","rad/s","@4:49+6"],
+        ["der(x20)","Rate","m/s","@4:19+3"], ["der(y20)","Rate","m/s","@4:34+3"],
+        ["der(lean20)","Rate","rad/s","@4:49+6"], ["der(x21)","Rate","m/s","@4:19+3"],
+        ["der(y21)","Rate","m/s","@4:34+3"], ["der(lean21)","Rate","rad/s","@4:49+6"],
+        ["der(x22)","Rate","m/s","@4:19+3"], ["der(y22)","Rate","m/s","@4:34+3"],
+        ["der(lean22)","Rate","rad/s","@4:49+6"], ["der(x23)","Rate","m/s","@4:19+3"],
+        ["der(y23)","Rate","m/s","@4:34+3"], ["der(lean23)","Rate","rad/s","@4:49+6"],
+        ["der(x24)","Rate","m/s","@4:19+3"], ["der(y24)","Rate","m/s","@4:34+3"],
+        ["der(lean24)","Rate","rad/s","@4:49+6"], ["der(x25)","Rate","m/s","@4:19+3"],
+        ["der(y25)","Rate","m/s","@4:34+3"], ["der(lean25)","Rate","rad/s","@4:49+6"],
+        ["der(x26)","Rate","m/s","@4:19+3"], ["der(y26)","Rate","m/s","@4:34+3"],
+        ["der(lean26)","Rate","rad/s","@4:49+6"], ["der(x27)","Rate","m/s","@4:19+3"],
+        ["der(y27)","Rate","m/s","@4:34+3"], ["der(lean27)","Rate","rad/s","@4:49+6"],
+        ["der(x28)","Rate","m/s","@4:19+3"], ["der(y28)","Rate","m/s","@4:34+3"],
+        ["der(lean28)","Rate","rad/s","@4:49+6"], ["der(x29)","Rate","m/s","@4:19+3"],
+        ["der(y29)","Rate","m/s","@4:34+3"], ["der(lean29)","Rate","rad/s","@4:49+6"],
+        ["der(x30)","Rate","m/s","@4:19+3"], ["der(y30)","Rate","m/s","@4:34+3"],
+        ["der(lean30)","Rate","rad/s","@4:49+6"], ["der(x31)","Rate","m/s","@4:19+3"],
+        ["der(y31)","Rate","m/s","@4:34+3"], ["der(lean31)","Rate","rad/s","@4:49+6"],
+        ["der(x32)","Rate","m/s","@4:19+3"], ["der(y32)","Rate","m/s","@4:34+3"],
+        ["der(lean32)","Rate","rad/s","@4:49+6"], ["der(x33)","Rate","m/s","@4:19+3"],
+        ["der(y33)","Rate","m/s","@4:34+3"], ["der(lean33)","Rate","rad/s","@4:49+6"],
+        ["der(x34)","Rate","m/s","@4:19+3"], ["der(y34)","Rate","m/s","@4:34+3"],
+        ["der(lean34)","Rate","rad/s","@4:49+6"], ["der(x35)","Rate","m/s","@4:19+3"],
+        ["der(y35)","Rate","m/s","@4:34+3"], ["der(lean35)","Rate","rad/s","@4:49+6"],
+        ["der(x36)","Rate","m/s","@4:19+3"], ["der(y36)","Rate","m/s","@4:34+3"],
+        ["der(lean36)","Rate","rad/s","@4:49+6"], ["der(x37)","Rate","m/s","@4:19+3"],
+        ["der(y37)","Rate","m/s","@4:34+3"], ["der(lean37)","Rate","rad/s","@4:49+6"],
+        ["der(x38)","Rate","m/s","@4:19+3"], ["der(y38)","Rate","m/s","@4:34+3"],
+        ["der(lean38)","Rate","rad/s","@4:49+6"], ["der(x39)","Rate","m/s","@4:19+3"],
+        ["der(y39)","Rate","m/s","@4:34+3"], ["der(lean39)","Rate","rad/s","@4:49+6"],
+        ["der(x40)","Rate","m/s","@4:19+3"], ["der(y40)","Rate","m/s","@4:34+3"],
+        ["der(lean40)","Rate","rad/s","@4:49+6"], ["der(x41)","Rate","m/s","@4:19+3"],
+        ["der(y41)","Rate","m/s","@4:34+3"], ["der(lean41)","Rate","rad/s","@4:49+6"],
+        ["der(x42)","Rate","m/s","@4:19+3"], ["der(y42)","Rate","m/s","@4:34+3"],
+        ["der(lean42)","Rate","rad/s","@4:49+6"], ["der(x43)","Rate","m/s","@4:19+3"],
+        ["der(y43)","Rate","m/s","@4:34+3"], ["der(lean43)","Rate","rad/s","@4:49+6"],
+        ["der(x44)","Rate","m/s","@4:19+3"], ["der(y44)","Rate","m/s","@4:34+3"],
+        ["der(lean44)","Rate","rad/s","@4:49+6"], ["der(x45)","Rate","m/s","@4:19+3"],
+        ["der(y45)","Rate","m/s","@4:34+3"], ["der(lean45)","Rate","rad/s","@4:49+6"],
+        ["der(x46)","Rate","m/s","@4:19+3"], ["der(y46)","Rate","m/s","@4:34+3"],
+        ["der(lean46)","Rate","rad/s","@4:49+6"], ["der(x47)","Rate","m/s","@4:19+3"],
+        ["der(y47)","Rate","m/s","@4:34+3"], ["der(lean47)","Rate","rad/s","@4:49+6"],
+        ["der(x48)","Rate","m/s","@4:19+3"], ["der(y48)","Rate","m/s","@4:34+3"],
+        ["der(lean48)","Rate","rad/s","@4:49+6"], ["der(x49)","Rate","m/s","@4:19+3"],
+        ["der(y49)","Rate","m/s","@4:34+3"], ["der(lean49)","Rate","rad/s","@4:49+6"],
+        ["der(x50)","Rate","m/s","@4:19+3"], ["der(y50)","Rate","m/s","@4:34+3"],
+        ["der(lean50)","Rate","rad/s","@4:49+6"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[62,"@10:24+3"],"method":"auto","start":"given"},
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["table",true,0], ["domino1",false,0],
+        ["domino2",false,0], ["domino3",false,0], ["domino4",false,0], ["domino5",false,0],
+        ["domino6",false,0], ["domino7",false,0], ["domino8",false,0], ["domino9",false,0],
+        ["domino10",false,0], ["domino11",false,0], ["domino12",false,0], ["domino13",false,0],
+        ["domino14",false,0], ["domino15",false,0], ["domino16",false,0], ["domino17",false,0],
+        ["domino18",false,0], ["domino19",false,0], ["domino20",false,0], ["domino21",false,0],
+        ["domino22",false,0], ["domino23",false,0], ["domino24",false,0], ["domino25",false,0],
+        ["domino26",false,0], ["domino27",false,0], ["domino28",false,0], ["domino29",false,0],
+        ["domino30",false,0], ["domino31",false,0], ["domino32",false,0], ["domino33",false,0],
+        ["domino34",false,0], ["domino35",false,0], ["domino36",false,0], ["domino37",false,0],
+        ["domino38",false,0], ["domino39",false,0], ["domino40",false,0], ["domino41",false,0],
+        ["domino42",false,0], ["domino43",false,0], ["domino44",false,0], ["domino45",false,0],
+        ["domino46",false,0], ["domino47",false,0], ["domino48",false,0], ["domino49",false,0],
+        ["domino50",false,0]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[63,64,12]}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino1`","place":"@5:72+9"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino2`","place":"@5:72+9"}}},
+        {"Shape":{"frame":4,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino3`","place":"@5:72+9"}}},
+        {"Shape":{"frame":5,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino4`","place":"@5:72+9"}}},
+        {"Shape":{"frame":6,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino5`","place":"@5:72+9"}}},
+        {"Shape":{"frame":7,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino6`","place":"@5:72+9"}}},
+        {"Shape":{"frame":8,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino7`","place":"@5:72+9"}}},
+        {"Shape":{"frame":9,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino8`","place":"@5:72+9"}}},
+        {"Shape":{"frame":10,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino9`","place":"@5:72+9"}}},
+        {"Shape":{"frame":11,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino10`","place":"@5:72+9"}}},
+        {"Shape":{"frame":12,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino11`","place":"@5:72+9"}}},
+        {"Shape":{"frame":13,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino12`","place":"@5:72+9"}}},
+        {"Shape":{"frame":14,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino13`","place":"@5:72+9"}}},
+        {"Shape":{"frame":15,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino14`","place":"@5:72+9"}}},
+        {"Shape":{"frame":16,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino15`","place":"@5:72+9"}}},
+        {"Shape":{"frame":17,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino16`","place":"@5:72+9"}}},
+        {"Shape":{"frame":18,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino17`","place":"@5:72+9"}}},
+        {"Shape":{"frame":19,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino18`","place":"@5:72+9"}}},
+        {"Shape":{"frame":20,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino19`","place":"@5:72+9"}}},
+        {"Shape":{"frame":21,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino20`","place":"@5:72+9"}}},
+        {"Shape":{"frame":22,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino21`","place":"@5:72+9"}}},
+        {"Shape":{"frame":23,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino22`","place":"@5:72+9"}}},
+        {"Shape":{"frame":24,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino23`","place":"@5:72+9"}}},
+        {"Shape":{"frame":25,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino24`","place":"@5:72+9"}}},
+        {"Shape":{"frame":26,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino25`","place":"@5:72+9"}}},
+        {"Shape":{"frame":27,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino26`","place":"@5:72+9"}}},
+        {"Shape":{"frame":28,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino27`","place":"@5:72+9"}}},
+        {"Shape":{"frame":29,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino28`","place":"@5:72+9"}}},
+        {"Shape":{"frame":30,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino29`","place":"@5:72+9"}}},
+        {"Shape":{"frame":31,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino30`","place":"@5:72+9"}}},
+        {"Shape":{"frame":32,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino31`","place":"@5:72+9"}}},
+        {"Shape":{"frame":33,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino32`","place":"@5:72+9"}}},
+        {"Shape":{"frame":34,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino33`","place":"@5:72+9"}}},
+        {"Shape":{"frame":35,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino34`","place":"@5:72+9"}}},
+        {"Shape":{"frame":36,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino35`","place":"@5:72+9"}}},
+        {"Shape":{"frame":37,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino36`","place":"@5:72+9"}}},
+        {"Shape":{"frame":38,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino37`","place":"@5:72+9"}}},
+        {"Shape":{"frame":39,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino38`","place":"@5:72+9"}}},
+        {"Shape":{"frame":40,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino39`","place":"@5:72+9"}}},
+        {"Shape":{"frame":41,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino40`","place":"@5:72+9"}}},
+        {"Shape":{"frame":42,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino41`","place":"@5:72+9"}}},
+        {"Shape":{"frame":43,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino42`","place":"@5:72+9"}}},
+        {"Shape":{"frame":44,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino43`","place":"@5:72+9"}}},
+        {"Shape":{"frame":45,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino44`","place":"@5:72+9"}}},
+        {"Shape":{"frame":46,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino45`","place":"@5:72+9"}}},
+        {"Shape":{"frame":47,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino46`","place":"@5:72+9"}}},
+        {"Shape":{"frame":48,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino47`","place":"@5:72+9"}}},
+        {"Shape":{"frame":49,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino48`","place":"@5:72+9"}}},
+        {"Shape":{"frame":50,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino49`","place":"@5:72+9"}}},
+        {"Shape":{"frame":51,"shape":{"geometry":{"Box":{"size":[2,1,12]}},"origin":[12,12,12],"axes":[[65,12,12],[12,65,12],[12,12,65]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the box of `domino50`","place":"@5:72+9"}}},
+        {"Body":{"frame":2,"center":[12,12,12],"mass":69}}, {"Body":{"frame":3,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":4,"center":[12,12,12],"mass":69}}, {"Body":{"frame":5,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":6,"center":[12,12,12],"mass":69}}, {"Body":{"frame":7,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":8,"center":[12,12,12],"mass":69}}, {"Body":{"frame":9,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":10,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":11,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":12,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":13,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":14,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":15,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":16,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":17,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":18,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":19,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":20,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":21,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":22,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":23,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":24,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":25,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":26,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":27,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":28,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":29,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":30,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":31,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":32,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":33,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":34,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":35,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":36,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":37,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":38,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":39,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":40,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":41,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":42,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":43,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":44,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":45,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":46,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":47,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":48,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":49,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":50,"center":[12,12,12],"mass":69}},
+        {"Body":{"frame":51,"center":[12,12,12],"mass":69}}, {"Gravity":{"vector":[12,70,12]}}],
+      "fingerprints": [
+        ["bodies.domino1","a767f31df416dfb8"], ["bodies.domino10","a767f31df416dfb8"],
+        ["bodies.domino11","a767f31df416dfb8"], ["bodies.domino12","a767f31df416dfb8"],
+        ["bodies.domino13","a767f31df416dfb8"], ["bodies.domino14","a767f31df416dfb8"],
+        ["bodies.domino15","a767f31df416dfb8"], ["bodies.domino16","a767f31df416dfb8"],
+        ["bodies.domino17","a767f31df416dfb8"], ["bodies.domino18","a767f31df416dfb8"],
+        ["bodies.domino19","a767f31df416dfb8"], ["bodies.domino2","a767f31df416dfb8"],
+        ["bodies.domino20","a767f31df416dfb8"], ["bodies.domino21","a767f31df416dfb8"],
+        ["bodies.domino22","a767f31df416dfb8"], ["bodies.domino23","a767f31df416dfb8"],
+        ["bodies.domino24","a767f31df416dfb8"], ["bodies.domino25","a767f31df416dfb8"],
+        ["bodies.domino26","a767f31df416dfb8"], ["bodies.domino27","a767f31df416dfb8"],
+        ["bodies.domino28","a767f31df416dfb8"], ["bodies.domino29","a767f31df416dfb8"],
+        ["bodies.domino3","a767f31df416dfb8"], ["bodies.domino30","a767f31df416dfb8"],
+        ["bodies.domino31","a767f31df416dfb8"], ["bodies.domino32","a767f31df416dfb8"],
+        ["bodies.domino33","a767f31df416dfb8"], ["bodies.domino34","a767f31df416dfb8"],
+        ["bodies.domino35","a767f31df416dfb8"], ["bodies.domino36","a767f31df416dfb8"],
+        ["bodies.domino37","a767f31df416dfb8"], ["bodies.domino38","a767f31df416dfb8"],
+        ["bodies.domino39","a767f31df416dfb8"], ["bodies.domino4","a767f31df416dfb8"],
+        ["bodies.domino40","a767f31df416dfb8"], ["bodies.domino41","a767f31df416dfb8"],
+        ["bodies.domino42","a767f31df416dfb8"], ["bodies.domino43","a767f31df416dfb8"],
+        ["bodies.domino44","a767f31df416dfb8"], ["bodies.domino45","a767f31df416dfb8"],
+        ["bodies.domino46","a767f31df416dfb8"], ["bodies.domino47","a767f31df416dfb8"],
+        ["bodies.domino48","a767f31df416dfb8"], ["bodies.domino49","a767f31df416dfb8"],
+        ["bodies.domino5","a767f31df416dfb8"], ["bodies.domino50","a767f31df416dfb8"],
+        ["bodies.domino6","a767f31df416dfb8"], ["bodies.domino7","a767f31df416dfb8"],
+        ["bodies.domino8","a767f31df416dfb8"], ["bodies.domino9","a767f31df416dfb8"],
+        ["contacts.ground","38257cd3fb6c308b"], ["contacts.row","6178059be4088aae"],
+        ["coordinates.lean1","e6da322bf5b131c8"], ["coordinates.lean10","27595c2c675ea7e7"],
+        ["coordinates.lean11","27595c2c675ea7e7"], ["coordinates.lean12","27595c2c675ea7e7"],
+        ["coordinates.lean13","27595c2c675ea7e7"], ["coordinates.lean14","27595c2c675ea7e7"],
+        ["coordinates.lean15","27595c2c675ea7e7"], ["coordinates.lean16","27595c2c675ea7e7"],
+        ["coordinates.lean17","27595c2c675ea7e7"], ["coordinates.lean18","27595c2c675ea7e7"],
+        ["coordinates.lean19","27595c2c675ea7e7"], ["coordinates.lean2","27595c2c675ea7e7"],
+        ["coordinates.lean20","27595c2c675ea7e7"], ["coordinates.lean21","27595c2c675ea7e7"],
+        ["coordinates.lean22","27595c2c675ea7e7"], ["coordinates.lean23","27595c2c675ea7e7"],
+        ["coordinates.lean24","27595c2c675ea7e7"], ["coordinates.lean25","27595c2c675ea7e7"],
+        ["coordinates.lean26","27595c2c675ea7e7"], ["coordinates.lean27","27595c2c675ea7e7"],
+        ["coordinates.lean28","27595c2c675ea7e7"], ["coordinates.lean29","27595c2c675ea7e7"],
+        ["coordinates.lean3","27595c2c675ea7e7"], ["coordinates.lean30","27595c2c675ea7e7"],
+        ["coordinates.lean31","27595c2c675ea7e7"], ["coordinates.lean32","27595c2c675ea7e7"],
+        ["coordinates.lean33","27595c2c675ea7e7"], ["coordinates.lean34","27595c2c675ea7e7"],
+        ["coordinates.lean35","27595c2c675ea7e7"], ["coordinates.lean36","27595c2c675ea7e7"],
+        ["coordinates.lean37","27595c2c675ea7e7"], ["coordinates.lean38","27595c2c675ea7e7"],
+        ["coordinates.lean39","27595c2c675ea7e7"], ["coordinates.lean4","27595c2c675ea7e7"],
+        ["coordinates.lean40","27595c2c675ea7e7"], ["coordinates.lean41","27595c2c675ea7e7"],
+        ["coordinates.lean42","27595c2c675ea7e7"], ["coordinates.lean43","27595c2c675ea7e7"],
+        ["coordinates.lean44","27595c2c675ea7e7"], ["coordinates.lean45","27595c2c675ea7e7"],
+        ["coordinates.lean46","27595c2c675ea7e7"], ["coordinates.lean47","27595c2c675ea7e7"],
+        ["coordinates.lean48","27595c2c675ea7e7"], ["coordinates.lean49","27595c2c675ea7e7"],
+        ["coordinates.lean5","27595c2c675ea7e7"], ["coordinates.lean50","27595c2c675ea7e7"],
+        ["coordinates.lean6","27595c2c675ea7e7"], ["coordinates.lean7","27595c2c675ea7e7"],
+        ["coordinates.lean8","27595c2c675ea7e7"], ["coordinates.lean9","27595c2c675ea7e7"],
+        ["coordinates.x1","90c78237c762d090"], ["coordinates.x10","84c6c84f4db866cf"],
+        ["coordinates.x11","49c75d8ecc0bec39"], ["coordinates.x12","64153ec674ad725b"],
+        ["coordinates.x13","7a23cd9c8cc78ee5"], ["coordinates.x14","5c27fea4cdbe91b7"],
+        ["coordinates.x15","e09bc159290b8441"], ["coordinates.x16","4b91c479decc8a43"],
+        ["coordinates.x17","1634c4ed3cae0e0e"], ["coordinates.x18","62b53b000382218d"],
+        ["coordinates.x19","9d2c71c2a5b1a650"], ["coordinates.x2","90eed9df00bf4b33"],
+        ["coordinates.x20","8b103a1dd55ed93f"], ["coordinates.x21","45a4f451c6e1c83a"],
+        ["coordinates.x22","f048854566f967e9"], ["coordinates.x23","edf6f04d6699cb7c"],
+        ["coordinates.x24","e7fb8d998128134b"], ["coordinates.x25","046621f672e4e7d6"],
+        ["coordinates.x26","78139d601c552555"], ["coordinates.x27","698ee9450b1eb118"],
+        ["coordinates.x28","1fa4b63f132b6ea7"], ["coordinates.x29","f7b2b15fe2a3b4e2"],
+        ["coordinates.x3","36f3e05e9f90cbbb"], ["coordinates.x30","e2d750f0fc5a53f1"],
+        ["coordinates.x31","8afcb3a84156cd64"], ["coordinates.x32","8b43302c97f422f3"],
+        ["coordinates.x33","f2bbf19a14958c73"], ["coordinates.x34","16cfeb251cf6ed3e"],
+        ["coordinates.x35","7e48ac92999856be"], ["coordinates.x36","bfe1ea446acf68bd"],
+        ["coordinates.x37","275aabb1e770d23d"], ["coordinates.x38","7bb6748e1f612540"],
+        ["coordinates.x39","e32f35fb9c028ec0"], ["coordinates.x4","46c6ce2c48c2fa23"],
+        ["coordinates.x40","a2db31c13a39436f"], ["coordinates.x41","0a53f32eb6daacef"],
+        ["coordinates.x42","689b64c05664e6aa"], ["coordinates.x43","d014262dd306502a"],
+        ["coordinates.x44","d3bb8048d1b63bd9"], ["coordinates.x45","3b3441b64e57a559"],
+        ["coordinates.x46","ecad85000f7d04ec"], ["coordinates.x47","5426466d8c1e6e6c"],
+        ["coordinates.x48","659377db0d67797b"], ["coordinates.x49","cd0c39488a08e2fb"],
+        ["coordinates.x5","60cf86dcd000e89f"], ["coordinates.x50","9a8d98482a09da46"],
+        ["coordinates.x6","da00255fa33f9eab"], ["coordinates.x7","2f6d333f7a669407"],
+        ["coordinates.x8","697e02b7b87e6753"], ["coordinates.x9","c99a13f93ef0be9d"],
+        ["coordinates.y1","90e5208ce9a9b25e"], ["coordinates.y10","f81087705ccdb60d"],
+        ["coordinates.y11","f81087705ccdb60d"], ["coordinates.y12","f81087705ccdb60d"],
+        ["coordinates.y13","f81087705ccdb60d"], ["coordinates.y14","f81087705ccdb60d"],
+        ["coordinates.y15","f81087705ccdb60d"], ["coordinates.y16","f81087705ccdb60d"],
+        ["coordinates.y17","f81087705ccdb60d"], ["coordinates.y18","f81087705ccdb60d"],
+        ["coordinates.y19","f81087705ccdb60d"], ["coordinates.y2","f81087705ccdb60d"],
+        ["coordinates.y20","f81087705ccdb60d"], ["coordinates.y21","f81087705ccdb60d"],
+        ["coordinates.y22","f81087705ccdb60d"], ["coordinates.y23","f81087705ccdb60d"],
+        ["coordinates.y24","f81087705ccdb60d"], ["coordinates.y25","f81087705ccdb60d"],
+        ["coordinates.y26","f81087705ccdb60d"], ["coordinates.y27","f81087705ccdb60d"],
+        ["coordinates.y28","f81087705ccdb60d"], ["coordinates.y29","f81087705ccdb60d"],
+        ["coordinates.y3","f81087705ccdb60d"], ["coordinates.y30","f81087705ccdb60d"],
+        ["coordinates.y31","f81087705ccdb60d"], ["coordinates.y32","f81087705ccdb60d"],
+        ["coordinates.y33","f81087705ccdb60d"], ["coordinates.y34","f81087705ccdb60d"],
+        ["coordinates.y35","f81087705ccdb60d"], ["coordinates.y36","f81087705ccdb60d"],
+        ["coordinates.y37","f81087705ccdb60d"], ["coordinates.y38","f81087705ccdb60d"],
+        ["coordinates.y39","f81087705ccdb60d"], ["coordinates.y4","f81087705ccdb60d"],
+        ["coordinates.y40","f81087705ccdb60d"], ["coordinates.y41","f81087705ccdb60d"],
+        ["coordinates.y42","f81087705ccdb60d"], ["coordinates.y43","f81087705ccdb60d"],
+        ["coordinates.y44","f81087705ccdb60d"], ["coordinates.y45","f81087705ccdb60d"],
+        ["coordinates.y46","f81087705ccdb60d"], ["coordinates.y47","f81087705ccdb60d"],
+        ["coordinates.y48","f81087705ccdb60d"], ["coordinates.y49","f81087705ccdb60d"],
+        ["coordinates.y5","f81087705ccdb60d"], ["coordinates.y50","f81087705ccdb60d"],
+        ["coordinates.y6","f81087705ccdb60d"], ["coordinates.y7","f81087705ccdb60d"],
+        ["coordinates.y8","f81087705ccdb60d"], ["coordinates.y9","f81087705ccdb60d"],
+        ["frames.domino1","18ca75a732e60efa"], ["frames.domino10","88df77405c5f8572"],
+        ["frames.domino11","506e05bd95c15b63"], ["frames.domino12","754cebee27769b10"],
+        ["frames.domino13","bb243a8ab98b3969"], ["frames.domino14","94e1ea479163e9d6"],
+        ["frames.domino15","2b77045945900a37"], ["frames.domino16","3903b183f62a2e84"],
+        ["frames.domino17","b3f4e4a036b5ddfd"], ["frames.domino18","594eddb28f84206a"],
+        ["frames.domino19","5a46492b7b60787b"], ["frames.domino2","bfba27d6273420bb"],
+        ["frames.domino20","30faa5eb76661b07"], ["frames.domino21","fada60fe161ed37e"],
+        ["frames.domino22","5643a253b7efa371"], ["frames.domino23","0e444b2c930c2848"],
+        ["frames.domino24","78ce49885e610f6b"], ["frames.domino25","eabbe0373e9bcd22"],
+        ["frames.domino26","3c8cdf4445a71ad5"], ["frames.domino27","ab95f1d75c0bb97c"],
+        ["frames.domino28","aeefa7188927cfcf"], ["frames.domino29","2dfc1eca2cedbbf6"],
+        ["frames.domino3","768a09aa2f8107dc"], ["frames.domino30","d907bbf80742c504"],
+        ["frames.domino31","373618f240572e61"], ["frames.domino32","20007e982d69a16e"],
+        ["frames.domino33","7048a67a77ecb7cb"], ["frames.domino34","7b3756b2ec26f398"],
+        ["frames.domino35","5c7965ddc5288e35"], ["frames.domino36","4353e31be55d74b2"],
+        ["frames.domino37","9a7c7bf263ac913f"], ["frames.domino38","7c64b632d2763f3c"],
+        ["frames.domino39","34f9494c398c0b19"], ["frames.domino4","0c65fc138d4ac435"],
+        ["frames.domino40","4de75b84e257b479"], ["frames.domino41","13f18bf5bfecda1c"],
+        ["frames.domino42","93b0f479b07d6bef"], ["frames.domino43","985cc2aeba81ba92"],
+        ["frames.domino44","a11b64b9a69ad9e5"], ["frames.domino45","8dc57ef348d20b98"],
+        ["frames.domino46","2d240c8f04089fcb"], ["frames.domino47","e6e93aa9f772b19e"],
+        ["frames.domino48","191bc3feb9e094d1"], ["frames.domino49","bcb03016e77eb594"],
+        ["frames.domino5","6b035a53bdd07d0e"], ["frames.domino50","7d3b49c3a5c08c66"],
+        ["frames.domino6","35a493aecd0d12e7"], ["frames.domino7","0f959de63525e480"],
+        ["frames.domino8","cfc2c6f51c78f881"], ["frames.domino9","5d3b15504d870522"],
+        ["frames.table","44ac5f4edf8e8772"], ["gravity","8f5ed359216327cb"],
+        ["parameters.grip","f24a660238e7bcdb"], ["parameters.height","23ca0a93575a4bec"],
+        ["parameters.mu","13b77926195024d2"], ["parameters.n","7cea7b13f7d61acf"],
+        ["parameters.pitch","f7ccc80bd6c51190"], ["parameters.push","2b0d1df0749f1332"],
+        ["parameters.thickness","bd4666b212933c5c"], ["shapes.domino1","4c1cb1fed5f52d6e"],
+        ["shapes.domino10","4c1cb1fed5f52d6e"], ["shapes.domino11","4c1cb1fed5f52d6e"],
+        ["shapes.domino12","4c1cb1fed5f52d6e"], ["shapes.domino13","4c1cb1fed5f52d6e"],
+        ["shapes.domino14","4c1cb1fed5f52d6e"], ["shapes.domino15","4c1cb1fed5f52d6e"],
+        ["shapes.domino16","4c1cb1fed5f52d6e"], ["shapes.domino17","4c1cb1fed5f52d6e"],
+        ["shapes.domino18","4c1cb1fed5f52d6e"], ["shapes.domino19","4c1cb1fed5f52d6e"],
+        ["shapes.domino2","4c1cb1fed5f52d6e"], ["shapes.domino20","4c1cb1fed5f52d6e"],
+        ["shapes.domino21","4c1cb1fed5f52d6e"], ["shapes.domino22","4c1cb1fed5f52d6e"],
+        ["shapes.domino23","4c1cb1fed5f52d6e"], ["shapes.domino24","4c1cb1fed5f52d6e"],
+        ["shapes.domino25","4c1cb1fed5f52d6e"], ["shapes.domino26","4c1cb1fed5f52d6e"],
+        ["shapes.domino27","4c1cb1fed5f52d6e"], ["shapes.domino28","4c1cb1fed5f52d6e"],
+        ["shapes.domino29","4c1cb1fed5f52d6e"], ["shapes.domino3","4c1cb1fed5f52d6e"],
+        ["shapes.domino30","4c1cb1fed5f52d6e"], ["shapes.domino31","4c1cb1fed5f52d6e"],
+        ["shapes.domino32","4c1cb1fed5f52d6e"], ["shapes.domino33","4c1cb1fed5f52d6e"],
+        ["shapes.domino34","4c1cb1fed5f52d6e"], ["shapes.domino35","4c1cb1fed5f52d6e"],
+        ["shapes.domino36","4c1cb1fed5f52d6e"], ["shapes.domino37","4c1cb1fed5f52d6e"],
+        ["shapes.domino38","4c1cb1fed5f52d6e"], ["shapes.domino39","4c1cb1fed5f52d6e"],
+        ["shapes.domino4","4c1cb1fed5f52d6e"], ["shapes.domino40","4c1cb1fed5f52d6e"],
+        ["shapes.domino41","4c1cb1fed5f52d6e"], ["shapes.domino42","4c1cb1fed5f52d6e"],
+        ["shapes.domino43","4c1cb1fed5f52d6e"], ["shapes.domino44","4c1cb1fed5f52d6e"],
+        ["shapes.domino45","4c1cb1fed5f52d6e"], ["shapes.domino46","4c1cb1fed5f52d6e"],
+        ["shapes.domino47","4c1cb1fed5f52d6e"], ["shapes.domino48","4c1cb1fed5f52d6e"],
+        ["shapes.domino49","4c1cb1fed5f52d6e"], ["shapes.domino5","4c1cb1fed5f52d6e"],
+        ["shapes.domino50","4c1cb1fed5f52d6e"], ["shapes.domino6","4c1cb1fed5f52d6e"],
+        ["shapes.domino7","4c1cb1fed5f52d6e"], ["shapes.domino8","4c1cb1fed5f52d6e"],
+        ["shapes.domino9","4c1cb1fed5f52d6e"], ["shapes.table","65dc285a2e02e856"]],
+      "lines": [
+        {"file":"models/dominoes.yaml","@":["line","text"]},
+        [2,"parameters: {n: 50, height: 48 mm, thickness: 8 mm, pitch: 40 mm, push: 8, mu: 0, grip: 0.8}"],
+        [6,"  x1: {initial: pitch, rate: push*height/2}"],
+        [7,"  y1: {initial: height/2, rate: push*thickness/2}"], [8,"  lean1: {initial: 0, rate: push}"],
+        [13,"    coordinates: {x$i: $i*pitch, y$i: height/2, lean$i: 0}"],
+        [16,"      domino$i: {translate: [x$i, y$i], rotate: -lean$i, shape: {box: [thickness, height]}}"],
+        [10,"  table: {translate: [(n + 3)*pitch/2, -10 mm], shape: {box: [(n + 3)*pitch, 20 mm]}}"],
+        [20,"  row: {shapes: [domino*], restitution: 0, friction: mu}"],
+        [21,"  ground: {shapes: [domino*], against: [table], restitution: 0, friction: grip}"],
+        [18,"      domino$i: {mass: 10 g, uniform: true}"], [22,"simulation: {duration: 3.5}"]]
     }"#;
 }

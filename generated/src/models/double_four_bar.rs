@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,23 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 71.
+    //
+    //   f_a = -d_dot*(2*a_dot + d_dot)*cos(d)/2 + 14.715*sin(a) - 4.905*cos(a + d)
+    //   f_b = -f_dot*(2*b_dot + f_dot)*cos(f)/2 + 14.715*sin(b) - 4.905*cos(b + f)
+    //   f_c = 4.905*sin(c)
+    //   f_d = a_dot**2*cos(d)/2 - 4.905*cos(a + d)
+    //   f_f = b_dot**2*cos(f)/2 - 4.905*cos(b + f)
+    //   m_a_a = sin(d) + 5/3
+    //   m_b_b = sin(f) + 5/3
+    //   m_c_c = 1/3
+    //   m_a_d = sin(d)/2 + 1/3
+    //   m_d_d = 1/3
+    //   m_b_f = sin(f)/2 + 1/3
+    //   m_f_f = 1/3
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..0], &mut out[..18]);
         let a = inputs[1];
@@ -63,47 +80,78 @@ mod equations {
         let ([sin_f], [cos_f]) = T::sin_cos([f]);
         out[0] = a_dot; // der(a)
         out[3] = d_dot; // der(d)
-        let e17 = a_dot + d_dot;
+        let a_dot_plus_d_dot = a_dot + d_dot;
         out[1] = b_dot; // der(b)
         out[4] = f_dot; // der(f)
-        let e20 = b_dot + f_dot;
-        let e21 = a_dot * a_dot;
-        let e22 = b_dot * b_dot;
+        let b_dot_plus_f_dot = b_dot + f_dot;
+        let a_dot_a_dot = a_dot * a_dot;
+        let b_dot_b_dot = b_dot * b_dot;
         let e27 = T::of(0.5) * sin_f;
-        out[12] = e27 + (T::of(1.0) + e27) + T::of(0.6666666666666666); // M[der(b), der(b)]
+        let m_b_b = e27 + (T::of(1.0) + e27) + T::of(0.6666666666666666);
+        out[12] = m_b_b; // M[der(b), der(b)]
         let e36 = T::of(0.5) * sin_d;
-        out[11] = T::of(0.6666666666666666) + (e36 + (T::of(1.0) + e36)); // M[der(a), der(a)]
+        let m_a_a = T::of(0.6666666666666666) + (e36 + (T::of(1.0) + e36));
+        out[11] = m_a_a; // M[der(a), der(a)]
         out[13] = T::of(0.3333333333333333); // M[der(c), der(c)]
         out[15] = T::of(0.3333333333333333); // M[der(d), der(d)]
         out[17] = T::of(0.3333333333333333); // M[der(f), der(f)]
-        out[14] = T::of(0.3333333333333333) + e36; // M[der(d), der(a)]
-        out[16] = T::of(0.3333333333333333) + e27; // M[der(f), der(b)]
+        let m_a_d = T::of(0.3333333333333333) + e36;
+        out[14] = m_a_d; // M[der(d), der(a)]
+        let m_b_f = T::of(0.3333333333333333) + e27;
+        out[16] = m_b_f; // M[der(f), der(b)]
         let e45 = T::of(9.81) * sin_a;
         let e46 = T::of(9.81) * cos_a;
         let e47 = T::of(9.81) * sin_b;
         let e48 = T::of(9.81) * cos_b;
-        let e49 = cos_d * e21;
-        let e52 = cos_f * e22;
-        let e55 = T::of(0.5) * e52;
-        let e57 = T::fma(sin_f, e22, e20 * (T::of(0.5) * e20));
-        out[9] = T::fma(T::of(0.5), T::fma(-cos_f, e48, sin_f * e47), e55); // the force on der(f)
-        let e61 = e55 - T::fma(cos_f, e57, -(sin_f * e52));
-        let e63 = T::of(0.5) * e49;
-        let e65 = T::fma(sin_d, e21, e17 * (T::of(0.5) * e17));
-        out[8] = T::fma(T::of(0.5), T::fma(-cos_d, e46, sin_d * e45), e63); // the force on der(d)
-        let e69 = e63 - T::fma(cos_d, e65, -(sin_d * e49));
-        out[7] = T::of(4.905) * sin_c; // the force on der(c)
+        let cos_d_a_dot_a_dot = cos_d * a_dot_a_dot;
+        let cos_f_b_dot_b_dot = cos_f * b_dot_b_dot;
+        let e55 = T::of(0.5) * cos_f_b_dot_b_dot;
+        let e56 = b_dot_plus_f_dot * (T::of(0.5) * b_dot_plus_f_dot);
+        let e59 = T::fma(cos_f, T::fma(sin_f, b_dot_b_dot, e56), -(sin_f * cos_f_b_dot_b_dot));
+        let f_f = T::fma(T::of(0.5), T::fma(-cos_f, e48, sin_f * e47), e55);
+        out[9] = f_f; // the force on der(f)
+        let e63 = T::of(0.5) * cos_d_a_dot_a_dot;
+        let e64 = a_dot_plus_d_dot * (T::of(0.5) * a_dot_plus_d_dot);
+        let e67 = T::fma(cos_d, T::fma(sin_d, a_dot_a_dot, e64), -(sin_d * cos_d_a_dot_a_dot));
+        let f_d = T::fma(T::of(0.5), T::fma(-cos_d, e46, sin_d * e45), e63);
+        out[8] = f_d; // the force on der(d)
+        let f_c = T::of(4.905) * sin_c;
+        out[7] = f_c; // the force on der(c)
         let e73 = T::fma(-(e27 + T::of(1.5)), e47, T::of(0.5) * cos_f * e48);
-        out[6] = e61 - e73; // the force on der(b)
+        let f_b = e55 - e59 - e73;
+        out[6] = f_b; // the force on der(b)
         let e75 = T::fma(-(T::of(1.5) + e36), e45, T::of(0.5) * cos_d * e46);
-        out[5] = e69 - e75; // the force on der(a)
+        let f_a = e63 - e67 - e75;
+        out[5] = f_a; // the force on der(a)
         out[2] = c_dot; // der(c)
         out[10] = T::of(0.0); // power
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 57.
+    //
+    //   phi_first_1 = -sin(a) + cos(a + d) + sin(b) - 1
+    //   bias_first_1 = a_dot**2*sin(a) - (a_dot + d_dot)**2*cos(a + d) - b_dot**2*sin(b)
+    //   G_first_1_a = -cos(a) - sin(a + d)
+    //   G_first_1_b = cos(b)
+    //   G_first_1_d = -sin(a + d)
+    //   phi_first_2 = cos(a) + sin(a + d) - cos(b)
+    //   bias_first_2 = -a_dot**2*cos(a) - (a_dot + d_dot)**2*sin(a + d) + b_dot**2*cos(b)
+    //   G_first_2_a = cos(a + d) - sin(a)
+    //   G_first_2_b = sin(b)
+    //   G_first_2_d = cos(a + d)
+    //   phi_second_1 = -sin(b) + cos(b + f) + sin(c) - 1
+    //   bias_second_1 = b_dot**2*sin(b) - (b_dot + f_dot)**2*cos(b + f) - c_dot**2*sin(c)
+    //   G_second_1_b = -cos(b) - sin(b + f)
+    //   G_second_1_c = cos(c)
+    //   G_second_1_f = -sin(b + f)
+    //   phi_second_2 = cos(b) + sin(b + f) - cos(c)
+    //   bias_second_2 = -b_dot**2*cos(b) - (b_dot + f_dot)**2*sin(b + f) + c_dot**2*cos(c)
+    //   G_second_2_b = cos(b + f) - sin(b)
+    //   G_second_2_c = sin(c)
+    //   G_second_2_f = cos(b + f)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..0], &mut out[..24]);
         let a = inputs[1];
@@ -116,47 +164,62 @@ mod equations {
         let c_dot = inputs[8];
         let d_dot = inputs[9];
         let f_dot = inputs[10];
-        let ([sin_a, sin_b, sin_c, sin_13], [cos_a, cos_b, cos_c, cos_13]) = T::sin_cos([a, b, c, a + d]);
-        out[10] = sin_b;
-        out[4] = cos_b;
-        out[22] = sin_c;
-        out[16] = cos_c;
-        out[11] = cos_13;
-        let ([sin_15], [cos_15]) = T::sin_cos([b + f]);
-        out[23] = cos_15;
-        let e19 = a_dot + d_dot;
-        let e22 = b_dot + f_dot;
-        let e23 = cos_13 - sin_a;
-        out[9] = e23;
-        let e24 = cos_a + sin_13;
-        let e26 = T::of(1.0) - sin_b;
-        out[0] = e23 - e26;
-        out[6] = e24 - cos_b;
+        let ([sin_a, sin_b, sin_c, sin_a_plus_d], [cos_a, cos_b, cos_c, cos_a_plus_d]) = T::sin_cos([a, b, c, a + d]);
+        out[10] = sin_b; // first_2: G[der(b)]
+        out[4] = cos_b; // first_1: G[der(b)]
+        out[22] = sin_c; // second_2: G[der(c)]
+        out[16] = cos_c; // second_1: G[der(c)]
+        out[11] = cos_a_plus_d; // first_2: G[der(d)]
+        let ([sin_b_plus_f], [cos_b_plus_f]) = T::sin_cos([b + f]);
+        out[23] = cos_b_plus_f; // second_2: G[der(f)]
+        let a_dot_plus_d_dot = a_dot + d_dot;
+        let b_dot_plus_f_dot = b_dot + f_dot;
+        let end1_x = cos_a_plus_d - sin_a;
+        out[9] = end1_x; // first_2: G[der(a)]
+        let end1_y = cos_a + sin_a_plus_d;
+        let coupler2_x = T::of(1.0) - sin_b;
+        let phi_first_1 = end1_x - coupler2_x;
+        out[0] = phi_first_1; // first_1: phi
+        let phi_first_2 = end1_y - cos_b;
+        out[6] = phi_first_2; // first_2: phi
         let e36 = b_dot * (b_dot * sin_b);
-        let e37 = T::fma(-e19, e19 * cos_13, a_dot * (a_dot * sin_a));
-        out[2] = e37 - e36;
+        let e37 = T::fma(-a_dot_plus_d_dot, a_dot_plus_d_dot * cos_a_plus_d, a_dot * (a_dot * sin_a));
+        out[2] = e37 - e36; // first_1: bias
         let e40 = b_dot * (b_dot * cos_b);
-        let e41 = T::fma(e19, e19 * sin_13, a_dot * (a_dot * cos_a));
-        out[8] = e40 - e41;
-        let e44 = cos_b + sin_15;
-        out[12] = e26 + cos_15 - (T::of(2.0) - sin_c);
-        out[18] = e44 - cos_c;
-        out[14] = T::fma(-c_dot, c_dot * sin_c, T::fma(-e22, e22 * cos_15, e36));
-        out[21] = cos_15 - sin_b;
-        out[20] = T::fma(c_dot, c_dot * cos_c, -T::fma(e22, e22 * sin_15, e40));
-        out[1] = T::of(0.0);
-        out[7] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[19] = T::of(0.0);
-        out[3] = -e24;
-        out[5] = -sin_13;
-        out[15] = -e44;
-        out[17] = -sin_15;
+        let e41 = T::fma(a_dot_plus_d_dot, a_dot_plus_d_dot * sin_a_plus_d, a_dot * (a_dot * cos_a));
+        out[8] = e40 - e41; // first_2: bias
+        let end2_x = coupler2_x + cos_b_plus_f;
+        let end2_y = cos_b + sin_b_plus_f;
+        let tip3_x = T::of(2.0) - sin_c;
+        let phi_second_1 = end2_x - tip3_x;
+        out[12] = phi_second_1; // second_1: phi
+        let phi_second_2 = end2_y - cos_c;
+        out[18] = phi_second_2; // second_2: phi
+        let e54 = T::fma(-b_dot_plus_f_dot, b_dot_plus_f_dot * cos_b_plus_f, e36);
+        out[14] = T::fma(-c_dot, c_dot * sin_c, e54); // second_1: bias
+        out[21] = cos_b_plus_f - sin_b; // second_2: G[der(b)]
+        let e57 = T::fma(b_dot_plus_f_dot, b_dot_plus_f_dot * sin_b_plus_f, e40);
+        out[20] = T::fma(c_dot, c_dot * cos_c, -e57); // second_2: bias
+        out[1] = T::of(0.0); // first_1: offset
+        out[7] = T::of(0.0); // first_2: offset
+        out[13] = T::of(0.0); // second_1: offset
+        out[19] = T::of(0.0); // second_2: offset
+        out[3] = -end1_y; // first_1: G[der(a)]
+        out[5] = -sin_a_plus_d; // first_1: G[der(d)]
+        out[15] = -end2_y; // second_1: G[der(b)]
+        out[17] = -sin_b_plus_f; // second_1: G[der(f)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 65.
+    //
+    //   kinetic_energy = 5*a_dot**2/6 + a_dot*d_dot/3 + a_dot*(a_dot + d_dot)*sin(d)/2 + 5*b_dot**2/6
+    //       + b_dot*f_dot/3 + b_dot*(b_dot + f_dot)*sin(f)/2 + c_dot**2/6 + d_dot**2/6 + f_dot**2/6
+    //   potential_energy = 14.715*cos(a) + 4.905*sin(a + d) + 14.715*cos(b) + 4.905*sin(b + f) + 4.905*cos(c)
+    //   total_energy = 5*a_dot**2/6 + a_dot*d_dot/3 + a_dot*(a_dot + d_dot)*sin(d)/2 + 5*b_dot**2/6
+    //       + b_dot*f_dot/3 + b_dot*(b_dot + f_dot)*sin(f)/2 + c_dot**2/6 + d_dot**2/6 + f_dot**2/6
+    //       + 14.715*cos(a) + 4.905*sin(a + d) + 14.715*cos(b) + 4.905*sin(b + f) + 4.905*cos(c)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..0], &mut out[..3]);
         let a = inputs[1];
@@ -170,30 +233,41 @@ mod equations {
         let d_dot = inputs[9];
         let f_dot = inputs[10];
         let ([sin_a, sin_b, sin_c, sin_d], [cos_a, cos_b, cos_c, cos_d]) = T::sin_cos([a, b, c, d]);
-        let ([sin_f, sin_17, sin_19], [cos_f, cos_17, cos_19]) = T::sin_cos([f, a + d, b + f]);
-        let e23 = a_dot + d_dot;
-        let e26 = b_dot + f_dot;
+        let ([sin_f, sin_a_plus_d, sin_b_plus_f], [cos_f, cos_a_plus_d, cos_b_plus_f]) = T::sin_cos([f, a + d, b + f]);
+        let a_dot_plus_d_dot = a_dot + d_dot;
+        let b_dot_plus_f_dot = b_dot + f_dot;
         let e33 = a_dot * (T::of(0.3333333333333333) * a_dot);
         let e37 = b_dot * (T::of(0.3333333333333333) * b_dot);
         let e38 = T::fma(T::of(0.5), e37, T::of(0.5) * e33);
-        let e41 = c_dot * (T::of(0.3333333333333333) * c_dot);
-        let e45 = T::fma(a_dot * sin_d, T::of(0.5) * e23, T::of(0.5) * (a_dot * a_dot));
-        let e47 = e23 * (T::of(0.3333333333333333) * e23);
-        let e49 = T::fma(T::of(0.5), e41, e38) + T::fma(T::of(0.5), e47, e45);
-        let e52 = T::fma(b_dot * sin_f, T::of(0.5) * e26, T::of(0.5) * (b_dot * b_dot));
-        let e54 = e26 * (T::of(0.3333333333333333) * e26);
-        let e56 = e49 + T::fma(T::of(0.5), e54, e52);
-        out[0] = e56; // energy.kinetic
+        let p_c = T::of(0.3333333333333333) * c_dot;
+        let e45 = T::fma(a_dot * sin_d, T::of(0.5) * a_dot_plus_d_dot, T::of(0.5) * (a_dot * a_dot));
+        let e46 = T::of(0.3333333333333333) * a_dot_plus_d_dot;
+        let e48 = T::fma(T::of(0.5), a_dot_plus_d_dot * e46, e45);
+        let e49 = T::fma(T::of(0.5), c_dot * p_c, e38) + e48;
+        let e52 = T::fma(b_dot * sin_f, T::of(0.5) * b_dot_plus_f_dot, T::of(0.5) * (b_dot * b_dot));
+        let e53 = T::of(0.3333333333333333) * b_dot_plus_f_dot;
+        let e55 = T::fma(T::of(0.5), b_dot_plus_f_dot * e53, e52);
+        let kinetic_energy = e49 + e55;
+        out[0] = kinetic_energy; // energy.kinetic
         let e59 = T::fma(T::of(4.905), cos_b, T::of(4.905) * cos_a);
-        let e63 = T::fma(T::of(9.81), T::fma(T::of(0.5), sin_17, cos_a), T::fma(T::of(4.905), cos_c, e59));
-        let e65 = T::fma(T::of(9.81), T::fma(T::of(0.5), sin_19, cos_b), e63);
-        out[1] = e65; // energy.potential
-        out[2] = e56 + e65; // energy.total
+        let e61 = T::fma(T::of(0.5), sin_a_plus_d, cos_a);
+        let e63 = T::fma(T::of(9.81), e61, T::fma(T::of(4.905), cos_c, e59));
+        let e64 = T::fma(T::of(0.5), sin_b_plus_f, cos_b);
+        let potential_energy = T::fma(T::of(9.81), e64, e63);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 31.
+    //
+    //   p_a = 5*a_dot/3 + (2*a_dot + d_dot)*sin(d)/2 + d_dot/3
+    //   p_b = 5*b_dot/3 + (2*b_dot + f_dot)*sin(f)/2 + f_dot/3
+    //   p_c = c_dot/3
+    //   p_d = (a_dot + d_dot)/3 + a_dot*sin(d)/2
+    //   p_f = (b_dot + f_dot)/3 + b_dot*sin(f)/2
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..0], &mut out[..5]);
         let d = inputs[4];
@@ -204,22 +278,27 @@ mod equations {
         let d_dot = inputs[9];
         let f_dot = inputs[10];
         let ([sin_d, sin_f], [cos_d, cos_f]) = T::sin_cos([d, f]);
-        let e8 = a_dot + d_dot;
-        let e11 = b_dot + f_dot;
+        let a_dot_plus_d_dot = a_dot + d_dot;
+        let b_dot_plus_f_dot = b_dot + f_dot;
         let e15 = T::of(0.5) * a_dot;
         let e18 = T::of(0.5) * b_dot;
-        out[2] = T::of(0.3333333333333333) * c_dot; // ∂L/∂der(c)
-        let e26 = T::fma(T::of(0.5), b_dot * sin_f, T::of(0.3333333333333333) * e11);
-        out[4] = e26; // ∂L/∂der(f)
-        let e27 = T::fma(T::of(0.5), a_dot * sin_d, T::of(0.3333333333333333) * e8);
-        out[3] = e27; // ∂L/∂der(d)
-        let e28 = T::fma(sin_f, T::of(0.5) * e11, T::of(0.3333333333333333) * b_dot);
-        let e31 = T::fma(sin_d, T::of(0.5) * e8, T::of(0.3333333333333333) * a_dot);
-        out[1] = e26 + (e18 + (e18 + e28)); // ∂L/∂der(b)
-        out[0] = e27 + (e15 + (e15 + e31)); // ∂L/∂der(a)
+        let p_c = T::of(0.3333333333333333) * c_dot;
+        out[2] = p_c; // ∂L/∂der(c)
+        let e23 = T::of(0.3333333333333333) * a_dot_plus_d_dot;
+        let e25 = T::of(0.3333333333333333) * b_dot_plus_f_dot;
+        let p_f = T::fma(T::of(0.5), b_dot * sin_f, e25);
+        out[4] = p_f; // ∂L/∂der(f)
+        let p_d = T::fma(T::of(0.5), a_dot * sin_d, e23);
+        out[3] = p_d; // ∂L/∂der(d)
+        let e28 = T::fma(sin_f, T::of(0.5) * b_dot_plus_f_dot, T::of(0.3333333333333333) * b_dot);
+        let e31 = T::fma(sin_d, T::of(0.5) * a_dot_plus_d_dot, T::of(0.3333333333333333) * a_dot);
+        let p_b = p_f + (e18 + (e18 + e28));
+        out[1] = p_b; // ∂L/∂der(b)
+        let p_a = p_d + (e15 + (e15 + e31));
+        out[0] = p_a; // ∂L/∂der(a)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 66.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -235,6 +314,11 @@ mod equations {
         let c_dot = inputs[8];
         let d_dot = inputs[9];
         let f_dot = inputs[10];
+        let work = inputs[11];
+        let lambda_first_1 = inputs[17];
+        let lambda_first_2 = inputs[18];
+        let lambda_second_1 = inputs[19];
+        let lambda_second_2 = inputs[20];
         out[1] = a; // a
         out[4] = d; // d
         out[2] = b; // b
@@ -242,44 +326,62 @@ mod equations {
         out[3] = c; // c
         let ([sin_a, sin_b, sin_c, sin_d], [cos_a, cos_b, cos_c, cos_d]) = T::sin_cos([a, b, c, d]);
         out[22] = cos_a; // coupler1.y
-        let ([sin_f, sin_17, sin_19], [cos_f, cos_17, cos_19]) = T::sin_cos([f, a + d, b + f]);
+        let ([sin_f, sin_a_plus_d, sin_b_plus_f], [cos_f, cos_a_plus_d, cos_b_plus_f]) = T::sin_cos([f, a + d, b + f]);
         out[6] = a_dot; // der(a)
         out[9] = d_dot; // der(d)
-        let e23 = a_dot + d_dot;
+        let a_dot_plus_d_dot = a_dot + d_dot;
         out[7] = b_dot; // der(b)
         out[10] = f_dot; // der(f)
-        let e26 = b_dot + f_dot;
+        let b_dot_plus_f_dot = b_dot + f_dot;
         let e33 = a_dot * (T::of(0.3333333333333333) * a_dot);
         let e37 = b_dot * (T::of(0.3333333333333333) * b_dot);
         let e38 = T::fma(T::of(0.5), e37, T::of(0.5) * e33);
         out[8] = c_dot; // der(c)
-        let e41 = c_dot * (T::of(0.3333333333333333) * c_dot);
-        let e45 = T::fma(a_dot * sin_d, T::of(0.5) * e23, T::of(0.5) * (a_dot * a_dot));
-        let e47 = e23 * (T::of(0.3333333333333333) * e23);
-        let e49 = T::fma(T::of(0.5), e41, e38) + T::fma(T::of(0.5), e47, e45);
-        let e52 = T::fma(b_dot * sin_f, T::of(0.5) * e26, T::of(0.5) * (b_dot * b_dot));
-        let e54 = e26 * (T::of(0.3333333333333333) * e26);
-        let e56 = e49 + T::fma(T::of(0.5), e54, e52);
-        out[11] = e56; // energy.kinetic
+        let p_c = T::of(0.3333333333333333) * c_dot;
+        let e45 = T::fma(a_dot * sin_d, T::of(0.5) * a_dot_plus_d_dot, T::of(0.5) * (a_dot * a_dot));
+        let e46 = T::of(0.3333333333333333) * a_dot_plus_d_dot;
+        let e48 = T::fma(T::of(0.5), a_dot_plus_d_dot * e46, e45);
+        let e49 = T::fma(T::of(0.5), c_dot * p_c, e38) + e48;
+        let e52 = T::fma(b_dot * sin_f, T::of(0.5) * b_dot_plus_f_dot, T::of(0.5) * (b_dot * b_dot));
+        let e53 = T::of(0.3333333333333333) * b_dot_plus_f_dot;
+        let e55 = T::fma(T::of(0.5), b_dot_plus_f_dot * e53, e52);
+        let kinetic_energy = e49 + e55;
+        out[11] = kinetic_energy; // energy.kinetic
         let e59 = T::fma(T::of(4.905), cos_b, T::of(4.905) * cos_a);
-        let e63 = T::fma(T::of(9.81), T::fma(T::of(0.5), sin_17, cos_a), T::fma(T::of(4.905), cos_c, e59));
-        let e65 = T::fma(T::of(9.81), T::fma(T::of(0.5), sin_19, cos_b), e63);
-        out[12] = e65; // energy.potential
-        out[13] = e56 + e65; // energy.total
+        let e61 = T::fma(T::of(0.5), sin_a_plus_d, cos_a);
+        let e63 = T::fma(T::of(9.81), e61, T::fma(T::of(4.905), cos_c, e59));
+        let e64 = T::fma(T::of(0.5), sin_b_plus_f, cos_b);
+        let potential_energy = T::fma(T::of(9.81), e64, e63);
+        out[12] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[13] = total_energy; // energy.total
         out[0] = t; // t
-        out[14] = inputs[11]; // energy.work
-        out[15] = inputs[17]; // first.fx
-        out[16] = inputs[18]; // first.fy
+        out[14] = work; // energy.work
+        out[15] = lambda_first_1; // first.fx
+        out[16] = lambda_first_2; // first.fy
         out[17] = T::of(0.0); // first.fz
         out[20] = T::of(0.0); // second.fz
-        out[18] = inputs[19]; // second.fx
-        out[19] = inputs[20]; // second.fy
+        out[18] = lambda_second_1; // second.fx
+        out[19] = lambda_second_2; // second.fy
         out[21] = -sin_a; // coupler1.x
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 23.
+    //
+    //   crank2_x = 1
+    //   crank3_x = 2
+    //   coupler1_x = -sin(a)
+    //   coupler1_y = cos(a)
+    //   coupler2_x = 1 - sin(b)
+    //   coupler2_y = cos(b)
+    //   end1_x = cos(a + d) - sin(a)
+    //   end1_y = cos(a) + sin(a + d)
+    //   end2_x = -sin(b) + cos(b + f) + 1
+    //   end2_y = cos(b) + sin(b + f)
+    //   tip3_x = 2 - sin(c)
+    //   tip3_y = cos(c)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..108]);
         let a = inputs[1];
@@ -287,228 +389,193 @@ mod equations {
         let c = inputs[3];
         let d = inputs[4];
         let f = inputs[5];
-        let ([sin_a, sin_b, sin_c, sin_13], [cos_a, cos_b, cos_c, cos_13]) = T::sin_cos([a, b, c, a + d]);
-        out[18] = sin_a;
-        out[15] = cos_a;
-        out[19] = cos_a;
-        out[49] = cos_a;
-        out[30] = sin_b;
-        out[27] = cos_b;
-        out[31] = cos_b;
-        out[61] = cos_b;
-        out[42] = sin_c;
-        out[102] = sin_c;
-        out[39] = cos_c;
-        out[43] = cos_c;
-        out[97] = cos_c;
-        out[99] = cos_c;
-        out[103] = cos_c;
-        out[54] = sin_13;
-        out[78] = sin_13;
-        out[51] = cos_13;
-        out[55] = cos_13;
-        out[75] = cos_13;
-        out[79] = cos_13;
-        let ([sin_15], [cos_15]) = T::sin_cos([b + f]);
-        out[66] = sin_15;
-        out[90] = sin_15;
-        out[63] = cos_15;
-        out[67] = cos_15;
-        out[87] = cos_15;
-        out[91] = cos_15;
-        out[72] = cos_13 - sin_a;
-        out[73] = cos_a + sin_13;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[24] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        let e20 = T::of(1.0) - sin_b;
-        out[60] = e20;
-        out[84] = e20 + cos_15;
-        out[85] = cos_b + sin_15;
-        out[36] = T::of(2.0);
-        out[96] = T::of(2.0) - sin_c;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        let e26 = -sin_a;
-        out[16] = e26;
-        out[48] = e26;
-        out[28] = -sin_b;
-        let e28 = -sin_c;
-        out[40] = e28;
-        out[100] = e28;
-        let e29 = -sin_13;
-        out[52] = e29;
-        out[76] = e29;
-        let e30 = -sin_15;
-        out[64] = e30;
-        out[88] = e30;
+        let ([sin_a, sin_b, sin_c, sin_a_plus_d], [cos_a, cos_b, cos_c, cos_a_plus_d]) = T::sin_cos([a, b, c, a + d]);
+        out[18] = sin_a; // crank1: R[y, x]
+        out[15] = cos_a; // crank1: R[x, x]
+        out[19] = cos_a; // crank1: R[y, y]
+        out[49] = cos_a; // coupler1.y
+        out[30] = sin_b; // crank2: R[y, x]
+        out[27] = cos_b; // crank2: R[x, x]
+        out[31] = cos_b; // crank2: R[y, y]
+        out[61] = cos_b; // coupler2.y
+        out[42] = sin_c; // crank3: R[y, x]
+        out[102] = sin_c; // tip3: R[y, x]
+        out[39] = cos_c; // crank3: R[x, x]
+        out[43] = cos_c; // crank3: R[y, y]
+        out[97] = cos_c; // tip3.y
+        out[99] = cos_c; // tip3: R[x, x]
+        out[103] = cos_c; // tip3: R[y, y]
+        out[54] = sin_a_plus_d; // coupler1: R[y, x]
+        out[78] = sin_a_plus_d; // end1: R[y, x]
+        out[51] = cos_a_plus_d; // coupler1: R[x, x]
+        out[55] = cos_a_plus_d; // coupler1: R[y, y]
+        out[75] = cos_a_plus_d; // end1: R[x, x]
+        out[79] = cos_a_plus_d; // end1: R[y, y]
+        let ([sin_b_plus_f], [cos_b_plus_f]) = T::sin_cos([b + f]);
+        out[66] = sin_b_plus_f; // coupler2: R[y, x]
+        out[90] = sin_b_plus_f; // end2: R[y, x]
+        out[63] = cos_b_plus_f; // coupler2: R[x, x]
+        out[67] = cos_b_plus_f; // coupler2: R[y, y]
+        out[87] = cos_b_plus_f; // end2: R[x, x]
+        out[91] = cos_b_plus_f; // end2: R[y, y]
+        let end1_x = cos_a_plus_d - sin_a;
+        out[72] = end1_x; // end1.x
+        let end1_y = cos_a + sin_a_plus_d;
+        out[73] = end1_y; // end1.y
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // crank1: R[z, z]
+        out[24] = T::of(1.0); // crank2.x
+        out[35] = T::of(1.0); // crank2: R[z, z]
+        out[47] = T::of(1.0); // crank3: R[z, z]
+        out[59] = T::of(1.0); // coupler1: R[z, z]
+        out[71] = T::of(1.0); // coupler2: R[z, z]
+        out[83] = T::of(1.0); // end1: R[z, z]
+        out[95] = T::of(1.0); // end2: R[z, z]
+        out[107] = T::of(1.0); // tip3: R[z, z]
+        let coupler2_x = T::of(1.0) - sin_b;
+        out[60] = coupler2_x; // coupler2.x
+        let end2_x = coupler2_x + cos_b_plus_f;
+        out[84] = end2_x; // end2.x
+        let end2_y = cos_b + sin_b_plus_f;
+        out[85] = end2_y; // end2.y
+        out[36] = T::of(2.0); // crank3.x
+        let tip3_x = T::of(2.0) - sin_c;
+        out[96] = tip3_x; // tip3.x
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // crank1.x
+        out[13] = T::of(0.0); // crank1.y
+        out[14] = T::of(0.0); // crank1.z
+        out[17] = T::of(0.0); // crank1: R[x, z]
+        out[20] = T::of(0.0); // crank1: R[y, z]
+        out[21] = T::of(0.0); // crank1: R[z, x]
+        out[22] = T::of(0.0); // crank1: R[z, y]
+        out[25] = T::of(0.0); // crank2.y
+        out[26] = T::of(0.0); // crank2.z
+        out[29] = T::of(0.0); // crank2: R[x, z]
+        out[32] = T::of(0.0); // crank2: R[y, z]
+        out[33] = T::of(0.0); // crank2: R[z, x]
+        out[34] = T::of(0.0); // crank2: R[z, y]
+        out[37] = T::of(0.0); // crank3.y
+        out[38] = T::of(0.0); // crank3.z
+        out[41] = T::of(0.0); // crank3: R[x, z]
+        out[44] = T::of(0.0); // crank3: R[y, z]
+        out[45] = T::of(0.0); // crank3: R[z, x]
+        out[46] = T::of(0.0); // crank3: R[z, y]
+        out[50] = T::of(0.0); // coupler1.z
+        out[53] = T::of(0.0); // coupler1: R[x, z]
+        out[56] = T::of(0.0); // coupler1: R[y, z]
+        out[57] = T::of(0.0); // coupler1: R[z, x]
+        out[58] = T::of(0.0); // coupler1: R[z, y]
+        out[62] = T::of(0.0); // coupler2.z
+        out[65] = T::of(0.0); // coupler2: R[x, z]
+        out[68] = T::of(0.0); // coupler2: R[y, z]
+        out[69] = T::of(0.0); // coupler2: R[z, x]
+        out[70] = T::of(0.0); // coupler2: R[z, y]
+        out[74] = T::of(0.0); // end1.z
+        out[77] = T::of(0.0); // end1: R[x, z]
+        out[80] = T::of(0.0); // end1: R[y, z]
+        out[81] = T::of(0.0); // end1: R[z, x]
+        out[82] = T::of(0.0); // end1: R[z, y]
+        out[86] = T::of(0.0); // end2.z
+        out[89] = T::of(0.0); // end2: R[x, z]
+        out[92] = T::of(0.0); // end2: R[y, z]
+        out[93] = T::of(0.0); // end2: R[z, x]
+        out[94] = T::of(0.0); // end2: R[z, y]
+        out[98] = T::of(0.0); // tip3.z
+        out[101] = T::of(0.0); // tip3: R[x, z]
+        out[104] = T::of(0.0); // tip3: R[y, z]
+        out[105] = T::of(0.0); // tip3: R[z, x]
+        out[106] = T::of(0.0); // tip3: R[z, y]
+        out[16] = -sin_a; // crank1: R[x, y]
+        out[48] = -sin_a; // coupler1.x
+        out[28] = -sin_b; // crank2: R[x, y]
+        out[40] = -sin_c; // crank3: R[x, y]
+        out[100] = -sin_c; // tip3: R[x, y]
+        out[52] = -sin_a_plus_d; // coupler1: R[x, y]
+        out[76] = -sin_a_plus_d; // end1: R[x, y]
+        out[64] = -sin_b_plus_f; // coupler2: R[x, y]
+        out[88] = -sin_b_plus_f; // end2: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 0.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..6]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(-1.0);
-        out[2] = T::of(10.0);
-        out[3] = T::of(0.5);
-        out[4] = T::of(1.0);
-        out[5] = T::of(-9.81);
+        out[0] = T::of(0.0); // the start of f
+        out[1] = T::of(-1.0); // a constant of the model
+        out[2] = T::of(10.0); // simulation.duration
+        out[3] = T::of(0.5); // a constant of the model
+        out[4] = T::of(1.0); // a constant of the model
+        out[5] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "double_four_bar",
-        "summary": "Two parallelogram linkages fall through their flat poses",
-        "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
-        "optional_memory": 0,
-        "kernels": [["Constants",6],["Terms",18],[{"Rows":0},24],["Energy",3],["Momentum",5],["Outputs",23],["Scene",108]],
-        "parameters": [],
-        "coordinates": [
-            {"name":"a","initial":[0],"guessed":false,"rate":[1],"place":{"file":"models/double_four_bar.yaml","line":4,"column":3,"width":1,"text":"  a: {initial: 0, rate: -1}"}},
-            {"name":"b","initial":[0],"guessed":false,"rate":null,"place":{"file":"models/double_four_bar.yaml","line":5,"column":3,"width":1,"text":"  b: 0"}},
-            {"name":"c","initial":[0],"guessed":false,"rate":null,"place":{"file":"models/double_four_bar.yaml","line":6,"column":3,"width":1,"text":"  c: 0"}},
-            {"name":"d","initial":[0],"guessed":false,"rate":null,"place":{"file":"models/double_four_bar.yaml","line":7,"column":3,"width":1,"text":"  d: 0"}},
-            {"name":"f","initial":[0],"guessed":false,"rate":null,"place":{"file":"models/double_four_bar.yaml","line":8,"column":3,"width":1,"text":"  f: 0"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,0],[3,3],[4,1],[4,4]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,3]},
-            {"rates":[0,1,3]},
-            {"rates":[1,2,4]},
-            {"rates":[1,2,4]}
-        ],
-        "blocks": [
-            {"start":0,"end":4}
-        ],
-        "constraints": [
-            {"name":"first","rows":{"start":0,"end":2},"holonomic":true,"place":{"file":"models/double_four_bar.yaml","line":26,"column":3,"width":5,"text":"  first: {coincide: [end1, coupler2]}"}},
-            {"name":"second","rows":{"start":2,"end":4},"holonomic":true,"place":{"file":"models/double_four_bar.yaml","line":27,"column":3,"width":6,"text":"  second: {coincide: [end2, tip3]}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"a","role":"Position","unit":"rad","place":{"file":"models/double_four_bar.yaml","line":4,"column":3,"width":1,"text":"  a: {initial: 0, rate: -1}"}},
-            {"name":"b","role":"Position","unit":"rad","place":{"file":"models/double_four_bar.yaml","line":5,"column":3,"width":1,"text":"  b: 0"}},
-            {"name":"c","role":"Position","unit":"rad","place":{"file":"models/double_four_bar.yaml","line":6,"column":3,"width":1,"text":"  c: 0"}},
-            {"name":"d","role":"Position","unit":"rad","place":{"file":"models/double_four_bar.yaml","line":7,"column":3,"width":1,"text":"  d: 0"}},
-            {"name":"f","role":"Position","unit":"rad","place":{"file":"models/double_four_bar.yaml","line":8,"column":3,"width":1,"text":"  f: 0"}},
-            {"name":"der(a)","role":"Rate","unit":"rad/s","place":{"file":"models/double_four_bar.yaml","line":4,"column":3,"width":1,"text":"  a: {initial: 0, rate: -1}"}},
-            {"name":"der(b)","role":"Rate","unit":"rad/s","place":{"file":"models/double_four_bar.yaml","line":5,"column":3,"width":1,"text":"  b: 0"}},
-            {"name":"der(c)","role":"Rate","unit":"rad/s","place":{"file":"models/double_four_bar.yaml","line":6,"column":3,"width":1,"text":"  c: 0"}},
-            {"name":"der(d)","role":"Rate","unit":"rad/s","place":{"file":"models/double_four_bar.yaml","line":7,"column":3,"width":1,"text":"  d: 0"}},
-            {"name":"der(f)","role":"Rate","unit":"rad/s","place":{"file":"models/double_four_bar.yaml","line":8,"column":3,"width":1,"text":"  f: 0"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"first.fx","role":"Channel","unit":"N","place":{"file":"models/double_four_bar.yaml","line":26,"column":3,"width":5,"text":"  first: {coincide: [end1, coupler2]}"}},
-            {"name":"first.fy","role":"Channel","unit":"N","place":{"file":"models/double_four_bar.yaml","line":26,"column":3,"width":5,"text":"  first: {coincide: [end1, coupler2]}"}},
-            {"name":"first.fz","role":"Channel","unit":"N","place":{"file":"models/double_four_bar.yaml","line":26,"column":3,"width":5,"text":"  first: {coincide: [end1, coupler2]}"}},
-            {"name":"second.fx","role":"Channel","unit":"N","place":{"file":"models/double_four_bar.yaml","line":27,"column":3,"width":6,"text":"  second: {coincide: [end2, tip3]}"}},
-            {"name":"second.fy","role":"Channel","unit":"N","place":{"file":"models/double_four_bar.yaml","line":27,"column":3,"width":6,"text":"  second: {coincide: [end2, tip3]}"}},
-            {"name":"second.fz","role":"Channel","unit":"N","place":{"file":"models/double_four_bar.yaml","line":27,"column":3,"width":6,"text":"  second: {coincide: [end2, tip3]}"}},
-            {"name":"coupler1.x","role":"Hidden","unit":"m","place":{"file":"models/double_four_bar.yaml","line":30,"column":11,"width":10,"text":"  joint: [coupler1.x, coupler1.y]"}},
-            {"name":"coupler1.y","role":"Hidden","unit":"m","place":{"file":"models/double_four_bar.yaml","line":30,"column":23,"width":10,"text":"  joint: [coupler1.x, coupler1.y]"}}
-        ],
-        "settings": {"duration":[2,{"file":"models/double_four_bar.yaml","line":28,"column":24,"width":2,"text":"simulation: {duration: 10}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"joint","x":0,"y":[21,22]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"crank1","parent":0,"rigid":true},
-            {"name":"crank2","parent":0,"rigid":true},
-            {"name":"crank3","parent":0,"rigid":true},
-            {"name":"coupler1","parent":1,"rigid":true},
-            {"name":"coupler2","parent":2,"rigid":true},
-            {"name":"end1","parent":4,"rigid":true},
-            {"name":"end2","parent":5,"rigid":true},
-            {"name":"tip3","parent":3,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[0,3,0],"mass":4}},
-            {"Body":{"frame":2,"center":[0,3,0],"mass":4}},
-            {"Body":{"frame":3,"center":[0,3,0],"mass":4}},
-            {"Body":{"frame":4,"center":[3,0,0],"mass":4}},
-            {"Body":{"frame":5,"center":[3,0,0],"mass":4}},
-            {"Gravity":{"vector":[0,5,0]}},
-            {"Pin":{"frames":[6,5]}},
-            {"Pin":{"frames":[7,8]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.coupler1","5fcb0b8d3e844ea4"],["bodies.coupler2","5fcb0b8d3e844ea4"],["bodies.crank1","93c2165df7dfaef0"],["bodies.crank2","93c2165df7dfaef0"],["bodies.crank3","93c2165df7dfaef0"],["constraints.first","4cb18a1719d686c7"],["constraints.second","e2b1b753e11dba0c"],["coordinates.a","59c1152a047196fc"],["coordinates.b","27595c2c675ea7e7"],["coordinates.c","27595c2c675ea7e7"],["coordinates.d","27595c2c675ea7e7"],["coordinates.f","27595c2c675ea7e7"],["frames.coupler1","fac47642e320b9f1"],["frames.coupler2","65390de0d3641c04"],["frames.crank1","a643b137a58c3a87"],["frames.crank2","a39dd88eb0ec66c1"],["frames.crank3","5a44bf6870f49025"],["frames.end1","aad0c46b693194e9"],["frames.end2","3831a9cbc56a5686"],["frames.tip3","1de59b616098b5b2"],["gravity","8f5ed359216327cb"]]
+      "version": 1,
+      "name": "double_four_bar",
+      "summary": "Two parallelogram linkages fall through their flat poses",
+      "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+      "kernels": [
+        ["Constants",6], ["Terms",18], [{"Rows":0},24], ["Energy",3], ["Momentum",5], ["Outputs",23],
+        ["Scene",108]],
+      "coordinates": [
+        {"initial":[0],"guessed":false,"@":["name","rate","place"]}, ["a",[1],"@0:3+1"], ["b",null,"@1:3+1"],
+        ["c",null,"@2:3+1"], ["d",null,"@3:3+1"], ["f",null,"@4:3+1"]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,0], [3,3], [4,1], [4,4]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0,1,3]], [[0,1,3]], [[1,2,4]], [[1,2,4]]],
+      "blocks": [{"start":0,"end":4}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place"]}, ["first",{"start":0,"end":2},"@5:3+5"],
+        ["second",{"start":2,"end":4},"@6:3+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["a","Position","rad","@0:3+1"],
+        ["b","Position","rad","@1:3+1"], ["c","Position","rad","@2:3+1"], ["d","Position","rad","@3:3+1"],
+        ["f","Position","rad","@4:3+1"], ["der(a)","Rate","rad/s","@0:3+1"],
+        ["der(b)","Rate","rad/s","@1:3+1"], ["der(c)","Rate","rad/s","@2:3+1"],
+        ["der(d)","Rate","rad/s","@3:3+1"], ["der(f)","Rate","rad/s","@4:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["first.fx","Channel","N","@5:3+5"], ["first.fy","Channel","N","@5:3+5"],
+        ["first.fz","Channel","N","@5:3+5"], ["second.fx","Channel","N","@6:3+6"],
+        ["second.fy","Channel","N","@6:3+6"], ["second.fz","Channel","N","@6:3+6"],
+        ["coupler1.x","Hidden","m","@7:11+10"], ["coupler1.y","Hidden","m","@7:23+10"]],
+      "settings": {"duration":[2,"@8:24+2"],"method":"auto","start":"given"},
+      "plots": [{"name":"joint","x":0,"y":[21,22]}],
+      "frames": [
+        {"rigid":true,"@":["name","parent"]}, ["world",null], ["crank1",0], ["crank2",0], ["crank3",0],
+        ["coupler1",1], ["coupler2",2], ["end1",4], ["end2",5], ["tip3",3]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[0,3,0],"mass":4}}, {"Body":{"frame":2,"center":[0,3,0],"mass":4}},
+        {"Body":{"frame":3,"center":[0,3,0],"mass":4}}, {"Body":{"frame":4,"center":[3,0,0],"mass":4}},
+        {"Body":{"frame":5,"center":[3,0,0],"mass":4}}, {"Gravity":{"vector":[0,5,0]}},
+        {"Pin":{"frames":[6,5]}}, {"Pin":{"frames":[7,8]}}],
+      "fingerprints": [
+        ["bodies.coupler1","5fcb0b8d3e844ea4"], ["bodies.coupler2","5fcb0b8d3e844ea4"],
+        ["bodies.crank1","93c2165df7dfaef0"], ["bodies.crank2","93c2165df7dfaef0"],
+        ["bodies.crank3","93c2165df7dfaef0"], ["constraints.first","4cb18a1719d686c7"],
+        ["constraints.second","e2b1b753e11dba0c"], ["coordinates.a","59c1152a047196fc"],
+        ["coordinates.b","27595c2c675ea7e7"], ["coordinates.c","27595c2c675ea7e7"],
+        ["coordinates.d","27595c2c675ea7e7"], ["coordinates.f","27595c2c675ea7e7"],
+        ["frames.coupler1","fac47642e320b9f1"], ["frames.coupler2","65390de0d3641c04"],
+        ["frames.crank1","a643b137a58c3a87"], ["frames.crank2","a39dd88eb0ec66c1"],
+        ["frames.crank3","5a44bf6870f49025"], ["frames.end1","aad0c46b693194e9"],
+        ["frames.end2","3831a9cbc56a5686"], ["frames.tip3","1de59b616098b5b2"], ["gravity","8f5ed359216327cb"]],
+      "lines": [
+        {"file":"models/double_four_bar.yaml","@":["line","text"]}, [4,"  a: {initial: 0, rate: -1}"],
+        [5,"  b: 0"], [6,"  c: 0"], [7,"  d: 0"], [8,"  f: 0"], [26,"  first: {coincide: [end1, coupler2]}"],
+        [27,"  second: {coincide: [end2, tip3]}"], [30,"  joint: [coupler1.x, coupler1.y]"],
+        [28,"simulation: {duration: 10}"]]
     }"#;
 }

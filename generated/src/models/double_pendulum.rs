@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -43,9 +46,15 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 32.
+    //
+    //   s1 = l2*(theta1_dot + theta2_dot)**2 + l1*theta1_dot**2*cos(theta2) + g*cos(theta1)*cos(theta2)
+    //   theta1_ddot = (m2*s1*sin(theta2)/(m2*sin(theta2)**2 + m1) - g*sin(theta1))/l1
+    //   theta2_ddot = -((l1*theta1_dot**2 + g*cos(theta1))*sin(theta2)
+    //       + m2*s1*sin(theta2)*cos(theta2)/(m2*sin(theta2)**2 + m1) + l2*theta1_ddot)/l2
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..15], &mut out[..5]);
         let theta1 = inputs[1];
@@ -57,26 +66,36 @@ mod equations {
         let l1 = constants[2];
         let l2 = constants[3];
         let g = constants[4];
-        let c12 = constants[12]; // m2*l2
-        let c13 = constants[13]; // 1/l1
-        let c14 = constants[14]; // 1/l2
+        let m2_l2 = constants[12]; // m2*l2
+        let per_l1 = constants[13]; // 1/l1
+        let per_l2 = constants[14]; // 1/l2
         let ([sin_theta1, sin_theta2], [cos_theta1, cos_theta2]) = T::sin_cos([theta1, theta2]);
         out[0] = theta1_dot; // der(theta1)
         out[1] = theta2_dot; // der(theta2)
-        let e8 = theta1_dot + theta2_dot;
+        let theta1_dot_plus_theta2_dot = theta1_dot + theta2_dot;
+        let e10 = theta1_dot_plus_theta2_dot * theta1_dot_plus_theta2_dot;
         let e19 = T::fma(m2, sin_theta2 * sin_theta2, m1);
         let e25 = T::fma(g, cos_theta1, l1 * (theta1_dot * theta1_dot));
-        let e26 = T::fma(m2 * (sin_theta2 * cos_theta2) / e19, e25, sin_theta2 * (c12 * (e8 * e8)) / e19);
-        let e29 = c13 * T::fma(g, sin_theta1, -e26);
+        let e26 = T::fma(m2 * (sin_theta2 * cos_theta2) / e19, e25, sin_theta2 * (m2_l2 * e10) / e19);
+        let minus_theta1_ddot = per_l1 * T::fma(g, sin_theta1, -e26);
         let e31 = T::fma(cos_theta2, e26, sin_theta2 * e25);
-        out[2] = -e29; // der(der(theta1))
-        out[3] = -(c14 * T::fma(-l2, e29, e31)); // der(der(theta2))
+        let minus_theta2_ddot = per_l2 * T::fma(-l2, minus_theta1_ddot, e31);
+        out[2] = -minus_theta1_ddot; // der(der(theta1))
+        out[3] = -minus_theta2_ddot; // der(der(theta2))
         out[4] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 41.
+    //
+    //   f_theta1 = m2*l1*l2*theta2_dot*(2*theta1_dot + theta2_dot)*sin(theta2) - g*(l1*(m1 + m2)*sin(theta1)
+    //       + m2*l2*sin(theta1 + theta2))
+    //   f_theta2 = -m2*l2*(l1*theta1_dot**2*sin(theta2) + g*sin(theta1 + theta2))
+    //   m_theta1_theta1 = 2*m2*l1*l2*cos(theta2) + l1**2*(m1 + m2) + m2*l2**2
+    //   m_theta1_theta2 = m2*l2*(l1*cos(theta2) + l2)
+    //   m_theta2_theta2 = m2*l2**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..20], &mut out[..8]);
         let theta1 = inputs[1];
@@ -86,37 +105,47 @@ mod equations {
         let m2 = constants[1];
         let l1 = constants[2];
         let g = constants[4];
-        let c12 = constants[12]; // m2*l2
-        let c15 = constants[15]; // m2*l1
+        let m2_l2 = constants[12]; // m2*l2
+        let m2_l1 = constants[15]; // m2*l1
         let c16 = constants[16]; // m2*l1 + m1*l1
         let c17 = constants[17]; // l2*m2*l2 + l1*m1*l1
-        let c18 = constants[18]; // l1*m2*l2
-        let c19 = constants[19]; // l2*m2*l2
+        let l1_m2_l2 = constants[18]; // l1*m2*l2
+        let l2_m2_l2 = constants[19]; // l2*m2*l2
         let ([sin_theta1, sin_theta2], [cos_theta1, cos_theta2]) = T::sin_cos([theta1, theta2]);
         out[0] = theta1_dot; // der(theta1)
         out[1] = theta2_dot; // der(theta2)
-        let e8 = theta1_dot + theta2_dot;
-        let e13 = c12 * cos_theta2;
-        let e16 = g * sin_theta1;
-        let e17 = g * cos_theta1;
-        out[5] = T::fma(l1, e13 + (c15 + e13), c17); // M[der(theta1), der(theta1)]
-        out[7] = c19; // M[der(theta2), der(theta2)]
-        out[6] = T::fma(c18, cos_theta2, c19); // M[der(theta2), der(theta1)]
+        let theta1_dot_plus_theta2_dot = theta1_dot + theta2_dot;
+        let m2_l2_cos_theta2 = m2_l2 * cos_theta2;
+        let g_sin_theta1 = g * sin_theta1;
+        let g_cos_theta1 = g * cos_theta1;
+        let e20 = m2_l2_cos_theta2 + (m2_l1 + m2_l2_cos_theta2);
+        let m_theta1_theta1 = T::fma(l1, e20, c17);
+        out[5] = m_theta1_theta1; // M[der(theta1), der(theta1)]
+        out[7] = l2_m2_l2; // M[der(theta2), der(theta2)]
+        let m_theta1_theta2 = T::fma(l1_m2_l2, cos_theta2, l2_m2_l2);
+        out[6] = m_theta1_theta2; // M[der(theta2), der(theta1)]
         let e28 = theta1_dot * (l1 * theta1_dot);
         let e29 = sin_theta2 * e28;
-        let e32 = T::fma(sin_theta2, e17, cos_theta2 * e16);
-        let e35 = c12 * e29;
-        let e37 = T::fma(m2, cos_theta2 * e28, e8 * (c12 * e8));
-        let e39 = T::fma(-sin_theta2, e37, cos_theta2 * (m2 * e29));
-        out[3] = T::fma(-c12, e32, -e35); // the force on der(theta2)
-        let e43 = T::fma(e16, e13 + c16, c12 * sin_theta2 * e17);
-        out[2] = -(T::fma(l1, e39, e35) + e43); // the force on der(theta1)
+        let e32 = T::fma(sin_theta2, g_cos_theta1, cos_theta2 * g_sin_theta1);
+        let e35 = m2_l2 * e29;
+        let e36 = theta1_dot_plus_theta2_dot * (m2_l2 * theta1_dot_plus_theta2_dot);
+        let e39 = T::fma(-sin_theta2, T::fma(m2, cos_theta2 * e28, e36), cos_theta2 * (m2 * e29));
+        let f_theta2 = T::fma(-m2_l2, e32, -e35);
+        out[3] = f_theta2; // the force on der(theta2)
+        let e43 = T::fma(g_sin_theta1, m2_l2_cos_theta2 + c16, m2_l2 * sin_theta2 * g_cos_theta1);
+        let minus_f_theta1 = T::fma(l1, e39, e35) + e43;
+        out[2] = -minus_f_theta1; // the force on der(theta1)
         out[4] = T::of(0.0); // power
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 30.
+    //
+    //   kinetic_energy = m2*l2**2*(theta1_dot + theta2_dot)**2/2 + l1**2*(m1 + m2)*theta1_dot**2/2
+    //       + m2*l1*l2*theta1_dot*(theta1_dot + theta2_dot)*cos(theta2)
+    //   potential_energy = -g*(m2*l2*cos(theta1 + theta2) + l1*(m1 + m2)*cos(theta1))
+    //   total_energy = kinetic_energy + potential_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..23], &mut out[..3]);
         let theta1 = inputs[1];
@@ -125,27 +154,33 @@ mod equations {
         let theta2_dot = inputs[4];
         let l1 = constants[2];
         let g = constants[4];
-        let c12 = constants[12]; // m2*l2
-        let c15 = constants[15]; // m2*l1
-        let c19 = constants[19]; // l2*m2*l2
-        let c20 = constants[20]; // l1*m1*l1
+        let m2_l2 = constants[12]; // m2*l2
+        let m2_l1 = constants[15]; // m2*l1
+        let l2_m2_l2 = constants[19]; // l2*m2*l2
+        let l1_m1_l1 = constants[20]; // l1*m1*l1
         let c21 = constants[21]; // 0.5*m2
-        let c22 = constants[22]; // g*m1*l1
-        let ([sin_theta1, sin_theta2, sin_7], [cos_theta1, cos_theta2, cos_7]) = T::sin_cos([theta1, theta2, theta1 + theta2]);
-        let e11 = theta1_dot + theta2_dot;
-        let e13 = l1 * theta1_dot;
-        let e23 = T::fma(cos_theta2 * e13, c12 * e11, c21 * (e13 * e13));
-        let e28 = T::fma(T::of(0.5), e11 * (c19 * e11), e23);
-        let e29 = T::fma(T::of(0.5), theta1_dot * (c20 * theta1_dot), e28);
-        out[0] = e29; // energy.kinetic
-        let e36 = T::fma(-g, T::fma(c12, cos_7, c15 * cos_theta1), -(c22 * cos_theta1));
-        out[1] = e36; // energy.potential
-        out[2] = e29 + e36; // energy.total
+        let g_m1_l1 = constants[22]; // g*m1*l1
+        let ([sin_theta1, sin_theta2, sin_theta1_plus_theta2], [cos_theta1, cos_theta2, cos_theta1_plus_theta2]) = T::sin_cos([theta1, theta2, theta1 + theta2]);
+        let theta1_dot_plus_theta2_dot = theta1_dot + theta2_dot;
+        let l1_theta1_dot = l1 * theta1_dot;
+        let e20 = c21 * (l1_theta1_dot * l1_theta1_dot);
+        let e23 = T::fma(cos_theta2 * l1_theta1_dot, m2_l2 * theta1_dot_plus_theta2_dot, e20);
+        let e25 = l2_m2_l2 * theta1_dot_plus_theta2_dot;
+        let e28 = T::fma(T::of(0.5), theta1_dot_plus_theta2_dot * e25, e23);
+        let kinetic_energy = T::fma(T::of(0.5), theta1_dot * (l1_m1_l1 * theta1_dot), e28);
+        out[0] = kinetic_energy; // energy.kinetic
+        let e34 = T::fma(m2_l2, cos_theta1_plus_theta2, m2_l1 * cos_theta1);
+        let potential_energy = T::fma(-g, e34, -(g_m1_l1 * cos_theta1));
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 33.
+    //
+    //   height = -l1*cos(theta1) - l2*cos(theta1 + theta2)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..23], &mut out[..10]);
         let t = inputs[0];
@@ -153,98 +188,111 @@ mod equations {
         let theta2 = inputs[2];
         let theta1_dot = inputs[3];
         let theta2_dot = inputs[4];
+        let work = inputs[5];
         let l1 = constants[2];
         let l2 = constants[3];
         let g = constants[4];
-        let c12 = constants[12]; // m2*l2
-        let c15 = constants[15]; // m2*l1
-        let c19 = constants[19]; // l2*m2*l2
-        let c20 = constants[20]; // l1*m1*l1
+        let m2_l2 = constants[12]; // m2*l2
+        let m2_l1 = constants[15]; // m2*l1
+        let l2_m2_l2 = constants[19]; // l2*m2*l2
+        let l1_m1_l1 = constants[20]; // l1*m1*l1
         let c21 = constants[21]; // 0.5*m2
-        let c22 = constants[22]; // g*m1*l1
+        let g_m1_l1 = constants[22]; // g*m1*l1
         out[1] = theta1; // theta1
         out[2] = theta2; // theta2
-        let ([sin_theta1, sin_theta2, sin_7], [cos_theta1, cos_theta2, cos_7]) = T::sin_cos([theta1, theta2, theta1 + theta2]);
+        let ([sin_theta1, sin_theta2, sin_theta1_plus_theta2], [cos_theta1, cos_theta2, cos_theta1_plus_theta2]) = T::sin_cos([theta1, theta2, theta1 + theta2]);
         out[3] = theta1_dot; // der(theta1)
         out[4] = theta2_dot; // der(theta2)
-        let e11 = theta1_dot + theta2_dot;
-        out[9] = T::fma(-l2, cos_7, -(l1 * cos_theta1)); // height
-        let e16 = l1 * theta1_dot;
-        let e26 = T::fma(cos_theta2 * e16, c12 * e11, c21 * (e16 * e16));
-        let e31 = T::fma(T::of(0.5), e11 * (c19 * e11), e26);
-        let e32 = T::fma(T::of(0.5), theta1_dot * (c20 * theta1_dot), e31);
-        out[5] = e32; // energy.kinetic
-        let e39 = T::fma(-g, T::fma(c12, cos_7, c15 * cos_theta1), -(c22 * cos_theta1));
-        out[6] = e39; // energy.potential
-        out[7] = e32 + e39; // energy.total
+        let theta1_dot_plus_theta2_dot = theta1_dot + theta2_dot;
+        let minus_lower_y = l1 * cos_theta1;
+        let height = T::fma(-l2, cos_theta1_plus_theta2, -minus_lower_y);
+        out[9] = height; // height
+        let l1_theta1_dot = l1 * theta1_dot;
+        let e23 = c21 * (l1_theta1_dot * l1_theta1_dot);
+        let e26 = T::fma(cos_theta2 * l1_theta1_dot, m2_l2 * theta1_dot_plus_theta2_dot, e23);
+        let e28 = l2_m2_l2 * theta1_dot_plus_theta2_dot;
+        let e31 = T::fma(T::of(0.5), theta1_dot_plus_theta2_dot * e28, e26);
+        let kinetic_energy = T::fma(T::of(0.5), theta1_dot * (l1_m1_l1 * theta1_dot), e31);
+        out[5] = kinetic_energy; // energy.kinetic
+        let e37 = T::fma(m2_l2, cos_theta1_plus_theta2, m2_l1 * cos_theta1);
+        let potential_energy = T::fma(-g, e37, -(g_m1_l1 * cos_theta1));
+        out[6] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[7] = total_energy; // energy.total
         out[0] = t; // t
-        out[8] = inputs[5]; // energy.work
+        out[8] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 14.
+    //
+    //   lower_x = l1*sin(theta1)
+    //   lower_y = -l1*cos(theta1)
+    //   tip_x = l1*sin(theta1) + l2*sin(theta1 + theta2)
+    //   tip_y = -l1*cos(theta1) - l2*cos(theta1 + theta2)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..4], &mut out[..48]);
         let theta1 = inputs[1];
         let theta2 = inputs[2];
         let l1 = constants[2];
         let l2 = constants[3];
-        let ([sin_theta1, sin_5], [cos_theta1, cos_5]) = T::sin_cos([theta1, theta1 + theta2]);
-        out[18] = sin_theta1;
-        out[15] = cos_theta1;
-        out[19] = cos_theta1;
-        out[30] = sin_5;
-        out[42] = sin_5;
-        out[27] = cos_5;
-        out[31] = cos_5;
-        out[39] = cos_5;
-        out[43] = cos_5;
-        let e8 = l1 * sin_theta1;
-        out[24] = e8;
-        let e9 = l1 * cos_theta1;
-        out[36] = T::fma(l2, sin_5, e8);
-        out[37] = T::fma(-l2, cos_5, -e9);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[16] = -sin_theta1;
-        out[25] = -e9;
-        let e17 = -sin_5;
-        out[28] = e17;
-        out[40] = e17;
+        let ([sin_theta1, sin_theta1_plus_theta2], [cos_theta1, cos_theta1_plus_theta2]) = T::sin_cos([theta1, theta1 + theta2]);
+        out[18] = sin_theta1; // upper: R[y, x]
+        out[15] = cos_theta1; // upper: R[x, x]
+        out[19] = cos_theta1; // upper: R[y, y]
+        out[30] = sin_theta1_plus_theta2; // lower: R[y, x]
+        out[42] = sin_theta1_plus_theta2; // tip: R[y, x]
+        out[27] = cos_theta1_plus_theta2; // lower: R[x, x]
+        out[31] = cos_theta1_plus_theta2; // lower: R[y, y]
+        out[39] = cos_theta1_plus_theta2; // tip: R[x, x]
+        out[43] = cos_theta1_plus_theta2; // tip: R[y, y]
+        let lower_x = l1 * sin_theta1;
+        out[24] = lower_x; // lower.x
+        let minus_lower_y = l1 * cos_theta1;
+        let tip_x = T::fma(l2, sin_theta1_plus_theta2, lower_x);
+        out[36] = tip_x; // tip.x
+        let tip_y = T::fma(-l2, cos_theta1_plus_theta2, -minus_lower_y);
+        out[37] = tip_y; // tip.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // upper.x
+        out[13] = T::of(0.0); // upper.y
+        out[14] = T::of(0.0); // upper.z
+        out[17] = T::of(0.0); // upper: R[x, z]
+        out[20] = T::of(0.0); // upper: R[y, z]
+        out[21] = T::of(0.0); // upper: R[z, x]
+        out[22] = T::of(0.0); // upper: R[z, y]
+        out[26] = T::of(0.0); // lower.z
+        out[29] = T::of(0.0); // lower: R[x, z]
+        out[32] = T::of(0.0); // lower: R[y, z]
+        out[33] = T::of(0.0); // lower: R[z, x]
+        out[34] = T::of(0.0); // lower: R[z, y]
+        out[38] = T::of(0.0); // tip.z
+        out[41] = T::of(0.0); // tip: R[x, z]
+        out[44] = T::of(0.0); // tip: R[y, z]
+        out[45] = T::of(0.0); // tip: R[z, x]
+        out[46] = T::of(0.0); // tip: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // upper: R[z, z]
+        out[35] = T::of(1.0); // lower: R[z, z]
+        out[47] = T::of(1.0); // tip: R[z, z]
+        out[16] = -sin_theta1; // upper: R[x, y]
+        out[25] = -minus_lower_y; // lower.y
+        out[28] = -sin_theta1_plus_theta2; // lower: R[x, y]
+        out[40] = -sin_theta1_plus_theta2; // tip: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 19.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -254,111 +302,90 @@ mod equations {
         let l1 = inputs[2];
         let l2 = inputs[3];
         let g = inputs[4];
-        let e3 = T::select(inputs[5], m1, T::of(1.0));
-        out[0] = e3; // m1
-        let e6 = T::select(inputs[6], m2, T::of(1.0));
-        out[1] = e6; // m2
-        let e9 = T::select(inputs[7], l1, T::of(1.0));
-        out[2] = e9; // l1
-        let e13 = T::select(inputs[8], l2, T::of(0.8));
-        out[3] = e13; // l2
-        let e17 = T::select(inputs[9], g, T::of(9.81));
-        out[4] = e17; // g
-        let e18 = e6 * e13;
-        out[12] = e18; // m2*l2
-        out[13] = T::of(1.0) / e9; // 1/l1
-        out[14] = T::of(1.0) / e13; // 1/l2
-        let e21 = e6 * e9;
-        out[15] = e21; // m2*l1
-        let e22 = e3 * e9;
-        out[16] = e21 + e22; // m2*l1 + m1*l1
-        let e24 = e13 * e18;
-        out[19] = e24; // l2*m2*l2
-        let e25 = e9 * e22;
-        out[20] = e25; // l1*m1*l1
-        out[17] = e24 + e25; // l2*m2*l2 + l1*m1*l1
-        out[18] = e9 * e18; // l1*m2*l2
-        out[21] = T::of(0.5) * e6; // 0.5*m2
-        out[22] = e17 * e22; // g*m1*l1
-        out[5] = T::of(2.0943951023931953);
-        out[6] = T::of(-0.3490658503988659);
-        out[7] = T::of(10.0);
-        out[8] = T::of(1e-10);
-        out[9] = -e9; // -l1
-        out[10] = T::of(0.0);
-        out[11] = -e17; // -g
+        let m1_used = T::select(inputs[5], m1, T::of(1.0));
+        out[0] = m1_used; // m1
+        let m2_used = T::select(inputs[6], m2, T::of(1.0));
+        out[1] = m2_used; // m2
+        let l1_used = T::select(inputs[7], l1, T::of(1.0));
+        out[2] = l1_used; // l1
+        let l2_used = T::select(inputs[8], l2, T::of(0.8));
+        out[3] = l2_used; // l2
+        let g_used = T::select(inputs[9], g, T::of(9.81));
+        out[4] = g_used; // g
+        let m2_l2 = m2_used * l2_used;
+        out[12] = m2_l2; // m2*l2
+        let per_l1 = T::of(1.0) / l1_used;
+        out[13] = per_l1; // 1/l1
+        let per_l2 = T::of(1.0) / l2_used;
+        out[14] = per_l2; // 1/l2
+        let m2_l1 = m2_used * l1_used;
+        out[15] = m2_l1; // m2*l1
+        let m1_used_l1_used = m1_used * l1_used;
+        out[16] = m2_l1 + m1_used_l1_used; // m2*l1 + m1*l1
+        let l2_m2_l2 = l2_used * m2_l2;
+        out[19] = l2_m2_l2; // l2*m2*l2
+        let l1_m1_l1 = l1_used * m1_used_l1_used;
+        out[20] = l1_m1_l1; // l1*m1*l1
+        out[17] = l2_m2_l2 + l1_m1_l1; // l2*m2*l2 + l1*m1*l1
+        let l1_m2_l2 = l1_used * m2_l2;
+        out[18] = l1_m2_l2; // l1*m2*l2
+        out[21] = T::of(0.5) * m2_used; // 0.5*m2
+        let g_m1_l1 = g_used * m1_used_l1_used;
+        out[22] = g_m1_l1; // g*m1*l1
+        out[5] = T::of(2.0943951023931953); // the start of theta1
+        out[6] = T::of(-0.3490658503988659); // the start of theta2
+        out[7] = T::of(10.0); // simulation.duration
+        out[8] = T::of(1e-10); // simulation.tolerance
+        out[9] = -l1_used; // -l1
+        out[10] = T::of(0.0); // a constant of the model
+        out[11] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "double_pendulum",
-        "summary": "Two pendulums, one hung from the other, swinging chaotically",
-        "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",23],["Derivative",5],["Terms",8],["Energy",3],["Outputs",10],["Scene",48]],
-        "parameters": [
-            {"name":"m1","guessed":false,"place":{"file":"models/double_pendulum.yaml","line":2,"column":14,"width":2,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"name":"m2","guessed":false,"place":{"file":"models/double_pendulum.yaml","line":2,"column":21,"width":2,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"name":"l1","guessed":false,"place":{"file":"models/double_pendulum.yaml","line":2,"column":28,"width":2,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"name":"l2","guessed":false,"place":{"file":"models/double_pendulum.yaml","line":2,"column":35,"width":2,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"name":"g","guessed":false,"place":{"file":"models/double_pendulum.yaml","line":2,"column":44,"width":1,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}}
-        ],
-        "coordinates": [
-            {"name":"theta1","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/double_pendulum.yaml","line":4,"column":3,"width":6,"text":"  theta1: 120 deg  # from hanging straight down"}},
-            {"name":"theta2","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/double_pendulum.yaml","line":5,"column":3,"width":6,"text":"  theta2: -20 deg  # from the line of the upper rod"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m1`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":2,"column":18,"width":1,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `m2`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":2,"column":25,"width":1,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `l1`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":2,"column":32,"width":1,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `l2`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":2,"column":39,"width":3,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":2,"column":47,"width":4,"text":"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `upper`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":12,"column":17,"width":2,"text":"  upper: {mass: m1, center: [0, -l1]}"}},
-            {"value":9,"must_be":"Finite","subject":"the center of `upper`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":12,"column":33,"width":3,"text":"  upper: {mass: m1, center: [0, -l1]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `tip`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":13,"column":15,"width":2,"text":"  tip: {mass: m2}"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/double_pendulum.yaml","line":6,"column":14,"width":2,"text":"gravity: [0, -g]"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"theta1","role":"Position","unit":"rad","place":{"file":"models/double_pendulum.yaml","line":4,"column":3,"width":6,"text":"  theta1: 120 deg  # from hanging straight down"}},
-            {"name":"theta2","role":"Position","unit":"rad","place":{"file":"models/double_pendulum.yaml","line":5,"column":3,"width":6,"text":"  theta2: -20 deg  # from the line of the upper rod"}},
-            {"name":"der(theta1)","role":"Rate","unit":"rad/s","place":{"file":"models/double_pendulum.yaml","line":4,"column":3,"width":6,"text":"  theta1: 120 deg  # from hanging straight down"}},
-            {"name":"der(theta2)","role":"Rate","unit":"rad/s","place":{"file":"models/double_pendulum.yaml","line":5,"column":3,"width":6,"text":"  theta2: -20 deg  # from the line of the upper rod"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"height","role":"Output","unit":"m","place":{"file":"models/double_pendulum.yaml","line":15,"column":3,"width":6,"text":"  height: tip.y"}}
-        ],
-        "settings": {"duration":[7,{"file":"models/double_pendulum.yaml","line":16,"column":24,"width":2,"text":"simulation: {duration: 10, tolerance: 1e-10}"}],"sample":null,"tolerance":[8,{"file":"models/double_pendulum.yaml","line":16,"column":39,"width":5,"text":"simulation: {duration: 10, tolerance: 1e-10}"}],"max_step":null,"method":"auto","start":"given"},
-        "plots": [],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"upper","parent":0,"rigid":true},
-            {"name":"lower","parent":1,"rigid":true},
-            {"name":"tip","parent":2,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[10,9,10],"mass":0}},
-            {"Body":{"frame":3,"center":[10,10,10],"mass":1}},
-            {"Gravity":{"vector":[10,11,10]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.tip","8de651102e20fe33"],["bodies.upper","ea74647a19b8e2c0"],["coordinates.theta1","5aa82cefa86d78f7"],["coordinates.theta2","fdc1163a021fa3ef"],["frames.lower","b0298d2b77ea2c20"],["frames.tip","ff032dba041ef497"],["frames.upper","e1ea5550c2a5de79"],["gravity","9dfec8d73a03a3de"],["parameters.g","3a449614a16e2997"],["parameters.l1","a794d626aa0265cb"],["parameters.l2","f24a660238e7bcdb"],["parameters.m1","a794d626aa0265cb"],["parameters.m2","a794d626aa0265cb"]]
+      "version": 1,
+      "name": "double_pendulum",
+      "summary": "Two pendulums, one hung from the other, swinging chaotically",
+      "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [["Constants",23], ["Derivative",5], ["Terms",8], ["Energy",3], ["Outputs",10], ["Scene",48]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["m1","@0:14+2"], ["m2","@0:21+2"], ["l1","@0:28+2"],
+        ["l2","@0:35+2"], ["g","@0:44+1"]],
+      "coordinates": [{"guessed":false,"@":["name","initial","place"]}, ["theta1",[5],"@1:3+6"], ["theta2",[6],"@2:3+6"]],
+      "mass_entries": [[0,0], [1,0], [1,1]],
+      "quadratic": true,
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `m1`","@0:18+1"], [1,"Finite","the value of `m2`","@0:25+1"],
+        [2,"Finite","the value of `l1`","@0:32+1"], [3,"Finite","the value of `l2`","@0:39+3"],
+        [4,"Finite","the value of `g`","@0:47+4"], [0,"NotNegative","the mass of `upper`","@3:17+2"],
+        [9,"Finite","the center of `upper`","@3:33+3"], [1,"NotNegative","the mass of `tip`","@4:15+2"],
+        [11,"Finite","the value of `gravity`","@5:14+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["theta1","Position","rad","@1:3+6"],
+        ["theta2","Position","rad","@2:3+6"], ["der(theta1)","Rate","rad/s","@1:3+6"],
+        ["der(theta2)","Rate","rad/s","@2:3+6"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["height","Output","m","@6:3+6"]],
+      "settings": {"duration":[7,"@7:24+2"],"tolerance":[8,"@7:39+5"],"method":"auto","start":"given"},
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["upper",0], ["lower",1], ["tip",2]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[10,9,10],"mass":0}}, {"Body":{"frame":3,"center":[10,10,10],"mass":1}},
+        {"Gravity":{"vector":[10,11,10]}}],
+      "fingerprints": [
+        ["bodies.tip","8de651102e20fe33"], ["bodies.upper","ea74647a19b8e2c0"],
+        ["coordinates.theta1","5aa82cefa86d78f7"], ["coordinates.theta2","fdc1163a021fa3ef"],
+        ["frames.lower","b0298d2b77ea2c20"], ["frames.tip","ff032dba041ef497"],
+        ["frames.upper","e1ea5550c2a5de79"], ["gravity","9dfec8d73a03a3de"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.l1","a794d626aa0265cb"],
+        ["parameters.l2","f24a660238e7bcdb"], ["parameters.m1","a794d626aa0265cb"],
+        ["parameters.m2","a794d626aa0265cb"]],
+      "lines": [
+        {"file":"models/double_pendulum.yaml","@":["line","text"]},
+        [2,"parameters: {m1: 1, m2: 1, l1: 1, l2: 0.8, g: 9.81}"],
+        [4,"  theta1: 120 deg  # from hanging straight down"],
+        [5,"  theta2: -20 deg  # from the line of the upper rod"],
+        [12,"  upper: {mass: m1, center: [0, -l1]}"], [13,"  tip: {mass: m2}"], [6,"gravity: [0, -g]"],
+        [15,"  height: tip.y"], [16,"simulation: {duration: 10, tolerance: 1e-10}"]]
     }"#;
 }

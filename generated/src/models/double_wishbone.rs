@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -45,7 +48,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 1388.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -68,11 +72,15 @@ mod equations {
         let e27 = T::fma(-e20, lower_joint_rotation_qx, e16 * lower_joint_rotation_qz);
         let e29 = T::fma(-e16, lower_joint_rotation_qy, e18 * lower_joint_rotation_qx);
         let lower_joint_rotation_qw = inputs[3];
-        out[3] = T::fma(e16, lower_joint_rotation_qw, e24); // der(lower_joint_rotation.qx)
-        out[4] = T::fma(e18, lower_joint_rotation_qw, e27); // der(lower_joint_rotation.qy)
-        out[5] = T::fma(e20, lower_joint_rotation_qw, e29); // der(lower_joint_rotation.qz)
+        let lower_joint_rotation_qx_dot = T::fma(e16, lower_joint_rotation_qw, e24);
+        out[3] = lower_joint_rotation_qx_dot; // der(lower_joint_rotation.qx)
+        let lower_joint_rotation_qy_dot = T::fma(e18, lower_joint_rotation_qw, e27);
+        out[4] = lower_joint_rotation_qy_dot; // der(lower_joint_rotation.qy)
+        let lower_joint_rotation_qz_dot = T::fma(e20, lower_joint_rotation_qw, e29);
+        out[5] = lower_joint_rotation_qz_dot; // der(lower_joint_rotation.qz)
         let e35 = T::fma(e18, lower_joint_rotation_qy, e16 * lower_joint_rotation_qx);
-        out[2] = T::fma(-e20, lower_joint_rotation_qz, -e35); // der(lower_joint_rotation.qw)
+        let lower_joint_rotation_qw_dot = T::fma(-e20, lower_joint_rotation_qz, -e35);
+        out[2] = lower_joint_rotation_qw_dot; // der(lower_joint_rotation.qw)
         let upper_joint_rotation_wx = inputs[17];
         let e38 = T::of(0.5) * upper_joint_rotation_wx;
         let upper_joint_rotation_wy = inputs[18];
@@ -86,27 +94,31 @@ mod equations {
         let e49 = T::fma(-e42, upper_joint_rotation_qx, e38 * upper_joint_rotation_qz);
         let e51 = T::fma(-e38, upper_joint_rotation_qy, e40 * upper_joint_rotation_qx);
         let upper_joint_rotation_qw = inputs[7];
-        out[7] = T::fma(e38, upper_joint_rotation_qw, e46); // der(upper_joint_rotation.qx)
-        out[8] = T::fma(e40, upper_joint_rotation_qw, e49); // der(upper_joint_rotation.qy)
-        out[9] = T::fma(e42, upper_joint_rotation_qw, e51); // der(upper_joint_rotation.qz)
+        let upper_joint_rotation_qx_dot = T::fma(e38, upper_joint_rotation_qw, e46);
+        out[7] = upper_joint_rotation_qx_dot; // der(upper_joint_rotation.qx)
+        let upper_joint_rotation_qy_dot = T::fma(e40, upper_joint_rotation_qw, e49);
+        out[8] = upper_joint_rotation_qy_dot; // der(upper_joint_rotation.qy)
+        let upper_joint_rotation_qz_dot = T::fma(e42, upper_joint_rotation_qw, e51);
+        out[9] = upper_joint_rotation_qz_dot; // der(upper_joint_rotation.qz)
         let e57 = T::fma(e40, upper_joint_rotation_qy, e38 * upper_joint_rotation_qx);
-        out[6] = T::fma(-e42, upper_joint_rotation_qz, -e57); // der(upper_joint_rotation.qw)
+        let upper_joint_rotation_qw_dot = T::fma(-e42, upper_joint_rotation_qz, -e57);
+        out[6] = upper_joint_rotation_qw_dot; // der(upper_joint_rotation.qw)
         let e60 = T::of(1.0) - cos_lower_pivot;
-        let e62 = T::fma(constants[74], e60, cos_lower_pivot);
+        let seat_r_xx = T::fma(constants[74], e60, cos_lower_pivot);
         let e64 = constants[75] * sin_lower_pivot;
         let e66 = constants[76] * e60;
-        let e67 = e64 - e66;
+        let minus_seat_r_xy = e64 - e66;
         let e69 = constants[77] * sin_lower_pivot;
         let e71 = constants[78] * e60;
-        let e72 = e69 + e71;
-        let e73 = e64 + e66;
-        let e75 = T::fma(constants[79], e60, cos_lower_pivot);
+        let seat_r_xz = e69 + e71;
+        let seat_r_yx = e64 + e66;
+        let seat_r_yy = T::fma(constants[79], e60, cos_lower_pivot);
         let e77 = constants[80] * sin_lower_pivot;
         let e79 = constants[81] * e60;
-        let e80 = e77 - e79;
-        let e81 = e69 - e71;
-        let e82 = e77 + e79;
-        let e84 = T::fma(constants[82], e60, cos_lower_pivot);
+        let minus_seat_r_yz = e77 - e79;
+        let minus_seat_r_zx = e69 - e71;
+        let seat_r_zy = e77 + e79;
+        let seat_r_zz = T::fma(constants[82], e60, cos_lower_pivot);
         let e86 = T::of(2.0) * lower_joint_rotation_qx;
         let e87 = T::of(2.0) * lower_joint_rotation_qy;
         let e88 = T::of(2.0) * lower_joint_rotation_qz;
@@ -143,9 +155,9 @@ mod equations {
         let e130 = constants[77] * lower_pivot_dot;
         let e131 = constants[75] * lower_pivot_dot;
         let e132 = T::of(1.0) - cos_upper_pivot;
-        let e138 = T::fma(-constants[85], e132, constants[83] * sin_upper_pivot);
-        let e140 = T::fma(constants[86], e132, constants[84] * sin_upper_pivot);
-        let e142 = T::fma(constants[87], e132, cos_upper_pivot);
+        let minus_upper_r_zx = T::fma(-constants[85], e132, constants[83] * sin_upper_pivot);
+        let upper_r_zy = T::fma(constants[86], e132, constants[84] * sin_upper_pivot);
+        let upper_r_zz = T::fma(constants[87], e132, cos_upper_pivot);
         let upper_pivot_dot = inputs[13];
         out[1] = upper_pivot_dot; // der(upper_pivot)
         let e144 = constants[84] * upper_pivot_dot;
@@ -164,143 +176,177 @@ mod equations {
         let e165 = tyre_spin_dot + e158;
         let c89 = constants[89]; // lower_front.x - lower_ball.x
         let c90 = constants[90]; // lower_front.y - lower_ball.y
+        let e169 = T::fma(-c90, seat_r_zy, c89 * minus_seat_r_zx);
         let c91 = constants[91]; // lower_front.z - lower_ball.z
-        let e171 = T::fma(-c91, e84, T::fma(-c90, e82, c89 * e81));
         let lower_front_z = constants[5];
-        let e176 = T::fma(e72, e106, T::fma(-e67, e99, e62 * e92));
-        let e179 = T::fma(e72, e107, T::fma(-e67, e102, e62 * e95));
-        let e182 = T::fma(e72, e109, T::fma(-e67, e105, e62 * e98));
-        let e185 = T::fma(-e80, e106, T::fma(e75, e99, e73 * e92));
-        let e188 = T::fma(-e80, e107, T::fma(e75, e102, e73 * e95));
-        let e191 = T::fma(-e80, e109, T::fma(e75, e105, e73 * e98));
-        let e194 = T::fma(-e84, e106, T::fma(-e82, e99, e81 * e92));
-        let e197 = T::fma(-e84, e107, T::fma(-e82, e102, e81 * e95));
-        let e200 = T::fma(-e84, e109, T::fma(-e82, e105, e81 * e98));
+        let lower_joint_pivot_z = lower_front_z + T::fma(-c91, seat_r_zz, e169);
+        let e175 = T::fma(-minus_seat_r_xy, e99, seat_r_xx * e92);
+        let knuckle_r_xx = T::fma(seat_r_xz, e106, e175);
+        let e178 = T::fma(-minus_seat_r_xy, e102, seat_r_xx * e95);
+        let knuckle_r_xy = T::fma(seat_r_xz, e107, e178);
+        let e181 = T::fma(-minus_seat_r_xy, e105, seat_r_xx * e98);
+        let knuckle_r_xz = T::fma(seat_r_xz, e109, e181);
+        let e184 = T::fma(seat_r_yy, e99, seat_r_yx * e92);
+        let knuckle_r_yx = T::fma(-minus_seat_r_yz, e106, e184);
+        let e187 = T::fma(seat_r_yy, e102, seat_r_yx * e95);
+        let knuckle_r_yy = T::fma(-minus_seat_r_yz, e107, e187);
+        let e190 = T::fma(seat_r_yy, e105, seat_r_yx * e98);
+        let knuckle_r_yz = T::fma(-minus_seat_r_yz, e109, e190);
+        let e193 = T::fma(-seat_r_zy, e99, minus_seat_r_zx * e92);
+        let minus_knuckle_r_zx = T::fma(-seat_r_zz, e106, e193);
+        let e196 = T::fma(-seat_r_zy, e102, minus_seat_r_zx * e95);
+        let minus_knuckle_r_zy = T::fma(-seat_r_zz, e107, e196);
+        let e199 = T::fma(-seat_r_zy, e105, minus_seat_r_zx * e98);
+        let minus_knuckle_r_zz = T::fma(-seat_r_zz, e109, e199);
         let c92 = constants[92]; // lower_ball.x - centre.x
         let c93 = constants[93]; // lower_ball.y - centre.y
+        let e204 = T::fma(c93, minus_knuckle_r_zy, c92 * minus_knuckle_r_zx);
         let c94 = constants[94]; // lower_ball.z - centre.z
-        let e206 = T::fma(c94, e200, T::fma(c93, e197, c92 * e194));
-        let e209 = T::fma(-sin_tyre_spin, e182, cos_tyre_spin * e176);
-        let e211 = T::fma(cos_tyre_spin, e182, sin_tyre_spin * e176);
-        let e213 = T::fma(-sin_tyre_spin, e191, cos_tyre_spin * e185);
-        let e215 = T::fma(cos_tyre_spin, e191, sin_tyre_spin * e185);
-        let e216 = lower_pivot_dot * cos_lower_pivot;
-        let e217 = lower_pivot_dot * sin_lower_pivot;
-        let e219 = constants[95] * e217;
-        let e220 = constants[75] * e216;
-        let e221 = constants[76] * e217;
+        let e206 = T::fma(c94, minus_knuckle_r_zz, e204);
+        let tyre_world_z = lower_joint_pivot_z + e206;
+        let tyre_wheel_r_xx = T::fma(-sin_tyre_spin, knuckle_r_xz, cos_tyre_spin * knuckle_r_xx);
+        let tyre_wheel_r_xz = T::fma(cos_tyre_spin, knuckle_r_xz, sin_tyre_spin * knuckle_r_xx);
+        let tyre_wheel_r_yx = T::fma(-sin_tyre_spin, knuckle_r_yz, cos_tyre_spin * knuckle_r_yx);
+        let tyre_wheel_r_yz = T::fma(cos_tyre_spin, knuckle_r_yz, sin_tyre_spin * knuckle_r_yx);
+        let lower_pivot_dot_cos_lower_pivot = lower_pivot_dot * cos_lower_pivot;
+        let lower_pivot_dot_sin_lower_pivot = lower_pivot_dot * sin_lower_pivot;
+        let e219 = constants[95] * lower_pivot_dot_sin_lower_pivot;
+        let e220 = constants[75] * lower_pivot_dot_cos_lower_pivot;
+        let e221 = constants[76] * lower_pivot_dot_sin_lower_pivot;
         let e222 = e220 - e221;
-        let e223 = constants[77] * e216;
-        let e224 = constants[78] * e217;
+        let e223 = constants[77] * lower_pivot_dot_cos_lower_pivot;
+        let e224 = constants[78] * lower_pivot_dot_sin_lower_pivot;
         let e225 = e223 + e224;
-        let e228 = T::fma(c90, e222, constants[96] * e217);
-        let e234 = T::fma(-e62, e111, e92 * e219) + T::fma(e67, e117, e99 * e222);
-        let e237 = e234 - T::fma(e72, e123, e106 * e225);
-        let e242 = T::fma(-e62, e113, e95 * e219) + T::fma(e67, e119, e102 * e222);
-        let e245 = e242 - T::fma(e72, e125, e107 * e225);
-        let e250 = T::fma(-e62, e115, e98 * e219) + T::fma(e67, e121, e105 * e222);
-        let e253 = e250 - T::fma(e72, e127, e109 * e225);
+        let e227 = constants[96] * lower_pivot_dot_sin_lower_pivot;
+        let e229 = T::fma(-c91, e225, T::fma(c90, e222, e227));
+        let e233 = T::fma(minus_seat_r_xy, e117, e99 * e222);
+        let e234 = T::fma(-seat_r_xx, e111, e92 * e219) + e233;
+        let e237 = e234 - T::fma(seat_r_xz, e123, e106 * e225);
+        let e241 = T::fma(minus_seat_r_xy, e119, e102 * e222);
+        let e242 = T::fma(-seat_r_xx, e113, e95 * e219) + e241;
+        let e245 = e242 - T::fma(seat_r_xz, e125, e107 * e225);
+        let e249 = T::fma(minus_seat_r_xy, e121, e105 * e222);
+        let e250 = T::fma(-seat_r_xx, e115, e98 * e219) + e249;
+        let e253 = e250 - T::fma(seat_r_xz, e127, e109 * e225);
         let e256 = T::fma(c94, e253, T::fma(c93, e245, c92 * e237));
-        let e257 = T::fma(-c91, e225, e228) + e256;
+        let tyre_velocity_x = e229 + e256;
         let e258 = e220 + e221;
-        let e260 = constants[97] * e217;
-        let e261 = constants[80] * e216;
-        let e262 = constants[81] * e217;
+        let e260 = constants[97] * lower_pivot_dot_sin_lower_pivot;
+        let e261 = constants[80] * lower_pivot_dot_cos_lower_pivot;
+        let e262 = constants[81] * lower_pivot_dot_sin_lower_pivot;
         let e263 = e261 - e262;
-        let e266 = T::fma(c89, e258, -(constants[98] * e217));
-        let e272 = T::fma(e73, e111, e92 * e258) - T::fma(-e75, e117, e99 * e260);
-        let e275 = e272 - T::fma(e80, e123, e106 * e263);
-        let e280 = T::fma(e73, e113, e95 * e258) - T::fma(-e75, e119, e102 * e260);
-        let e283 = e280 - T::fma(e80, e125, e107 * e263);
-        let e288 = T::fma(e73, e115, e98 * e258) - T::fma(-e75, e121, e105 * e260);
-        let e291 = e288 - T::fma(e80, e127, e109 * e263);
-        let e294 = T::fma(c94, e291, T::fma(c93, e283, c92 * e275));
-        let e295 = T::fma(-c91, e263, e266) + e294;
+        let e265 = constants[98] * lower_pivot_dot_sin_lower_pivot;
+        let e267 = T::fma(-c91, e263, T::fma(c89, e258, -e265));
+        let e272 = T::fma(seat_r_yx, e111, e92 * e258) - T::fma(-seat_r_yy, e117, e99 * e260);
+        let e274 = T::fma(minus_seat_r_yz, e123, e106 * e263);
+        let e279 = T::fma(-seat_r_yy, e119, e102 * e260);
+        let e280 = T::fma(seat_r_yx, e113, e95 * e258) - e279;
+        let e282 = T::fma(minus_seat_r_yz, e125, e107 * e263);
+        let e287 = T::fma(-seat_r_yy, e121, e105 * e260);
+        let e288 = T::fma(seat_r_yx, e115, e98 * e258) - e287;
+        let e290 = T::fma(minus_seat_r_yz, e127, e109 * e263);
+        let e293 = T::fma(c93, e280 - e282, c92 * (e272 - e274));
+        let minus_tyre_velocity_y = e267 + T::fma(c94, e288 - e290, e293);
         let e296 = e223 - e224;
         let e297 = e261 + e262;
-        let e299 = constants[99] * e217;
-        let e303 = T::fma(constants[100], e217, T::fma(-c90, e297, c89 * e296));
-        let e308 = T::fma(e81, e111, e92 * e296) - T::fma(e82, e117, e99 * e297);
-        let e311 = e308 + T::fma(-e84, e123, e106 * e299);
-        let e316 = T::fma(e81, e113, e95 * e296) - T::fma(e82, e119, e102 * e297);
-        let e319 = e316 + T::fma(-e84, e125, e107 * e299);
-        let e324 = T::fma(e81, e115, e98 * e296) - T::fma(e82, e121, e105 * e297);
-        let e327 = e324 + T::fma(-e84, e127, e109 * e299);
-        let e330 = T::fma(c94, e327, T::fma(c93, e319, c92 * e311));
-        let e331 = e303 + e330;
-        let e334 = T::fma(e159, e182, T::fma(e165, e179, e157 * e176));
-        let e337 = T::fma(e159, e191, T::fma(e165, e188, e157 * e185));
-        let e339 = T::fma(T::of(0.03), sin_12, -(lower_front_z + e171 + e206));
-        let e340 = T::fma(e337, e339, e257);
-        let e341 = T::fma(e334, e339, e295);
-        let e344 = T::fma(e340, e340, T::fma(e295, e295, e257 * e257));
-        let e347 = T::fma(e341, e341, e344) + T::of(1e-18);
-        let e348 = e347.sqrt();
+        let e299 = constants[99] * lower_pivot_dot_sin_lower_pivot;
+        let e303 = T::fma(constants[100], lower_pivot_dot_sin_lower_pivot, T::fma(-c90, e297, c89 * e296));
+        let e305 = T::fma(minus_seat_r_zx, e111, e92 * e296);
+        let e308 = e305 - T::fma(seat_r_zy, e117, e99 * e297);
+        let e310 = T::fma(-seat_r_zz, e123, e106 * e299);
+        let e313 = T::fma(minus_seat_r_zx, e113, e95 * e296);
+        let e316 = e313 - T::fma(seat_r_zy, e119, e102 * e297);
+        let e318 = T::fma(-seat_r_zz, e125, e107 * e299);
+        let e321 = T::fma(minus_seat_r_zx, e115, e98 * e296);
+        let e324 = e321 - T::fma(seat_r_zy, e121, e105 * e297);
+        let e326 = T::fma(-seat_r_zz, e127, e109 * e299);
+        let e329 = T::fma(c93, e316 + e318, c92 * (e308 + e310));
+        let tyre_velocity_z = e303 + T::fma(c94, e324 + e326, e329);
+        let e333 = T::fma(e165, knuckle_r_xy, e157 * knuckle_r_xx);
+        let tyre_turning_x = T::fma(e159, knuckle_r_xz, e333);
+        let e336 = T::fma(e165, knuckle_r_yy, e157 * knuckle_r_yx);
+        let tyre_turning_y = T::fma(e159, knuckle_r_yz, e336);
+        let tyre_arm_z = T::fma(T::of(0.03), sin_12, -tyre_world_z);
+        let tyre_sliding_x = T::fma(tyre_turning_y, tyre_arm_z, tyre_velocity_x);
+        let minus_tyre_sliding_y = T::fma(tyre_turning_x, tyre_arm_z, minus_tyre_velocity_y);
+        let e343 = T::fma(minus_tyre_velocity_y, minus_tyre_velocity_y, tyre_velocity_x * tyre_velocity_x);
+        let e344 = T::fma(tyre_sliding_x, tyre_sliding_x, e343);
+        let e345 = T::fma(minus_tyre_sliding_y, minus_tyre_sliding_y, e344);
+        let tyre_speed = (e345 + T::of(1e-18)).sqrt();
         let tyre_radius = constants[36];
+        let tyre_squeeze = tyre_radius + tyre_arm_z;
         let tyre_tread_x = inputs[21];
+        let e352 = T::fma(tyre_tread_x, tyre_speed, tyre_sliding_x);
         let c101 = constants[101]; // 1/tyre.relaxation
-        let e354 = c101 * T::fma(tyre_tread_x, e348, e340);
+        let minus_tyre_creep_x = c101 * e352;
         let tyre_tread_y = inputs[22];
-        let e357 = c101 * T::fma(-tyre_tread_y, e348, e341);
-        out[21] = e357; // der(tyre.tread_y)
+        let e356 = T::fma(-tyre_tread_y, tyre_speed, minus_tyre_sliding_y);
+        let tyre_tread_y_dot = c101 * e356;
+        out[21] = tyre_tread_y_dot; // der(tyre.tread_y)
         let tyre_lag = constants[46];
-        let e359 = T::fma(-tyre_lag, e354, tyre_tread_x);
-        let e360 = T::fma(tyre_lag, e357, tyre_tread_y);
-        let e363 = T::of(1e-18) + T::fma(e360, e360, e359 * e359);
-        let e364 = e363.sqrt();
+        let tyre_strain_x = T::fma(-tyre_lag, minus_tyre_creep_x, tyre_tread_x);
+        let tyre_strain_y = T::fma(tyre_lag, tyre_tread_y_dot, tyre_tread_y);
+        let e362 = T::fma(tyre_strain_y, tyre_strain_y, tyre_strain_x * tyre_strain_x);
+        let tyre_slip = (T::of(1e-18) + e362).sqrt();
         let tyre_B = constants[41];
-        let e366 = tyre_B * e364;
+        let tyre_B_tyre_slip = tyre_B * tyre_slip;
+        let e368 = tyre_B_tyre_slip - tyre_B_tyre_slip.atan();
         let tyre_E = constants[44];
-        let e370 = T::fma(-tyre_E, e366 - e366.atan(), e366);
+        let e370 = T::fma(-tyre_E, e368, tyre_B_tyre_slip);
         let tyre_C = constants[42];
         let ([sin_374], [cos_374]) = T::sin_cos([tyre_C * e370.atan()]);
         let tyre_D = constants[43];
-        let e378 = tyre_D * sin_374 / e364;
+        let tyre_grip = tyre_D * sin_374 / tyre_slip;
         out[16] = T::of(0.0); // the force on upper_joint_rotation.wx
         out[17] = T::of(0.0); // the force on upper_joint_rotation.wy
         out[18] = T::of(0.0); // the force on upper_joint_rotation.wz
-        let e381 = T::select(inputs[24], T::of(1.0), T::of(0.0));
+        let sign_tyre_load = inputs[24];
+        let e381 = T::select(sign_tyre_load, T::of(1.0), T::of(0.0));
         let tyre_stiffness = constants[37];
-        let e383 = tyre_stiffness * (tyre_radius + e339);
-        let e385 = T::fma(-T::of(0.18849555921538758), cos_12, e331);
+        let e385 = T::fma(-T::of(0.18849555921538758), cos_12, tyre_velocity_z);
         let tyre_damping = constants[38];
-        let e387 = T::fma(-tyre_damping, e385, e383);
-        let e390 = T::select(inputs[25], T::of(0.5) * e387, T::of(0.0));
-        let e393 = e381 * T::select(-inputs[25], e390, e387);
-        let e395 = e393 * (e359 * e378);
-        let e397 = e393 * (e360 * e378);
+        let switch_tyre_load = T::fma(-tyre_damping, e385, tyre_stiffness * tyre_squeeze);
+        let sign_tyre_load_2 = inputs[25];
+        let e390 = T::select(sign_tyre_load_2, T::of(0.5) * switch_tyre_load, T::of(0.0));
+        let e392 = T::select(-sign_tyre_load_2, e390, switch_tyre_load);
+        let tyre_force_z = e381 * e392;
+        let tyre_force_x = tyre_force_z * (tyre_strain_x * tyre_grip);
+        let tyre_force_y = tyre_force_z * (tyre_strain_y * tyre_grip);
         let c102 = constants[102]; // lower_front.x - spring_seat.x
         let c103 = constants[103]; // lower_front.y - spring_seat.y
+        let e401 = T::fma(-c103, minus_seat_r_xy, c102 * seat_r_xx);
         let c104 = constants[104]; // lower_front.z - spring_seat.z
-        let e403 = T::fma(c104, e72, T::fma(-c103, e67, c102 * e62));
-        let e406 = T::fma(-c104, e80, T::fma(c103, e75, c102 * e73));
-        let e409 = T::fma(-c104, e84, T::fma(-c103, e82, c102 * e81));
+        let e405 = T::fma(c103, seat_r_yy, c102 * seat_r_yx);
+        let e408 = T::fma(-c103, seat_r_zy, c102 * minus_seat_r_zx);
         let c105 = constants[105]; // lower_front.x - spring_top.x
-        let e411 = e403 - c105;
+        let e411 = T::fma(c104, seat_r_xz, e401) - c105;
         let c106 = constants[106]; // lower_front.y - spring_top.y
-        let e413 = e406 - c106;
+        let e413 = T::fma(-c104, minus_seat_r_yz, e405) - c106;
         let c107 = constants[107]; // lower_front.z - spring_top.z
-        let e415 = e409 + c107;
+        let e415 = T::fma(-c104, seat_r_zz, e408) + c107;
         let e418 = T::fma(-e415, e415, -T::fma(e413, e413, e411 * e411));
-        let e423 = T::fma(c103, e222, constants[108] * e217);
-        let e424 = T::fma(-c104, e225, e423);
-        let e427 = T::fma(c102, e258, -(constants[109] * e217));
-        let e428 = T::fma(-c104, e263, e427);
-        let e432 = T::fma(constants[110], e217, T::fma(-c103, e297, c102 * e296));
+        let e422 = constants[108] * lower_pivot_dot_sin_lower_pivot;
+        let e424 = T::fma(-c104, e225, T::fma(c103, e222, e422));
+        let e426 = constants[109] * lower_pivot_dot_sin_lower_pivot;
+        let e428 = T::fma(-c104, e263, T::fma(c102, e258, -e426));
+        let e432 = T::fma(constants[110], lower_pivot_dot_sin_lower_pivot, T::fma(-c103, e297, c102 * e296));
         let e435 = T::fma(-e432, e432, -T::fma(e428, e428, e424 * e424));
         let e438 = T::select(e435, T::of(0.0), (-e435).sqrt());
         let e441 = T::fma(-e415, e432, T::fma(-e413, e428, e411 * e424));
         let e443 = T::select(e418, T::of(0.0), T::of(1.0) / (-e418).sqrt());
-        let e446 = T::select(e418, e438, -(e441 * e443));
-        let e447 = e339 * e397;
-        let e448 = e339 * e395;
-        let e450 = T::fma(-e213, e448, e209 * e447);
-        let e452 = T::fma(-e188, e448, e179 * e447);
-        let e454 = T::fma(-e215, e448, e211 * e447);
+        let coil_rate = T::select(e418, e438, -(e441 * e443));
+        let tyre_arm_z_tyre_force_y = tyre_arm_z * tyre_force_y;
+        let tyre_arm_z_tyre_force_x = tyre_arm_z * tyre_force_x;
+        let e449 = tyre_wheel_r_xx * tyre_arm_z_tyre_force_y;
+        let e450 = T::fma(-tyre_wheel_r_yx, tyre_arm_z_tyre_force_x, e449);
+        let e451 = knuckle_r_xy * tyre_arm_z_tyre_force_y;
+        let e452 = T::fma(-knuckle_r_yy, tyre_arm_z_tyre_force_x, e451);
+        let e453 = tyre_wheel_r_xz * tyre_arm_z_tyre_force_y;
+        let e454 = T::fma(-tyre_wheel_r_yz, tyre_arm_z_tyre_force_x, e453);
         let damper = constants[1];
         let spring_rate = constants[0];
         let e459 = T::fma(-constants[111], e443, spring_rate);
-        let e460 = e443 * (damper * e446);
+        let e460 = e443 * (damper * coil_rate);
         let e464 = T::select(e418, damper * e424, T::of(0.0));
         let e465 = T::select(e418, damper * e428, T::of(0.0));
         let e466 = T::select(e418, damper * e432, T::of(0.0));
@@ -319,44 +365,46 @@ mod equations {
         let c118 = constants[118]; // 12*(lower_ball.x - centre.x)*(lower_ball.z - centre.z)
         let c119 = constants[119]; // 12*(lower_ball.x - centre.x)*(lower_ball.y - centre.y)
         let c120 = constants[120]; // 12*(lower_ball.y - centre.y)*(lower_ball.z - centre.z)
-        let e497 = T::fma(e331, e393, T::fma(-e295, e397, e257 * e395));
+        let e496 = T::fma(-minus_tyre_velocity_y, tyre_force_y, tyre_velocity_x * tyre_force_x);
+        let e497 = T::fma(tyre_velocity_z, tyre_force_z, e496);
         let e499 = T::fma(-e165, e452, T::fma(-e161, e450, e497));
         let e501 = T::fma(e441, e460, T::fma(-e163, e454, e499));
         let e503 = T::fma(-e428, e465, T::fma(-e424, e464, e501));
-        out[22] = T::fma(-e432, e466, e503); // power
+        let power = T::fma(-e432, e466, e503);
+        out[22] = power; // power
         let e505 = e459 + e460;
         let e506 = T::fma(e415, e505, e466);
         let e507 = T::fma(e413, e505, e465);
         let e508 = T::fma(-e411, e505, e464);
         let e511 = T::fma(-constants[109], e507, constants[110] * e506);
-        let e516 = c94 * e393;
-        let e517 = c93 * e393;
-        let e518 = c92 * e393;
+        let e516 = c94 * tyre_force_z;
+        let e517 = c93 * tyre_force_z;
+        let e518 = c92 * tyre_force_z;
         let e525 = T::fma(-e102, e517, T::fma(c103, e506, -(e105 * e516)));
         let e526 = T::fma(-e95, e517, T::fma(c102, e506, -(e98 * e516)));
         let e527 = T::fma(e106, e518, T::fma(e107, e517, e109 * e516));
-        let e530 = T::fma(-constants[100], e393, T::fma(constants[108], e508, e511));
-        let e531 = T::fma(-c90, e393, T::fma(-e99, e518, e525));
-        let e532 = T::fma(-c89, e393, T::fma(-e92, e518, e526));
-        let e534 = c94 * e397;
-        let e535 = c93 * e397;
-        let e536 = c92 * e397;
+        let e530 = T::fma(-constants[100], tyre_force_z, T::fma(constants[108], e508, e511));
+        let e531 = T::fma(-c90, tyre_force_z, T::fma(-e99, e518, e525));
+        let e532 = T::fma(-c89, tyre_force_z, T::fma(-e92, e518, e526));
+        let e534 = c94 * tyre_force_y;
+        let e535 = c93 * tyre_force_y;
+        let e536 = c92 * tyre_force_y;
         let e540 = T::fma(e107, e535, T::fma(e109, e534, c104 * e507));
         let e542 = T::fma(e95, e535, T::fma(e98, e534, c102 * e507));
         let e544 = T::fma(e99, e536, T::fma(e102, e535, e105 * e534));
-        let e546 = T::fma(c91, e397, T::fma(e106, e536, e540));
-        let e547 = T::fma(-constants[98], e397, T::fma(-constants[99], e527, e530));
-        let e548 = T::fma(c89, e397, T::fma(e92, e536, e542));
+        let e546 = T::fma(c91, tyre_force_y, T::fma(e106, e536, e540));
+        let e547 = T::fma(-constants[98], tyre_force_y, T::fma(-constants[99], e527, e530));
+        let e548 = T::fma(c89, tyre_force_y, T::fma(e92, e536, e542));
         let e551 = T::fma(-constants[81], e531 - e546, e547);
-        let e554 = c94 * e395;
-        let e555 = c93 * e395;
-        let e556 = c92 * e395;
+        let e554 = c94 * tyre_force_x;
+        let e555 = c93 * tyre_force_x;
+        let e556 = c92 * tyre_force_x;
         let e560 = T::fma(-e107, e555, T::fma(-e109, e554, c104 * e508));
         let e561 = T::fma(-e102, e555, T::fma(-e105, e554, c103 * e508));
         let e565 = T::fma(e92, e556, T::fma(e95, e555, e98 * e554));
-        let e566 = T::fma(-c91, e395, T::fma(-e106, e556, e560));
-        let e567 = T::fma(-c90, e395, T::fma(-e99, e556, e561));
-        let e568 = T::fma(-constants[96], e395, T::fma(-constants[97], e544, e551));
+        let e566 = T::fma(-c91, tyre_force_x, T::fma(-e106, e556, e560));
+        let e567 = T::fma(-c90, tyre_force_x, T::fma(-e99, e556, e561));
+        let e568 = T::fma(-constants[96], tyre_force_x, T::fma(-constants[97], e544, e551));
         let e571 = T::fma(-constants[78], e532 + e566, e568);
         let e572 = T::fma(-constants[77], e532 - e566, constants[80] * (e531 + e546));
         let e575 = T::fma(constants[76], e548 - e567, e571);
@@ -368,46 +416,61 @@ mod equations {
         let e591 = T::fma(e99, e583, T::fma(e105, e582, e102 * e452));
         let e592 = T::fma(e92, e583, T::fma(e98, e582, e95 * e452));
         let e594 = T::fma(constants[77], e591, T::fma(constants[75], e590, e579));
-        let e608 = T::fma(e72, e554, T::fma(-e80, e534, e84 * e516));
-        let e609 = T::fma(-e67, e554, T::fma(e75, e534, e82 * e516));
-        let e610 = T::fma(-e62, e554, T::fma(-e73, e534, e81 * e516));
-        let e611 = T::fma(e72, e555, T::fma(-e80, e535, e84 * e517));
-        let e612 = T::fma(-e67, e555, T::fma(e75, e535, e82 * e517));
-        let e613 = T::fma(-e62, e555, T::fma(-e73, e535, e81 * e517));
+        let e602 = T::fma(-minus_seat_r_yz, e534, seat_r_zz * e516);
+        let e603 = T::fma(seat_r_yy, e534, seat_r_zy * e516);
+        let e604 = T::fma(-seat_r_yx, e534, minus_seat_r_zx * e516);
+        let e605 = T::fma(-minus_seat_r_yz, e535, seat_r_zz * e517);
+        let e606 = T::fma(seat_r_yy, e535, seat_r_zy * e517);
+        let e607 = T::fma(-seat_r_yx, e535, minus_seat_r_zx * e517);
+        let e608 = T::fma(seat_r_xz, e554, e602);
+        let e609 = T::fma(-minus_seat_r_xy, e554, e603);
+        let e610 = T::fma(-seat_r_xx, e554, e604);
+        let e611 = T::fma(seat_r_xz, e555, e605);
+        let e612 = T::fma(-minus_seat_r_xy, e555, e606);
+        let e613 = T::fma(-seat_r_xx, e555, e607);
         let e615 = T::fma(e109, e611, T::fma(-e107, e608, e583));
         let e617 = T::fma(e105, e612, T::fma(-e102, e609, e615));
         let e619 = T::fma(-e98, e613, T::fma(e95, e610, e617));
-        let e626 = T::fma(e72, e556, T::fma(-e80, e536, e84 * e518));
-        let e627 = T::fma(-e67, e556, T::fma(e75, e536, e82 * e518));
-        let e628 = T::fma(-e62, e556, T::fma(-e73, e536, e81 * e518));
+        let e623 = T::fma(-minus_seat_r_yz, e536, seat_r_zz * e518);
+        let e624 = T::fma(seat_r_yy, e536, seat_r_zy * e518);
+        let e625 = T::fma(-seat_r_yx, e536, minus_seat_r_zx * e518);
+        let e626 = T::fma(seat_r_xz, e556, e623);
+        let e627 = T::fma(-minus_seat_r_xy, e556, e624);
+        let e628 = T::fma(-seat_r_xx, e556, e625);
         let e630 = T::fma(-e109, e626, T::fma(e106, e608, e452));
         let e632 = T::fma(-e105, e627, T::fma(e99, e609, e630));
         let e634 = T::fma(e98, e628, T::fma(-e92, e610, e632));
         let e636 = T::fma(e107, e626, T::fma(-e106, e611, e582));
         let e638 = T::fma(e102, e627, T::fma(-e99, e612, e636));
         let e640 = T::fma(-e95, e628, T::fma(e92, e613, e638));
-        let e642 = constants[121] * e95;
-        let e644 = constants[122] * e98;
+        let minus_m_lower_joint_rotation_x_lower_joint_rotation_y = constants[121];
+        let e642 = minus_m_lower_joint_rotation_x_lower_joint_rotation_y * e95;
+        let minus_m_lower_joint_rotation_x_lower_joint_rotation_z = constants[122];
+        let e644 = minus_m_lower_joint_rotation_x_lower_joint_rotation_z * e98;
         let e645 = e642 + e644;
-        let e646 = constants[121] * e92;
-        let e650 = constants[124] * e98;
+        let e646 = minus_m_lower_joint_rotation_x_lower_joint_rotation_y * e92;
+        let minus_m_lower_joint_rotation_y_lower_joint_rotation_z = constants[124];
+        let e650 = minus_m_lower_joint_rotation_y_lower_joint_rotation_z * e98;
         let e651 = T::fma(constants[123], e95, e646) + e650;
-        let e653 = T::fma(constants[122], e92, constants[124] * e95);
+        let e652 = minus_m_lower_joint_rotation_y_lower_joint_rotation_z * e95;
+        let e653 = T::fma(minus_m_lower_joint_rotation_x_lower_joint_rotation_z, e92, e652);
         let e655 = T::fma(constants[125], e98, e653);
-        let e656 = constants[121] * e102;
-        let e657 = constants[122] * e105;
+        let e656 = minus_m_lower_joint_rotation_x_lower_joint_rotation_y * e102;
+        let e657 = minus_m_lower_joint_rotation_x_lower_joint_rotation_z * e105;
         let e658 = e656 + e657;
-        let e659 = constants[121] * e99;
-        let e661 = constants[124] * e105;
+        let e659 = minus_m_lower_joint_rotation_x_lower_joint_rotation_y * e99;
+        let e661 = minus_m_lower_joint_rotation_y_lower_joint_rotation_z * e105;
         let e662 = T::fma(constants[123], e102, e659) + e661;
-        let e664 = T::fma(constants[124], e102, constants[122] * e99);
+        let e663 = minus_m_lower_joint_rotation_x_lower_joint_rotation_z * e99;
+        let e664 = T::fma(minus_m_lower_joint_rotation_y_lower_joint_rotation_z, e102, e663);
         let e665 = T::fma(constants[125], e105, e664);
-        let e666 = constants[121] * e107;
-        let e667 = constants[122] * e109;
-        let e669 = constants[121] * e106;
-        let e671 = constants[124] * e109;
+        let e666 = minus_m_lower_joint_rotation_x_lower_joint_rotation_y * e107;
+        let e667 = minus_m_lower_joint_rotation_x_lower_joint_rotation_z * e109;
+        let e669 = minus_m_lower_joint_rotation_x_lower_joint_rotation_y * e106;
+        let e671 = minus_m_lower_joint_rotation_y_lower_joint_rotation_z * e109;
         let e672 = T::fma(constants[123], e107, e669) + e671;
-        let e674 = T::fma(constants[124], e107, constants[122] * e106);
+        let e673 = minus_m_lower_joint_rotation_x_lower_joint_rotation_z * e106;
+        let e674 = T::fma(minus_m_lower_joint_rotation_y_lower_joint_rotation_z, e107, e673);
         let c126 = constants[126]; // 12*(lower_ball.y - centre.y) + tyre.mass*(lower_ball.y - centre.y)
         let c127 = constants[127]; // 12*(lower_ball.x - centre.x) + tyre.mass*(lower_ball.x - centre.x)
         let c128 = constants[128]; // 12*(lower_ball.z - centre.z) + tyre.mass*(lower_ball.z - centre.z)
@@ -415,13 +478,17 @@ mod equations {
         let e684 = T::fma(c128, e105, T::fma(c126, e102, c127 * e99));
         let e687 = T::fma(c128, e109, T::fma(c126, e107, c127 * e106));
         let e690 = T::fma(e98, e655, T::fma(e95, e651, e92 * e645));
-        out[26] = constants[129]; // M[lower_joint_rotation.wx, lower_joint_rotation.wx]
+        let m_lower_joint_rotation_x_lower_joint_rotation_x = constants[129];
+        out[26] = m_lower_joint_rotation_x_lower_joint_rotation_x; // M[lower_joint_rotation.wx, lower_joint_rotation.wx]
+        let e692 = m_lower_joint_rotation_x_lower_joint_rotation_x - e690;
         let e695 = T::fma(e105, e655, T::fma(e102, e651, e99 * e645));
         let e698 = T::fma(e109, e655, T::fma(e107, e651, e106 * e645));
         let e701 = T::fma(e105, e665, T::fma(e102, e662, e99 * e658));
+        let e702 = m_lower_joint_rotation_x_lower_joint_rotation_x - e701;
         let e705 = T::fma(e109, e665, T::fma(e107, e662, e106 * e658));
         let e707 = T::fma(e107, e672, e106 * (e666 + e667));
         let e708 = T::fma(e109, T::fma(constants[125], e109, e674), e707);
+        let e709 = m_lower_joint_rotation_x_lower_joint_rotation_x - e708;
         let c130 = constants[130]; // (lower_front.x - lower_ball.x)*(12 + tyre.mass)
         let c131 = constants[131]; // (lower_front.y - lower_ball.y)*(12 + tyre.mass)
         let e713 = e684 + c131;
@@ -429,60 +496,69 @@ mod equations {
         let e715 = e687 + c132;
         let e717 = c90 * (e684 + e713);
         let e719 = c91 * (e687 + e715);
-        let e721 = constants[129] - e690 + (e717 + e719);
         let e729 = c89 * (e681 + (e681 + c130));
-        let e731 = constants[129] - e701 + (e719 + e729);
-        let e736 = constants[129] - e708 + (e717 + e729);
         let e738 = e681 + constants[133];
         let e740 = e684 + constants[134];
         let e742 = e687 + constants[135];
+        let e744 = constants[136] + (e692 + (e717 + e719));
         let e746 = constants[137] + (e695 + T::fma(c89, e713, c90 * e681));
         let e748 = constants[138] + (e698 + T::fma(c91, e681, c89 * e715));
+        let e750 = constants[139] + (e702 + (e719 + e729));
         let e752 = constants[140] + (e705 + T::fma(c91, e684, c90 * e715));
-        let e756 = T::fma(constants[80], constants[136] + e721, -(constants[77] * e746));
-        let e759 = T::fma(-constants[77], constants[139] + e731, constants[80] * e746);
+        let e754 = constants[141] + (e709 + (e717 + e729));
+        let e756 = T::fma(constants[80], e744, -(constants[77] * e746));
+        let e759 = T::fma(-constants[77], e750, constants[80] * e746);
         let e762 = T::fma(constants[77], e752, constants[80] * e748);
-        let e763 = T::fma(-constants[75], constants[141] + e736, e762);
         let e764 = constants[80] * T::fma(-constants[75], e748, e756);
         let e765 = T::fma(-constants[77], T::fma(constants[75], e752, e759), e764);
-        out[23] = T::fma(-constants[75], e763, e765); // M[der(lower_pivot), der(lower_pivot)]
+        let m_lower_pivot_lower_pivot = T::fma(-constants[75], T::fma(-constants[75], e754, e762), e765);
+        out[23] = m_lower_pivot_lower_pivot; // M[der(lower_pivot), der(lower_pivot)]
         let e768 = T::fma(-c126, e98, c128 * e95);
         let e770 = T::fma(c128, e102, -(c126 * e105));
         let e772 = T::fma(-c126, e109, c128 * e107);
-        let e774 = e644 + T::fma(-constants[129], e92, e642);
-        let e776 = e657 + T::fma(-constants[129], e99, e656);
-        let e778 = e667 + T::fma(-constants[129], e106, e666);
-        let e785 = e774 + T::fma(-c91, e770, c90 * e772);
-        let e786 = e776 + T::fma(-c89, e772, c91 * e768);
-        let e787 = e778 + T::fma(c89, e770, -(c90 * e768));
+        let e773 = T::fma(-m_lower_joint_rotation_x_lower_joint_rotation_x, e92, e642);
+        let e775 = T::fma(-m_lower_joint_rotation_x_lower_joint_rotation_x, e99, e656);
+        let e777 = T::fma(-m_lower_joint_rotation_x_lower_joint_rotation_x, e106, e666);
+        let e785 = e644 + e773 + T::fma(-c91, e770, c90 * e772);
+        let e786 = e657 + e775 + T::fma(-c89, e772, c91 * e768);
+        let e787 = e667 + e777 + T::fma(c89, e770, -(c90 * e768));
         let e789 = T::fma(constants[77], e786, constants[80] * e785);
-        out[25] = T::fma(-constants[75], e787, -e789); // M[lower_joint_rotation.wx, der(lower_pivot)]
+        let m_lower_pivot_lower_joint_rotation_x = T::fma(-constants[75], e787, -e789);
+        out[25] = m_lower_pivot_lower_joint_rotation_x; // M[lower_joint_rotation.wx, der(lower_pivot)]
         let e792 = T::fma(c128, e92, -(c127 * e98));
         let e794 = T::fma(-c127, e105, c128 * e99);
         let e796 = T::fma(-c127, e109, c128 * e106);
-        out[29] = constants[142]; // M[lower_joint_rotation.wy, lower_joint_rotation.wy]
-        let e799 = e650 + T::fma(-constants[142], e95, e646);
-        let e801 = e661 + T::fma(-constants[142], e102, e659);
-        let e803 = e671 + T::fma(-constants[142], e107, e669);
-        let e810 = e799 - T::fma(c90, e796, -(c91 * e794));
-        let e811 = e801 - T::fma(-c89, e796, c91 * e792);
-        let e812 = e803 - T::fma(-c90, e792, c89 * e794);
+        let m_lower_joint_rotation_y_lower_joint_rotation_y = constants[142];
+        out[29] = m_lower_joint_rotation_y_lower_joint_rotation_y; // M[lower_joint_rotation.wy, lower_joint_rotation.wy]
+        let e798 = T::fma(-m_lower_joint_rotation_y_lower_joint_rotation_y, e95, e646);
+        let e800 = T::fma(-m_lower_joint_rotation_y_lower_joint_rotation_y, e102, e659);
+        let e802 = T::fma(-m_lower_joint_rotation_y_lower_joint_rotation_y, e107, e669);
+        let e810 = e650 + e798 - T::fma(c90, e796, -(c91 * e794));
+        let e811 = e661 + e800 - T::fma(-c89, e796, c91 * e792);
+        let e812 = e671 + e802 - T::fma(-c90, e792, c89 * e794);
         let e814 = T::fma(constants[77], e811, constants[80] * e810);
-        out[27] = T::fma(-constants[75], e812, -e814); // M[lower_joint_rotation.wy, der(lower_pivot)]
+        let m_lower_pivot_lower_joint_rotation_y = T::fma(-constants[75], e812, -e814);
+        out[27] = m_lower_pivot_lower_joint_rotation_y; // M[lower_joint_rotation.wy, der(lower_pivot)]
         let e817 = T::fma(c126, e92, -(c127 * e95));
         let e819 = T::fma(-c127, e102, c126 * e99);
         let e821 = T::fma(-c127, e107, c126 * e106);
-        out[33] = constants[143]; // M[lower_joint_rotation.wz, lower_joint_rotation.wz]
-        let e832 = T::fma(-constants[143], e98, e653) + T::fma(-c91, e819, c90 * e821);
-        let e833 = T::fma(-constants[143], e105, e664) + T::fma(c91, e817, -(c89 * e821));
-        let e834 = T::fma(-constants[143], e109, e674) + T::fma(-c90, e817, c89 * e819);
+        let m_lower_joint_rotation_z_lower_joint_rotation_z = constants[143];
+        out[33] = m_lower_joint_rotation_z_lower_joint_rotation_z; // M[lower_joint_rotation.wz, lower_joint_rotation.wz]
+        let e823 = T::fma(-m_lower_joint_rotation_z_lower_joint_rotation_z, e98, e653);
+        let e824 = T::fma(-m_lower_joint_rotation_z_lower_joint_rotation_z, e105, e664);
+        let e825 = T::fma(-m_lower_joint_rotation_z_lower_joint_rotation_z, e109, e674);
+        let e832 = e823 + T::fma(-c91, e819, c90 * e821);
+        let e833 = e824 + T::fma(c91, e817, -(c89 * e821));
+        let e834 = e825 + T::fma(-c90, e817, c89 * e819);
         let e836 = T::fma(constants[77], e833, constants[80] * e832);
-        out[30] = T::fma(-constants[75], e834, -e836); // M[lower_joint_rotation.wz, der(lower_pivot)]
+        let m_lower_pivot_lower_joint_rotation_z = T::fma(-constants[75], e834, -e836);
+        out[30] = m_lower_pivot_lower_joint_rotation_z; // M[lower_joint_rotation.wz, der(lower_pivot)]
         let e841 = T::fma(constants[145], e102, constants[144] * e95);
-        out[34] = T::fma(constants[146], e107, e841); // M[der(tyre.spin), der(lower_pivot)]
-        let e845 = T::of(9.81) * e81;
-        let e846 = T::of(9.81) * e82;
-        let e847 = T::of(9.81) * e84;
+        let m_lower_pivot_tyre_spin = T::fma(constants[146], e107, e841);
+        out[34] = m_lower_pivot_tyre_spin; // M[der(tyre.spin), der(lower_pivot)]
+        let e845 = T::of(9.81) * minus_seat_r_zx;
+        let e846 = T::of(9.81) * seat_r_zy;
+        let e847 = T::of(9.81) * seat_r_zz;
         let e849 = T::fma(-e131, e470, e130 * e472);
         let e851 = T::fma(-e129, e472, e131 * e468);
         let e853 = T::fma(-e130, e468, e129 * e470);
@@ -561,12 +637,16 @@ mod equations {
         let e1039 = constants[156] * upper_pivot_dot;
         let c157 = constants[157]; // 19.62*(upper_front.y - (upper_ball.y + upper_front.y + upper_rear.y)/3)
         let c158 = constants[158]; // 19.62*(upper_front.z - (upper_ball.z + upper_front.z + upper_rear.z)/3)
+        let e1049 = T::fma(-c158, upper_r_zy, c157 * upper_r_zz);
         let c159 = constants[159]; // 19.62*(upper_front.x - (upper_ball.x + upper_front.x + upper_rear.x)/3)
-        let e1055 = T::fma(-e147, e1037, e145 * e1039) + T::fma(-c158, e140, c157 * e142);
-        let e1056 = T::fma(-e144, e1039, e147 * e1035) - T::fma(c159, e142, c158 * e138);
-        let e1057 = T::fma(-e145, e1035, e144 * e1037) + T::fma(c157, e138, c159 * e140);
+        let e1052 = T::fma(c159, upper_r_zz, c158 * minus_upper_r_zx);
+        let e1054 = T::fma(c157, minus_upper_r_zx, c159 * upper_r_zy);
+        let e1055 = T::fma(-e147, e1037, e145 * e1039) + e1049;
+        let e1056 = T::fma(-e144, e1039, e147 * e1035) - e1052;
+        let e1057 = T::fma(-e145, e1035, e144 * e1037) + e1054;
         let e1059 = T::fma(constants[83], e1056, constants[84] * e1055);
-        out[12] = T::fma(constants[88], e1057, e1059); // the force on der(upper_pivot)
+        let f_upper_pivot = T::fma(constants[88], e1057, e1059);
+        out[12] = f_upper_pivot; // the force on der(upper_pivot)
         let e1062 = constants[160] * lower_pivot_dot;
         let e1064 = constants[161] * lower_pivot_dot;
         let e1066 = constants[162] * lower_pivot_dot;
@@ -577,20 +657,26 @@ mod equations {
         let e1083 = e1074 + T::fma(e738, e847, e742 * e845);
         let e1084 = e1075 - T::fma(e740, e845, e738 * e846);
         let e1086 = T::fma(constants[77], e1083, constants[80] * e1082);
-        let e1088 = T::fma(constants[80], e592, e594) + T::fma(constants[75], e1084, e1086);
-        out[15] = e1024 - e640; // the force on lower_joint_rotation.wz
-        out[11] = -e1088; // the force on der(lower_pivot)
-        out[13] = -(e619 + e1022); // the force on lower_joint_rotation.wx
-        out[14] = -(e634 + e1023); // the force on lower_joint_rotation.wy
-        out[19] = -(e452 + e910); // the force on der(tyre.spin)
-        out[20] = -e354; // der(tyre.tread_x)
-        out[24] = constants[163]; // M[der(upper_pivot), der(upper_pivot)]
-        out[28] = -constants[121]; // M[lower_joint_rotation.wy, lower_joint_rotation.wx]
-        out[31] = -constants[122]; // M[lower_joint_rotation.wz, lower_joint_rotation.wx]
-        out[32] = -constants[124]; // M[lower_joint_rotation.wz, lower_joint_rotation.wy]
+        let minus_f_lower_pivot = T::fma(constants[80], e592, e594) + T::fma(constants[75], e1084, e1086);
+        let minus_f_lower_joint_rotation_x = e619 + e1022;
+        let minus_f_lower_joint_rotation_y = e634 + e1023;
+        let f_lower_joint_rotation_z = e1024 - e640;
+        out[15] = f_lower_joint_rotation_z; // the force on lower_joint_rotation.wz
+        let minus_f_tyre_spin = e452 + e910;
+        out[11] = -minus_f_lower_pivot; // the force on der(lower_pivot)
+        out[13] = -minus_f_lower_joint_rotation_x; // the force on lower_joint_rotation.wx
+        out[14] = -minus_f_lower_joint_rotation_y; // the force on lower_joint_rotation.wy
+        out[19] = -minus_f_tyre_spin; // the force on der(tyre.spin)
+        out[20] = -minus_tyre_creep_x; // der(tyre.tread_x)
+        let m_upper_pivot_upper_pivot = constants[163];
+        out[24] = m_upper_pivot_upper_pivot; // M[der(upper_pivot), der(upper_pivot)]
+        out[28] = -minus_m_lower_joint_rotation_x_lower_joint_rotation_y; // M[lower_joint_rotation.wy, lower_joint_rotation.wx]
+        out[31] = -minus_m_lower_joint_rotation_x_lower_joint_rotation_z; // M[lower_joint_rotation.wz, lower_joint_rotation.wx]
+        out[32] = -minus_m_lower_joint_rotation_y_lower_joint_rotation_z; // M[lower_joint_rotation.wz, lower_joint_rotation.wy]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 1458.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -599,21 +685,21 @@ mod equations {
         let upper_pivot = inputs[2];
         let ([sin_lower_pivot, sin_upper_pivot], [cos_lower_pivot, cos_upper_pivot]) = T::sin_cos([lower_pivot, upper_pivot]);
         let e7 = T::of(1.0) - cos_lower_pivot;
-        let e9 = T::fma(constants[74], e7, cos_lower_pivot);
+        let seat_r_xx = T::fma(constants[74], e7, cos_lower_pivot);
         let e11 = constants[75] * sin_lower_pivot;
         let e13 = constants[76] * e7;
-        let e14 = e11 - e13;
+        let minus_seat_r_xy = e11 - e13;
         let e16 = constants[77] * sin_lower_pivot;
         let e18 = constants[78] * e7;
-        let e19 = e16 + e18;
-        let e20 = e11 + e13;
-        let e22 = T::fma(constants[79], e7, cos_lower_pivot);
+        let seat_r_xz = e16 + e18;
+        let seat_r_yx = e11 + e13;
+        let seat_r_yy = T::fma(constants[79], e7, cos_lower_pivot);
         let e24 = constants[80] * sin_lower_pivot;
         let e26 = constants[81] * e7;
-        let e27 = e24 - e26;
-        let e28 = e16 - e18;
-        let e29 = e24 + e26;
-        let e31 = T::fma(constants[82], e7, cos_lower_pivot);
+        let minus_seat_r_yz = e24 - e26;
+        let minus_seat_r_zx = e16 - e18;
+        let seat_r_zy = e24 + e26;
+        let seat_r_zz = T::fma(constants[82], e7, cos_lower_pivot);
         let lower_joint_rotation_qx = inputs[4];
         let e34 = T::of(2.0) * lower_joint_rotation_qx;
         let lower_joint_rotation_qy = inputs[5];
@@ -689,167 +775,212 @@ mod equations {
         let e128 = T::fma(upper_joint_rotation_wx, e109, -(upper_joint_rotation_wz * e106));
         let e130 = T::fma(-upper_joint_rotation_wx, e107, upper_joint_rotation_wy * e106);
         let e131 = T::of(1.0) - cos_upper_pivot;
-        let e133 = T::fma(constants[164], e131, cos_upper_pivot);
+        let upper_r_xx = T::fma(constants[164], e131, cos_upper_pivot);
         let e135 = constants[88] * sin_upper_pivot;
         let e137 = constants[165] * e131;
-        let e138 = e135 - e137;
+        let minus_upper_r_xy = e135 - e137;
         let e140 = constants[83] * sin_upper_pivot;
         let e142 = constants[85] * e131;
-        let e143 = e140 + e142;
-        let e144 = e135 + e137;
-        let e146 = T::fma(constants[166], e131, cos_upper_pivot);
+        let upper_r_xz = e140 + e142;
+        let upper_r_yx = e135 + e137;
+        let upper_r_yy = T::fma(constants[166], e131, cos_upper_pivot);
         let e148 = constants[84] * sin_upper_pivot;
         let e150 = constants[86] * e131;
-        let e151 = e148 - e150;
-        let e152 = e140 - e142;
-        let e153 = e148 + e150;
-        let e155 = T::fma(constants[87], e131, cos_upper_pivot);
+        let minus_upper_r_yz = e148 - e150;
+        let minus_upper_r_zx = e140 - e142;
+        let upper_r_zy = e148 + e150;
+        let upper_r_zz = T::fma(constants[87], e131, cos_upper_pivot);
         let c89 = constants[89]; // lower_front.x - lower_ball.x
         let c90 = constants[90]; // lower_front.y - lower_ball.y
+        let e159 = T::fma(-c90, minus_seat_r_xy, c89 * seat_r_xx);
         let c91 = constants[91]; // lower_front.z - lower_ball.z
-        let e161 = T::fma(c91, e19, T::fma(-c90, e14, c89 * e9));
-        let e164 = T::fma(-c91, e27, T::fma(c90, e22, c89 * e20));
-        let e167 = T::fma(-c91, e31, T::fma(-c90, e29, c89 * e28));
+        let e163 = T::fma(c90, seat_r_yy, c89 * seat_r_yx);
+        let e166 = T::fma(-c90, seat_r_zy, c89 * minus_seat_r_zx);
         let lower_front_x = constants[3];
-        let e169 = lower_front_x - e161;
+        let lower_joint_pivot_x = lower_front_x - T::fma(c91, seat_r_xz, e159);
         let lower_front_y = constants[4];
-        let e171 = lower_front_y - e164;
+        let lower_joint_pivot_y = lower_front_y - T::fma(-c91, minus_seat_r_yz, e163);
         let lower_front_z = constants[5];
-        let e173 = lower_front_z + e167;
-        let e176 = T::fma(e19, e57, T::fma(-e14, e50, e9 * e42));
-        let e179 = T::fma(e19, e58, T::fma(-e14, e53, e9 * e46));
-        let e182 = T::fma(e19, e60, T::fma(-e14, e56, e9 * e49));
-        let e185 = T::fma(-e27, e57, T::fma(e22, e50, e20 * e42));
-        let e188 = T::fma(-e27, e58, T::fma(e22, e53, e20 * e46));
-        let e191 = T::fma(-e27, e60, T::fma(e22, e56, e20 * e49));
-        let e194 = T::fma(-e31, e57, T::fma(-e29, e50, e28 * e42));
-        let e197 = T::fma(-e31, e58, T::fma(-e29, e53, e28 * e46));
-        let e200 = T::fma(-e31, e60, T::fma(-e29, e56, e28 * e49));
+        let lower_joint_pivot_z = lower_front_z + T::fma(-c91, seat_r_zz, e166);
+        let e175 = T::fma(-minus_seat_r_xy, e50, seat_r_xx * e42);
+        let knuckle_r_xx = T::fma(seat_r_xz, e57, e175);
+        let e178 = T::fma(-minus_seat_r_xy, e53, seat_r_xx * e46);
+        let knuckle_r_xy = T::fma(seat_r_xz, e58, e178);
+        let e181 = T::fma(-minus_seat_r_xy, e56, seat_r_xx * e49);
+        let knuckle_r_xz = T::fma(seat_r_xz, e60, e181);
+        let e184 = T::fma(seat_r_yy, e50, seat_r_yx * e42);
+        let knuckle_r_yx = T::fma(-minus_seat_r_yz, e57, e184);
+        let e187 = T::fma(seat_r_yy, e53, seat_r_yx * e46);
+        let knuckle_r_yy = T::fma(-minus_seat_r_yz, e58, e187);
+        let e190 = T::fma(seat_r_yy, e56, seat_r_yx * e49);
+        let knuckle_r_yz = T::fma(-minus_seat_r_yz, e60, e190);
+        let e193 = T::fma(-seat_r_zy, e50, minus_seat_r_zx * e42);
+        let minus_knuckle_r_zx = T::fma(-seat_r_zz, e57, e193);
+        let e196 = T::fma(-seat_r_zy, e53, minus_seat_r_zx * e46);
+        let minus_knuckle_r_zy = T::fma(-seat_r_zz, e58, e196);
+        let e199 = T::fma(-seat_r_zy, e56, minus_seat_r_zx * e49);
+        let minus_knuckle_r_zz = T::fma(-seat_r_zz, e60, e199);
         let lower_pivot_dot = inputs[12];
-        let e202 = lower_pivot_dot * cos_lower_pivot;
-        let e203 = lower_pivot_dot * sin_lower_pivot;
-        let e205 = constants[95] * e203;
-        let e206 = constants[75] * e202;
-        let e207 = constants[76] * e203;
+        let lower_pivot_dot_cos_lower_pivot = lower_pivot_dot * cos_lower_pivot;
+        let lower_pivot_dot_sin_lower_pivot = lower_pivot_dot * sin_lower_pivot;
+        let e205 = constants[95] * lower_pivot_dot_sin_lower_pivot;
+        let e206 = constants[75] * lower_pivot_dot_cos_lower_pivot;
+        let e207 = constants[76] * lower_pivot_dot_sin_lower_pivot;
         let e208 = e206 - e207;
-        let e209 = constants[77] * e202;
-        let e210 = constants[78] * e203;
+        let e209 = constants[77] * lower_pivot_dot_cos_lower_pivot;
+        let e210 = constants[78] * lower_pivot_dot_sin_lower_pivot;
         let e211 = e209 + e210;
-        let e214 = T::fma(c90, e208, constants[96] * e203);
-        let e220 = T::fma(-e9, e64, e42 * e205) + T::fma(e14, e71, e50 * e208);
-        let e223 = e220 - T::fma(e19, e77, e57 * e211);
-        let e228 = T::fma(-e9, e67, e46 * e205) + T::fma(e14, e73, e53 * e208);
-        let e231 = e228 - T::fma(e19, e79, e58 * e211);
-        let e236 = T::fma(-e9, e69, e49 * e205) + T::fma(e14, e75, e56 * e208);
-        let e239 = e236 - T::fma(e19, e81, e60 * e211);
+        let e213 = constants[96] * lower_pivot_dot_sin_lower_pivot;
+        let e215 = T::fma(-c91, e211, T::fma(c90, e208, e213));
+        let e219 = T::fma(minus_seat_r_xy, e71, e50 * e208);
+        let e220 = T::fma(-seat_r_xx, e64, e42 * e205) + e219;
+        let e223 = e220 - T::fma(seat_r_xz, e77, e57 * e211);
+        let e227 = T::fma(minus_seat_r_xy, e73, e53 * e208);
+        let e228 = T::fma(-seat_r_xx, e67, e46 * e205) + e227;
+        let e231 = e228 - T::fma(seat_r_xz, e79, e58 * e211);
+        let e235 = T::fma(minus_seat_r_xy, e75, e56 * e208);
+        let e236 = T::fma(-seat_r_xx, e69, e49 * e205) + e235;
+        let e239 = e236 - T::fma(seat_r_xz, e81, e60 * e211);
         let e240 = e206 + e207;
-        let e242 = constants[97] * e203;
-        let e243 = constants[80] * e202;
-        let e244 = constants[81] * e203;
+        let e242 = constants[97] * lower_pivot_dot_sin_lower_pivot;
+        let e243 = constants[80] * lower_pivot_dot_cos_lower_pivot;
+        let e244 = constants[81] * lower_pivot_dot_sin_lower_pivot;
         let e245 = e243 - e244;
-        let e248 = T::fma(c89, e240, -(constants[98] * e203));
-        let e254 = T::fma(e20, e64, e42 * e240) - T::fma(-e22, e71, e50 * e242);
-        let e257 = e254 - T::fma(e27, e77, e57 * e245);
-        let e262 = T::fma(e20, e67, e46 * e240) - T::fma(-e22, e73, e53 * e242);
-        let e265 = e262 - T::fma(e27, e79, e58 * e245);
-        let e270 = T::fma(e20, e69, e49 * e240) - T::fma(-e22, e75, e56 * e242);
-        let e273 = e270 - T::fma(e27, e81, e60 * e245);
+        let e247 = constants[98] * lower_pivot_dot_sin_lower_pivot;
+        let e249 = T::fma(-c91, e245, T::fma(c89, e240, -e247));
+        let e254 = T::fma(seat_r_yx, e64, e42 * e240) - T::fma(-seat_r_yy, e71, e50 * e242);
+        let e256 = T::fma(minus_seat_r_yz, e77, e57 * e245);
+        let e257 = e254 - e256;
+        let e262 = T::fma(seat_r_yx, e67, e46 * e240) - T::fma(-seat_r_yy, e73, e53 * e242);
+        let e264 = T::fma(minus_seat_r_yz, e79, e58 * e245);
+        let e265 = e262 - e264;
+        let e270 = T::fma(seat_r_yx, e69, e49 * e240) - T::fma(-seat_r_yy, e75, e56 * e242);
+        let e272 = T::fma(minus_seat_r_yz, e81, e60 * e245);
+        let e273 = e270 - e272;
         let e274 = e209 - e210;
         let e275 = e243 + e244;
-        let e277 = constants[99] * e203;
-        let e281 = T::fma(constants[100], e203, T::fma(-c90, e275, c89 * e274));
-        let e286 = T::fma(e28, e64, e42 * e274) - T::fma(e29, e71, e50 * e275);
-        let e289 = e286 + T::fma(-e31, e77, e57 * e277);
-        let e294 = T::fma(e28, e67, e46 * e274) - T::fma(e29, e73, e53 * e275);
-        let e297 = e294 + T::fma(-e31, e79, e58 * e277);
-        let e302 = T::fma(e28, e69, e49 * e274) - T::fma(e29, e75, e56 * e275);
-        let e305 = e302 + T::fma(-e31, e81, e60 * e277);
+        let e277 = constants[99] * lower_pivot_dot_sin_lower_pivot;
+        let e281 = T::fma(constants[100], lower_pivot_dot_sin_lower_pivot, T::fma(-c90, e275, c89 * e274));
+        let e283 = T::fma(minus_seat_r_zx, e64, e42 * e274);
+        let e286 = e283 - T::fma(seat_r_zy, e71, e50 * e275);
+        let e289 = e286 + T::fma(-seat_r_zz, e77, e57 * e277);
+        let e291 = T::fma(minus_seat_r_zx, e67, e46 * e274);
+        let e294 = e291 - T::fma(seat_r_zy, e73, e53 * e275);
+        let e297 = e294 + T::fma(-seat_r_zz, e79, e58 * e277);
+        let e299 = T::fma(minus_seat_r_zx, e69, e49 * e274);
+        let e302 = e299 - T::fma(seat_r_zy, e75, e56 * e275);
+        let e305 = e302 + T::fma(-seat_r_zz, e81, e60 * e277);
         let c167 = constants[167]; // lower_ball.x - tie_outer.x
         let c168 = constants[168]; // lower_ball.y - tie_outer.y
+        let e309 = T::fma(c168, knuckle_r_xy, c167 * knuckle_r_xx);
         let c169 = constants[169]; // lower_ball.z - tie_outer.z
-        let e311 = T::fma(c169, e182, T::fma(c168, e179, c167 * e176));
-        let e314 = T::fma(c169, e191, T::fma(c168, e188, c167 * e185));
-        let e317 = T::fma(c169, e200, T::fma(c168, e197, c167 * e194));
+        let e313 = T::fma(c168, knuckle_r_yy, c167 * knuckle_r_yx);
+        let e316 = T::fma(c168, minus_knuckle_r_zy, c167 * minus_knuckle_r_zx);
+        let e317 = T::fma(c169, minus_knuckle_r_zz, e316);
+        let tie_b_x = lower_joint_pivot_x - T::fma(c169, knuckle_r_xz, e309);
+        let tie_b_y = lower_joint_pivot_y - T::fma(c169, knuckle_r_yz, e313);
+        let tie_b_z = lower_joint_pivot_z + e317;
         let tie_inner_x = constants[21];
-        let e322 = tie_inner_x - (e169 - e311);
+        let tie_inner_x_minus_tie_b_x = tie_inner_x - tie_b_x;
         let tie_inner_y = constants[22];
-        let e324 = tie_inner_y - (e171 - e314);
+        let tie_inner_y_minus_tie_b_y = tie_inner_y - tie_b_y;
         let tie_inner_z = constants[23];
-        let e326 = tie_inner_z - (e173 + e317);
-        let e329 = T::fma(-e326, e326, -T::fma(e324, e324, e322 * e322));
+        let tie_inner_z_minus_tie_b_z = tie_inner_z - tie_b_z;
+        let e327 = tie_inner_x_minus_tie_b_x * tie_inner_x_minus_tie_b_x;
+        let e328 = T::fma(tie_inner_y_minus_tie_b_y, tie_inner_y_minus_tie_b_y, e327);
+        let e329 = T::fma(-tie_inner_z_minus_tie_b_z, tie_inner_z_minus_tie_b_z, -e328);
         let e331 = (-e329).sqrt();
-        out[1] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[47] = T::of(0.0);
-        out[58] = T::of(0.0);
+        out[1] = T::of(0.0); // upper_joint_loop_1: offset
+        out[9] = T::of(0.0); // upper_joint_loop_2: offset
+        out[17] = T::of(0.0); // upper_joint_loop_3: offset
+        out[25] = T::of(0.0); // upper_joint_loop_4: offset
+        out[36] = T::of(0.0); // upper_joint_loop_5: offset
+        out[47] = T::of(0.0); // upper_joint_loop_6: offset
+        out[58] = T::of(0.0); // tie: offset
         let c170 = constants[170]; // upper_front.x - upper_ball.x
         let c171 = constants[171]; // upper_front.y - upper_ball.y
+        let e337 = T::fma(-c171, minus_upper_r_xy, c170 * upper_r_xx);
         let c172 = constants[172]; // upper_front.z - upper_ball.z
-        let e339 = T::fma(c172, e143, T::fma(-c171, e138, c170 * e133));
-        let e342 = T::fma(-c172, e151, T::fma(c171, e146, c170 * e144));
-        let e345 = T::fma(-c172, e155, T::fma(-c171, e153, c170 * e152));
+        let e341 = T::fma(c171, upper_r_yy, c170 * upper_r_yx);
+        let e342 = T::fma(-c172, minus_upper_r_yz, e341);
+        let e344 = T::fma(-c171, upper_r_zy, c170 * minus_upper_r_zx);
         let upper_front_x = constants[12];
+        let upper_joint_pivot_x = upper_front_x - T::fma(c172, upper_r_xz, e337);
         let upper_front_y = constants[13];
+        let upper_joint_pivot_y = upper_front_y - e342;
         let upper_front_z = constants[14];
-        let e354 = T::fma(e106, e143, T::fma(-e99, e138, e91 * e133));
-        let e357 = T::fma(e107, e143, T::fma(-e102, e138, e95 * e133));
-        let e360 = T::fma(e109, e143, T::fma(-e105, e138, e98 * e133));
-        let e363 = T::fma(-e106, e151, T::fma(e99, e146, e91 * e144));
-        let e366 = T::fma(-e107, e151, T::fma(e102, e146, e95 * e144));
-        let e369 = T::fma(-e109, e151, T::fma(e105, e146, e98 * e144));
-        let e372 = T::fma(-e106, e155, T::fma(-e99, e153, e91 * e152));
-        let e375 = T::fma(-e107, e155, T::fma(-e102, e153, e95 * e152));
-        let e378 = T::fma(-e109, e155, T::fma(-e105, e153, e98 * e152));
+        let upper_joint_pivot_z = upper_front_z + T::fma(-c172, upper_r_zz, e344);
+        let e353 = T::fma(-e99, minus_upper_r_xy, e91 * upper_r_xx);
+        let upper_joint_pivot_r_xx = T::fma(e106, upper_r_xz, e353);
+        let e356 = T::fma(-e102, minus_upper_r_xy, e95 * upper_r_xx);
+        let upper_joint_pivot_r_xy = T::fma(e107, upper_r_xz, e356);
+        let e359 = T::fma(-e105, minus_upper_r_xy, e98 * upper_r_xx);
+        let upper_joint_pivot_r_xz = T::fma(e109, upper_r_xz, e359);
+        let e362 = T::fma(e99, upper_r_yy, e91 * upper_r_yx);
+        let upper_joint_pivot_r_yx = T::fma(-e106, minus_upper_r_yz, e362);
+        let e365 = T::fma(e102, upper_r_yy, e95 * upper_r_yx);
+        let upper_joint_pivot_r_yy = T::fma(-e107, minus_upper_r_yz, e365);
+        let e368 = T::fma(e105, upper_r_yy, e98 * upper_r_yx);
+        let upper_joint_pivot_r_yz = T::fma(-e109, minus_upper_r_yz, e368);
+        let e371 = T::fma(-e99, upper_r_zy, e91 * minus_upper_r_zx);
+        let minus_upper_joint_pivot_r_zx = T::fma(-e106, upper_r_zz, e371);
+        let e374 = T::fma(-e102, upper_r_zy, e95 * minus_upper_r_zx);
+        let minus_upper_joint_pivot_r_zy = T::fma(-e107, upper_r_zz, e374);
+        let e377 = T::fma(-e105, upper_r_zy, e98 * minus_upper_r_zx);
+        let minus_upper_joint_pivot_r_zz = T::fma(-e109, upper_r_zz, e377);
         let c173 = constants[173]; // lower_ball.x - upper_ball.x
         let c174 = constants[174]; // lower_ball.y - upper_ball.y
+        let e382 = T::fma(c174, knuckle_r_xy, c173 * knuckle_r_xx);
         let c175 = constants[175]; // lower_ball.z - upper_ball.z
-        let e384 = T::fma(c175, e182, T::fma(c174, e179, c173 * e176));
-        let e387 = T::fma(c175, e191, T::fma(c174, e188, c173 * e185));
-        let e390 = T::fma(c175, e200, T::fma(c174, e197, c173 * e194));
-        out[0] = upper_front_x - e339 - (e169 - e384);
-        out[8] = upper_front_y - e342 - (e171 - e387);
-        out[16] = upper_front_z + e345 - (e173 + e390);
+        let e386 = T::fma(c174, knuckle_r_yy, c173 * knuckle_r_yx);
+        let e389 = T::fma(c174, minus_knuckle_r_zy, c173 * minus_knuckle_r_zx);
+        let e390 = T::fma(c175, minus_knuckle_r_zz, e389);
+        let e391 = lower_joint_pivot_x - T::fma(c175, knuckle_r_xz, e382);
+        let e392 = lower_joint_pivot_y - T::fma(c175, knuckle_r_yz, e386);
+        let phi_upper_joint_loop_1 = upper_joint_pivot_x - e391;
+        out[0] = phi_upper_joint_loop_1; // upper_joint_loop_1: phi
+        let phi_upper_joint_loop_2 = upper_joint_pivot_y - e392;
+        out[8] = phi_upper_joint_loop_2; // upper_joint_loop_2: phi
+        let phi_upper_joint_loop_3 = upper_joint_pivot_z - (lower_joint_pivot_z + e390);
+        out[16] = phi_upper_joint_loop_3; // upper_joint_loop_3: phi
         let upper_pivot_dot = inputs[13];
-        let e398 = upper_pivot_dot * cos_upper_pivot;
-        let e399 = upper_pivot_dot * sin_upper_pivot;
-        let e401 = constants[176] * e399;
-        let e402 = constants[88] * e398;
-        let e403 = constants[165] * e399;
+        let upper_pivot_dot_cos_upper_pivot = upper_pivot_dot * cos_upper_pivot;
+        let upper_pivot_dot_sin_upper_pivot = upper_pivot_dot * sin_upper_pivot;
+        let e401 = constants[176] * upper_pivot_dot_sin_upper_pivot;
+        let e402 = constants[88] * upper_pivot_dot_cos_upper_pivot;
+        let e403 = constants[165] * upper_pivot_dot_sin_upper_pivot;
         let e404 = e402 - e403;
-        let e405 = constants[83] * e398;
-        let e406 = constants[85] * e399;
+        let e405 = constants[83] * upper_pivot_dot_cos_upper_pivot;
+        let e406 = constants[85] * upper_pivot_dot_sin_upper_pivot;
         let e407 = e405 + e406;
-        out[4] = T::fma(-constants[178], cos_upper_pivot, constants[177] * sin_upper_pivot);
-        let e412 = c175 * e19;
-        let e413 = c175 * e14;
-        let e415 = c175 * e9;
-        let e417 = c174 * e19;
-        let e420 = c174 * e14;
-        let e422 = c174 * e9;
-        let e424 = c173 * e19;
+        out[4] = T::fma(-constants[178], cos_upper_pivot, constants[177] * sin_upper_pivot); // upper_joint_loop_1: G[der(upper_pivot)]
+        let e412 = c175 * seat_r_xz;
+        let e413 = c175 * minus_seat_r_xy;
+        let e415 = c175 * seat_r_xx;
+        let e417 = c174 * seat_r_xz;
+        let e420 = c174 * minus_seat_r_xy;
+        let e422 = c174 * seat_r_xx;
+        let e424 = c173 * seat_r_xz;
         let e425 = T::fma(c173, e57, T::fma(c175, e60, c174 * e58));
-        let e426 = c173 * e14;
+        let e426 = c173 * minus_seat_r_xy;
         let e427 = T::fma(c173, e50, T::fma(c174, e53, c175 * e56));
-        let e428 = c173 * e9;
+        let e428 = c173 * seat_r_xx;
         let e429 = T::fma(c173, e42, T::fma(c174, e46, c175 * e49));
         let e430 = c91 + e425;
         let e431 = c90 + e427;
         let e432 = T::fma(-constants[78], e430, constants[96]);
         let e435 = T::fma(-constants[75], e431, constants[77] * e430);
         let e436 = T::fma(constants[95], e429, T::fma(-constants[76], e431, e432));
-        out[3] = T::fma(cos_lower_pivot, e435, -(sin_lower_pivot * e436));
+        out[3] = T::fma(cos_lower_pivot, e435, -(sin_lower_pivot * e436)); // upper_joint_loop_1: G[der(lower_pivot)]
         let e445 = T::fma(-e53, e413, T::fma(-e60, e417, e58 * e412));
         let e446 = T::fma(-e50, e413, T::fma(-e60, e424, e57 * e412));
         let e447 = T::fma(-e50, e420, T::fma(-e58, e424, e57 * e417));
         let e451 = T::fma(e46, e415, T::fma(e56, e420, e445));
         let e452 = T::fma(e42, e415, T::fma(e56, e426, e446));
         let e453 = T::fma(e42, e422, T::fma(e53, e426, e447));
-        out[5] = T::fma(e49, e422, -e451);
-        out[6] = T::fma(-e49, e428, e452);
-        out[7] = T::fma(e46, e428, -e453);
+        out[5] = T::fma(e49, e422, -e451); // upper_joint_loop_1: G[lower_joint_rotation.wx]
+        out[6] = T::fma(-e49, e428, e452); // upper_joint_loop_1: G[lower_joint_rotation.wy]
+        out[7] = T::fma(e46, e428, -e453); // upper_joint_loop_1: G[lower_joint_rotation.wz]
         let e458 = T::fma(-lower_joint_rotation_wy, e69, lower_joint_rotation_wz * e67);
         let e460 = T::fma(lower_joint_rotation_wx, e69, -(lower_joint_rotation_wz * e64));
         let e462 = T::fma(-lower_joint_rotation_wx, e67, lower_joint_rotation_wy * e64);
@@ -859,8 +990,8 @@ mod equations {
         let e470 = T::fma(lower_joint_rotation_wz, e79, -(lower_joint_rotation_wy * e81));
         let e472 = T::fma(-lower_joint_rotation_wz, e77, lower_joint_rotation_wx * e81);
         let e474 = T::fma(-lower_joint_rotation_wx, e79, lower_joint_rotation_wy * e77);
-        let e475 = lower_pivot_dot * e203;
-        let e476 = lower_pivot_dot * e202;
+        let e475 = lower_pivot_dot * lower_pivot_dot_sin_lower_pivot;
+        let e476 = lower_pivot_dot * lower_pivot_dot_cos_lower_pivot;
         let e477 = constants[95] * e476;
         let e478 = constants[75] * e475;
         let e479 = constants[76] * e476;
@@ -871,64 +1002,64 @@ mod equations {
         let e485 = T::fma(-c90, e480, constants[96] * e476);
         let e486 = T::fma(c91, e483, e485);
         let e487 = e64 * e205;
-        let e490 = T::fma(e42, e477, e487) + T::fma(-e9, e458, e487);
+        let e490 = T::fma(e42, e477, e487) + T::fma(-seat_r_xx, e458, e487);
         let e491 = e71 * e208;
-        let e494 = T::fma(-e50, e480, e491) + T::fma(e14, e464, e491);
+        let e494 = T::fma(-e50, e480, e491) + T::fma(minus_seat_r_xy, e464, e491);
         let e496 = e77 * e211;
-        let e499 = T::fma(-e57, e483, e496) + T::fma(e19, e470, e496);
+        let e499 = T::fma(-e57, e483, e496) + T::fma(seat_r_xz, e470, e496);
         let e500 = e490 + e494 - e499;
         let e501 = e67 * e205;
-        let e504 = T::fma(e46, e477, e501) + T::fma(-e9, e460, e501);
+        let e504 = T::fma(e46, e477, e501) + T::fma(-seat_r_xx, e460, e501);
         let e505 = e73 * e208;
-        let e508 = T::fma(-e53, e480, e505) + T::fma(e14, e466, e505);
+        let e508 = T::fma(-e53, e480, e505) + T::fma(minus_seat_r_xy, e466, e505);
         let e510 = e79 * e211;
-        let e513 = T::fma(-e58, e483, e510) + T::fma(e19, e472, e510);
+        let e513 = T::fma(-e58, e483, e510) + T::fma(seat_r_xz, e472, e510);
         let e514 = e504 + e508 - e513;
         let e515 = e69 * e205;
-        let e518 = T::fma(e49, e477, e515) + T::fma(-e9, e462, e515);
+        let e518 = T::fma(e49, e477, e515) + T::fma(-seat_r_xx, e462, e515);
         let e519 = e75 * e208;
-        let e522 = T::fma(-e56, e480, e519) + T::fma(e14, e468, e519);
+        let e522 = T::fma(-e56, e480, e519) + T::fma(minus_seat_r_xy, e468, e519);
         let e524 = e81 * e211;
-        let e527 = T::fma(-e60, e483, e524) + T::fma(e19, e474, e524);
+        let e527 = T::fma(-e60, e483, e524) + T::fma(seat_r_xz, e474, e524);
         let e528 = e518 + e522 - e527;
-        let e529 = upper_pivot_dot * e399;
-        let e530 = upper_pivot_dot * e398;
+        let e529 = upper_pivot_dot * upper_pivot_dot_sin_upper_pivot;
+        let e530 = upper_pivot_dot * upper_pivot_dot_cos_upper_pivot;
         let e531 = constants[88] * e529;
         let e532 = constants[165] * e530;
         let e534 = constants[83] * e529;
         let e535 = constants[85] * e530;
         let e539 = T::fma(-c171, e531 + e532, constants[179] * e530);
         let e543 = T::fma(c175, e528, T::fma(c174, e514, c173 * e500));
-        out[2] = T::fma(c172, e534 - e535, e539) - (e486 + e543);
+        out[2] = T::fma(c172, e534 - e535, e539) - (e486 + e543); // upper_joint_loop_1: bias
         let e546 = e402 + e403;
-        let e548 = constants[180] * e399;
-        let e549 = constants[84] * e398;
-        let e550 = constants[86] * e399;
+        let e548 = constants[180] * upper_pivot_dot_sin_upper_pivot;
+        let e549 = constants[84] * upper_pivot_dot_cos_upper_pivot;
+        let e550 = constants[86] * upper_pivot_dot_sin_upper_pivot;
         let e551 = e549 - e550;
-        out[12] = T::fma(constants[182], cos_upper_pivot, constants[181] * sin_upper_pivot);
-        let e556 = c175 * e27;
-        let e557 = c175 * e22;
-        let e558 = c175 * e20;
-        let e559 = c174 * e27;
-        let e560 = c174 * e22;
-        let e561 = c174 * e20;
-        let e562 = c173 * e27;
-        let e563 = c173 * e22;
-        let e564 = c173 * e20;
+        out[12] = T::fma(constants[182], cos_upper_pivot, constants[181] * sin_upper_pivot); // upper_joint_loop_2: G[der(upper_pivot)]
+        let e556 = c175 * minus_seat_r_yz;
+        let e557 = c175 * seat_r_yy;
+        let e558 = c175 * seat_r_yx;
+        let e559 = c174 * minus_seat_r_yz;
+        let e560 = c174 * seat_r_yy;
+        let e561 = c174 * seat_r_yx;
+        let e562 = c173 * minus_seat_r_yz;
+        let e563 = c173 * seat_r_yy;
+        let e564 = c173 * seat_r_yx;
         let e565 = c89 + e429;
         let e566 = T::fma(-constants[81], e430, constants[98]);
         let e568 = T::fma(-constants[76], e565, T::fma(constants[97], e427, e566));
         let e570 = T::fma(constants[80], e430, -(constants[75] * e565));
-        out[11] = T::fma(-cos_lower_pivot, e570, -(sin_lower_pivot * e568));
+        out[11] = T::fma(-cos_lower_pivot, e570, -(sin_lower_pivot * e568)); // upper_joint_loop_2: G[der(lower_pivot)]
         let e579 = T::fma(-e53, e557, T::fma(-e60, e559, e58 * e556));
         let e580 = T::fma(-e50, e557, T::fma(-e60, e562, e57 * e556));
         let e581 = T::fma(-e50, e560, T::fma(-e58, e562, e57 * e559));
         let e585 = T::fma(-e46, e558, T::fma(e56, e560, e579));
         let e586 = T::fma(-e42, e558, T::fma(e56, e563, e580));
         let e587 = T::fma(-e42, e561, T::fma(e53, e563, e581));
-        out[13] = T::fma(e49, e561, e585);
-        out[14] = T::fma(-e49, e564, -e586);
-        out[15] = T::fma(e46, e564, e587);
+        out[13] = T::fma(e49, e561, e585); // upper_joint_loop_2: G[lower_joint_rotation.wx]
+        out[14] = T::fma(-e49, e564, -e586); // upper_joint_loop_2: G[lower_joint_rotation.wy]
+        out[15] = T::fma(e46, e564, e587); // upper_joint_loop_2: G[lower_joint_rotation.wz]
         let e591 = e478 - e479;
         let e592 = constants[97] * e476;
         let e593 = constants[80] * e475;
@@ -937,100 +1068,121 @@ mod equations {
         let e597 = T::fma(c89, e591, constants[98] * e476);
         let e598 = T::fma(-c91, e595, e597);
         let e599 = e64 * e240;
-        let e602 = T::fma(-e42, e591, e599) + T::fma(e20, e458, e599);
+        let e602 = T::fma(-e42, e591, e599) + T::fma(seat_r_yx, e458, e599);
         let e603 = e71 * e242;
-        let e606 = T::fma(e50, e592, e603) + T::fma(-e22, e464, e603);
+        let e606 = T::fma(e50, e592, e603) + T::fma(-seat_r_yy, e464, e603);
         let e608 = e77 * e245;
-        let e611 = T::fma(-e57, e595, e608) + T::fma(e27, e470, e608);
+        let e611 = T::fma(-e57, e595, e608) + T::fma(minus_seat_r_yz, e470, e608);
         let e612 = e602 - e606 - e611;
         let e613 = e67 * e240;
-        let e616 = T::fma(-e46, e591, e613) + T::fma(e20, e460, e613);
+        let e616 = T::fma(-e46, e591, e613) + T::fma(seat_r_yx, e460, e613);
         let e617 = e73 * e242;
-        let e620 = T::fma(e53, e592, e617) + T::fma(-e22, e466, e617);
+        let e620 = T::fma(e53, e592, e617) + T::fma(-seat_r_yy, e466, e617);
         let e622 = e79 * e245;
-        let e625 = T::fma(-e58, e595, e622) + T::fma(e27, e472, e622);
+        let e625 = T::fma(-e58, e595, e622) + T::fma(minus_seat_r_yz, e472, e622);
         let e626 = e616 - e620 - e625;
         let e627 = e69 * e240;
-        let e630 = T::fma(-e49, e591, e627) + T::fma(e20, e462, e627);
+        let e630 = T::fma(-e49, e591, e627) + T::fma(seat_r_yx, e462, e627);
         let e631 = e75 * e242;
-        let e634 = T::fma(e56, e592, e631) + T::fma(-e22, e468, e631);
+        let e634 = T::fma(e56, e592, e631) + T::fma(-seat_r_yy, e468, e631);
         let e636 = e81 * e245;
-        let e639 = T::fma(-e60, e595, e636) + T::fma(e27, e474, e636);
+        let e639 = T::fma(-e60, e595, e636) + T::fma(minus_seat_r_yz, e474, e636);
         let e640 = e630 - e634 - e639;
         let e642 = constants[84] * e529;
         let e643 = constants[86] * e530;
         let e647 = T::fma(c170, e531 - e532, constants[183] * e530);
         let e651 = T::fma(c175, e640, T::fma(c174, e626, c173 * e612));
-        out[10] = T::fma(-c172, e642 + e643, e647) - (e598 - e651);
+        out[10] = T::fma(-c172, e642 + e643, e647) - (e598 - e651); // upper_joint_loop_2: bias
         let e654 = e405 - e406;
         let e655 = e549 + e550;
-        let e657 = constants[184] * e399;
-        out[20] = T::fma(-constants[186], cos_upper_pivot, constants[185] * sin_upper_pivot);
-        let e662 = c175 * e31;
-        let e663 = c175 * e29;
-        let e664 = c175 * e28;
-        let e665 = c174 * e31;
-        let e666 = c174 * e29;
-        let e667 = c174 * e28;
-        let e668 = c173 * e31;
-        let e669 = c173 * e29;
-        let e670 = c173 * e28;
+        let e657 = constants[184] * upper_pivot_dot_sin_upper_pivot;
+        out[20] = T::fma(-constants[186], cos_upper_pivot, constants[185] * sin_upper_pivot); // upper_joint_loop_3: G[der(upper_pivot)]
+        let e662 = c175 * seat_r_zz;
+        let e663 = c175 * seat_r_zy;
+        let e664 = c175 * minus_seat_r_zx;
+        let e665 = c174 * seat_r_zz;
+        let e666 = c174 * seat_r_zy;
+        let e667 = c174 * minus_seat_r_zx;
+        let e668 = c173 * seat_r_zz;
+        let e669 = c173 * seat_r_zy;
+        let e670 = c173 * minus_seat_r_zx;
         let e671 = T::fma(constants[99], e425, constants[100]);
         let e673 = T::fma(-constants[78], e565, T::fma(-constants[81], e431, e671));
         let e675 = T::fma(constants[80], e431, -(constants[77] * e565));
-        out[19] = T::fma(cos_lower_pivot, e675, -(sin_lower_pivot * e673));
+        out[19] = T::fma(cos_lower_pivot, e675, -(sin_lower_pivot * e673)); // upper_joint_loop_3: G[der(lower_pivot)]
         let e684 = T::fma(e53, e663, T::fma(-e60, e665, e58 * e662));
         let e685 = T::fma(e50, e663, T::fma(-e60, e668, e57 * e662));
         let e686 = T::fma(e50, e666, T::fma(-e58, e668, e57 * e665));
         let e690 = T::fma(-e46, e664, T::fma(-e56, e666, e684));
         let e691 = T::fma(-e42, e664, T::fma(-e56, e669, e685));
         let e692 = T::fma(-e42, e667, T::fma(-e53, e669, e686));
-        out[21] = T::fma(-e49, e667, -e690);
-        out[22] = T::fma(e49, e670, e691);
-        out[23] = T::fma(-e46, e670, -e692);
+        out[21] = T::fma(-e49, e667, -e690); // upper_joint_loop_3: G[lower_joint_rotation.wx]
+        out[22] = T::fma(e49, e670, e691); // upper_joint_loop_3: G[lower_joint_rotation.wy]
+        out[23] = T::fma(-e46, e670, -e692); // upper_joint_loop_3: G[lower_joint_rotation.wz]
         let e696 = e481 + e482;
         let e697 = e593 - e594;
         let e698 = constants[99] * e476;
         let e701 = T::fma(-constants[100], e476, T::fma(-c90, e697, c89 * e696));
         let e702 = e64 * e274;
-        let e705 = T::fma(-e42, e696, e702) + T::fma(e28, e458, e702);
+        let e705 = T::fma(-e42, e696, e702) + T::fma(minus_seat_r_zx, e458, e702);
         let e706 = e71 * e275;
-        let e709 = T::fma(-e50, e697, e706) + T::fma(e29, e464, e706);
+        let e709 = T::fma(-e50, e697, e706) + T::fma(seat_r_zy, e464, e706);
         let e711 = e77 * e277;
-        let e714 = T::fma(e57, e698, e711) + T::fma(-e31, e470, e711);
+        let e714 = T::fma(e57, e698, e711) + T::fma(-seat_r_zz, e470, e711);
         let e715 = e705 - e709 + e714;
         let e716 = e67 * e274;
-        let e719 = T::fma(-e46, e696, e716) + T::fma(e28, e460, e716);
+        let e719 = T::fma(-e46, e696, e716) + T::fma(minus_seat_r_zx, e460, e716);
         let e720 = e73 * e275;
-        let e723 = T::fma(-e53, e697, e720) + T::fma(e29, e466, e720);
+        let e723 = T::fma(-e53, e697, e720) + T::fma(seat_r_zy, e466, e720);
         let e725 = e79 * e277;
-        let e728 = T::fma(e58, e698, e725) + T::fma(-e31, e472, e725);
+        let e728 = T::fma(e58, e698, e725) + T::fma(-seat_r_zz, e472, e725);
         let e729 = e719 - e723 + e728;
         let e730 = e69 * e274;
-        let e733 = T::fma(-e49, e696, e730) + T::fma(e28, e462, e730);
+        let e733 = T::fma(-e49, e696, e730) + T::fma(minus_seat_r_zx, e462, e730);
         let e734 = e75 * e275;
-        let e737 = T::fma(-e56, e697, e734) + T::fma(e29, e468, e734);
+        let e737 = T::fma(-e56, e697, e734) + T::fma(seat_r_zy, e468, e734);
         let e739 = e81 * e277;
-        let e742 = T::fma(e60, e698, e739) + T::fma(-e31, e474, e739);
+        let e742 = T::fma(e60, e698, e739) + T::fma(-seat_r_zz, e474, e739);
         let e743 = e733 - e737 + e742;
         let e747 = T::fma(-c171, e642 - e643, c170 * (e534 + e535));
         let e752 = T::fma(c175, e743, T::fma(c174, e729, c173 * e715));
-        out[18] = e701 - e752 - T::fma(-constants[187], e530, e747);
-        let e757 = T::fma(e194, e372, T::fma(e185, e363, e176 * e354));
-        let e760 = T::fma(e194, e375, T::fma(e185, e366, e176 * e357));
-        let e763 = T::fma(e194, e378, T::fma(e185, e369, e176 * e360));
-        let e766 = T::fma(e197, e372, T::fma(e188, e363, e179 * e354));
-        let e769 = T::fma(e197, e375, T::fma(e188, e366, e179 * e357));
-        let e772 = T::fma(e197, e378, T::fma(e188, e369, e179 * e360));
-        let e775 = T::fma(e200, e372, T::fma(e191, e363, e182 * e354));
-        let e778 = T::fma(e200, e375, T::fma(e191, e366, e182 * e357));
-        let e781 = T::fma(e200, e378, T::fma(e191, e369, e182 * e360));
+        out[18] = e701 - e752 - T::fma(-constants[187], e530, e747); // upper_joint_loop_3: bias
+        let e755 = knuckle_r_xx * upper_joint_pivot_r_xx;
+        let e756 = T::fma(knuckle_r_yx, upper_joint_pivot_r_yx, e755);
+        let e757 = T::fma(minus_knuckle_r_zx, minus_upper_joint_pivot_r_zx, e756);
+        let e758 = knuckle_r_xx * upper_joint_pivot_r_xy;
+        let e759 = T::fma(knuckle_r_yx, upper_joint_pivot_r_yy, e758);
+        let e760 = T::fma(minus_knuckle_r_zx, minus_upper_joint_pivot_r_zy, e759);
+        let e761 = knuckle_r_xx * upper_joint_pivot_r_xz;
+        let e762 = T::fma(knuckle_r_yx, upper_joint_pivot_r_yz, e761);
+        let e763 = T::fma(minus_knuckle_r_zx, minus_upper_joint_pivot_r_zz, e762);
+        let e764 = knuckle_r_xy * upper_joint_pivot_r_xx;
+        let e765 = T::fma(knuckle_r_yy, upper_joint_pivot_r_yx, e764);
+        let e766 = T::fma(minus_knuckle_r_zy, minus_upper_joint_pivot_r_zx, e765);
+        let e767 = knuckle_r_xy * upper_joint_pivot_r_xy;
+        let e768 = T::fma(knuckle_r_yy, upper_joint_pivot_r_yy, e767);
+        let e769 = T::fma(minus_knuckle_r_zy, minus_upper_joint_pivot_r_zy, e768);
+        let e770 = knuckle_r_xy * upper_joint_pivot_r_xz;
+        let e771 = T::fma(knuckle_r_yy, upper_joint_pivot_r_yz, e770);
+        let e772 = T::fma(minus_knuckle_r_zy, minus_upper_joint_pivot_r_zz, e771);
+        let e773 = knuckle_r_xz * upper_joint_pivot_r_xx;
+        let e774 = T::fma(knuckle_r_yz, upper_joint_pivot_r_yx, e773);
+        let e775 = T::fma(minus_knuckle_r_zz, minus_upper_joint_pivot_r_zx, e774);
+        let e776 = knuckle_r_xz * upper_joint_pivot_r_xy;
+        let e777 = T::fma(knuckle_r_yz, upper_joint_pivot_r_yy, e776);
+        let e778 = T::fma(minus_knuckle_r_zz, minus_upper_joint_pivot_r_zy, e777);
+        let e779 = knuckle_r_xz * upper_joint_pivot_r_xz;
+        let e780 = T::fma(knuckle_r_yz, upper_joint_pivot_r_yz, e779);
+        let e781 = T::fma(minus_knuckle_r_zz, minus_upper_joint_pivot_r_zz, e780);
         let e784 = T::of(0.5) * (e772 - e778);
         let e786 = T::of(0.5) * (e763 - e775);
         let e788 = T::of(0.5) * (e760 - e766);
-        let e791 = T::fma(e182, e788, T::fma(-e179, e786, e176 * e784));
-        let e794 = T::fma(e191, e788, T::fma(-e188, e786, e185 * e784));
-        let e797 = T::fma(e200, e788, T::fma(-e197, e786, e194 * e784));
+        let e790 = T::fma(-knuckle_r_xy, e786, knuckle_r_xx * e784);
+        let e791 = T::fma(knuckle_r_xz, e788, e790);
+        let e793 = T::fma(-knuckle_r_yy, e786, knuckle_r_yx * e784);
+        let e794 = T::fma(knuckle_r_yz, e788, e793);
+        let e796 = T::fma(-minus_knuckle_r_zy, e786, minus_knuckle_r_zx * e784);
+        let e797 = T::fma(minus_knuckle_r_zz, e788, e796);
         let e802 = T::of(-0.5) * (T::of(1.0) - (e781 + (e757 + e769)));
         let e805 = T::fma(-e797, e797, -T::fma(e794, e794, e791 * e791));
         let e807 = (-e805).sqrt();
@@ -1038,64 +1190,83 @@ mod equations {
         let e811 = T::select(e802, e791, T::of(-3.141592653589793));
         let e816 = T::select(e805, T::select(e802, e794, T::of(0.0)), e794 * e809);
         let e819 = T::select(e805, T::select(e802, e797, T::of(0.0)), e797 * e809);
-        let e821 = constants[73] * T::select(e805, e811, e791 * e809);
-        out[34] = constants[73] * e360;
-        out[33] = constants[73] * e357;
-        out[32] = constants[73] * e354;
-        let e832 = T::fma(e113, e133, -(e91 * e401)) - T::fma(e99, e404, e120 * e138);
-        let e835 = e832 + T::fma(e106, e407, e126 * e143);
-        let e840 = T::fma(e116, e133, -(e95 * e401)) - T::fma(e102, e404, e122 * e138);
-        let e843 = e840 + T::fma(e107, e407, e128 * e143);
-        let e848 = T::fma(e118, e133, -(e98 * e401)) - T::fma(e105, e404, e124 * e138);
-        let e851 = e848 + T::fma(e109, e407, e130 * e143);
-        let e853 = T::fma(upper_joint_rotation_wy, e843, upper_joint_rotation_wx * e835);
-        let e854 = T::fma(upper_joint_rotation_wz, e851, e853);
+        let minus_phi_upper_joint_loop_4 = constants[73] * T::select(e805, e811, e791 * e809);
+        out[34] = constants[73] * upper_joint_pivot_r_xz; // upper_joint_loop_4: G[upper_joint_rotation.wz]
+        out[33] = constants[73] * upper_joint_pivot_r_xy; // upper_joint_loop_4: G[upper_joint_rotation.wy]
+        out[32] = constants[73] * upper_joint_pivot_r_xx; // upper_joint_loop_4: G[upper_joint_rotation.wx]
+        let e829 = T::fma(e113, upper_r_xx, -(e91 * e401));
+        let e831 = T::fma(e99, e404, e120 * minus_upper_r_xy);
+        let e834 = T::fma(e106, e407, e126 * upper_r_xz);
+        let e837 = T::fma(e116, upper_r_xx, -(e95 * e401));
+        let e839 = T::fma(e102, e404, e122 * minus_upper_r_xy);
+        let e842 = T::fma(e107, e407, e128 * upper_r_xz);
+        let e845 = T::fma(e118, upper_r_xx, -(e98 * e401));
+        let e847 = T::fma(e105, e404, e124 * minus_upper_r_xy);
+        let e850 = T::fma(e109, e407, e130 * upper_r_xz);
+        let e852 = upper_joint_rotation_wx * (e829 - e831 + e834);
+        let e853 = T::fma(upper_joint_rotation_wy, e837 - e839 + e842, e852);
+        let e854 = T::fma(upper_joint_rotation_wz, e845 - e847 + e850, e853);
         let e856 = T::fma(lower_joint_rotation_wy, e231, lower_joint_rotation_wx * e223);
         let e857 = T::fma(lower_joint_rotation_wz, e239, e856);
-        out[26] = constants[73] * (e854 + e857);
-        out[45] = constants[73] * e369;
-        out[44] = constants[73] * e366;
-        out[43] = constants[73] * e363;
-        let e871 = T::fma(e91, e546, e113 * e144) + T::fma(e120, e146, -(e99 * e548));
-        let e874 = e871 - T::fma(e106, e551, e126 * e151);
-        let e879 = T::fma(e95, e546, e116 * e144) + T::fma(e122, e146, -(e102 * e548));
-        let e882 = e879 - T::fma(e107, e551, e128 * e151);
-        let e887 = T::fma(e98, e546, e118 * e144) + T::fma(e124, e146, -(e105 * e548));
-        let e890 = e887 - T::fma(e109, e551, e130 * e151);
-        let e892 = T::fma(upper_joint_rotation_wy, e882, upper_joint_rotation_wx * e874);
-        let e893 = T::fma(upper_joint_rotation_wz, e890, e892);
+        out[26] = constants[73] * (e854 + e857); // upper_joint_loop_4: bias
+        let minus_phi_upper_joint_loop_5 = constants[73] * e816;
+        out[45] = constants[73] * upper_joint_pivot_r_yz; // upper_joint_loop_5: G[upper_joint_rotation.wz]
+        out[44] = constants[73] * upper_joint_pivot_r_yy; // upper_joint_loop_5: G[upper_joint_rotation.wy]
+        out[43] = constants[73] * upper_joint_pivot_r_yx; // upper_joint_loop_5: G[upper_joint_rotation.wx]
+        let e870 = T::fma(e120, upper_r_yy, -(e99 * e548));
+        let e871 = T::fma(e91, e546, e113 * upper_r_yx) + e870;
+        let e873 = T::fma(e106, e551, e126 * minus_upper_r_yz);
+        let e878 = T::fma(e122, upper_r_yy, -(e102 * e548));
+        let e879 = T::fma(e95, e546, e116 * upper_r_yx) + e878;
+        let e881 = T::fma(e107, e551, e128 * minus_upper_r_yz);
+        let e886 = T::fma(e124, upper_r_yy, -(e105 * e548));
+        let e887 = T::fma(e98, e546, e118 * upper_r_yx) + e886;
+        let e889 = T::fma(e109, e551, e130 * minus_upper_r_yz);
+        let e891 = upper_joint_rotation_wx * (e871 - e873);
+        let e892 = T::fma(upper_joint_rotation_wy, e879 - e881, e891);
+        let e893 = T::fma(upper_joint_rotation_wz, e887 - e889, e892);
         let e895 = T::fma(lower_joint_rotation_wy, e265, lower_joint_rotation_wx * e257);
         let e896 = T::fma(lower_joint_rotation_wz, e273, e895);
-        out[37] = constants[73] * (e893 - e896);
-        out[46] = constants[73] * e819;
-        out[53] = constants[73] * e200;
-        out[52] = constants[73] * e197;
-        out[51] = constants[73] * e194;
-        let e910 = T::fma(e91, e654, e113 * e152) - T::fma(e99, e655, e120 * e153);
-        let e913 = e910 - T::fma(e126, e155, -(e106 * e657));
-        let e918 = T::fma(e95, e654, e116 * e152) - T::fma(e102, e655, e122 * e153);
-        let e921 = e918 - T::fma(e128, e155, -(e107 * e657));
-        let e926 = T::fma(e98, e654, e118 * e152) - T::fma(e105, e655, e124 * e153);
-        let e929 = e926 - T::fma(e130, e155, -(e109 * e657));
-        let e931 = T::fma(upper_joint_rotation_wy, e921, upper_joint_rotation_wx * e913);
-        let e932 = T::fma(upper_joint_rotation_wz, e929, e931);
+        out[37] = constants[73] * (e893 - e896); // upper_joint_loop_5: bias
+        let phi_upper_joint_loop_6 = constants[73] * e819;
+        out[46] = phi_upper_joint_loop_6; // upper_joint_loop_6: phi
+        out[53] = constants[73] * minus_knuckle_r_zz; // upper_joint_loop_6: G[lower_joint_rotation.wz]
+        out[52] = constants[73] * minus_knuckle_r_zy; // upper_joint_loop_6: G[lower_joint_rotation.wy]
+        out[51] = constants[73] * minus_knuckle_r_zx; // upper_joint_loop_6: G[lower_joint_rotation.wx]
+        let e903 = constants[73] * minus_upper_joint_pivot_r_zz;
+        let e904 = constants[73] * minus_upper_joint_pivot_r_zy;
+        let e905 = constants[73] * minus_upper_joint_pivot_r_zx;
+        let e907 = T::fma(e91, e654, e113 * minus_upper_r_zx);
+        let e910 = e907 - T::fma(e99, e655, e120 * upper_r_zy);
+        let e912 = T::fma(e126, upper_r_zz, -(e106 * e657));
+        let e915 = T::fma(e95, e654, e116 * minus_upper_r_zx);
+        let e917 = T::fma(e102, e655, e122 * upper_r_zy);
+        let e920 = T::fma(e128, upper_r_zz, -(e107 * e657));
+        let e923 = T::fma(e98, e654, e118 * minus_upper_r_zx);
+        let e925 = T::fma(e105, e655, e124 * upper_r_zy);
+        let e928 = T::fma(e130, upper_r_zz, -(e109 * e657));
+        let e930 = upper_joint_rotation_wx * (e910 - e912);
+        let e931 = T::fma(upper_joint_rotation_wy, e915 - e917 - e920, e930);
+        let e932 = T::fma(upper_joint_rotation_wz, e923 - e925 - e928, e931);
         let e934 = T::fma(lower_joint_rotation_wy, e297, lower_joint_rotation_wx * e289);
         let e935 = T::fma(lower_joint_rotation_wz, e305, e934);
-        out[57] = constants[53] - T::select(e329, T::of(0.0), e331);
+        let phi_tie = constants[53] - T::select(e329, T::of(0.0), e331);
+        out[57] = phi_tie; // tie: phi
         let e942 = T::fma(c169, e239, T::fma(c168, e231, c167 * e223));
         let e945 = T::fma(c169, e273, T::fma(c168, e265, c167 * e257));
         let e948 = T::fma(c169, e305, T::fma(c168, e297, c167 * e289));
-        let e949 = T::fma(-c91, e211, e214) + e942;
-        let e950 = T::fma(-c91, e245, e248) + e945;
+        let e949 = e215 + e942;
+        let e950 = e249 + e945;
         let e951 = e281 + e948;
-        let e955 = T::fma(-T::of(2.0), e324 * e950, T::of(2.0) * (e322 * e949));
-        let e957 = T::fma(T::of(2.0), e326 * e951, e955);
+        let e953 = T::of(2.0) * (tie_inner_x_minus_tie_b_x * e949);
+        let e955 = T::fma(-T::of(2.0), tie_inner_y_minus_tie_b_y * e950, e953);
+        let e957 = T::fma(T::of(2.0), tie_inner_z_minus_tie_b_z * e951, e955);
         let e959 = T::of(0.5) * e957 / e331;
         let e961 = T::select(e329, T::of(1.0), T::of(-1.0));
         let e962 = T::of(1.0) / e331;
-        let e963 = e326 * e962;
-        let e964 = e324 * e962;
-        let e965 = e322 * e962;
+        let e963 = tie_inner_z_minus_tie_b_z * e962;
+        let e964 = tie_inner_y_minus_tie_b_y * e962;
+        let e965 = tie_inner_x_minus_tie_b_x * e962;
         let e966 = c169 * e963;
         let e967 = c168 * e963;
         let e968 = c167 * e963;
@@ -1111,23 +1282,32 @@ mod equations {
         let e994 = T::fma(c90, e963, e990);
         let e995 = T::fma(c89, e963, e992);
         let e996 = T::fma(constants[99], e988, constants[100] * e963);
+        let e997 = T::fma(-minus_seat_r_yz, e969, seat_r_zz * e966);
+        let e999 = T::fma(seat_r_yy, e969, seat_r_zy * e966);
+        let e1001 = T::fma(-seat_r_yx, e969, minus_seat_r_zx * e966);
+        let e1003 = T::fma(-minus_seat_r_yz, e970, seat_r_zz * e967);
+        let e1005 = T::fma(seat_r_yy, e970, seat_r_zy * e967);
+        let e1007 = T::fma(-seat_r_yx, e970, minus_seat_r_zx * e967);
+        let e1009 = T::fma(-minus_seat_r_yz, e971, seat_r_zz * e968);
         let e1010 = T::fma(e57, e971, T::fma(e58, e970, e60 * e969));
+        let e1011 = T::fma(seat_r_yy, e971, seat_r_zy * e968);
         let e1012 = T::fma(e50, e971, T::fma(e53, e970, e56 * e969));
+        let e1013 = T::fma(-seat_r_yx, e971, minus_seat_r_zx * e968);
         let e1014 = T::fma(e42, e971, T::fma(e46, e970, e49 * e969));
         let e1015 = T::fma(c91, e964, e1010);
         let e1017 = T::fma(c89, e964, e1014);
         let e1020 = T::fma(-constants[81], e994 + e1015, T::fma(constants[98], e964, e996));
-        let e1023 = T::fma(e19, e972, T::fma(-e27, e969, e31 * e966));
-        let e1025 = T::fma(-e14, e972, T::fma(e22, e969, e29 * e966));
-        let e1027 = T::fma(-e9, e972, T::fma(-e20, e969, e28 * e966));
-        let e1029 = T::fma(e19, e973, T::fma(-e27, e970, e31 * e967));
-        let e1031 = T::fma(-e14, e973, T::fma(e22, e970, e29 * e967));
-        let e1033 = T::fma(-e9, e973, T::fma(-e20, e970, e28 * e967));
-        let e1035 = T::fma(e19, e974, T::fma(-e27, e971, e31 * e968));
+        let e1023 = T::fma(seat_r_xz, e972, e997);
+        let e1025 = T::fma(-minus_seat_r_xy, e972, e999);
+        let e1027 = T::fma(-seat_r_xx, e972, e1001);
+        let e1029 = T::fma(seat_r_xz, e973, e1003);
+        let e1031 = T::fma(-minus_seat_r_xy, e973, e1005);
+        let e1033 = T::fma(-seat_r_xx, e973, e1007);
+        let e1035 = T::fma(seat_r_xz, e974, e1009);
         let e1036 = T::fma(e57, e974, T::fma(e58, e973, e60 * e972));
-        let e1037 = T::fma(-e14, e974, T::fma(e22, e971, e29 * e968));
+        let e1037 = T::fma(-minus_seat_r_xy, e974, e1011);
         let e1038 = T::fma(e50, e974, T::fma(e53, e973, e56 * e972));
-        let e1039 = T::fma(-e9, e974, T::fma(-e20, e971, e28 * e968));
+        let e1039 = T::fma(-seat_r_xx, e974, e1013);
         let e1040 = T::fma(e42, e974, T::fma(e46, e973, e49 * e972));
         let e1041 = T::fma(c91, e965, e1036);
         let e1042 = T::fma(c90, e965, e1038);
@@ -1143,43 +1323,42 @@ mod equations {
         let e1067 = T::fma(-e46, e1027, T::fma(-e56, e1031, e1061));
         let e1068 = T::fma(-e42, e1027, T::fma(-e56, e1037, e1062));
         let e1069 = T::fma(-e42, e1033, T::fma(-e53, e1037, e1063));
-        let e1073 = -e961;
-        out[63] = T::select(e1073, T::fma(e46, e1039, e1069), T::of(0.0));
-        let e1075 = T::select(e1073, T::fma(e49, e1039, e1068), T::of(0.0));
-        out[61] = T::select(e1073, T::fma(e49, e1033, e1067), T::of(0.0));
-        out[60] = T::select(e1073, e1054, T::of(0.0));
+        out[63] = T::select(-e961, T::fma(e46, e1039, e1069), T::of(0.0)); // tie: G[lower_joint_rotation.wz]
+        let e1075 = T::select(-e961, T::fma(e49, e1039, e1068), T::of(0.0));
+        out[61] = T::select(-e961, T::fma(e49, e1033, e1067), T::of(0.0)); // tie: G[lower_joint_rotation.wx]
+        out[60] = T::select(-e961, e1054, T::of(0.0)); // tie: G[der(lower_pivot)]
         let e1080 = T::fma(c169, e528, T::fma(c168, e514, c167 * e500));
         let e1083 = T::fma(c169, e640, T::fma(c168, e626, c167 * e612));
         let e1086 = T::fma(c169, e743, T::fma(c168, e729, c167 * e715));
-        let e1091 = T::fma(-e322, e486 + e1080, e949 * e949);
-        let e1094 = T::fma(-e324, e598 - e1083, e950 * e950);
+        let e1091 = T::fma(-tie_inner_x_minus_tie_b_x, e486 + e1080, e949 * e949);
+        let e1094 = T::fma(-tie_inner_y_minus_tie_b_y, e598 - e1083, e950 * e950);
         let e1095 = T::fma(T::of(2.0), e1094, T::of(2.0) * e1091);
-        let e1097 = T::fma(e326, e701 - e1086, e951 * e951);
+        let e1097 = T::fma(tie_inner_z_minus_tie_b_z, e701 - e1086, e951 * e951);
         let e1099 = T::of(0.5) * T::fma(T::of(2.0), e1097, e1095);
         let e1102 = T::select(e329, T::of(0.0), T::fma(-e959, e959, e1099) / e331);
-        out[24] = -e821;
-        out[27] = -constants[188];
-        out[28] = constants[189];
-        out[29] = -(constants[73] * e176);
-        out[30] = -(constants[73] * e179);
-        out[31] = -(constants[73] * e182);
-        out[35] = -(constants[73] * e816);
-        out[38] = -constants[190];
-        out[39] = constants[191];
-        out[40] = -(constants[73] * e185);
-        out[41] = -(constants[73] * e188);
-        out[42] = -(constants[73] * e191);
-        out[48] = -(constants[73] * (e932 - e935));
-        out[49] = -constants[192];
-        out[50] = constants[193];
-        out[54] = -(constants[73] * e372);
-        out[55] = -(constants[73] * e375);
-        out[56] = -(constants[73] * e378);
-        out[59] = -e1102;
-        out[62] = -e1075;
+        out[24] = -minus_phi_upper_joint_loop_4; // upper_joint_loop_4: phi
+        out[27] = -constants[188]; // upper_joint_loop_4: G[der(lower_pivot)]
+        out[28] = constants[189]; // upper_joint_loop_4: G[der(upper_pivot)]
+        out[29] = -(constants[73] * knuckle_r_xx); // upper_joint_loop_4: G[lower_joint_rotation.wx]
+        out[30] = -(constants[73] * knuckle_r_xy); // upper_joint_loop_4: G[lower_joint_rotation.wy]
+        out[31] = -(constants[73] * knuckle_r_xz); // upper_joint_loop_4: G[lower_joint_rotation.wz]
+        out[35] = -minus_phi_upper_joint_loop_5; // upper_joint_loop_5: phi
+        out[38] = -constants[190]; // upper_joint_loop_5: G[der(lower_pivot)]
+        out[39] = constants[191]; // upper_joint_loop_5: G[der(upper_pivot)]
+        out[40] = -(constants[73] * knuckle_r_yx); // upper_joint_loop_5: G[lower_joint_rotation.wx]
+        out[41] = -(constants[73] * knuckle_r_yy); // upper_joint_loop_5: G[lower_joint_rotation.wy]
+        out[42] = -(constants[73] * knuckle_r_yz); // upper_joint_loop_5: G[lower_joint_rotation.wz]
+        out[48] = -(constants[73] * (e932 - e935)); // upper_joint_loop_6: bias
+        out[49] = -constants[192]; // upper_joint_loop_6: G[der(lower_pivot)]
+        out[50] = constants[193]; // upper_joint_loop_6: G[der(upper_pivot)]
+        out[54] = -e905; // upper_joint_loop_6: G[upper_joint_rotation.wx]
+        out[55] = -e904; // upper_joint_loop_6: G[upper_joint_rotation.wy]
+        out[56] = -e903; // upper_joint_loop_6: G[upper_joint_rotation.wz]
+        out[59] = -e1102; // tie: bias
+        out[62] = -e1075; // tie: G[lower_joint_rotation.wy]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 153.
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1206,9 +1385,9 @@ mod equations {
         let c94 = constants[94]; // lower_ball.z - centre.z
         let ([sin_lower_pivot, sin_6], [cos_lower_pivot, cos_6]) = T::sin_cos([lower_pivot, T::of(6.283185307179586) * t]);
         let e9 = T::of(1.0) - cos_lower_pivot;
-        let e15 = T::fma(-constants[78], e9, constants[77] * sin_lower_pivot);
-        let e17 = T::fma(constants[81], e9, constants[80] * sin_lower_pivot);
-        let e19 = T::fma(constants[82], e9, cos_lower_pivot);
+        let minus_seat_r_zx = T::fma(-constants[78], e9, constants[77] * sin_lower_pivot);
+        let seat_r_zy = T::fma(constants[81], e9, constants[80] * sin_lower_pivot);
+        let seat_r_zz = T::fma(constants[82], e9, cos_lower_pivot);
         let e22 = T::of(2.0) * lower_joint_rotation_qx;
         let e24 = T::of(2.0) * lower_joint_rotation_qy;
         let e26 = T::of(2.0) * lower_joint_rotation_qz;
@@ -1239,31 +1418,44 @@ mod equations {
         let e65 = T::fma(-lower_joint_rotation_wy, e48, lower_joint_rotation_wz * e46);
         let e67 = T::fma(lower_joint_rotation_wx, e48, -(lower_joint_rotation_wz * e45));
         let e69 = T::fma(-lower_joint_rotation_wx, e46, lower_joint_rotation_wy * e45);
-        let e75 = T::fma(-c91, e19, T::fma(-c90, e17, c89 * e15));
-        let e80 = T::fma(-e19, e45, T::fma(-e17, e38, e15 * e30));
-        let e83 = T::fma(-e19, e46, T::fma(-e17, e41, e15 * e34));
-        let e86 = T::fma(-e19, e48, T::fma(-e17, e44, e15 * e37));
-        let e92 = T::fma(c94, e86, T::fma(c93, e83, c92 * e80));
-        let e95 = lower_pivot_dot * cos_lower_pivot;
-        let e96 = lower_pivot_dot * sin_lower_pivot;
-        let e99 = T::fma(-constants[78], e96, constants[77] * e95);
-        let e100 = T::fma(constants[81], e96, constants[80] * e95);
-        let e102 = constants[99] * e96;
-        let e106 = T::fma(constants[100], e96, T::fma(-c90, e100, c89 * e99));
-        let e111 = T::fma(e15, e52, e30 * e99) - T::fma(e17, e59, e38 * e100);
-        let e119 = T::fma(e15, e55, e34 * e99) - T::fma(e17, e61, e41 * e100);
-        let e127 = T::fma(e15, e57, e37 * e99) - T::fma(e17, e63, e44 * e100);
-        let e131 = c92 * (e111 + T::fma(-e19, e65, e45 * e102));
-        let e132 = T::fma(c93, e119 + T::fma(-e19, e67, e46 * e102), e131);
-        let e133 = T::fma(c94, e127 + T::fma(-e19, e69, e48 * e102), e132);
-        let e136 = T::fma(T::of(0.03), sin_6, -(lower_front_z + e75 + e92));
-        let e138 = tyre_radius + e136;
-        out[0] = e138;
-        let e142 = T::fma(-T::of(0.18849555921538758), cos_6, e106 + e133);
-        out[1] = T::fma(-tyre_damping, e142, tyre_stiffness * e138);
+        let e73 = T::fma(-c90, seat_r_zy, c89 * minus_seat_r_zx);
+        let lower_joint_pivot_z = lower_front_z + T::fma(-c91, seat_r_zz, e73);
+        let e79 = T::fma(-seat_r_zy, e38, minus_seat_r_zx * e30);
+        let minus_knuckle_r_zx = T::fma(-seat_r_zz, e45, e79);
+        let e82 = T::fma(-seat_r_zy, e41, minus_seat_r_zx * e34);
+        let minus_knuckle_r_zy = T::fma(-seat_r_zz, e46, e82);
+        let e85 = T::fma(-seat_r_zy, e44, minus_seat_r_zx * e37);
+        let minus_knuckle_r_zz = T::fma(-seat_r_zz, e48, e85);
+        let e90 = T::fma(c93, minus_knuckle_r_zy, c92 * minus_knuckle_r_zx);
+        let tyre_world_z = lower_joint_pivot_z + T::fma(c94, minus_knuckle_r_zz, e90);
+        let lower_pivot_dot_cos_lower_pivot = lower_pivot_dot * cos_lower_pivot;
+        let lower_pivot_dot_sin_lower_pivot = lower_pivot_dot * sin_lower_pivot;
+        let e97 = constants[77] * lower_pivot_dot_cos_lower_pivot;
+        let e98 = constants[80] * lower_pivot_dot_cos_lower_pivot;
+        let e99 = T::fma(-constants[78], lower_pivot_dot_sin_lower_pivot, e97);
+        let e100 = T::fma(constants[81], lower_pivot_dot_sin_lower_pivot, e98);
+        let e102 = constants[99] * lower_pivot_dot_sin_lower_pivot;
+        let e106 = T::fma(constants[100], lower_pivot_dot_sin_lower_pivot, T::fma(-c90, e100, c89 * e99));
+        let e108 = T::fma(minus_seat_r_zx, e52, e30 * e99);
+        let e111 = e108 - T::fma(seat_r_zy, e59, e38 * e100);
+        let e114 = e111 + T::fma(-seat_r_zz, e65, e45 * e102);
+        let e116 = T::fma(minus_seat_r_zx, e55, e34 * e99);
+        let e119 = e116 - T::fma(seat_r_zy, e61, e41 * e100);
+        let e122 = e119 + T::fma(-seat_r_zz, e67, e46 * e102);
+        let e124 = T::fma(minus_seat_r_zx, e57, e37 * e99);
+        let e127 = e124 - T::fma(seat_r_zy, e63, e44 * e100);
+        let e130 = e127 + T::fma(-seat_r_zz, e69, e48 * e102);
+        let e133 = T::fma(c94, e130, T::fma(c93, e122, c92 * e114));
+        let tyre_velocity_z = e106 + e133;
+        let tyre_arm_z = T::fma(T::of(0.03), sin_6, -tyre_world_z);
+        let switch_tyre_load = tyre_radius + tyre_arm_z;
+        out[0] = switch_tyre_load; // a switch in `tyre.load`
+        let e142 = T::fma(-T::of(0.18849555921538758), cos_6, tyre_velocity_z);
+        let switch_tyre_load_2 = T::fma(-tyre_damping, e142, tyre_stiffness * switch_tyre_load);
+        out[1] = switch_tyre_load_2; // a switch in `tyre.load`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 283.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1273,17 +1465,21 @@ mod equations {
         let tyre_spin = inputs[11];
         let ([sin_lower_pivot, sin_upper_pivot, sin_tyre_spin], [cos_lower_pivot, cos_upper_pivot, cos_tyre_spin]) = T::sin_cos([lower_pivot, upper_pivot, tyre_spin]);
         let e10 = T::of(1.0) - cos_lower_pivot;
-        let e12 = T::fma(constants[74], e10, cos_lower_pivot);
+        let seat_r_xx = T::fma(constants[74], e10, cos_lower_pivot);
         let e14 = constants[75] * sin_lower_pivot;
         let e16 = constants[76] * e10;
+        let minus_seat_r_xy = e14 - e16;
         let e19 = constants[77] * sin_lower_pivot;
         let e21 = constants[78] * e10;
-        let e25 = T::fma(constants[79], e10, cos_lower_pivot);
+        let seat_r_xz = e19 + e21;
+        let seat_r_yx = e14 + e16;
+        let seat_r_yy = T::fma(constants[79], e10, cos_lower_pivot);
         let e27 = constants[80] * sin_lower_pivot;
         let e29 = constants[81] * e10;
-        let e31 = e19 - e21;
-        let e32 = e27 + e29;
-        let e34 = T::fma(constants[82], e10, cos_lower_pivot);
+        let minus_seat_r_yz = e27 - e29;
+        let minus_seat_r_zx = e19 - e21;
+        let seat_r_zy = e27 + e29;
+        let seat_r_zz = T::fma(constants[82], e10, cos_lower_pivot);
         let lower_joint_rotation_qx = inputs[4];
         let e37 = T::of(2.0) * lower_joint_rotation_qx;
         let lower_joint_rotation_qy = inputs[5];
@@ -1314,9 +1510,9 @@ mod equations {
         let e66 = constants[77] * lower_pivot_dot;
         let e67 = constants[75] * lower_pivot_dot;
         let e68 = T::of(1.0) - cos_upper_pivot;
-        let e74 = T::fma(-constants[85], e68, constants[83] * sin_upper_pivot);
-        let e76 = T::fma(constants[86], e68, constants[84] * sin_upper_pivot);
-        let e78 = T::fma(constants[87], e68, cos_upper_pivot);
+        let minus_upper_r_zx = T::fma(-constants[85], e68, constants[83] * sin_upper_pivot);
+        let upper_r_zy = T::fma(constants[86], e68, constants[84] * sin_upper_pivot);
+        let upper_r_zz = T::fma(constants[87], e68, cos_upper_pivot);
         let upper_pivot_dot = inputs[13];
         let e86 = T::fma(e60, e67, T::fma(e45, e65, e53 * e66));
         let e89 = T::fma(e61, e67, T::fma(e56, e66, e49 * e65));
@@ -1333,32 +1529,38 @@ mod equations {
         let e104 = tyre_spin_dot + e96;
         let c89 = constants[89]; // lower_front.x - lower_ball.x
         let c90 = constants[90]; // lower_front.y - lower_ball.y
+        let e108 = T::fma(-c90, seat_r_zy, c89 * minus_seat_r_zx);
         let c91 = constants[91]; // lower_front.z - lower_ball.z
-        let e110 = T::fma(-c91, e34, T::fma(-c90, e32, c89 * e31));
         let lower_front_z = constants[5];
-        let e112 = lower_front_z + e110;
-        let e115 = T::fma(-e34, e60, T::fma(-e32, e53, e31 * e45));
-        let e118 = T::fma(-e34, e61, T::fma(-e32, e56, e31 * e49));
-        let e121 = T::fma(-e34, e63, T::fma(-e32, e59, e31 * e52));
+        let lower_joint_pivot_z = lower_front_z + T::fma(-c91, seat_r_zz, e108);
+        let e114 = T::fma(-seat_r_zy, e53, minus_seat_r_zx * e45);
+        let minus_knuckle_r_zx = T::fma(-seat_r_zz, e60, e114);
+        let e117 = T::fma(-seat_r_zy, e56, minus_seat_r_zx * e49);
+        let minus_knuckle_r_zy = T::fma(-seat_r_zz, e61, e117);
+        let e120 = T::fma(-seat_r_zy, e59, minus_seat_r_zx * e52);
+        let minus_knuckle_r_zz = T::fma(-seat_r_zz, e63, e120);
         let c92 = constants[92]; // lower_ball.x - centre.x
         let c93 = constants[93]; // lower_ball.y - centre.y
+        let e125 = T::fma(c93, minus_knuckle_r_zy, c92 * minus_knuckle_r_zx);
         let c94 = constants[94]; // lower_ball.z - centre.z
-        let e127 = T::fma(c94, e121, T::fma(c93, e118, c92 * e115));
+        let e127 = T::fma(c94, minus_knuckle_r_zz, e125);
+        let tyre_world_z = lower_joint_pivot_z + e127;
         let c102 = constants[102]; // lower_front.x - spring_seat.x
         let c103 = constants[103]; // lower_front.y - spring_seat.y
+        let e132 = T::fma(-c103, minus_seat_r_xy, c102 * seat_r_xx);
         let c104 = constants[104]; // lower_front.z - spring_seat.z
-        let e134 = T::fma(c104, e19 + e21, T::fma(-c103, e14 - e16, c102 * e12));
-        let e136 = T::fma(c103, e25, c102 * (e14 + e16));
-        let e140 = T::fma(-c104, e34, T::fma(-c103, e32, c102 * e31));
+        let e136 = T::fma(c103, seat_r_yy, c102 * seat_r_yx);
+        let e139 = T::fma(-c103, seat_r_zy, c102 * minus_seat_r_zx);
         let c105 = constants[105]; // lower_front.x - spring_top.x
-        let e142 = e134 - c105;
+        let e142 = T::fma(c104, seat_r_xz, e132) - c105;
         let c106 = constants[106]; // lower_front.y - spring_top.y
-        let e144 = T::fma(-c104, e27 - e29, e136) - c106;
+        let e144 = T::fma(-c104, minus_seat_r_yz, e136) - c106;
         let c107 = constants[107]; // lower_front.z - spring_top.z
-        let e146 = e140 + c107;
+        let e146 = T::fma(-c104, seat_r_zz, e139) + c107;
         let e149 = T::fma(-e146, e146, -T::fma(e144, e144, e142 * e142));
-        let e153 = T::select(e149, T::of(0.0), (-e149).sqrt());
-        let e155 = constants[49] - e153;
+        let coil_length = T::select(e149, T::of(0.0), (-e149).sqrt());
+        let minus_coil_extension = constants[49] - coil_length;
+        let e156 = minus_coil_extension * minus_coil_extension;
         let e158 = constants[112] * lower_pivot_dot;
         let e160 = constants[113] * lower_pivot_dot;
         let e162 = constants[114] * lower_pivot_dot;
@@ -1394,31 +1596,37 @@ mod equations {
         let c200 = constants[200]; // 0.5*tyre.mass
         let c71 = constants[71]; // 0.5*tyre.inertia
         let tyre_inertia = constants[40];
-        let e250 = T::fma(e100, c71 * e100, e104 * (tyre_inertia * e104));
+        let p_tyre_spin = tyre_inertia * e104;
+        let e250 = T::fma(e100, c71 * e100, e104 * p_tyre_spin);
         let e252 = T::fma(T::of(0.5), T::fma(e102, c71 * e102, e250), c200 * e186);
-        let e253 = e207 + e240 + e252;
-        out[0] = e253; // energy.kinetic
+        let kinetic_energy = e207 + e240 + e252;
+        out[0] = kinetic_energy; // energy.kinetic
         let c201 = constants[201]; // 4*(lower_front.x - (lower_ball.x + lower_front.x + lower_rear.x)/3)
         let c202 = constants[202]; // 4*(lower_front.y - (lower_ball.y + lower_front.y + lower_rear.y)/3)
+        let e257 = T::fma(-c202, seat_r_zy, c201 * minus_seat_r_zx);
         let c203 = constants[203]; // 4*(lower_front.z - (lower_ball.z + lower_front.z + lower_rear.z)/3)
-        let e259 = T::fma(-c203, e34, T::fma(-c202, e32, c201 * e31));
         let c204 = constants[204]; // 4*lower_front.z
+        let e261 = c204 + T::fma(-c203, seat_r_zz, e257);
         let c205 = constants[205]; // 2*(upper_front.x - (upper_ball.x + upper_front.x + upper_rear.x)/3)
         let c206 = constants[206]; // 2*(upper_front.y - (upper_ball.y + upper_front.y + upper_rear.y)/3)
+        let e267 = T::fma(-c206, upper_r_zy, c205 * minus_upper_r_zx);
         let c207 = constants[207]; // 2*(upper_front.z - (upper_ball.z + upper_front.z + upper_rear.z)/3)
-        let e269 = T::fma(-c207, e78, T::fma(-c206, e76, c205 * e74));
         let c208 = constants[208]; // 2*upper_front.z
-        let e272 = T::fma(T::of(9.81), c208 + e269, T::of(9.81) * (c204 + e259));
-        let e275 = T::fma(c116, e121, T::fma(c115, e118, c117 * e115));
-        let e278 = T::fma(T::of(9.81), T::fma(T::of(12.0), e112, e275), e272);
+        let e271 = c208 + T::fma(-c207, upper_r_zz, e267);
+        let e272 = T::fma(T::of(9.81), e271, T::of(9.81) * e261);
+        let e274 = T::fma(c115, minus_knuckle_r_zy, c117 * minus_knuckle_r_zx);
+        let e275 = T::fma(c116, minus_knuckle_r_zz, e274);
+        let e277 = T::fma(T::of(12.0), lower_joint_pivot_z, e275);
         let c209 = constants[209]; // 9.81*tyre.mass
+        let e280 = T::fma(c209, tyre_world_z, T::fma(T::of(9.81), e277, e272));
         let c210 = constants[210]; // 0.5*spring_rate
-        let e282 = T::fma(c210, e155 * e155, T::fma(c209, e112 + e127, e278));
-        out[1] = e282; // energy.potential
-        out[2] = e253 + e282; // energy.total
+        let potential_energy = T::fma(c210, e156, e280);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 230.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1490,8 +1698,8 @@ mod equations {
         let c71 = constants[71]; // 0.5*tyre.inertia
         let e113 = c71 * e56;
         let tyre_inertia = constants[40];
-        let e115 = tyre_inertia * (tyre_spin_dot + e52);
-        out[8] = e115; // ∂L/∂der(tyre.spin)
+        let p_tyre_spin = tyre_inertia * (tyre_spin_dot + e52);
+        out[8] = p_tyre_spin; // ∂L/∂der(tyre.spin)
         let e116 = c71 * e58;
         let e120 = T::fma(T::of(0.5), e111, -(constants[211] * e54));
         let c212 = constants[212]; // 6*(lower_ball.y - centre.y)*(lower_ball.z - centre.z)
@@ -1524,28 +1732,33 @@ mod equations {
         let e184 = T::fma(-constants[114], e173 + (e169 + e173), constants[220] * lower_pivot_dot);
         let e185 = T::fma(-constants[113], e177 + (e170 + e177), e184);
         let e186 = T::fma(-constants[112], e181 + (e171 + e181), e185);
-        let e187 = e115 - e162;
-        out[3] = e187; // ∂L/∂lower_joint_rotation.wy
-        let e190 = T::fma(-sin_tyre_spin, e113, -T::fma(-cos_tyre_spin, e116, e161));
-        out[4] = e190; // ∂L/∂lower_joint_rotation.wz
-        let e191 = T::fma(cos_tyre_spin, e113, T::fma(sin_tyre_spin, e116, e159));
-        out[2] = e191; // ∂L/∂lower_joint_rotation.wx
-        let e192 = T::fma(-e32, e190, constants[217] * lower_pivot_dot);
-        let e193 = T::fma(-e28, e190, constants[218] * lower_pivot_dot);
-        let e194 = T::fma(e21, e190, constants[219] * lower_pivot_dot);
-        let e198 = T::fma(-e29, e191, T::fma(-e30, e187, e192));
-        let e199 = T::fma(-e22, e191, T::fma(-e25, e187, e193));
-        let e200 = T::fma(e14, e191, T::fma(e18, e187, e194));
+        let p_lower_joint_rotation_y = p_tyre_spin - e162;
+        out[3] = p_lower_joint_rotation_y; // ∂L/∂lower_joint_rotation.wy
+        let p_lower_joint_rotation_z = T::fma(-sin_tyre_spin, e113, -T::fma(-cos_tyre_spin, e116, e161));
+        out[4] = p_lower_joint_rotation_z; // ∂L/∂lower_joint_rotation.wz
+        let p_lower_joint_rotation_x = T::fma(cos_tyre_spin, e113, T::fma(sin_tyre_spin, e116, e159));
+        out[2] = p_lower_joint_rotation_x; // ∂L/∂lower_joint_rotation.wx
+        let e192 = T::fma(-e32, p_lower_joint_rotation_z, constants[217] * lower_pivot_dot);
+        let e193 = T::fma(-e28, p_lower_joint_rotation_z, constants[218] * lower_pivot_dot);
+        let e194 = T::fma(e21, p_lower_joint_rotation_z, constants[219] * lower_pivot_dot);
+        let e195 = T::fma(-e30, p_lower_joint_rotation_y, e192);
+        let e196 = T::fma(-e25, p_lower_joint_rotation_y, e193);
+        let e197 = T::fma(e18, p_lower_joint_rotation_y, e194);
+        let e198 = T::fma(-e29, p_lower_joint_rotation_x, e195);
+        let e199 = T::fma(-e22, p_lower_joint_rotation_x, e196);
+        let e200 = T::fma(e14, p_lower_joint_rotation_x, e197);
         let upper_pivot_dot = inputs[13];
-        out[1] = constants[225] * upper_pivot_dot; // ∂L/∂der(upper_pivot)
+        let p_upper_pivot = constants[225] * upper_pivot_dot;
+        out[1] = p_upper_pivot; // ∂L/∂der(upper_pivot)
         let e205 = T::fma(constants[77], e199, T::fma(constants[75], e198, e186));
-        out[0] = T::fma(constants[80], e200, -e205); // ∂L/∂der(lower_pivot)
+        let p_lower_pivot = T::fma(constants[80], e200, -e205);
+        out[0] = p_lower_pivot; // ∂L/∂der(lower_pivot)
         out[5] = T::of(0.0); // ∂L/∂upper_joint_rotation.wx
         out[6] = T::of(0.0); // ∂L/∂upper_joint_rotation.wy
         out[7] = T::of(0.0); // ∂L/∂upper_joint_rotation.wz
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 438.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1560,21 +1773,21 @@ mod equations {
         out[11] = tyre_spin; // tyre.spin
         let ([sin_lower_pivot, sin_upper_pivot, sin_tyre_spin, sin_12], [cos_lower_pivot, cos_upper_pivot, cos_tyre_spin, cos_12]) = T::sin_cos([lower_pivot, upper_pivot, tyre_spin, T::of(6.283185307179586) * t]);
         let e15 = T::of(1.0) - cos_lower_pivot;
-        let e17 = T::fma(constants[74], e15, cos_lower_pivot);
+        let seat_r_xx = T::fma(constants[74], e15, cos_lower_pivot);
         let e19 = constants[75] * sin_lower_pivot;
         let e21 = constants[76] * e15;
-        let e22 = e19 - e21;
+        let minus_seat_r_xy = e19 - e21;
         let e24 = constants[77] * sin_lower_pivot;
         let e26 = constants[78] * e15;
-        let e27 = e24 + e26;
-        let e28 = e19 + e21;
-        let e30 = T::fma(constants[79], e15, cos_lower_pivot);
+        let seat_r_xz = e24 + e26;
+        let seat_r_yx = e19 + e21;
+        let seat_r_yy = T::fma(constants[79], e15, cos_lower_pivot);
         let e32 = constants[80] * sin_lower_pivot;
         let e34 = constants[81] * e15;
-        let e35 = e32 - e34;
-        let e36 = e24 - e26;
-        let e37 = e32 + e34;
-        let e39 = T::fma(constants[82], e15, cos_lower_pivot);
+        let minus_seat_r_yz = e32 - e34;
+        let minus_seat_r_zx = e24 - e26;
+        let seat_r_zy = e32 + e34;
+        let seat_r_zz = T::fma(constants[82], e15, cos_lower_pivot);
         let lower_joint_rotation_qx = inputs[4];
         out[4] = lower_joint_rotation_qx; // lower_joint_rotation.qx
         let e42 = T::of(2.0) * lower_joint_rotation_qx;
@@ -1625,9 +1838,9 @@ mod equations {
         let e92 = constants[77] * lower_pivot_dot;
         let e93 = constants[75] * lower_pivot_dot;
         let e94 = T::of(1.0) - cos_upper_pivot;
-        let e100 = T::fma(-constants[85], e94, constants[83] * sin_upper_pivot);
-        let e102 = T::fma(constants[86], e94, constants[84] * sin_upper_pivot);
-        let e104 = T::fma(constants[87], e94, cos_upper_pivot);
+        let minus_upper_r_zx = T::fma(-constants[85], e94, constants[83] * sin_upper_pivot);
+        let upper_r_zy = T::fma(constants[86], e94, constants[84] * sin_upper_pivot);
+        let upper_r_zz = T::fma(constants[87], e94, cos_upper_pivot);
         let upper_pivot_dot = inputs[13];
         out[13] = upper_pivot_dot; // der(upper_pivot)
         let e112 = T::fma(e65, e93, T::fma(e50, e91, e58 * e92));
@@ -1643,80 +1856,99 @@ mod equations {
         let e127 = tyre_spin_dot + e120;
         let c89 = constants[89]; // lower_front.x - lower_ball.x
         let c90 = constants[90]; // lower_front.y - lower_ball.y
+        let e131 = T::fma(-c90, seat_r_zy, c89 * minus_seat_r_zx);
         let c91 = constants[91]; // lower_front.z - lower_ball.z
-        let e133 = T::fma(-c91, e39, T::fma(-c90, e37, c89 * e36));
         let lower_front_z = constants[5];
-        let e135 = lower_front_z + e133;
-        let e138 = T::fma(e27, e65, T::fma(-e22, e58, e17 * e50));
-        let e141 = T::fma(-e35, e65, T::fma(e30, e58, e28 * e50));
-        let e144 = T::fma(-e39, e65, T::fma(-e37, e58, e36 * e50));
-        let e147 = T::fma(e39, e66, -T::fma(-e37, e61, e36 * e54));
-        let e150 = T::fma(e39, e68, -T::fma(-e37, e64, e36 * e57));
+        let lower_joint_pivot_z = lower_front_z + T::fma(-c91, seat_r_zz, e131);
+        let e137 = T::fma(-minus_seat_r_xy, e58, seat_r_xx * e50);
+        let knuckle_r_xx = T::fma(seat_r_xz, e65, e137);
+        let e140 = T::fma(seat_r_yy, e58, seat_r_yx * e50);
+        let knuckle_r_yx = T::fma(-minus_seat_r_yz, e65, e140);
+        let e143 = T::fma(-seat_r_zy, e58, minus_seat_r_zx * e50);
+        let minus_knuckle_r_zx = T::fma(-seat_r_zz, e65, e143);
+        let e146 = T::fma(-seat_r_zy, e61, minus_seat_r_zx * e54);
+        let knuckle_r_zy = T::fma(seat_r_zz, e66, -e146);
+        let e149 = T::fma(-seat_r_zy, e64, minus_seat_r_zx * e57);
+        let knuckle_r_zz = T::fma(seat_r_zz, e68, -e149);
         let c92 = constants[92]; // lower_ball.x - centre.x
         let c93 = constants[93]; // lower_ball.y - centre.y
+        let e154 = T::fma(-c93, knuckle_r_zy, c92 * minus_knuckle_r_zx);
         let c94 = constants[94]; // lower_ball.z - centre.z
-        let e156 = T::fma(-c94, e150, T::fma(-c93, e147, c92 * e144));
-        let e157 = e135 + e156;
+        let tyre_world_z = lower_joint_pivot_z + T::fma(-c94, knuckle_r_zz, e154);
         let centre_z = constants[35];
-        let e162 = lower_pivot_dot * cos_lower_pivot;
-        let e163 = lower_pivot_dot * sin_lower_pivot;
-        let e164 = constants[75] * e162;
-        let e165 = constants[76] * e163;
-        let e167 = constants[77] * e162;
-        let e168 = constants[78] * e163;
-        let e171 = constants[80] * e162;
-        let e172 = constants[81] * e163;
+        let minus_travel = centre_z - tyre_world_z;
+        let minus_camber = knuckle_r_zy.atan2(knuckle_r_zz);
+        let minus_toe = knuckle_r_yx.atan2(knuckle_r_xx);
+        let lower_pivot_dot_cos_lower_pivot = lower_pivot_dot * cos_lower_pivot;
+        let lower_pivot_dot_sin_lower_pivot = lower_pivot_dot * sin_lower_pivot;
+        let e164 = constants[75] * lower_pivot_dot_cos_lower_pivot;
+        let e165 = constants[76] * lower_pivot_dot_sin_lower_pivot;
+        let e167 = constants[77] * lower_pivot_dot_cos_lower_pivot;
+        let e168 = constants[78] * lower_pivot_dot_sin_lower_pivot;
+        let e171 = constants[80] * lower_pivot_dot_cos_lower_pivot;
+        let e172 = constants[81] * lower_pivot_dot_sin_lower_pivot;
         let e174 = e167 - e168;
         let e175 = e171 + e172;
-        let e177 = constants[99] * e163;
-        let e181 = T::fma(constants[100], e163, T::fma(-c90, e175, c89 * e174));
-        let e186 = T::fma(e36, e72, e50 * e174) - T::fma(e37, e79, e58 * e175);
-        let e194 = T::fma(e36, e75, e54 * e174) - T::fma(e37, e81, e61 * e175);
-        let e202 = T::fma(e36, e77, e57 * e174) - T::fma(e37, e83, e64 * e175);
-        let e206 = c92 * (e186 + T::fma(-e39, e85, e65 * e177));
-        let e207 = T::fma(c93, e194 + T::fma(-e39, e87, e66 * e177), e206);
-        let e208 = T::fma(c94, e202 + T::fma(-e39, e89, e68 * e177), e207);
+        let e177 = constants[99] * lower_pivot_dot_sin_lower_pivot;
+        let e181 = T::fma(constants[100], lower_pivot_dot_sin_lower_pivot, T::fma(-c90, e175, c89 * e174));
+        let e183 = T::fma(minus_seat_r_zx, e72, e50 * e174);
+        let e186 = e183 - T::fma(seat_r_zy, e79, e58 * e175);
+        let e189 = e186 + T::fma(-seat_r_zz, e85, e65 * e177);
+        let e191 = T::fma(minus_seat_r_zx, e75, e54 * e174);
+        let e194 = e191 - T::fma(seat_r_zy, e81, e61 * e175);
+        let e197 = e194 + T::fma(-seat_r_zz, e87, e66 * e177);
+        let e199 = T::fma(minus_seat_r_zx, e77, e57 * e174);
+        let e202 = e199 - T::fma(seat_r_zy, e83, e64 * e175);
+        let e205 = e202 + T::fma(-seat_r_zz, e89, e68 * e177);
+        let e208 = T::fma(c94, e205, T::fma(c93, e197, c92 * e189));
+        let tyre_velocity_z = e181 + e208;
+        let tyre_arm_z = T::fma(T::of(0.03), sin_12, -tyre_world_z);
         let tyre_radius = constants[36];
-        let e213 = tyre_radius + T::fma(T::of(0.03), sin_12, -e157);
-        let e216 = T::select(inputs[24], T::of(1.0), T::of(0.0));
+        let tyre_squeeze = tyre_radius + tyre_arm_z;
+        let sign_tyre_load = inputs[24];
+        let e216 = T::select(sign_tyre_load, T::of(1.0), T::of(0.0));
         let tyre_stiffness = constants[37];
-        let e220 = T::fma(-T::of(0.18849555921538758), cos_12, e181 + e208);
+        let e220 = T::fma(-T::of(0.18849555921538758), cos_12, tyre_velocity_z);
         let tyre_damping = constants[38];
-        let e222 = T::fma(-tyre_damping, e220, tyre_stiffness * e213);
-        let e226 = T::select(inputs[25], T::of(0.5) * e222, T::of(0.0));
-        out[35] = e216 * T::select(-inputs[25], e226, e222); // tyre.load
+        let switch_tyre_load = T::fma(-tyre_damping, e220, tyre_stiffness * tyre_squeeze);
+        let sign_tyre_load_2 = inputs[25];
+        let e226 = T::select(sign_tyre_load_2, T::of(0.5) * switch_tyre_load, T::of(0.0));
+        let e228 = T::select(-sign_tyre_load_2, e226, switch_tyre_load);
+        let tyre_load = e216 * e228;
+        out[35] = tyre_load; // tyre.load
         let c102 = constants[102]; // lower_front.x - spring_seat.x
         let c103 = constants[103]; // lower_front.y - spring_seat.y
+        let e233 = T::fma(-c103, minus_seat_r_xy, c102 * seat_r_xx);
         let c104 = constants[104]; // lower_front.z - spring_seat.z
-        let e235 = T::fma(c104, e27, T::fma(-c103, e22, c102 * e17));
-        let e238 = T::fma(-c104, e35, T::fma(c103, e30, c102 * e28));
-        let e241 = T::fma(-c104, e39, T::fma(-c103, e37, c102 * e36));
+        let e237 = T::fma(c103, seat_r_yy, c102 * seat_r_yx);
+        let e240 = T::fma(-c103, seat_r_zy, c102 * minus_seat_r_zx);
         let c105 = constants[105]; // lower_front.x - spring_top.x
-        let e243 = e235 - c105;
+        let e243 = T::fma(c104, seat_r_xz, e233) - c105;
         let c106 = constants[106]; // lower_front.y - spring_top.y
-        let e245 = e238 - c106;
+        let e245 = T::fma(-c104, minus_seat_r_yz, e237) - c106;
         let c107 = constants[107]; // lower_front.z - spring_top.z
-        let e247 = e241 + c107;
+        let e247 = T::fma(-c104, seat_r_zz, e240) + c107;
         let e250 = T::fma(-e247, e247, -T::fma(e245, e245, e243 * e243));
         let e252 = (-e250).sqrt();
-        let e253 = T::select(e250, T::of(0.0), e252);
-        out[30] = e253; // coil.length
-        let e256 = T::fma(c103, e164 - e165, constants[108] * e163);
-        let e257 = T::fma(-c104, e167 + e168, e256);
-        let e260 = T::fma(c102, e164 + e165, -(constants[109] * e163));
-        let e261 = T::fma(-c104, e171 - e172, e260);
-        let e265 = T::fma(constants[110], e163, T::fma(-c103, e175, c102 * e174));
+        let coil_length = T::select(e250, T::of(0.0), e252);
+        out[30] = coil_length; // coil.length
+        let e255 = constants[108] * lower_pivot_dot_sin_lower_pivot;
+        let e257 = T::fma(-c104, e167 + e168, T::fma(c103, e164 - e165, e255));
+        let e259 = constants[109] * lower_pivot_dot_sin_lower_pivot;
+        let e261 = T::fma(-c104, e171 - e172, T::fma(c102, e164 + e165, -e259));
+        let e265 = T::fma(constants[110], lower_pivot_dot_sin_lower_pivot, T::fma(-c103, e175, c102 * e174));
         let e268 = T::fma(-e265, e265, -T::fma(e261, e261, e257 * e257));
         let e271 = T::select(e268, T::of(0.0), (-e268).sqrt());
         let e274 = T::fma(-e247, e265, T::fma(-e245, e261, e243 * e257));
         let e276 = T::select(e250, T::of(0.0), T::of(1.0) / e252);
-        let e279 = T::select(e250, e271, -(e274 * e276));
-        out[28] = e279; // coil.rate
-        let e281 = e253 - constants[49];
-        out[27] = e281; // coil.extension
+        let coil_rate = T::select(e250, e271, -(e274 * e276));
+        out[28] = coil_rate; // coil.rate
+        let coil_extension = coil_length - constants[49];
+        out[27] = coil_extension; // coil.extension
         let spring_rate = constants[0];
         let damper = constants[1];
-        out[29] = T::fma(damper, e279, spring_rate * e281); // coil.force
+        let coil_force = T::fma(damper, coil_rate, spring_rate * coil_extension);
+        out[29] = coil_force; // coil.force
         let e288 = constants[112] * lower_pivot_dot;
         let e290 = constants[113] * lower_pivot_dot;
         let e292 = constants[114] * lower_pivot_dot;
@@ -1752,31 +1984,39 @@ mod equations {
         let c200 = constants[200]; // 0.5*tyre.mass
         let c71 = constants[71]; // 0.5*tyre.inertia
         let tyre_inertia = constants[40];
-        let e379 = T::fma(e123, c71 * e123, e127 * (tyre_inertia * e127));
+        let p_tyre_spin = tyre_inertia * e127;
+        let e379 = T::fma(e123, c71 * e123, e127 * p_tyre_spin);
         let e381 = T::fma(T::of(0.5), T::fma(e125, c71 * e125, e379), c200 * e316);
-        let e382 = e336 + e369 + e381;
-        out[23] = e382; // energy.kinetic
+        let kinetic_energy = e336 + e369 + e381;
+        out[23] = kinetic_energy; // energy.kinetic
         let c201 = constants[201]; // 4*(lower_front.x - (lower_ball.x + lower_front.x + lower_rear.x)/3)
         let c202 = constants[202]; // 4*(lower_front.y - (lower_ball.y + lower_front.y + lower_rear.y)/3)
+        let e386 = T::fma(-c202, seat_r_zy, c201 * minus_seat_r_zx);
         let c203 = constants[203]; // 4*(lower_front.z - (lower_ball.z + lower_front.z + lower_rear.z)/3)
-        let e388 = T::fma(-c203, e39, T::fma(-c202, e37, c201 * e36));
         let c204 = constants[204]; // 4*lower_front.z
+        let e390 = c204 + T::fma(-c203, seat_r_zz, e386);
         let c205 = constants[205]; // 2*(upper_front.x - (upper_ball.x + upper_front.x + upper_rear.x)/3)
         let c206 = constants[206]; // 2*(upper_front.y - (upper_ball.y + upper_front.y + upper_rear.y)/3)
+        let e396 = T::fma(-c206, upper_r_zy, c205 * minus_upper_r_zx);
         let c207 = constants[207]; // 2*(upper_front.z - (upper_ball.z + upper_front.z + upper_rear.z)/3)
-        let e398 = T::fma(-c207, e104, T::fma(-c206, e102, c205 * e100));
         let c208 = constants[208]; // 2*upper_front.z
-        let e401 = T::fma(T::of(9.81), c208 + e398, T::of(9.81) * (c204 + e388));
-        let e404 = T::fma(-c116, e150, T::fma(-c115, e147, c117 * e144));
-        let e407 = T::fma(T::of(9.81), T::fma(T::of(12.0), e135, e404), e401);
+        let e400 = c208 + T::fma(-c207, upper_r_zz, e396);
+        let e401 = T::fma(T::of(9.81), e400, T::of(9.81) * e390);
+        let e403 = T::fma(-c115, knuckle_r_zy, c117 * minus_knuckle_r_zx);
+        let e406 = T::fma(T::of(12.0), lower_joint_pivot_z, T::fma(-c116, knuckle_r_zz, e403));
         let c209 = constants[209]; // 9.81*tyre.mass
+        let e409 = T::fma(c209, tyre_world_z, T::fma(T::of(9.81), e406, e401));
         let c210 = constants[210]; // 0.5*spring_rate
-        let e411 = T::fma(c210, e281 * e281, T::fma(c209, e157, e407));
-        out[24] = e411; // energy.potential
-        out[25] = e382 + e411; // energy.total
-        out[32] = T::of(-1000.0) * (centre_z - e157); // travel
-        out[33] = T::of(-57.29577951308232) * e147.atan2(e150); // camber
-        out[34] = T::of(-57.29577951308232) * e141.atan2(e138); // toe
+        let potential_energy = T::fma(c210, coil_extension * coil_extension, e409);
+        out[24] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[25] = total_energy; // energy.total
+        let travel = T::of(-1000.0) * minus_travel;
+        out[32] = travel; // travel
+        let camber = T::of(-57.29577951308232) * minus_camber;
+        out[33] = camber; // camber
+        let toe = T::of(-57.29577951308232) * minus_toe;
+        out[34] = toe; // toe
         let upper_joint_rotation_qw = inputs[7];
         out[7] = upper_joint_rotation_qw; // upper_joint_rotation.qw
         let upper_joint_rotation_qx = inputs[8];
@@ -1795,11 +2035,13 @@ mod equations {
         out[21] = tyre_tread_x; // tyre.tread_x
         let tyre_tread_y = inputs[22];
         out[22] = tyre_tread_y; // tyre.tread_y
-        out[26] = inputs[23]; // energy.work
-        out[31] = inputs[41]; // tie.force
+        let work = inputs[23];
+        out[26] = work; // energy.work
+        let lambda_tie = inputs[41];
+        out[31] = lambda_tie; // tie.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 362.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1808,64 +2050,64 @@ mod equations {
         let upper_pivot = inputs[2];
         let tyre_spin = inputs[11];
         let ([sin_lower_pivot, sin_upper_pivot, sin_tyre_spin], [cos_lower_pivot, cos_upper_pivot, cos_tyre_spin]) = T::sin_cos([lower_pivot, upper_pivot, tyre_spin]);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[99] = T::of(1.0);
-        out[103] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[195] = T::of(1.0);
-        out[199] = T::of(1.0);
-        out[203] = T::of(1.0);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // ground: R[x, x]
+        out[19] = T::of(1.0); // ground: R[y, y]
+        out[23] = T::of(1.0); // ground: R[z, z]
+        out[27] = T::of(1.0); // mount: R[x, x]
+        out[31] = T::of(1.0); // mount: R[y, y]
+        out[35] = T::of(1.0); // mount: R[z, z]
+        out[99] = T::of(1.0); // tyre.ground: R[x, x]
+        out[103] = T::of(1.0); // tyre.ground: R[y, y]
+        out[107] = T::of(1.0); // tyre.ground: R[z, z]
+        out[195] = T::of(1.0); // tie.a: R[x, x]
+        out[199] = T::of(1.0); // tie.a: R[y, y]
+        out[203] = T::of(1.0); // tie.a: R[z, z]
         let e10 = T::of(1.0) - cos_lower_pivot;
-        let e12 = T::fma(constants[74], e10, cos_lower_pivot);
-        out[39] = e12;
-        out[51] = e12;
-        out[135] = e12;
+        let seat_r_xx = T::fma(constants[74], e10, cos_lower_pivot);
+        out[39] = seat_r_xx; // seat: R[x, x]
+        out[51] = seat_r_xx; // lower: R[x, x]
+        out[135] = seat_r_xx; // lower_pivot.pivot: R[x, x]
         let e14 = constants[75] * sin_lower_pivot;
         let e16 = constants[76] * e10;
-        let e17 = e16 - e14;
-        out[40] = e17;
-        out[52] = e17;
-        out[136] = e17;
+        let seat_r_xy = e16 - e14;
+        out[40] = seat_r_xy; // seat: R[x, y]
+        out[52] = seat_r_xy; // lower: R[x, y]
+        out[136] = seat_r_xy; // lower_pivot.pivot: R[x, y]
         let e19 = constants[77] * sin_lower_pivot;
         let e21 = constants[78] * e10;
-        let e22 = e19 + e21;
-        out[41] = e22;
-        out[53] = e22;
-        out[137] = e22;
-        let e23 = e14 + e16;
-        out[42] = e23;
-        out[54] = e23;
-        out[138] = e23;
-        let e25 = T::fma(constants[79], e10, cos_lower_pivot);
-        out[43] = e25;
-        out[55] = e25;
-        out[139] = e25;
+        let seat_r_xz = e19 + e21;
+        out[41] = seat_r_xz; // seat: R[x, z]
+        out[53] = seat_r_xz; // lower: R[x, z]
+        out[137] = seat_r_xz; // lower_pivot.pivot: R[x, z]
+        let seat_r_yx = e14 + e16;
+        out[42] = seat_r_yx; // seat: R[y, x]
+        out[54] = seat_r_yx; // lower: R[y, x]
+        out[138] = seat_r_yx; // lower_pivot.pivot: R[y, x]
+        let seat_r_yy = T::fma(constants[79], e10, cos_lower_pivot);
+        out[43] = seat_r_yy; // seat: R[y, y]
+        out[55] = seat_r_yy; // lower: R[y, y]
+        out[139] = seat_r_yy; // lower_pivot.pivot: R[y, y]
         let e27 = constants[80] * sin_lower_pivot;
         let e29 = constants[81] * e10;
-        let e30 = e29 - e27;
-        out[44] = e30;
-        out[56] = e30;
-        out[140] = e30;
-        let e31 = e21 - e19;
-        out[45] = e31;
-        out[57] = e31;
-        out[141] = e31;
-        let e32 = e27 + e29;
-        out[46] = e32;
-        out[58] = e32;
-        out[142] = e32;
-        let e34 = T::fma(constants[82], e10, cos_lower_pivot);
-        out[47] = e34;
-        out[59] = e34;
-        out[143] = e34;
+        let seat_r_yz = e29 - e27;
+        out[44] = seat_r_yz; // seat: R[y, z]
+        out[56] = seat_r_yz; // lower: R[y, z]
+        out[140] = seat_r_yz; // lower_pivot.pivot: R[y, z]
+        let seat_r_zx = e21 - e19;
+        out[45] = seat_r_zx; // seat: R[z, x]
+        out[57] = seat_r_zx; // lower: R[z, x]
+        out[141] = seat_r_zx; // lower_pivot.pivot: R[z, x]
+        let seat_r_zy = e27 + e29;
+        out[46] = seat_r_zy; // seat: R[z, y]
+        out[58] = seat_r_zy; // lower: R[z, y]
+        out[142] = seat_r_zy; // lower_pivot.pivot: R[z, y]
+        let seat_r_zz = T::fma(constants[82], e10, cos_lower_pivot);
+        out[47] = seat_r_zz; // seat: R[z, z]
+        out[59] = seat_r_zz; // lower: R[z, z]
+        out[143] = seat_r_zz; // lower_pivot.pivot: R[z, z]
         let lower_joint_rotation_qx = inputs[4];
         let e37 = T::of(2.0) * lower_joint_rotation_qx;
         let lower_joint_rotation_qy = inputs[5];
@@ -1917,569 +2159,636 @@ mod equations {
         let e89 = e85 + e86;
         let e91 = T::of(1.0) - (e70 + e82);
         let e92 = T::of(1.0) - cos_upper_pivot;
-        let e94 = T::fma(constants[164], e92, cos_upper_pivot);
-        out[63] = e94;
-        out[147] = e94;
+        let upper_r_xx = T::fma(constants[164], e92, cos_upper_pivot);
+        out[63] = upper_r_xx; // upper: R[x, x]
+        out[147] = upper_r_xx; // upper_pivot.pivot: R[x, x]
         let e96 = constants[88] * sin_upper_pivot;
         let e98 = constants[165] * e92;
-        let e99 = e98 - e96;
-        out[64] = e99;
-        out[148] = e99;
+        let upper_r_xy = e98 - e96;
+        out[64] = upper_r_xy; // upper: R[x, y]
+        out[148] = upper_r_xy; // upper_pivot.pivot: R[x, y]
         let e101 = constants[83] * sin_upper_pivot;
         let e103 = constants[85] * e92;
-        let e104 = e101 + e103;
-        out[65] = e104;
-        out[149] = e104;
-        let e105 = e96 + e98;
-        out[66] = e105;
-        out[150] = e105;
-        let e107 = T::fma(constants[166], e92, cos_upper_pivot);
-        out[67] = e107;
-        out[151] = e107;
+        let upper_r_xz = e101 + e103;
+        out[65] = upper_r_xz; // upper: R[x, z]
+        out[149] = upper_r_xz; // upper_pivot.pivot: R[x, z]
+        let upper_r_yx = e96 + e98;
+        out[66] = upper_r_yx; // upper: R[y, x]
+        out[150] = upper_r_yx; // upper_pivot.pivot: R[y, x]
+        let upper_r_yy = T::fma(constants[166], e92, cos_upper_pivot);
+        out[67] = upper_r_yy; // upper: R[y, y]
+        out[151] = upper_r_yy; // upper_pivot.pivot: R[y, y]
         let e109 = constants[84] * sin_upper_pivot;
         let e111 = constants[86] * e92;
-        let e112 = e111 - e109;
-        out[68] = e112;
-        out[152] = e112;
-        let e113 = e103 - e101;
-        out[69] = e113;
-        out[153] = e113;
-        let e114 = e109 + e111;
-        out[70] = e114;
-        out[154] = e114;
-        let e116 = T::fma(constants[87], e92, cos_upper_pivot);
-        out[71] = e116;
-        out[155] = e116;
+        let upper_r_yz = e111 - e109;
+        out[68] = upper_r_yz; // upper: R[y, z]
+        out[152] = upper_r_yz; // upper_pivot.pivot: R[y, z]
+        let upper_r_zx = e103 - e101;
+        out[69] = upper_r_zx; // upper: R[z, x]
+        out[153] = upper_r_zx; // upper_pivot.pivot: R[z, x]
+        let upper_r_zy = e109 + e111;
+        out[70] = upper_r_zy; // upper: R[z, y]
+        out[154] = upper_r_zy; // upper_pivot.pivot: R[z, y]
+        let upper_r_zz = T::fma(constants[87], e92, cos_upper_pivot);
+        out[71] = upper_r_zz; // upper: R[z, z]
+        out[155] = upper_r_zz; // upper_pivot.pivot: R[z, z]
         let c89 = constants[89]; // lower_front.x - lower_ball.x
         let c90 = constants[90]; // lower_front.y - lower_ball.y
+        let e120 = T::fma(c90, seat_r_xy, c89 * seat_r_xx);
         let c91 = constants[91]; // lower_front.z - lower_ball.z
-        let e122 = T::fma(c91, e22, T::fma(c90, e17, c89 * e12));
-        let e125 = T::fma(c91, e30, T::fma(c90, e25, c89 * e23));
-        let e128 = T::fma(-c91, e34, T::fma(-c90, e32, -(c89 * e31)));
+        let e124 = T::fma(c90, seat_r_yy, c89 * seat_r_yx);
+        let e127 = T::fma(-c90, seat_r_zy, -(c89 * seat_r_zx));
         let lower_front_x = constants[3];
-        out[132] = lower_front_x;
-        let e130 = lower_front_x - e122;
-        out[156] = e130;
+        out[132] = lower_front_x; // lower_pivot.pivot.x
+        let lower_joint_pivot_x = lower_front_x - T::fma(c91, seat_r_xz, e120);
+        out[156] = lower_joint_pivot_x; // lower_joint.pivot.x
         let lower_front_y = constants[4];
-        out[133] = lower_front_y;
-        let e132 = lower_front_y - e125;
-        out[157] = e132;
+        out[133] = lower_front_y; // lower_pivot.pivot.y
+        let lower_joint_pivot_y = lower_front_y - T::fma(c91, seat_r_yz, e124);
+        out[157] = lower_joint_pivot_y; // lower_joint.pivot.y
         let lower_front_z = constants[5];
-        out[134] = lower_front_z;
-        let e134 = lower_front_z + e128;
-        out[158] = e134;
-        let e137 = T::fma(e22, e60, T::fma(e17, e53, e12 * e45));
-        out[75] = e137;
-        out[87] = e137;
-        out[159] = e137;
-        out[207] = e137;
-        let e140 = T::fma(e22, e61, T::fma(e17, e56, e12 * e49));
-        out[76] = e140;
-        out[88] = e140;
-        out[112] = e140;
-        out[124] = e140;
-        out[160] = e140;
-        out[208] = e140;
-        let e143 = T::fma(e22, e63, T::fma(e17, e59, e12 * e52));
-        out[77] = e143;
-        out[89] = e143;
-        out[161] = e143;
-        out[209] = e143;
-        let e146 = T::fma(e30, e60, T::fma(e25, e53, e23 * e45));
-        out[78] = e146;
-        out[90] = e146;
-        out[162] = e146;
-        out[210] = e146;
-        let e149 = T::fma(e30, e61, T::fma(e25, e56, e23 * e49));
-        out[79] = e149;
-        out[91] = e149;
-        out[115] = e149;
-        out[127] = e149;
-        out[163] = e149;
-        out[211] = e149;
-        let e152 = T::fma(e30, e63, T::fma(e25, e59, e23 * e52));
-        out[80] = e152;
-        out[92] = e152;
-        out[164] = e152;
-        out[212] = e152;
-        let e155 = T::fma(e34, e60, -T::fma(-e32, e53, -(e31 * e45)));
-        out[81] = e155;
-        out[93] = e155;
-        out[165] = e155;
-        out[213] = e155;
-        let e158 = T::fma(e34, e61, -T::fma(-e32, e56, -(e31 * e49)));
-        out[82] = e158;
-        out[94] = e158;
-        out[118] = e158;
-        out[130] = e158;
-        out[166] = e158;
-        out[214] = e158;
-        let e161 = T::fma(e34, e63, -T::fma(-e32, e59, -(e31 * e52)));
-        out[83] = e161;
-        out[95] = e161;
-        out[167] = e161;
-        out[215] = e161;
+        out[134] = lower_front_z; // lower_pivot.pivot.z
+        let lower_joint_pivot_z = lower_front_z + T::fma(-c91, seat_r_zz, e127);
+        out[158] = lower_joint_pivot_z; // lower_joint.pivot.z
+        let e136 = T::fma(seat_r_xy, e53, seat_r_xx * e45);
+        let knuckle_r_xx = T::fma(seat_r_xz, e60, e136);
+        out[75] = knuckle_r_xx; // knuckle: R[x, x]
+        out[87] = knuckle_r_xx; // tyre.world: R[x, x]
+        out[159] = knuckle_r_xx; // lower_joint.pivot: R[x, x]
+        out[207] = knuckle_r_xx; // tie.b: R[x, x]
+        let e139 = T::fma(seat_r_xy, e56, seat_r_xx * e49);
+        let knuckle_r_xy = T::fma(seat_r_xz, e61, e139);
+        out[76] = knuckle_r_xy; // knuckle: R[x, y]
+        out[88] = knuckle_r_xy; // tyre.world: R[x, y]
+        out[112] = knuckle_r_xy; // tyre.wheel: R[x, y]
+        out[124] = knuckle_r_xy; // tyre.spin.pivot: R[x, y]
+        out[160] = knuckle_r_xy; // lower_joint.pivot: R[x, y]
+        out[208] = knuckle_r_xy; // tie.b: R[x, y]
+        let e142 = T::fma(seat_r_xy, e59, seat_r_xx * e52);
+        let knuckle_r_xz = T::fma(seat_r_xz, e63, e142);
+        out[77] = knuckle_r_xz; // knuckle: R[x, z]
+        out[89] = knuckle_r_xz; // tyre.world: R[x, z]
+        out[161] = knuckle_r_xz; // lower_joint.pivot: R[x, z]
+        out[209] = knuckle_r_xz; // tie.b: R[x, z]
+        let e145 = T::fma(seat_r_yy, e53, seat_r_yx * e45);
+        let knuckle_r_yx = T::fma(seat_r_yz, e60, e145);
+        out[78] = knuckle_r_yx; // knuckle: R[y, x]
+        out[90] = knuckle_r_yx; // tyre.world: R[y, x]
+        out[162] = knuckle_r_yx; // lower_joint.pivot: R[y, x]
+        out[210] = knuckle_r_yx; // tie.b: R[y, x]
+        let e148 = T::fma(seat_r_yy, e56, seat_r_yx * e49);
+        let knuckle_r_yy = T::fma(seat_r_yz, e61, e148);
+        out[79] = knuckle_r_yy; // knuckle: R[y, y]
+        out[91] = knuckle_r_yy; // tyre.world: R[y, y]
+        out[115] = knuckle_r_yy; // tyre.wheel: R[y, y]
+        out[127] = knuckle_r_yy; // tyre.spin.pivot: R[y, y]
+        out[163] = knuckle_r_yy; // lower_joint.pivot: R[y, y]
+        out[211] = knuckle_r_yy; // tie.b: R[y, y]
+        let e151 = T::fma(seat_r_yy, e59, seat_r_yx * e52);
+        let knuckle_r_yz = T::fma(seat_r_yz, e63, e151);
+        out[80] = knuckle_r_yz; // knuckle: R[y, z]
+        out[92] = knuckle_r_yz; // tyre.world: R[y, z]
+        out[164] = knuckle_r_yz; // lower_joint.pivot: R[y, z]
+        out[212] = knuckle_r_yz; // tie.b: R[y, z]
+        let e154 = T::fma(-seat_r_zy, e53, -(seat_r_zx * e45));
+        let knuckle_r_zx = T::fma(seat_r_zz, e60, -e154);
+        out[81] = knuckle_r_zx; // knuckle: R[z, x]
+        out[93] = knuckle_r_zx; // tyre.world: R[z, x]
+        out[165] = knuckle_r_zx; // lower_joint.pivot: R[z, x]
+        out[213] = knuckle_r_zx; // tie.b: R[z, x]
+        let e157 = T::fma(-seat_r_zy, e56, -(seat_r_zx * e49));
+        let knuckle_r_zy = T::fma(seat_r_zz, e61, -e157);
+        out[82] = knuckle_r_zy; // knuckle: R[z, y]
+        out[94] = knuckle_r_zy; // tyre.world: R[z, y]
+        out[118] = knuckle_r_zy; // tyre.wheel: R[z, y]
+        out[130] = knuckle_r_zy; // tyre.spin.pivot: R[z, y]
+        out[166] = knuckle_r_zy; // lower_joint.pivot: R[z, y]
+        out[214] = knuckle_r_zy; // tie.b: R[z, y]
+        let e160 = T::fma(-seat_r_zy, e59, -(seat_r_zx * e52));
+        let knuckle_r_zz = T::fma(seat_r_zz, e63, -e160);
+        out[83] = knuckle_r_zz; // knuckle: R[z, z]
+        out[95] = knuckle_r_zz; // tyre.world: R[z, z]
+        out[167] = knuckle_r_zz; // lower_joint.pivot: R[z, z]
+        out[215] = knuckle_r_zz; // tie.b: R[z, z]
         let c92 = constants[92]; // lower_ball.x - centre.x
         let c93 = constants[93]; // lower_ball.y - centre.y
+        let e165 = T::fma(c93, knuckle_r_xy, c92 * knuckle_r_xx);
         let c94 = constants[94]; // lower_ball.z - centre.z
-        let e167 = T::fma(c94, e143, T::fma(c93, e140, c92 * e137));
-        let e170 = T::fma(c94, e152, T::fma(c93, e149, c92 * e146));
-        let e173 = T::fma(-c94, e161, T::fma(-c93, e158, -(c92 * e155)));
-        let e174 = e130 - e167;
-        out[84] = e174;
-        out[108] = e174;
-        out[120] = e174;
-        let e175 = e132 - e170;
-        out[85] = e175;
-        out[109] = e175;
-        out[121] = e175;
-        let e176 = e134 + e173;
-        out[86] = e176;
-        out[110] = e176;
-        out[122] = e176;
-        let e178 = T::fma(-sin_tyre_spin, e143, cos_tyre_spin * e137);
-        out[111] = e178;
-        out[123] = e178;
-        let e180 = T::fma(cos_tyre_spin, e143, sin_tyre_spin * e137);
-        out[113] = e180;
-        out[125] = e180;
-        let e182 = T::fma(-sin_tyre_spin, e152, cos_tyre_spin * e146);
-        out[114] = e182;
-        out[126] = e182;
-        let e184 = T::fma(cos_tyre_spin, e152, sin_tyre_spin * e146);
-        out[116] = e184;
-        out[128] = e184;
-        let e186 = T::fma(-sin_tyre_spin, e161, cos_tyre_spin * e155);
-        out[117] = e186;
-        out[129] = e186;
-        let e188 = T::fma(cos_tyre_spin, e161, sin_tyre_spin * e155);
-        out[119] = e188;
-        out[131] = e188;
+        let e169 = T::fma(c93, knuckle_r_yy, c92 * knuckle_r_yx);
+        let e172 = T::fma(-c93, knuckle_r_zy, -(c92 * knuckle_r_zx));
+        let tyre_world_x = lower_joint_pivot_x - T::fma(c94, knuckle_r_xz, e165);
+        out[84] = tyre_world_x; // tyre.world.x
+        out[108] = tyre_world_x; // tyre.wheel.x
+        out[120] = tyre_world_x; // tyre.spin.pivot.x
+        let tyre_world_y = lower_joint_pivot_y - T::fma(c94, knuckle_r_yz, e169);
+        out[85] = tyre_world_y; // tyre.world.y
+        out[109] = tyre_world_y; // tyre.wheel.y
+        out[121] = tyre_world_y; // tyre.spin.pivot.y
+        let tyre_world_z = lower_joint_pivot_z + T::fma(-c94, knuckle_r_zz, e172);
+        out[86] = tyre_world_z; // tyre.world.z
+        out[110] = tyre_world_z; // tyre.wheel.z
+        out[122] = tyre_world_z; // tyre.spin.pivot.z
+        let tyre_wheel_r_xx = T::fma(-sin_tyre_spin, knuckle_r_xz, cos_tyre_spin * knuckle_r_xx);
+        out[111] = tyre_wheel_r_xx; // tyre.wheel: R[x, x]
+        out[123] = tyre_wheel_r_xx; // tyre.spin.pivot: R[x, x]
+        let tyre_wheel_r_xz = T::fma(cos_tyre_spin, knuckle_r_xz, sin_tyre_spin * knuckle_r_xx);
+        out[113] = tyre_wheel_r_xz; // tyre.wheel: R[x, z]
+        out[125] = tyre_wheel_r_xz; // tyre.spin.pivot: R[x, z]
+        let tyre_wheel_r_yx = T::fma(-sin_tyre_spin, knuckle_r_yz, cos_tyre_spin * knuckle_r_yx);
+        out[114] = tyre_wheel_r_yx; // tyre.wheel: R[y, x]
+        out[126] = tyre_wheel_r_yx; // tyre.spin.pivot: R[y, x]
+        let tyre_wheel_r_yz = T::fma(cos_tyre_spin, knuckle_r_yz, sin_tyre_spin * knuckle_r_yx);
+        out[116] = tyre_wheel_r_yz; // tyre.wheel: R[y, z]
+        out[128] = tyre_wheel_r_yz; // tyre.spin.pivot: R[y, z]
+        let tyre_wheel_r_zx = T::fma(-sin_tyre_spin, knuckle_r_zz, cos_tyre_spin * knuckle_r_zx);
+        out[117] = tyre_wheel_r_zx; // tyre.wheel: R[z, x]
+        out[129] = tyre_wheel_r_zx; // tyre.spin.pivot: R[z, x]
+        let tyre_wheel_r_zz = T::fma(cos_tyre_spin, knuckle_r_zz, sin_tyre_spin * knuckle_r_zx);
+        out[119] = tyre_wheel_r_zz; // tyre.wheel: R[z, z]
+        out[131] = tyre_wheel_r_zz; // tyre.spin.pivot: R[z, z]
         let lower_ball_x = constants[9];
         let lower_ball_y = constants[10];
-        let e192 = T::fma(lower_ball_y, e140, lower_ball_x * e137);
+        let e192 = T::fma(lower_ball_y, knuckle_r_xy, lower_ball_x * knuckle_r_xx);
         let lower_ball_z = constants[11];
-        let e196 = T::fma(lower_ball_y, e149, lower_ball_x * e146);
-        let e199 = T::fma(-lower_ball_y, e158, -(lower_ball_x * e155));
-        out[72] = e130 - T::fma(lower_ball_z, e143, e192);
-        out[73] = e132 - T::fma(lower_ball_z, e152, e196);
-        out[74] = e134 + T::fma(-lower_ball_z, e161, e199);
+        let e194 = T::fma(lower_ball_z, knuckle_r_xz, e192);
+        let e196 = T::fma(lower_ball_y, knuckle_r_yy, lower_ball_x * knuckle_r_yx);
+        let e197 = T::fma(lower_ball_z, knuckle_r_yz, e196);
+        let e199 = T::fma(-lower_ball_y, knuckle_r_zy, -(lower_ball_x * knuckle_r_zx));
+        let e200 = T::fma(-lower_ball_z, knuckle_r_zz, e199);
+        let knuckle_x = lower_joint_pivot_x - e194;
+        out[72] = knuckle_x; // knuckle.x
+        let knuckle_y = lower_joint_pivot_y - e197;
+        out[73] = knuckle_y; // knuckle.y
+        let knuckle_z = lower_joint_pivot_z + e200;
+        out[74] = knuckle_z; // knuckle.z
         let c102 = constants[102]; // lower_front.x - spring_seat.x
         let c103 = constants[103]; // lower_front.y - spring_seat.y
+        let e207 = T::fma(c103, seat_r_xy, c102 * seat_r_xx);
         let c104 = constants[104]; // lower_front.z - spring_seat.z
-        let e209 = T::fma(c104, e22, T::fma(c103, e17, c102 * e12));
-        let e212 = T::fma(c104, e30, T::fma(c103, e25, c102 * e23));
-        let e215 = T::fma(-c104, e34, T::fma(-c103, e32, -(c102 * e31)));
-        out[36] = lower_front_x - e209;
-        out[37] = lower_front_y - e212;
-        out[38] = lower_front_z + e215;
+        let e211 = T::fma(c103, seat_r_yy, c102 * seat_r_yx);
+        let e214 = T::fma(-c103, seat_r_zy, -(c102 * seat_r_zx));
+        let seat_x = lower_front_x - T::fma(c104, seat_r_xz, e207);
+        out[36] = seat_x; // seat.x
+        let seat_y = lower_front_y - T::fma(c104, seat_r_yz, e211);
+        out[37] = seat_y; // seat.y
+        let seat_z = lower_front_z + T::fma(-c104, seat_r_zz, e214);
+        out[38] = seat_z; // seat.z
         let c167 = constants[167]; // lower_ball.x - tie_outer.x
         let c168 = constants[168]; // lower_ball.y - tie_outer.y
+        let e222 = T::fma(c168, knuckle_r_xy, c167 * knuckle_r_xx);
         let c169 = constants[169]; // lower_ball.z - tie_outer.z
-        let e224 = T::fma(c169, e143, T::fma(c168, e140, c167 * e137));
-        let e227 = T::fma(c169, e152, T::fma(c168, e149, c167 * e146));
-        let e230 = T::fma(-c169, e161, T::fma(-c168, e158, -(c167 * e155)));
-        out[204] = e130 - e224;
-        out[205] = e132 - e227;
-        out[206] = e134 + e230;
+        let e226 = T::fma(c168, knuckle_r_yy, c167 * knuckle_r_yx);
+        let e229 = T::fma(-c168, knuckle_r_zy, -(c167 * knuckle_r_zx));
+        let tie_b_x = lower_joint_pivot_x - T::fma(c169, knuckle_r_xz, e222);
+        out[204] = tie_b_x; // tie.b.x
+        let tie_b_y = lower_joint_pivot_y - T::fma(c169, knuckle_r_yz, e226);
+        out[205] = tie_b_y; // tie.b.y
+        let tie_b_z = lower_joint_pivot_z + T::fma(-c169, knuckle_r_zz, e229);
+        out[206] = tie_b_z; // tie.b.z
         let c170 = constants[170]; // upper_front.x - upper_ball.x
         let c171 = constants[171]; // upper_front.y - upper_ball.y
+        let e237 = T::fma(c171, upper_r_xy, c170 * upper_r_xx);
         let c172 = constants[172]; // upper_front.z - upper_ball.z
-        let e239 = T::fma(c172, e104, T::fma(c171, e99, c170 * e94));
-        let e242 = T::fma(c172, e112, T::fma(c171, e107, c170 * e105));
-        let e245 = T::fma(-c172, e116, T::fma(-c171, e114, -(c170 * e113)));
+        let e241 = T::fma(c171, upper_r_yy, c170 * upper_r_yx);
+        let e244 = T::fma(-c171, upper_r_zy, -(c170 * upper_r_zx));
         let upper_front_x = constants[12];
-        out[144] = upper_front_x;
-        let e247 = upper_front_x - e239;
-        out[168] = e247;
+        out[144] = upper_front_x; // upper_pivot.pivot.x
+        let upper_joint_pivot_x = upper_front_x - T::fma(c172, upper_r_xz, e237);
+        out[168] = upper_joint_pivot_x; // upper_joint.pivot.x
         let upper_front_y = constants[13];
-        out[145] = upper_front_y;
-        let e249 = upper_front_y - e242;
-        out[169] = e249;
+        out[145] = upper_front_y; // upper_pivot.pivot.y
+        let upper_joint_pivot_y = upper_front_y - T::fma(c172, upper_r_yz, e241);
+        out[169] = upper_joint_pivot_y; // upper_joint.pivot.y
         let upper_front_z = constants[14];
-        out[146] = upper_front_z;
-        let e251 = upper_front_z + e245;
-        out[170] = e251;
-        let e254 = T::fma(e88, e104, T::fma(e81, e99, e73 * e94));
-        out[171] = e254;
-        out[183] = e254;
-        let e257 = T::fma(e89, e104, T::fma(e84, e99, e77 * e94));
-        out[172] = e257;
-        out[184] = e257;
-        let e260 = T::fma(e91, e104, T::fma(e87, e99, e80 * e94));
-        out[173] = e260;
-        out[185] = e260;
-        let e263 = T::fma(e88, e112, T::fma(e81, e107, e73 * e105));
-        out[174] = e263;
-        out[186] = e263;
-        let e266 = T::fma(e89, e112, T::fma(e84, e107, e77 * e105));
-        out[175] = e266;
-        out[187] = e266;
-        let e269 = T::fma(e91, e112, T::fma(e87, e107, e80 * e105));
-        out[176] = e269;
-        out[188] = e269;
-        let e272 = T::fma(e88, e116, -T::fma(-e81, e114, -(e73 * e113)));
-        out[177] = e272;
-        out[189] = e272;
-        let e275 = T::fma(e89, e116, -T::fma(-e84, e114, -(e77 * e113)));
-        out[178] = e275;
-        out[190] = e275;
-        let e278 = T::fma(e91, e116, -T::fma(-e87, e114, -(e80 * e113)));
-        out[179] = e278;
-        out[191] = e278;
-        let e280 = T::fma(lower_front_y, e17, lower_front_x * e12);
-        let e283 = T::fma(lower_front_y, e25, lower_front_x * e23);
-        let e286 = T::fma(-lower_front_y, e32, -(lower_front_x * e31));
-        out[48] = lower_front_x - T::fma(lower_front_z, e22, e280);
-        out[49] = lower_front_y - T::fma(lower_front_z, e30, e283);
-        out[50] = lower_front_z + T::fma(-lower_front_z, e34, e286);
-        let e292 = T::fma(upper_front_y, e99, upper_front_x * e94);
-        let e295 = T::fma(upper_front_y, e107, upper_front_x * e105);
-        let e298 = T::fma(-upper_front_y, e114, -(upper_front_x * e113));
-        out[60] = upper_front_x - T::fma(upper_front_z, e104, e292);
-        out[61] = upper_front_y - T::fma(upper_front_z, e112, e295);
-        out[62] = upper_front_z + T::fma(-upper_front_z, e116, e298);
+        out[146] = upper_front_z; // upper_pivot.pivot.z
+        let upper_joint_pivot_z = upper_front_z + T::fma(-c172, upper_r_zz, e244);
+        out[170] = upper_joint_pivot_z; // upper_joint.pivot.z
+        let e253 = T::fma(e81, upper_r_xy, e73 * upper_r_xx);
+        let upper_joint_pivot_r_xx = T::fma(e88, upper_r_xz, e253);
+        out[171] = upper_joint_pivot_r_xx; // upper_joint.pivot: R[x, x]
+        out[183] = upper_joint_pivot_r_xx; // upper_joint.end: R[x, x]
+        let e256 = T::fma(e84, upper_r_xy, e77 * upper_r_xx);
+        let upper_joint_pivot_r_xy = T::fma(e89, upper_r_xz, e256);
+        out[172] = upper_joint_pivot_r_xy; // upper_joint.pivot: R[x, y]
+        out[184] = upper_joint_pivot_r_xy; // upper_joint.end: R[x, y]
+        let e259 = T::fma(e87, upper_r_xy, e80 * upper_r_xx);
+        let upper_joint_pivot_r_xz = T::fma(e91, upper_r_xz, e259);
+        out[173] = upper_joint_pivot_r_xz; // upper_joint.pivot: R[x, z]
+        out[185] = upper_joint_pivot_r_xz; // upper_joint.end: R[x, z]
+        let e262 = T::fma(e81, upper_r_yy, e73 * upper_r_yx);
+        let upper_joint_pivot_r_yx = T::fma(e88, upper_r_yz, e262);
+        out[174] = upper_joint_pivot_r_yx; // upper_joint.pivot: R[y, x]
+        out[186] = upper_joint_pivot_r_yx; // upper_joint.end: R[y, x]
+        let e265 = T::fma(e84, upper_r_yy, e77 * upper_r_yx);
+        let upper_joint_pivot_r_yy = T::fma(e89, upper_r_yz, e265);
+        out[175] = upper_joint_pivot_r_yy; // upper_joint.pivot: R[y, y]
+        out[187] = upper_joint_pivot_r_yy; // upper_joint.end: R[y, y]
+        let e268 = T::fma(e87, upper_r_yy, e80 * upper_r_yx);
+        let upper_joint_pivot_r_yz = T::fma(e91, upper_r_yz, e268);
+        out[176] = upper_joint_pivot_r_yz; // upper_joint.pivot: R[y, z]
+        out[188] = upper_joint_pivot_r_yz; // upper_joint.end: R[y, z]
+        let e271 = T::fma(-e81, upper_r_zy, -(e73 * upper_r_zx));
+        let upper_joint_pivot_r_zx = T::fma(e88, upper_r_zz, -e271);
+        out[177] = upper_joint_pivot_r_zx; // upper_joint.pivot: R[z, x]
+        out[189] = upper_joint_pivot_r_zx; // upper_joint.end: R[z, x]
+        let e274 = T::fma(-e84, upper_r_zy, -(e77 * upper_r_zx));
+        let upper_joint_pivot_r_zy = T::fma(e89, upper_r_zz, -e274);
+        out[178] = upper_joint_pivot_r_zy; // upper_joint.pivot: R[z, y]
+        out[190] = upper_joint_pivot_r_zy; // upper_joint.end: R[z, y]
+        let e277 = T::fma(-e87, upper_r_zy, -(e80 * upper_r_zx));
+        let upper_joint_pivot_r_zz = T::fma(e91, upper_r_zz, -e277);
+        out[179] = upper_joint_pivot_r_zz; // upper_joint.pivot: R[z, z]
+        out[191] = upper_joint_pivot_r_zz; // upper_joint.end: R[z, z]
+        let e280 = T::fma(lower_front_y, seat_r_xy, lower_front_x * seat_r_xx);
+        let e281 = T::fma(lower_front_z, seat_r_xz, e280);
+        let e283 = T::fma(lower_front_y, seat_r_yy, lower_front_x * seat_r_yx);
+        let e284 = T::fma(lower_front_z, seat_r_yz, e283);
+        let e286 = T::fma(-lower_front_y, seat_r_zy, -(lower_front_x * seat_r_zx));
+        let e287 = T::fma(-lower_front_z, seat_r_zz, e286);
+        let lower_x = lower_front_x - e281;
+        out[48] = lower_x; // lower.x
+        let lower_y = lower_front_y - e284;
+        out[49] = lower_y; // lower.y
+        let lower_z = lower_front_z + e287;
+        out[50] = lower_z; // lower.z
+        let e292 = T::fma(upper_front_y, upper_r_xy, upper_front_x * upper_r_xx);
+        let e293 = T::fma(upper_front_z, upper_r_xz, e292);
+        let e295 = T::fma(upper_front_y, upper_r_yy, upper_front_x * upper_r_yx);
+        let e296 = T::fma(upper_front_z, upper_r_yz, e295);
+        let e298 = T::fma(-upper_front_y, upper_r_zy, -(upper_front_x * upper_r_zx));
+        let e299 = T::fma(-upper_front_z, upper_r_zz, e298);
+        let upper_x = upper_front_x - e293;
+        out[60] = upper_x; // upper.x
+        let upper_y = upper_front_y - e296;
+        out[61] = upper_y; // upper.y
+        let upper_z = upper_front_z + e299;
+        out[62] = upper_z; // upper.z
         let upper_ball_x = constants[18];
+        let e304 = upper_ball_x * upper_joint_pivot_r_xx;
         let upper_ball_y = constants[19];
-        let e306 = T::fma(upper_ball_y, e257, upper_ball_x * e254);
+        let e306 = T::fma(upper_ball_y, upper_joint_pivot_r_xy, e304);
         let upper_ball_z = constants[20];
-        let e310 = T::fma(upper_ball_y, e266, upper_ball_x * e263);
-        let e313 = T::fma(-upper_ball_y, e275, -(upper_ball_x * e272));
-        out[180] = e247 - T::fma(upper_ball_z, e260, e306);
-        out[181] = e249 - T::fma(upper_ball_z, e269, e310);
-        out[182] = e251 + T::fma(-upper_ball_z, e278, e313);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[96] = T::of(0.0);
-        out[97] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[100] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[102] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[196] = T::of(0.0);
-        out[197] = T::of(0.0);
-        out[198] = T::of(0.0);
-        out[200] = T::of(0.0);
-        out[201] = T::of(0.0);
-        out[202] = T::of(0.0);
+        let e308 = T::fma(upper_ball_z, upper_joint_pivot_r_xz, e306);
+        let e309 = upper_ball_x * upper_joint_pivot_r_yx;
+        let e310 = T::fma(upper_ball_y, upper_joint_pivot_r_yy, e309);
+        let e311 = T::fma(upper_ball_z, upper_joint_pivot_r_yz, e310);
+        let e312 = upper_ball_x * upper_joint_pivot_r_zx;
+        let e313 = T::fma(-upper_ball_y, upper_joint_pivot_r_zy, -e312);
+        let e314 = T::fma(-upper_ball_z, upper_joint_pivot_r_zz, e313);
+        let upper_joint_end_x = upper_joint_pivot_x - e308;
+        out[180] = upper_joint_end_x; // upper_joint.end.x
+        let upper_joint_end_y = upper_joint_pivot_y - e311;
+        out[181] = upper_joint_end_y; // upper_joint.end.y
+        let upper_joint_end_z = upper_joint_pivot_z + e314;
+        out[182] = upper_joint_end_z; // upper_joint.end.z
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // ground.x
+        out[13] = T::of(0.0); // ground.y
+        out[14] = T::of(0.0); // ground.z
+        out[16] = T::of(0.0); // ground: R[x, y]
+        out[17] = T::of(0.0); // ground: R[x, z]
+        out[18] = T::of(0.0); // ground: R[y, x]
+        out[20] = T::of(0.0); // ground: R[y, z]
+        out[21] = T::of(0.0); // ground: R[z, x]
+        out[22] = T::of(0.0); // ground: R[z, y]
+        out[28] = T::of(0.0); // mount: R[x, y]
+        out[29] = T::of(0.0); // mount: R[x, z]
+        out[30] = T::of(0.0); // mount: R[y, x]
+        out[32] = T::of(0.0); // mount: R[y, z]
+        out[33] = T::of(0.0); // mount: R[z, x]
+        out[34] = T::of(0.0); // mount: R[z, y]
+        out[96] = T::of(0.0); // tyre.ground.x
+        out[97] = T::of(0.0); // tyre.ground.y
+        out[98] = T::of(0.0); // tyre.ground.z
+        out[100] = T::of(0.0); // tyre.ground: R[x, y]
+        out[101] = T::of(0.0); // tyre.ground: R[x, z]
+        out[102] = T::of(0.0); // tyre.ground: R[y, x]
+        out[104] = T::of(0.0); // tyre.ground: R[y, z]
+        out[105] = T::of(0.0); // tyre.ground: R[z, x]
+        out[106] = T::of(0.0); // tyre.ground: R[z, y]
+        out[196] = T::of(0.0); // tie.a: R[x, y]
+        out[197] = T::of(0.0); // tie.a: R[x, z]
+        out[198] = T::of(0.0); // tie.a: R[y, x]
+        out[200] = T::of(0.0); // tie.a: R[y, z]
+        out[201] = T::of(0.0); // tie.a: R[z, x]
+        out[202] = T::of(0.0); // tie.a: R[z, y]
         let spring_top_x = constants[27];
-        out[24] = spring_top_x;
+        out[24] = spring_top_x; // mount.x
         let spring_top_y = constants[28];
-        out[25] = spring_top_y;
+        out[25] = spring_top_y; // mount.y
         let spring_top_z = constants[29];
-        out[26] = spring_top_z;
+        out[26] = spring_top_z; // mount.z
         let tie_inner_x = constants[21];
-        out[192] = tie_inner_x;
+        out[192] = tie_inner_x; // tie.a.x
         let tie_inner_y = constants[22];
-        out[193] = tie_inner_y;
+        out[193] = tie_inner_y; // tie.a.y
         let tie_inner_z = constants[23];
-        out[194] = tie_inner_z;
+        out[194] = tie_inner_z; // tie.a.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 452.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..94], &constants[..0], &mut out[..226]);
         let spring_rate = inputs[0];
-        let e3 = T::select(inputs[47], spring_rate, T::of(60000.0));
-        out[0] = e3; // spring_rate
+        let spring_rate_used = T::select(inputs[47], spring_rate, T::of(60000.0));
+        out[0] = spring_rate_used; // spring_rate
         let damper = inputs[1];
-        out[1] = T::select(inputs[48], damper, T::of(6000.0)); // damper
+        let damper_used = T::select(inputs[48], damper, T::of(6000.0));
+        out[1] = damper_used; // damper
         let preload = inputs[2];
-        let e11 = T::select(inputs[49], preload, T::of(4600.0));
-        out[2] = e11; // preload
+        let preload_used = T::select(inputs[49], preload, T::of(4600.0));
+        out[2] = preload_used; // preload
         let lower_front_x = inputs[3];
-        let e15 = T::select(inputs[50], lower_front_x, T::of(0.17));
-        out[3] = e15; // lower_front.x
+        let lower_front_x_used = T::select(inputs[50], lower_front_x, T::of(0.17));
+        out[3] = lower_front_x_used; // lower_front.x
         let lower_front_y = inputs[4];
-        let e19 = T::select(inputs[51], lower_front_y, T::of(0.34));
-        out[4] = e19; // lower_front.y
+        let lower_front_y_used = T::select(inputs[51], lower_front_y, T::of(0.34));
+        out[4] = lower_front_y_used; // lower_front.y
         let lower_front_z = inputs[5];
-        let e23 = T::select(inputs[52], lower_front_z, T::of(0.16));
-        out[5] = e23; // lower_front.z
+        let lower_front_z_used = T::select(inputs[52], lower_front_z, T::of(0.16));
+        out[5] = lower_front_z_used; // lower_front.z
         let lower_rear_x = inputs[6];
-        let e27 = T::select(inputs[53], lower_rear_x, T::of(-0.17));
-        out[6] = e27; // lower_rear.x
+        let lower_rear_x_used = T::select(inputs[53], lower_rear_x, T::of(-0.17));
+        out[6] = lower_rear_x_used; // lower_rear.x
         let lower_rear_y = inputs[7];
-        let e31 = T::select(inputs[54], lower_rear_y, T::of(0.345));
-        out[7] = e31; // lower_rear.y
+        let lower_rear_y_used = T::select(inputs[54], lower_rear_y, T::of(0.345));
+        out[7] = lower_rear_y_used; // lower_rear.y
         let lower_rear_z = inputs[8];
-        let e34 = T::select(inputs[55], lower_rear_z, T::of(0.17));
-        out[8] = e34; // lower_rear.z
+        let lower_rear_z_used = T::select(inputs[55], lower_rear_z, T::of(0.17));
+        out[8] = lower_rear_z_used; // lower_rear.z
         let lower_ball_x = inputs[9];
-        let e38 = T::select(inputs[56], lower_ball_x, T::of(0.005));
-        out[9] = e38; // lower_ball.x
+        let lower_ball_x_used = T::select(inputs[56], lower_ball_x, T::of(0.005));
+        out[9] = lower_ball_x_used; // lower_ball.x
         let lower_ball_y = inputs[10];
-        let e42 = T::select(inputs[57], lower_ball_y, T::of(0.72));
-        out[10] = e42; // lower_ball.y
+        let lower_ball_y_used = T::select(inputs[57], lower_ball_y, T::of(0.72));
+        out[10] = lower_ball_y_used; // lower_ball.y
         let lower_ball_z = inputs[11];
-        let e46 = T::select(inputs[58], lower_ball_z, T::of(0.14));
-        out[11] = e46; // lower_ball.z
+        let lower_ball_z_used = T::select(inputs[58], lower_ball_z, T::of(0.14));
+        out[11] = lower_ball_z_used; // lower_ball.z
         let upper_front_x = inputs[12];
-        let e50 = T::select(inputs[59], upper_front_x, T::of(0.12));
-        out[12] = e50; // upper_front.x
+        let upper_front_x_used = T::select(inputs[59], upper_front_x, T::of(0.12));
+        out[12] = upper_front_x_used; // upper_front.x
         let upper_front_y = inputs[13];
-        let e54 = T::select(inputs[60], upper_front_y, T::of(0.44));
-        out[13] = e54; // upper_front.y
+        let upper_front_y_used = T::select(inputs[60], upper_front_y, T::of(0.44));
+        out[13] = upper_front_y_used; // upper_front.y
         let upper_front_z = inputs[14];
-        let e58 = T::select(inputs[61], upper_front_z, T::of(0.41));
-        out[14] = e58; // upper_front.z
+        let upper_front_z_used = T::select(inputs[61], upper_front_z, T::of(0.41));
+        out[14] = upper_front_z_used; // upper_front.z
         let upper_rear_x = inputs[15];
-        let e62 = T::select(inputs[62], upper_rear_x, T::of(-0.12));
-        out[15] = e62; // upper_rear.x
+        let upper_rear_x_used = T::select(inputs[62], upper_rear_x, T::of(-0.12));
+        out[15] = upper_rear_x_used; // upper_rear.x
         let upper_rear_y = inputs[16];
-        let e66 = T::select(inputs[63], upper_rear_y, T::of(0.445));
-        out[16] = e66; // upper_rear.y
+        let upper_rear_y_used = T::select(inputs[63], upper_rear_y, T::of(0.445));
+        out[16] = upper_rear_y_used; // upper_rear.y
         let upper_rear_z = inputs[17];
-        let e70 = T::select(inputs[64], upper_rear_z, T::of(0.4));
-        out[17] = e70; // upper_rear.z
+        let upper_rear_z_used = T::select(inputs[64], upper_rear_z, T::of(0.4));
+        out[17] = upper_rear_z_used; // upper_rear.z
         let upper_ball_x = inputs[18];
-        let e74 = T::select(inputs[65], upper_ball_x, T::of(-0.02));
-        out[18] = e74; // upper_ball.x
+        let upper_ball_x_used = T::select(inputs[65], upper_ball_x, T::of(-0.02));
+        out[18] = upper_ball_x_used; // upper_ball.x
         let upper_ball_y = inputs[19];
-        let e78 = T::select(inputs[66], upper_ball_y, T::of(0.67));
-        out[19] = e78; // upper_ball.y
+        let upper_ball_y_used = T::select(inputs[66], upper_ball_y, T::of(0.67));
+        out[19] = upper_ball_y_used; // upper_ball.y
         let upper_ball_z = inputs[20];
-        let e82 = T::select(inputs[67], upper_ball_z, T::of(0.435));
-        out[20] = e82; // upper_ball.z
+        let upper_ball_z_used = T::select(inputs[67], upper_ball_z, T::of(0.435));
+        out[20] = upper_ball_z_used; // upper_ball.z
         let tie_inner_x = inputs[21];
-        let e86 = T::select(inputs[68], tie_inner_x, T::of(-0.135));
-        out[21] = e86; // tie_inner.x
+        let tie_inner_x_used = T::select(inputs[68], tie_inner_x, T::of(-0.135));
+        out[21] = tie_inner_x_used; // tie_inner.x
         let tie_inner_y = inputs[22];
-        let e90 = T::select(inputs[69], tie_inner_y, T::of(0.385));
-        out[22] = e90; // tie_inner.y
+        let tie_inner_y_used = T::select(inputs[69], tie_inner_y, T::of(0.385));
+        out[22] = tie_inner_y_used; // tie_inner.y
         let tie_inner_z = inputs[23];
-        let e94 = T::select(inputs[70], tie_inner_z, T::of(0.245));
-        out[23] = e94; // tie_inner.z
+        let tie_inner_z_used = T::select(inputs[70], tie_inner_z, T::of(0.245));
+        out[23] = tie_inner_z_used; // tie_inner.z
         let tie_outer_x = inputs[24];
-        let e98 = T::select(inputs[71], tie_outer_x, T::of(-0.135));
-        out[24] = e98; // tie_outer.x
+        let tie_outer_x_used = T::select(inputs[71], tie_outer_x, T::of(-0.135));
+        out[24] = tie_outer_x_used; // tie_outer.x
         let tie_outer_y = inputs[25];
-        let e102 = T::select(inputs[72], tie_outer_y, T::of(0.705));
-        out[25] = e102; // tie_outer.y
+        let tie_outer_y_used = T::select(inputs[72], tie_outer_y, T::of(0.705));
+        out[25] = tie_outer_y_used; // tie_outer.y
         let tie_outer_z = inputs[26];
-        let e106 = T::select(inputs[73], tie_outer_z, T::of(0.235));
-        out[26] = e106; // tie_outer.z
-        out[50] = T::of(0.0);
+        let tie_outer_z_used = T::select(inputs[73], tie_outer_z, T::of(0.235));
+        out[26] = tie_outer_z_used; // tie_outer.z
+        out[50] = T::of(0.0); // the start of tyre.tread_y
         let spring_top_x = inputs[27];
-        let e110 = T::select(inputs[74], spring_top_x, T::of(0.0));
-        out[27] = e110; // spring_top.x
+        let spring_top_x_used = T::select(inputs[74], spring_top_x, T::of(0.0));
+        out[27] = spring_top_x_used; // spring_top.x
         let spring_top_y = inputs[28];
-        let e114 = T::select(inputs[75], spring_top_y, T::of(0.5));
-        out[28] = e114; // spring_top.y
+        let spring_top_y_used = T::select(inputs[75], spring_top_y, T::of(0.5));
+        out[28] = spring_top_y_used; // spring_top.y
         let spring_top_z = inputs[29];
-        let e118 = T::select(inputs[76], spring_top_z, T::of(0.6));
-        out[29] = e118; // spring_top.z
+        let spring_top_z_used = T::select(inputs[76], spring_top_z, T::of(0.6));
+        out[29] = spring_top_z_used; // spring_top.z
         let spring_seat_x = inputs[30];
-        let e121 = T::select(inputs[77], spring_seat_x, T::of(0.0));
-        out[30] = e121; // spring_seat.x
+        let spring_seat_x_used = T::select(inputs[77], spring_seat_x, T::of(0.0));
+        out[30] = spring_seat_x_used; // spring_seat.x
         let spring_seat_y = inputs[31];
-        let e124 = T::select(inputs[78], spring_seat_y, T::of(0.6));
-        out[31] = e124; // spring_seat.y
+        let spring_seat_y_used = T::select(inputs[78], spring_seat_y, T::of(0.6));
+        out[31] = spring_seat_y_used; // spring_seat.y
         let spring_seat_z = inputs[32];
-        let e127 = T::select(inputs[79], spring_seat_z, T::of(0.17));
-        out[32] = e127; // spring_seat.z
+        let spring_seat_z_used = T::select(inputs[79], spring_seat_z, T::of(0.17));
+        out[32] = spring_seat_z_used; // spring_seat.z
         let centre_x = inputs[33];
-        let e130 = T::select(inputs[80], centre_x, T::of(0.0));
-        out[33] = e130; // centre.x
+        let centre_x_used = T::select(inputs[80], centre_x, T::of(0.0));
+        out[33] = centre_x_used; // centre.x
         let centre_y = inputs[34];
-        let e134 = T::select(inputs[81], centre_y, T::of(0.78));
-        out[34] = e134; // centre.y
+        let centre_y_used = T::select(inputs[81], centre_y, T::of(0.78));
+        out[34] = centre_y_used; // centre.y
         let centre_z = inputs[35];
-        let e138 = T::select(inputs[82], centre_z, T::of(0.29));
-        out[35] = e138; // centre.z
+        let centre_z_used = T::select(inputs[82], centre_z, T::of(0.29));
+        out[35] = centre_z_used; // centre.z
         let tyre_radius = inputs[36];
-        let e142 = T::select(inputs[83], tyre_radius, T::of(0.307));
-        out[36] = e142; // tyre.radius
+        let tyre_radius_used = T::select(inputs[83], tyre_radius, T::of(0.307));
+        out[36] = tyre_radius_used; // tyre.radius
         let tyre_stiffness = inputs[37];
-        out[37] = T::select(inputs[84], tyre_stiffness, T::of(200000.0)); // tyre.stiffness
+        let tyre_stiffness_used = T::select(inputs[84], tyre_stiffness, T::of(200000.0));
+        out[37] = tyre_stiffness_used; // tyre.stiffness
         let tyre_damping = inputs[38];
-        out[38] = T::select(inputs[85], tyre_damping, T::of(200.0)); // tyre.damping
+        let tyre_damping_used = T::select(inputs[85], tyre_damping, T::of(200.0));
+        out[38] = tyre_damping_used; // tyre.damping
         let tyre_mass = inputs[39];
-        let e154 = T::select(inputs[86], tyre_mass, T::of(15.0));
-        out[39] = e154; // tyre.mass
-        out[51] = T::of(1.0);
+        let tyre_mass_used = T::select(inputs[86], tyre_mass, T::of(15.0));
+        out[39] = tyre_mass_used; // tyre.mass
+        out[51] = T::of(1.0); // the start of upper_joint_rotation.qw
         let tyre_inertia = inputs[40];
-        let e158 = T::select(inputs[87], tyre_inertia, T::of(1.0));
-        out[40] = e158; // tyre.inertia
+        let tyre_inertia_used = T::select(inputs[87], tyre_inertia, T::of(1.0));
+        out[40] = tyre_inertia_used; // tyre.inertia
         let tyre_B = inputs[41];
-        out[41] = T::select(inputs[88], tyre_B, T::of(10.0)); // tyre.B
+        let tyre_B_used = T::select(inputs[88], tyre_B, T::of(10.0));
+        out[41] = tyre_B_used; // tyre.B
         let tyre_C = inputs[42];
-        out[42] = T::select(inputs[89], tyre_C, T::of(1.9)); // tyre.C
+        let tyre_C_used = T::select(inputs[89], tyre_C, T::of(1.9));
+        out[42] = tyre_C_used; // tyre.C
         let tyre_D = inputs[43];
-        out[43] = T::select(inputs[90], tyre_D, T::of(1.0)); // tyre.D
+        let tyre_D_used = T::select(inputs[90], tyre_D, T::of(1.0));
+        out[43] = tyre_D_used; // tyre.D
         let tyre_E = inputs[44];
-        out[44] = T::select(inputs[91], tyre_E, T::of(0.97)); // tyre.E
+        let tyre_E_used = T::select(inputs[91], tyre_E, T::of(0.97));
+        out[44] = tyre_E_used; // tyre.E
         let tyre_relaxation = inputs[45];
-        let e177 = T::select(inputs[92], tyre_relaxation, T::of(0.2));
-        out[45] = e177; // tyre.relaxation
+        let tyre_relaxation_used = T::select(inputs[92], tyre_relaxation, T::of(0.2));
+        out[45] = tyre_relaxation_used; // tyre.relaxation
         let tyre_lag = inputs[46];
-        out[46] = T::select(inputs[93], tyre_lag, T::of(0.01)); // tyre.lag
-        let e182 = e23 - e34;
+        let tyre_lag_used = T::select(inputs[93], tyre_lag, T::of(0.01));
+        out[46] = tyre_lag_used; // tyre.lag
+        let e182 = lower_front_z_used - lower_rear_z_used;
         out[59] = e182; // lower_front.z - lower_rear.z
-        let e183 = e19 - e31;
+        let e183 = lower_front_y_used - lower_rear_y_used;
         out[58] = e183; // lower_front.y - lower_rear.y
-        let e185 = e15 - e27;
+        let e185 = lower_front_x_used - lower_rear_x_used;
         out[57] = e185; // lower_front.x - lower_rear.x
         let e187 = T::fma(-e182, e182, -T::fma(e185, e185, e183 * e183));
         let e189 = (-e187).sqrt();
-        out[47] = T::select(e187, T::of(0.0), e189);
-        let e191 = e58 - e70;
+        out[47] = T::select(e187, T::of(0.0), e189); // the length of the axis of `lower_pivot.pivot`
+        let e191 = upper_front_z_used - upper_rear_z_used;
         out[62] = e191; // upper_front.z - upper_rear.z
-        let e192 = e54 - e66;
+        let e192 = upper_front_y_used - upper_rear_y_used;
         out[61] = e192; // upper_front.y - upper_rear.y
-        let e194 = e50 - e62;
+        let e194 = upper_front_x_used - upper_rear_x_used;
         out[60] = e194; // upper_front.x - upper_rear.x
         let e196 = T::fma(-e191, e191, -T::fma(e194, e194, e192 * e192));
         let e198 = (-e196).sqrt();
-        out[48] = T::select(e196, T::of(0.0), e198);
-        let e201 = e114 - e124;
-        let e203 = e110 - e121;
-        let e205 = e118 - e127;
+        out[48] = T::select(e196, T::of(0.0), e198); // the length of the axis of `upper_pivot.pivot`
+        let e201 = spring_top_y_used - spring_seat_y_used;
+        let e203 = spring_top_x_used - spring_seat_x_used;
+        let e205 = spring_top_z_used - spring_seat_z_used;
         let e206 = T::fma(e205, e205, T::fma(e203, e203, e201 * e201));
-        let e208 = e11 / e3 + e206.sqrt();
-        out[49] = e208;
-        let e209 = e94 - e106;
-        let e210 = e90 - e102;
-        let e212 = e86 - e98;
+        let e208 = preload_used / spring_rate_used + e206.sqrt();
+        out[49] = e208; // the length of `coil`
+        let e209 = tie_inner_z_used - tie_outer_z_used;
+        let e210 = tie_inner_y_used - tie_outer_y_used;
+        let e212 = tie_inner_x_used - tie_outer_x_used;
         let e214 = T::fma(-e209, e209, -T::fma(e212, e212, e210 * e210));
-        out[53] = T::select(e214, T::of(0.0), (-e214).sqrt());
-        let e219 = T::of(0.25) * e142;
+        out[53] = T::select(e214, T::of(0.0), (-e214).sqrt()); // the length of `tie`
+        let e219 = T::of(0.25) * tyre_radius_used;
         out[55] = e219; // 0.25*tyre.radius
-        let e222 = T::of(-0.25) * (e142 * e142);
-        out[56] = T::select(e222, T::of(0.0), (-e222).sqrt());
-        let e229 = (e38 + (e15 + e27)) / T::of(3.0);
+        let e222 = T::of(-0.25) * (tyre_radius_used * tyre_radius_used);
+        out[56] = T::select(e222, T::of(0.0), (-e222).sqrt()); // the length of the cylinder of `tyre.wheel`
+        let e226 = lower_front_x_used + lower_rear_x_used;
+        let e229 = (lower_ball_x_used + e226) / T::of(3.0);
         out[63] = e229; // (lower_ball.x + lower_front.x + lower_rear.x)/3
-        let e232 = (e42 + (e19 + e31)) / T::of(3.0);
+        let e230 = lower_front_y_used + lower_rear_y_used;
+        let e232 = (lower_ball_y_used + e230) / T::of(3.0);
         out[64] = e232; // (lower_ball.y + lower_front.y + lower_rear.y)/3
-        let e235 = (e46 + (e23 + e34)) / T::of(3.0);
+        let e233 = lower_front_z_used + lower_rear_z_used;
+        let e235 = (lower_ball_z_used + e233) / T::of(3.0);
         out[65] = e235; // (lower_ball.z + lower_front.z + lower_rear.z)/3
-        let e238 = (e74 + (e50 + e62)) / T::of(3.0);
+        let e236 = upper_front_x_used + upper_rear_x_used;
+        let e238 = (upper_ball_x_used + e236) / T::of(3.0);
         out[67] = e238; // (upper_ball.x + upper_front.x + upper_rear.x)/3
-        let e241 = (e78 + (e54 + e66)) / T::of(3.0);
+        let e239 = upper_front_y_used + upper_rear_y_used;
+        let e241 = (upper_ball_y_used + e239) / T::of(3.0);
         out[68] = e241; // (upper_ball.y + upper_front.y + upper_rear.y)/3
-        let e244 = (e82 + (e58 + e70)) / T::of(3.0);
+        let e242 = upper_front_z_used + upper_rear_z_used;
+        let e244 = (upper_ball_z_used + e242) / T::of(3.0);
         out[69] = e244; // (upper_ball.z + upper_front.z + upper_rear.z)/3
-        let e245 = T::of(0.5) * e158;
+        let e245 = T::of(0.5) * tyre_inertia_used;
         out[71] = e245; // 0.5*tyre.inertia
-        let e248 = T::fma(e58, e58, T::fma(e50, e50, e54 * e54));
-        let e249 = e23 - e58;
-        let e250 = e19 - e54;
-        let e252 = e15 - e50;
+        let e246 = upper_front_y_used * upper_front_y_used;
+        let e247 = T::fma(upper_front_x_used, upper_front_x_used, e246);
+        let e248 = T::fma(upper_front_z_used, upper_front_z_used, e247);
+        let e249 = lower_front_z_used - upper_front_z_used;
+        let e250 = lower_front_y_used - upper_front_y_used;
+        let e252 = lower_front_x_used - upper_front_x_used;
         let e254 = T::fma(e249, e249, T::fma(e252, e252, e250 * e250));
-        let e257 = e23 - e46;
+        let e257 = lower_front_z_used - lower_ball_z_used;
         out[91] = e257; // lower_front.z - lower_ball.z
-        let e258 = e19 - e42;
+        let e258 = lower_front_y_used - lower_ball_y_used;
         out[90] = e258; // lower_front.y - lower_ball.y
-        let e260 = e15 - e38;
+        let e260 = lower_front_x_used - lower_ball_x_used;
         out[89] = e260; // lower_front.x - lower_ball.x
         let e262 = T::fma(e257, e257, T::fma(e260, e260, e258 * e258));
-        let e263 = e46 - e82;
+        let e263 = lower_ball_z_used - upper_ball_z_used;
         out[175] = e263; // lower_ball.z - upper_ball.z
-        let e264 = e42 - e78;
+        let e264 = lower_ball_y_used - upper_ball_y_used;
         out[174] = e264; // lower_ball.y - upper_ball.y
-        let e266 = e38 - e74;
+        let e266 = lower_ball_x_used - upper_ball_x_used;
         out[173] = e266; // lower_ball.x - upper_ball.x
         let e268 = T::fma(e263, e263, T::fma(e266, e266, e264 * e264));
-        let e269 = e58 - e82;
+        let e269 = upper_front_z_used - upper_ball_z_used;
         out[172] = e269; // upper_front.z - upper_ball.z
-        let e270 = e54 - e78;
+        let e270 = upper_front_y_used - upper_ball_y_used;
         out[171] = e270; // upper_front.y - upper_ball.y
-        let e272 = e50 - e74;
+        let e272 = upper_front_x_used - upper_ball_x_used;
         out[170] = e272; // upper_front.x - upper_ball.x
         let e274 = T::fma(e269, e269, T::fma(e272, e272, e270 * e270));
         let e277 = T::fma(T::of(1e-6), e248, e254) + (e262 + (e268 + e274));
         let e280 = T::select(-e277, T::of(1.0), e277.sqrt());
-        out[73] = e280;
+        out[73] = e280; // a constant of the model
         let e281 = e185 / e189;
-        out[80] = e281;
+        out[80] = e281; // a constant of the model
         let e282 = e281 * e281;
-        out[74] = e282;
+        out[74] = e282; // a constant of the model
         let e283 = e182 / e189;
-        out[75] = e283;
+        out[75] = e283; // a constant of the model
         let e284 = e183 / e189;
-        out[77] = e284;
-        out[76] = e281 * e284;
-        out[78] = e281 * e283;
+        out[77] = e284; // a constant of the model
+        out[76] = e281 * e284; // a constant of the model
+        out[78] = e281 * e283; // a constant of the model
         let e287 = e284 * e284;
-        out[79] = e287;
-        out[81] = e283 * e284;
+        out[79] = e287; // a constant of the model
+        out[81] = e283 * e284; // a constant of the model
         let e289 = e283 * e283;
-        out[82] = e289;
+        out[82] = e289; // a constant of the model
         let e290 = e192 / e198;
-        out[83] = e290;
+        out[83] = e290; // a constant of the model
         let e291 = e194 / e198;
-        out[84] = e291;
+        out[84] = e291; // a constant of the model
         let e292 = e191 / e198;
-        out[88] = e292;
+        out[88] = e292; // a constant of the model
         let e293 = e291 * e292;
-        out[85] = e293;
+        out[85] = e293; // a constant of the model
         let e294 = e290 * e292;
-        out[86] = e294;
+        out[86] = e294; // a constant of the model
         let e295 = e292 * e292;
-        out[87] = e295;
-        let e296 = e38 - e130;
+        out[87] = e295; // a constant of the model
+        let e296 = lower_ball_x_used - centre_x_used;
         out[92] = e296; // lower_ball.x - centre.x
-        let e297 = e42 - e134;
+        let e297 = lower_ball_y_used - centre_y_used;
         out[93] = e297; // lower_ball.y - centre.y
-        let e298 = e46 - e138;
+        let e298 = lower_ball_z_used - centre_z_used;
         out[94] = e298; // lower_ball.z - centre.z
         let e299 = T::of(1.0) - e282;
-        out[95] = e299;
-        out[96] = e260 * e299;
+        out[95] = e299; // a constant of the model
+        out[96] = e260 * e299; // a constant of the model
         let e301 = T::of(1.0) - e287;
-        out[97] = e301;
-        out[98] = e258 * e301;
+        out[97] = e301; // a constant of the model
+        out[98] = e258 * e301; // a constant of the model
         let e303 = T::of(1.0) - e289;
-        out[99] = e303;
-        out[100] = e257 * e303;
-        out[101] = T::of(1.0) / e177; // 1/tyre.relaxation
-        let e306 = e15 - e121;
+        out[99] = e303; // a constant of the model
+        out[100] = e257 * e303; // a constant of the model
+        out[101] = T::of(1.0) / tyre_relaxation_used; // 1/tyre.relaxation
+        let e306 = lower_front_x_used - spring_seat_x_used;
         out[102] = e306; // lower_front.x - spring_seat.x
-        let e307 = e19 - e124;
+        let e307 = lower_front_y_used - spring_seat_y_used;
         out[103] = e307; // lower_front.y - spring_seat.y
-        let e308 = e23 - e127;
+        let e308 = lower_front_z_used - spring_seat_z_used;
         out[104] = e308; // lower_front.z - spring_seat.z
-        out[105] = e15 - e110; // lower_front.x - spring_top.x
-        out[106] = e19 - e114; // lower_front.y - spring_top.y
-        out[107] = e23 - e118; // lower_front.z - spring_top.z
-        out[108] = e299 * e306;
-        out[109] = e301 * e307;
-        out[110] = e303 * e308;
-        out[111] = e3 * e208;
+        out[105] = lower_front_x_used - spring_top_x_used; // lower_front.x - spring_top.x
+        out[106] = lower_front_y_used - spring_top_y_used; // lower_front.y - spring_top.y
+        out[107] = lower_front_z_used - spring_top_z_used; // lower_front.z - spring_top.z
+        out[108] = e299 * e306; // a constant of the model
+        out[109] = e301 * e307; // a constant of the model
+        out[110] = e303 * e308; // a constant of the model
+        out[111] = spring_rate_used * e208; // a constant of the model
         let e317 = T::fma(e257, e284, -(e258 * e283));
-        out[112] = e317;
+        out[112] = e317; // a constant of the model
         let e319 = T::fma(e260, e283, -(e257 * e281));
-        out[113] = e319;
+        out[113] = e319; // a constant of the model
         let e321 = T::fma(e258, e281, -(e260 * e284));
-        out[114] = e321;
-        out[70] = T::of(12.0);
+        out[114] = e321; // a constant of the model
+        out[70] = T::of(12.0); // a constant of the model
         let e323 = T::of(12.0) * e297;
         out[115] = e323; // 12*(lower_ball.y - centre.y)
         let e324 = T::of(12.0) * e298;
@@ -2495,87 +2804,87 @@ mod equations {
         let e330 = e297 * e298;
         let e331 = T::of(12.0) * e330;
         out[120] = e331; // 12*(lower_ball.y - centre.y)*(lower_ball.z - centre.z)
-        let e332 = e154 * e297;
+        let e332 = tyre_mass_used * e297;
         out[221] = e332; // tyre.mass*(lower_ball.y - centre.y)
-        out[121] = T::fma(e296, e332, e329);
-        let e334 = e154 * e298;
+        out[121] = T::fma(e296, e332, e329); // a constant of the model
+        let e334 = tyre_mass_used * e298;
         out[147] = e334; // tyre.mass*(lower_ball.z - centre.z)
-        out[122] = T::fma(e296, e334, e327);
-        let e336 = e154 * e296;
+        out[122] = T::fma(e296, e334, e327); // a constant of the model
+        let e336 = tyre_mass_used * e296;
         out[148] = e336; // tyre.mass*(lower_ball.x - centre.x)
         let e337 = e296 * e336;
         let e338 = e298 * e334;
         let e342 = T::of(12.0) * (e296 * e296);
         let e344 = T::of(12.0) * (e298 * e298);
         let e346 = T::of(0.2) + (e342 + e344);
-        out[150] = e346;
-        let e347 = e158 + (e337 + e338) + e346;
-        out[142] = e347;
+        out[150] = e346; // a constant of the model
+        let m_lower_joint_rotation_y_lower_joint_rotation_y = tyre_inertia_used + (e337 + e338) + e346;
+        out[142] = m_lower_joint_rotation_y_lower_joint_rotation_y; // m_lower_joint_rotation_y_lower_joint_rotation_y
         let e348 = e297 * e332;
         let e352 = T::of(12.0) * (e297 * e297);
         let e354 = T::of(0.2) + (e344 + e352);
-        out[149] = e354;
-        let e355 = e245 + (e338 + e348) + e354;
-        out[129] = e355;
-        out[123] = e355 - e347;
-        out[124] = T::fma(e297, e334, e331);
+        out[149] = e354; // a constant of the model
+        let m_lower_joint_rotation_x_lower_joint_rotation_x = e245 + (e338 + e348) + e354;
+        out[129] = m_lower_joint_rotation_x_lower_joint_rotation_x; // m_lower_joint_rotation_x_lower_joint_rotation_x
+        out[123] = m_lower_joint_rotation_x_lower_joint_rotation_x - m_lower_joint_rotation_y_lower_joint_rotation_y; // a constant of the model
+        out[124] = T::fma(e297, e334, e331); // a constant of the model
         let e361 = T::of(0.2) + (e342 + e352);
-        out[151] = e361;
-        let e362 = e245 + (e337 + e348) + e361;
-        out[143] = e362;
-        out[125] = e355 - e362;
+        out[151] = e361; // a constant of the model
+        let m_lower_joint_rotation_z_lower_joint_rotation_z = e245 + (e337 + e348) + e361;
+        out[143] = m_lower_joint_rotation_z_lower_joint_rotation_z; // m_lower_joint_rotation_z_lower_joint_rotation_z
+        out[125] = m_lower_joint_rotation_x_lower_joint_rotation_x - m_lower_joint_rotation_z_lower_joint_rotation_z; // a constant of the model
         out[126] = e323 + e332; // 12*(lower_ball.y - centre.y) + tyre.mass*(lower_ball.y - centre.y)
         out[127] = e325 + e336; // 12*(lower_ball.x - centre.x) + tyre.mass*(lower_ball.x - centre.x)
         out[128] = e324 + e334; // 12*(lower_ball.z - centre.z) + tyre.mass*(lower_ball.z - centre.z)
-        let e367 = T::of(12.0) + e154;
+        let e367 = T::of(12.0) + tyre_mass_used;
         let e368 = e260 * e367;
         out[130] = e368; // (lower_front.x - lower_ball.x)*(12 + tyre.mass)
         let e369 = e258 * e367;
         out[131] = e369; // (lower_front.y - lower_ball.y)*(12 + tyre.mass)
         let e370 = e257 * e367;
         out[132] = e370; // (lower_front.z - lower_ball.z)*(12 + tyre.mass)
-        let e371 = e15 - e229;
-        out[66] = T::of(4.0);
+        let e371 = lower_front_x_used - e229;
+        out[66] = T::of(4.0); // a constant of the model
         let e373 = T::of(4.0) * e371;
         out[201] = e373; // 4*(lower_front.x - (lower_ball.x + lower_front.x + lower_rear.x)/3)
-        out[133] = e368 + e373;
-        let e375 = e19 - e232;
+        out[133] = e368 + e373; // a constant of the model
+        let e375 = lower_front_y_used - e232;
         let e376 = T::of(4.0) * e375;
         out[202] = e376; // 4*(lower_front.y - (lower_ball.y + lower_front.y + lower_rear.y)/3)
-        out[134] = e369 + e376;
-        let e378 = e23 - e235;
+        out[134] = e369 + e376; // a constant of the model
+        let e378 = lower_front_z_used - e235;
         let e379 = T::of(4.0) * e378;
         out[203] = e379; // 4*(lower_front.z - (lower_ball.z + lower_front.z + lower_rear.z)/3)
-        out[135] = e370 + e379;
+        out[135] = e370 + e379; // a constant of the model
         let e382 = T::of(4.0) * (e378 * e378);
         let e384 = T::of(4.0) * (e375 * e375);
         let e387 = T::of(0.05) + (e382 + e384);
-        out[136] = e387;
+        out[136] = e387; // a constant of the model
         let e388 = e371 * e375;
-        out[137] = T::of(4.0) * e388;
+        out[137] = T::of(4.0) * e388; // a constant of the model
         let e390 = e371 * e378;
-        out[138] = T::of(4.0) * e390;
+        out[138] = T::of(4.0) * e390; // a constant of the model
         let e393 = T::of(4.0) * (e371 * e371);
         let e395 = T::of(0.05) + (e382 + e393);
-        out[139] = e395;
+        out[139] = e395; // a constant of the model
         let e396 = e375 * e378;
-        out[140] = T::of(4.0) * e396;
+        out[140] = T::of(4.0) * e396; // a constant of the model
         let e399 = T::of(0.05) + (e384 + e393);
-        out[141] = e399;
-        out[144] = e158 * e281;
-        out[145] = e158 * e284;
-        out[146] = e158 * e283;
-        out[152] = e354 - e346;
-        out[153] = e354 - e361;
-        let e405 = e58 - e244;
-        let e406 = e50 - e238;
+        out[141] = e399; // a constant of the model
+        out[144] = tyre_inertia_used * e281; // a constant of the model
+        out[145] = tyre_inertia_used * e284; // a constant of the model
+        out[146] = tyre_inertia_used * e283; // a constant of the model
+        out[152] = e354 - e346; // a constant of the model
+        out[153] = e354 - e361; // a constant of the model
+        let e405 = upper_front_z_used - e244;
+        let e406 = upper_front_x_used - e238;
         let e407 = e405 * e406;
-        out[52] = T::of(2.0);
+        out[52] = T::of(2.0); // simulation.duration
         let e410 = T::of(2.0) * (e292 * e407);
-        let e411 = e54 - e241;
+        let e411 = upper_front_y_used - e241;
         let e412 = e406 * e411;
         let e414 = T::of(2.0) * (e290 * e412);
-        out[154] = e410 + e414;
+        out[154] = e410 + e414; // a constant of the model
         let e417 = T::of(2.0) * (e406 * e406);
         let e419 = T::of(2.0) * (e405 * e405);
         let e422 = T::of(0.02) + (e417 + e419);
@@ -2584,457 +2893,354 @@ mod equations {
         let e429 = T::of(2.0) * (e291 * e412);
         let e431 = e405 * e411;
         let e433 = T::of(2.0) * (e292 * e431);
-        out[155] = e433 - T::fma(e290, e422 - e426, -e429);
+        out[155] = e433 - T::fma(e290, e422 - e426, -e429); // a constant of the model
         let e436 = T::of(0.02) + (e417 + e424);
         let e441 = T::fma(T::of(2.0), e291 * e407, T::of(2.0) * (e290 * e431));
-        out[156] = T::fma(e292, e426 - e436, e441);
+        out[156] = T::fma(e292, e426 - e436, e441); // a constant of the model
         out[157] = T::of(19.62) * e411; // 19.62*(upper_front.y - (upper_ball.y + upper_front.y + upper_rear.y)/3)
         out[158] = T::of(19.62) * e405; // 19.62*(upper_front.z - (upper_ball.z + upper_front.z + upper_rear.z)/3)
         out[159] = T::of(19.62) * e406; // 19.62*(upper_front.x - (upper_ball.x + upper_front.x + upper_rear.x)/3)
         let e448 = T::of(4.0) * (e283 * e390);
         let e450 = T::of(4.0) * (e284 * e388);
-        out[160] = e448 + e450;
+        out[160] = e448 + e450; // a constant of the model
         let e454 = T::of(4.0) * (e281 * e388);
         let e457 = T::of(4.0) * (e283 * e396);
-        out[161] = T::fma(e284, e387 - e395, e454) + e457;
+        out[161] = T::fma(e284, e387 - e395, e454) + e457; // a constant of the model
         let e463 = T::fma(T::of(4.0), e281 * e390, T::of(4.0) * (e284 * e396));
-        out[162] = T::fma(e283, e387 - e399, e463);
+        out[162] = T::fma(e283, e387 - e399, e463); // a constant of the model
         let e465 = T::fma(-e292, e436, e441);
-        out[199] = e465;
+        out[199] = e465; // a constant of the model
         let e466 = e292 * e465;
         let e468 = e433 + T::fma(-e290, e422, e429);
-        out[198] = e468;
+        out[198] = e468; // a constant of the model
         let e469 = e290 * e468;
         let e471 = e410 + T::fma(-e291, e426, e414);
         let e472 = e291 * e471;
         let e475 = e291 * e291;
-        out[164] = e475;
+        out[164] = e475; // a constant of the model
         let e476 = e290 * e291;
-        out[165] = e476;
+        out[165] = e476; // a constant of the model
         let e477 = e290 * e290;
-        out[166] = e477;
-        out[167] = e38 - e98; // lower_ball.x - tie_outer.x
-        out[168] = e42 - e102; // lower_ball.y - tie_outer.y
-        out[169] = e46 - e106; // lower_ball.z - tie_outer.z
+        out[166] = e477; // a constant of the model
+        out[167] = lower_ball_x_used - tie_outer_x_used; // lower_ball.x - tie_outer.x
+        out[168] = lower_ball_y_used - tie_outer_y_used; // lower_ball.y - tie_outer.y
+        out[169] = lower_ball_z_used - tie_outer_z_used; // lower_ball.z - tie_outer.z
         let e481 = T::of(1.0) - e475;
-        out[176] = e481;
+        out[176] = e481; // a constant of the model
         let e482 = e272 * e481;
-        out[179] = e482;
-        out[177] = T::fma(-e270, e476, -T::fma(e269, e293, -e482));
-        out[178] = T::fma(e269, e290, -(e270 * e292));
+        out[179] = e482; // a constant of the model
+        out[177] = T::fma(-e270, e476, -T::fma(e269, e293, -e482)); // a constant of the model
+        out[178] = T::fma(e269, e290, -(e270 * e292)); // a constant of the model
         let e487 = T::of(1.0) - e477;
-        out[180] = e487;
+        out[180] = e487; // a constant of the model
         let e488 = e270 * e487;
-        out[183] = e488;
-        out[181] = T::fma(-e272, e476, -T::fma(e269, e294, -e488));
-        out[182] = T::fma(e269, e291, -(e272 * e292));
+        out[183] = e488; // a constant of the model
+        out[181] = T::fma(-e272, e476, -T::fma(e269, e294, -e488)); // a constant of the model
+        out[182] = T::fma(e269, e291, -(e272 * e292)); // a constant of the model
         let e493 = T::of(1.0) - e295;
-        out[184] = e493;
+        out[184] = e493; // a constant of the model
         let e494 = e269 * e493;
-        out[187] = e494;
-        out[185] = T::fma(-e272, e293, -T::fma(e270, e294, -e494));
-        out[186] = T::fma(e270, e291, -(e272 * e290));
-        out[188] = e280 * e281;
-        out[189] = e280 * e291;
-        out[190] = e280 * e284;
-        out[191] = e280 * e290;
-        out[192] = e280 * e283;
-        out[193] = e280 * e292;
+        out[187] = e494; // a constant of the model
+        out[185] = T::fma(-e272, e293, -T::fma(e270, e294, -e494)); // a constant of the model
+        out[186] = T::fma(e270, e291, -(e272 * e290)); // a constant of the model
+        out[188] = e280 * e281; // a constant of the model
+        out[189] = e280 * e291; // a constant of the model
+        out[190] = e280 * e284; // a constant of the model
+        out[191] = e280 * e290; // a constant of the model
+        out[192] = e280 * e283; // a constant of the model
+        out[193] = e280 * e292; // a constant of the model
         let e506 = e448 + T::fma(-e281, e387, e450);
         let e508 = e457 + T::fma(-e284, e395, e454);
-        out[195] = e508;
+        out[195] = e508; // a constant of the model
         let e509 = T::fma(-e283, e399, e463);
-        out[196] = e509;
-        out[200] = T::of(0.5) * e154; // 0.5*tyre.mass
-        out[204] = T::of(4.0) * e23; // 4*lower_front.z
+        out[196] = e509; // a constant of the model
+        out[200] = T::of(0.5) * tyre_mass_used; // 0.5*tyre.mass
+        out[204] = T::of(4.0) * lower_front_z_used; // 4*lower_front.z
         out[205] = T::of(2.0) * e406; // 2*(upper_front.x - (upper_ball.x + upper_front.x + upper_rear.x)/3)
         out[206] = T::of(2.0) * e411; // 2*(upper_front.y - (upper_ball.y + upper_front.y + upper_rear.y)/3)
         out[207] = T::of(2.0) * e405; // 2*(upper_front.z - (upper_ball.z + upper_front.z + upper_rear.z)/3)
-        out[208] = T::of(2.0) * e58; // 2*upper_front.z
-        out[209] = T::of(9.81) * e154; // 9.81*tyre.mass
-        out[210] = T::of(0.5) * e3; // 0.5*spring_rate
-        out[211] = T::of(0.5) * e361;
+        out[208] = T::of(2.0) * upper_front_z_used; // 2*upper_front.z
+        out[209] = T::of(9.81) * tyre_mass_used; // 9.81*tyre.mass
+        out[210] = T::of(0.5) * spring_rate_used; // 0.5*spring_rate
+        out[211] = T::of(0.5) * e361; // a constant of the model
         out[212] = T::of(6.0) * e330; // 6*(lower_ball.y - centre.y)*(lower_ball.z - centre.z)
         out[213] = T::of(6.0) * e326; // 6*(lower_ball.x - centre.x)*(lower_ball.z - centre.z)
-        out[214] = T::of(0.5) * e346;
+        out[214] = T::of(0.5) * e346; // a constant of the model
         out[215] = T::of(6.0) * e328; // 6*(lower_ball.x - centre.x)*(lower_ball.y - centre.y)
-        out[216] = T::of(0.5) * e354;
-        out[217] = T::of(0.5) * e509;
-        out[218] = T::of(0.5) * e508;
-        out[219] = T::of(-0.5) * e506;
+        out[216] = T::of(0.5) * e354; // a constant of the model
+        out[217] = T::of(0.5) * e509; // a constant of the model
+        out[218] = T::of(0.5) * e508; // a constant of the model
+        out[219] = T::of(-0.5) * e506; // a constant of the model
         let e534 = T::fma(T::of(0.5), e283 * e509, T::of(0.5) * (e284 * e508));
-        out[220] = T::fma(T::of(0.5), e281 * e506, e534);
-        out[222] = T::of(6.0) * e321;
-        out[223] = T::of(6.0) * e319;
-        out[224] = T::of(6.0) * e317;
+        out[220] = T::fma(T::of(0.5), e281 * e506, e534); // a constant of the model
+        out[222] = T::of(6.0) * e321; // a constant of the model
+        out[223] = T::of(6.0) * e319; // a constant of the model
+        out[224] = T::of(6.0) * e317; // a constant of the model
         let e539 = T::of(0.5) * e472;
         let e540 = T::of(0.5) * e469;
         let e541 = T::of(0.5) * e466;
         let e545 = e540 + (e541 + (e539 + (e540 + e541)));
         out[54] = -e219; // -0.25*tyre.radius
-        out[72] = T::of(-9.81);
-        out[163] = -(e466 + (e469 + e472));
-        out[194] = -e506;
-        out[197] = -e471;
-        out[225] = -(e539 + e545);
+        out[72] = T::of(-9.81); // a constant of the model
+        out[163] = -(e466 + (e469 + e472)); // m_upper_pivot_upper_pivot
+        out[194] = -e506; // a constant of the model
+        out[197] = -e471; // a constant of the model
+        out[225] = -(e539 + e545); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "double_wishbone",
-        "summary": "A double wishbone suspension, from a table of hard points",
-        "layout": {"positions":11,"rates":9,"states":2,"switches":2,"pieces":0,"memory":0,"forces":7},
-        "optional_memory": 0,
-        "kernels": [["Constants",226],["Terms",37],[{"Rows":0},64],["Guards",2],["Energy",3],["Momentum",9],["Outputs",36],["Scene",216]],
-        "parameters": [
-            {"name":"spring_rate","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":4,"column":14,"width":11,"text":"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"}},
-            {"name":"damper","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":4,"column":36,"width":6,"text":"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"}},
-            {"name":"preload","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":4,"column":54,"width":7,"text":"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"}},
-            {"name":"lower_front.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_front.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_front.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_rear.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_rear.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_rear.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_ball.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_ball.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"lower_ball.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_front.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_front.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_front.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_rear.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_rear.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_rear.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_ball.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_ball.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"upper_ball.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tie_inner.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tie_inner.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tie_inner.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tie_outer.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tie_outer.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tie_outer.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"spring_top.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"spring_top.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"spring_top.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"spring_seat.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"spring_seat.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"spring_seat.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"centre.x","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"centre.y","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"centre.z","guessed":false,"place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"name":"tyre.radius","guessed":false,"place":{"file":"tyre.yaml","line":5,"column":3,"width":6,"text":"  radius: 300 mm"}},
-            {"name":"tyre.stiffness","guessed":false,"place":{"file":"tyre.yaml","line":6,"column":3,"width":9,"text":"  stiffness: 200 N/mm"}},
-            {"name":"tyre.damping","guessed":false,"place":{"file":"tyre.yaml","line":7,"column":3,"width":7,"text":"  damping: 200 N*s/m"}},
-            {"name":"tyre.mass","guessed":false,"place":{"file":"tyre.yaml","line":8,"column":3,"width":4,"text":"  mass: 15 kg"}},
-            {"name":"tyre.inertia","guessed":false,"place":{"file":"tyre.yaml","line":9,"column":3,"width":7,"text":"  inertia: 1 kg*m^2"}},
-            {"name":"tyre.B","guessed":false,"place":{"file":"tyre.yaml","line":10,"column":3,"width":1,"text":"  B: 10 # Pacejka's factors of stiffness, shape, peak and curvature."}},
-            {"name":"tyre.C","guessed":false,"place":{"file":"tyre.yaml","line":11,"column":3,"width":1,"text":"  C: 1.9"}},
-            {"name":"tyre.D","guessed":false,"place":{"file":"tyre.yaml","line":12,"column":3,"width":1,"text":"  D: 1"}},
-            {"name":"tyre.E","guessed":false,"place":{"file":"tyre.yaml","line":13,"column":3,"width":1,"text":"  E: 0.97"}},
-            {"name":"tyre.relaxation","guessed":false,"place":{"file":"tyre.yaml","line":14,"column":3,"width":10,"text":"  relaxation: 200 mm # The distance rolled in which the force follows the slip."}},
-            {"name":"tyre.lag","guessed":false,"place":{"file":"tyre.yaml","line":15,"column":3,"width":3,"text":"  lag: 10 ms # Damps the tread, which at a standstill is only a spring."}}
-        ],
-        "coordinates": [
-            {"name":"lower_pivot","initial":[50],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/double_wishbone.yaml","line":12,"column":3,"width":11,"text":"  lower_pivot: {hinge: [world, lower], at: lower_front, axis: lower_front - lower_rear}"}},
-            {"name":"upper_pivot","initial":[50],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/double_wishbone.yaml","line":13,"column":3,"width":11,"text":"  upper_pivot: {hinge: [world, upper], at: upper_front, axis: upper_front - upper_rear}"}},
-            {"name":"lower_joint_rotation","initial":[51,50,50,50],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"upper_joint_rotation","initial":[51,50,50,50],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"tyre.spin","initial":[50],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"tyre.yaml","line":38,"column":10,"width":4,"text":"joints: {spin: {hinge: [world, wheel], axis: [0, 1, 0]}}"}}
-        ],
-        "states": [
-            {"name":"tyre.tread_x","initial":50,"held":false,"acts":true,"place":{"file":"tyre.yaml","line":32,"column":10,"width":7,"text":"states: {tread_x: {rate: creep.x}, tread_y: {rate: creep.y}}"}},
-            {"name":"tyre.tread_y","initial":50,"held":false,"acts":true,"place":{"file":"tyre.yaml","line":32,"column":36,"width":7,"text":"states: {tread_x: {rate: creep.x}, tread_y: {rate: creep.y}}"}}
-        ],
-        "mass_entries": [[0,0],[1,1],[2,0],[2,2],[3,0],[3,2],[3,3],[4,0],[4,2],[4,3],[4,4],[8,0],[8,3],[8,8]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2,3,4]},
-            {"rates":[0,1,2,3,4]},
-            {"rates":[0,1,2,3,4]},
-            {"rates":[0,1,2,3,4,5,6,7]},
-            {"rates":[0,1,2,3,4,5,6,7]},
-            {"rates":[0,1,2,3,4,5,6,7]},
-            {"rates":[0,2,3,4]}
-        ],
-        "blocks": [
-            {"start":0,"end":7}
-        ],
-        "constraints": [
-            {"name":"upper_joint.loop","rows":{"start":0,"end":6},"holonomic":true,"closure":{"joint":"upper_joint","turns":3,"lever":73},"place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"tie","rows":{"start":6,"end":7},"holonomic":true,"closure":{"joint":"tie","turns":0,"lever":51},"place":{"file":"models/double_wishbone.yaml","line":16,"column":3,"width":3,"text":"  tie: {rod: [world, knuckle], at: [tie_inner, tie_outer]}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [
-            {"name":"tyre.load","guard":0,"kind":"Plain","structural":false,"place":{"file":"tyre.yaml","line":43,"column":18,"width":4,"text":"  load: {value: \"step(squeeze) * max(0, stiffness*squeeze + damping*der(squeeze))\", unit: N}"}},
-            {"name":"tyre.load","guard":1,"kind":"Plain","structural":false,"place":{"file":"tyre.yaml","line":43,"column":34,"width":3,"text":"  load: {value: \"step(squeeze) * max(0, stiffness*squeeze + damping*der(squeeze))\", unit: N}"}}
-        ],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":47,"must_be":"Positive","subject":"the length of the axis of `lower_pivot.pivot`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":12,"column":63,"width":24,"text":"  lower_pivot: {hinge: [world, lower], at: lower_front, axis: lower_front - lower_rear}"}},
-            {"value":48,"must_be":"Positive","subject":"the length of the axis of `upper_pivot.pivot`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":13,"column":63,"width":24,"text":"  upper_pivot: {hinge: [world, upper], at: upper_front, axis: upper_front - upper_rear}"}},
-            {"value":49,"must_be":"NotNegative","subject":"the length of `coil`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":24,"column":13,"width":52,"text":"    length: norm(spring_top - spring_seat) + preload/spring_rate"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `spring_rate`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":4,"column":27,"width":7,"text":"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `damper`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":4,"column":44,"width":8,"text":"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `preload`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":4,"column":63,"width":6,"text":"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `lower_front.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `lower_front.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `lower_front.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `lower_rear.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `lower_rear.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `lower_rear.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":9,"must_be":"Finite","subject":"the value of `lower_ball.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":10,"must_be":"Finite","subject":"the value of `lower_ball.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `lower_ball.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":12,"must_be":"Finite","subject":"the value of `upper_front.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":13,"must_be":"Finite","subject":"the value of `upper_front.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":14,"must_be":"Finite","subject":"the value of `upper_front.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":15,"must_be":"Finite","subject":"the value of `upper_rear.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":16,"must_be":"Finite","subject":"the value of `upper_rear.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":17,"must_be":"Finite","subject":"the value of `upper_rear.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":18,"must_be":"Finite","subject":"the value of `upper_ball.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":19,"must_be":"Finite","subject":"the value of `upper_ball.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":20,"must_be":"Finite","subject":"the value of `upper_ball.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":21,"must_be":"Finite","subject":"the value of `tie_inner.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":22,"must_be":"Finite","subject":"the value of `tie_inner.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":23,"must_be":"Finite","subject":"the value of `tie_inner.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":24,"must_be":"Finite","subject":"the value of `tie_outer.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":25,"must_be":"Finite","subject":"the value of `tie_outer.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":26,"must_be":"Finite","subject":"the value of `tie_outer.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":27,"must_be":"Finite","subject":"the value of `spring_top.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":28,"must_be":"Finite","subject":"the value of `spring_top.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":29,"must_be":"Finite","subject":"the value of `spring_top.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":30,"must_be":"Finite","subject":"the value of `spring_seat.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":31,"must_be":"Finite","subject":"the value of `spring_seat.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":32,"must_be":"Finite","subject":"the value of `spring_seat.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":33,"must_be":"Finite","subject":"the value of `centre.x`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":34,"must_be":"Finite","subject":"the value of `centre.y`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":35,"must_be":"Finite","subject":"the value of `centre.z`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":3,"column":16,"width":19,"text":"points: {file: wishbone_points.csv, unit: mm}"}},
-            {"value":36,"must_be":"Finite","subject":"the value of `tyre.radius`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":28,"column":100,"width":6,"text":"  tyre: {use: tyre, parent: knuckle, translate: centre, with: {ground: ground, road: road, radius: 307 mm}}"}},
-            {"value":37,"must_be":"Finite","subject":"the value of `tyre.stiffness`","severity":"error","place":{"file":"tyre.yaml","line":6,"column":14,"width":8,"text":"  stiffness: 200 N/mm"}},
-            {"value":38,"must_be":"Finite","subject":"the value of `tyre.damping`","severity":"error","place":{"file":"tyre.yaml","line":7,"column":12,"width":9,"text":"  damping: 200 N*s/m"}},
-            {"value":39,"must_be":"Finite","subject":"the value of `tyre.mass`","severity":"error","place":{"file":"tyre.yaml","line":8,"column":9,"width":5,"text":"  mass: 15 kg"}},
-            {"value":40,"must_be":"Finite","subject":"the value of `tyre.inertia`","severity":"error","place":{"file":"tyre.yaml","line":9,"column":12,"width":8,"text":"  inertia: 1 kg*m^2"}},
-            {"value":41,"must_be":"Finite","subject":"the value of `tyre.B`","severity":"error","place":{"file":"tyre.yaml","line":10,"column":6,"width":2,"text":"  B: 10 # Pacejka's factors of stiffness, shape, peak and curvature."}},
-            {"value":42,"must_be":"Finite","subject":"the value of `tyre.C`","severity":"error","place":{"file":"tyre.yaml","line":11,"column":6,"width":3,"text":"  C: 1.9"}},
-            {"value":43,"must_be":"Finite","subject":"the value of `tyre.D`","severity":"error","place":{"file":"tyre.yaml","line":12,"column":6,"width":1,"text":"  D: 1"}},
-            {"value":44,"must_be":"Finite","subject":"the value of `tyre.E`","severity":"error","place":{"file":"tyre.yaml","line":13,"column":6,"width":4,"text":"  E: 0.97"}},
-            {"value":45,"must_be":"Finite","subject":"the value of `tyre.relaxation`","severity":"error","place":{"file":"tyre.yaml","line":14,"column":15,"width":6,"text":"  relaxation: 200 mm # The distance rolled in which the force follows the slip."}},
-            {"value":46,"must_be":"Finite","subject":"the value of `tyre.lag`","severity":"error","place":{"file":"tyre.yaml","line":15,"column":8,"width":5,"text":"  lag: 10 ms # Damps the tread, which at a standstill is only a spring."}},
-            {"value":53,"must_be":"Positive","subject":"the length of `tie`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":16,"column":3,"width":3,"text":"  tie: {rod: [world, knuckle], at: [tie_inner, tie_outer]}"}},
-            {"value":36,"must_be":"NotNegative","subject":"the radius of the cylinder of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":37,"column":23,"width":6,"text":"    shape: {cylinder: radius, from: [0, -radius/4, 0], to: [0, radius/4, 0]}"}},
-            {"value":54,"must_be":"Finite","subject":"the end of the cylinder of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":37,"column":41,"width":9,"text":"    shape: {cylinder: radius, from: [0, -radius/4, 0], to: [0, radius/4, 0]}"}},
-            {"value":55,"must_be":"Finite","subject":"the end of the cylinder of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":37,"column":64,"width":8,"text":"    shape: {cylinder: radius, from: [0, -radius/4, 0], to: [0, radius/4, 0]}"}},
-            {"value":56,"must_be":"Positive","subject":"the length of the cylinder of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":37,"column":61,"width":1,"text":"    shape: {cylinder: radius, from: [0, -radius/4, 0], to: [0, radius/4, 0]}"}},
-            {"value":63,"must_be":"Finite","subject":"the center of `lower`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":8,"column":31,"width":41,"text":"  lower: {mass: 4 kg, center: (lower_front + lower_rear + lower_ball)/3, inertia: 0.05}"}},
-            {"value":64,"must_be":"Finite","subject":"the center of `lower`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":8,"column":31,"width":41,"text":"  lower: {mass: 4 kg, center: (lower_front + lower_rear + lower_ball)/3, inertia: 0.05}"}},
-            {"value":65,"must_be":"Finite","subject":"the center of `lower`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":8,"column":31,"width":41,"text":"  lower: {mass: 4 kg, center: (lower_front + lower_rear + lower_ball)/3, inertia: 0.05}"}},
-            {"value":67,"must_be":"Finite","subject":"the center of `upper`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":9,"column":31,"width":41,"text":"  upper: {mass: 2 kg, center: (upper_front + upper_rear + upper_ball)/3, inertia: 0.02}"}},
-            {"value":68,"must_be":"Finite","subject":"the center of `upper`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":9,"column":31,"width":41,"text":"  upper: {mass: 2 kg, center: (upper_front + upper_rear + upper_ball)/3, inertia: 0.02}"}},
-            {"value":69,"must_be":"Finite","subject":"the center of `upper`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":9,"column":31,"width":41,"text":"  upper: {mass: 2 kg, center: (upper_front + upper_rear + upper_ball)/3, inertia: 0.02}"}},
-            {"value":33,"must_be":"Finite","subject":"the center of `knuckle`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":10,"column":34,"width":6,"text":"  knuckle: {mass: 12 kg, center: centre, inertia: 0.2}"}},
-            {"value":34,"must_be":"Finite","subject":"the center of `knuckle`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":10,"column":34,"width":6,"text":"  knuckle: {mass: 12 kg, center: centre, inertia: 0.2}"}},
-            {"value":35,"must_be":"Finite","subject":"the center of `knuckle`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":10,"column":34,"width":6,"text":"  knuckle: {mass: 12 kg, center: centre, inertia: 0.2}"}},
-            {"value":39,"must_be":"NotNegative","subject":"the mass of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":35,"column":11,"width":4,"text":"    mass: mass"}},
-            {"value":71,"must_be":"NotNegative","subject":"the inertia of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":36,"column":15,"width":9,"text":"    inertia: [inertia/2, inertia, inertia/2]"}},
-            {"value":40,"must_be":"NotNegative","subject":"the inertia of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":36,"column":26,"width":7,"text":"    inertia: [inertia/2, inertia, inertia/2]"}},
-            {"value":71,"must_be":"NotNegative","subject":"the inertia of `tyre.wheel`","severity":"error","place":{"file":"tyre.yaml","line":36,"column":35,"width":9,"text":"    inertia: [inertia/2, inertia, inertia/2]"}},
-            {"value":0,"must_be":"Finite","subject":"the stiffness of `coil`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":25,"column":16,"width":11,"text":"    stiffness: spring_rate"}},
-            {"value":1,"must_be":"Finite","subject":"the damping of `coil`","severity":"error","place":{"file":"models/double_wishbone.yaml","line":26,"column":14,"width":6,"text":"    damping: damper"}},
-            {"value":0,"must_be":"NotNegative","subject":"the stiffness of `coil`","severity":"warning","place":{"file":"models/double_wishbone.yaml","line":25,"column":16,"width":11,"text":"    stiffness: spring_rate"}},
-            {"value":1,"must_be":"NotNegative","subject":"the damping of `coil`","severity":"warning","place":{"file":"models/double_wishbone.yaml","line":26,"column":14,"width":6,"text":"    damping: damper"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"lower_pivot","role":"Position","unit":"rad","place":{"file":"models/double_wishbone.yaml","line":12,"column":3,"width":11,"text":"  lower_pivot: {hinge: [world, lower], at: lower_front, axis: lower_front - lower_rear}"}},
-            {"name":"upper_pivot","role":"Position","unit":"rad","place":{"file":"models/double_wishbone.yaml","line":13,"column":3,"width":11,"text":"  upper_pivot: {hinge: [world, upper], at: upper_front, axis: upper_front - upper_rear}"}},
-            {"name":"lower_joint_rotation.qw","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"lower_joint_rotation.qx","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"lower_joint_rotation.qy","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"lower_joint_rotation.qz","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"upper_joint_rotation.qw","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"upper_joint_rotation.qx","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"upper_joint_rotation.qy","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"upper_joint_rotation.qz","role":"Position","unit":"","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"tyre.spin","role":"Position","unit":"rad","place":{"file":"tyre.yaml","line":38,"column":10,"width":4,"text":"joints: {spin: {hinge: [world, wheel], axis: [0, 1, 0]}}"}},
-            {"name":"der(lower_pivot)","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":12,"column":3,"width":11,"text":"  lower_pivot: {hinge: [world, lower], at: lower_front, axis: lower_front - lower_rear}"}},
-            {"name":"der(upper_pivot)","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":13,"column":3,"width":11,"text":"  upper_pivot: {hinge: [world, upper], at: upper_front, axis: upper_front - upper_rear}"}},
-            {"name":"lower_joint_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"lower_joint_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"lower_joint_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":14,"column":3,"width":11,"text":"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"}},
-            {"name":"upper_joint_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"upper_joint_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"upper_joint_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/double_wishbone.yaml","line":15,"column":3,"width":11,"text":"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"}},
-            {"name":"der(tyre.spin)","role":"Rate","unit":"rad/s","place":{"file":"tyre.yaml","line":38,"column":10,"width":4,"text":"joints: {spin: {hinge: [world, wheel], axis: [0, 1, 0]}}"}},
-            {"name":"tyre.tread_x","role":"State","unit":"","place":{"file":"tyre.yaml","line":32,"column":10,"width":7,"text":"states: {tread_x: {rate: creep.x}, tread_y: {rate: creep.y}}"}},
-            {"name":"tyre.tread_y","role":"State","unit":"","place":{"file":"tyre.yaml","line":32,"column":36,"width":7,"text":"states: {tread_x: {rate: creep.x}, tread_y: {rate: creep.y}}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"coil.extension","role":"Channel","unit":"m","place":{"file":"models/double_wishbone.yaml","line":22,"column":3,"width":4,"text":"  coil:"}},
-            {"name":"coil.rate","role":"Channel","unit":"m/s","place":{"file":"models/double_wishbone.yaml","line":22,"column":3,"width":4,"text":"  coil:"}},
-            {"name":"coil.force","role":"Channel","unit":"N","place":{"file":"models/double_wishbone.yaml","line":22,"column":3,"width":4,"text":"  coil:"}},
-            {"name":"coil.length","role":"Channel","unit":"m","place":{"file":"models/double_wishbone.yaml","line":22,"column":3,"width":4,"text":"  coil:"}},
-            {"name":"tie.force","role":"Channel","unit":"N","place":{"file":"models/double_wishbone.yaml","line":16,"column":3,"width":3,"text":"  tie: {rod: [world, knuckle], at: [tie_inner, tie_outer]}"}},
-            {"name":"travel","role":"Output","unit":"mm","place":{"file":"models/double_wishbone.yaml","line":30,"column":3,"width":6,"text":"  travel: {value: tyre.wheel.z - centre.z, unit: mm}"}},
-            {"name":"camber","role":"Output","unit":"deg","place":{"file":"models/double_wishbone.yaml","line":31,"column":3,"width":6,"text":"  camber: {value: -knuckle.roll, unit: deg}"}},
-            {"name":"toe","role":"Output","unit":"deg","place":{"file":"models/double_wishbone.yaml","line":32,"column":3,"width":3,"text":"  toe: {value: -knuckle.yaw, unit: deg}"}},
-            {"name":"tyre.load","role":"Output","unit":"N","place":{"file":"tyre.yaml","line":43,"column":3,"width":4,"text":"  load: {value: \"step(squeeze) * max(0, stiffness*squeeze + damping*der(squeeze))\", unit: N}"}}
-        ],
-        "settings": {"duration":[52,{"file":"models/double_wishbone.yaml","line":33,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"geometry","x":32,"y":[33,34]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"ground","parent":0,"rigid":true},
-            {"name":"mount","parent":0,"rigid":true},
-            {"name":"seat","parent":4,"rigid":true},
-            {"name":"lower","parent":11,"rigid":false,"kind":"Link"},
-            {"name":"upper","parent":12,"rigid":false,"kind":"Link"},
-            {"name":"knuckle","parent":13,"rigid":false,"kind":"Link"},
-            {"name":"tyre.world","parent":6,"rigid":true,"kind":"Hidden"},
-            {"name":"tyre.ground","parent":1,"rigid":true},
-            {"name":"tyre.wheel","parent":10,"rigid":false,"kind":"Link"},
-            {"name":"tyre.spin.pivot","parent":7,"rigid":false,"kind":"Hidden"},
-            {"name":"lower_pivot.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"upper_pivot.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"lower_joint.pivot","parent":4,"rigid":false,"kind":"Hidden"},
-            {"name":"upper_joint.pivot","parent":5,"rigid":false,"kind":"Hidden"},
-            {"name":"upper_joint.end","parent":14,"rigid":true,"kind":"Hidden"},
-            {"name":"tie.a","parent":0,"rigid":true,"kind":"Hidden"},
-            {"name":"tie.b","parent":6,"rigid":true,"kind":"Hidden"}
-        ],
-        "drawings": [
-            {"Shape":{"frame":9,"shape":{"geometry":{"Cylinder":{"radius":36,"ends":[[50,54,50],[50,55,50]]}},"origin":[50,50,50],"axes":[[51,50,50],[50,51,50],[50,50,51]],"colour":null,"plane":false,"hollow":false,"gives_mass":false,"subject":"the cylinder of `tyre.wheel`","place":{"file":"tyre.yaml","line":37,"column":23,"width":6,"text":"    shape: {cylinder: radius, from: [0, -radius/4, 0], to: [0, radius/4, 0]}"}}}},
-            {"Joint":{"name":"lower_pivot","kind":"Hinge","frames":[0,4],"at":[[3,4,5],[3,4,5]],"axis":[57,58,59],"grounded":[true,false]}},
-            {"Joint":{"name":"upper_pivot","kind":"Hinge","frames":[0,5],"at":[[12,13,14],[12,13,14]],"axis":[60,61,62],"grounded":[true,false]}},
-            {"Joint":{"name":"lower_joint","kind":"Ball","frames":[4,6],"at":[[9,10,11],[9,10,11]],"axis":[50,50,51],"grounded":[false,false]}},
-            {"Joint":{"name":"upper_joint","kind":"Ball","frames":[5,6],"at":[[18,19,20],[18,19,20]],"axis":[50,50,51],"grounded":[false,false]}},
-            {"Joint":{"name":"tie","kind":"Rod","frames":[0,6],"at":[[21,22,23],[24,25,26]],"axis":[50,50,51],"grounded":[true,false]}},
-            {"Joint":{"name":"tyre.spin","kind":"Hinge","frames":[7,9],"at":[[50,50,50],[50,50,50]],"axis":[50,51,50],"grounded":[false,false]}},
-            {"Body":{"frame":4,"center":[63,64,65],"mass":66}},
-            {"Body":{"frame":5,"center":[67,68,69],"mass":52}},
-            {"Body":{"frame":6,"center":[33,34,35],"mass":70}},
-            {"Body":{"frame":9,"center":[50,50,50],"mass":39}},
-            {"Gravity":{"vector":[50,50,72]}},
-            {"Spring":{"frames":[2,3]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.knuckle","790620f6e7b2d435"],
-            ["bodies.lower","c8d3da7e01b59476"],
-            ["bodies.tyre.wheel","2e0c816597083bc1"],
-            ["bodies.upper","aa5574f081b23ab8"],
-            ["constraints.tie","399c8e37f6d7e5aa"],
-            ["constraints.upper_joint.loop","19a6a7b33e570b64"],
-            ["coordinates.lower_joint_rotation","7eea8e02d3c60770"],
-            ["coordinates.lower_pivot","d7a0bc410e23765c"],
-            ["coordinates.tyre.spin","d7a0bc410e23765c"],
-            ["coordinates.upper_joint_rotation","7eea8e02d3c60770"],
-            ["coordinates.upper_pivot","d7a0bc410e23765c"],
-            ["definitions.road","9ce89526f546e841"],
-            ["definitions.tyre.arm.x","0a6e353414f3cbe7"],
-            ["definitions.tyre.arm.y","0a6e353414f3cbe7"],
-            ["definitions.tyre.arm.z","19017e3c38f7abd5"],
-            ["definitions.tyre.creep.x","f8f9af81b8ea3d9f"],
-            ["definitions.tyre.creep.y","73fe8a32d62c8d33"],
-            ["definitions.tyre.force.x","dc5d42bde0722637"],
-            ["definitions.tyre.force.y","d017b389819e95ce"],
-            ["definitions.tyre.force.z","58ac3ec2df0200ec"],
-            ["definitions.tyre.grip","3048871dfe287d59"],
-            ["definitions.tyre.road","0a0cc5d20fb98eea"],
-            ["definitions.tyre.sliding.x","f6217c1ccc2d98c4"],
-            ["definitions.tyre.sliding.y","57a4afd623cc0a45"],
-            ["definitions.tyre.slip","1d56d672690782dd"],
-            ["definitions.tyre.speed","6d127f4046a9d9f2"],
-            ["definitions.tyre.squeeze","b8fd56feee6e2671"],
-            ["definitions.tyre.strain.x","a4aa36c7f5530ccf"],
-            ["definitions.tyre.strain.y","379013d51aa74413"],
-            ["definitions.tyre.torque","0a6e353414f3cbe7"],
-            ["definitions.tyre.turning.x","f31a3a8bc85e9838"],
-            ["definitions.tyre.turning.y","18513f12c96d9e47"],
-            ["definitions.tyre.turning.z","c5080a618d28f122"],
-            ["definitions.tyre.velocity.x","90ba13c507b491d4"],
-            ["definitions.tyre.velocity.y","82f1a2ff3a2913bb"],
-            ["frames.ground","acee439fc2ac0ed7"],
-            ["frames.knuckle","8711e8474f59e646"],
-            ["frames.lower","419a66a156d298e2"],
-            ["frames.lower_joint.pivot","c4b92a3e2d2a816c"],
-            ["frames.lower_pivot.pivot","bff560fe8d295afa"],
-            ["frames.mount","a6a8c99a56f1e0a2"],
-            ["frames.seat","0d020aa405c2a0d1"],
-            ["frames.tie.a","a97b62e4e8fc6028"],
-            ["frames.tie.b","61927e92d77d208a"],
-            ["frames.tyre.ground","5a1a4d2b5eda3c8a"],
-            ["frames.tyre.spin.pivot","17232ae36d27609d"],
-            ["frames.tyre.wheel","8f155c3abbbc8b2d"],
-            ["frames.tyre.world","18c060e2a62d6731"],
-            ["frames.upper","a8493c12dff9d91a"],
-            ["frames.upper_joint.end","91f7f61e55f7b5f0"],
-            ["frames.upper_joint.pivot","415001d693a0b7d3"],
-            ["frames.upper_pivot.pivot","3fb78bf651b631cc"],
-            ["gravity","2519f91066c8fd13"],
-            ["loads.tyre.axle","39b9de4534ca65e8"],
-            ["loads.tyre.patch","a669d60642b84061"],
-            ["outputs.tyre.load","709926fd49c7cb42"],
-            ["parameters.centre.x","13b77926195024d2"],
-            ["parameters.centre.y","85b932dac1facbad"],
-            ["parameters.centre.z","e8975f52eb747440"],
-            ["parameters.damper","c2c0b0ce469d4dd9"],
-            ["parameters.lower_ball.x","26259ab295ef8140"],
-            ["parameters.lower_ball.y","487300f1aa18b3ab"],
-            ["parameters.lower_ball.z","3a8f3811e5f62667"],
-            ["parameters.lower_front.x","141917bb349a0f6b"],
-            ["parameters.lower_front.y","72c31d7657fce75b"],
-            ["parameters.lower_front.z","fb5ab562c8a8b670"],
-            ["parameters.lower_rear.x","5eee68f0e71f05eb"],
-            ["parameters.lower_rear.y","5715c1f673ea1749"],
-            ["parameters.lower_rear.z","141917bb349a0f6b"],
-            ["parameters.preload","678c2d7a655f0ecf"],
-            ["parameters.spring_rate","a32645a902f3480f"],
-            ["parameters.spring_seat.x","13b77926195024d2"],
-            ["parameters.spring_seat.y","eb098ad5c753780e"],
-            ["parameters.spring_seat.z","141917bb349a0f6b"],
-            ["parameters.spring_top.x","13b77926195024d2"],
-            ["parameters.spring_top.y","48c22848d4ea5dbb"],
-            ["parameters.spring_top.z","eb098ad5c753780e"],
-            ["parameters.tie_inner.x","34503cda29a6e648"],
-            ["parameters.tie_inner.y","039762c96066c342"],
-            ["parameters.tie_inner.z","55e6140ef50ec57c"],
-            ["parameters.tie_outer.x","34503cda29a6e648"],
-            ["parameters.tie_outer.y","4636506090b22d1c"],
-            ["parameters.tie_outer.z","9591adfd1fd4bc31"],
-            ["parameters.tyre.B","21bbd33f4100bad6"],
-            ["parameters.tyre.C","b0b4db7ab1cef99d"],
-            ["parameters.tyre.D","a794d626aa0265cb"],
-            ["parameters.tyre.E","5853acef19498d63"],
-            ["parameters.tyre.damping","6ccfc86980a6f7ef"],
-            ["parameters.tyre.inertia","a794d626aa0265cb"],
-            ["parameters.tyre.lag","c516a76522a47bb0"],
-            ["parameters.tyre.mass","522a57a74c341034"],
-            ["parameters.tyre.radius","f86e0ace22dff9fd"],
-            ["parameters.tyre.relaxation","ece45f8eb693de3b"],
-            ["parameters.tyre.stiffness","16de00cfa24c4d97"],
-            ["parameters.upper_ball.x","68e566a04768d7a0"],
-            ["parameters.upper_ball.y","ee626cb10a034128"],
-            ["parameters.upper_ball.z","de3d2786242d8646"],
-            ["parameters.upper_front.x","1291680bc5e92f12"],
-            ["parameters.upper_front.y","98635dce54be0ab2"],
-            ["parameters.upper_front.z","f6eb7f2e2f27222b"],
-            ["parameters.upper_rear.x","5d66b941786e2592"],
-            ["parameters.upper_rear.y","a6361c4e5c62e6d8"],
-            ["parameters.upper_rear.z","4bb70d6c8babe64b"],
-            ["springs.coil","d840538c08e01457"],
-            ["states.tyre.tread_x","c29900244511f06a"],
-            ["states.tyre.tread_y","5ecb55ab94051ce3"]
-        ]
+      "version": 1,
+      "name": "double_wishbone",
+      "summary": "A double wishbone suspension, from a table of hard points",
+      "layout": {"positions":11,"rates":9,"states":2,"switches":2,"pieces":0,"memory":0,"forces":7},
+      "kernels": [
+        ["Constants",226], ["Terms",37], [{"Rows":0},64], ["Guards",2], ["Energy",3], ["Momentum",9],
+        ["Outputs",36], ["Scene",216]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["spring_rate","@0:14+11"], ["damper","@0:36+6"],
+        ["preload","@0:54+7"], ["lower_front.x","@1:16+19"], ["lower_front.y","@1:16+19"],
+        ["lower_front.z","@1:16+19"], ["lower_rear.x","@1:16+19"], ["lower_rear.y","@1:16+19"],
+        ["lower_rear.z","@1:16+19"], ["lower_ball.x","@1:16+19"], ["lower_ball.y","@1:16+19"],
+        ["lower_ball.z","@1:16+19"], ["upper_front.x","@1:16+19"], ["upper_front.y","@1:16+19"],
+        ["upper_front.z","@1:16+19"], ["upper_rear.x","@1:16+19"], ["upper_rear.y","@1:16+19"],
+        ["upper_rear.z","@1:16+19"], ["upper_ball.x","@1:16+19"], ["upper_ball.y","@1:16+19"],
+        ["upper_ball.z","@1:16+19"], ["tie_inner.x","@1:16+19"], ["tie_inner.y","@1:16+19"],
+        ["tie_inner.z","@1:16+19"], ["tie_outer.x","@1:16+19"], ["tie_outer.y","@1:16+19"],
+        ["tie_outer.z","@1:16+19"], ["spring_top.x","@1:16+19"], ["spring_top.y","@1:16+19"],
+        ["spring_top.z","@1:16+19"], ["spring_seat.x","@1:16+19"], ["spring_seat.y","@1:16+19"],
+        ["spring_seat.z","@1:16+19"], ["centre.x","@1:16+19"], ["centre.y","@1:16+19"],
+        ["centre.z","@1:16+19"], ["tyre.radius","@2:3+6"], ["tyre.stiffness","@3:3+9"],
+        ["tyre.damping","@4:3+7"], ["tyre.mass","@5:3+4"], ["tyre.inertia","@6:3+7"], ["tyre.B","@7:3+1"],
+        ["tyre.C","@8:3+1"], ["tyre.D","@9:3+1"], ["tyre.E","@10:3+1"], ["tyre.relaxation","@11:3+10"],
+        ["tyre.lag","@12:3+3"]],
+      "coordinates": [
+        {"guessed":true,"of_joint":true,"@":["name","initial","place"]}, ["lower_pivot",[50],"@13:3+11"],
+        ["upper_pivot",[50],"@14:3+11"], ["lower_joint_rotation",[51,50,50,50],"@15:3+11"],
+        ["upper_joint_rotation",[51,50,50,50],"@16:3+11"], ["tyre.spin",[50],"@17:10+4"]],
+      "states": [
+        {"initial":50,"held":false,"acts":true,"@":["name","place"]}, ["tyre.tread_x","@18:10+7"],
+        ["tyre.tread_y","@18:36+7"]],
+      "mass_entries": [[0,0], [1,1], [2,0], [2,2], [3,0], [3,2], [3,3], [4,0], [4,2], [4,3], [4,4], [8,0], [8,3], [8,8]],
+      "quadratic": true,
+      "rows": [
+        {"@":["rates"]}, [[0,1,2,3,4]], [[0,1,2,3,4]], [[0,1,2,3,4]], [[0,1,2,3,4,5,6,7]], [[0,1,2,3,4,5,6,7]],
+        [[0,1,2,3,4,5,6,7]], [[0,2,3,4]]],
+      "blocks": [{"start":0,"end":7}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","closure","place"]},
+        ["upper_joint.loop",{"start":0,"end":6},{"joint":"upper_joint","turns":3,"lever":73},"@16:3+11"],
+        ["tie",{"start":6,"end":7},{"joint":"tie","turns":0,"lever":51},"@19:3+3"]],
+      "switches": [
+        {"name":"tyre.load","kind":"Plain","structural":false,"@":["guard","place"]}, [0,"@20:18+4"],
+        [1,"@20:34+3"]],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [47,"Positive","the length of the axis of `lower_pivot.pivot`","error","@13:63+24"],
+        [48,"Positive","the length of the axis of `upper_pivot.pivot`","error","@14:63+24"],
+        [49,"NotNegative","the length of `coil`","error","@21:13+52"],
+        [0,"Finite","the value of `spring_rate`","error","@0:27+7"],
+        [1,"Finite","the value of `damper`","error","@0:44+8"],
+        [2,"Finite","the value of `preload`","error","@0:63+6"],
+        [3,"Finite","the value of `lower_front.x`","error","@1:16+19"],
+        [4,"Finite","the value of `lower_front.y`","error","@1:16+19"],
+        [5,"Finite","the value of `lower_front.z`","error","@1:16+19"],
+        [6,"Finite","the value of `lower_rear.x`","error","@1:16+19"],
+        [7,"Finite","the value of `lower_rear.y`","error","@1:16+19"],
+        [8,"Finite","the value of `lower_rear.z`","error","@1:16+19"],
+        [9,"Finite","the value of `lower_ball.x`","error","@1:16+19"],
+        [10,"Finite","the value of `lower_ball.y`","error","@1:16+19"],
+        [11,"Finite","the value of `lower_ball.z`","error","@1:16+19"],
+        [12,"Finite","the value of `upper_front.x`","error","@1:16+19"],
+        [13,"Finite","the value of `upper_front.y`","error","@1:16+19"],
+        [14,"Finite","the value of `upper_front.z`","error","@1:16+19"],
+        [15,"Finite","the value of `upper_rear.x`","error","@1:16+19"],
+        [16,"Finite","the value of `upper_rear.y`","error","@1:16+19"],
+        [17,"Finite","the value of `upper_rear.z`","error","@1:16+19"],
+        [18,"Finite","the value of `upper_ball.x`","error","@1:16+19"],
+        [19,"Finite","the value of `upper_ball.y`","error","@1:16+19"],
+        [20,"Finite","the value of `upper_ball.z`","error","@1:16+19"],
+        [21,"Finite","the value of `tie_inner.x`","error","@1:16+19"],
+        [22,"Finite","the value of `tie_inner.y`","error","@1:16+19"],
+        [23,"Finite","the value of `tie_inner.z`","error","@1:16+19"],
+        [24,"Finite","the value of `tie_outer.x`","error","@1:16+19"],
+        [25,"Finite","the value of `tie_outer.y`","error","@1:16+19"],
+        [26,"Finite","the value of `tie_outer.z`","error","@1:16+19"],
+        [27,"Finite","the value of `spring_top.x`","error","@1:16+19"],
+        [28,"Finite","the value of `spring_top.y`","error","@1:16+19"],
+        [29,"Finite","the value of `spring_top.z`","error","@1:16+19"],
+        [30,"Finite","the value of `spring_seat.x`","error","@1:16+19"],
+        [31,"Finite","the value of `spring_seat.y`","error","@1:16+19"],
+        [32,"Finite","the value of `spring_seat.z`","error","@1:16+19"],
+        [33,"Finite","the value of `centre.x`","error","@1:16+19"],
+        [34,"Finite","the value of `centre.y`","error","@1:16+19"],
+        [35,"Finite","the value of `centre.z`","error","@1:16+19"],
+        [36,"Finite","the value of `tyre.radius`","error","@22:100+6"],
+        [37,"Finite","the value of `tyre.stiffness`","error","@3:14+8"],
+        [38,"Finite","the value of `tyre.damping`","error","@4:12+9"],
+        [39,"Finite","the value of `tyre.mass`","error","@5:9+5"],
+        [40,"Finite","the value of `tyre.inertia`","error","@6:12+8"],
+        [41,"Finite","the value of `tyre.B`","error","@7:6+2"],
+        [42,"Finite","the value of `tyre.C`","error","@8:6+3"],
+        [43,"Finite","the value of `tyre.D`","error","@9:6+1"],
+        [44,"Finite","the value of `tyre.E`","error","@10:6+4"],
+        [45,"Finite","the value of `tyre.relaxation`","error","@11:15+6"],
+        [46,"Finite","the value of `tyre.lag`","error","@12:8+5"],
+        [53,"Positive","the length of `tie`","error","@19:3+3"],
+        [36,"NotNegative","the radius of the cylinder of `tyre.wheel`","error","@23:23+6"],
+        [54,"Finite","the end of the cylinder of `tyre.wheel`","error","@23:41+9"],
+        [55,"Finite","the end of the cylinder of `tyre.wheel`","error","@23:64+8"],
+        [56,"Positive","the length of the cylinder of `tyre.wheel`","error","@23:61+1"],
+        [63,"Finite","the center of `lower`","error","@24:31+41"],
+        [64,"Finite","the center of `lower`","error","@24:31+41"],
+        [65,"Finite","the center of `lower`","error","@24:31+41"],
+        [67,"Finite","the center of `upper`","error","@25:31+41"],
+        [68,"Finite","the center of `upper`","error","@25:31+41"],
+        [69,"Finite","the center of `upper`","error","@25:31+41"],
+        [33,"Finite","the center of `knuckle`","error","@26:34+6"],
+        [34,"Finite","the center of `knuckle`","error","@26:34+6"],
+        [35,"Finite","the center of `knuckle`","error","@26:34+6"],
+        [39,"NotNegative","the mass of `tyre.wheel`","error","@27:11+4"],
+        [71,"NotNegative","the inertia of `tyre.wheel`","error","@28:15+9"],
+        [40,"NotNegative","the inertia of `tyre.wheel`","error","@28:26+7"],
+        [71,"NotNegative","the inertia of `tyre.wheel`","error","@28:35+9"],
+        [0,"Finite","the stiffness of `coil`","error","@29:16+11"],
+        [1,"Finite","the damping of `coil`","error","@30:14+6"],
+        [0,"NotNegative","the stiffness of `coil`","warning","@29:16+11"],
+        [1,"NotNegative","the damping of `coil`","warning","@30:14+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"],
+        ["lower_pivot","Position","rad","@13:3+11"], ["upper_pivot","Position","rad","@14:3+11"],
+        ["lower_joint_rotation.qw","Position","","@15:3+11"],
+        ["lower_joint_rotation.qx","Position","","@15:3+11"],
+        ["lower_joint_rotation.qy","Position","","@15:3+11"],
+        ["lower_joint_rotation.qz","Position","","@15:3+11"],
+        ["upper_joint_rotation.qw","Position","","@16:3+11"],
+        ["upper_joint_rotation.qx","Position","","@16:3+11"],
+        ["upper_joint_rotation.qy","Position","","@16:3+11"],
+        ["upper_joint_rotation.qz","Position","","@16:3+11"], ["tyre.spin","Position","rad","@17:10+4"],
+        ["der(lower_pivot)","Rate","rad/s","@13:3+11"], ["der(upper_pivot)","Rate","rad/s","@14:3+11"],
+        ["lower_joint_rotation.wx","Rate","rad/s","@15:3+11"],
+        ["lower_joint_rotation.wy","Rate","rad/s","@15:3+11"],
+        ["lower_joint_rotation.wz","Rate","rad/s","@15:3+11"],
+        ["upper_joint_rotation.wx","Rate","rad/s","@16:3+11"],
+        ["upper_joint_rotation.wy","Rate","rad/s","@16:3+11"],
+        ["upper_joint_rotation.wz","Rate","rad/s","@16:3+11"], ["der(tyre.spin)","Rate","rad/s","@17:10+4"],
+        ["tyre.tread_x","State","","@18:10+7"], ["tyre.tread_y","State","","@18:36+7"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["coil.extension","Channel","m","@31:3+4"], ["coil.rate","Channel","m/s","@31:3+4"],
+        ["coil.force","Channel","N","@31:3+4"], ["coil.length","Channel","m","@31:3+4"],
+        ["tie.force","Channel","N","@19:3+3"], ["travel","Output","mm","@32:3+6"],
+        ["camber","Output","deg","@33:3+6"], ["toe","Output","deg","@34:3+3"],
+        ["tyre.load","Output","N","@20:3+4"]],
+      "settings": {"duration":[52,"@35:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"geometry","x":32,"y":[33,34]}],
+      "frames": [
+        {"@":["name","rigid","parent","kind"]}, ["world",true,null,null], ["ground",true,0,null],
+        ["mount",true,0,null], ["seat",true,4,null], ["lower",false,11,"Link"], ["upper",false,12,"Link"],
+        ["knuckle",false,13,"Link"], ["tyre.world",true,6,"Hidden"], ["tyre.ground",true,1,null],
+        ["tyre.wheel",false,10,"Link"], ["tyre.spin.pivot",false,7,"Hidden"],
+        ["lower_pivot.pivot",false,0,"Hidden"], ["upper_pivot.pivot",false,0,"Hidden"],
+        ["lower_joint.pivot",false,4,"Hidden"], ["upper_joint.pivot",false,5,"Hidden"],
+        ["upper_joint.end",true,14,"Hidden"], ["tie.a",true,0,"Hidden"], ["tie.b",true,6,"Hidden"]],
+      "drawings": [
+        {"Shape":{"frame":9,"shape":{"geometry":{"Cylinder":{"radius":36,"ends":[[50,54,50],[50,55,50]]}},"origin":[50,50,50],"axes":[[51,50,50],[50,51,50],[50,50,51]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the cylinder of `tyre.wheel`","place":"@23:23+6"}}},
+        {"Joint":{"name":"lower_pivot","kind":"Hinge","frames":[0,4],"at":[[3,4,5],[3,4,5]],"axis":[57,58,59],"grounded":[true,false]}},
+        {"Joint":{"name":"upper_pivot","kind":"Hinge","frames":[0,5],"at":[[12,13,14],[12,13,14]],"axis":[60,61,62],"grounded":[true,false]}},
+        {"Joint":{"name":"lower_joint","kind":"Ball","frames":[4,6],"at":[[9,10,11],[9,10,11]],"axis":[50,50,51],"grounded":[false,false]}},
+        {"Joint":{"name":"upper_joint","kind":"Ball","frames":[5,6],"at":[[18,19,20],[18,19,20]],"axis":[50,50,51],"grounded":[false,false]}},
+        {"Joint":{"name":"tie","kind":"Rod","frames":[0,6],"at":[[21,22,23],[24,25,26]],"axis":[50,50,51],"grounded":[true,false]}},
+        {"Joint":{"name":"tyre.spin","kind":"Hinge","frames":[7,9],"at":[[50,50,50],[50,50,50]],"axis":[50,51,50],"grounded":[false,false]}},
+        {"Body":{"frame":4,"center":[63,64,65],"mass":66}}, {"Body":{"frame":5,"center":[67,68,69],"mass":52}},
+        {"Body":{"frame":6,"center":[33,34,35],"mass":70}}, {"Body":{"frame":9,"center":[50,50,50],"mass":39}},
+        {"Gravity":{"vector":[50,50,72]}}, {"Spring":{"frames":[2,3]}}],
+      "fingerprints": [
+        ["bodies.knuckle","790620f6e7b2d435"], ["bodies.lower","c8d3da7e01b59476"],
+        ["bodies.tyre.wheel","2e0c816597083bc1"], ["bodies.upper","aa5574f081b23ab8"],
+        ["constraints.tie","399c8e37f6d7e5aa"], ["constraints.upper_joint.loop","19a6a7b33e570b64"],
+        ["coordinates.lower_joint_rotation","7eea8e02d3c60770"],
+        ["coordinates.lower_pivot","d7a0bc410e23765c"], ["coordinates.tyre.spin","d7a0bc410e23765c"],
+        ["coordinates.upper_joint_rotation","7eea8e02d3c60770"],
+        ["coordinates.upper_pivot","d7a0bc410e23765c"], ["definitions.road","9ce89526f546e841"],
+        ["definitions.tyre.arm.x","0a6e353414f3cbe7"], ["definitions.tyre.arm.y","0a6e353414f3cbe7"],
+        ["definitions.tyre.arm.z","19017e3c38f7abd5"], ["definitions.tyre.creep.x","f8f9af81b8ea3d9f"],
+        ["definitions.tyre.creep.y","73fe8a32d62c8d33"], ["definitions.tyre.force.x","dc5d42bde0722637"],
+        ["definitions.tyre.force.y","d017b389819e95ce"], ["definitions.tyre.force.z","58ac3ec2df0200ec"],
+        ["definitions.tyre.grip","3048871dfe287d59"], ["definitions.tyre.road","0a0cc5d20fb98eea"],
+        ["definitions.tyre.sliding.x","f6217c1ccc2d98c4"], ["definitions.tyre.sliding.y","57a4afd623cc0a45"],
+        ["definitions.tyre.slip","1d56d672690782dd"], ["definitions.tyre.speed","6d127f4046a9d9f2"],
+        ["definitions.tyre.squeeze","b8fd56feee6e2671"], ["definitions.tyre.strain.x","a4aa36c7f5530ccf"],
+        ["definitions.tyre.strain.y","379013d51aa74413"], ["definitions.tyre.torque","0a6e353414f3cbe7"],
+        ["definitions.tyre.turning.x","f31a3a8bc85e9838"], ["definitions.tyre.turning.y","18513f12c96d9e47"],
+        ["definitions.tyre.turning.z","c5080a618d28f122"], ["definitions.tyre.velocity.x","90ba13c507b491d4"],
+        ["definitions.tyre.velocity.y","82f1a2ff3a2913bb"], ["frames.ground","acee439fc2ac0ed7"],
+        ["frames.knuckle","8711e8474f59e646"], ["frames.lower","419a66a156d298e2"],
+        ["frames.lower_joint.pivot","c4b92a3e2d2a816c"], ["frames.lower_pivot.pivot","bff560fe8d295afa"],
+        ["frames.mount","a6a8c99a56f1e0a2"], ["frames.seat","0d020aa405c2a0d1"],
+        ["frames.tie.a","a97b62e4e8fc6028"], ["frames.tie.b","61927e92d77d208a"],
+        ["frames.tyre.ground","5a1a4d2b5eda3c8a"], ["frames.tyre.spin.pivot","17232ae36d27609d"],
+        ["frames.tyre.wheel","8f155c3abbbc8b2d"], ["frames.tyre.world","18c060e2a62d6731"],
+        ["frames.upper","a8493c12dff9d91a"], ["frames.upper_joint.end","91f7f61e55f7b5f0"],
+        ["frames.upper_joint.pivot","415001d693a0b7d3"], ["frames.upper_pivot.pivot","3fb78bf651b631cc"],
+        ["gravity","2519f91066c8fd13"], ["loads.tyre.axle","39b9de4534ca65e8"],
+        ["loads.tyre.patch","a669d60642b84061"], ["outputs.tyre.load","709926fd49c7cb42"],
+        ["parameters.centre.x","13b77926195024d2"], ["parameters.centre.y","85b932dac1facbad"],
+        ["parameters.centre.z","e8975f52eb747440"], ["parameters.damper","c2c0b0ce469d4dd9"],
+        ["parameters.lower_ball.x","26259ab295ef8140"], ["parameters.lower_ball.y","487300f1aa18b3ab"],
+        ["parameters.lower_ball.z","3a8f3811e5f62667"], ["parameters.lower_front.x","141917bb349a0f6b"],
+        ["parameters.lower_front.y","72c31d7657fce75b"], ["parameters.lower_front.z","fb5ab562c8a8b670"],
+        ["parameters.lower_rear.x","5eee68f0e71f05eb"], ["parameters.lower_rear.y","5715c1f673ea1749"],
+        ["parameters.lower_rear.z","141917bb349a0f6b"], ["parameters.preload","678c2d7a655f0ecf"],
+        ["parameters.spring_rate","a32645a902f3480f"], ["parameters.spring_seat.x","13b77926195024d2"],
+        ["parameters.spring_seat.y","eb098ad5c753780e"], ["parameters.spring_seat.z","141917bb349a0f6b"],
+        ["parameters.spring_top.x","13b77926195024d2"], ["parameters.spring_top.y","48c22848d4ea5dbb"],
+        ["parameters.spring_top.z","eb098ad5c753780e"], ["parameters.tie_inner.x","34503cda29a6e648"],
+        ["parameters.tie_inner.y","039762c96066c342"], ["parameters.tie_inner.z","55e6140ef50ec57c"],
+        ["parameters.tie_outer.x","34503cda29a6e648"], ["parameters.tie_outer.y","4636506090b22d1c"],
+        ["parameters.tie_outer.z","9591adfd1fd4bc31"], ["parameters.tyre.B","21bbd33f4100bad6"],
+        ["parameters.tyre.C","b0b4db7ab1cef99d"], ["parameters.tyre.D","a794d626aa0265cb"],
+        ["parameters.tyre.E","5853acef19498d63"], ["parameters.tyre.damping","6ccfc86980a6f7ef"],
+        ["parameters.tyre.inertia","a794d626aa0265cb"], ["parameters.tyre.lag","c516a76522a47bb0"],
+        ["parameters.tyre.mass","522a57a74c341034"], ["parameters.tyre.radius","f86e0ace22dff9fd"],
+        ["parameters.tyre.relaxation","ece45f8eb693de3b"], ["parameters.tyre.stiffness","16de00cfa24c4d97"],
+        ["parameters.upper_ball.x","68e566a04768d7a0"], ["parameters.upper_ball.y","ee626cb10a034128"],
+        ["parameters.upper_ball.z","de3d2786242d8646"], ["parameters.upper_front.x","1291680bc5e92f12"],
+        ["parameters.upper_front.y","98635dce54be0ab2"], ["parameters.upper_front.z","f6eb7f2e2f27222b"],
+        ["parameters.upper_rear.x","5d66b941786e2592"], ["parameters.upper_rear.y","a6361c4e5c62e6d8"],
+        ["parameters.upper_rear.z","4bb70d6c8babe64b"], ["springs.coil","d840538c08e01457"],
+        ["states.tyre.tread_x","c29900244511f06a"], ["states.tyre.tread_y","5ecb55ab94051ce3"]],
+      "lines": [
+        {"@":["file","line","text"]},
+        ["models/double_wishbone.yaml",4,"parameters: {spring_rate: 60 N/mm, damper: 6 N*s/mm, preload: 4.6 kN}"],
+        ["models/double_wishbone.yaml",3,"points: {file: wishbone_points.csv, unit: mm}"],
+        ["tyre.yaml",5,"  radius: 300 mm"], ["tyre.yaml",6,"  stiffness: 200 N/mm"],
+        ["tyre.yaml",7,"  damping: 200 N*s/m"], ["tyre.yaml",8,"  mass: 15 kg"],
+        ["tyre.yaml",9,"  inertia: 1 kg*m^2"],
+        ["tyre.yaml",10,"  B: 10 # Pacejka's factors of stiffness, shape, peak and curvature."],
+        ["tyre.yaml",11,"  C: 1.9"], ["tyre.yaml",12,"  D: 1"], ["tyre.yaml",13,"  E: 0.97"],
+        ["tyre.yaml",14,"  relaxation: 200 mm # The distance rolled in which the force follows the slip."],
+        ["tyre.yaml",15,"  lag: 10 ms # Damps the tread, which at a standstill is only a spring."],
+        ["models/double_wishbone.yaml",12,"  lower_pivot: {hinge: [world, lower], at: lower_front, axis: lower_front - lower_rear}"],
+        ["models/double_wishbone.yaml",13,"  upper_pivot: {hinge: [world, upper], at: upper_front, axis: upper_front - upper_rear}"],
+        ["models/double_wishbone.yaml",14,"  lower_joint: {ball: [lower, knuckle], at: lower_ball}"],
+        ["models/double_wishbone.yaml",15,"  upper_joint: {ball: [upper, knuckle], at: upper_ball}"],
+        ["tyre.yaml",38,"joints: {spin: {hinge: [world, wheel], axis: [0, 1, 0]}}"],
+        ["tyre.yaml",32,"states: {tread_x: {rate: creep.x}, tread_y: {rate: creep.y}}"],
+        ["models/double_wishbone.yaml",16,"  tie: {rod: [world, knuckle], at: [tie_inner, tie_outer]}"],
+        ["tyre.yaml",43,"  load: {value: \"step(squeeze) * max(0, stiffness*squeeze + damping*der(squeeze))\", unit: N}"],
+        ["models/double_wishbone.yaml",24,"    length: norm(spring_top - spring_seat) + preload/spring_rate"],
+        ["models/double_wishbone.yaml",28,"  tyre: {use: tyre, parent: knuckle, translate: centre, with: {ground: ground, road: road, radius: 307 mm}}"],
+        ["tyre.yaml",37,"    shape: {cylinder: radius, from: [0, -radius/4, 0], to: [0, radius/4, 0]}"],
+        ["models/double_wishbone.yaml",8,"  lower: {mass: 4 kg, center: (lower_front + lower_rear + lower_ball)/3, inertia: 0.05}"],
+        ["models/double_wishbone.yaml",9,"  upper: {mass: 2 kg, center: (upper_front + upper_rear + upper_ball)/3, inertia: 0.02}"],
+        ["models/double_wishbone.yaml",10,"  knuckle: {mass: 12 kg, center: centre, inertia: 0.2}"],
+        ["tyre.yaml",35,"    mass: mass"], ["tyre.yaml",36,"    inertia: [inertia/2, inertia, inertia/2]"],
+        ["models/double_wishbone.yaml",25,"    stiffness: spring_rate"],
+        ["models/double_wishbone.yaml",26,"    damping: damper"], ["models/double_wishbone.yaml",22,"  coil:"],
+        ["models/double_wishbone.yaml",30,"  travel: {value: tyre.wheel.z - centre.z, unit: mm}"],
+        ["models/double_wishbone.yaml",31,"  camber: {value: -knuckle.roll, unit: deg}"],
+        ["models/double_wishbone.yaml",32,"  toe: {value: -knuckle.yaw, unit: deg}"],
+        ["models/double_wishbone.yaml",33,"simulation: {duration: 2}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,14 +47,16 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 443.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..36], &constants[..15], &mut out[..14]);
         let t = inputs[0];
         let c12 = constants[12]; // 0.5*run_up
-        let ([sin_4], [cos_4]) = T::sin_cos([c12 * (t * t)]);
+        let crank = c12 * (t * t);
+        let ([sin_crank], [cos_crank]) = T::sin_cos([crank]);
         let attitude_wx = inputs[11];
         let e8 = T::of(0.5) * attitude_wx;
         let attitude_wy = inputs[12];
@@ -65,229 +70,286 @@ mod equations {
         let e19 = T::fma(-e12, attitude_qx, e8 * attitude_qz);
         let e21 = T::fma(-e8, attitude_qy, e10 * attitude_qx);
         let attitude_qw = inputs[4];
-        out[4] = T::fma(e8, attitude_qw, e16); // der(attitude.qx)
-        out[5] = T::fma(e10, attitude_qw, e19); // der(attitude.qy)
-        out[6] = T::fma(e12, attitude_qw, e21); // der(attitude.qz)
+        let attitude_qx_dot = T::fma(e8, attitude_qw, e16);
+        out[4] = attitude_qx_dot; // der(attitude.qx)
+        let attitude_qy_dot = T::fma(e10, attitude_qw, e19);
+        out[5] = attitude_qy_dot; // der(attitude.qy)
+        let attitude_qz_dot = T::fma(e12, attitude_qw, e21);
+        out[6] = attitude_qz_dot; // der(attitude.qz)
         let e27 = T::fma(e10, attitude_qy, e8 * attitude_qx);
-        out[3] = T::fma(-e12, attitude_qz, -e27); // der(attitude.qw)
+        let attitude_qw_dot = T::fma(-e12, attitude_qz, -e27);
+        out[3] = attitude_qw_dot; // der(attitude.qw)
         let e30 = T::of(2.0) * attitude_qx;
         let e31 = T::of(2.0) * attitude_qy;
         let e32 = T::of(2.0) * attitude_qz;
         let e33 = attitude_qy * e31;
         let e34 = attitude_qz * e32;
-        let e37 = T::of(1.0) - (e33 + e34);
+        let engine_r_xx = T::of(1.0) - (e33 + e34);
         let e38 = attitude_qy * e30;
         let e39 = attitude_qw * e32;
-        let e40 = e38 - e39;
+        let engine_r_xy = e38 - e39;
         let e41 = attitude_qz * e30;
         let e42 = attitude_qw * e31;
-        let e43 = e41 + e42;
-        let e44 = e38 + e39;
+        let engine_r_xz = e41 + e42;
+        let engine_r_yx = e38 + e39;
         let e45 = attitude_qx * e30;
-        let e47 = T::of(1.0) - (e34 + e45);
+        let engine_r_yy = T::of(1.0) - (e34 + e45);
         let e48 = attitude_qz * e31;
         let e49 = attitude_qw * e30;
-        let e50 = e49 - e48;
-        let e51 = e41 - e42;
-        let e52 = e48 + e49;
-        let e54 = T::of(1.0) - (e33 + e45);
-        let e56 = T::fma(-attitude_wy, e43, attitude_wz * e40);
-        let e58 = T::fma(-attitude_wz, e37, attitude_wx * e43);
-        let e60 = T::fma(attitude_wy, e37, -(attitude_wx * e40));
-        let e62 = T::fma(attitude_wz, e47, attitude_wy * e50);
-        let e64 = T::fma(-attitude_wz, e44, -(attitude_wx * e50));
-        let e66 = T::fma(-attitude_wx, e47, attitude_wy * e44);
-        let e68 = T::fma(-attitude_wy, e54, attitude_wz * e52);
-        let e70 = T::fma(attitude_wx, e54, -(attitude_wz * e51));
-        let e72 = T::fma(-attitude_wx, e52, attitude_wy * e51);
+        let minus_engine_r_yz = e49 - e48;
+        let engine_r_zx = e41 - e42;
+        let engine_r_zy = e48 + e49;
+        let engine_r_zz = T::of(1.0) - (e33 + e45);
+        let e56 = T::fma(-attitude_wy, engine_r_xz, attitude_wz * engine_r_xy);
+        let e58 = T::fma(-attitude_wz, engine_r_xx, attitude_wx * engine_r_xz);
+        let e60 = T::fma(attitude_wy, engine_r_xx, -(attitude_wx * engine_r_xy));
+        let e62 = T::fma(attitude_wz, engine_r_yy, attitude_wy * minus_engine_r_yz);
+        let e64 = T::fma(-attitude_wz, engine_r_yx, -(attitude_wx * minus_engine_r_yz));
+        let e66 = T::fma(-attitude_wx, engine_r_yy, attitude_wy * engine_r_yx);
+        let e68 = T::fma(-attitude_wy, engine_r_zz, attitude_wz * engine_r_zy);
+        let e70 = T::fma(attitude_wx, engine_r_zz, -(attitude_wz * engine_r_zx));
+        let e72 = T::fma(-attitude_wx, engine_r_zy, attitude_wy * engine_r_zx);
         let run_up = constants[3];
-        let e74 = run_up * t;
+        let run_up_t = run_up * t;
         let unbalance = constants[2];
-        let e77 = unbalance * (e74 * e74);
-        let e78 = e77 * cos_4;
-        let e79 = e77 * sin_4;
-        let e81 = T::fma(e43, e79, e40 * e78);
-        let e83 = T::fma(-e50, e79, e47 * e78);
-        let e85 = T::fma(e54, e79, e52 * e78);
-        let e88 = T::select(inputs[15], T::of(1.0), T::of(0.0));
+        let shake = unbalance * (run_up_t * run_up_t);
+        let shake_cos_crank = shake * cos_crank;
+        let shake_sin_crank = shake * sin_crank;
+        let e81 = T::fma(engine_r_xz, shake_sin_crank, engine_r_xy * shake_cos_crank);
+        let e83 = T::fma(-minus_engine_r_yz, shake_sin_crank, engine_r_yy * shake_cos_crank);
+        let e85 = T::fma(engine_r_zz, shake_sin_crank, engine_r_zy * shake_cos_crank);
+        let sign_drive = inputs[15];
+        let e88 = T::select(sign_drive, T::of(1.0), T::of(0.0));
         let torque = constants[4];
         let e90 = torque * e88;
-        let e92 = T::of(0.2) * e37;
-        let e94 = T::of(0.3) * e40;
-        let e96 = T::of(0.2) * e43;
-        let e98 = T::of(0.2) * e44;
-        let e99 = T::of(0.3) * e47;
-        let e102 = T::of(-0.2) * e50;
-        let e104 = T::of(0.2) * e51;
-        let e105 = T::of(0.3) * e52;
-        let e107 = T::of(0.2) * e54;
+        let e92 = T::of(0.2) * engine_r_xx;
+        let e94 = T::of(0.3) * engine_r_xy;
+        let e96 = T::of(0.2) * engine_r_xz;
+        let e98 = T::of(0.2) * engine_r_yx;
+        let e99 = T::of(0.3) * engine_r_yy;
+        let e102 = T::of(-0.2) * minus_engine_r_yz;
+        let e104 = T::of(0.2) * engine_r_zx;
+        let e105 = T::of(0.3) * engine_r_zy;
+        let e107 = T::of(0.2) * engine_r_zz;
         let x = inputs[1];
+        let left_foot_x = x + (e92 + e94 - e96);
         let y = inputs[2];
+        let left_foot_y = y + (e98 + e99 - e102);
         let z = inputs[3];
-        let e115 = e50.atan2(e54);
-        let e116 = e43.atan2(e54);
-        let e118 = x + (e92 + e94 - e96) - T::of(0.2);
-        let e119 = y + (e98 + e99 - e102) - T::of(0.3);
-        let e120 = T::of(0.2) + (z + (e104 + e105 - e107));
+        let left_foot_z = z + (e104 + e105 - e107);
+        let argument_rear = minus_engine_r_yz.atan2(engine_r_zz);
+        let argument_rear_2 = engine_r_xz.atan2(engine_r_zz);
+        let argument_left = engine_r_yx.atan2(engine_r_xx);
+        let left_DX = left_foot_x - T::of(0.2);
+        let left_DY = left_foot_y - T::of(0.3);
+        let argument_left_2 = T::of(0.2) + left_foot_z;
         let e121 = T::of(0.2) * e56;
         let e122 = T::of(0.3) * e58;
         let e124 = T::of(0.2) * e60;
         let x_dot = inputs[8];
         out[0] = x_dot; // der(x)
-        let e127 = x_dot + (e121 + e122 - e124);
+        let left_VX = x_dot + (e121 + e122 - e124);
         let e128 = T::of(0.2) * e62;
         let e129 = T::of(0.3) * e64;
         let e131 = T::of(0.2) * e66;
         let y_dot = inputs[9];
         out[1] = y_dot; // der(y)
-        let e134 = y_dot + (e128 + e129 - e131);
+        let left_VY = y_dot + (e128 + e129 - e131);
         let e135 = T::of(0.2) * e68;
         let e136 = T::of(0.3) * e70;
         let e138 = T::of(0.2) * e72;
         let z_dot = inputs[10];
         out[2] = z_dot; // der(z)
-        let e141 = z_dot + (e135 + e136 - e138);
-        let e143 = T::fma(attitude_wx, e37, attitude_wy * e40);
-        let e144 = T::fma(attitude_wz, e43, e143);
-        let e146 = T::fma(attitude_wy, e47, attitude_wx * e44);
-        let e147 = T::fma(-attitude_wz, e50, e146);
-        let e149 = T::fma(attitude_wy, e52, attitude_wx * e51);
-        let e150 = T::fma(attitude_wz, e54, e149);
-        let e152 = T::fma(e119, e119, e118 * e118);
+        let left_VZ = z_dot + (e135 + e136 - e138);
+        let e143 = T::fma(attitude_wx, engine_r_xx, attitude_wy * engine_r_xy);
+        let left_WX = T::fma(attitude_wz, engine_r_xz, e143);
+        let e146 = T::fma(attitude_wy, engine_r_yy, attitude_wx * engine_r_yx);
+        let left_WY = T::fma(-attitude_wz, minus_engine_r_yz, e146);
+        let e149 = T::fma(attitude_wy, engine_r_zy, attitude_wx * engine_r_zx);
+        let left_WZ = T::fma(attitude_wz, engine_r_zz, e149);
+        let e152 = T::fma(left_DY, left_DY, left_DX * left_DX);
         let e153 = e152.sqrt();
-        let e154 = -e153;
-        let e155 = T::select(e118, e153, e154);
-        let e158 = T::select(e118, inputs[16], inputs[17]);
+        let e155 = T::select(left_DX, e153, -e153);
+        let piece_left = inputs[16];
+        let piece_left_2 = inputs[17];
+        let e158 = T::select(left_DX, piece_left, piece_left_2);
         let e160 = T::table(tables, 0, 0, e155, e158) / e155;
         let e162 = e152 - T::of(2.56e-24);
         let e164 = T::select(e162, e160, T::of(133000.0));
-        let e167 = T::fma(-e118, e164, -(T::of(250.0) * e127));
-        let e168 = T::select(e119, e153, e154);
-        let e171 = T::select(e119, inputs[18], inputs[19]);
+        let left_FX = T::fma(-left_DX, e164, -(T::of(250.0) * left_VX));
+        let e168 = T::select(left_DY, e153, -e153);
+        let piece_left_3 = inputs[18];
+        let piece_left_4 = inputs[19];
+        let e171 = T::select(left_DY, piece_left_3, piece_left_4);
         let e173 = T::table(tables, 1, 0, e168, e171) / e168;
         let e174 = T::select(e162, e173, T::of(133000.0));
-        let e176 = T::fma(-e119, e174, -(T::of(250.0) * e134));
-        let e178 = T::table(tables, 2, 0, e120, inputs[20]);
-        let e180 = T::fma(T::of(450.0), e141, e178);
-        let e182 = T::fma(e116, e116, e115 * e115);
+        let left_FY = T::fma(-left_DY, e174, -(T::of(250.0) * left_VY));
+        let piece_left_5 = inputs[20];
+        let e178 = T::table(tables, 2, 0, argument_left_2, piece_left_5);
+        let minus_left_FZ = T::fma(T::of(450.0), left_VZ, e178);
+        let e182 = T::fma(argument_rear_2, argument_rear_2, argument_rear * argument_rear);
         let e183 = e182.sqrt();
-        let e184 = -e183;
-        let e185 = T::select(e115, e183, e184);
-        let e188 = T::select(e115, inputs[21], inputs[22]);
+        let e185 = T::select(argument_rear, e183, -e183);
+        let piece_left_6 = inputs[21];
+        let piece_left_7 = inputs[22];
+        let e188 = T::select(argument_rear, piece_left_6, piece_left_7);
         let e190 = T::table(tables, 3, 0, e185, e188) / e185;
         let e192 = e182 - T::of(7.79820594653974e-22);
         let e194 = T::select(e192, e190, T::of(51.8526804593395));
-        let e196 = T::of(0.11459155902616465) * e144;
-        let e197 = T::fma(e115, e194, e196);
-        let e198 = T::select(e116, e183, e184);
-        let e201 = T::select(e116, inputs[23], inputs[24]);
+        let e196 = T::of(0.11459155902616465) * left_WX;
+        let minus_left_MX = T::fma(argument_rear, e194, e196);
+        let e198 = T::select(argument_rear_2, e183, -e183);
+        let piece_left_8 = inputs[23];
+        let piece_left_9 = inputs[24];
+        let e201 = T::select(argument_rear_2, piece_left_8, piece_left_9);
         let e203 = T::table(tables, 4, 0, e198, e201) / e198;
         let e204 = T::select(e192, e203, T::of(51.8526804593395));
-        let e205 = T::of(0.11459155902616465) * e147;
-        let e206 = T::fma(e116, e204, e205);
-        let e208 = T::table(tables, 5, 0, e44.atan2(e37), inputs[25]);
-        let e210 = T::fma(T::of(0.057295779513082325), e150, e208);
-        let e220 = x - (e96 - (e92 - e94)) - T::of(0.2);
-        let e221 = T::of(0.3) + (y - (e102 - (e98 - e99)));
-        let e222 = T::of(0.2) + (z - (e107 - (e104 - e105)));
-        let e225 = x_dot - (e124 - (e121 - e122));
-        let e228 = y_dot - (e131 - (e128 - e129));
-        let e231 = z_dot - (e138 - (e135 - e136));
-        let e233 = T::fma(e221, e221, e220 * e220);
+        let e205 = T::of(0.11459155902616465) * left_WY;
+        let minus_left_MY = T::fma(argument_rear_2, e204, e205);
+        let piece_left_10 = inputs[25];
+        let e208 = T::table(tables, 5, 0, argument_left, piece_left_10);
+        let minus_left_MZ = T::fma(T::of(0.057295779513082325), left_WZ, e208);
+        let right_foot_x = x - (e96 - (e92 - e94));
+        let right_foot_y = y - (e102 - (e98 - e99));
+        let right_foot_z = z - (e107 - (e104 - e105));
+        let right_DX = right_foot_x - T::of(0.2);
+        let right_DY = T::of(0.3) + right_foot_y;
+        let argument_right = T::of(0.2) + right_foot_z;
+        let right_VX = x_dot - (e124 - (e121 - e122));
+        let right_VY = y_dot - (e131 - (e128 - e129));
+        let right_VZ = z_dot - (e138 - (e135 - e136));
+        let e233 = T::fma(right_DY, right_DY, right_DX * right_DX);
         let e234 = e233.sqrt();
-        let e235 = -e234;
-        let e236 = T::select(e220, e234, e235);
-        let e239 = T::select(e220, inputs[26], inputs[27]);
+        let e236 = T::select(right_DX, e234, -e234);
+        let piece_right = inputs[26];
+        let piece_right_2 = inputs[27];
+        let e239 = T::select(right_DX, piece_right, piece_right_2);
         let e241 = T::table(tables, 0, 0, e236, e239) / e236;
         let e242 = e233 - T::of(2.56e-24);
         let e243 = T::select(e242, e241, T::of(133000.0));
-        let e245 = T::fma(-e220, e243, -(T::of(250.0) * e225));
-        let e246 = T::select(e221, e234, e235);
-        let e249 = T::select(e221, inputs[28], inputs[29]);
+        let right_FX = T::fma(-right_DX, e243, -(T::of(250.0) * right_VX));
+        let e246 = T::select(right_DY, e234, -e234);
+        let piece_right_3 = inputs[28];
+        let piece_right_4 = inputs[29];
+        let e249 = T::select(right_DY, piece_right_3, piece_right_4);
         let e251 = T::table(tables, 1, 0, e246, e249) / e246;
         let e252 = T::select(e242, e251, T::of(133000.0));
-        let e254 = T::fma(e221, e252, T::of(250.0) * e228);
-        let e256 = T::table(tables, 2, 0, e222, inputs[30]);
-        let e257 = T::fma(T::of(450.0), e231, e256);
-        let e265 = T::of(0.45) + (x - T::fma(T::of(0.45), e37, e96));
-        let e266 = T::of(0.2) + (z - T::fma(T::of(0.45), e51, e107));
-        let e268 = x_dot - T::fma(T::of(0.45), e56, e124);
-        let e270 = y_dot - T::fma(T::of(0.45), e62, e131);
-        let e272 = z_dot - T::fma(T::of(0.45), e68, e138);
-        let e274 = T::table(tables, 0, 0, e265, inputs[31]);
-        let e275 = T::fma(T::of(250.0), e268, e274);
-        let e277 = T::table(tables, 1, 0, y - T::fma(T::of(0.45), e44, e102), inputs[32]);
-        let e278 = T::fma(T::of(250.0), e270, e277);
-        let e280 = T::table(tables, 2, 0, e266, inputs[33]);
-        let e283 = T::fma(T::of(0.8), e280, T::of(450.0) * e272);
-        let e285 = T::table(tables, 3, 0, e115, inputs[34]);
-        let e286 = e196 + e285;
-        let e288 = T::table(tables, 4, 0, e116, inputs[35]);
-        let e289 = e205 + e288;
+        let minus_right_FY = T::fma(right_DY, e252, T::of(250.0) * right_VY);
+        let piece_right_5 = inputs[30];
+        let e256 = T::table(tables, 2, 0, argument_right, piece_right_5);
+        let minus_right_FZ = T::fma(T::of(450.0), right_VZ, e256);
+        let e259 = T::fma(T::of(0.45), engine_r_xx, e96);
+        let e260 = T::fma(T::of(0.45), engine_r_yx, e102);
+        let e261 = T::fma(T::of(0.45), engine_r_zx, e107);
+        let rear_foot_x = x - e259;
+        let argument_rear_3 = y - e260;
+        let rear_foot_z = z - e261;
+        let argument_rear_4 = T::of(0.45) + rear_foot_x;
+        let argument_rear_5 = T::of(0.2) + rear_foot_z;
+        let rear_VX = x_dot - T::fma(T::of(0.45), e56, e124);
+        let rear_VY = y_dot - T::fma(T::of(0.45), e62, e131);
+        let rear_VZ = z_dot - T::fma(T::of(0.45), e68, e138);
+        let piece_rear = inputs[31];
+        let e274 = T::table(tables, 0, 0, argument_rear_4, piece_rear);
+        let minus_rear_FX = T::fma(T::of(250.0), rear_VX, e274);
+        let piece_rear_2 = inputs[32];
+        let e277 = T::table(tables, 1, 0, argument_rear_3, piece_rear_2);
+        let minus_rear_FY = T::fma(T::of(250.0), rear_VY, e277);
+        let piece_rear_3 = inputs[33];
+        let e280 = T::table(tables, 2, 0, argument_rear_5, piece_rear_3);
+        let minus_rear_FZ = T::fma(T::of(0.8), e280, T::of(450.0) * rear_VZ);
+        let piece_rear_4 = inputs[34];
+        let e285 = T::table(tables, 3, 0, argument_rear, piece_rear_4);
+        let minus_rear_MX = e196 + e285;
+        let piece_rear_5 = inputs[35];
+        let e288 = T::table(tables, 4, 0, argument_rear_2, piece_rear_5);
+        let minus_rear_MY = e205 + e288;
         let e290 = T::of(0.8) * attitude_wz;
         let e294 = T::fma(z_dot, e85, T::fma(y_dot, e83, x_dot * e81));
-        let e296 = T::fma(e127, e167, T::fma(attitude_wx, e90, e294));
-        let e298 = T::fma(-e141, e180, T::fma(e134, e176, e296));
-        let e299 = e144 * e197;
-        let e301 = e147 * e206;
-        let e303 = e150 * e210;
-        let e305 = T::fma(e225, e245, e298 - e299 - e301 - e303);
-        let e307 = T::fma(-e231, e257, T::fma(-e228, e254, e305));
-        let e311 = T::fma(e268, e275, e303 + (e301 + (e299 - e307)));
-        let e313 = T::fma(e272, e283, T::fma(e270, e278, e311));
-        let e315 = T::fma(e147, e289, T::fma(e144, e286, e313));
-        let e329 = T::of(3.0) * e210;
-        let e330 = e206 + (e206 + e289);
-        let e331 = e197 + (e197 + e286);
-        let e336 = T::fma(-e44, e330, T::fma(-e51, e329, e90));
-        let e339 = T::of(0.2) * (e180 + (e257 + e283));
-        let e341 = T::of(0.3) * (e180 - e257);
-        let e343 = T::of(0.2) * (e176 - (e254 + e278));
-        let e345 = T::of(0.3) * (e176 + e254);
-        let e347 = T::of(0.2) * (e167 + (e245 - e275));
-        let e349 = T::of(0.3) * (e167 - e245);
-        let e350 = T::fma(-e52, e339, T::fma(-e37, e331, e336));
-        let e352 = T::fma(e47, e343, T::fma(-e54, e341, e350));
-        let e354 = T::fma(e40, e347, T::fma(-e50, e345, e352));
-        let e361 = T::fma(e40, e331, T::fma(e47, e330, e52 * e329));
-        let e363 = T::fma(-T::of(0.2), e180 + e257, T::of(0.45) * e283);
-        let e365 = T::fma(T::of(0.2), e176 - e254, T::of(0.45) * e278);
-        let e367 = T::fma(T::of(0.2), e167 + e245, T::of(0.45) * e275);
-        let e369 = T::fma(e54, e363, T::fma(-e51, e339, e361));
-        let e371 = T::fma(-e50, e365, T::fma(e44, e343, e369));
-        let e373 = T::fma(e43, e367, T::fma(e37, e347, e371));
-        let e376 = T::fma(e43, e331, T::fma(-e50, e330, e54 * e329));
-        let e378 = T::fma(-e52, e363, T::fma(-e51, e341, e376));
-        let e380 = T::fma(-e47, e365, T::fma(e44, e345, e378));
-        let e382 = T::fma(-e40, e367, T::fma(e37, e349, e380));
-        let c13 = constants[13]; // 1/mass
-        out[8] = c13 * (e176 - (e254 - (e83 - e278))); // der(der(y))
-        out[7] = c13 * (e167 + (e245 + (e81 - e275))); // der(der(x))
+        let e296 = T::fma(left_VX, left_FX, T::fma(attitude_wx, e90, e294));
+        let e298 = T::fma(-left_VZ, minus_left_FZ, T::fma(left_VY, left_FY, e296));
+        let left_WX_minus_left_MX = left_WX * minus_left_MX;
+        let left_WY_minus_left_MY = left_WY * minus_left_MY;
+        let e302 = e298 - left_WX_minus_left_MX - left_WY_minus_left_MY;
+        let left_WZ_minus_left_MZ = left_WZ * minus_left_MZ;
+        let e305 = T::fma(right_VX, right_FX, e302 - left_WZ_minus_left_MZ);
+        let e306 = T::fma(-right_VY, minus_right_FY, e305);
+        let e307 = T::fma(-right_VZ, minus_right_FZ, e306);
+        let e309 = left_WY_minus_left_MY + (left_WX_minus_left_MX - e307);
+        let e311 = T::fma(rear_VX, minus_rear_FX, left_WZ_minus_left_MZ + e309);
+        let e313 = T::fma(rear_VZ, minus_rear_FZ, T::fma(rear_VY, minus_rear_FY, e311));
+        let e315 = T::fma(left_WY, minus_rear_MY, T::fma(left_WX, minus_rear_MX, e313));
+        let minus_power = left_WZ_minus_left_MZ + e315;
+        let f_x = left_FX + (right_FX + (e81 - minus_rear_FX));
+        let e321 = minus_right_FY - (e83 - minus_rear_FY);
+        let f_y = left_FY - e321;
+        let e324 = minus_right_FZ - (e85 - minus_rear_FZ);
+        let e329 = T::of(3.0) * minus_left_MZ;
+        let e330 = minus_left_MY + (minus_left_MY + minus_rear_MY);
+        let e331 = minus_left_MX + (minus_left_MX + minus_rear_MX);
+        let e336 = T::fma(-engine_r_yx, e330, T::fma(-engine_r_zx, e329, e90));
+        let e338 = minus_left_FZ + (minus_right_FZ + minus_rear_FZ);
+        let e339 = T::of(0.2) * e338;
+        let e341 = T::of(0.3) * (minus_left_FZ - minus_right_FZ);
+        let e342 = left_FY - (minus_right_FY + minus_rear_FY);
+        let e343 = T::of(0.2) * e342;
+        let e345 = T::of(0.3) * (left_FY + minus_right_FY);
+        let e347 = T::of(0.2) * (left_FX + (right_FX - minus_rear_FX));
+        let e349 = T::of(0.3) * (left_FX - right_FX);
+        let e350 = T::fma(-engine_r_zy, e339, T::fma(-engine_r_xx, e331, e336));
+        let e352 = T::fma(engine_r_yy, e343, T::fma(-engine_r_zz, e341, e350));
+        let e353 = T::fma(-minus_engine_r_yz, e345, e352);
+        let e355 = T::fma(engine_r_xz, e349, T::fma(engine_r_xy, e347, e353));
+        let e360 = T::fma(engine_r_yy, e330, engine_r_zy * e329);
+        let e363 = T::fma(-T::of(0.2), minus_left_FZ + minus_right_FZ, T::of(0.45) * minus_rear_FZ);
+        let e365 = T::fma(T::of(0.2), left_FY - minus_right_FY, T::of(0.45) * minus_rear_FY);
+        let e367 = T::fma(T::of(0.2), left_FX + right_FX, T::of(0.45) * minus_rear_FX);
+        let e368 = T::fma(-engine_r_zx, e339, T::fma(engine_r_xy, e331, e360));
+        let e370 = T::fma(engine_r_yx, e343, T::fma(engine_r_zz, e363, e368));
+        let e371 = T::fma(-minus_engine_r_yz, e365, e370);
+        let e373 = T::fma(engine_r_xz, e367, T::fma(engine_r_xx, e347, e371));
+        let e375 = T::fma(-minus_engine_r_yz, e330, engine_r_zz * e329);
+        let e377 = T::fma(-engine_r_zx, e341, T::fma(engine_r_xz, e331, e375));
+        let e379 = T::fma(engine_r_yx, e345, T::fma(-engine_r_zy, e363, e377));
+        let e381 = T::fma(engine_r_xx, e349, T::fma(-engine_r_yy, e365, e379));
+        let per_mass = constants[13]; // 1/mass
+        let y_ddot = per_mass * f_y;
+        out[8] = y_ddot; // der(der(y))
+        let x_ddot = per_mass * f_x;
+        out[7] = x_ddot; // der(der(x))
         let e387 = T::of(6.0) * attitude_wy;
         let e389 = T::fma(T::of(4.0), attitude_wz, T::of(0.8) * attitude_wx);
         let e391 = T::fma(attitude_wy, e389, -(attitude_wz * e387));
         let e393 = T::fma(-attitude_wx, e389, attitude_wz * e290);
         let e395 = T::fma(-attitude_wy, e290, attitude_wx * e387);
-        let c14 = constants[14]; // g*mass
-        let e400 = e382 + e395;
-        out[11] = T::of(-0.09090909090909091) * (e373 + e393); // der(attitude.wy)
-        let e403 = c13 * (c14 + (e180 + (e257 - (e85 - e283))));
-        let e405 = T::fma(T::of(0.08888888888888889), e400, T::fma(e43, e349, e354) - e391);
-        let e409 = T::of(0.20288548241659152) * e405;
-        out[10] = e409; // der(attitude.wx)
-        out[12] = T::fma(-T::of(0.08888888888888889), e409, -(T::of(0.1111111111111111) * e400)); // der(attitude.wz)
-        out[9] = -e403; // der(der(z))
-        out[13] = -(e303 + e315); // power
+        let g_mass = constants[14]; // g*mass
+        let minus_f_z = g_mass + (minus_left_FZ + e324);
+        let f_attitude_x = e355 - e391;
+        let minus_f_attitude_y = e373 + e393;
+        let minus_f_attitude_z = T::fma(-engine_r_xy, e367, e381) + e395;
+        let attitude_wy_dot = T::of(-0.09090909090909091) * minus_f_attitude_y;
+        out[11] = attitude_wy_dot; // der(attitude.wy)
+        let minus_z_ddot = per_mass * minus_f_z;
+        let e405 = T::fma(T::of(0.08888888888888889), minus_f_attitude_z, f_attitude_x);
+        let e407 = T::of(0.1111111111111111) * minus_f_attitude_z;
+        let attitude_wx_dot = T::of(0.20288548241659152) * e405;
+        out[10] = attitude_wx_dot; // der(attitude.wx)
+        let attitude_wz_dot = T::fma(-T::of(0.08888888888888889), attitude_wx_dot, -e407);
+        out[12] = attitude_wz_dot; // der(attitude.wz)
+        out[9] = -minus_z_ddot; // der(der(z))
+        out[13] = -minus_power; // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 435.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..36], &constants[..15], &mut out[..21]);
         let t = inputs[0];
         let c12 = constants[12]; // 0.5*run_up
-        let ([sin_4], [cos_4]) = T::sin_cos([c12 * (t * t)]);
+        let crank = c12 * (t * t);
+        let ([sin_crank], [cos_crank]) = T::sin_cos([crank]);
         let attitude_wx = inputs[11];
         let e8 = T::of(0.5) * attitude_wx;
         let attitude_wy = inputs[12];
@@ -301,215 +363,266 @@ mod equations {
         let e19 = T::fma(-e12, attitude_qx, e8 * attitude_qz);
         let e21 = T::fma(-e8, attitude_qy, e10 * attitude_qx);
         let attitude_qw = inputs[4];
-        out[4] = T::fma(e8, attitude_qw, e16); // der(attitude.qx)
-        out[5] = T::fma(e10, attitude_qw, e19); // der(attitude.qy)
-        out[6] = T::fma(e12, attitude_qw, e21); // der(attitude.qz)
+        let attitude_qx_dot = T::fma(e8, attitude_qw, e16);
+        out[4] = attitude_qx_dot; // der(attitude.qx)
+        let attitude_qy_dot = T::fma(e10, attitude_qw, e19);
+        out[5] = attitude_qy_dot; // der(attitude.qy)
+        let attitude_qz_dot = T::fma(e12, attitude_qw, e21);
+        out[6] = attitude_qz_dot; // der(attitude.qz)
         let e27 = T::fma(e10, attitude_qy, e8 * attitude_qx);
-        out[3] = T::fma(-e12, attitude_qz, -e27); // der(attitude.qw)
+        let attitude_qw_dot = T::fma(-e12, attitude_qz, -e27);
+        out[3] = attitude_qw_dot; // der(attitude.qw)
         let e30 = T::of(2.0) * attitude_qx;
         let e31 = T::of(2.0) * attitude_qy;
         let e32 = T::of(2.0) * attitude_qz;
         let e33 = attitude_qy * e31;
         let e34 = attitude_qz * e32;
-        let e37 = T::of(1.0) - (e33 + e34);
+        let engine_r_xx = T::of(1.0) - (e33 + e34);
         let e38 = attitude_qy * e30;
         let e39 = attitude_qw * e32;
-        let e40 = e38 - e39;
+        let engine_r_xy = e38 - e39;
         let e41 = attitude_qz * e30;
         let e42 = attitude_qw * e31;
-        let e43 = e41 + e42;
-        let e44 = e38 + e39;
+        let engine_r_xz = e41 + e42;
+        let engine_r_yx = e38 + e39;
         let e45 = attitude_qx * e30;
-        let e47 = T::of(1.0) - (e34 + e45);
+        let engine_r_yy = T::of(1.0) - (e34 + e45);
         let e48 = attitude_qz * e31;
         let e49 = attitude_qw * e30;
-        let e50 = e49 - e48;
-        let e51 = e41 - e42;
-        let e52 = e48 + e49;
-        let e54 = T::of(1.0) - (e33 + e45);
-        let e56 = T::fma(-attitude_wy, e43, attitude_wz * e40);
-        let e58 = T::fma(-attitude_wz, e37, attitude_wx * e43);
-        let e60 = T::fma(attitude_wy, e37, -(attitude_wx * e40));
-        let e62 = T::fma(attitude_wz, e47, attitude_wy * e50);
-        let e64 = T::fma(-attitude_wz, e44, -(attitude_wx * e50));
-        let e66 = T::fma(-attitude_wx, e47, attitude_wy * e44);
-        let e68 = T::fma(-attitude_wy, e54, attitude_wz * e52);
-        let e70 = T::fma(attitude_wx, e54, -(attitude_wz * e51));
-        let e72 = T::fma(-attitude_wx, e52, attitude_wy * e51);
+        let minus_engine_r_yz = e49 - e48;
+        let engine_r_zx = e41 - e42;
+        let engine_r_zy = e48 + e49;
+        let engine_r_zz = T::of(1.0) - (e33 + e45);
+        let e56 = T::fma(-attitude_wy, engine_r_xz, attitude_wz * engine_r_xy);
+        let e58 = T::fma(-attitude_wz, engine_r_xx, attitude_wx * engine_r_xz);
+        let e60 = T::fma(attitude_wy, engine_r_xx, -(attitude_wx * engine_r_xy));
+        let e62 = T::fma(attitude_wz, engine_r_yy, attitude_wy * minus_engine_r_yz);
+        let e64 = T::fma(-attitude_wz, engine_r_yx, -(attitude_wx * minus_engine_r_yz));
+        let e66 = T::fma(-attitude_wx, engine_r_yy, attitude_wy * engine_r_yx);
+        let e68 = T::fma(-attitude_wy, engine_r_zz, attitude_wz * engine_r_zy);
+        let e70 = T::fma(attitude_wx, engine_r_zz, -(attitude_wz * engine_r_zx));
+        let e72 = T::fma(-attitude_wx, engine_r_zy, attitude_wy * engine_r_zx);
         let run_up = constants[3];
-        let e74 = run_up * t;
+        let run_up_t = run_up * t;
         let unbalance = constants[2];
-        let e77 = unbalance * (e74 * e74);
-        let e78 = e77 * cos_4;
-        let e79 = e77 * sin_4;
-        let e81 = T::fma(e43, e79, e40 * e78);
-        let e83 = T::fma(-e50, e79, e47 * e78);
-        let e85 = T::fma(e54, e79, e52 * e78);
-        let e88 = T::select(inputs[15], T::of(1.0), T::of(0.0));
+        let shake = unbalance * (run_up_t * run_up_t);
+        let shake_cos_crank = shake * cos_crank;
+        let shake_sin_crank = shake * sin_crank;
+        let e81 = T::fma(engine_r_xz, shake_sin_crank, engine_r_xy * shake_cos_crank);
+        let e83 = T::fma(-minus_engine_r_yz, shake_sin_crank, engine_r_yy * shake_cos_crank);
+        let e85 = T::fma(engine_r_zz, shake_sin_crank, engine_r_zy * shake_cos_crank);
+        let sign_drive = inputs[15];
+        let e88 = T::select(sign_drive, T::of(1.0), T::of(0.0));
         let torque = constants[4];
         let e90 = torque * e88;
-        let e92 = T::of(0.2) * e37;
-        let e94 = T::of(0.3) * e40;
-        let e96 = T::of(0.2) * e43;
-        let e98 = T::of(0.2) * e44;
-        let e99 = T::of(0.3) * e47;
-        let e102 = T::of(-0.2) * e50;
-        let e104 = T::of(0.2) * e51;
-        let e105 = T::of(0.3) * e52;
-        let e107 = T::of(0.2) * e54;
+        let e92 = T::of(0.2) * engine_r_xx;
+        let e94 = T::of(0.3) * engine_r_xy;
+        let e96 = T::of(0.2) * engine_r_xz;
+        let e98 = T::of(0.2) * engine_r_yx;
+        let e99 = T::of(0.3) * engine_r_yy;
+        let e102 = T::of(-0.2) * minus_engine_r_yz;
+        let e104 = T::of(0.2) * engine_r_zx;
+        let e105 = T::of(0.3) * engine_r_zy;
+        let e107 = T::of(0.2) * engine_r_zz;
         let x = inputs[1];
+        let left_foot_x = x + (e92 + e94 - e96);
         let y = inputs[2];
+        let left_foot_y = y + (e98 + e99 - e102);
         let z = inputs[3];
-        let e115 = e50.atan2(e54);
-        let e116 = e43.atan2(e54);
-        let e118 = x + (e92 + e94 - e96) - T::of(0.2);
-        let e119 = y + (e98 + e99 - e102) - T::of(0.3);
-        let e120 = T::of(0.2) + (z + (e104 + e105 - e107));
+        let left_foot_z = z + (e104 + e105 - e107);
+        let argument_rear = minus_engine_r_yz.atan2(engine_r_zz);
+        let argument_rear_2 = engine_r_xz.atan2(engine_r_zz);
+        let argument_left = engine_r_yx.atan2(engine_r_xx);
+        let left_DX = left_foot_x - T::of(0.2);
+        let left_DY = left_foot_y - T::of(0.3);
+        let argument_left_2 = T::of(0.2) + left_foot_z;
         let e121 = T::of(0.2) * e56;
         let e122 = T::of(0.3) * e58;
         let e124 = T::of(0.2) * e60;
         let x_dot = inputs[8];
         out[0] = x_dot; // der(x)
-        let e127 = x_dot + (e121 + e122 - e124);
+        let left_VX = x_dot + (e121 + e122 - e124);
         let e128 = T::of(0.2) * e62;
         let e129 = T::of(0.3) * e64;
         let e131 = T::of(0.2) * e66;
         let y_dot = inputs[9];
         out[1] = y_dot; // der(y)
-        let e134 = y_dot + (e128 + e129 - e131);
+        let left_VY = y_dot + (e128 + e129 - e131);
         let e135 = T::of(0.2) * e68;
         let e136 = T::of(0.3) * e70;
         let e138 = T::of(0.2) * e72;
         let z_dot = inputs[10];
         out[2] = z_dot; // der(z)
-        let e141 = z_dot + (e135 + e136 - e138);
-        let e143 = T::fma(attitude_wx, e37, attitude_wy * e40);
-        let e144 = T::fma(attitude_wz, e43, e143);
-        let e146 = T::fma(attitude_wy, e47, attitude_wx * e44);
-        let e147 = T::fma(-attitude_wz, e50, e146);
-        let e149 = T::fma(attitude_wy, e52, attitude_wx * e51);
-        let e150 = T::fma(attitude_wz, e54, e149);
-        let e152 = T::fma(e119, e119, e118 * e118);
+        let left_VZ = z_dot + (e135 + e136 - e138);
+        let e143 = T::fma(attitude_wx, engine_r_xx, attitude_wy * engine_r_xy);
+        let left_WX = T::fma(attitude_wz, engine_r_xz, e143);
+        let e146 = T::fma(attitude_wy, engine_r_yy, attitude_wx * engine_r_yx);
+        let left_WY = T::fma(-attitude_wz, minus_engine_r_yz, e146);
+        let e149 = T::fma(attitude_wy, engine_r_zy, attitude_wx * engine_r_zx);
+        let left_WZ = T::fma(attitude_wz, engine_r_zz, e149);
+        let e152 = T::fma(left_DY, left_DY, left_DX * left_DX);
         let e153 = e152.sqrt();
-        let e154 = -e153;
-        let e155 = T::select(e118, e153, e154);
-        let e158 = T::select(e118, inputs[16], inputs[17]);
+        let e155 = T::select(left_DX, e153, -e153);
+        let piece_left = inputs[16];
+        let piece_left_2 = inputs[17];
+        let e158 = T::select(left_DX, piece_left, piece_left_2);
         let e160 = T::table(tables, 0, 0, e155, e158) / e155;
         let e162 = e152 - T::of(2.56e-24);
         let e164 = T::select(e162, e160, T::of(133000.0));
-        let e167 = T::fma(-e118, e164, -(T::of(250.0) * e127));
-        let e168 = T::select(e119, e153, e154);
-        let e171 = T::select(e119, inputs[18], inputs[19]);
+        let left_FX = T::fma(-left_DX, e164, -(T::of(250.0) * left_VX));
+        let e168 = T::select(left_DY, e153, -e153);
+        let piece_left_3 = inputs[18];
+        let piece_left_4 = inputs[19];
+        let e171 = T::select(left_DY, piece_left_3, piece_left_4);
         let e173 = T::table(tables, 1, 0, e168, e171) / e168;
         let e174 = T::select(e162, e173, T::of(133000.0));
-        let e176 = T::fma(-e119, e174, -(T::of(250.0) * e134));
-        let e178 = T::table(tables, 2, 0, e120, inputs[20]);
-        let e180 = T::fma(T::of(450.0), e141, e178);
-        let e182 = T::fma(e116, e116, e115 * e115);
+        let left_FY = T::fma(-left_DY, e174, -(T::of(250.0) * left_VY));
+        let piece_left_5 = inputs[20];
+        let e178 = T::table(tables, 2, 0, argument_left_2, piece_left_5);
+        let minus_left_FZ = T::fma(T::of(450.0), left_VZ, e178);
+        let e182 = T::fma(argument_rear_2, argument_rear_2, argument_rear * argument_rear);
         let e183 = e182.sqrt();
-        let e184 = -e183;
-        let e185 = T::select(e115, e183, e184);
-        let e188 = T::select(e115, inputs[21], inputs[22]);
+        let e185 = T::select(argument_rear, e183, -e183);
+        let piece_left_6 = inputs[21];
+        let piece_left_7 = inputs[22];
+        let e188 = T::select(argument_rear, piece_left_6, piece_left_7);
         let e190 = T::table(tables, 3, 0, e185, e188) / e185;
         let e192 = e182 - T::of(7.79820594653974e-22);
         let e194 = T::select(e192, e190, T::of(51.8526804593395));
-        let e196 = T::of(0.11459155902616465) * e144;
-        let e197 = T::fma(e115, e194, e196);
-        let e198 = T::select(e116, e183, e184);
-        let e201 = T::select(e116, inputs[23], inputs[24]);
+        let e196 = T::of(0.11459155902616465) * left_WX;
+        let minus_left_MX = T::fma(argument_rear, e194, e196);
+        let e198 = T::select(argument_rear_2, e183, -e183);
+        let piece_left_8 = inputs[23];
+        let piece_left_9 = inputs[24];
+        let e201 = T::select(argument_rear_2, piece_left_8, piece_left_9);
         let e203 = T::table(tables, 4, 0, e198, e201) / e198;
         let e204 = T::select(e192, e203, T::of(51.8526804593395));
-        let e205 = T::of(0.11459155902616465) * e147;
-        let e206 = T::fma(e116, e204, e205);
-        let e208 = T::table(tables, 5, 0, e44.atan2(e37), inputs[25]);
-        let e210 = T::fma(T::of(0.057295779513082325), e150, e208);
-        let e220 = x - (e96 - (e92 - e94)) - T::of(0.2);
-        let e221 = T::of(0.3) + (y - (e102 - (e98 - e99)));
-        let e222 = T::of(0.2) + (z - (e107 - (e104 - e105)));
-        let e225 = x_dot - (e124 - (e121 - e122));
-        let e228 = y_dot - (e131 - (e128 - e129));
-        let e231 = z_dot - (e138 - (e135 - e136));
-        let e233 = T::fma(e221, e221, e220 * e220);
+        let e205 = T::of(0.11459155902616465) * left_WY;
+        let minus_left_MY = T::fma(argument_rear_2, e204, e205);
+        let piece_left_10 = inputs[25];
+        let e208 = T::table(tables, 5, 0, argument_left, piece_left_10);
+        let minus_left_MZ = T::fma(T::of(0.057295779513082325), left_WZ, e208);
+        let right_foot_x = x - (e96 - (e92 - e94));
+        let right_foot_y = y - (e102 - (e98 - e99));
+        let right_foot_z = z - (e107 - (e104 - e105));
+        let right_DX = right_foot_x - T::of(0.2);
+        let right_DY = T::of(0.3) + right_foot_y;
+        let argument_right = T::of(0.2) + right_foot_z;
+        let right_VX = x_dot - (e124 - (e121 - e122));
+        let right_VY = y_dot - (e131 - (e128 - e129));
+        let right_VZ = z_dot - (e138 - (e135 - e136));
+        let e233 = T::fma(right_DY, right_DY, right_DX * right_DX);
         let e234 = e233.sqrt();
-        let e235 = -e234;
-        let e236 = T::select(e220, e234, e235);
-        let e239 = T::select(e220, inputs[26], inputs[27]);
+        let e236 = T::select(right_DX, e234, -e234);
+        let piece_right = inputs[26];
+        let piece_right_2 = inputs[27];
+        let e239 = T::select(right_DX, piece_right, piece_right_2);
         let e241 = T::table(tables, 0, 0, e236, e239) / e236;
         let e242 = e233 - T::of(2.56e-24);
         let e243 = T::select(e242, e241, T::of(133000.0));
-        let e245 = T::fma(-e220, e243, -(T::of(250.0) * e225));
-        let e246 = T::select(e221, e234, e235);
-        let e249 = T::select(e221, inputs[28], inputs[29]);
+        let right_FX = T::fma(-right_DX, e243, -(T::of(250.0) * right_VX));
+        let e246 = T::select(right_DY, e234, -e234);
+        let piece_right_3 = inputs[28];
+        let piece_right_4 = inputs[29];
+        let e249 = T::select(right_DY, piece_right_3, piece_right_4);
         let e251 = T::table(tables, 1, 0, e246, e249) / e246;
         let e252 = T::select(e242, e251, T::of(133000.0));
-        let e254 = T::fma(e221, e252, T::of(250.0) * e228);
-        let e256 = T::table(tables, 2, 0, e222, inputs[30]);
-        let e257 = T::fma(T::of(450.0), e231, e256);
-        let e265 = T::of(0.45) + (x - T::fma(T::of(0.45), e37, e96));
-        let e266 = T::of(0.2) + (z - T::fma(T::of(0.45), e51, e107));
-        let e268 = x_dot - T::fma(T::of(0.45), e56, e124);
-        let e270 = y_dot - T::fma(T::of(0.45), e62, e131);
-        let e272 = z_dot - T::fma(T::of(0.45), e68, e138);
-        let e274 = T::table(tables, 0, 0, e265, inputs[31]);
-        let e275 = T::fma(T::of(250.0), e268, e274);
-        let e277 = T::table(tables, 1, 0, y - T::fma(T::of(0.45), e44, e102), inputs[32]);
-        let e278 = T::fma(T::of(250.0), e270, e277);
-        let e280 = T::table(tables, 2, 0, e266, inputs[33]);
+        let minus_right_FY = T::fma(right_DY, e252, T::of(250.0) * right_VY);
+        let piece_right_5 = inputs[30];
+        let e256 = T::table(tables, 2, 0, argument_right, piece_right_5);
+        let minus_right_FZ = T::fma(T::of(450.0), right_VZ, e256);
+        let e259 = T::fma(T::of(0.45), engine_r_xx, e96);
+        let e260 = T::fma(T::of(0.45), engine_r_yx, e102);
+        let e261 = T::fma(T::of(0.45), engine_r_zx, e107);
+        let rear_foot_x = x - e259;
+        let argument_rear_3 = y - e260;
+        let rear_foot_z = z - e261;
+        let argument_rear_4 = T::of(0.45) + rear_foot_x;
+        let argument_rear_5 = T::of(0.2) + rear_foot_z;
+        let rear_VX = x_dot - T::fma(T::of(0.45), e56, e124);
+        let rear_VY = y_dot - T::fma(T::of(0.45), e62, e131);
+        let rear_VZ = z_dot - T::fma(T::of(0.45), e68, e138);
+        let piece_rear = inputs[31];
+        let e274 = T::table(tables, 0, 0, argument_rear_4, piece_rear);
+        let minus_rear_FX = T::fma(T::of(250.0), rear_VX, e274);
+        let piece_rear_2 = inputs[32];
+        let e277 = T::table(tables, 1, 0, argument_rear_3, piece_rear_2);
+        let minus_rear_FY = T::fma(T::of(250.0), rear_VY, e277);
+        let piece_rear_3 = inputs[33];
+        let e280 = T::table(tables, 2, 0, argument_rear_5, piece_rear_3);
         out[19] = T::of(0.8); // M[attitude.wz, attitude.wx]
-        let e283 = T::fma(T::of(0.8), e280, T::of(450.0) * e272);
-        let e285 = T::table(tables, 3, 0, e115, inputs[34]);
-        let e286 = e196 + e285;
-        let e288 = T::table(tables, 4, 0, e116, inputs[35]);
-        let e289 = e205 + e288;
+        let minus_rear_FZ = T::fma(T::of(0.8), e280, T::of(450.0) * rear_VZ);
+        let piece_rear_4 = inputs[34];
+        let e285 = T::table(tables, 3, 0, argument_rear, piece_rear_4);
+        let minus_rear_MX = e196 + e285;
+        let piece_rear_5 = inputs[35];
+        let e288 = T::table(tables, 4, 0, argument_rear_2, piece_rear_5);
+        let minus_rear_MY = e205 + e288;
         let e290 = T::of(0.8) * attitude_wz;
         let e294 = T::fma(z_dot, e85, T::fma(y_dot, e83, x_dot * e81));
-        let e296 = T::fma(e127, e167, T::fma(attitude_wx, e90, e294));
-        let e298 = T::fma(-e141, e180, T::fma(e134, e176, e296));
-        let e299 = e144 * e197;
-        let e301 = e147 * e206;
-        let e303 = e150 * e210;
-        let e305 = T::fma(e225, e245, e298 - e299 - e301 - e303);
-        let e307 = T::fma(-e231, e257, T::fma(-e228, e254, e305));
-        let e311 = T::fma(e268, e275, e303 + (e301 + (e299 - e307)));
-        let e313 = T::fma(e272, e283, T::fma(e270, e278, e311));
-        let e315 = T::fma(e147, e289, T::fma(e144, e286, e313));
-        out[7] = e167 + (e245 + (e81 - e275)); // the force on der(x)
-        out[8] = e176 - (e254 - (e83 - e278)); // the force on der(y)
-        let e329 = T::of(3.0) * e210;
-        let e330 = e206 + (e206 + e289);
-        let e331 = e197 + (e197 + e286);
-        let e336 = T::fma(-e44, e330, T::fma(-e51, e329, e90));
-        let e339 = T::of(0.2) * (e180 + (e257 + e283));
-        let e341 = T::of(0.3) * (e180 - e257);
-        let e343 = T::of(0.2) * (e176 - (e254 + e278));
-        let e345 = T::of(0.3) * (e176 + e254);
-        let e347 = T::of(0.2) * (e167 + (e245 - e275));
-        let e349 = T::of(0.3) * (e167 - e245);
-        let e350 = T::fma(-e52, e339, T::fma(-e37, e331, e336));
-        let e352 = T::fma(e47, e343, T::fma(-e54, e341, e350));
-        let e354 = T::fma(e40, e347, T::fma(-e50, e345, e352));
-        let e361 = T::fma(e40, e331, T::fma(e47, e330, e52 * e329));
-        let e363 = T::fma(-T::of(0.2), e180 + e257, T::of(0.45) * e283);
-        let e365 = T::fma(T::of(0.2), e176 - e254, T::of(0.45) * e278);
-        let e367 = T::fma(T::of(0.2), e167 + e245, T::of(0.45) * e275);
-        let e369 = T::fma(e54, e363, T::fma(-e51, e339, e361));
-        let e371 = T::fma(-e50, e365, T::fma(e44, e343, e369));
-        let e373 = T::fma(e43, e367, T::fma(e37, e347, e371));
-        let e376 = T::fma(e43, e331, T::fma(-e50, e330, e54 * e329));
-        let e378 = T::fma(-e52, e363, T::fma(-e51, e341, e376));
-        let e380 = T::fma(-e47, e365, T::fma(e44, e345, e378));
-        let e382 = T::fma(-e40, e367, T::fma(e37, e349, e380));
+        let e296 = T::fma(left_VX, left_FX, T::fma(attitude_wx, e90, e294));
+        let e298 = T::fma(-left_VZ, minus_left_FZ, T::fma(left_VY, left_FY, e296));
+        let left_WX_minus_left_MX = left_WX * minus_left_MX;
+        let left_WY_minus_left_MY = left_WY * minus_left_MY;
+        let e302 = e298 - left_WX_minus_left_MX - left_WY_minus_left_MY;
+        let left_WZ_minus_left_MZ = left_WZ * minus_left_MZ;
+        let e305 = T::fma(right_VX, right_FX, e302 - left_WZ_minus_left_MZ);
+        let e306 = T::fma(-right_VY, minus_right_FY, e305);
+        let e307 = T::fma(-right_VZ, minus_right_FZ, e306);
+        let e309 = left_WY_minus_left_MY + (left_WX_minus_left_MX - e307);
+        let e311 = T::fma(rear_VX, minus_rear_FX, left_WZ_minus_left_MZ + e309);
+        let e313 = T::fma(rear_VZ, minus_rear_FZ, T::fma(rear_VY, minus_rear_FY, e311));
+        let e315 = T::fma(left_WY, minus_rear_MY, T::fma(left_WX, minus_rear_MX, e313));
+        let minus_power = left_WZ_minus_left_MZ + e315;
+        let f_x = left_FX + (right_FX + (e81 - minus_rear_FX));
+        out[7] = f_x; // the force on der(x)
+        let e321 = minus_right_FY - (e83 - minus_rear_FY);
+        let f_y = left_FY - e321;
+        out[8] = f_y; // the force on der(y)
+        let e324 = minus_right_FZ - (e85 - minus_rear_FZ);
+        let e329 = T::of(3.0) * minus_left_MZ;
+        let e330 = minus_left_MY + (minus_left_MY + minus_rear_MY);
+        let e331 = minus_left_MX + (minus_left_MX + minus_rear_MX);
+        let e336 = T::fma(-engine_r_yx, e330, T::fma(-engine_r_zx, e329, e90));
+        let e338 = minus_left_FZ + (minus_right_FZ + minus_rear_FZ);
+        let e339 = T::of(0.2) * e338;
+        let e341 = T::of(0.3) * (minus_left_FZ - minus_right_FZ);
+        let e342 = left_FY - (minus_right_FY + minus_rear_FY);
+        let e343 = T::of(0.2) * e342;
+        let e345 = T::of(0.3) * (left_FY + minus_right_FY);
+        let e347 = T::of(0.2) * (left_FX + (right_FX - minus_rear_FX));
+        let e349 = T::of(0.3) * (left_FX - right_FX);
+        let e350 = T::fma(-engine_r_zy, e339, T::fma(-engine_r_xx, e331, e336));
+        let e352 = T::fma(engine_r_yy, e343, T::fma(-engine_r_zz, e341, e350));
+        let e353 = T::fma(-minus_engine_r_yz, e345, e352);
+        let e355 = T::fma(engine_r_xz, e349, T::fma(engine_r_xy, e347, e353));
+        let e360 = T::fma(engine_r_yy, e330, engine_r_zy * e329);
+        let e363 = T::fma(-T::of(0.2), minus_left_FZ + minus_right_FZ, T::of(0.45) * minus_rear_FZ);
+        let e365 = T::fma(T::of(0.2), left_FY - minus_right_FY, T::of(0.45) * minus_rear_FY);
+        let e367 = T::fma(T::of(0.2), left_FX + right_FX, T::of(0.45) * minus_rear_FX);
+        let e368 = T::fma(-engine_r_zx, e339, T::fma(engine_r_xy, e331, e360));
+        let e370 = T::fma(engine_r_yx, e343, T::fma(engine_r_zz, e363, e368));
+        let e371 = T::fma(-minus_engine_r_yz, e365, e370);
+        let e373 = T::fma(engine_r_xz, e367, T::fma(engine_r_xx, e347, e371));
+        let e375 = T::fma(-minus_engine_r_yz, e330, engine_r_zz * e329);
+        let e377 = T::fma(-engine_r_zx, e341, T::fma(engine_r_xz, e331, e375));
+        let e379 = T::fma(engine_r_yx, e345, T::fma(-engine_r_zy, e363, e377));
+        let e381 = T::fma(engine_r_xx, e349, T::fma(-engine_r_yy, e365, e379));
         let e384 = T::of(6.0) * attitude_wy;
         let e386 = T::fma(T::of(4.0), attitude_wz, T::of(0.8) * attitude_wx);
         let e388 = T::fma(attitude_wy, e386, -(attitude_wz * e384));
         let e390 = T::fma(-attitude_wx, e386, attitude_wz * e290);
         let e392 = T::fma(-attitude_wy, e290, attitude_wx * e384);
-        let c14 = constants[14]; // g*mass
-        out[10] = T::fma(e43, e349, e354) - e388; // the force on attitude.wx
-        out[9] = -(c14 + (e180 + (e257 - (e85 - e283)))); // the force on der(z)
-        out[11] = -(e373 + e390); // the force on attitude.wy
-        out[12] = -(e382 + e392); // the force on attitude.wz
-        out[13] = -(e303 + e315); // power
+        let g_mass = constants[14]; // g*mass
+        let minus_f_z = g_mass + (minus_left_FZ + e324);
+        let f_attitude_x = e355 - e388;
+        out[10] = f_attitude_x; // the force on attitude.wx
+        let minus_f_attitude_y = e373 + e390;
+        let minus_f_attitude_z = T::fma(-engine_r_xy, e367, e381) + e392;
+        out[9] = -minus_f_z; // the force on der(z)
+        out[11] = -minus_f_attitude_y; // the force on attitude.wy
+        out[12] = -minus_f_attitude_z; // the force on attitude.wz
+        out[13] = -minus_power; // power
         let mass = constants[1];
         out[14] = mass; // M[der(x), der(x)]
         out[15] = mass; // M[der(y), der(y)]
@@ -519,9 +632,33 @@ mod equations {
         out[20] = T::of(9.0); // M[attitude.wz, attitude.wz]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 93.
+    //
+    //   switch_drive = t - 2
+    //   argument_left = sqrt((x + 0.2*attitude_xx + 0.3*attitude_xy - 0.2*attitude_xz - 0.2)**2 + (y
+    //       + 0.2*attitude_yx + 0.3*attitude_yy - 0.2*attitude_yz - 0.3)**2)
+    //   argument_left_ = -argument_left
+    //   argument_left_2 = argument_left
+    //   argument_left_3 = -argument_left
+    //   argument_left_4 = z + 0.2*attitude_zx + 0.3*attitude_zy - 0.2*attitude_zz + 0.2
+    //   argument_left_5 = sqrt(atan2(attitude_xz, attitude_zz)**2 + atan2(-attitude_yz, attitude_zz)**2)
+    //   argument_left_6 = -sqrt(atan2(attitude_xz, attitude_zz)**2 + atan2(-attitude_yz, attitude_zz)**2)
+    //   argument_left_7 = sqrt(atan2(attitude_xz, attitude_zz)**2 + atan2(-attitude_yz, attitude_zz)**2)
+    //   argument_left_8 = -sqrt(atan2(attitude_xz, attitude_zz)**2 + atan2(-attitude_yz, attitude_zz)**2)
+    //   argument_left_9 = atan2(attitude_yx, attitude_xx)
+    //   argument_right = sqrt((x + 0.2*attitude_xx - 0.3*attitude_xy - 0.2*attitude_xz - 0.2)**2 + (y
+    //       + 0.2*attitude_yx - 0.3*attitude_yy - 0.2*attitude_yz + 0.3)**2)
+    //   argument_right_ = -argument_right
+    //   argument_right_2 = argument_right
+    //   argument_right_3 = -argument_right
+    //   argument_right_4 = z + 0.2*attitude_zx - 0.3*attitude_zy - 0.2*attitude_zz + 0.2
+    //   argument_rear = x - 0.45*attitude_xx - 0.2*attitude_xz + 0.45
+    //   argument_rear_ = y - 0.45*attitude_yx - 0.2*attitude_yz
+    //   argument_rear_2 = z - 0.45*attitude_zx - 0.2*attitude_zz + 0.2
+    //   argument_rear_3 = atan2(-attitude_yz, attitude_zz)
+    //   argument_rear_4 = atan2(attitude_xz, attitude_zz)
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..21]);
         let t = inputs[0];
@@ -537,69 +674,93 @@ mod equations {
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
         let e8 = attitude_qz * e6;
-        let e11 = T::of(1.0) - (e7 + e8);
+        let engine_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = attitude_qy * e2;
         let e14 = attitude_qw * e6;
+        let engine_r_xy = e12 - e14;
         let e16 = attitude_qz * e2;
         let e17 = attitude_qw * e4;
-        let e18 = e16 + e17;
-        let e19 = e12 + e14;
+        let engine_r_xz = e16 + e17;
+        let engine_r_yx = e12 + e14;
         let e20 = attitude_qx * e2;
+        let engine_r_yy = T::of(1.0) - (e8 + e20);
         let e23 = attitude_qz * e4;
         let e24 = attitude_qw * e2;
-        let e25 = e24 - e23;
-        let e26 = e16 - e17;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[0] = t - T::of(2.0);
-        let e33 = T::of(0.2) * e11;
-        let e35 = T::of(0.3) * (e12 - e14);
-        let e37 = T::of(0.2) * e18;
-        let e39 = T::of(0.2) * e19;
-        let e40 = T::of(0.3) * (T::of(1.0) - (e8 + e20));
-        let e43 = T::of(-0.2) * e25;
-        let e45 = T::of(0.2) * e26;
-        let e46 = T::of(0.3) * (e23 + e24);
-        let e48 = T::of(0.2) * e29;
-        let e56 = e25.atan2(e29);
-        out[19] = e56;
-        let e57 = e18.atan2(e29);
-        out[20] = e57;
-        out[10] = e19.atan2(e11);
-        let e59 = T::of(0.2) - (x + (e33 + e35 - e37));
-        let e60 = T::of(0.3) - (y + (e39 + e40 - e43));
-        out[5] = T::of(0.2) + (z + (e45 + e46 - e48));
-        let e63 = T::fma(-e60, e60, -(e59 * e59));
-        let e67 = T::select(e63, T::of(0.0), (-e63).sqrt());
-        out[1] = e67;
-        out[3] = e67;
-        let e69 = T::fma(-e57, e57, -(e56 * e56));
-        let e72 = T::select(e69, T::of(0.0), (-e69).sqrt());
-        out[6] = e72;
-        out[8] = e72;
-        let e82 = T::of(0.2) - (x - (e37 - (e33 - e35)));
-        let e83 = T::of(0.3) + (y - (e43 - (e39 - e40)));
-        out[15] = T::of(0.2) + (z - (e48 - (e45 - e46)));
-        let e86 = T::fma(-e83, e83, -(e82 * e82));
-        let e89 = T::select(e86, T::of(0.0), (-e86).sqrt());
-        out[11] = e89;
-        out[13] = e89;
-        out[17] = y - T::fma(T::of(0.45), e19, e43);
-        out[16] = T::of(0.45) + (x - T::fma(T::of(0.45), e11, e37));
-        out[18] = T::of(0.2) + (z - T::fma(T::of(0.45), e26, e48));
-        let e99 = -e67;
-        out[2] = e99;
-        out[4] = e99;
-        let e100 = -e72;
-        out[7] = e100;
-        out[9] = e100;
-        let e101 = -e89;
-        out[12] = e101;
-        out[14] = e101;
+        let minus_engine_r_yz = e24 - e23;
+        let engine_r_zx = e16 - e17;
+        let engine_r_zy = e23 + e24;
+        let engine_r_zz = T::of(1.0) - (e7 + e20);
+        let switch_drive = t - T::of(2.0);
+        out[0] = switch_drive; // a switch in `drive`
+        let e33 = T::of(0.2) * engine_r_xx;
+        let e35 = T::of(0.3) * engine_r_xy;
+        let e37 = T::of(0.2) * engine_r_xz;
+        let e39 = T::of(0.2) * engine_r_yx;
+        let e40 = T::of(0.3) * engine_r_yy;
+        let e43 = T::of(-0.2) * minus_engine_r_yz;
+        let e45 = T::of(0.2) * engine_r_zx;
+        let e46 = T::of(0.3) * engine_r_zy;
+        let e48 = T::of(0.2) * engine_r_zz;
+        let left_foot_x = x + (e33 + e35 - e37);
+        let left_foot_y = y + (e39 + e40 - e43);
+        let left_foot_z = z + (e45 + e46 - e48);
+        let argument_rear = minus_engine_r_yz.atan2(engine_r_zz);
+        out[19] = argument_rear; // a table's argument in `rear`
+        let argument_rear_2 = engine_r_xz.atan2(engine_r_zz);
+        out[20] = argument_rear_2; // a table's argument in `rear`
+        let argument_left = engine_r_yx.atan2(engine_r_xx);
+        out[10] = argument_left; // a table's argument in `left`
+        let minus_left_DX = T::of(0.2) - left_foot_x;
+        let minus_left_DY = T::of(0.3) - left_foot_y;
+        let argument_left_2 = T::of(0.2) + left_foot_z;
+        out[5] = argument_left_2; // a table's argument in `left`
+        let e63 = T::fma(-minus_left_DY, minus_left_DY, -(minus_left_DX * minus_left_DX));
+        let argument_left_3 = T::select(e63, T::of(0.0), (-e63).sqrt());
+        out[1] = argument_left_3; // a table's argument in `left`
+        out[3] = argument_left_3; // a table's argument in `left`
+        let e69 = T::fma(-argument_rear_2, argument_rear_2, -(argument_rear * argument_rear));
+        let argument_left_4 = T::select(e69, T::of(0.0), (-e69).sqrt());
+        out[6] = argument_left_4; // a table's argument in `left`
+        out[8] = argument_left_4; // a table's argument in `left`
+        let right_foot_x = x - (e37 - (e33 - e35));
+        let right_foot_y = y - (e43 - (e39 - e40));
+        let right_foot_z = z - (e48 - (e45 - e46));
+        let minus_right_DX = T::of(0.2) - right_foot_x;
+        let right_DY = T::of(0.3) + right_foot_y;
+        let argument_right = T::of(0.2) + right_foot_z;
+        out[15] = argument_right; // a table's argument in `right`
+        let e86 = T::fma(-right_DY, right_DY, -(minus_right_DX * minus_right_DX));
+        let argument_right_2 = T::select(e86, T::of(0.0), (-e86).sqrt());
+        out[11] = argument_right_2; // a table's argument in `right`
+        out[13] = argument_right_2; // a table's argument in `right`
+        let e91 = T::fma(T::of(0.45), engine_r_xx, e37);
+        let e92 = T::fma(T::of(0.45), engine_r_yx, e43);
+        let e93 = T::fma(T::of(0.45), engine_r_zx, e48);
+        let rear_foot_x = x - e91;
+        let argument_rear_3 = y - e92;
+        out[17] = argument_rear_3; // a table's argument in `rear`
+        let rear_foot_z = z - e93;
+        let argument_rear_4 = T::of(0.45) + rear_foot_x;
+        out[16] = argument_rear_4; // a table's argument in `rear`
+        let argument_rear_5 = T::of(0.2) + rear_foot_z;
+        out[18] = argument_rear_5; // a table's argument in `rear`
+        out[2] = -argument_left_3; // a table's argument in `left`
+        out[4] = -argument_left_3; // a table's argument in `left`
+        out[7] = -argument_left_4; // a table's argument in `left`
+        out[9] = -argument_left_4; // a table's argument in `left`
+        out[12] = -argument_right_2; // a table's argument in `right`
+        out[14] = -argument_right_2; // a table's argument in `right`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 22.
+    //
+    //   kinetic_energy = mass*(x_dot**2 + y_dot**2 + z_dot**2)/2 + 5*attitude_wx**2/2
+    //       + 0.8*attitude_wx*attitude_wz + 11*attitude_wy**2/2 + 9*attitude_wz**2/2
+    //   potential_energy = mass*g*z
+    //   total_energy = mass*(x_dot**2 + y_dot**2 + z_dot**2)/2 + 5*attitude_wx**2/2 + 0.8*attitude_wx*attitude_wz
+    //       + 11*attitude_wy**2/2 + 9*attitude_wz**2/2 + mass*g*z
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..16], &mut out[..3]);
         let z = inputs[3];
@@ -609,21 +770,22 @@ mod equations {
         let attitude_wx = inputs[11];
         let attitude_wy = inputs[12];
         let attitude_wz = inputs[13];
-        let c14 = constants[14]; // g*mass
+        let g_mass = constants[14]; // g*mass
         let c15 = constants[15]; // 0.5*mass
         let e5 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
         let e13 = T::fma(T::of(0.8), attitude_wz, T::of(5.0) * attitude_wx);
         let e19 = T::fma(T::of(9.0), attitude_wz, T::of(0.8) * attitude_wx);
         let e20 = attitude_wy * (T::of(11.0) * attitude_wy);
         let e22 = T::fma(attitude_wz, e19, T::fma(attitude_wx, e13, e20));
-        let e24 = T::fma(T::of(0.5), e22, c15 * e5);
-        out[0] = e24; // energy.kinetic
-        let e27 = c14 * z;
-        out[1] = e27; // energy.potential
-        out[2] = e24 + e27; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), e22, c15 * e5);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_mass * z;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 394.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -639,279 +801,353 @@ mod equations {
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
         let e8 = attitude_qz * e6;
-        let e11 = T::of(1.0) - (e7 + e8);
+        let engine_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = attitude_qy * e2;
         let attitude_qw = inputs[4];
         out[4] = attitude_qw; // attitude.qw
         let e14 = attitude_qw * e6;
-        let e15 = e12 - e14;
+        let engine_r_xy = e12 - e14;
         let e16 = attitude_qz * e2;
         let e17 = attitude_qw * e4;
-        let e18 = e16 + e17;
-        let e19 = e12 + e14;
+        let engine_r_xz = e16 + e17;
+        let engine_r_yx = e12 + e14;
         let e20 = attitude_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
+        let engine_r_yy = T::of(1.0) - (e8 + e20);
         let e23 = attitude_qz * e4;
         let e24 = attitude_qw * e2;
-        let e25 = e24 - e23;
-        let e26 = e16 - e17;
-        let e27 = e23 + e24;
-        let e29 = T::of(1.0) - (e7 + e20);
+        let minus_engine_r_yz = e24 - e23;
+        let engine_r_zx = e16 - e17;
+        let engine_r_zy = e23 + e24;
+        let engine_r_zz = T::of(1.0) - (e7 + e20);
         let attitude_wz = inputs[13];
         out[13] = attitude_wz; // attitude.wz
         let attitude_wy = inputs[12];
         out[12] = attitude_wy; // attitude.wy
-        let e33 = T::fma(-attitude_wy, e18, attitude_wz * e15);
+        let e33 = T::fma(-attitude_wy, engine_r_xz, attitude_wz * engine_r_xy);
         let attitude_wx = inputs[11];
         out[11] = attitude_wx; // attitude.wx
-        let e36 = T::fma(-attitude_wz, e11, attitude_wx * e18);
-        let e38 = T::fma(attitude_wy, e11, -(attitude_wx * e15));
-        let e40 = T::fma(attitude_wz, e22, attitude_wy * e25);
-        let e42 = T::fma(-attitude_wz, e19, -(attitude_wx * e25));
-        let e44 = T::fma(-attitude_wx, e22, attitude_wy * e19);
-        let e46 = T::fma(-attitude_wy, e29, attitude_wz * e27);
-        let e48 = T::fma(attitude_wx, e29, -(attitude_wz * e26));
-        let e50 = T::fma(-attitude_wx, e27, attitude_wy * e26);
-        let e52 = T::of(0.2) * e11;
-        let e54 = T::of(0.3) * e15;
-        let e56 = T::of(0.2) * e18;
-        let e58 = T::of(0.2) * e19;
-        let e59 = T::of(0.3) * e22;
-        let e62 = T::of(-0.2) * e25;
-        let e64 = T::of(0.2) * e26;
-        let e65 = T::of(0.3) * e27;
-        let e67 = T::of(0.2) * e29;
+        let e36 = T::fma(-attitude_wz, engine_r_xx, attitude_wx * engine_r_xz);
+        let e38 = T::fma(attitude_wy, engine_r_xx, -(attitude_wx * engine_r_xy));
+        let e40 = T::fma(attitude_wz, engine_r_yy, attitude_wy * minus_engine_r_yz);
+        let e42 = T::fma(-attitude_wz, engine_r_yx, -(attitude_wx * minus_engine_r_yz));
+        let e44 = T::fma(-attitude_wx, engine_r_yy, attitude_wy * engine_r_yx);
+        let e46 = T::fma(-attitude_wy, engine_r_zz, attitude_wz * engine_r_zy);
+        let e48 = T::fma(attitude_wx, engine_r_zz, -(attitude_wz * engine_r_zx));
+        let e50 = T::fma(-attitude_wx, engine_r_zy, attitude_wy * engine_r_zx);
+        let e52 = T::of(0.2) * engine_r_xx;
+        let e54 = T::of(0.3) * engine_r_xy;
+        let e56 = T::of(0.2) * engine_r_xz;
+        let e58 = T::of(0.2) * engine_r_yx;
+        let e59 = T::of(0.3) * engine_r_yy;
+        let e62 = T::of(-0.2) * minus_engine_r_yz;
+        let e64 = T::of(0.2) * engine_r_zx;
+        let e65 = T::of(0.3) * engine_r_zy;
+        let e67 = T::of(0.2) * engine_r_zz;
         let x = inputs[1];
         out[1] = x; // x
+        let left_foot_x = x + (e52 + e54 - e56);
         let y = inputs[2];
         out[2] = y; // y
+        let left_foot_y = y + (e58 + e59 - e62);
         let z = inputs[3];
         out[3] = z; // z
-        let e75 = e25.atan2(e29);
-        out[21] = e75; // left.AX
-        out[45] = e75; // right.AX
-        out[69] = e75; // rear.AX
-        let e76 = e18.atan2(e29);
-        out[22] = e76; // left.AY
-        out[46] = e76; // right.AY
-        out[70] = e76; // rear.AY
-        let e77 = e19.atan2(e11);
-        out[23] = e77; // left.AZ
-        out[47] = e77; // right.AZ
-        out[71] = e77; // rear.AZ
-        let e78 = x + (e52 + e54 - e56) - T::of(0.2);
-        out[18] = e78; // left.DX
-        let e79 = y + (e58 + e59 - e62) - T::of(0.3);
-        out[19] = e79; // left.DY
-        let e80 = T::of(0.2) + (z + (e64 + e65 - e67));
-        out[20] = e80; // left.DZ
+        let left_foot_z = z + (e64 + e65 - e67);
+        let left_AX = minus_engine_r_yz.atan2(engine_r_zz);
+        out[21] = left_AX; // left.AX
+        out[45] = left_AX; // right.AX
+        out[69] = left_AX; // rear.AX
+        let left_AY = engine_r_xz.atan2(engine_r_zz);
+        out[22] = left_AY; // left.AY
+        out[46] = left_AY; // right.AY
+        out[70] = left_AY; // rear.AY
+        let left_AZ = engine_r_yx.atan2(engine_r_xx);
+        out[23] = left_AZ; // left.AZ
+        out[47] = left_AZ; // right.AZ
+        out[71] = left_AZ; // rear.AZ
+        let left_DX = left_foot_x - T::of(0.2);
+        out[18] = left_DX; // left.DX
+        let left_DY = left_foot_y - T::of(0.3);
+        out[19] = left_DY; // left.DY
+        let left_DZ = T::of(0.2) + left_foot_z;
+        out[20] = left_DZ; // left.DZ
         let e81 = T::of(0.2) * e33;
         let e82 = T::of(0.3) * e36;
         let e84 = T::of(0.2) * e38;
         let x_dot = inputs[8];
         out[8] = x_dot; // der(x)
-        let e87 = x_dot + (e81 + e82 - e84);
-        out[24] = e87; // left.VX
+        let left_VX = x_dot + (e81 + e82 - e84);
+        out[24] = left_VX; // left.VX
         let e88 = T::of(0.2) * e40;
         let e89 = T::of(0.3) * e42;
         let e91 = T::of(0.2) * e44;
         let y_dot = inputs[9];
         out[9] = y_dot; // der(y)
-        let e94 = y_dot + (e88 + e89 - e91);
-        out[25] = e94; // left.VY
+        let left_VY = y_dot + (e88 + e89 - e91);
+        out[25] = left_VY; // left.VY
         let e95 = T::of(0.2) * e46;
         let e96 = T::of(0.3) * e48;
         let e98 = T::of(0.2) * e50;
         let z_dot = inputs[10];
         out[10] = z_dot; // der(z)
-        let e101 = z_dot + (e95 + e96 - e98);
-        out[26] = e101; // left.VZ
-        let e103 = T::fma(attitude_wx, e11, attitude_wy * e15);
-        let e104 = T::fma(attitude_wz, e18, e103);
-        out[27] = e104; // left.WX
-        out[51] = e104; // right.WX
-        out[75] = e104; // rear.WX
-        let e106 = T::fma(attitude_wy, e22, attitude_wx * e19);
-        let e107 = T::fma(-attitude_wz, e25, e106);
-        out[28] = e107; // left.WY
-        out[52] = e107; // right.WY
-        out[76] = e107; // rear.WY
-        let e109 = T::fma(attitude_wy, e27, attitude_wx * e26);
-        let e110 = T::fma(attitude_wz, e29, e109);
-        out[29] = e110; // left.WZ
-        out[53] = e110; // right.WZ
-        out[77] = e110; // rear.WZ
-        let e112 = T::fma(e79, e79, e78 * e78);
+        let left_VZ = z_dot + (e95 + e96 - e98);
+        out[26] = left_VZ; // left.VZ
+        let e103 = T::fma(attitude_wx, engine_r_xx, attitude_wy * engine_r_xy);
+        let left_WX = T::fma(attitude_wz, engine_r_xz, e103);
+        out[27] = left_WX; // left.WX
+        out[51] = left_WX; // right.WX
+        out[75] = left_WX; // rear.WX
+        let e106 = T::fma(attitude_wy, engine_r_yy, attitude_wx * engine_r_yx);
+        let left_WY = T::fma(-attitude_wz, minus_engine_r_yz, e106);
+        out[28] = left_WY; // left.WY
+        out[52] = left_WY; // right.WY
+        out[76] = left_WY; // rear.WY
+        let e109 = T::fma(attitude_wy, engine_r_zy, attitude_wx * engine_r_zx);
+        let left_WZ = T::fma(attitude_wz, engine_r_zz, e109);
+        out[29] = left_WZ; // left.WZ
+        out[53] = left_WZ; // right.WZ
+        out[77] = left_WZ; // rear.WZ
+        let e112 = T::fma(left_DY, left_DY, left_DX * left_DX);
         let e113 = e112.sqrt();
-        let e114 = -e113;
-        let e115 = T::select(e78, e113, e114);
-        let e118 = T::select(e78, inputs[16], inputs[17]);
+        let e115 = T::select(left_DX, e113, -e113);
+        let piece_left = inputs[16];
+        let piece_left_2 = inputs[17];
+        let e118 = T::select(left_DX, piece_left, piece_left_2);
         let e120 = T::table(tables, 0, 0, e115, e118) / e115;
         let e122 = e112 - T::of(2.56e-24);
         let e124 = T::select(e122, e120, T::of(133000.0));
-        out[30] = T::fma(-e78, e124, -(T::of(250.0) * e87)); // left.FX
-        let e128 = T::select(e79, e113, e114);
-        let e131 = T::select(e79, inputs[18], inputs[19]);
+        let left_FX = T::fma(-left_DX, e124, -(T::of(250.0) * left_VX));
+        out[30] = left_FX; // left.FX
+        let e128 = T::select(left_DY, e113, -e113);
+        let piece_left_3 = inputs[18];
+        let piece_left_4 = inputs[19];
+        let e131 = T::select(left_DY, piece_left_3, piece_left_4);
         let e133 = T::table(tables, 1, 0, e128, e131) / e128;
         let e134 = T::select(e122, e133, T::of(133000.0));
-        out[31] = T::fma(-e79, e134, -(T::of(250.0) * e94)); // left.FY
-        let e138 = T::table(tables, 2, 0, e80, inputs[20]);
-        out[32] = T::fma(-T::of(450.0), e101, -e138); // left.FZ
-        let e142 = T::fma(e76, e76, e75 * e75);
+        let left_FY = T::fma(-left_DY, e134, -(T::of(250.0) * left_VY));
+        out[31] = left_FY; // left.FY
+        let piece_left_5 = inputs[20];
+        let e138 = T::table(tables, 2, 0, left_DZ, piece_left_5);
+        let left_FZ = T::fma(-T::of(450.0), left_VZ, -e138);
+        out[32] = left_FZ; // left.FZ
+        let e142 = T::fma(left_AY, left_AY, left_AX * left_AX);
         let e143 = e142.sqrt();
-        let e144 = -e143;
-        let e145 = T::select(e75, e143, e144);
-        let e148 = T::select(e75, inputs[21], inputs[22]);
+        let e145 = T::select(left_AX, e143, -e143);
+        let piece_left_6 = inputs[21];
+        let piece_left_7 = inputs[22];
+        let e148 = T::select(left_AX, piece_left_6, piece_left_7);
         let e150 = T::table(tables, 3, 0, e145, e148) / e145;
         let e152 = e142 - T::of(7.79820594653974e-22);
         let e154 = T::select(e152, e150, T::of(51.8526804593395));
-        let e156 = T::of(0.11459155902616465) * e104;
-        let e157 = T::fma(-e75, e154, -e156);
-        out[33] = e157; // left.MX
-        out[57] = e157; // right.MX
-        let e158 = T::select(e76, e143, e144);
-        let e161 = T::select(e76, inputs[23], inputs[24]);
+        let e156 = T::of(0.11459155902616465) * left_WX;
+        let left_MX = T::fma(-left_AX, e154, -e156);
+        out[33] = left_MX; // left.MX
+        out[57] = left_MX; // right.MX
+        let e158 = T::select(left_AY, e143, -e143);
+        let piece_left_8 = inputs[23];
+        let piece_left_9 = inputs[24];
+        let e161 = T::select(left_AY, piece_left_8, piece_left_9);
         let e163 = T::table(tables, 4, 0, e158, e161) / e158;
         let e164 = T::select(e152, e163, T::of(51.8526804593395));
-        let e165 = T::of(0.11459155902616465) * e107;
-        let e166 = T::fma(-e76, e164, -e165);
-        out[34] = e166; // left.MY
-        out[58] = e166; // right.MY
-        let e168 = T::table(tables, 5, 0, e77, inputs[25]);
-        let e170 = T::fma(-T::of(0.057295779513082325), e110, -e168);
-        out[35] = e170; // left.MZ
-        out[59] = e170; // right.MZ
-        out[83] = e170; // rear.MZ
-        let e173 = T::fma(attitude_wz, e36, e15 * inputs[41]);
-        let e176 = T::fma(attitude_wy, e38, e18 * inputs[40]);
+        let e165 = T::of(0.11459155902616465) * left_WY;
+        let left_MY = T::fma(-left_AY, e164, -e165);
+        out[34] = left_MY; // left.MY
+        out[58] = left_MY; // right.MY
+        let piece_left_10 = inputs[25];
+        let e168 = T::table(tables, 5, 0, left_AZ, piece_left_10);
+        let left_MZ = T::fma(-T::of(0.057295779513082325), left_WZ, -e168);
+        out[35] = left_MZ; // left.MZ
+        out[59] = left_MZ; // right.MZ
+        out[83] = left_MZ; // rear.MZ
+        let attitude_wz_dot = inputs[41];
+        let e173 = T::fma(attitude_wz, e36, engine_r_xy * attitude_wz_dot);
+        let attitude_wy_dot = inputs[40];
+        let e176 = T::fma(attitude_wy, e38, engine_r_xz * attitude_wy_dot);
         let e177 = e173 - e176;
-        let e180 = T::fma(attitude_wx, e38, e18 * inputs[39]);
-        let e182 = T::fma(attitude_wz, e33, e11 * inputs[41]);
-        let e185 = T::fma(attitude_wy, e33, e11 * inputs[40]);
-        let e187 = T::fma(attitude_wx, e36, e15 * inputs[39]);
+        let attitude_wx_dot = inputs[39];
+        let e180 = T::fma(attitude_wx, e38, engine_r_xz * attitude_wx_dot);
+        let e182 = T::fma(attitude_wz, e33, engine_r_xx * attitude_wz_dot);
+        let e185 = T::fma(attitude_wy, e33, engine_r_xx * attitude_wy_dot);
+        let e187 = T::fma(attitude_wx, e36, engine_r_xy * attitude_wx_dot);
         let e189 = T::of(0.2) * e177;
         let e190 = T::of(0.3) * (e180 - e182);
         let e192 = T::of(0.2) * (e185 - e187);
-        out[36] = inputs[36] + (e189 + e190 - e192); // left.ACCX
-        let e197 = T::fma(attitude_wz, e42, e22 * inputs[41]);
-        let e199 = T::fma(attitude_wy, e44, -(e25 * inputs[40]));
+        let x_ddot = inputs[36];
+        let left_ACCX = x_ddot + (e189 + e190 - e192);
+        out[36] = left_ACCX; // left.ACCX
+        let e197 = T::fma(attitude_wz, e42, engine_r_yy * attitude_wz_dot);
+        let e199 = T::fma(attitude_wy, e44, -(minus_engine_r_yz * attitude_wy_dot));
         let e200 = e197 - e199;
-        let e202 = T::fma(attitude_wx, e44, -(e25 * inputs[39]));
-        let e204 = T::fma(attitude_wz, e40, e19 * inputs[41]);
-        let e207 = T::fma(attitude_wy, e40, e19 * inputs[40]);
-        let e209 = T::fma(attitude_wx, e42, e22 * inputs[39]);
+        let e202 = T::fma(attitude_wx, e44, -(minus_engine_r_yz * attitude_wx_dot));
+        let e204 = T::fma(attitude_wz, e40, engine_r_yx * attitude_wz_dot);
+        let e207 = T::fma(attitude_wy, e40, engine_r_yx * attitude_wy_dot);
+        let e209 = T::fma(attitude_wx, e42, engine_r_yy * attitude_wx_dot);
         let e211 = T::of(0.2) * e200;
         let e212 = T::of(0.3) * (e202 - e204);
         let e214 = T::of(0.2) * (e207 - e209);
-        out[37] = inputs[37] + (e211 + e212 - e214); // left.ACCY
-        let e219 = T::fma(attitude_wz, e48, e27 * inputs[41]);
-        let e221 = T::fma(attitude_wy, e50, e29 * inputs[40]);
+        let y_ddot = inputs[37];
+        let left_ACCY = y_ddot + (e211 + e212 - e214);
+        out[37] = left_ACCY; // left.ACCY
+        let e219 = T::fma(attitude_wz, e48, engine_r_zy * attitude_wz_dot);
+        let e221 = T::fma(attitude_wy, e50, engine_r_zz * attitude_wy_dot);
         let e222 = e219 - e221;
-        let e224 = T::fma(attitude_wx, e50, e29 * inputs[39]);
-        let e226 = T::fma(attitude_wz, e46, e26 * inputs[41]);
-        let e229 = T::fma(attitude_wy, e46, e26 * inputs[40]);
-        let e231 = T::fma(attitude_wx, e48, e27 * inputs[39]);
+        let e224 = T::fma(attitude_wx, e50, engine_r_zz * attitude_wx_dot);
+        let e226 = T::fma(attitude_wz, e46, engine_r_zx * attitude_wz_dot);
+        let e229 = T::fma(attitude_wy, e46, engine_r_zx * attitude_wy_dot);
+        let e231 = T::fma(attitude_wx, e48, engine_r_zy * attitude_wx_dot);
         let e233 = T::of(0.2) * e222;
         let e234 = T::of(0.3) * (e224 - e226);
         let e236 = T::of(0.2) * (e229 - e231);
-        out[38] = inputs[38] + (e233 + e234 - e236); // left.ACCZ
-        let e241 = T::fma(attitude_wx, e33, e11 * inputs[39]);
-        let e243 = T::fma(attitude_wy, e36, e15 * inputs[40]);
-        let e246 = T::fma(attitude_wz, e38, e18 * inputs[41]);
-        let e247 = e241 + e243 + e246;
-        out[39] = e247; // left.RACCX
-        out[63] = e247; // right.RACCX
-        out[87] = e247; // rear.RACCX
-        let e249 = T::fma(attitude_wx, e40, e19 * inputs[39]);
-        let e251 = T::fma(attitude_wy, e42, e22 * inputs[40]);
-        let e254 = T::fma(attitude_wz, e44, -(e25 * inputs[41]));
-        let e255 = e249 + e251 + e254;
-        out[40] = e255; // left.RACCY
-        out[64] = e255; // right.RACCY
-        out[88] = e255; // rear.RACCY
-        let e257 = T::fma(attitude_wx, e46, e26 * inputs[39]);
-        let e259 = T::fma(attitude_wy, e48, e27 * inputs[40]);
-        let e262 = T::fma(attitude_wz, e50, e29 * inputs[41]);
-        let e263 = e257 + e259 + e262;
-        out[41] = e263; // left.RACCZ
-        out[65] = e263; // right.RACCZ
-        out[89] = e263; // rear.RACCZ
-        let e273 = x - (e56 - (e52 - e54)) - T::of(0.2);
-        out[42] = e273; // right.DX
-        let e274 = T::of(0.3) + (y - (e62 - (e58 - e59)));
-        out[43] = e274; // right.DY
-        let e275 = T::of(0.2) + (z - (e67 - (e64 - e65)));
-        out[44] = e275; // right.DZ
-        let e278 = x_dot - (e84 - (e81 - e82));
-        out[48] = e278; // right.VX
-        let e281 = y_dot - (e91 - (e88 - e89));
-        out[49] = e281; // right.VY
-        let e284 = z_dot - (e98 - (e95 - e96));
-        out[50] = e284; // right.VZ
-        let e286 = T::fma(e274, e274, e273 * e273);
+        let z_ddot = inputs[38];
+        let left_ACCZ = z_ddot + (e233 + e234 - e236);
+        out[38] = left_ACCZ; // left.ACCZ
+        let e241 = T::fma(attitude_wx, e33, engine_r_xx * attitude_wx_dot);
+        let e243 = T::fma(attitude_wy, e36, engine_r_xy * attitude_wy_dot);
+        let e246 = T::fma(attitude_wz, e38, engine_r_xz * attitude_wz_dot);
+        let left_RACCX = e241 + e243 + e246;
+        out[39] = left_RACCX; // left.RACCX
+        out[63] = left_RACCX; // right.RACCX
+        out[87] = left_RACCX; // rear.RACCX
+        let e249 = T::fma(attitude_wx, e40, engine_r_yx * attitude_wx_dot);
+        let e251 = T::fma(attitude_wy, e42, engine_r_yy * attitude_wy_dot);
+        let e254 = T::fma(attitude_wz, e44, -(minus_engine_r_yz * attitude_wz_dot));
+        let left_RACCY = e249 + e251 + e254;
+        out[40] = left_RACCY; // left.RACCY
+        out[64] = left_RACCY; // right.RACCY
+        out[88] = left_RACCY; // rear.RACCY
+        let e257 = T::fma(attitude_wx, e46, engine_r_zx * attitude_wx_dot);
+        let e259 = T::fma(attitude_wy, e48, engine_r_zy * attitude_wy_dot);
+        let e262 = T::fma(attitude_wz, e50, engine_r_zz * attitude_wz_dot);
+        let left_RACCZ = e257 + e259 + e262;
+        out[41] = left_RACCZ; // left.RACCZ
+        out[65] = left_RACCZ; // right.RACCZ
+        out[89] = left_RACCZ; // rear.RACCZ
+        let right_foot_x = x - (e56 - (e52 - e54));
+        let right_foot_y = y - (e62 - (e58 - e59));
+        let right_foot_z = z - (e67 - (e64 - e65));
+        let right_DX = right_foot_x - T::of(0.2);
+        out[42] = right_DX; // right.DX
+        let right_DY = T::of(0.3) + right_foot_y;
+        out[43] = right_DY; // right.DY
+        let right_DZ = T::of(0.2) + right_foot_z;
+        out[44] = right_DZ; // right.DZ
+        let right_VX = x_dot - (e84 - (e81 - e82));
+        out[48] = right_VX; // right.VX
+        let right_VY = y_dot - (e91 - (e88 - e89));
+        out[49] = right_VY; // right.VY
+        let right_VZ = z_dot - (e98 - (e95 - e96));
+        out[50] = right_VZ; // right.VZ
+        let e286 = T::fma(right_DY, right_DY, right_DX * right_DX);
         let e287 = e286.sqrt();
-        let e288 = -e287;
-        let e289 = T::select(e273, e287, e288);
-        let e292 = T::select(e273, inputs[26], inputs[27]);
+        let e289 = T::select(right_DX, e287, -e287);
+        let piece_right = inputs[26];
+        let piece_right_2 = inputs[27];
+        let e292 = T::select(right_DX, piece_right, piece_right_2);
         let e294 = T::table(tables, 0, 0, e289, e292) / e289;
         let e295 = e286 - T::of(2.56e-24);
         let e296 = T::select(e295, e294, T::of(133000.0));
-        out[54] = T::fma(-e273, e296, -(T::of(250.0) * e278)); // right.FX
-        let e299 = T::select(e274, e287, e288);
-        let e302 = T::select(e274, inputs[28], inputs[29]);
+        let right_FX = T::fma(-right_DX, e296, -(T::of(250.0) * right_VX));
+        out[54] = right_FX; // right.FX
+        let e299 = T::select(right_DY, e287, -e287);
+        let piece_right_3 = inputs[28];
+        let piece_right_4 = inputs[29];
+        let e302 = T::select(right_DY, piece_right_3, piece_right_4);
         let e304 = T::table(tables, 1, 0, e299, e302) / e299;
         let e305 = T::select(e295, e304, T::of(133000.0));
-        out[55] = T::fma(-e274, e305, -(T::of(250.0) * e281)); // right.FY
-        let e309 = T::table(tables, 2, 0, e275, inputs[30]);
-        out[56] = T::fma(-T::of(450.0), e284, -e309); // right.FZ
-        out[60] = inputs[36] - (e192 - (e189 - e190)); // right.ACCX
-        out[61] = inputs[37] - (e214 - (e211 - e212)); // right.ACCY
-        out[62] = inputs[38] - (e236 - (e233 - e234)); // right.ACCZ
-        let e325 = y - T::fma(T::of(0.45), e19, e62);
-        out[67] = e325; // rear.DY
-        let e327 = T::of(0.45) + (x - T::fma(T::of(0.45), e11, e56));
-        out[66] = e327; // rear.DX
-        let e328 = T::of(0.2) + (z - T::fma(T::of(0.45), e26, e67));
-        out[68] = e328; // rear.DZ
-        let e330 = x_dot - T::fma(T::of(0.45), e33, e84);
-        out[72] = e330; // rear.VX
-        let e332 = y_dot - T::fma(T::of(0.45), e40, e91);
-        out[73] = e332; // rear.VY
-        let e334 = z_dot - T::fma(T::of(0.45), e46, e98);
-        out[74] = e334; // rear.VZ
-        let e336 = T::table(tables, 0, 0, e327, inputs[31]);
-        out[78] = T::fma(-T::of(250.0), e330, -e336); // rear.FX
-        let e339 = T::table(tables, 1, 0, e325, inputs[32]);
-        out[79] = T::fma(-T::of(250.0), e332, -e339); // rear.FY
-        let e342 = T::table(tables, 2, 0, e328, inputs[33]);
-        out[80] = T::fma(-T::of(0.8), e342, -(T::of(450.0) * e334)); // rear.FZ
-        let e347 = T::table(tables, 3, 0, e75, inputs[34]);
-        let e350 = T::table(tables, 4, 0, e76, inputs[35]);
-        out[84] = inputs[36] - T::fma(T::of(0.45), e177, e192); // rear.ACCX
-        out[85] = inputs[37] - T::fma(T::of(0.45), e200, e214); // rear.ACCY
-        out[86] = inputs[38] - T::fma(T::of(0.45), e222, e236); // rear.ACCZ
+        let right_FY = T::fma(-right_DY, e305, -(T::of(250.0) * right_VY));
+        out[55] = right_FY; // right.FY
+        let piece_right_5 = inputs[30];
+        let e309 = T::table(tables, 2, 0, right_DZ, piece_right_5);
+        let right_FZ = T::fma(-T::of(450.0), right_VZ, -e309);
+        out[56] = right_FZ; // right.FZ
+        let right_ACCX = x_ddot - (e192 - (e189 - e190));
+        out[60] = right_ACCX; // right.ACCX
+        let right_ACCY = y_ddot - (e214 - (e211 - e212));
+        out[61] = right_ACCY; // right.ACCY
+        let right_ACCZ = z_ddot - (e236 - (e233 - e234));
+        out[62] = right_ACCZ; // right.ACCZ
+        let e321 = T::fma(T::of(0.45), engine_r_xx, e56);
+        let e322 = T::fma(T::of(0.45), engine_r_yx, e62);
+        let e323 = T::fma(T::of(0.45), engine_r_zx, e67);
+        let rear_foot_x = x - e321;
+        let rear_DY = y - e322;
+        out[67] = rear_DY; // rear.DY
+        let rear_foot_z = z - e323;
+        let rear_DX = T::of(0.45) + rear_foot_x;
+        out[66] = rear_DX; // rear.DX
+        let rear_DZ = T::of(0.2) + rear_foot_z;
+        out[68] = rear_DZ; // rear.DZ
+        let rear_VX = x_dot - T::fma(T::of(0.45), e33, e84);
+        out[72] = rear_VX; // rear.VX
+        let rear_VY = y_dot - T::fma(T::of(0.45), e40, e91);
+        out[73] = rear_VY; // rear.VY
+        let rear_VZ = z_dot - T::fma(T::of(0.45), e46, e98);
+        out[74] = rear_VZ; // rear.VZ
+        let piece_rear = inputs[31];
+        let e336 = T::table(tables, 0, 0, rear_DX, piece_rear);
+        let rear_FX = T::fma(-T::of(250.0), rear_VX, -e336);
+        out[78] = rear_FX; // rear.FX
+        let piece_rear_2 = inputs[32];
+        let e339 = T::table(tables, 1, 0, rear_DY, piece_rear_2);
+        let rear_FY = T::fma(-T::of(250.0), rear_VY, -e339);
+        out[79] = rear_FY; // rear.FY
+        let piece_rear_3 = inputs[33];
+        let e342 = T::table(tables, 2, 0, rear_DZ, piece_rear_3);
+        let rear_FZ = T::fma(-T::of(0.8), e342, -(T::of(450.0) * rear_VZ));
+        out[80] = rear_FZ; // rear.FZ
+        let piece_rear_4 = inputs[34];
+        let e347 = T::table(tables, 3, 0, left_AX, piece_rear_4);
+        let minus_rear_MX = e156 + e347;
+        let piece_rear_5 = inputs[35];
+        let e350 = T::table(tables, 4, 0, left_AY, piece_rear_5);
+        let minus_rear_MY = e165 + e350;
+        let rear_ACCX = x_ddot - T::fma(T::of(0.45), e177, e192);
+        out[84] = rear_ACCX; // rear.ACCX
+        let rear_ACCY = y_ddot - T::fma(T::of(0.45), e200, e214);
+        out[85] = rear_ACCY; // rear.ACCY
+        let rear_ACCZ = z_ddot - T::fma(T::of(0.45), e222, e236);
+        out[86] = rear_ACCZ; // rear.ACCZ
         let e360 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
         let c15 = constants[15]; // 0.5*mass
         let e365 = T::fma(T::of(0.8), attitude_wz, T::of(5.0) * attitude_wx);
         let e370 = T::fma(T::of(9.0), attitude_wz, T::of(0.8) * attitude_wx);
         let e371 = attitude_wy * (T::of(11.0) * attitude_wy);
         let e373 = T::fma(attitude_wz, e370, T::fma(attitude_wx, e365, e371));
-        let e375 = T::fma(T::of(0.5), e373, c15 * e360);
-        out[14] = e375; // energy.kinetic
-        let c14 = constants[14]; // g*mass
-        let e377 = c14 * z;
-        out[15] = e377; // energy.potential
-        out[16] = e375 + e377; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), e373, c15 * e360);
+        out[14] = kinetic_energy; // energy.kinetic
+        let g_mass = constants[14]; // g*mass
+        let potential_energy = g_mass * z;
+        out[15] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[16] = total_energy; // energy.total
         let t = inputs[0];
         out[0] = t; // t
-        out[17] = inputs[14]; // energy.work
-        out[81] = -(e156 + e347); // rear.MX
-        out[82] = -(e165 + e350); // rear.MY
+        let work = inputs[14];
+        out[17] = work; // energy.work
+        out[81] = -minus_rear_MX; // rear.MX
+        out[82] = -minus_rear_MY; // rear.MY
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 117.
+    //
+    //   left_foot_x = x + 0.2*attitude_xx + 0.3*attitude_xy - 0.2*attitude_xz
+    //   left_foot_y = y + 0.2*attitude_yx + 0.3*attitude_yy - 0.2*attitude_yz
+    //   left_foot_z = z + 0.2*attitude_zx + 0.3*attitude_zy - 0.2*attitude_zz
+    //   right_foot_x = x + 0.2*attitude_xx - 0.3*attitude_xy - 0.2*attitude_xz
+    //   right_foot_y = y + 0.2*attitude_yx - 0.3*attitude_yy - 0.2*attitude_yz
+    //   right_foot_z = z + 0.2*attitude_zx - 0.3*attitude_zy - 0.2*attitude_zz
+    //   rear_foot_x = x - 0.45*attitude_xx - 0.2*attitude_xz
+    //   rear_foot_y = y - 0.45*attitude_yx - 0.2*attitude_yz
+    //   rear_foot_z = z - 0.45*attitude_zx - 0.2*attitude_zz
+    //   left_seat_x = 0.2
+    //   left_seat_y = 0.3
+    //   left_seat_z = -0.2
+    //   right_seat_x = 0.2
+    //   right_seat_y = -0.3
+    //   right_seat_z = -0.2
+    //   rear_seat_x = -0.45
+    //   rear_seat_z = -0.2
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..114]);
         let x = inputs[1];
@@ -926,176 +1162,186 @@ mod equations {
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
         let e8 = attitude_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[87] = T::of(1.0);
-        out[91] = T::of(1.0);
-        out[95] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
-        out[27] = e11;
-        out[39] = e11;
-        out[51] = e11;
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[63] = T::of(1.0); // left_seat: R[x, x]
+        out[67] = T::of(1.0); // left_seat: R[y, y]
+        out[71] = T::of(1.0); // left_seat: R[z, z]
+        out[75] = T::of(1.0); // right_seat: R[x, x]
+        out[79] = T::of(1.0); // right_seat: R[y, y]
+        out[83] = T::of(1.0); // right_seat: R[z, z]
+        out[87] = T::of(1.0); // rear_seat: R[x, x]
+        out[91] = T::of(1.0); // rear_seat: R[y, y]
+        out[95] = T::of(1.0); // rear_seat: R[z, z]
+        let engine_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = engine_r_xx; // engine: R[x, x]
+        out[27] = engine_r_xx; // left_foot: R[x, x]
+        out[39] = engine_r_xx; // right_foot: R[x, x]
+        out[51] = engine_r_xx; // rear_foot: R[x, x]
         let e12 = attitude_qy * e2;
         let e14 = attitude_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
-        out[28] = e15;
-        out[40] = e15;
-        out[52] = e15;
+        let engine_r_xy = e12 - e14;
+        out[16] = engine_r_xy; // engine: R[x, y]
+        out[28] = engine_r_xy; // left_foot: R[x, y]
+        out[40] = engine_r_xy; // right_foot: R[x, y]
+        out[52] = engine_r_xy; // rear_foot: R[x, y]
         let e16 = attitude_qz * e2;
         let e17 = attitude_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        out[29] = e18;
-        out[41] = e18;
-        out[53] = e18;
-        let e19 = e12 + e14;
-        out[18] = e19;
-        out[30] = e19;
-        out[42] = e19;
-        out[54] = e19;
+        let engine_r_xz = e16 + e17;
+        out[17] = engine_r_xz; // engine: R[x, z]
+        out[29] = engine_r_xz; // left_foot: R[x, z]
+        out[41] = engine_r_xz; // right_foot: R[x, z]
+        out[53] = engine_r_xz; // rear_foot: R[x, z]
+        let engine_r_yx = e12 + e14;
+        out[18] = engine_r_yx; // engine: R[y, x]
+        out[30] = engine_r_yx; // left_foot: R[y, x]
+        out[42] = engine_r_yx; // right_foot: R[y, x]
+        out[54] = engine_r_yx; // rear_foot: R[y, x]
         let e20 = attitude_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[19] = e22;
-        out[31] = e22;
-        out[43] = e22;
-        out[55] = e22;
+        let engine_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = engine_r_yy; // engine: R[y, y]
+        out[31] = engine_r_yy; // left_foot: R[y, y]
+        out[43] = engine_r_yy; // right_foot: R[y, y]
+        out[55] = engine_r_yy; // rear_foot: R[y, y]
         let e23 = attitude_qz * e4;
         let e24 = attitude_qw * e2;
-        let e25 = e24 - e23;
-        let e26 = e16 - e17;
-        out[21] = e26;
-        out[33] = e26;
-        out[45] = e26;
-        out[57] = e26;
-        let e27 = e23 + e24;
-        out[22] = e27;
-        out[34] = e27;
-        out[46] = e27;
-        out[58] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[23] = e29;
-        out[35] = e29;
-        out[47] = e29;
-        out[59] = e29;
-        out[60] = T::of(0.2);
-        out[72] = T::of(0.2);
-        let e31 = T::of(0.2) * e11;
-        out[61] = T::of(0.3);
-        let e33 = T::of(0.3) * e15;
-        let e35 = T::of(0.2) * e18;
-        let e37 = T::of(0.2) * e19;
-        let e38 = T::of(0.3) * e22;
-        let e41 = T::of(-0.2) * e25;
-        let e43 = T::of(0.2) * e26;
-        let e44 = T::of(0.3) * e27;
-        let e46 = T::of(0.2) * e29;
-        out[12] = x;
-        let e49 = x + (e31 + e33 - e35);
-        out[24] = e49;
-        out[13] = y;
-        let e51 = y + (e37 + e38 - e41);
-        out[25] = e51;
-        out[14] = z;
-        let e53 = z + (e43 + e44 - e46);
-        out[26] = e53;
-        let e54 = e25.atan2(e29);
-        out[111] = e54;
-        let e55 = e18.atan2(e29);
-        out[112] = e55;
-        let e56 = e19.atan2(e11);
-        out[101] = e56;
-        out[107] = e56;
-        out[113] = e56;
-        let e57 = e49 - T::of(0.2);
-        let e58 = e51 - T::of(0.3);
-        out[98] = T::of(0.2) + e53;
-        let e62 = T::fma(e58, e58, e57 * e57).sqrt();
-        let e63 = -e62;
-        let e65 = -e57;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[88] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[90] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[96] = T::select(-T::select(e65, e65, e57), T::of(0.0), T::select(e57, e62, e63));
-        let e71 = -e58;
-        out[97] = T::select(-T::select(e71, e71, e58), T::of(0.0), T::select(e58, e62, e63));
-        let e77 = T::fma(e55, e55, e54 * e54).sqrt();
-        let e78 = -e77;
-        let e83 = T::select(-T::select(e54, e54, -e54), T::of(0.0), T::select(e54, e77, e78));
-        out[99] = e83;
-        out[105] = e83;
-        let e88 = T::select(-T::select(e55, e55, -e55), T::of(0.0), T::select(e55, e77, e78));
-        out[100] = e88;
-        out[106] = e88;
-        let e95 = x - (e35 - (e31 - e33));
-        out[36] = e95;
-        let e96 = y - (e41 - (e37 - e38));
-        out[37] = e96;
-        let e97 = z - (e46 - (e43 - e44));
-        out[38] = e97;
-        let e98 = e95 - T::of(0.2);
-        let e99 = T::of(0.3) + e96;
-        out[104] = T::of(0.2) + e97;
-        let e103 = T::fma(e99, e99, e98 * e98).sqrt();
-        let e104 = -e103;
-        let e106 = -e98;
-        out[102] = T::select(-T::select(e106, e106, e98), T::of(0.0), T::select(e98, e103, e104));
-        out[103] = T::select(-T::select(e99, e99, -e99), T::of(0.0), T::select(e99, e103, e104));
-        let e119 = x - T::fma(T::of(0.45), e11, e35);
-        out[48] = e119;
-        let e120 = y - T::fma(T::of(0.45), e19, e41);
-        out[49] = e120;
-        out[109] = e120;
-        let e121 = z - T::fma(T::of(0.45), e26, e46);
-        out[50] = e121;
-        out[108] = T::of(0.45) + e119;
-        out[110] = T::of(0.2) + e121;
-        let e124 = -e25;
-        out[20] = e124;
-        out[32] = e124;
-        out[44] = e124;
-        out[56] = e124;
-        out[62] = T::of(-0.2);
-        out[73] = T::of(-0.3);
-        out[74] = T::of(-0.2);
-        out[84] = T::of(-0.45);
-        out[86] = T::of(-0.2);
+        let minus_engine_r_yz = e24 - e23;
+        let engine_r_zx = e16 - e17;
+        out[21] = engine_r_zx; // engine: R[z, x]
+        out[33] = engine_r_zx; // left_foot: R[z, x]
+        out[45] = engine_r_zx; // right_foot: R[z, x]
+        out[57] = engine_r_zx; // rear_foot: R[z, x]
+        let engine_r_zy = e23 + e24;
+        out[22] = engine_r_zy; // engine: R[z, y]
+        out[34] = engine_r_zy; // left_foot: R[z, y]
+        out[46] = engine_r_zy; // right_foot: R[z, y]
+        out[58] = engine_r_zy; // rear_foot: R[z, y]
+        let engine_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = engine_r_zz; // engine: R[z, z]
+        out[35] = engine_r_zz; // left_foot: R[z, z]
+        out[47] = engine_r_zz; // right_foot: R[z, z]
+        out[59] = engine_r_zz; // rear_foot: R[z, z]
+        out[60] = T::of(0.2); // left_seat.x
+        out[72] = T::of(0.2); // right_seat.x
+        let e31 = T::of(0.2) * engine_r_xx;
+        out[61] = T::of(0.3); // left_seat.y
+        let e33 = T::of(0.3) * engine_r_xy;
+        let e35 = T::of(0.2) * engine_r_xz;
+        let e37 = T::of(0.2) * engine_r_yx;
+        let e38 = T::of(0.3) * engine_r_yy;
+        let e41 = T::of(-0.2) * minus_engine_r_yz;
+        let e43 = T::of(0.2) * engine_r_zx;
+        let e44 = T::of(0.3) * engine_r_zy;
+        let e46 = T::of(0.2) * engine_r_zz;
+        out[12] = x; // engine.x
+        let left_foot_x = x + (e31 + e33 - e35);
+        out[24] = left_foot_x; // left_foot.x
+        out[13] = y; // engine.y
+        let left_foot_y = y + (e37 + e38 - e41);
+        out[25] = left_foot_y; // left_foot.y
+        out[14] = z; // engine.z
+        let left_foot_z = z + (e43 + e44 - e46);
+        out[26] = left_foot_z; // left_foot.z
+        let argument_rear = minus_engine_r_yz.atan2(engine_r_zz);
+        out[111] = argument_rear; // where `rear` reads its rx curve
+        let argument_rear_2 = engine_r_xz.atan2(engine_r_zz);
+        out[112] = argument_rear_2; // where `rear` reads its ry curve
+        let argument_left = engine_r_yx.atan2(engine_r_xx);
+        out[101] = argument_left; // where `left` reads its rz curve
+        out[107] = argument_left; // where `right` reads its rz curve
+        out[113] = argument_left; // where `rear` reads its rz curve
+        let left_DX = left_foot_x - T::of(0.2);
+        let left_DY = left_foot_y - T::of(0.3);
+        let argument_left_2 = T::of(0.2) + left_foot_z;
+        out[98] = argument_left_2; // where `left` reads its z curve
+        let e61 = T::fma(left_DY, left_DY, left_DX * left_DX);
+        let e62 = e61.sqrt();
+        let e66 = T::select(-left_DX, -left_DX, left_DX);
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[64] = T::of(0.0); // left_seat: R[x, y]
+        out[65] = T::of(0.0); // left_seat: R[x, z]
+        out[66] = T::of(0.0); // left_seat: R[y, x]
+        out[68] = T::of(0.0); // left_seat: R[y, z]
+        out[69] = T::of(0.0); // left_seat: R[z, x]
+        out[70] = T::of(0.0); // left_seat: R[z, y]
+        out[76] = T::of(0.0); // right_seat: R[x, y]
+        out[77] = T::of(0.0); // right_seat: R[x, z]
+        out[78] = T::of(0.0); // right_seat: R[y, x]
+        out[80] = T::of(0.0); // right_seat: R[y, z]
+        out[81] = T::of(0.0); // right_seat: R[z, x]
+        out[82] = T::of(0.0); // right_seat: R[z, y]
+        out[85] = T::of(0.0); // rear_seat.y
+        out[88] = T::of(0.0); // rear_seat: R[x, y]
+        out[89] = T::of(0.0); // rear_seat: R[x, z]
+        out[90] = T::of(0.0); // rear_seat: R[y, x]
+        out[92] = T::of(0.0); // rear_seat: R[y, z]
+        out[93] = T::of(0.0); // rear_seat: R[z, x]
+        out[94] = T::of(0.0); // rear_seat: R[z, y]
+        out[96] = T::select(-e66, T::of(0.0), T::select(left_DX, e62, -e62)); // where `left` reads its x curve
+        let e72 = T::select(-left_DY, -left_DY, left_DY);
+        out[97] = T::select(-e72, T::of(0.0), T::select(left_DY, e62, -e62)); // where `left` reads its y curve
+        let e76 = T::fma(argument_rear_2, argument_rear_2, argument_rear * argument_rear);
+        let e77 = e76.sqrt();
+        let e81 = T::select(argument_rear, argument_rear, -argument_rear);
+        let e83 = T::select(-e81, T::of(0.0), T::select(argument_rear, e77, -e77));
+        out[99] = e83; // where `left` reads its rx curve
+        out[105] = e83; // where `right` reads its rx curve
+        let e84 = T::select(argument_rear_2, e77, -e77);
+        let e86 = T::select(argument_rear_2, argument_rear_2, -argument_rear_2);
+        let e88 = T::select(-e86, T::of(0.0), e84);
+        out[100] = e88; // where `left` reads its ry curve
+        out[106] = e88; // where `right` reads its ry curve
+        let right_foot_x = x - (e35 - (e31 - e33));
+        out[36] = right_foot_x; // right_foot.x
+        let right_foot_y = y - (e41 - (e37 - e38));
+        out[37] = right_foot_y; // right_foot.y
+        let right_foot_z = z - (e46 - (e43 - e44));
+        out[38] = right_foot_z; // right_foot.z
+        let right_DX = right_foot_x - T::of(0.2);
+        let right_DY = T::of(0.3) + right_foot_y;
+        let argument_right = T::of(0.2) + right_foot_z;
+        out[104] = argument_right; // where `right` reads its z curve
+        let e102 = T::fma(right_DY, right_DY, right_DX * right_DX);
+        let e103 = e102.sqrt();
+        let e107 = T::select(-right_DX, -right_DX, right_DX);
+        out[102] = T::select(-e107, T::of(0.0), T::select(right_DX, e103, -e103)); // where `right` reads its x curve
+        let e112 = T::select(right_DY, right_DY, -right_DY);
+        out[103] = T::select(-e112, T::of(0.0), T::select(right_DY, e103, -e103)); // where `right` reads its y curve
+        let e116 = T::fma(T::of(0.45), engine_r_xx, e35);
+        let e117 = T::fma(T::of(0.45), engine_r_yx, e41);
+        let e118 = T::fma(T::of(0.45), engine_r_zx, e46);
+        let rear_foot_x = x - e116;
+        out[48] = rear_foot_x; // rear_foot.x
+        let rear_foot_y = y - e117;
+        out[49] = rear_foot_y; // rear_foot.y
+        out[109] = rear_foot_y; // where `rear` reads its y curve
+        let rear_foot_z = z - e118;
+        out[50] = rear_foot_z; // rear_foot.z
+        let argument_rear_3 = T::of(0.45) + rear_foot_x;
+        out[108] = argument_rear_3; // where `rear` reads its x curve
+        let argument_rear_4 = T::of(0.2) + rear_foot_z;
+        out[110] = argument_rear_4; // where `rear` reads its z curve
+        out[20] = -minus_engine_r_yz; // engine: R[y, z]
+        out[32] = -minus_engine_r_yz; // left_foot: R[y, z]
+        out[44] = -minus_engine_r_yz; // right_foot: R[y, z]
+        out[56] = -minus_engine_r_yz; // rear_foot: R[y, z]
+        out[62] = T::of(-0.2); // left_seat.z
+        out[73] = T::of(-0.3); // right_seat.y
+        out[74] = T::of(-0.2); // right_seat.z
+        out[84] = T::of(-0.45); // rear_seat.x
+        out[86] = T::of(-0.2); // rear_seat.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 10.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1105,228 +1351,162 @@ mod equations {
         let unbalance = inputs[2];
         let run_up = inputs[3];
         let torque = inputs[4];
-        let e3 = T::select(inputs[5], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[6], mass, T::of(160.0));
-        out[1] = e7; // mass
-        out[2] = T::select(inputs[7], unbalance, T::of(0.02)); // unbalance
-        let e15 = T::select(inputs[8], run_up, T::of(80.0));
-        out[3] = e15; // run_up
-        out[4] = T::select(inputs[9], torque, T::of(350.0)); // torque
-        out[12] = T::of(0.5) * e15; // 0.5*run_up
-        out[6] = T::of(1.0);
-        out[13] = T::of(1.0) / e7; // 1/mass
-        out[14] = e3 * e7; // g*mass
-        out[15] = T::of(0.5) * e7; // 0.5*mass
-        out[5] = T::of(0.0);
-        out[7] = T::of(3.0);
-        out[8] = T::of(0.001);
-        out[9] = T::of(0.7);
-        out[10] = T::of(0.4);
-        out[11] = -e3; // -g
+        let g_used = T::select(inputs[5], g, T::of(9.81));
+        out[0] = g_used; // g
+        let mass_used = T::select(inputs[6], mass, T::of(160.0));
+        out[1] = mass_used; // mass
+        let unbalance_used = T::select(inputs[7], unbalance, T::of(0.02));
+        out[2] = unbalance_used; // unbalance
+        let run_up_used = T::select(inputs[8], run_up, T::of(80.0));
+        out[3] = run_up_used; // run_up
+        let torque_used = T::select(inputs[9], torque, T::of(350.0));
+        out[4] = torque_used; // torque
+        out[12] = T::of(0.5) * run_up_used; // 0.5*run_up
+        out[6] = T::of(1.0); // the start of attitude.qw
+        let per_mass = T::of(1.0) / mass_used;
+        out[13] = per_mass; // 1/mass
+        let g_mass = g_used * mass_used;
+        out[14] = g_mass; // g*mass
+        out[15] = T::of(0.5) * mass_used; // 0.5*mass
+        out[5] = T::of(0.0); // the start of attitude.qz
+        out[7] = T::of(3.0); // simulation.duration
+        out[8] = T::of(0.001); // simulation.sample
+        out[9] = T::of(0.7); // a constant of the model
+        out[10] = T::of(0.4); // a constant of the model
+        out[11] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "engine_mounts",
-        "summary": "An engine on three rubber mounts runs up through its resonances, and then takes up its load",
-        "layout": {"positions":7,"rates":6,"states":0,"switches":1,"pieces":20,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",16],["Derivative",14],["Terms",21],["Guards",21],["Energy",3],["Outputs",90],["Scene",114]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/engine_mounts.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"mass","guessed":false,"place":{"file":"models/engine_mounts.yaml","line":4,"column":3,"width":4,"text":"  mass: 160"}},
-            {"name":"unbalance","guessed":false,"place":{"file":"models/engine_mounts.yaml","line":5,"column":3,"width":9,"text":"  unbalance: 0.02  # kg·m, at the crank's speed"}},
-            {"name":"run_up","guessed":false,"place":{"file":"models/engine_mounts.yaml","line":6,"column":3,"width":6,"text":"  run_up: 80       # rad/s²"}},
-            {"name":"torque","guessed":false,"place":{"file":"models/engine_mounts.yaml","line":7,"column":3,"width":6,"text":"  torque: 350"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/engine_mounts.yaml","line":9,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/engine_mounts.yaml","line":10,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/engine_mounts.yaml","line":11,"column":3,"width":1,"text":"  z: 0"}},
-            {"name":"attitude","initial":[6,5,5,5],"guessed":false,"rate":null,"place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,3],[4,4],[5,3],[5,5]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [
-            {"name":"drive","guard":0,"kind":"Plain","structural":false,"place":{"file":"models/engine_mounts.yaml","line":30,"column":58,"width":4,"text":"  drive: {frame: engine, axes: engine, torque: [torque * step(t - 2), 0, 0]}"}}
-        ],
-        "lookups": [
-            {"table":0,"guard":1,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":0,"guard":2,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":3,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":4,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":2,"guard":5,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":3,"guard":6,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":3,"guard":7,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":4,"guard":8,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":4,"guard":9,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":5,"guard":10,"structural":false,"name":"left","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":0,"guard":11,"structural":false,"name":"right","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":0,"guard":12,"structural":false,"name":"right","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":13,"structural":false,"name":"right","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":14,"structural":false,"name":"right","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":2,"guard":15,"structural":false,"name":"right","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"table":0,"guard":16,"structural":false,"name":"rear","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"table":1,"guard":17,"structural":false,"name":"rear","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"table":2,"guard":18,"structural":false,"name":"rear","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"table":3,"guard":19,"structural":false,"name":"rear","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"table":4,"guard":20,"structural":false,"name":"rear","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}}
-        ],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `mass`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":4,"column":9,"width":3,"text":"  mass: 160"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `unbalance`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":5,"column":14,"width":4,"text":"  unbalance: 0.02  # kg·m, at the crank's speed"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `run_up`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":6,"column":11,"width":2,"text":"  run_up: 80       # rad/s²"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `torque`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":7,"column":11,"width":3,"text":"  torque: 350"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `engine`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":27,"column":18,"width":4,"text":"  engine: {mass: mass, inertia: [5, 11, 9, 0, 0.8, 0]}"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/engine_mounts.yaml","line":13,"column":17,"width":2,"text":"gravity: [0, 0, -g]"}}
-        ],
-        "tables": [
-            {"points":[[-0.008,-2600.0],[-0.006,-1270.0],[-0.004,-618.0],[-0.002,-266.0],[0.0,0.0],[0.002,266.0],[0.004,618.0],[0.006,1270.0],[0.008,2600.0]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.008,-2600.0],[-0.006,-1270.0],[-0.004,-618.0],[-0.002,-266.0],[0.0,0.0],[0.002,266.0],[0.004,618.0],[0.006,1270.0],[0.008,2600.0]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.012,-9240.0],[-0.009000000000000001,-4070.0],[-0.006,-1730.0],[-0.003,-686.0],[0.0,0.0],[0.003,670.0],[0.006,1480.0],[0.009000000000000001,2820.0],[0.012,5280.0]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.13962634015954636,-10.8],[-0.10471975511965978,-6.54],[-0.06981317007977318,-3.8200000000000003],[-0.03490658503988659,-1.81],[0.0,0.0],[0.03490658503988659,1.81],[0.06981317007977318,3.8200000000000003],[0.10471975511965978,6.54],[0.13962634015954636,10.8]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.13962634015954636,-10.8],[-0.10471975511965978,-6.54],[-0.06981317007977318,-3.8200000000000003],[-0.03490658503988659,-1.81],[0.0,0.0],[0.03490658503988659,1.81],[0.06981317007977318,3.8200000000000003],[0.10471975511965978,6.54],[0.13962634015954636,10.8]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.13962634015954636,-6.0],[-0.10471975511965978,-3.63],[-0.06981317007977318,-2.12],[-0.03490658503988659,-1.01],[0.0,0.0],[0.03490658503988659,1.01],[0.06981317007977318,2.12],[0.10471975511965978,3.63],[0.13962634015954636,6.0]],"interpolation":"Akima","beyond":"Linear"}
-        ],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/engine_mounts.yaml","line":9,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/engine_mounts.yaml","line":10,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/engine_mounts.yaml","line":11,"column":3,"width":1,"text":"  z: 0"}},
-            {"name":"attitude.qw","role":"Position","unit":"","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.qx","role":"Position","unit":"","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.qy","role":"Position","unit":"","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.qz","role":"Position","unit":"","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":9,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":10,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":11,"column":3,"width":1,"text":"  z: 0"}},
-            {"name":"attitude.wx","role":"Rate","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.wy","role":"Rate","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.wz","role":"Rate","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":12,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"left.DX","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.DY","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.DZ","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.AX","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.AY","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.AZ","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.VX","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.VY","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.VZ","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.WX","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.WY","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.WZ","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.FX","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.FY","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.FZ","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.MX","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.MY","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.MZ","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.ACCX","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.ACCY","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.ACCZ","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.RACCX","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.RACCY","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"left.RACCZ","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":32,"column":3,"width":4,"text":"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.DX","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.DY","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.DZ","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.AX","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.AY","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.AZ","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.VX","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.VY","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.VZ","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.WX","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.WY","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.WZ","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.FX","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.FY","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.FZ","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.MX","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.MY","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.MZ","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.ACCX","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.ACCY","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.ACCZ","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.RACCX","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.RACCY","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"right.RACCZ","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":33,"column":3,"width":5,"text":"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"}},
-            {"name":"rear.DX","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.DY","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.DZ","role":"Channel","unit":"m","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.AX","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.AY","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.AZ","role":"Channel","unit":"rad","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.VX","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.VY","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.VZ","role":"Channel","unit":"m/s","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.WX","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.WY","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.WZ","role":"Channel","unit":"rad/s","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.FX","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.FY","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.FZ","role":"Channel","unit":"N","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.MX","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.MY","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.MZ","role":"Channel","unit":"N·m","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.ACCX","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.ACCY","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.ACCZ","role":"Channel","unit":"m/s²","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.RACCX","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.RACCY","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}},
-            {"name":"rear.RACCZ","role":"Channel","unit":"rad/s²","place":{"file":"models/engine_mounts.yaml","line":34,"column":3,"width":4,"text":"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"}}
-        ],
-        "settings": {"duration":[7,{"file":"models/engine_mounts.yaml","line":35,"column":24,"width":1,"text":"simulation: {duration: 3, sample: 0.001, start: equilibrium}"}],"sample":[8,{"file":"models/engine_mounts.yaml","line":35,"column":35,"width":5,"text":"simulation: {duration: 3, sample: 0.001, start: equilibrium}"}],"tolerance":null,"max_step":null,"method":"auto","start":"equilibrium"},
-        "plots": [
-            {"name":"mount_loads","x":0,"y":[32,56,80]},
-            {"name":"mount_travel","x":0,"y":[20,44,68]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"engine","parent":0,"rigid":false},
-            {"name":"left_foot","parent":1,"rigid":true},
-            {"name":"right_foot","parent":1,"rigid":true},
-            {"name":"rear_foot","parent":1,"rigid":true},
-            {"name":"left_seat","parent":0,"rigid":true},
-            {"name":"right_seat","parent":0,"rigid":true},
-            {"name":"rear_seat","parent":0,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[9,10,10]}},
-            {"Body":{"frame":1,"center":[5,5,5],"mass":1}},
-            {"Gravity":{"vector":[5,5,11]}},
-            {"Bushing":{"name":"left","frames":[2,5],"curves":[{"axis":"x","table":0,"argument":96},{"axis":"y","table":1,"argument":97},{"axis":"z","table":2,"argument":98},{"axis":"rx","table":3,"argument":99},{"axis":"ry","table":4,"argument":100},{"axis":"rz","table":5,"argument":101}]}},
-            {"Bushing":{"name":"right","frames":[3,6],"curves":[{"axis":"x","table":0,"argument":102},{"axis":"y","table":1,"argument":103},{"axis":"z","table":2,"argument":104},{"axis":"rx","table":3,"argument":105},{"axis":"ry","table":4,"argument":106},{"axis":"rz","table":5,"argument":107}]}},
-            {"Bushing":{"name":"rear","frames":[4,7],"curves":[{"axis":"x","table":0,"argument":108},{"axis":"y","table":1,"argument":109},{"axis":"z","table":2,"argument":110},{"axis":"rx","table":3,"argument":111},{"axis":"ry","table":4,"argument":112},{"axis":"rz","table":5,"argument":113}]}}
-        ],
-        "notes": [
-            {"text":"engine_mount.bus, in SI units:","column":null},
-            {"text":"  x: stiffness 133000 N/m at 0, data from -0.008 to 0.008 m, damping 250 N·s/m","column":null},
-            {"text":"  y: stiffness 133000 N/m at 0, data from -0.008 to 0.008 m, damping 250 N·s/m","column":null},
-            {"text":"  z: stiffness 224833 N/m at 0, data from -0.012 to 0.012 m, damping 450 N·s/m","column":null},
-            {"text":"  rx: stiffness 51.8527 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.114592 N·m·s/rad","column":null},
-            {"text":"  ry: stiffness 51.8527 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.114592 N·m·s/rad","column":null},
-            {"text":"  rz: stiffness 28.9344 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.0572958 N·m·s/rad","column":null},
-            {"text":"bushing `left`: left_foot in left_seat, cylindrical, from engine_mount.bus","column":null},
-            {"text":"bushing `right`: right_foot in right_seat, cylindrical, from engine_mount.bus","column":null},
-            {"text":"bushing `rear`: rear_foot in rear_seat, rectangular, from engine_mount.bus","column":null}
-        ],
-        "warnings": [],
-        "fingerprints": [["bodies.engine","732b7c23eefb2413"],["bushings.left","0962ac869c92326a"],["bushings.rear","b2ada57fd11949ca"],["bushings.right","7a0792a0fbd12374"],["coordinates.attitude","e327224f260b93b3"],["coordinates.x","27595c2c675ea7e7"],["coordinates.y","27595c2c675ea7e7"],["coordinates.z","27595c2c675ea7e7"],["definitions.crank","d51cbdc0028eb3ac"],["definitions.shake","be5c5ca54caa3fdc"],["frames.engine","28f2babefa01bfb5"],["frames.left_foot","d740bd38e814bd05"],["frames.left_seat","8b21474f29788707"],["frames.rear_foot","872903c685af6d40"],["frames.rear_seat","24e3dd0761b79d16"],["frames.right_foot","ee453e15b6c42d85"],["frames.right_seat","cadb67c375c12f87"],["gravity","bd3da1ace9459702"],["loads.drive","6b3cd6b2ddc92751"],["loads.shaking","86f7826382d581f4"],["parameters.g","3a449614a16e2997"],["parameters.mass","9f6f327296a6c316"],["parameters.run_up","8e7d073c681533e6"],["parameters.torque","35e887be2298a0eb"],["parameters.unbalance","b3bab7d5f9edce20"]]
+      "version": 1,
+      "name": "engine_mounts",
+      "summary": "An engine on three rubber mounts runs up through its resonances, and then takes up its load",
+      "layout": {"positions":7,"rates":6,"states":0,"switches":1,"pieces":20,"memory":0,"forces":0},
+      "kernels": [
+        ["Constants",16], ["Derivative",14], ["Terms",21], ["Guards",21], ["Energy",3], ["Outputs",90],
+        ["Scene",114]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["mass","@1:3+4"], ["unbalance","@2:3+9"],
+        ["run_up","@3:3+6"], ["torque","@4:3+6"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["x",[5],"@5:3+1"], ["y",[5],"@6:3+1"],
+        ["z",[5],"@7:3+1"], ["attitude",[6,5,5,5],"@8:3+8"]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,3], [4,4], [5,3], [5,5]],
+      "quadratic": true,
+      "switches": [{"name":"drive","guard":0,"kind":"Plain","structural":false,"place":"@9:58+4"}],
+      "lookups": [
+        {"structural":false,"@":["table","guard","name","place"]}, [0,1,"left","@10:3+4"],
+        [0,2,"left","@10:3+4"], [1,3,"left","@10:3+4"], [1,4,"left","@10:3+4"], [2,5,"left","@10:3+4"],
+        [3,6,"left","@10:3+4"], [3,7,"left","@10:3+4"], [4,8,"left","@10:3+4"], [4,9,"left","@10:3+4"],
+        [5,10,"left","@10:3+4"], [0,11,"right","@11:3+5"], [0,12,"right","@11:3+5"], [1,13,"right","@11:3+5"],
+        [1,14,"right","@11:3+5"], [2,15,"right","@11:3+5"], [0,16,"rear","@12:3+4"], [1,17,"rear","@12:3+4"],
+        [2,18,"rear","@12:3+4"], [3,19,"rear","@12:3+4"], [4,20,"rear","@12:3+4"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `g`","@0:6+4"], [1,"Finite","the value of `mass`","@1:9+3"],
+        [2,"Finite","the value of `unbalance`","@2:14+4"], [3,"Finite","the value of `run_up`","@3:11+2"],
+        [4,"Finite","the value of `torque`","@4:11+3"], [1,"NotNegative","the mass of `engine`","@13:18+4"],
+        [11,"Finite","the value of `gravity`","@14:17+2"]],
+      "tables": [
+        {"interpolation":"Akima","beyond":"Linear","@":["points"]},
+        [[[-0.008,-2600.0],[-0.006,-1270.0],[-0.004,-618.0],[-0.002,-266.0],[0.0,0.0],[0.002,266.0],[0.004,618.0],[0.006,1270.0],[0.008,2600.0]]],
+        [[[-0.008,-2600.0],[-0.006,-1270.0],[-0.004,-618.0],[-0.002,-266.0],[0.0,0.0],[0.002,266.0],[0.004,618.0],[0.006,1270.0],[0.008,2600.0]]],
+        [[[-0.012,-9240.0],[-0.009000000000000001,-4070.0],[-0.006,-1730.0],[-0.003,-686.0],[0.0,0.0],[0.003,670.0],[0.006,1480.0],[0.009000000000000001,2820.0],[0.012,5280.0]]],
+        [[[-0.13962634015954636,-10.8],[-0.10471975511965978,-6.54],[-0.06981317007977318,-3.8200000000000003],[-0.03490658503988659,-1.81],[0.0,0.0],[0.03490658503988659,1.81],[0.06981317007977318,3.8200000000000003],[0.10471975511965978,6.54],[0.13962634015954636,10.8]]],
+        [[[-0.13962634015954636,-10.8],[-0.10471975511965978,-6.54],[-0.06981317007977318,-3.8200000000000003],[-0.03490658503988659,-1.81],[0.0,0.0],[0.03490658503988659,1.81],[0.06981317007977318,3.8200000000000003],[0.10471975511965978,6.54],[0.13962634015954636,10.8]]],
+        [[[-0.13962634015954636,-6.0],[-0.10471975511965978,-3.63],[-0.06981317007977318,-2.12],[-0.03490658503988659,-1.01],[0.0,0.0],[0.03490658503988659,1.01],[0.06981317007977318,2.12],[0.10471975511965978,3.63],[0.13962634015954636,6.0]]]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@5:3+1"],
+        ["y","Position","m","@6:3+1"], ["z","Position","m","@7:3+1"], ["attitude.qw","Position","","@8:3+8"],
+        ["attitude.qx","Position","","@8:3+8"], ["attitude.qy","Position","","@8:3+8"],
+        ["attitude.qz","Position","","@8:3+8"], ["der(x)","Rate","m/s","@5:3+1"],
+        ["der(y)","Rate","m/s","@6:3+1"], ["der(z)","Rate","m/s","@7:3+1"],
+        ["attitude.wx","Rate","rad/s","@8:3+8"], ["attitude.wy","Rate","rad/s","@8:3+8"],
+        ["attitude.wz","Rate","rad/s","@8:3+8"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["left.DX","Channel","m","@10:3+4"],
+        ["left.DY","Channel","m","@10:3+4"], ["left.DZ","Channel","m","@10:3+4"],
+        ["left.AX","Channel","rad","@10:3+4"], ["left.AY","Channel","rad","@10:3+4"],
+        ["left.AZ","Channel","rad","@10:3+4"], ["left.VX","Channel","m/s","@10:3+4"],
+        ["left.VY","Channel","m/s","@10:3+4"], ["left.VZ","Channel","m/s","@10:3+4"],
+        ["left.WX","Channel","rad/s","@10:3+4"], ["left.WY","Channel","rad/s","@10:3+4"],
+        ["left.WZ","Channel","rad/s","@10:3+4"], ["left.FX","Channel","N","@10:3+4"],
+        ["left.FY","Channel","N","@10:3+4"], ["left.FZ","Channel","N","@10:3+4"],
+        ["left.MX","Channel","N·m","@10:3+4"], ["left.MY","Channel","N·m","@10:3+4"],
+        ["left.MZ","Channel","N·m","@10:3+4"], ["left.ACCX","Channel","m/s²","@10:3+4"],
+        ["left.ACCY","Channel","m/s²","@10:3+4"], ["left.ACCZ","Channel","m/s²","@10:3+4"],
+        ["left.RACCX","Channel","rad/s²","@10:3+4"], ["left.RACCY","Channel","rad/s²","@10:3+4"],
+        ["left.RACCZ","Channel","rad/s²","@10:3+4"], ["right.DX","Channel","m","@11:3+5"],
+        ["right.DY","Channel","m","@11:3+5"], ["right.DZ","Channel","m","@11:3+5"],
+        ["right.AX","Channel","rad","@11:3+5"], ["right.AY","Channel","rad","@11:3+5"],
+        ["right.AZ","Channel","rad","@11:3+5"], ["right.VX","Channel","m/s","@11:3+5"],
+        ["right.VY","Channel","m/s","@11:3+5"], ["right.VZ","Channel","m/s","@11:3+5"],
+        ["right.WX","Channel","rad/s","@11:3+5"], ["right.WY","Channel","rad/s","@11:3+5"],
+        ["right.WZ","Channel","rad/s","@11:3+5"], ["right.FX","Channel","N","@11:3+5"],
+        ["right.FY","Channel","N","@11:3+5"], ["right.FZ","Channel","N","@11:3+5"],
+        ["right.MX","Channel","N·m","@11:3+5"], ["right.MY","Channel","N·m","@11:3+5"],
+        ["right.MZ","Channel","N·m","@11:3+5"], ["right.ACCX","Channel","m/s²","@11:3+5"],
+        ["right.ACCY","Channel","m/s²","@11:3+5"], ["right.ACCZ","Channel","m/s²","@11:3+5"],
+        ["right.RACCX","Channel","rad/s²","@11:3+5"], ["right.RACCY","Channel","rad/s²","@11:3+5"],
+        ["right.RACCZ","Channel","rad/s²","@11:3+5"], ["rear.DX","Channel","m","@12:3+4"],
+        ["rear.DY","Channel","m","@12:3+4"], ["rear.DZ","Channel","m","@12:3+4"],
+        ["rear.AX","Channel","rad","@12:3+4"], ["rear.AY","Channel","rad","@12:3+4"],
+        ["rear.AZ","Channel","rad","@12:3+4"], ["rear.VX","Channel","m/s","@12:3+4"],
+        ["rear.VY","Channel","m/s","@12:3+4"], ["rear.VZ","Channel","m/s","@12:3+4"],
+        ["rear.WX","Channel","rad/s","@12:3+4"], ["rear.WY","Channel","rad/s","@12:3+4"],
+        ["rear.WZ","Channel","rad/s","@12:3+4"], ["rear.FX","Channel","N","@12:3+4"],
+        ["rear.FY","Channel","N","@12:3+4"], ["rear.FZ","Channel","N","@12:3+4"],
+        ["rear.MX","Channel","N·m","@12:3+4"], ["rear.MY","Channel","N·m","@12:3+4"],
+        ["rear.MZ","Channel","N·m","@12:3+4"], ["rear.ACCX","Channel","m/s²","@12:3+4"],
+        ["rear.ACCY","Channel","m/s²","@12:3+4"], ["rear.ACCZ","Channel","m/s²","@12:3+4"],
+        ["rear.RACCX","Channel","rad/s²","@12:3+4"], ["rear.RACCY","Channel","rad/s²","@12:3+4"],
+        ["rear.RACCZ","Channel","rad/s²","@12:3+4"]],
+      "settings": {"duration":[7,"@15:24+1"],"sample":[8,"@15:35+5"],"method":"auto","start":"equilibrium"},
+      "plots": [{"x":0,"@":["name","y"]}, ["mount_loads",[32,56,80]], ["mount_travel",[20,44,68]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["engine",false,0], ["left_foot",true,1],
+        ["right_foot",true,1], ["rear_foot",true,1], ["left_seat",true,0], ["right_seat",true,0],
+        ["rear_seat",true,0]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[9,10,10]}}, {"Body":{"frame":1,"center":[5,5,5],"mass":1}},
+        {"Gravity":{"vector":[5,5,11]}},
+        {"Bushing":{"name":"left","frames":[2,5],"curves":[{"@":["axis","table","argument"]},["x",0,96],["y",1,97],["z",2,98],["rx",3,99],["ry",4,100],["rz",5,101]]}},
+        {"Bushing":{"name":"right","frames":[3,6],"curves":[{"@":["axis","table","argument"]},["x",0,102],["y",1,103],["z",2,104],["rx",3,105],["ry",4,106],["rz",5,107]]}},
+        {"Bushing":{"name":"rear","frames":[4,7],"curves":[{"@":["axis","table","argument"]},["x",0,108],["y",1,109],["z",2,110],["rx",3,111],["ry",4,112],["rz",5,113]]}}],
+      "notes": [
+        {"@":["text"]}, ["engine_mount.bus, in SI units:"],
+        ["  x: stiffness 133000 N/m at 0, data from -0.008 to 0.008 m, damping 250 N·s/m"],
+        ["  y: stiffness 133000 N/m at 0, data from -0.008 to 0.008 m, damping 250 N·s/m"],
+        ["  z: stiffness 224833 N/m at 0, data from -0.012 to 0.012 m, damping 450 N·s/m"],
+        ["  rx: stiffness 51.8527 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.114592 N·m·s/rad"],
+        ["  ry: stiffness 51.8527 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.114592 N·m·s/rad"],
+        ["  rz: stiffness 28.9344 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.0572958 N·m·s/rad"],
+        ["bushing `left`: left_foot in left_seat, cylindrical, from engine_mount.bus"],
+        ["bushing `right`: right_foot in right_seat, cylindrical, from engine_mount.bus"],
+        ["bushing `rear`: rear_foot in rear_seat, rectangular, from engine_mount.bus"]],
+      "fingerprints": [
+        ["bodies.engine","732b7c23eefb2413"], ["bushings.left","0962ac869c92326a"],
+        ["bushings.rear","b2ada57fd11949ca"], ["bushings.right","7a0792a0fbd12374"],
+        ["coordinates.attitude","e327224f260b93b3"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","27595c2c675ea7e7"], ["coordinates.z","27595c2c675ea7e7"],
+        ["definitions.crank","d51cbdc0028eb3ac"], ["definitions.shake","be5c5ca54caa3fdc"],
+        ["frames.engine","28f2babefa01bfb5"], ["frames.left_foot","d740bd38e814bd05"],
+        ["frames.left_seat","8b21474f29788707"], ["frames.rear_foot","872903c685af6d40"],
+        ["frames.rear_seat","24e3dd0761b79d16"], ["frames.right_foot","ee453e15b6c42d85"],
+        ["frames.right_seat","cadb67c375c12f87"], ["gravity","bd3da1ace9459702"],
+        ["loads.drive","6b3cd6b2ddc92751"], ["loads.shaking","86f7826382d581f4"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.mass","9f6f327296a6c316"],
+        ["parameters.run_up","8e7d073c681533e6"], ["parameters.torque","35e887be2298a0eb"],
+        ["parameters.unbalance","b3bab7d5f9edce20"]],
+      "lines": [
+        {"file":"models/engine_mounts.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  mass: 160"],
+        [5,"  unbalance: 0.02  # kg·m, at the crank's speed"], [6,"  run_up: 80       # rad/s²"],
+        [7,"  torque: 350"], [9,"  x: 0"], [10,"  y: 0"], [11,"  z: 0"], [12,"  attitude: {orientation: 0}"],
+        [30,"  drive: {frame: engine, axes: engine, torque: [torque * step(t - 2), 0, 0]}"],
+        [32,"  left: {frames: [left_foot, left_seat], file: engine_mount.bus, coupling: cylindrical}"],
+        [33,"  right: {frames: [right_foot, right_seat], file: engine_mount.bus, coupling: cylindrical}"],
+        [34,"  rear: {frames: [rear_foot, rear_seat], file: engine_mount.bus, z: {stiffness_scale: 0.8}}"],
+        [27,"  engine: {mass: mass, inertia: [5, 11, 9, 0, 0.8, 0]}"], [13,"gravity: [0, 0, -g]"],
+        [35,"simulation: {duration: 3, sample: 0.001, start: equilibrium}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,7 +47,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 464.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -62,10 +66,10 @@ mod equations {
         out[0] = drive_dot; // der(drive)
         let pin_dot = inputs[11];
         out[1] = pin_dot; // der(pin)
-        let e23 = drive_dot + pin_dot;
+        let drive_dot_plus_pin_dot = drive_dot + pin_dot;
         let rod_bend1_dot = inputs[13];
         out[3] = rod_bend1_dot; // der(rod.bend1)
-        let e25 = rod_bend1_dot + e23;
+        let e25 = rod_bend1_dot + drive_dot_plus_pin_dot;
         let rod_bend2_dot = inputs[14];
         out[4] = rod_bend2_dot; // der(rod.bend2)
         let e27 = rod_bend2_dot + e25;
@@ -84,147 +88,164 @@ mod equations {
         let c53 = constants[53]; // rod.damping*rod.EI/(rod.length/rod.n)
         let e37 = c53 * rod_bend1_dot;
         let c52 = constants[52]; // rod.EI/(rod.length/rod.n)
+        let rod_spring1_force = T::fma(c52, rod_bend1, e37);
         let e40 = c53 * rod_bend2_dot;
+        let rod_spring2_force = T::fma(c52, rod_bend2, e40);
         let e42 = c53 * rod_bend3_dot;
+        let rod_spring3_force = T::fma(c52, rod_bend3, e42);
         let e44 = c53 * rod_bend4_dot;
+        let rod_spring4_force = T::fma(c52, rod_bend4, e44);
         let e46 = c53 * rod_bend5_dot;
+        let rod_spring5_force = T::fma(c52, rod_bend5, e46);
         let e48 = c53 * rod_bend6_dot;
+        let rod_spring6_force = T::fma(c52, rod_bend6, e48);
         let radius = constants[0];
         let c9 = constants[9]; // --0.5*rod.length/rod.n
         let c54 = constants[54]; // rod.length/rod.n
+        let e61 = constants[55] * drive_dot_plus_pin_dot;
         let e75 = T::fma(rod_bend2_dot, e40, rod_bend1_dot * e37);
         let e77 = T::fma(rod_bend4_dot, e44, T::fma(rod_bend3_dot, e42, e75));
-        out[18] = T::fma(-rod_bend6_dot, e48, -T::fma(rod_bend5_dot, e46, e77)); // power
+        let power = T::fma(-rod_bend6_dot, e48, -T::fma(rod_bend5_dot, e46, e77));
+        out[18] = power; // power
         let e80 = constants[61] * cos_rod_bend6;
         let e81 = constants[61] * sin_rod_bend6;
         let e86 = e80 + constants[63];
-        let e88 = T::fma(c54, e80 + (e80 - constants[62]), -constants[64]);
-        out[47] = e88; // M[der(rod.bend5), der(rod.bend5)]
+        let m_rod_bend5_rod_bend5 = T::fma(c54, e80 + (e80 - constants[62]), -constants[64]);
+        out[47] = m_rod_bend5_rod_bend5; // M[der(rod.bend5), der(rod.bend5)]
         let e89 = sin_rod_bend5 * e81;
         let e90 = T::fma(cos_rod_bend5, e86, -e89);
         let e91 = cos_rod_bend5 * e81;
         let e92 = T::fma(sin_rod_bend5, e86, e91);
-        let e96 = T::fma(c54, e90 + (e90 - constants[65]), e88);
+        let e96 = T::fma(c54, e90 + (e90 - constants[65]), m_rod_bend5_rod_bend5);
         let e98 = e90 + constants[66];
-        let e100 = e96 - constants[67];
-        out[40] = e100; // M[der(rod.bend4), der(rod.bend4)]
+        let m_rod_bend4_rod_bend4 = e96 - constants[67];
+        out[40] = m_rod_bend4_rod_bend4; // M[der(rod.bend4), der(rod.bend4)]
         let e101 = sin_rod_bend4 * e92;
         let e102 = T::fma(cos_rod_bend4, e98, -e101);
         let e103 = cos_rod_bend4 * e92;
         let e104 = T::fma(sin_rod_bend4, e98, e103);
-        let e108 = T::fma(-c54, e102 + (e102 - constants[68]), -e100);
+        let e108 = T::fma(-c54, e102 + (e102 - constants[68]), -m_rod_bend4_rod_bend4);
         let e110 = e102 + constants[69];
-        let e112 = constants[70] + e108;
+        let minus_m_rod_bend3_rod_bend3 = constants[70] + e108;
         let e113 = sin_rod_bend3 * e104;
         let e114 = T::fma(cos_rod_bend3, e110, -e113);
         let e115 = cos_rod_bend3 * e104;
         let e116 = T::fma(sin_rod_bend3, e110, e115);
-        let e120 = T::fma(-c54, e114 + (e114 - constants[71]), e112);
+        let e120 = T::fma(-c54, e114 + (e114 - constants[71]), minus_m_rod_bend3_rod_bend3);
         let e122 = e114 + constants[72];
-        let e124 = constants[73] + e120;
+        let minus_m_rod_bend2_rod_bend2 = constants[73] + e120;
         let e125 = sin_rod_bend2 * e116;
         let e126 = T::fma(cos_rod_bend2, e122, -e125);
         let e127 = cos_rod_bend2 * e116;
         let e128 = T::fma(sin_rod_bend2, e122, e127);
-        let e132 = T::fma(-c54, e126 + (e126 - constants[74]), e124);
+        let e132 = T::fma(-c54, e126 + (e126 - constants[74]), minus_m_rod_bend2_rod_bend2);
         let e134 = e126 + constants[75];
-        let e136 = constants[76] + e132;
+        let minus_m_rod_bend1_rod_bend1 = constants[76] + e132;
         let e137 = sin_rod_bend1 * e128;
         let e138 = T::fma(cos_rod_bend1, e134, -e137);
         let e139 = cos_rod_bend1 * e128;
-        let e144 = T::fma(-c9, e138 + (e138 - constants[77]), e136);
-        let e148 = constants[79] - e144;
-        out[21] = e148; // M[der(pin), der(pin)]
+        let e144 = T::fma(-c9, e138 + (e138 - constants[77]), minus_m_rod_bend1_rod_bend1);
+        let m_pin_pin = constants[79] - e144;
+        out[21] = m_pin_pin; // M[der(pin), der(pin)]
         let e149 = sin_pin * T::fma(sin_rod_bend1, e134, e139);
         let e150 = T::fma(cos_pin, e138 + constants[78], -e149);
-        out[19] = T::fma(radius, e150 + (e150 + constants[80]), e148); // M[der(drive), der(drive)]
-        out[20] = T::fma(radius, e150, e148); // M[der(pin), der(drive)]
-        let e156 = T::fma(c9, e138, -e136);
-        out[24] = e156; // M[der(rod.bend1), der(pin)]
-        out[23] = T::fma(-radius, T::fma(-cos_pin, e138, e149), e156); // M[der(rod.bend1), der(drive)]
-        let e159 = T::fma(c54, e126, -e124);
-        out[28] = e159; // M[der(rod.bend2), der(rod.bend1)]
+        let m_drive_drive = T::fma(radius, e150 + (e150 + constants[80]), m_pin_pin);
+        out[19] = m_drive_drive; // M[der(drive), der(drive)]
+        let m_drive_pin = T::fma(radius, e150, m_pin_pin);
+        out[20] = m_drive_pin; // M[der(pin), der(drive)]
+        let m_pin_rod_bend1 = T::fma(c9, e138, -minus_m_rod_bend1_rod_bend1);
+        out[24] = m_pin_rod_bend1; // M[der(rod.bend1), der(pin)]
+        let m_drive_rod_bend1 = T::fma(-radius, T::fma(-cos_pin, e138, e149), m_pin_rod_bend1);
+        out[23] = m_drive_rod_bend1; // M[der(rod.bend1), der(drive)]
+        let m_rod_bend1_rod_bend2 = T::fma(c54, e126, -minus_m_rod_bend2_rod_bend2);
+        out[28] = m_rod_bend1_rod_bend2; // M[der(rod.bend2), der(rod.bend1)]
         let e161 = T::fma(-cos_rod_bend1, e126, e137);
-        let e162 = T::fma(-c9, e161, e159);
-        out[27] = e162; // M[der(rod.bend2), der(pin)]
+        let m_pin_rod_bend2 = T::fma(-c9, e161, m_rod_bend1_rod_bend2);
+        out[27] = m_pin_rod_bend2; // M[der(rod.bend2), der(pin)]
         let e163 = sin_pin * T::fma(sin_rod_bend1, e126, e139);
-        out[26] = T::fma(-radius, T::fma(cos_pin, e161, e163), e162); // M[der(rod.bend2), der(drive)]
-        let e166 = T::fma(c54, e114, -e112);
-        out[33] = e166; // M[der(rod.bend3), der(rod.bend2)]
+        let m_drive_rod_bend2 = T::fma(-radius, T::fma(cos_pin, e161, e163), m_pin_rod_bend2);
+        out[26] = m_drive_rod_bend2; // M[der(rod.bend2), der(drive)]
+        let m_rod_bend2_rod_bend3 = T::fma(c54, e114, -minus_m_rod_bend3_rod_bend3);
+        out[33] = m_rod_bend2_rod_bend3; // M[der(rod.bend3), der(rod.bend2)]
         let e167 = T::fma(sin_rod_bend2, e114, e127);
         let e168 = T::fma(-cos_rod_bend2, e114, e125);
-        let e169 = T::fma(-c54, e168, e166);
-        out[32] = e169; // M[der(rod.bend3), der(rod.bend1)]
+        let m_rod_bend1_rod_bend3 = T::fma(-c54, e168, m_rod_bend2_rod_bend3);
+        out[32] = m_rod_bend1_rod_bend3; // M[der(rod.bend3), der(rod.bend1)]
         let e171 = T::fma(-sin_rod_bend1, e168, cos_rod_bend1 * e167);
         let e173 = T::fma(cos_rod_bend1, e168, sin_rod_bend1 * e167);
-        let e174 = T::fma(-c9, e173, e169);
-        out[31] = e174; // M[der(rod.bend3), der(pin)]
+        let m_pin_rod_bend3 = T::fma(-c9, e173, m_rod_bend1_rod_bend3);
+        out[31] = m_pin_rod_bend3; // M[der(rod.bend3), der(pin)]
         let e176 = T::fma(cos_pin, e173, sin_pin * e171);
-        out[30] = T::fma(-radius, e176, e174); // M[der(rod.bend3), der(drive)]
-        let e178 = T::fma(c54, e102, e100);
-        out[39] = e178; // M[der(rod.bend4), der(rod.bend3)]
+        let m_drive_rod_bend3 = T::fma(-radius, e176, m_pin_rod_bend3);
+        out[30] = m_drive_rod_bend3; // M[der(rod.bend3), der(drive)]
+        let m_rod_bend3_rod_bend4 = T::fma(c54, e102, m_rod_bend4_rod_bend4);
+        out[39] = m_rod_bend3_rod_bend4; // M[der(rod.bend4), der(rod.bend3)]
         let e179 = T::fma(sin_rod_bend3, e102, e115);
         let e180 = T::fma(-cos_rod_bend3, e102, e113);
-        let e181 = T::fma(-c54, e180, e178);
-        out[38] = e181; // M[der(rod.bend4), der(rod.bend2)]
+        let m_rod_bend2_rod_bend4 = T::fma(-c54, e180, m_rod_bend3_rod_bend4);
+        out[38] = m_rod_bend2_rod_bend4; // M[der(rod.bend4), der(rod.bend2)]
         let e183 = T::fma(-sin_rod_bend2, e180, cos_rod_bend2 * e179);
         let e185 = T::fma(cos_rod_bend2, e180, sin_rod_bend2 * e179);
-        let e186 = T::fma(-c54, e185, e181);
-        out[37] = e186; // M[der(rod.bend4), der(rod.bend1)]
+        let m_rod_bend1_rod_bend4 = T::fma(-c54, e185, m_rod_bend2_rod_bend4);
+        out[37] = m_rod_bend1_rod_bend4; // M[der(rod.bend4), der(rod.bend1)]
         let e188 = T::fma(-sin_rod_bend1, e185, cos_rod_bend1 * e183);
         let e190 = T::fma(cos_rod_bend1, e185, sin_rod_bend1 * e183);
-        let e191 = T::fma(-c9, e190, e186);
-        out[36] = e191; // M[der(rod.bend4), der(pin)]
+        let m_pin_rod_bend4 = T::fma(-c9, e190, m_rod_bend1_rod_bend4);
+        out[36] = m_pin_rod_bend4; // M[der(rod.bend4), der(pin)]
         let e193 = T::fma(cos_pin, e190, sin_pin * e188);
-        out[35] = T::fma(-radius, e193, e191); // M[der(rod.bend4), der(drive)]
-        let e195 = T::fma(c54, e90, e88);
-        out[46] = e195; // M[der(rod.bend5), der(rod.bend4)]
+        let m_drive_rod_bend4 = T::fma(-radius, e193, m_pin_rod_bend4);
+        out[35] = m_drive_rod_bend4; // M[der(rod.bend4), der(drive)]
+        let m_rod_bend4_rod_bend5 = T::fma(c54, e90, m_rod_bend5_rod_bend5);
+        out[46] = m_rod_bend4_rod_bend5; // M[der(rod.bend5), der(rod.bend4)]
         let e196 = T::fma(sin_rod_bend4, e90, e103);
         let e197 = T::fma(-cos_rod_bend4, e90, e101);
-        let e198 = T::fma(-c54, e197, e195);
-        out[45] = e198; // M[der(rod.bend5), der(rod.bend3)]
+        let m_rod_bend3_rod_bend5 = T::fma(-c54, e197, m_rod_bend4_rod_bend5);
+        out[45] = m_rod_bend3_rod_bend5; // M[der(rod.bend5), der(rod.bend3)]
         let e200 = T::fma(-sin_rod_bend3, e197, cos_rod_bend3 * e196);
         let e202 = T::fma(cos_rod_bend3, e197, sin_rod_bend3 * e196);
-        let e203 = T::fma(-c54, e202, e198);
-        out[44] = e203; // M[der(rod.bend5), der(rod.bend2)]
+        let m_rod_bend2_rod_bend5 = T::fma(-c54, e202, m_rod_bend3_rod_bend5);
+        out[44] = m_rod_bend2_rod_bend5; // M[der(rod.bend5), der(rod.bend2)]
         let e205 = T::fma(-sin_rod_bend2, e202, cos_rod_bend2 * e200);
         let e207 = T::fma(cos_rod_bend2, e202, sin_rod_bend2 * e200);
-        let e208 = T::fma(-c54, e207, e203);
-        out[43] = e208; // M[der(rod.bend5), der(rod.bend1)]
+        let m_rod_bend1_rod_bend5 = T::fma(-c54, e207, m_rod_bend2_rod_bend5);
+        out[43] = m_rod_bend1_rod_bend5; // M[der(rod.bend5), der(rod.bend1)]
         let e210 = T::fma(-sin_rod_bend1, e207, cos_rod_bend1 * e205);
         let e212 = T::fma(cos_rod_bend1, e207, sin_rod_bend1 * e205);
-        let e213 = T::fma(-c9, e212, e208);
-        out[42] = e213; // M[der(rod.bend5), der(pin)]
+        let m_pin_rod_bend5 = T::fma(-c9, e212, m_rod_bend1_rod_bend5);
+        out[42] = m_pin_rod_bend5; // M[der(rod.bend5), der(pin)]
         let e215 = T::fma(cos_pin, e212, sin_pin * e210);
-        out[41] = T::fma(-radius, e215, e213); // M[der(rod.bend5), der(drive)]
-        let e219 = T::fma(constants[81], cos_rod_bend6, -constants[82]);
-        out[54] = e219; // M[der(rod.bend6), der(rod.bend5)]
+        let m_drive_rod_bend5 = T::fma(-radius, e215, m_pin_rod_bend5);
+        out[41] = m_drive_rod_bend5; // M[der(rod.bend5), der(drive)]
+        let minus_m_rod_bend6_rod_bend6 = constants[82];
+        let m_rod_bend5_rod_bend6 = T::fma(constants[81], cos_rod_bend6, -minus_m_rod_bend6_rod_bend6);
+        out[54] = m_rod_bend5_rod_bend6; // M[der(rod.bend6), der(rod.bend5)]
         let e220 = T::fma(sin_rod_bend5, e80, e91);
         let e221 = T::fma(-cos_rod_bend5, e80, e89);
-        let e222 = T::fma(-c54, e221, e219);
-        out[53] = e222; // M[der(rod.bend6), der(rod.bend4)]
+        let m_rod_bend4_rod_bend6 = T::fma(-c54, e221, m_rod_bend5_rod_bend6);
+        out[53] = m_rod_bend4_rod_bend6; // M[der(rod.bend6), der(rod.bend4)]
         let e224 = T::fma(-sin_rod_bend4, e221, cos_rod_bend4 * e220);
         let e226 = T::fma(cos_rod_bend4, e221, sin_rod_bend4 * e220);
-        let e227 = T::fma(-c54, e226, e222);
-        out[52] = e227; // M[der(rod.bend6), der(rod.bend3)]
+        let m_rod_bend3_rod_bend6 = T::fma(-c54, e226, m_rod_bend4_rod_bend6);
+        out[52] = m_rod_bend3_rod_bend6; // M[der(rod.bend6), der(rod.bend3)]
         let e229 = T::fma(-sin_rod_bend3, e226, cos_rod_bend3 * e224);
         let e231 = T::fma(cos_rod_bend3, e226, sin_rod_bend3 * e224);
-        let e232 = T::fma(-c54, e231, e227);
-        out[51] = e232; // M[der(rod.bend6), der(rod.bend2)]
+        let m_rod_bend2_rod_bend6 = T::fma(-c54, e231, m_rod_bend3_rod_bend6);
+        out[51] = m_rod_bend2_rod_bend6; // M[der(rod.bend6), der(rod.bend2)]
         let e234 = T::fma(-sin_rod_bend2, e231, cos_rod_bend2 * e229);
         let e236 = T::fma(cos_rod_bend2, e231, sin_rod_bend2 * e229);
-        let e237 = T::fma(-c54, e236, e232);
-        out[50] = e237; // M[der(rod.bend6), der(rod.bend1)]
+        let m_rod_bend1_rod_bend6 = T::fma(-c54, e236, m_rod_bend2_rod_bend6);
+        out[50] = m_rod_bend1_rod_bend6; // M[der(rod.bend6), der(rod.bend1)]
         let e239 = T::fma(-sin_rod_bend1, e236, cos_rod_bend1 * e234);
         let e241 = T::fma(cos_rod_bend1, e236, sin_rod_bend1 * e234);
-        let e242 = T::fma(-c9, e241, e237);
-        out[49] = e242; // M[der(rod.bend6), der(pin)]
+        let m_pin_rod_bend6 = T::fma(-c9, e241, m_rod_bend1_rod_bend6);
+        out[49] = m_pin_rod_bend6; // M[der(rod.bend6), der(pin)]
         let e244 = T::fma(cos_pin, e241, sin_pin * e239);
-        out[48] = T::fma(-radius, e244, e242); // M[der(rod.bend6), der(drive)]
+        let m_drive_rod_bend6 = T::fma(-radius, e244, m_pin_rod_bend6);
+        out[48] = m_drive_rod_bend6; // M[der(rod.bend6), der(drive)]
         let e246 = drive_dot * (radius * drive_dot);
         let e247 = cos_pin * e246;
         let e248 = sin_pin * e246;
-        let e249 = T::fma(e23, c9 * e23, e247);
+        let e249 = T::fma(drive_dot_plus_pin_dot, c9 * drive_dot_plus_pin_dot, e247);
         let e251 = T::fma(cos_rod_bend1, e249, -(sin_rod_bend1 * e248));
         let e253 = T::fma(sin_rod_bend1, e249, cos_rod_bend1 * e248);
         let e254 = T::fma(e25, c54 * e25, e251);
@@ -272,29 +293,37 @@ mod equations {
         let e333 = T::fma(-e25, constants[56] * e25, T::fma(constants[88], e251, e325));
         let e335 = T::fma(cos_rod_bend1, e333, -(sin_rod_bend1 * e331));
         let e337 = T::fma(sin_rod_bend1, e333, cos_rod_bend1 * e331);
-        let e342 = T::fma(-constants[55], e248, -T::fma(c9, e337, e332));
-        out[10] = e342; // the force on der(pin)
-        let e343 = T::fma(-e23, constants[55] * e23, T::fma(-constants[31], e247, e335));
+        let f_pin = T::fma(-constants[55], e248, -T::fma(c9, e337, e332));
+        out[10] = f_pin; // the force on der(pin)
+        let e343 = T::fma(-drive_dot_plus_pin_dot, e61, T::fma(-constants[31], e247, e335));
         let e344 = cos_pin * T::fma(constants[31], e248, e337);
-        out[9] = T::fma(-radius, T::fma(sin_pin, e343, e344), e342); // the force on der(drive)
+        let f_drive = T::fma(-radius, T::fma(sin_pin, e343, e344), f_pin);
+        out[9] = f_drive; // the force on der(drive)
+        let minus_f_rod_bend1 = rod_spring1_force + e332;
+        let minus_f_rod_bend2 = rod_spring2_force + e322;
+        let minus_f_rod_bend3 = rod_spring3_force + e312;
+        let minus_f_rod_bend4 = rod_spring4_force + e302;
+        let minus_f_rod_bend5 = rod_spring5_force + e292;
+        let minus_f_rod_bend6 = rod_spring6_force + e281;
         let slide_dot = inputs[12];
         out[2] = slide_dot; // der(slide)
         out[11] = T::of(0.0); // the force on der(slide)
-        out[12] = -(T::fma(c52, rod_bend1, e37) + e332); // the force on der(rod.bend1)
-        out[13] = -(T::fma(c52, rod_bend2, e40) + e322); // the force on der(rod.bend2)
-        out[14] = -(T::fma(c52, rod_bend3, e42) + e312); // the force on der(rod.bend3)
-        out[15] = -(T::fma(c52, rod_bend4, e44) + e302); // the force on der(rod.bend4)
-        out[16] = -(T::fma(c52, rod_bend5, e46) + e292); // the force on der(rod.bend5)
-        out[17] = -(T::fma(c52, rod_bend6, e48) + e281); // the force on der(rod.bend6)
+        out[12] = -minus_f_rod_bend1; // the force on der(rod.bend1)
+        out[13] = -minus_f_rod_bend2; // the force on der(rod.bend2)
+        out[14] = -minus_f_rod_bend3; // the force on der(rod.bend3)
+        out[15] = -minus_f_rod_bend4; // the force on der(rod.bend4)
+        out[16] = -minus_f_rod_bend5; // the force on der(rod.bend5)
+        out[17] = -minus_f_rod_bend6; // the force on der(rod.bend6)
         let c30 = constants[30]; // 3090.541772968959*length*diameter*diameter
         out[22] = c30; // M[der(slide), der(slide)]
-        out[25] = -e136; // M[der(rod.bend1), der(rod.bend1)]
-        out[29] = -e124; // M[der(rod.bend2), der(rod.bend2)]
-        out[34] = -e112; // M[der(rod.bend3), der(rod.bend3)]
-        out[55] = -constants[82]; // M[der(rod.bend6), der(rod.bend6)]
+        out[25] = -minus_m_rod_bend1_rod_bend1; // M[der(rod.bend1), der(rod.bend1)]
+        out[29] = -minus_m_rod_bend2_rod_bend2; // M[der(rod.bend2), der(rod.bend2)]
+        out[34] = -minus_m_rod_bend3_rod_bend3; // M[der(rod.bend3), der(rod.bend3)]
+        out[55] = -minus_m_rod_bend6_rod_bend6; // M[der(rod.bend6), der(rod.bend6)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 149.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -320,98 +349,115 @@ mod equations {
         let radius = constants[0];
         let speed = constants[3];
         let c9 = constants[9]; // --0.5*rod.length/rod.n
-        let c17 = constants[17]; // radius + length
+        let radius_plus_length = constants[17]; // radius + length
         let c54 = constants[54]; // rod.length/rod.n
         let c89 = constants[89]; // rod.length + -5.5*rod.length/rod.n
-        let e2 = drive + pin;
-        let e4 = rod_bend1 + e2;
-        let e6 = rod_bend2 + e4;
+        let drive_plus_pin = drive + pin;
+        let rod_bend1_plus_drive_plus_pin = rod_bend1 + drive_plus_pin;
+        let e6 = rod_bend2 + rod_bend1_plus_drive_plus_pin;
         let e8 = rod_bend3 + e6;
         let e10 = rod_bend4 + e8;
         let e12 = rod_bend5 + e10;
-        let ([sin_drive, sin_e2, sin_e4, sin_e6], [cos_drive, cos_e2, cos_e4, cos_e6]) = T::sin_cos([drive, e2, e4, e6]);
-        let ([sin_e8, sin_e10, sin_e12, sin_29], [cos_e8, cos_e10, cos_e12, cos_29]) = T::sin_cos([e8, e10, e12, rod_bend6 + e12]);
-        let e33 = drive_dot + pin_dot;
-        let e35 = rod_bend1_dot + e33;
+        let ([sin_drive, sin_drive_plus_pin, sin_rod_bend1_plus_drive_plus_pin, sin_21], [cos_drive, cos_drive_plus_pin, cos_rod_bend1_plus_drive_plus_pin, cos_21]) = T::sin_cos([drive, drive_plus_pin, rod_bend1_plus_drive_plus_pin, e6]);
+        let ([sin_23, sin_25, sin_27, sin_29], [cos_23, cos_25, cos_27, cos_29]) = T::sin_cos([e8, e10, e12, rod_bend6 + e12]);
+        let drive_dot_plus_pin_dot = drive_dot + pin_dot;
+        let e35 = rod_bend1_dot + drive_dot_plus_pin_dot;
         let e37 = rod_bend2_dot + e35;
         let e39 = rod_bend3_dot + e37;
+        let wrist_x = slide + radius_plus_length;
         let e44 = rod_bend4_dot + e39;
         let e46 = rod_bend5_dot + e44;
         let e48 = rod_bend6_dot + e46;
-        let e50 = radius * cos_drive;
-        let e51 = radius * sin_drive;
-        let e53 = c9 * cos_e2;
-        let e54 = c9 * sin_e2;
-        let e58 = c54 * cos_e4;
-        let e59 = c54 * sin_e4;
-        let e62 = c54 * cos_e6;
-        let e63 = c54 * sin_e6;
-        let e66 = c54 * cos_e8;
-        let e67 = c54 * sin_e8;
-        let e70 = c54 * cos_e10;
-        let e71 = c54 * sin_e10;
-        let e74 = c54 * cos_e12;
-        let e75 = c54 * sin_e12;
-        let e76 = e50 + e53 + e58 + e62 + e66 + e70 + e74;
-        let e77 = e51 + e54 + e59 + e63 + e67 + e71 + e75;
+        let start_x = radius * cos_drive;
+        let start_y = radius * sin_drive;
+        let e53 = c9 * cos_drive_plus_pin;
+        let e54 = c9 * sin_drive_plus_pin;
+        let rod_bend1_pivot_x = start_x + e53;
+        let rod_bend1_pivot_y = start_y + e54;
+        let e58 = c54 * cos_rod_bend1_plus_drive_plus_pin;
+        let e59 = c54 * sin_rod_bend1_plus_drive_plus_pin;
+        let rod_bend2_pivot_x = rod_bend1_pivot_x + e58;
+        let rod_bend2_pivot_y = rod_bend1_pivot_y + e59;
+        let e62 = c54 * cos_21;
+        let e63 = c54 * sin_21;
+        let rod_bend3_pivot_x = rod_bend2_pivot_x + e62;
+        let rod_bend3_pivot_y = rod_bend2_pivot_y + e63;
+        let e66 = c54 * cos_23;
+        let e67 = c54 * sin_23;
+        let rod_bend4_pivot_x = rod_bend3_pivot_x + e66;
+        let rod_bend4_pivot_y = rod_bend3_pivot_y + e67;
+        let e70 = c54 * cos_25;
+        let e71 = c54 * sin_25;
+        let rod_bend5_pivot_x = rod_bend4_pivot_x + e70;
+        let rod_bend5_pivot_y = rod_bend4_pivot_y + e71;
+        let e74 = c54 * cos_27;
+        let e75 = c54 * sin_27;
+        let rod_bend6_pivot_x = rod_bend5_pivot_x + e74;
+        let rod_bend6_pivot_y = rod_bend5_pivot_y + e75;
         let e79 = c89 * cos_29;
-        out[22] = e79;
+        out[22] = e79; // small_end_2: G[der(rod.bend6)]
         let e80 = c89 * sin_29;
-        out[12] = e77 + e80;
-        out[0] = e76 + e79 - (slide + c17);
+        let rod_tip_x = rod_bend6_pivot_x + e79;
+        let phi_small_end_2 = rod_bend6_pivot_y + e80;
+        out[12] = phi_small_end_2; // small_end_2: phi
+        let phi_small_end_1 = rod_tip_x - wrist_x;
+        out[0] = phi_small_end_1; // small_end_1: phi
+        let e85 = drive_dot_plus_pin_dot * sin_drive_plus_pin;
+        let e86 = e35 * sin_rod_bend1_plus_drive_plus_pin;
         let e92 = e75 + e80;
         let e93 = e71 + e92;
         let e94 = e67 + e93;
         let e95 = e63 + e94;
         let e96 = e59 + e95;
         let e97 = e54 + e96;
+        let e100 = drive_dot_plus_pin_dot * cos_drive_plus_pin;
+        let e101 = e35 * cos_rod_bend1_plus_drive_plus_pin;
         let e108 = radius * (drive_dot * (drive_dot * cos_drive));
-        let e110 = T::fma(c9, e33 * (e33 * cos_e2), e108);
-        let e112 = T::fma(c54, e35 * (e35 * cos_e4), e110);
-        let e114 = T::fma(c54, e37 * (e37 * cos_e6), e112);
-        let e116 = T::fma(c54, e39 * (e39 * cos_e8), e114);
-        let e118 = T::fma(c54, e44 * (e44 * cos_e10), e116);
-        let e120 = T::fma(c54, e46 * (e46 * cos_e12), e118);
-        out[2] = T::fma(-c89, e48 * (e48 * cos_29), -e120);
+        let e110 = T::fma(c9, drive_dot_plus_pin_dot * e100, e108);
+        let e114 = T::fma(c54, e37 * (e37 * cos_21), T::fma(c54, e35 * e101, e110));
+        let e116 = T::fma(c54, e39 * (e39 * cos_23), e114);
+        let e118 = T::fma(c54, e44 * (e44 * cos_25), e116);
+        let e120 = T::fma(c54, e46 * (e46 * cos_27), e118);
+        out[2] = T::fma(-c89, e48 * (e48 * cos_29), -e120); // small_end_1: bias
         let e123 = e74 + e79;
-        out[21] = e123;
+        out[21] = e123; // small_end_2: G[der(rod.bend5)]
         let e124 = e70 + e123;
-        out[20] = e124;
+        out[20] = e124; // small_end_2: G[der(rod.bend4)]
         let e125 = e66 + e124;
-        out[19] = e125;
+        out[19] = e125; // small_end_2: G[der(rod.bend3)]
         let e126 = e62 + e125;
-        out[18] = e126;
+        out[18] = e126; // small_end_2: G[der(rod.bend2)]
         let e127 = e58 + e126;
-        out[17] = e127;
+        out[17] = e127; // small_end_2: G[der(rod.bend1)]
         let e128 = e53 + e127;
-        out[16] = e128;
-        out[15] = e50 + e128;
+        out[16] = e128; // small_end_2: G[der(pin)]
+        out[15] = start_x + e128; // small_end_2: G[der(drive)]
         let e138 = radius * (drive_dot * (drive_dot * sin_drive));
-        let e139 = T::fma(c9, e33 * (e33 * sin_e2), e138);
-        let e140 = T::fma(c54, e35 * (e35 * sin_e4), e139);
-        let e141 = T::fma(c54, e37 * (e37 * sin_e6), e140);
-        let e142 = T::fma(c54, e39 * (e39 * sin_e8), e141);
-        let e143 = T::fma(c54, e44 * (e44 * sin_e10), e142);
-        let e144 = T::fma(c54, e46 * (e46 * sin_e12), e143);
-        out[14] = T::fma(-c89, e48 * (e48 * sin_29), -e144);
-        out[23] = T::fma(-speed, t, drive);
-        out[1] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[3] = -(e51 + e97);
-        out[4] = -e97;
-        out[5] = T::of(-1.0);
-        out[6] = -e96;
-        out[7] = -e95;
-        out[8] = -e94;
-        out[9] = -e93;
-        out[10] = -e92;
-        out[11] = -e80;
-        out[24] = -speed;
-        out[26] = T::of(1.0);
+        let e139 = T::fma(c9, drive_dot_plus_pin_dot * e85, e138);
+        let e141 = T::fma(c54, e37 * (e37 * sin_21), T::fma(c54, e35 * e86, e139));
+        let e142 = T::fma(c54, e39 * (e39 * sin_23), e141);
+        let e143 = T::fma(c54, e44 * (e44 * sin_25), e142);
+        let e144 = T::fma(c54, e46 * (e46 * sin_27), e143);
+        out[14] = T::fma(-c89, e48 * (e48 * sin_29), -e144); // small_end_2: bias
+        let phi_drive = T::fma(-speed, t, drive);
+        out[23] = phi_drive; // drive: phi
+        out[1] = T::of(0.0); // small_end_1: offset
+        out[13] = T::of(0.0); // small_end_2: offset
+        out[25] = T::of(0.0); // drive: bias
+        out[3] = -(start_y + e97); // small_end_1: G[der(drive)]
+        out[4] = -e97; // small_end_1: G[der(pin)]
+        out[5] = T::of(-1.0); // small_end_1: G[der(slide)]
+        out[6] = -e96; // small_end_1: G[der(rod.bend1)]
+        out[7] = -e95; // small_end_1: G[der(rod.bend2)]
+        out[8] = -e94; // small_end_1: G[der(rod.bend3)]
+        out[9] = -e93; // small_end_1: G[der(rod.bend4)]
+        out[10] = -e92; // small_end_1: G[der(rod.bend5)]
+        out[11] = -e80; // small_end_1: G[der(rod.bend6)]
+        out[24] = -speed; // drive: offset
+        out[26] = T::of(1.0); // drive: G[der(drive)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 171.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -435,12 +481,13 @@ mod equations {
         let radius = constants[0];
         let c9 = constants[9]; // --0.5*rod.length/rod.n
         let c54 = constants[54]; // rod.length/rod.n
+        let minus_m_rod_bend6_rod_bend6 = constants[82];
         let c90 = constants[90]; // 0.5*rod.EI/(rod.length/rod.n)
         let c95 = constants[95]; // 1545.2708864844794*length*diameter*diameter
         let ([sin_pin, sin_rod_bend1, sin_rod_bend2, sin_rod_bend3], [cos_pin, cos_rod_bend1, cos_rod_bend2, cos_rod_bend3]) = T::sin_cos([pin, rod_bend1, rod_bend2, rod_bend3]);
         let ([sin_rod_bend4, sin_rod_bend5, sin_rod_bend6], [cos_rod_bend4, cos_rod_bend5, cos_rod_bend6]) = T::sin_cos([rod_bend4, rod_bend5, rod_bend6]);
-        let e23 = drive_dot + pin_dot;
-        let e25 = rod_bend1_dot + e23;
+        let drive_dot_plus_pin_dot = drive_dot + pin_dot;
+        let e25 = rod_bend1_dot + drive_dot_plus_pin_dot;
         let e27 = rod_bend2_dot + e25;
         let e29 = rod_bend3_dot + e27;
         let e31 = rod_bend4_dot + e29;
@@ -450,14 +497,17 @@ mod equations {
         let e42 = T::fma(c90, rod_bend3 * rod_bend3, e40);
         let e44 = T::fma(c90, rod_bend4 * rod_bend4, e42);
         let e46 = T::fma(c90, rod_bend5 * rod_bend5, e44);
-        let e48 = T::fma(c90, rod_bend6 * rod_bend6, e46);
-        out[1] = e48; // energy.potential
-        let e50 = radius * drive_dot;
-        let e52 = sin_pin * e50;
-        let e53 = cos_pin * e50;
-        let e56 = T::fma(c9, e23, e53);
-        let e59 = T::fma(sin_rod_bend1, e56, cos_rod_bend1 * e52);
-        let e61 = T::fma(-cos_rod_bend1, e56, sin_rod_bend1 * e52);
+        let potential_energy = T::fma(c90, rod_bend6 * rod_bend6, e46);
+        out[1] = potential_energy; // energy.potential
+        let radius_drive_dot = radius * drive_dot;
+        let sin_pin_radius_drive_dot = sin_pin * radius_drive_dot;
+        let cos_pin_radius_drive_dot = cos_pin * radius_drive_dot;
+        let e54 = sin_pin_radius_drive_dot * sin_pin_radius_drive_dot;
+        let e56 = T::fma(c9, drive_dot_plus_pin_dot, cos_pin_radius_drive_dot);
+        let e58 = cos_rod_bend1 * sin_pin_radius_drive_dot;
+        let e59 = T::fma(sin_rod_bend1, e56, e58);
+        let e60 = sin_rod_bend1 * sin_pin_radius_drive_dot;
+        let e61 = T::fma(-cos_rod_bend1, e56, e60);
         let e64 = T::fma(-c54, e25, e61);
         let e67 = T::fma(-sin_rod_bend2, e64, cos_rod_bend2 * e59);
         let e69 = T::fma(cos_rod_bend2, e64, sin_rod_bend2 * e59);
@@ -472,9 +522,12 @@ mod equations {
         let e92 = T::fma(cos_rod_bend5, e87, sin_rod_bend5 * e83);
         let e94 = T::fma(-c54, e33, e92);
         let e97 = T::fma(cos_rod_bend6, e94, sin_rod_bend6 * e90);
-        let e102 = T::fma(e53, constants[55] * e23, constants[91] * (e50 * e50));
-        let e107 = T::fma(T::of(0.5), e23 * (constants[79] * e23), e102);
-        let e109 = constants[92] * T::fma(e56, e56, e52 * e52);
+        let e99 = constants[91] * (radius_drive_dot * radius_drive_dot);
+        let e101 = constants[55] * drive_dot_plus_pin_dot;
+        let e102 = T::fma(cos_pin_radius_drive_dot, e101, e99);
+        let e104 = constants[79] * drive_dot_plus_pin_dot;
+        let e107 = T::fma(T::of(0.5), drive_dot_plus_pin_dot * e104, e102);
+        let e109 = constants[92] * T::fma(e56, e56, e54);
         let e112 = T::fma(e61, constants[56] * e25, e109);
         let e116 = T::fma(T::of(0.5), e25 * (constants[76] * e25), e112);
         let e119 = constants[93] * T::fma(e64, e64, e59 * e59);
@@ -492,13 +545,14 @@ mod equations {
         let e158 = T::fma(T::of(0.5), e33 * (constants[98] * e33), e154);
         let e161 = constants[99] * T::fma(e94, e94, e90 * e90);
         let e164 = T::fma(e97, constants[61] * e35, e161);
-        let e168 = T::fma(T::of(0.5), e35 * (constants[82] * e35), e164);
-        let e169 = e139 - e148 - e158 - e168;
-        out[0] = e169; // energy.kinetic
-        out[2] = e48 + e169; // energy.total
+        let e167 = e35 * (minus_m_rod_bend6_rod_bend6 * e35);
+        let kinetic_energy = e139 - e148 - e158 - T::fma(T::of(0.5), e167, e164);
+        out[0] = kinetic_energy; // energy.kinetic
+        let total_energy = potential_energy + kinetic_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 198.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -523,21 +577,24 @@ mod equations {
         let c9 = constants[9]; // --0.5*rod.length/rod.n
         let c30 = constants[30]; // 3090.541772968959*length*diameter*diameter
         let c54 = constants[54]; // rod.length/rod.n
+        let minus_m_rod_bend6_rod_bend6 = constants[82];
         let ([sin_pin, sin_rod_bend1, sin_rod_bend2, sin_rod_bend3], [cos_pin, cos_rod_bend1, cos_rod_bend2, cos_rod_bend3]) = T::sin_cos([pin, rod_bend1, rod_bend2, rod_bend3]);
         let ([sin_rod_bend4, sin_rod_bend5, sin_rod_bend6], [cos_rod_bend4, cos_rod_bend5, cos_rod_bend6]) = T::sin_cos([rod_bend4, rod_bend5, rod_bend6]);
-        let e23 = drive_dot + pin_dot;
-        let e25 = rod_bend1_dot + e23;
+        let drive_dot_plus_pin_dot = drive_dot + pin_dot;
+        let e25 = rod_bend1_dot + drive_dot_plus_pin_dot;
         let e27 = rod_bend2_dot + e25;
         let e29 = rod_bend3_dot + e27;
         let e31 = rod_bend4_dot + e29;
         let e33 = rod_bend5_dot + e31;
         let e35 = rod_bend6_dot + e33;
-        let e37 = radius * drive_dot;
-        let e38 = sin_pin * e37;
-        let e39 = cos_pin * e37;
-        let e41 = T::fma(c9, e23, e39);
-        let e43 = T::fma(sin_rod_bend1, e41, cos_rod_bend1 * e38);
-        let e45 = T::fma(-cos_rod_bend1, e41, sin_rod_bend1 * e38);
+        let radius_drive_dot = radius * drive_dot;
+        let sin_pin_radius_drive_dot = sin_pin * radius_drive_dot;
+        let cos_pin_radius_drive_dot = cos_pin * radius_drive_dot;
+        let e41 = T::fma(c9, drive_dot_plus_pin_dot, cos_pin_radius_drive_dot);
+        let e42 = cos_rod_bend1 * sin_pin_radius_drive_dot;
+        let e43 = T::fma(sin_rod_bend1, e41, e42);
+        let e44 = sin_rod_bend1 * sin_pin_radius_drive_dot;
+        let e45 = T::fma(-cos_rod_bend1, e41, e44);
         let e47 = T::fma(-c54, e25, e45);
         let e49 = T::fma(-sin_rod_bend2, e47, cos_rod_bend2 * e43);
         let e51 = T::fma(cos_rod_bend2, e47, sin_rod_bend2 * e43);
@@ -552,15 +609,16 @@ mod equations {
         let e66 = T::fma(cos_rod_bend5, e62, sin_rod_bend5 * e59);
         let e67 = T::fma(-c54, e33, e66);
         let e69 = T::fma(cos_rod_bend6, e67, sin_rod_bend6 * e64);
+        let e71 = constants[79] * drive_dot_plus_pin_dot;
         let e83 = constants[61] * e35;
-        let e86 = T::fma(-constants[61], e69, -(constants[82] * e35));
-        out[8] = e86; // ∂L/∂der(rod.bend6)
+        let p_rod_bend6 = T::fma(-constants[61], e69, -(minus_m_rod_bend6_rod_bend6 * e35));
+        out[8] = p_rod_bend6; // ∂L/∂der(rod.bend6)
         let e88 = T::fma(constants[60], e66, constants[98] * e33);
         let e90 = T::fma(constants[59], e61, constants[67] * e31);
         let e92 = T::fma(constants[58], e56, constants[70] * e29);
         let e94 = T::fma(constants[57], e51, constants[73] * e27);
         let e96 = T::fma(constants[56], e45, constants[76] * e25);
-        let e98 = T::fma(constants[55], e39, constants[79] * e23);
+        let e98 = T::fma(constants[55], cos_pin_radius_drive_dot, e71);
         let e100 = constants[99] * e67;
         let e102 = e100 + T::fma(cos_rod_bend6, e83, e100);
         let e103 = T::fma(constants[60], e33, e102);
@@ -578,7 +636,8 @@ mod equations {
         let e126 = constants[96] * e57;
         let e128 = e126 + (e122 + e126);
         let e129 = T::fma(constants[58], e29, e128);
-        out[2] = c30 * slide_dot; // ∂L/∂der(slide)
+        let p_slide = c30 * slide_dot;
+        out[2] = p_slide; // ∂L/∂der(slide)
         let e134 = constants[96] * e54;
         let e136 = e134 + (e124 + e134);
         let e138 = T::fma(cos_rod_bend3, e129, -(sin_rod_bend3 * e136));
@@ -599,42 +658,58 @@ mod equations {
         let e166 = T::fma(sin_rod_bend1, e158, cos_rod_bend1 * e162);
         let e168 = constants[92] * e41;
         let e170 = e168 - (e164 - e168);
-        let e173 = constants[92] * e38;
-        let e177 = T::fma(cos_pin, T::fma(constants[55], e23, -e170), -(sin_pin * (e173 + (e166 + e173))));
+        let e171 = T::fma(constants[55], drive_dot_plus_pin_dot, -e170);
+        let e173 = constants[92] * sin_pin_radius_drive_dot;
+        let e177 = T::fma(cos_pin, e171, -(sin_pin * (e173 + (e166 + e173))));
         let e179 = constants[100] * drive_dot;
-        let e182 = e86 - T::fma(-c54, e102, e88);
-        out[7] = e182; // ∂L/∂der(rod.bend5)
-        let e183 = e182 - T::fma(-c54, e115, e90);
-        out[6] = e183; // ∂L/∂der(rod.bend4)
-        let e184 = e183 - T::fma(-c54, e128, e92);
-        out[5] = e184; // ∂L/∂der(rod.bend3)
-        let e185 = e184 - T::fma(-c54, e144, e94);
-        out[4] = e185; // ∂L/∂der(rod.bend2)
-        let e186 = e185 - T::fma(-c54, e157, e96);
-        out[3] = e186; // ∂L/∂der(rod.bend1)
-        let e187 = T::fma(-c9, e170, e98) + e186;
-        out[1] = e187; // ∂L/∂der(pin)
-        out[0] = T::fma(radius, e179 + (e177 + e179), e187); // ∂L/∂der(drive)
+        let p_rod_bend5 = p_rod_bend6 - T::fma(-c54, e102, e88);
+        out[7] = p_rod_bend5; // ∂L/∂der(rod.bend5)
+        let p_rod_bend4 = p_rod_bend5 - T::fma(-c54, e115, e90);
+        out[6] = p_rod_bend4; // ∂L/∂der(rod.bend4)
+        let p_rod_bend3 = p_rod_bend4 - T::fma(-c54, e128, e92);
+        out[5] = p_rod_bend3; // ∂L/∂der(rod.bend3)
+        let p_rod_bend2 = p_rod_bend3 - T::fma(-c54, e144, e94);
+        out[4] = p_rod_bend2; // ∂L/∂der(rod.bend2)
+        let p_rod_bend1 = p_rod_bend2 - T::fma(-c54, e157, e96);
+        out[3] = p_rod_bend1; // ∂L/∂der(rod.bend1)
+        let p_pin = T::fma(-c9, e170, e98) + p_rod_bend1;
+        out[1] = p_pin; // ∂L/∂der(pin)
+        let p_drive = T::fma(radius, e179 + (e177 + e179), p_pin);
+        out[0] = p_drive; // ∂L/∂der(drive)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 230.
+    //
+    //   rod_spring1_force = rod_n*rod_EI*(rod_damping*rod_bend1_dot + rod_bend1)/rod_length
+    //   rod_spring2_force = rod_n*rod_EI*(rod_damping*rod_bend2_dot + rod_bend2)/rod_length
+    //   rod_spring3_force = rod_n*rod_EI*(rod_damping*rod_bend3_dot + rod_bend3)/rod_length
+    //   rod_spring4_force = rod_n*rod_EI*(rod_damping*rod_bend4_dot + rod_bend4)/rod_length
+    //   rod_spring5_force = rod_n*rod_EI*(rod_damping*rod_bend5_dot + rod_bend5)/rod_length
+    //   rod_spring6_force = rod_n*rod_EI*(rod_damping*rod_bend6_dot + rod_bend6)/rod_length
+    //   s1 = sin(drive + pin) + 2*sin(drive + pin + rod_bend1) + 2*sin(drive + pin + rod_bend1 + rod_bend2)
+    //   bow = 1000*((radius*length - 5*rod_length*(radius + length)/rod_n + length**2)*sin(drive + pin + rod_bend1
+    //       + rod_bend2 + rod_bend3)/2 + rod_length*slide*s1/(2*rod_n) + (length
+    //       - 5*rod_length/rod_n)*(slide*sin(drive + pin + rod_bend1 + rod_bend2 + rod_bend3) - radius*sin(pin
+    //       + rod_bend1 + rod_bend2 + rod_bend3))/2 + rod_length*(radius + length)*s1/(2*rod_n)
+    //       - radius*rod_length*(sin(pin) + 2*sin(pin + rod_bend1) + 2*sin(pin + rod_bend1
+    //       + rod_bend2))/(2*rod_n))/length
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..32], &constants[..103], &mut out[..46]);
         let drive = inputs[1];
         out[1] = drive; // drive
         let pin = inputs[2];
         out[2] = pin; // pin
-        let e2 = drive + pin;
+        let drive_plus_pin = drive + pin;
         let rod_bend1 = inputs[4];
         out[4] = rod_bend1; // rod.bend1
         out[23] = rod_bend1; // rod.spring1.extension
-        let e4 = rod_bend1 + e2;
+        let rod_bend1_plus_drive_plus_pin = rod_bend1 + drive_plus_pin;
         let rod_bend2 = inputs[5];
         out[5] = rod_bend2; // rod.bend2
         out[26] = rod_bend2; // rod.spring2.extension
-        let e6 = rod_bend2 + e4;
+        let e6 = rod_bend2 + rod_bend1_plus_drive_plus_pin;
         let rod_bend3 = inputs[6];
         out[6] = rod_bend3; // rod.bend3
         out[29] = rod_bend3; // rod.spring3.extension
@@ -649,16 +724,16 @@ mod equations {
         out[38] = rod_bend6; // rod.spring6.extension
         let ([sin_drive, sin_pin, sin_rod_bend1, sin_rod_bend2], [cos_drive, cos_pin, cos_rod_bend1, cos_rod_bend2]) = T::sin_cos([drive, pin, rod_bend1, rod_bend2]);
         let ([sin_rod_bend3, sin_rod_bend4, sin_rod_bend5, sin_rod_bend6], [cos_rod_bend3, cos_rod_bend4, cos_rod_bend5, cos_rod_bend6]) = T::sin_cos([rod_bend3, rod_bend4, rod_bend5, rod_bend6]);
-        let ([sin_e2, sin_e4, sin_e6, sin_34], [cos_e2, cos_e4, cos_e6, cos_34]) = T::sin_cos([e2, e4, e6, rod_bend3 + e6]);
+        let ([sin_drive_plus_pin, sin_rod_bend1_plus_drive_plus_pin, sin_32, sin_34], [cos_drive_plus_pin, cos_rod_bend1_plus_drive_plus_pin, cos_32, cos_34]) = T::sin_cos([drive_plus_pin, rod_bend1_plus_drive_plus_pin, e6, rod_bend3 + e6]);
         let drive_dot = inputs[10];
         out[10] = drive_dot; // der(drive)
         let pin_dot = inputs[11];
         out[11] = pin_dot; // der(pin)
-        let e38 = drive_dot + pin_dot;
+        let drive_dot_plus_pin_dot = drive_dot + pin_dot;
         let rod_bend1_dot = inputs[13];
         out[13] = rod_bend1_dot; // der(rod.bend1)
         out[24] = rod_bend1_dot; // rod.spring1.rate
-        let e40 = rod_bend1_dot + e38;
+        let e40 = rod_bend1_dot + drive_dot_plus_pin_dot;
         let rod_bend2_dot = inputs[14];
         out[14] = rod_bend2_dot; // der(rod.bend2)
         out[27] = rod_bend2_dot; // rod.spring2.rate
@@ -669,7 +744,8 @@ mod equations {
         let e44 = rod_bend3_dot + e42;
         let slide = inputs[3];
         out[3] = slide; // slide
-        let c17 = constants[17]; // radius + length
+        let radius_plus_length = constants[17]; // radius + length
+        let wrist_x = slide + radius_plus_length;
         let rod_bend4_dot = inputs[16];
         out[16] = rod_bend4_dot; // der(rod.bend4)
         out[33] = rod_bend4_dot; // rod.spring4.rate
@@ -683,38 +759,53 @@ mod equations {
         out[39] = rod_bend6_dot; // rod.spring6.rate
         let e53 = rod_bend6_dot + e51;
         let radius = constants[0];
-        let e55 = radius * cos_drive;
-        let e56 = radius * sin_drive;
+        let start_x = radius * cos_drive;
+        let start_y = radius * sin_drive;
         let c9 = constants[9]; // --0.5*rod.length/rod.n
+        let rod_bend1_pivot_x = T::fma(c9, cos_drive_plus_pin, start_x);
+        let rod_bend1_pivot_y = T::fma(c9, sin_drive_plus_pin, start_y);
         let c54 = constants[54]; // rod.length/rod.n
-        let e62 = T::fma(c54, cos_e4, T::fma(c9, cos_e2, e55));
-        let e63 = T::fma(c54, sin_e4, T::fma(c9, sin_e2, e56));
+        let rod_bend2_pivot_x = T::fma(c54, cos_rod_bend1_plus_drive_plus_pin, rod_bend1_pivot_x);
+        let rod_bend2_pivot_y = T::fma(c54, sin_rod_bend1_plus_drive_plus_pin, rod_bend1_pivot_y);
+        let rod_bend3_pivot_x = T::fma(c54, cos_32, rod_bend2_pivot_x);
+        let rod_bend3_pivot_y = T::fma(c54, sin_32, rod_bend2_pivot_y);
         let c101 = constants[101]; // -(-2.5*rod.length/rod.n + 0.5*length)
-        let e67 = T::fma(-c101, cos_34, T::fma(c54, cos_e6, e62));
-        let e68 = T::fma(-c101, sin_34, T::fma(c54, sin_e6, e63));
-        let e72 = T::fma(e56, e55 - e67, (slide + c17 - e55) * (e56 - e68));
-        let c102 = constants[102]; // 1/length
+        let middle_x = T::fma(-c101, cos_34, rod_bend3_pivot_x);
+        let middle_y = T::fma(-c101, sin_34, rod_bend3_pivot_y);
+        let e71 = (wrist_x - start_x) * (start_y - middle_y);
+        let e72 = T::fma(start_y, start_x - middle_x, e71);
+        let per_length = constants[102]; // 1/length
+        let minus_bow = per_length * e72;
         let c52 = constants[52]; // rod.EI/(rod.length/rod.n)
         let c90 = constants[90]; // 0.5*rod.EI/(rod.length/rod.n)
         let c53 = constants[53]; // rod.damping*rod.EI/(rod.length/rod.n)
-        out[25] = T::fma(c53, rod_bend1_dot, c52 * rod_bend1); // rod.spring1.force
+        let rod_spring1_force = T::fma(c53, rod_bend1_dot, c52 * rod_bend1);
+        out[25] = rod_spring1_force; // rod.spring1.force
         let e84 = T::fma(c90, rod_bend2 * rod_bend2, c90 * (rod_bend1 * rod_bend1));
-        out[28] = T::fma(c53, rod_bend2_dot, c52 * rod_bend2); // rod.spring2.force
+        let rod_spring2_force = T::fma(c53, rod_bend2_dot, c52 * rod_bend2);
+        out[28] = rod_spring2_force; // rod.spring2.force
         let e88 = T::fma(c90, rod_bend3 * rod_bend3, e84);
-        out[31] = T::fma(c53, rod_bend3_dot, c52 * rod_bend3); // rod.spring3.force
+        let rod_spring3_force = T::fma(c53, rod_bend3_dot, c52 * rod_bend3);
+        out[31] = rod_spring3_force; // rod.spring3.force
         let e92 = T::fma(c90, rod_bend4 * rod_bend4, e88);
-        out[34] = T::fma(c53, rod_bend4_dot, c52 * rod_bend4); // rod.spring4.force
+        let rod_spring4_force = T::fma(c53, rod_bend4_dot, c52 * rod_bend4);
+        out[34] = rod_spring4_force; // rod.spring4.force
         let e96 = T::fma(c90, rod_bend5 * rod_bend5, e92);
-        out[37] = T::fma(c53, rod_bend5_dot, c52 * rod_bend5); // rod.spring5.force
-        let e100 = T::fma(c90, rod_bend6 * rod_bend6, e96);
-        out[20] = e100; // energy.potential
-        out[40] = T::fma(c53, rod_bend6_dot, c52 * rod_bend6); // rod.spring6.force
-        let e102 = radius * drive_dot;
-        let e104 = sin_pin * e102;
-        let e105 = cos_pin * e102;
-        let e107 = T::fma(c9, e38, e105);
-        let e110 = T::fma(sin_rod_bend1, e107, cos_rod_bend1 * e104);
-        let e112 = T::fma(-cos_rod_bend1, e107, sin_rod_bend1 * e104);
+        let rod_spring5_force = T::fma(c53, rod_bend5_dot, c52 * rod_bend5);
+        out[37] = rod_spring5_force; // rod.spring5.force
+        let potential_energy = T::fma(c90, rod_bend6 * rod_bend6, e96);
+        out[20] = potential_energy; // energy.potential
+        let rod_spring6_force = T::fma(c53, rod_bend6_dot, c52 * rod_bend6);
+        out[40] = rod_spring6_force; // rod.spring6.force
+        let radius_drive_dot = radius * drive_dot;
+        let sin_pin_radius_drive_dot = sin_pin * radius_drive_dot;
+        let cos_pin_radius_drive_dot = cos_pin * radius_drive_dot;
+        let e106 = sin_pin_radius_drive_dot * sin_pin_radius_drive_dot;
+        let e107 = T::fma(c9, drive_dot_plus_pin_dot, cos_pin_radius_drive_dot);
+        let e109 = cos_rod_bend1 * sin_pin_radius_drive_dot;
+        let e110 = T::fma(sin_rod_bend1, e107, e109);
+        let e111 = sin_rod_bend1 * sin_pin_radius_drive_dot;
+        let e112 = T::fma(-cos_rod_bend1, e107, e111);
         let e114 = T::fma(-c54, e40, e112);
         let e117 = T::fma(-sin_rod_bend2, e114, cos_rod_bend2 * e110);
         let e119 = T::fma(cos_rod_bend2, e114, sin_rod_bend2 * e110);
@@ -731,9 +822,12 @@ mod equations {
         let e142 = T::fma(cos_rod_bend5, e137, sin_rod_bend5 * e133);
         let e144 = T::fma(-c54, e51, e142);
         let e147 = T::fma(cos_rod_bend6, e144, sin_rod_bend6 * e140);
-        let e152 = T::fma(e105, constants[55] * e38, constants[91] * (e102 * e102));
-        let e157 = T::fma(T::of(0.5), e38 * (constants[79] * e38), e152);
-        let e159 = constants[92] * T::fma(e107, e107, e104 * e104);
+        let e149 = constants[91] * (radius_drive_dot * radius_drive_dot);
+        let e151 = constants[55] * drive_dot_plus_pin_dot;
+        let e152 = T::fma(cos_pin_radius_drive_dot, e151, e149);
+        let e154 = constants[79] * drive_dot_plus_pin_dot;
+        let e157 = T::fma(T::of(0.5), drive_dot_plus_pin_dot * e154, e152);
+        let e159 = constants[92] * T::fma(e107, e107, e106);
         let e162 = T::fma(e112, constants[56] * e40, e159);
         let e166 = T::fma(T::of(0.5), e40 * (constants[76] * e40), e162);
         let e169 = constants[93] * T::fma(e114, e114, e110 * e110);
@@ -752,21 +846,28 @@ mod equations {
         let e208 = T::fma(T::of(0.5), e51 * (constants[98] * e51), e204);
         let e211 = constants[99] * T::fma(e144, e144, e140 * e140);
         let e214 = T::fma(e147, constants[61] * e53, e211);
-        let e218 = T::fma(T::of(0.5), e53 * (constants[82] * e53), e214);
-        let e219 = e189 - e198 - e208 - e218;
-        out[19] = e219; // energy.kinetic
-        out[21] = e100 + e219; // energy.total
-        out[45] = T::of(-1000.0) * (c102 * e72); // bow
+        let minus_m_rod_bend6_rod_bend6 = constants[82];
+        let e217 = e53 * (minus_m_rod_bend6_rod_bend6 * e53);
+        let kinetic_energy = e189 - e198 - e208 - T::fma(T::of(0.5), e217, e214);
+        out[19] = kinetic_energy; // energy.kinetic
+        let total_energy = potential_energy + kinetic_energy;
+        out[21] = total_energy; // energy.total
+        let bow = T::of(-1000.0) * minus_bow;
+        out[45] = bow; // bow
         let t = inputs[0];
         out[0] = t; // t
-        out[22] = inputs[19]; // energy.work
-        out[41] = inputs[29]; // small_end.fx
-        out[42] = inputs[30]; // small_end.fy
+        let work = inputs[19];
+        out[22] = work; // energy.work
+        let lambda_small_end_1 = inputs[29];
+        out[41] = lambda_small_end_1; // small_end.fx
+        let lambda_small_end_2 = inputs[30];
+        out[42] = lambda_small_end_2; // small_end.fy
         out[43] = T::of(0.0); // small_end.fz
-        out[44] = inputs[31]; // drive.force
+        let lambda_drive = inputs[31];
+        out[44] = lambda_drive; // drive.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 94.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -784,464 +885,482 @@ mod equations {
         let c9 = constants[9]; // --0.5*rod.length/rod.n
         let c11 = constants[11]; // --1.5*rod.length/rod.n
         let c13 = constants[13]; // --2.5*rod.length/rod.n
-        let c17 = constants[17]; // radius + length
+        let radius_plus_length = constants[17]; // radius + length
         let c18 = constants[18]; // --3.5*rod.length/rod.n
         let c20 = constants[20]; // --4.5*rod.length/rod.n
         let c22 = constants[22]; // --5.5*rod.length/rod.n
         let c54 = constants[54]; // rod.length/rod.n
         let c89 = constants[89]; // rod.length + -5.5*rod.length/rod.n
         let c101 = constants[101]; // -(-2.5*rod.length/rod.n + 0.5*length)
-        let e2 = drive + pin;
-        let e4 = rod_bend1 + e2;
-        let e6 = rod_bend2 + e4;
+        let drive_plus_pin = drive + pin;
+        let rod_bend1_plus_drive_plus_pin = rod_bend1 + drive_plus_pin;
+        let e6 = rod_bend2 + rod_bend1_plus_drive_plus_pin;
         let e8 = rod_bend3 + e6;
         let e10 = rod_bend4 + e8;
         let e12 = rod_bend5 + e10;
-        let ([sin_drive, sin_e2, sin_e4, sin_e6], [cos_drive, cos_e2, cos_e4, cos_e6]) = T::sin_cos([drive, e2, e4, e6]);
-        out[54] = sin_drive;
-        out[270] = sin_drive;
-        out[51] = cos_drive;
-        out[55] = cos_drive;
-        out[267] = cos_drive;
-        out[271] = cos_drive;
-        out[18] = sin_e2;
-        out[66] = sin_e2;
-        out[90] = sin_e2;
-        out[102] = sin_e2;
-        out[282] = sin_e2;
-        out[15] = cos_e2;
-        out[19] = cos_e2;
-        out[63] = cos_e2;
-        out[67] = cos_e2;
-        out[87] = cos_e2;
-        out[91] = cos_e2;
-        out[99] = cos_e2;
-        out[103] = cos_e2;
-        out[279] = cos_e2;
-        out[283] = cos_e2;
-        out[126] = sin_e4;
-        out[198] = sin_e4;
-        out[123] = cos_e4;
-        out[127] = cos_e4;
-        out[195] = cos_e4;
-        out[199] = cos_e4;
-        out[138] = sin_e6;
-        out[210] = sin_e6;
-        out[135] = cos_e6;
-        out[139] = cos_e6;
-        out[207] = cos_e6;
-        out[211] = cos_e6;
-        let ([sin_e8, sin_e10, sin_e12, sin_29], [cos_e8, cos_e10, cos_e12, cos_29]) = T::sin_cos([e8, e10, e12, rod_bend6 + e12]);
-        out[30] = sin_e8;
-        out[150] = sin_e8;
-        out[222] = sin_e8;
-        out[27] = cos_e8;
-        out[31] = cos_e8;
-        out[147] = cos_e8;
-        out[151] = cos_e8;
-        out[219] = cos_e8;
-        out[223] = cos_e8;
-        out[162] = sin_e10;
-        out[234] = sin_e10;
-        out[159] = cos_e10;
-        out[163] = cos_e10;
-        out[231] = cos_e10;
-        out[235] = cos_e10;
-        out[174] = sin_e12;
-        out[246] = sin_e12;
-        out[171] = cos_e12;
-        out[175] = cos_e12;
-        out[243] = cos_e12;
-        out[247] = cos_e12;
-        out[114] = sin_29;
-        out[186] = sin_29;
-        out[258] = sin_29;
-        out[111] = cos_29;
-        out[115] = cos_29;
-        out[183] = cos_29;
-        out[187] = cos_29;
-        out[255] = cos_29;
-        out[259] = cos_29;
-        out[72] = slide;
-        let e33 = slide + c17;
-        out[36] = e33;
-        out[288] = e33;
-        let e35 = radius * cos_drive;
-        out[12] = e35;
-        out[84] = e35;
-        out[96] = e35;
-        out[276] = e35;
-        let e36 = radius * sin_drive;
-        out[13] = e36;
-        out[85] = e36;
-        out[97] = e36;
-        out[277] = e36;
-        let e38 = T::fma(c9, cos_e2, e35);
-        out[192] = e38;
-        let e39 = T::fma(c9, sin_e2, e36);
-        out[193] = e39;
-        let e41 = T::fma(c54, cos_e4, e38);
-        out[204] = e41;
-        let e42 = T::fma(c54, sin_e4, e39);
-        out[205] = e42;
-        let e43 = T::fma(c54, cos_e6, e41);
-        out[216] = e43;
-        let e44 = T::fma(c54, sin_e6, e42);
-        out[217] = e44;
-        out[24] = T::fma(-c101, cos_e8, e43);
-        out[25] = T::fma(-c101, sin_e8, e44);
-        let e48 = T::fma(c54, cos_e8, e43);
-        out[228] = e48;
-        let e49 = T::fma(c54, sin_e8, e44);
-        out[229] = e49;
-        let e50 = T::fma(c54, cos_e10, e48);
-        out[240] = e50;
-        let e51 = T::fma(c54, sin_e10, e49);
-        out[241] = e51;
-        let e52 = T::fma(c54, cos_e12, e50);
-        out[252] = e52;
-        let e53 = T::fma(c54, sin_e12, e51);
-        out[253] = e53;
-        out[108] = T::fma(c89, cos_29, e52);
-        out[109] = T::fma(c89, sin_29, e53);
-        out[60] = T::fma(-radius, cos_e2, e35);
-        out[61] = T::fma(-radius, sin_e2, e36);
-        out[120] = T::fma(-c9, cos_e4, e38);
-        out[121] = T::fma(-c9, sin_e4, e39);
-        out[132] = T::fma(-c11, cos_e6, e41);
-        out[133] = T::fma(-c11, sin_e6, e42);
-        out[144] = T::fma(-c13, cos_e8, e43);
-        out[145] = T::fma(-c13, sin_e8, e44);
-        out[156] = T::fma(-c18, cos_e10, e48);
-        out[157] = T::fma(-c18, sin_e10, e49);
-        out[168] = T::fma(-c20, cos_e12, e50);
-        out[169] = T::fma(-c20, sin_e12, e51);
-        out[180] = T::fma(-c22, cos_29, e52);
-        out[181] = T::fma(-c22, sin_29, e53);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[78] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[146] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[158] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[170] = T::of(0.0);
-        out[173] = T::of(0.0);
-        out[176] = T::of(0.0);
-        out[177] = T::of(0.0);
-        out[178] = T::of(0.0);
-        out[182] = T::of(0.0);
-        out[185] = T::of(0.0);
-        out[188] = T::of(0.0);
-        out[189] = T::of(0.0);
-        out[190] = T::of(0.0);
-        out[194] = T::of(0.0);
-        out[197] = T::of(0.0);
-        out[200] = T::of(0.0);
-        out[201] = T::of(0.0);
-        out[202] = T::of(0.0);
-        out[206] = T::of(0.0);
-        out[209] = T::of(0.0);
-        out[212] = T::of(0.0);
-        out[213] = T::of(0.0);
-        out[214] = T::of(0.0);
-        out[218] = T::of(0.0);
-        out[221] = T::of(0.0);
-        out[224] = T::of(0.0);
-        out[225] = T::of(0.0);
-        out[226] = T::of(0.0);
-        out[230] = T::of(0.0);
-        out[233] = T::of(0.0);
-        out[236] = T::of(0.0);
-        out[237] = T::of(0.0);
-        out[238] = T::of(0.0);
-        out[242] = T::of(0.0);
-        out[245] = T::of(0.0);
-        out[248] = T::of(0.0);
-        out[249] = T::of(0.0);
-        out[250] = T::of(0.0);
-        out[254] = T::of(0.0);
-        out[257] = T::of(0.0);
-        out[260] = T::of(0.0);
-        out[261] = T::of(0.0);
-        out[262] = T::of(0.0);
-        out[264] = T::of(0.0);
-        out[265] = T::of(0.0);
-        out[266] = T::of(0.0);
-        out[269] = T::of(0.0);
-        out[272] = T::of(0.0);
-        out[273] = T::of(0.0);
-        out[274] = T::of(0.0);
-        out[278] = T::of(0.0);
-        out[281] = T::of(0.0);
-        out[284] = T::of(0.0);
-        out[285] = T::of(0.0);
-        out[286] = T::of(0.0);
-        out[289] = T::of(0.0);
-        out[290] = T::of(0.0);
-        out[292] = T::of(0.0);
-        out[293] = T::of(0.0);
-        out[294] = T::of(0.0);
-        out[296] = T::of(0.0);
-        out[297] = T::of(0.0);
-        out[298] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[75] = T::of(1.0);
-        out[79] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        out[179] = T::of(1.0);
-        out[191] = T::of(1.0);
-        out[203] = T::of(1.0);
-        out[215] = T::of(1.0);
-        out[227] = T::of(1.0);
-        out[239] = T::of(1.0);
-        out[251] = T::of(1.0);
-        out[263] = T::of(1.0);
-        out[275] = T::of(1.0);
-        out[287] = T::of(1.0);
-        out[291] = T::of(1.0);
-        out[295] = T::of(1.0);
-        out[299] = T::of(1.0);
-        let e78 = -sin_e2;
-        out[16] = e78;
-        out[64] = e78;
-        out[88] = e78;
-        out[100] = e78;
-        out[280] = e78;
-        let e79 = -sin_e8;
-        out[28] = e79;
-        out[148] = e79;
-        out[220] = e79;
-        let e80 = -sin_drive;
-        out[52] = e80;
-        out[268] = e80;
-        let e81 = -sin_29;
-        out[112] = e81;
-        out[184] = e81;
-        out[256] = e81;
-        let e82 = -sin_e4;
-        out[124] = e82;
-        out[196] = e82;
-        let e83 = -sin_e6;
-        out[136] = e83;
-        out[208] = e83;
-        let e84 = -sin_e10;
-        out[160] = e84;
-        out[232] = e84;
-        let e85 = -sin_e12;
-        out[172] = e85;
-        out[244] = e85;
+        let ([sin_drive, sin_drive_plus_pin, sin_rod_bend1_plus_drive_plus_pin, sin_21], [cos_drive, cos_drive_plus_pin, cos_rod_bend1_plus_drive_plus_pin, cos_21]) = T::sin_cos([drive, drive_plus_pin, rod_bend1_plus_drive_plus_pin, e6]);
+        out[54] = sin_drive; // crank: R[y, x]
+        out[270] = sin_drive; // drive.pivot: R[y, x]
+        out[51] = cos_drive; // crank: R[x, x]
+        out[55] = cos_drive; // crank: R[y, y]
+        out[267] = cos_drive; // drive.pivot: R[x, x]
+        out[271] = cos_drive; // drive.pivot: R[y, y]
+        out[18] = sin_drive_plus_pin; // start: R[y, x]
+        out[66] = sin_drive_plus_pin; // big_end: R[y, x]
+        out[90] = sin_drive_plus_pin; // rod.world: R[y, x]
+        out[102] = sin_drive_plus_pin; // rod.link0: R[y, x]
+        out[282] = sin_drive_plus_pin; // pin.pivot: R[y, x]
+        out[15] = cos_drive_plus_pin; // start: R[x, x]
+        out[19] = cos_drive_plus_pin; // start: R[y, y]
+        out[63] = cos_drive_plus_pin; // big_end: R[x, x]
+        out[67] = cos_drive_plus_pin; // big_end: R[y, y]
+        out[87] = cos_drive_plus_pin; // rod.world: R[x, x]
+        out[91] = cos_drive_plus_pin; // rod.world: R[y, y]
+        out[99] = cos_drive_plus_pin; // rod.link0: R[x, x]
+        out[103] = cos_drive_plus_pin; // rod.link0: R[y, y]
+        out[279] = cos_drive_plus_pin; // pin.pivot: R[x, x]
+        out[283] = cos_drive_plus_pin; // pin.pivot: R[y, y]
+        out[126] = sin_rod_bend1_plus_drive_plus_pin; // rod.link1: R[y, x]
+        out[198] = sin_rod_bend1_plus_drive_plus_pin; // rod.bend1.pivot: R[y, x]
+        out[123] = cos_rod_bend1_plus_drive_plus_pin; // rod.link1: R[x, x]
+        out[127] = cos_rod_bend1_plus_drive_plus_pin; // rod.link1: R[y, y]
+        out[195] = cos_rod_bend1_plus_drive_plus_pin; // rod.bend1.pivot: R[x, x]
+        out[199] = cos_rod_bend1_plus_drive_plus_pin; // rod.bend1.pivot: R[y, y]
+        out[138] = sin_21; // rod.link2: R[y, x]
+        out[210] = sin_21; // rod.bend2.pivot: R[y, x]
+        out[135] = cos_21; // rod.link2: R[x, x]
+        out[139] = cos_21; // rod.link2: R[y, y]
+        out[207] = cos_21; // rod.bend2.pivot: R[x, x]
+        out[211] = cos_21; // rod.bend2.pivot: R[y, y]
+        let ([sin_23, sin_25, sin_27, sin_29], [cos_23, cos_25, cos_27, cos_29]) = T::sin_cos([e8, e10, e12, rod_bend6 + e12]);
+        out[30] = sin_23; // middle: R[y, x]
+        out[150] = sin_23; // rod.link3: R[y, x]
+        out[222] = sin_23; // rod.bend3.pivot: R[y, x]
+        out[27] = cos_23; // middle: R[x, x]
+        out[31] = cos_23; // middle: R[y, y]
+        out[147] = cos_23; // rod.link3: R[x, x]
+        out[151] = cos_23; // rod.link3: R[y, y]
+        out[219] = cos_23; // rod.bend3.pivot: R[x, x]
+        out[223] = cos_23; // rod.bend3.pivot: R[y, y]
+        out[162] = sin_25; // rod.link4: R[y, x]
+        out[234] = sin_25; // rod.bend4.pivot: R[y, x]
+        out[159] = cos_25; // rod.link4: R[x, x]
+        out[163] = cos_25; // rod.link4: R[y, y]
+        out[231] = cos_25; // rod.bend4.pivot: R[x, x]
+        out[235] = cos_25; // rod.bend4.pivot: R[y, y]
+        out[174] = sin_27; // rod.link5: R[y, x]
+        out[246] = sin_27; // rod.bend5.pivot: R[y, x]
+        out[171] = cos_27; // rod.link5: R[x, x]
+        out[175] = cos_27; // rod.link5: R[y, y]
+        out[243] = cos_27; // rod.bend5.pivot: R[x, x]
+        out[247] = cos_27; // rod.bend5.pivot: R[y, y]
+        out[114] = sin_29; // rod.tip: R[y, x]
+        out[186] = sin_29; // rod.link6: R[y, x]
+        out[258] = sin_29; // rod.bend6.pivot: R[y, x]
+        out[111] = cos_29; // rod.tip: R[x, x]
+        out[115] = cos_29; // rod.tip: R[y, y]
+        out[183] = cos_29; // rod.link6: R[x, x]
+        out[187] = cos_29; // rod.link6: R[y, y]
+        out[255] = cos_29; // rod.bend6.pivot: R[x, x]
+        out[259] = cos_29; // rod.bend6.pivot: R[y, y]
+        out[72] = slide; // piston.x
+        let wrist_x = slide + radius_plus_length;
+        out[36] = wrist_x; // wrist.x
+        out[288] = wrist_x; // slide.pivot.x
+        let start_x = radius * cos_drive;
+        out[12] = start_x; // start.x
+        out[84] = start_x; // rod.world.x
+        out[96] = start_x; // rod.link0.x
+        out[276] = start_x; // pin.pivot.x
+        let start_y = radius * sin_drive;
+        out[13] = start_y; // start.y
+        out[85] = start_y; // rod.world.y
+        out[97] = start_y; // rod.link0.y
+        out[277] = start_y; // pin.pivot.y
+        let rod_bend1_pivot_x = T::fma(c9, cos_drive_plus_pin, start_x);
+        out[192] = rod_bend1_pivot_x; // rod.bend1.pivot.x
+        let rod_bend1_pivot_y = T::fma(c9, sin_drive_plus_pin, start_y);
+        out[193] = rod_bend1_pivot_y; // rod.bend1.pivot.y
+        let rod_bend2_pivot_x = T::fma(c54, cos_rod_bend1_plus_drive_plus_pin, rod_bend1_pivot_x);
+        out[204] = rod_bend2_pivot_x; // rod.bend2.pivot.x
+        let rod_bend2_pivot_y = T::fma(c54, sin_rod_bend1_plus_drive_plus_pin, rod_bend1_pivot_y);
+        out[205] = rod_bend2_pivot_y; // rod.bend2.pivot.y
+        let rod_bend3_pivot_x = T::fma(c54, cos_21, rod_bend2_pivot_x);
+        out[216] = rod_bend3_pivot_x; // rod.bend3.pivot.x
+        let rod_bend3_pivot_y = T::fma(c54, sin_21, rod_bend2_pivot_y);
+        out[217] = rod_bend3_pivot_y; // rod.bend3.pivot.y
+        let middle_x = T::fma(-c101, cos_23, rod_bend3_pivot_x);
+        out[24] = middle_x; // middle.x
+        let middle_y = T::fma(-c101, sin_23, rod_bend3_pivot_y);
+        out[25] = middle_y; // middle.y
+        let rod_bend4_pivot_x = T::fma(c54, cos_23, rod_bend3_pivot_x);
+        out[228] = rod_bend4_pivot_x; // rod.bend4.pivot.x
+        let rod_bend4_pivot_y = T::fma(c54, sin_23, rod_bend3_pivot_y);
+        out[229] = rod_bend4_pivot_y; // rod.bend4.pivot.y
+        let rod_bend5_pivot_x = T::fma(c54, cos_25, rod_bend4_pivot_x);
+        out[240] = rod_bend5_pivot_x; // rod.bend5.pivot.x
+        let rod_bend5_pivot_y = T::fma(c54, sin_25, rod_bend4_pivot_y);
+        out[241] = rod_bend5_pivot_y; // rod.bend5.pivot.y
+        let rod_bend6_pivot_x = T::fma(c54, cos_27, rod_bend5_pivot_x);
+        out[252] = rod_bend6_pivot_x; // rod.bend6.pivot.x
+        let rod_bend6_pivot_y = T::fma(c54, sin_27, rod_bend5_pivot_y);
+        out[253] = rod_bend6_pivot_y; // rod.bend6.pivot.y
+        let rod_tip_x = T::fma(c89, cos_29, rod_bend6_pivot_x);
+        out[108] = rod_tip_x; // rod.tip.x
+        let rod_tip_y = T::fma(c89, sin_29, rod_bend6_pivot_y);
+        out[109] = rod_tip_y; // rod.tip.y
+        let big_end_x = T::fma(-radius, cos_drive_plus_pin, start_x);
+        out[60] = big_end_x; // big_end.x
+        let big_end_y = T::fma(-radius, sin_drive_plus_pin, start_y);
+        out[61] = big_end_y; // big_end.y
+        let rod_link1_x = T::fma(-c9, cos_rod_bend1_plus_drive_plus_pin, rod_bend1_pivot_x);
+        out[120] = rod_link1_x; // rod.link1.x
+        let rod_link1_y = T::fma(-c9, sin_rod_bend1_plus_drive_plus_pin, rod_bend1_pivot_y);
+        out[121] = rod_link1_y; // rod.link1.y
+        let rod_link2_x = T::fma(-c11, cos_21, rod_bend2_pivot_x);
+        out[132] = rod_link2_x; // rod.link2.x
+        let rod_link2_y = T::fma(-c11, sin_21, rod_bend2_pivot_y);
+        out[133] = rod_link2_y; // rod.link2.y
+        let rod_link3_x = T::fma(-c13, cos_23, rod_bend3_pivot_x);
+        out[144] = rod_link3_x; // rod.link3.x
+        let rod_link3_y = T::fma(-c13, sin_23, rod_bend3_pivot_y);
+        out[145] = rod_link3_y; // rod.link3.y
+        let rod_link4_x = T::fma(-c18, cos_25, rod_bend4_pivot_x);
+        out[156] = rod_link4_x; // rod.link4.x
+        let rod_link4_y = T::fma(-c18, sin_25, rod_bend4_pivot_y);
+        out[157] = rod_link4_y; // rod.link4.y
+        let rod_link5_x = T::fma(-c20, cos_27, rod_bend5_pivot_x);
+        out[168] = rod_link5_x; // rod.link5.x
+        let rod_link5_y = T::fma(-c20, sin_27, rod_bend5_pivot_y);
+        out[169] = rod_link5_y; // rod.link5.y
+        let rod_link6_x = T::fma(-c22, cos_29, rod_bend6_pivot_x);
+        out[180] = rod_link6_x; // rod.link6.x
+        let rod_link6_y = T::fma(-c22, sin_29, rod_bend6_pivot_y);
+        out[181] = rod_link6_y; // rod.link6.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // start.z
+        out[17] = T::of(0.0); // start: R[x, z]
+        out[20] = T::of(0.0); // start: R[y, z]
+        out[21] = T::of(0.0); // start: R[z, x]
+        out[22] = T::of(0.0); // start: R[z, y]
+        out[26] = T::of(0.0); // middle.z
+        out[29] = T::of(0.0); // middle: R[x, z]
+        out[32] = T::of(0.0); // middle: R[y, z]
+        out[33] = T::of(0.0); // middle: R[z, x]
+        out[34] = T::of(0.0); // middle: R[z, y]
+        out[37] = T::of(0.0); // wrist.y
+        out[38] = T::of(0.0); // wrist.z
+        out[40] = T::of(0.0); // wrist: R[x, y]
+        out[41] = T::of(0.0); // wrist: R[x, z]
+        out[42] = T::of(0.0); // wrist: R[y, x]
+        out[44] = T::of(0.0); // wrist: R[y, z]
+        out[45] = T::of(0.0); // wrist: R[z, x]
+        out[46] = T::of(0.0); // wrist: R[z, y]
+        out[48] = T::of(0.0); // crank.x
+        out[49] = T::of(0.0); // crank.y
+        out[50] = T::of(0.0); // crank.z
+        out[53] = T::of(0.0); // crank: R[x, z]
+        out[56] = T::of(0.0); // crank: R[y, z]
+        out[57] = T::of(0.0); // crank: R[z, x]
+        out[58] = T::of(0.0); // crank: R[z, y]
+        out[62] = T::of(0.0); // big_end.z
+        out[65] = T::of(0.0); // big_end: R[x, z]
+        out[68] = T::of(0.0); // big_end: R[y, z]
+        out[69] = T::of(0.0); // big_end: R[z, x]
+        out[70] = T::of(0.0); // big_end: R[z, y]
+        out[73] = T::of(0.0); // piston.y
+        out[74] = T::of(0.0); // piston.z
+        out[76] = T::of(0.0); // piston: R[x, y]
+        out[77] = T::of(0.0); // piston: R[x, z]
+        out[78] = T::of(0.0); // piston: R[y, x]
+        out[80] = T::of(0.0); // piston: R[y, z]
+        out[81] = T::of(0.0); // piston: R[z, x]
+        out[82] = T::of(0.0); // piston: R[z, y]
+        out[86] = T::of(0.0); // rod.world.z
+        out[89] = T::of(0.0); // rod.world: R[x, z]
+        out[92] = T::of(0.0); // rod.world: R[y, z]
+        out[93] = T::of(0.0); // rod.world: R[z, x]
+        out[94] = T::of(0.0); // rod.world: R[z, y]
+        out[98] = T::of(0.0); // rod.link0.z
+        out[101] = T::of(0.0); // rod.link0: R[x, z]
+        out[104] = T::of(0.0); // rod.link0: R[y, z]
+        out[105] = T::of(0.0); // rod.link0: R[z, x]
+        out[106] = T::of(0.0); // rod.link0: R[z, y]
+        out[110] = T::of(0.0); // rod.tip.z
+        out[113] = T::of(0.0); // rod.tip: R[x, z]
+        out[116] = T::of(0.0); // rod.tip: R[y, z]
+        out[117] = T::of(0.0); // rod.tip: R[z, x]
+        out[118] = T::of(0.0); // rod.tip: R[z, y]
+        out[122] = T::of(0.0); // rod.link1.z
+        out[125] = T::of(0.0); // rod.link1: R[x, z]
+        out[128] = T::of(0.0); // rod.link1: R[y, z]
+        out[129] = T::of(0.0); // rod.link1: R[z, x]
+        out[130] = T::of(0.0); // rod.link1: R[z, y]
+        out[134] = T::of(0.0); // rod.link2.z
+        out[137] = T::of(0.0); // rod.link2: R[x, z]
+        out[140] = T::of(0.0); // rod.link2: R[y, z]
+        out[141] = T::of(0.0); // rod.link2: R[z, x]
+        out[142] = T::of(0.0); // rod.link2: R[z, y]
+        out[146] = T::of(0.0); // rod.link3.z
+        out[149] = T::of(0.0); // rod.link3: R[x, z]
+        out[152] = T::of(0.0); // rod.link3: R[y, z]
+        out[153] = T::of(0.0); // rod.link3: R[z, x]
+        out[154] = T::of(0.0); // rod.link3: R[z, y]
+        out[158] = T::of(0.0); // rod.link4.z
+        out[161] = T::of(0.0); // rod.link4: R[x, z]
+        out[164] = T::of(0.0); // rod.link4: R[y, z]
+        out[165] = T::of(0.0); // rod.link4: R[z, x]
+        out[166] = T::of(0.0); // rod.link4: R[z, y]
+        out[170] = T::of(0.0); // rod.link5.z
+        out[173] = T::of(0.0); // rod.link5: R[x, z]
+        out[176] = T::of(0.0); // rod.link5: R[y, z]
+        out[177] = T::of(0.0); // rod.link5: R[z, x]
+        out[178] = T::of(0.0); // rod.link5: R[z, y]
+        out[182] = T::of(0.0); // rod.link6.z
+        out[185] = T::of(0.0); // rod.link6: R[x, z]
+        out[188] = T::of(0.0); // rod.link6: R[y, z]
+        out[189] = T::of(0.0); // rod.link6: R[z, x]
+        out[190] = T::of(0.0); // rod.link6: R[z, y]
+        out[194] = T::of(0.0); // rod.bend1.pivot.z
+        out[197] = T::of(0.0); // rod.bend1.pivot: R[x, z]
+        out[200] = T::of(0.0); // rod.bend1.pivot: R[y, z]
+        out[201] = T::of(0.0); // rod.bend1.pivot: R[z, x]
+        out[202] = T::of(0.0); // rod.bend1.pivot: R[z, y]
+        out[206] = T::of(0.0); // rod.bend2.pivot.z
+        out[209] = T::of(0.0); // rod.bend2.pivot: R[x, z]
+        out[212] = T::of(0.0); // rod.bend2.pivot: R[y, z]
+        out[213] = T::of(0.0); // rod.bend2.pivot: R[z, x]
+        out[214] = T::of(0.0); // rod.bend2.pivot: R[z, y]
+        out[218] = T::of(0.0); // rod.bend3.pivot.z
+        out[221] = T::of(0.0); // rod.bend3.pivot: R[x, z]
+        out[224] = T::of(0.0); // rod.bend3.pivot: R[y, z]
+        out[225] = T::of(0.0); // rod.bend3.pivot: R[z, x]
+        out[226] = T::of(0.0); // rod.bend3.pivot: R[z, y]
+        out[230] = T::of(0.0); // rod.bend4.pivot.z
+        out[233] = T::of(0.0); // rod.bend4.pivot: R[x, z]
+        out[236] = T::of(0.0); // rod.bend4.pivot: R[y, z]
+        out[237] = T::of(0.0); // rod.bend4.pivot: R[z, x]
+        out[238] = T::of(0.0); // rod.bend4.pivot: R[z, y]
+        out[242] = T::of(0.0); // rod.bend5.pivot.z
+        out[245] = T::of(0.0); // rod.bend5.pivot: R[x, z]
+        out[248] = T::of(0.0); // rod.bend5.pivot: R[y, z]
+        out[249] = T::of(0.0); // rod.bend5.pivot: R[z, x]
+        out[250] = T::of(0.0); // rod.bend5.pivot: R[z, y]
+        out[254] = T::of(0.0); // rod.bend6.pivot.z
+        out[257] = T::of(0.0); // rod.bend6.pivot: R[x, z]
+        out[260] = T::of(0.0); // rod.bend6.pivot: R[y, z]
+        out[261] = T::of(0.0); // rod.bend6.pivot: R[z, x]
+        out[262] = T::of(0.0); // rod.bend6.pivot: R[z, y]
+        out[264] = T::of(0.0); // drive.pivot.x
+        out[265] = T::of(0.0); // drive.pivot.y
+        out[266] = T::of(0.0); // drive.pivot.z
+        out[269] = T::of(0.0); // drive.pivot: R[x, z]
+        out[272] = T::of(0.0); // drive.pivot: R[y, z]
+        out[273] = T::of(0.0); // drive.pivot: R[z, x]
+        out[274] = T::of(0.0); // drive.pivot: R[z, y]
+        out[278] = T::of(0.0); // pin.pivot.z
+        out[281] = T::of(0.0); // pin.pivot: R[x, z]
+        out[284] = T::of(0.0); // pin.pivot: R[y, z]
+        out[285] = T::of(0.0); // pin.pivot: R[z, x]
+        out[286] = T::of(0.0); // pin.pivot: R[z, y]
+        out[289] = T::of(0.0); // slide.pivot.y
+        out[290] = T::of(0.0); // slide.pivot.z
+        out[292] = T::of(0.0); // slide.pivot: R[x, y]
+        out[293] = T::of(0.0); // slide.pivot: R[x, z]
+        out[294] = T::of(0.0); // slide.pivot: R[y, x]
+        out[296] = T::of(0.0); // slide.pivot: R[y, z]
+        out[297] = T::of(0.0); // slide.pivot: R[z, x]
+        out[298] = T::of(0.0); // slide.pivot: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // start: R[z, z]
+        out[35] = T::of(1.0); // middle: R[z, z]
+        out[39] = T::of(1.0); // wrist: R[x, x]
+        out[43] = T::of(1.0); // wrist: R[y, y]
+        out[47] = T::of(1.0); // wrist: R[z, z]
+        out[59] = T::of(1.0); // crank: R[z, z]
+        out[71] = T::of(1.0); // big_end: R[z, z]
+        out[75] = T::of(1.0); // piston: R[x, x]
+        out[79] = T::of(1.0); // piston: R[y, y]
+        out[83] = T::of(1.0); // piston: R[z, z]
+        out[95] = T::of(1.0); // rod.world: R[z, z]
+        out[107] = T::of(1.0); // rod.link0: R[z, z]
+        out[119] = T::of(1.0); // rod.tip: R[z, z]
+        out[131] = T::of(1.0); // rod.link1: R[z, z]
+        out[143] = T::of(1.0); // rod.link2: R[z, z]
+        out[155] = T::of(1.0); // rod.link3: R[z, z]
+        out[167] = T::of(1.0); // rod.link4: R[z, z]
+        out[179] = T::of(1.0); // rod.link5: R[z, z]
+        out[191] = T::of(1.0); // rod.link6: R[z, z]
+        out[203] = T::of(1.0); // rod.bend1.pivot: R[z, z]
+        out[215] = T::of(1.0); // rod.bend2.pivot: R[z, z]
+        out[227] = T::of(1.0); // rod.bend3.pivot: R[z, z]
+        out[239] = T::of(1.0); // rod.bend4.pivot: R[z, z]
+        out[251] = T::of(1.0); // rod.bend5.pivot: R[z, z]
+        out[263] = T::of(1.0); // rod.bend6.pivot: R[z, z]
+        out[275] = T::of(1.0); // drive.pivot: R[z, z]
+        out[287] = T::of(1.0); // pin.pivot: R[z, z]
+        out[291] = T::of(1.0); // slide.pivot: R[x, x]
+        out[295] = T::of(1.0); // slide.pivot: R[y, y]
+        out[299] = T::of(1.0); // slide.pivot: R[z, z]
+        out[16] = -sin_drive_plus_pin; // start: R[x, y]
+        out[64] = -sin_drive_plus_pin; // big_end: R[x, y]
+        out[88] = -sin_drive_plus_pin; // rod.world: R[x, y]
+        out[100] = -sin_drive_plus_pin; // rod.link0: R[x, y]
+        out[280] = -sin_drive_plus_pin; // pin.pivot: R[x, y]
+        out[28] = -sin_23; // middle: R[x, y]
+        out[148] = -sin_23; // rod.link3: R[x, y]
+        out[220] = -sin_23; // rod.bend3.pivot: R[x, y]
+        out[52] = -sin_drive; // crank: R[x, y]
+        out[268] = -sin_drive; // drive.pivot: R[x, y]
+        out[112] = -sin_29; // rod.tip: R[x, y]
+        out[184] = -sin_29; // rod.link6: R[x, y]
+        out[256] = -sin_29; // rod.bend6.pivot: R[x, y]
+        out[124] = -sin_rod_bend1_plus_drive_plus_pin; // rod.link1: R[x, y]
+        out[196] = -sin_rod_bend1_plus_drive_plus_pin; // rod.bend1.pivot: R[x, y]
+        out[136] = -sin_21; // rod.link2: R[x, y]
+        out[208] = -sin_21; // rod.bend2.pivot: R[x, y]
+        out[160] = -sin_25; // rod.link4: R[x, y]
+        out[232] = -sin_25; // rod.bend4.pivot: R[x, y]
+        out[172] = -sin_27; // rod.link5: R[x, y]
+        out[244] = -sin_27; // rod.bend5.pivot: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 210.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..18], &constants[..0], &mut out[..103]);
         let radius = inputs[0];
-        let e3 = T::select(inputs[9], radius, T::of(0.15));
-        out[0] = e3; // radius
+        let radius_used = T::select(inputs[9], radius, T::of(0.15));
+        out[0] = radius_used; // radius
         let length = inputs[1];
-        let e7 = T::select(inputs[10], length, T::of(0.3));
-        out[1] = e7; // length
+        let length_used = T::select(inputs[10], length, T::of(0.3));
+        out[1] = length_used; // length
         let diameter = inputs[2];
-        let e11 = T::select(inputs[11], diameter, T::of(0.006));
-        out[2] = e11; // diameter
+        let diameter_used = T::select(inputs[11], diameter, T::of(0.006));
+        out[2] = diameter_used; // diameter
         let speed = inputs[3];
-        let e15 = T::select(inputs[12], speed, T::of(150.0));
-        out[3] = e15; // speed
+        let speed_used = T::select(inputs[12], speed, T::of(150.0));
+        out[3] = speed_used; // speed
         let rod_n = inputs[4];
-        let e19 = T::select(inputs[13], rod_n, T::of(6.0));
-        out[4] = e19; // rod.n
-        out[25] = T::of(0.0);
+        let rod_n_used = T::select(inputs[13], rod_n, T::of(6.0));
+        out[4] = rod_n_used; // rod.n
+        out[25] = T::of(0.0); // the start of rod.bend6
         let rod_damping = inputs[8];
-        let e23 = T::select(inputs[17], rod_damping, T::of(0.0));
-        out[8] = e23; // rod.damping
+        let rod_damping_used = T::select(inputs[17], rod_damping, T::of(0.0));
+        out[8] = rod_damping_used; // rod.damping
         let rod_length = inputs[5];
-        let e26 = T::select(inputs[14], rod_length, e7);
-        out[5] = e26; // rod.length
-        let e27 = e11 * e11;
-        let e28 = e7 * e27;
+        let rod_length_used = T::select(inputs[14], rod_length, length_used);
+        out[5] = rod_length_used; // rod.length
+        let diameter_used_diameter_used = diameter_used * diameter_used;
+        let e28 = length_used * diameter_used_diameter_used;
         let rod_mass = inputs[6];
-        let e33 = T::select(inputs[15], rod_mass, T::of(6181.083545937918) * e28);
-        out[6] = e33; // rod.mass
-        let e36 = T::of(9817477042.468103) * (e27 * e27);
+        let rod_mass_used = T::select(inputs[15], rod_mass, T::of(6181.083545937918) * e28);
+        out[6] = rod_mass_used; // rod.mass
+        let e34 = diameter_used_diameter_used * diameter_used_diameter_used;
         let rod_EI = inputs[7];
-        let e39 = T::select(inputs[16], rod_EI, e36);
-        out[7] = e39; // rod.EI
-        let e40 = e26 / e19;
-        out[54] = e40; // rod.length/rod.n
-        let e42 = T::of(-0.5) * e40;
+        let rod_EI_used = T::select(inputs[16], rod_EI, T::of(9817477042.468103) * e34);
+        out[7] = rod_EI_used; // rod.EI
+        let rod_h = rod_length_used / rod_n_used;
+        out[54] = rod_h; // rod.length/rod.n
+        let e42 = T::of(-0.5) * rod_h;
         out[10] = e42; // -0.5*rod.length/rod.n
-        let e44 = T::of(-1.5) * e40;
+        let e44 = T::of(-1.5) * rod_h;
         out[12] = e44; // -1.5*rod.length/rod.n
-        let e46 = T::of(-2.5) * e40;
+        let e46 = T::of(-2.5) * rod_h;
         out[14] = e46; // -2.5*rod.length/rod.n
-        let e48 = T::of(0.5) * e7;
+        let e48 = T::of(0.5) * length_used;
         out[15] = e48; // 0.5*length
-        let e49 = e3 + e7;
-        out[17] = e49; // radius + length
-        let e51 = T::of(-3.5) * e40;
+        let radius_plus_length = radius_used + length_used;
+        out[17] = radius_plus_length; // radius + length
+        let e51 = T::of(-3.5) * rod_h;
         out[19] = e51; // -3.5*rod.length/rod.n
-        let e53 = T::of(-4.5) * e40;
+        let e53 = T::of(-4.5) * rod_h;
         out[21] = e53; // -4.5*rod.length/rod.n
-        let e55 = T::of(-5.5) * e40;
+        let e55 = T::of(-5.5) * rod_h;
         out[23] = e55; // -5.5*rod.length/rod.n
-        out[24] = e19 - T::of(6.0); // rod.n - 6
-        out[26] = T::of(12.566370614359172) / e15; // 12.566370614359172/speed
-        out[30] = T::of(3090.541772968959) * e28; // 3090.541772968959*length*diameter*diameter
-        let e61 = e33 / e19;
-        let e63 = T::select(e19 - T::of(0.5), T::of(0.5), e19);
+        out[24] = rod_n_used - T::of(6.0); // rod.n - 6
+        out[26] = T::of(12.566370614359172) / speed_used; // 12.566370614359172/speed
+        let m_slide_slide = T::of(3090.541772968959) * e28;
+        out[30] = m_slide_slide; // 3090.541772968959*length*diameter*diameter
+        let e61 = rod_mass_used / rod_n_used;
+        let e63 = T::select(rod_n_used - T::of(0.5), T::of(0.5), rod_n_used);
         let e64 = e61 * e63;
-        out[31] = e64;
-        let e65 = e40 * e63;
-        out[32] = T::of(0.5) * e65;
-        let e67 = e40 * e40;
-        let e73 = e67 * (e61 * (e63 * (e63 * e63))) / T::of(12.0);
-        out[33] = e73;
-        let e76 = T::select(e19 - T::of(1.5), T::of(1.5), e19);
+        out[31] = e64; // the mass of `rod.link0`
+        let e65 = rod_h * e63;
+        out[32] = T::of(0.5) * e65; // the center of `rod.link0`
+        let rod_h_rod_h = rod_h * rod_h;
+        let e71 = rod_h_rod_h * (e61 * (e63 * (e63 * e63)));
+        let rod_inertia0 = e71 / T::of(12.0);
+        out[33] = rod_inertia0; // the inertia of `rod.link0`
+        let e76 = T::select(rod_n_used - T::of(1.5), T::of(1.5), rod_n_used);
         let e77 = T::of(0.5) - e76;
         let e78 = e61 * e77;
-        out[88] = e78;
-        let e80 = e40 * T::fma(-T::of(0.5), e77, T::of(0.5));
-        out[35] = e80;
-        let e85 = e67 * (e61 * (e77 * (e77 * e77))) / T::of(12.0);
-        let e88 = T::select(e19 - T::of(2.5), T::of(2.5), e19);
+        out[88] = e78; // a constant of the model
+        let e80 = rod_h * T::fma(-T::of(0.5), e77, T::of(0.5));
+        out[35] = e80; // the center of `rod.link1`
+        let e84 = rod_h_rod_h * (e61 * (e77 * (e77 * e77)));
+        let e85 = e84 / T::of(12.0);
+        let e88 = T::select(rod_n_used - T::of(2.5), T::of(2.5), rod_n_used);
         let e89 = T::of(1.5) - e88;
         let e90 = e61 * e89;
-        out[87] = e90;
-        let e92 = e40 * T::fma(-T::of(0.5), e89, T::of(1.5));
-        out[38] = e92;
-        let e97 = e67 * (e61 * (e89 * (e89 * e89))) / T::of(12.0);
-        let e100 = T::select(e19 - T::of(3.5), T::of(3.5), e19);
+        out[87] = e90; // a constant of the model
+        let e92 = rod_h * T::fma(-T::of(0.5), e89, T::of(1.5));
+        out[38] = e92; // the center of `rod.link2`
+        let e96 = rod_h_rod_h * (e61 * (e89 * (e89 * e89)));
+        let e97 = e96 / T::of(12.0);
+        let e100 = T::select(rod_n_used - T::of(3.5), T::of(3.5), rod_n_used);
         let e101 = T::of(2.5) - e100;
         let e102 = e61 * e101;
-        out[86] = e102;
+        out[86] = e102; // a constant of the model
         let e103 = T::fma(-T::of(0.5), e101, T::of(2.5));
-        let e104 = e40 * e103;
-        out[41] = e104;
-        let e109 = e67 * (e61 * (e101 * (e101 * e101))) / T::of(12.0);
-        let e112 = T::select(e19 - T::of(4.5), T::of(4.5), e19);
+        let e104 = rod_h * e103;
+        out[41] = e104; // the center of `rod.link3`
+        let e108 = rod_h_rod_h * (e61 * (e101 * (e101 * e101)));
+        let e109 = e108 / T::of(12.0);
+        let e112 = T::select(rod_n_used - T::of(4.5), T::of(4.5), rod_n_used);
         let e113 = T::of(3.5) - e112;
         let e114 = e61 * e113;
-        out[85] = e114;
+        out[85] = e114; // a constant of the model
         let e115 = T::fma(-T::of(0.5), e113, T::of(3.5));
-        let e116 = e40 * e115;
-        out[44] = e116;
-        let e121 = e67 * (e61 * (e113 * (e113 * e113))) / T::of(12.0);
-        let e124 = T::select(e19 - T::of(5.5), T::of(5.5), e19);
+        let e116 = rod_h * e115;
+        out[44] = e116; // the center of `rod.link4`
+        let e120 = rod_h_rod_h * (e61 * (e113 * (e113 * e113)));
+        let e121 = e120 / T::of(12.0);
+        let e124 = T::select(rod_n_used - T::of(5.5), T::of(5.5), rod_n_used);
         let e125 = T::of(4.5) - e124;
         let e126 = e61 * e125;
-        out[84] = e126;
+        out[84] = e126; // a constant of the model
         let e127 = T::fma(-T::of(0.5), e125, T::of(4.5));
-        let e128 = e40 * e127;
-        out[47] = e128;
-        let e133 = e67 * (e61 * (e125 * (e125 * e125))) / T::of(12.0);
-        let e136 = T::select(e19 - T::of(6.5), T::of(6.5), e19);
+        let e128 = rod_h * e127;
+        out[47] = e128; // the center of `rod.link5`
+        let e132 = rod_h_rod_h * (e61 * (e125 * (e125 * e125)));
+        let e133 = e132 / T::of(12.0);
+        let e136 = T::select(rod_n_used - T::of(6.5), T::of(6.5), rod_n_used);
         let e137 = T::of(5.5) - e136;
         let e138 = e61 * e137;
-        out[83] = e138;
+        out[83] = e138; // a constant of the model
         let e139 = T::fma(-T::of(0.5), e137, T::of(5.5));
-        let e140 = e40 * e139;
-        out[50] = e140;
-        let e145 = e67 * (e61 * (e137 * (e137 * e137))) / T::of(12.0);
-        let e146 = e39 / e40;
+        let e140 = rod_h * e139;
+        out[50] = e140; // the center of `rod.link6`
+        let e144 = rod_h_rod_h * (e61 * (e137 * (e137 * e137)));
+        let e145 = e144 / T::of(12.0);
+        let e146 = rod_EI_used / rod_h;
         out[52] = e146; // rod.EI/(rod.length/rod.n)
-        out[53] = e23 * e39 / e40; // rod.damping*rod.EI/(rod.length/rod.n)
+        out[53] = rod_damping_used * rod_EI_used / rod_h; // rod.damping*rod.EI/(rod.length/rod.n)
         let e149 = e64 * e65;
         let e150 = T::of(0.5) * e149;
-        out[55] = e150;
+        out[55] = e150; // a constant of the model
         let e151 = e42 + e80;
         let e152 = e78 * e151;
         let e153 = e44 + e92;
@@ -1254,400 +1373,312 @@ mod equations {
         let e160 = e126 * e159;
         let e161 = e55 + e140;
         let e162 = e138 * e161;
-        let e163 = e40 * e138;
-        out[62] = e163;
+        let e163 = rod_h * e138;
+        out[62] = e163; // a constant of the model
         let e165 = T::fma(e161, e162, e145);
-        out[82] = e165;
+        out[82] = e165; // a constant of the model
         let e166 = T::fma(e159, e160, e133);
-        out[98] = e166;
-        out[64] = e165 + e166;
+        out[98] = e166; // a constant of the model
+        out[64] = e165 + e166; // a constant of the model
         let e168 = e126 + e138;
-        let e169 = e40 * e168;
-        out[65] = e169;
-        out[67] = T::fma(e157, e158, e121);
+        let e169 = rod_h * e168;
+        out[65] = e169; // a constant of the model
+        out[67] = T::fma(e157, e158, e121); // a constant of the model
         let e172 = e114 + e168;
-        let e173 = e40 * e172;
-        out[68] = e173;
-        out[70] = T::fma(e155, e156, e109);
+        let e173 = rod_h * e172;
+        out[68] = e173; // a constant of the model
+        out[70] = T::fma(e155, e156, e109); // a constant of the model
         let e176 = e102 + e172;
-        let e177 = e40 * e176;
-        out[71] = e177;
-        out[73] = T::fma(e153, e154, e97);
+        let e177 = rod_h * e176;
+        out[71] = e177; // a constant of the model
+        out[73] = T::fma(e153, e154, e97); // a constant of the model
         let e180 = e90 + e176;
-        let e181 = e40 * e180;
-        out[74] = e181;
-        out[76] = T::fma(e151, e152, e85);
+        let e181 = rod_h * e180;
+        out[74] = e181; // a constant of the model
+        out[76] = T::fma(e151, e152, e85); // a constant of the model
         let e184 = e78 + e180;
-        let e186 = T::of(0.5) * (e40 * e184);
-        out[77] = e186;
-        out[78] = e150 - e186;
-        out[79] = T::fma(T::of(0.25), e65 * e149, e73);
-        out[80] = e3 * (e64 - e184);
-        out[89] = e26 + e55; // rod.length + -5.5*rod.length/rod.n
+        let e186 = T::of(0.5) * (rod_h * e184);
+        out[77] = e186; // a constant of the model
+        out[78] = e150 - e186; // a constant of the model
+        out[79] = T::fma(T::of(0.25), e65 * e149, rod_inertia0); // a constant of the model
+        out[80] = radius_used * (e64 - e184); // a constant of the model
+        out[89] = rod_length_used + e55; // rod.length + -5.5*rod.length/rod.n
         out[90] = T::of(0.5) * e146; // 0.5*rod.EI/(rod.length/rod.n)
-        out[91] = T::of(0.5) * e64;
-        out[92] = T::of(0.5) * e78;
-        out[93] = T::of(0.5) * e90;
-        out[94] = T::of(0.5) * e102;
+        out[91] = T::of(0.5) * e64; // a constant of the model
+        out[92] = T::of(0.5) * e78; // a constant of the model
+        out[93] = T::of(0.5) * e90; // a constant of the model
+        out[94] = T::of(0.5) * e102; // a constant of the model
         out[95] = T::of(1545.2708864844794) * e28; // 1545.2708864844794*length*diameter*diameter
-        out[96] = T::of(0.5) * e114;
-        out[97] = T::of(0.5) * e126;
-        out[99] = T::of(0.5) * e138;
-        out[100] = T::of(0.5) * (e3 * e64);
-        out[29] = T::of(1.0);
-        out[102] = T::of(1.0) / e7; // 1/length
+        out[96] = T::of(0.5) * e114; // a constant of the model
+        out[97] = T::of(0.5) * e126; // a constant of the model
+        out[99] = T::of(0.5) * e138; // a constant of the model
+        out[100] = T::of(0.5) * (radius_used * e64); // a constant of the model
+        out[29] = T::of(1.0); // a constant of the model
+        let per_length = T::of(1.0) / length_used;
+        out[102] = per_length; // 1/length
         out[9] = -e42; // --0.5*rod.length/rod.n
         out[11] = -e44; // --1.5*rod.length/rod.n
         out[13] = -e46; // --2.5*rod.length/rod.n
-        out[16] = -e49; // -(radius + length)
+        out[16] = -radius_plus_length; // -(radius + length)
         out[18] = -e51; // --3.5*rod.length/rod.n
         out[20] = -e53; // --4.5*rod.length/rod.n
         out[22] = -e55; // --5.5*rod.length/rod.n
-        out[27] = T::of(0.04);
-        out[28] = T::of(0.024);
-        out[34] = -e78;
-        out[36] = -e85;
-        out[37] = -e90;
-        out[39] = -e97;
-        out[40] = -e102;
-        out[42] = -e109;
-        out[43] = -e114;
-        out[45] = -e121;
-        out[46] = -e126;
-        out[48] = -e133;
-        out[49] = -e138;
-        out[51] = -e145;
-        out[56] = -e152;
-        out[57] = -e154;
-        out[58] = -e156;
-        out[59] = -e158;
-        out[60] = -e160;
-        out[61] = -e162;
-        out[63] = -(e160 + e163);
-        out[66] = -(e158 + e169);
-        out[69] = -(e156 + e173);
-        out[72] = -(e154 + e177);
-        out[75] = -(e152 + e181);
-        out[81] = -(e40 * e162);
+        out[27] = T::of(0.04); // a constant of the model
+        out[28] = T::of(0.024); // a constant of the model
+        out[34] = -e78; // the mass of `rod.link1`
+        out[36] = -e85; // the inertia of `rod.link1`
+        out[37] = -e90; // the mass of `rod.link2`
+        out[39] = -e97; // the inertia of `rod.link2`
+        out[40] = -e102; // the mass of `rod.link3`
+        out[42] = -e109; // the inertia of `rod.link3`
+        out[43] = -e114; // the mass of `rod.link4`
+        out[45] = -e121; // the inertia of `rod.link4`
+        out[46] = -e126; // the mass of `rod.link5`
+        out[48] = -e133; // the inertia of `rod.link5`
+        out[49] = -e138; // the mass of `rod.link6`
+        out[51] = -e145; // the inertia of `rod.link6`
+        out[56] = -e152; // a constant of the model
+        out[57] = -e154; // a constant of the model
+        out[58] = -e156; // a constant of the model
+        out[59] = -e158; // a constant of the model
+        out[60] = -e160; // a constant of the model
+        out[61] = -e162; // a constant of the model
+        out[63] = -(e160 + e163); // a constant of the model
+        out[66] = -(e158 + e169); // a constant of the model
+        out[69] = -(e156 + e173); // a constant of the model
+        out[72] = -(e154 + e177); // a constant of the model
+        out[75] = -(e152 + e181); // a constant of the model
+        out[81] = -(rod_h * e162); // a constant of the model
         out[101] = -(e46 + e48); // -(-2.5*rod.length/rod.n + 0.5*length)
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "flexible_slider_crank",
-        "summary": "A slider-crank whose slender rod whips as it runs",
-        "layout": {"positions":9,"rates":9,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
-        "optional_memory": 0,
-        "kernels": [["Constants",103],["Terms",56],[{"Rows":0},27],["Energy",3],["Momentum",9],["Outputs",46],["Scene",300]],
-        "parameters": [
-            {"name":"radius","guessed":false,"place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":14,"width":6,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"name":"length","guessed":false,"place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":30,"width":6,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"name":"diameter","guessed":false,"place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":46,"width":8,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":62,"width":5,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"name":"rod.n","guessed":false,"built_in":true,"place":{"file":"beam.yaml","line":5,"column":3,"width":1,"text":"  n: 20"}},
-            {"name":"rod.length","guessed":false,"place":{"file":"beam.yaml","line":6,"column":3,"width":6,"text":"  length: 1 m"}},
-            {"name":"rod.mass","guessed":false,"place":{"file":"beam.yaml","line":7,"column":3,"width":4,"text":"  mass: 1 kg"}},
-            {"name":"rod.EI","guessed":false,"place":{"file":"beam.yaml","line":8,"column":3,"width":2,"text":"  EI: 1 N*m^2"}},
-            {"name":"rod.damping","guessed":false,"place":{"file":"beam.yaml","line":9,"column":3,"width":7,"text":"  damping: 0 s # The time constant of the material's damping."}}
-        ],
-        "coordinates": [
-            {"name":"drive","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/flexible_slider_crank.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], motion: speed*t}"}},
-            {"name":"pin","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/flexible_slider_crank.yaml","line":10,"column":3,"width":3,"text":"  pin: {hinge: [crank, big_end], at: [radius, 0]}"}},
-            {"name":"slide","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/flexible_slider_crank.yaml","line":11,"column":3,"width":5,"text":"  slide: {slider: [world, piston], at: [radius + length, 0]}"}},
-            {"name":"rod.bend1","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend2","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend3","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend4","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend5","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend6","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[2,2],[3,0],[3,1],[3,3],[4,0],[4,1],[4,3],[4,4],[5,0],[5,1],[5,3],[5,4],[5,5],[6,0],[6,1],[6,3],[6,4],[6,5],[6,6],[7,0],[7,1],[7,3],[7,4],[7,5],[7,6],[7,7],[8,0],[8,1],[8,3],[8,4],[8,5],[8,6],[8,7],[8,8]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2,3,4,5,6,7,8]},
-            {"rates":[0,1,3,4,5,6,7,8]},
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":3}
-        ],
-        "constraints": [
-            {"name":"small_end","rows":{"start":0,"end":2},"holonomic":true,"place":{"file":"models/flexible_slider_crank.yaml","line":22,"column":15,"width":9,"text":"constraints: {small_end: {coincide: [rod.tip, wrist]}}"}},
-            {"name":"drive","rows":{"start":2,"end":3},"holonomic":true,"place":{"file":"models/flexible_slider_crank.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], motion: speed*t}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":9,"must_be":"Finite","subject":"the translation of `rod.bend1.pivot`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":10,"must_be":"Finite","subject":"the translation of `rod.link1`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":11,"must_be":"Finite","subject":"the translation of `rod.bend2.pivot`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `rod.link2`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":13,"must_be":"Finite","subject":"the translation of `rod.bend3.pivot`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":14,"must_be":"Finite","subject":"the translation of `rod.link3`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":15,"must_be":"Finite","subject":"the translation of `middle`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":20,"column":43,"width":8,"text":"  middle: {parent: rod.link3, translate: [length/2, 0]}"}},
-            {"value":16,"must_be":"Finite","subject":"the translation of `piston`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":11,"column":41,"width":15,"text":"  slide: {slider: [world, piston], at: [radius + length, 0]}"}},
-            {"value":17,"must_be":"Finite","subject":"the translation of `wrist`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":21,"column":39,"width":15,"text":"  wrist: {parent: piston, translate: [radius + length, 0]}"}},
-            {"value":18,"must_be":"Finite","subject":"the translation of `rod.bend4.pivot`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":19,"must_be":"Finite","subject":"the translation of `rod.link4`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":20,"must_be":"Finite","subject":"the translation of `rod.bend5.pivot`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":21,"must_be":"Finite","subject":"the translation of `rod.link5`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":22,"must_be":"Finite","subject":"the translation of `rod.bend6.pivot`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":23,"must_be":"Finite","subject":"the translation of `rod.link6`","severity":"error","place":{"file":"beam.yaml","line":14,"column":57,"width":12,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `radius`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":22,"width":6,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `length`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":38,"width":6,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `diameter`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":56,"width":4,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":2,"column":69,"width":9,"text":"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `rod.n`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":17,"column":15,"width":1,"text":"    with: {n: 6, length: length, mass: rod_mass, EI: 200 GPa * pi*diameter^4/64}"}},
-            {"value":24,"must_be":"BuiltIn","subject":"the value 6 of `rod.n`","severity":"error","place":{"file":"beam.yaml","line":5,"column":3,"width":1,"text":"  n: 20"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `rod.length`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":17,"column":26,"width":6,"text":"    with: {n: 6, length: length, mass: rod_mass, EI: 200 GPa * pi*diameter^4/64}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `rod.mass`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":17,"column":40,"width":8,"text":"    with: {n: 6, length: length, mass: rod_mass, EI: 200 GPa * pi*diameter^4/64}"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `rod.EI`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":17,"column":54,"width":26,"text":"    with: {n: 6, length: length, mass: rod_mass, EI: 200 GPa * pi*diameter^4/64}"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `rod.damping`","severity":"error","place":{"file":"beam.yaml","line":9,"column":12,"width":3,"text":"  damping: 0 s # The time constant of the material's damping."}},
-            {"value":26,"must_be":"Finite","subject":"the duration of `simulation`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":25,"column":24,"width":10,"text":"simulation: {duration: 4*pi/speed}"}},
-            {"value":17,"must_be":"Finite","subject":"the translation of the box of `piston`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":7,"column":101,"width":15,"text":"  piston: {mass: rod_mass/2, center: [radius + length, 0], shape: {box: [40 mm, 24 mm], translate: [radius + length, 0]}}"}},
-            {"value":30,"must_be":"NotNegative","subject":"the mass of `piston`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":7,"column":18,"width":10,"text":"  piston: {mass: rod_mass/2, center: [radius + length, 0], shape: {box: [40 mm, 24 mm], translate: [radius + length, 0]}}"}},
-            {"value":17,"must_be":"Finite","subject":"the center of `piston`","severity":"error","place":{"file":"models/flexible_slider_crank.yaml","line":7,"column":39,"width":15,"text":"  piston: {mass: rod_mass/2, center: [radius + length, 0], shape: {box: [40 mm, 24 mm], translate: [radius + length, 0]}}"}},
-            {"value":31,"must_be":"NotNegative","subject":"the mass of `rod.link0`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":32,"must_be":"Finite","subject":"the center of `rod.link0`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":33,"must_be":"NotNegative","subject":"the inertia of `rod.link0`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":33,"must_be":"NotNegative","subject":"the inertia of `rod.link0`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":34,"must_be":"NotNegative","subject":"the mass of `rod.link1`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":35,"must_be":"Finite","subject":"the center of `rod.link1`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":36,"must_be":"NotNegative","subject":"the inertia of `rod.link1`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":36,"must_be":"NotNegative","subject":"the inertia of `rod.link1`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":37,"must_be":"NotNegative","subject":"the mass of `rod.link2`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":38,"must_be":"Finite","subject":"the center of `rod.link2`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":39,"must_be":"NotNegative","subject":"the inertia of `rod.link2`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":39,"must_be":"NotNegative","subject":"the inertia of `rod.link2`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":40,"must_be":"NotNegative","subject":"the mass of `rod.link3`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":41,"must_be":"Finite","subject":"the center of `rod.link3`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":42,"must_be":"NotNegative","subject":"the inertia of `rod.link3`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":42,"must_be":"NotNegative","subject":"the inertia of `rod.link3`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":43,"must_be":"NotNegative","subject":"the mass of `rod.link4`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":44,"must_be":"Finite","subject":"the center of `rod.link4`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":45,"must_be":"NotNegative","subject":"the inertia of `rod.link4`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":45,"must_be":"NotNegative","subject":"the inertia of `rod.link4`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":46,"must_be":"NotNegative","subject":"the mass of `rod.link5`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":47,"must_be":"Finite","subject":"the center of `rod.link5`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":48,"must_be":"NotNegative","subject":"the inertia of `rod.link5`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":48,"must_be":"NotNegative","subject":"the inertia of `rod.link5`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":49,"must_be":"NotNegative","subject":"the mass of `rod.link6`","severity":"error","place":{"file":"beam.yaml","line":21,"column":22,"width":16,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":50,"must_be":"Finite","subject":"the center of `rod.link6`","severity":"error","place":{"file":"beam.yaml","line":21,"column":49,"width":32,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":51,"must_be":"NotNegative","subject":"the inertia of `rod.link6`","severity":"error","place":{"file":"beam.yaml","line":21,"column":100,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":51,"must_be":"NotNegative","subject":"the inertia of `rod.link6`","severity":"error","place":{"file":"beam.yaml","line":21,"column":111,"width":9,"text":"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"}},
-            {"value":52,"must_be":"Finite","subject":"the stiffness of `rod.spring1`","severity":"error","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"Finite","subject":"the damping of `rod.spring1`","severity":"error","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"NotNegative","subject":"the stiffness of `rod.spring1`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the damping of `rod.spring1`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"Finite","subject":"the stiffness of `rod.spring2`","severity":"error","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"Finite","subject":"the damping of `rod.spring2`","severity":"error","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"NotNegative","subject":"the stiffness of `rod.spring2`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the damping of `rod.spring2`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"Finite","subject":"the stiffness of `rod.spring3`","severity":"error","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"Finite","subject":"the damping of `rod.spring3`","severity":"error","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"NotNegative","subject":"the stiffness of `rod.spring3`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the damping of `rod.spring3`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"Finite","subject":"the stiffness of `rod.spring4`","severity":"error","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"Finite","subject":"the damping of `rod.spring4`","severity":"error","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"NotNegative","subject":"the stiffness of `rod.spring4`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the damping of `rod.spring4`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"Finite","subject":"the stiffness of `rod.spring5`","severity":"error","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"Finite","subject":"the damping of `rod.spring5`","severity":"error","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"NotNegative","subject":"the stiffness of `rod.spring5`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the damping of `rod.spring5`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"Finite","subject":"the stiffness of `rod.spring6`","severity":"error","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"Finite","subject":"the damping of `rod.spring6`","severity":"error","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":52,"must_be":"NotNegative","subject":"the stiffness of `rod.spring6`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":56,"width":4,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the damping of `rod.spring6`","severity":"warning","place":{"file":"beam.yaml","line":15,"column":71,"width":12,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive","role":"Position","unit":"rad","place":{"file":"models/flexible_slider_crank.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], motion: speed*t}"}},
-            {"name":"pin","role":"Position","unit":"rad","place":{"file":"models/flexible_slider_crank.yaml","line":10,"column":3,"width":3,"text":"  pin: {hinge: [crank, big_end], at: [radius, 0]}"}},
-            {"name":"slide","role":"Position","unit":"m","place":{"file":"models/flexible_slider_crank.yaml","line":11,"column":3,"width":5,"text":"  slide: {slider: [world, piston], at: [radius + length, 0]}"}},
-            {"name":"rod.bend1","role":"Position","unit":"rad","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend2","role":"Position","unit":"rad","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend3","role":"Position","unit":"rad","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend4","role":"Position","unit":"rad","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend5","role":"Position","unit":"rad","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"rod.bend6","role":"Position","unit":"rad","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"der(drive)","role":"Rate","unit":"rad/s","place":{"file":"models/flexible_slider_crank.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], motion: speed*t}"}},
-            {"name":"der(pin)","role":"Rate","unit":"rad/s","place":{"file":"models/flexible_slider_crank.yaml","line":10,"column":3,"width":3,"text":"  pin: {hinge: [crank, big_end], at: [radius, 0]}"}},
-            {"name":"der(slide)","role":"Rate","unit":"m/s","place":{"file":"models/flexible_slider_crank.yaml","line":11,"column":3,"width":5,"text":"  slide: {slider: [world, piston], at: [radius + length, 0]}"}},
-            {"name":"der(rod.bend1)","role":"Rate","unit":"rad/s","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"der(rod.bend2)","role":"Rate","unit":"rad/s","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"der(rod.bend3)","role":"Rate","unit":"rad/s","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"der(rod.bend4)","role":"Rate","unit":"rad/s","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"der(rod.bend5)","role":"Rate","unit":"rad/s","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"der(rod.bend6)","role":"Rate","unit":"rad/s","place":{"file":"beam.yaml","line":14,"column":14,"width":6,"text":"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"rod.spring1.extension","role":"Channel","unit":"rad","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring1.rate","role":"Channel","unit":"rad/s","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring1.force","role":"Channel","unit":"N·m","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring2.extension","role":"Channel","unit":"rad","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring2.rate","role":"Channel","unit":"rad/s","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring2.force","role":"Channel","unit":"N·m","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring3.extension","role":"Channel","unit":"rad","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring3.rate","role":"Channel","unit":"rad/s","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring3.force","role":"Channel","unit":"N·m","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring4.extension","role":"Channel","unit":"rad","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring4.rate","role":"Channel","unit":"rad/s","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring4.force","role":"Channel","unit":"N·m","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring5.extension","role":"Channel","unit":"rad","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring5.rate","role":"Channel","unit":"rad/s","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring5.force","role":"Channel","unit":"N·m","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring6.extension","role":"Channel","unit":"rad","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring6.rate","role":"Channel","unit":"rad/s","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"rod.spring6.force","role":"Channel","unit":"N·m","place":{"file":"beam.yaml","line":15,"column":15,"width":8,"text":"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"}},
-            {"name":"small_end.fx","role":"Channel","unit":"N","place":{"file":"models/flexible_slider_crank.yaml","line":22,"column":15,"width":9,"text":"constraints: {small_end: {coincide: [rod.tip, wrist]}}"}},
-            {"name":"small_end.fy","role":"Channel","unit":"N","place":{"file":"models/flexible_slider_crank.yaml","line":22,"column":15,"width":9,"text":"constraints: {small_end: {coincide: [rod.tip, wrist]}}"}},
-            {"name":"small_end.fz","role":"Channel","unit":"N","place":{"file":"models/flexible_slider_crank.yaml","line":22,"column":15,"width":9,"text":"constraints: {small_end: {coincide: [rod.tip, wrist]}}"}},
-            {"name":"drive.force","role":"Channel","unit":"N·m","place":{"file":"models/flexible_slider_crank.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], motion: speed*t}"}},
-            {"name":"bow","role":"Output","unit":"mm","place":{"file":"models/flexible_slider_crank.yaml","line":24,"column":3,"width":3,"text":"  bow: {value: \"cross(wrist.position - start.position, middle.position - start.position).z / length\", unit: mm}"}}
-        ],
-        "settings": {"duration":[26,{"file":"models/flexible_slider_crank.yaml","line":25,"column":24,"width":10,"text":"simulation: {duration: 4*pi/speed}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"whip","x":1,"y":[45]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"start","parent":5,"rigid":true},
-            {"name":"middle","parent":12,"rigid":true},
-            {"name":"wrist","parent":6,"rigid":true},
-            {"name":"crank","parent":22,"rigid":false,"kind":"Link"},
-            {"name":"big_end","parent":23,"rigid":false,"kind":"Link"},
-            {"name":"piston","parent":24,"rigid":false,"kind":"Link"},
-            {"name":"rod.world","parent":5,"rigid":true,"kind":"Hidden"},
-            {"name":"rod.link0","parent":7,"rigid":true},
-            {"name":"rod.tip","parent":15,"rigid":true},
-            {"name":"rod.link1","parent":16,"rigid":false,"kind":"Link"},
-            {"name":"rod.link2","parent":17,"rigid":false,"kind":"Link"},
-            {"name":"rod.link3","parent":18,"rigid":false,"kind":"Link"},
-            {"name":"rod.link4","parent":19,"rigid":false,"kind":"Link"},
-            {"name":"rod.link5","parent":20,"rigid":false,"kind":"Link"},
-            {"name":"rod.link6","parent":21,"rigid":false,"kind":"Link"},
-            {"name":"rod.bend1.pivot","parent":8,"rigid":false,"kind":"Hidden"},
-            {"name":"rod.bend2.pivot","parent":10,"rigid":false,"kind":"Hidden"},
-            {"name":"rod.bend3.pivot","parent":11,"rigid":false,"kind":"Hidden"},
-            {"name":"rod.bend4.pivot","parent":12,"rigid":false,"kind":"Hidden"},
-            {"name":"rod.bend5.pivot","parent":13,"rigid":false,"kind":"Hidden"},
-            {"name":"rod.bend6.pivot","parent":14,"rigid":false,"kind":"Hidden"},
-            {"name":"drive.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"pin.pivot","parent":4,"rigid":false,"kind":"Hidden"},
-            {"name":"slide.pivot","parent":0,"rigid":false,"kind":"Hidden"}
-        ],
-        "drawings": [
-            {"Shape":{"frame":6,"shape":{"geometry":{"Box":{"size":[27,28,25]}},"origin":[17,25,25],"axes":[[29,25,25],[25,29,25],[25,25,29]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the box of `piston`","place":{"file":"models/flexible_slider_crank.yaml","line":7,"column":74,"width":5,"text":"  piston: {mass: rod_mass/2, center: [radius + length, 0], shape: {box: [40 mm, 24 mm], translate: [radius + length, 0]}}"}}}},
-            {"Joint":{"name":"drive","kind":"Hinge","frames":[0,4],"at":[[25,25,25],[25,25,25]],"axis":[25,25,29],"grounded":[true,false]}},
-            {"Joint":{"name":"pin","kind":"Hinge","frames":[4,5],"at":[[0,25,25],[0,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Joint":{"name":"slide","kind":"Slider","frames":[0,6],"at":[[17,25,25],[17,25,25]],"axis":[29,25,25],"grounded":[true,false]}},
-            {"Joint":{"name":"rod.bend1","kind":"Hinge","frames":[8,10],"at":[[9,25,25],[9,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Joint":{"name":"rod.bend2","kind":"Hinge","frames":[10,11],"at":[[11,25,25],[11,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Joint":{"name":"rod.bend3","kind":"Hinge","frames":[11,12],"at":[[13,25,25],[13,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Joint":{"name":"rod.bend4","kind":"Hinge","frames":[12,13],"at":[[18,25,25],[18,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Joint":{"name":"rod.bend5","kind":"Hinge","frames":[13,14],"at":[[20,25,25],[20,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Joint":{"name":"rod.bend6","kind":"Hinge","frames":[14,15],"at":[[22,25,25],[22,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
-            {"Body":{"frame":4,"center":[25,25,25],"mass":25}},
-            {"Body":{"frame":5,"center":[25,25,25],"mass":25}},
-            {"Body":{"frame":6,"center":[17,25,25],"mass":30}},
-            {"Body":{"frame":8,"center":[32,25,25],"mass":31}},
-            {"Body":{"frame":10,"center":[35,25,25],"mass":34}},
-            {"Body":{"frame":11,"center":[38,25,25],"mass":37}},
-            {"Body":{"frame":12,"center":[41,25,25],"mass":40}},
-            {"Body":{"frame":13,"center":[44,25,25],"mass":43}},
-            {"Body":{"frame":14,"center":[47,25,25],"mass":46}},
-            {"Body":{"frame":15,"center":[50,25,25],"mass":49}},
-            {"Pin":{"frames":[9,3]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.big_end","d77f8bfec5f68ffd"],
-            ["bodies.crank","d77f8bfec5f68ffd"],
-            ["bodies.piston","b73cdf7cd69b9a1e"],
-            ["bodies.rod.link0","f0618c0ae96a3722"],
-            ["bodies.rod.link1","d7815e4efd42892d"],
-            ["bodies.rod.link2","d76d72c33328e1d6"],
-            ["bodies.rod.link3","c20039e3d932dff6"],
-            ["bodies.rod.link4","2ec06dba67cc188a"],
-            ["bodies.rod.link5","783e9543c45fb806"],
-            ["bodies.rod.link6","7d806aa929cb0c9e"],
-            ["constraints.drive","677e37ae01d5832f"],
-            ["constraints.small_end","6809ae4edf7bf918"],
-            ["coordinates.drive","d7a0bc410e23765c"],
-            ["coordinates.pin","d7a0bc410e23765c"],
-            ["coordinates.rod.bend1","d7a0bc410e23765c"],
-            ["coordinates.rod.bend2","d7a0bc410e23765c"],
-            ["coordinates.rod.bend3","d7a0bc410e23765c"],
-            ["coordinates.rod.bend4","d7a0bc410e23765c"],
-            ["coordinates.rod.bend5","d7a0bc410e23765c"],
-            ["coordinates.rod.bend6","d7a0bc410e23765c"],
-            ["coordinates.slide","d7a0bc410e23765c"],
-            ["definitions.rod.h","740179f329f8b589"],
-            ["definitions.rod.inertia0","9c1bebc9e31f98a4"],
-            ["definitions.rod.inertia1","192eb5431f507655"],
-            ["definitions.rod.inertia2","146310dddc52853e"],
-            ["definitions.rod.inertia3","7f44714e1eada25f"],
-            ["definitions.rod.inertia4","e9327f9a33a2b8c0"],
-            ["definitions.rod.inertia5","1ee8adcd0c710c21"],
-            ["definitions.rod.inertia6","4e256f07a46d871a"],
-            ["definitions.rod.share0","2364226ad9bd5ea7"],
-            ["definitions.rod.share1","07523df759909df3"],
-            ["definitions.rod.share2","181d9d5b618de3a7"],
-            ["definitions.rod.share3","eec7bdfc94c74407"],
-            ["definitions.rod.share4","b4f4b09e24924907"],
-            ["definitions.rod.share5","9f62ff3493408fd7"],
-            ["definitions.rod.share6","c25cd2c6e4fa15e7"],
-            ["definitions.rod_mass","54eeb5c4dc220f14"],
-            ["frames.big_end","80ad41f225117c73"],
-            ["frames.crank","62e9a9c76c6b3c3d"],
-            ["frames.drive.pivot","5c0064f091fdaa8e"],
-            ["frames.middle","9df1c235de1e8054"],
-            ["frames.pin.pivot","6ab9235afd271ddf"],
-            ["frames.piston","5bc0cf746dca34fa"],
-            ["frames.rod.bend1.pivot","195cf8b4b67d6efc"],
-            ["frames.rod.bend2.pivot","fbfdc151fd5913ab"],
-            ["frames.rod.bend3.pivot","67e6476dcd279c5d"],
-            ["frames.rod.bend4.pivot","5e8e18fbf9e9d26f"],
-            ["frames.rod.bend5.pivot","2c39223d90e306f1"],
-            ["frames.rod.bend6.pivot","4c21450e796982bb"],
-            ["frames.rod.link0","13045b08965345c6"],
-            ["frames.rod.link1","3e60cf724ea9a6ec"],
-            ["frames.rod.link2","3b18efd9827179a6"],
-            ["frames.rod.link3","3a19af060d0ab84f"],
-            ["frames.rod.link4","47cb2c2470afbef4"],
-            ["frames.rod.link5","172bb4a8c6768a41"],
-            ["frames.rod.link6","76a3050785971952"],
-            ["frames.rod.tip","f9ae63e6f1d877a8"],
-            ["frames.rod.world","f269a8248126b338"],
-            ["frames.slide.pivot","7aab53e032c56d73"],
-            ["frames.start","f269a8248126b338"],
-            ["frames.wrist","ca59dc4182bdf516"],
-            ["parameters.diameter","3f1faaff82b08dbc"],
-            ["parameters.length","e0f3ad305f796d3e"],
-            ["parameters.radius","6d7e18f960adebae"],
-            ["parameters.rod.EI","f33279742ce4c158"],
-            ["parameters.rod.damping","13b77926195024d2"],
-            ["parameters.rod.length","924d2ee3c4cfb4e5"],
-            ["parameters.rod.mass","143e544f8820c837"],
-            ["parameters.rod.n","9a6091efb5b878ea"],
-            ["parameters.speed","b446677e0f5bec28"],
-            ["springs.rod.spring1","54da94adc93f24aa"],
-            ["springs.rod.spring2","3009a96cf2eebf49"],
-            ["springs.rod.spring3","73df5c385689ac98"],
-            ["springs.rod.spring4","2e261443ccc622bf"],
-            ["springs.rod.spring5","2bca530835bb231e"],
-            ["springs.rod.spring6","4bb8cca3013c3b9d"]
-        ]
+      "version": 1,
+      "name": "flexible_slider_crank",
+      "summary": "A slider-crank whose slender rod whips as it runs",
+      "layout": {"positions":9,"rates":9,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+      "kernels": [
+        ["Constants",103], ["Terms",56], [{"Rows":0},27], ["Energy",3], ["Momentum",9], ["Outputs",46],
+        ["Scene",300]],
+      "parameters": [
+        {"guessed":false,"@":["name","place","built_in"]}, ["radius","@0:14+6",null],
+        ["length","@0:30+6",null], ["diameter","@0:46+8",null], ["speed","@0:62+5",null],
+        ["rod.n","@1:3+1",true], ["rod.length","@2:3+6",null], ["rod.mass","@3:3+4",null],
+        ["rod.EI","@4:3+2",null], ["rod.damping","@5:3+7",null]],
+      "coordinates": [
+        {"initial":[25],"guessed":true,"of_joint":true,"@":["name","place"]}, ["drive","@6:3+5"],
+        ["pin","@7:3+3"], ["slide","@8:3+5"], ["rod.bend1","@9:14+6"], ["rod.bend2","@9:14+6"],
+        ["rod.bend3","@9:14+6"], ["rod.bend4","@9:14+6"], ["rod.bend5","@9:14+6"], ["rod.bend6","@9:14+6"]],
+      "mass_entries": [
+        [0,0], [1,0], [1,1], [2,2], [3,0], [3,1], [3,3], [4,0], [4,1], [4,3], [4,4], [5,0], [5,1], [5,3],
+        [5,4], [5,5], [6,0], [6,1], [6,3], [6,4], [6,5], [6,6], [7,0], [7,1], [7,3], [7,4], [7,5], [7,6],
+        [7,7], [8,0], [8,1], [8,3], [8,4], [8,5], [8,6], [8,7], [8,8]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0,1,2,3,4,5,6,7,8]], [[0,1,3,4,5,6,7,8]], [[0]]],
+      "blocks": [{"start":0,"end":3}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place"]}, ["small_end",{"start":0,"end":2},"@10:15+9"],
+        ["drive",{"start":2,"end":3},"@6:3+5"]],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [9,"Finite","the translation of `rod.bend1.pivot`","error","@9:57+12"],
+        [10,"Finite","the translation of `rod.link1`","error","@9:57+12"],
+        [11,"Finite","the translation of `rod.bend2.pivot`","error","@9:57+12"],
+        [12,"Finite","the translation of `rod.link2`","error","@9:57+12"],
+        [13,"Finite","the translation of `rod.bend3.pivot`","error","@9:57+12"],
+        [14,"Finite","the translation of `rod.link3`","error","@9:57+12"],
+        [15,"Finite","the translation of `middle`","error","@11:43+8"],
+        [16,"Finite","the translation of `piston`","error","@8:41+15"],
+        [17,"Finite","the translation of `wrist`","error","@12:39+15"],
+        [18,"Finite","the translation of `rod.bend4.pivot`","error","@9:57+12"],
+        [19,"Finite","the translation of `rod.link4`","error","@9:57+12"],
+        [20,"Finite","the translation of `rod.bend5.pivot`","error","@9:57+12"],
+        [21,"Finite","the translation of `rod.link5`","error","@9:57+12"],
+        [22,"Finite","the translation of `rod.bend6.pivot`","error","@9:57+12"],
+        [23,"Finite","the translation of `rod.link6`","error","@9:57+12"],
+        [0,"Finite","the value of `radius`","error","@0:22+6"],
+        [1,"Finite","the value of `length`","error","@0:38+6"],
+        [2,"Finite","the value of `diameter`","error","@0:56+4"],
+        [3,"Finite","the value of `speed`","error","@0:69+9"],
+        [4,"Finite","the value of `rod.n`","error","@13:15+1"],
+        [24,"BuiltIn","the value 6 of `rod.n`","error","@1:3+1"],
+        [5,"Finite","the value of `rod.length`","error","@13:26+6"],
+        [6,"Finite","the value of `rod.mass`","error","@13:40+8"],
+        [7,"Finite","the value of `rod.EI`","error","@13:54+26"],
+        [8,"Finite","the value of `rod.damping`","error","@5:12+3"],
+        [26,"Finite","the duration of `simulation`","error","@14:24+10"],
+        [17,"Finite","the translation of the box of `piston`","error","@15:101+15"],
+        [30,"NotNegative","the mass of `piston`","error","@15:18+10"],
+        [17,"Finite","the center of `piston`","error","@15:39+15"],
+        [31,"NotNegative","the mass of `rod.link0`","error","@16:22+16"],
+        [32,"Finite","the center of `rod.link0`","error","@16:49+32"],
+        [33,"NotNegative","the inertia of `rod.link0`","error","@16:100+9"],
+        [33,"NotNegative","the inertia of `rod.link0`","error","@16:111+9"],
+        [34,"NotNegative","the mass of `rod.link1`","error","@16:22+16"],
+        [35,"Finite","the center of `rod.link1`","error","@16:49+32"],
+        [36,"NotNegative","the inertia of `rod.link1`","error","@16:100+9"],
+        [36,"NotNegative","the inertia of `rod.link1`","error","@16:111+9"],
+        [37,"NotNegative","the mass of `rod.link2`","error","@16:22+16"],
+        [38,"Finite","the center of `rod.link2`","error","@16:49+32"],
+        [39,"NotNegative","the inertia of `rod.link2`","error","@16:100+9"],
+        [39,"NotNegative","the inertia of `rod.link2`","error","@16:111+9"],
+        [40,"NotNegative","the mass of `rod.link3`","error","@16:22+16"],
+        [41,"Finite","the center of `rod.link3`","error","@16:49+32"],
+        [42,"NotNegative","the inertia of `rod.link3`","error","@16:100+9"],
+        [42,"NotNegative","the inertia of `rod.link3`","error","@16:111+9"],
+        [43,"NotNegative","the mass of `rod.link4`","error","@16:22+16"],
+        [44,"Finite","the center of `rod.link4`","error","@16:49+32"],
+        [45,"NotNegative","the inertia of `rod.link4`","error","@16:100+9"],
+        [45,"NotNegative","the inertia of `rod.link4`","error","@16:111+9"],
+        [46,"NotNegative","the mass of `rod.link5`","error","@16:22+16"],
+        [47,"Finite","the center of `rod.link5`","error","@16:49+32"],
+        [48,"NotNegative","the inertia of `rod.link5`","error","@16:100+9"],
+        [48,"NotNegative","the inertia of `rod.link5`","error","@16:111+9"],
+        [49,"NotNegative","the mass of `rod.link6`","error","@16:22+16"],
+        [50,"Finite","the center of `rod.link6`","error","@16:49+32"],
+        [51,"NotNegative","the inertia of `rod.link6`","error","@16:100+9"],
+        [51,"NotNegative","the inertia of `rod.link6`","error","@16:111+9"],
+        [52,"Finite","the stiffness of `rod.spring1`","error","@17:56+4"],
+        [53,"Finite","the damping of `rod.spring1`","error","@17:71+12"],
+        [52,"NotNegative","the stiffness of `rod.spring1`","warning","@17:56+4"],
+        [53,"NotNegative","the damping of `rod.spring1`","warning","@17:71+12"],
+        [52,"Finite","the stiffness of `rod.spring2`","error","@17:56+4"],
+        [53,"Finite","the damping of `rod.spring2`","error","@17:71+12"],
+        [52,"NotNegative","the stiffness of `rod.spring2`","warning","@17:56+4"],
+        [53,"NotNegative","the damping of `rod.spring2`","warning","@17:71+12"],
+        [52,"Finite","the stiffness of `rod.spring3`","error","@17:56+4"],
+        [53,"Finite","the damping of `rod.spring3`","error","@17:71+12"],
+        [52,"NotNegative","the stiffness of `rod.spring3`","warning","@17:56+4"],
+        [53,"NotNegative","the damping of `rod.spring3`","warning","@17:71+12"],
+        [52,"Finite","the stiffness of `rod.spring4`","error","@17:56+4"],
+        [53,"Finite","the damping of `rod.spring4`","error","@17:71+12"],
+        [52,"NotNegative","the stiffness of `rod.spring4`","warning","@17:56+4"],
+        [53,"NotNegative","the damping of `rod.spring4`","warning","@17:71+12"],
+        [52,"Finite","the stiffness of `rod.spring5`","error","@17:56+4"],
+        [53,"Finite","the damping of `rod.spring5`","error","@17:71+12"],
+        [52,"NotNegative","the stiffness of `rod.spring5`","warning","@17:56+4"],
+        [53,"NotNegative","the damping of `rod.spring5`","warning","@17:71+12"],
+        [52,"Finite","the stiffness of `rod.spring6`","error","@17:56+4"],
+        [53,"Finite","the damping of `rod.spring6`","error","@17:71+12"],
+        [52,"NotNegative","the stiffness of `rod.spring6`","warning","@17:56+4"],
+        [53,"NotNegative","the damping of `rod.spring6`","warning","@17:71+12"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["drive","Position","rad","@6:3+5"],
+        ["pin","Position","rad","@7:3+3"], ["slide","Position","m","@8:3+5"],
+        ["rod.bend1","Position","rad","@9:14+6"], ["rod.bend2","Position","rad","@9:14+6"],
+        ["rod.bend3","Position","rad","@9:14+6"], ["rod.bend4","Position","rad","@9:14+6"],
+        ["rod.bend5","Position","rad","@9:14+6"], ["rod.bend6","Position","rad","@9:14+6"],
+        ["der(drive)","Rate","rad/s","@6:3+5"], ["der(pin)","Rate","rad/s","@7:3+3"],
+        ["der(slide)","Rate","m/s","@8:3+5"], ["der(rod.bend1)","Rate","rad/s","@9:14+6"],
+        ["der(rod.bend2)","Rate","rad/s","@9:14+6"], ["der(rod.bend3)","Rate","rad/s","@9:14+6"],
+        ["der(rod.bend4)","Rate","rad/s","@9:14+6"], ["der(rod.bend5)","Rate","rad/s","@9:14+6"],
+        ["der(rod.bend6)","Rate","rad/s","@9:14+6"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["rod.spring1.extension","Channel","rad","@17:15+8"],
+        ["rod.spring1.rate","Channel","rad/s","@17:15+8"], ["rod.spring1.force","Channel","N·m","@17:15+8"],
+        ["rod.spring2.extension","Channel","rad","@17:15+8"],
+        ["rod.spring2.rate","Channel","rad/s","@17:15+8"], ["rod.spring2.force","Channel","N·m","@17:15+8"],
+        ["rod.spring3.extension","Channel","rad","@17:15+8"],
+        ["rod.spring3.rate","Channel","rad/s","@17:15+8"], ["rod.spring3.force","Channel","N·m","@17:15+8"],
+        ["rod.spring4.extension","Channel","rad","@17:15+8"],
+        ["rod.spring4.rate","Channel","rad/s","@17:15+8"], ["rod.spring4.force","Channel","N·m","@17:15+8"],
+        ["rod.spring5.extension","Channel","rad","@17:15+8"],
+        ["rod.spring5.rate","Channel","rad/s","@17:15+8"], ["rod.spring5.force","Channel","N·m","@17:15+8"],
+        ["rod.spring6.extension","Channel","rad","@17:15+8"],
+        ["rod.spring6.rate","Channel","rad/s","@17:15+8"], ["rod.spring6.force","Channel","N·m","@17:15+8"],
+        ["small_end.fx","Channel","N","@10:15+9"], ["small_end.fy","Channel","N","@10:15+9"],
+        ["small_end.fz","Channel","N","@10:15+9"], ["drive.force","Channel","N·m","@6:3+5"],
+        ["bow","Output","mm","@18:3+3"]],
+      "settings": {"duration":[26,"@14:24+10"],"method":"auto","start":"given"},
+      "plots": [{"name":"whip","x":1,"y":[45]}],
+      "frames": [
+        {"@":["name","rigid","parent","kind"]}, ["world",true,null,null], ["start",true,5,null],
+        ["middle",true,12,null], ["wrist",true,6,null], ["crank",false,22,"Link"], ["big_end",false,23,"Link"],
+        ["piston",false,24,"Link"], ["rod.world",true,5,"Hidden"], ["rod.link0",true,7,null],
+        ["rod.tip",true,15,null], ["rod.link1",false,16,"Link"], ["rod.link2",false,17,"Link"],
+        ["rod.link3",false,18,"Link"], ["rod.link4",false,19,"Link"], ["rod.link5",false,20,"Link"],
+        ["rod.link6",false,21,"Link"], ["rod.bend1.pivot",false,8,"Hidden"],
+        ["rod.bend2.pivot",false,10,"Hidden"], ["rod.bend3.pivot",false,11,"Hidden"],
+        ["rod.bend4.pivot",false,12,"Hidden"], ["rod.bend5.pivot",false,13,"Hidden"],
+        ["rod.bend6.pivot",false,14,"Hidden"], ["drive.pivot",false,0,"Hidden"],
+        ["pin.pivot",false,4,"Hidden"], ["slide.pivot",false,0,"Hidden"]],
+      "drawings": [
+        {"Shape":{"frame":6,"shape":{"geometry":{"Box":{"size":[27,28,25]}},"origin":[17,25,25],"axes":[[29,25,25],[25,29,25],[25,25,29]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the box of `piston`","place":"@15:74+5"}}},
+        {"Joint":{"name":"drive","kind":"Hinge","frames":[0,4],"at":[[25,25,25],[25,25,25]],"axis":[25,25,29],"grounded":[true,false]}},
+        {"Joint":{"name":"pin","kind":"Hinge","frames":[4,5],"at":[[0,25,25],[0,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Joint":{"name":"slide","kind":"Slider","frames":[0,6],"at":[[17,25,25],[17,25,25]],"axis":[29,25,25],"grounded":[true,false]}},
+        {"Joint":{"name":"rod.bend1","kind":"Hinge","frames":[8,10],"at":[[9,25,25],[9,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Joint":{"name":"rod.bend2","kind":"Hinge","frames":[10,11],"at":[[11,25,25],[11,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Joint":{"name":"rod.bend3","kind":"Hinge","frames":[11,12],"at":[[13,25,25],[13,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Joint":{"name":"rod.bend4","kind":"Hinge","frames":[12,13],"at":[[18,25,25],[18,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Joint":{"name":"rod.bend5","kind":"Hinge","frames":[13,14],"at":[[20,25,25],[20,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Joint":{"name":"rod.bend6","kind":"Hinge","frames":[14,15],"at":[[22,25,25],[22,25,25]],"axis":[25,25,29],"grounded":[false,false]}},
+        {"Body":{"frame":4,"center":[25,25,25],"mass":25}}, {"Body":{"frame":5,"center":[25,25,25],"mass":25}},
+        {"Body":{"frame":6,"center":[17,25,25],"mass":30}}, {"Body":{"frame":8,"center":[32,25,25],"mass":31}},
+        {"Body":{"frame":10,"center":[35,25,25],"mass":34}},
+        {"Body":{"frame":11,"center":[38,25,25],"mass":37}},
+        {"Body":{"frame":12,"center":[41,25,25],"mass":40}},
+        {"Body":{"frame":13,"center":[44,25,25],"mass":43}},
+        {"Body":{"frame":14,"center":[47,25,25],"mass":46}},
+        {"Body":{"frame":15,"center":[50,25,25],"mass":49}}, {"Pin":{"frames":[9,3]}}],
+      "fingerprints": [
+        ["bodies.big_end","d77f8bfec5f68ffd"], ["bodies.crank","d77f8bfec5f68ffd"],
+        ["bodies.piston","b73cdf7cd69b9a1e"], ["bodies.rod.link0","f0618c0ae96a3722"],
+        ["bodies.rod.link1","d7815e4efd42892d"], ["bodies.rod.link2","d76d72c33328e1d6"],
+        ["bodies.rod.link3","c20039e3d932dff6"], ["bodies.rod.link4","2ec06dba67cc188a"],
+        ["bodies.rod.link5","783e9543c45fb806"], ["bodies.rod.link6","7d806aa929cb0c9e"],
+        ["constraints.drive","677e37ae01d5832f"], ["constraints.small_end","6809ae4edf7bf918"],
+        ["coordinates.drive","d7a0bc410e23765c"], ["coordinates.pin","d7a0bc410e23765c"],
+        ["coordinates.rod.bend1","d7a0bc410e23765c"], ["coordinates.rod.bend2","d7a0bc410e23765c"],
+        ["coordinates.rod.bend3","d7a0bc410e23765c"], ["coordinates.rod.bend4","d7a0bc410e23765c"],
+        ["coordinates.rod.bend5","d7a0bc410e23765c"], ["coordinates.rod.bend6","d7a0bc410e23765c"],
+        ["coordinates.slide","d7a0bc410e23765c"], ["definitions.rod.h","740179f329f8b589"],
+        ["definitions.rod.inertia0","9c1bebc9e31f98a4"], ["definitions.rod.inertia1","192eb5431f507655"],
+        ["definitions.rod.inertia2","146310dddc52853e"], ["definitions.rod.inertia3","7f44714e1eada25f"],
+        ["definitions.rod.inertia4","e9327f9a33a2b8c0"], ["definitions.rod.inertia5","1ee8adcd0c710c21"],
+        ["definitions.rod.inertia6","4e256f07a46d871a"], ["definitions.rod.share0","2364226ad9bd5ea7"],
+        ["definitions.rod.share1","07523df759909df3"], ["definitions.rod.share2","181d9d5b618de3a7"],
+        ["definitions.rod.share3","eec7bdfc94c74407"], ["definitions.rod.share4","b4f4b09e24924907"],
+        ["definitions.rod.share5","9f62ff3493408fd7"], ["definitions.rod.share6","c25cd2c6e4fa15e7"],
+        ["definitions.rod_mass","54eeb5c4dc220f14"], ["frames.big_end","80ad41f225117c73"],
+        ["frames.crank","62e9a9c76c6b3c3d"], ["frames.drive.pivot","5c0064f091fdaa8e"],
+        ["frames.middle","9df1c235de1e8054"], ["frames.pin.pivot","6ab9235afd271ddf"],
+        ["frames.piston","5bc0cf746dca34fa"], ["frames.rod.bend1.pivot","195cf8b4b67d6efc"],
+        ["frames.rod.bend2.pivot","fbfdc151fd5913ab"], ["frames.rod.bend3.pivot","67e6476dcd279c5d"],
+        ["frames.rod.bend4.pivot","5e8e18fbf9e9d26f"], ["frames.rod.bend5.pivot","2c39223d90e306f1"],
+        ["frames.rod.bend6.pivot","4c21450e796982bb"], ["frames.rod.link0","13045b08965345c6"],
+        ["frames.rod.link1","3e60cf724ea9a6ec"], ["frames.rod.link2","3b18efd9827179a6"],
+        ["frames.rod.link3","3a19af060d0ab84f"], ["frames.rod.link4","47cb2c2470afbef4"],
+        ["frames.rod.link5","172bb4a8c6768a41"], ["frames.rod.link6","76a3050785971952"],
+        ["frames.rod.tip","f9ae63e6f1d877a8"], ["frames.rod.world","f269a8248126b338"],
+        ["frames.slide.pivot","7aab53e032c56d73"], ["frames.start","f269a8248126b338"],
+        ["frames.wrist","ca59dc4182bdf516"], ["parameters.diameter","3f1faaff82b08dbc"],
+        ["parameters.length","e0f3ad305f796d3e"], ["parameters.radius","6d7e18f960adebae"],
+        ["parameters.rod.EI","f33279742ce4c158"], ["parameters.rod.damping","13b77926195024d2"],
+        ["parameters.rod.length","924d2ee3c4cfb4e5"], ["parameters.rod.mass","143e544f8820c837"],
+        ["parameters.rod.n","9a6091efb5b878ea"], ["parameters.speed","b446677e0f5bec28"],
+        ["springs.rod.spring1","54da94adc93f24aa"], ["springs.rod.spring2","3009a96cf2eebf49"],
+        ["springs.rod.spring3","73df5c385689ac98"], ["springs.rod.spring4","2e261443ccc622bf"],
+        ["springs.rod.spring5","2bca530835bb231e"], ["springs.rod.spring6","4bb8cca3013c3b9d"]],
+      "lines": [
+        {"@":["file","line","text"]},
+        ["models/flexible_slider_crank.yaml",2,"parameters: {radius: 150 mm, length: 300 mm, diameter: 6 mm, speed: 150 rad/s}"],
+        ["beam.yaml",5,"  n: 20"], ["beam.yaml",6,"  length: 1 m"], ["beam.yaml",7,"  mass: 1 kg"],
+        ["beam.yaml",8,"  EI: 1 N*m^2"],
+        ["beam.yaml",9,"  damping: 0 s # The time constant of the material's damping."],
+        ["models/flexible_slider_crank.yaml",9,"  drive: {hinge: [world, crank], motion: speed*t}"],
+        ["models/flexible_slider_crank.yaml",10,"  pin: {hinge: [crank, big_end], at: [radius, 0]}"],
+        ["models/flexible_slider_crank.yaml",11,"  slide: {slider: [world, piston], at: [radius + length, 0]}"],
+        ["beam.yaml",14,"    joints: {bend$i: {hinge: [link$(i-1), link$i], at: [($i - 0.5)*h, 0]}}"],
+        ["models/flexible_slider_crank.yaml",22,"constraints: {small_end: {coincide: [rod.tip, wrist]}}"],
+        ["models/flexible_slider_crank.yaml",20,"  middle: {parent: rod.link3, translate: [length/2, 0]}"],
+        ["models/flexible_slider_crank.yaml",21,"  wrist: {parent: piston, translate: [radius + length, 0]}"],
+        ["models/flexible_slider_crank.yaml",17,"    with: {n: 6, length: length, mass: rod_mass, EI: 200 GPa * pi*diameter^4/64}"],
+        ["models/flexible_slider_crank.yaml",25,"simulation: {duration: 4*pi/speed}"],
+        ["models/flexible_slider_crank.yaml",7,"  piston: {mass: rod_mass/2, center: [radius + length, 0], shape: {box: [40 mm, 24 mm], translate: [radius + length, 0]}}"],
+        ["beam.yaml",21,"      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}"],
+        ["beam.yaml",15,"    springs: {spring$i: {extension: bend$i, stiffness: EI/h, damping: damping*EI/h}}"],
+        ["models/flexible_slider_crank.yaml",24,"  bow: {value: \"cross(wrist.position - start.position, middle.position - start.position).z / length\", unit: mm}"]]
     }"#;
 }

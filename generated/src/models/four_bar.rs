@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,42 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 78.
+    //
+    //   s1 = O_x*(A_x - B_x) + O_y*(A_y - B_y) - A_x**2 + A_x*B_x - A_y**2 + A_y*B_y
+    //   s2 = O_x*(A_y - B_y) + O_y*(B_x - A_x) + A_x*B_y - A_y*B_x
+    //   f_drive = 0.3*elbow_dot*(s2*(2*drive_dot + elbow_dot)*cos(elbow) + s1*(2*drive_dot
+    //       + elbow_dot)*sin(elbow)) + 6.867*(O_x - A_x)*cos(drive) + 6.867*(A_y - O_y)*sin(drive) + 2.943*(A_x
+    //       - B_x)*cos(drive + elbow) + 2.943*(B_y - A_y)*sin(drive + elbow)
+    //   f_elbow = 2.943*((A_x - B_x)*cos(drive + elbow) + (B_y - A_y)*sin(drive + elbow)) - 0.3*(s2*cos(elbow)
+    //       + s1*sin(elbow))*drive_dot**2
+    //   f_swing = -1.962*((B_x - C_x)*cos(swing) + (C_y - B_y)*sin(swing))
+    //   s3 = (0.4*r**2*sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2) + (0.2*r**2*(A_x**2 - 2*A_x*B_x
+    //       + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2) + 3*pi*r*(A_x**2 - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2
+    //       + B_y**2)*sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2)/40 + 0.05*(A_x**2 - 2*A_x*B_x
+    //       + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2)*((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2))*sqrt((A_x
+    //       - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2)/((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2)
+    //       + 3*pi*r**3/20)/(sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2) + pi*r/2)
+    //   m_drive_drive = -0.6*s2*sin(elbow) + 0.6*s1*cos(elbow) + 0.65*O_x**2 - A_x*(1.3*O_x + 0.3*B_x)
+    //       + (2*r**2*sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/15 + (r**2*(O_x**2 - 2*O_x*A_x
+    //       + O_y**2 - 2*O_y*A_y + A_x**2 + A_y**2)/15 + pi*r*(O_x**2 - 2*O_x*A_x + O_y**2 - 2*O_y*A_y + A_x**2
+    //       + A_y**2)*sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/40 + (O_x**2 - 2*O_x*A_x + O_y**2
+    //       - 2*O_y*A_y + A_x**2 + A_y**2)*((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/60)*sqrt((O_x
+    //       - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)
+    //       + pi*r**3/20)/(sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2) + pi*r/2) + 0.65*O_y**2
+    //       - A_y*(1.3*O_y + 0.3*B_y) + 0.8*A_x**2 + s3 + 0.8*A_y**2 + 0.15*B_x**2 + 0.15*B_y**2
+    //   m_drive_elbow = 0.3*(s1*cos(elbow) - s2*sin(elbow)) + 0.15*(A_x - B_x)**2 + s3 + 0.15*(A_y - B_y)**2
+    //   m_elbow_elbow = 0.15*(A_x - B_x)**2 + s3 + 0.15*(A_y - B_y)**2
+    //   m_swing_swing = 0.1*(B_x - C_x)**2 + (4*r**2*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/15
+    //       + (2*r**2*(B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)/15 + pi*r*(B_x**2 - 2*B_x*C_x
+    //       + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/20
+    //       + (B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z
+    //       - C_z)**2)/30)*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/((B_x - C_x)**2 + (B_y - C_y)**2
+    //       + (B_z - C_z)**2) + pi*r**3/10)/(sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2) + pi*r/2)
+    //       + 0.1*(B_y - C_y)**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..68], &mut out[..13]);
         let drive = inputs[1];
@@ -66,10 +102,12 @@ mod equations {
         let c62 = constants[62]; // 0.6*(O.y - A.y) + 0.2*(O.y - 0.5*(O.y + A.y))
         let c64 = constants[64]; // 3.9240000000000004*(C.x - 0.5*(B.x + C.x))
         let c65 = constants[65]; // 3.9240000000000004*(C.y - 0.5*(B.y + C.y))
+        let m_elbow_elbow = constants[66];
+        let m_swing_swing = constants[67];
         let ([sin_drive, sin_elbow, sin_swing], [cos_drive, cos_elbow, cos_swing]) = T::sin_cos([drive, elbow, swing]);
         out[0] = drive_dot; // der(drive)
         out[1] = elbow_dot; // der(elbow)
-        let e11 = drive_dot + elbow_dot;
+        let drive_dot_plus_elbow_dot = drive_dot + elbow_dot;
         let e21 = T::of(9.81) * sin_drive;
         let e22 = T::of(9.81) * cos_drive;
         let e23 = drive_dot * (c56 * drive_dot);
@@ -79,30 +117,69 @@ mod equations {
         let e30 = T::fma(-c57, sin_elbow, c58 * cos_elbow);
         let e32 = T::fma(c57, cos_elbow, c58 * sin_elbow);
         let e40 = T::fma(c56, e30 + (e30 + c59), c55 * (e32 + (e32 + c60)));
-        out[9] = e40 + constants[63]; // M[der(drive), der(drive)]
-        out[7] = T::fma(-c65, sin_swing, c64 * cos_swing); // the force on der(swing)
+        let m_drive_drive = e40 + constants[63];
+        out[9] = m_drive_drive; // M[der(drive), der(drive)]
+        let f_swing = T::fma(-c65, sin_swing, c64 * cos_swing);
+        out[7] = f_swing; // the force on der(swing)
+        let e51 = drive_dot_plus_elbow_dot * (c58 * drive_dot_plus_elbow_dot);
+        let e52 = drive_dot_plus_elbow_dot * (c57 * drive_dot_plus_elbow_dot);
         let e56 = T::fma(-e21, e32 + c62, e22 * (e30 + c61));
-        out[11] = constants[66]; // M[der(elbow), der(elbow)]
-        out[10] = constants[66] + T::fma(c55, e32, c56 * e30); // M[der(elbow), der(drive)]
+        out[11] = m_elbow_elbow; // M[der(elbow), der(elbow)]
+        let m_drive_elbow = m_elbow_elbow + T::fma(c55, e32, c56 * e30);
+        out[10] = m_drive_elbow; // M[der(elbow), der(drive)]
         let e62 = T::fma(sin_elbow, e24, cos_elbow * e23);
         let e64 = T::fma(-cos_elbow, e24, sin_elbow * e23);
         let e66 = T::fma(c57, e62, c58 * e64);
-        let e68 = T::fma(T::of(0.6), e62, e11 * (c58 * e11));
-        let e69 = T::fma(-T::of(0.6), e64, e11 * (c57 * e11));
+        let e68 = T::fma(T::of(0.6), e62, e51);
+        let e69 = T::fma(-T::of(0.6), e64, e52);
         let e71 = T::fma(-sin_elbow, e69, cos_elbow * e68);
         let e73 = T::fma(cos_elbow, e69, sin_elbow * e68);
-        out[4] = e56 - (e66 - T::fma(-c55, e71, c56 * e73)); // the force on der(drive)
+        let minus_f_elbow = T::fma(c57, e26, c58 * e28) + e66;
+        let f_drive = e56 - (e66 - T::fma(-c55, e71, c56 * e73));
+        out[4] = f_drive; // the force on der(drive)
         out[2] = wrist_dot; // der(wrist)
         out[3] = swing_dot; // der(swing)
-        out[5] = -(T::fma(c57, e26, c58 * e28) + e66); // the force on der(elbow)
+        out[5] = -minus_f_elbow; // the force on der(elbow)
         out[6] = T::of(0.0); // the force on der(wrist)
         out[8] = T::of(0.0); // power
-        out[12] = constants[67]; // M[der(swing), der(swing)]
+        out[12] = m_swing_swing; // M[der(swing), der(swing)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 81.
+    //
+    //   phi_drive = drive - speed*t
+    //   offset_drive = -speed
+    //   G_drive_drive = 1
+    //   phi_wrist_loop_1 = (A_x - O_x)*cos(drive) + (O_y - A_y)*sin(drive) + (B_x - A_x)*cos(drive + elbow) + (A_y
+    //       - B_y)*sin(drive + elbow) + (C_x - B_x)*cos(swing) + (B_y - C_y)*sin(swing) + O_x - C_x
+    //   bias_wrist_loop_1 = (A_x - B_x)*(drive_dot + elbow_dot)**2*cos(drive + elbow) + (B_y - A_y)*(drive_dot
+    //       + elbow_dot)**2*sin(drive + elbow) + ((O_x - A_x)*cos(drive) + (A_y - O_y)*sin(drive))*drive_dot**2
+    //       + ((B_x - C_x)*cos(swing) + (C_y - B_y)*sin(swing))*swing_dot**2
+    //   G_wrist_loop_1_drive = (O_x - A_x)*sin(drive) + (O_y - A_y)*cos(drive) + (A_x - B_x)*sin(drive + elbow)
+    //       + (A_y - B_y)*cos(drive + elbow)
+    //   G_wrist_loop_1_elbow = (A_x - B_x)*sin(drive + elbow) + (A_y - B_y)*cos(drive + elbow)
+    //   G_wrist_loop_1_swing = (B_x - C_x)*sin(swing) + (B_y - C_y)*cos(swing)
+    //   phi_wrist_loop_2 = (A_x - O_x)*sin(drive) + (A_y - O_y)*cos(drive) + (B_x - A_x)*sin(drive + elbow) + (B_y
+    //       - A_y)*cos(drive + elbow) + (C_x - B_x)*sin(swing) + (C_y - B_y)*cos(swing) + O_y - C_y
+    //   bias_wrist_loop_2 = (A_x - B_x)*(drive_dot + elbow_dot)**2*sin(drive + elbow) + (A_y - B_y)*(drive_dot
+    //       + elbow_dot)**2*cos(drive + elbow) + ((O_x - A_x)*sin(drive) + (O_y - A_y)*cos(drive))*drive_dot**2
+    //       + ((B_x - C_x)*sin(swing) + (B_y - C_y)*cos(swing))*swing_dot**2
+    //   G_wrist_loop_2_drive = (A_x - O_x)*cos(drive) + (O_y - A_y)*sin(drive) + (B_x - A_x)*cos(drive + elbow)
+    //       + (A_y - B_y)*sin(drive + elbow)
+    //   G_wrist_loop_2_elbow = (B_x - A_x)*cos(drive + elbow) + (A_y - B_y)*sin(drive + elbow)
+    //   G_wrist_loop_2_swing = (C_x - B_x)*cos(swing) + (B_y - C_y)*sin(swing)
+    //   s1 = 2.000001*O_x**2 - 2*A_x*(O_x + B_x) - 2*C_x*(O_x + B_x) + 2.000001*O_y**2 - 2*A_y*(O_y + B_y)
+    //       - 2*C_y*(O_y + B_y) + 2.000001*O_z**2 - 2*A_z*(O_z + B_z) - 2*C_z*(O_z + B_z) + 2*A_x**2 + 2*A_y**2
+    //       + 2*A_z**2 + 2*B_x**2 + 2*B_y**2 + 2*B_z**2 + 2*C_x**2 + 2*C_y**2 + 2*C_z**2
+    //   phi_wrist_loop_3 = select(-s1, 1, sqrt(s1))*atan2(sin(drive + elbow + wrist - swing), cos(drive + elbow
+    //       + wrist - swing))
+    //   G_wrist_loop_3_drive = select(-s1, 1, sqrt(s1))
+    //   G_wrist_loop_3_elbow = select(-s1, 1, sqrt(s1))
+    //   G_wrist_loop_3_wrist = select(-s1, 1, sqrt(s1))
+    //   G_wrist_loop_3_swing = -select(-s1, 1, sqrt(s1))
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..72], &mut out[..23]);
         let t = inputs[0];
@@ -124,51 +201,92 @@ mod equations {
         let c69 = constants[69]; // A.y - B.y
         let c70 = constants[70]; // B.x - C.x
         let c71 = constants[71]; // B.y - C.y
-        let e2 = drive + elbow;
-        let ([sin_drive, sin_swing, sin_e2, sin_13], [cos_drive, cos_swing, cos_e2, cos_13]) = T::sin_cos([drive, swing, e2, swing - (wrist + e2)]);
-        let e17 = drive_dot + elbow_dot;
-        out[0] = T::fma(-speed, t, drive);
+        let drive_plus_elbow = drive + elbow;
+        let ([sin_drive, sin_swing, sin_drive_plus_elbow, sin_13], [cos_drive, cos_swing, cos_drive_plus_elbow, cos_13]) = T::sin_cos([drive, swing, drive_plus_elbow, swing - (wrist + drive_plus_elbow)]);
+        let drive_dot_plus_elbow_dot = drive_dot + elbow_dot;
+        let phi_drive = T::fma(-speed, t, drive);
+        out[0] = phi_drive; // drive: phi
         let e24 = T::fma(-c55, sin_drive, c56 * cos_drive);
         let e26 = T::fma(c55, cos_drive, c56 * sin_drive);
-        let e34 = T::fma(c69, sin_e2, -(c68 * cos_e2));
-        out[14] = e34;
-        let e36 = T::fma(c69, cos_e2, c68 * sin_e2);
-        out[8] = e36;
+        let elbow_pivot_x = O_x - e24;
+        let elbow_pivot_y = O_y - e26;
+        let e34 = T::fma(c69, sin_drive_plus_elbow, -(c68 * cos_drive_plus_elbow));
+        out[14] = e34; // wrist_loop_2: G[der(elbow)]
+        let e36 = T::fma(c69, cos_drive_plus_elbow, c68 * sin_drive_plus_elbow);
+        out[8] = e36; // wrist_loop_1: G[der(elbow)]
+        let wrist_pivot_x = elbow_pivot_x + e34;
+        let wrist_pivot_y = elbow_pivot_y - e36;
         let e42 = T::fma(c71, sin_swing, -(c70 * cos_swing));
-        out[15] = e42;
+        out[15] = e42; // wrist_loop_2: G[der(swing)]
         let e44 = T::fma(c71, cos_swing, c70 * sin_swing);
-        out[9] = e44;
-        out[4] = O_x - e24 + e34 - (C_x - e42);
-        out[7] = e26 + e36;
+        out[9] = e44; // wrist_loop_1: G[der(swing)]
+        let phi_wrist_loop_1 = wrist_pivot_x - (C_x - e42);
+        out[4] = phi_wrist_loop_1; // wrist_loop_1: phi
+        let e53 = drive_dot_plus_elbow_dot * cos_drive_plus_elbow;
+        let e54 = drive_dot_plus_elbow_dot * sin_drive_plus_elbow;
+        out[7] = e26 + e36; // wrist_loop_1: G[der(drive)]
         let e56 = drive_dot * (drive_dot * sin_drive);
         let e57 = drive_dot * (drive_dot * cos_drive);
         let e58 = swing_dot * (swing_dot * sin_swing);
         let e59 = swing_dot * (swing_dot * cos_swing);
-        let e62 = e17 * (e17 * sin_e2);
-        let e63 = e17 * (e17 * cos_e2);
+        let e62 = drive_dot_plus_elbow_dot * e54;
+        let e63 = drive_dot_plus_elbow_dot * e53;
         let e66 = T::fma(-c55, e56, c56 * e57) + T::fma(-c69, e62, c68 * e63);
-        out[6] = e66 + T::fma(-c71, e58, c70 * e59);
-        out[10] = O_y - e26 - e36 - (C_y + e44);
-        out[13] = e34 - e24;
+        out[6] = e66 + T::fma(-c71, e58, c70 * e59); // wrist_loop_1: bias
+        let phi_wrist_loop_2 = wrist_pivot_y - (C_y + e44);
+        out[10] = phi_wrist_loop_2; // wrist_loop_2: phi
+        out[13] = e34 - e24; // wrist_loop_2: G[der(drive)]
         let e78 = T::fma(c55, e57, c56 * e56) + T::fma(c69, e63, c68 * e62);
-        out[12] = e78 + T::fma(c71, e59, c70 * e58);
-        out[19] = constants[54];
-        out[20] = constants[54];
-        out[21] = constants[54];
-        out[16] = constants[54] * (-sin_13).atan2(cos_13);
-        out[1] = -speed;
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[22] = -constants[54];
+        out[12] = e78 + T::fma(c71, e59, c70 * e58); // wrist_loop_2: bias
+        out[19] = constants[54]; // wrist_loop_3: G[der(drive)]
+        out[20] = constants[54]; // wrist_loop_3: G[der(elbow)]
+        out[21] = constants[54]; // wrist_loop_3: G[der(wrist)]
+        let phi_wrist_loop_3 = constants[54] * (-sin_13).atan2(cos_13);
+        out[16] = phi_wrist_loop_3; // wrist_loop_3: phi
+        out[1] = -speed; // drive: offset
+        out[2] = T::of(0.0); // drive: bias
+        out[5] = T::of(0.0); // wrist_loop_1: offset
+        out[11] = T::of(0.0); // wrist_loop_2: offset
+        out[17] = T::of(0.0); // wrist_loop_3: offset
+        out[18] = T::of(0.0); // wrist_loop_3: bias
+        out[3] = T::of(1.0); // drive: G[der(drive)]
+        out[22] = -constants[54]; // wrist_loop_3: G[der(swing)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 63.
+    //
+    //   s1 = (0.63661977236758*A_x*B_x - (0.8488263631567751*r**2*sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z
+    //       - B_z)**2) + (0.42441318157838753*r**2*(A_x**2 - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2)
+    //       + r*(A_x**2 - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2)*sqrt((A_x - B_x)**2 + (A_y - B_y)**2
+    //       + (A_z - B_z)**2)/2 + 0.10610329539459688*(A_x**2 - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2
+    //       + B_y**2)*((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2))*sqrt((A_x - B_x)**2 + (A_y - B_y)**2
+    //       + (A_z - B_z)**2)/((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2) + r**3)/(sqrt((A_x - B_x)**2
+    //       + (A_y - B_y)**2 + (A_z - B_z)**2) + pi*r/2) + 0.63661977236758*A_y*B_y - 0.31830988618379*B_x**2
+    //       - 0.31830988618379*B_y**2)*(drive_dot + elbow_dot)**2
+    //   s2 = (O_x**2/2 - O_x*A_x + (4*r**2*sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/39
+    //       + (2*r**2*(O_x**2 - 2*O_x*A_x + O_y**2 - 2*O_y*A_y + A_x**2 + A_y**2)/39 + pi*r*(O_x**2 - 2*O_x*A_x
+    //       + O_y**2 - 2*O_y*A_y + A_x**2 + A_y**2)*sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/52
+    //       + (O_x**2 - 2*O_x*A_x + O_y**2 - 2*O_y*A_y + A_x**2 + A_y**2)*((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z
+    //       - A_z)**2)/78)*sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2)/((O_x - A_x)**2 + (O_y - A_y)**2
+    //       + (O_z - A_z)**2) + pi*r**3/26)/(sqrt((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2) + pi*r/2)
+    //       + O_y**2/2 - O_y*A_y)*drive_dot**2
+    //   s3 = (0.1*(B_x - C_x)**2 + (4*r**2*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/15
+    //       + (2*r**2*(B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)/15 + pi*r*(B_x**2 - 2*B_x*C_x
+    //       + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/20
+    //       + (B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z
+    //       - C_z)**2)/30)*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/((B_x - C_x)**2 + (B_y - C_y)**2
+    //       + (B_z - C_z)**2) + pi*r**3/10)/(sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2) + pi*r/2)
+    //       + 0.1*(B_y - C_y)**2)*swing_dot**2
+    //   kinetic_energy = (A_x**2 + A_y**2)*(0.4*drive_dot**2 + 0.15*drive_dot*elbow_dot + 0.075*elbow_dot**2)
+    //       - 0.3*(O_x*A_y + B_y*(A_x - O_x) - O_y*A_x + B_x*(O_y - A_y))*drive_dot*(drive_dot
+    //       + elbow_dot)*sin(elbow) + 0.3*(O_x*A_x + B_x*(A_x - O_x) + O_y*A_y + B_y*(A_y - O_y) - A_x**2
+    //       - A_y**2)*drive_dot*(drive_dot + elbow_dot)*cos(elbow) + 0.65*s2 - 3*pi*s1/40 + s3/2
+    //   potential_energy = 6.867*(A_x - O_x)*sin(drive) + 6.867*(A_y - O_y)*cos(drive) + 2.943*(B_x
+    //       - A_x)*sin(drive + elbow) + 2.943*(B_y - A_y)*cos(drive + elbow) + 1.962*(B_x - C_x)*sin(swing)
+    //       + 1.962*(B_y - C_y)*cos(swing) + 7.848*O_y + 3.924*C_y
+    //   total_energy = kinetic_energy + potential_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..79], &mut out[..3]);
         let drive = inputs[1];
@@ -182,38 +300,77 @@ mod equations {
         let c56 = constants[56]; // O.x - A.x
         let c57 = constants[57]; // 0.6*(A.y - 0.5*(A.y + B.y))
         let c58 = constants[58]; // 0.6*(A.x - 0.5*(A.x + B.x))
+        let m_elbow_elbow = constants[66];
+        let m_swing_swing = constants[67];
         let c73 = constants[73]; // 0.2*(O.x - 0.5*(O.x + A.x))
         let c74 = constants[74]; // 0.2*(O.y - 0.5*(O.y + A.y))
         let c75 = constants[75]; // 0.2*O.y
         let c76 = constants[76]; // 0.4*(C.x - 0.5*(B.x + C.x))
         let c77 = constants[77]; // 0.4*(C.y - 0.5*(B.y + C.y))
         let c78 = constants[78]; // 0.4*C.y
-        let ([sin_drive, sin_elbow, sin_swing, sin_10], [cos_drive, cos_elbow, cos_swing, cos_10]) = T::sin_cos([drive, elbow, swing, drive + elbow]);
-        let e14 = drive_dot + elbow_dot;
+        let ([sin_drive, sin_elbow, sin_swing, sin_drive_plus_elbow], [cos_drive, cos_elbow, cos_swing, cos_drive_plus_elbow]) = T::sin_cos([drive, elbow, swing, drive + elbow]);
+        let drive_dot_plus_elbow_dot = drive_dot + elbow_dot;
         let e18 = T::fma(c55, cos_drive, c56 * sin_drive);
+        let elbow_pivot_y = O_y - e18;
         let e21 = c55 * drive_dot;
         let e22 = c56 * drive_dot;
         let e26 = T::fma(-sin_elbow, e22, cos_elbow * e21);
         let e28 = T::fma(cos_elbow, e22, sin_elbow * e21);
         let e31 = drive_dot * (constants[72] * drive_dot);
-        let e37 = T::fma(e28, c58 * e14, e26 * (c57 * e14));
+        let e36 = e26 * (c57 * drive_dot_plus_elbow_dot);
+        let e37 = T::fma(e28, c58 * drive_dot_plus_elbow_dot, e36);
         let e39 = T::fma(T::of(0.3), T::fma(e22, e22, e21 * e21), e37);
-        let e44 = T::fma(T::of(0.5), e14 * (constants[66] * e14), e39);
-        let e49 = swing_dot * (constants[67] * swing_dot);
-        let e50 = T::fma(T::of(0.5), e49, T::fma(T::of(0.5), e31, e44));
-        out[0] = e50; // energy.kinetic
+        let e41 = m_elbow_elbow * drive_dot_plus_elbow_dot;
+        let e44 = T::fma(T::of(0.5), drive_dot_plus_elbow_dot * e41, e39);
+        let p_swing = m_swing_swing * swing_dot;
+        let kinetic_energy = T::fma(T::of(0.5), swing_dot * p_swing, T::fma(T::of(0.5), e31, e44));
+        out[0] = kinetic_energy; // energy.kinetic
         let e54 = T::fma(c74, cos_drive, c73 * sin_drive);
-        let e62 = T::fma(T::of(0.6), O_y - e18, -T::fma(c57, cos_10, c58 * sin_10));
+        let e60 = T::fma(c57, cos_drive_plus_elbow, c58 * sin_drive_plus_elbow);
+        let e62 = T::fma(T::of(0.6), elbow_pivot_y, -e60);
         let e63 = T::fma(T::of(9.81), e62, T::of(9.81) * (c75 - e54));
         let e67 = T::fma(c77, cos_swing, c76 * sin_swing);
-        let e70 = T::fma(-T::of(9.81), e67 - c78, e63);
-        out[1] = e70; // energy.potential
-        out[2] = e50 + e70; // energy.total
+        let potential_energy = T::fma(-T::of(9.81), e67 - c78, e63);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 37.
+    //
+    //   s1 = (0.8488263631567751*r**2*sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2)
+    //       + (0.42441318157838753*r**2*(A_x**2 - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2) + r*(A_x**2
+    //       - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2)*sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z
+    //       - B_z)**2)/2 + 0.10610329539459688*(A_x**2 - 2*A_x*B_x + A_y**2 - 2*A_y*B_y + B_x**2 + B_y**2)*((A_x
+    //       - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2))*sqrt((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z
+    //       - B_z)**2)/((A_x - B_x)**2 + (A_y - B_y)**2 + (A_z - B_z)**2) + r**3)/(sqrt((A_x - B_x)**2 + (A_y
+    //       - B_y)**2 + (A_z - B_z)**2) + pi*r/2)
+    //   s2 = O_x*(A_x - B_x) + O_y*(A_y - B_y) - A_x**2 + A_x*B_x - A_y**2 + A_y*B_y
+    //   s3 = O_x*(A_y - B_y) + O_y*(B_x - A_x) + A_x*B_y - A_y*B_x
+    //   s4 = (4.1380285203892795*O_x**2 - 8.276057040778559*O_x*A_x + (0.8488263631567752*r**2*sqrt((O_x - A_x)**2
+    //       + (O_y - A_y)**2 + (O_z - A_z)**2) + (0.4244131815783876*r**2*(O_x**2 - 2*O_x*A_x + O_y**2 - 2*O_y*A_y
+    //       + A_x**2 + A_y**2) + r*(O_x**2 - 2*O_x*A_x + O_y**2 - 2*O_y*A_y + A_x**2 + A_y**2)*sqrt((O_x - A_x)**2
+    //       + (O_y - A_y)**2 + (O_z - A_z)**2)/2 + 0.1061032953945969*(O_x**2 - 2*O_x*A_x + O_y**2 - 2*O_y*A_y
+    //       + A_x**2 + A_y**2)*((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2))*sqrt((O_x - A_x)**2 + (O_y
+    //       - A_y)**2 + (O_z - A_z)**2)/((O_x - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2) + r**3)/(sqrt((O_x
+    //       - A_x)**2 + (O_y - A_y)**2 + (O_z - A_z)**2) + pi*r/2) + 4.1380285203892795*O_y**2
+    //       - 8.276057040778559*O_y*A_y)*drive_dot
+    //   p_drive = (A_x**2 + A_y**2)*(0.8*drive_dot + 0.15*elbow_dot) - 0.3*s3*(2*drive_dot + elbow_dot)*sin(elbow)
+    //       + 0.3*s2*(2*drive_dot + elbow_dot)*cos(elbow) + pi*s4/20 + 3*pi*(s1 - 0.63661977236758*A_x*B_x
+    //       - 0.63661977236758*A_y*B_y + 0.31830988618379*B_x**2 + 0.31830988618379*B_y**2)*(drive_dot
+    //       + elbow_dot)/20
+    //   p_elbow = -0.3*s3*drive_dot*sin(elbow) + 0.3*s2*drive_dot*cos(elbow) + 3*pi*(0.31830988618379*A_x**2
+    //       - 0.63661977236758*A_x*B_x + s1 + 0.31830988618379*A_y**2 - 0.63661977236758*A_y*B_y
+    //       + 0.31830988618379*B_x**2 + 0.31830988618379*B_y**2)*(drive_dot + elbow_dot)/20
+    //   p_swing = (0.1*(B_x - C_x)**2 + (4*r**2*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/15
+    //       + (2*r**2*(B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)/15 + pi*r*(B_x**2 - 2*B_x*C_x
+    //       + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/20
+    //       + (B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z
+    //       - C_z)**2)/30)*sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2)/((B_x - C_x)**2 + (B_y - C_y)**2
+    //       + (B_z - C_z)**2) + pi*r**3/10)/(sqrt((B_x - C_x)**2 + (B_y - C_y)**2 + (B_z - C_z)**2) + pi*r/2)
+    //       + 0.1*(B_y - C_y)**2)*swing_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..81], &mut out[..4]);
         let elbow = inputs[2];
@@ -224,31 +381,44 @@ mod equations {
         let c56 = constants[56]; // O.x - A.x
         let c57 = constants[57]; // 0.6*(A.y - 0.5*(A.y + B.y))
         let c58 = constants[58]; // 0.6*(A.x - 0.5*(A.x + B.x))
+        let m_elbow_elbow = constants[66];
+        let m_swing_swing = constants[67];
         let c79 = constants[79]; // 0.3*(O.x - A.x)
         let c80 = constants[80]; // 0.3*(O.y - A.y)
         let ([sin_elbow], [cos_elbow]) = T::sin_cos([elbow]);
-        let e5 = drive_dot + elbow_dot;
+        let drive_dot_plus_elbow_dot = drive_dot + elbow_dot;
         let e7 = c55 * drive_dot;
         let e9 = c56 * drive_dot;
         let e11 = T::fma(-sin_elbow, e9, cos_elbow * e7);
         let e13 = T::fma(cos_elbow, e9, sin_elbow * e7);
-        let e17 = c57 * e5;
-        let e19 = c58 * e5;
-        out[3] = constants[67] * swing_dot; // ∂L/∂der(swing)
-        let e26 = T::fma(c57, e11, T::fma(c58, e13, constants[66] * e5));
-        out[1] = e26; // ∂L/∂der(elbow)
+        let e17 = c57 * drive_dot_plus_elbow_dot;
+        let e19 = c58 * drive_dot_plus_elbow_dot;
+        let e21 = m_elbow_elbow * drive_dot_plus_elbow_dot;
+        let p_swing = m_swing_swing * swing_dot;
+        out[3] = p_swing; // ∂L/∂der(swing)
+        let p_elbow = T::fma(c57, e11, T::fma(c58, e13, e21));
+        out[1] = p_elbow; // ∂L/∂der(elbow)
         let e29 = T::fma(-sin_elbow, e17, cos_elbow * e19);
         let e30 = T::fma(cos_elbow, e17, sin_elbow * e19);
         let e32 = c79 * drive_dot;
         let e36 = c80 * drive_dot;
         let e39 = T::fma(c56, e32 + (e29 + e32), constants[72] * drive_dot);
-        out[0] = e26 + T::fma(c55, e36 + (e30 + e36), e39); // ∂L/∂der(drive)
+        let p_drive = p_elbow + T::fma(c55, e36 + (e30 + e36), e39);
+        out[0] = p_drive; // ∂L/∂der(drive)
         out[2] = T::of(0.0); // ∂L/∂der(wrist)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 97.
+    //
+    //   bearing = sqrt(0.04*(B_x**2 - 2*B_x*C_x + B_y**2 - 2*B_y*C_y + C_x**2 + C_y**2)*(swing_ddot**2
+    //       + swing_dot**4) + 15.397776 + lambda_wrist_loop_1**2 - cos(swing)*((B_x
+    //       - C_x)*(0.4*swing_dot**2*lambda_wrist_loop_1 - swing_ddot*(1.5696 + 0.4*lambda_wrist_loop_2)) + (B_y
+    //       - C_y)*(0.4*swing_ddot*lambda_wrist_loop_1 + swing_dot**2*(1.5696 + 0.4*lambda_wrist_loop_2)))
+    //       + sin(swing)*((B_y - C_y)*(0.4*swing_dot**2*lambda_wrist_loop_1 - swing_ddot*(1.5696
+    //       + 0.4*lambda_wrist_loop_2)) + (C_x - B_x)*(0.4*swing_ddot*lambda_wrist_loop_1 + swing_dot**2*(1.5696
+    //       + 0.4*lambda_wrist_loop_2))) + 7.848*lambda_wrist_loop_2 + lambda_wrist_loop_2**2)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..17], &constants[..79], &mut out[..16]);
         let t = inputs[0];
@@ -260,11 +430,18 @@ mod equations {
         let elbow_dot = inputs[6];
         let wrist_dot = inputs[7];
         let swing_dot = inputs[8];
+        let work = inputs[9];
+        let swing_ddot = inputs[13];
+        let lambda_drive = inputs[14];
+        let lambda_wrist_loop_1 = inputs[15];
+        let lambda_wrist_loop_2 = inputs[16];
         let O_y = constants[1];
         let c55 = constants[55]; // O.y - A.y
         let c56 = constants[56]; // O.x - A.x
         let c57 = constants[57]; // 0.6*(A.y - 0.5*(A.y + B.y))
         let c58 = constants[58]; // 0.6*(A.x - 0.5*(A.x + B.x))
+        let m_elbow_elbow = constants[66];
+        let m_swing_swing = constants[67];
         let c73 = constants[73]; // 0.2*(O.x - 0.5*(O.x + A.x))
         let c74 = constants[74]; // 0.2*(O.y - 0.5*(O.y + A.y))
         let c75 = constants[75]; // 0.2*O.y
@@ -274,54 +451,86 @@ mod equations {
         out[1] = drive; // drive
         out[2] = elbow; // elbow
         out[4] = swing; // swing
-        let ([sin_drive, sin_elbow, sin_swing, sin_10], [cos_drive, cos_elbow, cos_swing, cos_10]) = T::sin_cos([drive, elbow, swing, drive + elbow]);
+        let ([sin_drive, sin_elbow, sin_swing, sin_drive_plus_elbow], [cos_drive, cos_elbow, cos_swing, cos_drive_plus_elbow]) = T::sin_cos([drive, elbow, swing, drive + elbow]);
         out[5] = drive_dot; // der(drive)
         out[6] = elbow_dot; // der(elbow)
-        let e14 = drive_dot + elbow_dot;
+        let drive_dot_plus_elbow_dot = drive_dot + elbow_dot;
         let e18 = T::fma(c55, cos_drive, c56 * sin_drive);
-        let e25 = T::fma(sin_swing, inputs[16], cos_swing * inputs[15]);
-        let e26 = T::fma(-cos_swing, inputs[16], sin_swing * inputs[15]);
+        let elbow_pivot_y = O_y - e18;
+        let e25 = T::fma(sin_swing, lambda_wrist_loop_2, cos_swing * lambda_wrist_loop_1);
+        let e26 = T::fma(-cos_swing, lambda_wrist_loop_2, sin_swing * lambda_wrist_loop_1);
         let e27 = c55 * drive_dot;
         let e28 = c56 * drive_dot;
         let e32 = T::fma(-sin_elbow, e28, cos_elbow * e27);
         let e34 = T::fma(cos_elbow, e28, sin_elbow * e27);
         let e37 = drive_dot * (constants[72] * drive_dot);
-        let e43 = T::fma(e34, c58 * e14, e32 * (c57 * e14));
+        let e42 = e32 * (c57 * drive_dot_plus_elbow_dot);
+        let e43 = T::fma(e34, c58 * drive_dot_plus_elbow_dot, e42);
         let e45 = T::fma(T::of(0.3), T::fma(e28, e28, e27 * e27), e43);
-        let e50 = T::fma(T::of(0.5), e14 * (constants[66] * e14), e45);
+        let e47 = m_elbow_elbow * drive_dot_plus_elbow_dot;
+        let e50 = T::fma(T::of(0.5), drive_dot_plus_elbow_dot * e47, e45);
         out[8] = swing_dot; // der(swing)
-        let e59 = swing_dot * (constants[67] * swing_dot);
-        let e60 = T::fma(T::of(0.5), e59, T::fma(T::of(0.5), e37, e50));
-        out[9] = e60; // energy.kinetic
+        let p_swing = m_swing_swing * swing_dot;
+        let kinetic_energy = T::fma(T::of(0.5), swing_dot * p_swing, T::fma(T::of(0.5), e37, e50));
+        out[9] = kinetic_energy; // energy.kinetic
         let e64 = T::fma(c74, cos_drive, c73 * sin_drive);
-        let e72 = T::fma(T::of(0.6), O_y - e18, -T::fma(c57, cos_10, c58 * sin_10));
+        let e70 = T::fma(c57, cos_drive_plus_elbow, c58 * sin_drive_plus_elbow);
+        let e72 = T::fma(T::of(0.6), elbow_pivot_y, -e70);
         let e73 = T::fma(T::of(9.81), e72, T::of(9.81) * (c75 - e64));
         let e75 = T::fma(c77, cos_swing, c76 * sin_swing);
-        let e78 = T::fma(-T::of(9.81), e75 - c78, e73);
-        out[10] = e78; // energy.potential
-        out[11] = e60 + e78; // energy.total
-        let e83 = T::fma(swing_dot, c76 * swing_dot, c77 * inputs[13]);
+        let potential_energy = T::fma(-T::of(9.81), e75 - c78, e73);
+        out[10] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[11] = total_energy; // energy.total
+        let e83 = T::fma(swing_dot, c76 * swing_dot, c77 * swing_ddot);
         let e85 = T::fma(T::of(3.9240000000000004), sin_swing, e83);
         let e86 = e25 + e85;
-        let e87 = T::fma(-swing_dot, c77 * swing_dot, c76 * inputs[13]);
+        let e87 = T::fma(-swing_dot, c77 * swing_dot, c76 * swing_ddot);
         let e88 = T::fma(T::of(3.9240000000000004), cos_swing, -e87);
         let e89 = e26 - e88;
         let e91 = T::fma(sin_swing, e89, cos_swing * e86);
         let e93 = T::fma(-cos_swing, e89, sin_swing * e86);
         let e95 = T::fma(-e93, e93, -(e91 * e91));
-        let e96 = -e95;
-        out[15] = T::select(-T::select(e96, e96, e95), T::of(0.0), e96.sqrt()); // bearing
+        let bearing = T::select(-T::select(-e95, -e95, e95), T::of(0.0), (-e95).sqrt());
+        out[15] = bearing; // bearing
         out[0] = t; // t
         out[3] = wrist; // wrist
         out[7] = wrist_dot; // der(wrist)
-        out[12] = inputs[9]; // energy.work
-        out[13] = inputs[14]; // drive.force
-        out[14] = inputs[14]; // torque
+        out[12] = work; // energy.work
+        out[13] = lambda_drive; // drive.force
+        out[14] = lambda_drive; // torque
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 62.
+    //
+    //   crank_x = O_y*sin(drive) + O_x*(1 - cos(drive))
+    //   crank_y = O_y*(1 - cos(drive)) - O_x*sin(drive)
+    //   coupler_x = (A_x - O_x)*cos(drive) + (O_y - A_y)*sin(drive) - A_x*cos(drive + elbow) + A_y*sin(drive
+    //       + elbow) + O_x
+    //   coupler_y = (A_x - O_x)*sin(drive) + (A_y - O_y)*cos(drive) - A_x*sin(drive + elbow) - A_y*cos(drive
+    //       + elbow) + O_y
+    //   rocker_x = C_y*sin(swing) + C_x*(1 - cos(swing))
+    //   rocker_y = C_y*(1 - cos(swing)) - C_x*sin(swing)
+    //   drive_pivot_x = O_x
+    //   drive_pivot_y = O_y
+    //   drive_pivot_z = O_z
+    //   elbow_pivot_x = (A_x - O_x)*cos(drive) + (O_y - A_y)*sin(drive) + O_x
+    //   elbow_pivot_y = (A_x - O_x)*sin(drive) + (A_y - O_y)*cos(drive) + O_y
+    //   elbow_pivot_z = A_z
+    //   wrist_pivot_x = (A_x - O_x)*cos(drive) + (O_y - A_y)*sin(drive) + (B_x - A_x)*cos(drive + elbow) + (A_y
+    //       - B_y)*sin(drive + elbow) + O_x
+    //   wrist_pivot_y = (A_x - O_x)*sin(drive) + (A_y - O_y)*cos(drive) + (B_x - A_x)*sin(drive + elbow) + (B_y
+    //       - A_y)*cos(drive + elbow) + O_y
+    //   wrist_pivot_z = B_z
+    //   wrist_end_x = (A_x - O_x)*cos(drive) + (O_y - A_y)*sin(drive) + (B_x - A_x)*cos(drive + elbow) + (A_y
+    //       - B_y)*sin(drive + elbow) - B_x*cos(drive + elbow + wrist) + B_y*sin(drive + elbow + wrist) + O_x
+    //   wrist_end_y = (A_x - O_x)*sin(drive) + (A_y - O_y)*cos(drive) + (B_x - A_x)*sin(drive + elbow) + (B_y
+    //       - A_y)*cos(drive + elbow) - B_x*sin(drive + elbow + wrist) - B_y*cos(drive + elbow + wrist) + O_y
+    //   swing_pivot_x = C_x
+    //   swing_pivot_y = C_y
+    //   swing_pivot_z = C_z
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..70], &mut out[..108]);
         let drive = inputs[1];
@@ -344,241 +553,260 @@ mod equations {
         let c56 = constants[56]; // O.x - A.x
         let c68 = constants[68]; // A.x - B.x
         let c69 = constants[69]; // A.y - B.y
-        let e2 = drive + elbow;
-        let ([sin_drive, sin_swing, sin_e2, sin_12], [cos_drive, cos_swing, cos_e2, cos_12]) = T::sin_cos([drive, swing, e2, wrist + e2]);
-        out[18] = sin_drive;
-        out[54] = sin_drive;
-        out[15] = cos_drive;
-        out[19] = cos_drive;
-        out[51] = cos_drive;
-        out[55] = cos_drive;
-        out[42] = sin_swing;
-        out[102] = sin_swing;
-        out[39] = cos_swing;
-        out[43] = cos_swing;
-        out[99] = cos_swing;
-        out[103] = cos_swing;
-        out[30] = sin_e2;
-        out[66] = sin_e2;
-        out[27] = cos_e2;
-        out[31] = cos_e2;
-        out[63] = cos_e2;
-        out[67] = cos_e2;
-        out[78] = sin_12;
-        out[90] = sin_12;
-        out[75] = cos_12;
-        out[79] = cos_12;
-        out[87] = cos_12;
-        out[91] = cos_12;
+        let drive_plus_elbow = drive + elbow;
+        let ([sin_drive, sin_swing, sin_drive_plus_elbow, sin_wrist_plus_drive_plus_elbow], [cos_drive, cos_swing, cos_drive_plus_elbow, cos_wrist_plus_drive_plus_elbow]) = T::sin_cos([drive, swing, drive_plus_elbow, wrist + drive_plus_elbow]);
+        out[18] = sin_drive; // crank: R[y, x]
+        out[54] = sin_drive; // drive.pivot: R[y, x]
+        out[15] = cos_drive; // crank: R[x, x]
+        out[19] = cos_drive; // crank: R[y, y]
+        out[51] = cos_drive; // drive.pivot: R[x, x]
+        out[55] = cos_drive; // drive.pivot: R[y, y]
+        out[42] = sin_swing; // rocker: R[y, x]
+        out[102] = sin_swing; // swing.pivot: R[y, x]
+        out[39] = cos_swing; // rocker: R[x, x]
+        out[43] = cos_swing; // rocker: R[y, y]
+        out[99] = cos_swing; // swing.pivot: R[x, x]
+        out[103] = cos_swing; // swing.pivot: R[y, y]
+        out[30] = sin_drive_plus_elbow; // coupler: R[y, x]
+        out[66] = sin_drive_plus_elbow; // elbow.pivot: R[y, x]
+        out[27] = cos_drive_plus_elbow; // coupler: R[x, x]
+        out[31] = cos_drive_plus_elbow; // coupler: R[y, y]
+        out[63] = cos_drive_plus_elbow; // elbow.pivot: R[x, x]
+        out[67] = cos_drive_plus_elbow; // elbow.pivot: R[y, y]
+        out[78] = sin_wrist_plus_drive_plus_elbow; // wrist.pivot: R[y, x]
+        out[90] = sin_wrist_plus_drive_plus_elbow; // wrist.end: R[y, x]
+        out[75] = cos_wrist_plus_drive_plus_elbow; // wrist.pivot: R[x, x]
+        out[79] = cos_wrist_plus_drive_plus_elbow; // wrist.pivot: R[y, y]
+        out[87] = cos_wrist_plus_drive_plus_elbow; // wrist.end: R[x, x]
+        out[91] = cos_wrist_plus_drive_plus_elbow; // wrist.end: R[y, y]
         let e17 = T::fma(-c55, sin_drive, c56 * cos_drive);
         let e19 = T::fma(c55, cos_drive, c56 * sin_drive);
-        out[48] = O_x;
-        let e21 = O_x - e17;
-        out[60] = e21;
-        out[49] = O_y;
-        let e23 = O_y - e19;
-        out[61] = e23;
-        let e30 = e21 - T::fma(-c69, sin_e2, c68 * cos_e2);
-        out[72] = e30;
-        let e31 = e23 - T::fma(c69, cos_e2, c68 * sin_e2);
-        out[73] = e31;
+        out[48] = O_x; // drive.pivot.x
+        let elbow_pivot_x = O_x - e17;
+        out[60] = elbow_pivot_x; // elbow.pivot.x
+        out[49] = O_y; // drive.pivot.y
+        let elbow_pivot_y = O_y - e19;
+        out[61] = elbow_pivot_y; // elbow.pivot.y
+        let e27 = T::fma(-c69, sin_drive_plus_elbow, c68 * cos_drive_plus_elbow);
+        let e29 = T::fma(c69, cos_drive_plus_elbow, c68 * sin_drive_plus_elbow);
+        let wrist_pivot_x = elbow_pivot_x - e27;
+        out[72] = wrist_pivot_x; // wrist.pivot.x
+        let wrist_pivot_y = elbow_pivot_y - e29;
+        out[73] = wrist_pivot_y; // wrist.pivot.y
         let e33 = T::fma(-O_y, sin_drive, O_x * cos_drive);
         let e35 = T::fma(O_y, cos_drive, O_x * sin_drive);
-        out[12] = O_x - e33;
-        out[13] = O_y - e35;
-        out[24] = e21 - T::fma(-A_y, sin_e2, A_x * cos_e2);
-        out[25] = e23 - T::fma(A_y, cos_e2, A_x * sin_e2);
-        out[96] = C_x;
-        out[97] = C_y;
+        let crank_x = O_x - e33;
+        out[12] = crank_x; // crank.x
+        let crank_y = O_y - e35;
+        out[13] = crank_y; // crank.y
+        let e41 = T::fma(-A_y, sin_drive_plus_elbow, A_x * cos_drive_plus_elbow);
+        let e43 = T::fma(A_y, cos_drive_plus_elbow, A_x * sin_drive_plus_elbow);
+        let coupler_x = elbow_pivot_x - e41;
+        out[24] = coupler_x; // coupler.x
+        let coupler_y = elbow_pivot_y - e43;
+        out[25] = coupler_y; // coupler.y
+        out[96] = C_x; // swing.pivot.x
+        out[97] = C_y; // swing.pivot.y
         let e49 = T::fma(-C_y, sin_swing, C_x * cos_swing);
         let e51 = T::fma(C_y, cos_swing, C_x * sin_swing);
-        out[84] = e30 - T::fma(-B_y, sin_12, B_x * cos_12);
-        out[85] = e31 - T::fma(B_y, cos_12, B_x * sin_12);
-        out[36] = C_x - e49;
-        out[37] = C_y - e51;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        let e64 = -sin_drive;
-        out[16] = e64;
-        out[52] = e64;
-        let e65 = -sin_e2;
-        out[28] = e65;
-        out[64] = e65;
-        let e66 = -sin_swing;
-        out[40] = e66;
-        out[100] = e66;
-        out[50] = O_z;
-        out[62] = A_z;
-        out[74] = B_z;
-        let e70 = -sin_12;
-        out[76] = e70;
-        out[88] = e70;
-        out[98] = C_z;
+        let e53 = B_x * cos_wrist_plus_drive_plus_elbow;
+        let e55 = T::fma(-B_y, sin_wrist_plus_drive_plus_elbow, e53);
+        let e56 = B_x * sin_wrist_plus_drive_plus_elbow;
+        let e57 = T::fma(B_y, cos_wrist_plus_drive_plus_elbow, e56);
+        let wrist_end_x = wrist_pivot_x - e55;
+        out[84] = wrist_end_x; // wrist.end.x
+        let wrist_end_y = wrist_pivot_y - e57;
+        out[85] = wrist_end_y; // wrist.end.y
+        let rocker_x = C_x - e49;
+        out[36] = rocker_x; // rocker.x
+        let rocker_y = C_y - e51;
+        out[37] = rocker_y; // rocker.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // crank.z
+        out[17] = T::of(0.0); // crank: R[x, z]
+        out[20] = T::of(0.0); // crank: R[y, z]
+        out[21] = T::of(0.0); // crank: R[z, x]
+        out[22] = T::of(0.0); // crank: R[z, y]
+        out[26] = T::of(0.0); // coupler.z
+        out[29] = T::of(0.0); // coupler: R[x, z]
+        out[32] = T::of(0.0); // coupler: R[y, z]
+        out[33] = T::of(0.0); // coupler: R[z, x]
+        out[34] = T::of(0.0); // coupler: R[z, y]
+        out[38] = T::of(0.0); // rocker.z
+        out[41] = T::of(0.0); // rocker: R[x, z]
+        out[44] = T::of(0.0); // rocker: R[y, z]
+        out[45] = T::of(0.0); // rocker: R[z, x]
+        out[46] = T::of(0.0); // rocker: R[z, y]
+        out[53] = T::of(0.0); // drive.pivot: R[x, z]
+        out[56] = T::of(0.0); // drive.pivot: R[y, z]
+        out[57] = T::of(0.0); // drive.pivot: R[z, x]
+        out[58] = T::of(0.0); // drive.pivot: R[z, y]
+        out[65] = T::of(0.0); // elbow.pivot: R[x, z]
+        out[68] = T::of(0.0); // elbow.pivot: R[y, z]
+        out[69] = T::of(0.0); // elbow.pivot: R[z, x]
+        out[70] = T::of(0.0); // elbow.pivot: R[z, y]
+        out[77] = T::of(0.0); // wrist.pivot: R[x, z]
+        out[80] = T::of(0.0); // wrist.pivot: R[y, z]
+        out[81] = T::of(0.0); // wrist.pivot: R[z, x]
+        out[82] = T::of(0.0); // wrist.pivot: R[z, y]
+        out[86] = T::of(0.0); // wrist.end.z
+        out[89] = T::of(0.0); // wrist.end: R[x, z]
+        out[92] = T::of(0.0); // wrist.end: R[y, z]
+        out[93] = T::of(0.0); // wrist.end: R[z, x]
+        out[94] = T::of(0.0); // wrist.end: R[z, y]
+        out[101] = T::of(0.0); // swing.pivot: R[x, z]
+        out[104] = T::of(0.0); // swing.pivot: R[y, z]
+        out[105] = T::of(0.0); // swing.pivot: R[z, x]
+        out[106] = T::of(0.0); // swing.pivot: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // crank: R[z, z]
+        out[35] = T::of(1.0); // coupler: R[z, z]
+        out[47] = T::of(1.0); // rocker: R[z, z]
+        out[59] = T::of(1.0); // drive.pivot: R[z, z]
+        out[71] = T::of(1.0); // elbow.pivot: R[z, z]
+        out[83] = T::of(1.0); // wrist.pivot: R[z, z]
+        out[95] = T::of(1.0); // wrist.end: R[z, z]
+        out[107] = T::of(1.0); // swing.pivot: R[z, z]
+        out[16] = -sin_drive; // crank: R[x, y]
+        out[52] = -sin_drive; // drive.pivot: R[x, y]
+        out[28] = -sin_drive_plus_elbow; // coupler: R[x, y]
+        out[64] = -sin_drive_plus_elbow; // elbow.pivot: R[x, y]
+        out[40] = -sin_swing; // rocker: R[x, y]
+        out[100] = -sin_swing; // swing.pivot: R[x, y]
+        out[50] = O_z; // drive.pivot.z
+        out[62] = A_z; // elbow.pivot.z
+        out[74] = B_z; // wrist.pivot.z
+        out[76] = -sin_wrist_plus_drive_plus_elbow; // wrist.pivot: R[x, y]
+        out[88] = -sin_wrist_plus_drive_plus_elbow; // wrist.end: R[x, y]
+        out[98] = C_z; // swing.pivot.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 379.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..28], &constants[..0], &mut out[..81]);
-        out[14] = T::of(0.0);
+        out[14] = T::of(0.0); // the start of swing
         let O_x = inputs[0];
-        let e3 = T::select(inputs[14], O_x, T::of(0.0));
-        out[0] = e3; // O.x
+        let O_x_used = T::select(inputs[14], O_x, T::of(0.0));
+        out[0] = O_x_used; // O.x
         let O_y = inputs[1];
-        let e6 = T::select(inputs[15], O_y, T::of(0.0));
-        out[1] = e6; // O.y
+        let O_y_used = T::select(inputs[15], O_y, T::of(0.0));
+        out[1] = O_y_used; // O.y
         let O_z = inputs[2];
-        let e9 = T::select(inputs[16], O_z, T::of(0.0));
-        out[2] = e9; // O.z
+        let O_z_used = T::select(inputs[16], O_z, T::of(0.0));
+        out[2] = O_z_used; // O.z
         let A_x = inputs[3];
-        let e12 = T::select(inputs[17], A_x, T::of(0.0));
-        out[3] = e12; // A.x
+        let A_x_used = T::select(inputs[17], A_x, T::of(0.0));
+        out[3] = A_x_used; // A.x
         let A_y = inputs[4];
-        let e16 = T::select(inputs[18], A_y, T::of(0.1));
-        out[4] = e16; // A.y
+        let A_y_used = T::select(inputs[18], A_y, T::of(0.1));
+        out[4] = A_y_used; // A.y
         let A_z = inputs[5];
-        let e19 = T::select(inputs[19], A_z, T::of(0.0));
-        out[5] = e19; // A.z
+        let A_z_used = T::select(inputs[19], A_z, T::of(0.0));
+        out[5] = A_z_used; // A.z
         let B_x = inputs[6];
-        let e23 = T::select(inputs[20], B_x, T::of(0.3));
-        out[6] = e23; // B.x
-        out[30] = T::of(0.2);
+        let B_x_used = T::select(inputs[20], B_x, T::of(0.3));
+        out[6] = B_x_used; // B.x
+        out[30] = T::of(0.2); // a constant of the model
         let B_y = inputs[7];
-        let e27 = T::select(inputs[21], B_y, T::of(0.2));
-        out[7] = e27; // B.y
+        let B_y_used = T::select(inputs[21], B_y, T::of(0.2));
+        out[7] = B_y_used; // B.y
         let B_z = inputs[8];
-        let e30 = T::select(inputs[22], B_z, T::of(0.0));
-        out[8] = e30; // B.z
+        let B_z_used = T::select(inputs[22], B_z, T::of(0.0));
+        out[8] = B_z_used; // B.z
         let C_x = inputs[9];
-        let e33 = T::select(inputs[23], C_x, T::of(0.3));
-        out[9] = e33; // C.x
+        let C_x_used = T::select(inputs[23], C_x, T::of(0.3));
+        out[9] = C_x_used; // C.x
         let C_y = inputs[10];
-        let e36 = T::select(inputs[24], C_y, T::of(0.0));
-        out[10] = e36; // C.y
+        let C_y_used = T::select(inputs[24], C_y, T::of(0.0));
+        out[10] = C_y_used; // C.y
         let C_z = inputs[11];
-        let e39 = T::select(inputs[25], C_z, T::of(0.0));
-        out[11] = e39; // C.z
+        let C_z_used = T::select(inputs[25], C_z, T::of(0.0));
+        out[11] = C_z_used; // C.z
         let speed = inputs[12];
-        out[12] = T::select(inputs[26], speed, T::of(6.283185307179586)); // speed
+        let speed_used = T::select(inputs[26], speed, T::of(6.283185307179586));
+        out[12] = speed_used; // speed
         let r = inputs[13];
-        let e47 = T::select(inputs[27], r, T::of(0.008));
-        out[13] = e47; // r
-        let e48 = e9 - e19;
-        let e49 = e6 - e16;
-        out[55] = e49; // O.y - A.y
-        let e51 = e3 - e12;
-        out[56] = e51; // O.x - A.x
-        let e53 = T::fma(-e48, e48, -T::fma(e51, e51, e49 * e49));
+        let r_used = T::select(inputs[27], r, T::of(0.008));
+        out[13] = r_used; // r
+        let O_z_used_minus_A_z_used = O_z_used - A_z_used;
+        let O_y_used_minus_A_y_used = O_y_used - A_y_used;
+        out[55] = O_y_used_minus_A_y_used; // O.y - A.y
+        let e50 = O_y_used_minus_A_y_used * O_y_used_minus_A_y_used;
+        let O_x_used_minus_A_x_used = O_x_used - A_x_used;
+        out[56] = O_x_used_minus_A_x_used; // O.x - A.x
+        let e52 = T::fma(O_x_used_minus_A_x_used, O_x_used_minus_A_x_used, e50);
+        let e53 = T::fma(-O_z_used_minus_A_z_used, O_z_used_minus_A_z_used, -e52);
         let e55 = (-e53).sqrt();
-        out[16] = T::select(e53, T::of(0.0), e55);
-        let e57 = e19 - e30;
-        let e58 = e16 - e27;
-        out[69] = e58; // A.y - B.y
-        let e60 = e12 - e23;
-        out[68] = e60; // A.x - B.x
-        let e62 = T::fma(-e57, e57, -T::fma(e60, e60, e58 * e58));
+        out[16] = T::select(e53, T::of(0.0), e55); // the length of the capsule of `crank`
+        let A_z_used_minus_B_z_used = A_z_used - B_z_used;
+        let A_y_used_minus_B_y_used = A_y_used - B_y_used;
+        out[69] = A_y_used_minus_B_y_used; // A.y - B.y
+        let e59 = A_y_used_minus_B_y_used * A_y_used_minus_B_y_used;
+        let A_x_used_minus_B_x_used = A_x_used - B_x_used;
+        out[68] = A_x_used_minus_B_x_used; // A.x - B.x
+        let e61 = T::fma(A_x_used_minus_B_x_used, A_x_used_minus_B_x_used, e59);
+        let e62 = T::fma(-A_z_used_minus_B_z_used, A_z_used_minus_B_z_used, -e61);
         let e64 = (-e62).sqrt();
-        out[18] = T::select(e62, T::of(0.0), e64);
-        let e66 = e30 - e39;
-        let e67 = e27 - e36;
-        out[71] = e67; // B.y - C.y
-        let e69 = e23 - e33;
-        out[70] = e69; // B.x - C.x
-        let e71 = T::fma(-e66, e66, -T::fma(e69, e69, e67 * e67));
+        out[18] = T::select(e62, T::of(0.0), e64); // the length of the capsule of `coupler`
+        let B_z_used_minus_C_z_used = B_z_used - C_z_used;
+        let B_y_used_minus_C_y_used = B_y_used - C_y_used;
+        out[71] = B_y_used_minus_C_y_used; // B.y - C.y
+        let e68 = B_y_used_minus_C_y_used * B_y_used_minus_C_y_used;
+        let B_x_used_minus_C_x_used = B_x_used - C_x_used;
+        out[70] = B_x_used_minus_C_x_used; // B.x - C.x
+        let e70 = T::fma(B_x_used_minus_C_x_used, B_x_used_minus_C_x_used, e68);
+        let e71 = T::fma(-B_z_used_minus_C_z_used, B_z_used_minus_C_z_used, -e70);
         let e73 = (-e71).sqrt();
-        out[19] = T::select(e71, T::of(0.0), e73);
-        let e77 = T::of(0.5) * (e3 + e12);
+        out[19] = T::select(e71, T::of(0.0), e73); // the length of the capsule of `rocker`
+        let e77 = T::of(0.5) * (O_x_used + A_x_used);
         out[20] = e77; // 0.5*(O.x + A.x)
-        let e79 = T::of(0.5) * (e6 + e16);
+        let e79 = T::of(0.5) * (O_y_used + A_y_used);
         out[21] = e79; // 0.5*(O.y + A.y)
-        out[22] = T::of(0.5) * (e9 + e19); // 0.5*(O.z + A.z)
-        let e83 = T::of(1.5707963267948966) * e47;
+        out[22] = T::of(0.5) * (O_z_used + A_z_used); // 0.5*(O.z + A.z)
+        let e83 = T::of(1.5707963267948966) * r_used;
         let e84 = e55 + e83;
-        let e85 = e47 * e47;
-        let e88 = T::of(0.39269908169872414) * (e47 * e85);
-        let e90 = e85 / T::of(3.0);
+        let r_used_r_used = r_used * r_used;
+        let e88 = T::of(0.39269908169872414) * (r_used * r_used_r_used);
+        let e90 = r_used_r_used / T::of(3.0);
         let e92 = T::fma(e55, e90, e88) / e84;
-        let e95 = T::of(0.4244131815783876) * (e47 * e55);
+        let e95 = T::of(0.4244131815783876) * (r_used * e55);
         let e96 = e55 * e55;
-        let e99 = T::of(0.25) * e85;
-        let e101 = e47 * (T::fma(T::of(0.25), e96, e95) + e99);
+        let e99 = T::of(0.25) * r_used_r_used;
+        let e101 = r_used * (T::fma(T::of(0.25), e96, e95) + e99);
         let e105 = T::fma(e55, e96 / T::of(12.0), T::of(1.5707963267948966) * e101);
         let e108 = (e92 - e105 / e84) / e53;
-        let e110 = e48 * (e48 * e108);
-        let e111 = e49 * e108;
-        let e112 = T::fma(e49, e111, e92);
+        let e110 = O_z_used_minus_A_z_used * (O_z_used_minus_A_z_used * e108);
+        let e111 = O_y_used_minus_A_y_used * e108;
+        let e112 = T::fma(O_y_used_minus_A_y_used, e111, e92);
         let e113 = e110 + e112;
         let e114 = T::of(0.2) * e113;
-        out[23] = e114;
-        let e115 = e51 * e108;
-        let e116 = T::fma(e51, e115, e92);
+        out[23] = e114; // the inertia of `crank`
+        let e115 = O_x_used_minus_A_x_used * e108;
+        let e116 = T::fma(O_x_used_minus_A_x_used, e115, e92);
         let e117 = e110 + e116;
         let e118 = T::of(0.2) * e117;
-        out[24] = e118;
+        out[24] = e118; // the inertia of `crank`
         let e119 = e112 + e116;
         let e120 = T::of(0.2) * e119;
-        out[25] = e120;
-        let e121 = e49 * e115;
-        out[26] = T::of(-0.2) * e121;
-        let e124 = e48 * e115;
-        out[27] = T::of(-0.2) * e124;
-        let e127 = e48 * e111;
-        out[28] = T::of(-0.2) * e127;
+        out[25] = e120; // the inertia of `crank`
+        let e121 = O_y_used_minus_A_y_used * e115;
+        out[26] = T::of(-0.2) * e121; // the inertia of `crank`
+        let e124 = O_z_used_minus_A_z_used * e115;
+        out[27] = T::of(-0.2) * e124; // the inertia of `crank`
+        let e127 = O_z_used_minus_A_z_used * e111;
+        out[28] = T::of(-0.2) * e127; // the inertia of `crank`
         let e131 = e120 + (e114 + e118);
         let e137 = T::of(0.04000000000000001) * (e121 * e127);
         let e138 = T::fma(T::of(0.04000000000000001), e117 * e124, e137);
@@ -593,41 +821,41 @@ mod equations {
         let e159 = T::of(0.04000000000000001) * (e124 * e124);
         let e161 = T::fma(-T::of(0.04000000000000001), e113 * e119, e159);
         let e164 = e131 * (e157 + (e150 + e161));
-        out[29] = T::fma(T::of(1e-12), e131 * (e131 * e131), -T::select(e164 - e153, e164, e153));
-        let e170 = T::of(0.5) * (e12 + e23);
+        out[29] = T::fma(T::of(1e-12), e131 * (e131 * e131), -T::select(e164 - e153, e164, e153)); // the product of the principal inertias of `crank`
+        let e170 = T::of(0.5) * (A_x_used + B_x_used);
         out[31] = e170; // 0.5*(A.x + B.x)
-        let e172 = T::of(0.5) * (e16 + e27);
+        let e172 = T::of(0.5) * (A_y_used + B_y_used);
         out[32] = e172; // 0.5*(A.y + B.y)
-        out[33] = T::of(0.5) * (e19 + e30); // 0.5*(A.z + B.z)
+        out[33] = T::of(0.5) * (A_z_used + B_z_used); // 0.5*(A.z + B.z)
         let e175 = e64 + e83;
         let e177 = T::fma(e64, e90, e88) / e175;
-        let e179 = T::of(0.4244131815783876) * (e47 * e64);
+        let e179 = T::of(0.4244131815783876) * (r_used * e64);
         let e180 = e64 * e64;
         let e182 = e99 + T::fma(T::of(0.25), e180, e179);
-        let e184 = T::of(1.5707963267948966) * (e47 * e182);
+        let e184 = T::of(1.5707963267948966) * (r_used * e182);
         let e186 = T::fma(e64, e180 / T::of(12.0), e184);
         let e189 = (e177 - e186 / e175) / e62;
-        let e191 = e57 * (e57 * e189);
-        let e192 = e58 * e189;
-        let e193 = T::fma(e58, e192, e177);
+        let e191 = A_z_used_minus_B_z_used * (A_z_used_minus_B_z_used * e189);
+        let e192 = A_y_used_minus_B_y_used * e189;
+        let e193 = T::fma(A_y_used_minus_B_y_used, e192, e177);
         let e194 = e191 + e193;
-        out[41] = T::of(0.6);
+        out[41] = T::of(0.6); // a constant of the model
         let e196 = T::of(0.6) * e194;
-        out[34] = e196;
-        let e197 = e60 * e189;
-        let e198 = T::fma(e60, e197, e177);
+        out[34] = e196; // the inertia of `coupler`
+        let e197 = A_x_used_minus_B_x_used * e189;
+        let e198 = T::fma(A_x_used_minus_B_x_used, e197, e177);
         let e199 = e191 + e198;
         let e200 = T::of(0.6) * e199;
-        out[35] = e200;
+        out[35] = e200; // the inertia of `coupler`
         let e201 = e193 + e198;
         let e202 = T::of(0.6) * e201;
-        out[36] = e202;
-        let e203 = e58 * e197;
-        out[37] = T::of(-0.6) * e203;
-        let e206 = e57 * e197;
-        out[38] = T::of(-0.6) * e206;
-        let e209 = e57 * e192;
-        out[39] = T::of(-0.6) * e209;
+        out[36] = e202; // the inertia of `coupler`
+        let e203 = A_y_used_minus_B_y_used * e197;
+        out[37] = T::of(-0.6) * e203; // the inertia of `coupler`
+        let e206 = A_z_used_minus_B_z_used * e197;
+        out[38] = T::of(-0.6) * e206; // the inertia of `coupler`
+        let e209 = A_z_used_minus_B_z_used * e192;
+        out[39] = T::of(-0.6) * e209; // the inertia of `coupler`
         let e213 = e202 + (e196 + e200);
         let e220 = T::fma(T::of(0.36), e199 * e206, T::of(0.36) * (e203 * e209));
         let e225 = T::fma(-T::of(0.36), e201 * e203, -(T::of(0.36) * (e206 * e209)));
@@ -637,41 +865,41 @@ mod equations {
         let e239 = T::fma(-T::of(0.36), e194 * e199, T::of(0.36) * (e203 * e203));
         let e243 = T::fma(-T::of(0.36), e194 * e201, T::of(0.36) * (e206 * e206));
         let e246 = e213 * (e239 + (e232 + e243));
-        out[40] = T::fma(T::of(1e-12), e213 * (e213 * e213), -T::select(e246 - e235, e246, e235));
-        let e251 = T::of(0.5) * (e23 + e33);
+        out[40] = T::fma(T::of(1e-12), e213 * (e213 * e213), -T::select(e246 - e235, e246, e235)); // the product of the principal inertias of `coupler`
+        let e251 = T::of(0.5) * (B_x_used + C_x_used);
         out[42] = e251; // 0.5*(B.x + C.x)
-        let e253 = T::of(0.5) * (e27 + e36);
+        let e253 = T::of(0.5) * (B_y_used + C_y_used);
         out[43] = e253; // 0.5*(B.y + C.y)
-        out[44] = T::of(0.5) * (e30 + e39); // 0.5*(B.z + C.z)
+        out[44] = T::of(0.5) * (B_z_used + C_z_used); // 0.5*(B.z + C.z)
         let e256 = e73 + e83;
         let e258 = T::fma(e73, e90, e88) / e256;
-        let e260 = T::of(0.4244131815783876) * (e47 * e73);
+        let e260 = T::of(0.4244131815783876) * (r_used * e73);
         let e261 = e73 * e73;
         let e263 = e99 + T::fma(T::of(0.25), e261, e260);
-        let e265 = T::of(1.5707963267948966) * (e47 * e263);
+        let e265 = T::of(1.5707963267948966) * (r_used * e263);
         let e267 = T::fma(e73, e261 / T::of(12.0), e265);
         let e270 = (e258 - e267 / e256) / e71;
-        let e272 = e66 * (e66 * e270);
-        let e273 = e67 * e270;
-        let e274 = T::fma(e67, e273, e258);
+        let e272 = B_z_used_minus_C_z_used * (B_z_used_minus_C_z_used * e270);
+        let e273 = B_y_used_minus_C_y_used * e270;
+        let e274 = T::fma(B_y_used_minus_C_y_used, e273, e258);
         let e275 = e272 + e274;
-        out[52] = T::of(0.4);
+        out[52] = T::of(0.4); // a constant of the model
         let e277 = T::of(0.4) * e275;
-        out[45] = e277;
-        let e278 = e69 * e270;
-        let e279 = T::fma(e69, e278, e258);
+        out[45] = e277; // the inertia of `rocker`
+        let e278 = B_x_used_minus_C_x_used * e270;
+        let e279 = T::fma(B_x_used_minus_C_x_used, e278, e258);
         let e280 = e272 + e279;
         let e281 = T::of(0.4) * e280;
-        out[46] = e281;
+        out[46] = e281; // the inertia of `rocker`
         let e282 = e274 + e279;
         let e283 = T::of(0.4) * e282;
-        out[47] = e283;
-        let e284 = e67 * e278;
-        out[48] = T::of(-0.4) * e284;
-        let e287 = e66 * e278;
-        out[49] = T::of(-0.4) * e287;
-        let e290 = e66 * e273;
-        out[50] = T::of(-0.4) * e290;
+        out[47] = e283; // the inertia of `rocker`
+        let e284 = B_y_used_minus_C_y_used * e278;
+        out[48] = T::of(-0.4) * e284; // the inertia of `rocker`
+        let e287 = B_z_used_minus_C_z_used * e278;
+        out[49] = T::of(-0.4) * e287; // the inertia of `rocker`
+        let e290 = B_z_used_minus_C_z_used * e273;
+        out[50] = T::of(-0.4) * e290; // the inertia of `rocker`
         let e294 = e283 + (e277 + e281);
         let e300 = T::of(0.16000000000000003) * (e284 * e290);
         let e301 = T::fma(T::of(0.16000000000000003), e280 * e287, e300);
@@ -686,258 +914,202 @@ mod equations {
         let e322 = T::of(0.16000000000000003) * (e287 * e287);
         let e324 = T::fma(-T::of(0.16000000000000003), e275 * e282, e322);
         let e327 = e294 * (e320 + (e313 + e324));
-        out[51] = T::fma(T::of(1e-12), e294 * (e294 * e294), -T::select(e327 - e316, e327, e316));
-        let e333 = T::fma(e9, e9, T::fma(e3, e3, e6 * e6));
-        let e334 = e9 - e39;
-        let e335 = e6 - e36;
-        let e337 = e3 - e33;
-        let e339 = T::fma(e334, e334, T::fma(e337, e337, e335 * e335));
-        let e344 = e71 + (e53 + e62) - T::fma(T::of(1e-6), e333, e339);
-        out[17] = T::of(1.0);
-        out[54] = T::select(e344, T::of(1.0), (-e344).sqrt());
-        let e349 = e16 - e172;
+        out[51] = T::fma(T::of(1e-12), e294 * (e294 * e294), -T::select(e327 - e316, e327, e316)); // the product of the principal inertias of `rocker`
+        let e332 = T::fma(O_x_used, O_x_used, O_y_used * O_y_used);
+        let O_z_used_minus_C_z_used = O_z_used - C_z_used;
+        let O_y_used_minus_C_y_used = O_y_used - C_y_used;
+        let e336 = O_y_used_minus_C_y_used * O_y_used_minus_C_y_used;
+        let O_x_used_minus_C_x_used = O_x_used - C_x_used;
+        let e338 = T::fma(O_x_used_minus_C_x_used, O_x_used_minus_C_x_used, e336);
+        let e339 = T::fma(O_z_used_minus_C_z_used, O_z_used_minus_C_z_used, e338);
+        let e341 = T::fma(T::of(1e-6), T::fma(O_z_used, O_z_used, e332), e339);
+        let e344 = e71 + (e53 + e62) - e341;
+        out[17] = T::of(1.0); // a constant of the model
+        out[54] = T::select(e344, T::of(1.0), (-e344).sqrt()); // a constant of the model
+        let e349 = A_y_used - e172;
         out[57] = T::of(0.6) * e349; // 0.6*(A.y - 0.5*(A.y + B.y))
-        let e351 = e12 - e170;
+        let e351 = A_x_used - e170;
         out[58] = T::of(0.6) * e351; // 0.6*(A.x - 0.5*(A.x + B.x))
-        let e353 = T::of(0.6) * e51;
+        let e353 = T::of(0.6) * O_x_used_minus_A_x_used;
         out[59] = e353; // 0.6*(O.x - A.x)
-        let e354 = T::of(0.6) * e49;
+        let e354 = T::of(0.6) * O_y_used_minus_A_y_used;
         out[60] = e354; // 0.6*(O.y - A.y)
-        let e355 = e3 - e77;
+        let e355 = O_x_used - e77;
         let e356 = T::of(0.2) * e355;
         out[73] = e356; // 0.2*(O.x - 0.5*(O.x + A.x))
         out[61] = e353 + e356; // 0.6*(O.x - A.x) + 0.2*(O.x - 0.5*(O.x + A.x))
-        let e358 = e6 - e79;
+        let e358 = O_y_used - e79;
         let e359 = T::of(0.2) * e358;
         out[74] = e359; // 0.2*(O.y - 0.5*(O.y + A.y))
         out[62] = e354 + e359; // 0.6*(O.y - A.y) + 0.2*(O.y - 0.5*(O.y + A.y))
         let e364 = T::fma(T::of(0.6), e349 * e349, T::of(0.6) * (e351 * e351));
-        let e365 = e202 + e364;
-        out[66] = e365;
+        let m_elbow_elbow = e202 + e364;
+        out[66] = m_elbow_elbow; // m_elbow_elbow
         let e369 = T::fma(T::of(0.2), e358 * e358, T::of(0.2) * (e355 * e355));
         let e370 = e120 + e369;
-        out[72] = e370;
-        out[63] = e365 + e370;
-        let e372 = e33 - e251;
+        out[72] = e370; // a constant of the model
+        out[63] = m_elbow_elbow + e370; // a constant of the model
+        let e372 = C_x_used - e251;
         out[64] = T::of(3.9240000000000004) * e372; // 3.9240000000000004*(C.x - 0.5*(B.x + C.x))
-        let e375 = e36 - e253;
+        let e375 = C_y_used - e253;
         out[65] = T::of(3.9240000000000004) * e375; // 3.9240000000000004*(C.y - 0.5*(B.y + C.y))
         let e380 = T::fma(T::of(0.4), e375 * e375, T::of(0.4) * (e372 * e372));
-        out[67] = e283 + e380;
-        out[75] = T::of(0.2) * e6; // 0.2*O.y
+        let m_swing_swing = e283 + e380;
+        out[67] = m_swing_swing; // m_swing_swing
+        out[75] = T::of(0.2) * O_y_used; // 0.2*O.y
         out[76] = T::of(0.4) * e372; // 0.4*(C.x - 0.5*(B.x + C.x))
         out[77] = T::of(0.4) * e375; // 0.4*(C.y - 0.5*(B.y + C.y))
-        out[78] = T::of(0.4) * e36; // 0.4*C.y
-        out[79] = T::of(0.3) * e51; // 0.3*(O.x - A.x)
-        out[80] = T::of(0.3) * e49; // 0.3*(O.y - A.y)
-        out[15] = T::of(2.0);
-        out[53] = T::of(-9.81);
+        out[78] = T::of(0.4) * C_y_used; // 0.4*C.y
+        out[79] = T::of(0.3) * O_x_used_minus_A_x_used; // 0.3*(O.x - A.x)
+        out[80] = T::of(0.3) * O_y_used_minus_A_y_used; // 0.3*(O.y - A.y)
+        out[15] = T::of(2.0); // simulation.duration
+        out[53] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "four_bar",
-        "summary": "A crank and rocker, typed in from its drawing",
-        "layout": {"positions":4,"rates":4,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
-        "optional_memory": 0,
-        "kernels": [["Constants",81],["Terms",13],[{"Rows":0},23],["Energy",3],["Momentum",4],["Outputs",16],["Scene",108]],
-        "parameters": [
-            {"name":"O.x","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":14,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"O.y","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":14,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"O.z","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":14,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"A.x","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":25,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"A.y","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":25,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"A.z","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":25,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"B.x","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":41,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"B.y","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":41,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"B.z","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":41,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"C.x","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":62,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"C.y","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":62,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"C.z","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":62,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":78,"width":5,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"name":"r","guessed":false,"place":{"file":"models/four_bar.yaml","line":2,"column":93,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}}
-        ],
-        "coordinates": [
-            {"name":"drive","initial":[14],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/four_bar.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: O, motion: speed*t}"}},
-            {"name":"elbow","initial":[14],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/four_bar.yaml","line":10,"column":3,"width":5,"text":"  elbow: {hinge: [crank, coupler], at: A}"}},
-            {"name":"wrist","initial":[14],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/four_bar.yaml","line":11,"column":3,"width":5,"text":"  wrist: {hinge: [coupler, rocker], at: B}"}},
-            {"name":"swing","initial":[14],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/four_bar.yaml","line":12,"column":3,"width":5,"text":"  swing: {hinge: [world, rocker], at: C}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[3,3]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[0,1,3]},
-            {"rates":[0,1,3]},
-            {"rates":[0,1,2,3]}
-        ],
-        "blocks": [
-            {"start":0,"end":4}
-        ],
-        "constraints": [
-            {"name":"drive","rows":{"start":0,"end":1},"holonomic":true,"place":{"file":"models/four_bar.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: O, motion: speed*t}"}},
-            {"name":"wrist.loop","rows":{"start":1,"end":4},"holonomic":true,"closure":{"joint":"wrist","turns":1,"lever":54},"place":{"file":"models/four_bar.yaml","line":11,"column":3,"width":5,"text":"  wrist: {hinge: [coupler, rocker], at: B}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `O.x`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":18,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `O.y`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":21,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `O.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":3,"must_be":"Finite","subject":"the value of `A.x`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":29,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `A.y`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":32,"width":6,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `A.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":6,"must_be":"Finite","subject":"the value of `B.x`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":45,"width":6,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `B.y`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":53,"width":6,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `B.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":9,"must_be":"Finite","subject":"the value of `C.x`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":66,"width":6,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":10,"must_be":"Finite","subject":"the value of `C.y`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":74,"width":1,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `C.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":12,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":85,"width":6,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":13,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/four_bar.yaml","line":2,"column":96,"width":4,"text":"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the radius of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":57,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":0,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":66,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":1,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":66,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":66,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":3,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":73,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":4,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":73,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":5,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":73,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":16,"must_be":"Positive","subject":"the length of the capsule of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":73,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the radius of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":59,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":3,"must_be":"Finite","subject":"the end of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":68,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":4,"must_be":"Finite","subject":"the end of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":68,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":5,"must_be":"Finite","subject":"the end of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":68,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":6,"must_be":"Finite","subject":"the end of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":75,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":7,"must_be":"Finite","subject":"the end of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":75,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":8,"must_be":"Finite","subject":"the end of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":75,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":18,"must_be":"Positive","subject":"the length of the capsule of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":75,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the radius of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":58,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":9,"must_be":"Finite","subject":"the end of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":67,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":10,"must_be":"Finite","subject":"the end of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":67,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":11,"must_be":"Finite","subject":"the end of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":67,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":6,"must_be":"Finite","subject":"the end of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":74,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":7,"must_be":"Finite","subject":"the end of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":74,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":8,"must_be":"Finite","subject":"the end of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":74,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":19,"must_be":"Positive","subject":"the length of the capsule of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":74,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":20,"must_be":"Finite","subject":"the center of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":21,"must_be":"Finite","subject":"the center of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":22,"must_be":"Finite","subject":"the center of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":23,"must_be":"NotNegative","subject":"the inertia of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":24,"must_be":"NotNegative","subject":"the inertia of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":25,"must_be":"NotNegative","subject":"the inertia of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":26,"must_be":"Finite","subject":"the inertia of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":27,"must_be":"Finite","subject":"the inertia of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":28,"must_be":"Finite","subject":"the inertia of `crank`","severity":"error","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":29,"must_be":"NotNegative","subject":"the product of the principal inertias of `crank`","severity":"warning","place":{"file":"models/four_bar.yaml","line":5,"column":25,"width":13,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}},
-            {"value":31,"must_be":"Finite","subject":"the center of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":32,"must_be":"Finite","subject":"the center of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":33,"must_be":"Finite","subject":"the center of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":34,"must_be":"NotNegative","subject":"the inertia of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":35,"must_be":"NotNegative","subject":"the inertia of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":36,"must_be":"NotNegative","subject":"the inertia of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":37,"must_be":"Finite","subject":"the inertia of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":38,"must_be":"Finite","subject":"the inertia of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":39,"must_be":"Finite","subject":"the inertia of `coupler`","severity":"error","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":40,"must_be":"NotNegative","subject":"the product of the principal inertias of `coupler`","severity":"warning","place":{"file":"models/four_bar.yaml","line":6,"column":27,"width":13,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}},
-            {"value":42,"must_be":"Finite","subject":"the center of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":43,"must_be":"Finite","subject":"the center of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":44,"must_be":"Finite","subject":"the center of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":45,"must_be":"NotNegative","subject":"the inertia of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":46,"must_be":"NotNegative","subject":"the inertia of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":47,"must_be":"NotNegative","subject":"the inertia of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":48,"must_be":"Finite","subject":"the inertia of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":49,"must_be":"Finite","subject":"the inertia of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":50,"must_be":"Finite","subject":"the inertia of `rocker`","severity":"error","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}},
-            {"value":51,"must_be":"NotNegative","subject":"the product of the principal inertias of `rocker`","severity":"warning","place":{"file":"models/four_bar.yaml","line":7,"column":26,"width":13,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive","role":"Position","unit":"rad","place":{"file":"models/four_bar.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: O, motion: speed*t}"}},
-            {"name":"elbow","role":"Position","unit":"rad","place":{"file":"models/four_bar.yaml","line":10,"column":3,"width":5,"text":"  elbow: {hinge: [crank, coupler], at: A}"}},
-            {"name":"wrist","role":"Position","unit":"rad","place":{"file":"models/four_bar.yaml","line":11,"column":3,"width":5,"text":"  wrist: {hinge: [coupler, rocker], at: B}"}},
-            {"name":"swing","role":"Position","unit":"rad","place":{"file":"models/four_bar.yaml","line":12,"column":3,"width":5,"text":"  swing: {hinge: [world, rocker], at: C}"}},
-            {"name":"der(drive)","role":"Rate","unit":"rad/s","place":{"file":"models/four_bar.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: O, motion: speed*t}"}},
-            {"name":"der(elbow)","role":"Rate","unit":"rad/s","place":{"file":"models/four_bar.yaml","line":10,"column":3,"width":5,"text":"  elbow: {hinge: [crank, coupler], at: A}"}},
-            {"name":"der(wrist)","role":"Rate","unit":"rad/s","place":{"file":"models/four_bar.yaml","line":11,"column":3,"width":5,"text":"  wrist: {hinge: [coupler, rocker], at: B}"}},
-            {"name":"der(swing)","role":"Rate","unit":"rad/s","place":{"file":"models/four_bar.yaml","line":12,"column":3,"width":5,"text":"  swing: {hinge: [world, rocker], at: C}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive.force","role":"Channel","unit":"N·m","place":{"file":"models/four_bar.yaml","line":9,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: O, motion: speed*t}"}},
-            {"name":"torque","role":"Output","unit":"N*m","label":"driving torque","place":{"file":"models/four_bar.yaml","line":14,"column":3,"width":6,"text":"  torque: {value: drive.force, unit: N*m, label: driving torque}"}},
-            {"name":"bearing","role":"Output","unit":"N","place":{"file":"models/four_bar.yaml","line":15,"column":3,"width":7,"text":"  bearing: {value: \"norm([swing.fx, swing.fy])\", unit: N}"}}
-        ],
-        "settings": {"duration":[15,{"file":"models/four_bar.yaml","line":16,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"effort","x":1,"y":[14]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"crank","parent":4,"rigid":false,"kind":"Link"},
-            {"name":"coupler","parent":5,"rigid":false,"kind":"Link"},
-            {"name":"rocker","parent":8,"rigid":false,"kind":"Link"},
-            {"name":"drive.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"elbow.pivot","parent":1,"rigid":false,"kind":"Hidden"},
-            {"name":"wrist.pivot","parent":2,"rigid":false,"kind":"Hidden"},
-            {"name":"wrist.end","parent":6,"rigid":true,"kind":"Hidden"},
-            {"name":"swing.pivot","parent":0,"rigid":false,"kind":"Hidden"}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Capsule":{"radius":13,"ends":[[0,1,2],[3,4,5]]}},"origin":[14,14,14],"axes":[[17,14,14],[14,17,14],[14,14,17]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `crank`","place":{"file":"models/four_bar.yaml","line":5,"column":57,"width":1,"text":"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Capsule":{"radius":13,"ends":[[3,4,5],[6,7,8]]}},"origin":[14,14,14],"axes":[[17,14,14],[14,17,14],[14,14,17]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `coupler`","place":{"file":"models/four_bar.yaml","line":6,"column":59,"width":1,"text":"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Capsule":{"radius":13,"ends":[[9,10,11],[6,7,8]]}},"origin":[14,14,14],"axes":[[17,14,14],[14,17,14],[14,14,17]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `rocker`","place":{"file":"models/four_bar.yaml","line":7,"column":58,"width":1,"text":"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"}}}},
-            {"Joint":{"name":"drive","kind":"Hinge","frames":[0,1],"at":[[0,1,2],[0,1,2]],"axis":[14,14,17],"grounded":[true,false]}},
-            {"Joint":{"name":"elbow","kind":"Hinge","frames":[1,2],"at":[[3,4,5],[3,4,5]],"axis":[14,14,17],"grounded":[false,false]}},
-            {"Joint":{"name":"wrist","kind":"Hinge","frames":[2,3],"at":[[6,7,8],[6,7,8]],"axis":[14,14,17],"grounded":[false,false]}},
-            {"Joint":{"name":"swing","kind":"Hinge","frames":[0,3],"at":[[9,10,11],[9,10,11]],"axis":[14,14,17],"grounded":[true,false]}},
-            {"Body":{"frame":1,"center":[20,21,22],"mass":30}},
-            {"Body":{"frame":2,"center":[31,32,33],"mass":41}},
-            {"Body":{"frame":3,"center":[42,43,44],"mass":52}},
-            {"Gravity":{"vector":[14,53,14]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.coupler","a386a03f877c0a0d"],
-            ["bodies.crank","93f87ad1f4e01e3f"],
-            ["bodies.rocker","b9d94419414f784e"],
-            ["constraints.drive","677e37ae01d5832f"],
-            ["constraints.wrist.loop","27ae00dbb092698d"],
-            ["coordinates.drive","d7a0bc410e23765c"],
-            ["coordinates.elbow","d7a0bc410e23765c"],
-            ["coordinates.swing","d7a0bc410e23765c"],
-            ["coordinates.wrist","d7a0bc410e23765c"],
-            ["frames.coupler","10d48afdb5d092cf"],
-            ["frames.crank","25b3006169584adc"],
-            ["frames.drive.pivot","d24e8370146b4c91"],
-            ["frames.elbow.pivot","c9c58c808a0671ab"],
-            ["frames.rocker","4430df0de19f2296"],
-            ["frames.swing.pivot","4297f657dd075243"],
-            ["frames.wrist.end","3d5e5d4a5775ba20"],
-            ["frames.wrist.pivot","5542779a90266b0b"],
-            ["gravity","8f5ed359216327cb"],
-            ["parameters.A.x","13b77926195024d2"],
-            ["parameters.A.y","5d5c52496f80aa2b"],
-            ["parameters.A.z","13b77926195024d2"],
-            ["parameters.B.x","e0f3ad305f796d3e"],
-            ["parameters.B.y","ece45f8eb693de3b"],
-            ["parameters.B.z","13b77926195024d2"],
-            ["parameters.C.x","e0f3ad305f796d3e"],
-            ["parameters.C.y","13b77926195024d2"],
-            ["parameters.C.z","13b77926195024d2"],
-            ["parameters.O.x","13b77926195024d2"],
-            ["parameters.O.y","13b77926195024d2"],
-            ["parameters.O.z","13b77926195024d2"],
-            ["parameters.r","bd4666b212933c5c"],
-            ["parameters.speed","263446b32f59d354"]
-        ]
+      "version": 1,
+      "name": "four_bar",
+      "summary": "A crank and rocker, typed in from its drawing",
+      "layout": {"positions":4,"rates":4,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+      "kernels": [
+        ["Constants",81], ["Terms",13], [{"Rows":0},23], ["Energy",3], ["Momentum",4], ["Outputs",16],
+        ["Scene",108]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["O.x","@0:14+1"], ["O.y","@0:14+1"], ["O.z","@0:14+1"],
+        ["A.x","@0:25+1"], ["A.y","@0:25+1"], ["A.z","@0:25+1"], ["B.x","@0:41+1"], ["B.y","@0:41+1"],
+        ["B.z","@0:41+1"], ["C.x","@0:62+1"], ["C.y","@0:62+1"], ["C.z","@0:62+1"], ["speed","@0:78+5"],
+        ["r","@0:93+1"]],
+      "coordinates": [
+        {"initial":[14],"guessed":true,"of_joint":true,"@":["name","place"]}, ["drive","@1:3+5"],
+        ["elbow","@2:3+5"], ["wrist","@3:3+5"], ["swing","@4:3+5"]],
+      "mass_entries": [[0,0], [1,0], [1,1], [3,3]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[0,1,3]], [[0,1,3]], [[0,1,2,3]]],
+      "blocks": [{"start":0,"end":4}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place","closure"]}, ["drive",{"start":0,"end":1},"@1:3+5",null],
+        ["wrist.loop",{"start":1,"end":4},"@3:3+5",{"joint":"wrist","turns":1,"lever":54}]],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [0,"Finite","the value of `O.x`","error","@0:18+1"],
+        [1,"Finite","the value of `O.y`","error","@0:21+1"], [2,"Finite","the value of `O.z`","error","@"],
+        [3,"Finite","the value of `A.x`","error","@0:29+1"],
+        [4,"Finite","the value of `A.y`","error","@0:32+6"], [5,"Finite","the value of `A.z`","error","@"],
+        [6,"Finite","the value of `B.x`","error","@0:45+6"],
+        [7,"Finite","the value of `B.y`","error","@0:53+6"], [8,"Finite","the value of `B.z`","error","@"],
+        [9,"Finite","the value of `C.x`","error","@0:66+6"],
+        [10,"Finite","the value of `C.y`","error","@0:74+1"], [11,"Finite","the value of `C.z`","error","@"],
+        [12,"Finite","the value of `speed`","error","@0:85+6"],
+        [13,"Finite","the value of `r`","error","@0:96+4"],
+        [13,"NotNegative","the radius of the capsule of `crank`","error","@5:57+1"],
+        [0,"Finite","the end of the capsule of `crank`","error","@5:66+1"],
+        [1,"Finite","the end of the capsule of `crank`","error","@5:66+1"],
+        [2,"Finite","the end of the capsule of `crank`","error","@5:66+1"],
+        [3,"Finite","the end of the capsule of `crank`","error","@5:73+1"],
+        [4,"Finite","the end of the capsule of `crank`","error","@5:73+1"],
+        [5,"Finite","the end of the capsule of `crank`","error","@5:73+1"],
+        [16,"Positive","the length of the capsule of `crank`","error","@5:73+1"],
+        [13,"NotNegative","the radius of the capsule of `coupler`","error","@6:59+1"],
+        [3,"Finite","the end of the capsule of `coupler`","error","@6:68+1"],
+        [4,"Finite","the end of the capsule of `coupler`","error","@6:68+1"],
+        [5,"Finite","the end of the capsule of `coupler`","error","@6:68+1"],
+        [6,"Finite","the end of the capsule of `coupler`","error","@6:75+1"],
+        [7,"Finite","the end of the capsule of `coupler`","error","@6:75+1"],
+        [8,"Finite","the end of the capsule of `coupler`","error","@6:75+1"],
+        [18,"Positive","the length of the capsule of `coupler`","error","@6:75+1"],
+        [13,"NotNegative","the radius of the capsule of `rocker`","error","@7:58+1"],
+        [9,"Finite","the end of the capsule of `rocker`","error","@7:67+1"],
+        [10,"Finite","the end of the capsule of `rocker`","error","@7:67+1"],
+        [11,"Finite","the end of the capsule of `rocker`","error","@7:67+1"],
+        [6,"Finite","the end of the capsule of `rocker`","error","@7:74+1"],
+        [7,"Finite","the end of the capsule of `rocker`","error","@7:74+1"],
+        [8,"Finite","the end of the capsule of `rocker`","error","@7:74+1"],
+        [19,"Positive","the length of the capsule of `rocker`","error","@7:74+1"],
+        [20,"Finite","the center of `crank`","error","@5:25+13"],
+        [21,"Finite","the center of `crank`","error","@5:25+13"],
+        [22,"Finite","the center of `crank`","error","@5:25+13"],
+        [23,"NotNegative","the inertia of `crank`","error","@5:25+13"],
+        [24,"NotNegative","the inertia of `crank`","error","@5:25+13"],
+        [25,"NotNegative","the inertia of `crank`","error","@5:25+13"],
+        [26,"Finite","the inertia of `crank`","error","@5:25+13"],
+        [27,"Finite","the inertia of `crank`","error","@5:25+13"],
+        [28,"Finite","the inertia of `crank`","error","@5:25+13"],
+        [29,"NotNegative","the product of the principal inertias of `crank`","warning","@5:25+13"],
+        [31,"Finite","the center of `coupler`","error","@6:27+13"],
+        [32,"Finite","the center of `coupler`","error","@6:27+13"],
+        [33,"Finite","the center of `coupler`","error","@6:27+13"],
+        [34,"NotNegative","the inertia of `coupler`","error","@6:27+13"],
+        [35,"NotNegative","the inertia of `coupler`","error","@6:27+13"],
+        [36,"NotNegative","the inertia of `coupler`","error","@6:27+13"],
+        [37,"Finite","the inertia of `coupler`","error","@6:27+13"],
+        [38,"Finite","the inertia of `coupler`","error","@6:27+13"],
+        [39,"Finite","the inertia of `coupler`","error","@6:27+13"],
+        [40,"NotNegative","the product of the principal inertias of `coupler`","warning","@6:27+13"],
+        [42,"Finite","the center of `rocker`","error","@7:26+13"],
+        [43,"Finite","the center of `rocker`","error","@7:26+13"],
+        [44,"Finite","the center of `rocker`","error","@7:26+13"],
+        [45,"NotNegative","the inertia of `rocker`","error","@7:26+13"],
+        [46,"NotNegative","the inertia of `rocker`","error","@7:26+13"],
+        [47,"NotNegative","the inertia of `rocker`","error","@7:26+13"],
+        [48,"Finite","the inertia of `rocker`","error","@7:26+13"],
+        [49,"Finite","the inertia of `rocker`","error","@7:26+13"],
+        [50,"Finite","the inertia of `rocker`","error","@7:26+13"],
+        [51,"NotNegative","the product of the principal inertias of `rocker`","warning","@7:26+13"]],
+      "columns": [
+        {"@":["name","role","unit","place","label"]}, ["t","Time","s","@",null],
+        ["drive","Position","rad","@1:3+5",null], ["elbow","Position","rad","@2:3+5",null],
+        ["wrist","Position","rad","@3:3+5",null], ["swing","Position","rad","@4:3+5",null],
+        ["der(drive)","Rate","rad/s","@1:3+5",null], ["der(elbow)","Rate","rad/s","@2:3+5",null],
+        ["der(wrist)","Rate","rad/s","@3:3+5",null], ["der(swing)","Rate","rad/s","@4:3+5",null],
+        ["energy.kinetic","Energy","J","@",null], ["energy.potential","Energy","J","@",null],
+        ["energy.total","Energy","J","@",null], ["energy.work","Energy","J","@",null],
+        ["drive.force","Channel","N·m","@1:3+5",null], ["torque","Output","N*m","@8:3+6","driving torque"],
+        ["bearing","Output","N","@9:3+7",null]],
+      "settings": {"duration":[15,"@10:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"effort","x":1,"y":[14]}],
+      "frames": [
+        {"@":["name","rigid","parent","kind"]}, ["world",true,null,null], ["crank",false,4,"Link"],
+        ["coupler",false,5,"Link"], ["rocker",false,8,"Link"], ["drive.pivot",false,0,"Hidden"],
+        ["elbow.pivot",false,1,"Hidden"], ["wrist.pivot",false,2,"Hidden"], ["wrist.end",true,6,"Hidden"],
+        ["swing.pivot",false,0,"Hidden"]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Capsule":{"radius":13,"ends":[[0,1,2],[3,4,5]]}},"origin":[14,14,14],"axes":[[17,14,14],[14,17,14],[14,14,17]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `crank`","place":"@5:57+1"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Capsule":{"radius":13,"ends":[[3,4,5],[6,7,8]]}},"origin":[14,14,14],"axes":[[17,14,14],[14,17,14],[14,14,17]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `coupler`","place":"@6:59+1"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Capsule":{"radius":13,"ends":[[9,10,11],[6,7,8]]}},"origin":[14,14,14],"axes":[[17,14,14],[14,17,14],[14,14,17]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `rocker`","place":"@7:58+1"}}},
+        {"Joint":{"name":"drive","kind":"Hinge","frames":[0,1],"at":[[0,1,2],[0,1,2]],"axis":[14,14,17],"grounded":[true,false]}},
+        {"Joint":{"name":"elbow","kind":"Hinge","frames":[1,2],"at":[[3,4,5],[3,4,5]],"axis":[14,14,17],"grounded":[false,false]}},
+        {"Joint":{"name":"wrist","kind":"Hinge","frames":[2,3],"at":[[6,7,8],[6,7,8]],"axis":[14,14,17],"grounded":[false,false]}},
+        {"Joint":{"name":"swing","kind":"Hinge","frames":[0,3],"at":[[9,10,11],[9,10,11]],"axis":[14,14,17],"grounded":[true,false]}},
+        {"Body":{"frame":1,"center":[20,21,22],"mass":30}}, {"Body":{"frame":2,"center":[31,32,33],"mass":41}},
+        {"Body":{"frame":3,"center":[42,43,44],"mass":52}}, {"Gravity":{"vector":[14,53,14]}}],
+      "fingerprints": [
+        ["bodies.coupler","a386a03f877c0a0d"], ["bodies.crank","93f87ad1f4e01e3f"],
+        ["bodies.rocker","b9d94419414f784e"], ["constraints.drive","677e37ae01d5832f"],
+        ["constraints.wrist.loop","27ae00dbb092698d"], ["coordinates.drive","d7a0bc410e23765c"],
+        ["coordinates.elbow","d7a0bc410e23765c"], ["coordinates.swing","d7a0bc410e23765c"],
+        ["coordinates.wrist","d7a0bc410e23765c"], ["frames.coupler","10d48afdb5d092cf"],
+        ["frames.crank","25b3006169584adc"], ["frames.drive.pivot","d24e8370146b4c91"],
+        ["frames.elbow.pivot","c9c58c808a0671ab"], ["frames.rocker","4430df0de19f2296"],
+        ["frames.swing.pivot","4297f657dd075243"], ["frames.wrist.end","3d5e5d4a5775ba20"],
+        ["frames.wrist.pivot","5542779a90266b0b"], ["gravity","8f5ed359216327cb"],
+        ["parameters.A.x","13b77926195024d2"], ["parameters.A.y","5d5c52496f80aa2b"],
+        ["parameters.A.z","13b77926195024d2"], ["parameters.B.x","e0f3ad305f796d3e"],
+        ["parameters.B.y","ece45f8eb693de3b"], ["parameters.B.z","13b77926195024d2"],
+        ["parameters.C.x","e0f3ad305f796d3e"], ["parameters.C.y","13b77926195024d2"],
+        ["parameters.C.z","13b77926195024d2"], ["parameters.O.x","13b77926195024d2"],
+        ["parameters.O.y","13b77926195024d2"], ["parameters.O.z","13b77926195024d2"],
+        ["parameters.r","bd4666b212933c5c"], ["parameters.speed","263446b32f59d354"]],
+      "lines": [
+        {"file":"models/four_bar.yaml","@":["line","text"]},
+        [2,"parameters: {O: [0, 0], A: [0, 100 mm], B: [300 mm, 200 mm], C: [300 mm, 0], speed: 60 rpm, r: 8 mm}"],
+        [9,"  drive: {hinge: [world, crank], at: O, motion: speed*t}"],
+        [10,"  elbow: {hinge: [crank, coupler], at: A}"], [11,"  wrist: {hinge: [coupler, rocker], at: B}"],
+        [12,"  swing: {hinge: [world, rocker], at: C}"],
+        [5,"  crank: {mass: 0.2 kg, uniform: true, shape: {capsule: r, from: O, to: A}}"],
+        [6,"  coupler: {mass: 0.6 kg, uniform: true, shape: {capsule: r, from: A, to: B}}"],
+        [7,"  rocker: {mass: 0.4 kg, uniform: true, shape: {capsule: r, from: C, to: B}}"],
+        [14,"  torque: {value: drive.force, unit: N*m, label: driving torque}"],
+        [15,"  bearing: {value: \"norm([swing.fx, swing.fy])\", unit: N}"], [16,"simulation: {duration: 2}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,7 +50,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 0.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -58,105 +62,150 @@ mod equations {
         out[2] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 0.
+    //
+    //   m_angle_angle = ((4*arm**2/15 + 4*arm*w/15 - (arm**4/30 - 11*arm**3*w/60 - 13*arm*w**3/15
+    //       + 7*arm**2*w**2/15 + 11*w**4/15)/(arm**2/2 - arm*w + w**2) + 17*w**2/15)*abs(arm**2/2 - arm*w + w**2)
+    //       + 3.769911184307751e-8)/(4*abs(arm**2/2 - arm*w + w**2) + 0.0012566370614359172)
+    //   drag_static = max(brake, 0)
+    //   drag_sliding = max(brake, 0)
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..21], &mut out[..6]);
         let angle_dot = inputs[2];
+        let m_angle_angle = constants[18];
+        let drag_static = constants[20];
         out[0] = angle_dot; // der(angle)
         out[1] = T::of(0.0); // the force on der(angle)
         out[2] = T::of(0.0); // power
-        out[3] = constants[18]; // M[der(angle), der(angle)]
-        out[4] = constants[20];
-        out[5] = constants[20];
+        out[3] = m_angle_angle; // M[der(angle), der(angle)]
+        out[4] = drag_static; // the most that `drag` holds
+        out[5] = drag_static; // the size of `drag` when it slides
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 11.
+    //
+    //   offset_pin_fx = -arm*speed*sin(speed*t)
+    //   bias_pin_fx = -arm*speed**2*cos(speed*t)
+    //   offset_pin_fy = -arm*speed*cos(speed*t)
+    //   bias_pin_fy = arm*speed**2*sin(speed*t)
+    //   offset_pin_mz = -speed
+    //   G_wheel_mz_angle = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..1], &constants[..23], &mut out[..13]);
         let t = inputs[0];
         let speed = constants[5];
-        let c21 = constants[21]; // speed*arm
-        let c22 = constants[22]; // speed*speed*arm
-        let ([sin_3], [cos_3]) = T::sin_cos([speed * t]);
-        out[5] = c22 * sin_3;
-        out[0] = T::of(0.0);
-        out[3] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[1] = -(c21 * sin_3);
-        out[2] = -(c22 * cos_3);
-        out[4] = -(c21 * cos_3);
-        out[7] = -speed;
-        out[12] = T::of(1.0);
+        let speed_arm = constants[21]; // speed*arm
+        let speed_speed_arm = constants[22]; // speed*speed*arm
+        let ([sin_speed_t], [cos_speed_t]) = T::sin_cos([speed * t]);
+        out[5] = speed_speed_arm * sin_speed_t; // pin_fy: bias
+        out[0] = T::of(0.0); // pin_fx: phi
+        out[3] = T::of(0.0); // pin_fy: phi
+        out[6] = T::of(0.0); // pin_mz: phi
+        out[8] = T::of(0.0); // pin_mz: bias
+        out[9] = T::of(0.0); // wheel_mz: phi
+        out[10] = T::of(0.0); // wheel_mz: offset
+        out[11] = T::of(0.0); // wheel_mz: bias
+        out[1] = -(speed_arm * sin_speed_t); // pin_fx: offset
+        out[2] = -(speed_speed_arm * cos_speed_t); // pin_fx: bias
+        out[4] = -(speed_arm * cos_speed_t); // pin_fy: offset
+        out[7] = -speed; // pin_mz: offset
+        out[12] = T::of(1.0); // wheel_mz: G[der(angle)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
+    //
+    //   G_drag_slip_angle = 1
     pub fn rows_1<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..4]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[3] = T::of(1.0);
+        out[0] = T::of(0.0); // drag_slip: phi
+        out[1] = T::of(0.0); // drag_slip: offset
+        out[2] = T::of(0.0); // drag_slip: bias
+        out[3] = T::of(1.0); // drag_slip: G[der(angle)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 3.
+    //
+    //   kinetic_energy = ((2*arm**2/15 + 2*arm*w/15 - (arm**4/60 - 11*arm**3*w/120 - 13*arm*w**3/30
+    //       + 7*arm**2*w**2/30 + 11*w**4/30)/(arm**2/2 - arm*w + w**2) + 17*w**2/30)*abs(arm**2/2 - arm*w + w**2)
+    //       + 1.8849555921538757e-8)*angle_dot**2/(4*abs(arm**2/2 - arm*w + w**2) + 0.0012566370614359172)
+    //   total_energy = kinetic_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..19], &mut out[..3]);
         let angle_dot = inputs[2];
-        let e3 = angle_dot * (constants[18] * angle_dot);
-        let e5 = T::of(0.5) * e3;
-        out[0] = e5; // energy.kinetic
-        out[2] = e5; // energy.total
+        let m_angle_angle = constants[18];
+        let p_angle = m_angle_angle * angle_dot;
+        let kinetic_energy = T::of(0.5) * (angle_dot * p_angle);
+        out[0] = kinetic_energy; // energy.kinetic
+        out[2] = kinetic_energy; // energy.total
         out[1] = T::of(0.0); // energy.potential
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 1.
+    //
+    //   p_angle = ((4*arm**2/15 + 4*arm*w/15 - (arm**4/30 - 11*arm**3*w/60 - 13*arm*w**3/15 + 7*arm**2*w**2/15
+    //       + 11*w**4/15)/(arm**2/2 - arm*w + w**2) + 17*w**2/15)*abs(arm**2/2 - arm*w + w**2)
+    //       + 3.769911184307751e-8)*angle_dot/(4*abs(arm**2/2 - arm*w + w**2) + 0.0012566370614359172)
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..19], &mut out[..1]);
         let angle_dot = inputs[2];
-        out[0] = constants[18] * angle_dot; // ∂L/∂der(angle)
+        let m_angle_angle = constants[18];
+        let p_angle = m_angle_angle * angle_dot;
+        out[0] = p_angle; // ∂L/∂der(angle)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 4.
+    //
+    //   drag_f_normal = max(brake, 0)
+    //   turned = 57.29577951308232*angle
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..21], &mut out[..12]);
         let t = inputs[0];
         let angle = inputs[1];
         let angle_dot = inputs[2];
+        let work = inputs[3];
+        let slot_pin_wheel_force = inputs[4];
+        let lambda_drag_slip = inputs[10];
+        let m_angle_angle = constants[18];
+        let drag_static = constants[20];
         out[2] = angle_dot; // der(angle)
         out[7] = angle_dot; // drag.velocity
-        let e3 = angle_dot * (constants[18] * angle_dot);
-        let e5 = T::of(0.5) * e3;
-        out[3] = e5; // energy.kinetic
-        out[5] = e5; // energy.total
+        let p_angle = m_angle_angle * angle_dot;
+        let kinetic_energy = T::of(0.5) * (angle_dot * p_angle);
+        out[3] = kinetic_energy; // energy.kinetic
+        out[5] = kinetic_energy; // energy.total
         out[1] = angle; // angle
-        out[10] = T::of(57.29577951308232) * angle; // turned
+        let turned = T::of(57.29577951308232) * angle;
+        out[10] = turned; // turned
         out[0] = t; // t
         out[4] = T::of(0.0); // energy.potential
-        out[6] = inputs[3]; // energy.work
-        out[8] = constants[20]; // drag.f_normal
-        out[9] = inputs[10]; // drag.f_friction
-        out[11] = inputs[4]; // slot.pin.wheel.force
+        out[6] = work; // energy.work
+        out[8] = drag_static; // drag.f_normal
+        out[9] = lambda_drag_slip; // drag.f_friction
+        out[11] = slot_pin_wheel_force; // slot.pin.wheel.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 12.
+    //
+    //   crank_x = distance
+    //   pin_x = arm*cos(speed*t) + distance
+    //   pin_y = -arm*sin(speed*t)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..6], &mut out[..48]);
         let t = inputs[0];
@@ -164,61 +213,65 @@ mod equations {
         let distance = constants[0];
         let arm = constants[1];
         let speed = constants[5];
-        let ([sin_6, sin_8], [cos_6, cos_8]) = T::sin_cos([speed * t, angle + T::of(0.7853981633974483)]);
-        out[16] = sin_6;
-        out[28] = sin_6;
-        out[15] = cos_6;
-        out[19] = cos_6;
-        out[27] = cos_6;
-        out[31] = cos_6;
-        out[42] = sin_8;
-        out[39] = cos_8;
-        out[43] = cos_8;
-        out[12] = distance;
-        out[24] = T::fma(arm, cos_6, distance);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        let e16 = -sin_6;
-        out[18] = e16;
-        out[30] = e16;
-        out[25] = -(arm * sin_6);
-        out[40] = -sin_8;
+        let ([sin_speed_t, sin_8], [cos_speed_t, cos_8]) = T::sin_cos([speed * t, angle + T::of(0.7853981633974483)]);
+        out[16] = sin_speed_t; // crank: R[x, y]
+        out[28] = sin_speed_t; // pin: R[x, y]
+        out[15] = cos_speed_t; // crank: R[x, x]
+        out[19] = cos_speed_t; // crank: R[y, y]
+        out[27] = cos_speed_t; // pin: R[x, x]
+        out[31] = cos_speed_t; // pin: R[y, y]
+        out[42] = sin_8; // wheel: R[y, x]
+        out[39] = cos_8; // wheel: R[x, x]
+        out[43] = cos_8; // wheel: R[y, y]
+        let minus_pin_y = arm * sin_speed_t;
+        out[12] = distance; // crank.x
+        let pin_x = T::fma(arm, cos_speed_t, distance);
+        out[24] = pin_x; // pin.x
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[13] = T::of(0.0); // crank.y
+        out[14] = T::of(0.0); // crank.z
+        out[17] = T::of(0.0); // crank: R[x, z]
+        out[20] = T::of(0.0); // crank: R[y, z]
+        out[21] = T::of(0.0); // crank: R[z, x]
+        out[22] = T::of(0.0); // crank: R[z, y]
+        out[26] = T::of(0.0); // pin.z
+        out[29] = T::of(0.0); // pin: R[x, z]
+        out[32] = T::of(0.0); // pin: R[y, z]
+        out[33] = T::of(0.0); // pin: R[z, x]
+        out[34] = T::of(0.0); // pin: R[z, y]
+        out[36] = T::of(0.0); // wheel.x
+        out[37] = T::of(0.0); // wheel.y
+        out[38] = T::of(0.0); // wheel.z
+        out[41] = T::of(0.0); // wheel: R[x, z]
+        out[44] = T::of(0.0); // wheel: R[y, z]
+        out[45] = T::of(0.0); // wheel: R[z, x]
+        out[46] = T::of(0.0); // wheel: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // crank: R[z, z]
+        out[35] = T::of(1.0); // pin: R[z, z]
+        out[47] = T::of(1.0); // wheel: R[z, z]
+        out[18] = -sin_speed_t; // crank: R[y, x]
+        out[30] = -sin_speed_t; // pin: R[y, x]
+        out[25] = -minus_pin_y; // pin.y
+        out[40] = -sin_8; // wheel: R[x, y]
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 12.
+    //
+    //   pin_x = arm*cos(speed*t) + distance
+    //   pin_y = -arm*sin(speed*t)
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..6], &mut out[..24]);
         let t = inputs[0];
@@ -226,34 +279,36 @@ mod equations {
         let distance = constants[0];
         let arm = constants[1];
         let speed = constants[5];
-        let ([sin_6, sin_8], [cos_6, cos_8]) = T::sin_cos([speed * t, angle + T::of(0.7853981633974483)]);
-        out[4] = sin_6;
-        out[3] = cos_6;
-        out[7] = cos_6;
-        out[18] = sin_8;
-        out[15] = cos_8;
-        out[19] = cos_8;
-        out[0] = T::fma(arm, cos_6, distance);
-        out[1] = -(arm * sin_6);
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[6] = -sin_6;
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[16] = -sin_8;
+        let ([sin_speed_t, sin_8], [cos_speed_t, cos_8]) = T::sin_cos([speed * t, angle + T::of(0.7853981633974483)]);
+        out[4] = sin_speed_t; // pin: R[x, y]
+        out[3] = cos_speed_t; // pin: R[x, x]
+        out[7] = cos_speed_t; // pin: R[y, y]
+        out[18] = sin_8; // wheel: R[y, x]
+        out[15] = cos_8; // wheel: R[x, x]
+        out[19] = cos_8; // wheel: R[y, y]
+        let minus_pin_y = arm * sin_speed_t;
+        let pin_x = T::fma(arm, cos_speed_t, distance);
+        out[0] = pin_x; // pin.x
+        out[1] = -minus_pin_y; // pin.y
+        out[2] = T::of(0.0); // pin.z
+        out[5] = T::of(0.0); // pin: R[x, z]
+        out[8] = T::of(0.0); // pin: R[y, z]
+        out[9] = T::of(0.0); // pin: R[z, x]
+        out[10] = T::of(0.0); // pin: R[z, y]
+        out[12] = T::of(0.0); // wheel.x
+        out[13] = T::of(0.0); // wheel.y
+        out[14] = T::of(0.0); // wheel.z
+        out[17] = T::of(0.0); // wheel: R[x, z]
+        out[20] = T::of(0.0); // wheel: R[y, z]
+        out[21] = T::of(0.0); // wheel: R[z, x]
+        out[22] = T::of(0.0); // wheel: R[z, y]
+        out[6] = -sin_speed_t; // pin: R[y, x]
+        out[11] = T::of(1.0); // pin: R[z, z]
+        out[23] = T::of(1.0); // wheel: R[z, z]
+        out[16] = -sin_8; // wheel: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 188.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -265,214 +320,195 @@ mod equations {
         let w = inputs[4];
         let speed = inputs[5];
         let brake = inputs[6];
-        let e3 = T::select(inputs[7], distance, T::of(0.1));
-        out[0] = e3; // distance
-        let e7 = T::select(inputs[9], pin_radius, T::of(0.005));
-        out[2] = e7; // pin_radius
-        let e11 = T::select(inputs[10], clearance, T::of(0.0001));
-        out[3] = e11; // clearance
-        let e15 = T::select(inputs[12], speed, T::of(6.283185307179586));
-        out[5] = e15; // speed
-        let e18 = T::select(inputs[13], brake, T::of(0.1));
-        out[6] = e18; // brake
-        let e23 = T::select(inputs[8], arm, e3 / T::of(1.4142135623730951));
-        out[1] = e23; // arm
-        let e27 = T::select(inputs[11], w, e7 + e11);
-        out[4] = e27; // w
-        let e28 = e23 * e23;
-        out[7] = T::of(0.0);
-        out[10] = T::select(-e28, T::of(0.0), e28.sqrt());
-        let e34 = T::of(2.0) * e27;
+        let distance_used = T::select(inputs[7], distance, T::of(0.1));
+        out[0] = distance_used; // distance
+        let pin_radius_used = T::select(inputs[9], pin_radius, T::of(0.005));
+        out[2] = pin_radius_used; // pin_radius
+        let clearance_used = T::select(inputs[10], clearance, T::of(0.0001));
+        out[3] = clearance_used; // clearance
+        let speed_used = T::select(inputs[12], speed, T::of(6.283185307179586));
+        out[5] = speed_used; // speed
+        let brake_used = T::select(inputs[13], brake, T::of(0.1));
+        out[6] = brake_used; // brake
+        let e20 = distance_used / T::of(1.4142135623730951);
+        let arm_used = T::select(inputs[8], arm, e20);
+        out[1] = arm_used; // arm
+        let w_used = T::select(inputs[11], w, pin_radius_used + clearance_used);
+        out[4] = w_used; // w
+        let arm_used_arm_used = arm_used * arm_used;
+        out[7] = T::of(0.0); // the start of angle
+        out[10] = T::select(-arm_used_arm_used, T::of(0.0), arm_used_arm_used.sqrt()); // the length of the capsule of `crank`
+        let e34 = T::of(2.0) * w_used;
         out[13] = e34; // 2*w
-        let e36 = T::of(0.5) * e23;
+        let e36 = T::of(0.5) * arm_used;
         out[14] = e36; // 0.5*arm
-        let e37 = e27 - e36;
-        let e39 = e23 - e27;
-        let e40 = T::fma(-e37, e39, e27 * e37);
+        let e37 = w_used - e36;
+        let arm_used_minus_w_used = arm_used - w_used;
+        let e40 = T::fma(-e37, arm_used_minus_w_used, w_used * e37);
         let e41 = T::of(0.5) * e40;
-        let e42 = e27 * e39;
-        let e43 = T::of(0.5) * e42;
+        let w_used_arm_used_minus_w_used = w_used * arm_used_minus_w_used;
+        let e43 = T::of(0.5) * w_used_arm_used_minus_w_used;
         let e46 = e43 + (e41 + (e41 + e43));
-        out[11] = T::of(1.0);
+        out[11] = T::of(1.0); // a constant of the model
         let e49 = T::select(-e46, T::of(1.0), T::of(0.0));
         let e50 = T::select(e46, T::of(1.0), T::of(0.0));
         let e52 = e46 * (e49 - e50);
         let e55 = e52 - (T::of(0.0012566370614359172) - e52);
         let e57 = e52 + (e52 + e55);
-        out[8] = T::of(4.0);
-        let e61 = T::of(4.0) * e27 / T::of(3.0);
-        let e62 = e23 + e27;
-        let e64 = (e23 + e62) / T::of(3.0);
+        out[8] = T::of(4.0); // simulation.duration
+        let e61 = T::of(4.0) * w_used / T::of(3.0);
+        let arm_used_plus_w_used = arm_used + w_used;
+        let e64 = (arm_used + arm_used_plus_w_used) / T::of(3.0);
         let e65 = e61 - e64;
-        let e67 = T::of(0.5) * (e42 * e65);
-        let e68 = e27 + e36;
+        let e67 = T::of(0.5) * (w_used_arm_used_minus_w_used * e65);
+        let e68 = w_used + e36;
         let e70 = (e34 + e68) / T::of(3.0);
         let e71 = e64 - e70;
-        let e74 = (e36 + e62) / T::of(3.0);
+        let e74 = (e36 + arm_used_plus_w_used) / T::of(3.0);
         let e75 = e64 - e74;
         let e78 = T::fma(T::of(0.5), e40 * e71, T::of(0.5) * (e40 * e75));
         let e80 = (e67 - e78) / e46;
         let e81 = e64 + e80;
         let e82 = e34 - e61;
         let e83 = e82 * e82;
-        let e84 = e27 - e61;
+        let e84 = w_used - e61;
         let e85 = e84 * e84;
         let e90 = e65 * e65;
         let e91 = (e85 + (e83 + e85)) / T::of(12.0) + e90;
         let e93 = e34 - e70;
         let e94 = e36 - e70;
-        let e96 = e27 - e70;
+        let e96 = w_used - e70;
         let e98 = T::fma(e93, e93, T::fma(e96, e96, e94 * e94));
         let e101 = e40 * T::fma(e71, e71, e98 / T::of(12.0));
         let e102 = e36 - e74;
-        let e103 = e23 - e74;
-        let e105 = e27 - e74;
+        let e103 = arm_used - e74;
+        let e105 = w_used - e74;
         let e107 = T::fma(e102, e102, T::fma(e105, e105, e103 * e103));
         let e110 = e40 * T::fma(e75, e75, e107 / T::of(12.0));
-        let e111 = e23 - e64;
+        let e111 = arm_used - e64;
         let e112 = e111 * e111;
-        let e113 = e27 - e64;
+        let e113 = w_used - e64;
         let e116 = (e112 + T::fma(e113, e113, e112)) / T::of(12.0);
-        let e119 = T::fma(T::of(0.5), e110, T::of(0.5) * (e42 * e116));
-        let e121 = T::fma(T::of(0.5), e42 * e91, T::fma(T::of(0.5), e101, e119));
+        let e118 = T::of(0.5) * (w_used_arm_used_minus_w_used * e116);
+        let e120 = T::fma(T::of(0.5), e101, T::fma(T::of(0.5), e110, e118));
+        let e121 = T::fma(T::of(0.5), w_used_arm_used_minus_w_used * e91, e120);
         let e124 = T::fma(e81, e81, -T::fma(e80, e80, -(e121 / e46)));
         let e125 = e52 * e124;
-        let e127 = (e23 + e68) / T::of(3.0);
+        let e127 = (arm_used + e68) / T::of(3.0);
         let e128 = e61 - e127;
-        let e131 = T::fma(T::of(3.0), e27, e36) / T::of(3.0);
+        let e131 = T::fma(T::of(3.0), w_used, e36) / T::of(3.0);
         let e132 = e61 - e131;
         let e135 = T::fma(T::of(0.5), e40 * e128, T::of(0.5) * (e40 * e132));
         let e137 = (e67 + e135) / e46;
         let e138 = e61 - e137;
-        let e141 = e23 - e127;
+        let e140 = w_used_arm_used_minus_w_used * (e90 + e116);
+        let e141 = arm_used - e127;
         let e142 = e36 - e127;
-        let e144 = e27 - e127;
+        let e144 = w_used - e127;
         let e146 = T::fma(e141, e141, T::fma(e144, e144, e142 * e142));
         let e148 = T::fma(e128, e128, e146 / T::of(12.0));
         let e150 = e36 - e131;
         let e151 = e34 - e131;
-        let e153 = e27 - e131;
+        let e153 = w_used - e131;
         let e155 = T::fma(e150, e150, T::fma(e153, e153, e151 * e151));
         let e157 = T::fma(e132, e132, e155 / T::of(12.0));
         let e160 = T::fma(T::of(2.0), e85, e83) / T::of(12.0);
-        let e163 = T::fma(T::of(0.5), e40 * e157, T::of(0.5) * (e42 * e160));
-        let e165 = T::fma(T::of(0.5), e42 * (e90 + e116), T::fma(T::of(0.5), e40 * e148, e163));
-        let e168 = T::fma(e138, e138, -T::fma(e137, e137, -(e165 / e46)));
-        let e169 = e52 * e168;
+        let e162 = T::of(0.5) * (w_used_arm_used_minus_w_used * e160);
+        let e164 = T::fma(T::of(0.5), e40 * e148, T::fma(T::of(0.5), e40 * e157, e162));
+        let e167 = T::fma(e137, e137, -(T::fma(T::of(0.5), e140, e164) / e46));
+        let e169 = e52 * T::fma(e138, e138, -e167);
         let e172 = e125 - (T::of(1.2566370614359172e-7) - e169);
         let e175 = (e125 + (e169 + e172)) / e57;
-        out[19] = T::of(0.15);
-        out[16] = T::of(0.15) * e175;
+        out[19] = T::of(0.15); // a constant of the model
+        out[16] = T::of(0.15) * e175; // the inertia of `wheel`
         let e179 = e169 - (T::of(1.2566370614359172e-7) - e125);
         let e182 = (e169 + (e125 + e179)) / e57;
-        out[17] = T::of(0.15) * e182;
-        out[18] = T::of(0.15) * (e175 + e182);
-        out[20] = T::select(e18, e18, T::of(0.0));
-        let e187 = e15 * e23;
-        out[21] = e187; // speed*arm
-        out[22] = e15 * e187; // speed*speed*arm
-        out[9] = T::of(0.003);
-        out[12] = T::of(0.02);
-        out[15] = T::of(-1.0);
+        out[17] = T::of(0.15) * e182; // the inertia of `wheel`
+        let m_angle_angle = T::of(0.15) * (e175 + e182);
+        out[18] = m_angle_angle; // the inertia of `wheel`
+        let drag_static = T::select(brake_used, brake_used, T::of(0.0));
+        out[20] = drag_static; // drag_static
+        let speed_arm = speed_used * arm_used;
+        out[21] = speed_arm; // speed*arm
+        let speed_speed_arm = speed_used * speed_arm;
+        out[22] = speed_speed_arm; // speed*speed*arm
+        out[9] = T::of(0.003); // a constant of the model
+        out[12] = T::of(0.02); // a constant of the model
+        out[15] = T::of(-1.0); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "geneva_drive",
-        "summary": "A Geneva drive turns its wheel by a quarter for each turn of the crank",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"channels":1,"forces":5},
-        "optional_memory": 0,
-        "kernels": [["Constants",23],["Derivative",3],["Terms",6],[{"Rows":0},13],[{"Rows":1},4],["Energy",3],["Momentum",1],["Outputs",12],["Scene",48],["Poses",24]],
-        "parameters": [
-            {"name":"distance","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":3,"column":3,"width":8,"text":"  distance: 100 mm"}},
-            {"name":"arm","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":4,"column":3,"width":3,"text":"  arm: distance/sqrt(2)  # so that the pin enters each slot along it"}},
-            {"name":"pin_radius","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":5,"column":3,"width":10,"text":"  pin_radius: 5 mm"}},
-            {"name":"clearance","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":6,"column":3,"width":9,"text":"  clearance: 0.1 mm      # on each side of the pin"}},
-            {"name":"w","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":7,"column":3,"width":1,"text":"  w: pin_radius + clearance"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":8,"column":3,"width":5,"text":"  speed: 60 rpm"}},
-            {"name":"brake","guessed":false,"place":{"file":"models/geneva_drive.yaml","line":9,"column":3,"width":5,"text":"  brake: 0.1 N*m"}}
-        ],
-        "coordinates": [
-            {"name":"angle","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/geneva_drive.yaml","line":10,"column":15,"width":5,"text":"coordinates: {angle: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[]},
-            {"rates":[]},
-            {"rates":[]},
-            {"rates":[0]},
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":4},
-            {"start":4,"end":5}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[0,1,null,null,null,2],"rigid_body":2,"joined":[],"shapes":[{"shape":{"geometry":{"Ball":{"radius":2}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the circle of `pin`","place":{"file":"models/geneva_drive.yaml","line":13,"column":61,"width":10,"text":"  pin: {parent: crank, translate: [arm, 0], shape: {circle: pin_radius}}"}},"curve":null}]},{"twist":[null,null,null,null,null,3],"rigid_body":4,"joined":[],"shapes":[{"shape":{"geometry":{"Ball":{"radius":12}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `wheel`","place":{"file":"models/geneva_drive.yaml","line":17,"column":18,"width":5,"text":"      - {circle: 20 mm}"}},"curve":null},{"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}},"curve":null},{"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,11,7],[15,7,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}},"curve":null},{"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[15,7,7],[7,15,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}},"curve":null},{"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,15,7],[11,7,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}},"curve":null}]}],"sets":[{"name":"slot","members":[{"name":"pin","collider":0,"form":"Shapes"},{"name":"wheel","collider":1,"form":"Shapes"}],"split":2,"among_first":true,"spares_neighbours":true,"restitution":7,"friction":null,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/geneva_drive.yaml","line":28,"column":3,"width":4,"text":"  slot: {shapes: [pin, wheel], restitution: 0}"}}],"channels":[{"pair":{"set":0,"members":[0,1]},"quantity":"Force"}]},
-        "frictions": [
-            {"name":"drag","rows":{"start":4,"end":5},"bound":"Given","place":{"file":"models/geneva_drive.yaml","line":26,"column":3,"width":4,"text":"  drag: {coordinate: angle, coulomb: 1, normal_force: brake, law: stick}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `distance`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":3,"column":13,"width":6,"text":"  distance: 100 mm"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `arm`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":4,"column":8,"width":16,"text":"  arm: distance/sqrt(2)  # so that the pin enters each slot along it"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `pin_radius`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":5,"column":15,"width":4,"text":"  pin_radius: 5 mm"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `clearance`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":6,"column":14,"width":6,"text":"  clearance: 0.1 mm      # on each side of the pin"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `w`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":7,"column":6,"width":22,"text":"  w: pin_radius + clearance"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":8,"column":10,"width":6,"text":"  speed: 60 rpm"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `brake`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":9,"column":10,"width":7,"text":"  brake: 0.1 N*m"}},
-            {"value":1,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":12,"column":97,"width":3,"text":"  crank: {translate: [distance, 0], rotate: -speed*t, shape: {capsule: 3 mm, from: [0, 0], to: [arm, 0]}}"}},
-            {"value":10,"must_be":"Positive","subject":"the length of the capsule of `crank`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":12,"column":97,"width":3,"text":"  crank: {translate: [distance, 0], rotate: -speed*t, shape: {capsule: 3 mm, from: [0, 0], to: [arm, 0]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the radius of the circle of `pin`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":13,"column":61,"width":10,"text":"  pin: {parent: crank, translate: [arm, 0], shape: {circle: pin_radius}}"}},
-            {"value":16,"must_be":"NotNegative","subject":"the inertia of `wheel`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":23,"column":23,"width":13,"text":"  wheel: {mass: 0.15, uniform: true}"}},
-            {"value":17,"must_be":"NotNegative","subject":"the inertia of `wheel`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":23,"column":23,"width":13,"text":"  wheel: {mass: 0.15, uniform: true}"}},
-            {"value":18,"must_be":"NotNegative","subject":"the inertia of `wheel`","severity":"error","place":{"file":"models/geneva_drive.yaml","line":23,"column":23,"width":13,"text":"  wheel: {mass: 0.15, uniform: true}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"angle","role":"Position","unit":"rad","place":{"file":"models/geneva_drive.yaml","line":10,"column":15,"width":5,"text":"coordinates: {angle: 0}"}},
-            {"name":"der(angle)","role":"Rate","unit":"rad/s","place":{"file":"models/geneva_drive.yaml","line":10,"column":15,"width":5,"text":"coordinates: {angle: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drag.velocity","role":"Channel","unit":"rad/s","place":{"file":"models/geneva_drive.yaml","line":26,"column":3,"width":4,"text":"  drag: {coordinate: angle, coulomb: 1, normal_force: brake, law: stick}"}},
-            {"name":"drag.f_normal","role":"Channel","unit":"N·m","place":{"file":"models/geneva_drive.yaml","line":26,"column":3,"width":4,"text":"  drag: {coordinate: angle, coulomb: 1, normal_force: brake, law: stick}"}},
-            {"name":"drag.f_friction","role":"Channel","unit":"N·m","place":{"file":"models/geneva_drive.yaml","line":26,"column":3,"width":4,"text":"  drag: {coordinate: angle, coulomb: 1, normal_force: brake, law: stick}"}},
-            {"name":"turned","role":"Output","unit":"deg","place":{"file":"models/geneva_drive.yaml","line":30,"column":3,"width":6,"text":"  turned: {value: angle, unit: deg}"}},
-            {"name":"slot.pin.wheel.force","role":"Hidden","unit":"N","place":{"file":"models/geneva_drive.yaml","line":34,"column":10,"width":20,"text":"  push: [slot.pin.wheel.force]"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/geneva_drive.yaml","line":31,"column":24,"width":1,"text":"simulation: {duration: 4}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"indexing","x":0,"y":[10]},
-            {"name":"push","x":0,"y":[11]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"crank","parent":0,"rigid":true},
-            {"name":"pin","parent":1,"rigid":true},
-            {"name":"wheel","parent":0,"rigid":true}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Capsule":{"radius":9,"ends":[[7,7,7],[1,7,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the capsule of `crank`","place":{"file":"models/geneva_drive.yaml","line":12,"column":72,"width":4,"text":"  crank: {translate: [distance, 0], rotate: -speed*t, shape: {capsule: 3 mm, from: [0, 0], to: [arm, 0]}}"}}}},
-            {"Circle":{"frame":2,"radius":2}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Ball":{"radius":12}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `wheel`","place":{"file":"models/geneva_drive.yaml","line":17,"column":18,"width":5,"text":"      - {circle: 20 mm}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,11,7],[15,7,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[15,7,7],[7,15,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,15,7],[11,7,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":{"file":"models/geneva_drive.yaml","line":18,"column":27,"width":1,"text":"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"}}}},
-            {"Body":{"frame":3,"center":[7,7,7],"mass":19}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.wheel","46e570a9ea883ded"],["contacts.slot","3ce6bf4954755214"],["coordinates.angle","27595c2c675ea7e7"],["frames.crank","3272b268658e00a3"],["frames.pin","3b5d3ac8f2f13101"],["frames.wheel","261746638a411b6c"],["frictions.drag","b4a05f9f8e2a1ee1"],["parameters.arm","f2c491146608f38c"],["parameters.brake","5d5c52496f80aa2b"],["parameters.clearance","569b658222ae2a7c"],["parameters.distance","5d5c52496f80aa2b"],["parameters.pin_radius","26259ab295ef8140"],["parameters.speed","263446b32f59d354"],["parameters.w","ab02951ae922a220"],["shapes.pin","9b0abf7b575c4d4d"],["shapes.wheel","d3fc1da92a40dc62"]]
+      "version": 1,
+      "name": "geneva_drive",
+      "summary": "A Geneva drive turns its wheel by a quarter for each turn of the crank",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"channels":1,"forces":5},
+      "kernels": [
+        ["Constants",23], ["Derivative",3], ["Terms",6], [{"Rows":0},13], [{"Rows":1},4], ["Energy",3],
+        ["Momentum",1], ["Outputs",12], ["Scene",48], ["Poses",24]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["distance","@0:3+8"], ["arm","@1:3+3"],
+        ["pin_radius","@2:3+10"], ["clearance","@3:3+9"], ["w","@4:3+1"], ["speed","@5:3+5"],
+        ["brake","@6:3+5"]],
+      "coordinates": [{"name":"angle","initial":[7],"guessed":false,"place":"@7:15+5"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[]], [[]], [[]], [[0]], [[0]]],
+      "blocks": [{"@":["start","end"]}, [0,4], [4,5]],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[0,1,null,null,null,2],2,[{"shape":{"geometry":{"Ball":{"radius":2}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the circle of `pin`","place":"@8:61+10"}}]],[[null,null,null,null,null,3],4,[{"@":["shape"]},[{"geometry":{"Ball":{"radius":12}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `wheel`","place":"@9:18+5"}],[{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}],[{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,11,7],[15,7,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}],[{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[15,7,7],[7,15,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}],[{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,15,7],[11,7,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}]]]],"sets":[{"name":"slot","members":[{"form":"Shapes","@":["name","collider"]},["pin",0],["wheel",1]],"split":2,"among_first":true,"spares_neighbours":true,"restitution":7,"law":{"newton":false},"place":"@11:3+4"}],"channels":[{"pair":{"set":0,"members":[0,1]},"quantity":"Force"}]},
+      "frictions": [{"name":"drag","rows":{"start":4,"end":5},"bound":"Given","place":"@12:3+4"}],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `distance`","@0:13+6"], [1,"Finite","the value of `arm`","@1:8+16"],
+        [2,"Finite","the value of `pin_radius`","@2:15+4"], [3,"Finite","the value of `clearance`","@3:14+6"],
+        [4,"Finite","the value of `w`","@4:6+22"], [5,"Finite","the value of `speed`","@5:10+6"],
+        [6,"Finite","the value of `brake`","@6:10+7"],
+        [1,"Finite","the end of the capsule of `crank`","@13:97+3"],
+        [10,"Positive","the length of the capsule of `crank`","@13:97+3"],
+        [2,"NotNegative","the radius of the circle of `pin`","@8:61+10"],
+        [16,"NotNegative","the inertia of `wheel`","@14:23+13"],
+        [17,"NotNegative","the inertia of `wheel`","@14:23+13"],
+        [18,"NotNegative","the inertia of `wheel`","@14:23+13"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["angle","Position","rad","@7:15+5"],
+        ["der(angle)","Rate","rad/s","@7:15+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["drag.velocity","Channel","rad/s","@12:3+4"],
+        ["drag.f_normal","Channel","N·m","@12:3+4"], ["drag.f_friction","Channel","N·m","@12:3+4"],
+        ["turned","Output","deg","@15:3+6"], ["slot.pin.wheel.force","Hidden","N","@16:10+20"]],
+      "settings": {"duration":[8,"@17:24+1"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["indexing",[10]], ["push",[11]]],
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["crank",0], ["pin",1], ["wheel",0]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Capsule":{"radius":9,"ends":[[7,7,7],[1,7,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the capsule of `crank`","place":"@13:72+4"}}},
+        {"Circle":{"frame":2,"radius":2}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Ball":{"radius":12}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the circle of `wheel`","place":"@9:18+5"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,11,7],[15,7,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[15,7,7],[7,15,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[4,4],[1,4],[1,13],[14,14],[13,1],[4,1]]}},"origin":[7,7,7],"axes":[[7,15,7],[11,7,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `wheel`","place":"@10:27+1"}}},
+        {"Body":{"frame":3,"center":[7,7,7],"mass":19}}],
+      "fingerprints": [
+        ["bodies.wheel","46e570a9ea883ded"], ["contacts.slot","3ce6bf4954755214"],
+        ["coordinates.angle","27595c2c675ea7e7"], ["frames.crank","3272b268658e00a3"],
+        ["frames.pin","3b5d3ac8f2f13101"], ["frames.wheel","261746638a411b6c"],
+        ["frictions.drag","b4a05f9f8e2a1ee1"], ["parameters.arm","f2c491146608f38c"],
+        ["parameters.brake","5d5c52496f80aa2b"], ["parameters.clearance","569b658222ae2a7c"],
+        ["parameters.distance","5d5c52496f80aa2b"], ["parameters.pin_radius","26259ab295ef8140"],
+        ["parameters.speed","263446b32f59d354"], ["parameters.w","ab02951ae922a220"],
+        ["shapes.pin","9b0abf7b575c4d4d"], ["shapes.wheel","d3fc1da92a40dc62"]],
+      "lines": [
+        {"file":"models/geneva_drive.yaml","@":["line","text"]}, [3,"  distance: 100 mm"],
+        [4,"  arm: distance/sqrt(2)  # so that the pin enters each slot along it"], [5,"  pin_radius: 5 mm"],
+        [6,"  clearance: 0.1 mm      # on each side of the pin"], [7,"  w: pin_radius + clearance"],
+        [8,"  speed: 60 rpm"], [9,"  brake: 0.1 N*m"], [10,"coordinates: {angle: 0}"],
+        [13,"  pin: {parent: crank, translate: [arm, 0], shape: {circle: pin_radius}}"],
+        [17,"      - {circle: 20 mm}"],
+        [18,"      - &lobe {polygon: [[w, w], [arm, w], [arm, 2*w], [arm/2, arm/2], [2*w, arm], [w, arm]]}"],
+        [28,"  slot: {shapes: [pin, wheel], restitution: 0}"],
+        [26,"  drag: {coordinate: angle, coulomb: 1, normal_force: brake, law: stick}"],
+        [12,"  crank: {translate: [distance, 0], rotate: -speed*t, shape: {capsule: 3 mm, from: [0, 0], to: [arm, 0]}}"],
+        [23,"  wheel: {mass: 0.15, uniform: true}"], [30,"  turned: {value: angle, unit: deg}"],
+        [34,"  push: [slot.pin.wheel.force]"], [31,"simulation: {duration: 4}"]]
     }"#;
 }

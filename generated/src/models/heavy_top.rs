@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -43,9 +46,17 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 41.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   R_wx_dot = ((4*height**2 - radius**2)*R_wy*R_wz + 39.24*height*R_zy)/(4*height**2 + radius**2)
+    //   R_wy_dot = -((4*height**2 - radius**2)*R_wx*R_wz + 39.24*height*R_zx)/(4*height**2 + radius**2)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..14], &mut out[..8]);
         let R_qw = inputs[1];
@@ -61,24 +72,43 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[1] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[2] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[3] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[0] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[1] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[2] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[3] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[0] = R_qw_dot; // der(R.qw)
         let e24 = T::of(2.0) * R_qx;
         let e25 = T::of(2.0) * R_qy;
+        let top_r_zx = T::fma(-R_qw, e25, R_qz * e24);
+        let top_r_zy = T::fma(R_qw, e24, R_qz * e25);
         let e31 = c11 * R_wz;
-        let e35 = T::fma(-c12, T::fma(R_qw, e24, R_qz * e25), R_wy * e31);
-        let e36 = T::fma(-c12, T::fma(-R_qw, e25, R_qz * e24), R_wx * e31);
-        out[5] = c13 * e36; // der(R.wy)
-        out[4] = -(c13 * e35); // der(R.wx)
+        let minus_f_R_x = T::fma(-c12, top_r_zy, R_wy * e31);
+        let f_R_y = T::fma(-c12, top_r_zx, R_wx * e31);
+        let R_wy_dot = c13 * f_R_y;
+        out[5] = R_wy_dot; // der(R.wy)
+        let minus_R_wx_dot = c13 * minus_f_R_x;
+        out[4] = -minus_R_wx_dot; // der(R.wx)
         out[6] = T::of(0.0); // der(R.wz)
         out[7] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 38.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   f_R_x = m*((4*height**2 - radius**2)*R_wy*R_wz/4 + 9.81*height*R_zy)
+    //   f_R_y = -m*((4*height**2 - radius**2)*R_wx*R_wz/4 + 9.81*height*R_zx)
+    //   m_R_x_R_x = m*(4*height**2 + radius**2)/4
+    //   m_R_y_R_y = m*(4*height**2 + radius**2)/4
+    //   m_R_z_R_z = m*radius**2/2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..15], &mut out[..11]);
         let R_qw = inputs[1];
@@ -95,15 +125,23 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[1] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[2] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[3] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[0] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[1] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[2] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[3] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[0] = R_qw_dot; // der(R.qw)
         let e24 = T::of(2.0) * R_qx;
         let e25 = T::of(2.0) * R_qy;
+        let top_r_zx = T::fma(-R_qw, e25, R_qz * e24);
+        let top_r_zy = T::fma(R_qw, e24, R_qz * e25);
         let e31 = c11 * R_wz;
-        out[4] = T::fma(c12, T::fma(R_qw, e24, R_qz * e25), -(R_wy * e31)); // the force on R.wx
-        out[5] = T::fma(-c12, T::fma(-R_qw, e25, R_qz * e24), R_wx * e31); // the force on R.wy
+        let f_R_x = T::fma(c12, top_r_zy, -(R_wy * e31));
+        out[4] = f_R_x; // the force on R.wx
+        let f_R_y = T::fma(-c12, top_r_zx, R_wx * e31);
+        out[5] = f_R_y; // the force on R.wy
         out[6] = T::of(0.0); // the force on R.wz
         out[7] = T::of(0.0); // power
         out[8] = c14; // M[R.wx, R.wx]
@@ -111,9 +149,14 @@ mod equations {
         out[10] = c9; // M[R.wz, R.wz]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 17.
+    //
+    //   kinetic_energy = m*((4*height**2 + radius**2)*(R_wx**2 + R_wy**2) + 2*radius**2*R_wz**2)/8
+    //   potential_energy = 9.81*m*height*R_zz
+    //   total_energy = m*((4*height**2 + radius**2)*(R_wx**2 + R_wy**2)/8 + radius**2*R_wz**2/4
+    //       + 9.81*height*R_zz)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..15], &mut out[..3]);
         let R_qx = inputs[2];
@@ -125,17 +168,21 @@ mod equations {
         let c12 = constants[12]; // 9.81*m*height
         let c14 = constants[14]; // 0.25*m*radius*radius + height*m*height
         let e6 = T::fma(R_qx, T::of(2.0) * R_qx, R_qy * (T::of(2.0) * R_qy));
+        let top_r_zz = T::of(1.0) - e6;
         let e18 = T::fma(R_wy, c14 * R_wy, R_wx * (c14 * R_wx));
-        let e21 = T::of(0.5) * T::fma(R_wz, c9 * R_wz, e18);
-        out[0] = e21; // energy.kinetic
-        let e23 = c12 * (T::of(1.0) - e6);
-        out[1] = e23; // energy.potential
-        out[2] = e21 + e23; // energy.total
+        let kinetic_energy = T::of(0.5) * T::fma(R_wz, c9 * R_wz, e18);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c12 * top_r_zz;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 28.
+    //
+    //   tilt = acos(R_zz)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..16], &mut out[..15]);
         let t = inputs[0];
@@ -146,37 +193,49 @@ mod equations {
         let R_wx = inputs[5];
         let R_wy = inputs[6];
         let R_wz = inputs[7];
+        let work = inputs[8];
         let height = constants[1];
         let c9 = constants[9]; // 0.5*m*radius*radius
         let c12 = constants[12]; // 9.81*m*height
         let c14 = constants[14]; // 0.25*m*radius*radius + height*m*height
-        let c15 = constants[15]; // 1/height
+        let per_height = constants[15]; // 1/height
         out[2] = R_qx; // R.qx
         let e2 = T::of(2.0) * R_qx;
         out[3] = R_qy; // R.qy
         let e4 = T::of(2.0) * R_qy;
         out[4] = R_qz; // R.qz
         out[1] = R_qw; // R.qw
-        let e14 = T::of(1.0) - T::fma(R_qx, e2, R_qy * e4);
-        out[13] = height * T::fma(R_qw, e4, R_qz * e2); // wheel.x
-        out[14] = height * T::fma(-R_qw, e2, R_qz * e4); // wheel.y
-        out[12] = (c15 * (height * e14)).acos(); // tilt
+        let top_r_xz = T::fma(R_qw, e4, R_qz * e2);
+        let top_r_yz = T::fma(-R_qw, e2, R_qz * e4);
+        let top_r_zz = T::of(1.0) - T::fma(R_qx, e2, R_qy * e4);
+        let wheel_x = height * top_r_xz;
+        out[13] = wheel_x; // wheel.x
+        let wheel_y = height * top_r_yz;
+        out[14] = wheel_y; // wheel.y
+        let wheel_z = height * top_r_zz;
+        let tilt = (per_height * wheel_z).acos();
+        out[12] = tilt; // tilt
         out[5] = R_wx; // R.wx
         out[6] = R_wy; // R.wy
         out[7] = R_wz; // R.wz
         let e31 = T::fma(R_wy, c14 * R_wy, R_wx * (c14 * R_wx));
-        let e34 = T::of(0.5) * T::fma(R_wz, c9 * R_wz, e31);
-        out[8] = e34; // energy.kinetic
-        let e36 = c12 * e14;
-        out[9] = e36; // energy.potential
-        out[10] = e34 + e36; // energy.total
+        let kinetic_energy = T::of(0.5) * T::fma(R_wz, c9 * R_wz, e31);
+        out[8] = kinetic_energy; // energy.kinetic
+        let potential_energy = c12 * top_r_zz;
+        out[9] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[10] = total_energy; // energy.total
         out[0] = t; // t
-        out[11] = inputs[8]; // energy.work
+        out[11] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 27.
+    //
+    //   wheel_x = height*R_xz
+    //   wheel_y = height*R_yz
+    //   wheel_z = height*R_zz
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..2], &mut out[..36]);
         let R_qw = inputs[1];
@@ -189,61 +248,64 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
-        out[27] = e11;
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        let top_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = top_r_xx; // top: R[x, x]
+        out[27] = top_r_xx; // wheel: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
-        out[28] = e15;
+        let top_r_xy = e12 - e14;
+        out[16] = top_r_xy; // top: R[x, y]
+        out[28] = top_r_xy; // wheel: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        out[29] = e18;
-        let e19 = e12 + e14;
-        out[18] = e19;
-        out[30] = e19;
+        let top_r_xz = e16 + e17;
+        out[17] = top_r_xz; // top: R[x, z]
+        out[29] = top_r_xz; // wheel: R[x, z]
+        let top_r_yx = e12 + e14;
+        out[18] = top_r_yx; // top: R[y, x]
+        out[30] = top_r_yx; // wheel: R[y, x]
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[19] = e22;
-        out[31] = e22;
+        let top_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = top_r_yy; // top: R[y, y]
+        out[31] = top_r_yy; // wheel: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        out[20] = e25;
-        out[32] = e25;
-        let e26 = e16 - e17;
-        out[21] = e26;
-        out[33] = e26;
-        let e27 = e23 + e24;
-        out[22] = e27;
-        out[34] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[23] = e29;
-        out[35] = e29;
-        out[24] = height * e18;
-        out[25] = height * e25;
-        out[26] = height * e29;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
+        let top_r_yz = e23 - e24;
+        out[20] = top_r_yz; // top: R[y, z]
+        out[32] = top_r_yz; // wheel: R[y, z]
+        let top_r_zx = e16 - e17;
+        out[21] = top_r_zx; // top: R[z, x]
+        out[33] = top_r_zx; // wheel: R[z, x]
+        let top_r_zy = e23 + e24;
+        out[22] = top_r_zy; // top: R[z, y]
+        out[34] = top_r_zy; // wheel: R[z, y]
+        let top_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = top_r_zz; // top: R[z, z]
+        out[35] = top_r_zz; // wheel: R[z, z]
+        let wheel_x = height * top_r_xz;
+        out[24] = wheel_x; // wheel.x
+        let wheel_y = height * top_r_yz;
+        out[25] = wheel_y; // wheel.y
+        let wheel_z = height * top_r_zz;
+        out[26] = wheel_z; // wheel.z
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // top.x
+        out[13] = T::of(0.0); // top.y
+        out[14] = T::of(0.0); // top.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 15.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -252,108 +314,82 @@ mod equations {
         let height = inputs[1];
         let radius = inputs[2];
         let spin = inputs[3];
-        let e3 = T::select(inputs[4], m, T::of(0.5));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[5], height, T::of(0.08));
-        out[1] = e7; // height
-        let e11 = T::select(inputs[6], radius, T::of(0.06));
-        out[2] = e11; // radius
-        out[3] = T::select(inputs[7], spin, T::of(120.0)); // spin
-        let e17 = e3 * (e11 * e11);
+        let m_used = T::select(inputs[4], m, T::of(0.5));
+        out[0] = m_used; // m
+        let height_used = T::select(inputs[5], height, T::of(0.08));
+        out[1] = height_used; // height
+        let radius_used = T::select(inputs[6], radius, T::of(0.06));
+        out[2] = radius_used; // radius
+        let spin_used = T::select(inputs[7], spin, T::of(120.0));
+        out[3] = spin_used; // spin
+        let e17 = m_used * (radius_used * radius_used);
         let e19 = T::of(0.25) * e17;
         out[8] = e19; // 0.25*m*radius*radius
-        let e20 = T::of(0.5) * e17;
-        out[9] = e20; // 0.5*m*radius*radius
-        let e21 = e3 * e7;
-        let e22 = T::fma(e7, e21, e19);
-        out[14] = e22; // 0.25*m*radius*radius + height*m*height
-        out[11] = e20 - e22; // 0.5*m*radius*radius - (0.25*m*radius*radius + height*m*height)
-        out[12] = T::of(9.81) * e21; // 9.81*m*height
-        out[13] = T::of(1.0) / e22; // 1/(0.25*m*radius*radius + height*m*height)
-        out[15] = T::of(1.0) / e7; // 1/height
-        out[4] = T::of(0.9659258262890683);
-        out[5] = T::of(0.25881904510252074);
-        out[6] = T::of(0.0);
-        out[7] = T::of(2.0);
-        out[10] = T::of(-9.81);
+        let m_R_z_R_z = T::of(0.5) * e17;
+        out[9] = m_R_z_R_z; // 0.5*m*radius*radius
+        let m_used_height_used = m_used * height_used;
+        let m_R_x_R_x = T::fma(height_used, m_used_height_used, e19);
+        out[14] = m_R_x_R_x; // 0.25*m*radius*radius + height*m*height
+        out[11] = m_R_z_R_z - m_R_x_R_x; // 0.5*m*radius*radius - (0.25*m*radius*radius + height*m*height)
+        out[12] = T::of(9.81) * m_used_height_used; // 9.81*m*height
+        out[13] = T::of(1.0) / m_R_x_R_x; // 1/(0.25*m*radius*radius + height*m*height)
+        let per_height = T::of(1.0) / height_used;
+        out[15] = per_height; // 1/height
+        out[4] = T::of(0.9659258262890683); // the start of R.qw
+        out[5] = T::of(0.25881904510252074); // the start of R.qx
+        out[6] = T::of(0.0); // the start of R.qz
+        out[7] = T::of(2.0); // simulation.duration
+        out[10] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "heavy_top",
-        "summary": "A spinning top on a fixed point nods as it precesses",
-        "layout": {"positions":4,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",16],["Derivative",8],["Terms",11],["Energy",3],["Outputs",15],["Scene",36]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/heavy_top.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"name":"height","guessed":false,"place":{"file":"models/heavy_top.yaml","line":2,"column":22,"width":6,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"name":"radius","guessed":false,"place":{"file":"models/heavy_top.yaml","line":2,"column":36,"width":6,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"name":"spin","guessed":false,"place":{"file":"models/heavy_top.yaml","line":2,"column":50,"width":4,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}}
-        ],
-        "coordinates": [
-            {"name":"R","initial":[4,5,6,6],"guessed":false,"rate":[6,6,3],"place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/heavy_top.yaml","line":2,"column":17,"width":3,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `height`","severity":"error","place":{"file":"models/heavy_top.yaml","line":2,"column":30,"width":4,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `radius`","severity":"error","place":{"file":"models/heavy_top.yaml","line":2,"column":44,"width":4,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `spin`","severity":"error","place":{"file":"models/heavy_top.yaml","line":2,"column":56,"width":3,"text":"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"}},
-            {"value":3,"must_be":"Finite","subject":"the starting rate of `R`","severity":"error","place":{"file":"models/heavy_top.yaml","line":4,"column":46,"width":4,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the radius of the circle of `wheel`","severity":"error","place":{"file":"models/heavy_top.yaml","line":8,"column":67,"width":6,"text":"  wheel: {parent: top, translate: [0, 0, height], shape: {circle: radius}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `wheel`","severity":"error","place":{"file":"models/heavy_top.yaml","line":10,"column":17,"width":1,"text":"  wheel: {mass: m, inertia: [m*radius^2/4, m*radius^2/4, m*radius^2/2]}"}},
-            {"value":8,"must_be":"NotNegative","subject":"the inertia of `wheel`","severity":"error","place":{"file":"models/heavy_top.yaml","line":10,"column":30,"width":12,"text":"  wheel: {mass: m, inertia: [m*radius^2/4, m*radius^2/4, m*radius^2/2]}"}},
-            {"value":8,"must_be":"NotNegative","subject":"the inertia of `wheel`","severity":"error","place":{"file":"models/heavy_top.yaml","line":10,"column":44,"width":12,"text":"  wheel: {mass: m, inertia: [m*radius^2/4, m*radius^2/4, m*radius^2/2]}"}},
-            {"value":9,"must_be":"NotNegative","subject":"the inertia of `wheel`","severity":"error","place":{"file":"models/heavy_top.yaml","line":10,"column":58,"width":12,"text":"  wheel: {mass: m, inertia: [m*radius^2/4, m*radius^2/4, m*radius^2/2]}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/heavy_top.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"tilt","role":"Output","unit":"rad","place":{"file":"models/heavy_top.yaml","line":12,"column":3,"width":4,"text":"  tilt: acos(wheel.z / height)"}},
-            {"name":"wheel.x","role":"Hidden","unit":"m","place":{"file":"models/heavy_top.yaml","line":16,"column":19,"width":7,"text":"  from_above: {x: wheel.x, y: [wheel.y]}"}},
-            {"name":"wheel.y","role":"Hidden","unit":"m","place":{"file":"models/heavy_top.yaml","line":16,"column":32,"width":7,"text":"  from_above: {x: wheel.x, y: [wheel.y]}"}}
-        ],
-        "settings": {"duration":[7,{"file":"models/heavy_top.yaml","line":13,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"nutation","x":0,"y":[12]},
-            {"name":"from_above","x":13,"y":[14]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"top","parent":0,"rigid":true},
-            {"name":"wheel","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Circle":{"frame":2,"radius":2}},
-            {"Body":{"frame":2,"center":[6,6,6],"mass":0}},
-            {"Gravity":{"vector":[6,6,10]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.wheel","f6554f755b9404bc"],["coordinates.R","24666f698ddbcee1"],["frames.top","38b7018cdb78424d"],["frames.wheel","6fcbb5f4fc848c88"],["gravity","2519f91066c8fd13"],["parameters.height","62c5cfaa3858ad00"],["parameters.m","48c22848d4ea5dbb"],["parameters.radius","a150dc206644ed22"],["parameters.spin","955b0b3e37034744"]]
+      "version": 1,
+      "name": "heavy_top",
+      "summary": "A spinning top on a fixed point nods as it precesses",
+      "layout": {"positions":4,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [["Constants",16], ["Derivative",8], ["Terms",11], ["Energy",3], ["Outputs",15], ["Scene",36]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["height","@0:22+6"], ["radius","@0:36+6"],
+        ["spin","@0:50+4"]],
+      "coordinates": [{"name":"R","initial":[4,5,6,6],"guessed":false,"rate":[6,6,3],"place":"@1:3+1"}],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `m`","@0:17+3"], [1,"Finite","the value of `height`","@0:30+4"],
+        [2,"Finite","the value of `radius`","@0:44+4"], [3,"Finite","the value of `spin`","@0:56+3"],
+        [3,"Finite","the starting rate of `R`","@1:46+4"],
+        [2,"NotNegative","the radius of the circle of `wheel`","@2:67+6"],
+        [0,"NotNegative","the mass of `wheel`","@3:17+1"],
+        [8,"NotNegative","the inertia of `wheel`","@3:30+12"],
+        [8,"NotNegative","the inertia of `wheel`","@3:44+12"],
+        [9,"NotNegative","the inertia of `wheel`","@3:58+12"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["R.qw","Position","","@1:3+1"],
+        ["R.qx","Position","","@1:3+1"], ["R.qy","Position","","@1:3+1"], ["R.qz","Position","","@1:3+1"],
+        ["R.wx","Rate","rad/s","@1:3+1"], ["R.wy","Rate","rad/s","@1:3+1"], ["R.wz","Rate","rad/s","@1:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"], ["tilt","Output","rad","@4:3+4"],
+        ["wheel.x","Hidden","m","@5:19+7"], ["wheel.y","Hidden","m","@5:32+7"]],
+      "settings": {"duration":[7,"@6:24+1"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["nutation",0,[12]], ["from_above",13,[14]]],
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["top",0], ["wheel",1]],
+      "drawings": [
+        {"Circle":{"frame":2,"radius":2}}, {"Body":{"frame":2,"center":[6,6,6],"mass":0}},
+        {"Gravity":{"vector":[6,6,10]}}],
+      "fingerprints": [
+        ["bodies.wheel","f6554f755b9404bc"], ["coordinates.R","24666f698ddbcee1"],
+        ["frames.top","38b7018cdb78424d"], ["frames.wheel","6fcbb5f4fc848c88"], ["gravity","2519f91066c8fd13"],
+        ["parameters.height","62c5cfaa3858ad00"], ["parameters.m","48c22848d4ea5dbb"],
+        ["parameters.radius","a150dc206644ed22"], ["parameters.spin","955b0b3e37034744"]],
+      "lines": [
+        {"file":"models/heavy_top.yaml","@":["line","text"]},
+        [2,"parameters: {m: 0.5, height: 0.08, radius: 0.06, spin: 120}"],
+        [4,"  R: {orientation: {x: 30 deg}, rate: [0, 0, spin]}"],
+        [8,"  wheel: {parent: top, translate: [0, 0, height], shape: {circle: radius}}"],
+        [10,"  wheel: {mass: m, inertia: [m*radius^2/4, m*radius^2/4, m*radius^2/2]}"],
+        [12,"  tilt: acos(wheel.z / height)"], [16,"  from_above: {x: wheel.x, y: [wheel.y]}"],
+        [13,"simulation: {duration: 2}"]]
     }"#;
 }

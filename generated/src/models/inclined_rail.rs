@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -45,277 +48,308 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 5.
+    //
+    //   x_ddot = -viscous*x_dot/m - g*sin(incline)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..13], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..3]);
         let x_dot = inputs[2];
-        let c11 = constants[11]; // 2*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
+        let viscous = constants[4];
+        let c12 = constants[12]; // viscous*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
+        let c13 = constants[13]; // g*m*sin(incline)*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
         out[0] = x_dot; // der(x)
-        out[1] = T::fma(-c11, x_dot, -constants[12]); // der(der(x))
-        out[2] = -(x_dot * (T::of(2.0) * x_dot)); // power
+        let minus_power = x_dot * (viscous * x_dot);
+        let x_ddot = T::fma(-c12, x_dot, -c13);
+        out[1] = x_ddot; // der(der(x))
+        out[2] = -minus_power; // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
-    /// Operations: 12.
+    /// Operations: 6.
+    //
+    //   f_x = -viscous*x_dot - m*g*sin(incline)
+    //   m_x_x = m
+    //   grip_static = mu*max(abs(m*g*cos(incline)), 0)
+    //   grip_sliding = mu*max(abs(m*g*cos(incline)), 0)
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..17], &mut out[..6]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..6]);
         let x_dot = inputs[2];
         let m = constants[0];
-        let c15 = constants[15]; // 9.81*m*sin(incline)
+        let viscous = constants[4];
+        let c14 = constants[14]; // m*g*sin(incline)
+        let minus_grip_static = constants[15];
         out[0] = x_dot; // der(x)
-        let e2 = T::of(10.0) * x_dot;
-        let e4 = T::of(2.0) * x_dot;
-        out[5] = T::fma(-constants[13], (-(e2 * e2)).exp(), -constants[14]);
-        out[1] = -(c15 + e4); // the force on der(x)
-        out[2] = -(x_dot * e4); // power
+        let viscous_x_dot = viscous * x_dot;
+        let minus_power = x_dot * viscous_x_dot;
+        let minus_f_x = c14 + viscous_x_dot;
+        out[1] = -minus_f_x; // the force on der(x)
+        out[2] = -minus_power; // power
         out[3] = m; // M[der(x), der(x)]
-        out[4] = -constants[16];
+        out[4] = -minus_grip_static; // the most that `grip` holds
+        out[5] = -minus_grip_static; // the size of `grip` when it slides
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 0.
+    //
+    //   G_grip_slip_x = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..0], &mut out[..4]);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[3] = T::of(1.0);
+        out[0] = T::of(0.0); // grip_slip: phi
+        out[1] = T::of(0.0); // grip_slip: offset
+        out[2] = T::of(0.0); // grip_slip: bias
+        out[3] = T::of(1.0); // grip_slip: G[der(x)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 4.
+    //
+    //   kinetic_energy = m*x_dot**2/2
+    //   potential_energy = m*g*sin(incline)*x
+    //   total_energy = m*(x_dot**2 + 2*g*sin(incline)*x)/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..18], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
-        let c15 = constants[15]; // 9.81*m*sin(incline)
-        let c17 = constants[17]; // 0.5*m
-        let e3 = c17 * (x_dot * x_dot);
-        out[0] = e3; // energy.kinetic
-        let e6 = c15 * x;
-        out[1] = e6; // energy.potential
-        out[2] = e3 + e6; // energy.total
+        let c16 = constants[16]; // 0.5*m
+        let c17 = constants[17]; // g*m*sin(incline)
+        let kinetic_energy = c16 * (x_dot * x_dot);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c17 * x;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 1.
+    //
+    //   p_x = m*x_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..1], &mut out[..1]);
         let x_dot = inputs[2];
         let m = constants[0];
-        out[0] = m * x_dot; // ∂L/∂der(x)
+        let p_x = m * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 11.
+    //
+    //   grip_f_normal = max(abs(m*g*cos(incline)), 0)
+    //   grip_f_friction = lambda_grip_slip - viscous*x_dot
+    //   grip_f_gp = -m*g*sin(incline)
+    //   grip_f_acc = m*x_ddot
+    //   grip_f = m*(x_ddot + g*sin(incline)) + viscous*x_dot - lambda_grip_slip
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..20], &mut out[..13]);
         let t = inputs[0];
         let x = inputs[1];
         let x_dot = inputs[2];
-        let c15 = constants[15]; // 9.81*m*sin(incline)
-        let c17 = constants[17]; // 0.5*m
+        let work = inputs[3];
+        let x_ddot = inputs[4];
+        let lambda_grip_slip = inputs[5];
+        let viscous = constants[4];
+        let c14 = constants[14]; // m*g*sin(incline)
+        let c16 = constants[16]; // 0.5*m
+        let c17 = constants[17]; // g*m*sin(incline)
         let c18 = constants[18]; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
-        let e2 = c18 * inputs[4];
-        out[11] = e2; // grip.f_acc
+        let minus_grip_f_normal = constants[19];
+        let grip_f_acc = c18 * x_ddot;
+        out[11] = grip_f_acc; // grip.f_acc
         out[2] = x_dot; // der(x)
         out[7] = x_dot; // grip.velocity
-        let e6 = T::fma(-T::of(2.0), x_dot, inputs[5]);
-        out[9] = e6; // grip.f_friction
-        out[12] = e2 + c15 - e6; // grip.f
-        let e12 = c17 * (x_dot * x_dot);
-        out[3] = e12; // energy.kinetic
+        let grip_f_friction = T::fma(-viscous, x_dot, lambda_grip_slip);
+        out[9] = grip_f_friction; // grip.f_friction
+        let grip_f = grip_f_acc + c14 - grip_f_friction;
+        out[12] = grip_f; // grip.f
+        let kinetic_energy = c16 * (x_dot * x_dot);
+        out[3] = kinetic_energy; // energy.kinetic
         out[1] = x; // x
-        let e14 = c15 * x;
-        out[4] = e14; // energy.potential
-        out[5] = e12 + e14; // energy.total
+        let potential_energy = c17 * x;
+        out[4] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[5] = total_energy; // energy.total
         out[0] = t; // t
-        out[6] = inputs[3]; // energy.work
-        out[8] = -constants[19]; // grip.f_normal
-        out[10] = -c15; // grip.f_gp
+        out[6] = work; // energy.work
+        out[8] = -minus_grip_f_normal; // grip.f_normal
+        out[10] = -c14; // grip.f_gp
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 3.
+    //
+    //   block_x = cos(incline)*x
+    //   block_y = sin(incline)*x
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..22], &mut out[..36]);
         let x = inputs[1];
         let c20 = constants[20]; // cos(incline)
         let c21 = constants[21]; // sin(incline)
-        out[15] = c20;
-        out[19] = c20;
-        out[27] = c20;
-        out[31] = c20;
-        out[24] = c20 * x;
-        out[18] = c21;
-        out[30] = c21;
-        out[25] = c21 * x;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        let e7 = -c21;
-        out[16] = e7;
-        out[28] = e7;
+        out[15] = c20; // rail: R[x, x]
+        out[19] = c20; // rail: R[y, y]
+        out[27] = c20; // block: R[x, x]
+        out[31] = c20; // block: R[y, y]
+        let block_x = c20 * x;
+        out[24] = block_x; // block.x
+        out[18] = c21; // rail: R[y, x]
+        out[30] = c21; // block: R[y, x]
+        let block_y = c21 * x;
+        out[25] = block_y; // block.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // rail.x
+        out[13] = T::of(0.0); // rail.y
+        out[14] = T::of(0.0); // rail.z
+        out[17] = T::of(0.0); // rail: R[x, z]
+        out[20] = T::of(0.0); // rail: R[y, z]
+        out[21] = T::of(0.0); // rail: R[z, x]
+        out[22] = T::of(0.0); // rail: R[z, y]
+        out[26] = T::of(0.0); // block.z
+        out[29] = T::of(0.0); // block: R[x, z]
+        out[32] = T::of(0.0); // block: R[y, z]
+        out[33] = T::of(0.0); // block: R[z, x]
+        out[34] = T::of(0.0); // block: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // rail: R[z, z]
+        out[35] = T::of(1.0); // block: R[z, z]
+        out[16] = -c21; // rail: R[x, y]
+        out[28] = -c21; // block: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 36.
+    /// Operations: 43.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..22]);
+        let (inputs, constants, out) = (&inputs[..12], &constants[..0], &mut out[..22]);
         let m = inputs[0];
         let incline = inputs[1];
         let mu = inputs[2];
         let speed = inputs[3];
-        let e3 = T::select(inputs[5], incline, T::of(-0.2617993877991494));
-        out[1] = e3; // incline
-        let ([sin_e3], [cos_e3]) = T::sin_cos([e3]);
-        out[21] = sin_e3; // sin(incline)
-        out[20] = cos_e3; // cos(incline)
-        let e9 = T::select(inputs[4], m, T::of(10.0));
-        out[0] = e9; // m
-        let e13 = T::select(inputs[6], mu, T::of(0.6));
-        out[2] = e13; // mu
-        out[3] = T::select(inputs[7], speed, T::of(4.0)); // speed
-        let e18 = e9 * cos_e3;
-        let e20 = T::of(-9.81) * e18;
-        out[4] = T::of(0.0);
-        let e24 = T::select(-e20, T::of(1.0), T::of(0.0));
-        let e25 = T::select(e20, T::of(1.0), T::of(0.0));
-        let e29 = T::of(9.81) * (e18 * (e24 - e25));
-        let e32 = T::select(T::fma(-T::of(9.81e-14), e9, e29), e29, T::of(0.0));
-        out[9] = T::select(T::of(-2.2) * e13, T::of(1.0), e32);
-        out[10] = T::of(1.2) * e13; // 1.2*mu
-        let e38 = e9 * sin_e3;
-        let e40 = T::fma(cos_e3, e18, sin_e3 * e38);
-        out[18] = e40; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
-        let e41 = T::of(1.0) / e40;
-        out[5] = T::of(2.0);
-        out[11] = T::of(2.0) * e41; // 2*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
-        out[12] = T::of(9.81) * (e38 * e41);
-        let e46 = T::select(e29, e29, T::of(0.0));
-        let e47 = e13 * e46;
-        out[13] = T::of(-0.19999999999999996) * e47;
-        out[15] = T::of(9.81) * e38; // 9.81*m*sin(incline)
-        out[16] = T::of(-1.2) * e47;
-        out[17] = T::of(0.5) * e9; // 0.5*m
-        out[6] = T::of(0.3);
-        out[7] = T::of(0.2);
-        out[8] = T::of(-9.81);
-        out[14] = -e47;
-        out[19] = -e46;
+        let viscous = inputs[4];
+        let g = inputs[5];
+        let incline_used = T::select(inputs[7], incline, T::of(-0.2617993877991494));
+        out[1] = incline_used; // incline
+        let ([sin_incline_used], [cos_incline_used]) = T::sin_cos([incline_used]);
+        out[21] = sin_incline_used; // sin(incline)
+        out[20] = cos_incline_used; // cos(incline)
+        let m_used = T::select(inputs[6], m, T::of(10.0));
+        out[0] = m_used; // m
+        let mu_used = T::select(inputs[8], mu, T::of(1.25));
+        out[2] = mu_used; // mu
+        let speed_used = T::select(inputs[9], speed, T::of(10.0));
+        out[3] = speed_used; // speed
+        out[6] = T::of(0.0); // the start of x
+        let viscous_used = T::select(inputs[10], viscous, T::of(0.0));
+        out[4] = viscous_used; // viscous
+        let g_used = T::select(inputs[11], g, T::of(9.81));
+        out[5] = g_used; // g
+        let e26 = m_used * (g_used * cos_incline_used);
+        let e28 = T::select(e26, T::of(1.0), T::of(0.0));
+        let e30 = T::select(-e26, T::of(1.0), T::of(0.0));
+        let e32 = e26 * (e28 - e30);
+        let g_used_g_used = g_used * g_used;
+        let e36 = T::select(-g_used_g_used, T::of(0.0), g_used_g_used.sqrt());
+        let e39 = T::fma(-T::of(1e-14), m_used * e36, e32);
+        out[11] = T::select(T::of(-2.0) * mu_used, T::of(1.0), T::select(e39, e32, T::of(0.0))); // the normal force that `grip` takes from gravity
+        let m_used_sin_incline_used = m_used * sin_incline_used;
+        let e45 = sin_incline_used * m_used_sin_incline_used;
+        let e47 = T::fma(cos_incline_used, m_used * cos_incline_used, e45);
+        out[18] = e47; // sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline)
+        let e48 = T::of(1.0) / e47;
+        out[12] = viscous_used * e48; // viscous*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
+        out[13] = g_used * (m_used_sin_incline_used * e48); // g*m*sin(incline)*1/(sin(incline)*m*sin(incline) + cos(incline)*m*cos(incline))
+        out[14] = m_used * (g_used * sin_incline_used); // m*g*sin(incline)
+        let e54 = T::select(e32, e32, T::of(0.0));
+        out[16] = T::of(0.5) * m_used; // 0.5*m
+        out[17] = g_used * m_used_sin_incline_used; // g*m*sin(incline)
+        out[7] = T::of(2.0); // simulation.duration
+        out[8] = T::of(0.6); // a constant of the model
+        out[9] = T::of(0.4); // a constant of the model
+        out[10] = -g_used; // -g
+        out[15] = -(mu_used * e54); // a constant of the model
+        out[19] = -e54; // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "inclined_rail",
-        "summary": "A block thrown down a rough slope stops, and stays",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
-        "optional_memory": 0,
-        "kernels": [["Constants",22],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",13],["Scene",36]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/inclined_rail.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"name":"incline","guessed":false,"place":{"file":"models/inclined_rail.yaml","line":2,"column":21,"width":7,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/inclined_rail.yaml","line":2,"column":39,"width":2,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/inclined_rail.yaml","line":2,"column":48,"width":5,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[4],"guessed":false,"rate":[3],"place":{"file":"models/inclined_rail.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: {initial: 0, rate: speed}}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":1}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [
-            {"name":"grip","rows":{"start":0,"end":1},"bound":"Given","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":2,"column":17,"width":2,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `incline`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":2,"column":30,"width":7,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":2,"column":43,"width":3,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":2,"column":55,"width":1,"text":"parameters: {m: 10, incline: -15 deg, mu: 0.6, speed: 4}"}},
-            {"value":3,"must_be":"Finite","subject":"the starting rate of `x`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":3,"column":37,"width":5,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":9,"column":17,"width":1,"text":"  block: {mass: m}"}},
-            {"value":9,"must_be":"Pressing","subject":"the normal force that `grip` takes from gravity","severity":"warning","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the coulomb of `grip`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":11,"column":46,"width":2,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"value":10,"must_be":"NotNegative","subject":"the breakaway of `grip`","severity":"error","place":{"file":"models/inclined_rail.yaml","line":11,"column":61,"width":6,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/inclined_rail.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/inclined_rail.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"grip.velocity","role":"Channel","unit":"m/s","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"name":"grip.f_normal","role":"Channel","unit":"N","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"name":"grip.f_friction","role":"Channel","unit":"N","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"name":"grip.f_gp","role":"Channel","unit":"N","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"name":"grip.f_acc","role":"Channel","unit":"N","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}},
-            {"name":"grip.f","role":"Channel","unit":"N","place":{"file":"models/inclined_rail.yaml","line":11,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: mu, breakaway: 1.2*mu, viscous: 2, law: stick}"}}
-        ],
-        "settings": {"duration":[5,{"file":"models/inclined_rail.yaml","line":12,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"force_balance","x":0,"y":[11,12,10,9]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"rail","parent":0,"rigid":true},
-            {"name":"block","parent":1,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":2,"size":[6,7,4]}},
-            {"Body":{"frame":2,"center":[4,4,4],"mass":0}},
-            {"Gravity":{"vector":[4,8,4]}},
-            {"Rail":{"frame":2,"along":1}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.block","84ade77ec42f98f1"],["coordinates.x","01d7f7fa8d575161"],["frames.block","c323351adde23cea"],["frames.rail","3b21ad521b546a04"],["frictions.grip","f46f66e9fea3c584"],["gravity","8f5ed359216327cb"],["parameters.incline","0070d4bb3616399b"],["parameters.m","21bbd33f4100bad6"],["parameters.mu","eb098ad5c753780e"],["parameters.speed","99516e34cb854a82"]]
+      "version": 1,
+      "name": "inclined_rail",
+      "summary": "A block thrown down a rough slope stops, and stays",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
+      "kernels": [
+        ["Constants",22], ["Derivative",3], ["Terms",6], [{"Rows":0},4], ["Energy",3], ["Momentum",1],
+        ["Outputs",13], ["Scene",36]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["incline","@0:21+7"], ["mu","@0:39+2"],
+        ["speed","@0:49+5"], ["viscous","@0:60+7"], ["g","@0:72+1"]],
+      "coordinates": [{"name":"x","initial":[6],"guessed":false,"rate":[3],"place":"@1:15+1"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "rows": [{"rates":[0]}],
+      "blocks": [{"start":0,"end":1}],
+      "frictions": [{"name":"grip","rows":{"start":0,"end":1},"bound":"Given","place":"@2:3+4"}],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [0,"Finite","the value of `m`","error","@0:17+2"],
+        [1,"Finite","the value of `incline`","error","@0:30+7"],
+        [2,"Finite","the value of `mu`","error","@0:43+4"],
+        [3,"Finite","the value of `speed`","error","@0:56+2"],
+        [4,"Finite","the value of `viscous`","error","@0:69+1"],
+        [5,"Finite","the value of `g`","error","@0:75+4"],
+        [3,"Finite","the starting rate of `x`","error","@1:37+5"],
+        [0,"NotNegative","the mass of `block`","error","@3:17+1"],
+        [10,"Finite","the value of `gravity`","error","@4:14+2"],
+        [11,"Pressing","the normal force that `grip` takes from gravity","warning","@2:3+4"],
+        [2,"NotNegative","the coulomb of `grip`","error","@2:46+2"],
+        [2,"NotNegative","the breakaway of `grip`","error","@2:46+2"],
+        [4,"NotNegative","the viscous of `grip`","error","@2:59+7"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:15+1"],
+        ["der(x)","Rate","m/s","@1:15+1"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["grip.velocity","Channel","m/s","@2:3+4"],
+        ["grip.f_normal","Channel","N","@2:3+4"], ["grip.f_friction","Channel","N","@2:3+4"],
+        ["grip.f_gp","Channel","N","@2:3+4"], ["grip.f_acc","Channel","N","@2:3+4"],
+        ["grip.f","Channel","N","@2:3+4"]],
+      "settings": {"duration":[7,"@5:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"force_balance","x":0,"y":[11,12,10,9]}],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["rail",true,0], ["block",false,1]],
+      "drawings": [
+        {"Box":{"frame":2,"size":[8,9,6]}}, {"Body":{"frame":2,"center":[6,6,6],"mass":0}},
+        {"Gravity":{"vector":[6,10,6]}}, {"Rail":{"frame":2,"along":1}}],
+      "fingerprints": [
+        ["bodies.block","84ade77ec42f98f1"], ["coordinates.x","01d7f7fa8d575161"],
+        ["frames.block","c323351adde23cea"], ["frames.rail","3b21ad521b546a04"],
+        ["frictions.grip","5ff09baf73ca7c3c"], ["gravity","9dfec8d73a03a3de"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.incline","0070d4bb3616399b"],
+        ["parameters.m","21bbd33f4100bad6"], ["parameters.mu","a495ce43d7154c37"],
+        ["parameters.speed","21bbd33f4100bad6"], ["parameters.viscous","13b77926195024d2"]],
+      "lines": [
+        {"file":"models/inclined_rail.yaml","@":["line","text"]},
+        [2,"parameters: {m: 10, incline: -15 deg, mu: 1.25, speed: 10, viscous: 0, g: 9.81}"],
+        [3,"coordinates: {x: {initial: 0, rate: speed}}"],
+        [11,"  grip: {frame: block, along: rail, coulomb: mu, viscous: viscous, law: stick}"],
+        [9,"  block: {mass: m}"], [4,"gravity: [0, -g]"], [12,"simulation: {duration: 2}"]]
     }"#;
 }

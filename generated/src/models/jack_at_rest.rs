@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,9 +50,12 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 1.
+    //
+    //   y_ddot = -9.81
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..14], &mut out[..7]);
         let x_dot = inputs[4];
@@ -65,9 +71,15 @@ mod equations {
         out[4] = -c13; // der(der(y))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 1.
+    //
+    //   f_y = -39.24*tip_mass
+    //   m_x_x = 4*tip_mass
+    //   m_y_y = 4*tip_mass
+    //   m_theta_theta = 4*tip_mass*arm**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..17], &mut out[..10]);
         let x_dot = inputs[4];
@@ -88,7 +100,8 @@ mod equations {
         out[9] = c16; // M[der(theta), der(theta)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 32.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -100,145 +113,183 @@ mod equations {
         let half_width = constants[0];
         let arm = constants[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = arm * cos_theta;
-        out[4] = e4;
-        out[19] = e4;
-        out[54] = e4;
-        out[69] = e4;
-        out[104] = e4;
-        out[119] = e4;
-        let e5 = arm * sin_theta;
-        out[14] = e5;
-        out[29] = e5;
-        out[64] = e5;
-        out[79] = e5;
-        out[89] = e5;
-        out[114] = e5;
-        let e7 = x + e4;
-        let e9 = y + e5;
-        out[0] = half_width + e9;
+        let arm_cos_theta = arm * cos_theta;
+        out[4] = arm_cos_theta; // walls_a_floor: G[der(theta)]
+        out[19] = arm_cos_theta; // walls_a_right_slip: G[der(theta)]
+        out[54] = arm_cos_theta; // walls_b_right: G[der(theta)]
+        out[69] = arm_cos_theta; // walls_b_lid_slip: G[der(theta)]
+        out[104] = arm_cos_theta; // walls_c_lid: G[der(theta)]
+        out[119] = arm_cos_theta; // walls_c_left_slip: G[der(theta)]
+        let arm_sin_theta = arm * sin_theta;
+        out[14] = arm_sin_theta; // walls_a_right: G[der(theta)]
+        out[29] = arm_sin_theta; // walls_a_lid_slip: G[der(theta)]
+        out[64] = arm_sin_theta; // walls_b_lid: G[der(theta)]
+        out[79] = arm_sin_theta; // walls_b_left_slip: G[der(theta)]
+        out[89] = arm_sin_theta; // walls_c_floor_slip: G[der(theta)]
+        out[114] = arm_sin_theta; // walls_c_left: G[der(theta)]
+        let a_x = x + arm_cos_theta;
+        let a_y = y + arm_sin_theta;
+        let gap_walls_a_floor = half_width + a_y;
+        out[0] = gap_walls_a_floor; // walls_a_floor: gap
         let e16 = arm * (theta_dot * (theta_dot * sin_theta));
-        out[22] = e16;
-        out[37] = e16;
-        out[47] = e16;
-        out[72] = e16;
-        out[82] = e16;
-        out[97] = e16;
+        out[22] = e16; // walls_a_lid: bias
+        out[37] = e16; // walls_a_left_slip: bias
+        out[47] = e16; // walls_b_floor_slip: bias
+        out[72] = e16; // walls_b_left: bias
+        out[82] = e16; // walls_c_floor: bias
+        out[97] = e16; // walls_c_right_slip: bias
         let e18 = arm * (theta_dot * (theta_dot * cos_theta));
-        out[12] = e18;
-        out[27] = e18;
-        out[62] = e18;
-        out[77] = e18;
-        out[87] = e18;
-        out[112] = e18;
-        out[10] = half_width - e7;
-        out[20] = half_width - e9;
-        out[30] = half_width + e7;
-        let e22 = x - e5;
-        let e23 = y + e4;
-        out[40] = half_width + e23;
-        out[50] = half_width - e22;
-        out[60] = half_width - e23;
-        out[70] = half_width + e22;
-        let e28 = x - e4;
-        let e29 = y - e5;
-        out[80] = half_width + e29;
-        out[90] = half_width - e28;
-        out[100] = half_width - e29;
-        out[110] = half_width + e28;
-        out[1] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[31] = T::of(0.0);
-        out[35] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[51] = T::of(0.0);
-        out[55] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[71] = T::of(0.0);
-        out[75] = T::of(0.0);
-        out[76] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[91] = T::of(0.0);
-        out[95] = T::of(0.0);
-        out[96] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[111] = T::of(0.0);
-        out[115] = T::of(0.0);
-        out[116] = T::of(0.0);
-        let e35 = -e16;
-        out[2] = e35;
-        out[17] = e35;
-        out[52] = e35;
-        out[67] = e35;
-        out[102] = e35;
-        out[117] = e35;
-        out[3] = T::of(1.0);
-        out[8] = T::of(1.0);
-        out[18] = T::of(1.0);
-        out[33] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[48] = T::of(1.0);
-        out[58] = T::of(1.0);
-        out[73] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[88] = T::of(1.0);
-        out[98] = T::of(1.0);
-        out[113] = T::of(1.0);
-        let e37 = -e18;
-        out[7] = e37;
-        out[32] = e37;
-        out[42] = e37;
-        out[57] = e37;
-        out[92] = e37;
-        out[107] = e37;
-        let e38 = -e5;
-        out[9] = e38;
-        out[34] = e38;
-        out[44] = e38;
-        out[59] = e38;
-        out[94] = e38;
-        out[109] = e38;
-        out[13] = T::of(-1.0);
-        out[23] = T::of(-1.0);
-        let e41 = -e4;
-        out[24] = e41;
-        out[39] = e41;
-        out[49] = e41;
-        out[74] = e41;
-        out[84] = e41;
-        out[99] = e41;
-        out[28] = T::of(-1.0);
-        out[38] = T::of(-1.0);
-        out[53] = T::of(-1.0);
-        out[63] = T::of(-1.0);
-        out[68] = T::of(-1.0);
-        out[78] = T::of(-1.0);
-        out[93] = T::of(-1.0);
-        out[103] = T::of(-1.0);
-        out[108] = T::of(-1.0);
-        out[118] = T::of(-1.0);
+        out[12] = e18; // walls_a_right: bias
+        out[27] = e18; // walls_a_lid_slip: bias
+        out[62] = e18; // walls_b_lid: bias
+        out[77] = e18; // walls_b_left_slip: bias
+        out[87] = e18; // walls_c_floor_slip: bias
+        out[112] = e18; // walls_c_left: bias
+        let gap_walls_a_right = half_width - a_x;
+        out[10] = gap_walls_a_right; // walls_a_right: gap
+        let gap_walls_a_lid = half_width - a_y;
+        out[20] = gap_walls_a_lid; // walls_a_lid: gap
+        let gap_walls_a_left = half_width + a_x;
+        out[30] = gap_walls_a_left; // walls_a_left: gap
+        let b_x = x - arm_sin_theta;
+        let b_y = y + arm_cos_theta;
+        let gap_walls_b_floor = half_width + b_y;
+        out[40] = gap_walls_b_floor; // walls_b_floor: gap
+        let gap_walls_b_right = half_width - b_x;
+        out[50] = gap_walls_b_right; // walls_b_right: gap
+        let gap_walls_b_lid = half_width - b_y;
+        out[60] = gap_walls_b_lid; // walls_b_lid: gap
+        let gap_walls_b_left = half_width + b_x;
+        out[70] = gap_walls_b_left; // walls_b_left: gap
+        let c_x = x - arm_cos_theta;
+        let c_y = y - arm_sin_theta;
+        let gap_walls_c_floor = half_width + c_y;
+        out[80] = gap_walls_c_floor; // walls_c_floor: gap
+        let gap_walls_c_right = half_width - c_x;
+        out[90] = gap_walls_c_right; // walls_c_right: gap
+        let gap_walls_c_lid = half_width - c_y;
+        out[100] = gap_walls_c_lid; // walls_c_lid: gap
+        let gap_walls_c_left = half_width + c_x;
+        out[110] = gap_walls_c_left; // walls_c_left: gap
+        out[1] = T::of(0.0); // walls_a_floor: offset
+        out[5] = T::of(0.0); // walls_a_floor_slip: phi
+        out[6] = T::of(0.0); // walls_a_floor_slip: offset
+        out[11] = T::of(0.0); // walls_a_right: offset
+        out[15] = T::of(0.0); // walls_a_right_slip: phi
+        out[16] = T::of(0.0); // walls_a_right_slip: offset
+        out[21] = T::of(0.0); // walls_a_lid: offset
+        out[25] = T::of(0.0); // walls_a_lid_slip: phi
+        out[26] = T::of(0.0); // walls_a_lid_slip: offset
+        out[31] = T::of(0.0); // walls_a_left: offset
+        out[35] = T::of(0.0); // walls_a_left_slip: phi
+        out[36] = T::of(0.0); // walls_a_left_slip: offset
+        out[41] = T::of(0.0); // walls_b_floor: offset
+        out[45] = T::of(0.0); // walls_b_floor_slip: phi
+        out[46] = T::of(0.0); // walls_b_floor_slip: offset
+        out[51] = T::of(0.0); // walls_b_right: offset
+        out[55] = T::of(0.0); // walls_b_right_slip: phi
+        out[56] = T::of(0.0); // walls_b_right_slip: offset
+        out[61] = T::of(0.0); // walls_b_lid: offset
+        out[65] = T::of(0.0); // walls_b_lid_slip: phi
+        out[66] = T::of(0.0); // walls_b_lid_slip: offset
+        out[71] = T::of(0.0); // walls_b_left: offset
+        out[75] = T::of(0.0); // walls_b_left_slip: phi
+        out[76] = T::of(0.0); // walls_b_left_slip: offset
+        out[81] = T::of(0.0); // walls_c_floor: offset
+        out[85] = T::of(0.0); // walls_c_floor_slip: phi
+        out[86] = T::of(0.0); // walls_c_floor_slip: offset
+        out[91] = T::of(0.0); // walls_c_right: offset
+        out[95] = T::of(0.0); // walls_c_right_slip: phi
+        out[96] = T::of(0.0); // walls_c_right_slip: offset
+        out[101] = T::of(0.0); // walls_c_lid: offset
+        out[105] = T::of(0.0); // walls_c_lid_slip: phi
+        out[106] = T::of(0.0); // walls_c_lid_slip: offset
+        out[111] = T::of(0.0); // walls_c_left: offset
+        out[115] = T::of(0.0); // walls_c_left_slip: phi
+        out[116] = T::of(0.0); // walls_c_left_slip: offset
+        out[2] = -e16; // walls_a_floor: bias
+        out[17] = -e16; // walls_a_right_slip: bias
+        out[52] = -e16; // walls_b_right: bias
+        out[67] = -e16; // walls_b_lid_slip: bias
+        out[102] = -e16; // walls_c_lid: bias
+        out[117] = -e16; // walls_c_left_slip: bias
+        out[3] = T::of(1.0); // walls_a_floor: G[der(y)]
+        out[8] = T::of(1.0); // walls_a_floor_slip: G[der(x)]
+        out[18] = T::of(1.0); // walls_a_right_slip: G[der(y)]
+        out[33] = T::of(1.0); // walls_a_left: G[der(x)]
+        out[43] = T::of(1.0); // walls_b_floor: G[der(y)]
+        out[48] = T::of(1.0); // walls_b_floor_slip: G[der(x)]
+        out[58] = T::of(1.0); // walls_b_right_slip: G[der(y)]
+        out[73] = T::of(1.0); // walls_b_left: G[der(x)]
+        out[83] = T::of(1.0); // walls_c_floor: G[der(y)]
+        out[88] = T::of(1.0); // walls_c_floor_slip: G[der(x)]
+        out[98] = T::of(1.0); // walls_c_right_slip: G[der(y)]
+        out[113] = T::of(1.0); // walls_c_left: G[der(x)]
+        out[7] = -e18; // walls_a_floor_slip: bias
+        out[32] = -e18; // walls_a_left: bias
+        out[42] = -e18; // walls_b_floor: bias
+        out[57] = -e18; // walls_b_right_slip: bias
+        out[92] = -e18; // walls_c_right: bias
+        out[107] = -e18; // walls_c_lid_slip: bias
+        out[9] = -arm_sin_theta; // walls_a_floor_slip: G[der(theta)]
+        out[34] = -arm_sin_theta; // walls_a_left: G[der(theta)]
+        out[44] = -arm_sin_theta; // walls_b_floor: G[der(theta)]
+        out[59] = -arm_sin_theta; // walls_b_right_slip: G[der(theta)]
+        out[94] = -arm_sin_theta; // walls_c_right: G[der(theta)]
+        out[109] = -arm_sin_theta; // walls_c_lid_slip: G[der(theta)]
+        out[13] = T::of(-1.0); // walls_a_right: G[der(x)]
+        out[23] = T::of(-1.0); // walls_a_lid: G[der(y)]
+        out[24] = -arm_cos_theta; // walls_a_lid: G[der(theta)]
+        out[39] = -arm_cos_theta; // walls_a_left_slip: G[der(theta)]
+        out[49] = -arm_cos_theta; // walls_b_floor_slip: G[der(theta)]
+        out[74] = -arm_cos_theta; // walls_b_left: G[der(theta)]
+        out[84] = -arm_cos_theta; // walls_c_floor: G[der(theta)]
+        out[99] = -arm_cos_theta; // walls_c_right_slip: G[der(theta)]
+        out[28] = T::of(-1.0); // walls_a_lid_slip: G[der(x)]
+        out[38] = T::of(-1.0); // walls_a_left_slip: G[der(y)]
+        out[53] = T::of(-1.0); // walls_b_right: G[der(x)]
+        out[63] = T::of(-1.0); // walls_b_lid: G[der(y)]
+        out[68] = T::of(-1.0); // walls_b_lid_slip: G[der(x)]
+        out[78] = T::of(-1.0); // walls_b_left_slip: G[der(y)]
+        out[93] = T::of(-1.0); // walls_c_right: G[der(x)]
+        out[103] = T::of(-1.0); // walls_c_lid: G[der(y)]
+        out[108] = T::of(-1.0); // walls_c_lid_slip: G[der(x)]
+        out[118] = T::of(-1.0); // walls_c_left_slip: G[der(y)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 20.
+    //
+    //   gap_walls_d_floor = y - arm*cos(theta) + half_width
+    //   bias_walls_d_floor = arm*theta_dot**2*cos(theta)
+    //   G_walls_d_floor_y = 1
+    //   G_walls_d_floor_theta = arm*sin(theta)
+    //   bias_walls_d_floor_slip = -arm*theta_dot**2*sin(theta)
+    //   G_walls_d_floor_slip_x = 1
+    //   G_walls_d_floor_slip_theta = arm*cos(theta)
+    //   gap_walls_d_right = -x - arm*sin(theta) + half_width
+    //   bias_walls_d_right = arm*theta_dot**2*sin(theta)
+    //   G_walls_d_right_x = -1
+    //   G_walls_d_right_theta = -arm*cos(theta)
+    //   bias_walls_d_right_slip = arm*theta_dot**2*cos(theta)
+    //   G_walls_d_right_slip_y = 1
+    //   G_walls_d_right_slip_theta = arm*sin(theta)
+    //   gap_walls_d_lid = -y + arm*cos(theta) + half_width
+    //   bias_walls_d_lid = -arm*theta_dot**2*cos(theta)
+    //   G_walls_d_lid_y = -1
+    //   G_walls_d_lid_theta = -arm*sin(theta)
+    //   bias_walls_d_lid_slip = arm*theta_dot**2*sin(theta)
+    //   G_walls_d_lid_slip_x = -1
+    //   G_walls_d_lid_slip_theta = -arm*cos(theta)
+    //   gap_walls_d_left = x + arm*sin(theta) + half_width
+    //   bias_walls_d_left = -arm*theta_dot**2*sin(theta)
+    //   G_walls_d_left_x = 1
+    //   G_walls_d_left_theta = arm*cos(theta)
+    //   bias_walls_d_left_slip = -arm*theta_dot**2*cos(theta)
+    //   G_walls_d_left_slip_y = -1
+    //   G_walls_d_left_slip_theta = -arm*sin(theta)
     pub fn rows_1<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..3], &mut out[..40]);
         let x = inputs[1];
@@ -248,61 +299,78 @@ mod equations {
         let half_width = constants[0];
         let arm = constants[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = arm * cos_theta;
-        out[9] = e4;
-        out[34] = e4;
-        let e5 = arm * sin_theta;
-        out[4] = e5;
-        out[19] = e5;
+        let arm_cos_theta = arm * cos_theta;
+        out[9] = arm_cos_theta; // walls_d_floor_slip: G[der(theta)]
+        out[34] = arm_cos_theta; // walls_d_left: G[der(theta)]
+        let arm_sin_theta = arm * sin_theta;
+        out[4] = arm_sin_theta; // walls_d_floor: G[der(theta)]
+        out[19] = arm_sin_theta; // walls_d_right_slip: G[der(theta)]
         let e10 = arm * (theta_dot * (theta_dot * sin_theta));
-        out[12] = e10;
-        out[27] = e10;
+        out[12] = e10; // walls_d_right: bias
+        out[27] = e10; // walls_d_lid_slip: bias
         let e12 = arm * (theta_dot * (theta_dot * cos_theta));
-        out[2] = e12;
-        out[17] = e12;
-        let e14 = x + e5;
-        let e16 = y - e4;
-        out[0] = half_width + e16;
-        out[10] = half_width - e14;
-        out[20] = half_width - e16;
-        out[30] = half_width + e14;
-        out[1] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[31] = T::of(0.0);
-        out[35] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[8] = T::of(1.0);
-        out[18] = T::of(1.0);
-        out[33] = T::of(1.0);
-        let e24 = -e10;
-        out[7] = e24;
-        out[32] = e24;
-        out[13] = T::of(-1.0);
-        let e26 = -e4;
-        out[14] = e26;
-        out[29] = e26;
-        let e27 = -e12;
-        out[22] = e27;
-        out[37] = e27;
-        out[23] = T::of(-1.0);
-        let e29 = -e5;
-        out[24] = e29;
-        out[39] = e29;
-        out[28] = T::of(-1.0);
-        out[38] = T::of(-1.0);
+        out[2] = e12; // walls_d_floor: bias
+        out[17] = e12; // walls_d_right_slip: bias
+        let d_x = x + arm_sin_theta;
+        let d_y = y - arm_cos_theta;
+        let gap_walls_d_floor = half_width + d_y;
+        out[0] = gap_walls_d_floor; // walls_d_floor: gap
+        let gap_walls_d_right = half_width - d_x;
+        out[10] = gap_walls_d_right; // walls_d_right: gap
+        let gap_walls_d_lid = half_width - d_y;
+        out[20] = gap_walls_d_lid; // walls_d_lid: gap
+        let gap_walls_d_left = half_width + d_x;
+        out[30] = gap_walls_d_left; // walls_d_left: gap
+        out[1] = T::of(0.0); // walls_d_floor: offset
+        out[5] = T::of(0.0); // walls_d_floor_slip: phi
+        out[6] = T::of(0.0); // walls_d_floor_slip: offset
+        out[11] = T::of(0.0); // walls_d_right: offset
+        out[15] = T::of(0.0); // walls_d_right_slip: phi
+        out[16] = T::of(0.0); // walls_d_right_slip: offset
+        out[21] = T::of(0.0); // walls_d_lid: offset
+        out[25] = T::of(0.0); // walls_d_lid_slip: phi
+        out[26] = T::of(0.0); // walls_d_lid_slip: offset
+        out[31] = T::of(0.0); // walls_d_left: offset
+        out[35] = T::of(0.0); // walls_d_left_slip: phi
+        out[36] = T::of(0.0); // walls_d_left_slip: offset
+        out[3] = T::of(1.0); // walls_d_floor: G[der(y)]
+        out[8] = T::of(1.0); // walls_d_floor_slip: G[der(x)]
+        out[18] = T::of(1.0); // walls_d_right_slip: G[der(y)]
+        out[33] = T::of(1.0); // walls_d_left: G[der(x)]
+        out[7] = -e10; // walls_d_floor_slip: bias
+        out[32] = -e10; // walls_d_left: bias
+        out[13] = T::of(-1.0); // walls_d_right: G[der(x)]
+        out[14] = -arm_cos_theta; // walls_d_right: G[der(theta)]
+        out[29] = -arm_cos_theta; // walls_d_lid_slip: G[der(theta)]
+        out[22] = -e12; // walls_d_lid: bias
+        out[37] = -e12; // walls_d_left_slip: bias
+        out[23] = T::of(-1.0); // walls_d_lid: G[der(y)]
+        out[24] = -arm_sin_theta; // walls_d_lid: G[der(theta)]
+        out[39] = -arm_sin_theta; // walls_d_left_slip: G[der(theta)]
+        out[28] = T::of(-1.0); // walls_d_lid_slip: G[der(x)]
+        out[38] = T::of(-1.0); // walls_d_left_slip: G[der(y)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 28.
+    //
+    //   gap_walls_a_floor = y + arm*sin(theta) + half_width
+    //   gap_walls_a_right = -x - arm*cos(theta) + half_width
+    //   gap_walls_a_lid = -y - arm*sin(theta) + half_width
+    //   gap_walls_a_left = x + arm*cos(theta) + half_width
+    //   gap_walls_b_floor = y + arm*cos(theta) + half_width
+    //   gap_walls_b_right = -x + arm*sin(theta) + half_width
+    //   gap_walls_b_lid = -y - arm*cos(theta) + half_width
+    //   gap_walls_b_left = x - arm*sin(theta) + half_width
+    //   gap_walls_c_floor = y - arm*sin(theta) + half_width
+    //   gap_walls_c_right = -x + arm*cos(theta) + half_width
+    //   gap_walls_c_lid = -y + arm*sin(theta) + half_width
+    //   gap_walls_c_left = x - arm*cos(theta) + half_width
+    //   gap_walls_d_floor = y - arm*cos(theta) + half_width
+    //   gap_walls_d_right = -x - arm*sin(theta) + half_width
+    //   gap_walls_d_lid = -y + arm*cos(theta) + half_width
+    //   gap_walls_d_left = x + arm*sin(theta) + half_width
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..3], &mut out[..16]);
         let x = inputs[1];
@@ -311,37 +379,57 @@ mod equations {
         let half_width = constants[0];
         let arm = constants[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = arm * cos_theta;
-        let e5 = arm * sin_theta;
-        let e7 = x + e4;
-        let e9 = y + e5;
-        out[0] = half_width + e9;
-        out[1] = half_width - e7;
-        out[2] = half_width - e9;
-        out[3] = half_width + e7;
-        let e15 = x - e5;
-        let e16 = y + e4;
-        out[4] = half_width + e16;
-        out[5] = half_width - e15;
-        out[6] = half_width - e16;
-        out[7] = half_width + e15;
-        let e21 = x - e4;
-        let e22 = y - e5;
-        out[8] = half_width + e22;
-        out[9] = half_width - e21;
-        out[10] = half_width - e22;
-        out[11] = half_width + e21;
-        let e27 = x + e5;
-        let e28 = y - e4;
-        out[12] = half_width + e28;
-        out[13] = half_width - e27;
-        out[14] = half_width - e28;
-        out[15] = half_width + e27;
+        let arm_cos_theta = arm * cos_theta;
+        let arm_sin_theta = arm * sin_theta;
+        let a_x = x + arm_cos_theta;
+        let a_y = y + arm_sin_theta;
+        let gap_walls_a_floor = half_width + a_y;
+        out[0] = gap_walls_a_floor; // the gap of `walls.a.floor`
+        let gap_walls_a_right = half_width - a_x;
+        out[1] = gap_walls_a_right; // the gap of `walls.a.right`
+        let gap_walls_a_lid = half_width - a_y;
+        out[2] = gap_walls_a_lid; // the gap of `walls.a.lid`
+        let gap_walls_a_left = half_width + a_x;
+        out[3] = gap_walls_a_left; // the gap of `walls.a.left`
+        let b_x = x - arm_sin_theta;
+        let b_y = y + arm_cos_theta;
+        let gap_walls_b_floor = half_width + b_y;
+        out[4] = gap_walls_b_floor; // the gap of `walls.b.floor`
+        let gap_walls_b_right = half_width - b_x;
+        out[5] = gap_walls_b_right; // the gap of `walls.b.right`
+        let gap_walls_b_lid = half_width - b_y;
+        out[6] = gap_walls_b_lid; // the gap of `walls.b.lid`
+        let gap_walls_b_left = half_width + b_x;
+        out[7] = gap_walls_b_left; // the gap of `walls.b.left`
+        let c_x = x - arm_cos_theta;
+        let c_y = y - arm_sin_theta;
+        let gap_walls_c_floor = half_width + c_y;
+        out[8] = gap_walls_c_floor; // the gap of `walls.c.floor`
+        let gap_walls_c_right = half_width - c_x;
+        out[9] = gap_walls_c_right; // the gap of `walls.c.right`
+        let gap_walls_c_lid = half_width - c_y;
+        out[10] = gap_walls_c_lid; // the gap of `walls.c.lid`
+        let gap_walls_c_left = half_width + c_x;
+        out[11] = gap_walls_c_left; // the gap of `walls.c.left`
+        let d_x = x + arm_sin_theta;
+        let d_y = y - arm_cos_theta;
+        let gap_walls_d_floor = half_width + d_y;
+        out[12] = gap_walls_d_floor; // the gap of `walls.d.floor`
+        let gap_walls_d_right = half_width - d_x;
+        out[13] = gap_walls_d_right; // the gap of `walls.d.right`
+        let gap_walls_d_lid = half_width - d_y;
+        out[14] = gap_walls_d_lid; // the gap of `walls.d.lid`
+        let gap_walls_d_left = half_width + d_x;
+        out[15] = gap_walls_d_left; // the gap of `walls.d.left`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 10.
+    //
+    //   kinetic_energy = 2*tip_mass*(x_dot**2 + y_dot**2 + arm**2*theta_dot**2)
+    //   potential_energy = 39.24*tip_mass*y
+    //   total_energy = tip_mass*(2*(x_dot**2 + y_dot**2 + arm**2*theta_dot**2) + 39.24*y)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..18], &mut out[..3]);
         let y = inputs[2];
@@ -352,16 +440,22 @@ mod equations {
         let c16 = constants[16]; // 4*arm*tip_mass*arm
         let c17 = constants[17]; // 2*tip_mass
         let e5 = c17 * T::fma(y_dot, y_dot, x_dot * x_dot);
-        let e11 = T::fma(T::of(0.5), theta_dot * (c16 * theta_dot), e5);
-        out[0] = e11; // energy.kinetic
-        let e14 = c14 * y;
-        out[1] = e14; // energy.potential
-        out[2] = e11 + e14; // energy.total
+        let p_theta = c16 * theta_dot;
+        let kinetic_energy = T::fma(T::of(0.5), theta_dot * p_theta, e5);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c14 * y;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 3.
+    //
+    //   p_x = 4*tip_mass*x_dot
+    //   p_y = 4*tip_mass*y_dot
+    //   p_theta = 4*tip_mass*arm**2*theta_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..17], &mut out[..3]);
         let x_dot = inputs[4];
@@ -369,12 +463,15 @@ mod equations {
         let theta_dot = inputs[6];
         let c15 = constants[15]; // 4*tip_mass
         let c16 = constants[16]; // 4*arm*tip_mass*arm
-        out[2] = c16 * theta_dot; // ∂L/∂der(theta)
-        out[1] = c15 * y_dot; // ∂L/∂der(y)
-        out[0] = c15 * x_dot; // ∂L/∂der(x)
+        let p_theta = c16 * theta_dot;
+        out[2] = p_theta; // ∂L/∂der(theta)
+        let p_y = c15 * y_dot;
+        out[1] = p_y; // ∂L/∂der(y)
+        let p_x = c15 * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 10.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -386,6 +483,7 @@ mod equations {
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let theta_dot = inputs[6];
+        let work = inputs[7];
         let c14 = constants[14]; // 39.24*tip_mass
         let c16 = constants[16]; // 4*arm*tip_mass*arm
         let c17 = constants[17]; // 2*tip_mass
@@ -393,21 +491,36 @@ mod equations {
         out[5] = y_dot; // der(y)
         let e5 = c17 * T::fma(y_dot, y_dot, x_dot * x_dot);
         out[6] = theta_dot; // der(theta)
-        let e11 = T::fma(T::of(0.5), theta_dot * (c16 * theta_dot), e5);
-        out[7] = e11; // energy.kinetic
+        let p_theta = c16 * theta_dot;
+        let kinetic_energy = T::fma(T::of(0.5), theta_dot * p_theta, e5);
+        out[7] = kinetic_energy; // energy.kinetic
         out[2] = y; // y
-        let e14 = c14 * y;
-        out[8] = e14; // energy.potential
-        out[9] = e11 + e14; // energy.total
+        let potential_energy = c14 * y;
+        out[8] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[9] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[3] = theta; // theta
-        out[10] = inputs[7]; // energy.work
+        out[10] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 14.
+    //
+    //   floor_y = -half_width
+    //   right_x = half_width
+    //   lid_y = half_width
+    //   left_x = -half_width
+    //   a_x = x + arm*cos(theta)
+    //   a_y = y + arm*sin(theta)
+    //   b_x = x - arm*sin(theta)
+    //   b_y = y + arm*cos(theta)
+    //   c_x = x - arm*cos(theta)
+    //   c_y = y - arm*sin(theta)
+    //   d_x = x + arm*sin(theta)
+    //   d_y = y - arm*cos(theta)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..3], &mut out[..132]);
         let x = inputs[1];
@@ -416,145 +529,151 @@ mod equations {
         let half_width = constants[0];
         let arm = constants[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        out[78] = sin_theta;
-        out[90] = sin_theta;
-        out[102] = sin_theta;
-        out[114] = sin_theta;
-        out[126] = sin_theta;
-        out[75] = cos_theta;
-        out[79] = cos_theta;
-        out[87] = cos_theta;
-        out[91] = cos_theta;
-        out[99] = cos_theta;
-        out[103] = cos_theta;
-        out[111] = cos_theta;
-        out[115] = cos_theta;
-        out[123] = cos_theta;
-        out[127] = cos_theta;
-        let e4 = arm * cos_theta;
-        let e5 = arm * sin_theta;
-        out[72] = x;
-        out[84] = x + e4;
-        out[73] = y;
-        out[85] = y + e5;
-        out[96] = x - e5;
-        out[97] = y + e4;
-        out[108] = x - e4;
-        out[109] = y - e5;
-        out[120] = x + e5;
-        out[121] = y - e4;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[39] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[43] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[63] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[67] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[42] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[64] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[36] = half_width;
-        out[49] = half_width;
-        let e19 = -half_width;
-        out[25] = e19;
-        out[60] = e19;
-        out[40] = T::of(-1.0);
-        out[51] = T::of(-1.0);
-        out[55] = T::of(-1.0);
-        out[66] = T::of(-1.0);
-        let e24 = -sin_theta;
-        out[76] = e24;
-        out[88] = e24;
-        out[100] = e24;
-        out[112] = e24;
-        out[124] = e24;
+        out[78] = sin_theta; // jack: R[y, x]
+        out[90] = sin_theta; // a: R[y, x]
+        out[102] = sin_theta; // b: R[y, x]
+        out[114] = sin_theta; // c: R[y, x]
+        out[126] = sin_theta; // d: R[y, x]
+        out[75] = cos_theta; // jack: R[x, x]
+        out[79] = cos_theta; // jack: R[y, y]
+        out[87] = cos_theta; // a: R[x, x]
+        out[91] = cos_theta; // a: R[y, y]
+        out[99] = cos_theta; // b: R[x, x]
+        out[103] = cos_theta; // b: R[y, y]
+        out[111] = cos_theta; // c: R[x, x]
+        out[115] = cos_theta; // c: R[y, y]
+        out[123] = cos_theta; // d: R[x, x]
+        out[127] = cos_theta; // d: R[y, y]
+        let arm_cos_theta = arm * cos_theta;
+        let arm_sin_theta = arm * sin_theta;
+        out[72] = x; // jack.x
+        let a_x = x + arm_cos_theta;
+        out[84] = a_x; // a.x
+        out[73] = y; // jack.y
+        let a_y = y + arm_sin_theta;
+        out[85] = a_y; // a.y
+        let b_x = x - arm_sin_theta;
+        out[96] = b_x; // b.x
+        let b_y = y + arm_cos_theta;
+        out[97] = b_y; // b.y
+        let c_x = x - arm_cos_theta;
+        out[108] = c_x; // c.x
+        let c_y = y - arm_sin_theta;
+        out[109] = c_y; // c.y
+        let d_x = x + arm_sin_theta;
+        out[120] = d_x; // d.x
+        let d_y = y - arm_cos_theta;
+        out[121] = d_y; // d.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // box.x
+        out[13] = T::of(0.0); // box.y
+        out[14] = T::of(0.0); // box.z
+        out[16] = T::of(0.0); // box: R[x, y]
+        out[17] = T::of(0.0); // box: R[x, z]
+        out[18] = T::of(0.0); // box: R[y, x]
+        out[20] = T::of(0.0); // box: R[y, z]
+        out[21] = T::of(0.0); // box: R[z, x]
+        out[22] = T::of(0.0); // box: R[z, y]
+        out[24] = T::of(0.0); // floor.x
+        out[26] = T::of(0.0); // floor.z
+        out[28] = T::of(0.0); // floor: R[x, y]
+        out[29] = T::of(0.0); // floor: R[x, z]
+        out[30] = T::of(0.0); // floor: R[y, x]
+        out[32] = T::of(0.0); // floor: R[y, z]
+        out[33] = T::of(0.0); // floor: R[z, x]
+        out[34] = T::of(0.0); // floor: R[z, y]
+        out[37] = T::of(0.0); // right.y
+        out[38] = T::of(0.0); // right.z
+        out[39] = T::of(0.0); // right: R[x, x]
+        out[41] = T::of(0.0); // right: R[x, z]
+        out[43] = T::of(0.0); // right: R[y, y]
+        out[44] = T::of(0.0); // right: R[y, z]
+        out[45] = T::of(0.0); // right: R[z, x]
+        out[46] = T::of(0.0); // right: R[z, y]
+        out[48] = T::of(0.0); // lid.x
+        out[50] = T::of(0.0); // lid.z
+        out[52] = T::of(0.0); // lid: R[x, y]
+        out[53] = T::of(0.0); // lid: R[x, z]
+        out[54] = T::of(0.0); // lid: R[y, x]
+        out[56] = T::of(0.0); // lid: R[y, z]
+        out[57] = T::of(0.0); // lid: R[z, x]
+        out[58] = T::of(0.0); // lid: R[z, y]
+        out[61] = T::of(0.0); // left.y
+        out[62] = T::of(0.0); // left.z
+        out[63] = T::of(0.0); // left: R[x, x]
+        out[65] = T::of(0.0); // left: R[x, z]
+        out[67] = T::of(0.0); // left: R[y, y]
+        out[68] = T::of(0.0); // left: R[y, z]
+        out[69] = T::of(0.0); // left: R[z, x]
+        out[70] = T::of(0.0); // left: R[z, y]
+        out[74] = T::of(0.0); // jack.z
+        out[77] = T::of(0.0); // jack: R[x, z]
+        out[80] = T::of(0.0); // jack: R[y, z]
+        out[81] = T::of(0.0); // jack: R[z, x]
+        out[82] = T::of(0.0); // jack: R[z, y]
+        out[86] = T::of(0.0); // a.z
+        out[89] = T::of(0.0); // a: R[x, z]
+        out[92] = T::of(0.0); // a: R[y, z]
+        out[93] = T::of(0.0); // a: R[z, x]
+        out[94] = T::of(0.0); // a: R[z, y]
+        out[98] = T::of(0.0); // b.z
+        out[101] = T::of(0.0); // b: R[x, z]
+        out[104] = T::of(0.0); // b: R[y, z]
+        out[105] = T::of(0.0); // b: R[z, x]
+        out[106] = T::of(0.0); // b: R[z, y]
+        out[110] = T::of(0.0); // c.z
+        out[113] = T::of(0.0); // c: R[x, z]
+        out[116] = T::of(0.0); // c: R[y, z]
+        out[117] = T::of(0.0); // c: R[z, x]
+        out[118] = T::of(0.0); // c: R[z, y]
+        out[122] = T::of(0.0); // d.z
+        out[125] = T::of(0.0); // d: R[x, z]
+        out[128] = T::of(0.0); // d: R[y, z]
+        out[129] = T::of(0.0); // d: R[z, x]
+        out[130] = T::of(0.0); // d: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // box: R[x, x]
+        out[19] = T::of(1.0); // box: R[y, y]
+        out[23] = T::of(1.0); // box: R[z, z]
+        out[27] = T::of(1.0); // floor: R[x, x]
+        out[31] = T::of(1.0); // floor: R[y, y]
+        out[35] = T::of(1.0); // floor: R[z, z]
+        out[42] = T::of(1.0); // right: R[y, x]
+        out[47] = T::of(1.0); // right: R[z, z]
+        out[59] = T::of(1.0); // lid: R[z, z]
+        out[64] = T::of(1.0); // left: R[x, y]
+        out[71] = T::of(1.0); // left: R[z, z]
+        out[83] = T::of(1.0); // jack: R[z, z]
+        out[95] = T::of(1.0); // a: R[z, z]
+        out[107] = T::of(1.0); // b: R[z, z]
+        out[119] = T::of(1.0); // c: R[z, z]
+        out[131] = T::of(1.0); // d: R[z, z]
+        out[36] = half_width; // right.x
+        out[49] = half_width; // lid.y
+        out[25] = -half_width; // floor.y
+        out[60] = -half_width; // left.x
+        out[40] = T::of(-1.0); // right: R[x, y]
+        out[51] = T::of(-1.0); // lid: R[x, x]
+        out[55] = T::of(-1.0); // lid: R[y, y]
+        out[66] = T::of(-1.0); // left: R[y, x]
+        out[76] = -sin_theta; // jack: R[x, y]
+        out[88] = -sin_theta; // a: R[x, y]
+        out[100] = -sin_theta; // b: R[x, y]
+        out[112] = -sin_theta; // c: R[x, y]
+        out[124] = -sin_theta; // d: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 13.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -564,201 +683,138 @@ mod equations {
         let arm = inputs[2];
         let e = inputs[3];
         let mu = inputs[4];
-        out[8] = T::of(1.0);
-        let e3 = T::select(inputs[5], half_width, T::of(1.0));
-        out[0] = e3; // half_width
-        let e7 = T::select(inputs[6], tip_mass, T::of(0.25));
-        out[1] = e7; // tip_mass
-        let e11 = T::select(inputs[7], arm, T::of(0.2));
-        out[2] = e11; // arm
-        out[3] = T::select(inputs[8], e, T::of(0.5)); // e
-        out[4] = T::select(inputs[9], mu, T::of(0.4)); // mu
-        out[10] = T::of(2.0) * e3; // 2*half_width
-        out[6] = T::of(4.0);
-        let e23 = T::of(4.0) * e7;
-        out[15] = e23; // 4*tip_mass
-        let e25 = T::of(39.24) * e7;
+        out[8] = T::of(1.0); // a constant of the model
+        let half_width_used = T::select(inputs[5], half_width, T::of(1.0));
+        out[0] = half_width_used; // half_width
+        let tip_mass_used = T::select(inputs[6], tip_mass, T::of(0.25));
+        out[1] = tip_mass_used; // tip_mass
+        let arm_used = T::select(inputs[7], arm, T::of(0.2));
+        out[2] = arm_used; // arm
+        let e_used = T::select(inputs[8], e, T::of(0.5));
+        out[3] = e_used; // e
+        let mu_used = T::select(inputs[9], mu, T::of(0.4));
+        out[4] = mu_used; // mu
+        out[10] = T::of(2.0) * half_width_used; // 2*half_width
+        out[6] = T::of(4.0); // simulation.duration
+        let m_x_x = T::of(4.0) * tip_mass_used;
+        out[15] = m_x_x; // 4*tip_mass
+        let e25 = T::of(39.24) * tip_mass_used;
         out[14] = e25; // 39.24*tip_mass
-        out[13] = e25 / e23; // 39.24*tip_mass/(4*tip_mass)
-        out[16] = T::of(4.0) * (e11 * (e7 * e11)); // 4*arm*tip_mass*arm
-        out[17] = T::of(2.0) * e7; // 2*tip_mass
-        out[5] = T::of(-0.5);
-        out[7] = T::of(0.3);
-        out[9] = T::of(-12.0);
-        out[11] = T::of(0.0);
-        out[12] = T::of(-9.81);
+        out[13] = e25 / m_x_x; // 39.24*tip_mass/(4*tip_mass)
+        let e28 = arm_used * (tip_mass_used * arm_used);
+        let m_theta_theta = T::of(4.0) * e28;
+        out[16] = m_theta_theta; // 4*arm*tip_mass*arm
+        out[17] = T::of(2.0) * tip_mass_used; // 2*tip_mass
+        out[5] = T::of(-0.5); // the start of x
+        out[7] = T::of(0.3); // the start of theta
+        out[9] = T::of(-12.0); // a constant of the model
+        out[11] = T::of(0.0); // a constant of the model
+        out[12] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "jack_at_rest",
-        "summary": "The jack, thrown into a fixed box with friction, bounces until it lies still",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":32},
-        "optional_memory": 0,
-        "kernels": [["Constants",18],["Derivative",7],["Terms",10],[{"Rows":0},120],[{"Rows":1},40],["Guards",16],["Energy",3],["Momentum",3],["Outputs",11],["Scene",132]],
-        "parameters": [
-            {"name":"half_width","guessed":false,"place":{"file":"models/jack_at_rest.yaml","line":2,"column":14,"width":10,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"name":"tip_mass","guessed":false,"place":{"file":"models/jack_at_rest.yaml","line":2,"column":29,"width":8,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"name":"arm","guessed":false,"place":{"file":"models/jack_at_rest.yaml","line":2,"column":45,"width":3,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"name":"e","guessed":false,"place":{"file":"models/jack_at_rest.yaml","line":2,"column":55,"width":1,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/jack_at_rest.yaml","line":2,"column":63,"width":2,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[5],"guessed":false,"rate":[6],"place":{"file":"models/jack_at_rest.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: -0.5, rate: 4}"}},
-            {"name":"y","initial":[7],"guessed":false,"rate":[8],"place":{"file":"models/jack_at_rest.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0.3, rate: 1}"}},
-            {"name":"theta","initial":[7],"guessed":false,"rate":[9],"place":{"file":"models/jack_at_rest.yaml","line":6,"column":3,"width":5,"text":"  theta: {initial: 0.3, rate: -12}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]}
-        ],
-        "blocks": [
-            {"start":0,"end":24},
-            {"start":24,"end":32}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"walls.a.floor","row":0,"gap":{"Guard":0},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.a.right","row":2,"gap":{"Guard":1},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.a.lid","row":4,"gap":{"Guard":2},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.a.left","row":6,"gap":{"Guard":3},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.floor","row":8,"gap":{"Guard":4},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.right","row":10,"gap":{"Guard":5},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.lid","row":12,"gap":{"Guard":6},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.left","row":14,"gap":{"Guard":7},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.floor","row":16,"gap":{"Guard":8},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.right","row":18,"gap":{"Guard":9},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.lid","row":20,"gap":{"Guard":10},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.left","row":22,"gap":{"Guard":11},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.floor","row":24,"gap":{"Guard":12},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.right","row":26,"gap":{"Guard":13},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.lid","row":28,"gap":{"Guard":14},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.left","row":30,"gap":{"Guard":15},"restitution":3,"cable":false,"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}}
-        ],
-        "supports": [
-            {"frame":2,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[0,7],[4,8],[8,9],[12,10]],"members":[]},
-            {"frame":3,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[1,7],[5,8],[9,9],[13,10]],"members":[]},
-            {"frame":4,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[2,7],[6,8],[10,9],[14,10]],"members":[]},
-            {"frame":5,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[3,7],[7,8],[11,9],[15,10]],"members":[]}
-        ],
-        "frictions": [
-            {"name":"walls.a.floor","rows":{"start":1,"end":2},"bound":{"Coulomb":{"contact":0,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.a.right","rows":{"start":3,"end":4},"bound":{"Coulomb":{"contact":1,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.a.lid","rows":{"start":5,"end":6},"bound":{"Coulomb":{"contact":2,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.a.left","rows":{"start":7,"end":8},"bound":{"Coulomb":{"contact":3,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.floor","rows":{"start":9,"end":10},"bound":{"Coulomb":{"contact":4,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.right","rows":{"start":11,"end":12},"bound":{"Coulomb":{"contact":5,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.lid","rows":{"start":13,"end":14},"bound":{"Coulomb":{"contact":6,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.b.left","rows":{"start":15,"end":16},"bound":{"Coulomb":{"contact":7,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.floor","rows":{"start":17,"end":18},"bound":{"Coulomb":{"contact":8,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.right","rows":{"start":19,"end":20},"bound":{"Coulomb":{"contact":9,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.lid","rows":{"start":21,"end":22},"bound":{"Coulomb":{"contact":10,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.c.left","rows":{"start":23,"end":24},"bound":{"Coulomb":{"contact":11,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.floor","rows":{"start":25,"end":26},"bound":{"Coulomb":{"contact":12,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.right","rows":{"start":27,"end":28},"bound":{"Coulomb":{"contact":13,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.lid","rows":{"start":29,"end":30},"bound":{"Coulomb":{"contact":14,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"name":"walls.d.left","rows":{"start":31,"end":32},"bound":{"Coulomb":{"contact":15,"coefficient":4}},"place":{"file":"models/jack_at_rest.yaml","line":21,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `half_width`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":2,"column":26,"width":1,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `tip_mass`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":2,"column":39,"width":4,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `arm`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":2,"column":50,"width":3,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":2,"column":58,"width":3,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":2,"column":67,"width":3,"text":"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"}},
-            {"value":10,"must_be":"NotNegative","subject":"the size of the box of `box`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":9,"column":23,"width":12,"text":"  box: {shape: {box: [2*half_width, 2*half_width]}}"}},
-            {"value":10,"must_be":"NotNegative","subject":"the size of the box of `box`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":9,"column":37,"width":12,"text":"  box: {shape: {box: [2*half_width, 2*half_width]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `a`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":19,"column":20,"width":8,"text":"bodies: {a: {mass: tip_mass}, b: {mass: tip_mass}, c: {mass: tip_mass}, d: {mass: tip_mass}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `b`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":19,"column":41,"width":8,"text":"bodies: {a: {mass: tip_mass}, b: {mass: tip_mass}, c: {mass: tip_mass}, d: {mass: tip_mass}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `c`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":19,"column":62,"width":8,"text":"bodies: {a: {mass: tip_mass}, b: {mass: tip_mass}, c: {mass: tip_mass}, d: {mass: tip_mass}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `d`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":19,"column":83,"width":8,"text":"bodies: {a: {mass: tip_mass}, b: {mass: tip_mass}, c: {mass: tip_mass}, d: {mass: tip_mass}}"}},
-            {"value":3,"must_be":"Fraction","subject":"the restitution of `walls`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":21,"column":81,"width":1,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}},
-            {"value":4,"must_be":"NotNegative","subject":"the friction of `walls`","severity":"error","place":{"file":"models/jack_at_rest.yaml","line":21,"column":94,"width":2,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/jack_at_rest.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: -0.5, rate: 4}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/jack_at_rest.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0.3, rate: 1}"}},
-            {"name":"theta","role":"Position","unit":"rad","place":{"file":"models/jack_at_rest.yaml","line":6,"column":3,"width":5,"text":"  theta: {initial: 0.3, rate: -12}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/jack_at_rest.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: -0.5, rate: 4}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/jack_at_rest.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0.3, rate: 1}"}},
-            {"name":"der(theta)","role":"Rate","unit":"rad/s","place":{"file":"models/jack_at_rest.yaml","line":6,"column":3,"width":5,"text":"  theta: {initial: 0.3, rate: -12}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[6,{"file":"models/jack_at_rest.yaml","line":22,"column":24,"width":1,"text":"simulation: {duration: 4}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"box","parent":0,"rigid":true},
-            {"name":"floor","parent":1,"rigid":true},
-            {"name":"right","parent":1,"rigid":true},
-            {"name":"lid","parent":1,"rigid":true},
-            {"name":"left","parent":1,"rigid":true},
-            {"name":"jack","parent":0,"rigid":false},
-            {"name":"a","parent":6,"rigid":true},
-            {"name":"b","parent":6,"rigid":true},
-            {"name":"c","parent":6,"rigid":true},
-            {"name":"d","parent":6,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[10,10,11]}},
-            {"Body":{"frame":7,"center":[11,11,11],"mass":1}},
-            {"Body":{"frame":8,"center":[11,11,11],"mass":1}},
-            {"Body":{"frame":9,"center":[11,11,11],"mass":1}},
-            {"Body":{"frame":10,"center":[11,11,11],"mass":1}},
-            {"Gravity":{"vector":[11,12,11]}},
-            {"Ball":{"frame":7,"radius":11}},
-            {"Ball":{"frame":8,"radius":11}},
-            {"Ball":{"frame":9,"radius":11}},
-            {"Ball":{"frame":10,"radius":11}},
-            {"Wall":{"frame":2,"normal":[0.0,1.0,0.0]}},
-            {"Wall":{"frame":3,"normal":[0.0,1.0,0.0]}},
-            {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}},
-            {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.a","4637c39a696c12b8"],["bodies.b","4637c39a696c12b8"],["bodies.c","4637c39a696c12b8"],["bodies.d","4637c39a696c12b8"],["contacts.walls","4168a8ebb1e1bfe7"],["coordinates.theta","ad36822dc7bdab81"],["coordinates.x","1cf15a49545ca104"],["coordinates.y","51c7f7fe7efa3ea8"],["frames.a","2136ab4e55b41481"],["frames.b","dff32104b91fceb9"],["frames.box","acee439fc2ac0ed7"],["frames.c","efcbf97c36586063"],["frames.d","1142c246169e60ef"],["frames.floor","c04bfa59fd2f7c8b"],["frames.jack","1ac2291c63b162cb"],["frames.left","bdf76440038b6088"],["frames.lid","cbed9e87a4a60473"],["frames.right","cf00a10259723a46"],["gravity","8f5ed359216327cb"],["parameters.arm","ece45f8eb693de3b"],["parameters.e","48c22848d4ea5dbb"],["parameters.half_width","a794d626aa0265cb"],["parameters.mu","4bb70d6c8babe64b"],["parameters.tip_mass","ef7e290133db646b"]]
+      "version": 1,
+      "name": "jack_at_rest",
+      "summary": "The jack, thrown into a fixed box with friction, bounces until it lies still",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":32},
+      "kernels": [
+        ["Constants",18], ["Derivative",7], ["Terms",10], [{"Rows":0},120], [{"Rows":1},40], ["Guards",16],
+        ["Energy",3], ["Momentum",3], ["Outputs",11], ["Scene",132]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["half_width","@0:14+10"], ["tip_mass","@0:29+8"],
+        ["arm","@0:45+3"], ["e","@0:55+1"], ["mu","@0:63+2"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[5],[6],"@1:3+1"],
+        ["y",[7],[8],"@2:3+1"], ["theta",[7],[9],"@3:3+5"]],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "rows": [
+        {"@":["rates"]}, [[1,2]], [[0,2]], [[0,2]], [[1,2]], [[1,2]], [[0,2]], [[0,2]], [[1,2]], [[1,2]],
+        [[0,2]], [[0,2]], [[1,2]], [[1,2]], [[0,2]], [[0,2]], [[1,2]], [[1,2]], [[0,2]], [[0,2]], [[1,2]],
+        [[1,2]], [[0,2]], [[0,2]], [[1,2]], [[1,2]], [[0,2]], [[0,2]], [[1,2]], [[1,2]], [[0,2]], [[0,2]],
+        [[1,2]]],
+      "blocks": [{"@":["start","end"]}, [0,24], [24,32]],
+      "contacts": [
+        {"restitution":3,"cable":false,"place":"@4:3+5","@":["name","row","gap"]},
+        ["walls.a.floor",0,{"Guard":0}], ["walls.a.right",2,{"Guard":1}], ["walls.a.lid",4,{"Guard":2}],
+        ["walls.a.left",6,{"Guard":3}], ["walls.b.floor",8,{"Guard":4}], ["walls.b.right",10,{"Guard":5}],
+        ["walls.b.lid",12,{"Guard":6}], ["walls.b.left",14,{"Guard":7}], ["walls.c.floor",16,{"Guard":8}],
+        ["walls.c.right",18,{"Guard":9}], ["walls.c.lid",20,{"Guard":10}], ["walls.c.left",22,{"Guard":11}],
+        ["walls.d.floor",24,{"Guard":12}], ["walls.d.right",26,{"Guard":13}], ["walls.d.lid",28,{"Guard":14}],
+        ["walls.d.left",30,{"Guard":15}]],
+      "supports": [
+        {"normal":[0.0,1.0,0.0],"parent":1,"children":[],"members":[],"@":["frame","contacts"]},
+        [2,[[0,7],[4,8],[8,9],[12,10]]], [3,[[1,7],[5,8],[9,9],[13,10]]], [4,[[2,7],[6,8],[10,9],[14,10]]],
+        [5,[[3,7],[7,8],[11,9],[15,10]]]],
+      "frictions": [
+        {"place":"@4:3+5","@":["name","rows","bound"]},
+        ["walls.a.floor",{"start":1,"end":2},{"Coulomb":{"contact":0,"coefficient":4}}],
+        ["walls.a.right",{"start":3,"end":4},{"Coulomb":{"contact":1,"coefficient":4}}],
+        ["walls.a.lid",{"start":5,"end":6},{"Coulomb":{"contact":2,"coefficient":4}}],
+        ["walls.a.left",{"start":7,"end":8},{"Coulomb":{"contact":3,"coefficient":4}}],
+        ["walls.b.floor",{"start":9,"end":10},{"Coulomb":{"contact":4,"coefficient":4}}],
+        ["walls.b.right",{"start":11,"end":12},{"Coulomb":{"contact":5,"coefficient":4}}],
+        ["walls.b.lid",{"start":13,"end":14},{"Coulomb":{"contact":6,"coefficient":4}}],
+        ["walls.b.left",{"start":15,"end":16},{"Coulomb":{"contact":7,"coefficient":4}}],
+        ["walls.c.floor",{"start":17,"end":18},{"Coulomb":{"contact":8,"coefficient":4}}],
+        ["walls.c.right",{"start":19,"end":20},{"Coulomb":{"contact":9,"coefficient":4}}],
+        ["walls.c.lid",{"start":21,"end":22},{"Coulomb":{"contact":10,"coefficient":4}}],
+        ["walls.c.left",{"start":23,"end":24},{"Coulomb":{"contact":11,"coefficient":4}}],
+        ["walls.d.floor",{"start":25,"end":26},{"Coulomb":{"contact":12,"coefficient":4}}],
+        ["walls.d.right",{"start":27,"end":28},{"Coulomb":{"contact":13,"coefficient":4}}],
+        ["walls.d.lid",{"start":29,"end":30},{"Coulomb":{"contact":14,"coefficient":4}}],
+        ["walls.d.left",{"start":31,"end":32},{"Coulomb":{"contact":15,"coefficient":4}}]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `half_width`","@0:26+1"], [1,"Finite","the value of `tip_mass`","@0:39+4"],
+        [2,"Finite","the value of `arm`","@0:50+3"], [3,"Finite","the value of `e`","@0:58+3"],
+        [4,"Finite","the value of `mu`","@0:67+3"],
+        [10,"NotNegative","the size of the box of `box`","@5:23+12"],
+        [10,"NotNegative","the size of the box of `box`","@5:37+12"],
+        [1,"NotNegative","the mass of `a`","@6:20+8"], [1,"NotNegative","the mass of `b`","@6:41+8"],
+        [1,"NotNegative","the mass of `c`","@6:62+8"], [1,"NotNegative","the mass of `d`","@6:83+8"],
+        [3,"Fraction","the restitution of `walls`","@4:81+1"],
+        [4,"NotNegative","the friction of `walls`","@4:94+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["theta","Position","rad","@3:3+5"], ["der(x)","Rate","m/s","@1:3+1"],
+        ["der(y)","Rate","m/s","@2:3+1"], ["der(theta)","Rate","rad/s","@3:3+5"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[6,"@7:24+1"],"method":"auto","start":"given"},
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["box",true,0], ["floor",true,1],
+        ["right",true,1], ["lid",true,1], ["left",true,1], ["jack",false,0], ["a",true,6], ["b",true,6],
+        ["c",true,6], ["d",true,6]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[10,10,11]}}, {"Body":{"frame":7,"center":[11,11,11],"mass":1}},
+        {"Body":{"frame":8,"center":[11,11,11],"mass":1}}, {"Body":{"frame":9,"center":[11,11,11],"mass":1}},
+        {"Body":{"frame":10,"center":[11,11,11],"mass":1}}, {"Gravity":{"vector":[11,12,11]}},
+        {"Ball":{"frame":7,"radius":11}}, {"Ball":{"frame":8,"radius":11}}, {"Ball":{"frame":9,"radius":11}},
+        {"Ball":{"frame":10,"radius":11}}, {"Wall":{"frame":2,"normal":[0.0,1.0,0.0]}},
+        {"Wall":{"frame":3,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}},
+        {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}],
+      "fingerprints": [
+        ["bodies.a","4637c39a696c12b8"], ["bodies.b","4637c39a696c12b8"], ["bodies.c","4637c39a696c12b8"],
+        ["bodies.d","4637c39a696c12b8"], ["contacts.walls","4168a8ebb1e1bfe7"],
+        ["coordinates.theta","ad36822dc7bdab81"], ["coordinates.x","1cf15a49545ca104"],
+        ["coordinates.y","51c7f7fe7efa3ea8"], ["frames.a","2136ab4e55b41481"], ["frames.b","dff32104b91fceb9"],
+        ["frames.box","acee439fc2ac0ed7"], ["frames.c","efcbf97c36586063"], ["frames.d","1142c246169e60ef"],
+        ["frames.floor","c04bfa59fd2f7c8b"], ["frames.jack","1ac2291c63b162cb"],
+        ["frames.left","bdf76440038b6088"], ["frames.lid","cbed9e87a4a60473"],
+        ["frames.right","cf00a10259723a46"], ["gravity","8f5ed359216327cb"],
+        ["parameters.arm","ece45f8eb693de3b"], ["parameters.e","48c22848d4ea5dbb"],
+        ["parameters.half_width","a794d626aa0265cb"], ["parameters.mu","4bb70d6c8babe64b"],
+        ["parameters.tip_mass","ef7e290133db646b"]],
+      "lines": [
+        {"file":"models/jack_at_rest.yaml","@":["line","text"]},
+        [2,"parameters: {half_width: 1, tip_mass: 0.25, arm: 0.2, e: 0.5, mu: 0.4}"],
+        [4,"  x: {initial: -0.5, rate: 4}"], [5,"  y: {initial: 0.3, rate: 1}"],
+        [6,"  theta: {initial: 0.3, rate: -12}"],
+        [21,"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left], restitution: e, friction: mu}"],
+        [9,"  box: {shape: {box: [2*half_width, 2*half_width]}}"],
+        [19,"bodies: {a: {mass: tip_mass}, b: {mass: tip_mass}, c: {mass: tip_mass}, d: {mass: tip_mass}}"],
+        [22,"simulation: {duration: 4}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,14 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 9.
+    //
+    //   y_box_ddot = lift/box_mass - g
+    //   theta_box_ddot = 3*shake*sin(2*t)/(2*box_mass*half_width**2)
+    //   y_jack_ddot = -g
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..13], &constants[..20], &mut out[..13]);
         let t = inputs[0];
@@ -64,11 +72,13 @@ mod equations {
         let c18 = constants[18]; // (lift - g*box_mass)/box_mass
         let c19 = constants[19]; // 4*g*tip_mass/(4*tip_mass)
         let ([sin_3], [cos_3]) = T::sin_cos([T::of(2.0) * t]);
-        let e6 = shake * sin_3;
+        let f_theta_box = shake * sin_3;
         out[1] = y_box_dot; // der(y_box)
         out[2] = theta_box_dot; // der(theta_box)
-        out[12] = T::fma(theta_box_dot, e6, lift * y_box_dot); // power
-        out[8] = c17 * e6; // der(der(theta_box))
+        let power = T::fma(theta_box_dot, f_theta_box, lift * y_box_dot);
+        out[12] = power; // power
+        let theta_box_ddot = c17 * f_theta_box;
+        out[8] = theta_box_ddot; // der(der(theta_box))
         out[0] = x_box_dot; // der(x_box)
         out[3] = x_jack_dot; // der(x_jack)
         out[4] = y_jack_dot; // der(y_jack)
@@ -80,9 +90,20 @@ mod equations {
         out[10] = -c19; // der(der(y_jack))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 8.
+    //
+    //   f_y_box = lift - box_mass*g
+    //   f_theta_box = shake*sin(2*t)
+    //   f_y_jack = -4*tip_mass*g
+    //   m_x_box_x_box = box_mass
+    //   m_y_box_y_box = box_mass
+    //   m_theta_box_theta_box = 2*box_mass*half_width**2/3
+    //   m_x_jack_x_jack = 4*tip_mass
+    //   m_y_jack_y_jack = 4*tip_mass
+    //   m_theta_jack_theta_jack = 4*tip_mass*arm**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..13], &constants[..24], &mut out[..19]);
         let t = inputs[0];
@@ -101,11 +122,12 @@ mod equations {
         let c22 = constants[22]; // 4*tip_mass
         let c23 = constants[23]; // 4*arm*tip_mass*arm
         let ([sin_3], [cos_3]) = T::sin_cos([T::of(2.0) * t]);
-        let e6 = shake * sin_3;
-        out[8] = e6; // the force on der(theta_box)
+        let f_theta_box = shake * sin_3;
+        out[8] = f_theta_box; // the force on der(theta_box)
         out[1] = y_box_dot; // der(y_box)
         out[2] = theta_box_dot; // der(theta_box)
-        out[12] = T::fma(theta_box_dot, e6, lift * y_box_dot); // power
+        let power = T::fma(theta_box_dot, f_theta_box, lift * y_box_dot);
+        out[12] = power; // power
         out[0] = x_box_dot; // der(x_box)
         out[3] = x_jack_dot; // der(x_jack)
         out[4] = y_jack_dot; // der(y_jack)
@@ -123,7 +145,8 @@ mod equations {
         out[18] = c23; // M[der(theta_jack), der(theta_jack)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 210.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -143,236 +166,298 @@ mod equations {
         let half_width = constants[2];
         let arm = constants[4];
         let ([sin_theta_box, sin_theta_jack], [cos_theta_box, cos_theta_jack]) = T::sin_cos([theta_box, theta_jack]);
-        out[3] = sin_theta_box;
-        out[13] = sin_theta_box;
-        out[24] = sin_theta_box;
-        out[34] = sin_theta_box;
-        out[39] = sin_theta_box;
-        out[49] = sin_theta_box;
-        out[60] = sin_theta_box;
-        out[70] = sin_theta_box;
-        out[75] = sin_theta_box;
-        out[85] = sin_theta_box;
-        out[96] = sin_theta_box;
-        out[106] = sin_theta_box;
-        out[111] = sin_theta_box;
-        out[121] = sin_theta_box;
-        out[132] = sin_theta_box;
-        out[142] = sin_theta_box;
-        out[7] = cos_theta_box;
-        out[12] = cos_theta_box;
-        out[22] = cos_theta_box;
-        out[33] = cos_theta_box;
-        out[43] = cos_theta_box;
-        out[48] = cos_theta_box;
-        out[58] = cos_theta_box;
-        out[69] = cos_theta_box;
-        out[79] = cos_theta_box;
-        out[84] = cos_theta_box;
-        out[94] = cos_theta_box;
-        out[105] = cos_theta_box;
-        out[115] = cos_theta_box;
-        out[120] = cos_theta_box;
-        out[130] = cos_theta_box;
-        out[141] = cos_theta_box;
-        let e7 = arm * cos_theta_jack;
-        let e8 = arm * sin_theta_jack;
-        let e14 = x_box - (x_jack + e7);
-        let e16 = y_box - (y_jack + e8);
-        let e18 = T::fma(-sin_theta_box, e16, -(cos_theta_box * e14));
-        out[23] = e18;
-        let e20 = T::fma(-cos_theta_box, e16, sin_theta_box * e14);
-        out[32] = e20;
-        out[0] = half_width + e20;
-        let e24 = theta_box_dot * cos_theta_box;
-        let e25 = theta_box_dot * sin_theta_box;
-        let e27 = theta_jack_dot * cos_theta_jack;
-        let e28 = theta_jack_dot * sin_theta_jack;
-        let e29 = arm * e28;
-        let e30 = arm * e27;
+        out[3] = sin_theta_box; // walls_a_floor: G[der(x_box)]
+        out[13] = sin_theta_box; // walls_a_right: G[der(y_box)]
+        out[24] = sin_theta_box; // walls_a_lid: G[der(x_jack)]
+        out[34] = sin_theta_box; // walls_a_left: G[der(y_jack)]
+        out[39] = sin_theta_box; // walls_b_floor: G[der(x_box)]
+        out[49] = sin_theta_box; // walls_b_right: G[der(y_box)]
+        out[60] = sin_theta_box; // walls_b_lid: G[der(x_jack)]
+        out[70] = sin_theta_box; // walls_b_left: G[der(y_jack)]
+        out[75] = sin_theta_box; // walls_c_floor: G[der(x_box)]
+        out[85] = sin_theta_box; // walls_c_right: G[der(y_box)]
+        out[96] = sin_theta_box; // walls_c_lid: G[der(x_jack)]
+        out[106] = sin_theta_box; // walls_c_left: G[der(y_jack)]
+        out[111] = sin_theta_box; // walls_d_floor: G[der(x_box)]
+        out[121] = sin_theta_box; // walls_d_right: G[der(y_box)]
+        out[132] = sin_theta_box; // walls_d_lid: G[der(x_jack)]
+        out[142] = sin_theta_box; // walls_d_left: G[der(y_jack)]
+        out[7] = cos_theta_box; // walls_a_floor: G[der(y_jack)]
+        out[12] = cos_theta_box; // walls_a_right: G[der(x_box)]
+        out[22] = cos_theta_box; // walls_a_lid: G[der(y_box)]
+        out[33] = cos_theta_box; // walls_a_left: G[der(x_jack)]
+        out[43] = cos_theta_box; // walls_b_floor: G[der(y_jack)]
+        out[48] = cos_theta_box; // walls_b_right: G[der(x_box)]
+        out[58] = cos_theta_box; // walls_b_lid: G[der(y_box)]
+        out[69] = cos_theta_box; // walls_b_left: G[der(x_jack)]
+        out[79] = cos_theta_box; // walls_c_floor: G[der(y_jack)]
+        out[84] = cos_theta_box; // walls_c_right: G[der(x_box)]
+        out[94] = cos_theta_box; // walls_c_lid: G[der(y_box)]
+        out[105] = cos_theta_box; // walls_c_left: G[der(x_jack)]
+        out[115] = cos_theta_box; // walls_d_floor: G[der(y_jack)]
+        out[120] = cos_theta_box; // walls_d_right: G[der(x_box)]
+        out[130] = cos_theta_box; // walls_d_lid: G[der(y_box)]
+        out[141] = cos_theta_box; // walls_d_left: G[der(x_jack)]
+        let arm_cos_theta_jack = arm * cos_theta_jack;
+        let arm_sin_theta_jack = arm * sin_theta_jack;
+        let a_x = x_jack + arm_cos_theta_jack;
+        let a_y = y_jack + arm_sin_theta_jack;
+        let x_box_minus_a_x = x_box - a_x;
+        let y_box_minus_a_y = y_box - a_y;
+        let e18 = T::fma(-sin_theta_box, y_box_minus_a_y, -(cos_theta_box * x_box_minus_a_x));
+        out[23] = e18; // walls_a_lid: G[der(theta_box)]
+        let e20 = T::fma(-cos_theta_box, y_box_minus_a_y, sin_theta_box * x_box_minus_a_x);
+        out[32] = e20; // walls_a_left: G[der(theta_box)]
+        let gap_walls_a_floor = half_width + e20;
+        out[0] = gap_walls_a_floor; // walls_a_floor: gap
+        let theta_box_dot_cos_theta_box = theta_box_dot * cos_theta_box;
+        let theta_box_dot_sin_theta_box = theta_box_dot * sin_theta_box;
+        let theta_jack_dot_cos_theta_jack = theta_jack_dot * cos_theta_jack;
+        let theta_jack_dot_sin_theta_jack = theta_jack_dot * sin_theta_jack;
+        let e29 = arm * theta_jack_dot_sin_theta_jack;
+        let e30 = arm * theta_jack_dot_cos_theta_jack;
         let e36 = x_box_dot - (x_jack_dot - e29);
         let e38 = y_box_dot - (y_jack_dot + e30);
-        let e39 = arm * cos_theta_box;
-        let e40 = arm * sin_theta_box;
-        let e42 = T::fma(cos_theta_jack, e39, sin_theta_jack * e40);
-        out[8] = e42;
-        out[53] = e42;
-        out[98] = e42;
-        out[143] = e42;
-        let e43 = theta_box_dot * e25;
-        let e44 = theta_box_dot * e24;
-        let e47 = arm * (theta_jack_dot * e27);
-        let e48 = arm * (theta_jack_dot * e28);
-        let e49 = e24 * e36;
+        let arm_cos_theta_box = arm * cos_theta_box;
+        let arm_sin_theta_box = arm * sin_theta_box;
+        let e42 = T::fma(cos_theta_jack, arm_cos_theta_box, sin_theta_jack * arm_sin_theta_box);
+        out[8] = e42; // walls_a_floor: G[der(theta_jack)]
+        out[53] = e42; // walls_b_right: G[der(theta_jack)]
+        out[98] = e42; // walls_c_lid: G[der(theta_jack)]
+        out[143] = e42; // walls_d_left: G[der(theta_jack)]
+        let e43 = theta_box_dot * theta_box_dot_sin_theta_box;
+        let e44 = theta_box_dot * theta_box_dot_cos_theta_box;
+        let e45 = theta_jack_dot * theta_jack_dot_sin_theta_jack;
+        let e46 = theta_jack_dot * theta_jack_dot_cos_theta_jack;
+        let e47 = arm * e46;
+        let e48 = arm * e45;
+        let e49 = theta_box_dot_cos_theta_box * e36;
         let e51 = sin_theta_box * e47;
-        let e54 = e25 * e38;
+        let e53 = T::fma(-x_box_minus_a_x, e43, e49) + (e49 + e51);
+        let e54 = theta_box_dot_sin_theta_box * e38;
         let e56 = cos_theta_box * e48;
-        let e59 = T::fma(-e14, e43, e49) + (e49 + e51) + (T::fma(e16, e44, e54) + (e54 - e56));
-        out[2] = e59;
-        out[9] = half_width - e18;
-        let e62 = T::fma(cos_theta_jack, e40, -(sin_theta_jack * e39));
-        out[35] = e62;
-        out[44] = e62;
-        out[89] = e62;
-        out[134] = e62;
-        let e63 = e25 * e36;
+        let e58 = T::fma(y_box_minus_a_y, e44, e54) + (e54 - e56);
+        let e59 = e53 + e58;
+        out[2] = e59; // walls_a_floor: bias
+        let gap_walls_a_right = half_width - e18;
+        out[9] = gap_walls_a_right; // walls_a_right: gap
+        let e62 = T::fma(cos_theta_jack, arm_sin_theta_box, -(sin_theta_jack * arm_cos_theta_box));
+        out[35] = e62; // walls_a_left: G[der(theta_jack)]
+        out[44] = e62; // walls_b_floor: G[der(theta_jack)]
+        out[89] = e62; // walls_c_right: G[der(theta_jack)]
+        out[134] = e62; // walls_d_lid: G[der(theta_jack)]
+        let e63 = theta_box_dot_sin_theta_box * e36;
         let e65 = cos_theta_box * e47;
-        let e68 = e24 * e38;
+        let e67 = T::fma(x_box_minus_a_x, e44, e63) + (e63 - e65);
+        let e68 = theta_box_dot_cos_theta_box * e38;
         let e70 = sin_theta_box * e48;
-        let e73 = T::fma(e14, e44, e63) + (e63 - e65) - (T::fma(-e16, e43, e68) + (e68 + e70));
-        out[29] = e73;
-        out[18] = half_width - e20;
-        out[27] = half_width + e18;
-        let e78 = x_box - (x_jack - e8);
-        let e79 = y_box - (y_jack + e7);
-        let e81 = T::fma(-sin_theta_box, e79, -(cos_theta_box * e78));
-        out[59] = e81;
-        let e83 = T::fma(-cos_theta_box, e79, sin_theta_box * e78);
-        out[68] = e83;
-        out[36] = half_width + e83;
+        let e72 = T::fma(-y_box_minus_a_y, e43, e68) + (e68 + e70);
+        let e73 = e67 - e72;
+        out[29] = e73; // walls_a_left: bias
+        let gap_walls_a_lid = half_width - e20;
+        out[18] = gap_walls_a_lid; // walls_a_lid: gap
+        let gap_walls_a_left = half_width + e18;
+        out[27] = gap_walls_a_left; // walls_a_left: gap
+        let b_x = x_jack - arm_sin_theta_jack;
+        let b_y = y_jack + arm_cos_theta_jack;
+        let x_box_minus_b_x = x_box - b_x;
+        let y_box_minus_b_y = y_box - b_y;
+        let e81 = T::fma(-sin_theta_box, y_box_minus_b_y, -(cos_theta_box * x_box_minus_b_x));
+        out[59] = e81; // walls_b_lid: G[der(theta_box)]
+        let e83 = T::fma(-cos_theta_box, y_box_minus_b_y, sin_theta_box * x_box_minus_b_x);
+        out[68] = e83; // walls_b_left: G[der(theta_box)]
+        let gap_walls_b_floor = half_width + e83;
+        out[36] = gap_walls_b_floor; // walls_b_floor: gap
         let e87 = x_box_dot - (x_jack_dot - e30);
         let e88 = y_box_dot - (y_jack_dot - e29);
-        let e89 = e24 * e87;
-        let e93 = e25 * e88;
-        let e97 = T::fma(e43, e78, -e89) + (e70 - e89) - (T::fma(e44, e79, e93) - (e65 - e93));
-        out[56] = e97;
-        out[45] = half_width - e81;
-        let e99 = e25 * e87;
-        let e103 = e24 * e88;
-        let e106 = T::fma(e43, e79, -e103) - (e51 + e103);
-        let e107 = T::fma(e44, e78, e99) + (e56 + e99) + e106;
-        out[65] = e107;
-        out[54] = half_width - e83;
-        out[63] = half_width + e81;
-        let e112 = x_box - (x_jack - e7);
-        let e113 = y_box - (y_jack - e8);
-        let e115 = T::fma(-sin_theta_box, e113, -(cos_theta_box * e112));
-        out[95] = e115;
-        let e117 = T::fma(-cos_theta_box, e113, sin_theta_box * e112);
-        out[104] = e117;
-        out[72] = half_width + e117;
+        let e89 = theta_box_dot_cos_theta_box * e87;
+        let e92 = T::fma(e43, x_box_minus_b_x, -e89) + (e70 - e89);
+        let e93 = theta_box_dot_sin_theta_box * e88;
+        let e96 = T::fma(e44, y_box_minus_b_y, e93) - (e65 - e93);
+        let e97 = e92 - e96;
+        out[56] = e97; // walls_b_lid: bias
+        let gap_walls_b_right = half_width - e81;
+        out[45] = gap_walls_b_right; // walls_b_right: gap
+        let e99 = theta_box_dot_sin_theta_box * e87;
+        let e102 = T::fma(e44, x_box_minus_b_x, e99) + (e56 + e99);
+        let e103 = theta_box_dot_cos_theta_box * e88;
+        let e106 = T::fma(e43, y_box_minus_b_y, -e103) - (e51 + e103);
+        let e107 = e102 + e106;
+        out[65] = e107; // walls_b_left: bias
+        let gap_walls_b_lid = half_width - e83;
+        out[54] = gap_walls_b_lid; // walls_b_lid: gap
+        let gap_walls_b_left = half_width + e81;
+        out[63] = gap_walls_b_left; // walls_b_left: gap
+        let c_x = x_jack - arm_cos_theta_jack;
+        let c_y = y_jack - arm_sin_theta_jack;
+        let x_box_minus_c_x = x_box - c_x;
+        let y_box_minus_c_y = y_box - c_y;
+        let e115 = T::fma(-sin_theta_box, y_box_minus_c_y, -(cos_theta_box * x_box_minus_c_x));
+        out[95] = e115; // walls_c_lid: G[der(theta_box)]
+        let e117 = T::fma(-cos_theta_box, y_box_minus_c_y, sin_theta_box * x_box_minus_c_x);
+        out[104] = e117; // walls_c_left: G[der(theta_box)]
+        let gap_walls_c_floor = half_width + e117;
+        out[72] = gap_walls_c_floor; // walls_c_floor: gap
         let e121 = x_box_dot - (x_jack_dot + e29);
         let e122 = y_box_dot - (y_jack_dot - e30);
-        let e123 = e24 * e121;
-        let e126 = T::fma(e43, e112, -e123) + (e51 - e123);
-        let e127 = e25 * e122;
-        let e130 = T::fma(e44, e113, e127) + (e56 + e127);
+        let e123 = theta_box_dot_cos_theta_box * e121;
+        let e126 = T::fma(e43, x_box_minus_c_x, -e123) + (e51 - e123);
+        let e127 = theta_box_dot_sin_theta_box * e122;
+        let e130 = T::fma(e44, y_box_minus_c_y, e127) + (e56 + e127);
         let e131 = e126 - e130;
-        out[92] = e131;
-        out[81] = half_width - e115;
-        let e133 = e25 * e121;
-        let e136 = T::fma(e44, e112, e133) + (e65 + e133);
-        let e137 = e24 * e122;
-        let e140 = T::fma(e43, e113, -e137) + (e70 - e137);
+        out[92] = e131; // walls_c_lid: bias
+        let gap_walls_c_right = half_width - e115;
+        out[81] = gap_walls_c_right; // walls_c_right: gap
+        let e133 = theta_box_dot_sin_theta_box * e121;
+        let e136 = T::fma(e44, x_box_minus_c_x, e133) + (e65 + e133);
+        let e137 = theta_box_dot_cos_theta_box * e122;
+        let e140 = T::fma(e43, y_box_minus_c_y, -e137) + (e70 - e137);
         let e141 = e136 + e140;
-        out[101] = e141;
-        out[90] = half_width - e117;
-        out[99] = half_width + e115;
-        let e146 = x_box - (x_jack + e8);
-        let e147 = y_box - (y_jack - e7);
-        let e149 = T::fma(-sin_theta_box, e147, -(cos_theta_box * e146));
-        out[131] = e149;
-        let e151 = T::fma(-cos_theta_box, e147, sin_theta_box * e146);
-        out[140] = e151;
-        out[108] = half_width + e151;
+        out[101] = e141; // walls_c_left: bias
+        let gap_walls_c_lid = half_width - e117;
+        out[90] = gap_walls_c_lid; // walls_c_lid: gap
+        let gap_walls_c_left = half_width + e115;
+        out[99] = gap_walls_c_left; // walls_c_left: gap
+        let d_x = x_jack + arm_sin_theta_jack;
+        let d_y = y_jack - arm_cos_theta_jack;
+        let x_box_minus_d_x = x_box - d_x;
+        let y_box_minus_d_y = y_box - d_y;
+        let e149 = T::fma(-sin_theta_box, y_box_minus_d_y, -(cos_theta_box * x_box_minus_d_x));
+        out[131] = e149; // walls_d_lid: G[der(theta_box)]
+        let e151 = T::fma(-cos_theta_box, y_box_minus_d_y, sin_theta_box * x_box_minus_d_x);
+        out[140] = e151; // walls_d_left: G[der(theta_box)]
+        let gap_walls_d_floor = half_width + e151;
+        out[108] = gap_walls_d_floor; // walls_d_floor: gap
         let e155 = x_box_dot - (x_jack_dot + e30);
         let e156 = y_box_dot - (y_jack_dot + e29);
-        let e157 = e24 * e155;
-        let e160 = T::fma(e43, e146, -e157) - (e70 + e157);
-        let e161 = e25 * e156;
-        let e164 = T::fma(e44, e147, e161) + (e65 + e161);
+        let e157 = theta_box_dot_cos_theta_box * e155;
+        let e160 = T::fma(e43, x_box_minus_d_x, -e157) - (e70 + e157);
+        let e161 = theta_box_dot_sin_theta_box * e156;
+        let e164 = T::fma(e44, y_box_minus_d_y, e161) + (e65 + e161);
         let e165 = e160 - e164;
-        out[128] = e165;
-        out[117] = half_width - e149;
-        let e167 = e25 * e155;
-        let e170 = T::fma(e44, e146, e167) - (e56 - e167);
-        let e171 = e24 * e156;
-        let e174 = T::fma(e43, e147, -e171) + (e51 - e171);
+        out[128] = e165; // walls_d_lid: bias
+        let gap_walls_d_right = half_width - e149;
+        out[117] = gap_walls_d_right; // walls_d_right: gap
+        let e167 = theta_box_dot_sin_theta_box * e155;
+        let e170 = T::fma(e44, x_box_minus_d_x, e167) - (e56 - e167);
+        let e171 = theta_box_dot_cos_theta_box * e156;
+        let e174 = T::fma(e43, y_box_minus_d_y, -e171) + (e51 - e171);
         let e175 = e170 + e174;
-        out[137] = e175;
-        out[126] = half_width - e151;
-        out[135] = half_width + e149;
-        out[1] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[19] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[55] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[91] = T::of(0.0);
-        out[100] = T::of(0.0);
-        out[109] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[127] = T::of(0.0);
-        out[136] = T::of(0.0);
-        let e179 = -cos_theta_box;
-        out[4] = e179;
-        out[15] = e179;
-        out[25] = e179;
-        out[30] = e179;
-        out[40] = e179;
-        out[51] = e179;
-        out[61] = e179;
-        out[66] = e179;
-        out[76] = e179;
-        out[87] = e179;
-        out[97] = e179;
-        out[102] = e179;
-        out[112] = e179;
-        out[123] = e179;
-        out[133] = e179;
-        out[138] = e179;
-        out[5] = -e18;
-        let e181 = -sin_theta_box;
-        out[6] = e181;
-        out[16] = e181;
-        out[21] = e181;
-        out[31] = e181;
-        out[42] = e181;
-        out[52] = e181;
-        out[57] = e181;
-        out[67] = e181;
-        out[78] = e181;
-        out[88] = e181;
-        out[93] = e181;
-        out[103] = e181;
-        out[114] = e181;
-        out[124] = e181;
-        out[129] = e181;
-        out[139] = e181;
-        out[11] = -e73;
-        out[14] = -e20;
-        let e184 = -e62;
-        out[17] = e184;
-        out[62] = e184;
-        out[107] = e184;
-        out[116] = e184;
-        out[20] = -e59;
-        let e186 = -e42;
-        out[26] = e186;
-        out[71] = e186;
-        out[80] = e186;
-        out[125] = e186;
-        out[38] = -e97;
-        out[41] = -e81;
-        out[47] = -e107;
-        out[50] = -e83;
-        out[74] = -e131;
-        out[77] = -e115;
-        out[83] = -e141;
-        out[86] = -e117;
-        out[110] = -e165;
-        out[113] = -e149;
-        out[119] = -e175;
-        out[122] = -e151;
+        out[137] = e175; // walls_d_left: bias
+        let gap_walls_d_lid = half_width - e151;
+        out[126] = gap_walls_d_lid; // walls_d_lid: gap
+        let gap_walls_d_left = half_width + e149;
+        out[135] = gap_walls_d_left; // walls_d_left: gap
+        out[1] = T::of(0.0); // walls_a_floor: offset
+        out[10] = T::of(0.0); // walls_a_right: offset
+        out[19] = T::of(0.0); // walls_a_lid: offset
+        out[28] = T::of(0.0); // walls_a_left: offset
+        out[37] = T::of(0.0); // walls_b_floor: offset
+        out[46] = T::of(0.0); // walls_b_right: offset
+        out[55] = T::of(0.0); // walls_b_lid: offset
+        out[64] = T::of(0.0); // walls_b_left: offset
+        out[73] = T::of(0.0); // walls_c_floor: offset
+        out[82] = T::of(0.0); // walls_c_right: offset
+        out[91] = T::of(0.0); // walls_c_lid: offset
+        out[100] = T::of(0.0); // walls_c_left: offset
+        out[109] = T::of(0.0); // walls_d_floor: offset
+        out[118] = T::of(0.0); // walls_d_right: offset
+        out[127] = T::of(0.0); // walls_d_lid: offset
+        out[136] = T::of(0.0); // walls_d_left: offset
+        out[4] = -cos_theta_box; // walls_a_floor: G[der(y_box)]
+        out[15] = -cos_theta_box; // walls_a_right: G[der(x_jack)]
+        out[25] = -cos_theta_box; // walls_a_lid: G[der(y_jack)]
+        out[30] = -cos_theta_box; // walls_a_left: G[der(x_box)]
+        out[40] = -cos_theta_box; // walls_b_floor: G[der(y_box)]
+        out[51] = -cos_theta_box; // walls_b_right: G[der(x_jack)]
+        out[61] = -cos_theta_box; // walls_b_lid: G[der(y_jack)]
+        out[66] = -cos_theta_box; // walls_b_left: G[der(x_box)]
+        out[76] = -cos_theta_box; // walls_c_floor: G[der(y_box)]
+        out[87] = -cos_theta_box; // walls_c_right: G[der(x_jack)]
+        out[97] = -cos_theta_box; // walls_c_lid: G[der(y_jack)]
+        out[102] = -cos_theta_box; // walls_c_left: G[der(x_box)]
+        out[112] = -cos_theta_box; // walls_d_floor: G[der(y_box)]
+        out[123] = -cos_theta_box; // walls_d_right: G[der(x_jack)]
+        out[133] = -cos_theta_box; // walls_d_lid: G[der(y_jack)]
+        out[138] = -cos_theta_box; // walls_d_left: G[der(x_box)]
+        out[5] = -e18; // walls_a_floor: G[der(theta_box)]
+        out[6] = -sin_theta_box; // walls_a_floor: G[der(x_jack)]
+        out[16] = -sin_theta_box; // walls_a_right: G[der(y_jack)]
+        out[21] = -sin_theta_box; // walls_a_lid: G[der(x_box)]
+        out[31] = -sin_theta_box; // walls_a_left: G[der(y_box)]
+        out[42] = -sin_theta_box; // walls_b_floor: G[der(x_jack)]
+        out[52] = -sin_theta_box; // walls_b_right: G[der(y_jack)]
+        out[57] = -sin_theta_box; // walls_b_lid: G[der(x_box)]
+        out[67] = -sin_theta_box; // walls_b_left: G[der(y_box)]
+        out[78] = -sin_theta_box; // walls_c_floor: G[der(x_jack)]
+        out[88] = -sin_theta_box; // walls_c_right: G[der(y_jack)]
+        out[93] = -sin_theta_box; // walls_c_lid: G[der(x_box)]
+        out[103] = -sin_theta_box; // walls_c_left: G[der(y_box)]
+        out[114] = -sin_theta_box; // walls_d_floor: G[der(x_jack)]
+        out[124] = -sin_theta_box; // walls_d_right: G[der(y_jack)]
+        out[129] = -sin_theta_box; // walls_d_lid: G[der(x_box)]
+        out[139] = -sin_theta_box; // walls_d_left: G[der(y_box)]
+        out[11] = -e73; // walls_a_right: bias
+        out[14] = -e20; // walls_a_right: G[der(theta_box)]
+        out[17] = -e62; // walls_a_right: G[der(theta_jack)]
+        out[62] = -e62; // walls_b_lid: G[der(theta_jack)]
+        out[107] = -e62; // walls_c_left: G[der(theta_jack)]
+        out[116] = -e62; // walls_d_floor: G[der(theta_jack)]
+        out[20] = -e59; // walls_a_lid: bias
+        out[26] = -e42; // walls_a_lid: G[der(theta_jack)]
+        out[71] = -e42; // walls_b_left: G[der(theta_jack)]
+        out[80] = -e42; // walls_c_floor: G[der(theta_jack)]
+        out[125] = -e42; // walls_d_right: G[der(theta_jack)]
+        out[38] = -e97; // walls_b_floor: bias
+        out[41] = -e81; // walls_b_floor: G[der(theta_box)]
+        out[47] = -e107; // walls_b_right: bias
+        out[50] = -e83; // walls_b_right: G[der(theta_box)]
+        out[74] = -e131; // walls_c_floor: bias
+        out[77] = -e115; // walls_c_floor: G[der(theta_box)]
+        out[83] = -e141; // walls_c_right: bias
+        out[86] = -e117; // walls_c_right: G[der(theta_box)]
+        out[110] = -e165; // walls_d_floor: bias
+        out[113] = -e149; // walls_d_floor: G[der(theta_box)]
+        out[119] = -e175; // walls_d_right: bias
+        out[122] = -e151; // walls_d_right: G[der(theta_box)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 62.
+    //
+    //   gap_walls_a_floor = (x_box - x_jack)*sin(theta_box) + (y_jack - y_box)*cos(theta_box) - arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_a_right = (x_box - x_jack)*cos(theta_box) + (y_box - y_jack)*sin(theta_box) - arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_a_lid = (x_jack - x_box)*sin(theta_box) + (y_box - y_jack)*cos(theta_box) + arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_a_left = (x_jack - x_box)*cos(theta_box) + (y_jack - y_box)*sin(theta_box) + arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_b_floor = (x_box - x_jack)*sin(theta_box) + (y_jack - y_box)*cos(theta_box) + arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_b_right = (x_box - x_jack)*cos(theta_box) + (y_box - y_jack)*sin(theta_box) - arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_b_lid = (x_jack - x_box)*sin(theta_box) + (y_box - y_jack)*cos(theta_box) - arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_b_left = (x_jack - x_box)*cos(theta_box) + (y_jack - y_box)*sin(theta_box) + arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_c_floor = (x_box - x_jack)*sin(theta_box) + (y_jack - y_box)*cos(theta_box) + arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_c_right = (x_box - x_jack)*cos(theta_box) + (y_box - y_jack)*sin(theta_box) + arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_c_lid = (x_jack - x_box)*sin(theta_box) + (y_box - y_jack)*cos(theta_box) - arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_c_left = (x_jack - x_box)*cos(theta_box) + (y_jack - y_box)*sin(theta_box) - arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_d_floor = (x_box - x_jack)*sin(theta_box) + (y_jack - y_box)*cos(theta_box) - arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_d_right = (x_box - x_jack)*cos(theta_box) + (y_box - y_jack)*sin(theta_box) + arm*sin(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_d_lid = (x_jack - x_box)*sin(theta_box) + (y_box - y_jack)*cos(theta_box) + arm*cos(theta_box
+    //       - theta_jack) + half_width
+    //   gap_walls_d_left = (x_jack - x_box)*cos(theta_box) + (y_jack - y_box)*sin(theta_box) - arm*sin(theta_box
+    //       - theta_jack) + half_width
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..5], &mut out[..16]);
         let x_box = inputs[1];
@@ -384,45 +469,74 @@ mod equations {
         let half_width = constants[2];
         let arm = constants[4];
         let ([sin_theta_box, sin_theta_jack], [cos_theta_box, cos_theta_jack]) = T::sin_cos([theta_box, theta_jack]);
-        let e7 = arm * cos_theta_jack;
-        let e8 = arm * sin_theta_jack;
-        let e14 = x_box - (x_jack + e7);
-        let e16 = y_box - (y_jack + e8);
-        let e18 = T::fma(sin_theta_box, e16, cos_theta_box * e14);
-        let e20 = T::fma(-cos_theta_box, e16, sin_theta_box * e14);
-        out[0] = half_width + e20;
-        out[1] = half_width + e18;
-        out[2] = half_width - e20;
-        out[3] = half_width - e18;
-        let e28 = x_box - (x_jack - e8);
-        let e29 = y_box - (y_jack + e7);
-        let e31 = T::fma(sin_theta_box, e29, cos_theta_box * e28);
-        let e33 = T::fma(-cos_theta_box, e29, sin_theta_box * e28);
-        out[4] = half_width + e33;
-        out[5] = half_width + e31;
-        out[6] = half_width - e33;
-        out[7] = half_width - e31;
-        let e40 = x_box - (x_jack - e7);
-        let e41 = y_box - (y_jack - e8);
-        let e43 = T::fma(sin_theta_box, e41, cos_theta_box * e40);
-        let e45 = T::fma(-cos_theta_box, e41, sin_theta_box * e40);
-        out[8] = half_width + e45;
-        out[9] = half_width + e43;
-        out[10] = half_width - e45;
-        out[11] = half_width - e43;
-        let e52 = x_box - (x_jack + e8);
-        let e53 = y_box - (y_jack - e7);
-        let e55 = T::fma(sin_theta_box, e53, cos_theta_box * e52);
-        let e57 = T::fma(-cos_theta_box, e53, sin_theta_box * e52);
-        out[12] = half_width + e57;
-        out[13] = half_width + e55;
-        out[14] = half_width - e57;
-        out[15] = half_width - e55;
+        let arm_cos_theta_jack = arm * cos_theta_jack;
+        let arm_sin_theta_jack = arm * sin_theta_jack;
+        let a_x = x_jack + arm_cos_theta_jack;
+        let a_y = y_jack + arm_sin_theta_jack;
+        let x_box_minus_a_x = x_box - a_x;
+        let y_box_minus_a_y = y_box - a_y;
+        let e18 = T::fma(sin_theta_box, y_box_minus_a_y, cos_theta_box * x_box_minus_a_x);
+        let e20 = T::fma(-cos_theta_box, y_box_minus_a_y, sin_theta_box * x_box_minus_a_x);
+        let gap_walls_a_floor = half_width + e20;
+        out[0] = gap_walls_a_floor; // the gap of `walls.a.floor`
+        let gap_walls_a_right = half_width + e18;
+        out[1] = gap_walls_a_right; // the gap of `walls.a.right`
+        let gap_walls_a_lid = half_width - e20;
+        out[2] = gap_walls_a_lid; // the gap of `walls.a.lid`
+        let gap_walls_a_left = half_width - e18;
+        out[3] = gap_walls_a_left; // the gap of `walls.a.left`
+        let b_x = x_jack - arm_sin_theta_jack;
+        let b_y = y_jack + arm_cos_theta_jack;
+        let x_box_minus_b_x = x_box - b_x;
+        let y_box_minus_b_y = y_box - b_y;
+        let e31 = T::fma(sin_theta_box, y_box_minus_b_y, cos_theta_box * x_box_minus_b_x);
+        let e33 = T::fma(-cos_theta_box, y_box_minus_b_y, sin_theta_box * x_box_minus_b_x);
+        let gap_walls_b_floor = half_width + e33;
+        out[4] = gap_walls_b_floor; // the gap of `walls.b.floor`
+        let gap_walls_b_right = half_width + e31;
+        out[5] = gap_walls_b_right; // the gap of `walls.b.right`
+        let gap_walls_b_lid = half_width - e33;
+        out[6] = gap_walls_b_lid; // the gap of `walls.b.lid`
+        let gap_walls_b_left = half_width - e31;
+        out[7] = gap_walls_b_left; // the gap of `walls.b.left`
+        let c_x = x_jack - arm_cos_theta_jack;
+        let c_y = y_jack - arm_sin_theta_jack;
+        let x_box_minus_c_x = x_box - c_x;
+        let y_box_minus_c_y = y_box - c_y;
+        let e43 = T::fma(sin_theta_box, y_box_minus_c_y, cos_theta_box * x_box_minus_c_x);
+        let e45 = T::fma(-cos_theta_box, y_box_minus_c_y, sin_theta_box * x_box_minus_c_x);
+        let gap_walls_c_floor = half_width + e45;
+        out[8] = gap_walls_c_floor; // the gap of `walls.c.floor`
+        let gap_walls_c_right = half_width + e43;
+        out[9] = gap_walls_c_right; // the gap of `walls.c.right`
+        let gap_walls_c_lid = half_width - e45;
+        out[10] = gap_walls_c_lid; // the gap of `walls.c.lid`
+        let gap_walls_c_left = half_width - e43;
+        out[11] = gap_walls_c_left; // the gap of `walls.c.left`
+        let d_x = x_jack + arm_sin_theta_jack;
+        let d_y = y_jack - arm_cos_theta_jack;
+        let x_box_minus_d_x = x_box - d_x;
+        let y_box_minus_d_y = y_box - d_y;
+        let e55 = T::fma(sin_theta_box, y_box_minus_d_y, cos_theta_box * x_box_minus_d_x);
+        let e57 = T::fma(-cos_theta_box, y_box_minus_d_y, sin_theta_box * x_box_minus_d_x);
+        let gap_walls_d_floor = half_width + e57;
+        out[12] = gap_walls_d_floor; // the gap of `walls.d.floor`
+        let gap_walls_d_right = half_width + e55;
+        out[13] = gap_walls_d_right; // the gap of `walls.d.right`
+        let gap_walls_d_lid = half_width - e57;
+        out[14] = gap_walls_d_lid; // the gap of `walls.d.lid`
+        let gap_walls_d_left = half_width - e55;
+        out[15] = gap_walls_d_left; // the gap of `walls.d.left`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 21.
+    //
+    //   kinetic_energy = box_mass*((x_box_dot**2 + y_box_dot**2)/2 + half_width**2*theta_box_dot**2/3)
+    //       + 2*tip_mass*(x_jack_dot**2 + y_jack_dot**2 + arm**2*theta_jack_dot**2)
+    //   potential_energy = g*(box_mass*y_box + 4*tip_mass*y_jack)
+    //   total_energy = kinetic_energy + g*(box_mass*y_box + 4*tip_mass*y_jack)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..13], &constants[..27], &mut out[..3]);
         let y_box = inputs[2];
@@ -438,21 +552,31 @@ mod equations {
         let c23 = constants[23]; // 4*arm*tip_mass*arm
         let c24 = constants[24]; // 0.5*box_mass
         let c25 = constants[25]; // 2*tip_mass
-        let c26 = constants[26]; // g*box_mass
+        let g_box_mass = constants[26]; // g*box_mass
         let e3 = T::fma(y_box_dot, y_box_dot, x_box_dot * x_box_dot);
         let e7 = T::fma(y_jack_dot, y_jack_dot, x_jack_dot * x_jack_dot);
-        let e13 = theta_box_dot * (c15 * theta_box_dot);
-        let e21 = theta_jack_dot * (c23 * theta_jack_dot);
-        let e23 = T::fma(T::of(0.5), e13, c24 * e3) + T::fma(T::of(0.5), e21, c25 * e7);
-        out[0] = e23; // energy.kinetic
-        let e29 = T::fma(c21, y_jack, c26 * y_box);
-        out[1] = e29; // energy.potential
-        out[2] = e23 + e29; // energy.total
+        let p_theta_box = c15 * theta_box_dot;
+        let e15 = T::fma(T::of(0.5), theta_box_dot * p_theta_box, c24 * e3);
+        let p_theta_jack = c23 * theta_jack_dot;
+        let e22 = T::fma(T::of(0.5), theta_jack_dot * p_theta_jack, c25 * e7);
+        let kinetic_energy = e15 + e22;
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::fma(c21, y_jack, g_box_mass * y_box);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 6.
+    //
+    //   p_x_box = box_mass*x_box_dot
+    //   p_y_box = box_mass*y_box_dot
+    //   p_theta_box = 2*box_mass*half_width**2*theta_box_dot/3
+    //   p_x_jack = 4*tip_mass*x_jack_dot
+    //   p_y_jack = 4*tip_mass*y_jack_dot
+    //   p_theta_jack = 4*tip_mass*arm**2*theta_jack_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..13], &constants[..24], &mut out[..6]);
         let x_box_dot = inputs[7];
@@ -465,15 +589,21 @@ mod equations {
         let c15 = constants[15]; // 4*box_mass*half_width*half_width/6
         let c22 = constants[22]; // 4*tip_mass
         let c23 = constants[23]; // 4*arm*tip_mass*arm
-        out[2] = c15 * theta_box_dot; // ∂L/∂der(theta_box)
-        out[5] = c23 * theta_jack_dot; // ∂L/∂der(theta_jack)
-        out[4] = c22 * y_jack_dot; // ∂L/∂der(y_jack)
-        out[3] = c22 * x_jack_dot; // ∂L/∂der(x_jack)
-        out[1] = box_mass * y_box_dot; // ∂L/∂der(y_box)
-        out[0] = box_mass * x_box_dot; // ∂L/∂der(x_box)
+        let p_theta_box = c15 * theta_box_dot;
+        out[2] = p_theta_box; // ∂L/∂der(theta_box)
+        let p_theta_jack = c23 * theta_jack_dot;
+        out[5] = p_theta_jack; // ∂L/∂der(theta_jack)
+        let p_y_jack = c22 * y_jack_dot;
+        out[4] = p_y_jack; // ∂L/∂der(y_jack)
+        let p_x_jack = c22 * x_jack_dot;
+        out[3] = p_x_jack; // ∂L/∂der(x_jack)
+        let p_y_box = box_mass * y_box_dot;
+        out[1] = p_y_box; // ∂L/∂der(y_box)
+        let p_x_box = box_mass * x_box_dot;
+        out[0] = p_x_box; // ∂L/∂der(x_box)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 21.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -491,12 +621,13 @@ mod equations {
         let x_jack_dot = inputs[10];
         let y_jack_dot = inputs[11];
         let theta_jack_dot = inputs[12];
+        let work = inputs[13];
         let c15 = constants[15]; // 4*box_mass*half_width*half_width/6
         let c21 = constants[21]; // 4*g*tip_mass
         let c23 = constants[23]; // 4*arm*tip_mass*arm
         let c24 = constants[24]; // 0.5*box_mass
         let c25 = constants[25]; // 2*tip_mass
-        let c26 = constants[26]; // g*box_mass
+        let g_box_mass = constants[26]; // g*box_mass
         out[7] = x_box_dot; // der(x_box)
         out[8] = y_box_dot; // der(y_box)
         let e3 = T::fma(y_box_dot, y_box_dot, x_box_dot * x_box_dot);
@@ -504,27 +635,47 @@ mod equations {
         out[11] = y_jack_dot; // der(y_jack)
         let e7 = T::fma(y_jack_dot, y_jack_dot, x_jack_dot * x_jack_dot);
         out[9] = theta_box_dot; // der(theta_box)
-        let e13 = theta_box_dot * (c15 * theta_box_dot);
+        let p_theta_box = c15 * theta_box_dot;
+        let e15 = T::fma(T::of(0.5), theta_box_dot * p_theta_box, c24 * e3);
         out[12] = theta_jack_dot; // der(theta_jack)
-        let e21 = theta_jack_dot * (c23 * theta_jack_dot);
-        let e23 = T::fma(T::of(0.5), e13, c24 * e3) + T::fma(T::of(0.5), e21, c25 * e7);
-        out[13] = e23; // energy.kinetic
+        let p_theta_jack = c23 * theta_jack_dot;
+        let e22 = T::fma(T::of(0.5), theta_jack_dot * p_theta_jack, c25 * e7);
+        let kinetic_energy = e15 + e22;
+        out[13] = kinetic_energy; // energy.kinetic
         out[2] = y_box; // y_box
         out[5] = y_jack; // y_jack
-        let e29 = T::fma(c21, y_jack, c26 * y_box);
-        out[14] = e29; // energy.potential
-        out[15] = e23 + e29; // energy.total
+        let potential_energy = T::fma(c21, y_jack, g_box_mass * y_box);
+        out[14] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[15] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x_box; // x_box
         out[3] = theta_box; // theta_box
         out[4] = x_jack; // x_jack
         out[6] = theta_jack; // theta_jack
-        out[16] = inputs[13]; // energy.work
+        out[16] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 27.
+    //
+    //   floor_x = x_box + half_width*sin(theta_box)
+    //   floor_y = y_box - half_width*cos(theta_box)
+    //   right_x = x_box + half_width*cos(theta_box)
+    //   right_y = y_box + half_width*sin(theta_box)
+    //   lid_x = x_box - half_width*sin(theta_box)
+    //   lid_y = y_box + half_width*cos(theta_box)
+    //   left_x = x_box - half_width*cos(theta_box)
+    //   left_y = y_box - half_width*sin(theta_box)
+    //   a_x = x_jack + arm*cos(theta_jack)
+    //   a_y = y_jack + arm*sin(theta_jack)
+    //   b_x = x_jack - arm*sin(theta_jack)
+    //   b_y = y_jack + arm*cos(theta_jack)
+    //   c_x = x_jack - arm*cos(theta_jack)
+    //   c_y = y_jack - arm*sin(theta_jack)
+    //   d_x = x_jack + arm*sin(theta_jack)
+    //   d_y = y_jack - arm*cos(theta_jack)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..5], &mut out[..132]);
         let x_box = inputs[1];
@@ -536,148 +687,161 @@ mod equations {
         let half_width = constants[2];
         let arm = constants[4];
         let ([sin_theta_box, sin_theta_jack], [cos_theta_box, cos_theta_jack]) = T::sin_cos([theta_box, theta_jack]);
-        out[18] = sin_theta_box;
-        out[30] = sin_theta_box;
-        out[52] = sin_theta_box;
-        out[63] = sin_theta_box;
-        out[67] = sin_theta_box;
-        out[15] = cos_theta_box;
-        out[19] = cos_theta_box;
-        out[27] = cos_theta_box;
-        out[31] = cos_theta_box;
-        out[42] = cos_theta_box;
-        out[64] = cos_theta_box;
-        out[78] = sin_theta_jack;
-        out[90] = sin_theta_jack;
-        out[102] = sin_theta_jack;
-        out[114] = sin_theta_jack;
-        out[126] = sin_theta_jack;
-        out[75] = cos_theta_jack;
-        out[79] = cos_theta_jack;
-        out[87] = cos_theta_jack;
-        out[91] = cos_theta_jack;
-        out[99] = cos_theta_jack;
-        out[103] = cos_theta_jack;
-        out[111] = cos_theta_jack;
-        out[115] = cos_theta_jack;
-        out[123] = cos_theta_jack;
-        out[127] = cos_theta_jack;
-        let e7 = arm * cos_theta_jack;
-        let e8 = arm * sin_theta_jack;
-        out[72] = x_jack;
-        out[84] = x_jack + e7;
-        out[73] = y_jack;
-        out[85] = y_jack + e8;
-        out[96] = x_jack - e8;
-        out[97] = y_jack + e7;
-        out[108] = x_jack - e7;
-        out[109] = y_jack - e8;
-        out[120] = x_jack + e8;
-        out[121] = y_jack - e7;
-        let e20 = half_width * sin_theta_box;
-        let e21 = half_width * cos_theta_box;
-        out[12] = x_box;
-        out[24] = x_box + e20;
-        out[13] = y_box;
-        out[25] = y_box - e21;
-        out[36] = x_box + e21;
-        out[37] = y_box + e20;
-        out[48] = x_box - e20;
-        out[49] = y_box + e21;
-        out[60] = x_box - e21;
-        out[61] = y_box - e20;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        let e34 = -sin_theta_box;
-        out[16] = e34;
-        out[28] = e34;
-        out[39] = e34;
-        out[43] = e34;
-        out[54] = e34;
-        let e35 = -cos_theta_box;
-        out[40] = e35;
-        out[51] = e35;
-        out[55] = e35;
-        out[66] = e35;
-        let e36 = -sin_theta_jack;
-        out[76] = e36;
-        out[88] = e36;
-        out[100] = e36;
-        out[112] = e36;
-        out[124] = e36;
+        out[18] = sin_theta_box; // box: R[y, x]
+        out[30] = sin_theta_box; // floor: R[y, x]
+        out[52] = sin_theta_box; // lid: R[x, y]
+        out[63] = sin_theta_box; // left: R[x, x]
+        out[67] = sin_theta_box; // left: R[y, y]
+        out[15] = cos_theta_box; // box: R[x, x]
+        out[19] = cos_theta_box; // box: R[y, y]
+        out[27] = cos_theta_box; // floor: R[x, x]
+        out[31] = cos_theta_box; // floor: R[y, y]
+        out[42] = cos_theta_box; // right: R[y, x]
+        out[64] = cos_theta_box; // left: R[x, y]
+        out[78] = sin_theta_jack; // jack: R[y, x]
+        out[90] = sin_theta_jack; // a: R[y, x]
+        out[102] = sin_theta_jack; // b: R[y, x]
+        out[114] = sin_theta_jack; // c: R[y, x]
+        out[126] = sin_theta_jack; // d: R[y, x]
+        out[75] = cos_theta_jack; // jack: R[x, x]
+        out[79] = cos_theta_jack; // jack: R[y, y]
+        out[87] = cos_theta_jack; // a: R[x, x]
+        out[91] = cos_theta_jack; // a: R[y, y]
+        out[99] = cos_theta_jack; // b: R[x, x]
+        out[103] = cos_theta_jack; // b: R[y, y]
+        out[111] = cos_theta_jack; // c: R[x, x]
+        out[115] = cos_theta_jack; // c: R[y, y]
+        out[123] = cos_theta_jack; // d: R[x, x]
+        out[127] = cos_theta_jack; // d: R[y, y]
+        let arm_cos_theta_jack = arm * cos_theta_jack;
+        let arm_sin_theta_jack = arm * sin_theta_jack;
+        out[72] = x_jack; // jack.x
+        let a_x = x_jack + arm_cos_theta_jack;
+        out[84] = a_x; // a.x
+        out[73] = y_jack; // jack.y
+        let a_y = y_jack + arm_sin_theta_jack;
+        out[85] = a_y; // a.y
+        let b_x = x_jack - arm_sin_theta_jack;
+        out[96] = b_x; // b.x
+        let b_y = y_jack + arm_cos_theta_jack;
+        out[97] = b_y; // b.y
+        let c_x = x_jack - arm_cos_theta_jack;
+        out[108] = c_x; // c.x
+        let c_y = y_jack - arm_sin_theta_jack;
+        out[109] = c_y; // c.y
+        let d_x = x_jack + arm_sin_theta_jack;
+        out[120] = d_x; // d.x
+        let d_y = y_jack - arm_cos_theta_jack;
+        out[121] = d_y; // d.y
+        let half_width_sin_theta_box = half_width * sin_theta_box;
+        let half_width_cos_theta_box = half_width * cos_theta_box;
+        out[12] = x_box; // box.x
+        let floor_x = x_box + half_width_sin_theta_box;
+        out[24] = floor_x; // floor.x
+        out[13] = y_box; // box.y
+        let floor_y = y_box - half_width_cos_theta_box;
+        out[25] = floor_y; // floor.y
+        let right_x = x_box + half_width_cos_theta_box;
+        out[36] = right_x; // right.x
+        let right_y = y_box + half_width_sin_theta_box;
+        out[37] = right_y; // right.y
+        let lid_x = x_box - half_width_sin_theta_box;
+        out[48] = lid_x; // lid.x
+        let lid_y = y_box + half_width_cos_theta_box;
+        out[49] = lid_y; // lid.y
+        let left_x = x_box - half_width_cos_theta_box;
+        out[60] = left_x; // left.x
+        let left_y = y_box - half_width_sin_theta_box;
+        out[61] = left_y; // left.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // box.z
+        out[17] = T::of(0.0); // box: R[x, z]
+        out[20] = T::of(0.0); // box: R[y, z]
+        out[21] = T::of(0.0); // box: R[z, x]
+        out[22] = T::of(0.0); // box: R[z, y]
+        out[26] = T::of(0.0); // floor.z
+        out[29] = T::of(0.0); // floor: R[x, z]
+        out[32] = T::of(0.0); // floor: R[y, z]
+        out[33] = T::of(0.0); // floor: R[z, x]
+        out[34] = T::of(0.0); // floor: R[z, y]
+        out[38] = T::of(0.0); // right.z
+        out[41] = T::of(0.0); // right: R[x, z]
+        out[44] = T::of(0.0); // right: R[y, z]
+        out[45] = T::of(0.0); // right: R[z, x]
+        out[46] = T::of(0.0); // right: R[z, y]
+        out[50] = T::of(0.0); // lid.z
+        out[53] = T::of(0.0); // lid: R[x, z]
+        out[56] = T::of(0.0); // lid: R[y, z]
+        out[57] = T::of(0.0); // lid: R[z, x]
+        out[58] = T::of(0.0); // lid: R[z, y]
+        out[62] = T::of(0.0); // left.z
+        out[65] = T::of(0.0); // left: R[x, z]
+        out[68] = T::of(0.0); // left: R[y, z]
+        out[69] = T::of(0.0); // left: R[z, x]
+        out[70] = T::of(0.0); // left: R[z, y]
+        out[74] = T::of(0.0); // jack.z
+        out[77] = T::of(0.0); // jack: R[x, z]
+        out[80] = T::of(0.0); // jack: R[y, z]
+        out[81] = T::of(0.0); // jack: R[z, x]
+        out[82] = T::of(0.0); // jack: R[z, y]
+        out[86] = T::of(0.0); // a.z
+        out[89] = T::of(0.0); // a: R[x, z]
+        out[92] = T::of(0.0); // a: R[y, z]
+        out[93] = T::of(0.0); // a: R[z, x]
+        out[94] = T::of(0.0); // a: R[z, y]
+        out[98] = T::of(0.0); // b.z
+        out[101] = T::of(0.0); // b: R[x, z]
+        out[104] = T::of(0.0); // b: R[y, z]
+        out[105] = T::of(0.0); // b: R[z, x]
+        out[106] = T::of(0.0); // b: R[z, y]
+        out[110] = T::of(0.0); // c.z
+        out[113] = T::of(0.0); // c: R[x, z]
+        out[116] = T::of(0.0); // c: R[y, z]
+        out[117] = T::of(0.0); // c: R[z, x]
+        out[118] = T::of(0.0); // c: R[z, y]
+        out[122] = T::of(0.0); // d.z
+        out[125] = T::of(0.0); // d: R[x, z]
+        out[128] = T::of(0.0); // d: R[y, z]
+        out[129] = T::of(0.0); // d: R[z, x]
+        out[130] = T::of(0.0); // d: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // box: R[z, z]
+        out[35] = T::of(1.0); // floor: R[z, z]
+        out[47] = T::of(1.0); // right: R[z, z]
+        out[59] = T::of(1.0); // lid: R[z, z]
+        out[71] = T::of(1.0); // left: R[z, z]
+        out[83] = T::of(1.0); // jack: R[z, z]
+        out[95] = T::of(1.0); // a: R[z, z]
+        out[107] = T::of(1.0); // b: R[z, z]
+        out[119] = T::of(1.0); // c: R[z, z]
+        out[131] = T::of(1.0); // d: R[z, z]
+        out[16] = -sin_theta_box; // box: R[x, y]
+        out[28] = -sin_theta_box; // floor: R[x, y]
+        out[39] = -sin_theta_box; // right: R[x, x]
+        out[43] = -sin_theta_box; // right: R[y, y]
+        out[54] = -sin_theta_box; // lid: R[y, x]
+        out[40] = -cos_theta_box; // right: R[x, y]
+        out[51] = -cos_theta_box; // lid: R[x, x]
+        out[55] = -cos_theta_box; // lid: R[y, y]
+        out[66] = -cos_theta_box; // left: R[y, x]
+        out[76] = -sin_theta_jack; // jack: R[x, y]
+        out[88] = -sin_theta_jack; // a: R[x, y]
+        out[100] = -sin_theta_jack; // b: R[x, y]
+        out[112] = -sin_theta_jack; // c: R[x, y]
+        out[124] = -sin_theta_jack; // d: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 28.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -689,236 +853,151 @@ mod equations {
         let arm = inputs[4];
         let lift = inputs[5];
         let shake = inputs[6];
-        let e3 = T::select(inputs[7], g, T::of(9.81));
-        out[0] = e3; // g
-        out[12] = T::of(10.0);
-        let e7 = T::select(inputs[8], box_mass, T::of(10.0));
-        out[1] = e7; // box_mass
-        out[9] = T::of(1.0);
-        let e11 = T::select(inputs[9], half_width, T::of(1.0));
-        out[2] = e11; // half_width
-        let e15 = T::select(inputs[10], tip_mass, T::of(0.25));
-        out[3] = e15; // tip_mass
-        let e19 = T::select(inputs[11], arm, T::of(0.2));
-        out[4] = e19; // arm
-        out[6] = T::select(inputs[13], shake, T::of(20.0)); // shake
-        let e25 = T::of(4.0) * e15;
-        out[22] = e25; // 4*tip_mass
-        let e30 = T::select(inputs[12], lift, e3 * (e7 + e25));
-        out[5] = e30; // lift
-        out[11] = T::of(2.0);
-        out[14] = T::of(2.0) * e11; // 2*half_width
-        let e37 = T::of(4.0) * (e7 * (e11 * e11)) / T::of(6.0);
-        out[15] = e37; // 4*box_mass*half_width*half_width/6
-        out[17] = T::of(1.0) / e37; // 1/(4*box_mass*half_width*half_width/6)
-        let e39 = e3 * e7;
-        out[26] = e39; // g*box_mass
-        let e40 = e30 - e39;
-        out[20] = e40; // lift - g*box_mass
-        out[18] = e40 / e7; // (lift - g*box_mass)/box_mass
-        let e43 = T::of(4.0) * (e3 * e15);
+        let g_used = T::select(inputs[7], g, T::of(9.81));
+        out[0] = g_used; // g
+        out[12] = T::of(10.0); // simulation.duration
+        let box_mass_used = T::select(inputs[8], box_mass, T::of(10.0));
+        out[1] = box_mass_used; // box_mass
+        out[9] = T::of(1.0); // a constant of the model
+        let half_width_used = T::select(inputs[9], half_width, T::of(1.0));
+        out[2] = half_width_used; // half_width
+        let tip_mass_used = T::select(inputs[10], tip_mass, T::of(0.25));
+        out[3] = tip_mass_used; // tip_mass
+        let arm_used = T::select(inputs[11], arm, T::of(0.2));
+        out[4] = arm_used; // arm
+        let shake_used = T::select(inputs[13], shake, T::of(20.0));
+        out[6] = shake_used; // shake
+        let m_x_jack_x_jack = T::of(4.0) * tip_mass_used;
+        out[22] = m_x_jack_x_jack; // 4*tip_mass
+        let e27 = g_used * (box_mass_used + m_x_jack_x_jack);
+        let lift_used = T::select(inputs[12], lift, e27);
+        out[5] = lift_used; // lift
+        out[11] = T::of(2.0); // a constant of the model
+        out[14] = T::of(2.0) * half_width_used; // 2*half_width
+        let e34 = box_mass_used * (half_width_used * half_width_used);
+        let m_theta_box_theta_box = T::of(4.0) * e34 / T::of(6.0);
+        out[15] = m_theta_box_theta_box; // 4*box_mass*half_width*half_width/6
+        out[17] = T::of(1.0) / m_theta_box_theta_box; // 1/(4*box_mass*half_width*half_width/6)
+        let g_box_mass = g_used * box_mass_used;
+        out[26] = g_box_mass; // g*box_mass
+        let f_y_box = lift_used - g_box_mass;
+        out[20] = f_y_box; // lift - g*box_mass
+        let y_box_ddot = f_y_box / box_mass_used;
+        out[18] = y_box_ddot; // (lift - g*box_mass)/box_mass
+        let e43 = T::of(4.0) * (g_used * tip_mass_used);
         out[21] = e43; // 4*g*tip_mass
-        out[19] = e43 / e25; // 4*g*tip_mass/(4*tip_mass)
-        out[23] = T::of(4.0) * (e19 * (e15 * e19)); // 4*arm*tip_mass*arm
-        out[24] = T::of(0.5) * e7; // 0.5*box_mass
-        out[25] = T::of(2.0) * e15; // 2*tip_mass
-        out[7] = T::of(0.0);
-        out[8] = T::of(0.1);
-        out[10] = T::of(0.3);
-        out[13] = T::of(1e-9);
-        out[16] = -e3; // -g
+        out[19] = e43 / m_x_jack_x_jack; // 4*g*tip_mass/(4*tip_mass)
+        let e46 = arm_used * (tip_mass_used * arm_used);
+        let m_theta_jack_theta_jack = T::of(4.0) * e46;
+        out[23] = m_theta_jack_theta_jack; // 4*arm*tip_mass*arm
+        out[24] = T::of(0.5) * box_mass_used; // 0.5*box_mass
+        out[25] = T::of(2.0) * tip_mass_used; // 2*tip_mass
+        out[7] = T::of(0.0); // the start of theta_box
+        out[8] = T::of(0.1); // the start of x_jack
+        out[10] = T::of(0.3); // the start of theta_jack
+        out[13] = T::of(1e-9); // simulation.tolerance
+        out[16] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "jack_in_box",
-        "summary": "A jack rattles inside a box that is held up and shaken",
-        "layout": {"positions":6,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":16},
-        "optional_memory": 0,
-        "kernels": [["Constants",27],["Derivative",13],["Terms",19],[{"Rows":0},144],["Guards",16],["Energy",3],["Momentum",6],["Outputs",17],["Scene",132]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"box_mass","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":4,"column":3,"width":8,"text":"  box_mass: 10"}},
-            {"name":"half_width","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":5,"column":3,"width":10,"text":"  half_width: 1"}},
-            {"name":"tip_mass","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":6,"column":3,"width":8,"text":"  tip_mass: 0.25"}},
-            {"name":"arm","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":7,"column":3,"width":3,"text":"  arm: 0.2"}},
-            {"name":"lift","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":8,"column":3,"width":4,"text":"  lift: (box_mass + 4*tip_mass) * g  # carries the weight of both"}},
-            {"name":"shake","guessed":false,"place":{"file":"models/jack_in_box.yaml","line":9,"column":3,"width":5,"text":"  shake: 20                          # the amplitude of the torque, in N·m"}}
-        ],
-        "coordinates": [
-            {"name":"x_box","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/jack_in_box.yaml","line":11,"column":3,"width":5,"text":"  x_box: 0"}},
-            {"name":"y_box","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/jack_in_box.yaml","line":12,"column":3,"width":5,"text":"  y_box: 0"}},
-            {"name":"theta_box","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/jack_in_box.yaml","line":13,"column":3,"width":9,"text":"  theta_box: 0"}},
-            {"name":"x_jack","initial":[8],"guessed":false,"rate":[9],"place":{"file":"models/jack_in_box.yaml","line":14,"column":3,"width":6,"text":"  x_jack: {initial: 0.1, rate: 1}"}},
-            {"name":"y_jack","initial":[10],"guessed":false,"rate":null,"place":{"file":"models/jack_in_box.yaml","line":15,"column":3,"width":6,"text":"  y_jack: 0.3"}},
-            {"name":"theta_jack","initial":[10],"guessed":false,"rate":[11],"place":{"file":"models/jack_in_box.yaml","line":16,"column":3,"width":10,"text":"  theta_jack: {initial: 0.3, rate: 2}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,3],[4,4],[5,5]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]},
-            {"rates":[0,1,2,3,4,5]}
-        ],
-        "blocks": [
-            {"start":0,"end":16}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"walls.a.floor","row":0,"gap":{"Guard":0},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.a.right","row":1,"gap":{"Guard":1},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.a.lid","row":2,"gap":{"Guard":2},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.a.left","row":3,"gap":{"Guard":3},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.b.floor","row":4,"gap":{"Guard":4},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.b.right","row":5,"gap":{"Guard":5},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.b.lid","row":6,"gap":{"Guard":6},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.b.left","row":7,"gap":{"Guard":7},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.c.floor","row":8,"gap":{"Guard":8},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.c.right","row":9,"gap":{"Guard":9},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.c.lid","row":10,"gap":{"Guard":10},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.c.left","row":11,"gap":{"Guard":11},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.d.floor","row":12,"gap":{"Guard":12},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.d.right","row":13,"gap":{"Guard":13},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.d.lid","row":14,"gap":{"Guard":14},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}},
-            {"name":"walls.d.left","row":15,"gap":{"Guard":15},"restitution":9,"cable":false,"place":{"file":"models/jack_in_box.yaml","line":40,"column":3,"width":5,"text":"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"}}
-        ],
-        "supports": [
-            {"frame":2,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[0,7],[4,8],[8,9],[12,10]],"members":[]},
-            {"frame":3,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[1,7],[5,8],[9,9],[13,10]],"members":[]},
-            {"frame":4,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[2,7],[6,8],[10,9],[14,10]],"members":[]},
-            {"frame":5,"normal":[0.0,1.0,0.0],"parent":1,"children":[],"contacts":[[3,7],[7,8],[11,9],[15,10]],"members":[]}
-        ],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `box_mass`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":4,"column":13,"width":2,"text":"  box_mass: 10"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `half_width`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":5,"column":15,"width":1,"text":"  half_width: 1"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `tip_mass`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":6,"column":13,"width":4,"text":"  tip_mass: 0.25"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `arm`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":7,"column":8,"width":3,"text":"  arm: 0.2"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `lift`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":8,"column":9,"width":27,"text":"  lift: (box_mass + 4*tip_mass) * g  # carries the weight of both"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `shake`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":9,"column":10,"width":2,"text":"  shake: 20                          # the amplitude of the torque, in N·m"}},
-            {"value":14,"must_be":"NotNegative","subject":"the size of the box of `box`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":19,"column":69,"width":12,"text":"  box: {translate: [x_box, y_box], rotate: theta_box, shape: {box: [2*half_width, 2*half_width]}}"}},
-            {"value":14,"must_be":"NotNegative","subject":"the size of the box of `box`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":19,"column":83,"width":12,"text":"  box: {translate: [x_box, y_box], rotate: theta_box, shape: {box: [2*half_width, 2*half_width]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `box`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":31,"column":15,"width":8,"text":"  box: {mass: box_mass, inertia: box_mass * (2*half_width)^2 / 6}"}},
-            {"value":15,"must_be":"NotNegative","subject":"the inertia of `box`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":31,"column":34,"width":31,"text":"  box: {mass: box_mass, inertia: box_mass * (2*half_width)^2 / 6}"}},
-            {"value":15,"must_be":"NotNegative","subject":"the inertia of `box`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":31,"column":34,"width":31,"text":"  box: {mass: box_mass, inertia: box_mass * (2*half_width)^2 / 6}"}},
-            {"value":15,"must_be":"NotNegative","subject":"the inertia of `box`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":31,"column":34,"width":31,"text":"  box: {mass: box_mass, inertia: box_mass * (2*half_width)^2 / 6}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the mass of `a`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":32,"column":13,"width":8,"text":"  a: {mass: tip_mass}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the mass of `b`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":33,"column":13,"width":8,"text":"  b: {mass: tip_mass}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the mass of `c`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":34,"column":13,"width":8,"text":"  c: {mass: tip_mass}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the mass of `d`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":35,"column":13,"width":8,"text":"  d: {mass: tip_mass}"}},
-            {"value":16,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/jack_in_box.yaml","line":17,"column":14,"width":2,"text":"gravity: [0, -g]"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x_box","role":"Position","unit":"m","place":{"file":"models/jack_in_box.yaml","line":11,"column":3,"width":5,"text":"  x_box: 0"}},
-            {"name":"y_box","role":"Position","unit":"m","place":{"file":"models/jack_in_box.yaml","line":12,"column":3,"width":5,"text":"  y_box: 0"}},
-            {"name":"theta_box","role":"Position","unit":"rad","place":{"file":"models/jack_in_box.yaml","line":13,"column":3,"width":9,"text":"  theta_box: 0"}},
-            {"name":"x_jack","role":"Position","unit":"m","place":{"file":"models/jack_in_box.yaml","line":14,"column":3,"width":6,"text":"  x_jack: {initial: 0.1, rate: 1}"}},
-            {"name":"y_jack","role":"Position","unit":"m","place":{"file":"models/jack_in_box.yaml","line":15,"column":3,"width":6,"text":"  y_jack: 0.3"}},
-            {"name":"theta_jack","role":"Position","unit":"rad","place":{"file":"models/jack_in_box.yaml","line":16,"column":3,"width":10,"text":"  theta_jack: {initial: 0.3, rate: 2}"}},
-            {"name":"der(x_box)","role":"Rate","unit":"m/s","place":{"file":"models/jack_in_box.yaml","line":11,"column":3,"width":5,"text":"  x_box: 0"}},
-            {"name":"der(y_box)","role":"Rate","unit":"m/s","place":{"file":"models/jack_in_box.yaml","line":12,"column":3,"width":5,"text":"  y_box: 0"}},
-            {"name":"der(theta_box)","role":"Rate","unit":"rad/s","place":{"file":"models/jack_in_box.yaml","line":13,"column":3,"width":9,"text":"  theta_box: 0"}},
-            {"name":"der(x_jack)","role":"Rate","unit":"m/s","place":{"file":"models/jack_in_box.yaml","line":14,"column":3,"width":6,"text":"  x_jack: {initial: 0.1, rate: 1}"}},
-            {"name":"der(y_jack)","role":"Rate","unit":"m/s","place":{"file":"models/jack_in_box.yaml","line":15,"column":3,"width":6,"text":"  y_jack: 0.3"}},
-            {"name":"der(theta_jack)","role":"Rate","unit":"rad/s","place":{"file":"models/jack_in_box.yaml","line":16,"column":3,"width":10,"text":"  theta_jack: {initial: 0.3, rate: 2}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[12,{"file":"models/jack_in_box.yaml","line":41,"column":24,"width":2,"text":"simulation: {duration: 10, tolerance: 1e-9}"}],"sample":null,"tolerance":[13,{"file":"models/jack_in_box.yaml","line":41,"column":39,"width":4,"text":"simulation: {duration: 10, tolerance: 1e-9}"}],"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"box_motion","x":0,"y":[1,2,3]},
-            {"name":"box_velocity","x":0,"y":[7,8,9]},
-            {"name":"jack_motion","x":0,"y":[4,5,6]},
-            {"name":"jack_velocity","x":0,"y":[10,11,12]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"box","parent":0,"rigid":false},
-            {"name":"floor","parent":1,"rigid":true},
-            {"name":"right","parent":1,"rigid":true},
-            {"name":"lid","parent":1,"rigid":true},
-            {"name":"left","parent":1,"rigid":true},
-            {"name":"jack","parent":0,"rigid":false},
-            {"name":"a","parent":6,"rigid":true},
-            {"name":"b","parent":6,"rigid":true},
-            {"name":"c","parent":6,"rigid":true},
-            {"name":"d","parent":6,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[14,14,7]}},
-            {"Body":{"frame":1,"center":[7,7,7],"mass":1}},
-            {"Body":{"frame":7,"center":[7,7,7],"mass":3}},
-            {"Body":{"frame":8,"center":[7,7,7],"mass":3}},
-            {"Body":{"frame":9,"center":[7,7,7],"mass":3}},
-            {"Body":{"frame":10,"center":[7,7,7],"mass":3}},
-            {"Gravity":{"vector":[7,16,7]}},
-            {"Ball":{"frame":7,"radius":7}},
-            {"Ball":{"frame":8,"radius":7}},
-            {"Ball":{"frame":9,"radius":7}},
-            {"Ball":{"frame":10,"radius":7}},
-            {"Wall":{"frame":2,"normal":[0.0,1.0,0.0]}},
-            {"Wall":{"frame":3,"normal":[0.0,1.0,0.0]}},
-            {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}},
-            {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.a","4637c39a696c12b8"],
-            ["bodies.b","4637c39a696c12b8"],
-            ["bodies.box","769b1de5357dd2e1"],
-            ["bodies.c","4637c39a696c12b8"],
-            ["bodies.d","4637c39a696c12b8"],
-            ["contacts.walls","3a0a5655f85c10e9"],
-            ["coordinates.theta_box","27595c2c675ea7e7"],
-            ["coordinates.theta_jack","cd54b67478c9cae9"],
-            ["coordinates.x_box","27595c2c675ea7e7"],
-            ["coordinates.x_jack","c28945acbcd0d53d"],
-            ["coordinates.y_box","27595c2c675ea7e7"],
-            ["coordinates.y_jack","1db7d25ad1374ddb"],
-            ["frames.a","2136ab4e55b41481"],
-            ["frames.b","dff32104b91fceb9"],
-            ["frames.box","d533cadabb2af72d"],
-            ["frames.c","efcbf97c36586063"],
-            ["frames.d","1142c246169e60ef"],
-            ["frames.floor","c04bfa59fd2f7c8b"],
-            ["frames.jack","dd20336fc7c51fe5"],
-            ["frames.left","bdf76440038b6088"],
-            ["frames.lid","cbed9e87a4a60473"],
-            ["frames.right","cf00a10259723a46"],
-            ["gravity","9dfec8d73a03a3de"],
-            ["loads.shaker","fc9627059b9916ee"],
-            ["parameters.arm","ece45f8eb693de3b"],
-            ["parameters.box_mass","21bbd33f4100bad6"],
-            ["parameters.g","3a449614a16e2997"],
-            ["parameters.half_width","a794d626aa0265cb"],
-            ["parameters.lift","aac3156a8f0ecc52"],
-            ["parameters.shake","d6563e059b90db46"],
-            ["parameters.tip_mass","ef7e290133db646b"]
-        ]
+      "version": 1,
+      "name": "jack_in_box",
+      "summary": "A jack rattles inside a box that is held up and shaken",
+      "layout": {"positions":6,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":16},
+      "kernels": [
+        ["Constants",27], ["Derivative",13], ["Terms",19], [{"Rows":0},144], ["Guards",16], ["Energy",3],
+        ["Momentum",6], ["Outputs",17], ["Scene",132]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["box_mass","@1:3+8"],
+        ["half_width","@2:3+10"], ["tip_mass","@3:3+8"], ["arm","@4:3+3"], ["lift","@5:3+4"],
+        ["shake","@6:3+5"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place","rate"]}, ["x_box",[7],"@7:3+5",null],
+        ["y_box",[7],"@8:3+5",null], ["theta_box",[7],"@9:3+9",null], ["x_jack",[8],"@10:3+6",[9]],
+        ["y_jack",[10],"@11:3+6",null], ["theta_jack",[10],"@12:3+10",[11]]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,3], [4,4], [5,5]],
+      "quadratic": true,
+      "rows": [{"rates":[0,1,2,3,4,5],"@":[]}, [], [], [], [], [], [], [], [], [], [], [], [], [], [], [], []],
+      "blocks": [{"start":0,"end":16}],
+      "contacts": [
+        {"restitution":9,"cable":false,"place":"@13:3+5","@":["name","row","gap"]},
+        ["walls.a.floor",0,{"Guard":0}], ["walls.a.right",1,{"Guard":1}], ["walls.a.lid",2,{"Guard":2}],
+        ["walls.a.left",3,{"Guard":3}], ["walls.b.floor",4,{"Guard":4}], ["walls.b.right",5,{"Guard":5}],
+        ["walls.b.lid",6,{"Guard":6}], ["walls.b.left",7,{"Guard":7}], ["walls.c.floor",8,{"Guard":8}],
+        ["walls.c.right",9,{"Guard":9}], ["walls.c.lid",10,{"Guard":10}], ["walls.c.left",11,{"Guard":11}],
+        ["walls.d.floor",12,{"Guard":12}], ["walls.d.right",13,{"Guard":13}], ["walls.d.lid",14,{"Guard":14}],
+        ["walls.d.left",15,{"Guard":15}]],
+      "supports": [
+        {"normal":[0.0,1.0,0.0],"parent":1,"children":[],"members":[],"@":["frame","contacts"]},
+        [2,[[0,7],[4,8],[8,9],[12,10]]], [3,[[1,7],[5,8],[9,9],[13,10]]], [4,[[2,7],[6,8],[10,9],[14,10]]],
+        [5,[[3,7],[7,8],[11,9],[15,10]]]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `g`","@0:6+4"], [1,"Finite","the value of `box_mass`","@1:13+2"],
+        [2,"Finite","the value of `half_width`","@2:15+1"], [3,"Finite","the value of `tip_mass`","@3:13+4"],
+        [4,"Finite","the value of `arm`","@4:8+3"], [5,"Finite","the value of `lift`","@5:9+27"],
+        [6,"Finite","the value of `shake`","@6:10+2"],
+        [14,"NotNegative","the size of the box of `box`","@14:69+12"],
+        [14,"NotNegative","the size of the box of `box`","@14:83+12"],
+        [1,"NotNegative","the mass of `box`","@15:15+8"],
+        [15,"NotNegative","the inertia of `box`","@15:34+31"],
+        [15,"NotNegative","the inertia of `box`","@15:34+31"],
+        [15,"NotNegative","the inertia of `box`","@15:34+31"], [3,"NotNegative","the mass of `a`","@16:13+8"],
+        [3,"NotNegative","the mass of `b`","@17:13+8"], [3,"NotNegative","the mass of `c`","@18:13+8"],
+        [3,"NotNegative","the mass of `d`","@19:13+8"], [16,"Finite","the value of `gravity`","@20:14+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x_box","Position","m","@7:3+5"],
+        ["y_box","Position","m","@8:3+5"], ["theta_box","Position","rad","@9:3+9"],
+        ["x_jack","Position","m","@10:3+6"], ["y_jack","Position","m","@11:3+6"],
+        ["theta_jack","Position","rad","@12:3+10"], ["der(x_box)","Rate","m/s","@7:3+5"],
+        ["der(y_box)","Rate","m/s","@8:3+5"], ["der(theta_box)","Rate","rad/s","@9:3+9"],
+        ["der(x_jack)","Rate","m/s","@10:3+6"], ["der(y_jack)","Rate","m/s","@11:3+6"],
+        ["der(theta_jack)","Rate","rad/s","@12:3+10"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[12,"@21:24+2"],"tolerance":[13,"@21:39+4"],"method":"auto","start":"given"},
+      "plots": [
+        {"x":0,"@":["name","y"]}, ["box_motion",[1,2,3]], ["box_velocity",[7,8,9]], ["jack_motion",[4,5,6]],
+        ["jack_velocity",[10,11,12]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["box",false,0], ["floor",true,1],
+        ["right",true,1], ["lid",true,1], ["left",true,1], ["jack",false,0], ["a",true,6], ["b",true,6],
+        ["c",true,6], ["d",true,6]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[14,14,7]}}, {"Body":{"frame":1,"center":[7,7,7],"mass":1}},
+        {"Body":{"frame":7,"center":[7,7,7],"mass":3}}, {"Body":{"frame":8,"center":[7,7,7],"mass":3}},
+        {"Body":{"frame":9,"center":[7,7,7],"mass":3}}, {"Body":{"frame":10,"center":[7,7,7],"mass":3}},
+        {"Gravity":{"vector":[7,16,7]}}, {"Ball":{"frame":7,"radius":7}}, {"Ball":{"frame":8,"radius":7}},
+        {"Ball":{"frame":9,"radius":7}}, {"Ball":{"frame":10,"radius":7}},
+        {"Wall":{"frame":2,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":3,"normal":[0.0,1.0,0.0]}},
+        {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}],
+      "fingerprints": [
+        ["bodies.a","4637c39a696c12b8"], ["bodies.b","4637c39a696c12b8"], ["bodies.box","769b1de5357dd2e1"],
+        ["bodies.c","4637c39a696c12b8"], ["bodies.d","4637c39a696c12b8"],
+        ["contacts.walls","3a0a5655f85c10e9"], ["coordinates.theta_box","27595c2c675ea7e7"],
+        ["coordinates.theta_jack","cd54b67478c9cae9"], ["coordinates.x_box","27595c2c675ea7e7"],
+        ["coordinates.x_jack","c28945acbcd0d53d"], ["coordinates.y_box","27595c2c675ea7e7"],
+        ["coordinates.y_jack","1db7d25ad1374ddb"], ["frames.a","2136ab4e55b41481"],
+        ["frames.b","dff32104b91fceb9"], ["frames.box","d533cadabb2af72d"], ["frames.c","efcbf97c36586063"],
+        ["frames.d","1142c246169e60ef"], ["frames.floor","c04bfa59fd2f7c8b"],
+        ["frames.jack","dd20336fc7c51fe5"], ["frames.left","bdf76440038b6088"],
+        ["frames.lid","cbed9e87a4a60473"], ["frames.right","cf00a10259723a46"], ["gravity","9dfec8d73a03a3de"],
+        ["loads.shaker","fc9627059b9916ee"], ["parameters.arm","ece45f8eb693de3b"],
+        ["parameters.box_mass","21bbd33f4100bad6"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.half_width","a794d626aa0265cb"], ["parameters.lift","aac3156a8f0ecc52"],
+        ["parameters.shake","d6563e059b90db46"], ["parameters.tip_mass","ef7e290133db646b"]],
+      "lines": [
+        {"file":"models/jack_in_box.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  box_mass: 10"],
+        [5,"  half_width: 1"], [6,"  tip_mass: 0.25"], [7,"  arm: 0.2"],
+        [8,"  lift: (box_mass + 4*tip_mass) * g  # carries the weight of both"],
+        [9,"  shake: 20                          # the amplitude of the torque, in N·m"], [11,"  x_box: 0"],
+        [12,"  y_box: 0"], [13,"  theta_box: 0"], [14,"  x_jack: {initial: 0.1, rate: 1}"],
+        [15,"  y_jack: 0.3"], [16,"  theta_jack: {initial: 0.3, rate: 2}"],
+        [40,"  walls: {points: [a, b, c, d], planes: [floor, right, lid, left]}"],
+        [19,"  box: {translate: [x_box, y_box], rotate: theta_box, shape: {box: [2*half_width, 2*half_width]}}"],
+        [31,"  box: {mass: box_mass, inertia: box_mass * (2*half_width)^2 / 6}"], [32,"  a: {mass: tip_mass}"],
+        [33,"  b: {mass: tip_mass}"], [34,"  c: {mass: tip_mass}"], [35,"  d: {mass: tip_mass}"],
+        [17,"gravity: [0, -g]"], [41,"simulation: {duration: 10, tolerance: 1e-9}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,58 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 83.
+    //
+    //   f_drive = 0.4905*((axle_x - pin_x)*cos(drive) + (pin_y - axle_y)*sin(drive))
+    //   s1 = abs(hip_x*top_y + shoulder_y*(top_x - hip_x) - hip_y*top_x + shoulder_x*(hip_y - top_y))
+    //   f_lift = s1*(9.81*(2*hip_x/3 - top_x/3 - shoulder_x/3)*cos(lift) + 9.81*(top_y/3 - 2*hip_y/3
+    //       + shoulder_y/3)*sin(lift))
+    //   s2 = knee_x*toe_y + heel_y*(toe_x - knee_x) - knee_y*toe_x + heel_x*(knee_y - toe_y)
+    //   s3 = (2*knee_x/3 - heel_x/3 - toe_x/3)*abs(s2)*((hip_x - knee_x)*sin(bend) + (knee_y
+    //       - hip_y)*cos(bend))*swing_dot**2 + (2*knee_y/3 - heel_y/3 - toe_y/3)*abs(s2)*((hip_x
+    //       - knee_x)*cos(bend) + (hip_y - knee_y)*sin(bend))*swing_dot**2
+    //   s4 = hip_x*(heel_x*(knee_y - toe_y) + toe_x*(heel_y - knee_y)) + knee_x*(hip_x*toe_y - heel_y*(hip_x
+    //       + toe_x) + knee_y*toe_x + heel_x*(toe_y - knee_y)) + knee_x**2*(heel_y - toe_y)
+    //   s5 = hip_y*(heel_y*(knee_x - toe_x) + toe_y*(heel_x - knee_x)) + knee_y*(hip_y*toe_x - heel_x*(hip_y
+    //       + toe_y) + knee_x*toe_y + heel_y*(toe_x - knee_x)) + knee_y**2*(heel_x - toe_x)
+    //   s6 = heel_y*(2*knee_x**2 + heel_x*toe_x + toe_x**2) - toe_y*(2*knee_x**2 + heel_x**2 + heel_x*toe_x)
+    //       + knee_x*(toe_x*(2*knee_y - 3*heel_y + toe_y) - heel_x*(2*knee_y + heel_y - 3*toe_y))
+    //       + knee_y*(heel_x**2 - toe_x**2)
+    //   s7 = knee_x*(heel_y**2 - toe_y**2) + knee_y*(toe_y*(2*knee_x - 3*heel_x + toe_x) - heel_y*(2*knee_x
+    //       + heel_x - 3*toe_x)) - toe_x*(2*knee_y**2 + heel_y**2 + heel_y*toe_y) + heel_x*(2*knee_y**2
+    //       + heel_y*toe_y + toe_y**2)
+    //   f_swing = -s3 - sign(s2)*((hip_x - knee_x)*(3*s5*swing_dot**2 - s7*(swing_dot + bend_dot)**2*cos(bend)
+    //       + s6*(swing_dot + bend_dot)**2*sin(bend))/3 + (hip_y - knee_y)*(3*s4*swing_dot**2 - s7*(swing_dot
+    //       + bend_dot)**2*sin(bend) - s6*(swing_dot + bend_dot)**2*cos(bend))/3) + (0.4905*hip_x
+    //       + 9.81*s4*sign(s2) - 0.4905*knee_x)*cos(swing) + (9.81*s5*sign(s2) - 0.4905*hip_y
+    //       + 0.4905*knee_y)*sin(swing) - 3.27*(knee_x*(heel_y**2 - toe_y**2) + knee_y*(toe_y*(2*knee_x - 3*heel_x
+    //       + toe_x) - heel_y*(2*knee_x + heel_x - 3*toe_x)) - toe_x*(2*knee_y**2 + heel_y**2 + heel_y*toe_y)
+    //       + heel_x*(2*knee_y**2 + heel_y*toe_y + toe_y**2))*sign(s2)*sin(swing + bend)
+    //       - 3.27*(heel_y*(2*knee_x**2 + heel_x*toe_x + toe_x**2) - toe_y*(2*knee_x**2 + heel_x**2
+    //       + heel_x*toe_x) + knee_x*(toe_x*(2*knee_y - 3*heel_y + toe_y) - heel_x*(2*knee_y + heel_y - 3*toe_y))
+    //       + knee_y*(heel_x**2 - toe_x**2))*sign(s2)*cos(swing + bend)
+    //   f_bend = -s3 + 9.81*(2*knee_x/3 - heel_x/3 - toe_x/3)*abs(s2)*cos(swing + bend) + 9.81*(heel_y/3
+    //       - 2*knee_y/3 + toe_y/3)*abs(s2)*sin(swing + bend)
+    //   m_drive_drive = 0.025*(axle_x - pin_x)**2 + 0.025*(axle_y - pin_y)**2
+    //   m_lift_lift = (2*hip_y/3 - top_y/3 - shoulder_y/3)*s1*(2*hip_y/3 - top_y/3 - shoulder_y/3) + (2*hip_x/3
+    //       - top_x/3 - shoulder_x/3)*(2*hip_x/3 - top_x/3 - shoulder_x/3)*s1 + (hip_x**2 - hip_x*top_x
+    //       - shoulder_x*(hip_x + top_x) + hip_y**2 - hip_y*shoulder_y - top_y*(hip_y + shoulder_y) + top_x**2
+    //       + top_y**2 + shoulder_x**2 + shoulder_y**2)*s1/18
+    //   s8 = (2*knee_x/3 - heel_x/3 - toe_x/3)*abs(s2)*cos(bend) + (heel_y/3 - 2*knee_y/3
+    //       + toe_y/3)*abs(s2)*sin(bend)
+    //   s9 = (2*knee_x/3 - heel_x/3 - toe_x/3)*abs(s2)*sin(bend) + (2*knee_y/3 - heel_y/3
+    //       - toe_y/3)*abs(s2)*cos(bend)
+    //   s10 = (2*knee_y/3 - heel_y/3 - toe_y/3)*abs(s2)*(2*knee_y/3 - heel_y/3 - toe_y/3) + (2*knee_x/3 - heel_x/3
+    //       - toe_x/3)*(2*knee_x/3 - heel_x/3 - toe_x/3)*abs(s2) + (knee_x**2 - knee_x*heel_x - toe_x*(knee_x
+    //       + heel_x) + knee_y**2 - knee_y*toe_y - heel_y*(knee_y + toe_y) + heel_x**2 + heel_y**2 + toe_x**2
+    //       + toe_y**2)*abs(s2)/18
+    //   m_swing_swing = (hip_y - knee_y)*(2*s9 + (hip_y - knee_y)*abs(s2)) + (hip_x - knee_x)*(2*s8 + (hip_x
+    //       - knee_x)*abs(s2)) + 0.025*(hip_x - knee_x)**2 + 0.025*(hip_y - knee_y)**2 + s10
+    //   m_swing_bend = (hip_x - knee_x)*s8 + (hip_y - knee_y)*s9 + s10
+    //   m_bend_bend = s10
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..71], &mut out[..14]);
         let drive = inputs[1];
@@ -59,18 +111,25 @@ mod equations {
         let bend_dot = inputs[8];
         let c55 = constants[55]; // hip.y - knee.y
         let c56 = constants[56]; // hip.x - knee.x
+        let m_bend_bend = constants[64];
         let c67 = constants[67]; // 0.9810000000000001*(axle.x - 0.5*(axle.x + pin.x))
         let c68 = constants[68]; // 0.9810000000000001*(axle.y - 0.5*(axle.y + pin.y))
+        let m_drive_drive = constants[69];
+        let m_lift_lift = constants[70];
         let ([sin_swing, sin_bend, sin_drive, sin_lift], [cos_swing, cos_bend, cos_drive, cos_lift]) = T::sin_cos([swing, bend, drive, lift]);
         out[2] = swing_dot; // der(swing)
         out[3] = bend_dot; // der(bend)
-        let e14 = swing_dot + bend_dot;
+        let swing_dot_plus_bend_dot = swing_dot + bend_dot;
+        let e20 = constants[57] * swing_dot_plus_bend_dot;
+        let e22 = constants[58] * swing_dot_plus_bend_dot;
         let e24 = T::fma(-constants[57], sin_bend, constants[58] * cos_bend);
         let e26 = T::fma(constants[57], cos_bend, constants[58] * sin_bend);
         let e34 = T::fma(c56, e24 + (e24 + constants[59]), c55 * (e26 + (e26 + constants[60])));
-        out[11] = e34 + constants[63]; // M[der(swing), der(swing)]
-        out[13] = constants[64]; // M[der(bend), der(bend)]
-        out[12] = constants[64] + T::fma(c55, e26, c56 * e24); // M[der(bend), der(swing)]
+        let m_swing_swing = e34 + constants[63];
+        out[11] = m_swing_swing; // M[der(swing), der(swing)]
+        out[13] = m_bend_bend; // M[der(bend), der(bend)]
+        let m_swing_bend = m_bend_bend + T::fma(c55, e26, c56 * e24);
+        out[12] = m_swing_bend; // M[der(bend), der(swing)]
         let e46 = T::of(9.81) * sin_swing;
         let e47 = T::of(9.81) * cos_swing;
         let e48 = swing_dot * (c56 * swing_dot);
@@ -79,25 +138,30 @@ mod equations {
         let e53 = T::fma(-cos_bend, e49, sin_bend * e48);
         let e55 = T::fma(sin_bend, e47, cos_bend * e46);
         let e57 = T::fma(-cos_bend, e47, sin_bend * e46);
-        out[5] = T::fma(-constants[66], sin_lift, constants[65] * cos_lift); // the force on der(lift)
-        out[4] = T::fma(-c68, sin_drive, c67 * cos_drive); // the force on der(drive)
+        let f_lift = T::fma(-constants[66], sin_lift, constants[65] * cos_lift);
+        out[5] = f_lift; // the force on der(lift)
+        let f_drive = T::fma(-c68, sin_drive, c67 * cos_drive);
+        out[4] = f_drive; // the force on der(drive)
         let e67 = T::fma(constants[57], e51, constants[58] * e53);
-        let e71 = T::fma(constants[46], e51, e14 * (constants[58] * e14));
-        let e72 = T::fma(constants[46], e53, -(e14 * (constants[57] * e14)));
+        let e71 = T::fma(constants[46], e51, swing_dot_plus_bend_dot * e22);
+        let e72 = T::fma(constants[46], e53, -(swing_dot_plus_bend_dot * e20));
         let e74 = T::fma(sin_bend, e72, cos_bend * e71);
         let e76 = T::fma(-cos_bend, e72, sin_bend * e71);
         let e78 = T::fma(constants[57], e55, constants[58] * e57);
+        let minus_f_bend = e67 + e78;
         let e84 = T::fma(-(e26 + constants[62]), e46, (e24 + constants[61]) * e47);
-        out[6] = e84 - (e67 - T::fma(-c55, e74, c56 * e76)); // the force on der(swing)
+        let f_swing = e84 - (e67 - T::fma(-c55, e74, c56 * e76));
+        out[6] = f_swing; // the force on der(swing)
         out[0] = drive_dot; // der(drive)
         out[1] = lift_dot; // der(lift)
-        out[7] = -(e67 + e78); // the force on der(bend)
+        out[7] = -minus_f_bend; // the force on der(bend)
         out[8] = T::of(0.0); // power
-        out[9] = constants[69]; // M[der(drive), der(drive)]
-        out[10] = constants[70]; // M[der(lift), der(lift)]
+        out[9] = m_drive_drive; // M[der(drive), der(drive)]
+        out[10] = m_lift_lift; // M[der(lift), der(lift)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 330.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -106,168 +170,212 @@ mod equations {
         let bend = inputs[4];
         let drive = inputs[1];
         let lift = inputs[2];
-        let ([sin_swing, sin_drive, sin_lift, sin_11], [cos_swing, cos_drive, cos_lift, cos_11]) = T::sin_cos([swing, drive, lift, swing + bend]);
+        let ([sin_swing, sin_drive, sin_lift, sin_swing_plus_bend], [cos_swing, cos_drive, cos_lift, cos_swing_plus_bend]) = T::sin_cos([swing, drive, lift, swing + bend]);
         let swing_dot = inputs[7];
         let bend_dot = inputs[8];
-        let e15 = swing_dot + bend_dot;
+        let swing_dot_plus_bend_dot = swing_dot + bend_dot;
         let c56 = constants[56]; // hip.x - knee.x
         let c55 = constants[55]; // hip.y - knee.y
         let e19 = T::fma(-c55, sin_swing, c56 * cos_swing);
         let e21 = T::fma(c55, cos_swing, c56 * sin_swing);
         let hip_x = constants[1];
-        let e23 = hip_x - e19;
+        let bend_pivot_x = hip_x - e19;
         let hip_y = constants[2];
-        let e25 = hip_y - e21;
+        let bend_pivot_y = hip_y - e21;
         let c71 = constants[71]; // axle.x - pin.x
         let c72 = constants[72]; // axle.y - pin.y
         let e29 = T::fma(-c72, sin_drive, c71 * cos_drive);
         let e31 = T::fma(c72, cos_drive, c71 * sin_drive);
         let axle_x = constants[4];
-        let e33 = axle_x - e29;
+        let upper_a_x = axle_x - e29;
         let axle_y = constants[5];
-        let e35 = axle_y - e31;
+        let upper_a_y = axle_y - e31;
         let c73 = constants[73]; // hip.x - top.x
         let c74 = constants[74]; // hip.y - top.y
         let e39 = T::fma(-c74, sin_lift, c73 * cos_lift);
         let e41 = T::fma(c74, cos_lift, c73 * sin_lift);
-        let e44 = e33 - (hip_x - e39);
-        let e45 = e35 - (hip_y - e41);
+        let upper_b_x = hip_x - e39;
+        let upper_b_y = hip_y - e41;
+        let upper_a_x_minus_upper_b_x = upper_a_x - upper_b_x;
+        let upper_a_y_minus_upper_b_y = upper_a_y - upper_b_y;
+        let e46 = upper_a_x_minus_upper_b_x * upper_a_x_minus_upper_b_x;
+        let e47 = T::fma(upper_a_y_minus_upper_b_y, upper_a_y_minus_upper_b_y, e46);
         let c75 = constants[75]; // (pin.z - top.z)*(pin.z - top.z)
-        let e49 = T::fma(e45, e45, e44 * e44) + c75;
+        let e49 = e47 + c75;
         let e50 = e49.sqrt();
-        let e51 = -e49;
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[15] = T::of(0.0);
-        let e54 = e23 - e33;
-        let e55 = e25 - e35;
+        out[2] = T::of(0.0); // drive: bias
+        out[5] = T::of(0.0); // upper: offset
+        out[10] = T::of(0.0); // lower: offset
+        out[15] = T::of(0.0); // back: offset
+        let bend_pivot_x_minus_upper_a_x = bend_pivot_x - upper_a_x;
+        let bend_pivot_y_minus_upper_a_y = bend_pivot_y - upper_a_y;
+        let e56 = bend_pivot_x_minus_upper_a_x * bend_pivot_x_minus_upper_a_x;
+        let e57 = T::fma(bend_pivot_y_minus_upper_a_y, bend_pivot_y_minus_upper_a_y, e56);
         let c76 = constants[76]; // (pin.z - knee.z)*(pin.z - knee.z)
-        let e59 = T::fma(e55, e55, e54 * e54) + c76;
+        let e59 = e57 + c76;
         let e60 = e59.sqrt();
-        let e61 = -e59;
         let c77 = constants[77]; // hip.x - shoulder.x
         let c78 = constants[78]; // hip.y - shoulder.y
         let e66 = T::fma(-c78, sin_lift, c77 * cos_lift);
         let e68 = T::fma(c78, cos_lift, c77 * sin_lift);
+        let back_a_x = hip_x - e66;
+        let back_a_y = hip_y - e68;
         let c79 = constants[79]; // knee.x - heel.x
         let c80 = constants[80]; // knee.y - heel.y
-        let e77 = e23 - T::fma(-c80, sin_11, c79 * cos_11);
-        let e78 = e25 - T::fma(c80, cos_11, c79 * sin_11);
-        let e79 = hip_x - e66 - e77;
-        let e80 = hip_y - e68 - e78;
+        let e74 = T::fma(-c80, sin_swing_plus_bend, c79 * cos_swing_plus_bend);
+        let e76 = T::fma(c80, cos_swing_plus_bend, c79 * sin_swing_plus_bend);
+        let back_b_x = bend_pivot_x - e74;
+        let back_b_y = bend_pivot_y - e76;
+        let back_a_x_minus_back_b_x = back_a_x - back_b_x;
+        let back_a_y_minus_back_b_y = back_a_y - back_b_y;
+        let e81 = back_a_x_minus_back_b_x * back_a_x_minus_back_b_x;
+        let e82 = T::fma(back_a_y_minus_back_b_y, back_a_y_minus_back_b_y, e81);
         let c81 = constants[81]; // (shoulder.z - heel.z)*(shoulder.z - heel.z)
-        let e84 = T::fma(e80, e80, e79 * e79) + c81;
+        let e84 = e82 + c81;
         let e85 = e84.sqrt();
-        let e86 = -e84;
         let speed = constants[0];
         let t = inputs[0];
-        out[0] = T::fma(-speed, t, drive);
-        out[4] = constants[27] - T::select(e51, T::of(0.0), e50);
+        let phi_drive = T::fma(-speed, t, drive);
+        out[0] = phi_drive; // drive: phi
+        let phi_upper = constants[27] - T::select(-e49, T::of(0.0), e50);
+        out[4] = phi_upper; // upper: phi
         let drive_dot = inputs[5];
-        let e94 = drive_dot * cos_drive;
-        let e95 = drive_dot * sin_drive;
+        let drive_dot_cos_drive = drive_dot * cos_drive;
+        let drive_dot_sin_drive = drive_dot * sin_drive;
         let lift_dot = inputs[6];
-        let e97 = lift_dot * cos_lift;
-        let e98 = lift_dot * sin_lift;
-        let e100 = T::fma(c72, e94, c71 * e95);
-        let e102 = T::fma(-c72, e95, c71 * e94);
-        let e107 = e100 - T::fma(c74, e97, c73 * e98);
-        let e108 = e102 - T::fma(-c74, e98, c73 * e97);
-        let e113 = T::fma(-T::of(2.0), e45 * e108, T::of(2.0) * (e44 * e107));
+        let lift_dot_cos_lift = lift_dot * cos_lift;
+        let lift_dot_sin_lift = lift_dot * sin_lift;
+        let e100 = T::fma(c72, drive_dot_cos_drive, c71 * drive_dot_sin_drive);
+        let e102 = T::fma(-c72, drive_dot_sin_drive, c71 * drive_dot_cos_drive);
+        let e104 = T::fma(c74, lift_dot_cos_lift, c73 * lift_dot_sin_lift);
+        let e106 = T::fma(-c74, lift_dot_sin_lift, c73 * lift_dot_cos_lift);
+        let e107 = e100 - e104;
+        let e108 = e102 - e106;
+        let e111 = T::of(2.0) * (upper_a_x_minus_upper_b_x * e107);
+        let e113 = T::fma(-T::of(2.0), upper_a_y_minus_upper_b_y * e108, e111);
         let e116 = T::of(0.5) * e113 / e50;
-        out[3] = T::of(1.0);
-        let e119 = T::select(e51, T::of(1.0), T::of(-1.0));
+        out[3] = T::of(1.0); // drive: G[der(drive)]
+        let e119 = T::select(-e49, T::of(1.0), T::of(-1.0));
         let e120 = T::of(1.0) / e50;
-        let e121 = e45 * e120;
-        let e122 = e44 * e120;
+        let e121 = upper_a_y_minus_upper_b_y * e120;
+        let e122 = upper_a_x_minus_upper_b_x * e120;
         let e131 = sin_lift * T::fma(c73, e122, c74 * e121);
         let e132 = T::fma(-cos_lift, T::fma(-c74, e122, c73 * e121), e131);
         let e133 = sin_drive * T::fma(c71, e122, c72 * e121);
         let e134 = T::fma(-cos_drive, T::fma(-c72, e122, c71 * e121), e133);
-        let e135 = -e119;
-        out[8] = T::select(e135, e132, T::of(0.0));
-        let e138 = drive_dot * e95;
-        let e139 = drive_dot * e94;
-        let e140 = lift_dot * e98;
-        let e141 = lift_dot * e97;
-        let e143 = T::fma(-c72, e138, c71 * e139);
-        let e145 = T::fma(c72, e139, c71 * e138);
-        let e150 = e143 - T::fma(-c74, e140, c73 * e141);
-        let e154 = T::of(2.0) * T::fma(e44, e150, e107 * e107);
-        let e156 = T::fma(e45, e145 - T::fma(c74, e141, c73 * e140), e108 * e108);
-        let e158 = T::of(0.5) * T::fma(T::of(2.0), e156, e154);
-        let e161 = T::select(e51, T::of(0.0), T::fma(-e116, e116, e158) / e50);
-        out[9] = constants[28] - T::select(e61, T::of(0.0), e60);
-        let e164 = swing_dot * cos_swing;
-        let e165 = swing_dot * sin_swing;
-        let e167 = T::fma(c55, e164, c56 * e165);
-        let e169 = T::fma(-c55, e165, c56 * e164);
+        out[8] = T::select(-e119, e132, T::of(0.0)); // upper: G[der(lift)]
+        let drive_dot_drive_dot_sin_drive = drive_dot * drive_dot_sin_drive;
+        let drive_dot_drive_dot_cos_drive = drive_dot * drive_dot_cos_drive;
+        let lift_dot_lift_dot_sin_lift = lift_dot * lift_dot_sin_lift;
+        let lift_dot_lift_dot_cos_lift = lift_dot * lift_dot_cos_lift;
+        let e143 = T::fma(-c72, drive_dot_drive_dot_sin_drive, c71 * drive_dot_drive_dot_cos_drive);
+        let e145 = T::fma(c72, drive_dot_drive_dot_cos_drive, c71 * drive_dot_drive_dot_sin_drive);
+        let e147 = T::fma(-c74, lift_dot_lift_dot_sin_lift, c73 * lift_dot_lift_dot_cos_lift);
+        let e149 = T::fma(c74, lift_dot_lift_dot_cos_lift, c73 * lift_dot_lift_dot_sin_lift);
+        let e153 = T::fma(upper_a_x_minus_upper_b_x, e143 - e147, e107 * e107);
+        let e156 = T::fma(upper_a_y_minus_upper_b_y, e145 - e149, e108 * e108);
+        let e157 = T::fma(T::of(2.0), e156, T::of(2.0) * e153);
+        let e159 = T::fma(-e116, e116, T::of(0.5) * e157);
+        let e161 = T::select(-e49, T::of(0.0), e159 / e50);
+        let phi_lower = constants[28] - T::select(-e59, T::of(0.0), e60);
+        out[9] = phi_lower; // lower: phi
+        let swing_dot_cos_swing = swing_dot * cos_swing;
+        let swing_dot_sin_swing = swing_dot * sin_swing;
+        let e167 = T::fma(c55, swing_dot_cos_swing, c56 * swing_dot_sin_swing);
+        let e169 = T::fma(-c55, swing_dot_sin_swing, c56 * swing_dot_cos_swing);
         let e170 = e100 - e167;
         let e171 = e102 - e169;
-        let e175 = T::fma(-T::of(2.0), e55 * e171, T::of(2.0) * (e54 * e170));
+        let e173 = T::of(2.0) * (bend_pivot_x_minus_upper_a_x * e170);
+        let e175 = T::fma(-T::of(2.0), bend_pivot_y_minus_upper_a_y * e171, e173);
         let e177 = T::of(0.5) * e175 / e60;
-        let e179 = T::select(e61, T::of(1.0), T::of(-1.0));
+        let e179 = T::select(-e59, T::of(1.0), T::of(-1.0));
         let e180 = T::of(1.0) / e60;
-        let e181 = e55 * e180;
-        let e182 = e54 * e180;
+        let e181 = bend_pivot_y_minus_upper_a_y * e180;
+        let e182 = bend_pivot_x_minus_upper_a_x * e180;
         let e187 = sin_swing * T::fma(c56, e182, c55 * e181);
         let e188 = T::fma(-cos_swing, T::fma(-c55, e182, c56 * e181), e187);
         let e193 = sin_drive * T::fma(c71, e182, c72 * e181);
         let e194 = T::fma(-cos_drive, T::fma(-c72, e182, c71 * e181), e193);
-        let e195 = -e179;
-        out[12] = T::select(e195, e194, T::of(0.0));
-        let e198 = swing_dot * e165;
-        let e199 = swing_dot * e164;
-        let e201 = T::fma(-c55, e198, c56 * e199);
-        let e203 = T::fma(c55, e199, c56 * e198);
-        let e207 = T::fma(-e54, e143 - e201, e170 * e170);
-        let e210 = T::fma(-e55, e145 - e203, e171 * e171);
+        out[12] = T::select(-e179, e194, T::of(0.0)); // lower: G[der(drive)]
+        let swing_dot_swing_dot_sin_swing = swing_dot * swing_dot_sin_swing;
+        let swing_dot_swing_dot_cos_swing = swing_dot * swing_dot_cos_swing;
+        let e201 = T::fma(-c55, swing_dot_swing_dot_sin_swing, c56 * swing_dot_swing_dot_cos_swing);
+        let e203 = T::fma(c55, swing_dot_swing_dot_cos_swing, c56 * swing_dot_swing_dot_sin_swing);
+        let e207 = T::fma(-bend_pivot_x_minus_upper_a_x, e143 - e201, e170 * e170);
+        let e210 = T::fma(-bend_pivot_y_minus_upper_a_y, e145 - e203, e171 * e171);
         let e211 = T::fma(T::of(2.0), e210, T::of(2.0) * e207);
         let e213 = T::fma(-e177, e177, T::of(0.5) * e211);
-        let e215 = T::select(e61, T::of(0.0), e213 / e60);
-        out[14] = constants[29] - T::select(e86, T::of(0.0), e85);
-        let e218 = e15 * cos_11;
-        let e219 = e15 * sin_11;
+        let e215 = T::select(-e59, T::of(0.0), e213 / e60);
+        let phi_back = constants[29] - T::select(-e84, T::of(0.0), e85);
+        out[14] = phi_back; // back: phi
+        let e218 = swing_dot_plus_bend_dot * cos_swing_plus_bend;
+        let e219 = swing_dot_plus_bend_dot * sin_swing_plus_bend;
+        let e221 = T::fma(c78, lift_dot_cos_lift, c77 * lift_dot_sin_lift);
+        let e223 = T::fma(-c78, lift_dot_sin_lift, c77 * lift_dot_cos_lift);
         let e229 = e169 + T::fma(-c80, e219, c79 * e218);
-        let e230 = T::fma(c78, e97, c77 * e98) - (e167 + T::fma(c80, e218, c79 * e219));
-        let e231 = T::fma(-c78, e98, c77 * e97) - e229;
-        let e235 = T::fma(-T::of(2.0), e80 * e231, T::of(2.0) * (e79 * e230));
+        let e230 = e221 - (e167 + T::fma(c80, e218, c79 * e219));
+        let e231 = e223 - e229;
+        let e233 = T::of(2.0) * (back_a_x_minus_back_b_x * e230);
+        let e235 = T::fma(-T::of(2.0), back_a_y_minus_back_b_y * e231, e233);
         let e237 = T::of(0.5) * e235 / e85;
-        let e239 = T::select(e86, T::of(1.0), T::of(-1.0));
+        let e239 = T::select(-e84, T::of(1.0), T::of(-1.0));
         let e240 = T::of(1.0) / e85;
-        let e241 = e80 * e240;
-        let e242 = e79 * e240;
-        let e251 = sin_11 * T::fma(c79, e242, c80 * e241);
-        let e252 = T::fma(-cos_11, T::fma(-c80, e242, c79 * e241), e251);
+        let e241 = back_a_y_minus_back_b_y * e240;
+        let e242 = back_a_x_minus_back_b_x * e240;
+        let e251 = sin_swing_plus_bend * T::fma(c79, e242, c80 * e241);
+        let e252 = T::fma(-cos_swing_plus_bend, T::fma(-c80, e242, c79 * e241), e251);
         let e257 = sin_swing * T::fma(c56, e242, c55 * e241);
         let e258 = T::fma(-cos_swing, T::fma(-c55, e242, c56 * e241), e257);
         let e259 = sin_lift * T::fma(c77, e242, c78 * e241);
         let e260 = T::fma(-cos_lift, T::fma(-c78, e242, c77 * e241), e259);
-        let e262 = -e239;
-        out[19] = T::select(e262, e252, T::of(0.0));
-        out[18] = T::select(e262, e252 + e258, T::of(0.0));
-        let e266 = e15 * e219;
-        let e267 = e15 * e218;
+        out[19] = T::select(-e239, e252, T::of(0.0)); // back: G[der(bend)]
+        out[18] = T::select(-e239, e252 + e258, T::of(0.0)); // back: G[der(swing)]
+        let e266 = swing_dot_plus_bend_dot * e219;
+        let e267 = swing_dot_plus_bend_dot * e218;
+        let e269 = T::fma(-c78, lift_dot_lift_dot_sin_lift, c77 * lift_dot_lift_dot_cos_lift);
+        let e271 = T::fma(c78, lift_dot_lift_dot_cos_lift, c77 * lift_dot_lift_dot_sin_lift);
         let e276 = e201 + T::fma(-c80, e266, c79 * e267);
-        let e278 = T::fma(-c78, e140, c77 * e141) - e276;
-        let e279 = T::fma(c78, e141, c77 * e140) - (e203 + T::fma(c80, e267, c79 * e266));
-        let e282 = T::of(2.0) * T::fma(e79, e278, e230 * e230);
-        let e285 = T::fma(T::of(2.0), T::fma(e80, e279, e231 * e231), e282);
+        let e279 = e271 - (e203 + T::fma(c80, e267, c79 * e266));
+        let e281 = T::fma(back_a_x_minus_back_b_x, e269 - e276, e230 * e230);
+        let e284 = T::fma(back_a_y_minus_back_b_y, e279, e231 * e231);
+        let e285 = T::fma(T::of(2.0), e284, T::of(2.0) * e281);
         let e287 = T::fma(-e237, e237, T::of(0.5) * e285);
-        let e289 = T::select(e86, T::of(0.0), e287 / e85);
-        out[1] = -speed;
-        out[6] = -e161;
-        out[7] = -T::select(e135, e134, T::of(0.0));
-        out[11] = -e215;
-        out[13] = -T::select(e195, e188, T::of(0.0));
-        out[16] = -e289;
-        out[17] = -T::select(e262, e260, T::of(0.0));
+        let e289 = T::select(-e84, T::of(0.0), e287 / e85);
+        out[1] = -speed; // drive: offset
+        out[6] = -e161; // upper: bias
+        out[7] = -T::select(-e119, e134, T::of(0.0)); // upper: G[der(drive)]
+        out[11] = -e215; // lower: bias
+        out[13] = -T::select(-e179, e188, T::of(0.0)); // lower: G[der(swing)]
+        out[16] = -e289; // back: bias
+        out[17] = -T::select(-e239, e260, T::of(0.0)); // back: G[der(lift)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 75.
+    //
+    //   s1 = abs(knee_x*toe_y + heel_y*(toe_x - knee_x) - knee_y*toe_x + heel_x*(knee_y - toe_y))
+    //   s2 = abs(hip_x*top_y + shoulder_y*(top_x - hip_x) - hip_y*top_x + shoulder_x*(hip_y - top_y))
+    //   kinetic_energy = (0.025*(axle_x - pin_x)**2 + 0.025*(axle_y - pin_y)**2)*drive_dot**2/2 + ((2*hip_y/3
+    //       - top_y/3 - shoulder_y/3)*s2*(2*hip_y/3 - top_y/3 - shoulder_y/3) + (2*hip_x/3 - top_x/3
+    //       - shoulder_x/3)*(2*hip_x/3 - top_x/3 - shoulder_x/3)*s2 + (hip_x**2 - hip_x*top_x - shoulder_x*(hip_x
+    //       + top_x) + hip_y**2 - hip_y*shoulder_y - top_y*(hip_y + shoulder_y) + top_x**2 + top_y**2
+    //       + shoulder_x**2 + shoulder_y**2)*s2/18)*lift_dot**2/2 + (0.025*(hip_x - knee_x)**2 + 0.025*(hip_y
+    //       - knee_y)**2)*swing_dot**2/2 + s1*((hip_y - knee_y)**2*swing_dot**2 + (hip_x
+    //       - knee_x)**2*swing_dot**2)/2 + (2*knee_y/3 - heel_y/3 - toe_y/3)*s1*((hip_y - knee_y)*cos(bend)
+    //       + (knee_x - hip_x)*sin(bend))*swing_dot*(swing_dot + bend_dot) + (2*knee_x/3 - heel_x/3
+    //       - toe_x/3)*s1*((hip_y - knee_y)*sin(bend) + (hip_x - knee_x)*cos(bend))*swing_dot*(swing_dot
+    //       + bend_dot) + ((2*knee_y/3 - heel_y/3 - toe_y/3)*s1*(2*knee_y/3 - heel_y/3 - toe_y/3) + (2*knee_x/3
+    //       - heel_x/3 - toe_x/3)*(2*knee_x/3 - heel_x/3 - toe_x/3)*s1 + (knee_x**2 - knee_x*heel_x
+    //       - toe_x*(knee_x + heel_x) + knee_y**2 - knee_y*toe_y - heel_y*(knee_y + toe_y) + heel_x**2 + heel_y**2
+    //       + toe_x**2 + toe_y**2)*s1/18)*(swing_dot + bend_dot)**2/2
+    //   potential_energy = 0.4905*(pin_x - axle_x)*sin(drive) + 0.4905*(pin_y - axle_y)*cos(drive)
+    //       - 9.81*((2*hip_x/3 - top_x/3 - shoulder_x/3)*s2*sin(lift) + (2*hip_y/3 - top_y/3
+    //       - shoulder_y/3)*s2*cos(lift) - hip_y*s2) + 0.4905*(knee_x - hip_x)*sin(swing) + 0.4905*(knee_y
+    //       - hip_y)*cos(swing) - 9.81*((2*knee_x/3 - heel_x/3 - toe_x/3)*s1*sin(swing + bend) + (2*knee_y/3
+    //       - heel_y/3 - toe_y/3)*s1*cos(swing + bend) + s1*((hip_x - knee_x)*sin(swing) + (hip_y
+    //       - knee_y)*cos(swing) - hip_y)) + 0.981*hip_y + 0.981*axle_y
+    //   total_energy = kinetic_energy + potential_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..93], &mut out[..3]);
         let drive = inputs[1];
@@ -281,6 +389,9 @@ mod equations {
         let hip_y = constants[2];
         let c55 = constants[55]; // hip.y - knee.y
         let c56 = constants[56]; // hip.x - knee.x
+        let m_bend_bend = constants[64];
+        let m_drive_drive = constants[69];
+        let m_lift_lift = constants[70];
         let c84 = constants[84]; // 0.1*(hip.x - 0.5*(hip.x + knee.x))
         let c85 = constants[85]; // 0.1*(hip.y - 0.5*(hip.y + knee.y))
         let c86 = constants[86]; // 0.1*hip.y
@@ -288,36 +399,59 @@ mod equations {
         let c88 = constants[88]; // 0.1*(axle.y - 0.5*(axle.y + pin.y))
         let c89 = constants[89]; // 0.1*axle.y
         let ([sin_swing, sin_bend, sin_drive, sin_lift], [cos_swing, cos_bend, cos_drive, cos_lift]) = T::sin_cos([swing, bend, drive, lift]);
-        let ([sin_13], [cos_13]) = T::sin_cos([swing + bend]);
-        let e17 = swing_dot + bend_dot;
+        let ([sin_swing_plus_bend], [cos_swing_plus_bend]) = T::sin_cos([swing + bend]);
+        let swing_dot_plus_bend_dot = swing_dot + bend_dot;
         let e21 = T::fma(c55, cos_swing, c56 * sin_swing);
+        let bend_pivot_y = hip_y - e21;
         let e24 = c55 * swing_dot;
         let e25 = c56 * swing_dot;
         let e29 = T::fma(-sin_bend, e25, cos_bend * e24);
         let e31 = T::fma(cos_bend, e25, sin_bend * e24);
         let e34 = swing_dot * (constants[82] * swing_dot);
-        let e40 = T::fma(e31, constants[58] * e17, e29 * (constants[57] * e17));
-        let e42 = T::fma(constants[83], T::fma(e25, e25, e24 * e24), e40);
-        let e47 = T::fma(T::of(0.5), e17 * (constants[64] * e17), e42);
-        let e52 = drive_dot * (constants[69] * drive_dot);
-        let e53 = T::fma(T::of(0.5), e52, T::fma(T::of(0.5), e34, e47));
-        let e57 = lift_dot * (constants[70] * lift_dot);
-        let e58 = T::fma(T::of(0.5), e57, e53);
-        out[0] = e58; // energy.kinetic
+        let e36 = constants[57] * swing_dot_plus_bend_dot;
+        let e38 = constants[58] * swing_dot_plus_bend_dot;
+        let e42 = T::fma(constants[83], T::fma(e25, e25, e24 * e24), T::fma(e31, e38, e29 * e36));
+        let e44 = m_bend_bend * swing_dot_plus_bend_dot;
+        let e47 = T::fma(T::of(0.5), swing_dot_plus_bend_dot * e44, e42);
+        let p_drive = m_drive_drive * drive_dot;
+        let e53 = T::fma(T::of(0.5), drive_dot * p_drive, T::fma(T::of(0.5), e34, e47));
+        let p_lift = m_lift_lift * lift_dot;
+        let kinetic_energy = T::fma(T::of(0.5), lift_dot * p_lift, e53);
+        out[0] = kinetic_energy; // energy.kinetic
         let e62 = T::fma(c85, cos_swing, c84 * sin_swing);
-        let e68 = T::fma(constants[57], cos_13, constants[58] * sin_13);
-        let e70 = T::fma(constants[46], hip_y - e21, -e68);
+        let e68 = T::fma(constants[57], cos_swing_plus_bend, constants[58] * sin_swing_plus_bend);
+        let e70 = T::fma(constants[46], bend_pivot_y, -e68);
         let e71 = T::fma(T::of(9.81), e70, T::of(9.81) * (c86 - e62));
         let e75 = T::fma(c88, cos_drive, c87 * sin_drive);
         let e82 = T::fma(constants[91], cos_lift, constants[90] * sin_lift);
-        let e85 = T::fma(T::of(9.81), constants[92] - e82, T::fma(T::of(9.81), c89 - e75, e71));
-        out[1] = e85; // energy.potential
-        out[2] = e58 + e85; // energy.total
+        let potential_energy = T::fma(T::of(9.81), constants[92] - e82, T::fma(T::of(9.81), c89 - e75, e71));
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 38.
+    //
+    //   p_drive = (0.025*(axle_x - pin_x)**2 + 0.025*(axle_y - pin_y)**2)*drive_dot
+    //   p_lift = ((2*hip_x/3 - top_x/3 - shoulder_x/3)**2 + (2*hip_y/3 - top_y/3 - shoulder_y/3)**2 + (hip_x**2
+    //       - hip_x*top_x - shoulder_x*(hip_x + top_x) + hip_y**2 - hip_y*shoulder_y - top_y*(hip_y + shoulder_y)
+    //       + top_x**2 + top_y**2 + shoulder_x**2 + shoulder_y**2)/18)*abs(hip_x*top_y + shoulder_y*(top_x
+    //       - hip_x) - hip_y*top_x + shoulder_x*(hip_y - top_y))*lift_dot
+    //   s1 = abs(knee_x*toe_y + heel_y*(toe_x - knee_x) - knee_y*toe_x + heel_x*(knee_y - toe_y))
+    //   s2 = (2*knee_x/3 - heel_x/3 - toe_x/3)*s1*((hip_x - knee_x)*cos(bend) + (hip_y
+    //       - knee_y)*sin(bend))*swing_dot + (heel_y/3 - 2*knee_y/3 + toe_y/3)*s1*((hip_x - knee_x)*sin(bend)
+    //       + (knee_y - hip_y)*cos(bend))*swing_dot + ((2*knee_y/3 - heel_y/3 - toe_y/3)*s1*(2*knee_y/3 - heel_y/3
+    //       - toe_y/3) + (2*knee_x/3 - heel_x/3 - toe_x/3)*(2*knee_x/3 - heel_x/3 - toe_x/3)*s1 + (knee_x**2
+    //       - knee_x*heel_x - toe_x*(knee_x + heel_x) + knee_y**2 - knee_y*toe_y - heel_y*(knee_y + toe_y)
+    //       + heel_x**2 + heel_y**2 + toe_x**2 + toe_y**2)*s1/18)*(swing_dot + bend_dot)
+    //   p_swing = (0.025*(hip_x - knee_x)**2 + 0.025*(hip_y - knee_y)**2)*swing_dot + (hip_x - knee_x)*((hip_x
+    //       - knee_x)*s1*swing_dot + (2*knee_x/3 - heel_x/3 - toe_x/3)*s1*(swing_dot + bend_dot)*cos(bend)
+    //       + (heel_y/3 - 2*knee_y/3 + toe_y/3)*s1*(swing_dot + bend_dot)*sin(bend)) + (hip_y - knee_y)*((hip_y
+    //       - knee_y)*s1*swing_dot + (2*knee_x/3 - heel_x/3 - toe_x/3)*s1*(swing_dot + bend_dot)*sin(bend)
+    //       + (2*knee_y/3 - heel_y/3 - toe_y/3)*s1*(swing_dot + bend_dot)*cos(bend)) + s2
+    //   p_bend = s2
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..95], &mut out[..4]);
         let bend = inputs[4];
@@ -327,28 +461,40 @@ mod equations {
         let bend_dot = inputs[8];
         let c55 = constants[55]; // hip.y - knee.y
         let c56 = constants[56]; // hip.x - knee.x
+        let m_bend_bend = constants[64];
+        let m_drive_drive = constants[69];
+        let m_lift_lift = constants[70];
         let ([sin_bend], [cos_bend]) = T::sin_cos([bend]);
-        let e5 = swing_dot + bend_dot;
+        let swing_dot_plus_bend_dot = swing_dot + bend_dot;
         let e7 = c55 * swing_dot;
         let e9 = c56 * swing_dot;
-        let e17 = constants[57] * e5;
-        let e19 = constants[58] * e5;
-        out[0] = constants[69] * drive_dot; // ∂L/∂der(drive)
-        out[1] = constants[70] * lift_dot; // ∂L/∂der(lift)
-        let e28 = T::fma(constants[58], T::fma(cos_bend, e9, sin_bend * e7), constants[64] * e5);
-        let e29 = T::fma(constants[57], T::fma(-sin_bend, e9, cos_bend * e7), e28);
-        out[3] = e29; // ∂L/∂der(bend)
+        let e17 = constants[57] * swing_dot_plus_bend_dot;
+        let e19 = constants[58] * swing_dot_plus_bend_dot;
+        let e21 = m_bend_bend * swing_dot_plus_bend_dot;
+        let p_drive = m_drive_drive * drive_dot;
+        out[0] = p_drive; // ∂L/∂der(drive)
+        let p_lift = m_lift_lift * lift_dot;
+        out[1] = p_lift; // ∂L/∂der(lift)
+        let e28 = T::fma(constants[58], T::fma(cos_bend, e9, sin_bend * e7), e21);
+        let p_bend = T::fma(constants[57], T::fma(-sin_bend, e9, cos_bend * e7), e28);
+        out[3] = p_bend; // ∂L/∂der(bend)
         let e32 = T::fma(-sin_bend, e17, cos_bend * e19);
         let e33 = T::fma(cos_bend, e17, sin_bend * e19);
         let e35 = constants[93] * swing_dot;
         let e39 = constants[94] * swing_dot;
         let e42 = T::fma(c56, e35 + (e32 + e35), constants[82] * swing_dot);
-        out[2] = e29 + T::fma(c55, e39 + (e33 + e39), e42); // ∂L/∂der(swing)
+        let p_swing = p_bend + T::fma(c55, e39 + (e33 + e39), e42);
+        out[2] = p_swing; // ∂L/∂der(swing)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 89.
+    //
+    //   stride = -1000*((hip_x - knee_x)*cos(swing) + (knee_y - hip_y)*sin(swing) + (knee_x - toe_x)*cos(swing
+    //       + bend) + (toe_y - knee_y)*sin(swing + bend) - hip_x)
+    //   height = -1000*((hip_x - knee_x)*sin(swing) + (hip_y - knee_y)*cos(swing) + (knee_x - toe_x)*sin(swing
+    //       + bend) + (knee_y - toe_y)*cos(swing + bend) - hip_y)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..18], &constants[..97], &mut out[..19]);
         let t = inputs[0];
@@ -360,10 +506,18 @@ mod equations {
         let lift_dot = inputs[6];
         let swing_dot = inputs[7];
         let bend_dot = inputs[8];
+        let work = inputs[9];
+        let lambda_drive = inputs[14];
+        let lambda_upper = inputs[15];
+        let lambda_lower = inputs[16];
+        let lambda_back = inputs[17];
         let hip_x = constants[1];
         let hip_y = constants[2];
         let c55 = constants[55]; // hip.y - knee.y
         let c56 = constants[56]; // hip.x - knee.x
+        let m_bend_bend = constants[64];
+        let m_drive_drive = constants[69];
+        let m_lift_lift = constants[70];
         let c84 = constants[84]; // 0.1*(hip.x - 0.5*(hip.x + knee.x))
         let c85 = constants[85]; // 0.1*(hip.y - 0.5*(hip.y + knee.y))
         let c86 = constants[86]; // 0.1*hip.y
@@ -377,51 +531,108 @@ mod equations {
         out[1] = drive; // drive
         out[2] = lift; // lift
         let ([sin_swing, sin_bend, sin_drive, sin_lift], [cos_swing, cos_bend, cos_drive, cos_lift]) = T::sin_cos([swing, bend, drive, lift]);
-        let ([sin_13], [cos_13]) = T::sin_cos([swing + bend]);
+        let ([sin_swing_plus_bend], [cos_swing_plus_bend]) = T::sin_cos([swing + bend]);
         out[7] = swing_dot; // der(swing)
         out[8] = bend_dot; // der(bend)
-        let e17 = swing_dot + bend_dot;
+        let swing_dot_plus_bend_dot = swing_dot + bend_dot;
         let e21 = T::fma(-c55, sin_swing, c56 * cos_swing);
         let e23 = T::fma(c55, cos_swing, c56 * sin_swing);
-        let e27 = hip_y - e23;
-        let e34 = hip_x - e21 - T::fma(-c96, sin_13, c95 * cos_13);
-        let e35 = e27 - T::fma(c96, cos_13, c95 * sin_13);
+        let bend_pivot_x = hip_x - e21;
+        let bend_pivot_y = hip_y - e23;
+        let e31 = T::fma(-c96, sin_swing_plus_bend, c95 * cos_swing_plus_bend);
+        let e33 = T::fma(c96, cos_swing_plus_bend, c95 * sin_swing_plus_bend);
+        let stride = bend_pivot_x - e31;
+        let height = bend_pivot_y - e33;
         let e36 = c55 * swing_dot;
         let e37 = c56 * swing_dot;
         let e41 = T::fma(-sin_bend, e37, cos_bend * e36);
         let e43 = T::fma(cos_bend, e37, sin_bend * e36);
         let e46 = swing_dot * (constants[82] * swing_dot);
-        let e52 = T::fma(e43, constants[58] * e17, e41 * (constants[57] * e17));
-        let e54 = T::fma(constants[83], T::fma(e37, e37, e36 * e36), e52);
-        let e59 = T::fma(T::of(0.5), e17 * (constants[64] * e17), e54);
+        let e48 = constants[57] * swing_dot_plus_bend_dot;
+        let e50 = constants[58] * swing_dot_plus_bend_dot;
+        let e54 = T::fma(constants[83], T::fma(e37, e37, e36 * e36), T::fma(e43, e50, e41 * e48));
+        let e56 = m_bend_bend * swing_dot_plus_bend_dot;
+        let e59 = T::fma(T::of(0.5), swing_dot_plus_bend_dot * e56, e54);
         out[5] = drive_dot; // der(drive)
-        let e64 = drive_dot * (constants[69] * drive_dot);
-        let e65 = T::fma(T::of(0.5), e64, T::fma(T::of(0.5), e46, e59));
+        let p_drive = m_drive_drive * drive_dot;
+        let e65 = T::fma(T::of(0.5), drive_dot * p_drive, T::fma(T::of(0.5), e46, e59));
         out[6] = lift_dot; // der(lift)
-        let e69 = lift_dot * (constants[70] * lift_dot);
-        let e70 = T::fma(T::of(0.5), e69, e65);
-        out[9] = e70; // energy.kinetic
+        let p_lift = m_lift_lift * lift_dot;
+        let kinetic_energy = T::fma(T::of(0.5), lift_dot * p_lift, e65);
+        out[9] = kinetic_energy; // energy.kinetic
         let e74 = T::fma(c85, cos_swing, c84 * sin_swing);
-        let e80 = T::fma(constants[57], cos_13, constants[58] * sin_13);
-        let e83 = T::fma(T::of(9.81), T::fma(constants[46], e27, -e80), T::of(9.81) * (c86 - e74));
+        let e80 = T::fma(constants[57], cos_swing_plus_bend, constants[58] * sin_swing_plus_bend);
+        let e82 = T::fma(constants[46], bend_pivot_y, -e80);
+        let e83 = T::fma(T::of(9.81), e82, T::of(9.81) * (c86 - e74));
         let e87 = T::fma(c88, cos_drive, c87 * sin_drive);
         let e94 = T::fma(constants[91], cos_lift, constants[90] * sin_lift);
-        let e97 = T::fma(T::of(9.81), constants[92] - e94, T::fma(T::of(9.81), c89 - e87, e83));
-        out[10] = e97; // energy.potential
-        out[11] = e70 + e97; // energy.total
-        out[17] = T::of(1000.0) * e34; // stride
-        out[18] = T::of(1000.0) * e35; // height
+        let potential_energy = T::fma(T::of(9.81), constants[92] - e94, T::fma(T::of(9.81), c89 - e87, e83));
+        out[10] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[11] = total_energy; // energy.total
+        let stride_2 = T::of(1000.0) * stride;
+        out[17] = stride_2; // stride
+        let height_2 = T::of(1000.0) * height;
+        out[18] = height_2; // height
         out[0] = t; // t
-        out[12] = inputs[9]; // energy.work
-        out[13] = inputs[14]; // drive.force
-        out[14] = inputs[15]; // upper.force
-        out[15] = inputs[16]; // lower.force
-        out[16] = inputs[17]; // back.force
+        out[12] = work; // energy.work
+        out[13] = lambda_drive; // drive.force
+        out[14] = lambda_upper; // upper.force
+        out[15] = lambda_lower; // lower.force
+        out[16] = lambda_back; // back.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 93.
+    //
+    //   foot_x = (knee_x - hip_x)*cos(swing) + (hip_y - knee_y)*sin(swing) + (toe_x - knee_x)*cos(swing + bend)
+    //       + (knee_y - toe_y)*sin(swing + bend) + hip_x
+    //   foot_y = (knee_x - hip_x)*sin(swing) + (knee_y - hip_y)*cos(swing) + (toe_x - knee_x)*sin(swing + bend)
+    //       + (toe_y - knee_y)*cos(swing + bend) + hip_y
+    //   foot_z = toe_z
+    //   crank_x = axle_y*sin(drive) + axle_x*(1 - cos(drive))
+    //   crank_y = axle_y*(1 - cos(drive)) - axle_x*sin(drive)
+    //   thigh_x = hip_y*sin(lift) + hip_x*(1 - cos(lift))
+    //   thigh_y = hip_y*(1 - cos(lift)) - hip_x*sin(lift)
+    //   strut_x = hip_y*sin(swing) + hip_x*(1 - cos(swing))
+    //   strut_y = hip_y*(1 - cos(swing)) - hip_x*sin(swing)
+    //   shin_x = (knee_x - hip_x)*cos(swing) + (hip_y - knee_y)*sin(swing) - knee_x*cos(swing + bend)
+    //       + knee_y*sin(swing + bend) + hip_x
+    //   shin_y = (knee_x - hip_x)*sin(swing) + (knee_y - hip_y)*cos(swing) - knee_x*sin(swing + bend)
+    //       - knee_y*cos(swing + bend) + hip_y
+    //   drive_pivot_x = axle_x
+    //   drive_pivot_y = axle_y
+    //   drive_pivot_z = axle_z
+    //   lift_pivot_x = hip_x
+    //   lift_pivot_y = hip_y
+    //   lift_pivot_z = hip_z
+    //   swing_pivot_x = hip_x
+    //   swing_pivot_y = hip_y
+    //   swing_pivot_z = hip_z
+    //   bend_pivot_x = (knee_x - hip_x)*cos(swing) + (hip_y - knee_y)*sin(swing) + hip_x
+    //   bend_pivot_y = (knee_x - hip_x)*sin(swing) + (knee_y - hip_y)*cos(swing) + hip_y
+    //   bend_pivot_z = knee_z
+    //   upper_a_x = (pin_x - axle_x)*cos(drive) + (axle_y - pin_y)*sin(drive) + axle_x
+    //   upper_a_y = (pin_x - axle_x)*sin(drive) + (pin_y - axle_y)*cos(drive) + axle_y
+    //   upper_a_z = pin_z
+    //   upper_b_x = (top_x - hip_x)*cos(lift) + (hip_y - top_y)*sin(lift) + hip_x
+    //   upper_b_y = (top_x - hip_x)*sin(lift) + (top_y - hip_y)*cos(lift) + hip_y
+    //   upper_b_z = top_z
+    //   lower_a_x = (pin_x - axle_x)*cos(drive) + (axle_y - pin_y)*sin(drive) + axle_x
+    //   lower_a_y = (pin_x - axle_x)*sin(drive) + (pin_y - axle_y)*cos(drive) + axle_y
+    //   lower_a_z = pin_z
+    //   lower_b_x = (knee_x - hip_x)*cos(swing) + (hip_y - knee_y)*sin(swing) + hip_x
+    //   lower_b_y = (knee_x - hip_x)*sin(swing) + (knee_y - hip_y)*cos(swing) + hip_y
+    //   lower_b_z = knee_z
+    //   back_a_x = (shoulder_x - hip_x)*cos(lift) + (hip_y - shoulder_y)*sin(lift) + hip_x
+    //   back_a_y = (shoulder_x - hip_x)*sin(lift) + (shoulder_y - hip_y)*cos(lift) + hip_y
+    //   back_a_z = shoulder_z
+    //   back_b_x = (knee_x - hip_x)*cos(swing) + (hip_y - knee_y)*sin(swing) + (heel_x - knee_x)*cos(swing + bend)
+    //       + (knee_y - heel_y)*sin(swing + bend) + hip_x
+    //   back_b_y = (knee_x - hip_x)*sin(swing) + (knee_y - hip_y)*cos(swing) + (heel_x - knee_x)*sin(swing + bend)
+    //       + (heel_y - knee_y)*cos(swing + bend) + hip_y
+    //   back_b_z = heel_z
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..97], &mut out[..192]);
         let drive = inputs[1];
@@ -454,367 +665,391 @@ mod equations {
         let c80 = constants[80]; // knee.y - heel.y
         let c95 = constants[95]; // knee.x - toe.x
         let c96 = constants[96]; // knee.y - toe.y
-        let ([sin_swing, sin_drive, sin_lift, sin_11], [cos_swing, cos_drive, cos_lift, cos_11]) = T::sin_cos([swing, drive, lift, swing + bend]);
-        out[54] = sin_swing;
-        out[102] = sin_swing;
-        out[162] = sin_swing;
-        out[51] = cos_swing;
-        out[55] = cos_swing;
-        out[99] = cos_swing;
-        out[103] = cos_swing;
-        out[159] = cos_swing;
-        out[163] = cos_swing;
-        out[30] = sin_drive;
-        out[78] = sin_drive;
-        out[126] = sin_drive;
-        out[150] = sin_drive;
-        out[27] = cos_drive;
-        out[31] = cos_drive;
-        out[75] = cos_drive;
-        out[79] = cos_drive;
-        out[123] = cos_drive;
-        out[127] = cos_drive;
-        out[147] = cos_drive;
-        out[151] = cos_drive;
-        out[42] = sin_lift;
-        out[90] = sin_lift;
-        out[138] = sin_lift;
-        out[174] = sin_lift;
-        out[39] = cos_lift;
-        out[43] = cos_lift;
-        out[87] = cos_lift;
-        out[91] = cos_lift;
-        out[135] = cos_lift;
-        out[139] = cos_lift;
-        out[171] = cos_lift;
-        out[175] = cos_lift;
-        out[18] = sin_11;
-        out[66] = sin_11;
-        out[114] = sin_11;
-        out[186] = sin_11;
-        out[15] = cos_11;
-        out[19] = cos_11;
-        out[63] = cos_11;
-        out[67] = cos_11;
-        out[111] = cos_11;
-        out[115] = cos_11;
-        out[183] = cos_11;
-        out[187] = cos_11;
+        let ([sin_swing, sin_drive, sin_lift, sin_swing_plus_bend], [cos_swing, cos_drive, cos_lift, cos_swing_plus_bend]) = T::sin_cos([swing, drive, lift, swing + bend]);
+        out[54] = sin_swing; // strut: R[y, x]
+        out[102] = sin_swing; // swing.pivot: R[y, x]
+        out[162] = sin_swing; // lower.b: R[y, x]
+        out[51] = cos_swing; // strut: R[x, x]
+        out[55] = cos_swing; // strut: R[y, y]
+        out[99] = cos_swing; // swing.pivot: R[x, x]
+        out[103] = cos_swing; // swing.pivot: R[y, y]
+        out[159] = cos_swing; // lower.b: R[x, x]
+        out[163] = cos_swing; // lower.b: R[y, y]
+        out[30] = sin_drive; // crank: R[y, x]
+        out[78] = sin_drive; // drive.pivot: R[y, x]
+        out[126] = sin_drive; // upper.a: R[y, x]
+        out[150] = sin_drive; // lower.a: R[y, x]
+        out[27] = cos_drive; // crank: R[x, x]
+        out[31] = cos_drive; // crank: R[y, y]
+        out[75] = cos_drive; // drive.pivot: R[x, x]
+        out[79] = cos_drive; // drive.pivot: R[y, y]
+        out[123] = cos_drive; // upper.a: R[x, x]
+        out[127] = cos_drive; // upper.a: R[y, y]
+        out[147] = cos_drive; // lower.a: R[x, x]
+        out[151] = cos_drive; // lower.a: R[y, y]
+        out[42] = sin_lift; // thigh: R[y, x]
+        out[90] = sin_lift; // lift.pivot: R[y, x]
+        out[138] = sin_lift; // upper.b: R[y, x]
+        out[174] = sin_lift; // back.a: R[y, x]
+        out[39] = cos_lift; // thigh: R[x, x]
+        out[43] = cos_lift; // thigh: R[y, y]
+        out[87] = cos_lift; // lift.pivot: R[x, x]
+        out[91] = cos_lift; // lift.pivot: R[y, y]
+        out[135] = cos_lift; // upper.b: R[x, x]
+        out[139] = cos_lift; // upper.b: R[y, y]
+        out[171] = cos_lift; // back.a: R[x, x]
+        out[175] = cos_lift; // back.a: R[y, y]
+        out[18] = sin_swing_plus_bend; // foot: R[y, x]
+        out[66] = sin_swing_plus_bend; // shin: R[y, x]
+        out[114] = sin_swing_plus_bend; // bend.pivot: R[y, x]
+        out[186] = sin_swing_plus_bend; // back.b: R[y, x]
+        out[15] = cos_swing_plus_bend; // foot: R[x, x]
+        out[19] = cos_swing_plus_bend; // foot: R[y, y]
+        out[63] = cos_swing_plus_bend; // shin: R[x, x]
+        out[67] = cos_swing_plus_bend; // shin: R[y, y]
+        out[111] = cos_swing_plus_bend; // bend.pivot: R[x, x]
+        out[115] = cos_swing_plus_bend; // bend.pivot: R[y, y]
+        out[183] = cos_swing_plus_bend; // back.b: R[x, x]
+        out[187] = cos_swing_plus_bend; // back.b: R[y, y]
         let e16 = T::fma(-c55, sin_swing, c56 * cos_swing);
         let e18 = T::fma(c55, cos_swing, c56 * sin_swing);
-        out[84] = hip_x;
-        out[96] = hip_x;
-        let e20 = hip_x - e16;
-        out[108] = e20;
-        out[156] = e20;
-        out[85] = hip_y;
-        out[97] = hip_y;
-        let e22 = hip_y - e18;
-        out[109] = e22;
-        out[157] = e22;
-        out[12] = e20 - T::fma(-c96, sin_11, c95 * cos_11);
-        out[13] = e22 - T::fma(c96, cos_11, c95 * sin_11);
+        out[84] = hip_x; // lift.pivot.x
+        out[96] = hip_x; // swing.pivot.x
+        let bend_pivot_x = hip_x - e16;
+        out[108] = bend_pivot_x; // bend.pivot.x
+        out[156] = bend_pivot_x; // lower.b.x
+        out[85] = hip_y; // lift.pivot.y
+        out[97] = hip_y; // swing.pivot.y
+        let bend_pivot_y = hip_y - e18;
+        out[109] = bend_pivot_y; // bend.pivot.y
+        out[157] = bend_pivot_y; // lower.b.y
+        let e26 = T::fma(-c96, sin_swing_plus_bend, c95 * cos_swing_plus_bend);
+        let e28 = T::fma(c96, cos_swing_plus_bend, c95 * sin_swing_plus_bend);
+        let foot_x = bend_pivot_x - e26;
+        out[12] = foot_x; // foot.x
+        let foot_y = bend_pivot_y - e28;
+        out[13] = foot_y; // foot.y
         let e34 = T::fma(-c72, sin_drive, c71 * cos_drive);
         let e36 = T::fma(c72, cos_drive, c71 * sin_drive);
-        out[72] = axle_x;
-        let e38 = axle_x - e34;
-        out[120] = e38;
-        out[144] = e38;
-        out[73] = axle_y;
-        let e40 = axle_y - e36;
-        out[121] = e40;
-        out[145] = e40;
+        out[72] = axle_x; // drive.pivot.x
+        let upper_a_x = axle_x - e34;
+        out[120] = upper_a_x; // upper.a.x
+        out[144] = upper_a_x; // lower.a.x
+        out[73] = axle_y; // drive.pivot.y
+        let upper_a_y = axle_y - e36;
+        out[121] = upper_a_y; // upper.a.y
+        out[145] = upper_a_y; // lower.a.y
         let e44 = T::fma(-c74, sin_lift, c73 * cos_lift);
         let e46 = T::fma(c74, cos_lift, c73 * sin_lift);
-        out[132] = hip_x - e44;
-        out[133] = hip_y - e46;
+        let upper_b_x = hip_x - e44;
+        out[132] = upper_b_x; // upper.b.x
+        let upper_b_y = hip_y - e46;
+        out[133] = upper_b_y; // upper.b.y
         let e52 = T::fma(-c78, sin_lift, c77 * cos_lift);
         let e54 = T::fma(c78, cos_lift, c77 * sin_lift);
-        out[168] = hip_x - e52;
-        out[169] = hip_y - e54;
-        out[180] = e20 - T::fma(-c80, sin_11, c79 * cos_11);
-        out[181] = e22 - T::fma(c80, cos_11, c79 * sin_11);
+        let back_a_x = hip_x - e52;
+        out[168] = back_a_x; // back.a.x
+        let back_a_y = hip_y - e54;
+        out[169] = back_a_y; // back.a.y
+        let e60 = T::fma(-c80, sin_swing_plus_bend, c79 * cos_swing_plus_bend);
+        let e62 = T::fma(c80, cos_swing_plus_bend, c79 * sin_swing_plus_bend);
+        let back_b_x = bend_pivot_x - e60;
+        out[180] = back_b_x; // back.b.x
+        let back_b_y = bend_pivot_y - e62;
+        out[181] = back_b_y; // back.b.y
         let e66 = T::fma(-axle_y, sin_drive, axle_x * cos_drive);
         let e68 = T::fma(axle_y, cos_drive, axle_x * sin_drive);
-        out[24] = axle_x - e66;
-        out[25] = axle_y - e68;
+        let crank_x = axle_x - e66;
+        out[24] = crank_x; // crank.x
+        let crank_y = axle_y - e68;
+        out[25] = crank_y; // crank.y
         let e72 = T::fma(-hip_y, sin_lift, hip_x * cos_lift);
         let e74 = T::fma(hip_y, cos_lift, hip_x * sin_lift);
-        out[36] = hip_x - e72;
-        out[37] = hip_y - e74;
+        let thigh_x = hip_x - e72;
+        out[36] = thigh_x; // thigh.x
+        let thigh_y = hip_y - e74;
+        out[37] = thigh_y; // thigh.y
         let e78 = T::fma(-hip_y, sin_swing, hip_x * cos_swing);
         let e80 = T::fma(hip_y, cos_swing, hip_x * sin_swing);
-        out[48] = hip_x - e78;
-        out[49] = hip_y - e80;
-        let e86 = T::fma(-knee_y, sin_11, knee_x * cos_11);
-        let e88 = T::fma(knee_y, cos_11, knee_x * sin_11);
-        out[60] = e20 - e86;
-        out[61] = e22 - e88;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[173] = T::of(0.0);
-        out[176] = T::of(0.0);
-        out[177] = T::of(0.0);
-        out[178] = T::of(0.0);
-        out[185] = T::of(0.0);
-        out[188] = T::of(0.0);
-        out[189] = T::of(0.0);
-        out[190] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        out[179] = T::of(1.0);
-        out[191] = T::of(1.0);
-        out[14] = toe_z;
-        let e94 = -sin_11;
-        out[16] = e94;
-        out[64] = e94;
-        out[112] = e94;
-        out[184] = e94;
-        let e95 = -sin_drive;
-        out[28] = e95;
-        out[76] = e95;
-        out[124] = e95;
-        out[148] = e95;
-        let e96 = -sin_lift;
-        out[40] = e96;
-        out[88] = e96;
-        out[136] = e96;
-        out[172] = e96;
-        let e97 = -sin_swing;
-        out[52] = e97;
-        out[100] = e97;
-        out[160] = e97;
-        out[74] = axle_z;
-        out[86] = hip_z;
-        out[98] = hip_z;
-        out[110] = knee_z;
-        out[158] = knee_z;
-        out[122] = pin_z;
-        out[146] = pin_z;
-        out[134] = top_z;
-        out[170] = shoulder_z;
-        out[182] = heel_z;
+        let strut_x = hip_x - e78;
+        out[48] = strut_x; // strut.x
+        let strut_y = hip_y - e80;
+        out[49] = strut_y; // strut.y
+        let e86 = T::fma(-knee_y, sin_swing_plus_bend, knee_x * cos_swing_plus_bend);
+        let e88 = T::fma(knee_y, cos_swing_plus_bend, knee_x * sin_swing_plus_bend);
+        let shin_x = bend_pivot_x - e86;
+        out[60] = shin_x; // shin.x
+        let shin_y = bend_pivot_y - e88;
+        out[61] = shin_y; // shin.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[17] = T::of(0.0); // foot: R[x, z]
+        out[20] = T::of(0.0); // foot: R[y, z]
+        out[21] = T::of(0.0); // foot: R[z, x]
+        out[22] = T::of(0.0); // foot: R[z, y]
+        out[26] = T::of(0.0); // crank.z
+        out[29] = T::of(0.0); // crank: R[x, z]
+        out[32] = T::of(0.0); // crank: R[y, z]
+        out[33] = T::of(0.0); // crank: R[z, x]
+        out[34] = T::of(0.0); // crank: R[z, y]
+        out[38] = T::of(0.0); // thigh.z
+        out[41] = T::of(0.0); // thigh: R[x, z]
+        out[44] = T::of(0.0); // thigh: R[y, z]
+        out[45] = T::of(0.0); // thigh: R[z, x]
+        out[46] = T::of(0.0); // thigh: R[z, y]
+        out[50] = T::of(0.0); // strut.z
+        out[53] = T::of(0.0); // strut: R[x, z]
+        out[56] = T::of(0.0); // strut: R[y, z]
+        out[57] = T::of(0.0); // strut: R[z, x]
+        out[58] = T::of(0.0); // strut: R[z, y]
+        out[62] = T::of(0.0); // shin.z
+        out[65] = T::of(0.0); // shin: R[x, z]
+        out[68] = T::of(0.0); // shin: R[y, z]
+        out[69] = T::of(0.0); // shin: R[z, x]
+        out[70] = T::of(0.0); // shin: R[z, y]
+        out[77] = T::of(0.0); // drive.pivot: R[x, z]
+        out[80] = T::of(0.0); // drive.pivot: R[y, z]
+        out[81] = T::of(0.0); // drive.pivot: R[z, x]
+        out[82] = T::of(0.0); // drive.pivot: R[z, y]
+        out[89] = T::of(0.0); // lift.pivot: R[x, z]
+        out[92] = T::of(0.0); // lift.pivot: R[y, z]
+        out[93] = T::of(0.0); // lift.pivot: R[z, x]
+        out[94] = T::of(0.0); // lift.pivot: R[z, y]
+        out[101] = T::of(0.0); // swing.pivot: R[x, z]
+        out[104] = T::of(0.0); // swing.pivot: R[y, z]
+        out[105] = T::of(0.0); // swing.pivot: R[z, x]
+        out[106] = T::of(0.0); // swing.pivot: R[z, y]
+        out[113] = T::of(0.0); // bend.pivot: R[x, z]
+        out[116] = T::of(0.0); // bend.pivot: R[y, z]
+        out[117] = T::of(0.0); // bend.pivot: R[z, x]
+        out[118] = T::of(0.0); // bend.pivot: R[z, y]
+        out[125] = T::of(0.0); // upper.a: R[x, z]
+        out[128] = T::of(0.0); // upper.a: R[y, z]
+        out[129] = T::of(0.0); // upper.a: R[z, x]
+        out[130] = T::of(0.0); // upper.a: R[z, y]
+        out[137] = T::of(0.0); // upper.b: R[x, z]
+        out[140] = T::of(0.0); // upper.b: R[y, z]
+        out[141] = T::of(0.0); // upper.b: R[z, x]
+        out[142] = T::of(0.0); // upper.b: R[z, y]
+        out[149] = T::of(0.0); // lower.a: R[x, z]
+        out[152] = T::of(0.0); // lower.a: R[y, z]
+        out[153] = T::of(0.0); // lower.a: R[z, x]
+        out[154] = T::of(0.0); // lower.a: R[z, y]
+        out[161] = T::of(0.0); // lower.b: R[x, z]
+        out[164] = T::of(0.0); // lower.b: R[y, z]
+        out[165] = T::of(0.0); // lower.b: R[z, x]
+        out[166] = T::of(0.0); // lower.b: R[z, y]
+        out[173] = T::of(0.0); // back.a: R[x, z]
+        out[176] = T::of(0.0); // back.a: R[y, z]
+        out[177] = T::of(0.0); // back.a: R[z, x]
+        out[178] = T::of(0.0); // back.a: R[z, y]
+        out[185] = T::of(0.0); // back.b: R[x, z]
+        out[188] = T::of(0.0); // back.b: R[y, z]
+        out[189] = T::of(0.0); // back.b: R[z, x]
+        out[190] = T::of(0.0); // back.b: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // foot: R[z, z]
+        out[35] = T::of(1.0); // crank: R[z, z]
+        out[47] = T::of(1.0); // thigh: R[z, z]
+        out[59] = T::of(1.0); // strut: R[z, z]
+        out[71] = T::of(1.0); // shin: R[z, z]
+        out[83] = T::of(1.0); // drive.pivot: R[z, z]
+        out[95] = T::of(1.0); // lift.pivot: R[z, z]
+        out[107] = T::of(1.0); // swing.pivot: R[z, z]
+        out[119] = T::of(1.0); // bend.pivot: R[z, z]
+        out[131] = T::of(1.0); // upper.a: R[z, z]
+        out[143] = T::of(1.0); // upper.b: R[z, z]
+        out[155] = T::of(1.0); // lower.a: R[z, z]
+        out[167] = T::of(1.0); // lower.b: R[z, z]
+        out[179] = T::of(1.0); // back.a: R[z, z]
+        out[191] = T::of(1.0); // back.b: R[z, z]
+        out[14] = toe_z; // foot.z
+        out[16] = -sin_swing_plus_bend; // foot: R[x, y]
+        out[64] = -sin_swing_plus_bend; // shin: R[x, y]
+        out[112] = -sin_swing_plus_bend; // bend.pivot: R[x, y]
+        out[184] = -sin_swing_plus_bend; // back.b: R[x, y]
+        out[28] = -sin_drive; // crank: R[x, y]
+        out[76] = -sin_drive; // drive.pivot: R[x, y]
+        out[124] = -sin_drive; // upper.a: R[x, y]
+        out[148] = -sin_drive; // lower.a: R[x, y]
+        out[40] = -sin_lift; // thigh: R[x, y]
+        out[88] = -sin_lift; // lift.pivot: R[x, y]
+        out[136] = -sin_lift; // upper.b: R[x, y]
+        out[172] = -sin_lift; // back.a: R[x, y]
+        out[52] = -sin_swing; // strut: R[x, y]
+        out[100] = -sin_swing; // swing.pivot: R[x, y]
+        out[160] = -sin_swing; // lower.b: R[x, y]
+        out[74] = axle_z; // drive.pivot.z
+        out[86] = hip_z; // lift.pivot.z
+        out[98] = hip_z; // swing.pivot.z
+        out[110] = knee_z; // bend.pivot.z
+        out[158] = knee_z; // lower.b.z
+        out[122] = pin_z; // upper.a.z
+        out[146] = pin_z; // lower.a.z
+        out[134] = top_z; // upper.b.z
+        out[170] = shoulder_z; // back.a.z
+        out[182] = heel_z; // back.b.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 258.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..50], &constants[..0], &mut out[..97]);
         let speed = inputs[0];
-        let e3 = T::select(inputs[25], speed, T::of(3.141592653589793));
-        out[0] = e3; // speed
-        out[25] = T::of(0.0);
+        let speed_used = T::select(inputs[25], speed, T::of(3.141592653589793));
+        out[0] = speed_used; // speed
+        out[25] = T::of(0.0); // the start of bend
         let hip_x = inputs[1];
-        let e7 = T::select(inputs[26], hip_x, T::of(0.0));
-        out[1] = e7; // hip.x
+        let hip_x_used = T::select(inputs[26], hip_x, T::of(0.0));
+        out[1] = hip_x_used; // hip.x
         let hip_y = inputs[2];
-        let e10 = T::select(inputs[27], hip_y, T::of(0.0));
-        out[2] = e10; // hip.y
+        let hip_y_used = T::select(inputs[27], hip_y, T::of(0.0));
+        out[2] = hip_y_used; // hip.y
         let hip_z = inputs[3];
-        let e13 = T::select(inputs[28], hip_z, T::of(0.0));
-        out[3] = e13; // hip.z
+        let hip_z_used = T::select(inputs[28], hip_z, T::of(0.0));
+        out[3] = hip_z_used; // hip.z
         let axle_x = inputs[4];
-        let e17 = T::select(inputs[29], axle_x, T::of(0.38));
-        out[4] = e17; // axle.x
+        let axle_x_used = T::select(inputs[29], axle_x, T::of(0.38));
+        out[4] = axle_x_used; // axle.x
         let axle_y = inputs[5];
-        let e21 = T::select(inputs[30], axle_y, T::of(0.078));
-        out[5] = e21; // axle.y
+        let axle_y_used = T::select(inputs[30], axle_y, T::of(0.078));
+        out[5] = axle_y_used; // axle.y
         let axle_z = inputs[6];
-        let e24 = T::select(inputs[31], axle_z, T::of(0.0));
-        out[6] = e24; // axle.z
+        let axle_z_used = T::select(inputs[31], axle_z, T::of(0.0));
+        out[6] = axle_z_used; // axle.z
         let pin_x = inputs[7];
-        let e28 = T::select(inputs[32], pin_x, T::of(0.53));
-        out[7] = e28; // pin.x
+        let pin_x_used = T::select(inputs[32], pin_x, T::of(0.53));
+        out[7] = pin_x_used; // pin.x
         let pin_y = inputs[8];
-        let e31 = T::select(inputs[33], pin_y, T::of(0.078));
-        out[8] = e31; // pin.y
+        let pin_y_used = T::select(inputs[33], pin_y, T::of(0.078));
+        out[8] = pin_y_used; // pin.y
         let pin_z = inputs[9];
-        let e34 = T::select(inputs[34], pin_z, T::of(0.0));
-        out[9] = e34; // pin.z
+        let pin_z_used = T::select(inputs[34], pin_z, T::of(0.0));
+        out[9] = pin_z_used; // pin.z
         let top_x = inputs[10];
-        let e38 = T::select(inputs[35], top_x, T::of(0.13986500000000002));
-        out[10] = e38; // top.x
+        let top_x_used = T::select(inputs[35], top_x, T::of(0.13986500000000002));
+        out[10] = top_x_used; // top.x
         let top_y = inputs[11];
-        let e42 = T::select(inputs[36], top_y, T::of(0.390721));
-        out[11] = e42; // top.y
+        let top_y_used = T::select(inputs[36], top_y, T::of(0.390721));
+        out[11] = top_y_used; // top.y
         let top_z = inputs[12];
-        let e45 = T::select(inputs[37], top_z, T::of(0.0));
-        out[12] = e45; // top.z
+        let top_z_used = T::select(inputs[37], top_z, T::of(0.0));
+        out[12] = top_z_used; // top.z
         let knee_x = inputs[13];
-        let e49 = T::select(inputs[38], knee_x, T::of(0.110479));
-        out[13] = e49; // knee.x
+        let knee_x_used = T::select(inputs[38], knee_x, T::of(0.110479));
+        out[13] = knee_x_used; // knee.x
         let knee_y = inputs[14];
-        let e53 = T::select(inputs[39], knee_y, T::of(-0.377152));
-        out[14] = e53; // knee.y
+        let knee_y_used = T::select(inputs[39], knee_y, T::of(-0.377152));
+        out[14] = knee_y_used; // knee.y
         let knee_z = inputs[15];
-        let e56 = T::select(inputs[40], knee_z, T::of(0.0));
-        out[15] = e56; // knee.z
+        let knee_z_used = T::select(inputs[40], knee_z, T::of(0.0));
+        out[15] = knee_z_used; // knee.z
         let shoulder_x = inputs[16];
-        let e60 = T::select(inputs[41], shoulder_x, T::of(-0.367944));
-        out[16] = e60; // shoulder.x
+        let shoulder_x_used = T::select(inputs[41], shoulder_x, T::of(-0.367944));
+        out[16] = shoulder_x_used; // shoulder.x
         let shoulder_y = inputs[17];
-        let e64 = T::select(inputs[42], shoulder_y, T::of(0.159432));
-        out[17] = e64; // shoulder.y
+        let shoulder_y_used = T::select(inputs[42], shoulder_y, T::of(0.159432));
+        out[17] = shoulder_y_used; // shoulder.y
         let shoulder_z = inputs[18];
-        let e67 = T::select(inputs[43], shoulder_z, T::of(0.0));
-        out[18] = e67; // shoulder.z
+        let shoulder_z_used = T::select(inputs[43], shoulder_z, T::of(0.0));
+        out[18] = shoulder_z_used; // shoulder.z
         let heel_x = inputs[19];
-        let e71 = T::select(inputs[44], heel_x, T::of(-0.212315));
-        out[19] = e71; // heel.x
+        let heel_x_used = T::select(inputs[44], heel_x, T::of(-0.212315));
+        out[19] = heel_x_used; // heel.x
         let heel_y = inputs[20];
-        let e75 = T::select(inputs[45], heel_y, T::of(-0.202529));
-        out[20] = e75; // heel.y
+        let heel_y_used = T::select(inputs[45], heel_y, T::of(-0.202529));
+        out[20] = heel_y_used; // heel.y
         let heel_z = inputs[21];
-        let e78 = T::select(inputs[46], heel_z, T::of(0.0));
-        out[21] = e78; // heel.z
+        let heel_z_used = T::select(inputs[46], heel_z, T::of(0.0));
+        out[21] = heel_z_used; // heel.z
         let toe_x = inputs[22];
-        let e82 = T::select(inputs[47], toe_x, T::of(-0.051601));
-        out[22] = e82; // toe.x
+        let toe_x_used = T::select(inputs[47], toe_x, T::of(-0.051601));
+        out[22] = toe_x_used; // toe.x
         let toe_y = inputs[23];
-        let e86 = T::select(inputs[48], toe_y, T::of(-0.839569));
-        out[23] = e86; // toe.y
+        let toe_y_used = T::select(inputs[48], toe_y, T::of(-0.839569));
+        out[23] = toe_y_used; // toe.y
         let toe_z = inputs[24];
-        out[24] = T::select(inputs[49], toe_z, T::of(0.0)); // toe.z
-        out[26] = T::of(6.283185307179586) / e3; // 6.283185307179586/speed
-        let e92 = e31 - e42;
-        let e94 = e28 - e38;
-        let e96 = e34 - e45;
-        let e97 = e96 * e96;
+        let toe_z_used = T::select(inputs[49], toe_z, T::of(0.0));
+        out[24] = toe_z_used; // toe.z
+        out[26] = T::of(6.283185307179586) / speed_used; // 6.283185307179586/speed
+        let pin_y_used_minus_top_y_used = pin_y_used - top_y_used;
+        let e93 = pin_y_used_minus_top_y_used * pin_y_used_minus_top_y_used;
+        let pin_x_used_minus_top_x_used = pin_x_used - top_x_used;
+        let e95 = T::fma(pin_x_used_minus_top_x_used, pin_x_used_minus_top_x_used, e93);
+        let pin_z_used_minus_top_z_used = pin_z_used - top_z_used;
+        let e97 = pin_z_used_minus_top_z_used * pin_z_used_minus_top_z_used;
         out[75] = e97; // (pin.z - top.z)*(pin.z - top.z)
-        let e98 = T::fma(e94, e94, e92 * e92) + e97;
-        out[27] = T::select(-e98, T::of(0.0), e98.sqrt());
-        let e102 = e31 - e53;
-        let e104 = e28 - e49;
-        let e106 = e34 - e56;
-        let e107 = e106 * e106;
+        let e98 = e95 + e97;
+        out[27] = T::select(-e98, T::of(0.0), e98.sqrt()); // the length of `upper`
+        let pin_y_used_minus_knee_y_used = pin_y_used - knee_y_used;
+        let e103 = pin_y_used_minus_knee_y_used * pin_y_used_minus_knee_y_used;
+        let pin_x_used_minus_knee_x_used = pin_x_used - knee_x_used;
+        let e105 = T::fma(pin_x_used_minus_knee_x_used, pin_x_used_minus_knee_x_used, e103);
+        let pin_z_used_minus_knee_z_used = pin_z_used - knee_z_used;
+        let e107 = pin_z_used_minus_knee_z_used * pin_z_used_minus_knee_z_used;
         out[76] = e107; // (pin.z - knee.z)*(pin.z - knee.z)
-        let e108 = T::fma(e104, e104, e102 * e102) + e107;
-        out[28] = T::select(-e108, T::of(0.0), e108.sqrt());
-        let e112 = e64 - e75;
-        let e114 = e60 - e71;
-        let e116 = e67 - e78;
+        let e108 = e105 + e107;
+        out[28] = T::select(-e108, T::of(0.0), e108.sqrt()); // the length of `lower`
+        let e112 = shoulder_y_used - heel_y_used;
+        let e114 = shoulder_x_used - heel_x_used;
+        let e116 = shoulder_z_used - heel_z_used;
         let e117 = e116 * e116;
         out[81] = e117; // (shoulder.z - heel.z)*(shoulder.z - heel.z)
         let e118 = T::fma(e114, e114, e112 * e112) + e117;
-        out[29] = T::select(-e118, T::of(0.0), e118.sqrt());
-        let e124 = T::of(0.5) * (e17 + e28);
+        out[29] = T::select(-e118, T::of(0.0), e118.sqrt()); // the length of `back`
+        let e124 = T::of(0.5) * (axle_x_used + pin_x_used);
         out[31] = e124; // 0.5*(axle.x + pin.x)
-        let e126 = T::of(0.5) * (e21 + e31);
+        let e126 = T::of(0.5) * (axle_y_used + pin_y_used);
         out[32] = e126; // 0.5*(axle.y + pin.y)
-        out[33] = T::of(0.5) * (e24 + e34); // 0.5*(axle.z + pin.z)
-        let e129 = e7 - e60;
-        out[77] = e129; // hip.x - shoulder.x
-        let e130 = e10 - e42;
-        out[74] = e130; // hip.y - top.y
-        let e132 = e10 - e64;
-        out[78] = e132; // hip.y - shoulder.y
-        let e133 = e7 - e38;
-        out[73] = e133; // hip.x - top.x
-        let e134 = T::fma(-e132, e133, e129 * e130);
+        out[33] = T::of(0.5) * (axle_z_used + pin_z_used); // 0.5*(axle.z + pin.z)
+        let hip_x_used_minus_shoulder_x_used = hip_x_used - shoulder_x_used;
+        out[77] = hip_x_used_minus_shoulder_x_used; // hip.x - shoulder.x
+        let hip_y_used_minus_top_y_used = hip_y_used - top_y_used;
+        out[74] = hip_y_used_minus_top_y_used; // hip.y - top.y
+        let e131 = hip_x_used_minus_shoulder_x_used * hip_y_used_minus_top_y_used;
+        let hip_y_used_minus_shoulder_y_used = hip_y_used - shoulder_y_used;
+        out[78] = hip_y_used_minus_shoulder_y_used; // hip.y - shoulder.y
+        let hip_x_used_minus_top_x_used = hip_x_used - top_x_used;
+        out[73] = hip_x_used_minus_top_x_used; // hip.x - top.x
+        let e134 = T::fma(-hip_y_used_minus_shoulder_y_used, hip_x_used_minus_top_x_used, e131);
         let e136 = T::of(-0.5) * e134;
-        out[30] = T::of(1.0);
+        out[30] = T::of(1.0); // a constant of the model
         let e139 = T::select(-e136, T::of(1.0), T::of(0.0));
         let e140 = T::select(e136, T::of(1.0), T::of(0.0));
         let e142 = e134 * (e139 - e140);
-        out[35] = e142;
-        let e146 = (e60 + (e7 + e38)) / T::of(3.0);
+        out[35] = e142; // the mass of `thigh`
+        let e144 = shoulder_x_used + (hip_x_used + top_x_used);
+        let e146 = e144 / T::of(3.0);
         out[36] = e146; // (shoulder.x + hip.x + top.x)/3
-        let e149 = (e64 + (e10 + e42)) / T::of(3.0);
+        let e148 = shoulder_y_used + (hip_y_used + top_y_used);
+        let e149 = e148 / T::of(3.0);
         out[37] = e149; // (shoulder.y + hip.y + top.y)/3
-        let e150 = e64 - e149;
-        let e151 = e42 - e149;
-        let e153 = e10 - e149;
+        let e150 = shoulder_y_used - e149;
+        let e151 = top_y_used - e149;
+        let e153 = hip_y_used - e149;
         let e155 = T::fma(e150, e150, T::fma(e153, e153, e151 * e151));
         let e157 = e155 / T::of(12.0);
         let e158 = e142 * e157;
-        out[38] = e158;
-        let e159 = e60 - e146;
-        let e160 = e38 - e146;
-        let e162 = e7 - e146;
+        out[38] = e158; // the inertia of `thigh`
+        let e159 = shoulder_x_used - e146;
+        let e160 = top_x_used - e146;
+        let e162 = hip_x_used - e146;
         let e164 = T::fma(e159, e159, T::fma(e162, e162, e160 * e160));
         let e165 = e164 / T::of(12.0);
         let e166 = e142 * e165;
-        out[39] = e166;
+        out[39] = e166; // the inertia of `thigh`
         let e168 = e142 * (e157 + e165);
-        out[40] = e168;
+        out[40] = e168; // the inertia of `thigh`
         let e171 = T::fma(e150, e159, T::fma(e153, e162, e151 * e160));
         let e173 = e142 * (e171 / T::of(12.0));
         let e175 = e168 + (e158 + e166);
@@ -822,46 +1057,49 @@ mod equations {
         let e181 = T::fma(-e158, e180, e173 * (e168 * e173));
         let e185 = T::fma(-e158, e166, e173 * e173) - T::fma(e158, e168, e180);
         let e186 = e175 * e185;
-        out[42] = T::fma(T::of(1e-12), e175 * (e175 * e175), -T::select(e186 - e181, e186, e181));
-        let e192 = T::of(0.5) * (e7 + e49);
+        out[42] = T::fma(T::of(1e-12), e175 * (e175 * e175), -T::select(e186 - e181, e186, e181)); // the product of the principal inertias of `thigh`
+        let e192 = T::of(0.5) * (hip_x_used + knee_x_used);
         out[43] = e192; // 0.5*(hip.x + knee.x)
-        let e194 = T::of(0.5) * (e10 + e53);
+        let e194 = T::of(0.5) * (hip_y_used + knee_y_used);
         out[44] = e194; // 0.5*(hip.y + knee.y)
-        out[45] = T::of(0.5) * (e13 + e56); // 0.5*(hip.z + knee.z)
-        let e197 = e53 - e75;
-        out[80] = e197; // knee.y - heel.y
-        let e198 = e49 - e82;
-        out[95] = e198; // knee.x - toe.x
-        let e200 = e49 - e71;
-        out[79] = e200; // knee.x - heel.x
-        let e201 = e53 - e86;
-        out[96] = e201; // knee.y - toe.y
-        let e202 = T::fma(-e200, e201, e197 * e198);
+        out[45] = T::of(0.5) * (hip_z_used + knee_z_used); // 0.5*(hip.z + knee.z)
+        let knee_y_used_minus_heel_y_used = knee_y_used - heel_y_used;
+        out[80] = knee_y_used_minus_heel_y_used; // knee.y - heel.y
+        let knee_x_used_minus_toe_x_used = knee_x_used - toe_x_used;
+        out[95] = knee_x_used_minus_toe_x_used; // knee.x - toe.x
+        let e199 = knee_y_used_minus_heel_y_used * knee_x_used_minus_toe_x_used;
+        let knee_x_used_minus_heel_x_used = knee_x_used - heel_x_used;
+        out[79] = knee_x_used_minus_heel_x_used; // knee.x - heel.x
+        let knee_y_used_minus_toe_y_used = knee_y_used - toe_y_used;
+        out[96] = knee_y_used_minus_toe_y_used; // knee.y - toe.y
+        let e202 = T::fma(-knee_x_used_minus_heel_x_used, knee_y_used_minus_toe_y_used, e199);
         let e204 = T::of(-0.5) * e202;
         let e206 = T::select(-e204, T::of(1.0), T::of(0.0));
         let e207 = T::select(e204, T::of(1.0), T::of(0.0));
         let e209 = e202 * (e206 - e207);
-        out[46] = e209;
-        let e212 = (e82 + (e49 + e71)) / T::of(3.0);
+        out[46] = e209; // the mass of `shin`
+        let e211 = toe_x_used + (knee_x_used + heel_x_used);
+        let e212 = e211 / T::of(3.0);
         out[47] = e212; // (toe.x + knee.x + heel.x)/3
-        let e215 = (e86 + (e53 + e75)) / T::of(3.0);
+        let e214 = toe_y_used + (knee_y_used + heel_y_used);
+        let e215 = e214 / T::of(3.0);
         out[48] = e215; // (toe.y + knee.y + heel.y)/3
-        let e216 = e86 - e215;
-        let e217 = e75 - e215;
-        let e219 = e53 - e215;
+        let e216 = toe_y_used - e215;
+        let e217 = heel_y_used - e215;
+        let e219 = knee_y_used - e215;
         let e221 = T::fma(e216, e216, T::fma(e219, e219, e217 * e217));
         let e222 = e221 / T::of(12.0);
         let e223 = e209 * e222;
-        out[49] = e223;
-        let e224 = e82 - e212;
-        let e225 = e71 - e212;
-        let e227 = e49 - e212;
+        out[49] = e223; // the inertia of `shin`
+        let e224 = toe_x_used - e212;
+        let e225 = heel_x_used - e212;
+        let e227 = knee_x_used - e212;
         let e229 = T::fma(e224, e224, T::fma(e227, e227, e225 * e225));
         let e230 = e229 / T::of(12.0);
         let e231 = e209 * e230;
-        out[50] = e231;
+        out[50] = e231; // the inertia of `shin`
         let e233 = e209 * (e222 + e230);
-        out[51] = e233;
+        out[51] = e233; // the inertia of `shin`
         let e236 = T::fma(e216, e224, T::fma(e219, e227, e217 * e225));
         let e238 = e209 * (e236 / T::of(12.0));
         let e240 = e233 + (e223 + e231);
@@ -869,294 +1107,217 @@ mod equations {
         let e246 = T::fma(-e223, e245, e238 * (e233 * e238));
         let e250 = T::fma(-e223, e231, e238 * e238) - T::fma(e223, e233, e245);
         let e251 = e240 * e250;
-        out[53] = T::fma(T::of(1e-12), e240 * (e240 * e240), -T::select(e251 - e246, e251, e246));
-        let e255 = e10 - e53;
-        out[55] = e255; // hip.y - knee.y
-        let e256 = e7 - e49;
-        out[56] = e256; // hip.x - knee.x
+        out[53] = T::fma(T::of(1e-12), e240 * (e240 * e240), -T::select(e251 - e246, e251, e246)); // the product of the principal inertias of `shin`
+        let hip_y_used_minus_knee_y_used = hip_y_used - knee_y_used;
+        out[55] = hip_y_used_minus_knee_y_used; // hip.y - knee.y
+        let hip_x_used_minus_knee_x_used = hip_x_used - knee_x_used;
+        out[56] = hip_x_used_minus_knee_x_used; // hip.x - knee.x
         let e257 = e209 * e219;
-        out[57] = e257;
+        out[57] = e257; // a constant of the model
         let e258 = e209 * e227;
-        out[58] = e258;
-        let e259 = e209 * e256;
-        out[59] = e259;
-        let e260 = e209 * e255;
-        out[60] = e260;
-        let e261 = e7 - e192;
-        out[34] = T::of(0.1);
+        out[58] = e258; // a constant of the model
+        let e259 = e209 * hip_x_used_minus_knee_x_used;
+        out[59] = e259; // a constant of the model
+        let e260 = e209 * hip_y_used_minus_knee_y_used;
+        out[60] = e260; // a constant of the model
+        let e261 = hip_x_used - e192;
+        out[34] = T::of(0.1); // a constant of the model
         let e263 = T::of(0.1) * e261;
         out[84] = e263; // 0.1*(hip.x - 0.5*(hip.x + knee.x))
-        out[61] = e259 + e263;
-        let e265 = e10 - e194;
+        out[61] = e259 + e263; // a constant of the model
+        let e265 = hip_y_used - e194;
         let e266 = T::of(0.1) * e265;
         out[85] = e266; // 0.1*(hip.y - 0.5*(hip.y + knee.y))
-        out[62] = e260 + e266;
-        let e270 = e233 + T::fma(e219, e257, e227 * e258);
-        out[64] = e270;
+        out[62] = e260 + e266; // a constant of the model
+        let m_bend_bend = e233 + T::fma(e219, e257, e227 * e258);
+        out[64] = m_bend_bend; // m_bend_bend
         let e274 = T::fma(T::of(0.1), e265 * e265, T::of(0.1) * (e261 * e261));
-        out[82] = e274;
-        out[63] = e270 + e274;
+        out[82] = e274; // a constant of the model
+        out[63] = m_bend_bend + e274; // a constant of the model
         let e276 = e142 * e162;
-        out[90] = e276;
-        out[65] = T::of(9.81) * e276;
+        out[90] = e276; // a constant of the model
+        out[65] = T::of(9.81) * e276; // a constant of the model
         let e279 = e142 * e153;
-        out[91] = e279;
-        out[66] = T::of(9.81) * e279;
-        let e281 = e17 - e124;
+        out[91] = e279; // a constant of the model
+        out[66] = T::of(9.81) * e279; // a constant of the model
+        let e281 = axle_x_used - e124;
         out[67] = T::of(0.9810000000000001) * e281; // 0.9810000000000001*(axle.x - 0.5*(axle.x + pin.x))
-        let e284 = e21 - e126;
+        let e284 = axle_y_used - e126;
         out[68] = T::of(0.9810000000000001) * e284; // 0.9810000000000001*(axle.y - 0.5*(axle.y + pin.y))
-        out[69] = T::fma(T::of(0.1), e284 * e284, T::of(0.1) * (e281 * e281));
-        out[70] = e168 + T::fma(e153, e279, e162 * e276);
-        out[71] = e17 - e28; // axle.x - pin.x
-        out[72] = e21 - e31; // axle.y - pin.y
-        out[83] = T::of(0.5) * e209;
-        out[86] = T::of(0.1) * e10; // 0.1*hip.y
+        let m_drive_drive = T::fma(T::of(0.1), e284 * e284, T::of(0.1) * (e281 * e281));
+        out[69] = m_drive_drive; // m_drive_drive
+        let m_lift_lift = e168 + T::fma(e153, e279, e162 * e276);
+        out[70] = m_lift_lift; // m_lift_lift
+        out[71] = axle_x_used - pin_x_used; // axle.x - pin.x
+        out[72] = axle_y_used - pin_y_used; // axle.y - pin.y
+        out[83] = T::of(0.5) * e209; // a constant of the model
+        out[86] = T::of(0.1) * hip_y_used; // 0.1*hip.y
         out[87] = T::of(0.1) * e281; // 0.1*(axle.x - 0.5*(axle.x + pin.x))
         out[88] = T::of(0.1) * e284; // 0.1*(axle.y - 0.5*(axle.y + pin.y))
-        out[89] = T::of(0.1) * e21; // 0.1*axle.y
-        out[92] = e10 * e142;
-        out[93] = T::of(0.5) * e259;
-        out[94] = T::of(0.5) * e260;
-        out[41] = -e173;
-        out[52] = -e238;
-        out[54] = T::of(-9.81);
+        out[89] = T::of(0.1) * axle_y_used; // 0.1*axle.y
+        out[92] = hip_y_used * e142; // a constant of the model
+        out[93] = T::of(0.5) * e259; // a constant of the model
+        out[94] = T::of(0.5) * e260; // a constant of the model
+        out[41] = -e173; // the inertia of `thigh`
+        out[52] = -e238; // the inertia of `shin`
+        out[54] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "jansen_leg",
-        "summary": "Jansen's leg, whose foot steps along a nearly straight line",
-        "layout": {"positions":4,"rates":4,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
-        "optional_memory": 0,
-        "kernels": [["Constants",97],["Terms",14],[{"Rows":0},20],["Energy",3],["Momentum",4],["Outputs",19],["Scene",192]],
-        "parameters": [
-            {"name":"speed","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":4,"column":14,"width":5,"text":"parameters: {speed: 30 rpm}"}},
-            {"name":"hip.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"hip.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"hip.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"axle.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"axle.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"axle.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"pin.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"pin.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"pin.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"top.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"top.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"top.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"knee.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"knee.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"knee.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"shoulder.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"shoulder.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"shoulder.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"heel.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"heel.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"heel.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"toe.x","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"toe.y","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"name":"toe.z","guessed":false,"place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}}
-        ],
-        "coordinates": [
-            {"name":"drive","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/jansen_leg.yaml","line":12,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: axle, motion: speed*t}"}},
-            {"name":"lift","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/jansen_leg.yaml","line":13,"column":3,"width":4,"text":"  lift: {hinge: [world, thigh], at: hip}"}},
-            {"name":"swing","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/jansen_leg.yaml","line":14,"column":3,"width":5,"text":"  swing: {hinge: [world, strut], at: hip}"}},
-            {"name":"bend","initial":[25],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/jansen_leg.yaml","line":15,"column":3,"width":4,"text":"  bend: {hinge: [strut, shin], at: knee}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,2],[3,3]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[0,1]},
-            {"rates":[0,2]},
-            {"rates":[1,2,3]}
-        ],
-        "blocks": [
-            {"start":0,"end":4}
-        ],
-        "constraints": [
-            {"name":"drive","rows":{"start":0,"end":1},"holonomic":true,"place":{"file":"models/jansen_leg.yaml","line":12,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: axle, motion: speed*t}"}},
-            {"name":"upper","rows":{"start":1,"end":2},"holonomic":true,"closure":{"joint":"upper","turns":0,"lever":30},"place":{"file":"models/jansen_leg.yaml","line":16,"column":3,"width":5,"text":"  upper: {rod: [crank, thigh], at: [pin, top]}"}},
-            {"name":"lower","rows":{"start":2,"end":3},"holonomic":true,"closure":{"joint":"lower","turns":0,"lever":30},"place":{"file":"models/jansen_leg.yaml","line":17,"column":3,"width":5,"text":"  lower: {rod: [crank, strut], at: [pin, knee]}"}},
-            {"name":"back","rows":{"start":3,"end":4},"holonomic":true,"closure":{"joint":"back","turns":0,"lever":30},"place":{"file":"models/jansen_leg.yaml","line":18,"column":3,"width":4,"text":"  back: {rod: [thigh, shin], at: [shoulder, heel]}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":4,"column":21,"width":6,"text":"parameters: {speed: 30 rpm}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `hip.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `hip.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `hip.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":4,"must_be":"Finite","subject":"the value of `axle.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `axle.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `axle.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":7,"must_be":"Finite","subject":"the value of `pin.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `pin.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":9,"must_be":"Finite","subject":"the value of `pin.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":10,"must_be":"Finite","subject":"the value of `top.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `top.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":12,"must_be":"Finite","subject":"the value of `top.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":13,"must_be":"Finite","subject":"the value of `knee.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":14,"must_be":"Finite","subject":"the value of `knee.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":15,"must_be":"Finite","subject":"the value of `knee.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":16,"must_be":"Finite","subject":"the value of `shoulder.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":17,"must_be":"Finite","subject":"the value of `shoulder.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":18,"must_be":"Finite","subject":"the value of `shoulder.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":19,"must_be":"Finite","subject":"the value of `heel.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":20,"must_be":"Finite","subject":"the value of `heel.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":21,"must_be":"Finite","subject":"the value of `heel.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":22,"must_be":"Finite","subject":"the value of `toe.x`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":23,"must_be":"Finite","subject":"the value of `toe.y`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":3,"column":16,"width":17,"text":"points: {file: jansen_points.csv, unit: mm}"}},
-            {"value":24,"must_be":"Finite","subject":"the value of `toe.z`","severity":"error","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"value":26,"must_be":"Finite","subject":"the duration of `simulation`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":21,"column":24,"width":10,"text":"simulation: {duration: 2*pi/speed}"}},
-            {"value":27,"must_be":"Positive","subject":"the length of `upper`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":16,"column":3,"width":5,"text":"  upper: {rod: [crank, thigh], at: [pin, top]}"}},
-            {"value":28,"must_be":"Positive","subject":"the length of `lower`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":17,"column":3,"width":5,"text":"  lower: {rod: [crank, strut], at: [pin, knee]}"}},
-            {"value":29,"must_be":"Positive","subject":"the length of `back`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":18,"column":3,"width":4,"text":"  back: {rod: [thigh, shin], at: [shoulder, heel]}"}},
-            {"value":31,"must_be":"Finite","subject":"the center of `crank`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":7,"column":30,"width":14,"text":"  crank: {mass: 0.1, center: (axle + pin)/2}"}},
-            {"value":32,"must_be":"Finite","subject":"the center of `crank`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":7,"column":30,"width":14,"text":"  crank: {mass: 0.1, center: (axle + pin)/2}"}},
-            {"value":33,"must_be":"Finite","subject":"the center of `crank`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":7,"column":30,"width":14,"text":"  crank: {mass: 0.1, center: (axle + pin)/2}"}},
-            {"value":35,"must_be":"NotNegative","subject":"the mass of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":36,"must_be":"Finite","subject":"the center of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":37,"must_be":"Finite","subject":"the center of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":38,"must_be":"NotNegative","subject":"the inertia of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":39,"must_be":"NotNegative","subject":"the inertia of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":40,"must_be":"NotNegative","subject":"the inertia of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":41,"must_be":"Finite","subject":"the inertia of `thigh`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":42,"must_be":"NotNegative","subject":"the product of the principal inertias of `thigh`","severity":"warning","place":{"file":"models/jansen_leg.yaml","line":8,"column":11,"width":10,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}},
-            {"value":43,"must_be":"Finite","subject":"the center of `strut`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":9,"column":30,"width":14,"text":"  strut: {mass: 0.1, center: (hip + knee)/2}"}},
-            {"value":44,"must_be":"Finite","subject":"the center of `strut`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":9,"column":30,"width":14,"text":"  strut: {mass: 0.1, center: (hip + knee)/2}"}},
-            {"value":45,"must_be":"Finite","subject":"the center of `strut`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":9,"column":30,"width":14,"text":"  strut: {mass: 0.1, center: (hip + knee)/2}"}},
-            {"value":46,"must_be":"NotNegative","subject":"the mass of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":47,"must_be":"Finite","subject":"the center of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":48,"must_be":"Finite","subject":"the center of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":49,"must_be":"NotNegative","subject":"the inertia of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":50,"must_be":"NotNegative","subject":"the inertia of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":51,"must_be":"NotNegative","subject":"the inertia of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":52,"must_be":"Finite","subject":"the inertia of `shin`","severity":"error","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}},
-            {"value":53,"must_be":"NotNegative","subject":"the product of the principal inertias of `shin`","severity":"warning","place":{"file":"models/jansen_leg.yaml","line":10,"column":10,"width":10,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive","role":"Position","unit":"rad","place":{"file":"models/jansen_leg.yaml","line":12,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: axle, motion: speed*t}"}},
-            {"name":"lift","role":"Position","unit":"rad","place":{"file":"models/jansen_leg.yaml","line":13,"column":3,"width":4,"text":"  lift: {hinge: [world, thigh], at: hip}"}},
-            {"name":"swing","role":"Position","unit":"rad","place":{"file":"models/jansen_leg.yaml","line":14,"column":3,"width":5,"text":"  swing: {hinge: [world, strut], at: hip}"}},
-            {"name":"bend","role":"Position","unit":"rad","place":{"file":"models/jansen_leg.yaml","line":15,"column":3,"width":4,"text":"  bend: {hinge: [strut, shin], at: knee}"}},
-            {"name":"der(drive)","role":"Rate","unit":"rad/s","place":{"file":"models/jansen_leg.yaml","line":12,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: axle, motion: speed*t}"}},
-            {"name":"der(lift)","role":"Rate","unit":"rad/s","place":{"file":"models/jansen_leg.yaml","line":13,"column":3,"width":4,"text":"  lift: {hinge: [world, thigh], at: hip}"}},
-            {"name":"der(swing)","role":"Rate","unit":"rad/s","place":{"file":"models/jansen_leg.yaml","line":14,"column":3,"width":5,"text":"  swing: {hinge: [world, strut], at: hip}"}},
-            {"name":"der(bend)","role":"Rate","unit":"rad/s","place":{"file":"models/jansen_leg.yaml","line":15,"column":3,"width":4,"text":"  bend: {hinge: [strut, shin], at: knee}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive.force","role":"Channel","unit":"N·m","place":{"file":"models/jansen_leg.yaml","line":12,"column":3,"width":5,"text":"  drive: {hinge: [world, crank], at: axle, motion: speed*t}"}},
-            {"name":"upper.force","role":"Channel","unit":"N","place":{"file":"models/jansen_leg.yaml","line":16,"column":3,"width":5,"text":"  upper: {rod: [crank, thigh], at: [pin, top]}"}},
-            {"name":"lower.force","role":"Channel","unit":"N","place":{"file":"models/jansen_leg.yaml","line":17,"column":3,"width":5,"text":"  lower: {rod: [crank, strut], at: [pin, knee]}"}},
-            {"name":"back.force","role":"Channel","unit":"N","place":{"file":"models/jansen_leg.yaml","line":18,"column":3,"width":4,"text":"  back: {rod: [thigh, shin], at: [shoulder, heel]}"}},
-            {"name":"stride","role":"Output","unit":"mm","place":{"file":"models/jansen_leg.yaml","line":20,"column":11,"width":6,"text":"outputs: {stride: {value: foot.x, unit: mm}, height: {value: foot.y, unit: mm}}"}},
-            {"name":"height","role":"Output","unit":"mm","place":{"file":"models/jansen_leg.yaml","line":20,"column":46,"width":6,"text":"outputs: {stride: {value: foot.x, unit: mm}, height: {value: foot.y, unit: mm}}"}}
-        ],
-        "settings": {"duration":[26,{"file":"models/jansen_leg.yaml","line":21,"column":24,"width":10,"text":"simulation: {duration: 2*pi/speed}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"step","x":17,"y":[18]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"foot","parent":5,"rigid":true},
-            {"name":"crank","parent":6,"rigid":false,"kind":"Link"},
-            {"name":"thigh","parent":7,"rigid":false,"kind":"Link"},
-            {"name":"strut","parent":8,"rigid":false,"kind":"Link"},
-            {"name":"shin","parent":9,"rigid":false,"kind":"Link"},
-            {"name":"drive.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"lift.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"swing.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"bend.pivot","parent":4,"rigid":false,"kind":"Hidden"},
-            {"name":"upper.a","parent":2,"rigid":true,"kind":"Hidden"},
-            {"name":"upper.b","parent":3,"rigid":true,"kind":"Hidden"},
-            {"name":"lower.a","parent":2,"rigid":true,"kind":"Hidden"},
-            {"name":"lower.b","parent":4,"rigid":true,"kind":"Hidden"},
-            {"name":"back.a","parent":3,"rigid":true,"kind":"Hidden"},
-            {"name":"back.b","parent":5,"rigid":true,"kind":"Hidden"}
-        ],
-        "drawings": [
-            {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[1,2],[10,11],[16,17]]}},"origin":[25,25,25],"axes":[[30,25,25],[25,30,25],[25,25,30]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `thigh`","place":{"file":"models/jansen_leg.yaml","line":8,"column":41,"width":3,"text":"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"}}}},
-            {"Shape":{"frame":5,"shape":{"geometry":{"Polygon":{"corners":[[13,14],[19,20],[22,23]]}},"origin":[25,25,25],"axes":[[30,25,25],[25,30,25],[25,25,30]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `shin`","place":{"file":"models/jansen_leg.yaml","line":10,"column":40,"width":4,"text":"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"}}}},
-            {"Joint":{"name":"drive","kind":"Hinge","frames":[0,2],"at":[[4,5,6],[4,5,6]],"axis":[25,25,30],"grounded":[true,false]}},
-            {"Joint":{"name":"lift","kind":"Hinge","frames":[0,3],"at":[[1,2,3],[1,2,3]],"axis":[25,25,30],"grounded":[true,false]}},
-            {"Joint":{"name":"swing","kind":"Hinge","frames":[0,4],"at":[[1,2,3],[1,2,3]],"axis":[25,25,30],"grounded":[true,false]}},
-            {"Joint":{"name":"bend","kind":"Hinge","frames":[4,5],"at":[[13,14,15],[13,14,15]],"axis":[25,25,30],"grounded":[false,false]}},
-            {"Joint":{"name":"upper","kind":"Rod","frames":[2,3],"at":[[7,8,9],[10,11,12]],"axis":[25,25,30],"grounded":[false,false]}},
-            {"Joint":{"name":"lower","kind":"Rod","frames":[2,4],"at":[[7,8,9],[13,14,15]],"axis":[25,25,30],"grounded":[false,false]}},
-            {"Joint":{"name":"back","kind":"Rod","frames":[3,5],"at":[[16,17,18],[19,20,21]],"axis":[25,25,30],"grounded":[false,false]}},
-            {"Body":{"frame":2,"center":[31,32,33],"mass":34}},
-            {"Body":{"frame":3,"center":[36,37,25],"mass":35}},
-            {"Body":{"frame":4,"center":[43,44,45],"mass":34}},
-            {"Body":{"frame":5,"center":[47,48,25],"mass":46}},
-            {"Gravity":{"vector":[25,54,25]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.crank","eb4ddefccb9a81c3"],
-            ["bodies.shin","b73edee9aace2d72"],
-            ["bodies.strut","0d390d96cefb6778"],
-            ["bodies.thigh","52ff8fa17f2f6f00"],
-            ["constraints.back","57798fde7eb1020a"],
-            ["constraints.drive","677e37ae01d5832f"],
-            ["constraints.lower","b1a1a45a9d4ba3fa"],
-            ["constraints.upper","7211fdf1021a6b42"],
-            ["coordinates.bend","d7a0bc410e23765c"],
-            ["coordinates.drive","d7a0bc410e23765c"],
-            ["coordinates.lift","d7a0bc410e23765c"],
-            ["coordinates.swing","d7a0bc410e23765c"],
-            ["frames.back.a","a98fa00d5606bf27"],
-            ["frames.back.b","01570048105ad441"],
-            ["frames.bend.pivot","b4122342bf4e5b4a"],
-            ["frames.crank","4fffeda05a149c01"],
-            ["frames.drive.pivot","46a909dcc350131c"],
-            ["frames.foot","4ac7d77243ed6c6f"],
-            ["frames.lift.pivot","49205bb5a45571ae"],
-            ["frames.lower.a","065331509e7e894b"],
-            ["frames.lower.b","86ef5daf380fe772"],
-            ["frames.shin","5b8ee2d0b6384907"],
-            ["frames.strut","1b7fe3a71db6e902"],
-            ["frames.swing.pivot","f8e5f2b4669ef193"],
-            ["frames.thigh","cbec242ce4c3b423"],
-            ["frames.upper.a","065331509e7e894b"],
-            ["frames.upper.b","289b7783232720f2"],
-            ["gravity","8f5ed359216327cb"],
-            ["parameters.axle.x","02c88362863026c8"],
-            ["parameters.axle.y","de9eb19ec910b55c"],
-            ["parameters.axle.z","13b77926195024d2"],
-            ["parameters.heel.x","21153fcafb6e470f"],
-            ["parameters.heel.y","c366ed5f74015b30"],
-            ["parameters.heel.z","13b77926195024d2"],
-            ["parameters.hip.x","13b77926195024d2"],
-            ["parameters.hip.y","13b77926195024d2"],
-            ["parameters.hip.z","13b77926195024d2"],
-            ["parameters.knee.x","a751129853b6419d"],
-            ["parameters.knee.y","fd748073db67e05c"],
-            ["parameters.knee.z","13b77926195024d2"],
-            ["parameters.pin.x","6c7e4a617fdbb0c5"],
-            ["parameters.pin.y","de9eb19ec910b55c"],
-            ["parameters.pin.z","13b77926195024d2"],
-            ["parameters.shoulder.x","a00bb54622672fae"],
-            ["parameters.shoulder.y","f080550e15257231"],
-            ["parameters.shoulder.z","13b77926195024d2"],
-            ["parameters.speed","f6f76448a62586c4"],
-            ["parameters.toe.x","bcff03631bd647a9"],
-            ["parameters.toe.y","b42d85094c52369c"],
-            ["parameters.toe.z","13b77926195024d2"],
-            ["parameters.top.x","8be04b5592f36f6d"],
-            ["parameters.top.y","77598cf46b3ef7e0"],
-            ["parameters.top.z","13b77926195024d2"]
-        ]
+      "version": 1,
+      "name": "jansen_leg",
+      "summary": "Jansen's leg, whose foot steps along a nearly straight line",
+      "layout": {"positions":4,"rates":4,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+      "kernels": [
+        ["Constants",97], ["Terms",14], [{"Rows":0},20], ["Energy",3], ["Momentum",4], ["Outputs",19],
+        ["Scene",192]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["speed","@0:14+5"], ["hip.x","@1:16+17"],
+        ["hip.y","@1:16+17"], ["hip.z","@1:16+17"], ["axle.x","@1:16+17"], ["axle.y","@1:16+17"],
+        ["axle.z","@1:16+17"], ["pin.x","@1:16+17"], ["pin.y","@1:16+17"], ["pin.z","@1:16+17"],
+        ["top.x","@1:16+17"], ["top.y","@1:16+17"], ["top.z","@1:16+17"], ["knee.x","@1:16+17"],
+        ["knee.y","@1:16+17"], ["knee.z","@1:16+17"], ["shoulder.x","@1:16+17"], ["shoulder.y","@1:16+17"],
+        ["shoulder.z","@1:16+17"], ["heel.x","@1:16+17"], ["heel.y","@1:16+17"], ["heel.z","@1:16+17"],
+        ["toe.x","@1:16+17"], ["toe.y","@1:16+17"], ["toe.z","@1:16+17"]],
+      "coordinates": [
+        {"initial":[25],"guessed":true,"of_joint":true,"@":["name","place"]}, ["drive","@2:3+5"],
+        ["lift","@3:3+4"], ["swing","@4:3+5"], ["bend","@5:3+4"]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,2], [3,3]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[0,1]], [[0,2]], [[1,2,3]]],
+      "blocks": [{"start":0,"end":4}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place","closure"]}, ["drive",{"start":0,"end":1},"@2:3+5",null],
+        ["upper",{"start":1,"end":2},"@6:3+5",{"joint":"upper","turns":0,"lever":30}],
+        ["lower",{"start":2,"end":3},"@7:3+5",{"joint":"lower","turns":0,"lever":30}],
+        ["back",{"start":3,"end":4},"@8:3+4",{"joint":"back","turns":0,"lever":30}]],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [0,"Finite","the value of `speed`","error","@0:21+6"],
+        [1,"Finite","the value of `hip.x`","error","@1:16+17"],
+        [2,"Finite","the value of `hip.y`","error","@1:16+17"],
+        [3,"Finite","the value of `hip.z`","error","@"],
+        [4,"Finite","the value of `axle.x`","error","@1:16+17"],
+        [5,"Finite","the value of `axle.y`","error","@1:16+17"],
+        [6,"Finite","the value of `axle.z`","error","@"],
+        [7,"Finite","the value of `pin.x`","error","@1:16+17"],
+        [8,"Finite","the value of `pin.y`","error","@1:16+17"],
+        [9,"Finite","the value of `pin.z`","error","@"],
+        [10,"Finite","the value of `top.x`","error","@1:16+17"],
+        [11,"Finite","the value of `top.y`","error","@1:16+17"],
+        [12,"Finite","the value of `top.z`","error","@"],
+        [13,"Finite","the value of `knee.x`","error","@1:16+17"],
+        [14,"Finite","the value of `knee.y`","error","@1:16+17"],
+        [15,"Finite","the value of `knee.z`","error","@"],
+        [16,"Finite","the value of `shoulder.x`","error","@1:16+17"],
+        [17,"Finite","the value of `shoulder.y`","error","@1:16+17"],
+        [18,"Finite","the value of `shoulder.z`","error","@"],
+        [19,"Finite","the value of `heel.x`","error","@1:16+17"],
+        [20,"Finite","the value of `heel.y`","error","@1:16+17"],
+        [21,"Finite","the value of `heel.z`","error","@"],
+        [22,"Finite","the value of `toe.x`","error","@1:16+17"],
+        [23,"Finite","the value of `toe.y`","error","@1:16+17"],
+        [24,"Finite","the value of `toe.z`","error","@"],
+        [26,"Finite","the duration of `simulation`","error","@9:24+10"],
+        [27,"Positive","the length of `upper`","error","@6:3+5"],
+        [28,"Positive","the length of `lower`","error","@7:3+5"],
+        [29,"Positive","the length of `back`","error","@8:3+4"],
+        [31,"Finite","the center of `crank`","error","@10:30+14"],
+        [32,"Finite","the center of `crank`","error","@10:30+14"],
+        [33,"Finite","the center of `crank`","error","@10:30+14"],
+        [35,"NotNegative","the mass of `thigh`","error","@11:11+10"],
+        [36,"Finite","the center of `thigh`","error","@11:11+10"],
+        [37,"Finite","the center of `thigh`","error","@11:11+10"],
+        [38,"NotNegative","the inertia of `thigh`","error","@11:11+10"],
+        [39,"NotNegative","the inertia of `thigh`","error","@11:11+10"],
+        [40,"NotNegative","the inertia of `thigh`","error","@11:11+10"],
+        [41,"Finite","the inertia of `thigh`","error","@11:11+10"],
+        [42,"NotNegative","the product of the principal inertias of `thigh`","warning","@11:11+10"],
+        [43,"Finite","the center of `strut`","error","@12:30+14"],
+        [44,"Finite","the center of `strut`","error","@12:30+14"],
+        [45,"Finite","the center of `strut`","error","@12:30+14"],
+        [46,"NotNegative","the mass of `shin`","error","@13:10+10"],
+        [47,"Finite","the center of `shin`","error","@13:10+10"],
+        [48,"Finite","the center of `shin`","error","@13:10+10"],
+        [49,"NotNegative","the inertia of `shin`","error","@13:10+10"],
+        [50,"NotNegative","the inertia of `shin`","error","@13:10+10"],
+        [51,"NotNegative","the inertia of `shin`","error","@13:10+10"],
+        [52,"Finite","the inertia of `shin`","error","@13:10+10"],
+        [53,"NotNegative","the product of the principal inertias of `shin`","warning","@13:10+10"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["drive","Position","rad","@2:3+5"],
+        ["lift","Position","rad","@3:3+4"], ["swing","Position","rad","@4:3+5"],
+        ["bend","Position","rad","@5:3+4"], ["der(drive)","Rate","rad/s","@2:3+5"],
+        ["der(lift)","Rate","rad/s","@3:3+4"], ["der(swing)","Rate","rad/s","@4:3+5"],
+        ["der(bend)","Rate","rad/s","@5:3+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["drive.force","Channel","N·m","@2:3+5"],
+        ["upper.force","Channel","N","@6:3+5"], ["lower.force","Channel","N","@7:3+5"],
+        ["back.force","Channel","N","@8:3+4"], ["stride","Output","mm","@14:11+6"],
+        ["height","Output","mm","@14:46+6"]],
+      "settings": {"duration":[26,"@9:24+10"],"method":"auto","start":"given"},
+      "plots": [{"name":"step","x":17,"y":[18]}],
+      "frames": [
+        {"@":["name","rigid","parent","kind"]}, ["world",true,null,null], ["foot",true,5,null],
+        ["crank",false,6,"Link"], ["thigh",false,7,"Link"], ["strut",false,8,"Link"], ["shin",false,9,"Link"],
+        ["drive.pivot",false,0,"Hidden"], ["lift.pivot",false,0,"Hidden"], ["swing.pivot",false,0,"Hidden"],
+        ["bend.pivot",false,4,"Hidden"], ["upper.a",true,2,"Hidden"], ["upper.b",true,3,"Hidden"],
+        ["lower.a",true,2,"Hidden"], ["lower.b",true,4,"Hidden"], ["back.a",true,3,"Hidden"],
+        ["back.b",true,5,"Hidden"]],
+      "drawings": [
+        {"Shape":{"frame":3,"shape":{"geometry":{"Polygon":{"corners":[[1,2],[10,11],[16,17]]}},"origin":[25,25,25],"axes":[[30,25,25],[25,30,25],[25,25,30]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `thigh`","place":"@11:41+3"}}},
+        {"Shape":{"frame":5,"shape":{"geometry":{"Polygon":{"corners":[[13,14],[19,20],[22,23]]}},"origin":[25,25,25],"axes":[[30,25,25],[25,30,25],[25,25,30]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the polygon of `shin`","place":"@13:40+4"}}},
+        {"Joint":{"name":"drive","kind":"Hinge","frames":[0,2],"at":[[4,5,6],[4,5,6]],"axis":[25,25,30],"grounded":[true,false]}},
+        {"Joint":{"name":"lift","kind":"Hinge","frames":[0,3],"at":[[1,2,3],[1,2,3]],"axis":[25,25,30],"grounded":[true,false]}},
+        {"Joint":{"name":"swing","kind":"Hinge","frames":[0,4],"at":[[1,2,3],[1,2,3]],"axis":[25,25,30],"grounded":[true,false]}},
+        {"Joint":{"name":"bend","kind":"Hinge","frames":[4,5],"at":[[13,14,15],[13,14,15]],"axis":[25,25,30],"grounded":[false,false]}},
+        {"Joint":{"name":"upper","kind":"Rod","frames":[2,3],"at":[[7,8,9],[10,11,12]],"axis":[25,25,30],"grounded":[false,false]}},
+        {"Joint":{"name":"lower","kind":"Rod","frames":[2,4],"at":[[7,8,9],[13,14,15]],"axis":[25,25,30],"grounded":[false,false]}},
+        {"Joint":{"name":"back","kind":"Rod","frames":[3,5],"at":[[16,17,18],[19,20,21]],"axis":[25,25,30],"grounded":[false,false]}},
+        {"Body":{"frame":2,"center":[31,32,33],"mass":34}}, {"Body":{"frame":3,"center":[36,37,25],"mass":35}},
+        {"Body":{"frame":4,"center":[43,44,45],"mass":34}}, {"Body":{"frame":5,"center":[47,48,25],"mass":46}},
+        {"Gravity":{"vector":[25,54,25]}}],
+      "fingerprints": [
+        ["bodies.crank","eb4ddefccb9a81c3"], ["bodies.shin","b73edee9aace2d72"],
+        ["bodies.strut","0d390d96cefb6778"], ["bodies.thigh","52ff8fa17f2f6f00"],
+        ["constraints.back","57798fde7eb1020a"], ["constraints.drive","677e37ae01d5832f"],
+        ["constraints.lower","b1a1a45a9d4ba3fa"], ["constraints.upper","7211fdf1021a6b42"],
+        ["coordinates.bend","d7a0bc410e23765c"], ["coordinates.drive","d7a0bc410e23765c"],
+        ["coordinates.lift","d7a0bc410e23765c"], ["coordinates.swing","d7a0bc410e23765c"],
+        ["frames.back.a","a98fa00d5606bf27"], ["frames.back.b","01570048105ad441"],
+        ["frames.bend.pivot","b4122342bf4e5b4a"], ["frames.crank","4fffeda05a149c01"],
+        ["frames.drive.pivot","46a909dcc350131c"], ["frames.foot","4ac7d77243ed6c6f"],
+        ["frames.lift.pivot","49205bb5a45571ae"], ["frames.lower.a","065331509e7e894b"],
+        ["frames.lower.b","86ef5daf380fe772"], ["frames.shin","5b8ee2d0b6384907"],
+        ["frames.strut","1b7fe3a71db6e902"], ["frames.swing.pivot","f8e5f2b4669ef193"],
+        ["frames.thigh","cbec242ce4c3b423"], ["frames.upper.a","065331509e7e894b"],
+        ["frames.upper.b","289b7783232720f2"], ["gravity","8f5ed359216327cb"],
+        ["parameters.axle.x","02c88362863026c8"], ["parameters.axle.y","de9eb19ec910b55c"],
+        ["parameters.axle.z","13b77926195024d2"], ["parameters.heel.x","21153fcafb6e470f"],
+        ["parameters.heel.y","c366ed5f74015b30"], ["parameters.heel.z","13b77926195024d2"],
+        ["parameters.hip.x","13b77926195024d2"], ["parameters.hip.y","13b77926195024d2"],
+        ["parameters.hip.z","13b77926195024d2"], ["parameters.knee.x","a751129853b6419d"],
+        ["parameters.knee.y","fd748073db67e05c"], ["parameters.knee.z","13b77926195024d2"],
+        ["parameters.pin.x","6c7e4a617fdbb0c5"], ["parameters.pin.y","de9eb19ec910b55c"],
+        ["parameters.pin.z","13b77926195024d2"], ["parameters.shoulder.x","a00bb54622672fae"],
+        ["parameters.shoulder.y","f080550e15257231"], ["parameters.shoulder.z","13b77926195024d2"],
+        ["parameters.speed","f6f76448a62586c4"], ["parameters.toe.x","bcff03631bd647a9"],
+        ["parameters.toe.y","b42d85094c52369c"], ["parameters.toe.z","13b77926195024d2"],
+        ["parameters.top.x","8be04b5592f36f6d"], ["parameters.top.y","77598cf46b3ef7e0"],
+        ["parameters.top.z","13b77926195024d2"]],
+      "lines": [
+        {"file":"models/jansen_leg.yaml","@":["line","text"]}, [4,"parameters: {speed: 30 rpm}"],
+        [3,"points: {file: jansen_points.csv, unit: mm}"],
+        [12,"  drive: {hinge: [world, crank], at: axle, motion: speed*t}"],
+        [13,"  lift: {hinge: [world, thigh], at: hip}"], [14,"  swing: {hinge: [world, strut], at: hip}"],
+        [15,"  bend: {hinge: [strut, shin], at: knee}"], [16,"  upper: {rod: [crank, thigh], at: [pin, top]}"],
+        [17,"  lower: {rod: [crank, strut], at: [pin, knee]}"],
+        [18,"  back: {rod: [thigh, shin], at: [shoulder, heel]}"], [21,"simulation: {duration: 2*pi/speed}"],
+        [7,"  crank: {mass: 0.1, center: (axle + pin)/2}"],
+        [8,"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"],
+        [9,"  strut: {mass: 0.1, center: (hip + knee)/2}"],
+        [10,"  shin: {density: 2, shape: {polygon: [knee, heel, toe]}}"],
+        [20,"outputs: {stride: {value: foot.x, unit: mm}, height: {value: foot.y, unit: mm}}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -48,9 +51,12 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 1.
+    //
+    //   z_ddot = -g
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..11], &mut out[..7]);
         let x_dot = inputs[4];
@@ -66,29 +72,36 @@ mod equations {
         out[5] = -c10; // der(der(z))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 1.
+    //
+    //   f_z = -mass*g
+    //   m_x_x = mass
+    //   m_y_y = mass
+    //   m_z_z = mass
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..12], &mut out[..10]);
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let z_dot = inputs[6];
         let mass = constants[1];
-        let c11 = constants[11]; // g*mass
+        let g_mass = constants[11]; // g*mass
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
         out[3] = T::of(0.0); // the force on der(x)
         out[4] = T::of(0.0); // the force on der(y)
         out[6] = T::of(0.0); // power
-        out[5] = -c11; // the force on der(z)
+        out[5] = -g_mass; // the force on der(z)
         out[7] = mass; // M[der(x), der(x)]
         out[8] = mass; // M[der(y), der(y)]
         out[9] = mass; // M[der(z), der(z)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 154.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -100,9 +113,13 @@ mod equations {
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let z_dot = inputs[6];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
         let drum_radius = constants[2];
         let drum_speed = constants[3];
-        let c16 = constants[16]; // drum_radius*drum_speed
+        let drum_radius_drum_speed = constants[16]; // drum_radius*drum_speed
         let e4 = (-t).exp();
         let e9 = T::of(3.0) - z;
         let e12 = T::fma(e9, e9, x * x);
@@ -129,20 +146,22 @@ mod equations {
         let e51 = T::fma(-constants[13], e28, constants[12] * e27);
         let e53 = T::fma(constants[13], e27, constants[12] * e28);
         let e54 = e53.atan2(e51);
-        let e56 = e54 - inputs[8];
+        let e56 = e54 - memory_0;
         let e61 = T::select(-(e56 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e65 = T::select(e56 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e68 = T::fma(T::of(6.283185307179586), inputs[9] + e61 - e65, e54);
-        let e71 = constants[14] + T::fma(T::of(0.25), e68, e34);
+        let e68 = T::fma(T::of(6.283185307179586), memory_1 + e61 - e65, e54);
+        let rope_length = constants[14] + T::fma(T::of(0.25), e68, e34);
         let e74 = T::fma(drum_speed, T::of(1.0) - t - e4, constants[15]);
-        let e78 = T::fma(-drum_radius, e74 - inputs[12], e71);
-        out[0] = inputs[11] - e78;
+        let e78 = T::fma(-drum_radius, e74 - memory_4, rope_length);
+        let gap_rope = memory_3 - e78;
+        out[0] = gap_rope; // rope: gap
+        let e82 = drum_radius_drum_speed * (T::of(1.0) - e4);
         let e83 = T::of(1.0) / e34;
         let e90 = e19 * (e41 * (T::of(0.25) * (e45 * e83)));
-        out[5] = T::fma(-e27, e90, e30 * e83);
-        out[3] = T::fma(-e28, e90, -(e29 * e83));
-        let e94 = y_dot * y;
-        let e95 = T::fma(-z_dot, e30, x_dot * e29) + e94;
+        out[5] = T::fma(-e27, e90, e30 * e83); // rope: G[der(z)]
+        out[3] = T::fma(-e28, e90, -(e29 * e83)); // rope: G[der(x)]
+        let y_dot_y = y_dot * y;
+        let e95 = T::fma(-z_dot, e30, x_dot * e29) + y_dot_y;
         let e102 = T::fma(-T::of(2.0), z_dot * e9, T::of(2.0) * (x_dot * x));
         let e103 = T::select(e16, e102, T::of(0.0));
         let e106 = T::of(0.5) * e103 / e19;
@@ -152,7 +171,7 @@ mod equations {
         let e116 = T::fma(e26, e111, -(e23 * e114));
         let e118 = T::fma(e26, e112, e24 * e114);
         let e124 = T::of(2.0) * (e19 * e106);
-        let e126 = T::of(0.5) * T::fma(T::of(2.0), e94, e124);
+        let e126 = T::of(0.5) * T::fma(T::of(2.0), y_dot_y, e124);
         let e127 = e126 / e34;
         let e131 = e41 * T::select(e39, e124, T::of(0.0));
         let e134 = T::fma(-e19, T::fma(-z_dot, e116, x_dot * e118), e38 * e106);
@@ -161,20 +180,45 @@ mod equations {
         let e141 = x_dot * T::fma(e19, e116, e27 * e106);
         let e142 = T::fma(-z_dot, T::fma(-e19, e118, e28 * e106), e141);
         let e145 = T::fma(T::fma(e44, e45, e95) / e34, e127, e140 - T::fma(y_dot, y_dot, e142));
-        out[2] = T::fma(-c16, e4, e145 / e34);
-        out[1] = -(c16 * (T::of(1.0) - e4));
-        out[4] = -(y * e83);
+        out[2] = T::fma(-drum_radius_drum_speed, e4, e145 / e34); // rope: bias
+        out[1] = -e82; // rope: offset
+        out[4] = -(y * e83); // rope: G[der(y)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 61.
+    //
+    //   s1 = atan2((2.7*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))
+    //       - 2*drum_radius + 1/2)/((drum_radius - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)), (2.7*drum_radius + 2*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)) - 0.675)/((drum_radius - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)))
+    //   s2 = 4*x*sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6)) + z - 3
+    //   gap_rope = -drum_radius*(drum_speed*(t + exp(-t) - 1) - s1 + 2*pi*step(s1 + 2*pi) + kept2 - 2*pi)
+    //       - sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6) + y**2) - atan2(((0.675*drum_radius
+    //       + sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))/2 - 0.16875)*(x
+    //       + 4*(3 - z)*sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6))) + (2.025*sqrt(max(drum_radius/2
+    //       - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2)) - 3*drum_radius/2
+    //       + 3/8)*s2/3)/(((drum_radius - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2))*(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6) + 1/16)), ((2.025*drum_radius
+    //       + 3*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))/2
+    //       - 0.50625)*s2/3 + (drum_radius/2 - 0.675*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)) - 1/8)*(x + 4*(3 - z)*sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6))))/(((drum_radius
+    //       - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))*(max(x**2
+    //       - 6*z + z**2 + 8.9375, 1.5625e-6) + 1/16)))/4 - sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2) + 0.36) - pi*turns1/2 + kept1
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..13], &constants[..20], &mut out[..10]);
         let t = inputs[0];
         let x = inputs[1];
         let y = inputs[2];
         let z = inputs[3];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_2 = inputs[10];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
         let drum_radius = constants[2];
         let drum_speed = constants[3];
         let c17 = constants[17]; // (0.25 + drum_radius)*(0.25 + drum_radius) - 47.65
@@ -188,69 +232,112 @@ mod equations {
         let e26 = T::fma(-constants[13], e22, constants[12] * e21);
         let e28 = T::fma(constants[13], e21, constants[12] * e22);
         let e29 = e28.atan2(e26);
-        let e31 = e29 - inputs[8];
-        let ([sin_e31], [cos_e31]) = T::sin_cos([e31]);
-        out[6] = cos_e31;
-        let e40 = y * y;
-        out[4] = e5 - T::of(0.06250625);
+        let e31 = e29 - memory_0;
+        let ([sin_32], [cos_32]) = T::sin_cos([e31]);
+        out[6] = cos_32; // negative once the memory is due
+        let y_y = y * y;
+        out[4] = e5 - T::of(0.06250625); // negative when cable `rope`: the end at `load` has reached the pulley `sheave`, or lies inside it as seen along the axle
         let e46 = T::of(0.2679491924311227) * e12;
-        out[5] = T::fma(e46, e46, -e40);
+        out[5] = T::fma(e46, e46, -y_y); // negative when cable `rope` is more than 15° out of the plane of the pulley `sheave`, so its force there is approximate
         let e52 = T::select(-(e31 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e56 = T::select(e31 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e59 = T::fma(T::of(6.283185307179586), inputs[9] + e52 - e56, e29);
-        out[7] = e59 + T::of(1e-7);
-        let e62 = T::fma(T::of(0.25), e59, T::fma(e12, e12, e40).sqrt());
+        let e59 = T::fma(T::of(6.283185307179586), memory_1 + e52 - e56, e29);
+        out[7] = e59 + T::of(1e-7); // negative when cable `rope` lifts off the pulley `sheave`
+        let e62 = T::fma(T::of(0.25), e59, T::fma(e12, e12, y_y).sqrt());
+        let rope_length = constants[14] + e62;
         let e67 = T::fma(drum_speed, T::of(1.0) - t - (-t).exp(), constants[15]);
-        let e71 = T::fma(-drum_radius, e67 - inputs[12], constants[14] + e62);
-        out[9] = inputs[11] - e71;
-        out[0] = -c17;
-        out[1] = constants[18];
+        let e71 = T::fma(-drum_radius, e67 - memory_4, rope_length);
+        let gap_rope = memory_3 - e71;
+        out[9] = gap_rope; // the gap of `rope`
+        out[0] = -c17; // negative when cable `rope`: the winch `drum` and the pulley `sheave` overlap
+        out[1] = constants[18]; // negative when cable `rope`: no straight part is left between the winch `drum` and the pulley `sheave`
         let e78 = -constants[19];
-        out[2] = e78;
-        out[3] = e78;
-        out[8] = inputs[10];
+        out[2] = e78; // negative when cable `rope` is more than 15° out of the plane of the winch `drum`, so its force there is approximate
+        out[3] = e78; // negative when cable `rope` is more than 15° out of the plane of the pulley `sheave`, so its force there is approximate
+        out[8] = memory_2; // negative when cable `rope` crosses itself at the pulley `sheave`: its wrap looks the wrong way round
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 15.
+    //
+    //   kinetic_energy = mass*(x_dot**2 + y_dot**2 + z_dot**2)/2
+    //   potential_energy = mass*g*z
+    //   total_energy = mass*(x_dot**2 + y_dot**2 + z_dot**2 + 2*g*z)/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..21], &mut out[..3]);
         let z = inputs[3];
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let z_dot = inputs[6];
-        let c11 = constants[11]; // g*mass
+        let g_mass = constants[11]; // g*mass
         let c20 = constants[20]; // 0.5*mass
-        let e1 = y_dot * y_dot;
-        let e3 = x_dot * x_dot;
-        let e6 = z_dot * z_dot;
-        let e9 = c20 * (e1 + e3 + e6);
-        out[0] = e9; // energy.kinetic
-        let e12 = c11 * z;
-        out[1] = e12; // energy.potential
-        let e15 = T::fma(T::of(2.0), e3, T::of(2.0) * e1);
-        let e17 = T::fma(-c20, T::fma(T::of(2.0), e6, e15), e9);
-        out[2] = e12 - e17; // energy.total
+        let y_dot_y_dot = y_dot * y_dot;
+        let x_dot_x_dot = x_dot * x_dot;
+        let z_dot_z_dot = z_dot * z_dot;
+        let e7 = y_dot_y_dot + x_dot_x_dot + z_dot_z_dot;
+        let kinetic_energy = c20 * e7;
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_mass * z;
+        out[1] = potential_energy; // energy.potential
+        let e15 = T::fma(T::of(2.0), x_dot_x_dot, T::of(2.0) * y_dot_y_dot);
+        let e17 = T::fma(-c20, T::fma(T::of(2.0), z_dot_z_dot, e15), kinetic_energy);
+        let total_energy = potential_energy - e17;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 3.
+    //
+    //   p_x = mass*x_dot
+    //   p_y = mass*y_dot
+    //   p_z = mass*z_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..2], &mut out[..3]);
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let z_dot = inputs[6];
         let mass = constants[1];
-        out[2] = mass * z_dot; // ∂L/∂der(z)
-        out[0] = mass * x_dot; // ∂L/∂der(x)
-        out[1] = mass * y_dot; // ∂L/∂der(y)
+        let p_z = mass * z_dot;
+        out[2] = p_z; // ∂L/∂der(z)
+        let p_x = mass * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
+        let p_y = mass * y_dot;
+        out[1] = p_y; // ∂L/∂der(y)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 79.
+    //
+    //   s1 = atan2((2.7*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))
+    //       - 2*drum_radius + 1/2)/((drum_radius - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)), (2.7*drum_radius + 2*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)) - 0.675)/((drum_radius - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)))
+    //   s2 = drum_radius*(drum_speed*(t + exp(-t) - 1) - s1 + 2*pi*step(s1 + 2*pi) - 2*pi + kept2)
+    //   s3 = 4*x*sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6)) + z - 3
+    //   s4 = sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6) + y**2) + atan2(((0.675*drum_radius
+    //       + sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))/2 - 0.16875)*(x
+    //       + 4*(3 - z)*sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6))) + (2.025*sqrt(max(drum_radius/2
+    //       - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2)) - 3*drum_radius/2
+    //       + 3/8)*s3/3)/(((drum_radius - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2))*(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6) + 1/16)), ((2.025*drum_radius
+    //       + 3*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))/2
+    //       - 0.50625)*s3/3 + (drum_radius/2 - 0.675*sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2)) - 1/8)*(x + 4*(3 - z)*sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6))))/(((drum_radius
+    //       - 1/4)**2 + max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2))*(max(x**2
+    //       - 6*z + z**2 + 8.9375, 1.5625e-6) + 1/16)))/4 + sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2) + 0.36) + pi*turns1/2
+    //   rope_elongation = s2 + s4 - kept1
+    //   rope_length = s4
+    //   rope_sheave_angle = 4*(s2 - sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2) + 0.36)*(s2 + s4 - kept1)/s4 + sqrt(max(drum_radius/2 - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius
+    //       + 1/4)**2) + 0.36)) + s1 - 2*pi*step(s1 + 2*pi) + 2*pi - kept3
+    //   winch_torque = drum_radius*lambda_rope
+    //   side_load = (y/sqrt(max(x**2 - 6*z + z**2 + 8.9375, 1.5625e-6) + y**2) - 0.6/sqrt(max(drum_radius/2
+    //       - drum_radius**2 + 11.2275, 2.5e-5*(drum_radius + 1/4)**2) + 0.36))*lambda_rope
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..18], &constants[..22], &mut out[..18]);
         let t = inputs[0];
@@ -260,9 +347,16 @@ mod equations {
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let z_dot = inputs[6];
+        let work = inputs[7];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
+        let lambda_rope = inputs[17];
         let drum_radius = constants[2];
         let drum_speed = constants[3];
-        let c11 = constants[11]; // g*mass
+        let g_mass = constants[11]; // g*mass
         let c20 = constants[20]; // 0.5*mass
         out[0] = t; // t
         out[3] = z; // z
@@ -279,41 +373,46 @@ mod equations {
         let e35 = T::fma(-constants[13], e27, constants[12] * e26);
         let e37 = T::fma(constants[13], e26, constants[12] * e27);
         let e38 = e37.atan2(e35);
-        let e40 = e38 - inputs[8];
+        let e40 = e38 - memory_0;
         out[17] = T::of(0.0); // axle_torque
         let e45 = T::select(-(e40 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e49 = T::select(e40 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e52 = T::fma(T::of(6.283185307179586), inputs[9] + e45 - e49, e38);
-        let e55 = constants[14] + T::fma(T::of(0.25), e52, e31);
-        out[13] = e55; // rope.length
+        let e52 = T::fma(T::of(6.283185307179586), memory_1 + e45 - e49, e38);
+        let rope_length = constants[14] + T::fma(T::of(0.25), e52, e31);
+        out[13] = rope_length; // rope.length
         let e58 = T::fma(drum_speed, T::of(1.0) - t - (-t).exp(), constants[15]);
-        let e62 = drum_radius * (e58 - inputs[12]);
-        let e65 = e55 - e62 - inputs[11];
-        out[12] = e65; // rope.elongation
+        let e62 = drum_radius * (e58 - memory_4);
+        let rope_elongation = rope_length - e62 - memory_3;
+        out[12] = rope_elongation; // rope.elongation
         let e68 = T::fma(y, T::of(1.0) / e31, -constants[21]);
-        out[11] = inputs[17]; // rope.tension
-        out[15] = drum_radius * inputs[17]; // winch_torque
-        out[16] = e68 * inputs[17]; // side_load
+        out[11] = lambda_rope; // rope.tension
+        let winch_torque = drum_radius * lambda_rope;
+        out[15] = winch_torque; // winch_torque
+        let side_load = e68 * lambda_rope;
+        out[16] = side_load; // side_load
         out[5] = y_dot; // der(y)
-        let e73 = y_dot * y_dot;
-        let e77 = constants[14] - e62 - constants[14] * e65 / e55;
-        let e79 = T::fma(T::of(4.0), e77, constants[15]);
+        let y_dot_y_dot = y_dot * y_dot;
+        let e75 = constants[14] * rope_elongation / rope_length;
+        let e79 = T::fma(T::of(4.0), constants[14] - e62 - e75, constants[15]);
         out[4] = x_dot; // der(x)
-        let e81 = x_dot * x_dot;
+        let x_dot_x_dot = x_dot * x_dot;
         out[6] = z_dot; // der(z)
-        let e84 = z_dot * z_dot;
-        let e87 = c20 * (e73 + e81 + e84);
-        out[7] = e87; // energy.kinetic
-        let e89 = c11 * z;
-        out[8] = e89; // energy.potential
-        let e92 = T::fma(T::of(2.0), e81, T::of(2.0) * e73);
-        let e94 = T::fma(-c20, T::fma(T::of(2.0), e84, e92), e87);
-        out[9] = e89 - e94; // energy.total
-        out[14] = e79 - inputs[13]; // rope.sheave.angle
-        out[10] = inputs[7]; // energy.work
+        let z_dot_z_dot = z_dot * z_dot;
+        let e85 = y_dot_y_dot + x_dot_x_dot + z_dot_z_dot;
+        let kinetic_energy = c20 * e85;
+        out[7] = kinetic_energy; // energy.kinetic
+        let potential_energy = g_mass * z;
+        out[8] = potential_energy; // energy.potential
+        let e92 = T::fma(T::of(2.0), x_dot_x_dot, T::of(2.0) * y_dot_y_dot);
+        let e94 = T::fma(-c20, T::fma(T::of(2.0), z_dot_z_dot, e92), kinetic_energy);
+        let total_energy = potential_energy - e94;
+        out[9] = total_energy; // energy.total
+        let rope_sheave_angle = e79 - memory_5;
+        out[14] = rope_sheave_angle; // rope.sheave.angle
+        out[10] = work; // energy.work
     }
 
-    /// The remembered values at the start.
+    /// The remembered values at the start: m₀ = m(q₀).
     ///
     /// Operations: 50.
     pub fn first_memory<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -333,26 +432,32 @@ mod equations {
         let e26 = T::fma(-constants[13], e22, constants[12] * e21);
         let e28 = T::fma(constants[13], e21, constants[12] * e22);
         let e29 = e28.atan2(e26);
-        out[0] = e29;
+        out[0] = e29; // memory_0
         let e33 = T::select(e29 + T::of(5e-8), T::of(0.0), T::of(1.0));
-        out[1] = e33;
+        out[1] = e33; // memory_1
         let e35 = T::fma(T::of(6.283185307179586), e33, e29);
         let ([sin_38], [cos_38]) = T::sin_cos([T::of(0.5) * e35]);
         let e51 = T::select(e12 - constants[22], constants[22], e12);
-        out[4] = T::fma(drum_speed, T::of(1.0) - t - (-t).exp(), constants[15]);
-        out[2] = T::fma(T::of(0.25000025), sin_38, e51 * cos_38);
+        out[4] = T::fma(drum_speed, T::of(1.0) - t - (-t).exp(), constants[15]); // memory_4
+        out[2] = T::fma(T::of(0.25000025), sin_38, e51 * cos_38); // memory_2
         let e58 = T::fma(T::of(0.25), e35, T::fma(e12, e12, y * y).sqrt());
-        out[3] = constants[14] + e58;
-        out[5] = constants[23];
+        out[3] = constants[14] + e58; // memory_3
+        out[5] = constants[23]; // memory_5
     }
 
-    /// The remembered values after a step.
+    /// The remembered values after a step: m⁺ = m(q, m⁻).
     ///
     /// Operations: 33.
     pub fn remember<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..14], &mut out[..6]);
         let x = inputs[1];
         let z = inputs[3];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_2 = inputs[10];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
         let e2 = T::of(3.0) - z;
         let e5 = T::fma(e2, e2, x * x);
         let e11 = T::select(e5 - T::of(0.0625015625), e5 - T::of(0.0625), T::of(1.5625e-6));
@@ -363,117 +468,128 @@ mod equations {
         let e26 = T::fma(-constants[13], e22, constants[12] * e21);
         let e28 = T::fma(constants[13], e21, constants[12] * e22);
         let e29 = e28.atan2(e26);
-        out[0] = e29;
-        let e31 = e29 - inputs[8];
+        out[0] = e29; // memory_0
+        let e31 = e29 - memory_0;
         let e36 = T::select(-(e31 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e40 = T::select(e31 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[1] = inputs[9] + e36 - e40;
-        out[2] = inputs[10];
-        out[3] = inputs[11];
-        out[4] = inputs[12];
-        out[5] = inputs[13];
+        out[1] = memory_1 + e36 - e40; // memory_1
+        out[2] = memory_2; // memory_2
+        out[3] = memory_3; // memory_3
+        out[4] = memory_4; // memory_4
+        out[5] = memory_5; // memory_5
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 67.
+    //
+    //   sheave_z = 3
+    //   drum_x = -2
+    //   drum_y = -0.6
+    //   drum_z = 0.3
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..29], &mut out[..64]);
         let t = inputs[0];
         let x = inputs[1];
         let y = inputs[2];
         let z = inputs[3];
+        let memory_0 = inputs[8];
+        let memory_1 = inputs[9];
+        let memory_3 = inputs[11];
+        let memory_4 = inputs[12];
+        let memory_5 = inputs[13];
         let drum_radius = constants[2];
         let drum_speed = constants[3];
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[22] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // sheave: R[x, x]
+        out[22] = T::of(1.0); // sheave: R[z, y]
+        out[39] = T::of(1.0); // load: R[x, x]
+        out[43] = T::of(1.0); // load: R[y, y]
+        out[47] = T::of(1.0); // load: R[z, z]
         let e7 = drum_speed * (T::of(1.0) - t - (-t).exp());
-        let ([sin_e7], [cos_e7]) = T::sin_cos([e7]);
-        out[28] = sin_e7;
-        out[27] = cos_e7;
-        out[34] = cos_e7;
-        out[14] = T::of(3.0);
-        out[38] = z;
-        out[61] = z;
+        let ([sin_8], [cos_8]) = T::sin_cos([e7]);
+        out[28] = sin_8; // drum: R[x, y]
+        out[27] = cos_8; // drum: R[x, x]
+        out[34] = cos_8; // drum: R[z, y]
+        out[14] = T::of(3.0); // sheave.z
+        out[38] = z; // load.z
+        out[61] = z; // z of the end of part 3 of `rope`
         let e12 = T::of(3.0) - z;
-        out[36] = x;
-        out[59] = x;
+        out[36] = x; // load.x
+        out[59] = x; // x of the end of part 3 of `rope`
         let e15 = T::fma(e12, e12, x * x);
         let e21 = T::select(e15 - T::of(0.0625015625), e15 - T::of(0.0625), T::of(1.5625e-6));
         let e22 = e21.sqrt();
         let e29 = T::of(1.0) / (T::of(0.0625) + e21);
         let e30 = T::fma(x, e22, -(T::of(0.25) * e12)) * e29;
         let e31 = T::fma(e12, e22, T::of(0.25) * x) * e29;
-        out[37] = y;
-        out[60] = y;
+        out[37] = y; // load.y
+        out[60] = y; // y of the end of part 3 of `rope`
         let e39 = T::fma(-constants[13], e31, constants[12] * e30);
         let e41 = T::fma(constants[13], e30, constants[12] * e31);
         let e42 = e41.atan2(e39);
-        let e44 = e42 - inputs[8];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[19] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[23] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[31] = T::of(0.0);
-        out[35] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[57] = T::of(0.0);
+        let e44 = e42 - memory_0;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // sheave.x
+        out[13] = T::of(0.0); // sheave.y
+        out[16] = T::of(0.0); // sheave: R[x, y]
+        out[17] = T::of(0.0); // sheave: R[x, z]
+        out[18] = T::of(0.0); // sheave: R[y, x]
+        out[19] = T::of(0.0); // sheave: R[y, y]
+        out[21] = T::of(0.0); // sheave: R[z, x]
+        out[23] = T::of(0.0); // sheave: R[z, z]
+        out[29] = T::of(0.0); // drum: R[x, z]
+        out[30] = T::of(0.0); // drum: R[y, x]
+        out[31] = T::of(0.0); // drum: R[y, y]
+        out[35] = T::of(0.0); // drum: R[z, z]
+        out[40] = T::of(0.0); // load: R[x, y]
+        out[41] = T::of(0.0); // load: R[x, z]
+        out[42] = T::of(0.0); // load: R[y, x]
+        out[44] = T::of(0.0); // load: R[y, z]
+        out[45] = T::of(0.0); // load: R[z, x]
+        out[46] = T::of(0.0); // load: R[z, y]
+        out[52] = T::of(0.0); // y of the end of part 1 of `rope`
+        out[57] = T::of(0.0); // y of the start of part 3 of `rope`
         let e49 = T::select(-(e44 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
         let e53 = T::select(e44 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e56 = T::fma(-T::of(6.283185307179586), inputs[9] + e49 - e53, -e42);
-        out[55] = e56;
+        let e56 = T::fma(-T::of(6.283185307179586), memory_1 + e49 - e53, -e42);
+        out[55] = e56; // the wrap of part 2 of `rope`
         let e57 = T::fma(-T::of(0.25), e56, T::fma(e22, e22, y * y).sqrt());
-        let e59 = constants[14] + e57;
-        let e65 = drum_radius * (e7 + constants[15] - inputs[12]);
-        let e68 = e59 - e65 - inputs[11];
-        out[63] = e68;
-        let e72 = constants[14] - e65 - constants[14] * e68 / e59;
-        let e74 = T::fma(T::of(4.0), e72, constants[15]);
-        out[56] = T::of(0.25) * e31;
-        out[58] = T::fma(T::of(0.25), e30, T::of(3.0));
-        out[62] = e74 - inputs[13];
-        out[20] = T::of(-1.0);
-        out[24] = T::of(-2.0);
-        out[25] = T::of(-0.6);
-        out[26] = T::of(0.3);
-        out[32] = T::of(-1.0);
-        out[33] = -sin_e7;
-        out[48] = -constants[24];
-        out[49] = T::of(-0.6);
-        out[50] = constants[25];
-        out[51] = -constants[26];
-        out[53] = constants[27];
-        out[54] = constants[28];
+        let rope_length = constants[14] + e57;
+        let e65 = drum_radius * (e7 + constants[15] - memory_4);
+        let rope_elongation = rope_length - e65 - memory_3;
+        out[63] = rope_elongation; // the elongation of `rope`
+        let e70 = constants[14] * rope_elongation / rope_length;
+        let e74 = T::fma(T::of(4.0), constants[14] - e65 - e70, constants[15]);
+        out[56] = T::of(0.25) * e31; // x of the start of part 3 of `rope`
+        out[58] = T::fma(T::of(0.25), e30, T::of(3.0)); // z of the start of part 3 of `rope`
+        let rope_sheave_angle = e74 - memory_5;
+        out[62] = rope_sheave_angle; // the angle of the pulley at `sheave`
+        out[20] = T::of(-1.0); // sheave: R[y, z]
+        out[24] = T::of(-2.0); // drum.x
+        out[25] = T::of(-0.6); // drum.y
+        out[26] = T::of(0.3); // drum.z
+        out[32] = T::of(-1.0); // drum: R[y, z]
+        out[33] = -sin_8; // drum: R[z, x]
+        out[48] = -constants[24]; // x of the start of part 1 of `rope`
+        out[49] = T::of(-0.6); // y of the start of part 1 of `rope`
+        out[50] = constants[25]; // z of the start of part 1 of `rope`
+        out[51] = -constants[26]; // x of the end of part 1 of `rope`
+        out[53] = constants[27]; // z of the end of part 1 of `rope`
+        out[54] = constants[28]; // the first angle of part 2 of `rope`
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 55.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -482,163 +598,137 @@ mod equations {
         let mass = inputs[1];
         let drum_radius = inputs[2];
         let drum_speed = inputs[3];
-        let e3 = T::select(inputs[4], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[5], mass, T::of(50.0));
-        out[1] = e7; // mass
-        let e11 = T::select(inputs[6], drum_radius, T::of(0.15));
-        out[2] = e11; // drum_radius
-        let e15 = T::select(inputs[7], drum_speed, T::of(2.0));
-        out[3] = e15; // drum_speed
-        let e16 = e3 * e7;
-        out[11] = e16; // g*mass
-        out[10] = e16 / e7; // g*mass/mass
-        out[4] = T::of(0.25);
-        let e19 = T::of(0.25) + e11;
+        let g_used = T::select(inputs[4], g, T::of(9.81));
+        out[0] = g_used; // g
+        let mass_used = T::select(inputs[5], mass, T::of(50.0));
+        out[1] = mass_used; // mass
+        let drum_radius_used = T::select(inputs[6], drum_radius, T::of(0.15));
+        out[2] = drum_radius_used; // drum_radius
+        let drum_speed_used = T::select(inputs[7], drum_speed, T::of(2.0));
+        out[3] = drum_speed_used; // drum_speed
+        let g_mass = g_used * mass_used;
+        out[11] = g_mass; // g*mass
+        out[10] = g_mass / mass_used; // g*mass/mass
+        out[4] = T::of(0.25); // the start of x
+        let e19 = T::of(0.25) + drum_radius_used;
         let e20 = e19 * e19;
         let e22 = T::of(2.5e-5) * e20;
-        let e23 = T::of(0.25) - e11;
+        let e23 = T::of(0.25) - drum_radius_used;
         let e24 = e23 * e23;
         let e26 = T::of(11.290000000000001) - e24;
         let e28 = T::select(e26 - e22, e26, e22);
         let e31 = T::of(1.0) / (e24 + e28);
         let e34 = e28.sqrt();
-        out[22] = e34;
+        out[22] = e34; // a constant of the model
         let e35 = T::fma(-T::of(2.0), e34, T::of(2.7) * e23);
         let e36 = e31 * e35;
         let e38 = T::fma(T::of(2.7), e34, T::of(2.0) * e23);
         let e39 = e31 * e38;
-        out[13] = e39;
+        out[13] = e39; // a constant of the model
         let e40 = e34 * e34;
         let e43 = (T::of(0.36) + e40).sqrt();
-        out[14] = e43;
-        let e44 = -e36;
-        out[12] = e44;
-        let e45 = e39.atan2(e44);
-        out[8] = T::of(0.0);
+        out[14] = e43; // a constant of the model
+        out[12] = -e36; // a constant of the model
+        let e45 = e39.atan2(-e36);
+        out[8] = T::of(0.0); // a constant of the model
         let e49 = T::select(T::of(6.283185307179586) + e45, T::of(0.0), T::of(1.0));
         let e50 = T::fma(T::of(6.283185307179586), e49, e45);
-        out[15] = e50;
-        out[16] = e11 * e15; // drum_radius*drum_speed
+        out[15] = e50; // a constant of the model
+        let drum_radius_drum_speed = drum_radius_used * drum_speed_used;
+        out[16] = drum_radius_drum_speed; // drum_radius*drum_speed
         out[17] = e20 - T::of(47.65); // (0.25 + drum_radius)*(0.25 + drum_radius) - 47.65
-        out[18] = T::fma(-T::of(0.0001), e20, e26);
-        out[19] = T::fma(-T::of(0.07179676972449082), e40, T::of(0.36));
-        out[20] = T::of(0.5) * e7; // 0.5*mass
-        out[21] = T::of(0.6) * (T::of(1.0) / e43);
-        out[23] = T::fma(T::of(4.0), e43, e50);
-        out[24] = T::fma(e11, e39, T::of(2.0));
-        out[5] = T::of(0.3);
-        out[25] = T::fma(-e11, e36, T::of(0.3));
+        out[18] = T::fma(-T::of(0.0001), e20, e26); // a constant of the model
+        out[19] = T::fma(-T::of(0.07179676972449082), e40, T::of(0.36)); // a constant of the model
+        out[20] = T::of(0.5) * mass_used; // 0.5*mass
+        out[21] = T::of(0.6) * (T::of(1.0) / e43); // a constant of the model
+        out[23] = T::fma(T::of(4.0), e43, e50); // a constant of the model
+        out[24] = T::fma(drum_radius_used, e39, T::of(2.0)); // a constant of the model
+        out[5] = T::of(0.3); // the start of z
+        out[25] = T::fma(-drum_radius_used, e36, T::of(0.3)); // a constant of the model
         let e69 = T::of(-0.25) * e39;
         let e71 = T::of(-0.25) * e36;
-        out[27] = T::of(3.0) + e71;
-        out[28] = e71.atan2(e69);
-        out[6] = T::of(0.35);
-        out[7] = T::of(5.0);
-        out[9] = -e3; // -g
-        out[26] = -e69;
+        out[27] = T::of(3.0) + e71; // a constant of the model
+        out[28] = e71.atan2(e69); // a constant of the model
+        out[6] = T::of(0.35); // the start of y
+        out[7] = T::of(5.0); // simulation.duration
+        out[9] = -g_used; // -g
+        out[26] = -e69; // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "misaligned_pulley",
-        "summary": "A winch lifts a swinging load over a pulley that is out of line with both",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":6,"forces":1},
-        "optional_memory": 0,
-        "kernels": [["Constants",29],["Derivative",7],["Terms",10],[{"Rows":0},6],["Guards",10],["Energy",3],["Momentum",3],["Outputs",18],["FirstMemory",6],["Remember",6],["Scene",64]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/misaligned_pulley.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"mass","guessed":false,"place":{"file":"models/misaligned_pulley.yaml","line":4,"column":3,"width":4,"text":"  mass: 50"}},
-            {"name":"drum_radius","guessed":false,"place":{"file":"models/misaligned_pulley.yaml","line":5,"column":3,"width":11,"text":"  drum_radius: 0.15"}},
-            {"name":"drum_speed","guessed":false,"place":{"file":"models/misaligned_pulley.yaml","line":6,"column":3,"width":10,"text":"  drum_speed: 2"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[4],"guessed":false,"rate":[5],"place":{"file":"models/misaligned_pulley.yaml","line":8,"column":3,"width":1,"text":"  x: {initial: 0.25, rate: 0.3}"}},
-            {"name":"y","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/misaligned_pulley.yaml","line":9,"column":3,"width":1,"text":"  y: 0.35"}},
-            {"name":"z","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/misaligned_pulley.yaml","line":10,"column":3,"width":1,"text":"  z: 0.3"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2]}
-        ],
-        "blocks": [
-            {"start":0,"end":1}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"rope","row":0,"gap":{"Guard":9},"restitution":8,"cable":true,"place":{"file":"models/misaligned_pulley.yaml","line":22,"column":3,"width":4,"text":"  rope:"}}
-        ],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [
-            {"guard":0,"outcome":"Fail","message":"cable `rope`: the winch `drum` and the pulley `sheave` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":1,"outcome":"Fail","message":"cable `rope`: no straight part is left between the winch `drum` and the pulley `sheave`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":2,"outcome":"Warn","message":"cable `rope` is more than 15° out of the plane of the winch `drum`, so its force there is approximate","remedy":"turn the frame so that its xy plane holds the cable","place":{"file":"models/misaligned_pulley.yaml","line":24,"column":10,"width":42,"text":"      - {winch: drum, radius: drum_radius, wrap: cw}"}},
-            {"guard":3,"outcome":"Warn","message":"cable `rope` is more than 15° out of the plane of the pulley `sheave`, so its force there is approximate","remedy":"turn the frame so that its xy plane holds the cable","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":4,"outcome":"Fail","message":"cable `rope`: the end at `load` has reached the pulley `sheave`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":5,"outcome":"Warn","message":"cable `rope` is more than 15° out of the plane of the pulley `sheave`, so its force there is approximate","remedy":"turn the frame so that its xy plane holds the cable","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":6,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":7,"outcome":"Fail","message":"cable `rope` lifts off the pulley `sheave`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"guard":8,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `sheave`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}}
-        ],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `mass`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":4,"column":9,"width":2,"text":"  mass: 50"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `drum_radius`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":5,"column":16,"width":4,"text":"  drum_radius: 0.15"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `drum_speed`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":6,"column":15,"width":1,"text":"  drum_speed: 2"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `load`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":20,"column":16,"width":4,"text":"  load: {mass: mass}"}},
-            {"value":9,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":11,"column":17,"width":2,"text":"gravity: [0, 0, -g]"}},
-            {"value":2,"must_be":"Positive","subject":"the radius at `drum` of `rope`","severity":"error","place":{"file":"models/misaligned_pulley.yaml","line":24,"column":31,"width":11,"text":"      - {winch: drum, radius: drum_radius, wrap: cw}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/misaligned_pulley.yaml","line":8,"column":3,"width":1,"text":"  x: {initial: 0.25, rate: 0.3}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/misaligned_pulley.yaml","line":9,"column":3,"width":1,"text":"  y: 0.35"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/misaligned_pulley.yaml","line":10,"column":3,"width":1,"text":"  z: 0.3"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/misaligned_pulley.yaml","line":8,"column":3,"width":1,"text":"  x: {initial: 0.25, rate: 0.3}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/misaligned_pulley.yaml","line":9,"column":3,"width":1,"text":"  y: 0.35"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/misaligned_pulley.yaml","line":10,"column":3,"width":1,"text":"  z: 0.3"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"rope.tension","role":"Channel","unit":"N","place":{"file":"models/misaligned_pulley.yaml","line":22,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.elongation","role":"Channel","unit":"m","place":{"file":"models/misaligned_pulley.yaml","line":22,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.length","role":"Channel","unit":"m","place":{"file":"models/misaligned_pulley.yaml","line":22,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.sheave.angle","role":"Channel","unit":"rad","place":{"file":"models/misaligned_pulley.yaml","line":25,"column":10,"width":38,"text":"      - {pulley: sheave, radius: 0.25, wrap: cw}"}},
-            {"name":"winch_torque","role":"Output","unit":"N·m","place":{"file":"models/misaligned_pulley.yaml","line":28,"column":3,"width":12,"text":"  winch_torque: drum.mz"}},
-            {"name":"side_load","role":"Output","unit":"N","place":{"file":"models/misaligned_pulley.yaml","line":29,"column":3,"width":9,"text":"  side_load: sheave.fz"}},
-            {"name":"axle_torque","role":"Output","unit":"N·m","place":{"file":"models/misaligned_pulley.yaml","line":30,"column":3,"width":11,"text":"  axle_torque: sheave.mz"}}
-        ],
-        "settings": {"duration":[7,{"file":"models/misaligned_pulley.yaml","line":31,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"loads","x":0,"y":[11,16,15,17]},
-            {"name":"swing","x":1,"y":[2]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"sheave","parent":0,"rigid":true},
-            {"name":"drum","parent":0,"rigid":true},
-            {"name":"load","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":3,"size":[5,5,5]}},
-            {"Body":{"frame":3,"center":[8,8,8],"mass":1}},
-            {"Gravity":{"vector":[8,8,9]}},
-            {"Pulley":{"frame":2,"radius":2,"angle":null}},
-            {"Pulley":{"frame":1,"radius":4,"angle":62}},
-            {"Cable":{"name":"rope","path":[{"Line":{"from":48,"to":51}},{"Arc":{"frame":1,"radius":4,"start":54,"sweep":55}},{"Line":{"from":56,"to":59}}],"elongation":63}}
-        ],
-        "notes": [
-            {"text":"cable `rope`: drum (winch, cw) → sheave (pulley, cw) → load; couples drum, world, load; length","column":13}
-        ],
-        "warnings": [],
-        "fingerprints": [["bodies.load","f139e9ce8673d432"],["cables.rope","411acac97992b985"],["coordinates.x","199d2771fd1cd120"],["coordinates.y","1cc84f30f30b3e88"],["coordinates.z","1db7d25ad1374ddb"],["frames.drum","1dcf60bea8a4b2dd"],["frames.load","ce785630a51ffc7d"],["frames.sheave","45e8fe09603a9e26"],["gravity","bd3da1ace9459702"],["parameters.drum_radius","6d7e18f960adebae"],["parameters.drum_speed","d72e2a21ec111292"],["parameters.g","3a449614a16e2997"],["parameters.mass","7cea7b13f7d61acf"]]
+      "version": 1,
+      "name": "misaligned_pulley",
+      "summary": "A winch lifts a swinging load over a pulley that is out of line with both",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":6,"forces":1},
+      "kernels": [
+        ["Constants",29], ["Derivative",7], ["Terms",10], [{"Rows":0},6], ["Guards",10], ["Energy",3],
+        ["Momentum",3], ["Outputs",18], ["FirstMemory",6], ["Remember",6], ["Scene",64]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["mass","@1:3+4"], ["drum_radius","@2:3+11"],
+        ["drum_speed","@3:3+10"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[4],[5],"@4:3+1"],
+        ["y",[6],null,"@5:3+1"], ["z",[5],null,"@6:3+1"]],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "rows": [{"rates":[0,1,2]}],
+      "blocks": [{"start":0,"end":1}],
+      "contacts": [{"name":"rope","row":0,"gap":{"Guard":9},"restitution":8,"cable":true,"place":"@7:3+4"}],
+      "limits": [
+        {"@":["guard","outcome","message","remedy","place"]},
+        [0,"Fail","cable `rope`: the winch `drum` and the pulley `sheave` overlap","move them apart, use a smaller radius, or stop the motion sooner","@8:10+38"],
+        [1,"Fail","cable `rope`: no straight part is left between the winch `drum` and the pulley `sheave`","move them apart, use a smaller radius, or stop the motion sooner","@8:10+38"],
+        [2,"Warn","cable `rope` is more than 15° out of the plane of the winch `drum`, so its force there is approximate","turn the frame so that its xy plane holds the cable","@9:10+42"],
+        [3,"Warn","cable `rope` is more than 15° out of the plane of the pulley `sheave`, so its force there is approximate","turn the frame so that its xy plane holds the cable","@8:10+38"],
+        [4,"Fail","cable `rope`: the end at `load` has reached the pulley `sheave`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner","@8:10+38"],
+        [5,"Warn","cable `rope` is more than 15° out of the plane of the pulley `sheave`, so its force there is approximate","turn the frame so that its xy plane holds the cable","@8:10+38"],
+        [6,"Remember","","","@8:10+38"],
+        [7,"Fail","cable `rope` lifts off the pulley `sheave`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@8:10+38"],
+        [8,"WarnAtStart","cable `rope` crosses itself at the pulley `sheave`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@8:10+38"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `g`","@0:6+4"], [1,"Finite","the value of `mass`","@1:9+2"],
+        [2,"Finite","the value of `drum_radius`","@2:16+4"],
+        [3,"Finite","the value of `drum_speed`","@3:15+1"], [1,"NotNegative","the mass of `load`","@10:16+4"],
+        [9,"Finite","the value of `gravity`","@11:17+2"],
+        [2,"Positive","the radius at `drum` of `rope`","@9:31+11"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@4:3+1"],
+        ["y","Position","m","@5:3+1"], ["z","Position","m","@6:3+1"], ["der(x)","Rate","m/s","@4:3+1"],
+        ["der(y)","Rate","m/s","@5:3+1"], ["der(z)","Rate","m/s","@6:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["rope.tension","Channel","N","@7:3+4"], ["rope.elongation","Channel","m","@7:3+4"],
+        ["rope.length","Channel","m","@7:3+4"], ["rope.sheave.angle","Channel","rad","@8:10+38"],
+        ["winch_torque","Output","N·m","@12:3+12"], ["side_load","Output","N","@13:3+9"],
+        ["axle_torque","Output","N·m","@14:3+11"]],
+      "settings": {"duration":[7,"@15:24+1"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["loads",0,[11,16,15,17]], ["swing",1,[2]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["sheave",true,0], ["drum",true,0],
+        ["load",false,0]],
+      "drawings": [
+        {"Box":{"frame":3,"size":[5,5,5]}}, {"Body":{"frame":3,"center":[8,8,8],"mass":1}},
+        {"Gravity":{"vector":[8,8,9]}}, {"Pulley":{"frame":2,"radius":2}},
+        {"Pulley":{"frame":1,"radius":4,"angle":62}},
+        {"Cable":{"name":"rope","path":[{"Line":{"from":48,"to":51}},{"Arc":{"frame":1,"radius":4,"start":54,"sweep":55}},{"Line":{"from":56,"to":59}}],"elongation":63}}],
+      "notes": [{"text":"cable `rope`: drum (winch, cw) → sheave (pulley, cw) → load; couples drum, world, load; length","column":13}],
+      "fingerprints": [
+        ["bodies.load","f139e9ce8673d432"], ["cables.rope","411acac97992b985"],
+        ["coordinates.x","199d2771fd1cd120"], ["coordinates.y","1cc84f30f30b3e88"],
+        ["coordinates.z","1db7d25ad1374ddb"], ["frames.drum","1dcf60bea8a4b2dd"],
+        ["frames.load","ce785630a51ffc7d"], ["frames.sheave","45e8fe09603a9e26"],
+        ["gravity","bd3da1ace9459702"], ["parameters.drum_radius","6d7e18f960adebae"],
+        ["parameters.drum_speed","d72e2a21ec111292"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.mass","7cea7b13f7d61acf"]],
+      "lines": [
+        {"file":"models/misaligned_pulley.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  mass: 50"],
+        [5,"  drum_radius: 0.15"], [6,"  drum_speed: 2"], [8,"  x: {initial: 0.25, rate: 0.3}"],
+        [9,"  y: 0.35"], [10,"  z: 0.3"], [22,"  rope:"],
+        [25,"      - {pulley: sheave, radius: 0.25, wrap: cw}"],
+        [24,"      - {winch: drum, radius: drum_radius, wrap: cw}"], [20,"  load: {mass: mass}"],
+        [11,"gravity: [0, 0, -g]"], [28,"  winch_torque: drum.mz"], [29,"  side_load: sheave.fz"],
+        [30,"  axle_torque: sheave.mz"], [31,"simulation: {duration: 5}"]]
     }"#;
 }

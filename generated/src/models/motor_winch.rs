@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,7 +50,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 775.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -59,69 +63,83 @@ mod equations {
         out[2] = tilt_dot; // der(tilt)
         let swing_dot = inputs[9];
         out[3] = swing_dot; // der(swing)
-        let e8 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let wound_dot = inputs[10];
         out[4] = wound_dot; // der(wound)
         let gear = constants[5];
+        let speed = gear * wound_dot;
         let t = inputs[0];
         let e14 = T::of(1.0) - t;
         let e16 = t - T::of(8.0);
-        let e22 = T::select(-inputs[14], T::of(0.5) * (e14 + e16), e14);
-        let e25 = T::of(-0.5) * T::select(inputs[14], e22, e16);
-        let e29 = T::select(inputs[15], T::of(0.5) * (T::of(1.0) + e25), T::of(1.0));
-        let e31 = T::select(-inputs[15], e29, e25);
-        let e35 = T::select(inputs[16], T::of(0.5) * e31, T::of(0.0));
+        let sign_wanted = inputs[14];
+        let e22 = T::select(-sign_wanted, T::of(0.5) * (e14 + e16), e14);
+        let e25 = T::of(-0.5) * T::select(sign_wanted, e22, e16);
+        let sign_wanted_2 = inputs[15];
+        let e29 = T::select(sign_wanted_2, T::of(0.5) * (T::of(1.0) + e25), T::of(1.0));
+        let switch_wanted = T::select(-sign_wanted_2, e29, e25);
+        let sign_wanted_3 = inputs[16];
+        let e35 = T::select(sign_wanted_3, T::of(0.5) * switch_wanted, T::of(0.0));
+        let e37 = T::select(-sign_wanted_3, e35, switch_wanted);
         let top_speed = constants[11];
-        let e39 = T::fma(-top_speed, T::select(-inputs[16], e35, e31), gear * wound_dot);
+        let e39 = T::fma(-top_speed, e37, speed);
         let proportional = constants[12];
         let integral = inputs[12];
         let e42 = T::fma(-proportional, e39, integral);
         let supply = constants[10];
-        let e47 = T::select(inputs[17], T::of(0.5) * (supply + e42), supply);
-        let e49 = T::select(-inputs[17], e47, e42);
-        let e53 = T::select(inputs[18], T::of(0.5) * (supply - e49), supply);
+        let sign_voltage = inputs[17];
+        let e47 = T::select(sign_voltage, T::of(0.5) * (supply + e42), supply);
+        let e49 = T::select(-sign_voltage, e47, e42);
+        let sign_voltage_2 = inputs[18];
+        let e53 = T::select(sign_voltage_2, T::of(0.5) * (supply - e49), supply);
+        let minus_voltage = T::select(-sign_voltage_2, e53, -e49);
         let resistance = constants[7];
         let current = inputs[11];
-        let e59 = T::fma(resistance, current, T::select(-inputs[18], e53, -e49));
-        let c37 = constants[37]; // gear*motor_constant
-        let c38 = constants[38]; // 1/inductance
+        let e59 = T::fma(resistance, current, minus_voltage);
+        let gear_motor_constant = constants[37]; // gear*motor_constant
+        let e61 = T::fma(gear_motor_constant, wound_dot, e59);
+        let per_inductance = constants[38]; // 1/inductance
+        let minus_current_dot = per_inductance * e61;
         let integral_gain = constants[13];
-        let e66 = c37 * current;
+        let minus_integral_dot = integral_gain * e39;
+        let gear_motor_constant_current = gear_motor_constant * current;
         let c39 = constants[39]; // 7*r
         let x = inputs[1];
         let e69 = c39 + x;
         let y = inputs[2];
-        let e71 = y * sin_tilt;
-        let e73 = y * cos_tilt;
-        let e74 = T::fma(sin_tilt, e69, -e73);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e74 = T::fma(sin_tilt, e69, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e76 = c23 - T::fma(cos_tilt, e69, e71);
-        let e77 = tilt_dot * cos_tilt;
-        let e78 = tilt_dot * sin_tilt;
+        let e76 = c23 - T::fma(cos_tilt, e69, y_sin_tilt);
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[6];
         out[0] = x_dot; // der(x)
-        let e80 = x_dot * cos_tilt;
+        let x_dot_cos_tilt = x_dot * cos_tilt;
+        let e81 = T::fma(e69, tilt_dot_sin_tilt, -x_dot_cos_tilt);
         let y_dot = inputs[7];
         out[1] = y_dot; // der(y)
-        let e84 = T::fma(y, e77, y_dot * sin_tilt);
-        let e86 = x_dot * sin_tilt;
-        let e89 = T::fma(-y, e78, y_dot * cos_tilt);
+        let e84 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
+        let x_dot_sin_tilt = x_dot * sin_tilt;
+        let e87 = T::fma(e69, tilt_dot_cos_tilt, x_dot_sin_tilt);
+        let e89 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e92 = T::fma(e76, e76, e74 * e74);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e98 = T::select(e92 - c41, e92 - c40, c42);
+        let e98 = T::select(e92 - c41, e92 - r_r, c42);
         let e99 = e98.sqrt();
         let r = constants[3];
-        let e106 = T::of(1.0) / (c40 + e98);
+        let e106 = T::of(1.0) / (r_r + e98);
         let e107 = T::fma(e76, e99, r * e74) * e106;
         let e108 = T::fma(e74, e99, -(r * e76)) * e106;
-        let e109 = (T::fma(e69, e78, -e80) - e84) * e107;
-        let e110 = T::fma(T::fma(e69, e77, e86) - e89, e108, e109);
+        let e110 = T::fma(e87 - e89, e108, (e81 - e84) * e107);
         let c18 = constants[18]; // 4*r
         let e112 = c18 + x;
-        let e114 = T::fma(-sin_tilt, e112, e73);
-        let e115 = c23 - T::fma(cos_tilt, e112, e71);
+        let e114 = T::fma(-sin_tilt, e112, y_cos_tilt);
+        let e115 = c23 - T::fma(cos_tilt, e112, y_sin_tilt);
+        let e116 = T::fma(-tilt_dot_sin_tilt, e112, x_dot_cos_tilt);
+        let e118 = T::fma(tilt_dot_cos_tilt, e112, x_dot_sin_tilt);
         let e121 = T::fma(e115, e115, e114 * e114);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -132,80 +150,93 @@ mod equations {
         let e135 = T::of(1.0) / (c43 + e127);
         let e136 = T::fma(e115, e128, c22 * e114) * e135;
         let e137 = T::fma(e114, e128, -(c22 * e115)) * e135;
-        let e140 = T::fma(-r, tilt_dot * e136, e84 + T::fma(-e78, e112, e80));
-        let e141 = T::fma(r, tilt_dot * e137, e89 - T::fma(e77, e112, e86));
+        let e140 = T::fma(-r, tilt_dot * e136, e84 + e116);
+        let e141 = T::fma(r, tilt_dot * e137, e89 - e118);
         let e145 = T::fma(sin_tilt, e137, cos_tilt * e136);
         let e147 = T::fma(-cos_tilt, e137, sin_tilt * e136);
         let e148 = c22 * cos_tilt;
         let e149 = c22 * sin_tilt;
-        let e151 = y - e149;
-        let e152 = c18 + (x - e148);
-        let e153 = c22 * e78;
-        let e155 = c22 * e77;
-        let e158 = T::fma(e152, e152, e151 * e151);
-        let e161 = -c45;
-        let e162 = T::select(e158 - c44, c43 - e158, e161);
+        let lower2_x = x - e148;
+        let lower2_y = y - e149;
+        let e152 = c18 + lower2_x;
+        let e153 = c22 * tilt_dot_sin_tilt;
+        let e155 = c22 * tilt_dot_cos_tilt;
+        let e158 = T::fma(e152, e152, lower2_y * lower2_y);
+        let e162 = T::select(e158 - c44, c43 - e158, -c45);
         let e164 = (-e162).sqrt();
+        let e168 = T::fma(lower2_y, e164, -(c22 * e152));
         let e170 = T::of(1.0) / (c43 - e162);
-        let e171 = T::fma(e152, e164, c22 * e151) * e170;
-        let e172 = T::fma(e151, e164, -(c22 * e152)) * e170;
+        let e171 = T::fma(e152, e164, c22 * lower2_y) * e170;
+        let e172 = e168 * e170;
         let e175 = T::fma(r, tilt_dot * e171, x_dot + e153);
         let e176 = T::fma(r, tilt_dot * e172, y_dot - e155);
         let e180 = T::fma(sin_tilt, e172, cos_tilt * e171);
         let e182 = T::fma(-cos_tilt, e172, sin_tilt * e171);
-        let e184 = T::fma(-x, sin_tilt, e73);
-        let e185 = c22 - T::fma(x, cos_tilt, e71);
+        let e184 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e185 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
+        let e186 = T::fma(-x, tilt_dot_sin_tilt, x_dot_cos_tilt);
+        let e188 = T::fma(x, tilt_dot_cos_tilt, x_dot_sin_tilt);
         let e191 = T::fma(e185, e185, e184 * e184);
-        let e194 = T::select(e191 - c44, c43 - e191, e161);
+        let e194 = T::select(e191 - c44, c43 - e191, -c45);
         let e196 = (-e194).sqrt();
         let e202 = T::of(1.0) / (c43 - e194);
         let e203 = T::fma(e185, e196, c22 * e184) * e202;
         let e204 = T::fma(e184, e196, -(c22 * e185)) * e202;
-        let e207 = T::fma(-r, tilt_dot * e203, e84 + T::fma(-x, e78, e80));
-        let e208 = T::fma(r, tilt_dot * e204, e89 - T::fma(x, e77, e86));
+        let e207 = T::fma(-r, tilt_dot * e203, e84 + e186);
+        let e208 = T::fma(r, tilt_dot * e204, e89 - e188);
         let e212 = T::fma(sin_tilt, e204, cos_tilt * e203);
         let e214 = T::fma(-cos_tilt, e204, sin_tilt * e203);
-        let e215 = x + e148;
-        let e216 = y + e149;
-        let e220 = T::fma(e216, e216, e215 * e215);
-        let e223 = T::select(e220 - c44, c43 - e220, e161);
+        let lower3_x = x + e148;
+        let lower3_y = y + e149;
+        let e220 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e223 = T::select(e220 - c44, c43 - e220, -c45);
         let e225 = (-e223).sqrt();
+        let e228 = T::fma(lower3_x, e225, c22 * lower3_y);
+        let e229 = T::fma(lower3_y, e225, -(c22 * lower3_x));
         let e231 = T::of(1.0) / (c43 - e223);
-        let e232 = T::fma(e215, e225, c22 * e216) * e231;
-        let e233 = T::fma(e216, e225, -(c22 * e215)) * e231;
+        let e232 = e228 * e231;
+        let e233 = e229 * e231;
         let e236 = T::fma(r, tilt_dot * e232, x_dot - e153);
         let e237 = T::fma(r, tilt_dot * e233, y_dot + e155);
         let e241 = T::fma(sin_tilt, e233, cos_tilt * e232);
         let e243 = T::fma(-cos_tilt, e233, sin_tilt * e232);
         let e244 = c18 - x;
-        let e246 = T::fma(sin_tilt, e244, e73);
-        let e247 = c22 + T::fma(-cos_tilt, e244, e71);
+        let e246 = T::fma(sin_tilt, e244, y_cos_tilt);
+        let e247 = c22 + T::fma(-cos_tilt, e244, y_sin_tilt);
+        let e248 = T::fma(tilt_dot_sin_tilt, e244, x_dot_cos_tilt);
+        let e250 = T::fma(-tilt_dot_cos_tilt, e244, x_dot_sin_tilt);
         let e253 = T::fma(e247, e247, e246 * e246);
-        let e256 = T::select(e253 - c44, c43 - e253, e161);
+        let e256 = T::select(e253 - c44, c43 - e253, -c45);
         let e258 = (-e256).sqrt();
         let e264 = T::of(1.0) / (c43 - e256);
         let e265 = T::fma(e247, e258, -(c22 * e246)) * e264;
         let e266 = T::fma(e246, e258, c22 * e247) * e264;
-        let e269 = T::fma(r, tilt_dot * e265, e84 + T::fma(e78, e244, e80));
-        let e270 = T::fma(r, tilt_dot * e266, e89 - T::fma(-e77, e244, e86));
+        let e269 = T::fma(r, tilt_dot * e265, e84 + e248);
+        let e270 = T::fma(r, tilt_dot * e266, e89 - e250);
         let e274 = T::fma(-sin_tilt, e266, cos_tilt * e265);
         let e276 = T::fma(cos_tilt, e266, sin_tilt * e265);
-        let e278 = T::fma(c23, sin_tilt, y);
-        let e279 = c18 - T::fma(c23, cos_tilt, x);
-        let e283 = T::fma(e279, e279, e278 * e278);
-        let e286 = T::select(e283 - c44, c43 - e283, e161);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e279 = c18 - lower4_x;
+        let e280 = T::fma(-c23, tilt_dot_sin_tilt, x_dot);
+        let e281 = T::fma(c23, tilt_dot_cos_tilt, y_dot);
+        let e283 = T::fma(e279, e279, lower4_y * lower4_y);
+        let e286 = T::select(e283 - c44, c43 - e283, -c45);
         let e288 = (-e286).sqrt();
+        let e291 = T::fma(e279, e288, -(c22 * lower4_y));
         let e294 = T::of(1.0) / (c43 - e286);
-        let e295 = T::fma(e279, e288, -(c22 * e278)) * e294;
-        let e296 = T::fma(e278, e288, c22 * e279) * e294;
-        let e299 = T::fma(-r, tilt_dot * e295, T::fma(-c23, e78, x_dot));
-        let e300 = T::fma(r, tilt_dot * e296, T::fma(c23, e77, y_dot));
+        let e295 = e291 * e294;
+        let e296 = T::fma(lower4_y, e288, c22 * e279) * e294;
+        let e301 = e295 * T::fma(-r, tilt_dot * e295, e280);
+        let e302 = T::fma(-e296, T::fma(r, tilt_dot * e296, e281), e301);
         let e304 = T::fma(-sin_tilt, e296, cos_tilt * e295);
         let e306 = T::fma(cos_tilt, e296, sin_tilt * e295);
         let c19 = constants[19]; // 9*r
         let e308 = c19 - x;
-        let e310 = T::fma(sin_tilt, e308, e73);
-        let e311 = c23 + T::fma(-cos_tilt, e308, e71);
+        let e310 = T::fma(sin_tilt, e308, y_cos_tilt);
+        let e311 = c23 + T::fma(-cos_tilt, e308, y_sin_tilt);
+        let e312 = T::fma(tilt_dot_sin_tilt, e308, x_dot_cos_tilt);
+        let e314 = T::fma(-tilt_dot_cos_tilt, e308, x_dot_sin_tilt);
         let e317 = T::fma(e311, e311, e310 * e310);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -216,69 +247,91 @@ mod equations {
         let e331 = T::of(1.0) / (c46 + e323);
         let e332 = T::fma(e311, e324, -(c49 * e310)) * e331;
         let e333 = T::fma(e310, e324, c49 * e311) * e331;
-        let e336 = T::fma(c22, tilt_dot * e332, e84 + T::fma(e78, e308, e80));
-        let e337 = T::fma(c22, tilt_dot * e333, e89 - T::fma(-e77, e308, e86));
+        let e336 = T::fma(c22, tilt_dot * e332, e84 + e312);
+        let e337 = T::fma(c22, tilt_dot * e333, e89 - e314);
         let e341 = T::fma(sin_tilt, e333, -(cos_tilt * e332));
         let e343 = T::fma(-cos_tilt, e333, -(sin_tilt * e332));
         let e348 = T::fma(e108, e136, e107 * e137).atan2(T::fma(e108, e137, -(e107 * e136)));
-        let e350 = e348 - inputs[21];
+        let memory_0 = inputs[21];
+        let e350 = e348 - memory_0;
         let e354 = T::select(-(e350 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e358 = T::select(e350 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e361 = T::fma(T::of(6.283185307179586), inputs[22] + e354 - e358, e348);
+        let e361 = T::fma(T::of(6.283185307179586), memory_1 + e354 - e358, e348);
         let e366 = T::fma(e147, e171, -(e145 * e172)).atan2(T::fma(e147, e172, e145 * e171));
-        let e368 = e366 - inputs[24];
+        let memory_3 = inputs[24];
+        let e368 = e366 - memory_3;
         let e371 = T::select(-(T::of(3.1415926535897936) + e368), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e375 = T::select(e368 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e377 = T::fma(T::of(6.283185307179586), inputs[25] + e371 - e375, e366);
+        let e377 = T::fma(T::of(6.283185307179586), memory_4 + e371 - e375, e366);
         let e382 = T::fma(e182, e203, -(e180 * e204)).atan2(T::fma(e182, e204, e180 * e203));
-        let e384 = e382 - inputs[27];
+        let memory_6 = inputs[27];
+        let e384 = e382 - memory_6;
         let e387 = T::select(-(T::of(3.1415926535897936) + e384), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e391 = T::select(e384 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e393 = T::fma(T::of(6.283185307179586), inputs[28] + e387 - e391, e382);
+        let e393 = T::fma(T::of(6.283185307179586), memory_7 + e387 - e391, e382);
         let e398 = T::fma(e214, e232, -(e212 * e233)).atan2(T::fma(e214, e233, e212 * e232));
-        let e400 = e398 - inputs[30];
+        let memory_9 = inputs[30];
+        let e400 = e398 - memory_9;
         let e403 = T::select(-(T::of(3.1415926535897936) + e400), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e407 = T::select(e400 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e409 = T::fma(T::of(6.283185307179586), inputs[31] + e403 - e407, e398);
+        let e409 = T::fma(T::of(6.283185307179586), memory_10 + e403 - e407, e398);
         let e414 = T::fma(-e243, e265, -(e241 * e266)).atan2(T::fma(e243, e266, -(e241 * e265)));
-        let e416 = e414 - inputs[33];
+        let memory_12 = inputs[33];
+        let e416 = e414 - memory_12;
         let e419 = T::select(-(T::of(3.1415926535897936) + e416), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e423 = T::select(e416 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e425 = T::fma(T::of(6.283185307179586), inputs[34] + e419 - e423, e414);
+        let e425 = T::fma(T::of(6.283185307179586), memory_13 + e419 - e423, e414);
         let e430 = T::fma(e276, e295, e274 * e296).atan2(T::fma(-e276, e296, e274 * e295));
-        let e432 = e430 - inputs[36];
+        let memory_15 = inputs[36];
+        let e432 = e430 - memory_15;
         let e435 = T::select(-(T::of(3.1415926535897936) + e432), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e439 = T::select(e432 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e441 = T::fma(T::of(6.283185307179586), inputs[37] + e435 - e439, e430);
+        let e441 = T::fma(T::of(6.283185307179586), memory_16 + e435 - e439, e430);
         let e446 = T::fma(e306, e332, e304 * e333).atan2(T::fma(-e306, e333, e304 * e332));
-        let e448 = e446 - inputs[39];
+        let memory_18 = inputs[39];
+        let e448 = e446 - memory_18;
         let e451 = T::select(-(T::of(3.1415926535897936) + e448), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e455 = T::select(e448 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e457 = T::fma(T::of(6.283185307179586), inputs[40] + e451 - e455, e446);
+        let e457 = T::fma(T::of(6.283185307179586), memory_19 + e451 - e455, e446);
         let e461 = e99 + T::fma(r, e361, e128) + T::fma(r, e377, e164);
         let e465 = e461 + T::fma(r, e393, e196) + T::fma(r, e409, e225);
         let e469 = e465 + T::fma(r, e425, e258) + T::fma(r, e441, e288);
+        let rope_length_2 = e469 + T::fma(r, e457, e324);
         let e472 = e343.atan2(e341);
-        let e474 = e472 - inputs[42];
+        let memory_21 = inputs[42];
+        let e474 = e472 - memory_21;
         let e477 = T::select(-(T::of(3.1415926535897936) + e474), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e481 = T::select(e474 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e483 = T::fma(T::of(6.283185307179586), inputs[43] + e477 - e481, e472);
+        let e483 = T::fma(T::of(6.283185307179586), memory_22 + e477 - e481, e472);
         let wound = inputs[5];
-        let e488 = T::fma(c22, wound + e483 - inputs[44], e469 + T::fma(r, e457, e324));
+        let memory_23 = inputs[44];
+        let e488 = T::fma(c22, wound + e483 - memory_23, rope_length_2);
         let rope_length = constants[15];
+        let minus_switch_rope = rope_length - e488;
         let e491 = e110 - T::fma(-e137, e141, e136 * e140);
         let e492 = T::fma(e172, e176, e171 * e175) + e491;
         let e493 = T::fma(-e204, e208, e203 * e207) - e492;
         let e494 = T::fma(e233, e237, e232 * e236) - e493;
         let e495 = T::fma(e266, e270, e265 * e269) + e494;
-        let e496 = T::fma(-e296, e300, e295 * e299) - e495;
-        let e497 = T::fma(e333, e337, e332 * e336) - e496;
+        let e497 = T::fma(e333, e337, e332 * e336) - (e302 - e495);
         let e498 = T::fma(c22, wound_dot, e497);
-        let e500 = T::of(200000.0) * (rope_length - e488);
-        let e505 = T::select(-inputs[20], T::fma(-T::of(2000.0), e498, e500), T::of(0.0));
-        let e507 = T::select(inputs[19], e500, T::of(0.0));
-        let e509 = T::select(inputs[19], e500 - e505, T::of(0.0));
-        out[12] = T::fma(-e498, e509, wound_dot * e66); // power
+        let e500 = T::of(200000.0) * minus_switch_rope;
+        let sign_rope = inputs[20];
+        let e505 = T::select(-sign_rope, T::fma(-T::of(2000.0), e498, e500), T::of(0.0));
+        let sign_rope_2 = inputs[19];
+        let e507 = T::select(sign_rope_2, e500, T::of(0.0));
+        let e509 = T::select(sign_rope_2, e500 - e505, T::of(0.0));
+        let e510 = wound_dot * gear_motor_constant_current;
+        let power = T::fma(-e498, e509, e510);
+        out[12] = power; // power
         let e512 = e507 - e509;
         let e513 = e333 * e512;
         let e514 = e332 * e512;
@@ -315,66 +368,73 @@ mod equations {
         let e588 = T::fma(e69, e532, T::fma(-e112, e528, e578));
         let e591 = T::fma(sin_tilt, T::fma(e69, e533, e587), e584);
         let e592 = T::fma(cos_tilt, T::fma(y, e536, e588), e591);
-        let e594 = tilt_dot * tilt_dot;
+        let f_wound = T::fma(c22, e512, gear_motor_constant_current);
+        let tilt_dot_tilt_dot = tilt_dot * tilt_dot;
+        let e595 = tilt_dot_plus_swing_dot * tilt_dot_plus_swing_dot;
         let c50 = constants[50]; // 1.5*load_mass
-        let e597 = c50 * (e8 * e8);
-        let e599 = sin_swing * cos_swing;
+        let e597 = c50 * e595;
+        let sin_swing_cos_swing = sin_swing * cos_swing;
         let c51 = constants[51]; // 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
         let e601 = c51 * (sin_swing * sin_swing);
         let c52 = constants[52]; // load_mass - 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
         let e603 = c52 + e601;
         let load_mass = constants[2];
-        let e606 = c51 * e599;
-        let e610 = T::of(0.8) * e594;
+        let e606 = c51 * sin_swing_cos_swing;
+        let e610 = T::of(0.8) * tilt_dot_tilt_dot;
         let e611 = T::fma(e606, e610, sin_swing * e597);
         let e612 = T::fma(load_mass - e601, e610, cos_swing * e597);
         let c53 = constants[53]; // 1.2000000000000002*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e614 = c53 * e599;
+        let e614 = c53 * sin_swing_cos_swing;
         let c54 = constants[54]; // 150 + 0.04000000000000001*block_mass
         let e617 = T::fma(T::of(0.6400000000000001), e603, c54);
         let c55 = constants[55]; // 0.2*block_mass
         let e619 = T::fma(T::of(0.8), e603, c55);
-        let c57 = constants[57]; // block_mass + load_mass
+        let block_mass_plus_load_mass = constants[57]; // block_mass + load_mass
         let e625 = T::fma(T::of(0.8), e611, e592);
         let e626 = T::of(1.0) / e617;
         let e627 = e619 * e626;
         let e628 = e614 * e626;
         let e629 = T::fma(-e619, e627, e601 + constants[56]);
         let e630 = T::fma(-e619, e628, e606);
-        let e631 = T::fma(-e614, e628, c57 - e601);
+        let e631 = T::fma(-e614, e628, block_mass_plus_load_mass - e601);
         let e632 = T::fma(-e625, e627, e611);
-        let e633 = T::fma(-e625, e628, T::fma(c55, e594, e612));
-        let e634 = sin_tilt * sin_tilt;
-        let e635 = sin_tilt * cos_tilt;
-        let e638 = T::fma(-T::of(2.0), e634, T::of(1.0));
+        let e633 = T::fma(-e625, e628, T::fma(c55, tilt_dot_tilt_dot, e612));
+        let sin_tilt_sin_tilt = sin_tilt * sin_tilt;
+        let sin_tilt_cos_tilt = sin_tilt * cos_tilt;
+        let e638 = T::fma(-T::of(2.0), sin_tilt_sin_tilt, T::of(1.0));
         let e639 = e629 - e631;
-        let e641 = T::fma(e634, e639, -(e630 * (T::of(2.0) * e635)));
+        let e640 = e630 * (T::of(2.0) * sin_tilt_cos_tilt);
+        let e641 = T::fma(sin_tilt_sin_tilt, e639, -e640);
         let e643 = e631 + e641;
-        let e645 = T::fma(-e635, e639, e630 * e638);
+        let e645 = T::fma(-sin_tilt_cos_tilt, e639, e630 * e638);
         let e647 = T::fma(sin_tilt, e633, cos_tilt * e632);
         let e649 = T::fma(-cos_tilt, e633, sin_tilt * e632);
         let e650 = T::fma(sin_tilt, e536, e543) + e649;
         let e651 = e645 / e643;
         let e655 = T::fma(-cos_tilt, e536, e535) - T::fma(e650, e651, e647);
-        let e656 = e655 / T::fma(-e645, e651, e629 - e641);
+        let minus_x_ddot = e655 / T::fma(-e645, e651, e629 - e641);
         let c58 = constants[58]; // 1/(drum_inertia + rotor_inertia*gear*gear)
-        out[9] = c58 * T::fma(c22, e512, e66); // der(der(wound))
-        let e659 = T::fma(-e651, e656, e650 / e643);
+        let wound_ddot = c58 * f_wound;
+        out[9] = wound_ddot; // der(der(wound))
+        let e659 = T::fma(-e651, minus_x_ddot, e650 / e643);
         let g = constants[0];
-        out[6] = e659 - g; // der(der(y))
-        let e663 = T::fma(-sin_tilt, e659, cos_tilt * e656);
-        let e665 = T::fma(cos_tilt, e659, sin_tilt * e656);
-        let e668 = T::fma(e625, e626, T::fma(e628, e665, e627 * e663));
-        out[7] = e668; // der(der(tilt))
-        let e672 = T::fma(cos_swing, T::fma(-T::of(0.8), e668, e663), -(sin_swing * (e610 + e665)));
+        let y_ddot = e659 - g;
+        out[6] = y_ddot; // der(der(y))
+        let e663 = T::fma(-sin_tilt, e659, cos_tilt * minus_x_ddot);
+        let e665 = T::fma(cos_tilt, e659, sin_tilt * minus_x_ddot);
+        let tilt_ddot = T::fma(e625, e626, T::fma(e628, e665, e627 * e663));
+        out[7] = tilt_ddot; // der(der(tilt))
+        let e672 = T::fma(cos_swing, T::fma(-T::of(0.8), tilt_ddot, e663), -(sin_swing * (e610 + e665)));
         let c59 = constants[59]; // 1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        out[8] = T::fma(c59, e672, -e668); // der(der(swing))
-        out[5] = -e656; // der(der(x))
-        out[10] = -(c38 * T::fma(c37, wound_dot, e59)); // der(current)
-        out[11] = -(integral_gain * e39); // der(integral)
+        let swing_ddot = T::fma(c59, e672, -tilt_ddot);
+        out[8] = swing_ddot; // der(der(swing))
+        out[5] = -minus_x_ddot; // der(der(x))
+        out[10] = -minus_current_dot; // der(current)
+        out[11] = -minus_integral_dot; // der(integral)
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 744.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -386,69 +446,83 @@ mod equations {
         out[2] = tilt_dot; // der(tilt)
         let swing_dot = inputs[9];
         out[3] = swing_dot; // der(swing)
-        let e8 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let wound_dot = inputs[10];
         out[4] = wound_dot; // der(wound)
         let gear = constants[5];
+        let speed = gear * wound_dot;
         let t = inputs[0];
         let e14 = T::of(1.0) - t;
         let e16 = t - T::of(8.0);
-        let e22 = T::select(-inputs[14], T::of(0.5) * (e14 + e16), e14);
-        let e25 = T::of(-0.5) * T::select(inputs[14], e22, e16);
-        let e29 = T::select(inputs[15], T::of(0.5) * (T::of(1.0) + e25), T::of(1.0));
-        let e31 = T::select(-inputs[15], e29, e25);
-        let e35 = T::select(inputs[16], T::of(0.5) * e31, T::of(0.0));
+        let sign_wanted = inputs[14];
+        let e22 = T::select(-sign_wanted, T::of(0.5) * (e14 + e16), e14);
+        let e25 = T::of(-0.5) * T::select(sign_wanted, e22, e16);
+        let sign_wanted_2 = inputs[15];
+        let e29 = T::select(sign_wanted_2, T::of(0.5) * (T::of(1.0) + e25), T::of(1.0));
+        let switch_wanted = T::select(-sign_wanted_2, e29, e25);
+        let sign_wanted_3 = inputs[16];
+        let e35 = T::select(sign_wanted_3, T::of(0.5) * switch_wanted, T::of(0.0));
+        let e37 = T::select(-sign_wanted_3, e35, switch_wanted);
         let top_speed = constants[11];
-        let e39 = T::fma(-top_speed, T::select(-inputs[16], e35, e31), gear * wound_dot);
+        let e39 = T::fma(-top_speed, e37, speed);
         let proportional = constants[12];
         let integral = inputs[12];
         let e42 = T::fma(-proportional, e39, integral);
         let supply = constants[10];
-        let e47 = T::select(inputs[17], T::of(0.5) * (supply + e42), supply);
-        let e49 = T::select(-inputs[17], e47, e42);
-        let e53 = T::select(inputs[18], T::of(0.5) * (supply - e49), supply);
+        let sign_voltage = inputs[17];
+        let e47 = T::select(sign_voltage, T::of(0.5) * (supply + e42), supply);
+        let e49 = T::select(-sign_voltage, e47, e42);
+        let sign_voltage_2 = inputs[18];
+        let e53 = T::select(sign_voltage_2, T::of(0.5) * (supply - e49), supply);
+        let minus_voltage = T::select(-sign_voltage_2, e53, -e49);
         let resistance = constants[7];
         let current = inputs[11];
-        let e59 = T::fma(resistance, current, T::select(-inputs[18], e53, -e49));
-        let c37 = constants[37]; // gear*motor_constant
-        let c38 = constants[38]; // 1/inductance
+        let e59 = T::fma(resistance, current, minus_voltage);
+        let gear_motor_constant = constants[37]; // gear*motor_constant
+        let e61 = T::fma(gear_motor_constant, wound_dot, e59);
+        let per_inductance = constants[38]; // 1/inductance
+        let minus_current_dot = per_inductance * e61;
         let integral_gain = constants[13];
-        let e66 = c37 * current;
+        let minus_integral_dot = integral_gain * e39;
+        let gear_motor_constant_current = gear_motor_constant * current;
         let c39 = constants[39]; // 7*r
         let x = inputs[1];
         let e69 = c39 + x;
         let y = inputs[2];
-        let e71 = y * sin_tilt;
-        let e73 = y * cos_tilt;
-        let e74 = T::fma(sin_tilt, e69, -e73);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e74 = T::fma(sin_tilt, e69, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e76 = c23 - T::fma(cos_tilt, e69, e71);
-        let e77 = tilt_dot * cos_tilt;
-        let e78 = tilt_dot * sin_tilt;
+        let e76 = c23 - T::fma(cos_tilt, e69, y_sin_tilt);
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[6];
         out[0] = x_dot; // der(x)
-        let e80 = x_dot * cos_tilt;
+        let x_dot_cos_tilt = x_dot * cos_tilt;
+        let e81 = T::fma(e69, tilt_dot_sin_tilt, -x_dot_cos_tilt);
         let y_dot = inputs[7];
         out[1] = y_dot; // der(y)
-        let e84 = T::fma(y, e77, y_dot * sin_tilt);
-        let e86 = x_dot * sin_tilt;
-        let e89 = T::fma(-y, e78, y_dot * cos_tilt);
+        let e84 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
+        let x_dot_sin_tilt = x_dot * sin_tilt;
+        let e87 = T::fma(e69, tilt_dot_cos_tilt, x_dot_sin_tilt);
+        let e89 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e92 = T::fma(e76, e76, e74 * e74);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e98 = T::select(e92 - c41, e92 - c40, c42);
+        let e98 = T::select(e92 - c41, e92 - r_r, c42);
         let e99 = e98.sqrt();
         let r = constants[3];
-        let e106 = T::of(1.0) / (c40 + e98);
+        let e106 = T::of(1.0) / (r_r + e98);
         let e107 = T::fma(e76, e99, r * e74) * e106;
         let e108 = T::fma(e74, e99, -(r * e76)) * e106;
-        let e109 = (T::fma(e69, e78, -e80) - e84) * e107;
-        let e110 = T::fma(T::fma(e69, e77, e86) - e89, e108, e109);
+        let e110 = T::fma(e87 - e89, e108, (e81 - e84) * e107);
         let c18 = constants[18]; // 4*r
         let e112 = c18 + x;
-        let e114 = T::fma(-sin_tilt, e112, e73);
-        let e115 = c23 - T::fma(cos_tilt, e112, e71);
+        let e114 = T::fma(-sin_tilt, e112, y_cos_tilt);
+        let e115 = c23 - T::fma(cos_tilt, e112, y_sin_tilt);
+        let e116 = T::fma(-tilt_dot_sin_tilt, e112, x_dot_cos_tilt);
+        let e118 = T::fma(tilt_dot_cos_tilt, e112, x_dot_sin_tilt);
         let e121 = T::fma(e115, e115, e114 * e114);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -459,80 +533,93 @@ mod equations {
         let e135 = T::of(1.0) / (c43 + e127);
         let e136 = T::fma(e115, e128, c22 * e114) * e135;
         let e137 = T::fma(e114, e128, -(c22 * e115)) * e135;
-        let e140 = T::fma(-r, tilt_dot * e136, e84 + T::fma(-e78, e112, e80));
-        let e141 = T::fma(r, tilt_dot * e137, e89 - T::fma(e77, e112, e86));
+        let e140 = T::fma(-r, tilt_dot * e136, e84 + e116);
+        let e141 = T::fma(r, tilt_dot * e137, e89 - e118);
         let e145 = T::fma(sin_tilt, e137, cos_tilt * e136);
         let e147 = T::fma(-cos_tilt, e137, sin_tilt * e136);
         let e148 = c22 * cos_tilt;
         let e149 = c22 * sin_tilt;
-        let e151 = y - e149;
-        let e152 = c18 + (x - e148);
-        let e153 = c22 * e78;
-        let e155 = c22 * e77;
-        let e158 = T::fma(e152, e152, e151 * e151);
-        let e161 = -c45;
-        let e162 = T::select(e158 - c44, c43 - e158, e161);
+        let lower2_x = x - e148;
+        let lower2_y = y - e149;
+        let e152 = c18 + lower2_x;
+        let e153 = c22 * tilt_dot_sin_tilt;
+        let e155 = c22 * tilt_dot_cos_tilt;
+        let e158 = T::fma(e152, e152, lower2_y * lower2_y);
+        let e162 = T::select(e158 - c44, c43 - e158, -c45);
         let e164 = (-e162).sqrt();
+        let e168 = T::fma(lower2_y, e164, -(c22 * e152));
         let e170 = T::of(1.0) / (c43 - e162);
-        let e171 = T::fma(e152, e164, c22 * e151) * e170;
-        let e172 = T::fma(e151, e164, -(c22 * e152)) * e170;
+        let e171 = T::fma(e152, e164, c22 * lower2_y) * e170;
+        let e172 = e168 * e170;
         let e175 = T::fma(r, tilt_dot * e171, x_dot + e153);
         let e176 = T::fma(r, tilt_dot * e172, y_dot - e155);
         let e180 = T::fma(sin_tilt, e172, cos_tilt * e171);
         let e182 = T::fma(-cos_tilt, e172, sin_tilt * e171);
-        let e184 = T::fma(-x, sin_tilt, e73);
-        let e185 = c22 - T::fma(x, cos_tilt, e71);
+        let e184 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e185 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
+        let e186 = T::fma(-x, tilt_dot_sin_tilt, x_dot_cos_tilt);
+        let e188 = T::fma(x, tilt_dot_cos_tilt, x_dot_sin_tilt);
         let e191 = T::fma(e185, e185, e184 * e184);
-        let e194 = T::select(e191 - c44, c43 - e191, e161);
+        let e194 = T::select(e191 - c44, c43 - e191, -c45);
         let e196 = (-e194).sqrt();
         let e202 = T::of(1.0) / (c43 - e194);
         let e203 = T::fma(e185, e196, c22 * e184) * e202;
         let e204 = T::fma(e184, e196, -(c22 * e185)) * e202;
-        let e207 = T::fma(-r, tilt_dot * e203, e84 + T::fma(-x, e78, e80));
-        let e208 = T::fma(r, tilt_dot * e204, e89 - T::fma(x, e77, e86));
+        let e207 = T::fma(-r, tilt_dot * e203, e84 + e186);
+        let e208 = T::fma(r, tilt_dot * e204, e89 - e188);
         let e212 = T::fma(sin_tilt, e204, cos_tilt * e203);
         let e214 = T::fma(-cos_tilt, e204, sin_tilt * e203);
-        let e215 = x + e148;
-        let e216 = y + e149;
-        let e220 = T::fma(e216, e216, e215 * e215);
-        let e223 = T::select(e220 - c44, c43 - e220, e161);
+        let lower3_x = x + e148;
+        let lower3_y = y + e149;
+        let e220 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e223 = T::select(e220 - c44, c43 - e220, -c45);
         let e225 = (-e223).sqrt();
+        let e228 = T::fma(lower3_x, e225, c22 * lower3_y);
+        let e229 = T::fma(lower3_y, e225, -(c22 * lower3_x));
         let e231 = T::of(1.0) / (c43 - e223);
-        let e232 = T::fma(e215, e225, c22 * e216) * e231;
-        let e233 = T::fma(e216, e225, -(c22 * e215)) * e231;
+        let e232 = e228 * e231;
+        let e233 = e229 * e231;
         let e236 = T::fma(r, tilt_dot * e232, x_dot - e153);
         let e237 = T::fma(r, tilt_dot * e233, y_dot + e155);
         let e241 = T::fma(sin_tilt, e233, cos_tilt * e232);
         let e243 = T::fma(-cos_tilt, e233, sin_tilt * e232);
         let e244 = c18 - x;
-        let e246 = T::fma(sin_tilt, e244, e73);
-        let e247 = c22 + T::fma(-cos_tilt, e244, e71);
+        let e246 = T::fma(sin_tilt, e244, y_cos_tilt);
+        let e247 = c22 + T::fma(-cos_tilt, e244, y_sin_tilt);
+        let e248 = T::fma(tilt_dot_sin_tilt, e244, x_dot_cos_tilt);
+        let e250 = T::fma(-tilt_dot_cos_tilt, e244, x_dot_sin_tilt);
         let e253 = T::fma(e247, e247, e246 * e246);
-        let e256 = T::select(e253 - c44, c43 - e253, e161);
+        let e256 = T::select(e253 - c44, c43 - e253, -c45);
         let e258 = (-e256).sqrt();
         let e264 = T::of(1.0) / (c43 - e256);
         let e265 = T::fma(e247, e258, -(c22 * e246)) * e264;
         let e266 = T::fma(e246, e258, c22 * e247) * e264;
-        let e269 = T::fma(r, tilt_dot * e265, e84 + T::fma(e78, e244, e80));
-        let e270 = T::fma(r, tilt_dot * e266, e89 - T::fma(-e77, e244, e86));
+        let e269 = T::fma(r, tilt_dot * e265, e84 + e248);
+        let e270 = T::fma(r, tilt_dot * e266, e89 - e250);
         let e274 = T::fma(-sin_tilt, e266, cos_tilt * e265);
         let e276 = T::fma(cos_tilt, e266, sin_tilt * e265);
-        let e278 = T::fma(c23, sin_tilt, y);
-        let e279 = c18 - T::fma(c23, cos_tilt, x);
-        let e283 = T::fma(e279, e279, e278 * e278);
-        let e286 = T::select(e283 - c44, c43 - e283, e161);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e279 = c18 - lower4_x;
+        let e280 = T::fma(-c23, tilt_dot_sin_tilt, x_dot);
+        let e281 = T::fma(c23, tilt_dot_cos_tilt, y_dot);
+        let e283 = T::fma(e279, e279, lower4_y * lower4_y);
+        let e286 = T::select(e283 - c44, c43 - e283, -c45);
         let e288 = (-e286).sqrt();
+        let e291 = T::fma(e279, e288, -(c22 * lower4_y));
         let e294 = T::of(1.0) / (c43 - e286);
-        let e295 = T::fma(e279, e288, -(c22 * e278)) * e294;
-        let e296 = T::fma(e278, e288, c22 * e279) * e294;
-        let e299 = T::fma(-r, tilt_dot * e295, T::fma(-c23, e78, x_dot));
-        let e300 = T::fma(r, tilt_dot * e296, T::fma(c23, e77, y_dot));
+        let e295 = e291 * e294;
+        let e296 = T::fma(lower4_y, e288, c22 * e279) * e294;
+        let e301 = e295 * T::fma(-r, tilt_dot * e295, e280);
+        let e302 = T::fma(-e296, T::fma(r, tilt_dot * e296, e281), e301);
         let e304 = T::fma(-sin_tilt, e296, cos_tilt * e295);
         let e306 = T::fma(cos_tilt, e296, sin_tilt * e295);
         let c19 = constants[19]; // 9*r
         let e308 = c19 - x;
-        let e310 = T::fma(sin_tilt, e308, e73);
-        let e311 = c23 + T::fma(-cos_tilt, e308, e71);
+        let e310 = T::fma(sin_tilt, e308, y_cos_tilt);
+        let e311 = c23 + T::fma(-cos_tilt, e308, y_sin_tilt);
+        let e312 = T::fma(tilt_dot_sin_tilt, e308, x_dot_cos_tilt);
+        let e314 = T::fma(-tilt_dot_cos_tilt, e308, x_dot_sin_tilt);
         let e317 = T::fma(e311, e311, e310 * e310);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -543,71 +630,93 @@ mod equations {
         let e331 = T::of(1.0) / (c46 + e323);
         let e332 = T::fma(e311, e324, -(c49 * e310)) * e331;
         let e333 = T::fma(e310, e324, c49 * e311) * e331;
-        let e336 = T::fma(c22, tilt_dot * e332, e84 + T::fma(e78, e308, e80));
-        let e337 = T::fma(c22, tilt_dot * e333, e89 - T::fma(-e77, e308, e86));
+        let e336 = T::fma(c22, tilt_dot * e332, e84 + e312);
+        let e337 = T::fma(c22, tilt_dot * e333, e89 - e314);
         let e341 = T::fma(sin_tilt, e333, -(cos_tilt * e332));
         let e343 = T::fma(-cos_tilt, e333, -(sin_tilt * e332));
         let e348 = T::fma(e108, e136, e107 * e137).atan2(T::fma(e108, e137, -(e107 * e136)));
-        let e350 = e348 - inputs[21];
+        let memory_0 = inputs[21];
+        let e350 = e348 - memory_0;
         let e354 = T::select(-(e350 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e358 = T::select(e350 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e361 = T::fma(T::of(6.283185307179586), inputs[22] + e354 - e358, e348);
+        let e361 = T::fma(T::of(6.283185307179586), memory_1 + e354 - e358, e348);
         let e366 = T::fma(e147, e171, -(e145 * e172)).atan2(T::fma(e147, e172, e145 * e171));
-        let e368 = e366 - inputs[24];
+        let memory_3 = inputs[24];
+        let e368 = e366 - memory_3;
         let e371 = T::select(-(T::of(3.1415926535897936) + e368), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e375 = T::select(e368 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e377 = T::fma(T::of(6.283185307179586), inputs[25] + e371 - e375, e366);
+        let e377 = T::fma(T::of(6.283185307179586), memory_4 + e371 - e375, e366);
         let e382 = T::fma(e182, e203, -(e180 * e204)).atan2(T::fma(e182, e204, e180 * e203));
-        let e384 = e382 - inputs[27];
+        let memory_6 = inputs[27];
+        let e384 = e382 - memory_6;
         let e387 = T::select(-(T::of(3.1415926535897936) + e384), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e391 = T::select(e384 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e393 = T::fma(T::of(6.283185307179586), inputs[28] + e387 - e391, e382);
+        let e393 = T::fma(T::of(6.283185307179586), memory_7 + e387 - e391, e382);
         let e398 = T::fma(e214, e232, -(e212 * e233)).atan2(T::fma(e214, e233, e212 * e232));
-        let e400 = e398 - inputs[30];
+        let memory_9 = inputs[30];
+        let e400 = e398 - memory_9;
         let e403 = T::select(-(T::of(3.1415926535897936) + e400), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e407 = T::select(e400 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e409 = T::fma(T::of(6.283185307179586), inputs[31] + e403 - e407, e398);
+        let e409 = T::fma(T::of(6.283185307179586), memory_10 + e403 - e407, e398);
         let e414 = T::fma(-e243, e265, -(e241 * e266)).atan2(T::fma(e243, e266, -(e241 * e265)));
-        let e416 = e414 - inputs[33];
+        let memory_12 = inputs[33];
+        let e416 = e414 - memory_12;
         let e419 = T::select(-(T::of(3.1415926535897936) + e416), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e423 = T::select(e416 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e425 = T::fma(T::of(6.283185307179586), inputs[34] + e419 - e423, e414);
+        let e425 = T::fma(T::of(6.283185307179586), memory_13 + e419 - e423, e414);
         let e430 = T::fma(e276, e295, e274 * e296).atan2(T::fma(-e276, e296, e274 * e295));
-        let e432 = e430 - inputs[36];
+        let memory_15 = inputs[36];
+        let e432 = e430 - memory_15;
         let e435 = T::select(-(T::of(3.1415926535897936) + e432), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e439 = T::select(e432 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e441 = T::fma(T::of(6.283185307179586), inputs[37] + e435 - e439, e430);
+        let e441 = T::fma(T::of(6.283185307179586), memory_16 + e435 - e439, e430);
         let e446 = T::fma(e306, e332, e304 * e333).atan2(T::fma(-e306, e333, e304 * e332));
-        let e448 = e446 - inputs[39];
+        let memory_18 = inputs[39];
+        let e448 = e446 - memory_18;
         let e451 = T::select(-(T::of(3.1415926535897936) + e448), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e455 = T::select(e448 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e457 = T::fma(T::of(6.283185307179586), inputs[40] + e451 - e455, e446);
+        let e457 = T::fma(T::of(6.283185307179586), memory_19 + e451 - e455, e446);
         let e461 = e99 + T::fma(r, e361, e128) + T::fma(r, e377, e164);
         let e465 = e461 + T::fma(r, e393, e196) + T::fma(r, e409, e225);
         let e469 = e465 + T::fma(r, e425, e258) + T::fma(r, e441, e288);
+        let rope_length_2 = e469 + T::fma(r, e457, e324);
         let e472 = e343.atan2(e341);
-        let e474 = e472 - inputs[42];
+        let memory_21 = inputs[42];
+        let e474 = e472 - memory_21;
         let e477 = T::select(-(T::of(3.1415926535897936) + e474), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e481 = T::select(e474 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e483 = T::fma(T::of(6.283185307179586), inputs[43] + e477 - e481, e472);
+        let e483 = T::fma(T::of(6.283185307179586), memory_22 + e477 - e481, e472);
         let wound = inputs[5];
-        let e488 = T::fma(c22, wound + e483 - inputs[44], e469 + T::fma(r, e457, e324));
+        let memory_23 = inputs[44];
+        let e488 = T::fma(c22, wound + e483 - memory_23, rope_length_2);
         let rope_length = constants[15];
+        let minus_switch_rope = rope_length - e488;
         let e491 = e110 - T::fma(-e137, e141, e136 * e140);
         let e492 = T::fma(e172, e176, e171 * e175) + e491;
         let e493 = T::fma(-e204, e208, e203 * e207) - e492;
         let e494 = T::fma(e233, e237, e232 * e236) - e493;
         let e495 = T::fma(e266, e270, e265 * e269) + e494;
-        let e496 = T::fma(-e296, e300, e295 * e299) - e495;
-        let e497 = T::fma(e333, e337, e332 * e336) - e496;
+        let e497 = T::fma(e333, e337, e332 * e336) - (e302 - e495);
         let e498 = T::fma(c22, wound_dot, e497);
-        let e500 = T::of(200000.0) * (rope_length - e488);
-        let e505 = T::select(-inputs[20], T::fma(-T::of(2000.0), e498, e500), T::of(0.0));
-        let e507 = T::select(inputs[19], e500, T::of(0.0));
-        let e509 = T::select(inputs[19], e500 - e505, T::of(0.0));
+        let e500 = T::of(200000.0) * minus_switch_rope;
+        let sign_rope = inputs[20];
+        let e505 = T::select(-sign_rope, T::fma(-T::of(2000.0), e498, e500), T::of(0.0));
+        let sign_rope_2 = inputs[19];
+        let e507 = T::select(sign_rope_2, e500, T::of(0.0));
+        let e509 = T::select(sign_rope_2, e500 - e505, T::of(0.0));
         let c55 = constants[55]; // 0.2*block_mass
         let c50 = constants[50]; // 1.5*load_mass
-        out[12] = T::fma(-e498, e509, wound_dot * e66); // power
+        let e516 = wound_dot * gear_motor_constant_current;
+        let power = T::fma(-e498, e509, e516);
+        out[12] = power; // power
         let e518 = e507 - e509;
         let e519 = e333 * e518;
         let e520 = e332 * e518;
@@ -644,55 +753,68 @@ mod equations {
         let e594 = T::fma(e69, e538, T::fma(-e112, e534, e584));
         let e597 = T::fma(sin_tilt, T::fma(e69, e539, e593), e590);
         let e598 = T::fma(cos_tilt, T::fma(y, e542, e594), e597);
-        out[9] = T::fma(c22, e518, e66); // the force on der(wound)
+        let f_wound = T::fma(c22, e518, gear_motor_constant_current);
+        out[9] = f_wound; // the force on der(wound)
         let e600 = c50 * cos_swing;
         let e601 = c50 * sin_swing;
         let c60 = constants[60]; // 0.8*load_mass
         let c61 = constants[61]; // 0.2*block_mass + 0.8*load_mass
         let e605 = e600 + c61;
         let e606 = sin_tilt * e601;
-        out[15] = T::fma(cos_tilt, e605, -e606); // M[der(tilt), der(x)]
+        let m_x_tilt = T::fma(cos_tilt, e605, -e606);
+        out[15] = m_x_tilt; // M[der(tilt), der(x)]
         let e608 = cos_tilt * e601;
-        out[16] = T::fma(sin_tilt, e605, e608); // M[der(tilt), der(y)]
+        let m_y_tilt = T::fma(sin_tilt, e605, e608);
+        out[16] = m_y_tilt; // M[der(tilt), der(y)]
         let c62 = constants[62]; // 5*load_mass/12 + 2.25*load_mass + 150 + 0.04000000000000001*block_mass
-        out[17] = T::fma(T::of(0.8), e600 + (e600 + c60), c62); // M[der(tilt), der(tilt)]
+        let m_tilt_tilt = T::fma(T::of(0.8), e600 + (e600 + c60), c62);
+        out[17] = m_tilt_tilt; // M[der(tilt), der(tilt)]
         let c64 = constants[64]; // 5*load_mass/12 + 2.25*load_mass
         out[21] = c64; // M[der(swing), der(swing)]
         let c63 = constants[63]; // 1.2000000000000002*load_mass
-        out[20] = T::fma(c63, cos_swing, c64); // M[der(swing), der(tilt)]
-        out[18] = T::fma(cos_tilt, e600, -e606); // M[der(swing), der(x)]
-        out[19] = T::fma(sin_tilt, e600, e608); // M[der(swing), der(y)]
+        let m_tilt_swing = T::fma(c63, cos_swing, c64);
+        out[20] = m_tilt_swing; // M[der(swing), der(tilt)]
+        let m_x_swing = T::fma(cos_tilt, e600, -e606);
+        out[18] = m_x_swing; // M[der(swing), der(x)]
+        let m_y_swing = T::fma(sin_tilt, e600, e608);
+        out[19] = m_y_swing; // M[der(swing), der(y)]
         let g = constants[0];
-        let e619 = g * sin_tilt;
-        let e620 = g * cos_tilt;
+        let g_sin_tilt = g * sin_tilt;
+        let g_cos_tilt = g * cos_tilt;
         let e621 = tilt_dot * (T::of(0.8) * tilt_dot);
         let e622 = sin_swing * e621;
-        let e625 = T::fma(sin_swing, e620, cos_swing * e619);
+        let e625 = T::fma(sin_swing, g_cos_tilt, cos_swing * g_sin_tilt);
         let load_mass = constants[2];
         let e627 = load_mass * e622;
         let e628 = c50 * e622;
-        let e630 = T::fma(load_mass, cos_swing * e621, e8 * (c50 * e8));
+        let e629 = tilt_dot_plus_swing_dot * (c50 * tilt_dot_plus_swing_dot);
+        let e630 = T::fma(load_mass, cos_swing * e621, e629);
         let e632 = T::fma(-sin_swing, e630, cos_swing * e627);
         let e634 = T::fma(cos_swing, e630, sin_swing * e627);
-        out[8] = T::fma(-c50, e625, -e628); // the force on der(swing)
+        let f_swing = T::fma(-c50, e625, -e628);
+        out[8] = f_swing; // the force on der(swing)
         let e638 = T::fma(tilt_dot, c55 * tilt_dot, e634);
         let e640 = T::fma(-sin_tilt, e638, cos_tilt * e632);
         let e642 = T::fma(cos_tilt, e638, sin_tilt * e632);
-        let e644 = T::fma(T::of(0.8), e632, e628) + T::fma(e605, e619, e601 * e620);
+        let e643 = T::fma(e605, g_sin_tilt, e601 * g_cos_tilt);
+        let e644 = T::fma(T::of(0.8), e632, e628) + e643;
         let c65 = constants[65]; // g*(block_mass + load_mass)
-        out[6] = T::fma(sin_tilt, e542, e549) - (c65 + e642); // the force on der(y)
-        out[7] = e598 - e644; // the force on der(tilt)
-        out[5] = -(T::fma(-cos_tilt, e542, e541) + e640); // the force on der(x)
-        out[10] = -(c38 * T::fma(c37, wound_dot, e59)); // der(current)
-        out[11] = -(integral_gain * e39); // der(integral)
-        let c57 = constants[57]; // block_mass + load_mass
-        out[13] = c57; // M[der(x), der(x)]
-        out[14] = c57; // M[der(y), der(y)]
+        let minus_f_x = T::fma(-cos_tilt, e542, e541) + e640;
+        let f_y = T::fma(sin_tilt, e542, e549) - (c65 + e642);
+        out[6] = f_y; // the force on der(y)
+        let f_tilt = e598 - e644;
+        out[7] = f_tilt; // the force on der(tilt)
+        out[5] = -minus_f_x; // the force on der(x)
+        out[10] = -minus_current_dot; // der(current)
+        out[11] = -minus_integral_dot; // der(integral)
+        let block_mass_plus_load_mass = constants[57]; // block_mass + load_mass
+        out[13] = block_mass_plus_load_mass; // M[der(x), der(x)]
+        out[14] = block_mass_plus_load_mass; // M[der(y), der(y)]
         let c35 = constants[35]; // drum_inertia + rotor_inertia*gear*gear
         out[22] = c35; // M[der(wound), der(wound)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 611.
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -701,65 +823,78 @@ mod equations {
         let ([sin_tilt], [cos_tilt]) = T::sin_cos([tilt]);
         let gear = constants[5];
         let wound_dot = inputs[10];
+        let speed = gear * wound_dot;
         let t = inputs[0];
         let e8 = T::of(1.0) - t;
         let e10 = t - T::of(8.0);
-        out[44] = e8 - e10;
-        let e17 = T::select(-inputs[14], T::of(0.5) * (e8 + e10), e8);
-        let e20 = T::of(-0.5) * T::select(inputs[14], e17, e10);
-        out[45] = T::of(1.0) - e20;
-        let e25 = T::select(inputs[15], T::of(0.5) * (T::of(1.0) + e20), T::of(1.0));
-        let e27 = T::select(-inputs[15], e25, e20);
-        out[46] = e27;
-        let e31 = T::select(inputs[16], T::of(0.5) * e27, T::of(0.0));
+        let switch_wanted = e8 - e10;
+        out[44] = switch_wanted; // a switch in `wanted`
+        let sign_wanted = inputs[14];
+        let e17 = T::select(-sign_wanted, T::of(0.5) * (e8 + e10), e8);
+        let e20 = T::of(-0.5) * T::select(sign_wanted, e17, e10);
+        let switch_wanted_2 = T::of(1.0) - e20;
+        out[45] = switch_wanted_2; // a switch in `wanted`
+        let sign_wanted_2 = inputs[15];
+        let e25 = T::select(sign_wanted_2, T::of(0.5) * (T::of(1.0) + e20), T::of(1.0));
+        let switch_wanted_3 = T::select(-sign_wanted_2, e25, e20);
+        out[46] = switch_wanted_3; // a switch in `wanted`
+        let sign_wanted_3 = inputs[16];
+        let e31 = T::select(sign_wanted_3, T::of(0.5) * switch_wanted_3, T::of(0.0));
+        let e33 = T::select(-sign_wanted_3, e31, switch_wanted_3);
         let top_speed = constants[11];
-        let e35 = T::fma(-top_speed, T::select(-inputs[16], e31, e27), gear * wound_dot);
         let proportional = constants[12];
         let integral = inputs[12];
-        let e38 = T::fma(-proportional, e35, integral);
+        let e38 = T::fma(-proportional, T::fma(-top_speed, e33, speed), integral);
         let supply = constants[10];
-        out[47] = supply - e38;
-        let e44 = T::select(inputs[17], T::of(0.5) * (supply + e38), supply);
-        out[48] = supply + T::select(-inputs[17], e44, e38);
+        let switch_voltage = supply - e38;
+        out[47] = switch_voltage; // a switch in `voltage`
+        let sign_voltage = inputs[17];
+        let e44 = T::select(sign_voltage, T::of(0.5) * (supply + e38), supply);
+        let switch_voltage_2 = supply + T::select(-sign_voltage, e44, e38);
+        out[48] = switch_voltage_2; // a switch in `voltage`
         let c39 = constants[39]; // 7*r
         let x = inputs[1];
         let e50 = c39 + x;
         let y = inputs[2];
-        let e52 = y * sin_tilt;
-        let e54 = y * cos_tilt;
-        let e55 = T::fma(sin_tilt, e50, -e54);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e55 = T::fma(sin_tilt, e50, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e57 = c23 - T::fma(cos_tilt, e50, e52);
+        let e57 = c23 - T::fma(cos_tilt, e50, y_sin_tilt);
         let tilt_dot = inputs[8];
-        let e59 = tilt_dot * cos_tilt;
-        let e60 = tilt_dot * sin_tilt;
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[6];
-        let e62 = x_dot * cos_tilt;
+        let x_dot_cos_tilt = x_dot * cos_tilt;
+        let e63 = T::fma(e50, tilt_dot_sin_tilt, -x_dot_cos_tilt);
         let y_dot = inputs[7];
-        let e66 = T::fma(y, e59, y_dot * sin_tilt);
-        let e68 = x_dot * sin_tilt;
-        let e71 = T::fma(-y, e60, y_dot * cos_tilt);
+        let e66 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
+        let x_dot_sin_tilt = x_dot * sin_tilt;
+        let e69 = T::fma(e50, tilt_dot_cos_tilt, x_dot_sin_tilt);
+        let e71 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e74 = T::fma(e57, e57, e55 * e55);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e80 = T::select(e74 - c41, e74 - c40, c42);
+        let e80 = T::select(e74 - c41, e74 - r_r, c42);
         let e81 = e80.sqrt();
         let r = constants[3];
-        let e88 = T::of(1.0) / (c40 + e80);
+        let e88 = T::of(1.0) / (r_r + e80);
         let e89 = T::fma(e57, e81, r * e55) * e88;
         let e90 = T::fma(e55, e81, -(r * e57)) * e88;
-        let e92 = T::fma(T::fma(e50, e59, e68) - e71, e90, (T::fma(e50, e60, -e62) - e66) * e89);
+        let e92 = T::fma(e69 - e71, e90, (e63 - e66) * e89);
         let c66 = constants[66]; // 1.0001*r*r
-        out[0] = e74 - c66;
+        out[0] = e74 - c66; // negative when cable `rope`: the end at `dead_end` has reached the pulley `lower1`, or lies inside it as seen along the axle
         let c18 = constants[18]; // 4*r
         let e96 = c18 + x;
-        let e98 = T::fma(-sin_tilt, e96, e54);
-        let e99 = c23 - T::fma(cos_tilt, e96, e52);
+        let e98 = T::fma(-sin_tilt, e96, y_cos_tilt);
+        let e99 = c23 - T::fma(cos_tilt, e96, y_sin_tilt);
+        let e100 = T::fma(-tilt_dot_sin_tilt, e96, x_dot_cos_tilt);
+        let e102 = T::fma(tilt_dot_cos_tilt, e96, x_dot_sin_tilt);
         let e105 = T::fma(e99, e99, e98 * e98);
         let c43 = constants[43]; // 4*r*r
         let e107 = e105 - c43;
-        out[1] = e107;
+        out[1] = e107; // negative when cable `rope`: the pulley `lower1` and the pulley `upper1` overlap
         let c44 = constants[44]; // 4.0001*r*r
         let c45 = constants[45]; // 0.0001*r*r
         let e111 = T::select(e105 - c44, e107, c45);
@@ -768,101 +903,114 @@ mod equations {
         let e119 = T::of(1.0) / (c43 + e111);
         let e120 = T::fma(e99, e112, c22 * e98) * e119;
         let e121 = T::fma(e98, e112, -(c22 * e99)) * e119;
-        let e124 = T::fma(-r, tilt_dot * e120, e66 + T::fma(-e60, e96, e62));
-        let e125 = T::fma(r, tilt_dot * e121, e71 - T::fma(e59, e96, e68));
+        let e124 = T::fma(-r, tilt_dot * e120, e66 + e100);
+        let e125 = T::fma(r, tilt_dot * e121, e71 - e102);
         let e129 = T::fma(sin_tilt, e121, cos_tilt * e120);
         let e131 = T::fma(-cos_tilt, e121, sin_tilt * e120);
         let c67 = constants[67]; // 4.0004*r*r
-        out[2] = e105 - c67;
+        out[2] = e105 - c67; // negative when cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`
         let e134 = c22 * cos_tilt;
         let e135 = c22 * sin_tilt;
-        let e137 = y - e135;
-        let e138 = c18 + (x - e134);
-        let e139 = c22 * e60;
-        let e141 = c22 * e59;
-        let e144 = T::fma(e138, e138, e137 * e137);
+        let lower2_x = x - e134;
+        let lower2_y = y - e135;
+        let e138 = c18 + lower2_x;
+        let e139 = c22 * tilt_dot_sin_tilt;
+        let e141 = c22 * tilt_dot_cos_tilt;
+        let e144 = T::fma(e138, e138, lower2_y * lower2_y);
         let e145 = e144 - c43;
-        out[3] = e145;
-        let e148 = -c45;
-        let e149 = T::select(e144 - c44, -e145, e148);
+        out[3] = e145; // negative when cable `rope`: the pulley `upper1` and the pulley `lower2` overlap
+        let e149 = T::select(e144 - c44, -e145, -c45);
         let e151 = (-e149).sqrt();
+        let e155 = T::fma(lower2_y, e151, -(c22 * e138));
         let e157 = T::of(1.0) / (c43 - e149);
-        let e158 = T::fma(e138, e151, c22 * e137) * e157;
-        let e159 = T::fma(e137, e151, -(c22 * e138)) * e157;
+        let e158 = T::fma(e138, e151, c22 * lower2_y) * e157;
+        let e159 = e155 * e157;
         let e162 = T::fma(r, tilt_dot * e158, x_dot + e139);
         let e163 = T::fma(r, tilt_dot * e159, y_dot - e141);
         let e167 = T::fma(sin_tilt, e159, cos_tilt * e158);
         let e169 = T::fma(cos_tilt, e159, -(sin_tilt * e158));
-        out[4] = e144 - c67;
-        let e172 = T::fma(-x, sin_tilt, e54);
-        let e173 = c22 - T::fma(x, cos_tilt, e52);
+        out[4] = e144 - c67; // negative when cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`
+        let e172 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e173 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
+        let e174 = T::fma(-x, tilt_dot_sin_tilt, x_dot_cos_tilt);
+        let e176 = T::fma(x, tilt_dot_cos_tilt, x_dot_sin_tilt);
         let e179 = T::fma(e173, e173, e172 * e172);
         let e180 = e179 - c43;
-        out[5] = e180;
-        let e183 = T::select(e179 - c44, -e180, e148);
+        out[5] = e180; // negative when cable `rope`: the pulley `lower2` and the pulley `upper2` overlap
+        let e183 = T::select(e179 - c44, -e180, -c45);
         let e185 = (-e183).sqrt();
         let e191 = T::of(1.0) / (c43 - e183);
         let e192 = T::fma(e173, e185, c22 * e172) * e191;
         let e193 = T::fma(e172, e185, -(c22 * e173)) * e191;
-        let e196 = T::fma(-r, tilt_dot * e192, e66 + T::fma(-x, e60, e62));
-        let e197 = T::fma(r, tilt_dot * e193, e71 - T::fma(x, e59, e68));
+        let e196 = T::fma(-r, tilt_dot * e192, e66 + e174);
+        let e197 = T::fma(r, tilt_dot * e193, e71 - e176);
         let e201 = T::fma(sin_tilt, e193, cos_tilt * e192);
         let e203 = T::fma(-cos_tilt, e193, sin_tilt * e192);
-        out[6] = e179 - c67;
-        let e205 = x + e134;
-        let e206 = y + e135;
-        let e210 = T::fma(e206, e206, e205 * e205);
+        out[6] = e179 - c67; // negative when cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`
+        let lower3_x = x + e134;
+        let lower3_y = y + e135;
+        let e210 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
         let e211 = e210 - c43;
-        out[7] = e211;
-        let e214 = T::select(e210 - c44, -e211, e148);
+        out[7] = e211; // negative when cable `rope`: the pulley `upper2` and the pulley `lower3` overlap
+        let e214 = T::select(e210 - c44, -e211, -c45);
         let e216 = (-e214).sqrt();
+        let e219 = T::fma(lower3_x, e216, c22 * lower3_y);
+        let e220 = T::fma(lower3_y, e216, -(c22 * lower3_x));
         let e222 = T::of(1.0) / (c43 - e214);
-        let e223 = T::fma(e205, e216, c22 * e206) * e222;
-        let e224 = T::fma(e206, e216, -(c22 * e205)) * e222;
+        let e223 = e219 * e222;
+        let e224 = e220 * e222;
         let e227 = T::fma(r, tilt_dot * e223, x_dot - e139);
         let e228 = T::fma(r, tilt_dot * e224, y_dot + e141);
         let e232 = T::fma(sin_tilt, e224, cos_tilt * e223);
         let e234 = T::fma(cos_tilt, e224, -(sin_tilt * e223));
-        out[8] = e210 - c67;
+        out[8] = e210 - c67; // negative when cable `rope`: no straight part is left between the pulley `upper2` and the pulley `lower3`
         let e236 = c18 - x;
-        let e238 = T::fma(sin_tilt, e236, e54);
-        let e239 = c22 + T::fma(-cos_tilt, e236, e52);
+        let e238 = T::fma(sin_tilt, e236, y_cos_tilt);
+        let e239 = c22 + T::fma(-cos_tilt, e236, y_sin_tilt);
+        let e240 = T::fma(tilt_dot_sin_tilt, e236, x_dot_cos_tilt);
+        let e242 = T::fma(-tilt_dot_cos_tilt, e236, x_dot_sin_tilt);
         let e245 = T::fma(e239, e239, e238 * e238);
         let e246 = e245 - c43;
-        out[9] = e246;
-        let e249 = T::select(e245 - c44, -e246, e148);
+        out[9] = e246; // negative when cable `rope`: the pulley `lower3` and the pulley `upper3` overlap
+        let e249 = T::select(e245 - c44, -e246, -c45);
         let e251 = (-e249).sqrt();
         let e257 = T::of(1.0) / (c43 - e249);
         let e258 = T::fma(e239, e251, -(c22 * e238)) * e257;
         let e259 = T::fma(e238, e251, c22 * e239) * e257;
-        let e262 = T::fma(r, tilt_dot * e258, e66 + T::fma(e60, e236, e62));
-        let e263 = T::fma(r, tilt_dot * e259, e71 - T::fma(-e59, e236, e68));
+        let e262 = T::fma(r, tilt_dot * e258, e66 + e240);
+        let e263 = T::fma(r, tilt_dot * e259, e71 - e242);
         let e267 = T::fma(sin_tilt, e259, -(cos_tilt * e258));
         let e269 = T::fma(-cos_tilt, e259, -(sin_tilt * e258));
-        out[10] = e245 - c67;
-        let e272 = T::fma(c23, sin_tilt, y);
-        let e273 = c18 - T::fma(c23, cos_tilt, x);
-        let e277 = T::fma(e273, e273, e272 * e272);
+        out[10] = e245 - c67; // negative when cable `rope`: no straight part is left between the pulley `lower3` and the pulley `upper3`
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e273 = c18 - lower4_x;
+        let e274 = T::fma(-c23, tilt_dot_sin_tilt, x_dot);
+        let e275 = T::fma(c23, tilt_dot_cos_tilt, y_dot);
+        let e277 = T::fma(e273, e273, lower4_y * lower4_y);
         let e278 = e277 - c43;
-        out[11] = e278;
-        let e281 = T::select(e277 - c44, -e278, e148);
+        out[11] = e278; // negative when cable `rope`: the pulley `upper3` and the pulley `lower4` overlap
+        let e281 = T::select(e277 - c44, -e278, -c45);
         let e283 = (-e281).sqrt();
+        let e286 = T::fma(e273, e283, -(c22 * lower4_y));
         let e289 = T::of(1.0) / (c43 - e281);
-        let e290 = T::fma(e273, e283, -(c22 * e272)) * e289;
-        let e291 = T::fma(e272, e283, c22 * e273) * e289;
-        let e294 = T::fma(-r, tilt_dot * e290, T::fma(-c23, e60, x_dot));
-        let e295 = T::fma(r, tilt_dot * e291, T::fma(c23, e59, y_dot));
+        let e290 = e286 * e289;
+        let e291 = T::fma(lower4_y, e283, c22 * e273) * e289;
+        let e296 = e290 * T::fma(-r, tilt_dot * e290, e274);
+        let e297 = T::fma(-e291, T::fma(r, tilt_dot * e291, e275), e296);
         let e299 = T::fma(sin_tilt, e291, -(cos_tilt * e290));
         let e301 = T::fma(cos_tilt, e291, sin_tilt * e290);
-        out[12] = e277 - c67;
+        out[12] = e277 - c67; // negative when cable `rope`: no straight part is left between the pulley `upper3` and the pulley `lower4`
         let c19 = constants[19]; // 9*r
         let e304 = c19 - x;
-        let e306 = T::fma(sin_tilt, e304, e54);
-        let e307 = c23 + T::fma(-cos_tilt, e304, e52);
+        let e306 = T::fma(sin_tilt, e304, y_cos_tilt);
+        let e307 = c23 + T::fma(-cos_tilt, e304, y_sin_tilt);
+        let e308 = T::fma(tilt_dot_sin_tilt, e304, x_dot_cos_tilt);
+        let e310 = T::fma(-tilt_dot_cos_tilt, e304, x_dot_sin_tilt);
         let e313 = T::fma(e307, e307, e306 * e306);
         let c46 = constants[46]; // 9*r*r
         let e315 = e313 - c46;
-        out[13] = e315;
+        out[13] = e315; // negative when cable `rope`: the pulley `lower4` and the winch `drum` overlap
         let c47 = constants[47]; // 9.000225*r*r
         let c48 = constants[48]; // 0.000225*r*r
         let e319 = T::select(e313 - c47, e315, c48);
@@ -871,151 +1019,184 @@ mod equations {
         let e327 = T::of(1.0) / (c46 + e319);
         let e328 = T::fma(e307, e320, -(c49 * e306)) * e327;
         let e329 = T::fma(e306, e320, c49 * e307) * e327;
-        let e332 = T::fma(c22, tilt_dot * e328, e66 + T::fma(e60, e304, e62));
-        let e333 = T::fma(c22, tilt_dot * e329, e71 - T::fma(-e59, e304, e68));
+        let e332 = T::fma(c22, tilt_dot * e328, e66 + e308);
+        let e333 = T::fma(c22, tilt_dot * e329, e71 - e310);
         let e337 = T::fma(sin_tilt, e329, -(cos_tilt * e328));
         let e339 = T::fma(-cos_tilt, e329, -(sin_tilt * e328));
         let c68 = constants[68]; // 9.0009*r*r
-        out[14] = e313 - c68;
+        out[14] = e313 - c68; // negative when cable `rope`: no straight part is left between the pulley `lower4` and the winch `drum`
         let e346 = T::fma(e90, e120, e89 * e121).atan2(T::fma(e90, e121, -(e89 * e120)));
-        let e348 = e346 - inputs[21];
+        let memory_0 = inputs[21];
+        let e348 = e346 - memory_0;
         let e352 = T::select(-(e348 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e356 = T::select(e348 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e348], [cos_e348]) = T::sin_cos([e348]);
-        out[15] = cos_e348;
-        let e361 = T::fma(T::of(6.283185307179586), inputs[22] + e352 - e356, e346);
-        out[16] = e361 + T::of(1e-7);
+        let ([sin_358], [cos_358]) = T::sin_cos([e348]);
+        out[15] = cos_358; // negative once the memory is due
+        let e361 = T::fma(T::of(6.283185307179586), memory_1 + e352 - e356, e346);
+        out[16] = e361 + T::of(1e-7); // negative when cable `rope` lifts off the pulley `lower1`
         let e368 = T::fma(e131, e158, -(e129 * e159)).atan2(T::fma(e131, e159, e129 * e158));
-        let e370 = e368 - inputs[24];
+        let memory_3 = inputs[24];
+        let e370 = e368 - memory_3;
         let e373 = T::select(-(T::of(3.1415926535897936) + e370), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e377 = T::select(e370 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e370], [cos_e370]) = T::sin_cos([e370]);
-        out[18] = cos_e370;
-        let e381 = T::fma(T::of(6.283185307179586), inputs[25] + e373 - e377, e368);
-        out[19] = T::of(1e-7) + e381;
+        let ([sin_379], [cos_379]) = T::sin_cos([e370]);
+        out[18] = cos_379; // negative once the memory is due
+        let e381 = T::fma(T::of(6.283185307179586), memory_4 + e373 - e377, e368);
+        out[19] = T::of(1e-7) + e381; // negative when cable `rope` lifts off the pulley `upper1`
         let e387 = T::fma(-e169, e192, -(e167 * e193)).atan2(T::fma(-e169, e193, e167 * e192));
-        let e389 = e387 - inputs[27];
+        let memory_6 = inputs[27];
+        let e389 = e387 - memory_6;
         let e392 = T::select(-(T::of(3.1415926535897936) + e389), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e396 = T::select(e389 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e389], [cos_e389]) = T::sin_cos([e389]);
-        out[21] = cos_e389;
-        let e400 = T::fma(T::of(6.283185307179586), inputs[28] + e392 - e396, e387);
-        out[22] = T::of(1e-7) + e400;
+        let ([sin_398], [cos_398]) = T::sin_cos([e389]);
+        out[21] = cos_398; // negative once the memory is due
+        let e400 = T::fma(T::of(6.283185307179586), memory_7 + e392 - e396, e387);
+        out[22] = T::of(1e-7) + e400; // negative when cable `rope` lifts off the pulley `lower2`
         let e406 = T::fma(e203, e223, -(e201 * e224)).atan2(T::fma(e203, e224, e201 * e223));
-        let e408 = e406 - inputs[30];
+        let memory_9 = inputs[30];
+        let e408 = e406 - memory_9;
         let e411 = T::select(-(T::of(3.1415926535897936) + e408), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e415 = T::select(e408 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e408], [cos_e408]) = T::sin_cos([e408]);
-        out[24] = cos_e408;
-        let e419 = T::fma(T::of(6.283185307179586), inputs[31] + e411 - e415, e406);
-        out[25] = T::of(1e-7) + e419;
+        let ([sin_417], [cos_417]) = T::sin_cos([e408]);
+        out[24] = cos_417; // negative once the memory is due
+        let e419 = T::fma(T::of(6.283185307179586), memory_10 + e411 - e415, e406);
+        out[25] = T::of(1e-7) + e419; // negative when cable `rope` lifts off the pulley `upper2`
         let e425 = T::fma(e234, e258, -(e232 * e259)).atan2(T::fma(-e234, e259, -(e232 * e258)));
-        let e427 = e425 - inputs[33];
+        let memory_12 = inputs[33];
+        let e427 = e425 - memory_12;
         let e430 = T::select(-(T::of(3.1415926535897936) + e427), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e434 = T::select(e427 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e427], [cos_e427]) = T::sin_cos([e427]);
-        out[27] = cos_e427;
-        let e438 = T::fma(T::of(6.283185307179586), inputs[34] + e430 - e434, e425);
-        out[28] = T::of(1e-7) + e438;
+        let ([sin_436], [cos_436]) = T::sin_cos([e427]);
+        out[27] = cos_436; // negative once the memory is due
+        let e438 = T::fma(T::of(6.283185307179586), memory_13 + e430 - e434, e425);
+        out[28] = T::of(1e-7) + e438; // negative when cable `rope` lifts off the pulley `lower3`
         let e444 = T::fma(-e269, e290, -(e267 * e291)).atan2(T::fma(e269, e291, -(e267 * e290)));
-        let e446 = e444 - inputs[36];
+        let memory_15 = inputs[36];
+        let e446 = e444 - memory_15;
         let e449 = T::select(-(T::of(3.1415926535897936) + e446), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e453 = T::select(e446 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e446], [cos_e446]) = T::sin_cos([e446]);
-        out[30] = cos_e446;
-        let e457 = T::fma(T::of(6.283185307179586), inputs[37] + e449 - e453, e444);
-        out[31] = T::of(1e-7) + e457;
+        let ([sin_455], [cos_455]) = T::sin_cos([e446]);
+        out[30] = cos_455; // negative once the memory is due
+        let e457 = T::fma(T::of(6.283185307179586), memory_16 + e449 - e453, e444);
+        out[31] = T::of(1e-7) + e457; // negative when cable `rope` lifts off the pulley `upper3`
         let e463 = T::fma(e301, e328, -(e299 * e329)).atan2(T::fma(-e301, e329, -(e299 * e328)));
-        let e465 = e463 - inputs[39];
+        let memory_18 = inputs[39];
+        let e465 = e463 - memory_18;
         let e468 = T::select(-(T::of(3.1415926535897936) + e465), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e472 = T::select(e465 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e465], [cos_e465]) = T::sin_cos([e465]);
-        out[33] = cos_e465;
-        let e476 = T::fma(T::of(6.283185307179586), inputs[40] + e468 - e472, e463);
-        out[34] = T::of(1e-7) + e476;
+        let ([sin_474], [cos_474]) = T::sin_cos([e465]);
+        out[33] = cos_474; // negative once the memory is due
+        let e476 = T::fma(T::of(6.283185307179586), memory_19 + e468 - e472, e463);
+        out[34] = T::of(1e-7) + e476; // negative when cable `rope` lifts off the pulley `lower4`
         let e481 = e81 + T::fma(r, e361, e112) + T::fma(r, e381, e151);
         let e485 = e481 + T::fma(r, e400, e185) + T::fma(r, e419, e216);
         let e489 = e485 + T::fma(r, e438, e251) + T::fma(r, e457, e283);
+        let rope_length_2 = e489 + T::fma(r, e476, e320);
         let e492 = e339.atan2(e337);
-        let e494 = e492 - inputs[42];
+        let memory_21 = inputs[42];
+        let e494 = e492 - memory_21;
         let e497 = T::select(-(T::of(3.1415926535897936) + e494), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e501 = T::select(e494 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let ([sin_e494], [cos_e494]) = T::sin_cos([e494]);
-        out[36] = cos_e494;
-        let e505 = T::fma(T::of(6.283185307179586), inputs[43] + e497 - e501, e492);
+        let ([sin_503], [cos_503]) = T::sin_cos([e494]);
+        out[36] = cos_503; // negative once the memory is due
+        let e505 = T::fma(T::of(6.283185307179586), memory_22 + e497 - e501, e492);
         let wound = inputs[5];
-        let e510 = T::fma(c22, wound + e505 - inputs[44], e489 + T::fma(r, e476, e320));
+        let memory_23 = inputs[44];
+        let e510 = T::fma(c22, wound + e505 - memory_23, rope_length_2);
         let rope_length = constants[15];
-        let e512 = e510 - rope_length;
-        out[49] = e512;
+        let switch_rope = e510 - rope_length;
+        out[49] = switch_rope; // a switch in `rope`
         let e513 = e92 - T::fma(-e121, e125, e120 * e124);
         let e514 = T::fma(e159, e163, e158 * e162) + e513;
         let e515 = T::fma(-e193, e197, e192 * e196) - e514;
         let e516 = T::fma(e224, e228, e223 * e227) - e515;
         let e517 = T::fma(e259, e263, e258 * e262) + e516;
-        let e518 = T::fma(-e291, e295, e290 * e294) - e517;
-        let e519 = T::fma(e329, e333, e328 * e332) - e518;
+        let e519 = T::fma(e329, e333, e328 * e332) - (e297 - e517);
         let e522 = T::of(2000.0) * T::fma(c22, wound_dot, e519);
-        let e524 = T::fma(-T::of(200000.0), e512, -e522);
-        out[50] = T::select(inputs[19], e524, T::of(-1.0));
-        let ([sin_533], [cos_533]) = T::sin_cos([(-e90).atan2(-e89) - inputs[45]]);
-        out[37] = cos_533;
-        let ([sin_538], [cos_538]) = T::sin_cos([e131.atan2(e129) - inputs[48]]);
-        out[38] = cos_538;
-        let ([sin_543], [cos_543]) = T::sin_cos([e169.atan2(e167) - inputs[51]]);
-        out[39] = cos_543;
-        let ([sin_548], [cos_548]) = T::sin_cos([e203.atan2(e201) - inputs[54]]);
-        out[40] = cos_548;
-        let ([sin_553], [cos_553]) = T::sin_cos([e234.atan2(e232) - inputs[57]]);
-        out[41] = cos_553;
-        let ([sin_558], [cos_558]) = T::sin_cos([e269.atan2(e267) - inputs[60]]);
-        out[42] = cos_558;
-        let ([sin_563], [cos_563]) = T::sin_cos([e301.atan2(e299) - inputs[63]]);
-        out[43] = cos_563;
-        out[17] = inputs[23];
-        out[20] = inputs[26];
-        out[23] = inputs[29];
-        out[26] = inputs[32];
-        out[29] = inputs[35];
-        out[32] = inputs[38];
-        out[35] = inputs[41];
+        let e524 = T::fma(-T::of(200000.0), switch_rope, -e522);
+        let sign_rope = inputs[19];
+        let switch_rope_2 = T::select(sign_rope, e524, T::of(-1.0));
+        out[50] = switch_rope_2; // a switch in `rope`
+        let memory_24 = inputs[45];
+        let ([sin_533], [cos_533]) = T::sin_cos([(-e90).atan2(-e89) - memory_24]);
+        out[37] = cos_533; // negative once the memory is due
+        let memory_27 = inputs[48];
+        let ([sin_538], [cos_538]) = T::sin_cos([e131.atan2(e129) - memory_27]);
+        out[38] = cos_538; // negative once the memory is due
+        let memory_30 = inputs[51];
+        let ([sin_543], [cos_543]) = T::sin_cos([e169.atan2(e167) - memory_30]);
+        out[39] = cos_543; // negative once the memory is due
+        let memory_33 = inputs[54];
+        let ([sin_548], [cos_548]) = T::sin_cos([e203.atan2(e201) - memory_33]);
+        out[40] = cos_548; // negative once the memory is due
+        let memory_36 = inputs[57];
+        let ([sin_553], [cos_553]) = T::sin_cos([e234.atan2(e232) - memory_36]);
+        out[41] = cos_553; // negative once the memory is due
+        let memory_39 = inputs[60];
+        let ([sin_558], [cos_558]) = T::sin_cos([e269.atan2(e267) - memory_39]);
+        out[42] = cos_558; // negative once the memory is due
+        let memory_42 = inputs[63];
+        let ([sin_563], [cos_563]) = T::sin_cos([e301.atan2(e299) - memory_42]);
+        out[43] = cos_563; // negative once the memory is due
+        let memory_2 = inputs[23];
+        out[17] = memory_2; // negative when cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round
+        let memory_5 = inputs[26];
+        out[20] = memory_5; // negative when cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round
+        let memory_8 = inputs[29];
+        out[23] = memory_8; // negative when cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round
+        let memory_11 = inputs[32];
+        out[26] = memory_11; // negative when cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round
+        let memory_14 = inputs[35];
+        out[29] = memory_14; // negative when cable `rope` crosses itself at the pulley `lower3`: its wrap looks the wrong way round
+        let memory_17 = inputs[38];
+        out[32] = memory_17; // negative when cable `rope` crosses itself at the pulley `upper3`: its wrap looks the wrong way round
+        let memory_20 = inputs[41];
+        out[35] = memory_20; // negative when cable `rope` crosses itself at the pulley `lower4`: its wrap looks the wrong way round
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 445.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..45], &constants[..71], &mut out[..3]);
         let tilt = inputs[3];
         let swing = inputs[4];
-        let ([sin_tilt, sin_swing, sin_7], [cos_tilt, cos_swing, cos_7]) = T::sin_cos([tilt, swing, tilt + swing]);
+        let ([sin_tilt, sin_swing, sin_tilt_plus_swing], [cos_tilt, cos_swing, cos_tilt_plus_swing]) = T::sin_cos([tilt, swing, tilt + swing]);
         let tilt_dot = inputs[8];
         let swing_dot = inputs[9];
-        let e11 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let c39 = constants[39]; // 7*r
         let x = inputs[1];
         let e14 = c39 + x;
         let y = inputs[2];
-        let e16 = y * sin_tilt;
-        let e18 = y * cos_tilt;
-        let e19 = T::fma(sin_tilt, e14, -e18);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e19 = T::fma(sin_tilt, e14, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e21 = c23 - T::fma(cos_tilt, e14, e16);
+        let e21 = c23 - T::fma(cos_tilt, e14, y_sin_tilt);
         let x_dot = inputs[6];
         let e26 = T::fma(e21, e21, e19 * e19);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e32 = T::select(e26 - c41, e26 - c40, c42);
+        let e32 = T::select(e26 - c41, e26 - r_r, c42);
         let e33 = e32.sqrt();
         let r = constants[3];
-        let e41 = T::of(1.0) / (c40 + e32);
+        let e41 = T::of(1.0) / (r_r + e32);
         let e42 = T::fma(e21, e33, r * e19) * e41;
         let e43 = T::fma(e19, e33, -(r * e21)) * e41;
         let c18 = constants[18]; // 4*r
         let e45 = c18 + x;
-        let e47 = T::fma(-sin_tilt, e45, e18);
-        let e48 = c23 - T::fma(cos_tilt, e45, e16);
+        let e47 = T::fma(-sin_tilt, e45, y_cos_tilt);
+        let e48 = c23 - T::fma(cos_tilt, e45, y_sin_tilt);
         let e50 = T::fma(e48, e48, e47 * e47);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -1030,62 +1211,66 @@ mod equations {
         let e70 = T::fma(-cos_tilt, e66, sin_tilt * e65);
         let e71 = c22 * cos_tilt;
         let e72 = c22 * sin_tilt;
-        let e74 = y - e72;
-        let e75 = c18 + (x - e71);
-        let e77 = T::fma(e75, e75, e74 * e74);
-        let e80 = -c45;
-        let e81 = T::select(e77 - c44, c43 - e77, e80);
+        let lower2_x = x - e71;
+        let lower2_y = y - e72;
+        let e75 = c18 + lower2_x;
+        let e77 = T::fma(e75, e75, lower2_y * lower2_y);
+        let e81 = T::select(e77 - c44, c43 - e77, -c45);
         let e83 = (-e81).sqrt();
         let e89 = T::of(1.0) / (c43 - e81);
-        let e90 = T::fma(e75, e83, c22 * e74) * e89;
-        let e91 = T::fma(e74, e83, -(c22 * e75)) * e89;
+        let e90 = T::fma(e75, e83, c22 * lower2_y) * e89;
+        let e91 = T::fma(lower2_y, e83, -(c22 * e75)) * e89;
         let e93 = T::fma(sin_tilt, e91, cos_tilt * e90);
         let e95 = T::fma(-cos_tilt, e91, sin_tilt * e90);
-        let e97 = T::fma(-x, sin_tilt, e18);
-        let e98 = c22 - T::fma(x, cos_tilt, e16);
+        let e97 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e98 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
         let e100 = T::fma(e98, e98, e97 * e97);
-        let e103 = T::select(e100 - c44, c43 - e100, e80);
+        let e103 = T::select(e100 - c44, c43 - e100, -c45);
         let e105 = (-e103).sqrt();
         let e111 = T::of(1.0) / (c43 - e103);
         let e112 = T::fma(e98, e105, c22 * e97) * e111;
         let e113 = T::fma(e97, e105, -(c22 * e98)) * e111;
         let e115 = T::fma(sin_tilt, e113, cos_tilt * e112);
         let e117 = T::fma(-cos_tilt, e113, sin_tilt * e112);
-        let e118 = x + e71;
-        let e119 = y + e72;
-        let e121 = T::fma(e119, e119, e118 * e118);
-        let e124 = T::select(e121 - c44, c43 - e121, e80);
+        let lower3_x = x + e71;
+        let lower3_y = y + e72;
+        let e121 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e124 = T::select(e121 - c44, c43 - e121, -c45);
         let e126 = (-e124).sqrt();
+        let e129 = T::fma(lower3_x, e126, c22 * lower3_y);
+        let e130 = T::fma(lower3_y, e126, -(c22 * lower3_x));
         let e132 = T::of(1.0) / (c43 - e124);
-        let e133 = T::fma(e118, e126, c22 * e119) * e132;
-        let e134 = T::fma(e119, e126, -(c22 * e118)) * e132;
+        let e133 = e129 * e132;
+        let e134 = e130 * e132;
         let e136 = T::fma(sin_tilt, e134, cos_tilt * e133);
         let e138 = T::fma(-cos_tilt, e134, sin_tilt * e133);
         let e139 = c18 - x;
-        let e141 = T::fma(sin_tilt, e139, e18);
-        let e142 = c22 + T::fma(-cos_tilt, e139, e16);
+        let e141 = T::fma(sin_tilt, e139, y_cos_tilt);
+        let e142 = c22 + T::fma(-cos_tilt, e139, y_sin_tilt);
         let e144 = T::fma(e142, e142, e141 * e141);
-        let e147 = T::select(e144 - c44, c43 - e144, e80);
+        let e147 = T::select(e144 - c44, c43 - e144, -c45);
         let e149 = (-e147).sqrt();
         let e155 = T::of(1.0) / (c43 - e147);
         let e156 = T::fma(e142, e149, -(c22 * e141)) * e155;
         let e157 = T::fma(e141, e149, c22 * e142) * e155;
         let e159 = T::fma(-sin_tilt, e157, cos_tilt * e156);
         let e161 = T::fma(cos_tilt, e157, sin_tilt * e156);
-        let e163 = T::fma(c23, sin_tilt, y);
-        let e164 = c18 - T::fma(c23, cos_tilt, x);
-        let e166 = T::fma(e164, e164, e163 * e163);
-        let e169 = T::select(e166 - c44, c43 - e166, e80);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e164 = c18 - lower4_x;
+        let e166 = T::fma(e164, e164, lower4_y * lower4_y);
+        let e169 = T::select(e166 - c44, c43 - e166, -c45);
         let e171 = (-e169).sqrt();
+        let e174 = T::fma(e164, e171, -(c22 * lower4_y));
         let e177 = T::of(1.0) / (c43 - e169);
-        let e178 = T::fma(e164, e171, -(c22 * e163)) * e177;
-        let e179 = T::fma(e163, e171, c22 * e164) * e177;
+        let e178 = e174 * e177;
+        let e179 = T::fma(lower4_y, e171, c22 * e164) * e177;
         let e181 = T::fma(-sin_tilt, e179, cos_tilt * e178);
         let e183 = T::fma(cos_tilt, e179, sin_tilt * e178);
         let c19 = constants[19]; // 9*r
         let e185 = c19 - x;
-        let e187 = T::fma(sin_tilt, e185, e18);
-        let e188 = c23 + T::fma(-cos_tilt, e185, e16);
+        let e187 = T::fma(sin_tilt, e185, y_cos_tilt);
+        let e188 = c23 + T::fma(-cos_tilt, e185, y_sin_tilt);
         let e190 = T::fma(e188, e188, e187 * e187);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -1099,53 +1284,73 @@ mod equations {
         let e208 = T::fma(sin_tilt, e206, -(cos_tilt * e205));
         let e210 = T::fma(-cos_tilt, e206, -(sin_tilt * e205));
         let e215 = T::fma(e43, e65, e42 * e66).atan2(T::fma(e43, e66, -(e42 * e65)));
-        let e217 = e215 - inputs[21];
+        let memory_0 = inputs[21];
+        let e217 = e215 - memory_0;
         let e222 = T::select(-(e217 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e226 = T::select(e217 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e229 = T::fma(T::of(6.283185307179586), inputs[22] + e222 - e226, e215);
+        let e229 = T::fma(T::of(6.283185307179586), memory_1 + e222 - e226, e215);
         let e234 = T::fma(e70, e90, -(e68 * e91)).atan2(T::fma(e70, e91, e68 * e90));
-        let e236 = e234 - inputs[24];
+        let memory_3 = inputs[24];
+        let e236 = e234 - memory_3;
         let e239 = T::select(-(T::of(3.1415926535897936) + e236), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e243 = T::select(e236 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e245 = T::fma(T::of(6.283185307179586), inputs[25] + e239 - e243, e234);
+        let e245 = T::fma(T::of(6.283185307179586), memory_4 + e239 - e243, e234);
         let e250 = T::fma(e95, e112, -(e93 * e113)).atan2(T::fma(e95, e113, e93 * e112));
-        let e252 = e250 - inputs[27];
+        let memory_6 = inputs[27];
+        let e252 = e250 - memory_6;
         let e255 = T::select(-(T::of(3.1415926535897936) + e252), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e259 = T::select(e252 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e261 = T::fma(T::of(6.283185307179586), inputs[28] + e255 - e259, e250);
+        let e261 = T::fma(T::of(6.283185307179586), memory_7 + e255 - e259, e250);
         let e266 = T::fma(e117, e133, -(e115 * e134)).atan2(T::fma(e117, e134, e115 * e133));
-        let e268 = e266 - inputs[30];
+        let memory_9 = inputs[30];
+        let e268 = e266 - memory_9;
         let e271 = T::select(-(T::of(3.1415926535897936) + e268), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e275 = T::select(e268 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e277 = T::fma(T::of(6.283185307179586), inputs[31] + e271 - e275, e266);
+        let e277 = T::fma(T::of(6.283185307179586), memory_10 + e271 - e275, e266);
         let e282 = T::fma(-e138, e156, -(e136 * e157)).atan2(T::fma(e138, e157, -(e136 * e156)));
-        let e284 = e282 - inputs[33];
+        let memory_12 = inputs[33];
+        let e284 = e282 - memory_12;
         let e287 = T::select(-(T::of(3.1415926535897936) + e284), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e291 = T::select(e284 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e293 = T::fma(T::of(6.283185307179586), inputs[34] + e287 - e291, e282);
+        let e293 = T::fma(T::of(6.283185307179586), memory_13 + e287 - e291, e282);
         let e298 = T::fma(e161, e178, e159 * e179).atan2(T::fma(-e161, e179, e159 * e178));
-        let e300 = e298 - inputs[36];
+        let memory_15 = inputs[36];
+        let e300 = e298 - memory_15;
         let e303 = T::select(-(T::of(3.1415926535897936) + e300), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e307 = T::select(e300 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e309 = T::fma(T::of(6.283185307179586), inputs[37] + e303 - e307, e298);
+        let e309 = T::fma(T::of(6.283185307179586), memory_16 + e303 - e307, e298);
         let e314 = T::fma(e183, e205, e181 * e206).atan2(T::fma(-e183, e206, e181 * e205));
-        let e316 = e314 - inputs[39];
+        let memory_18 = inputs[39];
+        let e316 = e314 - memory_18;
         let e319 = T::select(-(T::of(3.1415926535897936) + e316), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e323 = T::select(e316 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e325 = T::fma(T::of(6.283185307179586), inputs[40] + e319 - e323, e314);
+        let e325 = T::fma(T::of(6.283185307179586), memory_19 + e319 - e323, e314);
         let e329 = e33 + T::fma(r, e229, e57) + T::fma(r, e245, e83);
         let e333 = e329 + T::fma(r, e261, e105) + T::fma(r, e277, e126);
         let e337 = e333 + T::fma(r, e293, e149) + T::fma(r, e309, e171);
+        let rope_length_2 = e337 + T::fma(r, e325, e197);
         let e340 = e210.atan2(e208);
-        let e342 = e340 - inputs[42];
+        let memory_21 = inputs[42];
+        let e342 = e340 - memory_21;
         let e345 = T::select(-(T::of(3.1415926535897936) + e342), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e349 = T::select(e342 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e351 = T::fma(T::of(6.283185307179586), inputs[43] + e345 - e349, e340);
+        let e351 = T::fma(T::of(6.283185307179586), memory_22 + e345 - e349, e340);
         let wound = inputs[5];
-        let e356 = T::fma(c22, wound + e351 - inputs[44], e337 + T::fma(r, e325, e197));
+        let memory_23 = inputs[44];
+        let e356 = T::fma(c22, wound + e351 - memory_23, rope_length_2);
         let rope_length = constants[15];
-        let e358 = rope_length - e356;
-        let e363 = T::select(inputs[19], T::of(100000.0) * (e358 * e358), T::of(0.0));
+        let minus_switch_rope = rope_length - e356;
+        let e359 = minus_switch_rope * minus_switch_rope;
+        let sign_rope = inputs[19];
+        let e363 = T::select(sign_rope, T::of(100000.0) * e359, T::of(0.0));
         let y_dot = inputs[7];
         let e367 = T::fma(y_dot, sin_tilt, x_dot * cos_tilt);
         let e368 = T::fma(-y_dot, cos_tilt, x_dot * sin_tilt);
@@ -1162,21 +1367,24 @@ mod equations {
         let c70 = constants[70]; // 0.5*load_mass
         let e391 = c70 * T::fma(e370, e370, e368 * e368);
         let c50 = constants[50]; // 1.5*load_mass
+        let e394 = T::fma(e374, c50 * tilt_dot_plus_swing_dot, e391);
         let c64 = constants[64]; // 5*load_mass/12 + 2.25*load_mass
-        let e398 = T::fma(T::of(0.5), e11 * (c64 * e11), T::fma(e374, c50 * e11, e391));
-        let e399 = e389 + e398;
-        out[0] = e399; // energy.kinetic
+        let e397 = tilt_dot_plus_swing_dot * (c64 * tilt_dot_plus_swing_dot);
+        let kinetic_energy = e389 + T::fma(T::of(0.5), e397, e394);
+        out[0] = kinetic_energy; // energy.kinetic
         let block_mass = constants[1];
         let e402 = T::fma(-c55, cos_tilt, block_mass * y);
         let g = constants[0];
+        let hook_y = T::fma(-T::of(0.8), cos_tilt, y);
         let load_mass = constants[2];
-        let e408 = T::fma(load_mass, T::fma(-T::of(0.8), cos_tilt, y), -(c50 * cos_7));
-        let e410 = e363 + T::fma(g, e408, g * e402);
-        out[1] = e410; // energy.potential
-        out[2] = e399 + e410; // energy.total
+        let e408 = T::fma(load_mass, hook_y, -(c50 * cos_tilt_plus_swing));
+        let potential_energy = e363 + T::fma(g, e408, g * e402);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 728.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1185,76 +1393,86 @@ mod equations {
         out[3] = tilt; // tilt
         let swing = inputs[4];
         out[4] = swing; // swing
-        let ([sin_tilt, sin_swing, sin_7], [cos_tilt, cos_swing, cos_7]) = T::sin_cos([tilt, swing, tilt + swing]);
+        let ([sin_tilt, sin_swing, sin_tilt_plus_swing], [cos_tilt, cos_swing, cos_tilt_plus_swing]) = T::sin_cos([tilt, swing, tilt + swing]);
         let tilt_dot = inputs[8];
         out[8] = tilt_dot; // der(tilt)
         let swing_dot = inputs[9];
         out[9] = swing_dot; // der(swing)
-        let e11 = tilt_dot + swing_dot;
+        let tilt_dot_plus_swing_dot = tilt_dot + swing_dot;
         let wound_dot = inputs[10];
         out[10] = wound_dot; // der(wound)
         let gear = constants[5];
-        let e14 = gear * wound_dot;
-        out[29] = e14; // motor_speed
+        let motor_speed = gear * wound_dot;
+        out[29] = motor_speed; // motor_speed
         let t = inputs[0];
         out[0] = t; // t
         let e17 = T::of(1.0) - t;
         let e19 = t - T::of(8.0);
-        let e25 = T::select(-inputs[14], T::of(0.5) * (e17 + e19), e17);
-        let e28 = T::of(-0.5) * T::select(inputs[14], e25, e19);
-        let e32 = T::select(inputs[15], T::of(0.5) * (T::of(1.0) + e28), T::of(1.0));
-        let e34 = T::select(-inputs[15], e32, e28);
-        let e38 = T::select(inputs[16], T::of(0.5) * e34, T::of(0.0));
+        let sign_wanted = inputs[14];
+        let e25 = T::select(-sign_wanted, T::of(0.5) * (e17 + e19), e17);
+        let e28 = T::of(-0.5) * T::select(sign_wanted, e25, e19);
+        let sign_wanted_2 = inputs[15];
+        let e32 = T::select(sign_wanted_2, T::of(0.5) * (T::of(1.0) + e28), T::of(1.0));
+        let switch_wanted = T::select(-sign_wanted_2, e32, e28);
+        let sign_wanted_3 = inputs[16];
+        let e38 = T::select(sign_wanted_3, T::of(0.5) * switch_wanted, T::of(0.0));
+        let e40 = T::select(-sign_wanted_3, e38, switch_wanted);
         let top_speed = constants[11];
-        let e42 = top_speed * T::select(-inputs[16], e38, e34);
-        out[30] = e42; // set_speed
+        let set_speed = top_speed * e40;
+        out[30] = set_speed; // set_speed
         let integral = inputs[12];
         out[12] = integral; // integral
         let proportional = constants[12];
-        let e46 = T::fma(-proportional, e14 - e42, integral);
+        let e46 = T::fma(-proportional, motor_speed - set_speed, integral);
         let supply = constants[10];
-        let e51 = T::select(inputs[17], T::of(0.5) * (supply + e46), supply);
-        let e53 = T::select(-inputs[17], e51, e46);
-        let e57 = T::select(inputs[18], T::of(0.5) * (supply - e53), supply);
+        let sign_voltage = inputs[17];
+        let e51 = T::select(sign_voltage, T::of(0.5) * (supply + e46), supply);
+        let e53 = T::select(-sign_voltage, e51, e46);
+        let sign_voltage_2 = inputs[18];
+        let e57 = T::select(sign_voltage_2, T::of(0.5) * (supply - e53), supply);
+        let minus_voltage = T::select(-sign_voltage_2, e57, -e53);
         let x = inputs[1];
         out[1] = x; // x
         let c39 = constants[39]; // 7*r
         let e63 = c39 + x;
         let y = inputs[2];
         out[2] = y; // y
-        let e65 = y * sin_tilt;
-        let e67 = y * cos_tilt;
-        let e68 = T::fma(sin_tilt, e63, -e67);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e68 = T::fma(sin_tilt, e63, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e70 = c23 - T::fma(cos_tilt, e63, e65);
-        let e71 = tilt_dot * cos_tilt;
-        let e72 = tilt_dot * sin_tilt;
+        let e70 = c23 - T::fma(cos_tilt, e63, y_sin_tilt);
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[6];
         out[6] = x_dot; // der(x)
-        let e74 = x_dot * cos_tilt;
+        let x_dot_cos_tilt = x_dot * cos_tilt;
+        let e75 = T::fma(e63, tilt_dot_sin_tilt, -x_dot_cos_tilt);
         let y_dot = inputs[7];
         out[7] = y_dot; // der(y)
-        let e77 = y_dot * sin_tilt;
-        let e78 = T::fma(y, e71, e77);
-        let e80 = x_dot * sin_tilt;
-        let e82 = y_dot * cos_tilt;
-        let e83 = T::fma(-y, e72, e82);
+        let y_dot_sin_tilt = y_dot * sin_tilt;
+        let e78 = T::fma(y, tilt_dot_cos_tilt, y_dot_sin_tilt);
+        let x_dot_sin_tilt = x_dot * sin_tilt;
+        let e81 = T::fma(e63, tilt_dot_cos_tilt, x_dot_sin_tilt);
+        let y_dot_cos_tilt = y_dot * cos_tilt;
+        let e83 = T::fma(-y, tilt_dot_sin_tilt, y_dot_cos_tilt);
         let e86 = T::fma(e70, e70, e68 * e68);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e92 = T::select(e86 - c41, e86 - c40, c42);
+        let e92 = T::select(e86 - c41, e86 - r_r, c42);
         let e93 = e92.sqrt();
         let r = constants[3];
-        let e100 = T::of(1.0) / (c40 + e92);
+        let e100 = T::of(1.0) / (r_r + e92);
         let e101 = T::fma(e70, e93, r * e68) * e100;
         let e102 = T::fma(e68, e93, -(r * e70)) * e100;
-        let e103 = (T::fma(e63, e72, -e74) - e78) * e101;
-        let e104 = T::fma(T::fma(e63, e71, e80) - e83, e102, e103);
+        let e104 = T::fma(e81 - e83, e102, (e75 - e78) * e101);
         let c18 = constants[18]; // 4*r
         let e106 = c18 + x;
-        let e108 = T::fma(-sin_tilt, e106, e67);
-        let e109 = c23 - T::fma(cos_tilt, e106, e65);
+        let e108 = T::fma(-sin_tilt, e106, y_cos_tilt);
+        let e109 = c23 - T::fma(cos_tilt, e106, y_sin_tilt);
+        let e110 = T::fma(-tilt_dot_sin_tilt, e106, x_dot_cos_tilt);
+        let e112 = T::fma(tilt_dot_cos_tilt, e106, x_dot_sin_tilt);
         let e115 = T::fma(e109, e109, e108 * e108);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -1265,80 +1483,93 @@ mod equations {
         let e129 = T::of(1.0) / (c43 + e121);
         let e130 = T::fma(e109, e122, c22 * e108) * e129;
         let e131 = T::fma(e108, e122, -(c22 * e109)) * e129;
-        let e134 = T::fma(-r, tilt_dot * e130, e78 + T::fma(-e72, e106, e74));
-        let e135 = T::fma(r, tilt_dot * e131, e83 - T::fma(e71, e106, e80));
+        let e134 = T::fma(-r, tilt_dot * e130, e78 + e110);
+        let e135 = T::fma(r, tilt_dot * e131, e83 - e112);
         let e139 = T::fma(sin_tilt, e131, cos_tilt * e130);
         let e141 = T::fma(-cos_tilt, e131, sin_tilt * e130);
         let e142 = c22 * cos_tilt;
         let e143 = c22 * sin_tilt;
-        let e145 = y - e143;
-        let e146 = c18 + (x - e142);
-        let e147 = c22 * e72;
-        let e149 = c22 * e71;
-        let e152 = T::fma(e146, e146, e145 * e145);
-        let e155 = -c45;
-        let e156 = T::select(e152 - c44, c43 - e152, e155);
+        let lower2_x = x - e142;
+        let lower2_y = y - e143;
+        let e146 = c18 + lower2_x;
+        let e147 = c22 * tilt_dot_sin_tilt;
+        let e149 = c22 * tilt_dot_cos_tilt;
+        let e152 = T::fma(e146, e146, lower2_y * lower2_y);
+        let e156 = T::select(e152 - c44, c43 - e152, -c45);
         let e158 = (-e156).sqrt();
+        let e162 = T::fma(lower2_y, e158, -(c22 * e146));
         let e164 = T::of(1.0) / (c43 - e156);
-        let e165 = T::fma(e146, e158, c22 * e145) * e164;
-        let e166 = T::fma(e145, e158, -(c22 * e146)) * e164;
+        let e165 = T::fma(e146, e158, c22 * lower2_y) * e164;
+        let e166 = e162 * e164;
         let e169 = T::fma(r, tilt_dot * e165, x_dot + e147);
         let e170 = T::fma(r, tilt_dot * e166, y_dot - e149);
         let e174 = T::fma(sin_tilt, e166, cos_tilt * e165);
         let e176 = T::fma(cos_tilt, e166, -(sin_tilt * e165));
-        let e178 = T::fma(-x, sin_tilt, e67);
-        let e179 = c22 - T::fma(x, cos_tilt, e65);
+        let e178 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e179 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
+        let e180 = T::fma(-x, tilt_dot_sin_tilt, x_dot_cos_tilt);
+        let e182 = T::fma(x, tilt_dot_cos_tilt, x_dot_sin_tilt);
         let e185 = T::fma(e179, e179, e178 * e178);
-        let e188 = T::select(e185 - c44, c43 - e185, e155);
+        let e188 = T::select(e185 - c44, c43 - e185, -c45);
         let e190 = (-e188).sqrt();
         let e196 = T::of(1.0) / (c43 - e188);
         let e197 = T::fma(e179, e190, c22 * e178) * e196;
         let e198 = T::fma(e178, e190, -(c22 * e179)) * e196;
-        let e201 = T::fma(-r, tilt_dot * e197, e78 + T::fma(-x, e72, e74));
-        let e202 = T::fma(r, tilt_dot * e198, e83 - T::fma(x, e71, e80));
+        let e201 = T::fma(-r, tilt_dot * e197, e78 + e180);
+        let e202 = T::fma(r, tilt_dot * e198, e83 - e182);
         let e206 = T::fma(sin_tilt, e198, cos_tilt * e197);
         let e208 = T::fma(-cos_tilt, e198, sin_tilt * e197);
-        let e209 = x + e142;
-        let e210 = y + e143;
-        let e214 = T::fma(e210, e210, e209 * e209);
-        let e217 = T::select(e214 - c44, c43 - e214, e155);
+        let lower3_x = x + e142;
+        let lower3_y = y + e143;
+        let e214 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e217 = T::select(e214 - c44, c43 - e214, -c45);
         let e219 = (-e217).sqrt();
+        let e222 = T::fma(lower3_x, e219, c22 * lower3_y);
+        let e223 = T::fma(lower3_y, e219, -(c22 * lower3_x));
         let e225 = T::of(1.0) / (c43 - e217);
-        let e226 = T::fma(e209, e219, c22 * e210) * e225;
-        let e227 = T::fma(e210, e219, -(c22 * e209)) * e225;
+        let e226 = e222 * e225;
+        let e227 = e223 * e225;
         let e230 = T::fma(r, tilt_dot * e226, x_dot - e147);
         let e231 = T::fma(r, tilt_dot * e227, y_dot + e149);
         let e235 = T::fma(sin_tilt, e227, cos_tilt * e226);
         let e237 = T::fma(cos_tilt, e227, -(sin_tilt * e226));
         let e238 = c18 - x;
-        let e240 = T::fma(sin_tilt, e238, e67);
-        let e241 = c22 + T::fma(-cos_tilt, e238, e65);
+        let e240 = T::fma(sin_tilt, e238, y_cos_tilt);
+        let e241 = c22 + T::fma(-cos_tilt, e238, y_sin_tilt);
+        let e242 = T::fma(tilt_dot_sin_tilt, e238, x_dot_cos_tilt);
+        let e244 = T::fma(-tilt_dot_cos_tilt, e238, x_dot_sin_tilt);
         let e247 = T::fma(e241, e241, e240 * e240);
-        let e250 = T::select(e247 - c44, c43 - e247, e155);
+        let e250 = T::select(e247 - c44, c43 - e247, -c45);
         let e252 = (-e250).sqrt();
         let e258 = T::of(1.0) / (c43 - e250);
         let e259 = T::fma(e241, e252, -(c22 * e240)) * e258;
         let e260 = T::fma(e240, e252, c22 * e241) * e258;
-        let e263 = T::fma(r, tilt_dot * e259, e78 + T::fma(e72, e238, e74));
-        let e264 = T::fma(r, tilt_dot * e260, e83 - T::fma(-e71, e238, e80));
+        let e263 = T::fma(r, tilt_dot * e259, e78 + e242);
+        let e264 = T::fma(r, tilt_dot * e260, e83 - e244);
         let e268 = T::fma(sin_tilt, e260, -(cos_tilt * e259));
         let e270 = T::fma(-cos_tilt, e260, -(sin_tilt * e259));
-        let e272 = T::fma(c23, sin_tilt, y);
-        let e273 = c18 - T::fma(c23, cos_tilt, x);
-        let e277 = T::fma(e273, e273, e272 * e272);
-        let e280 = T::select(e277 - c44, c43 - e277, e155);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e273 = c18 - lower4_x;
+        let e274 = T::fma(-c23, tilt_dot_sin_tilt, x_dot);
+        let e275 = T::fma(c23, tilt_dot_cos_tilt, y_dot);
+        let e277 = T::fma(e273, e273, lower4_y * lower4_y);
+        let e280 = T::select(e277 - c44, c43 - e277, -c45);
         let e282 = (-e280).sqrt();
+        let e285 = T::fma(e273, e282, -(c22 * lower4_y));
         let e288 = T::of(1.0) / (c43 - e280);
-        let e289 = T::fma(e273, e282, -(c22 * e272)) * e288;
-        let e290 = T::fma(e272, e282, c22 * e273) * e288;
-        let e293 = T::fma(-r, tilt_dot * e289, T::fma(-c23, e72, x_dot));
-        let e294 = T::fma(r, tilt_dot * e290, T::fma(c23, e71, y_dot));
+        let e289 = e285 * e288;
+        let e290 = T::fma(lower4_y, e282, c22 * e273) * e288;
+        let e295 = e289 * T::fma(-r, tilt_dot * e289, e274);
+        let e296 = T::fma(-e290, T::fma(r, tilt_dot * e290, e275), e295);
         let e298 = T::fma(sin_tilt, e290, -(cos_tilt * e289));
         let e300 = T::fma(cos_tilt, e290, sin_tilt * e289);
         let c19 = constants[19]; // 9*r
         let e302 = c19 - x;
-        let e304 = T::fma(sin_tilt, e302, e67);
-        let e305 = c23 + T::fma(-cos_tilt, e302, e65);
+        let e304 = T::fma(sin_tilt, e302, y_cos_tilt);
+        let e305 = c23 + T::fma(-cos_tilt, e302, y_sin_tilt);
+        let e306 = T::fma(tilt_dot_sin_tilt, e302, x_dot_cos_tilt);
+        let e308 = T::fma(-tilt_dot_cos_tilt, e302, x_dot_sin_tilt);
         let e311 = T::fma(e305, e305, e304 * e304);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -1349,129 +1580,176 @@ mod equations {
         let e325 = T::of(1.0) / (c46 + e317);
         let e326 = T::fma(e305, e318, -(c49 * e304)) * e325;
         let e327 = T::fma(e304, e318, c49 * e305) * e325;
-        let e330 = T::fma(c22, tilt_dot * e326, e78 + T::fma(e72, e302, e74));
-        let e331 = T::fma(c22, tilt_dot * e327, e83 - T::fma(-e71, e302, e80));
+        let e330 = T::fma(c22, tilt_dot * e326, e78 + e306);
+        let e331 = T::fma(c22, tilt_dot * e327, e83 - e308);
         let e335 = T::fma(sin_tilt, e327, -(cos_tilt * e326));
         let e337 = T::fma(-cos_tilt, e327, -(sin_tilt * e326));
         let e342 = T::fma(e102, e130, e101 * e131).atan2(T::fma(e102, e131, -(e101 * e130)));
-        let e344 = e342 - inputs[21];
+        let memory_0 = inputs[21];
+        let e344 = e342 - memory_0;
         let e348 = T::select(-(e344 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e352 = T::select(e344 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e355 = T::fma(T::of(6.283185307179586), inputs[22] + e348 - e352, e342);
+        let e355 = T::fma(T::of(6.283185307179586), memory_1 + e348 - e352, e342);
         let e360 = T::fma(e141, e165, -(e139 * e166)).atan2(T::fma(e141, e166, e139 * e165));
-        let e362 = e360 - inputs[24];
+        let memory_3 = inputs[24];
+        let e362 = e360 - memory_3;
         let e365 = T::select(-(T::of(3.1415926535897936) + e362), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e369 = T::select(e362 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e371 = T::fma(T::of(6.283185307179586), inputs[25] + e365 - e369, e360);
+        let e371 = T::fma(T::of(6.283185307179586), memory_4 + e365 - e369, e360);
         let e376 = T::fma(-e176, e197, -(e174 * e198)).atan2(T::fma(-e176, e198, e174 * e197));
-        let e378 = e376 - inputs[27];
+        let memory_6 = inputs[27];
+        let e378 = e376 - memory_6;
         let e381 = T::select(-(T::of(3.1415926535897936) + e378), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e385 = T::select(e378 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e387 = T::fma(T::of(6.283185307179586), inputs[28] + e381 - e385, e376);
+        let e387 = T::fma(T::of(6.283185307179586), memory_7 + e381 - e385, e376);
         let e392 = T::fma(e208, e226, -(e206 * e227)).atan2(T::fma(e208, e227, e206 * e226));
-        let e394 = e392 - inputs[30];
+        let memory_9 = inputs[30];
+        let e394 = e392 - memory_9;
         let e397 = T::select(-(T::of(3.1415926535897936) + e394), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e401 = T::select(e394 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e403 = T::fma(T::of(6.283185307179586), inputs[31] + e397 - e401, e392);
+        let e403 = T::fma(T::of(6.283185307179586), memory_10 + e397 - e401, e392);
         let e408 = T::fma(e237, e259, -(e235 * e260)).atan2(T::fma(-e237, e260, -(e235 * e259)));
-        let e410 = e408 - inputs[33];
+        let memory_12 = inputs[33];
+        let e410 = e408 - memory_12;
         let e413 = T::select(-(T::of(3.1415926535897936) + e410), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e417 = T::select(e410 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e419 = T::fma(T::of(6.283185307179586), inputs[34] + e413 - e417, e408);
+        let e419 = T::fma(T::of(6.283185307179586), memory_13 + e413 - e417, e408);
         let e424 = T::fma(-e270, e289, -(e268 * e290)).atan2(T::fma(e270, e290, -(e268 * e289)));
-        let e426 = e424 - inputs[36];
+        let memory_15 = inputs[36];
+        let e426 = e424 - memory_15;
         let e429 = T::select(-(T::of(3.1415926535897936) + e426), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e433 = T::select(e426 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e435 = T::fma(T::of(6.283185307179586), inputs[37] + e429 - e433, e424);
+        let e435 = T::fma(T::of(6.283185307179586), memory_16 + e429 - e433, e424);
         let e440 = T::fma(e300, e326, -(e298 * e327)).atan2(T::fma(-e300, e327, -(e298 * e326)));
-        let e442 = e440 - inputs[39];
+        let memory_18 = inputs[39];
+        let e442 = e440 - memory_18;
         let e445 = T::select(-(T::of(3.1415926535897936) + e442), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e449 = T::select(e442 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e451 = T::fma(T::of(6.283185307179586), inputs[40] + e445 - e449, e440);
+        let e451 = T::fma(T::of(6.283185307179586), memory_19 + e445 - e449, e440);
         let e453 = e93 + T::fma(r, e355, e122);
         let e455 = e453 + T::fma(r, e371, e158);
         let e457 = e455 + T::fma(r, e387, e190);
         let e459 = e457 + T::fma(r, e403, e219);
         let e461 = e459 + T::fma(r, e419, e252);
         let e463 = e461 + T::fma(r, e435, e282);
-        let e465 = e463 + T::fma(r, e451, e318);
-        out[21] = e465; // rope.length
+        let rope_length_2 = e463 + T::fma(r, e451, e318);
+        out[21] = rope_length_2; // rope.length
         let e466 = e337.atan2(e335);
-        let e468 = e466 - inputs[42];
+        let memory_21 = inputs[42];
+        let e468 = e466 - memory_21;
         let e471 = T::select(-(T::of(3.1415926535897936) + e468), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e475 = T::select(e468 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e477 = T::fma(T::of(6.283185307179586), inputs[43] + e471 - e475, e466);
+        let e477 = T::fma(T::of(6.283185307179586), memory_22 + e471 - e475, e466);
         let wound = inputs[5];
         out[5] = wound; // wound
-        let e482 = T::fma(c22, wound + e477 - inputs[44], e465);
+        let memory_23 = inputs[44];
+        let e482 = T::fma(c22, wound + e477 - memory_23, rope_length_2);
         let rope_length = constants[15];
         out[14] = rope_length; // rope_length
-        let e484 = e482 - rope_length;
-        out[20] = e484; // rope.elongation
+        let rope_elongation = e482 - rope_length;
+        out[20] = rope_elongation; // rope.elongation
         let e485 = e104 - T::fma(-e131, e135, e130 * e134);
         let e486 = T::fma(e166, e170, e165 * e169) + e485;
         let e487 = T::fma(-e198, e202, e197 * e201) - e486;
         let e488 = T::fma(e227, e231, e226 * e230) - e487;
         let e489 = T::fma(e260, e264, e259 * e263) + e488;
-        let e490 = T::fma(-e290, e294, e289 * e293) - e489;
-        let e491 = T::fma(e327, e331, e326 * e330) - e490;
+        let e491 = T::fma(e327, e331, e326 * e330) - (e296 - e489);
         let e494 = T::of(2000.0) * T::fma(c22, wound_dot, e491);
-        let e496 = T::fma(-T::of(200000.0), e484, -e494);
-        let e499 = T::select(-inputs[20], e496, T::of(0.0));
-        let e504 = T::select(inputs[19], T::of(100000.0) * (e484 * e484), T::of(0.0));
-        let e505 = T::select(inputs[19], e499, T::of(0.0));
+        let e496 = T::fma(-T::of(200000.0), rope_elongation, -e494);
+        let sign_rope = inputs[20];
+        let e499 = T::select(-sign_rope, e496, T::of(0.0));
+        let e502 = T::of(100000.0) * (rope_elongation * rope_elongation);
+        let sign_rope_2 = inputs[19];
+        let e504 = T::select(sign_rope_2, e502, T::of(0.0));
+        let minus_rope_tension = T::select(sign_rope_2, e499, T::of(0.0));
+        let e507 = e93 * rope_elongation / rope_length_2;
         let e511 = (-e102).atan2(-e101);
-        let e513 = e511 - inputs[45];
+        let memory_24 = inputs[45];
+        let e513 = e511 - memory_24;
         let e516 = T::select(-(T::of(3.1415926535897936) + e513), T::of(1.0), T::of(0.0));
+        let memory_25 = inputs[46];
         let e520 = T::select(e513 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e522 = T::fma(T::of(6.283185307179586), inputs[46] + e516 - e520, e511);
-        let c71 = constants[71]; // 1/r
-        let e524 = T::fma(-c71, e93 - e93 * e484 / e465, e522);
-        out[22] = e524 - inputs[47]; // rope.lower1.angle
+        let e522 = T::fma(T::of(6.283185307179586), memory_25 + e516 - e520, e511);
+        let per_r = constants[71]; // 1/r
+        let memory_26 = inputs[47];
+        let rope_lower1_angle = T::fma(-per_r, e93 - e507, e522) - memory_26;
+        out[22] = rope_lower1_angle; // rope.lower1.angle
+        let e528 = e453 * rope_elongation / rope_length_2;
         let e530 = e141.atan2(e139);
-        let e532 = e530 - inputs[48];
+        let memory_27 = inputs[48];
+        let e532 = e530 - memory_27;
         let e535 = T::select(-(T::of(3.1415926535897936) + e532), T::of(1.0), T::of(0.0));
+        let memory_28 = inputs[49];
         let e539 = T::select(e532 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e541 = T::fma(T::of(6.283185307179586), inputs[49] + e535 - e539, e530);
-        let e542 = T::fma(c71, e453 - e453 * e484 / e465, e541);
-        out[23] = e542 - inputs[50]; // rope.upper1.angle
+        let e541 = T::fma(T::of(6.283185307179586), memory_28 + e535 - e539, e530);
+        let memory_29 = inputs[50];
+        let rope_upper1_angle = T::fma(per_r, e453 - e528, e541) - memory_29;
+        out[23] = rope_upper1_angle; // rope.upper1.angle
+        let e546 = e455 * rope_elongation / rope_length_2;
         let e548 = e176.atan2(e174);
-        let e550 = e548 - inputs[51];
+        let memory_30 = inputs[51];
+        let e550 = e548 - memory_30;
         let e553 = T::select(-(T::of(3.1415926535897936) + e550), T::of(1.0), T::of(0.0));
+        let memory_31 = inputs[52];
         let e557 = T::select(e550 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e559 = T::fma(T::of(6.283185307179586), inputs[52] + e553 - e557, e548);
-        let e560 = T::fma(-c71, e455 - e455 * e484 / e465, e559);
-        out[24] = e560 - inputs[53]; // rope.lower2.angle
+        let e559 = T::fma(T::of(6.283185307179586), memory_31 + e553 - e557, e548);
+        let memory_32 = inputs[53];
+        let rope_lower2_angle = T::fma(-per_r, e455 - e546, e559) - memory_32;
+        out[24] = rope_lower2_angle; // rope.lower2.angle
+        let e564 = e457 * rope_elongation / rope_length_2;
         let e566 = e208.atan2(e206);
-        let e568 = e566 - inputs[54];
+        let memory_33 = inputs[54];
+        let e568 = e566 - memory_33;
         let e571 = T::select(-(T::of(3.1415926535897936) + e568), T::of(1.0), T::of(0.0));
+        let memory_34 = inputs[55];
         let e575 = T::select(e568 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e577 = T::fma(T::of(6.283185307179586), inputs[55] + e571 - e575, e566);
-        let e578 = T::fma(c71, e457 - e457 * e484 / e465, e577);
-        out[25] = e578 - inputs[56]; // rope.upper2.angle
+        let e577 = T::fma(T::of(6.283185307179586), memory_34 + e571 - e575, e566);
+        let memory_35 = inputs[56];
+        let rope_upper2_angle = T::fma(per_r, e457 - e564, e577) - memory_35;
+        out[25] = rope_upper2_angle; // rope.upper2.angle
+        let e582 = e459 * rope_elongation / rope_length_2;
         let e584 = e237.atan2(e235);
-        let e586 = e584 - inputs[57];
+        let memory_36 = inputs[57];
+        let e586 = e584 - memory_36;
         let e589 = T::select(-(T::of(3.1415926535897936) + e586), T::of(1.0), T::of(0.0));
+        let memory_37 = inputs[58];
         let e593 = T::select(e586 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e595 = T::fma(T::of(6.283185307179586), inputs[58] + e589 - e593, e584);
-        let e596 = T::fma(-c71, e459 - e459 * e484 / e465, e595);
-        out[26] = e596 - inputs[59]; // rope.lower3.angle
+        let e595 = T::fma(T::of(6.283185307179586), memory_37 + e589 - e593, e584);
+        let memory_38 = inputs[59];
+        let rope_lower3_angle = T::fma(-per_r, e459 - e582, e595) - memory_38;
+        out[26] = rope_lower3_angle; // rope.lower3.angle
+        let e600 = e461 * rope_elongation / rope_length_2;
         let e602 = e270.atan2(e268);
-        let e604 = e602 - inputs[60];
+        let memory_39 = inputs[60];
+        let e604 = e602 - memory_39;
         let e607 = T::select(-(T::of(3.1415926535897936) + e604), T::of(1.0), T::of(0.0));
+        let memory_40 = inputs[61];
         let e611 = T::select(e604 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e613 = T::fma(T::of(6.283185307179586), inputs[61] + e607 - e611, e602);
-        let e614 = T::fma(c71, e461 - e461 * e484 / e465, e613);
-        out[27] = e614 - inputs[62]; // rope.upper3.angle
+        let e613 = T::fma(T::of(6.283185307179586), memory_40 + e607 - e611, e602);
+        let memory_41 = inputs[62];
+        let rope_upper3_angle = T::fma(per_r, e461 - e600, e613) - memory_41;
+        out[27] = rope_upper3_angle; // rope.upper3.angle
+        let e618 = e463 * rope_elongation / rope_length_2;
         let e620 = e300.atan2(e298);
-        let e622 = e620 - inputs[63];
+        let memory_42 = inputs[63];
+        let e622 = e620 - memory_42;
         let e625 = T::select(-(T::of(3.1415926535897936) + e622), T::of(1.0), T::of(0.0));
+        let memory_43 = inputs[64];
         let e629 = T::select(e622 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e631 = T::fma(T::of(6.283185307179586), inputs[64] + e625 - e629, e620);
-        let e632 = T::fma(-c71, e463 - e463 * e484 / e465, e631);
-        out[28] = e632 - inputs[65]; // rope.lower4.angle
-        let e637 = e74 + e77;
-        let e638 = e80 - e82;
+        let e631 = T::fma(T::of(6.283185307179586), memory_43 + e625 - e629, e620);
+        let memory_44 = inputs[65];
+        let rope_lower4_angle = T::fma(-per_r, e463 - e618, e631) - memory_44;
+        out[28] = rope_lower4_angle; // rope.lower4.angle
+        let e637 = x_dot_cos_tilt + y_dot_sin_tilt;
+        let e638 = x_dot_sin_tilt - y_dot_cos_tilt;
         let e640 = T::fma(T::of(0.8), tilt_dot, e637);
         let e644 = T::fma(cos_swing, e640, -(sin_swing * e638));
         let c35 = constants[35]; // drum_inertia + rotor_inertia*gear*gear
@@ -1484,69 +1762,77 @@ mod equations {
         let c70 = constants[70]; // 0.5*load_mass
         let e659 = c70 * T::fma(e640, e640, e638 * e638);
         let c50 = constants[50]; // 1.5*load_mass
+        let e662 = T::fma(e644, c50 * tilt_dot_plus_swing_dot, e659);
         let c64 = constants[64]; // 5*load_mass/12 + 2.25*load_mass
-        let e666 = T::fma(T::of(0.5), e11 * (c64 * e11), T::fma(e644, c50 * e11, e659));
-        let e667 = e657 + e666;
-        out[15] = e667; // energy.kinetic
+        let e665 = tilt_dot_plus_swing_dot * (c64 * tilt_dot_plus_swing_dot);
+        let kinetic_energy = e657 + T::fma(T::of(0.5), e665, e662);
+        out[15] = kinetic_energy; // energy.kinetic
         let block_mass = constants[1];
         let e670 = T::fma(-c55, cos_tilt, block_mass * y);
         let g = constants[0];
+        let hook_y = T::fma(-T::of(0.8), cos_tilt, y);
         let load_mass = constants[2];
-        let e676 = T::fma(load_mass, T::fma(-T::of(0.8), cos_tilt, y), -(c50 * cos_7));
-        let e678 = e504 + T::fma(g, e676, g * e670);
-        out[16] = e678; // energy.potential
-        out[17] = e667 + e678; // energy.total
+        let e676 = T::fma(load_mass, hook_y, -(c50 * cos_tilt_plus_swing));
+        let potential_energy = e504 + T::fma(g, e676, g * e670);
+        out[16] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[17] = total_energy; // energy.total
         let current = inputs[11];
         out[11] = current; // current
         let holding_current = constants[14];
         out[13] = holding_current; // holding_current
-        out[18] = inputs[13]; // energy.work
-        out[19] = -e505; // rope.tension
-        out[31] = -T::select(-inputs[18], e57, -e53); // volts
+        let work = inputs[13];
+        out[18] = work; // energy.work
+        out[19] = -minus_rope_tension; // rope.tension
+        out[31] = -minus_voltage; // volts
     }
 
-    /// The residuals of the equations for the start.
+    /// The residual of each equation for the start: r = left side − right side.
     ///
     /// Operations: 521.
     pub fn targets<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..45], &constants[..73], &mut out[..2]);
         let tilt = inputs[3];
         let ([sin_tilt], [cos_tilt]) = T::sin_cos([tilt]);
-        let c37 = constants[37]; // gear*motor_constant
+        let gear_motor_constant = constants[37]; // gear*motor_constant
         let current = inputs[11];
         let c39 = constants[39]; // 7*r
         let x = inputs[1];
         let e8 = c39 + x;
         let y = inputs[2];
-        let e10 = y * sin_tilt;
-        let e12 = y * cos_tilt;
-        let e13 = T::fma(sin_tilt, e8, -e12);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e13 = T::fma(sin_tilt, e8, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e15 = c23 - T::fma(cos_tilt, e8, e10);
+        let e15 = c23 - T::fma(cos_tilt, e8, y_sin_tilt);
         let tilt_dot = inputs[8];
-        let e17 = tilt_dot * cos_tilt;
-        let e18 = tilt_dot * sin_tilt;
+        let tilt_dot_cos_tilt = tilt_dot * cos_tilt;
+        let tilt_dot_sin_tilt = tilt_dot * sin_tilt;
         let x_dot = inputs[6];
-        let e20 = x_dot * cos_tilt;
+        let x_dot_cos_tilt = x_dot * cos_tilt;
+        let e21 = T::fma(e8, tilt_dot_sin_tilt, -x_dot_cos_tilt);
         let y_dot = inputs[7];
-        let e24 = T::fma(y, e17, y_dot * sin_tilt);
-        let e26 = x_dot * sin_tilt;
-        let e29 = T::fma(-y, e18, y_dot * cos_tilt);
+        let e24 = T::fma(y, tilt_dot_cos_tilt, y_dot * sin_tilt);
+        let x_dot_sin_tilt = x_dot * sin_tilt;
+        let e27 = T::fma(e8, tilt_dot_cos_tilt, x_dot_sin_tilt);
+        let e29 = T::fma(-y, tilt_dot_sin_tilt, y_dot * cos_tilt);
         let e32 = T::fma(e15, e15, e13 * e13);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e38 = T::select(e32 - c41, e32 - c40, c42);
+        let e38 = T::select(e32 - c41, e32 - r_r, c42);
         let e39 = e38.sqrt();
         let r = constants[3];
-        let e47 = T::of(1.0) / (c40 + e38);
+        let e47 = T::of(1.0) / (r_r + e38);
         let e48 = T::fma(e15, e39, r * e13) * e47;
         let e49 = T::fma(e13, e39, -(r * e15)) * e47;
-        let e51 = T::fma(T::fma(e8, e17, e26) - e29, e49, (T::fma(e8, e18, -e20) - e24) * e48);
+        let e51 = T::fma(e27 - e29, e49, (e21 - e24) * e48);
         let c18 = constants[18]; // 4*r
         let e53 = c18 + x;
-        let e55 = T::fma(-sin_tilt, e53, e12);
-        let e56 = c23 - T::fma(cos_tilt, e53, e10);
+        let e55 = T::fma(-sin_tilt, e53, y_cos_tilt);
+        let e56 = c23 - T::fma(cos_tilt, e53, y_sin_tilt);
+        let e57 = T::fma(-tilt_dot_sin_tilt, e53, x_dot_cos_tilt);
+        let e59 = T::fma(tilt_dot_cos_tilt, e53, x_dot_sin_tilt);
         let e62 = T::fma(e56, e56, e55 * e55);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -1557,80 +1843,92 @@ mod equations {
         let e76 = T::of(1.0) / (c43 + e68);
         let e77 = T::fma(e56, e69, c22 * e55) * e76;
         let e78 = T::fma(e55, e69, -(c22 * e56)) * e76;
-        let e81 = T::fma(-r, tilt_dot * e77, e24 + T::fma(-e18, e53, e20));
-        let e82 = T::fma(r, tilt_dot * e78, e29 - T::fma(e17, e53, e26));
+        let e81 = T::fma(-r, tilt_dot * e77, e24 + e57);
+        let e84 = T::fma(-e78, T::fma(r, tilt_dot * e78, e29 - e59), e77 * e81);
         let e86 = T::fma(sin_tilt, e78, cos_tilt * e77);
         let e88 = T::fma(-cos_tilt, e78, sin_tilt * e77);
         let e89 = c22 * cos_tilt;
         let e90 = c22 * sin_tilt;
-        let e92 = y - e90;
-        let e93 = c18 + (x - e89);
-        let e94 = c22 * e18;
-        let e96 = c22 * e17;
-        let e99 = T::fma(e93, e93, e92 * e92);
-        let e102 = -c45;
-        let e103 = T::select(e99 - c44, c43 - e99, e102);
+        let lower2_x = x - e89;
+        let lower2_y = y - e90;
+        let e93 = c18 + lower2_x;
+        let e94 = c22 * tilt_dot_sin_tilt;
+        let e96 = c22 * tilt_dot_cos_tilt;
+        let e99 = T::fma(e93, e93, lower2_y * lower2_y);
+        let e103 = T::select(e99 - c44, c43 - e99, -c45);
         let e105 = (-e103).sqrt();
         let e111 = T::of(1.0) / (c43 - e103);
-        let e112 = T::fma(e93, e105, c22 * e92) * e111;
-        let e113 = T::fma(e92, e105, -(c22 * e93)) * e111;
+        let e112 = T::fma(e93, e105, c22 * lower2_y) * e111;
+        let e113 = T::fma(lower2_y, e105, -(c22 * e93)) * e111;
         let e116 = T::fma(r, tilt_dot * e112, x_dot + e94);
         let e117 = T::fma(r, tilt_dot * e113, y_dot - e96);
         let e121 = T::fma(sin_tilt, e113, cos_tilt * e112);
         let e123 = T::fma(-cos_tilt, e113, sin_tilt * e112);
-        let e125 = T::fma(-x, sin_tilt, e12);
-        let e126 = c22 - T::fma(x, cos_tilt, e10);
+        let e125 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e126 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
+        let e127 = T::fma(-x, tilt_dot_sin_tilt, x_dot_cos_tilt);
+        let e129 = T::fma(x, tilt_dot_cos_tilt, x_dot_sin_tilt);
         let e132 = T::fma(e126, e126, e125 * e125);
-        let e135 = T::select(e132 - c44, c43 - e132, e102);
+        let e135 = T::select(e132 - c44, c43 - e132, -c45);
         let e137 = (-e135).sqrt();
         let e143 = T::of(1.0) / (c43 - e135);
         let e144 = T::fma(e126, e137, c22 * e125) * e143;
         let e145 = T::fma(e125, e137, -(c22 * e126)) * e143;
-        let e148 = T::fma(-r, tilt_dot * e144, e24 + T::fma(-x, e18, e20));
-        let e149 = T::fma(r, tilt_dot * e145, e29 - T::fma(x, e17, e26));
+        let e148 = T::fma(-r, tilt_dot * e144, e24 + e127);
+        let e149 = T::fma(r, tilt_dot * e145, e29 - e129);
         let e153 = T::fma(sin_tilt, e145, cos_tilt * e144);
         let e155 = T::fma(-cos_tilt, e145, sin_tilt * e144);
-        let e156 = x + e89;
-        let e157 = y + e90;
-        let e161 = T::fma(e157, e157, e156 * e156);
-        let e164 = T::select(e161 - c44, c43 - e161, e102);
+        let lower3_x = x + e89;
+        let lower3_y = y + e90;
+        let e161 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e164 = T::select(e161 - c44, c43 - e161, -c45);
         let e166 = (-e164).sqrt();
+        let e169 = T::fma(lower3_x, e166, c22 * lower3_y);
+        let e170 = T::fma(lower3_y, e166, -(c22 * lower3_x));
         let e172 = T::of(1.0) / (c43 - e164);
-        let e173 = T::fma(e156, e166, c22 * e157) * e172;
-        let e174 = T::fma(e157, e166, -(c22 * e156)) * e172;
+        let e173 = e169 * e172;
+        let e174 = e170 * e172;
         let e177 = T::fma(r, tilt_dot * e173, x_dot - e94);
         let e178 = T::fma(r, tilt_dot * e174, y_dot + e96);
         let e182 = T::fma(sin_tilt, e174, cos_tilt * e173);
         let e184 = T::fma(-cos_tilt, e174, sin_tilt * e173);
         let e185 = c18 - x;
-        let e187 = T::fma(sin_tilt, e185, e12);
-        let e188 = c22 + T::fma(-cos_tilt, e185, e10);
+        let e187 = T::fma(sin_tilt, e185, y_cos_tilt);
+        let e188 = c22 + T::fma(-cos_tilt, e185, y_sin_tilt);
+        let e189 = T::fma(tilt_dot_sin_tilt, e185, x_dot_cos_tilt);
+        let e191 = T::fma(-tilt_dot_cos_tilt, e185, x_dot_sin_tilt);
         let e194 = T::fma(e188, e188, e187 * e187);
-        let e197 = T::select(e194 - c44, c43 - e194, e102);
+        let e197 = T::select(e194 - c44, c43 - e194, -c45);
         let e199 = (-e197).sqrt();
         let e205 = T::of(1.0) / (c43 - e197);
         let e206 = T::fma(e188, e199, -(c22 * e187)) * e205;
         let e207 = T::fma(e187, e199, c22 * e188) * e205;
-        let e210 = T::fma(r, tilt_dot * e206, e24 + T::fma(e18, e185, e20));
-        let e211 = T::fma(r, tilt_dot * e207, e29 - T::fma(-e17, e185, e26));
+        let e210 = T::fma(r, tilt_dot * e206, e24 + e189);
+        let e211 = T::fma(r, tilt_dot * e207, e29 - e191);
         let e215 = T::fma(-sin_tilt, e207, cos_tilt * e206);
         let e217 = T::fma(cos_tilt, e207, sin_tilt * e206);
-        let e219 = T::fma(c23, sin_tilt, y);
-        let e220 = c18 - T::fma(c23, cos_tilt, x);
-        let e224 = T::fma(e220, e220, e219 * e219);
-        let e227 = T::select(e224 - c44, c43 - e224, e102);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e220 = c18 - lower4_x;
+        let e221 = T::fma(-c23, tilt_dot_sin_tilt, x_dot);
+        let e222 = T::fma(c23, tilt_dot_cos_tilt, y_dot);
+        let e224 = T::fma(e220, e220, lower4_y * lower4_y);
+        let e227 = T::select(e224 - c44, c43 - e224, -c45);
         let e229 = (-e227).sqrt();
+        let e232 = T::fma(e220, e229, -(c22 * lower4_y));
         let e235 = T::of(1.0) / (c43 - e227);
-        let e236 = T::fma(e220, e229, -(c22 * e219)) * e235;
-        let e237 = T::fma(e219, e229, c22 * e220) * e235;
-        let e240 = T::fma(-r, tilt_dot * e236, T::fma(-c23, e18, x_dot));
-        let e241 = T::fma(r, tilt_dot * e237, T::fma(c23, e17, y_dot));
+        let e236 = e232 * e235;
+        let e237 = T::fma(lower4_y, e229, c22 * e220) * e235;
+        let e242 = e236 * T::fma(-r, tilt_dot * e236, e221);
+        let e243 = T::fma(-e237, T::fma(r, tilt_dot * e237, e222), e242);
         let e245 = T::fma(-sin_tilt, e237, cos_tilt * e236);
         let e247 = T::fma(cos_tilt, e237, sin_tilt * e236);
         let c19 = constants[19]; // 9*r
         let e249 = c19 - x;
-        let e251 = T::fma(sin_tilt, e249, e12);
-        let e252 = c23 + T::fma(-cos_tilt, e249, e10);
+        let e251 = T::fma(sin_tilt, e249, y_cos_tilt);
+        let e252 = c23 + T::fma(-cos_tilt, e249, y_sin_tilt);
+        let e253 = T::fma(tilt_dot_sin_tilt, e249, x_dot_cos_tilt);
+        let e255 = T::fma(-tilt_dot_cos_tilt, e249, x_dot_sin_tilt);
         let e258 = T::fma(e252, e252, e251 * e251);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -1641,73 +1939,95 @@ mod equations {
         let e272 = T::of(1.0) / (c46 + e264);
         let e273 = T::fma(e252, e265, -(c49 * e251)) * e272;
         let e274 = T::fma(e251, e265, c49 * e252) * e272;
-        let e277 = T::fma(c22, tilt_dot * e273, e24 + T::fma(e18, e249, e20));
-        let e278 = T::fma(c22, tilt_dot * e274, e29 - T::fma(-e17, e249, e26));
+        let e277 = T::fma(c22, tilt_dot * e273, e24 + e253);
+        let e278 = T::fma(c22, tilt_dot * e274, e29 - e255);
         let e282 = T::fma(sin_tilt, e274, -(cos_tilt * e273));
         let e284 = T::fma(-cos_tilt, e274, -(sin_tilt * e273));
         let e289 = T::fma(e49, e77, e48 * e78).atan2(T::fma(e49, e78, -(e48 * e77)));
-        let e291 = e289 - inputs[21];
+        let memory_0 = inputs[21];
+        let e291 = e289 - memory_0;
         let e296 = T::select(-(e291 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e300 = T::select(e291 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e303 = T::fma(T::of(6.283185307179586), inputs[22] + e296 - e300, e289);
+        let e303 = T::fma(T::of(6.283185307179586), memory_1 + e296 - e300, e289);
         let e308 = T::fma(e88, e112, -(e86 * e113)).atan2(T::fma(e88, e113, e86 * e112));
-        let e310 = e308 - inputs[24];
+        let memory_3 = inputs[24];
+        let e310 = e308 - memory_3;
         let e313 = T::select(-(T::of(3.1415926535897936) + e310), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e317 = T::select(e310 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e319 = T::fma(T::of(6.283185307179586), inputs[25] + e313 - e317, e308);
+        let e319 = T::fma(T::of(6.283185307179586), memory_4 + e313 - e317, e308);
         let e324 = T::fma(e123, e144, -(e121 * e145)).atan2(T::fma(e123, e145, e121 * e144));
-        let e326 = e324 - inputs[27];
+        let memory_6 = inputs[27];
+        let e326 = e324 - memory_6;
         let e329 = T::select(-(T::of(3.1415926535897936) + e326), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e333 = T::select(e326 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e335 = T::fma(T::of(6.283185307179586), inputs[28] + e329 - e333, e324);
+        let e335 = T::fma(T::of(6.283185307179586), memory_7 + e329 - e333, e324);
         let e340 = T::fma(e155, e173, -(e153 * e174)).atan2(T::fma(e155, e174, e153 * e173));
-        let e342 = e340 - inputs[30];
+        let memory_9 = inputs[30];
+        let e342 = e340 - memory_9;
         let e345 = T::select(-(T::of(3.1415926535897936) + e342), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e349 = T::select(e342 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e351 = T::fma(T::of(6.283185307179586), inputs[31] + e345 - e349, e340);
+        let e351 = T::fma(T::of(6.283185307179586), memory_10 + e345 - e349, e340);
         let e356 = T::fma(-e184, e206, -(e182 * e207)).atan2(T::fma(e184, e207, -(e182 * e206)));
-        let e358 = e356 - inputs[33];
+        let memory_12 = inputs[33];
+        let e358 = e356 - memory_12;
         let e361 = T::select(-(T::of(3.1415926535897936) + e358), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e365 = T::select(e358 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e367 = T::fma(T::of(6.283185307179586), inputs[34] + e361 - e365, e356);
+        let e367 = T::fma(T::of(6.283185307179586), memory_13 + e361 - e365, e356);
         let e372 = T::fma(e217, e236, e215 * e237).atan2(T::fma(-e217, e237, e215 * e236));
-        let e374 = e372 - inputs[36];
+        let memory_15 = inputs[36];
+        let e374 = e372 - memory_15;
         let e377 = T::select(-(T::of(3.1415926535897936) + e374), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e381 = T::select(e374 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e383 = T::fma(T::of(6.283185307179586), inputs[37] + e377 - e381, e372);
+        let e383 = T::fma(T::of(6.283185307179586), memory_16 + e377 - e381, e372);
         let e388 = T::fma(e247, e273, e245 * e274).atan2(T::fma(-e247, e274, e245 * e273));
-        let e390 = e388 - inputs[39];
+        let memory_18 = inputs[39];
+        let e390 = e388 - memory_18;
         let e393 = T::select(-(T::of(3.1415926535897936) + e390), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e397 = T::select(e390 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e399 = T::fma(T::of(6.283185307179586), inputs[40] + e393 - e397, e388);
+        let e399 = T::fma(T::of(6.283185307179586), memory_19 + e393 - e397, e388);
         let e403 = e39 + T::fma(r, e303, e69) + T::fma(r, e319, e105);
         let e407 = e403 + T::fma(r, e335, e137) + T::fma(r, e351, e166);
         let e411 = e407 + T::fma(r, e367, e199) + T::fma(r, e383, e229);
+        let rope_length_2 = e411 + T::fma(r, e399, e265);
         let e414 = e284.atan2(e282);
-        let e416 = e414 - inputs[42];
+        let memory_21 = inputs[42];
+        let e416 = e414 - memory_21;
         let e419 = T::select(-(T::of(3.1415926535897936) + e416), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e423 = T::select(e416 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e425 = T::fma(T::of(6.283185307179586), inputs[43] + e419 - e423, e414);
+        let e425 = T::fma(T::of(6.283185307179586), memory_22 + e419 - e423, e414);
         let wound = inputs[5];
-        let e430 = T::fma(c22, wound + e425 - inputs[44], e411 + T::fma(r, e399, e265));
+        let memory_23 = inputs[44];
+        let e430 = T::fma(c22, wound + e425 - memory_23, rope_length_2);
         let rope_length = constants[15];
-        let e434 = T::fma(e113, e117, e112 * e116) + (e51 - T::fma(-e78, e82, e77 * e81));
+        let minus_switch_rope = rope_length - e430;
+        let e434 = T::fma(e113, e117, e112 * e116) + (e51 - e84);
         let e435 = T::fma(-e145, e149, e144 * e148) - e434;
         let e436 = T::fma(e174, e178, e173 * e177) - e435;
         let e437 = T::fma(e207, e211, e206 * e210) + e436;
-        let e438 = T::fma(-e237, e241, e236 * e240) - e437;
-        let e439 = T::fma(e274, e278, e273 * e277) - e438;
+        let e439 = T::fma(e274, e278, e273 * e277) - (e243 - e437);
         let wound_dot = inputs[10];
         let e443 = T::of(2000.0) * T::fma(c22, wound_dot, e439);
-        let e445 = T::fma(T::of(200000.0), rope_length - e430, -e443);
-        let e448 = T::select(-inputs[20], e445, T::of(0.0));
-        let e450 = T::select(inputs[19], e448, T::of(0.0));
+        let e445 = T::fma(T::of(200000.0), minus_switch_rope, -e443);
+        let sign_rope = inputs[20];
+        let e448 = T::select(-sign_rope, e445, T::of(0.0));
+        let sign_rope_2 = inputs[19];
+        let minus_rope_tension = T::select(sign_rope_2, e448, T::of(0.0));
         let c72 = constants[72]; // 0.125*g*(block_mass + load_mass)
-        out[1] = T::fma(c22, e450, c37 * current); // gear * motor_constant * current = 2*r * rope.tension
-        out[0] = -(e450 + c72); // rope.tension = (block_mass + load_mass) * g / 8
+        let minus_residual_1 = minus_rope_tension + c72;
+        let residual_2 = T::fma(c22, minus_rope_tension, gear_motor_constant * current);
+        out[1] = residual_2; // gear * motor_constant * current = 2*r * rope.tension
+        out[0] = -minus_residual_1; // rope.tension = (block_mass + load_mass) * g / 8
     }
 
-    /// The remembered values at the start.
+    /// The remembered values at the start: m₀ = m(q₀).
     ///
     /// Operations: 462.
     pub fn first_memory<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1718,25 +2038,25 @@ mod equations {
         let x = inputs[1];
         let e5 = c39 + x;
         let y = inputs[2];
-        let e7 = y * sin_tilt;
-        let e9 = y * cos_tilt;
-        let e10 = T::fma(sin_tilt, e5, -e9);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e10 = T::fma(sin_tilt, e5, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e12 = c23 - T::fma(cos_tilt, e5, e7);
+        let e12 = c23 - T::fma(cos_tilt, e5, y_sin_tilt);
         let e14 = T::fma(e12, e12, e10 * e10);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e20 = T::select(e14 - c41, e14 - c40, c42);
+        let e20 = T::select(e14 - c41, e14 - r_r, c42);
         let e21 = e20.sqrt();
         let r = constants[3];
-        let e29 = T::of(1.0) / (c40 + e20);
+        let e29 = T::of(1.0) / (r_r + e20);
         let e30 = T::fma(e12, e21, r * e10) * e29;
         let e31 = T::fma(e10, e21, -(r * e12)) * e29;
         let c18 = constants[18]; // 4*r
         let e33 = c18 + x;
-        let e35 = T::fma(-sin_tilt, e33, e9);
-        let e36 = c23 - T::fma(cos_tilt, e33, e7);
+        let e35 = T::fma(-sin_tilt, e33, y_cos_tilt);
+        let e36 = c23 - T::fma(cos_tilt, e33, y_sin_tilt);
         let e38 = T::fma(e36, e36, e35 * e35);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -1751,62 +2071,66 @@ mod equations {
         let e58 = T::fma(-cos_tilt, e54, sin_tilt * e53);
         let e59 = c22 * cos_tilt;
         let e60 = c22 * sin_tilt;
-        let e62 = y - e60;
-        let e63 = c18 + (x - e59);
-        let e65 = T::fma(e63, e63, e62 * e62);
-        let e68 = -c45;
-        let e69 = T::select(e65 - c44, c43 - e65, e68);
+        let lower2_x = x - e59;
+        let lower2_y = y - e60;
+        let e63 = c18 + lower2_x;
+        let e65 = T::fma(e63, e63, lower2_y * lower2_y);
+        let e69 = T::select(e65 - c44, c43 - e65, -c45);
         let e71 = (-e69).sqrt();
         let e77 = T::of(1.0) / (c43 - e69);
-        let e78 = T::fma(e63, e71, c22 * e62) * e77;
-        let e79 = T::fma(e62, e71, -(c22 * e63)) * e77;
+        let e78 = T::fma(e63, e71, c22 * lower2_y) * e77;
+        let e79 = T::fma(lower2_y, e71, -(c22 * e63)) * e77;
         let e81 = T::fma(sin_tilt, e79, cos_tilt * e78);
         let e83 = T::fma(cos_tilt, e79, -(sin_tilt * e78));
-        let e85 = T::fma(-x, sin_tilt, e9);
-        let e86 = c22 - T::fma(x, cos_tilt, e7);
+        let e85 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e86 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
         let e88 = T::fma(e86, e86, e85 * e85);
-        let e91 = T::select(e88 - c44, c43 - e88, e68);
+        let e91 = T::select(e88 - c44, c43 - e88, -c45);
         let e93 = (-e91).sqrt();
         let e99 = T::of(1.0) / (c43 - e91);
         let e100 = T::fma(e86, e93, c22 * e85) * e99;
         let e101 = T::fma(e85, e93, -(c22 * e86)) * e99;
         let e103 = T::fma(sin_tilt, e101, cos_tilt * e100);
         let e105 = T::fma(-cos_tilt, e101, sin_tilt * e100);
-        let e106 = x + e59;
-        let e107 = y + e60;
-        let e109 = T::fma(e107, e107, e106 * e106);
-        let e112 = T::select(e109 - c44, c43 - e109, e68);
+        let lower3_x = x + e59;
+        let lower3_y = y + e60;
+        let e109 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e112 = T::select(e109 - c44, c43 - e109, -c45);
         let e114 = (-e112).sqrt();
+        let e117 = T::fma(lower3_x, e114, c22 * lower3_y);
+        let e118 = T::fma(lower3_y, e114, -(c22 * lower3_x));
         let e120 = T::of(1.0) / (c43 - e112);
-        let e121 = T::fma(e106, e114, c22 * e107) * e120;
-        let e122 = T::fma(e107, e114, -(c22 * e106)) * e120;
+        let e121 = e117 * e120;
+        let e122 = e118 * e120;
         let e124 = T::fma(sin_tilt, e122, cos_tilt * e121);
         let e126 = T::fma(cos_tilt, e122, -(sin_tilt * e121));
         let e127 = c18 - x;
-        let e129 = T::fma(sin_tilt, e127, e9);
-        let e130 = c22 + T::fma(-cos_tilt, e127, e7);
+        let e129 = T::fma(sin_tilt, e127, y_cos_tilt);
+        let e130 = c22 + T::fma(-cos_tilt, e127, y_sin_tilt);
         let e132 = T::fma(e130, e130, e129 * e129);
-        let e135 = T::select(e132 - c44, c43 - e132, e68);
+        let e135 = T::select(e132 - c44, c43 - e132, -c45);
         let e137 = (-e135).sqrt();
         let e143 = T::of(1.0) / (c43 - e135);
         let e144 = T::fma(e130, e137, -(c22 * e129)) * e143;
         let e145 = T::fma(e129, e137, c22 * e130) * e143;
         let e147 = T::fma(sin_tilt, e145, -(cos_tilt * e144));
         let e149 = T::fma(-cos_tilt, e145, -(sin_tilt * e144));
-        let e151 = T::fma(c23, sin_tilt, y);
-        let e152 = c18 - T::fma(c23, cos_tilt, x);
-        let e154 = T::fma(e152, e152, e151 * e151);
-        let e157 = T::select(e154 - c44, c43 - e154, e68);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e152 = c18 - lower4_x;
+        let e154 = T::fma(e152, e152, lower4_y * lower4_y);
+        let e157 = T::select(e154 - c44, c43 - e154, -c45);
         let e159 = (-e157).sqrt();
+        let e162 = T::fma(e152, e159, -(c22 * lower4_y));
         let e165 = T::of(1.0) / (c43 - e157);
-        let e166 = T::fma(e152, e159, -(c22 * e151)) * e165;
-        let e167 = T::fma(e151, e159, c22 * e152) * e165;
+        let e166 = e162 * e165;
+        let e167 = T::fma(lower4_y, e159, c22 * e152) * e165;
         let e169 = T::fma(sin_tilt, e167, -(cos_tilt * e166));
         let e171 = T::fma(cos_tilt, e167, sin_tilt * e166);
         let c19 = constants[19]; // 9*r
         let e173 = c19 - x;
-        let e175 = T::fma(sin_tilt, e173, e9);
-        let e176 = c23 + T::fma(-cos_tilt, e173, e7);
+        let e175 = T::fma(sin_tilt, e173, y_cos_tilt);
+        let e176 = c23 + T::fma(-cos_tilt, e173, y_sin_tilt);
         let e178 = T::fma(e176, e176, e175 * e175);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -1820,97 +2144,97 @@ mod equations {
         let e196 = T::fma(sin_tilt, e194, -(cos_tilt * e193));
         let e198 = T::fma(-cos_tilt, e194, -(sin_tilt * e193));
         let e203 = T::fma(e31, e53, e30 * e54).atan2(T::fma(e31, e54, -(e30 * e53)));
-        out[0] = e203;
+        out[0] = e203; // memory_0
         let e207 = T::select(e203 + T::of(5e-8), T::of(0.0), T::of(1.0));
-        out[1] = e207;
+        out[1] = e207; // memory_1
         let e214 = T::fma(e58, e78, -(e56 * e79)).atan2(T::fma(e58, e79, e56 * e78));
-        out[3] = e214;
+        out[3] = e214; // memory_3
         let e216 = T::select(T::of(5e-8) + e214, T::of(0.0), T::of(1.0));
-        out[4] = e216;
+        out[4] = e216; // memory_4
         let e223 = T::fma(-e83, e100, -(e81 * e101)).atan2(T::fma(-e83, e101, e81 * e100));
-        out[6] = e223;
+        out[6] = e223; // memory_6
         let e225 = T::select(T::of(5e-8) + e223, T::of(0.0), T::of(1.0));
-        out[7] = e225;
+        out[7] = e225; // memory_7
         let e232 = T::fma(e105, e121, -(e103 * e122)).atan2(T::fma(e105, e122, e103 * e121));
-        out[9] = e232;
+        out[9] = e232; // memory_9
         let e234 = T::select(T::of(5e-8) + e232, T::of(0.0), T::of(1.0));
-        out[10] = e234;
+        out[10] = e234; // memory_10
         let e241 = T::fma(e126, e144, -(e124 * e145)).atan2(T::fma(-e126, e145, -(e124 * e144)));
-        out[12] = e241;
+        out[12] = e241; // memory_12
         let e243 = T::select(T::of(5e-8) + e241, T::of(0.0), T::of(1.0));
-        out[13] = e243;
+        out[13] = e243; // memory_13
         let e250 = T::fma(-e149, e166, -(e147 * e167)).atan2(T::fma(e149, e167, -(e147 * e166)));
-        out[15] = e250;
+        out[15] = e250; // memory_15
         let e252 = T::select(T::of(5e-8) + e250, T::of(0.0), T::of(1.0));
-        out[16] = e252;
+        out[16] = e252; // memory_16
         let e259 = T::fma(e171, e193, -(e169 * e194)).atan2(T::fma(-e171, e194, -(e169 * e193)));
-        out[18] = e259;
+        out[18] = e259; // memory_18
         let e261 = T::select(T::of(5e-8) + e259, T::of(0.0), T::of(1.0));
-        out[19] = e261;
+        out[19] = e261; // memory_19
         let e264 = e198.atan2(e196);
-        out[21] = e264;
+        out[21] = e264; // memory_21
         let e267 = T::select(T::of(6.283185307179586) + e264, T::of(0.0), T::of(1.0));
-        out[22] = e267;
+        out[22] = e267; // memory_22
         let e270 = (-e31).atan2(-e30);
-        out[24] = e270;
+        out[24] = e270; // memory_24
         let e272 = T::select(T::of(6.283185307179586) + e270, T::of(0.0), T::of(1.0));
-        out[25] = e272;
+        out[25] = e272; // memory_25
         let e273 = e58.atan2(e56);
-        out[27] = e273;
+        out[27] = e273; // memory_27
         let e275 = T::select(T::of(6.283185307179586) + e273, T::of(0.0), T::of(1.0));
-        out[28] = e275;
+        out[28] = e275; // memory_28
         let e276 = e83.atan2(e81);
-        out[30] = e276;
+        out[30] = e276; // memory_30
         let e278 = T::select(T::of(6.283185307179586) + e276, T::of(0.0), T::of(1.0));
-        out[31] = e278;
+        out[31] = e278; // memory_31
         let e279 = e105.atan2(e103);
-        out[33] = e279;
+        out[33] = e279; // memory_33
         let e281 = T::select(T::of(6.283185307179586) + e279, T::of(0.0), T::of(1.0));
-        out[34] = e281;
+        out[34] = e281; // memory_34
         let e282 = e126.atan2(e124);
-        out[36] = e282;
+        out[36] = e282; // memory_36
         let e284 = T::select(T::of(6.283185307179586) + e282, T::of(0.0), T::of(1.0));
-        out[37] = e284;
+        out[37] = e284; // memory_37
         let e285 = e149.atan2(e147);
-        out[39] = e285;
+        out[39] = e285; // memory_39
         let e287 = T::select(T::of(6.283185307179586) + e285, T::of(0.0), T::of(1.0));
-        out[40] = e287;
+        out[40] = e287; // memory_40
         let e288 = e171.atan2(e169);
-        out[42] = e288;
+        out[42] = e288; // memory_42
         let e290 = T::select(T::of(6.283185307179586) + e288, T::of(0.0), T::of(1.0));
-        out[43] = e290;
+        out[43] = e290; // memory_43
         let e291 = T::fma(T::of(6.283185307179586), e207, e203);
         let ([sin_294], [cos_294]) = T::sin_cos([T::of(0.5) * e291]);
         let e296 = T::select(e45 - e21, e21, e45) * cos_294;
         let c73 = constants[73]; // 1.000001*r
-        out[2] = T::fma(c73, sin_294, e296);
+        out[2] = T::fma(c73, sin_294, e296); // memory_2
         let e299 = T::fma(T::of(6.283185307179586), e216, e214);
         let ([sin_301], [cos_301]) = T::sin_cos([T::of(0.5) * e299]);
         let e303 = T::select(e71 - e45, e45, e71) * cos_301;
-        out[5] = T::fma(c73, sin_301, e303);
+        out[5] = T::fma(c73, sin_301, e303); // memory_5
         let e305 = T::fma(T::of(6.283185307179586), e225, e223);
         let ([sin_307], [cos_307]) = T::sin_cos([T::of(0.5) * e305]);
         let e309 = T::select(e93 - e71, e71, e93) * cos_307;
-        out[8] = T::fma(c73, sin_307, e309);
+        out[8] = T::fma(c73, sin_307, e309); // memory_8
         let e311 = T::fma(T::of(6.283185307179586), e234, e232);
         let ([sin_313], [cos_313]) = T::sin_cos([T::of(0.5) * e311]);
         let e315 = T::select(e114 - e93, e93, e114) * cos_313;
-        out[11] = T::fma(c73, sin_313, e315);
+        out[11] = T::fma(c73, sin_313, e315); // memory_11
         let e317 = T::fma(T::of(6.283185307179586), e243, e241);
         let ([sin_319], [cos_319]) = T::sin_cos([T::of(0.5) * e317]);
         let e321 = T::select(e137 - e114, e114, e137) * cos_319;
-        out[14] = T::fma(c73, sin_319, e321);
+        out[14] = T::fma(c73, sin_319, e321); // memory_14
         let e323 = T::fma(T::of(6.283185307179586), e252, e250);
         let ([sin_325], [cos_325]) = T::sin_cos([T::of(0.5) * e323]);
         let e327 = T::select(e159 - e137, e137, e159) * cos_325;
-        out[17] = T::fma(c73, sin_325, e327);
+        out[17] = T::fma(c73, sin_325, e327); // memory_17
         let e329 = T::fma(T::of(6.283185307179586), e261, e259);
         let ([sin_331], [cos_331]) = T::sin_cos([T::of(0.5) * e329]);
         let e333 = T::select(e185 - e159, e159, e185) * cos_331;
-        out[20] = T::fma(c73, sin_331, e333);
+        out[20] = T::fma(c73, sin_331, e333); // memory_20
         let e335 = T::fma(T::of(6.283185307179586), e267, e264);
         let wound = inputs[5];
-        out[23] = wound + e335;
+        out[23] = wound + e335; // memory_23
         let e345 = e21 + T::fma(r, e291, e45);
         let e346 = T::fma(r, e299, e71) + e345;
         let e347 = T::fma(r, e305, e93) + e346;
@@ -1921,23 +2245,23 @@ mod equations {
         let rope_length = constants[15];
         let e353 = rope_length - e351;
         let e357 = T::fma(T::of(6.283185307179586), e272, e270);
-        let c71 = constants[71]; // 1/r
-        out[26] = T::fma(-c71, e21 + e21 * e353 / e351, e357);
+        let per_r = constants[71]; // 1/r
+        out[26] = T::fma(-per_r, e21 + e21 * e353 / e351, e357); // memory_26
         let e363 = T::fma(T::of(6.283185307179586), e275, e273);
-        out[29] = T::fma(c71, e345 + e345 * e353 / e351, e363);
+        out[29] = T::fma(per_r, e345 + e345 * e353 / e351, e363); // memory_29
         let e368 = T::fma(T::of(6.283185307179586), e278, e276);
-        out[32] = T::fma(-c71, e346 + e346 * e353 / e351, e368);
+        out[32] = T::fma(-per_r, e346 + e346 * e353 / e351, e368); // memory_32
         let e373 = T::fma(T::of(6.283185307179586), e281, e279);
-        out[35] = T::fma(c71, e347 + e347 * e353 / e351, e373);
+        out[35] = T::fma(per_r, e347 + e347 * e353 / e351, e373); // memory_35
         let e378 = T::fma(T::of(6.283185307179586), e284, e282);
-        out[38] = T::fma(-c71, e348 + e348 * e353 / e351, e378);
+        out[38] = T::fma(-per_r, e348 + e348 * e353 / e351, e378); // memory_38
         let e383 = T::fma(T::of(6.283185307179586), e287, e285);
-        out[41] = T::fma(c71, e349 + e349 * e353 / e351, e383);
+        out[41] = T::fma(per_r, e349 + e349 * e353 / e351, e383); // memory_41
         let e388 = T::fma(T::of(6.283185307179586), e290, e288);
-        out[44] = T::fma(-c71, e350 + e350 * e353 / e351, e388);
+        out[44] = T::fma(-per_r, e350 + e350 * e353 / e351, e388); // memory_44
     }
 
-    /// The remembered values after a step.
+    /// The remembered values after a step: m⁺ = m(q, m⁻).
     ///
     /// Operations: 408.
     pub fn remember<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1948,25 +2272,25 @@ mod equations {
         let x = inputs[1];
         let e5 = c39 + x;
         let y = inputs[2];
-        let e7 = y * sin_tilt;
-        let e9 = y * cos_tilt;
-        let e10 = T::fma(sin_tilt, e5, -e9);
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e10 = T::fma(sin_tilt, e5, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e12 = c23 - T::fma(cos_tilt, e5, e7);
+        let e12 = c23 - T::fma(cos_tilt, e5, y_sin_tilt);
         let e14 = T::fma(e12, e12, e10 * e10);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e20 = T::select(e14 - c41, e14 - c40, c42);
+        let e20 = T::select(e14 - c41, e14 - r_r, c42);
         let e21 = e20.sqrt();
         let r = constants[3];
-        let e29 = T::of(1.0) / (c40 + e20);
+        let e29 = T::of(1.0) / (r_r + e20);
         let e30 = T::fma(e12, e21, r * e10) * e29;
         let e31 = T::fma(e10, e21, -(r * e12)) * e29;
         let c18 = constants[18]; // 4*r
         let e33 = c18 + x;
-        let e35 = T::fma(-sin_tilt, e33, e9);
-        let e36 = c23 - T::fma(cos_tilt, e33, e7);
+        let e35 = T::fma(-sin_tilt, e33, y_cos_tilt);
+        let e36 = c23 - T::fma(cos_tilt, e33, y_sin_tilt);
         let e38 = T::fma(e36, e36, e35 * e35);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -1981,62 +2305,66 @@ mod equations {
         let e58 = T::fma(-cos_tilt, e54, sin_tilt * e53);
         let e59 = c22 * cos_tilt;
         let e60 = c22 * sin_tilt;
-        let e62 = y - e60;
-        let e63 = c18 + (x - e59);
-        let e65 = T::fma(e63, e63, e62 * e62);
-        let e68 = -c45;
-        let e69 = T::select(e65 - c44, c43 - e65, e68);
+        let lower2_x = x - e59;
+        let lower2_y = y - e60;
+        let e63 = c18 + lower2_x;
+        let e65 = T::fma(e63, e63, lower2_y * lower2_y);
+        let e69 = T::select(e65 - c44, c43 - e65, -c45);
         let e71 = (-e69).sqrt();
         let e77 = T::of(1.0) / (c43 - e69);
-        let e78 = T::fma(e63, e71, c22 * e62) * e77;
-        let e79 = T::fma(e62, e71, -(c22 * e63)) * e77;
+        let e78 = T::fma(e63, e71, c22 * lower2_y) * e77;
+        let e79 = T::fma(lower2_y, e71, -(c22 * e63)) * e77;
         let e81 = T::fma(sin_tilt, e79, cos_tilt * e78);
         let e83 = T::fma(cos_tilt, e79, -(sin_tilt * e78));
-        let e85 = T::fma(-x, sin_tilt, e9);
-        let e86 = c22 - T::fma(x, cos_tilt, e7);
+        let e85 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e86 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
         let e88 = T::fma(e86, e86, e85 * e85);
-        let e91 = T::select(e88 - c44, c43 - e88, e68);
+        let e91 = T::select(e88 - c44, c43 - e88, -c45);
         let e93 = (-e91).sqrt();
         let e99 = T::of(1.0) / (c43 - e91);
         let e100 = T::fma(e86, e93, c22 * e85) * e99;
         let e101 = T::fma(e85, e93, -(c22 * e86)) * e99;
         let e103 = T::fma(sin_tilt, e101, cos_tilt * e100);
         let e105 = T::fma(-cos_tilt, e101, sin_tilt * e100);
-        let e106 = x + e59;
-        let e107 = y + e60;
-        let e109 = T::fma(e107, e107, e106 * e106);
-        let e112 = T::select(e109 - c44, c43 - e109, e68);
+        let lower3_x = x + e59;
+        let lower3_y = y + e60;
+        let e109 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e112 = T::select(e109 - c44, c43 - e109, -c45);
         let e114 = (-e112).sqrt();
+        let e117 = T::fma(lower3_x, e114, c22 * lower3_y);
+        let e118 = T::fma(lower3_y, e114, -(c22 * lower3_x));
         let e120 = T::of(1.0) / (c43 - e112);
-        let e121 = T::fma(e106, e114, c22 * e107) * e120;
-        let e122 = T::fma(e107, e114, -(c22 * e106)) * e120;
+        let e121 = e117 * e120;
+        let e122 = e118 * e120;
         let e124 = T::fma(sin_tilt, e122, cos_tilt * e121);
         let e126 = T::fma(cos_tilt, e122, -(sin_tilt * e121));
         let e127 = c18 - x;
-        let e129 = T::fma(sin_tilt, e127, e9);
-        let e130 = c22 + T::fma(-cos_tilt, e127, e7);
+        let e129 = T::fma(sin_tilt, e127, y_cos_tilt);
+        let e130 = c22 + T::fma(-cos_tilt, e127, y_sin_tilt);
         let e132 = T::fma(e130, e130, e129 * e129);
-        let e135 = T::select(e132 - c44, c43 - e132, e68);
+        let e135 = T::select(e132 - c44, c43 - e132, -c45);
         let e137 = (-e135).sqrt();
         let e143 = T::of(1.0) / (c43 - e135);
         let e144 = T::fma(e130, e137, -(c22 * e129)) * e143;
         let e145 = T::fma(e129, e137, c22 * e130) * e143;
         let e147 = T::fma(sin_tilt, e145, -(cos_tilt * e144));
         let e149 = T::fma(-cos_tilt, e145, -(sin_tilt * e144));
-        let e151 = T::fma(c23, sin_tilt, y);
-        let e152 = c18 - T::fma(c23, cos_tilt, x);
-        let e154 = T::fma(e152, e152, e151 * e151);
-        let e157 = T::select(e154 - c44, c43 - e154, e68);
+        let lower4_x = T::fma(c23, cos_tilt, x);
+        let lower4_y = T::fma(c23, sin_tilt, y);
+        let e152 = c18 - lower4_x;
+        let e154 = T::fma(e152, e152, lower4_y * lower4_y);
+        let e157 = T::select(e154 - c44, c43 - e154, -c45);
         let e159 = (-e157).sqrt();
+        let e162 = T::fma(e152, e159, -(c22 * lower4_y));
         let e165 = T::of(1.0) / (c43 - e157);
-        let e166 = T::fma(e152, e159, -(c22 * e151)) * e165;
-        let e167 = T::fma(e151, e159, c22 * e152) * e165;
+        let e166 = e162 * e165;
+        let e167 = T::fma(lower4_y, e159, c22 * e152) * e165;
         let e169 = T::fma(sin_tilt, e167, -(cos_tilt * e166));
         let e171 = T::fma(cos_tilt, e167, sin_tilt * e166);
         let c19 = constants[19]; // 9*r
         let e173 = c19 - x;
-        let e175 = T::fma(sin_tilt, e173, e9);
-        let e176 = c23 + T::fma(-cos_tilt, e173, e7);
+        let e175 = T::fma(sin_tilt, e173, y_cos_tilt);
+        let e176 = c23 + T::fma(-cos_tilt, e173, y_sin_tilt);
         let e178 = T::fma(e176, e176, e175 * e175);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -2050,113 +2378,158 @@ mod equations {
         let e196 = T::fma(sin_tilt, e194, -(cos_tilt * e193));
         let e198 = T::fma(-cos_tilt, e194, -(sin_tilt * e193));
         let e203 = T::fma(e31, e53, e30 * e54).atan2(T::fma(e31, e54, -(e30 * e53)));
-        out[0] = e203;
-        let e205 = e203 - inputs[21];
+        out[0] = e203; // memory_0
+        let memory_0 = inputs[21];
+        let e205 = e203 - memory_0;
         let e210 = T::select(-(e205 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e214 = T::select(e205 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[1] = inputs[22] + e210 - e214;
+        out[1] = memory_1 + e210 - e214; // memory_1
         let e220 = T::fma(e58, e78, -(e56 * e79)).atan2(T::fma(e58, e79, e56 * e78));
-        out[3] = e220;
-        let e222 = e220 - inputs[24];
+        out[3] = e220; // memory_3
+        let memory_3 = inputs[24];
+        let e222 = e220 - memory_3;
         let e225 = T::select(-(T::of(3.1415926535897936) + e222), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e229 = T::select(e222 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[4] = inputs[25] + e225 - e229;
+        out[4] = memory_4 + e225 - e229; // memory_4
         let e235 = T::fma(-e83, e100, -(e81 * e101)).atan2(T::fma(-e83, e101, e81 * e100));
-        out[6] = e235;
-        let e237 = e235 - inputs[27];
+        out[6] = e235; // memory_6
+        let memory_6 = inputs[27];
+        let e237 = e235 - memory_6;
         let e240 = T::select(-(T::of(3.1415926535897936) + e237), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e244 = T::select(e237 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[7] = inputs[28] + e240 - e244;
+        out[7] = memory_7 + e240 - e244; // memory_7
         let e250 = T::fma(e105, e121, -(e103 * e122)).atan2(T::fma(e105, e122, e103 * e121));
-        out[9] = e250;
-        let e252 = e250 - inputs[30];
+        out[9] = e250; // memory_9
+        let memory_9 = inputs[30];
+        let e252 = e250 - memory_9;
         let e255 = T::select(-(T::of(3.1415926535897936) + e252), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e259 = T::select(e252 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[10] = inputs[31] + e255 - e259;
+        out[10] = memory_10 + e255 - e259; // memory_10
         let e265 = T::fma(e126, e144, -(e124 * e145)).atan2(T::fma(-e126, e145, -(e124 * e144)));
-        out[12] = e265;
-        let e267 = e265 - inputs[33];
+        out[12] = e265; // memory_12
+        let memory_12 = inputs[33];
+        let e267 = e265 - memory_12;
         let e270 = T::select(-(T::of(3.1415926535897936) + e267), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e274 = T::select(e267 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[13] = inputs[34] + e270 - e274;
+        out[13] = memory_13 + e270 - e274; // memory_13
         let e280 = T::fma(-e149, e166, -(e147 * e167)).atan2(T::fma(e149, e167, -(e147 * e166)));
-        out[15] = e280;
-        let e282 = e280 - inputs[36];
+        out[15] = e280; // memory_15
+        let memory_15 = inputs[36];
+        let e282 = e280 - memory_15;
         let e285 = T::select(-(T::of(3.1415926535897936) + e282), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e289 = T::select(e282 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[16] = inputs[37] + e285 - e289;
+        out[16] = memory_16 + e285 - e289; // memory_16
         let e295 = T::fma(e171, e193, -(e169 * e194)).atan2(T::fma(-e171, e194, -(e169 * e193)));
-        out[18] = e295;
-        let e297 = e295 - inputs[39];
+        out[18] = e295; // memory_18
+        let memory_18 = inputs[39];
+        let e297 = e295 - memory_18;
         let e300 = T::select(-(T::of(3.1415926535897936) + e297), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e304 = T::select(e297 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[19] = inputs[40] + e300 - e304;
+        out[19] = memory_19 + e300 - e304; // memory_19
         let e306 = e198.atan2(e196);
-        out[21] = e306;
-        let e308 = e306 - inputs[42];
+        out[21] = e306; // memory_21
+        let memory_21 = inputs[42];
+        let e308 = e306 - memory_21;
         let e311 = T::select(-(T::of(3.1415926535897936) + e308), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e315 = T::select(e308 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[22] = inputs[43] + e311 - e315;
+        out[22] = memory_22 + e311 - e315; // memory_22
         let e319 = (-e31).atan2(-e30);
-        out[24] = e319;
-        let e321 = e319 - inputs[45];
+        out[24] = e319; // memory_24
+        let memory_24 = inputs[45];
+        let e321 = e319 - memory_24;
         let e324 = T::select(-(T::of(3.1415926535897936) + e321), T::of(1.0), T::of(0.0));
+        let memory_25 = inputs[46];
         let e328 = T::select(e321 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[25] = inputs[46] + e324 - e328;
+        out[25] = memory_25 + e324 - e328; // memory_25
         let e330 = e58.atan2(e56);
-        out[27] = e330;
-        let e332 = e330 - inputs[48];
+        out[27] = e330; // memory_27
+        let memory_27 = inputs[48];
+        let e332 = e330 - memory_27;
         let e335 = T::select(-(T::of(3.1415926535897936) + e332), T::of(1.0), T::of(0.0));
+        let memory_28 = inputs[49];
         let e339 = T::select(e332 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[28] = inputs[49] + e335 - e339;
+        out[28] = memory_28 + e335 - e339; // memory_28
         let e341 = e83.atan2(e81);
-        out[30] = e341;
-        let e343 = e341 - inputs[51];
+        out[30] = e341; // memory_30
+        let memory_30 = inputs[51];
+        let e343 = e341 - memory_30;
         let e346 = T::select(-(T::of(3.1415926535897936) + e343), T::of(1.0), T::of(0.0));
+        let memory_31 = inputs[52];
         let e350 = T::select(e343 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[31] = inputs[52] + e346 - e350;
+        out[31] = memory_31 + e346 - e350; // memory_31
         let e352 = e105.atan2(e103);
-        out[33] = e352;
-        let e354 = e352 - inputs[54];
+        out[33] = e352; // memory_33
+        let memory_33 = inputs[54];
+        let e354 = e352 - memory_33;
         let e357 = T::select(-(T::of(3.1415926535897936) + e354), T::of(1.0), T::of(0.0));
+        let memory_34 = inputs[55];
         let e361 = T::select(e354 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[34] = inputs[55] + e357 - e361;
+        out[34] = memory_34 + e357 - e361; // memory_34
         let e363 = e126.atan2(e124);
-        out[36] = e363;
-        let e365 = e363 - inputs[57];
+        out[36] = e363; // memory_36
+        let memory_36 = inputs[57];
+        let e365 = e363 - memory_36;
         let e368 = T::select(-(T::of(3.1415926535897936) + e365), T::of(1.0), T::of(0.0));
+        let memory_37 = inputs[58];
         let e372 = T::select(e365 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[37] = inputs[58] + e368 - e372;
+        out[37] = memory_37 + e368 - e372; // memory_37
         let e374 = e149.atan2(e147);
-        out[39] = e374;
-        let e376 = e374 - inputs[60];
+        out[39] = e374; // memory_39
+        let memory_39 = inputs[60];
+        let e376 = e374 - memory_39;
         let e379 = T::select(-(T::of(3.1415926535897936) + e376), T::of(1.0), T::of(0.0));
+        let memory_40 = inputs[61];
         let e383 = T::select(e376 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[40] = inputs[61] + e379 - e383;
+        out[40] = memory_40 + e379 - e383; // memory_40
         let e385 = e171.atan2(e169);
-        out[42] = e385;
-        let e387 = e385 - inputs[63];
+        out[42] = e385; // memory_42
+        let memory_42 = inputs[63];
+        let e387 = e385 - memory_42;
         let e390 = T::select(-(T::of(3.1415926535897936) + e387), T::of(1.0), T::of(0.0));
+        let memory_43 = inputs[64];
         let e394 = T::select(e387 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        out[43] = inputs[64] + e390 - e394;
-        out[2] = inputs[23];
-        out[5] = inputs[26];
-        out[8] = inputs[29];
-        out[11] = inputs[32];
-        out[14] = inputs[35];
-        out[17] = inputs[38];
-        out[20] = inputs[41];
-        out[23] = inputs[44];
-        out[26] = inputs[47];
-        out[29] = inputs[50];
-        out[32] = inputs[53];
-        out[35] = inputs[56];
-        out[38] = inputs[59];
-        out[41] = inputs[62];
-        out[44] = inputs[65];
+        out[43] = memory_43 + e390 - e394; // memory_43
+        let memory_2 = inputs[23];
+        out[2] = memory_2; // memory_2
+        let memory_5 = inputs[26];
+        out[5] = memory_5; // memory_5
+        let memory_8 = inputs[29];
+        out[8] = memory_8; // memory_8
+        let memory_11 = inputs[32];
+        out[11] = memory_11; // memory_11
+        let memory_14 = inputs[35];
+        out[14] = memory_14; // memory_14
+        let memory_17 = inputs[38];
+        out[17] = memory_17; // memory_17
+        let memory_20 = inputs[41];
+        out[20] = memory_20; // memory_20
+        let memory_23 = inputs[44];
+        out[23] = memory_23; // memory_23
+        let memory_26 = inputs[47];
+        out[26] = memory_26; // memory_26
+        let memory_29 = inputs[50];
+        out[29] = memory_29; // memory_29
+        let memory_32 = inputs[53];
+        out[32] = memory_32; // memory_32
+        let memory_35 = inputs[56];
+        out[35] = memory_35; // memory_35
+        let memory_38 = inputs[59];
+        out[38] = memory_38; // memory_38
+        let memory_41 = inputs[62];
+        out[41] = memory_41; // memory_41
+        let memory_44 = inputs[65];
+        out[44] = memory_44; // memory_44
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 642.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -2164,89 +2537,89 @@ mod equations {
         let tilt = inputs[3];
         let swing = inputs[4];
         let wound = inputs[5];
-        let ([sin_wound, sin_tilt, sin_8], [cos_wound, cos_tilt, cos_8]) = T::sin_cos([wound, tilt, tilt + swing]);
-        out[76] = sin_wound;
-        out[75] = cos_wound;
-        out[79] = cos_wound;
-        out[90] = sin_tilt;
-        out[102] = sin_tilt;
-        out[114] = sin_tilt;
-        out[126] = sin_tilt;
-        out[138] = sin_tilt;
-        out[87] = cos_tilt;
-        out[91] = cos_tilt;
-        out[99] = cos_tilt;
-        out[103] = cos_tilt;
-        out[111] = cos_tilt;
-        out[115] = cos_tilt;
-        out[123] = cos_tilt;
-        out[127] = cos_tilt;
-        out[135] = cos_tilt;
-        out[139] = cos_tilt;
-        out[150] = sin_8;
-        out[162] = sin_8;
-        out[147] = cos_8;
-        out[151] = cos_8;
-        out[159] = cos_8;
-        out[163] = cos_8;
+        let ([sin_wound, sin_tilt, sin_tilt_plus_swing], [cos_wound, cos_tilt, cos_tilt_plus_swing]) = T::sin_cos([wound, tilt, tilt + swing]);
+        out[76] = sin_wound; // drum: R[x, y]
+        out[75] = cos_wound; // drum: R[x, x]
+        out[79] = cos_wound; // drum: R[y, y]
+        out[90] = sin_tilt; // block: R[y, x]
+        out[102] = sin_tilt; // lower1: R[y, x]
+        out[114] = sin_tilt; // lower2: R[y, x]
+        out[126] = sin_tilt; // lower3: R[y, x]
+        out[138] = sin_tilt; // lower4: R[y, x]
+        out[87] = cos_tilt; // block: R[x, x]
+        out[91] = cos_tilt; // block: R[y, y]
+        out[99] = cos_tilt; // lower1: R[x, x]
+        out[103] = cos_tilt; // lower1: R[y, y]
+        out[111] = cos_tilt; // lower2: R[x, x]
+        out[115] = cos_tilt; // lower2: R[y, y]
+        out[123] = cos_tilt; // lower3: R[x, x]
+        out[127] = cos_tilt; // lower3: R[y, y]
+        out[135] = cos_tilt; // lower4: R[x, x]
+        out[139] = cos_tilt; // lower4: R[y, y]
+        out[150] = sin_tilt_plus_swing; // hook: R[y, x]
+        out[162] = sin_tilt_plus_swing; // load: R[y, x]
+        out[147] = cos_tilt_plus_swing; // hook: R[x, x]
+        out[151] = cos_tilt_plus_swing; // hook: R[y, y]
+        out[159] = cos_tilt_plus_swing; // load: R[x, x]
+        out[163] = cos_tilt_plus_swing; // load: R[y, y]
         let x = inputs[1];
-        out[84] = x;
+        out[84] = x; // block.x
         let c39 = constants[39]; // 7*r
         let e12 = c39 + x;
         let y = inputs[2];
-        out[85] = y;
-        let e14 = y * sin_tilt;
-        let e16 = y * cos_tilt;
-        let e17 = T::fma(sin_tilt, e12, -e16);
+        out[85] = y; // block.y
+        let y_sin_tilt = y * sin_tilt;
+        let y_cos_tilt = y * cos_tilt;
+        let e17 = T::fma(sin_tilt, e12, -y_cos_tilt);
         let c23 = constants[23]; // 6*r
-        let e19 = c23 - T::fma(cos_tilt, e12, e14);
+        let e19 = c23 - T::fma(cos_tilt, e12, y_sin_tilt);
         let e21 = T::fma(e19, e19, e17 * e17);
-        let c40 = constants[40]; // r*r
+        let r_r = constants[40]; // r*r
         let c41 = constants[41]; // 1.000025*r*r
         let c42 = constants[42]; // 0.000025*r*r
-        let e27 = T::select(e21 - c41, e21 - c40, c42);
+        let e27 = T::select(e21 - c41, e21 - r_r, c42);
         let e28 = e27.sqrt();
         let r = constants[3];
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[63] = T::of(1.0);
-        out[67] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[143] = T::of(1.0);
-        out[155] = T::of(1.0);
-        out[167] = T::of(1.0);
-        let e36 = T::of(1.0) / (c40 + e27);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // trolley: R[x, x]
+        out[19] = T::of(1.0); // trolley: R[y, y]
+        out[23] = T::of(1.0); // trolley: R[z, z]
+        out[27] = T::of(1.0); // dead_end: R[x, x]
+        out[31] = T::of(1.0); // dead_end: R[y, y]
+        out[35] = T::of(1.0); // dead_end: R[z, z]
+        out[39] = T::of(1.0); // upper1: R[x, x]
+        out[43] = T::of(1.0); // upper1: R[y, y]
+        out[47] = T::of(1.0); // upper1: R[z, z]
+        out[51] = T::of(1.0); // upper2: R[x, x]
+        out[55] = T::of(1.0); // upper2: R[y, y]
+        out[59] = T::of(1.0); // upper2: R[z, z]
+        out[63] = T::of(1.0); // upper3: R[x, x]
+        out[67] = T::of(1.0); // upper3: R[y, y]
+        out[71] = T::of(1.0); // upper3: R[z, z]
+        out[83] = T::of(1.0); // drum: R[z, z]
+        out[95] = T::of(1.0); // block: R[z, z]
+        out[107] = T::of(1.0); // lower1: R[z, z]
+        out[119] = T::of(1.0); // lower2: R[z, z]
+        out[131] = T::of(1.0); // lower3: R[z, z]
+        out[143] = T::of(1.0); // lower4: R[z, z]
+        out[155] = T::of(1.0); // hook: R[z, z]
+        out[167] = T::of(1.0); // load: R[z, z]
+        let e36 = T::of(1.0) / (r_r + e27);
         let e37 = T::fma(e19, e28, r * e17) * e36;
         let e38 = T::fma(e17, e28, -(r * e19)) * e36;
         let c18 = constants[18]; // 4*r
-        out[60] = c18;
+        out[60] = c18; // upper3.x
         let e40 = c18 + x;
-        let e42 = T::fma(-sin_tilt, e40, e16);
-        let e43 = c23 - T::fma(cos_tilt, e40, e14);
+        let e42 = T::fma(-sin_tilt, e40, y_cos_tilt);
+        let e43 = c23 - T::fma(cos_tilt, e40, y_sin_tilt);
         let e44 = c23 * cos_tilt;
         let e45 = c23 * sin_tilt;
-        let e46 = x - e44;
-        out[96] = e46;
-        let e47 = y - e45;
-        out[97] = e47;
+        let lower1_x = x - e44;
+        out[96] = lower1_x; // lower1.x
+        let lower1_y = y - e45;
+        out[97] = lower1_y; // lower1.y
         let e49 = T::fma(e43, e43, e42 * e42);
         let c43 = constants[43]; // 4*r*r
         let c44 = constants[44]; // 4.0001*r*r
@@ -2261,71 +2634,73 @@ mod equations {
         let e69 = T::fma(-cos_tilt, e65, sin_tilt * e64);
         let e70 = c22 * cos_tilt;
         let e71 = c22 * sin_tilt;
-        let e72 = x - e70;
-        out[108] = e72;
-        let e73 = y - e71;
-        out[109] = e73;
-        let e74 = c18 + e72;
-        let e76 = T::fma(e74, e74, e73 * e73);
-        let e79 = -c45;
-        let e80 = T::select(e76 - c44, c43 - e76, e79);
+        let lower2_x = x - e70;
+        out[108] = lower2_x; // lower2.x
+        let lower2_y = y - e71;
+        out[109] = lower2_y; // lower2.y
+        let e74 = c18 + lower2_x;
+        let e76 = T::fma(e74, e74, lower2_y * lower2_y);
+        let e80 = T::select(e76 - c44, c43 - e76, -c45);
         let e82 = (-e80).sqrt();
         let e88 = T::of(1.0) / (c43 - e80);
-        let e89 = T::fma(e74, e82, c22 * e73) * e88;
-        let e90 = T::fma(e73, e82, -(c22 * e74)) * e88;
+        let e89 = T::fma(e74, e82, c22 * lower2_y) * e88;
+        let e90 = T::fma(lower2_y, e82, -(c22 * e74)) * e88;
         let e92 = T::fma(sin_tilt, e90, cos_tilt * e89);
         let e94 = T::fma(cos_tilt, e90, -(sin_tilt * e89));
-        let e96 = T::fma(-x, sin_tilt, e16);
-        let e97 = c22 - T::fma(x, cos_tilt, e14);
+        let e96 = T::fma(-x, sin_tilt, y_cos_tilt);
+        let e97 = c22 - T::fma(x, cos_tilt, y_sin_tilt);
         let e99 = T::fma(e97, e97, e96 * e96);
-        let e102 = T::select(e99 - c44, c43 - e99, e79);
+        let e102 = T::select(e99 - c44, c43 - e99, -c45);
         let e104 = (-e102).sqrt();
         let e110 = T::of(1.0) / (c43 - e102);
         let e111 = T::fma(e97, e104, c22 * e96) * e110;
         let e112 = T::fma(e96, e104, -(c22 * e97)) * e110;
         let e114 = T::fma(sin_tilt, e112, cos_tilt * e111);
         let e116 = T::fma(-cos_tilt, e112, sin_tilt * e111);
-        let e117 = x + e70;
-        out[120] = e117;
-        let e118 = y + e71;
-        out[121] = e118;
-        let e120 = T::fma(e118, e118, e117 * e117);
-        let e123 = T::select(e120 - c44, c43 - e120, e79);
+        let lower3_x = x + e70;
+        out[120] = lower3_x; // lower3.x
+        let lower3_y = y + e71;
+        out[121] = lower3_y; // lower3.y
+        let e120 = T::fma(lower3_y, lower3_y, lower3_x * lower3_x);
+        let e123 = T::select(e120 - c44, c43 - e120, -c45);
         let e125 = (-e123).sqrt();
+        let e128 = T::fma(lower3_x, e125, c22 * lower3_y);
+        let e129 = T::fma(lower3_y, e125, -(c22 * lower3_x));
         let e131 = T::of(1.0) / (c43 - e123);
-        let e132 = T::fma(e117, e125, c22 * e118) * e131;
-        let e133 = T::fma(e118, e125, -(c22 * e117)) * e131;
+        let e132 = e128 * e131;
+        let e133 = e129 * e131;
         let e135 = T::fma(sin_tilt, e133, cos_tilt * e132);
         let e137 = T::fma(cos_tilt, e133, -(sin_tilt * e132));
         let e138 = c18 - x;
-        let e140 = T::fma(sin_tilt, e138, e16);
-        let e141 = c22 + T::fma(-cos_tilt, e138, e14);
+        let e140 = T::fma(sin_tilt, e138, y_cos_tilt);
+        let e141 = c22 + T::fma(-cos_tilt, e138, y_sin_tilt);
         let e143 = T::fma(e141, e141, e140 * e140);
-        let e146 = T::select(e143 - c44, c43 - e143, e79);
+        let e146 = T::select(e143 - c44, c43 - e143, -c45);
         let e148 = (-e146).sqrt();
         let e154 = T::of(1.0) / (c43 - e146);
         let e155 = T::fma(e141, e148, -(c22 * e140)) * e154;
         let e156 = T::fma(e140, e148, c22 * e141) * e154;
         let e158 = T::fma(sin_tilt, e156, -(cos_tilt * e155));
         let e160 = T::fma(-cos_tilt, e156, -(sin_tilt * e155));
-        let e161 = x + e44;
-        out[132] = e161;
-        let e162 = y + e45;
-        out[133] = e162;
-        let e163 = c18 - e161;
-        let e165 = T::fma(e163, e163, e162 * e162);
-        let e168 = T::select(e165 - c44, c43 - e165, e79);
+        let lower4_x = x + e44;
+        out[132] = lower4_x; // lower4.x
+        let lower4_y = y + e45;
+        out[133] = lower4_y; // lower4.y
+        let e163 = c18 - lower4_x;
+        let e165 = T::fma(e163, e163, lower4_y * lower4_y);
+        let e168 = T::select(e165 - c44, c43 - e165, -c45);
         let e170 = (-e168).sqrt();
+        let e173 = T::fma(e163, e170, -(c22 * lower4_y));
         let e176 = T::of(1.0) / (c43 - e168);
-        let e177 = T::fma(e163, e170, -(c22 * e162)) * e176;
-        let e178 = T::fma(e162, e170, c22 * e163) * e176;
+        let e177 = e173 * e176;
+        let e178 = T::fma(lower4_y, e170, c22 * e163) * e176;
         let e180 = T::fma(sin_tilt, e178, -(cos_tilt * e177));
         let e182 = T::fma(cos_tilt, e178, sin_tilt * e177);
         let c19 = constants[19]; // 9*r
-        out[72] = c19;
+        out[72] = c19; // drum.x
         let e184 = c19 - x;
-        let e186 = T::fma(sin_tilt, e184, e16);
-        let e187 = c23 + T::fma(-cos_tilt, e184, e14);
+        let e186 = T::fma(sin_tilt, e184, y_cos_tilt);
+        let e187 = c23 + T::fma(-cos_tilt, e184, y_sin_tilt);
         let e189 = T::fma(e187, e187, e186 * e186);
         let c46 = constants[46]; // 9*r*r
         let c47 = constants[47]; // 9.000225*r*r
@@ -2339,320 +2714,364 @@ mod equations {
         let e207 = T::fma(sin_tilt, e205, -(cos_tilt * e204));
         let e209 = T::fma(-cos_tilt, e205, -(sin_tilt * e204));
         let e214 = T::fma(e38, e64, e37 * e65).atan2(T::fma(e38, e65, -(e37 * e64)));
-        let e216 = e214 - inputs[21];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[64] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[66] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[73] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[134] = T::of(0.0);
-        out[137] = T::of(0.0);
-        out[140] = T::of(0.0);
-        out[141] = T::of(0.0);
-        out[142] = T::of(0.0);
-        out[146] = T::of(0.0);
-        out[149] = T::of(0.0);
-        out[152] = T::of(0.0);
-        out[153] = T::of(0.0);
-        out[154] = T::of(0.0);
-        out[158] = T::of(0.0);
-        out[161] = T::of(0.0);
-        out[164] = T::of(0.0);
-        out[165] = T::of(0.0);
-        out[166] = T::of(0.0);
-        out[169] = T::of(0.0);
-        out[170] = T::of(0.0);
-        out[173] = T::of(0.0);
-        out[178] = T::of(0.0);
-        out[181] = T::of(0.0);
-        out[186] = T::of(0.0);
-        out[189] = T::of(0.0);
-        out[194] = T::of(0.0);
-        out[197] = T::of(0.0);
-        out[202] = T::of(0.0);
-        out[205] = T::of(0.0);
-        out[210] = T::of(0.0);
-        out[213] = T::of(0.0);
-        out[218] = T::of(0.0);
-        out[221] = T::of(0.0);
-        out[226] = T::of(0.0);
-        out[229] = T::of(0.0);
+        let memory_0 = inputs[21];
+        let e216 = e214 - memory_0;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // trolley.x
+        out[13] = T::of(0.0); // trolley.y
+        out[14] = T::of(0.0); // trolley.z
+        out[16] = T::of(0.0); // trolley: R[x, y]
+        out[17] = T::of(0.0); // trolley: R[x, z]
+        out[18] = T::of(0.0); // trolley: R[y, x]
+        out[20] = T::of(0.0); // trolley: R[y, z]
+        out[21] = T::of(0.0); // trolley: R[z, x]
+        out[22] = T::of(0.0); // trolley: R[z, y]
+        out[25] = T::of(0.0); // dead_end.y
+        out[26] = T::of(0.0); // dead_end.z
+        out[28] = T::of(0.0); // dead_end: R[x, y]
+        out[29] = T::of(0.0); // dead_end: R[x, z]
+        out[30] = T::of(0.0); // dead_end: R[y, x]
+        out[32] = T::of(0.0); // dead_end: R[y, z]
+        out[33] = T::of(0.0); // dead_end: R[z, x]
+        out[34] = T::of(0.0); // dead_end: R[z, y]
+        out[37] = T::of(0.0); // upper1.y
+        out[38] = T::of(0.0); // upper1.z
+        out[40] = T::of(0.0); // upper1: R[x, y]
+        out[41] = T::of(0.0); // upper1: R[x, z]
+        out[42] = T::of(0.0); // upper1: R[y, x]
+        out[44] = T::of(0.0); // upper1: R[y, z]
+        out[45] = T::of(0.0); // upper1: R[z, x]
+        out[46] = T::of(0.0); // upper1: R[z, y]
+        out[48] = T::of(0.0); // upper2.x
+        out[49] = T::of(0.0); // upper2.y
+        out[50] = T::of(0.0); // upper2.z
+        out[52] = T::of(0.0); // upper2: R[x, y]
+        out[53] = T::of(0.0); // upper2: R[x, z]
+        out[54] = T::of(0.0); // upper2: R[y, x]
+        out[56] = T::of(0.0); // upper2: R[y, z]
+        out[57] = T::of(0.0); // upper2: R[z, x]
+        out[58] = T::of(0.0); // upper2: R[z, y]
+        out[61] = T::of(0.0); // upper3.y
+        out[62] = T::of(0.0); // upper3.z
+        out[64] = T::of(0.0); // upper3: R[x, y]
+        out[65] = T::of(0.0); // upper3: R[x, z]
+        out[66] = T::of(0.0); // upper3: R[y, x]
+        out[68] = T::of(0.0); // upper3: R[y, z]
+        out[69] = T::of(0.0); // upper3: R[z, x]
+        out[70] = T::of(0.0); // upper3: R[z, y]
+        out[73] = T::of(0.0); // drum.y
+        out[74] = T::of(0.0); // drum.z
+        out[77] = T::of(0.0); // drum: R[x, z]
+        out[80] = T::of(0.0); // drum: R[y, z]
+        out[81] = T::of(0.0); // drum: R[z, x]
+        out[82] = T::of(0.0); // drum: R[z, y]
+        out[86] = T::of(0.0); // block.z
+        out[89] = T::of(0.0); // block: R[x, z]
+        out[92] = T::of(0.0); // block: R[y, z]
+        out[93] = T::of(0.0); // block: R[z, x]
+        out[94] = T::of(0.0); // block: R[z, y]
+        out[98] = T::of(0.0); // lower1.z
+        out[101] = T::of(0.0); // lower1: R[x, z]
+        out[104] = T::of(0.0); // lower1: R[y, z]
+        out[105] = T::of(0.0); // lower1: R[z, x]
+        out[106] = T::of(0.0); // lower1: R[z, y]
+        out[110] = T::of(0.0); // lower2.z
+        out[113] = T::of(0.0); // lower2: R[x, z]
+        out[116] = T::of(0.0); // lower2: R[y, z]
+        out[117] = T::of(0.0); // lower2: R[z, x]
+        out[118] = T::of(0.0); // lower2: R[z, y]
+        out[122] = T::of(0.0); // lower3.z
+        out[125] = T::of(0.0); // lower3: R[x, z]
+        out[128] = T::of(0.0); // lower3: R[y, z]
+        out[129] = T::of(0.0); // lower3: R[z, x]
+        out[130] = T::of(0.0); // lower3: R[z, y]
+        out[134] = T::of(0.0); // lower4.z
+        out[137] = T::of(0.0); // lower4: R[x, z]
+        out[140] = T::of(0.0); // lower4: R[y, z]
+        out[141] = T::of(0.0); // lower4: R[z, x]
+        out[142] = T::of(0.0); // lower4: R[z, y]
+        out[146] = T::of(0.0); // hook.z
+        out[149] = T::of(0.0); // hook: R[x, z]
+        out[152] = T::of(0.0); // hook: R[y, z]
+        out[153] = T::of(0.0); // hook: R[z, x]
+        out[154] = T::of(0.0); // hook: R[z, y]
+        out[158] = T::of(0.0); // load.z
+        out[161] = T::of(0.0); // load: R[x, z]
+        out[164] = T::of(0.0); // load: R[y, z]
+        out[165] = T::of(0.0); // load: R[z, x]
+        out[166] = T::of(0.0); // load: R[z, y]
+        out[169] = T::of(0.0); // y of the start of part 1 of `rope`
+        out[170] = T::of(0.0); // z of the start of part 1 of `rope`
+        out[173] = T::of(0.0); // z of the end of part 1 of `rope`
+        out[178] = T::of(0.0); // z of the start of part 3 of `rope`
+        out[181] = T::of(0.0); // z of the end of part 3 of `rope`
+        out[186] = T::of(0.0); // z of the start of part 5 of `rope`
+        out[189] = T::of(0.0); // z of the end of part 5 of `rope`
+        out[194] = T::of(0.0); // z of the start of part 7 of `rope`
+        out[197] = T::of(0.0); // z of the end of part 7 of `rope`
+        out[202] = T::of(0.0); // z of the start of part 9 of `rope`
+        out[205] = T::of(0.0); // z of the end of part 9 of `rope`
+        out[210] = T::of(0.0); // z of the start of part 11 of `rope`
+        out[213] = T::of(0.0); // z of the end of part 11 of `rope`
+        out[218] = T::of(0.0); // z of the start of part 13 of `rope`
+        out[221] = T::of(0.0); // z of the end of part 13 of `rope`
+        out[226] = T::of(0.0); // z of the start of part 15 of `rope`
+        out[229] = T::of(0.0); // z of the end of part 15 of `rope`
         let e221 = T::select(-(e216 + T::of(3.1415926535897936)), T::of(1.0), T::of(0.0));
+        let memory_1 = inputs[22];
         let e225 = T::select(e216 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e228 = T::fma(T::of(6.283185307179586), inputs[22] + e221 - e225, e214);
-        out[175] = e228;
+        let e228 = T::fma(T::of(6.283185307179586), memory_1 + e221 - e225, e214);
+        out[175] = e228; // the wrap of part 2 of `rope`
         let e233 = T::fma(e69, e89, -(e67 * e90)).atan2(T::fma(e69, e90, e67 * e89));
-        let e235 = e233 - inputs[24];
+        let memory_3 = inputs[24];
+        let e235 = e233 - memory_3;
         let e238 = T::select(-(T::of(3.1415926535897936) + e235), T::of(1.0), T::of(0.0));
+        let memory_4 = inputs[25];
         let e242 = T::select(e235 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e244 = T::fma(-T::of(6.283185307179586), inputs[25] + e238 - e242, -e233);
-        out[183] = e244;
+        let e244 = T::fma(-T::of(6.283185307179586), memory_4 + e238 - e242, -e233);
+        out[183] = e244; // the wrap of part 4 of `rope`
         let e249 = T::fma(-e94, e111, -(e92 * e112)).atan2(T::fma(-e94, e112, e92 * e111));
-        let e251 = e249 - inputs[27];
+        let memory_6 = inputs[27];
+        let e251 = e249 - memory_6;
         let e254 = T::select(-(T::of(3.1415926535897936) + e251), T::of(1.0), T::of(0.0));
+        let memory_7 = inputs[28];
         let e258 = T::select(e251 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e260 = T::fma(T::of(6.283185307179586), inputs[28] + e254 - e258, e249);
-        out[191] = e260;
+        let e260 = T::fma(T::of(6.283185307179586), memory_7 + e254 - e258, e249);
+        out[191] = e260; // the wrap of part 6 of `rope`
         let e265 = T::fma(e116, e132, -(e114 * e133)).atan2(T::fma(e116, e133, e114 * e132));
-        let e267 = e265 - inputs[30];
+        let memory_9 = inputs[30];
+        let e267 = e265 - memory_9;
         let e270 = T::select(-(T::of(3.1415926535897936) + e267), T::of(1.0), T::of(0.0));
+        let memory_10 = inputs[31];
         let e274 = T::select(e267 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e276 = T::fma(-T::of(6.283185307179586), inputs[31] + e270 - e274, -e265);
-        out[199] = e276;
+        let e276 = T::fma(-T::of(6.283185307179586), memory_10 + e270 - e274, -e265);
+        out[199] = e276; // the wrap of part 8 of `rope`
         let e281 = T::fma(e137, e155, -(e135 * e156)).atan2(T::fma(-e137, e156, -(e135 * e155)));
-        let e283 = e281 - inputs[33];
+        let memory_12 = inputs[33];
+        let e283 = e281 - memory_12;
         let e286 = T::select(-(T::of(3.1415926535897936) + e283), T::of(1.0), T::of(0.0));
+        let memory_13 = inputs[34];
         let e290 = T::select(e283 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e292 = T::fma(T::of(6.283185307179586), inputs[34] + e286 - e290, e281);
-        out[207] = e292;
+        let e292 = T::fma(T::of(6.283185307179586), memory_13 + e286 - e290, e281);
+        out[207] = e292; // the wrap of part 10 of `rope`
         let e297 = T::fma(-e160, e177, -(e158 * e178)).atan2(T::fma(e160, e178, -(e158 * e177)));
-        let e299 = e297 - inputs[36];
+        let memory_15 = inputs[36];
+        let e299 = e297 - memory_15;
         let e302 = T::select(-(T::of(3.1415926535897936) + e299), T::of(1.0), T::of(0.0));
+        let memory_16 = inputs[37];
         let e306 = T::select(e299 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e308 = T::fma(-T::of(6.283185307179586), inputs[37] + e302 - e306, -e297);
-        out[215] = e308;
+        let e308 = T::fma(-T::of(6.283185307179586), memory_16 + e302 - e306, -e297);
+        out[215] = e308; // the wrap of part 12 of `rope`
         let e313 = T::fma(e182, e204, -(e180 * e205)).atan2(T::fma(-e182, e205, -(e180 * e204)));
-        let e315 = e313 - inputs[39];
+        let memory_18 = inputs[39];
+        let e315 = e313 - memory_18;
         let e318 = T::select(-(T::of(3.1415926535897936) + e315), T::of(1.0), T::of(0.0));
+        let memory_19 = inputs[40];
         let e322 = T::select(e315 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e324 = T::fma(T::of(6.283185307179586), inputs[40] + e318 - e322, e313);
-        out[223] = e324;
+        let e324 = T::fma(T::of(6.283185307179586), memory_19 + e318 - e322, e313);
+        out[223] = e324; // the wrap of part 14 of `rope`
         let e326 = e28 + T::fma(r, e228, e56);
         let e328 = e326 + T::fma(-r, e244, e82);
         let e330 = e328 + T::fma(r, e260, e104);
         let e332 = e330 + T::fma(-r, e276, e125);
         let e334 = e332 + T::fma(r, e292, e148);
         let e336 = e334 + T::fma(-r, e308, e170);
-        let e338 = e336 + T::fma(r, e324, e196);
+        let rope_length_2 = e336 + T::fma(r, e324, e196);
         let e339 = e209.atan2(e207);
-        let e341 = e339 - inputs[42];
+        let memory_21 = inputs[42];
+        let e341 = e339 - memory_21;
         let e344 = T::select(-(T::of(3.1415926535897936) + e341), T::of(1.0), T::of(0.0));
+        let memory_22 = inputs[43];
         let e348 = T::select(e341 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e350 = T::fma(T::of(6.283185307179586), inputs[43] + e344 - e348, e339);
-        let e354 = T::fma(c22, wound + e350 - inputs[44], e338);
+        let e350 = T::fma(T::of(6.283185307179586), memory_22 + e344 - e348, e339);
+        let memory_23 = inputs[44];
+        let e354 = T::fma(c22, wound + e350 - memory_23, rope_length_2);
         let rope_length = constants[15];
-        let e356 = e354 - rope_length;
-        out[237] = e356;
+        let switch_rope = e354 - rope_length;
+        out[237] = switch_rope; // the elongation of `rope`
+        let e359 = e28 - e28 * switch_rope / rope_length_2;
         let e362 = (-e38).atan2(-e37);
-        let e364 = e362 - inputs[45];
+        let memory_24 = inputs[45];
+        let e364 = e362 - memory_24;
         let e367 = T::select(-(T::of(3.1415926535897936) + e364), T::of(1.0), T::of(0.0));
+        let memory_25 = inputs[46];
         let e371 = T::select(e364 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e373 = T::fma(T::of(6.283185307179586), inputs[46] + e367 - e371, e362);
-        let c71 = constants[71]; // 1/r
-        let e375 = T::fma(-c71, e28 - e28 * e356 / e338, e373);
-        out[230] = e375 - inputs[47];
+        let e373 = T::fma(T::of(6.283185307179586), memory_25 + e367 - e371, e362);
+        let per_r = constants[71]; // 1/r
+        let memory_26 = inputs[47];
+        let rope_lower1_angle = T::fma(-per_r, e359, e373) - memory_26;
+        out[230] = rope_lower1_angle; // the angle of the pulley at `lower1`
+        let e380 = e326 - e326 * switch_rope / rope_length_2;
         let e381 = e69.atan2(e67);
-        let e383 = e381 - inputs[48];
+        let memory_27 = inputs[48];
+        let e383 = e381 - memory_27;
         let e386 = T::select(-(T::of(3.1415926535897936) + e383), T::of(1.0), T::of(0.0));
+        let memory_28 = inputs[49];
         let e390 = T::select(e383 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e392 = T::fma(T::of(6.283185307179586), inputs[49] + e386 - e390, e381);
-        let e393 = T::fma(c71, e326 - e326 * e356 / e338, e392);
-        out[231] = e393 - inputs[50];
+        let e392 = T::fma(T::of(6.283185307179586), memory_28 + e386 - e390, e381);
+        let memory_29 = inputs[50];
+        let rope_upper1_angle = T::fma(per_r, e380, e392) - memory_29;
+        out[231] = rope_upper1_angle; // the angle of the pulley at `upper1`
+        let e398 = e328 - e328 * switch_rope / rope_length_2;
         let e399 = e94.atan2(e92);
-        let e401 = e399 - inputs[51];
+        let memory_30 = inputs[51];
+        let e401 = e399 - memory_30;
         let e404 = T::select(-(T::of(3.1415926535897936) + e401), T::of(1.0), T::of(0.0));
+        let memory_31 = inputs[52];
         let e408 = T::select(e401 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e410 = T::fma(T::of(6.283185307179586), inputs[52] + e404 - e408, e399);
-        let e411 = T::fma(-c71, e328 - e328 * e356 / e338, e410);
-        out[232] = e411 - inputs[53];
+        let e410 = T::fma(T::of(6.283185307179586), memory_31 + e404 - e408, e399);
+        let memory_32 = inputs[53];
+        let rope_lower2_angle = T::fma(-per_r, e398, e410) - memory_32;
+        out[232] = rope_lower2_angle; // the angle of the pulley at `lower2`
+        let e416 = e330 - e330 * switch_rope / rope_length_2;
         let e417 = e116.atan2(e114);
-        let e419 = e417 - inputs[54];
+        let memory_33 = inputs[54];
+        let e419 = e417 - memory_33;
         let e422 = T::select(-(T::of(3.1415926535897936) + e419), T::of(1.0), T::of(0.0));
+        let memory_34 = inputs[55];
         let e426 = T::select(e419 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e428 = T::fma(T::of(6.283185307179586), inputs[55] + e422 - e426, e417);
-        let e429 = T::fma(c71, e330 - e330 * e356 / e338, e428);
-        out[233] = e429 - inputs[56];
+        let e428 = T::fma(T::of(6.283185307179586), memory_34 + e422 - e426, e417);
+        let memory_35 = inputs[56];
+        let rope_upper2_angle = T::fma(per_r, e416, e428) - memory_35;
+        out[233] = rope_upper2_angle; // the angle of the pulley at `upper2`
+        let e434 = e332 - e332 * switch_rope / rope_length_2;
         let e435 = e137.atan2(e135);
-        let e437 = e435 - inputs[57];
+        let memory_36 = inputs[57];
+        let e437 = e435 - memory_36;
         let e440 = T::select(-(T::of(3.1415926535897936) + e437), T::of(1.0), T::of(0.0));
+        let memory_37 = inputs[58];
         let e444 = T::select(e437 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e446 = T::fma(T::of(6.283185307179586), inputs[58] + e440 - e444, e435);
-        let e447 = T::fma(-c71, e332 - e332 * e356 / e338, e446);
-        out[234] = e447 - inputs[59];
+        let e446 = T::fma(T::of(6.283185307179586), memory_37 + e440 - e444, e435);
+        let memory_38 = inputs[59];
+        let rope_lower3_angle = T::fma(-per_r, e434, e446) - memory_38;
+        out[234] = rope_lower3_angle; // the angle of the pulley at `lower3`
+        let e452 = e334 - e334 * switch_rope / rope_length_2;
         let e453 = e160.atan2(e158);
-        let e455 = e453 - inputs[60];
+        let memory_39 = inputs[60];
+        let e455 = e453 - memory_39;
         let e458 = T::select(-(T::of(3.1415926535897936) + e455), T::of(1.0), T::of(0.0));
+        let memory_40 = inputs[61];
         let e462 = T::select(e455 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e464 = T::fma(T::of(6.283185307179586), inputs[61] + e458 - e462, e453);
-        let e465 = T::fma(c71, e334 - e334 * e356 / e338, e464);
-        out[235] = e465 - inputs[62];
+        let e464 = T::fma(T::of(6.283185307179586), memory_40 + e458 - e462, e453);
+        let memory_41 = inputs[62];
+        let rope_upper3_angle = T::fma(per_r, e452, e464) - memory_41;
+        out[235] = rope_upper3_angle; // the angle of the pulley at `upper3`
+        let e470 = e336 - e336 * switch_rope / rope_length_2;
         let e471 = e182.atan2(e180);
-        let e473 = e471 - inputs[63];
+        let memory_42 = inputs[63];
+        let e473 = e471 - memory_42;
         let e476 = T::select(-(T::of(3.1415926535897936) + e473), T::of(1.0), T::of(0.0));
+        let memory_43 = inputs[64];
         let e480 = T::select(e473 - T::of(3.1415926535897936), T::of(1.0), T::of(0.0));
-        let e482 = T::fma(T::of(6.283185307179586), inputs[64] + e476 - e480, e471);
-        let e483 = T::fma(-c71, e336 - e336 * e356 / e338, e482);
-        out[236] = e483 - inputs[65];
+        let e482 = T::fma(T::of(6.283185307179586), memory_43 + e476 - e480, e471);
+        let memory_44 = inputs[65];
+        let rope_lower4_angle = T::fma(-per_r, e470, e482) - memory_44;
+        out[236] = rope_lower4_angle; // the angle of the pulley at `lower4`
         let e486 = r * e38;
         let e487 = r * e37;
         let e489 = T::fma(sin_tilt, e487, cos_tilt * e486);
         let e491 = T::fma(-cos_tilt, e487, sin_tilt * e486);
-        out[171] = e46 - e489;
-        out[172] = e47 - e491;
-        out[174] = e487.atan2(-e486);
+        out[171] = lower1_x - e489; // x of the end of part 1 of `rope`
+        out[172] = lower1_y - e491; // y of the end of part 1 of `rope`
+        out[174] = e487.atan2(-e486); // the first angle of part 2 of `rope`
         let e496 = r * e65;
         let e497 = r * e64;
         let e499 = T::fma(-sin_tilt, e497, cos_tilt * e496);
         let e501 = T::fma(cos_tilt, e497, sin_tilt * e496);
-        out[176] = e46 - e499;
-        out[177] = e47 - e501;
+        out[176] = lower1_x - e499; // x of the start of part 3 of `rope`
+        out[177] = lower1_y - e501; // y of the start of part 3 of `rope`
         let e504 = r * e69;
         let e505 = r * e67;
-        out[180] = e505;
-        out[182] = e505.atan2(-e504);
-        out[185] = r * e89;
-        out[184] = T::fma(-r, e90, -c18);
+        out[180] = e505; // y of the end of part 3 of `rope`
+        out[182] = e505.atan2(-e504); // the first angle of part 4 of `rope`
+        out[185] = r * e89; // y of the start of part 5 of `rope`
+        out[184] = T::fma(-r, e90, -c18); // x of the start of part 5 of `rope`
         let e511 = r * e94;
         let e512 = r * e92;
         let e514 = T::fma(-sin_tilt, e512, -(cos_tilt * e511));
         let e516 = T::fma(cos_tilt, e512, -(sin_tilt * e511));
-        out[187] = e72 - e514;
-        out[188] = e73 - e516;
-        out[190] = (-e512).atan2(e511);
+        out[187] = lower2_x - e514; // x of the end of part 5 of `rope`
+        out[188] = lower2_y - e516; // y of the end of part 5 of `rope`
+        out[190] = (-e512).atan2(e511); // the first angle of part 6 of `rope`
         let e521 = r * e112;
         let e522 = r * e111;
         let e524 = T::fma(-sin_tilt, e522, cos_tilt * e521);
         let e526 = T::fma(cos_tilt, e522, sin_tilt * e521);
-        out[192] = e72 - e524;
-        out[193] = e73 - e526;
+        out[192] = lower2_x - e524; // x of the start of part 7 of `rope`
+        out[193] = lower2_y - e526; // y of the start of part 7 of `rope`
         let e530 = r * e114;
-        out[196] = e530;
+        out[196] = e530; // y of the end of part 7 of `rope`
         let e531 = -(r * e116);
-        out[195] = e531;
-        out[198] = e530.atan2(e531);
-        out[201] = r * e132;
+        out[195] = e531; // x of the end of part 7 of `rope`
+        out[198] = e530.atan2(e531); // the first angle of part 8 of `rope`
+        out[201] = r * e132; // y of the start of part 9 of `rope`
         let e535 = r * e137;
         let e536 = r * e135;
         let e538 = T::fma(-sin_tilt, e536, -(cos_tilt * e535));
         let e540 = T::fma(cos_tilt, e536, -(sin_tilt * e535));
-        out[203] = e117 - e538;
-        out[204] = e118 - e540;
-        out[206] = (-e536).atan2(e535);
+        out[203] = lower3_x - e538; // x of the end of part 9 of `rope`
+        out[204] = lower3_y - e540; // y of the end of part 9 of `rope`
+        out[206] = (-e536).atan2(e535); // the first angle of part 10 of `rope`
         let e545 = r * e156;
         let e546 = r * e155;
         let e548 = T::fma(sin_tilt, e546, cos_tilt * e545);
         let e550 = T::fma(-cos_tilt, e546, sin_tilt * e545);
-        out[208] = e117 - e548;
-        out[209] = e118 - e550;
+        out[208] = lower3_x - e548; // x of the start of part 11 of `rope`
+        out[209] = lower3_y - e550; // y of the start of part 11 of `rope`
         let e553 = r * e160;
         let e554 = r * e158;
-        out[212] = e554;
-        out[211] = c18 - e553;
-        out[214] = e554.atan2(-e553);
-        out[216] = T::fma(-r, e178, c18);
+        out[212] = e554; // y of the end of part 11 of `rope`
+        out[211] = c18 - e553; // x of the end of part 11 of `rope`
+        out[214] = e554.atan2(-e553); // the first angle of part 12 of `rope`
+        out[216] = T::fma(-r, e178, c18); // x of the start of part 13 of `rope`
         let e560 = r * e182;
         let e561 = r * e180;
         let e563 = T::fma(sin_tilt, e561, cos_tilt * e560);
         let e565 = T::fma(-cos_tilt, e561, sin_tilt * e560);
-        out[219] = e161 + e563;
-        out[220] = e162 + e565;
-        out[222] = (-e561).atan2(e560);
+        out[219] = lower4_x + e563; // x of the end of part 13 of `rope`
+        out[220] = lower4_y + e565; // y of the end of part 13 of `rope`
+        out[222] = (-e561).atan2(e560); // the first angle of part 14 of `rope`
         let e570 = r * e205;
         let e571 = r * e204;
         let e573 = T::fma(sin_tilt, e571, cos_tilt * e570);
         let e575 = T::fma(-cos_tilt, e571, sin_tilt * e570);
-        out[224] = e161 - e573;
-        out[225] = e162 - e575;
-        out[228] = c22 * e207;
-        out[227] = T::fma(-c22, e209, c19);
-        let e581 = T::fma(T::of(0.8), sin_tilt, x);
-        out[144] = e581;
-        let e582 = T::fma(-T::of(0.8), cos_tilt, y);
-        out[145] = e582;
-        out[156] = T::fma(T::of(1.5), sin_8, e581);
-        out[157] = T::fma(-T::of(1.5), cos_8, e582);
-        let e586 = -c39;
-        out[24] = e586;
-        out[168] = e586;
-        out[36] = -c18;
-        out[78] = -sin_wound;
-        let e589 = -sin_tilt;
-        out[88] = e589;
-        out[100] = e589;
-        out[112] = e589;
-        out[124] = e589;
-        out[136] = e589;
-        let e590 = -sin_8;
-        out[148] = e590;
-        out[160] = e590;
-        out[179] = -(c18 + e504);
-        out[200] = -(r * e133);
-        out[217] = -(r * e177);
+        out[224] = lower4_x - e573; // x of the start of part 15 of `rope`
+        out[225] = lower4_y - e575; // y of the start of part 15 of `rope`
+        out[228] = c22 * e207; // y of the end of part 15 of `rope`
+        out[227] = T::fma(-c22, e209, c19); // x of the end of part 15 of `rope`
+        let hook_x = T::fma(T::of(0.8), sin_tilt, x);
+        out[144] = hook_x; // hook.x
+        let hook_y = T::fma(-T::of(0.8), cos_tilt, y);
+        out[145] = hook_y; // hook.y
+        let load_x = T::fma(T::of(1.5), sin_tilt_plus_swing, hook_x);
+        out[156] = load_x; // load.x
+        let load_y = T::fma(-T::of(1.5), cos_tilt_plus_swing, hook_y);
+        out[157] = load_y; // load.y
+        out[24] = -c39; // dead_end.x
+        out[168] = -c39; // x of the start of part 1 of `rope`
+        out[36] = -c18; // upper1.x
+        out[78] = -sin_wound; // drum: R[y, x]
+        out[88] = -sin_tilt; // block: R[x, y]
+        out[100] = -sin_tilt; // lower1: R[x, y]
+        out[112] = -sin_tilt; // lower2: R[x, y]
+        out[124] = -sin_tilt; // lower3: R[x, y]
+        out[136] = -sin_tilt; // lower4: R[x, y]
+        out[148] = -sin_tilt_plus_swing; // hook: R[x, y]
+        out[160] = -sin_tilt_plus_swing; // load: R[x, y]
+        out[179] = -(c18 + e504); // x of the end of part 3 of `rope`
+        out[200] = -(r * e133); // x of the start of part 9 of `rope`
+        out[217] = -(r * e177); // y of the start of part 13 of `rope`
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 73.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -2673,390 +3092,331 @@ mod equations {
         let integral_gain = inputs[13];
         let holding_current = inputs[14];
         let rope_length = inputs[15];
-        let e3 = T::select(inputs[16], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[17], block_mass, T::of(300.0));
-        out[1] = e7; // block_mass
-        let e11 = T::select(inputs[18], load_mass, T::of(4000.0));
-        out[2] = e11; // load_mass
-        let e15 = T::select(inputs[19], r, T::of(0.15));
-        out[3] = e15; // r
-        let e19 = T::select(inputs[20], drum_inertia, T::of(20.0));
-        out[4] = e19; // drum_inertia
-        let e23 = T::select(inputs[21], gear, T::of(40.0));
-        out[5] = e23; // gear
-        let e26 = T::select(inputs[22], rotor_inertia, T::of(0.15));
-        out[6] = e26; // rotor_inertia
-        let e30 = T::select(inputs[23], resistance, T::of(0.25));
-        out[7] = e30; // resistance
-        let e34 = T::select(inputs[24], inductance, T::of(0.008));
-        out[8] = e34; // inductance
-        out[31] = T::of(2.0);
-        let e38 = T::select(inputs[25], motor_constant, T::of(2.0));
-        out[9] = e38; // motor_constant
-        out[10] = T::select(inputs[26], supply, T::of(440.0)); // supply
-        out[11] = T::select(inputs[27], top_speed, T::of(150.0)); // top_speed
-        out[12] = T::select(inputs[28], proportional, T::of(4.0)); // proportional
-        out[13] = T::select(inputs[29], integral_gain, T::of(30.0)); // integral_gain
-        out[28] = T::of(10.0);
-        let e58 = T::select(inputs[30], holding_current, T::of(10.0));
-        out[14] = e58; // holding_current
-        out[15] = T::select(inputs[31], rope_length, T::of(40.0)); // rope_length
-        let e63 = T::of(7.0) * e15;
+        let g_used = T::select(inputs[16], g, T::of(9.81));
+        out[0] = g_used; // g
+        let block_mass_used = T::select(inputs[17], block_mass, T::of(300.0));
+        out[1] = block_mass_used; // block_mass
+        let load_mass_used = T::select(inputs[18], load_mass, T::of(4000.0));
+        out[2] = load_mass_used; // load_mass
+        let r_used = T::select(inputs[19], r, T::of(0.15));
+        out[3] = r_used; // r
+        let drum_inertia_used = T::select(inputs[20], drum_inertia, T::of(20.0));
+        out[4] = drum_inertia_used; // drum_inertia
+        let gear_used = T::select(inputs[21], gear, T::of(40.0));
+        out[5] = gear_used; // gear
+        let rotor_inertia_used = T::select(inputs[22], rotor_inertia, T::of(0.15));
+        out[6] = rotor_inertia_used; // rotor_inertia
+        let resistance_used = T::select(inputs[23], resistance, T::of(0.25));
+        out[7] = resistance_used; // resistance
+        let inductance_used = T::select(inputs[24], inductance, T::of(0.008));
+        out[8] = inductance_used; // inductance
+        out[31] = T::of(2.0); // a constant of the model
+        let motor_constant_used = T::select(inputs[25], motor_constant, T::of(2.0));
+        out[9] = motor_constant_used; // motor_constant
+        let supply_used = T::select(inputs[26], supply, T::of(440.0));
+        out[10] = supply_used; // supply
+        let top_speed_used = T::select(inputs[27], top_speed, T::of(150.0));
+        out[11] = top_speed_used; // top_speed
+        let proportional_used = T::select(inputs[28], proportional, T::of(4.0));
+        out[12] = proportional_used; // proportional
+        let integral_gain_used = T::select(inputs[29], integral_gain, T::of(30.0));
+        out[13] = integral_gain_used; // integral_gain
+        out[28] = T::of(10.0); // simulation.duration
+        let holding_current_used = T::select(inputs[30], holding_current, T::of(10.0));
+        out[14] = holding_current_used; // holding_current
+        let rope_length_used = T::select(inputs[31], rope_length, T::of(40.0));
+        out[15] = rope_length_used; // rope_length
+        let e63 = T::of(7.0) * r_used;
         out[39] = e63; // 7*r
-        let e64 = T::of(4.0) * e15;
-        out[18] = e64; // 4*r
-        out[19] = T::of(9.0) * e15; // 9*r
-        let e68 = T::of(6.0) * e15;
+        let upper3_x = T::of(4.0) * r_used;
+        out[18] = upper3_x; // 4*r
+        let drum_x = T::of(9.0) * r_used;
+        out[19] = drum_x; // 9*r
+        let e68 = T::of(6.0) * r_used;
         out[23] = e68; // 6*r
-        let e69 = T::of(2.0) * e15;
+        let e69 = T::of(2.0) * r_used;
         out[22] = e69; // 2*r
-        out[27] = e30 * e58; // resistance*holding_current
-        out[29] = T::of(20.0) * e15; // 20*r
-        out[30] = T::of(15.0) * e15; // 15*r
-        let e77 = T::of(5.0) * e11 / T::of(12.0);
+        let resistance_holding_current = resistance_used * holding_current_used;
+        out[27] = resistance_holding_current; // resistance*holding_current
+        out[29] = T::of(20.0) * r_used; // 20*r
+        out[30] = T::of(15.0) * r_used; // 15*r
+        let e77 = T::of(5.0) * load_mass_used / T::of(12.0);
         out[34] = e77; // 5*load_mass/12
-        let e79 = T::fma(e26, e23 * e23, e19);
-        out[35] = e79; // drum_inertia + rotor_inertia*gear*gear
-        out[37] = e23 * e38; // gear*motor_constant
-        out[32] = T::of(1.0);
-        out[38] = T::of(1.0) / e34; // 1/inductance
-        let e83 = e15 * e15;
-        out[40] = e83; // r*r
-        out[41] = T::of(1.000025) * e83; // 1.000025*r*r
-        out[42] = T::of(2.5e-5) * e83; // 0.000025*r*r
-        out[43] = T::of(4.0) * e83; // 4*r*r
-        out[44] = T::of(4.0001) * e83; // 4.0001*r*r
-        out[45] = T::of(0.0001) * e83; // 0.0001*r*r
-        out[46] = T::of(9.0) * e83; // 9*r*r
-        out[47] = T::of(9.000225) * e83; // 9.000225*r*r
-        out[48] = T::of(0.000225) * e83; // 0.000225*r*r
-        out[49] = T::of(3.0) * e15; // 3*r
-        let e101 = T::of(1.5) * e11;
+        let m_wound_wound = T::fma(rotor_inertia_used, gear_used * gear_used, drum_inertia_used);
+        out[35] = m_wound_wound; // drum_inertia + rotor_inertia*gear*gear
+        let gear_motor_constant = gear_used * motor_constant_used;
+        out[37] = gear_motor_constant; // gear*motor_constant
+        out[32] = T::of(1.0); // a constant of the model
+        let per_inductance = T::of(1.0) / inductance_used;
+        out[38] = per_inductance; // 1/inductance
+        let r_r = r_used * r_used;
+        out[40] = r_r; // r*r
+        out[41] = T::of(1.000025) * r_r; // 1.000025*r*r
+        out[42] = T::of(2.5e-5) * r_r; // 0.000025*r*r
+        out[43] = T::of(4.0) * r_r; // 4*r*r
+        out[44] = T::of(4.0001) * r_r; // 4.0001*r*r
+        out[45] = T::of(0.0001) * r_r; // 0.0001*r*r
+        out[46] = T::of(9.0) * r_r; // 9*r*r
+        out[47] = T::of(9.000225) * r_r; // 9.000225*r*r
+        out[48] = T::of(0.000225) * r_r; // 0.000225*r*r
+        out[49] = T::of(3.0) * r_used; // 3*r
+        let e101 = T::of(1.5) * load_mass_used;
         out[50] = e101; // 1.5*load_mass
-        let e103 = T::fma(T::of(2.25), e11, e77);
-        out[64] = e103; // 5*load_mass/12 + 2.25*load_mass
-        let e104 = e101 / e103;
+        let m_swing_swing = T::fma(T::of(2.25), load_mass_used, e77);
+        out[64] = m_swing_swing; // 5*load_mass/12 + 2.25*load_mass
+        let e104 = e101 / m_swing_swing;
         out[59] = e104; // 1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e105 = e11 * e104;
+        let e105 = load_mass_used * e104;
         let e106 = T::of(1.5) * e105;
         out[51] = e106; // 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e107 = e11 - e106;
+        let e107 = load_mass_used - e106;
         out[52] = e107; // load_mass - 1.5*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
         out[53] = T::of(1.2000000000000002) * e105; // 1.2000000000000002*load_mass*1.5*load_mass/(5*load_mass/12 + 2.25*load_mass)
-        let e111 = T::fma(T::of(0.04000000000000001), e7, T::of(150.0));
+        let e111 = T::fma(T::of(0.04000000000000001), block_mass_used, T::of(150.0));
         out[54] = e111; // 150 + 0.04000000000000001*block_mass
-        let e113 = T::of(0.2) * e7;
+        let e113 = T::of(0.2) * block_mass_used;
         out[55] = e113; // 0.2*block_mass
-        out[56] = e7 + e107;
-        let e115 = e7 + e11;
-        out[57] = e115; // block_mass + load_mass
-        out[58] = T::of(1.0) / e79; // 1/(drum_inertia + rotor_inertia*gear*gear)
-        let e118 = T::of(0.8) * e11;
+        out[56] = block_mass_used + e107; // a constant of the model
+        let block_mass_plus_load_mass = block_mass_used + load_mass_used;
+        out[57] = block_mass_plus_load_mass; // block_mass + load_mass
+        out[58] = T::of(1.0) / m_wound_wound; // 1/(drum_inertia + rotor_inertia*gear*gear)
+        let e118 = T::of(0.8) * load_mass_used;
         out[60] = e118; // 0.8*load_mass
         out[61] = e113 + e118; // 0.2*block_mass + 0.8*load_mass
-        out[62] = e103 + e111; // 5*load_mass/12 + 2.25*load_mass + 150 + 0.04000000000000001*block_mass
-        out[63] = T::of(1.2000000000000002) * e11; // 1.2000000000000002*load_mass
-        let e122 = e3 * e115;
-        out[65] = e122; // g*(block_mass + load_mass)
-        out[66] = T::of(1.0001) * e83; // 1.0001*r*r
-        out[67] = T::of(4.0004) * e83; // 4.0004*r*r
-        out[68] = T::of(9.0009) * e83; // 9.0009*r*r
-        out[69] = T::of(0.5) * e7; // 0.5*block_mass
-        out[70] = T::of(0.5) * e11; // 0.5*load_mass
-        out[71] = T::of(1.0) / e15; // 1/r
-        out[72] = T::of(0.125) * e122; // 0.125*g*(block_mass + load_mass)
-        out[73] = T::of(1.000001) * e15; // 1.000001*r
+        out[62] = m_swing_swing + e111; // 5*load_mass/12 + 2.25*load_mass + 150 + 0.04000000000000001*block_mass
+        out[63] = T::of(1.2000000000000002) * load_mass_used; // 1.2000000000000002*load_mass
+        let g_used_block_mass_plus_load_mass = g_used * block_mass_plus_load_mass;
+        out[65] = g_used_block_mass_plus_load_mass; // g*(block_mass + load_mass)
+        out[66] = T::of(1.0001) * r_r; // 1.0001*r*r
+        out[67] = T::of(4.0004) * r_r; // 4.0004*r*r
+        out[68] = T::of(9.0009) * r_r; // 9.0009*r*r
+        out[69] = T::of(0.5) * block_mass_used; // 0.5*block_mass
+        out[70] = T::of(0.5) * load_mass_used; // 0.5*load_mass
+        let per_r = T::of(1.0) / r_used;
+        out[71] = per_r; // 1/r
+        out[72] = T::of(0.125) * g_used_block_mass_plus_load_mass; // 0.125*g*(block_mass + load_mass)
+        out[73] = T::of(1.000001) * r_used; // 1.000001*r
         out[16] = -e63; // -7*r
-        out[17] = -e64; // -4*r
+        out[17] = -upper3_x; // -4*r
         out[20] = -e68; // -6*r
         out[21] = -e69; // -2*r
-        out[24] = T::of(0.0);
-        out[25] = T::of(-5.0);
-        out[26] = T::of(0.1);
-        out[33] = T::of(-0.2);
-        out[36] = -e3; // -g
+        out[24] = T::of(0.0); // the start of wound
+        out[25] = T::of(-5.0); // the start of y
+        out[26] = T::of(0.1); // the start of swing
+        out[33] = T::of(-0.2); // a constant of the model
+        out[36] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "motor_winch",
-        "summary": "A DC motor with a PI speed loop drives the crane's winch",
-        "layout": {"positions":5,"rates":5,"states":2,"switches":7,"pieces":0,"memory":45,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",74],["Derivative",13],["Terms",23],["Guards",51],["Energy",3],["Outputs",32],["Targets",2],["FirstMemory",45],["Remember",45],["Scene",238]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/motor_winch.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"block_mass","guessed":false,"place":{"file":"models/motor_winch.yaml","line":4,"column":3,"width":10,"text":"  block_mass: 300"}},
-            {"name":"load_mass","guessed":false,"place":{"file":"models/motor_winch.yaml","line":5,"column":3,"width":9,"text":"  load_mass: 4000"}},
-            {"name":"r","guessed":false,"place":{"file":"models/motor_winch.yaml","line":6,"column":3,"width":1,"text":"  r: 0.15"}},
-            {"name":"drum_inertia","guessed":false,"place":{"file":"models/motor_winch.yaml","line":7,"column":3,"width":12,"text":"  drum_inertia: 20"}},
-            {"name":"gear","guessed":false,"place":{"file":"models/motor_winch.yaml","line":8,"column":3,"width":4,"text":"  gear: 40"}},
-            {"name":"rotor_inertia","guessed":false,"place":{"file":"models/motor_winch.yaml","line":9,"column":3,"width":13,"text":"  rotor_inertia: 0.15"}},
-            {"name":"resistance","guessed":false,"place":{"file":"models/motor_winch.yaml","line":10,"column":3,"width":10,"text":"  resistance: 0.25"}},
-            {"name":"inductance","guessed":false,"place":{"file":"models/motor_winch.yaml","line":11,"column":3,"width":10,"text":"  inductance: 0.008"}},
-            {"name":"motor_constant","guessed":false,"place":{"file":"models/motor_winch.yaml","line":12,"column":3,"width":14,"text":"  motor_constant: 2    # N·m/A, and V·s/rad"}},
-            {"name":"supply","guessed":false,"place":{"file":"models/motor_winch.yaml","line":13,"column":3,"width":6,"text":"  supply: 440"}},
-            {"name":"top_speed","guessed":false,"place":{"file":"models/motor_winch.yaml","line":14,"column":3,"width":9,"text":"  top_speed: 150       # of the motor, in rad/s"}},
-            {"name":"proportional","guessed":false,"place":{"file":"models/motor_winch.yaml","line":15,"column":3,"width":12,"text":"  proportional: 4"}},
-            {"name":"integral_gain","guessed":false,"place":{"file":"models/motor_winch.yaml","line":16,"column":3,"width":13,"text":"  integral_gain: 30"}},
-            {"name":"holding_current","guessed":true,"place":{"file":"models/motor_winch.yaml","line":17,"column":3,"width":15,"text":"  holding_current: {guess: 10}"}},
-            {"name":"rope_length","guessed":true,"place":{"file":"models/motor_winch.yaml","line":18,"column":3,"width":11,"text":"  rope_length: {guess: 40}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[24],"guessed":false,"rate":null,"place":{"file":"models/motor_winch.yaml","line":20,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[25],"guessed":false,"rate":null,"place":{"file":"models/motor_winch.yaml","line":21,"column":3,"width":1,"text":"  y: -5"}},
-            {"name":"tilt","initial":[24],"guessed":false,"rate":null,"place":{"file":"models/motor_winch.yaml","line":22,"column":3,"width":4,"text":"  tilt: 0"}},
-            {"name":"swing","initial":[26],"guessed":false,"rate":null,"place":{"file":"models/motor_winch.yaml","line":23,"column":3,"width":5,"text":"  swing: 0.1"}},
-            {"name":"wound","initial":[24],"guessed":false,"rate":null,"place":{"file":"models/motor_winch.yaml","line":24,"column":3,"width":5,"text":"  wound: 0"}}
-        ],
-        "states": [
-            {"name":"current","initial":14,"held":false,"acts":true,"place":{"file":"models/motor_winch.yaml","line":32,"column":3,"width":7,"text":"  current: {initial: holding_current, rate: (voltage - resistance*current - motor_constant*speed) / inductance}"}},
-            {"name":"integral","initial":27,"held":false,"acts":true,"place":{"file":"models/motor_winch.yaml","line":33,"column":3,"width":8,"text":"  integral: {initial: resistance*holding_current, rate: integral_gain * (wanted - speed)}"}}
-        ],
-        "mass_entries": [[0,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,2],[3,3],[4,4]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [
-            {"name":"wanted","guard":44,"kind":"Plain","structural":false,"place":{"file":"models/motor_winch.yaml","line":29,"column":37,"width":3,"text":"  wanted: top_speed * max(0, min(1, min(t - 1, 8 - t) / 2))"}},
-            {"name":"wanted","guard":45,"kind":"Plain","structural":false,"place":{"file":"models/motor_winch.yaml","line":29,"column":30,"width":3,"text":"  wanted: top_speed * max(0, min(1, min(t - 1, 8 - t) / 2))"}},
-            {"name":"wanted","guard":46,"kind":"Plain","structural":false,"place":{"file":"models/motor_winch.yaml","line":29,"column":23,"width":3,"text":"  wanted: top_speed * max(0, min(1, min(t - 1, 8 - t) / 2))"}},
-            {"name":"voltage","guard":47,"kind":"Plain","structural":false,"place":{"file":"models/motor_winch.yaml","line":30,"column":25,"width":3,"text":"  voltage: max(-supply, min(supply, proportional*(wanted - speed) + integral))"}},
-            {"name":"voltage","guard":48,"kind":"Plain","structural":false,"place":{"file":"models/motor_winch.yaml","line":30,"column":12,"width":3,"text":"  voltage: max(-supply, min(supply, proportional*(wanted - speed) + integral))"}},
-            {"name":"rope","guard":49,"kind":"Cable","structural":false,"place":{"file":"models/motor_winch.yaml","line":55,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope","guard":50,"kind":"Quiet","structural":false,"place":{"file":"models/motor_winch.yaml","line":55,"column":3,"width":4,"text":"  rope:"}}
-        ],
-        "lookups": [],
-        "events": [],
-        "limits": [
-            {"guard":0,"outcome":"Fail","message":"cable `rope`: the end at `dead_end` has reached the pulley `lower1`, or lies inside it as seen along the axle","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":61,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":1,"outcome":"Fail","message":"cable `rope`: the pulley `lower1` and the pulley `upper1` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":2,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":3,"outcome":"Fail","message":"cable `rope`: the pulley `upper1` and the pulley `lower2` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":4,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":5,"outcome":"Fail","message":"cable `rope`: the pulley `lower2` and the pulley `upper2` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":6,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":7,"outcome":"Fail","message":"cable `rope`: the pulley `upper2` and the pulley `lower3` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":8,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper2` and the pulley `lower3`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":9,"outcome":"Fail","message":"cable `rope`: the pulley `lower3` and the pulley `upper3` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":10,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower3` and the pulley `upper3`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":11,"outcome":"Fail","message":"cable `rope`: the pulley `upper3` and the pulley `lower4` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":12,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `upper3` and the pulley `lower4`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":13,"outcome":"Fail","message":"cable `rope`: the pulley `lower4` and the winch `drum` overlap","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":68,"column":10,"width":34,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"guard":14,"outcome":"Fail","message":"cable `rope`: no straight part is left between the pulley `lower4` and the winch `drum`","remedy":"move them apart, use a smaller radius, or stop the motion sooner","place":{"file":"models/motor_winch.yaml","line":68,"column":10,"width":34,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"guard":15,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":61,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":16,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower1`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":61,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":17,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":61,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":18,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":19,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper1`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":20,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":21,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":22,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower2`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":23,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":24,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":25,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper2`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":26,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":27,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":28,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower3`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":29,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower3`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":30,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":31,"outcome":"Fail","message":"cable `rope` lifts off the pulley `upper3`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":32,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `upper3`: its wrap looks the wrong way round","remedy":"write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":33,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":34,"outcome":"Fail","message":"cable `rope` lifts off the pulley `lower4`","remedy":"use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":35,"outcome":"WarnAtStart","message":"cable `rope` crosses itself at the pulley `lower4`: its wrap looks the wrong way round","remedy":"write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"guard":36,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":68,"column":10,"width":34,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"guard":37,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":61,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"guard":38,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"guard":39,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"guard":40,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"guard":41,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"guard":42,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"guard":43,"outcome":"Remember","message":"","remedy":"","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}}
-        ],
-        "targets": [
-            {"text":"rope.tension = (block_mass + load_mass) * g / 8","place":{"file":"models/motor_winch.yaml","line":71,"column":5,"width":47,"text":"  - rope.tension = (block_mass + load_mass) * g / 8"}},
-            {"text":"gear * motor_constant * current = 2*r * rope.tension","place":{"file":"models/motor_winch.yaml","line":72,"column":5,"width":52,"text":"  - gear * motor_constant * current = 2*r * rope.tension"}}
-        ],
-        "checks": [
-            {"value":16,"must_be":"Finite","subject":"the translation of `dead_end`","severity":"error","place":{"file":"models/motor_winch.yaml","line":38,"column":43,"width":4,"text":"  dead_end: {parent: trolley, translate: [-7*r, 0]}"}},
-            {"value":17,"must_be":"Finite","subject":"the translation of `upper1`","severity":"error","place":{"file":"models/motor_winch.yaml","line":39,"column":41,"width":4,"text":"  upper1: {parent: trolley, translate: [-4*r, 0]}"}},
-            {"value":18,"must_be":"Finite","subject":"the translation of `upper3`","severity":"error","place":{"file":"models/motor_winch.yaml","line":41,"column":41,"width":3,"text":"  upper3: {parent: trolley, translate: [4*r, 0]}"}},
-            {"value":19,"must_be":"Finite","subject":"the translation of `drum`","severity":"error","place":{"file":"models/motor_winch.yaml","line":42,"column":39,"width":3,"text":"  drum: {parent: trolley, translate: [9*r, 0], rotate: -wound}"}},
-            {"value":20,"must_be":"Finite","subject":"the translation of `lower1`","severity":"error","place":{"file":"models/motor_winch.yaml","line":44,"column":39,"width":4,"text":"  lower1: {parent: block, translate: [-6*r, 0]}"}},
-            {"value":21,"must_be":"Finite","subject":"the translation of `lower2`","severity":"error","place":{"file":"models/motor_winch.yaml","line":45,"column":39,"width":4,"text":"  lower2: {parent: block, translate: [-2*r, 0]}"}},
-            {"value":22,"must_be":"Finite","subject":"the translation of `lower3`","severity":"error","place":{"file":"models/motor_winch.yaml","line":46,"column":39,"width":3,"text":"  lower3: {parent: block, translate: [2*r, 0]}"}},
-            {"value":23,"must_be":"Finite","subject":"the translation of `lower4`","severity":"error","place":{"file":"models/motor_winch.yaml","line":47,"column":39,"width":3,"text":"  lower4: {parent: block, translate: [6*r, 0]}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/motor_winch.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `block_mass`","severity":"error","place":{"file":"models/motor_winch.yaml","line":4,"column":15,"width":3,"text":"  block_mass: 300"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `load_mass`","severity":"error","place":{"file":"models/motor_winch.yaml","line":5,"column":14,"width":4,"text":"  load_mass: 4000"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/motor_winch.yaml","line":6,"column":6,"width":4,"text":"  r: 0.15"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `drum_inertia`","severity":"error","place":{"file":"models/motor_winch.yaml","line":7,"column":17,"width":2,"text":"  drum_inertia: 20"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `gear`","severity":"error","place":{"file":"models/motor_winch.yaml","line":8,"column":9,"width":2,"text":"  gear: 40"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `rotor_inertia`","severity":"error","place":{"file":"models/motor_winch.yaml","line":9,"column":18,"width":4,"text":"  rotor_inertia: 0.15"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `resistance`","severity":"error","place":{"file":"models/motor_winch.yaml","line":10,"column":15,"width":4,"text":"  resistance: 0.25"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `inductance`","severity":"error","place":{"file":"models/motor_winch.yaml","line":11,"column":15,"width":5,"text":"  inductance: 0.008"}},
-            {"value":9,"must_be":"Finite","subject":"the value of `motor_constant`","severity":"error","place":{"file":"models/motor_winch.yaml","line":12,"column":19,"width":1,"text":"  motor_constant: 2    # N·m/A, and V·s/rad"}},
-            {"value":10,"must_be":"Finite","subject":"the value of `supply`","severity":"error","place":{"file":"models/motor_winch.yaml","line":13,"column":11,"width":3,"text":"  supply: 440"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `top_speed`","severity":"error","place":{"file":"models/motor_winch.yaml","line":14,"column":14,"width":3,"text":"  top_speed: 150       # of the motor, in rad/s"}},
-            {"value":12,"must_be":"Finite","subject":"the value of `proportional`","severity":"error","place":{"file":"models/motor_winch.yaml","line":15,"column":17,"width":1,"text":"  proportional: 4"}},
-            {"value":13,"must_be":"Finite","subject":"the value of `integral_gain`","severity":"error","place":{"file":"models/motor_winch.yaml","line":16,"column":18,"width":2,"text":"  integral_gain: 30"}},
-            {"value":14,"must_be":"Finite","subject":"the value of `holding_current`","severity":"error","place":{"file":"models/motor_winch.yaml","line":17,"column":28,"width":2,"text":"  holding_current: {guess: 10}"}},
-            {"value":15,"must_be":"Finite","subject":"the value of `rope_length`","severity":"error","place":{"file":"models/motor_winch.yaml","line":18,"column":24,"width":2,"text":"  rope_length: {guess: 40}"}},
-            {"value":14,"must_be":"Finite","subject":"the start of `current`","severity":"error","place":{"file":"models/motor_winch.yaml","line":32,"column":22,"width":15,"text":"  current: {initial: holding_current, rate: (voltage - resistance*current - motor_constant*speed) / inductance}"}},
-            {"value":27,"must_be":"Finite","subject":"the start of `integral`","severity":"error","place":{"file":"models/motor_winch.yaml","line":33,"column":23,"width":26,"text":"  integral: {initial: resistance*holding_current, rate: integral_gain * (wanted - speed)}"}},
-            {"value":29,"must_be":"NotNegative","subject":"the size of the box of `trolley`","severity":"error","place":{"file":"models/motor_winch.yaml","line":37,"column":27,"width":4,"text":"  trolley: {shape: {box: [20*r, r]}}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the size of the box of `trolley`","severity":"error","place":{"file":"models/motor_winch.yaml","line":37,"column":33,"width":1,"text":"  trolley: {shape: {box: [20*r, r]}}"}},
-            {"value":30,"must_be":"NotNegative","subject":"the size of the box of `block`","severity":"error","place":{"file":"models/motor_winch.yaml","line":43,"column":58,"width":4,"text":"  block: {translate: [x, y], rotate: tilt, shape: {box: [15*r, r]}}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the size of the box of `block`","severity":"error","place":{"file":"models/motor_winch.yaml","line":43,"column":64,"width":1,"text":"  block: {translate: [x, y], rotate: tilt, shape: {box: [15*r, r]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/motor_winch.yaml","line":51,"column":17,"width":10,"text":"  block: {mass: block_mass, inertia: 150, center: [0, -0.2]}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `load`","severity":"error","place":{"file":"models/motor_winch.yaml","line":52,"column":16,"width":9,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":34,"must_be":"NotNegative","subject":"the inertia of `load`","severity":"error","place":{"file":"models/motor_winch.yaml","line":52,"column":36,"width":18,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":34,"must_be":"NotNegative","subject":"the inertia of `load`","severity":"error","place":{"file":"models/motor_winch.yaml","line":52,"column":36,"width":18,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":34,"must_be":"NotNegative","subject":"the inertia of `load`","severity":"error","place":{"file":"models/motor_winch.yaml","line":52,"column":36,"width":18,"text":"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"}},
-            {"value":35,"must_be":"NotNegative","subject":"the inertia of `drum`","severity":"error","place":{"file":"models/motor_winch.yaml","line":53,"column":28,"width":37,"text":"  drum: {mass: 0, inertia: drum_inertia + gear^2 * rotor_inertia}"}},
-            {"value":35,"must_be":"NotNegative","subject":"the inertia of `drum`","severity":"error","place":{"file":"models/motor_winch.yaml","line":53,"column":28,"width":37,"text":"  drum: {mass: 0, inertia: drum_inertia + gear^2 * rotor_inertia}"}},
-            {"value":35,"must_be":"NotNegative","subject":"the inertia of `drum`","severity":"error","place":{"file":"models/motor_winch.yaml","line":53,"column":28,"width":37,"text":"  drum: {mass: 0, inertia: drum_inertia + gear^2 * rotor_inertia}"}},
-            {"value":36,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/motor_winch.yaml","line":25,"column":14,"width":2,"text":"gravity: [0, -g]"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower1` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":61,"column":34,"width":1,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper1` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":62,"column":34,"width":1,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower2` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":63,"column":34,"width":1,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper2` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":64,"column":34,"width":1,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower3` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":65,"column":34,"width":1,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `upper3` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":66,"column":34,"width":1,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"value":3,"must_be":"Positive","subject":"the radius at `lower4` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":67,"column":34,"width":1,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"value":22,"must_be":"Positive","subject":"the radius at `drum` of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":68,"column":31,"width":3,"text":"      - {winch: drum, radius: 2*r, wrap: cw}"}},
-            {"value":15,"must_be":"NotNegative","subject":"the length of `rope`","severity":"error","place":{"file":"models/motor_winch.yaml","line":56,"column":13,"width":11,"text":"    length: rope_length"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/motor_winch.yaml","line":20,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/motor_winch.yaml","line":21,"column":3,"width":1,"text":"  y: -5"}},
-            {"name":"tilt","role":"Position","unit":"rad","place":{"file":"models/motor_winch.yaml","line":22,"column":3,"width":4,"text":"  tilt: 0"}},
-            {"name":"swing","role":"Position","unit":"rad","place":{"file":"models/motor_winch.yaml","line":23,"column":3,"width":5,"text":"  swing: 0.1"}},
-            {"name":"wound","role":"Position","unit":"rad","place":{"file":"models/motor_winch.yaml","line":24,"column":3,"width":5,"text":"  wound: 0"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/motor_winch.yaml","line":20,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/motor_winch.yaml","line":21,"column":3,"width":1,"text":"  y: -5"}},
-            {"name":"der(tilt)","role":"Rate","unit":"rad/s","place":{"file":"models/motor_winch.yaml","line":22,"column":3,"width":4,"text":"  tilt: 0"}},
-            {"name":"der(swing)","role":"Rate","unit":"rad/s","place":{"file":"models/motor_winch.yaml","line":23,"column":3,"width":5,"text":"  swing: 0.1"}},
-            {"name":"der(wound)","role":"Rate","unit":"rad/s","place":{"file":"models/motor_winch.yaml","line":24,"column":3,"width":5,"text":"  wound: 0"}},
-            {"name":"current","role":"State","unit":"","place":{"file":"models/motor_winch.yaml","line":32,"column":3,"width":7,"text":"  current: {initial: holding_current, rate: (voltage - resistance*current - motor_constant*speed) / inductance}"}},
-            {"name":"integral","role":"State","unit":"","place":{"file":"models/motor_winch.yaml","line":33,"column":3,"width":8,"text":"  integral: {initial: resistance*holding_current, rate: integral_gain * (wanted - speed)}"}},
-            {"name":"holding_current","role":"Parameter","unit":"","place":{"file":"models/motor_winch.yaml","line":17,"column":3,"width":15,"text":"  holding_current: {guess: 10}"}},
-            {"name":"rope_length","role":"Parameter","unit":"","place":{"file":"models/motor_winch.yaml","line":18,"column":3,"width":11,"text":"  rope_length: {guess: 40}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"rope.tension","role":"Channel","unit":"N","place":{"file":"models/motor_winch.yaml","line":55,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.elongation","role":"Channel","unit":"m","place":{"file":"models/motor_winch.yaml","line":55,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.length","role":"Channel","unit":"m","place":{"file":"models/motor_winch.yaml","line":55,"column":3,"width":4,"text":"  rope:"}},
-            {"name":"rope.lower1.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":61,"column":10,"width":36,"text":"      - {pulley: lower1, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper1.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":62,"column":10,"width":35,"text":"      - {pulley: upper1, radius: r, wrap: cw}"}},
-            {"name":"rope.lower2.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":63,"column":10,"width":36,"text":"      - {pulley: lower2, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper2.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":64,"column":10,"width":35,"text":"      - {pulley: upper2, radius: r, wrap: cw}"}},
-            {"name":"rope.lower3.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":65,"column":10,"width":36,"text":"      - {pulley: lower3, radius: r, wrap: ccw}"}},
-            {"name":"rope.upper3.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":66,"column":10,"width":35,"text":"      - {pulley: upper3, radius: r, wrap: cw}"}},
-            {"name":"rope.lower4.angle","role":"Channel","unit":"rad","place":{"file":"models/motor_winch.yaml","line":67,"column":10,"width":36,"text":"      - {pulley: lower4, radius: r, wrap: ccw}"}},
-            {"name":"motor_speed","role":"Output","unit":"","place":{"file":"models/motor_winch.yaml","line":74,"column":3,"width":11,"text":"  motor_speed: speed"}},
-            {"name":"set_speed","role":"Output","unit":"","place":{"file":"models/motor_winch.yaml","line":75,"column":3,"width":9,"text":"  set_speed: wanted"}},
-            {"name":"volts","role":"Output","unit":"","place":{"file":"models/motor_winch.yaml","line":76,"column":3,"width":5,"text":"  volts: voltage"}}
-        ],
-        "settings": {"duration":[28,{"file":"models/motor_winch.yaml","line":77,"column":24,"width":2,"text":"simulation: {duration: 10}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"speed_loop","x":0,"y":[30,29]},
-            {"name":"drive","x":0,"y":[31,11]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"trolley","parent":0,"rigid":true},
-            {"name":"dead_end","parent":1,"rigid":true},
-            {"name":"upper1","parent":1,"rigid":true},
-            {"name":"upper2","parent":1,"rigid":true},
-            {"name":"upper3","parent":1,"rigid":true},
-            {"name":"drum","parent":1,"rigid":true},
-            {"name":"block","parent":0,"rigid":false},
-            {"name":"lower1","parent":7,"rigid":true},
-            {"name":"lower2","parent":7,"rigid":true},
-            {"name":"lower3","parent":7,"rigid":true},
-            {"name":"lower4","parent":7,"rigid":true},
-            {"name":"hook","parent":7,"rigid":true},
-            {"name":"load","parent":12,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[29,3,24]}},
-            {"Box":{"frame":7,"size":[30,3,24]}},
-            {"Box":{"frame":13,"size":[31,32,24]}},
-            {"Body":{"frame":7,"center":[24,33,24],"mass":1}},
-            {"Body":{"frame":13,"center":[24,24,24],"mass":2}},
-            {"Body":{"frame":6,"center":[24,24,24],"mass":24}},
-            {"Gravity":{"vector":[24,36,24]}},
-            {"Pulley":{"frame":8,"radius":3,"angle":230}},
-            {"Pulley":{"frame":3,"radius":3,"angle":231}},
-            {"Pulley":{"frame":9,"radius":3,"angle":232}},
-            {"Pulley":{"frame":4,"radius":3,"angle":233}},
-            {"Pulley":{"frame":10,"radius":3,"angle":234}},
-            {"Pulley":{"frame":5,"radius":3,"angle":235}},
-            {"Pulley":{"frame":11,"radius":3,"angle":236}},
-            {"Pulley":{"frame":6,"radius":22,"angle":null}},
-            {"Cable":{"name":"rope","path":[{"Line":{"from":168,"to":171}},{"Arc":{"frame":8,"radius":3,"start":174,"sweep":175}},{"Line":{"from":176,"to":179}},{"Arc":{"frame":3,"radius":3,"start":182,"sweep":183}},{"Line":{"from":184,"to":187}},{"Arc":{"frame":9,"radius":3,"start":190,"sweep":191}},{"Line":{"from":192,"to":195}},{"Arc":{"frame":4,"radius":3,"start":198,"sweep":199}},{"Line":{"from":200,"to":203}},{"Arc":{"frame":10,"radius":3,"start":206,"sweep":207}},{"Line":{"from":208,"to":211}},{"Arc":{"frame":5,"radius":3,"start":214,"sweep":215}},{"Line":{"from":216,"to":219}},{"Arc":{"frame":11,"radius":3,"start":222,"sweep":223}},{"Line":{"from":224,"to":227}}],"elongation":237}}
-        ],
-        "notes": [
-            {"text":"cable `rope`: dead_end → lower1 (pulley, ccw) → upper1 (pulley, cw) → lower2 (pulley, ccw) → upper2 (pulley, cw) → lower3 (pulley, ccw) → upper3 (pulley, cw) → lower4 (pulley, ccw) → drum (winch, cw); couples world, block, drum; length","column":21}
-        ],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.block","a6bab58b89cbb7ef"],
-            ["bodies.drum","fe883899563b0dcb"],
-            ["bodies.load","5a7939730f912b42"],
-            ["cables.rope","908be6ffa14e3ecd"],
-            ["coordinates.swing","b8a02ea347adeee6"],
-            ["coordinates.tilt","27595c2c675ea7e7"],
-            ["coordinates.wound","27595c2c675ea7e7"],
-            ["coordinates.x","27595c2c675ea7e7"],
-            ["coordinates.y","5f985a044f4cf1b3"],
-            ["definitions.speed","298969aa41cb3e37"],
-            ["definitions.voltage","1bec4c4078de67a6"],
-            ["definitions.wanted","7fb08ee0173e4a87"],
-            ["frames.block","8360b330e6af8e32"],
-            ["frames.dead_end","f8c8a9878b163ba0"],
-            ["frames.drum","2fead82666d344ac"],
-            ["frames.hook","63a8ff1dc77e53d6"],
-            ["frames.load","bce13b54ff87a657"],
-            ["frames.lower1","3f934e26d19fdfb8"],
-            ["frames.lower2","5bce69d20129a670"],
-            ["frames.lower3","0ee592c260d797f0"],
-            ["frames.lower4","f2aa7717314dd138"],
-            ["frames.trolley","acee439fc2ac0ed7"],
-            ["frames.upper1","7a1445ce9d7e7504"],
-            ["frames.upper2","4c78c3263b411794"],
-            ["frames.upper3","c6fd1cde3dd08384"],
-            ["gravity","9dfec8d73a03a3de"],
-            ["loads.motor","c89343d5e8b2bc95"],
-            ["parameters.block_mass","24ebb1f104df04d8"],
-            ["parameters.drum_inertia","d6563e059b90db46"],
-            ["parameters.g","3a449614a16e2997"],
-            ["parameters.gear","ce47bad3500141f6"],
-            ["parameters.holding_current","dd3775d96a7870dd"],
-            ["parameters.inductance","bd4666b212933c5c"],
-            ["parameters.integral_gain","8c5168a560fa3d24"],
-            ["parameters.load_mass","f001efac19599661"],
-            ["parameters.motor_constant","d72e2a21ec111292"],
-            ["parameters.proportional","99516e34cb854a82"],
-            ["parameters.r","6d7e18f960adebae"],
-            ["parameters.resistance","ef7e290133db646b"],
-            ["parameters.rope_length","c87661d3c7bea87d"],
-            ["parameters.rotor_inertia","6d7e18f960adebae"],
-            ["parameters.supply","5f977a354fc710bd"],
-            ["parameters.top_speed","b446677e0f5bec28"],
-            ["states.current","490a657e02ba3d03"],
-            ["states.integral","430816b8d44f4a8e"],
-            ["targets","5fda962f41fa2850"]
-        ]
+      "version": 1,
+      "name": "motor_winch",
+      "summary": "A DC motor with a PI speed loop drives the crane's winch",
+      "layout": {"positions":5,"rates":5,"states":2,"switches":7,"pieces":0,"memory":45,"forces":0},
+      "kernels": [
+        ["Constants",74], ["Derivative",13], ["Terms",23], ["Guards",51], ["Energy",3], ["Outputs",32],
+        ["Targets",2], ["FirstMemory",45], ["Remember",45], ["Scene",238]],
+      "parameters": [
+        {"@":["name","guessed","place"]}, ["g",false,"@0:3+1"], ["block_mass",false,"@1:3+10"],
+        ["load_mass",false,"@2:3+9"], ["r",false,"@3:3+1"], ["drum_inertia",false,"@4:3+12"],
+        ["gear",false,"@5:3+4"], ["rotor_inertia",false,"@6:3+13"], ["resistance",false,"@7:3+10"],
+        ["inductance",false,"@8:3+10"], ["motor_constant",false,"@9:3+14"], ["supply",false,"@10:3+6"],
+        ["top_speed",false,"@11:3+9"], ["proportional",false,"@12:3+12"], ["integral_gain",false,"@13:3+13"],
+        ["holding_current",true,"@14:3+15"], ["rope_length",true,"@15:3+11"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["x",[24],"@16:3+1"], ["y",[25],"@17:3+1"],
+        ["tilt",[24],"@18:3+4"], ["swing",[26],"@19:3+5"], ["wound",[24],"@20:3+5"]],
+      "states": [
+        {"held":false,"acts":true,"@":["name","initial","place"]}, ["current",14,"@21:3+7"],
+        ["integral",27,"@22:3+8"]],
+      "mass_entries": [[0,0], [1,1], [2,0], [2,1], [2,2], [3,0], [3,1], [3,2], [3,3], [4,4]],
+      "quadratic": true,
+      "switches": [
+        {"structural":false,"@":["name","guard","kind","place"]}, ["wanted",44,"Plain","@23:37+3"],
+        ["wanted",45,"Plain","@23:30+3"], ["wanted",46,"Plain","@23:23+3"], ["voltage",47,"Plain","@24:25+3"],
+        ["voltage",48,"Plain","@24:12+3"], ["rope",49,"Cable","@25:3+4"], ["rope",50,"Quiet","@25:3+4"]],
+      "limits": [
+        {"@":["guard","outcome","message","remedy","place"]},
+        [0,"Fail","cable `rope`: the end at `dead_end` has reached the pulley `lower1`, or lies inside it as seen along the axle","move them apart, use a smaller radius, or stop the motion sooner","@26:10+36"],
+        [1,"Fail","cable `rope`: the pulley `lower1` and the pulley `upper1` overlap","move them apart, use a smaller radius, or stop the motion sooner","@27:10+35"],
+        [2,"Fail","cable `rope`: no straight part is left between the pulley `lower1` and the pulley `upper1`","move them apart, use a smaller radius, or stop the motion sooner","@27:10+35"],
+        [3,"Fail","cable `rope`: the pulley `upper1` and the pulley `lower2` overlap","move them apart, use a smaller radius, or stop the motion sooner","@28:10+36"],
+        [4,"Fail","cable `rope`: no straight part is left between the pulley `upper1` and the pulley `lower2`","move them apart, use a smaller radius, or stop the motion sooner","@28:10+36"],
+        [5,"Fail","cable `rope`: the pulley `lower2` and the pulley `upper2` overlap","move them apart, use a smaller radius, or stop the motion sooner","@29:10+35"],
+        [6,"Fail","cable `rope`: no straight part is left between the pulley `lower2` and the pulley `upper2`","move them apart, use a smaller radius, or stop the motion sooner","@29:10+35"],
+        [7,"Fail","cable `rope`: the pulley `upper2` and the pulley `lower3` overlap","move them apart, use a smaller radius, or stop the motion sooner","@30:10+36"],
+        [8,"Fail","cable `rope`: no straight part is left between the pulley `upper2` and the pulley `lower3`","move them apart, use a smaller radius, or stop the motion sooner","@30:10+36"],
+        [9,"Fail","cable `rope`: the pulley `lower3` and the pulley `upper3` overlap","move them apart, use a smaller radius, or stop the motion sooner","@31:10+35"],
+        [10,"Fail","cable `rope`: no straight part is left between the pulley `lower3` and the pulley `upper3`","move them apart, use a smaller radius, or stop the motion sooner","@31:10+35"],
+        [11,"Fail","cable `rope`: the pulley `upper3` and the pulley `lower4` overlap","move them apart, use a smaller radius, or stop the motion sooner","@32:10+36"],
+        [12,"Fail","cable `rope`: no straight part is left between the pulley `upper3` and the pulley `lower4`","move them apart, use a smaller radius, or stop the motion sooner","@32:10+36"],
+        [13,"Fail","cable `rope`: the pulley `lower4` and the winch `drum` overlap","move them apart, use a smaller radius, or stop the motion sooner","@33:10+34"],
+        [14,"Fail","cable `rope`: no straight part is left between the pulley `lower4` and the winch `drum`","move them apart, use a smaller radius, or stop the motion sooner","@33:10+34"],
+        [15,"Remember","","","@26:10+36"],
+        [16,"Fail","cable `rope` lifts off the pulley `lower1`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@26:10+36"],
+        [17,"WarnAtStart","cable `rope` crosses itself at the pulley `lower1`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@26:10+36"],
+        [18,"Remember","","","@27:10+35"],
+        [19,"Fail","cable `rope` lifts off the pulley `upper1`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@27:10+35"],
+        [20,"WarnAtStart","cable `rope` crosses itself at the pulley `upper1`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@27:10+35"],
+        [21,"Remember","","","@28:10+36"],
+        [22,"Fail","cable `rope` lifts off the pulley `lower2`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@28:10+36"],
+        [23,"WarnAtStart","cable `rope` crosses itself at the pulley `lower2`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@28:10+36"],
+        [24,"Remember","","","@29:10+35"],
+        [25,"Fail","cable `rope` lifts off the pulley `upper2`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@29:10+35"],
+        [26,"WarnAtStart","cable `rope` crosses itself at the pulley `upper2`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@29:10+35"],
+        [27,"Remember","","","@30:10+36"],
+        [28,"Fail","cable `rope` lifts off the pulley `lower3`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@30:10+36"],
+        [29,"WarnAtStart","cable `rope` crosses itself at the pulley `lower3`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@30:10+36"],
+        [30,"Remember","","","@31:10+35"],
+        [31,"Fail","cable `rope` lifts off the pulley `upper3`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@31:10+35"],
+        [32,"WarnAtStart","cable `rope` crosses itself at the pulley `upper3`: its wrap looks the wrong way round","write `wrap: ccw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@31:10+35"],
+        [33,"Remember","","","@32:10+36"],
+        [34,"Fail","cable `rope` lifts off the pulley `lower4`","use a `ring`, which holds the cable from all sides, or move the pulley further into the cable","@32:10+36"],
+        [35,"WarnAtStart","cable `rope` crosses itself at the pulley `lower4`: its wrap looks the wrong way round","write `wrap: cw`, unless that is meant; it is seen from the frame's +z, walking the path in order","@32:10+36"],
+        [36,"Remember","","","@33:10+34"], [37,"Remember","","","@26:10+36"],
+        [38,"Remember","","","@27:10+35"], [39,"Remember","","","@28:10+36"],
+        [40,"Remember","","","@29:10+35"], [41,"Remember","","","@30:10+36"],
+        [42,"Remember","","","@31:10+35"], [43,"Remember","","","@32:10+36"]],
+      "targets": [
+        {"@":["text","place"]}, ["rope.tension = (block_mass + load_mass) * g / 8","@34:5+47"],
+        ["gear * motor_constant * current = 2*r * rope.tension","@35:5+52"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [16,"Finite","the translation of `dead_end`","@36:43+4"],
+        [17,"Finite","the translation of `upper1`","@37:41+4"],
+        [18,"Finite","the translation of `upper3`","@38:41+3"],
+        [19,"Finite","the translation of `drum`","@39:39+3"],
+        [20,"Finite","the translation of `lower1`","@40:39+4"],
+        [21,"Finite","the translation of `lower2`","@41:39+4"],
+        [22,"Finite","the translation of `lower3`","@42:39+3"],
+        [23,"Finite","the translation of `lower4`","@43:39+3"], [0,"Finite","the value of `g`","@0:6+4"],
+        [1,"Finite","the value of `block_mass`","@1:15+3"], [2,"Finite","the value of `load_mass`","@2:14+4"],
+        [3,"Finite","the value of `r`","@3:6+4"], [4,"Finite","the value of `drum_inertia`","@4:17+2"],
+        [5,"Finite","the value of `gear`","@5:9+2"], [6,"Finite","the value of `rotor_inertia`","@6:18+4"],
+        [7,"Finite","the value of `resistance`","@7:15+4"], [8,"Finite","the value of `inductance`","@8:15+5"],
+        [9,"Finite","the value of `motor_constant`","@9:19+1"],
+        [10,"Finite","the value of `supply`","@10:11+3"], [11,"Finite","the value of `top_speed`","@11:14+3"],
+        [12,"Finite","the value of `proportional`","@12:17+1"],
+        [13,"Finite","the value of `integral_gain`","@13:18+2"],
+        [14,"Finite","the value of `holding_current`","@14:28+2"],
+        [15,"Finite","the value of `rope_length`","@15:24+2"],
+        [14,"Finite","the start of `current`","@21:22+15"],
+        [27,"Finite","the start of `integral`","@22:23+26"],
+        [29,"NotNegative","the size of the box of `trolley`","@44:27+4"],
+        [3,"NotNegative","the size of the box of `trolley`","@44:33+1"],
+        [30,"NotNegative","the size of the box of `block`","@45:58+4"],
+        [3,"NotNegative","the size of the box of `block`","@45:64+1"],
+        [1,"NotNegative","the mass of `block`","@46:17+10"], [2,"NotNegative","the mass of `load`","@47:16+9"],
+        [34,"NotNegative","the inertia of `load`","@47:36+18"],
+        [34,"NotNegative","the inertia of `load`","@47:36+18"],
+        [34,"NotNegative","the inertia of `load`","@47:36+18"],
+        [35,"NotNegative","the inertia of `drum`","@48:28+37"],
+        [35,"NotNegative","the inertia of `drum`","@48:28+37"],
+        [35,"NotNegative","the inertia of `drum`","@48:28+37"],
+        [36,"Finite","the value of `gravity`","@49:14+2"],
+        [3,"Positive","the radius at `lower1` of `rope`","@26:34+1"],
+        [3,"Positive","the radius at `upper1` of `rope`","@27:34+1"],
+        [3,"Positive","the radius at `lower2` of `rope`","@28:34+1"],
+        [3,"Positive","the radius at `upper2` of `rope`","@29:34+1"],
+        [3,"Positive","the radius at `lower3` of `rope`","@30:34+1"],
+        [3,"Positive","the radius at `upper3` of `rope`","@31:34+1"],
+        [3,"Positive","the radius at `lower4` of `rope`","@32:34+1"],
+        [22,"Positive","the radius at `drum` of `rope`","@33:31+3"],
+        [15,"NotNegative","the length of `rope`","@50:13+11"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@16:3+1"],
+        ["y","Position","m","@17:3+1"], ["tilt","Position","rad","@18:3+4"],
+        ["swing","Position","rad","@19:3+5"], ["wound","Position","rad","@20:3+5"],
+        ["der(x)","Rate","m/s","@16:3+1"], ["der(y)","Rate","m/s","@17:3+1"],
+        ["der(tilt)","Rate","rad/s","@18:3+4"], ["der(swing)","Rate","rad/s","@19:3+5"],
+        ["der(wound)","Rate","rad/s","@20:3+5"], ["current","State","","@21:3+7"],
+        ["integral","State","","@22:3+8"], ["holding_current","Parameter","","@14:3+15"],
+        ["rope_length","Parameter","","@15:3+11"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["rope.tension","Channel","N","@25:3+4"],
+        ["rope.elongation","Channel","m","@25:3+4"], ["rope.length","Channel","m","@25:3+4"],
+        ["rope.lower1.angle","Channel","rad","@26:10+36"], ["rope.upper1.angle","Channel","rad","@27:10+35"],
+        ["rope.lower2.angle","Channel","rad","@28:10+36"], ["rope.upper2.angle","Channel","rad","@29:10+35"],
+        ["rope.lower3.angle","Channel","rad","@30:10+36"], ["rope.upper3.angle","Channel","rad","@31:10+35"],
+        ["rope.lower4.angle","Channel","rad","@32:10+36"], ["motor_speed","Output","","@51:3+11"],
+        ["set_speed","Output","","@52:3+9"], ["volts","Output","","@53:3+5"]],
+      "settings": {"duration":[28,"@54:24+2"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["speed_loop",[30,29]], ["drive",[31,11]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["trolley",true,0], ["dead_end",true,1],
+        ["upper1",true,1], ["upper2",true,1], ["upper3",true,1], ["drum",true,1], ["block",false,0],
+        ["lower1",true,7], ["lower2",true,7], ["lower3",true,7], ["lower4",true,7], ["hook",true,7],
+        ["load",true,12]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[29,3,24]}}, {"Box":{"frame":7,"size":[30,3,24]}},
+        {"Box":{"frame":13,"size":[31,32,24]}}, {"Body":{"frame":7,"center":[24,33,24],"mass":1}},
+        {"Body":{"frame":13,"center":[24,24,24],"mass":2}}, {"Body":{"frame":6,"center":[24,24,24],"mass":24}},
+        {"Gravity":{"vector":[24,36,24]}}, {"Pulley":{"frame":8,"radius":3,"angle":230}},
+        {"Pulley":{"frame":3,"radius":3,"angle":231}}, {"Pulley":{"frame":9,"radius":3,"angle":232}},
+        {"Pulley":{"frame":4,"radius":3,"angle":233}}, {"Pulley":{"frame":10,"radius":3,"angle":234}},
+        {"Pulley":{"frame":5,"radius":3,"angle":235}}, {"Pulley":{"frame":11,"radius":3,"angle":236}},
+        {"Pulley":{"frame":6,"radius":22}},
+        {"Cable":{"name":"rope","path":[{"@":["Line","Arc"]},[{"from":168,"to":171},null],[null,{"frame":8,"radius":3,"start":174,"sweep":175}],[{"from":176,"to":179},null],[null,{"frame":3,"radius":3,"start":182,"sweep":183}],[{"from":184,"to":187},null],[null,{"frame":9,"radius":3,"start":190,"sweep":191}],[{"from":192,"to":195},null],[null,{"frame":4,"radius":3,"start":198,"sweep":199}],[{"from":200,"to":203},null],[null,{"frame":10,"radius":3,"start":206,"sweep":207}],[{"from":208,"to":211},null],[null,{"frame":5,"radius":3,"start":214,"sweep":215}],[{"from":216,"to":219},null],[null,{"frame":11,"radius":3,"start":222,"sweep":223}],[{"from":224,"to":227},null]],"elongation":237}}],
+      "notes": [{"text":"cable `rope`: dead_end → lower1 (pulley, ccw) → upper1 (pulley, cw) → lower2 (pulley, ccw) → upper2 (pulley, cw) → lower3 (pulley, ccw) → upper3 (pulley, cw) → lower4 (pulley, ccw) → drum (winch, cw); couples world, block, drum; length","column":21}],
+      "fingerprints": [
+        ["bodies.block","a6bab58b89cbb7ef"], ["bodies.drum","fe883899563b0dcb"],
+        ["bodies.load","5a7939730f912b42"], ["cables.rope","908be6ffa14e3ecd"],
+        ["coordinates.swing","b8a02ea347adeee6"], ["coordinates.tilt","27595c2c675ea7e7"],
+        ["coordinates.wound","27595c2c675ea7e7"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","5f985a044f4cf1b3"], ["definitions.speed","298969aa41cb3e37"],
+        ["definitions.voltage","1bec4c4078de67a6"], ["definitions.wanted","7fb08ee0173e4a87"],
+        ["frames.block","8360b330e6af8e32"], ["frames.dead_end","f8c8a9878b163ba0"],
+        ["frames.drum","2fead82666d344ac"], ["frames.hook","63a8ff1dc77e53d6"],
+        ["frames.load","bce13b54ff87a657"], ["frames.lower1","3f934e26d19fdfb8"],
+        ["frames.lower2","5bce69d20129a670"], ["frames.lower3","0ee592c260d797f0"],
+        ["frames.lower4","f2aa7717314dd138"], ["frames.trolley","acee439fc2ac0ed7"],
+        ["frames.upper1","7a1445ce9d7e7504"], ["frames.upper2","4c78c3263b411794"],
+        ["frames.upper3","c6fd1cde3dd08384"], ["gravity","9dfec8d73a03a3de"],
+        ["loads.motor","c89343d5e8b2bc95"], ["parameters.block_mass","24ebb1f104df04d8"],
+        ["parameters.drum_inertia","d6563e059b90db46"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.gear","ce47bad3500141f6"], ["parameters.holding_current","dd3775d96a7870dd"],
+        ["parameters.inductance","bd4666b212933c5c"], ["parameters.integral_gain","8c5168a560fa3d24"],
+        ["parameters.load_mass","f001efac19599661"], ["parameters.motor_constant","d72e2a21ec111292"],
+        ["parameters.proportional","99516e34cb854a82"], ["parameters.r","6d7e18f960adebae"],
+        ["parameters.resistance","ef7e290133db646b"], ["parameters.rope_length","c87661d3c7bea87d"],
+        ["parameters.rotor_inertia","6d7e18f960adebae"], ["parameters.supply","5f977a354fc710bd"],
+        ["parameters.top_speed","b446677e0f5bec28"], ["states.current","490a657e02ba3d03"],
+        ["states.integral","430816b8d44f4a8e"], ["targets","5fda962f41fa2850"]],
+      "lines": [
+        {"file":"models/motor_winch.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  block_mass: 300"],
+        [5,"  load_mass: 4000"], [6,"  r: 0.15"], [7,"  drum_inertia: 20"], [8,"  gear: 40"],
+        [9,"  rotor_inertia: 0.15"], [10,"  resistance: 0.25"], [11,"  inductance: 0.008"],
+        [12,"  motor_constant: 2    # N·m/A, and V·s/rad"], [13,"  supply: 440"],
+        [14,"  top_speed: 150       # of the motor, in rad/s"], [15,"  proportional: 4"],
+        [16,"  integral_gain: 30"], [17,"  holding_current: {guess: 10}"], [18,"  rope_length: {guess: 40}"],
+        [20,"  x: 0"], [21,"  y: -5"], [22,"  tilt: 0"], [23,"  swing: 0.1"], [24,"  wound: 0"],
+        [32,"  current: {initial: holding_current, rate: (voltage - resistance*current - motor_constant*speed) / inductance}"],
+        [33,"  integral: {initial: resistance*holding_current, rate: integral_gain * (wanted - speed)}"],
+        [29,"  wanted: top_speed * max(0, min(1, min(t - 1, 8 - t) / 2))"],
+        [30,"  voltage: max(-supply, min(supply, proportional*(wanted - speed) + integral))"], [55,"  rope:"],
+        [61,"      - {pulley: lower1, radius: r, wrap: ccw}"],
+        [62,"      - {pulley: upper1, radius: r, wrap: cw}"],
+        [63,"      - {pulley: lower2, radius: r, wrap: ccw}"],
+        [64,"      - {pulley: upper2, radius: r, wrap: cw}"],
+        [65,"      - {pulley: lower3, radius: r, wrap: ccw}"],
+        [66,"      - {pulley: upper3, radius: r, wrap: cw}"],
+        [67,"      - {pulley: lower4, radius: r, wrap: ccw}"],
+        [68,"      - {winch: drum, radius: 2*r, wrap: cw}"],
+        [71,"  - rope.tension = (block_mass + load_mass) * g / 8"],
+        [72,"  - gear * motor_constant * current = 2*r * rope.tension"],
+        [38,"  dead_end: {parent: trolley, translate: [-7*r, 0]}"],
+        [39,"  upper1: {parent: trolley, translate: [-4*r, 0]}"],
+        [41,"  upper3: {parent: trolley, translate: [4*r, 0]}"],
+        [42,"  drum: {parent: trolley, translate: [9*r, 0], rotate: -wound}"],
+        [44,"  lower1: {parent: block, translate: [-6*r, 0]}"],
+        [45,"  lower2: {parent: block, translate: [-2*r, 0]}"],
+        [46,"  lower3: {parent: block, translate: [2*r, 0]}"],
+        [47,"  lower4: {parent: block, translate: [6*r, 0]}"], [37,"  trolley: {shape: {box: [20*r, r]}}"],
+        [43,"  block: {translate: [x, y], rotate: tilt, shape: {box: [15*r, r]}}"],
+        [51,"  block: {mass: block_mass, inertia: 150, center: [0, -0.2]}"],
+        [52,"  load: {mass: load_mass, inertia: load_mass * 5 / 12}"],
+        [53,"  drum: {mass: 0, inertia: drum_inertia + gear^2 * rotor_inertia}"], [25,"gravity: [0, -g]"],
+        [56,"    length: rope_length"], [74,"  motor_speed: speed"], [75,"  set_speed: wanted"],
+        [76,"  volts: voltage"], [77,"simulation: {duration: 10}"]]
     }"#;
 }

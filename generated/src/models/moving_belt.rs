@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -45,27 +48,38 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 11.
+    //
+    //   x_ddot = k*(x + 0.6)*(0.6/abs(x + 0.6) - 1)/m
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let k = constants[1];
         let c9 = constants[9]; // 0.6*k
-        let c10 = constants[10]; // 1/m
+        let per_m = constants[10]; // 1/m
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
         out[2] = T::of(0.0); // power
         let e9 = T::select(-e3, T::of(0.0), T::of(1.0) / e3.sqrt());
+        let minus_f_x = e2 * T::fma(-c9, e9, k);
+        let minus_x_ddot = per_m * minus_f_x;
         out[0] = x_dot; // der(x)
-        out[1] = -(c10 * (e2 * T::fma(-c9, e9, k))); // der(der(x))
+        out[1] = -minus_x_ddot; // der(der(x))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 18.
+    //
+    //   f_x = k*(x + 0.6)*(0.6/abs(x + 0.6) - 1)
+    //   m_x_x = m
+    //   grip_static = max(9.81*abs(m), 0)/2
+    //   grip_sliding = max(9.81*abs(m), 0)*(0.2*exp(-10000*(x_dot - speed)**2) + 0.3)
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..6]);
         let x = inputs[1];
@@ -74,33 +88,45 @@ mod equations {
         let k = constants[1];
         let speed = constants[2];
         let c9 = constants[9]; // 0.6*k
+        let minus_grip_static = constants[13];
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
         out[2] = T::of(0.0); // power
         let e9 = T::select(-e3, T::of(0.0), T::of(1.0) / e3.sqrt());
         out[0] = x_dot; // der(x)
-        let e17 = T::of(100.0) * (speed - x_dot);
-        out[5] = T::fma(-constants[11], (-(e17 * e17)).exp(), -constants[12]);
-        out[1] = -(e2 * T::fma(-c9, e9, k)); // the force on der(x)
+        let minus_grip_velocity = speed - x_dot;
+        let e17 = T::of(100.0) * minus_grip_velocity;
+        let grip_sliding = T::fma(-constants[11], (-(e17 * e17)).exp(), -constants[12]);
+        out[5] = grip_sliding; // the size of `grip` when it slides
+        let minus_f_x = e2 * T::fma(-c9, e9, k);
+        out[1] = -minus_f_x; // the force on der(x)
         out[3] = m; // M[der(x), der(x)]
-        out[4] = -constants[13];
+        out[4] = -minus_grip_static; // the most that `grip` holds
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 1.
+    //
+    //   offset_grip_slip = -speed
+    //   G_grip_slip_x = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..0], &constants[..3], &mut out[..4]);
         let speed = constants[2];
-        out[0] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[1] = -speed;
-        out[3] = T::of(1.0);
+        out[0] = T::of(0.0); // grip_slip: phi
+        out[2] = T::of(0.0); // grip_slip: bias
+        out[1] = -speed; // grip_slip: offset
+        out[3] = T::of(1.0); // grip_slip: G[der(x)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 11.
+    //
+    //   kinetic_energy = m*x_dot**2/2
+    //   potential_energy = k*(abs(x + 0.6) - 0.6)**2/2
+    //   total_energy = m*x_dot**2/2 + k*(abs(x + 0.6) - 0.6)**2/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..3]);
         let x = inputs[1];
@@ -109,128 +135,154 @@ mod equations {
         let c15 = constants[15]; // 0.5*m
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
-        let e7 = T::select(-e3, T::of(0.0), e3.sqrt());
-        let e10 = T::of(0.6) - e7;
-        let e13 = c14 * (e10 * e10);
-        out[1] = e13; // energy.potential
-        let e15 = c15 * (x_dot * x_dot);
-        out[0] = e15; // energy.kinetic
-        out[2] = e13 + e15; // energy.total
+        let coil_length = T::select(-e3, T::of(0.0), e3.sqrt());
+        let minus_coil_extension = T::of(0.6) - coil_length;
+        let e11 = minus_coil_extension * minus_coil_extension;
+        let potential_energy = c14 * e11;
+        out[1] = potential_energy; // energy.potential
+        let kinetic_energy = c15 * (x_dot * x_dot);
+        out[0] = kinetic_energy; // energy.kinetic
+        let total_energy = potential_energy + kinetic_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 1.
+    //
+    //   p_x = m*x_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..1], &mut out[..1]);
         let x_dot = inputs[2];
         let m = constants[0];
-        out[0] = m * x_dot; // ∂L/∂der(x)
+        let p_x = m * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 24.
+    //
+    //   coil_extension = abs(x + 0.6) - 0.6
+    //   coil_rate = (x + 0.6)*x_dot/abs(x + 0.6)
+    //   coil_force = k*(abs(x + 0.6) - 0.6)
+    //   coil_length = abs(x + 0.6)
+    //   grip_velocity = x_dot - speed
+    //   grip_f_normal = max(9.81*abs(m), 0)
+    //   grip_f_acc = m*x_ddot
+    //   grip_f = m*x_ddot - lambda_grip_slip
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..17], &mut out[..17]);
         let t = inputs[0];
         let x = inputs[1];
         let x_dot = inputs[2];
+        let work = inputs[3];
+        let x_ddot = inputs[4];
+        let lambda_grip_slip = inputs[5];
         let m = constants[0];
         let k = constants[1];
         let speed = constants[2];
         let c14 = constants[14]; // 0.5*k
         let c15 = constants[15]; // 0.5*m
+        let minus_grip_f_normal = constants[16];
         out[1] = x; // x
         let e2 = x + T::of(0.6);
         let e3 = e2 * e2;
         let e4 = e3.sqrt();
-        let e5 = -e3;
         out[14] = T::of(0.0); // grip.f_gp
-        let e7 = T::select(e5, T::of(0.0), e4);
-        out[10] = e7; // coil.length
+        let coil_length = T::select(-e3, T::of(0.0), e4);
+        out[10] = coil_length; // coil.length
         out[2] = x_dot; // der(x)
-        let e9 = x_dot * x_dot;
-        let e12 = T::select(-e9, T::of(0.0), e9.sqrt());
-        let e16 = T::select(e5, T::of(0.0), T::of(1.0) / e4);
-        out[8] = T::select(e5, e12, x_dot * e2 * e16); // coil.rate
-        let e19 = e7 - T::of(0.6);
-        out[7] = e19; // coil.extension
-        out[9] = k * e19; // coil.force
-        let e24 = c14 * (e19 * e19);
-        out[4] = e24; // energy.potential
-        let e27 = m * inputs[4];
-        out[15] = e27; // grip.f_acc
-        out[11] = x_dot - speed; // grip.velocity
-        out[13] = inputs[5]; // grip.f_friction
-        out[16] = e27 - inputs[5]; // grip.f
-        let e33 = c15 * e9;
-        out[3] = e33; // energy.kinetic
-        out[5] = e24 + e33; // energy.total
+        let x_dot_x_dot = x_dot * x_dot;
+        let e12 = T::select(-x_dot_x_dot, T::of(0.0), x_dot_x_dot.sqrt());
+        let e16 = T::select(-e3, T::of(0.0), T::of(1.0) / e4);
+        let coil_rate = T::select(-e3, e12, x_dot * e2 * e16);
+        out[8] = coil_rate; // coil.rate
+        let coil_extension = coil_length - T::of(0.6);
+        out[7] = coil_extension; // coil.extension
+        let coil_force = k * coil_extension;
+        out[9] = coil_force; // coil.force
+        let potential_energy = c14 * (coil_extension * coil_extension);
+        out[4] = potential_energy; // energy.potential
+        let grip_f_acc = m * x_ddot;
+        out[15] = grip_f_acc; // grip.f_acc
+        let grip_velocity = x_dot - speed;
+        out[11] = grip_velocity; // grip.velocity
+        out[13] = lambda_grip_slip; // grip.f_friction
+        let grip_f = grip_f_acc - lambda_grip_slip;
+        out[16] = grip_f; // grip.f
+        let kinetic_energy = c15 * x_dot_x_dot;
+        out[3] = kinetic_energy; // energy.kinetic
+        let total_energy = potential_energy + kinetic_energy;
+        out[5] = total_energy; // energy.total
         out[0] = t; // t
-        out[6] = inputs[3]; // energy.work
-        out[12] = -constants[16]; // grip.f_normal
+        out[6] = work; // energy.work
+        out[12] = -minus_grip_f_normal; // grip.f_normal
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 1.
+    //
+    //   belt_x = speed*t
+    //   wall_x = -0.6
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..3], &mut out[..48]);
         let t = inputs[0];
         let x = inputs[1];
         let speed = constants[2];
-        out[12] = speed * t;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[39] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[24] = T::of(-0.6);
-        out[36] = x;
+        let belt_x = speed * t;
+        out[12] = belt_x; // belt.x
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[13] = T::of(0.0); // belt.y
+        out[14] = T::of(0.0); // belt.z
+        out[16] = T::of(0.0); // belt: R[x, y]
+        out[17] = T::of(0.0); // belt: R[x, z]
+        out[18] = T::of(0.0); // belt: R[y, x]
+        out[20] = T::of(0.0); // belt: R[y, z]
+        out[21] = T::of(0.0); // belt: R[z, x]
+        out[22] = T::of(0.0); // belt: R[z, y]
+        out[25] = T::of(0.0); // wall.y
+        out[26] = T::of(0.0); // wall.z
+        out[28] = T::of(0.0); // wall: R[x, y]
+        out[29] = T::of(0.0); // wall: R[x, z]
+        out[30] = T::of(0.0); // wall: R[y, x]
+        out[32] = T::of(0.0); // wall: R[y, z]
+        out[33] = T::of(0.0); // wall: R[z, x]
+        out[34] = T::of(0.0); // wall: R[z, y]
+        out[37] = T::of(0.0); // block.y
+        out[38] = T::of(0.0); // block.z
+        out[40] = T::of(0.0); // block: R[x, y]
+        out[41] = T::of(0.0); // block: R[x, z]
+        out[42] = T::of(0.0); // block: R[y, x]
+        out[44] = T::of(0.0); // block: R[y, z]
+        out[45] = T::of(0.0); // block: R[z, x]
+        out[46] = T::of(0.0); // block: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // belt: R[x, x]
+        out[19] = T::of(1.0); // belt: R[y, y]
+        out[23] = T::of(1.0); // belt: R[z, z]
+        out[27] = T::of(1.0); // wall: R[x, x]
+        out[31] = T::of(1.0); // wall: R[y, y]
+        out[35] = T::of(1.0); // wall: R[z, z]
+        out[39] = T::of(1.0); // block: R[x, x]
+        out[43] = T::of(1.0); // block: R[y, y]
+        out[47] = T::of(1.0); // block: R[z, z]
+        out[24] = T::of(-0.6); // wall.x
+        out[36] = x; // block.x
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 22.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -238,116 +290,90 @@ mod equations {
         let m = inputs[0];
         let k = inputs[1];
         let speed = inputs[2];
-        let e3 = T::select(inputs[3], m, T::of(1.0));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[4], k, T::of(10.0));
-        out[1] = e7; // k
-        out[2] = T::select(inputs[5], speed, T::of(0.1)); // speed
-        let e13 = T::of(-9.81) * e3;
-        out[3] = T::of(0.0);
+        let m_used = T::select(inputs[3], m, T::of(1.0));
+        out[0] = m_used; // m
+        let k_used = T::select(inputs[4], k, T::of(10.0));
+        out[1] = k_used; // k
+        let speed_used = T::select(inputs[5], speed, T::of(0.1));
+        out[2] = speed_used; // speed
+        let e13 = T::of(-9.81) * m_used;
+        out[3] = T::of(0.0); // the start of x
         let e16 = T::select(-e13, T::of(1.0), T::of(0.0));
         let e17 = T::select(e13, T::of(1.0), T::of(0.0));
-        let e21 = T::of(9.81) * (e3 * (e16 - e17));
-        out[8] = T::select(T::fma(-T::of(9.81e-14), e3, e21), e21, T::of(0.0));
-        out[9] = T::of(0.6) * e7; // 0.6*k
-        out[10] = T::of(1.0) / e3; // 1/m
+        let e21 = T::of(9.81) * (m_used * (e16 - e17));
+        let e23 = T::fma(-T::of(9.81e-14), m_used, e21);
+        out[8] = T::select(e23, e21, T::of(0.0)); // the normal force that `grip` takes from gravity
+        out[9] = T::of(0.6) * k_used; // 0.6*k
+        let per_m = T::of(1.0) / m_used;
+        out[10] = per_m; // 1/m
         let e28 = T::select(e21, e21, T::of(0.0));
-        out[11] = T::of(-0.2) * e28;
-        out[12] = T::of(-0.3) * e28;
-        out[13] = T::of(-0.5) * e28;
-        out[14] = T::of(0.5) * e7; // 0.5*k
-        out[15] = T::of(0.5) * e3; // 0.5*m
-        out[4] = T::of(20.0);
-        out[5] = T::of(0.2);
-        out[6] = T::of(0.12);
-        out[7] = T::of(-9.81);
-        out[16] = -e28;
+        out[11] = T::of(-0.2) * e28; // a constant of the model
+        out[12] = T::of(-0.3) * e28; // a constant of the model
+        out[13] = T::of(-0.5) * e28; // a constant of the model
+        out[14] = T::of(0.5) * k_used; // 0.5*k
+        out[15] = T::of(0.5) * m_used; // 0.5*m
+        out[4] = T::of(20.0); // simulation.duration
+        out[5] = T::of(0.2); // a constant of the model
+        out[6] = T::of(0.12); // a constant of the model
+        out[7] = T::of(-9.81); // a constant of the model
+        out[16] = -e28; // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "moving_belt",
-        "summary": "A block on a moving belt sticks and slips against a spring",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
-        "optional_memory": 0,
-        "kernels": [["Constants",17],["Derivative",3],["Terms",6],[{"Rows":0},4],["Energy",3],["Momentum",1],["Outputs",17],["Scene",48]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/moving_belt.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
-            {"name":"k","guessed":false,"place":{"file":"models/moving_belt.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/moving_belt.yaml","line":2,"column":27,"width":5,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[3],"guessed":false,"rate":[2],"place":{"file":"models/moving_belt.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: {initial: 0, rate: speed}}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":1}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [
-            {"name":"grip","rows":{"start":0,"end":1},"bound":"Given","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/moving_belt.yaml","line":2,"column":17,"width":1,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `k`","severity":"error","place":{"file":"models/moving_belt.yaml","line":2,"column":23,"width":2,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/moving_belt.yaml","line":2,"column":34,"width":3,"text":"parameters: {m: 1, k: 10, speed: 0.1}"}},
-            {"value":2,"must_be":"Finite","subject":"the starting rate of `x`","severity":"error","place":{"file":"models/moving_belt.yaml","line":3,"column":37,"width":5,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/moving_belt.yaml","line":10,"column":17,"width":1,"text":"  block: {mass: m}"}},
-            {"value":1,"must_be":"Finite","subject":"the stiffness of `coil`","severity":"error","place":{"file":"models/moving_belt.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the stiffness of `coil`","severity":"warning","place":{"file":"models/moving_belt.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"value":8,"must_be":"Pressing","subject":"the normal force that `grip` takes from gravity","severity":"warning","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/moving_belt.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/moving_belt.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: {initial: 0, rate: speed}}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"coil.extension","role":"Channel","unit":"m","place":{"file":"models/moving_belt.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"name":"coil.rate","role":"Channel","unit":"m/s","place":{"file":"models/moving_belt.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"name":"coil.force","role":"Channel","unit":"N","place":{"file":"models/moving_belt.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"name":"coil.length","role":"Channel","unit":"m","place":{"file":"models/moving_belt.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"}},
-            {"name":"grip.velocity","role":"Channel","unit":"m/s","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}},
-            {"name":"grip.f_normal","role":"Channel","unit":"N","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}},
-            {"name":"grip.f_friction","role":"Channel","unit":"N","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}},
-            {"name":"grip.f_gp","role":"Channel","unit":"N","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}},
-            {"name":"grip.f_acc","role":"Channel","unit":"N","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}},
-            {"name":"grip.f","role":"Channel","unit":"N","place":{"file":"models/moving_belt.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"}}
-        ],
-        "settings": {"duration":[4,{"file":"models/moving_belt.yaml","line":15,"column":24,"width":2,"text":"simulation: {duration: 20}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"phase_plane","x":1,"y":[2]},
-            {"name":"friction","x":0,"y":[13]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"belt","parent":0,"rigid":false},
-            {"name":"wall","parent":0,"rigid":true},
-            {"name":"block","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":3,"size":[5,6,3]}},
-            {"Body":{"frame":3,"center":[3,3,3],"mass":0}},
-            {"Gravity":{"vector":[3,7,3]}},
-            {"Spring":{"frames":[2,3]}},
-            {"Rail":{"frame":3,"along":1}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.block","84ade77ec42f98f1"],["coordinates.x","01d7f7fa8d575161"],["frames.belt","fededf3fadcfd925"],["frames.block","a9fa2b15c62a3786"],["frames.wall","e3401362267b2cdb"],["frictions.grip","f38658fb62f38d82"],["gravity","8f5ed359216327cb"],["parameters.k","21bbd33f4100bad6"],["parameters.m","a794d626aa0265cb"],["parameters.speed","5d5c52496f80aa2b"],["springs.coil","2aae3e798d66f1ce"]]
+      "version": 1,
+      "name": "moving_belt",
+      "summary": "A block on a moving belt sticks and slips against a spring",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
+      "kernels": [
+        ["Constants",17], ["Derivative",3], ["Terms",6], [{"Rows":0},4], ["Energy",3], ["Momentum",1],
+        ["Outputs",17], ["Scene",48]],
+      "parameters": [{"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["k","@0:20+1"], ["speed","@0:27+5"]],
+      "coordinates": [{"name":"x","initial":[3],"guessed":false,"rate":[2],"place":"@1:15+1"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "rows": [{"rates":[0]}],
+      "blocks": [{"start":0,"end":1}],
+      "frictions": [{"name":"grip","rows":{"start":0,"end":1},"bound":"Given","place":"@2:3+4"}],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [0,"Finite","the value of `m`","error","@0:17+1"], [1,"Finite","the value of `k`","error","@0:23+2"],
+        [2,"Finite","the value of `speed`","error","@0:34+3"],
+        [2,"Finite","the starting rate of `x`","error","@1:37+5"],
+        [0,"NotNegative","the mass of `block`","error","@3:17+1"],
+        [1,"Finite","the stiffness of `coil`","error","@4:57+1"],
+        [1,"NotNegative","the stiffness of `coil`","warning","@4:57+1"],
+        [8,"Pressing","the normal force that `grip` takes from gravity","warning","@2:3+4"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:15+1"],
+        ["der(x)","Rate","m/s","@1:15+1"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["coil.extension","Channel","m","@4:3+4"],
+        ["coil.rate","Channel","m/s","@4:3+4"], ["coil.force","Channel","N","@4:3+4"],
+        ["coil.length","Channel","m","@4:3+4"], ["grip.velocity","Channel","m/s","@2:3+4"],
+        ["grip.f_normal","Channel","N","@2:3+4"], ["grip.f_friction","Channel","N","@2:3+4"],
+        ["grip.f_gp","Channel","N","@2:3+4"], ["grip.f_acc","Channel","N","@2:3+4"],
+        ["grip.f","Channel","N","@2:3+4"]],
+      "settings": {"duration":[4,"@5:24+2"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["phase_plane",1,[2]], ["friction",0,[13]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["belt",false,0], ["wall",true,0],
+        ["block",false,0]],
+      "drawings": [
+        {"Box":{"frame":3,"size":[5,6,3]}}, {"Body":{"frame":3,"center":[3,3,3],"mass":0}},
+        {"Gravity":{"vector":[3,7,3]}}, {"Spring":{"frames":[2,3]}}, {"Rail":{"frame":3,"along":1}}],
+      "fingerprints": [
+        ["bodies.block","84ade77ec42f98f1"], ["coordinates.x","01d7f7fa8d575161"],
+        ["frames.belt","fededf3fadcfd925"], ["frames.block","a9fa2b15c62a3786"],
+        ["frames.wall","e3401362267b2cdb"], ["frictions.grip","f38658fb62f38d82"],
+        ["gravity","8f5ed359216327cb"], ["parameters.k","21bbd33f4100bad6"],
+        ["parameters.m","a794d626aa0265cb"], ["parameters.speed","5d5c52496f80aa2b"],
+        ["springs.coil","2aae3e798d66f1ce"]],
+      "lines": [
+        {"file":"models/moving_belt.yaml","@":["line","text"]}, [2,"parameters: {m: 1, k: 10, speed: 0.1}"],
+        [3,"coordinates: {x: {initial: 0, rate: speed}}"],
+        [14,"  grip: {frame: block, along: belt, coulomb: 0.3, breakaway: 0.5, breakaway_velocity: 0.01, law: stick}"],
+        [10,"  block: {mass: m}"], [12,"  coil: {frames: [wall, block], length: 0.6, stiffness: k}"],
+        [15,"simulation: {duration: 20}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,16 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 25.
+    //
+    //   a1_ddot = -9.81*sin(a1)/length
+    //   a2_ddot = -9.81*sin(a2)/length
+    //   a3_ddot = -9.81*sin(a3)/length
+    //   a4_ddot = -9.81*sin(a4)/length
+    //   a5_ddot = -9.81*sin(a5)/length
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..14], &mut out[..11]);
         let a1 = inputs[1];
@@ -65,22 +75,44 @@ mod equations {
         let c13 = constants[13]; // 1/(length*length*m)
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
+        let minus_f_a5 = c12 * sin_a5;
+        let minus_f_a4 = c12 * sin_a4;
+        let minus_f_a3 = c12 * sin_a3;
+        let minus_f_a2 = c12 * sin_a2;
+        let minus_f_a1 = c12 * sin_a1;
+        let minus_a5_ddot = c13 * minus_f_a5;
+        let minus_a4_ddot = c13 * minus_f_a4;
+        let minus_a3_ddot = c13 * minus_f_a3;
+        let minus_a2_ddot = c13 * minus_f_a2;
+        let minus_a1_ddot = c13 * minus_f_a1;
         out[0] = a1_dot; // der(a1)
         out[1] = a2_dot; // der(a2)
         out[2] = a3_dot; // der(a3)
         out[3] = a4_dot; // der(a4)
         out[4] = a5_dot; // der(a5)
-        out[5] = -(c13 * (c12 * sin_a1)); // der(der(a1))
-        out[6] = -(c13 * (c12 * sin_a2)); // der(der(a2))
-        out[7] = -(c13 * (c12 * sin_a3)); // der(der(a3))
-        out[8] = -(c13 * (c12 * sin_a4)); // der(der(a4))
-        out[9] = -(c13 * (c12 * sin_a5)); // der(der(a5))
+        out[5] = -minus_a1_ddot; // der(der(a1))
+        out[6] = -minus_a2_ddot; // der(der(a2))
+        out[7] = -minus_a3_ddot; // der(der(a3))
+        out[8] = -minus_a4_ddot; // der(der(a4))
+        out[9] = -minus_a5_ddot; // der(der(a5))
         out[10] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 20.
+    //
+    //   f_a1 = -9.81*m*length*sin(a1)
+    //   f_a2 = -9.81*m*length*sin(a2)
+    //   f_a3 = -9.81*m*length*sin(a3)
+    //   f_a4 = -9.81*m*length*sin(a4)
+    //   f_a5 = -9.81*m*length*sin(a5)
+    //   m_a1_a1 = m*length**2
+    //   m_a2_a2 = m*length**2
+    //   m_a3_a3 = m*length**2
+    //   m_a4_a4 = m*length**2
+    //   m_a5_a5 = m*length**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..15], &mut out[..16]);
         let a1 = inputs[1];
@@ -94,28 +126,34 @@ mod equations {
         let a4_dot = inputs[9];
         let a5_dot = inputs[10];
         let c12 = constants[12]; // 9.81*length*m
-        let c14 = constants[14]; // length*length*m
+        let length_length_m = constants[14]; // length*length*m
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
+        let minus_f_a5 = c12 * sin_a5;
+        let minus_f_a4 = c12 * sin_a4;
+        let minus_f_a3 = c12 * sin_a3;
+        let minus_f_a2 = c12 * sin_a2;
+        let minus_f_a1 = c12 * sin_a1;
         out[0] = a1_dot; // der(a1)
         out[1] = a2_dot; // der(a2)
         out[2] = a3_dot; // der(a3)
         out[3] = a4_dot; // der(a4)
         out[4] = a5_dot; // der(a5)
-        out[5] = -(c12 * sin_a1); // the force on der(a1)
-        out[6] = -(c12 * sin_a2); // the force on der(a2)
-        out[7] = -(c12 * sin_a3); // the force on der(a3)
-        out[8] = -(c12 * sin_a4); // the force on der(a4)
-        out[9] = -(c12 * sin_a5); // the force on der(a5)
+        out[5] = -minus_f_a1; // the force on der(a1)
+        out[6] = -minus_f_a2; // the force on der(a2)
+        out[7] = -minus_f_a3; // the force on der(a3)
+        out[8] = -minus_f_a4; // the force on der(a4)
+        out[9] = -minus_f_a5; // the force on der(a5)
         out[10] = T::of(0.0); // power
-        out[11] = c14; // M[der(a1), der(a1)]
-        out[12] = c14; // M[der(a2), der(a2)]
-        out[13] = c14; // M[der(a3), der(a3)]
-        out[14] = c14; // M[der(a4), der(a4)]
-        out[15] = c14; // M[der(a5), der(a5)]
+        out[11] = length_length_m; // M[der(a1), der(a1)]
+        out[12] = length_length_m; // M[der(a2), der(a2)]
+        out[13] = length_length_m; // M[der(a3), der(a3)]
+        out[14] = length_length_m; // M[der(a4), der(a4)]
+        out[15] = length_length_m; // M[der(a5), der(a5)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 484.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -128,242 +166,270 @@ mod equations {
         let a5 = inputs[5];
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
         let length = constants[0];
-        let e16 = length * cos_a1;
+        let minus_ball1_y = length * cos_a1;
         let c7 = constants[7]; // 4*radius
-        let e18 = T::fma(-length, sin_a1, c7);
-        let e19 = length * cos_a2;
+        let minus_ball1_x = T::fma(-length, sin_a1, c7);
+        let minus_ball2_y = length * cos_a2;
         let c6 = constants[6]; // 2*radius
-        let e21 = T::fma(-length, sin_a2, c6);
-        let e22 = e18 - e21;
-        let e23 = e16 - e19;
+        let minus_ball2_x = T::fma(-length, sin_a2, c6);
+        let e22 = minus_ball1_x - minus_ball2_x;
+        let e23 = minus_ball1_y - minus_ball2_y;
         let e26 = T::fma(e22, e22, e23 * e23).sqrt();
-        out[0] = e26 - c6;
+        let gap_row_ball1_ball2 = e26 - c6;
+        out[0] = gap_row_ball1_ball2; // row_ball1_ball2: gap
         let a1_dot = inputs[6];
-        let e29 = a1_dot * cos_a1;
-        let e30 = a1_dot * sin_a1;
+        let a1_dot_cos_a1 = a1_dot * cos_a1;
+        let a1_dot_sin_a1 = a1_dot * sin_a1;
         let a2_dot = inputs[7];
-        let e32 = a2_dot * cos_a2;
-        let e33 = a2_dot * sin_a2;
-        let e34 = length * e29;
-        let e35 = length * e30;
-        let e36 = length * e32;
-        let e37 = length * e33;
-        let e38 = e34 - e36;
-        let e39 = e35 - e37;
+        let a2_dot_cos_a2 = a2_dot * cos_a2;
+        let a2_dot_sin_a2 = a2_dot * sin_a2;
+        let length_a1_dot_cos_a1 = length * a1_dot_cos_a1;
+        let length_a1_dot_sin_a1 = length * a1_dot_sin_a1;
+        let length_a2_dot_cos_a2 = length * a2_dot_cos_a2;
+        let length_a2_dot_sin_a2 = length * a2_dot_sin_a2;
+        let e38 = length_a1_dot_cos_a1 - length_a2_dot_cos_a2;
+        let e39 = length_a1_dot_sin_a1 - length_a2_dot_sin_a2;
         let e44 = T::fma(T::of(2.0), e23 * e39, T::of(2.0) * (e22 * e38));
         let e47 = T::of(0.5) * e44 / e26;
         let e49 = T::of(1.0) / e26;
         let e52 = length * (e23 * e49);
         let e53 = length * (e22 * e49);
-        out[4] = T::fma(cos_a2, e53, sin_a2 * e52);
-        out[3] = T::fma(-cos_a1, e53, -(sin_a1 * e52));
-        let e62 = length * (a1_dot * e30);
-        let e63 = length * (a1_dot * e29);
-        let e64 = length * (a2_dot * e33);
-        let e65 = length * (a2_dot * e32);
+        out[4] = T::fma(cos_a2, e53, sin_a2 * e52); // row_ball1_ball2: G[der(a2)]
+        out[3] = T::fma(-cos_a1, e53, -(sin_a1 * e52)); // row_ball1_ball2: G[der(a1)]
+        let e62 = length * (a1_dot * a1_dot_sin_a1);
+        let e63 = length * (a1_dot * a1_dot_cos_a1);
+        let e64 = length * (a2_dot * a2_dot_sin_a2);
+        let e65 = length * (a2_dot * a2_dot_cos_a2);
         let e70 = T::of(2.0) * T::fma(e22, e62 - e64, e38 * e38);
         let e73 = T::fma(T::of(2.0), T::fma(-e23, e63 - e65, e39 * e39), e70);
-        out[2] = T::fma(-e47, e47, T::of(0.5) * e73) / e26;
-        let e77 = length * sin_a3;
-        let e78 = length * cos_a3;
-        let e79 = e18 + e77;
-        let e80 = e16 - e78;
-        let e83 = T::fma(e79, e79, e80 * e80).sqrt();
-        out[5] = e83 - c6;
+        out[2] = T::fma(-e47, e47, T::of(0.5) * e73) / e26; // row_ball1_ball2: bias
+        let ball3_x = length * sin_a3;
+        let minus_ball3_y = length * cos_a3;
+        let minus_ball1_x_plus_ball3_x = minus_ball1_x + ball3_x;
+        let e80 = minus_ball1_y - minus_ball3_y;
+        let e82 = T::fma(minus_ball1_x_plus_ball3_x, minus_ball1_x_plus_ball3_x, e80 * e80);
+        let e83 = e82.sqrt();
+        let gap_row_ball1_ball3 = e83 - c6;
+        out[5] = gap_row_ball1_ball3; // row_ball1_ball3: gap
         let a3_dot = inputs[8];
-        let e86 = a3_dot * cos_a3;
-        let e87 = a3_dot * sin_a3;
-        let e88 = length * e86;
-        let e89 = length * e87;
-        let e90 = e34 - e88;
-        let e91 = e35 - e89;
-        let e95 = T::fma(T::of(2.0), e80 * e91, T::of(2.0) * (e79 * e90));
-        let e97 = T::of(0.5) * e95 / e83;
+        let a3_dot_cos_a3 = a3_dot * cos_a3;
+        let a3_dot_sin_a3 = a3_dot * sin_a3;
+        let length_a3_dot_cos_a3 = length * a3_dot_cos_a3;
+        let length_a3_dot_sin_a3 = length * a3_dot_sin_a3;
+        let e90 = length_a1_dot_cos_a1 - length_a3_dot_cos_a3;
+        let e91 = length_a1_dot_sin_a1 - length_a3_dot_sin_a3;
+        let e93 = T::of(2.0) * (minus_ball1_x_plus_ball3_x * e90);
+        let e96 = T::of(0.5) * T::fma(T::of(2.0), e80 * e91, e93);
+        let e97 = e96 / e83;
         let e98 = T::of(1.0) / e83;
         let e101 = length * (e80 * e98);
-        let e102 = length * (e79 * e98);
-        out[9] = T::fma(cos_a3, e102, sin_a3 * e101);
-        out[8] = T::fma(-cos_a1, e102, -(sin_a1 * e101));
-        let e109 = length * (a3_dot * e87);
-        let e110 = length * (a3_dot * e86);
-        let e115 = T::of(2.0) * T::fma(e79, e62 - e109, e90 * e90);
-        let e118 = T::fma(T::of(2.0), T::fma(-e80, e63 - e110, e91 * e91), e115);
-        out[7] = T::fma(-e97, e97, T::of(0.5) * e118) / e83;
-        let e122 = length * cos_a4;
-        let e123 = T::fma(length, sin_a4, c6);
-        let e124 = e18 + e123;
-        let e125 = e16 - e122;
-        let e128 = T::fma(e124, e124, e125 * e125).sqrt();
-        out[10] = e128 - c6;
+        let e102 = length * (minus_ball1_x_plus_ball3_x * e98);
+        out[9] = T::fma(cos_a3, e102, sin_a3 * e101); // row_ball1_ball3: G[der(a3)]
+        out[8] = T::fma(-cos_a1, e102, -(sin_a1 * e101)); // row_ball1_ball3: G[der(a1)]
+        let e109 = length * (a3_dot * a3_dot_sin_a3);
+        let e110 = length * (a3_dot * a3_dot_cos_a3);
+        let e114 = T::fma(minus_ball1_x_plus_ball3_x, e62 - e109, e90 * e90);
+        let e118 = T::fma(T::of(2.0), T::fma(-e80, e63 - e110, e91 * e91), T::of(2.0) * e114);
+        out[7] = T::fma(-e97, e97, T::of(0.5) * e118) / e83; // row_ball1_ball3: bias
+        let minus_ball4_y = length * cos_a4;
+        let ball4_x = T::fma(length, sin_a4, c6);
+        let minus_ball1_x_plus_ball4_x = minus_ball1_x + ball4_x;
+        let e125 = minus_ball1_y - minus_ball4_y;
+        let e127 = T::fma(minus_ball1_x_plus_ball4_x, minus_ball1_x_plus_ball4_x, e125 * e125);
+        let e128 = e127.sqrt();
+        let gap_row_ball1_ball4 = e128 - c6;
+        out[10] = gap_row_ball1_ball4; // row_ball1_ball4: gap
         let a4_dot = inputs[9];
-        let e131 = a4_dot * cos_a4;
-        let e132 = a4_dot * sin_a4;
-        let e133 = length * e131;
-        let e134 = length * e132;
-        let e135 = e34 - e133;
-        let e136 = e35 - e134;
-        let e140 = T::fma(T::of(2.0), e125 * e136, T::of(2.0) * (e124 * e135));
+        let a4_dot_cos_a4 = a4_dot * cos_a4;
+        let a4_dot_sin_a4 = a4_dot * sin_a4;
+        let length_a4_dot_cos_a4 = length * a4_dot_cos_a4;
+        let length_a4_dot_sin_a4 = length * a4_dot_sin_a4;
+        let e135 = length_a1_dot_cos_a1 - length_a4_dot_cos_a4;
+        let e136 = length_a1_dot_sin_a1 - length_a4_dot_sin_a4;
+        let e138 = T::of(2.0) * (minus_ball1_x_plus_ball4_x * e135);
+        let e140 = T::fma(T::of(2.0), e125 * e136, e138);
         let e142 = T::of(0.5) * e140 / e128;
         let e143 = T::of(1.0) / e128;
         let e146 = length * (e125 * e143);
-        let e147 = length * (e124 * e143);
-        out[14] = T::fma(cos_a4, e147, sin_a4 * e146);
-        out[13] = T::fma(-cos_a1, e147, -(sin_a1 * e146));
-        let e154 = length * (a4_dot * e132);
-        let e155 = length * (a4_dot * e131);
-        let e159 = T::fma(e124, e62 - e154, e135 * e135);
+        let e147 = length * (minus_ball1_x_plus_ball4_x * e143);
+        out[14] = T::fma(cos_a4, e147, sin_a4 * e146); // row_ball1_ball4: G[der(a4)]
+        out[13] = T::fma(-cos_a1, e147, -(sin_a1 * e146)); // row_ball1_ball4: G[der(a1)]
+        let e154 = length * (a4_dot * a4_dot_sin_a4);
+        let e155 = length * (a4_dot * a4_dot_cos_a4);
+        let e159 = T::fma(minus_ball1_x_plus_ball4_x, e62 - e154, e135 * e135);
         let e162 = T::fma(-e125, e63 - e155, e136 * e136);
         let e163 = T::fma(T::of(2.0), e162, T::of(2.0) * e159);
         let e165 = T::fma(-e142, e142, T::of(0.5) * e163);
-        out[12] = e165 / e128;
-        let e167 = length * cos_a5;
-        let e168 = T::fma(length, sin_a5, c7);
-        let e169 = e18 + e168;
-        let e170 = e16 - e167;
-        let e173 = T::fma(e169, e169, e170 * e170).sqrt();
-        out[15] = e173 - c6;
+        out[12] = e165 / e128; // row_ball1_ball4: bias
+        let minus_ball5_y = length * cos_a5;
+        let ball5_x = T::fma(length, sin_a5, c7);
+        let minus_ball1_x_plus_ball5_x = minus_ball1_x + ball5_x;
+        let e170 = minus_ball1_y - minus_ball5_y;
+        let e172 = T::fma(minus_ball1_x_plus_ball5_x, minus_ball1_x_plus_ball5_x, e170 * e170);
+        let e173 = e172.sqrt();
+        let gap_row_ball1_ball5 = e173 - c6;
+        out[15] = gap_row_ball1_ball5; // row_ball1_ball5: gap
         let a5_dot = inputs[10];
-        let e176 = a5_dot * cos_a5;
-        let e177 = a5_dot * sin_a5;
-        let e178 = length * e176;
-        let e179 = length * e177;
-        let e180 = e34 - e178;
-        let e181 = e35 - e179;
-        let e185 = T::fma(T::of(2.0), e170 * e181, T::of(2.0) * (e169 * e180));
+        let a5_dot_cos_a5 = a5_dot * cos_a5;
+        let a5_dot_sin_a5 = a5_dot * sin_a5;
+        let length_a5_dot_cos_a5 = length * a5_dot_cos_a5;
+        let length_a5_dot_sin_a5 = length * a5_dot_sin_a5;
+        let e180 = length_a1_dot_cos_a1 - length_a5_dot_cos_a5;
+        let e181 = length_a1_dot_sin_a1 - length_a5_dot_sin_a5;
+        let e183 = T::of(2.0) * (minus_ball1_x_plus_ball5_x * e180);
+        let e185 = T::fma(T::of(2.0), e170 * e181, e183);
         let e187 = T::of(0.5) * e185 / e173;
         let e188 = T::of(1.0) / e173;
         let e191 = length * (e170 * e188);
-        let e192 = length * (e169 * e188);
-        out[19] = T::fma(cos_a5, e192, sin_a5 * e191);
-        out[18] = T::fma(-cos_a1, e192, -(sin_a1 * e191));
-        let e199 = length * (a5_dot * e177);
-        let e200 = length * (a5_dot * e176);
-        let e204 = T::fma(e169, e62 - e199, e180 * e180);
+        let e192 = length * (minus_ball1_x_plus_ball5_x * e188);
+        out[19] = T::fma(cos_a5, e192, sin_a5 * e191); // row_ball1_ball5: G[der(a5)]
+        out[18] = T::fma(-cos_a1, e192, -(sin_a1 * e191)); // row_ball1_ball5: G[der(a1)]
+        let e199 = length * (a5_dot * a5_dot_sin_a5);
+        let e200 = length * (a5_dot * a5_dot_cos_a5);
+        let e204 = T::fma(minus_ball1_x_plus_ball5_x, e62 - e199, e180 * e180);
         let e207 = T::fma(-e170, e63 - e200, e181 * e181);
         let e208 = T::fma(T::of(2.0), e207, T::of(2.0) * e204);
         let e210 = T::fma(-e187, e187, T::of(0.5) * e208);
-        out[17] = e210 / e173;
-        let e212 = e21 + e77;
-        let e213 = e19 - e78;
-        let e216 = T::fma(e212, e212, e213 * e213).sqrt();
-        out[20] = e216 - c6;
-        let e218 = e36 - e88;
-        let e219 = e37 - e89;
-        let e223 = T::fma(T::of(2.0), e213 * e219, T::of(2.0) * (e212 * e218));
+        out[17] = e210 / e173; // row_ball1_ball5: bias
+        let minus_ball2_x_plus_ball3_x = minus_ball2_x + ball3_x;
+        let e213 = minus_ball2_y - minus_ball3_y;
+        let e215 = T::fma(minus_ball2_x_plus_ball3_x, minus_ball2_x_plus_ball3_x, e213 * e213);
+        let e216 = e215.sqrt();
+        let gap_row_ball2_ball3 = e216 - c6;
+        out[20] = gap_row_ball2_ball3; // row_ball2_ball3: gap
+        let e218 = length_a2_dot_cos_a2 - length_a3_dot_cos_a3;
+        let e219 = length_a2_dot_sin_a2 - length_a3_dot_sin_a3;
+        let e221 = T::of(2.0) * (minus_ball2_x_plus_ball3_x * e218);
+        let e223 = T::fma(T::of(2.0), e213 * e219, e221);
         let e225 = T::of(0.5) * e223 / e216;
         let e226 = T::of(1.0) / e216;
         let e229 = length * (e213 * e226);
-        let e230 = length * (e212 * e226);
-        out[24] = T::fma(cos_a3, e230, sin_a3 * e229);
-        out[23] = T::fma(-cos_a2, e230, -(sin_a2 * e229));
-        let e238 = T::fma(e212, e64 - e109, e218 * e218);
+        let e230 = length * (minus_ball2_x_plus_ball3_x * e226);
+        out[24] = T::fma(cos_a3, e230, sin_a3 * e229); // row_ball2_ball3: G[der(a3)]
+        out[23] = T::fma(-cos_a2, e230, -(sin_a2 * e229)); // row_ball2_ball3: G[der(a2)]
+        let e238 = T::fma(minus_ball2_x_plus_ball3_x, e64 - e109, e218 * e218);
         let e241 = T::fma(-e213, e65 - e110, e219 * e219);
         let e242 = T::fma(T::of(2.0), e241, T::of(2.0) * e238);
         let e244 = T::fma(-e225, e225, T::of(0.5) * e242);
-        out[22] = e244 / e216;
-        let e246 = e21 + e123;
-        let e247 = e19 - e122;
-        let e250 = T::fma(e246, e246, e247 * e247).sqrt();
-        out[25] = e250 - c6;
-        let e252 = e36 - e133;
-        let e253 = e37 - e134;
-        let e257 = T::fma(T::of(2.0), e247 * e253, T::of(2.0) * (e246 * e252));
+        out[22] = e244 / e216; // row_ball2_ball3: bias
+        let minus_ball2_x_plus_ball4_x = minus_ball2_x + ball4_x;
+        let e247 = minus_ball2_y - minus_ball4_y;
+        let e249 = T::fma(minus_ball2_x_plus_ball4_x, minus_ball2_x_plus_ball4_x, e247 * e247);
+        let e250 = e249.sqrt();
+        let gap_row_ball2_ball4 = e250 - c6;
+        out[25] = gap_row_ball2_ball4; // row_ball2_ball4: gap
+        let e252 = length_a2_dot_cos_a2 - length_a4_dot_cos_a4;
+        let e253 = length_a2_dot_sin_a2 - length_a4_dot_sin_a4;
+        let e255 = T::of(2.0) * (minus_ball2_x_plus_ball4_x * e252);
+        let e257 = T::fma(T::of(2.0), e247 * e253, e255);
         let e259 = T::of(0.5) * e257 / e250;
         let e260 = T::of(1.0) / e250;
         let e263 = length * (e247 * e260);
-        let e264 = length * (e246 * e260);
-        out[29] = T::fma(cos_a4, e264, sin_a4 * e263);
-        out[28] = T::fma(-cos_a2, e264, -(sin_a2 * e263));
-        let e272 = T::fma(e246, e64 - e154, e252 * e252);
+        let e264 = length * (minus_ball2_x_plus_ball4_x * e260);
+        out[29] = T::fma(cos_a4, e264, sin_a4 * e263); // row_ball2_ball4: G[der(a4)]
+        out[28] = T::fma(-cos_a2, e264, -(sin_a2 * e263)); // row_ball2_ball4: G[der(a2)]
+        let e272 = T::fma(minus_ball2_x_plus_ball4_x, e64 - e154, e252 * e252);
         let e275 = T::fma(-e247, e65 - e155, e253 * e253);
         let e276 = T::fma(T::of(2.0), e275, T::of(2.0) * e272);
         let e278 = T::fma(-e259, e259, T::of(0.5) * e276);
-        out[27] = e278 / e250;
-        let e280 = e21 + e168;
-        let e281 = e19 - e167;
-        let e284 = T::fma(e280, e280, e281 * e281).sqrt();
-        out[30] = e284 - c6;
-        let e286 = e36 - e178;
-        let e287 = e37 - e179;
-        let e291 = T::fma(T::of(2.0), e281 * e287, T::of(2.0) * (e280 * e286));
+        out[27] = e278 / e250; // row_ball2_ball4: bias
+        let minus_ball2_x_plus_ball5_x = minus_ball2_x + ball5_x;
+        let e281 = minus_ball2_y - minus_ball5_y;
+        let e283 = T::fma(minus_ball2_x_plus_ball5_x, minus_ball2_x_plus_ball5_x, e281 * e281);
+        let e284 = e283.sqrt();
+        let gap_row_ball2_ball5 = e284 - c6;
+        out[30] = gap_row_ball2_ball5; // row_ball2_ball5: gap
+        let e286 = length_a2_dot_cos_a2 - length_a5_dot_cos_a5;
+        let e287 = length_a2_dot_sin_a2 - length_a5_dot_sin_a5;
+        let e289 = T::of(2.0) * (minus_ball2_x_plus_ball5_x * e286);
+        let e291 = T::fma(T::of(2.0), e281 * e287, e289);
         let e293 = T::of(0.5) * e291 / e284;
         let e294 = T::of(1.0) / e284;
         let e297 = length * (e281 * e294);
-        let e298 = length * (e280 * e294);
-        out[34] = T::fma(cos_a5, e298, sin_a5 * e297);
-        out[33] = T::fma(-cos_a2, e298, -(sin_a2 * e297));
-        let e306 = T::fma(e280, e64 - e199, e286 * e286);
+        let e298 = length * (minus_ball2_x_plus_ball5_x * e294);
+        out[34] = T::fma(cos_a5, e298, sin_a5 * e297); // row_ball2_ball5: G[der(a5)]
+        out[33] = T::fma(-cos_a2, e298, -(sin_a2 * e297)); // row_ball2_ball5: G[der(a2)]
+        let e306 = T::fma(minus_ball2_x_plus_ball5_x, e64 - e199, e286 * e286);
         let e309 = T::fma(-e281, e65 - e200, e287 * e287);
         let e310 = T::fma(T::of(2.0), e309, T::of(2.0) * e306);
         let e312 = T::fma(-e293, e293, T::of(0.5) * e310);
-        out[32] = e312 / e284;
-        let e314 = e77 - e123;
-        let e315 = e78 - e122;
-        let e318 = T::fma(e314, e314, e315 * e315).sqrt();
-        out[35] = e318 - c6;
-        let e320 = e88 - e133;
-        let e321 = e89 - e134;
-        let e325 = T::fma(-T::of(2.0), e315 * e321, T::of(2.0) * (e314 * e320));
+        out[32] = e312 / e284; // row_ball2_ball5: bias
+        let ball3_x_minus_ball4_x = ball3_x - ball4_x;
+        let e315 = minus_ball3_y - minus_ball4_y;
+        let e317 = T::fma(ball3_x_minus_ball4_x, ball3_x_minus_ball4_x, e315 * e315);
+        let e318 = e317.sqrt();
+        let gap_row_ball3_ball4 = e318 - c6;
+        out[35] = gap_row_ball3_ball4; // row_ball3_ball4: gap
+        let e320 = length_a3_dot_cos_a3 - length_a4_dot_cos_a4;
+        let e321 = length_a3_dot_sin_a3 - length_a4_dot_sin_a4;
+        let e323 = T::of(2.0) * (ball3_x_minus_ball4_x * e320);
+        let e325 = T::fma(-T::of(2.0), e315 * e321, e323);
         let e327 = T::of(0.5) * e325 / e318;
         let e328 = T::of(1.0) / e318;
         let e331 = length * (e315 * e328);
-        let e332 = length * (e314 * e328);
-        out[39] = T::fma(-cos_a4, e332, sin_a4 * e331);
-        out[38] = T::fma(cos_a3, e332, -(sin_a3 * e331));
-        let e340 = T::fma(-e314, e109 - e154, e320 * e320);
+        let e332 = length * (ball3_x_minus_ball4_x * e328);
+        out[39] = T::fma(-cos_a4, e332, sin_a4 * e331); // row_ball3_ball4: G[der(a4)]
+        out[38] = T::fma(cos_a3, e332, -(sin_a3 * e331)); // row_ball3_ball4: G[der(a3)]
+        let e340 = T::fma(-ball3_x_minus_ball4_x, e109 - e154, e320 * e320);
         let e343 = T::fma(-e315, e110 - e155, e321 * e321);
         let e344 = T::fma(T::of(2.0), e343, T::of(2.0) * e340);
         let e346 = T::fma(-e327, e327, T::of(0.5) * e344);
-        out[37] = e346 / e318;
-        let e348 = e77 - e168;
-        let e349 = e78 - e167;
-        let e352 = T::fma(e348, e348, e349 * e349).sqrt();
-        out[40] = e352 - c6;
-        let e354 = e88 - e178;
-        let e355 = e89 - e179;
-        let e359 = T::fma(-T::of(2.0), e349 * e355, T::of(2.0) * (e348 * e354));
+        out[37] = e346 / e318; // row_ball3_ball4: bias
+        let ball3_x_minus_ball5_x = ball3_x - ball5_x;
+        let e349 = minus_ball3_y - minus_ball5_y;
+        let e351 = T::fma(ball3_x_minus_ball5_x, ball3_x_minus_ball5_x, e349 * e349);
+        let e352 = e351.sqrt();
+        let gap_row_ball3_ball5 = e352 - c6;
+        out[40] = gap_row_ball3_ball5; // row_ball3_ball5: gap
+        let e354 = length_a3_dot_cos_a3 - length_a5_dot_cos_a5;
+        let e355 = length_a3_dot_sin_a3 - length_a5_dot_sin_a5;
+        let e357 = T::of(2.0) * (ball3_x_minus_ball5_x * e354);
+        let e359 = T::fma(-T::of(2.0), e349 * e355, e357);
         let e361 = T::of(0.5) * e359 / e352;
         let e362 = T::of(1.0) / e352;
         let e365 = length * (e349 * e362);
-        let e366 = length * (e348 * e362);
-        out[44] = T::fma(-cos_a5, e366, sin_a5 * e365);
-        out[43] = T::fma(cos_a3, e366, -(sin_a3 * e365));
-        let e374 = T::fma(-e348, e109 - e199, e354 * e354);
+        let e366 = length * (ball3_x_minus_ball5_x * e362);
+        out[44] = T::fma(-cos_a5, e366, sin_a5 * e365); // row_ball3_ball5: G[der(a5)]
+        out[43] = T::fma(cos_a3, e366, -(sin_a3 * e365)); // row_ball3_ball5: G[der(a3)]
+        let e374 = T::fma(-ball3_x_minus_ball5_x, e109 - e199, e354 * e354);
         let e377 = T::fma(-e349, e110 - e200, e355 * e355);
         let e378 = T::fma(T::of(2.0), e377, T::of(2.0) * e374);
         let e380 = T::fma(-e361, e361, T::of(0.5) * e378);
-        out[42] = e380 / e352;
-        let e382 = e123 - e168;
-        let e383 = e122 - e167;
-        let e386 = T::fma(e382, e382, e383 * e383).sqrt();
-        out[45] = e386 - c6;
-        let e388 = e133 - e178;
-        let e389 = e134 - e179;
-        let e393 = T::fma(-T::of(2.0), e383 * e389, T::of(2.0) * (e382 * e388));
+        out[42] = e380 / e352; // row_ball3_ball5: bias
+        let ball4_x_minus_ball5_x = ball4_x - ball5_x;
+        let e383 = minus_ball4_y - minus_ball5_y;
+        let e385 = T::fma(ball4_x_minus_ball5_x, ball4_x_minus_ball5_x, e383 * e383);
+        let e386 = e385.sqrt();
+        let gap_row_ball4_ball5 = e386 - c6;
+        out[45] = gap_row_ball4_ball5; // row_ball4_ball5: gap
+        let e388 = length_a4_dot_cos_a4 - length_a5_dot_cos_a5;
+        let e389 = length_a4_dot_sin_a4 - length_a5_dot_sin_a5;
+        let e391 = T::of(2.0) * (ball4_x_minus_ball5_x * e388);
+        let e393 = T::fma(-T::of(2.0), e383 * e389, e391);
         let e395 = T::of(0.5) * e393 / e386;
         let e396 = T::of(1.0) / e386;
         let e399 = length * (e383 * e396);
-        let e400 = length * (e382 * e396);
-        out[49] = T::fma(-cos_a5, e400, sin_a5 * e399);
-        out[48] = T::fma(cos_a4, e400, -(sin_a4 * e399));
-        let e408 = T::fma(-e382, e154 - e199, e388 * e388);
+        let e400 = length * (ball4_x_minus_ball5_x * e396);
+        out[49] = T::fma(-cos_a5, e400, sin_a5 * e399); // row_ball4_ball5: G[der(a5)]
+        out[48] = T::fma(cos_a4, e400, -(sin_a4 * e399)); // row_ball4_ball5: G[der(a4)]
+        let e408 = T::fma(-ball4_x_minus_ball5_x, e154 - e199, e388 * e388);
         let e411 = T::fma(-e383, e155 - e200, e389 * e389);
         let e412 = T::fma(T::of(2.0), e411, T::of(2.0) * e408);
         let e414 = T::fma(-e395, e395, T::of(0.5) * e412);
-        out[47] = e414 / e386;
-        out[1] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[31] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[46] = T::of(0.0);
+        out[47] = e414 / e386; // row_ball4_ball5: bias
+        out[1] = T::of(0.0); // row_ball1_ball2: offset
+        out[6] = T::of(0.0); // row_ball1_ball3: offset
+        out[11] = T::of(0.0); // row_ball1_ball4: offset
+        out[16] = T::of(0.0); // row_ball1_ball5: offset
+        out[21] = T::of(0.0); // row_ball2_ball3: offset
+        out[26] = T::of(0.0); // row_ball2_ball4: offset
+        out[31] = T::of(0.0); // row_ball2_ball5: offset
+        out[36] = T::of(0.0); // row_ball3_ball4: offset
+        out[41] = T::of(0.0); // row_ball3_ball5: offset
+        out[46] = T::of(0.0); // row_ball4_ball5: offset
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 29.
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -378,26 +444,41 @@ mod equations {
         let c7 = constants[7]; // 4*radius
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
-        out[0] = T::fma(length, sin_a1, -c7);
-        out[3] = T::fma(length, sin_a2, -c6);
-        out[6] = length * sin_a3;
-        out[9] = T::fma(length, sin_a4, c6);
-        out[12] = T::fma(length, sin_a5, c7);
-        out[1] = -(length * cos_a1);
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[4] = -(length * cos_a2);
-        out[7] = -(length * cos_a3);
-        out[10] = -(length * cos_a4);
-        out[13] = -(length * cos_a5);
+        let minus_ball1_y = length * cos_a1;
+        let ball1_x = T::fma(length, sin_a1, -c7);
+        out[0] = ball1_x; // x of the first centre of `row.ball1.ball5`
+        let minus_ball2_y = length * cos_a2;
+        let ball2_x = T::fma(length, sin_a2, -c6);
+        out[3] = ball2_x; // x of the first centre of `row.ball2.ball5`
+        let ball3_x = length * sin_a3;
+        out[6] = ball3_x; // x of the first centre of `row.ball3.ball5`
+        let minus_ball3_y = length * cos_a3;
+        let minus_ball4_y = length * cos_a4;
+        let ball4_x = T::fma(length, sin_a4, c6);
+        out[9] = ball4_x; // x of the first centre of `row.ball4.ball5`
+        let minus_ball5_y = length * cos_a5;
+        let ball5_x = T::fma(length, sin_a5, c7);
+        out[12] = ball5_x; // x of the second centre of `row.ball4.ball5`
+        out[1] = -minus_ball1_y; // y of the first centre of `row.ball1.ball5`
+        out[2] = T::of(0.0); // z of the first centre of `row.ball1.ball5`
+        out[5] = T::of(0.0); // z of the first centre of `row.ball2.ball5`
+        out[8] = T::of(0.0); // z of the first centre of `row.ball3.ball5`
+        out[11] = T::of(0.0); // z of the first centre of `row.ball4.ball5`
+        out[14] = T::of(0.0); // z of the second centre of `row.ball4.ball5`
+        out[4] = -minus_ball2_y; // y of the first centre of `row.ball2.ball5`
+        out[7] = -minus_ball3_y; // y of the first centre of `row.ball3.ball5`
+        out[10] = -minus_ball4_y; // y of the first centre of `row.ball4.ball5`
+        out[13] = -minus_ball5_y; // y of the second centre of `row.ball4.ball5`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 39.
+    //
+    //   kinetic_energy = m*length**2*(a1_dot**2 + a2_dot**2 + a3_dot**2 + a4_dot**2 + a5_dot**2)/2
+    //   s1 = cos(a1) + cos(a2) + cos(a3) + cos(a4) + cos(a5)
+    //   potential_energy = -9.81*m*length*s1
+    //   total_energy = m*length*(length*(a1_dot**2 + a2_dot**2 + a3_dot**2 + a4_dot**2 + a5_dot**2)/2 - 9.81*s1)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..15], &mut out[..3]);
         let a1 = inputs[1];
@@ -411,24 +492,35 @@ mod equations {
         let a4_dot = inputs[9];
         let a5_dot = inputs[10];
         let c12 = constants[12]; // 9.81*length*m
-        let c14 = constants[14]; // length*length*m
+        let length_length_m = constants[14]; // length*length*m
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
-        let e20 = T::of(0.5) * (a1_dot * (c14 * a1_dot));
-        let e24 = T::fma(T::of(0.5), a2_dot * (c14 * a2_dot), e20);
-        let e28 = T::fma(T::of(0.5), a3_dot * (c14 * a3_dot), e24);
-        let e32 = T::fma(T::of(0.5), a4_dot * (c14 * a4_dot), e28);
-        let e36 = T::fma(T::of(0.5), a5_dot * (c14 * a5_dot), e32);
-        out[0] = e36; // energy.kinetic
+        let p_a1 = length_length_m * a1_dot;
+        let p_a2 = length_length_m * a2_dot;
+        let e24 = T::fma(T::of(0.5), a2_dot * p_a2, T::of(0.5) * (a1_dot * p_a1));
+        let p_a3 = length_length_m * a3_dot;
+        let e28 = T::fma(T::of(0.5), a3_dot * p_a3, e24);
+        let p_a4 = length_length_m * a4_dot;
+        let e32 = T::fma(T::of(0.5), a4_dot * p_a4, e28);
+        let p_a5 = length_length_m * a5_dot;
+        let kinetic_energy = T::fma(T::of(0.5), a5_dot * p_a5, e32);
+        out[0] = kinetic_energy; // energy.kinetic
         let e40 = T::fma(c12, cos_a3, T::fma(c12, cos_a2, c12 * cos_a1));
-        let e42 = T::fma(-c12, cos_a5, -T::fma(c12, cos_a4, e40));
-        out[1] = e42; // energy.potential
-        out[2] = e36 + e42; // energy.total
+        let potential_energy = T::fma(-c12, cos_a5, -T::fma(c12, cos_a4, e40));
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 5.
+    //
+    //   p_a1 = m*length**2*a1_dot
+    //   p_a2 = m*length**2*a2_dot
+    //   p_a3 = m*length**2*a3_dot
+    //   p_a4 = m*length**2*a4_dot
+    //   p_a5 = m*length**2*a5_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..15], &mut out[..5]);
         let a1_dot = inputs[6];
@@ -436,15 +528,20 @@ mod equations {
         let a3_dot = inputs[8];
         let a4_dot = inputs[9];
         let a5_dot = inputs[10];
-        let c14 = constants[14]; // length*length*m
-        out[0] = c14 * a1_dot; // ∂L/∂der(a1)
-        out[1] = c14 * a2_dot; // ∂L/∂der(a2)
-        out[2] = c14 * a3_dot; // ∂L/∂der(a3)
-        out[3] = c14 * a4_dot; // ∂L/∂der(a4)
-        out[4] = c14 * a5_dot; // ∂L/∂der(a5)
+        let length_length_m = constants[14]; // length*length*m
+        let p_a1 = length_length_m * a1_dot;
+        out[0] = p_a1; // ∂L/∂der(a1)
+        let p_a2 = length_length_m * a2_dot;
+        out[1] = p_a2; // ∂L/∂der(a2)
+        let p_a3 = length_length_m * a3_dot;
+        out[2] = p_a3; // ∂L/∂der(a3)
+        let p_a4 = length_length_m * a4_dot;
+        out[3] = p_a4; // ∂L/∂der(a4)
+        let p_a5 = length_length_m * a5_dot;
+        out[4] = p_a5; // ∂L/∂der(a5)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 39.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -460,8 +557,9 @@ mod equations {
         let a3_dot = inputs[8];
         let a4_dot = inputs[9];
         let a5_dot = inputs[10];
+        let work = inputs[11];
         let c12 = constants[12]; // 9.81*length*m
-        let c14 = constants[14]; // length*length*m
+        let length_length_m = constants[14]; // length*length*m
         out[1] = a1; // a1
         out[2] = a2; // a2
         out[3] = a3; // a3
@@ -470,27 +568,47 @@ mod equations {
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
         out[6] = a1_dot; // der(a1)
-        let e20 = T::of(0.5) * (a1_dot * (c14 * a1_dot));
+        let p_a1 = length_length_m * a1_dot;
         out[7] = a2_dot; // der(a2)
-        let e24 = T::fma(T::of(0.5), a2_dot * (c14 * a2_dot), e20);
+        let p_a2 = length_length_m * a2_dot;
+        let e24 = T::fma(T::of(0.5), a2_dot * p_a2, T::of(0.5) * (a1_dot * p_a1));
         out[8] = a3_dot; // der(a3)
-        let e28 = T::fma(T::of(0.5), a3_dot * (c14 * a3_dot), e24);
+        let p_a3 = length_length_m * a3_dot;
+        let e28 = T::fma(T::of(0.5), a3_dot * p_a3, e24);
         out[9] = a4_dot; // der(a4)
-        let e32 = T::fma(T::of(0.5), a4_dot * (c14 * a4_dot), e28);
+        let p_a4 = length_length_m * a4_dot;
+        let e32 = T::fma(T::of(0.5), a4_dot * p_a4, e28);
         out[10] = a5_dot; // der(a5)
-        let e36 = T::fma(T::of(0.5), a5_dot * (c14 * a5_dot), e32);
-        out[11] = e36; // energy.kinetic
+        let p_a5 = length_length_m * a5_dot;
+        let kinetic_energy = T::fma(T::of(0.5), a5_dot * p_a5, e32);
+        out[11] = kinetic_energy; // energy.kinetic
         let e40 = T::fma(c12, cos_a3, T::fma(c12, cos_a2, c12 * cos_a1));
-        let e42 = T::fma(-c12, cos_a5, -T::fma(c12, cos_a4, e40));
-        out[12] = e42; // energy.potential
-        out[13] = e36 + e42; // energy.total
+        let potential_energy = T::fma(-c12, cos_a5, -T::fma(c12, cos_a4, e40));
+        out[12] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[13] = total_energy; // energy.total
         out[0] = t; // t
-        out[14] = inputs[11]; // energy.work
+        out[14] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 36.
+    //
+    //   cord1_x = -4*radius
+    //   ball1_x = length*sin(a1) - 4*radius
+    //   ball1_y = -length*cos(a1)
+    //   cord2_x = -2*radius
+    //   ball2_x = length*sin(a2) - 2*radius
+    //   ball2_y = -length*cos(a2)
+    //   ball3_x = length*sin(a3)
+    //   ball3_y = -length*cos(a3)
+    //   cord4_x = 2*radius
+    //   ball4_x = length*sin(a4) + 2*radius
+    //   ball4_y = -length*cos(a4)
+    //   cord5_x = 4*radius
+    //   ball5_x = length*sin(a5) + 4*radius
+    //   ball5_y = -length*cos(a5)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..8], &mut out[..132]);
         let a1 = inputs[1];
@@ -502,147 +620,152 @@ mod equations {
         let c6 = constants[6]; // 2*radius
         let c7 = constants[7]; // 4*radius
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
-        out[18] = sin_a1;
-        out[30] = sin_a1;
-        out[15] = cos_a1;
-        out[19] = cos_a1;
-        out[27] = cos_a1;
-        out[31] = cos_a1;
-        out[42] = sin_a2;
-        out[54] = sin_a2;
-        out[39] = cos_a2;
-        out[43] = cos_a2;
-        out[51] = cos_a2;
-        out[55] = cos_a2;
-        out[66] = sin_a3;
-        out[78] = sin_a3;
-        out[63] = cos_a3;
-        out[67] = cos_a3;
-        out[75] = cos_a3;
-        out[79] = cos_a3;
-        out[90] = sin_a4;
-        out[102] = sin_a4;
-        out[87] = cos_a4;
-        out[91] = cos_a4;
-        out[99] = cos_a4;
-        out[103] = cos_a4;
+        out[18] = sin_a1; // cord1: R[y, x]
+        out[30] = sin_a1; // ball1: R[y, x]
+        out[15] = cos_a1; // cord1: R[x, x]
+        out[19] = cos_a1; // cord1: R[y, y]
+        out[27] = cos_a1; // ball1: R[x, x]
+        out[31] = cos_a1; // ball1: R[y, y]
+        out[42] = sin_a2; // cord2: R[y, x]
+        out[54] = sin_a2; // ball2: R[y, x]
+        out[39] = cos_a2; // cord2: R[x, x]
+        out[43] = cos_a2; // cord2: R[y, y]
+        out[51] = cos_a2; // ball2: R[x, x]
+        out[55] = cos_a2; // ball2: R[y, y]
+        out[66] = sin_a3; // cord3: R[y, x]
+        out[78] = sin_a3; // ball3: R[y, x]
+        out[63] = cos_a3; // cord3: R[x, x]
+        out[67] = cos_a3; // cord3: R[y, y]
+        out[75] = cos_a3; // ball3: R[x, x]
+        out[79] = cos_a3; // ball3: R[y, y]
+        out[90] = sin_a4; // cord4: R[y, x]
+        out[102] = sin_a4; // ball4: R[y, x]
+        out[87] = cos_a4; // cord4: R[x, x]
+        out[91] = cos_a4; // cord4: R[y, y]
+        out[99] = cos_a4; // ball4: R[x, x]
+        out[103] = cos_a4; // ball4: R[y, y]
         let ([sin_a5], [cos_a5]) = T::sin_cos([a5]);
-        out[114] = sin_a5;
-        out[126] = sin_a5;
-        out[111] = cos_a5;
-        out[115] = cos_a5;
-        out[123] = cos_a5;
-        out[127] = cos_a5;
-        out[108] = c7;
-        out[24] = T::fma(length, sin_a1, -c7);
-        out[84] = c6;
-        out[48] = T::fma(length, sin_a2, -c6);
-        out[72] = length * sin_a3;
-        out[96] = T::fma(length, sin_a4, c6);
-        out[120] = T::fma(length, sin_a5, c7);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[65] = T::of(0.0);
-        out[68] = T::of(0.0);
-        out[69] = T::of(0.0);
-        out[70] = T::of(0.0);
-        out[74] = T::of(0.0);
-        out[77] = T::of(0.0);
-        out[80] = T::of(0.0);
-        out[81] = T::of(0.0);
-        out[82] = T::of(0.0);
-        out[85] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[89] = T::of(0.0);
-        out[92] = T::of(0.0);
-        out[93] = T::of(0.0);
-        out[94] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[101] = T::of(0.0);
-        out[104] = T::of(0.0);
-        out[105] = T::of(0.0);
-        out[106] = T::of(0.0);
-        out[109] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[113] = T::of(0.0);
-        out[116] = T::of(0.0);
-        out[117] = T::of(0.0);
-        out[118] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[125] = T::of(0.0);
-        out[128] = T::of(0.0);
-        out[129] = T::of(0.0);
-        out[130] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[71] = T::of(1.0);
-        out[83] = T::of(1.0);
-        out[95] = T::of(1.0);
-        out[107] = T::of(1.0);
-        out[119] = T::of(1.0);
-        out[131] = T::of(1.0);
-        out[12] = -c7;
-        let e31 = -sin_a1;
-        out[16] = e31;
-        out[28] = e31;
-        out[25] = -(length * cos_a1);
-        out[36] = -c6;
-        let e34 = -sin_a2;
-        out[40] = e34;
-        out[52] = e34;
-        out[49] = -(length * cos_a2);
-        let e36 = -sin_a3;
-        out[64] = e36;
-        out[76] = e36;
-        out[73] = -(length * cos_a3);
-        let e38 = -sin_a4;
-        out[88] = e38;
-        out[100] = e38;
-        out[97] = -(length * cos_a4);
-        let e40 = -sin_a5;
-        out[112] = e40;
-        out[124] = e40;
-        out[121] = -(length * cos_a5);
+        out[114] = sin_a5; // cord5: R[y, x]
+        out[126] = sin_a5; // ball5: R[y, x]
+        out[111] = cos_a5; // cord5: R[x, x]
+        out[115] = cos_a5; // cord5: R[y, y]
+        out[123] = cos_a5; // ball5: R[x, x]
+        out[127] = cos_a5; // ball5: R[y, y]
+        let minus_ball1_y = length * cos_a1;
+        out[108] = c7; // cord5.x
+        let ball1_x = T::fma(length, sin_a1, -c7);
+        out[24] = ball1_x; // ball1.x
+        let minus_ball2_y = length * cos_a2;
+        out[84] = c6; // cord4.x
+        let ball2_x = T::fma(length, sin_a2, -c6);
+        out[48] = ball2_x; // ball2.x
+        let ball3_x = length * sin_a3;
+        out[72] = ball3_x; // ball3.x
+        let minus_ball3_y = length * cos_a3;
+        let minus_ball4_y = length * cos_a4;
+        let ball4_x = T::fma(length, sin_a4, c6);
+        out[96] = ball4_x; // ball4.x
+        let minus_ball5_y = length * cos_a5;
+        let ball5_x = T::fma(length, sin_a5, c7);
+        out[120] = ball5_x; // ball5.x
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[13] = T::of(0.0); // cord1.y
+        out[14] = T::of(0.0); // cord1.z
+        out[17] = T::of(0.0); // cord1: R[x, z]
+        out[20] = T::of(0.0); // cord1: R[y, z]
+        out[21] = T::of(0.0); // cord1: R[z, x]
+        out[22] = T::of(0.0); // cord1: R[z, y]
+        out[26] = T::of(0.0); // ball1.z
+        out[29] = T::of(0.0); // ball1: R[x, z]
+        out[32] = T::of(0.0); // ball1: R[y, z]
+        out[33] = T::of(0.0); // ball1: R[z, x]
+        out[34] = T::of(0.0); // ball1: R[z, y]
+        out[37] = T::of(0.0); // cord2.y
+        out[38] = T::of(0.0); // cord2.z
+        out[41] = T::of(0.0); // cord2: R[x, z]
+        out[44] = T::of(0.0); // cord2: R[y, z]
+        out[45] = T::of(0.0); // cord2: R[z, x]
+        out[46] = T::of(0.0); // cord2: R[z, y]
+        out[50] = T::of(0.0); // ball2.z
+        out[53] = T::of(0.0); // ball2: R[x, z]
+        out[56] = T::of(0.0); // ball2: R[y, z]
+        out[57] = T::of(0.0); // ball2: R[z, x]
+        out[58] = T::of(0.0); // ball2: R[z, y]
+        out[60] = T::of(0.0); // cord3.x
+        out[61] = T::of(0.0); // cord3.y
+        out[62] = T::of(0.0); // cord3.z
+        out[65] = T::of(0.0); // cord3: R[x, z]
+        out[68] = T::of(0.0); // cord3: R[y, z]
+        out[69] = T::of(0.0); // cord3: R[z, x]
+        out[70] = T::of(0.0); // cord3: R[z, y]
+        out[74] = T::of(0.0); // ball3.z
+        out[77] = T::of(0.0); // ball3: R[x, z]
+        out[80] = T::of(0.0); // ball3: R[y, z]
+        out[81] = T::of(0.0); // ball3: R[z, x]
+        out[82] = T::of(0.0); // ball3: R[z, y]
+        out[85] = T::of(0.0); // cord4.y
+        out[86] = T::of(0.0); // cord4.z
+        out[89] = T::of(0.0); // cord4: R[x, z]
+        out[92] = T::of(0.0); // cord4: R[y, z]
+        out[93] = T::of(0.0); // cord4: R[z, x]
+        out[94] = T::of(0.0); // cord4: R[z, y]
+        out[98] = T::of(0.0); // ball4.z
+        out[101] = T::of(0.0); // ball4: R[x, z]
+        out[104] = T::of(0.0); // ball4: R[y, z]
+        out[105] = T::of(0.0); // ball4: R[z, x]
+        out[106] = T::of(0.0); // ball4: R[z, y]
+        out[109] = T::of(0.0); // cord5.y
+        out[110] = T::of(0.0); // cord5.z
+        out[113] = T::of(0.0); // cord5: R[x, z]
+        out[116] = T::of(0.0); // cord5: R[y, z]
+        out[117] = T::of(0.0); // cord5: R[z, x]
+        out[118] = T::of(0.0); // cord5: R[z, y]
+        out[122] = T::of(0.0); // ball5.z
+        out[125] = T::of(0.0); // ball5: R[x, z]
+        out[128] = T::of(0.0); // ball5: R[y, z]
+        out[129] = T::of(0.0); // ball5: R[z, x]
+        out[130] = T::of(0.0); // ball5: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // cord1: R[z, z]
+        out[35] = T::of(1.0); // ball1: R[z, z]
+        out[47] = T::of(1.0); // cord2: R[z, z]
+        out[59] = T::of(1.0); // ball2: R[z, z]
+        out[71] = T::of(1.0); // cord3: R[z, z]
+        out[83] = T::of(1.0); // ball3: R[z, z]
+        out[95] = T::of(1.0); // cord4: R[z, z]
+        out[107] = T::of(1.0); // ball4: R[z, z]
+        out[119] = T::of(1.0); // cord5: R[z, z]
+        out[131] = T::of(1.0); // ball5: R[z, z]
+        out[12] = -c7; // cord1.x
+        out[16] = -sin_a1; // cord1: R[x, y]
+        out[28] = -sin_a1; // ball1: R[x, y]
+        out[25] = -minus_ball1_y; // ball1.y
+        out[36] = -c6; // cord2.x
+        out[40] = -sin_a2; // cord2: R[x, y]
+        out[52] = -sin_a2; // ball2: R[x, y]
+        out[49] = -minus_ball2_y; // ball2.y
+        out[64] = -sin_a3; // cord3: R[x, y]
+        out[76] = -sin_a3; // ball3: R[x, y]
+        out[73] = -minus_ball3_y; // ball3.y
+        out[88] = -sin_a4; // cord4: R[x, y]
+        out[100] = -sin_a4; // ball4: R[x, y]
+        out[97] = -minus_ball4_y; // ball4.y
+        out[112] = -sin_a5; // cord5: R[x, y]
+        out[124] = -sin_a5; // ball5: R[x, y]
+        out[121] = -minus_ball5_y; // ball5.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 12.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -651,152 +774,114 @@ mod equations {
         let radius = inputs[1];
         let m = inputs[2];
         let e = inputs[3];
-        let e3 = T::select(inputs[4], length, T::of(0.2));
-        out[0] = e3; // length
-        let e7 = T::select(inputs[5], radius, T::of(0.015));
-        out[1] = e7; // radius
-        let e11 = T::select(inputs[6], m, T::of(0.1));
-        out[2] = e11; // m
-        out[3] = T::select(inputs[7], e, T::of(1.0)); // e
-        let e17 = T::of(4.0) * e7;
-        out[7] = e17; // 4*radius
-        let e19 = T::of(2.0) * e7;
-        out[6] = e19; // 2*radius
-        let e20 = e3 * e11;
-        out[12] = T::of(9.81) * e20; // 9.81*length*m
-        let e23 = e3 * e20;
-        out[14] = e23; // length*length*m
-        out[13] = T::of(1.0) / e23; // 1/(length*length*m)
-        out[4] = -e17; // -4*radius
-        out[5] = -e19; // -2*radius
-        out[8] = T::of(-0.5235987755982988);
-        out[9] = T::of(0.0);
-        out[10] = T::of(3.0);
-        out[11] = T::of(-9.81);
+        let length_used = T::select(inputs[4], length, T::of(0.2));
+        out[0] = length_used; // length
+        let radius_used = T::select(inputs[5], radius, T::of(0.015));
+        out[1] = radius_used; // radius
+        let m_used = T::select(inputs[6], m, T::of(0.1));
+        out[2] = m_used; // m
+        let e_used = T::select(inputs[7], e, T::of(1.0));
+        out[3] = e_used; // e
+        let cord5_x = T::of(4.0) * radius_used;
+        out[7] = cord5_x; // 4*radius
+        let cord4_x = T::of(2.0) * radius_used;
+        out[6] = cord4_x; // 2*radius
+        let length_used_m_used = length_used * m_used;
+        out[12] = T::of(9.81) * length_used_m_used; // 9.81*length*m
+        let length_length_m = length_used * length_used_m_used;
+        out[14] = length_length_m; // length*length*m
+        out[13] = T::of(1.0) / length_length_m; // 1/(length*length*m)
+        out[4] = -cord5_x; // -4*radius
+        out[5] = -cord4_x; // -2*radius
+        out[8] = T::of(-0.5235987755982988); // the start of a1
+        out[9] = T::of(0.0); // the start of a5
+        out[10] = T::of(3.0); // simulation.duration
+        out[11] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "newtons_cradle",
-        "summary": "Newton's cradle, in which one ball in sends one ball out",
-        "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":10},
-        "optional_memory": 0,
-        "kernels": [["Constants",15],["Derivative",11],["Terms",16],[{"Rows":0},50],["Guards",15],["Energy",3],["Momentum",5],["Outputs",15],["Scene",132]],
-        "parameters": [
-            {"name":"length","guessed":false,"place":{"file":"models/newtons_cradle.yaml","line":2,"column":14,"width":6,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"name":"radius","guessed":false,"place":{"file":"models/newtons_cradle.yaml","line":2,"column":27,"width":6,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"name":"m","guessed":false,"place":{"file":"models/newtons_cradle.yaml","line":2,"column":42,"width":1,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"name":"e","guessed":false,"place":{"file":"models/newtons_cradle.yaml","line":2,"column":50,"width":1,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}}
-        ],
-        "coordinates": [
-            {"name":"a1","initial":[8],"guessed":false,"rate":null,"place":{"file":"models/newtons_cradle.yaml","line":3,"column":15,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a2","initial":[9],"guessed":false,"rate":null,"place":{"file":"models/newtons_cradle.yaml","line":3,"column":28,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a3","initial":[9],"guessed":false,"rate":null,"place":{"file":"models/newtons_cradle.yaml","line":3,"column":35,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a4","initial":[9],"guessed":false,"rate":null,"place":{"file":"models/newtons_cradle.yaml","line":3,"column":42,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a5","initial":[9],"guessed":false,"rate":null,"place":{"file":"models/newtons_cradle.yaml","line":3,"column":49,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,3],[4,4]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1]},
-            {"rates":[0,2]},
-            {"rates":[0,3]},
-            {"rates":[0,4]},
-            {"rates":[1,2]},
-            {"rates":[1,3]},
-            {"rates":[1,4]},
-            {"rates":[2,3]},
-            {"rates":[2,4]},
-            {"rates":[3,4]}
-        ],
-        "blocks": [
-            {"start":0,"end":10}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"row.ball1.ball2","row":0,"gap":{"Spheres":{"centres":[0,3],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball1.ball3","row":1,"gap":{"Spheres":{"centres":[0,6],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball1.ball4","row":2,"gap":{"Spheres":{"centres":[0,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball1.ball5","row":3,"gap":{"Spheres":{"centres":[0,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball2.ball3","row":4,"gap":{"Spheres":{"centres":[3,6],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball2.ball4","row":5,"gap":{"Spheres":{"centres":[3,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball2.ball5","row":6,"gap":{"Spheres":{"centres":[3,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball3.ball4","row":7,"gap":{"Spheres":{"centres":[6,9],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball3.ball5","row":8,"gap":{"Spheres":{"centres":[6,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"name":"row.ball4.ball5","row":9,"gap":{"Spheres":{"centres":[9,12],"reach":6}},"restitution":3,"cable":false,"place":{"file":"models/newtons_cradle.yaml","line":12,"column":3,"width":3,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}}
-        ],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":4,"must_be":"Finite","subject":"the translation of `cord1`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
-            {"value":5,"must_be":"Finite","subject":"the translation of `cord2`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
-            {"value":6,"must_be":"Finite","subject":"the translation of `cord4`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
-            {"value":7,"must_be":"Finite","subject":"the translation of `cord5`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":8,"column":28,"width":17,"text":"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `length`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":22,"width":3,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `radius`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":35,"width":5,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":45,"width":3,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":2,"column":53,"width":1,"text":"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball1`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball2`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball3`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball4`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `ball5`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":10,"column":29,"width":1,"text":"    bodies: {ball$i: {mass: m}}"}},
-            {"value":3,"must_be":"Fraction","subject":"the restitution of `row`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":12,"column":56,"width":1,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}},
-            {"value":1,"must_be":"Positive","subject":"the radius of `row`","severity":"error","place":{"file":"models/newtons_cradle.yaml","line":12,"column":35,"width":6,"text":"  row: {spheres: [ball*], radius: radius, restitution: e}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"a1","role":"Position","unit":"rad","place":{"file":"models/newtons_cradle.yaml","line":3,"column":15,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a2","role":"Position","unit":"rad","place":{"file":"models/newtons_cradle.yaml","line":3,"column":28,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a3","role":"Position","unit":"rad","place":{"file":"models/newtons_cradle.yaml","line":3,"column":35,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a4","role":"Position","unit":"rad","place":{"file":"models/newtons_cradle.yaml","line":3,"column":42,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"a5","role":"Position","unit":"rad","place":{"file":"models/newtons_cradle.yaml","line":3,"column":49,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"der(a1)","role":"Rate","unit":"rad/s","place":{"file":"models/newtons_cradle.yaml","line":3,"column":15,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"der(a2)","role":"Rate","unit":"rad/s","place":{"file":"models/newtons_cradle.yaml","line":3,"column":28,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"der(a3)","role":"Rate","unit":"rad/s","place":{"file":"models/newtons_cradle.yaml","line":3,"column":35,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"der(a4)","role":"Rate","unit":"rad/s","place":{"file":"models/newtons_cradle.yaml","line":3,"column":42,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"der(a5)","role":"Rate","unit":"rad/s","place":{"file":"models/newtons_cradle.yaml","line":3,"column":49,"width":2,"text":"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[10,{"file":"models/newtons_cradle.yaml","line":13,"column":24,"width":1,"text":"simulation: {duration: 3}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"cord1","parent":0,"rigid":true},
-            {"name":"ball1","parent":1,"rigid":true},
-            {"name":"cord2","parent":0,"rigid":true},
-            {"name":"ball2","parent":3,"rigid":true},
-            {"name":"cord3","parent":0,"rigid":true},
-            {"name":"ball3","parent":5,"rigid":true},
-            {"name":"cord4","parent":0,"rigid":true},
-            {"name":"ball4","parent":7,"rigid":true},
-            {"name":"cord5","parent":0,"rigid":true},
-            {"name":"ball5","parent":9,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":2,"center":[9,9,9],"mass":2}},
-            {"Body":{"frame":4,"center":[9,9,9],"mass":2}},
-            {"Body":{"frame":6,"center":[9,9,9],"mass":2}},
-            {"Body":{"frame":8,"center":[9,9,9],"mass":2}},
-            {"Body":{"frame":10,"center":[9,9,9],"mass":2}},
-            {"Gravity":{"vector":[9,11,9]}},
-            {"Ball":{"frame":2,"radius":1}},
-            {"Ball":{"frame":4,"radius":1}},
-            {"Ball":{"frame":6,"radius":1}},
-            {"Ball":{"frame":8,"radius":1}},
-            {"Ball":{"frame":10,"radius":1}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.ball1","84ade77ec42f98f1"],["bodies.ball2","84ade77ec42f98f1"],["bodies.ball3","84ade77ec42f98f1"],["bodies.ball4","84ade77ec42f98f1"],["bodies.ball5","84ade77ec42f98f1"],["contacts.row","99f25eeb02726162"],["coordinates.a1","a4e24bf74c68c5c6"],["coordinates.a2","27595c2c675ea7e7"],["coordinates.a3","27595c2c675ea7e7"],["coordinates.a4","27595c2c675ea7e7"],["coordinates.a5","27595c2c675ea7e7"],["frames.ball1","5c2d14b697de5ab3"],["frames.ball2","0f91b48e758a4612"],["frames.ball3","96984a9e666b57a5"],["frames.ball4","a9eb586b3b4e30e4"],["frames.ball5","4a7b20368c0a3237"],["frames.cord1","51799326408e1ad8"],["frames.cord2","9f3bfa9d9ce3775b"],["frames.cord3","ae92074b742d8f0a"],["frames.cord4","3a4ea2cf2b8eb4bd"],["frames.cord5","ad113b472335d0dc"],["gravity","8f5ed359216327cb"],["parameters.e","a794d626aa0265cb"],["parameters.length","ece45f8eb693de3b"],["parameters.m","5d5c52496f80aa2b"],["parameters.radius","852c55b353387f42"]]
+      "version": 1,
+      "name": "newtons_cradle",
+      "summary": "Newton's cradle, in which one ball in sends one ball out",
+      "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":10},
+      "kernels": [
+        ["Constants",15], ["Derivative",11], ["Terms",16], [{"Rows":0},50], ["Guards",15], ["Energy",3],
+        ["Momentum",5], ["Outputs",15], ["Scene",132]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["length","@0:14+6"], ["radius","@0:27+6"], ["m","@0:42+1"],
+        ["e","@0:50+1"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["a1",[8],"@1:15+2"], ["a2",[9],"@1:28+2"],
+        ["a3",[9],"@1:35+2"], ["a4",[9],"@1:42+2"], ["a5",[9],"@1:49+2"]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,3], [4,4]],
+      "quadratic": true,
+      "rows": [
+        {"@":["rates"]}, [[0,1]], [[0,2]], [[0,3]], [[0,4]], [[1,2]], [[1,3]], [[1,4]], [[2,3]], [[2,4]],
+        [[3,4]]],
+      "blocks": [{"start":0,"end":10}],
+      "contacts": [
+        {"restitution":3,"cable":false,"place":"@2:3+3","@":["name","row","gap"]},
+        ["row.ball1.ball2",0,{"Spheres":{"centres":[0,3],"reach":6}}],
+        ["row.ball1.ball3",1,{"Spheres":{"centres":[0,6],"reach":6}}],
+        ["row.ball1.ball4",2,{"Spheres":{"centres":[0,9],"reach":6}}],
+        ["row.ball1.ball5",3,{"Spheres":{"centres":[0,12],"reach":6}}],
+        ["row.ball2.ball3",4,{"Spheres":{"centres":[3,6],"reach":6}}],
+        ["row.ball2.ball4",5,{"Spheres":{"centres":[3,9],"reach":6}}],
+        ["row.ball2.ball5",6,{"Spheres":{"centres":[3,12],"reach":6}}],
+        ["row.ball3.ball4",7,{"Spheres":{"centres":[6,9],"reach":6}}],
+        ["row.ball3.ball5",8,{"Spheres":{"centres":[6,12],"reach":6}}],
+        ["row.ball4.ball5",9,{"Spheres":{"centres":[9,12],"reach":6}}]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [4,"Finite","the translation of `cord1`","@3:28+17"],
+        [5,"Finite","the translation of `cord2`","@3:28+17"],
+        [6,"Finite","the translation of `cord4`","@3:28+17"],
+        [7,"Finite","the translation of `cord5`","@3:28+17"], [0,"Finite","the value of `length`","@0:22+3"],
+        [1,"Finite","the value of `radius`","@0:35+5"], [2,"Finite","the value of `m`","@0:45+3"],
+        [3,"Finite","the value of `e`","@0:53+1"], [2,"NotNegative","the mass of `ball1`","@4:29+1"],
+        [2,"NotNegative","the mass of `ball2`","@4:29+1"], [2,"NotNegative","the mass of `ball3`","@4:29+1"],
+        [2,"NotNegative","the mass of `ball4`","@4:29+1"], [2,"NotNegative","the mass of `ball5`","@4:29+1"],
+        [3,"Fraction","the restitution of `row`","@2:56+1"], [1,"Positive","the radius of `row`","@2:35+6"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["a1","Position","rad","@1:15+2"],
+        ["a2","Position","rad","@1:28+2"], ["a3","Position","rad","@1:35+2"],
+        ["a4","Position","rad","@1:42+2"], ["a5","Position","rad","@1:49+2"],
+        ["der(a1)","Rate","rad/s","@1:15+2"], ["der(a2)","Rate","rad/s","@1:28+2"],
+        ["der(a3)","Rate","rad/s","@1:35+2"], ["der(a4)","Rate","rad/s","@1:42+2"],
+        ["der(a5)","Rate","rad/s","@1:49+2"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[10,"@5:24+1"],"method":"auto","start":"given"},
+      "frames": [
+        {"rigid":true,"@":["name","parent"]}, ["world",null], ["cord1",0], ["ball1",1], ["cord2",0],
+        ["ball2",3], ["cord3",0], ["ball3",5], ["cord4",0], ["ball4",7], ["cord5",0], ["ball5",9]],
+      "drawings": [
+        {"Body":{"frame":2,"center":[9,9,9],"mass":2}}, {"Body":{"frame":4,"center":[9,9,9],"mass":2}},
+        {"Body":{"frame":6,"center":[9,9,9],"mass":2}}, {"Body":{"frame":8,"center":[9,9,9],"mass":2}},
+        {"Body":{"frame":10,"center":[9,9,9],"mass":2}}, {"Gravity":{"vector":[9,11,9]}},
+        {"Ball":{"frame":2,"radius":1}}, {"Ball":{"frame":4,"radius":1}}, {"Ball":{"frame":6,"radius":1}},
+        {"Ball":{"frame":8,"radius":1}}, {"Ball":{"frame":10,"radius":1}}],
+      "fingerprints": [
+        ["bodies.ball1","84ade77ec42f98f1"], ["bodies.ball2","84ade77ec42f98f1"],
+        ["bodies.ball3","84ade77ec42f98f1"], ["bodies.ball4","84ade77ec42f98f1"],
+        ["bodies.ball5","84ade77ec42f98f1"], ["contacts.row","99f25eeb02726162"],
+        ["coordinates.a1","a4e24bf74c68c5c6"], ["coordinates.a2","27595c2c675ea7e7"],
+        ["coordinates.a3","27595c2c675ea7e7"], ["coordinates.a4","27595c2c675ea7e7"],
+        ["coordinates.a5","27595c2c675ea7e7"], ["frames.ball1","5c2d14b697de5ab3"],
+        ["frames.ball2","0f91b48e758a4612"], ["frames.ball3","96984a9e666b57a5"],
+        ["frames.ball4","a9eb586b3b4e30e4"], ["frames.ball5","4a7b20368c0a3237"],
+        ["frames.cord1","51799326408e1ad8"], ["frames.cord2","9f3bfa9d9ce3775b"],
+        ["frames.cord3","ae92074b742d8f0a"], ["frames.cord4","3a4ea2cf2b8eb4bd"],
+        ["frames.cord5","ad113b472335d0dc"], ["gravity","8f5ed359216327cb"],
+        ["parameters.e","a794d626aa0265cb"], ["parameters.length","ece45f8eb693de3b"],
+        ["parameters.m","5d5c52496f80aa2b"], ["parameters.radius","852c55b353387f42"]],
+      "lines": [
+        {"file":"models/newtons_cradle.yaml","@":["line","text"]},
+        [2,"parameters: {length: 0.2, radius: 0.015, m: 0.1, e: 1}"],
+        [3,"coordinates: {a1: -30 deg, a2: 0, a3: 0, a4: 0, a5: 0}"],
+        [12,"  row: {spheres: [ball*], radius: radius, restitution: e}"],
+        [8,"      cord$i: {translate: [$(2*i - 6)*radius, 0], rotate: a$i}"],
+        [10,"    bodies: {ball$i: {mass: m}}"], [13,"simulation: {duration: 3}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -43,128 +46,154 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 6.
+    //
+    //   theta_ddot = (torque/(m*l) - g*sin(theta))/l
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..10], &mut out[..3]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let torque = constants[3];
-        let c8 = constants[8]; // g*m*l
+        let g_m_l = constants[8]; // g*m*l
         let c9 = constants[9]; // 1/(l*m*l)
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[0] = theta_dot; // der(theta)
-        out[2] = torque * theta_dot; // power
-        out[1] = c9 * T::fma(-c8, sin_theta, torque); // der(der(theta))
+        let power = torque * theta_dot;
+        out[2] = power; // power
+        let f_theta = T::fma(-g_m_l, sin_theta, torque);
+        let theta_ddot = c9 * f_theta;
+        out[1] = theta_ddot; // der(der(theta))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 5.
+    //
+    //   f_theta = torque - m*g*l*sin(theta)
+    //   m_theta_theta = m*l**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..4]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let torque = constants[3];
-        let c8 = constants[8]; // g*m*l
-        let c10 = constants[10]; // l*m*l
+        let g_m_l = constants[8]; // g*m*l
+        let l_m_l = constants[10]; // l*m*l
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[0] = theta_dot; // der(theta)
-        out[2] = torque * theta_dot; // power
-        out[1] = T::fma(-c8, sin_theta, torque); // the force on der(theta)
-        out[3] = c10; // M[der(theta), der(theta)]
+        let power = torque * theta_dot;
+        out[2] = power; // power
+        let f_theta = T::fma(-g_m_l, sin_theta, torque);
+        out[1] = f_theta; // the force on der(theta)
+        out[3] = l_m_l; // M[der(theta), der(theta)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 8.
+    //
+    //   kinetic_energy = m*l**2*theta_dot**2/2
+    //   potential_energy = -m*g*l*cos(theta)
+    //   total_energy = m*l*(l*theta_dot**2 - 2*g*cos(theta))/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..11], &mut out[..3]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
-        let c8 = constants[8]; // g*m*l
-        let c10 = constants[10]; // l*m*l
+        let g_m_l = constants[8]; // g*m*l
+        let l_m_l = constants[10]; // l*m*l
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e8 = T::of(0.5) * (theta_dot * (c10 * theta_dot));
-        out[0] = e8; // energy.kinetic
-        let e10 = c8 * cos_theta;
-        out[2] = e8 - e10; // energy.total
-        out[1] = -e10; // energy.potential
+        let kinetic_energy = T::of(0.5) * (theta_dot * (l_m_l * theta_dot));
+        out[0] = kinetic_energy; // energy.kinetic
+        let minus_potential_energy = g_m_l * cos_theta;
+        let total_energy = kinetic_energy - minus_potential_energy;
+        out[2] = total_energy; // energy.total
+        out[1] = -minus_potential_energy; // energy.potential
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 10.
+    //
+    //   height = -l*cos(theta)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..11], &mut out[..8]);
         let t = inputs[0];
         let theta = inputs[1];
         let theta_dot = inputs[2];
+        let work = inputs[3];
         let l = constants[1];
-        let c8 = constants[8]; // g*m*l
-        let c10 = constants[10]; // l*m*l
+        let g_m_l = constants[8]; // g*m*l
+        let l_m_l = constants[10]; // l*m*l
         out[1] = theta; // theta
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
+        let minus_height = l * cos_theta;
         out[2] = theta_dot; // der(theta)
-        let e10 = T::of(0.5) * (theta_dot * (c10 * theta_dot));
-        out[3] = e10; // energy.kinetic
-        let e12 = c8 * cos_theta;
-        out[5] = e10 - e12; // energy.total
+        let kinetic_energy = T::of(0.5) * (theta_dot * (l_m_l * theta_dot));
+        out[3] = kinetic_energy; // energy.kinetic
+        let minus_potential_energy = g_m_l * cos_theta;
+        let total_energy = kinetic_energy - minus_potential_energy;
+        out[5] = total_energy; // energy.total
         out[0] = t; // t
-        out[4] = -e12; // energy.potential
-        out[6] = inputs[3]; // energy.work
-        out[7] = -(l * cos_theta); // height
+        out[4] = -minus_potential_energy; // energy.potential
+        out[6] = work; // energy.work
+        out[7] = -minus_height; // height
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 6.
+    //
+    //   bob_x = l*sin(theta)
+    //   bob_y = -l*cos(theta)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..2], &mut out[..36]);
         let theta = inputs[1];
         let l = constants[1];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        out[18] = sin_theta;
-        out[30] = sin_theta;
-        out[15] = cos_theta;
-        out[19] = cos_theta;
-        out[27] = cos_theta;
-        out[31] = cos_theta;
-        out[24] = l * sin_theta;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        let e8 = -sin_theta;
-        out[16] = e8;
-        out[28] = e8;
-        out[25] = -(l * cos_theta);
+        out[18] = sin_theta; // arm: R[y, x]
+        out[30] = sin_theta; // bob: R[y, x]
+        out[15] = cos_theta; // arm: R[x, x]
+        out[19] = cos_theta; // arm: R[y, y]
+        out[27] = cos_theta; // bob: R[x, x]
+        out[31] = cos_theta; // bob: R[y, y]
+        let bob_x = l * sin_theta;
+        out[24] = bob_x; // bob.x
+        let minus_height = l * cos_theta;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // arm.x
+        out[13] = T::of(0.0); // arm.y
+        out[14] = T::of(0.0); // arm.z
+        out[17] = T::of(0.0); // arm: R[x, z]
+        out[20] = T::of(0.0); // arm: R[y, z]
+        out[21] = T::of(0.0); // arm: R[z, x]
+        out[22] = T::of(0.0); // arm: R[z, y]
+        out[26] = T::of(0.0); // bob.z
+        out[29] = T::of(0.0); // bob: R[x, z]
+        out[32] = T::of(0.0); // bob: R[y, z]
+        out[33] = T::of(0.0); // bob: R[z, x]
+        out[34] = T::of(0.0); // bob: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // arm: R[z, z]
+        out[35] = T::of(1.0); // bob: R[z, z]
+        out[16] = -sin_theta; // arm: R[x, y]
+        out[28] = -sin_theta; // bob: R[x, y]
+        out[25] = -minus_height; // bob.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 9.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -173,87 +202,62 @@ mod equations {
         let l = inputs[1];
         let g = inputs[2];
         let torque = inputs[3];
-        let e3 = T::select(inputs[4], m, T::of(1.0));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[5], l, T::of(0.5));
-        out[1] = e7; // l
-        let e11 = T::select(inputs[6], g, T::of(9.81));
-        out[2] = e11; // g
-        out[6] = T::of(0.0);
-        out[3] = T::select(inputs[7], torque, T::of(0.0)); // torque
-        let e16 = e3 * e7;
-        out[8] = e11 * e16; // g*m*l
-        let e18 = e7 * e16;
-        out[10] = e18; // l*m*l
-        out[9] = T::of(1.0) / e18; // 1/(l*m*l)
-        out[4] = T::of(1.0471975511965976);
-        out[5] = T::of(5.0);
-        out[7] = -e11; // -g
+        let m_used = T::select(inputs[4], m, T::of(1.0));
+        out[0] = m_used; // m
+        let l_used = T::select(inputs[5], l, T::of(0.5));
+        out[1] = l_used; // l
+        let g_used = T::select(inputs[6], g, T::of(9.81));
+        out[2] = g_used; // g
+        out[6] = T::of(0.0); // a constant of the model
+        let torque_used = T::select(inputs[7], torque, T::of(0.0));
+        out[3] = torque_used; // torque
+        let m_used_l_used = m_used * l_used;
+        let g_m_l = g_used * m_used_l_used;
+        out[8] = g_m_l; // g*m*l
+        let l_m_l = l_used * m_used_l_used;
+        out[10] = l_m_l; // l*m*l
+        out[9] = T::of(1.0) / l_m_l; // 1/(l*m*l)
+        out[4] = T::of(1.0471975511965976); // the start of theta
+        out[5] = T::of(5.0); // simulation.duration
+        out[7] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "pendulum",
-        "summary": "A mass on a light rod, let go from 60 degrees",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",11],["Derivative",3],["Terms",4],["Energy",3],["Outputs",8],["Scene",36]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"name":"l","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"name":"g","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":28,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"name":"torque","guessed":false,"place":{"file":"models/pendulum.yaml","line":2,"column":37,"width":6,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}}
-        ],
-        "coordinates": [
-            {"name":"theta","initial":[4],"guessed":false,"rate":null,"place":{"file":"models/pendulum.yaml","line":4,"column":3,"width":5,"text":"  theta: 60 deg"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":17,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `l`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":23,"width":3,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":31,"width":4,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `torque`","severity":"error","place":{"file":"models/pendulum.yaml","line":2,"column":45,"width":1,"text":"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `bob`","severity":"error","place":{"file":"models/pendulum.yaml","line":10,"column":15,"width":1,"text":"  bob: {mass: m}"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/pendulum.yaml","line":5,"column":14,"width":2,"text":"gravity: [0, -g]"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"theta","role":"Position","unit":"rad","place":{"file":"models/pendulum.yaml","line":4,"column":3,"width":5,"text":"  theta: 60 deg"}},
-            {"name":"der(theta)","role":"Rate","unit":"rad/s","place":{"file":"models/pendulum.yaml","line":4,"column":3,"width":5,"text":"  theta: 60 deg"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"height","role":"Output","unit":"m","place":{"file":"models/pendulum.yaml","line":14,"column":3,"width":6,"text":"  height: bob.y"}}
-        ],
-        "settings": {"duration":[5,{"file":"models/pendulum.yaml","line":15,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"phase","x":1,"y":[2]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"arm","parent":0,"rigid":true},
-            {"name":"bob","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":2,"center":[6,6,6],"mass":0}},
-            {"Gravity":{"vector":[6,7,6]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.bob","84ade77ec42f98f1"],["coordinates.theta","3c5099f87d8fb516"],["frames.arm","684a12afe32493fa"],["frames.bob","248014843ab02a52"],["gravity","9dfec8d73a03a3de"],["loads.motor","09710b554ca95f16"],["parameters.g","3a449614a16e2997"],["parameters.l","48c22848d4ea5dbb"],["parameters.m","a794d626aa0265cb"],["parameters.torque","13b77926195024d2"]]
+      "version": 1,
+      "name": "pendulum",
+      "summary": "A mass on a light rod, let go from 60 degrees",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [["Constants",11], ["Derivative",3], ["Terms",4], ["Energy",3], ["Outputs",8], ["Scene",36]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["l","@0:20+1"], ["g","@0:28+1"],
+        ["torque","@0:37+6"]],
+      "coordinates": [{"name":"theta","initial":[4],"guessed":false,"place":"@1:3+5"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `m`","@0:17+1"], [1,"Finite","the value of `l`","@0:23+3"],
+        [2,"Finite","the value of `g`","@0:31+4"], [3,"Finite","the value of `torque`","@0:45+1"],
+        [0,"NotNegative","the mass of `bob`","@2:15+1"], [7,"Finite","the value of `gravity`","@3:14+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["theta","Position","rad","@1:3+5"],
+        ["der(theta)","Rate","rad/s","@1:3+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["height","Output","m","@4:3+6"]],
+      "settings": {"duration":[5,"@5:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"phase","x":1,"y":[2]}],
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["arm",0], ["bob",1]],
+      "drawings": [{"Body":{"frame":2,"center":[6,6,6],"mass":0}}, {"Gravity":{"vector":[6,7,6]}}],
+      "fingerprints": [
+        ["bodies.bob","84ade77ec42f98f1"], ["coordinates.theta","3c5099f87d8fb516"],
+        ["frames.arm","684a12afe32493fa"], ["frames.bob","248014843ab02a52"], ["gravity","9dfec8d73a03a3de"],
+        ["loads.motor","09710b554ca95f16"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.l","48c22848d4ea5dbb"], ["parameters.m","a794d626aa0265cb"],
+        ["parameters.torque","13b77926195024d2"]],
+      "lines": [
+        {"file":"models/pendulum.yaml","@":["line","text"]},
+        [2,"parameters: {m: 1, l: 0.5, g: 9.81, torque: 0}"], [4,"  theta: 60 deg"], [10,"  bob: {mass: m}"],
+        [5,"gravity: [0, -g]"], [14,"  height: bob.y"], [15,"simulation: {duration: 5}"]]
     }"#;
 }

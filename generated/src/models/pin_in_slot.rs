@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,112 +49,148 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 3.
+    //
+    //   swing_ddot = 44.06164903779586*sin(swing)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..3]);
         let swing = inputs[1];
         let swing_dot = inputs[2];
         let ([sin_swing], [cos_swing]) = T::sin_cos([swing]);
-        out[1] = T::of(44.06164903779586) * sin_swing; // der(der(swing))
+        let swing_ddot = T::of(44.06164903779586) * sin_swing;
+        out[1] = swing_ddot; // der(der(swing))
         out[0] = swing_dot; // der(swing)
         out[2] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 3.
+    //
+    //   f_swing = 0.7848*sin(swing)
+    //   m_swing_swing = 0.017811407814691697
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..4]);
         let swing = inputs[1];
         let swing_dot = inputs[2];
         let ([sin_swing], [cos_swing]) = T::sin_cos([swing]);
-        out[1] = T::of(0.7848) * sin_swing; // the force on der(swing)
+        let f_swing = T::of(0.7848) * sin_swing;
+        out[1] = f_swing; // the force on der(swing)
         out[0] = swing_dot; // der(swing)
         out[2] = T::of(0.0); // power
         out[3] = T::of(0.017811407814691697); // M[der(swing), der(swing)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 10.
+    //
+    //   offset_pin_fx = -throw*speed*cos(speed*t)
+    //   bias_pin_fx = throw*speed**2*sin(speed*t)
+    //   offset_pin_fy = -throw*speed*sin(speed*t)
+    //   bias_pin_fy = -throw*speed**2*cos(speed*t)
+    //   offset_pin_mz = speed
+    //   G_slot_mz_swing = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..1], &constants[..22], &mut out[..13]);
         let t = inputs[0];
         let speed = constants[4];
-        let c20 = constants[20]; // throw*speed
-        let c21 = constants[21]; // speed*throw*speed
-        out[7] = speed;
-        let ([sin_3], [cos_3]) = T::sin_cos([speed * t]);
-        out[2] = c21 * sin_3;
-        out[0] = T::of(0.0);
-        out[3] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[1] = -(c20 * cos_3);
-        out[4] = -(c20 * sin_3);
-        out[5] = -(c21 * cos_3);
-        out[12] = T::of(1.0);
+        let throw_speed = constants[20]; // throw*speed
+        let speed_throw_speed = constants[21]; // speed*throw*speed
+        out[7] = speed; // pin_mz: offset
+        let ([sin_speed_t], [cos_speed_t]) = T::sin_cos([speed * t]);
+        out[2] = speed_throw_speed * sin_speed_t; // pin_fx: bias
+        out[0] = T::of(0.0); // pin_fx: phi
+        out[3] = T::of(0.0); // pin_fy: phi
+        out[6] = T::of(0.0); // pin_mz: phi
+        out[8] = T::of(0.0); // pin_mz: bias
+        out[9] = T::of(0.0); // slot_mz: phi
+        out[10] = T::of(0.0); // slot_mz: offset
+        out[11] = T::of(0.0); // slot_mz: bias
+        out[1] = -(throw_speed * cos_speed_t); // pin_fx: offset
+        out[4] = -(throw_speed * sin_speed_t); // pin_fy: offset
+        out[5] = -(speed_throw_speed * cos_speed_t); // pin_fy: bias
+        out[12] = T::of(1.0); // slot_mz: G[der(swing)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 7.
+    //
+    //   kinetic_energy = 0.008905703907345849*swing_dot**2
+    //   potential_energy = 0.7848*cos(swing)
+    //   total_energy = 0.008905703907345849*swing_dot**2 + 0.7848*cos(swing)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..3]);
         let swing = inputs[1];
         let swing_dot = inputs[2];
         let ([sin_swing], [cos_swing]) = T::sin_cos([swing]);
-        let e5 = T::of(0.017811407814691697) * swing_dot;
-        let e8 = T::of(0.5) * (swing_dot * e5);
-        out[0] = e8; // energy.kinetic
-        let e10 = T::of(0.7848) * cos_swing;
-        out[1] = e10; // energy.potential
-        out[2] = e8 + e10; // energy.total
+        let p_swing = T::of(0.017811407814691697) * swing_dot;
+        let kinetic_energy = T::of(0.5) * (swing_dot * p_swing);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::of(0.7848) * cos_swing;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 1.
+    //
+    //   p_swing = 0.017811407814691697*swing_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..1]);
         let swing_dot = inputs[2];
-        out[0] = T::of(0.017811407814691697) * swing_dot; // ∂L/∂der(swing)
+        let p_swing = T::of(0.017811407814691697) * swing_dot;
+        out[0] = p_swing; // ∂L/∂der(swing)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 17.
+    //
+    //   play = 1000*(height*sin(swing) - throw*sin(speed*t - swing))
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..5], &mut out[..8]);
         let t = inputs[0];
         let swing = inputs[1];
         let swing_dot = inputs[2];
+        let work = inputs[3];
         let height = constants[0];
         let throw = constants[1];
         let speed = constants[4];
         out[0] = t; // t
         out[1] = swing; // swing
-        let ([sin_4, sin_swing], [cos_4, cos_swing]) = T::sin_cos([speed * t, swing]);
-        let e13 = T::fma(-sin_swing, T::fma(throw, cos_4, height), cos_swing * (throw * sin_4));
+        let ([sin_speed_t, sin_swing], [cos_speed_t, cos_swing]) = T::sin_cos([speed * t, swing]);
+        let minus_pin_x = throw * sin_speed_t;
+        let pin_y = T::fma(throw, cos_speed_t, height);
+        let minus_play = T::fma(-sin_swing, pin_y, cos_swing * minus_pin_x);
         out[2] = swing_dot; // der(swing)
-        let e16 = T::of(0.017811407814691697) * swing_dot;
-        let e19 = T::of(0.5) * (swing_dot * e16);
-        out[3] = e19; // energy.kinetic
-        let e21 = T::of(0.7848) * cos_swing;
-        out[4] = e21; // energy.potential
-        out[5] = e19 + e21; // energy.total
-        out[7] = T::of(-1000.0) * e13; // play
-        out[6] = inputs[3]; // energy.work
+        let p_swing = T::of(0.017811407814691697) * swing_dot;
+        let kinetic_energy = T::of(0.5) * (swing_dot * p_swing);
+        out[3] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::of(0.7848) * cos_swing;
+        out[4] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[5] = total_energy; // energy.total
+        let play = T::of(-1000.0) * minus_play;
+        out[7] = play; // play
+        out[6] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 11.
+    //
+    //   crank_y = height
+    //   pin_x = -throw*sin(speed*t)
+    //   pin_y = throw*cos(speed*t) + height
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..5], &mut out[..60]);
         let t = inputs[0];
@@ -159,74 +198,77 @@ mod equations {
         let height = constants[0];
         let throw = constants[1];
         let speed = constants[4];
-        let ([sin_4, sin_swing], [cos_4, cos_swing]) = T::sin_cos([speed * t, swing]);
-        out[18] = sin_4;
-        out[30] = sin_4;
-        out[15] = cos_4;
-        out[19] = cos_4;
-        out[27] = cos_4;
-        out[31] = cos_4;
-        out[42] = sin_swing;
-        out[54] = sin_swing;
-        out[39] = cos_swing;
-        out[43] = cos_swing;
-        out[51] = cos_swing;
-        out[55] = cos_swing;
-        out[13] = height;
-        out[25] = T::fma(throw, cos_4, height);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        let e14 = -sin_4;
-        out[16] = e14;
-        out[28] = e14;
-        out[24] = -(throw * sin_4);
-        let e16 = -sin_swing;
-        out[40] = e16;
-        out[52] = e16;
+        let ([sin_speed_t, sin_swing], [cos_speed_t, cos_swing]) = T::sin_cos([speed * t, swing]);
+        out[18] = sin_speed_t; // crank: R[y, x]
+        out[30] = sin_speed_t; // pin: R[y, x]
+        out[15] = cos_speed_t; // crank: R[x, x]
+        out[19] = cos_speed_t; // crank: R[y, y]
+        out[27] = cos_speed_t; // pin: R[x, x]
+        out[31] = cos_speed_t; // pin: R[y, y]
+        out[42] = sin_swing; // lever: R[y, x]
+        out[54] = sin_swing; // slot: R[y, x]
+        out[39] = cos_swing; // lever: R[x, x]
+        out[43] = cos_swing; // lever: R[y, y]
+        out[51] = cos_swing; // slot: R[x, x]
+        out[55] = cos_swing; // slot: R[y, y]
+        let minus_pin_x = throw * sin_speed_t;
+        out[13] = height; // crank.y
+        let pin_y = T::fma(throw, cos_speed_t, height);
+        out[25] = pin_y; // pin.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // crank.x
+        out[14] = T::of(0.0); // crank.z
+        out[17] = T::of(0.0); // crank: R[x, z]
+        out[20] = T::of(0.0); // crank: R[y, z]
+        out[21] = T::of(0.0); // crank: R[z, x]
+        out[22] = T::of(0.0); // crank: R[z, y]
+        out[26] = T::of(0.0); // pin.z
+        out[29] = T::of(0.0); // pin: R[x, z]
+        out[32] = T::of(0.0); // pin: R[y, z]
+        out[33] = T::of(0.0); // pin: R[z, x]
+        out[34] = T::of(0.0); // pin: R[z, y]
+        out[36] = T::of(0.0); // lever.x
+        out[37] = T::of(0.0); // lever.y
+        out[38] = T::of(0.0); // lever.z
+        out[41] = T::of(0.0); // lever: R[x, z]
+        out[44] = T::of(0.0); // lever: R[y, z]
+        out[45] = T::of(0.0); // lever: R[z, x]
+        out[46] = T::of(0.0); // lever: R[z, y]
+        out[48] = T::of(0.0); // slot.x
+        out[49] = T::of(0.0); // slot.y
+        out[50] = T::of(0.0); // slot.z
+        out[53] = T::of(0.0); // slot: R[x, z]
+        out[56] = T::of(0.0); // slot: R[y, z]
+        out[57] = T::of(0.0); // slot: R[z, x]
+        out[58] = T::of(0.0); // slot: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // crank: R[z, z]
+        out[35] = T::of(1.0); // pin: R[z, z]
+        out[47] = T::of(1.0); // lever: R[z, z]
+        out[59] = T::of(1.0); // slot: R[z, z]
+        out[16] = -sin_speed_t; // crank: R[x, y]
+        out[28] = -sin_speed_t; // pin: R[x, y]
+        out[24] = -minus_pin_x; // pin.x
+        out[40] = -sin_swing; // lever: R[x, y]
+        out[52] = -sin_swing; // slot: R[x, y]
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 11.
+    //
+    //   pin_x = -throw*sin(speed*t)
+    //   pin_y = throw*cos(speed*t) + height
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..2], &constants[..5], &mut out[..24]);
         let t = inputs[0];
@@ -234,34 +276,36 @@ mod equations {
         let height = constants[0];
         let throw = constants[1];
         let speed = constants[4];
-        let ([sin_4, sin_swing], [cos_4, cos_swing]) = T::sin_cos([speed * t, swing]);
-        out[6] = sin_4;
-        out[3] = cos_4;
-        out[7] = cos_4;
-        out[18] = sin_swing;
-        out[15] = cos_swing;
-        out[19] = cos_swing;
-        out[1] = T::fma(throw, cos_4, height);
-        out[0] = -(throw * sin_4);
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[4] = -sin_4;
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[16] = -sin_swing;
+        let ([sin_speed_t, sin_swing], [cos_speed_t, cos_swing]) = T::sin_cos([speed * t, swing]);
+        out[6] = sin_speed_t; // pin: R[y, x]
+        out[3] = cos_speed_t; // pin: R[x, x]
+        out[7] = cos_speed_t; // pin: R[y, y]
+        out[18] = sin_swing; // slot: R[y, x]
+        out[15] = cos_swing; // slot: R[x, x]
+        out[19] = cos_swing; // slot: R[y, y]
+        let minus_pin_x = throw * sin_speed_t;
+        let pin_y = T::fma(throw, cos_speed_t, height);
+        out[1] = pin_y; // pin.y
+        out[0] = -minus_pin_x; // pin.x
+        out[2] = T::of(0.0); // pin.z
+        out[5] = T::of(0.0); // pin: R[x, z]
+        out[8] = T::of(0.0); // pin: R[y, z]
+        out[9] = T::of(0.0); // pin: R[z, x]
+        out[10] = T::of(0.0); // pin: R[z, y]
+        out[12] = T::of(0.0); // slot.x
+        out[13] = T::of(0.0); // slot.y
+        out[14] = T::of(0.0); // slot.z
+        out[17] = T::of(0.0); // slot: R[x, z]
+        out[20] = T::of(0.0); // slot: R[y, z]
+        out[21] = T::of(0.0); // slot: R[z, x]
+        out[22] = T::of(0.0); // slot: R[z, y]
+        out[4] = -sin_speed_t; // pin: R[x, y]
+        out[11] = T::of(1.0); // pin: R[z, z]
+        out[23] = T::of(1.0); // slot: R[z, z]
+        out[16] = -sin_swing; // slot: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 14.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -273,123 +317,103 @@ mod equations {
         let speed = inputs[4];
         let e = inputs[5];
         let mu = inputs[6];
-        out[0] = T::select(inputs[7], height, T::of(0.2)); // height
-        let e7 = T::select(inputs[8], throw, T::of(0.08));
-        out[1] = e7; // throw
-        let e11 = T::select(inputs[9], pin_radius, T::of(0.008));
-        out[2] = e11; // pin_radius
-        let e15 = T::select(inputs[10], clearance, T::of(0.0005));
-        out[3] = e15; // clearance
-        let e19 = T::select(inputs[11], speed, T::of(12.566370614359172));
-        out[4] = e19; // speed
-        out[5] = T::select(inputs[12], e, T::of(0.4)); // e
-        out[15] = T::of(0.1);
-        out[6] = T::select(inputs[13], mu, T::of(0.1)); // mu
-        let e28 = e7 * e7;
-        out[7] = T::of(0.0);
-        out[10] = T::select(-e28, T::of(0.0), e28.sqrt());
-        out[14] = e11 + e15; // pin_radius + clearance
-        let e34 = e7 * e19;
-        out[20] = e34; // throw*speed
-        out[21] = e19 * e34; // speed*throw*speed
-        out[8] = T::of(1.5);
-        out[9] = T::of(0.004);
-        out[11] = T::of(1.0);
-        out[12] = T::of(0.016);
-        out[13] = T::of(0.32);
-        out[16] = T::of(0.3);
-        out[17] = T::of(0.16);
-        out[18] = T::of(0.5);
-        out[19] = T::of(-9.81);
+        let height_used = T::select(inputs[7], height, T::of(0.2));
+        out[0] = height_used; // height
+        let throw_used = T::select(inputs[8], throw, T::of(0.08));
+        out[1] = throw_used; // throw
+        let pin_radius_used = T::select(inputs[9], pin_radius, T::of(0.008));
+        out[2] = pin_radius_used; // pin_radius
+        let clearance_used = T::select(inputs[10], clearance, T::of(0.0005));
+        out[3] = clearance_used; // clearance
+        let speed_used = T::select(inputs[11], speed, T::of(12.566370614359172));
+        out[4] = speed_used; // speed
+        let e_used = T::select(inputs[12], e, T::of(0.4));
+        out[5] = e_used; // e
+        out[15] = T::of(0.1); // a constant of the model
+        let mu_used = T::select(inputs[13], mu, T::of(0.1));
+        out[6] = mu_used; // mu
+        let throw_used_throw_used = throw_used * throw_used;
+        out[7] = T::of(0.0); // the start of swing
+        out[10] = T::select(-throw_used_throw_used, T::of(0.0), throw_used_throw_used.sqrt()); // the length of the capsule of `crank`
+        let pin_radius_plus_clearance = pin_radius_used + clearance_used;
+        out[14] = pin_radius_plus_clearance; // pin_radius + clearance
+        let throw_speed = throw_used * speed_used;
+        out[20] = throw_speed; // throw*speed
+        let speed_throw_speed = speed_used * throw_speed;
+        out[21] = speed_throw_speed; // speed*throw*speed
+        out[8] = T::of(1.5); // simulation.duration
+        out[9] = T::of(0.004); // a constant of the model
+        out[11] = T::of(1.0); // a constant of the model
+        out[12] = T::of(0.016); // a constant of the model
+        out[13] = T::of(0.32); // a constant of the model
+        out[16] = T::of(0.3); // a constant of the model
+        out[17] = T::of(0.16); // a constant of the model
+        out[18] = T::of(0.5); // a constant of the model
+        out[19] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "pin_in_slot",
-        "summary": "A crank's pin swings a slotted lever, and knocks across the slot's clearance twice a turn",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
-        "optional_memory": 0,
-        "kernels": [["Constants",22],["Derivative",3],["Terms",4],[{"Rows":0},13],["Energy",3],["Momentum",1],["Outputs",8],["Scene",60],["Poses",24]],
-        "parameters": [
-            {"name":"height","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":14,"width":6,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"name":"throw","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":30,"width":5,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"name":"pin_radius","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":44,"width":10,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"name":"clearance","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":62,"width":9,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":81,"width":5,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"name":"e","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":97,"width":1,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/pin_in_slot.yaml","line":2,"column":105,"width":2,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}}
-        ],
-        "coordinates": [
-            {"name":"swing","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/pin_in_slot.yaml","line":3,"column":15,"width":5,"text":"coordinates: {swing: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[]},
-            {"rates":[]},
-            {"rates":[]},
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":4}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[0,1,null,null,null,2],"rigid_body":2,"joined":[],"shapes":[]},{"twist":[null,null,null,null,null,3],"rigid_body":4,"joined":[],"shapes":[{"shape":{"geometry":{"Capsule":{"radius":14,"ends":[[7,15,7],[7,16,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":true,"gives_mass":false,"subject":"the capsule of `slot`","place":{"file":"models/pin_in_slot.yaml","line":10,"column":42,"width":22,"text":"  slot: {parent: lever, shape: {capsule: pin_radius + clearance, from: [0, 100 mm], to: [0, 300 mm], hollow: true}}"}},"curve":null}]}],"sets":[{"name":"guide","members":[{"name":"pin","collider":0,"form":{"Ball":2}},{"name":"slot","collider":1,"form":"Shapes"}],"split":1,"among_first":false,"spares_neighbours":true,"restitution":5,"friction":6,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/pin_in_slot.yaml","line":14,"column":3,"width":5,"text":"  guide: {points: [pin], radius: pin_radius, against: [slot], restitution: e, friction: mu}"}}],"channels":[]},
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `height`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":22,"width":6,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `throw`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":37,"width":5,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `pin_radius`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":56,"width":4,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `clearance`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":73,"width":6,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":88,"width":7,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `e`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":100,"width":3,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":2,"column":109,"width":3,"text":"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"}},
-            {"value":1,"must_be":"Finite","subject":"the end of the capsule of `crank`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":6,"column":97,"width":5,"text":"  crank: {translate: [0, height], rotate: speed*t, shape: {capsule: 4 mm, from: [0, 0], to: [0, throw]}}"}},
-            {"value":10,"must_be":"Positive","subject":"the length of the capsule of `crank`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":6,"column":94,"width":1,"text":"  crank: {translate: [0, height], rotate: speed*t, shape: {capsule: 4 mm, from: [0, 0], to: [0, throw]}}"}},
-            {"value":14,"must_be":"NotNegative","subject":"the radius of the capsule of `slot`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":10,"column":42,"width":22,"text":"  slot: {parent: lever, shape: {capsule: pin_radius + clearance, from: [0, 100 mm], to: [0, 300 mm], hollow: true}}"}},
-            {"value":5,"must_be":"Fraction","subject":"the restitution of `guide`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":14,"column":76,"width":1,"text":"  guide: {points: [pin], radius: pin_radius, against: [slot], restitution: e, friction: mu}"}},
-            {"value":6,"must_be":"NotNegative","subject":"the friction of `guide`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":14,"column":89,"width":2,"text":"  guide: {points: [pin], radius: pin_radius, against: [slot], restitution: e, friction: mu}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the radius of `guide`","severity":"error","place":{"file":"models/pin_in_slot.yaml","line":14,"column":34,"width":10,"text":"  guide: {points: [pin], radius: pin_radius, against: [slot], restitution: e, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"swing","role":"Position","unit":"rad","place":{"file":"models/pin_in_slot.yaml","line":3,"column":15,"width":5,"text":"coordinates: {swing: 0}"}},
-            {"name":"der(swing)","role":"Rate","unit":"rad/s","place":{"file":"models/pin_in_slot.yaml","line":3,"column":15,"width":5,"text":"coordinates: {swing: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"play","role":"Output","unit":"mm","place":{"file":"models/pin_in_slot.yaml","line":16,"column":3,"width":4,"text":"  play: {value: pin.x@slot, unit: mm}"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/pin_in_slot.yaml","line":17,"column":24,"width":3,"text":"simulation: {duration: 1.5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"knocking","x":0,"y":[7]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"crank","parent":0,"rigid":true},
-            {"name":"pin","parent":1,"rigid":true},
-            {"name":"lever","parent":0,"rigid":true},
-            {"name":"slot","parent":3,"rigid":true}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Capsule":{"radius":9,"ends":[[7,7,7],[7,1,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":false,"subject":"the capsule of `crank`","place":{"file":"models/pin_in_slot.yaml","line":6,"column":69,"width":4,"text":"  crank: {translate: [0, height], rotate: speed*t, shape: {capsule: 4 mm, from: [0, 0], to: [0, throw]}}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Capsule":{"radius":12,"ends":[[7,7,7],[7,13,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `lever`","place":{"file":"models/pin_in_slot.yaml","line":8,"column":43,"width":5,"text":"  lever: {rotate: swing, shape: {capsule: 16 mm, from: [0, 0], to: [0, 320 mm]}}"}}}},
-            {"Shape":{"frame":4,"shape":{"geometry":{"Capsule":{"radius":14,"ends":[[7,15,7],[7,16,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"colour":null,"plane":true,"hollow":true,"gives_mass":false,"subject":"the capsule of `slot`","place":{"file":"models/pin_in_slot.yaml","line":10,"column":42,"width":22,"text":"  slot: {parent: lever, shape: {capsule: pin_radius + clearance, from: [0, 100 mm], to: [0, 300 mm], hollow: true}}"}}}},
-            {"Body":{"frame":3,"center":[7,17,7],"mass":18}},
-            {"Gravity":{"vector":[7,19,7]}},
-            {"Ball":{"frame":2,"radius":2}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.lever","f0a51dc42dc376bc"],["contacts.guide","f7f3f3791b343013"],["coordinates.swing","27595c2c675ea7e7"],["frames.crank","efc6ec14406122c5"],["frames.lever","f9b93bf1261e81a0"],["frames.pin","67fdce0dd5238d37"],["frames.slot","2eefbf3237e58797"],["gravity","8f5ed359216327cb"],["parameters.clearance","470ef2f2f5a1d49c"],["parameters.e","4bb70d6c8babe64b"],["parameters.height","ece45f8eb693de3b"],["parameters.mu","5d5c52496f80aa2b"],["parameters.pin_radius","bd4666b212933c5c"],["parameters.speed","c81edbe7eccb07e4"],["parameters.throw","62c5cfaa3858ad00"],["shapes.slot","13a7f547c192c73b"]]
+      "version": 1,
+      "name": "pin_in_slot",
+      "summary": "A crank's pin swings a slotted lever, and knocks across the slot's clearance twice a turn",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+      "kernels": [
+        ["Constants",22], ["Derivative",3], ["Terms",4], [{"Rows":0},13], ["Energy",3], ["Momentum",1],
+        ["Outputs",8], ["Scene",60], ["Poses",24]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["height","@0:14+6"], ["throw","@0:30+5"],
+        ["pin_radius","@0:44+10"], ["clearance","@0:62+9"], ["speed","@0:81+5"], ["e","@0:97+1"],
+        ["mu","@0:105+2"]],
+      "coordinates": [{"name":"swing","initial":[7],"guessed":false,"place":"@1:15+5"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[]], [[]], [[]], [[0]]],
+      "blocks": [{"start":0,"end":4}],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[0,1,null,null,null,2],2,[]],[[null,null,null,null,null,3],4,[{"shape":{"geometry":{"Capsule":{"radius":14,"ends":[[7,15,7],[7,16,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":true,"gives_mass":false,"subject":"the capsule of `slot`","place":"@2:42+22"}}]]],"sets":[{"name":"guide","members":[{"@":["name","collider","form"]},["pin",0,{"Ball":2}],["slot",1,"Shapes"]],"split":1,"among_first":false,"spares_neighbours":true,"restitution":5,"friction":6,"law":{"newton":false},"place":"@3:3+5"}],"channels":[]},
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `height`","@0:22+6"], [1,"Finite","the value of `throw`","@0:37+5"],
+        [2,"Finite","the value of `pin_radius`","@0:56+4"], [3,"Finite","the value of `clearance`","@0:73+6"],
+        [4,"Finite","the value of `speed`","@0:88+7"], [5,"Finite","the value of `e`","@0:100+3"],
+        [6,"Finite","the value of `mu`","@0:109+3"],
+        [1,"Finite","the end of the capsule of `crank`","@4:97+5"],
+        [10,"Positive","the length of the capsule of `crank`","@4:94+1"],
+        [14,"NotNegative","the radius of the capsule of `slot`","@2:42+22"],
+        [5,"Fraction","the restitution of `guide`","@3:76+1"],
+        [6,"NotNegative","the friction of `guide`","@3:89+2"],
+        [2,"NotNegative","the radius of `guide`","@3:34+10"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["swing","Position","rad","@1:15+5"],
+        ["der(swing)","Rate","rad/s","@1:15+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["play","Output","mm","@5:3+4"]],
+      "settings": {"duration":[8,"@6:24+3"],"method":"auto","start":"given"},
+      "plots": [{"name":"knocking","x":0,"y":[7]}],
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["crank",0], ["pin",1], ["lever",0], ["slot",3]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Capsule":{"radius":9,"ends":[[7,7,7],[7,1,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the capsule of `crank`","place":"@4:69+4"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Capsule":{"radius":12,"ends":[[7,7,7],[7,13,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":false,"gives_mass":true,"subject":"the capsule of `lever`","place":"@7:43+5"}}},
+        {"Shape":{"frame":4,"shape":{"geometry":{"Capsule":{"radius":14,"ends":[[7,15,7],[7,16,7]]}},"origin":[7,7,7],"axes":[[11,7,7],[7,11,7],[7,7,11]],"plane":true,"hollow":true,"gives_mass":false,"subject":"the capsule of `slot`","place":"@2:42+22"}}},
+        {"Body":{"frame":3,"center":[7,17,7],"mass":18}}, {"Gravity":{"vector":[7,19,7]}},
+        {"Ball":{"frame":2,"radius":2}}],
+      "fingerprints": [
+        ["bodies.lever","f0a51dc42dc376bc"], ["contacts.guide","f7f3f3791b343013"],
+        ["coordinates.swing","27595c2c675ea7e7"], ["frames.crank","efc6ec14406122c5"],
+        ["frames.lever","f9b93bf1261e81a0"], ["frames.pin","67fdce0dd5238d37"],
+        ["frames.slot","2eefbf3237e58797"], ["gravity","8f5ed359216327cb"],
+        ["parameters.clearance","470ef2f2f5a1d49c"], ["parameters.e","4bb70d6c8babe64b"],
+        ["parameters.height","ece45f8eb693de3b"], ["parameters.mu","5d5c52496f80aa2b"],
+        ["parameters.pin_radius","bd4666b212933c5c"], ["parameters.speed","c81edbe7eccb07e4"],
+        ["parameters.throw","62c5cfaa3858ad00"], ["shapes.slot","13a7f547c192c73b"]],
+      "lines": [
+        {"file":"models/pin_in_slot.yaml","@":["line","text"]},
+        [2,"parameters: {height: 200 mm, throw: 80 mm, pin_radius: 8 mm, clearance: 0.5 mm, speed: 120 rpm, e: 0.4, mu: 0.1}"],
+        [3,"coordinates: {swing: 0}"],
+        [10,"  slot: {parent: lever, shape: {capsule: pin_radius + clearance, from: [0, 100 mm], to: [0, 300 mm], hollow: true}}"],
+        [14,"  guide: {points: [pin], radius: pin_radius, against: [slot], restitution: e, friction: mu}"],
+        [6,"  crank: {translate: [0, height], rotate: speed*t, shape: {capsule: 4 mm, from: [0, 0], to: [0, throw]}}"],
+        [16,"  play: {value: pin.x@slot, unit: mm}"], [17,"simulation: {duration: 1.5}"],
+        [8,"  lever: {rotate: swing, shape: {capsule: 16 mm, from: [0, 0], to: [0, 320 mm]}}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -47,9 +50,39 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 151.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   s1 = R_wz*((c**2/4 - 0.0015)*R_wx + skew*R_wy) - c**2*(R_yx**2 + R_zx**2)*R_wx*R_wz/4 + c**2*(R_yx*R_yz
+    //       + R_zx*R_zz)*(R_wx**2 + R_wy**2)/4 - c**2*(R_yx*R_yy + R_zx*R_zy)*R_wy*R_wz/4
+    //   s2 = (c**2*(R_yx*R_yy + R_zx*R_zy)/4 + skew)/(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4 - 0.0016)
+    //   s3 = R_wz*(skew*R_wx + 0.0001*(2500*c**2 - 1)*R_wy) - c**2*(R_yx*R_yy + R_zx*R_zy)*R_wx*R_wz/4
+    //       + c**2*(R_yy*R_yz + R_zy*R_zz)*(R_wx**2 + R_wy**2)/4 - s2*s1 - c**2*(R_yy**2 + R_zy**2)*R_wy*R_wz/4
+    //   s4 = (c**2*(R_yx*R_yy + R_zx*R_zy) + 4*skew)**2/(16*(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4 - 0.0016))
+    //       - c**2*(R_yy**2 + R_zy**2)/4 + c**2/4 + 0.0002
+    //   s5 = (c*R_xx*(c**2*(R_yx*R_yy + R_zx*R_zy) + 4*skew)/(8*(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4 - 0.0016))
+    //       - c*R_xy/2)/s4
+    //   x_ddot = (c*(R_xx*R_wx*R_wz - R_xz*(R_wx**2 + R_wy**2) + R_xy*R_wy*R_wz)/2 + c*R_xx*(R_wz*((c**2/8
+    //       - 0.00075)*R_wx + skew*R_wy/2) - c**2*(R_yx**2 + R_zx**2)*R_wx*R_wz/8 + c**2*(R_yx*R_yz
+    //       + R_zx*R_zz)*(R_wx**2 + R_wy**2)/8 - c**2*(R_yx*R_yy + R_zx*R_zy)*R_wy*R_wz/8)/(c**2*(R_yx**2
+    //       + R_zx**2)/4 - c**2/4 - 0.0016) + s5*s3)/(1 + c**2*R_xx**2/(4*(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4
+    //       - 0.0016)) - 0.015625*c**2*(4*skew*R_xx/(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4 - 0.0016)
+    //       + c**2*R_xx*(R_yx*R_yy + R_zx*R_zy)/(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4 - 0.0016) - 4*R_xy)**2/s4)
+    //   s6 = s1/(c**2*(R_yx**2 + R_zx**2)/4 - c**2/4 - 0.0016) - c*R_xx*x_ddot/(2*(c**2*(R_yx**2 + R_zx**2)/4
+    //       - c**2/4 - 0.0016)) + s2*(s3/s4 + s5*x_ddot)
+    //   y_ddot = c*(R_yx*R_wx*R_wz - R_yz*(R_wx**2 + R_wy**2) + R_yy*R_wy*R_wz)/2 - c*R_yy*(s3/s4 + s5*x_ddot)/2
+    //       + c*R_yx*s6/2
+    //   z_ddot = c*(R_zx*R_wx*R_wz - R_zz*(R_wx**2 + R_wy**2) + R_zy*R_wy*R_wz)/2 - 9.81 - c*R_zy*(s3/s4
+    //       + s5*x_ddot)/2 + c*R_zx*s6/2
+    //   R_wx_dot = s3/s4 + s5*x_ddot
+    //   R_wy_dot = s6
+    //   R_wz_dot = 10000*skew*(R_wy**2 - R_wx**2)/17 - 14*R_wx*R_wy/17
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..21], &mut out[..14]);
         let R_qw = inputs[4];
@@ -72,79 +105,120 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         let e24 = T::of(2.0) * R_qx;
         let e25 = T::of(2.0) * R_qy;
         let e26 = T::of(2.0) * R_qz;
         let e27 = R_qy * e25;
         let e28 = R_qz * e26;
-        let e31 = T::of(1.0) - (e27 + e28);
+        let stone_r_xx = T::of(1.0) - (e27 + e28);
         let e32 = R_qy * e24;
         let e33 = R_qw * e26;
-        let e34 = e32 - e33;
+        let stone_r_xy = e32 - e33;
         let e35 = R_qz * e24;
         let e36 = R_qw * e25;
-        let e38 = e32 + e33;
+        let stone_r_xz = e35 + e36;
+        let stone_r_yx = e32 + e33;
         let e39 = R_qx * e24;
-        let e41 = T::of(1.0) - (e28 + e39);
+        let stone_r_yy = T::of(1.0) - (e28 + e39);
         let e42 = R_qz * e25;
         let e43 = R_qw * e24;
-        let e45 = e35 - e36;
-        let e46 = e42 + e43;
+        let stone_r_yz = e42 - e43;
+        let stone_r_zx = e35 - e36;
+        let stone_r_zy = e42 + e43;
+        let stone_r_zz = T::of(1.0) - (e27 + e39);
         let e50 = c15 * R_wy;
         let e51 = c15 * R_wx;
-        let e53 = skew * R_wy;
-        let e56 = c15 * e41;
-        let e57 = c15 * e46;
-        let e58 = c15 * e31;
-        let e59 = c15 * e38;
-        let e60 = c15 * e45;
+        let skew_R_wy = skew * R_wy;
+        let m_x_R_x = c15 * stone_r_xy;
+        let m_y_R_x = c15 * stone_r_yy;
+        let m_z_R_x = c15 * stone_r_zy;
+        let minus_m_x_R_y = c15 * stone_r_xx;
+        let minus_m_y_R_y = c15 * stone_r_yx;
+        let minus_m_z_R_y = c15 * stone_r_zx;
         let e61 = R_wz * e51;
         let e62 = R_wz * e50;
         let e64 = T::fma(R_wy, e50, R_wx * e51);
         let e66 = T::fma(-c16, R_wy, skew * R_wx);
         let e68 = c17 * R_wz;
-        let e77 = T::fma(-(e35 + e36), e64, T::fma(e31, e61, e34 * e62));
-        let e80 = T::fma(-(e42 - e43), e64, T::fma(e41, e62, e38 * e61));
-        let e83 = T::fma(-(T::of(1.0) - (e27 + e39)), e64, T::fma(e46, e62, e45 * e61));
-        let e85 = T::fma(-c18, e46, T::fma(R_wz, e66, R_wy * e68));
-        let e86 = T::fma(-c18, e45, T::fma(R_wx, e68, R_wz * e53));
-        let e88 = T::of(9.81) - e83;
-        out[12] = T::of(-588.2352941176471) * T::fma(R_wx, e66, -(R_wy * e53)); // der(R.wz)
-        let e98 = T::fma(-e56, e56, T::fma(-e57, e57, c19));
-        let e99 = T::fma(-e56, e80, T::fma(e57, e88, e85));
-        let e100 = T::fma(e56, e59, T::fma(e57, e60, skew));
-        let e101 = T::fma(-e59, e59, T::fma(-e60, e60, c20));
-        let e102 = T::fma(-e59, e80, T::fma(e60, e88, e86));
+        let minus_f_R_z = T::fma(R_wx, e66, -(R_wy * skew_R_wy));
+        let e76 = T::fma(stone_r_xx, e61, stone_r_xy * e62);
+        let f_x = T::fma(-stone_r_xz, e64, e76);
+        let e79 = T::fma(stone_r_yy, e62, stone_r_yx * e61);
+        let f_y = T::fma(-stone_r_yz, e64, e79);
+        let e82 = T::fma(stone_r_zy, e62, stone_r_zx * e61);
+        let f_R_x = T::fma(-c18, stone_r_zy, T::fma(R_wz, e66, R_wy * e68));
+        let minus_f_R_y = T::fma(-c18, stone_r_zx, T::fma(R_wx, e68, R_wz * skew_R_wy));
+        let minus_f_z = T::of(9.81) - T::fma(-stone_r_zz, e64, e82);
+        let R_wz_dot = T::of(-588.2352941176471) * minus_f_R_z;
+        out[12] = R_wz_dot; // der(R.wz)
+        let e96 = T::fma(-minus_m_z_R_y, minus_m_z_R_y, c20);
+        let e97 = T::fma(minus_m_z_R_y, minus_f_z, minus_f_R_y);
+        let e98 = T::fma(-m_y_R_x, m_y_R_x, T::fma(-m_z_R_x, m_z_R_x, c19));
+        let e99 = T::fma(-m_y_R_x, f_y, T::fma(m_z_R_x, minus_f_z, f_R_x));
+        let e100 = T::fma(m_y_R_x, minus_m_y_R_y, T::fma(m_z_R_x, minus_m_z_R_y, skew));
+        let e101 = T::fma(-minus_m_y_R_y, minus_m_y_R_y, e96);
+        let e102 = T::fma(-minus_m_y_R_y, f_y, e97);
         let e103 = T::of(1.0) / e101;
-        let e104 = e58 * e103;
+        let e104 = minus_m_x_R_y * e103;
         let e105 = e100 * e103;
-        let e108 = T::fma(e58, e105, c15 * e34);
+        let e106 = T::fma(-minus_m_x_R_y, e104, T::of(1.0));
+        let e108 = T::fma(minus_m_x_R_y, e105, m_x_R_x);
         let e110 = T::fma(e102, e105, e99);
         let e112 = T::of(1.0) / T::fma(-e100, e105, e98);
         let e113 = e108 * e112;
-        let e114 = T::fma(-e108, e113, T::fma(-e58, e104, T::of(1.0)));
-        let e115 = T::fma(-e110, e113, T::fma(-e102, e104, e77));
-        let e117 = e115 / e114;
-        out[7] = e117; // der(der(x))
-        let e118 = T::fma(-e113, e117, e110 * e112);
-        out[10] = e118; // der(R.wx)
-        let e120 = T::fma(-e105, e118, -T::fma(-e104, e117, e102 * e103));
-        out[11] = e120; // der(R.wy)
-        out[8] = T::fma(e59, e120, T::fma(-e56, e118, e80)); // der(der(y))
-        out[9] = T::fma(e60, e120, -T::fma(e57, e118, e88)); // der(der(z))
+        let e115 = T::fma(-e110, e113, T::fma(-e102, e104, f_x));
+        let x_ddot = e115 / T::fma(-e108, e113, e106);
+        out[7] = x_ddot; // der(der(x))
+        let R_wx_dot = T::fma(-e113, x_ddot, e110 * e112);
+        out[10] = R_wx_dot; // der(R.wx)
+        let R_wy_dot = T::fma(-e105, R_wx_dot, -T::fma(-e104, x_ddot, e102 * e103));
+        out[11] = R_wy_dot; // der(R.wy)
+        let y_ddot = T::fma(minus_m_y_R_y, R_wy_dot, T::fma(-m_y_R_x, R_wx_dot, f_y));
+        out[8] = y_ddot; // der(der(y))
+        let z_ddot = T::fma(minus_m_z_R_y, R_wy_dot, -T::fma(m_z_R_x, R_wx_dot, minus_f_z));
+        out[9] = z_ddot; // der(der(z))
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
         out[13] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 97.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   f_x = c*(R_xx*R_wx*R_wz - R_xz*(R_wx**2 + R_wy**2) + R_xy*R_wy*R_wz)/2
+    //   f_y = c*(R_yx*R_wx*R_wz - R_yz*(R_wx**2 + R_wy**2) + R_yy*R_wy*R_wz)/2
+    //   f_z = c*(R_zx*R_wx*R_wz - R_zz*(R_wx**2 + R_wy**2) + R_zy*R_wy*R_wz)/2 - 9.81
+    //   f_R_x = R_wz*(skew*R_wx + 0.0001*(2500*c**2 - 1)*R_wy) - 4.905*c*R_zy
+    //   f_R_y = 4.905*c*R_zx - R_wz*((c**2/4 - 0.0015)*R_wx + skew*R_wy)
+    //   f_R_z = skew*(R_wy**2 - R_wx**2) - 0.0014*R_wx*R_wy
+    //   m_x_x = 1
+    //   m_y_y = 1
+    //   m_z_z = 1
+    //   m_x_R_x = c*R_xy/2
+    //   m_y_R_x = c*R_yy/2
+    //   m_z_R_x = c*R_zy/2
+    //   m_R_x_R_x = c**2/4 + 0.0002
+    //   m_x_R_y = -c*R_xx/2
+    //   m_y_R_y = -c*R_yx/2
+    //   m_z_R_y = -c*R_zx/2
+    //   m_R_x_R_y = skew
+    //   m_R_y_R_y = c**2/4 + 0.0016
+    //   m_R_z_R_z = 0.0017
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..21], &mut out[..27]);
         let R_qw = inputs[4];
@@ -167,10 +241,14 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         let e24 = T::of(2.0) * R_qx;
         let e25 = T::of(2.0) * R_qy;
         let e26 = T::of(2.0) * R_qz;
@@ -179,53 +257,87 @@ mod equations {
         out[14] = T::of(1.0); // M[der(x), der(x)]
         out[15] = T::of(1.0); // M[der(y), der(y)]
         out[16] = T::of(1.0); // M[der(z), der(z)]
-        let e31 = T::of(1.0) - (e27 + e28);
+        let stone_r_xx = T::of(1.0) - (e27 + e28);
         let e32 = R_qy * e24;
         let e33 = R_qw * e26;
-        let e34 = e32 - e33;
+        let stone_r_xy = e32 - e33;
         let e35 = R_qz * e24;
         let e36 = R_qw * e25;
-        let e38 = e32 + e33;
+        let stone_r_xz = e35 + e36;
+        let stone_r_yx = e32 + e33;
         let e39 = R_qx * e24;
-        let e41 = T::of(1.0) - (e28 + e39);
+        let stone_r_yy = T::of(1.0) - (e28 + e39);
         let e42 = R_qz * e25;
         let e43 = R_qw * e24;
-        let e45 = e35 - e36;
-        let e46 = e42 + e43;
+        let stone_r_yz = e42 - e43;
+        let stone_r_zx = e35 - e36;
+        let stone_r_zy = e42 + e43;
+        let stone_r_zz = T::of(1.0) - (e27 + e39);
         let e50 = c15 * R_wy;
         let e51 = c15 * R_wx;
         out[24] = skew; // M[R.wy, R.wx]
-        let e53 = skew * R_wy;
-        out[17] = c15 * e34; // M[R.wx, der(x)]
-        out[18] = c15 * e41; // M[R.wx, der(y)]
-        out[19] = c15 * e46; // M[R.wx, der(z)]
+        let skew_R_wy = skew * R_wy;
+        let m_x_R_x = c15 * stone_r_xy;
+        out[17] = m_x_R_x; // M[R.wx, der(x)]
+        let m_y_R_x = c15 * stone_r_yy;
+        out[18] = m_y_R_x; // M[R.wx, der(y)]
+        let m_z_R_x = c15 * stone_r_zy;
+        out[19] = m_z_R_x; // M[R.wx, der(z)]
+        let minus_m_x_R_y = c15 * stone_r_xx;
+        let minus_m_y_R_y = c15 * stone_r_yx;
+        let minus_m_z_R_y = c15 * stone_r_zx;
         let e61 = R_wz * e51;
         let e62 = R_wz * e50;
         let e64 = T::fma(R_wy, e50, R_wx * e51);
         let e66 = T::fma(-c16, R_wy, skew * R_wx);
         let e68 = c17 * R_wz;
-        out[12] = T::fma(-R_wx, e66, R_wy * e53); // the force on R.wz
-        out[7] = T::fma(-(e35 + e36), e64, T::fma(e31, e61, e34 * e62)); // the force on der(x)
-        out[8] = T::fma(-(e42 - e43), e64, T::fma(e41, e62, e38 * e61)); // the force on der(y)
-        let e83 = T::fma(-(T::of(1.0) - (e27 + e39)), e64, T::fma(e46, e62, e45 * e61));
-        out[10] = T::fma(-c18, e46, T::fma(R_wz, e66, R_wy * e68)); // the force on R.wx
-        out[11] = T::fma(c18, e45, -T::fma(R_wx, e68, R_wz * e53)); // the force on R.wy
-        out[9] = e83 - T::of(9.81); // the force on der(z)
+        let f_R_z = T::fma(-R_wx, e66, R_wy * skew_R_wy);
+        out[12] = f_R_z; // the force on R.wz
+        let e76 = T::fma(stone_r_xx, e61, stone_r_xy * e62);
+        let f_x = T::fma(-stone_r_xz, e64, e76);
+        out[7] = f_x; // the force on der(x)
+        let e79 = T::fma(stone_r_yy, e62, stone_r_yx * e61);
+        let f_y = T::fma(-stone_r_yz, e64, e79);
+        out[8] = f_y; // the force on der(y)
+        let e82 = T::fma(stone_r_zy, e62, stone_r_zx * e61);
+        let f_R_x = T::fma(-c18, stone_r_zy, T::fma(R_wz, e66, R_wy * e68));
+        out[10] = f_R_x; // the force on R.wx
+        let f_R_y = T::fma(c18, stone_r_zx, -T::fma(R_wx, e68, R_wz * skew_R_wy));
+        out[11] = f_R_y; // the force on R.wy
+        let f_z = T::fma(-stone_r_zz, e64, e82) - T::of(9.81);
+        out[9] = f_z; // the force on der(z)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
         out[13] = T::of(0.0); // power
         out[20] = c19; // M[R.wx, R.wx]
-        out[21] = -(c15 * e31); // M[R.wy, der(x)]
-        out[22] = -(c15 * e38); // M[R.wy, der(y)]
-        out[23] = -(c15 * e45); // M[R.wy, der(z)]
+        out[21] = -minus_m_x_R_y; // M[R.wy, der(x)]
+        out[22] = -minus_m_y_R_y; // M[R.wy, der(y)]
+        out[23] = -minus_m_z_R_y; // M[R.wy, der(z)]
         out[25] = c20; // M[R.wy, R.wy]
         out[26] = T::of(0.0017); // M[R.wz, R.wz]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 66.
+    //
+    //   G_stone_fx_x = 1
+    //   G_stone_fy_y = 1
+    //   G_stone_fz_z = 1
+    //   bias_stone_mx = 0
+    //   G_stone_mx_R_x = R_xx
+    //   G_stone_mx_R_y = R_xy
+    //   G_stone_mx_R_z = R_xz
+    //   bias_stone_my = 0
+    //   G_stone_my_R_x = R_yx
+    //   G_stone_my_R_y = R_yy
+    //   G_stone_my_R_z = R_yz
+    //   bias_stone_mz = 0
+    //   G_stone_mz_R_x = R_zx
+    //   G_stone_mz_R_y = R_zy
+    //   G_stone_mz_R_z = R_zz
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..0], &mut out[..30]);
         let R_qw = inputs[4];
@@ -240,63 +352,72 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
+        out[3] = T::of(1.0); // stone_fx: G[der(x)]
+        out[7] = T::of(1.0); // stone_fy: G[der(y)]
+        out[11] = T::of(1.0); // stone_fz: G[der(z)]
+        let stone_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = stone_r_xx; // stone_mx: G[R.wx]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
+        let stone_r_xy = e12 - e14;
+        out[16] = stone_r_xy; // stone_mx: G[R.wy]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        let e19 = e12 + e14;
-        out[21] = e19;
+        let stone_r_xz = e16 + e17;
+        out[17] = stone_r_xz; // stone_mx: G[R.wz]
+        let stone_r_yx = e12 + e14;
+        out[21] = stone_r_yx; // stone_my: G[R.wx]
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[22] = e22;
+        let stone_r_yy = T::of(1.0) - (e8 + e20);
+        out[22] = stone_r_yy; // stone_my: G[R.wy]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        out[23] = e25;
-        let e26 = e16 - e17;
-        out[27] = e26;
-        let e27 = e23 + e24;
-        out[28] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[29] = e29;
-        let e51 = R_wx * T::fma(-R_wy, e18, R_wz * e15);
-        let e52 = T::fma(R_wy, T::fma(-R_wz, e11, R_wx * e18), e51);
-        out[14] = T::fma(R_wz, T::fma(R_wy, e11, -(R_wx * e15)), e52);
-        let e54 = R_wy * T::fma(-R_wz, e19, R_wx * e25);
-        let e55 = T::fma(R_wx, T::fma(R_wz, e22, -(R_wy * e25)), e54);
-        out[20] = T::fma(R_wz, T::fma(-R_wx, e22, R_wy * e19), e55);
-        let e57 = R_wx * T::fma(-R_wy, e29, R_wz * e27);
-        let e58 = T::fma(R_wy, T::fma(R_wx, e29, -(R_wz * e26)), e57);
-        out[26] = T::fma(R_wz, T::fma(-R_wx, e27, R_wy * e26), e58);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[19] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
+        let stone_r_yz = e23 - e24;
+        out[23] = stone_r_yz; // stone_my: G[R.wz]
+        let stone_r_zx = e16 - e17;
+        out[27] = stone_r_zx; // stone_mz: G[R.wx]
+        let stone_r_zy = e23 + e24;
+        out[28] = stone_r_zy; // stone_mz: G[R.wy]
+        let stone_r_zz = T::of(1.0) - (e7 + e20);
+        out[29] = stone_r_zz; // stone_mz: G[R.wz]
+        let e33 = T::fma(-R_wy, stone_r_xz, R_wz * stone_r_xy);
+        let e36 = T::fma(-R_wz, stone_r_xx, R_wx * stone_r_xz);
+        let e38 = T::fma(R_wy, stone_r_xx, -(R_wx * stone_r_xy));
+        let e40 = T::fma(R_wz, stone_r_yy, -(R_wy * stone_r_yz));
+        let e42 = T::fma(-R_wz, stone_r_yx, R_wx * stone_r_yz);
+        let e44 = T::fma(-R_wx, stone_r_yy, R_wy * stone_r_yx);
+        let e46 = T::fma(-R_wy, stone_r_zz, R_wz * stone_r_zy);
+        let e48 = T::fma(R_wx, stone_r_zz, -(R_wz * stone_r_zx));
+        let e50 = T::fma(-R_wx, stone_r_zy, R_wy * stone_r_zx);
+        out[14] = T::fma(R_wz, e38, T::fma(R_wy, e36, R_wx * e33)); // stone_mx: bias
+        out[20] = T::fma(R_wz, e44, T::fma(R_wx, e40, R_wy * e42)); // stone_my: bias
+        out[26] = T::fma(R_wz, e50, T::fma(R_wy, e48, R_wx * e46)); // stone_mz: bias
+        out[0] = T::of(0.0); // stone_fx: phi
+        out[1] = T::of(0.0); // stone_fx: offset
+        out[2] = T::of(0.0); // stone_fx: bias
+        out[4] = T::of(0.0); // stone_fy: phi
+        out[5] = T::of(0.0); // stone_fy: offset
+        out[6] = T::of(0.0); // stone_fy: bias
+        out[8] = T::of(0.0); // stone_fz: phi
+        out[9] = T::of(0.0); // stone_fz: offset
+        out[10] = T::of(0.0); // stone_fz: bias
+        out[12] = T::of(0.0); // stone_mx: phi
+        out[13] = T::of(0.0); // stone_mx: offset
+        out[18] = T::of(0.0); // stone_my: phi
+        out[19] = T::of(0.0); // stone_my: offset
+        out[24] = T::of(0.0); // stone_mz: phi
+        out[25] = T::of(0.0); // stone_mz: offset
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 62.
+    //
+    //   kinetic_energy = (x_dot**2 + y_dot**2 + z_dot**2)/2 - c*R_wy*(R_xx*x_dot + R_yx*y_dot + R_zx*z_dot)/2
+    //       + c*R_wx*(R_xy*x_dot + R_yy*y_dot + R_zy*z_dot)/2 + skew*R_wx*R_wy + (c**2/8 + 0.0001)*R_wx**2
+    //       + (c**2/8 + 0.0008)*R_wy**2 + 0.00085*R_wz**2
+    //   potential_energy = 9.81*z - 4.905*c*R_zz
+    //   total_energy = kinetic_energy + 9.81*z - 4.905*c*R_zz
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..21], &mut out[..3]);
         let z = inputs[3];
@@ -319,29 +440,42 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
+        let stone_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
+        let stone_r_xy = e12 - e14;
+        let stone_r_yx = e12 + e14;
         let e18 = R_qx * e2;
+        let stone_r_yy = T::of(1.0) - (e8 + e18);
+        let stone_r_zx = T::fma(-R_qw, e4, R_qz * e2);
+        let stone_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let stone_r_zz = T::of(1.0) - (e7 + e18);
         let e31 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e33 = T::fma(x_dot, T::of(1.0) - (e7 + e8), y_dot * (e12 + e14));
-        let e34 = T::fma(z_dot, T::fma(-R_qw, e4, R_qz * e2), e33);
-        let e36 = T::fma(y_dot, T::of(1.0) - (e8 + e18), x_dot * (e12 - e14));
-        let e37 = T::fma(z_dot, T::fma(R_qw, e2, R_qz * e4), e36);
-        let e44 = T::fma(-e37, c15 * R_wx, e34 * (c15 * R_wy));
+        let e33 = T::fma(x_dot, stone_r_xx, y_dot * stone_r_yx);
+        let e36 = T::fma(y_dot, stone_r_yy, x_dot * stone_r_xy);
+        let e43 = T::fma(z_dot, stone_r_zx, e33) * (c15 * R_wy);
+        let e44 = T::fma(-T::fma(z_dot, stone_r_zy, e36), c15 * R_wx, e43);
+        let p_R_z = T::of(0.0017) * R_wz;
         let e57 = R_wx * T::fma(skew, R_wy, c19 * R_wx);
         let e58 = T::fma(R_wy, T::fma(c20, R_wy, skew * R_wx), e57);
-        let e59 = T::fma(R_wz, T::of(0.0017) * R_wz, e58);
-        let e60 = T::fma(T::of(0.5), e59, T::fma(T::of(0.5), e31, -e44));
-        out[0] = e60; // energy.kinetic
-        let e62 = T::fma(-c15, T::of(1.0) - (e7 + e18), z);
-        let e64 = T::of(9.81) * e62;
-        out[1] = e64; // energy.potential
-        out[2] = e60 + e64; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(R_wz, p_R_z, e58), T::fma(T::of(0.5), e31, -e44));
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::of(9.81) * T::fma(-c15, stone_r_zz, z);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 71.
+    //
+    //   p_x = x_dot + c*R_xy*R_wx/2 - c*R_xx*R_wy/2
+    //   p_y = y_dot + c*R_yy*R_wx/2 - c*R_yx*R_wy/2
+    //   p_z = z_dot + c*R_zy*R_wx/2 - c*R_zx*R_wy/2
+    //   p_R_x = c*(R_xy*x_dot + R_yy*y_dot + R_zy*z_dot)/2 + (c**2/4 + 0.0002)*R_wx + skew*R_wy
+    //   p_R_y = -c*(R_xx*x_dot + R_yx*y_dot + R_zx*z_dot)/2 + skew*R_wx + (c**2/4 + 0.0016)*R_wy
+    //   p_R_z = 0.0017*R_wz
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..24], &mut out[..6]);
         let R_qw = inputs[4];
@@ -365,32 +499,41 @@ mod equations {
         let e4 = T::of(2.0) * R_qy;
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qz * e6;
-        let e10 = T::of(1.0) - T::fma(R_qy, e4, e7);
+        let stone_r_xx = T::of(1.0) - T::fma(R_qy, e4, e7);
         let e11 = R_qy * e2;
         let e13 = R_qw * e6;
-        let e14 = e11 - e13;
-        let e16 = e11 + e13;
-        let e18 = T::of(1.0) - T::fma(R_qx, e2, e7);
-        let e20 = T::fma(-R_qw, e4, R_qz * e2);
-        let e21 = T::fma(R_qw, e2, R_qz * e4);
-        let e27 = T::fma(z_dot, e20, T::fma(x_dot, e10, y_dot * e16));
-        let e30 = T::fma(z_dot, e21, T::fma(y_dot, e18, x_dot * e14));
+        let stone_r_xy = e11 - e13;
+        let stone_r_yx = e11 + e13;
+        let stone_r_yy = T::of(1.0) - T::fma(R_qx, e2, e7);
+        let stone_r_zx = T::fma(-R_qw, e4, R_qz * e2);
+        let stone_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let e25 = T::fma(x_dot, stone_r_xx, y_dot * stone_r_yx);
+        let e29 = T::fma(y_dot, stone_r_yy, x_dot * stone_r_xy);
         let e33 = c15 * R_wy;
         let e35 = c15 * R_wx;
-        out[5] = T::of(0.0017) * R_wz; // ∂L/∂R.wz
+        let p_R_z = T::of(0.0017) * R_wz;
+        out[5] = p_R_z; // ∂L/∂R.wz
         let e49 = T::fma(T::of(0.5), T::fma(c20, R_wy, skew * R_wx), c21 * R_wy);
         let e52 = T::fma(T::of(0.5), T::fma(skew, R_wy, c19 * R_wx), c22 * R_wy);
-        out[3] = T::fma(c15, e30, T::fma(c23, R_wx, e52)); // ∂L/∂R.wx
-        out[4] = T::fma(-c15, e27, T::fma(c22, R_wx, e49)); // ∂L/∂R.wy
+        let p_R_x = T::fma(c15, T::fma(z_dot, stone_r_zy, e29), T::fma(c23, R_wx, e52));
+        out[3] = p_R_x; // ∂L/∂R.wx
+        let p_R_y = T::fma(-c15, T::fma(z_dot, stone_r_zx, e25), T::fma(c22, R_wx, e49));
+        out[4] = p_R_y; // ∂L/∂R.wy
+        let e60 = T::fma(-stone_r_zx, e33, stone_r_zy * e35);
+        let e62 = T::fma(stone_r_yy, e35, -(stone_r_yx * e33));
+        let e63 = T::fma(-stone_r_xx, e33, stone_r_xy * e35);
         let e64 = T::of(0.5) * z_dot;
-        out[2] = e64 + (T::fma(-e20, e33, e21 * e35) + e64); // ∂L/∂der(z)
+        let p_z = e64 + (e60 + e64);
+        out[2] = p_z; // ∂L/∂der(z)
         let e67 = T::of(0.5) * y_dot;
-        out[1] = e67 + (T::fma(e18, e35, -(e16 * e33)) + e67); // ∂L/∂der(y)
+        let p_y = e67 + (e62 + e67);
+        out[1] = p_y; // ∂L/∂der(y)
         let e70 = T::of(0.5) * x_dot;
-        out[0] = e70 + (T::fma(-e10, e33, e14 * e35) + e70); // ∂L/∂der(x)
+        let p_x = e70 + (e63 + e70);
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 68.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -409,6 +552,7 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
+        let work = inputs[14];
         let skew = constants[3];
         let c15 = constants[15]; // 0.5*c
         let c19 = constants[19]; // 0.0002 + 0.25*c*c
@@ -421,51 +565,57 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        let e11 = T::of(1.0) - (e7 + e8);
+        let stone_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = R_qy * e2;
         out[4] = R_qw; // R.qw
         let e14 = R_qw * e6;
-        let e17 = e12 + e14;
+        let stone_r_xy = e12 - e14;
+        let stone_r_yx = e12 + e14;
         let e18 = R_qx * e2;
-        let e22 = T::fma(R_qw, e4, -(R_qz * e2));
-        let e23 = T::fma(R_qw, e2, R_qz * e4);
-        let e25 = T::of(1.0) - (e7 + e18);
+        let stone_r_yy = T::of(1.0) - (e8 + e18);
+        let minus_stone_r_zx = T::fma(R_qw, e4, -(R_qz * e2));
+        let stone_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let stone_r_zz = T::of(1.0) - (e7 + e18);
         out[8] = x_dot; // der(x)
         out[9] = y_dot; // der(y)
         out[10] = z_dot; // der(z)
         let e31 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e34 = T::fma(-z_dot, e22, T::fma(x_dot, e11, y_dot * e17));
-        let e36 = T::fma(y_dot, T::of(1.0) - (e8 + e18), x_dot * (e12 - e14));
+        let e33 = T::fma(x_dot, stone_r_xx, y_dot * stone_r_yx);
+        let e34 = T::fma(-z_dot, minus_stone_r_zx, e33);
+        let e36 = T::fma(y_dot, stone_r_yy, x_dot * stone_r_xy);
         out[12] = R_wy; // R.wy
         out[11] = R_wx; // R.wx
-        let e44 = T::fma(-T::fma(z_dot, e23, e36), c15 * R_wx, e34 * (c15 * R_wy));
+        let e44 = T::fma(-T::fma(z_dot, stone_r_zy, e36), c15 * R_wx, e34 * (c15 * R_wy));
         out[13] = R_wz; // R.wz
+        let p_R_z = T::of(0.0017) * R_wz;
         let e57 = R_wx * T::fma(skew, R_wy, c19 * R_wx);
         let e58 = T::fma(R_wy, T::fma(c20, R_wy, skew * R_wx), e57);
-        let e59 = T::fma(R_wz, T::of(0.0017) * R_wz, e58);
-        let e60 = T::fma(T::of(0.5), e59, T::fma(T::of(0.5), e31, -e44));
-        out[14] = e60; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(R_wz, p_R_z, e58), T::fma(T::of(0.5), e31, -e44));
+        out[14] = kinetic_energy; // energy.kinetic
         out[3] = z; // z
-        let e64 = T::of(9.81) * T::fma(-c15, e25, z);
-        out[15] = e64; // energy.potential
-        out[16] = e60 + e64; // energy.total
-        out[18] = e23.atan2(e25); // stone.roll
-        out[19] = e22.atan2(T::fma(e11, e11, e17 * e17).sqrt()); // stone.pitch
+        let potential_energy = T::of(9.81) * T::fma(-c15, stone_r_zz, z);
+        out[15] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[16] = total_energy; // energy.total
+        out[18] = stone_r_zy.atan2(stone_r_zz); // stone.roll
+        let e68 = T::fma(stone_r_xx, stone_r_xx, stone_r_yx * stone_r_yx);
+        out[19] = minus_stone_r_zx.atan2(e68.sqrt()); // stone.pitch
         out[0] = t; // t
         out[1] = x; // x
         out[2] = y; // y
-        out[17] = inputs[14]; // energy.work
+        out[17] = work; // energy.work
     }
 
-    /// The residuals of the equations for the start.
+    /// The residual of each equation for the start: r = left side − right side.
     ///
     /// Operations: 0.
     pub fn targets<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..16], &constants[..0], &mut out[..1]);
-        out[0] = inputs[15]; // table.stone.world.gap = 0
+        let table_stone_world_gap = inputs[15];
+        out[0] = table_stone_world_gap; // table.stone.world.gap = 0
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 24.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -482,40 +632,49 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0) - (e7 + e8);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        let stone_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = stone_r_xx; // stone: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        out[16] = e12 - e14;
+        let stone_r_xy = e12 - e14;
+        out[16] = stone_r_xy; // stone: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        out[17] = e16 + e17;
-        out[18] = e12 + e14;
+        let stone_r_xz = e16 + e17;
+        out[17] = stone_r_xz; // stone: R[x, z]
+        let stone_r_yx = e12 + e14;
+        out[18] = stone_r_yx; // stone: R[y, x]
         let e20 = R_qx * e2;
-        out[19] = T::of(1.0) - (e8 + e20);
+        let stone_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = stone_r_yy; // stone: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        out[20] = e23 - e24;
-        out[21] = e16 - e17;
-        out[22] = e23 + e24;
-        out[23] = T::of(1.0) - (e7 + e20);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = x;
-        out[13] = y;
-        out[14] = z;
+        let stone_r_yz = e23 - e24;
+        out[20] = stone_r_yz; // stone: R[y, z]
+        let stone_r_zx = e16 - e17;
+        out[21] = stone_r_zx; // stone: R[z, x]
+        let stone_r_zy = e23 + e24;
+        out[22] = stone_r_zy; // stone: R[z, y]
+        let stone_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = stone_r_zz; // stone: R[z, z]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = x; // stone.x
+        out[13] = y; // stone.y
+        out[14] = z; // stone.z
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 24.
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -532,40 +691,49 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[3] = T::of(1.0) - (e7 + e8);
+        out[15] = T::of(1.0); // world: R[x, x]
+        out[19] = T::of(1.0); // world: R[y, y]
+        out[23] = T::of(1.0); // world: R[z, z]
+        let stone_r_xx = T::of(1.0) - (e7 + e8);
+        out[3] = stone_r_xx; // stone: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        out[4] = e12 - e14;
+        let stone_r_xy = e12 - e14;
+        out[4] = stone_r_xy; // stone: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        out[5] = e16 + e17;
-        out[6] = e12 + e14;
+        let stone_r_xz = e16 + e17;
+        out[5] = stone_r_xz; // stone: R[x, z]
+        let stone_r_yx = e12 + e14;
+        out[6] = stone_r_yx; // stone: R[y, x]
         let e20 = R_qx * e2;
-        out[7] = T::of(1.0) - (e8 + e20);
+        let stone_r_yy = T::of(1.0) - (e8 + e20);
+        out[7] = stone_r_yy; // stone: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        out[8] = e23 - e24;
-        out[9] = e16 - e17;
-        out[10] = e23 + e24;
-        out[11] = T::of(1.0) - (e7 + e20);
-        out[0] = x;
-        out[1] = y;
-        out[2] = z;
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
+        let stone_r_yz = e23 - e24;
+        out[8] = stone_r_yz; // stone: R[y, z]
+        let stone_r_zx = e16 - e17;
+        out[9] = stone_r_zx; // stone: R[z, x]
+        let stone_r_zy = e23 + e24;
+        out[10] = stone_r_zy; // stone: R[z, y]
+        let stone_r_zz = T::of(1.0) - (e7 + e20);
+        out[11] = stone_r_zz; // stone: R[z, z]
+        out[0] = x; // stone.x
+        out[1] = y; // stone.y
+        out[2] = z; // stone.z
+        out[12] = T::of(0.0); // world.x
+        out[13] = T::of(0.0); // world.y
+        out[14] = T::of(0.0); // world.z
+        out[16] = T::of(0.0); // world: R[x, y]
+        out[17] = T::of(0.0); // world: R[x, z]
+        out[18] = T::of(0.0); // world: R[y, x]
+        out[20] = T::of(0.0); // world: R[y, z]
+        out[21] = T::of(0.0); // world: R[z, x]
+        out[22] = T::of(0.0); // world: R[z, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 32.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -576,147 +744,117 @@ mod equations {
         let skew = inputs[3];
         let spin = inputs[4];
         let tilt = inputs[5];
-        let e3 = T::select(inputs[11], tilt, T::of(0.008726646259971648));
-        out[5] = e3; // tilt
-        let ([sin_6], [cos_6]) = T::sin_cos([T::of(0.5) * e3]);
-        out[0] = T::select(inputs[6], a, T::of(0.2)); // a
-        out[1] = T::select(inputs[7], b, T::of(0.03)); // b
-        let e19 = T::select(inputs[8], c, T::of(0.02));
-        out[2] = e19; // c
-        let e23 = T::select(inputs[9], skew, T::of(2e-5));
-        out[3] = e23; // skew
-        out[10] = T::of(5.0);
-        out[4] = T::select(inputs[10], spin, T::of(5.0)); // spin
+        let tilt_used = T::select(inputs[11], tilt, T::of(0.008726646259971648));
+        out[5] = tilt_used; // tilt
+        let ([sin_6], [cos_6]) = T::sin_cos([T::of(0.5) * tilt_used]);
+        let a_used = T::select(inputs[6], a, T::of(0.2));
+        out[0] = a_used; // a
+        let b_used = T::select(inputs[7], b, T::of(0.03));
+        out[1] = b_used; // b
+        let c_used = T::select(inputs[8], c, T::of(0.02));
+        out[2] = c_used; // c
+        let skew_used = T::select(inputs[9], skew, T::of(2e-5));
+        out[3] = skew_used; // skew
+        out[10] = T::of(5.0); // simulation.duration
+        let spin_used = T::select(inputs[10], spin, T::of(5.0));
+        out[4] = spin_used; // spin
         out[7] = cos_6 * cos_6; // cos(0.5*tilt)*cos(0.5*tilt)
         out[8] = cos_6 * sin_6; // cos(0.5*tilt)*sin(0.5*tilt)
         out[9] = sin_6 * sin_6; // sin(0.5*tilt)*sin(0.5*tilt)
-        let e31 = T::of(0.5) * e19;
+        let e31 = T::of(0.5) * c_used;
         out[15] = e31; // 0.5*c
-        let e32 = e23 * e23;
-        let e35 = T::fma(-T::of(0.0017), e32, T::of(5.44e-10));
-        let e39 = T::of(0.0035) * (T::of(3.38e-6) - e32);
-        out[13] = T::of(4.2875e-20) + T::select(e35 - e39, e39, e35);
-        let e46 = T::of(0.25) * (e19 * e19);
-        let e48 = T::of(0.0016) + e46;
-        out[20] = e48; // 0.0016 + 0.25*c*c
-        let e50 = T::of(0.0002) + e46;
-        out[19] = e50; // 0.0002 + 0.25*c*c
-        out[16] = e50 - e48; // 0.0002 + 0.25*c*c - (0.0016 + 0.25*c*c)
+        let skew_used_skew_used = skew_used * skew_used;
+        let e35 = T::fma(-T::of(0.0017), skew_used_skew_used, T::of(5.44e-10));
+        let e39 = T::of(0.0035) * (T::of(3.38e-6) - skew_used_skew_used);
+        out[13] = T::of(4.2875e-20) + T::select(e35 - e39, e39, e35); // the product of the principal inertias of `stone`
+        let e46 = T::of(0.25) * (c_used * c_used);
+        let m_R_y_R_y = T::of(0.0016) + e46;
+        out[20] = m_R_y_R_y; // 0.0016 + 0.25*c*c
+        let m_R_x_R_x = T::of(0.0002) + e46;
+        out[19] = m_R_x_R_x; // 0.0002 + 0.25*c*c
+        out[16] = m_R_x_R_x - m_R_y_R_y; // 0.0002 + 0.25*c*c - (0.0016 + 0.25*c*c)
         out[17] = e46 - T::of(0.0014999999999999998); // 0.25*c*c - 0.0014999999999999998
-        out[18] = T::of(4.905) * e19; // 4.905*c
-        out[21] = T::of(0.5) * e48; // 0.5*(0.0016 + 0.25*c*c)
-        out[22] = T::of(0.5) * e23; // 0.5*skew
-        out[23] = T::of(0.5) * e50; // 0.5*(0.0002 + 0.25*c*c)
-        out[6] = T::of(0.0);
-        out[11] = T::of(1.0);
+        out[18] = T::of(4.905) * c_used; // 4.905*c
+        out[21] = T::of(0.5) * m_R_y_R_y; // 0.5*(0.0016 + 0.25*c*c)
+        out[22] = T::of(0.5) * skew_used; // 0.5*skew
+        out[23] = T::of(0.5) * m_R_x_R_x; // 0.5*(0.0002 + 0.25*c*c)
+        out[6] = T::of(0.0); // the start of y
+        out[11] = T::of(1.0); // a constant of the model
         out[12] = -e31; // -0.5*c
-        out[14] = T::of(-9.81);
+        out[14] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "rattleback",
-        "summary": "A rattleback that is spun the wrong way rocks, stops, and turns back",
-        "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"channels":1,"forces":6},
-        "optional_memory": 0,
-        "kernels": [["Constants",24],["Derivative",14],["Terms",27],[{"Rows":0},30],["Energy",3],["Momentum",6],["Outputs",20],["Targets",1],["Scene",24],["Poses",24]],
-        "parameters": [
-            {"name":"a","guessed":false,"place":{"file":"models/rattleback.yaml","line":2,"column":14,"width":1,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"name":"b","guessed":false,"place":{"file":"models/rattleback.yaml","line":2,"column":25,"width":1,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"name":"c","guessed":false,"place":{"file":"models/rattleback.yaml","line":2,"column":35,"width":1,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"name":"skew","guessed":false,"place":{"file":"models/rattleback.yaml","line":2,"column":45,"width":4,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"name":"spin","guessed":false,"place":{"file":"models/rattleback.yaml","line":2,"column":64,"width":4,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"name":"tilt","guessed":false,"place":{"file":"models/rattleback.yaml","line":2,"column":73,"width":4,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/rattleback.yaml","line":4,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/rattleback.yaml","line":5,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","initial":[2],"guessed":true,"rate":null,"place":{"file":"models/rattleback.yaml","line":6,"column":3,"width":1,"text":"  z: {guess: c}"}},
-            {"name":"R","initial":[7,8,8,9],"guessed":false,"rate":[6,6,4],"place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,0],[3,1],[3,2],[3,3],[4,0],[4,1],[4,2],[4,3],[4,4],[5,5]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[1]},
-            {"rates":[2]},
-            {"rates":[3,4,5]},
-            {"rates":[3,4,5]},
-            {"rates":[3,4,5]}
-        ],
-        "blocks": [
-            {"start":0,"end":6}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[0,1,2,3,4,5],"rigid_body":2,"joined":[],"shapes":[{"shape":{"geometry":{"Ellipsoid":{"radii":[0,1,2]}},"origin":[6,6,6],"axes":[[11,6,6],[6,11,6],[6,6,11]],"colour":null,"plane":false,"hollow":false,"gives_mass":false,"subject":"the ellipsoid of `stone`","place":{"file":"models/rattleback.yaml","line":11,"column":64,"width":1,"text":"  stone: {translate: [x, y, z], rotate: R, shape: {ellipsoid: [a, b, c]}}"}},"curve":null}]},{"twist":[null,null,null,null,null,null],"rigid_body":0,"joined":[],"shapes":[]}],"sets":[{"name":"table","members":[{"name":"stone","collider":0,"form":"Shapes"},{"name":"world","collider":1,"form":{"Plane":[0.0,0.0,1.0]}}],"split":1,"among_first":true,"spares_neighbours":true,"restitution":6,"friction":11,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/rattleback.yaml","line":16,"column":3,"width":5,"text":"  table: {shapes: [stone], planes: [world], normal: z, restitution: 0, friction: 1}"}}],"channels":[{"pair":{"set":0,"members":[0,1]},"quantity":"Gap"}]},
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [
-            {"text":"table.stone.world.gap = 0","place":{"file":"models/rattleback.yaml","line":8,"column":11,"width":25,"text":"targets: [table.stone.world.gap = 0]"}}
-        ],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `a`","severity":"error","place":{"file":"models/rattleback.yaml","line":2,"column":17,"width":6,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `b`","severity":"error","place":{"file":"models/rattleback.yaml","line":2,"column":28,"width":5,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `c`","severity":"error","place":{"file":"models/rattleback.yaml","line":2,"column":38,"width":5,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `skew`","severity":"error","place":{"file":"models/rattleback.yaml","line":2,"column":51,"width":11,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `spin`","severity":"error","place":{"file":"models/rattleback.yaml","line":2,"column":70,"width":1,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `tilt`","severity":"error","place":{"file":"models/rattleback.yaml","line":2,"column":79,"width":7,"text":"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"}},
-            {"value":2,"must_be":"Finite","subject":"the start of `z`","severity":"error","place":{"file":"models/rattleback.yaml","line":6,"column":14,"width":1,"text":"  z: {guess: c}"}},
-            {"value":5,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/rattleback.yaml","line":7,"column":25,"width":4,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"value":5,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/rattleback.yaml","line":7,"column":36,"width":4,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"value":4,"must_be":"Finite","subject":"the starting rate of `R`","severity":"error","place":{"file":"models/rattleback.yaml","line":7,"column":57,"width":4,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the semi-axis of the ellipsoid of `stone`","severity":"error","place":{"file":"models/rattleback.yaml","line":11,"column":64,"width":1,"text":"  stone: {translate: [x, y, z], rotate: R, shape: {ellipsoid: [a, b, c]}}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the semi-axis of the ellipsoid of `stone`","severity":"error","place":{"file":"models/rattleback.yaml","line":11,"column":67,"width":1,"text":"  stone: {translate: [x, y, z], rotate: R, shape: {ellipsoid: [a, b, c]}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the semi-axis of the ellipsoid of `stone`","severity":"error","place":{"file":"models/rattleback.yaml","line":11,"column":70,"width":1,"text":"  stone: {translate: [x, y, z], rotate: R, shape: {ellipsoid: [a, b, c]}}"}},
-            {"value":12,"must_be":"Finite","subject":"the center of `stone`","severity":"error","place":{"file":"models/rattleback.yaml","line":14,"column":35,"width":4,"text":"  stone: {mass: 1, center: [0, 0, -c/2], inertia: [2e-4, 16e-4, 17e-4, skew, 0, 0]}"}},
-            {"value":3,"must_be":"Finite","subject":"the inertia of `stone`","severity":"error","place":{"file":"models/rattleback.yaml","line":14,"column":72,"width":4,"text":"  stone: {mass: 1, center: [0, 0, -c/2], inertia: [2e-4, 16e-4, 17e-4, skew, 0, 0]}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the product of the principal inertias of `stone`","severity":"warning","place":{"file":"models/rattleback.yaml","line":14,"column":72,"width":4,"text":"  stone: {mass: 1, center: [0, 0, -c/2], inertia: [2e-4, 16e-4, 17e-4, skew, 0, 0]}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/rattleback.yaml","line":4,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/rattleback.yaml","line":5,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/rattleback.yaml","line":6,"column":3,"width":1,"text":"  z: {guess: c}"}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/rattleback.yaml","line":4,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/rattleback.yaml","line":5,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/rattleback.yaml","line":6,"column":3,"width":1,"text":"  z: {guess: c}"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/rattleback.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"stone.roll","role":"Hidden","unit":"rad","place":{"file":"models/rattleback.yaml","line":20,"column":13,"width":10,"text":"  rocking: [stone.roll, stone.pitch]"}},
-            {"name":"stone.pitch","role":"Hidden","unit":"rad","place":{"file":"models/rattleback.yaml","line":20,"column":25,"width":11,"text":"  rocking: [stone.roll, stone.pitch]"}}
-        ],
-        "settings": {"duration":[10,{"file":"models/rattleback.yaml","line":17,"column":24,"width":1,"text":"simulation: {duration: 5}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"reversal","x":0,"y":[13]},
-            {"name":"rocking","x":0,"y":[18,19]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"stone","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Ellipsoid":{"radii":[0,1,2]}},"origin":[6,6,6],"axes":[[11,6,6],[6,11,6],[6,6,11]],"colour":null,"plane":false,"hollow":false,"gives_mass":false,"subject":"the ellipsoid of `stone`","place":{"file":"models/rattleback.yaml","line":11,"column":64,"width":1,"text":"  stone: {translate: [x, y, z], rotate: R, shape: {ellipsoid: [a, b, c]}}"}}}},
-            {"Body":{"frame":1,"center":[6,6,12],"mass":11}},
-            {"Gravity":{"vector":[6,6,14]}},
-            {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.stone","caff7f0e223ff401"],["contacts.table","c2989bd3fc245a95"],["coordinates.R","ef461816b2317e45"],["coordinates.x","27595c2c675ea7e7"],["coordinates.y","27595c2c675ea7e7"],["coordinates.z","2ff510ded74882e2"],["frames.stone","251bf475c71b1087"],["gravity","2519f91066c8fd13"],["parameters.a","ece45f8eb693de3b"],["parameters.b","6292c39453b118b2"],["parameters.c","b3bab7d5f9edce20"],["parameters.skew","7df7384daa2857ab"],["parameters.spin","63d475358a650ea6"],["parameters.tilt","218db50da8276b3f"],["shapes.stone","9c5a35ce174647b1"],["targets","a6f7ba918044d3b9"]]
+      "version": 1,
+      "name": "rattleback",
+      "summary": "A rattleback that is spun the wrong way rocks, stops, and turns back",
+      "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"channels":1,"forces":6},
+      "kernels": [
+        ["Constants",24], ["Derivative",14], ["Terms",27], [{"Rows":0},30], ["Energy",3], ["Momentum",6],
+        ["Outputs",20], ["Targets",1], ["Scene",24], ["Poses",24]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["a","@0:14+1"], ["b","@0:25+1"], ["c","@0:35+1"],
+        ["skew","@0:45+4"], ["spin","@0:64+4"], ["tilt","@0:73+4"]],
+      "coordinates": [
+        {"@":["name","initial","guessed","place","rate"]}, ["x",[6],false,"@1:3+1",null],
+        ["y",[6],false,"@2:3+1",null], ["z",[2],true,"@3:3+1",null], ["R",[7,8,8,9],false,"@4:3+1",[6,6,4]]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,0], [3,1], [3,2], [3,3], [4,0], [4,1], [4,2], [4,3], [4,4], [5,5]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[1]], [[2]], [[3,4,5]], [[3,4,5]], [[3,4,5]]],
+      "blocks": [{"start":0,"end":6}],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[0,1,2,3,4,5],2,[{"shape":{"geometry":{"Ellipsoid":{"radii":[0,1,2]}},"origin":[6,6,6],"axes":[[11,6,6],[6,11,6],[6,6,11]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the ellipsoid of `stone`","place":"@5:64+1"}}]],[[null,null,null,null,null,null],0,[]]],"sets":[{"name":"table","members":[{"@":["name","collider","form"]},["stone",0,"Shapes"],["world",1,{"Plane":[0.0,0.0,1.0]}]],"split":1,"among_first":true,"spares_neighbours":true,"restitution":6,"friction":11,"law":{"newton":false},"place":"@6:3+5"}],"channels":[{"pair":{"set":0,"members":[0,1]},"quantity":"Gap"}]},
+      "targets": [{"text":"table.stone.world.gap = 0","place":"@7:11+25"}],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [0,"Finite","the value of `a`","error","@0:17+6"], [1,"Finite","the value of `b`","error","@0:28+5"],
+        [2,"Finite","the value of `c`","error","@0:38+5"],
+        [3,"Finite","the value of `skew`","error","@0:51+11"],
+        [4,"Finite","the value of `spin`","error","@0:70+1"],
+        [5,"Finite","the value of `tilt`","error","@0:79+7"],
+        [2,"Finite","the start of `z`","error","@3:14+1"], [5,"Finite","the start of `R`","error","@4:25+4"],
+        [5,"Finite","the start of `R`","error","@4:36+4"],
+        [4,"Finite","the starting rate of `R`","error","@4:57+4"],
+        [0,"NotNegative","the semi-axis of the ellipsoid of `stone`","error","@5:64+1"],
+        [1,"NotNegative","the semi-axis of the ellipsoid of `stone`","error","@5:67+1"],
+        [2,"NotNegative","the semi-axis of the ellipsoid of `stone`","error","@5:70+1"],
+        [12,"Finite","the center of `stone`","error","@8:35+4"],
+        [3,"Finite","the inertia of `stone`","error","@8:72+4"],
+        [13,"NotNegative","the product of the principal inertias of `stone`","warning","@8:72+4"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["z","Position","m","@3:3+1"], ["R.qw","Position","","@4:3+1"],
+        ["R.qx","Position","","@4:3+1"], ["R.qy","Position","","@4:3+1"], ["R.qz","Position","","@4:3+1"],
+        ["der(x)","Rate","m/s","@1:3+1"], ["der(y)","Rate","m/s","@2:3+1"], ["der(z)","Rate","m/s","@3:3+1"],
+        ["R.wx","Rate","rad/s","@4:3+1"], ["R.wy","Rate","rad/s","@4:3+1"], ["R.wz","Rate","rad/s","@4:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["stone.roll","Hidden","rad","@9:13+10"], ["stone.pitch","Hidden","rad","@9:25+11"]],
+      "settings": {"duration":[10,"@10:24+1"],"method":"auto","start":"given"},
+      "plots": [{"x":0,"@":["name","y"]}, ["reversal",[13]], ["rocking",[18,19]]],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["stone",false,0]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Ellipsoid":{"radii":[0,1,2]}},"origin":[6,6,6],"axes":[[11,6,6],[6,11,6],[6,6,11]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the ellipsoid of `stone`","place":"@5:64+1"}}},
+        {"Body":{"frame":1,"center":[6,6,12],"mass":11}}, {"Gravity":{"vector":[6,6,14]}},
+        {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+      "fingerprints": [
+        ["bodies.stone","caff7f0e223ff401"], ["contacts.table","c2989bd3fc245a95"],
+        ["coordinates.R","ef461816b2317e45"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","27595c2c675ea7e7"], ["coordinates.z","2ff510ded74882e2"],
+        ["frames.stone","251bf475c71b1087"], ["gravity","2519f91066c8fd13"],
+        ["parameters.a","ece45f8eb693de3b"], ["parameters.b","6292c39453b118b2"],
+        ["parameters.c","b3bab7d5f9edce20"], ["parameters.skew","7df7384daa2857ab"],
+        ["parameters.spin","63d475358a650ea6"], ["parameters.tilt","218db50da8276b3f"],
+        ["shapes.stone","9c5a35ce174647b1"], ["targets","a6f7ba918044d3b9"]],
+      "lines": [
+        {"file":"models/rattleback.yaml","@":["line","text"]},
+        [2,"parameters: {a: 200 mm, b: 30 mm, c: 20 mm, skew: 2e-5 kg*m^2, spin: 5, tilt: 0.5 deg}"],
+        [4,"  x: 0"], [5,"  y: 0"], [6,"  z: {guess: c}"],
+        [7,"  R: {orientation: [{x: tilt}, {y: tilt}], rate: [0, 0, spin]}"],
+        [11,"  stone: {translate: [x, y, z], rotate: R, shape: {ellipsoid: [a, b, c]}}"],
+        [16,"  table: {shapes: [stone], planes: [world], normal: z, restitution: 0, friction: 1}"],
+        [8,"targets: [table.stone.world.gap = 0]"],
+        [14,"  stone: {mass: 1, center: [0, 0, -c/2], inertia: [2e-4, 16e-4, 17e-4, skew, 0, 0]}"],
+        [20,"  rocking: [stone.roll, stone.pitch]"], [17,"simulation: {duration: 5}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,28 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 94.
+    //
+    //   f_x = m*r*((heading_dot**2 + lean_dot**2)*sin(heading)*sin(lean)
+    //       - 2*heading_dot*lean_dot*cos(heading)*cos(lean))
+    //   f_y = -m*r*(2*heading_dot*lean_dot*sin(heading)*cos(lean) + (heading_dot**2
+    //       + lean_dot**2)*cos(heading)*sin(lean))
+    //   f_heading = -m*r**2*lean_dot*(5*heading_dot*sin(lean) + spin_dot)*cos(lean)/2
+    //   f_lean = m*r**2*heading_dot*(5*heading_dot*sin(lean)/4 + spin_dot/2)*cos(lean) + 9.81*m*r*sin(lean)
+    //   f_spin = -m*r**2*heading_dot*lean_dot*cos(lean)/2
+    //   m_x_x = m
+    //   m_y_y = m
+    //   m_x_heading = m*r*cos(heading)*sin(lean)
+    //   m_y_heading = m*r*sin(heading)*sin(lean)
+    //   m_heading_heading = m*r**2*(1 + 5*sin(lean)**2)/4
+    //   m_x_lean = m*r*sin(heading)*cos(lean)
+    //   m_y_lean = -m*r*cos(heading)*cos(lean)
+    //   m_lean_lean = 5*m*r**2/4
+    //   m_heading_spin = m*r**2*sin(lean)/2
+    //   m_spin_spin = m*r**2/2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..14], &mut out[..21]);
         let heading = inputs[3];
@@ -61,67 +83,93 @@ mod equations {
         let r = constants[1];
         let c6 = constants[6]; // 0.25*m*r*r
         let c7 = constants[7]; // 0.5*m*r*r
-        let c9 = constants[9]; // m*r
+        let m_r = constants[9]; // m*r
         let c10 = constants[10]; // 0.25*m*r*r + r*m*r - (0.5*m*r*r + r*m*r)
-        let c11 = constants[11]; // r*m*r
+        let r_m_r = constants[11]; // r*m*r
         let c12 = constants[12]; // 0.25*m*r*r + r*m*r
         let c13 = constants[13]; // 9.81*m*r
         let ([sin_heading, sin_lean, sin_spin], [cos_heading, cos_lean, cos_spin]) = T::sin_cos([heading, lean, spin]);
         out[2] = heading_dot; // der(heading)
-        let e10 = heading_dot * sin_lean;
-        let e11 = heading_dot * cos_lean;
+        let heading_dot_sin_lean = heading_dot * sin_lean;
+        let heading_dot_cos_lean = heading_dot * cos_lean;
         out[3] = lean_dot; // der(lean)
-        let e14 = T::fma(-e11, sin_spin, lean_dot * cos_spin);
-        let e16 = T::fma(e11, cos_spin, lean_dot * sin_spin);
+        let e14 = T::fma(-heading_dot_cos_lean, sin_spin, lean_dot * cos_spin);
+        let e16 = T::fma(heading_dot_cos_lean, cos_spin, lean_dot * sin_spin);
         out[4] = spin_dot; // der(spin)
-        let e20 = r * e10;
-        let e21 = r * lean_dot;
-        let e23 = c9 * cos_lean;
-        let e28 = c9 * sin_lean;
-        let e30 = T::fma(cos_lean, c11 * cos_lean, sin_lean * (c10 * sin_lean));
+        let r_heading_dot_sin_lean = r * heading_dot_sin_lean;
+        let r_lean_dot = r * lean_dot;
+        let m_r_cos_lean = m_r * cos_lean;
+        let m_r_sin_lean = m_r * sin_lean;
+        let e30 = T::fma(cos_lean, r_m_r * cos_lean, sin_lean * (c10 * sin_lean));
         out[18] = c12; // M[der(lean), der(lean)]
-        out[15] = c12 - e30; // M[der(heading), der(heading)]
-        out[14] = sin_heading * e28; // M[der(heading), der(y)]
-        out[13] = cos_heading * e28; // M[der(heading), der(x)]
-        out[16] = sin_heading * e23; // M[der(lean), der(x)]
+        let m_heading_heading = c12 - e30;
+        out[15] = m_heading_heading; // M[der(heading), der(heading)]
+        let m_y_heading = sin_heading * m_r_sin_lean;
+        out[14] = m_y_heading; // M[der(heading), der(y)]
+        let m_x_heading = cos_heading * m_r_sin_lean;
+        out[13] = m_x_heading; // M[der(heading), der(x)]
+        let m_x_lean = sin_heading * m_r_cos_lean;
+        out[16] = m_x_lean; // M[der(lean), der(x)]
+        let minus_m_y_lean = cos_heading * m_r_cos_lean;
         out[20] = c7; // M[der(spin), der(spin)]
-        out[19] = c7 * sin_lean; // M[der(spin), der(heading)]
-        let e39 = lean_dot * e11;
-        let e40 = lean_dot * e10;
-        let e42 = e11 * e20;
-        let e44 = T::fma(e10, e20, lean_dot * e21);
-        let e45 = T::fma(r, e39, e11 * e21);
-        let e48 = T::fma(-spin_dot, e16, sin_spin * e40);
-        let e49 = T::fma(-spin_dot, e14, cos_spin * e40);
+        let m_heading_spin = c7 * sin_lean;
+        out[19] = m_heading_spin; // M[der(spin), der(heading)]
+        let lean_dot_heading_dot_cos_lean = lean_dot * heading_dot_cos_lean;
+        let lean_dot_heading_dot_sin_lean = lean_dot * heading_dot_sin_lean;
+        let e42 = heading_dot_cos_lean * r_heading_dot_sin_lean;
+        let e44 = T::fma(heading_dot_sin_lean, r_heading_dot_sin_lean, lean_dot * r_lean_dot);
+        let e45 = T::fma(r, lean_dot_heading_dot_cos_lean, heading_dot_cos_lean * r_lean_dot);
+        let e46 = sin_spin * lean_dot_heading_dot_sin_lean;
+        let e47 = cos_spin * lean_dot_heading_dot_sin_lean;
         let e51 = T::fma(sin_spin, e44, cos_spin * e45);
         let e53 = T::fma(-cos_spin, e44, sin_spin * e45);
         out[11] = m; // M[der(x), der(x)]
         out[12] = m; // M[der(y), der(y)]
         let e55 = m * e51;
         let e56 = m * e53;
-        let e58 = c7 * e39;
-        let e60 = c6 * (spin_dot + e10);
-        let e63 = T::fma(c6, e48, -(e16 * e60));
-        let e64 = T::fma(c6, e49, -(e14 * e60));
+        let minus_f_spin = c7 * lean_dot_heading_dot_cos_lean;
+        let e60 = c6 * (spin_dot + heading_dot_sin_lean);
+        let e63 = T::fma(c6, T::fma(-spin_dot, e16, e46), -(e16 * e60));
+        let e64 = T::fma(c6, T::fma(-spin_dot, e14, e47), -(e14 * e60));
         let e66 = T::fma(sin_spin, e56, cos_spin * e55);
         let e68 = T::fma(-cos_spin, e56, sin_spin * e55);
         let e70 = T::fma(-sin_spin, e64, cos_spin * e63);
         let e72 = T::fma(cos_spin, e64, sin_spin * e63);
         let e76 = T::fma(sin_lean, e68, cos_lean * (m * e42));
-        out[7] = T::fma(-sin_lean, T::fma(r, e66, e58), cos_lean * e72); // the force on der(heading)
-        out[8] = T::fma(c13, sin_lean, -T::fma(-c9, e42, e70)); // the force on der(lean)
-        out[5] = T::fma(sin_heading, e76, -(cos_heading * e66)); // the force on der(x)
-        out[6] = T::fma(-cos_heading, e76, -(sin_heading * e66)); // the force on der(y)
+        let f_heading = T::fma(-sin_lean, T::fma(r, e66, minus_f_spin), cos_lean * e72);
+        out[7] = f_heading; // the force on der(heading)
+        let f_lean = T::fma(c13, sin_lean, -T::fma(-m_r, e42, e70));
+        out[8] = f_lean; // the force on der(lean)
+        let f_x = T::fma(sin_heading, e76, -(cos_heading * e66));
+        out[5] = f_x; // the force on der(x)
+        let f_y = T::fma(-cos_heading, e76, -(sin_heading * e66));
+        out[6] = f_y; // the force on der(y)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
-        out[9] = -e58; // the force on der(spin)
+        out[9] = -minus_f_spin; // the force on der(spin)
         out[10] = T::of(0.0); // power
-        out[17] = -(cos_heading * e23); // M[der(lean), der(y)]
+        out[17] = -minus_m_y_lean; // M[der(lean), der(y)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 260.
+    //
+    //   bias_roll_1 = r*heading_dot*spin_dot*sin(heading)
+    //   G_roll_1_x = 1
+    //   G_roll_1_heading = 0
+    //   G_roll_1_lean = 0
+    //   G_roll_1_spin = -r*cos(heading)
+    //   bias_roll_2 = -r*heading_dot*spin_dot*cos(heading)
+    //   G_roll_2_y = 1
+    //   G_roll_2_heading = 0
+    //   G_roll_2_lean = 0
+    //   G_roll_2_spin = -r*sin(heading)
+    //   bias_roll_3 = 0
+    //   G_roll_3_heading = 0
+    //   G_roll_3_lean = 0
+    //   G_roll_3_spin = 0
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..2], &mut out[..20]);
         let heading = inputs[3];
@@ -132,111 +180,138 @@ mod equations {
         let spin_dot = inputs[10];
         let r = constants[1];
         let ([sin_heading, sin_lean, sin_spin], [cos_heading, cos_lean, cos_spin]) = T::sin_cos([heading, lean, spin]);
-        let e10 = heading_dot * cos_lean;
-        let e13 = T::fma(-e10, sin_spin, lean_dot * cos_spin);
-        let e15 = T::fma(e10, cos_spin, lean_dot * sin_spin);
+        let heading_dot_cos_lean = heading_dot * cos_lean;
+        let e13 = T::fma(-heading_dot_cos_lean, sin_spin, lean_dot * cos_spin);
+        let e15 = T::fma(heading_dot_cos_lean, cos_spin, lean_dot * sin_spin);
         let e17 = T::fma(heading_dot, sin_lean, spin_dot);
-        let e18 = sin_heading * cos_lean;
-        let e19 = sin_heading * sin_lean;
-        let e20 = cos_heading * cos_lean;
-        let e21 = cos_heading * sin_lean;
-        let e23 = r * e19;
-        let e24 = r * e21;
-        let e25 = r * cos_lean;
-        let e27 = T::fma(-sin_spin, e19, cos_heading * cos_spin);
-        let e29 = T::fma(cos_spin, e19, cos_heading * sin_spin);
-        let e31 = T::fma(sin_spin, e21, sin_heading * cos_spin);
-        let e33 = T::fma(-cos_spin, e21, sin_heading * sin_spin);
-        let e34 = cos_lean * sin_spin;
-        let e35 = cos_lean * cos_spin;
-        let e36 = heading_dot * cos_heading;
-        let e37 = lean_dot * cos_lean;
-        let e39 = T::fma(sin_heading, e37, sin_lean * e36);
+        let minus_touch_r_xy = sin_heading * cos_lean;
+        let touch_r_xz = sin_heading * sin_lean;
+        let touch_r_yy = cos_heading * cos_lean;
+        let minus_touch_r_yz = cos_heading * sin_lean;
+        let r_touch_r_xz = r * touch_r_xz;
+        let r_minus_touch_r_yz = r * minus_touch_r_yz;
+        let disc_z = r * cos_lean;
+        let disc_r_xx = T::fma(-sin_spin, touch_r_xz, cos_heading * cos_spin);
+        let minus_disc_r_xy = T::fma(cos_spin, touch_r_xz, cos_heading * sin_spin);
+        let disc_r_yx = T::fma(sin_spin, minus_touch_r_yz, sin_heading * cos_spin);
+        let minus_disc_r_yy = T::fma(-cos_spin, minus_touch_r_yz, sin_heading * sin_spin);
+        let minus_disc_r_zx = cos_lean * sin_spin;
+        let minus_disc_r_zy = cos_lean * cos_spin;
+        let heading_dot_cos_heading = heading_dot * cos_heading;
+        let lean_dot_cos_lean = lean_dot * cos_lean;
+        let e39 = T::fma(sin_heading, lean_dot_cos_lean, sin_lean * heading_dot_cos_heading);
         let e40 = r * e39;
-        let e41 = heading_dot * sin_heading;
-        let e43 = T::fma(-cos_heading, e37, sin_lean * e41);
+        let heading_dot_sin_heading = heading_dot * sin_heading;
+        let e43 = T::fma(-cos_heading, lean_dot_cos_lean, sin_lean * heading_dot_sin_heading);
         let e44 = r * e43;
-        let e45 = lean_dot * sin_lean;
-        let e46 = r * e45;
-        let e49 = T::fma(-e17, e18, T::fma(e15, e29, e13 * e27));
-        let e52 = T::fma(e17, e20, T::fma(e15, e33, e13 * e31));
-        let e55 = T::fma(-sin_lean, e17, T::fma(-e15, e35, e13 * e34));
-        let e59 = T::fma(-sin_lean, e24, -(e20 * e25));
-        out[6] = e59;
-        let e60 = T::fma(e25, e33, e24 * e35);
-        let e61 = T::fma(-e25, e31, e24 * e34);
-        let e63 = r * sin_lean;
+        let lean_dot_sin_lean = lean_dot * sin_lean;
+        let r_lean_dot_sin_lean = r * lean_dot_sin_lean;
+        let e48 = T::fma(e15, minus_disc_r_xy, e13 * disc_r_xx);
+        let e49 = T::fma(-e17, minus_touch_r_xy, e48);
+        let e51 = T::fma(e15, minus_disc_r_yy, e13 * disc_r_yx);
+        let e52 = T::fma(e17, touch_r_yy, e51);
+        let e54 = T::fma(-e15, minus_disc_r_zy, e13 * minus_disc_r_zx);
+        let e55 = T::fma(-sin_lean, e17, e54);
+        let e59 = T::fma(-sin_lean, r_minus_touch_r_yz, -(touch_r_yy * disc_z));
+        out[6] = e59; // roll_1: G[der(spin)]
+        let e60 = T::fma(disc_z, minus_disc_r_yy, r_minus_touch_r_yz * minus_disc_r_zy);
+        let e61 = T::fma(-disc_z, disc_r_yx, r_minus_touch_r_yz * minus_disc_r_zx);
+        let r_sin_lean = r * sin_lean;
         let e67 = T::fma(-sin_spin, e60, cos_lean * (r * sin_heading));
         let e68 = T::fma(sin_spin, e61, cos_spin * e60);
-        out[5] = T::fma(cos_spin, e61, e67);
-        let e70 = T::fma(-cos_lean, e68, cos_heading * e63);
-        out[4] = T::fma(sin_lean, e59, e70);
-        let e72 = heading_dot * e37;
-        let e73 = heading_dot * e45;
-        let e74 = spin_dot * cos_spin;
-        let e75 = spin_dot * sin_spin;
-        let e78 = T::fma(lean_dot, e75, -T::fma(sin_spin, e73, -(e10 * e74)));
-        let e81 = T::fma(lean_dot, e74, -T::fma(cos_spin, e73, e10 * e75));
-        let e83 = T::fma(cos_heading, e45, cos_lean * e41);
-        let e85 = T::fma(-sin_heading, e75, cos_spin * e36);
-        let e88 = e85 + T::fma(-sin_spin, e43, e21 * e74);
-        let e90 = T::fma(sin_heading, e74, sin_spin * e36);
-        let e93 = e90 + T::fma(cos_spin, e43, e21 * e75);
-        let e95 = T::fma(-cos_lean, e74, sin_spin * e45);
-        let e97 = T::fma(cos_lean, e75, cos_spin * e45);
-        let e99 = lean_dot * e45;
-        let e100 = e36 * e37;
-        let e101 = T::fma(-sin_lean, heading_dot * e41, e100);
-        let e103 = e101 + T::fma(-sin_heading, e99, e100);
-        let e108 = T::fma(-e13, e88, e31 * e78) - T::fma(e15, e93, e33 * e81);
-        let e111 = e108 - T::fma(-e17, e83, e20 * e72);
-        let e116 = T::fma(e34, e78, e13 * e95) + T::fma(e35, e81, -(e15 * e97));
-        let e119 = e116 + T::fma(sin_lean, e72, e17 * e37);
-        let e124 = T::fma(e25, e111, e46 * e52) - T::fma(e24, e119, e44 * e55);
-        out[2] = T::fma(r, e103, e124);
-        let e129 = T::fma(-sin_lean, e23, -(e18 * e25));
-        out[13] = e129;
-        let e130 = T::fma(-e25, e29, e23 * e35);
-        let e131 = T::fma(e25, e27, e23 * e34);
+        out[5] = T::fma(cos_spin, e61, e67); // roll_1: G[der(lean)]
+        let e70 = T::fma(-cos_lean, e68, cos_heading * r_sin_lean);
+        out[4] = T::fma(sin_lean, e59, e70); // roll_1: G[der(heading)]
+        let heading_dot_lean_dot_cos_lean = heading_dot * lean_dot_cos_lean;
+        let heading_dot_lean_dot_sin_lean = heading_dot * lean_dot_sin_lean;
+        let spin_dot_cos_spin = spin_dot * cos_spin;
+        let spin_dot_sin_spin = spin_dot * sin_spin;
+        let e76 = heading_dot_cos_lean * spin_dot_cos_spin;
+        let e77 = T::fma(sin_spin, heading_dot_lean_dot_sin_lean, -e76);
+        let e78 = T::fma(lean_dot, spin_dot_sin_spin, -e77);
+        let e79 = heading_dot_cos_lean * spin_dot_sin_spin;
+        let e80 = T::fma(cos_spin, heading_dot_lean_dot_sin_lean, e79);
+        let e81 = T::fma(lean_dot, spin_dot_cos_spin, -e80);
+        let e83 = T::fma(cos_heading, lean_dot_sin_lean, cos_lean * heading_dot_sin_heading);
+        let e85 = T::fma(-sin_heading, spin_dot_sin_spin, cos_spin * heading_dot_cos_heading);
+        let e87 = T::fma(-sin_spin, e43, minus_touch_r_yz * spin_dot_cos_spin);
+        let e90 = T::fma(sin_heading, spin_dot_cos_spin, sin_spin * heading_dot_cos_heading);
+        let e92 = T::fma(cos_spin, e43, minus_touch_r_yz * spin_dot_sin_spin);
+        let e95 = T::fma(-cos_lean, spin_dot_cos_spin, sin_spin * lean_dot_sin_lean);
+        let e97 = T::fma(cos_lean, spin_dot_sin_spin, cos_spin * lean_dot_sin_lean);
+        let e98 = heading_dot * heading_dot_sin_heading;
+        let lean_dot_lean_dot_sin_lean = lean_dot * lean_dot_sin_lean;
+        let e100 = heading_dot_cos_heading * lean_dot_cos_lean;
+        let e102 = T::fma(-sin_heading, lean_dot_lean_dot_sin_lean, e100);
+        let e105 = T::fma(-e13, e85 + e87, disc_r_yx * e78);
+        let e107 = T::fma(e15, e90 + e92, minus_disc_r_yy * e81);
+        let e109 = touch_r_yy * heading_dot_lean_dot_cos_lean;
+        let e111 = e105 - e107 - T::fma(-e17, e83, e109);
+        let e113 = T::fma(minus_disc_r_zx, e78, e13 * e95);
+        let e115 = T::fma(minus_disc_r_zy, e81, -(e15 * e97));
+        let e118 = T::fma(sin_lean, heading_dot_lean_dot_cos_lean, e17 * lean_dot_cos_lean);
+        let e119 = e113 + e115 + e118;
+        let e121 = T::fma(disc_z, e111, r_lean_dot_sin_lean * e52);
+        let e123 = T::fma(r_minus_touch_r_yz, e119, e44 * e55);
+        out[2] = T::fma(r, T::fma(-sin_lean, e98, e100) + e102, e121 - e123); // roll_1: bias
+        let e129 = T::fma(-sin_lean, r_touch_r_xz, -(minus_touch_r_xy * disc_z));
+        out[13] = e129; // roll_2: G[der(spin)]
+        let e130 = T::fma(-disc_z, minus_disc_r_xy, r_touch_r_xz * minus_disc_r_zy);
+        let e131 = T::fma(disc_z, disc_r_xx, r_touch_r_xz * minus_disc_r_zx);
         let e136 = T::fma(sin_spin, e130, cos_lean * (r * cos_heading));
         let e137 = T::fma(sin_spin, e131, cos_spin * e130);
-        out[12] = T::fma(cos_spin, e131, -e136);
-        let e139 = T::fma(-cos_lean, e137, sin_heading * e63);
-        out[11] = T::fma(sin_lean, e129, e139);
-        let e142 = T::fma(-sin_heading, e45, cos_lean * e36);
-        let e144 = T::fma(cos_heading, e75, cos_spin * e41);
-        let e147 = e144 + T::fma(sin_spin, e39, e19 * e74);
-        let e149 = T::fma(-cos_heading, e74, sin_spin * e41);
-        let e152 = e149 + T::fma(-cos_spin, e39, e19 * e75);
-        let e154 = e37 * e41;
-        let e155 = T::fma(sin_lean, heading_dot * e36, e154);
-        let e157 = e155 + T::fma(cos_heading, e99, e154);
-        let e162 = T::fma(e13, e147, e27 * e78) - T::fma(-e15, e152, e29 * e81);
-        let e165 = e162 + T::fma(e17, e142, e18 * e72);
-        let e170 = T::fma(-e23, e119, e40 * e55) - T::fma(e25, e165, e46 * e49);
-        out[9] = T::fma(r, e157, e170);
-        let e175 = T::fma(-e18, e24, e20 * e23);
-        out[19] = e175;
-        let e176 = T::fma(e24, e29, e23 * e33);
-        let e177 = T::fma(e24, e27, e23 * e31);
+        out[12] = T::fma(cos_spin, e131, -e136); // roll_2: G[der(lean)]
+        let e139 = T::fma(-cos_lean, e137, sin_heading * r_sin_lean);
+        out[11] = T::fma(sin_lean, e129, e139); // roll_2: G[der(heading)]
+        let e142 = T::fma(-sin_heading, lean_dot_sin_lean, cos_lean * heading_dot_cos_heading);
+        let e144 = T::fma(cos_heading, spin_dot_sin_spin, cos_spin * heading_dot_sin_heading);
+        let e146 = T::fma(sin_spin, e39, touch_r_xz * spin_dot_cos_spin);
+        let e149 = T::fma(-cos_heading, spin_dot_cos_spin, sin_spin * heading_dot_sin_heading);
+        let e151 = T::fma(-cos_spin, e39, touch_r_xz * spin_dot_sin_spin);
+        let e153 = heading_dot * heading_dot_cos_heading;
+        let e154 = lean_dot_cos_lean * heading_dot_sin_heading;
+        let e156 = T::fma(cos_heading, lean_dot_lean_dot_sin_lean, e154);
+        let e159 = T::fma(e13, e144 + e146, disc_r_xx * e78);
+        let e161 = T::fma(-e15, e149 + e151, minus_disc_r_xy * e81);
+        let e163 = minus_touch_r_xy * heading_dot_lean_dot_cos_lean;
+        let e165 = e159 - e161 + T::fma(e17, e142, e163);
+        let e167 = T::fma(-r_touch_r_xz, e119, e40 * e55);
+        let e169 = T::fma(disc_z, e165, r_lean_dot_sin_lean * e49);
+        out[9] = T::fma(r, T::fma(sin_lean, e153, e154) + e156, e167 - e169); // roll_2: bias
+        let e175 = T::fma(-minus_touch_r_xy, r_minus_touch_r_yz, touch_r_yy * r_touch_r_xz);
+        out[19] = e175; // roll_3: G[der(spin)]
+        let e176 = T::fma(r_minus_touch_r_yz, minus_disc_r_xy, r_touch_r_xz * minus_disc_r_yy);
+        let e177 = T::fma(r_minus_touch_r_yz, disc_r_xx, r_touch_r_xz * disc_r_yx);
         let e180 = T::fma(-sin_spin, e177, cos_spin * e176);
-        out[18] = T::fma(cos_spin, e177, -T::fma(-sin_spin, e176, e63));
-        out[17] = T::fma(cos_lean, e180, sin_lean * e175);
-        let e189 = T::fma(e24, e165, e44 * e49) - T::fma(-e23, e111, e40 * e52);
-        out[16] = T::fma(-r, lean_dot * e37, -e189);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[7] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[10] = T::of(1.0);
+        out[18] = T::fma(cos_spin, e177, -T::fma(-sin_spin, e176, r_sin_lean)); // roll_3: G[der(lean)]
+        out[17] = T::fma(cos_lean, e180, sin_lean * e175); // roll_3: G[der(heading)]
+        let e186 = T::fma(r_minus_touch_r_yz, e165, e44 * e49);
+        let e188 = T::fma(-r_touch_r_xz, e111, e40 * e52);
+        out[16] = T::fma(-r, lean_dot * lean_dot_cos_lean, -(e186 - e188)); // roll_3: bias
+        out[0] = T::of(0.0); // roll_1: phi
+        out[1] = T::of(0.0); // roll_1: offset
+        out[7] = T::of(0.0); // roll_2: phi
+        out[8] = T::of(0.0); // roll_2: offset
+        out[14] = T::of(0.0); // roll_3: phi
+        out[15] = T::of(0.0); // roll_3: offset
+        out[3] = T::of(1.0); // roll_1: G[der(x)]
+        out[10] = T::of(1.0); // roll_2: G[der(y)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 45.
+    //
+    //   kinetic_energy = m*((x_dot**2 + y_dot**2)/2 + r*x_dot*heading_dot*cos(heading)*sin(lean)
+    //       + r*x_dot*lean_dot*sin(heading)*cos(lean) + r*y_dot*heading_dot*sin(heading)*sin(lean)
+    //       - r*y_dot*lean_dot*cos(heading)*cos(lean) + 5*r**2*heading_dot**2*sin(lean)**2/8
+    //       + r**2*heading_dot*spin_dot*sin(lean)/2 + r**2*(heading_dot**2 + 5*lean_dot**2 + 2*spin_dot**2)/8)
+    //   potential_energy = 9.81*m*r*cos(lean)
+    //   total_energy = m*((x_dot**2 + y_dot**2)/2 + r*x_dot*heading_dot*cos(heading)*sin(lean)
+    //       + r*x_dot*lean_dot*sin(heading)*cos(lean) + r*y_dot*heading_dot*sin(heading)*sin(lean)
+    //       - r*y_dot*lean_dot*cos(heading)*cos(lean) + 5*r**2*heading_dot**2*sin(lean)**2/8
+    //       + r**2*heading_dot*spin_dot*sin(lean)/2 + r**2*(heading_dot**2 + 5*lean_dot**2 + 2*spin_dot**2)/8
+    //       + 9.81*r*cos(lean))
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..15], &mut out[..3]);
         let heading = inputs[3];
@@ -253,28 +328,37 @@ mod equations {
         let c13 = constants[13]; // 9.81*m*r
         let c14 = constants[14]; // 0.5*m
         let ([sin_heading, sin_lean, sin_spin], [cos_heading, cos_lean, cos_spin]) = T::sin_cos([heading, lean, spin]);
-        let e10 = heading_dot * sin_lean;
-        let e11 = heading_dot * cos_lean;
-        let e14 = T::fma(-e11, sin_spin, lean_dot * cos_spin);
-        let e16 = T::fma(e11, cos_spin, lean_dot * sin_spin);
-        let e18 = spin_dot + e10;
+        let heading_dot_sin_lean = heading_dot * sin_lean;
+        let heading_dot_cos_lean = heading_dot * cos_lean;
+        let e14 = T::fma(-heading_dot_cos_lean, sin_spin, lean_dot * cos_spin);
+        let e16 = T::fma(heading_dot_cos_lean, cos_spin, lean_dot * sin_spin);
+        let e18 = spin_dot + heading_dot_sin_lean;
         let e22 = T::fma(y_dot, sin_heading, x_dot * cos_heading);
         let e24 = T::fma(-y_dot, cos_heading, x_dot * sin_heading);
         let e25 = sin_lean * e24;
-        let e28 = T::fma(r, e10, e22);
+        let e28 = T::fma(r, heading_dot_sin_lean, e22);
         let e29 = T::fma(cos_lean, e24, r * lean_dot);
         let e32 = T::fma(e25, e25, T::fma(e29, e29, e28 * e28));
+        let p_spin = c7 * e18;
         let e41 = T::fma(e16, c6 * e16, e14 * (c6 * e14));
-        let e44 = T::fma(T::of(0.5), T::fma(e18, c7 * e18, e41), c14 * e32);
-        out[0] = e44; // energy.kinetic
-        let e46 = c13 * cos_lean;
-        out[1] = e46; // energy.potential
-        out[2] = e44 + e46; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(e18, p_spin, e41), c14 * e32);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c13 * cos_lean;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 55.
+    //
+    //   p_x = m*(x_dot + r*heading_dot*cos(heading)*sin(lean) + r*lean_dot*sin(heading)*cos(lean))
+    //   p_y = m*(y_dot + r*heading_dot*sin(heading)*sin(lean) - r*lean_dot*cos(heading)*cos(lean))
+    //   p_heading = m*r*(4*x_dot*cos(heading)*sin(lean) + 4*y_dot*sin(heading)*sin(lean) + r*(1
+    //       + 5*sin(lean)**2)*heading_dot + 2*r*spin_dot*sin(lean))/4
+    //   p_lean = m*r*(x_dot*sin(heading)*cos(lean) - y_dot*cos(heading)*cos(lean) + 5*r*lean_dot/4)
+    //   p_spin = m*r**2*(heading_dot*sin(lean) + spin_dot)/2
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..11], &constants[..10], &mut out[..5]);
         let heading = inputs[3];
@@ -289,30 +373,34 @@ mod equations {
         let r = constants[1];
         let c6 = constants[6]; // 0.25*m*r*r
         let c7 = constants[7]; // 0.5*m*r*r
-        let c9 = constants[9]; // m*r
+        let m_r = constants[9]; // m*r
         let ([sin_heading, sin_lean, sin_spin], [cos_heading, cos_lean, cos_spin]) = T::sin_cos([heading, lean, spin]);
-        let e10 = heading_dot * sin_lean;
-        let e11 = heading_dot * cos_lean;
-        let e14 = T::fma(-e11, sin_spin, lean_dot * cos_spin);
-        let e16 = T::fma(e11, cos_spin, lean_dot * sin_spin);
+        let heading_dot_sin_lean = heading_dot * sin_lean;
+        let heading_dot_cos_lean = heading_dot * cos_lean;
+        let e14 = T::fma(-heading_dot_cos_lean, sin_spin, lean_dot * cos_spin);
+        let e16 = T::fma(heading_dot_cos_lean, cos_spin, lean_dot * sin_spin);
         let e22 = T::fma(y_dot, sin_heading, x_dot * cos_heading);
         let e24 = T::fma(-y_dot, cos_heading, x_dot * sin_heading);
-        let e28 = T::fma(r, e10, e22);
+        let e28 = T::fma(r, heading_dot_sin_lean, e22);
         let e29 = T::fma(cos_lean, e24, r * lean_dot);
         let e31 = c6 * e14;
         let e32 = c6 * e16;
-        let e34 = c7 * (spin_dot + e10);
-        out[4] = e34; // ∂L/∂der(spin)
+        let p_spin = c7 * (spin_dot + heading_dot_sin_lean);
+        out[4] = p_spin; // ∂L/∂der(spin)
         let e38 = m * e28;
         let e42 = T::fma(cos_lean, m * e29, sin_lean * (m * (sin_lean * e24)));
-        out[1] = T::fma(-cos_heading, e42, sin_heading * e38); // ∂L/∂der(y)
-        out[0] = T::fma(sin_heading, e42, cos_heading * e38); // ∂L/∂der(x)
+        let p_y = T::fma(-cos_heading, e42, sin_heading * e38);
+        out[1] = p_y; // ∂L/∂der(y)
+        let p_x = T::fma(sin_heading, e42, cos_heading * e38);
+        out[0] = p_x; // ∂L/∂der(x)
         let e50 = T::fma(-sin_spin, e31, cos_spin * e32);
-        out[3] = T::fma(cos_spin, e31, T::fma(sin_spin, e32, c9 * e29)); // ∂L/∂der(lean)
-        out[2] = T::fma(cos_lean, e50, sin_lean * T::fma(c9, e28, e34)); // ∂L/∂der(heading)
+        let p_lean = T::fma(cos_spin, e31, T::fma(sin_spin, e32, m_r * e29));
+        out[3] = p_lean; // ∂L/∂der(lean)
+        let p_heading = T::fma(cos_lean, e50, sin_lean * T::fma(m_r, e28, p_spin));
+        out[2] = p_heading; // ∂L/∂der(heading)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 45.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -328,6 +416,10 @@ mod equations {
         let heading_dot = inputs[8];
         let lean_dot = inputs[9];
         let spin_dot = inputs[10];
+        let work = inputs[11];
+        let lambda_roll_1 = inputs[17];
+        let lambda_roll_2 = inputs[18];
+        let lambda_roll_3 = inputs[19];
         let r = constants[1];
         let c6 = constants[6]; // 0.25*m*r*r
         let c7 = constants[7]; // 0.5*m*r*r
@@ -338,39 +430,45 @@ mod equations {
         out[5] = spin; // spin
         let ([sin_heading, sin_lean, sin_spin], [cos_heading, cos_lean, cos_spin]) = T::sin_cos([heading, lean, spin]);
         out[8] = heading_dot; // der(heading)
-        let e10 = heading_dot * sin_lean;
-        let e11 = heading_dot * cos_lean;
+        let heading_dot_sin_lean = heading_dot * sin_lean;
+        let heading_dot_cos_lean = heading_dot * cos_lean;
         out[9] = lean_dot; // der(lean)
-        let e14 = T::fma(-e11, sin_spin, lean_dot * cos_spin);
-        let e16 = T::fma(e11, cos_spin, lean_dot * sin_spin);
+        let e14 = T::fma(-heading_dot_cos_lean, sin_spin, lean_dot * cos_spin);
+        let e16 = T::fma(heading_dot_cos_lean, cos_spin, lean_dot * sin_spin);
         out[10] = spin_dot; // der(spin)
-        let e18 = spin_dot + e10;
+        let e18 = spin_dot + heading_dot_sin_lean;
         out[6] = x_dot; // der(x)
         out[7] = y_dot; // der(y)
         let e22 = T::fma(y_dot, sin_heading, x_dot * cos_heading);
         let e24 = T::fma(-y_dot, cos_heading, x_dot * sin_heading);
         let e25 = sin_lean * e24;
-        let e28 = T::fma(r, e10, e22);
+        let e28 = T::fma(r, heading_dot_sin_lean, e22);
         let e29 = T::fma(cos_lean, e24, r * lean_dot);
         let e32 = T::fma(e25, e25, T::fma(e29, e29, e28 * e28));
+        let p_spin = c7 * e18;
         let e41 = T::fma(e16, c6 * e16, e14 * (c6 * e14));
-        let e44 = T::fma(T::of(0.5), T::fma(e18, c7 * e18, e41), c14 * e32);
-        out[11] = e44; // energy.kinetic
-        let e46 = c13 * cos_lean;
-        out[12] = e46; // energy.potential
-        out[13] = e44 + e46; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(e18, p_spin, e41), c14 * e32);
+        out[11] = kinetic_energy; // energy.kinetic
+        let potential_energy = c13 * cos_lean;
+        out[12] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[13] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[2] = y; // y
-        out[14] = inputs[11]; // energy.work
-        out[15] = inputs[17]; // roll.fx
-        out[16] = inputs[18]; // roll.fy
-        out[17] = inputs[19]; // roll.fz
+        out[14] = work; // energy.work
+        out[15] = lambda_roll_1; // roll.fx
+        out[16] = lambda_roll_2; // roll.fy
+        out[17] = lambda_roll_3; // roll.fz
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 33.
+    //
+    //   disc_x = x + r*sin(heading)*sin(lean)
+    //   disc_y = y - r*cos(heading)*sin(lean)
+    //   disc_z = r*cos(lean)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..2], &mut out[..36]);
         let x = inputs[1];
@@ -380,167 +478,144 @@ mod equations {
         let spin = inputs[5];
         let r = constants[1];
         let ([sin_heading, sin_lean, sin_spin], [cos_heading, cos_lean, cos_spin]) = T::sin_cos([heading, lean, spin]);
-        out[18] = sin_heading;
-        out[15] = cos_heading;
-        out[22] = sin_lean;
-        out[35] = sin_lean;
-        out[23] = cos_lean;
-        let e10 = sin_heading * sin_lean;
-        out[17] = e10;
-        let e11 = cos_heading * cos_lean;
-        out[19] = e11;
-        out[32] = e11;
-        let e12 = cos_heading * sin_lean;
-        out[26] = r * cos_lean;
-        out[12] = x;
-        out[24] = T::fma(r, e10, x);
-        out[13] = y;
-        out[25] = T::fma(-r, e12, y);
-        out[27] = T::fma(-sin_spin, e10, cos_heading * cos_spin);
-        out[28] = T::fma(-cos_spin, e10, -(cos_heading * sin_spin));
-        out[30] = T::fma(sin_spin, e12, sin_heading * cos_spin);
-        out[31] = T::fma(cos_spin, e12, -(sin_heading * sin_spin));
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e31 = -(sin_heading * cos_lean);
-        out[16] = e31;
-        out[29] = e31;
-        out[20] = -e12;
-        out[33] = -(cos_lean * sin_spin);
-        out[34] = -(cos_lean * cos_spin);
+        out[18] = sin_heading; // touch: R[y, x]
+        out[15] = cos_heading; // touch: R[x, x]
+        out[22] = sin_lean; // touch: R[z, y]
+        out[35] = sin_lean; // disc: R[z, z]
+        out[23] = cos_lean; // touch: R[z, z]
+        let minus_touch_r_xy = sin_heading * cos_lean;
+        let touch_r_xz = sin_heading * sin_lean;
+        out[17] = touch_r_xz; // touch: R[x, z]
+        let touch_r_yy = cos_heading * cos_lean;
+        out[19] = touch_r_yy; // touch: R[y, y]
+        out[32] = touch_r_yy; // disc: R[y, z]
+        let minus_touch_r_yz = cos_heading * sin_lean;
+        let disc_z = r * cos_lean;
+        out[26] = disc_z; // disc.z
+        out[12] = x; // touch.x
+        let disc_x = T::fma(r, touch_r_xz, x);
+        out[24] = disc_x; // disc.x
+        out[13] = y; // touch.y
+        let disc_y = T::fma(-r, minus_touch_r_yz, y);
+        out[25] = disc_y; // disc.y
+        let disc_r_xx = T::fma(-sin_spin, touch_r_xz, cos_heading * cos_spin);
+        out[27] = disc_r_xx; // disc: R[x, x]
+        let disc_r_xy = T::fma(-cos_spin, touch_r_xz, -(cos_heading * sin_spin));
+        out[28] = disc_r_xy; // disc: R[x, y]
+        let disc_r_yx = T::fma(sin_spin, minus_touch_r_yz, sin_heading * cos_spin);
+        out[30] = disc_r_yx; // disc: R[y, x]
+        let disc_r_yy = T::fma(cos_spin, minus_touch_r_yz, -(sin_heading * sin_spin));
+        out[31] = disc_r_yy; // disc: R[y, y]
+        let minus_disc_r_zx = cos_lean * sin_spin;
+        let minus_disc_r_zy = cos_lean * cos_spin;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // touch.z
+        out[21] = T::of(0.0); // touch: R[z, x]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[16] = -minus_touch_r_xy; // touch: R[x, y]
+        out[29] = -minus_touch_r_xy; // disc: R[x, z]
+        out[20] = -minus_touch_r_yz; // touch: R[y, z]
+        out[33] = -minus_disc_r_zx; // disc: R[z, x]
+        out[34] = -minus_disc_r_zy; // disc: R[z, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 13.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..0], &mut out[..15]);
         let m = inputs[0];
         let r = inputs[1];
-        let e3 = T::select(inputs[2], m, T::of(1.0));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[3], r, T::of(0.3));
-        out[1] = e7; // r
-        let e9 = e3 * (e7 * e7);
+        let m_used = T::select(inputs[2], m, T::of(1.0));
+        out[0] = m_used; // m
+        let r_used = T::select(inputs[3], r, T::of(0.3));
+        out[1] = r_used; // r
+        let e9 = m_used * (r_used * r_used);
         let e11 = T::of(0.25) * e9;
         out[6] = e11; // 0.25*m*r*r
-        let e13 = T::of(0.5) * e9;
-        out[7] = e13; // 0.5*m*r*r
-        let e14 = e3 * e7;
-        out[9] = e14; // m*r
-        let e15 = e7 * e14;
-        out[11] = e15; // r*m*r
-        let e17 = e11 + e15;
-        out[12] = e17; // 0.25*m*r*r + r*m*r
-        out[10] = e17 - (e13 + e15); // 0.25*m*r*r + r*m*r - (0.5*m*r*r + r*m*r)
-        out[13] = T::of(9.81) * e14; // 9.81*m*r
-        out[14] = T::of(0.5) * e3; // 0.5*m
-        out[2] = T::of(0.0);
-        out[3] = T::of(0.3490658503988659);
-        out[4] = T::of(6.0);
-        out[5] = T::of(8.0);
-        out[8] = T::of(-9.81);
+        let m_spin_spin = T::of(0.5) * e9;
+        out[7] = m_spin_spin; // 0.5*m*r*r
+        let m_r = m_used * r_used;
+        out[9] = m_r; // m*r
+        let r_m_r = r_used * m_r;
+        out[11] = r_m_r; // r*m*r
+        let m_lean_lean = e11 + r_m_r;
+        out[12] = m_lean_lean; // 0.25*m*r*r + r*m*r
+        out[10] = m_lean_lean - (m_spin_spin + r_m_r); // 0.25*m*r*r + r*m*r - (0.5*m*r*r + r*m*r)
+        out[13] = T::of(9.81) * m_r; // 9.81*m*r
+        out[14] = T::of(0.5) * m_used; // 0.5*m
+        out[2] = T::of(0.0); // the start of spin
+        out[3] = T::of(0.3490658503988659); // the start of lean
+        out[4] = T::of(6.0); // a constant of the model
+        out[5] = T::of(8.0); // simulation.duration
+        out[8] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "rolling_disc",
-        "summary": "A thin disc rolls, leaning, round a table",
-        "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
-        "optional_memory": 0,
-        "kernels": [["Constants",15],["Terms",21],[{"Rows":0},20],["Energy",3],["Momentum",5],["Outputs",18],["Scene",36]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/rolling_disc.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 1, r: 0.3}"}},
-            {"name":"r","guessed":false,"place":{"file":"models/rolling_disc.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 1, r: 0.3}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/rolling_disc.yaml","line":5,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[2],"guessed":false,"rate":null,"place":{"file":"models/rolling_disc.yaml","line":6,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"heading","initial":[2],"guessed":false,"rate":[2],"place":{"file":"models/rolling_disc.yaml","line":7,"column":3,"width":7,"text":"  heading: {initial: 0, rate: 0}"}},
-            {"name":"lean","initial":[3],"guessed":false,"rate":[2],"place":{"file":"models/rolling_disc.yaml","line":8,"column":3,"width":4,"text":"  lean: {initial: 20 deg, rate: 0}"}},
-            {"name":"spin","initial":[2],"guessed":false,"rate":[4],"place":{"file":"models/rolling_disc.yaml","line":9,"column":3,"width":4,"text":"  spin: {initial: 0, rate: 6}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,3],[4,2],[4,4]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,2,3,4]},
-            {"rates":[1,2,3,4]},
-            {"rates":[2,3,4]}
-        ],
-        "blocks": [
-            {"start":0,"end":3}
-        ],
-        "constraints": [
-            {"name":"roll","rows":{"start":0,"end":3},"holonomic":false,"place":{"file":"models/rolling_disc.yaml","line":17,"column":3,"width":4,"text":"  roll: {no_slip: [disc, world], at: touch}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":2,"column":17,"width":1,"text":"parameters: {m: 1, r: 0.3}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":2,"column":23,"width":3,"text":"parameters: {m: 1, r: 0.3}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the radius of the circle of `disc`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":13,"column":98,"width":1,"text":"  disc: {parent: touch, translate: [0, 0, r], rotate: [{x: -90 deg}, {z: spin}], shape: {circle: r}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `disc`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":15,"column":16,"width":1,"text":"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"}},
-            {"value":6,"must_be":"NotNegative","subject":"the inertia of `disc`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":15,"column":29,"width":7,"text":"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"}},
-            {"value":6,"must_be":"NotNegative","subject":"the inertia of `disc`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":15,"column":38,"width":7,"text":"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"}},
-            {"value":7,"must_be":"NotNegative","subject":"the inertia of `disc`","severity":"error","place":{"file":"models/rolling_disc.yaml","line":15,"column":47,"width":7,"text":"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/rolling_disc.yaml","line":5,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/rolling_disc.yaml","line":6,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"heading","role":"Position","unit":"rad","place":{"file":"models/rolling_disc.yaml","line":7,"column":3,"width":7,"text":"  heading: {initial: 0, rate: 0}"}},
-            {"name":"lean","role":"Position","unit":"rad","place":{"file":"models/rolling_disc.yaml","line":8,"column":3,"width":4,"text":"  lean: {initial: 20 deg, rate: 0}"}},
-            {"name":"spin","role":"Position","unit":"rad","place":{"file":"models/rolling_disc.yaml","line":9,"column":3,"width":4,"text":"  spin: {initial: 0, rate: 6}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/rolling_disc.yaml","line":5,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/rolling_disc.yaml","line":6,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"der(heading)","role":"Rate","unit":"rad/s","place":{"file":"models/rolling_disc.yaml","line":7,"column":3,"width":7,"text":"  heading: {initial: 0, rate: 0}"}},
-            {"name":"der(lean)","role":"Rate","unit":"rad/s","place":{"file":"models/rolling_disc.yaml","line":8,"column":3,"width":4,"text":"  lean: {initial: 20 deg, rate: 0}"}},
-            {"name":"der(spin)","role":"Rate","unit":"rad/s","place":{"file":"models/rolling_disc.yaml","line":9,"column":3,"width":4,"text":"  spin: {initial: 0, rate: 6}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"roll.fx","role":"Channel","unit":"N","place":{"file":"models/rolling_disc.yaml","line":17,"column":3,"width":4,"text":"  roll: {no_slip: [disc, world], at: touch}"}},
-            {"name":"roll.fy","role":"Channel","unit":"N","place":{"file":"models/rolling_disc.yaml","line":17,"column":3,"width":4,"text":"  roll: {no_slip: [disc, world], at: touch}"}},
-            {"name":"roll.fz","role":"Channel","unit":"N","place":{"file":"models/rolling_disc.yaml","line":17,"column":3,"width":4,"text":"  roll: {no_slip: [disc, world], at: touch}"}}
-        ],
-        "settings": {"duration":[5,{"file":"models/rolling_disc.yaml","line":18,"column":24,"width":1,"text":"simulation: {duration: 8}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"track","x":1,"y":[2]},
-            {"name":"leaning","x":0,"y":[4]},
-            {"name":"grip","x":0,"y":[15,16]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"touch","parent":0,"rigid":false},
-            {"name":"disc","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Circle":{"frame":2,"radius":1}},
-            {"Body":{"frame":2,"center":[2,2,2],"mass":0}},
-            {"Gravity":{"vector":[2,2,8]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.disc","a7a9098a095c7fee"],["constraints.roll","a546221ac6ba76ce"],["coordinates.heading","3442b829bad31865"],["coordinates.lean","93f0e565f243d03d"],["coordinates.spin","0c344a2a4df5013d"],["coordinates.x","27595c2c675ea7e7"],["coordinates.y","27595c2c675ea7e7"],["frames.disc","a8e0d662ebca491d"],["frames.touch","5787c3a0d22a1a24"],["gravity","2519f91066c8fd13"],["parameters.m","a794d626aa0265cb"],["parameters.r","e0f3ad305f796d3e"]]
+      "version": 1,
+      "name": "rolling_disc",
+      "summary": "A thin disc rolls, leaning, round a table",
+      "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+      "kernels": [
+        ["Constants",15], ["Terms",21], [{"Rows":0},20], ["Energy",3], ["Momentum",5], ["Outputs",18],
+        ["Scene",36]],
+      "parameters": [{"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["r","@0:20+1"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place","rate"]}, ["x",[2],"@1:3+1",null],
+        ["y",[2],"@2:3+1",null], ["heading",[2],"@3:3+7",[2]], ["lean",[3],"@4:3+4",[2]],
+        ["spin",[2],"@5:3+4",[4]]],
+      "mass_entries": [[0,0], [1,1], [2,0], [2,1], [2,2], [3,0], [3,1], [3,3], [4,2], [4,4]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0,2,3,4]], [[1,2,3,4]], [[2,3,4]]],
+      "blocks": [{"start":0,"end":3}],
+      "constraints": [{"name":"roll","rows":{"start":0,"end":3},"holonomic":false,"place":"@6:3+4"}],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `m`","@0:17+1"], [1,"Finite","the value of `r`","@0:23+3"],
+        [1,"NotNegative","the radius of the circle of `disc`","@7:98+1"],
+        [0,"NotNegative","the mass of `disc`","@8:16+1"], [6,"NotNegative","the inertia of `disc`","@8:29+7"],
+        [6,"NotNegative","the inertia of `disc`","@8:38+7"],
+        [7,"NotNegative","the inertia of `disc`","@8:47+7"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["heading","Position","rad","@3:3+7"],
+        ["lean","Position","rad","@4:3+4"], ["spin","Position","rad","@5:3+4"],
+        ["der(x)","Rate","m/s","@1:3+1"], ["der(y)","Rate","m/s","@2:3+1"],
+        ["der(heading)","Rate","rad/s","@3:3+7"], ["der(lean)","Rate","rad/s","@4:3+4"],
+        ["der(spin)","Rate","rad/s","@5:3+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["roll.fx","Channel","N","@6:3+4"],
+        ["roll.fy","Channel","N","@6:3+4"], ["roll.fz","Channel","N","@6:3+4"]],
+      "settings": {"duration":[5,"@9:24+1"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["track",1,[2]], ["leaning",0,[4]], ["grip",0,[15,16]]],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["touch",false,0], ["disc",true,1]],
+      "drawings": [
+        {"Circle":{"frame":2,"radius":1}}, {"Body":{"frame":2,"center":[2,2,2],"mass":0}},
+        {"Gravity":{"vector":[2,2,8]}}],
+      "fingerprints": [
+        ["bodies.disc","a7a9098a095c7fee"], ["constraints.roll","a546221ac6ba76ce"],
+        ["coordinates.heading","3442b829bad31865"], ["coordinates.lean","93f0e565f243d03d"],
+        ["coordinates.spin","0c344a2a4df5013d"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","27595c2c675ea7e7"], ["frames.disc","a8e0d662ebca491d"],
+        ["frames.touch","5787c3a0d22a1a24"], ["gravity","2519f91066c8fd13"],
+        ["parameters.m","a794d626aa0265cb"], ["parameters.r","e0f3ad305f796d3e"]],
+      "lines": [
+        {"file":"models/rolling_disc.yaml","@":["line","text"]}, [2,"parameters: {m: 1, r: 0.3}"],
+        [5,"  x: 0"], [6,"  y: 0"], [7,"  heading: {initial: 0, rate: 0}"],
+        [8,"  lean: {initial: 20 deg, rate: 0}"], [9,"  spin: {initial: 0, rate: 6}"],
+        [17,"  roll: {no_slip: [disc, world], at: touch}"],
+        [13,"  disc: {parent: touch, translate: [0, 0, r], rotate: [{x: -90 deg}, {z: spin}], shape: {circle: r}}"],
+        [15,"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"], [18,"simulation: {duration: 8}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,16 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 24.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   z_ddot = -9.81
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..12], &mut out[..14]);
         let R_qw = inputs[4];
@@ -65,10 +75,14 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
@@ -81,9 +95,22 @@ mod equations {
         out[9] = -c11; // der(der(z))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 24.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   f_z = -9.81*m
+    //   m_x_x = m
+    //   m_y_y = m
+    //   m_z_z = m
+    //   m_R_x_R_x = 0.4*m*r**2
+    //   m_R_y_R_y = 0.4*m*r**2
+    //   m_R_z_R_z = 0.4*m*r**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..13], &mut out[..20]);
         let R_qw = inputs[4];
@@ -102,10 +129,14 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
@@ -124,9 +155,23 @@ mod equations {
         out[19] = c9; // M[R.wz, R.wz]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 61.
+    //
+    //   gap_lane_ball_world = z - r
+    //   G_lane_ball_world_z = 1
+    //   bias_lane_ball_world_slip_1 = 0
+    //   G_lane_ball_world_slip_1_x = 1
+    //   G_lane_ball_world_slip_1_R_x = -r*R_yx
+    //   G_lane_ball_world_slip_1_R_y = -r*R_yy
+    //   G_lane_ball_world_slip_1_R_z = -r*R_yz
+    //   bias_lane_ball_world_slip_2 = 0
+    //   G_lane_ball_world_slip_2_y = 1
+    //   G_lane_ball_world_slip_2_R_x = r*R_xx
+    //   G_lane_ball_world_slip_2_R_y = r*R_xy
+    //   G_lane_ball_world_slip_2_R_z = r*R_xz
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..2], &mut out[..18]);
         let z = inputs[3];
@@ -142,53 +187,63 @@ mod equations {
         let e4 = T::of(2.0) * R_qy;
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[14] = T::of(1.0);
-        let e10 = T::of(1.0) - T::fma(R_qy, e4, e7);
+        out[3] = T::of(1.0); // lane_ball_world: G[der(z)]
+        out[7] = T::of(1.0); // lane_ball_world_slip_1: G[der(x)]
+        out[14] = T::of(1.0); // lane_ball_world_slip_2: G[der(y)]
+        let ball_r_xx = T::of(1.0) - T::fma(R_qy, e4, e7);
         let e11 = R_qy * e2;
         let e13 = R_qw * e6;
-        let e14 = e11 - e13;
-        let e16 = T::fma(R_qw, e4, R_qz * e2);
-        let e17 = e11 + e13;
-        let e19 = T::of(1.0) - T::fma(R_qx, e2, e7);
-        let e21 = T::fma(-R_qw, e2, R_qz * e4);
-        out[0] = z - r;
-        let e43 = R_wy * T::fma(-R_wz, e17, R_wx * e21);
-        let e44 = T::fma(R_wx, T::fma(R_wz, e19, -(R_wy * e21)), e43);
-        let e45 = T::fma(R_wz, T::fma(-R_wx, e19, R_wy * e17), e44);
-        out[17] = r * e16;
-        out[16] = r * e14;
-        out[15] = r * e10;
-        let e50 = R_wx * T::fma(-R_wy, e16, R_wz * e14);
-        let e51 = T::fma(R_wy, T::fma(-R_wz, e10, R_wx * e16), e50);
-        let e52 = T::fma(R_wz, T::fma(R_wy, e10, -(R_wx * e14)), e51);
-        out[13] = r * e52;
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[6] = -(r * e45);
-        out[8] = -(r * e17);
-        out[9] = -(r * e19);
-        out[10] = -(r * e21);
+        let ball_r_xy = e11 - e13;
+        let ball_r_xz = T::fma(R_qw, e4, R_qz * e2);
+        let ball_r_yx = e11 + e13;
+        let ball_r_yy = T::of(1.0) - T::fma(R_qx, e2, e7);
+        let ball_r_yz = T::fma(-R_qw, e2, R_qz * e4);
+        let e25 = T::fma(-R_wy, ball_r_xz, R_wz * ball_r_xy);
+        let e28 = T::fma(-R_wz, ball_r_xx, R_wx * ball_r_xz);
+        let e30 = T::fma(R_wy, ball_r_xx, -(R_wx * ball_r_xy));
+        let e32 = T::fma(R_wz, ball_r_yy, -(R_wy * ball_r_yz));
+        let e34 = T::fma(-R_wz, ball_r_yx, R_wx * ball_r_yz);
+        let e36 = T::fma(-R_wx, ball_r_yy, R_wy * ball_r_yx);
+        let gap_lane_ball_world = z - r;
+        out[0] = gap_lane_ball_world; // lane_ball_world: gap
+        let e45 = T::fma(R_wz, e36, T::fma(R_wx, e32, R_wy * e34));
+        out[17] = r * ball_r_xz; // lane_ball_world_slip_2: G[R.wz]
+        out[16] = r * ball_r_xy; // lane_ball_world_slip_2: G[R.wy]
+        out[15] = r * ball_r_xx; // lane_ball_world_slip_2: G[R.wx]
+        let e52 = T::fma(R_wz, e30, T::fma(R_wy, e28, R_wx * e25));
+        out[13] = r * e52; // lane_ball_world_slip_2: bias
+        out[1] = T::of(0.0); // lane_ball_world: offset
+        out[2] = T::of(0.0); // lane_ball_world: bias
+        out[4] = T::of(0.0); // lane_ball_world_slip_1: phi
+        out[5] = T::of(0.0); // lane_ball_world_slip_1: offset
+        out[11] = T::of(0.0); // lane_ball_world_slip_2: phi
+        out[12] = T::of(0.0); // lane_ball_world_slip_2: offset
+        out[6] = -(r * e45); // lane_ball_world_slip_1: bias
+        out[8] = -(r * ball_r_yx); // lane_ball_world_slip_1: G[R.wx]
+        out[9] = -(r * ball_r_yy); // lane_ball_world_slip_1: G[R.wy]
+        out[10] = -(r * ball_r_yz); // lane_ball_world_slip_1: G[R.wz]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 1.
+    //
+    //   gap_lane_ball_world = z - r
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..2], &mut out[..1]);
         let z = inputs[3];
         let r = constants[1];
-        out[0] = z - r;
+        let gap_lane_ball_world = z - r;
+        out[0] = gap_lane_ball_world; // the gap of `lane.ball.world`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 18.
+    //
+    //   kinetic_energy = m*((x_dot**2 + y_dot**2 + z_dot**2)/2 + 0.2*r**2*(R_wx**2 + R_wy**2 + R_wz**2))
+    //   potential_energy = 9.81*m*z
+    //   total_energy = m*((x_dot**2 + y_dot**2 + z_dot**2)/2 + 0.2*r**2*(R_wx**2 + R_wy**2 + R_wz**2) + 9.81*z)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..14], &mut out[..3]);
         let z = inputs[3];
@@ -202,17 +257,28 @@ mod equations {
         let c12 = constants[12]; // 9.81*m
         let c13 = constants[13]; // 0.5*m
         let e5 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e16 = T::fma(R_wy, c9 * R_wy, R_wx * (c9 * R_wx));
-        let e19 = T::fma(T::of(0.5), T::fma(R_wz, c9 * R_wz, e16), c13 * e5);
-        out[0] = e19; // energy.kinetic
-        let e22 = c12 * z;
-        out[1] = e22; // energy.potential
-        out[2] = e19 + e22; // energy.total
+        let p_R_x = c9 * R_wx;
+        let p_R_y = c9 * R_wy;
+        let p_R_z = c9 * R_wz;
+        let e17 = T::fma(R_wz, p_R_z, T::fma(R_wy, p_R_y, R_wx * p_R_x));
+        let kinetic_energy = T::fma(T::of(0.5), e17, c13 * e5);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = c12 * z;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 6.
+    //
+    //   p_x = m*x_dot
+    //   p_y = m*y_dot
+    //   p_z = m*z_dot
+    //   p_R_x = 0.4*m*r**2*R_wx
+    //   p_R_y = 0.4*m*r**2*R_wy
+    //   p_R_z = 0.4*m*r**2*R_wz
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..10], &mut out[..6]);
         let x_dot = inputs[8];
@@ -223,15 +289,21 @@ mod equations {
         let R_wz = inputs[13];
         let m = constants[0];
         let c9 = constants[9]; // 0.4*m*r*r
-        out[3] = c9 * R_wx; // ∂L/∂R.wx
-        out[4] = c9 * R_wy; // ∂L/∂R.wy
-        out[5] = c9 * R_wz; // ∂L/∂R.wz
-        out[2] = m * z_dot; // ∂L/∂der(z)
-        out[1] = m * y_dot; // ∂L/∂der(y)
-        out[0] = m * x_dot; // ∂L/∂der(x)
+        let p_R_x = c9 * R_wx;
+        out[3] = p_R_x; // ∂L/∂R.wx
+        let p_R_y = c9 * R_wy;
+        out[4] = p_R_y; // ∂L/∂R.wy
+        let p_R_z = c9 * R_wz;
+        out[5] = p_R_z; // ∂L/∂R.wz
+        let p_z = m * z_dot;
+        out[2] = p_z; // ∂L/∂der(z)
+        let p_y = m * y_dot;
+        out[1] = p_y; // ∂L/∂der(y)
+        let p_x = m * x_dot;
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 24.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -250,25 +322,33 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
+        let work = inputs[14];
+        let lambda_lane_ball_world_slip_1 = inputs[22];
+        let lambda_lane_ball_world_slip_2 = inputs[23];
         let c9 = constants[9]; // 0.4*m*r*r
         let c12 = constants[12]; // 9.81*m
         let c13 = constants[13]; // 0.5*m
-        let e3 = T::fma(-inputs[23], inputs[23], -(inputs[22] * inputs[22]));
+        let e1 = lambda_lane_ball_world_slip_1 * lambda_lane_ball_world_slip_1;
+        let e3 = T::fma(-lambda_lane_ball_world_slip_2, lambda_lane_ball_world_slip_2, -e1);
         out[18] = T::select(e3, T::of(0.0), (-e3).sqrt()); // lane.ball.world.friction
         out[8] = x_dot; // der(x)
         out[9] = y_dot; // der(y)
         out[10] = z_dot; // der(z)
         let e13 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
         out[11] = R_wx; // R.wx
+        let p_R_x = c9 * R_wx;
         out[12] = R_wy; // R.wy
+        let p_R_y = c9 * R_wy;
         out[13] = R_wz; // R.wz
-        let e24 = T::fma(R_wy, c9 * R_wy, R_wx * (c9 * R_wx));
-        let e27 = T::fma(T::of(0.5), T::fma(R_wz, c9 * R_wz, e24), c13 * e13);
-        out[14] = e27; // energy.kinetic
+        let p_R_z = c9 * R_wz;
+        let e25 = T::fma(R_wz, p_R_z, T::fma(R_wy, p_R_y, R_wx * p_R_x));
+        let kinetic_energy = T::fma(T::of(0.5), e25, c13 * e13);
+        out[14] = kinetic_energy; // energy.kinetic
         out[3] = z; // z
-        let e30 = c12 * z;
-        out[15] = e30; // energy.potential
-        out[16] = e27 + e30; // energy.total
+        let potential_energy = c12 * z;
+        out[15] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[16] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[2] = y; // y
@@ -276,10 +356,10 @@ mod equations {
         out[5] = R_qx; // R.qx
         out[6] = R_qy; // R.qy
         out[7] = R_qz; // R.qz
-        out[17] = inputs[14]; // energy.work
+        out[17] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 24.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -296,40 +376,49 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0) - (e7 + e8);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        let ball_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = ball_r_xx; // ball: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        out[16] = e12 - e14;
+        let ball_r_xy = e12 - e14;
+        out[16] = ball_r_xy; // ball: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        out[17] = e16 + e17;
-        out[18] = e12 + e14;
+        let ball_r_xz = e16 + e17;
+        out[17] = ball_r_xz; // ball: R[x, z]
+        let ball_r_yx = e12 + e14;
+        out[18] = ball_r_yx; // ball: R[y, x]
         let e20 = R_qx * e2;
-        out[19] = T::of(1.0) - (e8 + e20);
+        let ball_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = ball_r_yy; // ball: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        out[20] = e23 - e24;
-        out[21] = e16 - e17;
-        out[22] = e23 + e24;
-        out[23] = T::of(1.0) - (e7 + e20);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = x;
-        out[13] = y;
-        out[14] = z;
+        let ball_r_yz = e23 - e24;
+        out[20] = ball_r_yz; // ball: R[y, z]
+        let ball_r_zx = e16 - e17;
+        out[21] = ball_r_zx; // ball: R[z, x]
+        let ball_r_zy = e23 + e24;
+        out[22] = ball_r_zy; // ball: R[z, y]
+        let ball_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = ball_r_zz; // ball: R[z, z]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = x; // ball.x
+        out[13] = y; // ball.y
+        out[14] = z; // ball.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 9.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -337,117 +426,83 @@ mod equations {
         let m = inputs[0];
         let r = inputs[1];
         let mu = inputs[2];
-        let e3 = T::select(inputs[3], m, T::of(7.0));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[4], r, T::of(0.108));
-        out[1] = e7; // r
-        out[2] = T::select(inputs[5], mu, T::of(0.12)); // mu
-        out[9] = T::of(0.4) * (e3 * (e7 * e7)); // 0.4*m*r*r
-        let e17 = T::of(9.81) * e3;
+        let m_used = T::select(inputs[3], m, T::of(7.0));
+        out[0] = m_used; // m
+        let r_used = T::select(inputs[4], r, T::of(0.108));
+        out[1] = r_used; // r
+        let mu_used = T::select(inputs[5], mu, T::of(0.12));
+        out[2] = mu_used; // mu
+        let m_R_x_R_x = T::of(0.4) * (m_used * (r_used * r_used));
+        out[9] = m_R_x_R_x; // 0.4*m*r*r
+        let e17 = T::of(9.81) * m_used;
         out[12] = e17; // 9.81*m
-        out[11] = e17 / e3; // 9.81*m/m
-        out[13] = T::of(0.5) * e3; // 0.5*m
-        out[3] = T::of(0.0);
-        out[4] = T::of(6.0);
-        out[5] = T::of(-0.3);
-        out[6] = T::of(1.0);
-        out[7] = T::of(-25.0);
-        out[8] = T::of(3.0);
-        out[10] = T::of(-9.81);
+        out[11] = e17 / m_used; // 9.81*m/m
+        out[13] = T::of(0.5) * m_used; // 0.5*m
+        out[3] = T::of(0.0); // the start of R.qz
+        out[4] = T::of(6.0); // a constant of the model
+        out[5] = T::of(-0.3); // a constant of the model
+        out[6] = T::of(1.0); // the start of R.qw
+        out[7] = T::of(-25.0); // a constant of the model
+        out[8] = T::of(3.0); // simulation.duration
+        out[10] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "skidding_ball",
-        "summary": "A bowling ball with side spin skids along a curve, then rolls straight",
-        "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
-        "optional_memory": 0,
-        "kernels": [["Constants",14],["Derivative",14],["Terms",20],[{"Rows":0},18],["Guards",1],["Energy",3],["Momentum",6],["Outputs",19],["Scene",24]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/skidding_ball.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}},
-            {"name":"r","guessed":false,"place":{"file":"models/skidding_ball.yaml","line":2,"column":20,"width":1,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/skidding_ball.yaml","line":2,"column":30,"width":2,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[3],"guessed":false,"rate":[4],"place":{"file":"models/skidding_ball.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 6}"}},
-            {"name":"y","initial":[3],"guessed":false,"rate":[5],"place":{"file":"models/skidding_ball.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: -0.3}"}},
-            {"name":"z","initial":[1],"guessed":false,"rate":null,"place":{"file":"models/skidding_ball.yaml","line":6,"column":3,"width":1,"text":"  z: r"}},
-            {"name":"R","initial":[6,3,3,3],"guessed":false,"rate":[7,3,3],"place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,3],[4,4],[5,5]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[2]},
-            {"rates":[0,3,4,5]},
-            {"rates":[1,3,4,5]}
-        ],
-        "blocks": [
-            {"start":0,"end":3}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"lane.ball.world","row":0,"gap":{"Guard":0},"restitution":3,"cable":false,"place":{"file":"models/skidding_ball.yaml","line":14,"column":3,"width":4,"text":"  lane: {points: [ball], planes: [world], normal: z, radius: r, restitution: 0, friction: mu}"}}
-        ],
-        "frictions": [
-            {"name":"lane.ball.world","rows":{"start":1,"end":3},"bound":{"Coulomb":{"contact":0,"coefficient":2}},"place":{"file":"models/skidding_ball.yaml","line":14,"column":3,"width":4,"text":"  lane: {points: [ball], planes: [world], normal: z, radius: r, restitution: 0, friction: mu}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":2,"column":17,"width":1,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":2,"column":23,"width":5,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":2,"column":34,"width":4,"text":"parameters: {m: 7, r: 0.108, mu: 0.12}"}},
-            {"value":1,"must_be":"Finite","subject":"the start of `z`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":6,"column":6,"width":1,"text":"  z: r"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `ball`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":12,"column":16,"width":1,"text":"  ball: {mass: m, inertia: 2/5 * m * r^2}"}},
-            {"value":9,"must_be":"NotNegative","subject":"the inertia of `ball`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":12,"column":28,"width":13,"text":"  ball: {mass: m, inertia: 2/5 * m * r^2}"}},
-            {"value":9,"must_be":"NotNegative","subject":"the inertia of `ball`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":12,"column":28,"width":13,"text":"  ball: {mass: m, inertia: 2/5 * m * r^2}"}},
-            {"value":9,"must_be":"NotNegative","subject":"the inertia of `ball`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":12,"column":28,"width":13,"text":"  ball: {mass: m, inertia: 2/5 * m * r^2}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the friction of `lane`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":14,"column":91,"width":2,"text":"  lane: {points: [ball], planes: [world], normal: z, radius: r, restitution: 0, friction: mu}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the radius of `lane`","severity":"error","place":{"file":"models/skidding_ball.yaml","line":14,"column":62,"width":1,"text":"  lane: {points: [ball], planes: [world], normal: z, radius: r, restitution: 0, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/skidding_ball.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 6}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/skidding_ball.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: -0.3}"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/skidding_ball.yaml","line":6,"column":3,"width":1,"text":"  z: r"}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/skidding_ball.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: 6}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/skidding_ball.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 0, rate: -0.3}"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/skidding_ball.yaml","line":6,"column":3,"width":1,"text":"  z: r"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/skidding_ball.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [-25, 0, 0]}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"lane.ball.world.friction","role":"Hidden","unit":"N","place":{"file":"models/skidding_ball.yaml","line":18,"column":14,"width":24,"text":"  friction: [lane.ball.world.friction]"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/skidding_ball.yaml","line":15,"column":24,"width":1,"text":"simulation: {duration: 3}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"track","x":1,"y":[2]},
-            {"name":"friction","x":0,"y":[18]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"ball","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[3,3,3],"mass":0}},
-            {"Gravity":{"vector":[3,3,10]}},
-            {"Ball":{"frame":1,"radius":1}},
-            {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.ball","60f9d02f683b2115"],["contacts.lane","b65f854b6dad1b86"],["coordinates.R","b9dd2255dbc70b90"],["coordinates.x","0c344a2a4df5013d"],["coordinates.y","9b619593a963a9a9"],["coordinates.z","546c16308c67d358"],["frames.ball","251bf475c71b1087"],["gravity","2519f91066c8fd13"],["parameters.m","505eb7e510e0d58e"],["parameters.mu","1291680bc5e92f12"],["parameters.r","92ca5dbb786876f5"]]
+      "version": 1,
+      "name": "skidding_ball",
+      "summary": "A bowling ball with side spin skids along a curve, then rolls straight",
+      "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+      "kernels": [
+        ["Constants",14], ["Derivative",14], ["Terms",20], [{"Rows":0},18], ["Guards",1], ["Energy",3],
+        ["Momentum",6], ["Outputs",19], ["Scene",24]],
+      "parameters": [{"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["r","@0:20+1"], ["mu","@0:30+2"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[3],[4],"@1:3+1"],
+        ["y",[3],[5],"@2:3+1"], ["z",[1],null,"@3:3+1"], ["R",[6,3,3,3],[7,3,3],"@4:3+1"]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,3], [4,4], [5,5]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[2]], [[0,3,4,5]], [[1,3,4,5]]],
+      "blocks": [{"start":0,"end":3}],
+      "contacts": [{"name":"lane.ball.world","row":0,"gap":{"Guard":0},"restitution":3,"cable":false,"place":"@5:3+4"}],
+      "frictions": [{"name":"lane.ball.world","rows":{"start":1,"end":3},"bound":{"Coulomb":{"contact":0,"coefficient":2}},"place":"@5:3+4"}],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `m`","@0:17+1"], [1,"Finite","the value of `r`","@0:23+5"],
+        [2,"Finite","the value of `mu`","@0:34+4"], [1,"Finite","the start of `z`","@3:6+1"],
+        [0,"NotNegative","the mass of `ball`","@6:16+1"], [9,"NotNegative","the inertia of `ball`","@6:28+13"],
+        [9,"NotNegative","the inertia of `ball`","@6:28+13"],
+        [9,"NotNegative","the inertia of `ball`","@6:28+13"],
+        [2,"NotNegative","the friction of `lane`","@5:91+2"],
+        [1,"NotNegative","the radius of `lane`","@5:62+1"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["z","Position","m","@3:3+1"], ["R.qw","Position","","@4:3+1"],
+        ["R.qx","Position","","@4:3+1"], ["R.qy","Position","","@4:3+1"], ["R.qz","Position","","@4:3+1"],
+        ["der(x)","Rate","m/s","@1:3+1"], ["der(y)","Rate","m/s","@2:3+1"], ["der(z)","Rate","m/s","@3:3+1"],
+        ["R.wx","Rate","rad/s","@4:3+1"], ["R.wy","Rate","rad/s","@4:3+1"], ["R.wz","Rate","rad/s","@4:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["lane.ball.world.friction","Hidden","N","@7:14+24"]],
+      "settings": {"duration":[8,"@8:24+1"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["track",1,[2]], ["friction",0,[18]]],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["ball",false,0]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[3,3,3],"mass":0}}, {"Gravity":{"vector":[3,3,10]}},
+        {"Ball":{"frame":1,"radius":1}}, {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+      "fingerprints": [
+        ["bodies.ball","60f9d02f683b2115"], ["contacts.lane","b65f854b6dad1b86"],
+        ["coordinates.R","b9dd2255dbc70b90"], ["coordinates.x","0c344a2a4df5013d"],
+        ["coordinates.y","9b619593a963a9a9"], ["coordinates.z","546c16308c67d358"],
+        ["frames.ball","251bf475c71b1087"], ["gravity","2519f91066c8fd13"],
+        ["parameters.m","505eb7e510e0d58e"], ["parameters.mu","1291680bc5e92f12"],
+        ["parameters.r","92ca5dbb786876f5"]],
+      "lines": [
+        {"file":"models/skidding_ball.yaml","@":["line","text"]}, [2,"parameters: {m: 7, r: 0.108, mu: 0.12}"],
+        [4,"  x: {initial: 0, rate: 6}"], [5,"  y: {initial: 0, rate: -0.3}"], [6,"  z: r"],
+        [7,"  R: {orientation: 0, rate: [-25, 0, 0]}"],
+        [14,"  lane: {points: [ball], planes: [world], normal: z, radius: r, restitution: 0, friction: mu}"],
+        [12,"  ball: {mass: m, inertia: 2/5 * m * r^2}"], [18,"  friction: [lane.ball.world.friction]"],
+        [15,"simulation: {duration: 3}"]]
     }"#;
 }

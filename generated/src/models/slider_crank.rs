@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,18 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 39.
+    //
+    //   f_crank = rod_mass*(crank_radius*rod_length*rod_dot*(2*crank_dot + rod_dot)*sin(rod)/2
+    //       - 9.81*crank_radius*cos(crank) - 4.905*rod_length*cos(crank + rod))
+    //   f_rod = -rod_mass*rod_length*(crank_radius*crank_dot**2*sin(rod)/2 + 4.905*cos(crank + rod))
+    //   m_crank_crank = rod_mass*crank_radius*(rod_length*cos(rod) + crank_radius) + rod_mass*rod_length**2/3
+    //   m_crank_rod = rod_mass*rod_length*(crank_radius*cos(rod)/2 + rod_length/3)
+    //   m_rod_rod = rod_mass*rod_length**2/3
+    //   m_slide_slide = piston_mass
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..19], &mut out[..11]);
         let crank = inputs[1];
@@ -58,37 +70,55 @@ mod equations {
         let piston_mass = constants[3];
         let rod_mass = constants[4];
         let c15 = constants[15]; // 0.5*rod_length*rod_mass
-        let c16 = constants[16]; // crank_radius*rod_mass
+        let crank_radius_rod_mass = constants[16]; // crank_radius*rod_mass
         let c17 = constants[17]; // rod_mass*rod_length*rod_length/12 + 0.25*rod_length*rod_length*rod_mass
         let c18 = constants[18]; // 0.5*crank_radius*rod_length*rod_mass
         let ([sin_crank, sin_rod], [cos_crank, cos_rod]) = T::sin_cos([crank, rod]);
         out[0] = crank_dot; // der(crank)
         out[1] = rod_dot; // der(rod)
-        let e8 = crank_dot + rod_dot;
+        let crank_dot_plus_rod_dot = crank_dot + rod_dot;
         let e14 = T::of(9.81) * sin_crank;
         let e15 = T::of(9.81) * cos_crank;
         let e16 = crank_dot * (crank_radius * crank_dot);
         let e18 = sin_rod * e16;
         let e21 = c15 * cos_rod;
-        let e24 = c16 + e21;
+        let e24 = crank_radius_rod_mass + e21;
         out[9] = c17; // M[der(rod), der(rod)]
-        out[7] = T::fma(crank_radius, e21 + e24, c17); // M[der(crank), der(crank)]
+        let m_crank_crank = T::fma(crank_radius, e21 + e24, c17);
+        out[7] = m_crank_crank; // M[der(crank), der(crank)]
+        let e28 = crank_dot_plus_rod_dot * (c15 * crank_dot_plus_rod_dot);
         let e30 = T::fma(-e15, e24, e14 * (c15 * sin_rod));
-        out[8] = T::fma(c18, cos_rod, c17); // M[der(rod), der(crank)]
+        let m_crank_rod = T::fma(c18, cos_rod, c17);
+        out[8] = m_crank_rod; // M[der(rod), der(crank)]
         let e35 = c15 * e18;
-        let e36 = T::fma(rod_mass, cos_rod * e16, e8 * (c15 * e8));
-        let e38 = T::fma(sin_rod, e36, -(cos_rod * (rod_mass * e18)));
-        out[4] = T::fma(c15, T::fma(-cos_rod, e15, sin_rod * e14), -e35); // the force on der(rod)
-        out[3] = e30 - T::fma(-crank_radius, e38, e35); // the force on der(crank)
+        let e38 = T::fma(sin_rod, T::fma(rod_mass, cos_rod * e16, e28), -(cos_rod * (rod_mass * e18)));
+        let f_rod = T::fma(c15, T::fma(-cos_rod, e15, sin_rod * e14), -e35);
+        out[4] = f_rod; // the force on der(rod)
+        let f_crank = e30 - T::fma(-crank_radius, e38, e35);
+        out[3] = f_crank; // the force on der(crank)
         out[2] = slide_dot; // der(slide)
         out[5] = T::of(0.0); // the force on der(slide)
         out[6] = T::of(0.0); // power
         out[10] = piston_mass; // M[der(slide), der(slide)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 33.
+    //
+    //   phi_wrist_1 = -crank_radius*cos(crank) - rod_length*cos(crank + rod) + slide
+    //   bias_wrist_1 = crank_radius*crank_dot**2*cos(crank) + rod_length*(crank_dot + rod_dot)**2*cos(crank + rod)
+    //   G_wrist_1_crank = crank_radius*sin(crank) + rod_length*sin(crank + rod)
+    //   G_wrist_1_rod = rod_length*sin(crank + rod)
+    //   G_wrist_1_slide = 1
+    //   phi_wrist_2 = -crank_radius*sin(crank) - rod_length*sin(crank + rod)
+    //   bias_wrist_2 = crank_radius*crank_dot**2*sin(crank) + rod_length*(crank_dot + rod_dot)**2*sin(crank + rod)
+    //   G_wrist_2_crank = -crank_radius*cos(crank) - rod_length*cos(crank + rod)
+    //   G_wrist_2_rod = -rod_length*cos(crank + rod)
+    //   phi_drive = -speed*t + crank - pi/3
+    //   offset_drive = -speed
+    //   G_drive_crank = 1
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..3], &mut out[..15]);
         let t = inputs[0];
@@ -100,35 +130,45 @@ mod equations {
         let crank_radius = constants[0];
         let rod_length = constants[1];
         let speed = constants[2];
-        let ([sin_crank, sin_5], [cos_crank, cos_5]) = T::sin_cos([crank, crank + rod]);
-        let e9 = crank_dot + rod_dot;
-        let e11 = rod_length * cos_5;
-        let e12 = rod_length * sin_5;
-        out[4] = e12;
-        let e14 = T::fma(-crank_radius, cos_crank, -e11);
-        out[9] = e14;
-        let e15 = T::fma(-crank_radius, sin_crank, -e12);
-        out[6] = e15;
-        out[0] = slide + e14;
+        let ([sin_crank, sin_crank_plus_rod], [cos_crank, cos_crank_plus_rod]) = T::sin_cos([crank, crank + rod]);
+        let crank_dot_plus_rod_dot = crank_dot + rod_dot;
+        let rod_length_cos_crank_plus_rod = rod_length * cos_crank_plus_rod;
+        let rod_length_sin_crank_plus_rod = rod_length * sin_crank_plus_rod;
+        out[4] = rod_length_sin_crank_plus_rod; // wrist_1: G[der(rod)]
+        let minus_pin_x = T::fma(-crank_radius, cos_crank, -rod_length_cos_crank_plus_rod);
+        out[9] = minus_pin_x; // wrist_2: G[der(crank)]
+        let phi_wrist_2 = T::fma(-crank_radius, sin_crank, -rod_length_sin_crank_plus_rod);
+        out[6] = phi_wrist_2; // wrist_2: phi
+        let phi_wrist_1 = slide + minus_pin_x;
+        out[0] = phi_wrist_1; // wrist_1: phi
+        let e19 = crank_dot_plus_rod_dot * sin_crank_plus_rod;
+        let e21 = crank_dot_plus_rod_dot * cos_crank_plus_rod;
         let e23 = crank_radius * (crank_dot * (crank_dot * cos_crank));
-        out[2] = T::fma(rod_length, e9 * (e9 * cos_5), e23);
+        out[2] = T::fma(rod_length, crank_dot_plus_rod_dot * e21, e23); // wrist_1: bias
         let e28 = crank_radius * (crank_dot * (crank_dot * sin_crank));
-        out[8] = T::fma(rod_length, e9 * (e9 * sin_5), e28);
+        out[8] = T::fma(rod_length, crank_dot_plus_rod_dot * e19, e28); // wrist_2: bias
         let e33 = T::fma(speed, t, T::of(1.0471975511965976));
-        out[11] = crank - e33;
-        out[1] = T::of(0.0);
-        out[7] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[3] = -e15;
-        out[5] = T::of(1.0);
-        out[14] = T::of(1.0);
-        out[10] = -e11;
-        out[12] = -speed;
+        let phi_drive = crank - e33;
+        out[11] = phi_drive; // drive: phi
+        out[1] = T::of(0.0); // wrist_1: offset
+        out[7] = T::of(0.0); // wrist_2: offset
+        out[13] = T::of(0.0); // drive: bias
+        out[3] = -phi_wrist_2; // wrist_1: G[der(crank)]
+        out[5] = T::of(1.0); // wrist_1: G[der(slide)]
+        out[14] = T::of(1.0); // drive: G[der(crank)]
+        out[10] = -rod_length_cos_crank_plus_rod; // wrist_2: G[der(rod)]
+        out[12] = -speed; // drive: offset
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 27.
+    //
+    //   kinetic_energy = rod_mass*rod_length**2*(crank_dot + rod_dot)**2/6
+    //       + rod_mass*crank_radius*crank_dot*(crank_radius*crank_dot + rod_length*(crank_dot
+    //       + rod_dot)*cos(rod))/2 + piston_mass*slide_dot**2/2
+    //   potential_energy = 4.905*rod_mass*(2*crank_radius*sin(crank) + rod_length*sin(crank + rod))
+    //   total_energy = kinetic_energy + 4.905*rod_mass*(2*crank_radius*sin(crank) + rod_length*sin(crank + rod))
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..21], &mut out[..3]);
         let crank = inputs[1];
@@ -138,25 +178,33 @@ mod equations {
         let slide_dot = inputs[6];
         let crank_radius = constants[0];
         let c15 = constants[15]; // 0.5*rod_length*rod_mass
-        let c16 = constants[16]; // crank_radius*rod_mass
+        let crank_radius_rod_mass = constants[16]; // crank_radius*rod_mass
         let c17 = constants[17]; // rod_mass*rod_length*rod_length/12 + 0.25*rod_length*rod_length*rod_mass
         let c19 = constants[19]; // 0.5*rod_mass
         let c20 = constants[20]; // 0.5*piston_mass
-        let ([sin_crank, sin_rod, sin_7], [cos_crank, cos_rod, cos_7]) = T::sin_cos([crank, rod, crank + rod]);
-        let e11 = crank_dot + rod_dot;
-        let e13 = crank_radius * crank_dot;
-        let e22 = T::fma(cos_rod * e13, c15 * e11, c19 * (e13 * e13));
-        let e27 = T::fma(T::of(0.5), e11 * (c17 * e11), e22);
-        let e29 = T::fma(c20, slide_dot * slide_dot, e27);
-        out[0] = e29; // energy.kinetic
-        let e34 = T::of(9.81) * T::fma(c15, sin_7, c16 * sin_crank);
-        out[1] = e34; // energy.potential
-        out[2] = e29 + e34; // energy.total
+        let ([sin_crank, sin_rod, sin_crank_plus_rod], [cos_crank, cos_rod, cos_crank_plus_rod]) = T::sin_cos([crank, rod, crank + rod]);
+        let crank_dot_plus_rod_dot = crank_dot + rod_dot;
+        let crank_radius_crank_dot = crank_radius * crank_dot;
+        let e14 = crank_radius_crank_dot * crank_radius_crank_dot;
+        let e22 = T::fma(cos_rod * crank_radius_crank_dot, c15 * crank_dot_plus_rod_dot, c19 * e14);
+        let e25 = crank_dot_plus_rod_dot * (c17 * crank_dot_plus_rod_dot);
+        let kinetic_energy = T::fma(c20, slide_dot * slide_dot, T::fma(T::of(0.5), e25, e22));
+        out[0] = kinetic_energy; // energy.kinetic
+        let e32 = T::fma(c15, sin_crank_plus_rod, crank_radius_rod_mass * sin_crank);
+        let potential_energy = T::of(9.81) * e32;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 16.
+    //
+    //   p_crank = rod_mass*(crank_radius**2*crank_dot + rod_length**2*(crank_dot + rod_dot)/3
+    //       + crank_radius*rod_length*(2*crank_dot + rod_dot)*cos(rod)/2)
+    //   p_rod = rod_mass*rod_length*(rod_length*(crank_dot + rod_dot)/3 + crank_radius*crank_dot*cos(rod)/2)
+    //   p_slide = piston_mass*slide_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..22], &mut out[..3]);
         let rod = inputs[2];
@@ -169,17 +217,22 @@ mod equations {
         let c17 = constants[17]; // rod_mass*rod_length*rod_length/12 + 0.25*rod_length*rod_length*rod_mass
         let c21 = constants[21]; // 0.5*crank_radius*rod_mass
         let ([sin_rod], [cos_rod]) = T::sin_cos([rod]);
-        let e5 = crank_dot + rod_dot;
-        let e13 = T::fma(c15, cos_rod * (crank_radius * crank_dot), c17 * e5);
-        out[1] = e13; // ∂L/∂der(rod)
-        out[2] = piston_mass * slide_dot; // ∂L/∂der(slide)
+        let crank_dot_plus_rod_dot = crank_dot + rod_dot;
+        let p_rod = T::fma(c15, cos_rod * (crank_radius * crank_dot), c17 * crank_dot_plus_rod_dot);
+        out[1] = p_rod; // ∂L/∂der(rod)
+        let p_slide = piston_mass * slide_dot;
+        out[2] = p_slide; // ∂L/∂der(slide)
         let e18 = c21 * crank_dot;
-        out[0] = T::fma(crank_radius, e18 + T::fma(cos_rod, c15 * e5, e18), e13); // ∂L/∂der(crank)
+        let e19 = T::fma(cos_rod, c15 * crank_dot_plus_rod_dot, e18);
+        let p_crank = T::fma(crank_radius, e18 + e19, p_rod);
+        out[0] = p_crank; // ∂L/∂der(crank)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 28.
+    //
+    //   side_thrust = 9.81*piston_mass - lambda_wrist_2
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..23], &mut out[..17]);
         let t = inputs[0];
@@ -189,42 +242,56 @@ mod equations {
         let crank_dot = inputs[4];
         let rod_dot = inputs[5];
         let slide_dot = inputs[6];
+        let work = inputs[7];
+        let slide_ddot = inputs[10];
+        let lambda_wrist_1 = inputs[11];
+        let lambda_wrist_2 = inputs[12];
+        let lambda_drive = inputs[13];
         let crank_radius = constants[0];
         let c15 = constants[15]; // 0.5*rod_length*rod_mass
-        let c16 = constants[16]; // crank_radius*rod_mass
+        let crank_radius_rod_mass = constants[16]; // crank_radius*rod_mass
         let c17 = constants[17]; // rod_mass*rod_length*rod_length/12 + 0.25*rod_length*rod_length*rod_mass
         let c19 = constants[19]; // 0.5*rod_mass
         let c20 = constants[20]; // 0.5*piston_mass
         let c22 = constants[22]; // 9.81*piston_mass
         out[1] = crank; // crank
         out[2] = rod; // rod
-        let ([sin_crank, sin_rod, sin_7], [cos_crank, cos_rod, cos_7]) = T::sin_cos([crank, rod, crank + rod]);
+        let ([sin_crank, sin_rod, sin_crank_plus_rod], [cos_crank, cos_rod, cos_crank_plus_rod]) = T::sin_cos([crank, rod, crank + rod]);
         out[4] = crank_dot; // der(crank)
         out[5] = rod_dot; // der(rod)
-        let e11 = crank_dot + rod_dot;
-        let e13 = crank_radius * crank_dot;
+        let crank_dot_plus_rod_dot = crank_dot + rod_dot;
+        let crank_radius_crank_dot = crank_radius * crank_dot;
+        let e14 = crank_radius_crank_dot * crank_radius_crank_dot;
         out[6] = slide_dot; // der(slide)
-        let e22 = T::fma(cos_rod * e13, c15 * e11, c19 * (e13 * e13));
-        let e27 = T::fma(T::of(0.5), e11 * (c17 * e11), e22);
-        let e29 = T::fma(c20, slide_dot * slide_dot, e27);
-        out[7] = e29; // energy.kinetic
-        let e34 = T::of(9.81) * T::fma(c15, sin_7, c16 * sin_crank);
-        out[8] = e34; // energy.potential
-        out[9] = e29 + e34; // energy.total
-        out[12] = inputs[12]; // wrist.fy
-        out[16] = c22 - inputs[12]; // side_thrust
+        let e22 = T::fma(cos_rod * crank_radius_crank_dot, c15 * crank_dot_plus_rod_dot, c19 * e14);
+        let e25 = crank_dot_plus_rod_dot * (c17 * crank_dot_plus_rod_dot);
+        let kinetic_energy = T::fma(c20, slide_dot * slide_dot, T::fma(T::of(0.5), e25, e22));
+        out[7] = kinetic_energy; // energy.kinetic
+        let e32 = T::fma(c15, sin_crank_plus_rod, crank_radius_rod_mass * sin_crank);
+        let potential_energy = T::of(9.81) * e32;
+        out[8] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[9] = total_energy; // energy.total
+        out[12] = lambda_wrist_2; // wrist.fy
+        let side_thrust = c22 - lambda_wrist_2;
+        out[16] = side_thrust; // side_thrust
         out[0] = t; // t
         out[3] = slide; // slide
-        out[10] = inputs[7]; // energy.work
-        out[11] = inputs[11]; // wrist.fx
+        out[10] = work; // energy.work
+        out[11] = lambda_wrist_1; // wrist.fx
         out[13] = T::of(0.0); // wrist.fz
-        out[14] = inputs[13]; // drive.force
-        out[15] = inputs[10]; // piston_acceleration
+        out[14] = lambda_drive; // drive.force
+        out[15] = slide_ddot; // piston_acceleration
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 13.
+    //
+    //   link_x = crank_radius*cos(crank)
+    //   link_y = crank_radius*sin(crank)
+    //   pin_x = crank_radius*cos(crank) + rod_length*cos(crank + rod)
+    //   pin_y = crank_radius*sin(crank) + rod_length*sin(crank + rod)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..2], &mut out[..60]);
         let crank = inputs[1];
@@ -232,73 +299,74 @@ mod equations {
         let slide = inputs[3];
         let crank_radius = constants[0];
         let rod_length = constants[1];
-        let ([sin_crank, sin_5], [cos_crank, cos_5]) = T::sin_cos([crank, crank + rod]);
-        out[18] = sin_crank;
-        out[15] = cos_crank;
-        out[19] = cos_crank;
-        out[30] = sin_5;
-        out[42] = sin_5;
-        out[27] = cos_5;
-        out[31] = cos_5;
-        out[39] = cos_5;
-        out[43] = cos_5;
-        let e8 = crank_radius * cos_crank;
-        out[24] = e8;
-        let e9 = crank_radius * sin_crank;
-        out[25] = e9;
-        out[36] = T::fma(rod_length, cos_5, e8);
-        out[37] = T::fma(rod_length, sin_5, e9);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[51] = T::of(1.0);
-        out[55] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[16] = -sin_crank;
-        let e16 = -sin_5;
-        out[28] = e16;
-        out[40] = e16;
-        out[48] = slide;
+        let ([sin_crank, sin_crank_plus_rod], [cos_crank, cos_crank_plus_rod]) = T::sin_cos([crank, crank + rod]);
+        out[18] = sin_crank; // arm: R[y, x]
+        out[15] = cos_crank; // arm: R[x, x]
+        out[19] = cos_crank; // arm: R[y, y]
+        out[30] = sin_crank_plus_rod; // link: R[y, x]
+        out[42] = sin_crank_plus_rod; // pin: R[y, x]
+        out[27] = cos_crank_plus_rod; // link: R[x, x]
+        out[31] = cos_crank_plus_rod; // link: R[y, y]
+        out[39] = cos_crank_plus_rod; // pin: R[x, x]
+        out[43] = cos_crank_plus_rod; // pin: R[y, y]
+        let link_x = crank_radius * cos_crank;
+        out[24] = link_x; // link.x
+        let link_y = crank_radius * sin_crank;
+        out[25] = link_y; // link.y
+        let pin_x = T::fma(rod_length, cos_crank_plus_rod, link_x);
+        out[36] = pin_x; // pin.x
+        let pin_y = T::fma(rod_length, sin_crank_plus_rod, link_y);
+        out[37] = pin_y; // pin.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // arm.x
+        out[13] = T::of(0.0); // arm.y
+        out[14] = T::of(0.0); // arm.z
+        out[17] = T::of(0.0); // arm: R[x, z]
+        out[20] = T::of(0.0); // arm: R[y, z]
+        out[21] = T::of(0.0); // arm: R[z, x]
+        out[22] = T::of(0.0); // arm: R[z, y]
+        out[26] = T::of(0.0); // link.z
+        out[29] = T::of(0.0); // link: R[x, z]
+        out[32] = T::of(0.0); // link: R[y, z]
+        out[33] = T::of(0.0); // link: R[z, x]
+        out[34] = T::of(0.0); // link: R[z, y]
+        out[38] = T::of(0.0); // pin.z
+        out[41] = T::of(0.0); // pin: R[x, z]
+        out[44] = T::of(0.0); // pin: R[y, z]
+        out[45] = T::of(0.0); // pin: R[z, x]
+        out[46] = T::of(0.0); // pin: R[z, y]
+        out[49] = T::of(0.0); // piston.y
+        out[50] = T::of(0.0); // piston.z
+        out[52] = T::of(0.0); // piston: R[x, y]
+        out[53] = T::of(0.0); // piston: R[x, z]
+        out[54] = T::of(0.0); // piston: R[y, x]
+        out[56] = T::of(0.0); // piston: R[y, z]
+        out[57] = T::of(0.0); // piston: R[z, x]
+        out[58] = T::of(0.0); // piston: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // arm: R[z, z]
+        out[35] = T::of(1.0); // link: R[z, z]
+        out[47] = T::of(1.0); // pin: R[z, z]
+        out[51] = T::of(1.0); // piston: R[x, x]
+        out[55] = T::of(1.0); // piston: R[y, y]
+        out[59] = T::of(1.0); // piston: R[z, z]
+        out[16] = -sin_crank; // arm: R[x, y]
+        out[28] = -sin_crank_plus_rod; // link: R[x, y]
+        out[40] = -sin_crank_plus_rod; // pin: R[x, y]
+        out[48] = slide; // piston.x
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 22.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -308,137 +376,115 @@ mod equations {
         let speed = inputs[2];
         let piston_mass = inputs[3];
         let rod_mass = inputs[4];
-        let e3 = T::select(inputs[5], crank_radius, T::of(0.1));
-        out[0] = e3; // crank_radius
-        out[7] = T::of(0.3);
-        let e7 = T::select(inputs[6], rod_length, T::of(0.3));
-        out[1] = e7; // rod_length
-        let e11 = T::select(inputs[7], speed, T::of(10.0));
-        out[2] = e11; // speed
-        let e15 = T::select(inputs[8], piston_mass, T::of(2.0));
-        out[3] = e15; // piston_mass
-        let e19 = T::select(inputs[9], rod_mass, T::of(0.5));
-        out[4] = e19; // rod_mass
-        out[8] = T::of(12.566370614359172) / e11; // 12.566370614359172/speed
-        out[12] = T::of(0.5) * e7; // 0.5*rod_length
-        let e26 = e19 * (e7 * e7) / T::of(12.0);
+        let crank_radius_used = T::select(inputs[5], crank_radius, T::of(0.1));
+        out[0] = crank_radius_used; // crank_radius
+        out[7] = T::of(0.3); // the start of slide
+        let rod_length_used = T::select(inputs[6], rod_length, T::of(0.3));
+        out[1] = rod_length_used; // rod_length
+        let speed_used = T::select(inputs[7], speed, T::of(10.0));
+        out[2] = speed_used; // speed
+        let piston_mass_used = T::select(inputs[8], piston_mass, T::of(2.0));
+        out[3] = piston_mass_used; // piston_mass
+        let rod_mass_used = T::select(inputs[9], rod_mass, T::of(0.5));
+        out[4] = rod_mass_used; // rod_mass
+        out[8] = T::of(12.566370614359172) / speed_used; // 12.566370614359172/speed
+        out[12] = T::of(0.5) * rod_length_used; // 0.5*rod_length
+        let e24 = rod_mass_used * (rod_length_used * rod_length_used);
+        let e26 = e24 / T::of(12.0);
         out[13] = e26; // rod_mass*rod_length*rod_length/12
-        let e27 = e7 * e19;
-        out[15] = T::of(0.5) * e27; // 0.5*rod_length*rod_mass
-        let e29 = e3 * e19;
-        out[16] = e29; // crank_radius*rod_mass
-        out[17] = T::fma(T::of(0.25), e7 * e27, e26); // rod_mass*rod_length*rod_length/12 + 0.25*rod_length*rod_length*rod_mass
-        out[18] = T::of(0.5) * (e3 * e27); // 0.5*crank_radius*rod_length*rod_mass
-        out[19] = T::of(0.5) * e19; // 0.5*rod_mass
-        out[20] = T::of(0.5) * e15; // 0.5*piston_mass
-        out[21] = T::of(0.5) * e29; // 0.5*crank_radius*rod_mass
-        out[22] = T::of(9.81) * e15; // 9.81*piston_mass
-        out[5] = T::of(1.0471975511965976);
-        out[6] = T::of(-1.2);
-        out[9] = T::of(0.08);
-        out[10] = T::of(0.06);
-        out[11] = T::of(0.0);
-        out[14] = T::of(-9.81);
+        let rod_length_used_rod_mass_used = rod_length_used * rod_mass_used;
+        out[15] = T::of(0.5) * rod_length_used_rod_mass_used; // 0.5*rod_length*rod_mass
+        let crank_radius_rod_mass = crank_radius_used * rod_mass_used;
+        out[16] = crank_radius_rod_mass; // crank_radius*rod_mass
+        let e30 = rod_length_used * rod_length_used_rod_mass_used;
+        let m_rod_rod = T::fma(T::of(0.25), e30, e26);
+        out[17] = m_rod_rod; // rod_mass*rod_length*rod_length/12 + 0.25*rod_length*rod_length*rod_mass
+        let e33 = crank_radius_used * rod_length_used_rod_mass_used;
+        out[18] = T::of(0.5) * e33; // 0.5*crank_radius*rod_length*rod_mass
+        out[19] = T::of(0.5) * rod_mass_used; // 0.5*rod_mass
+        out[20] = T::of(0.5) * piston_mass_used; // 0.5*piston_mass
+        out[21] = T::of(0.5) * crank_radius_rod_mass; // 0.5*crank_radius*rod_mass
+        out[22] = T::of(9.81) * piston_mass_used; // 9.81*piston_mass
+        out[5] = T::of(1.0471975511965976); // the start of crank
+        out[6] = T::of(-1.2); // the start of rod
+        out[9] = T::of(0.08); // a constant of the model
+        out[10] = T::of(0.06); // a constant of the model
+        out[11] = T::of(0.0); // a constant of the model
+        out[14] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "slider_crank",
-        "summary": "A crank, turned at a steady speed, drives a piston through a rod",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
-        "optional_memory": 0,
-        "kernels": [["Constants",23],["Terms",11],[{"Rows":0},15],["Energy",3],["Momentum",3],["Outputs",17],["Scene",60]],
-        "parameters": [
-            {"name":"crank_radius","guessed":false,"place":{"file":"models/slider_crank.yaml","line":2,"column":14,"width":12,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"name":"rod_length","guessed":false,"place":{"file":"models/slider_crank.yaml","line":2,"column":33,"width":10,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/slider_crank.yaml","line":2,"column":50,"width":5,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"name":"piston_mass","guessed":false,"place":{"file":"models/slider_crank.yaml","line":2,"column":61,"width":11,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"name":"rod_mass","guessed":false,"place":{"file":"models/slider_crank.yaml","line":2,"column":77,"width":8,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}}
-        ],
-        "coordinates": [
-            {"name":"crank","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/slider_crank.yaml","line":4,"column":3,"width":5,"text":"  crank: 60 deg"}},
-            {"name":"rod","initial":[6],"guessed":true,"rate":null,"place":{"file":"models/slider_crank.yaml","line":6,"column":3,"width":3,"text":"  rod: {guess: -1.2}"}},
-            {"name":"slide","initial":[7],"guessed":true,"rate":null,"place":{"file":"models/slider_crank.yaml","line":7,"column":3,"width":5,"text":"  slide: {guess: 0.3}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0,1,2]},
-            {"rates":[0,1]},
-            {"rates":[0]}
-        ],
-        "blocks": [
-            {"start":0,"end":3}
-        ],
-        "constraints": [
-            {"name":"wrist","rows":{"start":0,"end":2},"holonomic":true,"place":{"file":"models/slider_crank.yaml","line":18,"column":3,"width":5,"text":"  wrist: {coincide: [piston, pin]}"}},
-            {"name":"drive","rows":{"start":2,"end":3},"holonomic":true,"place":{"file":"models/slider_crank.yaml","line":19,"column":3,"width":5,"text":"  drive: crank = 60 deg + speed*t"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `crank_radius`","severity":"error","place":{"file":"models/slider_crank.yaml","line":2,"column":28,"width":3,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `rod_length`","severity":"error","place":{"file":"models/slider_crank.yaml","line":2,"column":45,"width":3,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/slider_crank.yaml","line":2,"column":57,"width":2,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `piston_mass`","severity":"error","place":{"file":"models/slider_crank.yaml","line":2,"column":74,"width":1,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `rod_mass`","severity":"error","place":{"file":"models/slider_crank.yaml","line":2,"column":87,"width":3,"text":"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"}},
-            {"value":8,"must_be":"Finite","subject":"the duration of `simulation`","severity":"error","place":{"file":"models/slider_crank.yaml","line":23,"column":24,"width":10,"text":"simulation: {duration: 4*pi/speed}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the radius of the circle of `arm`","severity":"error","place":{"file":"models/slider_crank.yaml","line":10,"column":40,"width":12,"text":"  arm: {rotate: crank, shape: {circle: crank_radius}}"}},
-            {"value":4,"must_be":"NotNegative","subject":"the mass of `link`","severity":"error","place":{"file":"models/slider_crank.yaml","line":15,"column":16,"width":8,"text":"  link: {mass: rod_mass, inertia: rod_mass * rod_length^2 / 12, center: [rod_length/2, 0]}"}},
-            {"value":12,"must_be":"Finite","subject":"the center of `link`","severity":"error","place":{"file":"models/slider_crank.yaml","line":15,"column":74,"width":12,"text":"  link: {mass: rod_mass, inertia: rod_mass * rod_length^2 / 12, center: [rod_length/2, 0]}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the inertia of `link`","severity":"error","place":{"file":"models/slider_crank.yaml","line":15,"column":35,"width":28,"text":"  link: {mass: rod_mass, inertia: rod_mass * rod_length^2 / 12, center: [rod_length/2, 0]}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the inertia of `link`","severity":"error","place":{"file":"models/slider_crank.yaml","line":15,"column":35,"width":28,"text":"  link: {mass: rod_mass, inertia: rod_mass * rod_length^2 / 12, center: [rod_length/2, 0]}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the inertia of `link`","severity":"error","place":{"file":"models/slider_crank.yaml","line":15,"column":35,"width":28,"text":"  link: {mass: rod_mass, inertia: rod_mass * rod_length^2 / 12, center: [rod_length/2, 0]}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the mass of `piston`","severity":"error","place":{"file":"models/slider_crank.yaml","line":16,"column":18,"width":11,"text":"  piston: {mass: piston_mass}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"crank","role":"Position","unit":"rad","place":{"file":"models/slider_crank.yaml","line":4,"column":3,"width":5,"text":"  crank: 60 deg"}},
-            {"name":"rod","role":"Position","unit":"rad","place":{"file":"models/slider_crank.yaml","line":6,"column":3,"width":3,"text":"  rod: {guess: -1.2}"}},
-            {"name":"slide","role":"Position","unit":"m","place":{"file":"models/slider_crank.yaml","line":7,"column":3,"width":5,"text":"  slide: {guess: 0.3}"}},
-            {"name":"der(crank)","role":"Rate","unit":"rad/s","place":{"file":"models/slider_crank.yaml","line":4,"column":3,"width":5,"text":"  crank: 60 deg"}},
-            {"name":"der(rod)","role":"Rate","unit":"rad/s","place":{"file":"models/slider_crank.yaml","line":6,"column":3,"width":3,"text":"  rod: {guess: -1.2}"}},
-            {"name":"der(slide)","role":"Rate","unit":"m/s","place":{"file":"models/slider_crank.yaml","line":7,"column":3,"width":5,"text":"  slide: {guess: 0.3}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"wrist.fx","role":"Channel","unit":"N","place":{"file":"models/slider_crank.yaml","line":18,"column":3,"width":5,"text":"  wrist: {coincide: [piston, pin]}"}},
-            {"name":"wrist.fy","role":"Channel","unit":"N","place":{"file":"models/slider_crank.yaml","line":18,"column":3,"width":5,"text":"  wrist: {coincide: [piston, pin]}"}},
-            {"name":"wrist.fz","role":"Channel","unit":"N","place":{"file":"models/slider_crank.yaml","line":18,"column":3,"width":5,"text":"  wrist: {coincide: [piston, pin]}"}},
-            {"name":"drive.force","role":"Channel","unit":"N·m","place":{"file":"models/slider_crank.yaml","line":19,"column":3,"width":5,"text":"  drive: crank = 60 deg + speed*t"}},
-            {"name":"piston_acceleration","role":"Output","unit":"m/s²","place":{"file":"models/slider_crank.yaml","line":21,"column":3,"width":19,"text":"  piston_acceleration: der(der(slide))"}},
-            {"name":"side_thrust","role":"Output","unit":"N","place":{"file":"models/slider_crank.yaml","line":22,"column":3,"width":11,"text":"  side_thrust: piston.fy"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/slider_crank.yaml","line":23,"column":24,"width":10,"text":"simulation: {duration: 4*pi/speed}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"drive_torque","x":1,"y":[14]},
-            {"name":"wrist_load","x":0,"y":[11,12]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"arm","parent":0,"rigid":true},
-            {"name":"link","parent":1,"rigid":true},
-            {"name":"pin","parent":2,"rigid":true},
-            {"name":"piston","parent":0,"rigid":false}
-        ],
-        "drawings": [
-            {"Circle":{"frame":1,"radius":0}},
-            {"Box":{"frame":4,"size":[9,10,11]}},
-            {"Body":{"frame":2,"center":[12,11,11],"mass":4}},
-            {"Body":{"frame":4,"center":[11,11,11],"mass":3}},
-            {"Gravity":{"vector":[11,14,11]}},
-            {"Pin":{"frames":[4,3]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.link","f2b1b16e97050dfd"],["bodies.piston","f843abc71df99aca"],["constraints.drive","6805070cb9d29a2f"],["constraints.wrist","fd0a6dbff616753b"],["coordinates.crank","3c5099f87d8fb516"],["coordinates.rod","bb9b83304fdd46f8"],["coordinates.slide","543e83b13f0f5718"],["frames.arm","c0a64d5b22f15c5f"],["frames.link","aa95e306984dc228"],["frames.pin","1d77200ac8e67964"],["frames.piston","4d69b295529a3341"],["gravity","8f5ed359216327cb"],["parameters.crank_radius","5d5c52496f80aa2b"],["parameters.piston_mass","d72e2a21ec111292"],["parameters.rod_length","e0f3ad305f796d3e"],["parameters.rod_mass","48c22848d4ea5dbb"],["parameters.speed","21bbd33f4100bad6"]]
+      "version": 1,
+      "name": "slider_crank",
+      "summary": "A crank, turned at a steady speed, drives a piston through a rod",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
+      "kernels": [
+        ["Constants",23], ["Terms",11], [{"Rows":0},15], ["Energy",3], ["Momentum",3], ["Outputs",17],
+        ["Scene",60]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["crank_radius","@0:14+12"], ["rod_length","@0:33+10"],
+        ["speed","@0:50+5"], ["piston_mass","@0:61+11"], ["rod_mass","@0:77+8"]],
+      "coordinates": [
+        {"@":["name","initial","guessed","place"]}, ["crank",[5],false,"@1:3+5"], ["rod",[6],true,"@2:3+3"],
+        ["slide",[7],true,"@3:3+5"]],
+      "mass_entries": [[0,0], [1,0], [1,1], [2,2]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0,1,2]], [[0,1]], [[0]]],
+      "blocks": [{"start":0,"end":3}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place"]}, ["wrist",{"start":0,"end":2},"@4:3+5"],
+        ["drive",{"start":2,"end":3},"@5:3+5"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `crank_radius`","@0:28+3"],
+        [1,"Finite","the value of `rod_length`","@0:45+3"], [2,"Finite","the value of `speed`","@0:57+2"],
+        [3,"Finite","the value of `piston_mass`","@0:74+1"], [4,"Finite","the value of `rod_mass`","@0:87+3"],
+        [8,"Finite","the duration of `simulation`","@6:24+10"],
+        [0,"NotNegative","the radius of the circle of `arm`","@7:40+12"],
+        [4,"NotNegative","the mass of `link`","@8:16+8"], [12,"Finite","the center of `link`","@8:74+12"],
+        [13,"NotNegative","the inertia of `link`","@8:35+28"],
+        [13,"NotNegative","the inertia of `link`","@8:35+28"],
+        [13,"NotNegative","the inertia of `link`","@8:35+28"],
+        [3,"NotNegative","the mass of `piston`","@9:18+11"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["crank","Position","rad","@1:3+5"],
+        ["rod","Position","rad","@2:3+3"], ["slide","Position","m","@3:3+5"],
+        ["der(crank)","Rate","rad/s","@1:3+5"], ["der(rod)","Rate","rad/s","@2:3+3"],
+        ["der(slide)","Rate","m/s","@3:3+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["wrist.fx","Channel","N","@4:3+5"],
+        ["wrist.fy","Channel","N","@4:3+5"], ["wrist.fz","Channel","N","@4:3+5"],
+        ["drive.force","Channel","N·m","@5:3+5"], ["piston_acceleration","Output","m/s²","@10:3+19"],
+        ["side_thrust","Output","N","@11:3+11"]],
+      "settings": {"duration":[8,"@6:24+10"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["drive_torque",1,[14]], ["wrist_load",0,[11,12]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["arm",true,0], ["link",true,1], ["pin",true,2],
+        ["piston",false,0]],
+      "drawings": [
+        {"Circle":{"frame":1,"radius":0}}, {"Box":{"frame":4,"size":[9,10,11]}},
+        {"Body":{"frame":2,"center":[12,11,11],"mass":4}}, {"Body":{"frame":4,"center":[11,11,11],"mass":3}},
+        {"Gravity":{"vector":[11,14,11]}}, {"Pin":{"frames":[4,3]}}],
+      "fingerprints": [
+        ["bodies.link","f2b1b16e97050dfd"], ["bodies.piston","f843abc71df99aca"],
+        ["constraints.drive","6805070cb9d29a2f"], ["constraints.wrist","fd0a6dbff616753b"],
+        ["coordinates.crank","3c5099f87d8fb516"], ["coordinates.rod","bb9b83304fdd46f8"],
+        ["coordinates.slide","543e83b13f0f5718"], ["frames.arm","c0a64d5b22f15c5f"],
+        ["frames.link","aa95e306984dc228"], ["frames.pin","1d77200ac8e67964"],
+        ["frames.piston","4d69b295529a3341"], ["gravity","8f5ed359216327cb"],
+        ["parameters.crank_radius","5d5c52496f80aa2b"], ["parameters.piston_mass","d72e2a21ec111292"],
+        ["parameters.rod_length","e0f3ad305f796d3e"], ["parameters.rod_mass","48c22848d4ea5dbb"],
+        ["parameters.speed","21bbd33f4100bad6"]],
+      "lines": [
+        {"file":"models/slider_crank.yaml","@":["line","text"]},
+        [2,"parameters: {crank_radius: 0.1, rod_length: 0.3, speed: 10, piston_mass: 2, rod_mass: 0.5}"],
+        [4,"  crank: 60 deg"], [6,"  rod: {guess: -1.2}"], [7,"  slide: {guess: 0.3}"],
+        [18,"  wrist: {coincide: [piston, pin]}"], [19,"  drive: crank = 60 deg + speed*t"],
+        [23,"simulation: {duration: 4*pi/speed}"],
+        [10,"  arm: {rotate: crank, shape: {circle: crank_radius}}"],
+        [15,"  link: {mass: rod_mass, inertia: rod_mass * rod_length^2 / 12, center: [rod_length/2, 0]}"],
+        [16,"  piston: {mass: piston_mass}"], [21,"  piston_acceleration: der(der(slide))"],
+        [22,"  side_thrust: piston.fy"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,12 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 0.
+    //
+    //   y_ddot = -9.81
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..0], &mut out[..7]);
         let x_dot = inputs[4];
@@ -63,9 +69,15 @@ mod equations {
         out[4] = T::of(-9.81); // der(der(y))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 0.
+    //
+    //   f_y = -9.81
+    //   m_x_x = 1
+    //   m_y_y = 1
+    //   m_theta_theta = 1
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..0], &mut out[..10]);
         let x_dot = inputs[4];
@@ -83,9 +95,25 @@ mod equations {
         out[9] = T::of(1.0); // M[der(theta), der(theta)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 16.
+    //
+    //   gap_ground_tip_world = y + l*sin(theta)
+    //   bias_ground_tip_world = -l*theta_dot**2*sin(theta)
+    //   G_ground_tip_world_y = 1
+    //   G_ground_tip_world_theta = l*cos(theta)
+    //   bias_ground_tip_world_slip = -l*theta_dot**2*cos(theta)
+    //   G_ground_tip_world_slip_x = 1
+    //   G_ground_tip_world_slip_theta = -l*sin(theta)
+    //   gap_ground_tail_world = y - l*sin(theta)
+    //   bias_ground_tail_world = l*theta_dot**2*sin(theta)
+    //   G_ground_tail_world_y = 1
+    //   G_ground_tail_world_theta = -l*cos(theta)
+    //   bias_ground_tail_world_slip = l*theta_dot**2*cos(theta)
+    //   G_ground_tail_world_slip_x = 1
+    //   G_ground_tail_world_slip_theta = l*sin(theta)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..2], &mut out[..20]);
         let y = inputs[2];
@@ -93,63 +121,75 @@ mod equations {
         let theta_dot = inputs[6];
         let l = constants[1];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = l * cos_theta;
-        out[4] = e4;
-        let e5 = l * sin_theta;
-        out[19] = e5;
-        out[0] = y + e5;
+        let l_cos_theta = l * cos_theta;
+        out[4] = l_cos_theta; // ground_tip_world: G[der(theta)]
+        let l_sin_theta = l * sin_theta;
+        out[19] = l_sin_theta; // ground_tail_world_slip: G[der(theta)]
+        let gap_ground_tip_world = y + l_sin_theta;
+        out[0] = gap_ground_tip_world; // ground_tip_world: gap
         let e12 = l * (theta_dot * (theta_dot * sin_theta));
-        out[12] = e12;
+        out[12] = e12; // ground_tail_world: bias
         let e14 = l * (theta_dot * (theta_dot * cos_theta));
-        out[17] = e14;
-        out[10] = y - e5;
-        out[1] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[2] = -e12;
-        out[3] = T::of(1.0);
-        out[8] = T::of(1.0);
-        out[13] = T::of(1.0);
-        out[18] = T::of(1.0);
-        out[7] = -e14;
-        out[9] = -e5;
-        out[14] = -e4;
+        out[17] = e14; // ground_tail_world_slip: bias
+        let gap_ground_tail_world = y - l_sin_theta;
+        out[10] = gap_ground_tail_world; // ground_tail_world: gap
+        out[1] = T::of(0.0); // ground_tip_world: offset
+        out[5] = T::of(0.0); // ground_tip_world_slip: phi
+        out[6] = T::of(0.0); // ground_tip_world_slip: offset
+        out[11] = T::of(0.0); // ground_tail_world: offset
+        out[15] = T::of(0.0); // ground_tail_world_slip: phi
+        out[16] = T::of(0.0); // ground_tail_world_slip: offset
+        out[2] = -e12; // ground_tip_world: bias
+        out[3] = T::of(1.0); // ground_tip_world: G[der(y)]
+        out[8] = T::of(1.0); // ground_tip_world_slip: G[der(x)]
+        out[13] = T::of(1.0); // ground_tail_world: G[der(y)]
+        out[18] = T::of(1.0); // ground_tail_world_slip: G[der(x)]
+        out[7] = -e14; // ground_tip_world_slip: bias
+        out[9] = -l_sin_theta; // ground_tip_world_slip: G[der(theta)]
+        out[14] = -l_cos_theta; // ground_tail_world: G[der(theta)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 5.
+    //
+    //   gap_ground_tip_world = y + l*sin(theta)
+    //   gap_ground_tail_world = y - l*sin(theta)
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..2], &mut out[..2]);
         let y = inputs[2];
         let theta = inputs[3];
         let l = constants[1];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        let e4 = l * sin_theta;
-        out[0] = y + e4;
-        out[1] = y - e4;
+        let l_sin_theta = l * sin_theta;
+        let gap_ground_tip_world = y + l_sin_theta;
+        out[0] = gap_ground_tip_world; // the gap of `ground.tip.world`
+        let gap_ground_tail_world = y - l_sin_theta;
+        out[1] = gap_ground_tail_world; // the gap of `ground.tail.world`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 9.
+    //
+    //   kinetic_energy = (x_dot**2 + y_dot**2 + theta_dot**2)/2
+    //   potential_energy = 9.81*y
+    //   total_energy = (x_dot**2 + y_dot**2 + theta_dot**2)/2 + 9.81*y
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..0], &mut out[..3]);
         let y = inputs[2];
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let theta_dot = inputs[6];
-        let e8 = T::fma(T::of(0.5), T::fma(y_dot, y_dot, x_dot * x_dot), T::of(0.5) * (theta_dot * theta_dot));
-        out[0] = e8; // energy.kinetic
-        let e11 = T::of(9.81) * y;
-        out[1] = e11; // energy.potential
-        out[2] = e8 + e11; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(y_dot, y_dot, x_dot * x_dot), T::of(0.5) * (theta_dot * theta_dot));
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::of(9.81) * y;
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 0.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -162,7 +202,7 @@ mod equations {
         out[2] = theta_dot; // ∂L/∂der(theta)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 9.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -174,26 +214,35 @@ mod equations {
         let x_dot = inputs[4];
         let y_dot = inputs[5];
         let theta_dot = inputs[6];
+        let work = inputs[7];
+        let lambda_ground_tip_world = inputs[11];
+        let lambda_ground_tail_world = inputs[13];
         out[4] = x_dot; // der(x)
         out[5] = y_dot; // der(y)
         out[6] = theta_dot; // der(theta)
-        let e8 = T::fma(T::of(0.5), T::fma(y_dot, y_dot, x_dot * x_dot), T::of(0.5) * (theta_dot * theta_dot));
-        out[7] = e8; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(y_dot, y_dot, x_dot * x_dot), T::of(0.5) * (theta_dot * theta_dot));
+        out[7] = kinetic_energy; // energy.kinetic
         out[2] = y; // y
-        let e11 = T::of(9.81) * y;
-        out[8] = e11; // energy.potential
-        out[9] = e8 + e11; // energy.total
+        let potential_energy = T::of(9.81) * y;
+        out[8] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[9] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[3] = theta; // theta
-        out[10] = inputs[7]; // energy.work
-        out[11] = inputs[11]; // ground.tip.world.force
-        out[12] = inputs[13]; // ground.tail.world.force
+        out[10] = work; // energy.work
+        out[11] = lambda_ground_tip_world; // ground.tip.world.force
+        out[12] = lambda_ground_tail_world; // ground.tail.world.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 9.
+    //
+    //   tip_x = x + l*cos(theta)
+    //   tip_y = y + l*sin(theta)
+    //   tail_x = x - l*cos(theta)
+    //   tail_y = y - l*sin(theta)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..2], &mut out[..48]);
         let x = inputs[1];
@@ -201,161 +250,138 @@ mod equations {
         let theta = inputs[3];
         let l = constants[1];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
-        out[18] = sin_theta;
-        out[30] = sin_theta;
-        out[42] = sin_theta;
-        out[15] = cos_theta;
-        out[19] = cos_theta;
-        out[27] = cos_theta;
-        out[31] = cos_theta;
-        out[39] = cos_theta;
-        out[43] = cos_theta;
-        let e4 = l * cos_theta;
-        let e5 = l * sin_theta;
-        out[12] = x;
-        out[24] = x + e4;
-        out[13] = y;
-        out[25] = y + e5;
-        out[36] = x - e4;
-        out[37] = y - e5;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        let e14 = -sin_theta;
-        out[16] = e14;
-        out[28] = e14;
-        out[40] = e14;
+        out[18] = sin_theta; // rod: R[y, x]
+        out[30] = sin_theta; // tip: R[y, x]
+        out[42] = sin_theta; // tail: R[y, x]
+        out[15] = cos_theta; // rod: R[x, x]
+        out[19] = cos_theta; // rod: R[y, y]
+        out[27] = cos_theta; // tip: R[x, x]
+        out[31] = cos_theta; // tip: R[y, y]
+        out[39] = cos_theta; // tail: R[x, x]
+        out[43] = cos_theta; // tail: R[y, y]
+        let l_cos_theta = l * cos_theta;
+        let l_sin_theta = l * sin_theta;
+        out[12] = x; // rod.x
+        let tip_x = x + l_cos_theta;
+        out[24] = tip_x; // tip.x
+        out[13] = y; // rod.y
+        let tip_y = y + l_sin_theta;
+        out[25] = tip_y; // tip.y
+        let tail_x = x - l_cos_theta;
+        out[36] = tail_x; // tail.x
+        let tail_y = y - l_sin_theta;
+        out[37] = tail_y; // tail.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[14] = T::of(0.0); // rod.z
+        out[17] = T::of(0.0); // rod: R[x, z]
+        out[20] = T::of(0.0); // rod: R[y, z]
+        out[21] = T::of(0.0); // rod: R[z, x]
+        out[22] = T::of(0.0); // rod: R[z, y]
+        out[26] = T::of(0.0); // tip.z
+        out[29] = T::of(0.0); // tip: R[x, z]
+        out[32] = T::of(0.0); // tip: R[y, z]
+        out[33] = T::of(0.0); // tip: R[z, x]
+        out[34] = T::of(0.0); // tip: R[z, y]
+        out[38] = T::of(0.0); // tail.z
+        out[41] = T::of(0.0); // tail: R[x, z]
+        out[44] = T::of(0.0); // tail: R[y, z]
+        out[45] = T::of(0.0); // tail: R[z, x]
+        out[46] = T::of(0.0); // tail: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // rod: R[z, z]
+        out[35] = T::of(1.0); // tip: R[z, z]
+        out[47] = T::of(1.0); // tail: R[z, z]
+        out[16] = -sin_theta; // rod: R[x, y]
+        out[28] = -sin_theta; // tip: R[x, y]
+        out[40] = -sin_theta; // tail: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 2.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..0], &mut out[..11]);
         let mu = inputs[0];
         let l = inputs[1];
-        out[0] = T::select(inputs[2], mu, T::of(0.3)); // mu
-        out[9] = T::of(1.0);
-        out[1] = T::select(inputs[3], l, T::of(1.0)); // l
-        out[2] = T::of(0.0);
-        out[3] = T::of(-5.0);
-        out[4] = T::of(1.2);
-        out[5] = T::of(-1.0);
-        out[6] = T::of(-1.0471975511965976);
-        out[7] = T::of(0.2);
-        out[8] = T::of(2.0);
-        out[10] = T::of(-9.81);
+        let mu_used = T::select(inputs[2], mu, T::of(0.3));
+        out[0] = mu_used; // mu
+        out[9] = T::of(1.0); // a constant of the model
+        let l_used = T::select(inputs[3], l, T::of(1.0));
+        out[1] = l_used; // l
+        out[2] = T::of(0.0); // the start of x
+        out[3] = T::of(-5.0); // a constant of the model
+        out[4] = T::of(1.2); // the start of y
+        out[5] = T::of(-1.0); // a constant of the model
+        out[6] = T::of(-1.0471975511965976); // the start of theta
+        out[7] = T::of(0.2); // a constant of the model
+        out[8] = T::of(2.0); // simulation.duration
+        out[10] = T::of(-9.81); // y_ddot
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "sliding_rod",
-        "summary": "A rod lands on its tip, slides, falls flat and stops",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
-        "optional_memory": 0,
-        "kernels": [["Constants",11],["Derivative",7],["Terms",10],[{"Rows":0},20],["Guards",2],["Energy",3],["Momentum",3],["Outputs",13],["Scene",48]],
-        "parameters": [
-            {"name":"mu","guessed":false,"place":{"file":"models/sliding_rod.yaml","line":2,"column":14,"width":2,"text":"parameters: {mu: 0.3, l: 1}"}},
-            {"name":"l","guessed":false,"place":{"file":"models/sliding_rod.yaml","line":2,"column":23,"width":1,"text":"parameters: {mu: 0.3, l: 1}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[2],"guessed":false,"rate":[3],"place":{"file":"models/sliding_rod.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: -5}"}},
-            {"name":"y","initial":[4],"guessed":false,"rate":[5],"place":{"file":"models/sliding_rod.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 1.2, rate: -1}"}},
-            {"name":"theta","initial":[6],"guessed":false,"rate":[7],"place":{"file":"models/sliding_rod.yaml","line":6,"column":3,"width":5,"text":"  theta: {initial: -60 deg, rate: 0.2}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[1,2]},
-            {"rates":[0,2]},
-            {"rates":[1,2]},
-            {"rates":[0,2]}
-        ],
-        "blocks": [
-            {"start":0,"end":4}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"ground.tip.world","row":0,"gap":{"Guard":0},"restitution":2,"cable":false,"place":{"file":"models/sliding_rod.yaml","line":15,"column":3,"width":6,"text":"  ground: {points: [tip, tail], planes: [world], restitution: 0, friction: mu}"}},
-            {"name":"ground.tail.world","row":2,"gap":{"Guard":1},"restitution":2,"cable":false,"place":{"file":"models/sliding_rod.yaml","line":15,"column":3,"width":6,"text":"  ground: {points: [tip, tail], planes: [world], restitution: 0, friction: mu}"}}
-        ],
-        "frictions": [
-            {"name":"ground.tip.world","rows":{"start":1,"end":2},"bound":{"Coulomb":{"contact":0,"coefficient":0}},"place":{"file":"models/sliding_rod.yaml","line":15,"column":3,"width":6,"text":"  ground: {points: [tip, tail], planes: [world], restitution: 0, friction: mu}"}},
-            {"name":"ground.tail.world","rows":{"start":3,"end":4},"bound":{"Coulomb":{"contact":1,"coefficient":0}},"place":{"file":"models/sliding_rod.yaml","line":15,"column":3,"width":6,"text":"  ground: {points: [tip, tail], planes: [world], restitution: 0, friction: mu}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/sliding_rod.yaml","line":2,"column":18,"width":3,"text":"parameters: {mu: 0.3, l: 1}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `l`","severity":"error","place":{"file":"models/sliding_rod.yaml","line":2,"column":26,"width":1,"text":"parameters: {mu: 0.3, l: 1}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the friction of `ground`","severity":"error","place":{"file":"models/sliding_rod.yaml","line":15,"column":76,"width":2,"text":"  ground: {points: [tip, tail], planes: [world], restitution: 0, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/sliding_rod.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: -5}"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/sliding_rod.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 1.2, rate: -1}"}},
-            {"name":"theta","role":"Position","unit":"rad","place":{"file":"models/sliding_rod.yaml","line":6,"column":3,"width":5,"text":"  theta: {initial: -60 deg, rate: 0.2}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/sliding_rod.yaml","line":4,"column":3,"width":1,"text":"  x: {initial: 0, rate: -5}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/sliding_rod.yaml","line":5,"column":3,"width":1,"text":"  y: {initial: 1.2, rate: -1}"}},
-            {"name":"der(theta)","role":"Rate","unit":"rad/s","place":{"file":"models/sliding_rod.yaml","line":6,"column":3,"width":5,"text":"  theta: {initial: -60 deg, rate: 0.2}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"ground.tip.world.force","role":"Hidden","unit":"N","place":{"file":"models/sliding_rod.yaml","line":18,"column":13,"width":22,"text":"  support: [ground.tip.world.force, ground.tail.world.force]"}},
-            {"name":"ground.tail.world.force","role":"Hidden","unit":"N","place":{"file":"models/sliding_rod.yaml","line":18,"column":37,"width":23,"text":"  support: [ground.tip.world.force, ground.tail.world.force]"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/sliding_rod.yaml","line":16,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"support","x":0,"y":[11,12]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"rod","parent":0,"rigid":false},
-            {"name":"tip","parent":1,"rigid":true},
-            {"name":"tail","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Body":{"frame":1,"center":[2,2,2],"mass":9}},
-            {"Gravity":{"vector":[2,10,2]}},
-            {"Ball":{"frame":2,"radius":2}},
-            {"Ball":{"frame":3,"radius":2}},
-            {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.rod","4d9a443a9ebcad45"],["contacts.ground","010e95453ad9428d"],["coordinates.theta","f0a1b5f4f1e55d09"],["coordinates.x","eba5bd511c6ade51"],["coordinates.y","0bcec0b22abc8208"],["frames.rod","1ac2291c63b162cb"],["frames.tail","faae8cfed23af453"],["frames.tip","3106270bb20febb1"],["gravity","8f5ed359216327cb"],["parameters.l","a794d626aa0265cb"],["parameters.mu","e0f3ad305f796d3e"]]
+      "version": 1,
+      "name": "sliding_rod",
+      "summary": "A rod lands on its tip, slides, falls flat and stops",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
+      "kernels": [
+        ["Constants",11], ["Derivative",7], ["Terms",10], [{"Rows":0},20], ["Guards",2], ["Energy",3],
+        ["Momentum",3], ["Outputs",13], ["Scene",48]],
+      "parameters": [{"guessed":false,"@":["name","place"]}, ["mu","@0:14+2"], ["l","@0:23+1"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[2],[3],"@1:3+1"],
+        ["y",[4],[5],"@2:3+1"], ["theta",[6],[7],"@3:3+5"]],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[1,2]], [[0,2]], [[1,2]], [[0,2]]],
+      "blocks": [{"start":0,"end":4}],
+      "contacts": [
+        {"restitution":2,"cable":false,"place":"@4:3+6","@":["name","row","gap"]},
+        ["ground.tip.world",0,{"Guard":0}], ["ground.tail.world",2,{"Guard":1}]],
+      "frictions": [
+        {"place":"@4:3+6","@":["name","rows","bound"]},
+        ["ground.tip.world",{"start":1,"end":2},{"Coulomb":{"contact":0,"coefficient":0}}],
+        ["ground.tail.world",{"start":3,"end":4},{"Coulomb":{"contact":1,"coefficient":0}}]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `mu`","@0:18+3"], [1,"Finite","the value of `l`","@0:26+1"],
+        [0,"NotNegative","the friction of `ground`","@4:76+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["theta","Position","rad","@3:3+5"], ["der(x)","Rate","m/s","@1:3+1"],
+        ["der(y)","Rate","m/s","@2:3+1"], ["der(theta)","Rate","rad/s","@3:3+5"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"],
+        ["ground.tip.world.force","Hidden","N","@5:13+22"],
+        ["ground.tail.world.force","Hidden","N","@5:37+23"]],
+      "settings": {"duration":[8,"@6:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"support","x":0,"y":[11,12]}],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["rod",false,0], ["tip",true,1], ["tail",true,1]],
+      "drawings": [
+        {"Body":{"frame":1,"center":[2,2,2],"mass":9}}, {"Gravity":{"vector":[2,10,2]}},
+        {"Ball":{"frame":2,"radius":2}}, {"Ball":{"frame":3,"radius":2}},
+        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}],
+      "fingerprints": [
+        ["bodies.rod","4d9a443a9ebcad45"], ["contacts.ground","010e95453ad9428d"],
+        ["coordinates.theta","f0a1b5f4f1e55d09"], ["coordinates.x","eba5bd511c6ade51"],
+        ["coordinates.y","0bcec0b22abc8208"], ["frames.rod","1ac2291c63b162cb"],
+        ["frames.tail","faae8cfed23af453"], ["frames.tip","3106270bb20febb1"], ["gravity","8f5ed359216327cb"],
+        ["parameters.l","a794d626aa0265cb"], ["parameters.mu","e0f3ad305f796d3e"]],
+      "lines": [
+        {"file":"models/sliding_rod.yaml","@":["line","text"]}, [2,"parameters: {mu: 0.3, l: 1}"],
+        [4,"  x: {initial: 0, rate: -5}"], [5,"  y: {initial: 1.2, rate: -1}"],
+        [6,"  theta: {initial: -60 deg, rate: 0.2}"],
+        [15,"  ground: {points: [tip, tail], planes: [world], restitution: 0, friction: mu}"],
+        [18,"  support: [ground.tip.world.force, ground.tail.world.force]"], [16,"simulation: {duration: 2}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,7 +47,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 182.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -56,6 +60,7 @@ mod equations {
         let yaw_dot = inputs[4];
         let lift_dot = inputs[5];
         let bend_dot = inputs[6];
+        let sign_ramp = inputs[8];
         let g = constants[0];
         let upper_length = constants[2];
         let kp = constants[4];
@@ -66,16 +71,16 @@ mod equations {
         let c22 = constants[22]; // 1.25*upper_length*fore_length
         let c23 = constants[23]; // 0.25*fore_length
         let c24 = constants[24]; // 0.018000000000000002 + 0.125*fore_length*fore_length
-        let c32 = constants[32]; // upper_length*upper_length
+        let upper_length_upper_length = constants[32]; // upper_length*upper_length
         let c33 = constants[33]; // 0.065 + 0.75*upper_length*upper_length
         let c35 = constants[35]; // 1.5*upper_length
         let c36 = constants[36]; // 0.061 + 0.75*upper_length*upper_length
-        let e6 = T::select(inputs[8], T::of(0.5) * (t + T::of(2.0)), t);
-        let e8 = T::select(-inputs[8], e6, T::of(2.0));
+        let e6 = T::select(sign_ramp, T::of(0.5) * (t + T::of(2.0)), t);
+        let e8 = T::select(-sign_ramp, e6, T::of(2.0));
         let ([sin_lift, sin_bend, sin_17], [cos_lift, cos_bend, cos_17]) = T::sin_cos([lift, bend, T::of(1.5707963267948966) * e8]);
         out[0] = yaw_dot; // der(yaw)
-        let e20 = yaw_dot * sin_lift;
-        let e21 = yaw_dot * cos_lift;
+        let yaw_dot_sin_lift = yaw_dot * sin_lift;
+        let yaw_dot_cos_lift = yaw_dot * cos_lift;
         let e23 = T::of(1.0) - cos_17;
         let e26 = T::fma(-T::of(1.0471975511965976), e23, yaw);
         let e30 = T::fma(kp, e26, kd * yaw_dot);
@@ -85,25 +90,28 @@ mod equations {
         let e40 = T::fma(-T::of(0.9599310885968813), e23, T::of(1.3962634015954636));
         out[2] = bend_dot; // der(bend)
         let e44 = T::fma(kp, bend - e40, kd * bend_dot);
-        let e46 = T::fma(e21, sin_bend, e20 * cos_bend);
-        let e48 = T::fma(-e21, cos_bend, e20 * sin_bend);
-        let e49 = lift_dot + bend_dot;
-        out[6] = T::fma(-bend_dot, e44, -T::fma(lift_dot, e37, yaw_dot * e30)); // power
-        let e53 = lift_dot * e21;
-        let e54 = lift_dot * e20;
-        let e56 = g * sin_lift;
-        let e57 = g * cos_lift;
-        let e64 = T::fma(e21, e21, lift_dot * lift_dot);
-        let e65 = e20 * e21;
+        let e46 = T::fma(yaw_dot_cos_lift, sin_bend, yaw_dot_sin_lift * cos_bend);
+        let e48 = T::fma(-yaw_dot_cos_lift, cos_bend, yaw_dot_sin_lift * sin_bend);
+        let lift_dot_plus_bend_dot = lift_dot + bend_dot;
+        let power = T::fma(-bend_dot, e44, -T::fma(lift_dot, e37, yaw_dot * e30));
+        out[6] = power; // power
+        let lift_dot_yaw_dot_cos_lift = lift_dot * yaw_dot_cos_lift;
+        let lift_dot_yaw_dot_sin_lift = lift_dot * yaw_dot_sin_lift;
+        let g_sin_lift = g * sin_lift;
+        let g_cos_lift = g * cos_lift;
+        let e64 = T::fma(yaw_dot_cos_lift, yaw_dot_cos_lift, lift_dot * lift_dot);
+        let e65 = yaw_dot_sin_lift * yaw_dot_cos_lift;
         let e67 = bend_dot * e46;
         let e69 = upper_length * e64;
+        let e70 = upper_length * lift_dot_yaw_dot_sin_lift;
         let e71 = upper_length * e65;
         let e73 = T::fma(sin_bend, e69, cos_bend * e71);
         let e75 = T::fma(-cos_bend, e69, sin_bend * e71);
-        let e77 = T::fma(e48, e48, e49 * e49);
-        let e78 = e46 * e49;
+        let e76 = lift_dot_plus_bend_dot * lift_dot_plus_bend_dot;
+        let e77 = T::fma(e48, e48, e76);
+        let e78 = e46 * lift_dot_plus_bend_dot;
         let e79 = e46 * e48;
-        let e82 = T::fma(c16, e78, upper_length * e54);
+        let e82 = T::fma(c16, e78, e70);
         let e83 = T::fma(-c16, e79, e73);
         let e86 = T::fma(T::of(2.0), T::fma(-c16, e77, e75), -(c23 * e77));
         let e88 = T::fma(T::of(2.0), e82, c23 * e78);
@@ -113,39 +121,68 @@ mod equations {
         let e98 = e44 - e96;
         let e104 = T::of(0.0025) * (bend_dot * e48);
         let e106 = T::fma(constants[27], e67, e97);
-        let e108 = sin_bend * sin_bend;
-        let e109 = sin_bend * cos_bend;
-        let e111 = constants[28] * e108;
-        let e114 = T::fma(constants[29], e108, constants[30]);
+        let sin_bend_sin_bend = sin_bend * sin_bend;
+        let sin_bend_cos_bend = sin_bend * cos_bend;
+        let e111 = constants[28] * sin_bend_sin_bend;
+        let e114 = T::fma(constants[29], sin_bend_sin_bend, constants[30]);
         let e116 = T::fma(cos_bend, e106, sin_bend * e104);
         let e118 = T::fma(sin_bend, e106, -(cos_bend * e104));
         let e120 = T::fma(cos_bend, T::fma(-constants[26], e98, e90), sin_bend * e86);
         let e124 = T::of(0.006500000000000001) - e111;
-        let e125 = T::fma(-constants[28], e109, c22 * sin_bend);
+        let e125 = T::fma(-constants[28], sin_bend_cos_bend, c22 * sin_bend);
+        let e128 = T::fma(upper_length_upper_length, e114, c33);
         let e131 = T::fma(c22, cos_bend, e111 + constants[34]);
         let e132 = T::fma(upper_length, T::fma(c20, cos_bend, c21), e131);
+        let e137 = T::fma(c36, lift_dot_yaw_dot_sin_lift, e116);
         let e138 = T::fma(-upper_length, e120, T::fma(-c36, e65, e44));
-        let e139 = T::fma(upper_length, T::fma(c20, e67, e88), T::fma(c36, e54, e116));
-        let e141 = T::of(1.0) / T::fma(c32, e114, c33);
+        let e139 = T::fma(upper_length, T::fma(c20, e67, e88), e137);
+        let e141 = T::of(1.0) / e128;
+        let e142 = constants[31] * sin_bend_cos_bend * e141;
         let e143 = T::fma(upper_length, e114, c35) * e141;
-        let e145 = T::fma(e54, e125, T::fma(e53, e124, e118));
-        let e147 = T::fma(e54, e132, T::fma(e53, e125, e139));
+        let e144 = T::fma(lift_dot_yaw_dot_cos_lift, e124, e118);
+        let e145 = T::fma(lift_dot_yaw_dot_sin_lift, e125, e144);
+        let e146 = T::fma(lift_dot_yaw_dot_cos_lift, e125, e139);
+        let e147 = T::fma(lift_dot_yaw_dot_sin_lift, e132, e146);
         let e152 = e125 * (T::of(2.0) * (sin_lift * cos_lift));
         let e153 = T::fma(sin_lift * sin_lift, e124 - e132, -e152);
         let e156 = T::fma(cos_lift, e147, -(sin_lift * e145));
         let e160 = T::of(1.0) / (T::of(0.03) + (e132 + e153));
-        let e163 = T::fma(e57, e143, e56 * (constants[31] * e109 * e141));
-        let e164 = T::fma(-(e37 - e138), e141, e163);
-        out[4] = e164; // der(der(lift))
-        let e167 = T::fma(cos_bend, T::fma(-upper_length, e164, e57), -(sin_bend * e56));
+        let minus_yaw_ddot = (e30 - e156) * e160;
+        let e163 = T::fma(g_cos_lift, e143, g_sin_lift * e142);
+        let lift_ddot = T::fma(-(e37 - e138), e141, e163);
+        out[4] = lift_ddot; // der(der(lift))
+        let e165 = T::fma(-upper_length, lift_ddot, g_cos_lift);
+        let e167 = T::fma(cos_bend, e165, -(sin_bend * g_sin_lift));
         let e168 = T::fma(-constants[26], e167, constants[25] * e98);
-        out[3] = -((e30 - e156) * e160); // der(der(yaw))
-        out[5] = -(e164 + e168); // der(der(bend))
+        let minus_bend_ddot = lift_ddot + e168;
+        out[3] = -minus_yaw_ddot; // der(der(yaw))
+        out[5] = -minus_bend_ddot; // der(der(bend))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 177.
+    //
+    //   ramp = (1 - cos(pi*min(t, 2)/2))/2
+    //   f_yaw = -kd*yaw_dot + yaw_dot*(0.018*lift_dot*sin(2*(lift + bend))
+    //       + 5*upper_length*fore_length*lift_dot*sin(2*lift + bend)/2 + (11*upper_length**2/2
+    //       + 0.122)*lift_dot*sin(lift)*cos(lift) + (7*fore_length**2*(lift_dot + bend_dot)/4
+    //       + 0.036*bend_dot)*sin(lift + bend)*cos(lift + bend)
+    //       + 5*upper_length*fore_length*bend_dot*cos(lift)*sin(lift + bend)/2) + kp*(2*pi*ramp/3 - yaw)
+    //   f_lift = -5*upper_length*fore_length*yaw_dot**2*sin(2*lift + bend)/4 - (11*upper_length**2/4
+    //       + 0.061)*yaw_dot**2*sin(lift)*cos(lift) - (7*fore_length**2/8 + 0.018)*yaw_dot**2*sin(lift
+    //       + bend)*cos(lift + bend) - kd*lift_dot + 5*upper_length*fore_length*bend_dot*(2*lift_dot
+    //       + bend_dot)*sin(bend)/4 - kp*(-pi*ramp/6 + lift + 5*pi/18) + g*(7*upper_length*cos(lift)/2
+    //       + 5*fore_length*cos(lift + bend)/4)
+    //   f_bend = -(7*fore_length**2/8 + 0.018)*yaw_dot**2*sin(lift + bend)*cos(lift + bend)
+    //       - 5*upper_length*fore_length*(yaw_dot**2*cos(lift)*sin(lift + bend) + lift_dot**2*sin(bend))/4
+    //       - kd*bend_dot + kp*(-11*pi*ramp/18 - bend + 4*pi/9) + 5*g*fore_length*cos(lift + bend)/4
+    //   m_yaw_yaw = (11*upper_length**2/4 + 0.061)*cos(lift)**2 + (7*fore_length**2/8 + 0.018)*cos(lift + bend)**2
+    //       + 5*upper_length*fore_length*cos(lift)*cos(lift + bend)/2 + 0.0365
+    //   m_lift_lift = 5*upper_length*fore_length*cos(bend)/2 + 11*upper_length**2/4 + 7*fore_length**2/8 + 0.0855
+    //   m_lift_bend = 5*upper_length*fore_length*cos(bend)/4 + 7*fore_length**2/8 + 0.0205
+    //   m_bend_bend = 7*fore_length**2/8 + 0.0205
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..41], &mut out[..11]);
         let t = inputs[0];
@@ -155,6 +192,7 @@ mod equations {
         let yaw_dot = inputs[4];
         let lift_dot = inputs[5];
         let bend_dot = inputs[6];
+        let sign_ramp = inputs[8];
         let g = constants[0];
         let upper_length = constants[2];
         let kp = constants[4];
@@ -166,12 +204,12 @@ mod equations {
         let c36 = constants[36]; // 0.061 + 0.75*upper_length*upper_length
         let c38 = constants[38]; // 3.5*upper_length
         let c40 = constants[40]; // 0.0005 + 0.5*fore_length*fore_length + 0.02 + 0.375*fore_length*fore_length
-        let e6 = T::select(inputs[8], T::of(0.5) * (t + T::of(2.0)), t);
-        let e8 = T::select(-inputs[8], e6, T::of(2.0));
+        let e6 = T::select(sign_ramp, T::of(0.5) * (t + T::of(2.0)), t);
+        let e8 = T::select(-sign_ramp, e6, T::of(2.0));
         let ([sin_lift, sin_bend, sin_17], [cos_lift, cos_bend, cos_17]) = T::sin_cos([lift, bend, T::of(1.5707963267948966) * e8]);
         out[0] = yaw_dot; // der(yaw)
-        let e20 = yaw_dot * sin_lift;
-        let e21 = yaw_dot * cos_lift;
+        let yaw_dot_sin_lift = yaw_dot * sin_lift;
+        let yaw_dot_cos_lift = yaw_dot * cos_lift;
         let e23 = T::of(1.0) - cos_17;
         let e26 = T::fma(-T::of(1.0471975511965976), e23, yaw);
         let e30 = T::fma(kp, e26, kd * yaw_dot);
@@ -181,73 +219,96 @@ mod equations {
         let e40 = T::fma(-T::of(0.9599310885968813), e23, T::of(1.3962634015954636));
         out[2] = bend_dot; // der(bend)
         let e44 = T::fma(kp, bend - e40, kd * bend_dot);
-        let e46 = T::fma(e21, sin_bend, e20 * cos_bend);
-        let e48 = T::fma(-e21, cos_bend, e20 * sin_bend);
-        let e49 = lift_dot + bend_dot;
-        let e51 = upper_length * e21;
-        let e52 = upper_length * lift_dot;
+        let e46 = T::fma(yaw_dot_cos_lift, sin_bend, yaw_dot_sin_lift * cos_bend);
+        let e48 = T::fma(-yaw_dot_cos_lift, cos_bend, yaw_dot_sin_lift * sin_bend);
+        let lift_dot_plus_bend_dot = lift_dot + bend_dot;
+        let upper_length_yaw_dot_cos_lift = upper_length * yaw_dot_cos_lift;
+        let upper_length_lift_dot = upper_length * lift_dot;
         let e54 = c20 * e48;
-        let e55 = c20 * e49;
-        out[6] = T::fma(-bend_dot, e44, -T::fma(lift_dot, e37, yaw_dot * e30)); // power
-        let e59 = lift_dot * e21;
-        let e60 = lift_dot * e20;
-        let e62 = g * sin_lift;
-        let e63 = g * cos_lift;
+        let e55 = c20 * lift_dot_plus_bend_dot;
+        let power = T::fma(-bend_dot, e44, -T::fma(lift_dot, e37, yaw_dot * e30));
+        out[6] = power; // power
+        let lift_dot_yaw_dot_cos_lift = lift_dot * yaw_dot_cos_lift;
+        let lift_dot_yaw_dot_sin_lift = lift_dot * yaw_dot_sin_lift;
+        let g_sin_lift = g * sin_lift;
+        let g_cos_lift = g * cos_lift;
         let e65 = constants[37] * sin_bend;
         let e67 = c20 * cos_bend;
         let e70 = T::fma(-cos_bend, constants[37] * cos_bend, T::of(0.0025));
         let e75 = T::fma(cos_bend, e65, -(c22 * sin_bend));
         let e77 = upper_length * (e67 + (c21 + e67));
         let e82 = T::fma(sin_bend, e65, -T::of(0.006500000000000001));
-        out[8] = e77 + constants[39]; // M[der(lift), der(lift)]
-        let e89 = T::fma(e21, e51, lift_dot * e52);
-        let e90 = e20 * e51;
+        let m_lift_lift = e77 + constants[39];
+        out[8] = m_lift_lift; // M[der(lift), der(lift)]
+        let e89 = T::fma(yaw_dot_cos_lift, upper_length_yaw_dot_cos_lift, lift_dot * upper_length_lift_dot);
+        let e90 = yaw_dot_sin_lift * upper_length_yaw_dot_cos_lift;
+        let e92 = T::fma(e48, e54, lift_dot_plus_bend_dot * e55);
         let e94 = constants[37] * e48;
-        let e98 = c36 * e21;
-        let e99 = T::fma(-e63, e67 + c38, e62 * (c20 * sin_bend));
+        let e98 = c36 * yaw_dot_cos_lift;
+        let e99 = T::fma(-g_cos_lift, e67 + c38, g_sin_lift * (c20 * sin_bend));
         out[10] = c40; // M[der(bend), der(bend)]
-        out[9] = T::fma(c22, cos_bend, c40); // M[der(bend), der(lift)]
+        let m_lift_bend = T::fma(c22, cos_bend, c40);
+        out[9] = m_lift_bend; // M[der(bend), der(lift)]
         let e105 = T::fma(cos_lift, e82 + (c33 + (e70 + e77)), sin_lift * e75);
         let e107 = T::fma(cos_lift, e105, sin_lift * (cos_lift * e75));
-        out[7] = T::of(0.03) - (e82 - e107); // M[der(yaw), der(yaw)]
-        let e112 = constants[37] * e49;
+        let m_yaw_yaw = T::of(0.03) - (e82 - e107);
+        out[7] = m_yaw_yaw; // M[der(yaw), der(yaw)]
+        let e111 = yaw_dot_sin_lift * upper_length_lift_dot;
+        let e112 = constants[37] * lift_dot_plus_bend_dot;
+        let e114 = T::fma(lift_dot_plus_bend_dot, e94, -(e48 * e112));
         let e115 = c36 * lift_dot;
-        let e118 = T::fma(upper_length, e60, e20 * e52);
-        let e120 = T::fma(-sin_bend, e60, cos_bend * e59);
-        let e122 = T::fma(cos_bend, e60, sin_bend * e59);
+        let e117 = T::fma(lift_dot, e98, -(yaw_dot_cos_lift * e115));
+        let e118 = T::fma(upper_length, lift_dot_yaw_dot_sin_lift, e111);
+        let e120 = T::fma(-sin_bend, lift_dot_yaw_dot_sin_lift, cos_bend * lift_dot_yaw_dot_cos_lift);
+        let e122 = T::fma(cos_bend, lift_dot_yaw_dot_sin_lift, sin_bend * lift_dot_yaw_dot_cos_lift);
         let e124 = T::fma(bend_dot, e46, e122);
         let e129 = T::fma(e46, e55, T::fma(c20, e124, T::of(2.0) * e118));
-        let e130 = T::fma(T::of(0.0025), T::fma(bend_dot, e48, -e120), T::fma(e49, e94, -(e48 * e112)));
+        let e130 = T::fma(T::of(0.0025), T::fma(bend_dot, e48, -e120), e114);
         let e131 = T::fma(e46, e112, -T::fma(c40, e124, c20 * e118));
         let e133 = T::fma(sin_bend, e131, cos_bend * e130);
         let e135 = T::fma(-cos_bend, e131, sin_bend * e130);
-        let e139 = T::fma(c33, e60, T::fma(upper_length, e129, e135));
-        let e140 = T::fma(lift_dot, e98, -(e21 * e115)) + T::fma(-T::of(0.004), e59, e133);
-        let e143 = T::fma(cos_lift, T::fma(e20, e115, e139), sin_lift * e140);
-        out[3] = e143 - e30; // the force on der(yaw)
+        let e138 = T::fma(-T::of(0.004), lift_dot_yaw_dot_cos_lift, e133);
+        let e139 = T::fma(c33, lift_dot_yaw_dot_sin_lift, T::fma(upper_length, e129, e135));
+        let e143 = T::fma(cos_lift, T::fma(yaw_dot_sin_lift, e115, e139), sin_lift * (e117 + e138));
+        let f_yaw = e143 - e30;
+        out[3] = f_yaw; // the force on der(yaw)
         let e146 = T::fma(cos_bend, e89, -(sin_bend * e90));
         let e148 = T::fma(sin_bend, e89, cos_bend * e90);
-        let e149 = T::fma(T::of(2.0), e146, T::fma(e48, e54, e49 * e55));
         let e151 = T::fma(c20, e148, e46 * e94);
-        let e153 = T::fma(cos_bend, T::fma(-T::of(2.0), e148, e46 * e54), sin_bend * e149);
-        let e155 = T::fma(e20, e98, T::fma(-upper_length, e153, e151));
-        let e158 = T::fma(-cos_bend, e63, sin_bend * e62);
-        out[4] = -(e37 + (e99 + e155)); // the force on der(lift)
-        out[5] = -(e44 + T::fma(c20, e158, e151)); // the force on der(bend)
+        let e152 = sin_bend * T::fma(T::of(2.0), e146, e92);
+        let e153 = T::fma(cos_bend, T::fma(-T::of(2.0), e148, e46 * e54), e152);
+        let e155 = T::fma(yaw_dot_sin_lift, e98, T::fma(-upper_length, e153, e151));
+        let minus_f_lift = e37 + (e99 + e155);
+        let e158 = T::fma(-cos_bend, g_cos_lift, sin_bend * g_sin_lift);
+        let minus_f_bend = e44 + T::fma(c20, e158, e151);
+        out[4] = -minus_f_lift; // the force on der(lift)
+        out[5] = -minus_f_bend; // the force on der(bend)
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 1.
+    //
+    //   switch_ramp = t - 2
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..1], &constants[..0], &mut out[..1]);
         let t = inputs[0];
-        out[0] = t - T::of(2.0);
+        let switch_ramp = t - T::of(2.0);
+        out[0] = switch_ramp; // a switch in `ramp`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 64.
+    //
+    //   kinetic_energy = 0.01825*yaw_dot**2 + (11*upper_length**2/8 + 0.0305)*yaw_dot**2*cos(lift)**2
+    //       + (7*fore_length**2/16 + 0.009)*yaw_dot**2*cos(lift + bend)**2
+    //       + 5*upper_length*fore_length*yaw_dot**2*cos(lift)*cos(lift + bend)/4 + (11*upper_length**2/8
+    //       + 7*fore_length**2/16 + 0.04275)*lift_dot**2 + (7*fore_length**2/8 + 0.0205)*bend_dot*(2*lift_dot
+    //       + bend_dot)/2 + 5*upper_length*fore_length*lift_dot*(lift_dot + bend_dot)*cos(bend)/4
+    //   potential_energy = -g*(7*upper_length*sin(lift)/2 + 5*fore_length*sin(lift + bend)/4 - 15*column/2)
+    //   total_energy = kinetic_energy - g*(7*upper_length*sin(lift)/2 + 5*fore_length*sin(lift + bend)/4
+    //       - 15*column/2)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..43], &mut out[..3]);
         let lift = inputs[2];
@@ -264,33 +325,48 @@ mod equations {
         let c40 = constants[40]; // 0.0005 + 0.5*fore_length*fore_length + 0.02 + 0.375*fore_length*fore_length
         let c41 = constants[41]; // 3*column
         let c42 = constants[42]; // 2.5*g*column
-        let ([sin_lift, sin_bend, sin_7], [cos_lift, cos_bend, cos_7]) = T::sin_cos([lift, bend, lift + bend]);
-        let e10 = yaw_dot * sin_lift;
-        let e11 = yaw_dot * cos_lift;
+        let ([sin_lift, sin_bend, sin_lift_plus_bend], [cos_lift, cos_bend, cos_lift_plus_bend]) = T::sin_cos([lift, bend, lift + bend]);
+        let yaw_dot_sin_lift = yaw_dot * sin_lift;
+        let yaw_dot_cos_lift = yaw_dot * cos_lift;
         let e16 = T::of(0.5) * (yaw_dot * (T::of(0.03) * yaw_dot));
-        let e18 = T::fma(e11, sin_bend, e10 * cos_bend);
-        let e20 = T::fma(-e11, cos_bend, e10 * sin_bend);
-        let e23 = lift_dot + bend_dot;
-        let e25 = upper_length * e11;
-        let e26 = upper_length * lift_dot;
-        let e36 = T::fma(e10, T::of(0.004) * e10, lift_dot * (c33 * lift_dot));
-        let e38 = T::fma(T::of(0.5), T::fma(e11, c33 * e11, e36), e16);
-        let e43 = T::fma(e25, c20 * e20, -(cos_bend * e26 * (c20 * e23)));
-        let e51 = T::fma(e18, T::of(0.0025) * e18, e23 * (c40 * e23));
-        let e53 = T::fma(T::of(0.5), T::fma(e20, c40 * e20, e51), T::fma(e25, e25, e26 * e26) - e43);
-        let e54 = e38 + e53;
-        out[0] = e54; // energy.kinetic
-        let e56 = T::fma(-upper_length, sin_lift, column);
+        let e18 = T::fma(yaw_dot_cos_lift, sin_bend, yaw_dot_sin_lift * cos_bend);
+        let e20 = T::fma(-yaw_dot_cos_lift, cos_bend, yaw_dot_sin_lift * sin_bend);
+        let lift_dot_plus_bend_dot = lift_dot + bend_dot;
+        let upper_length_yaw_dot_cos_lift = upper_length * yaw_dot_cos_lift;
+        let upper_length_lift_dot = upper_length * lift_dot;
+        let e27 = upper_length_lift_dot * upper_length_lift_dot;
+        let e28 = T::fma(upper_length_yaw_dot_cos_lift, upper_length_yaw_dot_cos_lift, e27);
+        let e36 = T::fma(yaw_dot_sin_lift, T::of(0.004) * yaw_dot_sin_lift, lift_dot * (c33 * lift_dot));
+        let e37 = T::fma(yaw_dot_cos_lift, c33 * yaw_dot_cos_lift, e36);
+        let e42 = cos_bend * upper_length_lift_dot * (c20 * lift_dot_plus_bend_dot);
+        let e43 = T::fma(upper_length_yaw_dot_cos_lift, c20 * e20, -e42);
+        let e50 = lift_dot_plus_bend_dot * (c40 * lift_dot_plus_bend_dot);
+        let e51 = T::fma(e18, T::of(0.0025) * e18, e50);
+        let e53 = T::fma(T::of(0.5), T::fma(e20, c40 * e20, e51), e28 - e43);
+        let kinetic_energy = T::fma(T::of(0.5), e37, e16) + e53;
+        out[0] = kinetic_energy; // energy.kinetic
+        let elbow_z = T::fma(-upper_length, sin_lift, column);
         let e62 = T::fma(g, T::fma(-c35, sin_lift, c41), c42);
-        let e65 = T::fma(T::of(2.0), e56, -(c20 * sin_7));
-        let e66 = T::fma(g, e65, e62);
-        out[1] = e66; // energy.potential
-        out[2] = e54 + e66; // energy.total
+        let e65 = T::fma(T::of(2.0), elbow_z, -(c20 * sin_lift_plus_bend));
+        let potential_energy = T::fma(g, e65, e62);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 126.
+    //
+    //   hand_x = (upper_length*cos(lift) + fore_length*cos(lift + bend))*cos(yaw)
+    //   hand_y = (upper_length*cos(lift) + fore_length*cos(lift + bend))*sin(yaw)
+    //   hand_z = -upper_length*sin(lift) - fore_length*sin(lift + bend) + column
+    //   shoulder_torque = 0.0855*lift_ddot + 11*upper_length**2*lift_ddot/4 + 7*fore_length**2*(lift_ddot
+    //       + bend_ddot)/8 + 5*upper_length*fore_length*cos(bend)*(2*lift_ddot + bend_ddot)/4 + 0.0205*bend_ddot
+    //       + 5*upper_length*fore_length*yaw_dot**2*sin(2*lift + bend)/4 + (11*upper_length**2/4
+    //       + 0.061)*yaw_dot**2*sin(lift)*cos(lift) + (7*fore_length**2/8 + 0.018)*yaw_dot**2*sin(lift
+    //       + bend)*cos(lift + bend) - 5*upper_length*fore_length*bend_dot*(2*lift_dot + bend_dot)*sin(bend)/4
+    //       - g*(7*upper_length*cos(lift)/2 + 5*fore_length*cos(lift + bend)/4)
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..12], &constants[..43], &mut out[..15]);
         let t = inputs[0];
@@ -300,6 +376,9 @@ mod equations {
         let yaw_dot = inputs[4];
         let lift_dot = inputs[5];
         let bend_dot = inputs[6];
+        let work = inputs[7];
+        let lift_ddot = inputs[10];
+        let bend_ddot = inputs[11];
         let g = constants[0];
         let column = constants[1];
         let upper_length = constants[2];
@@ -315,55 +394,81 @@ mod equations {
         out[2] = lift; // lift
         out[3] = bend; // bend
         out[1] = yaw; // yaw
-        let ([sin_yaw, sin_lift, sin_bend, sin_10], [cos_yaw, cos_lift, cos_bend, cos_10]) = T::sin_cos([yaw, lift, bend, lift + bend]);
+        let ([sin_yaw, sin_lift, sin_bend, sin_lift_plus_bend], [cos_yaw, cos_lift, cos_bend, cos_lift_plus_bend]) = T::sin_cos([yaw, lift, bend, lift + bend]);
         out[4] = yaw_dot; // der(yaw)
-        let e13 = yaw_dot * sin_lift;
-        let e14 = yaw_dot * cos_lift;
+        let yaw_dot_sin_lift = yaw_dot * sin_lift;
+        let yaw_dot_cos_lift = yaw_dot * cos_lift;
+        let shoulder_r_xx = cos_yaw * cos_lift;
+        let shoulder_r_yx = sin_yaw * cos_lift;
         let e21 = T::of(0.5) * (yaw_dot * (T::of(0.03) * yaw_dot));
-        let e23 = T::fma(e14, sin_bend, e13 * cos_bend);
-        let e25 = T::fma(-e14, cos_bend, e13 * sin_bend);
+        let e23 = T::fma(yaw_dot_cos_lift, sin_bend, yaw_dot_sin_lift * cos_bend);
+        let e25 = T::fma(-yaw_dot_cos_lift, cos_bend, yaw_dot_sin_lift * sin_bend);
         out[5] = lift_dot; // der(lift)
         out[6] = bend_dot; // der(bend)
-        let e28 = lift_dot + bend_dot;
-        let e30 = upper_length * e14;
-        let e31 = upper_length * lift_dot;
-        let e41 = T::fma(e13, T::of(0.004) * e13, lift_dot * (c33 * lift_dot));
-        let e43 = T::fma(T::of(0.5), T::fma(e14, c33 * e14, e41), e21);
+        let lift_dot_plus_bend_dot = lift_dot + bend_dot;
+        let upper_length_yaw_dot_cos_lift = upper_length * yaw_dot_cos_lift;
+        let upper_length_lift_dot = upper_length * lift_dot;
+        let e32 = upper_length_lift_dot * upper_length_lift_dot;
+        let e33 = T::fma(upper_length_yaw_dot_cos_lift, upper_length_yaw_dot_cos_lift, e32);
+        let e41 = T::fma(yaw_dot_sin_lift, T::of(0.004) * yaw_dot_sin_lift, lift_dot * (c33 * lift_dot));
+        let e42 = T::fma(yaw_dot_cos_lift, c33 * yaw_dot_cos_lift, e41);
         let e45 = c20 * e25;
-        let e46 = c20 * e28;
-        let e48 = T::fma(e30, e45, -(cos_bend * e31 * e46));
-        let e56 = T::fma(e23, T::of(0.0025) * e23, e28 * (c40 * e28));
-        let e58 = T::fma(T::of(0.5), T::fma(e25, c40 * e25, e56), T::fma(e30, e30, e31 * e31) - e48);
-        let e59 = e43 + e58;
-        out[7] = e59; // energy.kinetic
-        let e61 = T::fma(-upper_length, sin_lift, column);
+        let e46 = c20 * lift_dot_plus_bend_dot;
+        let e47 = cos_bend * upper_length_lift_dot * e46;
+        let e48 = T::fma(upper_length_yaw_dot_cos_lift, e45, -e47);
+        let e55 = lift_dot_plus_bend_dot * (c40 * lift_dot_plus_bend_dot);
+        let e56 = T::fma(e23, T::of(0.0025) * e23, e55);
+        let e58 = T::fma(T::of(0.5), T::fma(e25, c40 * e25, e56), e33 - e48);
+        let kinetic_energy = T::fma(T::of(0.5), e42, e21) + e58;
+        out[7] = kinetic_energy; // energy.kinetic
+        let elbow_z = T::fma(-upper_length, sin_lift, column);
         let e67 = T::fma(g, T::fma(-c35, sin_lift, c41), c42);
-        let e70 = T::fma(T::of(2.0), e61, -(c20 * sin_10));
-        let e71 = T::fma(g, e70, e67);
-        out[8] = e71; // energy.potential
-        out[9] = e59 + e71; // energy.total
-        let e79 = T::fma(e14, e30, lift_dot * e31);
-        let e82 = T::fma(e13, e30, upper_length * inputs[10]);
-        let e84 = inputs[10] + inputs[11];
+        let e70 = T::fma(T::of(2.0), elbow_z, -(c20 * sin_lift_plus_bend));
+        let potential_energy = T::fma(g, e70, e67);
+        out[8] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[9] = total_energy; // energy.total
+        let e79 = T::fma(yaw_dot_cos_lift, upper_length_yaw_dot_cos_lift, lift_dot * upper_length_lift_dot);
+        let e82 = T::fma(yaw_dot_sin_lift, upper_length_yaw_dot_cos_lift, upper_length * lift_ddot);
+        let lift_ddot_plus_bend_ddot = lift_ddot + bend_ddot;
         let e86 = T::fma(-sin_bend, e82, cos_bend * e79);
         let e88 = T::fma(cos_bend, e82, sin_bend * e79);
-        let e97 = T::fma(T::of(2.0), e86, T::fma(e25, e45, e28 * e46));
-        let e98 = T::fma(-e23, e45, T::fma(T::of(2.0), e88, c20 * e84));
-        let e99 = T::fma(e23, constants[37] * e25, T::fma(c20, e88, c40 * e84));
-        let e101 = T::fma(-cos_bend, e98, sin_bend * e97);
-        let e104 = T::fma(c33, inputs[10], T::fma(-upper_length, e101, e99));
+        let e91 = T::fma(T::of(2.0), e88, c20 * lift_ddot_plus_bend_ddot);
+        let e92 = T::fma(c20, e88, c40 * lift_ddot_plus_bend_ddot);
+        let e94 = T::fma(e25, e45, lift_dot_plus_bend_dot * e46);
+        let e99 = T::fma(e23, constants[37] * e25, e92);
+        let e100 = sin_bend * T::fma(T::of(2.0), e86, e94);
+        let e101 = T::fma(-cos_bend, T::fma(-e23, e45, e91), e100);
+        let e104 = T::fma(c33, lift_ddot, T::fma(-upper_length, e101, e99));
+        let e107 = T::fma(yaw_dot_sin_lift, c36 * yaw_dot_cos_lift, e104);
         let e108 = T::fma(-(g * cos_lift), T::fma(c20, cos_bend, c38), g * sin_lift * (c20 * sin_bend));
-        out[14] = T::fma(e13, c36 * e14, e104) + e108; // shoulder_torque
-        out[11] = T::fma(fore_length, cos_yaw * cos_10, upper_length * (cos_yaw * cos_lift)); // hand_x
-        out[12] = T::fma(fore_length, sin_yaw * cos_10, upper_length * (sin_yaw * cos_lift)); // hand_y
-        out[13] = T::fma(-fore_length, sin_10, e61); // hand_z
+        let shoulder_torque = e107 + e108;
+        out[14] = shoulder_torque; // shoulder_torque
+        let elbow_x = upper_length * shoulder_r_xx;
+        let elbow_r_xx = cos_yaw * cos_lift_plus_bend;
+        let hand_x = T::fma(fore_length, elbow_r_xx, elbow_x);
+        out[11] = hand_x; // hand_x
+        let elbow_y = upper_length * shoulder_r_yx;
+        let elbow_r_yx = sin_yaw * cos_lift_plus_bend;
+        let hand_y = T::fma(fore_length, elbow_r_yx, elbow_y);
+        out[12] = hand_y; // hand_y
+        let hand_z = T::fma(-fore_length, sin_lift_plus_bend, elbow_z);
+        out[13] = hand_z; // hand_z
         out[0] = t; // t
-        out[10] = inputs[7]; // energy.work
+        out[10] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 28.
+    //
+    //   shoulder_z = column
+    //   elbow_x = upper_length*cos(yaw)*cos(lift)
+    //   elbow_y = upper_length*sin(yaw)*cos(lift)
+    //   elbow_z = column - upper_length*sin(lift)
+    //   hand_x = (upper_length*cos(lift) + fore_length*cos(lift + bend))*cos(yaw)
+    //   hand_y = (upper_length*cos(lift) + fore_length*cos(lift + bend))*sin(yaw)
+    //   hand_z = -upper_length*sin(lift) - fore_length*sin(lift + bend) + column
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..4], &mut out[..60]);
         let yaw = inputs[1];
@@ -372,81 +477,84 @@ mod equations {
         let column = constants[1];
         let upper_length = constants[2];
         let fore_length = constants[3];
-        let ([sin_yaw, sin_lift, sin_8], [cos_yaw, cos_lift, cos_8]) = T::sin_cos([yaw, lift, lift + bend]);
-        out[18] = sin_yaw;
-        out[15] = cos_yaw;
-        out[19] = cos_yaw;
-        out[31] = cos_yaw;
-        out[43] = cos_yaw;
-        out[55] = cos_yaw;
-        out[35] = cos_lift;
-        out[47] = cos_8;
-        out[59] = cos_8;
-        let e10 = cos_yaw * cos_lift;
-        out[27] = e10;
-        out[29] = cos_yaw * sin_lift;
-        let e12 = sin_yaw * cos_lift;
-        out[30] = e12;
-        out[32] = sin_yaw * sin_lift;
-        out[26] = column;
-        let e16 = T::fma(-upper_length, sin_lift, column);
-        out[38] = e16;
-        let e17 = upper_length * e10;
-        out[36] = e17;
-        let e18 = cos_yaw * cos_8;
-        out[39] = e18;
-        out[51] = e18;
-        out[48] = T::fma(fore_length, e18, e17);
-        let e21 = upper_length * e12;
-        out[37] = e21;
-        let e22 = sin_yaw * cos_8;
-        out[42] = e22;
-        out[54] = e22;
-        out[49] = T::fma(fore_length, e22, e21);
-        out[50] = T::fma(-fore_length, sin_8, e16);
-        let e25 = cos_yaw * sin_8;
-        out[41] = e25;
-        out[53] = e25;
-        let e26 = sin_yaw * sin_8;
-        out[44] = e26;
-        out[56] = e26;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        let e29 = -sin_yaw;
-        out[16] = e29;
-        out[28] = e29;
-        out[40] = e29;
-        out[52] = e29;
-        out[33] = -sin_lift;
-        let e31 = -sin_8;
-        out[45] = e31;
-        out[57] = e31;
+        let ([sin_yaw, sin_lift, sin_lift_plus_bend], [cos_yaw, cos_lift, cos_lift_plus_bend]) = T::sin_cos([yaw, lift, lift + bend]);
+        out[18] = sin_yaw; // turret: R[y, x]
+        out[15] = cos_yaw; // turret: R[x, x]
+        out[19] = cos_yaw; // turret: R[y, y]
+        out[31] = cos_yaw; // shoulder: R[y, y]
+        out[43] = cos_yaw; // elbow: R[y, y]
+        out[55] = cos_yaw; // hand: R[y, y]
+        out[35] = cos_lift; // shoulder: R[z, z]
+        out[47] = cos_lift_plus_bend; // elbow: R[z, z]
+        out[59] = cos_lift_plus_bend; // hand: R[z, z]
+        let shoulder_r_xx = cos_yaw * cos_lift;
+        out[27] = shoulder_r_xx; // shoulder: R[x, x]
+        let shoulder_r_xz = cos_yaw * sin_lift;
+        out[29] = shoulder_r_xz; // shoulder: R[x, z]
+        let shoulder_r_yx = sin_yaw * cos_lift;
+        out[30] = shoulder_r_yx; // shoulder: R[y, x]
+        let shoulder_r_yz = sin_yaw * sin_lift;
+        out[32] = shoulder_r_yz; // shoulder: R[y, z]
+        out[26] = column; // shoulder.z
+        let elbow_z = T::fma(-upper_length, sin_lift, column);
+        out[38] = elbow_z; // elbow.z
+        let elbow_x = upper_length * shoulder_r_xx;
+        out[36] = elbow_x; // elbow.x
+        let elbow_r_xx = cos_yaw * cos_lift_plus_bend;
+        out[39] = elbow_r_xx; // elbow: R[x, x]
+        out[51] = elbow_r_xx; // hand: R[x, x]
+        let hand_x = T::fma(fore_length, elbow_r_xx, elbow_x);
+        out[48] = hand_x; // hand.x
+        let elbow_y = upper_length * shoulder_r_yx;
+        out[37] = elbow_y; // elbow.y
+        let elbow_r_yx = sin_yaw * cos_lift_plus_bend;
+        out[42] = elbow_r_yx; // elbow: R[y, x]
+        out[54] = elbow_r_yx; // hand: R[y, x]
+        let hand_y = T::fma(fore_length, elbow_r_yx, elbow_y);
+        out[49] = hand_y; // hand.y
+        let hand_z = T::fma(-fore_length, sin_lift_plus_bend, elbow_z);
+        out[50] = hand_z; // hand.z
+        let elbow_r_xz = cos_yaw * sin_lift_plus_bend;
+        out[41] = elbow_r_xz; // elbow: R[x, z]
+        out[53] = elbow_r_xz; // hand: R[x, z]
+        let elbow_r_yz = sin_yaw * sin_lift_plus_bend;
+        out[44] = elbow_r_yz; // elbow: R[y, z]
+        out[56] = elbow_r_yz; // hand: R[y, z]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // turret.x
+        out[13] = T::of(0.0); // turret.y
+        out[14] = T::of(0.0); // turret.z
+        out[17] = T::of(0.0); // turret: R[x, z]
+        out[20] = T::of(0.0); // turret: R[y, z]
+        out[21] = T::of(0.0); // turret: R[z, x]
+        out[22] = T::of(0.0); // turret: R[z, y]
+        out[24] = T::of(0.0); // shoulder.x
+        out[25] = T::of(0.0); // shoulder.y
+        out[34] = T::of(0.0); // shoulder: R[z, y]
+        out[46] = T::of(0.0); // elbow: R[z, y]
+        out[58] = T::of(0.0); // hand: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // turret: R[z, z]
+        out[16] = -sin_yaw; // turret: R[x, y]
+        out[28] = -sin_yaw; // shoulder: R[x, y]
+        out[40] = -sin_yaw; // elbow: R[x, y]
+        out[52] = -sin_yaw; // hand: R[x, y]
+        out[33] = -sin_lift; // shoulder: R[z, x]
+        out[45] = -sin_lift_plus_bend; // elbow: R[z, x]
+        out[57] = -sin_lift_plus_bend; // hand: R[z, x]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 47.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -457,155 +565,134 @@ mod equations {
         let fore_length = inputs[3];
         let kp = inputs[4];
         let kd = inputs[5];
-        let e3 = T::select(inputs[6], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[7], column, T::of(0.4));
-        out[1] = e7; // column
-        out[18] = T::of(0.5);
-        let e11 = T::select(inputs[8], upper_length, T::of(0.5));
-        out[2] = e11; // upper_length
-        let e14 = T::select(inputs[9], fore_length, T::of(0.4));
-        out[3] = e14; // fore_length
-        out[4] = T::select(inputs[10], kp, T::of(120.0)); // kp
-        out[5] = T::select(inputs[11], kd, T::of(9.0)); // kd
-        out[12] = T::of(0.5) * e7; // 0.5*column
-        out[14] = T::of(0.5) * e11; // 0.5*upper_length
-        out[16] = T::of(0.5) * e14; // 0.5*fore_length
-        let e27 = T::of(1.25) * e14;
+        let g_used = T::select(inputs[6], g, T::of(9.81));
+        out[0] = g_used; // g
+        let column_used = T::select(inputs[7], column, T::of(0.4));
+        out[1] = column_used; // column
+        out[18] = T::of(0.5); // a constant of the model
+        let upper_length_used = T::select(inputs[8], upper_length, T::of(0.5));
+        out[2] = upper_length_used; // upper_length
+        let fore_length_used = T::select(inputs[9], fore_length, T::of(0.4));
+        out[3] = fore_length_used; // fore_length
+        let kp_used = T::select(inputs[10], kp, T::of(120.0));
+        out[4] = kp_used; // kp
+        let kd_used = T::select(inputs[11], kd, T::of(9.0));
+        out[5] = kd_used; // kd
+        out[12] = T::of(0.5) * column_used; // 0.5*column
+        out[14] = T::of(0.5) * upper_length_used; // 0.5*upper_length
+        out[16] = T::of(0.5) * fore_length_used; // 0.5*fore_length
+        let e27 = T::of(1.25) * fore_length_used;
         out[20] = e27; // 1.25*fore_length
-        out[21] = T::of(2.0) * e11; // 2*upper_length
-        out[22] = T::of(1.25) * (e11 * e14); // 1.25*upper_length*fore_length
-        out[23] = T::of(0.25) * e14; // 0.25*fore_length
-        let e34 = e14 * e14;
+        out[21] = T::of(2.0) * upper_length_used; // 2*upper_length
+        out[22] = T::of(1.25) * (upper_length_used * fore_length_used); // 1.25*upper_length*fore_length
+        out[23] = T::of(0.25) * fore_length_used; // 0.25*fore_length
+        let e34 = fore_length_used * fore_length_used;
         let e36 = T::of(0.125) * e34;
         out[24] = T::of(0.018000000000000002) + e36; // 0.018000000000000002 + 0.125*fore_length*fore_length
         let e43 = T::fma(T::of(0.625), e34, e36 + (T::of(0.0205) + e36));
-        out[27] = e43;
-        out[25] = T::of(1.0) / e43;
+        out[27] = e43; // a constant of the model
+        out[25] = T::of(1.0) / e43; // a constant of the model
         let e46 = e27 / e43;
-        out[26] = e46;
-        out[28] = T::of(0.0025) - e43;
-        let e49 = e14 * e46;
+        out[26] = e46; // a constant of the model
+        out[28] = T::of(0.0025) - e43; // a constant of the model
+        let e49 = fore_length_used * e46;
         let e50 = T::of(1.25) * e49;
-        out[29] = e50;
-        out[30] = T::of(2.0) - e50;
-        out[31] = T::of(1.25) * (e11 * e49);
-        let e54 = e11 * e11;
-        out[32] = e54; // upper_length*upper_length
-        let e56 = T::of(0.75) * e54;
+        out[29] = e50; // a constant of the model
+        out[30] = T::of(2.0) - e50; // a constant of the model
+        out[31] = T::of(1.25) * (upper_length_used * e49); // a constant of the model
+        let upper_length_upper_length = upper_length_used * upper_length_used;
+        out[32] = upper_length_upper_length; // upper_length*upper_length
+        let e56 = T::of(0.75) * upper_length_upper_length;
         let e58 = T::of(0.065) + e56;
         out[33] = e58; // 0.065 + 0.75*upper_length*upper_length
-        out[34] = e43 + e58;
-        out[17] = T::of(1.5);
-        out[35] = T::of(1.5) * e11; // 1.5*upper_length
+        out[34] = e43 + e58; // a constant of the model
+        out[17] = T::of(1.5); // a constant of the model
+        out[35] = T::of(1.5) * upper_length_used; // 1.5*upper_length
         out[36] = T::of(0.061) + e56; // 0.061 + 0.75*upper_length*upper_length
         let e65 = T::fma(T::of(0.5), e34, T::of(0.0005));
         let e68 = T::fma(T::of(0.375), e34, T::of(0.02));
-        let e69 = e65 + e68;
-        out[40] = e69; // 0.0005 + 0.5*fore_length*fore_length + 0.02 + 0.375*fore_length*fore_length
-        out[37] = T::of(0.0025) - e69;
-        out[38] = T::of(3.5) * e11; // 3.5*upper_length
-        out[39] = e58 + e69;
-        out[15] = T::of(3.0);
-        out[41] = T::of(3.0) * e7; // 3*column
-        out[42] = T::of(2.5) * (e3 * e7); // 2.5*g*column
-        out[6] = T::of(0.0);
-        out[7] = T::of(-0.8726646259971648);
-        out[8] = T::of(1.3962634015954636);
-        out[9] = T::of(4.0);
-        out[10] = T::of(0.12);
-        out[11] = T::of(0.08);
-        out[13] = T::of(5.0);
-        out[19] = -e3; // -g
+        let m_bend_bend = e65 + e68;
+        out[40] = m_bend_bend; // 0.0005 + 0.5*fore_length*fore_length + 0.02 + 0.375*fore_length*fore_length
+        out[37] = T::of(0.0025) - m_bend_bend; // a constant of the model
+        out[38] = T::of(3.5) * upper_length_used; // 3.5*upper_length
+        out[39] = e58 + m_bend_bend; // a constant of the model
+        out[15] = T::of(3.0); // a constant of the model
+        out[41] = T::of(3.0) * column_used; // 3*column
+        out[42] = T::of(2.5) * (g_used * column_used); // 2.5*g*column
+        out[6] = T::of(0.0); // the start of yaw
+        out[7] = T::of(-0.8726646259971648); // the start of lift
+        out[8] = T::of(1.3962634015954636); // the start of bend
+        out[9] = T::of(4.0); // simulation.duration
+        out[10] = T::of(0.12); // a constant of the model
+        out[11] = T::of(0.08); // a constant of the model
+        out[13] = T::of(5.0); // a constant of the model
+        out[19] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "spatial_arm",
-        "summary": "A three-joint arm in space reaches for a pose under proportional-derivative control",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":1,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",43],["Derivative",7],["Terms",11],["Guards",1],["Energy",3],["Outputs",15],["Scene",60]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"column","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":4,"column":3,"width":6,"text":"  column: 0.4"}},
-            {"name":"upper_length","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":5,"column":3,"width":12,"text":"  upper_length: 0.5"}},
-            {"name":"fore_length","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":6,"column":3,"width":11,"text":"  fore_length: 0.4"}},
-            {"name":"kp","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":7,"column":3,"width":2,"text":"  kp: 120"}},
-            {"name":"kd","guessed":false,"place":{"file":"models/spatial_arm.yaml","line":8,"column":3,"width":2,"text":"  kd: 9"}}
-        ],
-        "coordinates": [
-            {"name":"yaw","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/spatial_arm.yaml","line":10,"column":3,"width":3,"text":"  yaw: 0"}},
-            {"name":"lift","initial":[7],"guessed":false,"rate":null,"place":{"file":"models/spatial_arm.yaml","line":11,"column":3,"width":4,"text":"  lift: -50 deg"}},
-            {"name":"bend","initial":[8],"guessed":false,"rate":null,"place":{"file":"models/spatial_arm.yaml","line":12,"column":3,"width":4,"text":"  bend: 80 deg"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,1],[2,2]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [
-            {"name":"ramp","guard":0,"kind":"Plain","structural":false,"place":{"file":"models/spatial_arm.yaml","line":25,"column":23,"width":3,"text":"  ramp: (1 - cos(pi * min(t, 2) / 2)) / 2  # smoothly from 0 to 1, in two seconds"}}
-        ],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `column`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":4,"column":11,"width":3,"text":"  column: 0.4"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `upper_length`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":5,"column":17,"width":3,"text":"  upper_length: 0.5"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `fore_length`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":6,"column":16,"width":3,"text":"  fore_length: 0.4"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `kp`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":7,"column":7,"width":3,"text":"  kp: 120"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `kd`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":8,"column":7,"width":1,"text":"  kd: 9"}},
-            {"value":12,"must_be":"Finite","subject":"the center of `turret`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":20,"column":65,"width":8,"text":"  turret: {mass: 5, inertia: [0.08, 0.08, 0.03], center: [0, 0, column/2]}"}},
-            {"value":14,"must_be":"Finite","subject":"the center of `shoulder`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":21,"column":64,"width":14,"text":"  shoulder: {mass: 3, inertia: [0.004, 0.065, 0.065], center: [upper_length/2, 0, 0]}"}},
-            {"value":16,"must_be":"Finite","subject":"the center of `elbow`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":22,"column":61,"width":13,"text":"  elbow: {mass: 1.5, inertia: [0.002, 0.02, 0.02], center: [fore_length/2, 0, 0]}"}},
-            {"value":19,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/spatial_arm.yaml","line":13,"column":17,"width":2,"text":"gravity: [0, 0, -g]"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"yaw","role":"Position","unit":"rad","place":{"file":"models/spatial_arm.yaml","line":10,"column":3,"width":3,"text":"  yaw: 0"}},
-            {"name":"lift","role":"Position","unit":"rad","place":{"file":"models/spatial_arm.yaml","line":11,"column":3,"width":4,"text":"  lift: -50 deg"}},
-            {"name":"bend","role":"Position","unit":"rad","place":{"file":"models/spatial_arm.yaml","line":12,"column":3,"width":4,"text":"  bend: 80 deg"}},
-            {"name":"der(yaw)","role":"Rate","unit":"rad/s","place":{"file":"models/spatial_arm.yaml","line":10,"column":3,"width":3,"text":"  yaw: 0"}},
-            {"name":"der(lift)","role":"Rate","unit":"rad/s","place":{"file":"models/spatial_arm.yaml","line":11,"column":3,"width":4,"text":"  lift: -50 deg"}},
-            {"name":"der(bend)","role":"Rate","unit":"rad/s","place":{"file":"models/spatial_arm.yaml","line":12,"column":3,"width":4,"text":"  bend: 80 deg"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"hand_x","role":"Output","unit":"m","place":{"file":"models/spatial_arm.yaml","line":31,"column":3,"width":6,"text":"  hand_x: hand.x"}},
-            {"name":"hand_y","role":"Output","unit":"m","place":{"file":"models/spatial_arm.yaml","line":32,"column":3,"width":6,"text":"  hand_y: hand.y"}},
-            {"name":"hand_z","role":"Output","unit":"m","place":{"file":"models/spatial_arm.yaml","line":33,"column":3,"width":6,"text":"  hand_z: hand.z"}},
-            {"name":"shoulder_torque","role":"Output","unit":"N·m","place":{"file":"models/spatial_arm.yaml","line":34,"column":3,"width":15,"text":"  shoulder_torque: shoulder.my"}}
-        ],
-        "settings": {"duration":[9,{"file":"models/spatial_arm.yaml","line":35,"column":24,"width":1,"text":"simulation: {duration: 4}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"reach","x":0,"y":[11,12,13,14]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"turret","parent":0,"rigid":true},
-            {"name":"shoulder","parent":1,"rigid":true},
-            {"name":"elbow","parent":2,"rigid":true},
-            {"name":"hand","parent":3,"rigid":true}
-        ],
-        "drawings": [
-            {"Circle":{"frame":1,"radius":10}},
-            {"Box":{"frame":4,"size":[11,11,11]}},
-            {"Body":{"frame":1,"center":[6,6,12],"mass":13}},
-            {"Body":{"frame":2,"center":[14,6,6],"mass":15}},
-            {"Body":{"frame":3,"center":[16,6,6],"mass":17}},
-            {"Body":{"frame":4,"center":[6,6,6],"mass":18}},
-            {"Gravity":{"vector":[6,6,19]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.elbow","a4172140bc536d3e"],["bodies.hand","e3f1588f040d91ca"],["bodies.shoulder","3d49580e0105e2ad"],["bodies.turret","27682c786d4bd9de"],["coordinates.bend","d2700a5472f29a4f"],["coordinates.lift","da67e9972fee2b67"],["coordinates.yaw","27595c2c675ea7e7"],["definitions.ramp","24777a7ca4a06211"],["frames.elbow","ba36d61f8ed5bd42"],["frames.hand","2afc1b1c8a5e551e"],["frames.shoulder","34255971acc9d73d"],["frames.turret","40a64bced95d720b"],["gravity","bd3da1ace9459702"],["loads.bend_motor","36deb9a03ef4fbd8"],["loads.lift_motor","294d71adcf9bcb8e"],["loads.yaw_motor","70ef432498533527"],["parameters.column","4bb70d6c8babe64b"],["parameters.fore_length","4bb70d6c8babe64b"],["parameters.g","3a449614a16e2997"],["parameters.kd","52852e4603b2f628"],["parameters.kp","955b0b3e37034744"],["parameters.upper_length","48c22848d4ea5dbb"]]
+      "version": 1,
+      "name": "spatial_arm",
+      "summary": "A three-joint arm in space reaches for a pose under proportional-derivative control",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":1,"pieces":0,"memory":0,"forces":0},
+      "kernels": [
+        ["Constants",43], ["Derivative",7], ["Terms",11], ["Guards",1], ["Energy",3], ["Outputs",15],
+        ["Scene",60]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["column","@1:3+6"],
+        ["upper_length","@2:3+12"], ["fore_length","@3:3+11"], ["kp","@4:3+2"], ["kd","@5:3+2"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["yaw",[6],"@6:3+3"], ["lift",[7],"@7:3+4"],
+        ["bend",[8],"@8:3+4"]],
+      "mass_entries": [[0,0], [1,1], [2,1], [2,2]],
+      "quadratic": true,
+      "switches": [{"name":"ramp","guard":0,"kind":"Plain","structural":false,"place":"@9:23+3"}],
+      "checks": [
+        {"must_be":"Finite","severity":"error","@":["value","subject","place"]},
+        [0,"the value of `g`","@0:6+4"], [1,"the value of `column`","@1:11+3"],
+        [2,"the value of `upper_length`","@2:17+3"], [3,"the value of `fore_length`","@3:16+3"],
+        [4,"the value of `kp`","@4:7+3"], [5,"the value of `kd`","@5:7+1"],
+        [12,"the center of `turret`","@10:65+8"], [14,"the center of `shoulder`","@11:64+14"],
+        [16,"the center of `elbow`","@12:61+13"], [19,"the value of `gravity`","@13:17+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["yaw","Position","rad","@6:3+3"],
+        ["lift","Position","rad","@7:3+4"], ["bend","Position","rad","@8:3+4"],
+        ["der(yaw)","Rate","rad/s","@6:3+3"], ["der(lift)","Rate","rad/s","@7:3+4"],
+        ["der(bend)","Rate","rad/s","@8:3+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["hand_x","Output","m","@14:3+6"], ["hand_y","Output","m","@15:3+6"],
+        ["hand_z","Output","m","@16:3+6"], ["shoulder_torque","Output","N·m","@17:3+15"]],
+      "settings": {"duration":[9,"@18:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"reach","x":0,"y":[11,12,13,14]}],
+      "frames": [
+        {"rigid":true,"@":["name","parent"]}, ["world",null], ["turret",0], ["shoulder",1], ["elbow",2],
+        ["hand",3]],
+      "drawings": [
+        {"Circle":{"frame":1,"radius":10}}, {"Box":{"frame":4,"size":[11,11,11]}},
+        {"Body":{"frame":1,"center":[6,6,12],"mass":13}}, {"Body":{"frame":2,"center":[14,6,6],"mass":15}},
+        {"Body":{"frame":3,"center":[16,6,6],"mass":17}}, {"Body":{"frame":4,"center":[6,6,6],"mass":18}},
+        {"Gravity":{"vector":[6,6,19]}}],
+      "fingerprints": [
+        ["bodies.elbow","a4172140bc536d3e"], ["bodies.hand","e3f1588f040d91ca"],
+        ["bodies.shoulder","3d49580e0105e2ad"], ["bodies.turret","27682c786d4bd9de"],
+        ["coordinates.bend","d2700a5472f29a4f"], ["coordinates.lift","da67e9972fee2b67"],
+        ["coordinates.yaw","27595c2c675ea7e7"], ["definitions.ramp","24777a7ca4a06211"],
+        ["frames.elbow","ba36d61f8ed5bd42"], ["frames.hand","2afc1b1c8a5e551e"],
+        ["frames.shoulder","34255971acc9d73d"], ["frames.turret","40a64bced95d720b"],
+        ["gravity","bd3da1ace9459702"], ["loads.bend_motor","36deb9a03ef4fbd8"],
+        ["loads.lift_motor","294d71adcf9bcb8e"], ["loads.yaw_motor","70ef432498533527"],
+        ["parameters.column","4bb70d6c8babe64b"], ["parameters.fore_length","4bb70d6c8babe64b"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.kd","52852e4603b2f628"],
+        ["parameters.kp","955b0b3e37034744"], ["parameters.upper_length","48c22848d4ea5dbb"]],
+      "lines": [
+        {"file":"models/spatial_arm.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  column: 0.4"],
+        [5,"  upper_length: 0.5"], [6,"  fore_length: 0.4"], [7,"  kp: 120"], [8,"  kd: 9"], [10,"  yaw: 0"],
+        [11,"  lift: -50 deg"], [12,"  bend: 80 deg"],
+        [25,"  ramp: (1 - cos(pi * min(t, 2) / 2)) / 2  # smoothly from 0 to 1, in two seconds"],
+        [20,"  turret: {mass: 5, inertia: [0.08, 0.08, 0.03], center: [0, 0, column/2]}"],
+        [21,"  shoulder: {mass: 3, inertia: [0.004, 0.065, 0.065], center: [upper_length/2, 0, 0]}"],
+        [22,"  elbow: {mass: 1.5, inertia: [0.002, 0.02, 0.02], center: [fore_length/2, 0, 0]}"],
+        [13,"gravity: [0, 0, -g]"], [31,"  hand_x: hand.x"], [32,"  hand_y: hand.y"], [33,"  hand_z: hand.z"],
+        [34,"  shoulder_torque: shoulder.my"], [35,"simulation: {duration: 4}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,7 +47,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 3512.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -96,11 +100,15 @@ mod equations {
         let e49 = T::fma(-e42, socket1_rotation_qx, e38 * socket1_rotation_qz);
         let e51 = T::fma(-e38, socket1_rotation_qy, e40 * socket1_rotation_qx);
         let socket1_rotation_qw = inputs[4];
-        out[4] = T::fma(e38, socket1_rotation_qw, e46); // der(socket1_rotation.qx)
-        out[5] = T::fma(e40, socket1_rotation_qw, e49); // der(socket1_rotation.qy)
-        out[6] = T::fma(e42, socket1_rotation_qw, e51); // der(socket1_rotation.qz)
+        let socket1_rotation_qx_dot = T::fma(e38, socket1_rotation_qw, e46);
+        out[4] = socket1_rotation_qx_dot; // der(socket1_rotation.qx)
+        let socket1_rotation_qy_dot = T::fma(e40, socket1_rotation_qw, e49);
+        out[5] = socket1_rotation_qy_dot; // der(socket1_rotation.qy)
+        let socket1_rotation_qz_dot = T::fma(e42, socket1_rotation_qw, e51);
+        out[6] = socket1_rotation_qz_dot; // der(socket1_rotation.qz)
         let e57 = T::fma(e40, socket1_rotation_qy, e38 * socket1_rotation_qx);
-        out[3] = T::fma(-e42, socket1_rotation_qz, -e57); // der(socket1_rotation.qw)
+        let socket1_rotation_qw_dot = T::fma(-e42, socket1_rotation_qz, -e57);
+        out[3] = socket1_rotation_qw_dot; // der(socket1_rotation.qw)
         let socket2_rotation_wx = inputs[52];
         let e60 = T::of(0.5) * socket2_rotation_wx;
         let socket2_rotation_wy = inputs[53];
@@ -114,11 +122,15 @@ mod equations {
         let e71 = T::fma(-e64, socket2_rotation_qx, e60 * socket2_rotation_qz);
         let e73 = T::fma(-e60, socket2_rotation_qy, e62 * socket2_rotation_qx);
         let socket2_rotation_qw = inputs[11];
-        out[11] = T::fma(e60, socket2_rotation_qw, e68); // der(socket2_rotation.qx)
-        out[12] = T::fma(e62, socket2_rotation_qw, e71); // der(socket2_rotation.qy)
-        out[13] = T::fma(e64, socket2_rotation_qw, e73); // der(socket2_rotation.qz)
+        let socket2_rotation_qx_dot = T::fma(e60, socket2_rotation_qw, e68);
+        out[11] = socket2_rotation_qx_dot; // der(socket2_rotation.qx)
+        let socket2_rotation_qy_dot = T::fma(e62, socket2_rotation_qw, e71);
+        out[12] = socket2_rotation_qy_dot; // der(socket2_rotation.qy)
+        let socket2_rotation_qz_dot = T::fma(e64, socket2_rotation_qw, e73);
+        out[13] = socket2_rotation_qz_dot; // der(socket2_rotation.qz)
         let e79 = T::fma(e62, socket2_rotation_qy, e60 * socket2_rotation_qx);
-        out[10] = T::fma(-e64, socket2_rotation_qz, -e79); // der(socket2_rotation.qw)
+        let socket2_rotation_qw_dot = T::fma(-e64, socket2_rotation_qz, -e79);
+        out[10] = socket2_rotation_qw_dot; // der(socket2_rotation.qw)
         let socket3_rotation_wx = inputs[58];
         let e82 = T::of(0.5) * socket3_rotation_wx;
         let socket3_rotation_wy = inputs[59];
@@ -132,11 +144,15 @@ mod equations {
         let e93 = T::fma(-e86, socket3_rotation_qx, e82 * socket3_rotation_qz);
         let e95 = T::fma(-e82, socket3_rotation_qy, e84 * socket3_rotation_qx);
         let socket3_rotation_qw = inputs[18];
-        out[18] = T::fma(e82, socket3_rotation_qw, e90); // der(socket3_rotation.qx)
-        out[19] = T::fma(e84, socket3_rotation_qw, e93); // der(socket3_rotation.qy)
-        out[20] = T::fma(e86, socket3_rotation_qw, e95); // der(socket3_rotation.qz)
+        let socket3_rotation_qx_dot = T::fma(e82, socket3_rotation_qw, e90);
+        out[18] = socket3_rotation_qx_dot; // der(socket3_rotation.qx)
+        let socket3_rotation_qy_dot = T::fma(e84, socket3_rotation_qw, e93);
+        out[19] = socket3_rotation_qy_dot; // der(socket3_rotation.qy)
+        let socket3_rotation_qz_dot = T::fma(e86, socket3_rotation_qw, e95);
+        out[20] = socket3_rotation_qz_dot; // der(socket3_rotation.qz)
         let e101 = T::fma(e84, socket3_rotation_qy, e82 * socket3_rotation_qx);
-        out[17] = T::fma(-e86, socket3_rotation_qz, -e101); // der(socket3_rotation.qw)
+        let socket3_rotation_qw_dot = T::fma(-e86, socket3_rotation_qz, -e101);
+        out[17] = socket3_rotation_qw_dot; // der(socket3_rotation.qw)
         let socket4_rotation_wx = inputs[64];
         let e104 = T::of(0.5) * socket4_rotation_wx;
         let socket4_rotation_wy = inputs[65];
@@ -150,11 +166,15 @@ mod equations {
         let e115 = T::fma(-e108, socket4_rotation_qx, e104 * socket4_rotation_qz);
         let e117 = T::fma(-e104, socket4_rotation_qy, e106 * socket4_rotation_qx);
         let socket4_rotation_qw = inputs[25];
-        out[25] = T::fma(e104, socket4_rotation_qw, e112); // der(socket4_rotation.qx)
-        out[26] = T::fma(e106, socket4_rotation_qw, e115); // der(socket4_rotation.qy)
-        out[27] = T::fma(e108, socket4_rotation_qw, e117); // der(socket4_rotation.qz)
+        let socket4_rotation_qx_dot = T::fma(e104, socket4_rotation_qw, e112);
+        out[25] = socket4_rotation_qx_dot; // der(socket4_rotation.qx)
+        let socket4_rotation_qy_dot = T::fma(e106, socket4_rotation_qw, e115);
+        out[26] = socket4_rotation_qy_dot; // der(socket4_rotation.qy)
+        let socket4_rotation_qz_dot = T::fma(e108, socket4_rotation_qw, e117);
+        out[27] = socket4_rotation_qz_dot; // der(socket4_rotation.qz)
         let e123 = T::fma(e106, socket4_rotation_qy, e104 * socket4_rotation_qx);
-        out[24] = T::fma(-e108, socket4_rotation_qz, -e123); // der(socket4_rotation.qw)
+        let socket4_rotation_qw_dot = T::fma(-e108, socket4_rotation_qz, -e123);
+        out[24] = socket4_rotation_qw_dot; // der(socket4_rotation.qw)
         let socket5_rotation_wx = inputs[70];
         let e126 = T::of(0.5) * socket5_rotation_wx;
         let socket5_rotation_wy = inputs[71];
@@ -168,11 +188,15 @@ mod equations {
         let e137 = T::fma(-e130, socket5_rotation_qx, e126 * socket5_rotation_qz);
         let e139 = T::fma(-e126, socket5_rotation_qy, e128 * socket5_rotation_qx);
         let socket5_rotation_qw = inputs[32];
-        out[32] = T::fma(e126, socket5_rotation_qw, e134); // der(socket5_rotation.qx)
-        out[33] = T::fma(e128, socket5_rotation_qw, e137); // der(socket5_rotation.qy)
-        out[34] = T::fma(e130, socket5_rotation_qw, e139); // der(socket5_rotation.qz)
+        let socket5_rotation_qx_dot = T::fma(e126, socket5_rotation_qw, e134);
+        out[32] = socket5_rotation_qx_dot; // der(socket5_rotation.qx)
+        let socket5_rotation_qy_dot = T::fma(e128, socket5_rotation_qw, e137);
+        out[33] = socket5_rotation_qy_dot; // der(socket5_rotation.qy)
+        let socket5_rotation_qz_dot = T::fma(e130, socket5_rotation_qw, e139);
+        out[34] = socket5_rotation_qz_dot; // der(socket5_rotation.qz)
         let e145 = T::fma(e128, socket5_rotation_qy, e126 * socket5_rotation_qx);
-        out[31] = T::fma(-e130, socket5_rotation_qz, -e145); // der(socket5_rotation.qw)
+        let socket5_rotation_qw_dot = T::fma(-e130, socket5_rotation_qz, -e145);
+        out[31] = socket5_rotation_qw_dot; // der(socket5_rotation.qw)
         let socket6_rotation_wx = inputs[76];
         let e148 = T::of(0.5) * socket6_rotation_wx;
         let socket6_rotation_wy = inputs[77];
@@ -186,11 +210,15 @@ mod equations {
         let e159 = T::fma(-e152, socket6_rotation_qx, e148 * socket6_rotation_qz);
         let e161 = T::fma(-e148, socket6_rotation_qy, e150 * socket6_rotation_qx);
         let socket6_rotation_qw = inputs[39];
-        out[39] = T::fma(e148, socket6_rotation_qw, e156); // der(socket6_rotation.qx)
-        out[40] = T::fma(e150, socket6_rotation_qw, e159); // der(socket6_rotation.qy)
-        out[41] = T::fma(e152, socket6_rotation_qw, e161); // der(socket6_rotation.qz)
+        let socket6_rotation_qx_dot = T::fma(e148, socket6_rotation_qw, e156);
+        out[39] = socket6_rotation_qx_dot; // der(socket6_rotation.qx)
+        let socket6_rotation_qy_dot = T::fma(e150, socket6_rotation_qw, e159);
+        out[40] = socket6_rotation_qy_dot; // der(socket6_rotation.qy)
+        let socket6_rotation_qz_dot = T::fma(e152, socket6_rotation_qw, e161);
+        out[41] = socket6_rotation_qz_dot; // der(socket6_rotation.qz)
         let e167 = T::fma(e150, socket6_rotation_qy, e148 * socket6_rotation_qx);
-        out[38] = T::fma(-e152, socket6_rotation_qz, -e167); // der(socket6_rotation.qw)
+        let socket6_rotation_qw_dot = T::fma(-e152, socket6_rotation_qz, -e167);
+        out[38] = socket6_rotation_qw_dot; // der(socket6_rotation.qw)
         let e170 = T::of(2.0) * socket1_rotation_qx;
         let e171 = T::of(2.0) * socket1_rotation_qy;
         let e172 = T::of(2.0) * socket1_rotation_qz;
@@ -1004,41 +1032,42 @@ mod equations {
         let e1185 = T::fma(c377, e190, T::fma(c378, e187, c379 * e184));
         let e1188 = T::fma(c377, e194, T::fma(c378, e192, c379 * e191));
         let e1191 = T::fma(e183, e1159, T::fma(e180, e1155, e177 * e1150));
-        out[88] = constants[482]; // M[socket1_rotation.wx, socket1_rotation.wx]
+        let m_socket1_rotation_x_socket1_rotation_x = constants[482];
+        out[88] = m_socket1_rotation_x_socket1_rotation_x; // M[socket1_rotation.wx, socket1_rotation.wx]
+        let e1193 = m_socket1_rotation_x_socket1_rotation_x - e1191;
         let e1196 = T::fma(e190, e1159, T::fma(e187, e1155, e184 * e1150));
         let e1199 = T::fma(e194, e1159, T::fma(e192, e1155, e191 * e1150));
         let e1202 = T::fma(e190, e1169, T::fma(e187, e1166, e184 * e1162));
+        let e1203 = m_socket1_rotation_x_socket1_rotation_x - e1202;
         let e1206 = T::fma(e194, e1169, T::fma(e192, e1166, e191 * e1162));
         let e1208 = T::fma(e192, e1176, e191 * (e1170 + e1171));
         let e1209 = T::fma(e194, T::fma(constants[481], e194, e1178), e1208);
+        let e1210 = m_socket1_rotation_x_socket1_rotation_x - e1209;
         let e1214 = e1185 - constants[484];
         let c485 = constants[485]; // 10*height
         let e1216 = e1188 - c485;
         let e1218 = constants[366] * (e1185 + e1214);
         let e1220 = c123 * (e1188 + e1216);
-        let e1222 = constants[482] - e1191 - (e1218 + e1220);
         let e1224 = T::fma(constants[367], e1214, constants[366] * e1182);
         let e1227 = T::fma(c123, e1182, constants[367] * e1216);
         let e1230 = constants[367] * (e1182 + (e1182 - constants[483]));
-        let e1232 = constants[482] - e1202 - (e1220 + e1230);
         let e1234 = T::fma(c123, e1185, constants[366] * e1216);
-        let e1237 = constants[482] - e1209 - (e1218 + e1230);
         let e1239 = e1182 + constants[486];
         let e1241 = e1185 + constants[487];
         let c488 = constants[488]; // 10.2*height
         let e1243 = e1188 - c488;
+        let e1245 = constants[489] + (e1193 - (e1218 + e1220));
+        let e1249 = constants[490] + (e1203 - (e1220 + e1230));
+        let e1252 = constants[491] + (e1210 - (e1218 + e1230));
         let e1254 = T::fma(T::of(21.0), e244, e1239);
         let e1255 = T::fma(T::of(21.0), e247, e1241);
         let e1256 = T::fma(-T::of(21.0), e241, e1243);
         let e1258 = e247 * (e1241 + e1255);
         let e1260 = e241 * (e1243 + e1256);
-        let e1262 = constants[489] + e1222 + (e1258 - e1260);
         let e1265 = constants[374] + (e1196 - e1224) + T::fma(e244, e1255, e247 * e1239);
         let e1268 = constants[375] - (e1199 - e1227) - T::fma(-e241, e1239, e244 * e1256);
         let e1270 = e244 * (e1239 + e1254);
-        let e1272 = constants[490] + e1232 - (e1260 - e1270);
         let e1275 = constants[376] - (e1206 - e1234) - T::fma(-e241, e1241, e247 * e1256);
-        let e1277 = constants[491] + e1237 + (e1258 + e1270);
         let e1279 = constants[492] + e1254;
         kept[330] = e1279;
         let e1281 = constants[493] + e1255;
@@ -1046,12 +1075,12 @@ mod equations {
         let c88 = constants[88]; // 0.6*height
         let e1283 = c88 - e1256;
         kept[332] = e1283;
-        let e1285 = constants[494] + e1262;
+        let e1285 = constants[494] + (e1245 + (e1258 - e1260));
         let e1286 = constants[368] + e1265;
         let e1287 = constants[369] + e1268;
-        let e1289 = constants[495] + e1272;
+        let e1289 = constants[495] + (e1249 - (e1260 - e1270));
         let e1290 = constants[370] + e1275;
-        let e1292 = constants[496] + e1277;
+        let e1292 = constants[496] + (e1252 + (e1258 + e1270));
         let e1293 = e1285 - e1289;
         let e1294 = e1285 - e1292;
         let e1296 = T::fma(e212, e1287, e207 * e1286);
@@ -1069,7 +1098,8 @@ mod equations {
         let e1329 = T::fma(e220, e1310, T::fma(e215, e1307, e1327));
         let e1332 = T::fma(constants[270], e1285 + e1322, -(constants[271] * e1326));
         let e1334 = T::fma(-constants[271], e1285 - e1329, constants[270] * e1326);
-        out[79] = T::fma(-constants[271], e1334, constants[270] * e1332); // M[der(gimbal1_1), der(gimbal1_1)]
+        let m_gimbal1_1_gimbal1_1 = T::fma(-constants[271], e1334, constants[270] * e1332);
+        out[79] = m_gimbal1_1_gimbal1_1; // M[der(gimbal1_1), der(gimbal1_1)]
         let e1338 = T::fma(constants[278], e1285, -(constants[275] * e1286));
         let e1339 = T::fma(constants[273], e1287, e1338);
         let e1341 = T::fma(-constants[275], e1289, constants[278] * e1286);
@@ -1077,10 +1107,12 @@ mod equations {
         let e1344 = T::fma(constants[275], e1290, constants[278] * e1287);
         let e1345 = T::fma(constants[273], e1292, e1344);
         let e1347 = T::fma(-constants[275], e1342, constants[278] * e1339);
-        out[81] = T::fma(constants[273], e1345, e1347); // M[der(gimbal1_2), der(gimbal1_2)]
+        let m_gimbal1_2_gimbal1_2 = T::fma(constants[273], e1345, e1347);
+        out[81] = m_gimbal1_2_gimbal1_2; // M[der(gimbal1_2), der(gimbal1_2)]
         let e1351 = T::fma(e212, e1345, T::fma(e207, e1342, e202 * e1339));
         let e1354 = T::fma(-e220, e1345, T::fma(-e215, e1342, e213 * e1339));
-        out[80] = T::fma(-constants[271], e1354, constants[270] * e1351); // M[der(gimbal1_2), der(gimbal1_1)]
+        let m_gimbal1_1_gimbal1_2 = T::fma(-constants[271], e1354, constants[270] * e1351);
+        out[80] = m_gimbal1_1_gimbal1_2; // M[der(gimbal1_2), der(gimbal1_1)]
         let e1358 = T::fma(constants[281], e1241, constants[284] * e1243);
         let e1360 = T::fma(constants[281], e1239, constants[282] * e1243);
         let e1362 = T::fma(-constants[282], e1241, constants[284] * e1239);
@@ -1091,39 +1123,48 @@ mod equations {
         let e1373 = e1360 - e1369;
         let e1374 = e1362 + e1371;
         let e1376 = T::fma(-constants[275], e1373, constants[278] * e1372);
-        out[83] = T::fma(constants[273], e1374, -e1376); // M[der(leg1), der(gimbal1_2)]
+        let m_gimbal1_2_leg1 = T::fma(constants[273], e1374, -e1376);
+        out[83] = m_gimbal1_2_leg1; // M[der(leg1), der(gimbal1_2)]
         let e1380 = T::fma(-e212, e1374, T::fma(e207, e1373, e202 * e1372));
         let e1383 = T::fma(e220, e1374, T::fma(-e215, e1373, e213 * e1372));
-        out[82] = T::fma(constants[271], e1383, -(constants[270] * e1380)); // M[der(leg1), der(gimbal1_1)]
+        let m_gimbal1_1_leg1 = T::fma(constants[271], e1383, -(constants[270] * e1380));
+        out[82] = m_gimbal1_1_leg1; // M[der(leg1), der(gimbal1_1)]
         let e1387 = T::fma(-c378, e183, c377 * e180);
         let e1389 = T::fma(c377, e187, -(c378 * e190));
         let e1391 = T::fma(-c378, e194, c377 * e192);
-        let e1393 = e1149 + T::fma(-constants[482], e177, e1148);
-        let e1395 = e1161 + T::fma(-constants[482], e184, e1160);
-        let e1397 = e1171 + T::fma(-constants[482], e191, e1170);
+        let e1392 = T::fma(-m_socket1_rotation_x_socket1_rotation_x, e177, e1148);
+        let e1394 = T::fma(-m_socket1_rotation_x_socket1_rotation_x, e184, e1160);
+        let e1396 = T::fma(-m_socket1_rotation_x_socket1_rotation_x, e191, e1170);
         let e1399 = T::fma(-c123, e1389, constants[366] * e1391);
         let e1401 = T::fma(-constants[367], e1391, c123 * e1387);
         let e1403 = T::fma(constants[367], e1389, -(constants[366] * e1387));
         let e1408 = T::fma(constants[284], e1389, constants[282] * e1387);
-        out[87] = T::fma(constants[281], e1391, -e1408); // M[socket1_rotation.wx, der(leg1)]
-        let e1416 = e1393 - e1399 + T::fma(e241, e1389, e247 * e1391);
-        let e1417 = e1395 - e1401 - T::fma(e244, e1391, e241 * e1387);
-        let e1418 = e1397 - e1403 + T::fma(e244, e1389, -(e247 * e1387));
+        let m_leg1_socket1_rotation_x = T::fma(constants[281], e1391, -e1408);
+        out[87] = m_leg1_socket1_rotation_x; // M[socket1_rotation.wx, der(leg1)]
+        let e1416 = e1149 + e1392 - e1399 + T::fma(e241, e1389, e247 * e1391);
+        let e1417 = e1161 + e1394 - e1401 - T::fma(e244, e1391, e241 * e1387);
+        let e1418 = e1171 + e1396 - e1403 + T::fma(e244, e1389, -(e247 * e1387));
         let e1420 = T::fma(constants[275], e1417, constants[278] * e1416);
-        out[86] = T::fma(-constants[273], e1418, -e1420); // M[socket1_rotation.wx, der(gimbal1_2)]
+        let m_gimbal1_2_socket1_rotation_x = T::fma(-constants[273], e1418, -e1420);
+        out[86] = m_gimbal1_2_socket1_rotation_x; // M[socket1_rotation.wx, der(gimbal1_2)]
         let e1424 = T::fma(e212, e1418, T::fma(-e207, e1417, e202 * e1416));
         let e1427 = T::fma(-e220, e1418, T::fma(e215, e1417, e213 * e1416));
-        out[85] = T::fma(constants[271], e1427, -(constants[270] * e1424)); // M[socket1_rotation.wx, der(gimbal1_1)]
+        let m_gimbal1_1_socket1_rotation_x = T::fma(constants[271], e1427, -(constants[270] * e1424));
+        out[85] = m_gimbal1_1_socket1_rotation_x; // M[socket1_rotation.wx, der(gimbal1_1)]
         let e1431 = T::fma(c377, e177, -(c379 * e183));
         kept[336] = e1431;
         let e1433 = T::fma(-c379, e190, c377 * e184);
         kept[337] = e1433;
         let e1435 = T::fma(-c379, e194, c377 * e191);
         kept[338] = e1435;
-        out[93] = constants[500]; // M[socket1_rotation.wy, socket1_rotation.wy]
-        kept[339] = e1154 + T::fma(-constants[500], e180, e1151);
-        kept[340] = e1165 + T::fma(-constants[500], e187, e1163);
-        kept[341] = e1175 + T::fma(-constants[500], e192, e1173);
+        let m_socket1_rotation_y_socket1_rotation_y = constants[500];
+        out[93] = m_socket1_rotation_y_socket1_rotation_y; // M[socket1_rotation.wy, socket1_rotation.wy]
+        let e1437 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e180, e1151);
+        kept[339] = e1154 + e1437;
+        let e1439 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e187, e1163);
+        kept[340] = e1165 + e1439;
+        let e1441 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e192, e1173);
+        kept[341] = e1175 + e1441;
         kept[342] = T::fma(constants[366], e1435, -(c123 * e1433));
         kept
     }
@@ -1136,7 +1177,8 @@ mod equations {
         let e1446 = T::fma(-constants[367], part0[338], c123 * part0[336]);
         let e1448 = T::fma(-constants[366], part0[336], constants[367] * part0[337]);
         let e1453 = T::fma(constants[282], part0[336], constants[284] * part0[337]);
-        out[91] = T::fma(-constants[281], part0[338], e1453); // M[socket1_rotation.wy, der(leg1)]
+        let m_leg1_socket1_rotation_y = T::fma(-constants[281], part0[338], e1453);
+        out[91] = m_leg1_socket1_rotation_y; // M[socket1_rotation.wy, der(leg1)]
         let e1456 = T::fma(part0[41], part0[338], part0[39] * part0[337]);
         let e1458 = T::fma(part0[40], part0[338], part0[39] * part0[336]);
         let e1460 = T::fma(-part0[41], part0[336], part0[40] * part0[337]);
@@ -1144,11 +1186,13 @@ mod equations {
         let e1462 = part0[340] + e1446 + e1458;
         let e1463 = part0[341] + e1448 - e1460;
         let e1465 = T::fma(constants[275], e1462, constants[278] * e1461);
-        out[90] = T::fma(-constants[273], e1463, -e1465); // M[socket1_rotation.wy, der(gimbal1_2)]
+        let m_gimbal1_2_socket1_rotation_y = T::fma(-constants[273], e1463, -e1465);
+        out[90] = m_gimbal1_2_socket1_rotation_y; // M[socket1_rotation.wy, der(gimbal1_2)]
         let e1468 = T::fma(-part0[22], e1462, part0[21] * e1461);
         let e1471 = T::fma(part0[25], e1462, part0[24] * e1461);
         let e1473 = constants[270] * T::fma(part0[23], e1463, e1468);
-        out[89] = T::fma(constants[271], T::fma(-part0[26], e1463, e1471), -e1473); // M[socket1_rotation.wy, der(gimbal1_1)]
+        let m_gimbal1_1_socket1_rotation_y = T::fma(constants[271], T::fma(-part0[26], e1463, e1471), -e1473);
+        out[89] = m_gimbal1_1_socket1_rotation_y; // M[socket1_rotation.wy, der(gimbal1_1)]
         let c379 = constants[379]; // 3.4729635533386083*top
         let c378 = constants[378]; // 19.69615506024416*top
         let e1476 = T::fma(c378, part0[12], -(c379 * part0[13]));
@@ -1163,7 +1207,8 @@ mod equations {
         let e1492 = T::fma(-c501, part0[17], part0[328]) - e1488;
         let e1493 = T::fma(-c501, part0[20], part0[329]) - e1490;
         let e1495 = T::fma(constants[284], e1478, constants[282] * e1476);
-        out[96] = T::fma(constants[281], e1480, -e1495); // M[socket1_rotation.wz, der(leg1)]
+        let m_leg1_socket1_rotation_z = T::fma(constants[281], e1480, -e1495);
+        out[96] = m_leg1_socket1_rotation_z; // M[socket1_rotation.wz, der(leg1)]
         let e1498 = T::fma(part0[39], e1478, part0[41] * e1480);
         let e1500 = T::fma(part0[39], e1476, part0[40] * e1480);
         let e1502 = T::fma(-part0[41], e1476, part0[40] * e1478);
@@ -1171,14 +1216,17 @@ mod equations {
         let e1504 = e1492 - e1500;
         let e1505 = e1493 + e1502;
         let e1507 = T::fma(constants[275], e1504, constants[278] * e1503);
-        out[95] = T::fma(-constants[273], e1505, -e1507); // M[socket1_rotation.wz, der(gimbal1_2)]
+        let m_gimbal1_2_socket1_rotation_z = T::fma(-constants[273], e1505, -e1507);
+        out[95] = m_gimbal1_2_socket1_rotation_z; // M[socket1_rotation.wz, der(gimbal1_2)]
         let e1510 = T::fma(-part0[22], e1504, part0[21] * e1503);
         let e1513 = T::fma(part0[25], e1504, part0[24] * e1503);
         let e1515 = constants[270] * T::fma(part0[23], e1505, e1510);
-        out[94] = T::fma(constants[271], T::fma(-part0[26], e1505, e1513), -e1515); // M[socket1_rotation.wz, der(gimbal1_1)]
+        let m_gimbal1_1_socket1_rotation_z = T::fma(constants[271], T::fma(-part0[26], e1505, e1513), -e1515);
+        out[94] = m_gimbal1_1_socket1_rotation_z; // M[socket1_rotation.wz, der(gimbal1_1)]
         let e1518 = T::fma(constants[286], part0[324], -(constants[287] * part0[325]));
         let e1520 = T::fma(-constants[287], part0[326], constants[286] * part0[325]);
-        out[100] = T::fma(-constants[287], e1520, constants[286] * e1518); // M[der(gimbal2_1), der(gimbal2_1)]
+        let m_gimbal2_1_gimbal2_1 = T::fma(-constants[287], e1520, constants[286] * e1518);
+        out[100] = m_gimbal2_1_gimbal2_1; // M[der(gimbal2_1), der(gimbal2_1)]
         let e1524 = T::fma(-constants[291], part0[316], constants[294] * part0[315]);
         let e1525 = T::fma(constants[289], part0[317], e1524);
         let e1527 = T::fma(-constants[291], part0[318], constants[294] * part0[316]);
@@ -1186,11 +1234,13 @@ mod equations {
         let e1530 = T::fma(constants[291], part0[319], constants[294] * part0[317]);
         let e1531 = T::fma(constants[289], part0[320], e1530);
         let e1533 = T::fma(-constants[291], e1528, constants[294] * e1525);
-        out[102] = T::fma(constants[289], e1531, e1533); // M[der(gimbal2_2), der(gimbal2_2)]
+        let m_gimbal2_2_gimbal2_2 = T::fma(constants[289], e1531, e1533);
+        out[102] = m_gimbal2_2_gimbal2_2; // M[der(gimbal2_2), der(gimbal2_2)]
         let e1536 = T::fma(-part0[52], e1528, part0[51] * e1525);
         let e1539 = T::fma(part0[55], e1528, part0[54] * e1525);
         let e1541 = constants[286] * T::fma(-part0[53], e1531, e1536);
-        out[101] = T::fma(-constants[287], T::fma(-part0[56], e1531, e1539), -e1541); // M[der(gimbal2_2), der(gimbal2_1)]
+        let m_gimbal2_1_gimbal2_2 = T::fma(-constants[287], T::fma(-part0[56], e1531, e1539), -e1541);
+        out[101] = m_gimbal2_1_gimbal2_2; // M[der(gimbal2_2), der(gimbal2_1)]
         let e1544 = T::fma(-constants[298], part0[69], constants[299] * part0[71]);
         let e1546 = T::fma(-constants[299], part0[70], constants[297] * part0[69]);
         let e1548 = T::fma(-constants[297], part0[71], constants[298] * part0[70]);
@@ -1198,14 +1248,17 @@ mod equations {
         let e1552 = constants[503] + e1546;
         let e1554 = constants[504] + e1548;
         let e1556 = T::fma(constants[291], e1552, constants[294] * e1550);
-        out[104] = T::fma(-constants[289], e1554, e1556); // M[der(leg2), der(gimbal2_2)]
+        let m_gimbal2_2_leg2 = T::fma(-constants[289], e1554, e1556);
+        out[104] = m_gimbal2_2_leg2; // M[der(leg2), der(gimbal2_2)]
         let e1559 = T::fma(part0[52], e1552, part0[51] * e1550);
         let e1562 = T::fma(-part0[55], e1552, part0[54] * e1550);
         let e1564 = constants[286] * T::fma(part0[53], e1554, e1559);
-        out[103] = T::fma(-constants[287], T::fma(part0[56], e1554, e1562), -e1564); // M[der(leg2), der(gimbal2_1)]
+        let m_gimbal2_1_leg2 = T::fma(-constants[287], T::fma(part0[56], e1554, e1562), -e1564);
+        out[103] = m_gimbal2_1_leg2; // M[der(leg2), der(gimbal2_1)]
         let e1567 = T::fma(constants[302], part0[309], -(constants[303] * part0[310]));
         let e1569 = T::fma(-constants[303], part0[311], constants[302] * part0[310]);
-        out[106] = T::fma(-constants[303], e1569, constants[302] * e1567); // M[der(gimbal3_1), der(gimbal3_1)]
+        let m_gimbal3_1_gimbal3_1 = T::fma(-constants[303], e1569, constants[302] * e1567);
+        out[106] = m_gimbal3_1_gimbal3_1; // M[der(gimbal3_1), der(gimbal3_1)]
         let e1573 = T::fma(-constants[307], part0[301], constants[310] * part0[300]);
         let e1574 = T::fma(constants[305], part0[302], e1573);
         let e1576 = T::fma(-constants[307], part0[303], constants[310] * part0[301]);
@@ -1213,11 +1266,13 @@ mod equations {
         let e1579 = T::fma(constants[307], part0[304], constants[310] * part0[302]);
         let e1580 = T::fma(constants[305], part0[305], e1579);
         let e1582 = T::fma(-constants[307], e1577, constants[310] * e1574);
-        out[108] = T::fma(constants[305], e1580, e1582); // M[der(gimbal3_2), der(gimbal3_2)]
+        let m_gimbal3_2_gimbal3_2 = T::fma(constants[305], e1580, e1582);
+        out[108] = m_gimbal3_2_gimbal3_2; // M[der(gimbal3_2), der(gimbal3_2)]
         let e1585 = T::fma(-part0[76], e1577, part0[75] * e1574);
         let e1588 = T::fma(part0[79], e1577, part0[78] * e1574);
         let e1590 = constants[302] * T::fma(-part0[77], e1580, e1585);
-        out[107] = T::fma(-constants[303], T::fma(-part0[80], e1580, e1588), -e1590); // M[der(gimbal3_2), der(gimbal3_1)]
+        let m_gimbal3_1_gimbal3_2 = T::fma(-constants[303], T::fma(-part0[80], e1580, e1588), -e1590);
+        out[107] = m_gimbal3_1_gimbal3_2; // M[der(gimbal3_2), der(gimbal3_1)]
         let e1593 = T::fma(-constants[314], part0[93], constants[315] * part0[95]);
         let e1595 = T::fma(-constants[315], part0[94], constants[313] * part0[93]);
         let e1597 = T::fma(-constants[313], part0[95], constants[314] * part0[94]);
@@ -1225,14 +1280,17 @@ mod equations {
         let e1601 = constants[506] + e1595;
         let e1603 = constants[507] + e1597;
         let e1605 = T::fma(constants[307], e1601, constants[310] * e1599);
-        out[110] = T::fma(-constants[305], e1603, e1605); // M[der(leg3), der(gimbal3_2)]
+        let m_gimbal3_2_leg3 = T::fma(-constants[305], e1603, e1605);
+        out[110] = m_gimbal3_2_leg3; // M[der(leg3), der(gimbal3_2)]
         let e1608 = T::fma(part0[76], e1601, part0[75] * e1599);
         let e1611 = T::fma(-part0[79], e1601, part0[78] * e1599);
         let e1613 = constants[302] * T::fma(part0[77], e1603, e1608);
-        out[109] = T::fma(-constants[303], T::fma(part0[80], e1603, e1611), -e1613); // M[der(leg3), der(gimbal3_1)]
+        let m_gimbal3_1_leg3 = T::fma(-constants[303], T::fma(part0[80], e1603, e1611), -e1613);
+        out[109] = m_gimbal3_1_leg3; // M[der(leg3), der(gimbal3_1)]
         let e1616 = T::fma(constants[318], part0[294], -(constants[319] * part0[295]));
         let e1618 = T::fma(-constants[319], part0[296], constants[318] * part0[295]);
-        out[112] = T::fma(-constants[319], e1618, constants[318] * e1616); // M[der(gimbal4_1), der(gimbal4_1)]
+        let m_gimbal4_1_gimbal4_1 = T::fma(-constants[319], e1618, constants[318] * e1616);
+        out[112] = m_gimbal4_1_gimbal4_1; // M[der(gimbal4_1), der(gimbal4_1)]
         let e1622 = T::fma(-constants[323], part0[286], constants[326] * part0[285]);
         let e1623 = T::fma(constants[321], part0[287], e1622);
         let e1625 = T::fma(-constants[323], part0[288], constants[326] * part0[286]);
@@ -1240,11 +1298,13 @@ mod equations {
         let e1628 = T::fma(constants[323], part0[289], constants[326] * part0[287]);
         let e1629 = T::fma(constants[321], part0[290], e1628);
         let e1631 = T::fma(-constants[323], e1626, constants[326] * e1623);
-        out[114] = T::fma(constants[321], e1629, e1631); // M[der(gimbal4_2), der(gimbal4_2)]
+        let m_gimbal4_2_gimbal4_2 = T::fma(constants[321], e1629, e1631);
+        out[114] = m_gimbal4_2_gimbal4_2; // M[der(gimbal4_2), der(gimbal4_2)]
         let e1634 = T::fma(part0[100], e1626, part0[99] * e1623);
         let e1637 = T::fma(-part0[103], e1626, part0[102] * e1623);
         let e1639 = constants[318] * T::fma(part0[101], e1629, e1634);
-        out[113] = T::fma(-constants[319], T::fma(-part0[104], e1629, e1637), e1639); // M[der(gimbal4_2), der(gimbal4_1)]
+        let m_gimbal4_1_gimbal4_2 = T::fma(-constants[319], T::fma(-part0[104], e1629, e1637), e1639);
+        out[113] = m_gimbal4_1_gimbal4_2; // M[der(gimbal4_2), der(gimbal4_1)]
         let e1642 = T::fma(-constants[330], part0[117], constants[331] * part0[119]);
         let e1644 = T::fma(-constants[331], part0[118], constants[329] * part0[117]);
         let e1646 = T::fma(-constants[329], part0[119], constants[330] * part0[118]);
@@ -1252,14 +1312,17 @@ mod equations {
         let e1650 = constants[509] + e1644;
         let e1652 = constants[510] + e1646;
         let e1654 = T::fma(constants[323], e1650, constants[326] * e1648);
-        out[116] = T::fma(constants[321], e1652, -e1654); // M[der(leg4), der(gimbal4_2)]
+        let m_gimbal4_2_leg4 = T::fma(constants[321], e1652, -e1654);
+        out[116] = m_gimbal4_2_leg4; // M[der(leg4), der(gimbal4_2)]
         let e1657 = T::fma(-part0[100], e1650, part0[99] * e1648);
         let e1660 = T::fma(part0[103], e1650, part0[102] * e1648);
         let e1662 = constants[318] * T::fma(-part0[101], e1652, e1657);
-        out[115] = T::fma(constants[319], T::fma(part0[104], e1652, e1660), -e1662); // M[der(leg4), der(gimbal4_1)]
+        let m_gimbal4_1_leg4 = T::fma(constants[319], T::fma(part0[104], e1652, e1660), -e1662);
+        out[115] = m_gimbal4_1_leg4; // M[der(leg4), der(gimbal4_1)]
         let e1665 = T::fma(constants[334], part0[279], -(constants[335] * part0[280]));
         let e1667 = T::fma(-constants[335], part0[281], constants[334] * part0[280]);
-        out[118] = T::fma(-constants[335], e1667, constants[334] * e1665); // M[der(gimbal5_1), der(gimbal5_1)]
+        let m_gimbal5_1_gimbal5_1 = T::fma(-constants[335], e1667, constants[334] * e1665);
+        out[118] = m_gimbal5_1_gimbal5_1; // M[der(gimbal5_1), der(gimbal5_1)]
         let e1671 = T::fma(-constants[339], part0[271], constants[342] * part0[270]);
         let e1672 = T::fma(constants[337], part0[272], e1671);
         let e1674 = T::fma(-constants[339], part0[273], constants[342] * part0[271]);
@@ -1267,11 +1330,13 @@ mod equations {
         let e1677 = T::fma(constants[339], part0[274], constants[342] * part0[272]);
         let e1678 = T::fma(constants[337], part0[275], e1677);
         let e1680 = T::fma(-constants[339], e1675, constants[342] * e1672);
-        out[120] = T::fma(constants[337], e1678, e1680); // M[der(gimbal5_2), der(gimbal5_2)]
+        let m_gimbal5_2_gimbal5_2 = T::fma(constants[337], e1678, e1680);
+        out[120] = m_gimbal5_2_gimbal5_2; // M[der(gimbal5_2), der(gimbal5_2)]
         let e1683 = T::fma(-part0[124], e1675, part0[123] * e1672);
         let e1686 = T::fma(part0[127], e1675, part0[126] * e1672);
         let e1688 = constants[334] * T::fma(-part0[125], e1678, e1683);
-        out[119] = T::fma(-constants[335], T::fma(-part0[128], e1678, e1686), -e1688); // M[der(gimbal5_2), der(gimbal5_1)]
+        let m_gimbal5_1_gimbal5_2 = T::fma(-constants[335], T::fma(-part0[128], e1678, e1686), -e1688);
+        out[119] = m_gimbal5_1_gimbal5_2; // M[der(gimbal5_2), der(gimbal5_1)]
         let e1691 = T::fma(-constants[346], part0[141], constants[347] * part0[143]);
         let e1693 = T::fma(-constants[347], part0[142], constants[345] * part0[141]);
         let e1695 = T::fma(-constants[345], part0[143], constants[346] * part0[142]);
@@ -1279,14 +1344,17 @@ mod equations {
         let e1699 = constants[512] + e1693;
         let e1701 = constants[513] + e1695;
         let e1703 = T::fma(constants[339], e1699, constants[342] * e1697);
-        out[122] = T::fma(-constants[337], e1701, e1703); // M[der(leg5), der(gimbal5_2)]
+        let m_gimbal5_2_leg5 = T::fma(-constants[337], e1701, e1703);
+        out[122] = m_gimbal5_2_leg5; // M[der(leg5), der(gimbal5_2)]
         let e1706 = T::fma(part0[124], e1699, part0[123] * e1697);
         let e1709 = T::fma(-part0[127], e1699, part0[126] * e1697);
         let e1711 = constants[334] * T::fma(part0[125], e1701, e1706);
-        out[121] = T::fma(-constants[335], T::fma(part0[128], e1701, e1709), -e1711); // M[der(leg5), der(gimbal5_1)]
+        let m_gimbal5_1_leg5 = T::fma(-constants[335], T::fma(part0[128], e1701, e1709), -e1711);
+        out[121] = m_gimbal5_1_leg5; // M[der(leg5), der(gimbal5_1)]
         let e1714 = T::fma(constants[350], part0[264], -(constants[351] * part0[265]));
         let e1716 = T::fma(-constants[351], part0[266], constants[350] * part0[265]);
-        out[124] = T::fma(-constants[351], e1716, constants[350] * e1714); // M[der(gimbal6_1), der(gimbal6_1)]
+        let m_gimbal6_1_gimbal6_1 = T::fma(-constants[351], e1716, constants[350] * e1714);
+        out[124] = m_gimbal6_1_gimbal6_1; // M[der(gimbal6_1), der(gimbal6_1)]
         let e1720 = T::fma(-constants[355], part0[256], constants[358] * part0[255]);
         let e1721 = T::fma(constants[353], part0[257], e1720);
         let e1723 = T::fma(-constants[355], part0[258], constants[358] * part0[256]);
@@ -1294,11 +1362,13 @@ mod equations {
         let e1726 = T::fma(constants[355], part0[259], constants[358] * part0[257]);
         let e1727 = T::fma(constants[353], part0[260], e1726);
         let e1729 = T::fma(-constants[355], e1724, constants[358] * e1721);
-        out[126] = T::fma(constants[353], e1727, e1729); // M[der(gimbal6_2), der(gimbal6_2)]
+        let m_gimbal6_2_gimbal6_2 = T::fma(constants[353], e1727, e1729);
+        out[126] = m_gimbal6_2_gimbal6_2; // M[der(gimbal6_2), der(gimbal6_2)]
         let e1732 = T::fma(-part0[148], e1724, part0[147] * e1721);
         let e1735 = T::fma(part0[151], e1724, part0[150] * e1721);
         let e1737 = constants[350] * T::fma(-part0[149], e1727, e1732);
-        out[125] = T::fma(-constants[351], T::fma(-part0[152], e1727, e1735), -e1737); // M[der(gimbal6_2), der(gimbal6_1)]
+        let m_gimbal6_1_gimbal6_2 = T::fma(-constants[351], T::fma(-part0[152], e1727, e1735), -e1737);
+        out[125] = m_gimbal6_1_gimbal6_2; // M[der(gimbal6_2), der(gimbal6_1)]
         let e1740 = T::fma(-constants[362], part0[165], constants[363] * part0[167]);
         let e1742 = T::fma(-constants[363], part0[166], constants[361] * part0[165]);
         let e1744 = T::fma(-constants[361], part0[167], constants[362] * part0[166]);
@@ -1306,11 +1376,13 @@ mod equations {
         let e1748 = constants[515] + e1742;
         let e1750 = constants[516] - e1744;
         let e1752 = T::fma(constants[355], e1748, constants[358] * e1746);
-        out[128] = T::fma(constants[353], e1750, e1752); // M[der(leg6), der(gimbal6_2)]
+        let m_gimbal6_2_leg6 = T::fma(constants[353], e1750, e1752);
+        out[128] = m_gimbal6_2_leg6; // M[der(leg6), der(gimbal6_2)]
         let e1755 = T::fma(part0[148], e1748, part0[147] * e1746);
         let e1758 = T::fma(-part0[151], e1748, part0[150] * e1746);
         let e1760 = constants[350] * T::fma(-part0[149], e1750, e1755);
-        out[127] = T::fma(-constants[351], T::fma(-part0[152], e1750, e1758), -e1760); // M[der(leg6), der(gimbal6_1)]
+        let m_gimbal6_1_leg6 = T::fma(-constants[351], T::fma(-part0[152], e1750, e1758), -e1760);
+        out[127] = m_gimbal6_1_leg6; // M[der(leg6), der(gimbal6_1)]
         let e1763 = constants[517] * part0[0];
         let e1765 = constants[518] * part0[0];
         let e1767 = T::of(9.81) * part0[1];
@@ -1518,7 +1590,8 @@ mod equations {
         let e2102 = T::fma(-part0[166], e2095, part0[165] * e2093);
         let e2104 = T::fma(part0[167], e2093, part0[166] * e2094);
         let e2112 = T::fma(constants[362], e2023 + e2094, constants[361] * (e2020 - e2093));
-        out[74] = T::fma(constants[363], e2026 - e2095, e2112); // the force on der(leg6)
+        let f_leg6 = T::fma(constants[363], e2026 - e2095, e2112);
+        out[74] = f_leg6; // the force on der(leg6)
         let e2116 = T::fma(-constants[415], e2015, constants[534] * e2013);
         let e2117 = T::fma(-constants[416], e2017, e2116);
         let e2120 = T::fma(-constants[535], e2015, constants[415] * e2013);
@@ -1544,12 +1617,14 @@ mod equations {
         let e2153 = T::fma(-part0[252], e2026, part0[254] * e2020);
         let e2155 = T::fma(-part0[253], e2020, part0[252] * e2023);
         let e2160 = T::fma(constants[355], e2142 - e2153, constants[358] * (e2141 - e2151));
-        out[73] = T::fma(constants[353], e2143 - e2155, -e2160); // the force on der(gimbal6_2)
+        let f_gimbal6_2 = T::fma(constants[353], e2143 - e2155, -e2160);
+        out[73] = f_gimbal6_2; // the force on der(gimbal6_2)
         let e2163 = T::fma(part0[263], e2010, part0[262] * e2011);
         let e2165 = T::fma(-part0[261], e2011, part0[263] * e2008);
         let e2166 = T::fma(part0[149], e2143, e2145) - e2163;
         let e2167 = T::fma(part0[152], e2143, e2148) - e2165;
-        out[72] = T::fma(constants[351], e2167, constants[350] * e2166); // the force on der(gimbal6_1)
+        let f_gimbal6_1 = T::fma(constants[351], e2167, constants[350] * e2166);
+        out[72] = f_gimbal6_1; // the force on der(gimbal6_1)
         let e2171 = T::fma(c371, e2005, constants[410] * e2006);
         let e2173 = T::fma(-constants[411], e2006, c371 * e2004);
         let e2175 = T::fma(constants[410], e2004, constants[411] * e2005);
@@ -1579,7 +1654,8 @@ mod equations {
         let e2227 = T::fma(-part0[142], e2220, part0[141] * e2218);
         let e2229 = T::fma(part0[143], e2218, part0[142] * e2219);
         let e2237 = T::fma(constants[346], e1985 + e2219, constants[345] * (e1982 - e2218));
-        out[68] = T::fma(constants[347], e1988 - e2220, e2237); // the force on der(leg5)
+        let f_leg5 = T::fma(constants[347], e1988 - e2220, e2237);
+        out[68] = f_leg5; // the force on der(leg5)
         let e2241 = T::fma(-constants[407], e1977, constants[544] * e1975);
         let e2242 = T::fma(-constants[408], e1979, e2241);
         let e2245 = T::fma(-constants[545], e1977, constants[407] * e1975);
@@ -1605,12 +1681,14 @@ mod equations {
         let e2278 = T::fma(-part0[267], e1988, part0[269] * e1982);
         let e2280 = T::fma(-part0[268], e1982, part0[267] * e1985);
         let e2285 = T::fma(constants[339], e2267 - e2278, constants[342] * (e2266 - e2276));
-        out[67] = T::fma(-constants[337], e2268 + e2280, -e2285); // the force on der(gimbal5_2)
+        let f_gimbal5_2 = T::fma(-constants[337], e2268 + e2280, -e2285);
+        out[67] = f_gimbal5_2; // the force on der(gimbal5_2)
         let e2288 = T::fma(part0[278], e1972, part0[277] * e1973);
         let e2290 = T::fma(-part0[276], e1973, part0[278] * e1970);
         let e2291 = T::fma(-part0[125], e2268, e2270) - e2288;
         let e2292 = T::fma(-part0[128], e2268, e2273) - e2290;
-        out[66] = T::fma(constants[335], e2292, constants[334] * e2291); // the force on der(gimbal5_1)
+        let f_gimbal5_1 = T::fma(constants[335], e2292, constants[334] * e2291);
+        out[66] = f_gimbal5_1; // the force on der(gimbal5_1)
         let e2296 = T::fma(c371, e1967, constants[402] * e1968);
         let e2298 = T::fma(-constants[403], e1968, c371 * e1966);
         let e2300 = T::fma(constants[402], e1966, constants[403] * e1967);
@@ -1640,7 +1718,8 @@ mod equations {
         let e2352 = T::fma(-part0[118], e2345, part0[117] * e2343);
         let e2354 = T::fma(part0[119], e2343, part0[118] * e2344);
         let e2362 = T::fma(-constants[330], e1947 + e2344, constants[329] * (e1944 + e2343));
-        out[62] = T::fma(-constants[331], e1950 - e2345, e2362); // the force on der(leg4)
+        let f_leg4 = T::fma(-constants[331], e1950 - e2345, e2362);
+        out[62] = f_leg4; // the force on der(leg4)
         let e2366 = T::fma(-constants[399], e1939, constants[554] * e1937);
         let e2370 = T::fma(-constants[555], e1939, constants[399] * e1937);
         let e2373 = T::fma(-constants[401], e1939, constants[400] * e1937);
@@ -1663,12 +1742,14 @@ mod equations {
         let e2403 = T::fma(part0[282], e1950, part0[284] * e1944);
         let e2405 = T::fma(part0[283], e1944, part0[282] * e1947);
         let e2410 = T::fma(constants[323], e2392 + e2403, constants[326] * (e2391 - e2401));
-        out[61] = T::fma(-constants[321], e2393 + e2405, -e2410); // the force on der(gimbal4_2)
+        let f_gimbal4_2 = T::fma(-constants[321], e2393 + e2405, -e2410);
+        out[61] = f_gimbal4_2; // the force on der(gimbal4_2)
         let e2413 = T::fma(part0[293], e1934, part0[292] * e1935);
         let e2415 = T::fma(part0[291], e1935, part0[293] * e1932);
         let e2416 = T::fma(part0[101], e2393, e2395) - e2413;
         let e2417 = T::fma(-part0[104], e2393, e2398) + e2415;
-        out[60] = T::fma(constants[319], e2417, -(constants[318] * e2416)); // the force on der(gimbal4_1)
+        let f_gimbal4_1 = T::fma(constants[319], e2417, -(constants[318] * e2416));
+        out[60] = f_gimbal4_1; // the force on der(gimbal4_1)
         let e2421 = T::fma(c371, e1929, constants[394] * e1930);
         let e2423 = T::fma(-constants[395], e1930, c371 * e1928);
         let e2425 = T::fma(constants[394], e1928, constants[395] * e1929);
@@ -1698,7 +1779,8 @@ mod equations {
         let e2477 = T::fma(-part0[94], e2470, part0[93] * e2468);
         let e2479 = T::fma(part0[95], e2468, part0[94] * e2469);
         let e2487 = T::fma(constants[314], e1909 + e2469, constants[313] * (e1906 - e2468));
-        out[56] = T::fma(constants[315], e1912 - e2470, e2487); // the force on der(leg3)
+        let f_leg3 = T::fma(constants[315], e1912 - e2470, e2487);
+        out[56] = f_leg3; // the force on der(leg3)
         let e2491 = T::fma(-constants[391], e1901, constants[564] * e1899);
         let e2492 = T::fma(-constants[392], e1903, e2491);
         let e2495 = T::fma(-constants[565], e1901, constants[391] * e1899);
@@ -1724,12 +1806,14 @@ mod equations {
         let e2528 = T::fma(-part0[297], e1912, part0[299] * e1906);
         let e2530 = T::fma(-part0[298], e1906, part0[297] * e1909);
         let e2535 = T::fma(constants[307], e2517 - e2528, constants[310] * (e2516 - e2526));
-        out[55] = T::fma(-constants[305], e2518 + e2530, -e2535); // the force on der(gimbal3_2)
+        let f_gimbal3_2 = T::fma(-constants[305], e2518 + e2530, -e2535);
+        out[55] = f_gimbal3_2; // the force on der(gimbal3_2)
         let e2538 = T::fma(part0[308], e1896, part0[307] * e1897);
         let e2540 = T::fma(-part0[306], e1897, part0[308] * e1894);
         let e2541 = T::fma(-part0[77], e2518, e2520) - e2538;
         let e2542 = T::fma(-part0[80], e2518, e2523) - e2540;
-        out[54] = T::fma(constants[303], e2542, constants[302] * e2541); // the force on der(gimbal3_1)
+        let f_gimbal3_1 = T::fma(constants[303], e2542, constants[302] * e2541);
+        out[54] = f_gimbal3_1; // the force on der(gimbal3_1)
         let e2546 = T::fma(c371, e1891, constants[386] * e1892);
         let e2548 = T::fma(-constants[387], e1892, c371 * e1890);
         let e2550 = T::fma(constants[386], e1890, constants[387] * e1891);
@@ -1759,7 +1843,8 @@ mod equations {
         let e2602 = T::fma(-part0[70], e2595, part0[69] * e2593);
         let e2604 = T::fma(part0[71], e2593, part0[70] * e2594);
         let e2612 = T::fma(constants[298], e1871 + e2594, constants[297] * (e1868 - e2593));
-        out[50] = T::fma(constants[299], e1874 - e2595, e2612); // the force on der(leg2)
+        let f_leg2 = T::fma(constants[299], e1874 - e2595, e2612);
+        out[50] = f_leg2; // the force on der(leg2)
         let e2616 = T::fma(-constants[383], e1863, constants[574] * e1861);
         let e2617 = T::fma(-constants[384], e1865, e2616);
         let e2620 = T::fma(-constants[575], e1863, constants[383] * e1861);
@@ -1785,23 +1870,28 @@ mod equations {
         let e2653 = T::fma(-part0[312], e1874, part0[314] * e1868);
         let e2655 = T::fma(-part0[313], e1868, part0[312] * e1871);
         let e2660 = T::fma(constants[291], e2642 - e2653, constants[294] * (e2641 - e2651));
-        out[49] = T::fma(-constants[289], e2643 + e2655, -e2660); // the force on der(gimbal2_2)
+        let f_gimbal2_2 = T::fma(-constants[289], e2643 + e2655, -e2660);
+        out[49] = f_gimbal2_2; // the force on der(gimbal2_2)
         let e2663 = T::fma(part0[323], e1858, part0[322] * e1859);
         let e2665 = T::fma(-part0[321], e1859, part0[323] * e1856);
         let e2666 = T::fma(-part0[53], e2643, e2645) - e2663;
         let e2667 = T::fma(-part0[56], e2643, e2648) - e2665;
-        out[48] = T::fma(constants[287], e2667, constants[286] * e2666); // the force on der(gimbal2_1)
+        let f_gimbal2_1 = T::fma(constants[287], e2667, constants[286] * e2666);
+        out[48] = f_gimbal2_1; // the force on der(gimbal2_1)
         let c377 = constants[377]; // 20*(height - 0.5*(height + 0.02 + height))
+        let m_socket1_rotation_x_socket1_rotation_x = constants[482];
+        let e2682 = m_socket1_rotation_x_socket1_rotation_x * e1834;
         let c380 = constants[380]; // 3.4202014332566884*top*top
-        let e2683 = T::fma(-c380, e1835, constants[482] * e1834);
         let c381 = constants[381]; // 3.4729635533386083*top*(height - 0.5*(height + 0.02 + height))
-        let e2686 = T::fma(-constants[500], e1835, c380 * e1834);
+        let e2684 = T::fma(-c381, e1836, T::fma(-c380, e1835, e2682));
+        let m_socket1_rotation_y_socket1_rotation_y = constants[500];
+        let e2686 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e1835, c380 * e1834);
         let c382 = constants[382]; // 19.69615506024416*top*(height - 0.5*(height + 0.02 + height))
         let e2690 = T::fma(-c501, e1836, T::fma(c382, e1835, c381 * e1834));
         let e2692 = T::fma(T::of(20.0), e1839, T::fma(-c378, e1836, c377 * e1835));
         let e2693 = T::fma(T::of(20.0), e1842, T::fma(-c377, e1834, c379 * e1836));
         let e2694 = T::fma(T::of(20.0), e1845, T::fma(-c379, e1835, c378 * e1834));
-        let e2695 = T::fma(-c377, e1842, c378 * e1845) + T::fma(-c381, e1836, e2683);
+        let e2695 = T::fma(-c377, e1842, c378 * e1845) + e2684;
         let e2696 = T::fma(-c379, e1845, c377 * e1839) - T::fma(c382, e1836, e2686);
         let e2697 = T::fma(-c378, e1839, c379 * e1842) - e2690;
         let e2699 = T::fma(-part0[50], part0[202], part0[49] * part0[203]);
@@ -1829,9 +1919,12 @@ mod equations {
         let e2730 = T::fma(part0[13], e2718, part0[12] * e2717);
         let e2733 = T::fma(part0[16], e2718, part0[15] * e2717);
         let e2736 = T::fma(part0[19], e2718, part0[18] * e2717);
-        out[45] = e2717 + T::fma(-c377, e1851, c378 * e1854); // the force on socket1_rotation.wx
-        out[46] = e2718 + T::fma(-c379, e1854, c377 * e1848); // the force on socket1_rotation.wy
-        out[47] = e2719 + T::fma(-c378, e1848, c379 * e1851); // the force on socket1_rotation.wz
+        let f_socket1_rotation_x = e2717 + T::fma(-c377, e1851, c378 * e1854);
+        out[45] = f_socket1_rotation_x; // the force on socket1_rotation.wx
+        let f_socket1_rotation_y = e2718 + T::fma(-c379, e1854, c377 * e1848);
+        out[46] = f_socket1_rotation_y; // the force on socket1_rotation.wy
+        let f_socket1_rotation_z = e2719 + T::fma(-c378, e1848, c379 * e1851);
+        out[47] = f_socket1_rotation_z; // the force on socket1_rotation.wz
         let e2748 = T::fma(-c123, e2725, constants[366] * e2728);
         let e2750 = T::fma(-constants[367], e2728, c123 * e2722);
         let e2752 = T::fma(-constants[366], e2722, constants[367] * e2725);
@@ -1870,7 +1963,8 @@ mod equations {
         let e2821 = e2755 - e2761 + e2782 - e2806 - e2818;
         let e2825 = constants[282] * T::fma(T::of(21.0), e1776, e2807);
         let e2826 = T::fma(-constants[284], T::fma(T::of(21.0), e1779, e2808), e2825);
-        out[44] = T::fma(constants[281], T::fma(-T::of(21.0), e1782, e2809), e2826); // the force on der(leg1)
+        let f_leg1 = T::fma(constants[281], T::fma(-T::of(21.0), e1782, e2809), e2826);
+        out[44] = f_leg1; // the force on der(leg1)
         let e2829 = T::fma(constants[368], e1771, constants[494] * e1769);
         let e2830 = T::fma(-constants[369], e1773, e2829);
         let e2832 = T::fma(constants[495], e1771, constants[368] * e1769);
@@ -1893,12 +1987,14 @@ mod equations {
         let e2864 = T::fma(part0[330], e1782, part0[332] * e1776);
         let e2866 = T::fma(part0[331], e1776, part0[330] * e1779);
         let e2871 = T::fma(constants[275], e2853 - e2864, constants[278] * (e2852 + e2862));
-        out[43] = T::fma(constants[273], e2854 - e2866, e2871); // the force on der(gimbal1_2)
+        let f_gimbal1_2 = T::fma(constants[273], e2854 - e2866, e2871);
+        out[43] = f_gimbal1_2; // the force on der(gimbal1_2)
         let e2874 = T::fma(part0[335], e1765, part0[334] * e1767);
         let e2876 = T::fma(part0[333], e1767, part0[335] * e1763);
         let e2877 = T::fma(part0[23], e2854, e2856) + e2874;
         let e2878 = T::fma(-part0[26], e2854, e2859) - e2876;
-        out[42] = T::fma(-constants[271], e2878, constants[270] * e2877); // the force on der(gimbal1_1)
+        let f_gimbal1_1 = T::fma(-constants[271], e2878, constants[270] * e2877);
+        out[42] = f_gimbal1_1; // the force on der(gimbal1_1)
         out[51] = T::of(0.0); // the force on socket2_rotation.wx
         out[52] = T::of(0.0); // the force on socket2_rotation.wy
         out[53] = T::of(0.0); // the force on socket2_rotation.wz
@@ -1915,19 +2011,26 @@ mod equations {
         out[76] = T::of(0.0); // the force on socket6_rotation.wy
         out[77] = T::of(0.0); // the force on socket6_rotation.wz
         out[78] = T::of(0.0); // power
-        out[84] = constants[583]; // M[der(leg1), der(leg1)]
+        let m_leg1_leg1 = constants[583];
+        out[84] = m_leg1_leg1; // M[der(leg1), der(leg1)]
         out[92] = -c380; // M[socket1_rotation.wy, socket1_rotation.wx]
         out[97] = -c381; // M[socket1_rotation.wz, socket1_rotation.wx]
         out[98] = -c382; // M[socket1_rotation.wz, socket1_rotation.wy]
-        out[105] = constants[584]; // M[der(leg2), der(leg2)]
-        out[111] = constants[585]; // M[der(leg3), der(leg3)]
-        out[117] = constants[586]; // M[der(leg4), der(leg4)]
-        out[123] = constants[587]; // M[der(leg5), der(leg5)]
-        out[129] = constants[588]; // M[der(leg6), der(leg6)]
+        let m_leg2_leg2 = constants[584];
+        out[105] = m_leg2_leg2; // M[der(leg2), der(leg2)]
+        let m_leg3_leg3 = constants[585];
+        out[111] = m_leg3_leg3; // M[der(leg3), der(leg3)]
+        let m_leg4_leg4 = constants[586];
+        out[117] = m_leg4_leg4; // M[der(leg4), der(leg4)]
+        let m_leg5_leg5 = constants[587];
+        out[123] = m_leg5_leg5; // M[der(leg5), der(leg5)]
+        let m_leg6_leg6 = constants[588];
+        out[129] = m_leg6_leg6; // M[der(leg6), der(leg6)]
         kept
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 7392.
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1989,12 +2092,12 @@ mod equations {
         kept[27] = cos_58;
         kept[28] = sin_60;
         kept[29] = cos_60;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[84] = T::of(1.0);
-        out[161] = T::of(1.0);
-        out[238] = T::of(1.0);
-        out[315] = T::of(1.0);
+        out[3] = T::of(1.0); // leg1: G[der(leg1)]
+        out[7] = T::of(1.0); // leg2: G[der(leg2)]
+        out[84] = T::of(1.0); // leg3: G[der(leg3)]
+        out[161] = T::of(1.0); // leg4: G[der(leg4)]
+        out[238] = T::of(1.0); // leg5: G[der(leg5)]
+        out[315] = T::of(1.0); // leg6: G[der(leg6)]
         let e63 = T::of(1.0) - cos_gimbal1_1;
         kept[30] = e63;
         let e65 = T::fma(constants[589], e63, cos_gimbal1_1);
@@ -2686,173 +2789,206 @@ mod equations {
         kept[265] = e690;
         let e691 = constants[363] * leg6_dot;
         kept[266] = e691;
-        let e694 = T::fma(e69, e390, T::fma(-e67, e382, e65 * e371));
-        kept[267] = e694;
-        let e697 = T::fma(e69, e391, T::fma(e67, e384, e65 * e376));
-        kept[268] = e697;
-        let e700 = T::fma(-e69, e393, T::fma(e67, e389, e65 * e381));
-        kept[269] = e700;
-        let e703 = T::fma(-e73, e390, T::fma(-e71, e382, e67 * e371));
-        kept[270] = e703;
-        let e706 = T::fma(-e73, e391, T::fma(e71, e384, e67 * e376));
-        kept[271] = e706;
-        let e709 = T::fma(e73, e393, T::fma(e71, e389, e67 * e381));
-        kept[272] = e709;
-        let e712 = T::fma(-cos_gimbal1_1, e390, T::fma(e73, e382, e69 * e371));
-        kept[273] = e712;
-        let e715 = T::fma(-cos_gimbal1_1, e391, T::fma(-e73, e384, e69 * e376));
-        kept[274] = e715;
-        let e718 = T::fma(cos_gimbal1_1, e393, T::fma(-e73, e389, e69 * e381));
-        kept[275] = e718;
-        let e721 = T::fma(-e401, e700, T::fma(-e407, e697, e404 * e694));
-        let e724 = T::fma(-e401, e709, T::fma(-e407, e706, e404 * e703));
-        let e727 = T::fma(-e401, e718, T::fma(-e407, e715, e404 * e712));
+        let barrel1_r_xx = T::fma(e69, e390, T::fma(-e67, e382, e65 * e371));
+        kept[267] = barrel1_r_xx;
+        let minus_barrel1_r_xy = T::fma(e69, e391, T::fma(e67, e384, e65 * e376));
+        kept[268] = minus_barrel1_r_xy;
+        let barrel1_r_xz = T::fma(-e69, e393, T::fma(e67, e389, e65 * e381));
+        kept[269] = barrel1_r_xz;
+        let minus_barrel1_r_yx = T::fma(-e73, e390, T::fma(-e71, e382, e67 * e371));
+        kept[270] = minus_barrel1_r_yx;
+        let barrel1_r_yy = T::fma(-e73, e391, T::fma(e71, e384, e67 * e376));
+        kept[271] = barrel1_r_yy;
+        let minus_barrel1_r_yz = T::fma(e73, e393, T::fma(e71, e389, e67 * e381));
+        kept[272] = minus_barrel1_r_yz;
+        let barrel1_r_zx = T::fma(-cos_gimbal1_1, e390, T::fma(e73, e382, e69 * e371));
+        kept[273] = barrel1_r_zx;
+        let minus_barrel1_r_zy = T::fma(-cos_gimbal1_1, e391, T::fma(-e73, e384, e69 * e376));
+        kept[274] = minus_barrel1_r_zy;
+        let barrel1_r_zz = T::fma(cos_gimbal1_1, e393, T::fma(-e73, e389, e69 * e381));
+        kept[275] = barrel1_r_zz;
+        let e720 = T::fma(-e407, minus_barrel1_r_xy, e404 * barrel1_r_xx);
+        let e723 = T::fma(-e407, barrel1_r_yy, e404 * minus_barrel1_r_yx);
+        let e724 = T::fma(-e401, minus_barrel1_r_yz, e723);
+        let e726 = T::fma(-e407, minus_barrel1_r_zy, e404 * barrel1_r_zx);
+        let minus_leg1_pivot_z = T::fma(-e401, barrel1_r_zz, e726);
         let c4 = constants[4]; // --0.7660444431189781*base
+        let leg1_pivot_x = c4 - T::fma(-e401, barrel1_r_xz, e720);
         let c5 = constants[5]; // --0.6427876096865393*base
-        let e735 = T::fma(-constants[366], e697, constants[367] * e694);
-        let e738 = T::fma(-constants[366], e706, constants[367] * e703);
-        let e741 = T::fma(-constants[366], e715, constants[367] * e712);
-        let e743 = c4 - e721 + T::fma(c123, e700, e735);
-        kept[276] = e743;
-        let e744 = c5 + e724 - T::fma(c123, e709, e738);
-        kept[277] = e744;
-        let e745 = e727 - T::fma(c123, e718, e741);
-        kept[278] = e745;
-        let e748 = T::fma(e99, e700, T::fma(-e92, e697, e84 * e694));
-        kept[279] = e748;
-        let e751 = T::fma(e100, e700, T::fma(-e95, e697, e88 * e694));
-        kept[280] = e751;
-        let e754 = T::fma(e102, e700, T::fma(-e98, e697, e91 * e694));
-        kept[281] = e754;
-        let e757 = T::fma(e99, e709, T::fma(-e92, e706, e84 * e703));
-        kept[282] = e757;
-        let e760 = T::fma(e100, e709, T::fma(-e95, e706, e88 * e703));
-        kept[283] = e760;
-        let e763 = T::fma(e102, e709, T::fma(-e98, e706, e91 * e703));
-        kept[284] = e763;
-        let e766 = T::fma(e99, e718, T::fma(-e92, e715, e84 * e712));
-        kept[285] = e766;
-        let e769 = T::fma(e100, e718, T::fma(-e95, e715, e88 * e712));
-        kept[286] = e769;
-        let e772 = T::fma(e102, e718, T::fma(-e98, e715, e91 * e712));
-        kept[287] = e772;
+        let leg1_pivot_y = c5 + e724;
+        let e735 = T::fma(-constants[366], minus_barrel1_r_xy, constants[367] * barrel1_r_xx);
+        let e738 = T::fma(-constants[366], barrel1_r_yy, constants[367] * minus_barrel1_r_yx);
+        let e739 = T::fma(c123, minus_barrel1_r_yz, e738);
+        let e741 = T::fma(-constants[366], minus_barrel1_r_zy, constants[367] * barrel1_r_zx);
+        let socket1_pivot_x = leg1_pivot_x + T::fma(c123, barrel1_r_xz, e735);
+        kept[276] = socket1_pivot_x;
+        let socket1_pivot_y = leg1_pivot_y - e739;
+        kept[277] = socket1_pivot_y;
+        let minus_socket1_pivot_z = minus_leg1_pivot_z - T::fma(c123, barrel1_r_zz, e741);
+        kept[278] = minus_socket1_pivot_z;
+        let e747 = T::fma(-e92, minus_barrel1_r_xy, e84 * barrel1_r_xx);
+        let platform_r_xx = T::fma(e99, barrel1_r_xz, e747);
+        kept[279] = platform_r_xx;
+        let e750 = T::fma(-e95, minus_barrel1_r_xy, e88 * barrel1_r_xx);
+        let platform_r_xy = T::fma(e100, barrel1_r_xz, e750);
+        kept[280] = platform_r_xy;
+        let e753 = T::fma(-e98, minus_barrel1_r_xy, e91 * barrel1_r_xx);
+        let platform_r_xz = T::fma(e102, barrel1_r_xz, e753);
+        kept[281] = platform_r_xz;
+        let e756 = T::fma(-e92, barrel1_r_yy, e84 * minus_barrel1_r_yx);
+        let minus_platform_r_yx = T::fma(e99, minus_barrel1_r_yz, e756);
+        kept[282] = minus_platform_r_yx;
+        let e759 = T::fma(-e95, barrel1_r_yy, e88 * minus_barrel1_r_yx);
+        let minus_platform_r_yy = T::fma(e100, minus_barrel1_r_yz, e759);
+        kept[283] = minus_platform_r_yy;
+        let e762 = T::fma(-e98, barrel1_r_yy, e91 * minus_barrel1_r_yx);
+        let minus_platform_r_yz = T::fma(e102, minus_barrel1_r_yz, e762);
+        kept[284] = minus_platform_r_yz;
+        let e765 = T::fma(-e92, minus_barrel1_r_zy, e84 * barrel1_r_zx);
+        let platform_r_zx = T::fma(e99, barrel1_r_zz, e765);
+        kept[285] = platform_r_zx;
+        let e768 = T::fma(-e95, minus_barrel1_r_zy, e88 * barrel1_r_zx);
+        let platform_r_zy = T::fma(e100, barrel1_r_zz, e768);
+        kept[286] = platform_r_zy;
+        let e771 = T::fma(-e98, minus_barrel1_r_zy, e91 * barrel1_r_zx);
+        let platform_r_zz = T::fma(e102, barrel1_r_zz, e771);
+        kept[287] = platform_r_zz;
         let stroke = constants[3];
-        out[0] = T::fma(-stroke, sin_50, leg1);
+        let phi_leg1 = T::fma(-stroke, sin_50, leg1);
+        out[0] = phi_leg1; // leg1: phi
         let c607 = constants[607]; // 3.141592653589793*stroke
         kept[288] = c607 * cos_50;
         let c608 = constants[608]; // 9.869604401089358*stroke
-        out[2] = c608 * sin_50;
-        out[4] = T::fma(-stroke, sin_52, leg2);
+        out[2] = c608 * sin_50; // leg1: bias
+        let phi_leg2 = T::fma(-stroke, sin_52, leg2);
+        out[4] = phi_leg2; // leg2: phi
         kept[289] = c607 * cos_52;
-        out[6] = c608 * sin_52;
-        let e784 = T::fma(-e418, e444, T::fma(e416, e436, e414 * e425));
-        kept[290] = e784;
-        let e787 = T::fma(e418, e445, T::fma(-e416, e438, e414 * e430));
-        kept[291] = e787;
-        let e790 = T::fma(e418, e447, T::fma(e416, e443, e414 * e435));
-        kept[292] = e790;
-        let e793 = T::fma(e422, e444, T::fma(e420, e436, e416 * e425));
-        kept[293] = e793;
-        let e796 = T::fma(-e422, e445, T::fma(-e420, e438, e416 * e430));
-        kept[294] = e796;
-        let e799 = T::fma(-e422, e447, T::fma(e420, e443, e416 * e435));
-        kept[295] = e799;
-        let e802 = T::fma(cos_gimbal2_1, e444, T::fma(-e422, e436, e418 * e425));
-        kept[296] = e802;
-        let e805 = T::fma(-cos_gimbal2_1, e445, T::fma(e422, e438, e418 * e430));
-        kept[297] = e805;
-        let e808 = T::fma(-cos_gimbal2_1, e447, T::fma(-e422, e443, e418 * e435));
-        kept[298] = e808;
-        let e811 = T::fma(e459, e790, T::fma(e463, e787, e461 * e784));
-        let e814 = T::fma(e459, e799, T::fma(e463, e796, e461 * e793));
-        let e817 = T::fma(e459, e808, T::fma(e463, e805, e461 * e802));
+        out[6] = c608 * sin_52; // leg2: bias
+        let barrel2_r_xx = T::fma(-e418, e444, T::fma(e416, e436, e414 * e425));
+        kept[290] = barrel2_r_xx;
+        let minus_barrel2_r_xy = T::fma(e418, e445, T::fma(-e416, e438, e414 * e430));
+        kept[291] = minus_barrel2_r_xy;
+        let barrel2_r_xz = T::fma(e418, e447, T::fma(e416, e443, e414 * e435));
+        kept[292] = barrel2_r_xz;
+        let barrel2_r_yx = T::fma(e422, e444, T::fma(e420, e436, e416 * e425));
+        kept[293] = barrel2_r_yx;
+        let minus_barrel2_r_yy = T::fma(-e422, e445, T::fma(-e420, e438, e416 * e430));
+        kept[294] = minus_barrel2_r_yy;
+        let barrel2_r_yz = T::fma(-e422, e447, T::fma(e420, e443, e416 * e435));
+        kept[295] = barrel2_r_yz;
+        let minus_barrel2_r_zx = T::fma(cos_gimbal2_1, e444, T::fma(-e422, e436, e418 * e425));
+        kept[296] = minus_barrel2_r_zx;
+        let barrel2_r_zy = T::fma(-cos_gimbal2_1, e445, T::fma(e422, e438, e418 * e430));
+        kept[297] = barrel2_r_zy;
+        let minus_barrel2_r_zz = T::fma(-cos_gimbal2_1, e447, T::fma(-e422, e443, e418 * e435));
+        kept[298] = minus_barrel2_r_zz;
+        let e810 = T::fma(e463, minus_barrel2_r_xy, e461 * barrel2_r_xx);
+        let e813 = T::fma(e463, minus_barrel2_r_yy, e461 * barrel2_r_yx);
+        let e816 = T::fma(e463, barrel2_r_zy, e461 * minus_barrel2_r_zx);
+        let minus_leg2_pivot_z = T::fma(e459, minus_barrel2_r_zz, e816);
         let c21 = constants[21]; // 0.7660444431189779*base
+        let minus_leg2_pivot_x = c21 - T::fma(e459, barrel2_r_xz, e810);
         let c18 = constants[18]; // --0.6427876096865395*base
-        let e825 = T::fma(constants[610], e787, constants[609] * e784);
-        let e828 = T::fma(constants[610], e796, constants[609] * e793);
-        let e831 = T::fma(constants[610], e805, constants[609] * e802);
-        let e833 = c21 - e811 + T::fma(-c123, e790, e825);
-        let e834 = c18 + e814 - T::fma(-c123, e799, e828);
-        let e838 = T::fma(e148, e790, T::fma(-e141, e787, e133 * e784));
-        kept[299] = e838;
-        let e841 = T::fma(e149, e790, T::fma(-e144, e787, e137 * e784));
-        kept[300] = e841;
-        let e844 = T::fma(e151, e790, T::fma(-e147, e787, e140 * e784));
-        kept[301] = e844;
-        let e847 = T::fma(e148, e799, T::fma(-e141, e796, e133 * e793));
-        kept[302] = e847;
-        let e850 = T::fma(e149, e799, T::fma(-e144, e796, e137 * e793));
-        kept[303] = e850;
-        let e853 = T::fma(e151, e799, T::fma(-e147, e796, e140 * e793));
-        kept[304] = e853;
-        let e856 = T::fma(e148, e808, T::fma(-e141, e805, e133 * e802));
-        kept[305] = e856;
-        let e859 = T::fma(e149, e808, T::fma(-e144, e805, e137 * e802));
-        kept[306] = e859;
-        let e862 = T::fma(e151, e808, T::fma(-e147, e805, e140 * e802));
-        kept[307] = e862;
+        let leg2_pivot_y = c18 + T::fma(e459, barrel2_r_yz, e813);
+        let e825 = T::fma(constants[610], minus_barrel2_r_xy, constants[609] * barrel2_r_xx);
+        let e828 = T::fma(constants[610], minus_barrel2_r_yy, constants[609] * barrel2_r_yx);
+        let e831 = T::fma(constants[610], barrel2_r_zy, constants[609] * minus_barrel2_r_zx);
+        let e832 = T::fma(-c123, minus_barrel2_r_zz, e831);
+        let minus_socket2_pivot_x = minus_leg2_pivot_x + T::fma(-c123, barrel2_r_xz, e825);
+        let socket2_pivot_y = leg2_pivot_y - T::fma(-c123, barrel2_r_yz, e828);
+        let minus_socket2_pivot_z = minus_leg2_pivot_z - e832;
+        let e837 = T::fma(-e141, minus_barrel2_r_xy, e133 * barrel2_r_xx);
+        let socket2_pivot_r_xx = T::fma(e148, barrel2_r_xz, e837);
+        kept[299] = socket2_pivot_r_xx;
+        let e840 = T::fma(-e144, minus_barrel2_r_xy, e137 * barrel2_r_xx);
+        let socket2_pivot_r_xy = T::fma(e149, barrel2_r_xz, e840);
+        kept[300] = socket2_pivot_r_xy;
+        let e843 = T::fma(-e147, minus_barrel2_r_xy, e140 * barrel2_r_xx);
+        let socket2_pivot_r_xz = T::fma(e151, barrel2_r_xz, e843);
+        kept[301] = socket2_pivot_r_xz;
+        let e846 = T::fma(-e141, minus_barrel2_r_yy, e133 * barrel2_r_yx);
+        let socket2_pivot_r_yx = T::fma(e148, barrel2_r_yz, e846);
+        kept[302] = socket2_pivot_r_yx;
+        let e849 = T::fma(-e144, minus_barrel2_r_yy, e137 * barrel2_r_yx);
+        let socket2_pivot_r_yy = T::fma(e149, barrel2_r_yz, e849);
+        kept[303] = socket2_pivot_r_yy;
+        let e852 = T::fma(-e147, minus_barrel2_r_yy, e140 * barrel2_r_yx);
+        let socket2_pivot_r_yz = T::fma(e151, barrel2_r_yz, e852);
+        kept[304] = socket2_pivot_r_yz;
+        let e855 = T::fma(-e141, barrel2_r_zy, e133 * minus_barrel2_r_zx);
+        let minus_socket2_pivot_r_zx = T::fma(e148, minus_barrel2_r_zz, e855);
+        kept[305] = minus_socket2_pivot_r_zx;
+        let e858 = T::fma(-e144, barrel2_r_zy, e137 * minus_barrel2_r_zx);
+        let minus_socket2_pivot_r_zy = T::fma(e149, minus_barrel2_r_zz, e858);
+        kept[306] = minus_socket2_pivot_r_zy;
+        let e861 = T::fma(-e147, barrel2_r_zy, e140 * minus_barrel2_r_zx);
+        let minus_socket2_pivot_r_zz = T::fma(e151, minus_barrel2_r_zz, e861);
+        kept[307] = minus_socket2_pivot_r_zz;
         let c611 = constants[611]; // 0.3472963553338605*top
         let c612 = constants[612]; // 0.00000000000000011102230246251565*top
-        let e871 = e743 - T::fma(-c612, e751, c611 * e748);
-        let e872 = e744 + T::fma(-c612, e760, c611 * e757);
-        let e873 = e745 + T::fma(-c612, e769, c611 * e766);
-        kept[308] = e833 + e871;
-        out[20] = e834 - e872;
-        out[32] = e873 - (e817 - T::fma(-c123, e808, e831));
+        let e866 = T::fma(-c612, platform_r_xy, c611 * platform_r_xx);
+        let e868 = T::fma(-c612, minus_platform_r_yy, c611 * minus_platform_r_yx);
+        let e870 = T::fma(-c612, platform_r_zy, c611 * platform_r_zx);
+        let minus_phi_socket2_loop_1 = minus_socket2_pivot_x + (socket1_pivot_x - e866);
+        kept[308] = minus_phi_socket2_loop_1;
+        let phi_socket2_loop_2 = socket2_pivot_y - (socket1_pivot_y + e868);
+        out[20] = phi_socket2_loop_2; // socket2_loop_2: phi
+        let phi_socket2_loop_3 = minus_socket1_pivot_z + e870 - minus_socket2_pivot_z;
+        out[32] = phi_socket2_loop_3; // socket2_loop_3: phi
         let gimbal1_1_dot = inputs[43];
-        let e878 = gimbal1_1_dot * cos_gimbal1_1;
-        let e879 = gimbal1_1_dot * sin_gimbal1_1;
-        kept[309] = e879;
-        let e881 = constants[613] * e879;
+        let gimbal1_1_dot_cos_gimbal1_1 = gimbal1_1_dot * cos_gimbal1_1;
+        let gimbal1_1_dot_sin_gimbal1_1 = gimbal1_1_dot * sin_gimbal1_1;
+        kept[309] = gimbal1_1_dot_sin_gimbal1_1;
+        let e881 = constants[613] * gimbal1_1_dot_sin_gimbal1_1;
         kept[310] = e881;
-        let e882 = constants[590] * e879;
+        let e882 = constants[590] * gimbal1_1_dot_sin_gimbal1_1;
         kept[311] = e882;
-        let e883 = constants[271] * e878;
+        let e883 = constants[271] * gimbal1_1_dot_cos_gimbal1_1;
         kept[312] = e883;
-        let e884 = gimbal1_2_dot * cos_gimbal1_2;
-        let e885 = gimbal1_2_dot * sin_gimbal1_2;
-        let e887 = constants[614] * e885;
-        let e888 = constants[273] * e884;
-        let e889 = constants[274] * e885;
+        let gimbal1_2_dot_cos_gimbal1_2 = gimbal1_2_dot * cos_gimbal1_2;
+        let gimbal1_2_dot_sin_gimbal1_2 = gimbal1_2_dot * sin_gimbal1_2;
+        let e887 = constants[614] * gimbal1_2_dot_sin_gimbal1_2;
+        let e888 = constants[273] * gimbal1_2_dot_cos_gimbal1_2;
+        let e889 = constants[274] * gimbal1_2_dot_sin_gimbal1_2;
         let e890 = e888 - e889;
-        let e891 = constants[275] * e884;
-        let e892 = constants[276] * e885;
+        let e891 = constants[275] * gimbal1_2_dot_cos_gimbal1_2;
+        let e892 = constants[276] * gimbal1_2_dot_sin_gimbal1_2;
         let e893 = e891 + e892;
         let e894 = e888 + e889;
-        let e896 = constants[615] * e885;
-        let e897 = constants[278] * e884;
-        let e898 = constants[279] * e885;
+        let e896 = constants[615] * gimbal1_2_dot_sin_gimbal1_2;
+        let e897 = constants[278] * gimbal1_2_dot_cos_gimbal1_2;
+        let e898 = constants[279] * gimbal1_2_dot_sin_gimbal1_2;
         let e899 = e897 - e898;
         let e900 = e891 - e892;
         let e901 = e897 + e898;
-        let e903 = constants[616] * e885;
+        let e903 = constants[616] * gimbal1_2_dot_sin_gimbal1_2;
         let gimbal2_1_dot = inputs[49];
-        let e905 = gimbal2_1_dot * cos_gimbal2_1;
-        let e906 = gimbal2_1_dot * sin_gimbal2_1;
-        kept[313] = e906;
-        let e908 = constants[617] * e906;
+        let gimbal2_1_dot_cos_gimbal2_1 = gimbal2_1_dot * cos_gimbal2_1;
+        let gimbal2_1_dot_sin_gimbal2_1 = gimbal2_1_dot * sin_gimbal2_1;
+        kept[313] = gimbal2_1_dot_sin_gimbal2_1;
+        let e908 = constants[617] * gimbal2_1_dot_sin_gimbal2_1;
         kept[314] = e908;
-        let e909 = constants[593] * e906;
+        let e909 = constants[593] * gimbal2_1_dot_sin_gimbal2_1;
         kept[315] = e909;
-        let e910 = constants[287] * e905;
+        let e910 = constants[287] * gimbal2_1_dot_cos_gimbal2_1;
         kept[316] = e910;
-        let e911 = gimbal2_2_dot * cos_gimbal2_2;
-        let e912 = gimbal2_2_dot * sin_gimbal2_2;
-        let e914 = constants[618] * e912;
-        let e915 = constants[289] * e911;
-        let e916 = constants[290] * e912;
+        let gimbal2_2_dot_cos_gimbal2_2 = gimbal2_2_dot * cos_gimbal2_2;
+        let gimbal2_2_dot_sin_gimbal2_2 = gimbal2_2_dot * sin_gimbal2_2;
+        let e914 = constants[618] * gimbal2_2_dot_sin_gimbal2_2;
+        let e915 = constants[289] * gimbal2_2_dot_cos_gimbal2_2;
+        let e916 = constants[290] * gimbal2_2_dot_sin_gimbal2_2;
         let e917 = e915 + e916;
-        let e918 = constants[291] * e911;
-        let e919 = constants[292] * e912;
+        let e918 = constants[291] * gimbal2_2_dot_cos_gimbal2_2;
+        let e919 = constants[292] * gimbal2_2_dot_sin_gimbal2_2;
         let e920 = e918 - e919;
         let e921 = e915 - e916;
-        let e923 = constants[619] * e912;
-        let e924 = constants[294] * e911;
-        let e925 = constants[295] * e912;
+        let e923 = constants[619] * gimbal2_2_dot_sin_gimbal2_2;
+        let e924 = constants[294] * gimbal2_2_dot_cos_gimbal2_2;
+        let e925 = constants[295] * gimbal2_2_dot_sin_gimbal2_2;
         let e926 = e924 + e925;
         let e927 = e918 + e919;
         let e928 = e924 - e925;
-        let e930 = constants[620] * e912;
+        let e930 = constants[620] * gimbal2_2_dot_sin_gimbal2_2;
         let e935 = T::fma(e65, e887, e371 * e881) + T::fma(e67, e894, e382 * e882);
         let e938 = e935 - T::fma(e69, e900, e390 * e883);
         kept[317] = e938;
@@ -2862,10 +2998,14 @@ mod equations {
         let e951 = T::fma(-e65, e893, e381 * e881) - T::fma(e67, e899, e389 * e882);
         let e954 = e951 + T::fma(e393, e883, -(e69 * e903));
         kept[319] = e954;
-        let e959 = T::fma(-e84, e938, e106 * e694) - T::fma(-e92, e946, e113 * e697);
-        kept[320] = e959 + T::fma(-e99, e954, e119 * e700);
-        let e967 = T::fma(-e88, e938, e109 * e694) - T::fma(-e95, e946, e115 * e697);
-        kept[321] = e967 + T::fma(-e100, e954, e121 * e700);
+        let e956 = T::fma(-e84, e938, e106 * barrel1_r_xx);
+        let e958 = T::fma(-e92, e946, e113 * minus_barrel1_r_xy);
+        let e961 = T::fma(-e99, e954, e119 * barrel1_r_xz);
+        kept[320] = e956 - e958 + e961;
+        let e964 = T::fma(-e88, e938, e109 * barrel1_r_xx);
+        let e966 = T::fma(-e95, e946, e115 * minus_barrel1_r_xy);
+        let e969 = T::fma(-e100, e954, e121 * barrel1_r_xz);
+        kept[321] = e964 - e966 + e969;
         let e975 = T::fma(e414, e914, e425 * e908) - T::fma(e416, e921, e436 * e909);
         let e978 = e975 + T::fma(e418, e927, e444 * e910);
         kept[322] = e978;
@@ -2890,12 +3030,12 @@ mod equations {
         let e1015 = e416 * e1000;
         let e1016 = T::fma(e436, e1000, T::fma(-e438, e998, e443 * e996));
         let e1018 = T::fma(e425, e1000, T::fma(e430, e998, e435 * e996));
-        let e1020 = c612 * e700;
-        let e1021 = c612 * e697;
-        let e1023 = c612 * e694;
-        let e1025 = c611 * e700;
-        let e1028 = c611 * e697;
-        let e1030 = c611 * e694;
+        let e1020 = c612 * barrel1_r_xz;
+        let e1021 = c612 * minus_barrel1_r_xy;
+        let e1023 = c612 * barrel1_r_xx;
+        let e1025 = c611 * barrel1_r_xz;
+        let e1028 = c611 * minus_barrel1_r_xy;
+        let e1030 = c611 * barrel1_r_xx;
         let e1031 = c123 + T::fma(-c611, e99, c612 * e100);
         let e1032 = constants[366] + T::fma(c612, e95, -(c611 * e92));
         let e1033 = constants[367] + T::fma(-c611, e84, c612 * e88);
@@ -2920,10 +3060,10 @@ mod equations {
         let e1067 = T::fma(-constants[290], e1011 - e1015, e1063);
         let e1068 = T::fma(constants[289], e1011 + e1015, e1064);
         let e1069 = T::fma(constants[618], e414 * e1000, e1067);
-        out[18] = T::fma(-sin_gimbal2_2, e1069, cos_gimbal2_2 * e1068);
+        out[18] = T::fma(-sin_gimbal2_2, e1069, cos_gimbal2_2 * e1068); // socket2_loop_1: G[der(gimbal2_2)]
         let e1074 = T::fma(-constants[617], e1018, constants[593] * e1016);
         let e1075 = cos_gimbal2_1 * (constants[287] * e1014);
-        out[17] = T::fma(sin_gimbal2_1, e1074, e1075);
+        out[17] = T::fma(sin_gimbal2_1, e1074, e1075); // socket2_loop_1: G[der(gimbal2_1)]
         let e1080 = T::fma(-constants[279], e1039 - e1043, constants[616] * e1037);
         let e1082 = T::fma(-constants[615], e1045, e1080);
         let e1085 = T::fma(constants[276], e1041 + e1049, e1082);
@@ -2931,37 +3071,37 @@ mod equations {
         let e1089 = T::fma(-constants[274], e1047 - e1051, e1085);
         let e1090 = T::fma(constants[273], e1047 + e1051, e1086);
         let e1091 = T::fma(constants[614], e65 * e1036, e1089);
-        out[12] = T::fma(-sin_gimbal1_2, e1091, -(cos_gimbal1_2 * e1090));
+        out[12] = T::fma(-sin_gimbal1_2, e1091, -(cos_gimbal1_2 * e1090)); // socket2_loop_1: G[der(gimbal1_2)]
         let e1096 = T::fma(-constants[613], e1054, constants[590] * e1052);
         let e1097 = cos_gimbal1_1 * (constants[271] * e1050);
-        out[11] = T::fma(-sin_gimbal1_1, e1096, e1097);
-        let e1100 = T::fma(constants[298], e787, constants[299] * e790);
-        out[19] = T::fma(constants[297], e784, e1100);
-        let e1103 = T::fma(constants[284], e697, constants[281] * e700);
-        let e1104 = T::fma(constants[282], e694, -e1103);
-        out[13] = e1104;
-        out[90] = e1104;
-        out[167] = e1104;
-        out[244] = e1104;
-        out[321] = e1104;
+        out[11] = T::fma(-sin_gimbal1_1, e1096, e1097); // socket2_loop_1: G[der(gimbal1_1)]
+        let e1100 = T::fma(constants[298], minus_barrel2_r_xy, constants[299] * barrel2_r_xz);
+        out[19] = T::fma(constants[297], barrel2_r_xx, e1100); // socket2_loop_1: G[der(leg2)]
+        let e1103 = T::fma(constants[284], minus_barrel1_r_xy, constants[281] * barrel1_r_xz);
+        let e1104 = T::fma(constants[282], barrel1_r_xx, -e1103);
+        out[13] = e1104; // socket2_loop_1: G[der(leg1)]
+        out[90] = e1104; // socket3_loop_1: G[der(leg1)]
+        out[167] = e1104; // socket4_loop_1: G[der(leg1)]
+        out[244] = e1104; // socket5_loop_1: G[der(leg1)]
+        out[321] = e1104; // socket6_loop_1: G[der(leg1)]
         let e1109 = T::fma(-e92, e1021, T::fma(e100, e1025, e99 * e1020));
         let e1113 = T::fma(e84, e1023, T::fma(-e95, e1028, e1109));
-        out[14] = T::fma(-e91, e1023, -T::fma(-e98, e1021, e102 * e1020));
-        out[15] = T::fma(-e91, e1030, -T::fma(-e98, e1028, e102 * e1025));
-        out[16] = T::fma(e88, e1030, e1113);
+        out[14] = T::fma(-e91, e1023, -T::fma(-e98, e1021, e102 * e1020)); // socket2_loop_1: G[socket1_rotation.wx]
+        out[15] = T::fma(-e91, e1030, -T::fma(-e98, e1028, e102 * e1025)); // socket2_loop_1: G[socket1_rotation.wy]
+        out[16] = T::fma(e88, e1030, e1113); // socket2_loop_1: G[socket1_rotation.wz]
         let e1118 = T::fma(-socket1_rotation_wy, e111, socket1_rotation_wz * e109);
         let e1120 = T::fma(socket1_rotation_wx, e111, -(socket1_rotation_wz * e106));
         let e1122 = T::fma(-socket1_rotation_wy, e117, socket1_rotation_wz * e115);
         let e1124 = T::fma(-socket1_rotation_wz, e113, socket1_rotation_wx * e117);
         let e1126 = T::fma(socket1_rotation_wz, e121, -(socket1_rotation_wy * e123));
         let e1128 = T::fma(-socket1_rotation_wz, e119, socket1_rotation_wx * e123);
-        let e1129 = gimbal1_1_dot * e879;
-        let e1130 = gimbal1_1_dot * e878;
+        let e1129 = gimbal1_1_dot * gimbal1_1_dot_sin_gimbal1_1;
+        let e1130 = gimbal1_1_dot * gimbal1_1_dot_cos_gimbal1_1;
         let e1131 = constants[613] * e1130;
         let e1132 = constants[590] * e1130;
         let e1133 = constants[271] * e1129;
-        let e1134 = gimbal1_2_dot * e885;
-        let e1135 = gimbal1_2_dot * e884;
+        let e1134 = gimbal1_2_dot * gimbal1_2_dot_sin_gimbal1_2;
+        let e1135 = gimbal1_2_dot * gimbal1_2_dot_cos_gimbal1_2;
         let e1136 = constants[614] * e1135;
         let e1137 = constants[273] * e1134;
         let e1138 = constants[274] * e1135;
@@ -2977,13 +3117,13 @@ mod equations {
         let e1148 = e1140 + e1141;
         let e1149 = e1145 - e1146;
         let e1150 = constants[616] * e1135;
-        let e1151 = gimbal2_1_dot * e906;
-        let e1152 = gimbal2_1_dot * e905;
+        let e1151 = gimbal2_1_dot * gimbal2_1_dot_sin_gimbal2_1;
+        let e1152 = gimbal2_1_dot * gimbal2_1_dot_cos_gimbal2_1;
         let e1153 = constants[617] * e1152;
         let e1154 = constants[593] * e1152;
         let e1155 = constants[287] * e1151;
-        let e1156 = gimbal2_2_dot * e912;
-        let e1157 = gimbal2_2_dot * e911;
+        let e1156 = gimbal2_2_dot * gimbal2_2_dot_sin_gimbal2_2;
+        let e1157 = gimbal2_2_dot * gimbal2_2_dot_cos_gimbal2_2;
         let e1158 = constants[618] * e1157;
         let e1159 = constants[289] * e1156;
         let e1160 = constants[290] * e1157;
@@ -3029,20 +3169,22 @@ mod equations {
         let e1229 = e1225 + T::fma(-c123, e1214, e1227);
         kept[325] = e1229;
         let e1230 = e106 * e938;
-        let e1233 = T::fma(e694, e1118, -e1230) - T::fma(-e84, e1186, e1230);
+        let e1233 = T::fma(barrel1_r_xx, e1118, -e1230) - T::fma(-e84, e1186, e1230);
         let e1234 = e113 * e946;
-        let e1237 = T::fma(e697, e1122, -e1234) - T::fma(e92, e1200, e1234);
+        let e1235 = T::fma(minus_barrel1_r_xy, e1122, -e1234);
+        let e1238 = e1233 - (e1235 - T::fma(e92, e1200, e1234));
         let e1239 = e119 * e954;
-        let e1242 = T::fma(e700, e1126, -e1239) - T::fma(e99, e1214, e1239);
-        let e1243 = e1233 - e1237 + e1242;
+        let e1242 = T::fma(barrel1_r_xz, e1126, -e1239) - T::fma(e99, e1214, e1239);
+        let e1243 = e1238 + e1242;
         kept[326] = e1243;
         let e1244 = e109 * e938;
-        let e1247 = T::fma(e694, e1120, -e1244) - T::fma(-e88, e1186, e1244);
+        let e1247 = T::fma(barrel1_r_xx, e1120, -e1244) - T::fma(-e88, e1186, e1244);
         let e1248 = e115 * e946;
-        let e1251 = T::fma(e697, e1124, -e1248) - T::fma(e95, e1200, e1248);
+        let e1249 = T::fma(minus_barrel1_r_xy, e1124, -e1248);
+        let e1252 = e1247 - (e1249 - T::fma(e95, e1200, e1248));
         let e1253 = e121 * e954;
-        let e1256 = T::fma(e700, e1128, -e1253) - T::fma(e100, e1214, e1253);
-        let e1257 = e1247 - e1251 + e1256;
+        let e1256 = T::fma(barrel1_r_xz, e1128, -e1253) - T::fma(e100, e1214, e1253);
+        let e1257 = e1252 + e1256;
         kept[327] = e1257;
         let e1258 = e908 * e914;
         let e1261 = T::fma(-e425, e1153, e1258) + T::fma(-e414, e1158, e1258);
@@ -3073,13 +3215,13 @@ mod equations {
         let e1312 = T::fma(-constants[610], e1285, constants[609] * e1271);
         let e1317 = e1229 - T::fma(-c612, e1257, c611 * e1243);
         kept[328] = e1310 + T::fma(c123, e1299, e1312) + e1317;
-        let e1320 = constants[623] * e879;
+        let e1320 = constants[623] * gimbal1_1_dot_sin_gimbal1_1;
         kept[329] = e1320;
-        let e1321 = constants[270] * e878;
+        let e1321 = constants[270] * gimbal1_1_dot_cos_gimbal1_1;
         kept[330] = e1321;
-        let e1323 = constants[624] * e906;
+        let e1323 = constants[624] * gimbal2_1_dot_sin_gimbal2_1;
         kept[331] = e1323;
-        let e1324 = constants[286] * e905;
+        let e1324 = constants[286] * gimbal2_1_dot_cos_gimbal2_1;
         kept[332] = e1324;
         let e1329 = T::fma(e371, e882, -(e67 * e887)) + T::fma(-e71, e894, e382 * e1320);
         let e1332 = e1329 - T::fma(e73, e900, e390 * e1321);
@@ -3090,10 +3232,14 @@ mod equations {
         let e1345 = T::fma(e67, e893, e381 * e882) - T::fma(-e71, e899, e389 * e1320);
         let e1348 = e1345 + T::fma(e393, e1321, -(e73 * e903));
         kept[335] = e1348;
-        let e1353 = T::fma(e84, e1332, e106 * e703) - T::fma(e92, e1340, e113 * e706);
-        kept[336] = e1353 + T::fma(e99, e1348, e119 * e709);
-        let e1361 = T::fma(e88, e1332, e109 * e703) - T::fma(e95, e1340, e115 * e706);
-        kept[337] = e1361 + T::fma(e100, e1348, e121 * e709);
+        let e1350 = T::fma(e84, e1332, e106 * minus_barrel1_r_yx);
+        let e1352 = T::fma(e92, e1340, e113 * barrel1_r_yy);
+        let e1355 = T::fma(e99, e1348, e119 * minus_barrel1_r_yz);
+        kept[336] = e1350 - e1352 + e1355;
+        let e1358 = T::fma(e88, e1332, e109 * minus_barrel1_r_yx);
+        let e1360 = T::fma(e95, e1340, e115 * barrel1_r_yy);
+        let e1363 = T::fma(e100, e1348, e121 * minus_barrel1_r_yz);
+        kept[337] = e1358 - e1360 + e1363;
         let e1369 = T::fma(e425, e909, -(e416 * e914)) - T::fma(-e420, e921, e436 * e1323);
         let e1372 = e1369 + T::fma(e422, e927, e444 * e1324);
         kept[338] = e1372;
@@ -3108,12 +3254,12 @@ mod equations {
         let e1391 = e422 * e998;
         let e1393 = e422 * e1000;
         let e1394 = e420 * e1000;
-        let e1395 = c612 * e709;
-        let e1396 = c612 * e706;
-        let e1397 = c612 * e703;
-        let e1398 = c611 * e709;
-        let e1399 = c611 * e706;
-        let e1400 = c611 * e703;
+        let e1395 = c612 * minus_barrel1_r_yz;
+        let e1396 = c612 * barrel1_r_yy;
+        let e1397 = c612 * minus_barrel1_r_yx;
+        let e1398 = c611 * minus_barrel1_r_yz;
+        let e1399 = c611 * barrel1_r_yy;
+        let e1400 = c611 * minus_barrel1_r_yx;
         let e1401 = e73 * e1034;
         let e1402 = e71 * e1034;
         let e1403 = e73 * e1035;
@@ -3126,10 +3272,10 @@ mod equations {
         let e1423 = T::fma(constants[290], e1009 - e1394, e1418);
         let e1424 = T::fma(constants[289], e1009 + e1394, e1420);
         let e1425 = T::fma(-constants[618], e1015, e1423);
-        out[30] = T::fma(sin_gimbal2_2, e1425, cos_gimbal2_2 * e1424);
+        out[30] = T::fma(sin_gimbal2_2, e1425, cos_gimbal2_2 * e1424); // socket2_loop_2: G[der(gimbal2_2)]
         let e1428 = T::fma(-constants[593], e1018, constants[624] * e1016);
         let e1429 = cos_gimbal2_1 * (constants[286] * e1014);
-        out[29] = T::fma(-sin_gimbal2_1, e1428, -e1429);
+        out[29] = T::fma(-sin_gimbal2_1, e1428, -e1429); // socket2_loop_2: G[der(gimbal2_1)]
         let e1434 = T::fma(constants[279], e1402 + e1403, constants[616] * e1401);
         let e1435 = T::fma(constants[615], e71 * e1035, e1434);
         let e1438 = T::fma(-constants[276], e1039 - e1405, e1435);
@@ -3137,24 +3283,24 @@ mod equations {
         let e1443 = T::fma(constants[274], e1045 - e1406, e1438);
         let e1444 = T::fma(constants[273], e1045 + e1406, e1440);
         let e1445 = T::fma(-constants[614], e1051, e1443);
-        out[24] = T::fma(-sin_gimbal1_2, e1445, cos_gimbal1_2 * e1444);
+        out[24] = T::fma(-sin_gimbal1_2, e1445, cos_gimbal1_2 * e1444); // socket2_loop_2: G[der(gimbal1_2)]
         let e1448 = T::fma(-constants[590], e1054, constants[623] * e1052);
         let e1449 = cos_gimbal1_1 * (constants[270] * e1050);
-        out[23] = T::fma(-sin_gimbal1_1, e1448, e1449);
-        let e1452 = T::fma(constants[298], e796, constants[299] * e799);
-        out[31] = T::fma(constants[297], e793, e1452);
-        let e1455 = T::fma(constants[284], e706, constants[281] * e709);
-        let e1456 = T::fma(-constants[282], e703, e1455);
-        out[25] = e1456;
-        out[102] = e1456;
-        out[179] = e1456;
-        out[256] = e1456;
-        out[333] = e1456;
+        out[23] = T::fma(-sin_gimbal1_1, e1448, e1449); // socket2_loop_2: G[der(gimbal1_1)]
+        let e1452 = T::fma(constants[298], minus_barrel2_r_yy, constants[299] * barrel2_r_yz);
+        out[31] = T::fma(constants[297], barrel2_r_yx, e1452); // socket2_loop_2: G[der(leg2)]
+        let e1455 = T::fma(constants[284], barrel1_r_yy, constants[281] * minus_barrel1_r_yz);
+        let e1456 = T::fma(-constants[282], minus_barrel1_r_yx, e1455);
+        out[25] = e1456; // socket2_loop_2: G[der(leg1)]
+        out[102] = e1456; // socket3_loop_2: G[der(leg1)]
+        out[179] = e1456; // socket4_loop_2: G[der(leg1)]
+        out[256] = e1456; // socket5_loop_2: G[der(leg1)]
+        out[333] = e1456; // socket6_loop_2: G[der(leg1)]
         let e1461 = T::fma(-e92, e1396, T::fma(e100, e1398, e99 * e1395));
         let e1465 = T::fma(e84, e1397, T::fma(-e95, e1399, e1461));
-        out[26] = T::fma(e91, e1397, T::fma(-e98, e1396, e102 * e1395));
-        out[27] = T::fma(e91, e1400, T::fma(-e98, e1399, e102 * e1398));
-        out[28] = T::fma(-e88, e1400, -e1465);
+        out[26] = T::fma(e91, e1397, T::fma(-e98, e1396, e102 * e1395)); // socket2_loop_2: G[socket1_rotation.wx]
+        out[27] = T::fma(e91, e1400, T::fma(-e98, e1399, e102 * e1398)); // socket2_loop_2: G[socket1_rotation.wy]
+        out[28] = T::fma(-e88, e1400, -e1465); // socket2_loop_2: G[socket1_rotation.wz]
         let e1469 = constants[623] * e1130;
         let e1470 = constants[270] * e1129;
         let e1471 = constants[624] * e1152;
@@ -3189,20 +3335,22 @@ mod equations {
         let e1529 = e1525 + T::fma(-c123, e1514, e1527);
         kept[341] = e1529;
         let e1530 = e106 * e1332;
-        let e1533 = T::fma(e703, e1118, e1530) + T::fma(-e84, e1486, e1530);
+        let e1531 = T::fma(minus_barrel1_r_yx, e1118, e1530);
         let e1534 = e113 * e1340;
-        let e1537 = T::fma(e706, e1122, e1534) + T::fma(e92, e1500, e1534);
+        let e1537 = T::fma(barrel1_r_yy, e1122, e1534) + T::fma(e92, e1500, e1534);
+        let e1538 = e1531 + T::fma(-e84, e1486, e1530) - e1537;
         let e1539 = e119 * e1348;
-        let e1542 = T::fma(e709, e1126, e1539) + T::fma(e99, e1514, e1539);
-        let e1543 = e1533 - e1537 + e1542;
+        let e1540 = T::fma(minus_barrel1_r_yz, e1126, e1539);
+        let e1543 = e1538 + (e1540 + T::fma(e99, e1514, e1539));
         kept[342] = e1543;
         let e1544 = e109 * e1332;
-        let e1547 = T::fma(e703, e1120, e1544) + T::fma(-e88, e1486, e1544);
+        let e1545 = T::fma(minus_barrel1_r_yx, e1120, e1544);
         let e1548 = e115 * e1340;
-        let e1551 = T::fma(e706, e1124, e1548) + T::fma(e95, e1500, e1548);
+        let e1551 = T::fma(barrel1_r_yy, e1124, e1548) + T::fma(e95, e1500, e1548);
+        let e1552 = e1545 + T::fma(-e88, e1486, e1544) - e1551;
         let e1553 = e121 * e1348;
-        let e1556 = T::fma(e709, e1128, e1553) + T::fma(e100, e1514, e1553);
-        let e1557 = e1547 - e1551 + e1556;
+        let e1554 = T::fma(minus_barrel1_r_yz, e1128, e1553);
+        let e1557 = e1552 + (e1554 + T::fma(e100, e1514, e1553));
         kept[343] = e1557;
         let e1558 = e909 * e914;
         let e1561 = T::fma(-e425, e1154, e1558) + T::fma(e416, e1158, e1558);
@@ -3232,43 +3380,47 @@ mod equations {
         let e1610 = e1606 + (e1607 + T::fma(e459, e1599, e1607));
         let e1612 = T::fma(-constants[610], e1585, constants[609] * e1571);
         let e1617 = e1529 + T::fma(-c612, e1557, c611 * e1543);
-        out[22] = e1610 + T::fma(c123, e1599, e1612) - e1617;
+        out[22] = e1610 + T::fma(c123, e1599, e1612) - e1617; // socket2_loop_2: bias
         let e1623 = T::fma(e371, e883, -(e69 * e887)) + T::fma(e73, e894, e382 * e1321);
-        let e1625 = T::fma(-cos_gimbal1_1, e900, e390 * e879);
+        let e1625 = T::fma(-cos_gimbal1_1, e900, e390 * gimbal1_1_dot_sin_gimbal1_1);
         let e1626 = e1623 + e1625;
         kept[344] = e1626;
         let e1631 = T::fma(e69, e890, e376 * e883) - T::fma(e384, e1321, -(e73 * e896));
-        let e1633 = T::fma(-cos_gimbal1_1, e901, e391 * e879);
+        let e1633 = T::fma(-cos_gimbal1_1, e901, e391 * gimbal1_1_dot_sin_gimbal1_1);
         let e1634 = e1631 + e1633;
         kept[345] = e1634;
         let e1639 = T::fma(e69, e893, e381 * e883) - T::fma(e73, e899, e389 * e1321);
-        let e1641 = T::fma(e393, e879, cos_gimbal1_1 * e903);
+        let e1641 = T::fma(e393, gimbal1_1_dot_sin_gimbal1_1, cos_gimbal1_1 * e903);
         let e1642 = e1639 - e1641;
         kept[346] = e1642;
-        let e1647 = T::fma(e84, e1626, e106 * e712) - T::fma(e92, e1634, e113 * e715);
-        kept[347] = e1647 + T::fma(e99, e1642, e119 * e718);
-        let e1655 = T::fma(e88, e1626, e109 * e712) - T::fma(e95, e1634, e115 * e715);
-        kept[348] = e1655 + T::fma(e100, e1642, e121 * e718);
+        let e1644 = T::fma(e84, e1626, e106 * barrel1_r_zx);
+        let e1646 = T::fma(e92, e1634, e113 * minus_barrel1_r_zy);
+        let e1649 = T::fma(e99, e1642, e119 * barrel1_r_zz);
+        kept[347] = e1644 - e1646 + e1649;
+        let e1652 = T::fma(e88, e1626, e109 * barrel1_r_zx);
+        let e1654 = T::fma(e95, e1634, e115 * minus_barrel1_r_zy);
+        let e1657 = T::fma(e100, e1642, e121 * barrel1_r_zz);
+        kept[348] = e1652 - e1654 + e1657;
         let e1663 = T::fma(e425, e910, -(e418 * e914)) - T::fma(e422, e921, e436 * e1324);
-        let e1665 = T::fma(-cos_gimbal2_1, e927, e444 * e906);
+        let e1665 = T::fma(-cos_gimbal2_1, e927, e444 * gimbal2_1_dot_sin_gimbal2_1);
         let e1666 = e1663 - e1665;
         kept[349] = e1666;
         let e1671 = T::fma(e418, e917, e430 * e910) + T::fma(e438, e1324, -(e422 * e923));
-        let e1673 = T::fma(-cos_gimbal2_1, e928, e445 * e906);
+        let e1673 = T::fma(-cos_gimbal2_1, e928, e445 * gimbal2_1_dot_sin_gimbal2_1);
         let e1674 = e1671 + e1673;
         kept[350] = e1674;
         let e1679 = T::fma(e418, e920, e435 * e910) - T::fma(e422, e926, e443 * e1324);
-        let e1681 = T::fma(e447, e906, cos_gimbal2_1 * e930);
+        let e1681 = T::fma(e447, gimbal2_1_dot_sin_gimbal2_1, cos_gimbal2_1 * e930);
         let e1682 = e1679 + e1681;
         kept[351] = e1682;
         let e1684 = cos_gimbal2_1 * e998;
         let e1685 = cos_gimbal2_1 * e1000;
-        let e1686 = c612 * e718;
-        let e1687 = c612 * e715;
-        let e1688 = c612 * e712;
-        let e1689 = c611 * e718;
-        let e1690 = c611 * e715;
-        let e1691 = c611 * e712;
+        let e1686 = c612 * barrel1_r_zz;
+        let e1687 = c612 * minus_barrel1_r_zy;
+        let e1688 = c612 * barrel1_r_zx;
+        let e1689 = c611 * barrel1_r_zz;
+        let e1690 = c611 * minus_barrel1_r_zy;
+        let e1691 = c611 * barrel1_r_zx;
         let e1693 = cos_gimbal1_1 * e1035;
         let e1694 = cos_gimbal1_1 * e1036;
         let e1697 = constants[620] * (cos_gimbal2_1 * e996);
@@ -3279,9 +3431,9 @@ mod equations {
         let e1709 = T::fma(constants[290], e1007 + e1393, e1705);
         let e1710 = T::fma(-constants[289], e1007 - e1393, e1706);
         let e1711 = T::fma(-constants[618], e1013, e1709);
-        out[42] = T::fma(-sin_gimbal2_2, e1711, cos_gimbal2_2 * e1710);
+        out[42] = T::fma(-sin_gimbal2_2, e1711, cos_gimbal2_2 * e1710); // socket2_loop_3: G[der(gimbal2_2)]
         let e1714 = T::fma(-constants[287], e1018, constants[286] * e1016);
-        out[41] = T::fma(cos_gimbal2_1, e1714, -(sin_gimbal2_1 * e1014));
+        out[41] = T::fma(cos_gimbal2_1, e1714, -(sin_gimbal2_1 * e1014)); // socket2_loop_3: G[der(gimbal2_1)]
         let e1717 = constants[616] * (cos_gimbal1_1 * e1034);
         let e1720 = T::fma(-constants[279], e1401 - e1693, e1717);
         let e1722 = T::fma(-constants[615], e1403, e1720);
@@ -3290,42 +3442,42 @@ mod equations {
         let e1729 = T::fma(constants[274], e1043 + e1405, e1725);
         let e1730 = T::fma(-constants[273], e1043 - e1405, e1726);
         let e1731 = T::fma(-constants[614], e1049, e1729);
-        out[36] = T::fma(sin_gimbal1_2, e1731, cos_gimbal1_2 * e1730);
+        out[36] = T::fma(sin_gimbal1_2, e1731, cos_gimbal1_2 * e1730); // socket2_loop_3: G[der(gimbal1_2)]
         let e1734 = T::fma(-constants[271], e1054, constants[270] * e1052);
-        out[35] = T::fma(cos_gimbal1_1, e1734, sin_gimbal1_1 * e1050);
-        let e1738 = T::fma(constants[298], e805, constants[299] * e808);
-        out[43] = T::fma(-constants[297], e802, -e1738);
-        let e1741 = T::fma(constants[284], e715, constants[281] * e718);
-        let e1742 = T::fma(constants[282], e712, -e1741);
-        out[37] = e1742;
-        out[114] = e1742;
-        out[191] = e1742;
-        out[268] = e1742;
-        out[345] = e1742;
+        out[35] = T::fma(cos_gimbal1_1, e1734, sin_gimbal1_1 * e1050); // socket2_loop_3: G[der(gimbal1_1)]
+        let e1738 = T::fma(constants[298], barrel2_r_zy, constants[299] * minus_barrel2_r_zz);
+        out[43] = T::fma(-constants[297], minus_barrel2_r_zx, -e1738); // socket2_loop_3: G[der(leg2)]
+        let e1741 = T::fma(constants[284], minus_barrel1_r_zy, constants[281] * barrel1_r_zz);
+        let e1742 = T::fma(constants[282], barrel1_r_zx, -e1741);
+        out[37] = e1742; // socket2_loop_3: G[der(leg1)]
+        out[114] = e1742; // socket3_loop_3: G[der(leg1)]
+        out[191] = e1742; // socket4_loop_3: G[der(leg1)]
+        out[268] = e1742; // socket5_loop_3: G[der(leg1)]
+        out[345] = e1742; // socket6_loop_3: G[der(leg1)]
         let e1747 = T::fma(-e92, e1687, T::fma(e100, e1689, e99 * e1686));
         let e1751 = T::fma(e84, e1688, T::fma(-e95, e1690, e1747));
-        out[38] = T::fma(-e91, e1688, -T::fma(-e98, e1687, e102 * e1686));
-        out[39] = T::fma(-e91, e1691, -T::fma(-e98, e1690, e102 * e1689));
-        out[40] = T::fma(e88, e1691, e1751);
+        out[38] = T::fma(-e91, e1688, -T::fma(-e98, e1687, e102 * e1686)); // socket2_loop_3: G[socket1_rotation.wx]
+        out[39] = T::fma(-e91, e1691, -T::fma(-e98, e1690, e102 * e1689)); // socket2_loop_3: G[socket1_rotation.wy]
+        out[40] = T::fma(e88, e1691, e1751); // socket2_loop_3: G[socket1_rotation.wz]
         let e1755 = e883 * e887;
         let e1758 = T::fma(e371, e1133, e1755) + T::fma(e69, e1136, e1755);
         let e1759 = e894 * e1321;
         let e1762 = T::fma(-e382, e1470, e1759) + T::fma(-e73, e1143, e1759);
-        let e1764 = e879 * e900;
+        let e1764 = gimbal1_1_dot_sin_gimbal1_1 * e900;
         let e1767 = T::fma(e390, e1130, e1764) + T::fma(cos_gimbal1_1, e1148, e1764);
         let e1768 = e1758 - e1762 - e1767;
         let e1769 = e883 * e890;
         let e1772 = T::fma(-e376, e1133, e1769) + T::fma(-e69, e1139, e1769);
         let e1773 = e896 * e1321;
         let e1776 = T::fma(e384, e1470, e1773) + T::fma(e73, e1144, e1773);
-        let e1778 = e879 * e901;
+        let e1778 = gimbal1_1_dot_sin_gimbal1_1 * e901;
         let e1781 = T::fma(e391, e1130, e1778) + T::fma(cos_gimbal1_1, e1149, e1778);
         let e1782 = e1772 + e1776 + e1781;
         let e1783 = e883 * e893;
         let e1786 = T::fma(-e381, e1133, e1783) + T::fma(-e69, e1142, e1783);
         let e1787 = e899 * e1321;
         let e1790 = T::fma(-e389, e1470, e1787) + T::fma(-e73, e1147, e1787);
-        let e1792 = e879 * e903;
+        let e1792 = gimbal1_1_dot_sin_gimbal1_1 * e903;
         let e1795 = T::fma(-e393, e1130, e1792) + T::fma(-cos_gimbal1_1, e1150, e1792);
         let e1796 = e1786 - e1790 + e1795;
         let e1797 = e409 * e1626;
@@ -3337,40 +3489,42 @@ mod equations {
         let e1811 = e1807 + T::fma(-c123, e1796, e1809);
         kept[352] = e1811;
         let e1812 = e106 * e1626;
-        let e1815 = T::fma(e712, e1118, e1812) + T::fma(-e84, e1768, e1812);
+        let e1815 = T::fma(barrel1_r_zx, e1118, e1812) + T::fma(-e84, e1768, e1812);
         let e1816 = e113 * e1634;
-        let e1819 = T::fma(e715, e1122, e1816) + T::fma(e92, e1782, e1816);
+        let e1817 = T::fma(minus_barrel1_r_zy, e1122, e1816);
+        let e1820 = e1815 - (e1817 + T::fma(e92, e1782, e1816));
         let e1821 = e119 * e1642;
-        let e1824 = T::fma(e718, e1126, e1821) + T::fma(e99, e1796, e1821);
-        let e1825 = e1815 - e1819 + e1824;
+        let e1824 = T::fma(barrel1_r_zz, e1126, e1821) + T::fma(e99, e1796, e1821);
+        let e1825 = e1820 + e1824;
         kept[353] = e1825;
         let e1826 = e109 * e1626;
-        let e1829 = T::fma(e712, e1120, e1826) + T::fma(-e88, e1768, e1826);
+        let e1829 = T::fma(barrel1_r_zx, e1120, e1826) + T::fma(-e88, e1768, e1826);
         let e1830 = e115 * e1634;
-        let e1833 = T::fma(e715, e1124, e1830) + T::fma(e95, e1782, e1830);
+        let e1831 = T::fma(minus_barrel1_r_zy, e1124, e1830);
+        let e1834 = e1829 - (e1831 + T::fma(e95, e1782, e1830));
         let e1835 = e121 * e1642;
-        let e1838 = T::fma(e718, e1128, e1835) + T::fma(e100, e1796, e1835);
-        let e1839 = e1829 - e1833 + e1838;
+        let e1838 = T::fma(barrel1_r_zz, e1128, e1835) + T::fma(e100, e1796, e1835);
+        let e1839 = e1834 + e1838;
         kept[354] = e1839;
         let e1840 = e910 * e914;
         let e1843 = T::fma(e425, e1155, e1840) + T::fma(e418, e1158, e1840);
         let e1844 = e921 * e1324;
         let e1847 = T::fma(-e436, e1472, e1844) + T::fma(-e422, e1165, e1844);
-        let e1849 = e906 * e927;
+        let e1849 = gimbal2_1_dot_sin_gimbal2_1 * e927;
         let e1852 = T::fma(e444, e1152, e1849) + T::fma(cos_gimbal2_1, e1170, e1849);
         let e1853 = e1843 + e1847 + e1852;
         let e1854 = e910 * e917;
         let e1857 = T::fma(-e430, e1155, e1854) + T::fma(-e418, e1161, e1854);
         let e1858 = e923 * e1324;
         let e1861 = T::fma(e438, e1472, e1858) + T::fma(e422, e1166, e1858);
-        let e1863 = e906 * e928;
+        let e1863 = gimbal2_1_dot_sin_gimbal2_1 * e928;
         let e1866 = T::fma(e445, e1152, e1863) + T::fma(cos_gimbal2_1, e1171, e1863);
         let e1867 = e1857 - e1861 + e1866;
         let e1868 = e910 * e920;
         let e1871 = T::fma(-e435, e1155, e1868) + T::fma(-e418, e1164, e1868);
         let e1872 = e926 * e1324;
         let e1875 = T::fma(-e443, e1472, e1872) + T::fma(-e422, e1169, e1872);
-        let e1877 = e906 * e930;
+        let e1877 = gimbal2_1_dot_sin_gimbal2_1 * e930;
         let e1880 = T::fma(-e447, e1152, e1877) + T::fma(-cos_gimbal2_1, e1172, e1877);
         let e1881 = e1871 - e1875 - e1880;
         let e1882 = e465 * e1666;
@@ -3380,25 +3534,35 @@ mod equations {
         let e1892 = e1888 + (e1889 + T::fma(e459, e1881, e1889));
         let e1894 = T::fma(-constants[610], e1867, constants[609] * e1853);
         let e1899 = e1811 + T::fma(-c612, e1839, c611 * e1825);
-        out[34] = e1899 - (e1892 + T::fma(c123, e1881, e1894));
-        kept[355] = T::fma(-e766, e856, T::fma(-e757, e847, e748 * e838));
-        let e1906 = T::fma(-e766, e859, T::fma(-e757, e850, e748 * e841));
-        let e1909 = T::fma(-e766, e862, T::fma(-e757, e853, e748 * e844));
-        let e1912 = T::fma(-e769, e856, T::fma(-e760, e847, e751 * e838));
-        kept[356] = T::fma(-e769, e859, T::fma(-e760, e850, e751 * e841));
-        let e1918 = T::fma(-e769, e862, T::fma(-e760, e853, e751 * e844));
-        let e1921 = T::fma(-e772, e856, T::fma(-e763, e847, e754 * e838));
-        let e1924 = T::fma(-e772, e859, T::fma(-e763, e850, e754 * e841));
-        kept[357] = T::fma(-e772, e862, T::fma(-e763, e853, e754 * e844));
+        out[34] = e1899 - (e1892 + T::fma(c123, e1881, e1894)); // socket2_loop_3: bias
+        let e1902 = T::fma(-minus_platform_r_yx, socket2_pivot_r_yx, platform_r_xx * socket2_pivot_r_xx);
+        kept[355] = T::fma(-platform_r_zx, minus_socket2_pivot_r_zx, e1902);
+        let e1905 = T::fma(-minus_platform_r_yx, socket2_pivot_r_yy, platform_r_xx * socket2_pivot_r_xy);
+        let e1906 = T::fma(-platform_r_zx, minus_socket2_pivot_r_zy, e1905);
+        let e1908 = T::fma(-minus_platform_r_yx, socket2_pivot_r_yz, platform_r_xx * socket2_pivot_r_xz);
+        let e1909 = T::fma(-platform_r_zx, minus_socket2_pivot_r_zz, e1908);
+        let e1911 = T::fma(-minus_platform_r_yy, socket2_pivot_r_yx, platform_r_xy * socket2_pivot_r_xx);
+        let e1912 = T::fma(-platform_r_zy, minus_socket2_pivot_r_zx, e1911);
+        let e1914 = T::fma(-minus_platform_r_yy, socket2_pivot_r_yy, platform_r_xy * socket2_pivot_r_xy);
+        kept[356] = T::fma(-platform_r_zy, minus_socket2_pivot_r_zy, e1914);
+        let e1917 = T::fma(-minus_platform_r_yy, socket2_pivot_r_yz, platform_r_xy * socket2_pivot_r_xz);
+        let e1918 = T::fma(-platform_r_zy, minus_socket2_pivot_r_zz, e1917);
+        let e1920 = T::fma(-minus_platform_r_yz, socket2_pivot_r_yx, platform_r_xz * socket2_pivot_r_xx);
+        let e1921 = T::fma(-platform_r_zz, minus_socket2_pivot_r_zx, e1920);
+        let e1923 = T::fma(-minus_platform_r_yz, socket2_pivot_r_yy, platform_r_xz * socket2_pivot_r_xy);
+        let e1924 = T::fma(-platform_r_zz, minus_socket2_pivot_r_zy, e1923);
+        let e1926 = T::fma(-minus_platform_r_yz, socket2_pivot_r_yz, platform_r_xz * socket2_pivot_r_xz);
+        kept[357] = T::fma(-platform_r_zz, minus_socket2_pivot_r_zz, e1926);
         let e1930 = T::of(0.5) * (e1918 - e1924);
         kept[358] = e1930;
         let e1932 = T::of(0.5) * (e1909 - e1921);
         kept[359] = e1932;
         let e1934 = T::of(0.5) * (e1906 - e1912);
         kept[360] = e1934;
-        let e1937 = T::fma(e754, e1934, T::fma(-e751, e1932, e748 * e1930));
+        let e1936 = T::fma(-platform_r_xy, e1932, platform_r_xx * e1930);
+        let e1937 = T::fma(platform_r_xz, e1934, e1936);
         kept[361] = e1937;
-        kept[362] = e757 * e1930;
+        kept[362] = minus_platform_r_yx * e1930;
         kept
     }
 
@@ -3418,49 +3582,50 @@ mod equations {
         let e1955 = e1953.atan2(e1948) / e1953;
         let e1957 = T::select(e1948, part0[361], T::of(-3.141592653589793));
         let e1959 = T::select(e1951, e1957, part0[361] * e1955);
-        out[9] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[71] = T::of(0.0);
-        out[86] = T::of(0.0);
-        out[98] = T::of(0.0);
-        out[110] = T::of(0.0);
-        out[122] = T::of(0.0);
-        out[135] = T::of(0.0);
-        out[148] = T::of(0.0);
-        out[163] = T::of(0.0);
-        out[175] = T::of(0.0);
-        out[187] = T::of(0.0);
-        out[199] = T::of(0.0);
-        out[212] = T::of(0.0);
-        out[225] = T::of(0.0);
-        out[240] = T::of(0.0);
-        out[252] = T::of(0.0);
-        out[264] = T::of(0.0);
-        out[276] = T::of(0.0);
-        out[289] = T::of(0.0);
-        out[302] = T::of(0.0);
-        out[317] = T::of(0.0);
-        out[329] = T::of(0.0);
-        out[341] = T::of(0.0);
-        out[353] = T::of(0.0);
-        out[366] = T::of(0.0);
-        out[379] = T::of(0.0);
+        out[9] = T::of(0.0); // socket2_loop_1: offset
+        out[21] = T::of(0.0); // socket2_loop_2: offset
+        out[33] = T::of(0.0); // socket2_loop_3: offset
+        out[45] = T::of(0.0); // socket2_loop_4: offset
+        out[58] = T::of(0.0); // socket2_loop_5: offset
+        out[71] = T::of(0.0); // socket2_loop_6: offset
+        out[86] = T::of(0.0); // socket3_loop_1: offset
+        out[98] = T::of(0.0); // socket3_loop_2: offset
+        out[110] = T::of(0.0); // socket3_loop_3: offset
+        out[122] = T::of(0.0); // socket3_loop_4: offset
+        out[135] = T::of(0.0); // socket3_loop_5: offset
+        out[148] = T::of(0.0); // socket3_loop_6: offset
+        out[163] = T::of(0.0); // socket4_loop_1: offset
+        out[175] = T::of(0.0); // socket4_loop_2: offset
+        out[187] = T::of(0.0); // socket4_loop_3: offset
+        out[199] = T::of(0.0); // socket4_loop_4: offset
+        out[212] = T::of(0.0); // socket4_loop_5: offset
+        out[225] = T::of(0.0); // socket4_loop_6: offset
+        out[240] = T::of(0.0); // socket5_loop_1: offset
+        out[252] = T::of(0.0); // socket5_loop_2: offset
+        out[264] = T::of(0.0); // socket5_loop_3: offset
+        out[276] = T::of(0.0); // socket5_loop_4: offset
+        out[289] = T::of(0.0); // socket5_loop_5: offset
+        out[302] = T::of(0.0); // socket5_loop_6: offset
+        out[317] = T::of(0.0); // socket6_loop_1: offset
+        out[329] = T::of(0.0); // socket6_loop_2: offset
+        out[341] = T::of(0.0); // socket6_loop_3: offset
+        out[353] = T::of(0.0); // socket6_loop_4: offset
+        out[366] = T::of(0.0); // socket6_loop_5: offset
+        out[379] = T::of(0.0); // socket6_loop_6: offset
         let e1963 = T::select(e1951, T::select(e1948, e1940, T::of(0.0)), e1940 * e1955);
         let e1966 = T::select(e1951, T::select(e1948, e1943, T::of(0.0)), e1943 * e1955);
-        kept[0] = constants[265] * e1959;
+        let minus_phi_socket2_loop_4 = constants[265] * e1959;
+        kept[0] = minus_phi_socket2_loop_4;
         kept[1] = constants[265] * part0[281];
         kept[2] = constants[265] * part0[280];
         kept[3] = constants[265] * part0[279];
-        out[56] = constants[265] * part0[301];
-        out[55] = constants[265] * part0[300];
-        out[54] = constants[265] * part0[299];
+        out[56] = constants[265] * part0[301]; // socket2_loop_4: G[socket2_rotation.wz]
+        out[55] = constants[265] * part0[300]; // socket2_loop_4: G[socket2_rotation.wy]
+        out[54] = constants[265] * part0[299]; // socket2_loop_4: G[socket2_rotation.wx]
         let e1978 = T::fma(constants[626], part0[153], constants[625] * part0[4]);
-        out[53] = T::fma(-constants[627], part0[154], e1978);
+        out[53] = T::fma(-constants[627], part0[154], e1978); // socket2_loop_4: G[der(gimbal2_2)]
         let e1984 = T::fma(constants[629], part0[30], constants[628] * part0[0]);
-        out[48] = T::fma(-constants[630], part0[31], e1984);
+        out[48] = T::fma(-constants[630], part0[31], e1984); // socket2_loop_4: G[der(gimbal1_2)]
         let e1988 = T::fma(-part0[38], part0[317], part0[45] * part0[267]);
         let e1990 = T::fma(-part0[41], part0[318], part0[46] * part0[268]);
         let e1993 = T::fma(-part0[44], part0[319], part0[47] * part0[269]);
@@ -3490,18 +3655,19 @@ mod equations {
         let e2031 = T::fma(socket1_rotation_wz, e1988 - e1990 + e1993, e2030);
         let e2032 = e2028 - e2031;
         kept[4] = e2032;
-        out[46] = constants[265] * (e2021 + e2024 + e2032);
-        out[57] = constants[265] * e1963;
-        out[64] = constants[265] * part0[284];
-        out[63] = constants[265] * part0[283];
-        out[62] = constants[265] * part0[282];
-        out[69] = constants[265] * part0[304];
-        out[68] = constants[265] * part0[303];
-        out[67] = constants[265] * part0[302];
+        out[46] = constants[265] * (e2021 + e2024 + e2032); // socket2_loop_4: bias
+        let phi_socket2_loop_5 = constants[265] * e1963;
+        out[57] = phi_socket2_loop_5; // socket2_loop_5: phi
+        out[64] = constants[265] * part0[284]; // socket2_loop_5: G[socket1_rotation.wz]
+        out[63] = constants[265] * part0[283]; // socket2_loop_5: G[socket1_rotation.wy]
+        out[62] = constants[265] * part0[282]; // socket2_loop_5: G[socket1_rotation.wx]
+        out[69] = constants[265] * part0[304]; // socket2_loop_5: G[socket2_rotation.wz]
+        out[68] = constants[265] * part0[303]; // socket2_loop_5: G[socket2_rotation.wy]
+        out[67] = constants[265] * part0[302]; // socket2_loop_5: G[socket2_rotation.wx]
         let e2045 = T::fma(-constants[632], part0[155], constants[631] * part0[4]);
-        out[66] = T::fma(-constants[633], part0[153], -e2045);
+        out[66] = T::fma(-constants[633], part0[153], -e2045); // socket2_loop_5: G[der(gimbal2_2)]
         let e2051 = T::fma(-constants[635], part0[34], constants[634] * part0[0]);
-        out[61] = T::fma(constants[636], part0[30], e2051);
+        out[61] = T::fma(constants[636], part0[30], e2051); // socket2_loop_5: G[der(gimbal1_2)]
         let e2055 = T::fma(part0[38], part0[333], part0[45] * part0[270]);
         let e2057 = T::fma(part0[41], part0[334], part0[46] * part0[271]);
         let e2060 = T::fma(part0[44], part0[335], part0[47] * part0[272]);
@@ -3526,7 +3692,8 @@ mod equations {
         let e2099 = e2095 + e2098;
         kept[5] = e2099;
         kept[6] = constants[265] * (e2088 - e2091 - e2099);
-        kept[7] = constants[265] * e1966;
+        let minus_phi_socket2_loop_6 = constants[265] * e1966;
+        kept[7] = minus_phi_socket2_loop_6;
         kept[8] = constants[265] * part0[287];
         kept[9] = constants[265] * part0[286];
         kept[10] = constants[265] * part0[285];
@@ -3534,9 +3701,9 @@ mod equations {
         kept[12] = constants[265] * part0[306];
         kept[13] = constants[265] * part0[305];
         let e2112 = T::fma(constants[638], part0[4], constants[637] * part0[5]);
-        out[77] = T::fma(constants[639], part0[4], e2112);
+        out[77] = T::fma(constants[639], part0[4], e2112); // socket2_loop_6: G[der(gimbal2_2)]
         let e2118 = T::fma(constants[641], part0[0], constants[640] * part0[1]);
-        out[73] = T::fma(-constants[642], part0[0], -e2118);
+        out[73] = T::fma(-constants[642], part0[0], -e2118); // socket2_loop_6: G[der(gimbal1_2)]
         let e2122 = T::fma(part0[38], part0[344], part0[45] * part0[273]);
         let e2124 = T::fma(part0[41], part0[345], part0[46] * part0[274]);
         let e2127 = T::fma(part0[44], part0[346], part0[47] * part0[275]);
@@ -3560,62 +3727,69 @@ mod equations {
         let e2165 = T::fma(socket1_rotation_wz, e2122 - e2124 + e2127, e2164);
         let e2166 = e2162 + e2165;
         kept[14] = e2166;
-        out[72] = constants[265] * (e2155 - e2158 - e2166);
+        out[72] = constants[265] * (e2155 - e2158 - e2166); // socket2_loop_6: bias
         let stroke = constants[3];
         let leg3 = inputs[17];
-        out[81] = T::fma(-stroke, part0[22], leg3);
+        let phi_leg3 = T::fma(-stroke, part0[22], leg3);
+        out[81] = phi_leg3; // leg3: phi
         let c607 = constants[607]; // 3.141592653589793*stroke
         kept[15] = c607 * part0[23];
         let c608 = constants[608]; // 9.869604401089358*stroke
-        out[83] = c608 * part0[22];
+        out[83] = c608 * part0[22]; // leg3: bias
         let e2173 = T::fma(part0[161], part0[168], part0[160] * part0[165]);
-        let e2174 = T::fma(-part0[162], part0[171], e2173);
+        let barrel3_r_xx = T::fma(-part0[162], part0[171], e2173);
         let e2176 = T::fma(-part0[161], part0[169], part0[160] * part0[166]);
-        let e2177 = T::fma(part0[162], part0[172], e2176);
+        let minus_barrel3_r_xy = T::fma(part0[162], part0[172], e2176);
         let e2179 = T::fma(part0[161], part0[170], part0[160] * part0[167]);
-        let e2180 = T::fma(part0[162], part0[173], e2179);
+        let barrel3_r_xz = T::fma(part0[162], part0[173], e2179);
         let e2182 = T::fma(part0[163], part0[168], part0[161] * part0[165]);
-        let e2183 = T::fma(part0[164], part0[171], e2182);
+        let barrel3_r_yx = T::fma(part0[164], part0[171], e2182);
         let e2185 = T::fma(-part0[163], part0[169], part0[161] * part0[166]);
-        let e2186 = T::fma(-part0[164], part0[172], e2185);
+        let minus_barrel3_r_yy = T::fma(-part0[164], part0[172], e2185);
         let e2188 = T::fma(part0[163], part0[170], part0[161] * part0[167]);
-        let e2189 = T::fma(-part0[164], part0[173], e2188);
+        let barrel3_r_yz = T::fma(-part0[164], part0[173], e2188);
         let e2191 = T::fma(-part0[164], part0[168], part0[162] * part0[165]);
-        let e2192 = T::fma(part0[7], part0[171], e2191);
+        let minus_barrel3_r_zx = T::fma(part0[7], part0[171], e2191);
         let e2194 = T::fma(part0[164], part0[169], part0[162] * part0[166]);
-        let e2195 = T::fma(-part0[7], part0[172], e2194);
+        let barrel3_r_zy = T::fma(-part0[7], part0[172], e2194);
         let e2197 = T::fma(-part0[164], part0[170], part0[162] * part0[167]);
-        let e2198 = T::fma(-part0[7], part0[173], e2197);
-        let e2200 = T::fma(part0[182], e2177, part0[181] * e2174);
-        let e2203 = T::fma(part0[182], e2186, part0[181] * e2183);
-        let e2206 = T::fma(part0[182], e2195, part0[181] * e2192);
+        let minus_barrel3_r_zz = T::fma(-part0[7], part0[173], e2197);
+        let e2200 = T::fma(part0[182], minus_barrel3_r_xy, part0[181] * barrel3_r_xx);
+        let e2201 = T::fma(part0[180], barrel3_r_xz, e2200);
+        let e2203 = T::fma(part0[182], minus_barrel3_r_yy, part0[181] * barrel3_r_yx);
+        let e2204 = T::fma(part0[180], barrel3_r_yz, e2203);
+        let e2206 = T::fma(part0[182], barrel3_r_zy, part0[181] * minus_barrel3_r_zx);
+        let minus_leg3_pivot_z = T::fma(part0[180], minus_barrel3_r_zz, e2206);
         let c29 = constants[29]; // 0.9396926207859083*base
-        let e2209 = c29 - T::fma(part0[180], e2180, e2200);
+        let minus_leg3_pivot_x = c29 - e2201;
         let c26 = constants[26]; // --0.3420201433256689*base
-        let e2211 = c26 + T::fma(part0[180], e2189, e2203);
-        let e2215 = T::fma(-constants[644], e2177, constants[643] * e2174);
+        let leg3_pivot_y = c26 + e2204;
+        let e2215 = T::fma(-constants[644], minus_barrel3_r_xy, constants[643] * barrel3_r_xx);
         let c123 = constants[123]; // 0.5*height
-        let e2218 = T::fma(-constants[644], e2186, constants[643] * e2183);
-        let e2221 = T::fma(-constants[644], e2195, constants[643] * e2192);
-        let e2225 = T::fma(part0[180], e2198, e2206) - T::fma(-c123, e2198, e2221);
-        let e2227 = T::fma(-part0[69], e2177, part0[66] * e2174);
-        let e2228 = T::fma(part0[72], e2180, e2227);
-        let e2230 = T::fma(-part0[70], e2177, part0[67] * e2174);
-        let e2231 = T::fma(part0[73], e2180, e2230);
-        let e2233 = T::fma(-part0[71], e2177, part0[68] * e2174);
-        let e2234 = T::fma(part0[74], e2180, e2233);
-        let e2236 = T::fma(-part0[69], e2186, part0[66] * e2183);
-        let e2237 = T::fma(part0[72], e2189, e2236);
-        let e2239 = T::fma(-part0[70], e2186, part0[67] * e2183);
-        let e2240 = T::fma(part0[73], e2189, e2239);
-        let e2242 = T::fma(-part0[71], e2186, part0[68] * e2183);
-        let e2243 = T::fma(part0[74], e2189, e2242);
-        let e2245 = T::fma(-part0[69], e2195, part0[66] * e2192);
-        let e2246 = T::fma(part0[72], e2198, e2245);
-        let e2248 = T::fma(-part0[70], e2195, part0[67] * e2192);
-        let e2249 = T::fma(part0[73], e2198, e2248);
-        let e2251 = T::fma(-part0[71], e2195, part0[68] * e2192);
-        let e2252 = T::fma(part0[74], e2198, e2251);
+        let e2218 = T::fma(-constants[644], minus_barrel3_r_yy, constants[643] * barrel3_r_yx);
+        let e2221 = T::fma(-constants[644], barrel3_r_zy, constants[643] * minus_barrel3_r_zx);
+        let e2222 = T::fma(-c123, minus_barrel3_r_zz, e2221);
+        let minus_socket3_pivot_x = minus_leg3_pivot_x + T::fma(-c123, barrel3_r_xz, e2215);
+        let socket3_pivot_y = leg3_pivot_y - T::fma(-c123, barrel3_r_yz, e2218);
+        let minus_socket3_pivot_z = minus_leg3_pivot_z - e2222;
+        let e2227 = T::fma(-part0[69], minus_barrel3_r_xy, part0[66] * barrel3_r_xx);
+        let socket3_pivot_r_xx = T::fma(part0[72], barrel3_r_xz, e2227);
+        let e2230 = T::fma(-part0[70], minus_barrel3_r_xy, part0[67] * barrel3_r_xx);
+        let socket3_pivot_r_xy = T::fma(part0[73], barrel3_r_xz, e2230);
+        let e2233 = T::fma(-part0[71], minus_barrel3_r_xy, part0[68] * barrel3_r_xx);
+        let socket3_pivot_r_xz = T::fma(part0[74], barrel3_r_xz, e2233);
+        let e2236 = T::fma(-part0[69], minus_barrel3_r_yy, part0[66] * barrel3_r_yx);
+        let socket3_pivot_r_yx = T::fma(part0[72], barrel3_r_yz, e2236);
+        let e2239 = T::fma(-part0[70], minus_barrel3_r_yy, part0[67] * barrel3_r_yx);
+        let socket3_pivot_r_yy = T::fma(part0[73], barrel3_r_yz, e2239);
+        let e2242 = T::fma(-part0[71], minus_barrel3_r_yy, part0[68] * barrel3_r_yx);
+        let socket3_pivot_r_yz = T::fma(part0[74], barrel3_r_yz, e2242);
+        let e2245 = T::fma(-part0[69], barrel3_r_zy, part0[66] * minus_barrel3_r_zx);
+        let minus_socket3_pivot_r_zx = T::fma(part0[72], minus_barrel3_r_zz, e2245);
+        let e2248 = T::fma(-part0[70], barrel3_r_zy, part0[67] * minus_barrel3_r_zx);
+        let minus_socket3_pivot_r_zy = T::fma(part0[73], minus_barrel3_r_zz, e2248);
+        let e2251 = T::fma(-part0[71], barrel3_r_zy, part0[68] * minus_barrel3_r_zx);
+        let minus_socket3_pivot_r_zz = T::fma(part0[74], minus_barrel3_r_zz, e2251);
         let c645 = constants[645]; // 1.3268278963378766*top
         let e2254 = c645 * part0[280];
         kept[16] = e2254;
@@ -3627,9 +3801,12 @@ mod equations {
         let e2261 = part0[276] - T::fma(c646, part0[279], e2254);
         let e2262 = part0[277] + T::fma(c646, part0[282], e2257);
         let e2263 = part0[278] + T::fma(c646, part0[285], e2259);
-        kept[19] = e2209 + T::fma(-c123, e2180, e2215) + e2261;
-        out[97] = e2211 - T::fma(-c123, e2189, e2218) - e2262;
-        out[109] = e2263 - e2225;
+        let minus_phi_socket3_loop_1 = minus_socket3_pivot_x + e2261;
+        kept[19] = minus_phi_socket3_loop_1;
+        let phi_socket3_loop_2 = socket3_pivot_y - e2262;
+        out[97] = phi_socket3_loop_2; // socket3_loop_2: phi
+        let phi_socket3_loop_3 = e2263 - minus_socket3_pivot_z;
+        out[109] = phi_socket3_loop_3; // socket3_loop_3: phi
         let gimbal3_1_dot = inputs[55];
         let e2268 = gimbal3_1_dot * part0[7];
         let e2269 = gimbal3_1_dot * part0[6];
@@ -3691,9 +3868,9 @@ mod equations {
         let e2353 = T::fma(-constants[306], e2333 - e2337, e2349);
         let e2354 = T::fma(constants[305], e2333 + e2337, e2350);
         let e2355 = T::fma(constants[648], part0[160] * e2322, e2353);
-        out[95] = T::fma(-part0[8], e2355, part0[9] * e2354);
+        out[95] = T::fma(-part0[8], e2355, part0[9] * e2354); // socket3_loop_1: G[der(gimbal3_2)]
         let e2360 = T::fma(-constants[647], e2340, constants[596] * e2338);
-        out[94] = T::fma(part0[6], e2360, part0[7] * (constants[303] * e2336));
+        out[94] = T::fma(part0[6], e2360, part0[7] * (constants[303] * e2336)); // socket3_loop_1: G[der(gimbal3_1)]
         let e2363 = c645 * part0[43];
         kept[20] = e2363;
         let e2364 = c645 * part0[269];
@@ -3733,11 +3910,11 @@ mod equations {
         let e2411 = T::fma(-constants[274], e2391 - e2395, e2407);
         let e2412 = T::fma(constants[273], e2391 + e2395, e2408);
         let e2413 = T::fma(constants[614], part0[31] * e2380, e2411);
-        out[89] = T::fma(-part0[2], e2413, -(part0[3] * e2412));
+        out[89] = T::fma(-part0[2], e2413, -(part0[3] * e2412)); // socket3_loop_1: G[der(gimbal1_2)]
         let e2418 = T::fma(-constants[613], e2398, constants[590] * e2396);
-        out[88] = T::fma(-part0[0], e2418, part0[1] * (constants[271] * e2394));
-        let e2422 = T::fma(constants[314], e2177, constants[315] * e2180);
-        out[96] = T::fma(constants[313], e2174, e2422);
+        out[88] = T::fma(-part0[0], e2418, part0[1] * (constants[271] * e2394)); // socket3_loop_1: G[der(gimbal1_1)]
+        let e2422 = T::fma(constants[314], minus_barrel3_r_xy, constants[315] * barrel3_r_xz);
+        out[96] = T::fma(constants[313], barrel3_r_xx, e2422); // socket3_loop_1: G[der(leg3)]
         let e2424 = part0[42] * e2364;
         kept[23] = e2424;
         let e2428 = part0[39] * e2366;
@@ -3749,10 +3926,10 @@ mod equations {
         kept[25] = e2433;
         let e2434 = T::fma(part0[40], e2372, e2429) + e2433;
         let e2435 = T::fma(part0[38], e2368, e2430);
-        out[91] = e2435;
-        out[322] = e2435;
-        out[92] = T::fma(-part0[38], e2374, -e2431);
-        out[93] = T::fma(part0[37], e2374, -e2434);
+        out[91] = e2435; // socket3_loop_1: G[socket1_rotation.wx]
+        out[322] = e2435; // socket6_loop_1: G[socket1_rotation.wx]
+        out[92] = T::fma(-part0[38], e2374, -e2431); // socket3_loop_1: G[socket1_rotation.wy]
+        out[93] = T::fma(part0[37], e2374, -e2434); // socket3_loop_1: G[socket1_rotation.wz]
         let e2438 = gimbal3_1_dot * e2269;
         let e2439 = gimbal3_1_dot * e2268;
         let e2440 = constants[647] * e2439;
@@ -3834,9 +4011,9 @@ mod equations {
         let e2568 = T::fma(constants[306], e2331 - e2553, e2563);
         let e2569 = T::fma(constants[305], e2331 + e2553, e2565);
         let e2570 = T::fma(-constants[648], e2337, e2568);
-        out[107] = T::fma(part0[8], e2570, part0[9] * e2569);
+        out[107] = T::fma(part0[8], e2570, part0[9] * e2569); // socket3_loop_2: G[der(gimbal3_2)]
         let e2573 = T::fma(-constants[596], e2340, constants[653] * e2338);
-        out[106] = T::fma(-part0[6], e2573, -(part0[7] * (constants[302] * e2336)));
+        out[106] = T::fma(-part0[6], e2573, -(part0[7] * (constants[302] * e2336))); // socket3_loop_2: G[der(gimbal3_1)]
         let e2576 = c645 * part0[272];
         let e2577 = c645 * part0[271];
         let e2578 = c645 * part0[270];
@@ -3855,11 +4032,11 @@ mod equations {
         let e2602 = T::fma(constants[274], e2389 - e2587, e2597);
         let e2603 = T::fma(constants[273], e2389 + e2587, e2599);
         let e2604 = T::fma(-constants[614], e2395, e2602);
-        out[101] = T::fma(-part0[2], e2604, part0[3] * e2603);
+        out[101] = T::fma(-part0[2], e2604, part0[3] * e2603); // socket3_loop_2: G[der(gimbal1_2)]
         let e2607 = T::fma(-constants[590], e2398, constants[623] * e2396);
-        out[100] = T::fma(-part0[0], e2607, part0[1] * (constants[270] * e2394));
-        let e2611 = T::fma(constants[314], e2186, constants[315] * e2189);
-        out[108] = T::fma(constants[313], e2183, e2611);
+        out[100] = T::fma(-part0[0], e2607, part0[1] * (constants[270] * e2394)); // socket3_loop_2: G[der(gimbal1_1)]
+        let e2611 = T::fma(constants[314], minus_barrel3_r_yy, constants[315] * barrel3_r_yz);
+        out[108] = T::fma(constants[313], barrel3_r_yx, e2611); // socket3_loop_2: G[der(leg3)]
         let e2613 = part0[42] * e2576;
         kept[28] = e2613;
         let e2617 = part0[39] * e2577;
@@ -3871,10 +4048,10 @@ mod equations {
         kept[30] = e2622;
         let e2623 = T::fma(part0[40], e2580, e2618) + e2622;
         let e2624 = T::fma(-part0[38], e2578, -e2619);
-        out[103] = e2624;
-        out[334] = e2624;
-        out[104] = T::fma(part0[38], e2581, e2620);
-        out[105] = T::fma(-part0[37], e2581, e2623);
+        out[103] = e2624; // socket3_loop_2: G[socket1_rotation.wx]
+        out[334] = e2624; // socket6_loop_2: G[socket1_rotation.wx]
+        out[104] = T::fma(part0[38], e2581, e2620); // socket3_loop_2: G[socket1_rotation.wy]
+        out[105] = T::fma(-part0[37], e2581, e2623); // socket3_loop_2: G[socket1_rotation.wz]
         let e2627 = constants[653] * e2439;
         let e2628 = constants[302] * e2438;
         let e2629 = e2272 * e2277;
@@ -3909,7 +4086,7 @@ mod equations {
         let e2686 = c645 * part0[343];
         kept[31] = e2686;
         let e2688 = part0[341] + T::fma(c646, part0[342], e2686);
-        out[99] = e2685 - e2688;
+        out[99] = e2685 - e2688; // socket3_loop_2: bias
         let e2691 = T::fma(part0[165], e2273, -(part0[162] * e2277));
         let e2693 = T::fma(part0[164], e2284, part0[168] * e2523);
         let e2696 = T::fma(-part0[7], e2290, part0[171] * e2269);
@@ -3931,9 +4108,9 @@ mod equations {
         let e2730 = T::fma(constants[306], e2329 + e2552, e2726);
         let e2731 = T::fma(-constants[305], e2329 - e2552, e2727);
         let e2732 = T::fma(-constants[648], e2335, e2730);
-        out[119] = T::fma(-part0[8], e2732, part0[9] * e2731);
+        out[119] = T::fma(-part0[8], e2732, part0[9] * e2731); // socket3_loop_3: G[der(gimbal3_2)]
         let e2735 = T::fma(-constants[303], e2340, constants[302] * e2338);
-        out[118] = T::fma(part0[7], e2735, -(part0[6] * e2336));
+        out[118] = T::fma(part0[7], e2735, -(part0[6] * e2336)); // socket3_loop_3: G[der(gimbal3_1)]
         let e2738 = c645 * part0[275];
         let e2739 = c645 * part0[274];
         let e2740 = c645 * part0[273];
@@ -3949,11 +4126,11 @@ mod equations {
         let e2760 = T::fma(constants[274], e2387 + e2586, e2756);
         let e2761 = T::fma(-constants[273], e2387 - e2586, e2757);
         let e2762 = T::fma(-constants[614], e2393, e2760);
-        out[113] = T::fma(part0[2], e2762, part0[3] * e2761);
+        out[113] = T::fma(part0[2], e2762, part0[3] * e2761); // socket3_loop_3: G[der(gimbal1_2)]
         let e2765 = T::fma(-constants[271], e2398, constants[270] * e2396);
-        out[112] = T::fma(part0[1], e2765, part0[0] * e2394);
-        let e2769 = T::fma(constants[314], e2195, constants[315] * e2198);
-        out[120] = T::fma(-constants[313], e2192, -e2769);
+        out[112] = T::fma(part0[1], e2765, part0[0] * e2394); // socket3_loop_3: G[der(gimbal1_1)]
+        let e2769 = T::fma(constants[314], barrel3_r_zy, constants[315] * minus_barrel3_r_zz);
+        out[120] = T::fma(-constants[313], minus_barrel3_r_zx, -e2769); // socket3_loop_3: G[der(leg3)]
         let e2771 = part0[42] * e2738;
         kept[32] = e2771;
         let e2775 = part0[39] * e2739;
@@ -3965,10 +4142,10 @@ mod equations {
         kept[34] = e2780;
         let e2781 = T::fma(part0[40], e2742, e2776) + e2780;
         let e2782 = T::fma(part0[38], e2740, e2777);
-        out[115] = e2782;
-        out[346] = e2782;
-        out[116] = T::fma(-part0[38], e2743, -e2778);
-        out[117] = T::fma(part0[37], e2743, -e2781);
+        out[115] = e2782; // socket3_loop_3: G[socket1_rotation.wx]
+        out[346] = e2782; // socket6_loop_3: G[socket1_rotation.wx]
+        out[116] = T::fma(-part0[38], e2743, -e2778); // socket3_loop_3: G[socket1_rotation.wy]
+        out[117] = T::fma(part0[37], e2743, -e2781); // socket3_loop_3: G[socket1_rotation.wz]
         let e2785 = e2273 * e2277;
         let e2788 = T::fma(part0[165], e2442, e2785) + T::fma(part0[162], e2445, e2785);
         let e2789 = e2284 * e2523;
@@ -4001,31 +4178,36 @@ mod equations {
         let e2842 = c645 * part0[354];
         kept[35] = e2842;
         let e2844 = part0[352] + T::fma(c646, part0[353], e2842);
-        out[111] = e2844 - e2841;
-        let e2847 = T::fma(-part0[282], e2237, part0[279] * e2228);
-        let e2850 = T::fma(-part0[282], e2240, part0[279] * e2231);
-        let e2853 = T::fma(-part0[282], e2243, part0[279] * e2234);
-        let e2856 = T::fma(-part0[283], e2237, part0[280] * e2228);
-        let e2859 = T::fma(-part0[283], e2240, part0[280] * e2231);
-        let e2862 = T::fma(-part0[283], e2243, part0[280] * e2234);
-        let e2865 = T::fma(-part0[284], e2237, part0[281] * e2228);
-        let e2868 = T::fma(-part0[284], e2240, part0[281] * e2231);
-        let e2871 = T::fma(-part0[284], e2243, part0[281] * e2234);
-        let e2873 = T::fma(-part0[286], e2252, e2862) - T::fma(-part0[287], e2249, e2868);
-        let e2874 = T::of(0.5) * e2873;
-        let e2875 = T::fma(-part0[285], e2252, e2853) - T::fma(-part0[287], e2246, e2865);
-        let e2876 = T::of(0.5) * e2875;
-        let e2877 = T::fma(-part0[285], e2249, e2850) - T::fma(-part0[286], e2246, e2856);
-        let e2878 = T::of(0.5) * e2877;
+        out[111] = e2844 - e2841; // socket3_loop_3: bias
+        let e2847 = T::fma(-part0[282], socket3_pivot_r_yx, part0[279] * socket3_pivot_r_xx);
+        let e2848 = T::fma(-part0[285], minus_socket3_pivot_r_zx, e2847);
+        let e2850 = T::fma(-part0[282], socket3_pivot_r_yy, part0[279] * socket3_pivot_r_xy);
+        let e2851 = T::fma(-part0[285], minus_socket3_pivot_r_zy, e2850);
+        let e2853 = T::fma(-part0[282], socket3_pivot_r_yz, part0[279] * socket3_pivot_r_xz);
+        let e2854 = T::fma(-part0[285], minus_socket3_pivot_r_zz, e2853);
+        let e2856 = T::fma(-part0[283], socket3_pivot_r_yx, part0[280] * socket3_pivot_r_xx);
+        let e2857 = T::fma(-part0[286], minus_socket3_pivot_r_zx, e2856);
+        let e2859 = T::fma(-part0[283], socket3_pivot_r_yy, part0[280] * socket3_pivot_r_xy);
+        let e2860 = T::fma(-part0[286], minus_socket3_pivot_r_zy, e2859);
+        let e2862 = T::fma(-part0[283], socket3_pivot_r_yz, part0[280] * socket3_pivot_r_xz);
+        let e2863 = T::fma(-part0[286], minus_socket3_pivot_r_zz, e2862);
+        let e2865 = T::fma(-part0[284], socket3_pivot_r_yx, part0[281] * socket3_pivot_r_xx);
+        let e2866 = T::fma(-part0[287], minus_socket3_pivot_r_zx, e2865);
+        let e2868 = T::fma(-part0[284], socket3_pivot_r_yy, part0[281] * socket3_pivot_r_xy);
+        let e2869 = T::fma(-part0[287], minus_socket3_pivot_r_zy, e2868);
+        let e2871 = T::fma(-part0[284], socket3_pivot_r_yz, part0[281] * socket3_pivot_r_xz);
+        let e2872 = T::fma(-part0[287], minus_socket3_pivot_r_zz, e2871);
+        let e2874 = T::of(0.5) * (e2863 - e2869);
+        let e2876 = T::of(0.5) * (e2854 - e2866);
+        let e2878 = T::of(0.5) * (e2851 - e2857);
         let e2880 = T::fma(-part0[280], e2876, part0[279] * e2874);
         let e2881 = T::fma(part0[281], e2878, e2880);
         let e2883 = T::fma(-part0[283], e2876, part0[282] * e2874);
         let e2884 = T::fma(part0[284], e2878, e2883);
         let e2886 = T::fma(-part0[286], e2876, part0[285] * e2874);
         let e2887 = T::fma(part0[287], e2878, e2886);
-        let e2888 = T::fma(-part0[285], e2246, e2847) + T::fma(-part0[286], e2249, e2859);
-        let e2889 = T::fma(-part0[287], e2252, e2871) + e2888;
-        let e2892 = T::of(-0.5) * (T::of(1.0) - e2889);
+        let e2890 = T::of(1.0) - (e2872 + (e2848 + e2860));
+        let e2892 = T::of(-0.5) * e2890;
         let e2895 = T::fma(-e2887, e2887, -T::fma(e2884, e2884, e2881 * e2881));
         let e2897 = (-e2895).sqrt();
         let e2899 = e2897.atan2(e2892) / e2897;
@@ -4033,26 +4215,27 @@ mod equations {
         let e2903 = T::select(e2895, e2901, e2881 * e2899);
         let e2906 = T::select(e2895, T::select(e2892, e2884, T::of(0.0)), e2884 * e2899);
         let e2909 = T::select(e2895, T::select(e2892, e2887, T::of(0.0)), e2887 * e2899);
-        kept[36] = constants[266] * e2903;
-        out[133] = constants[266] * e2234;
-        out[132] = constants[266] * e2231;
-        out[131] = constants[266] * e2228;
+        let minus_phi_socket3_loop_4 = constants[266] * e2903;
+        kept[36] = minus_phi_socket3_loop_4;
+        out[133] = constants[266] * socket3_pivot_r_xz; // socket3_loop_4: G[socket3_rotation.wz]
+        out[132] = constants[266] * socket3_pivot_r_xy; // socket3_loop_4: G[socket3_rotation.wy]
+        out[131] = constants[266] * socket3_pivot_r_xx; // socket3_loop_4: G[socket3_rotation.wx]
         kept[37] = constants[266] * part0[281];
         kept[38] = constants[266] * part0[280];
         kept[39] = constants[266] * part0[279];
         let e2921 = T::fma(constants[655], part0[159], constants[654] * part0[6]);
-        out[130] = T::fma(-constants[656], part0[160], e2921);
+        out[130] = T::fma(-constants[656], part0[160], e2921); // socket3_loop_4: G[der(gimbal3_2)]
         let e2927 = T::fma(constants[658], part0[30], constants[657] * part0[0]);
-        out[125] = T::fma(-constants[659], part0[31], e2927);
-        let e2931 = T::fma(-part0[66], e2301, part0[75] * e2174);
-        let e2933 = T::fma(-part0[69], e2309, part0[78] * e2177);
-        let e2936 = T::fma(-part0[72], e2317, part0[81] * e2180);
-        let e2939 = T::fma(-part0[67], e2301, part0[76] * e2174);
-        let e2941 = T::fma(-part0[70], e2309, part0[79] * e2177);
-        let e2944 = T::fma(-part0[73], e2317, part0[82] * e2180);
-        let e2947 = T::fma(-part0[68], e2301, part0[77] * e2174);
-        let e2949 = T::fma(-part0[71], e2309, part0[80] * e2177);
-        let e2952 = T::fma(-part0[74], e2317, part0[83] * e2180);
+        out[125] = T::fma(-constants[659], part0[31], e2927); // socket3_loop_4: G[der(gimbal1_2)]
+        let e2931 = T::fma(-part0[66], e2301, part0[75] * barrel3_r_xx);
+        let e2933 = T::fma(-part0[69], e2309, part0[78] * minus_barrel3_r_xy);
+        let e2936 = T::fma(-part0[72], e2317, part0[81] * barrel3_r_xz);
+        let e2939 = T::fma(-part0[67], e2301, part0[76] * barrel3_r_xx);
+        let e2941 = T::fma(-part0[70], e2309, part0[79] * minus_barrel3_r_xy);
+        let e2944 = T::fma(-part0[73], e2317, part0[82] * barrel3_r_xz);
+        let e2947 = T::fma(-part0[68], e2301, part0[77] * barrel3_r_xx);
+        let e2949 = T::fma(-part0[71], e2309, part0[80] * minus_barrel3_r_xy);
+        let e2952 = T::fma(-part0[74], e2317, part0[83] * barrel3_r_xz);
         let e2955 = T::fma(part0[175], e2272, part0[174] * e2271);
         let socket3_rotation_wx = inputs[58];
         let e2957 = socket3_rotation_wx * (e2931 - e2933 + e2936);
@@ -4061,53 +4244,55 @@ mod equations {
         let socket3_rotation_wz = inputs[60];
         let e2959 = T::fma(socket3_rotation_wz, e2947 - e2949 + e2952, e2958);
         let e2960 = T::fma(part0[176], e2273, e2955) + e2959;
-        out[123] = constants[266] * (e2032 + e2960);
-        out[134] = constants[266] * e2906;
-        out[146] = constants[266] * e2243;
-        out[145] = constants[266] * e2240;
-        out[144] = constants[266] * e2237;
-        out[141] = constants[266] * part0[284];
-        out[140] = constants[266] * part0[283];
-        out[139] = constants[266] * part0[282];
+        out[123] = constants[266] * (e2032 + e2960); // socket3_loop_4: bias
+        let phi_socket3_loop_5 = constants[266] * e2906;
+        out[134] = phi_socket3_loop_5; // socket3_loop_5: phi
+        out[146] = constants[266] * socket3_pivot_r_yz; // socket3_loop_5: G[socket3_rotation.wz]
+        out[145] = constants[266] * socket3_pivot_r_yy; // socket3_loop_5: G[socket3_rotation.wy]
+        out[144] = constants[266] * socket3_pivot_r_yx; // socket3_loop_5: G[socket3_rotation.wx]
+        out[141] = constants[266] * part0[284]; // socket3_loop_5: G[socket1_rotation.wz]
+        out[140] = constants[266] * part0[283]; // socket3_loop_5: G[socket1_rotation.wy]
+        out[139] = constants[266] * part0[282]; // socket3_loop_5: G[socket1_rotation.wx]
         let e2973 = T::fma(-constants[661], part0[163], constants[660] * part0[6]);
-        out[143] = T::fma(-constants[662], part0[159], -e2973);
+        out[143] = T::fma(-constants[662], part0[159], -e2973); // socket3_loop_5: G[der(gimbal3_2)]
         let e2979 = T::fma(-constants[664], part0[34], constants[663] * part0[0]);
-        out[138] = T::fma(constants[665], part0[30], e2979);
-        let e2983 = T::fma(part0[66], e2531, part0[75] * e2183);
-        let e2985 = T::fma(part0[69], e2539, part0[78] * e2186);
-        let e2988 = T::fma(part0[72], e2547, part0[81] * e2189);
-        let e2991 = T::fma(part0[67], e2531, part0[76] * e2183);
-        let e2993 = T::fma(part0[70], e2539, part0[79] * e2186);
-        let e2996 = T::fma(part0[73], e2547, part0[82] * e2189);
-        let e2999 = T::fma(part0[68], e2531, part0[77] * e2183);
-        let e3001 = T::fma(part0[71], e2539, part0[80] * e2186);
-        let e3004 = T::fma(part0[74], e2547, part0[83] * e2189);
+        out[138] = T::fma(constants[665], part0[30], e2979); // socket3_loop_5: G[der(gimbal1_2)]
+        let e2983 = T::fma(part0[66], e2531, part0[75] * barrel3_r_yx);
+        let e2985 = T::fma(part0[69], e2539, part0[78] * minus_barrel3_r_yy);
+        let e2988 = T::fma(part0[72], e2547, part0[81] * barrel3_r_yz);
+        let e2991 = T::fma(part0[67], e2531, part0[76] * barrel3_r_yx);
+        let e2993 = T::fma(part0[70], e2539, part0[79] * minus_barrel3_r_yy);
+        let e2996 = T::fma(part0[73], e2547, part0[82] * barrel3_r_yz);
+        let e2999 = T::fma(part0[68], e2531, part0[77] * barrel3_r_yx);
+        let e3001 = T::fma(part0[71], e2539, part0[80] * minus_barrel3_r_yy);
+        let e3004 = T::fma(part0[74], e2547, part0[83] * barrel3_r_yz);
         let e3007 = T::fma(part0[175], e2522, part0[174] * e2272);
         let e3009 = socket3_rotation_wx * (e2983 - e2985 + e2988);
         let e3010 = T::fma(socket3_rotation_wy, e2991 - e2993 + e2996, e3009);
         let e3011 = T::fma(socket3_rotation_wz, e2999 - e3001 + e3004, e3010);
         let e3012 = T::fma(part0[176], e2523, e3007) - e3011;
-        out[136] = constants[266] * (e2099 - e3012);
-        kept[40] = constants[266] * e2909;
-        kept[41] = constants[266] * e2252;
-        kept[42] = constants[266] * e2249;
-        kept[43] = constants[266] * e2246;
+        out[136] = constants[266] * (e2099 - e3012); // socket3_loop_5: bias
+        let minus_phi_socket3_loop_6 = constants[266] * e2909;
+        kept[40] = minus_phi_socket3_loop_6;
+        kept[41] = constants[266] * minus_socket3_pivot_r_zz;
+        kept[42] = constants[266] * minus_socket3_pivot_r_zy;
+        kept[43] = constants[266] * minus_socket3_pivot_r_zx;
         kept[44] = constants[266] * part0[287];
         kept[45] = constants[266] * part0[286];
         kept[46] = constants[266] * part0[285];
         let e3025 = T::fma(constants[667], part0[6], constants[666] * part0[7]);
-        out[154] = T::fma(constants[668], part0[6], e3025);
+        out[154] = T::fma(constants[668], part0[6], e3025); // socket3_loop_6: G[der(gimbal3_2)]
         let e3031 = T::fma(constants[670], part0[0], constants[669] * part0[1]);
-        out[150] = T::fma(-constants[671], part0[0], -e3031);
-        let e3035 = T::fma(part0[66], e2697, part0[75] * e2192);
-        let e3037 = T::fma(part0[69], e2705, part0[78] * e2195);
-        let e3040 = T::fma(part0[72], e2713, part0[81] * e2198);
-        let e3043 = T::fma(part0[67], e2697, part0[76] * e2192);
-        let e3045 = T::fma(part0[70], e2705, part0[79] * e2195);
-        let e3048 = T::fma(part0[73], e2713, part0[82] * e2198);
-        let e3051 = T::fma(part0[68], e2697, part0[77] * e2192);
-        let e3053 = T::fma(part0[71], e2705, part0[80] * e2195);
-        let e3056 = T::fma(part0[74], e2713, part0[83] * e2198);
+        out[150] = T::fma(-constants[671], part0[0], -e3031); // socket3_loop_6: G[der(gimbal1_2)]
+        let e3035 = T::fma(part0[66], e2697, part0[75] * minus_barrel3_r_zx);
+        let e3037 = T::fma(part0[69], e2705, part0[78] * barrel3_r_zy);
+        let e3040 = T::fma(part0[72], e2713, part0[81] * minus_barrel3_r_zz);
+        let e3043 = T::fma(part0[67], e2697, part0[76] * minus_barrel3_r_zx);
+        let e3045 = T::fma(part0[70], e2705, part0[79] * barrel3_r_zy);
+        let e3048 = T::fma(part0[73], e2713, part0[82] * minus_barrel3_r_zz);
+        let e3051 = T::fma(part0[68], e2697, part0[77] * minus_barrel3_r_zx);
+        let e3053 = T::fma(part0[71], e2705, part0[80] * barrel3_r_zy);
+        let e3056 = T::fma(part0[74], e2713, part0[83] * minus_barrel3_r_zz);
         let e3059 = T::fma(part0[175], e2523, part0[174] * e2273);
         let e3061 = socket3_rotation_wx * (e3035 - e3037 + e3040);
         let e3062 = T::fma(socket3_rotation_wy, e3043 - e3045 + e3048, e3061);
@@ -4115,73 +4300,83 @@ mod equations {
         let e3064 = T::fma(-part0[176], e2269, e3059) - e3063;
         kept[47] = constants[266] * (e2166 - e3064);
         let leg4 = inputs[24];
-        out[158] = T::fma(-stroke, part0[24], leg4);
+        let phi_leg4 = T::fma(-stroke, part0[24], leg4);
+        out[158] = phi_leg4; // leg4: phi
         kept[48] = c607 * part0[25];
-        out[160] = c608 * part0[24];
+        out[160] = c608 * part0[24]; // leg4: bias
         let e3071 = T::fma(-part0[188], part0[195], part0[187] * part0[192]);
-        let e3072 = T::fma(part0[189], part0[198], e3071);
+        let barrel4_r_xx = T::fma(part0[189], part0[198], e3071);
         let e3074 = T::fma(part0[188], part0[196], part0[187] * part0[193]);
-        let e3075 = T::fma(part0[189], part0[199], e3074);
+        let minus_barrel4_r_xy = T::fma(part0[189], part0[199], e3074);
         let e3077 = T::fma(part0[188], part0[197], part0[187] * part0[194]);
-        let e3078 = T::fma(-part0[189], part0[200], e3077);
+        let minus_barrel4_r_xz = T::fma(-part0[189], part0[200], e3077);
         let e3080 = T::fma(-part0[190], part0[195], part0[188] * part0[192]);
-        let e3081 = T::fma(-part0[191], part0[198], e3080);
-        kept[49] = e3081;
+        let minus_barrel4_r_yx = T::fma(-part0[191], part0[198], e3080);
+        kept[49] = minus_barrel4_r_yx;
         let e3083 = T::fma(part0[190], part0[196], part0[188] * part0[193]);
-        let e3084 = T::fma(-part0[191], part0[199], e3083);
-        kept[50] = e3084;
+        let barrel4_r_yy = T::fma(-part0[191], part0[199], e3083);
+        kept[50] = barrel4_r_yy;
         let e3086 = T::fma(part0[190], part0[197], part0[188] * part0[194]);
-        let e3087 = T::fma(part0[191], part0[200], e3086);
-        kept[51] = e3087;
+        let barrel4_r_yz = T::fma(part0[191], part0[200], e3086);
+        kept[51] = barrel4_r_yz;
         let e3089 = T::fma(part0[191], part0[195], part0[189] * part0[192]);
-        let e3090 = T::fma(-part0[11], part0[198], e3089);
-        kept[52] = e3090;
+        let minus_barrel4_r_zx = T::fma(-part0[11], part0[198], e3089);
+        kept[52] = minus_barrel4_r_zx;
         let e3092 = T::fma(-part0[191], part0[196], part0[189] * part0[193]);
-        let e3093 = T::fma(-part0[11], part0[199], e3092);
-        kept[53] = e3093;
+        let barrel4_r_zy = T::fma(-part0[11], part0[199], e3092);
+        kept[53] = barrel4_r_zy;
         let e3095 = T::fma(-part0[191], part0[197], part0[189] * part0[194]);
-        let e3096 = T::fma(part0[11], part0[200], e3095);
-        kept[54] = e3096;
-        let e3098 = T::fma(-part0[209], e3075, part0[208] * e3072);
-        let e3101 = T::fma(-part0[209], e3084, part0[208] * e3081);
-        let e3104 = T::fma(-part0[209], e3093, part0[208] * e3090);
+        let barrel4_r_zz = T::fma(part0[11], part0[200], e3095);
+        kept[54] = barrel4_r_zz;
+        let e3098 = T::fma(-part0[209], minus_barrel4_r_xy, part0[208] * barrel4_r_xx);
+        let e3099 = T::fma(-part0[207], minus_barrel4_r_xz, e3098);
+        let e3101 = T::fma(-part0[209], barrel4_r_yy, part0[208] * minus_barrel4_r_yx);
+        let e3102 = T::fma(-part0[207], barrel4_r_yz, e3101);
+        let e3104 = T::fma(-part0[209], barrel4_r_zy, part0[208] * minus_barrel4_r_zx);
+        let minus_leg4_pivot_z = T::fma(-part0[207], barrel4_r_zz, e3104);
         let c37 = constants[37]; // 0.1736481776669312*base
-        let e3107 = c37 - T::fma(-part0[207], e3078, e3098);
+        let minus_leg4_pivot_x = c37 - e3099;
         let c38 = constants[38]; // 0.9848077530122079*base
-        let e3109 = c38 + T::fma(-part0[207], e3087, e3101);
-        let e3113 = T::fma(-constants[673], e3075, constants[672] * e3072);
-        let e3116 = T::fma(-constants[673], e3084, constants[672] * e3081);
-        let e3119 = T::fma(-constants[673], e3093, constants[672] * e3090);
-        let e3123 = T::fma(-part0[207], e3096, e3104) - T::fma(c123, e3096, e3119);
-        let e3125 = T::fma(-part0[87], e3075, part0[84] * e3072);
-        let e3126 = T::fma(-part0[90], e3078, e3125);
-        let e3128 = T::fma(-part0[88], e3075, part0[85] * e3072);
-        let e3129 = T::fma(-part0[91], e3078, e3128);
-        let e3131 = T::fma(-part0[89], e3075, part0[86] * e3072);
-        let e3132 = T::fma(-part0[92], e3078, e3131);
-        let e3134 = T::fma(-part0[87], e3084, part0[84] * e3081);
-        let e3135 = T::fma(-part0[90], e3087, e3134);
-        let e3137 = T::fma(-part0[88], e3084, part0[85] * e3081);
-        let e3138 = T::fma(-part0[91], e3087, e3137);
-        let e3140 = T::fma(-part0[89], e3084, part0[86] * e3081);
-        let e3141 = T::fma(-part0[92], e3087, e3140);
-        let e3143 = T::fma(-part0[87], e3093, part0[84] * e3090);
-        let e3144 = T::fma(-part0[90], e3096, e3143);
-        kept[55] = e3144;
-        let e3146 = T::fma(-part0[88], e3093, part0[85] * e3090);
-        let e3147 = T::fma(-part0[91], e3096, e3146);
-        kept[56] = e3147;
-        let e3149 = T::fma(-part0[89], e3093, part0[86] * e3090);
-        let e3150 = T::fma(-part0[92], e3096, e3149);
-        kept[57] = e3150;
+        let minus_leg4_pivot_y = c38 + e3102;
+        let e3113 = T::fma(-constants[673], minus_barrel4_r_xy, constants[672] * barrel4_r_xx);
+        let e3114 = T::fma(c123, minus_barrel4_r_xz, e3113);
+        let e3116 = T::fma(-constants[673], barrel4_r_yy, constants[672] * minus_barrel4_r_yx);
+        let e3119 = T::fma(-constants[673], barrel4_r_zy, constants[672] * minus_barrel4_r_zx);
+        let minus_socket4_pivot_x = minus_leg4_pivot_x + e3114;
+        let minus_socket4_pivot_y = minus_leg4_pivot_y - T::fma(c123, barrel4_r_yz, e3116);
+        let minus_socket4_pivot_z = minus_leg4_pivot_z - T::fma(c123, barrel4_r_zz, e3119);
+        let e3125 = T::fma(-part0[87], minus_barrel4_r_xy, part0[84] * barrel4_r_xx);
+        let socket4_pivot_r_xx = T::fma(-part0[90], minus_barrel4_r_xz, e3125);
+        let e3128 = T::fma(-part0[88], minus_barrel4_r_xy, part0[85] * barrel4_r_xx);
+        let socket4_pivot_r_xy = T::fma(-part0[91], minus_barrel4_r_xz, e3128);
+        let e3131 = T::fma(-part0[89], minus_barrel4_r_xy, part0[86] * barrel4_r_xx);
+        let socket4_pivot_r_xz = T::fma(-part0[92], minus_barrel4_r_xz, e3131);
+        let e3134 = T::fma(-part0[87], barrel4_r_yy, part0[84] * minus_barrel4_r_yx);
+        let minus_socket4_pivot_r_yx = T::fma(-part0[90], barrel4_r_yz, e3134);
+        let e3137 = T::fma(-part0[88], barrel4_r_yy, part0[85] * minus_barrel4_r_yx);
+        let minus_socket4_pivot_r_yy = T::fma(-part0[91], barrel4_r_yz, e3137);
+        let e3140 = T::fma(-part0[89], barrel4_r_yy, part0[86] * minus_barrel4_r_yx);
+        let minus_socket4_pivot_r_yz = T::fma(-part0[92], barrel4_r_yz, e3140);
+        let e3143 = T::fma(-part0[87], barrel4_r_zy, part0[84] * minus_barrel4_r_zx);
+        let minus_socket4_pivot_r_zx = T::fma(-part0[90], barrel4_r_zz, e3143);
+        kept[55] = minus_socket4_pivot_r_zx;
+        let e3146 = T::fma(-part0[88], barrel4_r_zy, part0[85] * minus_barrel4_r_zx);
+        let minus_socket4_pivot_r_zy = T::fma(-part0[91], barrel4_r_zz, e3146);
+        kept[56] = minus_socket4_pivot_r_zy;
+        let e3149 = T::fma(-part0[89], barrel4_r_zy, part0[86] * minus_barrel4_r_zx);
+        let minus_socket4_pivot_r_zz = T::fma(-part0[92], barrel4_r_zz, e3149);
+        kept[57] = minus_socket4_pivot_r_zz;
         let c674 = constants[674]; // 0.9396926207859088*top
         let c675 = constants[675]; // 1.627595362698747*top
         let e3154 = T::fma(c675, part0[280], c674 * part0[279]);
         let e3156 = T::fma(c675, part0[283], c674 * part0[282]);
         let e3158 = T::fma(c675, part0[286], c674 * part0[285]);
-        kept[58] = e3107 + T::fma(c123, e3078, e3113) + (part0[276] - e3154);
-        kept[59] = e3109 - T::fma(c123, e3087, e3116) + (part0[277] + e3156);
-        out[186] = part0[278] + e3158 - e3123;
+        let minus_phi_socket4_loop_1 = minus_socket4_pivot_x + (part0[276] - e3154);
+        kept[58] = minus_phi_socket4_loop_1;
+        let minus_phi_socket4_loop_2 = minus_socket4_pivot_y + (part0[277] + e3156);
+        kept[59] = minus_phi_socket4_loop_2;
+        let phi_socket4_loop_3 = part0[278] + e3158 - minus_socket4_pivot_z;
+        out[186] = phi_socket4_loop_3; // socket4_loop_3: phi
         let gimbal4_1_dot = inputs[61];
         let e3166 = gimbal4_1_dot * part0[11];
         let e3167 = gimbal4_1_dot * part0[10];
@@ -4245,9 +4440,9 @@ mod equations {
         let e3251 = T::fma(-constants[322], e3231 - e3235, e3247);
         let e3252 = T::fma(constants[321], e3231 + e3235, e3248);
         let e3253 = T::fma(constants[677], part0[187] * e3220, e3251);
-        out[172] = T::fma(-part0[12], e3253, -(part0[13] * e3252));
+        out[172] = T::fma(-part0[12], e3253, -(part0[13] * e3252)); // socket4_loop_1: G[der(gimbal4_2)]
         let e3258 = T::fma(-constants[676], e3238, constants[599] * e3236);
-        out[171] = T::fma(-part0[10], e3258, part0[11] * (constants[319] * e3234));
+        out[171] = T::fma(-part0[10], e3258, part0[11] * (constants[319] * e3234)); // socket4_loop_1: G[der(gimbal4_1)]
         let e3262 = c675 * part0[269];
         let e3263 = c675 * part0[268];
         let e3265 = c675 * part0[267];
@@ -4281,18 +4476,18 @@ mod equations {
         let e3309 = T::fma(-constants[274], e3289 - e3293, e3305);
         let e3310 = T::fma(constants[273], e3289 + e3293, e3306);
         let e3311 = T::fma(constants[614], part0[31] * e3278, e3309);
-        out[166] = T::fma(-part0[2], e3311, -(part0[3] * e3310));
+        out[166] = T::fma(-part0[2], e3311, -(part0[3] * e3310)); // socket4_loop_1: G[der(gimbal1_2)]
         let e3316 = T::fma(-constants[613], e3296, constants[590] * e3294);
-        out[165] = T::fma(-part0[0], e3316, part0[1] * (constants[271] * e3292));
-        let e3320 = T::fma(constants[330], e3075, constants[331] * e3078);
-        out[173] = T::fma(constants[329], e3072, -e3320);
+        out[165] = T::fma(-part0[0], e3316, part0[1] * (constants[271] * e3292)); // socket4_loop_1: G[der(gimbal1_1)]
+        let e3320 = T::fma(constants[330], minus_barrel4_r_xy, constants[331] * minus_barrel4_r_xz);
+        out[173] = T::fma(constants[329], barrel4_r_xx, -e3320); // socket4_loop_1: G[der(leg4)]
         let e3325 = T::fma(-part0[43], e3267, part0[42] * e3262);
         let e3327 = T::fma(-part0[41], e3263, part0[44] * e3262);
         let e3328 = T::fma(-part0[41], e3270, part0[44] * e3267);
         let e3329 = T::fma(part0[40], e3270, T::fma(-part0[39], e3263, e3325));
-        out[168] = T::fma(part0[38], e3265, e3327);
-        out[169] = T::fma(-part0[38], e3272, -e3328);
-        out[170] = T::fma(part0[37], e3272, -T::fma(part0[36], e3265, e3329));
+        out[168] = T::fma(part0[38], e3265, e3327); // socket4_loop_1: G[socket1_rotation.wx]
+        out[169] = T::fma(-part0[38], e3272, -e3328); // socket4_loop_1: G[socket1_rotation.wy]
+        out[170] = T::fma(part0[37], e3272, -T::fma(part0[36], e3265, e3329)); // socket4_loop_1: G[socket1_rotation.wz]
         let e3334 = gimbal4_1_dot * e3167;
         let e3335 = gimbal4_1_dot * e3166;
         let e3336 = constants[676] * e3335;
@@ -4377,9 +4572,9 @@ mod equations {
         let e3464 = T::fma(constants[322], e3229 - e3449, e3459);
         let e3465 = T::fma(constants[321], e3229 + e3449, e3461);
         let e3466 = T::fma(-constants[677], e3235, e3464);
-        out[184] = T::fma(-part0[12], e3466, part0[13] * e3465);
+        out[184] = T::fma(-part0[12], e3466, part0[13] * e3465); // socket4_loop_2: G[der(gimbal4_2)]
         let e3469 = T::fma(-constants[599], e3238, constants[682] * e3236);
-        out[183] = T::fma(-part0[10], e3469, part0[11] * (constants[318] * e3234));
+        out[183] = T::fma(-part0[10], e3469, part0[11] * (constants[318] * e3234)); // socket4_loop_2: G[der(gimbal4_1)]
         let e3472 = c675 * part0[272];
         let e3473 = c675 * part0[271];
         let e3474 = c675 * part0[270];
@@ -4398,18 +4593,18 @@ mod equations {
         let e3498 = T::fma(constants[274], e3287 - e3483, e3493);
         let e3499 = T::fma(constants[273], e3287 + e3483, e3495);
         let e3500 = T::fma(-constants[614], e3293, e3498);
-        out[178] = T::fma(-part0[2], e3500, part0[3] * e3499);
+        out[178] = T::fma(-part0[2], e3500, part0[3] * e3499); // socket4_loop_2: G[der(gimbal1_2)]
         let e3503 = T::fma(-constants[590], e3296, constants[623] * e3294);
-        out[177] = T::fma(-part0[0], e3503, part0[1] * (constants[270] * e3292));
-        let e3507 = T::fma(constants[330], e3084, constants[331] * e3087);
-        out[185] = T::fma(-constants[329], e3081, e3507);
+        out[177] = T::fma(-part0[0], e3503, part0[1] * (constants[270] * e3292)); // socket4_loop_2: G[der(gimbal1_1)]
+        let e3507 = T::fma(constants[330], barrel4_r_yy, constants[331] * barrel4_r_yz);
+        out[185] = T::fma(-constants[329], minus_barrel4_r_yx, e3507); // socket4_loop_2: G[der(leg4)]
         let e3512 = T::fma(-part0[43], e3475, part0[42] * e3472);
         let e3514 = T::fma(-part0[41], e3473, part0[44] * e3472);
         let e3515 = T::fma(-part0[41], e3476, part0[44] * e3475);
         let e3516 = T::fma(part0[40], e3476, T::fma(-part0[39], e3473, e3512));
-        out[180] = T::fma(-part0[38], e3474, -e3514);
-        out[181] = T::fma(part0[38], e3477, e3515);
-        out[182] = T::fma(-part0[37], e3477, T::fma(part0[36], e3474, e3516));
+        out[180] = T::fma(-part0[38], e3474, -e3514); // socket4_loop_2: G[socket1_rotation.wx]
+        out[181] = T::fma(part0[38], e3477, e3515); // socket4_loop_2: G[socket1_rotation.wy]
+        out[182] = T::fma(-part0[37], e3477, T::fma(part0[36], e3474, e3516)); // socket4_loop_2: G[socket1_rotation.wz]
         let e3521 = constants[682] * e3335;
         let e3522 = constants[318] * e3334;
         let e3523 = e3170 * e3175;
@@ -4467,9 +4662,9 @@ mod equations {
         let e3624 = T::fma(constants[322], e3227 + e3448, e3620);
         let e3625 = T::fma(-constants[321], e3227 - e3448, e3621);
         let e3626 = T::fma(-constants[677], e3233, e3624);
-        out[196] = T::fma(-part0[12], e3626, -(part0[13] * e3625));
+        out[196] = T::fma(-part0[12], e3626, -(part0[13] * e3625)); // socket4_loop_3: G[der(gimbal4_2)]
         let e3629 = T::fma(-constants[319], e3238, constants[318] * e3236);
-        out[195] = T::fma(-part0[11], e3629, -(part0[10] * e3234));
+        out[195] = T::fma(-part0[11], e3629, -(part0[10] * e3234)); // socket4_loop_3: G[der(gimbal4_1)]
         let e3632 = c675 * part0[275];
         let e3633 = c675 * part0[274];
         let e3634 = c675 * part0[273];
@@ -4485,18 +4680,18 @@ mod equations {
         let e3654 = T::fma(constants[274], e3285 + e3482, e3650);
         let e3655 = T::fma(-constants[273], e3285 - e3482, e3651);
         let e3656 = T::fma(-constants[614], e3291, e3654);
-        out[190] = T::fma(part0[2], e3656, part0[3] * e3655);
+        out[190] = T::fma(part0[2], e3656, part0[3] * e3655); // socket4_loop_3: G[der(gimbal1_2)]
         let e3659 = T::fma(-constants[271], e3296, constants[270] * e3294);
-        out[189] = T::fma(part0[1], e3659, part0[0] * e3292);
-        let e3663 = T::fma(constants[330], e3093, constants[331] * e3096);
-        out[197] = T::fma(-constants[329], e3090, e3663);
+        out[189] = T::fma(part0[1], e3659, part0[0] * e3292); // socket4_loop_3: G[der(gimbal1_1)]
+        let e3663 = T::fma(constants[330], barrel4_r_zy, constants[331] * barrel4_r_zz);
+        out[197] = T::fma(-constants[329], minus_barrel4_r_zx, e3663); // socket4_loop_3: G[der(leg4)]
         let e3668 = T::fma(-part0[43], e3635, part0[42] * e3632);
         let e3670 = T::fma(-part0[41], e3633, part0[44] * e3632);
         let e3671 = T::fma(-part0[41], e3636, part0[44] * e3635);
         let e3672 = T::fma(part0[40], e3636, T::fma(-part0[39], e3633, e3668));
-        out[192] = T::fma(part0[38], e3634, e3670);
-        out[193] = T::fma(-part0[38], e3637, -e3671);
-        out[194] = T::fma(part0[37], e3637, -T::fma(part0[36], e3634, e3672));
+        out[192] = T::fma(part0[38], e3634, e3670); // socket4_loop_3: G[socket1_rotation.wx]
+        out[193] = T::fma(-part0[38], e3637, -e3671); // socket4_loop_3: G[socket1_rotation.wy]
+        out[194] = T::fma(part0[37], e3637, -T::fma(part0[36], e3634, e3672)); // socket4_loop_3: G[socket1_rotation.wz]
         let e3677 = e3171 * e3175;
         let e3680 = T::fma(part0[192], e3338, e3677) + T::fma(part0[189], e3341, e3677);
         let e3681 = e3182 * e3419;
@@ -4527,31 +4722,36 @@ mod equations {
         let e3731 = T::fma(constants[673], e3704, constants[672] * e3690);
         let e3733 = e3721 - e3724 - e3728 + T::fma(-c123, e3718, e3731);
         let e3735 = T::fma(c675, part0[354], c674 * part0[353]);
-        out[188] = part0[352] + e3735 - e3733;
-        let e3739 = T::fma(part0[282], e3135, part0[279] * e3126);
-        let e3742 = T::fma(part0[282], e3138, part0[279] * e3129);
-        let e3745 = T::fma(part0[282], e3141, part0[279] * e3132);
-        let e3748 = T::fma(part0[283], e3135, part0[280] * e3126);
-        let e3751 = T::fma(part0[283], e3138, part0[280] * e3129);
-        let e3754 = T::fma(part0[283], e3141, part0[280] * e3132);
-        let e3757 = T::fma(part0[284], e3135, part0[281] * e3126);
-        let e3760 = T::fma(part0[284], e3138, part0[281] * e3129);
-        let e3763 = T::fma(part0[284], e3141, part0[281] * e3132);
-        let e3765 = T::fma(-part0[286], e3150, e3754) - T::fma(-part0[287], e3147, e3760);
-        let e3766 = T::of(0.5) * e3765;
-        let e3767 = T::fma(-part0[285], e3150, e3745) - T::fma(-part0[287], e3144, e3757);
-        let e3768 = T::of(0.5) * e3767;
-        let e3769 = T::fma(-part0[285], e3147, e3742) - T::fma(-part0[286], e3144, e3748);
-        let e3770 = T::of(0.5) * e3769;
+        out[188] = part0[352] + e3735 - e3733; // socket4_loop_3: bias
+        let e3739 = T::fma(part0[282], minus_socket4_pivot_r_yx, part0[279] * socket4_pivot_r_xx);
+        let e3740 = T::fma(-part0[285], minus_socket4_pivot_r_zx, e3739);
+        let e3742 = T::fma(part0[282], minus_socket4_pivot_r_yy, part0[279] * socket4_pivot_r_xy);
+        let e3743 = T::fma(-part0[285], minus_socket4_pivot_r_zy, e3742);
+        let e3745 = T::fma(part0[282], minus_socket4_pivot_r_yz, part0[279] * socket4_pivot_r_xz);
+        let e3746 = T::fma(-part0[285], minus_socket4_pivot_r_zz, e3745);
+        let e3748 = T::fma(part0[283], minus_socket4_pivot_r_yx, part0[280] * socket4_pivot_r_xx);
+        let e3749 = T::fma(-part0[286], minus_socket4_pivot_r_zx, e3748);
+        let e3751 = T::fma(part0[283], minus_socket4_pivot_r_yy, part0[280] * socket4_pivot_r_xy);
+        let e3752 = T::fma(-part0[286], minus_socket4_pivot_r_zy, e3751);
+        let e3754 = T::fma(part0[283], minus_socket4_pivot_r_yz, part0[280] * socket4_pivot_r_xz);
+        let e3755 = T::fma(-part0[286], minus_socket4_pivot_r_zz, e3754);
+        let e3757 = T::fma(part0[284], minus_socket4_pivot_r_yx, part0[281] * socket4_pivot_r_xx);
+        let e3758 = T::fma(-part0[287], minus_socket4_pivot_r_zx, e3757);
+        let e3760 = T::fma(part0[284], minus_socket4_pivot_r_yy, part0[281] * socket4_pivot_r_xy);
+        let e3761 = T::fma(-part0[287], minus_socket4_pivot_r_zy, e3760);
+        let e3763 = T::fma(part0[284], minus_socket4_pivot_r_yz, part0[281] * socket4_pivot_r_xz);
+        let e3764 = T::fma(-part0[287], minus_socket4_pivot_r_zz, e3763);
+        let e3766 = T::of(0.5) * (e3755 - e3761);
+        let e3768 = T::of(0.5) * (e3746 - e3758);
+        let e3770 = T::of(0.5) * (e3743 - e3749);
         let e3772 = T::fma(-part0[280], e3768, part0[279] * e3766);
         let e3773 = T::fma(part0[281], e3770, e3772);
         let e3775 = T::fma(-part0[283], e3768, part0[282] * e3766);
         let e3776 = T::fma(part0[284], e3770, e3775);
         let e3778 = T::fma(-part0[286], e3768, part0[285] * e3766);
         let e3779 = T::fma(part0[287], e3770, e3778);
-        let e3780 = T::fma(-part0[285], e3144, e3739) + T::fma(-part0[286], e3147, e3751);
-        let e3781 = T::fma(-part0[287], e3150, e3763) + e3780;
-        let e3784 = T::of(-0.5) * (T::of(1.0) - e3781);
+        let e3782 = T::of(1.0) - (e3764 + (e3740 + e3752));
+        let e3784 = T::of(-0.5) * e3782;
         let e3787 = T::fma(-e3779, e3779, -T::fma(e3776, e3776, e3773 * e3773));
         let e3789 = (-e3787).sqrt();
         let e3791 = e3789.atan2(e3784) / e3789;
@@ -4559,26 +4759,27 @@ mod equations {
         let e3795 = T::select(e3787, e3793, e3773 * e3791);
         let e3798 = T::select(e3787, T::select(e3784, e3776, T::of(0.0)), e3776 * e3791);
         kept[73] = T::select(e3787, T::select(e3784, e3779, T::of(0.0)), e3779 * e3791);
-        kept[74] = constants[267] * e3795;
-        out[210] = constants[267] * e3132;
-        out[209] = constants[267] * e3129;
-        out[208] = constants[267] * e3126;
+        let minus_phi_socket4_loop_4 = constants[267] * e3795;
+        kept[74] = minus_phi_socket4_loop_4;
+        out[210] = constants[267] * socket4_pivot_r_xz; // socket4_loop_4: G[socket4_rotation.wz]
+        out[209] = constants[267] * socket4_pivot_r_xy; // socket4_loop_4: G[socket4_rotation.wy]
+        out[208] = constants[267] * socket4_pivot_r_xx; // socket4_loop_4: G[socket4_rotation.wx]
         kept[75] = constants[267] * part0[281];
         kept[76] = constants[267] * part0[280];
         kept[77] = constants[267] * part0[279];
         let e3813 = T::fma(constants[684], part0[186], constants[683] * part0[10]);
-        out[207] = T::fma(-constants[685], part0[187], e3813);
+        out[207] = T::fma(-constants[685], part0[187], e3813); // socket4_loop_4: G[der(gimbal4_2)]
         let e3819 = T::fma(constants[687], part0[30], constants[686] * part0[0]);
-        out[202] = T::fma(-constants[688], part0[31], e3819);
-        let e3823 = T::fma(-part0[84], e3199, part0[93] * e3072);
-        let e3825 = T::fma(-part0[87], e3207, part0[96] * e3075);
-        let e3828 = T::fma(-part0[90], e3215, part0[99] * e3078);
-        let e3831 = T::fma(-part0[85], e3199, part0[94] * e3072);
-        let e3833 = T::fma(-part0[88], e3207, part0[97] * e3075);
-        let e3836 = T::fma(-part0[91], e3215, part0[100] * e3078);
-        let e3839 = T::fma(-part0[86], e3199, part0[95] * e3072);
-        let e3841 = T::fma(-part0[89], e3207, part0[98] * e3075);
-        let e3844 = T::fma(-part0[92], e3215, part0[101] * e3078);
+        out[202] = T::fma(-constants[688], part0[31], e3819); // socket4_loop_4: G[der(gimbal1_2)]
+        let e3823 = T::fma(-part0[84], e3199, part0[93] * barrel4_r_xx);
+        let e3825 = T::fma(-part0[87], e3207, part0[96] * minus_barrel4_r_xy);
+        let e3828 = T::fma(-part0[90], e3215, part0[99] * minus_barrel4_r_xz);
+        let e3831 = T::fma(-part0[85], e3199, part0[94] * barrel4_r_xx);
+        let e3833 = T::fma(-part0[88], e3207, part0[97] * minus_barrel4_r_xy);
+        let e3836 = T::fma(-part0[91], e3215, part0[100] * minus_barrel4_r_xz);
+        let e3839 = T::fma(-part0[86], e3199, part0[95] * barrel4_r_xx);
+        let e3841 = T::fma(-part0[89], e3207, part0[98] * minus_barrel4_r_xy);
+        let e3844 = T::fma(-part0[92], e3215, part0[101] * minus_barrel4_r_xz);
         let e3847 = T::fma(part0[202], e3170, part0[201] * e3169);
         let socket4_rotation_wx = inputs[64];
         let e3849 = socket4_rotation_wx * (e3823 - e3825 - e3828);
@@ -4587,20 +4788,21 @@ mod equations {
         let socket4_rotation_wz = inputs[66];
         let e3851 = T::fma(socket4_rotation_wz, e3839 - e3841 - e3844, e3850);
         let e3852 = T::fma(part0[203], e3171, e3847) + e3851;
-        out[200] = constants[267] * (e2032 + e3852);
-        out[211] = constants[267] * e3798;
-        kept[78] = constants[267] * e3141;
-        kept[79] = constants[267] * e3138;
-        kept[80] = constants[267] * e3135;
-        out[218] = constants[267] * part0[284];
-        out[217] = constants[267] * part0[283];
-        out[216] = constants[267] * part0[282];
+        out[200] = constants[267] * (e2032 + e3852); // socket4_loop_4: bias
+        let phi_socket4_loop_5 = constants[267] * e3798;
+        out[211] = phi_socket4_loop_5; // socket4_loop_5: phi
+        kept[78] = constants[267] * minus_socket4_pivot_r_yz;
+        kept[79] = constants[267] * minus_socket4_pivot_r_yy;
+        kept[80] = constants[267] * minus_socket4_pivot_r_yx;
+        out[218] = constants[267] * part0[284]; // socket4_loop_5: G[socket1_rotation.wz]
+        out[217] = constants[267] * part0[283]; // socket4_loop_5: G[socket1_rotation.wy]
+        out[216] = constants[267] * part0[282]; // socket4_loop_5: G[socket1_rotation.wx]
         let e3865 = T::fma(-constants[690], part0[190], constants[689] * part0[10]);
-        out[220] = T::fma(constants[691], part0[186], e3865);
+        out[220] = T::fma(constants[691], part0[186], e3865); // socket4_loop_5: G[der(gimbal4_2)]
         let e3871 = T::fma(-constants[693], part0[34], constants[692] * part0[0]);
-        out[215] = T::fma(constants[694], part0[30], e3871);
-        kept[81] = T::fma(part0[84], e3427, part0[93] * e3081);
-        kept[82] = T::fma(part0[87], e3435, part0[96] * e3084);
+        out[215] = T::fma(constants[694], part0[30], e3871); // socket4_loop_5: G[der(gimbal1_2)]
+        kept[81] = T::fma(part0[84], e3427, part0[93] * minus_barrel4_r_yx);
+        kept[82] = T::fma(part0[87], e3435, part0[96] * barrel4_r_yy);
         kept
     }
 
@@ -4623,11 +4825,12 @@ mod equations {
         let socket4_rotation_wz = inputs[66];
         let e3903 = T::fma(socket4_rotation_wz, e3891 - e3893 - e3896, e3902);
         let e3904 = T::fma(part0[203], part1[65], e3899) - e3903;
-        out[213] = constants[267] * (part1[5] + e3904);
+        out[213] = constants[267] * (part1[5] + e3904); // socket4_loop_5: bias
+        let minus_phi_socket4_loop_6 = constants[267] * part1[73];
         let e3917 = T::fma(constants[696], part0[10], constants[695] * part0[11]);
-        out[231] = T::fma(constants[697], part0[10], e3917);
+        out[231] = T::fma(constants[697], part0[10], e3917); // socket4_loop_6: G[der(gimbal4_2)]
         let e3923 = T::fma(constants[699], part0[0], constants[698] * part0[1]);
-        out[227] = T::fma(-constants[700], part0[0], -e3923);
+        out[227] = T::fma(-constants[700], part0[0], -e3923); // socket4_loop_6: G[der(gimbal1_2)]
         let e3927 = T::fma(part0[84], part1[70], part0[93] * part1[52]);
         let e3929 = T::fma(part0[87], part1[71], part0[96] * part1[53]);
         let e3932 = T::fma(part0[90], part1[72], part0[99] * part1[54]);
@@ -4645,66 +4848,77 @@ mod equations {
         let e3958 = constants[267] * (part1[14] - (e3952 - e3955));
         let stroke = constants[3];
         let leg5 = inputs[31];
-        out[235] = T::fma(-stroke, part0[26], leg5);
+        let phi_leg5 = T::fma(-stroke, part0[26], leg5);
+        out[235] = phi_leg5; // leg5: phi
         let c607 = constants[607]; // 3.141592653589793*stroke
         let c608 = constants[608]; // 9.869604401089358*stroke
-        out[237] = c608 * part0[26];
+        out[237] = c608 * part0[26]; // leg5: bias
         let e3963 = T::fma(part0[215], part0[222], part0[214] * part0[219]);
-        let e3964 = T::fma(-part0[216], part0[225], e3963);
+        let barrel5_r_xx = T::fma(-part0[216], part0[225], e3963);
         let e3966 = T::fma(-part0[215], part0[223], part0[214] * part0[220]);
-        let e3967 = T::fma(part0[216], part0[226], e3966);
+        let minus_barrel5_r_xy = T::fma(part0[216], part0[226], e3966);
         let e3969 = T::fma(part0[215], part0[224], part0[214] * part0[221]);
-        let e3970 = T::fma(part0[216], part0[227], e3969);
+        let minus_barrel5_r_xz = T::fma(part0[216], part0[227], e3969);
         let e3972 = T::fma(part0[217], part0[222], part0[215] * part0[219]);
-        let e3973 = T::fma(part0[218], part0[225], e3972);
+        let barrel5_r_yx = T::fma(part0[218], part0[225], e3972);
         let e3975 = T::fma(-part0[217], part0[223], part0[215] * part0[220]);
-        let e3976 = T::fma(-part0[218], part0[226], e3975);
+        let minus_barrel5_r_yy = T::fma(-part0[218], part0[226], e3975);
         let e3978 = T::fma(part0[217], part0[224], part0[215] * part0[221]);
-        let e3979 = T::fma(-part0[218], part0[227], e3978);
+        let minus_barrel5_r_yz = T::fma(-part0[218], part0[227], e3978);
         let e3981 = T::fma(-part0[218], part0[222], part0[216] * part0[219]);
-        let e3982 = T::fma(part0[15], part0[225], e3981);
+        let barrel5_r_zx = T::fma(part0[15], part0[225], e3981);
         let e3984 = T::fma(part0[218], part0[223], part0[216] * part0[220]);
-        let e3985 = T::fma(-part0[15], part0[226], e3984);
+        let minus_barrel5_r_zy = T::fma(-part0[15], part0[226], e3984);
         let e3987 = T::fma(-part0[218], part0[224], part0[216] * part0[221]);
-        let e3988 = T::fma(-part0[15], part0[227], e3987);
-        let e3990 = T::fma(part0[236], e3967, part0[235] * e3964);
-        let e3993 = T::fma(part0[236], e3976, part0[235] * e3973);
-        let e3996 = T::fma(part0[236], e3985, part0[235] * e3982);
+        let minus_barrel5_r_zz = T::fma(-part0[15], part0[227], e3987);
+        let e3990 = T::fma(part0[236], minus_barrel5_r_xy, part0[235] * barrel5_r_xx);
+        let e3991 = T::fma(part0[234], minus_barrel5_r_xz, e3990);
+        let e3993 = T::fma(part0[236], minus_barrel5_r_yy, part0[235] * barrel5_r_yx);
+        let e3994 = T::fma(part0[234], minus_barrel5_r_yz, e3993);
+        let e3996 = T::fma(part0[236], minus_barrel5_r_zy, part0[235] * barrel5_r_zx);
+        let minus_leg5_pivot_z = T::fma(part0[234], minus_barrel5_r_zz, e3996);
         let c41 = constants[41]; // --0.17364817766692997*base
-        let e3999 = c41 - T::fma(part0[234], e3970, e3990);
+        let leg5_pivot_x = c41 - e3991;
         let c46 = constants[46]; // 0.9848077530122081*base
-        let e4001 = c46 + T::fma(part0[234], e3979, e3993);
-        let e4005 = T::fma(constants[702], e3967, constants[701] * e3964);
+        let minus_leg5_pivot_y = c46 + e3994;
+        let e4005 = T::fma(constants[702], minus_barrel5_r_xy, constants[701] * barrel5_r_xx);
         let c123 = constants[123]; // 0.5*height
-        let e4008 = T::fma(constants[702], e3976, constants[701] * e3973);
-        let e4011 = T::fma(constants[702], e3985, constants[701] * e3982);
-        let e4015 = T::fma(part0[234], e3988, e3996) - T::fma(-c123, e3988, e4011);
-        let e4017 = T::fma(-part0[105], e3967, part0[102] * e3964);
-        let e4018 = T::fma(-part0[108], e3970, e4017);
-        let e4020 = T::fma(-part0[106], e3967, part0[103] * e3964);
-        let e4021 = T::fma(-part0[109], e3970, e4020);
-        let e4023 = T::fma(-part0[107], e3967, part0[104] * e3964);
-        let e4024 = T::fma(-part0[110], e3970, e4023);
-        let e4026 = T::fma(-part0[105], e3976, part0[102] * e3973);
-        let e4027 = T::fma(-part0[108], e3979, e4026);
-        let e4029 = T::fma(-part0[106], e3976, part0[103] * e3973);
-        let e4030 = T::fma(-part0[109], e3979, e4029);
-        let e4032 = T::fma(-part0[107], e3976, part0[104] * e3973);
-        let e4033 = T::fma(-part0[110], e3979, e4032);
-        let e4035 = T::fma(-part0[105], e3985, part0[102] * e3982);
-        let e4036 = T::fma(-part0[108], e3988, e4035);
-        let e4038 = T::fma(-part0[106], e3985, part0[103] * e3982);
-        let e4039 = T::fma(-part0[109], e3988, e4038);
-        let e4041 = T::fma(-part0[107], e3985, part0[104] * e3982);
-        let e4042 = T::fma(-part0[110], e3988, e4041);
+        let e4006 = T::fma(-c123, minus_barrel5_r_xz, e4005);
+        let e4008 = T::fma(constants[702], minus_barrel5_r_yy, constants[701] * barrel5_r_yx);
+        let e4009 = T::fma(-c123, minus_barrel5_r_yz, e4008);
+        let e4011 = T::fma(constants[702], minus_barrel5_r_zy, constants[701] * barrel5_r_zx);
+        let e4012 = T::fma(-c123, minus_barrel5_r_zz, e4011);
+        let socket5_pivot_x = leg5_pivot_x + e4006;
+        let minus_socket5_pivot_y = minus_leg5_pivot_y - e4009;
+        let minus_socket5_pivot_z = minus_leg5_pivot_z - e4012;
+        let e4017 = T::fma(-part0[105], minus_barrel5_r_xy, part0[102] * barrel5_r_xx);
+        let socket5_pivot_r_xx = T::fma(-part0[108], minus_barrel5_r_xz, e4017);
+        let e4020 = T::fma(-part0[106], minus_barrel5_r_xy, part0[103] * barrel5_r_xx);
+        let socket5_pivot_r_xy = T::fma(-part0[109], minus_barrel5_r_xz, e4020);
+        let e4023 = T::fma(-part0[107], minus_barrel5_r_xy, part0[104] * barrel5_r_xx);
+        let socket5_pivot_r_xz = T::fma(-part0[110], minus_barrel5_r_xz, e4023);
+        let e4026 = T::fma(-part0[105], minus_barrel5_r_yy, part0[102] * barrel5_r_yx);
+        let socket5_pivot_r_yx = T::fma(-part0[108], minus_barrel5_r_yz, e4026);
+        let e4029 = T::fma(-part0[106], minus_barrel5_r_yy, part0[103] * barrel5_r_yx);
+        let socket5_pivot_r_yy = T::fma(-part0[109], minus_barrel5_r_yz, e4029);
+        let e4032 = T::fma(-part0[107], minus_barrel5_r_yy, part0[104] * barrel5_r_yx);
+        let socket5_pivot_r_yz = T::fma(-part0[110], minus_barrel5_r_yz, e4032);
+        let e4035 = T::fma(-part0[105], minus_barrel5_r_zy, part0[102] * barrel5_r_zx);
+        let socket5_pivot_r_zx = T::fma(-part0[108], minus_barrel5_r_zz, e4035);
+        let e4038 = T::fma(-part0[106], minus_barrel5_r_zy, part0[103] * barrel5_r_zx);
+        let socket5_pivot_r_zy = T::fma(-part0[109], minus_barrel5_r_zz, e4038);
+        let e4041 = T::fma(-part0[107], minus_barrel5_r_zy, part0[104] * barrel5_r_zx);
+        let socket5_pivot_r_zz = T::fma(-part0[110], minus_barrel5_r_zz, e4041);
         let c703 = constants[703]; // 0.5923962654520468*top
         let c704 = constants[704]; // 1.6275953626987483*top
         let e4046 = T::fma(-c704, part0[280], c703 * part0[279]);
         let e4048 = T::fma(-c704, part0[283], c703 * part0[282]);
         let e4050 = T::fma(-c704, part0[286], c703 * part0[285]);
-        out[239] = e3999 + T::fma(-c123, e3970, e4005) - (part0[276] + e4046);
-        let e4055 = e4001 - T::fma(-c123, e3979, e4008) + (part0[277] - e4048);
-        out[263] = part0[278] - e4050 - e4015;
+        let phi_socket5_loop_1 = socket5_pivot_x - (part0[276] + e4046);
+        out[239] = phi_socket5_loop_1; // socket5_loop_1: phi
+        let minus_phi_socket5_loop_2 = minus_socket5_pivot_y + (part0[277] - e4048);
+        let phi_socket5_loop_3 = part0[278] - e4050 - minus_socket5_pivot_z;
+        out[263] = phi_socket5_loop_3; // socket5_loop_3: phi
         let gimbal5_1_dot = inputs[67];
         let e4058 = gimbal5_1_dot * part0[15];
         let e4059 = gimbal5_1_dot * part0[14];
@@ -4766,9 +4980,9 @@ mod equations {
         let e4143 = T::fma(-constants[338], e4123 - e4127, e4139);
         let e4144 = T::fma(constants[337], e4123 + e4127, e4140);
         let e4145 = T::fma(constants[706], part0[214] * e4112, e4143);
-        out[249] = T::fma(part0[16], e4145, -(part0[17] * e4144));
+        out[249] = T::fma(part0[16], e4145, -(part0[17] * e4144)); // socket5_loop_1: G[der(gimbal5_2)]
         let e4150 = T::fma(-constants[705], e4130, constants[602] * e4128);
-        out[248] = T::fma(-part0[14], e4150, -(part0[15] * (constants[335] * e4126)));
+        out[248] = T::fma(-part0[14], e4150, -(part0[15] * (constants[335] * e4126))); // socket5_loop_1: G[der(gimbal5_1)]
         let e4154 = c704 * part0[269];
         let e4155 = c704 * part0[268];
         let e4157 = c704 * part0[267];
@@ -4802,18 +5016,18 @@ mod equations {
         let e4201 = T::fma(-constants[274], e4181 - e4185, e4197);
         let e4202 = T::fma(constants[273], e4181 + e4185, e4198);
         let e4203 = T::fma(constants[614], part0[31] * e4170, e4201);
-        out[243] = T::fma(-part0[2], e4203, -(part0[3] * e4202));
+        out[243] = T::fma(-part0[2], e4203, -(part0[3] * e4202)); // socket5_loop_1: G[der(gimbal1_2)]
         let e4208 = T::fma(-constants[613], e4188, constants[590] * e4186);
-        out[242] = T::fma(-part0[0], e4208, part0[1] * (constants[271] * e4184));
-        let e4212 = T::fma(constants[346], e3967, constants[347] * e3970);
-        out[250] = T::fma(-constants[345], e3964, -e4212);
+        out[242] = T::fma(-part0[0], e4208, part0[1] * (constants[271] * e4184)); // socket5_loop_1: G[der(gimbal1_1)]
+        let e4212 = T::fma(constants[346], minus_barrel5_r_xy, constants[347] * minus_barrel5_r_xz);
+        out[250] = T::fma(-constants[345], barrel5_r_xx, -e4212); // socket5_loop_1: G[der(leg5)]
         let e4217 = T::fma(part0[43], e4159, part0[42] * e4154);
         let e4219 = T::fma(-part0[41], e4155, part0[44] * e4154);
         let e4220 = T::fma(-part0[41], e4162, part0[44] * e4159);
         let e4221 = T::fma(-part0[40], e4162, T::fma(-part0[39], e4155, e4217));
-        out[245] = T::fma(part0[38], e4157, e4219);
-        out[246] = T::fma(part0[38], e4164, e4220);
-        out[247] = T::fma(-part0[37], e4164, -T::fma(part0[36], e4157, e4221));
+        out[245] = T::fma(part0[38], e4157, e4219); // socket5_loop_1: G[socket1_rotation.wx]
+        out[246] = T::fma(part0[38], e4164, e4220); // socket5_loop_1: G[socket1_rotation.wy]
+        out[247] = T::fma(-part0[37], e4164, -T::fma(part0[36], e4157, e4221)); // socket5_loop_1: G[socket1_rotation.wz]
         let e4226 = gimbal5_1_dot * e4059;
         let e4227 = gimbal5_1_dot * e4058;
         let e4228 = constants[705] * e4227;
@@ -4866,7 +5080,7 @@ mod equations {
         let e4302 = T::fma(-constants[702], e4275, constants[701] * e4261);
         let e4304 = e4292 + e4295 + e4299 + T::fma(c123, e4289, e4302);
         let e4306 = T::fma(-c704, part0[327], c703 * part0[326]);
-        out[241] = e4304 - (part0[325] + e4306);
+        out[241] = e4304 - (part0[325] + e4306); // socket5_loop_1: bias
         let e4310 = constants[711] * e4059;
         let e4311 = constants[334] * e4058;
         let e4313 = T::fma(part0[219], e4062, -(part0[215] * e4067));
@@ -4893,9 +5107,9 @@ mod equations {
         let e4356 = T::fma(constants[338], e4121 - e4341, e4351);
         let e4357 = T::fma(constants[337], e4121 + e4341, e4353);
         let e4358 = T::fma(-constants[706], e4127, e4356);
-        out[261] = T::fma(-part0[16], e4358, -(part0[17] * e4357));
+        out[261] = T::fma(-part0[16], e4358, -(part0[17] * e4357)); // socket5_loop_2: G[der(gimbal5_2)]
         let e4361 = T::fma(-constants[602], e4130, constants[711] * e4128);
-        out[260] = T::fma(part0[14], e4361, part0[15] * (constants[334] * e4126));
+        out[260] = T::fma(part0[14], e4361, part0[15] * (constants[334] * e4126)); // socket5_loop_2: G[der(gimbal5_1)]
         let e4364 = c704 * part0[272];
         let e4365 = c704 * part0[271];
         let e4366 = c704 * part0[270];
@@ -4914,18 +5128,18 @@ mod equations {
         let e4390 = T::fma(constants[274], e4179 - e4375, e4385);
         let e4391 = T::fma(constants[273], e4179 + e4375, e4387);
         let e4392 = T::fma(-constants[614], e4185, e4390);
-        out[255] = T::fma(-part0[2], e4392, part0[3] * e4391);
+        out[255] = T::fma(-part0[2], e4392, part0[3] * e4391); // socket5_loop_2: G[der(gimbal1_2)]
         let e4395 = T::fma(-constants[590], e4188, constants[623] * e4186);
-        out[254] = T::fma(-part0[0], e4395, part0[1] * (constants[270] * e4184));
-        let e4399 = T::fma(constants[346], e3976, constants[347] * e3979);
-        out[262] = T::fma(-constants[345], e3973, -e4399);
+        out[254] = T::fma(-part0[0], e4395, part0[1] * (constants[270] * e4184)); // socket5_loop_2: G[der(gimbal1_1)]
+        let e4399 = T::fma(constants[346], minus_barrel5_r_yy, constants[347] * minus_barrel5_r_yz);
+        out[262] = T::fma(-constants[345], barrel5_r_yx, -e4399); // socket5_loop_2: G[der(leg5)]
         let e4404 = T::fma(part0[43], e4367, part0[42] * e4364);
         let e4406 = T::fma(-part0[41], e4365, part0[44] * e4364);
         let e4407 = T::fma(-part0[41], e4368, part0[44] * e4367);
         let e4408 = T::fma(-part0[40], e4368, T::fma(-part0[39], e4365, e4404));
-        out[257] = T::fma(-part0[38], e4366, -e4406);
-        out[258] = T::fma(-part0[38], e4369, -e4407);
-        out[259] = T::fma(part0[37], e4369, T::fma(part0[36], e4366, e4408));
+        out[257] = T::fma(-part0[38], e4366, -e4406); // socket5_loop_2: G[socket1_rotation.wx]
+        out[258] = T::fma(-part0[38], e4369, -e4407); // socket5_loop_2: G[socket1_rotation.wy]
+        out[259] = T::fma(part0[37], e4369, T::fma(part0[36], e4366, e4408)); // socket5_loop_2: G[socket1_rotation.wz]
         let e4413 = constants[711] * e4227;
         let e4414 = constants[334] * e4226;
         let e4415 = e4062 * e4067;
@@ -4979,9 +5193,9 @@ mod equations {
         let e4516 = T::fma(constants[338], e4119 + e4340, e4512);
         let e4517 = T::fma(-constants[337], e4119 - e4340, e4513);
         let e4518 = T::fma(-constants[706], e4125, e4516);
-        out[273] = T::fma(-part0[16], e4518, part0[17] * e4517);
+        out[273] = T::fma(-part0[16], e4518, part0[17] * e4517); // socket5_loop_3: G[der(gimbal5_2)]
         let e4521 = T::fma(-constants[335], e4130, constants[334] * e4128);
-        out[272] = T::fma(part0[15], e4521, -(part0[14] * e4126));
+        out[272] = T::fma(part0[15], e4521, -(part0[14] * e4126)); // socket5_loop_3: G[der(gimbal5_1)]
         let e4524 = c704 * part0[275];
         let e4525 = c704 * part0[274];
         let e4526 = c704 * part0[273];
@@ -4997,18 +5211,18 @@ mod equations {
         let e4546 = T::fma(constants[274], e4177 + e4374, e4542);
         let e4547 = T::fma(-constants[273], e4177 - e4374, e4543);
         let e4548 = T::fma(-constants[614], e4183, e4546);
-        out[267] = T::fma(part0[2], e4548, part0[3] * e4547);
+        out[267] = T::fma(part0[2], e4548, part0[3] * e4547); // socket5_loop_3: G[der(gimbal1_2)]
         let e4551 = T::fma(-constants[271], e4188, constants[270] * e4186);
-        out[266] = T::fma(part0[1], e4551, part0[0] * e4184);
-        let e4555 = T::fma(constants[346], e3985, constants[347] * e3988);
-        out[274] = T::fma(-constants[345], e3982, -e4555);
+        out[266] = T::fma(part0[1], e4551, part0[0] * e4184); // socket5_loop_3: G[der(gimbal1_1)]
+        let e4555 = T::fma(constants[346], minus_barrel5_r_zy, constants[347] * minus_barrel5_r_zz);
+        out[274] = T::fma(-constants[345], barrel5_r_zx, -e4555); // socket5_loop_3: G[der(leg5)]
         let e4560 = T::fma(part0[43], e4527, part0[42] * e4524);
         let e4562 = T::fma(-part0[41], e4525, part0[44] * e4524);
         let e4563 = T::fma(-part0[41], e4528, part0[44] * e4527);
         let e4564 = T::fma(-part0[40], e4528, T::fma(-part0[39], e4525, e4560));
-        out[269] = T::fma(part0[38], e4526, e4562);
-        out[270] = T::fma(part0[38], e4529, e4563);
-        out[271] = T::fma(-part0[37], e4529, -T::fma(part0[36], e4526, e4564));
+        out[269] = T::fma(part0[38], e4526, e4562); // socket5_loop_3: G[socket1_rotation.wx]
+        out[270] = T::fma(part0[38], e4529, e4563); // socket5_loop_3: G[socket1_rotation.wy]
+        out[271] = T::fma(-part0[37], e4529, -T::fma(part0[36], e4526, e4564)); // socket5_loop_3: G[socket1_rotation.wz]
         let e4569 = e4063 * e4067;
         let e4572 = T::fma(part0[219], e4230, e4569) + T::fma(part0[216], e4233, e4569);
         let e4573 = e4074 * e4311;
@@ -5039,31 +5253,36 @@ mod equations {
         let e4623 = T::fma(-constants[702], e4596, constants[701] * e4582);
         let e4625 = e4613 + e4616 + e4620 + T::fma(c123, e4610, e4623);
         let e4627 = T::fma(-c704, part0[354], c703 * part0[353]);
-        out[265] = part0[352] - e4627 - e4625;
-        let e4631 = T::fma(-part0[282], e4027, part0[279] * e4018);
-        let e4634 = T::fma(-part0[282], e4030, part0[279] * e4021);
-        let e4637 = T::fma(-part0[282], e4033, part0[279] * e4024);
-        let e4640 = T::fma(-part0[283], e4027, part0[280] * e4018);
-        let e4643 = T::fma(-part0[283], e4030, part0[280] * e4021);
-        let e4646 = T::fma(-part0[283], e4033, part0[280] * e4024);
-        let e4649 = T::fma(-part0[284], e4027, part0[281] * e4018);
-        let e4652 = T::fma(-part0[284], e4030, part0[281] * e4021);
-        let e4655 = T::fma(-part0[284], e4033, part0[281] * e4024);
-        let e4657 = T::fma(part0[286], e4042, e4646) - T::fma(part0[287], e4039, e4652);
-        let e4658 = T::of(0.5) * e4657;
-        let e4659 = T::fma(part0[285], e4042, e4637) - T::fma(part0[287], e4036, e4649);
-        let e4660 = T::of(0.5) * e4659;
-        let e4661 = T::fma(part0[285], e4039, e4634) - T::fma(part0[286], e4036, e4640);
-        let e4662 = T::of(0.5) * e4661;
+        out[265] = part0[352] - e4627 - e4625; // socket5_loop_3: bias
+        let e4631 = T::fma(-part0[282], socket5_pivot_r_yx, part0[279] * socket5_pivot_r_xx);
+        let e4632 = T::fma(part0[285], socket5_pivot_r_zx, e4631);
+        let e4634 = T::fma(-part0[282], socket5_pivot_r_yy, part0[279] * socket5_pivot_r_xy);
+        let e4635 = T::fma(part0[285], socket5_pivot_r_zy, e4634);
+        let e4637 = T::fma(-part0[282], socket5_pivot_r_yz, part0[279] * socket5_pivot_r_xz);
+        let e4638 = T::fma(part0[285], socket5_pivot_r_zz, e4637);
+        let e4640 = T::fma(-part0[283], socket5_pivot_r_yx, part0[280] * socket5_pivot_r_xx);
+        let e4641 = T::fma(part0[286], socket5_pivot_r_zx, e4640);
+        let e4643 = T::fma(-part0[283], socket5_pivot_r_yy, part0[280] * socket5_pivot_r_xy);
+        let e4644 = T::fma(part0[286], socket5_pivot_r_zy, e4643);
+        let e4646 = T::fma(-part0[283], socket5_pivot_r_yz, part0[280] * socket5_pivot_r_xz);
+        let e4647 = T::fma(part0[286], socket5_pivot_r_zz, e4646);
+        let e4649 = T::fma(-part0[284], socket5_pivot_r_yx, part0[281] * socket5_pivot_r_xx);
+        let e4650 = T::fma(part0[287], socket5_pivot_r_zx, e4649);
+        let e4652 = T::fma(-part0[284], socket5_pivot_r_yy, part0[281] * socket5_pivot_r_xy);
+        let e4653 = T::fma(part0[287], socket5_pivot_r_zy, e4652);
+        let e4655 = T::fma(-part0[284], socket5_pivot_r_yz, part0[281] * socket5_pivot_r_xz);
+        let e4656 = T::fma(part0[287], socket5_pivot_r_zz, e4655);
+        let e4658 = T::of(0.5) * (e4647 - e4653);
+        let e4660 = T::of(0.5) * (e4638 - e4650);
+        let e4662 = T::of(0.5) * (e4635 - e4641);
         let e4664 = T::fma(-part0[280], e4660, part0[279] * e4658);
         let e4665 = T::fma(part0[281], e4662, e4664);
         let e4667 = T::fma(-part0[283], e4660, part0[282] * e4658);
         let e4668 = T::fma(part0[284], e4662, e4667);
         let e4670 = T::fma(-part0[286], e4660, part0[285] * e4658);
         let e4671 = T::fma(part0[287], e4662, e4670);
-        let e4672 = T::fma(part0[285], e4036, e4631) + T::fma(part0[286], e4039, e4643);
-        let e4673 = T::fma(part0[287], e4042, e4655) + e4672;
-        let e4676 = T::of(-0.5) * (T::of(1.0) - e4673);
+        let e4674 = T::of(1.0) - (e4656 + (e4632 + e4644));
+        let e4676 = T::of(-0.5) * e4674;
         let e4679 = T::fma(-e4671, e4671, -T::fma(e4668, e4668, e4665 * e4665));
         let e4681 = (-e4679).sqrt();
         let e4683 = e4681.atan2(e4676) / e4681;
@@ -5071,22 +5290,23 @@ mod equations {
         let e4687 = T::select(e4679, e4685, e4665 * e4683);
         let e4690 = T::select(e4679, T::select(e4676, e4668, T::of(0.0)), e4668 * e4683);
         let e4693 = T::select(e4679, T::select(e4676, e4671, T::of(0.0)), e4671 * e4683);
-        out[287] = constants[268] * e4024;
-        out[286] = constants[268] * e4021;
-        out[285] = constants[268] * e4018;
+        let minus_phi_socket5_loop_4 = constants[268] * e4687;
+        out[287] = constants[268] * socket5_pivot_r_xz; // socket5_loop_4: G[socket5_rotation.wz]
+        out[286] = constants[268] * socket5_pivot_r_xy; // socket5_loop_4: G[socket5_rotation.wy]
+        out[285] = constants[268] * socket5_pivot_r_xx; // socket5_loop_4: G[socket5_rotation.wx]
         let e4705 = T::fma(constants[713], part0[213], constants[712] * part0[14]);
-        out[284] = T::fma(constants[714], part0[214], -e4705);
+        out[284] = T::fma(constants[714], part0[214], -e4705); // socket5_loop_4: G[der(gimbal5_2)]
         let e4711 = T::fma(constants[716], part0[30], constants[715] * part0[0]);
-        out[279] = T::fma(-constants[717], part0[31], e4711);
-        let e4715 = T::fma(-part0[102], e4091, part0[111] * e3964);
-        let e4717 = T::fma(-part0[105], e4099, part0[114] * e3967);
-        let e4720 = T::fma(-part0[108], e4107, part0[117] * e3970);
-        let e4723 = T::fma(-part0[103], e4091, part0[112] * e3964);
-        let e4725 = T::fma(-part0[106], e4099, part0[115] * e3967);
-        let e4728 = T::fma(-part0[109], e4107, part0[118] * e3970);
-        let e4731 = T::fma(-part0[104], e4091, part0[113] * e3964);
-        let e4733 = T::fma(-part0[107], e4099, part0[116] * e3967);
-        let e4736 = T::fma(-part0[110], e4107, part0[119] * e3970);
+        out[279] = T::fma(-constants[717], part0[31], e4711); // socket5_loop_4: G[der(gimbal1_2)]
+        let e4715 = T::fma(-part0[102], e4091, part0[111] * barrel5_r_xx);
+        let e4717 = T::fma(-part0[105], e4099, part0[114] * minus_barrel5_r_xy);
+        let e4720 = T::fma(-part0[108], e4107, part0[117] * minus_barrel5_r_xz);
+        let e4723 = T::fma(-part0[103], e4091, part0[112] * barrel5_r_xx);
+        let e4725 = T::fma(-part0[106], e4099, part0[115] * minus_barrel5_r_xy);
+        let e4728 = T::fma(-part0[109], e4107, part0[118] * minus_barrel5_r_xz);
+        let e4731 = T::fma(-part0[104], e4091, part0[113] * barrel5_r_xx);
+        let e4733 = T::fma(-part0[107], e4099, part0[116] * minus_barrel5_r_xy);
+        let e4736 = T::fma(-part0[110], e4107, part0[119] * minus_barrel5_r_xz);
         let e4739 = T::fma(part0[229], e4062, part0[228] * e4061);
         let socket5_rotation_wx = inputs[70];
         let e4741 = socket5_rotation_wx * (e4715 - e4717 - e4720);
@@ -5095,111 +5315,123 @@ mod equations {
         let socket5_rotation_wz = inputs[72];
         let e4743 = T::fma(socket5_rotation_wz, e4731 - e4733 - e4736, e4742);
         let e4744 = T::fma(part0[230], e4063, e4739) - e4743;
-        out[277] = constants[268] * (part1[4] - e4744);
-        out[288] = constants[268] * e4690;
-        out[300] = constants[268] * e4033;
-        out[299] = constants[268] * e4030;
-        out[298] = constants[268] * e4027;
-        out[295] = constants[268] * part0[284];
-        out[294] = constants[268] * part0[283];
-        out[293] = constants[268] * part0[282];
+        out[277] = constants[268] * (part1[4] - e4744); // socket5_loop_4: bias
+        let phi_socket5_loop_5 = constants[268] * e4690;
+        out[288] = phi_socket5_loop_5; // socket5_loop_5: phi
+        out[300] = constants[268] * socket5_pivot_r_yz; // socket5_loop_5: G[socket5_rotation.wz]
+        out[299] = constants[268] * socket5_pivot_r_yy; // socket5_loop_5: G[socket5_rotation.wy]
+        out[298] = constants[268] * socket5_pivot_r_yx; // socket5_loop_5: G[socket5_rotation.wx]
+        out[295] = constants[268] * part0[284]; // socket5_loop_5: G[socket1_rotation.wz]
+        out[294] = constants[268] * part0[283]; // socket5_loop_5: G[socket1_rotation.wy]
+        out[293] = constants[268] * part0[282]; // socket5_loop_5: G[socket1_rotation.wx]
         let e4757 = T::fma(-constants[719], part0[217], constants[718] * part0[14]);
-        out[297] = T::fma(constants[720], part0[213], e4757);
+        out[297] = T::fma(constants[720], part0[213], e4757); // socket5_loop_5: G[der(gimbal5_2)]
         let e4763 = T::fma(-constants[722], part0[34], constants[721] * part0[0]);
-        out[292] = T::fma(constants[723], part0[30], e4763);
-        let e4767 = T::fma(part0[102], e4319, part0[111] * e3973);
-        let e4769 = T::fma(part0[105], e4327, part0[114] * e3976);
-        let e4772 = T::fma(part0[108], e4335, part0[117] * e3979);
-        let e4775 = T::fma(part0[103], e4319, part0[112] * e3973);
-        let e4777 = T::fma(part0[106], e4327, part0[115] * e3976);
-        let e4780 = T::fma(part0[109], e4335, part0[118] * e3979);
-        let e4783 = T::fma(part0[104], e4319, part0[113] * e3973);
-        let e4785 = T::fma(part0[107], e4327, part0[116] * e3976);
-        let e4788 = T::fma(part0[110], e4335, part0[119] * e3979);
+        out[292] = T::fma(constants[723], part0[30], e4763); // socket5_loop_5: G[der(gimbal1_2)]
+        let e4767 = T::fma(part0[102], e4319, part0[111] * barrel5_r_yx);
+        let e4769 = T::fma(part0[105], e4327, part0[114] * minus_barrel5_r_yy);
+        let e4772 = T::fma(part0[108], e4335, part0[117] * minus_barrel5_r_yz);
+        let e4775 = T::fma(part0[103], e4319, part0[112] * barrel5_r_yx);
+        let e4777 = T::fma(part0[106], e4327, part0[115] * minus_barrel5_r_yy);
+        let e4780 = T::fma(part0[109], e4335, part0[118] * minus_barrel5_r_yz);
+        let e4783 = T::fma(part0[104], e4319, part0[113] * barrel5_r_yx);
+        let e4785 = T::fma(part0[107], e4327, part0[116] * minus_barrel5_r_yy);
+        let e4788 = T::fma(part0[110], e4335, part0[119] * minus_barrel5_r_yz);
         let e4791 = T::fma(part0[229], e4310, part0[228] * e4062);
         let e4793 = socket5_rotation_wx * (e4767 - e4769 - e4772);
         let e4794 = T::fma(socket5_rotation_wy, e4775 - e4777 - e4780, e4793);
         let e4795 = T::fma(socket5_rotation_wz, e4783 - e4785 - e4788, e4794);
         let e4796 = T::fma(part0[230], e4311, e4791) + e4795;
-        out[290] = constants[268] * (part1[5] + e4796);
-        out[311] = constants[268] * e4042;
-        out[310] = constants[268] * e4039;
-        out[309] = constants[268] * e4036;
+        out[290] = constants[268] * (part1[5] + e4796); // socket5_loop_5: bias
+        let minus_phi_socket5_loop_6 = constants[268] * e4693;
+        out[311] = constants[268] * socket5_pivot_r_zz; // socket5_loop_6: G[socket5_rotation.wz]
+        out[310] = constants[268] * socket5_pivot_r_zy; // socket5_loop_6: G[socket5_rotation.wy]
+        out[309] = constants[268] * socket5_pivot_r_zx; // socket5_loop_6: G[socket5_rotation.wx]
         let e4809 = T::fma(constants[725], part0[14], constants[724] * part0[15]);
-        out[308] = T::fma(constants[726], part0[14], e4809);
+        out[308] = T::fma(constants[726], part0[14], e4809); // socket5_loop_6: G[der(gimbal5_2)]
         let e4815 = T::fma(constants[728], part0[0], constants[727] * part0[1]);
-        out[304] = T::fma(-constants[729], part0[0], -e4815);
-        let e4819 = T::fma(part0[102], e4483, part0[111] * e3982);
-        let e4821 = T::fma(part0[105], e4491, part0[114] * e3985);
-        let e4824 = T::fma(part0[108], e4499, part0[117] * e3988);
-        let e4827 = T::fma(part0[103], e4483, part0[112] * e3982);
-        let e4829 = T::fma(part0[106], e4491, part0[115] * e3985);
-        let e4832 = T::fma(part0[109], e4499, part0[118] * e3988);
-        let e4835 = T::fma(part0[104], e4483, part0[113] * e3982);
-        let e4837 = T::fma(part0[107], e4491, part0[116] * e3985);
-        let e4840 = T::fma(part0[110], e4499, part0[119] * e3988);
+        out[304] = T::fma(-constants[729], part0[0], -e4815); // socket5_loop_6: G[der(gimbal1_2)]
+        let e4819 = T::fma(part0[102], e4483, part0[111] * barrel5_r_zx);
+        let e4821 = T::fma(part0[105], e4491, part0[114] * minus_barrel5_r_zy);
+        let e4824 = T::fma(part0[108], e4499, part0[117] * minus_barrel5_r_zz);
+        let e4827 = T::fma(part0[103], e4483, part0[112] * barrel5_r_zx);
+        let e4829 = T::fma(part0[106], e4491, part0[115] * minus_barrel5_r_zy);
+        let e4832 = T::fma(part0[109], e4499, part0[118] * minus_barrel5_r_zz);
+        let e4835 = T::fma(part0[104], e4483, part0[113] * barrel5_r_zx);
+        let e4837 = T::fma(part0[107], e4491, part0[116] * minus_barrel5_r_zy);
+        let e4840 = T::fma(part0[110], e4499, part0[119] * minus_barrel5_r_zz);
         let e4843 = T::fma(part0[229], e4311, part0[228] * e4063);
         let e4845 = socket5_rotation_wx * (e4819 - e4821 - e4824);
         let e4846 = T::fma(socket5_rotation_wy, e4827 - e4829 - e4832, e4845);
         let e4847 = T::fma(socket5_rotation_wz, e4835 - e4837 - e4840, e4846);
         let e4848 = T::fma(-part0[230], e4059, e4843) + e4847;
         let leg6 = inputs[38];
-        out[312] = T::fma(-stroke, part0[28], leg6);
-        out[314] = c608 * part0[28];
+        let phi_leg6 = T::fma(-stroke, part0[28], leg6);
+        out[312] = phi_leg6; // leg6: phi
+        out[314] = c608 * part0[28]; // leg6: bias
         let e4855 = T::fma(part0[242], part0[249], part0[241] * part0[246]);
-        let e4856 = T::fma(-part0[243], part0[252], e4855);
+        let barrel6_r_xx = T::fma(-part0[243], part0[252], e4855);
         let e4858 = T::fma(-part0[242], part0[250], part0[241] * part0[247]);
-        let e4859 = T::fma(part0[243], part0[253], e4858);
+        let minus_barrel6_r_xy = T::fma(part0[243], part0[253], e4858);
         let e4861 = T::fma(part0[242], part0[251], part0[241] * part0[248]);
-        let e4862 = T::fma(part0[243], part0[254], e4861);
+        let barrel6_r_xz = T::fma(part0[243], part0[254], e4861);
         let e4864 = T::fma(part0[244], part0[249], part0[242] * part0[246]);
-        let e4865 = T::fma(part0[245], part0[252], e4864);
+        let barrel6_r_yx = T::fma(part0[245], part0[252], e4864);
         let e4867 = T::fma(-part0[244], part0[250], part0[242] * part0[247]);
-        let e4868 = T::fma(-part0[245], part0[253], e4867);
+        let minus_barrel6_r_yy = T::fma(-part0[245], part0[253], e4867);
         let e4870 = T::fma(part0[244], part0[251], part0[242] * part0[248]);
-        let e4871 = T::fma(-part0[245], part0[254], e4870);
+        let barrel6_r_yz = T::fma(-part0[245], part0[254], e4870);
         let e4873 = T::fma(-part0[245], part0[249], part0[243] * part0[246]);
-        let e4874 = T::fma(part0[19], part0[252], e4873);
+        let minus_barrel6_r_zx = T::fma(part0[19], part0[252], e4873);
         let e4876 = T::fma(part0[245], part0[250], part0[243] * part0[247]);
-        let e4877 = T::fma(-part0[19], part0[253], e4876);
+        let barrel6_r_zy = T::fma(-part0[19], part0[253], e4876);
         let e4879 = T::fma(-part0[245], part0[251], part0[243] * part0[248]);
-        let e4880 = T::fma(-part0[19], part0[254], e4879);
-        let e4882 = T::fma(part0[263], e4859, part0[262] * e4856);
-        let e4885 = T::fma(part0[263], e4868, part0[262] * e4865);
-        let e4888 = T::fma(part0[263], e4877, part0[262] * e4874);
+        let minus_barrel6_r_zz = T::fma(-part0[19], part0[254], e4879);
+        let e4882 = T::fma(part0[263], minus_barrel6_r_xy, part0[262] * barrel6_r_xx);
+        let e4883 = T::fma(part0[261], barrel6_r_xz, e4882);
+        let e4885 = T::fma(part0[263], minus_barrel6_r_yy, part0[262] * barrel6_r_yx);
+        let e4886 = T::fma(part0[261], barrel6_r_yz, e4885);
+        let e4888 = T::fma(part0[263], barrel6_r_zy, part0[262] * minus_barrel6_r_zx);
+        let minus_leg6_pivot_z = T::fma(part0[261], minus_barrel6_r_zz, e4888);
         let c49 = constants[49]; // --0.9396926207859086*base
-        let e4891 = c49 + T::fma(part0[261], e4862, e4882);
+        let leg6_pivot_x = c49 + e4883;
         let c50 = constants[50]; // --0.3420201433256681*base
-        let e4893 = c50 + T::fma(part0[261], e4871, e4885);
-        let e4897 = T::fma(constants[731], e4859, constants[730] * e4856);
-        let e4900 = T::fma(constants[731], e4868, constants[730] * e4865);
-        let e4903 = T::fma(constants[731], e4877, constants[730] * e4874);
-        let e4907 = T::fma(part0[261], e4880, e4888) + T::fma(c123, e4880, e4903);
-        let e4909 = T::fma(-part0[123], e4859, part0[120] * e4856);
-        let e4910 = T::fma(part0[126], e4862, e4909);
-        let e4912 = T::fma(-part0[124], e4859, part0[121] * e4856);
-        let e4913 = T::fma(part0[127], e4862, e4912);
-        let e4915 = T::fma(-part0[125], e4859, part0[122] * e4856);
-        let e4916 = T::fma(part0[128], e4862, e4915);
-        let e4918 = T::fma(-part0[123], e4868, part0[120] * e4865);
-        let e4919 = T::fma(part0[126], e4871, e4918);
-        let e4921 = T::fma(-part0[124], e4868, part0[121] * e4865);
-        let e4922 = T::fma(part0[127], e4871, e4921);
-        let e4924 = T::fma(-part0[125], e4868, part0[122] * e4865);
-        let e4925 = T::fma(part0[128], e4871, e4924);
-        let e4927 = T::fma(-part0[123], e4877, part0[120] * e4874);
-        let e4928 = T::fma(part0[126], e4880, e4927);
-        let e4930 = T::fma(-part0[124], e4877, part0[121] * e4874);
-        let e4931 = T::fma(part0[127], e4880, e4930);
-        let e4933 = T::fma(-part0[125], e4877, part0[122] * e4874);
-        let e4934 = T::fma(part0[128], e4880, e4933);
+        let leg6_pivot_y = c50 + e4886;
+        let e4897 = T::fma(constants[731], minus_barrel6_r_xy, constants[730] * barrel6_r_xx);
+        let e4900 = T::fma(constants[731], minus_barrel6_r_yy, constants[730] * barrel6_r_yx);
+        let e4903 = T::fma(constants[731], barrel6_r_zy, constants[730] * minus_barrel6_r_zx);
+        let e4904 = T::fma(c123, minus_barrel6_r_zz, e4903);
+        let socket6_pivot_x = leg6_pivot_x + T::fma(c123, barrel6_r_xz, e4897);
+        let socket6_pivot_y = leg6_pivot_y + T::fma(c123, barrel6_r_yz, e4900);
+        let minus_socket6_pivot_z = minus_leg6_pivot_z + e4904;
+        let e4909 = T::fma(-part0[123], minus_barrel6_r_xy, part0[120] * barrel6_r_xx);
+        let socket6_pivot_r_xx = T::fma(part0[126], barrel6_r_xz, e4909);
+        let e4912 = T::fma(-part0[124], minus_barrel6_r_xy, part0[121] * barrel6_r_xx);
+        let socket6_pivot_r_xy = T::fma(part0[127], barrel6_r_xz, e4912);
+        let e4915 = T::fma(-part0[125], minus_barrel6_r_xy, part0[122] * barrel6_r_xx);
+        let socket6_pivot_r_xz = T::fma(part0[128], barrel6_r_xz, e4915);
+        let e4918 = T::fma(-part0[123], minus_barrel6_r_yy, part0[120] * barrel6_r_yx);
+        let socket6_pivot_r_yx = T::fma(part0[126], barrel6_r_yz, e4918);
+        let e4921 = T::fma(-part0[124], minus_barrel6_r_yy, part0[121] * barrel6_r_yx);
+        let socket6_pivot_r_yy = T::fma(part0[127], barrel6_r_yz, e4921);
+        let e4924 = T::fma(-part0[125], minus_barrel6_r_yy, part0[122] * barrel6_r_yx);
+        let socket6_pivot_r_yz = T::fma(part0[128], barrel6_r_yz, e4924);
+        let e4927 = T::fma(-part0[123], barrel6_r_zy, part0[120] * minus_barrel6_r_zx);
+        let minus_socket6_pivot_r_zx = T::fma(part0[126], minus_barrel6_r_zz, e4927);
+        let e4930 = T::fma(-part0[124], barrel6_r_zy, part0[121] * minus_barrel6_r_zx);
+        let minus_socket6_pivot_r_zy = T::fma(part0[127], minus_barrel6_r_zz, e4930);
+        let e4933 = T::fma(-part0[125], barrel6_r_zy, part0[122] * minus_barrel6_r_zx);
+        let minus_socket6_pivot_r_zz = T::fma(part0[128], minus_barrel6_r_zz, e4933);
         let c732 = constants[732]; // 0.766044443118978*top
         let e4939 = part0[276] - T::fma(-c732, part0[279], part1[16]);
         let e4940 = part0[277] + T::fma(-c732, part0[282], part1[17]);
         let e4941 = part0[278] + T::fma(-c732, part0[285], part1[18]);
-        out[316] = e4891 + T::fma(c123, e4862, e4897) - e4939;
-        out[328] = e4893 + T::fma(c123, e4871, e4900) - e4940;
-        out[340] = e4941 - e4907;
+        let phi_socket6_loop_1 = socket6_pivot_x - e4939;
+        out[316] = phi_socket6_loop_1; // socket6_loop_1: phi
+        let phi_socket6_loop_2 = socket6_pivot_y - e4940;
+        out[328] = phi_socket6_loop_2; // socket6_loop_2: phi
+        let phi_socket6_loop_3 = e4941 - minus_socket6_pivot_z;
+        out[340] = phi_socket6_loop_3; // socket6_loop_3: phi
         let gimbal6_1_dot = inputs[73];
         let e4946 = gimbal6_1_dot * part0[19];
         let e4947 = gimbal6_1_dot * part0[18];
@@ -5260,9 +5492,9 @@ mod equations {
         let e5031 = T::fma(-constants[354], e5011 - e5015, e5027);
         let e5032 = T::fma(constants[353], e5011 + e5015, e5028);
         let e5033 = T::fma(constants[734], part0[241] * e5000, e5031);
-        out[326] = T::fma(-part0[20], e5033, part0[21] * e5032);
+        out[326] = T::fma(-part0[20], e5033, part0[21] * e5032); // socket6_loop_1: G[der(gimbal6_2)]
         let e5038 = T::fma(-constants[733], e5018, constants[605] * e5016);
-        out[325] = T::fma(part0[18], e5038, part0[19] * (constants[351] * e5014));
+        out[325] = T::fma(part0[18], e5038, part0[19] * (constants[351] * e5014)); // socket6_loop_1: G[der(gimbal6_1)]
         let e5042 = c732 * part0[269];
         let e5044 = c732 * part0[268];
         let e5046 = c732 * part0[267];
@@ -5293,16 +5525,16 @@ mod equations {
         let e5083 = T::fma(-constants[274], e5063 - e5067, e5079);
         let e5084 = T::fma(constants[273], e5063 + e5067, e5080);
         let e5085 = T::fma(constants[614], part0[31] * e5052, e5083);
-        out[320] = T::fma(-part0[2], e5085, -(part0[3] * e5084));
+        out[320] = T::fma(-part0[2], e5085, -(part0[3] * e5084)); // socket6_loop_1: G[der(gimbal1_2)]
         let e5090 = T::fma(-constants[613], e5070, constants[590] * e5068);
-        out[319] = T::fma(-part0[0], e5090, part0[1] * (constants[271] * e5066));
-        let e5094 = T::fma(constants[362], e4859, constants[363] * e4862);
-        out[327] = T::fma(constants[361], e4856, e5094);
+        out[319] = T::fma(-part0[0], e5090, part0[1] * (constants[271] * e5066)); // socket6_loop_1: G[der(gimbal1_1)]
+        let e5094 = T::fma(constants[362], minus_barrel6_r_xy, constants[363] * barrel6_r_xz);
+        out[327] = T::fma(constants[361], barrel6_r_xx, e5094); // socket6_loop_1: G[der(leg6)]
         let e5098 = part1[24] - T::fma(part0[43], e5042, part1[23]);
         let e5099 = T::fma(-part0[41], e5044, part0[44] * e5042);
         let e5101 = part1[25] - T::fma(part0[40], e5044, e5098);
-        out[323] = T::fma(part0[38], e5046, e5099);
-        out[324] = T::fma(-part0[37], e5046, -e5101);
+        out[323] = T::fma(part0[38], e5046, e5099); // socket6_loop_1: G[socket1_rotation.wy]
+        out[324] = T::fma(-part0[37], e5046, -e5101); // socket6_loop_1: G[socket1_rotation.wz]
         let e5104 = gimbal6_1_dot * e4947;
         let e5105 = gimbal6_1_dot * e4946;
         let e5106 = constants[733] * e5105;
@@ -5381,9 +5613,9 @@ mod equations {
         let e5233 = T::fma(constants[354], e5009 - e5218, e5228);
         let e5234 = T::fma(constants[353], e5009 + e5218, e5230);
         let e5235 = T::fma(-constants[734], e5015, e5233);
-        out[338] = T::fma(part0[20], e5235, part0[21] * e5234);
+        out[338] = T::fma(part0[20], e5235, part0[21] * e5234); // socket6_loop_2: G[der(gimbal6_2)]
         let e5238 = T::fma(-constants[605], e5018, constants[739] * e5016);
-        out[337] = T::fma(-part0[18], e5238, -(part0[19] * (constants[350] * e5014)));
+        out[337] = T::fma(-part0[18], e5238, -(part0[19] * (constants[350] * e5014))); // socket6_loop_2: G[der(gimbal6_1)]
         let e5241 = c732 * part0[272];
         let e5242 = c732 * part0[271];
         let e5243 = c732 * part0[270];
@@ -5399,16 +5631,16 @@ mod equations {
         let e5264 = T::fma(constants[274], e5061 - e5249, e5259);
         let e5265 = T::fma(constants[273], e5061 + e5249, e5261);
         let e5266 = T::fma(-constants[614], e5067, e5264);
-        out[332] = T::fma(-part0[2], e5266, part0[3] * e5265);
+        out[332] = T::fma(-part0[2], e5266, part0[3] * e5265); // socket6_loop_2: G[der(gimbal1_2)]
         let e5269 = T::fma(-constants[590], e5070, constants[623] * e5068);
-        out[331] = T::fma(-part0[0], e5269, part0[1] * (constants[270] * e5066));
-        let e5273 = T::fma(constants[362], e4868, constants[363] * e4871);
-        out[339] = T::fma(constants[361], e4865, e5273);
+        out[331] = T::fma(-part0[0], e5269, part0[1] * (constants[270] * e5066)); // socket6_loop_2: G[der(gimbal1_1)]
+        let e5273 = T::fma(constants[362], minus_barrel6_r_yy, constants[363] * barrel6_r_yz);
+        out[339] = T::fma(constants[361], barrel6_r_yx, e5273); // socket6_loop_2: G[der(leg6)]
         let e5277 = part1[29] - T::fma(part0[43], e5241, part1[28]);
         let e5278 = T::fma(-part0[41], e5242, part0[44] * e5241);
         let e5280 = part1[30] - T::fma(part0[40], e5242, e5277);
-        out[335] = T::fma(-part0[38], e5243, -e5278);
-        out[336] = T::fma(part0[37], e5243, e5280);
+        out[335] = T::fma(-part0[38], e5243, -e5278); // socket6_loop_2: G[socket1_rotation.wy]
+        out[336] = T::fma(part0[37], e5243, e5280); // socket6_loop_2: G[socket1_rotation.wz]
         let e5283 = constants[739] * e5105;
         let e5284 = constants[350] * e5104;
         let e5285 = e4950 * e4955;
@@ -5441,7 +5673,7 @@ mod equations {
         let e5339 = T::fma(-constants[731], e5312, constants[730] * e5298);
         let e5341 = e5329 + e5332 + e5336 - T::fma(-c123, e5326, e5339);
         let e5343 = part0[341] + T::fma(-c732, part0[342], part1[31]);
-        out[330] = e5341 - e5343;
+        out[330] = e5341 - e5343; // socket6_loop_2: bias
         let e5346 = T::fma(part0[246], e4951, -(part0[243] * e4955));
         let e5348 = T::fma(part0[245], e4962, part0[249] * e5188);
         let e5351 = T::fma(-part0[19], e4968, part0[252] * e4947);
@@ -5463,9 +5695,9 @@ mod equations {
         let e5385 = T::fma(constants[354], e5007 + e5217, e5381);
         let e5386 = T::fma(-constants[353], e5007 - e5217, e5382);
         let e5387 = T::fma(-constants[734], e5013, e5385);
-        out[350] = T::fma(-part0[20], e5387, part0[21] * e5386);
+        out[350] = T::fma(-part0[20], e5387, part0[21] * e5386); // socket6_loop_3: G[der(gimbal6_2)]
         let e5390 = T::fma(-constants[351], e5018, constants[350] * e5016);
-        out[349] = T::fma(part0[19], e5390, -(part0[18] * e5014));
+        out[349] = T::fma(part0[19], e5390, -(part0[18] * e5014)); // socket6_loop_3: G[der(gimbal6_1)]
         let e5393 = c732 * part0[275];
         let e5394 = c732 * part0[274];
         let e5395 = c732 * part0[273];
@@ -5478,16 +5710,16 @@ mod equations {
         let e5412 = T::fma(constants[274], e5059 + e5248, e5408);
         let e5413 = T::fma(-constants[273], e5059 - e5248, e5409);
         let e5414 = T::fma(-constants[614], e5065, e5412);
-        out[344] = T::fma(part0[2], e5414, part0[3] * e5413);
+        out[344] = T::fma(part0[2], e5414, part0[3] * e5413); // socket6_loop_3: G[der(gimbal1_2)]
         let e5417 = T::fma(-constants[271], e5070, constants[270] * e5068);
-        out[343] = T::fma(part0[1], e5417, part0[0] * e5066);
-        let e5421 = T::fma(constants[362], e4877, constants[363] * e4880);
-        out[351] = T::fma(-constants[361], e4874, -e5421);
+        out[343] = T::fma(part0[1], e5417, part0[0] * e5066); // socket6_loop_3: G[der(gimbal1_1)]
+        let e5421 = T::fma(constants[362], barrel6_r_zy, constants[363] * minus_barrel6_r_zz);
+        out[351] = T::fma(-constants[361], minus_barrel6_r_zx, -e5421); // socket6_loop_3: G[der(leg6)]
         let e5425 = part1[33] - T::fma(part0[43], e5393, part1[32]);
         let e5426 = T::fma(-part0[41], e5394, part0[44] * e5393);
         let e5428 = part1[34] - T::fma(part0[40], e5394, e5425);
-        out[347] = T::fma(part0[38], e5395, e5426);
-        out[348] = T::fma(-part0[37], e5395, -e5428);
+        out[347] = T::fma(part0[38], e5395, e5426); // socket6_loop_3: G[socket1_rotation.wy]
+        out[348] = T::fma(-part0[37], e5395, -e5428); // socket6_loop_3: G[socket1_rotation.wz]
         let e5431 = e4951 * e4955;
         let e5434 = T::fma(part0[246], e5108, e5431) + T::fma(part0[243], e5111, e5431);
         let e5435 = e4962 * e5188;
@@ -5518,31 +5750,36 @@ mod equations {
         let e5485 = T::fma(-constants[731], e5458, constants[730] * e5444);
         let e5487 = e5475 + e5478 + e5482 - T::fma(-c123, e5472, e5485);
         let e5489 = part0[352] + T::fma(-c732, part0[353], part1[35]);
-        out[342] = e5489 - e5487;
-        let e5492 = T::fma(-part0[282], e4919, part0[279] * e4910);
-        let e5495 = T::fma(-part0[282], e4922, part0[279] * e4913);
-        let e5498 = T::fma(-part0[282], e4925, part0[279] * e4916);
-        let e5501 = T::fma(-part0[283], e4919, part0[280] * e4910);
-        let e5504 = T::fma(-part0[283], e4922, part0[280] * e4913);
-        let e5507 = T::fma(-part0[283], e4925, part0[280] * e4916);
-        let e5510 = T::fma(-part0[284], e4919, part0[281] * e4910);
-        let e5513 = T::fma(-part0[284], e4922, part0[281] * e4913);
-        let e5516 = T::fma(-part0[284], e4925, part0[281] * e4916);
-        let e5518 = T::fma(-part0[286], e4934, e5507) - T::fma(-part0[287], e4931, e5513);
-        let e5519 = T::of(0.5) * e5518;
-        let e5520 = T::fma(-part0[285], e4934, e5498) - T::fma(-part0[287], e4928, e5510);
-        let e5521 = T::of(0.5) * e5520;
-        let e5522 = T::fma(-part0[285], e4931, e5495) - T::fma(-part0[286], e4928, e5501);
-        let e5523 = T::of(0.5) * e5522;
+        out[342] = e5489 - e5487; // socket6_loop_3: bias
+        let e5492 = T::fma(-part0[282], socket6_pivot_r_yx, part0[279] * socket6_pivot_r_xx);
+        let e5493 = T::fma(-part0[285], minus_socket6_pivot_r_zx, e5492);
+        let e5495 = T::fma(-part0[282], socket6_pivot_r_yy, part0[279] * socket6_pivot_r_xy);
+        let e5496 = T::fma(-part0[285], minus_socket6_pivot_r_zy, e5495);
+        let e5498 = T::fma(-part0[282], socket6_pivot_r_yz, part0[279] * socket6_pivot_r_xz);
+        let e5499 = T::fma(-part0[285], minus_socket6_pivot_r_zz, e5498);
+        let e5501 = T::fma(-part0[283], socket6_pivot_r_yx, part0[280] * socket6_pivot_r_xx);
+        let e5502 = T::fma(-part0[286], minus_socket6_pivot_r_zx, e5501);
+        let e5504 = T::fma(-part0[283], socket6_pivot_r_yy, part0[280] * socket6_pivot_r_xy);
+        let e5505 = T::fma(-part0[286], minus_socket6_pivot_r_zy, e5504);
+        let e5507 = T::fma(-part0[283], socket6_pivot_r_yz, part0[280] * socket6_pivot_r_xz);
+        let e5508 = T::fma(-part0[286], minus_socket6_pivot_r_zz, e5507);
+        let e5510 = T::fma(-part0[284], socket6_pivot_r_yx, part0[281] * socket6_pivot_r_xx);
+        let e5511 = T::fma(-part0[287], minus_socket6_pivot_r_zx, e5510);
+        let e5513 = T::fma(-part0[284], socket6_pivot_r_yy, part0[281] * socket6_pivot_r_xy);
+        let e5514 = T::fma(-part0[287], minus_socket6_pivot_r_zy, e5513);
+        let e5516 = T::fma(-part0[284], socket6_pivot_r_yz, part0[281] * socket6_pivot_r_xz);
+        let e5517 = T::fma(-part0[287], minus_socket6_pivot_r_zz, e5516);
+        let e5519 = T::of(0.5) * (e5508 - e5514);
+        let e5521 = T::of(0.5) * (e5499 - e5511);
+        let e5523 = T::of(0.5) * (e5496 - e5502);
         let e5525 = T::fma(-part0[280], e5521, part0[279] * e5519);
         let e5526 = T::fma(part0[281], e5523, e5525);
         let e5528 = T::fma(-part0[283], e5521, part0[282] * e5519);
         let e5529 = T::fma(part0[284], e5523, e5528);
         let e5531 = T::fma(-part0[286], e5521, part0[285] * e5519);
         let e5532 = T::fma(part0[287], e5523, e5531);
-        let e5533 = T::fma(-part0[285], e4928, e5492) + T::fma(-part0[286], e4931, e5504);
-        let e5534 = T::fma(-part0[287], e4934, e5516) + e5533;
-        let e5537 = T::of(-0.5) * (T::of(1.0) - e5534);
+        let e5535 = T::of(1.0) - (e5517 + (e5493 + e5505));
+        let e5537 = T::of(-0.5) * e5535;
         let e5540 = T::fma(-e5532, e5532, -T::fma(e5529, e5529, e5526 * e5526));
         let e5542 = (-e5540).sqrt();
         let e5544 = e5542.atan2(e5537) / e5542;
@@ -5550,22 +5787,23 @@ mod equations {
         let e5548 = T::select(e5540, e5546, e5526 * e5544);
         let e5551 = T::select(e5540, T::select(e5537, e5529, T::of(0.0)), e5529 * e5544);
         let e5554 = T::select(e5540, T::select(e5537, e5532, T::of(0.0)), e5532 * e5544);
-        out[364] = constants[269] * e4916;
-        out[363] = constants[269] * e4913;
-        out[362] = constants[269] * e4910;
+        let minus_phi_socket6_loop_4 = constants[269] * e5548;
+        out[364] = constants[269] * socket6_pivot_r_xz; // socket6_loop_4: G[socket6_rotation.wz]
+        out[363] = constants[269] * socket6_pivot_r_xy; // socket6_loop_4: G[socket6_rotation.wy]
+        out[362] = constants[269] * socket6_pivot_r_xx; // socket6_loop_4: G[socket6_rotation.wx]
         let e5566 = T::fma(constants[741], part0[240], constants[740] * part0[18]);
-        out[361] = T::fma(-constants[742], part0[241], e5566);
+        out[361] = T::fma(-constants[742], part0[241], e5566); // socket6_loop_4: G[der(gimbal6_2)]
         let e5572 = T::fma(constants[744], part0[30], constants[743] * part0[0]);
-        out[356] = T::fma(-constants[745], part0[31], e5572);
-        let e5576 = T::fma(-part0[120], e4979, part0[129] * e4856);
-        let e5578 = T::fma(-part0[123], e4987, part0[132] * e4859);
-        let e5581 = T::fma(-part0[126], e4995, part0[135] * e4862);
-        let e5584 = T::fma(-part0[121], e4979, part0[130] * e4856);
-        let e5586 = T::fma(-part0[124], e4987, part0[133] * e4859);
-        let e5589 = T::fma(-part0[127], e4995, part0[136] * e4862);
-        let e5592 = T::fma(-part0[122], e4979, part0[131] * e4856);
-        let e5594 = T::fma(-part0[125], e4987, part0[134] * e4859);
-        let e5597 = T::fma(-part0[128], e4995, part0[137] * e4862);
+        out[356] = T::fma(-constants[745], part0[31], e5572); // socket6_loop_4: G[der(gimbal1_2)]
+        let e5576 = T::fma(-part0[120], e4979, part0[129] * barrel6_r_xx);
+        let e5578 = T::fma(-part0[123], e4987, part0[132] * minus_barrel6_r_xy);
+        let e5581 = T::fma(-part0[126], e4995, part0[135] * barrel6_r_xz);
+        let e5584 = T::fma(-part0[121], e4979, part0[130] * barrel6_r_xx);
+        let e5586 = T::fma(-part0[124], e4987, part0[133] * minus_barrel6_r_xy);
+        let e5589 = T::fma(-part0[127], e4995, part0[136] * barrel6_r_xz);
+        let e5592 = T::fma(-part0[122], e4979, part0[131] * barrel6_r_xx);
+        let e5594 = T::fma(-part0[125], e4987, part0[134] * minus_barrel6_r_xy);
+        let e5597 = T::fma(-part0[128], e4995, part0[137] * barrel6_r_xz);
         let e5600 = T::fma(part0[256], e4950, part0[255] * e4949);
         let socket6_rotation_wx = inputs[76];
         let e5602 = socket6_rotation_wx * (e5576 - e5578 + e5581);
@@ -5574,152 +5812,157 @@ mod equations {
         let socket6_rotation_wz = inputs[78];
         let e5604 = T::fma(socket6_rotation_wz, e5592 - e5594 + e5597, e5603);
         let e5605 = T::fma(part0[257], e4951, e5600) + e5604;
-        out[354] = constants[269] * (part1[4] + e5605);
-        out[365] = constants[269] * e5551;
-        out[377] = constants[269] * e4925;
-        out[376] = constants[269] * e4922;
-        out[375] = constants[269] * e4919;
-        out[372] = constants[269] * part0[284];
-        out[371] = constants[269] * part0[283];
-        out[370] = constants[269] * part0[282];
+        out[354] = constants[269] * (part1[4] + e5605); // socket6_loop_4: bias
+        let phi_socket6_loop_5 = constants[269] * e5551;
+        out[365] = phi_socket6_loop_5; // socket6_loop_5: phi
+        out[377] = constants[269] * socket6_pivot_r_yz; // socket6_loop_5: G[socket6_rotation.wz]
+        out[376] = constants[269] * socket6_pivot_r_yy; // socket6_loop_5: G[socket6_rotation.wy]
+        out[375] = constants[269] * socket6_pivot_r_yx; // socket6_loop_5: G[socket6_rotation.wx]
+        out[372] = constants[269] * part0[284]; // socket6_loop_5: G[socket1_rotation.wz]
+        out[371] = constants[269] * part0[283]; // socket6_loop_5: G[socket1_rotation.wy]
+        out[370] = constants[269] * part0[282]; // socket6_loop_5: G[socket1_rotation.wx]
         let e5618 = T::fma(-constants[747], part0[244], constants[746] * part0[18]);
-        out[374] = T::fma(-constants[748], part0[240], -e5618);
+        out[374] = T::fma(-constants[748], part0[240], -e5618); // socket6_loop_5: G[der(gimbal6_2)]
         let e5624 = T::fma(-constants[750], part0[34], constants[749] * part0[0]);
-        out[369] = T::fma(constants[751], part0[30], e5624);
-        let e5628 = T::fma(part0[120], e5196, part0[129] * e4865);
-        let e5630 = T::fma(part0[123], e5204, part0[132] * e4868);
-        let e5633 = T::fma(part0[126], e5212, part0[135] * e4871);
-        let e5636 = T::fma(part0[121], e5196, part0[130] * e4865);
-        let e5638 = T::fma(part0[124], e5204, part0[133] * e4868);
-        let e5641 = T::fma(part0[127], e5212, part0[136] * e4871);
-        let e5644 = T::fma(part0[122], e5196, part0[131] * e4865);
-        let e5646 = T::fma(part0[125], e5204, part0[134] * e4868);
-        let e5649 = T::fma(part0[128], e5212, part0[137] * e4871);
+        out[369] = T::fma(constants[751], part0[30], e5624); // socket6_loop_5: G[der(gimbal1_2)]
+        let e5628 = T::fma(part0[120], e5196, part0[129] * barrel6_r_yx);
+        let e5630 = T::fma(part0[123], e5204, part0[132] * minus_barrel6_r_yy);
+        let e5633 = T::fma(part0[126], e5212, part0[135] * barrel6_r_yz);
+        let e5636 = T::fma(part0[121], e5196, part0[130] * barrel6_r_yx);
+        let e5638 = T::fma(part0[124], e5204, part0[133] * minus_barrel6_r_yy);
+        let e5641 = T::fma(part0[127], e5212, part0[136] * barrel6_r_yz);
+        let e5644 = T::fma(part0[122], e5196, part0[131] * barrel6_r_yx);
+        let e5646 = T::fma(part0[125], e5204, part0[134] * minus_barrel6_r_yy);
+        let e5649 = T::fma(part0[128], e5212, part0[137] * barrel6_r_yz);
         let e5652 = T::fma(part0[256], e5187, part0[255] * e4950);
         let e5654 = socket6_rotation_wx * (e5628 - e5630 + e5633);
         let e5655 = T::fma(socket6_rotation_wy, e5636 - e5638 + e5641, e5654);
         let e5656 = T::fma(socket6_rotation_wz, e5644 - e5646 + e5649, e5655);
         let e5657 = T::fma(part0[257], e5188, e5652) - e5656;
-        out[367] = constants[269] * (part1[5] - e5657);
+        out[367] = constants[269] * (part1[5] - e5657); // socket6_loop_5: bias
+        let minus_phi_socket6_loop_6 = constants[269] * e5554;
+        let e5661 = constants[269] * minus_socket6_pivot_r_zz;
+        let e5662 = constants[269] * minus_socket6_pivot_r_zy;
+        let e5663 = constants[269] * minus_socket6_pivot_r_zx;
         let e5670 = T::fma(constants[753], part0[18], constants[752] * part0[19]);
-        out[385] = T::fma(constants[754], part0[18], e5670);
+        out[385] = T::fma(constants[754], part0[18], e5670); // socket6_loop_6: G[der(gimbal6_2)]
         let e5676 = T::fma(constants[756], part0[0], constants[755] * part0[1]);
-        out[381] = T::fma(-constants[757], part0[0], -e5676);
-        let e5680 = T::fma(part0[120], e5352, part0[129] * e4874);
-        let e5682 = T::fma(part0[123], e5360, part0[132] * e4877);
-        let e5685 = T::fma(part0[126], e5368, part0[135] * e4880);
-        let e5688 = T::fma(part0[121], e5352, part0[130] * e4874);
-        let e5690 = T::fma(part0[124], e5360, part0[133] * e4877);
-        let e5693 = T::fma(part0[127], e5368, part0[136] * e4880);
-        let e5696 = T::fma(part0[122], e5352, part0[131] * e4874);
-        let e5698 = T::fma(part0[125], e5360, part0[134] * e4877);
-        let e5701 = T::fma(part0[128], e5368, part0[137] * e4880);
+        out[381] = T::fma(-constants[757], part0[0], -e5676); // socket6_loop_6: G[der(gimbal1_2)]
+        let e5680 = T::fma(part0[120], e5352, part0[129] * minus_barrel6_r_zx);
+        let e5682 = T::fma(part0[123], e5360, part0[132] * barrel6_r_zy);
+        let e5685 = T::fma(part0[126], e5368, part0[135] * minus_barrel6_r_zz);
+        let e5688 = T::fma(part0[121], e5352, part0[130] * minus_barrel6_r_zx);
+        let e5690 = T::fma(part0[124], e5360, part0[133] * barrel6_r_zy);
+        let e5693 = T::fma(part0[127], e5368, part0[136] * minus_barrel6_r_zz);
+        let e5696 = T::fma(part0[122], e5352, part0[131] * minus_barrel6_r_zx);
+        let e5698 = T::fma(part0[125], e5360, part0[134] * barrel6_r_zy);
+        let e5701 = T::fma(part0[128], e5368, part0[137] * minus_barrel6_r_zz);
         let e5704 = T::fma(part0[256], e5188, part0[255] * e4951);
         let e5706 = socket6_rotation_wx * (e5680 - e5682 + e5685);
         let e5707 = T::fma(socket6_rotation_wy, e5688 - e5690 + e5693, e5706);
         let e5708 = T::fma(socket6_rotation_wz, e5696 - e5698 + e5701, e5707);
         let e5709 = T::fma(-part0[257], e4947, e5704) - e5708;
-        out[1] = -part0[288];
-        out[5] = -part0[289];
-        out[8] = -part0[308];
-        out[10] = -part0[328];
-        out[44] = -part1[0];
-        out[47] = -constants[758];
-        out[49] = -part1[3];
-        out[50] = -part1[2];
-        out[51] = -part1[1];
-        out[52] = constants[759];
-        out[59] = -part1[6];
-        out[60] = constants[760];
-        out[65] = constants[761];
-        out[70] = -part1[7];
-        out[74] = -part1[10];
-        out[75] = -part1[9];
-        out[76] = -part1[8];
-        out[78] = -part1[13];
-        out[79] = -part1[12];
-        out[80] = -part1[11];
-        out[82] = -part1[15];
-        out[85] = -part1[19];
-        out[87] = -part1[27];
-        out[121] = -part1[36];
-        out[124] = -constants[762];
-        out[126] = -part1[39];
-        out[127] = -part1[38];
-        out[128] = -part1[37];
-        out[129] = constants[763];
-        out[137] = constants[764];
-        out[142] = constants[765];
-        out[147] = -part1[40];
-        out[149] = -part1[47];
-        out[151] = -part1[46];
-        out[152] = -part1[45];
-        out[153] = -part1[44];
-        out[155] = -part1[43];
-        out[156] = -part1[42];
-        out[157] = -part1[41];
-        out[159] = -part1[48];
-        out[162] = -part1[58];
-        out[164] = -part1[63];
-        out[174] = -part1[59];
-        out[176] = -part1[69];
-        out[198] = -part1[74];
-        out[201] = -constants[766];
-        out[203] = -part1[77];
-        out[204] = -part1[76];
-        out[205] = -part1[75];
-        out[206] = -constants[767];
-        out[214] = constants[768];
-        out[219] = constants[769];
-        out[221] = -part1[80];
-        out[222] = -part1[79];
-        out[223] = -part1[78];
-        out[224] = -(constants[267] * part1[73]);
-        out[226] = -e3958;
-        out[228] = -(constants[267] * part0[285]);
-        out[229] = -(constants[267] * part0[286]);
-        out[230] = -(constants[267] * part0[287]);
-        out[232] = -(constants[267] * part1[55]);
-        out[233] = -(constants[267] * part1[56]);
-        out[234] = -(constants[267] * part1[57]);
-        out[236] = -(c607 * part0[27]);
-        out[251] = -e4055;
-        out[253] = -(e4471 + (part0[341] - e4473));
-        out[275] = -(constants[268] * e4687);
-        out[278] = -constants[770];
-        out[280] = -(constants[268] * part0[279]);
-        out[281] = -(constants[268] * part0[280]);
-        out[282] = -(constants[268] * part0[281]);
-        out[283] = -constants[771];
-        out[291] = constants[772];
-        out[296] = -constants[773];
-        out[301] = -(constants[268] * e4693);
-        out[303] = -(constants[268] * (part1[14] - e4848));
-        out[305] = -(constants[268] * part0[285]);
-        out[306] = -(constants[268] * part0[286]);
-        out[307] = -(constants[268] * part0[287]);
-        out[313] = -(c607 * part0[29]);
-        out[318] = -(e5182 + e5184);
-        out[352] = -(constants[269] * e5548);
-        out[355] = -constants[774];
-        out[357] = -(constants[269] * part0[279]);
-        out[358] = -(constants[269] * part0[280]);
-        out[359] = -(constants[269] * part0[281]);
-        out[360] = constants[775];
-        out[368] = constants[776];
-        out[373] = constants[777];
-        out[378] = -(constants[269] * e5554);
-        out[380] = -(constants[269] * (part1[14] - e5709));
-        out[382] = -(constants[269] * part0[285]);
-        out[383] = -(constants[269] * part0[286]);
-        out[384] = -(constants[269] * part0[287]);
-        out[386] = -(constants[269] * e4928);
-        out[387] = -(constants[269] * e4931);
-        out[388] = -(constants[269] * e4934);
+        out[1] = -part0[288]; // leg1: offset
+        out[5] = -part0[289]; // leg2: offset
+        out[8] = -part0[308]; // socket2_loop_1: phi
+        out[10] = -part0[328]; // socket2_loop_1: bias
+        out[44] = -part1[0]; // socket2_loop_4: phi
+        out[47] = -constants[758]; // socket2_loop_4: G[der(gimbal1_1)]
+        out[49] = -part1[3]; // socket2_loop_4: G[socket1_rotation.wx]
+        out[50] = -part1[2]; // socket2_loop_4: G[socket1_rotation.wy]
+        out[51] = -part1[1]; // socket2_loop_4: G[socket1_rotation.wz]
+        out[52] = constants[759]; // socket2_loop_4: G[der(gimbal2_1)]
+        out[59] = -part1[6]; // socket2_loop_5: bias
+        out[60] = constants[760]; // socket2_loop_5: G[der(gimbal1_1)]
+        out[65] = constants[761]; // socket2_loop_5: G[der(gimbal2_1)]
+        out[70] = -part1[7]; // socket2_loop_6: phi
+        out[74] = -part1[10]; // socket2_loop_6: G[socket1_rotation.wx]
+        out[75] = -part1[9]; // socket2_loop_6: G[socket1_rotation.wy]
+        out[76] = -part1[8]; // socket2_loop_6: G[socket1_rotation.wz]
+        out[78] = -part1[13]; // socket2_loop_6: G[socket2_rotation.wx]
+        out[79] = -part1[12]; // socket2_loop_6: G[socket2_rotation.wy]
+        out[80] = -part1[11]; // socket2_loop_6: G[socket2_rotation.wz]
+        out[82] = -part1[15]; // leg3: offset
+        out[85] = -part1[19]; // socket3_loop_1: phi
+        out[87] = -part1[27]; // socket3_loop_1: bias
+        out[121] = -part1[36]; // socket3_loop_4: phi
+        out[124] = -constants[762]; // socket3_loop_4: G[der(gimbal1_1)]
+        out[126] = -part1[39]; // socket3_loop_4: G[socket1_rotation.wx]
+        out[127] = -part1[38]; // socket3_loop_4: G[socket1_rotation.wy]
+        out[128] = -part1[37]; // socket3_loop_4: G[socket1_rotation.wz]
+        out[129] = constants[763]; // socket3_loop_4: G[der(gimbal3_1)]
+        out[137] = constants[764]; // socket3_loop_5: G[der(gimbal1_1)]
+        out[142] = constants[765]; // socket3_loop_5: G[der(gimbal3_1)]
+        out[147] = -part1[40]; // socket3_loop_6: phi
+        out[149] = -part1[47]; // socket3_loop_6: bias
+        out[151] = -part1[46]; // socket3_loop_6: G[socket1_rotation.wx]
+        out[152] = -part1[45]; // socket3_loop_6: G[socket1_rotation.wy]
+        out[153] = -part1[44]; // socket3_loop_6: G[socket1_rotation.wz]
+        out[155] = -part1[43]; // socket3_loop_6: G[socket3_rotation.wx]
+        out[156] = -part1[42]; // socket3_loop_6: G[socket3_rotation.wy]
+        out[157] = -part1[41]; // socket3_loop_6: G[socket3_rotation.wz]
+        out[159] = -part1[48]; // leg4: offset
+        out[162] = -part1[58]; // socket4_loop_1: phi
+        out[164] = -part1[63]; // socket4_loop_1: bias
+        out[174] = -part1[59]; // socket4_loop_2: phi
+        out[176] = -part1[69]; // socket4_loop_2: bias
+        out[198] = -part1[74]; // socket4_loop_4: phi
+        out[201] = -constants[766]; // socket4_loop_4: G[der(gimbal1_1)]
+        out[203] = -part1[77]; // socket4_loop_4: G[socket1_rotation.wx]
+        out[204] = -part1[76]; // socket4_loop_4: G[socket1_rotation.wy]
+        out[205] = -part1[75]; // socket4_loop_4: G[socket1_rotation.wz]
+        out[206] = -constants[767]; // socket4_loop_4: G[der(gimbal4_1)]
+        out[214] = constants[768]; // socket4_loop_5: G[der(gimbal1_1)]
+        out[219] = constants[769]; // socket4_loop_5: G[der(gimbal4_1)]
+        out[221] = -part1[80]; // socket4_loop_5: G[socket4_rotation.wx]
+        out[222] = -part1[79]; // socket4_loop_5: G[socket4_rotation.wy]
+        out[223] = -part1[78]; // socket4_loop_5: G[socket4_rotation.wz]
+        out[224] = -minus_phi_socket4_loop_6; // socket4_loop_6: phi
+        out[226] = -e3958; // socket4_loop_6: bias
+        out[228] = -(constants[267] * part0[285]); // socket4_loop_6: G[socket1_rotation.wx]
+        out[229] = -(constants[267] * part0[286]); // socket4_loop_6: G[socket1_rotation.wy]
+        out[230] = -(constants[267] * part0[287]); // socket4_loop_6: G[socket1_rotation.wz]
+        out[232] = -(constants[267] * part1[55]); // socket4_loop_6: G[socket4_rotation.wx]
+        out[233] = -(constants[267] * part1[56]); // socket4_loop_6: G[socket4_rotation.wy]
+        out[234] = -(constants[267] * part1[57]); // socket4_loop_6: G[socket4_rotation.wz]
+        out[236] = -(c607 * part0[27]); // leg5: offset
+        out[251] = -minus_phi_socket5_loop_2; // socket5_loop_2: phi
+        out[253] = -(e4471 + (part0[341] - e4473)); // socket5_loop_2: bias
+        out[275] = -minus_phi_socket5_loop_4; // socket5_loop_4: phi
+        out[278] = -constants[770]; // socket5_loop_4: G[der(gimbal1_1)]
+        out[280] = -(constants[268] * part0[279]); // socket5_loop_4: G[socket1_rotation.wx]
+        out[281] = -(constants[268] * part0[280]); // socket5_loop_4: G[socket1_rotation.wy]
+        out[282] = -(constants[268] * part0[281]); // socket5_loop_4: G[socket1_rotation.wz]
+        out[283] = -constants[771]; // socket5_loop_4: G[der(gimbal5_1)]
+        out[291] = constants[772]; // socket5_loop_5: G[der(gimbal1_1)]
+        out[296] = -constants[773]; // socket5_loop_5: G[der(gimbal5_1)]
+        out[301] = -minus_phi_socket5_loop_6; // socket5_loop_6: phi
+        out[303] = -(constants[268] * (part1[14] - e4848)); // socket5_loop_6: bias
+        out[305] = -(constants[268] * part0[285]); // socket5_loop_6: G[socket1_rotation.wx]
+        out[306] = -(constants[268] * part0[286]); // socket5_loop_6: G[socket1_rotation.wy]
+        out[307] = -(constants[268] * part0[287]); // socket5_loop_6: G[socket1_rotation.wz]
+        out[313] = -(c607 * part0[29]); // leg6: offset
+        out[318] = -(e5182 + e5184); // socket6_loop_1: bias
+        out[352] = -minus_phi_socket6_loop_4; // socket6_loop_4: phi
+        out[355] = -constants[774]; // socket6_loop_4: G[der(gimbal1_1)]
+        out[357] = -(constants[269] * part0[279]); // socket6_loop_4: G[socket1_rotation.wx]
+        out[358] = -(constants[269] * part0[280]); // socket6_loop_4: G[socket1_rotation.wy]
+        out[359] = -(constants[269] * part0[281]); // socket6_loop_4: G[socket1_rotation.wz]
+        out[360] = constants[775]; // socket6_loop_4: G[der(gimbal6_1)]
+        out[368] = constants[776]; // socket6_loop_5: G[der(gimbal1_1)]
+        out[373] = constants[777]; // socket6_loop_5: G[der(gimbal6_1)]
+        out[378] = -minus_phi_socket6_loop_6; // socket6_loop_6: phi
+        out[380] = -(constants[269] * (part1[14] - e5709)); // socket6_loop_6: bias
+        out[382] = -(constants[269] * part0[285]); // socket6_loop_6: G[socket1_rotation.wx]
+        out[383] = -(constants[269] * part0[286]); // socket6_loop_6: G[socket1_rotation.wy]
+        out[384] = -(constants[269] * part0[287]); // socket6_loop_6: G[socket1_rotation.wz]
+        out[386] = -e5663; // socket6_loop_6: G[socket6_rotation.wx]
+        out[387] = -e5662; // socket6_loop_6: G[socket6_rotation.wy]
+        out[388] = -e5661; // socket6_loop_6: G[socket6_rotation.wz]
         kept
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 1126.
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -5948,34 +6191,44 @@ mod equations {
         let e384 = T::fma(constants[361], leg6, c364);
         let c365 = constants[365]; // -0.5*(-0.3420201433256681*base - 0.3420201433256686*top)
         let e387 = T::fma(constants[362], leg6, c365);
-        let e390 = T::fma(-cos_gimbal1_1, e82 - e84, T::fma(e39, e86, e37 * e75));
-        let e393 = T::fma(-cos_gimbal1_1, e90 + e92, T::fma(-e39, e88, e37 * e80));
-        let e396 = T::fma(cos_gimbal1_1, e97, T::fma(-e39, e93, e37 * e85));
-        let e399 = T::fma(-e111, e396, T::fma(-e117, e393, e114 * e390));
-        let e403 = T::fma(-constants[366], e393, constants[367] * e390);
-        let e408 = T::fma(e66, e396, T::fma(-e59, e393, e51 * e390));
-        let e411 = T::fma(e67, e396, T::fma(-e62, e393, e55 * e390));
-        let e414 = T::fma(e69, e396, T::fma(-e65, e393, e58 * e390));
-        let e417 = T::fma(cos_gimbal2_1, e149 + e151, T::fma(-e136, e153, e134 * e142));
-        let e420 = T::fma(-cos_gimbal2_1, e157 - e159, T::fma(e136, e155, e134 * e147));
-        let e423 = T::fma(-cos_gimbal2_1, e164, T::fma(-e136, e160, e134 * e152));
-        let e426 = T::fma(e177, e423, T::fma(e183, e420, e180 * e417));
-        let e429 = T::fma(cos_gimbal3_1, e200 + e202, T::fma(-e187, e204, e185 * e193));
-        let e432 = T::fma(-cos_gimbal3_1, e208 - e210, T::fma(e187, e206, e185 * e198));
-        let e435 = T::fma(-cos_gimbal3_1, e215, T::fma(-e187, e211, e185 * e203));
-        let e438 = T::fma(e228, e435, T::fma(e234, e432, e231 * e429));
-        let e441 = T::fma(-cos_gimbal4_1, e251 - e253, T::fma(e238, e255, e236 * e244));
-        let e444 = T::fma(-cos_gimbal4_1, e259 + e261, T::fma(-e238, e257, e236 * e249));
-        let e447 = T::fma(cos_gimbal4_1, e266, T::fma(-e238, e262, e236 * e254));
-        let e450 = T::fma(-e279, e447, T::fma(-e285, e444, e282 * e441));
-        let e453 = T::fma(cos_gimbal5_1, e302 + e304, T::fma(-e289, e306, e287 * e295));
-        let e456 = T::fma(-cos_gimbal5_1, e310 - e312, T::fma(e289, e308, e287 * e300));
-        let e459 = T::fma(-cos_gimbal5_1, e317, T::fma(-e289, e313, e287 * e305));
-        let e462 = T::fma(e330, e459, T::fma(e336, e456, e333 * e453));
-        let e465 = T::fma(cos_gimbal6_1, e353 + e355, T::fma(-e340, e357, e338 * e346));
-        let e468 = T::fma(-cos_gimbal6_1, e361 - e363, T::fma(e340, e359, e338 * e351));
-        let e471 = T::fma(-cos_gimbal6_1, e368, T::fma(-e340, e364, e338 * e356));
-        let e474 = T::fma(e381, e471, T::fma(e387, e468, e384 * e465));
+        let barrel1_r_zx = T::fma(-cos_gimbal1_1, e82 - e84, T::fma(e39, e86, e37 * e75));
+        let minus_barrel1_r_zy = T::fma(-cos_gimbal1_1, e90 + e92, T::fma(-e39, e88, e37 * e80));
+        let barrel1_r_zz = T::fma(cos_gimbal1_1, e97, T::fma(-e39, e93, e37 * e85));
+        let e398 = T::fma(-e117, minus_barrel1_r_zy, e114 * barrel1_r_zx);
+        let minus_leg1_pivot_z = T::fma(-e111, barrel1_r_zz, e398);
+        let e403 = T::fma(-constants[366], minus_barrel1_r_zy, constants[367] * barrel1_r_zx);
+        let minus_socket1_pivot_z = minus_leg1_pivot_z - T::fma(c123, barrel1_r_zz, e403);
+        let e407 = T::fma(-e59, minus_barrel1_r_zy, e51 * barrel1_r_zx);
+        let platform_r_zx = T::fma(e66, barrel1_r_zz, e407);
+        let e410 = T::fma(-e62, minus_barrel1_r_zy, e55 * barrel1_r_zx);
+        let platform_r_zy = T::fma(e67, barrel1_r_zz, e410);
+        let e413 = T::fma(-e65, minus_barrel1_r_zy, e58 * barrel1_r_zx);
+        let platform_r_zz = T::fma(e69, barrel1_r_zz, e413);
+        let minus_barrel2_r_zx = T::fma(cos_gimbal2_1, e149 + e151, T::fma(-e136, e153, e134 * e142));
+        let barrel2_r_zy = T::fma(-cos_gimbal2_1, e157 - e159, T::fma(e136, e155, e134 * e147));
+        let minus_barrel2_r_zz = T::fma(-cos_gimbal2_1, e164, T::fma(-e136, e160, e134 * e152));
+        let e425 = T::fma(e183, barrel2_r_zy, e180 * minus_barrel2_r_zx);
+        let minus_leg2_pivot_z = T::fma(e177, minus_barrel2_r_zz, e425);
+        let minus_barrel3_r_zx = T::fma(cos_gimbal3_1, e200 + e202, T::fma(-e187, e204, e185 * e193));
+        let barrel3_r_zy = T::fma(-cos_gimbal3_1, e208 - e210, T::fma(e187, e206, e185 * e198));
+        let minus_barrel3_r_zz = T::fma(-cos_gimbal3_1, e215, T::fma(-e187, e211, e185 * e203));
+        let e437 = T::fma(e234, barrel3_r_zy, e231 * minus_barrel3_r_zx);
+        let minus_leg3_pivot_z = T::fma(e228, minus_barrel3_r_zz, e437);
+        let minus_barrel4_r_zx = T::fma(-cos_gimbal4_1, e251 - e253, T::fma(e238, e255, e236 * e244));
+        let barrel4_r_zy = T::fma(-cos_gimbal4_1, e259 + e261, T::fma(-e238, e257, e236 * e249));
+        let barrel4_r_zz = T::fma(cos_gimbal4_1, e266, T::fma(-e238, e262, e236 * e254));
+        let e449 = T::fma(-e285, barrel4_r_zy, e282 * minus_barrel4_r_zx);
+        let minus_leg4_pivot_z = T::fma(-e279, barrel4_r_zz, e449);
+        let barrel5_r_zx = T::fma(cos_gimbal5_1, e302 + e304, T::fma(-e289, e306, e287 * e295));
+        let minus_barrel5_r_zy = T::fma(-cos_gimbal5_1, e310 - e312, T::fma(e289, e308, e287 * e300));
+        let minus_barrel5_r_zz = T::fma(-cos_gimbal5_1, e317, T::fma(-e289, e313, e287 * e305));
+        let e461 = T::fma(e336, minus_barrel5_r_zy, e333 * barrel5_r_zx);
+        let minus_leg5_pivot_z = T::fma(e330, minus_barrel5_r_zz, e461);
+        let minus_barrel6_r_zx = T::fma(cos_gimbal6_1, e353 + e355, T::fma(-e340, e357, e338 * e346));
+        let barrel6_r_zy = T::fma(-cos_gimbal6_1, e361 - e363, T::fma(e340, e359, e338 * e351));
+        let minus_barrel6_r_zz = T::fma(-cos_gimbal6_1, e368, T::fma(-e340, e364, e338 * e356));
+        let e473 = T::fma(e387, barrel6_r_zy, e384 * minus_barrel6_r_zx);
+        let minus_leg6_pivot_z = T::fma(e381, minus_barrel6_r_zz, e473);
         let leg1_dot = inputs[45];
         let e482 = T::fma(constants[282], leg1_dot, -T::fma(e107, e117, e106 * e111));
         let e483 = T::fma(constants[284], leg1_dot, T::fma(e105, e111, e107 * e114));
@@ -6040,14 +6293,17 @@ mod equations {
         let e635 = e502 * T::fma(-c378, e132, c377 * e130);
         let e636 = T::fma(e505, T::fma(-c377, e128, c379 * e132), e635);
         let e637 = T::fma(e508, T::fma(-c379, e130, c378 * e128), e636);
+        let m_socket1_rotation_x_socket1_rotation_x = constants[482];
+        let e641 = m_socket1_rotation_x_socket1_rotation_x * e128;
         let c380 = constants[380]; // 3.4202014332566884*top*top
-        let e643 = T::fma(-c380, e130, constants[482] * e128);
         let c381 = constants[381]; // 3.4729635533386083*top*(height - 0.5*(height + 0.02 + height))
-        let e648 = T::fma(-constants[500], e130, c380 * e128);
+        let e645 = T::fma(-c381, e132, T::fma(-c380, e130, e641));
+        let m_socket1_rotation_y_socket1_rotation_y = constants[500];
+        let e648 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e130, c380 * e128);
         let c382 = constants[382]; // 19.69615506024416*top*(height - 0.5*(height + 0.02 + height))
         let c501 = constants[501]; // 30*top*top
         let e654 = T::fma(-c501, e132, T::fma(c382, e130, c381 * e128));
-        let e656 = T::fma(-e130, T::fma(c382, e132, e648), e128 * T::fma(-c381, e132, e643));
+        let e656 = T::fma(-e130, T::fma(c382, e132, e648), e128 * e645);
         let e658 = T::fma(T::of(0.5), T::fma(-e132, e654, e656), T::fma(T::of(10.0), e499, e637));
         let e659 = T::fma(T::of(0.5), e591, e624) + e658;
         let e663 = T::fma(constants[383], e173, constants[574] * e172);
@@ -6139,40 +6395,47 @@ mod equations {
         let e911 = T::fma(e377, T::fma(-constants[422], e378, e903), e910);
         let e912 = T::fma(-e378, T::fma(-constants[531], e378, e907), e911);
         let e913 = T::fma(T::of(0.5), e912, T::fma(T::of(0.5), e573, e893));
-        let e914 = T::fma(T::of(0.5), e881, e863) + e913;
-        out[0] = e914; // energy.kinetic
-        let e918 = T::fma(-constants[493], e393, constants[492] * e390);
+        let kinetic_energy = T::fma(T::of(0.5), e881, e863) + e913;
+        out[0] = kinetic_energy; // energy.kinetic
+        let e918 = T::fma(-constants[493], minus_barrel1_r_zy, constants[492] * barrel1_r_zx);
         let c88 = constants[88]; // 0.6*height
-        let e922 = T::of(9.81) * T::fma(-c88, e396, e918);
-        let e924 = T::fma(-constants[372], e393, constants[373] * e390);
-        let e927 = T::fma(T::of(9.81), e399 + T::fma(-c371, e396, e924), e922);
-        let e930 = T::fma(c377, e414, T::fma(c378, e411, c379 * e408));
-        let e932 = T::fma(T::of(20.0), e399 - T::fma(c123, e396, e403), e930);
-        let e937 = T::fma(constants[779], e420, constants[778] * e417);
-        let e939 = T::fma(T::of(9.81), T::fma(c88, e423, e937), T::fma(T::of(9.81), e932, e927));
-        let e941 = T::fma(constants[386], e420, constants[387] * e417);
-        let e944 = T::fma(T::of(9.81), e426 + T::fma(c371, e423, e941), e939);
-        let e948 = T::fma(constants[781], e432, constants[780] * e429);
-        let e950 = T::fma(T::of(9.81), T::fma(c88, e435, e948), e944);
-        let e952 = T::fma(constants[394], e432, constants[395] * e429);
-        let e955 = T::fma(T::of(9.81), e438 + T::fma(c371, e435, e952), e950);
-        let e959 = T::fma(-constants[783], e444, constants[782] * e441);
-        let e961 = T::fma(T::of(9.81), T::fma(-c88, e447, e959), e955);
-        let e963 = T::fma(-constants[402], e444, constants[403] * e441);
-        let e966 = T::fma(T::of(9.81), e450 + T::fma(-c371, e447, e963), e961);
-        let e970 = T::fma(constants[785], e456, constants[784] * e453);
-        let e972 = T::fma(T::of(9.81), T::fma(c88, e459, e970), e966);
-        let e974 = T::fma(constants[410], e456, constants[411] * e453);
-        let e977 = T::fma(T::of(9.81), e462 + T::fma(c371, e459, e974), e972);
-        let e981 = T::fma(-constants[787], e468, constants[786] * e465);
-        let e983 = T::fma(-T::of(9.81), T::fma(-c88, e471, e981), e977);
-        let e985 = T::fma(-constants[418], e468, constants[419] * e465);
-        let e988 = T::fma(-T::of(9.81), e474 - T::fma(-c371, e471, e985), -e983);
-        out[1] = e988; // energy.potential
-        out[2] = e914 + e988; // energy.total
+        let e922 = T::of(9.81) * T::fma(-c88, barrel1_r_zz, e918);
+        let e924 = T::fma(-constants[372], minus_barrel1_r_zy, constants[373] * barrel1_r_zx);
+        let e926 = minus_leg1_pivot_z + T::fma(-c371, barrel1_r_zz, e924);
+        let e929 = T::fma(c378, platform_r_zy, c379 * platform_r_zx);
+        let e932 = T::fma(T::of(20.0), minus_socket1_pivot_z, T::fma(c377, platform_r_zz, e929));
+        let e933 = T::fma(T::of(9.81), e932, T::fma(T::of(9.81), e926, e922));
+        let e937 = T::fma(constants[779], barrel2_r_zy, constants[778] * minus_barrel2_r_zx);
+        let e938 = T::fma(c88, minus_barrel2_r_zz, e937);
+        let e941 = T::fma(constants[386], barrel2_r_zy, constants[387] * minus_barrel2_r_zx);
+        let e942 = T::fma(c371, minus_barrel2_r_zz, e941);
+        let e944 = T::fma(T::of(9.81), minus_leg2_pivot_z + e942, T::fma(T::of(9.81), e938, e933));
+        let e948 = T::fma(constants[781], barrel3_r_zy, constants[780] * minus_barrel3_r_zx);
+        let e949 = T::fma(c88, minus_barrel3_r_zz, e948);
+        let e952 = T::fma(constants[394], barrel3_r_zy, constants[395] * minus_barrel3_r_zx);
+        let e953 = T::fma(c371, minus_barrel3_r_zz, e952);
+        let e955 = T::fma(T::of(9.81), minus_leg3_pivot_z + e953, T::fma(T::of(9.81), e949, e944));
+        let e959 = T::fma(-constants[783], barrel4_r_zy, constants[782] * minus_barrel4_r_zx);
+        let e961 = T::fma(T::of(9.81), T::fma(-c88, barrel4_r_zz, e959), e955);
+        let e963 = T::fma(-constants[402], barrel4_r_zy, constants[403] * minus_barrel4_r_zx);
+        let e965 = minus_leg4_pivot_z + T::fma(-c371, barrel4_r_zz, e963);
+        let e970 = T::fma(constants[785], minus_barrel5_r_zy, constants[784] * barrel5_r_zx);
+        let e971 = T::fma(c88, minus_barrel5_r_zz, e970);
+        let e972 = T::fma(T::of(9.81), e971, T::fma(T::of(9.81), e965, e961));
+        let e974 = T::fma(constants[410], minus_barrel5_r_zy, constants[411] * barrel5_r_zx);
+        let e975 = T::fma(c371, minus_barrel5_r_zz, e974);
+        let e977 = T::fma(T::of(9.81), minus_leg5_pivot_z + e975, e972);
+        let e981 = T::fma(-constants[787], barrel6_r_zy, constants[786] * minus_barrel6_r_zx);
+        let e982 = T::fma(-c88, minus_barrel6_r_zz, e981);
+        let e985 = T::fma(-constants[418], barrel6_r_zy, constants[419] * minus_barrel6_r_zx);
+        let e986 = T::fma(-c371, minus_barrel6_r_zz, e985);
+        let potential_energy = T::fma(-T::of(9.81), minus_leg6_pivot_z - e986, -T::fma(-T::of(9.81), e982, e977));
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 1353.
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -6401,10 +6664,13 @@ mod equations {
         let c379 = constants[379]; // 3.4729635533386083*top
         let e447 = T::fma(-c377, e102, c379 * e106);
         let e449 = T::fma(-c379, e104, c378 * e102);
+        let m_socket1_rotation_x_socket1_rotation_x = constants[482];
+        let e451 = m_socket1_rotation_x_socket1_rotation_x * e102;
         let c380 = constants[380]; // 3.4202014332566884*top*top
-        let e453 = T::fma(-c380, e104, constants[482] * e102);
         let c381 = constants[381]; // 3.4729635533386083*top*(height - 0.5*(height + 0.02 + height))
-        let e458 = T::fma(-constants[500], e104, c380 * e102);
+        let e455 = T::fma(-c381, e106, T::fma(-c380, e104, e451));
+        let m_socket1_rotation_y_socket1_rotation_y = constants[500];
+        let e458 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e104, c380 * e102);
         let c382 = constants[382]; // 19.69615506024416*top*(height - 0.5*(height + 0.02 + height))
         let c501 = constants[501]; // 30*top*top
         let e464 = T::fma(-c501, e106, T::fma(c382, e104, c381 * e102));
@@ -6533,17 +6799,17 @@ mod equations {
         let c849 = constants[849]; // 9.84807753012208*top*(height - 0.5*(height + 0.02 + height))
         let e871 = T::fma(T::of(0.5), T::fma(c382, e106, e458), c849 * e106);
         let c850 = constants[850]; // 1.7364817766693041*top*(height - 0.5*(height + 0.02 + height))
-        let e874 = T::fma(T::of(0.5), T::fma(-c381, e106, e453), -(c850 * e106));
+        let e874 = T::fma(T::of(0.5), e455, -(c850 * e106));
         let c852 = constants[852]; // 1.7101007166283442*top*top
         let e880 = T::fma(c850, e102, T::fma(c849, e104, e868));
         let e881 = T::fma(c852, e102, T::fma(-constants[851], e104, e871));
         let e883 = T::fma(constants[853], e102, T::fma(-c852, e104, e874));
-        let e886 = T::fma(-c377, e348, T::fma(c378, e351, e883));
-        out[3] = e886; // ∂L/∂socket1_rotation.wx
-        let e888 = T::fma(-c378, e345, -T::fma(-c379, e348, e880));
-        out[5] = e888; // ∂L/∂socket1_rotation.wz
-        let e889 = T::fma(c377, e345, -T::fma(c379, e351, e881));
-        out[4] = e889; // ∂L/∂socket1_rotation.wy
+        let p_socket1_rotation_x = T::fma(-c377, e348, T::fma(c378, e351, e883));
+        out[3] = p_socket1_rotation_x; // ∂L/∂socket1_rotation.wx
+        let p_socket1_rotation_z = T::fma(-c378, e345, -T::fma(-c379, e348, e880));
+        out[5] = p_socket1_rotation_z; // ∂L/∂socket1_rotation.wz
+        let p_socket1_rotation_y = T::fma(c377, e345, -T::fma(c379, e351, e881));
+        out[4] = p_socket1_rotation_y; // ∂L/∂socket1_rotation.wy
         let e892 = T::fma(T::of(0.5), T::fma(constants[491], e81, e438), constants[854] * e81);
         let e895 = T::fma(T::of(0.5), T::fma(-constants[376], e81, e434), -(constants[855] * e81));
         let e898 = T::fma(T::of(0.5), T::fma(constants[375], e81, e429), constants[856] * e81);
@@ -6641,53 +6907,74 @@ mod equations {
         let e1045 = T::fma(-e91, e1037, T::fma(c123, e1022, e1030));
         let e1047 = T::fma(e88, e1040, T::fma(constants[366], e1025, e1031));
         let e1051 = T::fma(constants[362], e937, constants[363] * e934);
-        out[32] = T::fma(constants[361], e940, e1051); // ∂L/∂der(leg6)
+        let p_leg6 = T::fma(constants[361], e940, e1051);
+        out[32] = p_leg6; // ∂L/∂der(leg6)
         let e1057 = T::fma(e296, e943, T::fma(-e298, e946, e302 * e945));
         let e1058 = T::fma(e286, e943, T::fma(e291, e946, e295 * e945));
         let e1060 = T::fma(-constants[355], e946, constants[353] * e945);
-        out[31] = T::fma(constants[358], e943, -e1060); // ∂L/∂der(gimbal6_2)
-        out[30] = T::fma(-constants[350], e1058, -(constants[351] * e1057)); // ∂L/∂der(gimbal6_1)
+        let p_gimbal6_2 = T::fma(constants[358], e943, -e1060);
+        out[31] = p_gimbal6_2; // ∂L/∂der(gimbal6_2)
+        let p_gimbal6_1 = T::fma(-constants[350], e1058, -(constants[351] * e1057));
+        out[30] = p_gimbal6_1; // ∂L/∂der(gimbal6_1)
         let e1065 = T::fma(constants[346], e952, constants[347] * e949);
-        out[26] = T::fma(constants[345], e955, e1065); // ∂L/∂der(leg5)
+        let p_leg5 = T::fma(constants[345], e955, e1065);
+        out[26] = p_leg5; // ∂L/∂der(leg5)
         let e1071 = T::fma(e253, e958, T::fma(-e255, e961, e259 * e960));
         let e1072 = T::fma(e243, e958, T::fma(e248, e961, e252 * e960));
         let e1074 = T::fma(-constants[339], e961, constants[337] * e960);
-        out[25] = T::fma(constants[342], e958, -e1074); // ∂L/∂der(gimbal5_2)
-        out[24] = T::fma(-constants[334], e1072, -(constants[335] * e1071)); // ∂L/∂der(gimbal5_1)
+        let p_gimbal5_2 = T::fma(constants[342], e958, -e1074);
+        out[25] = p_gimbal5_2; // ∂L/∂der(gimbal5_2)
+        let p_gimbal5_1 = T::fma(-constants[334], e1072, -(constants[335] * e1071));
+        out[24] = p_gimbal5_1; // ∂L/∂der(gimbal5_1)
         let e1079 = T::fma(constants[330], e967, constants[331] * e964);
-        out[20] = T::fma(constants[329], e970, e1079); // ∂L/∂der(leg4)
+        let p_leg4 = T::fma(constants[329], e970, e1079);
+        out[20] = p_leg4; // ∂L/∂der(leg4)
         let e1085 = T::fma(e210, e973, T::fma(e212, e976, e216 * e975));
         let e1086 = T::fma(-e200, e973, T::fma(e205, e976, e209 * e975));
         let e1088 = T::fma(-constants[323], e976, constants[321] * e975);
-        out[19] = T::fma(constants[326], e973, -e1088); // ∂L/∂der(gimbal4_2)
-        out[18] = T::fma(-constants[318], e1086, -(constants[319] * e1085)); // ∂L/∂der(gimbal4_1)
+        let p_gimbal4_2 = T::fma(constants[326], e973, -e1088);
+        out[19] = p_gimbal4_2; // ∂L/∂der(gimbal4_2)
+        let p_gimbal4_1 = T::fma(-constants[318], e1086, -(constants[319] * e1085));
+        out[18] = p_gimbal4_1; // ∂L/∂der(gimbal4_1)
         let e1093 = T::fma(constants[314], e982, constants[315] * e979);
-        out[14] = T::fma(constants[313], e985, e1093); // ∂L/∂der(leg3)
+        let p_leg3 = T::fma(constants[313], e985, e1093);
+        out[14] = p_leg3; // ∂L/∂der(leg3)
         let e1099 = T::fma(e167, e988, T::fma(-e169, e991, e173 * e990));
         let e1100 = T::fma(e157, e988, T::fma(e162, e991, e166 * e990));
         let e1102 = T::fma(-constants[307], e991, constants[305] * e990);
-        out[13] = T::fma(constants[310], e988, -e1102); // ∂L/∂der(gimbal3_2)
-        out[12] = T::fma(-constants[302], e1100, -(constants[303] * e1099)); // ∂L/∂der(gimbal3_1)
+        let p_gimbal3_2 = T::fma(constants[310], e988, -e1102);
+        out[13] = p_gimbal3_2; // ∂L/∂der(gimbal3_2)
+        let p_gimbal3_1 = T::fma(-constants[302], e1100, -(constants[303] * e1099));
+        out[12] = p_gimbal3_1; // ∂L/∂der(gimbal3_1)
         let e1107 = T::fma(constants[298], e997, constants[299] * e994);
-        out[8] = T::fma(constants[297], e1000, e1107); // ∂L/∂der(leg2)
+        let p_leg2 = T::fma(constants[297], e1000, e1107);
+        out[8] = p_leg2; // ∂L/∂der(leg2)
         let e1113 = T::fma(e124, e1003, T::fma(-e126, e1006, e130 * e1005));
         let e1114 = T::fma(e114, e1003, T::fma(e119, e1006, e123 * e1005));
         let e1116 = T::fma(-constants[291], e1006, constants[289] * e1005);
-        out[7] = T::fma(constants[294], e1003, -e1116); // ∂L/∂der(gimbal2_2)
-        out[6] = T::fma(-constants[286], e1114, -(constants[287] * e1113)); // ∂L/∂der(gimbal2_1)
-        let e1120 = T::fma(e47, e888, T::fma(-e91, e1043, e1047));
-        let e1121 = T::fma(-e43, e888, T::fma(e85, e1043, e1044));
-        let e1122 = T::fma(e36, e888, T::fma(e85, e1040, e1045));
-        let e1126 = T::fma(e44, e886, T::fma(e45, e889, e1120));
-        let e1127 = T::fma(-e37, e886, T::fma(-e40, e889, e1121));
-        let e1128 = T::fma(e29, e886, T::fma(e33, e889, e1122));
+        let p_gimbal2_2 = T::fma(constants[294], e1003, -e1116);
+        out[7] = p_gimbal2_2; // ∂L/∂der(gimbal2_2)
+        let p_gimbal2_1 = T::fma(-constants[286], e1114, -(constants[287] * e1113));
+        out[6] = p_gimbal2_1; // ∂L/∂der(gimbal2_1)
+        let e1120 = T::fma(e47, p_socket1_rotation_z, T::fma(-e91, e1043, e1047));
+        let e1121 = T::fma(-e43, p_socket1_rotation_z, T::fma(e85, e1043, e1044));
+        let e1122 = T::fma(e36, p_socket1_rotation_z, T::fma(e85, e1040, e1045));
+        let e1123 = T::fma(e45, p_socket1_rotation_y, e1120);
+        let e1124 = T::fma(-e40, p_socket1_rotation_y, e1121);
+        let e1125 = T::fma(e33, p_socket1_rotation_y, e1122);
+        let e1126 = T::fma(e44, p_socket1_rotation_x, e1123);
+        let e1127 = T::fma(-e37, p_socket1_rotation_x, e1124);
+        let e1128 = T::fma(e29, p_socket1_rotation_x, e1125);
         let e1130 = T::fma(constants[284], e1040, constants[281] * e1037);
-        out[2] = T::fma(constants[282], e1043, e1130); // ∂L/∂der(leg1)
+        let p_leg1 = T::fma(constants[282], e1043, e1130);
+        out[2] = p_leg1; // ∂L/∂der(leg1)
         let e1136 = T::fma(-e65, e1128, T::fma(e67, e1127, e71 * e1126));
         let e1137 = T::fma(e55, e1128, T::fma(e60, e1127, e64 * e1126));
         let e1139 = T::fma(-constants[275], e1127, constants[273] * e1126);
-        out[1] = T::fma(constants[278], e1128, e1139); // ∂L/∂der(gimbal1_2)
-        out[0] = T::fma(constants[270], e1137, constants[271] * e1136); // ∂L/∂der(gimbal1_1)
+        let p_gimbal1_2 = T::fma(constants[278], e1128, e1139);
+        out[1] = p_gimbal1_2; // ∂L/∂der(gimbal1_2)
+        let p_gimbal1_1 = T::fma(constants[270], e1137, constants[271] * e1136);
+        out[0] = p_gimbal1_1; // ∂L/∂der(gimbal1_1)
         out[9] = T::of(0.0); // ∂L/∂socket2_rotation.wx
         out[10] = T::of(0.0); // ∂L/∂socket2_rotation.wy
         out[11] = T::of(0.0); // ∂L/∂socket2_rotation.wz
@@ -6705,7 +6992,7 @@ mod equations {
         out[35] = T::of(0.0); // ∂L/∂socket6_rotation.wz
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 1180.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -6977,43 +7264,57 @@ mod equations {
         let e391 = T::fma(constants[361], leg6, c364);
         let c365 = constants[365]; // -0.5*(-0.3420201433256681*base - 0.3420201433256686*top)
         let e394 = T::fma(constants[362], leg6, c365);
-        let e397 = T::fma(e43, e101, T::fma(-e41, e93, e39 * e82));
-        let e400 = T::fma(e43, e102, T::fma(e41, e95, e39 * e87));
-        let e403 = T::fma(-e43, e104, T::fma(e41, e100, e39 * e92));
-        let e406 = T::fma(-e47, e101, T::fma(-e45, e93, e41 * e82));
-        let e409 = T::fma(-e47, e102, T::fma(e45, e95, e41 * e87));
-        let e412 = T::fma(e47, e104, T::fma(e45, e100, e41 * e92));
-        let e415 = T::fma(-cos_gimbal1_1, e101, T::fma(e47, e93, e43 * e82));
-        let e418 = T::fma(-cos_gimbal1_1, e102, T::fma(-e47, e95, e43 * e87));
-        let e421 = T::fma(cos_gimbal1_1, e104, T::fma(-e47, e100, e43 * e92));
-        let e424 = T::fma(-e118, e421, T::fma(-e124, e418, e121 * e415));
-        let e428 = T::fma(-constants[366], e418, constants[367] * e415);
-        let e433 = T::fma(e73, e403, T::fma(-e66, e400, e58 * e397));
-        let e436 = T::fma(e73, e412, T::fma(-e66, e409, e58 * e406));
-        let e439 = T::fma(-e73, e421, -T::fma(-e66, e418, e58 * e415));
-        let e442 = T::fma(e74, e421, T::fma(-e69, e418, e62 * e415));
-        let e445 = T::fma(e76, e421, T::fma(-e72, e418, e65 * e415));
-        let e449 = T::fma(e436, e436, e433 * e433).sqrt();
-        let e453 = T::fma(cos_gimbal2_1, e156 + e158, T::fma(-e143, e160, e141 * e149));
-        let e456 = T::fma(-cos_gimbal2_1, e164 - e166, T::fma(e143, e162, e141 * e154));
-        let e459 = T::fma(-cos_gimbal2_1, e171, T::fma(-e143, e167, e141 * e159));
-        let e462 = T::fma(e184, e459, T::fma(e190, e456, e187 * e453));
-        let e465 = T::fma(cos_gimbal3_1, e207 + e209, T::fma(-e194, e211, e192 * e200));
-        let e468 = T::fma(-cos_gimbal3_1, e215 - e217, T::fma(e194, e213, e192 * e205));
-        let e471 = T::fma(-cos_gimbal3_1, e222, T::fma(-e194, e218, e192 * e210));
-        let e474 = T::fma(e235, e471, T::fma(e241, e468, e238 * e465));
-        let e477 = T::fma(-cos_gimbal4_1, e258 - e260, T::fma(e245, e262, e243 * e251));
-        let e480 = T::fma(-cos_gimbal4_1, e266 + e268, T::fma(-e245, e264, e243 * e256));
-        let e483 = T::fma(cos_gimbal4_1, e273, T::fma(-e245, e269, e243 * e261));
-        let e486 = T::fma(-e286, e483, T::fma(-e292, e480, e289 * e477));
-        let e489 = T::fma(cos_gimbal5_1, e309 + e311, T::fma(-e296, e313, e294 * e302));
-        let e492 = T::fma(-cos_gimbal5_1, e317 - e319, T::fma(e296, e315, e294 * e307));
-        let e495 = T::fma(-cos_gimbal5_1, e324, T::fma(-e296, e320, e294 * e312));
-        let e498 = T::fma(e337, e495, T::fma(e343, e492, e340 * e489));
-        let e501 = T::fma(cos_gimbal6_1, e360 + e362, T::fma(-e347, e364, e345 * e353));
-        let e504 = T::fma(-cos_gimbal6_1, e368 - e370, T::fma(e347, e366, e345 * e358));
-        let e507 = T::fma(-cos_gimbal6_1, e375, T::fma(-e347, e371, e345 * e363));
-        let e510 = T::fma(e388, e507, T::fma(e394, e504, e391 * e501));
+        let barrel1_r_xx = T::fma(e43, e101, T::fma(-e41, e93, e39 * e82));
+        let minus_barrel1_r_xy = T::fma(e43, e102, T::fma(e41, e95, e39 * e87));
+        let barrel1_r_xz = T::fma(-e43, e104, T::fma(e41, e100, e39 * e92));
+        let minus_barrel1_r_yx = T::fma(-e47, e101, T::fma(-e45, e93, e41 * e82));
+        let barrel1_r_yy = T::fma(-e47, e102, T::fma(e45, e95, e41 * e87));
+        let minus_barrel1_r_yz = T::fma(e47, e104, T::fma(e45, e100, e41 * e92));
+        let barrel1_r_zx = T::fma(-cos_gimbal1_1, e101, T::fma(e47, e93, e43 * e82));
+        let minus_barrel1_r_zy = T::fma(-cos_gimbal1_1, e102, T::fma(-e47, e95, e43 * e87));
+        let barrel1_r_zz = T::fma(cos_gimbal1_1, e104, T::fma(-e47, e100, e43 * e92));
+        let e423 = T::fma(-e124, minus_barrel1_r_zy, e121 * barrel1_r_zx);
+        let minus_leg1_pivot_z = T::fma(-e118, barrel1_r_zz, e423);
+        let e428 = T::fma(-constants[366], minus_barrel1_r_zy, constants[367] * barrel1_r_zx);
+        let minus_socket1_pivot_z = minus_leg1_pivot_z - T::fma(c123, barrel1_r_zz, e428);
+        let e432 = T::fma(-e66, minus_barrel1_r_xy, e58 * barrel1_r_xx);
+        let platform_r_xx = T::fma(e73, barrel1_r_xz, e432);
+        let e435 = T::fma(-e66, barrel1_r_yy, e58 * minus_barrel1_r_yx);
+        let minus_platform_r_yx = T::fma(e73, minus_barrel1_r_yz, e435);
+        let e438 = T::fma(-e66, minus_barrel1_r_zy, e58 * barrel1_r_zx);
+        let minus_platform_r_zx = T::fma(-e73, barrel1_r_zz, -e438);
+        let e441 = T::fma(-e69, minus_barrel1_r_zy, e62 * barrel1_r_zx);
+        let platform_r_zy = T::fma(e74, barrel1_r_zz, e441);
+        let e444 = T::fma(-e72, minus_barrel1_r_zy, e65 * barrel1_r_zx);
+        let platform_r_zz = T::fma(e76, barrel1_r_zz, e444);
+        let roll = platform_r_zy.atan2(platform_r_zz);
+        let e448 = T::fma(minus_platform_r_yx, minus_platform_r_yx, platform_r_xx * platform_r_xx);
+        let pitch = minus_platform_r_zx.atan2(e448.sqrt());
+        let minus_barrel2_r_zx = T::fma(cos_gimbal2_1, e156 + e158, T::fma(-e143, e160, e141 * e149));
+        let barrel2_r_zy = T::fma(-cos_gimbal2_1, e164 - e166, T::fma(e143, e162, e141 * e154));
+        let minus_barrel2_r_zz = T::fma(-cos_gimbal2_1, e171, T::fma(-e143, e167, e141 * e159));
+        let e461 = T::fma(e190, barrel2_r_zy, e187 * minus_barrel2_r_zx);
+        let minus_leg2_pivot_z = T::fma(e184, minus_barrel2_r_zz, e461);
+        let minus_barrel3_r_zx = T::fma(cos_gimbal3_1, e207 + e209, T::fma(-e194, e211, e192 * e200));
+        let barrel3_r_zy = T::fma(-cos_gimbal3_1, e215 - e217, T::fma(e194, e213, e192 * e205));
+        let minus_barrel3_r_zz = T::fma(-cos_gimbal3_1, e222, T::fma(-e194, e218, e192 * e210));
+        let e473 = T::fma(e241, barrel3_r_zy, e238 * minus_barrel3_r_zx);
+        let minus_leg3_pivot_z = T::fma(e235, minus_barrel3_r_zz, e473);
+        let minus_barrel4_r_zx = T::fma(-cos_gimbal4_1, e258 - e260, T::fma(e245, e262, e243 * e251));
+        let barrel4_r_zy = T::fma(-cos_gimbal4_1, e266 + e268, T::fma(-e245, e264, e243 * e256));
+        let barrel4_r_zz = T::fma(cos_gimbal4_1, e273, T::fma(-e245, e269, e243 * e261));
+        let e485 = T::fma(-e292, barrel4_r_zy, e289 * minus_barrel4_r_zx);
+        let minus_leg4_pivot_z = T::fma(-e286, barrel4_r_zz, e485);
+        let barrel5_r_zx = T::fma(cos_gimbal5_1, e309 + e311, T::fma(-e296, e313, e294 * e302));
+        let minus_barrel5_r_zy = T::fma(-cos_gimbal5_1, e317 - e319, T::fma(e296, e315, e294 * e307));
+        let minus_barrel5_r_zz = T::fma(-cos_gimbal5_1, e324, T::fma(-e296, e320, e294 * e312));
+        let e497 = T::fma(e343, minus_barrel5_r_zy, e340 * barrel5_r_zx);
+        let minus_leg5_pivot_z = T::fma(e337, minus_barrel5_r_zz, e497);
+        let minus_barrel6_r_zx = T::fma(cos_gimbal6_1, e360 + e362, T::fma(-e347, e364, e345 * e353));
+        let barrel6_r_zy = T::fma(-cos_gimbal6_1, e368 - e370, T::fma(e347, e366, e345 * e358));
+        let minus_barrel6_r_zz = T::fma(-cos_gimbal6_1, e375, T::fma(-e347, e371, e345 * e363));
+        let e509 = T::fma(e394, barrel6_r_zy, e391 * minus_barrel6_r_zx);
+        let minus_leg6_pivot_z = T::fma(e388, minus_barrel6_r_zz, e509);
         let leg1_dot = inputs[45];
         out[45] = leg1_dot; // der(leg1)
         let e518 = T::fma(constants[282], leg1_dot, -T::fma(e114, e124, e113 * e118));
@@ -7084,14 +7385,17 @@ mod equations {
         let e671 = e538 * T::fma(-c378, e139, c377 * e137);
         let e672 = T::fma(e541, T::fma(-c377, e135, c379 * e139), e671);
         let e673 = T::fma(e544, T::fma(-c379, e137, c378 * e135), e672);
+        let m_socket1_rotation_x_socket1_rotation_x = constants[482];
+        let e677 = m_socket1_rotation_x_socket1_rotation_x * e135;
         let c380 = constants[380]; // 3.4202014332566884*top*top
-        let e679 = T::fma(-c380, e137, constants[482] * e135);
         let c381 = constants[381]; // 3.4729635533386083*top*(height - 0.5*(height + 0.02 + height))
-        let e684 = T::fma(-constants[500], e137, c380 * e135);
+        let e681 = T::fma(-c381, e139, T::fma(-c380, e137, e677));
+        let m_socket1_rotation_y_socket1_rotation_y = constants[500];
+        let e684 = T::fma(-m_socket1_rotation_y_socket1_rotation_y, e137, c380 * e135);
         let c382 = constants[382]; // 19.69615506024416*top*(height - 0.5*(height + 0.02 + height))
         let c501 = constants[501]; // 30*top*top
         let e690 = T::fma(-c501, e139, T::fma(c382, e137, c381 * e135));
-        let e692 = T::fma(-e137, T::fma(c382, e139, e684), e135 * T::fma(-c381, e139, e679));
+        let e692 = T::fma(-e137, T::fma(c382, e139, e684), e135 * e681);
         let e694 = T::fma(T::of(0.5), T::fma(-e139, e690, e692), T::fma(T::of(10.0), e535, e673));
         let e695 = T::fma(T::of(0.5), e627, e660) + e694;
         let e699 = T::fma(constants[383], e180, constants[574] * e179);
@@ -7183,39 +7487,48 @@ mod equations {
         let e947 = T::fma(e384, T::fma(-constants[422], e385, e939), e946);
         let e948 = T::fma(-e385, T::fma(-constants[531], e385, e943), e947);
         let e949 = T::fma(T::of(0.5), e948, T::fma(T::of(0.5), e609, e929));
-        let e950 = T::fma(T::of(0.5), e917, e899) + e949;
-        out[79] = e950; // energy.kinetic
-        let e954 = T::fma(-constants[493], e418, constants[492] * e415);
+        let kinetic_energy = T::fma(T::of(0.5), e917, e899) + e949;
+        out[79] = kinetic_energy; // energy.kinetic
+        let e954 = T::fma(-constants[493], minus_barrel1_r_zy, constants[492] * barrel1_r_zx);
         let c88 = constants[88]; // 0.6*height
-        let e958 = T::of(9.81) * T::fma(-c88, e421, e954);
-        let e960 = T::fma(-constants[372], e418, constants[373] * e415);
-        let e963 = T::fma(T::of(9.81), e424 + T::fma(-c371, e421, e960), e958);
-        let e966 = T::fma(c377, e445, T::fma(c378, e442, -(c379 * e439)));
-        let e968 = T::fma(T::of(20.0), e424 - T::fma(c123, e421, e428), e966);
-        let e973 = T::fma(constants[779], e456, constants[778] * e453);
-        let e975 = T::fma(T::of(9.81), T::fma(c88, e459, e973), T::fma(T::of(9.81), e968, e963));
-        let e977 = T::fma(constants[386], e456, constants[387] * e453);
-        let e980 = T::fma(T::of(9.81), e462 + T::fma(c371, e459, e977), e975);
-        let e984 = T::fma(constants[781], e468, constants[780] * e465);
-        let e986 = T::fma(T::of(9.81), T::fma(c88, e471, e984), e980);
-        let e988 = T::fma(constants[394], e468, constants[395] * e465);
-        let e991 = T::fma(T::of(9.81), e474 + T::fma(c371, e471, e988), e986);
-        let e995 = T::fma(-constants[783], e480, constants[782] * e477);
-        let e997 = T::fma(T::of(9.81), T::fma(-c88, e483, e995), e991);
-        let e999 = T::fma(-constants[402], e480, constants[403] * e477);
-        let e1002 = T::fma(T::of(9.81), e486 + T::fma(-c371, e483, e999), e997);
-        let e1006 = T::fma(constants[785], e492, constants[784] * e489);
-        let e1008 = T::fma(T::of(9.81), T::fma(c88, e495, e1006), e1002);
-        let e1010 = T::fma(constants[410], e492, constants[411] * e489);
-        let e1013 = T::fma(T::of(9.81), e498 + T::fma(c371, e495, e1010), e1008);
-        let e1017 = T::fma(-constants[787], e504, constants[786] * e501);
-        let e1019 = T::fma(-T::of(9.81), T::fma(-c88, e507, e1017), e1013);
-        let e1021 = T::fma(-constants[418], e504, constants[419] * e501);
-        let e1024 = T::fma(-T::of(9.81), e510 - T::fma(-c371, e507, e1021), -e1019);
-        out[80] = e1024; // energy.potential
-        out[81] = e950 + e1024; // energy.total
-        out[89] = T::of(57.29577951308232) * e442.atan2(e445); // roll
-        out[90] = T::of(57.29577951308232) * e439.atan2(e449); // pitch
+        let e958 = T::of(9.81) * T::fma(-c88, barrel1_r_zz, e954);
+        let e960 = T::fma(-constants[372], minus_barrel1_r_zy, constants[373] * barrel1_r_zx);
+        let e962 = minus_leg1_pivot_z + T::fma(-c371, barrel1_r_zz, e960);
+        let e965 = T::fma(c378, platform_r_zy, -(c379 * minus_platform_r_zx));
+        let e968 = T::fma(T::of(20.0), minus_socket1_pivot_z, T::fma(c377, platform_r_zz, e965));
+        let e969 = T::fma(T::of(9.81), e968, T::fma(T::of(9.81), e962, e958));
+        let e973 = T::fma(constants[779], barrel2_r_zy, constants[778] * minus_barrel2_r_zx);
+        let e974 = T::fma(c88, minus_barrel2_r_zz, e973);
+        let e977 = T::fma(constants[386], barrel2_r_zy, constants[387] * minus_barrel2_r_zx);
+        let e978 = T::fma(c371, minus_barrel2_r_zz, e977);
+        let e980 = T::fma(T::of(9.81), minus_leg2_pivot_z + e978, T::fma(T::of(9.81), e974, e969));
+        let e984 = T::fma(constants[781], barrel3_r_zy, constants[780] * minus_barrel3_r_zx);
+        let e985 = T::fma(c88, minus_barrel3_r_zz, e984);
+        let e988 = T::fma(constants[394], barrel3_r_zy, constants[395] * minus_barrel3_r_zx);
+        let e989 = T::fma(c371, minus_barrel3_r_zz, e988);
+        let e991 = T::fma(T::of(9.81), minus_leg3_pivot_z + e989, T::fma(T::of(9.81), e985, e980));
+        let e995 = T::fma(-constants[783], barrel4_r_zy, constants[782] * minus_barrel4_r_zx);
+        let e997 = T::fma(T::of(9.81), T::fma(-c88, barrel4_r_zz, e995), e991);
+        let e999 = T::fma(-constants[402], barrel4_r_zy, constants[403] * minus_barrel4_r_zx);
+        let e1001 = minus_leg4_pivot_z + T::fma(-c371, barrel4_r_zz, e999);
+        let e1006 = T::fma(constants[785], minus_barrel5_r_zy, constants[784] * barrel5_r_zx);
+        let e1007 = T::fma(c88, minus_barrel5_r_zz, e1006);
+        let e1008 = T::fma(T::of(9.81), e1007, T::fma(T::of(9.81), e1001, e997));
+        let e1010 = T::fma(constants[410], minus_barrel5_r_zy, constants[411] * barrel5_r_zx);
+        let e1011 = T::fma(c371, minus_barrel5_r_zz, e1010);
+        let e1013 = T::fma(T::of(9.81), minus_leg5_pivot_z + e1011, e1008);
+        let e1017 = T::fma(-constants[787], barrel6_r_zy, constants[786] * minus_barrel6_r_zx);
+        let e1018 = T::fma(-c88, minus_barrel6_r_zz, e1017);
+        let e1021 = T::fma(-constants[418], barrel6_r_zy, constants[419] * minus_barrel6_r_zx);
+        let e1022 = T::fma(-c371, minus_barrel6_r_zz, e1021);
+        let potential_energy = T::fma(-T::of(9.81), minus_leg6_pivot_z - e1022, -T::fma(-T::of(9.81), e1018, e1013));
+        out[80] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[81] = total_energy; // energy.total
+        let roll_2 = T::of(57.29577951308232) * roll;
+        out[89] = roll_2; // roll
+        let pitch_2 = T::of(57.29577951308232) * pitch;
+        out[90] = pitch_2; // pitch
         let t = inputs[0];
         out[0] = t; // t
         let socket2_rotation_qw = inputs[11];
@@ -7288,16 +7601,23 @@ mod equations {
         out[77] = socket6_rotation_wy; // socket6_rotation.wy
         let socket6_rotation_wz = inputs[78];
         out[78] = socket6_rotation_wz; // socket6_rotation.wz
-        out[82] = inputs[79]; // energy.work
-        out[83] = inputs[116]; // leg1.force
-        out[84] = inputs[117]; // leg2.force
-        out[85] = inputs[124]; // leg3.force
-        out[86] = inputs[131]; // leg4.force
-        out[87] = inputs[138]; // leg5.force
-        out[88] = inputs[145]; // leg6.force
+        let work = inputs[79];
+        out[82] = work; // energy.work
+        let lambda_leg1 = inputs[116];
+        out[83] = lambda_leg1; // leg1.force
+        let lambda_leg2 = inputs[117];
+        out[84] = lambda_leg2; // leg2.force
+        let lambda_leg3 = inputs[124];
+        out[85] = lambda_leg3; // leg3.force
+        let lambda_leg4 = inputs[131];
+        out[86] = lambda_leg4; // leg4.force
+        let lambda_leg5 = inputs[138];
+        out[87] = lambda_leg5; // leg5.force
+        let lambda_leg6 = inputs[145];
+        out[88] = lambda_leg6; // leg6.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 1391.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -7317,9 +7637,9 @@ mod equations {
         let gimbal6_1 = inputs[36];
         let gimbal6_2 = inputs[37];
         let ([sin_gimbal5_1, sin_gimbal5_2, sin_gimbal6_1, sin_gimbal6_2], [cos_gimbal5_1, cos_gimbal5_2, cos_gimbal6_1, cos_gimbal6_2]) = T::sin_cos([gimbal5_1, gimbal5_2, gimbal6_1, gimbal6_2]);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
         let e37 = T::of(1.0) - cos_gimbal1_1;
         let e39 = T::fma(constants[589], e37, cos_gimbal1_1);
         let e41 = constants[590] * e37;
@@ -7639,703 +7959,843 @@ mod equations {
         let e473 = T::fma(constants[361], leg6, c364);
         let c365 = constants[365]; // -0.5*(-0.3420201433256681*base - 0.3420201433256686*top)
         let e476 = T::fma(constants[362], leg6, c365);
-        let e479 = T::fma(e43, e238, T::fma(-e41, e230, e39 * e219));
-        out[27] = e479;
-        out[39] = e479;
-        out[171] = e479;
-        out[183] = e479;
-        let e482 = T::fma(-e43, e239, -T::fma(e41, e232, e39 * e224));
-        out[28] = e482;
-        out[40] = e482;
-        out[172] = e482;
-        out[184] = e482;
-        let e485 = T::fma(-e43, e241, T::fma(e41, e237, e39 * e229));
-        out[29] = e485;
-        out[41] = e485;
-        out[173] = e485;
-        out[185] = e485;
-        let e488 = T::fma(e47, e238, -T::fma(-e45, e230, e41 * e219));
-        out[30] = e488;
-        out[42] = e488;
-        out[174] = e488;
-        out[186] = e488;
-        let e491 = T::fma(-e47, e239, T::fma(e45, e232, e41 * e224));
-        out[31] = e491;
-        out[43] = e491;
-        out[175] = e491;
-        out[187] = e491;
-        let e494 = T::fma(-e47, e241, -T::fma(e45, e237, e41 * e229));
-        out[32] = e494;
-        out[44] = e494;
-        out[176] = e494;
-        out[188] = e494;
-        let e497 = T::fma(-cos_gimbal1_1, e238, T::fma(e47, e230, e43 * e219));
-        out[33] = e497;
-        out[45] = e497;
-        out[177] = e497;
-        out[189] = e497;
-        let e500 = T::fma(cos_gimbal1_1, e239, -T::fma(-e47, e232, e43 * e224));
-        out[34] = e500;
-        out[46] = e500;
-        out[178] = e500;
-        out[190] = e500;
-        let e503 = T::fma(cos_gimbal1_1, e241, T::fma(-e47, e237, e43 * e229));
-        out[35] = e503;
-        out[47] = e503;
-        out[179] = e503;
-        out[191] = e503;
-        let e506 = T::fma(-e245, e485, T::fma(e251, e482, e248 * e479));
-        let e509 = T::fma(e245, e494, T::fma(-e251, e491, -(e248 * e488)));
-        let e512 = T::fma(e245, e503, -T::fma(e251, e500, e248 * e497));
-        out[182] = e512;
+        let barrel1_r_xx = T::fma(e43, e238, T::fma(-e41, e230, e39 * e219));
+        out[27] = barrel1_r_xx; // barrel1: R[x, x]
+        out[39] = barrel1_r_xx; // piston1: R[x, x]
+        out[171] = barrel1_r_xx; // gimbal1.pivot: R[x, x]
+        out[183] = barrel1_r_xx; // leg1.pivot: R[x, x]
+        let barrel1_r_xy = T::fma(-e43, e239, -T::fma(e41, e232, e39 * e224));
+        out[28] = barrel1_r_xy; // barrel1: R[x, y]
+        out[40] = barrel1_r_xy; // piston1: R[x, y]
+        out[172] = barrel1_r_xy; // gimbal1.pivot: R[x, y]
+        out[184] = barrel1_r_xy; // leg1.pivot: R[x, y]
+        let barrel1_r_xz = T::fma(-e43, e241, T::fma(e41, e237, e39 * e229));
+        out[29] = barrel1_r_xz; // barrel1: R[x, z]
+        out[41] = barrel1_r_xz; // piston1: R[x, z]
+        out[173] = barrel1_r_xz; // gimbal1.pivot: R[x, z]
+        out[185] = barrel1_r_xz; // leg1.pivot: R[x, z]
+        let barrel1_r_yx = T::fma(e47, e238, -T::fma(-e45, e230, e41 * e219));
+        out[30] = barrel1_r_yx; // barrel1: R[y, x]
+        out[42] = barrel1_r_yx; // piston1: R[y, x]
+        out[174] = barrel1_r_yx; // gimbal1.pivot: R[y, x]
+        out[186] = barrel1_r_yx; // leg1.pivot: R[y, x]
+        let barrel1_r_yy = T::fma(-e47, e239, T::fma(e45, e232, e41 * e224));
+        out[31] = barrel1_r_yy; // barrel1: R[y, y]
+        out[43] = barrel1_r_yy; // piston1: R[y, y]
+        out[175] = barrel1_r_yy; // gimbal1.pivot: R[y, y]
+        out[187] = barrel1_r_yy; // leg1.pivot: R[y, y]
+        let barrel1_r_yz = T::fma(-e47, e241, -T::fma(e45, e237, e41 * e229));
+        out[32] = barrel1_r_yz; // barrel1: R[y, z]
+        out[44] = barrel1_r_yz; // piston1: R[y, z]
+        out[176] = barrel1_r_yz; // gimbal1.pivot: R[y, z]
+        out[188] = barrel1_r_yz; // leg1.pivot: R[y, z]
+        let barrel1_r_zx = T::fma(-cos_gimbal1_1, e238, T::fma(e47, e230, e43 * e219));
+        out[33] = barrel1_r_zx; // barrel1: R[z, x]
+        out[45] = barrel1_r_zx; // piston1: R[z, x]
+        out[177] = barrel1_r_zx; // gimbal1.pivot: R[z, x]
+        out[189] = barrel1_r_zx; // leg1.pivot: R[z, x]
+        let barrel1_r_zy = T::fma(cos_gimbal1_1, e239, -T::fma(-e47, e232, e43 * e224));
+        out[34] = barrel1_r_zy; // barrel1: R[z, y]
+        out[46] = barrel1_r_zy; // piston1: R[z, y]
+        out[178] = barrel1_r_zy; // gimbal1.pivot: R[z, y]
+        out[190] = barrel1_r_zy; // leg1.pivot: R[z, y]
+        let barrel1_r_zz = T::fma(cos_gimbal1_1, e241, T::fma(-e47, e237, e43 * e229));
+        out[35] = barrel1_r_zz; // barrel1: R[z, z]
+        out[47] = barrel1_r_zz; // piston1: R[z, z]
+        out[179] = barrel1_r_zz; // gimbal1.pivot: R[z, z]
+        out[191] = barrel1_r_zz; // leg1.pivot: R[z, z]
+        let e505 = T::fma(e251, barrel1_r_xy, e248 * barrel1_r_xx);
+        let e508 = T::fma(-e251, barrel1_r_yy, -(e248 * barrel1_r_yx));
+        let e511 = T::fma(e251, barrel1_r_zy, e248 * barrel1_r_zx);
+        let leg1_pivot_z = T::fma(e245, barrel1_r_zz, -e511);
+        out[182] = leg1_pivot_z; // leg1.pivot.z
         let c4 = constants[4]; // --0.7660444431189781*base
-        out[168] = c4;
-        let e514 = c4 - e506;
-        out[180] = e514;
+        out[168] = c4; // gimbal1.pivot.x
+        let leg1_pivot_x = c4 - T::fma(-e245, barrel1_r_xz, e505);
+        out[180] = leg1_pivot_x; // leg1.pivot.x
         let c5 = constants[5]; // --0.6427876096865393*base
-        out[169] = c5;
-        let e516 = c5 + e509;
-        out[181] = e516;
-        let e520 = T::fma(constants[366], e482, constants[367] * e479);
-        let e521 = c123 * e485;
-        let e524 = T::fma(-constants[366], e491, -(constants[367] * e488));
-        let e525 = c123 * e494;
-        let e528 = T::fma(constants[366], e500, constants[367] * e497);
-        let e529 = c123 * e503;
-        let e531 = e514 + (e520 + e521);
-        out[192] = e531;
-        let e532 = e516 - (e524 - e525);
-        out[193] = e532;
-        let e533 = e512 + (e528 + e529);
-        out[194] = e533;
-        let e536 = T::fma(e73, e485, T::fma(e66, e482, e58 * e479));
-        out[15] = e536;
-        out[195] = e536;
-        let e539 = T::fma(e74, e485, T::fma(e69, e482, e62 * e479));
-        out[16] = e539;
-        out[196] = e539;
-        let e542 = T::fma(e76, e485, T::fma(e72, e482, e65 * e479));
-        out[17] = e542;
-        out[197] = e542;
-        let e545 = T::fma(e73, e494, -T::fma(-e66, e491, -(e58 * e488)));
-        out[18] = e545;
-        out[198] = e545;
-        let e548 = T::fma(e74, e494, -T::fma(-e69, e491, -(e62 * e488)));
-        out[19] = e548;
-        out[199] = e548;
-        let e551 = T::fma(e76, e494, -T::fma(-e72, e491, -(e65 * e488)));
-        out[20] = e551;
-        out[200] = e551;
-        let e554 = T::fma(e73, e503, T::fma(e66, e500, e58 * e497));
-        out[21] = e554;
-        out[201] = e554;
-        let e557 = T::fma(e74, e503, T::fma(e69, e500, e62 * e497));
-        out[22] = e557;
-        out[202] = e557;
-        let e560 = T::fma(e76, e503, T::fma(e72, e500, e65 * e497));
-        out[23] = e560;
-        out[203] = e560;
+        out[169] = c5; // gimbal1.pivot.y
+        let leg1_pivot_y = c5 + T::fma(e245, barrel1_r_yz, e508);
+        out[181] = leg1_pivot_y; // leg1.pivot.y
+        let e520 = T::fma(constants[366], barrel1_r_xy, constants[367] * barrel1_r_xx);
+        let e521 = c123 * barrel1_r_xz;
+        let e524 = T::fma(-constants[366], barrel1_r_yy, -(constants[367] * barrel1_r_yx));
+        let e525 = c123 * barrel1_r_yz;
+        let e528 = T::fma(constants[366], barrel1_r_zy, constants[367] * barrel1_r_zx);
+        let e529 = c123 * barrel1_r_zz;
+        let socket1_pivot_x = leg1_pivot_x + (e520 + e521);
+        out[192] = socket1_pivot_x; // socket1.pivot.x
+        let socket1_pivot_y = leg1_pivot_y - (e524 - e525);
+        out[193] = socket1_pivot_y; // socket1.pivot.y
+        let socket1_pivot_z = leg1_pivot_z + (e528 + e529);
+        out[194] = socket1_pivot_z; // socket1.pivot.z
+        let e535 = T::fma(e66, barrel1_r_xy, e58 * barrel1_r_xx);
+        let platform_r_xx = T::fma(e73, barrel1_r_xz, e535);
+        out[15] = platform_r_xx; // platform: R[x, x]
+        out[195] = platform_r_xx; // socket1.pivot: R[x, x]
+        let e538 = T::fma(e69, barrel1_r_xy, e62 * barrel1_r_xx);
+        let platform_r_xy = T::fma(e74, barrel1_r_xz, e538);
+        out[16] = platform_r_xy; // platform: R[x, y]
+        out[196] = platform_r_xy; // socket1.pivot: R[x, y]
+        let e541 = T::fma(e72, barrel1_r_xy, e65 * barrel1_r_xx);
+        let platform_r_xz = T::fma(e76, barrel1_r_xz, e541);
+        out[17] = platform_r_xz; // platform: R[x, z]
+        out[197] = platform_r_xz; // socket1.pivot: R[x, z]
+        let e544 = T::fma(-e66, barrel1_r_yy, -(e58 * barrel1_r_yx));
+        let platform_r_yx = T::fma(e73, barrel1_r_yz, -e544);
+        out[18] = platform_r_yx; // platform: R[y, x]
+        out[198] = platform_r_yx; // socket1.pivot: R[y, x]
+        let e547 = T::fma(-e69, barrel1_r_yy, -(e62 * barrel1_r_yx));
+        let platform_r_yy = T::fma(e74, barrel1_r_yz, -e547);
+        out[19] = platform_r_yy; // platform: R[y, y]
+        out[199] = platform_r_yy; // socket1.pivot: R[y, y]
+        let e550 = T::fma(-e72, barrel1_r_yy, -(e65 * barrel1_r_yx));
+        let platform_r_yz = T::fma(e76, barrel1_r_yz, -e550);
+        out[20] = platform_r_yz; // platform: R[y, z]
+        out[200] = platform_r_yz; // socket1.pivot: R[y, z]
+        let e553 = T::fma(e66, barrel1_r_zy, e58 * barrel1_r_zx);
+        let platform_r_zx = T::fma(e73, barrel1_r_zz, e553);
+        out[21] = platform_r_zx; // platform: R[z, x]
+        out[201] = platform_r_zx; // socket1.pivot: R[z, x]
+        let e556 = T::fma(e69, barrel1_r_zy, e62 * barrel1_r_zx);
+        let platform_r_zy = T::fma(e74, barrel1_r_zz, e556);
+        out[22] = platform_r_zy; // platform: R[z, y]
+        out[202] = platform_r_zy; // socket1.pivot: R[z, y]
+        let e559 = T::fma(e72, barrel1_r_zy, e65 * barrel1_r_zx);
+        let platform_r_zz = T::fma(e76, barrel1_r_zz, e559);
+        out[23] = platform_r_zz; // platform: R[z, z]
+        out[203] = platform_r_zz; // socket1.pivot: R[z, z]
         let c13 = constants[13]; // --0.17364817766693041*top
         let c14 = constants[14]; // --0.984807753012208*top
+        let e564 = T::fma(c14, platform_r_xy, c13 * platform_r_xx);
         let height = constants[2];
-        let e566 = T::fma(height, e542, T::fma(c14, e539, c13 * e536));
-        let e569 = T::fma(-height, e551, T::fma(-c14, e548, -(c13 * e545)));
-        let e572 = T::fma(height, e560, T::fma(c14, e557, c13 * e554));
-        out[12] = e531 - e566;
-        out[13] = e532 + e569;
-        out[14] = e533 - e572;
-        let e578 = T::fma(-e258, e284, T::fma(e256, e276, e254 * e265));
-        out[51] = e578;
-        out[63] = e578;
-        out[207] = e578;
-        out[219] = e578;
-        let e581 = T::fma(-e258, e285, -T::fma(-e256, e278, e254 * e270));
-        out[52] = e581;
-        out[64] = e581;
-        out[208] = e581;
-        out[220] = e581;
-        let e584 = T::fma(e258, e287, T::fma(e256, e283, e254 * e275));
-        out[53] = e584;
-        out[65] = e584;
-        out[209] = e584;
-        out[221] = e584;
-        let e587 = T::fma(e262, e284, T::fma(e260, e276, e256 * e265));
-        out[54] = e587;
-        out[66] = e587;
-        out[210] = e587;
-        out[222] = e587;
-        let e590 = T::fma(e262, e285, -T::fma(-e260, e278, e256 * e270));
-        out[55] = e590;
-        out[67] = e590;
-        out[211] = e590;
-        out[223] = e590;
-        let e593 = T::fma(-e262, e287, T::fma(e260, e283, e256 * e275));
-        out[56] = e593;
-        out[68] = e593;
-        out[212] = e593;
-        out[224] = e593;
-        let e596 = T::fma(-cos_gimbal2_1, e284, -T::fma(-e262, e276, e258 * e265));
-        out[57] = e596;
-        out[69] = e596;
-        out[213] = e596;
-        out[225] = e596;
-        let e599 = T::fma(-cos_gimbal2_1, e285, T::fma(e262, e278, e258 * e270));
-        out[58] = e599;
-        out[70] = e599;
-        out[214] = e599;
-        out[226] = e599;
-        let e602 = T::fma(cos_gimbal2_1, e287, -T::fma(-e262, e283, e258 * e275));
-        out[59] = e602;
-        out[71] = e602;
-        out[215] = e602;
-        out[227] = e602;
-        let e605 = T::fma(e290, e584, T::fma(-e296, e581, e293 * e578));
-        let e608 = T::fma(e290, e593, T::fma(-e296, e590, e293 * e587));
-        let e611 = T::fma(e290, e602, -T::fma(e296, e599, -(e293 * e596)));
-        out[218] = e611;
+        let e568 = T::fma(-c14, platform_r_yy, -(c13 * platform_r_yx));
+        let e571 = T::fma(c14, platform_r_zy, c13 * platform_r_zx);
+        let platform_x = socket1_pivot_x - T::fma(height, platform_r_xz, e564);
+        out[12] = platform_x; // platform.x
+        let platform_y = socket1_pivot_y + T::fma(-height, platform_r_yz, e568);
+        out[13] = platform_y; // platform.y
+        let platform_z = socket1_pivot_z - T::fma(height, platform_r_zz, e571);
+        out[14] = platform_z; // platform.z
+        let barrel2_r_xx = T::fma(-e258, e284, T::fma(e256, e276, e254 * e265));
+        out[51] = barrel2_r_xx; // barrel2: R[x, x]
+        out[63] = barrel2_r_xx; // piston2: R[x, x]
+        out[207] = barrel2_r_xx; // gimbal2.pivot: R[x, x]
+        out[219] = barrel2_r_xx; // leg2.pivot: R[x, x]
+        let barrel2_r_xy = T::fma(-e258, e285, -T::fma(-e256, e278, e254 * e270));
+        out[52] = barrel2_r_xy; // barrel2: R[x, y]
+        out[64] = barrel2_r_xy; // piston2: R[x, y]
+        out[208] = barrel2_r_xy; // gimbal2.pivot: R[x, y]
+        out[220] = barrel2_r_xy; // leg2.pivot: R[x, y]
+        let barrel2_r_xz = T::fma(e258, e287, T::fma(e256, e283, e254 * e275));
+        out[53] = barrel2_r_xz; // barrel2: R[x, z]
+        out[65] = barrel2_r_xz; // piston2: R[x, z]
+        out[209] = barrel2_r_xz; // gimbal2.pivot: R[x, z]
+        out[221] = barrel2_r_xz; // leg2.pivot: R[x, z]
+        let barrel2_r_yx = T::fma(e262, e284, T::fma(e260, e276, e256 * e265));
+        out[54] = barrel2_r_yx; // barrel2: R[y, x]
+        out[66] = barrel2_r_yx; // piston2: R[y, x]
+        out[210] = barrel2_r_yx; // gimbal2.pivot: R[y, x]
+        out[222] = barrel2_r_yx; // leg2.pivot: R[y, x]
+        let barrel2_r_yy = T::fma(e262, e285, -T::fma(-e260, e278, e256 * e270));
+        out[55] = barrel2_r_yy; // barrel2: R[y, y]
+        out[67] = barrel2_r_yy; // piston2: R[y, y]
+        out[211] = barrel2_r_yy; // gimbal2.pivot: R[y, y]
+        out[223] = barrel2_r_yy; // leg2.pivot: R[y, y]
+        let barrel2_r_yz = T::fma(-e262, e287, T::fma(e260, e283, e256 * e275));
+        out[56] = barrel2_r_yz; // barrel2: R[y, z]
+        out[68] = barrel2_r_yz; // piston2: R[y, z]
+        out[212] = barrel2_r_yz; // gimbal2.pivot: R[y, z]
+        out[224] = barrel2_r_yz; // leg2.pivot: R[y, z]
+        let barrel2_r_zx = T::fma(-cos_gimbal2_1, e284, -T::fma(-e262, e276, e258 * e265));
+        out[57] = barrel2_r_zx; // barrel2: R[z, x]
+        out[69] = barrel2_r_zx; // piston2: R[z, x]
+        out[213] = barrel2_r_zx; // gimbal2.pivot: R[z, x]
+        out[225] = barrel2_r_zx; // leg2.pivot: R[z, x]
+        let barrel2_r_zy = T::fma(-cos_gimbal2_1, e285, T::fma(e262, e278, e258 * e270));
+        out[58] = barrel2_r_zy; // barrel2: R[z, y]
+        out[70] = barrel2_r_zy; // piston2: R[z, y]
+        out[214] = barrel2_r_zy; // gimbal2.pivot: R[z, y]
+        out[226] = barrel2_r_zy; // leg2.pivot: R[z, y]
+        let barrel2_r_zz = T::fma(cos_gimbal2_1, e287, -T::fma(-e262, e283, e258 * e275));
+        out[59] = barrel2_r_zz; // barrel2: R[z, z]
+        out[71] = barrel2_r_zz; // piston2: R[z, z]
+        out[215] = barrel2_r_zz; // gimbal2.pivot: R[z, z]
+        out[227] = barrel2_r_zz; // leg2.pivot: R[z, z]
+        let e604 = T::fma(-e296, barrel2_r_xy, e293 * barrel2_r_xx);
+        let e607 = T::fma(-e296, barrel2_r_yy, e293 * barrel2_r_yx);
+        let e610 = T::fma(e296, barrel2_r_zy, -(e293 * barrel2_r_zx));
+        let leg2_pivot_z = T::fma(e290, barrel2_r_zz, -e610);
+        out[218] = leg2_pivot_z; // leg2.pivot.z
         let c21 = constants[21]; // 0.7660444431189779*base
-        let e613 = e605 - c21;
-        out[216] = e613;
+        let leg2_pivot_x = T::fma(e290, barrel2_r_xz, e604) - c21;
+        out[216] = leg2_pivot_x; // leg2.pivot.x
         let c18 = constants[18]; // --0.6427876096865395*base
-        out[205] = c18;
-        let e615 = c18 + e608;
-        out[217] = e615;
-        let e619 = T::fma(-constants[610], e581, constants[609] * e578);
-        let e620 = c123 * e584;
-        let e623 = T::fma(-constants[610], e590, constants[609] * e587);
-        let e624 = c123 * e593;
-        let e627 = T::fma(constants[610], e599, -(constants[609] * e596));
-        let e628 = c123 * e602;
-        let e630 = e613 - (e619 - e620);
-        out[228] = e630;
-        let e631 = e615 - (e623 - e624);
-        out[229] = e631;
-        let e632 = e611 + (e627 + e628);
-        out[230] = e632;
-        let e635 = T::fma(e101, e584, T::fma(e94, e581, e86 * e578));
-        out[231] = e635;
-        out[243] = e635;
-        let e638 = T::fma(e102, e584, T::fma(e97, e581, e90 * e578));
-        out[232] = e638;
-        out[244] = e638;
-        let e641 = T::fma(e104, e584, T::fma(e100, e581, e93 * e578));
-        out[233] = e641;
-        out[245] = e641;
-        let e644 = T::fma(e101, e593, T::fma(e94, e590, e86 * e587));
-        out[234] = e644;
-        out[246] = e644;
-        let e647 = T::fma(e102, e593, T::fma(e97, e590, e90 * e587));
-        out[235] = e647;
-        out[247] = e647;
-        let e650 = T::fma(e104, e593, T::fma(e100, e590, e93 * e587));
-        out[236] = e650;
-        out[248] = e650;
-        let e653 = T::fma(e101, e602, -T::fma(-e94, e599, -(e86 * e596)));
-        out[237] = e653;
-        out[249] = e653;
-        let e656 = T::fma(e102, e602, -T::fma(-e97, e599, -(e90 * e596)));
-        out[238] = e656;
-        out[250] = e656;
-        let e659 = T::fma(e104, e602, -T::fma(-e100, e599, -(e93 * e596)));
-        out[239] = e659;
-        out[251] = e659;
-        let e662 = T::fma(-e303, e329, T::fma(e301, e321, e299 * e310));
-        out[75] = e662;
-        out[87] = e662;
-        out[255] = e662;
-        out[267] = e662;
-        let e665 = T::fma(-e303, e330, -T::fma(-e301, e323, e299 * e315));
-        out[76] = e665;
-        out[88] = e665;
-        out[256] = e665;
-        out[268] = e665;
-        let e668 = T::fma(e303, e332, T::fma(e301, e328, e299 * e320));
-        out[77] = e668;
-        out[89] = e668;
-        out[257] = e668;
-        out[269] = e668;
-        let e671 = T::fma(e307, e329, T::fma(e305, e321, e301 * e310));
-        out[78] = e671;
-        out[90] = e671;
-        out[258] = e671;
-        out[270] = e671;
-        let e674 = T::fma(e307, e330, -T::fma(-e305, e323, e301 * e315));
-        out[79] = e674;
-        out[91] = e674;
-        out[259] = e674;
-        out[271] = e674;
-        let e677 = T::fma(-e307, e332, T::fma(e305, e328, e301 * e320));
-        out[80] = e677;
-        out[92] = e677;
-        out[260] = e677;
-        out[272] = e677;
-        let e680 = T::fma(-cos_gimbal3_1, e329, -T::fma(-e307, e321, e303 * e310));
-        out[81] = e680;
-        out[93] = e680;
-        out[261] = e680;
-        out[273] = e680;
-        let e683 = T::fma(-cos_gimbal3_1, e330, T::fma(e307, e323, e303 * e315));
-        out[82] = e683;
-        out[94] = e683;
-        out[262] = e683;
-        out[274] = e683;
-        let e686 = T::fma(cos_gimbal3_1, e332, -T::fma(-e307, e328, e303 * e320));
-        out[83] = e686;
-        out[95] = e686;
-        out[263] = e686;
-        out[275] = e686;
-        let e689 = T::fma(e335, e668, T::fma(-e341, e665, e338 * e662));
-        let e692 = T::fma(e335, e677, T::fma(-e341, e674, e338 * e671));
-        let e695 = T::fma(e335, e686, -T::fma(e341, e683, -(e338 * e680)));
-        out[266] = e695;
+        out[205] = c18; // gimbal2.pivot.y
+        let leg2_pivot_y = c18 + T::fma(e290, barrel2_r_yz, e607);
+        out[217] = leg2_pivot_y; // leg2.pivot.y
+        let e619 = T::fma(-constants[610], barrel2_r_xy, constants[609] * barrel2_r_xx);
+        let e620 = c123 * barrel2_r_xz;
+        let e623 = T::fma(-constants[610], barrel2_r_yy, constants[609] * barrel2_r_yx);
+        let e624 = c123 * barrel2_r_yz;
+        let e627 = T::fma(constants[610], barrel2_r_zy, -(constants[609] * barrel2_r_zx));
+        let e628 = c123 * barrel2_r_zz;
+        let socket2_pivot_x = leg2_pivot_x - (e619 - e620);
+        out[228] = socket2_pivot_x; // socket2.pivot.x
+        let socket2_pivot_y = leg2_pivot_y - (e623 - e624);
+        out[229] = socket2_pivot_y; // socket2.pivot.y
+        let socket2_pivot_z = leg2_pivot_z + (e627 + e628);
+        out[230] = socket2_pivot_z; // socket2.pivot.z
+        let e634 = T::fma(e94, barrel2_r_xy, e86 * barrel2_r_xx);
+        let socket2_pivot_r_xx = T::fma(e101, barrel2_r_xz, e634);
+        out[231] = socket2_pivot_r_xx; // socket2.pivot: R[x, x]
+        out[243] = socket2_pivot_r_xx; // socket2.end: R[x, x]
+        let e637 = T::fma(e97, barrel2_r_xy, e90 * barrel2_r_xx);
+        let socket2_pivot_r_xy = T::fma(e102, barrel2_r_xz, e637);
+        out[232] = socket2_pivot_r_xy; // socket2.pivot: R[x, y]
+        out[244] = socket2_pivot_r_xy; // socket2.end: R[x, y]
+        let e640 = T::fma(e100, barrel2_r_xy, e93 * barrel2_r_xx);
+        let socket2_pivot_r_xz = T::fma(e104, barrel2_r_xz, e640);
+        out[233] = socket2_pivot_r_xz; // socket2.pivot: R[x, z]
+        out[245] = socket2_pivot_r_xz; // socket2.end: R[x, z]
+        let e643 = T::fma(e94, barrel2_r_yy, e86 * barrel2_r_yx);
+        let socket2_pivot_r_yx = T::fma(e101, barrel2_r_yz, e643);
+        out[234] = socket2_pivot_r_yx; // socket2.pivot: R[y, x]
+        out[246] = socket2_pivot_r_yx; // socket2.end: R[y, x]
+        let e646 = T::fma(e97, barrel2_r_yy, e90 * barrel2_r_yx);
+        let socket2_pivot_r_yy = T::fma(e102, barrel2_r_yz, e646);
+        out[235] = socket2_pivot_r_yy; // socket2.pivot: R[y, y]
+        out[247] = socket2_pivot_r_yy; // socket2.end: R[y, y]
+        let e649 = T::fma(e100, barrel2_r_yy, e93 * barrel2_r_yx);
+        let socket2_pivot_r_yz = T::fma(e104, barrel2_r_yz, e649);
+        out[236] = socket2_pivot_r_yz; // socket2.pivot: R[y, z]
+        out[248] = socket2_pivot_r_yz; // socket2.end: R[y, z]
+        let e652 = T::fma(-e94, barrel2_r_zy, -(e86 * barrel2_r_zx));
+        let socket2_pivot_r_zx = T::fma(e101, barrel2_r_zz, -e652);
+        out[237] = socket2_pivot_r_zx; // socket2.pivot: R[z, x]
+        out[249] = socket2_pivot_r_zx; // socket2.end: R[z, x]
+        let e655 = T::fma(-e97, barrel2_r_zy, -(e90 * barrel2_r_zx));
+        let socket2_pivot_r_zy = T::fma(e102, barrel2_r_zz, -e655);
+        out[238] = socket2_pivot_r_zy; // socket2.pivot: R[z, y]
+        out[250] = socket2_pivot_r_zy; // socket2.end: R[z, y]
+        let e658 = T::fma(-e100, barrel2_r_zy, -(e93 * barrel2_r_zx));
+        let socket2_pivot_r_zz = T::fma(e104, barrel2_r_zz, -e658);
+        out[239] = socket2_pivot_r_zz; // socket2.pivot: R[z, z]
+        out[251] = socket2_pivot_r_zz; // socket2.end: R[z, z]
+        let barrel3_r_xx = T::fma(-e303, e329, T::fma(e301, e321, e299 * e310));
+        out[75] = barrel3_r_xx; // barrel3: R[x, x]
+        out[87] = barrel3_r_xx; // piston3: R[x, x]
+        out[255] = barrel3_r_xx; // gimbal3.pivot: R[x, x]
+        out[267] = barrel3_r_xx; // leg3.pivot: R[x, x]
+        let barrel3_r_xy = T::fma(-e303, e330, -T::fma(-e301, e323, e299 * e315));
+        out[76] = barrel3_r_xy; // barrel3: R[x, y]
+        out[88] = barrel3_r_xy; // piston3: R[x, y]
+        out[256] = barrel3_r_xy; // gimbal3.pivot: R[x, y]
+        out[268] = barrel3_r_xy; // leg3.pivot: R[x, y]
+        let barrel3_r_xz = T::fma(e303, e332, T::fma(e301, e328, e299 * e320));
+        out[77] = barrel3_r_xz; // barrel3: R[x, z]
+        out[89] = barrel3_r_xz; // piston3: R[x, z]
+        out[257] = barrel3_r_xz; // gimbal3.pivot: R[x, z]
+        out[269] = barrel3_r_xz; // leg3.pivot: R[x, z]
+        let barrel3_r_yx = T::fma(e307, e329, T::fma(e305, e321, e301 * e310));
+        out[78] = barrel3_r_yx; // barrel3: R[y, x]
+        out[90] = barrel3_r_yx; // piston3: R[y, x]
+        out[258] = barrel3_r_yx; // gimbal3.pivot: R[y, x]
+        out[270] = barrel3_r_yx; // leg3.pivot: R[y, x]
+        let barrel3_r_yy = T::fma(e307, e330, -T::fma(-e305, e323, e301 * e315));
+        out[79] = barrel3_r_yy; // barrel3: R[y, y]
+        out[91] = barrel3_r_yy; // piston3: R[y, y]
+        out[259] = barrel3_r_yy; // gimbal3.pivot: R[y, y]
+        out[271] = barrel3_r_yy; // leg3.pivot: R[y, y]
+        let barrel3_r_yz = T::fma(-e307, e332, T::fma(e305, e328, e301 * e320));
+        out[80] = barrel3_r_yz; // barrel3: R[y, z]
+        out[92] = barrel3_r_yz; // piston3: R[y, z]
+        out[260] = barrel3_r_yz; // gimbal3.pivot: R[y, z]
+        out[272] = barrel3_r_yz; // leg3.pivot: R[y, z]
+        let barrel3_r_zx = T::fma(-cos_gimbal3_1, e329, -T::fma(-e307, e321, e303 * e310));
+        out[81] = barrel3_r_zx; // barrel3: R[z, x]
+        out[93] = barrel3_r_zx; // piston3: R[z, x]
+        out[261] = barrel3_r_zx; // gimbal3.pivot: R[z, x]
+        out[273] = barrel3_r_zx; // leg3.pivot: R[z, x]
+        let barrel3_r_zy = T::fma(-cos_gimbal3_1, e330, T::fma(e307, e323, e303 * e315));
+        out[82] = barrel3_r_zy; // barrel3: R[z, y]
+        out[94] = barrel3_r_zy; // piston3: R[z, y]
+        out[262] = barrel3_r_zy; // gimbal3.pivot: R[z, y]
+        out[274] = barrel3_r_zy; // leg3.pivot: R[z, y]
+        let barrel3_r_zz = T::fma(cos_gimbal3_1, e332, -T::fma(-e307, e328, e303 * e320));
+        out[83] = barrel3_r_zz; // barrel3: R[z, z]
+        out[95] = barrel3_r_zz; // piston3: R[z, z]
+        out[263] = barrel3_r_zz; // gimbal3.pivot: R[z, z]
+        out[275] = barrel3_r_zz; // leg3.pivot: R[z, z]
+        let e688 = T::fma(-e341, barrel3_r_xy, e338 * barrel3_r_xx);
+        let e691 = T::fma(-e341, barrel3_r_yy, e338 * barrel3_r_yx);
+        let e694 = T::fma(e341, barrel3_r_zy, -(e338 * barrel3_r_zx));
+        let leg3_pivot_z = T::fma(e335, barrel3_r_zz, -e694);
+        out[266] = leg3_pivot_z; // leg3.pivot.z
         let c29 = constants[29]; // 0.9396926207859083*base
-        let e697 = e689 - c29;
-        out[264] = e697;
+        let leg3_pivot_x = T::fma(e335, barrel3_r_xz, e688) - c29;
+        out[264] = leg3_pivot_x; // leg3.pivot.x
         let c26 = constants[26]; // --0.3420201433256689*base
-        out[253] = c26;
-        let e699 = c26 + e692;
-        out[265] = e699;
-        let e703 = T::fma(constants[644], e665, constants[643] * e662);
-        let e704 = c123 * e668;
-        let e707 = T::fma(constants[644], e674, constants[643] * e671);
-        let e708 = c123 * e677;
-        let e711 = T::fma(-constants[644], e683, -(constants[643] * e680));
-        let e712 = c123 * e686;
-        let e714 = e697 - (e703 - e704);
-        out[276] = e714;
-        let e715 = e699 - (e707 - e708);
-        out[277] = e715;
-        let e716 = e695 + (e711 + e712);
-        out[278] = e716;
-        let e719 = T::fma(e129, e668, T::fma(e122, e665, e114 * e662));
-        out[279] = e719;
-        out[291] = e719;
-        let e722 = T::fma(e130, e668, T::fma(e125, e665, e118 * e662));
-        out[280] = e722;
-        out[292] = e722;
-        let e725 = T::fma(e132, e668, T::fma(e128, e665, e121 * e662));
-        out[281] = e725;
-        out[293] = e725;
-        let e728 = T::fma(e129, e677, T::fma(e122, e674, e114 * e671));
-        out[282] = e728;
-        out[294] = e728;
-        let e731 = T::fma(e130, e677, T::fma(e125, e674, e118 * e671));
-        out[283] = e731;
-        out[295] = e731;
-        let e734 = T::fma(e132, e677, T::fma(e128, e674, e121 * e671));
-        out[284] = e734;
-        out[296] = e734;
-        let e737 = T::fma(e129, e686, -T::fma(-e122, e683, -(e114 * e680)));
-        out[285] = e737;
-        out[297] = e737;
-        let e740 = T::fma(e130, e686, -T::fma(-e125, e683, -(e118 * e680)));
-        out[286] = e740;
-        out[298] = e740;
-        let e743 = T::fma(e132, e686, -T::fma(-e128, e683, -(e121 * e680)));
-        out[287] = e743;
-        out[299] = e743;
-        let e746 = T::fma(e348, e374, T::fma(-e346, e366, e344 * e355));
-        out[99] = e746;
-        out[111] = e746;
-        out[303] = e746;
-        out[315] = e746;
-        let e749 = T::fma(-e348, e375, -T::fma(e346, e368, e344 * e360));
-        out[100] = e749;
-        out[112] = e749;
-        out[304] = e749;
-        out[316] = e749;
-        let e752 = T::fma(e348, e377, -T::fma(e346, e373, e344 * e365));
-        out[101] = e752;
-        out[113] = e752;
-        out[305] = e752;
-        out[317] = e752;
-        let e755 = T::fma(e352, e374, -T::fma(-e350, e366, e346 * e355));
-        out[102] = e755;
-        out[114] = e755;
-        out[306] = e755;
-        out[318] = e755;
-        let e758 = T::fma(-e352, e375, T::fma(e350, e368, e346 * e360));
-        out[103] = e758;
-        out[115] = e758;
-        out[307] = e758;
-        out[319] = e758;
-        let e761 = T::fma(e352, e377, T::fma(e350, e373, e346 * e365));
-        out[104] = e761;
-        out[116] = e761;
-        out[308] = e761;
-        out[320] = e761;
-        let e764 = T::fma(cos_gimbal4_1, e374, -T::fma(e352, e366, e348 * e355));
-        out[105] = e764;
-        out[117] = e764;
-        out[309] = e764;
-        out[321] = e764;
-        let e767 = T::fma(-cos_gimbal4_1, e375, T::fma(-e352, e368, e348 * e360));
-        out[106] = e767;
-        out[118] = e767;
-        out[310] = e767;
-        out[322] = e767;
-        let e770 = T::fma(cos_gimbal4_1, e377, T::fma(-e352, e373, e348 * e365));
-        out[107] = e770;
-        out[119] = e770;
-        out[311] = e770;
-        out[323] = e770;
-        let e773 = T::fma(e380, e752, T::fma(e386, e749, e383 * e746));
-        let e776 = T::fma(-e380, e761, T::fma(-e386, e758, -(e383 * e755)));
-        let e779 = T::fma(e380, e770, -T::fma(-e386, e767, -(e383 * e764)));
-        out[314] = e779;
+        out[253] = c26; // gimbal3.pivot.y
+        let leg3_pivot_y = c26 + T::fma(e335, barrel3_r_yz, e691);
+        out[265] = leg3_pivot_y; // leg3.pivot.y
+        let e703 = T::fma(constants[644], barrel3_r_xy, constants[643] * barrel3_r_xx);
+        let e704 = c123 * barrel3_r_xz;
+        let e707 = T::fma(constants[644], barrel3_r_yy, constants[643] * barrel3_r_yx);
+        let e708 = c123 * barrel3_r_yz;
+        let e711 = T::fma(-constants[644], barrel3_r_zy, -(constants[643] * barrel3_r_zx));
+        let e712 = c123 * barrel3_r_zz;
+        let socket3_pivot_x = leg3_pivot_x - (e703 - e704);
+        out[276] = socket3_pivot_x; // socket3.pivot.x
+        let socket3_pivot_y = leg3_pivot_y - (e707 - e708);
+        out[277] = socket3_pivot_y; // socket3.pivot.y
+        let socket3_pivot_z = leg3_pivot_z + (e711 + e712);
+        out[278] = socket3_pivot_z; // socket3.pivot.z
+        let e718 = T::fma(e122, barrel3_r_xy, e114 * barrel3_r_xx);
+        let socket3_pivot_r_xx = T::fma(e129, barrel3_r_xz, e718);
+        out[279] = socket3_pivot_r_xx; // socket3.pivot: R[x, x]
+        out[291] = socket3_pivot_r_xx; // socket3.end: R[x, x]
+        let e721 = T::fma(e125, barrel3_r_xy, e118 * barrel3_r_xx);
+        let socket3_pivot_r_xy = T::fma(e130, barrel3_r_xz, e721);
+        out[280] = socket3_pivot_r_xy; // socket3.pivot: R[x, y]
+        out[292] = socket3_pivot_r_xy; // socket3.end: R[x, y]
+        let e724 = T::fma(e128, barrel3_r_xy, e121 * barrel3_r_xx);
+        let socket3_pivot_r_xz = T::fma(e132, barrel3_r_xz, e724);
+        out[281] = socket3_pivot_r_xz; // socket3.pivot: R[x, z]
+        out[293] = socket3_pivot_r_xz; // socket3.end: R[x, z]
+        let e727 = T::fma(e122, barrel3_r_yy, e114 * barrel3_r_yx);
+        let socket3_pivot_r_yx = T::fma(e129, barrel3_r_yz, e727);
+        out[282] = socket3_pivot_r_yx; // socket3.pivot: R[y, x]
+        out[294] = socket3_pivot_r_yx; // socket3.end: R[y, x]
+        let e730 = T::fma(e125, barrel3_r_yy, e118 * barrel3_r_yx);
+        let socket3_pivot_r_yy = T::fma(e130, barrel3_r_yz, e730);
+        out[283] = socket3_pivot_r_yy; // socket3.pivot: R[y, y]
+        out[295] = socket3_pivot_r_yy; // socket3.end: R[y, y]
+        let e733 = T::fma(e128, barrel3_r_yy, e121 * barrel3_r_yx);
+        let socket3_pivot_r_yz = T::fma(e132, barrel3_r_yz, e733);
+        out[284] = socket3_pivot_r_yz; // socket3.pivot: R[y, z]
+        out[296] = socket3_pivot_r_yz; // socket3.end: R[y, z]
+        let e736 = T::fma(-e122, barrel3_r_zy, -(e114 * barrel3_r_zx));
+        let socket3_pivot_r_zx = T::fma(e129, barrel3_r_zz, -e736);
+        out[285] = socket3_pivot_r_zx; // socket3.pivot: R[z, x]
+        out[297] = socket3_pivot_r_zx; // socket3.end: R[z, x]
+        let e739 = T::fma(-e125, barrel3_r_zy, -(e118 * barrel3_r_zx));
+        let socket3_pivot_r_zy = T::fma(e130, barrel3_r_zz, -e739);
+        out[286] = socket3_pivot_r_zy; // socket3.pivot: R[z, y]
+        out[298] = socket3_pivot_r_zy; // socket3.end: R[z, y]
+        let e742 = T::fma(-e128, barrel3_r_zy, -(e121 * barrel3_r_zx));
+        let socket3_pivot_r_zz = T::fma(e132, barrel3_r_zz, -e742);
+        out[287] = socket3_pivot_r_zz; // socket3.pivot: R[z, z]
+        out[299] = socket3_pivot_r_zz; // socket3.end: R[z, z]
+        let barrel4_r_xx = T::fma(e348, e374, T::fma(-e346, e366, e344 * e355));
+        out[99] = barrel4_r_xx; // barrel4: R[x, x]
+        out[111] = barrel4_r_xx; // piston4: R[x, x]
+        out[303] = barrel4_r_xx; // gimbal4.pivot: R[x, x]
+        out[315] = barrel4_r_xx; // leg4.pivot: R[x, x]
+        let barrel4_r_xy = T::fma(-e348, e375, -T::fma(e346, e368, e344 * e360));
+        out[100] = barrel4_r_xy; // barrel4: R[x, y]
+        out[112] = barrel4_r_xy; // piston4: R[x, y]
+        out[304] = barrel4_r_xy; // gimbal4.pivot: R[x, y]
+        out[316] = barrel4_r_xy; // leg4.pivot: R[x, y]
+        let barrel4_r_xz = T::fma(e348, e377, -T::fma(e346, e373, e344 * e365));
+        out[101] = barrel4_r_xz; // barrel4: R[x, z]
+        out[113] = barrel4_r_xz; // piston4: R[x, z]
+        out[305] = barrel4_r_xz; // gimbal4.pivot: R[x, z]
+        out[317] = barrel4_r_xz; // leg4.pivot: R[x, z]
+        let barrel4_r_yx = T::fma(e352, e374, -T::fma(-e350, e366, e346 * e355));
+        out[102] = barrel4_r_yx; // barrel4: R[y, x]
+        out[114] = barrel4_r_yx; // piston4: R[y, x]
+        out[306] = barrel4_r_yx; // gimbal4.pivot: R[y, x]
+        out[318] = barrel4_r_yx; // leg4.pivot: R[y, x]
+        let barrel4_r_yy = T::fma(-e352, e375, T::fma(e350, e368, e346 * e360));
+        out[103] = barrel4_r_yy; // barrel4: R[y, y]
+        out[115] = barrel4_r_yy; // piston4: R[y, y]
+        out[307] = barrel4_r_yy; // gimbal4.pivot: R[y, y]
+        out[319] = barrel4_r_yy; // leg4.pivot: R[y, y]
+        let barrel4_r_yz = T::fma(e352, e377, T::fma(e350, e373, e346 * e365));
+        out[104] = barrel4_r_yz; // barrel4: R[y, z]
+        out[116] = barrel4_r_yz; // piston4: R[y, z]
+        out[308] = barrel4_r_yz; // gimbal4.pivot: R[y, z]
+        out[320] = barrel4_r_yz; // leg4.pivot: R[y, z]
+        let barrel4_r_zx = T::fma(cos_gimbal4_1, e374, -T::fma(e352, e366, e348 * e355));
+        out[105] = barrel4_r_zx; // barrel4: R[z, x]
+        out[117] = barrel4_r_zx; // piston4: R[z, x]
+        out[309] = barrel4_r_zx; // gimbal4.pivot: R[z, x]
+        out[321] = barrel4_r_zx; // leg4.pivot: R[z, x]
+        let barrel4_r_zy = T::fma(-cos_gimbal4_1, e375, T::fma(-e352, e368, e348 * e360));
+        out[106] = barrel4_r_zy; // barrel4: R[z, y]
+        out[118] = barrel4_r_zy; // piston4: R[z, y]
+        out[310] = barrel4_r_zy; // gimbal4.pivot: R[z, y]
+        out[322] = barrel4_r_zy; // leg4.pivot: R[z, y]
+        let barrel4_r_zz = T::fma(cos_gimbal4_1, e377, T::fma(-e352, e373, e348 * e365));
+        out[107] = barrel4_r_zz; // barrel4: R[z, z]
+        out[119] = barrel4_r_zz; // piston4: R[z, z]
+        out[311] = barrel4_r_zz; // gimbal4.pivot: R[z, z]
+        out[323] = barrel4_r_zz; // leg4.pivot: R[z, z]
+        let e772 = T::fma(e386, barrel4_r_xy, e383 * barrel4_r_xx);
+        let e775 = T::fma(-e386, barrel4_r_yy, -(e383 * barrel4_r_yx));
+        let e778 = T::fma(-e386, barrel4_r_zy, -(e383 * barrel4_r_zx));
+        let leg4_pivot_z = T::fma(e380, barrel4_r_zz, -e778);
+        out[314] = leg4_pivot_z; // leg4.pivot.z
         let c37 = constants[37]; // 0.1736481776669312*base
-        let e781 = e773 - c37;
-        out[312] = e781;
+        let leg4_pivot_x = T::fma(e380, barrel4_r_xz, e772) - c37;
+        out[312] = leg4_pivot_x; // leg4.pivot.x
         let c38 = constants[38]; // 0.9848077530122079*base
-        let e783 = c38 + e776;
-        let e787 = T::fma(constants[673], e749, constants[672] * e746);
-        let e788 = c123 * e752;
-        let e791 = T::fma(-constants[673], e758, -(constants[672] * e755));
-        let e792 = c123 * e761;
-        let e795 = T::fma(-constants[673], e767, -(constants[672] * e764));
-        let e796 = c123 * e770;
-        let e798 = e781 - (e787 - e788);
-        out[324] = e798;
-        let e799 = e791 + e792 - e783;
-        out[325] = e799;
-        let e800 = e779 + (e795 + e796);
-        out[326] = e800;
-        let e803 = T::fma(e157, e752, T::fma(e150, e749, e142 * e746));
-        out[327] = e803;
-        out[339] = e803;
-        let e806 = T::fma(e158, e752, T::fma(e153, e749, e146 * e746));
-        out[328] = e806;
-        out[340] = e806;
-        let e809 = T::fma(e160, e752, T::fma(e156, e749, e149 * e746));
-        out[329] = e809;
-        out[341] = e809;
-        let e812 = T::fma(e157, e761, -T::fma(-e150, e758, -(e142 * e755)));
-        out[330] = e812;
-        out[342] = e812;
-        let e815 = T::fma(e158, e761, -T::fma(-e153, e758, -(e146 * e755)));
-        out[331] = e815;
-        out[343] = e815;
-        let e818 = T::fma(e160, e761, -T::fma(-e156, e758, -(e149 * e755)));
-        out[332] = e818;
-        out[344] = e818;
-        let e821 = T::fma(e157, e770, -T::fma(-e150, e767, -(e142 * e764)));
-        out[333] = e821;
-        out[345] = e821;
-        let e824 = T::fma(e158, e770, -T::fma(-e153, e767, -(e146 * e764)));
-        out[334] = e824;
-        out[346] = e824;
-        let e827 = T::fma(e160, e770, -T::fma(-e156, e767, -(e149 * e764)));
-        out[335] = e827;
-        out[347] = e827;
-        let e830 = T::fma(-e393, e419, T::fma(e391, e411, e389 * e400));
-        out[123] = e830;
-        out[135] = e830;
-        out[351] = e830;
-        out[363] = e830;
-        let e833 = T::fma(-e393, e420, -T::fma(-e391, e413, e389 * e405));
-        out[124] = e833;
-        out[136] = e833;
-        out[352] = e833;
-        out[364] = e833;
-        let e836 = T::fma(-e393, e422, -T::fma(e391, e418, e389 * e410));
-        out[125] = e836;
-        out[137] = e836;
-        out[353] = e836;
-        out[365] = e836;
-        let e839 = T::fma(e397, e419, T::fma(e395, e411, e391 * e400));
-        out[126] = e839;
-        out[138] = e839;
-        out[354] = e839;
-        out[366] = e839;
-        let e842 = T::fma(e397, e420, -T::fma(-e395, e413, e391 * e405));
-        out[127] = e842;
-        out[139] = e842;
-        out[355] = e842;
-        out[367] = e842;
-        let e845 = T::fma(e397, e422, -T::fma(e395, e418, e391 * e410));
-        out[128] = e845;
-        out[140] = e845;
-        out[356] = e845;
-        out[368] = e845;
-        let e848 = T::fma(cos_gimbal5_1, e419, T::fma(-e397, e411, e393 * e400));
-        out[129] = e848;
-        out[141] = e848;
-        out[357] = e848;
-        out[369] = e848;
-        let e851 = T::fma(cos_gimbal5_1, e420, -T::fma(e397, e413, e393 * e405));
-        out[130] = e851;
-        out[142] = e851;
-        out[358] = e851;
-        out[370] = e851;
-        let e854 = T::fma(cos_gimbal5_1, e422, -T::fma(-e397, e418, e393 * e410));
-        out[131] = e854;
-        out[143] = e854;
-        out[359] = e854;
-        out[371] = e854;
-        let e857 = T::fma(-e425, e836, T::fma(-e431, e833, e428 * e830));
-        let e860 = T::fma(-e425, e845, T::fma(-e431, e842, e428 * e839));
-        let e863 = T::fma(e425, e854, -T::fma(-e431, e851, e428 * e848));
-        out[362] = e863;
+        let minus_leg4_pivot_y = c38 + T::fma(-e380, barrel4_r_yz, e775);
+        let e787 = T::fma(constants[673], barrel4_r_xy, constants[672] * barrel4_r_xx);
+        let e788 = c123 * barrel4_r_xz;
+        let e791 = T::fma(-constants[673], barrel4_r_yy, -(constants[672] * barrel4_r_yx));
+        let e792 = c123 * barrel4_r_yz;
+        let e795 = T::fma(-constants[673], barrel4_r_zy, -(constants[672] * barrel4_r_zx));
+        let e796 = c123 * barrel4_r_zz;
+        let socket4_pivot_x = leg4_pivot_x - (e787 - e788);
+        out[324] = socket4_pivot_x; // socket4.pivot.x
+        let socket4_pivot_y = e791 + e792 - minus_leg4_pivot_y;
+        out[325] = socket4_pivot_y; // socket4.pivot.y
+        let socket4_pivot_z = leg4_pivot_z + (e795 + e796);
+        out[326] = socket4_pivot_z; // socket4.pivot.z
+        let e802 = T::fma(e150, barrel4_r_xy, e142 * barrel4_r_xx);
+        let socket4_pivot_r_xx = T::fma(e157, barrel4_r_xz, e802);
+        out[327] = socket4_pivot_r_xx; // socket4.pivot: R[x, x]
+        out[339] = socket4_pivot_r_xx; // socket4.end: R[x, x]
+        let e805 = T::fma(e153, barrel4_r_xy, e146 * barrel4_r_xx);
+        let socket4_pivot_r_xy = T::fma(e158, barrel4_r_xz, e805);
+        out[328] = socket4_pivot_r_xy; // socket4.pivot: R[x, y]
+        out[340] = socket4_pivot_r_xy; // socket4.end: R[x, y]
+        let e808 = T::fma(e156, barrel4_r_xy, e149 * barrel4_r_xx);
+        let socket4_pivot_r_xz = T::fma(e160, barrel4_r_xz, e808);
+        out[329] = socket4_pivot_r_xz; // socket4.pivot: R[x, z]
+        out[341] = socket4_pivot_r_xz; // socket4.end: R[x, z]
+        let e811 = T::fma(-e150, barrel4_r_yy, -(e142 * barrel4_r_yx));
+        let socket4_pivot_r_yx = T::fma(e157, barrel4_r_yz, -e811);
+        out[330] = socket4_pivot_r_yx; // socket4.pivot: R[y, x]
+        out[342] = socket4_pivot_r_yx; // socket4.end: R[y, x]
+        let e814 = T::fma(-e153, barrel4_r_yy, -(e146 * barrel4_r_yx));
+        let socket4_pivot_r_yy = T::fma(e158, barrel4_r_yz, -e814);
+        out[331] = socket4_pivot_r_yy; // socket4.pivot: R[y, y]
+        out[343] = socket4_pivot_r_yy; // socket4.end: R[y, y]
+        let e817 = T::fma(-e156, barrel4_r_yy, -(e149 * barrel4_r_yx));
+        let socket4_pivot_r_yz = T::fma(e160, barrel4_r_yz, -e817);
+        out[332] = socket4_pivot_r_yz; // socket4.pivot: R[y, z]
+        out[344] = socket4_pivot_r_yz; // socket4.end: R[y, z]
+        let e820 = T::fma(-e150, barrel4_r_zy, -(e142 * barrel4_r_zx));
+        let socket4_pivot_r_zx = T::fma(e157, barrel4_r_zz, -e820);
+        out[333] = socket4_pivot_r_zx; // socket4.pivot: R[z, x]
+        out[345] = socket4_pivot_r_zx; // socket4.end: R[z, x]
+        let e823 = T::fma(-e153, barrel4_r_zy, -(e146 * barrel4_r_zx));
+        let socket4_pivot_r_zy = T::fma(e158, barrel4_r_zz, -e823);
+        out[334] = socket4_pivot_r_zy; // socket4.pivot: R[z, y]
+        out[346] = socket4_pivot_r_zy; // socket4.end: R[z, y]
+        let e826 = T::fma(-e156, barrel4_r_zy, -(e149 * barrel4_r_zx));
+        let socket4_pivot_r_zz = T::fma(e160, barrel4_r_zz, -e826);
+        out[335] = socket4_pivot_r_zz; // socket4.pivot: R[z, z]
+        out[347] = socket4_pivot_r_zz; // socket4.end: R[z, z]
+        let barrel5_r_xx = T::fma(-e393, e419, T::fma(e391, e411, e389 * e400));
+        out[123] = barrel5_r_xx; // barrel5: R[x, x]
+        out[135] = barrel5_r_xx; // piston5: R[x, x]
+        out[351] = barrel5_r_xx; // gimbal5.pivot: R[x, x]
+        out[363] = barrel5_r_xx; // leg5.pivot: R[x, x]
+        let barrel5_r_xy = T::fma(-e393, e420, -T::fma(-e391, e413, e389 * e405));
+        out[124] = barrel5_r_xy; // barrel5: R[x, y]
+        out[136] = barrel5_r_xy; // piston5: R[x, y]
+        out[352] = barrel5_r_xy; // gimbal5.pivot: R[x, y]
+        out[364] = barrel5_r_xy; // leg5.pivot: R[x, y]
+        let barrel5_r_xz = T::fma(-e393, e422, -T::fma(e391, e418, e389 * e410));
+        out[125] = barrel5_r_xz; // barrel5: R[x, z]
+        out[137] = barrel5_r_xz; // piston5: R[x, z]
+        out[353] = barrel5_r_xz; // gimbal5.pivot: R[x, z]
+        out[365] = barrel5_r_xz; // leg5.pivot: R[x, z]
+        let barrel5_r_yx = T::fma(e397, e419, T::fma(e395, e411, e391 * e400));
+        out[126] = barrel5_r_yx; // barrel5: R[y, x]
+        out[138] = barrel5_r_yx; // piston5: R[y, x]
+        out[354] = barrel5_r_yx; // gimbal5.pivot: R[y, x]
+        out[366] = barrel5_r_yx; // leg5.pivot: R[y, x]
+        let barrel5_r_yy = T::fma(e397, e420, -T::fma(-e395, e413, e391 * e405));
+        out[127] = barrel5_r_yy; // barrel5: R[y, y]
+        out[139] = barrel5_r_yy; // piston5: R[y, y]
+        out[355] = barrel5_r_yy; // gimbal5.pivot: R[y, y]
+        out[367] = barrel5_r_yy; // leg5.pivot: R[y, y]
+        let barrel5_r_yz = T::fma(e397, e422, -T::fma(e395, e418, e391 * e410));
+        out[128] = barrel5_r_yz; // barrel5: R[y, z]
+        out[140] = barrel5_r_yz; // piston5: R[y, z]
+        out[356] = barrel5_r_yz; // gimbal5.pivot: R[y, z]
+        out[368] = barrel5_r_yz; // leg5.pivot: R[y, z]
+        let barrel5_r_zx = T::fma(cos_gimbal5_1, e419, T::fma(-e397, e411, e393 * e400));
+        out[129] = barrel5_r_zx; // barrel5: R[z, x]
+        out[141] = barrel5_r_zx; // piston5: R[z, x]
+        out[357] = barrel5_r_zx; // gimbal5.pivot: R[z, x]
+        out[369] = barrel5_r_zx; // leg5.pivot: R[z, x]
+        let barrel5_r_zy = T::fma(cos_gimbal5_1, e420, -T::fma(e397, e413, e393 * e405));
+        out[130] = barrel5_r_zy; // barrel5: R[z, y]
+        out[142] = barrel5_r_zy; // piston5: R[z, y]
+        out[358] = barrel5_r_zy; // gimbal5.pivot: R[z, y]
+        out[370] = barrel5_r_zy; // leg5.pivot: R[z, y]
+        let barrel5_r_zz = T::fma(cos_gimbal5_1, e422, -T::fma(-e397, e418, e393 * e410));
+        out[131] = barrel5_r_zz; // barrel5: R[z, z]
+        out[143] = barrel5_r_zz; // piston5: R[z, z]
+        out[359] = barrel5_r_zz; // gimbal5.pivot: R[z, z]
+        out[371] = barrel5_r_zz; // leg5.pivot: R[z, z]
+        let e856 = T::fma(-e431, barrel5_r_xy, e428 * barrel5_r_xx);
+        let e859 = T::fma(-e431, barrel5_r_yy, e428 * barrel5_r_yx);
+        let e862 = T::fma(-e431, barrel5_r_zy, e428 * barrel5_r_zx);
+        let leg5_pivot_z = T::fma(e425, barrel5_r_zz, -e862);
+        out[362] = leg5_pivot_z; // leg5.pivot.z
         let c41 = constants[41]; // --0.17364817766692997*base
-        out[348] = c41;
-        let e865 = c41 - e857;
-        out[360] = e865;
+        out[348] = c41; // gimbal5.pivot.x
+        let leg5_pivot_x = c41 - T::fma(-e425, barrel5_r_xz, e856);
+        out[360] = leg5_pivot_x; // leg5.pivot.x
         let c46 = constants[46]; // 0.9848077530122081*base
-        let e867 = c46 + e860;
-        let e871 = T::fma(-constants[702], e833, constants[701] * e830);
-        let e872 = c123 * e836;
-        let e875 = T::fma(-constants[702], e842, constants[701] * e839);
-        let e876 = c123 * e845;
-        let e879 = T::fma(-constants[702], e851, constants[701] * e848);
-        let e880 = c123 * e854;
-        let e882 = e865 + (e871 + e872);
-        out[372] = e882;
-        let e883 = e875 + e876 - e867;
-        out[373] = e883;
-        let e884 = e863 + (e879 + e880);
-        out[374] = e884;
-        let e887 = T::fma(e185, e836, T::fma(e178, e833, e170 * e830));
-        out[375] = e887;
-        out[387] = e887;
-        let e890 = T::fma(e186, e836, T::fma(e181, e833, e174 * e830));
-        out[376] = e890;
-        out[388] = e890;
-        let e893 = T::fma(e188, e836, T::fma(e184, e833, e177 * e830));
-        out[377] = e893;
-        out[389] = e893;
-        let e896 = T::fma(e185, e845, T::fma(e178, e842, e170 * e839));
-        out[378] = e896;
-        out[390] = e896;
-        let e899 = T::fma(e186, e845, T::fma(e181, e842, e174 * e839));
-        out[379] = e899;
-        out[391] = e899;
-        let e902 = T::fma(e188, e845, T::fma(e184, e842, e177 * e839));
-        out[380] = e902;
-        out[392] = e902;
-        let e905 = T::fma(e185, e854, T::fma(e178, e851, e170 * e848));
-        out[381] = e905;
-        out[393] = e905;
-        let e908 = T::fma(e186, e854, T::fma(e181, e851, e174 * e848));
-        out[382] = e908;
-        out[394] = e908;
-        let e911 = T::fma(e188, e854, T::fma(e184, e851, e177 * e848));
-        out[383] = e911;
-        out[395] = e911;
-        let e914 = T::fma(-e438, e464, T::fma(e436, e456, e434 * e445));
-        out[147] = e914;
-        out[159] = e914;
-        out[399] = e914;
-        out[411] = e914;
-        let e917 = T::fma(-e438, e465, -T::fma(-e436, e458, e434 * e450));
-        out[148] = e917;
-        out[160] = e917;
-        out[400] = e917;
-        out[412] = e917;
-        let e920 = T::fma(e438, e467, T::fma(e436, e463, e434 * e455));
-        out[149] = e920;
-        out[161] = e920;
-        out[401] = e920;
-        out[413] = e920;
-        let e923 = T::fma(e442, e464, T::fma(e440, e456, e436 * e445));
-        out[150] = e923;
-        out[162] = e923;
-        out[402] = e923;
-        out[414] = e923;
-        let e926 = T::fma(e442, e465, -T::fma(-e440, e458, e436 * e450));
-        out[151] = e926;
-        out[163] = e926;
-        out[403] = e926;
-        out[415] = e926;
-        let e929 = T::fma(-e442, e467, T::fma(e440, e463, e436 * e455));
-        out[152] = e929;
-        out[164] = e929;
-        out[404] = e929;
-        out[416] = e929;
-        let e932 = T::fma(-cos_gimbal6_1, e464, -T::fma(-e442, e456, e438 * e445));
-        out[153] = e932;
-        out[165] = e932;
-        out[405] = e932;
-        out[417] = e932;
-        let e935 = T::fma(-cos_gimbal6_1, e465, T::fma(e442, e458, e438 * e450));
-        out[154] = e935;
-        out[166] = e935;
-        out[406] = e935;
-        out[418] = e935;
-        let e938 = T::fma(cos_gimbal6_1, e467, -T::fma(-e442, e463, e438 * e455));
-        out[155] = e938;
-        out[167] = e938;
-        out[407] = e938;
-        out[419] = e938;
-        let e941 = T::fma(e470, e920, T::fma(-e476, e917, e473 * e914));
-        let e944 = T::fma(e470, e929, T::fma(-e476, e926, e473 * e923));
-        let e947 = T::fma(e470, e938, -T::fma(e476, e935, -(e473 * e932)));
-        out[410] = e947;
+        let minus_leg5_pivot_y = c46 + T::fma(-e425, barrel5_r_yz, e859);
+        let e871 = T::fma(-constants[702], barrel5_r_xy, constants[701] * barrel5_r_xx);
+        let e872 = c123 * barrel5_r_xz;
+        let e875 = T::fma(-constants[702], barrel5_r_yy, constants[701] * barrel5_r_yx);
+        let e876 = c123 * barrel5_r_yz;
+        let e879 = T::fma(-constants[702], barrel5_r_zy, constants[701] * barrel5_r_zx);
+        let e880 = c123 * barrel5_r_zz;
+        let socket5_pivot_x = leg5_pivot_x + (e871 + e872);
+        out[372] = socket5_pivot_x; // socket5.pivot.x
+        let socket5_pivot_y = e875 + e876 - minus_leg5_pivot_y;
+        out[373] = socket5_pivot_y; // socket5.pivot.y
+        let socket5_pivot_z = leg5_pivot_z + (e879 + e880);
+        out[374] = socket5_pivot_z; // socket5.pivot.z
+        let e886 = T::fma(e178, barrel5_r_xy, e170 * barrel5_r_xx);
+        let socket5_pivot_r_xx = T::fma(e185, barrel5_r_xz, e886);
+        out[375] = socket5_pivot_r_xx; // socket5.pivot: R[x, x]
+        out[387] = socket5_pivot_r_xx; // socket5.end: R[x, x]
+        let e889 = T::fma(e181, barrel5_r_xy, e174 * barrel5_r_xx);
+        let socket5_pivot_r_xy = T::fma(e186, barrel5_r_xz, e889);
+        out[376] = socket5_pivot_r_xy; // socket5.pivot: R[x, y]
+        out[388] = socket5_pivot_r_xy; // socket5.end: R[x, y]
+        let e892 = T::fma(e184, barrel5_r_xy, e177 * barrel5_r_xx);
+        let socket5_pivot_r_xz = T::fma(e188, barrel5_r_xz, e892);
+        out[377] = socket5_pivot_r_xz; // socket5.pivot: R[x, z]
+        out[389] = socket5_pivot_r_xz; // socket5.end: R[x, z]
+        let e895 = T::fma(e178, barrel5_r_yy, e170 * barrel5_r_yx);
+        let socket5_pivot_r_yx = T::fma(e185, barrel5_r_yz, e895);
+        out[378] = socket5_pivot_r_yx; // socket5.pivot: R[y, x]
+        out[390] = socket5_pivot_r_yx; // socket5.end: R[y, x]
+        let e898 = T::fma(e181, barrel5_r_yy, e174 * barrel5_r_yx);
+        let socket5_pivot_r_yy = T::fma(e186, barrel5_r_yz, e898);
+        out[379] = socket5_pivot_r_yy; // socket5.pivot: R[y, y]
+        out[391] = socket5_pivot_r_yy; // socket5.end: R[y, y]
+        let e901 = T::fma(e184, barrel5_r_yy, e177 * barrel5_r_yx);
+        let socket5_pivot_r_yz = T::fma(e188, barrel5_r_yz, e901);
+        out[380] = socket5_pivot_r_yz; // socket5.pivot: R[y, z]
+        out[392] = socket5_pivot_r_yz; // socket5.end: R[y, z]
+        let e904 = T::fma(e178, barrel5_r_zy, e170 * barrel5_r_zx);
+        let socket5_pivot_r_zx = T::fma(e185, barrel5_r_zz, e904);
+        out[381] = socket5_pivot_r_zx; // socket5.pivot: R[z, x]
+        out[393] = socket5_pivot_r_zx; // socket5.end: R[z, x]
+        let e907 = T::fma(e181, barrel5_r_zy, e174 * barrel5_r_zx);
+        let socket5_pivot_r_zy = T::fma(e186, barrel5_r_zz, e907);
+        out[382] = socket5_pivot_r_zy; // socket5.pivot: R[z, y]
+        out[394] = socket5_pivot_r_zy; // socket5.end: R[z, y]
+        let e910 = T::fma(e184, barrel5_r_zy, e177 * barrel5_r_zx);
+        let socket5_pivot_r_zz = T::fma(e188, barrel5_r_zz, e910);
+        out[383] = socket5_pivot_r_zz; // socket5.pivot: R[z, z]
+        out[395] = socket5_pivot_r_zz; // socket5.end: R[z, z]
+        let barrel6_r_xx = T::fma(-e438, e464, T::fma(e436, e456, e434 * e445));
+        out[147] = barrel6_r_xx; // barrel6: R[x, x]
+        out[159] = barrel6_r_xx; // piston6: R[x, x]
+        out[399] = barrel6_r_xx; // gimbal6.pivot: R[x, x]
+        out[411] = barrel6_r_xx; // leg6.pivot: R[x, x]
+        let barrel6_r_xy = T::fma(-e438, e465, -T::fma(-e436, e458, e434 * e450));
+        out[148] = barrel6_r_xy; // barrel6: R[x, y]
+        out[160] = barrel6_r_xy; // piston6: R[x, y]
+        out[400] = barrel6_r_xy; // gimbal6.pivot: R[x, y]
+        out[412] = barrel6_r_xy; // leg6.pivot: R[x, y]
+        let barrel6_r_xz = T::fma(e438, e467, T::fma(e436, e463, e434 * e455));
+        out[149] = barrel6_r_xz; // barrel6: R[x, z]
+        out[161] = barrel6_r_xz; // piston6: R[x, z]
+        out[401] = barrel6_r_xz; // gimbal6.pivot: R[x, z]
+        out[413] = barrel6_r_xz; // leg6.pivot: R[x, z]
+        let barrel6_r_yx = T::fma(e442, e464, T::fma(e440, e456, e436 * e445));
+        out[150] = barrel6_r_yx; // barrel6: R[y, x]
+        out[162] = barrel6_r_yx; // piston6: R[y, x]
+        out[402] = barrel6_r_yx; // gimbal6.pivot: R[y, x]
+        out[414] = barrel6_r_yx; // leg6.pivot: R[y, x]
+        let barrel6_r_yy = T::fma(e442, e465, -T::fma(-e440, e458, e436 * e450));
+        out[151] = barrel6_r_yy; // barrel6: R[y, y]
+        out[163] = barrel6_r_yy; // piston6: R[y, y]
+        out[403] = barrel6_r_yy; // gimbal6.pivot: R[y, y]
+        out[415] = barrel6_r_yy; // leg6.pivot: R[y, y]
+        let barrel6_r_yz = T::fma(-e442, e467, T::fma(e440, e463, e436 * e455));
+        out[152] = barrel6_r_yz; // barrel6: R[y, z]
+        out[164] = barrel6_r_yz; // piston6: R[y, z]
+        out[404] = barrel6_r_yz; // gimbal6.pivot: R[y, z]
+        out[416] = barrel6_r_yz; // leg6.pivot: R[y, z]
+        let barrel6_r_zx = T::fma(-cos_gimbal6_1, e464, -T::fma(-e442, e456, e438 * e445));
+        out[153] = barrel6_r_zx; // barrel6: R[z, x]
+        out[165] = barrel6_r_zx; // piston6: R[z, x]
+        out[405] = barrel6_r_zx; // gimbal6.pivot: R[z, x]
+        out[417] = barrel6_r_zx; // leg6.pivot: R[z, x]
+        let barrel6_r_zy = T::fma(-cos_gimbal6_1, e465, T::fma(e442, e458, e438 * e450));
+        out[154] = barrel6_r_zy; // barrel6: R[z, y]
+        out[166] = barrel6_r_zy; // piston6: R[z, y]
+        out[406] = barrel6_r_zy; // gimbal6.pivot: R[z, y]
+        out[418] = barrel6_r_zy; // leg6.pivot: R[z, y]
+        let barrel6_r_zz = T::fma(cos_gimbal6_1, e467, -T::fma(-e442, e463, e438 * e455));
+        out[155] = barrel6_r_zz; // barrel6: R[z, z]
+        out[167] = barrel6_r_zz; // piston6: R[z, z]
+        out[407] = barrel6_r_zz; // gimbal6.pivot: R[z, z]
+        out[419] = barrel6_r_zz; // leg6.pivot: R[z, z]
+        let e940 = T::fma(-e476, barrel6_r_xy, e473 * barrel6_r_xx);
+        let e943 = T::fma(-e476, barrel6_r_yy, e473 * barrel6_r_yx);
+        let e946 = T::fma(e476, barrel6_r_zy, -(e473 * barrel6_r_zx));
+        let leg6_pivot_z = T::fma(e470, barrel6_r_zz, -e946);
+        out[410] = leg6_pivot_z; // leg6.pivot.z
         let c49 = constants[49]; // --0.9396926207859086*base
-        out[396] = c49;
-        let e949 = c49 + e941;
-        out[408] = e949;
+        out[396] = c49; // gimbal6.pivot.x
+        let leg6_pivot_x = c49 + T::fma(e470, barrel6_r_xz, e940);
+        out[408] = leg6_pivot_x; // leg6.pivot.x
         let c50 = constants[50]; // --0.3420201433256681*base
-        out[397] = c50;
-        let e951 = c50 + e944;
-        out[409] = e951;
-        let e955 = T::fma(-constants[731], e917, constants[730] * e914);
-        let e956 = c123 * e920;
-        let e959 = T::fma(-constants[731], e926, constants[730] * e923);
-        let e960 = c123 * e929;
-        let e963 = T::fma(constants[731], e935, -(constants[730] * e932));
-        let e964 = c123 * e938;
-        let e966 = e949 + (e955 + e956);
-        out[420] = e966;
-        let e967 = e951 + (e959 + e960);
-        out[421] = e967;
-        let e968 = e947 - (e963 - e964);
-        out[422] = e968;
-        let e971 = T::fma(e213, e920, T::fma(e206, e917, e198 * e914));
-        out[423] = e971;
-        out[435] = e971;
-        let e974 = T::fma(e214, e920, T::fma(e209, e917, e202 * e914));
-        out[424] = e974;
-        out[436] = e974;
-        let e977 = T::fma(e216, e920, T::fma(e212, e917, e205 * e914));
-        out[425] = e977;
-        out[437] = e977;
-        let e980 = T::fma(e213, e929, T::fma(e206, e926, e198 * e923));
-        out[426] = e980;
-        out[438] = e980;
-        let e983 = T::fma(e214, e929, T::fma(e209, e926, e202 * e923));
-        out[427] = e983;
-        out[439] = e983;
-        let e986 = T::fma(e216, e929, T::fma(e212, e926, e205 * e923));
-        out[428] = e986;
-        out[440] = e986;
-        let e989 = T::fma(e213, e938, -T::fma(-e206, e935, -(e198 * e932)));
-        out[429] = e989;
-        out[441] = e989;
-        let e992 = T::fma(e214, e938, -T::fma(-e209, e935, -(e202 * e932)));
-        out[430] = e992;
-        out[442] = e992;
-        let e995 = T::fma(e216, e938, -T::fma(-e212, e935, -(e205 * e932)));
-        out[431] = e995;
-        out[443] = e995;
-        out[26] = T::fma(-c5, e500, -(c4 * e497));
-        out[24] = c4 - T::fma(c5, e482, c4 * e479);
-        out[25] = c5 + T::fma(-c5, e491, -(c4 * e488));
-        let e1007 = T::fma(constants[122], e482, constants[121] * e479);
-        let e1010 = T::fma(-constants[122], e491, -(constants[121] * e488));
-        let e1013 = T::fma(constants[122], e500, constants[121] * e497);
-        out[36] = e514 - (e521 + e1007);
-        out[37] = e516 + (e1010 - e525);
-        out[38] = e512 - (e529 + e1013);
-        out[50] = T::fma(-c18, e599, c21 * e596);
-        out[48] = T::fma(-c18, e581, c21 * e578) - c21;
-        out[49] = c18 + T::fma(-c18, e590, c21 * e587);
-        let e1029 = T::fma(-constants[128], e581, constants[23] * e578);
-        let e1032 = T::fma(-constants[128], e590, constants[23] * e587);
-        let e1035 = T::fma(constants[128], e599, -(constants[23] * e596));
-        out[60] = e613 - (e620 - e1029);
-        out[61] = e615 - (e624 - e1032);
-        out[62] = e611 - (e628 + e1035);
-        out[74] = T::fma(-c26, e683, c29 * e680);
-        out[72] = T::fma(-c26, e665, c29 * e662) - c29;
-        out[73] = c26 + T::fma(-c26, e674, c29 * e671);
-        let e1051 = T::fma(-constants[133], e665, constants[31] * e662);
-        let e1054 = T::fma(-constants[133], e674, constants[31] * e671);
-        let e1057 = T::fma(constants[133], e683, -(constants[31] * e680));
-        out[84] = e697 - (e704 - e1051);
-        out[85] = e699 - (e708 - e1054);
-        out[86] = e695 - (e712 + e1057);
-        out[98] = T::fma(c38, e767, c37 * e764);
-        out[96] = T::fma(c38, e749, c37 * e746) - c37;
-        let e1069 = c38 + T::fma(-c38, e758, -(c37 * e755));
-        let e1073 = T::fma(constants[40], e749, constants[39] * e746);
-        let e1076 = T::fma(-constants[40], e758, -(constants[39] * e755));
-        let e1079 = T::fma(-constants[40], e767, -(constants[39] * e764));
-        out[108] = e781 + (e1073 - e788);
-        out[110] = e779 - (e796 + e1079);
-        out[122] = T::fma(c46, e851, -(c41 * e848));
-        out[120] = c41 - T::fma(-c46, e833, c41 * e830);
-        let e1095 = T::fma(-constants[48], e833, constants[142] * e830);
-        let e1098 = T::fma(-constants[48], e842, constants[142] * e839);
-        let e1101 = T::fma(-constants[48], e851, constants[142] * e848);
-        out[132] = e865 - (e872 + e1095);
-        out[134] = e863 - (e880 + e1101);
-        out[146] = T::fma(-c50, e935, -(c49 * e932));
-        out[144] = c49 - T::fma(c50, e917, c49 * e914);
-        out[145] = c50 - T::fma(c50, e926, c49 * e923);
-        let e1117 = T::fma(constants[148], e917, constants[147] * e914);
-        let e1120 = T::fma(constants[148], e926, constants[147] * e923);
-        let e1123 = T::fma(-constants[148], e935, -(constants[147] * e932));
-        out[156] = e949 - (e956 + e1117);
-        out[157] = e951 - (e960 + e1120);
-        out[158] = e947 + (e1123 - e964);
+        out[397] = c50; // gimbal6.pivot.y
+        let leg6_pivot_y = c50 + T::fma(e470, barrel6_r_yz, e943);
+        out[409] = leg6_pivot_y; // leg6.pivot.y
+        let e955 = T::fma(-constants[731], barrel6_r_xy, constants[730] * barrel6_r_xx);
+        let e956 = c123 * barrel6_r_xz;
+        let e959 = T::fma(-constants[731], barrel6_r_yy, constants[730] * barrel6_r_yx);
+        let e960 = c123 * barrel6_r_yz;
+        let e963 = T::fma(constants[731], barrel6_r_zy, -(constants[730] * barrel6_r_zx));
+        let e964 = c123 * barrel6_r_zz;
+        let socket6_pivot_x = leg6_pivot_x + (e955 + e956);
+        out[420] = socket6_pivot_x; // socket6.pivot.x
+        let socket6_pivot_y = leg6_pivot_y + (e959 + e960);
+        out[421] = socket6_pivot_y; // socket6.pivot.y
+        let socket6_pivot_z = leg6_pivot_z - (e963 - e964);
+        out[422] = socket6_pivot_z; // socket6.pivot.z
+        let e970 = T::fma(e206, barrel6_r_xy, e198 * barrel6_r_xx);
+        let socket6_pivot_r_xx = T::fma(e213, barrel6_r_xz, e970);
+        out[423] = socket6_pivot_r_xx; // socket6.pivot: R[x, x]
+        out[435] = socket6_pivot_r_xx; // socket6.end: R[x, x]
+        let e973 = T::fma(e209, barrel6_r_xy, e202 * barrel6_r_xx);
+        let socket6_pivot_r_xy = T::fma(e214, barrel6_r_xz, e973);
+        out[424] = socket6_pivot_r_xy; // socket6.pivot: R[x, y]
+        out[436] = socket6_pivot_r_xy; // socket6.end: R[x, y]
+        let e976 = T::fma(e212, barrel6_r_xy, e205 * barrel6_r_xx);
+        let socket6_pivot_r_xz = T::fma(e216, barrel6_r_xz, e976);
+        out[425] = socket6_pivot_r_xz; // socket6.pivot: R[x, z]
+        out[437] = socket6_pivot_r_xz; // socket6.end: R[x, z]
+        let e979 = T::fma(e206, barrel6_r_yy, e198 * barrel6_r_yx);
+        let socket6_pivot_r_yx = T::fma(e213, barrel6_r_yz, e979);
+        out[426] = socket6_pivot_r_yx; // socket6.pivot: R[y, x]
+        out[438] = socket6_pivot_r_yx; // socket6.end: R[y, x]
+        let e982 = T::fma(e209, barrel6_r_yy, e202 * barrel6_r_yx);
+        let socket6_pivot_r_yy = T::fma(e214, barrel6_r_yz, e982);
+        out[427] = socket6_pivot_r_yy; // socket6.pivot: R[y, y]
+        out[439] = socket6_pivot_r_yy; // socket6.end: R[y, y]
+        let e985 = T::fma(e212, barrel6_r_yy, e205 * barrel6_r_yx);
+        let socket6_pivot_r_yz = T::fma(e216, barrel6_r_yz, e985);
+        out[428] = socket6_pivot_r_yz; // socket6.pivot: R[y, z]
+        out[440] = socket6_pivot_r_yz; // socket6.end: R[y, z]
+        let e988 = T::fma(-e206, barrel6_r_zy, -(e198 * barrel6_r_zx));
+        let socket6_pivot_r_zx = T::fma(e213, barrel6_r_zz, -e988);
+        out[429] = socket6_pivot_r_zx; // socket6.pivot: R[z, x]
+        out[441] = socket6_pivot_r_zx; // socket6.end: R[z, x]
+        let e991 = T::fma(-e209, barrel6_r_zy, -(e202 * barrel6_r_zx));
+        let socket6_pivot_r_zy = T::fma(e214, barrel6_r_zz, -e991);
+        out[430] = socket6_pivot_r_zy; // socket6.pivot: R[z, y]
+        out[442] = socket6_pivot_r_zy; // socket6.end: R[z, y]
+        let e994 = T::fma(-e212, barrel6_r_zy, -(e205 * barrel6_r_zx));
+        let socket6_pivot_r_zz = T::fma(e216, barrel6_r_zz, -e994);
+        out[431] = socket6_pivot_r_zz; // socket6.pivot: R[z, z]
+        out[443] = socket6_pivot_r_zz; // socket6.end: R[z, z]
+        let e997 = T::fma(c5, barrel1_r_xy, c4 * barrel1_r_xx);
+        let e999 = T::fma(-c5, barrel1_r_yy, -(c4 * barrel1_r_yx));
+        let barrel1_z = T::fma(-c5, barrel1_r_zy, -(c4 * barrel1_r_zx));
+        out[26] = barrel1_z; // barrel1.z
+        let barrel1_x = c4 - e997;
+        out[24] = barrel1_x; // barrel1.x
+        let barrel1_y = c5 + e999;
+        out[25] = barrel1_y; // barrel1.y
+        let e1007 = T::fma(constants[122], barrel1_r_xy, constants[121] * barrel1_r_xx);
+        let e1010 = T::fma(-constants[122], barrel1_r_yy, -(constants[121] * barrel1_r_yx));
+        let e1013 = T::fma(constants[122], barrel1_r_zy, constants[121] * barrel1_r_zx);
+        let piston1_x = leg1_pivot_x - (e521 + e1007);
+        out[36] = piston1_x; // piston1.x
+        let piston1_y = leg1_pivot_y + (e1010 - e525);
+        out[37] = piston1_y; // piston1.y
+        let piston1_z = leg1_pivot_z - (e529 + e1013);
+        out[38] = piston1_z; // piston1.z
+        let e1019 = T::fma(-c18, barrel2_r_xy, c21 * barrel2_r_xx);
+        let e1021 = T::fma(-c18, barrel2_r_yy, c21 * barrel2_r_yx);
+        let barrel2_z = T::fma(-c18, barrel2_r_zy, c21 * barrel2_r_zx);
+        out[50] = barrel2_z; // barrel2.z
+        let barrel2_x = e1019 - c21;
+        out[48] = barrel2_x; // barrel2.x
+        let barrel2_y = c18 + e1021;
+        out[49] = barrel2_y; // barrel2.y
+        let e1029 = T::fma(-constants[128], barrel2_r_xy, constants[23] * barrel2_r_xx);
+        let e1032 = T::fma(-constants[128], barrel2_r_yy, constants[23] * barrel2_r_yx);
+        let e1035 = T::fma(constants[128], barrel2_r_zy, -(constants[23] * barrel2_r_zx));
+        let piston2_x = leg2_pivot_x - (e620 - e1029);
+        out[60] = piston2_x; // piston2.x
+        let piston2_y = leg2_pivot_y - (e624 - e1032);
+        out[61] = piston2_y; // piston2.y
+        let piston2_z = leg2_pivot_z - (e628 + e1035);
+        out[62] = piston2_z; // piston2.z
+        let e1041 = T::fma(-c26, barrel3_r_xy, c29 * barrel3_r_xx);
+        let e1043 = T::fma(-c26, barrel3_r_yy, c29 * barrel3_r_yx);
+        let barrel3_z = T::fma(-c26, barrel3_r_zy, c29 * barrel3_r_zx);
+        out[74] = barrel3_z; // barrel3.z
+        let barrel3_x = e1041 - c29;
+        out[72] = barrel3_x; // barrel3.x
+        let barrel3_y = c26 + e1043;
+        out[73] = barrel3_y; // barrel3.y
+        let e1051 = T::fma(-constants[133], barrel3_r_xy, constants[31] * barrel3_r_xx);
+        let e1054 = T::fma(-constants[133], barrel3_r_yy, constants[31] * barrel3_r_yx);
+        let e1057 = T::fma(constants[133], barrel3_r_zy, -(constants[31] * barrel3_r_zx));
+        let piston3_x = leg3_pivot_x - (e704 - e1051);
+        out[84] = piston3_x; // piston3.x
+        let piston3_y = leg3_pivot_y - (e708 - e1054);
+        out[85] = piston3_y; // piston3.y
+        let piston3_z = leg3_pivot_z - (e712 + e1057);
+        out[86] = piston3_z; // piston3.z
+        let e1063 = T::fma(c38, barrel4_r_xy, c37 * barrel4_r_xx);
+        let e1065 = T::fma(-c38, barrel4_r_yy, -(c37 * barrel4_r_yx));
+        let barrel4_z = T::fma(c38, barrel4_r_zy, c37 * barrel4_r_zx);
+        out[98] = barrel4_z; // barrel4.z
+        let barrel4_x = e1063 - c37;
+        out[96] = barrel4_x; // barrel4.x
+        let minus_barrel4_y = c38 + e1065;
+        let e1073 = T::fma(constants[40], barrel4_r_xy, constants[39] * barrel4_r_xx);
+        let e1076 = T::fma(-constants[40], barrel4_r_yy, -(constants[39] * barrel4_r_yx));
+        let e1079 = T::fma(-constants[40], barrel4_r_zy, -(constants[39] * barrel4_r_zx));
+        let piston4_x = leg4_pivot_x + (e1073 - e788);
+        out[108] = piston4_x; // piston4.x
+        let minus_piston4_y = minus_leg4_pivot_y + (e792 + e1076);
+        let piston4_z = leg4_pivot_z - (e796 + e1079);
+        out[110] = piston4_z; // piston4.z
+        let e1085 = T::fma(-c46, barrel5_r_xy, c41 * barrel5_r_xx);
+        let e1087 = T::fma(-c46, barrel5_r_yy, c41 * barrel5_r_yx);
+        let barrel5_z = T::fma(c46, barrel5_r_zy, -(c41 * barrel5_r_zx));
+        out[122] = barrel5_z; // barrel5.z
+        let barrel5_x = c41 - e1085;
+        out[120] = barrel5_x; // barrel5.x
+        let minus_barrel5_y = c46 + e1087;
+        let e1095 = T::fma(-constants[48], barrel5_r_xy, constants[142] * barrel5_r_xx);
+        let e1098 = T::fma(-constants[48], barrel5_r_yy, constants[142] * barrel5_r_yx);
+        let e1101 = T::fma(-constants[48], barrel5_r_zy, constants[142] * barrel5_r_zx);
+        let piston5_x = leg5_pivot_x - (e872 + e1095);
+        out[132] = piston5_x; // piston5.x
+        let minus_piston5_y = minus_leg5_pivot_y + (e876 + e1098);
+        let piston5_z = leg5_pivot_z - (e880 + e1101);
+        out[134] = piston5_z; // piston5.z
+        let e1107 = T::fma(c50, barrel6_r_xy, c49 * barrel6_r_xx);
+        let e1109 = T::fma(c50, barrel6_r_yy, c49 * barrel6_r_yx);
+        let barrel6_z = T::fma(-c50, barrel6_r_zy, -(c49 * barrel6_r_zx));
+        out[146] = barrel6_z; // barrel6.z
+        let barrel6_x = c49 - e1107;
+        out[144] = barrel6_x; // barrel6.x
+        let barrel6_y = c50 - e1109;
+        out[145] = barrel6_y; // barrel6.y
+        let e1117 = T::fma(constants[148], barrel6_r_xy, constants[147] * barrel6_r_xx);
+        let e1120 = T::fma(constants[148], barrel6_r_yy, constants[147] * barrel6_r_yx);
+        let e1123 = T::fma(-constants[148], barrel6_r_zy, -(constants[147] * barrel6_r_zx));
+        let piston6_x = leg6_pivot_x - (e956 + e1117);
+        out[156] = piston6_x; // piston6.x
+        let piston6_y = leg6_pivot_y - (e960 + e1120);
+        out[157] = piston6_y; // piston6.y
+        let piston6_z = leg6_pivot_z + (e1123 - e964);
+        out[158] = piston6_z; // piston6.z
         let c59 = constants[59]; // 0.17364817766693008*top
         let c58 = constants[58]; // --0.9848077530122081*top
-        let e1132 = T::fma(-height, e641, T::fma(-c58, e638, c59 * e635));
-        let e1135 = T::fma(-height, e650, T::fma(-c58, e647, c59 * e644));
-        let e1138 = T::fma(height, e659, T::fma(c58, e656, -(c59 * e653)));
-        out[240] = e630 + e1132;
-        out[241] = e631 + e1135;
-        out[242] = e632 - e1138;
+        let e1131 = T::fma(-c58, socket2_pivot_r_xy, c59 * socket2_pivot_r_xx);
+        let e1132 = T::fma(-height, socket2_pivot_r_xz, e1131);
+        let e1134 = T::fma(-c58, socket2_pivot_r_yy, c59 * socket2_pivot_r_yx);
+        let e1135 = T::fma(-height, socket2_pivot_r_yz, e1134);
+        let e1137 = T::fma(c58, socket2_pivot_r_zy, -(c59 * socket2_pivot_r_zx));
+        let e1138 = T::fma(height, socket2_pivot_r_zz, e1137);
+        let socket2_end_x = socket2_pivot_x + e1132;
+        out[240] = socket2_end_x; // socket2.end.x
+        let socket2_end_y = socket2_pivot_y + e1135;
+        out[241] = socket2_end_y; // socket2.end.y
+        let socket2_end_z = socket2_pivot_z - e1138;
+        out[242] = socket2_end_z; // socket2.end.z
         let c63 = constants[63]; // 0.9396926207859084*top
         let c64 = constants[64]; // 0.34202014332566866*top
-        let e1146 = T::fma(-height, e725, T::fma(c64, e722, c63 * e719));
-        let e1149 = T::fma(-height, e734, T::fma(c64, e731, c63 * e728));
-        let e1152 = T::fma(height, e743, T::fma(-c64, e740, -(c63 * e737)));
-        out[288] = e714 + e1146;
-        out[289] = e715 + e1149;
-        out[290] = e716 - e1152;
+        let e1145 = T::fma(c64, socket3_pivot_r_xy, c63 * socket3_pivot_r_xx);
+        let e1146 = T::fma(-height, socket3_pivot_r_xz, e1145);
+        let e1148 = T::fma(c64, socket3_pivot_r_yy, c63 * socket3_pivot_r_yx);
+        let e1149 = T::fma(-height, socket3_pivot_r_yz, e1148);
+        let e1151 = T::fma(-c64, socket3_pivot_r_zy, -(c63 * socket3_pivot_r_zx));
+        let e1152 = T::fma(height, socket3_pivot_r_zz, e1151);
+        let socket3_end_x = socket3_pivot_x + e1146;
+        out[288] = socket3_end_x; // socket3.end.x
+        let socket3_end_y = socket3_pivot_y + e1149;
+        out[289] = socket3_end_y; // socket3.end.y
+        let socket3_end_z = socket3_pivot_z - e1152;
+        out[290] = socket3_end_z; // socket3.end.z
         let c67 = constants[67]; // 0.7660444431189783*top
         let c68 = constants[68]; // 0.6427876096865389*top
-        let e1160 = T::fma(-height, e809, T::fma(c68, e806, c67 * e803));
-        let e1163 = T::fma(height, e818, T::fma(-c68, e815, -(c67 * e812)));
-        let e1166 = T::fma(height, e827, T::fma(-c68, e824, -(c67 * e821)));
-        out[336] = e798 + e1160;
-        out[337] = e799 - e1163;
-        out[338] = e800 - e1166;
+        let e1159 = T::fma(c68, socket4_pivot_r_xy, c67 * socket4_pivot_r_xx);
+        let e1160 = T::fma(-height, socket4_pivot_r_xz, e1159);
+        let e1162 = T::fma(-c68, socket4_pivot_r_yy, -(c67 * socket4_pivot_r_yx));
+        let e1163 = T::fma(height, socket4_pivot_r_yz, e1162);
+        let e1165 = T::fma(-c68, socket4_pivot_r_zy, -(c67 * socket4_pivot_r_zx));
+        let e1166 = T::fma(height, socket4_pivot_r_zz, e1165);
+        let socket4_end_x = socket4_pivot_x + e1160;
+        out[336] = socket4_end_x; // socket4.end.x
+        let socket4_end_y = socket4_pivot_y - e1163;
+        out[337] = socket4_end_y; // socket4.end.y
+        let socket4_end_z = socket4_pivot_z - e1166;
+        out[338] = socket4_end_z; // socket4.end.z
         let c69 = constants[69]; // --0.7660444431189772*top
         let c72 = constants[72]; // 0.6427876096865403*top
-        let e1174 = T::fma(height, e893, T::fma(-c72, e890, c69 * e887));
-        let e1177 = T::fma(height, e902, T::fma(-c72, e899, c69 * e896));
-        let e1180 = T::fma(height, e911, T::fma(-c72, e908, c69 * e905));
-        out[384] = e882 - e1174;
-        out[385] = e883 - e1177;
-        out[386] = e884 - e1180;
+        let e1173 = T::fma(-c72, socket5_pivot_r_xy, c69 * socket5_pivot_r_xx);
+        let e1174 = T::fma(height, socket5_pivot_r_xz, e1173);
+        let e1176 = T::fma(-c72, socket5_pivot_r_yy, c69 * socket5_pivot_r_yx);
+        let e1177 = T::fma(height, socket5_pivot_r_yz, e1176);
+        let e1179 = T::fma(-c72, socket5_pivot_r_zy, c69 * socket5_pivot_r_zx);
+        let e1180 = T::fma(height, socket5_pivot_r_zz, e1179);
+        let socket5_end_x = socket5_pivot_x - e1174;
+        out[384] = socket5_end_x; // socket5.end.x
+        let socket5_end_y = socket5_pivot_y - e1177;
+        out[385] = socket5_end_y; // socket5.end.y
+        let socket5_end_z = socket5_pivot_z - e1180;
+        out[386] = socket5_end_z; // socket5.end.z
         let c74 = constants[74]; // 0.3420201433256686*top
-        let e1187 = T::fma(height, e977, T::fma(-c74, e974, c63 * e971));
-        let e1190 = T::fma(height, e986, T::fma(-c74, e983, c63 * e980));
-        let e1193 = T::fma(-height, e995, T::fma(c74, e992, -(c63 * e989)));
-        out[432] = e966 - e1187;
-        out[433] = e967 - e1190;
-        out[434] = e968 + e1193;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[170] = T::of(0.0);
-        out[206] = T::of(0.0);
-        out[254] = T::of(0.0);
-        out[302] = T::of(0.0);
-        out[350] = T::of(0.0);
-        out[398] = T::of(0.0);
-        out[97] = -e1069;
-        out[109] = -(e783 + (e792 + e1076));
-        out[121] = -(c46 + T::fma(-c46, e842, c41 * e839));
-        out[133] = -(e867 + (e876 + e1098));
-        out[204] = -c21;
-        out[252] = -c29;
-        out[300] = -c37;
-        out[301] = -c38;
-        out[313] = -e783;
-        out[349] = -c46;
-        out[361] = -e867;
+        let e1186 = T::fma(-c74, socket6_pivot_r_xy, c63 * socket6_pivot_r_xx);
+        let e1187 = T::fma(height, socket6_pivot_r_xz, e1186);
+        let e1189 = T::fma(-c74, socket6_pivot_r_yy, c63 * socket6_pivot_r_yx);
+        let e1190 = T::fma(height, socket6_pivot_r_yz, e1189);
+        let e1192 = T::fma(c74, socket6_pivot_r_zy, -(c63 * socket6_pivot_r_zx));
+        let e1193 = T::fma(-height, socket6_pivot_r_zz, e1192);
+        let socket6_end_x = socket6_pivot_x - e1187;
+        out[432] = socket6_end_x; // socket6.end.x
+        let socket6_end_y = socket6_pivot_y - e1190;
+        out[433] = socket6_end_y; // socket6.end.y
+        let socket6_end_z = socket6_pivot_z + e1193;
+        out[434] = socket6_end_z; // socket6.end.z
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[170] = T::of(0.0); // gimbal1.pivot.z
+        out[206] = T::of(0.0); // gimbal2.pivot.z
+        out[254] = T::of(0.0); // gimbal3.pivot.z
+        out[302] = T::of(0.0); // gimbal4.pivot.z
+        out[350] = T::of(0.0); // gimbal5.pivot.z
+        out[398] = T::of(0.0); // gimbal6.pivot.z
+        out[97] = -minus_barrel4_y; // barrel4.y
+        out[109] = -minus_piston4_y; // piston4.y
+        out[121] = -minus_barrel5_y; // barrel5.y
+        out[133] = -minus_piston5_y; // piston5.y
+        out[204] = -c21; // gimbal2.pivot.x
+        out[252] = -c29; // gimbal3.pivot.x
+        out[300] = -c37; // gimbal4.pivot.x
+        out[301] = -c38; // gimbal4.pivot.y
+        out[313] = -minus_leg4_pivot_y; // leg4.pivot.y
+        out[349] = -c46; // gimbal5.pivot.y
+        out[361] = -minus_leg5_pivot_y; // leg5.pivot.y
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 2173.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -8348,452 +8808,464 @@ mod equations {
         let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..866]);
         let mut kept = [T::of(0.0); 212];
         let base = inputs[0];
-        let e3 = T::select(inputs[4], base, T::of(0.5));
-        kept[0] = e3;
-        out[0] = e3; // base
+        let base_used = T::select(inputs[4], base, T::of(0.5));
+        kept[0] = base_used;
+        out[0] = base_used; // base
         let top = inputs[1];
-        let e7 = T::select(inputs[5], top, T::of(0.3));
-        kept[1] = e7;
-        out[1] = e7; // top
+        let top_used = T::select(inputs[5], top, T::of(0.3));
+        kept[1] = top_used;
+        out[1] = top_used; // top
         let height = inputs[2];
-        let e11 = T::select(inputs[6], height, T::of(0.6));
-        kept[2] = e11;
-        out[2] = e11; // height
+        let height_used = T::select(inputs[6], height, T::of(0.6));
+        kept[2] = height_used;
+        out[2] = height_used; // height
         let stroke = inputs[3];
-        let e15 = T::select(inputs[7], stroke, T::of(0.04));
-        kept[3] = e15;
-        out[3] = e15; // stroke
-        let e17 = T::of(-0.7660444431189781) * e3;
+        let stroke_used = T::select(inputs[7], stroke, T::of(0.04));
+        kept[3] = stroke_used;
+        out[3] = stroke_used; // stroke
+        let e17 = T::of(-0.7660444431189781) * base_used;
         kept[4] = e17;
         out[8] = e17; // -0.7660444431189781*base
-        let e19 = T::of(-0.6427876096865393) * e3;
+        let e19 = T::of(-0.6427876096865393) * base_used;
         kept[5] = e19;
         out[9] = e19; // -0.6427876096865393*base
-        let e21 = T::of(-0.17364817766693041) * e7;
+        let e21 = T::of(-0.17364817766693041) * top_used;
         kept[6] = e21;
         out[15] = e21; // -0.17364817766693041*top
-        let e22 = e17 - e21;
-        kept[7] = e22;
-        out[120] = e22; // -0.7660444431189781*base - -0.17364817766693041*top
-        let e23 = e22 * e22;
-        let e25 = T::of(-0.984807753012208) * e7;
+        let line1_x = e17 - e21;
+        kept[7] = line1_x;
+        out[120] = line1_x; // -0.7660444431189781*base - -0.17364817766693041*top
+        let line1_x_line1_x = line1_x * line1_x;
+        let e25 = T::of(-0.984807753012208) * top_used;
         kept[8] = e25;
         out[16] = e25; // -0.984807753012208*top
-        let e26 = e19 - e25;
-        kept[9] = e26;
-        out[124] = e26; // -0.6427876096865393*base - -0.984807753012208*top
-        let e27 = e26 * e26;
-        let e28 = e23 + e27;
+        let line1_y = e19 - e25;
+        kept[9] = line1_y;
+        out[124] = line1_y; // -0.6427876096865393*base - -0.984807753012208*top
+        let line1_y_line1_y = line1_y * line1_y;
+        let e28 = line1_x_line1_x + line1_y_line1_y;
         kept[10] = e28;
         let e29 = e28.sqrt();
         kept[11] = e29;
-        out[75] = T::of(0.0);
-        out[6] = T::select(-e28, T::of(0.0), e29);
-        let e33 = e11 * e26;
-        kept[12] = e33;
-        let e35 = e11 * e22;
-        kept[13] = e35;
-        let e37 = T::fma(-e28, e28, -T::fma(e35, e35, e33 * e33));
+        out[75] = T::of(0.0); // the start of socket6_rotation.qz
+        out[6] = T::select(-e28, T::of(0.0), e29); // the length of the axis of `gimbal1.pivot`
+        let height_used_line1_y = height_used * line1_y;
+        kept[12] = height_used_line1_y;
+        let e34 = height_used_line1_y * height_used_line1_y;
+        let height_used_line1_x = height_used * line1_x;
+        kept[13] = height_used_line1_x;
+        let e36 = T::fma(height_used_line1_x, height_used_line1_x, e34);
+        let e37 = T::fma(-e28, e28, -e36);
         let e39 = (-e37).sqrt();
         kept[14] = e39;
-        out[7] = T::select(e37, T::of(0.0), e39);
-        let e42 = T::of(-0.5) * e22;
+        out[7] = T::select(e37, T::of(0.0), e39); // the length of the axis of `gimbal1.pivot`
+        let e42 = T::of(-0.5) * line1_x;
         out[283] = e42; // -0.5*(-0.7660444431189781*base - -0.17364817766693041*top)
         let e43 = e17 + e42;
         kept[15] = e43;
-        out[10] = e43;
-        let e45 = T::of(-0.5) * e26;
+        out[10] = e43; // the translation of `piston1`
+        let e45 = T::of(-0.5) * line1_y;
         out[285] = e45; // -0.5*(-0.6427876096865393*base - -0.984807753012208*top)
         let e46 = e19 + e45;
         kept[16] = e46;
-        out[11] = e46;
-        let e47 = T::of(0.5) * e11;
+        out[11] = e46; // the translation of `piston1`
+        let e47 = T::of(0.5) * height_used;
         kept[17] = e47;
         out[123] = e47; // 0.5*height
-        let e49 = T::of(0.7660444431189779) * e3;
+        let e49 = T::of(0.7660444431189779) * base_used;
         kept[18] = e49;
         out[21] = e49; // 0.7660444431189779*base
-        let e51 = T::of(-0.6427876096865395) * e3;
+        let e51 = T::of(-0.6427876096865395) * base_used;
         kept[19] = e51;
         out[22] = e51; // -0.6427876096865395*base
-        let e53 = T::of(0.17364817766693008) * e7;
+        let e53 = T::of(0.17364817766693008) * top_used;
         kept[20] = e53;
         out[59] = e53; // 0.17364817766693008*top
-        let e54 = e49 - e53;
-        kept[21] = e54;
-        out[126] = e54; // 0.7660444431189779*base - 0.17364817766693008*top
-        let e55 = e54 * e54;
-        let e57 = T::of(-0.9848077530122081) * e7;
+        let line2_x = e49 - e53;
+        kept[21] = line2_x;
+        out[126] = line2_x; // 0.7660444431189779*base - 0.17364817766693008*top
+        let line2_x_line2_x = line2_x * line2_x;
+        let e57 = T::of(-0.9848077530122081) * top_used;
         kept[22] = e57;
         out[60] = e57; // -0.9848077530122081*top
-        let e58 = e51 - e57;
-        kept[23] = e58;
-        out[129] = e58; // -0.6427876096865395*base - -0.9848077530122081*top
-        let e59 = e58 * e58;
-        let e60 = e55 + e59;
+        let line2_y = e51 - e57;
+        kept[23] = line2_y;
+        out[129] = line2_y; // -0.6427876096865395*base - -0.9848077530122081*top
+        let line2_y_line2_y = line2_y * line2_y;
+        let e60 = line2_x_line2_x + line2_y_line2_y;
         kept[24] = e60;
         let e61 = e60.sqrt();
         kept[25] = e61;
-        out[19] = T::select(-e60, T::of(0.0), e61);
-        let e64 = e11 * e58;
-        kept[26] = e64;
-        let e66 = e11 * e54;
-        kept[27] = e66;
-        let e68 = T::fma(-e60, e60, -T::fma(e66, e66, e64 * e64));
+        out[19] = T::select(-e60, T::of(0.0), e61); // the length of the axis of `gimbal2.pivot`
+        let height_used_line2_y = height_used * line2_y;
+        kept[26] = height_used_line2_y;
+        let e65 = height_used_line2_y * height_used_line2_y;
+        let height_used_line2_x = height_used * line2_x;
+        kept[27] = height_used_line2_x;
+        let e67 = T::fma(height_used_line2_x, height_used_line2_x, e65);
+        let e68 = T::fma(-e60, e60, -e67);
         let e70 = (-e68).sqrt();
         kept[28] = e70;
-        out[20] = T::select(e68, T::of(0.0), e70);
-        let e72 = T::of(0.5) * e54;
+        out[20] = T::select(e68, T::of(0.0), e70); // the length of the axis of `gimbal2.pivot`
+        let e72 = T::of(0.5) * line2_x;
         kept[29] = e72;
         out[300] = e72; // 0.5*(0.7660444431189779*base - 0.17364817766693008*top)
         let e73 = e72 - e49;
         kept[30] = e73;
-        out[127] = e73;
-        let e75 = T::of(-0.5) * e58;
+        out[127] = e73; // a constant of the model
+        let e75 = T::of(-0.5) * line2_y;
         kept[31] = e75;
         out[301] = e75; // -0.5*(-0.6427876096865395*base - -0.9848077530122081*top)
         let e76 = e51 + e75;
         kept[32] = e76;
-        out[24] = e76;
-        let e78 = T::of(0.9396926207859083) * e3;
+        out[24] = e76; // the translation of `piston2`
+        let e78 = T::of(0.9396926207859083) * base_used;
         kept[33] = e78;
         out[29] = e78; // 0.9396926207859083*base
-        let e80 = T::of(-0.3420201433256689) * e3;
+        let e80 = T::of(-0.3420201433256689) * base_used;
         kept[34] = e80;
         out[30] = e80; // -0.3420201433256689*base
-        let e82 = T::of(0.9396926207859084) * e7;
-        kept[35] = e82;
-        out[63] = e82; // 0.9396926207859084*top
-        let e83 = e78 - e82;
-        kept[36] = e83;
-        out[131] = e83; // 0.9396926207859083*base - 0.9396926207859084*top
-        let e84 = e83 * e83;
-        let e86 = T::of(0.34202014332566866) * e7;
+        let head6_x = T::of(0.9396926207859084) * top_used;
+        kept[35] = head6_x;
+        out[63] = head6_x; // 0.9396926207859084*top
+        let line3_x = e78 - head6_x;
+        kept[36] = line3_x;
+        out[131] = line3_x; // 0.9396926207859083*base - 0.9396926207859084*top
+        let line3_x_line3_x = line3_x * line3_x;
+        let e86 = T::of(0.34202014332566866) * top_used;
         kept[37] = e86;
         out[64] = e86; // 0.34202014332566866*top
-        let e87 = e80 - e86;
-        kept[38] = e87;
-        out[134] = e87; // -0.3420201433256689*base - 0.34202014332566866*top
-        let e88 = e87 * e87;
-        let e89 = e84 + e88;
+        let line3_y = e80 - e86;
+        kept[38] = line3_y;
+        out[134] = line3_y; // -0.3420201433256689*base - 0.34202014332566866*top
+        let line3_y_line3_y = line3_y * line3_y;
+        let e89 = line3_x_line3_x + line3_y_line3_y;
         kept[39] = e89;
         let e90 = e89.sqrt();
         kept[40] = e90;
-        out[27] = T::select(-e89, T::of(0.0), e90);
-        let e93 = e11 * e87;
-        kept[41] = e93;
-        let e95 = e11 * e83;
-        kept[42] = e95;
-        let e97 = T::fma(-e89, e89, -T::fma(e95, e95, e93 * e93));
+        out[27] = T::select(-e89, T::of(0.0), e90); // the length of the axis of `gimbal3.pivot`
+        let height_used_line3_y = height_used * line3_y;
+        kept[41] = height_used_line3_y;
+        let e94 = height_used_line3_y * height_used_line3_y;
+        let height_used_line3_x = height_used * line3_x;
+        kept[42] = height_used_line3_x;
+        let e96 = T::fma(height_used_line3_x, height_used_line3_x, e94);
+        let e97 = T::fma(-e89, e89, -e96);
         let e99 = (-e97).sqrt();
         kept[43] = e99;
-        out[28] = T::select(e97, T::of(0.0), e99);
-        let e101 = T::of(0.5) * e83;
+        out[28] = T::select(e97, T::of(0.0), e99); // the length of the axis of `gimbal3.pivot`
+        let e101 = T::of(0.5) * line3_x;
         kept[44] = e101;
         out[316] = e101; // 0.5*(0.9396926207859083*base - 0.9396926207859084*top)
         let e102 = e101 - e78;
         kept[45] = e102;
         out[132] = e102; // 0.5*(0.9396926207859083*base - 0.9396926207859084*top) - 0.9396926207859083*base
-        let e104 = T::of(-0.5) * e87;
+        let e104 = T::of(-0.5) * line3_y;
         kept[46] = e104;
         out[317] = e104; // -0.5*(-0.3420201433256689*base - 0.34202014332566866*top)
         let e105 = e80 + e104;
         kept[47] = e105;
-        out[32] = e105;
-        let e107 = T::of(0.1736481776669312) * e3;
+        out[32] = e105; // the translation of `piston3`
+        let e107 = T::of(0.1736481776669312) * base_used;
         kept[48] = e107;
         out[37] = e107; // 0.1736481776669312*base
-        let e109 = T::of(0.9848077530122079) * e3;
+        let e109 = T::of(0.9848077530122079) * base_used;
         kept[49] = e109;
         out[38] = e109; // 0.9848077530122079*base
-        let e111 = T::of(0.7660444431189783) * e7;
+        let e111 = T::of(0.7660444431189783) * top_used;
         kept[50] = e111;
         out[67] = e111; // 0.7660444431189783*top
-        let e112 = e107 - e111;
-        kept[51] = e112;
-        out[136] = e112; // 0.1736481776669312*base - 0.7660444431189783*top
-        let e113 = e112 * e112;
-        let e115 = T::of(0.6427876096865389) * e7;
+        let line4_x = e107 - e111;
+        kept[51] = line4_x;
+        out[136] = line4_x; // 0.1736481776669312*base - 0.7660444431189783*top
+        let line4_x_line4_x = line4_x * line4_x;
+        let e115 = T::of(0.6427876096865389) * top_used;
         kept[52] = e115;
         out[68] = e115; // 0.6427876096865389*top
-        let e116 = e109 - e115;
-        kept[53] = e116;
-        out[139] = e116; // 0.9848077530122079*base - 0.6427876096865389*top
-        let e117 = e116 * e116;
-        let e118 = e113 + e117;
+        let line4_y = e109 - e115;
+        kept[53] = line4_y;
+        out[139] = line4_y; // 0.9848077530122079*base - 0.6427876096865389*top
+        let line4_y_line4_y = line4_y * line4_y;
+        let e118 = line4_x_line4_x + line4_y_line4_y;
         kept[54] = e118;
         let e119 = e118.sqrt();
         kept[55] = e119;
-        out[35] = T::select(-e118, T::of(0.0), e119);
-        let e122 = e11 * e116;
-        kept[56] = e122;
-        let e124 = e11 * e112;
-        kept[57] = e124;
-        let e126 = T::fma(-e118, e118, -T::fma(e124, e124, e122 * e122));
+        out[35] = T::select(-e118, T::of(0.0), e119); // the length of the axis of `gimbal4.pivot`
+        let height_used_line4_y = height_used * line4_y;
+        kept[56] = height_used_line4_y;
+        let e123 = height_used_line4_y * height_used_line4_y;
+        let height_used_line4_x = height_used * line4_x;
+        kept[57] = height_used_line4_x;
+        let e125 = T::fma(height_used_line4_x, height_used_line4_x, e123);
+        let e126 = T::fma(-e118, e118, -e125);
         let e128 = (-e126).sqrt();
         kept[58] = e128;
-        out[36] = T::select(e126, T::of(0.0), e128);
-        let e130 = T::of(0.5) * e112;
+        out[36] = T::select(e126, T::of(0.0), e128); // the length of the axis of `gimbal4.pivot`
+        let e130 = T::of(0.5) * line4_x;
         kept[59] = e130;
         out[332] = e130; // 0.5*(0.1736481776669312*base - 0.7660444431189783*top)
         let e131 = e130 - e107;
         kept[60] = e131;
         out[137] = e131; // 0.5*(0.1736481776669312*base - 0.7660444431189783*top) - 0.1736481776669312*base
-        let e132 = T::of(0.5) * e116;
+        let e132 = T::of(0.5) * line4_y;
         kept[61] = e132;
         out[333] = e132; // 0.5*(0.9848077530122079*base - 0.6427876096865389*top)
         let e133 = e132 - e109;
         kept[62] = e133;
         out[138] = e133; // 0.5*(0.9848077530122079*base - 0.6427876096865389*top) - 0.9848077530122079*base
-        let e135 = T::of(-0.17364817766692997) * e3;
+        let e135 = T::of(-0.17364817766692997) * base_used;
         kept[63] = e135;
         out[45] = e135; // -0.17364817766692997*base
-        let e137 = T::of(0.9848077530122081) * e3;
+        let e137 = T::of(0.9848077530122081) * base_used;
         kept[64] = e137;
         out[46] = e137; // 0.9848077530122081*base
-        let e139 = T::of(-0.7660444431189772) * e7;
+        let e139 = T::of(-0.7660444431189772) * top_used;
         kept[65] = e139;
         out[71] = e139; // -0.7660444431189772*top
-        let e140 = e135 - e139;
-        kept[66] = e140;
-        out[141] = e140; // -0.17364817766692997*base - -0.7660444431189772*top
-        let e141 = e140 * e140;
-        let e143 = T::of(0.6427876096865403) * e7;
+        let line5_x = e135 - e139;
+        kept[66] = line5_x;
+        out[141] = line5_x; // -0.17364817766692997*base - -0.7660444431189772*top
+        let line5_x_line5_x = line5_x * line5_x;
+        let e143 = T::of(0.6427876096865403) * top_used;
         kept[67] = e143;
         out[72] = e143; // 0.6427876096865403*top
-        let e144 = e137 - e143;
-        kept[68] = e144;
-        out[144] = e144; // 0.9848077530122081*base - 0.6427876096865403*top
-        let e145 = e144 * e144;
-        let e146 = e141 + e145;
+        let line5_y = e137 - e143;
+        kept[68] = line5_y;
+        out[144] = line5_y; // 0.9848077530122081*base - 0.6427876096865403*top
+        let line5_y_line5_y = line5_y * line5_y;
+        let e146 = line5_x_line5_x + line5_y_line5_y;
         kept[69] = e146;
         let e147 = e146.sqrt();
         kept[70] = e147;
-        out[43] = T::select(-e146, T::of(0.0), e147);
-        let e150 = e11 * e144;
-        kept[71] = e150;
-        let e152 = e11 * e140;
-        kept[72] = e152;
-        let e154 = T::fma(-e146, e146, -T::fma(e152, e152, e150 * e150));
+        out[43] = T::select(-e146, T::of(0.0), e147); // the length of the axis of `gimbal5.pivot`
+        let height_used_line5_y = height_used * line5_y;
+        kept[71] = height_used_line5_y;
+        let e151 = height_used_line5_y * height_used_line5_y;
+        let height_used_line5_x = height_used * line5_x;
+        kept[72] = height_used_line5_x;
+        let e153 = T::fma(height_used_line5_x, height_used_line5_x, e151);
+        let e154 = T::fma(-e146, e146, -e153);
         let e156 = (-e154).sqrt();
         kept[73] = e156;
-        out[44] = T::select(e154, T::of(0.0), e156);
-        let e159 = T::of(-0.5) * e140;
+        out[44] = T::select(e154, T::of(0.0), e156); // the length of the axis of `gimbal5.pivot`
+        let e159 = T::of(-0.5) * line5_x;
         kept[74] = e159;
         out[348] = e159; // -0.5*(-0.17364817766692997*base - -0.7660444431189772*top)
         let e160 = e135 + e159;
         kept[75] = e160;
-        out[47] = e160;
-        let e161 = T::of(0.5) * e144;
+        out[47] = e160; // the translation of `piston5`
+        let e161 = T::of(0.5) * line5_y;
         kept[76] = e161;
         out[349] = e161; // 0.5*(0.9848077530122081*base - 0.6427876096865403*top)
         let e162 = e161 - e137;
         kept[77] = e162;
         out[143] = e162; // 0.5*(0.9848077530122081*base - 0.6427876096865403*top) - 0.9848077530122081*base
-        let e164 = T::of(-0.9396926207859086) * e3;
+        let e164 = T::of(-0.9396926207859086) * base_used;
         kept[78] = e164;
         out[53] = e164; // -0.9396926207859086*base
-        let e166 = T::of(-0.3420201433256681) * e3;
+        let e166 = T::of(-0.3420201433256681) * base_used;
         kept[79] = e166;
         out[54] = e166; // -0.3420201433256681*base
-        let e167 = e82 + e164;
-        kept[80] = e167;
-        out[146] = e167; // 0.9396926207859084*top + -0.9396926207859086*base
-        let e168 = e167 * e167;
-        let e170 = T::of(0.3420201433256686) * e7;
+        let line6_x = head6_x + e164;
+        kept[80] = line6_x;
+        out[146] = line6_x; // 0.9396926207859084*top + -0.9396926207859086*base
+        let line6_x_line6_x = line6_x * line6_x;
+        let e170 = T::of(0.3420201433256686) * top_used;
         kept[81] = e170;
         out[74] = e170; // 0.3420201433256686*top
-        let e171 = e166 - e170;
-        kept[82] = e171;
-        out[149] = e171; // -0.3420201433256681*base - 0.3420201433256686*top
-        let e172 = e171 * e171;
-        let e173 = e168 + e172;
+        let line6_y = e166 - e170;
+        kept[82] = line6_y;
+        out[149] = line6_y; // -0.3420201433256681*base - 0.3420201433256686*top
+        let line6_y_line6_y = line6_y * line6_y;
+        let e173 = line6_x_line6_x + line6_y_line6_y;
         kept[83] = e173;
         let e174 = e173.sqrt();
         kept[84] = e174;
-        out[51] = T::select(-e173, T::of(0.0), e174);
-        let e177 = e11 * e171;
-        kept[85] = e177;
-        let e179 = e11 * e167;
-        kept[86] = e179;
-        let e181 = T::fma(-e173, e173, -T::fma(e179, e179, e177 * e177));
+        out[51] = T::select(-e173, T::of(0.0), e174); // the length of the axis of `gimbal6.pivot`
+        let height_used_line6_y = height_used * line6_y;
+        kept[85] = height_used_line6_y;
+        let e178 = height_used_line6_y * height_used_line6_y;
+        let height_used_line6_x = height_used * line6_x;
+        kept[86] = height_used_line6_x;
+        let e180 = T::fma(height_used_line6_x, height_used_line6_x, e178);
+        let e181 = T::fma(-e173, e173, -e180);
         let e183 = (-e181).sqrt();
         kept[87] = e183;
-        out[52] = T::select(e181, T::of(0.0), e183);
-        let e185 = T::of(0.5) * e167;
+        out[52] = T::select(e181, T::of(0.0), e183); // the length of the axis of `gimbal6.pivot`
+        let e185 = T::of(0.5) * line6_x;
         kept[88] = e185;
         out[364] = e185; // 0.5*(0.9396926207859084*top + -0.9396926207859086*base)
         let e186 = e185 - e164;
         kept[89] = e186;
-        out[147] = e186;
-        let e188 = T::of(-0.5) * e171;
+        out[147] = e186; // a constant of the model
+        let e188 = T::of(-0.5) * line6_y;
         kept[90] = e188;
         out[365] = e188; // -0.5*(-0.3420201433256681*base - 0.3420201433256686*top)
         let e189 = e166 + e188;
         kept[91] = e189;
-        out[56] = e189;
-        let e190 = e11 * e11;
-        kept[92] = e190;
-        let e191 = e28 + e190;
+        out[56] = e189; // the translation of `piston6`
+        let height_used_height_used = height_used * height_used;
+        kept[92] = height_used_height_used;
+        let e191 = e28 + height_used_height_used;
         let e192 = e191.sqrt();
         kept[93] = e192;
-        out[78] = T::select(-e191, T::of(0.0), e192);
-        let e195 = e60 + e190;
+        out[78] = T::select(-e191, T::of(0.0), e192); // the length of the axis of `leg1`
+        let e195 = e60 + height_used_height_used;
         let e196 = e195.sqrt();
         kept[94] = e196;
-        out[79] = T::select(-e195, T::of(0.0), e196);
-        let e199 = e89 + e190;
+        out[79] = T::select(-e195, T::of(0.0), e196); // the length of the axis of `leg2`
+        let e199 = e89 + height_used_height_used;
         let e200 = e199.sqrt();
         kept[95] = e200;
-        out[80] = T::select(-e199, T::of(0.0), e200);
-        let e203 = e118 + e190;
+        out[80] = T::select(-e199, T::of(0.0), e200); // the length of the axis of `leg3`
+        let e203 = e118 + height_used_height_used;
         let e204 = e203.sqrt();
         kept[96] = e204;
-        out[81] = T::select(-e203, T::of(0.0), e204);
-        let e207 = e146 + e190;
+        out[81] = T::select(-e203, T::of(0.0), e204); // the length of the axis of `leg4`
+        let e207 = e146 + height_used_height_used;
         let e208 = e207.sqrt();
         kept[97] = e208;
-        out[82] = T::select(-e207, T::of(0.0), e208);
-        let e211 = e173 + e190;
+        out[82] = T::select(-e207, T::of(0.0), e208); // the length of the axis of `leg5`
+        let e211 = e173 + height_used_height_used;
         let e212 = e211.sqrt();
         kept[98] = e212;
-        out[83] = T::select(-e211, T::of(0.0), e212);
-        out[85] = T::of(0.02);
-        let e216 = T::of(0.02) + e11;
+        out[83] = T::select(-e211, T::of(0.0), e212); // the length of the axis of `leg6`
+        out[85] = T::of(0.02); // a constant of the model
+        let e216 = T::of(0.02) + height_used;
         out[84] = e216; // 0.02 + height
-        let e218 = T::of(-0.6) * e22;
+        let e218 = T::of(-0.6) * line1_x;
         let e219 = e17 + e218;
         kept[99] = e219;
-        let e221 = T::of(-0.6) * e26;
+        let e221 = T::of(-0.6) * line1_y;
         let e222 = e19 + e221;
         kept[100] = e222;
-        out[88] = T::of(0.6) * e11; // 0.6*height
-        let e225 = T::of(0.36) * e190;
-        let e227 = T::fma(T::of(0.36), e23, T::of(0.36) * e27);
+        out[88] = T::of(0.6) * height_used; // 0.6*height
+        let e225 = T::of(0.36) * height_used_height_used;
+        let e227 = T::fma(T::of(0.36), line1_x_line1_x, T::of(0.36) * line1_y_line1_y);
         let e228 = e225 + e227;
-        out[89] = T::select(-e228, T::of(0.0), e228.sqrt());
+        out[89] = T::select(-e228, T::of(0.0), e228.sqrt()); // the length of the cylinder of `piston1`
         let e232 = e218 - e21;
-        out[91] = e232;
+        out[91] = e232; // the end of the cylinder of `piston1`
         let e233 = e221 - e25;
-        out[92] = e233;
-        out[93] = T::of(0.4) * e11; // 0.4*height
-        let e236 = T::of(0.6) * e54;
+        out[92] = e233; // the end of the cylinder of `piston1`
+        out[93] = T::of(0.4) * height_used; // 0.4*height
+        let e236 = T::of(0.6) * line2_x;
         let e237 = e236 - e49;
-        out[94] = e237;
-        let e239 = T::of(-0.6) * e58;
+        out[94] = e237; // the end of the cylinder of `barrel2`
+        let e239 = T::of(-0.6) * line2_y;
         let e240 = e51 + e239;
         kept[101] = e240;
-        let e242 = T::fma(T::of(0.36), e55, T::of(0.36) * e59);
+        let e242 = T::fma(T::of(0.36), line2_x_line2_x, T::of(0.36) * line2_y_line2_y);
         let e243 = e225 + e242;
-        out[96] = T::select(-e243, T::of(0.0), e243.sqrt());
+        out[96] = T::select(-e243, T::of(0.0), e243.sqrt()); // the length of the cylinder of `piston2`
         let e247 = e53 + e236;
         kept[102] = e247;
         let e248 = e239 - e57;
-        out[98] = e248;
-        let e249 = T::of(0.6) * e83;
+        out[98] = e248; // the end of the cylinder of `piston2`
+        let e249 = T::of(0.6) * line3_x;
         let e250 = e249 - e78;
         out[99] = e250; // 0.6*(0.9396926207859083*base - 0.9396926207859084*top) - 0.9396926207859083*base
-        let e252 = T::of(-0.6) * e87;
+        let e252 = T::of(-0.6) * line3_y;
         let e253 = e80 + e252;
         kept[103] = e253;
-        let e255 = T::fma(T::of(0.36), e84, T::of(0.36) * e88);
+        let e255 = T::fma(T::of(0.36), line3_x_line3_x, T::of(0.36) * line3_y_line3_y);
         let e256 = e225 + e255;
-        out[101] = T::select(-e256, T::of(0.0), e256.sqrt());
-        let e260 = e82 + e249;
+        out[101] = T::select(-e256, T::of(0.0), e256.sqrt()); // the length of the cylinder of `piston3`
+        let e260 = head6_x + e249;
         kept[104] = e260;
         let e261 = e252 - e86;
-        out[103] = e261;
-        let e262 = T::of(0.6) * e112;
+        out[103] = e261; // the end of the cylinder of `piston3`
+        let e262 = T::of(0.6) * line4_x;
         let e263 = e262 - e107;
         out[104] = e263; // 0.6*(0.1736481776669312*base - 0.7660444431189783*top) - 0.1736481776669312*base
-        let e264 = T::of(0.6) * e116;
+        let e264 = T::of(0.6) * line4_y;
         let e265 = e264 - e109;
         out[105] = e265; // 0.6*(0.9848077530122079*base - 0.6427876096865389*top) - 0.9848077530122079*base
-        let e267 = T::fma(T::of(0.36), e113, T::of(0.36) * e117);
+        let e267 = T::fma(T::of(0.36), line4_x_line4_x, T::of(0.36) * line4_y_line4_y);
         let e268 = e225 + e267;
-        out[106] = T::select(-e268, T::of(0.0), e268.sqrt());
+        out[106] = T::select(-e268, T::of(0.0), e268.sqrt()); // the length of the cylinder of `piston4`
         let e272 = e111 + e262;
         kept[105] = e272;
         let e273 = e115 + e264;
         kept[106] = e273;
-        let e275 = T::of(-0.6) * e140;
+        let e275 = T::of(-0.6) * line5_x;
         let e276 = e135 + e275;
         kept[107] = e276;
-        let e277 = T::of(0.6) * e144;
+        let e277 = T::of(0.6) * line5_y;
         let e278 = e277 - e137;
         out[110] = e278; // 0.6*(0.9848077530122081*base - 0.6427876096865403*top) - 0.9848077530122081*base
-        let e280 = T::fma(T::of(0.36), e141, T::of(0.36) * e145);
+        let e280 = T::fma(T::of(0.36), line5_x_line5_x, T::of(0.36) * line5_y_line5_y);
         let e281 = e225 + e280;
-        out[111] = T::select(-e281, T::of(0.0), e281.sqrt());
+        out[111] = T::select(-e281, T::of(0.0), e281.sqrt()); // the length of the cylinder of `piston5`
         let e285 = e275 - e139;
-        out[112] = e285;
+        out[112] = e285; // the end of the cylinder of `piston5`
         let e286 = e143 + e277;
         kept[108] = e286;
-        let e287 = T::of(0.6) * e167;
+        let e287 = T::of(0.6) * line6_x;
         let e288 = e287 - e164;
-        out[114] = e288;
-        let e290 = T::of(-0.6) * e171;
+        out[114] = e288; // the end of the cylinder of `barrel6`
+        let e290 = T::of(-0.6) * line6_y;
         let e291 = e166 + e290;
         kept[109] = e291;
-        let e293 = T::fma(T::of(0.36), e168, T::of(0.36) * e172);
+        let e293 = T::fma(T::of(0.36), line6_x_line6_x, T::of(0.36) * line6_y_line6_y);
         let e294 = e225 + e293;
-        out[116] = T::select(-e294, T::of(0.0), e294.sqrt());
-        let e298 = e82 - e287;
+        out[116] = T::select(-e294, T::of(0.0), e294.sqrt()); // the length of the cylinder of `piston6`
+        let e298 = head6_x - e287;
         out[117] = e298; // 0.9396926207859084*top - 0.6*(0.9396926207859084*top + -0.9396926207859086*base)
         let e299 = e290 - e170;
-        out[118] = e299;
-        let e301 = T::of(0.5) * (e11 + e216);
+        out[118] = e299; // the end of the cylinder of `piston6`
+        let e301 = T::of(0.5) * (height_used + e216);
         kept[110] = e301;
         out[150] = e301; // 0.5*(height + 0.02 + height)
-        let e302 = e7 * e7;
-        kept[111] = e302;
-        let e304 = T::of(0.25) * e302;
+        let top_used_top_used = top_used * top_used;
+        kept[111] = top_used_top_used;
+        let e304 = T::of(0.25) * top_used_top_used;
         let e308 = (T::of(3.3333333333333335e-5) - e304) / T::of(0.0004);
         let e310 = e304 + T::fma(T::of(0.0004), e308, e304);
-        out[153] = T::of(20.0);
+        out[153] = T::of(20.0); // a constant of the model
         let e312 = T::of(20.0) * e310;
         kept[112] = e312;
-        out[151] = e312;
-        out[152] = T::of(10.0) * e302; // 10*top*top
+        out[151] = e312; // the inertia of `platform`
+        out[152] = T::of(10.0) * top_used_top_used; // 10*top*top
         let e317 = T::of(-0.5) * (e17 + e219);
         kept[113] = e317;
-        out[154] = e317;
+        out[154] = e317; // the center of `barrel1`
         let e320 = T::of(-0.5) * (e19 + e222);
         kept[114] = e320;
-        out[155] = e320;
-        out[156] = T::of(0.3) * e11; // 0.3*height
+        out[155] = e320; // the center of `barrel1`
+        out[156] = T::of(0.3) * height_used; // 0.3*height
         let e323 = e228 / T::of(12.0);
         let e326 = (T::of(0.0001) - e323) / e228;
-        let e329 = T::fma(-T::of(0.36), e11 * (e11 * e326), T::of(0.0001));
-        let e330 = e26 * e326;
-        let e332 = T::fma(-T::of(0.36), e26 * e330, T::of(0.0001));
+        let e329 = T::fma(-T::of(0.36), height_used * (height_used * e326), T::of(0.0001));
+        let e330 = line1_y * e326;
+        let e332 = T::fma(-T::of(0.36), line1_y * e330, T::of(0.0001));
         let e333 = e329 + e332;
-        out[77] = T::of(2.0);
+        out[77] = T::of(2.0); // simulation.duration
         let e335 = T::of(2.0) * e333;
         kept[115] = e335;
-        out[157] = e335;
-        let e336 = e22 * e326;
-        let e338 = T::fma(-T::of(0.36), e22 * e336, T::of(0.0001));
+        out[157] = e335; // the inertia of `barrel1`
+        let e336 = line1_x * e326;
+        let e338 = T::fma(-T::of(0.36), line1_x * e336, T::of(0.0001));
         let e339 = e329 + e338;
         let e340 = T::of(2.0) * e339;
         kept[116] = e340;
-        out[158] = e340;
+        out[158] = e340; // the inertia of `barrel1`
         let e341 = e332 + e338;
         let e342 = T::of(2.0) * e341;
         kept[117] = e342;
-        out[159] = e342;
-        let e343 = e26 * e336;
+        out[159] = e342; // the inertia of `barrel1`
+        let e343 = line1_y * e336;
         let e345 = T::of(0.72) * e343;
         kept[118] = e345;
-        out[160] = e345;
-        let e346 = e11 * e336;
+        out[160] = e345; // the inertia of `barrel1`
+        let e346 = height_used * e336;
         let e347 = T::of(0.72) * e346;
         kept[119] = e347;
-        out[161] = e347;
-        let e348 = e11 * e330;
+        out[161] = e347; // the inertia of `barrel1`
+        let e348 = height_used * e330;
         let e349 = T::of(0.72) * e348;
         kept[120] = e349;
-        out[162] = e349;
+        out[162] = e349; // the inertia of `barrel1`
         let e351 = e342 + (e335 + e340);
         let e359 = T::fma(-T::of(1.44), e339 * e346, -(T::of(-0.5184) * (e343 * e348)));
         let e365 = T::fma(T::of(1.44), e341 * e343, -(T::of(0.5184) * (e346 * e348)));
@@ -8803,41 +9275,41 @@ mod equations {
         let e379 = T::fma(-T::of(4.0), e333 * e339, T::of(0.5184) * (e343 * e343));
         let e383 = T::fma(-T::of(4.0), e333 * e341, T::of(0.5184) * (e346 * e346));
         let e386 = e351 * (e379 + (e372 + e383));
-        out[163] = T::fma(T::of(1e-12), e351 * (e351 * e351), -T::select(e386 - e375, e386, e375));
+        out[163] = T::fma(T::of(1e-12), e351 * (e351 * e351), -T::select(e386 - e375, e386, e375)); // the product of the principal inertias of `barrel1`
         let e392 = T::of(0.5) * (e232 - e21);
         kept[121] = e392;
-        out[164] = e392;
+        out[164] = e392; // the center of `piston1`
         let e394 = T::of(0.5) * (e233 - e25);
         kept[122] = e394;
-        out[165] = e394;
-        out[166] = T::of(0.7) * e11; // 0.7*height
+        out[165] = e394; // the center of `piston1`
+        out[166] = T::of(0.7) * height_used; // 0.7*height
         let e399 = (T::of(2.5e-5) - e323) / e228;
-        let e402 = T::fma(-T::of(0.36), e11 * (e11 * e399), T::of(2.5e-5));
-        let e403 = e26 * e399;
-        let e405 = T::fma(-T::of(0.36), e26 * e403, T::of(2.5e-5));
+        let e402 = T::fma(-T::of(0.36), height_used * (height_used * e399), T::of(2.5e-5));
+        let e403 = line1_y * e399;
+        let e405 = T::fma(-T::of(0.36), line1_y * e403, T::of(2.5e-5));
         let e406 = e402 + e405;
         kept[123] = e406;
-        out[167] = e406;
-        let e407 = e22 * e399;
-        let e409 = T::fma(-T::of(0.36), e22 * e407, T::of(2.5e-5));
+        out[167] = e406; // the inertia of `piston1`
+        let e407 = line1_x * e399;
+        let e409 = T::fma(-T::of(0.36), line1_x * e407, T::of(2.5e-5));
         let e410 = e402 + e409;
         kept[124] = e410;
-        out[168] = e410;
+        out[168] = e410; // the inertia of `piston1`
         let e411 = e405 + e409;
         kept[125] = e411;
-        out[169] = e411;
-        let e412 = e26 * e407;
+        out[169] = e411; // the inertia of `piston1`
+        let e412 = line1_y * e407;
         let e413 = T::of(0.36) * e412;
         kept[126] = e413;
-        out[170] = e413;
-        let e414 = e11 * e407;
+        out[170] = e413; // the inertia of `piston1`
+        let e414 = height_used * e407;
         let e415 = T::of(0.36) * e414;
         kept[127] = e415;
-        out[171] = e415;
-        let e416 = e11 * e403;
+        out[171] = e415; // the inertia of `piston1`
+        let e416 = height_used * e403;
         let e417 = T::of(0.36) * e416;
         kept[128] = e417;
-        out[172] = e417;
+        out[172] = e417; // the inertia of `piston1`
         let e419 = e411 + (e406 + e410);
         let e426 = T::fma(-T::of(0.36), e410 * e414, -(T::of(-0.1296) * (e412 * e416)));
         let e432 = T::fma(T::of(0.36), e411 * e412, -(T::of(0.1296) * (e414 * e416)));
@@ -8847,44 +9319,44 @@ mod equations {
         let e442 = T::fma(-e406, e410, T::of(0.1296) * (e412 * e412));
         let e445 = T::fma(-e406, e411, T::of(0.1296) * (e414 * e414));
         let e448 = e419 * (e442 + (e436 + e445));
-        out[173] = T::fma(T::of(1e-12), e419 * (e419 * e419), -T::select(e448 - e439, e448, e439));
+        out[173] = T::fma(T::of(1e-12), e419 * (e419 * e419), -T::select(e448 - e439, e448, e439)); // the product of the principal inertias of `piston1`
         let e454 = T::of(-0.5) * (e49 - e237);
         kept[129] = e454;
-        out[174] = e454;
+        out[174] = e454; // the center of `barrel2`
         let e457 = T::of(-0.5) * (e51 + e240);
         kept[130] = e457;
-        out[175] = e457;
+        out[175] = e457; // the center of `barrel2`
         let e458 = e243 / T::of(12.0);
         let e460 = (T::of(0.0001) - e458) / e243;
-        let e463 = T::fma(-T::of(0.36), e11 * (e11 * e460), T::of(0.0001));
-        let e464 = e58 * e460;
-        let e466 = T::fma(-T::of(0.36), e58 * e464, T::of(0.0001));
+        let e463 = T::fma(-T::of(0.36), height_used * (height_used * e460), T::of(0.0001));
+        let e464 = line2_y * e460;
+        let e466 = T::fma(-T::of(0.36), line2_y * e464, T::of(0.0001));
         let e467 = e463 + e466;
         let e468 = T::of(2.0) * e467;
         kept[131] = e468;
-        out[176] = e468;
-        let e469 = e54 * e460;
-        let e471 = T::fma(-T::of(0.36), e54 * e469, T::of(0.0001));
+        out[176] = e468; // the inertia of `barrel2`
+        let e469 = line2_x * e460;
+        let e471 = T::fma(-T::of(0.36), line2_x * e469, T::of(0.0001));
         let e472 = e463 + e471;
         let e473 = T::of(2.0) * e472;
         kept[132] = e473;
-        out[177] = e473;
+        out[177] = e473; // the inertia of `barrel2`
         let e474 = e466 + e471;
         let e475 = T::of(2.0) * e474;
         kept[133] = e475;
-        out[178] = e475;
-        let e476 = e58 * e469;
+        out[178] = e475; // the inertia of `barrel2`
+        let e476 = line2_y * e469;
         let e477 = T::of(0.72) * e476;
         kept[134] = e477;
-        out[179] = e477;
-        let e478 = e11 * e469;
+        out[179] = e477; // the inertia of `barrel2`
+        let e478 = height_used * e469;
         let e479 = T::of(0.72) * e478;
         kept[135] = e479;
-        out[180] = e479;
-        let e480 = e11 * e464;
+        out[180] = e479; // the inertia of `barrel2`
+        let e480 = height_used * e464;
         let e481 = T::of(0.72) * e480;
         kept[136] = e481;
-        out[181] = e481;
+        out[181] = e481; // the inertia of `barrel2`
         let e483 = e475 + (e468 + e473);
         let e489 = T::fma(T::of(1.44), e472 * e478, -(T::of(0.5184) * (e476 * e480)));
         let e495 = T::fma(-T::of(1.44), e474 * e476, -(T::of(-0.5184) * (e478 * e480)));
@@ -8894,40 +9366,40 @@ mod equations {
         let e509 = T::fma(-T::of(4.0), e467 * e472, T::of(0.5184) * (e476 * e476));
         let e513 = T::fma(-T::of(4.0), e467 * e474, T::of(0.5184) * (e478 * e478));
         let e516 = e483 * (e509 + (e502 + e513));
-        out[182] = T::fma(T::of(1e-12), e483 * (e483 * e483), -T::select(e516 - e505, e516, e505));
+        out[182] = T::fma(T::of(1e-12), e483 * (e483 * e483), -T::select(e516 - e505, e516, e505)); // the product of the principal inertias of `barrel2`
         let e522 = T::of(-0.5) * (e53 + e247);
         kept[137] = e522;
-        out[183] = e522;
+        out[183] = e522; // the center of `piston2`
         let e524 = T::of(0.5) * (e248 - e57);
         kept[138] = e524;
-        out[184] = e524;
+        out[184] = e524; // the center of `piston2`
         let e526 = (T::of(2.5e-5) - e458) / e243;
-        let e529 = T::fma(-T::of(0.36), e11 * (e11 * e526), T::of(2.5e-5));
-        let e530 = e58 * e526;
-        let e532 = T::fma(-T::of(0.36), e58 * e530, T::of(2.5e-5));
+        let e529 = T::fma(-T::of(0.36), height_used * (height_used * e526), T::of(2.5e-5));
+        let e530 = line2_y * e526;
+        let e532 = T::fma(-T::of(0.36), line2_y * e530, T::of(2.5e-5));
         let e533 = e529 + e532;
         kept[139] = e533;
-        out[185] = e533;
-        let e534 = e54 * e526;
-        let e536 = T::fma(-T::of(0.36), e54 * e534, T::of(2.5e-5));
+        out[185] = e533; // the inertia of `piston2`
+        let e534 = line2_x * e526;
+        let e536 = T::fma(-T::of(0.36), line2_x * e534, T::of(2.5e-5));
         let e537 = e529 + e536;
         kept[140] = e537;
-        out[186] = e537;
+        out[186] = e537; // the inertia of `piston2`
         let e538 = e532 + e536;
         kept[141] = e538;
-        out[187] = e538;
-        let e539 = e58 * e534;
+        out[187] = e538; // the inertia of `piston2`
+        let e539 = line2_y * e534;
         let e540 = T::of(0.36) * e539;
         kept[142] = e540;
-        out[188] = e540;
-        let e541 = e11 * e534;
+        out[188] = e540; // the inertia of `piston2`
+        let e541 = height_used * e534;
         let e542 = T::of(0.36) * e541;
         kept[143] = e542;
-        out[189] = e542;
-        let e543 = e11 * e530;
+        out[189] = e542; // the inertia of `piston2`
+        let e543 = height_used * e530;
         let e544 = T::of(0.36) * e543;
         kept[144] = e544;
-        out[190] = e544;
+        out[190] = e544; // the inertia of `piston2`
         let e546 = e538 + (e533 + e537);
         let e552 = T::fma(T::of(0.36), e537 * e541, -(T::of(0.1296) * (e539 * e543)));
         let e558 = T::fma(-T::of(0.36), e538 * e539, -(T::of(-0.1296) * (e541 * e543)));
@@ -8937,44 +9409,44 @@ mod equations {
         let e568 = T::fma(-e533, e537, T::of(0.1296) * (e539 * e539));
         let e571 = T::fma(-e533, e538, T::of(0.1296) * (e541 * e541));
         let e574 = e546 * (e568 + (e562 + e571));
-        out[191] = T::fma(T::of(1e-12), e546 * (e546 * e546), -T::select(e574 - e565, e574, e565));
+        out[191] = T::fma(T::of(1e-12), e546 * (e546 * e546), -T::select(e574 - e565, e574, e565)); // the product of the principal inertias of `piston2`
         let e580 = T::of(-0.5) * (e78 - e250);
         kept[145] = e580;
-        out[192] = e580;
+        out[192] = e580; // the center of `barrel3`
         let e583 = T::of(-0.5) * (e80 + e253);
         kept[146] = e583;
-        out[193] = e583;
+        out[193] = e583; // the center of `barrel3`
         let e584 = e256 / T::of(12.0);
         let e586 = (T::of(0.0001) - e584) / e256;
-        let e589 = T::fma(-T::of(0.36), e11 * (e11 * e586), T::of(0.0001));
-        let e590 = e87 * e586;
-        let e592 = T::fma(-T::of(0.36), e87 * e590, T::of(0.0001));
+        let e589 = T::fma(-T::of(0.36), height_used * (height_used * e586), T::of(0.0001));
+        let e590 = line3_y * e586;
+        let e592 = T::fma(-T::of(0.36), line3_y * e590, T::of(0.0001));
         let e593 = e589 + e592;
         let e594 = T::of(2.0) * e593;
         kept[147] = e594;
-        out[194] = e594;
-        let e595 = e83 * e586;
-        let e597 = T::fma(-T::of(0.36), e83 * e595, T::of(0.0001));
+        out[194] = e594; // the inertia of `barrel3`
+        let e595 = line3_x * e586;
+        let e597 = T::fma(-T::of(0.36), line3_x * e595, T::of(0.0001));
         let e598 = e589 + e597;
         let e599 = T::of(2.0) * e598;
         kept[148] = e599;
-        out[195] = e599;
+        out[195] = e599; // the inertia of `barrel3`
         let e600 = e592 + e597;
         let e601 = T::of(2.0) * e600;
         kept[149] = e601;
-        out[196] = e601;
-        let e602 = e87 * e595;
+        out[196] = e601; // the inertia of `barrel3`
+        let e602 = line3_y * e595;
         let e603 = T::of(0.72) * e602;
         kept[150] = e603;
-        out[197] = e603;
-        let e604 = e11 * e595;
+        out[197] = e603; // the inertia of `barrel3`
+        let e604 = height_used * e595;
         let e605 = T::of(0.72) * e604;
         kept[151] = e605;
-        out[198] = e605;
-        let e606 = e11 * e590;
+        out[198] = e605; // the inertia of `barrel3`
+        let e606 = height_used * e590;
         let e607 = T::of(0.72) * e606;
         kept[152] = e607;
-        out[199] = e607;
+        out[199] = e607; // the inertia of `barrel3`
         let e609 = e601 + (e594 + e599);
         let e615 = T::fma(T::of(1.44), e598 * e604, -(T::of(0.5184) * (e602 * e606)));
         let e621 = T::fma(-T::of(1.44), e600 * e602, -(T::of(-0.5184) * (e604 * e606)));
@@ -8984,40 +9456,40 @@ mod equations {
         let e635 = T::fma(-T::of(4.0), e593 * e598, T::of(0.5184) * (e602 * e602));
         let e639 = T::fma(-T::of(4.0), e593 * e600, T::of(0.5184) * (e604 * e604));
         let e642 = e609 * (e635 + (e628 + e639));
-        out[200] = T::fma(T::of(1e-12), e609 * (e609 * e609), -T::select(e642 - e631, e642, e631));
-        let e648 = T::of(-0.5) * (e82 + e260);
+        out[200] = T::fma(T::of(1e-12), e609 * (e609 * e609), -T::select(e642 - e631, e642, e631)); // the product of the principal inertias of `barrel3`
+        let e648 = T::of(-0.5) * (head6_x + e260);
         kept[153] = e648;
-        out[201] = e648;
+        out[201] = e648; // the center of `piston3`
         let e651 = T::of(-0.5) * (e86 - e261);
         kept[154] = e651;
-        out[202] = e651;
+        out[202] = e651; // the center of `piston3`
         let e653 = (T::of(2.5e-5) - e584) / e256;
-        let e656 = T::fma(-T::of(0.36), e11 * (e11 * e653), T::of(2.5e-5));
-        let e657 = e87 * e653;
-        let e659 = T::fma(-T::of(0.36), e87 * e657, T::of(2.5e-5));
+        let e656 = T::fma(-T::of(0.36), height_used * (height_used * e653), T::of(2.5e-5));
+        let e657 = line3_y * e653;
+        let e659 = T::fma(-T::of(0.36), line3_y * e657, T::of(2.5e-5));
         let e660 = e656 + e659;
         kept[155] = e660;
-        out[203] = e660;
-        let e661 = e83 * e653;
-        let e663 = T::fma(-T::of(0.36), e83 * e661, T::of(2.5e-5));
+        out[203] = e660; // the inertia of `piston3`
+        let e661 = line3_x * e653;
+        let e663 = T::fma(-T::of(0.36), line3_x * e661, T::of(2.5e-5));
         let e664 = e656 + e663;
         kept[156] = e664;
-        out[204] = e664;
+        out[204] = e664; // the inertia of `piston3`
         let e665 = e659 + e663;
         kept[157] = e665;
-        out[205] = e665;
-        let e666 = e87 * e661;
+        out[205] = e665; // the inertia of `piston3`
+        let e666 = line3_y * e661;
         let e667 = T::of(0.36) * e666;
         kept[158] = e667;
-        out[206] = e667;
-        let e668 = e11 * e661;
+        out[206] = e667; // the inertia of `piston3`
+        let e668 = height_used * e661;
         let e669 = T::of(0.36) * e668;
         kept[159] = e669;
-        out[207] = e669;
-        let e670 = e11 * e657;
+        out[207] = e669; // the inertia of `piston3`
+        let e670 = height_used * e657;
         let e671 = T::of(0.36) * e670;
         kept[160] = e671;
-        out[208] = e671;
+        out[208] = e671; // the inertia of `piston3`
         let e673 = e665 + (e660 + e664);
         let e679 = T::fma(T::of(0.36), e664 * e668, -(T::of(0.1296) * (e666 * e670)));
         let e685 = T::fma(-T::of(0.36), e665 * e666, -(T::of(-0.1296) * (e668 * e670)));
@@ -9027,44 +9499,44 @@ mod equations {
         let e695 = T::fma(-e660, e664, T::of(0.1296) * (e666 * e666));
         let e698 = T::fma(-e660, e665, T::of(0.1296) * (e668 * e668));
         let e701 = e673 * (e695 + (e689 + e698));
-        out[209] = T::fma(T::of(1e-12), e673 * (e673 * e673), -T::select(e701 - e692, e701, e692));
+        out[209] = T::fma(T::of(1e-12), e673 * (e673 * e673), -T::select(e701 - e692, e701, e692)); // the product of the principal inertias of `piston3`
         let e707 = T::of(-0.5) * (e107 - e263);
         kept[161] = e707;
-        out[210] = e707;
+        out[210] = e707; // the center of `barrel4`
         let e710 = T::of(-0.5) * (e109 - e265);
         kept[162] = e710;
-        out[211] = e710;
+        out[211] = e710; // the center of `barrel4`
         let e711 = e268 / T::of(12.0);
         let e713 = (T::of(0.0001) - e711) / e268;
-        let e716 = T::fma(-T::of(0.36), e11 * (e11 * e713), T::of(0.0001));
-        let e717 = e116 * e713;
-        let e719 = T::fma(-T::of(0.36), e116 * e717, T::of(0.0001));
+        let e716 = T::fma(-T::of(0.36), height_used * (height_used * e713), T::of(0.0001));
+        let e717 = line4_y * e713;
+        let e719 = T::fma(-T::of(0.36), line4_y * e717, T::of(0.0001));
         let e720 = e716 + e719;
         let e721 = T::of(2.0) * e720;
         kept[163] = e721;
-        out[212] = e721;
-        let e722 = e112 * e713;
-        let e724 = T::fma(-T::of(0.36), e112 * e722, T::of(0.0001));
+        out[212] = e721; // the inertia of `barrel4`
+        let e722 = line4_x * e713;
+        let e724 = T::fma(-T::of(0.36), line4_x * e722, T::of(0.0001));
         let e725 = e716 + e724;
         let e726 = T::of(2.0) * e725;
         kept[164] = e726;
-        out[213] = e726;
+        out[213] = e726; // the inertia of `barrel4`
         let e727 = e719 + e724;
         let e728 = T::of(2.0) * e727;
         kept[165] = e728;
-        out[214] = e728;
-        let e729 = e116 * e722;
+        out[214] = e728; // the inertia of `barrel4`
+        let e729 = line4_y * e722;
         let e730 = T::of(0.72) * e729;
         kept[166] = e730;
-        out[215] = e730;
-        let e731 = e11 * e722;
+        out[215] = e730; // the inertia of `barrel4`
+        let e731 = height_used * e722;
         let e732 = T::of(0.72) * e731;
         kept[167] = e732;
-        out[216] = e732;
-        let e733 = e11 * e717;
+        out[216] = e732; // the inertia of `barrel4`
+        let e733 = height_used * e717;
         let e734 = T::of(0.72) * e733;
         kept[168] = e734;
-        out[217] = e734;
+        out[217] = e734; // the inertia of `barrel4`
         let e736 = e728 + (e721 + e726);
         let e742 = T::fma(T::of(1.44), e725 * e731, -(T::of(0.5184) * (e729 * e733)));
         let e747 = T::fma(T::of(1.44), e727 * e729, -(T::of(0.5184) * (e731 * e733)));
@@ -9074,40 +9546,40 @@ mod equations {
         let e760 = T::fma(-T::of(4.0), e720 * e725, T::of(0.5184) * (e729 * e729));
         let e764 = T::fma(-T::of(4.0), e720 * e727, T::of(0.5184) * (e731 * e731));
         let e767 = e736 * (e760 + (e753 + e764));
-        out[218] = T::fma(T::of(1e-12), e736 * (e736 * e736), -T::select(e767 - e756, e767, e756));
+        out[218] = T::fma(T::of(1e-12), e736 * (e736 * e736), -T::select(e767 - e756, e767, e756)); // the product of the principal inertias of `barrel4`
         let e773 = T::of(-0.5) * (e111 + e272);
         kept[169] = e773;
-        out[219] = e773;
+        out[219] = e773; // the center of `piston4`
         let e776 = T::of(-0.5) * (e115 + e273);
         kept[170] = e776;
-        out[220] = e776;
+        out[220] = e776; // the center of `piston4`
         let e778 = (T::of(2.5e-5) - e711) / e268;
-        let e781 = T::fma(-T::of(0.36), e11 * (e11 * e778), T::of(2.5e-5));
-        let e782 = e116 * e778;
-        let e784 = T::fma(-T::of(0.36), e116 * e782, T::of(2.5e-5));
+        let e781 = T::fma(-T::of(0.36), height_used * (height_used * e778), T::of(2.5e-5));
+        let e782 = line4_y * e778;
+        let e784 = T::fma(-T::of(0.36), line4_y * e782, T::of(2.5e-5));
         let e785 = e781 + e784;
         kept[171] = e785;
-        out[221] = e785;
-        let e786 = e112 * e778;
-        let e788 = T::fma(-T::of(0.36), e112 * e786, T::of(2.5e-5));
+        out[221] = e785; // the inertia of `piston4`
+        let e786 = line4_x * e778;
+        let e788 = T::fma(-T::of(0.36), line4_x * e786, T::of(2.5e-5));
         let e789 = e781 + e788;
         kept[172] = e789;
-        out[222] = e789;
+        out[222] = e789; // the inertia of `piston4`
         let e790 = e784 + e788;
         kept[173] = e790;
-        out[223] = e790;
-        let e791 = e116 * e786;
+        out[223] = e790; // the inertia of `piston4`
+        let e791 = line4_y * e786;
         let e792 = T::of(0.36) * e791;
         kept[174] = e792;
-        out[224] = e792;
-        let e793 = e11 * e786;
+        out[224] = e792; // the inertia of `piston4`
+        let e793 = height_used * e786;
         let e794 = T::of(0.36) * e793;
         kept[175] = e794;
-        out[225] = e794;
-        let e795 = e11 * e782;
+        out[225] = e794; // the inertia of `piston4`
+        let e795 = height_used * e782;
         let e796 = T::of(0.36) * e795;
         kept[176] = e796;
-        out[226] = e796;
+        out[226] = e796; // the inertia of `piston4`
         let e798 = e790 + (e785 + e789);
         let e804 = T::fma(T::of(0.36), e789 * e793, -(T::of(0.1296) * (e791 * e795)));
         let e809 = T::fma(T::of(0.36), e790 * e791, -(T::of(0.1296) * (e793 * e795)));
@@ -9117,44 +9589,44 @@ mod equations {
         let e819 = T::fma(-e785, e789, T::of(0.1296) * (e791 * e791));
         let e822 = T::fma(-e785, e790, T::of(0.1296) * (e793 * e793));
         let e825 = e798 * (e819 + (e813 + e822));
-        out[227] = T::fma(T::of(1e-12), e798 * (e798 * e798), -T::select(e825 - e816, e825, e816));
+        out[227] = T::fma(T::of(1e-12), e798 * (e798 * e798), -T::select(e825 - e816, e825, e816)); // the product of the principal inertias of `piston4`
         let e831 = T::of(-0.5) * (e135 + e276);
         kept[177] = e831;
-        out[228] = e831;
+        out[228] = e831; // the center of `barrel5`
         let e834 = T::of(-0.5) * (e137 - e278);
         kept[178] = e834;
-        out[229] = e834;
+        out[229] = e834; // the center of `barrel5`
         let e835 = e281 / T::of(12.0);
         let e837 = (T::of(0.0001) - e835) / e281;
-        let e840 = T::fma(-T::of(0.36), e11 * (e11 * e837), T::of(0.0001));
-        let e841 = e144 * e837;
-        let e843 = T::fma(-T::of(0.36), e144 * e841, T::of(0.0001));
+        let e840 = T::fma(-T::of(0.36), height_used * (height_used * e837), T::of(0.0001));
+        let e841 = line5_y * e837;
+        let e843 = T::fma(-T::of(0.36), line5_y * e841, T::of(0.0001));
         let e844 = e840 + e843;
         let e845 = T::of(2.0) * e844;
         kept[179] = e845;
-        out[230] = e845;
-        let e846 = e140 * e837;
-        let e848 = T::fma(-T::of(0.36), e140 * e846, T::of(0.0001));
+        out[230] = e845; // the inertia of `barrel5`
+        let e846 = line5_x * e837;
+        let e848 = T::fma(-T::of(0.36), line5_x * e846, T::of(0.0001));
         let e849 = e840 + e848;
         let e850 = T::of(2.0) * e849;
         kept[180] = e850;
-        out[231] = e850;
+        out[231] = e850; // the inertia of `barrel5`
         let e851 = e843 + e848;
         let e852 = T::of(2.0) * e851;
         kept[181] = e852;
-        out[232] = e852;
-        let e853 = e144 * e846;
+        out[232] = e852; // the inertia of `barrel5`
+        let e853 = line5_y * e846;
         let e854 = T::of(0.72) * e853;
         kept[182] = e854;
-        out[233] = e854;
-        let e855 = e11 * e846;
+        out[233] = e854; // the inertia of `barrel5`
+        let e855 = height_used * e846;
         let e856 = T::of(0.72) * e855;
         kept[183] = e856;
-        out[234] = e856;
-        let e857 = e11 * e841;
+        out[234] = e856; // the inertia of `barrel5`
+        let e857 = height_used * e841;
         let e858 = T::of(0.72) * e857;
         kept[184] = e858;
-        out[235] = e858;
+        out[235] = e858; // the inertia of `barrel5`
         let e860 = e852 + (e845 + e850);
         let e867 = T::fma(-T::of(1.44), e849 * e855, -(T::of(-0.5184) * (e853 * e857)));
         let e873 = T::fma(-T::of(1.44), e851 * e853, -(T::of(-0.5184) * (e855 * e857)));
@@ -9164,40 +9636,40 @@ mod equations {
         let e887 = T::fma(-T::of(4.0), e844 * e849, T::of(0.5184) * (e853 * e853));
         let e891 = T::fma(-T::of(4.0), e844 * e851, T::of(0.5184) * (e855 * e855));
         let e894 = e860 * (e887 + (e880 + e891));
-        out[236] = T::fma(T::of(1e-12), e860 * (e860 * e860), -T::select(e894 - e883, e894, e883));
+        out[236] = T::fma(T::of(1e-12), e860 * (e860 * e860), -T::select(e894 - e883, e894, e883)); // the product of the principal inertias of `barrel5`
         let e899 = T::of(0.5) * (e285 - e139);
         kept[185] = e899;
-        out[237] = e899;
+        out[237] = e899; // the center of `piston5`
         let e902 = T::of(-0.5) * (e143 + e286);
         kept[186] = e902;
-        out[238] = e902;
+        out[238] = e902; // the center of `piston5`
         let e904 = (T::of(2.5e-5) - e835) / e281;
-        let e907 = T::fma(-T::of(0.36), e11 * (e11 * e904), T::of(2.5e-5));
-        let e908 = e144 * e904;
-        let e910 = T::fma(-T::of(0.36), e144 * e908, T::of(2.5e-5));
+        let e907 = T::fma(-T::of(0.36), height_used * (height_used * e904), T::of(2.5e-5));
+        let e908 = line5_y * e904;
+        let e910 = T::fma(-T::of(0.36), line5_y * e908, T::of(2.5e-5));
         let e911 = e907 + e910;
         kept[187] = e911;
-        out[239] = e911;
-        let e912 = e140 * e904;
-        let e914 = T::fma(-T::of(0.36), e140 * e912, T::of(2.5e-5));
+        out[239] = e911; // the inertia of `piston5`
+        let e912 = line5_x * e904;
+        let e914 = T::fma(-T::of(0.36), line5_x * e912, T::of(2.5e-5));
         let e915 = e907 + e914;
         kept[188] = e915;
-        out[240] = e915;
+        out[240] = e915; // the inertia of `piston5`
         let e916 = e910 + e914;
         kept[189] = e916;
-        out[241] = e916;
-        let e917 = e144 * e912;
+        out[241] = e916; // the inertia of `piston5`
+        let e917 = line5_y * e912;
         let e918 = T::of(0.36) * e917;
         kept[190] = e918;
-        out[242] = e918;
-        let e919 = e11 * e912;
+        out[242] = e918; // the inertia of `piston5`
+        let e919 = height_used * e912;
         let e920 = T::of(0.36) * e919;
         kept[191] = e920;
-        out[243] = e920;
-        let e921 = e11 * e908;
+        out[243] = e920; // the inertia of `piston5`
+        let e921 = height_used * e908;
         let e922 = T::of(0.36) * e921;
         kept[192] = e922;
-        out[244] = e922;
+        out[244] = e922; // the inertia of `piston5`
         let e924 = e916 + (e911 + e915);
         let e931 = T::fma(-T::of(0.36), e915 * e919, -(T::of(-0.1296) * (e917 * e921)));
         let e937 = T::fma(-T::of(0.36), e916 * e917, -(T::of(-0.1296) * (e919 * e921)));
@@ -9207,44 +9679,44 @@ mod equations {
         let e947 = T::fma(-e911, e915, T::of(0.1296) * (e917 * e917));
         let e950 = T::fma(-e911, e916, T::of(0.1296) * (e919 * e919));
         let e953 = e924 * (e947 + (e941 + e950));
-        out[245] = T::fma(T::of(1e-12), e924 * (e924 * e924), -T::select(e953 - e944, e953, e944));
+        out[245] = T::fma(T::of(1e-12), e924 * (e924 * e924), -T::select(e953 - e944, e953, e944)); // the product of the principal inertias of `piston5`
         let e958 = T::of(0.5) * (e288 - e164);
         kept[193] = e958;
-        out[246] = e958;
+        out[246] = e958; // the center of `barrel6`
         let e961 = T::of(-0.5) * (e166 + e291);
         kept[194] = e961;
-        out[247] = e961;
+        out[247] = e961; // the center of `barrel6`
         let e962 = e294 / T::of(12.0);
         let e964 = (T::of(0.0001) - e962) / e294;
-        let e967 = T::fma(-T::of(0.36), e11 * (e11 * e964), T::of(0.0001));
-        let e968 = e171 * e964;
-        let e970 = T::fma(-T::of(0.36), e171 * e968, T::of(0.0001));
+        let e967 = T::fma(-T::of(0.36), height_used * (height_used * e964), T::of(0.0001));
+        let e968 = line6_y * e964;
+        let e970 = T::fma(-T::of(0.36), line6_y * e968, T::of(0.0001));
         let e971 = e967 + e970;
         let e972 = T::of(2.0) * e971;
         kept[195] = e972;
-        out[248] = e972;
-        let e973 = e167 * e964;
-        let e975 = T::fma(-T::of(0.36), e167 * e973, T::of(0.0001));
+        out[248] = e972; // the inertia of `barrel6`
+        let e973 = line6_x * e964;
+        let e975 = T::fma(-T::of(0.36), line6_x * e973, T::of(0.0001));
         let e976 = e967 + e975;
         let e977 = T::of(2.0) * e976;
         kept[196] = e977;
-        out[249] = e977;
+        out[249] = e977; // the inertia of `barrel6`
         let e978 = e970 + e975;
         let e979 = T::of(2.0) * e978;
         kept[197] = e979;
-        out[250] = e979;
-        let e980 = e171 * e973;
+        out[250] = e979; // the inertia of `barrel6`
+        let e980 = line6_y * e973;
         let e981 = T::of(0.72) * e980;
         kept[198] = e981;
-        out[251] = e981;
-        let e982 = e11 * e973;
+        out[251] = e981; // the inertia of `barrel6`
+        let e982 = height_used * e973;
         let e983 = T::of(0.72) * e982;
         kept[199] = e983;
-        out[252] = e983;
-        let e984 = e11 * e968;
+        out[252] = e983; // the inertia of `barrel6`
+        let e984 = height_used * e968;
         let e985 = T::of(0.72) * e984;
         kept[200] = e985;
-        out[253] = e985;
+        out[253] = e985; // the inertia of `barrel6`
         let e987 = e979 + (e972 + e977);
         let e993 = T::fma(T::of(1.44), e976 * e982, -(T::of(0.5184) * (e980 * e984)));
         let e999 = T::fma(-T::of(1.44), e978 * e980, -(T::of(-0.5184) * (e982 * e984)));
@@ -9255,43 +9727,43 @@ mod equations {
         let e1017 = T::fma(-T::of(4.0), e971 * e978, T::of(0.5184) * (e982 * e982));
         let e1020 = e987 * (e1013 + (e1006 + e1017));
         let e1022 = T::select(e1020 - e1009, e1020, e1009);
-        out[254] = T::fma(T::of(1e-12), e987 * (e987 * e987), -e1022);
-        let e1025 = T::of(0.5) * (e82 + e298);
+        out[254] = T::fma(T::of(1e-12), e987 * (e987 * e987), -e1022); // the product of the principal inertias of `barrel6`
+        let e1025 = T::of(0.5) * (head6_x + e298);
         kept[201] = e1025;
-        out[255] = e1025;
+        out[255] = e1025; // the center of `piston6`
         let e1028 = T::of(-0.5) * (e170 - e299);
         kept[202] = e1028;
-        out[256] = e1028;
+        out[256] = e1028; // the center of `piston6`
         let e1030 = (T::of(2.5e-5) - e962) / e294;
-        let e1033 = T::fma(-T::of(0.36), e11 * (e11 * e1030), T::of(2.5e-5));
-        let e1034 = e171 * e1030;
-        let e1036 = T::fma(-T::of(0.36), e171 * e1034, T::of(2.5e-5));
+        let e1033 = T::fma(-T::of(0.36), height_used * (height_used * e1030), T::of(2.5e-5));
+        let e1034 = line6_y * e1030;
+        let e1036 = T::fma(-T::of(0.36), line6_y * e1034, T::of(2.5e-5));
         let e1037 = e1033 + e1036;
         kept[203] = e1037;
-        out[257] = e1037;
-        let e1038 = e167 * e1030;
-        let e1040 = T::fma(-T::of(0.36), e167 * e1038, T::of(2.5e-5));
+        out[257] = e1037; // the inertia of `piston6`
+        let e1038 = line6_x * e1030;
+        let e1040 = T::fma(-T::of(0.36), line6_x * e1038, T::of(2.5e-5));
         let e1041 = e1033 + e1040;
         kept[204] = e1041;
-        out[258] = e1041;
+        out[258] = e1041; // the inertia of `piston6`
         let e1042 = e1036 + e1040;
         kept[205] = e1042;
-        out[259] = e1042;
-        let e1043 = e171 * e1038;
+        out[259] = e1042; // the inertia of `piston6`
+        let e1043 = line6_y * e1038;
         kept[206] = e1043;
         let e1044 = T::of(0.36) * e1043;
         kept[207] = e1044;
-        out[260] = e1044;
-        let e1045 = e11 * e1038;
+        out[260] = e1044; // the inertia of `piston6`
+        let e1045 = height_used * e1038;
         kept[208] = e1045;
         let e1046 = T::of(0.36) * e1045;
         kept[209] = e1046;
-        out[261] = e1046;
-        let e1047 = e11 * e1034;
+        out[261] = e1046; // the inertia of `piston6`
+        let e1047 = height_used * e1034;
         kept[210] = e1047;
         let e1048 = T::of(0.36) * e1047;
         kept[211] = e1048;
-        out[262] = e1048;
+        out[262] = e1048; // the inertia of `piston6`
         kept
     }
 
@@ -9314,199 +9786,199 @@ mod equations {
         let e1075 = T::fma(-part0[203], part0[205], e1074);
         let e1078 = e1050 * (e1072 + (e1066 + e1075));
         let e1080 = T::select(e1078 - e1069, e1078, e1069);
-        out[263] = T::fma(T::of(1e-12), e1050 * (e1050 * e1050), -e1080);
+        out[263] = T::fma(T::of(1e-12), e1050 * (e1050 * e1050), -e1080); // the product of the principal inertias of `piston6`
         let e1082 = part0[0] * part0[0];
         let e1083 = part0[16] - part0[8];
-        out[366] = e1083;
+        out[366] = e1083; // a constant of the model
         let e1085 = part0[15] - part0[6];
-        out[367] = e1085;
+        out[367] = e1085; // a constant of the model
         let e1087 = T::of(0.25) * part0[92];
         let e1088 = T::fma(e1085, e1085, e1083 * e1083) + e1087;
         let e1089 = part0[32] - part0[22];
-        out[610] = e1089;
+        out[610] = e1089; // a constant of the model
         let e1091 = part0[20] + part0[30];
-        out[609] = e1091;
+        out[609] = e1091; // a constant of the model
         let e1093 = e1087 + T::fma(e1091, e1091, e1089 * e1089);
         let e1095 = T::fma(T::of(0.12061475842818309), part0[111], e1093);
         let e1098 = T::fma(-T::of(2.3472973553338607), e1082, -(e1088 + e1095));
-        out[76] = T::of(1.0);
+        out[76] = T::of(1.0); // the start of socket6_rotation.qw
         let e1102 = T::select(e1098, T::of(1.0), (-e1098).sqrt());
-        out[265] = e1102;
+        out[265] = e1102; // a constant of the model
         let e1103 = part0[37] - part0[47];
-        out[644] = e1103;
+        out[644] = e1103; // a constant of the model
         let e1105 = part0[35] + part0[45];
-        out[643] = e1105;
+        out[643] = e1105; // a constant of the model
         let e1107 = e1087 + T::fma(e1105, e1105, e1103 * e1103);
         let e1109 = T::fma(T::of(3.0), part0[111], e1107);
         let e1112 = T::fma(-T::of(3.0000009999999997), e1082, -(e1088 + e1109));
         let e1115 = T::select(e1112, T::of(1.0), (-e1112).sqrt());
-        out[266] = e1115;
+        out[266] = e1115; // a constant of the model
         let e1116 = part0[52] + part0[62];
-        out[673] = e1116;
+        out[673] = e1116; // a constant of the model
         let e1118 = part0[50] + part0[60];
-        out[672] = e1118;
+        out[672] = e1118; // a constant of the model
         let e1120 = e1087 + T::fma(e1118, e1118, e1116 * e1116);
         let e1122 = T::fma(T::of(3.5320888862379554), part0[111], e1120);
         let e1125 = T::fma(-T::of(3.5320898862379573), e1082, -(e1088 + e1122));
         let e1128 = T::select(e1125, T::of(1.0), (-e1125).sqrt());
-        out[267] = e1128;
+        out[267] = e1128; // a constant of the model
         let e1129 = part0[67] + part0[77];
-        out[702] = e1129;
+        out[702] = e1129; // a constant of the model
         let e1131 = part0[75] - part0[65];
-        out[701] = e1131;
+        out[701] = e1131; // a constant of the model
         let e1133 = e1087 + T::fma(e1131, e1131, e1129 * e1129);
         let e1135 = T::fma(T::of(3.0000000000000018), part0[111], e1133);
         let e1138 = T::fma(-T::of(3.0000010000000006), e1082, -(e1088 + e1135));
         let e1141 = T::select(e1138, T::of(1.0), (-e1138).sqrt());
-        out[268] = e1141;
+        out[268] = e1141; // a constant of the model
         let e1142 = part0[81] - part0[91];
-        out[731] = e1142;
+        out[731] = e1142; // a constant of the model
         let e1144 = part0[35] - part0[89];
-        out[730] = e1144;
+        out[730] = e1144; // a constant of the model
         let e1146 = e1087 + T::fma(e1144, e1144, e1142 * e1142);
         let e1148 = T::fma(T::of(2.34729635533386), part0[111], e1146);
         let e1151 = T::fma(-T::of(0.12061575842818363), e1082, -(e1088 + e1148));
         let e1154 = T::select(e1151, T::of(1.0), (-e1151).sqrt());
-        out[269] = e1154;
+        out[269] = e1154; // a constant of the model
         let e1155 = part0[9] / part0[11];
         let e1156 = part0[7] / part0[11];
         let e1157 = part0[13] / part0[14];
         let e1158 = e1157 * e1157;
-        out[272] = e1158;
+        out[272] = e1158; // a constant of the model
         let e1159 = part0[10] / part0[14];
-        out[273] = e1159;
+        out[273] = e1159; // a constant of the model
         let e1160 = part0[12] / part0[14];
-        out[274] = e1157 * e1160;
+        out[274] = e1157 * e1160; // a constant of the model
         let e1163 = e1160 * e1160;
-        out[277] = e1163;
+        out[277] = e1163; // a constant of the model
         let e1165 = e1159 * e1159;
-        out[280] = e1165;
+        out[280] = e1165; // a constant of the model
         let e1166 = part0[2] / part0[93];
-        out[281] = e1166;
+        out[281] = e1166; // a constant of the model
         let e1167 = part0[7] / part0[93];
         let e1168 = part0[9] / part0[93];
         let e1169 = part0[23] / part0[25];
         let e1170 = part0[21] / part0[25];
-        out[287] = e1170;
+        out[287] = e1170; // a constant of the model
         let e1171 = part0[27] / part0[28];
-        out[294] = e1171;
+        out[294] = e1171; // a constant of the model
         let e1172 = e1171 * e1171;
-        out[288] = e1172;
+        out[288] = e1172; // a constant of the model
         let e1173 = part0[24] / part0[28];
-        out[289] = e1173;
+        out[289] = e1173; // a constant of the model
         let e1174 = part0[26] / part0[28];
-        out[292] = e1171 * e1173;
+        out[292] = e1171 * e1173; // a constant of the model
         let e1177 = e1174 * e1174;
-        out[293] = e1177;
+        out[293] = e1177; // a constant of the model
         let e1179 = e1173 * e1173;
-        out[296] = e1179;
+        out[296] = e1179; // a constant of the model
         let e1180 = part0[21] / part0[94];
-        out[297] = e1180;
+        out[297] = e1180; // a constant of the model
         let e1181 = part0[23] / part0[94];
         let e1182 = part0[2] / part0[94];
-        out[299] = e1182;
+        out[299] = e1182; // a constant of the model
         let e1183 = part0[38] / part0[40];
         let e1184 = part0[36] / part0[40];
-        out[303] = e1184;
+        out[303] = e1184; // a constant of the model
         let e1185 = part0[42] / part0[43];
-        out[310] = e1185;
+        out[310] = e1185; // a constant of the model
         let e1186 = e1185 * e1185;
-        out[304] = e1186;
+        out[304] = e1186; // a constant of the model
         let e1187 = part0[39] / part0[43];
-        out[305] = e1187;
+        out[305] = e1187; // a constant of the model
         let e1188 = part0[41] / part0[43];
-        out[308] = e1185 * e1187;
+        out[308] = e1185 * e1187; // a constant of the model
         let e1191 = e1188 * e1188;
-        out[309] = e1191;
+        out[309] = e1191; // a constant of the model
         let e1193 = e1187 * e1187;
-        out[312] = e1193;
+        out[312] = e1193; // a constant of the model
         let e1194 = part0[36] / part0[95];
-        out[313] = e1194;
+        out[313] = e1194; // a constant of the model
         let e1195 = part0[38] / part0[95];
         let e1196 = part0[2] / part0[95];
-        out[315] = e1196;
+        out[315] = e1196; // a constant of the model
         let e1197 = part0[53] / part0[55];
-        out[318] = e1197;
+        out[318] = e1197; // a constant of the model
         let e1198 = part0[51] / part0[55];
-        out[319] = e1198;
+        out[319] = e1198; // a constant of the model
         let e1199 = part0[57] / part0[58];
-        out[326] = e1199;
+        out[326] = e1199; // a constant of the model
         let e1200 = e1199 * e1199;
-        out[320] = e1200;
+        out[320] = e1200; // a constant of the model
         let e1201 = part0[54] / part0[58];
-        out[321] = e1201;
+        out[321] = e1201; // a constant of the model
         let e1202 = part0[56] / part0[58];
-        out[323] = e1202;
-        out[322] = e1199 * e1202;
-        out[324] = e1199 * e1201;
+        out[323] = e1202; // a constant of the model
+        out[322] = e1199 * e1202; // a constant of the model
+        out[324] = e1199 * e1201; // a constant of the model
         let e1205 = e1202 * e1202;
-        out[325] = e1205;
-        out[327] = e1201 * e1202;
+        out[325] = e1205; // a constant of the model
+        out[327] = e1201 * e1202; // a constant of the model
         let e1207 = e1201 * e1201;
-        out[328] = e1207;
+        out[328] = e1207; // a constant of the model
         let e1208 = part0[51] / part0[96];
-        out[329] = e1208;
+        out[329] = e1208; // a constant of the model
         let e1209 = part0[53] / part0[96];
-        out[330] = e1209;
+        out[330] = e1209; // a constant of the model
         let e1210 = part0[2] / part0[96];
-        out[331] = e1210;
+        out[331] = e1210; // a constant of the model
         let e1211 = part0[68] / part0[70];
-        out[334] = e1211;
+        out[334] = e1211; // a constant of the model
         let e1212 = part0[66] / part0[70];
         let e1213 = part0[72] / part0[73];
         let e1214 = e1213 * e1213;
-        out[336] = e1214;
+        out[336] = e1214; // a constant of the model
         let e1215 = part0[69] / part0[73];
-        out[337] = e1215;
+        out[337] = e1215; // a constant of the model
         let e1216 = part0[71] / part0[73];
-        out[339] = e1216;
+        out[339] = e1216; // a constant of the model
         let e1219 = e1216 * e1216;
-        out[341] = e1219;
-        out[343] = e1215 * e1216;
+        out[341] = e1219; // a constant of the model
+        out[343] = e1215 * e1216; // a constant of the model
         let e1221 = e1215 * e1215;
-        out[344] = e1221;
+        out[344] = e1221; // a constant of the model
         let e1222 = part0[66] / part0[97];
         let e1223 = part0[68] / part0[97];
-        out[346] = e1223;
+        out[346] = e1223; // a constant of the model
         let e1224 = part0[2] / part0[97];
-        out[347] = e1224;
+        out[347] = e1224; // a constant of the model
         let e1225 = part0[82] / part0[84];
         let e1226 = part0[80] / part0[84];
-        out[351] = e1226;
+        out[351] = e1226; // a constant of the model
         let e1227 = part0[86] / part0[87];
-        out[358] = e1227;
+        out[358] = e1227; // a constant of the model
         let e1228 = e1227 * e1227;
-        out[352] = e1228;
+        out[352] = e1228; // a constant of the model
         let e1229 = part0[83] / part0[87];
-        out[353] = e1229;
+        out[353] = e1229; // a constant of the model
         let e1230 = part0[85] / part0[87];
-        out[356] = e1227 * e1229;
+        out[356] = e1227 * e1229; // a constant of the model
         let e1233 = e1230 * e1230;
-        out[357] = e1233;
+        out[357] = e1233; // a constant of the model
         let e1235 = e1229 * e1229;
-        out[360] = e1235;
+        out[360] = e1235; // a constant of the model
         let e1236 = part0[80] / part0[98];
-        out[361] = e1236;
+        out[361] = e1236; // a constant of the model
         let e1237 = part0[82] / part0[98];
         let e1238 = part0[2] / part0[98];
-        out[363] = e1238;
+        out[363] = e1238; // a constant of the model
         let e1239 = part0[5] + part0[114];
         let e1240 = part0[4] + part0[113];
         let e1242 = T::fma(T::of(2.0), e1239 * e1240, -part0[118]);
-        out[368] = e1242;
+        out[368] = e1242; // a constant of the model
         let e1244 = T::fma(-T::of(0.6), part0[2] * e1240, part0[119]);
-        out[369] = e1244;
+        out[369] = e1244; // a constant of the model
         let e1246 = T::fma(-T::of(0.6), part0[2] * e1239, part0[120]);
-        out[370] = e1246;
+        out[370] = e1246; // a constant of the model
         out[371] = T::of(0.19999999999999996) * part0[2]; // 0.19999999999999996*height
         let e1249 = part0[16] + part0[122];
         let e1250 = part0[15] + part0[121];
         let e1251 = T::fma(e1249, e1250, -part0[126]);
-        out[374] = e1251;
+        out[374] = e1251; // a constant of the model
         let e1253 = T::fma(-T::of(0.19999999999999996), part0[2] * e1250, part0[127]);
-        out[375] = e1253;
+        out[375] = e1253; // a constant of the model
         let e1255 = T::fma(-T::of(0.19999999999999996), part0[2] * e1249, part0[128]);
-        out[376] = e1255;
+        out[376] = e1255; // a constant of the model
         let e1256 = part0[2] - part0[110];
         out[377] = T::of(20.0) * e1256; // 20*(height - 0.5*(height + 0.02 + height))
         out[378] = T::of(19.69615506024416) * part0[1]; // 19.69615506024416*top
@@ -9518,599 +9990,605 @@ mod equations {
         let e1267 = part0[19] + part0[130];
         let e1268 = part0[18] + part0[129];
         let e1270 = T::fma(T::of(2.0), e1267 * e1268, -part0[134]);
-        out[383] = e1270;
+        out[383] = e1270; // a constant of the model
         let e1272 = T::fma(-T::of(0.6), part0[2] * e1268, part0[135]);
-        out[384] = e1272;
+        out[384] = e1272; // a constant of the model
         let e1274 = T::fma(T::of(0.6), part0[2] * e1267, -part0[136]);
-        out[385] = e1274;
+        out[385] = e1274; // a constant of the model
         let e1275 = part0[32] + part0[138];
         let e1276 = part0[137] - part0[30];
-        out[387] = e1276;
+        out[387] = e1276; // a constant of the model
         let e1277 = T::fma(e1275, e1276, -part0[142]);
-        out[388] = e1277;
+        out[388] = e1277; // a constant of the model
         let e1279 = T::fma(-T::of(0.19999999999999996), part0[2] * e1276, part0[143]);
-        out[389] = e1279;
+        out[389] = e1279; // a constant of the model
         let e1281 = T::fma(T::of(0.19999999999999996), part0[2] * e1275, -part0[144]);
-        out[390] = e1281;
+        out[390] = e1281; // a constant of the model
         let e1282 = part0[34] + part0[146];
         let e1283 = part0[33] + part0[145];
         let e1285 = T::fma(T::of(2.0), e1282 * e1283, -part0[150]);
-        out[391] = e1285;
+        out[391] = e1285; // a constant of the model
         let e1287 = T::fma(-T::of(0.6), part0[2] * e1283, part0[151]);
-        out[392] = e1287;
+        out[392] = e1287; // a constant of the model
         let e1289 = T::fma(T::of(0.6), part0[2] * e1282, -part0[152]);
-        out[393] = e1289;
+        out[393] = e1289; // a constant of the model
         let e1290 = part0[47] + part0[154];
         let e1291 = part0[153] - part0[45];
-        out[395] = e1291;
+        out[395] = e1291; // a constant of the model
         let e1292 = T::fma(e1290, e1291, -part0[158]);
-        out[396] = e1292;
+        out[396] = e1292; // a constant of the model
         let e1294 = T::fma(-T::of(0.19999999999999996), part0[2] * e1291, part0[159]);
-        out[397] = e1294;
+        out[397] = e1294; // a constant of the model
         let e1296 = T::fma(T::of(0.19999999999999996), part0[2] * e1290, -part0[160]);
-        out[398] = e1296;
+        out[398] = e1296; // a constant of the model
         let e1297 = part0[49] + part0[162];
         let e1298 = part0[48] + part0[161];
         let e1300 = T::fma(-T::of(2.0), e1297 * e1298, part0[166]);
-        out[399] = e1300;
+        out[399] = e1300; // a constant of the model
         let e1302 = T::fma(-T::of(0.6), part0[2] * e1298, part0[167]);
-        out[400] = e1302;
+        out[400] = e1302; // a constant of the model
         let e1304 = T::fma(-T::of(0.6), part0[2] * e1297, part0[168]);
-        out[401] = e1304;
+        out[401] = e1304; // a constant of the model
         let e1305 = part0[170] - part0[62];
-        out[402] = e1305;
+        out[402] = e1305; // a constant of the model
         let e1306 = part0[169] - part0[60];
-        out[403] = e1306;
+        out[403] = e1306; // a constant of the model
         let e1307 = T::fma(-e1305, e1306, part0[174]);
-        out[404] = e1307;
+        out[404] = e1307; // a constant of the model
         let e1309 = T::fma(-T::of(0.19999999999999996), part0[2] * e1306, part0[175]);
-        out[405] = e1309;
+        out[405] = e1309; // a constant of the model
         let e1311 = T::fma(-T::of(0.19999999999999996), part0[2] * e1305, part0[176]);
-        out[406] = e1311;
+        out[406] = e1311; // a constant of the model
         let e1312 = part0[64] + part0[178];
         let e1313 = part0[63] + part0[177];
         let e1315 = T::fma(T::of(2.0), e1312 * e1313, -part0[182]);
-        out[407] = e1315;
+        out[407] = e1315; // a constant of the model
         let e1317 = T::fma(T::of(0.6), part0[2] * e1313, -part0[183]);
-        out[408] = e1317;
+        out[408] = e1317; // a constant of the model
         let e1319 = T::fma(-T::of(0.6), part0[2] * e1312, part0[184]);
-        out[409] = e1319;
+        out[409] = e1319; // a constant of the model
         let e1320 = part0[186] - part0[77];
-        out[410] = e1320;
+        out[410] = e1320; // a constant of the model
         let e1321 = part0[75] + part0[185];
         let e1322 = T::fma(e1320, e1321, -part0[190]);
-        out[412] = e1322;
+        out[412] = e1322; // a constant of the model
         let e1324 = T::fma(T::of(0.19999999999999996), part0[2] * e1321, -part0[191]);
-        out[413] = e1324;
+        out[413] = e1324; // a constant of the model
         let e1326 = T::fma(-T::of(0.19999999999999996), part0[2] * e1320, part0[192]);
-        out[414] = e1326;
+        out[414] = e1326; // a constant of the model
         let e1327 = part0[79] + part0[194];
         let e1328 = part0[78] + part0[193];
         let e1330 = T::fma(T::of(2.0), e1327 * e1328, -part0[198]);
-        out[415] = e1330;
+        out[415] = e1330; // a constant of the model
         let e1332 = T::fma(-T::of(0.6), part0[2] * e1328, part0[199]);
-        out[416] = e1332;
+        out[416] = e1332; // a constant of the model
         let e1334 = T::fma(T::of(0.6), part0[2] * e1327, -part0[200]);
-        out[417] = e1334;
+        out[417] = e1334; // a constant of the model
         let e1335 = part0[91] + part0[202];
         let e1336 = part0[89] - part0[201];
-        out[419] = e1336;
+        out[419] = e1336; // a constant of the model
         let e1337 = T::fma(-e1335, e1336, -part0[207]);
-        out[420] = e1337;
+        out[420] = e1337; // a constant of the model
         let e1339 = T::fma(T::of(0.19999999999999996), part0[2] * e1336, part0[209]);
-        out[421] = e1339;
+        out[421] = e1339; // a constant of the model
         let e1341 = T::fma(T::of(0.19999999999999996), part0[2] * e1335, -part0[211]);
-        out[422] = e1341;
+        out[422] = e1341; // a constant of the model
         let e1342 = part0[90] - e1335;
-        out[423] = e1342;
-        out[424] = e1342 - e1335;
+        out[423] = e1342; // a constant of the model
+        out[424] = e1342 - e1335; // a constant of the model
         out[425] = T::of(0.8999999999999999) * part0[2]; // 0.8999999999999999*height
         let e1346 = part0[88] - e1336;
-        out[426] = e1336 - e1346;
+        out[426] = e1336 - e1346; // a constant of the model
         let e1349 = T::of(-2.0) * e1328;
-        out[786] = e1349;
-        out[427] = e1349 - e1346;
+        out[786] = e1349; // a constant of the model
+        out[427] = e1349 - e1346; // a constant of the model
         let e1352 = T::of(-2.0) * e1327;
-        out[787] = e1352;
-        out[428] = e1342 + e1352;
+        out[787] = e1352; // a constant of the model
+        out[428] = e1342 + e1352; // a constant of the model
         out[429] = T::of(1.2999999999999998) * part0[2]; // 1.2999999999999998*height
         let e1356 = e1335 * e1335;
         let e1358 = T::of(0.03999999999999998) * part0[92];
         let e1360 = part0[203] + (e1356 + e1358);
-        out[529] = e1360;
+        out[529] = e1360; // a constant of the model
         let e1362 = T::of(2.0) * (e1327 * e1327);
         let e1364 = T::of(0.18) * part0[92];
         let e1366 = part0[195] + (e1362 + e1364);
-        out[534] = e1366;
-        out[430] = e1360 + e1366;
-        out[431] = e1330 + e1337;
-        out[432] = e1332 + e1339;
+        out[534] = e1366; // a constant of the model
+        out[430] = e1360 + e1366; // a constant of the model
+        out[431] = e1330 + e1337; // a constant of the model
+        out[432] = e1332 + e1339; // a constant of the model
         let e1370 = e1336 * e1336;
         let e1372 = part0[204] + (e1358 + e1370);
-        out[530] = e1372;
+        out[530] = e1372; // a constant of the model
         let e1374 = T::of(2.0) * (e1328 * e1328);
         let e1376 = part0[196] + (e1364 + e1374);
-        out[535] = e1376;
-        out[433] = e1372 + e1376;
-        out[434] = e1334 + e1341;
+        out[535] = e1376; // a constant of the model
+        out[433] = e1372 + e1376; // a constant of the model
+        out[434] = e1334 + e1341; // a constant of the model
         let e1380 = part0[205] + (e1356 + e1370);
-        out[531] = e1380;
+        out[531] = e1380; // a constant of the model
         let e1382 = part0[197] + (e1362 + e1374);
-        out[536] = e1382;
-        out[435] = e1380 + e1382;
+        out[536] = e1382; // a constant of the model
+        out[435] = e1380 + e1382; // a constant of the model
         let e1384 = part0[76] + e1320;
-        out[436] = e1384;
-        out[437] = e1320 + e1384;
+        out[436] = e1384; // a constant of the model
+        out[437] = e1320 + e1384; // a constant of the model
         let e1386 = part0[74] - e1321;
-        out[438] = e1386 - e1321;
+        out[438] = e1386 - e1321; // a constant of the model
         let e1389 = T::of(-2.0) * e1313;
-        out[784] = e1389;
-        out[439] = e1386 + e1389;
+        out[784] = e1389; // a constant of the model
+        out[439] = e1386 + e1389; // a constant of the model
         let e1391 = T::of(2.0) * e1312;
-        out[785] = e1391;
-        out[440] = e1384 + e1391;
+        out[785] = e1391; // a constant of the model
+        out[440] = e1384 + e1391; // a constant of the model
         let e1393 = e1320 * e1320;
         let e1395 = part0[187] + (e1358 + e1393);
-        out[539] = e1395;
+        out[539] = e1395; // a constant of the model
         let e1397 = T::of(2.0) * (e1312 * e1312);
         let e1399 = part0[179] + (e1364 + e1397);
-        out[544] = e1399;
-        out[441] = e1395 + e1399;
-        out[442] = e1315 + e1322;
-        out[443] = e1317 + e1324;
+        out[544] = e1399; // a constant of the model
+        out[441] = e1395 + e1399; // a constant of the model
+        out[442] = e1315 + e1322; // a constant of the model
+        out[443] = e1317 + e1324; // a constant of the model
         let e1403 = e1321 * e1321;
         let e1405 = part0[188] + (e1358 + e1403);
-        out[540] = e1405;
+        out[540] = e1405; // a constant of the model
         let e1407 = T::of(2.0) * (e1313 * e1313);
         let e1409 = part0[180] + (e1364 + e1407);
-        out[545] = e1409;
-        out[444] = e1405 + e1409;
-        out[445] = e1319 + e1326;
+        out[545] = e1409; // a constant of the model
+        out[444] = e1405 + e1409; // a constant of the model
+        out[445] = e1319 + e1326; // a constant of the model
         let e1413 = part0[189] + (e1393 + e1403);
-        out[541] = e1413;
+        out[541] = e1413; // a constant of the model
         let e1415 = part0[181] + (e1397 + e1407);
-        out[546] = e1415;
-        out[446] = e1413 + e1415;
+        out[546] = e1415; // a constant of the model
+        out[446] = e1413 + e1415; // a constant of the model
         let e1417 = part0[61] + e1305;
-        out[447] = e1417;
-        out[448] = e1305 + e1417;
+        out[447] = e1417; // a constant of the model
+        out[448] = e1305 + e1417; // a constant of the model
         let e1419 = part0[59] + e1306;
-        out[449] = e1306 + e1419;
+        out[449] = e1306 + e1419; // a constant of the model
         let e1421 = T::of(2.0) * e1298;
-        out[782] = e1421;
-        out[450] = e1419 + e1421;
+        out[782] = e1421; // a constant of the model
+        out[450] = e1419 + e1421; // a constant of the model
         let e1423 = T::of(2.0) * e1297;
-        out[783] = e1423;
-        out[451] = e1417 + e1423;
+        out[783] = e1423; // a constant of the model
+        out[451] = e1417 + e1423; // a constant of the model
         let e1425 = e1305 * e1305;
         let e1427 = part0[171] + (e1358 + e1425);
-        out[549] = e1427;
+        out[549] = e1427; // a constant of the model
         let e1429 = T::of(2.0) * (e1297 * e1297);
         let e1431 = part0[163] + (e1364 + e1429);
-        out[554] = e1431;
-        out[452] = e1427 + e1431;
-        out[453] = e1300 + e1307;
-        out[454] = e1302 + e1309;
+        out[554] = e1431; // a constant of the model
+        out[452] = e1427 + e1431; // a constant of the model
+        out[453] = e1300 + e1307; // a constant of the model
+        out[454] = e1302 + e1309; // a constant of the model
         let e1435 = e1306 * e1306;
         let e1437 = part0[172] + (e1358 + e1435);
-        out[550] = e1437;
+        out[550] = e1437; // a constant of the model
         let e1439 = T::of(2.0) * (e1298 * e1298);
         let e1441 = part0[164] + (e1364 + e1439);
-        out[555] = e1441;
-        out[455] = e1437 + e1441;
-        out[456] = e1304 + e1311;
+        out[555] = e1441; // a constant of the model
+        out[455] = e1437 + e1441; // a constant of the model
+        out[456] = e1304 + e1311; // a constant of the model
         let e1445 = part0[173] + (e1425 + e1435);
-        out[551] = e1445;
+        out[551] = e1445; // a constant of the model
         let e1447 = part0[165] + (e1429 + e1439);
-        out[556] = e1447;
-        out[457] = e1445 + e1447;
+        out[556] = e1447; // a constant of the model
+        out[457] = e1445 + e1447; // a constant of the model
         let e1449 = part0[46] - e1290;
-        out[458] = e1449;
-        out[459] = e1449 - e1290;
+        out[458] = e1449; // a constant of the model
+        out[459] = e1449 - e1290; // a constant of the model
         let e1451 = part0[44] + e1291;
-        out[460] = e1291 + e1451;
+        out[460] = e1291 + e1451; // a constant of the model
         let e1453 = T::of(2.0) * e1283;
-        out[780] = e1453;
-        out[461] = e1451 + e1453;
+        out[780] = e1453; // a constant of the model
+        out[461] = e1451 + e1453; // a constant of the model
         let e1456 = T::of(-2.0) * e1282;
-        out[781] = e1456;
-        out[462] = e1449 + e1456;
+        out[781] = e1456; // a constant of the model
+        out[462] = e1449 + e1456; // a constant of the model
         let e1458 = e1290 * e1290;
         let e1460 = part0[155] + (e1358 + e1458);
-        out[559] = e1460;
+        out[559] = e1460; // a constant of the model
         let e1462 = T::of(2.0) * (e1282 * e1282);
         let e1464 = part0[147] + (e1364 + e1462);
-        out[564] = e1464;
-        out[463] = e1460 + e1464;
-        out[464] = e1285 + e1292;
-        out[465] = e1287 + e1294;
+        out[564] = e1464; // a constant of the model
+        out[463] = e1460 + e1464; // a constant of the model
+        out[464] = e1285 + e1292; // a constant of the model
+        out[465] = e1287 + e1294; // a constant of the model
         let e1468 = e1291 * e1291;
         let e1470 = part0[156] + (e1358 + e1468);
-        out[560] = e1470;
+        out[560] = e1470; // a constant of the model
         let e1472 = T::of(2.0) * (e1283 * e1283);
         let e1474 = part0[148] + (e1364 + e1472);
-        out[565] = e1474;
-        out[466] = e1470 + e1474;
-        out[467] = e1289 + e1296;
+        out[565] = e1474; // a constant of the model
+        out[466] = e1470 + e1474; // a constant of the model
+        out[467] = e1289 + e1296; // a constant of the model
         let e1478 = part0[157] + (e1458 + e1468);
-        out[561] = e1478;
+        out[561] = e1478; // a constant of the model
         let e1480 = part0[149] + (e1462 + e1472);
-        out[566] = e1480;
-        out[468] = e1478 + e1480;
+        out[566] = e1480; // a constant of the model
+        out[468] = e1478 + e1480; // a constant of the model
         let e1482 = part0[31] - e1275;
-        out[469] = e1482;
-        out[470] = e1482 - e1275;
+        out[469] = e1482; // a constant of the model
+        out[470] = e1482 - e1275; // a constant of the model
         let e1484 = part0[29] + e1276;
-        out[471] = e1276 + e1484;
+        out[471] = e1276 + e1484; // a constant of the model
         let e1486 = T::of(2.0) * e1268;
-        out[778] = e1486;
-        out[472] = e1484 + e1486;
+        out[778] = e1486; // a constant of the model
+        out[472] = e1484 + e1486; // a constant of the model
         let e1489 = T::of(-2.0) * e1267;
-        out[779] = e1489;
-        out[473] = e1482 + e1489;
+        out[779] = e1489; // a constant of the model
+        out[473] = e1482 + e1489; // a constant of the model
         let e1491 = e1275 * e1275;
         let e1493 = part0[139] + (e1358 + e1491);
-        out[569] = e1493;
+        out[569] = e1493; // a constant of the model
         let e1495 = T::of(2.0) * (e1267 * e1267);
         let e1497 = part0[131] + (e1364 + e1495);
-        out[574] = e1497;
-        out[474] = e1493 + e1497;
-        out[475] = e1270 + e1277;
-        out[476] = e1272 + e1279;
+        out[574] = e1497; // a constant of the model
+        out[474] = e1493 + e1497; // a constant of the model
+        out[475] = e1270 + e1277; // a constant of the model
+        out[476] = e1272 + e1279; // a constant of the model
         let e1501 = e1276 * e1276;
         let e1503 = part0[140] + (e1358 + e1501);
-        out[570] = e1503;
+        out[570] = e1503; // a constant of the model
         let e1505 = T::of(2.0) * (e1268 * e1268);
         let e1507 = part0[132] + (e1364 + e1505);
-        out[575] = e1507;
-        out[477] = e1503 + e1507;
-        out[478] = e1274 + e1281;
+        out[575] = e1507; // a constant of the model
+        out[477] = e1503 + e1507; // a constant of the model
+        out[478] = e1274 + e1281; // a constant of the model
         let e1511 = part0[141] + (e1491 + e1501);
-        out[571] = e1511;
+        out[571] = e1511; // a constant of the model
         let e1513 = part0[133] + (e1495 + e1505);
-        out[576] = e1513;
-        out[479] = e1511 + e1513;
+        out[576] = e1513; // a constant of the model
+        out[479] = e1511 + e1513; // a constant of the model
         let e1516 = T::of(20.0) * (e1256 * e1256);
         let e1518 = T::fma(T::of(0.6030737921409166), part0[111], e1516);
-        let e1519 = part0[112] + e1518;
-        out[500] = e1519;
+        let m_socket1_rotation_y_socket1_rotation_y = part0[112] + e1518;
+        out[500] = m_socket1_rotation_y_socket1_rotation_y; // m_socket1_rotation_y_socket1_rotation_y
         let e1521 = T::fma(T::of(19.39692620785908), part0[111], e1516);
-        let e1522 = part0[112] + e1521;
-        out[482] = e1522;
-        out[480] = e1522 - e1519;
-        let e1525 = T::of(30.0) * part0[111];
-        out[501] = e1525; // 30*top*top
-        out[481] = e1522 - e1525;
+        let m_socket1_rotation_x_socket1_rotation_x = part0[112] + e1521;
+        out[482] = m_socket1_rotation_x_socket1_rotation_x; // m_socket1_rotation_x_socket1_rotation_x
+        out[480] = m_socket1_rotation_x_socket1_rotation_x - m_socket1_rotation_y_socket1_rotation_y; // a constant of the model
+        let m_socket1_rotation_z_socket1_rotation_z = T::of(30.0) * part0[111];
+        out[501] = m_socket1_rotation_z_socket1_rotation_z; // 30*top*top
+        out[481] = m_socket1_rotation_x_socket1_rotation_x - m_socket1_rotation_z_socket1_rotation_z; // a constant of the model
         let e1527 = T::of(20.0) * e1085;
-        out[483] = e1527;
+        out[483] = e1527; // a constant of the model
         let e1528 = T::of(20.0) * e1083;
-        out[484] = e1528;
+        out[484] = e1528; // a constant of the model
         out[485] = T::of(10.0) * part0[2]; // 10*height
         out[488] = T::of(10.2) * part0[2]; // 10.2*height
         let e1534 = e1249 * e1249;
         let e1536 = part0[123] + (e1358 + e1534);
-        out[489] = e1536;
+        out[489] = e1536; // a constant of the model
         let e1537 = e1250 * e1250;
         let e1539 = part0[124] + (e1358 + e1537);
-        out[490] = e1539;
+        out[490] = e1539; // a constant of the model
         let e1541 = part0[125] + (e1534 + e1537);
-        out[491] = e1541;
-        out[492] = T::of(-2.0) * e1240;
-        out[493] = T::of(-2.0) * e1239;
+        out[491] = e1541; // a constant of the model
+        out[492] = T::of(-2.0) * e1240; // a constant of the model
+        out[493] = T::of(-2.0) * e1239; // a constant of the model
         let e1547 = T::of(2.0) * (e1239 * e1239);
         let e1549 = part0[115] + (e1364 + e1547);
-        out[494] = e1549;
+        out[494] = e1549; // a constant of the model
         let e1551 = T::of(2.0) * (e1240 * e1240);
         let e1553 = part0[116] + (e1364 + e1551);
-        out[495] = e1553;
+        out[495] = e1553; // a constant of the model
         let e1555 = part0[117] + (e1547 + e1551);
-        out[496] = e1555;
-        out[497] = T::of(21.0) * e1166;
-        out[498] = T::of(-21.0) * e1168;
-        out[499] = T::of(-21.0) * e1167;
-        out[502] = T::fma(T::of(0.19999999999999996), part0[2] * e1181, -(e1182 * e1275));
-        out[503] = T::fma(T::of(0.19999999999999996), part0[2] * e1180, -(e1182 * e1276));
-        out[504] = T::fma(-e1181, e1276, e1180 * e1275);
-        out[505] = T::fma(T::of(0.19999999999999996), part0[2] * e1195, -(e1196 * e1290));
-        out[506] = T::fma(T::of(0.19999999999999996), part0[2] * e1194, -(e1196 * e1291));
-        out[507] = T::fma(-e1195, e1291, e1194 * e1290);
-        out[508] = T::fma(-T::of(0.19999999999999996), part0[2] * e1209, e1210 * e1305);
-        out[509] = T::fma(T::of(0.19999999999999996), part0[2] * e1208, -(e1210 * e1306));
-        out[510] = T::fma(e1209, e1306, -(e1208 * e1305));
-        out[511] = T::fma(-T::of(0.19999999999999996), part0[2] * e1223, e1224 * e1320);
-        out[512] = T::fma(-T::of(0.19999999999999996), part0[2] * e1222, e1224 * e1321);
-        out[513] = T::fma(-e1223, e1321, e1222 * e1320);
-        out[514] = T::fma(T::of(0.19999999999999996), part0[2] * e1237, -(e1238 * e1335));
-        out[515] = T::fma(T::of(0.19999999999999996), part0[2] * e1236, e1238 * e1336);
-        out[516] = T::fma(-e1237, e1336, -(e1236 * e1335));
-        out[517] = T::of(-9.81) * e1156;
-        out[518] = T::of(-9.81) * e1155;
-        out[519] = T::of(9.81) * e1170;
-        out[520] = T::of(-9.81) * e1169;
-        out[521] = T::of(9.81) * e1184;
-        out[522] = T::of(-9.81) * e1183;
-        out[523] = T::of(9.81) * e1198;
-        out[524] = T::of(9.81) * e1197;
-        out[525] = T::of(-9.81) * e1212;
-        out[526] = T::of(9.81) * e1211;
-        out[527] = T::of(9.81) * e1226;
-        out[528] = T::of(-9.81) * e1225;
-        out[532] = e1360 - e1372;
-        out[533] = e1360 - e1380;
-        out[537] = e1366 - e1376;
-        out[538] = e1366 - e1382;
-        out[542] = e1395 - e1405;
-        out[543] = e1395 - e1413;
-        out[547] = e1399 - e1409;
-        out[548] = e1399 - e1415;
-        out[552] = e1427 - e1437;
-        out[553] = e1427 - e1445;
-        out[557] = e1431 - e1441;
-        out[558] = e1431 - e1447;
-        out[562] = e1460 - e1470;
-        out[563] = e1460 - e1478;
-        out[567] = e1464 - e1474;
-        out[568] = e1464 - e1480;
-        out[572] = e1493 - e1503;
-        out[573] = e1493 - e1511;
-        out[577] = e1497 - e1507;
-        out[578] = e1497 - e1513;
-        out[579] = e1536 - e1539;
-        out[580] = e1536 - e1541;
-        out[581] = e1549 - e1553;
-        out[582] = e1549 - e1555;
+        out[496] = e1555; // a constant of the model
+        out[497] = T::of(21.0) * e1166; // a constant of the model
+        out[498] = T::of(-21.0) * e1168; // a constant of the model
+        out[499] = T::of(-21.0) * e1167; // a constant of the model
+        out[502] = T::fma(T::of(0.19999999999999996), part0[2] * e1181, -(e1182 * e1275)); // a constant of the model
+        out[503] = T::fma(T::of(0.19999999999999996), part0[2] * e1180, -(e1182 * e1276)); // a constant of the model
+        out[504] = T::fma(-e1181, e1276, e1180 * e1275); // a constant of the model
+        out[505] = T::fma(T::of(0.19999999999999996), part0[2] * e1195, -(e1196 * e1290)); // a constant of the model
+        out[506] = T::fma(T::of(0.19999999999999996), part0[2] * e1194, -(e1196 * e1291)); // a constant of the model
+        out[507] = T::fma(-e1195, e1291, e1194 * e1290); // a constant of the model
+        out[508] = T::fma(-T::of(0.19999999999999996), part0[2] * e1209, e1210 * e1305); // a constant of the model
+        out[509] = T::fma(T::of(0.19999999999999996), part0[2] * e1208, -(e1210 * e1306)); // a constant of the model
+        out[510] = T::fma(e1209, e1306, -(e1208 * e1305)); // a constant of the model
+        out[511] = T::fma(-T::of(0.19999999999999996), part0[2] * e1223, e1224 * e1320); // a constant of the model
+        out[512] = T::fma(-T::of(0.19999999999999996), part0[2] * e1222, e1224 * e1321); // a constant of the model
+        out[513] = T::fma(-e1223, e1321, e1222 * e1320); // a constant of the model
+        out[514] = T::fma(T::of(0.19999999999999996), part0[2] * e1237, -(e1238 * e1335)); // a constant of the model
+        out[515] = T::fma(T::of(0.19999999999999996), part0[2] * e1236, e1238 * e1336); // a constant of the model
+        out[516] = T::fma(-e1237, e1336, -(e1236 * e1335)); // a constant of the model
+        out[517] = T::of(-9.81) * e1156; // a constant of the model
+        out[518] = T::of(-9.81) * e1155; // a constant of the model
+        out[519] = T::of(9.81) * e1170; // a constant of the model
+        out[520] = T::of(-9.81) * e1169; // a constant of the model
+        out[521] = T::of(9.81) * e1184; // a constant of the model
+        out[522] = T::of(-9.81) * e1183; // a constant of the model
+        out[523] = T::of(9.81) * e1198; // a constant of the model
+        out[524] = T::of(9.81) * e1197; // a constant of the model
+        out[525] = T::of(-9.81) * e1212; // a constant of the model
+        out[526] = T::of(9.81) * e1211; // a constant of the model
+        out[527] = T::of(9.81) * e1226; // a constant of the model
+        out[528] = T::of(-9.81) * e1225; // a constant of the model
+        out[532] = e1360 - e1372; // a constant of the model
+        out[533] = e1360 - e1380; // a constant of the model
+        out[537] = e1366 - e1376; // a constant of the model
+        out[538] = e1366 - e1382; // a constant of the model
+        out[542] = e1395 - e1405; // a constant of the model
+        out[543] = e1395 - e1413; // a constant of the model
+        out[547] = e1399 - e1409; // a constant of the model
+        out[548] = e1399 - e1415; // a constant of the model
+        out[552] = e1427 - e1437; // a constant of the model
+        out[553] = e1427 - e1445; // a constant of the model
+        out[557] = e1431 - e1441; // a constant of the model
+        out[558] = e1431 - e1447; // a constant of the model
+        out[562] = e1460 - e1470; // a constant of the model
+        out[563] = e1460 - e1478; // a constant of the model
+        out[567] = e1464 - e1474; // a constant of the model
+        out[568] = e1464 - e1480; // a constant of the model
+        out[572] = e1493 - e1503; // a constant of the model
+        out[573] = e1493 - e1511; // a constant of the model
+        out[577] = e1497 - e1507; // a constant of the model
+        out[578] = e1497 - e1513; // a constant of the model
+        out[579] = e1536 - e1539; // a constant of the model
+        out[580] = e1536 - e1541; // a constant of the model
+        out[581] = e1549 - e1553; // a constant of the model
+        out[582] = e1549 - e1555; // a constant of the model
         let e1649 = T::fma(T::of(21.0), e1167 * e1167, T::of(21.0) * (e1168 * e1168));
-        out[583] = T::fma(T::of(21.0), e1166 * e1166, e1649);
-        out[584] = T::fma(e1182, e1182, T::fma(e1180, e1180, e1181 * e1181));
-        out[585] = T::fma(e1196, e1196, T::fma(e1194, e1194, e1195 * e1195));
-        out[586] = T::fma(e1210, e1210, T::fma(e1208, e1208, e1209 * e1209));
-        out[587] = T::fma(e1224, e1224, T::fma(e1222, e1222, e1223 * e1223));
-        out[588] = T::fma(e1238, e1238, T::fma(e1236, e1236, e1237 * e1237));
+        let m_leg1_leg1 = T::fma(T::of(21.0), e1166 * e1166, e1649);
+        out[583] = m_leg1_leg1; // m_leg1_leg1
+        let m_leg2_leg2 = T::fma(e1182, e1182, T::fma(e1180, e1180, e1181 * e1181));
+        out[584] = m_leg2_leg2; // m_leg2_leg2
+        let m_leg3_leg3 = T::fma(e1196, e1196, T::fma(e1194, e1194, e1195 * e1195));
+        out[585] = m_leg3_leg3; // m_leg3_leg3
+        let m_leg4_leg4 = T::fma(e1210, e1210, T::fma(e1208, e1208, e1209 * e1209));
+        out[586] = m_leg4_leg4; // m_leg4_leg4
+        let m_leg5_leg5 = T::fma(e1224, e1224, T::fma(e1222, e1222, e1223 * e1223));
+        out[587] = m_leg5_leg5; // m_leg5_leg5
+        let m_leg6_leg6 = T::fma(e1238, e1238, T::fma(e1236, e1236, e1237 * e1237));
+        out[588] = m_leg6_leg6; // m_leg6_leg6
         let e1666 = e1155 * e1155;
-        out[589] = e1666;
+        out[589] = e1666; // a constant of the model
         let e1667 = e1155 * e1156;
-        out[590] = e1667;
+        out[590] = e1667; // a constant of the model
         let e1668 = e1156 * e1156;
-        out[591] = e1668;
+        out[591] = e1668; // a constant of the model
         let e1669 = e1169 * e1169;
-        out[592] = e1669;
+        out[592] = e1669; // a constant of the model
         let e1670 = e1169 * e1170;
         let e1671 = e1170 * e1170;
-        out[594] = e1671;
+        out[594] = e1671; // a constant of the model
         let e1672 = e1183 * e1183;
-        out[595] = e1672;
+        out[595] = e1672; // a constant of the model
         let e1673 = e1183 * e1184;
         let e1674 = e1184 * e1184;
-        out[597] = e1674;
+        out[597] = e1674; // a constant of the model
         let e1675 = e1197 * e1197;
-        out[598] = e1675;
+        out[598] = e1675; // a constant of the model
         let e1676 = e1197 * e1198;
-        out[599] = e1676;
+        out[599] = e1676; // a constant of the model
         let e1677 = e1198 * e1198;
-        out[600] = e1677;
+        out[600] = e1677; // a constant of the model
         let e1678 = e1211 * e1211;
-        out[601] = e1678;
+        out[601] = e1678; // a constant of the model
         let e1679 = e1211 * e1212;
         let e1680 = e1212 * e1212;
-        out[603] = e1680;
+        out[603] = e1680; // a constant of the model
         let e1681 = e1225 * e1225;
-        out[604] = e1681;
+        out[604] = e1681; // a constant of the model
         let e1682 = e1225 * e1226;
         let e1683 = e1226 * e1226;
-        out[606] = e1683;
+        out[606] = e1683; // a constant of the model
         out[607] = T::of(3.141592653589793) * part0[3]; // 3.141592653589793*stroke
         out[608] = T::of(9.869604401089358) * part0[3]; // 9.869604401089358*stroke
         out[611] = T::of(0.3472963553338605) * part0[1]; // 0.3472963553338605*top
         out[612] = T::of(1.1102230246251565e-16) * part0[1]; // 0.00000000000000011102230246251565*top
-        out[613] = T::of(1.0) - e1666;
-        out[614] = T::of(1.0) - e1158;
-        out[615] = T::of(1.0) - e1163;
-        out[616] = T::of(1.0) - e1165;
-        out[617] = T::of(1.0) - e1669;
-        out[618] = T::of(1.0) - e1172;
-        out[619] = T::of(1.0) - e1177;
-        out[620] = T::of(1.0) - e1179;
-        out[621] = part0[31] - e1089;
-        out[622] = part0[29] - e1091;
-        out[623] = T::of(1.0) - e1668;
-        out[624] = T::of(1.0) - e1671;
+        out[613] = T::of(1.0) - e1666; // a constant of the model
+        out[614] = T::of(1.0) - e1158; // a constant of the model
+        out[615] = T::of(1.0) - e1163; // a constant of the model
+        out[616] = T::of(1.0) - e1165; // a constant of the model
+        out[617] = T::of(1.0) - e1669; // a constant of the model
+        out[618] = T::of(1.0) - e1172; // a constant of the model
+        out[619] = T::of(1.0) - e1177; // a constant of the model
+        out[620] = T::of(1.0) - e1179; // a constant of the model
+        out[621] = part0[31] - e1089; // a constant of the model
+        out[622] = part0[29] - e1091; // a constant of the model
+        out[623] = T::of(1.0) - e1668; // a constant of the model
+        out[624] = T::of(1.0) - e1671; // a constant of the model
         let e1704 = e1102 * e1170;
-        out[761] = e1704;
-        out[625] = e1173 * e1704;
+        out[761] = e1704; // a constant of the model
+        out[625] = e1173 * e1704; // a constant of the model
         let e1706 = e1102 * e1670;
-        out[626] = e1174 * e1706;
-        out[627] = e1102 * e1171;
+        out[626] = e1174 * e1706; // a constant of the model
+        out[627] = e1102 * e1171; // a constant of the model
         let e1709 = e1102 * e1156;
         let e1711 = e1102 * e1667;
         let e1714 = e1102 * e1169;
         let e1718 = e1102 * e1155;
-        out[637] = e1102 * e1173;
-        out[638] = e1174 * e1714;
-        out[639] = e1171 * e1704;
-        out[640] = e1102 * e1159;
-        out[641] = e1160 * e1718;
-        out[642] = e1157 * e1709;
+        out[637] = e1102 * e1173; // a constant of the model
+        out[638] = e1174 * e1714; // a constant of the model
+        out[639] = e1171 * e1704; // a constant of the model
+        out[640] = e1102 * e1159; // a constant of the model
+        out[641] = e1160 * e1718; // a constant of the model
+        out[642] = e1157 * e1709; // a constant of the model
         out[645] = T::of(1.3268278963378766) * part0[1]; // 1.3268278963378766*top
         out[646] = T::of(1.113340798452839) * part0[1]; // 1.113340798452839*top
-        out[647] = T::of(1.0) - e1672;
-        out[648] = T::of(1.0) - e1186;
-        out[649] = T::of(1.0) - e1191;
-        out[650] = T::of(1.0) - e1193;
-        out[651] = part0[46] + e1103;
-        out[652] = part0[44] - e1105;
-        out[653] = T::of(1.0) - e1674;
+        out[647] = T::of(1.0) - e1672; // a constant of the model
+        out[648] = T::of(1.0) - e1186; // a constant of the model
+        out[649] = T::of(1.0) - e1191; // a constant of the model
+        out[650] = T::of(1.0) - e1193; // a constant of the model
+        out[651] = part0[46] + e1103; // a constant of the model
+        out[652] = part0[44] - e1105; // a constant of the model
+        out[653] = T::of(1.0) - e1674; // a constant of the model
         let e1739 = e1115 * e1184;
-        out[765] = e1739;
-        out[654] = e1187 * e1739;
+        out[765] = e1739; // a constant of the model
+        out[654] = e1187 * e1739; // a constant of the model
         let e1741 = e1115 * e1673;
-        out[655] = e1188 * e1741;
-        out[656] = e1115 * e1185;
+        out[655] = e1188 * e1741; // a constant of the model
+        out[656] = e1115 * e1185; // a constant of the model
         let e1744 = e1115 * e1156;
         let e1746 = e1115 * e1667;
         let e1749 = e1115 * e1183;
         let e1753 = e1115 * e1155;
-        out[666] = e1115 * e1187;
-        out[667] = e1188 * e1749;
-        out[668] = e1185 * e1739;
-        out[669] = e1115 * e1159;
-        out[670] = e1160 * e1753;
-        out[671] = e1157 * e1744;
+        out[666] = e1115 * e1187; // a constant of the model
+        out[667] = e1188 * e1749; // a constant of the model
+        out[668] = e1185 * e1739; // a constant of the model
+        out[669] = e1115 * e1159; // a constant of the model
+        out[670] = e1160 * e1753; // a constant of the model
+        out[671] = e1157 * e1744; // a constant of the model
         out[674] = T::of(0.9396926207859088) * part0[1]; // 0.9396926207859088*top
         out[675] = T::of(1.627595362698747) * part0[1]; // 1.627595362698747*top
-        out[676] = T::of(1.0) - e1675;
-        out[677] = T::of(1.0) - e1200;
-        out[678] = T::of(1.0) - e1205;
-        out[679] = T::of(1.0) - e1207;
-        out[680] = part0[61] - e1116;
-        out[681] = part0[59] - e1118;
-        out[682] = T::of(1.0) - e1677;
+        out[676] = T::of(1.0) - e1675; // a constant of the model
+        out[677] = T::of(1.0) - e1200; // a constant of the model
+        out[678] = T::of(1.0) - e1205; // a constant of the model
+        out[679] = T::of(1.0) - e1207; // a constant of the model
+        out[680] = part0[61] - e1116; // a constant of the model
+        out[681] = part0[59] - e1118; // a constant of the model
+        out[682] = T::of(1.0) - e1677; // a constant of the model
         let e1774 = e1128 * e1198;
-        out[769] = e1774;
-        out[683] = e1201 * e1774;
+        out[769] = e1774; // a constant of the model
+        out[683] = e1201 * e1774; // a constant of the model
         let e1776 = e1128 * e1676;
-        out[684] = e1202 * e1776;
-        out[685] = e1128 * e1199;
+        out[684] = e1202 * e1776; // a constant of the model
+        out[685] = e1128 * e1199; // a constant of the model
         let e1779 = e1128 * e1156;
         let e1781 = e1128 * e1667;
         let e1784 = e1128 * e1197;
-        out[767] = e1784;
-        out[689] = e1201 * e1784;
-        out[690] = e1128 * e1202;
-        out[691] = e1199 * e1776;
+        out[767] = e1784; // a constant of the model
+        out[689] = e1201 * e1784; // a constant of the model
+        out[690] = e1128 * e1202; // a constant of the model
+        out[691] = e1199 * e1776; // a constant of the model
         let e1788 = e1128 * e1155;
-        out[695] = e1128 * e1201;
-        out[696] = e1202 * e1784;
-        out[697] = e1199 * e1774;
-        out[698] = e1128 * e1159;
-        out[699] = e1160 * e1788;
-        out[700] = e1157 * e1779;
+        out[695] = e1128 * e1201; // a constant of the model
+        out[696] = e1202 * e1784; // a constant of the model
+        out[697] = e1199 * e1774; // a constant of the model
+        out[698] = e1128 * e1159; // a constant of the model
+        out[699] = e1160 * e1788; // a constant of the model
+        out[700] = e1157 * e1779; // a constant of the model
         out[703] = T::of(0.5923962654520468) * part0[1]; // 0.5923962654520468*top
         out[704] = T::of(1.6275953626987483) * part0[1]; // 1.6275953626987483*top
-        out[705] = T::of(1.0) - e1678;
-        out[706] = T::of(1.0) - e1214;
-        out[707] = T::of(1.0) - e1219;
-        out[708] = T::of(1.0) - e1221;
-        out[709] = part0[76] - e1129;
-        out[710] = part0[74] - e1131;
-        out[711] = T::of(1.0) - e1680;
+        out[705] = T::of(1.0) - e1678; // a constant of the model
+        out[706] = T::of(1.0) - e1214; // a constant of the model
+        out[707] = T::of(1.0) - e1219; // a constant of the model
+        out[708] = T::of(1.0) - e1221; // a constant of the model
+        out[709] = part0[76] - e1129; // a constant of the model
+        out[710] = part0[74] - e1131; // a constant of the model
+        out[711] = T::of(1.0) - e1680; // a constant of the model
         let e1809 = e1141 * e1212;
         let e1811 = e1141 * e1679;
         let e1814 = e1141 * e1156;
         let e1816 = e1141 * e1667;
         let e1819 = e1141 * e1211;
-        out[771] = e1819;
-        out[718] = e1215 * e1819;
-        out[719] = e1141 * e1216;
-        out[720] = e1213 * e1811;
+        out[771] = e1819; // a constant of the model
+        out[718] = e1215 * e1819; // a constant of the model
+        out[719] = e1141 * e1216; // a constant of the model
+        out[720] = e1213 * e1811; // a constant of the model
         let e1823 = e1141 * e1155;
-        out[724] = e1141 * e1215;
-        out[725] = e1216 * e1819;
-        out[726] = e1213 * e1809;
-        out[727] = e1141 * e1159;
-        out[728] = e1160 * e1823;
-        out[729] = e1157 * e1814;
+        out[724] = e1141 * e1215; // a constant of the model
+        out[725] = e1216 * e1819; // a constant of the model
+        out[726] = e1213 * e1809; // a constant of the model
+        out[727] = e1141 * e1159; // a constant of the model
+        out[728] = e1160 * e1823; // a constant of the model
+        out[729] = e1157 * e1814; // a constant of the model
         out[732] = T::of(0.766044443118978) * part0[1]; // 0.766044443118978*top
-        out[733] = T::of(1.0) - e1681;
-        out[734] = T::of(1.0) - e1228;
-        out[735] = T::of(1.0) - e1233;
-        out[736] = T::of(1.0) - e1235;
-        out[737] = part0[90] + e1142;
-        out[738] = part0[88] + e1144;
-        out[739] = T::of(1.0) - e1683;
+        out[733] = T::of(1.0) - e1681; // a constant of the model
+        out[734] = T::of(1.0) - e1228; // a constant of the model
+        out[735] = T::of(1.0) - e1233; // a constant of the model
+        out[736] = T::of(1.0) - e1235; // a constant of the model
+        out[737] = part0[90] + e1142; // a constant of the model
+        out[738] = part0[88] + e1144; // a constant of the model
+        out[739] = T::of(1.0) - e1683; // a constant of the model
         let e1842 = e1154 * e1226;
-        out[777] = e1842;
-        out[740] = e1229 * e1842;
+        out[777] = e1842; // a constant of the model
+        out[740] = e1229 * e1842; // a constant of the model
         let e1844 = e1154 * e1682;
-        out[741] = e1230 * e1844;
-        out[742] = e1154 * e1227;
+        out[741] = e1230 * e1844; // a constant of the model
+        out[742] = e1154 * e1227; // a constant of the model
         let e1847 = e1154 * e1156;
         let e1849 = e1154 * e1667;
         let e1852 = e1154 * e1225;
         let e1856 = e1154 * e1155;
-        out[752] = e1154 * e1229;
-        out[753] = e1230 * e1852;
-        out[754] = e1227 * e1842;
-        out[755] = e1154 * e1159;
-        out[756] = e1160 * e1856;
-        out[757] = e1157 * e1847;
-        out[788] = T::of(0.5) * e1380;
-        out[789] = T::of(0.5) * e1341;
-        out[790] = T::of(0.5) * e1339;
-        out[791] = T::of(0.5) * e1372;
-        out[792] = T::of(0.5) * e1337;
-        out[793] = T::of(0.5) * e1360;
-        out[794] = T::of(0.5) * e1382;
-        out[795] = T::of(0.5) * e1334;
-        out[796] = T::of(0.5) * e1332;
-        out[797] = T::of(0.5) * e1376;
-        out[798] = T::of(0.5) * e1330;
-        out[799] = T::of(0.5) * e1366;
-        out[800] = T::of(0.5) * e1413;
-        out[801] = T::of(0.5) * e1326;
-        out[802] = T::of(0.5) * e1324;
-        out[803] = T::of(0.5) * e1405;
-        out[804] = T::of(0.5) * e1322;
-        out[805] = T::of(0.5) * e1395;
-        out[806] = T::of(0.5) * e1415;
-        out[807] = T::of(0.5) * e1319;
-        out[808] = T::of(0.5) * e1317;
-        out[809] = T::of(0.5) * e1409;
-        out[810] = T::of(0.5) * e1315;
-        out[811] = T::of(0.5) * e1399;
-        out[812] = T::of(0.5) * e1445;
-        out[813] = T::of(0.5) * e1311;
-        out[814] = T::of(0.5) * e1309;
-        out[815] = T::of(0.5) * e1437;
-        out[816] = T::of(0.5) * e1307;
-        out[817] = T::of(0.5) * e1427;
-        out[818] = T::of(0.5) * e1447;
-        out[819] = T::of(0.5) * e1304;
-        out[820] = T::of(0.5) * e1302;
-        out[821] = T::of(0.5) * e1441;
-        out[822] = T::of(0.5) * e1300;
-        out[823] = T::of(0.5) * e1431;
-        out[824] = T::of(0.5) * e1478;
-        out[825] = T::of(0.5) * e1296;
-        out[826] = T::of(0.5) * e1294;
-        out[827] = T::of(0.5) * e1470;
-        out[828] = T::of(0.5) * e1292;
-        out[829] = T::of(0.5) * e1460;
-        out[830] = T::of(0.5) * e1480;
-        out[831] = T::of(0.5) * e1289;
-        out[832] = T::of(0.5) * e1287;
-        out[833] = T::of(0.5) * e1474;
-        out[834] = T::of(0.5) * e1285;
-        out[835] = T::of(0.5) * e1464;
-        out[836] = T::of(0.5) * e1511;
-        out[837] = T::of(0.5) * e1281;
-        out[838] = T::of(0.5) * e1279;
-        out[839] = T::of(0.5) * e1503;
-        out[840] = T::of(0.5) * e1277;
-        out[841] = T::of(0.5) * e1493;
-        out[842] = T::of(0.5) * e1513;
-        out[843] = T::of(0.5) * e1274;
-        out[844] = T::of(0.5) * e1272;
-        out[845] = T::of(0.5) * e1507;
-        out[846] = T::of(0.5) * e1270;
-        out[847] = T::of(0.5) * e1497;
+        out[752] = e1154 * e1229; // a constant of the model
+        out[753] = e1230 * e1852; // a constant of the model
+        out[754] = e1227 * e1842; // a constant of the model
+        out[755] = e1154 * e1159; // a constant of the model
+        out[756] = e1160 * e1856; // a constant of the model
+        out[757] = e1157 * e1847; // a constant of the model
+        out[788] = T::of(0.5) * e1380; // a constant of the model
+        out[789] = T::of(0.5) * e1341; // a constant of the model
+        out[790] = T::of(0.5) * e1339; // a constant of the model
+        out[791] = T::of(0.5) * e1372; // a constant of the model
+        out[792] = T::of(0.5) * e1337; // a constant of the model
+        out[793] = T::of(0.5) * e1360; // a constant of the model
+        out[794] = T::of(0.5) * e1382; // a constant of the model
+        out[795] = T::of(0.5) * e1334; // a constant of the model
+        out[796] = T::of(0.5) * e1332; // a constant of the model
+        out[797] = T::of(0.5) * e1376; // a constant of the model
+        out[798] = T::of(0.5) * e1330; // a constant of the model
+        out[799] = T::of(0.5) * e1366; // a constant of the model
+        out[800] = T::of(0.5) * e1413; // a constant of the model
+        out[801] = T::of(0.5) * e1326; // a constant of the model
+        out[802] = T::of(0.5) * e1324; // a constant of the model
+        out[803] = T::of(0.5) * e1405; // a constant of the model
+        out[804] = T::of(0.5) * e1322; // a constant of the model
+        out[805] = T::of(0.5) * e1395; // a constant of the model
+        out[806] = T::of(0.5) * e1415; // a constant of the model
+        out[807] = T::of(0.5) * e1319; // a constant of the model
+        out[808] = T::of(0.5) * e1317; // a constant of the model
+        out[809] = T::of(0.5) * e1409; // a constant of the model
+        out[810] = T::of(0.5) * e1315; // a constant of the model
+        out[811] = T::of(0.5) * e1399; // a constant of the model
+        out[812] = T::of(0.5) * e1445; // a constant of the model
+        out[813] = T::of(0.5) * e1311; // a constant of the model
+        out[814] = T::of(0.5) * e1309; // a constant of the model
+        out[815] = T::of(0.5) * e1437; // a constant of the model
+        out[816] = T::of(0.5) * e1307; // a constant of the model
+        out[817] = T::of(0.5) * e1427; // a constant of the model
+        out[818] = T::of(0.5) * e1447; // a constant of the model
+        out[819] = T::of(0.5) * e1304; // a constant of the model
+        out[820] = T::of(0.5) * e1302; // a constant of the model
+        out[821] = T::of(0.5) * e1441; // a constant of the model
+        out[822] = T::of(0.5) * e1300; // a constant of the model
+        out[823] = T::of(0.5) * e1431; // a constant of the model
+        out[824] = T::of(0.5) * e1478; // a constant of the model
+        out[825] = T::of(0.5) * e1296; // a constant of the model
+        out[826] = T::of(0.5) * e1294; // a constant of the model
+        out[827] = T::of(0.5) * e1470; // a constant of the model
+        out[828] = T::of(0.5) * e1292; // a constant of the model
+        out[829] = T::of(0.5) * e1460; // a constant of the model
+        out[830] = T::of(0.5) * e1480; // a constant of the model
+        out[831] = T::of(0.5) * e1289; // a constant of the model
+        out[832] = T::of(0.5) * e1287; // a constant of the model
+        out[833] = T::of(0.5) * e1474; // a constant of the model
+        out[834] = T::of(0.5) * e1285; // a constant of the model
+        out[835] = T::of(0.5) * e1464; // a constant of the model
+        out[836] = T::of(0.5) * e1511; // a constant of the model
+        out[837] = T::of(0.5) * e1281; // a constant of the model
+        out[838] = T::of(0.5) * e1279; // a constant of the model
+        out[839] = T::of(0.5) * e1503; // a constant of the model
+        out[840] = T::of(0.5) * e1277; // a constant of the model
+        out[841] = T::of(0.5) * e1493; // a constant of the model
+        out[842] = T::of(0.5) * e1513; // a constant of the model
+        out[843] = T::of(0.5) * e1274; // a constant of the model
+        out[844] = T::of(0.5) * e1272; // a constant of the model
+        out[845] = T::of(0.5) * e1507; // a constant of the model
+        out[846] = T::of(0.5) * e1270; // a constant of the model
+        out[847] = T::of(0.5) * e1497; // a constant of the model
         out[848] = T::of(15.0) * part0[111]; // 15*top*top
         out[849] = T::of(9.84807753012208) * e1264; // 9.84807753012208*top*(height - 0.5*(height + 0.02 + height))
         out[850] = T::of(1.7364817766693041) * e1264; // 1.7364817766693041*top*(height - 0.5*(height + 0.02 + height))
-        out[851] = T::of(0.5) * e1519;
+        out[851] = T::of(0.5) * m_socket1_rotation_y_socket1_rotation_y; // a constant of the model
         out[852] = T::of(1.7101007166283442) * part0[111]; // 1.7101007166283442*top*top
-        out[853] = T::of(0.5) * e1522;
-        out[854] = T::of(0.5) * e1541;
-        out[855] = T::of(0.5) * e1255;
-        out[856] = T::of(0.5) * e1253;
-        out[857] = T::of(0.5) * e1539;
-        out[858] = T::of(0.5) * e1251;
-        out[859] = T::of(0.5) * e1536;
-        out[860] = T::of(0.5) * e1555;
-        out[861] = T::of(0.5) * e1246;
-        out[862] = T::of(0.5) * e1244;
-        out[863] = T::of(0.5) * e1553;
-        out[864] = T::of(0.5) * e1242;
-        out[865] = T::of(0.5) * e1549;
+        out[853] = T::of(0.5) * m_socket1_rotation_x_socket1_rotation_x; // a constant of the model
+        out[854] = T::of(0.5) * e1541; // a constant of the model
+        out[855] = T::of(0.5) * e1255; // a constant of the model
+        out[856] = T::of(0.5) * e1253; // a constant of the model
+        out[857] = T::of(0.5) * e1539; // a constant of the model
+        out[858] = T::of(0.5) * e1251; // a constant of the model
+        out[859] = T::of(0.5) * e1536; // a constant of the model
+        out[860] = T::of(0.5) * e1555; // a constant of the model
+        out[861] = T::of(0.5) * e1246; // a constant of the model
+        out[862] = T::of(0.5) * e1244; // a constant of the model
+        out[863] = T::of(0.5) * e1553; // a constant of the model
+        out[864] = T::of(0.5) * e1242; // a constant of the model
+        out[865] = T::of(0.5) * e1549; // a constant of the model
         out[4] = -part0[4]; // --0.7660444431189781*base
         out[5] = -part0[5]; // --0.6427876096865393*base
         out[12] = -part0[17]; // -0.5*height
@@ -10118,20 +10596,20 @@ mod equations {
         out[14] = -part0[8]; // --0.984807753012208*top
         out[17] = -part0[18]; // -0.7660444431189779*base
         out[18] = -part0[19]; // --0.6427876096865395*base
-        out[23] = -part0[30];
+        out[23] = -part0[30]; // the translation of `piston2`
         out[25] = -part0[33]; // -0.9396926207859083*base
         out[26] = -part0[34]; // --0.3420201433256689*base
-        out[31] = -part0[45];
+        out[31] = -part0[45]; // the translation of `piston3`
         out[33] = -part0[48]; // -0.1736481776669312*base
         out[34] = -part0[49]; // -0.9848077530122079*base
-        out[39] = -part0[60];
-        out[40] = -part0[62];
+        out[39] = -part0[60]; // the translation of `piston4`
+        out[40] = -part0[62]; // the translation of `piston4`
         out[41] = -part0[63]; // --0.17364817766692997*base
         out[42] = -part0[64]; // -0.9848077530122081*base
-        out[48] = -part0[77];
+        out[48] = -part0[77]; // the translation of `piston5`
         out[49] = -part0[78]; // --0.9396926207859086*base
         out[50] = -part0[79]; // --0.3420201433256681*base
-        out[55] = -part0[89];
+        out[55] = -part0[89]; // the translation of `piston6`
         out[57] = -part0[20]; // -0.17364817766693008*top
         out[58] = -part0[22]; // --0.9848077530122081*top
         out[61] = -part0[35]; // -0.9396926207859084*top
@@ -10141,888 +10619,689 @@ mod equations {
         out[69] = -part0[65]; // --0.7660444431189772*top
         out[70] = -part0[67]; // -0.6427876096865403*top
         out[73] = -part0[81]; // -0.3420201433256686*top
-        out[86] = -part0[99];
-        out[87] = -part0[100];
-        out[90] = T::of(0.01);
-        out[95] = -part0[101];
-        out[97] = -part0[102];
-        out[100] = -part0[103];
-        out[102] = -part0[104];
-        out[107] = -part0[105];
-        out[108] = -part0[106];
-        out[109] = -part0[107];
-        out[113] = -part0[108];
-        out[115] = -part0[109];
+        out[86] = -part0[99]; // the end of the cylinder of `barrel1`
+        out[87] = -part0[100]; // the end of the cylinder of `barrel1`
+        out[90] = T::of(0.01); // a constant of the model
+        out[95] = -part0[101]; // the end of the cylinder of `barrel2`
+        out[97] = -part0[102]; // the end of the cylinder of `piston2`
+        out[100] = -part0[103]; // the end of the cylinder of `barrel3`
+        out[102] = -part0[104]; // the end of the cylinder of `piston3`
+        out[107] = -part0[105]; // the end of the cylinder of `piston4`
+        out[108] = -part0[106]; // the end of the cylinder of `piston4`
+        out[109] = -part0[107]; // the end of the cylinder of `barrel5`
+        out[113] = -part0[108]; // the end of the cylinder of `piston5`
+        out[115] = -part0[109]; // the end of the cylinder of `barrel6`
         out[119] = -part0[9]; // -(-0.6427876096865393*base - -0.984807753012208*top)
-        out[121] = -part0[15];
-        out[122] = -part0[16];
+        out[121] = -part0[15]; // a constant of the model
+        out[122] = -part0[16]; // a constant of the model
         out[125] = -part0[23]; // -(-0.6427876096865395*base - -0.9848077530122081*top)
-        out[128] = -part0[32];
+        out[128] = -part0[32]; // a constant of the model
         out[130] = -part0[38]; // -(-0.3420201433256689*base - 0.34202014332566866*top)
-        out[133] = -part0[47];
+        out[133] = -part0[47]; // a constant of the model
         out[135] = -part0[53]; // -(0.9848077530122079*base - 0.6427876096865389*top)
         out[140] = -part0[68]; // -(0.9848077530122081*base - 0.6427876096865403*top)
-        out[142] = -part0[75];
+        out[142] = -part0[75]; // a constant of the model
         out[145] = -part0[82]; // -(-0.3420201433256681*base - 0.3420201433256686*top)
-        out[148] = -part0[91];
-        out[264] = T::of(-9.81);
-        out[270] = -e1155;
-        out[271] = -e1156;
-        out[275] = -e1160;
-        out[276] = -(e1157 * e1159);
-        out[278] = -e1157;
-        out[279] = -(e1159 * e1160);
-        out[282] = -e1167;
-        out[284] = -e1168;
-        out[286] = -e1169;
-        out[290] = -(e1171 * e1174);
-        out[291] = -e1174;
-        out[295] = -(e1173 * e1174);
-        out[298] = -e1181;
-        out[302] = -e1183;
-        out[306] = -(e1185 * e1188);
-        out[307] = -e1188;
-        out[311] = -(e1187 * e1188);
-        out[314] = -e1195;
-        out[335] = -e1212;
-        out[338] = -(e1213 * e1216);
-        out[340] = -(e1213 * e1215);
-        out[342] = -e1213;
-        out[345] = -e1222;
-        out[350] = -e1225;
-        out[354] = -(e1227 * e1230);
-        out[355] = -e1230;
-        out[359] = -(e1229 * e1230);
-        out[362] = -e1237;
-        out[372] = -e1249;
-        out[373] = -e1250;
-        out[386] = -e1275;
-        out[394] = -e1290;
-        out[411] = -e1321;
-        out[418] = -e1335;
-        out[486] = -(e1250 + e1527);
-        out[487] = -(e1249 + e1528);
-        out[593] = -e1670;
-        out[596] = -e1673;
-        out[602] = -e1679;
-        out[605] = -e1682;
-        out[628] = -(e1159 * e1709);
-        out[629] = -(e1160 * e1711);
-        out[630] = -(e1102 * e1157);
-        out[631] = -(e1173 * e1714);
-        out[632] = -(e1102 * e1174);
-        out[633] = -(e1171 * e1706);
-        out[634] = -(e1159 * e1718);
-        out[635] = -(e1102 * e1160);
-        out[636] = -(e1157 * e1711);
-        out[657] = -(e1159 * e1744);
-        out[658] = -(e1160 * e1746);
-        out[659] = -(e1115 * e1157);
-        out[660] = -(e1187 * e1749);
-        out[661] = -(e1115 * e1188);
-        out[662] = -(e1185 * e1741);
-        out[663] = -(e1159 * e1753);
-        out[664] = -(e1115 * e1160);
-        out[665] = -(e1157 * e1746);
-        out[686] = -(e1159 * e1779);
-        out[687] = -(e1160 * e1781);
-        out[688] = -(e1128 * e1157);
-        out[692] = -(e1159 * e1788);
-        out[693] = -(e1128 * e1160);
-        out[694] = -(e1157 * e1781);
-        out[712] = -(e1215 * e1809);
-        out[713] = -(e1216 * e1811);
-        out[714] = -(e1141 * e1213);
-        out[715] = -(e1159 * e1814);
-        out[716] = -(e1160 * e1816);
-        out[717] = -(e1141 * e1157);
-        out[721] = -(e1159 * e1823);
-        out[722] = -(e1141 * e1160);
-        out[723] = -(e1157 * e1816);
-        out[743] = -(e1159 * e1847);
-        out[744] = -(e1160 * e1849);
-        out[745] = -(e1154 * e1157);
-        out[746] = -(e1229 * e1852);
-        out[747] = -(e1154 * e1230);
-        out[748] = -(e1227 * e1844);
-        out[749] = -(e1159 * e1856);
-        out[750] = -(e1154 * e1160);
-        out[751] = -(e1157 * e1849);
-        out[758] = -e1718;
-        out[759] = -e1714;
-        out[760] = -e1709;
-        out[762] = -e1753;
-        out[763] = -e1749;
-        out[764] = -e1744;
-        out[766] = -e1788;
-        out[768] = -e1779;
-        out[770] = -e1823;
-        out[772] = -e1814;
-        out[773] = -e1809;
-        out[774] = -e1856;
-        out[775] = -e1852;
-        out[776] = -e1847;
+        out[148] = -part0[91]; // a constant of the model
+        out[264] = T::of(-9.81); // a constant of the model
+        out[270] = -e1155; // a constant of the model
+        out[271] = -e1156; // a constant of the model
+        out[275] = -e1160; // a constant of the model
+        out[276] = -(e1157 * e1159); // a constant of the model
+        out[278] = -e1157; // a constant of the model
+        out[279] = -(e1159 * e1160); // a constant of the model
+        out[282] = -e1167; // a constant of the model
+        out[284] = -e1168; // a constant of the model
+        out[286] = -e1169; // a constant of the model
+        out[290] = -(e1171 * e1174); // a constant of the model
+        out[291] = -e1174; // a constant of the model
+        out[295] = -(e1173 * e1174); // a constant of the model
+        out[298] = -e1181; // a constant of the model
+        out[302] = -e1183; // a constant of the model
+        out[306] = -(e1185 * e1188); // a constant of the model
+        out[307] = -e1188; // a constant of the model
+        out[311] = -(e1187 * e1188); // a constant of the model
+        out[314] = -e1195; // a constant of the model
+        out[335] = -e1212; // a constant of the model
+        out[338] = -(e1213 * e1216); // a constant of the model
+        out[340] = -(e1213 * e1215); // a constant of the model
+        out[342] = -e1213; // a constant of the model
+        out[345] = -e1222; // a constant of the model
+        out[350] = -e1225; // a constant of the model
+        out[354] = -(e1227 * e1230); // a constant of the model
+        out[355] = -e1230; // a constant of the model
+        out[359] = -(e1229 * e1230); // a constant of the model
+        out[362] = -e1237; // a constant of the model
+        out[372] = -e1249; // a constant of the model
+        out[373] = -e1250; // a constant of the model
+        out[386] = -e1275; // a constant of the model
+        out[394] = -e1290; // a constant of the model
+        out[411] = -e1321; // a constant of the model
+        out[418] = -e1335; // a constant of the model
+        out[486] = -(e1250 + e1527); // a constant of the model
+        out[487] = -(e1249 + e1528); // a constant of the model
+        out[593] = -e1670; // a constant of the model
+        out[596] = -e1673; // a constant of the model
+        out[602] = -e1679; // a constant of the model
+        out[605] = -e1682; // a constant of the model
+        out[628] = -(e1159 * e1709); // a constant of the model
+        out[629] = -(e1160 * e1711); // a constant of the model
+        out[630] = -(e1102 * e1157); // a constant of the model
+        out[631] = -(e1173 * e1714); // a constant of the model
+        out[632] = -(e1102 * e1174); // a constant of the model
+        out[633] = -(e1171 * e1706); // a constant of the model
+        out[634] = -(e1159 * e1718); // a constant of the model
+        out[635] = -(e1102 * e1160); // a constant of the model
+        out[636] = -(e1157 * e1711); // a constant of the model
+        out[657] = -(e1159 * e1744); // a constant of the model
+        out[658] = -(e1160 * e1746); // a constant of the model
+        out[659] = -(e1115 * e1157); // a constant of the model
+        out[660] = -(e1187 * e1749); // a constant of the model
+        out[661] = -(e1115 * e1188); // a constant of the model
+        out[662] = -(e1185 * e1741); // a constant of the model
+        out[663] = -(e1159 * e1753); // a constant of the model
+        out[664] = -(e1115 * e1160); // a constant of the model
+        out[665] = -(e1157 * e1746); // a constant of the model
+        out[686] = -(e1159 * e1779); // a constant of the model
+        out[687] = -(e1160 * e1781); // a constant of the model
+        out[688] = -(e1128 * e1157); // a constant of the model
+        out[692] = -(e1159 * e1788); // a constant of the model
+        out[693] = -(e1128 * e1160); // a constant of the model
+        out[694] = -(e1157 * e1781); // a constant of the model
+        out[712] = -(e1215 * e1809); // a constant of the model
+        out[713] = -(e1216 * e1811); // a constant of the model
+        out[714] = -(e1141 * e1213); // a constant of the model
+        out[715] = -(e1159 * e1814); // a constant of the model
+        out[716] = -(e1160 * e1816); // a constant of the model
+        out[717] = -(e1141 * e1157); // a constant of the model
+        out[721] = -(e1159 * e1823); // a constant of the model
+        out[722] = -(e1141 * e1160); // a constant of the model
+        out[723] = -(e1157 * e1816); // a constant of the model
+        out[743] = -(e1159 * e1847); // a constant of the model
+        out[744] = -(e1160 * e1849); // a constant of the model
+        out[745] = -(e1154 * e1157); // a constant of the model
+        out[746] = -(e1229 * e1852); // a constant of the model
+        out[747] = -(e1154 * e1230); // a constant of the model
+        out[748] = -(e1227 * e1844); // a constant of the model
+        out[749] = -(e1159 * e1856); // a constant of the model
+        out[750] = -(e1154 * e1160); // a constant of the model
+        out[751] = -(e1157 * e1849); // a constant of the model
+        out[758] = -e1718; // a constant of the model
+        out[759] = -e1714; // a constant of the model
+        out[760] = -e1709; // a constant of the model
+        out[762] = -e1753; // a constant of the model
+        out[763] = -e1749; // a constant of the model
+        out[764] = -e1744; // a constant of the model
+        out[766] = -e1788; // a constant of the model
+        out[768] = -e1779; // a constant of the model
+        out[770] = -e1823; // a constant of the model
+        out[772] = -e1814; // a constant of the model
+        out[773] = -e1809; // a constant of the model
+        out[774] = -e1856; // a constant of the model
+        out[775] = -e1852; // a constant of the model
+        out[776] = -e1847; // a constant of the model
         kept
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "stewart_platform",
-        "summary": "A Stewart platform, whose six legs are driven in a wave",
-        "layout": {"positions":42,"rates":36,"states":0,"switches":0,"pieces":0,"memory":0,"forces":36},
-        "optional_memory": 0,
-        "kernels": [["Constants",866],["Terms",130],[{"Rows":0},389],["Energy",3],["Momentum",36],["Outputs",91],["Scene",444]],
-        "parameters": [
-            {"name":"base","guessed":false,"place":{"file":"models/stewart_platform.yaml","line":2,"column":14,"width":4,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"name":"top","guessed":false,"place":{"file":"models/stewart_platform.yaml","line":2,"column":28,"width":3,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"name":"height","guessed":false,"place":{"file":"models/stewart_platform.yaml","line":2,"column":41,"width":6,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"name":"stroke","guessed":false,"place":{"file":"models/stewart_platform.yaml","line":2,"column":57,"width":6,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}}
-        ],
-        "coordinates": [
-            {"name":"gimbal1_1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal1_2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket1_rotation","initial":[76,75,75,75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal2_1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal2_2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket2_rotation","initial":[76,75,75,75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal3_1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal3_2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg3","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket3_rotation","initial":[76,75,75,75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal4_1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal4_2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg4","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket4_rotation","initial":[76,75,75,75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal5_1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal5_2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg5","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket5_rotation","initial":[76,75,75,75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal6_1","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal6_2","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg6","initial":[75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket6_rotation","initial":[76,75,75,75],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[2,0],[2,1],[2,2],[3,0],[3,1],[3,2],[3,3],[4,0],[4,1],[4,2],[4,3],[4,4],[5,0],[5,1],[5,2],[5,3],[5,4],[5,5],[6,6],[7,6],[7,7],[8,6],[8,7],[8,8],[12,12],[13,12],[13,13],[14,12],[14,13],[14,14],[18,18],[19,18],[19,19],[20,18],[20,19],[20,20],[24,24],[25,24],[25,25],[26,24],[26,25],[26,26],[30,30],[31,30],[31,31],[32,30],[32,31],[32,32]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[2]},
-            {"rates":[8]},
-            {"rates":[0,1,2,3,4,5,6,7,8]},
-            {"rates":[0,1,2,3,4,5,6,7,8]},
-            {"rates":[0,1,2,3,4,5,6,7,8]},
-            {"rates":[0,1,3,4,5,6,7,9,10,11]},
-            {"rates":[0,1,3,4,5,6,7,9,10,11]},
-            {"rates":[1,3,4,5,7,9,10,11]},
-            {"rates":[14]},
-            {"rates":[0,1,2,3,4,5,12,13,14]},
-            {"rates":[0,1,2,3,4,5,12,13,14]},
-            {"rates":[0,1,2,3,4,5,12,13,14]},
-            {"rates":[0,1,3,4,5,12,13,15,16,17]},
-            {"rates":[0,1,3,4,5,12,13,15,16,17]},
-            {"rates":[1,3,4,5,13,15,16,17]},
-            {"rates":[20]},
-            {"rates":[0,1,2,3,4,5,18,19,20]},
-            {"rates":[0,1,2,3,4,5,18,19,20]},
-            {"rates":[0,1,2,3,4,5,18,19,20]},
-            {"rates":[0,1,3,4,5,18,19,21,22,23]},
-            {"rates":[0,1,3,4,5,18,19,21,22,23]},
-            {"rates":[1,3,4,5,19,21,22,23]},
-            {"rates":[26]},
-            {"rates":[0,1,2,3,4,5,24,25,26]},
-            {"rates":[0,1,2,3,4,5,24,25,26]},
-            {"rates":[0,1,2,3,4,5,24,25,26]},
-            {"rates":[0,1,3,4,5,24,25,27,28,29]},
-            {"rates":[0,1,3,4,5,24,25,27,28,29]},
-            {"rates":[1,3,4,5,25,27,28,29]},
-            {"rates":[32]},
-            {"rates":[0,1,2,3,4,5,30,31,32]},
-            {"rates":[0,1,2,3,4,5,30,31,32]},
-            {"rates":[0,1,2,3,4,5,30,31,32]},
-            {"rates":[0,1,3,4,5,30,31,33,34,35]},
-            {"rates":[0,1,3,4,5,30,31,33,34,35]},
-            {"rates":[1,3,4,5,31,33,34,35]}
-        ],
-        "blocks": [
-            {"start":0,"end":36}
-        ],
-        "constraints": [
-            {"name":"leg1","rows":{"start":0,"end":1},"holonomic":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"leg2","rows":{"start":1,"end":2},"holonomic":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket2.loop","rows":{"start":2,"end":8},"holonomic":true,"closure":{"joint":"socket2","turns":3,"lever":265},"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"leg3","rows":{"start":8,"end":9},"holonomic":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket3.loop","rows":{"start":9,"end":15},"holonomic":true,"closure":{"joint":"socket3","turns":3,"lever":266},"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"leg4","rows":{"start":15,"end":16},"holonomic":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket4.loop","rows":{"start":16,"end":22},"holonomic":true,"closure":{"joint":"socket4","turns":3,"lever":267},"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"leg5","rows":{"start":22,"end":23},"holonomic":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket5.loop","rows":{"start":23,"end":29},"holonomic":true,"closure":{"joint":"socket5","turns":3,"lever":268},"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"leg6","rows":{"start":29,"end":30},"holonomic":true,"place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket6.loop","rows":{"start":30,"end":36},"holonomic":true,"closure":{"joint":"socket6","turns":3,"lever":269},"place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":4,"must_be":"Finite","subject":"the translation of `gimbal1.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":5,"must_be":"Finite","subject":"the translation of `gimbal1.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":6,"must_be":"Positive","subject":"the length of the axis of `gimbal1.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":66,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":7,"must_be":"Positive","subject":"the length of the axis of `gimbal1.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":82,"width":21,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":8,"must_be":"Finite","subject":"the translation of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":9,"must_be":"Finite","subject":"the translation of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":10,"must_be":"Finite","subject":"the translation of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":11,"must_be":"Finite","subject":"the translation of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":13,"must_be":"Finite","subject":"the translation of `socket1.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":14,"must_be":"Finite","subject":"the translation of `socket1.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":15,"must_be":"Finite","subject":"the translation of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":16,"must_be":"Finite","subject":"the translation of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":17,"must_be":"Finite","subject":"the translation of `gimbal2.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":18,"must_be":"Finite","subject":"the translation of `gimbal2.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":19,"must_be":"Positive","subject":"the length of the axis of `gimbal2.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":66,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":20,"must_be":"Positive","subject":"the length of the axis of `gimbal2.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":82,"width":21,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":21,"must_be":"Finite","subject":"the translation of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":22,"must_be":"Finite","subject":"the translation of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":23,"must_be":"Finite","subject":"the translation of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":24,"must_be":"Finite","subject":"the translation of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":25,"must_be":"Finite","subject":"the translation of `gimbal3.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":26,"must_be":"Finite","subject":"the translation of `gimbal3.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":27,"must_be":"Positive","subject":"the length of the axis of `gimbal3.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":66,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":28,"must_be":"Positive","subject":"the length of the axis of `gimbal3.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":82,"width":21,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":29,"must_be":"Finite","subject":"the translation of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":30,"must_be":"Finite","subject":"the translation of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":31,"must_be":"Finite","subject":"the translation of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":32,"must_be":"Finite","subject":"the translation of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":33,"must_be":"Finite","subject":"the translation of `gimbal4.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":34,"must_be":"Finite","subject":"the translation of `gimbal4.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":35,"must_be":"Positive","subject":"the length of the axis of `gimbal4.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":66,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":36,"must_be":"Positive","subject":"the length of the axis of `gimbal4.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":82,"width":21,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":37,"must_be":"Finite","subject":"the translation of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":38,"must_be":"Finite","subject":"the translation of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":39,"must_be":"Finite","subject":"the translation of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":40,"must_be":"Finite","subject":"the translation of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":41,"must_be":"Finite","subject":"the translation of `gimbal5.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":42,"must_be":"Finite","subject":"the translation of `gimbal5.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":43,"must_be":"Positive","subject":"the length of the axis of `gimbal5.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":66,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":44,"must_be":"Positive","subject":"the length of the axis of `gimbal5.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":82,"width":21,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":45,"must_be":"Finite","subject":"the translation of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":46,"must_be":"Finite","subject":"the translation of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":47,"must_be":"Finite","subject":"the translation of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":48,"must_be":"Finite","subject":"the translation of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":49,"must_be":"Finite","subject":"the translation of `gimbal6.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":50,"must_be":"Finite","subject":"the translation of `gimbal6.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":51,"must_be":"Positive","subject":"the length of the axis of `gimbal6.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":66,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":52,"must_be":"Positive","subject":"the length of the axis of `gimbal6.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":82,"width":21,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":53,"must_be":"Finite","subject":"the translation of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":54,"must_be":"Finite","subject":"the translation of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":19,"column":52,"width":6,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"value":55,"must_be":"Finite","subject":"the translation of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":56,"must_be":"Finite","subject":"the translation of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":12,"must_be":"Finite","subject":"the translation of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":49,"width":17,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":57,"must_be":"Finite","subject":"the translation of `socket2.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":58,"must_be":"Finite","subject":"the translation of `socket2.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":59,"must_be":"Finite","subject":"the translation of `socket2.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":60,"must_be":"Finite","subject":"the translation of `socket2.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":61,"must_be":"Finite","subject":"the translation of `socket3.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":62,"must_be":"Finite","subject":"the translation of `socket3.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":63,"must_be":"Finite","subject":"the translation of `socket3.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":64,"must_be":"Finite","subject":"the translation of `socket3.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":65,"must_be":"Finite","subject":"the translation of `socket4.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":66,"must_be":"Finite","subject":"the translation of `socket4.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":67,"must_be":"Finite","subject":"the translation of `socket4.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":68,"must_be":"Finite","subject":"the translation of `socket4.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":69,"must_be":"Finite","subject":"the translation of `socket5.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":70,"must_be":"Finite","subject":"the translation of `socket5.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":71,"must_be":"Finite","subject":"the translation of `socket5.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":72,"must_be":"Finite","subject":"the translation of `socket5.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":63,"must_be":"Finite","subject":"the translation of `socket6.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":73,"must_be":"Finite","subject":"the translation of `socket6.pivot`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":61,"must_be":"Finite","subject":"the translation of `socket6.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":74,"must_be":"Finite","subject":"the translation of `socket6.end`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":21,"column":50,"width":6,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `base`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":2,"column":20,"width":6,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `top`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":2,"column":33,"width":6,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `height`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":2,"column":49,"width":6,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `stroke`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":2,"column":65,"width":5,"text":"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"}},
-            {"value":78,"must_be":"Positive","subject":"the length of the axis of `leg1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":79,"must_be":"Positive","subject":"the length of the axis of `leg2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":80,"must_be":"Positive","subject":"the length of the axis of `leg3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":81,"must_be":"Positive","subject":"the length of the axis of `leg4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":82,"must_be":"Positive","subject":"the length of the axis of `leg5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":83,"must_be":"Positive","subject":"the length of the axis of `leg6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the radius of the cylinder of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":60,"width":3,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":78,"width":6,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":84,"must_be":"Finite","subject":"the end of the cylinder of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":98,"width":14,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":4,"must_be":"Finite","subject":"the end of the cylinder of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":5,"must_be":"Finite","subject":"the end of the cylinder of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":86,"must_be":"Finite","subject":"the end of the cylinder of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":87,"must_be":"Finite","subject":"the end of the cylinder of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":88,"must_be":"Finite","subject":"the end of the cylinder of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":89,"must_be":"Positive","subject":"the length of the cylinder of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":91,"must_be":"Finite","subject":"the end of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":92,"must_be":"Finite","subject":"the end of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":93,"must_be":"Finite","subject":"the end of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":13,"must_be":"Finite","subject":"the end of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":14,"must_be":"Finite","subject":"the end of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":89,"must_be":"Positive","subject":"the length of the cylinder of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":17,"must_be":"Finite","subject":"the end of the cylinder of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":18,"must_be":"Finite","subject":"the end of the cylinder of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":94,"must_be":"Finite","subject":"the end of the cylinder of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":95,"must_be":"Finite","subject":"the end of the cylinder of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":88,"must_be":"Finite","subject":"the end of the cylinder of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":96,"must_be":"Positive","subject":"the length of the cylinder of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":97,"must_be":"Finite","subject":"the end of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":98,"must_be":"Finite","subject":"the end of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":93,"must_be":"Finite","subject":"the end of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":57,"must_be":"Finite","subject":"the end of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":58,"must_be":"Finite","subject":"the end of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":96,"must_be":"Positive","subject":"the length of the cylinder of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":25,"must_be":"Finite","subject":"the end of the cylinder of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":26,"must_be":"Finite","subject":"the end of the cylinder of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":99,"must_be":"Finite","subject":"the end of the cylinder of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":100,"must_be":"Finite","subject":"the end of the cylinder of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":88,"must_be":"Finite","subject":"the end of the cylinder of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":101,"must_be":"Positive","subject":"the length of the cylinder of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":102,"must_be":"Finite","subject":"the end of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":103,"must_be":"Finite","subject":"the end of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":93,"must_be":"Finite","subject":"the end of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":61,"must_be":"Finite","subject":"the end of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":62,"must_be":"Finite","subject":"the end of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":101,"must_be":"Positive","subject":"the length of the cylinder of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":33,"must_be":"Finite","subject":"the end of the cylinder of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":34,"must_be":"Finite","subject":"the end of the cylinder of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":104,"must_be":"Finite","subject":"the end of the cylinder of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":105,"must_be":"Finite","subject":"the end of the cylinder of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":88,"must_be":"Finite","subject":"the end of the cylinder of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":106,"must_be":"Positive","subject":"the length of the cylinder of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":107,"must_be":"Finite","subject":"the end of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":108,"must_be":"Finite","subject":"the end of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":93,"must_be":"Finite","subject":"the end of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":65,"must_be":"Finite","subject":"the end of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":66,"must_be":"Finite","subject":"the end of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":106,"must_be":"Positive","subject":"the length of the cylinder of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":41,"must_be":"Finite","subject":"the end of the cylinder of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":42,"must_be":"Finite","subject":"the end of the cylinder of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":109,"must_be":"Finite","subject":"the end of the cylinder of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":110,"must_be":"Finite","subject":"the end of the cylinder of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":88,"must_be":"Finite","subject":"the end of the cylinder of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":111,"must_be":"Positive","subject":"the length of the cylinder of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":112,"must_be":"Finite","subject":"the end of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":113,"must_be":"Finite","subject":"the end of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":93,"must_be":"Finite","subject":"the end of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":69,"must_be":"Finite","subject":"the end of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":70,"must_be":"Finite","subject":"the end of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":111,"must_be":"Positive","subject":"the length of the cylinder of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":49,"must_be":"Finite","subject":"the end of the cylinder of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":50,"must_be":"Finite","subject":"the end of the cylinder of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":76,"width":6,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":114,"must_be":"Finite","subject":"the end of the cylinder of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":115,"must_be":"Finite","subject":"the end of the cylinder of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":88,"must_be":"Finite","subject":"the end of the cylinder of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":116,"must_be":"Positive","subject":"the length of the cylinder of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":88,"width":19,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":117,"must_be":"Finite","subject":"the end of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":118,"must_be":"Finite","subject":"the end of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":93,"must_be":"Finite","subject":"the end of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":76,"width":19,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":63,"must_be":"Finite","subject":"the end of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":73,"must_be":"Finite","subject":"the end of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":2,"must_be":"Finite","subject":"the end of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":116,"must_be":"Positive","subject":"the length of the cylinder of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":101,"width":6,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":150,"must_be":"Finite","subject":"the center of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":27,"width":13,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":151,"must_be":"NotNegative","subject":"the inertia of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":27,"width":13,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":151,"must_be":"NotNegative","subject":"the inertia of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":27,"width":13,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":152,"must_be":"NotNegative","subject":"the inertia of `platform`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":5,"column":27,"width":13,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}},
-            {"value":154,"must_be":"Finite","subject":"the center of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":155,"must_be":"Finite","subject":"the center of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":156,"must_be":"Finite","subject":"the center of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":157,"must_be":"NotNegative","subject":"the inertia of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":158,"must_be":"NotNegative","subject":"the inertia of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":159,"must_be":"NotNegative","subject":"the inertia of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":160,"must_be":"Finite","subject":"the inertia of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":161,"must_be":"Finite","subject":"the inertia of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":162,"must_be":"Finite","subject":"the inertia of `barrel1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":163,"must_be":"NotNegative","subject":"the product of the principal inertias of `barrel1`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":164,"must_be":"Finite","subject":"the center of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":165,"must_be":"Finite","subject":"the center of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":166,"must_be":"Finite","subject":"the center of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":167,"must_be":"NotNegative","subject":"the inertia of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":168,"must_be":"NotNegative","subject":"the inertia of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":169,"must_be":"NotNegative","subject":"the inertia of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":170,"must_be":"Finite","subject":"the inertia of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":171,"must_be":"Finite","subject":"the inertia of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":172,"must_be":"Finite","subject":"the inertia of `piston1`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":173,"must_be":"NotNegative","subject":"the product of the principal inertias of `piston1`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":174,"must_be":"Finite","subject":"the center of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":175,"must_be":"Finite","subject":"the center of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":156,"must_be":"Finite","subject":"the center of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":176,"must_be":"NotNegative","subject":"the inertia of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":177,"must_be":"NotNegative","subject":"the inertia of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":178,"must_be":"NotNegative","subject":"the inertia of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":179,"must_be":"Finite","subject":"the inertia of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":180,"must_be":"Finite","subject":"the inertia of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":181,"must_be":"Finite","subject":"the inertia of `barrel2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":182,"must_be":"NotNegative","subject":"the product of the principal inertias of `barrel2`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":183,"must_be":"Finite","subject":"the center of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":184,"must_be":"Finite","subject":"the center of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":166,"must_be":"Finite","subject":"the center of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":185,"must_be":"NotNegative","subject":"the inertia of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":186,"must_be":"NotNegative","subject":"the inertia of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":187,"must_be":"NotNegative","subject":"the inertia of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":188,"must_be":"Finite","subject":"the inertia of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":189,"must_be":"Finite","subject":"the inertia of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":190,"must_be":"Finite","subject":"the inertia of `piston2`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":191,"must_be":"NotNegative","subject":"the product of the principal inertias of `piston2`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":192,"must_be":"Finite","subject":"the center of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":193,"must_be":"Finite","subject":"the center of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":156,"must_be":"Finite","subject":"the center of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":194,"must_be":"NotNegative","subject":"the inertia of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":195,"must_be":"NotNegative","subject":"the inertia of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":196,"must_be":"NotNegative","subject":"the inertia of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":197,"must_be":"Finite","subject":"the inertia of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":198,"must_be":"Finite","subject":"the inertia of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":199,"must_be":"Finite","subject":"the inertia of `barrel3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":200,"must_be":"NotNegative","subject":"the product of the principal inertias of `barrel3`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":201,"must_be":"Finite","subject":"the center of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":202,"must_be":"Finite","subject":"the center of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":166,"must_be":"Finite","subject":"the center of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":203,"must_be":"NotNegative","subject":"the inertia of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":204,"must_be":"NotNegative","subject":"the inertia of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":205,"must_be":"NotNegative","subject":"the inertia of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":206,"must_be":"Finite","subject":"the inertia of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":207,"must_be":"Finite","subject":"the inertia of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":208,"must_be":"Finite","subject":"the inertia of `piston3`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":209,"must_be":"NotNegative","subject":"the product of the principal inertias of `piston3`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":210,"must_be":"Finite","subject":"the center of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":211,"must_be":"Finite","subject":"the center of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":156,"must_be":"Finite","subject":"the center of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":212,"must_be":"NotNegative","subject":"the inertia of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":213,"must_be":"NotNegative","subject":"the inertia of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":214,"must_be":"NotNegative","subject":"the inertia of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":215,"must_be":"Finite","subject":"the inertia of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":216,"must_be":"Finite","subject":"the inertia of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":217,"must_be":"Finite","subject":"the inertia of `barrel4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":218,"must_be":"NotNegative","subject":"the product of the principal inertias of `barrel4`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":219,"must_be":"Finite","subject":"the center of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":220,"must_be":"Finite","subject":"the center of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":166,"must_be":"Finite","subject":"the center of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":221,"must_be":"NotNegative","subject":"the inertia of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":222,"must_be":"NotNegative","subject":"the inertia of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":223,"must_be":"NotNegative","subject":"the inertia of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":224,"must_be":"Finite","subject":"the inertia of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":225,"must_be":"Finite","subject":"the inertia of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":226,"must_be":"Finite","subject":"the inertia of `piston4`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":227,"must_be":"NotNegative","subject":"the product of the principal inertias of `piston4`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":228,"must_be":"Finite","subject":"the center of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":229,"must_be":"Finite","subject":"the center of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":156,"must_be":"Finite","subject":"the center of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":230,"must_be":"NotNegative","subject":"the inertia of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":231,"must_be":"NotNegative","subject":"the inertia of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":232,"must_be":"NotNegative","subject":"the inertia of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":233,"must_be":"Finite","subject":"the inertia of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":234,"must_be":"Finite","subject":"the inertia of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":235,"must_be":"Finite","subject":"the inertia of `barrel5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":236,"must_be":"NotNegative","subject":"the product of the principal inertias of `barrel5`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":237,"must_be":"Finite","subject":"the center of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":238,"must_be":"Finite","subject":"the center of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":166,"must_be":"Finite","subject":"the center of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":239,"must_be":"NotNegative","subject":"the inertia of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":240,"must_be":"NotNegative","subject":"the inertia of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":241,"must_be":"NotNegative","subject":"the inertia of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":242,"must_be":"Finite","subject":"the inertia of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":243,"must_be":"Finite","subject":"the inertia of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":244,"must_be":"Finite","subject":"the inertia of `piston5`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":245,"must_be":"NotNegative","subject":"the product of the principal inertias of `piston5`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":246,"must_be":"Finite","subject":"the center of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":247,"must_be":"Finite","subject":"the center of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":156,"must_be":"Finite","subject":"the center of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":248,"must_be":"NotNegative","subject":"the inertia of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":249,"must_be":"NotNegative","subject":"the inertia of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":250,"must_be":"NotNegative","subject":"the inertia of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":251,"must_be":"Finite","subject":"the inertia of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":252,"must_be":"Finite","subject":"the inertia of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":253,"must_be":"Finite","subject":"the inertia of `barrel6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":254,"must_be":"NotNegative","subject":"the product of the principal inertias of `barrel6`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":16,"column":30,"width":13,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}},
-            {"value":255,"must_be":"Finite","subject":"the center of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":256,"must_be":"Finite","subject":"the center of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":166,"must_be":"Finite","subject":"the center of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":257,"must_be":"NotNegative","subject":"the inertia of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":258,"must_be":"NotNegative","subject":"the inertia of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":259,"must_be":"NotNegative","subject":"the inertia of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":260,"must_be":"Finite","subject":"the inertia of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":261,"must_be":"Finite","subject":"the inertia of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":262,"must_be":"Finite","subject":"the inertia of `piston6`","severity":"error","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}},
-            {"value":263,"must_be":"NotNegative","subject":"the product of the principal inertias of `piston6`","severity":"warning","place":{"file":"models/stewart_platform.yaml","line":17,"column":30,"width":13,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"gimbal1_1","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal1_2","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg1","role":"Position","unit":"m","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket1_rotation.qw","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket1_rotation.qx","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket1_rotation.qy","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket1_rotation.qz","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal2_1","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal2_2","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg2","role":"Position","unit":"m","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket2_rotation.qw","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket2_rotation.qx","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket2_rotation.qy","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket2_rotation.qz","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal3_1","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal3_2","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg3","role":"Position","unit":"m","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket3_rotation.qw","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket3_rotation.qx","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket3_rotation.qy","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket3_rotation.qz","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal4_1","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal4_2","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg4","role":"Position","unit":"m","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket4_rotation.qw","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket4_rotation.qx","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket4_rotation.qy","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket4_rotation.qz","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal5_1","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal5_2","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg5","role":"Position","unit":"m","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket5_rotation.qw","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket5_rotation.qx","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket5_rotation.qy","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket5_rotation.qz","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"gimbal6_1","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"gimbal6_2","role":"Position","unit":"rad","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"leg6","role":"Position","unit":"m","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket6_rotation.qw","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket6_rotation.qx","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket6_rotation.qy","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket6_rotation.qz","role":"Position","unit":"","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"der(gimbal1_1)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(gimbal1_2)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(leg1)","role":"Rate","unit":"m/s","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket1_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket1_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket1_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"der(gimbal2_1)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(gimbal2_2)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(leg2)","role":"Rate","unit":"m/s","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket2_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket2_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket2_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"der(gimbal3_1)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(gimbal3_2)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(leg3)","role":"Rate","unit":"m/s","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket3_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket3_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket3_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"der(gimbal4_1)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(gimbal4_2)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(leg4)","role":"Rate","unit":"m/s","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket4_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket4_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket4_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"der(gimbal5_1)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(gimbal5_2)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(leg5)","role":"Rate","unit":"m/s","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket5_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket5_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket5_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"der(gimbal6_1)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(gimbal6_2)","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":19,"column":7,"width":8,"text":"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"}},
-            {"name":"der(leg6)","role":"Rate","unit":"m/s","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"socket6_rotation.wx","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket6_rotation.wy","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"socket6_rotation.wz","role":"Rate","unit":"rad/s","place":{"file":"models/stewart_platform.yaml","line":21,"column":7,"width":8,"text":"      socket$i: {ball: [piston$i, platform], at: head$i}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"leg1.force","role":"Channel","unit":"N","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"leg2.force","role":"Channel","unit":"N","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"leg3.force","role":"Channel","unit":"N","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"leg4.force","role":"Channel","unit":"N","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"leg5.force","role":"Channel","unit":"N","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"leg6.force","role":"Channel","unit":"N","place":{"file":"models/stewart_platform.yaml","line":20,"column":7,"width":5,"text":"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"}},
-            {"name":"roll","role":"Output","unit":"deg","place":{"file":"models/stewart_platform.yaml","line":23,"column":11,"width":4,"text":"outputs: {roll: {value: platform.roll, unit: deg}, pitch: {value: platform.pitch, unit: deg}}"}},
-            {"name":"pitch","role":"Output","unit":"deg","place":{"file":"models/stewart_platform.yaml","line":23,"column":52,"width":5,"text":"outputs: {roll: {value: platform.roll, unit: deg}, pitch: {value: platform.pitch, unit: deg}}"}}
-        ],
-        "settings": {"duration":[77,{"file":"models/stewart_platform.yaml","line":24,"column":24,"width":1,"text":"simulation: {duration: 2}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"thrusts","x":0,"y":[83,84,85,86,87,88]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"platform","parent":16,"rigid":false,"kind":"Link"},
-            {"name":"barrel1","parent":14,"rigid":false,"kind":"Link"},
-            {"name":"piston1","parent":15,"rigid":false,"kind":"Link"},
-            {"name":"barrel2","parent":17,"rigid":false,"kind":"Link"},
-            {"name":"piston2","parent":18,"rigid":false,"kind":"Link"},
-            {"name":"barrel3","parent":21,"rigid":false,"kind":"Link"},
-            {"name":"piston3","parent":22,"rigid":false,"kind":"Link"},
-            {"name":"barrel4","parent":25,"rigid":false,"kind":"Link"},
-            {"name":"piston4","parent":26,"rigid":false,"kind":"Link"},
-            {"name":"barrel5","parent":29,"rigid":false,"kind":"Link"},
-            {"name":"piston5","parent":30,"rigid":false,"kind":"Link"},
-            {"name":"barrel6","parent":33,"rigid":false,"kind":"Link"},
-            {"name":"piston6","parent":34,"rigid":false,"kind":"Link"},
-            {"name":"gimbal1.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"leg1.pivot","parent":2,"rigid":false,"kind":"Hidden"},
-            {"name":"socket1.pivot","parent":3,"rigid":false,"kind":"Hidden"},
-            {"name":"gimbal2.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"leg2.pivot","parent":4,"rigid":false,"kind":"Hidden"},
-            {"name":"socket2.pivot","parent":5,"rigid":false,"kind":"Hidden"},
-            {"name":"socket2.end","parent":19,"rigid":true,"kind":"Hidden"},
-            {"name":"gimbal3.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"leg3.pivot","parent":6,"rigid":false,"kind":"Hidden"},
-            {"name":"socket3.pivot","parent":7,"rigid":false,"kind":"Hidden"},
-            {"name":"socket3.end","parent":23,"rigid":true,"kind":"Hidden"},
-            {"name":"gimbal4.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"leg4.pivot","parent":8,"rigid":false,"kind":"Hidden"},
-            {"name":"socket4.pivot","parent":9,"rigid":false,"kind":"Hidden"},
-            {"name":"socket4.end","parent":27,"rigid":true,"kind":"Hidden"},
-            {"name":"gimbal5.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"leg5.pivot","parent":10,"rigid":false,"kind":"Hidden"},
-            {"name":"socket5.pivot","parent":11,"rigid":false,"kind":"Hidden"},
-            {"name":"socket5.end","parent":31,"rigid":true,"kind":"Hidden"},
-            {"name":"gimbal6.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"leg6.pivot","parent":12,"rigid":false,"kind":"Hidden"},
-            {"name":"socket6.pivot","parent":13,"rigid":false,"kind":"Hidden"},
-            {"name":"socket6.end","parent":35,"rigid":true,"kind":"Hidden"}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Cylinder":{"radius":1,"ends":[[75,75,2],[75,75,84]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `platform`","place":{"file":"models/stewart_platform.yaml","line":5,"column":60,"width":3,"text":"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[4,5,75],[86,87,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel1`","place":{"file":"models/stewart_platform.yaml","line":16,"column":63,"width":5,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}}}},
-            {"Shape":{"frame":3,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[91,92,93],[13,14,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston1`","place":{"file":"models/stewart_platform.yaml","line":17,"column":63,"width":5,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}}},
-            {"Shape":{"frame":4,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[17,18,75],[94,95,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel2`","place":{"file":"models/stewart_platform.yaml","line":16,"column":63,"width":5,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}}}},
-            {"Shape":{"frame":5,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[97,98,93],[57,58,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston2`","place":{"file":"models/stewart_platform.yaml","line":17,"column":63,"width":5,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}}},
-            {"Shape":{"frame":6,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[25,26,75],[99,100,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel3`","place":{"file":"models/stewart_platform.yaml","line":16,"column":63,"width":5,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}}}},
-            {"Shape":{"frame":7,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[102,103,93],[61,62,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston3`","place":{"file":"models/stewart_platform.yaml","line":17,"column":63,"width":5,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}}},
-            {"Shape":{"frame":8,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[33,34,75],[104,105,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel4`","place":{"file":"models/stewart_platform.yaml","line":16,"column":63,"width":5,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}}}},
-            {"Shape":{"frame":9,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[107,108,93],[65,66,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston4`","place":{"file":"models/stewart_platform.yaml","line":17,"column":63,"width":5,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}}},
-            {"Shape":{"frame":10,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[41,42,75],[109,110,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel5`","place":{"file":"models/stewart_platform.yaml","line":16,"column":63,"width":5,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}}}},
-            {"Shape":{"frame":11,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[112,113,93],[69,70,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston5`","place":{"file":"models/stewart_platform.yaml","line":17,"column":63,"width":5,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}}},
-            {"Shape":{"frame":12,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[49,50,75],[114,115,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel6`","place":{"file":"models/stewart_platform.yaml","line":16,"column":63,"width":5,"text":"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"}}}},
-            {"Shape":{"frame":13,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[117,118,93],[63,73,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston6`","place":{"file":"models/stewart_platform.yaml","line":17,"column":63,"width":5,"text":"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"}}}},
-            {"Joint":{"name":"gimbal1","kind":"Universal","frames":[0,2],"at":[[4,5,75],[4,5,75]],"axis":[119,120,75],"grounded":[true,false]}},
-            {"Joint":{"name":"leg1","kind":"Slider","frames":[2,3],"at":[[121,122,123],[121,122,123]],"axis":[120,124,2],"grounded":[false,false]}},
-            {"Joint":{"name":"socket1","kind":"Ball","frames":[3,1],"at":[[13,14,2],[13,14,2]],"axis":[75,75,76],"grounded":[false,false]}},
-            {"Joint":{"name":"gimbal2","kind":"Universal","frames":[0,4],"at":[[17,18,75],[17,18,75]],"axis":[125,126,75],"grounded":[true,false]}},
-            {"Joint":{"name":"leg2","kind":"Slider","frames":[4,5],"at":[[127,128,123],[127,128,123]],"axis":[126,129,2],"grounded":[false,false]}},
-            {"Joint":{"name":"socket2","kind":"Ball","frames":[5,1],"at":[[57,58,2],[57,58,2]],"axis":[75,75,76],"grounded":[false,false]}},
-            {"Joint":{"name":"gimbal3","kind":"Universal","frames":[0,6],"at":[[25,26,75],[25,26,75]],"axis":[130,131,75],"grounded":[true,false]}},
-            {"Joint":{"name":"leg3","kind":"Slider","frames":[6,7],"at":[[132,133,123],[132,133,123]],"axis":[131,134,2],"grounded":[false,false]}},
-            {"Joint":{"name":"socket3","kind":"Ball","frames":[7,1],"at":[[61,62,2],[61,62,2]],"axis":[75,75,76],"grounded":[false,false]}},
-            {"Joint":{"name":"gimbal4","kind":"Universal","frames":[0,8],"at":[[33,34,75],[33,34,75]],"axis":[135,136,75],"grounded":[true,false]}},
-            {"Joint":{"name":"leg4","kind":"Slider","frames":[8,9],"at":[[137,138,123],[137,138,123]],"axis":[136,139,2],"grounded":[false,false]}},
-            {"Joint":{"name":"socket4","kind":"Ball","frames":[9,1],"at":[[65,66,2],[65,66,2]],"axis":[75,75,76],"grounded":[false,false]}},
-            {"Joint":{"name":"gimbal5","kind":"Universal","frames":[0,10],"at":[[41,42,75],[41,42,75]],"axis":[140,141,75],"grounded":[true,false]}},
-            {"Joint":{"name":"leg5","kind":"Slider","frames":[10,11],"at":[[142,143,123],[142,143,123]],"axis":[141,144,2],"grounded":[false,false]}},
-            {"Joint":{"name":"socket5","kind":"Ball","frames":[11,1],"at":[[69,70,2],[69,70,2]],"axis":[75,75,76],"grounded":[false,false]}},
-            {"Joint":{"name":"gimbal6","kind":"Universal","frames":[0,12],"at":[[49,50,75],[49,50,75]],"axis":[145,146,75],"grounded":[true,false]}},
-            {"Joint":{"name":"leg6","kind":"Slider","frames":[12,13],"at":[[147,148,123],[147,148,123]],"axis":[146,149,2],"grounded":[false,false]}},
-            {"Joint":{"name":"socket6","kind":"Ball","frames":[13,1],"at":[[63,73,2],[63,73,2]],"axis":[75,75,76],"grounded":[false,false]}},
-            {"Body":{"frame":1,"center":[75,75,150],"mass":153}},
-            {"Body":{"frame":2,"center":[154,155,156],"mass":77}},
-            {"Body":{"frame":3,"center":[164,165,166],"mass":76}},
-            {"Body":{"frame":4,"center":[174,175,156],"mass":77}},
-            {"Body":{"frame":5,"center":[183,184,166],"mass":76}},
-            {"Body":{"frame":6,"center":[192,193,156],"mass":77}},
-            {"Body":{"frame":7,"center":[201,202,166],"mass":76}},
-            {"Body":{"frame":8,"center":[210,211,156],"mass":77}},
-            {"Body":{"frame":9,"center":[219,220,166],"mass":76}},
-            {"Body":{"frame":10,"center":[228,229,156],"mass":77}},
-            {"Body":{"frame":11,"center":[237,238,166],"mass":76}},
-            {"Body":{"frame":12,"center":[246,247,156],"mass":77}},
-            {"Body":{"frame":13,"center":[255,256,166],"mass":76}},
-            {"Gravity":{"vector":[75,75,264]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.barrel1","90b899dae94ebc1c"],
-            ["bodies.barrel2","50064dcbc1a0caa9"],
-            ["bodies.barrel3","7daf48b368a6eeba"],
-            ["bodies.barrel4","60225ef547008fdf"],
-            ["bodies.barrel5","f19c6aaef88fc7b8"],
-            ["bodies.barrel6","d1e28c74aae93bf5"],
-            ["bodies.piston1","1452f87d1762343e"],
-            ["bodies.piston2","770c36779129866f"],
-            ["bodies.piston3","f573212e76101248"],
-            ["bodies.piston4","9ec1fb435e65a7a1"],
-            ["bodies.piston5","fc2d7a38cbcaec8a"],
-            ["bodies.piston6","82e231cb7f4df8ab"],
-            ["bodies.platform","c7ada6e1c0d6fcb7"],
-            ["constraints.leg1","845ae7c79d3dd75d"],
-            ["constraints.leg2","3ba70037c82f3ac9"],
-            ["constraints.leg3","e1241e6e1e1680fe"],
-            ["constraints.leg4","4677fdb06a70b95f"],
-            ["constraints.leg5","e8023ec2d9343268"],
-            ["constraints.leg6","bc2e8c9c2896501d"],
-            ["constraints.socket2.loop","75f76c67cfd7cafa"],
-            ["constraints.socket3.loop","08dd19c5cbeb97b7"],
-            ["constraints.socket4.loop","08b458a4331b49c8"],
-            ["constraints.socket5.loop","b329a57e5f066255"],
-            ["constraints.socket6.loop","163b18ebcc8d32fe"],
-            ["coordinates.gimbal1_1","d7a0bc410e23765c"],
-            ["coordinates.gimbal1_2","d7a0bc410e23765c"],
-            ["coordinates.gimbal2_1","d7a0bc410e23765c"],
-            ["coordinates.gimbal2_2","d7a0bc410e23765c"],
-            ["coordinates.gimbal3_1","d7a0bc410e23765c"],
-            ["coordinates.gimbal3_2","d7a0bc410e23765c"],
-            ["coordinates.gimbal4_1","d7a0bc410e23765c"],
-            ["coordinates.gimbal4_2","d7a0bc410e23765c"],
-            ["coordinates.gimbal5_1","d7a0bc410e23765c"],
-            ["coordinates.gimbal5_2","d7a0bc410e23765c"],
-            ["coordinates.gimbal6_1","d7a0bc410e23765c"],
-            ["coordinates.gimbal6_2","d7a0bc410e23765c"],
-            ["coordinates.leg1","d7a0bc410e23765c"],
-            ["coordinates.leg2","d7a0bc410e23765c"],
-            ["coordinates.leg3","d7a0bc410e23765c"],
-            ["coordinates.leg4","d7a0bc410e23765c"],
-            ["coordinates.leg5","d7a0bc410e23765c"],
-            ["coordinates.leg6","d7a0bc410e23765c"],
-            ["coordinates.socket1_rotation","7eea8e02d3c60770"],
-            ["coordinates.socket2_rotation","7eea8e02d3c60770"],
-            ["coordinates.socket3_rotation","7eea8e02d3c60770"],
-            ["coordinates.socket4_rotation","7eea8e02d3c60770"],
-            ["coordinates.socket5_rotation","7eea8e02d3c60770"],
-            ["coordinates.socket6_rotation","7eea8e02d3c60770"],
-            ["definitions.a1","3be67818a5ed0a16"],
-            ["definitions.a2","3556327b77a066df"],
-            ["definitions.a3","70095f66d3b0f2f7"],
-            ["definitions.a4","7be9ada0d2f8324f"],
-            ["definitions.a5","75327ebf1db37b0b"],
-            ["definitions.a6","e120b5297316c567"],
-            ["definitions.b1","0041d537fb62d669"],
-            ["definitions.b2","b203a8670fc957bc"],
-            ["definitions.b3","6e70619e88080af4"],
-            ["definitions.b4","1a8316cd7b60f96c"],
-            ["definitions.b5","06bc1f90d4845300"],
-            ["definitions.b6","1ecc4aadf57f6064"],
-            ["definitions.foot1.x","526591084376bd4e"],
-            ["definitions.foot1.y","ee89b49e94cee151"],
-            ["definitions.foot1.z","48e9c48d7966719c"],
-            ["definitions.foot2.x","3100e5c93ec70ab1"],
-            ["definitions.foot2.y","e7da668011ac3c8a"],
-            ["definitions.foot2.z","48e9c48d7966719c"],
-            ["definitions.foot3.x","e507b72f84c607cc"],
-            ["definitions.foot3.y","e44c6abc925ebef3"],
-            ["definitions.foot3.z","48e9c48d7966719c"],
-            ["definitions.foot4.x","194c1a07b5c2662f"],
-            ["definitions.foot4.y","986cc21911a62a74"],
-            ["definitions.foot4.z","48e9c48d7966719c"],
-            ["definitions.foot5.x","d64cbfdb83355952"],
-            ["definitions.foot5.y","0b2772c464de7375"],
-            ["definitions.foot5.z","48e9c48d7966719c"],
-            ["definitions.foot6.x","1e8fea7a2abaab45"],
-            ["definitions.foot6.y","91c857ed9efb8a4e"],
-            ["definitions.foot6.z","48e9c48d7966719c"],
-            ["definitions.head1.x","78c905f3a049cef3"],
-            ["definitions.head1.y","bfe325418ba282f8"],
-            ["definitions.head1.z","126f99fb3092c685"],
-            ["definitions.head2.x","69701cff14f6aa64"],
-            ["definitions.head2.y","38489d3cd2808d9b"],
-            ["definitions.head2.z","126f99fb3092c685"],
-            ["definitions.head3.x","8f81fcaba166e009"],
-            ["definitions.head3.y","fd661ac3ebc54032"],
-            ["definitions.head3.z","126f99fb3092c685"],
-            ["definitions.head4.x","4789bdf079fae50a"],
-            ["definitions.head4.y","06ea236116104fbd"],
-            ["definitions.head4.z","126f99fb3092c685"],
-            ["definitions.head5.x","193477d24d0d9b47"],
-            ["definitions.head5.y","ac6bd91a6413325c"],
-            ["definitions.head5.z","126f99fb3092c685"],
-            ["definitions.head6.x","0e3a281de73a0598"],
-            ["definitions.head6.y","3fed5e3b0031b15f"],
-            ["definitions.head6.z","126f99fb3092c685"],
-            ["definitions.line1.x","87fd175b46d5f82e"],
-            ["definitions.line1.y","e73a9ab7c65173f2"],
-            ["definitions.line1.z","2c9902487f4b76ba"],
-            ["definitions.line2.x","5f7b4e04925a1be6"],
-            ["definitions.line2.y","c5c3affe6aee8942"],
-            ["definitions.line2.z","aba877aedabfba62"],
-            ["definitions.line3.x","7804bae1979683fa"],
-            ["definitions.line3.y","bf8a13e1288a8606"],
-            ["definitions.line3.z","bdc1e3777227ea2e"],
-            ["definitions.line4.x","4bb84255057dac5a"],
-            ["definitions.line4.y","706ee50f9c01fb2e"],
-            ["definitions.line4.z","9a729af3f519c216"],
-            ["definitions.line5.x","1ddbc9412f1e7d7e"],
-            ["definitions.line5.y","8d6582b83ebf48a2"],
-            ["definitions.line5.z","ecc6a4e194b32ba2"],
-            ["definitions.line6.x","ac97607508778c76"],
-            ["definitions.line6.y","fee27f5007274922"],
-            ["definitions.line6.z","d1185dedbd59861a"],
-            ["definitions.side1.x","d21862687b77c9e2"],
-            ["definitions.side1.y","7821b62b7d0fada3"],
-            ["definitions.side1.z","b63ea89c26f586e9"],
-            ["definitions.side2.x","c6033a8e0765a456"],
-            ["definitions.side2.y","a573a9c41f2ca46f"],
-            ["definitions.side2.z","358cfa255a9ae225"],
-            ["definitions.side3.x","7deb8fe1607e4dda"],
-            ["definitions.side3.y","a7e48b0a03cdca13"],
-            ["definitions.side3.z","76230905d8852441"],
-            ["definitions.side4.x","729d8d40b94b0806"],
-            ["definitions.side4.y","176104459d2014e7"],
-            ["definitions.side4.z","596d2103521724bd"],
-            ["definitions.side5.x","23aaeca47383a48a"],
-            ["definitions.side5.y","c4af790482608cbb"],
-            ["definitions.side5.z","01a477a8d7464a99"],
-            ["definitions.side6.x","bac0c4966072f096"],
-            ["definitions.side6.y","62293eb0f0ff969f"],
-            ["definitions.side6.z","b273bd7ebf897dad"],
-            ["frames.barrel1","4cebe3d6e5ed42e9"],
-            ["frames.barrel2","dce69b8b36a7649d"],
-            ["frames.barrel3","a2d4b7ee6cda3555"],
-            ["frames.barrel4","8a983351ef6729f9"],
-            ["frames.barrel5","295bbe7422705419"],
-            ["frames.barrel6","7453eb3a6ed941c5"],
-            ["frames.gimbal1.pivot","690e96d479b3d588"],
-            ["frames.gimbal2.pivot","73dc4367765fe1e8"],
-            ["frames.gimbal3.pivot","04f238e362267428"],
-            ["frames.gimbal4.pivot","89fa53afa93f10b8"],
-            ["frames.gimbal5.pivot","d5d893fc5c735f98"],
-            ["frames.gimbal6.pivot","814dadd7f9f9ce98"],
-            ["frames.leg1.pivot","98371fbeab093a78"],
-            ["frames.leg2.pivot","6e0445505a4e4093"],
-            ["frames.leg3.pivot","0e65a7c1ddae77ee"],
-            ["frames.leg4.pivot","e443ae61fb5d67c9"],
-            ["frames.leg5.pivot","a101de209dc942e4"],
-            ["frames.leg6.pivot","04f751c6fd5103bf"],
-            ["frames.piston1","dbe1511b0a62c924"],
-            ["frames.piston2","19a2790045fd752f"],
-            ["frames.piston3","eb533d62b0868c02"],
-            ["frames.piston4","4c14f2e58f7be085"],
-            ["frames.piston5","b165205a5cf4e230"],
-            ["frames.piston6","09bb2252939df60b"],
-            ["frames.platform","b8a924986a070a98"],
-            ["frames.socket1.pivot","9e8e6e3cc3eef761"],
-            ["frames.socket2.end","8ca77f73c4ac5e5c"],
-            ["frames.socket2.pivot","2ba2511c1b2784b0"],
-            ["frames.socket3.end","7cd026019247922c"],
-            ["frames.socket3.pivot","5a03e0c87a72fc43"],
-            ["frames.socket4.end","46b43b0ec9b53e10"],
-            ["frames.socket4.pivot","980919955d40eb5a"],
-            ["frames.socket5.end","c75d1d3989d58b18"],
-            ["frames.socket5.pivot","eca3145f2af9000d"],
-            ["frames.socket6.end","70a23c4ab6c914e4"],
-            ["frames.socket6.pivot","eea3f501b81a225c"],
-            ["gravity","2519f91066c8fd13"],
-            ["parameters.base","48c22848d4ea5dbb"],
-            ["parameters.height","eb098ad5c753780e"],
-            ["parameters.stroke","f7ccc80bd6c51190"],
-            ["parameters.top","e0f3ad305f796d3e"]
-        ]
+      "version": 1,
+      "name": "stewart_platform",
+      "summary": "A Stewart platform, whose six legs are driven in a wave",
+      "layout": {"positions":42,"rates":36,"states":0,"switches":0,"pieces":0,"memory":0,"forces":36},
+      "kernels": [
+        ["Constants",866], ["Terms",130], [{"Rows":0},389], ["Energy",3], ["Momentum",36], ["Outputs",91],
+        ["Scene",444]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["base","@0:14+4"], ["top","@0:28+3"], ["height","@0:41+6"],
+        ["stroke","@0:57+6"]],
+      "coordinates": [
+        {"guessed":true,"of_joint":true,"@":["name","initial","place"]}, ["gimbal1_1",[75],"@1:7+8"],
+        ["gimbal1_2",[75],"@1:7+8"], ["leg1",[75],"@2:7+5"], ["socket1_rotation",[76,75,75,75],"@3:7+8"],
+        ["gimbal2_1",[75],"@1:7+8"], ["gimbal2_2",[75],"@1:7+8"], ["leg2",[75],"@2:7+5"],
+        ["socket2_rotation",[76,75,75,75],"@3:7+8"], ["gimbal3_1",[75],"@1:7+8"], ["gimbal3_2",[75],"@1:7+8"],
+        ["leg3",[75],"@2:7+5"], ["socket3_rotation",[76,75,75,75],"@3:7+8"], ["gimbal4_1",[75],"@1:7+8"],
+        ["gimbal4_2",[75],"@1:7+8"], ["leg4",[75],"@2:7+5"], ["socket4_rotation",[76,75,75,75],"@3:7+8"],
+        ["gimbal5_1",[75],"@1:7+8"], ["gimbal5_2",[75],"@1:7+8"], ["leg5",[75],"@2:7+5"],
+        ["socket5_rotation",[76,75,75,75],"@3:7+8"], ["gimbal6_1",[75],"@1:7+8"], ["gimbal6_2",[75],"@1:7+8"],
+        ["leg6",[75],"@2:7+5"], ["socket6_rotation",[76,75,75,75],"@3:7+8"]],
+      "mass_entries": [
+        [0,0], [1,0], [1,1], [2,0], [2,1], [2,2], [3,0], [3,1], [3,2], [3,3], [4,0], [4,1], [4,2], [4,3],
+        [4,4], [5,0], [5,1], [5,2], [5,3], [5,4], [5,5], [6,6], [7,6], [7,7], [8,6], [8,7], [8,8], [12,12],
+        [13,12], [13,13], [14,12], [14,13], [14,14], [18,18], [19,18], [19,19], [20,18], [20,19], [20,20],
+        [24,24], [25,24], [25,25], [26,24], [26,25], [26,26], [30,30], [31,30], [31,31], [32,30], [32,31],
+        [32,32]],
+      "quadratic": true,
+      "rows": [
+        {"@":["rates"]}, [[2]], [[8]], [[0,1,2,3,4,5,6,7,8]], [[0,1,2,3,4,5,6,7,8]], [[0,1,2,3,4,5,6,7,8]],
+        [[0,1,3,4,5,6,7,9,10,11]], [[0,1,3,4,5,6,7,9,10,11]], [[1,3,4,5,7,9,10,11]], [[14]],
+        [[0,1,2,3,4,5,12,13,14]], [[0,1,2,3,4,5,12,13,14]], [[0,1,2,3,4,5,12,13,14]],
+        [[0,1,3,4,5,12,13,15,16,17]], [[0,1,3,4,5,12,13,15,16,17]], [[1,3,4,5,13,15,16,17]], [[20]],
+        [[0,1,2,3,4,5,18,19,20]], [[0,1,2,3,4,5,18,19,20]], [[0,1,2,3,4,5,18,19,20]],
+        [[0,1,3,4,5,18,19,21,22,23]], [[0,1,3,4,5,18,19,21,22,23]], [[1,3,4,5,19,21,22,23]], [[26]],
+        [[0,1,2,3,4,5,24,25,26]], [[0,1,2,3,4,5,24,25,26]], [[0,1,2,3,4,5,24,25,26]],
+        [[0,1,3,4,5,24,25,27,28,29]], [[0,1,3,4,5,24,25,27,28,29]], [[1,3,4,5,25,27,28,29]], [[32]],
+        [[0,1,2,3,4,5,30,31,32]], [[0,1,2,3,4,5,30,31,32]], [[0,1,2,3,4,5,30,31,32]],
+        [[0,1,3,4,5,30,31,33,34,35]], [[0,1,3,4,5,30,31,33,34,35]], [[1,3,4,5,31,33,34,35]]],
+      "blocks": [{"start":0,"end":36}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place","closure"]}, ["leg1",{"start":0,"end":1},"@2:7+5",null],
+        ["leg2",{"start":1,"end":2},"@2:7+5",null],
+        ["socket2.loop",{"start":2,"end":8},"@3:7+8",{"joint":"socket2","turns":3,"lever":265}],
+        ["leg3",{"start":8,"end":9},"@2:7+5",null],
+        ["socket3.loop",{"start":9,"end":15},"@3:7+8",{"joint":"socket3","turns":3,"lever":266}],
+        ["leg4",{"start":15,"end":16},"@2:7+5",null],
+        ["socket4.loop",{"start":16,"end":22},"@3:7+8",{"joint":"socket4","turns":3,"lever":267}],
+        ["leg5",{"start":22,"end":23},"@2:7+5",null],
+        ["socket5.loop",{"start":23,"end":29},"@3:7+8",{"joint":"socket5","turns":3,"lever":268}],
+        ["leg6",{"start":29,"end":30},"@2:7+5",null],
+        ["socket6.loop",{"start":30,"end":36},"@3:7+8",{"joint":"socket6","turns":3,"lever":269}]],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [4,"Finite","the translation of `gimbal1.pivot`","error","@1:52+6"],
+        [5,"Finite","the translation of `gimbal1.pivot`","error","@1:52+6"],
+        [6,"Positive","the length of the axis of `gimbal1.pivot`","error","@1:66+6"],
+        [7,"Positive","the length of the axis of `gimbal1.pivot`","error","@1:82+21"],
+        [8,"Finite","the translation of `barrel1`","error","@1:52+6"],
+        [9,"Finite","the translation of `barrel1`","error","@1:52+6"],
+        [10,"Finite","the translation of `piston1`","error","@2:49+17"],
+        [11,"Finite","the translation of `piston1`","error","@2:49+17"],
+        [12,"Finite","the translation of `piston1`","error","@2:49+17"],
+        [13,"Finite","the translation of `socket1.pivot`","error","@3:50+6"],
+        [14,"Finite","the translation of `socket1.pivot`","error","@3:50+6"],
+        [15,"Finite","the translation of `platform`","error","@3:50+6"],
+        [16,"Finite","the translation of `platform`","error","@3:50+6"],
+        [17,"Finite","the translation of `gimbal2.pivot`","error","@1:52+6"],
+        [18,"Finite","the translation of `gimbal2.pivot`","error","@1:52+6"],
+        [19,"Positive","the length of the axis of `gimbal2.pivot`","error","@1:66+6"],
+        [20,"Positive","the length of the axis of `gimbal2.pivot`","error","@1:82+21"],
+        [21,"Finite","the translation of `barrel2`","error","@1:52+6"],
+        [22,"Finite","the translation of `barrel2`","error","@1:52+6"],
+        [23,"Finite","the translation of `piston2`","error","@2:49+17"],
+        [24,"Finite","the translation of `piston2`","error","@2:49+17"],
+        [12,"Finite","the translation of `piston2`","error","@2:49+17"],
+        [25,"Finite","the translation of `gimbal3.pivot`","error","@1:52+6"],
+        [26,"Finite","the translation of `gimbal3.pivot`","error","@1:52+6"],
+        [27,"Positive","the length of the axis of `gimbal3.pivot`","error","@1:66+6"],
+        [28,"Positive","the length of the axis of `gimbal3.pivot`","error","@1:82+21"],
+        [29,"Finite","the translation of `barrel3`","error","@1:52+6"],
+        [30,"Finite","the translation of `barrel3`","error","@1:52+6"],
+        [31,"Finite","the translation of `piston3`","error","@2:49+17"],
+        [32,"Finite","the translation of `piston3`","error","@2:49+17"],
+        [12,"Finite","the translation of `piston3`","error","@2:49+17"],
+        [33,"Finite","the translation of `gimbal4.pivot`","error","@1:52+6"],
+        [34,"Finite","the translation of `gimbal4.pivot`","error","@1:52+6"],
+        [35,"Positive","the length of the axis of `gimbal4.pivot`","error","@1:66+6"],
+        [36,"Positive","the length of the axis of `gimbal4.pivot`","error","@1:82+21"],
+        [37,"Finite","the translation of `barrel4`","error","@1:52+6"],
+        [38,"Finite","the translation of `barrel4`","error","@1:52+6"],
+        [39,"Finite","the translation of `piston4`","error","@2:49+17"],
+        [40,"Finite","the translation of `piston4`","error","@2:49+17"],
+        [12,"Finite","the translation of `piston4`","error","@2:49+17"],
+        [41,"Finite","the translation of `gimbal5.pivot`","error","@1:52+6"],
+        [42,"Finite","the translation of `gimbal5.pivot`","error","@1:52+6"],
+        [43,"Positive","the length of the axis of `gimbal5.pivot`","error","@1:66+6"],
+        [44,"Positive","the length of the axis of `gimbal5.pivot`","error","@1:82+21"],
+        [45,"Finite","the translation of `barrel5`","error","@1:52+6"],
+        [46,"Finite","the translation of `barrel5`","error","@1:52+6"],
+        [47,"Finite","the translation of `piston5`","error","@2:49+17"],
+        [48,"Finite","the translation of `piston5`","error","@2:49+17"],
+        [12,"Finite","the translation of `piston5`","error","@2:49+17"],
+        [49,"Finite","the translation of `gimbal6.pivot`","error","@1:52+6"],
+        [50,"Finite","the translation of `gimbal6.pivot`","error","@1:52+6"],
+        [51,"Positive","the length of the axis of `gimbal6.pivot`","error","@1:66+6"],
+        [52,"Positive","the length of the axis of `gimbal6.pivot`","error","@1:82+21"],
+        [53,"Finite","the translation of `barrel6`","error","@1:52+6"],
+        [54,"Finite","the translation of `barrel6`","error","@1:52+6"],
+        [55,"Finite","the translation of `piston6`","error","@2:49+17"],
+        [56,"Finite","the translation of `piston6`","error","@2:49+17"],
+        [12,"Finite","the translation of `piston6`","error","@2:49+17"],
+        [57,"Finite","the translation of `socket2.pivot`","error","@3:50+6"],
+        [58,"Finite","the translation of `socket2.pivot`","error","@3:50+6"],
+        [59,"Finite","the translation of `socket2.end`","error","@3:50+6"],
+        [60,"Finite","the translation of `socket2.end`","error","@3:50+6"],
+        [61,"Finite","the translation of `socket3.pivot`","error","@3:50+6"],
+        [62,"Finite","the translation of `socket3.pivot`","error","@3:50+6"],
+        [63,"Finite","the translation of `socket3.end`","error","@3:50+6"],
+        [64,"Finite","the translation of `socket3.end`","error","@3:50+6"],
+        [65,"Finite","the translation of `socket4.pivot`","error","@3:50+6"],
+        [66,"Finite","the translation of `socket4.pivot`","error","@3:50+6"],
+        [67,"Finite","the translation of `socket4.end`","error","@3:50+6"],
+        [68,"Finite","the translation of `socket4.end`","error","@3:50+6"],
+        [69,"Finite","the translation of `socket5.pivot`","error","@3:50+6"],
+        [70,"Finite","the translation of `socket5.pivot`","error","@3:50+6"],
+        [71,"Finite","the translation of `socket5.end`","error","@3:50+6"],
+        [72,"Finite","the translation of `socket5.end`","error","@3:50+6"],
+        [63,"Finite","the translation of `socket6.pivot`","error","@3:50+6"],
+        [73,"Finite","the translation of `socket6.pivot`","error","@3:50+6"],
+        [61,"Finite","the translation of `socket6.end`","error","@3:50+6"],
+        [74,"Finite","the translation of `socket6.end`","error","@3:50+6"],
+        [0,"Finite","the value of `base`","error","@0:20+6"],
+        [1,"Finite","the value of `top`","error","@0:33+6"],
+        [2,"Finite","the value of `height`","error","@0:49+6"],
+        [3,"Finite","the value of `stroke`","error","@0:65+5"],
+        [78,"Positive","the length of the axis of `leg1`","error","@2:7+5"],
+        [79,"Positive","the length of the axis of `leg2`","error","@2:7+5"],
+        [80,"Positive","the length of the axis of `leg3`","error","@2:7+5"],
+        [81,"Positive","the length of the axis of `leg4`","error","@2:7+5"],
+        [82,"Positive","the length of the axis of `leg5`","error","@2:7+5"],
+        [83,"Positive","the length of the axis of `leg6`","error","@2:7+5"],
+        [1,"NotNegative","the radius of the cylinder of `platform`","error","@4:60+3"],
+        [2,"Finite","the end of the cylinder of `platform`","error","@4:78+6"],
+        [84,"Finite","the end of the cylinder of `platform`","error","@4:98+14"],
+        [4,"Finite","the end of the cylinder of `barrel1`","error","@5:76+6"],
+        [5,"Finite","the end of the cylinder of `barrel1`","error","@5:76+6"],
+        [86,"Finite","the end of the cylinder of `barrel1`","error","@5:88+19"],
+        [87,"Finite","the end of the cylinder of `barrel1`","error","@5:88+19"],
+        [88,"Finite","the end of the cylinder of `barrel1`","error","@5:88+19"],
+        [89,"Positive","the length of the cylinder of `barrel1`","error","@5:88+19"],
+        [91,"Finite","the end of the cylinder of `piston1`","error","@6:76+19"],
+        [92,"Finite","the end of the cylinder of `piston1`","error","@6:76+19"],
+        [93,"Finite","the end of the cylinder of `piston1`","error","@6:76+19"],
+        [13,"Finite","the end of the cylinder of `piston1`","error","@6:101+6"],
+        [14,"Finite","the end of the cylinder of `piston1`","error","@6:101+6"],
+        [2,"Finite","the end of the cylinder of `piston1`","error","@6:101+6"],
+        [89,"Positive","the length of the cylinder of `piston1`","error","@6:101+6"],
+        [17,"Finite","the end of the cylinder of `barrel2`","error","@5:76+6"],
+        [18,"Finite","the end of the cylinder of `barrel2`","error","@5:76+6"],
+        [94,"Finite","the end of the cylinder of `barrel2`","error","@5:88+19"],
+        [95,"Finite","the end of the cylinder of `barrel2`","error","@5:88+19"],
+        [88,"Finite","the end of the cylinder of `barrel2`","error","@5:88+19"],
+        [96,"Positive","the length of the cylinder of `barrel2`","error","@5:88+19"],
+        [97,"Finite","the end of the cylinder of `piston2`","error","@6:76+19"],
+        [98,"Finite","the end of the cylinder of `piston2`","error","@6:76+19"],
+        [93,"Finite","the end of the cylinder of `piston2`","error","@6:76+19"],
+        [57,"Finite","the end of the cylinder of `piston2`","error","@6:101+6"],
+        [58,"Finite","the end of the cylinder of `piston2`","error","@6:101+6"],
+        [2,"Finite","the end of the cylinder of `piston2`","error","@6:101+6"],
+        [96,"Positive","the length of the cylinder of `piston2`","error","@6:101+6"],
+        [25,"Finite","the end of the cylinder of `barrel3`","error","@5:76+6"],
+        [26,"Finite","the end of the cylinder of `barrel3`","error","@5:76+6"],
+        [99,"Finite","the end of the cylinder of `barrel3`","error","@5:88+19"],
+        [100,"Finite","the end of the cylinder of `barrel3`","error","@5:88+19"],
+        [88,"Finite","the end of the cylinder of `barrel3`","error","@5:88+19"],
+        [101,"Positive","the length of the cylinder of `barrel3`","error","@5:88+19"],
+        [102,"Finite","the end of the cylinder of `piston3`","error","@6:76+19"],
+        [103,"Finite","the end of the cylinder of `piston3`","error","@6:76+19"],
+        [93,"Finite","the end of the cylinder of `piston3`","error","@6:76+19"],
+        [61,"Finite","the end of the cylinder of `piston3`","error","@6:101+6"],
+        [62,"Finite","the end of the cylinder of `piston3`","error","@6:101+6"],
+        [2,"Finite","the end of the cylinder of `piston3`","error","@6:101+6"],
+        [101,"Positive","the length of the cylinder of `piston3`","error","@6:101+6"],
+        [33,"Finite","the end of the cylinder of `barrel4`","error","@5:76+6"],
+        [34,"Finite","the end of the cylinder of `barrel4`","error","@5:76+6"],
+        [104,"Finite","the end of the cylinder of `barrel4`","error","@5:88+19"],
+        [105,"Finite","the end of the cylinder of `barrel4`","error","@5:88+19"],
+        [88,"Finite","the end of the cylinder of `barrel4`","error","@5:88+19"],
+        [106,"Positive","the length of the cylinder of `barrel4`","error","@5:88+19"],
+        [107,"Finite","the end of the cylinder of `piston4`","error","@6:76+19"],
+        [108,"Finite","the end of the cylinder of `piston4`","error","@6:76+19"],
+        [93,"Finite","the end of the cylinder of `piston4`","error","@6:76+19"],
+        [65,"Finite","the end of the cylinder of `piston4`","error","@6:101+6"],
+        [66,"Finite","the end of the cylinder of `piston4`","error","@6:101+6"],
+        [2,"Finite","the end of the cylinder of `piston4`","error","@6:101+6"],
+        [106,"Positive","the length of the cylinder of `piston4`","error","@6:101+6"],
+        [41,"Finite","the end of the cylinder of `barrel5`","error","@5:76+6"],
+        [42,"Finite","the end of the cylinder of `barrel5`","error","@5:76+6"],
+        [109,"Finite","the end of the cylinder of `barrel5`","error","@5:88+19"],
+        [110,"Finite","the end of the cylinder of `barrel5`","error","@5:88+19"],
+        [88,"Finite","the end of the cylinder of `barrel5`","error","@5:88+19"],
+        [111,"Positive","the length of the cylinder of `barrel5`","error","@5:88+19"],
+        [112,"Finite","the end of the cylinder of `piston5`","error","@6:76+19"],
+        [113,"Finite","the end of the cylinder of `piston5`","error","@6:76+19"],
+        [93,"Finite","the end of the cylinder of `piston5`","error","@6:76+19"],
+        [69,"Finite","the end of the cylinder of `piston5`","error","@6:101+6"],
+        [70,"Finite","the end of the cylinder of `piston5`","error","@6:101+6"],
+        [2,"Finite","the end of the cylinder of `piston5`","error","@6:101+6"],
+        [111,"Positive","the length of the cylinder of `piston5`","error","@6:101+6"],
+        [49,"Finite","the end of the cylinder of `barrel6`","error","@5:76+6"],
+        [50,"Finite","the end of the cylinder of `barrel6`","error","@5:76+6"],
+        [114,"Finite","the end of the cylinder of `barrel6`","error","@5:88+19"],
+        [115,"Finite","the end of the cylinder of `barrel6`","error","@5:88+19"],
+        [88,"Finite","the end of the cylinder of `barrel6`","error","@5:88+19"],
+        [116,"Positive","the length of the cylinder of `barrel6`","error","@5:88+19"],
+        [117,"Finite","the end of the cylinder of `piston6`","error","@6:76+19"],
+        [118,"Finite","the end of the cylinder of `piston6`","error","@6:76+19"],
+        [93,"Finite","the end of the cylinder of `piston6`","error","@6:76+19"],
+        [63,"Finite","the end of the cylinder of `piston6`","error","@6:101+6"],
+        [73,"Finite","the end of the cylinder of `piston6`","error","@6:101+6"],
+        [2,"Finite","the end of the cylinder of `piston6`","error","@6:101+6"],
+        [116,"Positive","the length of the cylinder of `piston6`","error","@6:101+6"],
+        [150,"Finite","the center of `platform`","error","@4:27+13"],
+        [151,"NotNegative","the inertia of `platform`","error","@4:27+13"],
+        [151,"NotNegative","the inertia of `platform`","error","@4:27+13"],
+        [152,"NotNegative","the inertia of `platform`","error","@4:27+13"],
+        [154,"Finite","the center of `barrel1`","error","@5:30+13"],
+        [155,"Finite","the center of `barrel1`","error","@5:30+13"],
+        [156,"Finite","the center of `barrel1`","error","@5:30+13"],
+        [157,"NotNegative","the inertia of `barrel1`","error","@5:30+13"],
+        [158,"NotNegative","the inertia of `barrel1`","error","@5:30+13"],
+        [159,"NotNegative","the inertia of `barrel1`","error","@5:30+13"],
+        [160,"Finite","the inertia of `barrel1`","error","@5:30+13"],
+        [161,"Finite","the inertia of `barrel1`","error","@5:30+13"],
+        [162,"Finite","the inertia of `barrel1`","error","@5:30+13"],
+        [163,"NotNegative","the product of the principal inertias of `barrel1`","warning","@5:30+13"],
+        [164,"Finite","the center of `piston1`","error","@6:30+13"],
+        [165,"Finite","the center of `piston1`","error","@6:30+13"],
+        [166,"Finite","the center of `piston1`","error","@6:30+13"],
+        [167,"NotNegative","the inertia of `piston1`","error","@6:30+13"],
+        [168,"NotNegative","the inertia of `piston1`","error","@6:30+13"],
+        [169,"NotNegative","the inertia of `piston1`","error","@6:30+13"],
+        [170,"Finite","the inertia of `piston1`","error","@6:30+13"],
+        [171,"Finite","the inertia of `piston1`","error","@6:30+13"],
+        [172,"Finite","the inertia of `piston1`","error","@6:30+13"],
+        [173,"NotNegative","the product of the principal inertias of `piston1`","warning","@6:30+13"],
+        [174,"Finite","the center of `barrel2`","error","@5:30+13"],
+        [175,"Finite","the center of `barrel2`","error","@5:30+13"],
+        [156,"Finite","the center of `barrel2`","error","@5:30+13"],
+        [176,"NotNegative","the inertia of `barrel2`","error","@5:30+13"],
+        [177,"NotNegative","the inertia of `barrel2`","error","@5:30+13"],
+        [178,"NotNegative","the inertia of `barrel2`","error","@5:30+13"],
+        [179,"Finite","the inertia of `barrel2`","error","@5:30+13"],
+        [180,"Finite","the inertia of `barrel2`","error","@5:30+13"],
+        [181,"Finite","the inertia of `barrel2`","error","@5:30+13"],
+        [182,"NotNegative","the product of the principal inertias of `barrel2`","warning","@5:30+13"],
+        [183,"Finite","the center of `piston2`","error","@6:30+13"],
+        [184,"Finite","the center of `piston2`","error","@6:30+13"],
+        [166,"Finite","the center of `piston2`","error","@6:30+13"],
+        [185,"NotNegative","the inertia of `piston2`","error","@6:30+13"],
+        [186,"NotNegative","the inertia of `piston2`","error","@6:30+13"],
+        [187,"NotNegative","the inertia of `piston2`","error","@6:30+13"],
+        [188,"Finite","the inertia of `piston2`","error","@6:30+13"],
+        [189,"Finite","the inertia of `piston2`","error","@6:30+13"],
+        [190,"Finite","the inertia of `piston2`","error","@6:30+13"],
+        [191,"NotNegative","the product of the principal inertias of `piston2`","warning","@6:30+13"],
+        [192,"Finite","the center of `barrel3`","error","@5:30+13"],
+        [193,"Finite","the center of `barrel3`","error","@5:30+13"],
+        [156,"Finite","the center of `barrel3`","error","@5:30+13"],
+        [194,"NotNegative","the inertia of `barrel3`","error","@5:30+13"],
+        [195,"NotNegative","the inertia of `barrel3`","error","@5:30+13"],
+        [196,"NotNegative","the inertia of `barrel3`","error","@5:30+13"],
+        [197,"Finite","the inertia of `barrel3`","error","@5:30+13"],
+        [198,"Finite","the inertia of `barrel3`","error","@5:30+13"],
+        [199,"Finite","the inertia of `barrel3`","error","@5:30+13"],
+        [200,"NotNegative","the product of the principal inertias of `barrel3`","warning","@5:30+13"],
+        [201,"Finite","the center of `piston3`","error","@6:30+13"],
+        [202,"Finite","the center of `piston3`","error","@6:30+13"],
+        [166,"Finite","the center of `piston3`","error","@6:30+13"],
+        [203,"NotNegative","the inertia of `piston3`","error","@6:30+13"],
+        [204,"NotNegative","the inertia of `piston3`","error","@6:30+13"],
+        [205,"NotNegative","the inertia of `piston3`","error","@6:30+13"],
+        [206,"Finite","the inertia of `piston3`","error","@6:30+13"],
+        [207,"Finite","the inertia of `piston3`","error","@6:30+13"],
+        [208,"Finite","the inertia of `piston3`","error","@6:30+13"],
+        [209,"NotNegative","the product of the principal inertias of `piston3`","warning","@6:30+13"],
+        [210,"Finite","the center of `barrel4`","error","@5:30+13"],
+        [211,"Finite","the center of `barrel4`","error","@5:30+13"],
+        [156,"Finite","the center of `barrel4`","error","@5:30+13"],
+        [212,"NotNegative","the inertia of `barrel4`","error","@5:30+13"],
+        [213,"NotNegative","the inertia of `barrel4`","error","@5:30+13"],
+        [214,"NotNegative","the inertia of `barrel4`","error","@5:30+13"],
+        [215,"Finite","the inertia of `barrel4`","error","@5:30+13"],
+        [216,"Finite","the inertia of `barrel4`","error","@5:30+13"],
+        [217,"Finite","the inertia of `barrel4`","error","@5:30+13"],
+        [218,"NotNegative","the product of the principal inertias of `barrel4`","warning","@5:30+13"],
+        [219,"Finite","the center of `piston4`","error","@6:30+13"],
+        [220,"Finite","the center of `piston4`","error","@6:30+13"],
+        [166,"Finite","the center of `piston4`","error","@6:30+13"],
+        [221,"NotNegative","the inertia of `piston4`","error","@6:30+13"],
+        [222,"NotNegative","the inertia of `piston4`","error","@6:30+13"],
+        [223,"NotNegative","the inertia of `piston4`","error","@6:30+13"],
+        [224,"Finite","the inertia of `piston4`","error","@6:30+13"],
+        [225,"Finite","the inertia of `piston4`","error","@6:30+13"],
+        [226,"Finite","the inertia of `piston4`","error","@6:30+13"],
+        [227,"NotNegative","the product of the principal inertias of `piston4`","warning","@6:30+13"],
+        [228,"Finite","the center of `barrel5`","error","@5:30+13"],
+        [229,"Finite","the center of `barrel5`","error","@5:30+13"],
+        [156,"Finite","the center of `barrel5`","error","@5:30+13"],
+        [230,"NotNegative","the inertia of `barrel5`","error","@5:30+13"],
+        [231,"NotNegative","the inertia of `barrel5`","error","@5:30+13"],
+        [232,"NotNegative","the inertia of `barrel5`","error","@5:30+13"],
+        [233,"Finite","the inertia of `barrel5`","error","@5:30+13"],
+        [234,"Finite","the inertia of `barrel5`","error","@5:30+13"],
+        [235,"Finite","the inertia of `barrel5`","error","@5:30+13"],
+        [236,"NotNegative","the product of the principal inertias of `barrel5`","warning","@5:30+13"],
+        [237,"Finite","the center of `piston5`","error","@6:30+13"],
+        [238,"Finite","the center of `piston5`","error","@6:30+13"],
+        [166,"Finite","the center of `piston5`","error","@6:30+13"],
+        [239,"NotNegative","the inertia of `piston5`","error","@6:30+13"],
+        [240,"NotNegative","the inertia of `piston5`","error","@6:30+13"],
+        [241,"NotNegative","the inertia of `piston5`","error","@6:30+13"],
+        [242,"Finite","the inertia of `piston5`","error","@6:30+13"],
+        [243,"Finite","the inertia of `piston5`","error","@6:30+13"],
+        [244,"Finite","the inertia of `piston5`","error","@6:30+13"],
+        [245,"NotNegative","the product of the principal inertias of `piston5`","warning","@6:30+13"],
+        [246,"Finite","the center of `barrel6`","error","@5:30+13"],
+        [247,"Finite","the center of `barrel6`","error","@5:30+13"],
+        [156,"Finite","the center of `barrel6`","error","@5:30+13"],
+        [248,"NotNegative","the inertia of `barrel6`","error","@5:30+13"],
+        [249,"NotNegative","the inertia of `barrel6`","error","@5:30+13"],
+        [250,"NotNegative","the inertia of `barrel6`","error","@5:30+13"],
+        [251,"Finite","the inertia of `barrel6`","error","@5:30+13"],
+        [252,"Finite","the inertia of `barrel6`","error","@5:30+13"],
+        [253,"Finite","the inertia of `barrel6`","error","@5:30+13"],
+        [254,"NotNegative","the product of the principal inertias of `barrel6`","warning","@5:30+13"],
+        [255,"Finite","the center of `piston6`","error","@6:30+13"],
+        [256,"Finite","the center of `piston6`","error","@6:30+13"],
+        [166,"Finite","the center of `piston6`","error","@6:30+13"],
+        [257,"NotNegative","the inertia of `piston6`","error","@6:30+13"],
+        [258,"NotNegative","the inertia of `piston6`","error","@6:30+13"],
+        [259,"NotNegative","the inertia of `piston6`","error","@6:30+13"],
+        [260,"Finite","the inertia of `piston6`","error","@6:30+13"],
+        [261,"Finite","the inertia of `piston6`","error","@6:30+13"],
+        [262,"Finite","the inertia of `piston6`","error","@6:30+13"],
+        [263,"NotNegative","the product of the principal inertias of `piston6`","warning","@6:30+13"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["gimbal1_1","Position","rad","@1:7+8"],
+        ["gimbal1_2","Position","rad","@1:7+8"], ["leg1","Position","m","@2:7+5"],
+        ["socket1_rotation.qw","Position","","@3:7+8"], ["socket1_rotation.qx","Position","","@3:7+8"],
+        ["socket1_rotation.qy","Position","","@3:7+8"], ["socket1_rotation.qz","Position","","@3:7+8"],
+        ["gimbal2_1","Position","rad","@1:7+8"], ["gimbal2_2","Position","rad","@1:7+8"],
+        ["leg2","Position","m","@2:7+5"], ["socket2_rotation.qw","Position","","@3:7+8"],
+        ["socket2_rotation.qx","Position","","@3:7+8"], ["socket2_rotation.qy","Position","","@3:7+8"],
+        ["socket2_rotation.qz","Position","","@3:7+8"], ["gimbal3_1","Position","rad","@1:7+8"],
+        ["gimbal3_2","Position","rad","@1:7+8"], ["leg3","Position","m","@2:7+5"],
+        ["socket3_rotation.qw","Position","","@3:7+8"], ["socket3_rotation.qx","Position","","@3:7+8"],
+        ["socket3_rotation.qy","Position","","@3:7+8"], ["socket3_rotation.qz","Position","","@3:7+8"],
+        ["gimbal4_1","Position","rad","@1:7+8"], ["gimbal4_2","Position","rad","@1:7+8"],
+        ["leg4","Position","m","@2:7+5"], ["socket4_rotation.qw","Position","","@3:7+8"],
+        ["socket4_rotation.qx","Position","","@3:7+8"], ["socket4_rotation.qy","Position","","@3:7+8"],
+        ["socket4_rotation.qz","Position","","@3:7+8"], ["gimbal5_1","Position","rad","@1:7+8"],
+        ["gimbal5_2","Position","rad","@1:7+8"], ["leg5","Position","m","@2:7+5"],
+        ["socket5_rotation.qw","Position","","@3:7+8"], ["socket5_rotation.qx","Position","","@3:7+8"],
+        ["socket5_rotation.qy","Position","","@3:7+8"], ["socket5_rotation.qz","Position","","@3:7+8"],
+        ["gimbal6_1","Position","rad","@1:7+8"], ["gimbal6_2","Position","rad","@1:7+8"],
+        ["leg6","Position","m","@2:7+5"], ["socket6_rotation.qw","Position","","@3:7+8"],
+        ["socket6_rotation.qx","Position","","@3:7+8"], ["socket6_rotation.qy","Position","","@3:7+8"],
+        ["socket6_rotation.qz","Position","","@3:7+8"], ["der(gimbal1_1)","Rate","rad/s","@1:7+8"],
+        ["der(gimbal1_2)","Rate","rad/s","@1:7+8"], ["der(leg1)","Rate","m/s","@2:7+5"],
+        ["socket1_rotation.wx","Rate","rad/s","@3:7+8"], ["socket1_rotation.wy","Rate","rad/s","@3:7+8"],
+        ["socket1_rotation.wz","Rate","rad/s","@3:7+8"], ["der(gimbal2_1)","Rate","rad/s","@1:7+8"],
+        ["der(gimbal2_2)","Rate","rad/s","@1:7+8"], ["der(leg2)","Rate","m/s","@2:7+5"],
+        ["socket2_rotation.wx","Rate","rad/s","@3:7+8"], ["socket2_rotation.wy","Rate","rad/s","@3:7+8"],
+        ["socket2_rotation.wz","Rate","rad/s","@3:7+8"], ["der(gimbal3_1)","Rate","rad/s","@1:7+8"],
+        ["der(gimbal3_2)","Rate","rad/s","@1:7+8"], ["der(leg3)","Rate","m/s","@2:7+5"],
+        ["socket3_rotation.wx","Rate","rad/s","@3:7+8"], ["socket3_rotation.wy","Rate","rad/s","@3:7+8"],
+        ["socket3_rotation.wz","Rate","rad/s","@3:7+8"], ["der(gimbal4_1)","Rate","rad/s","@1:7+8"],
+        ["der(gimbal4_2)","Rate","rad/s","@1:7+8"], ["der(leg4)","Rate","m/s","@2:7+5"],
+        ["socket4_rotation.wx","Rate","rad/s","@3:7+8"], ["socket4_rotation.wy","Rate","rad/s","@3:7+8"],
+        ["socket4_rotation.wz","Rate","rad/s","@3:7+8"], ["der(gimbal5_1)","Rate","rad/s","@1:7+8"],
+        ["der(gimbal5_2)","Rate","rad/s","@1:7+8"], ["der(leg5)","Rate","m/s","@2:7+5"],
+        ["socket5_rotation.wx","Rate","rad/s","@3:7+8"], ["socket5_rotation.wy","Rate","rad/s","@3:7+8"],
+        ["socket5_rotation.wz","Rate","rad/s","@3:7+8"], ["der(gimbal6_1)","Rate","rad/s","@1:7+8"],
+        ["der(gimbal6_2)","Rate","rad/s","@1:7+8"], ["der(leg6)","Rate","m/s","@2:7+5"],
+        ["socket6_rotation.wx","Rate","rad/s","@3:7+8"], ["socket6_rotation.wy","Rate","rad/s","@3:7+8"],
+        ["socket6_rotation.wz","Rate","rad/s","@3:7+8"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["leg1.force","Channel","N","@2:7+5"],
+        ["leg2.force","Channel","N","@2:7+5"], ["leg3.force","Channel","N","@2:7+5"],
+        ["leg4.force","Channel","N","@2:7+5"], ["leg5.force","Channel","N","@2:7+5"],
+        ["leg6.force","Channel","N","@2:7+5"], ["roll","Output","deg","@7:11+4"],
+        ["pitch","Output","deg","@7:52+5"]],
+      "settings": {"duration":[77,"@8:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"thrusts","x":0,"y":[83,84,85,86,87,88]}],
+      "frames": [
+        {"@":["name","rigid","parent","kind"]}, ["world",true,null,null], ["platform",false,16,"Link"],
+        ["barrel1",false,14,"Link"], ["piston1",false,15,"Link"], ["barrel2",false,17,"Link"],
+        ["piston2",false,18,"Link"], ["barrel3",false,21,"Link"], ["piston3",false,22,"Link"],
+        ["barrel4",false,25,"Link"], ["piston4",false,26,"Link"], ["barrel5",false,29,"Link"],
+        ["piston5",false,30,"Link"], ["barrel6",false,33,"Link"], ["piston6",false,34,"Link"],
+        ["gimbal1.pivot",false,0,"Hidden"], ["leg1.pivot",false,2,"Hidden"],
+        ["socket1.pivot",false,3,"Hidden"], ["gimbal2.pivot",false,0,"Hidden"],
+        ["leg2.pivot",false,4,"Hidden"], ["socket2.pivot",false,5,"Hidden"], ["socket2.end",true,19,"Hidden"],
+        ["gimbal3.pivot",false,0,"Hidden"], ["leg3.pivot",false,6,"Hidden"],
+        ["socket3.pivot",false,7,"Hidden"], ["socket3.end",true,23,"Hidden"],
+        ["gimbal4.pivot",false,0,"Hidden"], ["leg4.pivot",false,8,"Hidden"],
+        ["socket4.pivot",false,9,"Hidden"], ["socket4.end",true,27,"Hidden"],
+        ["gimbal5.pivot",false,0,"Hidden"], ["leg5.pivot",false,10,"Hidden"],
+        ["socket5.pivot",false,11,"Hidden"], ["socket5.end",true,31,"Hidden"],
+        ["gimbal6.pivot",false,0,"Hidden"], ["leg6.pivot",false,12,"Hidden"],
+        ["socket6.pivot",false,13,"Hidden"], ["socket6.end",true,35,"Hidden"]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Cylinder":{"radius":1,"ends":[[75,75,2],[75,75,84]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `platform`","place":"@4:60+3"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[4,5,75],[86,87,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel1`","place":"@5:63+5"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[91,92,93],[13,14,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston1`","place":"@6:63+5"}}},
+        {"Shape":{"frame":4,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[17,18,75],[94,95,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel2`","place":"@5:63+5"}}},
+        {"Shape":{"frame":5,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[97,98,93],[57,58,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston2`","place":"@6:63+5"}}},
+        {"Shape":{"frame":6,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[25,26,75],[99,100,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel3`","place":"@5:63+5"}}},
+        {"Shape":{"frame":7,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[102,103,93],[61,62,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston3`","place":"@6:63+5"}}},
+        {"Shape":{"frame":8,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[33,34,75],[104,105,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel4`","place":"@5:63+5"}}},
+        {"Shape":{"frame":9,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[107,108,93],[65,66,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston4`","place":"@6:63+5"}}},
+        {"Shape":{"frame":10,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[41,42,75],[109,110,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel5`","place":"@5:63+5"}}},
+        {"Shape":{"frame":11,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[112,113,93],[69,70,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston5`","place":"@6:63+5"}}},
+        {"Shape":{"frame":12,"shape":{"geometry":{"Cylinder":{"radius":85,"ends":[[49,50,75],[114,115,88]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `barrel6`","place":"@5:63+5"}}},
+        {"Shape":{"frame":13,"shape":{"geometry":{"Cylinder":{"radius":90,"ends":[[117,118,93],[63,73,2]]}},"origin":[75,75,75],"axes":[[76,75,75],[75,76,75],[75,75,76]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `piston6`","place":"@6:63+5"}}},
+        {"Joint":{"name":"gimbal1","kind":"Universal","frames":[0,2],"at":[[4,5,75],[4,5,75]],"axis":[119,120,75],"grounded":[true,false]}},
+        {"Joint":{"name":"leg1","kind":"Slider","frames":[2,3],"at":[[121,122,123],[121,122,123]],"axis":[120,124,2],"grounded":[false,false]}},
+        {"Joint":{"name":"socket1","kind":"Ball","frames":[3,1],"at":[[13,14,2],[13,14,2]],"axis":[75,75,76],"grounded":[false,false]}},
+        {"Joint":{"name":"gimbal2","kind":"Universal","frames":[0,4],"at":[[17,18,75],[17,18,75]],"axis":[125,126,75],"grounded":[true,false]}},
+        {"Joint":{"name":"leg2","kind":"Slider","frames":[4,5],"at":[[127,128,123],[127,128,123]],"axis":[126,129,2],"grounded":[false,false]}},
+        {"Joint":{"name":"socket2","kind":"Ball","frames":[5,1],"at":[[57,58,2],[57,58,2]],"axis":[75,75,76],"grounded":[false,false]}},
+        {"Joint":{"name":"gimbal3","kind":"Universal","frames":[0,6],"at":[[25,26,75],[25,26,75]],"axis":[130,131,75],"grounded":[true,false]}},
+        {"Joint":{"name":"leg3","kind":"Slider","frames":[6,7],"at":[[132,133,123],[132,133,123]],"axis":[131,134,2],"grounded":[false,false]}},
+        {"Joint":{"name":"socket3","kind":"Ball","frames":[7,1],"at":[[61,62,2],[61,62,2]],"axis":[75,75,76],"grounded":[false,false]}},
+        {"Joint":{"name":"gimbal4","kind":"Universal","frames":[0,8],"at":[[33,34,75],[33,34,75]],"axis":[135,136,75],"grounded":[true,false]}},
+        {"Joint":{"name":"leg4","kind":"Slider","frames":[8,9],"at":[[137,138,123],[137,138,123]],"axis":[136,139,2],"grounded":[false,false]}},
+        {"Joint":{"name":"socket4","kind":"Ball","frames":[9,1],"at":[[65,66,2],[65,66,2]],"axis":[75,75,76],"grounded":[false,false]}},
+        {"Joint":{"name":"gimbal5","kind":"Universal","frames":[0,10],"at":[[41,42,75],[41,42,75]],"axis":[140,141,75],"grounded":[true,false]}},
+        {"Joint":{"name":"leg5","kind":"Slider","frames":[10,11],"at":[[142,143,123],[142,143,123]],"axis":[141,144,2],"grounded":[false,false]}},
+        {"Joint":{"name":"socket5","kind":"Ball","frames":[11,1],"at":[[69,70,2],[69,70,2]],"axis":[75,75,76],"grounded":[false,false]}},
+        {"Joint":{"name":"gimbal6","kind":"Universal","frames":[0,12],"at":[[49,50,75],[49,50,75]],"axis":[145,146,75],"grounded":[true,false]}},
+        {"Joint":{"name":"leg6","kind":"Slider","frames":[12,13],"at":[[147,148,123],[147,148,123]],"axis":[146,149,2],"grounded":[false,false]}},
+        {"Joint":{"name":"socket6","kind":"Ball","frames":[13,1],"at":[[63,73,2],[63,73,2]],"axis":[75,75,76],"grounded":[false,false]}},
+        {"Body":{"frame":1,"center":[75,75,150],"mass":153}},
+        {"Body":{"frame":2,"center":[154,155,156],"mass":77}},
+        {"Body":{"frame":3,"center":[164,165,166],"mass":76}},
+        {"Body":{"frame":4,"center":[174,175,156],"mass":77}},
+        {"Body":{"frame":5,"center":[183,184,166],"mass":76}},
+        {"Body":{"frame":6,"center":[192,193,156],"mass":77}},
+        {"Body":{"frame":7,"center":[201,202,166],"mass":76}},
+        {"Body":{"frame":8,"center":[210,211,156],"mass":77}},
+        {"Body":{"frame":9,"center":[219,220,166],"mass":76}},
+        {"Body":{"frame":10,"center":[228,229,156],"mass":77}},
+        {"Body":{"frame":11,"center":[237,238,166],"mass":76}},
+        {"Body":{"frame":12,"center":[246,247,156],"mass":77}},
+        {"Body":{"frame":13,"center":[255,256,166],"mass":76}}, {"Gravity":{"vector":[75,75,264]}}],
+      "fingerprints": [
+        ["bodies.barrel1","90b899dae94ebc1c"], ["bodies.barrel2","50064dcbc1a0caa9"],
+        ["bodies.barrel3","7daf48b368a6eeba"], ["bodies.barrel4","60225ef547008fdf"],
+        ["bodies.barrel5","f19c6aaef88fc7b8"], ["bodies.barrel6","d1e28c74aae93bf5"],
+        ["bodies.piston1","1452f87d1762343e"], ["bodies.piston2","770c36779129866f"],
+        ["bodies.piston3","f573212e76101248"], ["bodies.piston4","9ec1fb435e65a7a1"],
+        ["bodies.piston5","fc2d7a38cbcaec8a"], ["bodies.piston6","82e231cb7f4df8ab"],
+        ["bodies.platform","c7ada6e1c0d6fcb7"], ["constraints.leg1","845ae7c79d3dd75d"],
+        ["constraints.leg2","3ba70037c82f3ac9"], ["constraints.leg3","e1241e6e1e1680fe"],
+        ["constraints.leg4","4677fdb06a70b95f"], ["constraints.leg5","e8023ec2d9343268"],
+        ["constraints.leg6","bc2e8c9c2896501d"], ["constraints.socket2.loop","75f76c67cfd7cafa"],
+        ["constraints.socket3.loop","08dd19c5cbeb97b7"], ["constraints.socket4.loop","08b458a4331b49c8"],
+        ["constraints.socket5.loop","b329a57e5f066255"], ["constraints.socket6.loop","163b18ebcc8d32fe"],
+        ["coordinates.gimbal1_1","d7a0bc410e23765c"], ["coordinates.gimbal1_2","d7a0bc410e23765c"],
+        ["coordinates.gimbal2_1","d7a0bc410e23765c"], ["coordinates.gimbal2_2","d7a0bc410e23765c"],
+        ["coordinates.gimbal3_1","d7a0bc410e23765c"], ["coordinates.gimbal3_2","d7a0bc410e23765c"],
+        ["coordinates.gimbal4_1","d7a0bc410e23765c"], ["coordinates.gimbal4_2","d7a0bc410e23765c"],
+        ["coordinates.gimbal5_1","d7a0bc410e23765c"], ["coordinates.gimbal5_2","d7a0bc410e23765c"],
+        ["coordinates.gimbal6_1","d7a0bc410e23765c"], ["coordinates.gimbal6_2","d7a0bc410e23765c"],
+        ["coordinates.leg1","d7a0bc410e23765c"], ["coordinates.leg2","d7a0bc410e23765c"],
+        ["coordinates.leg3","d7a0bc410e23765c"], ["coordinates.leg4","d7a0bc410e23765c"],
+        ["coordinates.leg5","d7a0bc410e23765c"], ["coordinates.leg6","d7a0bc410e23765c"],
+        ["coordinates.socket1_rotation","7eea8e02d3c60770"],
+        ["coordinates.socket2_rotation","7eea8e02d3c60770"],
+        ["coordinates.socket3_rotation","7eea8e02d3c60770"],
+        ["coordinates.socket4_rotation","7eea8e02d3c60770"],
+        ["coordinates.socket5_rotation","7eea8e02d3c60770"],
+        ["coordinates.socket6_rotation","7eea8e02d3c60770"], ["definitions.a1","3be67818a5ed0a16"],
+        ["definitions.a2","3556327b77a066df"], ["definitions.a3","70095f66d3b0f2f7"],
+        ["definitions.a4","7be9ada0d2f8324f"], ["definitions.a5","75327ebf1db37b0b"],
+        ["definitions.a6","e120b5297316c567"], ["definitions.b1","0041d537fb62d669"],
+        ["definitions.b2","b203a8670fc957bc"], ["definitions.b3","6e70619e88080af4"],
+        ["definitions.b4","1a8316cd7b60f96c"], ["definitions.b5","06bc1f90d4845300"],
+        ["definitions.b6","1ecc4aadf57f6064"], ["definitions.foot1.x","526591084376bd4e"],
+        ["definitions.foot1.y","ee89b49e94cee151"], ["definitions.foot1.z","48e9c48d7966719c"],
+        ["definitions.foot2.x","3100e5c93ec70ab1"], ["definitions.foot2.y","e7da668011ac3c8a"],
+        ["definitions.foot2.z","48e9c48d7966719c"], ["definitions.foot3.x","e507b72f84c607cc"],
+        ["definitions.foot3.y","e44c6abc925ebef3"], ["definitions.foot3.z","48e9c48d7966719c"],
+        ["definitions.foot4.x","194c1a07b5c2662f"], ["definitions.foot4.y","986cc21911a62a74"],
+        ["definitions.foot4.z","48e9c48d7966719c"], ["definitions.foot5.x","d64cbfdb83355952"],
+        ["definitions.foot5.y","0b2772c464de7375"], ["definitions.foot5.z","48e9c48d7966719c"],
+        ["definitions.foot6.x","1e8fea7a2abaab45"], ["definitions.foot6.y","91c857ed9efb8a4e"],
+        ["definitions.foot6.z","48e9c48d7966719c"], ["definitions.head1.x","78c905f3a049cef3"],
+        ["definitions.head1.y","bfe325418ba282f8"], ["definitions.head1.z","126f99fb3092c685"],
+        ["definitions.head2.x","69701cff14f6aa64"], ["definitions.head2.y","38489d3cd2808d9b"],
+        ["definitions.head2.z","126f99fb3092c685"], ["definitions.head3.x","8f81fcaba166e009"],
+        ["definitions.head3.y","fd661ac3ebc54032"], ["definitions.head3.z","126f99fb3092c685"],
+        ["definitions.head4.x","4789bdf079fae50a"], ["definitions.head4.y","06ea236116104fbd"],
+        ["definitions.head4.z","126f99fb3092c685"], ["definitions.head5.x","193477d24d0d9b47"],
+        ["definitions.head5.y","ac6bd91a6413325c"], ["definitions.head5.z","126f99fb3092c685"],
+        ["definitions.head6.x","0e3a281de73a0598"], ["definitions.head6.y","3fed5e3b0031b15f"],
+        ["definitions.head6.z","126f99fb3092c685"], ["definitions.line1.x","87fd175b46d5f82e"],
+        ["definitions.line1.y","e73a9ab7c65173f2"], ["definitions.line1.z","2c9902487f4b76ba"],
+        ["definitions.line2.x","5f7b4e04925a1be6"], ["definitions.line2.y","c5c3affe6aee8942"],
+        ["definitions.line2.z","aba877aedabfba62"], ["definitions.line3.x","7804bae1979683fa"],
+        ["definitions.line3.y","bf8a13e1288a8606"], ["definitions.line3.z","bdc1e3777227ea2e"],
+        ["definitions.line4.x","4bb84255057dac5a"], ["definitions.line4.y","706ee50f9c01fb2e"],
+        ["definitions.line4.z","9a729af3f519c216"], ["definitions.line5.x","1ddbc9412f1e7d7e"],
+        ["definitions.line5.y","8d6582b83ebf48a2"], ["definitions.line5.z","ecc6a4e194b32ba2"],
+        ["definitions.line6.x","ac97607508778c76"], ["definitions.line6.y","fee27f5007274922"],
+        ["definitions.line6.z","d1185dedbd59861a"], ["definitions.side1.x","d21862687b77c9e2"],
+        ["definitions.side1.y","7821b62b7d0fada3"], ["definitions.side1.z","b63ea89c26f586e9"],
+        ["definitions.side2.x","c6033a8e0765a456"], ["definitions.side2.y","a573a9c41f2ca46f"],
+        ["definitions.side2.z","358cfa255a9ae225"], ["definitions.side3.x","7deb8fe1607e4dda"],
+        ["definitions.side3.y","a7e48b0a03cdca13"], ["definitions.side3.z","76230905d8852441"],
+        ["definitions.side4.x","729d8d40b94b0806"], ["definitions.side4.y","176104459d2014e7"],
+        ["definitions.side4.z","596d2103521724bd"], ["definitions.side5.x","23aaeca47383a48a"],
+        ["definitions.side5.y","c4af790482608cbb"], ["definitions.side5.z","01a477a8d7464a99"],
+        ["definitions.side6.x","bac0c4966072f096"], ["definitions.side6.y","62293eb0f0ff969f"],
+        ["definitions.side6.z","b273bd7ebf897dad"], ["frames.barrel1","4cebe3d6e5ed42e9"],
+        ["frames.barrel2","dce69b8b36a7649d"], ["frames.barrel3","a2d4b7ee6cda3555"],
+        ["frames.barrel4","8a983351ef6729f9"], ["frames.barrel5","295bbe7422705419"],
+        ["frames.barrel6","7453eb3a6ed941c5"], ["frames.gimbal1.pivot","690e96d479b3d588"],
+        ["frames.gimbal2.pivot","73dc4367765fe1e8"], ["frames.gimbal3.pivot","04f238e362267428"],
+        ["frames.gimbal4.pivot","89fa53afa93f10b8"], ["frames.gimbal5.pivot","d5d893fc5c735f98"],
+        ["frames.gimbal6.pivot","814dadd7f9f9ce98"], ["frames.leg1.pivot","98371fbeab093a78"],
+        ["frames.leg2.pivot","6e0445505a4e4093"], ["frames.leg3.pivot","0e65a7c1ddae77ee"],
+        ["frames.leg4.pivot","e443ae61fb5d67c9"], ["frames.leg5.pivot","a101de209dc942e4"],
+        ["frames.leg6.pivot","04f751c6fd5103bf"], ["frames.piston1","dbe1511b0a62c924"],
+        ["frames.piston2","19a2790045fd752f"], ["frames.piston3","eb533d62b0868c02"],
+        ["frames.piston4","4c14f2e58f7be085"], ["frames.piston5","b165205a5cf4e230"],
+        ["frames.piston6","09bb2252939df60b"], ["frames.platform","b8a924986a070a98"],
+        ["frames.socket1.pivot","9e8e6e3cc3eef761"], ["frames.socket2.end","8ca77f73c4ac5e5c"],
+        ["frames.socket2.pivot","2ba2511c1b2784b0"], ["frames.socket3.end","7cd026019247922c"],
+        ["frames.socket3.pivot","5a03e0c87a72fc43"], ["frames.socket4.end","46b43b0ec9b53e10"],
+        ["frames.socket4.pivot","980919955d40eb5a"], ["frames.socket5.end","c75d1d3989d58b18"],
+        ["frames.socket5.pivot","eca3145f2af9000d"], ["frames.socket6.end","70a23c4ab6c914e4"],
+        ["frames.socket6.pivot","eea3f501b81a225c"], ["gravity","2519f91066c8fd13"],
+        ["parameters.base","48c22848d4ea5dbb"], ["parameters.height","eb098ad5c753780e"],
+        ["parameters.stroke","f7ccc80bd6c51190"], ["parameters.top","e0f3ad305f796d3e"]],
+      "lines": [
+        {"file":"models/stewart_platform.yaml","@":["line","text"]},
+        [2,"parameters: {base: 500 mm, top: 300 mm, height: 600 mm, stroke: 40 mm}"],
+        [19,"      gimbal$i: {universal: [world, barrel$i], at: foot$i, axis: side$i, axis2: \"cross(line$i, side$i)\"}"],
+        [20,"      leg$i: {slider: [barrel$i, piston$i], at: foot$i + line$i/2, axis: line$i, motion: stroke*sin(pi*t + $i*60 deg)}"],
+        [21,"      socket$i: {ball: [piston$i, platform], at: head$i}"],
+        [5,"  platform: {mass: 20 kg, uniform: true, shape: {cylinder: top, from: [0, 0, height], to: [0, 0, height + 20 mm]}}"],
+        [16,"      barrel$i: {mass: 2 kg, uniform: true, shape: {cylinder: 20 mm, from: foot$i, to: foot$i + 0.6*line$i}}"],
+        [17,"      piston$i: {mass: 1 kg, uniform: true, shape: {cylinder: 10 mm, from: head$i - 0.6*line$i, to: head$i}}"],
+        [23,"outputs: {roll: {value: platform.roll, unit: deg}, pitch: {value: platform.pitch, unit: deg}}"],
+        [24,"simulation: {duration: 2}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,7 +47,8 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 477.
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -62,56 +66,65 @@ mod equations {
         let e13 = T::fma(-e6, attitude_qx, e2 * attitude_qz);
         let e15 = T::fma(-e2, attitude_qy, e4 * attitude_qx);
         let attitude_qw = inputs[5];
-        out[5] = T::fma(e2, attitude_qw, e10); // der(attitude.qx)
-        out[6] = T::fma(e4, attitude_qw, e13); // der(attitude.qy)
-        out[7] = T::fma(e6, attitude_qw, e15); // der(attitude.qz)
+        let attitude_qx_dot = T::fma(e2, attitude_qw, e10);
+        out[5] = attitude_qx_dot; // der(attitude.qx)
+        let attitude_qy_dot = T::fma(e4, attitude_qw, e13);
+        out[6] = attitude_qy_dot; // der(attitude.qy)
+        let attitude_qz_dot = T::fma(e6, attitude_qw, e15);
+        out[7] = attitude_qz_dot; // der(attitude.qz)
         let e21 = T::fma(e4, attitude_qy, e2 * attitude_qx);
-        out[4] = T::fma(-e6, attitude_qz, -e21); // der(attitude.qw)
+        let attitude_qw_dot = T::fma(-e6, attitude_qz, -e21);
+        out[4] = attitude_qw_dot; // der(attitude.qw)
         let e24 = T::of(2.0) * attitude_qx;
         let e25 = T::of(2.0) * attitude_qy;
         let e26 = T::of(2.0) * attitude_qz;
         let e27 = attitude_qy * e25;
         let e28 = attitude_qz * e26;
-        let e31 = T::of(1.0) - (e27 + e28);
+        let arm_r_xx = T::of(1.0) - (e27 + e28);
         let e32 = attitude_qy * e24;
         let e33 = attitude_qw * e26;
-        let e34 = e32 - e33;
+        let arm_r_xy = e32 - e33;
         let e35 = attitude_qz * e24;
         let e36 = attitude_qw * e25;
-        let e37 = e35 + e36;
-        let e38 = e32 + e33;
+        let arm_r_xz = e35 + e36;
+        let arm_r_yx = e32 + e33;
         let e39 = attitude_qx * e24;
-        let e41 = T::of(1.0) - (e28 + e39);
+        let arm_r_yy = T::of(1.0) - (e28 + e39);
         let e42 = attitude_qz * e25;
         let e43 = attitude_qw * e24;
-        let e44 = e43 - e42;
-        let e45 = e36 - e35;
-        let e46 = e42 + e43;
-        let e48 = T::of(1.0) - (e27 + e39);
-        let e50 = T::fma(-attitude_wy, e37, attitude_wz * e34);
-        let e52 = T::fma(-attitude_wz, e31, attitude_wx * e37);
-        let e54 = T::fma(attitude_wz, e41, attitude_wy * e44);
-        let e56 = T::fma(-attitude_wz, e38, -(attitude_wx * e44));
-        let e58 = T::fma(-attitude_wy, e48, attitude_wz * e46);
-        let e60 = T::fma(attitude_wx, e48, attitude_wz * e45);
+        let front_eye_r_yx = e43 - e42;
+        let minus_arm_r_zx = e36 - e35;
+        let arm_r_zy = e42 + e43;
+        let arm_r_zz = T::of(1.0) - (e27 + e39);
+        let e50 = T::fma(-attitude_wy, arm_r_xz, attitude_wz * arm_r_xy);
+        let e52 = T::fma(-attitude_wz, arm_r_xx, attitude_wx * arm_r_xz);
+        let e54 = T::fma(attitude_wz, arm_r_yy, attitude_wy * front_eye_r_yx);
+        let e56 = T::fma(-attitude_wz, arm_r_yx, -(attitude_wx * front_eye_r_yx));
+        let e58 = T::fma(-attitude_wy, arm_r_zz, attitude_wz * arm_r_zy);
+        let e60 = T::fma(attitude_wx, arm_r_zz, attitude_wz * minus_arm_r_zx);
         let speed = constants[1];
         let t = inputs[0];
-        let e63 = speed * t;
-        let e65 = T::table(tables, 0, 0, e63, inputs[18]);
+        let distance_run = speed * t;
+        let piece_tyre_load = inputs[18];
+        let road_height = T::table(tables, 0, 0, distance_run, piece_tyre_load);
         let wheel_radius = constants[3];
         let heave = inputs[1];
         let z = inputs[4];
-        let e72 = wheel_radius + e65 - T::fma(T::of(0.5), e46, heave + z);
-        let e76 = T::select(inputs[17], T::of(0.5) * e72, T::of(0.0));
-        let e78 = T::select(-inputs[17], e76, e72);
+        let arm_z = heave + z;
+        let hub_z = T::fma(T::of(0.5), arm_r_zy, arm_z);
+        let switch_tyre_load = wheel_radius + road_height - hub_z;
+        let sign_tyre_load = inputs[17];
+        let e76 = T::select(sign_tyre_load, T::of(0.5) * switch_tyre_load, T::of(0.0));
+        let e78 = T::select(-sign_tyre_load, e76, switch_tyre_load);
         let tyre_stiffness = constants[4];
-        let e80 = tyre_stiffness * e78;
+        let tyre_load = tyre_stiffness * e78;
         let x = inputs[2];
-        let e83 = T::fma(T::of(0.35), e34, x);
+        let perch_x = T::fma(T::of(0.35), arm_r_xy, x);
         let y = inputs[3];
-        let e88 = T::of(0.25) - T::fma(T::of(0.35), e41, y);
-        let e90 = T::of(0.45) - T::fma(T::of(0.35), e46, z);
-        let e93 = T::fma(-e90, e90, -T::fma(e88, e88, e83 * e83));
+        let perch_y = T::fma(T::of(0.35), arm_r_yy, y);
+        let e88 = T::of(0.25) - perch_y;
+        let e90 = T::of(0.45) - T::fma(T::of(0.35), arm_r_zy, z);
+        let e93 = T::fma(-e90, e90, -T::fma(e88, e88, perch_x * perch_x));
         let x_dot = inputs[10];
         out[1] = x_dot; // der(x)
         let e97 = T::fma(T::of(0.35), e52, x_dot);
@@ -123,181 +136,219 @@ mod equations {
         let e101 = T::fma(T::of(0.35), e60, z_dot);
         let e104 = T::fma(-e101, e101, -T::fma(e97, e97, e99 * e99));
         let e107 = T::select(e104, T::of(0.0), (-e104).sqrt());
-        let e110 = T::fma(-e90, e101, T::fma(e83, e97, -(e88 * e99)));
+        let e110 = T::fma(-e90, e101, T::fma(perch_x, e97, -(e88 * e99)));
         let e112 = T::select(e93, T::of(0.0), T::of(1.0) / (-e93).sqrt());
-        let e115 = T::table(tables, 0, 1, e63, inputs[18]);
-        let c14 = constants[14]; // 1/speed
-        let e119 = c14 * (e80 * (speed * e115));
+        let strut_rate = T::select(e93, e107, e110 * e112);
+        let e115 = T::table(tables, 0, 1, distance_run, piece_tyre_load);
+        let per_speed = constants[14]; // 1/speed
+        let e119 = per_speed * (tyre_load * (speed * e115));
         let heave_dot = inputs[9];
         out[0] = heave_dot; // der(heave)
         let e123 = T::fma(T::of(0.5), e60, heave_dot + z_dot);
-        let e125 = T::of(3500.0) * T::select(e93, e107, e110 * e112);
         let e128 = T::fma(-T::of(29700.000000000004), e112, T::of(55000.0));
-        let e129 = e112 * e125;
+        let e129 = e112 * (T::of(3500.0) * strut_rate);
         let e133 = T::select(e93, T::of(3500.0) * e97, T::of(0.0));
         let e134 = T::select(e93, T::of(3500.0) * e99, T::of(0.0));
         let e135 = T::select(e93, T::of(3500.0) * e101, T::of(0.0));
-        let e137 = T::of(0.18) * e31;
-        let e138 = T::of(0.18) * e38;
-        let e140 = T::of(-0.18) * e45;
-        let e142 = y + e138;
-        let e143 = z + e140;
-        let e145 = (-e38).atan2(e31);
-        let e146 = e45.atan2(e31);
+        let e137 = T::of(0.18) * arm_r_xx;
+        let e138 = T::of(0.18) * arm_r_yx;
+        let e140 = T::of(-0.18) * minus_arm_r_zx;
+        let front_eye_x = x + e137;
+        let front_DY = y + e138;
+        let minus_front_DX = z + e140;
+        let front_AX = (-arm_r_yx).atan2(arm_r_xx);
+        let front_AY = minus_arm_r_zx.atan2(arm_r_xx);
+        let argument_front = front_eye_r_yx.atan2(arm_r_zz);
+        let argument_front_2 = front_eye_x - T::of(0.18);
         let e149 = T::of(0.18) * e58;
-        let e150 = z_dot + e149;
+        let minus_front_VX = z_dot + e149;
         let e151 = T::of(0.18) * e54;
-        let e152 = y_dot + e151;
+        let front_VY = y_dot + e151;
         let e153 = T::of(0.18) * e50;
-        let e154 = x_dot + e153;
-        let e156 = T::fma(attitude_wz, e48, attitude_wy * e46);
-        let e157 = T::fma(-attitude_wx, e45, e156);
-        let e159 = T::fma(attitude_wy, e41, -(attitude_wz * e44));
-        let e160 = T::fma(attitude_wx, e38, e159);
-        let e162 = T::fma(attitude_wy, e34, attitude_wz * e37);
-        let e163 = T::fma(attitude_wx, e31, e162);
-        let e165 = T::fma(e142, e142, e143 * e143);
+        let front_VZ = x_dot + e153;
+        let e156 = T::fma(attitude_wz, arm_r_zz, attitude_wy * arm_r_zy);
+        let minus_front_WX = T::fma(-attitude_wx, minus_arm_r_zx, e156);
+        let e159 = T::fma(attitude_wy, arm_r_yy, -(attitude_wz * front_eye_r_yx));
+        let front_WY = T::fma(attitude_wx, arm_r_yx, e159);
+        let e162 = T::fma(attitude_wy, arm_r_xy, attitude_wz * arm_r_xz);
+        let front_WZ = T::fma(attitude_wx, arm_r_xx, e162);
+        let e165 = T::fma(front_DY, front_DY, minus_front_DX * minus_front_DX);
         let e166 = e165.sqrt();
-        let e167 = -e143;
-        let e168 = -e166;
-        let e169 = T::select(e167, e166, e168);
-        let e172 = T::select(e167, inputs[19], inputs[20]);
+        let e169 = T::select(-minus_front_DX, e166, -e166);
+        let piece_front = inputs[19];
+        let piece_front_2 = inputs[20];
+        let e172 = T::select(-minus_front_DX, piece_front, piece_front_2);
         let e174 = T::table(tables, 1, 0, e169, e172) / e169;
         let e176 = e165 - T::of(1.6e-25);
         let e178 = T::select(e176, e174, T::of(3580000.0));
-        let e181 = T::fma(e143, e178, T::of(3000.0) * e150);
-        let e182 = T::select(e142, e166, e168);
-        let e185 = T::select(e142, inputs[21], inputs[22]);
+        let front_FX = T::fma(minus_front_DX, e178, T::of(3000.0) * minus_front_VX);
+        let e182 = T::select(front_DY, e166, -e166);
+        let piece_front_3 = inputs[21];
+        let piece_front_4 = inputs[22];
+        let e185 = T::select(front_DY, piece_front_3, piece_front_4);
         let e187 = T::table(tables, 2, 0, e182, e185) / e182;
         let e188 = T::select(e176, e187, T::of(3580000.0));
-        let e190 = T::fma(e142, e188, T::of(3000.0) * e152);
-        let e192 = T::table(tables, 3, 0, x + e137 - T::of(0.18), inputs[23]);
-        let e194 = T::fma(T::of(1000.0), e154, e192);
-        let e196 = T::fma(e146, e146, e145 * e145);
+        let minus_front_FY = T::fma(front_DY, e188, T::of(3000.0) * front_VY);
+        let piece_front_5 = inputs[23];
+        let e192 = T::table(tables, 3, 0, argument_front_2, piece_front_5);
+        let minus_front_FZ = T::fma(T::of(1000.0), front_VZ, e192);
+        let e196 = T::fma(front_AY, front_AY, front_AX * front_AX);
         let e197 = e196.sqrt();
-        let e198 = -e197;
-        let e199 = T::select(e145, e197, e198);
-        let e202 = T::select(e145, inputs[24], inputs[25]);
+        let e199 = T::select(front_AX, e197, -e197);
+        let piece_front_6 = inputs[24];
+        let piece_front_7 = inputs[25];
+        let e202 = T::select(front_AX, piece_front_6, piece_front_7);
         let e204 = T::table(tables, 4, 0, e199, e202) / e199;
         let e206 = e196 - T::of(7.79820594653974e-22);
         let e208 = T::select(e206, e204, T::of(349.5042550298022));
-        let e211 = T::fma(e145, e208, -(T::of(0.4583662361046586) * e157));
-        let e212 = T::select(e146, e197, e198);
-        let e215 = T::select(e146, inputs[26], inputs[27]);
+        let e210 = T::of(0.4583662361046586) * minus_front_WX;
+        let minus_front_MX = T::fma(front_AX, e208, -e210);
+        let e212 = T::select(front_AY, e197, -e197);
+        let piece_front_8 = inputs[26];
+        let piece_front_9 = inputs[27];
+        let e215 = T::select(front_AY, piece_front_8, piece_front_9);
         let e217 = T::table(tables, 5, 0, e212, e215) / e212;
         let e218 = T::select(e206, e217, T::of(349.5042550298022));
-        let e220 = T::fma(e146, e218, T::of(0.4583662361046586) * e160);
-        let e222 = T::table(tables, 6, 0, e44.atan2(e48), inputs[28]);
-        let e224 = T::fma(T::of(0.11459155902616465), e163, e222);
-        let e226 = y - e138;
-        let e227 = e140 - z;
-        let e229 = z_dot - e149;
-        let e230 = y_dot - e151;
-        let e231 = x_dot - e153;
-        let e233 = T::fma(e226, e226, e227 * e227);
+        let minus_front_MY = T::fma(front_AY, e218, T::of(0.4583662361046586) * front_WY);
+        let piece_front_10 = inputs[28];
+        let e222 = T::table(tables, 6, 0, argument_front, piece_front_10);
+        let minus_front_MZ = T::fma(T::of(0.11459155902616465), front_WZ, e222);
+        let rear_eye_x = x - e137;
+        let rear_DY = y - e138;
+        let rear_DX = e140 - z;
+        let argument_rear = T::of(0.18) + rear_eye_x;
+        let minus_rear_VX = z_dot - e149;
+        let rear_VY = y_dot - e151;
+        let rear_VZ = x_dot - e153;
+        let e233 = T::fma(rear_DY, rear_DY, rear_DX * rear_DX);
         let e234 = e233.sqrt();
-        let e235 = -e234;
-        let e236 = T::select(e227, e234, e235);
-        let e239 = T::select(e227, inputs[29], inputs[30]);
+        let e236 = T::select(rear_DX, e234, -e234);
+        let piece_rear = inputs[29];
+        let piece_rear_2 = inputs[30];
+        let e239 = T::select(rear_DX, piece_rear, piece_rear_2);
         let e241 = T::table(tables, 1, 0, e236, e239) / e236;
         let e242 = e233 - T::of(1.6e-25);
         let e243 = T::select(e242, e241, T::of(3580000.0));
-        let e245 = T::fma(-e227, e243, T::of(3000.0) * e229);
-        let e246 = T::select(e226, e234, e235);
-        let e249 = T::select(e226, inputs[31], inputs[32]);
+        let rear_FX = T::fma(-rear_DX, e243, T::of(3000.0) * minus_rear_VX);
+        let e246 = T::select(rear_DY, e234, -e234);
+        let piece_rear_3 = inputs[31];
+        let piece_rear_4 = inputs[32];
+        let e249 = T::select(rear_DY, piece_rear_3, piece_rear_4);
         let e251 = T::table(tables, 2, 0, e246, e249) / e246;
         let e252 = T::select(e242, e251, T::of(3580000.0));
-        let e254 = T::fma(e226, e252, T::of(3000.0) * e230);
-        let e256 = T::table(tables, 3, 0, T::of(0.18) + (x - e137), inputs[33]);
-        let e257 = T::fma(T::of(1000.0), e231, e256);
-        let e259 = T::fma(e119, T::fma(T::of(0.5), e52, x_dot), -(e80 * e123));
+        let minus_rear_FY = T::fma(rear_DY, e252, T::of(3000.0) * rear_VY);
+        let piece_rear_5 = inputs[33];
+        let e256 = T::table(tables, 3, 0, argument_rear, piece_rear_5);
+        let minus_rear_FZ = T::fma(T::of(1000.0), rear_VZ, e256);
+        let e259 = T::fma(e119, T::fma(T::of(0.5), e52, x_dot), -(tyre_load * e123));
         let e261 = T::fma(e97, e133, T::fma(e110, e129, e259));
         let e263 = T::fma(e101, e135, T::fma(e99, e134, e261));
-        let e265 = T::fma(e152, e190, T::fma(e150, e181, e263));
-        let e267 = e157 * e211;
-        let e269 = e160 * e220;
-        let e270 = T::fma(e154, e194, e265) - e267 + e269;
-        let e271 = e163 * e224;
-        let e274 = T::fma(e230, e254, T::fma(e229, e245, e270 + e271));
-        let e277 = e269 - (e267 - T::fma(e231, e257, e274));
+        let e264 = T::fma(minus_front_VX, front_FX, e263);
+        let e265 = T::fma(front_VY, minus_front_FY, e264);
+        let e266 = T::fma(front_VZ, minus_front_FZ, e265);
+        let minus_front_WX_minus_front_MX = minus_front_WX * minus_front_MX;
+        let front_WY_minus_front_MY = front_WY * minus_front_MY;
+        let e270 = e266 - minus_front_WX_minus_front_MX + front_WY_minus_front_MY;
+        let front_WZ_minus_front_MZ = front_WZ * minus_front_MZ;
+        let e273 = T::fma(minus_rear_VX, rear_FX, e270 + front_WZ_minus_front_MZ);
+        let e275 = T::fma(rear_VZ, minus_rear_FZ, T::fma(rear_VY, minus_rear_FY, e273));
+        let e277 = front_WY_minus_front_MY - (minus_front_WX_minus_front_MX - e275);
+        let minus_power = front_WZ_minus_front_MZ + e277;
         let e279 = e128 + e129;
         let c15 = constants[15]; // 0.5*tyre_stiffness
-        let e285 = T::fma(e83, e279, e133);
+        let e284 = e119 + (minus_front_FZ + minus_rear_FZ);
+        let e285 = T::fma(perch_x, e279, e133);
         let e288 = T::fma(-e88, e279, e134);
+        let e289 = minus_front_FY + minus_rear_FY + e288;
         let e292 = T::fma(-e90, e279, e135);
-        let e293 = e80 - (e181 + e245) - e292;
-        let e294 = T::of(2.0) * e224;
-        let e295 = T::of(2.0) * e220;
-        let e296 = T::of(2.0) * e211;
-        let e299 = T::fma(e45, e296, T::fma(e38, e295, e31 * e294));
+        let e293 = tyre_load - (front_FX + rear_FX) - e292;
+        let e294 = T::of(2.0) * minus_front_MZ;
+        let e295 = T::of(2.0) * minus_front_MY;
+        let e296 = T::of(2.0) * minus_front_MX;
+        let e298 = T::fma(arm_r_yx, e295, arm_r_xx * e294);
         let e300 = T::fma(-T::of(0.35), e292, c15 * e78);
         let e301 = T::of(0.35) * e288;
         let e302 = T::fma(T::of(0.35), e285, T::of(0.5) * e119);
-        let e304 = T::fma(-e44, e301, T::fma(-e48, e300, e299));
-        let e308 = T::fma(-e46, e296, T::fma(e41, e295, e34 * e294));
-        let e310 = T::of(0.18) * (e194 - e257);
-        let e312 = T::of(0.18) * (e190 - e254);
-        let e314 = T::of(0.18) * (e181 - e245);
-        let e316 = T::fma(e44, e312, T::fma(-e48, e314, e308));
-        let e320 = T::fma(-e48, e296, T::fma(-e44, e295, e37 * e294));
-        let e322 = T::fma(e46, e314, T::fma(-e45, e300, e320));
-        let e324 = T::fma(e41, e312, T::fma(-e38, e301, e322));
-        let e326 = T::fma(e34, e310, T::fma(-e31, e302, e324));
-        let e328 = attitude_wx * attitude_wy;
+        let e303 = T::fma(-arm_r_zz, e300, T::fma(minus_arm_r_zx, e296, e298));
+        let e305 = T::fma(arm_r_xz, e302, T::fma(-front_eye_r_yx, e301, e303));
+        let e307 = T::fma(arm_r_yy, e295, arm_r_xy * e294);
+        let e310 = T::of(0.18) * (minus_front_FZ - minus_rear_FZ);
+        let e312 = T::of(0.18) * (minus_front_FY - minus_rear_FY);
+        let e314 = T::of(0.18) * (front_FX - rear_FX);
+        let e315 = T::fma(-arm_r_zz, e314, T::fma(-arm_r_zy, e296, e307));
+        let e317 = T::fma(-arm_r_xz, e310, T::fma(front_eye_r_yx, e312, e315));
+        let e319 = T::fma(-front_eye_r_yx, e295, arm_r_xz * e294);
+        let e321 = T::fma(-minus_arm_r_zx, e300, T::fma(-arm_r_zz, e296, e319));
+        let e323 = T::fma(-arm_r_yx, e301, T::fma(arm_r_zy, e314, e321));
+        let e325 = T::fma(-arm_r_xx, e302, T::fma(arm_r_yy, e312, e323));
+        let attitude_wx_attitude_wy = attitude_wx * attitude_wy;
         let e330 = T::fma(attitude_wx, attitude_wx, attitude_wz * attitude_wz);
-        let e331 = attitude_wy * attitude_wz;
+        let attitude_wy_attitude_wz = attitude_wy * attitude_wz;
+        let e333 = T::of(16.0) * attitude_wx_attitude_wy;
         let e334 = T::of(16.0) * e330;
-        let e337 = T::fma(-T::of(7.35), e328, e326);
-        let e341 = T::fma(T::of(1.9184652278177459), e337, T::of(16.0) * e328);
-        let e343 = T::fma(-T::of(0.040000000000000036), attitude_wx * attitude_wz, T::fma(-e37, e310, e316));
-        out[13] = T::of(-1.0526315789473684) * e343; // der(attitude.wy)
-        let e347 = T::fma(T::of(7.39), e331, T::fma(e37, e302, e304));
-        let e351 = T::fma(-T::of(1.9277108433734937), e347, T::of(16.0) * e331);
-        let e353 = T::of(4.304556354916066) * e31;
-        let e355 = T::of(35.0) * e34;
-        let e357 = T::of(4.1566265060241) * e37;
-        let e358 = T::of(4.304556354916066) * e38;
-        let e359 = T::of(35.0) * e41;
-        let e361 = T::of(-4.1566265060241) * e44;
-        let e368 = T::fma(e37, e357, T::fma(e31, e353, e34 * e355));
-        let e371 = T::fma(-e44, e357, T::fma(e38, e353, e41 * e355));
-        let e374 = T::fma(e48, e357, T::fma(-e45, e353, e46 * e355));
-        let e377 = T::fma(-e44, e361, T::fma(e41, e359, e38 * e358));
-        let e380 = T::fma(e48, e361, T::fma(e46, e359, -(e45 * e358)));
-        let e381 = e45 * (T::of(-4.304556354916066) * e45);
-        let e382 = T::fma(e46, T::of(35.0) * e46, -e381);
-        let e383 = T::fma(e48, T::of(4.1566265060241) * e48, e382);
-        let e386 = T::fma(e37, e351, T::fma(e31, e341, -(e34 * e334)));
-        let e389 = T::fma(-e44, e351, T::fma(e38, e341, -(e41 * e334)));
-        let e392 = T::fma(e48, e351, T::fma(-e45, e341, -(e46 * e334)));
-        let e393 = e293 - e392;
+        let e335 = T::of(16.0) * attitude_wy_attitude_wz;
+        let e337 = T::fma(-T::of(7.35), attitude_wx_attitude_wy, T::fma(arm_r_xy, e310, e325));
+        let e341 = T::fma(T::of(1.9184652278177459), e337, e333);
+        let e343 = T::fma(-T::of(0.040000000000000036), attitude_wx * attitude_wz, e317);
+        let attitude_wy_dot = T::of(-1.0526315789473684) * e343;
+        out[13] = attitude_wy_dot; // der(attitude.wy)
+        let e347 = T::fma(T::of(7.39), attitude_wy_attitude_wz, e305);
+        let e351 = T::fma(-T::of(1.9277108433734937), e347, e335);
+        let e353 = T::of(4.304556354916066) * arm_r_xx;
+        let e355 = T::of(35.0) * arm_r_xy;
+        let e357 = T::of(4.1566265060241) * arm_r_xz;
+        let e358 = T::of(4.304556354916066) * arm_r_yx;
+        let e359 = T::of(35.0) * arm_r_yy;
+        let e361 = T::of(-4.1566265060241) * front_eye_r_yx;
+        let e363 = T::of(-4.304556354916066) * minus_arm_r_zx;
+        let e367 = T::fma(arm_r_xx, e353, arm_r_xy * e355);
+        let e370 = T::fma(arm_r_yx, e353, arm_r_yy * e355);
+        let e373 = T::fma(-minus_arm_r_zx, e353, arm_r_zy * e355);
+        let e374 = T::fma(arm_r_zz, e357, e373);
+        let e376 = T::fma(arm_r_yy, e359, arm_r_yx * e358);
+        let e379 = T::fma(arm_r_zy, e359, -(minus_arm_r_zx * e358));
+        let e380 = T::fma(arm_r_zz, e361, e379);
+        let e382 = T::fma(arm_r_zy, T::of(35.0) * arm_r_zy, -(minus_arm_r_zx * e363));
+        let e383 = T::fma(arm_r_zz, T::of(4.1566265060241) * arm_r_zz, e382);
+        let e385 = T::fma(arm_r_xx, e341, -(arm_r_xy * e334));
+        let e388 = T::fma(arm_r_yx, e341, -(arm_r_yy * e334));
+        let e391 = T::fma(-minus_arm_r_zx, e341, -(arm_r_zy * e334));
+        let e393 = e293 - T::fma(arm_r_zz, e351, e391);
         let e394 = T::of(1.0) / e383;
         let e395 = e374 * e394;
         let e396 = e380 * e394;
-        let e398 = T::fma(-e374, e396, e371);
-        let e399 = T::fma(-e380, e396, e377);
-        let e402 = e190 + e254 + e288 + T::fma(e393, e396, e389);
+        let e397 = T::fma(-e374, e395, T::fma(arm_r_xz, e357, e367));
+        let e398 = T::fma(-e374, e396, T::fma(-front_eye_r_yx, e357, e370));
+        let e399 = T::fma(-e380, e396, T::fma(-front_eye_r_yx, e361, e376));
+        let e400 = T::fma(e393, e395, T::fma(arm_r_xz, e351, e385));
+        let e401 = T::fma(e393, e396, T::fma(-front_eye_r_yx, e351, e388));
+        let e402 = e289 + e401;
         let e403 = e398 / e399;
-        let e405 = T::fma(-e398, e403, T::fma(-e374, e395, e368));
-        let e406 = T::fma(-e402, e403, T::fma(e393, e395, e386));
-        let e408 = (e119 + (e194 + e257) + e285 + e406) / e405;
-        let c16 = constants[16]; // 1/sprung_mass
-        let e411 = c16 * (e80 - e293);
+        let e407 = e284 + e285 + T::fma(-e402, e403, e400);
+        let minus_x_ddot = e407 / T::fma(-e398, e403, e397);
+        let per_sprung_mass = constants[16]; // 1/sprung_mass
+        let e411 = per_sprung_mass * (tyre_load - e293);
         let g = constants[0];
-        out[8] = e411 - g; // der(der(heave))
-        let e414 = T::fma(e403, e408, -(e402 / e399));
-        out[10] = e414; // der(der(y))
-        let e417 = T::fma(e393, e394, T::fma(-e396, e414, e395 * e408));
-        out[11] = e417 - e411; // der(der(z))
-        let e421 = T::fma(e45, e417, T::fma(-e38, e414, e31 * e408));
-        let e424 = T::fma(-e48, e417, T::fma(e44, e414, e37 * e408));
-        out[12] = T::fma(T::of(1.9277108433734937), e424, -(T::of(0.12048192771084336) * e347)); // der(attitude.wx)
-        out[14] = T::fma(-T::of(1.9184652278177459), e421, -(T::of(0.11990407673860912) * e337)); // der(attitude.wz)
-        out[9] = -e408; // der(der(x))
-        out[15] = -(e271 + e277); // power
+        let heave_ddot = e411 - g;
+        out[8] = heave_ddot; // der(der(heave))
+        let y_ddot = T::fma(e403, minus_x_ddot, -(e402 / e399));
+        out[10] = y_ddot; // der(der(y))
+        let e416 = T::fma(-e396, y_ddot, e395 * minus_x_ddot);
+        let e417 = T::fma(e393, e394, e416);
+        let z_ddot = e417 - e411;
+        out[11] = z_ddot; // der(der(z))
+        let e420 = T::fma(-arm_r_yx, y_ddot, arm_r_xx * minus_x_ddot);
+        let e423 = T::fma(front_eye_r_yx, y_ddot, arm_r_xz * minus_x_ddot);
+        let attitude_wx_dot = T::fma(T::of(1.9277108433734937), T::fma(-arm_r_zz, e417, e423), -(T::of(0.12048192771084336) * e347));
+        out[12] = attitude_wx_dot; // der(attitude.wx)
+        let attitude_wz_dot = T::fma(-T::of(1.9184652278177459), T::fma(minus_arm_r_zx, e417, e420), -(T::of(0.11990407673860912) * e337));
+        out[14] = attitude_wz_dot; // der(attitude.wz)
+        out[9] = -minus_x_ddot; // der(der(x))
+        out[15] = -minus_power; // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 403.
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -315,56 +366,65 @@ mod equations {
         let e13 = T::fma(-e6, attitude_qx, e2 * attitude_qz);
         let e15 = T::fma(-e2, attitude_qy, e4 * attitude_qx);
         let attitude_qw = inputs[5];
-        out[5] = T::fma(e2, attitude_qw, e10); // der(attitude.qx)
-        out[6] = T::fma(e4, attitude_qw, e13); // der(attitude.qy)
-        out[7] = T::fma(e6, attitude_qw, e15); // der(attitude.qz)
+        let attitude_qx_dot = T::fma(e2, attitude_qw, e10);
+        out[5] = attitude_qx_dot; // der(attitude.qx)
+        let attitude_qy_dot = T::fma(e4, attitude_qw, e13);
+        out[6] = attitude_qy_dot; // der(attitude.qy)
+        let attitude_qz_dot = T::fma(e6, attitude_qw, e15);
+        out[7] = attitude_qz_dot; // der(attitude.qz)
         let e21 = T::fma(e4, attitude_qy, e2 * attitude_qx);
-        out[4] = T::fma(-e6, attitude_qz, -e21); // der(attitude.qw)
+        let attitude_qw_dot = T::fma(-e6, attitude_qz, -e21);
+        out[4] = attitude_qw_dot; // der(attitude.qw)
         let e24 = T::of(2.0) * attitude_qx;
         let e25 = T::of(2.0) * attitude_qy;
         let e26 = T::of(2.0) * attitude_qz;
         let e27 = attitude_qy * e25;
         let e28 = attitude_qz * e26;
-        let e31 = T::of(1.0) - (e27 + e28);
+        let arm_r_xx = T::of(1.0) - (e27 + e28);
         let e32 = attitude_qy * e24;
         let e33 = attitude_qw * e26;
-        let e34 = e32 - e33;
+        let arm_r_xy = e32 - e33;
         let e35 = attitude_qz * e24;
         let e36 = attitude_qw * e25;
-        let e37 = e35 + e36;
-        let e38 = e32 + e33;
+        let arm_r_xz = e35 + e36;
+        let arm_r_yx = e32 + e33;
         let e39 = attitude_qx * e24;
-        let e41 = T::of(1.0) - (e28 + e39);
+        let arm_r_yy = T::of(1.0) - (e28 + e39);
         let e42 = attitude_qz * e25;
         let e43 = attitude_qw * e24;
-        let e44 = e43 - e42;
-        let e45 = e36 - e35;
-        let e46 = e42 + e43;
-        let e48 = T::of(1.0) - (e27 + e39);
-        let e50 = T::fma(-attitude_wy, e37, attitude_wz * e34);
-        let e52 = T::fma(-attitude_wz, e31, attitude_wx * e37);
-        let e54 = T::fma(attitude_wz, e41, attitude_wy * e44);
-        let e56 = T::fma(-attitude_wz, e38, -(attitude_wx * e44));
-        let e58 = T::fma(-attitude_wy, e48, attitude_wz * e46);
-        let e60 = T::fma(attitude_wx, e48, attitude_wz * e45);
+        let front_eye_r_yx = e43 - e42;
+        let minus_arm_r_zx = e36 - e35;
+        let arm_r_zy = e42 + e43;
+        let arm_r_zz = T::of(1.0) - (e27 + e39);
+        let e50 = T::fma(-attitude_wy, arm_r_xz, attitude_wz * arm_r_xy);
+        let e52 = T::fma(-attitude_wz, arm_r_xx, attitude_wx * arm_r_xz);
+        let e54 = T::fma(attitude_wz, arm_r_yy, attitude_wy * front_eye_r_yx);
+        let e56 = T::fma(-attitude_wz, arm_r_yx, -(attitude_wx * front_eye_r_yx));
+        let e58 = T::fma(-attitude_wy, arm_r_zz, attitude_wz * arm_r_zy);
+        let e60 = T::fma(attitude_wx, arm_r_zz, attitude_wz * minus_arm_r_zx);
         let speed = constants[1];
         let t = inputs[0];
-        let e63 = speed * t;
-        let e65 = T::table(tables, 0, 0, e63, inputs[18]);
+        let distance_run = speed * t;
+        let piece_tyre_load = inputs[18];
+        let road_height = T::table(tables, 0, 0, distance_run, piece_tyre_load);
         let wheel_radius = constants[3];
         let heave = inputs[1];
         let z = inputs[4];
-        let e72 = wheel_radius + e65 - T::fma(T::of(0.5), e46, heave + z);
-        let e76 = T::select(inputs[17], T::of(0.5) * e72, T::of(0.0));
-        let e78 = T::select(-inputs[17], e76, e72);
+        let arm_z = heave + z;
+        let hub_z = T::fma(T::of(0.5), arm_r_zy, arm_z);
+        let switch_tyre_load = wheel_radius + road_height - hub_z;
+        let sign_tyre_load = inputs[17];
+        let e76 = T::select(sign_tyre_load, T::of(0.5) * switch_tyre_load, T::of(0.0));
+        let e78 = T::select(-sign_tyre_load, e76, switch_tyre_load);
         let tyre_stiffness = constants[4];
-        let e80 = tyre_stiffness * e78;
+        let tyre_load = tyre_stiffness * e78;
         let x = inputs[2];
-        let e83 = T::fma(T::of(0.35), e34, x);
+        let perch_x = T::fma(T::of(0.35), arm_r_xy, x);
         let y = inputs[3];
-        let e88 = T::of(0.25) - T::fma(T::of(0.35), e41, y);
-        let e90 = T::of(0.45) - T::fma(T::of(0.35), e46, z);
-        let e93 = T::fma(-e90, e90, -T::fma(e88, e88, e83 * e83));
+        let perch_y = T::fma(T::of(0.35), arm_r_yy, y);
+        let e88 = T::of(0.25) - perch_y;
+        let e90 = T::of(0.45) - T::fma(T::of(0.35), arm_r_zy, z);
+        let e93 = T::fma(-e90, e90, -T::fma(e88, e88, perch_x * perch_x));
         let x_dot = inputs[10];
         out[1] = x_dot; // der(x)
         let e97 = T::fma(T::of(0.35), e52, x_dot);
@@ -376,159 +436,196 @@ mod equations {
         let e101 = T::fma(T::of(0.35), e60, z_dot);
         let e104 = T::fma(-e101, e101, -T::fma(e97, e97, e99 * e99));
         let e107 = T::select(e104, T::of(0.0), (-e104).sqrt());
-        let e110 = T::fma(-e90, e101, T::fma(e83, e97, -(e88 * e99)));
+        let e110 = T::fma(-e90, e101, T::fma(perch_x, e97, -(e88 * e99)));
         let e112 = T::select(e93, T::of(0.0), T::of(1.0) / (-e93).sqrt());
-        let e115 = T::table(tables, 0, 1, e63, inputs[18]);
-        let c14 = constants[14]; // 1/speed
-        let e119 = c14 * (e80 * (speed * e115));
+        let strut_rate = T::select(e93, e107, e110 * e112);
+        let e115 = T::table(tables, 0, 1, distance_run, piece_tyre_load);
+        let per_speed = constants[14]; // 1/speed
+        let e119 = per_speed * (tyre_load * (speed * e115));
         let heave_dot = inputs[9];
         out[0] = heave_dot; // der(heave)
         let e123 = T::fma(T::of(0.5), e60, heave_dot + z_dot);
-        let e125 = T::of(3500.0) * T::select(e93, e107, e110 * e112);
         let e128 = T::fma(-T::of(29700.000000000004), e112, T::of(55000.0));
-        let e129 = e112 * e125;
+        let e129 = e112 * (T::of(3500.0) * strut_rate);
         let e133 = T::select(e93, T::of(3500.0) * e97, T::of(0.0));
         let e134 = T::select(e93, T::of(3500.0) * e99, T::of(0.0));
         let e135 = T::select(e93, T::of(3500.0) * e101, T::of(0.0));
-        let e137 = T::of(0.18) * e31;
-        let e138 = T::of(0.18) * e38;
-        let e140 = T::of(-0.18) * e45;
-        let e142 = y + e138;
-        let e143 = z + e140;
-        let e145 = (-e38).atan2(e31);
-        let e146 = e45.atan2(e31);
+        let e137 = T::of(0.18) * arm_r_xx;
+        let e138 = T::of(0.18) * arm_r_yx;
+        let e140 = T::of(-0.18) * minus_arm_r_zx;
+        let front_eye_x = x + e137;
+        let front_DY = y + e138;
+        let minus_front_DX = z + e140;
+        let front_AX = (-arm_r_yx).atan2(arm_r_xx);
+        let front_AY = minus_arm_r_zx.atan2(arm_r_xx);
+        let argument_front = front_eye_r_yx.atan2(arm_r_zz);
+        let argument_front_2 = front_eye_x - T::of(0.18);
         let e149 = T::of(0.18) * e58;
-        let e150 = z_dot + e149;
+        let minus_front_VX = z_dot + e149;
         let e151 = T::of(0.18) * e54;
-        let e152 = y_dot + e151;
+        let front_VY = y_dot + e151;
         let e153 = T::of(0.18) * e50;
-        let e154 = x_dot + e153;
-        let e156 = T::fma(attitude_wz, e48, attitude_wy * e46);
-        let e157 = T::fma(-attitude_wx, e45, e156);
-        let e159 = T::fma(attitude_wy, e41, -(attitude_wz * e44));
-        let e160 = T::fma(attitude_wx, e38, e159);
-        let e162 = T::fma(attitude_wy, e34, attitude_wz * e37);
-        let e163 = T::fma(attitude_wx, e31, e162);
-        let e165 = T::fma(e142, e142, e143 * e143);
+        let front_VZ = x_dot + e153;
+        let e156 = T::fma(attitude_wz, arm_r_zz, attitude_wy * arm_r_zy);
+        let minus_front_WX = T::fma(-attitude_wx, minus_arm_r_zx, e156);
+        let e159 = T::fma(attitude_wy, arm_r_yy, -(attitude_wz * front_eye_r_yx));
+        let front_WY = T::fma(attitude_wx, arm_r_yx, e159);
+        let e162 = T::fma(attitude_wy, arm_r_xy, attitude_wz * arm_r_xz);
+        let front_WZ = T::fma(attitude_wx, arm_r_xx, e162);
+        let e165 = T::fma(front_DY, front_DY, minus_front_DX * minus_front_DX);
         let e166 = e165.sqrt();
-        let e167 = -e143;
-        let e168 = -e166;
-        let e169 = T::select(e167, e166, e168);
-        let e172 = T::select(e167, inputs[19], inputs[20]);
+        let e169 = T::select(-minus_front_DX, e166, -e166);
+        let piece_front = inputs[19];
+        let piece_front_2 = inputs[20];
+        let e172 = T::select(-minus_front_DX, piece_front, piece_front_2);
         let e174 = T::table(tables, 1, 0, e169, e172) / e169;
         let e176 = e165 - T::of(1.6e-25);
         let e178 = T::select(e176, e174, T::of(3580000.0));
-        let e181 = T::fma(e143, e178, T::of(3000.0) * e150);
-        let e182 = T::select(e142, e166, e168);
-        let e185 = T::select(e142, inputs[21], inputs[22]);
+        let front_FX = T::fma(minus_front_DX, e178, T::of(3000.0) * minus_front_VX);
+        let e182 = T::select(front_DY, e166, -e166);
+        let piece_front_3 = inputs[21];
+        let piece_front_4 = inputs[22];
+        let e185 = T::select(front_DY, piece_front_3, piece_front_4);
         let e187 = T::table(tables, 2, 0, e182, e185) / e182;
         let e188 = T::select(e176, e187, T::of(3580000.0));
-        let e190 = T::fma(e142, e188, T::of(3000.0) * e152);
-        let e192 = T::table(tables, 3, 0, x + e137 - T::of(0.18), inputs[23]);
-        let e194 = T::fma(T::of(1000.0), e154, e192);
-        let e196 = T::fma(e146, e146, e145 * e145);
+        let minus_front_FY = T::fma(front_DY, e188, T::of(3000.0) * front_VY);
+        let piece_front_5 = inputs[23];
+        let e192 = T::table(tables, 3, 0, argument_front_2, piece_front_5);
+        let minus_front_FZ = T::fma(T::of(1000.0), front_VZ, e192);
+        let e196 = T::fma(front_AY, front_AY, front_AX * front_AX);
         let e197 = e196.sqrt();
-        let e198 = -e197;
-        let e199 = T::select(e145, e197, e198);
-        let e202 = T::select(e145, inputs[24], inputs[25]);
+        let e199 = T::select(front_AX, e197, -e197);
+        let piece_front_6 = inputs[24];
+        let piece_front_7 = inputs[25];
+        let e202 = T::select(front_AX, piece_front_6, piece_front_7);
         let e204 = T::table(tables, 4, 0, e199, e202) / e199;
         let e206 = e196 - T::of(7.79820594653974e-22);
         let e208 = T::select(e206, e204, T::of(349.5042550298022));
-        let e211 = T::fma(e145, e208, -(T::of(0.4583662361046586) * e157));
-        let e212 = T::select(e146, e197, e198);
-        let e215 = T::select(e146, inputs[26], inputs[27]);
+        let e210 = T::of(0.4583662361046586) * minus_front_WX;
+        let minus_front_MX = T::fma(front_AX, e208, -e210);
+        let e212 = T::select(front_AY, e197, -e197);
+        let piece_front_8 = inputs[26];
+        let piece_front_9 = inputs[27];
+        let e215 = T::select(front_AY, piece_front_8, piece_front_9);
         let e217 = T::table(tables, 5, 0, e212, e215) / e212;
         let e218 = T::select(e206, e217, T::of(349.5042550298022));
-        let e220 = T::fma(e146, e218, T::of(0.4583662361046586) * e160);
-        let e222 = T::table(tables, 6, 0, e44.atan2(e48), inputs[28]);
-        let e224 = T::fma(T::of(0.11459155902616465), e163, e222);
-        let e226 = y - e138;
-        let e227 = e140 - z;
-        let e229 = z_dot - e149;
-        let e230 = y_dot - e151;
-        let e231 = x_dot - e153;
-        let e233 = T::fma(e226, e226, e227 * e227);
+        let minus_front_MY = T::fma(front_AY, e218, T::of(0.4583662361046586) * front_WY);
+        let piece_front_10 = inputs[28];
+        let e222 = T::table(tables, 6, 0, argument_front, piece_front_10);
+        let minus_front_MZ = T::fma(T::of(0.11459155902616465), front_WZ, e222);
+        let rear_eye_x = x - e137;
+        let rear_DY = y - e138;
+        let rear_DX = e140 - z;
+        let argument_rear = T::of(0.18) + rear_eye_x;
+        let minus_rear_VX = z_dot - e149;
+        let rear_VY = y_dot - e151;
+        let rear_VZ = x_dot - e153;
+        let e233 = T::fma(rear_DY, rear_DY, rear_DX * rear_DX);
         let e234 = e233.sqrt();
-        let e235 = -e234;
-        let e236 = T::select(e227, e234, e235);
-        let e239 = T::select(e227, inputs[29], inputs[30]);
+        let e236 = T::select(rear_DX, e234, -e234);
+        let piece_rear = inputs[29];
+        let piece_rear_2 = inputs[30];
+        let e239 = T::select(rear_DX, piece_rear, piece_rear_2);
         let e241 = T::table(tables, 1, 0, e236, e239) / e236;
         let e242 = e233 - T::of(1.6e-25);
         let e243 = T::select(e242, e241, T::of(3580000.0));
-        let e245 = T::fma(-e227, e243, T::of(3000.0) * e229);
-        let e246 = T::select(e226, e234, e235);
-        let e249 = T::select(e226, inputs[31], inputs[32]);
+        let rear_FX = T::fma(-rear_DX, e243, T::of(3000.0) * minus_rear_VX);
+        let e246 = T::select(rear_DY, e234, -e234);
+        let piece_rear_3 = inputs[31];
+        let piece_rear_4 = inputs[32];
+        let e249 = T::select(rear_DY, piece_rear_3, piece_rear_4);
         let e251 = T::table(tables, 2, 0, e246, e249) / e246;
         let e252 = T::select(e242, e251, T::of(3580000.0));
-        let e254 = T::fma(e226, e252, T::of(3000.0) * e230);
-        let e256 = T::table(tables, 3, 0, T::of(0.18) + (x - e137), inputs[33]);
-        let e257 = T::fma(T::of(1000.0), e231, e256);
+        let minus_rear_FY = T::fma(rear_DY, e252, T::of(3000.0) * rear_VY);
+        let piece_rear_5 = inputs[33];
+        let e256 = T::table(tables, 3, 0, argument_rear, piece_rear_5);
+        let minus_rear_FZ = T::fma(T::of(1000.0), rear_VZ, e256);
         let e259 = T::of(16.0) * attitude_wz;
         let e260 = T::of(16.0) * attitude_wx;
-        let e262 = T::fma(e119, T::fma(T::of(0.5), e52, x_dot), -(e80 * e123));
+        let e262 = T::fma(e119, T::fma(T::of(0.5), e52, x_dot), -(tyre_load * e123));
         let e264 = T::fma(e97, e133, T::fma(e110, e129, e262));
         let e266 = T::fma(e101, e135, T::fma(e99, e134, e264));
-        let e268 = T::fma(e152, e190, T::fma(e150, e181, e266));
-        let e270 = e157 * e211;
-        let e272 = e160 * e220;
-        let e273 = T::fma(e154, e194, e268) - e270 + e272;
-        let e274 = e163 * e224;
-        let e277 = T::fma(e230, e254, T::fma(e229, e245, e273 + e274));
-        let e280 = e272 - (e270 - T::fma(e231, e257, e277));
+        let e267 = T::fma(minus_front_VX, front_FX, e266);
+        let e268 = T::fma(front_VY, minus_front_FY, e267);
+        let e269 = T::fma(front_VZ, minus_front_FZ, e268);
+        let minus_front_WX_minus_front_MX = minus_front_WX * minus_front_MX;
+        let front_WY_minus_front_MY = front_WY * minus_front_MY;
+        let e273 = e269 - minus_front_WX_minus_front_MX + front_WY_minus_front_MY;
+        let front_WZ_minus_front_MZ = front_WZ * minus_front_MZ;
+        let e276 = T::fma(minus_rear_VX, rear_FX, e273 + front_WZ_minus_front_MZ);
+        let e278 = T::fma(rear_VZ, minus_rear_FZ, T::fma(rear_VY, minus_rear_FY, e276));
+        let e280 = front_WY_minus_front_MY - (minus_front_WX_minus_front_MX - e278);
+        let minus_power = front_WZ_minus_front_MZ + e280;
         let e282 = e128 + e129;
         let c15 = constants[15]; // 0.5*tyre_stiffness
-        let e288 = T::fma(e83, e282, e133);
+        let e287 = e119 + (minus_front_FZ + minus_rear_FZ);
+        let e288 = T::fma(perch_x, e282, e133);
         let e291 = T::fma(-e88, e282, e134);
+        let e292 = minus_front_FY + minus_rear_FY + e291;
         let e295 = T::fma(-e90, e282, e135);
-        let e297 = T::of(2.0) * e224;
-        let e298 = T::of(2.0) * e220;
-        let e299 = T::of(2.0) * e211;
-        let e302 = T::fma(e45, e299, T::fma(e38, e298, e31 * e297));
+        let e296 = tyre_load - (front_FX + rear_FX) - e295;
+        let e297 = T::of(2.0) * minus_front_MZ;
+        let e298 = T::of(2.0) * minus_front_MY;
+        let e299 = T::of(2.0) * minus_front_MX;
+        let e301 = T::fma(arm_r_yx, e298, arm_r_xx * e297);
         let e303 = T::fma(-T::of(0.35), e295, c15 * e78);
         let e304 = T::of(0.35) * e291;
         let e305 = T::fma(T::of(0.35), e288, T::of(0.5) * e119);
-        let e307 = T::fma(-e44, e304, T::fma(-e48, e303, e302));
-        let e311 = T::fma(-e46, e299, T::fma(e41, e298, e34 * e297));
-        let e313 = T::of(0.18) * (e194 - e257);
-        let e315 = T::of(0.18) * (e190 - e254);
-        let e317 = T::of(0.18) * (e181 - e245);
-        let e319 = T::fma(e44, e315, T::fma(-e48, e317, e311));
-        let e323 = T::fma(-e48, e299, T::fma(-e44, e298, e37 * e297));
-        let e325 = T::fma(e46, e317, T::fma(-e45, e303, e323));
-        let e327 = T::fma(e41, e315, T::fma(-e38, e304, e325));
-        let e329 = T::fma(e34, e313, T::fma(-e31, e305, e327));
-        out[22] = T::of(16.0) * e37; // M[attitude.wx, der(x)]
-        out[23] = T::of(-16.0) * e44; // M[attitude.wx, der(y)]
-        let e333 = T::of(16.0) * e48;
-        out[21] = e333; // M[attitude.wx, der(heave)]
-        out[24] = e333; // M[attitude.wx, der(z)]
-        out[28] = T::of(-16.0) * e31; // M[attitude.wz, der(x)]
-        out[29] = T::of(-16.0) * e38; // M[attitude.wz, der(y)]
-        let e338 = T::of(16.0) * e45;
-        out[27] = e338; // M[attitude.wz, der(heave)]
-        out[30] = e338; // M[attitude.wz, der(z)]
+        let e306 = T::fma(-arm_r_zz, e303, T::fma(minus_arm_r_zx, e299, e301));
+        let e308 = T::fma(arm_r_xz, e305, T::fma(-front_eye_r_yx, e304, e306));
+        let e310 = T::fma(arm_r_yy, e298, arm_r_xy * e297);
+        let e313 = T::of(0.18) * (minus_front_FZ - minus_rear_FZ);
+        let e315 = T::of(0.18) * (minus_front_FY - minus_rear_FY);
+        let e317 = T::of(0.18) * (front_FX - rear_FX);
+        let e318 = T::fma(-arm_r_zz, e317, T::fma(-arm_r_zy, e299, e310));
+        let e320 = T::fma(-arm_r_xz, e313, T::fma(front_eye_r_yx, e315, e318));
+        let e322 = T::fma(-front_eye_r_yx, e298, arm_r_xz * e297);
+        let e324 = T::fma(-minus_arm_r_zx, e303, T::fma(-arm_r_zz, e299, e322));
+        let e326 = T::fma(-arm_r_yx, e304, T::fma(arm_r_zy, e317, e324));
+        let e328 = T::fma(-arm_r_xx, e305, T::fma(arm_r_yy, e315, e326));
+        let m_x_attitude_x = T::of(16.0) * arm_r_xz;
+        out[22] = m_x_attitude_x; // M[attitude.wx, der(x)]
+        let m_y_attitude_x = T::of(-16.0) * front_eye_r_yx;
+        out[23] = m_y_attitude_x; // M[attitude.wx, der(y)]
+        let m_heave_attitude_x = T::of(16.0) * arm_r_zz;
+        out[21] = m_heave_attitude_x; // M[attitude.wx, der(heave)]
+        out[24] = m_heave_attitude_x; // M[attitude.wx, der(z)]
+        let m_x_attitude_z = T::of(-16.0) * arm_r_xx;
+        out[28] = m_x_attitude_z; // M[attitude.wz, der(x)]
+        let m_y_attitude_z = T::of(-16.0) * arm_r_yx;
+        out[29] = m_y_attitude_z; // M[attitude.wz, der(y)]
+        let m_heave_attitude_z = T::of(16.0) * minus_arm_r_zx;
+        out[27] = m_heave_attitude_z; // M[attitude.wz, der(heave)]
+        out[30] = m_heave_attitude_z; // M[attitude.wz, der(z)]
         let e339 = attitude_wy * e260;
         let e341 = T::fma(attitude_wx, e260, attitude_wz * e259);
         let e342 = attitude_wy * e259;
         let e344 = T::of(7.3500000000000005) * attitude_wy;
         let e346 = T::of(0.03999999999999915) * attitude_wz;
         let e348 = T::fma(attitude_wz, e344, attitude_wy * e346);
-        let e352 = T::fma(e37, e342, T::fma(e31, e339, -(e34 * e341)));
-        let e355 = T::fma(-e44, e342, T::fma(-e41, e341, e38 * e339));
-        let e358 = T::fma(e48, e342, T::fma(-e46, e341, -(e45 * e339)));
+        let e351 = T::fma(arm_r_xx, e339, -(arm_r_xy * e341));
+        let e354 = T::fma(-arm_r_yy, e341, arm_r_yx * e339);
+        let e357 = T::fma(-arm_r_zy, e341, -(minus_arm_r_zx * e339));
+        let e358 = T::fma(arm_r_zz, e342, e357);
         let c17 = constants[17]; // 16*g
-        let e361 = T::fma(-c17, e45, attitude_wx * e344);
+        let e361 = T::fma(-c17, minus_arm_r_zx, attitude_wx * e344);
         let c18 = constants[18]; // 35*g
         let c19 = constants[19]; // g*(35 + sprung_mass)
-        out[8] = e80 - (e358 + c19); // the force on der(heave)
-        out[11] = e80 - (e181 + e245) - e295 - (e358 + c18); // the force on der(z)
-        let e370 = T::fma(e37, e305, e307) + T::fma(c17, e48, e348);
-        out[13] = T::fma(attitude_wx, e346, -T::fma(-e37, e313, e319)); // the force on attitude.wy
-        out[14] = e361 - e329; // the force on attitude.wz
-        out[9] = -(e119 + (e194 + e257) + e288 + e352); // the force on der(x)
-        out[10] = -(e190 + e254 + e291 + e355); // the force on der(y)
-        out[12] = -e370; // the force on attitude.wx
-        out[15] = -(e274 + e280); // power
+        let f_heave = tyre_load - (e358 + c19);
+        out[8] = f_heave; // the force on der(heave)
+        let minus_f_x = e287 + e288 + T::fma(arm_r_xz, e342, e351);
+        let minus_f_y = e292 + T::fma(-front_eye_r_yx, e342, e354);
+        let f_z = e296 - (e358 + c18);
+        out[11] = f_z; // the force on der(z)
+        let minus_f_attitude_x = e308 + T::fma(c17, arm_r_zz, e348);
+        let f_attitude_y = T::fma(attitude_wx, e346, -e320);
+        out[13] = f_attitude_y; // the force on attitude.wy
+        let f_attitude_z = e361 - T::fma(arm_r_xy, e313, e328);
+        out[14] = f_attitude_z; // the force on attitude.wz
+        out[9] = -minus_f_x; // the force on der(x)
+        out[10] = -minus_f_y; // the force on der(y)
+        out[12] = -minus_f_attitude_x; // the force on attitude.wx
+        out[15] = -minus_power; // power
         let c20 = constants[20]; // 35 + sprung_mass
         out[16] = c20; // M[der(heave), der(heave)]
         out[17] = T::of(35.0); // M[der(x), der(x)]
@@ -540,9 +637,27 @@ mod equations {
         out[31] = T::of(8.34); // M[attitude.wz, attitude.wz]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 62.
+    //
+    //   argument_tyre_load = speed*t
+    //   switch_tyre_load = road(speed*t) - heave - z - attitude_zy/2 + wheel_radius
+    //   argument_front = sqrt((y + 0.18*attitude_yx)**2 + (z + 0.18*attitude_zx)**2)
+    //   argument_front_ = -sqrt((y + 0.18*attitude_yx)**2 + (z + 0.18*attitude_zx)**2)
+    //   argument_front_2 = sqrt((y + 0.18*attitude_yx)**2 + (z + 0.18*attitude_zx)**2)
+    //   argument_front_3 = -sqrt((y + 0.18*attitude_yx)**2 + (z + 0.18*attitude_zx)**2)
+    //   argument_front_4 = x + 0.18*attitude_xx - 0.18
+    //   argument_front_5 = sqrt(atan2(-attitude_yx, attitude_xx)**2 + atan2(-attitude_zx, attitude_xx)**2)
+    //   argument_front_6 = -sqrt(atan2(-attitude_yx, attitude_xx)**2 + atan2(-attitude_zx, attitude_xx)**2)
+    //   argument_front_7 = sqrt(atan2(-attitude_yx, attitude_xx)**2 + atan2(-attitude_zx, attitude_xx)**2)
+    //   argument_front_8 = -sqrt(atan2(-attitude_yx, attitude_xx)**2 + atan2(-attitude_zx, attitude_xx)**2)
+    //   argument_front_9 = atan2(-attitude_yz, attitude_zz)
+    //   argument_rear = sqrt((y - 0.18*attitude_yx)**2 + (z - 0.18*attitude_zx)**2)
+    //   argument_rear_ = -sqrt((y - 0.18*attitude_yx)**2 + (z - 0.18*attitude_zx)**2)
+    //   argument_rear_2 = sqrt((y - 0.18*attitude_yx)**2 + (z - 0.18*attitude_zx)**2)
+    //   argument_rear_3 = -sqrt((y - 0.18*attitude_yx)**2 + (z - 0.18*attitude_zx)**2)
+    //   argument_rear_4 = x - 0.18*attitude_xx + 0.18
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..19], &constants[..4], &mut out[..17]);
         let t = inputs[0];
@@ -554,61 +669,77 @@ mod equations {
         let attitude_qx = inputs[6];
         let attitude_qy = inputs[7];
         let attitude_qz = inputs[8];
+        let piece_tyre_load = inputs[18];
         let speed = constants[1];
         let wheel_radius = constants[3];
         let e2 = T::of(2.0) * attitude_qx;
         let e4 = T::of(2.0) * attitude_qy;
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
-        let e10 = T::of(1.0) - T::fma(attitude_qz, e6, e7);
-        let e14 = T::fma(-attitude_qw, e6, -(attitude_qy * e2));
+        let arm_r_xx = T::of(1.0) - T::fma(attitude_qz, e6, e7);
+        let minus_arm_r_yx = T::fma(-attitude_qw, e6, -(attitude_qy * e2));
         let e15 = attitude_qz * e4;
         let e16 = attitude_qw * e2;
-        let e18 = T::fma(attitude_qw, e4, -(attitude_qz * e2));
-        let e21 = T::of(1.0) - T::fma(attitude_qx, e2, e7);
-        let e24 = speed * t;
-        out[0] = e24;
-        let e26 = T::table(tables, 0, 0, e24, inputs[18]);
-        let e33 = T::fma(T::of(0.5), e15 + e16, heave + z);
-        out[1] = wheel_radius + e26 - e33;
-        let e36 = T::of(0.18) * e10;
-        let e38 = T::of(-0.18) * e14;
-        let e40 = T::of(-0.18) * e18;
-        let e44 = y + e38;
-        let e45 = z + e40;
-        let e46 = e14.atan2(e10);
-        let e47 = e18.atan2(e10);
-        out[11] = (e16 - e15).atan2(e21);
-        out[6] = x + e36 - T::of(0.18);
-        let e51 = T::fma(-e44, e44, -(e45 * e45));
-        let e55 = T::select(e51, T::of(0.0), (-e51).sqrt());
-        out[2] = e55;
-        out[4] = e55;
-        let e57 = T::fma(-e47, e47, -(e46 * e46));
-        let e60 = T::select(e57, T::of(0.0), (-e57).sqrt());
-        out[7] = e60;
-        out[9] = e60;
-        let e62 = y - e38;
-        let e63 = z - e40;
-        out[16] = T::of(0.18) + (x - e36);
-        let e66 = T::fma(-e62, e62, -(e63 * e63));
-        let e69 = T::select(e66, T::of(0.0), (-e66).sqrt());
-        out[12] = e69;
-        out[14] = e69;
-        let e70 = -e55;
-        out[3] = e70;
-        out[5] = e70;
-        let e71 = -e60;
-        out[8] = e71;
-        out[10] = e71;
-        let e72 = -e69;
-        out[13] = e72;
-        out[15] = e72;
+        let front_eye_r_yx = e16 - e15;
+        let minus_arm_r_zx = T::fma(attitude_qw, e4, -(attitude_qz * e2));
+        let arm_r_zy = e15 + e16;
+        let arm_r_zz = T::of(1.0) - T::fma(attitude_qx, e2, e7);
+        let argument_tyre_load = speed * t;
+        out[0] = argument_tyre_load; // a table's argument in `tyre_load`
+        let road_height = T::table(tables, 0, 0, argument_tyre_load, piece_tyre_load);
+        let arm_z = heave + z;
+        let hub_z = T::fma(T::of(0.5), arm_r_zy, arm_z);
+        let switch_tyre_load = wheel_radius + road_height - hub_z;
+        out[1] = switch_tyre_load; // a switch in `tyre_load`
+        let e36 = T::of(0.18) * arm_r_xx;
+        let e38 = T::of(-0.18) * minus_arm_r_yx;
+        let e40 = T::of(-0.18) * minus_arm_r_zx;
+        let front_eye_x = x + e36;
+        let front_DY = y + e38;
+        let minus_front_DX = z + e40;
+        let front_AX = minus_arm_r_yx.atan2(arm_r_xx);
+        let front_AY = minus_arm_r_zx.atan2(arm_r_xx);
+        let argument_front = front_eye_r_yx.atan2(arm_r_zz);
+        out[11] = argument_front; // a table's argument in `front`
+        let argument_front_2 = front_eye_x - T::of(0.18);
+        out[6] = argument_front_2; // a table's argument in `front`
+        let e51 = T::fma(-front_DY, front_DY, -(minus_front_DX * minus_front_DX));
+        let argument_front_3 = T::select(e51, T::of(0.0), (-e51).sqrt());
+        out[2] = argument_front_3; // a table's argument in `front`
+        out[4] = argument_front_3; // a table's argument in `front`
+        let e57 = T::fma(-front_AY, front_AY, -(front_AX * front_AX));
+        let argument_front_4 = T::select(e57, T::of(0.0), (-e57).sqrt());
+        out[7] = argument_front_4; // a table's argument in `front`
+        out[9] = argument_front_4; // a table's argument in `front`
+        let rear_eye_x = x - e36;
+        let rear_DY = y - e38;
+        let minus_rear_DX = z - e40;
+        let argument_rear = T::of(0.18) + rear_eye_x;
+        out[16] = argument_rear; // a table's argument in `rear`
+        let e66 = T::fma(-rear_DY, rear_DY, -(minus_rear_DX * minus_rear_DX));
+        let argument_rear_2 = T::select(e66, T::of(0.0), (-e66).sqrt());
+        out[12] = argument_rear_2; // a table's argument in `rear`
+        out[14] = argument_rear_2; // a table's argument in `rear`
+        out[3] = -argument_front_3; // a table's argument in `front`
+        out[5] = -argument_front_3; // a table's argument in `front`
+        out[8] = -argument_front_4; // a table's argument in `front`
+        out[10] = -argument_front_4; // a table's argument in `front`
+        out[13] = -argument_rear_2; // a table's argument in `rear`
+        out[15] = -argument_rear_2; // a table's argument in `rear`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 88.
+    //
+    //   kinetic_energy = sprung_mass*heave_dot**2/2 + 17.5*((heave_dot + z_dot)**2 + x_dot**2 + y_dot**2)
+    //       - 16*attitude_wz*(attitude_zx*(heave_dot + z_dot) + attitude_xx*x_dot + attitude_yx*y_dot)
+    //       + 16*attitude_wx*(attitude_zz*(heave_dot + z_dot) + attitude_xz*x_dot + attitude_yz*y_dot)
+    //       + 4.15*attitude_wx**2 + 0.475*attitude_wy**2 + 4.17*attitude_wz**2
+    //   potential_energy = g*((sprung_mass + 35)*heave + 35*z + 16*attitude_zy) + 27500*(sqrt(x**2
+    //       + 0.7*x*attitude_xy + y**2 + y*(0.7*attitude_yy - 1/2) + z**2 + z*(0.7*attitude_zy - 0.9)
+    //       - 0.175*attitude_yy - 0.315*attitude_zy + 0.3875) - 0.54)**2
+    //   total_energy = kinetic_energy + potential_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..16], &constants[..23], &mut out[..3]);
         let heave = inputs[1];
@@ -628,46 +759,59 @@ mod equations {
         let attitude_wz = inputs[15];
         let g = constants[0];
         let c21 = constants[21]; // 0.5*sprung_mass
-        let c22 = constants[22]; // g*sprung_mass
+        let g_sprung_mass = constants[22]; // g*sprung_mass
         let e2 = T::of(2.0) * attitude_qx;
         let e4 = T::of(2.0) * attitude_qy;
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
         let e8 = attitude_qz * e6;
+        let arm_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = attitude_qy * e2;
         let e14 = attitude_qw * e6;
+        let arm_r_xy = e12 - e14;
         let e16 = attitude_qz * e2;
         let e17 = attitude_qw * e4;
+        let arm_r_xz = e16 + e17;
+        let arm_r_yx = e12 + e14;
         let e20 = attitude_qx * e2;
+        let arm_r_yy = T::of(1.0) - (e8 + e20);
         let e23 = attitude_qz * e4;
         let e24 = attitude_qw * e2;
-        let e27 = e23 + e24;
-        let e35 = T::fma(T::of(0.35), e12 - e14, x);
-        let e37 = T::fma(T::of(0.35), T::of(1.0) - (e8 + e20), y);
-        let e40 = T::of(0.25) - e37;
-        let e42 = T::of(0.45) - T::fma(T::of(0.35), e27, z);
-        let e45 = T::fma(-e42, e42, -T::fma(e40, e40, e35 * e35));
-        let e49 = T::select(e45, T::of(0.0), (-e45).sqrt());
-        let e51 = T::of(0.54) - e49;
-        let e54 = heave_dot + z_dot;
-        let e61 = T::fma(e54, e54, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e63 = T::fma(x_dot, T::of(1.0) - (e7 + e8), y_dot * (e12 + e14));
-        let e66 = T::fma(y_dot, e23 - e24, x_dot * (e16 + e17));
-        let e67 = T::fma(T::of(1.0) - (e7 + e20), e54, e66);
-        let e74 = T::fma(T::fma(e16 - e17, e54, e63), T::of(16.0) * attitude_wz, -(e67 * (T::of(16.0) * attitude_wx)));
+        let arm_r_yz = e23 - e24;
+        let arm_r_zx = e16 - e17;
+        let arm_r_zy = e23 + e24;
+        let arm_r_zz = T::of(1.0) - (e7 + e20);
+        let arm_z = heave + z;
+        let perch_x = T::fma(T::of(0.35), arm_r_xy, x);
+        let perch_y = T::fma(T::of(0.35), arm_r_yy, y);
+        let e40 = T::of(0.25) - perch_y;
+        let e42 = T::of(0.45) - T::fma(T::of(0.35), arm_r_zy, z);
+        let e45 = T::fma(-e42, e42, -T::fma(e40, e40, perch_x * perch_x));
+        let strut_length = T::select(e45, T::of(0.0), (-e45).sqrt());
+        let minus_strut_extension = T::of(0.54) - strut_length;
+        let heave_dot_plus_z_dot = heave_dot + z_dot;
+        let e55 = minus_strut_extension * minus_strut_extension;
+        let e61 = T::fma(heave_dot_plus_z_dot, heave_dot_plus_z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
+        let e63 = T::fma(x_dot, arm_r_xx, y_dot * arm_r_yx);
+        let e64 = T::fma(arm_r_zx, heave_dot_plus_z_dot, e63);
+        let e66 = T::fma(y_dot, arm_r_yz, x_dot * arm_r_xz);
+        let e67 = T::fma(arm_r_zz, heave_dot_plus_z_dot, e66);
+        let e74 = T::fma(e64, T::of(16.0) * attitude_wz, -(e67 * (T::of(16.0) * attitude_wx)));
         let e81 = T::of(0.9500000000000001) * attitude_wy;
         let e84 = attitude_wx * (T::of(8.3) * attitude_wx);
         let e86 = T::fma(attitude_wz, T::of(8.34) * attitude_wz, T::fma(attitude_wy, e81, e84));
         let e88 = T::fma(T::of(0.5), e86, T::fma(T::of(17.5), e61, -e74));
-        let e90 = T::fma(c21, heave_dot * heave_dot, e88);
-        out[0] = e90; // energy.kinetic
-        let e95 = T::fma(T::of(16.0), e27, T::of(35.0) * (heave + z));
-        let e99 = T::fma(T::of(27500.0), e51 * e51, T::fma(g, e95, c22 * heave));
-        out[1] = e99; // energy.potential
-        out[2] = e90 + e99; // energy.total
+        let kinetic_energy = T::fma(c21, heave_dot * heave_dot, e88);
+        out[0] = kinetic_energy; // energy.kinetic
+        let e95 = T::fma(T::of(16.0), arm_r_zy, T::of(35.0) * arm_z);
+        let e97 = T::fma(g, e95, g_sprung_mass * heave);
+        let potential_energy = T::fma(T::of(27500.0), e55, e97);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 334.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -683,69 +827,75 @@ mod equations {
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
         let e8 = attitude_qz * e6;
-        let e11 = T::of(1.0) - (e7 + e8);
+        let arm_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = attitude_qy * e2;
         let attitude_qw = inputs[5];
         out[5] = attitude_qw; // attitude.qw
         let e14 = attitude_qw * e6;
-        let e15 = e12 - e14;
+        let arm_r_xy = e12 - e14;
         let e16 = attitude_qz * e2;
         let e17 = attitude_qw * e4;
-        let e18 = e16 + e17;
-        let e19 = e12 + e14;
+        let arm_r_xz = e16 + e17;
+        let arm_r_yx = e12 + e14;
         let e20 = attitude_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
+        let arm_r_yy = T::of(1.0) - (e8 + e20);
         let e23 = attitude_qz * e4;
         let e24 = attitude_qw * e2;
-        let e25 = e24 - e23;
-        let e26 = e17 - e16;
-        let e27 = e23 + e24;
-        let e29 = T::of(1.0) - (e7 + e20);
+        let front_eye_r_yx = e24 - e23;
+        let minus_arm_r_zx = e17 - e16;
+        let arm_r_zy = e23 + e24;
+        let arm_r_zz = T::of(1.0) - (e7 + e20);
         let attitude_wz = inputs[15];
         out[15] = attitude_wz; // attitude.wz
         let attitude_wy = inputs[14];
         out[14] = attitude_wy; // attitude.wy
-        let e33 = T::fma(-attitude_wy, e18, attitude_wz * e15);
+        let e33 = T::fma(-attitude_wy, arm_r_xz, attitude_wz * arm_r_xy);
         let attitude_wx = inputs[13];
         out[13] = attitude_wx; // attitude.wx
-        let e36 = T::fma(-attitude_wz, e11, attitude_wx * e18);
-        let e38 = T::fma(attitude_wy, e11, -(attitude_wx * e15));
-        let e40 = T::fma(attitude_wz, e22, attitude_wy * e25);
-        let e42 = T::fma(-attitude_wz, e19, -(attitude_wx * e25));
-        let e44 = T::fma(-attitude_wx, e22, attitude_wy * e19);
-        let e46 = T::fma(-attitude_wy, e29, attitude_wz * e27);
-        let e48 = T::fma(attitude_wx, e29, attitude_wz * e26);
-        let e50 = T::fma(-attitude_wx, e27, -(attitude_wy * e26));
+        let e36 = T::fma(-attitude_wz, arm_r_xx, attitude_wx * arm_r_xz);
+        let e38 = T::fma(attitude_wy, arm_r_xx, -(attitude_wx * arm_r_xy));
+        let e40 = T::fma(attitude_wz, arm_r_yy, attitude_wy * front_eye_r_yx);
+        let e42 = T::fma(-attitude_wz, arm_r_yx, -(attitude_wx * front_eye_r_yx));
+        let e44 = T::fma(-attitude_wx, arm_r_yy, attitude_wy * arm_r_yx);
+        let e46 = T::fma(-attitude_wy, arm_r_zz, attitude_wz * arm_r_zy);
+        let e48 = T::fma(attitude_wx, arm_r_zz, attitude_wz * minus_arm_r_zx);
+        let e50 = T::fma(-attitude_wx, arm_r_zy, -(attitude_wy * minus_arm_r_zx));
         let t = inputs[0];
         out[0] = t; // t
         let speed = constants[1];
-        let e53 = speed * t;
-        out[75] = e53; // distance_run
-        let e55 = T::table(tables, 0, 0, e53, inputs[18]);
-        out[72] = e55; // road_height
+        let distance_run = speed * t;
+        out[75] = distance_run; // distance_run
+        let piece_tyre_load = inputs[18];
+        let road_height = T::table(tables, 0, 0, distance_run, piece_tyre_load);
+        out[72] = road_height; // road_height
         let wheel_radius = constants[3];
         let heave = inputs[1];
         out[1] = heave; // heave
         let z = inputs[4];
         out[4] = z; // z
-        let e60 = heave + z;
-        let e62 = T::fma(T::of(0.5), e27, e60);
-        let e63 = wheel_radius + e55 - e62;
-        let e67 = T::select(inputs[17], T::of(0.5) * e63, T::of(0.0));
+        let arm_z = heave + z;
+        let hub_z = T::fma(T::of(0.5), arm_r_zy, arm_z);
+        let switch_tyre_load = wheel_radius + road_height - hub_z;
+        let sign_tyre_load = inputs[17];
+        let e67 = T::select(sign_tyre_load, T::of(0.5) * switch_tyre_load, T::of(0.0));
+        let e69 = T::select(-sign_tyre_load, e67, switch_tyre_load);
         let tyre_stiffness = constants[4];
-        out[74] = tyre_stiffness * T::select(-inputs[17], e67, e63); // grip
-        out[73] = e62 - wheel_radius; // wheel_lift
+        let grip = tyre_stiffness * e69;
+        out[74] = grip; // grip
+        let wheel_lift = hub_z - wheel_radius;
+        out[73] = wheel_lift; // wheel_lift
         let x = inputs[2];
         out[2] = x; // x
-        let e75 = T::fma(T::of(0.35), e15, x);
+        let perch_x = T::fma(T::of(0.35), arm_r_xy, x);
         let y = inputs[3];
         out[3] = y; // y
-        let e80 = T::of(0.25) - T::fma(T::of(0.35), e22, y);
-        let e82 = T::of(0.45) - T::fma(T::of(0.35), e27, z);
-        let e85 = T::fma(-e82, e82, -T::fma(e80, e80, e75 * e75));
+        let perch_y = T::fma(T::of(0.35), arm_r_yy, y);
+        let e80 = T::of(0.25) - perch_y;
+        let e82 = T::of(0.45) - T::fma(T::of(0.35), arm_r_zy, z);
+        let e85 = T::fma(-e82, e82, -T::fma(e80, e80, perch_x * perch_x));
         let e87 = (-e85).sqrt();
-        let e88 = T::select(e85, T::of(0.0), e87);
-        out[23] = e88; // strut.length
+        let strut_length = T::select(e85, T::of(0.0), e87);
+        out[23] = strut_length; // strut.length
         let x_dot = inputs[10];
         out[10] = x_dot; // der(x)
         let e90 = T::fma(T::of(0.35), e36, x_dot);
@@ -757,178 +907,234 @@ mod equations {
         let e94 = T::fma(T::of(0.35), e48, z_dot);
         let e97 = T::fma(-e94, e94, -T::fma(e90, e90, e92 * e92));
         let e100 = T::select(e97, T::of(0.0), (-e97).sqrt());
-        let e103 = T::fma(-e82, e94, T::fma(e75, e90, -(e80 * e92)));
+        let e103 = T::fma(-e82, e94, T::fma(perch_x, e90, -(e80 * e92)));
         let e105 = T::select(e85, T::of(0.0), T::of(1.0) / e87);
-        let e107 = T::select(e85, e100, e103 * e105);
-        out[21] = e107; // strut.rate
-        let e109 = e88 - T::of(0.54);
-        out[20] = e109; // strut.extension
+        let strut_rate = T::select(e85, e100, e103 * e105);
+        out[21] = strut_rate; // strut.rate
+        let strut_extension = strut_length - T::of(0.54);
+        out[20] = strut_extension; // strut.extension
         let heave_dot = inputs[9];
         out[9] = heave_dot; // der(heave)
-        let e111 = heave_dot + z_dot;
-        out[22] = T::fma(T::of(3500.0), e107, -(T::of(-55000.0) * e109)); // strut.force
-        let e118 = T::of(0.18) * e11;
-        let e119 = T::of(0.18) * e19;
-        let e121 = T::of(-0.18) * e26;
-        let e123 = y + e119;
-        out[25] = e123; // front.DY
-        let e124 = z + e121;
-        let e126 = (-e19).atan2(e11);
-        out[27] = e126; // front.AX
-        out[51] = e126; // rear.AX
-        let e127 = e26.atan2(e11);
-        out[28] = e127; // front.AY
-        out[52] = e127; // rear.AY
-        let e128 = e25.atan2(e29);
-        out[29] = e128; // front.AZ
-        out[53] = e128; // rear.AZ
-        let e129 = x + e118 - T::of(0.18);
-        out[26] = e129; // front.DZ
+        let heave_dot_plus_z_dot = heave_dot + z_dot;
+        let strut_force = T::fma(T::of(3500.0), strut_rate, -(T::of(-55000.0) * strut_extension));
+        out[22] = strut_force; // strut.force
+        let e118 = T::of(0.18) * arm_r_xx;
+        let e119 = T::of(0.18) * arm_r_yx;
+        let e121 = T::of(-0.18) * minus_arm_r_zx;
+        let front_eye_x = x + e118;
+        let front_DY = y + e119;
+        out[25] = front_DY; // front.DY
+        let minus_front_DX = z + e121;
+        let front_AX = (-arm_r_yx).atan2(arm_r_xx);
+        out[27] = front_AX; // front.AX
+        out[51] = front_AX; // rear.AX
+        let front_AY = minus_arm_r_zx.atan2(arm_r_xx);
+        out[28] = front_AY; // front.AY
+        out[52] = front_AY; // rear.AY
+        let front_AZ = front_eye_r_yx.atan2(arm_r_zz);
+        out[29] = front_AZ; // front.AZ
+        out[53] = front_AZ; // rear.AZ
+        let front_DZ = front_eye_x - T::of(0.18);
+        out[26] = front_DZ; // front.DZ
         let e130 = T::of(0.18) * e46;
-        let e131 = z_dot + e130;
+        let minus_front_VX = z_dot + e130;
         let e132 = T::of(0.18) * e40;
-        let e133 = y_dot + e132;
-        out[31] = e133; // front.VY
+        let front_VY = y_dot + e132;
+        out[31] = front_VY; // front.VY
         let e134 = T::of(0.18) * e33;
-        let e135 = x_dot + e134;
-        out[32] = e135; // front.VZ
-        let e137 = T::fma(attitude_wz, e29, attitude_wy * e27);
-        let e138 = T::fma(attitude_wx, e26, -e137);
-        out[33] = e138; // front.WX
-        out[57] = e138; // rear.WX
-        let e140 = T::fma(attitude_wy, e22, -(attitude_wz * e25));
-        let e141 = T::fma(attitude_wx, e19, e140);
-        out[34] = e141; // front.WY
-        out[58] = e141; // rear.WY
-        let e143 = T::fma(attitude_wy, e15, attitude_wz * e18);
-        let e144 = T::fma(attitude_wx, e11, e143);
-        out[35] = e144; // front.WZ
-        out[59] = e144; // rear.WZ
-        let e146 = T::fma(e123, e123, e124 * e124);
+        let front_VZ = x_dot + e134;
+        out[32] = front_VZ; // front.VZ
+        let e137 = T::fma(attitude_wz, arm_r_zz, attitude_wy * arm_r_zy);
+        let front_WX = T::fma(attitude_wx, minus_arm_r_zx, -e137);
+        out[33] = front_WX; // front.WX
+        out[57] = front_WX; // rear.WX
+        let e140 = T::fma(attitude_wy, arm_r_yy, -(attitude_wz * front_eye_r_yx));
+        let front_WY = T::fma(attitude_wx, arm_r_yx, e140);
+        out[34] = front_WY; // front.WY
+        out[58] = front_WY; // rear.WY
+        let e143 = T::fma(attitude_wy, arm_r_xy, attitude_wz * arm_r_xz);
+        let front_WZ = T::fma(attitude_wx, arm_r_xx, e143);
+        out[35] = front_WZ; // front.WZ
+        out[59] = front_WZ; // rear.WZ
+        let e146 = T::fma(front_DY, front_DY, minus_front_DX * minus_front_DX);
         let e147 = e146.sqrt();
-        let e148 = -e124;
-        out[24] = e148; // front.DX
-        let e149 = -e147;
-        let e150 = T::select(e148, e147, e149);
-        let e153 = T::select(e148, inputs[19], inputs[20]);
+        out[24] = -minus_front_DX; // front.DX
+        let e150 = T::select(-minus_front_DX, e147, -e147);
+        let piece_front = inputs[19];
+        let piece_front_2 = inputs[20];
+        let e153 = T::select(-minus_front_DX, piece_front, piece_front_2);
         let e155 = T::table(tables, 1, 0, e150, e153) / e150;
         let e157 = e146 - T::of(1.6e-25);
         let e159 = T::select(e157, e155, T::of(3580000.0));
-        out[36] = T::fma(e124, e159, T::of(3000.0) * e131); // front.FX
-        let e163 = T::select(e123, e147, e149);
-        let e166 = T::select(e123, inputs[21], inputs[22]);
+        let front_FX = T::fma(minus_front_DX, e159, T::of(3000.0) * minus_front_VX);
+        out[36] = front_FX; // front.FX
+        let e163 = T::select(front_DY, e147, -e147);
+        let piece_front_3 = inputs[21];
+        let piece_front_4 = inputs[22];
+        let e166 = T::select(front_DY, piece_front_3, piece_front_4);
         let e168 = T::table(tables, 2, 0, e163, e166) / e163;
         let e169 = T::select(e157, e168, T::of(3580000.0));
-        out[37] = T::fma(-e123, e169, -(T::of(3000.0) * e133)); // front.FY
-        let e173 = T::table(tables, 3, 0, e129, inputs[23]);
-        out[38] = T::fma(-T::of(1000.0), e135, -e173); // front.FZ
-        let e177 = T::fma(e127, e127, e126 * e126);
+        let front_FY = T::fma(-front_DY, e169, -(T::of(3000.0) * front_VY));
+        out[37] = front_FY; // front.FY
+        let piece_front_5 = inputs[23];
+        let e173 = T::table(tables, 3, 0, front_DZ, piece_front_5);
+        let front_FZ = T::fma(-T::of(1000.0), front_VZ, -e173);
+        out[38] = front_FZ; // front.FZ
+        let e177 = T::fma(front_AY, front_AY, front_AX * front_AX);
         let e178 = e177.sqrt();
-        let e179 = -e178;
-        let e180 = T::select(e126, e178, e179);
-        let e183 = T::select(e126, inputs[24], inputs[25]);
+        let e180 = T::select(front_AX, e178, -e178);
+        let piece_front_6 = inputs[24];
+        let piece_front_7 = inputs[25];
+        let e183 = T::select(front_AX, piece_front_6, piece_front_7);
         let e185 = T::table(tables, 4, 0, e180, e183) / e180;
         let e187 = e177 - T::of(7.79820594653974e-22);
         let e189 = T::select(e187, e185, T::of(349.5042550298022));
-        let e192 = T::fma(-e126, e189, T::of(-0.4583662361046586) * e138);
-        out[39] = e192; // front.MX
-        out[63] = e192; // rear.MX
-        let e193 = T::select(e127, e178, e179);
-        let e196 = T::select(e127, inputs[26], inputs[27]);
+        let e191 = T::of(-0.4583662361046586) * front_WX;
+        let front_MX = T::fma(-front_AX, e189, e191);
+        out[39] = front_MX; // front.MX
+        out[63] = front_MX; // rear.MX
+        let e193 = T::select(front_AY, e178, -e178);
+        let piece_front_8 = inputs[26];
+        let piece_front_9 = inputs[27];
+        let e196 = T::select(front_AY, piece_front_8, piece_front_9);
         let e198 = T::table(tables, 5, 0, e193, e196) / e193;
         let e199 = T::select(e187, e198, T::of(349.5042550298022));
-        let e202 = T::fma(-e127, e199, -(T::of(0.4583662361046586) * e141));
-        out[40] = e202; // front.MY
-        out[64] = e202; // rear.MY
-        let e204 = T::table(tables, 6, 0, e128, inputs[28]);
-        let e206 = T::fma(-T::of(0.11459155902616465), e144, -e204);
-        out[41] = e206; // front.MZ
-        out[65] = e206; // rear.MZ
-        let e209 = T::fma(attitude_wz, e48, e27 * inputs[40]);
-        let e212 = T::fma(attitude_wy, e50, e29 * inputs[39]);
+        let front_MY = T::fma(-front_AY, e199, -(T::of(0.4583662361046586) * front_WY));
+        out[40] = front_MY; // front.MY
+        out[64] = front_MY; // rear.MY
+        let piece_front_10 = inputs[28];
+        let e204 = T::table(tables, 6, 0, front_AZ, piece_front_10);
+        let front_MZ = T::fma(-T::of(0.11459155902616465), front_WZ, -e204);
+        out[41] = front_MZ; // front.MZ
+        out[65] = front_MZ; // rear.MZ
+        let attitude_wz_dot = inputs[40];
+        let e209 = T::fma(attitude_wz, e48, arm_r_zy * attitude_wz_dot);
+        let attitude_wy_dot = inputs[39];
+        let e212 = T::fma(attitude_wy, e50, arm_r_zz * attitude_wy_dot);
         let e214 = T::of(0.18) * (e209 - e212);
-        let e218 = T::fma(attitude_wz, e42, e22 * inputs[40]);
-        let e220 = T::fma(attitude_wy, e44, -(e25 * inputs[39]));
+        let z_ddot = inputs[37];
+        let minus_front_ACCX = z_ddot + e214;
+        let e218 = T::fma(attitude_wz, e42, arm_r_yy * attitude_wz_dot);
+        let e220 = T::fma(attitude_wy, e44, -(front_eye_r_yx * attitude_wy_dot));
         let e222 = T::of(0.18) * (e218 - e220);
-        out[43] = inputs[36] + e222; // front.ACCY
-        let e226 = T::fma(attitude_wz, e36, e15 * inputs[40]);
-        let e228 = T::fma(attitude_wy, e38, e18 * inputs[39]);
+        let y_ddot = inputs[36];
+        let front_ACCY = y_ddot + e222;
+        out[43] = front_ACCY; // front.ACCY
+        let e226 = T::fma(attitude_wz, e36, arm_r_xy * attitude_wz_dot);
+        let e228 = T::fma(attitude_wy, e38, arm_r_xz * attitude_wy_dot);
         let e230 = T::of(0.18) * (e226 - e228);
-        out[44] = inputs[35] + e230; // front.ACCZ
-        let e234 = T::fma(attitude_wz, e50, e29 * inputs[40]);
-        let e236 = T::fma(attitude_wy, e48, e27 * inputs[39]);
-        let e240 = T::fma(attitude_wx, e46, -(e26 * inputs[38]));
-        let e243 = T::fma(attitude_wz, e44, -(e25 * inputs[40]));
-        let e245 = T::fma(attitude_wy, e42, e22 * inputs[39]);
-        let e248 = T::fma(attitude_wx, e40, e19 * inputs[38]);
-        let e249 = e243 + e245 + e248;
-        out[46] = e249; // front.RACCY
-        out[70] = e249; // rear.RACCY
-        let e251 = T::fma(attitude_wz, e38, e18 * inputs[40]);
-        let e253 = T::fma(attitude_wy, e36, e15 * inputs[39]);
-        let e256 = T::fma(attitude_wx, e33, e11 * inputs[38]);
-        let e257 = e251 + e253 + e256;
-        out[47] = e257; // front.RACCZ
-        out[71] = e257; // rear.RACCZ
-        let e259 = y - e119;
-        out[49] = e259; // rear.DY
-        let e260 = e121 - z;
-        out[48] = e260; // rear.DX
-        let e261 = T::of(0.18) + (x - e118);
-        out[50] = e261; // rear.DZ
-        let e262 = e130 - z_dot;
-        out[54] = e262; // rear.VX
-        let e263 = y_dot - e132;
-        out[55] = e263; // rear.VY
-        let e264 = x_dot - e134;
-        out[56] = e264; // rear.VZ
-        let e266 = T::fma(e259, e259, e260 * e260);
+        let x_ddot = inputs[35];
+        let front_ACCZ = x_ddot + e230;
+        out[44] = front_ACCZ; // front.ACCZ
+        let e234 = T::fma(attitude_wz, e50, arm_r_zz * attitude_wz_dot);
+        let e236 = T::fma(attitude_wy, e48, arm_r_zy * attitude_wy_dot);
+        let attitude_wx_dot = inputs[38];
+        let e240 = T::fma(attitude_wx, e46, -(minus_arm_r_zx * attitude_wx_dot));
+        let minus_front_RACCX = e234 + e236 + e240;
+        let e243 = T::fma(attitude_wz, e44, -(front_eye_r_yx * attitude_wz_dot));
+        let e245 = T::fma(attitude_wy, e42, arm_r_yy * attitude_wy_dot);
+        let e248 = T::fma(attitude_wx, e40, arm_r_yx * attitude_wx_dot);
+        let front_RACCY = e243 + e245 + e248;
+        out[46] = front_RACCY; // front.RACCY
+        out[70] = front_RACCY; // rear.RACCY
+        let e251 = T::fma(attitude_wz, e38, arm_r_xz * attitude_wz_dot);
+        let e253 = T::fma(attitude_wy, e36, arm_r_xy * attitude_wy_dot);
+        let e256 = T::fma(attitude_wx, e33, arm_r_xx * attitude_wx_dot);
+        let front_RACCZ = e251 + e253 + e256;
+        out[47] = front_RACCZ; // front.RACCZ
+        out[71] = front_RACCZ; // rear.RACCZ
+        let rear_eye_x = x - e118;
+        let rear_DY = y - e119;
+        out[49] = rear_DY; // rear.DY
+        let rear_DX = e121 - z;
+        out[48] = rear_DX; // rear.DX
+        let rear_DZ = T::of(0.18) + rear_eye_x;
+        out[50] = rear_DZ; // rear.DZ
+        let rear_VX = e130 - z_dot;
+        out[54] = rear_VX; // rear.VX
+        let rear_VY = y_dot - e132;
+        out[55] = rear_VY; // rear.VY
+        let rear_VZ = x_dot - e134;
+        out[56] = rear_VZ; // rear.VZ
+        let e266 = T::fma(rear_DY, rear_DY, rear_DX * rear_DX);
         let e267 = e266.sqrt();
-        let e268 = -e267;
-        let e269 = T::select(e260, e267, e268);
-        let e272 = T::select(e260, inputs[29], inputs[30]);
+        let e269 = T::select(rear_DX, e267, -e267);
+        let piece_rear = inputs[29];
+        let piece_rear_2 = inputs[30];
+        let e272 = T::select(rear_DX, piece_rear, piece_rear_2);
         let e274 = T::table(tables, 1, 0, e269, e272) / e269;
         let e275 = e266 - T::of(1.6e-25);
         let e276 = T::select(e275, e274, T::of(3580000.0));
-        out[60] = T::fma(-e260, e276, T::of(-3000.0) * e262); // rear.FX
-        let e280 = T::select(e259, e267, e268);
-        let e283 = T::select(e259, inputs[31], inputs[32]);
+        let rear_FX = T::fma(-rear_DX, e276, T::of(-3000.0) * rear_VX);
+        out[60] = rear_FX; // rear.FX
+        let e280 = T::select(rear_DY, e267, -e267);
+        let piece_rear_3 = inputs[31];
+        let piece_rear_4 = inputs[32];
+        let e283 = T::select(rear_DY, piece_rear_3, piece_rear_4);
         let e285 = T::table(tables, 2, 0, e280, e283) / e280;
         let e286 = T::select(e275, e285, T::of(3580000.0));
-        out[61] = T::fma(-e259, e286, -(T::of(3000.0) * e263)); // rear.FY
-        let e290 = T::table(tables, 3, 0, e261, inputs[33]);
-        out[62] = T::fma(-T::of(1000.0), e264, -e290); // rear.FZ
-        out[66] = e214 - inputs[37]; // rear.ACCX
-        out[67] = inputs[36] - e222; // rear.ACCY
-        out[68] = inputs[35] - e230; // rear.ACCZ
-        let e298 = T::fma(e111, e111, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e301 = T::fma(-e26, e111, T::fma(x_dot, e11, y_dot * e19));
-        let e304 = T::fma(e29, e111, T::fma(-y_dot, e25, x_dot * e18));
+        let rear_FY = T::fma(-rear_DY, e286, -(T::of(3000.0) * rear_VY));
+        out[61] = rear_FY; // rear.FY
+        let piece_rear_5 = inputs[33];
+        let e290 = T::table(tables, 3, 0, rear_DZ, piece_rear_5);
+        let rear_FZ = T::fma(-T::of(1000.0), rear_VZ, -e290);
+        out[62] = rear_FZ; // rear.FZ
+        let rear_ACCX = e214 - z_ddot;
+        out[66] = rear_ACCX; // rear.ACCX
+        let rear_ACCY = y_ddot - e222;
+        out[67] = rear_ACCY; // rear.ACCY
+        let rear_ACCZ = x_ddot - e230;
+        out[68] = rear_ACCZ; // rear.ACCZ
+        let e298 = T::fma(heave_dot_plus_z_dot, heave_dot_plus_z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
+        let e300 = T::fma(x_dot, arm_r_xx, y_dot * arm_r_yx);
+        let e301 = T::fma(-minus_arm_r_zx, heave_dot_plus_z_dot, e300);
+        let e303 = T::fma(-y_dot, front_eye_r_yx, x_dot * arm_r_xz);
+        let e304 = T::fma(arm_r_zz, heave_dot_plus_z_dot, e303);
         let e309 = T::fma(e301, T::of(16.0) * attitude_wz, -(e304 * (T::of(16.0) * attitude_wx)));
         let e315 = T::of(0.9500000000000001) * attitude_wy;
         let e318 = attitude_wx * (T::of(8.3) * attitude_wx);
         let e320 = T::fma(attitude_wz, T::of(8.34) * attitude_wz, T::fma(attitude_wy, e315, e318));
         let e321 = T::fma(T::of(0.5), e320, T::fma(T::of(17.5), e298, -e309));
         let c21 = constants[21]; // 0.5*sprung_mass
-        let e323 = T::fma(c21, heave_dot * heave_dot, e321);
-        out[16] = e323; // energy.kinetic
-        let c22 = constants[22]; // g*sprung_mass
-        let e328 = T::fma(T::of(16.0), e27, T::of(35.0) * e60);
+        let kinetic_energy = T::fma(c21, heave_dot * heave_dot, e321);
+        out[16] = kinetic_energy; // energy.kinetic
+        let g_sprung_mass = constants[22]; // g*sprung_mass
+        let e328 = T::fma(T::of(16.0), arm_r_zy, T::of(35.0) * arm_z);
         let g = constants[0];
-        let e332 = T::fma(T::of(27500.0), e109 * e109, T::fma(g, e328, c22 * heave));
-        out[17] = e332; // energy.potential
-        out[18] = e323 + e332; // energy.total
-        out[19] = inputs[16]; // energy.work
-        out[30] = -e131; // front.VX
-        out[42] = -(inputs[37] + e214); // front.ACCX
-        let e337 = -(e234 + e236 + e240);
-        out[45] = e337; // front.RACCX
-        out[69] = e337; // rear.RACCX
+        let e330 = T::fma(g, e328, g_sprung_mass * heave);
+        let potential_energy = T::fma(T::of(27500.0), strut_extension * strut_extension, e330);
+        out[17] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[18] = total_energy; // energy.total
+        let work = inputs[16];
+        out[19] = work; // energy.work
+        out[30] = -minus_front_VX; // front.VX
+        out[42] = -minus_front_ACCX; // front.ACCX
+        out[45] = -minus_front_RACCX; // front.RACCX
+        out[69] = -minus_front_RACCX; // rear.RACCX
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 107.
+    //
+    //   tower_y = 0.25
+    //   tower_z = heave + 0.45
+    //   front_seat_x = 0.18
+    //   rear_seat_x = -0.18
+    //   arm_z = heave + z
+    //   front_eye_x = x + 0.18*attitude_xx
+    //   front_eye_y = y + 0.18*attitude_yx
+    //   front_eye_z = heave + z + 0.18*attitude_zx
+    //   rear_eye_x = x - 0.18*attitude_xx
+    //   rear_eye_y = y - 0.18*attitude_yx
+    //   rear_eye_z = heave + z - 0.18*attitude_zx
+    //   perch_x = x + 0.35*attitude_xy
+    //   perch_y = y + 0.35*attitude_yy
+    //   perch_z = heave + z + 0.35*attitude_zy
+    //   hub_x = x + attitude_xy/2
+    //   hub_y = y + attitude_yy/2
+    //   hub_z = heave + z + attitude_zy/2
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..0], &mut out[..132]);
         let heave = inputs[1];
@@ -944,187 +1150,196 @@ mod equations {
         let e6 = T::of(2.0) * attitude_qz;
         let e7 = attitude_qy * e4;
         let e8 = attitude_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[27] = T::of(1.0);
-        out[31] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[41] = T::of(1.0);
-        out[43] = T::of(1.0);
-        out[53] = T::of(1.0);
-        out[55] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[63] = e11;
-        out[77] = e11;
-        out[89] = e11;
-        out[99] = e11;
-        out[111] = e11;
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // chassis: R[x, x]
+        out[19] = T::of(1.0); // chassis: R[y, y]
+        out[23] = T::of(1.0); // chassis: R[z, z]
+        out[27] = T::of(1.0); // tower: R[x, x]
+        out[31] = T::of(1.0); // tower: R[y, y]
+        out[35] = T::of(1.0); // tower: R[z, z]
+        out[41] = T::of(1.0); // front_seat: R[x, z]
+        out[43] = T::of(1.0); // front_seat: R[y, y]
+        out[53] = T::of(1.0); // rear_seat: R[x, z]
+        out[55] = T::of(1.0); // rear_seat: R[y, y]
+        let arm_r_xx = T::of(1.0) - (e7 + e8);
+        out[63] = arm_r_xx; // arm: R[x, x]
+        out[77] = arm_r_xx; // front_eye: R[x, z]
+        out[89] = arm_r_xx; // rear_eye: R[x, z]
+        out[99] = arm_r_xx; // perch: R[x, x]
+        out[111] = arm_r_xx; // hub: R[x, x]
         let e12 = attitude_qy * e2;
         let e14 = attitude_qw * e6;
-        let e15 = e14 - e12;
-        out[113] = e15;
+        let hub_r_xz = e14 - e12;
+        out[113] = hub_r_xz; // hub: R[x, z]
         let e16 = attitude_qz * e2;
         let e17 = attitude_qw * e4;
-        let e18 = e16 + e17;
-        out[65] = e18;
-        out[101] = e18;
-        out[112] = e18;
-        let e19 = e12 + e14;
-        out[66] = e19;
-        out[80] = e19;
-        out[92] = e19;
-        out[102] = e19;
-        out[114] = e19;
+        let arm_r_xz = e16 + e17;
+        out[65] = arm_r_xz; // arm: R[x, z]
+        out[101] = arm_r_xz; // perch: R[x, z]
+        out[112] = arm_r_xz; // hub: R[x, y]
+        let arm_r_yx = e12 + e14;
+        out[66] = arm_r_yx; // arm: R[y, x]
+        out[80] = arm_r_yx; // front_eye: R[y, z]
+        out[92] = arm_r_yx; // rear_eye: R[y, z]
+        out[102] = arm_r_yx; // perch: R[y, x]
+        out[114] = arm_r_yx; // hub: R[y, x]
         let e20 = attitude_qx * e2;
-        let e22 = e8 + e20 - T::of(1.0);
-        out[116] = e22;
+        let hub_r_yz = e8 + e20 - T::of(1.0);
+        out[116] = hub_r_yz; // hub: R[y, z]
         let e23 = attitude_qz * e4;
         let e24 = attitude_qw * e2;
-        let e25 = e24 - e23;
-        out[78] = e25;
-        out[90] = e25;
-        let e26 = e17 - e16;
-        let e27 = e23 + e24;
-        out[70] = e27;
-        out[82] = e27;
-        out[94] = e27;
-        out[106] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[71] = e29;
-        out[107] = e29;
-        out[118] = e29;
-        out[14] = heave;
-        out[38] = heave;
-        out[50] = heave;
-        let e32 = heave + z;
-        out[62] = e32;
-        out[60] = x;
-        out[108] = T::fma(-T::of(0.5), e15, x);
-        out[61] = y;
-        out[109] = T::fma(-T::of(0.5), e22, y);
-        out[110] = T::fma(T::of(0.5), e27, e32);
-        out[96] = T::fma(-T::of(0.35), e15, x);
-        out[97] = T::fma(-T::of(0.35), e22, y);
-        out[36] = T::of(0.18);
-        let e43 = T::of(0.18) * e11;
-        let e44 = T::of(0.18) * e19;
-        let e46 = T::of(-0.18) * e26;
-        let e47 = x + e43;
-        out[72] = e47;
-        let e48 = y + e44;
-        out[73] = e48;
-        let e49 = z + e46;
-        let e51 = (-e19).atan2(e11);
-        let e52 = e26.atan2(e11);
-        let e53 = e25.atan2(e29);
-        out[125] = e53;
-        out[131] = e53;
-        out[122] = e47 - T::of(0.18);
-        let e57 = T::fma(e48, e48, e49 * e49).sqrt();
-        let e58 = -e49;
-        let e59 = -e57;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[28] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[30] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[39] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[47] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[51] = T::of(0.0);
-        out[52] = T::of(0.0);
-        out[54] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[59] = T::of(0.0);
-        out[120] = T::select(-T::select(e49, e49, e58), T::of(0.0), T::select(e58, e57, e59));
-        out[121] = T::select(-T::select(e48, e48, -e48), T::of(0.0), T::select(e48, e57, e59));
-        let e72 = T::fma(e52, e52, e51 * e51).sqrt();
-        let e73 = -e72;
-        let e78 = T::select(-T::select(e51, e51, -e51), T::of(0.0), T::select(e51, e72, e73));
-        out[123] = e78;
-        out[129] = e78;
-        let e83 = T::select(-T::select(e52, e52, -e52), T::of(0.0), T::select(e52, e72, e73));
-        out[124] = e83;
-        out[130] = e83;
-        let e84 = x - e43;
-        out[84] = e84;
-        let e85 = e44 - y;
-        let e86 = e46 - z;
-        out[128] = T::of(0.18) + e84;
-        let e90 = T::fma(e85, e85, e86 * e86).sqrt();
-        let e91 = -e90;
-        let e93 = -e86;
-        out[126] = T::select(-T::select(e93, e93, e86), T::of(0.0), T::select(e86, e90, e91));
-        let e97 = -e85;
-        out[85] = e97;
-        out[127] = T::select(-T::select(e97, e97, e85), T::of(0.0), T::select(e97, e90, e91));
-        out[26] = heave + T::of(0.45);
-        out[74] = e32 + e46;
-        out[86] = e32 - e46;
-        out[98] = T::fma(T::of(0.35), e27, e32);
-        out[25] = T::of(0.25);
-        out[45] = T::of(-1.0);
-        out[48] = T::of(-0.18);
-        out[57] = T::of(-1.0);
-        let e111 = -e15;
-        out[64] = e111;
-        out[76] = e111;
-        out[88] = e111;
-        out[100] = e111;
-        let e112 = -e22;
-        out[67] = e112;
-        out[79] = e112;
-        out[91] = e112;
-        out[103] = e112;
-        let e113 = -e25;
-        out[68] = e113;
-        out[104] = e113;
-        out[115] = e113;
-        let e114 = -e26;
-        out[69] = e114;
-        out[83] = e114;
-        out[95] = e114;
-        out[105] = e114;
-        out[117] = e114;
-        let e115 = -e18;
-        out[75] = e115;
-        out[87] = e115;
-        let e116 = -e29;
-        out[81] = e116;
-        out[93] = e116;
-        out[119] = -e27;
+        let front_eye_r_yx = e24 - e23;
+        out[78] = front_eye_r_yx; // front_eye: R[y, x]
+        out[90] = front_eye_r_yx; // rear_eye: R[y, x]
+        let minus_arm_r_zx = e17 - e16;
+        let arm_r_zy = e23 + e24;
+        out[70] = arm_r_zy; // arm: R[z, y]
+        out[82] = arm_r_zy; // front_eye: R[z, y]
+        out[94] = arm_r_zy; // rear_eye: R[z, y]
+        out[106] = arm_r_zy; // perch: R[z, y]
+        let arm_r_zz = T::of(1.0) - (e7 + e20);
+        out[71] = arm_r_zz; // arm: R[z, z]
+        out[107] = arm_r_zz; // perch: R[z, z]
+        out[118] = arm_r_zz; // hub: R[z, y]
+        out[14] = heave; // chassis.z
+        out[38] = heave; // front_seat.z
+        out[50] = heave; // rear_seat.z
+        let arm_z = heave + z;
+        out[62] = arm_z; // arm.z
+        out[60] = x; // arm.x
+        let hub_x = T::fma(-T::of(0.5), hub_r_xz, x);
+        out[108] = hub_x; // hub.x
+        out[61] = y; // arm.y
+        let hub_y = T::fma(-T::of(0.5), hub_r_yz, y);
+        out[109] = hub_y; // hub.y
+        let hub_z = T::fma(T::of(0.5), arm_r_zy, arm_z);
+        out[110] = hub_z; // hub.z
+        let perch_x = T::fma(-T::of(0.35), hub_r_xz, x);
+        out[96] = perch_x; // perch.x
+        let perch_y = T::fma(-T::of(0.35), hub_r_yz, y);
+        out[97] = perch_y; // perch.y
+        out[36] = T::of(0.18); // front_seat.x
+        let e43 = T::of(0.18) * arm_r_xx;
+        let e44 = T::of(0.18) * arm_r_yx;
+        let e46 = T::of(-0.18) * minus_arm_r_zx;
+        let front_eye_x = x + e43;
+        out[72] = front_eye_x; // front_eye.x
+        let front_eye_y = y + e44;
+        out[73] = front_eye_y; // front_eye.y
+        let minus_front_DX = z + e46;
+        let front_AX = (-arm_r_yx).atan2(arm_r_xx);
+        let front_AY = minus_arm_r_zx.atan2(arm_r_xx);
+        let argument_front = front_eye_r_yx.atan2(arm_r_zz);
+        out[125] = argument_front; // where `front` reads its rz curve
+        out[131] = argument_front; // where `rear` reads its rz curve
+        let argument_front_2 = front_eye_x - T::of(0.18);
+        out[122] = argument_front_2; // where `front` reads its z curve
+        let e56 = T::fma(front_eye_y, front_eye_y, minus_front_DX * minus_front_DX);
+        let e57 = e56.sqrt();
+        let e60 = T::select(-minus_front_DX, e57, -e57);
+        let e61 = T::select(minus_front_DX, minus_front_DX, -minus_front_DX);
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // chassis.x
+        out[13] = T::of(0.0); // chassis.y
+        out[16] = T::of(0.0); // chassis: R[x, y]
+        out[17] = T::of(0.0); // chassis: R[x, z]
+        out[18] = T::of(0.0); // chassis: R[y, x]
+        out[20] = T::of(0.0); // chassis: R[y, z]
+        out[21] = T::of(0.0); // chassis: R[z, x]
+        out[22] = T::of(0.0); // chassis: R[z, y]
+        out[24] = T::of(0.0); // tower.x
+        out[28] = T::of(0.0); // tower: R[x, y]
+        out[29] = T::of(0.0); // tower: R[x, z]
+        out[30] = T::of(0.0); // tower: R[y, x]
+        out[32] = T::of(0.0); // tower: R[y, z]
+        out[33] = T::of(0.0); // tower: R[z, x]
+        out[34] = T::of(0.0); // tower: R[z, y]
+        out[37] = T::of(0.0); // front_seat.y
+        out[39] = T::of(0.0); // front_seat: R[x, x]
+        out[40] = T::of(0.0); // front_seat: R[x, y]
+        out[42] = T::of(0.0); // front_seat: R[y, x]
+        out[44] = T::of(0.0); // front_seat: R[y, z]
+        out[46] = T::of(0.0); // front_seat: R[z, y]
+        out[47] = T::of(0.0); // front_seat: R[z, z]
+        out[49] = T::of(0.0); // rear_seat.y
+        out[51] = T::of(0.0); // rear_seat: R[x, x]
+        out[52] = T::of(0.0); // rear_seat: R[x, y]
+        out[54] = T::of(0.0); // rear_seat: R[y, x]
+        out[56] = T::of(0.0); // rear_seat: R[y, z]
+        out[58] = T::of(0.0); // rear_seat: R[z, y]
+        out[59] = T::of(0.0); // rear_seat: R[z, z]
+        out[120] = T::select(-e61, T::of(0.0), e60); // where `front` reads its x curve
+        let e67 = T::select(front_eye_y, front_eye_y, -front_eye_y);
+        out[121] = T::select(-e67, T::of(0.0), T::select(front_eye_y, e57, -e57)); // where `front` reads its y curve
+        let e71 = T::fma(front_AY, front_AY, front_AX * front_AX);
+        let e72 = e71.sqrt();
+        let e76 = T::select(front_AX, front_AX, -front_AX);
+        let e78 = T::select(-e76, T::of(0.0), T::select(front_AX, e72, -e72));
+        out[123] = e78; // where `front` reads its rx curve
+        out[129] = e78; // where `rear` reads its rx curve
+        let e81 = T::select(front_AY, front_AY, -front_AY);
+        let e83 = T::select(-e81, T::of(0.0), T::select(front_AY, e72, -e72));
+        out[124] = e83; // where `front` reads its ry curve
+        out[130] = e83; // where `rear` reads its ry curve
+        let rear_eye_x = x - e43;
+        out[84] = rear_eye_x; // rear_eye.x
+        let minus_rear_DY = e44 - y;
+        let rear_DX = e46 - z;
+        let argument_rear = T::of(0.18) + rear_eye_x;
+        out[128] = argument_rear; // where `rear` reads its z curve
+        let e89 = T::fma(minus_rear_DY, minus_rear_DY, rear_DX * rear_DX);
+        let e90 = e89.sqrt();
+        let e94 = T::select(-rear_DX, -rear_DX, rear_DX);
+        out[126] = T::select(-e94, T::of(0.0), T::select(rear_DX, e90, -e90)); // where `rear` reads its x curve
+        out[85] = -minus_rear_DY; // rear_eye.y
+        let e99 = T::select(-minus_rear_DY, -minus_rear_DY, minus_rear_DY);
+        out[127] = T::select(-e99, T::of(0.0), T::select(-minus_rear_DY, e90, -e90)); // where `rear` reads its y curve
+        let tower_z = heave + T::of(0.45);
+        out[26] = tower_z; // tower.z
+        let front_eye_z = arm_z + e46;
+        out[74] = front_eye_z; // front_eye.z
+        let rear_eye_z = arm_z - e46;
+        out[86] = rear_eye_z; // rear_eye.z
+        let perch_z = T::fma(T::of(0.35), arm_r_zy, arm_z);
+        out[98] = perch_z; // perch.z
+        out[25] = T::of(0.25); // tower.y
+        out[45] = T::of(-1.0); // front_seat: R[z, x]
+        out[48] = T::of(-0.18); // rear_seat.x
+        out[57] = T::of(-1.0); // rear_seat: R[z, x]
+        out[64] = -hub_r_xz; // arm: R[x, y]
+        out[76] = -hub_r_xz; // front_eye: R[x, y]
+        out[88] = -hub_r_xz; // rear_eye: R[x, y]
+        out[100] = -hub_r_xz; // perch: R[x, y]
+        out[67] = -hub_r_yz; // arm: R[y, y]
+        out[79] = -hub_r_yz; // front_eye: R[y, y]
+        out[91] = -hub_r_yz; // rear_eye: R[y, y]
+        out[103] = -hub_r_yz; // perch: R[y, y]
+        out[68] = -front_eye_r_yx; // arm: R[y, z]
+        out[104] = -front_eye_r_yx; // perch: R[y, z]
+        out[115] = -front_eye_r_yx; // hub: R[y, y]
+        out[69] = -minus_arm_r_zx; // arm: R[z, x]
+        out[83] = -minus_arm_r_zx; // front_eye: R[z, z]
+        out[95] = -minus_arm_r_zx; // rear_eye: R[z, z]
+        out[105] = -minus_arm_r_zx; // perch: R[z, x]
+        out[117] = -minus_arm_r_zx; // hub: R[z, x]
+        out[75] = -arm_r_xz; // front_eye: R[x, x]
+        out[87] = -arm_r_xz; // rear_eye: R[x, x]
+        out[81] = -arm_r_zz; // front_eye: R[z, x]
+        out[93] = -arm_r_zz; // rear_eye: R[z, x]
+        out[119] = -arm_r_zy; // hub: R[z, z]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 15.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -1134,256 +1349,173 @@ mod equations {
         let sprung_mass = inputs[2];
         let wheel_radius = inputs[3];
         let tyre_stiffness = inputs[4];
-        let e3 = T::select(inputs[5], g, T::of(9.81));
-        out[0] = e3; // g
-        let e7 = T::select(inputs[6], speed, T::of(8.0));
-        out[1] = e7; // speed
-        let e11 = T::select(inputs[7], sprung_mass, T::of(320.0));
-        out[2] = e11; // sprung_mass
-        out[3] = T::select(inputs[8], wheel_radius, T::of(0.3)); // wheel_radius
-        let e19 = T::select(inputs[9], tyre_stiffness, T::of(200000.0));
-        out[4] = e19; // tyre_stiffness
-        out[7] = T::of(1.0);
-        out[14] = T::of(1.0) / e7; // 1/speed
-        out[15] = T::of(0.5) * e19; // 0.5*tyre_stiffness
-        out[16] = T::of(1.0) / e11; // 1/sprung_mass
-        out[17] = T::of(16.0) * e3; // 16*g
-        out[18] = T::of(35.0) * e3; // 35*g
-        let e29 = T::of(35.0) + e11;
-        out[20] = e29; // 35 + sprung_mass
-        out[19] = e3 * e29; // g*(35 + sprung_mass)
-        out[21] = T::of(0.5) * e11; // 0.5*sprung_mass
-        out[22] = e3 * e11; // g*sprung_mass
-        out[5] = T::of(0.33);
-        out[6] = T::of(0.0);
-        out[8] = T::of(2.5);
-        out[9] = T::of(0.001);
-        out[10] = T::of(0.2);
-        out[11] = T::of(5.0);
-        out[12] = T::of(30.0);
-        out[13] = -e3; // -g
+        let g_used = T::select(inputs[5], g, T::of(9.81));
+        out[0] = g_used; // g
+        let speed_used = T::select(inputs[6], speed, T::of(8.0));
+        out[1] = speed_used; // speed
+        let sprung_mass_used = T::select(inputs[7], sprung_mass, T::of(320.0));
+        out[2] = sprung_mass_used; // sprung_mass
+        let wheel_radius_used = T::select(inputs[8], wheel_radius, T::of(0.3));
+        out[3] = wheel_radius_used; // wheel_radius
+        let tyre_stiffness_used = T::select(inputs[9], tyre_stiffness, T::of(200000.0));
+        out[4] = tyre_stiffness_used; // tyre_stiffness
+        out[7] = T::of(1.0); // the start of attitude.qw
+        let per_speed = T::of(1.0) / speed_used;
+        out[14] = per_speed; // 1/speed
+        out[15] = T::of(0.5) * tyre_stiffness_used; // 0.5*tyre_stiffness
+        let per_sprung_mass = T::of(1.0) / sprung_mass_used;
+        out[16] = per_sprung_mass; // 1/sprung_mass
+        out[17] = T::of(16.0) * g_used; // 16*g
+        out[18] = T::of(35.0) * g_used; // 35*g
+        let m_heave_heave = T::of(35.0) + sprung_mass_used;
+        out[20] = m_heave_heave; // 35 + sprung_mass
+        out[19] = g_used * m_heave_heave; // g*(35 + sprung_mass)
+        out[21] = T::of(0.5) * sprung_mass_used; // 0.5*sprung_mass
+        let g_sprung_mass = g_used * sprung_mass_used;
+        out[22] = g_sprung_mass; // g*sprung_mass
+        out[5] = T::of(0.33); // the start of heave
+        out[6] = T::of(0.0); // the start of attitude.qz
+        out[8] = T::of(2.5); // simulation.duration
+        out[9] = T::of(0.001); // simulation.sample
+        out[10] = T::of(0.2); // a constant of the model
+        out[11] = T::of(5.0); // a constant of the model
+        out[12] = T::of(30.0); // a constant of the model
+        out[13] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "suspension_arm",
-        "summary": "A suspension arm on two bushings carries a quarter of a car over a road given as a table",
-        "layout": {"positions":8,"rates":7,"states":0,"switches":1,"pieces":16,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",23],["Derivative",16],["Terms",32],["Guards",17],["Energy",3],["Outputs",76],["Scene",132]],
-        "parameters": [
-            {"name":"g","guessed":false,"place":{"file":"models/suspension_arm.yaml","line":3,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/suspension_arm.yaml","line":4,"column":3,"width":5,"text":"  speed: 8"}},
-            {"name":"sprung_mass","guessed":false,"place":{"file":"models/suspension_arm.yaml","line":5,"column":3,"width":11,"text":"  sprung_mass: 320"}},
-            {"name":"wheel_radius","guessed":false,"place":{"file":"models/suspension_arm.yaml","line":6,"column":3,"width":12,"text":"  wheel_radius: 0.3"}},
-            {"name":"tyre_stiffness","guessed":false,"place":{"file":"models/suspension_arm.yaml","line":7,"column":3,"width":14,"text":"  tyre_stiffness: 2e5"}}
-        ],
-        "coordinates": [
-            {"name":"heave","initial":[5],"guessed":false,"rate":null,"place":{"file":"models/suspension_arm.yaml","line":9,"column":3,"width":5,"text":"  heave: 0.33"}},
-            {"name":"x","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/suspension_arm.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/suspension_arm.yaml","line":11,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/suspension_arm.yaml","line":12,"column":3,"width":1,"text":"  z: 0"}},
-            {"name":"attitude","initial":[7,6,6,6],"guessed":false,"rate":null,"place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,0],[3,3],[4,0],[4,1],[4,2],[4,3],[4,4],[5,5],[6,0],[6,1],[6,2],[6,3],[6,6]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [
-            {"name":"tyre_load","guard":1,"kind":"Plain","structural":false,"place":{"file":"models/suspension_arm.yaml","line":19,"column":31,"width":3,"text":"  tyre_load: tyre_stiffness * max(0, road(distance_run) + wheel_radius - hub.z)"}}
-        ],
-        "lookups": [
-            {"table":0,"guard":0,"structural":false,"name":"tyre_load","place":{"file":"models/suspension_arm.yaml","line":19,"column":38,"width":4,"text":"  tyre_load: tyre_stiffness * max(0, road(distance_run) + wheel_radius - hub.z)"}},
-            {"table":1,"guard":2,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":3,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":2,"guard":4,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":2,"guard":5,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":3,"guard":6,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":4,"guard":7,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":4,"guard":8,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":5,"guard":9,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":5,"guard":10,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":6,"guard":11,"structural":false,"name":"front","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":12,"structural":false,"name":"rear","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":1,"guard":13,"structural":false,"name":"rear","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":2,"guard":14,"structural":false,"name":"rear","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":2,"guard":15,"structural":false,"name":"rear","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"table":3,"guard":16,"structural":false,"name":"rear","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}}
-        ],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":3,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":4,"column":10,"width":1,"text":"  speed: 8"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `sprung_mass`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":5,"column":16,"width":3,"text":"  sprung_mass: 320"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `wheel_radius`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":6,"column":17,"width":3,"text":"  wheel_radius: 0.3"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `tyre_stiffness`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":7,"column":19,"width":3,"text":"  tyre_stiffness: 2e5"}},
-            {"value":3,"must_be":"NotNegative","subject":"the radius of the circle of `hub`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":30,"column":83,"width":12,"text":"  hub: {parent: arm, translate: [0, 0.5, 0], rotate: {x: 90 deg}, shape: {circle: wheel_radius}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `chassis`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":32,"column":19,"width":11,"text":"  chassis: {mass: sprung_mass}"}},
-            {"value":13,"must_be":"Finite","subject":"the value of `gravity`","severity":"error","place":{"file":"models/suspension_arm.yaml","line":14,"column":17,"width":2,"text":"gravity: [0, 0, -g]"}}
-        ],
-        "tables": [
-            {"points":[[0.0,0.0],[1.0,0.0],[2.0,0.0],[2.15,0.0073],[2.3,0.025],[2.45,0.0427],[2.6,0.05],[2.75,0.0427],[2.9,0.025],[3.05,0.0073],[3.2,0.0],[5.0,0.0],[8.0,0.0],[10.0,0.0],[10.2,-0.01],[10.4,-0.03],[10.7,-0.03],[10.9,-0.01],[11.1,0.0],[13.0,0.0],[20.0,0.0]],"interpolation":"Akima","beyond":"Hold"},
-            {"points":[[-0.002,-17500.0],[-0.0015,-8570.0],[-0.001,-4160.0],[-0.0005,-1790.0],[0.0,0.0],[0.0005,1790.0],[0.001,4160.0],[0.0015,8570.0],[0.002,17500.0]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.002,-17500.0],[-0.0015,-8570.0],[-0.001,-4160.0],[-0.0005,-1790.0],[0.0,0.0],[0.0005,1790.0],[0.001,4160.0],[0.0015,8570.0],[0.002,17500.0]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.006,-9000.0],[-0.0045000000000000005,-4150.0],[-0.003,-1880.0],[-0.0015,-773.0],[0.0,0.0],[0.0015,773.0],[0.003,1880.0],[0.0045000000000000005,4150.0],[0.006,9000.0]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.13962634015954636,-86.4],[-0.10471975511965978,-48.2],[-0.06981317007977318,-26.400000000000002],[-0.03490658503988659,-12.200000000000001],[0.0,0.0],[0.03490658503988659,12.200000000000001],[0.06981317007977318,26.400000000000002],[0.10471975511965978,48.2],[0.13962634015954636,86.4]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.13962634015954636,-86.4],[-0.10471975511965978,-48.2],[-0.06981317007977318,-26.400000000000002],[-0.03490658503988659,-12.200000000000001],[0.0,0.0],[0.03490658503988659,12.200000000000001],[0.06981317007977318,26.400000000000002],[0.10471975511965978,48.2],[0.13962634015954636,86.4]],"interpolation":"Akima","beyond":"Linear"},
-            {"points":[[-0.5585053606381855,-67.2],[-0.4188790204786391,-42.1],[-0.2792526803190927,-25.2],[-0.13962634015954636,-12.1],[0.0,0.0],[0.13962634015954636,12.1],[0.2792526803190927,25.2],[0.4188790204786391,42.1],[0.5585053606381855,67.2]],"interpolation":"Akima","beyond":"Linear"}
-        ],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"heave","role":"Position","unit":"m","place":{"file":"models/suspension_arm.yaml","line":9,"column":3,"width":5,"text":"  heave: 0.33"}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/suspension_arm.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/suspension_arm.yaml","line":11,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/suspension_arm.yaml","line":12,"column":3,"width":1,"text":"  z: 0"}},
-            {"name":"attitude.qw","role":"Position","unit":"","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.qx","role":"Position","unit":"","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.qy","role":"Position","unit":"","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.qz","role":"Position","unit":"","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"der(heave)","role":"Rate","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":9,"column":3,"width":5,"text":"  heave: 0.33"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":10,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":11,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":12,"column":3,"width":1,"text":"  z: 0"}},
-            {"name":"attitude.wx","role":"Rate","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.wy","role":"Rate","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"attitude.wz","role":"Rate","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":13,"column":3,"width":8,"text":"  attitude: {orientation: 0}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"strut.extension","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":36,"column":3,"width":5,"text":"  strut: {frames: [tower, perch], length: 0.54, stiffness: 5.5e4, damping: 3500}"}},
-            {"name":"strut.rate","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":36,"column":3,"width":5,"text":"  strut: {frames: [tower, perch], length: 0.54, stiffness: 5.5e4, damping: 3500}"}},
-            {"name":"strut.force","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":36,"column":3,"width":5,"text":"  strut: {frames: [tower, perch], length: 0.54, stiffness: 5.5e4, damping: 3500}"}},
-            {"name":"strut.length","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":36,"column":3,"width":5,"text":"  strut: {frames: [tower, perch], length: 0.54, stiffness: 5.5e4, damping: 3500}"}},
-            {"name":"front.DX","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.DY","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.DZ","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.AX","role":"Channel","unit":"rad","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.AY","role":"Channel","unit":"rad","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.AZ","role":"Channel","unit":"rad","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.VX","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.VY","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.VZ","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.WX","role":"Channel","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.WY","role":"Channel","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.WZ","role":"Channel","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.FX","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.FY","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.FZ","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.MX","role":"Channel","unit":"N·m","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.MY","role":"Channel","unit":"N·m","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.MZ","role":"Channel","unit":"N·m","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.ACCX","role":"Channel","unit":"m/s²","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.ACCY","role":"Channel","unit":"m/s²","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.ACCZ","role":"Channel","unit":"m/s²","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.RACCX","role":"Channel","unit":"rad/s²","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.RACCY","role":"Channel","unit":"rad/s²","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"front.RACCZ","role":"Channel","unit":"rad/s²","place":{"file":"models/suspension_arm.yaml","line":41,"column":3,"width":5,"text":"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.DX","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.DY","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.DZ","role":"Channel","unit":"m","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.AX","role":"Channel","unit":"rad","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.AY","role":"Channel","unit":"rad","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.AZ","role":"Channel","unit":"rad","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.VX","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.VY","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.VZ","role":"Channel","unit":"m/s","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.WX","role":"Channel","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.WY","role":"Channel","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.WZ","role":"Channel","unit":"rad/s","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.FX","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.FY","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.FZ","role":"Channel","unit":"N","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.MX","role":"Channel","unit":"N·m","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.MY","role":"Channel","unit":"N·m","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.MZ","role":"Channel","unit":"N·m","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.ACCX","role":"Channel","unit":"m/s²","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.ACCY","role":"Channel","unit":"m/s²","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.ACCZ","role":"Channel","unit":"m/s²","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.RACCX","role":"Channel","unit":"rad/s²","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.RACCY","role":"Channel","unit":"rad/s²","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"rear.RACCZ","role":"Channel","unit":"rad/s²","place":{"file":"models/suspension_arm.yaml","line":42,"column":3,"width":4,"text":"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"}},
-            {"name":"road_height","role":"Output","unit":"","place":{"file":"models/suspension_arm.yaml","line":44,"column":3,"width":11,"text":"  road_height: road(distance_run)"}},
-            {"name":"wheel_lift","role":"Output","unit":"m","place":{"file":"models/suspension_arm.yaml","line":45,"column":3,"width":10,"text":"  wheel_lift: hub.z - wheel_radius"}},
-            {"name":"grip","role":"Output","unit":"","place":{"file":"models/suspension_arm.yaml","line":46,"column":3,"width":4,"text":"  grip: tyre_load"}},
-            {"name":"distance_run","role":"Hidden","unit":"","place":{"file":"models/suspension_arm.yaml","line":49,"column":13,"width":12,"text":"  ride: {x: distance_run, y: [road_height, wheel_lift, heave]}"}}
-        ],
-        "settings": {"duration":[8,{"file":"models/suspension_arm.yaml","line":47,"column":24,"width":3,"text":"simulation: {duration: 2.5, sample: 0.001, start: equilibrium}"}],"sample":[9,{"file":"models/suspension_arm.yaml","line":47,"column":37,"width":5,"text":"simulation: {duration: 2.5, sample: 0.001, start: equilibrium}"}],"tolerance":null,"max_step":null,"method":"auto","start":"equilibrium"},
-        "plots": [
-            {"name":"ride","x":75,"y":[72,73,1]},
-            {"name":"bushing_loads","x":0,"y":[36,37,38,61]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"chassis","parent":0,"rigid":false},
-            {"name":"tower","parent":1,"rigid":true},
-            {"name":"front_seat","parent":1,"rigid":true},
-            {"name":"rear_seat","parent":1,"rigid":true},
-            {"name":"arm","parent":1,"rigid":false},
-            {"name":"front_eye","parent":5,"rigid":true},
-            {"name":"rear_eye","parent":5,"rigid":true},
-            {"name":"perch","parent":5,"rigid":true},
-            {"name":"hub","parent":5,"rigid":true}
-        ],
-        "drawings": [
-            {"Circle":{"frame":9,"radius":3}},
-            {"Body":{"frame":1,"center":[6,6,6],"mass":2}},
-            {"Body":{"frame":5,"center":[6,10,6],"mass":11}},
-            {"Body":{"frame":9,"center":[6,6,6],"mass":12}},
-            {"Gravity":{"vector":[6,6,13]}},
-            {"Spring":{"frames":[2,8]}},
-            {"Bushing":{"name":"front","frames":[6,3],"curves":[{"axis":"x","table":1,"argument":120},{"axis":"y","table":2,"argument":121},{"axis":"z","table":3,"argument":122},{"axis":"rx","table":4,"argument":123},{"axis":"ry","table":5,"argument":124},{"axis":"rz","table":6,"argument":125}]}},
-            {"Bushing":{"name":"rear","frames":[7,4],"curves":[{"axis":"x","table":1,"argument":126},{"axis":"y","table":2,"argument":127},{"axis":"z","table":3,"argument":128},{"axis":"rx","table":4,"argument":129},{"axis":"ry","table":5,"argument":130},{"axis":"rz","table":6,"argument":131}]}}
-        ],
-        "notes": [
-            {"text":"arm_bushing.bus, in SI units:","column":null},
-            {"text":"  x: stiffness 3580000 N/m at 0, data from -0.002 to 0.002 m, damping 3000 N·s/m","column":null},
-            {"text":"  y: stiffness 3580000 N/m at 0, data from -0.002 to 0.002 m, damping 3000 N·s/m","column":null},
-            {"text":"  z: stiffness 515333 N/m at 0, data from -0.006 to 0.006 m, damping 1000 N·s/m","column":null},
-            {"text":"  rx: stiffness 349.504 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.458366 N·m·s/rad","column":null},
-            {"text":"  ry: stiffness 349.504 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.458366 N·m·s/rad","column":null},
-            {"text":"  rz: stiffness 86.6599 N·m/rad at 0, data from -0.558505 to 0.558505 rad, damping 0.114592 N·m·s/rad","column":null},
-            {"text":"bushing `front`: front_eye in front_seat, cylindrical, from arm_bushing.bus","column":null},
-            {"text":"bushing `rear`: rear_eye in rear_seat, cylindrical, from arm_bushing.bus","column":null}
-        ],
-        "warnings": [],
-        "fingerprints": [
-            ["bodies.arm","005f1b07abc745c5"],
-            ["bodies.chassis","54e60c1f7a2e9032"],
-            ["bodies.hub","3d7d3c51eb5ddf27"],
-            ["bushings.front","6693bdd8ea4536e8"],
-            ["bushings.rear","2c970e1d66e4db40"],
-            ["coordinates.attitude","e327224f260b93b3"],
-            ["coordinates.heave","91625c55074074d9"],
-            ["coordinates.x","27595c2c675ea7e7"],
-            ["coordinates.y","27595c2c675ea7e7"],
-            ["coordinates.z","27595c2c675ea7e7"],
-            ["definitions.distance_run","faa22a5539920c1d"],
-            ["definitions.tyre_load","c8244069dcefda08"],
-            ["frames.arm","7836db7a386b45cd"],
-            ["frames.chassis","730d64af21c26a4f"],
-            ["frames.front_eye","c579742aa82ff7d0"],
-            ["frames.front_seat","3d063f70d8a2d4d6"],
-            ["frames.hub","41e6a73f327838bd"],
-            ["frames.perch","17114d69eb730dea"],
-            ["frames.rear_eye","29c1fbb93c228a50"],
-            ["frames.rear_seat","d8bf1c2ee4a8b756"],
-            ["frames.tower","18a80537d06692fe"],
-            ["gravity","bd3da1ace9459702"],
-            ["loads.tyre","b023440578d1ed3a"],
-            ["parameters.g","3a449614a16e2997"],
-            ["parameters.speed","2b0d1df0749f1332"],
-            ["parameters.sprung_mass","16bd254fc3960486"],
-            ["parameters.tyre_stiffness","16de00cfa24c4d97"],
-            ["parameters.wheel_radius","e0f3ad305f796d3e"],
-            ["springs.strut","bc89b223b422fccc"],
-            ["tables.road","2ab1d6f3cbb9e408"]
-        ]
+      "version": 1,
+      "name": "suspension_arm",
+      "summary": "A suspension arm on two bushings carries a quarter of a car over a road given as a table",
+      "layout": {"positions":8,"rates":7,"states":0,"switches":1,"pieces":16,"memory":0,"forces":0},
+      "kernels": [
+        ["Constants",23], ["Derivative",16], ["Terms",32], ["Guards",17], ["Energy",3], ["Outputs",76],
+        ["Scene",132]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["speed","@1:3+5"], ["sprung_mass","@2:3+11"],
+        ["wheel_radius","@3:3+12"], ["tyre_stiffness","@4:3+14"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place"]}, ["heave",[5],"@5:3+5"], ["x",[6],"@6:3+1"],
+        ["y",[6],"@7:3+1"], ["z",[6],"@8:3+1"], ["attitude",[7,6,6,6],"@9:3+8"]],
+      "mass_entries": [
+        [0,0], [1,1], [2,2], [3,0], [3,3], [4,0], [4,1], [4,2], [4,3], [4,4], [5,5], [6,0], [6,1], [6,2],
+        [6,3], [6,6]],
+      "quadratic": true,
+      "switches": [{"name":"tyre_load","guard":1,"kind":"Plain","structural":false,"place":"@10:31+3"}],
+      "lookups": [
+        {"structural":false,"@":["table","guard","name","place"]}, [0,0,"tyre_load","@10:38+4"],
+        [1,2,"front","@11:3+5"], [1,3,"front","@11:3+5"], [2,4,"front","@11:3+5"], [2,5,"front","@11:3+5"],
+        [3,6,"front","@11:3+5"], [4,7,"front","@11:3+5"], [4,8,"front","@11:3+5"], [5,9,"front","@11:3+5"],
+        [5,10,"front","@11:3+5"], [6,11,"front","@11:3+5"], [1,12,"rear","@12:3+4"], [1,13,"rear","@12:3+4"],
+        [2,14,"rear","@12:3+4"], [2,15,"rear","@12:3+4"], [3,16,"rear","@12:3+4"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `g`","@0:6+4"], [1,"Finite","the value of `speed`","@1:10+1"],
+        [2,"Finite","the value of `sprung_mass`","@2:16+3"],
+        [3,"Finite","the value of `wheel_radius`","@3:17+3"],
+        [4,"Finite","the value of `tyre_stiffness`","@4:19+3"],
+        [3,"NotNegative","the radius of the circle of `hub`","@13:83+12"],
+        [2,"NotNegative","the mass of `chassis`","@14:19+11"],
+        [13,"Finite","the value of `gravity`","@15:17+2"]],
+      "tables": [
+        {"interpolation":"Akima","@":["points","beyond"]},
+        [[[0.0,0.0],[1.0,0.0],[2.0,0.0],[2.15,0.0073],[2.3,0.025],[2.45,0.0427],[2.6,0.05],[2.75,0.0427],[2.9,0.025],[3.05,0.0073],[3.2,0.0],[5.0,0.0],[8.0,0.0],[10.0,0.0],[10.2,-0.01],[10.4,-0.03],[10.7,-0.03],[10.9,-0.01],[11.1,0.0],[13.0,0.0],[20.0,0.0]],"Hold"],
+        [[[-0.002,-17500.0],[-0.0015,-8570.0],[-0.001,-4160.0],[-0.0005,-1790.0],[0.0,0.0],[0.0005,1790.0],[0.001,4160.0],[0.0015,8570.0],[0.002,17500.0]],"Linear"],
+        [[[-0.002,-17500.0],[-0.0015,-8570.0],[-0.001,-4160.0],[-0.0005,-1790.0],[0.0,0.0],[0.0005,1790.0],[0.001,4160.0],[0.0015,8570.0],[0.002,17500.0]],"Linear"],
+        [[[-0.006,-9000.0],[-0.0045000000000000005,-4150.0],[-0.003,-1880.0],[-0.0015,-773.0],[0.0,0.0],[0.0015,773.0],[0.003,1880.0],[0.0045000000000000005,4150.0],[0.006,9000.0]],"Linear"],
+        [[[-0.13962634015954636,-86.4],[-0.10471975511965978,-48.2],[-0.06981317007977318,-26.400000000000002],[-0.03490658503988659,-12.200000000000001],[0.0,0.0],[0.03490658503988659,12.200000000000001],[0.06981317007977318,26.400000000000002],[0.10471975511965978,48.2],[0.13962634015954636,86.4]],"Linear"],
+        [[[-0.13962634015954636,-86.4],[-0.10471975511965978,-48.2],[-0.06981317007977318,-26.400000000000002],[-0.03490658503988659,-12.200000000000001],[0.0,0.0],[0.03490658503988659,12.200000000000001],[0.06981317007977318,26.400000000000002],[0.10471975511965978,48.2],[0.13962634015954636,86.4]],"Linear"],
+        [[[-0.5585053606381855,-67.2],[-0.4188790204786391,-42.1],[-0.2792526803190927,-25.2],[-0.13962634015954636,-12.1],[0.0,0.0],[0.13962634015954636,12.1],[0.2792526803190927,25.2],[0.4188790204786391,42.1],[0.5585053606381855,67.2]],"Linear"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["heave","Position","m","@5:3+5"],
+        ["x","Position","m","@6:3+1"], ["y","Position","m","@7:3+1"], ["z","Position","m","@8:3+1"],
+        ["attitude.qw","Position","","@9:3+8"], ["attitude.qx","Position","","@9:3+8"],
+        ["attitude.qy","Position","","@9:3+8"], ["attitude.qz","Position","","@9:3+8"],
+        ["der(heave)","Rate","m/s","@5:3+5"], ["der(x)","Rate","m/s","@6:3+1"],
+        ["der(y)","Rate","m/s","@7:3+1"], ["der(z)","Rate","m/s","@8:3+1"],
+        ["attitude.wx","Rate","rad/s","@9:3+8"], ["attitude.wy","Rate","rad/s","@9:3+8"],
+        ["attitude.wz","Rate","rad/s","@9:3+8"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["strut.extension","Channel","m","@16:3+5"],
+        ["strut.rate","Channel","m/s","@16:3+5"], ["strut.force","Channel","N","@16:3+5"],
+        ["strut.length","Channel","m","@16:3+5"], ["front.DX","Channel","m","@11:3+5"],
+        ["front.DY","Channel","m","@11:3+5"], ["front.DZ","Channel","m","@11:3+5"],
+        ["front.AX","Channel","rad","@11:3+5"], ["front.AY","Channel","rad","@11:3+5"],
+        ["front.AZ","Channel","rad","@11:3+5"], ["front.VX","Channel","m/s","@11:3+5"],
+        ["front.VY","Channel","m/s","@11:3+5"], ["front.VZ","Channel","m/s","@11:3+5"],
+        ["front.WX","Channel","rad/s","@11:3+5"], ["front.WY","Channel","rad/s","@11:3+5"],
+        ["front.WZ","Channel","rad/s","@11:3+5"], ["front.FX","Channel","N","@11:3+5"],
+        ["front.FY","Channel","N","@11:3+5"], ["front.FZ","Channel","N","@11:3+5"],
+        ["front.MX","Channel","N·m","@11:3+5"], ["front.MY","Channel","N·m","@11:3+5"],
+        ["front.MZ","Channel","N·m","@11:3+5"], ["front.ACCX","Channel","m/s²","@11:3+5"],
+        ["front.ACCY","Channel","m/s²","@11:3+5"], ["front.ACCZ","Channel","m/s²","@11:3+5"],
+        ["front.RACCX","Channel","rad/s²","@11:3+5"], ["front.RACCY","Channel","rad/s²","@11:3+5"],
+        ["front.RACCZ","Channel","rad/s²","@11:3+5"], ["rear.DX","Channel","m","@12:3+4"],
+        ["rear.DY","Channel","m","@12:3+4"], ["rear.DZ","Channel","m","@12:3+4"],
+        ["rear.AX","Channel","rad","@12:3+4"], ["rear.AY","Channel","rad","@12:3+4"],
+        ["rear.AZ","Channel","rad","@12:3+4"], ["rear.VX","Channel","m/s","@12:3+4"],
+        ["rear.VY","Channel","m/s","@12:3+4"], ["rear.VZ","Channel","m/s","@12:3+4"],
+        ["rear.WX","Channel","rad/s","@12:3+4"], ["rear.WY","Channel","rad/s","@12:3+4"],
+        ["rear.WZ","Channel","rad/s","@12:3+4"], ["rear.FX","Channel","N","@12:3+4"],
+        ["rear.FY","Channel","N","@12:3+4"], ["rear.FZ","Channel","N","@12:3+4"],
+        ["rear.MX","Channel","N·m","@12:3+4"], ["rear.MY","Channel","N·m","@12:3+4"],
+        ["rear.MZ","Channel","N·m","@12:3+4"], ["rear.ACCX","Channel","m/s²","@12:3+4"],
+        ["rear.ACCY","Channel","m/s²","@12:3+4"], ["rear.ACCZ","Channel","m/s²","@12:3+4"],
+        ["rear.RACCX","Channel","rad/s²","@12:3+4"], ["rear.RACCY","Channel","rad/s²","@12:3+4"],
+        ["rear.RACCZ","Channel","rad/s²","@12:3+4"], ["road_height","Output","","@17:3+11"],
+        ["wheel_lift","Output","m","@18:3+10"], ["grip","Output","","@19:3+4"],
+        ["distance_run","Hidden","","@20:13+12"]],
+      "settings": {"duration":[8,"@21:24+3"],"sample":[9,"@21:37+5"],"method":"auto","start":"equilibrium"},
+      "plots": [{"@":["name","x","y"]}, ["ride",75,[72,73,1]], ["bushing_loads",0,[36,37,38,61]]],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["chassis",false,0], ["tower",true,1],
+        ["front_seat",true,1], ["rear_seat",true,1], ["arm",false,1], ["front_eye",true,5],
+        ["rear_eye",true,5], ["perch",true,5], ["hub",true,5]],
+      "drawings": [
+        {"Circle":{"frame":9,"radius":3}}, {"Body":{"frame":1,"center":[6,6,6],"mass":2}},
+        {"Body":{"frame":5,"center":[6,10,6],"mass":11}}, {"Body":{"frame":9,"center":[6,6,6],"mass":12}},
+        {"Gravity":{"vector":[6,6,13]}}, {"Spring":{"frames":[2,8]}},
+        {"Bushing":{"name":"front","frames":[6,3],"curves":[{"@":["axis","table","argument"]},["x",1,120],["y",2,121],["z",3,122],["rx",4,123],["ry",5,124],["rz",6,125]]}},
+        {"Bushing":{"name":"rear","frames":[7,4],"curves":[{"@":["axis","table","argument"]},["x",1,126],["y",2,127],["z",3,128],["rx",4,129],["ry",5,130],["rz",6,131]]}}],
+      "notes": [
+        {"@":["text"]}, ["arm_bushing.bus, in SI units:"],
+        ["  x: stiffness 3580000 N/m at 0, data from -0.002 to 0.002 m, damping 3000 N·s/m"],
+        ["  y: stiffness 3580000 N/m at 0, data from -0.002 to 0.002 m, damping 3000 N·s/m"],
+        ["  z: stiffness 515333 N/m at 0, data from -0.006 to 0.006 m, damping 1000 N·s/m"],
+        ["  rx: stiffness 349.504 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.458366 N·m·s/rad"],
+        ["  ry: stiffness 349.504 N·m/rad at 0, data from -0.139626 to 0.139626 rad, damping 0.458366 N·m·s/rad"],
+        ["  rz: stiffness 86.6599 N·m/rad at 0, data from -0.558505 to 0.558505 rad, damping 0.114592 N·m·s/rad"],
+        ["bushing `front`: front_eye in front_seat, cylindrical, from arm_bushing.bus"],
+        ["bushing `rear`: rear_eye in rear_seat, cylindrical, from arm_bushing.bus"]],
+      "fingerprints": [
+        ["bodies.arm","005f1b07abc745c5"], ["bodies.chassis","54e60c1f7a2e9032"],
+        ["bodies.hub","3d7d3c51eb5ddf27"], ["bushings.front","6693bdd8ea4536e8"],
+        ["bushings.rear","2c970e1d66e4db40"], ["coordinates.attitude","e327224f260b93b3"],
+        ["coordinates.heave","91625c55074074d9"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","27595c2c675ea7e7"], ["coordinates.z","27595c2c675ea7e7"],
+        ["definitions.distance_run","faa22a5539920c1d"], ["definitions.tyre_load","c8244069dcefda08"],
+        ["frames.arm","7836db7a386b45cd"], ["frames.chassis","730d64af21c26a4f"],
+        ["frames.front_eye","c579742aa82ff7d0"], ["frames.front_seat","3d063f70d8a2d4d6"],
+        ["frames.hub","41e6a73f327838bd"], ["frames.perch","17114d69eb730dea"],
+        ["frames.rear_eye","29c1fbb93c228a50"], ["frames.rear_seat","d8bf1c2ee4a8b756"],
+        ["frames.tower","18a80537d06692fe"], ["gravity","bd3da1ace9459702"], ["loads.tyre","b023440578d1ed3a"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.speed","2b0d1df0749f1332"],
+        ["parameters.sprung_mass","16bd254fc3960486"], ["parameters.tyre_stiffness","16de00cfa24c4d97"],
+        ["parameters.wheel_radius","e0f3ad305f796d3e"], ["springs.strut","bc89b223b422fccc"],
+        ["tables.road","2ab1d6f3cbb9e408"]],
+      "lines": [
+        {"file":"models/suspension_arm.yaml","@":["line","text"]}, [3,"  g: 9.81"], [4,"  speed: 8"],
+        [5,"  sprung_mass: 320"], [6,"  wheel_radius: 0.3"], [7,"  tyre_stiffness: 2e5"], [9,"  heave: 0.33"],
+        [10,"  x: 0"], [11,"  y: 0"], [12,"  z: 0"], [13,"  attitude: {orientation: 0}"],
+        [19,"  tyre_load: tyre_stiffness * max(0, road(distance_run) + wheel_radius - hub.z)"],
+        [41,"  front: {frames: [front_eye, front_seat], file: arm_bushing.bus, coupling: cylindrical}"],
+        [42,"  rear: {frames: [rear_eye, rear_seat], file: arm_bushing.bus, coupling: cylindrical}"],
+        [30,"  hub: {parent: arm, translate: [0, 0.5, 0], rotate: {x: 90 deg}, shape: {circle: wheel_radius}}"],
+        [32,"  chassis: {mass: sprung_mass}"], [14,"gravity: [0, 0, -g]"],
+        [36,"  strut: {frames: [tower, perch], length: 0.54, stiffness: 5.5e4, damping: 3500}"],
+        [44,"  road_height: road(distance_run)"], [45,"  wheel_lift: hub.z - wheel_radius"],
+        [46,"  grip: tyre_load"], [49,"  ride: {x: distance_run, y: [road_height, wheel_lift, heave]}"],
+        [47,"simulation: {duration: 2.5, sample: 0.001, start: equilibrium}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -43,9 +46,20 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 33.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   R_wx_dot = -R_wy*R_wz
+    //   R_wy_dot = R_wx*R_wz
+    //   R_wz_dot = -(bar_mass*bar_length**2 + stem_mass*stem_length**2*(3*stem_mass/(bar_mass + stem_mass)
+    //       - 4))*R_wx*R_wy/(12*(bar_mass*bar_length**2/12 + stem_mass*stem_length**2*(1/3
+    //       - stem_mass/(4*(bar_mass + stem_mass)))))
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..21], &mut out[..8]);
         let R_qw = inputs[1];
@@ -59,20 +73,40 @@ mod equations {
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[1] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[2] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[3] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[0] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
-        out[6] = constants[18] * (constants[17] * (R_wx * R_wy)); // der(R.wz)
-        let e35 = c19 * (constants[15] * (R_wx * R_wz));
-        out[4] = constants[20] * (constants[16] * (R_wy * R_wz)); // der(R.wx)
-        out[5] = -e35; // der(R.wy)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[1] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[2] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[3] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[0] = R_qw_dot; // der(R.qw)
+        let R_wz_dot = constants[18] * (constants[17] * (R_wx * R_wy));
+        out[6] = R_wz_dot; // der(R.wz)
+        let minus_R_wy_dot = c19 * (constants[15] * (R_wx * R_wz));
+        let R_wx_dot = constants[20] * (constants[16] * (R_wy * R_wz));
+        out[4] = R_wx_dot; // der(R.wx)
+        out[5] = -minus_R_wy_dot; // der(R.wy)
         out[7] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 32.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   f_R_x = stem_mass*stem_length**2*(stem_mass/(4*(bar_mass + stem_mass)) - 1/3)*R_wy*R_wz
+    //   f_R_y = bar_mass*bar_length**2*R_wx*R_wz/12
+    //   f_R_z = -(bar_mass*bar_length**2 + stem_mass*stem_length**2*(3*stem_mass/(bar_mass + stem_mass)
+    //       - 4))*R_wx*R_wy/12
+    //   m_R_x_R_x = stem_mass*stem_length**2*(1/3 - stem_mass/(4*(bar_mass + stem_mass)))
+    //   m_R_y_R_y = bar_mass*bar_length**2/12
+    //   m_R_z_R_z = bar_mass*bar_length**2/12 + stem_mass*stem_length**2*(1/3 - stem_mass/(4*(bar_mass
+    //       + stem_mass)))
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..25], &mut out[..11]);
         let R_qw = inputs[1];
@@ -83,42 +117,56 @@ mod equations {
         let R_wy = inputs[6];
         let R_wz = inputs[7];
         let c13 = constants[13]; // bar_mass*bar_length*bar_length/12
+        let m_R_x_R_x = constants[23];
+        let m_R_z_R_z = constants[24];
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[1] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[2] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[3] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[0] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[1] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[2] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[3] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[0] = R_qw_dot; // der(R.qw)
         let e24 = constants[21] * R_wy;
         let e26 = constants[22] * R_wz;
-        out[4] = T::fma(R_wz, e24, R_wy * e26); // the force on R.wx
-        out[5] = -(R_wx * e26); // the force on R.wy
-        out[6] = -(R_wx * e24); // the force on R.wz
+        let f_R_x = T::fma(R_wz, e24, R_wy * e26);
+        out[4] = f_R_x; // the force on R.wx
+        let minus_f_R_y = R_wx * e26;
+        let minus_f_R_z = R_wx * e24;
+        out[5] = -minus_f_R_y; // the force on R.wy
+        out[6] = -minus_f_R_z; // the force on R.wz
         out[7] = T::of(0.0); // power
-        out[8] = constants[23]; // M[R.wx, R.wx]
+        out[8] = m_R_x_R_x; // M[R.wx, R.wx]
         out[9] = c13; // M[R.wy, R.wy]
-        out[10] = constants[24]; // M[R.wz, R.wz]
+        out[10] = m_R_z_R_z; // M[R.wz, R.wz]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 9.
+    //
+    //   kinetic_energy = stem_mass*stem_length**2*(1 - 3*stem_mass/(4*(bar_mass + stem_mass)))*(R_wx**2
+    //       + R_wz**2)/6 + bar_mass*bar_length**2*(R_wy**2 + R_wz**2)/24
+    //   total_energy = kinetic_energy
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..8], &constants[..25], &mut out[..3]);
         let R_wx = inputs[5];
         let R_wy = inputs[6];
         let R_wz = inputs[7];
         let c13 = constants[13]; // bar_mass*bar_length*bar_length/12
-        let e10 = T::fma(R_wy, c13 * R_wy, R_wx * (constants[23] * R_wx));
-        let e11 = T::fma(R_wz, constants[24] * R_wz, e10);
-        let e13 = T::of(0.5) * e11;
-        out[0] = e13; // energy.kinetic
-        out[2] = e13; // energy.total
+        let m_R_x_R_x = constants[23];
+        let m_R_z_R_z = constants[24];
+        let e10 = T::fma(R_wy, c13 * R_wy, R_wx * (m_R_x_R_x * R_wx));
+        let kinetic_energy = T::of(0.5) * T::fma(R_wz, m_R_z_R_z * R_wz, e10);
+        out[0] = kinetic_energy; // energy.kinetic
+        out[2] = kinetic_energy; // energy.total
         out[1] = T::of(0.0); // energy.potential
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 17.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -131,30 +179,41 @@ mod equations {
         let R_wx = inputs[5];
         let R_wy = inputs[6];
         let R_wz = inputs[7];
+        let work = inputs[8];
         let c13 = constants[13]; // bar_mass*bar_length*bar_length/12
+        let m_R_x_R_x = constants[23];
+        let m_R_z_R_z = constants[24];
         let c25 = constants[25]; // 0.5*stem_mass*stem_length/(bar_mass + stem_mass) - 0.5*stem_length
         out[2] = R_qx; // R.qx
         out[4] = R_qz; // R.qz
         let e6 = T::fma(R_qx, T::of(2.0) * R_qx, R_qz * (T::of(2.0) * R_qz));
+        let handle_r_yy = T::of(1.0) - e6;
         out[5] = R_wx; // R.wx
         out[6] = R_wy; // R.wy
         out[7] = R_wz; // R.wz
-        let e19 = T::fma(R_wy, c13 * R_wy, R_wx * (constants[23] * R_wx));
-        let e20 = T::fma(R_wz, constants[24] * R_wz, e19);
-        let e22 = T::of(0.5) * e20;
-        out[8] = e22; // energy.kinetic
-        out[10] = e22; // energy.total
+        let e19 = T::fma(R_wy, c13 * R_wy, R_wx * (m_R_x_R_x * R_wx));
+        let kinetic_energy = T::of(0.5) * T::fma(R_wz, m_R_z_R_z * R_wz, e19);
+        out[8] = kinetic_energy; // energy.kinetic
+        out[10] = kinetic_energy; // energy.total
+        let minus_stem_y = c25 * handle_r_yy;
         out[0] = t; // t
         out[1] = R_qw; // R.qw
         out[3] = R_qy; // R.qy
         out[9] = T::of(0.0); // energy.potential
-        out[11] = inputs[8]; // energy.work
-        out[12] = -(c25 * (T::of(1.0) - e6)); // stem.y
+        out[11] = work; // energy.work
+        out[12] = -minus_stem_y; // stem.y
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 36.
+    //
+    //   bar_x = -stem_mass*stem_length*R_xy/(2*(bar_mass + stem_mass))
+    //   bar_y = -stem_mass*stem_length*R_yy/(2*(bar_mass + stem_mass))
+    //   bar_z = -stem_mass*stem_length*R_zy/(2*(bar_mass + stem_mass))
+    //   stem_x = stem_length*(1 - stem_mass/(bar_mass + stem_mass))*R_xy/2
+    //   stem_y = stem_length*(1 - stem_mass/(bar_mass + stem_mass))*R_yy/2
+    //   stem_z = stem_length*(1 - stem_mass/(bar_mass + stem_mass))*R_zy/2
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..27], &mut out[..48]);
         let R_qw = inputs[1];
@@ -168,73 +227,79 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
-        out[27] = e11;
-        out[39] = e11;
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        let handle_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = handle_r_xx; // handle: R[x, x]
+        out[27] = handle_r_xx; // bar: R[x, x]
+        out[39] = handle_r_xx; // stem: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
-        out[28] = e15;
-        out[40] = e15;
+        let handle_r_xy = e12 - e14;
+        out[16] = handle_r_xy; // handle: R[x, y]
+        out[28] = handle_r_xy; // bar: R[x, y]
+        out[40] = handle_r_xy; // stem: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        out[29] = e18;
-        out[41] = e18;
-        let e19 = e12 + e14;
-        out[18] = e19;
-        out[30] = e19;
-        out[42] = e19;
+        let handle_r_xz = e16 + e17;
+        out[17] = handle_r_xz; // handle: R[x, z]
+        out[29] = handle_r_xz; // bar: R[x, z]
+        out[41] = handle_r_xz; // stem: R[x, z]
+        let handle_r_yx = e12 + e14;
+        out[18] = handle_r_yx; // handle: R[y, x]
+        out[30] = handle_r_yx; // bar: R[y, x]
+        out[42] = handle_r_yx; // stem: R[y, x]
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[19] = e22;
-        out[31] = e22;
-        out[43] = e22;
+        let handle_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = handle_r_yy; // handle: R[y, y]
+        out[31] = handle_r_yy; // bar: R[y, y]
+        out[43] = handle_r_yy; // stem: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        out[20] = e25;
-        out[32] = e25;
-        out[44] = e25;
-        let e26 = e16 - e17;
-        out[21] = e26;
-        out[33] = e26;
-        out[45] = e26;
-        let e27 = e23 + e24;
-        out[22] = e27;
-        out[34] = e27;
-        out[46] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[23] = e29;
-        out[35] = e29;
-        out[47] = e29;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[24] = -(c26 * e15);
-        out[25] = -(c26 * e22);
-        out[26] = -(c26 * e27);
-        out[36] = -(c25 * e15);
-        out[37] = -(c25 * e22);
-        out[38] = -(c25 * e27);
+        let handle_r_yz = e23 - e24;
+        out[20] = handle_r_yz; // handle: R[y, z]
+        out[32] = handle_r_yz; // bar: R[y, z]
+        out[44] = handle_r_yz; // stem: R[y, z]
+        let handle_r_zx = e16 - e17;
+        out[21] = handle_r_zx; // handle: R[z, x]
+        out[33] = handle_r_zx; // bar: R[z, x]
+        out[45] = handle_r_zx; // stem: R[z, x]
+        let handle_r_zy = e23 + e24;
+        out[22] = handle_r_zy; // handle: R[z, y]
+        out[34] = handle_r_zy; // bar: R[z, y]
+        out[46] = handle_r_zy; // stem: R[z, y]
+        let handle_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = handle_r_zz; // handle: R[z, z]
+        out[35] = handle_r_zz; // bar: R[z, z]
+        out[47] = handle_r_zz; // stem: R[z, z]
+        let minus_bar_x = c26 * handle_r_xy;
+        let minus_bar_y = c26 * handle_r_yy;
+        let minus_bar_z = c26 * handle_r_zy;
+        let minus_stem_x = c25 * handle_r_xy;
+        let minus_stem_y = c25 * handle_r_yy;
+        let minus_stem_z = c25 * handle_r_zy;
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // handle.x
+        out[13] = T::of(0.0); // handle.y
+        out[14] = T::of(0.0); // handle.z
+        out[24] = -minus_bar_x; // bar.x
+        out[25] = -minus_bar_y; // bar.y
+        out[26] = -minus_bar_z; // bar.z
+        out[36] = -minus_stem_x; // stem.x
+        out[37] = -minus_stem_y; // stem.y
+        out[38] = -minus_stem_z; // stem.z
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 52.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -245,142 +310,116 @@ mod equations {
         let stem_length = inputs[3];
         let spin = inputs[4];
         let wobble = inputs[5];
-        let e3 = T::select(inputs[6], bar_mass, T::of(0.2));
-        out[0] = e3; // bar_mass
-        let e7 = T::select(inputs[7], bar_length, T::of(0.12));
-        out[1] = e7; // bar_length
-        let e11 = T::select(inputs[8], stem_mass, T::of(0.05));
-        out[2] = e11; // stem_mass
-        let e15 = T::select(inputs[9], stem_length, T::of(0.08));
-        out[3] = e15; // stem_length
-        out[4] = T::select(inputs[10], spin, T::of(20.0)); // spin
-        out[12] = T::of(0.01);
-        out[5] = T::select(inputs[11], wobble, T::of(0.01)); // wobble
-        let e24 = e3 + e11;
-        let e25 = e11 * e15;
-        let e27 = T::of(0.5) * e25;
-        let e28 = e27 / e24;
-        out[26] = e28; // 0.5*stem_mass*stem_length/(bar_mass + stem_mass)
-        let e29 = T::of(0.5) * e15;
+        let bar_mass_used = T::select(inputs[6], bar_mass, T::of(0.2));
+        out[0] = bar_mass_used; // bar_mass
+        let bar_length_used = T::select(inputs[7], bar_length, T::of(0.12));
+        out[1] = bar_length_used; // bar_length
+        let stem_mass_used = T::select(inputs[8], stem_mass, T::of(0.05));
+        out[2] = stem_mass_used; // stem_mass
+        let stem_length_used = T::select(inputs[9], stem_length, T::of(0.08));
+        out[3] = stem_length_used; // stem_length
+        let spin_used = T::select(inputs[10], spin, T::of(20.0));
+        out[4] = spin_used; // spin
+        out[12] = T::of(0.01); // a constant of the model
+        let wobble_used = T::select(inputs[11], wobble, T::of(0.01));
+        out[5] = wobble_used; // wobble
+        let e24 = bar_mass_used + stem_mass_used;
+        let stem_mass_used_stem_length_used = stem_mass_used * stem_length_used;
+        let e27 = T::of(0.5) * stem_mass_used_stem_length_used;
+        let offset = e27 / e24;
+        out[26] = offset; // 0.5*stem_mass*stem_length/(bar_mass + stem_mass)
+        let e29 = T::of(0.5) * stem_length_used;
         out[7] = e29; // 0.5*stem_length
-        let e33 = e3 * (e7 * e7) / T::of(12.0);
-        out[13] = e33; // bar_mass*bar_length*bar_length/12
-        let e35 = e11 * (e15 * e15);
+        let e31 = bar_mass_used * (bar_length_used * bar_length_used);
+        let m_R_y_R_y = e31 / T::of(12.0);
+        out[13] = m_R_y_R_y; // bar_mass*bar_length*bar_length/12
+        let e35 = stem_mass_used * (stem_length_used * stem_length_used);
         let e36 = e35 / T::of(12.0);
         out[14] = e36; // stem_mass*stem_length*stem_length/12
         let e39 = T::of(0.25) * e35;
-        let e40 = e33 + e36 + e39;
+        let e40 = m_R_y_R_y + e36 + e39;
         let e41 = e36 + e39;
-        out[15] = e41 - e40;
-        let e43 = T::fma(-e24, e28, e27);
-        let e44 = e28 * e43;
-        let e46 = T::of(0.5) * (e25 * e28);
-        out[16] = e44 + (e46 + (e33 - e40));
-        out[17] = e44 + (e46 + (e33 - e41));
-        out[8] = T::of(1.0);
-        out[18] = T::of(1.0) / (e44 - (e40 - e46));
-        out[19] = T::of(1.0) / e33; // 1/(bar_mass*bar_length*bar_length/12)
-        out[20] = T::of(-1.0) / (e44 - (e41 - e46));
-        let e63 = e28 * (e27 + e43);
-        let e65 = T::fma(T::of(0.25), e15 * e25, e36);
-        let e66 = e65 - e63;
-        out[23] = e66;
-        out[21] = e33 - e66;
-        let e69 = e33 + e65 - e63;
-        out[24] = e69;
-        out[22] = e66 - e69;
-        out[25] = e28 - e29; // 0.5*stem_mass*stem_length/(bar_mass + stem_mass) - 0.5*stem_length
-        out[6] = -e28; // -0.5*stem_mass*stem_length/(bar_mass + stem_mass)
-        out[9] = T::of(0.0);
-        out[10] = T::of(6.0);
-        out[11] = T::of(0.015);
+        out[15] = e41 - e40; // a constant of the model
+        let e43 = T::fma(-e24, offset, e27);
+        let e44 = offset * e43;
+        let e45 = stem_mass_used_stem_length_used * offset;
+        let e46 = T::of(0.5) * e45;
+        out[16] = e44 + (e46 + (m_R_y_R_y - e40)); // a constant of the model
+        out[17] = e44 + (e46 + (m_R_y_R_y - e41)); // a constant of the model
+        out[8] = T::of(1.0); // the start of R.qw
+        out[18] = T::of(1.0) / (e44 - (e40 - e46)); // a constant of the model
+        out[19] = T::of(1.0) / m_R_y_R_y; // 1/(bar_mass*bar_length*bar_length/12)
+        out[20] = T::of(-1.0) / (e44 - (e41 - e46)); // a constant of the model
+        let e63 = offset * (e27 + e43);
+        let e64 = stem_length_used * stem_mass_used_stem_length_used;
+        let e65 = T::fma(T::of(0.25), e64, e36);
+        let m_R_x_R_x = e65 - e63;
+        out[23] = m_R_x_R_x; // m_R_x_R_x
+        out[21] = m_R_y_R_y - m_R_x_R_x; // a constant of the model
+        let m_R_z_R_z = m_R_y_R_y + e65 - e63;
+        out[24] = m_R_z_R_z; // m_R_z_R_z
+        out[22] = m_R_x_R_x - m_R_z_R_z; // a constant of the model
+        out[25] = offset - e29; // 0.5*stem_mass*stem_length/(bar_mass + stem_mass) - 0.5*stem_length
+        out[6] = -offset; // -0.5*stem_mass*stem_length/(bar_mass + stem_mass)
+        out[9] = T::of(0.0); // the start of R.qz
+        out[10] = T::of(6.0); // simulation.duration
+        out[11] = T::of(0.015); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "t_handle",
-        "summary": "A T-handle, spun about its middle axis of inertia, flips over again and again",
-        "layout": {"positions":4,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",27],["Derivative",8],["Terms",11],["Energy",3],["Outputs",13],["Scene",48]],
-        "parameters": [
-            {"name":"bar_mass","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":14,"width":8,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"name":"bar_length","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":29,"width":10,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"name":"stem_mass","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":47,"width":9,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"name":"stem_length","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":64,"width":11,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"name":"spin","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":83,"width":4,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"name":"wobble","guessed":false,"place":{"file":"models/t_handle.yaml","line":2,"column":93,"width":6,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}}
-        ],
-        "coordinates": [
-            {"name":"R","initial":[8,9,9,9],"guessed":false,"rate":[5,4,9],"place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":6,"must_be":"Finite","subject":"the translation of `bar`","severity":"error","place":{"file":"models/t_handle.yaml","line":10,"column":40,"width":7,"text":"  bar: {parent: handle, translate: [0, -offset, 0], shape: {box: [bar_length, 0.015, 0.015]}}"}},
-            {"value":7,"must_be":"Finite","subject":"the translation of `stem`","severity":"error","place":{"file":"models/t_handle.yaml","line":11,"column":38,"width":13,"text":"  stem: {parent: bar, translate: [0, stem_length/2, 0], shape: {box: [0.01, stem_length, 0.01]}}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `bar_mass`","severity":"error","place":{"file":"models/t_handle.yaml","line":2,"column":24,"width":3,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `bar_length`","severity":"error","place":{"file":"models/t_handle.yaml","line":2,"column":41,"width":4,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `stem_mass`","severity":"error","place":{"file":"models/t_handle.yaml","line":2,"column":58,"width":4,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `stem_length`","severity":"error","place":{"file":"models/t_handle.yaml","line":2,"column":77,"width":4,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `spin`","severity":"error","place":{"file":"models/t_handle.yaml","line":2,"column":89,"width":2,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `wobble`","severity":"error","place":{"file":"models/t_handle.yaml","line":2,"column":101,"width":4,"text":"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"}},
-            {"value":5,"must_be":"Finite","subject":"the starting rate of `R`","severity":"error","place":{"file":"models/t_handle.yaml","line":4,"column":30,"width":6,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"value":4,"must_be":"Finite","subject":"the starting rate of `R`","severity":"error","place":{"file":"models/t_handle.yaml","line":4,"column":38,"width":4,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the size of the box of `bar`","severity":"error","place":{"file":"models/t_handle.yaml","line":10,"column":67,"width":10,"text":"  bar: {parent: handle, translate: [0, -offset, 0], shape: {box: [bar_length, 0.015, 0.015]}}"}},
-            {"value":3,"must_be":"NotNegative","subject":"the size of the box of `stem`","severity":"error","place":{"file":"models/t_handle.yaml","line":11,"column":77,"width":11,"text":"  stem: {parent: bar, translate: [0, stem_length/2, 0], shape: {box: [0.01, stem_length, 0.01]}}"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `bar`","severity":"error","place":{"file":"models/t_handle.yaml","line":13,"column":15,"width":8,"text":"  bar: {mass: bar_mass, inertia: [0, bar_mass * bar_length^2 / 12, bar_mass * bar_length^2 / 12]}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the inertia of `bar`","severity":"error","place":{"file":"models/t_handle.yaml","line":13,"column":38,"width":28,"text":"  bar: {mass: bar_mass, inertia: [0, bar_mass * bar_length^2 / 12, bar_mass * bar_length^2 / 12]}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the inertia of `bar`","severity":"error","place":{"file":"models/t_handle.yaml","line":13,"column":68,"width":28,"text":"  bar: {mass: bar_mass, inertia: [0, bar_mass * bar_length^2 / 12, bar_mass * bar_length^2 / 12]}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `stem`","severity":"error","place":{"file":"models/t_handle.yaml","line":14,"column":16,"width":9,"text":"  stem: {mass: stem_mass, inertia: [stem_mass * stem_length^2 / 12, 0, stem_mass * stem_length^2 / 12]}"}},
-            {"value":14,"must_be":"NotNegative","subject":"the inertia of `stem`","severity":"error","place":{"file":"models/t_handle.yaml","line":14,"column":37,"width":30,"text":"  stem: {mass: stem_mass, inertia: [stem_mass * stem_length^2 / 12, 0, stem_mass * stem_length^2 / 12]}"}},
-            {"value":14,"must_be":"NotNegative","subject":"the inertia of `stem`","severity":"error","place":{"file":"models/t_handle.yaml","line":14,"column":72,"width":30,"text":"  stem: {mass: stem_mass, inertia: [stem_mass * stem_length^2 / 12, 0, stem_mass * stem_length^2 / 12]}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/t_handle.yaml","line":4,"column":3,"width":1,"text":"  R: {orientation: 0, rate: [wobble, spin, 0]}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"stem.y","role":"Hidden","unit":"m","place":{"file":"models/t_handle.yaml","line":17,"column":11,"width":6,"text":"  flips: [stem.y]"}}
-        ],
-        "settings": {"duration":[10,{"file":"models/t_handle.yaml","line":15,"column":24,"width":1,"text":"simulation: {duration: 6}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"flips","x":0,"y":[12]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"handle","parent":0,"rigid":true},
-            {"name":"bar","parent":1,"rigid":true},
-            {"name":"stem","parent":2,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":2,"size":[1,11,11]}},
-            {"Box":{"frame":3,"size":[12,3,12]}},
-            {"Body":{"frame":2,"center":[9,9,9],"mass":0}},
-            {"Body":{"frame":3,"center":[9,9,9],"mass":2}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.bar","f570e315eb4c650c"],["bodies.stem","01ef5fcf86bc66c2"],["coordinates.R","7c09d6f9d9a144e2"],["definitions.offset","a1f4f84e2fa650e2"],["frames.bar","49da3d4bff0471bf"],["frames.handle","38b7018cdb78424d"],["frames.stem","4afe92ea47d2f693"],["parameters.bar_length","1291680bc5e92f12"],["parameters.bar_mass","ece45f8eb693de3b"],["parameters.spin","d6563e059b90db46"],["parameters.stem_length","62c5cfaa3858ad00"],["parameters.stem_mass","128b57ffaae4d71b"],["parameters.wobble","c516a76522a47bb0"]]
+      "version": 1,
+      "name": "t_handle",
+      "summary": "A T-handle, spun about its middle axis of inertia, flips over again and again",
+      "layout": {"positions":4,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [["Constants",27], ["Derivative",8], ["Terms",11], ["Energy",3], ["Outputs",13], ["Scene",48]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["bar_mass","@0:14+8"], ["bar_length","@0:29+10"],
+        ["stem_mass","@0:47+9"], ["stem_length","@0:64+11"], ["spin","@0:83+4"], ["wobble","@0:93+6"]],
+      "coordinates": [{"name":"R","initial":[8,9,9,9],"guessed":false,"rate":[5,4,9],"place":"@1:3+1"}],
+      "mass_entries": [[0,0], [1,1], [2,2]],
+      "quadratic": true,
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [6,"Finite","the translation of `bar`","@2:40+7"], [7,"Finite","the translation of `stem`","@3:38+13"],
+        [0,"Finite","the value of `bar_mass`","@0:24+3"], [1,"Finite","the value of `bar_length`","@0:41+4"],
+        [2,"Finite","the value of `stem_mass`","@0:58+4"], [3,"Finite","the value of `stem_length`","@0:77+4"],
+        [4,"Finite","the value of `spin`","@0:89+2"], [5,"Finite","the value of `wobble`","@0:101+4"],
+        [5,"Finite","the starting rate of `R`","@1:30+6"], [4,"Finite","the starting rate of `R`","@1:38+4"],
+        [1,"NotNegative","the size of the box of `bar`","@2:67+10"],
+        [3,"NotNegative","the size of the box of `stem`","@3:77+11"],
+        [0,"NotNegative","the mass of `bar`","@4:15+8"], [13,"NotNegative","the inertia of `bar`","@4:38+28"],
+        [13,"NotNegative","the inertia of `bar`","@4:68+28"], [2,"NotNegative","the mass of `stem`","@5:16+9"],
+        [14,"NotNegative","the inertia of `stem`","@5:37+30"],
+        [14,"NotNegative","the inertia of `stem`","@5:72+30"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["R.qw","Position","","@1:3+1"],
+        ["R.qx","Position","","@1:3+1"], ["R.qy","Position","","@1:3+1"], ["R.qz","Position","","@1:3+1"],
+        ["R.wx","Rate","rad/s","@1:3+1"], ["R.wy","Rate","rad/s","@1:3+1"], ["R.wz","Rate","rad/s","@1:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"], ["stem.y","Hidden","m","@6:11+6"]],
+      "settings": {"duration":[10,"@7:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"flips","x":0,"y":[12]}],
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["handle",0], ["bar",1], ["stem",2]],
+      "drawings": [
+        {"Box":{"frame":2,"size":[1,11,11]}}, {"Box":{"frame":3,"size":[12,3,12]}},
+        {"Body":{"frame":2,"center":[9,9,9],"mass":0}}, {"Body":{"frame":3,"center":[9,9,9],"mass":2}}],
+      "fingerprints": [
+        ["bodies.bar","f570e315eb4c650c"], ["bodies.stem","01ef5fcf86bc66c2"],
+        ["coordinates.R","7c09d6f9d9a144e2"], ["definitions.offset","a1f4f84e2fa650e2"],
+        ["frames.bar","49da3d4bff0471bf"], ["frames.handle","38b7018cdb78424d"],
+        ["frames.stem","4afe92ea47d2f693"], ["parameters.bar_length","1291680bc5e92f12"],
+        ["parameters.bar_mass","ece45f8eb693de3b"], ["parameters.spin","d6563e059b90db46"],
+        ["parameters.stem_length","62c5cfaa3858ad00"], ["parameters.stem_mass","128b57ffaae4d71b"],
+        ["parameters.wobble","c516a76522a47bb0"]],
+      "lines": [
+        {"file":"models/t_handle.yaml","@":["line","text"]},
+        [2,"parameters: {bar_mass: 0.2, bar_length: 0.12, stem_mass: 0.05, stem_length: 0.08, spin: 20, wobble: 0.01}"],
+        [4,"  R: {orientation: 0, rate: [wobble, spin, 0]}"],
+        [10,"  bar: {parent: handle, translate: [0, -offset, 0], shape: {box: [bar_length, 0.015, 0.015]}}"],
+        [11,"  stem: {parent: bar, translate: [0, stem_length/2, 0], shape: {box: [0.01, stem_length, 0.01]}}"],
+        [13,"  bar: {mass: bar_mass, inertia: [0, bar_mass * bar_length^2 / 12, bar_mass * bar_length^2 / 12]}"],
+        [14,"  stem: {mass: stem_mass, inertia: [stem_mass * stem_length^2 / 12, 0, stem_mass * stem_length^2 / 12]}"],
+        [17,"  flips: [stem.y]"], [15,"simulation: {duration: 6}"]]
     }"#;
 }

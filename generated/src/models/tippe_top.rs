@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,35 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 144.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   s1 = (R_yx**2 + R_zx**2 - 1)*R_wx*R_wz - (R_yx*R_yz + R_zx*R_zz)*(R_wx**2 + R_wy**2) + (R_yx*R_yy
+    //       + R_zx*R_zy)*R_wy*R_wz
+    //   s2 = offset**2*(R_yx*R_yy + R_zx*R_zy)/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2)
+    //   s3 = m*offset**2*((R_yx*R_yy + R_zx*R_zy)*R_wx*R_wz - (R_yy*R_yz + R_zy*R_zz)*(R_wx**2 + R_wy**2)
+    //       + (R_yy**2 + R_zy**2 - 1)*R_wy*R_wz) - s2*m*offset**2*s1
+    //   s4 = offset**2*R_xx*(R_yx*R_yy + R_zx*R_zy)/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2) - R_xy
+    //   s5 = offset**4*(R_yx*R_yy + R_zx*R_zy)**2/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2)
+    //       - offset**2*(R_yy**2 + R_zy**2) + 0.4*r**2 + offset**2
+    //   x_ddot = (m*offset*(R_xx*R_wx*R_wz - R_xz*(R_wx**2 + R_wy**2) + R_xy*R_wy*R_wz)
+    //       - m*offset**3*R_xx*s1/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2) - offset*s4*s3/s5)/(m*(1
+    //       + offset**2*R_xx**2/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2)) - m*offset**2*s4**2/s5)
+    //   s6 = offset**2*s1/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2)
+    //       + offset*R_xx*x_ddot/(offset**2*(R_yx**2 + R_zx**2) - 0.4*r**2 - offset**2) + s2*(s3/(m*s5)
+    //       - offset*s4*x_ddot/s5)
+    //   y_ddot = offset*(R_yx*R_wx*R_wz - R_yz*(R_wx**2 + R_wy**2) + R_yy*R_wy*R_wz) + offset*R_yy*(s3/(m*s5)
+    //       - offset*s4*x_ddot/s5) - offset*R_yx*s6
+    //   z_ddot = offset*R_zx*R_wx*R_wz - offset*R_zz*(R_wx**2 + R_wy**2) + offset*R_zy*(s3/(m*s5)
+    //       - offset*s4*x_ddot/s5) - offset*R_zx*s6 + offset*R_zy*R_wy*R_wz - 9.81
+    //   R_wx_dot = offset*s4*x_ddot/s5 - s3/(m*s5)
+    //   R_wy_dot = -s6
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..27], &mut out[..14]);
         let R_qw = inputs[4];
@@ -62,78 +91,93 @@ mod equations {
         let R_wy = inputs[12];
         let R_wz = inputs[13];
         let m = constants[2];
-        let c20 = constants[20]; // offset*m
-        let c21 = constants[21]; // offset*offset*m
+        let offset_m = constants[20]; // offset*m
+        let offset_offset_m = constants[21]; // offset*offset*m
         let c22 = constants[22]; // 9.81*offset*m
         let c23 = constants[23]; // 9.81*m
         let c24 = constants[24]; // offset*m*1/m
         let c25 = constants[25]; // 0.4*m*r*r + offset*offset*m
-        let c26 = constants[26]; // 1/m
+        let per_m = constants[26]; // 1/m
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         let e24 = T::of(2.0) * R_qx;
         let e25 = T::of(2.0) * R_qy;
         let e26 = T::of(2.0) * R_qz;
         let e27 = R_qy * e25;
         let e28 = R_qz * e26;
-        let e31 = T::of(1.0) - (e27 + e28);
+        let top_r_xx = T::of(1.0) - (e27 + e28);
         let e32 = R_qy * e24;
         let e33 = R_qw * e26;
-        let e34 = e32 - e33;
+        let top_r_xy = e32 - e33;
         let e35 = R_qz * e24;
         let e36 = R_qw * e25;
-        let e38 = e32 + e33;
+        let top_r_xz = e35 + e36;
+        let top_r_yx = e32 + e33;
         let e39 = R_qx * e24;
-        let e41 = T::of(1.0) - (e28 + e39);
+        let top_r_yy = T::of(1.0) - (e28 + e39);
         let e42 = R_qz * e25;
         let e43 = R_qw * e24;
-        let e45 = e35 - e36;
-        let e46 = e42 + e43;
-        let e50 = c20 * R_wy;
-        let e51 = c20 * R_wx;
-        let e53 = c20 * e41;
-        let e54 = c20 * e46;
-        let e55 = c20 * e31;
-        let e58 = R_wz * e51;
-        let e59 = R_wz * e50;
-        let e61 = T::fma(R_wy, e50, R_wx * e51);
-        let e63 = c21 * R_wz;
-        let e68 = T::fma(-(e35 + e36), e61, T::fma(e31, e58, e34 * e59));
-        let e71 = T::fma(-(e42 - e43), e61, T::fma(e41, e59, e38 * e58));
-        let e74 = T::fma(-(T::of(1.0) - (e27 + e39)), e61, T::fma(e46, e59, e45 * e58));
-        let e79 = e74 - c23;
-        let e81 = c24 * e46;
-        let e82 = c24 * e45;
-        let e85 = T::fma(-e79, e81, T::fma(-c22, e46, R_wy * e63));
-        let e88 = T::fma(-e79, e82, T::fma(-c22, e45, R_wx * e63));
-        let e91 = c24 * e41;
-        let e92 = c24 * e38;
-        let e93 = T::fma(-e53, e91, T::fma(-e54, e81, c25));
-        let e95 = T::fma(e53, e92, e54 * e82);
-        let e96 = T::fma(-(c20 * e38), e92, T::fma(-(c20 * e45), e82, c25));
-        let e97 = T::fma(-e71, e92, e88);
+        let top_r_yz = e42 - e43;
+        let top_r_zx = e35 - e36;
+        let top_r_zy = e42 + e43;
+        let upright = T::of(1.0) - (e27 + e39);
+        let offset_m_R_wy = offset_m * R_wy;
+        let offset_m_R_wx = offset_m * R_wx;
+        let m_x_R_x = offset_m * top_r_xy;
+        let m_y_R_x = offset_m * top_r_yy;
+        let m_z_R_x = offset_m * top_r_zy;
+        let minus_m_x_R_y = offset_m * top_r_xx;
+        let minus_m_y_R_y = offset_m * top_r_yx;
+        let minus_m_z_R_y = offset_m * top_r_zx;
+        let R_wz_offset_m_R_wx = R_wz * offset_m_R_wx;
+        let R_wz_offset_m_R_wy = R_wz * offset_m_R_wy;
+        let e61 = T::fma(R_wy, offset_m_R_wy, R_wx * offset_m_R_wx);
+        let offset_offset_m_R_wz = offset_offset_m * R_wz;
+        let e67 = T::fma(top_r_xx, R_wz_offset_m_R_wx, top_r_xy * R_wz_offset_m_R_wy);
+        let f_x = T::fma(-top_r_xz, e61, e67);
+        let e70 = T::fma(top_r_yy, R_wz_offset_m_R_wy, top_r_yx * R_wz_offset_m_R_wx);
+        let f_y = T::fma(-top_r_yz, e61, e70);
+        let e73 = T::fma(top_r_zy, R_wz_offset_m_R_wy, top_r_zx * R_wz_offset_m_R_wx);
+        let f_R_x = T::fma(-c22, top_r_zy, R_wy * offset_offset_m_R_wz);
+        let minus_f_R_y = T::fma(-c22, top_r_zx, R_wx * offset_offset_m_R_wz);
+        let f_z = T::fma(-upright, e61, e73) - c23;
+        let e81 = c24 * top_r_zy;
+        let e82 = c24 * top_r_zx;
+        let e91 = c24 * top_r_yy;
+        let e92 = c24 * top_r_yx;
+        let e93 = T::fma(-m_y_R_x, e91, T::fma(-m_z_R_x, e81, c25));
+        let e94 = T::fma(-f_y, e91, T::fma(-f_z, e81, f_R_x));
+        let e95 = T::fma(m_y_R_x, e92, m_z_R_x * e82);
+        let e96 = T::fma(-minus_m_y_R_y, e92, T::fma(-minus_m_z_R_y, e82, c25));
+        let e97 = T::fma(-f_y, e92, T::fma(-f_z, e82, minus_f_R_y));
         let e99 = T::of(1.0) / e96;
-        let e100 = e55 * e99;
+        let e100 = minus_m_x_R_y * e99;
         let e101 = e95 * e99;
-        let e105 = T::fma(e55, e101, c20 * e34);
-        let e107 = T::fma(e97, e101, T::fma(-e71, e91, e85));
+        let e105 = T::fma(minus_m_x_R_y, e101, m_x_R_x);
+        let e107 = T::fma(e97, e101, e94);
         let e109 = T::of(1.0) / T::fma(-e95, e101, e93);
         let e110 = e105 * e109;
-        let e111 = T::fma(-e105, e110, T::fma(-e55, e100, m));
-        let e112 = T::fma(-e107, e110, T::fma(-e97, e100, e68));
-        let e114 = e112 / e111;
-        out[7] = e114; // der(der(x))
-        let e115 = T::fma(-e110, e114, e107 * e109);
-        out[10] = e115; // der(R.wx)
-        let e117 = T::fma(-e101, e115, -T::fma(-e100, e114, e97 * e99));
-        out[11] = e117; // der(R.wy)
-        out[8] = T::fma(e92, e117, T::fma(-e91, e115, c26 * e71)); // der(der(y))
-        out[9] = T::fma(e82, e117, T::fma(-e81, e115, c26 * e79)); // der(der(z))
+        let e111 = T::fma(-e105, e110, T::fma(-minus_m_x_R_y, e100, m));
+        let e112 = T::fma(-e107, e110, T::fma(-e97, e100, f_x));
+        let x_ddot = e112 / e111;
+        out[7] = x_ddot; // der(der(x))
+        let R_wx_dot = T::fma(-e110, x_ddot, e107 * e109);
+        out[10] = R_wx_dot; // der(R.wx)
+        let R_wy_dot = T::fma(-e101, R_wx_dot, -T::fma(-e100, x_ddot, e97 * e99));
+        out[11] = R_wy_dot; // der(R.wy)
+        let y_ddot = T::fma(e92, R_wy_dot, T::fma(-e91, R_wx_dot, per_m * f_y));
+        out[8] = y_ddot; // der(der(y))
+        let z_ddot = T::fma(e82, R_wy_dot, T::fma(-e81, R_wx_dot, per_m * f_z));
+        out[9] = z_ddot; // der(der(z))
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
@@ -141,9 +185,32 @@ mod equations {
         out[13] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 86.
+    //
+    //   R_qw_dot = -(R_qx*R_wx + R_qy*R_wy + R_qz*R_wz)/2
+    //   R_qx_dot = (R_qw*R_wx - R_qz*R_wy + R_qy*R_wz)/2
+    //   R_qy_dot = (R_qz*R_wx + R_qw*R_wy - R_qx*R_wz)/2
+    //   R_qz_dot = (R_qx*R_wy - R_qy*R_wx + R_qw*R_wz)/2
+    //   f_x = m*offset*(R_xx*R_wx*R_wz - R_xz*(R_wx**2 + R_wy**2) + R_xy*R_wy*R_wz)
+    //   f_y = m*offset*(R_yx*R_wx*R_wz - R_yz*(R_wx**2 + R_wy**2) + R_yy*R_wy*R_wz)
+    //   f_z = m*offset*(R_zx*R_wx*R_wz - R_zz*(R_wx**2 + R_wy**2) + R_zy*R_wy*R_wz) - 9.81*m
+    //   f_R_x = m*offset*(offset*R_wy*R_wz - 9.81*R_zy)
+    //   f_R_y = m*offset*(9.81*R_zx - offset*R_wx*R_wz)
+    //   m_x_x = m
+    //   m_y_y = m
+    //   m_z_z = m
+    //   m_x_R_x = m*offset*R_xy
+    //   m_y_R_x = m*offset*R_yy
+    //   m_z_R_x = m*offset*R_zy
+    //   m_R_x_R_x = m*(0.4*r**2 + offset**2)
+    //   m_x_R_y = -m*offset*R_xx
+    //   m_y_R_y = -m*offset*R_yx
+    //   m_z_R_y = -m*offset*R_zx
+    //   m_R_y_R_y = m*(0.4*r**2 + offset**2)
+    //   m_R_z_R_z = 0.4*m*r**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..26], &mut out[..26]);
         let R_qw = inputs[4];
@@ -158,51 +225,71 @@ mod equations {
         let R_wz = inputs[13];
         let m = constants[2];
         let c18 = constants[18]; // 0.4*m*r*r
-        let c20 = constants[20]; // offset*m
-        let c21 = constants[21]; // offset*offset*m
+        let offset_m = constants[20]; // offset*m
+        let offset_offset_m = constants[21]; // offset*offset*m
         let c22 = constants[22]; // 9.81*offset*m
         let c23 = constants[23]; // 9.81*m
         let c25 = constants[25]; // 0.4*m*r*r + offset*offset*m
         let e2 = T::of(0.5) * R_wx;
         let e4 = T::of(0.5) * R_wy;
         let e6 = T::of(0.5) * R_wz;
-        out[4] = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy)); // der(R.qx)
-        out[5] = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz)); // der(R.qy)
-        out[6] = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx)); // der(R.qz)
-        out[3] = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx)); // der(R.qw)
+        let R_qx_dot = T::fma(e2, R_qw, T::fma(-e4, R_qz, e6 * R_qy));
+        out[4] = R_qx_dot; // der(R.qx)
+        let R_qy_dot = T::fma(e4, R_qw, T::fma(-e6, R_qx, e2 * R_qz));
+        out[5] = R_qy_dot; // der(R.qy)
+        let R_qz_dot = T::fma(e6, R_qw, T::fma(-e2, R_qy, e4 * R_qx));
+        out[6] = R_qz_dot; // der(R.qz)
+        let R_qw_dot = T::fma(-e6, R_qz, -T::fma(e4, R_qy, e2 * R_qx));
+        out[3] = R_qw_dot; // der(R.qw)
         let e24 = T::of(2.0) * R_qx;
         let e25 = T::of(2.0) * R_qy;
         let e26 = T::of(2.0) * R_qz;
         let e27 = R_qy * e25;
         let e28 = R_qz * e26;
-        let e31 = T::of(1.0) - (e27 + e28);
+        let top_r_xx = T::of(1.0) - (e27 + e28);
         let e32 = R_qy * e24;
         let e33 = R_qw * e26;
-        let e34 = e32 - e33;
+        let top_r_xy = e32 - e33;
         let e35 = R_qz * e24;
         let e36 = R_qw * e25;
-        let e38 = e32 + e33;
+        let top_r_xz = e35 + e36;
+        let top_r_yx = e32 + e33;
         let e39 = R_qx * e24;
-        let e41 = T::of(1.0) - (e28 + e39);
+        let top_r_yy = T::of(1.0) - (e28 + e39);
         let e42 = R_qz * e25;
         let e43 = R_qw * e24;
-        let e45 = e35 - e36;
-        let e46 = e42 + e43;
-        let e50 = c20 * R_wy;
-        let e51 = c20 * R_wx;
-        out[17] = c20 * e34; // M[R.wx, der(x)]
-        out[18] = c20 * e41; // M[R.wx, der(y)]
-        out[19] = c20 * e46; // M[R.wx, der(z)]
-        let e58 = R_wz * e51;
-        let e59 = R_wz * e50;
-        let e61 = T::fma(R_wy, e50, R_wx * e51);
-        let e63 = c21 * R_wz;
-        out[7] = T::fma(-(e35 + e36), e61, T::fma(e31, e58, e34 * e59)); // the force on der(x)
-        out[8] = T::fma(-(e42 - e43), e61, T::fma(e41, e59, e38 * e58)); // the force on der(y)
-        let e74 = T::fma(-(T::of(1.0) - (e27 + e39)), e61, T::fma(e46, e59, e45 * e58));
-        out[10] = T::fma(-c22, e46, R_wy * e63); // the force on R.wx
-        out[11] = T::fma(c22, e45, -(R_wx * e63)); // the force on R.wy
-        out[9] = e74 - c23; // the force on der(z)
+        let top_r_yz = e42 - e43;
+        let top_r_zx = e35 - e36;
+        let top_r_zy = e42 + e43;
+        let upright = T::of(1.0) - (e27 + e39);
+        let offset_m_R_wy = offset_m * R_wy;
+        let offset_m_R_wx = offset_m * R_wx;
+        let m_x_R_x = offset_m * top_r_xy;
+        out[17] = m_x_R_x; // M[R.wx, der(x)]
+        let m_y_R_x = offset_m * top_r_yy;
+        out[18] = m_y_R_x; // M[R.wx, der(y)]
+        let m_z_R_x = offset_m * top_r_zy;
+        out[19] = m_z_R_x; // M[R.wx, der(z)]
+        let minus_m_x_R_y = offset_m * top_r_xx;
+        let minus_m_y_R_y = offset_m * top_r_yx;
+        let minus_m_z_R_y = offset_m * top_r_zx;
+        let R_wz_offset_m_R_wx = R_wz * offset_m_R_wx;
+        let R_wz_offset_m_R_wy = R_wz * offset_m_R_wy;
+        let e61 = T::fma(R_wy, offset_m_R_wy, R_wx * offset_m_R_wx);
+        let offset_offset_m_R_wz = offset_offset_m * R_wz;
+        let e67 = T::fma(top_r_xx, R_wz_offset_m_R_wx, top_r_xy * R_wz_offset_m_R_wy);
+        let f_x = T::fma(-top_r_xz, e61, e67);
+        out[7] = f_x; // the force on der(x)
+        let e70 = T::fma(top_r_yy, R_wz_offset_m_R_wy, top_r_yx * R_wz_offset_m_R_wx);
+        let f_y = T::fma(-top_r_yz, e61, e70);
+        out[8] = f_y; // the force on der(y)
+        let e73 = T::fma(top_r_zy, R_wz_offset_m_R_wy, top_r_zx * R_wz_offset_m_R_wx);
+        let f_R_x = T::fma(-c22, top_r_zy, R_wy * offset_offset_m_R_wz);
+        out[10] = f_R_x; // the force on R.wx
+        let f_R_y = T::fma(c22, top_r_zx, -(R_wx * offset_offset_m_R_wz));
+        out[11] = f_R_y; // the force on R.wy
+        let f_z = T::fma(-upright, e61, e73) - c23;
+        out[9] = f_z; // the force on der(z)
         out[0] = x_dot; // der(x)
         out[1] = y_dot; // der(y)
         out[2] = z_dot; // der(z)
@@ -213,15 +300,32 @@ mod equations {
         out[16] = m; // M[der(z), der(z)]
         out[20] = c25; // M[R.wx, R.wx]
         out[24] = c25; // M[R.wy, R.wy]
-        out[21] = -(c20 * e31); // M[R.wy, der(x)]
-        out[22] = -(c20 * e38); // M[R.wy, der(y)]
-        out[23] = -(c20 * e45); // M[R.wy, der(z)]
+        out[21] = -minus_m_x_R_y; // M[R.wy, der(x)]
+        out[22] = -minus_m_y_R_y; // M[R.wy, der(y)]
+        out[23] = -minus_m_z_R_y; // M[R.wy, der(z)]
         out[25] = c18; // M[R.wz, R.wz]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 66.
+    //
+    //   G_top_fx_x = 1
+    //   G_top_fy_y = 1
+    //   G_top_fz_z = 1
+    //   bias_top_mx = 0
+    //   G_top_mx_R_x = R_xx
+    //   G_top_mx_R_y = R_xy
+    //   G_top_mx_R_z = R_xz
+    //   bias_top_my = 0
+    //   G_top_my_R_x = R_yx
+    //   G_top_my_R_y = R_yy
+    //   G_top_my_R_z = R_yz
+    //   bias_top_mz = 0
+    //   G_top_mz_R_x = R_zx
+    //   G_top_mz_R_y = R_zy
+    //   G_top_mz_R_z = R_zz
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..0], &mut out[..30]);
         let R_qw = inputs[4];
@@ -236,63 +340,72 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
+        out[3] = T::of(1.0); // top_fx: G[der(x)]
+        out[7] = T::of(1.0); // top_fy: G[der(y)]
+        out[11] = T::of(1.0); // top_fz: G[der(z)]
+        let top_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = top_r_xx; // top_mx: G[R.wx]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
+        let top_r_xy = e12 - e14;
+        out[16] = top_r_xy; // top_mx: G[R.wy]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        let e19 = e12 + e14;
-        out[21] = e19;
+        let top_r_xz = e16 + e17;
+        out[17] = top_r_xz; // top_mx: G[R.wz]
+        let top_r_yx = e12 + e14;
+        out[21] = top_r_yx; // top_my: G[R.wx]
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[22] = e22;
+        let top_r_yy = T::of(1.0) - (e8 + e20);
+        out[22] = top_r_yy; // top_my: G[R.wy]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        out[23] = e25;
-        let e26 = e16 - e17;
-        out[27] = e26;
-        let e27 = e23 + e24;
-        out[28] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[29] = e29;
-        let e51 = R_wx * T::fma(-R_wy, e18, R_wz * e15);
-        let e52 = T::fma(R_wy, T::fma(-R_wz, e11, R_wx * e18), e51);
-        out[14] = T::fma(R_wz, T::fma(R_wy, e11, -(R_wx * e15)), e52);
-        let e54 = R_wy * T::fma(-R_wz, e19, R_wx * e25);
-        let e55 = T::fma(R_wx, T::fma(R_wz, e22, -(R_wy * e25)), e54);
-        out[20] = T::fma(R_wz, T::fma(-R_wx, e22, R_wy * e19), e55);
-        let e57 = R_wx * T::fma(-R_wy, e29, R_wz * e27);
-        let e58 = T::fma(R_wy, T::fma(R_wx, e29, -(R_wz * e26)), e57);
-        out[26] = T::fma(R_wz, T::fma(-R_wx, e27, R_wy * e26), e58);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[19] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
+        let top_r_yz = e23 - e24;
+        out[23] = top_r_yz; // top_my: G[R.wz]
+        let top_r_zx = e16 - e17;
+        out[27] = top_r_zx; // top_mz: G[R.wx]
+        let top_r_zy = e23 + e24;
+        out[28] = top_r_zy; // top_mz: G[R.wy]
+        let upright = T::of(1.0) - (e7 + e20);
+        out[29] = upright; // top_mz: G[R.wz]
+        let e33 = T::fma(-R_wy, top_r_xz, R_wz * top_r_xy);
+        let e36 = T::fma(-R_wz, top_r_xx, R_wx * top_r_xz);
+        let e38 = T::fma(R_wy, top_r_xx, -(R_wx * top_r_xy));
+        let e40 = T::fma(R_wz, top_r_yy, -(R_wy * top_r_yz));
+        let e42 = T::fma(-R_wz, top_r_yx, R_wx * top_r_yz);
+        let e44 = T::fma(-R_wx, top_r_yy, R_wy * top_r_yx);
+        let e46 = T::fma(-R_wy, upright, R_wz * top_r_zy);
+        let e48 = T::fma(R_wx, upright, -(R_wz * top_r_zx));
+        let e50 = T::fma(-R_wx, top_r_zy, R_wy * top_r_zx);
+        out[14] = T::fma(R_wz, e38, T::fma(R_wy, e36, R_wx * e33)); // top_mx: bias
+        out[20] = T::fma(R_wz, e44, T::fma(R_wx, e40, R_wy * e42)); // top_my: bias
+        out[26] = T::fma(R_wz, e50, T::fma(R_wy, e48, R_wx * e46)); // top_mz: bias
+        out[0] = T::of(0.0); // top_fx: phi
+        out[1] = T::of(0.0); // top_fx: offset
+        out[2] = T::of(0.0); // top_fx: bias
+        out[4] = T::of(0.0); // top_fy: phi
+        out[5] = T::of(0.0); // top_fy: offset
+        out[6] = T::of(0.0); // top_fy: bias
+        out[8] = T::of(0.0); // top_fz: phi
+        out[9] = T::of(0.0); // top_fz: offset
+        out[10] = T::of(0.0); // top_fz: bias
+        out[12] = T::of(0.0); // top_mx: phi
+        out[13] = T::of(0.0); // top_mx: offset
+        out[18] = T::of(0.0); // top_my: phi
+        out[19] = T::of(0.0); // top_my: offset
+        out[24] = T::of(0.0); // top_mz: phi
+        out[25] = T::of(0.0); // top_mz: offset
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 59.
+    //
+    //   kinetic_energy = m*(x_dot**2 + y_dot**2 + z_dot**2)/2 - m*offset*R_wy*(R_xx*x_dot + R_yx*y_dot
+    //       + R_zx*z_dot) + m*offset*R_wx*(R_xy*x_dot + R_yy*y_dot + R_zy*z_dot) + m*((0.2*r**2
+    //       + offset**2/2)*(R_wx**2 + R_wy**2) + 0.2*r**2*R_wz**2)
+    //   potential_energy = 9.81*m*(z - offset*R_zz)
+    //   total_energy = kinetic_energy + 9.81*m*(z - offset*R_zz)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..28], &mut out[..3]);
         let z = inputs[3];
@@ -308,7 +421,7 @@ mod equations {
         let R_wz = inputs[13];
         let m = constants[2];
         let c18 = constants[18]; // 0.4*m*r*r
-        let c20 = constants[20]; // offset*m
+        let offset_m = constants[20]; // offset*m
         let c25 = constants[25]; // 0.4*m*r*r + offset*offset*m
         let c27 = constants[27]; // 0.5*m
         let e2 = T::of(2.0) * R_qx;
@@ -316,27 +429,41 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
+        let top_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
+        let top_r_xy = e12 - e14;
+        let top_r_yx = e12 + e14;
         let e18 = R_qx * e2;
+        let top_r_yy = T::of(1.0) - (e8 + e18);
+        let top_r_zx = T::fma(-R_qw, e4, R_qz * e2);
+        let top_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let upright = T::of(1.0) - (e7 + e18);
         let e31 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e33 = T::fma(x_dot, T::of(1.0) - (e7 + e8), y_dot * (e12 + e14));
-        let e34 = T::fma(z_dot, T::fma(-R_qw, e4, R_qz * e2), e33);
-        let e36 = T::fma(y_dot, T::of(1.0) - (e8 + e18), x_dot * (e12 - e14));
-        let e37 = T::fma(z_dot, T::fma(R_qw, e2, R_qz * e4), e36);
-        let e44 = T::fma(-e37, c20 * R_wx, e34 * (c20 * R_wy));
+        let e33 = T::fma(x_dot, top_r_xx, y_dot * top_r_yx);
+        let e36 = T::fma(y_dot, top_r_yy, x_dot * top_r_xy);
+        let e43 = T::fma(z_dot, top_r_zx, e33) * (offset_m * R_wy);
+        let e44 = T::fma(-T::fma(z_dot, top_r_zy, e36), offset_m * R_wx, e43);
+        let p_R_z = c18 * R_wz;
         let e54 = T::fma(R_wy, c25 * R_wy, R_wx * (c25 * R_wx));
-        let e57 = T::fma(T::of(0.5), T::fma(R_wz, c18 * R_wz, e54), T::fma(c27, e31, -e44));
-        out[0] = e57; // energy.kinetic
-        let e61 = T::fma(-c20, T::of(1.0) - (e7 + e18), m * z);
-        let e63 = T::of(9.81) * e61;
-        out[1] = e63; // energy.potential
-        out[2] = e57 + e63; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(R_wz, p_R_z, e54), T::fma(c27, e31, -e44));
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::of(9.81) * T::fma(-offset_m, upright, m * z);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 57.
+    //
+    //   p_x = m*(x_dot + offset*R_xy*R_wx - offset*R_xx*R_wy)
+    //   p_y = m*(y_dot + offset*R_yy*R_wx - offset*R_yx*R_wy)
+    //   p_z = m*(z_dot + offset*R_zy*R_wx - offset*R_zx*R_wy)
+    //   p_R_x = m*offset*(R_xy*x_dot + R_yy*y_dot + R_zy*z_dot) + m*(0.4*r**2 + offset**2)*R_wx
+    //   p_R_y = m*(0.4*r**2 + offset**2)*R_wy - m*offset*(R_xx*x_dot + R_yx*y_dot + R_zx*z_dot)
+    //   p_R_z = 0.4*m*r**2*R_wz
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..14], &constants[..28], &mut out[..6]);
         let R_qw = inputs[4];
@@ -350,39 +477,50 @@ mod equations {
         let R_wy = inputs[12];
         let R_wz = inputs[13];
         let c18 = constants[18]; // 0.4*m*r*r
-        let c20 = constants[20]; // offset*m
+        let offset_m = constants[20]; // offset*m
         let c25 = constants[25]; // 0.4*m*r*r + offset*offset*m
         let c27 = constants[27]; // 0.5*m
         let e2 = T::of(2.0) * R_qx;
         let e4 = T::of(2.0) * R_qy;
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qz * e6;
-        let e10 = T::of(1.0) - T::fma(R_qy, e4, e7);
+        let top_r_xx = T::of(1.0) - T::fma(R_qy, e4, e7);
         let e11 = R_qy * e2;
         let e13 = R_qw * e6;
-        let e14 = e11 - e13;
-        let e16 = e11 + e13;
-        let e18 = T::of(1.0) - T::fma(R_qx, e2, e7);
-        let e20 = T::fma(-R_qw, e4, R_qz * e2);
-        let e21 = T::fma(R_qw, e2, R_qz * e4);
-        let e27 = T::fma(z_dot, e20, T::fma(x_dot, e10, y_dot * e16));
-        let e30 = T::fma(z_dot, e21, T::fma(y_dot, e18, x_dot * e14));
-        let e33 = c20 * R_wy;
-        let e35 = c20 * R_wx;
-        out[5] = c18 * R_wz; // ∂L/∂R.wz
-        out[3] = T::fma(c20, e30, c25 * R_wx); // ∂L/∂R.wx
-        out[4] = T::fma(-c20, e27, c25 * R_wy); // ∂L/∂R.wy
+        let top_r_xy = e11 - e13;
+        let top_r_yx = e11 + e13;
+        let top_r_yy = T::of(1.0) - T::fma(R_qx, e2, e7);
+        let top_r_zx = T::fma(-R_qw, e4, R_qz * e2);
+        let top_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let e25 = T::fma(x_dot, top_r_xx, y_dot * top_r_yx);
+        let e29 = T::fma(y_dot, top_r_yy, x_dot * top_r_xy);
+        let offset_m_R_wy = offset_m * R_wy;
+        let offset_m_R_wx = offset_m * R_wx;
+        let p_R_z = c18 * R_wz;
+        out[5] = p_R_z; // ∂L/∂R.wz
+        let p_R_x = T::fma(offset_m, T::fma(z_dot, top_r_zy, e29), c25 * R_wx);
+        out[3] = p_R_x; // ∂L/∂R.wx
+        let p_R_y = T::fma(-offset_m, T::fma(z_dot, top_r_zx, e25), c25 * R_wy);
+        out[4] = p_R_y; // ∂L/∂R.wy
+        let e46 = T::fma(-top_r_zx, offset_m_R_wy, top_r_zy * offset_m_R_wx);
+        let e48 = T::fma(top_r_yy, offset_m_R_wx, -(top_r_yx * offset_m_R_wy));
+        let e49 = T::fma(-top_r_xx, offset_m_R_wy, top_r_xy * offset_m_R_wx);
         let e51 = c27 * z_dot;
-        out[2] = e51 + (T::fma(-e20, e33, e21 * e35) + e51); // ∂L/∂der(z)
+        let p_z = e51 + (e46 + e51);
+        out[2] = p_z; // ∂L/∂der(z)
         let e54 = c27 * y_dot;
-        out[1] = e54 + (T::fma(e18, e35, -(e16 * e33)) + e54); // ∂L/∂der(y)
+        let p_y = e54 + (e48 + e54);
+        out[1] = p_y; // ∂L/∂der(y)
         let e57 = c27 * x_dot;
-        out[0] = e57 + (T::fma(-e10, e33, e14 * e35) + e57); // ∂L/∂der(x)
+        let p_x = e57 + (e49 + e57);
+        out[0] = p_x; // ∂L/∂der(x)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 59.
+    //
+    //   upright = R_zz
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..28], &mut out[..19]);
         let t = inputs[0];
@@ -399,9 +537,10 @@ mod equations {
         let R_wx = inputs[11];
         let R_wy = inputs[12];
         let R_wz = inputs[13];
+        let work = inputs[14];
         let m = constants[2];
         let c18 = constants[18]; // 0.4*m*r*r
-        let c20 = constants[20]; // offset*m
+        let offset_m = constants[20]; // offset*m
         let c25 = constants[25]; // 0.4*m*r*r + offset*offset*m
         let c27 = constants[27]; // 0.5*m
         out[5] = R_qx; // R.qx
@@ -412,38 +551,45 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
+        let top_r_xx = T::of(1.0) - (e7 + e8);
         let e12 = R_qy * e2;
         out[4] = R_qw; // R.qw
         let e14 = R_qw * e6;
+        let top_r_xy = e12 - e14;
+        let top_r_yx = e12 + e14;
         let e18 = R_qx * e2;
-        let e25 = T::of(1.0) - (e7 + e18);
-        out[18] = e25; // upright
+        let top_r_yy = T::of(1.0) - (e8 + e18);
+        let top_r_zx = T::fma(-R_qw, e4, R_qz * e2);
+        let top_r_zy = T::fma(R_qw, e2, R_qz * e4);
+        let upright = T::of(1.0) - (e7 + e18);
+        out[18] = upright; // upright
         out[8] = x_dot; // der(x)
         out[9] = y_dot; // der(y)
         out[10] = z_dot; // der(z)
         let e31 = T::fma(z_dot, z_dot, T::fma(y_dot, y_dot, x_dot * x_dot));
-        let e33 = T::fma(x_dot, T::of(1.0) - (e7 + e8), y_dot * (e12 + e14));
-        let e34 = T::fma(z_dot, T::fma(-R_qw, e4, R_qz * e2), e33);
-        let e36 = T::fma(y_dot, T::of(1.0) - (e8 + e18), x_dot * (e12 - e14));
-        let e37 = T::fma(z_dot, T::fma(R_qw, e2, R_qz * e4), e36);
+        let e33 = T::fma(x_dot, top_r_xx, y_dot * top_r_yx);
+        let e36 = T::fma(y_dot, top_r_yy, x_dot * top_r_xy);
         out[12] = R_wy; // R.wy
         out[11] = R_wx; // R.wx
-        let e44 = T::fma(-e37, c20 * R_wx, e34 * (c20 * R_wy));
+        let e43 = T::fma(z_dot, top_r_zx, e33) * (offset_m * R_wy);
+        let e44 = T::fma(-T::fma(z_dot, top_r_zy, e36), offset_m * R_wx, e43);
         out[13] = R_wz; // R.wz
+        let p_R_z = c18 * R_wz;
         let e54 = T::fma(R_wy, c25 * R_wy, R_wx * (c25 * R_wx));
-        let e57 = T::fma(T::of(0.5), T::fma(R_wz, c18 * R_wz, e54), T::fma(c27, e31, -e44));
-        out[14] = e57; // energy.kinetic
+        let kinetic_energy = T::fma(T::of(0.5), T::fma(R_wz, p_R_z, e54), T::fma(c27, e31, -e44));
+        out[14] = kinetic_energy; // energy.kinetic
         out[3] = z; // z
-        let e63 = T::of(9.81) * T::fma(-c20, e25, m * z);
-        out[15] = e63; // energy.potential
-        out[16] = e57 + e63; // energy.total
+        let potential_energy = T::of(9.81) * T::fma(-offset_m, upright, m * z);
+        out[15] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[16] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = x; // x
         out[2] = y; // y
-        out[17] = inputs[14]; // energy.work
+        out[17] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 24.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -460,61 +606,61 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        let e11 = T::of(1.0) - (e7 + e8);
-        out[15] = e11;
-        out[27] = e11;
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        let top_r_xx = T::of(1.0) - (e7 + e8);
+        out[15] = top_r_xx; // top: R[x, x]
+        out[27] = top_r_xx; // ballast: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        let e15 = e12 - e14;
-        out[16] = e15;
-        out[28] = e15;
+        let top_r_xy = e12 - e14;
+        out[16] = top_r_xy; // top: R[x, y]
+        out[28] = top_r_xy; // ballast: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        let e18 = e16 + e17;
-        out[17] = e18;
-        out[29] = e18;
-        let e19 = e12 + e14;
-        out[18] = e19;
-        out[30] = e19;
+        let top_r_xz = e16 + e17;
+        out[17] = top_r_xz; // top: R[x, z]
+        out[29] = top_r_xz; // ballast: R[x, z]
+        let top_r_yx = e12 + e14;
+        out[18] = top_r_yx; // top: R[y, x]
+        out[30] = top_r_yx; // ballast: R[y, x]
         let e20 = R_qx * e2;
-        let e22 = T::of(1.0) - (e8 + e20);
-        out[19] = e22;
-        out[31] = e22;
+        let top_r_yy = T::of(1.0) - (e8 + e20);
+        out[19] = top_r_yy; // top: R[y, y]
+        out[31] = top_r_yy; // ballast: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        let e25 = e23 - e24;
-        out[20] = e25;
-        out[32] = e25;
-        let e26 = e16 - e17;
-        out[21] = e26;
-        out[33] = e26;
-        let e27 = e23 + e24;
-        out[22] = e27;
-        out[34] = e27;
-        let e29 = T::of(1.0) - (e7 + e20);
-        out[23] = e29;
-        out[35] = e29;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = x;
-        out[24] = x;
-        out[13] = y;
-        out[25] = y;
-        out[14] = z;
-        out[26] = z;
+        let top_r_yz = e23 - e24;
+        out[20] = top_r_yz; // top: R[y, z]
+        out[32] = top_r_yz; // ballast: R[y, z]
+        let top_r_zx = e16 - e17;
+        out[21] = top_r_zx; // top: R[z, x]
+        out[33] = top_r_zx; // ballast: R[z, x]
+        let top_r_zy = e23 + e24;
+        out[22] = top_r_zy; // top: R[z, y]
+        out[34] = top_r_zy; // ballast: R[z, y]
+        let top_r_zz = T::of(1.0) - (e7 + e20);
+        out[23] = top_r_zz; // top: R[z, z]
+        out[35] = top_r_zz; // ballast: R[z, z]
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = x; // top.x
+        out[24] = x; // ballast.x
+        out[13] = y; // top.y
+        out[25] = y; // ballast.y
+        out[14] = z; // top.z
+        out[26] = z; // ballast.z
     }
 
-    /// The origin and the rotation of each frame that can touch.
+    /// The origin p and the rotation R of each frame that can touch. Its point r is at p + R·r.
     ///
     /// Operations: 24.
     pub fn poses<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -531,40 +677,49 @@ mod equations {
         let e6 = T::of(2.0) * R_qz;
         let e7 = R_qy * e4;
         let e8 = R_qz * e6;
-        out[15] = T::of(1.0);
-        out[19] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[3] = T::of(1.0) - (e7 + e8);
+        out[15] = T::of(1.0); // world: R[x, x]
+        out[19] = T::of(1.0); // world: R[y, y]
+        out[23] = T::of(1.0); // world: R[z, z]
+        let top_r_xx = T::of(1.0) - (e7 + e8);
+        out[3] = top_r_xx; // top: R[x, x]
         let e12 = R_qy * e2;
         let e14 = R_qw * e6;
-        out[4] = e12 - e14;
+        let top_r_xy = e12 - e14;
+        out[4] = top_r_xy; // top: R[x, y]
         let e16 = R_qz * e2;
         let e17 = R_qw * e4;
-        out[5] = e16 + e17;
-        out[6] = e12 + e14;
+        let top_r_xz = e16 + e17;
+        out[5] = top_r_xz; // top: R[x, z]
+        let top_r_yx = e12 + e14;
+        out[6] = top_r_yx; // top: R[y, x]
         let e20 = R_qx * e2;
-        out[7] = T::of(1.0) - (e8 + e20);
+        let top_r_yy = T::of(1.0) - (e8 + e20);
+        out[7] = top_r_yy; // top: R[y, y]
         let e23 = R_qz * e4;
         let e24 = R_qw * e2;
-        out[8] = e23 - e24;
-        out[9] = e16 - e17;
-        out[10] = e23 + e24;
-        out[11] = T::of(1.0) - (e7 + e20);
-        out[0] = x;
-        out[1] = y;
-        out[2] = z;
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
+        let top_r_yz = e23 - e24;
+        out[8] = top_r_yz; // top: R[y, z]
+        let top_r_zx = e16 - e17;
+        out[9] = top_r_zx; // top: R[z, x]
+        let top_r_zy = e23 + e24;
+        out[10] = top_r_zy; // top: R[z, y]
+        let top_r_zz = T::of(1.0) - (e7 + e20);
+        out[11] = top_r_zz; // top: R[z, z]
+        out[0] = x; // top.x
+        out[1] = y; // top.y
+        out[2] = z; // top.z
+        out[12] = T::of(0.0); // world.x
+        out[13] = T::of(0.0); // world.y
+        out[14] = T::of(0.0); // world.z
+        out[16] = T::of(0.0); // world: R[x, y]
+        out[17] = T::of(0.0); // world: R[x, z]
+        out[18] = T::of(0.0); // world: R[y, x]
+        out[20] = T::of(0.0); // world: R[y, z]
+        out[21] = T::of(0.0); // world: R[z, x]
+        out[22] = T::of(0.0); // world: R[z, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 32.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -575,156 +730,122 @@ mod equations {
         let spin = inputs[3];
         let tilt = inputs[4];
         let mu = inputs[5];
-        let e3 = T::select(inputs[10], tilt, T::of(0.1));
-        out[4] = e3; // tilt
-        let ([sin_e3, sin_8], [cos_e3, cos_8]) = T::sin_cos([e3, T::of(0.5) * e3]);
+        let tilt_used = T::select(inputs[10], tilt, T::of(0.1));
+        out[4] = tilt_used; // tilt
+        let ([sin_tilt_used, sin_8], [cos_tilt_used, cos_8]) = T::sin_cos([tilt_used, T::of(0.5) * tilt_used]);
         out[10] = sin_8; // sin(0.5*tilt)
         out[9] = cos_8; // cos(0.5*tilt)
-        let e13 = T::select(inputs[6], r, T::of(0.025));
-        out[0] = e13; // r
-        let e17 = T::select(inputs[7], offset, T::of(0.005));
-        out[1] = e17; // offset
-        let e21 = T::select(inputs[8], m, T::of(0.015));
-        out[2] = e21; // m
-        let e25 = T::select(inputs[9], spin, T::of(150.0));
-        out[3] = e25; // spin
-        out[5] = T::select(inputs[11], mu, T::of(0.15)); // mu
-        out[7] = e25 * sin_e3; // spin*sin(tilt)
-        out[8] = e25 * cos_e3; // spin*cos(tilt)
-        let e33 = T::of(-0.5) * e13;
+        let r_used = T::select(inputs[6], r, T::of(0.025));
+        out[0] = r_used; // r
+        let offset_used = T::select(inputs[7], offset, T::of(0.005));
+        out[1] = offset_used; // offset
+        let m_used = T::select(inputs[8], m, T::of(0.015));
+        out[2] = m_used; // m
+        let spin_used = T::select(inputs[9], spin, T::of(150.0));
+        out[3] = spin_used; // spin
+        let mu_used = T::select(inputs[11], mu, T::of(0.15));
+        out[5] = mu_used; // mu
+        out[7] = spin_used * sin_tilt_used; // spin*sin(tilt)
+        out[8] = spin_used * cos_tilt_used; // spin*cos(tilt)
+        let e33 = T::of(-0.5) * r_used;
         out[15] = e33; // -0.5*r
-        out[14] = T::of(-0.8) * e13; // -0.8*r
-        let e36 = e13 * e13;
-        let e38 = T::of(-0.09000000000000002) * e36;
-        out[6] = T::of(0.0);
-        out[16] = T::select(e38, T::of(0.0), (-e38).sqrt());
-        let e45 = T::of(0.4) * (e21 * e36);
-        out[18] = e45; // 0.4*m*r*r
-        let e46 = e17 * e21;
-        out[20] = e46; // offset*m
-        let e47 = e17 * e46;
-        out[21] = e47; // offset*offset*m
-        out[22] = T::of(9.81) * e46; // 9.81*offset*m
-        out[23] = T::of(9.81) * e21; // 9.81*m
-        out[12] = T::of(1.0);
-        let e52 = T::of(1.0) / e21;
-        out[26] = e52; // 1/m
-        out[24] = e46 * e52; // offset*m*1/m
-        out[25] = e45 + e47; // 0.4*m*r*r + offset*offset*m
-        out[27] = T::of(0.5) * e21; // 0.5*m
-        out[11] = T::of(4.0);
+        out[14] = T::of(-0.8) * r_used; // -0.8*r
+        let r_used_r_used = r_used * r_used;
+        let e38 = T::of(-0.09000000000000002) * r_used_r_used;
+        out[6] = T::of(0.0); // the start of R.qz
+        out[16] = T::select(e38, T::of(0.0), (-e38).sqrt()); // the length of the cylinder of `ballast`
+        let m_R_z_R_z = T::of(0.4) * (m_used * r_used_r_used);
+        out[18] = m_R_z_R_z; // 0.4*m*r*r
+        let offset_m = offset_used * m_used;
+        out[20] = offset_m; // offset*m
+        let offset_offset_m = offset_used * offset_m;
+        out[21] = offset_offset_m; // offset*offset*m
+        out[22] = T::of(9.81) * offset_m; // 9.81*offset*m
+        out[23] = T::of(9.81) * m_used; // 9.81*m
+        out[12] = T::of(1.0); // a constant of the model
+        let per_m = T::of(1.0) / m_used;
+        out[26] = per_m; // 1/m
+        out[24] = offset_m * per_m; // offset*m*1/m
+        let m_R_x_R_x = m_R_z_R_z + offset_offset_m;
+        out[25] = m_R_x_R_x; // 0.4*m*r*r + offset*offset*m
+        out[27] = T::of(0.5) * m_used; // 0.5*m
+        out[11] = T::of(4.0); // simulation.duration
         out[13] = -e33; // --0.5*r
-        out[17] = -e17; // -offset
-        out[19] = T::of(-9.81);
+        out[17] = -offset_used; // -offset
+        out[19] = T::of(-9.81); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "tippe_top",
-        "summary": "A tippe top spins, slides, and turns over until its heavy side is up",
-        "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
-        "optional_memory": 0,
-        "kernels": [["Constants",28],["Derivative",14],["Terms",26],[{"Rows":0},30],["Energy",3],["Momentum",6],["Outputs",19],["Scene",36],["Poses",24]],
-        "parameters": [
-            {"name":"r","guessed":false,"place":{"file":"models/tippe_top.yaml","line":2,"column":14,"width":1,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"name":"offset","guessed":false,"place":{"file":"models/tippe_top.yaml","line":2,"column":24,"width":6,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"name":"m","guessed":false,"place":{"file":"models/tippe_top.yaml","line":2,"column":38,"width":1,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"name":"spin","guessed":false,"place":{"file":"models/tippe_top.yaml","line":2,"column":47,"width":4,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"name":"tilt","guessed":false,"place":{"file":"models/tippe_top.yaml","line":2,"column":58,"width":4,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/tippe_top.yaml","line":2,"column":69,"width":2,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/tippe_top.yaml","line":4,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","initial":[6],"guessed":false,"rate":null,"place":{"file":"models/tippe_top.yaml","line":5,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","initial":[0],"guessed":false,"rate":null,"place":{"file":"models/tippe_top.yaml","line":6,"column":3,"width":1,"text":"  z: r"}},
-            {"name":"R","initial":[9,10,6,6],"guessed":false,"rate":[6,7,8],"place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1],[2,2],[3,0],[3,1],[3,2],[3,3],[4,0],[4,1],[4,2],[4,4],[5,5]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[1]},
-            {"rates":[2]},
-            {"rates":[3,4,5]},
-            {"rates":[3,4,5]},
-            {"rates":[3,4,5]}
-        ],
-        "blocks": [
-            {"start":0,"end":6}
-        ],
-        "constraints": [],
-        "contacts": [],
-        "collisions": {"colliders":[{"twist":[0,1,2,3,4,5],"rigid_body":2,"joined":[],"shapes":[{"shape":{"geometry":{"Ball":{"radius":0}},"origin":[6,6,6],"axes":[[12,6,6],[6,12,6],[6,6,12]],"colour":null,"plane":false,"hollow":false,"gives_mass":false,"subject":"the sphere of `top`","place":{"file":"models/tippe_top.yaml","line":10,"column":58,"width":1,"text":"  top: {translate: [x, y, z], rotate: R, shape: {sphere: r}}"}},"curve":null}]},{"twist":[null,null,null,null,null,null],"rigid_body":0,"joined":[],"shapes":[]}],"sets":[{"name":"table","members":[{"name":"top","collider":0,"form":"Shapes"},{"name":"world","collider":1,"form":{"Plane":[0.0,0.0,1.0]}}],"split":1,"among_first":true,"spares_neighbours":true,"restitution":6,"friction":5,"law":{"newton":false,"compliance":null,"gate":null},"place":{"file":"models/tippe_top.yaml","line":16,"column":3,"width":5,"text":"  table: {shapes: [top], planes: [world], normal: z, restitution: 0, friction: mu}"}}],"channels":[]},
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `r`","severity":"error","place":{"file":"models/tippe_top.yaml","line":2,"column":17,"width":5,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `offset`","severity":"error","place":{"file":"models/tippe_top.yaml","line":2,"column":32,"width":4,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/tippe_top.yaml","line":2,"column":41,"width":4,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `spin`","severity":"error","place":{"file":"models/tippe_top.yaml","line":2,"column":53,"width":3,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `tilt`","severity":"error","place":{"file":"models/tippe_top.yaml","line":2,"column":64,"width":3,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/tippe_top.yaml","line":2,"column":73,"width":4,"text":"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"}},
-            {"value":0,"must_be":"Finite","subject":"the start of `z`","severity":"error","place":{"file":"models/tippe_top.yaml","line":6,"column":6,"width":1,"text":"  z: r"}},
-            {"value":4,"must_be":"Finite","subject":"the start of `R`","severity":"error","place":{"file":"models/tippe_top.yaml","line":7,"column":24,"width":4,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"value":7,"must_be":"Finite","subject":"the starting rate of `R`","severity":"error","place":{"file":"models/tippe_top.yaml","line":7,"column":41,"width":14,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"value":8,"must_be":"Finite","subject":"the starting rate of `R`","severity":"error","place":{"file":"models/tippe_top.yaml","line":7,"column":57,"width":14,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"value":0,"must_be":"NotNegative","subject":"the radius of the sphere of `top`","severity":"error","place":{"file":"models/tippe_top.yaml","line":10,"column":58,"width":1,"text":"  top: {translate: [x, y, z], rotate: R, shape: {sphere: r}}"}},
-            {"value":13,"must_be":"NotNegative","subject":"the radius of the cylinder of `ballast`","severity":"error","place":{"file":"models/tippe_top.yaml","line":12,"column":44,"width":3,"text":"  ballast: {parent: top, shape: {cylinder: r/2, from: [0, 0, -0.8*r], to: [0, 0, -0.5*r], color: firebrick}}"}},
-            {"value":14,"must_be":"Finite","subject":"the end of the cylinder of `ballast`","severity":"error","place":{"file":"models/tippe_top.yaml","line":12,"column":62,"width":6,"text":"  ballast: {parent: top, shape: {cylinder: r/2, from: [0, 0, -0.8*r], to: [0, 0, -0.5*r], color: firebrick}}"}},
-            {"value":15,"must_be":"Finite","subject":"the end of the cylinder of `ballast`","severity":"error","place":{"file":"models/tippe_top.yaml","line":12,"column":82,"width":6,"text":"  ballast: {parent: top, shape: {cylinder: r/2, from: [0, 0, -0.8*r], to: [0, 0, -0.5*r], color: firebrick}}"}},
-            {"value":16,"must_be":"Positive","subject":"the length of the cylinder of `ballast`","severity":"error","place":{"file":"models/tippe_top.yaml","line":12,"column":76,"width":1,"text":"  ballast: {parent: top, shape: {cylinder: r/2, from: [0, 0, -0.8*r], to: [0, 0, -0.5*r], color: firebrick}}"}},
-            {"value":2,"must_be":"NotNegative","subject":"the mass of `top`","severity":"error","place":{"file":"models/tippe_top.yaml","line":14,"column":15,"width":1,"text":"  top: {mass: m, center: [0, 0, -offset], inertia: 0.4*m*r^2}"}},
-            {"value":17,"must_be":"Finite","subject":"the center of `top`","severity":"error","place":{"file":"models/tippe_top.yaml","line":14,"column":33,"width":7,"text":"  top: {mass: m, center: [0, 0, -offset], inertia: 0.4*m*r^2}"}},
-            {"value":18,"must_be":"NotNegative","subject":"the inertia of `top`","severity":"error","place":{"file":"models/tippe_top.yaml","line":14,"column":52,"width":9,"text":"  top: {mass: m, center: [0, 0, -offset], inertia: 0.4*m*r^2}"}},
-            {"value":18,"must_be":"NotNegative","subject":"the inertia of `top`","severity":"error","place":{"file":"models/tippe_top.yaml","line":14,"column":52,"width":9,"text":"  top: {mass: m, center: [0, 0, -offset], inertia: 0.4*m*r^2}"}},
-            {"value":18,"must_be":"NotNegative","subject":"the inertia of `top`","severity":"error","place":{"file":"models/tippe_top.yaml","line":14,"column":52,"width":9,"text":"  top: {mass: m, center: [0, 0, -offset], inertia: 0.4*m*r^2}"}},
-            {"value":5,"must_be":"NotNegative","subject":"the friction of `table`","severity":"error","place":{"file":"models/tippe_top.yaml","line":16,"column":80,"width":2,"text":"  table: {shapes: [top], planes: [world], normal: z, restitution: 0, friction: mu}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/tippe_top.yaml","line":4,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/tippe_top.yaml","line":5,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"z","role":"Position","unit":"m","place":{"file":"models/tippe_top.yaml","line":6,"column":3,"width":1,"text":"  z: r"}},
-            {"name":"R.qw","role":"Position","unit":"","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"R.qx","role":"Position","unit":"","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"R.qy","role":"Position","unit":"","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"R.qz","role":"Position","unit":"","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/tippe_top.yaml","line":4,"column":3,"width":1,"text":"  x: 0"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/tippe_top.yaml","line":5,"column":3,"width":1,"text":"  y: 0"}},
-            {"name":"der(z)","role":"Rate","unit":"m/s","place":{"file":"models/tippe_top.yaml","line":6,"column":3,"width":1,"text":"  z: r"}},
-            {"name":"R.wx","role":"Rate","unit":"rad/s","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"R.wy","role":"Rate","unit":"rad/s","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"R.wz","role":"Rate","unit":"rad/s","place":{"file":"models/tippe_top.yaml","line":7,"column":3,"width":1,"text":"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"upright","role":"Output","unit":"","place":{"file":"models/tippe_top.yaml","line":18,"column":3,"width":7,"text":"  upright: top.ez.z  # from 1 to -1"}}
-        ],
-        "settings": {"duration":[11,{"file":"models/tippe_top.yaml","line":19,"column":24,"width":1,"text":"simulation: {duration: 4}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"turning_over","x":0,"y":[18]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"top","parent":0,"rigid":false},
-            {"name":"ballast","parent":1,"rigid":true}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Ball":{"radius":0}},"origin":[6,6,6],"axes":[[12,6,6],[6,12,6],[6,6,12]],"colour":null,"plane":false,"hollow":false,"gives_mass":false,"subject":"the sphere of `top`","place":{"file":"models/tippe_top.yaml","line":10,"column":58,"width":1,"text":"  top: {translate: [x, y, z], rotate: R, shape: {sphere: r}}"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":13,"ends":[[6,6,14],[6,6,15]]}},"origin":[6,6,6],"axes":[[12,6,6],[6,12,6],[6,6,12]],"colour":[178,34,34],"plane":false,"hollow":false,"gives_mass":false,"subject":"the cylinder of `ballast`","place":{"file":"models/tippe_top.yaml","line":12,"column":44,"width":3,"text":"  ballast: {parent: top, shape: {cylinder: r/2, from: [0, 0, -0.8*r], to: [0, 0, -0.5*r], color: firebrick}}"}}}},
-            {"Body":{"frame":1,"center":[6,6,17],"mass":2}},
-            {"Gravity":{"vector":[6,6,19]}},
-            {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.top","d1f1d82343f6967c"],["contacts.table","740f8da9f5a2a0ff"],["coordinates.R","a619657db4c59736"],["coordinates.x","27595c2c675ea7e7"],["coordinates.y","27595c2c675ea7e7"],["coordinates.z","546c16308c67d358"],["frames.ballast","338907b084af6b5a"],["frames.top","251bf475c71b1087"],["gravity","2519f91066c8fd13"],["parameters.m","852c55b353387f42"],["parameters.mu","6d7e18f960adebae"],["parameters.offset","26259ab295ef8140"],["parameters.r","dae7c425d626368b"],["parameters.spin","b446677e0f5bec28"],["parameters.tilt","5d5c52496f80aa2b"],["shapes.top","26cd4b7acbec7d20"]]
+      "version": 1,
+      "name": "tippe_top",
+      "summary": "A tippe top spins, slides, and turns over until its heavy side is up",
+      "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+      "kernels": [
+        ["Constants",28], ["Derivative",14], ["Terms",26], [{"Rows":0},30], ["Energy",3], ["Momentum",6],
+        ["Outputs",19], ["Scene",36], ["Poses",24]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["r","@0:14+1"], ["offset","@0:24+6"], ["m","@0:38+1"],
+        ["spin","@0:47+4"], ["tilt","@0:58+4"], ["mu","@0:69+2"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","place","rate"]}, ["x",[6],"@1:3+1",null],
+        ["y",[6],"@2:3+1",null], ["z",[0],"@3:3+1",null], ["R",[9,10,6,6],"@4:3+1",[6,7,8]]],
+      "mass_entries": [[0,0], [1,1], [2,2], [3,0], [3,1], [3,2], [3,3], [4,0], [4,1], [4,2], [4,4], [5,5]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[1]], [[2]], [[3,4,5]], [[3,4,5]], [[3,4,5]]],
+      "blocks": [{"start":0,"end":6}],
+      "collisions": {"colliders":[{"joined":[],"@":["twist","rigid_body","shapes"]},[[0,1,2,3,4,5],2,[{"shape":{"geometry":{"Ball":{"radius":0}},"origin":[6,6,6],"axes":[[12,6,6],[6,12,6],[6,6,12]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the sphere of `top`","place":"@5:58+1"}}]],[[null,null,null,null,null,null],0,[]]],"sets":[{"name":"table","members":[{"@":["name","collider","form"]},["top",0,"Shapes"],["world",1,{"Plane":[0.0,0.0,1.0]}]],"split":1,"among_first":true,"spares_neighbours":true,"restitution":6,"friction":5,"law":{"newton":false},"place":"@6:3+5"}],"channels":[]},
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `r`","@0:17+5"], [1,"Finite","the value of `offset`","@0:32+4"],
+        [2,"Finite","the value of `m`","@0:41+4"], [3,"Finite","the value of `spin`","@0:53+3"],
+        [4,"Finite","the value of `tilt`","@0:64+3"], [5,"Finite","the value of `mu`","@0:73+4"],
+        [0,"Finite","the start of `z`","@3:6+1"], [4,"Finite","the start of `R`","@4:24+4"],
+        [7,"Finite","the starting rate of `R`","@4:41+14"], [8,"Finite","the starting rate of `R`","@4:57+14"],
+        [0,"NotNegative","the radius of the sphere of `top`","@5:58+1"],
+        [13,"NotNegative","the radius of the cylinder of `ballast`","@7:44+3"],
+        [14,"Finite","the end of the cylinder of `ballast`","@7:62+6"],
+        [15,"Finite","the end of the cylinder of `ballast`","@7:82+6"],
+        [16,"Positive","the length of the cylinder of `ballast`","@7:76+1"],
+        [2,"NotNegative","the mass of `top`","@8:15+1"], [17,"Finite","the center of `top`","@8:33+7"],
+        [18,"NotNegative","the inertia of `top`","@8:52+9"],
+        [18,"NotNegative","the inertia of `top`","@8:52+9"],
+        [18,"NotNegative","the inertia of `top`","@8:52+9"],
+        [5,"NotNegative","the friction of `table`","@6:80+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@1:3+1"],
+        ["y","Position","m","@2:3+1"], ["z","Position","m","@3:3+1"], ["R.qw","Position","","@4:3+1"],
+        ["R.qx","Position","","@4:3+1"], ["R.qy","Position","","@4:3+1"], ["R.qz","Position","","@4:3+1"],
+        ["der(x)","Rate","m/s","@1:3+1"], ["der(y)","Rate","m/s","@2:3+1"], ["der(z)","Rate","m/s","@3:3+1"],
+        ["R.wx","Rate","rad/s","@4:3+1"], ["R.wy","Rate","rad/s","@4:3+1"], ["R.wz","Rate","rad/s","@4:3+1"],
+        ["energy.kinetic","Energy","J","@"], ["energy.potential","Energy","J","@"],
+        ["energy.total","Energy","J","@"], ["energy.work","Energy","J","@"], ["upright","Output","","@9:3+7"]],
+      "settings": {"duration":[11,"@10:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"turning_over","x":0,"y":[18]}],
+      "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["top",false,0], ["ballast",true,1]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Ball":{"radius":0}},"origin":[6,6,6],"axes":[[12,6,6],[6,12,6],[6,6,12]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the sphere of `top`","place":"@5:58+1"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":13,"ends":[[6,6,14],[6,6,15]]}},"origin":[6,6,6],"axes":[[12,6,6],[6,12,6],[6,6,12]],"colour":[178,34,34],"plane":false,"hollow":false,"gives_mass":false,"subject":"the cylinder of `ballast`","place":"@7:44+3"}}},
+        {"Body":{"frame":1,"center":[6,6,17],"mass":2}}, {"Gravity":{"vector":[6,6,19]}},
+        {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+      "fingerprints": [
+        ["bodies.top","d1f1d82343f6967c"], ["contacts.table","740f8da9f5a2a0ff"],
+        ["coordinates.R","a619657db4c59736"], ["coordinates.x","27595c2c675ea7e7"],
+        ["coordinates.y","27595c2c675ea7e7"], ["coordinates.z","546c16308c67d358"],
+        ["frames.ballast","338907b084af6b5a"], ["frames.top","251bf475c71b1087"],
+        ["gravity","2519f91066c8fd13"], ["parameters.m","852c55b353387f42"],
+        ["parameters.mu","6d7e18f960adebae"], ["parameters.offset","26259ab295ef8140"],
+        ["parameters.r","dae7c425d626368b"], ["parameters.spin","b446677e0f5bec28"],
+        ["parameters.tilt","5d5c52496f80aa2b"], ["shapes.top","26cd4b7acbec7d20"]],
+      "lines": [
+        {"file":"models/tippe_top.yaml","@":["line","text"]},
+        [2,"parameters: {r: 25 mm, offset: 5 mm, m: 15 g, spin: 150, tilt: 0.1, mu: 0.15}"], [4,"  x: 0"],
+        [5,"  y: 0"], [6,"  z: r"],
+        [7,"  R: {orientation: {x: tilt}, rate: [0, spin*sin(tilt), spin*cos(tilt)]}  # about the vertical"],
+        [10,"  top: {translate: [x, y, z], rotate: R, shape: {sphere: r}}"],
+        [16,"  table: {shapes: [top], planes: [world], normal: z, restitution: 0, friction: mu}"],
+        [12,"  ballast: {parent: top, shape: {cylinder: r/2, from: [0, 0, -0.8*r], to: [0, 0, -0.5*r], color: firebrick}}"],
+        [14,"  top: {mass: m, center: [0, 0, -offset], inertia: 0.4*m*r^2}"],
+        [18,"  upright: top.ez.z  # from 1 to -1"], [19,"simulation: {duration: 4}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -44,9 +47,13 @@ mod equations {
         }
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 0.
+    //
+    //   m_drive_drive = 0.00012252211349000195*abs(length)
+    //   m_driven_driven = 0.016001388021794245*abs(length)
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..36], &mut out[..11]);
         let drive_dot = inputs[5];
@@ -54,6 +61,7 @@ mod equations {
         let spider_2_dot = inputs[7];
         let driven_dot = inputs[8];
         let c24 = constants[24]; // 0.00012252211349000195*sqrt(length*length)
+        let m_driven_driven = constants[35];
         out[0] = drive_dot; // der(drive)
         out[1] = spider_1_dot; // der(spider_1)
         out[2] = spider_2_dot; // der(spider_2)
@@ -64,12 +72,59 @@ mod equations {
         out[7] = T::of(0.0); // the force on der(driven)
         out[8] = T::of(0.0); // power
         out[9] = c24; // M[der(drive), der(drive)]
-        out[10] = constants[35]; // M[der(driven), der(driven)]
+        out[10] = m_driven_driven; // M[der(driven), der(driven)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 234.
+    //
+    //   phi_drive = drive - speed*t
+    //   offset_drive = -speed
+    //   G_drive_drive = 1
+    //   phi_spider_loop_1 = 0
+    //   bias_spider_loop_1 = 0
+    //   G_spider_loop_1_driven = 0
+    //   phi_spider_loop_2 = 0
+    //   bias_spider_loop_2 = 0
+    //   G_spider_loop_2_driven = 0
+    //   phi_spider_loop_3 = 0
+    //   bias_spider_loop_3 = 0
+    //   G_spider_loop_3_driven = 0
+    //   s1 = select(-length**2*(cos(bend)/2 + 1.00000025), 1, sqrt(length**2*(cos(bend)/2 + 1.00000025)))
+    //   s2 = cos(drive)*sin(spider_2) - sin(drive)*sin(spider_1 + bend)*cos(spider_2)
+    //   s3 = cos(drive)*cos(spider_2)*sin(driven) + (sin(spider_1 + bend)*sin(spider_2)*sin(driven) - cos(spider_1
+    //       + bend)*cos(driven))*sin(drive)
+    //   s4 = cos(spider_1 + bend)*sin(driven) + sin(spider_1 + bend)*sin(spider_2)*cos(driven)
+    //   s5 = sin(drive)*cos(spider_2)*cos(driven) - sin(bend)*s2 - s4*cos(drive) - cos(bend)*s3
+    //   s6 = cos(bend)*s2 - sin(bend)*s3 - sin(spider_1 + bend)*sin(driven) + cos(spider_1
+    //       + bend)*sin(spider_2)*cos(driven)
+    //   s7 = (cos(drive)*cos(driven) + cos(spider_2))*cos(spider_1 + bend) + (sin(drive)*cos(spider_2)
+    //       - cos(drive)*sin(spider_1 + bend)*sin(spider_2))*sin(driven)
+    //   s8 = (cos(drive)*cos(spider_2) + cos(driven))*sin(spider_1 + bend) + (sin(drive) + cos(spider_1
+    //       + bend)*sin(driven))*sin(spider_2)
+    //   s9 = atan2(sqrt((cos(bend)*s8 - sin(bend)*s7)**2/4 + s6**2/4 + s5**2/4), (cos(drive)*cos(spider_2)*cos(driven)
+    //       + s4*sin(drive) + sin(bend)*s8 + cos(bend)*s7 - 1)/2)
+    //   phi_spider_loop_4 = s1*s5*s9/(2*sqrt((cos(bend)*s8 - sin(bend)*s7)**2/4 + s6**2/4 + s5**2/4))
+    //   bias_spider_loop_4 = -s1*spider_1_dot*spider_2_dot*cos(spider_1 + bend)
+    //   G_spider_loop_4_drive = s1
+    //   G_spider_loop_4_spider_2 = -s1*sin(spider_1 + bend)
+    //   G_spider_loop_4_driven = -cos(bend)*s1
+    //   phi_spider_loop_5 = s1*s6*s9/(2*sqrt((cos(bend)*s8 - sin(bend)*s7)**2/4 + s6**2/4 + s5**2/4))
+    //   bias_spider_loop_5 = -s1*(drive_dot*spider_1_dot*cos(drive)
+    //       + spider_2_dot*(drive_dot*sin(drive)*cos(spider_1 + bend) + spider_1_dot*cos(drive)*sin(spider_1
+    //       + bend)))
+    //   G_spider_loop_5_spider_1 = -s1*sin(drive)
+    //   G_spider_loop_5_spider_2 = s1*cos(drive)*cos(spider_1 + bend)
+    //   G_spider_loop_5_driven = -sin(bend)*s1
+    //   phi_spider_loop_6 = s1*(cos(bend)*s8 - sin(bend)*s7)*s9/(2*sqrt((cos(bend)*s8 - sin(bend)*s7)**2/4
+    //       + s6**2/4 + s5**2/4))
+    //   bias_spider_loop_6 = -s1*(drive_dot*spider_1_dot*sin(drive)
+    //       + spider_2_dot*(spider_1_dot*sin(drive)*sin(spider_1 + bend) - drive_dot*cos(drive)*cos(spider_1
+    //       + bend)))
+    //   G_spider_loop_6_spider_1 = s1*cos(drive)
+    //   G_spider_loop_6_spider_2 = s1*sin(drive)*cos(spider_1 + bend)
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..46], &mut out[..33]);
         let drive = inputs[1];
@@ -77,18 +132,18 @@ mod equations {
         let spider_1 = inputs[2];
         let spider_2 = inputs[3];
         let ([sin_drive, sin_driven, sin_spider_1, sin_spider_2], [cos_drive, cos_driven, cos_spider_1, cos_spider_2]) = T::sin_cos([drive, driven, spider_1, spider_2]);
-        out[3] = T::of(1.0);
+        out[3] = T::of(1.0); // drive: G[der(drive)]
         let e13 = T::of(1.0) - cos_driven;
         let c36 = constants[36]; // cos(bend)*cos(bend)
-        let e15 = T::fma(c36, e13, cos_driven);
+        let output_r_xx = T::fma(c36, e13, cos_driven);
         let c37 = constants[37]; // cos(bend)*sin(bend)
-        let e17 = c37 * e13;
+        let output_r_xy = c37 * e13;
         let c22 = constants[22]; // sin(bend)
-        let e19 = c22 * sin_driven;
+        let output_r_xz = c22 * sin_driven;
         let c38 = constants[38]; // sin(bend)*sin(bend)
-        let e21 = T::fma(c38, e13, cos_driven);
+        let output_r_yy = T::fma(c38, e13, cos_driven);
         let c21 = constants[21]; // cos(bend)
-        let e23 = c21 * sin_driven;
+        let output_r_zy = c21 * sin_driven;
         let e24 = T::of(1.0) - cos_spider_2;
         let e25 = T::fma(c38, e24, cos_spider_2);
         let e26 = c37 * e24;
@@ -100,99 +155,132 @@ mod equations {
         let e32 = c21 * spider_2_dot;
         let speed = constants[1];
         let t = inputs[0];
-        out[0] = T::fma(-speed, t, drive);
-        let e36 = cos_drive * sin_spider_1;
-        let e37 = cos_drive * cos_spider_1;
-        let e38 = sin_drive * sin_spider_1;
-        let e39 = sin_drive * cos_spider_1;
-        let e41 = T::fma(cos_spider_1, e25, sin_spider_1 * e26);
-        let e43 = T::fma(sin_spider_1, e28, cos_spider_1 * e26);
-        let e45 = T::fma(-sin_spider_1, e29, cos_spider_1 * e27);
-        let e48 = T::fma(sin_drive, e27, T::fma(e25, e36, -(e26 * e37)));
-        let e51 = T::fma(-sin_drive, e29, T::fma(-e28, e37, e26 * e36));
-        let e54 = T::fma(-sin_drive, cos_spider_2, T::fma(e29, e37, e27 * e36));
-        let e57 = T::fma(-cos_drive, e27, T::fma(e25, e38, -(e26 * e39)));
-        let e60 = T::fma(cos_drive, e29, T::fma(-e28, e39, e26 * e38));
-        let e63 = T::fma(cos_drive, cos_spider_2, T::fma(e29, e39, e27 * e38));
+        let phi_drive = T::fma(-speed, t, drive);
+        out[0] = phi_drive; // drive: phi
+        let cos_drive_sin_spider_1 = cos_drive * sin_spider_1;
+        let cos_drive_cos_spider_1 = cos_drive * cos_spider_1;
+        let sin_drive_sin_spider_1 = sin_drive * sin_spider_1;
+        let sin_drive_cos_spider_1 = sin_drive * cos_spider_1;
+        let spider_pivot_r_xx = T::fma(cos_spider_1, e25, sin_spider_1 * e26);
+        let minus_spider_pivot_r_xy = T::fma(sin_spider_1, e28, cos_spider_1 * e26);
+        let spider_pivot_r_xz = T::fma(-sin_spider_1, e29, cos_spider_1 * e27);
+        let e47 = T::fma(e25, cos_drive_sin_spider_1, -(e26 * cos_drive_cos_spider_1));
+        let spider_pivot_r_yx = T::fma(sin_drive, e27, e47);
+        let e50 = T::fma(-e28, cos_drive_cos_spider_1, e26 * cos_drive_sin_spider_1);
+        let minus_spider_pivot_r_yy = T::fma(-sin_drive, e29, e50);
+        let e53 = T::fma(e29, cos_drive_cos_spider_1, e27 * cos_drive_sin_spider_1);
+        let spider_pivot_r_yz = T::fma(-sin_drive, cos_spider_2, e53);
+        let e56 = T::fma(e25, sin_drive_sin_spider_1, -(e26 * sin_drive_cos_spider_1));
+        let spider_pivot_r_zx = T::fma(-cos_drive, e27, e56);
+        let e59 = T::fma(-e28, sin_drive_cos_spider_1, e26 * sin_drive_sin_spider_1);
+        let minus_spider_pivot_r_zy = T::fma(cos_drive, e29, e59);
+        let e62 = T::fma(e29, sin_drive_cos_spider_1, e27 * sin_drive_sin_spider_1);
+        let spider_pivot_r_zz = T::fma(cos_drive, cos_spider_2, e62);
         let c39 = constants[39]; // 0.5*length*sin(bend)*cos(bend)*sin(bend)
         let c5 = constants[5]; // --0.5*length*cos(bend)
         let c40 = constants[40]; // 0.5*length*cos(bend)*cos(bend)*sin(bend)
         let c6 = constants[6]; // --0.5*length*sin(bend)
         let c41 = constants[41]; // -0.5*cos(bend)*length*sin(bend) + 0.5*length*cos(bend)*sin(bend)
-        out[4] = T::fma(c5, e15, c39 * e13) - c5;
-        out[8] = T::fma(c6, e21, c40 * e13) - c6;
+        let output_z = c41 * sin_driven;
+        let phi_spider_loop_1 = T::fma(c5, output_r_xx, c39 * e13) - c5;
+        out[4] = phi_spider_loop_1; // spider_loop_1: phi
+        let phi_spider_loop_2 = T::fma(c6, output_r_yy, c40 * e13) - c6;
+        out[8] = phi_spider_loop_2; // spider_loop_2: phi
         let driven_dot = inputs[8];
-        out[7] = constants[42] * sin_driven;
+        out[7] = constants[42] * sin_driven; // spider_loop_1: G[der(driven)]
         let e81 = driven_dot * (driven_dot * cos_driven);
-        out[6] = constants[42] * e81;
-        out[11] = constants[43] * sin_driven;
-        out[10] = constants[43] * e81;
+        out[6] = constants[42] * e81; // spider_loop_1: bias
+        out[11] = constants[43] * sin_driven; // spider_loop_2: G[der(driven)]
+        out[10] = constants[43] * e81; // spider_loop_2: bias
         let e87 = driven_dot * (driven_dot * sin_driven);
-        out[14] = c41 * e87;
-        let e91 = T::fma(-e19, e57, T::fma(e17, e48, e15 * e41));
-        let e94 = T::fma(-e19, e60, T::fma(e17, e51, e15 * e43));
-        let e97 = T::fma(-e19, e63, T::fma(e17, e54, e15 * e45));
-        let e100 = T::fma(e23, e57, T::fma(e21, e48, e17 * e41));
-        let e103 = T::fma(e23, e60, T::fma(e21, e51, e17 * e43));
-        let e106 = T::fma(e23, e63, T::fma(e21, e54, e17 * e45));
-        let e109 = T::fma(cos_driven, e57, T::fma(-e23, e48, e19 * e41));
-        let e112 = T::fma(cos_driven, e60, T::fma(-e23, e51, e19 * e43));
-        let e115 = T::fma(cos_driven, e63, T::fma(-e23, e54, e19 * e45));
+        out[14] = c41 * e87; // spider_loop_3: bias
+        let e90 = T::fma(output_r_xy, spider_pivot_r_yx, output_r_xx * spider_pivot_r_xx);
+        let e91 = T::fma(-output_r_xz, spider_pivot_r_zx, e90);
+        let e92 = output_r_xx * minus_spider_pivot_r_xy;
+        let e93 = T::fma(output_r_xy, minus_spider_pivot_r_yy, e92);
+        let e94 = T::fma(-output_r_xz, minus_spider_pivot_r_zy, e93);
+        let e96 = T::fma(output_r_xy, spider_pivot_r_yz, output_r_xx * spider_pivot_r_xz);
+        let e97 = T::fma(-output_r_xz, spider_pivot_r_zz, e96);
+        let e99 = T::fma(output_r_yy, spider_pivot_r_yx, output_r_xy * spider_pivot_r_xx);
+        let e100 = T::fma(output_r_zy, spider_pivot_r_zx, e99);
+        let e101 = output_r_xy * minus_spider_pivot_r_xy;
+        let e102 = T::fma(output_r_yy, minus_spider_pivot_r_yy, e101);
+        let e103 = T::fma(output_r_zy, minus_spider_pivot_r_zy, e102);
+        let e105 = T::fma(output_r_yy, spider_pivot_r_yz, output_r_xy * spider_pivot_r_xz);
+        let e106 = T::fma(output_r_zy, spider_pivot_r_zz, e105);
+        let e108 = T::fma(-output_r_zy, spider_pivot_r_yx, output_r_xz * spider_pivot_r_xx);
+        let e109 = T::fma(cos_driven, spider_pivot_r_zx, e108);
+        let e110 = output_r_xz * minus_spider_pivot_r_xy;
+        let e111 = T::fma(-output_r_zy, minus_spider_pivot_r_yy, e110);
+        let e112 = T::fma(cos_driven, minus_spider_pivot_r_zy, e111);
+        let e114 = T::fma(-output_r_zy, spider_pivot_r_yz, output_r_xz * spider_pivot_r_xz);
+        let e115 = T::fma(cos_driven, spider_pivot_r_zz, e114);
         let e118 = T::of(0.5) * (e106 + e112);
         let e120 = T::of(0.5) * (e97 - e109);
         let e122 = T::of(0.5) * (e94 + e100);
-        let e125 = T::fma(-e19, e122, T::fma(-e17, e120, e15 * e118));
-        let e128 = T::fma(e23, e122, T::fma(-e21, e120, e17 * e118));
-        let e131 = T::fma(cos_driven, e122, T::fma(e23, e120, e19 * e118));
+        let e124 = T::fma(-output_r_xy, e120, output_r_xx * e118);
+        let e125 = T::fma(-output_r_xz, e122, e124);
+        let e127 = T::fma(-output_r_yy, e120, output_r_xy * e118);
+        let e128 = T::fma(output_r_zy, e122, e127);
+        let e130 = T::fma(output_r_zy, e120, output_r_xz * e118);
+        let e131 = T::fma(cos_driven, e122, e130);
         let e136 = T::of(-0.5) * (T::of(1.0) - (e115 + (e91 - e103)));
         let e139 = T::fma(-e131, e131, -T::fma(e128, e128, e125 * e125));
         let e141 = (-e139).sqrt();
         let e143 = e141.atan2(e136) / e141;
         let e145 = T::select(e136, e125, T::of(-3.141592653589793));
-        out[2] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[23] = T::of(0.0);
-        out[29] = T::of(0.0);
+        out[2] = T::of(0.0); // drive: bias
+        out[5] = T::of(0.0); // spider_loop_1: offset
+        out[9] = T::of(0.0); // spider_loop_2: offset
+        out[13] = T::of(0.0); // spider_loop_3: offset
+        out[17] = T::of(0.0); // spider_loop_4: offset
+        out[23] = T::of(0.0); // spider_loop_5: offset
+        out[29] = T::of(0.0); // spider_loop_6: offset
         let e151 = T::select(e139, T::select(e136, e128, T::of(0.0)), e128 * e143);
         let e154 = T::select(e139, T::select(e136, e131, T::of(0.0)), e131 * e143);
-        out[19] = constants[34];
-        let e156 = constants[34] * T::select(e139, e145, e125 * e143);
-        out[20] = T::fma(-constants[45], cos_spider_1, -(constants[44] * sin_spider_1));
+        out[19] = constants[34]; // spider_loop_4: G[der(drive)]
+        let minus_phi_spider_loop_4 = constants[34] * T::select(e139, e145, e125 * e143);
+        out[20] = T::fma(-constants[45], cos_spider_1, -(constants[44] * sin_spider_1)); // spider_loop_4: G[der(spider_2)]
         let spider_1_dot = inputs[6];
-        let e162 = spider_1_dot * cos_spider_1;
-        let e163 = spider_1_dot * sin_spider_1;
-        out[18] = constants[34] * T::fma(-e32, e162, e31 * e163);
-        out[26] = T::fma(-constants[45], e36, constants[44] * e37);
+        let spider_1_dot_cos_spider_1 = spider_1_dot * cos_spider_1;
+        let spider_1_dot_sin_spider_1 = spider_1_dot * sin_spider_1;
+        let e165 = T::fma(-e32, spider_1_dot_cos_spider_1, e31 * spider_1_dot_sin_spider_1);
+        out[18] = constants[34] * e165; // spider_loop_4: bias
+        let minus_phi_spider_loop_5 = constants[34] * e151;
+        let e169 = constants[44] * cos_drive_cos_spider_1;
+        out[26] = T::fma(-constants[45], cos_drive_sin_spider_1, e169); // spider_loop_5: G[der(spider_2)]
         let drive_dot = inputs[5];
-        let e172 = drive_dot * cos_drive;
-        let e173 = drive_dot * sin_drive;
-        let e175 = T::fma(-cos_drive, e162, sin_spider_1 * e173);
-        let e177 = T::fma(cos_drive, e163, cos_spider_1 * e173);
-        let e180 = T::fma(spider_1_dot, e172, -T::fma(-e32, e177, e31 * e175));
-        out[28] = constants[34] * e154;
-        out[31] = constants[34] * cos_drive;
-        out[32] = T::fma(-constants[45], e38, constants[44] * e39);
-        let e187 = T::fma(sin_drive, e162, sin_spider_1 * e172);
-        let e189 = T::fma(-sin_drive, e163, cos_spider_1 * e172);
-        let e192 = T::fma(spider_1_dot, e173, T::fma(-e32, e189, e31 * e187));
-        out[1] = -speed;
-        out[12] = -(c41 * sin_driven);
-        out[15] = -(c41 * cos_driven);
-        out[16] = -e156;
-        out[21] = -constants[44];
-        out[22] = -(constants[34] * e151);
-        out[24] = -(constants[34] * e180);
-        out[25] = -(constants[34] * sin_drive);
-        out[27] = -constants[45];
-        out[30] = -(constants[34] * e192);
+        let drive_dot_cos_drive = drive_dot * cos_drive;
+        let drive_dot_sin_drive = drive_dot * sin_drive;
+        let e175 = T::fma(-cos_drive, spider_1_dot_cos_spider_1, sin_spider_1 * drive_dot_sin_drive);
+        let e177 = T::fma(cos_drive, spider_1_dot_sin_spider_1, cos_spider_1 * drive_dot_sin_drive);
+        let e180 = T::fma(spider_1_dot, drive_dot_cos_drive, -T::fma(-e32, e177, e31 * e175));
+        let phi_spider_loop_6 = constants[34] * e154;
+        out[28] = phi_spider_loop_6; // spider_loop_6: phi
+        out[31] = constants[34] * cos_drive; // spider_loop_6: G[der(spider_1)]
+        let e184 = constants[44] * sin_drive_cos_spider_1;
+        out[32] = T::fma(-constants[45], sin_drive_sin_spider_1, e184); // spider_loop_6: G[der(spider_2)]
+        let e187 = T::fma(sin_drive, spider_1_dot_cos_spider_1, sin_spider_1 * drive_dot_cos_drive);
+        let e189 = T::fma(-sin_drive, spider_1_dot_sin_spider_1, cos_spider_1 * drive_dot_cos_drive);
+        let e192 = T::fma(spider_1_dot, drive_dot_sin_drive, T::fma(-e32, e189, e31 * e187));
+        out[1] = -speed; // drive: offset
+        out[12] = -output_z; // spider_loop_3: phi
+        out[15] = -(c41 * cos_driven); // spider_loop_3: G[der(driven)]
+        out[16] = -minus_phi_spider_loop_4; // spider_loop_4: phi
+        out[21] = -constants[44]; // spider_loop_4: G[der(driven)]
+        out[22] = -minus_phi_spider_loop_5; // spider_loop_5: phi
+        out[24] = -(constants[34] * e180); // spider_loop_5: bias
+        out[25] = -(constants[34] * sin_drive); // spider_loop_5: G[der(spider_1)]
+        out[27] = -constants[45]; // spider_loop_5: G[der(driven)]
+        out[30] = -(constants[34] * e192); // spider_loop_6: bias
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 12.
+    //
+    //   kinetic_energy = abs(length)*(6.1261056745001e-5*drive_dot**2 + 0.008000694010897123*driven_dot**2)
+    //   total_energy = abs(length)*(6.1261056745001e-5*drive_dot**2 + 0.008000694010897123*driven_dot**2)
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..48], &mut out[..3]);
         let drive_dot = inputs[5];
@@ -200,32 +288,39 @@ mod equations {
         let c21 = constants[21]; // cos(bend)
         let c22 = constants[22]; // sin(bend)
         let c24 = constants[24]; // 0.00012252211349000195*sqrt(length*length)
-        let e10 = T::of(0.5) * (drive_dot * (c24 * drive_dot));
+        let p_drive = c24 * drive_dot;
         let e15 = c21 * driven_dot * (constants[46] * driven_dot);
         let e16 = T::fma(c22 * driven_dot, constants[47] * driven_dot, e15);
-        let e17 = T::fma(T::of(0.5), e16, e10);
-        out[0] = e17; // energy.kinetic
-        out[2] = e17; // energy.total
+        let kinetic_energy = T::fma(T::of(0.5), e16, T::of(0.5) * (drive_dot * p_drive));
+        out[0] = kinetic_energy; // energy.kinetic
+        out[2] = kinetic_energy; // energy.total
         out[1] = T::of(0.0); // energy.potential
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 2.
+    //
+    //   p_drive = 0.00012252211349000195*abs(length)*drive_dot
+    //   p_driven = 0.016001388021794245*abs(length)*driven_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..9], &constants[..49], &mut out[..4]);
         let drive_dot = inputs[5];
         let driven_dot = inputs[8];
         let c24 = constants[24]; // 0.00012252211349000195*sqrt(length*length)
-        out[0] = c24 * drive_dot; // ∂L/∂der(drive)
-        out[3] = constants[48] * driven_dot; // ∂L/∂der(driven)
+        let p_drive = c24 * drive_dot;
+        out[0] = p_drive; // ∂L/∂der(drive)
+        let p_driven = constants[48] * driven_dot;
+        out[3] = p_driven; // ∂L/∂der(driven)
         out[1] = T::of(0.0); // ∂L/∂der(spider_1)
         out[2] = T::of(0.0); // ∂L/∂der(spider_2)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 13.
+    //
+    //   output_speed = 9.549296585513721*driven_dot
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..15], &constants[..48], &mut out[..15]);
         let t = inputs[0];
@@ -237,18 +332,21 @@ mod equations {
         let spider_1_dot = inputs[6];
         let spider_2_dot = inputs[7];
         let driven_dot = inputs[8];
+        let work = inputs[9];
+        let lambda_drive = inputs[14];
         let c21 = constants[21]; // cos(bend)
         let c22 = constants[22]; // sin(bend)
         let c24 = constants[24]; // 0.00012252211349000195*sqrt(length*length)
         out[8] = driven_dot; // der(driven)
         out[5] = drive_dot; // der(drive)
-        let e10 = T::of(0.5) * (drive_dot * (c24 * drive_dot));
+        let p_drive = c24 * drive_dot;
         let e15 = c21 * driven_dot * (constants[46] * driven_dot);
         let e16 = T::fma(c22 * driven_dot, constants[47] * driven_dot, e15);
-        let e17 = T::fma(T::of(0.5), e16, e10);
-        out[9] = e17; // energy.kinetic
-        out[11] = e17; // energy.total
-        out[14] = T::of(9.549296585513721) * driven_dot; // output_speed
+        let kinetic_energy = T::fma(T::of(0.5), e16, T::of(0.5) * (drive_dot * p_drive));
+        out[9] = kinetic_energy; // energy.kinetic
+        out[11] = kinetic_energy; // energy.total
+        let output_speed = T::of(9.549296585513721) * driven_dot;
+        out[14] = output_speed; // output_speed
         out[0] = t; // t
         out[1] = drive; // drive
         out[2] = spider_1; // spider_1
@@ -257,13 +355,20 @@ mod equations {
         out[6] = spider_1_dot; // der(spider_1)
         out[7] = spider_2_dot; // der(spider_2)
         out[10] = T::of(0.0); // energy.potential
-        out[12] = inputs[9]; // energy.work
-        out[13] = inputs[14]; // drive.force
+        out[12] = work; // energy.work
+        out[13] = lambda_drive; // drive.force
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 80.
+    //
+    //   output_x = 0
+    //   output_y = 0
+    //   output_z = 0
+    //   drive_pivot_x = -length/2
+    //   driven_pivot_x = length*cos(bend)/2
+    //   driven_pivot_y = length*sin(bend)/2
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..42], &mut out[..84]);
         let drive = inputs[1];
@@ -282,206 +387,217 @@ mod equations {
         let c40 = constants[40]; // 0.5*length*cos(bend)*cos(bend)*sin(bend)
         let c41 = constants[41]; // -0.5*cos(bend)*length*sin(bend) + 0.5*length*cos(bend)*sin(bend)
         let ([sin_drive, sin_driven, sin_spider_1, sin_spider_2], [cos_drive, cos_driven, cos_spider_1, cos_spider_2]) = T::sin_cos([drive, driven, spider_1, spider_2]);
-        out[22] = sin_drive;
-        out[46] = sin_drive;
-        out[19] = cos_drive;
-        out[23] = cos_drive;
-        out[43] = cos_drive;
-        out[47] = cos_drive;
-        out[35] = cos_driven;
-        out[83] = cos_driven;
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[15] = T::of(1.0);
-        out[39] = T::of(1.0);
+        out[22] = sin_drive; // input: R[z, y]
+        out[46] = sin_drive; // drive.pivot: R[z, y]
+        out[19] = cos_drive; // input: R[y, y]
+        out[23] = cos_drive; // input: R[z, z]
+        out[43] = cos_drive; // drive.pivot: R[y, y]
+        out[47] = cos_drive; // drive.pivot: R[z, z]
+        out[35] = cos_driven; // output: R[z, z]
+        out[83] = cos_driven; // driven.pivot: R[z, z]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[15] = T::of(1.0); // input: R[x, x]
+        out[39] = T::of(1.0); // drive.pivot: R[x, x]
         let e13 = T::of(1.0) - cos_driven;
-        let e15 = T::fma(c36, e13, cos_driven);
-        out[27] = e15;
-        out[75] = e15;
-        let e17 = c37 * e13;
-        out[28] = e17;
-        out[30] = e17;
-        out[76] = e17;
-        out[78] = e17;
-        let e19 = c22 * sin_driven;
-        out[29] = e19;
-        out[77] = e19;
-        let e21 = T::fma(c38, e13, cos_driven);
-        out[31] = e21;
-        out[79] = e21;
-        let e23 = c21 * sin_driven;
-        out[34] = e23;
-        out[82] = e23;
+        let output_r_xx = T::fma(c36, e13, cos_driven);
+        out[27] = output_r_xx; // output: R[x, x]
+        out[75] = output_r_xx; // driven.pivot: R[x, x]
+        let output_r_xy = c37 * e13;
+        out[28] = output_r_xy; // output: R[x, y]
+        out[30] = output_r_xy; // output: R[y, x]
+        out[76] = output_r_xy; // driven.pivot: R[x, y]
+        out[78] = output_r_xy; // driven.pivot: R[y, x]
+        let output_r_xz = c22 * sin_driven;
+        out[29] = output_r_xz; // output: R[x, z]
+        out[77] = output_r_xz; // driven.pivot: R[x, z]
+        let output_r_yy = T::fma(c38, e13, cos_driven);
+        out[31] = output_r_yy; // output: R[y, y]
+        out[79] = output_r_yy; // driven.pivot: R[y, y]
+        let output_r_zy = c21 * sin_driven;
+        out[34] = output_r_zy; // output: R[z, y]
+        out[82] = output_r_zy; // driven.pivot: R[z, y]
         let e24 = T::of(1.0) - cos_spider_2;
         let e25 = T::fma(c38, e24, cos_spider_2);
         let e26 = c37 * e24;
         let e27 = c21 * sin_spider_2;
         let e28 = T::fma(c36, e24, cos_spider_2);
         let e29 = c22 * sin_spider_2;
-        let e30 = cos_drive * sin_spider_1;
-        let e31 = cos_drive * cos_spider_1;
-        let e32 = sin_drive * sin_spider_1;
-        let e33 = sin_drive * cos_spider_1;
-        let e35 = T::fma(cos_spider_1, e25, sin_spider_1 * e26);
-        out[51] = e35;
-        out[63] = e35;
-        let e37 = T::fma(-sin_spider_1, e28, -(cos_spider_1 * e26));
-        out[52] = e37;
-        out[64] = e37;
-        let e39 = T::fma(-sin_spider_1, e29, cos_spider_1 * e27);
-        out[53] = e39;
-        out[65] = e39;
-        let e42 = T::fma(sin_drive, e27, T::fma(e25, e30, -(e26 * e31)));
-        out[54] = e42;
-        out[66] = e42;
-        let e45 = T::fma(sin_drive, e29, -T::fma(-e28, e31, e26 * e30));
-        out[55] = e45;
-        out[67] = e45;
-        let e48 = T::fma(-sin_drive, cos_spider_2, T::fma(e29, e31, e27 * e30));
-        out[56] = e48;
-        out[68] = e48;
-        let e51 = T::fma(-cos_drive, e27, T::fma(e25, e32, -(e26 * e33)));
-        out[57] = e51;
-        out[69] = e51;
-        let e54 = T::fma(-cos_drive, e29, -T::fma(-e28, e33, e26 * e32));
-        out[58] = e54;
-        out[70] = e54;
-        let e57 = T::fma(cos_drive, cos_spider_2, T::fma(e29, e33, e27 * e32));
-        out[59] = e57;
-        out[71] = e57;
-        out[72] = c5;
-        out[73] = c6;
-        out[26] = c41 * sin_driven;
-        out[24] = c5 - T::fma(c5, e15, c39 * e13);
-        out[25] = c6 - T::fma(c6, e21, c40 * e13);
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[18] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[37] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[40] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[42] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[48] = T::of(0.0);
-        out[49] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[60] = T::of(0.0);
-        out[61] = T::of(0.0);
-        out[62] = T::of(0.0);
-        out[74] = T::of(0.0);
-        let e71 = -sin_drive;
-        out[20] = e71;
-        out[44] = e71;
-        let e72 = -e23;
-        out[32] = e72;
-        out[80] = e72;
-        let e73 = -e19;
-        out[33] = e73;
-        out[81] = e73;
-        out[36] = -c4;
+        let cos_drive_sin_spider_1 = cos_drive * sin_spider_1;
+        let cos_drive_cos_spider_1 = cos_drive * cos_spider_1;
+        let sin_drive_sin_spider_1 = sin_drive * sin_spider_1;
+        let sin_drive_cos_spider_1 = sin_drive * cos_spider_1;
+        let spider_pivot_r_xx = T::fma(cos_spider_1, e25, sin_spider_1 * e26);
+        out[51] = spider_pivot_r_xx; // spider.pivot: R[x, x]
+        out[63] = spider_pivot_r_xx; // spider.end: R[x, x]
+        let spider_pivot_r_xy = T::fma(-sin_spider_1, e28, -(cos_spider_1 * e26));
+        out[52] = spider_pivot_r_xy; // spider.pivot: R[x, y]
+        out[64] = spider_pivot_r_xy; // spider.end: R[x, y]
+        let spider_pivot_r_xz = T::fma(-sin_spider_1, e29, cos_spider_1 * e27);
+        out[53] = spider_pivot_r_xz; // spider.pivot: R[x, z]
+        out[65] = spider_pivot_r_xz; // spider.end: R[x, z]
+        let e41 = T::fma(e25, cos_drive_sin_spider_1, -(e26 * cos_drive_cos_spider_1));
+        let spider_pivot_r_yx = T::fma(sin_drive, e27, e41);
+        out[54] = spider_pivot_r_yx; // spider.pivot: R[y, x]
+        out[66] = spider_pivot_r_yx; // spider.end: R[y, x]
+        let e44 = T::fma(-e28, cos_drive_cos_spider_1, e26 * cos_drive_sin_spider_1);
+        let spider_pivot_r_yy = T::fma(sin_drive, e29, -e44);
+        out[55] = spider_pivot_r_yy; // spider.pivot: R[y, y]
+        out[67] = spider_pivot_r_yy; // spider.end: R[y, y]
+        let e47 = T::fma(e29, cos_drive_cos_spider_1, e27 * cos_drive_sin_spider_1);
+        let spider_pivot_r_yz = T::fma(-sin_drive, cos_spider_2, e47);
+        out[56] = spider_pivot_r_yz; // spider.pivot: R[y, z]
+        out[68] = spider_pivot_r_yz; // spider.end: R[y, z]
+        let e50 = T::fma(e25, sin_drive_sin_spider_1, -(e26 * sin_drive_cos_spider_1));
+        let spider_pivot_r_zx = T::fma(-cos_drive, e27, e50);
+        out[57] = spider_pivot_r_zx; // spider.pivot: R[z, x]
+        out[69] = spider_pivot_r_zx; // spider.end: R[z, x]
+        let e53 = T::fma(-e28, sin_drive_cos_spider_1, e26 * sin_drive_sin_spider_1);
+        let spider_pivot_r_zy = T::fma(-cos_drive, e29, -e53);
+        out[58] = spider_pivot_r_zy; // spider.pivot: R[z, y]
+        out[70] = spider_pivot_r_zy; // spider.end: R[z, y]
+        let e56 = T::fma(e29, sin_drive_cos_spider_1, e27 * sin_drive_sin_spider_1);
+        let spider_pivot_r_zz = T::fma(cos_drive, cos_spider_2, e56);
+        out[59] = spider_pivot_r_zz; // spider.pivot: R[z, z]
+        out[71] = spider_pivot_r_zz; // spider.end: R[z, z]
+        out[72] = c5; // driven.pivot.x
+        out[73] = c6; // driven.pivot.y
+        let output_z = c41 * sin_driven;
+        out[26] = output_z; // output.z
+        let output_x = c5 - T::fma(c5, output_r_xx, c39 * e13);
+        out[24] = output_x; // output.x
+        let output_y = c6 - T::fma(c6, output_r_yy, c40 * e13);
+        out[25] = output_y; // output.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // input.x
+        out[13] = T::of(0.0); // input.y
+        out[14] = T::of(0.0); // input.z
+        out[16] = T::of(0.0); // input: R[x, y]
+        out[17] = T::of(0.0); // input: R[x, z]
+        out[18] = T::of(0.0); // input: R[y, x]
+        out[21] = T::of(0.0); // input: R[z, x]
+        out[37] = T::of(0.0); // drive.pivot.y
+        out[38] = T::of(0.0); // drive.pivot.z
+        out[40] = T::of(0.0); // drive.pivot: R[x, y]
+        out[41] = T::of(0.0); // drive.pivot: R[x, z]
+        out[42] = T::of(0.0); // drive.pivot: R[y, x]
+        out[45] = T::of(0.0); // drive.pivot: R[z, x]
+        out[48] = T::of(0.0); // spider.pivot.x
+        out[49] = T::of(0.0); // spider.pivot.y
+        out[50] = T::of(0.0); // spider.pivot.z
+        out[60] = T::of(0.0); // spider.end.x
+        out[61] = T::of(0.0); // spider.end.y
+        out[62] = T::of(0.0); // spider.end.z
+        out[74] = T::of(0.0); // driven.pivot.z
+        out[20] = -sin_drive; // input: R[y, z]
+        out[44] = -sin_drive; // drive.pivot: R[y, z]
+        out[32] = -output_r_zy; // output: R[y, z]
+        out[80] = -output_r_zy; // driven.pivot: R[y, z]
+        out[33] = -output_r_xz; // output: R[z, x]
+        out[81] = -output_r_xz; // driven.pivot: R[z, x]
+        out[36] = -c4; // drive.pivot.x
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 211.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..49]);
         let bend = inputs[0];
-        let e3 = T::select(inputs[3], bend, T::of(0.5235987755982988));
-        out[0] = e3; // bend
-        let ([sin_e3], [cos_e3]) = T::sin_cos([e3]);
-        out[22] = sin_e3; // sin(bend)
-        out[21] = cos_e3; // cos(bend)
+        let bend_used = T::select(inputs[3], bend, T::of(0.5235987755982988));
+        out[0] = bend_used; // bend
+        let ([sin_bend_used], [cos_bend_used]) = T::sin_cos([bend_used]);
+        out[22] = sin_bend_used; // sin(bend)
+        out[21] = cos_bend_used; // cos(bend)
         let speed = inputs[1];
-        out[1] = T::select(inputs[4], speed, T::of(6.283185307179586)); // speed
+        let speed_used = T::select(inputs[4], speed, T::of(6.283185307179586));
+        out[1] = speed_used; // speed
         let length = inputs[2];
-        let e13 = T::select(inputs[5], length, T::of(0.2));
-        out[2] = e13; // length
-        let e15 = T::of(0.5) * e13;
+        let length_used = T::select(inputs[5], length, T::of(0.2));
+        out[2] = length_used; // length
+        let e15 = T::of(0.5) * length_used;
         out[4] = e15; // 0.5*length
-        let e16 = e13 * cos_e3;
-        out[14] = e16; // length*cos(bend)
-        let e18 = T::of(-0.5) * e16;
+        let length_used_cos_bend_used = length_used * cos_bend_used;
+        out[14] = length_used_cos_bend_used; // length*cos(bend)
+        let e18 = T::of(-0.5) * length_used_cos_bend_used;
         out[7] = e18; // -0.5*length*cos(bend)
-        let e19 = e13 * sin_e3;
-        out[15] = e19; // length*sin(bend)
-        let e21 = T::of(-0.5) * e19;
+        let length_used_sin_bend_used = length_used * sin_bend_used;
+        out[15] = length_used_sin_bend_used; // length*sin(bend)
+        let e21 = T::of(-0.5) * length_used_sin_bend_used;
         out[8] = e21; // -0.5*length*sin(bend)
-        let e22 = e13 * e13;
-        let e23 = e22.sqrt();
-        out[9] = T::of(0.0);
-        out[13] = T::select(-e22, T::of(0.0), e23);
-        let e27 = e19 * e19;
-        let e28 = e16 * e16;
+        let length_used_length_used = length_used * length_used;
+        let e23 = length_used_length_used.sqrt();
+        out[9] = T::of(0.0); // the start of driven
+        out[13] = T::select(-length_used_length_used, T::of(0.0), e23); // the length of the cylinder of `input`
+        let e27 = length_used_sin_bend_used * length_used_sin_bend_used;
+        let e28 = length_used_cos_bend_used * length_used_cos_bend_used;
         let e29 = e27 + e28;
         let e30 = e29.sqrt();
-        out[16] = T::select(-e29, T::of(0.0), e30);
-        out[18] = T::of(0.9) * e16; // 0.9*length*cos(bend)
-        out[19] = T::of(0.9) * e19; // 0.9*length*sin(bend)
+        out[16] = T::select(-e29, T::of(0.0), e30); // the length of the cylinder of `output`
+        out[18] = T::of(0.9) * length_used_cos_bend_used; // 0.9*length*cos(bend)
+        out[19] = T::of(0.9) * length_used_sin_bend_used; // 0.9*length*sin(bend)
         let e38 = T::fma(-T::of(0.009999999999999995), e28, -(T::of(0.009999999999999995) * e27));
         let e40 = (-e38).sqrt();
-        out[20] = T::select(e38, T::of(0.0), e40);
+        out[20] = T::select(e38, T::of(0.0), e40); // the length of the cylinder of `output`
         out[23] = T::of(2.4504422698000385) * e23; // 2.4504422698000385*sqrt(length*length)
-        out[24] = T::of(0.00012252211349000195) * e23; // 0.00012252211349000195*sqrt(length*length)
-        let e50 = (T::of(2.5e-5) - e22 / T::of(12.0)) / e22;
-        let e54 = e23 * T::fma(-e13, e13 * e50, T::of(5e-5));
-        out[25] = T::of(2.4504422698000385) * e54;
+        let m_drive_drive = T::of(0.00012252211349000195) * e23;
+        out[24] = m_drive_drive; // 0.00012252211349000195*sqrt(length*length)
+        let e47 = length_used_length_used / T::of(12.0);
+        let e50 = (T::of(2.5e-5) - e47) / length_used_length_used;
+        let e53 = T::fma(-length_used, length_used * e50, T::of(5e-5));
+        out[25] = T::of(2.4504422698000385) * (e23 * e53); // the inertia of `input`
         let e59 = T::fma(T::of(0.011309733552923255), e40, T::of(0.0003141592653589793) * e30);
-        out[26] = T::of(7800.0) * e59;
-        let e64 = T::of(0.005089380098815464) * (e16 * e40);
+        out[26] = T::of(7800.0) * e59; // the mass of `output`
+        let e64 = T::of(0.005089380098815464) * (length_used_cos_bend_used * e40);
         let e65 = e64 / e59;
-        out[27] = e65 - e18;
-        let e68 = T::of(0.005089380098815464) * (e19 * e40);
+        out[27] = e65 - e18; // the center of `output`
+        let e68 = T::of(0.005089380098815464) * (length_used_sin_bend_used * e40);
         let e69 = e68 / e59;
-        out[28] = e69 - e21;
+        out[28] = e69 - e21; // the center of `output`
         let e74 = T::fma(T::of(1.0178760197630929e-5), e40, T::of(7.853981633974483e-9) * e30);
         let e75 = e74 / e59;
         let e79 = (T::of(0.0009) + e38 / T::of(12.0)) / e38;
-        let e82 = T::fma(T::of(0.009999999999999995), e19 * (e19 * e79), T::of(0.0009));
+        let e81 = length_used_sin_bend_used * (length_used_sin_bend_used * e79);
+        let e82 = T::fma(T::of(0.009999999999999995), e81, T::of(0.0009));
         let e84 = T::fma(T::of(0.20249999999999996), e27, e82);
         let e88 = (T::of(2.5e-5) - e29 / T::of(12.0)) / e29;
-        let e90 = T::fma(-e19, e19 * e88, T::of(2.5e-5));
+        let e90 = T::fma(-length_used_sin_bend_used, length_used_sin_bend_used * e88, T::of(2.5e-5));
         let e92 = T::of(0.0003141592653589793) * (e30 * e90);
         let e93 = T::fma(T::of(0.011309733552923255), e40 * e84, e92);
         let e95 = T::fma(e69, e69, -(e93 / e59));
         let e97 = e59 * (e75 - e95);
         let e98 = T::of(7800.0) * e97;
-        out[29] = e98;
-        let e99 = e16 * e79;
-        let e101 = T::fma(T::of(0.009999999999999995), e16 * e99, T::of(0.0009));
+        out[29] = e98; // the inertia of `output`
+        let e99 = length_used_cos_bend_used * e79;
+        let e101 = T::fma(T::of(0.009999999999999995), length_used_cos_bend_used * e99, T::of(0.0009));
         let e102 = T::fma(T::of(0.20249999999999996), e28, e101);
-        let e104 = e16 * e88;
-        let e106 = e30 * T::fma(-e16, e104, T::of(2.5e-5));
-        let e108 = T::fma(T::of(0.011309733552923255), e40 * e102, T::of(0.0003141592653589793) * e106);
+        let e104 = length_used_cos_bend_used * e88;
+        let e105 = T::fma(-length_used_cos_bend_used, e104, T::of(2.5e-5));
+        let e107 = T::of(0.0003141592653589793) * (e30 * e105);
+        let e108 = T::fma(T::of(0.011309733552923255), e40 * e102, e107);
         let e110 = T::fma(e65, e65, -(e108 / e59));
         let e112 = e59 * (e75 - e110);
         let e113 = T::of(7800.0) * e112;
-        out[30] = e113;
+        out[30] = e113; // the inertia of `output`
         let e115 = e59 * (e95 + e110);
         let e117 = T::of(-7800.0) * e115;
-        out[31] = e117;
-        let e119 = T::of(0.20249999999999996) * (e16 * e19);
-        let e121 = T::fma(T::of(0.009999999999999995), e19 * e99, e119);
-        let e125 = T::of(0.0003141592653589793) * (e30 * (e19 * e104));
-        let e126 = T::fma(T::of(0.011309733552923255), e40 * e121, -e125);
+        out[31] = e117; // the inertia of `output`
+        let e118 = length_used_cos_bend_used * length_used_sin_bend_used;
+        let e121 = T::fma(T::of(0.009999999999999995), length_used_sin_bend_used * e99, T::of(0.20249999999999996) * e118);
+        let e124 = e30 * (length_used_sin_bend_used * e104);
+        let e126 = T::fma(T::of(0.011309733552923255), e40 * e121, -(T::of(0.0003141592653589793) * e124));
         let e129 = e59 * T::fma(e65, e69, -(e126 / e59));
         let e130 = T::of(7800.0) * e129;
-        out[32] = e130;
+        out[32] = e130; // the inertia of `output`
         let e132 = e117 + (e98 + e113);
         let e138 = T::of(474552000000.0) * (e129 * (e115 * e129));
         let e139 = e112 * e115;
@@ -489,174 +605,156 @@ mod equations {
         let e146 = T::fma(-T::of(60840000.0), e97 * e112, T::of(60840000.0) * (e129 * e129));
         let e149 = T::fma(T::of(60840000.0), e139, T::of(60840000.0) * (e97 * e115));
         let e151 = e132 * (e146 + e149);
-        out[33] = T::fma(T::of(1e-12), e132 * (e132 * e132), T::select(e141 + e151, -e151, e141));
+        out[33] = T::fma(T::of(1e-12), e132 * (e132 * e132), T::select(e141 + e151, -e151, e141)); // the product of the principal inertias of `output`
         let e157 = e15 - e18;
         let e159 = T::of(0.25) * e27;
-        let e162 = T::fma(T::of(2.5e-7), e22, T::fma(e157, e157, e159));
-        let e164 = T::fma(T::of(0.25), e22, T::fma(T::of(0.25), e28, e159));
+        let e162 = T::fma(T::of(2.5e-7), length_used_length_used, T::fma(e157, e157, e159));
+        let e164 = T::fma(T::of(0.25), length_used_length_used, T::fma(T::of(0.25), e28, e159));
         let e165 = e162 + e164;
-        out[10] = T::of(1.0);
+        out[10] = T::of(1.0); // simulation.duration
         let e169 = T::select(-e165, T::of(1.0), e165.sqrt());
-        out[34] = e169;
+        out[34] = e169; // a constant of the model
         let e172 = T::fma(T::of(7800.0), e65 * (e59 * e65), e113);
         let e173 = e59 * e69;
         let e175 = T::fma(-T::of(7800.0), e65 * e173, e130);
-        let e177 = T::fma(sin_e3, e172, cos_e3 * e175);
-        out[47] = e177;
-        let e178 = sin_e3 * e177;
+        let e177 = T::fma(sin_bend_used, e172, cos_bend_used * e175);
+        out[47] = e177; // a constant of the model
+        let e178 = sin_bend_used * e177;
         let e181 = T::fma(T::of(7800.0), e69 * e173, e98);
-        let e182 = T::fma(cos_e3, e181, sin_e3 * e175);
-        out[46] = e182;
-        let e183 = cos_e3 * e182;
-        out[35] = e178 + e183;
-        let e185 = cos_e3 * cos_e3;
-        out[36] = e185; // cos(bend)*cos(bend)
-        let e186 = cos_e3 * sin_e3;
-        out[37] = e186; // cos(bend)*sin(bend)
-        let e187 = sin_e3 * sin_e3;
-        out[38] = e187; // sin(bend)*sin(bend)
-        let e189 = T::of(0.5) * (e19 * e186);
+        let e182 = T::fma(cos_bend_used, e181, sin_bend_used * e175);
+        out[46] = e182; // a constant of the model
+        let e183 = cos_bend_used * e182;
+        let m_driven_driven = e178 + e183;
+        out[35] = m_driven_driven; // m_driven_driven
+        let cos_bend_used_cos_bend_used = cos_bend_used * cos_bend_used;
+        out[36] = cos_bend_used_cos_bend_used; // cos(bend)*cos(bend)
+        let cos_bend_used_sin_bend_used = cos_bend_used * sin_bend_used;
+        out[37] = cos_bend_used_sin_bend_used; // cos(bend)*sin(bend)
+        let sin_bend_used_sin_bend_used = sin_bend_used * sin_bend_used;
+        out[38] = sin_bend_used_sin_bend_used; // sin(bend)*sin(bend)
+        let e188 = length_used_sin_bend_used * cos_bend_used_sin_bend_used;
+        let e189 = T::of(0.5) * e188;
         out[39] = e189; // 0.5*length*sin(bend)*cos(bend)*sin(bend)
-        let e191 = T::of(0.5) * (e16 * e186);
+        let e190 = length_used_cos_bend_used * cos_bend_used_sin_bend_used;
+        let e191 = T::of(0.5) * e190;
         out[40] = e191; // 0.5*length*cos(bend)*cos(bend)*sin(bend)
-        out[41] = T::fma(T::of(0.5), e16 * sin_e3, -(T::of(0.5) * (cos_e3 * e19))); // -0.5*cos(bend)*length*sin(bend) + 0.5*length*cos(bend)*sin(bend)
-        out[42] = T::fma(-T::of(0.5), e16 * (T::of(1.0) - e185), e189);
-        out[43] = T::fma(-T::of(0.5), e19 * (T::of(1.0) - e187), e191);
-        out[44] = cos_e3 * e169;
-        out[45] = sin_e3 * e169;
+        let e192 = cos_bend_used * length_used_sin_bend_used;
+        let e194 = length_used_cos_bend_used * sin_bend_used;
+        out[41] = T::fma(T::of(0.5), e194, -(T::of(0.5) * e192)); // -0.5*cos(bend)*length*sin(bend) + 0.5*length*cos(bend)*sin(bend)
+        let e196 = T::of(1.0) - cos_bend_used_cos_bend_used;
+        out[42] = T::fma(-T::of(0.5), length_used_cos_bend_used * e196, e189); // a constant of the model
+        let e199 = T::of(1.0) - sin_bend_used_sin_bend_used;
+        out[43] = T::fma(-T::of(0.5), length_used_sin_bend_used * e199, e191); // a constant of the model
+        out[44] = cos_bend_used * e169; // a constant of the model
+        out[45] = sin_bend_used * e169; // a constant of the model
         let e204 = T::of(0.5) * e183;
         let e205 = T::of(0.5) * e178;
-        out[48] = e204 + (e205 + (e204 + e205));
+        out[48] = e204 + (e205 + (e204 + e205)); // a constant of the model
         out[3] = -e15; // -0.5*length
         out[5] = -e18; // --0.5*length*cos(bend)
         out[6] = -e21; // --0.5*length*sin(bend)
-        out[11] = T::of(0.01);
-        out[12] = -e13; // -length
-        out[17] = T::of(0.06);
+        out[11] = T::of(0.01); // a constant of the model
+        out[12] = -length_used; // -length
+        out[17] = T::of(0.06); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "universal_joint",
-        "summary": "A universal joint, whose output runs fast and slow twice in each turn",
-        "layout": {"positions":4,"rates":4,"states":0,"switches":0,"pieces":0,"memory":0,"forces":7},
-        "optional_memory": 0,
-        "kernels": [["Constants",49],["Terms",11],[{"Rows":0},33],["Energy",3],["Momentum",4],["Outputs",15],["Scene",84]],
-        "parameters": [
-            {"name":"bend","guessed":false,"place":{"file":"models/universal_joint.yaml","line":2,"column":14,"width":4,"text":"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"}},
-            {"name":"speed","guessed":false,"place":{"file":"models/universal_joint.yaml","line":2,"column":28,"width":5,"text":"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"}},
-            {"name":"length","guessed":false,"place":{"file":"models/universal_joint.yaml","line":2,"column":43,"width":6,"text":"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"}}
-        ],
-        "coordinates": [
-            {"name":"drive","initial":[9],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/universal_joint.yaml","line":10,"column":3,"width":5,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"name":"spider_1","initial":[9],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}},
-            {"name":"spider_2","initial":[9],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}},
-            {"name":"driven","initial":[9],"guessed":true,"rate":null,"of_joint":true,"place":{"file":"models/universal_joint.yaml","line":12,"column":3,"width":6,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[3,3]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[0]},
-            {"rates":[3]},
-            {"rates":[3]},
-            {"rates":[3]},
-            {"rates":[0,2,3]},
-            {"rates":[1,2,3]},
-            {"rates":[1,2]}
-        ],
-        "blocks": [
-            {"start":0,"end":7}
-        ],
-        "constraints": [
-            {"name":"drive","rows":{"start":0,"end":1},"holonomic":true,"place":{"file":"models/universal_joint.yaml","line":10,"column":3,"width":5,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"name":"spider.loop","rows":{"start":1,"end":7},"holonomic":true,"closure":{"joint":"spider","turns":3,"lever":34},"place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}}
-        ],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":3,"must_be":"Finite","subject":"the translation of `drive.pivot`","severity":"error","place":{"file":"models/universal_joint.yaml","line":10,"column":39,"width":9,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"value":4,"must_be":"Finite","subject":"the translation of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":10,"column":39,"width":9,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"value":5,"must_be":"Finite","subject":"the translation of `driven.pivot`","severity":"error","place":{"file":"models/universal_joint.yaml","line":12,"column":40,"width":12,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}},
-            {"value":6,"must_be":"Finite","subject":"the translation of `driven.pivot`","severity":"error","place":{"file":"models/universal_joint.yaml","line":12,"column":40,"width":12,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}},
-            {"value":7,"must_be":"Finite","subject":"the translation of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":12,"column":40,"width":12,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}},
-            {"value":8,"must_be":"Finite","subject":"the translation of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":12,"column":40,"width":12,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}},
-            {"value":0,"must_be":"Finite","subject":"the value of `bend`","severity":"error","place":{"file":"models/universal_joint.yaml","line":2,"column":20,"width":6,"text":"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `speed`","severity":"error","place":{"file":"models/universal_joint.yaml","line":2,"column":35,"width":6,"text":"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `length`","severity":"error","place":{"file":"models/universal_joint.yaml","line":2,"column":51,"width":6,"text":"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"}},
-            {"value":12,"must_be":"Finite","subject":"the end of the cylinder of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":58,"width":7,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":13,"must_be":"Positive","subject":"the length of the cylinder of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":79,"width":1,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":14,"must_be":"Finite","subject":"the end of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":52,"width":10,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":15,"must_be":"Finite","subject":"the end of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":52,"width":10,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":16,"must_be":"Positive","subject":"the length of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":52,"width":10,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":18,"must_be":"Finite","subject":"the end of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":89,"width":14,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":19,"must_be":"Finite","subject":"the end of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":89,"width":14,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":14,"must_be":"Finite","subject":"the end of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":109,"width":10,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":15,"must_be":"Finite","subject":"the end of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":109,"width":10,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":20,"must_be":"Positive","subject":"the length of the cylinder of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":8,"column":109,"width":10,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}},
-            {"value":23,"must_be":"NotNegative","subject":"the mass of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":11,"width":13,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":3,"must_be":"Finite","subject":"the center of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":11,"width":13,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":24,"must_be":"NotNegative","subject":"the inertia of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":11,"width":13,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":25,"must_be":"NotNegative","subject":"the inertia of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":11,"width":13,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":25,"must_be":"NotNegative","subject":"the inertia of `input`","severity":"error","place":{"file":"models/universal_joint.yaml","line":5,"column":11,"width":13,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}},
-            {"value":26,"must_be":"NotNegative","subject":"the mass of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":27,"must_be":"Finite","subject":"the center of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":28,"must_be":"Finite","subject":"the center of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":29,"must_be":"NotNegative","subject":"the inertia of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":30,"must_be":"NotNegative","subject":"the inertia of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":31,"must_be":"NotNegative","subject":"the inertia of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":32,"must_be":"Finite","subject":"the inertia of `output`","severity":"error","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}},
-            {"value":33,"must_be":"NotNegative","subject":"the product of the principal inertias of `output`","severity":"warning","place":{"file":"models/universal_joint.yaml","line":7,"column":5,"width":13,"text":"    density: 7800"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive","role":"Position","unit":"rad","place":{"file":"models/universal_joint.yaml","line":10,"column":3,"width":5,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"name":"spider_1","role":"Position","unit":"rad","place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}},
-            {"name":"spider_2","role":"Position","unit":"rad","place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}},
-            {"name":"driven","role":"Position","unit":"rad","place":{"file":"models/universal_joint.yaml","line":12,"column":3,"width":6,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}},
-            {"name":"der(drive)","role":"Rate","unit":"rad/s","place":{"file":"models/universal_joint.yaml","line":10,"column":3,"width":5,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"name":"der(spider_1)","role":"Rate","unit":"rad/s","place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}},
-            {"name":"der(spider_2)","role":"Rate","unit":"rad/s","place":{"file":"models/universal_joint.yaml","line":11,"column":3,"width":6,"text":"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"}},
-            {"name":"der(driven)","role":"Rate","unit":"rad/s","place":{"file":"models/universal_joint.yaml","line":12,"column":3,"width":6,"text":"  driven: {hinge: [world, output], at: length/2*out, axis: out}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"drive.force","role":"Channel","unit":"N·m","place":{"file":"models/universal_joint.yaml","line":10,"column":3,"width":5,"text":"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"}},
-            {"name":"output_speed","role":"Output","unit":"rpm","place":{"file":"models/universal_joint.yaml","line":13,"column":11,"width":12,"text":"outputs: {output_speed: {value: der(driven), unit: rpm}}"}}
-        ],
-        "settings": {"duration":[10,{"file":"models/universal_joint.yaml","line":14,"column":24,"width":1,"text":"simulation: {duration: 1}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"ripple","x":1,"y":[14]},
-            {"name":"torque","x":0,"y":[13]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"input","parent":3,"rigid":false,"kind":"Link"},
-            {"name":"output","parent":6,"rigid":false,"kind":"Link"},
-            {"name":"drive.pivot","parent":0,"rigid":false,"kind":"Hidden"},
-            {"name":"spider.pivot","parent":1,"rigid":false,"kind":"Hidden"},
-            {"name":"spider.end","parent":4,"rigid":true,"kind":"Hidden"},
-            {"name":"driven.pivot","parent":0,"rigid":false,"kind":"Hidden"}
-        ],
-        "drawings": [
-            {"Shape":{"frame":1,"shape":{"geometry":{"Cylinder":{"radius":11,"ends":[[12,9,9],[9,9,9]]}},"origin":[9,9,9],"axes":[[10,9,9],[9,10,9],[9,9,10]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `input`","place":{"file":"models/universal_joint.yaml","line":5,"column":44,"width":5,"text":"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":11,"ends":[[9,9,9],[14,15,9]]}},"origin":[9,9,9],"axes":[[10,9,9],[9,10,9],[9,9,10]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `output`","place":{"file":"models/universal_joint.yaml","line":8,"column":24,"width":5,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}}}},
-            {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":17,"ends":[[18,19,9],[14,15,9]]}},"origin":[9,9,9],"axes":[[10,9,9],[9,10,9],[9,9,10]],"colour":null,"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `output`","place":{"file":"models/universal_joint.yaml","line":8,"column":76,"width":5,"text":"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"}}}},
-            {"Joint":{"name":"drive","kind":"Hinge","frames":[0,1],"at":[[3,9,9],[3,9,9]],"axis":[10,9,9],"grounded":[true,false]}},
-            {"Joint":{"name":"spider","kind":"Universal","frames":[1,2],"at":[[9,9,9],[9,9,9]],"axis":[9,9,10],"grounded":[false,false]}},
-            {"Joint":{"name":"driven","kind":"Hinge","frames":[0,2],"at":[[5,6,9],[5,6,9]],"axis":[21,22,9],"grounded":[true,false]}},
-            {"Body":{"frame":1,"center":[3,9,9],"mass":23}},
-            {"Body":{"frame":2,"center":[27,28,9],"mass":26}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.input","b8ac5de06a87b52e"],["bodies.output","3c7a9b929deeb10b"],["constraints.drive","677e37ae01d5832f"],["constraints.spider.loop","70b79ab34dfa8ada"],["coordinates.drive","d7a0bc410e23765c"],["coordinates.driven","d7a0bc410e23765c"],["coordinates.spider_1","d7a0bc410e23765c"],["coordinates.spider_2","d7a0bc410e23765c"],["definitions.out.x","4fac82a01ca230f8"],["definitions.out.y","37cca6cd72b3e0df"],["definitions.out.z","0a6e353414f3cbe7"],["frames.drive.pivot","687228eacb91a933"],["frames.driven.pivot","6e1facbe74209087"],["frames.input","1237297b60918174"],["frames.output","0df24fe51e541743"],["frames.spider.end","248dc6fdff5eb296"],["frames.spider.pivot","67ef38bf40344596"],["parameters.bend","13a2921713dc8f8b"],["parameters.length","ece45f8eb693de3b"],["parameters.speed","263446b32f59d354"]]
+      "version": 1,
+      "name": "universal_joint",
+      "summary": "A universal joint, whose output runs fast and slow twice in each turn",
+      "layout": {"positions":4,"rates":4,"states":0,"switches":0,"pieces":0,"memory":0,"forces":7},
+      "kernels": [
+        ["Constants",49], ["Terms",11], [{"Rows":0},33], ["Energy",3], ["Momentum",4], ["Outputs",15],
+        ["Scene",84]],
+      "parameters": [{"guessed":false,"@":["name","place"]}, ["bend","@0:14+4"], ["speed","@0:28+5"], ["length","@0:43+6"]],
+      "coordinates": [
+        {"initial":[9],"guessed":true,"of_joint":true,"@":["name","place"]}, ["drive","@1:3+5"],
+        ["spider_1","@2:3+6"], ["spider_2","@2:3+6"], ["driven","@3:3+6"]],
+      "mass_entries": [[0,0], [3,3]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[0]], [[3]], [[3]], [[3]], [[0,2,3]], [[1,2,3]], [[1,2]]],
+      "blocks": [{"start":0,"end":7}],
+      "constraints": [
+        {"holonomic":true,"@":["name","rows","place","closure"]}, ["drive",{"start":0,"end":1},"@1:3+5",null],
+        ["spider.loop",{"start":1,"end":7},"@2:3+6",{"joint":"spider","turns":3,"lever":34}]],
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [3,"Finite","the translation of `drive.pivot`","error","@1:39+9"],
+        [4,"Finite","the translation of `input`","error","@1:39+9"],
+        [5,"Finite","the translation of `driven.pivot`","error","@3:40+12"],
+        [6,"Finite","the translation of `driven.pivot`","error","@3:40+12"],
+        [7,"Finite","the translation of `output`","error","@3:40+12"],
+        [8,"Finite","the translation of `output`","error","@3:40+12"],
+        [0,"Finite","the value of `bend`","error","@0:20+6"],
+        [1,"Finite","the value of `speed`","error","@0:35+6"],
+        [2,"Finite","the value of `length`","error","@0:51+6"],
+        [12,"Finite","the end of the cylinder of `input`","error","@4:58+7"],
+        [13,"Positive","the length of the cylinder of `input`","error","@4:79+1"],
+        [14,"Finite","the end of the cylinder of `output`","error","@5:52+10"],
+        [15,"Finite","the end of the cylinder of `output`","error","@5:52+10"],
+        [16,"Positive","the length of the cylinder of `output`","error","@5:52+10"],
+        [18,"Finite","the end of the cylinder of `output`","error","@5:89+14"],
+        [19,"Finite","the end of the cylinder of `output`","error","@5:89+14"],
+        [14,"Finite","the end of the cylinder of `output`","error","@5:109+10"],
+        [15,"Finite","the end of the cylinder of `output`","error","@5:109+10"],
+        [20,"Positive","the length of the cylinder of `output`","error","@5:109+10"],
+        [23,"NotNegative","the mass of `input`","error","@4:11+13"],
+        [3,"Finite","the center of `input`","error","@4:11+13"],
+        [24,"NotNegative","the inertia of `input`","error","@4:11+13"],
+        [25,"NotNegative","the inertia of `input`","error","@4:11+13"],
+        [25,"NotNegative","the inertia of `input`","error","@4:11+13"],
+        [26,"NotNegative","the mass of `output`","error","@6:5+13"],
+        [27,"Finite","the center of `output`","error","@6:5+13"],
+        [28,"Finite","the center of `output`","error","@6:5+13"],
+        [29,"NotNegative","the inertia of `output`","error","@6:5+13"],
+        [30,"NotNegative","the inertia of `output`","error","@6:5+13"],
+        [31,"NotNegative","the inertia of `output`","error","@6:5+13"],
+        [32,"Finite","the inertia of `output`","error","@6:5+13"],
+        [33,"NotNegative","the product of the principal inertias of `output`","warning","@6:5+13"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["drive","Position","rad","@1:3+5"],
+        ["spider_1","Position","rad","@2:3+6"], ["spider_2","Position","rad","@2:3+6"],
+        ["driven","Position","rad","@3:3+6"], ["der(drive)","Rate","rad/s","@1:3+5"],
+        ["der(spider_1)","Rate","rad/s","@2:3+6"], ["der(spider_2)","Rate","rad/s","@2:3+6"],
+        ["der(driven)","Rate","rad/s","@3:3+6"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["drive.force","Channel","N·m","@1:3+5"],
+        ["output_speed","Output","rpm","@7:11+12"]],
+      "settings": {"duration":[10,"@8:24+1"],"method":"auto","start":"given"},
+      "plots": [{"@":["name","x","y"]}, ["ripple",1,[14]], ["torque",0,[13]]],
+      "frames": [
+        {"@":["name","rigid","parent","kind"]}, ["world",true,null,null], ["input",false,3,"Link"],
+        ["output",false,6,"Link"], ["drive.pivot",false,0,"Hidden"], ["spider.pivot",false,1,"Hidden"],
+        ["spider.end",true,4,"Hidden"], ["driven.pivot",false,0,"Hidden"]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Cylinder":{"radius":11,"ends":[[12,9,9],[9,9,9]]}},"origin":[9,9,9],"axes":[[10,9,9],[9,10,9],[9,9,10]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `input`","place":"@4:44+5"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":11,"ends":[[9,9,9],[14,15,9]]}},"origin":[9,9,9],"axes":[[10,9,9],[9,10,9],[9,9,10]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `output`","place":"@5:24+5"}}},
+        {"Shape":{"frame":2,"shape":{"geometry":{"Cylinder":{"radius":17,"ends":[[18,19,9],[14,15,9]]}},"origin":[9,9,9],"axes":[[10,9,9],[9,10,9],[9,9,10]],"plane":false,"hollow":false,"gives_mass":true,"subject":"the cylinder of `output`","place":"@5:76+5"}}},
+        {"Joint":{"name":"drive","kind":"Hinge","frames":[0,1],"at":[[3,9,9],[3,9,9]],"axis":[10,9,9],"grounded":[true,false]}},
+        {"Joint":{"name":"spider","kind":"Universal","frames":[1,2],"at":[[9,9,9],[9,9,9]],"axis":[9,9,10],"grounded":[false,false]}},
+        {"Joint":{"name":"driven","kind":"Hinge","frames":[0,2],"at":[[5,6,9],[5,6,9]],"axis":[21,22,9],"grounded":[true,false]}},
+        {"Body":{"frame":1,"center":[3,9,9],"mass":23}}, {"Body":{"frame":2,"center":[27,28,9],"mass":26}}],
+      "fingerprints": [
+        ["bodies.input","b8ac5de06a87b52e"], ["bodies.output","3c7a9b929deeb10b"],
+        ["constraints.drive","677e37ae01d5832f"], ["constraints.spider.loop","70b79ab34dfa8ada"],
+        ["coordinates.drive","d7a0bc410e23765c"], ["coordinates.driven","d7a0bc410e23765c"],
+        ["coordinates.spider_1","d7a0bc410e23765c"], ["coordinates.spider_2","d7a0bc410e23765c"],
+        ["definitions.out.x","4fac82a01ca230f8"], ["definitions.out.y","37cca6cd72b3e0df"],
+        ["definitions.out.z","0a6e353414f3cbe7"], ["frames.drive.pivot","687228eacb91a933"],
+        ["frames.driven.pivot","6e1facbe74209087"], ["frames.input","1237297b60918174"],
+        ["frames.output","0df24fe51e541743"], ["frames.spider.end","248dc6fdff5eb296"],
+        ["frames.spider.pivot","67ef38bf40344596"], ["parameters.bend","13a2921713dc8f8b"],
+        ["parameters.length","ece45f8eb693de3b"], ["parameters.speed","263446b32f59d354"]],
+      "lines": [
+        {"file":"models/universal_joint.yaml","@":["line","text"]},
+        [2,"parameters: {bend: 30 deg, speed: 60 rpm, length: 200 mm}"],
+        [10,"  drive: {hinge: [world, input], at: [-length/2, 0, 0], axis: [1, 0, 0], motion: speed*t}"],
+        [11,"  spider: {universal: [input, output], axis: [0, 0, 1], axis2: [-out.y, out.x, 0]}"],
+        [12,"  driven: {hinge: [world, output], at: length/2*out, axis: out}"],
+        [5,"  input: {density: 7800, shape: {cylinder: 10 mm, from: [-length, 0, 0], to: [0, 0, 0]}}"],
+        [8,"    shape: [{cylinder: 10 mm, from: [0, 0, 0], to: length*out}, {cylinder: 60 mm, from: 0.9*length*out, to: length*out}]"],
+        [7,"    density: 7800"], [13,"outputs: {output_speed: {value: der(driven), unit: rpm}}"],
+        [14,"simulation: {duration: 1}"]]
     }"#;
 }

@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -43,285 +46,343 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
-    /// Operations: 26.
+    /// Operations: 25.
+    //
+    //   x_ddot = -(max(seal, 0)*(mu*tanh(100*x_dot) + 10*(mu_breakaway - mu)*x_dot*exp(1/2 - 50*x_dot**2))
+    //       + k*(height - x)*(rest/abs(x - height) - 1) + m*g)/m
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..19], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let k = constants[1];
-        let c9 = constants[9]; // 0.5*k
-        let c12 = constants[12]; // 9.81*m
-        let c13 = constants[13]; // 1/m
-        let e2 = T::of(1.0) - x;
-        let e3 = e2 * e2;
-        let e8 = T::select(-e3, T::of(0.0), T::of(1.0) / e3.sqrt());
+        let height = constants[3];
+        let k_rest = constants[14]; // k*rest
+        let m_g = constants[17]; // m*g
+        let per_m = constants[18]; // 1/m
+        let height_minus_x = height - x;
+        let height_minus_x_height_minus_x = height_minus_x * height_minus_x;
+        let e6 = T::of(1.0) / height_minus_x_height_minus_x.sqrt();
+        let e9 = T::select(-height_minus_x_height_minus_x, T::of(0.0), e6);
         out[0] = x_dot; // der(x)
-        let e14 = T::of(10.0) * x_dot;
-        let e17 = T::fma(-T::of(0.5), e14 * e14, T::of(0.5));
-        let e24 = constants[11] * (T::of(10.0) * e14).tanh();
-        let e25 = T::fma(e14, constants[10] * e17.exp(), e24);
-        let e29 = c12 + T::fma(-e2, T::fma(-c9, e8, k), e25);
-        out[1] = -(c13 * e29); // der(der(x))
-        out[2] = -(x_dot * e25); // power
+        let e15 = T::of(10.0) * x_dot;
+        let e18 = T::fma(-T::of(0.5), e15 * e15, T::of(0.5));
+        let e25 = constants[16] * (T::of(10.0) * e15).tanh();
+        let grip_f_friction = T::fma(e15, constants[15] * e18.exp(), -e25);
+        let power = x_dot * grip_f_friction;
+        out[2] = power; // power
+        let e28 = T::fma(height_minus_x, T::fma(-k_rest, e9, k), grip_f_friction);
+        let minus_f_x = m_g - e28;
+        let minus_x_ddot = per_m * minus_f_x;
+        out[1] = -minus_x_ddot; // der(der(x))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
-    /// Operations: 25.
+    /// Operations: 23.
+    //
+    //   f_x = -max(seal, 0)*(mu*tanh(100*x_dot) + 10*(mu_breakaway - mu)*x_dot*exp(1/2 - 50*x_dot**2)) + k*(x
+    //       - height)*(rest/abs(x - height) - 1) - m*g
+    //   m_x_x = m
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..13], &mut out[..4]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..18], &mut out[..4]);
         let x = inputs[1];
         let x_dot = inputs[2];
         let m = constants[0];
         let k = constants[1];
-        let c9 = constants[9]; // 0.5*k
-        let c12 = constants[12]; // 9.81*m
-        let e2 = T::of(1.0) - x;
-        let e3 = e2 * e2;
-        let e8 = T::select(-e3, T::of(0.0), T::of(1.0) / e3.sqrt());
+        let height = constants[3];
+        let k_rest = constants[14]; // k*rest
+        let m_g = constants[17]; // m*g
+        let height_minus_x = height - x;
+        let height_minus_x_height_minus_x = height_minus_x * height_minus_x;
+        let e6 = T::of(1.0) / height_minus_x_height_minus_x.sqrt();
+        let e9 = T::select(-height_minus_x_height_minus_x, T::of(0.0), e6);
         out[0] = x_dot; // der(x)
-        let e14 = T::of(10.0) * x_dot;
-        let e17 = T::fma(-T::of(0.5), e14 * e14, T::of(0.5));
-        let e24 = constants[11] * (T::of(10.0) * e14).tanh();
-        let e25 = T::fma(e14, constants[10] * e17.exp(), e24);
-        let e29 = c12 + T::fma(-e2, T::fma(-c9, e8, k), e25);
-        out[1] = -e29; // the force on der(x)
-        out[2] = -(x_dot * e25); // power
+        let e15 = T::of(10.0) * x_dot;
+        let e18 = T::fma(-T::of(0.5), e15 * e15, T::of(0.5));
+        let e25 = constants[16] * (T::of(10.0) * e15).tanh();
+        let grip_f_friction = T::fma(e15, constants[15] * e18.exp(), -e25);
+        let power = x_dot * grip_f_friction;
+        out[2] = power; // power
+        let e28 = T::fma(height_minus_x, T::fma(-k_rest, e9, k), grip_f_friction);
+        let f_x = e28 - m_g;
+        out[1] = f_x; // the force on der(x)
         out[3] = m; // M[der(x), der(x)]
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 13.
+    //
+    //   kinetic_energy = m*x_dot**2/2
+    //   potential_energy = m*g*x + k*(abs(x - height) - rest)**2/2
+    //   total_energy = m*x_dot**2/2 + m*g*x + k*(abs(x - height) - rest)**2/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..21], &mut out[..3]);
         let x = inputs[1];
         let x_dot = inputs[2];
-        let c9 = constants[9]; // 0.5*k
-        let c12 = constants[12]; // 9.81*m
-        let c14 = constants[14]; // 0.5*m
-        let e2 = T::of(1.0) - x;
-        let e3 = e2 * e2;
-        let e7 = T::select(-e3, T::of(0.0), e3.sqrt());
-        let e11 = T::of(0.5) - e7;
-        let e14 = c14 * (x_dot * x_dot);
-        out[0] = e14; // energy.kinetic
-        let e18 = T::fma(c9, e11 * e11, c12 * x);
-        out[1] = e18; // energy.potential
-        out[2] = e14 + e18; // energy.total
+        let height = constants[3];
+        let rest = constants[4];
+        let m_g = constants[17]; // m*g
+        let c19 = constants[19]; // 0.5*m
+        let c20 = constants[20]; // 0.5*k
+        let height_minus_x = height - x;
+        let height_minus_x_height_minus_x = height_minus_x * height_minus_x;
+        let coil_length = T::select(-height_minus_x_height_minus_x, T::of(0.0), height_minus_x_height_minus_x.sqrt());
+        let minus_coil_extension = rest - coil_length;
+        let e12 = minus_coil_extension * minus_coil_extension;
+        let kinetic_energy = c19 * (x_dot * x_dot);
+        out[0] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::fma(c20, e12, m_g * x);
+        out[1] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[2] = total_energy; // energy.total
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 38.
+    //
+    //   coil_extension = abs(x - height) - rest
+    //   coil_rate = (x - height)*x_dot/abs(x - height)
+    //   coil_force = k*(abs(x - height) - rest)
+    //   coil_length = abs(x - height)
+    //   grip_f_normal = max(seal, 0)
+    //   grip_f_friction = -max(seal, 0)*(mu*tanh(100*x_dot) + 10*(mu_breakaway - mu)*x_dot*exp(1/2 - 50*x_dot**2))
+    //   grip_f_gp = -m*g
+    //   grip_f_acc = m*x_ddot
+    //   grip_f = m*(x_ddot + g) - grip_f_friction
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..5], &constants[..16], &mut out[..17]);
+        let (inputs, constants, out) = (&inputs[..5], &constants[..22], &mut out[..17]);
         let t = inputs[0];
         let x = inputs[1];
         let x_dot = inputs[2];
+        let work = inputs[3];
+        let x_ddot = inputs[4];
         let m = constants[0];
         let k = constants[1];
-        let c9 = constants[9]; // 0.5*k
-        let c12 = constants[12]; // 9.81*m
-        let c14 = constants[14]; // 0.5*m
+        let height = constants[3];
+        let rest = constants[4];
+        let m_g = constants[17]; // m*g
+        let c19 = constants[19]; // 0.5*m
+        let c20 = constants[20]; // 0.5*k
+        let grip_f_normal = constants[21];
         out[1] = x; // x
-        let e2 = T::of(1.0) - x;
-        let e3 = e2 * e2;
-        let e4 = e3.sqrt();
-        let e5 = -e3;
-        let e7 = T::select(e5, T::of(0.0), e4);
-        out[10] = e7; // coil.length
+        let height_minus_x = height - x;
+        let height_minus_x_height_minus_x = height_minus_x * height_minus_x;
+        let e4 = height_minus_x_height_minus_x.sqrt();
+        let coil_length = T::select(-height_minus_x_height_minus_x, T::of(0.0), e4);
+        out[10] = coil_length; // coil.length
         out[2] = x_dot; // der(x)
         out[11] = x_dot; // grip.velocity
-        let e9 = x_dot * x_dot;
-        let e12 = T::select(-e9, T::of(0.0), e9.sqrt());
-        let e15 = T::select(e5, T::of(0.0), T::of(1.0) / e4);
-        out[8] = T::select(e5, e12, -(x_dot * e2 * e15)); // coil.rate
-        let e20 = e7 - T::of(0.5);
-        out[7] = e20; // coil.extension
-        out[9] = k * e20; // coil.force
-        let e26 = m * inputs[4];
-        out[15] = e26; // grip.f_acc
-        let e28 = T::of(10.0) * x_dot;
-        let e30 = T::fma(-T::of(0.5), e28 * e28, T::of(0.5));
-        let e37 = constants[11] * (T::of(10.0) * e28).tanh();
-        let e38 = T::fma(-e28, constants[10] * e30.exp(), -e37);
-        out[13] = e38; // grip.f_friction
-        out[16] = e26 + c12 - e38; // grip.f
-        let e43 = c14 * e9;
-        out[3] = e43; // energy.kinetic
-        let e46 = T::fma(c9, e20 * e20, c12 * x);
-        out[4] = e46; // energy.potential
-        out[5] = e43 + e46; // energy.total
+        let x_dot_x_dot = x_dot * x_dot;
+        let e12 = T::select(-x_dot_x_dot, T::of(0.0), x_dot_x_dot.sqrt());
+        let e16 = T::select(-height_minus_x_height_minus_x, T::of(0.0), T::of(1.0) / e4);
+        let coil_rate = T::select(-height_minus_x_height_minus_x, e12, -(x_dot * height_minus_x * e16));
+        out[8] = coil_rate; // coil.rate
+        let coil_extension = coil_length - rest;
+        out[7] = coil_extension; // coil.extension
+        let coil_force = k * coil_extension;
+        out[9] = coil_force; // coil.force
+        let grip_f_acc = m * x_ddot;
+        out[15] = grip_f_acc; // grip.f_acc
+        let e29 = T::of(10.0) * x_dot;
+        let e32 = T::fma(-T::of(0.5), e29 * e29, T::of(0.5));
+        let e39 = constants[16] * (T::of(10.0) * e29).tanh();
+        let grip_f_friction = T::fma(e29, constants[15] * e32.exp(), -e39);
+        out[13] = grip_f_friction; // grip.f_friction
+        let grip_f = grip_f_acc + m_g - grip_f_friction;
+        out[16] = grip_f; // grip.f
+        let kinetic_energy = c19 * x_dot_x_dot;
+        out[3] = kinetic_energy; // energy.kinetic
+        let potential_energy = T::fma(c20, coil_extension * coil_extension, m_g * x);
+        out[4] = potential_energy; // energy.potential
+        let total_energy = kinetic_energy + potential_energy;
+        out[5] = total_energy; // energy.total
         out[0] = t; // t
-        out[6] = inputs[3]; // energy.work
-        out[12] = constants[15]; // grip.f_normal
-        out[14] = -c12; // grip.f_gp
+        out[6] = work; // energy.work
+        out[12] = grip_f_normal; // grip.f_normal
+        out[14] = -m_g; // grip.f_gp
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 0.
+    //
+    //   hook_y = height
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..2], &constants[..0], &mut out[..48]);
+        let (inputs, constants, out) = (&inputs[..2], &constants[..4], &mut out[..48]);
         let x = inputs[1];
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[19] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[27] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[31] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[36] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[39] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[43] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[18] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[25] = T::of(1.0);
-        out[30] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[42] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[16] = T::of(-1.0);
-        out[28] = T::of(-1.0);
-        out[37] = x;
-        out[40] = T::of(-1.0);
+        let height = constants[3];
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // rail.x
+        out[13] = T::of(0.0); // rail.y
+        out[14] = T::of(0.0); // rail.z
+        out[15] = T::of(0.0); // rail: R[x, x]
+        out[17] = T::of(0.0); // rail: R[x, z]
+        out[19] = T::of(0.0); // rail: R[y, y]
+        out[20] = T::of(0.0); // rail: R[y, z]
+        out[21] = T::of(0.0); // rail: R[z, x]
+        out[22] = T::of(0.0); // rail: R[z, y]
+        out[24] = T::of(0.0); // hook.x
+        out[26] = T::of(0.0); // hook.z
+        out[27] = T::of(0.0); // hook: R[x, x]
+        out[29] = T::of(0.0); // hook: R[x, z]
+        out[31] = T::of(0.0); // hook: R[y, y]
+        out[32] = T::of(0.0); // hook: R[y, z]
+        out[33] = T::of(0.0); // hook: R[z, x]
+        out[34] = T::of(0.0); // hook: R[z, y]
+        out[36] = T::of(0.0); // block.x
+        out[38] = T::of(0.0); // block.z
+        out[39] = T::of(0.0); // block: R[x, x]
+        out[41] = T::of(0.0); // block: R[x, z]
+        out[43] = T::of(0.0); // block: R[y, y]
+        out[44] = T::of(0.0); // block: R[y, z]
+        out[45] = T::of(0.0); // block: R[z, x]
+        out[46] = T::of(0.0); // block: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[18] = T::of(1.0); // rail: R[y, x]
+        out[23] = T::of(1.0); // rail: R[z, z]
+        out[30] = T::of(1.0); // hook: R[y, x]
+        out[35] = T::of(1.0); // hook: R[z, z]
+        out[42] = T::of(1.0); // block: R[y, x]
+        out[47] = T::of(1.0); // block: R[z, z]
+        out[16] = T::of(-1.0); // rail: R[x, y]
+        out[25] = height; // hook.y
+        out[28] = T::of(-1.0); // hook: R[x, y]
+        out[37] = x; // block.y
+        out[40] = T::of(-1.0); // block: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 10.
+    /// Operations: 19.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..16]);
+        let (inputs, constants, out) = (&inputs[..16], &constants[..0], &mut out[..22]);
         let m = inputs[0];
         let k = inputs[1];
-        let seal = inputs[2];
-        let e3 = T::select(inputs[3], m, T::of(10.0));
-        out[0] = e3; // m
-        let e7 = T::select(inputs[4], k, T::of(1000.0));
-        out[1] = e7; // k
-        out[7] = T::of(0.0);
-        let e11 = T::select(inputs[5], seal, T::of(0.0));
-        out[2] = e11; // seal
-        out[3] = T::of(0.5);
-        out[9] = T::of(0.5) * e7; // 0.5*k
-        let e14 = T::select(e11, e11, T::of(0.0));
-        out[15] = e14;
-        out[10] = T::of(0.19999999999999996) * e14;
-        out[11] = T::of(0.5) * e14;
-        out[12] = T::of(9.81) * e3; // 9.81*m
-        out[13] = T::of(1.0) / e3; // 1/m
-        out[14] = T::of(0.5) * e3; // 0.5*m
-        out[4] = T::of(4.0);
-        out[5] = T::of(0.15);
-        out[6] = T::of(0.1);
-        out[8] = T::of(-9.81);
+        let g = inputs[2];
+        let height = inputs[3];
+        let rest = inputs[4];
+        let mu = inputs[5];
+        let mu_breakaway = inputs[6];
+        let seal = inputs[7];
+        let m_used = T::select(inputs[8], m, T::of(10.0));
+        out[0] = m_used; // m
+        let k_used = T::select(inputs[9], k, T::of(1000.0));
+        out[1] = k_used; // k
+        let g_used = T::select(inputs[10], g, T::of(9.81));
+        out[2] = g_used; // g
+        let height_used = T::select(inputs[11], height, T::of(5.0));
+        out[3] = height_used; // height
+        let rest_used = T::select(inputs[12], rest, T::of(0.1));
+        out[4] = rest_used; // rest
+        let mu_used = T::select(inputs[13], mu, T::of(0.5));
+        out[5] = mu_used; // mu
+        let mu_breakaway_used = T::select(inputs[14], mu_breakaway, T::of(0.7));
+        out[6] = mu_breakaway_used; // mu_breakaway
+        out[12] = T::of(0.0); // a constant of the model
+        let seal_used = T::select(inputs[15], seal, T::of(0.0));
+        out[7] = seal_used; // seal
+        let height_minus_rest = height_used - rest_used;
+        out[8] = height_minus_rest; // height - rest
+        let k_rest = k_used * rest_used;
+        out[14] = k_rest; // k*rest
+        let grip_f_normal = T::select(seal_used, seal_used, T::of(0.0));
+        out[21] = grip_f_normal; // grip.f_normal
+        let mu_used_grip_f_normal = mu_used * grip_f_normal;
+        out[16] = mu_used_grip_f_normal; // a constant of the model
+        out[15] = T::fma(-mu_breakaway_used, grip_f_normal, mu_used_grip_f_normal); // a constant of the model
+        let m_g = m_used * g_used;
+        out[17] = m_g; // m*g
+        let per_m = T::of(1.0) / m_used;
+        out[18] = per_m; // 1/m
+        out[19] = T::of(0.5) * m_used; // 0.5*m
+        out[20] = T::of(0.5) * k_used; // 0.5*k
+        out[9] = T::of(4.0); // simulation.duration
+        out[10] = T::of(0.06); // a constant of the model
+        out[11] = T::of(0.04); // a constant of the model
+        out[13] = -g_used; // -g
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "vertical_rail",
-        "summary": "On a vertical rail nothing presses the block, so friction never damps it",
-        "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",16],["Derivative",3],["Terms",4],["Energy",3],["Outputs",17],["Scene",48]],
-        "parameters": [
-            {"name":"m","guessed":false,"place":{"file":"models/vertical_rail.yaml","line":2,"column":14,"width":1,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}},
-            {"name":"k","guessed":false,"place":{"file":"models/vertical_rail.yaml","line":2,"column":21,"width":1,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}},
-            {"name":"seal","guessed":false,"place":{"file":"models/vertical_rail.yaml","line":2,"column":30,"width":4,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}}
-        ],
-        "coordinates": [
-            {"name":"x","initial":[3],"guessed":false,"rate":null,"place":{"file":"models/vertical_rail.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: 0.5}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `m`","severity":"error","place":{"file":"models/vertical_rail.yaml","line":2,"column":17,"width":2,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `k`","severity":"error","place":{"file":"models/vertical_rail.yaml","line":2,"column":24,"width":4,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `seal`","severity":"error","place":{"file":"models/vertical_rail.yaml","line":2,"column":36,"width":1,"text":"parameters: {m: 10, k: 1000, seal: 0}  # seal: an extra normal force, in N"}},
-            {"value":0,"must_be":"NotNegative","subject":"the mass of `block`","severity":"error","place":{"file":"models/vertical_rail.yaml","line":10,"column":17,"width":1,"text":"  block: {mass: m}"}},
-            {"value":1,"must_be":"Finite","subject":"the stiffness of `coil`","severity":"error","place":{"file":"models/vertical_rail.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [hook, block], length: 0.5, stiffness: k}"}},
-            {"value":1,"must_be":"NotNegative","subject":"the stiffness of `coil`","severity":"warning","place":{"file":"models/vertical_rail.yaml","line":12,"column":57,"width":1,"text":"  coil: {frames: [hook, block], length: 0.5, stiffness: k}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"x","role":"Position","unit":"m","place":{"file":"models/vertical_rail.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: 0.5}"}},
-            {"name":"der(x)","role":"Rate","unit":"m/s","place":{"file":"models/vertical_rail.yaml","line":3,"column":15,"width":1,"text":"coordinates: {x: 0.5}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"coil.extension","role":"Channel","unit":"m","place":{"file":"models/vertical_rail.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [hook, block], length: 0.5, stiffness: k}"}},
-            {"name":"coil.rate","role":"Channel","unit":"m/s","place":{"file":"models/vertical_rail.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [hook, block], length: 0.5, stiffness: k}"}},
-            {"name":"coil.force","role":"Channel","unit":"N","place":{"file":"models/vertical_rail.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [hook, block], length: 0.5, stiffness: k}"}},
-            {"name":"coil.length","role":"Channel","unit":"m","place":{"file":"models/vertical_rail.yaml","line":12,"column":3,"width":4,"text":"  coil: {frames: [hook, block], length: 0.5, stiffness: k}"}},
-            {"name":"grip.velocity","role":"Channel","unit":"m/s","place":{"file":"models/vertical_rail.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: 0.5, breakaway: 0.7, extra_normal_force: seal}"}},
-            {"name":"grip.f_normal","role":"Channel","unit":"N","place":{"file":"models/vertical_rail.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: 0.5, breakaway: 0.7, extra_normal_force: seal}"}},
-            {"name":"grip.f_friction","role":"Channel","unit":"N","place":{"file":"models/vertical_rail.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: 0.5, breakaway: 0.7, extra_normal_force: seal}"}},
-            {"name":"grip.f_gp","role":"Channel","unit":"N","place":{"file":"models/vertical_rail.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: 0.5, breakaway: 0.7, extra_normal_force: seal}"}},
-            {"name":"grip.f_acc","role":"Channel","unit":"N","place":{"file":"models/vertical_rail.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: 0.5, breakaway: 0.7, extra_normal_force: seal}"}},
-            {"name":"grip.f","role":"Channel","unit":"N","place":{"file":"models/vertical_rail.yaml","line":14,"column":3,"width":4,"text":"  grip: {frame: block, along: rail, coulomb: 0.5, breakaway: 0.7, extra_normal_force: seal}"}}
-        ],
-        "settings": {"duration":[4,{"file":"models/vertical_rail.yaml","line":15,"column":24,"width":1,"text":"simulation: {duration: 4}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"force_balance","x":0,"y":[15,16,14,13]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"rail","parent":0,"rigid":true},
-            {"name":"hook","parent":1,"rigid":true},
-            {"name":"block","parent":1,"rigid":false}
-        ],
-        "drawings": [
-            {"Box":{"frame":3,"size":[5,6,7]}},
-            {"Body":{"frame":3,"center":[7,7,7],"mass":0}},
-            {"Gravity":{"vector":[7,8,7]}},
-            {"Spring":{"frames":[2,3]}},
-            {"Rail":{"frame":3,"along":1}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["bodies.block","84ade77ec42f98f1"],["coordinates.x","9c7e564aa697fbd6"],["frames.block","c323351adde23cea"],["frames.hook","9d7bb54fbdcdb856"],["frames.rail","311408a4f573f508"],["frictions.grip","074958cdf211f7c5"],["gravity","8f5ed359216327cb"],["parameters.k","cdbda28a221e7841"],["parameters.m","21bbd33f4100bad6"],["parameters.seal","13b77926195024d2"],["springs.coil","87190e795f6c692a"]]
+      "version": 1,
+      "name": "vertical_rail",
+      "summary": "On a vertical rail nothing presses the block, so friction never damps it",
+      "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [["Constants",22], ["Derivative",3], ["Terms",4], ["Energy",3], ["Outputs",17], ["Scene",48]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["m","@0:3+1"], ["k","@1:3+1"], ["g","@2:3+1"],
+        ["height","@3:3+6"], ["rest","@4:3+4"], ["mu","@5:3+2"], ["mu_breakaway","@6:3+12"], ["seal","@7:3+4"]],
+      "coordinates": [{"name":"x","initial":[8],"guessed":false,"place":"@8:15+1"}],
+      "mass_entries": [[0,0]],
+      "quadratic": true,
+      "checks": [
+        {"@":["value","must_be","subject","severity","place"]},
+        [4,"NotNegative","the length of `coil`","error","@9:41+4"],
+        [0,"Finite","the value of `m`","error","@0:6+2"], [1,"Finite","the value of `k`","error","@1:6+4"],
+        [2,"Finite","the value of `g`","error","@2:6+4"],
+        [3,"Finite","the value of `height`","error","@3:11+1"],
+        [4,"Finite","the value of `rest`","error","@4:9+3"], [5,"Finite","the value of `mu`","error","@5:7+3"],
+        [6,"Finite","the value of `mu_breakaway`","error","@6:17+3"],
+        [7,"Finite","the value of `seal`","error","@7:9+1"],
+        [8,"Finite","the start of `x`","error","@8:18+13"],
+        [0,"NotNegative","the mass of `block`","error","@10:17+1"],
+        [13,"Finite","the value of `gravity`","error","@11:14+2"],
+        [1,"Finite","the stiffness of `coil`","error","@9:58+1"],
+        [1,"NotNegative","the stiffness of `coil`","warning","@9:58+1"],
+        [5,"NotNegative","the coulomb of `grip`","error","@12:46+2"],
+        [6,"NotNegative","the breakaway of `grip`","error","@12:61+12"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["x","Position","m","@8:15+1"],
+        ["der(x)","Rate","m/s","@8:15+1"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"], ["coil.extension","Channel","m","@9:3+4"],
+        ["coil.rate","Channel","m/s","@9:3+4"], ["coil.force","Channel","N","@9:3+4"],
+        ["coil.length","Channel","m","@9:3+4"], ["grip.velocity","Channel","m/s","@12:3+4"],
+        ["grip.f_normal","Channel","N","@12:3+4"], ["grip.f_friction","Channel","N","@12:3+4"],
+        ["grip.f_gp","Channel","N","@12:3+4"], ["grip.f_acc","Channel","N","@12:3+4"],
+        ["grip.f","Channel","N","@12:3+4"]],
+      "settings": {"duration":[9,"@13:24+1"],"method":"auto","start":"given"},
+      "plots": [{"name":"force_balance","x":0,"y":[15,16,14,13]}],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["rail",true,0], ["hook",true,1],
+        ["block",false,1]],
+      "drawings": [
+        {"Box":{"frame":3,"size":[10,11,12]}}, {"Body":{"frame":3,"center":[12,12,12],"mass":0}},
+        {"Gravity":{"vector":[12,13,12]}}, {"Spring":{"frames":[2,3]}}, {"Rail":{"frame":3,"along":1}}],
+      "fingerprints": [
+        ["bodies.block","84ade77ec42f98f1"], ["coordinates.x","7f542c42563558b9"],
+        ["frames.block","c323351adde23cea"], ["frames.hook","1c4ccf51f1aecf83"],
+        ["frames.rail","311408a4f573f508"], ["frictions.grip","3d7b71e62756ad93"],
+        ["gravity","9dfec8d73a03a3de"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.height","63d475358a650ea6"], ["parameters.k","cdbda28a221e7841"],
+        ["parameters.m","21bbd33f4100bad6"], ["parameters.mu","48c22848d4ea5dbb"],
+        ["parameters.mu_breakaway","01b260b392dbb605"], ["parameters.rest","5d5c52496f80aa2b"],
+        ["parameters.seal","13b77926195024d2"], ["springs.coil","d967283b9fc3b89e"]],
+      "lines": [
+        {"file":"models/vertical_rail.yaml","@":["line","text"]}, [3,"  m: 10"], [4,"  k: 1000"],
+        [5,"  g: 9.81"], [6,"  height: 5  # of the hook"],
+        [7,"  rest: 0.1  # the spring's length with no load, at which the block is let go"], [8,"  mu: 0.5"],
+        [9,"  mu_breakaway: 0.7"], [10,"  seal: 0    # an extra normal force, in N"],
+        [11,"coordinates: {x: height - rest}"],
+        [20,"  coil: {frames: [hook, block], length: rest, stiffness: k}"], [18,"  block: {mass: m}"],
+        [12,"gravity: [0, -g]"],
+        [22,"  grip: {frame: block, along: rail, coulomb: mu, breakaway: mu_breakaway, extra_normal_force: seal}"],
+        [23,"simulation: {duration: 4}"]]
     }"#;
 }

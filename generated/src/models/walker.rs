@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -45,9 +48,13 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 13.
+    //
+    //   stance_ddot = sin(stance - slope)
+    //   swing_ddot = (stance_dot**2 - cos(stance - slope))*sin(swing) + sin(stance - slope)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..1], &mut out[..5]);
         let stance = inputs[1];
@@ -55,19 +62,26 @@ mod equations {
         let stance_dot = inputs[3];
         let swing_dot = inputs[4];
         let slope = constants[0];
-        let ([sin_4, sin_swing], [cos_4, cos_swing]) = T::sin_cos([slope - stance, swing]);
+        let ([sin_slope_minus_stance, sin_swing], [cos_slope_minus_stance, cos_swing]) = T::sin_cos([slope - stance, swing]);
         out[0] = stance_dot; // der(stance)
-        let e9 = T::fma(-stance_dot, stance_dot, cos_4);
-        let e10 = T::fma(-sin_swing, e9, -sin_4);
-        out[3] = e10; // der(der(swing))
+        let e9 = T::fma(-stance_dot, stance_dot, cos_slope_minus_stance);
+        let swing_ddot = T::fma(-sin_swing, e9, -sin_slope_minus_stance);
+        out[3] = swing_ddot; // der(der(swing))
         out[1] = swing_dot; // der(swing)
-        out[4] = T::fma(swing_dot, e10, -(stance_dot * sin_4)); // power
-        out[2] = -sin_4; // der(der(stance))
+        let power = T::fma(swing_dot, swing_ddot, -(stance_dot * sin_slope_minus_stance));
+        out[4] = power; // power
+        out[2] = -sin_slope_minus_stance; // der(der(stance))
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 13.
+    //
+    //   f_stance = sin(stance - slope)
+    //   f_swing = (stance_dot**2 - cos(stance - slope))*sin(swing) + sin(stance - slope)
+    //   m_stance_stance = 1
+    //   m_swing_swing = 1
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..1], &mut out[..7]);
         let stance = inputs[1];
@@ -75,45 +89,54 @@ mod equations {
         let stance_dot = inputs[3];
         let swing_dot = inputs[4];
         let slope = constants[0];
-        let ([sin_4, sin_swing], [cos_4, cos_swing]) = T::sin_cos([slope - stance, swing]);
+        let ([sin_slope_minus_stance, sin_swing], [cos_slope_minus_stance, cos_swing]) = T::sin_cos([slope - stance, swing]);
         out[0] = stance_dot; // der(stance)
-        let e9 = T::fma(-stance_dot, stance_dot, cos_4);
-        let e10 = T::fma(-sin_swing, e9, -sin_4);
-        out[3] = e10; // the force on der(swing)
+        let e9 = T::fma(-stance_dot, stance_dot, cos_slope_minus_stance);
+        let f_swing = T::fma(-sin_swing, e9, -sin_slope_minus_stance);
+        out[3] = f_swing; // the force on der(swing)
         out[1] = swing_dot; // der(swing)
-        out[4] = T::fma(swing_dot, e10, -(stance_dot * sin_4)); // power
-        out[2] = -sin_4; // the force on der(stance)
+        let power = T::fma(swing_dot, f_swing, -(stance_dot * sin_slope_minus_stance));
+        out[4] = power; // power
+        out[2] = -sin_slope_minus_stance; // the force on der(stance)
         out[5] = T::of(1.0); // M[der(stance), der(stance)]
         out[6] = T::of(1.0); // M[der(swing), der(swing)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 2.
+    //
+    //   when_heel_strike = swing - 2*stance
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..0], &mut out[..1]);
         let stance = inputs[1];
         let swing = inputs[2];
-        out[0] = T::fma(-T::of(2.0), stance, swing);
+        let when_heel_strike = T::fma(-T::of(2.0), stance, swing);
+        out[0] = when_heel_strike; // the `when` of `heel_strike`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 9.
+    //
+    //   kinetic_energy = (stance_dot**2 + swing_dot**2)/2
+    //   total_energy = (stance_dot**2 + swing_dot**2)/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..5], &constants[..0], &mut out[..3]);
         let stance_dot = inputs[3];
         let swing_dot = inputs[4];
-        let e1 = stance_dot * stance_dot;
-        let e3 = swing_dot * swing_dot;
-        let e6 = T::of(0.5) * (e1 + e3);
-        out[0] = e6; // energy.kinetic
-        let e9 = T::fma(T::of(2.0), e3, T::of(2.0) * e1);
-        out[2] = T::fma(T::of(0.5), e9, -e6); // energy.total
+        let stance_dot_stance_dot = stance_dot * stance_dot;
+        let swing_dot_swing_dot = swing_dot * swing_dot;
+        let e4 = stance_dot_stance_dot + swing_dot_swing_dot;
+        let kinetic_energy = T::of(0.5) * e4;
+        out[0] = kinetic_energy; // energy.kinetic
+        let e9 = T::fma(T::of(2.0), swing_dot_swing_dot, T::of(2.0) * stance_dot_stance_dot);
+        let total_energy = T::fma(T::of(0.5), e9, -kinetic_energy);
+        out[2] = total_energy; // energy.total
         out[1] = T::of(0.0); // energy.potential
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 9.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -123,100 +146,117 @@ mod equations {
         let swing = inputs[2];
         let stance_dot = inputs[3];
         let swing_dot = inputs[4];
+        let work = inputs[5];
         out[3] = stance_dot; // der(stance)
-        let e1 = stance_dot * stance_dot;
+        let stance_dot_stance_dot = stance_dot * stance_dot;
         out[4] = swing_dot; // der(swing)
-        let e3 = swing_dot * swing_dot;
-        let e6 = T::of(0.5) * (e1 + e3);
-        out[5] = e6; // energy.kinetic
-        let e9 = T::fma(T::of(2.0), e3, T::of(2.0) * e1);
-        out[7] = T::fma(T::of(0.5), e9, -e6); // energy.total
+        let swing_dot_swing_dot = swing_dot * swing_dot;
+        let e4 = stance_dot_stance_dot + swing_dot_swing_dot;
+        let kinetic_energy = T::of(0.5) * e4;
+        out[5] = kinetic_energy; // energy.kinetic
+        let e9 = T::fma(T::of(2.0), swing_dot_swing_dot, T::of(2.0) * stance_dot_stance_dot);
+        let total_energy = T::fma(T::of(0.5), e9, -kinetic_energy);
+        out[7] = total_energy; // energy.total
         out[0] = t; // t
         out[1] = stance; // stance
         out[2] = swing; // swing
         out[6] = T::of(0.0); // energy.potential
-        out[8] = inputs[5]; // energy.work
+        out[8] = work; // energy.work
     }
 
-    /// An event's conditions, and the values that it sets.
+    /// An event's conditions, and the values that it sets: (q⁺, v⁺, z⁺) = reset(t, q⁻, v⁻, z⁻).
     ///
     /// Operations: 10.
+    //
+    //   if_1 = -stance - 0.05
+    //   stance_after = -stance
+    //   swing_after = -2*stance
+    //   stance_dot_after = stance_dot*cos(2*stance)
+    //   swing_dot_after = (1 - cos(2*stance))*stance_dot*cos(2*stance)
     pub fn reset_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..0], &mut out[..5]);
         let stance = inputs[1];
         let stance_dot = inputs[3];
-        let e2 = T::of(-2.0) * stance;
-        out[2] = e2;
-        let ([sin_4], [cos_4]) = T::sin_cos([-e2]);
-        let e9 = stance_dot * cos_4;
-        out[3] = e9;
-        out[4] = e9 * (T::of(1.0) - cos_4);
-        out[0] = -(stance + T::of(0.05));
-        out[1] = -stance;
+        let swing_after = T::of(-2.0) * stance;
+        out[2] = swing_after; // swing after `heel_strike`
+        let ([sin_4], [cos_4]) = T::sin_cos([-swing_after]);
+        let minus_if_1 = stance + T::of(0.05);
+        let stance_dot_after = stance_dot * cos_4;
+        out[3] = stance_dot_after; // der(stance) after `heel_strike`
+        let swing_dot_after = stance_dot_after * (T::of(1.0) - cos_4);
+        out[4] = swing_dot_after; // der(swing) after `heel_strike`
+        out[0] = -minus_if_1; // condition 1 of `heel_strike`
+        out[1] = -stance; // stance after `heel_strike`
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 10.
+    //
+    //   hip_x = -sin(stance - slope)
+    //   hip_y = cos(stance - slope)
+    //   swing_foot_x = sin(stance - swing - slope) - sin(stance - slope)
+    //   swing_foot_y = cos(stance - slope) - cos(stance - swing - slope)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..3], &constants[..1], &mut out[..48]);
         let stance = inputs[1];
         let swing = inputs[2];
         let slope = constants[0];
-        let e2 = slope - stance;
-        let ([sin_e2, sin_7], [cos_e2, cos_7]) = T::sin_cos([e2, e2 + swing]);
-        out[16] = sin_e2;
-        out[24] = sin_e2;
-        out[15] = cos_e2;
-        out[19] = cos_e2;
-        out[25] = cos_e2;
-        out[28] = sin_7;
-        out[40] = sin_7;
-        out[27] = cos_7;
-        out[31] = cos_7;
-        out[39] = cos_7;
-        out[43] = cos_7;
-        out[36] = sin_e2 - sin_7;
-        out[37] = cos_e2 - cos_7;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[13] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[18] = -sin_e2;
-        let e14 = -sin_7;
-        out[30] = e14;
-        out[42] = e14;
+        let slope_minus_stance = slope - stance;
+        let ([sin_slope_minus_stance, sin_slope_minus_stance_plus_swing], [cos_slope_minus_stance, cos_slope_minus_stance_plus_swing]) = T::sin_cos([slope_minus_stance, slope_minus_stance + swing]);
+        out[16] = sin_slope_minus_stance; // stance_foot: R[x, y]
+        out[24] = sin_slope_minus_stance; // hip.x
+        out[15] = cos_slope_minus_stance; // stance_foot: R[x, x]
+        out[19] = cos_slope_minus_stance; // stance_foot: R[y, y]
+        out[25] = cos_slope_minus_stance; // hip.y
+        out[28] = sin_slope_minus_stance_plus_swing; // hip: R[x, y]
+        out[40] = sin_slope_minus_stance_plus_swing; // swing_foot: R[x, y]
+        out[27] = cos_slope_minus_stance_plus_swing; // hip: R[x, x]
+        out[31] = cos_slope_minus_stance_plus_swing; // hip: R[y, y]
+        out[39] = cos_slope_minus_stance_plus_swing; // swing_foot: R[x, x]
+        out[43] = cos_slope_minus_stance_plus_swing; // swing_foot: R[y, y]
+        let swing_foot_x = sin_slope_minus_stance - sin_slope_minus_stance_plus_swing;
+        out[36] = swing_foot_x; // swing_foot.x
+        let swing_foot_y = cos_slope_minus_stance - cos_slope_minus_stance_plus_swing;
+        out[37] = swing_foot_y; // swing_foot.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // stance_foot.x
+        out[13] = T::of(0.0); // stance_foot.y
+        out[14] = T::of(0.0); // stance_foot.z
+        out[17] = T::of(0.0); // stance_foot: R[x, z]
+        out[20] = T::of(0.0); // stance_foot: R[y, z]
+        out[21] = T::of(0.0); // stance_foot: R[z, x]
+        out[22] = T::of(0.0); // stance_foot: R[z, y]
+        out[26] = T::of(0.0); // hip.z
+        out[29] = T::of(0.0); // hip: R[x, z]
+        out[32] = T::of(0.0); // hip: R[y, z]
+        out[33] = T::of(0.0); // hip: R[z, x]
+        out[34] = T::of(0.0); // hip: R[z, y]
+        out[38] = T::of(0.0); // swing_foot.z
+        out[41] = T::of(0.0); // swing_foot: R[x, z]
+        out[44] = T::of(0.0); // swing_foot: R[y, z]
+        out[45] = T::of(0.0); // swing_foot: R[z, x]
+        out[46] = T::of(0.0); // swing_foot: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // stance_foot: R[z, z]
+        out[35] = T::of(1.0); // hip: R[z, z]
+        out[47] = T::of(1.0); // swing_foot: R[z, z]
+        out[18] = -sin_slope_minus_stance; // stance_foot: R[y, x]
+        out[30] = -sin_slope_minus_stance_plus_swing; // hip: R[y, x]
+        out[42] = -sin_slope_minus_stance_plus_swing; // swing_foot: R[y, x]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 8.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -224,88 +264,67 @@ mod equations {
         let slope = inputs[0];
         let first_angle = inputs[1];
         let first_rate = inputs[2];
-        let e3 = T::select(inputs[4], first_angle, T::of(0.200310900564));
-        out[1] = e3; // first_angle
-        let e5 = T::of(2.0) * e3;
+        let first_angle_used = T::select(inputs[4], first_angle, T::of(0.200310900564));
+        out[1] = first_angle_used; // first_angle
+        let e5 = T::of(2.0) * first_angle_used;
         out[3] = e5; // 2*first_angle
-        let ([sin_e5], [cos_e5]) = T::sin_cos([e5]);
-        out[0] = T::select(inputs[3], slope, T::of(0.009)); // slope
-        let e15 = T::select(inputs[5], first_rate, T::of(-0.199832473025));
-        out[2] = e15; // first_rate
-        out[4] = e15 * (T::of(1.0) - cos_e5); // first_rate*(1 - cos(2*first_angle))
-        out[5] = T::of(20.0);
-        out[6] = T::of(0.06);
-        out[7] = T::of(0.015);
+        let ([sin_6], [cos_6]) = T::sin_cos([e5]);
+        let slope_used = T::select(inputs[3], slope, T::of(0.009));
+        out[0] = slope_used; // slope
+        let first_rate_used = T::select(inputs[5], first_rate, T::of(-0.199832473025));
+        out[2] = first_rate_used; // first_rate
+        out[4] = first_rate_used * (T::of(1.0) - cos_6); // first_rate*(1 - cos(2*first_angle))
+        out[5] = T::of(20.0); // simulation.duration
+        out[6] = T::of(0.06); // a constant of the model
+        out[7] = T::of(0.015); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "walker",
-        "summary": "The simplest walker swaps its legs at each heel strike, down a gentle slope",
-        "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-        "optional_memory": 0,
-        "kernels": [["Constants",8],["Derivative",5],["Terms",7],["Guards",1],["Energy",3],["Outputs",9],[{"Reset":0},5],["Scene",48]],
-        "parameters": [
-            {"name":"slope","guessed":false,"place":{"file":"models/walker.yaml","line":3,"column":14,"width":5,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}},
-            {"name":"first_angle","guessed":false,"place":{"file":"models/walker.yaml","line":3,"column":28,"width":11,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}},
-            {"name":"first_rate","guessed":false,"place":{"file":"models/walker.yaml","line":3,"column":57,"width":10,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}}
-        ],
-        "coordinates": [
-            {"name":"stance","initial":[1],"guessed":false,"rate":[2],"place":{"file":"models/walker.yaml","line":5,"column":3,"width":6,"text":"  stance: {initial: first_angle, rate: first_rate}"}},
-            {"name":"swing","initial":[3],"guessed":false,"rate":[4],"place":{"file":"models/walker.yaml","line":6,"column":3,"width":5,"text":"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,1]],
-        "quadratic": true,
-        "rows": [],
-        "blocks": [],
-        "constraints": [],
-        "contacts": [],
-        "frictions": [],
-        "switches": [],
-        "lookups": [],
-        "events": [
-            {"name":"heel_strike","trigger":{"Crossing":{"guard":0,"rising":true,"falling":true}},"strict":[true],"targets":[1,2,3,4],"stop":false,"place":{"file":"models/walker.yaml","line":18,"column":3,"width":11,"text":"  heel_strike:"}}
-        ],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `slope`","severity":"error","place":{"file":"models/walker.yaml","line":3,"column":21,"width":5,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `first_angle`","severity":"error","place":{"file":"models/walker.yaml","line":3,"column":41,"width":14,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `first_rate`","severity":"error","place":{"file":"models/walker.yaml","line":3,"column":69,"width":15,"text":"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"}},
-            {"value":1,"must_be":"Finite","subject":"the start of `stance`","severity":"error","place":{"file":"models/walker.yaml","line":5,"column":21,"width":11,"text":"  stance: {initial: first_angle, rate: first_rate}"}},
-            {"value":2,"must_be":"Finite","subject":"the starting rate of `stance`","severity":"error","place":{"file":"models/walker.yaml","line":5,"column":40,"width":10,"text":"  stance: {initial: first_angle, rate: first_rate}"}},
-            {"value":3,"must_be":"Finite","subject":"the start of `swing`","severity":"error","place":{"file":"models/walker.yaml","line":6,"column":20,"width":13,"text":"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"}},
-            {"value":4,"must_be":"Finite","subject":"the starting rate of `swing`","severity":"error","place":{"file":"models/walker.yaml","line":6,"column":41,"width":35,"text":"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"stance","role":"Position","unit":"rad","place":{"file":"models/walker.yaml","line":5,"column":3,"width":6,"text":"  stance: {initial: first_angle, rate: first_rate}"}},
-            {"name":"swing","role":"Position","unit":"rad","place":{"file":"models/walker.yaml","line":6,"column":3,"width":5,"text":"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"}},
-            {"name":"der(stance)","role":"Rate","unit":"rad/s","place":{"file":"models/walker.yaml","line":5,"column":3,"width":6,"text":"  stance: {initial: first_angle, rate: first_rate}"}},
-            {"name":"der(swing)","role":"Rate","unit":"rad/s","place":{"file":"models/walker.yaml","line":6,"column":3,"width":5,"text":"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[5,{"file":"models/walker.yaml","line":26,"column":24,"width":2,"text":"simulation: {duration: 20}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"gait","x":1,"y":[3]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"stance_foot","parent":0,"rigid":true},
-            {"name":"hip","parent":1,"rigid":true},
-            {"name":"swing_foot","parent":2,"rigid":true}
-        ],
-        "drawings": [
-            {"Circle":{"frame":2,"radius":6}},
-            {"Circle":{"frame":3,"radius":7}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [["coordinates.stance","6a410592384025c2"],["coordinates.swing","2c7a7ab7319744d7"],["events.heel_strike","a7d9c7fd199b17b1"],["frames.hip","c1d0c6e1da96d410"],["frames.stance_foot","2f0bd6ba407bdda3"],["frames.swing_foot","ed659a41ba31b12d"],["kinetic_energy","057a178f60c5b712"],["loads.swinging","b80a68e244c95580"],["loads.toppling","4db9b24695e51f2b"],["parameters.first_angle","9774c931c4d8fb47"],["parameters.first_rate","d2fccf79435e0f5d"],["parameters.slope","bf54a0a7c8396282"]]
+      "version": 1,
+      "name": "walker",
+      "summary": "The simplest walker swaps its legs at each heel strike, down a gentle slope",
+      "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
+      "kernels": [
+        ["Constants",8], ["Derivative",5], ["Terms",7], ["Guards",1], ["Energy",3], ["Outputs",9],
+        [{"Reset":0},5], ["Scene",48]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["slope","@0:14+5"], ["first_angle","@0:28+11"],
+        ["first_rate","@0:57+10"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["stance",[1],[2],"@1:3+6"],
+        ["swing",[3],[4],"@2:3+5"]],
+      "mass_entries": [[0,0], [1,1]],
+      "quadratic": true,
+      "events": [{"name":"heel_strike","trigger":{"Crossing":{"guard":0,"rising":true,"falling":true}},"strict":[true],"targets":[1,2,3,4],"stop":false,"place":"@3:3+11"}],
+      "checks": [
+        {"must_be":"Finite","severity":"error","@":["value","subject","place"]},
+        [0,"the value of `slope`","@0:21+5"], [1,"the value of `first_angle`","@0:41+14"],
+        [2,"the value of `first_rate`","@0:69+15"], [1,"the start of `stance`","@1:21+11"],
+        [2,"the starting rate of `stance`","@1:40+10"], [3,"the start of `swing`","@2:20+13"],
+        [4,"the starting rate of `swing`","@2:41+35"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["stance","Position","rad","@1:3+6"],
+        ["swing","Position","rad","@2:3+5"], ["der(stance)","Rate","rad/s","@1:3+6"],
+        ["der(swing)","Rate","rad/s","@2:3+5"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[5,"@4:24+2"],"method":"auto","start":"given"},
+      "plots": [{"name":"gait","x":1,"y":[3]}],
+      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["stance_foot",0], ["hip",1], ["swing_foot",2]],
+      "drawings": [{"@":["Circle"]}, [{"frame":2,"radius":6}], [{"frame":3,"radius":7}]],
+      "fingerprints": [
+        ["coordinates.stance","6a410592384025c2"], ["coordinates.swing","2c7a7ab7319744d7"],
+        ["events.heel_strike","a7d9c7fd199b17b1"], ["frames.hip","c1d0c6e1da96d410"],
+        ["frames.stance_foot","2f0bd6ba407bdda3"], ["frames.swing_foot","ed659a41ba31b12d"],
+        ["kinetic_energy","057a178f60c5b712"], ["loads.swinging","b80a68e244c95580"],
+        ["loads.toppling","4db9b24695e51f2b"], ["parameters.first_angle","9774c931c4d8fb47"],
+        ["parameters.first_rate","d2fccf79435e0f5d"], ["parameters.slope","bf54a0a7c8396282"]],
+      "lines": [
+        {"file":"models/walker.yaml","@":["line","text"]},
+        [3,"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"],
+        [5,"  stance: {initial: first_angle, rate: first_rate}"],
+        [6,"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"],
+        [18,"  heel_strike:"], [26,"simulation: {duration: 20}"]]
     }"#;
 }

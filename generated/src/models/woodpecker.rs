@@ -5,6 +5,9 @@
 //
 // Use it as a module, in a crate that depends on `dalembert-system`. Build with `-C target-cpu=native`, so that
 // `fma` is one instruction. `system()` gives the whole model, and `dynamics()` just its accelerations.
+//
+// In the comments, q is the positions, v the rates, a the accelerations and z the states. Equations that are too
+// long for a comment are printed by `dalembert derive`, which also explains their symbols.
 
 #[allow(unreachable_pub, unused_imports)]
 pub use equations::*;
@@ -17,7 +20,7 @@ mod equations {
     /// The whole model, for the runtime to integrate.
     #[inline]
     pub fn system() -> System {
-        System::from_generated::<Equations>(DESCRIPTION)
+        System::from_packed::<Equations>(DESCRIPTION)
     }
 
     /// The model's accelerations, as a function of its state.
@@ -46,9 +49,30 @@ mod equations {
         }
     }
 
-    /// The equations of motion, solved: the rates of the positions, rates and states, and the power.
+    /// The equations of motion, solved: a = M⁻¹·f.
+    /// It also gives the rates of the positions and states, and the power.
     ///
     /// Operations: 20.
+    //
+    //   s1 = bird_mass*spring_arm*(bird_mass*bird_arm**2/(bird_mass*bird_arm**2 + bird_inertia)
+    //       - 1)/(bird_mass*spring_arm**2*(bird_mass*bird_arm**2/(bird_mass*bird_arm**2 + bird_inertia) - 1)
+    //       - sleeve_inertia)
+    //   s2 = stiffness*(sleeve - bird) + bird_mass*spring_arm*bird_arm*(stiffness*(sleeve - bird)
+    //       - bird_mass*g*bird_arm)/(bird_mass*bird_arm**2 + bird_inertia) + bird_mass*g*spring_arm
+    //   s3 = sleeve_mass + bird_mass - bird_mass**2*bird_arm**2/(bird_mass*bird_arm**2 + bird_inertia)
+    //       + bird_mass**2*spring_arm**2*(bird_mass*bird_arm**2/(bird_mass*bird_arm**2 + bird_inertia)
+    //       - 1)**2/(bird_mass*spring_arm**2*(bird_mass*bird_arm**2/(bird_mass*bird_arm**2 + bird_inertia) - 1)
+    //       - sleeve_inertia)
+    //   y_ddot = -(bird_mass*bird_arm*(stiffness*(sleeve - bird) - bird_mass*g*bird_arm)/(bird_mass*bird_arm**2
+    //       + bird_inertia) - s1*s2 + g*(sleeve_mass + bird_mass))/s3
+    //   sleeve_ddot = s2/(bird_mass*spring_arm**2*(bird_mass*bird_arm**2/(bird_mass*bird_arm**2 + bird_inertia)
+    //       - 1) - sleeve_inertia) - s1*y_ddot
+    //   s4 = stiffness*(1 + bird_mass**2*bird_arm*(bird_arm/(bird_mass*bird_arm**2 + bird_inertia) + spring_arm*(1
+    //       + bird_mass*bird_arm*(spring_arm - bird_arm)/(bird_mass*bird_arm**2 + bird_inertia)
+    //       - bird_mass**2*spring_arm*bird_arm**3/(bird_mass*bird_arm**2
+    //       + bird_inertia)**2)/(bird_mass*spring_arm**2*(bird_mass*bird_arm**2/(bird_mass*bird_arm**2
+    //       + bird_inertia) - 1) - sleeve_inertia))/s3)*(sleeve - bird)/(bird_mass*bird_arm**2 + bird_inertia)
+    //   bird_ddot = s4 - bird_mass*spring_arm*bird_arm*sleeve_ddot/(bird_mass*bird_arm**2 + bird_inertia)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..34], &mut out[..7]);
         let sleeve = inputs[2];
@@ -57,30 +81,44 @@ mod equations {
         let sleeve_dot = inputs[5];
         let bird_dot = inputs[6];
         let stiffness = constants[4];
-        let c25 = constants[25]; // spring_arm*bird_mass*g
-        let c26 = constants[26]; // bird_arm*bird_mass*g
+        let spring_arm_bird_mass_g = constants[25]; // spring_arm*bird_mass*g
+        let bird_arm_bird_mass_g = constants[26]; // bird_arm*bird_mass*g
         let c27 = constants[27]; // bird_mass*bird_arm*1/(bird_inertia + bird_arm*bird_mass*bird_arm)
         let c28 = constants[28]; // bird_mass*g + sleeve_mass*g
         let c29 = constants[29]; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)*spring_arm*bird_mass*bird_arm
         let c30 = constants[30]; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)
         let e4 = stiffness * (sleeve - bird);
-        let e8 = e4 - c26;
-        let e13 = T::fma(c29, e8, e4 + c25);
-        let e17 = T::fma(-constants[31], e13, T::fma(c27, e8, c28));
-        let e21 = constants[33] * e17;
-        let e22 = T::fma(constants[31], e21, -(constants[32] * e13));
-        out[4] = e22; // der(der(sleeve))
-        out[5] = T::fma(-c29, e22, T::fma(c27, e21, c30 * e8)); // der(der(bird))
+        let minus_f_sleeve = e4 + spring_arm_bird_mass_g;
+        let f_bird = e4 - bird_arm_bird_mass_g;
+        let e13 = T::fma(c29, f_bird, minus_f_sleeve);
+        let e17 = T::fma(-constants[31], e13, T::fma(c27, f_bird, c28));
+        let minus_y_ddot = constants[33] * e17;
+        let sleeve_ddot = T::fma(constants[31], minus_y_ddot, -(constants[32] * e13));
+        out[4] = sleeve_ddot; // der(der(sleeve))
+        let e23 = T::fma(c27, minus_y_ddot, c30 * f_bird);
+        let bird_ddot = T::fma(-c29, sleeve_ddot, e23);
+        out[5] = bird_ddot; // der(der(bird))
         out[0] = y_dot; // der(y)
         out[1] = sleeve_dot; // der(sleeve)
         out[2] = bird_dot; // der(bird)
-        out[3] = -e21; // der(der(y))
+        out[3] = -minus_y_ddot; // der(der(y))
         out[6] = T::of(0.0); // power
     }
 
-    /// The equations of motion, unsolved: the force f and the mass matrix M in M·a = f + Gᵀ·λ.
+    /// The equations of motion, unsolved: M·a = f + Gᵀ·λ,
+    /// where M = ∂²L/∂v² and f = Q + ∂L/∂q − (d/dt ∂L/∂v − M·a).
     ///
     /// Operations: 6.
+    //
+    //   f_y = -g*(sleeve_mass + bird_mass)
+    //   f_sleeve = stiffness*(bird - sleeve) - bird_mass*g*spring_arm
+    //   f_bird = stiffness*(sleeve - bird) - bird_mass*g*bird_arm
+    //   m_y_y = sleeve_mass + bird_mass
+    //   m_y_sleeve = bird_mass*spring_arm
+    //   m_sleeve_sleeve = bird_mass*spring_arm**2 + sleeve_inertia
+    //   m_y_bird = bird_mass*bird_arm
+    //   m_sleeve_bird = bird_mass*spring_arm*bird_arm
+    //   m_bird_bird = bird_mass*bird_arm**2 + bird_inertia
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..40], &mut out[..13]);
         let sleeve = inputs[2];
@@ -89,34 +127,51 @@ mod equations {
         let sleeve_dot = inputs[5];
         let bird_dot = inputs[6];
         let stiffness = constants[4];
-        let c25 = constants[25]; // spring_arm*bird_mass*g
-        let c26 = constants[26]; // bird_arm*bird_mass*g
+        let spring_arm_bird_mass_g = constants[25]; // spring_arm*bird_mass*g
+        let bird_arm_bird_mass_g = constants[26]; // bird_arm*bird_mass*g
         let c28 = constants[28]; // bird_mass*g + sleeve_mass*g
-        let c34 = constants[34]; // sleeve_mass + bird_mass
-        let c35 = constants[35]; // bird_mass*spring_arm
+        let sleeve_mass_plus_bird_mass = constants[34]; // sleeve_mass + bird_mass
+        let bird_mass_spring_arm = constants[35]; // bird_mass*spring_arm
         let c36 = constants[36]; // sleeve_inertia + spring_arm*bird_mass*spring_arm
-        let c37 = constants[37]; // bird_mass*bird_arm
-        let c38 = constants[38]; // spring_arm*bird_mass*bird_arm
+        let bird_mass_bird_arm = constants[37]; // bird_mass*bird_arm
+        let spring_arm_bird_mass_bird_arm = constants[38]; // spring_arm*bird_mass*bird_arm
         let c39 = constants[39]; // bird_inertia + bird_arm*bird_mass*bird_arm
         let e4 = stiffness * (sleeve - bird);
-        out[5] = e4 - c26; // the force on der(bird)
+        let minus_f_sleeve = e4 + spring_arm_bird_mass_g;
+        let f_bird = e4 - bird_arm_bird_mass_g;
+        out[5] = f_bird; // the force on der(bird)
         out[0] = y_dot; // der(y)
         out[1] = sleeve_dot; // der(sleeve)
         out[2] = bird_dot; // der(bird)
         out[3] = -c28; // the force on der(y)
-        out[4] = -(e4 + c25); // the force on der(sleeve)
+        out[4] = -minus_f_sleeve; // the force on der(sleeve)
         out[6] = T::of(0.0); // power
-        out[7] = c34; // M[der(y), der(y)]
-        out[8] = c35; // M[der(sleeve), der(y)]
+        out[7] = sleeve_mass_plus_bird_mass; // M[der(y), der(y)]
+        out[8] = bird_mass_spring_arm; // M[der(sleeve), der(y)]
         out[9] = c36; // M[der(sleeve), der(sleeve)]
-        out[10] = c37; // M[der(bird), der(y)]
-        out[11] = c38; // M[der(bird), der(sleeve)]
+        out[10] = bird_mass_bird_arm; // M[der(bird), der(y)]
+        out[11] = spring_arm_bird_mass_bird_arm; // M[der(bird), der(sleeve)]
         out[12] = c39; // M[der(bird), der(bird)]
     }
 
-    /// For some constraints or contacts: each one's value, its rate's offset and bias, and its row of G.
+    /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
+    /// and whose acceleration is G·a + bias.
     ///
     /// Operations: 7.
+    //
+    //   gap_beak = -beak_height*bird - pole_radius + spring_arm + bird_arm - beak_length
+    //   G_beak_bird = -beak_height
+    //   G_beak_slip_y = 1
+    //   G_beak_slip_sleeve = spring_arm
+    //   G_beak_slip_bird = bird_arm - beak_length
+    //   gap_lower = sleeve_half_height*sleeve + play
+    //   G_lower_sleeve = sleeve_half_height
+    //   G_lower_slip_y = 1
+    //   G_lower_slip_sleeve = sleeve_radius
+    //   gap_upper = play - sleeve_half_height*sleeve
+    //   G_upper_sleeve = -sleeve_half_height
+    //   G_upper_slip_y = 1
+    //   G_upper_slip_sleeve = sleeve_radius
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..42], &mut out[..28]);
         let sleeve = inputs[2];
@@ -127,41 +182,48 @@ mod equations {
         let beak_height = constants[10];
         let play = constants[14];
         let c40 = constants[40]; // pole_radius + beak_length - (spring_arm + bird_arm)
-        let c41 = constants[41]; // bird_arm - beak_length
-        out[0] = T::fma(-beak_height, bird, -c40);
-        out[13] = sleeve_half_height;
-        let e6 = sleeve_half_height * sleeve;
-        out[10] = play + e6;
-        out[19] = play - e6;
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[11] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[15] = T::of(0.0);
-        out[16] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[23] = T::of(0.0);
-        out[24] = T::of(0.0);
-        out[25] = T::of(0.0);
-        out[3] = -beak_height;
-        out[7] = T::of(1.0);
-        out[17] = T::of(1.0);
-        out[26] = T::of(1.0);
-        out[8] = spring_arm;
-        out[9] = c41;
-        out[18] = sleeve_radius;
-        out[27] = sleeve_radius;
-        out[22] = -sleeve_half_height;
+        let bird_arm_minus_beak_length = constants[41]; // bird_arm - beak_length
+        let gap_beak = T::fma(-beak_height, bird, -c40);
+        out[0] = gap_beak; // beak: gap
+        out[13] = sleeve_half_height; // lower: G[der(sleeve)]
+        let sleeve_half_height_sleeve = sleeve_half_height * sleeve;
+        let gap_lower = play + sleeve_half_height_sleeve;
+        out[10] = gap_lower; // lower: gap
+        let gap_upper = play - sleeve_half_height_sleeve;
+        out[19] = gap_upper; // upper: gap
+        out[1] = T::of(0.0); // beak: offset
+        out[2] = T::of(0.0); // beak: bias
+        out[4] = T::of(0.0); // beak_slip: phi
+        out[5] = T::of(0.0); // beak_slip: offset
+        out[6] = T::of(0.0); // beak_slip: bias
+        out[11] = T::of(0.0); // lower: offset
+        out[12] = T::of(0.0); // lower: bias
+        out[14] = T::of(0.0); // lower_slip: phi
+        out[15] = T::of(0.0); // lower_slip: offset
+        out[16] = T::of(0.0); // lower_slip: bias
+        out[20] = T::of(0.0); // upper: offset
+        out[21] = T::of(0.0); // upper: bias
+        out[23] = T::of(0.0); // upper_slip: phi
+        out[24] = T::of(0.0); // upper_slip: offset
+        out[25] = T::of(0.0); // upper_slip: bias
+        out[3] = -beak_height; // beak: G[der(bird)]
+        out[7] = T::of(1.0); // beak_slip: G[der(y)]
+        out[17] = T::of(1.0); // lower_slip: G[der(y)]
+        out[26] = T::of(1.0); // upper_slip: G[der(y)]
+        out[8] = spring_arm; // beak_slip: G[der(sleeve)]
+        out[9] = bird_arm_minus_beak_length; // beak_slip: G[der(bird)]
+        out[18] = sleeve_radius; // lower_slip: G[der(sleeve)]
+        out[27] = sleeve_radius; // upper_slip: G[der(sleeve)]
+        out[22] = -sleeve_half_height; // upper: G[der(sleeve)]
     }
 
-    /// The values at whose zeros events happen.
+    /// The guards. An event happens where one passes zero: g(t, q, v, z) = 0.
     ///
     /// Operations: 5.
+    //
+    //   gap_beak = -beak_height*bird - pole_radius + spring_arm + bird_arm - beak_length
+    //   gap_lower = sleeve_half_height*sleeve + play
+    //   gap_upper = play - sleeve_half_height*sleeve
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..41], &mut out[..3]);
         let sleeve = inputs[2];
@@ -170,15 +232,28 @@ mod equations {
         let beak_height = constants[10];
         let play = constants[14];
         let c40 = constants[40]; // pole_radius + beak_length - (spring_arm + bird_arm)
-        out[0] = T::fma(-beak_height, bird, -c40);
-        let e6 = sleeve_half_height * sleeve;
-        out[1] = play + e6;
-        out[2] = play - e6;
+        let gap_beak = T::fma(-beak_height, bird, -c40);
+        out[0] = gap_beak; // the gap of `beak`
+        let sleeve_half_height_sleeve = sleeve_half_height * sleeve;
+        let gap_lower = play + sleeve_half_height_sleeve;
+        out[1] = gap_lower; // the gap of `lower`
+        let gap_upper = play - sleeve_half_height_sleeve;
+        out[2] = gap_upper; // the gap of `upper`
     }
 
-    /// The kinetic and potential energy, and the Hamiltonian.
+    /// The kinetic energy T, the potential energy V, and the Hamiltonian H = ∂L/∂v·v − L, with L = T − V.
     ///
     /// Operations: 38.
+    //
+    //   kinetic_energy = (sleeve_mass*y_dot**2 + bird_mass*(y_dot + spring_arm*sleeve_dot + bird_arm*bird_dot)**2
+    //       + sleeve_inertia*sleeve_dot**2 + bird_inertia*bird_dot**2)/2
+    //   height = y + spring_arm*sleeve + bird_arm*bird
+    //   potential_energy = g*(sleeve_mass*y + bird_mass*height) + stiffness*(sleeve - bird)**2/2
+    //   total_energy = (sleeve_mass + bird_mass)*y_dot**2/2 + bird_mass*spring_arm*y_dot*sleeve_dot
+    //       + bird_mass*bird_arm*y_dot*bird_dot + bird_mass*spring_arm*bird_arm*sleeve_dot*bird_dot
+    //       + (bird_mass*spring_arm**2 + sleeve_inertia)*sleeve_dot**2/2 + (bird_mass*bird_arm**2
+    //       + bird_inertia)*bird_dot**2/2 + g*(sleeve_mass + bird_mass)*y + stiffness*(sleeve - bird)**2/2
+    //       + bird_mass*g*spring_arm*sleeve + bird_mass*g*bird_arm*bird
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..47], &mut out[..3]);
         let y = inputs[1];
@@ -199,28 +274,36 @@ mod equations {
         let c44 = constants[44]; // 2*sleeve_inertia
         let c45 = constants[45]; // 2*bird_mass
         let c46 = constants[46]; // 2*bird_inertia
-        let e2 = sleeve - bird;
-        let e7 = T::fma(bird_arm, bird, T::fma(spring_arm, sleeve, y));
-        let e9 = y_dot * y_dot;
-        let e13 = sleeve_dot * sleeve_dot;
-        let e15 = T::fma(sleeve_inertia, e13, sleeve_mass * e9);
+        let sleeve_minus_bird = sleeve - bird;
+        let height = T::fma(bird_arm, bird, T::fma(spring_arm, sleeve, y));
+        let y_dot_y_dot = y_dot * y_dot;
+        let sleeve_dot_sleeve_dot = sleeve_dot * sleeve_dot;
+        let e15 = T::fma(sleeve_inertia, sleeve_dot_sleeve_dot, sleeve_mass * y_dot_y_dot);
         let e16 = T::fma(spring_arm, sleeve_dot, y_dot);
         let e18 = T::fma(bird_arm, bird_dot, e16);
         let e19 = e18 * e18;
-        let e22 = bird_dot * bird_dot;
-        let e24 = T::fma(bird_inertia, e22, T::fma(bird_mass, e19, e15));
-        let e26 = T::of(0.5) * e24;
-        out[0] = e26; // energy.kinetic
-        let e28 = T::fma(bird_mass, e7, sleeve_mass * y);
-        let e33 = T::fma(g, e28, c42 * (e2 * e2));
-        out[1] = e33; // energy.potential
-        let e40 = T::fma(c45, e19, T::fma(c44, e13, c43 * e9));
-        out[2] = T::fma(T::of(0.5), T::fma(c46, e22, e40), -(e26 - e33)); // energy.total
+        let bird_dot_bird_dot = bird_dot * bird_dot;
+        let e24 = T::fma(bird_inertia, bird_dot_bird_dot, T::fma(bird_mass, e19, e15));
+        let kinetic_energy = T::of(0.5) * e24;
+        out[0] = kinetic_energy; // energy.kinetic
+        let e28 = T::fma(bird_mass, height, sleeve_mass * y);
+        let e29 = sleeve_minus_bird * sleeve_minus_bird;
+        let potential_energy = T::fma(g, e28, c42 * e29);
+        out[1] = potential_energy; // energy.potential
+        let e38 = T::fma(c44, sleeve_dot_sleeve_dot, c43 * y_dot_y_dot);
+        let e42 = T::fma(c46, bird_dot_bird_dot, T::fma(c45, e19, e38));
+        let total_energy = T::fma(T::of(0.5), e42, -(kinetic_energy - potential_energy));
+        out[2] = total_energy; // energy.total
     }
 
-    /// The generalised momenta.
+    /// The generalised momenta: p = ∂L/∂v.
     ///
     /// Operations: 15.
+    //
+    //   p_y = (sleeve_mass + bird_mass)*y_dot + bird_mass*spring_arm*sleeve_dot + bird_mass*bird_arm*bird_dot
+    //   p_sleeve = bird_mass*spring_arm*y_dot + (bird_mass*spring_arm**2 + sleeve_inertia)*sleeve_dot
+    //       + bird_mass*spring_arm*bird_arm*bird_dot
+    //   p_bird = bird_mass*bird_arm*(y_dot + spring_arm*sleeve_dot + bird_arm*bird_dot) + bird_inertia*bird_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..7], &constants[..49], &mut out[..3]);
         let y_dot = inputs[4];
@@ -230,20 +313,24 @@ mod equations {
         let bird_inertia = constants[3];
         let spring_arm = constants[8];
         let bird_arm = constants[9];
-        let c35 = constants[35]; // bird_mass*spring_arm
-        let c37 = constants[37]; // bird_mass*bird_arm
+        let bird_mass_spring_arm = constants[35]; // bird_mass*spring_arm
+        let bird_mass_bird_arm = constants[37]; // bird_mass*bird_arm
         let c47 = constants[47]; // 0.5*sleeve_inertia
         let c48 = constants[48]; // 0.5*sleeve_mass
         let e3 = T::fma(spring_arm, sleeve_dot, y_dot);
         let e6 = T::fma(bird_arm, bird_dot, e3);
-        out[2] = T::fma(c37, e6, bird_inertia * bird_dot); // ∂L/∂der(bird)
+        let p_bird = T::fma(bird_mass_bird_arm, e6, bird_inertia * bird_dot);
+        out[2] = p_bird; // ∂L/∂der(bird)
         let e12 = c47 * sleeve_dot;
-        out[1] = e12 + T::fma(c35, e6, e12); // ∂L/∂der(sleeve)
+        let e14 = T::fma(bird_mass_spring_arm, e6, e12);
+        let p_sleeve = e12 + e14;
+        out[1] = p_sleeve; // ∂L/∂der(sleeve)
         let e17 = c48 * y_dot;
-        out[0] = e17 + T::fma(bird_mass, e6, e17); // ∂L/∂der(y)
+        let p_y = e17 + T::fma(bird_mass, e6, e17);
+        out[0] = p_y; // ∂L/∂der(y)
     }
 
-    /// The columns of the results.
+    /// The columns of the results: y = y(t, q, v, z, a, λ).
     ///
     /// Operations: 38.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -255,6 +342,7 @@ mod equations {
         let y_dot = inputs[4];
         let sleeve_dot = inputs[5];
         let bird_dot = inputs[6];
+        let work = inputs[7];
         let sleeve_mass = constants[0];
         let sleeve_inertia = constants[1];
         let bird_mass = constants[2];
@@ -269,34 +357,44 @@ mod equations {
         let c46 = constants[46]; // 2*bird_inertia
         out[2] = sleeve; // sleeve
         out[3] = bird; // bird
-        let e2 = sleeve - bird;
+        let sleeve_minus_bird = sleeve - bird;
         out[1] = y; // y
-        let e7 = T::fma(bird_arm, bird, T::fma(spring_arm, sleeve, y));
+        let height = T::fma(bird_arm, bird, T::fma(spring_arm, sleeve, y));
         out[4] = y_dot; // der(y)
-        let e9 = y_dot * y_dot;
+        let y_dot_y_dot = y_dot * y_dot;
         out[5] = sleeve_dot; // der(sleeve)
-        let e13 = sleeve_dot * sleeve_dot;
-        let e15 = T::fma(sleeve_inertia, e13, sleeve_mass * e9);
+        let sleeve_dot_sleeve_dot = sleeve_dot * sleeve_dot;
+        let e15 = T::fma(sleeve_inertia, sleeve_dot_sleeve_dot, sleeve_mass * y_dot_y_dot);
         let e16 = T::fma(spring_arm, sleeve_dot, y_dot);
         out[6] = bird_dot; // der(bird)
         let e18 = T::fma(bird_arm, bird_dot, e16);
         let e19 = e18 * e18;
-        let e22 = bird_dot * bird_dot;
-        let e24 = T::fma(bird_inertia, e22, T::fma(bird_mass, e19, e15));
-        let e26 = T::of(0.5) * e24;
-        out[7] = e26; // energy.kinetic
-        let e28 = T::fma(bird_mass, e7, sleeve_mass * y);
-        let e33 = T::fma(g, e28, c42 * (e2 * e2));
-        out[8] = e33; // energy.potential
-        let e40 = T::fma(c45, e19, T::fma(c44, e13, c43 * e9));
-        out[9] = T::fma(T::of(0.5), T::fma(c46, e22, e40), -(e26 - e33)); // energy.total
+        let bird_dot_bird_dot = bird_dot * bird_dot;
+        let e24 = T::fma(bird_inertia, bird_dot_bird_dot, T::fma(bird_mass, e19, e15));
+        let kinetic_energy = T::of(0.5) * e24;
+        out[7] = kinetic_energy; // energy.kinetic
+        let e28 = T::fma(bird_mass, height, sleeve_mass * y);
+        let e29 = sleeve_minus_bird * sleeve_minus_bird;
+        let potential_energy = T::fma(g, e28, c42 * e29);
+        out[8] = potential_energy; // energy.potential
+        let e38 = T::fma(c44, sleeve_dot_sleeve_dot, c43 * y_dot_y_dot);
+        let e42 = T::fma(c46, bird_dot_bird_dot, T::fma(c45, e19, e38));
+        let total_energy = T::fma(T::of(0.5), e42, -(kinetic_energy - potential_energy));
+        out[9] = total_energy; // energy.total
         out[0] = t; // t
-        out[10] = inputs[7]; // energy.work
+        out[10] = work; // energy.work
     }
 
-    /// The pose of each frame, and what else pictures need.
+    /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
     /// Operations: 21.
+    //
+    //   spring_x = spring_arm*cos(sleeve)
+    //   spring_y = y + spring_arm*sin(sleeve)
+    //   body_x = spring_arm*cos(sleeve) + bird_arm*cos(bird)
+    //   body_y = y + spring_arm*sin(sleeve) + bird_arm*sin(bird)
+    //   bill_x = spring_arm*cos(sleeve) - beak_height*sin(bird) + (bird_arm - beak_length)*cos(bird)
+    //   bill_y = y + spring_arm*sin(sleeve) + beak_height*cos(bird) + (bird_arm - beak_length)*sin(bird)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
         let (inputs, constants, out) = (&inputs[..4], &constants[..12], &mut out[..60]);
         let y = inputs[1];
@@ -307,76 +405,77 @@ mod equations {
         let beak_height = constants[10];
         let beak_length = constants[11];
         let ([sin_sleeve, sin_bird], [cos_sleeve, cos_bird]) = T::sin_cos([sleeve, bird]);
-        out[18] = sin_sleeve;
-        out[15] = cos_sleeve;
-        out[19] = cos_sleeve;
-        out[30] = sin_bird;
-        out[42] = sin_bird;
-        out[54] = sin_bird;
-        out[27] = cos_bird;
-        out[31] = cos_bird;
-        out[39] = cos_bird;
-        out[43] = cos_bird;
-        out[51] = cos_bird;
-        out[55] = cos_bird;
-        let e7 = spring_arm * cos_sleeve;
-        out[24] = e7;
-        out[13] = y;
-        let e9 = T::fma(spring_arm, sin_sleeve, y);
-        out[25] = e9;
-        let e11 = T::fma(bird_arm, cos_bird, e7);
-        out[36] = e11;
-        let e12 = T::fma(bird_arm, sin_bird, e9);
-        out[37] = e12;
+        out[18] = sin_sleeve; // ring: R[y, x]
+        out[15] = cos_sleeve; // ring: R[x, x]
+        out[19] = cos_sleeve; // ring: R[y, y]
+        out[30] = sin_bird; // spring: R[y, x]
+        out[42] = sin_bird; // body: R[y, x]
+        out[54] = sin_bird; // bill: R[y, x]
+        out[27] = cos_bird; // spring: R[x, x]
+        out[31] = cos_bird; // spring: R[y, y]
+        out[39] = cos_bird; // body: R[x, x]
+        out[43] = cos_bird; // body: R[y, y]
+        out[51] = cos_bird; // bill: R[x, x]
+        out[55] = cos_bird; // bill: R[y, y]
+        let spring_x = spring_arm * cos_sleeve;
+        out[24] = spring_x; // spring.x
+        out[13] = y; // ring.y
+        let spring_y = T::fma(spring_arm, sin_sleeve, y);
+        out[25] = spring_y; // spring.y
+        let body_x = T::fma(bird_arm, cos_bird, spring_x);
+        out[36] = body_x; // body.x
+        let body_y = T::fma(bird_arm, sin_bird, spring_y);
+        out[37] = body_y; // body.y
         let e16 = T::fma(beak_height, sin_bird, beak_length * cos_bird);
         let e18 = T::fma(-beak_height, cos_bird, beak_length * sin_bird);
-        out[48] = e11 - e16;
-        out[49] = e12 - e18;
-        out[0] = T::of(0.0);
-        out[1] = T::of(0.0);
-        out[2] = T::of(0.0);
-        out[4] = T::of(0.0);
-        out[5] = T::of(0.0);
-        out[6] = T::of(0.0);
-        out[8] = T::of(0.0);
-        out[9] = T::of(0.0);
-        out[10] = T::of(0.0);
-        out[12] = T::of(0.0);
-        out[14] = T::of(0.0);
-        out[17] = T::of(0.0);
-        out[20] = T::of(0.0);
-        out[21] = T::of(0.0);
-        out[22] = T::of(0.0);
-        out[26] = T::of(0.0);
-        out[29] = T::of(0.0);
-        out[32] = T::of(0.0);
-        out[33] = T::of(0.0);
-        out[34] = T::of(0.0);
-        out[38] = T::of(0.0);
-        out[41] = T::of(0.0);
-        out[44] = T::of(0.0);
-        out[45] = T::of(0.0);
-        out[46] = T::of(0.0);
-        out[50] = T::of(0.0);
-        out[53] = T::of(0.0);
-        out[56] = T::of(0.0);
-        out[57] = T::of(0.0);
-        out[58] = T::of(0.0);
-        out[3] = T::of(1.0);
-        out[7] = T::of(1.0);
-        out[11] = T::of(1.0);
-        out[23] = T::of(1.0);
-        out[35] = T::of(1.0);
-        out[47] = T::of(1.0);
-        out[59] = T::of(1.0);
-        out[16] = -sin_sleeve;
-        let e24 = -sin_bird;
-        out[28] = e24;
-        out[40] = e24;
-        out[52] = e24;
+        let bill_x = body_x - e16;
+        out[48] = bill_x; // bill.x
+        let bill_y = body_y - e18;
+        out[49] = bill_y; // bill.y
+        out[0] = T::of(0.0); // world.x
+        out[1] = T::of(0.0); // world.y
+        out[2] = T::of(0.0); // world.z
+        out[4] = T::of(0.0); // world: R[x, y]
+        out[5] = T::of(0.0); // world: R[x, z]
+        out[6] = T::of(0.0); // world: R[y, x]
+        out[8] = T::of(0.0); // world: R[y, z]
+        out[9] = T::of(0.0); // world: R[z, x]
+        out[10] = T::of(0.0); // world: R[z, y]
+        out[12] = T::of(0.0); // ring.x
+        out[14] = T::of(0.0); // ring.z
+        out[17] = T::of(0.0); // ring: R[x, z]
+        out[20] = T::of(0.0); // ring: R[y, z]
+        out[21] = T::of(0.0); // ring: R[z, x]
+        out[22] = T::of(0.0); // ring: R[z, y]
+        out[26] = T::of(0.0); // spring.z
+        out[29] = T::of(0.0); // spring: R[x, z]
+        out[32] = T::of(0.0); // spring: R[y, z]
+        out[33] = T::of(0.0); // spring: R[z, x]
+        out[34] = T::of(0.0); // spring: R[z, y]
+        out[38] = T::of(0.0); // body.z
+        out[41] = T::of(0.0); // body: R[x, z]
+        out[44] = T::of(0.0); // body: R[y, z]
+        out[45] = T::of(0.0); // body: R[z, x]
+        out[46] = T::of(0.0); // body: R[z, y]
+        out[50] = T::of(0.0); // bill.z
+        out[53] = T::of(0.0); // bill: R[x, z]
+        out[56] = T::of(0.0); // bill: R[y, z]
+        out[57] = T::of(0.0); // bill: R[z, x]
+        out[58] = T::of(0.0); // bill: R[z, y]
+        out[3] = T::of(1.0); // world: R[x, x]
+        out[7] = T::of(1.0); // world: R[y, y]
+        out[11] = T::of(1.0); // world: R[z, z]
+        out[23] = T::of(1.0); // ring: R[z, z]
+        out[35] = T::of(1.0); // spring: R[z, z]
+        out[47] = T::of(1.0); // body: R[z, z]
+        out[59] = T::of(1.0); // bill: R[z, z]
+        out[16] = -sin_sleeve; // ring: R[x, y]
+        out[28] = -sin_bird; // spring: R[x, y]
+        out[40] = -sin_bird; // body: R[x, y]
+        out[52] = -sin_bird; // bill: R[x, y]
     }
 
-    /// All that depends on parameters alone. A parameter whose flag is negative takes the model's value.
+    /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
     /// Operations: 58.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
@@ -396,227 +495,182 @@ mod equations {
         let mu = inputs[12];
         let g = inputs[13];
         let play = inputs[14];
-        let e3 = T::select(inputs[15], sleeve_mass, T::of(0.0003));
-        out[0] = e3; // sleeve_mass
-        let e7 = T::select(inputs[16], sleeve_inertia, T::of(5e-9));
-        out[1] = e7; // sleeve_inertia
-        let e11 = T::select(inputs[17], bird_mass, T::of(0.0045));
-        out[2] = e11; // bird_mass
-        let e15 = T::select(inputs[18], bird_inertia, T::of(7e-7));
-        out[3] = e15; // bird_inertia
-        let e19 = T::select(inputs[19], stiffness, T::of(0.0056));
-        out[4] = e19; // stiffness
-        let e23 = T::select(inputs[20], pole_radius, T::of(0.0025));
-        out[5] = e23; // pole_radius
-        let e27 = T::select(inputs[21], sleeve_radius, T::of(0.0031));
-        out[6] = e27; // sleeve_radius
-        let e31 = T::select(inputs[22], sleeve_half_height, T::of(0.0058));
-        out[7] = e31; // sleeve_half_height
-        let e35 = T::select(inputs[23], spring_arm, T::of(0.01));
-        out[8] = e35; // spring_arm
-        let e39 = T::select(inputs[24], bird_arm, T::of(0.015));
-        out[9] = e39; // bird_arm
-        out[10] = T::select(inputs[25], beak_height, T::of(0.02)); // beak_height
-        let e47 = T::select(inputs[26], beak_length, T::of(0.0201));
-        out[11] = e47; // beak_length
-        out[12] = T::select(inputs[27], mu, T::of(0.3)); // mu
-        let e55 = T::select(inputs[28], g, T::of(9.81));
-        out[13] = e55; // g
-        let e59 = T::select(inputs[29], play, e27 - e23);
-        out[14] = e59; // play
-        out[21] = T::of(2.0) * e27; // 2*sleeve_radius
-        out[22] = T::of(2.0) * e31; // 2*sleeve_half_height
-        let e64 = e11 * e55;
-        out[25] = e35 * e64; // spring_arm*bird_mass*g
-        out[26] = e39 * e64; // bird_arm*bird_mass*g
-        let e67 = e11 * e39;
-        out[37] = e67; // bird_mass*bird_arm
-        let e68 = T::fma(e39, e67, e15);
-        out[39] = e68; // bird_inertia + bird_arm*bird_mass*bird_arm
-        let e70 = T::of(1.0) / e68;
+        let sleeve_mass_used = T::select(inputs[15], sleeve_mass, T::of(0.0003));
+        out[0] = sleeve_mass_used; // sleeve_mass
+        let sleeve_inertia_used = T::select(inputs[16], sleeve_inertia, T::of(5e-9));
+        out[1] = sleeve_inertia_used; // sleeve_inertia
+        let bird_mass_used = T::select(inputs[17], bird_mass, T::of(0.0045));
+        out[2] = bird_mass_used; // bird_mass
+        let bird_inertia_used = T::select(inputs[18], bird_inertia, T::of(7e-7));
+        out[3] = bird_inertia_used; // bird_inertia
+        let stiffness_used = T::select(inputs[19], stiffness, T::of(0.0056));
+        out[4] = stiffness_used; // stiffness
+        let pole_radius_used = T::select(inputs[20], pole_radius, T::of(0.0025));
+        out[5] = pole_radius_used; // pole_radius
+        let sleeve_radius_used = T::select(inputs[21], sleeve_radius, T::of(0.0031));
+        out[6] = sleeve_radius_used; // sleeve_radius
+        let sleeve_half_height_used = T::select(inputs[22], sleeve_half_height, T::of(0.0058));
+        out[7] = sleeve_half_height_used; // sleeve_half_height
+        let spring_arm_used = T::select(inputs[23], spring_arm, T::of(0.01));
+        out[8] = spring_arm_used; // spring_arm
+        let bird_arm_used = T::select(inputs[24], bird_arm, T::of(0.015));
+        out[9] = bird_arm_used; // bird_arm
+        let beak_height_used = T::select(inputs[25], beak_height, T::of(0.02));
+        out[10] = beak_height_used; // beak_height
+        let beak_length_used = T::select(inputs[26], beak_length, T::of(0.0201));
+        out[11] = beak_length_used; // beak_length
+        let mu_used = T::select(inputs[27], mu, T::of(0.3));
+        out[12] = mu_used; // mu
+        let g_used = T::select(inputs[28], g, T::of(9.81));
+        out[13] = g_used; // g
+        let e56 = sleeve_radius_used - pole_radius_used;
+        let play_used = T::select(inputs[29], play, e56);
+        out[14] = play_used; // play
+        out[21] = T::of(2.0) * sleeve_radius_used; // 2*sleeve_radius
+        out[22] = T::of(2.0) * sleeve_half_height_used; // 2*sleeve_half_height
+        let bird_mass_used_g_used = bird_mass_used * g_used;
+        let spring_arm_bird_mass_g = spring_arm_used * bird_mass_used_g_used;
+        out[25] = spring_arm_bird_mass_g; // spring_arm*bird_mass*g
+        let bird_arm_bird_mass_g = bird_arm_used * bird_mass_used_g_used;
+        out[26] = bird_arm_bird_mass_g; // bird_arm*bird_mass*g
+        let bird_mass_bird_arm = bird_mass_used * bird_arm_used;
+        out[37] = bird_mass_bird_arm; // bird_mass*bird_arm
+        let m_bird_bird = T::fma(bird_arm_used, bird_mass_bird_arm, bird_inertia_used);
+        out[39] = m_bird_bird; // bird_inertia + bird_arm*bird_mass*bird_arm
+        let e70 = T::of(1.0) / m_bird_bird;
         out[30] = e70; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)
-        let e71 = e67 * e70;
+        let e71 = bird_mass_bird_arm * e70;
         out[27] = e71; // bird_mass*bird_arm*1/(bird_inertia + bird_arm*bird_mass*bird_arm)
-        out[28] = T::fma(e3, e55, e64); // bird_mass*g + sleeve_mass*g
-        let e73 = e35 * e67;
-        out[38] = e73; // spring_arm*bird_mass*bird_arm
-        let e74 = e70 * e73;
+        out[28] = T::fma(sleeve_mass_used, g_used, bird_mass_used_g_used); // bird_mass*g + sleeve_mass*g
+        let spring_arm_bird_mass_bird_arm = spring_arm_used * bird_mass_bird_arm;
+        out[38] = spring_arm_bird_mass_bird_arm; // spring_arm*bird_mass*bird_arm
+        let e74 = e70 * spring_arm_bird_mass_bird_arm;
         out[29] = e74; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)*spring_arm*bird_mass*bird_arm
-        let e75 = e11 * e35;
-        out[35] = e75; // bird_mass*spring_arm
-        let e76 = T::fma(e35, e75, e7);
-        out[36] = e76; // sleeve_inertia + spring_arm*bird_mass*spring_arm
-        let e79 = T::of(-1.0) / T::fma(e73, e74, -e76);
-        out[32] = e79;
-        let e80 = T::fma(-e67, e74, e75);
+        let bird_mass_spring_arm = bird_mass_used * spring_arm_used;
+        out[35] = bird_mass_spring_arm; // bird_mass*spring_arm
+        let m_sleeve_sleeve = T::fma(spring_arm_used, bird_mass_spring_arm, sleeve_inertia_used);
+        out[36] = m_sleeve_sleeve; // sleeve_inertia + spring_arm*bird_mass*spring_arm
+        let e77 = T::fma(spring_arm_bird_mass_bird_arm, e74, -m_sleeve_sleeve);
+        let e79 = T::of(-1.0) / e77;
+        out[32] = e79; // a constant of the model
+        let e80 = T::fma(-bird_mass_bird_arm, e74, bird_mass_spring_arm);
         let e81 = e79 * e80;
-        out[31] = e81;
-        let e82 = e3 + e11;
-        out[34] = e82; // sleeve_mass + bird_mass
-        let e84 = T::fma(-e80, e81, -T::fma(e67, e71, -e82));
-        out[33] = T::of(1.0) / e84;
-        out[40] = e23 + (e47 - (e35 + e39)); // pole_radius + beak_length - (spring_arm + bird_arm)
-        out[41] = e39 - e47; // bird_arm - beak_length
-        out[24] = T::of(0.5);
-        out[42] = T::of(0.5) * e19; // 0.5*stiffness
-        out[43] = T::of(2.0) * e3; // 2*sleeve_mass
-        out[44] = T::of(2.0) * e7; // 2*sleeve_inertia
-        out[45] = T::of(2.0) * e11; // 2*bird_mass
-        out[46] = T::of(2.0) * e15; // 2*bird_inertia
-        out[47] = T::of(0.5) * e7; // 0.5*sleeve_inertia
-        out[48] = T::of(0.5) * e3; // 0.5*sleeve_mass
-        out[15] = T::of(0.0);
-        out[16] = T::of(-0.3411);
-        out[17] = -(e59 / e31); // -play/sleeve_half_height
-        out[18] = T::of(-0.2788);
-        out[19] = T::of(-7.4583);
-        out[20] = T::of(0.6);
-        out[23] = T::of(0.006);
+        out[31] = e81; // a constant of the model
+        let sleeve_mass_plus_bird_mass = sleeve_mass_used + bird_mass_used;
+        out[34] = sleeve_mass_plus_bird_mass; // sleeve_mass + bird_mass
+        let e83 = T::fma(bird_mass_bird_arm, e71, -sleeve_mass_plus_bird_mass);
+        out[33] = T::of(1.0) / T::fma(-e80, e81, -e83); // a constant of the model
+        let e87 = beak_length_used - (spring_arm_used + bird_arm_used);
+        out[40] = pole_radius_used + e87; // pole_radius + beak_length - (spring_arm + bird_arm)
+        let bird_arm_minus_beak_length = bird_arm_used - beak_length_used;
+        out[41] = bird_arm_minus_beak_length; // bird_arm - beak_length
+        out[24] = T::of(0.5); // a constant of the model
+        out[42] = T::of(0.5) * stiffness_used; // 0.5*stiffness
+        out[43] = T::of(2.0) * sleeve_mass_used; // 2*sleeve_mass
+        out[44] = T::of(2.0) * sleeve_inertia_used; // 2*sleeve_inertia
+        out[45] = T::of(2.0) * bird_mass_used; // 2*bird_mass
+        out[46] = T::of(2.0) * bird_inertia_used; // 2*bird_inertia
+        out[47] = T::of(0.5) * sleeve_inertia_used; // 0.5*sleeve_inertia
+        out[48] = T::of(0.5) * sleeve_mass_used; // 0.5*sleeve_mass
+        out[15] = T::of(0.0); // the start of y
+        out[16] = T::of(-0.3411); // a constant of the model
+        out[17] = -(play_used / sleeve_half_height_used); // -play/sleeve_half_height
+        out[18] = T::of(-0.2788); // the start of bird
+        out[19] = T::of(-7.4583); // a constant of the model
+        out[20] = T::of(0.6); // simulation.duration
+        out[23] = T::of(0.006); // a constant of the model
     }
 
+    /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
     const DESCRIPTION: &str = r#"{
-        "version": 1,
-        "name": "woodpecker",
-        "summary": "The woodpecker toy pecks its way down a pole",
-        "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
-        "optional_memory": 0,
-        "kernels": [["Constants",49],["Derivative",7],["Terms",13],[{"Rows":0},28],["Guards",3],["Energy",3],["Momentum",3],["Outputs",11],["Scene",60]],
-        "parameters": [
-            {"name":"sleeve_mass","guessed":false,"place":{"file":"models/woodpecker.yaml","line":4,"column":3,"width":11,"text":"  sleeve_mass: 3e-4"}},
-            {"name":"sleeve_inertia","guessed":false,"place":{"file":"models/woodpecker.yaml","line":5,"column":3,"width":14,"text":"  sleeve_inertia: 5e-9"}},
-            {"name":"bird_mass","guessed":false,"place":{"file":"models/woodpecker.yaml","line":6,"column":3,"width":9,"text":"  bird_mass: 4.5e-3"}},
-            {"name":"bird_inertia","guessed":false,"place":{"file":"models/woodpecker.yaml","line":7,"column":3,"width":12,"text":"  bird_inertia: 7e-7"}},
-            {"name":"stiffness","guessed":false,"place":{"file":"models/woodpecker.yaml","line":8,"column":3,"width":9,"text":"  stiffness: 0.0056"}},
-            {"name":"pole_radius","guessed":false,"place":{"file":"models/woodpecker.yaml","line":9,"column":3,"width":11,"text":"  pole_radius: 0.0025"}},
-            {"name":"sleeve_radius","guessed":false,"place":{"file":"models/woodpecker.yaml","line":10,"column":3,"width":13,"text":"  sleeve_radius: 0.0031"}},
-            {"name":"sleeve_half_height","guessed":false,"place":{"file":"models/woodpecker.yaml","line":11,"column":3,"width":18,"text":"  sleeve_half_height: 0.0058"}},
-            {"name":"spring_arm","guessed":false,"place":{"file":"models/woodpecker.yaml","line":12,"column":3,"width":10,"text":"  spring_arm: 0.010"}},
-            {"name":"bird_arm","guessed":false,"place":{"file":"models/woodpecker.yaml","line":13,"column":3,"width":8,"text":"  bird_arm: 0.015"}},
-            {"name":"beak_height","guessed":false,"place":{"file":"models/woodpecker.yaml","line":14,"column":3,"width":11,"text":"  beak_height: 0.020"}},
-            {"name":"beak_length","guessed":false,"place":{"file":"models/woodpecker.yaml","line":15,"column":3,"width":11,"text":"  beak_length: 0.0201"}},
-            {"name":"mu","guessed":false,"place":{"file":"models/woodpecker.yaml","line":16,"column":3,"width":2,"text":"  mu: 0.3"}},
-            {"name":"g","guessed":false,"place":{"file":"models/woodpecker.yaml","line":17,"column":3,"width":1,"text":"  g: 9.81"}},
-            {"name":"play","guessed":false,"place":{"file":"models/woodpecker.yaml","line":18,"column":3,"width":4,"text":"  play: sleeve_radius - pole_radius"}}
-        ],
-        "coordinates": [
-            {"name":"y","initial":[15],"guessed":false,"rate":[16],"place":{"file":"models/woodpecker.yaml","line":20,"column":3,"width":1,"text":"  y: {initial: 0, rate: -0.3411}"}},
-            {"name":"sleeve","initial":[17],"guessed":false,"rate":null,"place":{"file":"models/woodpecker.yaml","line":21,"column":3,"width":6,"text":"  sleeve: -play / sleeve_half_height"}},
-            {"name":"bird","initial":[18],"guessed":false,"rate":[19],"place":{"file":"models/woodpecker.yaml","line":22,"column":3,"width":4,"text":"  bird: {initial: -0.2788, rate: -7.4583}"}}
-        ],
-        "states": [],
-        "mass_entries": [[0,0],[1,0],[1,1],[2,0],[2,1],[2,2]],
-        "quadratic": true,
-        "rows": [
-            {"rates":[2]},
-            {"rates":[0,1,2]},
-            {"rates":[1]},
-            {"rates":[0,1]},
-            {"rates":[1]},
-            {"rates":[0,1]}
-        ],
-        "blocks": [
-            {"start":0,"end":6}
-        ],
-        "constraints": [],
-        "contacts": [
-            {"name":"beak","row":0,"gap":{"Guard":0},"restitution":24,"cable":false,"place":{"file":"models/woodpecker.yaml","line":35,"column":3,"width":4,"text":"  beak:"}},
-            {"name":"lower","row":2,"gap":{"Guard":1},"restitution":15,"cable":false,"place":{"file":"models/woodpecker.yaml","line":40,"column":3,"width":5,"text":"  lower: {gap: play + sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"}},
-            {"name":"upper","row":4,"gap":{"Guard":2},"restitution":15,"cable":false,"place":{"file":"models/woodpecker.yaml","line":41,"column":3,"width":5,"text":"  upper: {gap: play - sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"}}
-        ],
-        "frictions": [
-            {"name":"beak","rows":{"start":1,"end":2},"bound":{"Coulomb":{"contact":0,"coefficient":12}},"place":{"file":"models/woodpecker.yaml","line":35,"column":3,"width":4,"text":"  beak:"}},
-            {"name":"lower","rows":{"start":3,"end":4},"bound":{"Coulomb":{"contact":1,"coefficient":12}},"place":{"file":"models/woodpecker.yaml","line":40,"column":3,"width":5,"text":"  lower: {gap: play + sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"}},
-            {"name":"upper","rows":{"start":5,"end":6},"bound":{"Coulomb":{"contact":2,"coefficient":12}},"place":{"file":"models/woodpecker.yaml","line":41,"column":3,"width":5,"text":"  upper: {gap: play - sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"}}
-        ],
-        "switches": [],
-        "lookups": [],
-        "events": [],
-        "limits": [],
-        "targets": [],
-        "checks": [
-            {"value":0,"must_be":"Finite","subject":"the value of `sleeve_mass`","severity":"error","place":{"file":"models/woodpecker.yaml","line":4,"column":16,"width":4,"text":"  sleeve_mass: 3e-4"}},
-            {"value":1,"must_be":"Finite","subject":"the value of `sleeve_inertia`","severity":"error","place":{"file":"models/woodpecker.yaml","line":5,"column":19,"width":4,"text":"  sleeve_inertia: 5e-9"}},
-            {"value":2,"must_be":"Finite","subject":"the value of `bird_mass`","severity":"error","place":{"file":"models/woodpecker.yaml","line":6,"column":14,"width":6,"text":"  bird_mass: 4.5e-3"}},
-            {"value":3,"must_be":"Finite","subject":"the value of `bird_inertia`","severity":"error","place":{"file":"models/woodpecker.yaml","line":7,"column":17,"width":4,"text":"  bird_inertia: 7e-7"}},
-            {"value":4,"must_be":"Finite","subject":"the value of `stiffness`","severity":"error","place":{"file":"models/woodpecker.yaml","line":8,"column":14,"width":6,"text":"  stiffness: 0.0056"}},
-            {"value":5,"must_be":"Finite","subject":"the value of `pole_radius`","severity":"error","place":{"file":"models/woodpecker.yaml","line":9,"column":16,"width":6,"text":"  pole_radius: 0.0025"}},
-            {"value":6,"must_be":"Finite","subject":"the value of `sleeve_radius`","severity":"error","place":{"file":"models/woodpecker.yaml","line":10,"column":18,"width":6,"text":"  sleeve_radius: 0.0031"}},
-            {"value":7,"must_be":"Finite","subject":"the value of `sleeve_half_height`","severity":"error","place":{"file":"models/woodpecker.yaml","line":11,"column":23,"width":6,"text":"  sleeve_half_height: 0.0058"}},
-            {"value":8,"must_be":"Finite","subject":"the value of `spring_arm`","severity":"error","place":{"file":"models/woodpecker.yaml","line":12,"column":15,"width":5,"text":"  spring_arm: 0.010"}},
-            {"value":9,"must_be":"Finite","subject":"the value of `bird_arm`","severity":"error","place":{"file":"models/woodpecker.yaml","line":13,"column":13,"width":5,"text":"  bird_arm: 0.015"}},
-            {"value":10,"must_be":"Finite","subject":"the value of `beak_height`","severity":"error","place":{"file":"models/woodpecker.yaml","line":14,"column":16,"width":5,"text":"  beak_height: 0.020"}},
-            {"value":11,"must_be":"Finite","subject":"the value of `beak_length`","severity":"error","place":{"file":"models/woodpecker.yaml","line":15,"column":16,"width":6,"text":"  beak_length: 0.0201"}},
-            {"value":12,"must_be":"Finite","subject":"the value of `mu`","severity":"error","place":{"file":"models/woodpecker.yaml","line":16,"column":7,"width":3,"text":"  mu: 0.3"}},
-            {"value":13,"must_be":"Finite","subject":"the value of `g`","severity":"error","place":{"file":"models/woodpecker.yaml","line":17,"column":6,"width":4,"text":"  g: 9.81"}},
-            {"value":14,"must_be":"Finite","subject":"the value of `play`","severity":"error","place":{"file":"models/woodpecker.yaml","line":18,"column":9,"width":27,"text":"  play: sleeve_radius - pole_radius"}},
-            {"value":17,"must_be":"Finite","subject":"the start of `sleeve`","severity":"error","place":{"file":"models/woodpecker.yaml","line":21,"column":11,"width":26,"text":"  sleeve: -play / sleeve_half_height"}},
-            {"value":21,"must_be":"NotNegative","subject":"the size of the box of `ring`","severity":"error","place":{"file":"models/woodpecker.yaml","line":30,"column":59,"width":15,"text":"  ring: {translate: [0, y], rotate: sleeve, shape: {box: [2*sleeve_radius, 2*sleeve_half_height]}}"}},
-            {"value":22,"must_be":"NotNegative","subject":"the size of the box of `ring`","severity":"error","place":{"file":"models/woodpecker.yaml","line":30,"column":76,"width":20,"text":"  ring: {translate: [0, y], rotate: sleeve, shape: {box: [2*sleeve_radius, 2*sleeve_half_height]}}"}},
-            {"value":12,"must_be":"NotNegative","subject":"the friction of `beak`","severity":"error","place":{"file":"models/woodpecker.yaml","line":38,"column":15,"width":2,"text":"    friction: mu"}},
-            {"value":12,"must_be":"NotNegative","subject":"the friction of `lower`","severity":"error","place":{"file":"models/woodpecker.yaml","line":40,"column":79,"width":2,"text":"  lower: {gap: play + sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"}},
-            {"value":12,"must_be":"NotNegative","subject":"the friction of `upper`","severity":"error","place":{"file":"models/woodpecker.yaml","line":41,"column":79,"width":2,"text":"  upper: {gap: play - sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"}}
-        ],
-        "tables": [],
-        "columns": [
-            {"name":"t","role":"Time","unit":"s","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"y","role":"Position","unit":"m","place":{"file":"models/woodpecker.yaml","line":20,"column":3,"width":1,"text":"  y: {initial: 0, rate: -0.3411}"}},
-            {"name":"sleeve","role":"Position","unit":"rad","place":{"file":"models/woodpecker.yaml","line":21,"column":3,"width":6,"text":"  sleeve: -play / sleeve_half_height"}},
-            {"name":"bird","role":"Position","unit":"rad","place":{"file":"models/woodpecker.yaml","line":22,"column":3,"width":4,"text":"  bird: {initial: -0.2788, rate: -7.4583}"}},
-            {"name":"der(y)","role":"Rate","unit":"m/s","place":{"file":"models/woodpecker.yaml","line":20,"column":3,"width":1,"text":"  y: {initial: 0, rate: -0.3411}"}},
-            {"name":"der(sleeve)","role":"Rate","unit":"rad/s","place":{"file":"models/woodpecker.yaml","line":21,"column":3,"width":6,"text":"  sleeve: -play / sleeve_half_height"}},
-            {"name":"der(bird)","role":"Rate","unit":"rad/s","place":{"file":"models/woodpecker.yaml","line":22,"column":3,"width":4,"text":"  bird: {initial: -0.2788, rate: -7.4583}"}},
-            {"name":"energy.kinetic","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.potential","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.total","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}},
-            {"name":"energy.work","role":"Energy","unit":"J","place":{"file":"","line":0,"column":0,"width":0,"text":""}}
-        ],
-        "settings": {"duration":[20,{"file":"models/woodpecker.yaml","line":42,"column":24,"width":3,"text":"simulation: {duration: 0.6}"}],"sample":null,"tolerance":null,"max_step":null,"method":"auto","start":"given"},
-        "plots": [
-            {"name":"limit_cycle","x":3,"y":[6]}
-        ],
-        "frames": [
-            {"name":"world","parent":null,"rigid":true},
-            {"name":"ring","parent":0,"rigid":false},
-            {"name":"spring","parent":1,"rigid":true},
-            {"name":"body","parent":2,"rigid":true},
-            {"name":"bill","parent":3,"rigid":true}
-        ],
-        "drawings": [
-            {"Box":{"frame":1,"size":[21,22,15]}},
-            {"Circle":{"frame":3,"radius":23}}
-        ],
-        "notes": [],
-        "warnings": [],
-        "fingerprints": [
-            ["contacts.beak","43e3ba8993b04088"],
-            ["contacts.lower","0187e8d3c010b681"],
-            ["contacts.upper","5ac446e1d42f6240"],
-            ["coordinates.bird","d24bbc71ef92a621"],
-            ["coordinates.sleeve","e2b09014a84ce171"],
-            ["coordinates.y","11f166293a6e9ca4"],
-            ["definitions.height","5284a5d024259ba0"],
-            ["definitions.rim_speed","d77be306e0c1a844"],
-            ["frames.bill","b3c8fab07a16b0bc"],
-            ["frames.body","33fcd36a4933f259"],
-            ["frames.ring","0be497d7217f1f14"],
-            ["frames.spring","adeda48a572acce4"],
-            ["kinetic_energy","b1383e2f7afde837"],
-            ["parameters.beak_height","b3bab7d5f9edce20"],
-            ["parameters.beak_length","fa8139d7722a4bed"],
-            ["parameters.bird_arm","852c55b353387f42"],
-            ["parameters.bird_inertia","0aacfab20a415083"],
-            ["parameters.bird_mass","306d3f3c38dd2892"],
-            ["parameters.g","3a449614a16e2997"],
-            ["parameters.mu","e0f3ad305f796d3e"],
-            ["parameters.play","9883d149fb5b1e87"],
-            ["parameters.pole_radius","24c860264295acd0"],
-            ["parameters.sleeve_half_height","e32ccb1620a281fc"],
-            ["parameters.sleeve_inertia","fada686032be82cc"],
-            ["parameters.sleeve_mass","1262ac8918332f57"],
-            ["parameters.sleeve_radius","85fa3c54c6f4dc14"],
-            ["parameters.spring_arm","c516a76522a47bb0"],
-            ["parameters.stiffness","49d44c0a6cdc75e1"],
-            ["potential_energy","59304c0ce454a6c8"]
-        ]
+      "version": 1,
+      "name": "woodpecker",
+      "summary": "The woodpecker toy pecks its way down a pole",
+      "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
+      "kernels": [
+        ["Constants",49], ["Derivative",7], ["Terms",13], [{"Rows":0},28], ["Guards",3], ["Energy",3],
+        ["Momentum",3], ["Outputs",11], ["Scene",60]],
+      "parameters": [
+        {"guessed":false,"@":["name","place"]}, ["sleeve_mass","@0:3+11"], ["sleeve_inertia","@1:3+14"],
+        ["bird_mass","@2:3+9"], ["bird_inertia","@3:3+12"], ["stiffness","@4:3+9"], ["pole_radius","@5:3+11"],
+        ["sleeve_radius","@6:3+13"], ["sleeve_half_height","@7:3+18"], ["spring_arm","@8:3+10"],
+        ["bird_arm","@9:3+8"], ["beak_height","@10:3+11"], ["beak_length","@11:3+11"], ["mu","@12:3+2"],
+        ["g","@13:3+1"], ["play","@14:3+4"]],
+      "coordinates": [
+        {"guessed":false,"@":["name","initial","rate","place"]}, ["y",[15],[16],"@15:3+1"],
+        ["sleeve",[17],null,"@16:3+6"], ["bird",[18],[19],"@17:3+4"]],
+      "mass_entries": [[0,0], [1,0], [1,1], [2,0], [2,1], [2,2]],
+      "quadratic": true,
+      "rows": [{"@":["rates"]}, [[2]], [[0,1,2]], [[1]], [[0,1]], [[1]], [[0,1]]],
+      "blocks": [{"start":0,"end":6}],
+      "contacts": [
+        {"cable":false,"@":["name","row","gap","restitution","place"]}, ["beak",0,{"Guard":0},24,"@18:3+4"],
+        ["lower",2,{"Guard":1},15,"@19:3+5"], ["upper",4,{"Guard":2},15,"@20:3+5"]],
+      "frictions": [
+        {"@":["name","rows","bound","place"]},
+        ["beak",{"start":1,"end":2},{"Coulomb":{"contact":0,"coefficient":12}},"@18:3+4"],
+        ["lower",{"start":3,"end":4},{"Coulomb":{"contact":1,"coefficient":12}},"@19:3+5"],
+        ["upper",{"start":5,"end":6},{"Coulomb":{"contact":2,"coefficient":12}},"@20:3+5"]],
+      "checks": [
+        {"severity":"error","@":["value","must_be","subject","place"]},
+        [0,"Finite","the value of `sleeve_mass`","@0:16+4"],
+        [1,"Finite","the value of `sleeve_inertia`","@1:19+4"],
+        [2,"Finite","the value of `bird_mass`","@2:14+6"],
+        [3,"Finite","the value of `bird_inertia`","@3:17+4"],
+        [4,"Finite","the value of `stiffness`","@4:14+6"], [5,"Finite","the value of `pole_radius`","@5:16+6"],
+        [6,"Finite","the value of `sleeve_radius`","@6:18+6"],
+        [7,"Finite","the value of `sleeve_half_height`","@7:23+6"],
+        [8,"Finite","the value of `spring_arm`","@8:15+5"], [9,"Finite","the value of `bird_arm`","@9:13+5"],
+        [10,"Finite","the value of `beak_height`","@10:16+5"],
+        [11,"Finite","the value of `beak_length`","@11:16+6"], [12,"Finite","the value of `mu`","@12:7+3"],
+        [13,"Finite","the value of `g`","@13:6+4"], [14,"Finite","the value of `play`","@14:9+27"],
+        [17,"Finite","the start of `sleeve`","@16:11+26"],
+        [21,"NotNegative","the size of the box of `ring`","@21:59+15"],
+        [22,"NotNegative","the size of the box of `ring`","@21:76+20"],
+        [12,"NotNegative","the friction of `beak`","@22:15+2"],
+        [12,"NotNegative","the friction of `lower`","@19:79+2"],
+        [12,"NotNegative","the friction of `upper`","@20:79+2"]],
+      "columns": [
+        {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["y","Position","m","@15:3+1"],
+        ["sleeve","Position","rad","@16:3+6"], ["bird","Position","rad","@17:3+4"],
+        ["der(y)","Rate","m/s","@15:3+1"], ["der(sleeve)","Rate","rad/s","@16:3+6"],
+        ["der(bird)","Rate","rad/s","@17:3+4"], ["energy.kinetic","Energy","J","@"],
+        ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
+        ["energy.work","Energy","J","@"]],
+      "settings": {"duration":[20,"@23:24+3"],"method":"auto","start":"given"},
+      "plots": [{"name":"limit_cycle","x":3,"y":[6]}],
+      "frames": [
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["ring",false,0], ["spring",true,1],
+        ["body",true,2], ["bill",true,3]],
+      "drawings": [{"Box":{"frame":1,"size":[21,22,15]}}, {"Circle":{"frame":3,"radius":23}}],
+      "fingerprints": [
+        ["contacts.beak","43e3ba8993b04088"], ["contacts.lower","0187e8d3c010b681"],
+        ["contacts.upper","5ac446e1d42f6240"], ["coordinates.bird","d24bbc71ef92a621"],
+        ["coordinates.sleeve","e2b09014a84ce171"], ["coordinates.y","11f166293a6e9ca4"],
+        ["definitions.height","5284a5d024259ba0"], ["definitions.rim_speed","d77be306e0c1a844"],
+        ["frames.bill","b3c8fab07a16b0bc"], ["frames.body","33fcd36a4933f259"],
+        ["frames.ring","0be497d7217f1f14"], ["frames.spring","adeda48a572acce4"],
+        ["kinetic_energy","b1383e2f7afde837"], ["parameters.beak_height","b3bab7d5f9edce20"],
+        ["parameters.beak_length","fa8139d7722a4bed"], ["parameters.bird_arm","852c55b353387f42"],
+        ["parameters.bird_inertia","0aacfab20a415083"], ["parameters.bird_mass","306d3f3c38dd2892"],
+        ["parameters.g","3a449614a16e2997"], ["parameters.mu","e0f3ad305f796d3e"],
+        ["parameters.play","9883d149fb5b1e87"], ["parameters.pole_radius","24c860264295acd0"],
+        ["parameters.sleeve_half_height","e32ccb1620a281fc"], ["parameters.sleeve_inertia","fada686032be82cc"],
+        ["parameters.sleeve_mass","1262ac8918332f57"], ["parameters.sleeve_radius","85fa3c54c6f4dc14"],
+        ["parameters.spring_arm","c516a76522a47bb0"], ["parameters.stiffness","49d44c0a6cdc75e1"],
+        ["potential_energy","59304c0ce454a6c8"]],
+      "lines": [
+        {"file":"models/woodpecker.yaml","@":["line","text"]}, [4,"  sleeve_mass: 3e-4"],
+        [5,"  sleeve_inertia: 5e-9"], [6,"  bird_mass: 4.5e-3"], [7,"  bird_inertia: 7e-7"],
+        [8,"  stiffness: 0.0056"], [9,"  pole_radius: 0.0025"], [10,"  sleeve_radius: 0.0031"],
+        [11,"  sleeve_half_height: 0.0058"], [12,"  spring_arm: 0.010"], [13,"  bird_arm: 0.015"],
+        [14,"  beak_height: 0.020"], [15,"  beak_length: 0.0201"], [16,"  mu: 0.3"], [17,"  g: 9.81"],
+        [18,"  play: sleeve_radius - pole_radius"], [20,"  y: {initial: 0, rate: -0.3411}"],
+        [21,"  sleeve: -play / sleeve_half_height"], [22,"  bird: {initial: -0.2788, rate: -7.4583}"],
+        [35,"  beak:"],
+        [40,"  lower: {gap: play + sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"],
+        [41,"  upper: {gap: play - sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"],
+        [30,"  ring: {translate: [0, y], rotate: sleeve, shape: {box: [2*sleeve_radius, 2*sleeve_half_height]}}"],
+        [38,"    friction: mu"], [42,"simulation: {duration: 0.6}"]]
     }"#;
 }
