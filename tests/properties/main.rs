@@ -9,12 +9,16 @@ mod chains;
 mod crowds;
 mod dense;
 mod effort;
+mod forms;
 mod impacts;
 mod joints;
 mod linkages;
 mod metamorphic;
 mod parts;
 mod poles;
+#[path = "../../crates/symbolic/tests/it/reader.rs"]
+#[expect(dead_code, reason = "the tests of printing use the rest")]
+mod reader;
 mod repetition;
 mod resuming;
 mod shapes;
