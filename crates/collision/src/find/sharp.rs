@@ -21,6 +21,9 @@ use crate::{
 /// Where edges cross at less than this angle, their common normal is ill-conditioned, and the corner hardly one.
 const PARALLEL: f64 = 1e-4;
 
+/// A region is widened by this share of its gap, until the gap is down to the second share.
+const WIDER: (f64, f64) = (0.02, 0.1);
+
 pub(super) fn find(search: &mut Search) {
     let axes = axis::all(search);
     if search.is_distance() {
@@ -112,9 +115,23 @@ fn overlap(search: &mut Search, axis: &Axis) -> Vec<Candidate> {
             candidates.extend(crossing(search, axis, &patches, [one, two]));
         }
     }
+    if search.motion().is_some() {
+        candidates.iter_mut().for_each(|candidate| widen(search, axis, candidate));
+    }
     // Of those that coincide, the first is kept.
     candidates.sort_by_key(|it| (!it.is_own, it.touch.normal.dot(axis.normal) < 1.0 - 1e-6));
     candidates
+}
+
+/// The walls of a tilted feature's region follow the axis only as it is now. A point that something else holds on such a
+/// wall would leave it again as soon as it was drawn anew. So the region is widened for as long as the gap stays wide.
+fn widen(search: &Search, axis: &Axis, Candidate { feature, touch, region, .. }: &mut Candidate) {
+    let room = WIDER.0 * touch.gap;
+    let is_tilted = touch.normal.cross(axis.normal).length() * touch.gap > search.slack;
+    if is_tilted && region.iter().any(|margin| margin.value(&search.at) < room / 2.0) {
+        region.iter_mut().for_each(|margin| *margin = margin.plus(room));
+        region.push(Measure::Gap(*feature).above(WIDER.1 * touch.gap));
+    }
 }
 
 /// A point of `side` stays within the walls of a prism along an axis. Of many walls, only the nearest are watched, for as
