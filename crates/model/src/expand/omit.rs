@@ -23,11 +23,9 @@ impl Model {
         if !self.omissible().any(|known| known == name) {
             let error = Diagnostic::error(format!("{} has no element {} to leave out", self.file(), quoted(name)));
             return Err(error.remedy(match self.omissible().next() {
-                Some(_) => suggest(name, "name", self.omissible()),
-                None => {
-                    "only loads, springs, constraints, contacts, frictions, cables, bushings, events and gravity can be"
-                        .to_owned()
-                }
+                _ if self.joints.find(name).is_some() => "a joint cannot be left out: change it in the file".to_owned(),
+                Some(_) => suggest(name, "you can leave out", self.omissible()),
+                None => "it has no load, spring, constraint, contact, friction, cable, bushing or event".to_owned(),
             }));
         }
         let channels = self.channels().into_iter().filter(|(element, ..)| element == name);
