@@ -27,7 +27,7 @@ fn lines(model: &Model, form: Form, given: &[(impl AsRef<str>, f64)]) -> Printed
         let value = printed.value(&formula);
         printed.values.entry(name).or_insert(value);
     }
-    printed.evaluate();
+    printed.evaluate_from_start();
     printed
 }
 
@@ -196,4 +196,13 @@ fn a_start_at_rest_keeps_the_length_that_its_cable_was_cut_to() {
     }
     let solved = lines(&hung, Form::Solved, &[("x", 0.0), ("y", -1.3), ("x_dot", 0.0), ("y_dot", 0.0)]);
     assert_near(solved.values["y_ddot"], 5.0, 1e-12, &solved);
+}
+
+#[test]
+fn the_cranes_rope_bears_its_weight_though_its_wraps_are_half_turns() {
+    let crane = gallery("crane");
+    let y = values(&run(&crane, &Options::new(), 0.0), ["y"])[0];
+    let at_rest = ["t", "x", "tilt", "swing", "x_dot", "y_dot", "tilt_dot", "swing_dot"].map(|name| (name, 0.0));
+    let matrix = lines(&crane, Form::Matrix, &[&at_rest[..], &[("y", y)]].concat());
+    assert!(matrix.values["g_y"].abs() < 1e-3, "{}", matrix.values["g_y"]);
 }

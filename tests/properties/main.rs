@@ -17,7 +17,6 @@ mod metamorphic;
 mod parts;
 mod poles;
 #[path = "../../crates/symbolic/tests/it/reader.rs"]
-#[expect(dead_code, reason = "the tests of printing use the rest")]
 mod reader;
 mod repetition;
 mod resuming;

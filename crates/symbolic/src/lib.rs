@@ -63,7 +63,7 @@ fn derive_for(model: &Model, options: Options, start: Option<&Start>) -> Result<
     let (mut graph, mut reached) = (Graph::new(), Span::NONE);
     let result = graph.enter(|| {
         // A memory that is carried over must keep its layout.
-        let mut scope = Scope::new(model, start.filter(|start| start.carried.is_none()));
+        let mut scope = Scope::new(model, start.filter(|start| start.carried.is_empty()));
         let lowered = elements::lower(&mut scope);
         let mut built = lowered.and_then(|lowered| kernels::build(&mut scope, lowered, options.mass_matrix));
         if let (Ok(built), Some(_)) = (&mut built, start) {

@@ -1,6 +1,6 @@
 //! The start of a run in numbers, by which printing chooses among branches that hold only near it.
 
-use dalembert_expr::{Expr, Input, Kind, evaluate};
+use dalembert_expr::{Expr, Input, Kind, Map, evaluate};
 use dalembert_system::{Kernel, System, Table};
 
 /// A start that has been assembled: its guesses are solved for, and its loops are closed.
@@ -10,8 +10,9 @@ pub struct Start {
     positions: Vec<f64>,
     rates: Vec<f64>,
     states: Vec<f64>,
-    /// The memory, if it does not follow from this pose, as when a cable was cut before the model came to rest.
-    pub(crate) carried: Option<Vec<f64>>,
+    /// By place, each remembered value that does not follow from this pose, as when a cable was cut before the model
+    /// came to rest; and what would follow.
+    pub(crate) carried: Map<usize, [f64; 2]>,
 }
 
 impl Start {
@@ -21,9 +22,9 @@ impl Start {
         let (description, layout) = (&system.description, system.description.layout);
         let (memory, mut first) = (&inputs[layout.memory_range()], vec![0.0; layout.memory]);
         system.evaluate(Kernel::FirstMemory, inputs, constants, &mut first);
-        let is_fresh = memory.iter().zip(first).all(|(own, first)| (own - first).abs() <= ROUNDING * own.abs());
+        let pairs = memory.iter().zip(first).map(|(&own, first)| [own, first]).enumerate();
         Self {
-            carried: (!is_fresh).then(|| memory.to_vec()),
+            carried: pairs.filter(|(_, [own, first])| (own - first).abs() > ROUNDING * own.abs()).collect(),
             parameters: constants[..description.parameters.len()].to_vec(),
             positions: inputs[layout.position_range()].to_vec(),
             rates: inputs[layout.rate_range()].to_vec(),

@@ -80,13 +80,7 @@ fn evaluate(model: &Model, rig: &Rig, printed: &mut Printed, rates_after: &[f64]
         _ => Vec::new(),
     });
     printed.tables = own.chain(curves).map(|(name, id)| (name, description.tables[id].clone())).collect();
-    // What is remembered is as at a start from this state, which the lines give without using it.
-    let (given, remembered) = (printed.values.clone(), printed.list("Remembered"));
-    printed.values.extend(remembered.iter().map(|name| (name.clone(), f64::NAN)));
-    printed.evaluate();
-    let first: Vec<f64> = remembered.iter().map(|name| printed.values[&format!("{name}_start")]).collect();
-    printed.values = given.into_iter().chain(remembered.into_iter().zip(first)).collect();
-    printed.evaluate();
+    printed.evaluate_from_start();
 }
 
 /// Compares each kind of line with what the kernels give.

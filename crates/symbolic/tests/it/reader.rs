@@ -45,6 +45,16 @@ impl Printed {
         }
     }
 
+    /// The same, with what is remembered as at a start from this state, which the lines give without using it.
+    pub(crate) fn evaluate_from_start(&mut self) {
+        let (given, remembered) = (self.values.clone(), self.list("Remembered"));
+        self.values.extend(remembered.iter().map(|name| (name.clone(), f64::NAN)));
+        self.evaluate();
+        let first: Vec<f64> = remembered.iter().map(|name| self.values[&format!("{name}_start")]).collect();
+        self.values = given.into_iter().chain(remembered.into_iter().zip(first)).collect();
+        self.evaluate();
+    }
+
     pub(crate) fn value(&self, expression: &str) -> f64 {
         let mut parser = Parser { rest: expression, printed: self };
         let value = parser.sum();

@@ -118,7 +118,7 @@ impl<'a> Sheet<'a> {
         let lexicon = Lexicon::new(names.clone());
         // The complete text gives the start as it is written, from which the memory does follow.
         let is_assembled = request.form.is_some() || request.language != Language::Text;
-        let carried = start.ok().filter(|_| is_assembled).and_then(|start| start.carried.as_deref());
+        let carried = start.ok().filter(|_| is_assembled).map(|start| &start.carried);
         Self {
             description,
             entries: Vec::new(),

@@ -1,6 +1,8 @@
 //! Turns what a run evaluates into what a person would write.
 
-use dalembert_expr::{Expr, Kind, Map, Substitution, expand, subgraph};
+use std::f64::consts::TAU;
+
+use dalembert_expr::{Expr, Kind, Map, Substitution, expand, inputs_of, subgraph};
 use dalembert_system::Kernel;
 
 use crate::equations::Equations;
@@ -10,8 +12,8 @@ const SHORT: usize = 24;
 
 pub(super) struct Reading<'a> {
     equations: &'a Equations,
-    /// The memory at the start, if it does not follow from the start's pose.
-    carried: Option<&'a [f64]>,
+    /// What is remembered at the start, where that does not follow from its pose.
+    carried: Option<&'a Map<usize, [f64; 2]>>,
     /// The inputs that have been replaced so far: the switches, what is remembered, and the same at the start.
     thawed: Map<Expr, Expr>,
     forgotten: Map<Expr, Expr>,
@@ -23,17 +25,23 @@ pub(super) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(equations: &'a Equations, carried: Option<&'a [f64]>) -> Self {
+    pub(super) fn new(equations: &'a Equations, carried: Option<&'a Map<usize, [f64; 2]>>) -> Self {
         let (thawed, forgotten, begun, kept) = Default::default();
         Self { equations, carried, thawed, forgotten, begun, kept, levers: Substitution::new([]) }
     }
 
     /// What an input of [`Kind::Memory`] is at the start.
     pub(super) fn first(&self, input: usize) -> Expr {
-        match self.carried {
-            Some(memory) => memory[self.equations.memory_place(input)].into(),
-            None => self.equations.remembered(Kernel::FirstMemory, input),
+        let carried = |input: usize| self.carried?.get(&self.equations.memory_place(input)).copied();
+        let [first, next] = [Kernel::FirstMemory, Kernel::Remember].map(|it| self.equations.remembered(it, input));
+        if next == Expr::input(Kind::Memory, input) {
+            return carried(input).map_or(first, |[own, _]| own.into());
+        } else if !inputs_of(&[next], Kind::Memory).contains(&input) {
+            return first;
         }
+        // A count of turns follows its angle. At ±π rounding decides how the two share a turn, so only their sum tells.
+        let excess = |input: usize| carried(input).map_or(0.0, |[own, first]| own - first);
+        first + (excess(input) + excess(input - 1) / TAU).round()
     }
 
     /// From now on, writes short kept values out. `at_start` puts the start in the place of the variables.
