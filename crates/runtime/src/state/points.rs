@@ -193,7 +193,9 @@ fn seat(
     let succeeds = |&index: &usize| {
         (points[index].pair, points[index].tangents) == (pair, tangents) && {
             let old = points[index].touch(world, poses);
-            (old.point - touch.point).length() <= SUCCESSOR * size && (old.normal - touch.normal).length() <= SUCCESSOR
+            // A point may lie on one piece alone, and then be shared by a feature that is far behind it.
+            let distance = (old.point - touch.point).length().max((old.gap - touch.gap).abs());
+            distance <= SUCCESSOR * size && (old.normal - touch.normal).length() <= SUCCESSOR
         }
     };
     let inherited = match kept {
