@@ -36,3 +36,10 @@ pub struct Request {
     /// With none, all that a run works from.
     pub form: Option<Form>,
 }
+
+impl Request {
+    /// Whether it is for plain text with no form. Programs rely on those lines, which give the start as it is written.
+    pub fn is_complete(self) -> bool {
+        self.form.is_none() && self.language == Language::Text
+    }
+}

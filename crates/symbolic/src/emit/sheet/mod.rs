@@ -117,8 +117,7 @@ impl<'a> Sheet<'a> {
             .chain(tables());
         let lexicon = Lexicon::new(names.clone());
         // The complete text gives the start as it is written, from which the memory does follow.
-        let is_assembled = request.form.is_some() || request.language != Language::Text;
-        let carried = start.ok().filter(|_| is_assembled).map(|start| &start.carried);
+        let carried = start.ok().filter(|_| !request.is_complete()).map(|start| &start.carried);
         Self {
             description,
             entries: Vec::new(),

@@ -103,7 +103,7 @@ impl Derive {
         request: Option<emit::Request>,
         console: &Console,
     ) -> Result<String, Failure> {
-        let shows_settings = request.is_some_and(|it| it.form.is_some() || it.language != emit::Language::Text);
+        let shows_settings = request.is_some_and(|it| !it.is_complete());
         if !self.model.set.is_empty() && !shows_settings {
             let warning =
                 Diagnostic::warning("--set does not change the equations: parameters and starts stay symbolic");
