@@ -97,6 +97,17 @@ fn a_run_to_files_spares_the_models_data() {
 }
 
 #[test]
+fn a_quaternion_that_is_set_is_scaled_to_unit_length() {
+    let text =
+        "coordinates: {R: {orientation: 0}}\nframes: {top: {rotate: R}, tip: {parent: top, translate: [1, 0, 0]}}
+bodies: {top: {mass: 1, inertia: [1, 1, 1]}}\noutputs: {across: tip.y}";
+    let model = Model::parse("top", text).unwrap();
+    // A quarter of a turn about z.
+    assert_near(&model.start(&Options::new().set("R.qw", 3.0).set("R.qz", 3.0)).unwrap(), "across", 1.0);
+    assert!(model.start(&Options::new().set("R.qw", 0.0)).is_err());
+}
+
+#[test]
 fn a_clone_goes_its_own_way() {
     let mut first = Model::parse("ball", BALL).unwrap().start(&Options::new()).unwrap();
     first.advance_to(0.5).unwrap();

@@ -259,4 +259,8 @@ pub(crate) fn place_as_written(state: &mut State, setup: &Setup) {
     written.extend(description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
     state.move_to(0.0, &written);
     setup.inputs.iter().for_each(|&(input, value)| state.inputs_mut()[input] = value);
+    let is_set = |&first: &usize| setup.inputs.iter().any(|(input, _)| (first..first + 4).contains(input));
+    if state.topology().quaternions().iter().any(is_set) {
+        state.normalise();
+    }
 }
