@@ -1,6 +1,9 @@
 //! The public library, against closed forms.
 
-use dalembert::{ErrorKind, Model, Options, Output, Simulation, Stop};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use dalembert::{ErrorKind, Model, Monitor, Options, Output, Simulation, Stop, Sweep};
 
 use crate::desk::Desk;
 
@@ -89,6 +92,78 @@ fn a_run_to_files_gives_the_rows_that_the_binary_gives() {
 }
 
 #[test]
+fn a_run_in_memory_has_what_the_files_have() {
+    let desk = Desk::with_model(BALL);
+    let options = Options::new().assign("y=2.5*m").duration_from("2*m").sample(0.5);
+    let results = Model::load(desk.path("m.yaml")).unwrap().simulate(&options).unwrap();
+    // It falls 5 m in 1 s, and bounces back as fast.
+    assert_eq!(results.column("t").unwrap(), [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0]);
+    let heights = [5.0, 3.75, 0.0, 3.75, 5.0, 3.75, 0.0, 3.75, 5.0];
+    assert!(results.column("y").unwrap().iter().zip(heights).all(|(found, expected)| (found - expected).abs() < 1e-7));
+    assert!(results.events().len() == 2 && (results.events()[1].state[1] - 10.0).abs() < 1e-7);
+    assert_eq!(results.column("height").unwrap_err().kind(), ErrorKind::Input);
+
+    let (ours, theirs) =
+        (serde_json::json!(results.summary()), desk.json("run m.yaml --set y=5 --duration 4 --sample 0.5"));
+    for (key, value) in theirs.as_object().unwrap() {
+        assert!(["seconds", "files"].contains(&key.as_str()) || ours[key] == *value, "{key}");
+    }
+}
+
+#[test]
+fn a_run_that_fails_is_an_error_that_has_its_rows() {
+    // x = 1/(1 − t)
+    let model = Model::parse("pole", "states: {x: {initial: 1, rate: x^2}}").unwrap();
+    let error = model.simulate(&Options::new().duration(2.0).sample(0.25)).unwrap_err();
+    let x = error.results().unwrap().column("x").unwrap();
+    assert!(error.kind() == ErrorKind::Simulation && (x[2] - 2.0).abs() < 1e-7 && (x[3] - 4.0).abs() < 1e-6);
+    let refusal = model.simulate(&Options::new().duration(1e8).sample(1.0)).unwrap_err();
+    assert!(refusal.kind() == ErrorKind::Input && refusal.to_string().contains("in memory"), "{refusal}");
+}
+
+#[test]
+fn a_monitor_hears_the_progress_and_interrupts() {
+    #[derive(Default)]
+    struct Halfway(AtomicBool);
+    impl Monitor for Halfway {
+        fn progress(&self, fraction: f64) {
+            self.0.store(fraction >= 0.5, Ordering::Relaxed);
+        }
+        fn is_interrupted(&self) -> bool {
+            self.0.load(Ordering::Relaxed)
+        }
+    }
+    let model = Model::parse("ball", BALL).unwrap();
+    let options = Options::new().duration(100.0).monitor(Arc::new(Halfway::default()));
+    let error = model.simulate(&options).unwrap_err();
+    assert!((50.0..52.0).contains(&error.results().unwrap().summary().t), "{error}");
+    let error = model.tabulate(&options, &Sweep::new().vary("m", 1.0, 2.0, 10).threads(1)).unwrap_err();
+    assert!(error.to_string().contains("after 5 of 10 runs"), "{error}");
+
+    let mut simulation = model.start(&Options::new()).unwrap();
+    assert_eq!(simulation.advance_monitored(2.0, &Halfway(true.into())).unwrap(), Stop::Interrupted);
+    simulation.advance_to(2.0).unwrap();
+    assert_near(&simulation, "y", 5.0);
+}
+
+#[test]
+fn a_sweep_takes_listed_values_here_and_in_the_binary() {
+    let desk = Desk::with_model(BALL);
+    let (model, sweep) =
+        (Model::load(desk.path("m.yaml")).unwrap(), Sweep::new().vary_over("y", &[20.0, 7.0, -1.0, 6.0]));
+    let table = model.tabulate(&Options::new().duration(1.0), &sweep).unwrap();
+    let (_, heights) = table.columns.iter().find(|column| column.0 == "y").unwrap();
+    assert!([0, 1, 3].into_iter().zip([15.0, 2.0, 1.0]).all(|(row, expected)| (heights[row] - expected).abs() < 1e-7));
+    assert_eq!(Vec::from_iter(table.errors.iter().map(Option::is_some)), [false, false, true, false]);
+
+    assert_eq!(desk.json("sweep m.yaml --duration 1 --vary 'y=10*m,max(7, 1),-1,6' --out o")["failed"], 1);
+    let firsts =
+        Vec::from_iter(desk.read("o/sweep.csv").lines().map(|line| line.split(',').next().unwrap().to_owned()));
+    assert_eq!(firsts, ["initial(y)", "20", "7", "-1", "6"]);
+    desk.refused("sweep m.yaml --vary y=1,,2", "");
+}
+
+#[test]
 fn a_run_to_files_spares_the_models_data() {
     let desk = Desk::with_model(&format!("{BALL}tables: {{earlier: {{file: o/trajectory.csv, x: t, y: y}}}}"));
     desk.write("o/trajectory.csv", "t,y\n0,1\n1,2\n");
@@ -121,10 +196,16 @@ fn a_clone_goes_its_own_way() {
 
 /// These are promised, and a private field could take them away unnoticed.
 const _: () = {
-    use dalembert::{Audit, Batch, Equilibrium, Error, Event, Fit, Linearization, Measurements, Message, Run, Sweep};
+    use dalembert::{Audit, Batch, Equilibrium, Error, Event, Fit, Linearization, Measurements, Message, Run};
+    use dalembert::{Check, Evaluation, Example, Imported, Operations, Results, SavedState, Source, Summary};
+    use dalembert::{SweepSummary, SweepTable, Urdf};
     const fn shareable<T: Clone + std::fmt::Debug + Send + Sync>() {}
     shareable::<(Model, Options, Simulation, Stop, Event, Audit, Error, Message, Output)>();
     shareable::<(Batch, Equilibrium, Linearization, Sweep, Run, Measurements, Fit)>();
+    shareable::<(Check, Evaluation, Example, Imported, Operations, Results, SavedState, Source, Summary)>();
+    shareable::<(SweepSummary, SweepTable, Urdf)>();
+    const fn catchable<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    catchable::<(Options, Error, Fit, Sweep, Measurements, Output)>();
 };
 
 #[test]

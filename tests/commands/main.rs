@@ -11,5 +11,6 @@ mod library;
 mod manual;
 mod names;
 mod questions;
+mod sources;
 #[cfg(unix)]
 mod trouble;

@@ -11,6 +11,7 @@ mod dense;
 mod effort;
 mod forms;
 mod impacts;
+mod inverse;
 mod joints;
 mod linkages;
 mod metamorphic;

@@ -8,7 +8,9 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
-use dalembert_report::Console;
+use dalembert_cli::Console;
+use dalembert_library::{Error, ErrorKind};
+use dalembert_system::Diagnostic;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask", about = "The commands of a dalembert checkout")]
@@ -27,12 +29,23 @@ enum Task {
 
 fn main() -> ExitCode {
     match Task::parse() {
-        Task::Derive(derive) => Console::new(false).finish(derive.execute()),
+        Task::Derive(derive) => Console::new(false).finish(derive.execute()).into(),
         Task::Run(run) => run.execute(),
         Task::Bench { arguments } => {
             hand_over(cargo("run").args(["--release", "--package", "dalembert-bench", "--"]).args(arguments))
         }
     }
+}
+
+/// Bad input, as the inner crates report it.
+fn refusal(diagnostics: Vec<Diagnostic>) -> Error {
+    let mut messages = diagnostics.into_iter().map(Into::into);
+    Error::new(ErrorKind::Input, messages.next().expect("a refusal has a cause"), messages)
+}
+
+/// Work that could not be finished.
+fn failure(diagnostic: Diagnostic) -> Error {
+    Error::new(ErrorKind::Simulation, diagnostic.into(), [])
 }
 
 /// The top folder of the checkout.

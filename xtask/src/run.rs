@@ -3,12 +3,13 @@
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
-use dalembert_report::{Console, Failure, RunFlags, RunRequest};
-use dalembert_runtime::Setup;
-use dalembert_runtime::system::Diagnostic;
+use dalembert_cli::{Console, Job, RunFlags};
+use dalembert_library::Error;
+use dalembert_system::Diagnostic;
 use serde_json::Value;
 
 use crate::derive::{self, Gallery};
+use crate::{failure, refusal};
 
 #[derive(clap::Args)]
 pub(crate) struct Run {
@@ -28,34 +29,38 @@ impl Run {
     pub(crate) fn execute(self) -> ExitCode {
         match self.prepare() {
             Ok(mut command) => crate::hand_over(&mut command),
-            Err(failure) => Console::new(self.json).finish(Err(failure)),
+            Err(error) => Console::new(self.json).finish(Err(error)).into(),
         }
     }
 
-    fn prepare(&self) -> Result<Command, Failure> {
+    fn prepare(&self) -> Result<Command, Error> {
         let started = Instant::now();
-        let (gallery, name) =
-            (Gallery::open(crate::root())?, self.name.trim_start_matches("models/").trim_end_matches(".yaml"));
-        let mut request = self.request(&gallery, name)?;
-        gallery.apply(&gallery.changes(&[name.into()])?)?;
-        request.seconds.derive = started.elapsed().as_secs_f64();
-        let mut command = compile(&derive::binary(name)).map_err(Failure::Simulation)?;
-        request.seconds.compile = started.elapsed().as_secs_f64() - request.seconds.derive;
-        command.arg(request.to_argument()?);
+        let gallery = Gallery::open(crate::root()).map_err(refusal)?;
+        let name = self.name.trim_start_matches("models/").trim_end_matches(".yaml");
+        let job = self.job(&gallery, name).map_err(refusal)?;
+        gallery.apply(&gallery.changes(&[name.into()]).map_err(refusal)?).map_err(failure)?;
+        let derive = started.elapsed().as_secs_f64();
+        let mut command = compile(&derive::binary(name)).map_err(failure)?;
+        let job = serde_json::to_string(&Job { seconds: [derive, started.elapsed().as_secs_f64() - derive], ..job });
+        command
+            .arg(job.map_err(|error| refusal(vec![Diagnostic::error(format!("cannot pass on the flags: {error}"))]))?);
         Ok(command)
     }
 
-    fn request(&self, gallery: &Gallery, name: &str) -> Result<RunRequest, Failure> {
-        let model = gallery.load(name)?;
-        let settings = model.settings(&self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
-        let (description, mut setup) = (dalembert_symbolic::derive(&model)?.description, Setup::default());
-        for (target, value) in settings.values(&model)? {
-            setup.set(&description, &model.target_name(target), value)?;
+    /// Works out every expression.
+    fn job(&self, gallery: &Gallery, name: &str) -> Result<Job, Vec<Diagnostic>> {
+        let (model, mut flags) = (gallery.load(name)?, self.flags.clone());
+        let settings = model.settings(&self.set)?;
+        for (flag, text) in flags.expressions() {
+            let in_flag =
+                |error: Diagnostic| vec![Diagnostic { message: format!("in --{flag}: {}", error.message), ..error }];
+            *text = format!("{:e}", settings.evaluate(&model, text).map_err(in_flag)?);
         }
-        let request = self.flags.request(name, setup, |text| settings.evaluate(&model, text))?;
-        let path = crate::root().join(model.file());
-        request.spare(model.data_files.iter().chain([&path]))?;
-        Ok(RunRequest { json: self.json, ..request })
+        let values = settings.values(&model).map_err(|error| vec![error])?;
+        let values = values.into_iter().map(|(target, value)| (model.target_name(target), value)).collect();
+        let data = model.data_files.iter().map(|file| crate::root().join("models").join(file));
+        let files = data.chain([crate::root().join(model.file())]).collect();
+        Ok(Job { values, flags, json: self.json, files, seconds: [0.0; 2] })
     }
 }
 

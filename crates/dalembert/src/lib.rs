@@ -27,34 +27,10 @@
 //! | feature | adds |
 //! |---|---|
 //! | none | [`Model::from_generated`], for the Rust that `dalembert derive --to rust` writes |
-//! | `yaml` | [`Model::load`] and [`Model::parse`], which derive and compile when the program runs; and [`Model::equations`] |
-//! | `report` | [`Model::run`], which writes the result files and pictures |
-//! | `cli` (default) | both of those, and the `dalembert` binary |
+//! | `yaml` | [`Model::load`] and [`Source`], which derive and compile when the program runs; [`Model::equations`]; and [`Urdf`] |
+//! | `report` | [`Model::run`] and all else that writes result files and pictures |
+//! | `gallery` | both of those, and the [`Example`] models |
+//! | `cli` (default) | all of those, and the `dalembert` binary |
 
-mod batch;
-#[cfg(feature = "yaml")]
-mod equations;
-mod error;
-mod fit;
-mod linear;
-mod model;
-mod options;
-#[cfg(feature = "report")]
-mod report;
-mod rest;
-mod simulation;
-mod sweep;
-
-pub use batch::Batch;
-#[cfg(feature = "yaml")]
-pub use equations::{Form, Language};
-pub use error::{Error, ErrorKind, Message};
-pub use fit::{Fit, Measurements};
-pub use linear::{Linearization, Mode, Share};
-pub use model::Model;
-pub use options::{Method, Options};
-#[cfg(feature = "report")]
-pub use report::Output;
-pub use rest::Equilibrium;
-pub use simulation::{Audit, Event, Measure, Mobility, Simulation, Stop};
-pub use sweep::{Run, Sweep};
+// The binary of this package needs the command line, and that needs the library, so the library is a crate of its own.
+pub use dalembert_library::*;

@@ -24,7 +24,7 @@ pub use self::{
     data::{Csv, parse_bushing},
     expand::PARTS,
     grammar::schema,
-    read::{load, load_with, parse, parse_with},
+    read::{Bundle, load, parse, parse_with},
     settings::{Settings, Target},
     text::Span,
     types::*,

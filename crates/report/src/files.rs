@@ -6,14 +6,19 @@ use std::path::{Path, PathBuf};
 
 use dalembert_system::Diagnostic;
 
-use super::Failure;
+/// Why a file was not written.
+#[derive(Debug)]
+pub struct Unwritten {
+    /// What to tell the user.
+    pub error: Diagnostic,
+    /// Whether the disk is at fault, and not the path.
+    pub lacks_room: bool,
+}
 
 /// Writes a file beside `path` and then renames it, so that `path` holds the old bytes or the new, never a part.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    write_whole(path, bytes, true).map_err(|error| {
-        let diagnostic = cannot_write(path, &error);
-        if lacks_room(&error) { Failure::Simulation(diagnostic) } else { diagnostic.into() }
-    })
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Unwritten> {
+    write_whole(path, bytes, true)
+        .map_err(|error| Unwritten { error: cannot_write(path, &error), lacks_room: lacks_room(&error) })
 }
 
 /// With `durable`, the bytes reach the disk before the name does, which takes milliseconds.
@@ -71,7 +76,7 @@ pub fn protect<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>)
 }
 
 /// Finds out, before a long run, whether a file could be written after it.
-pub(crate) fn check_writable(path: &Path) -> Result<(), Diagnostic> {
+pub fn check_writable(path: &Path) -> Result<(), Diagnostic> {
     let tried = match path.metadata() {
         Ok(found) if found.is_dir() => Err(ErrorKind::IsADirectory.into()),
         Ok(found) if !found.is_file() => Ok(()),

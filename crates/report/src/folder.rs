@@ -10,7 +10,7 @@ use dalembert_system::Diagnostic;
 use super::files::{cannot_write, probe, write_whole};
 
 /// A user's name, changed as little as will make it the stem of one file on any system.
-pub(crate) fn file_stem(name: &str) -> String {
+pub fn file_stem(name: &str) -> String {
     let safe = |letter: char| if letter.is_control() || r#"/\:*?"<>|"#.contains(letter) { '_' } else { letter };
     let stem: String = name[..name.floor_char_boundary(200)].chars().map(safe).collect();
     let stem = stem.trim_matches(['.', ' ']);
@@ -42,7 +42,7 @@ impl Folder {
     }
 
     /// Removes the pictures that this command drew here before, and writes these, each with its file's name.
-    pub fn replace_pictures(&self, pictures: Vec<(String, Picture)>) -> Result<(), Diagnostic> {
+    pub fn replace_pictures(&self, pictures: &[(String, Picture)]) -> Result<(), Diagnostic> {
         self.remove_pictures()?;
         pictures.iter().try_for_each(|(name, picture)| self.write(name, &picture.png(&self.stamp(name))))
     }

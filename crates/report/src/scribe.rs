@@ -2,41 +2,71 @@
 
 use std::fs;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use dalembert_runtime::{EventRecord, Observer, Sample, SampleKind};
+use dalembert_runtime::{BushingUse, EventRecord, Observer, Sample, SampleKind};
 use dalembert_system::{Diagnostic, System};
 
-use super::console::pretty;
 use super::pictures::Recording;
-use super::request::SUMMARY;
-use super::table::draft_name;
 use super::tables::Tables;
-use super::{Folder, Progress, RunRequest, Summary, interrupted, readable};
+use super::{Folder, draft_name, readable};
 
-pub(crate) struct Scribe<'a> {
+/// The name of the summary's file.
+pub const SUMMARY: &str = "summary.json";
+
+/// Which pictures of a run to draw.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// The PNG pictures.
+    pub plots: bool,
+    /// The GIF.
+    pub animation: bool,
+}
+
+/// The observer that writes a run's files. It interrupts the run if a write fails.
+pub struct Scribe<'a> {
     folder: Folder,
-    pub tables: Tables,
-    pub recording: Recording<'a>,
-    pub progress: Progress,
-    /// The times at which the run starts and is to end.
-    span: [f64; 2],
-    /// The time spent here, and not in integrating.
-    pub busy: Duration,
+    tables: Tables,
+    recording: Recording<'a>,
+    busy: Duration,
     /// The write that failed; nothing is written after it.
-    pub error: Option<Diagnostic>,
+    error: Option<Diagnostic>,
+}
+
+/// What became of a run's files.
+#[derive(Default)]
+pub struct Ending {
+    /// The names of those that were written.
+    pub files: Vec<String>,
+    /// Why others were not.
+    pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Scribe<'a> {
-    pub(crate) fn new(
-        system: &'a System,
-        request: &RunRequest,
-        progress: Progress,
-        span: [f64; 2],
-    ) -> Result<Self, Diagnostic> {
-        let folder = Folder::open(&request.out, "run")?;
-        let (tables, recording) = (Tables::create(&folder, &system.description)?, Recording::new(system, request));
-        Ok(Self { folder, tables, recording, progress, span, busy: Duration::ZERO, error: None })
+    /// The files that a run always replaces.
+    pub const NAMES: [&'static str; 3] = [Tables::NAMES[0], Tables::NAMES[1], SUMMARY];
+
+    /// Begins the tables in this folder, unless another run is writing there.
+    pub fn new(system: &'a System, folder: &Path, wanted: Wanted) -> Result<Self, Diagnostic> {
+        let folder = Folder::open(folder, "run")?;
+        let (tables, recording) = (Tables::create(&folder, &system.description)?, Recording::new(system, wanted));
+        Ok(Self { folder, tables, recording, busy: Duration::ZERO, error: None })
+    }
+
+    /// The time spent here, and not in integrating.
+    pub fn busy(&self) -> Duration {
+        self.busy
+    }
+
+    /// Whether a write has failed.
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Why a picture that is wanted cannot be drawn.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        self.recording.warning()
     }
 
     fn take_down(&mut self, write: impl FnOnce(&mut Self) -> Result<(), Diagnostic>) -> ControlFlow<()> {
@@ -49,16 +79,18 @@ impl<'a> Scribe<'a> {
     }
 
     fn carry_on(&self) -> ControlFlow<()> {
-        if self.error.is_some() || interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.has_failed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
+    /// Ends a run that has reached the time `t`. `summary` gives the text of the last file.
+    ///
     /// All is drawn first, and the old summary and pictures go before any new file comes, so that the folder never
     /// mixes two runs.
-    pub(crate) fn finish(mut self, summary: &mut Summary, writing: impl Fn() -> Duration) {
-        let (folder, flushed) = (&self.folder, self.tables.flush());
+    pub fn finish(mut self, t: f64, bushings: &BushingUse, summary: impl FnOnce(&Ending) -> String) -> Ending {
+        let (folder, flushed, mut ending) = (&self.folder, self.tables.flush(), Ending::default());
         let error = self.error.or(flushed.err());
         // With no room for the rows, what room is left is for the summary.
-        let pictures = if error.is_none() { self.recording.draw(folder) } else { Vec::new() };
+        let pictures = if error.is_none() { self.recording.draw(folder, bushings) } else { Vec::new() };
         if let Some(error) = error {
             let spared = self.tables.would_replace(folder);
             let kept = if spared {
@@ -66,31 +98,31 @@ impl<'a> Scribe<'a> {
             } else {
                 "are kept"
             };
-            let message = format!("{}, at t = {}; the rows that fitted {kept}", error.message, readable(summary.t, 9));
-            summary.fail(Diagnostic { message, ..error });
+            let message = format!("{}, at t = {}; the rows that fitted {kept}", error.message, readable(t, 9));
+            ending.errors.push(Diagnostic { message, ..error });
             if spared {
-                summary.files = Tables::NAMES.map(draft_name).into();
-                return;
+                ending.files = Tables::NAMES.map(draft_name).into();
+                return ending;
             }
         }
         let replace = || {
             folder.remove_pictures()?;
             // If it cannot go, writing the new one will say why.
             let _ = fs::remove_file(folder.file(SUMMARY));
-            summary.files = self.tables.publish()?;
+            ending.files = self.tables.publish()?;
             for (name, bytes) in pictures {
                 folder.write(&name, &bytes)?;
-                summary.files.push(name);
+                ending.files.push(name);
             }
             Ok(())
         };
-        replace().unwrap_or_else(|error| summary.fail(error));
-        summary.seconds.write = writing().as_secs_f64();
-        summary.files.push(SUMMARY.into());
-        if let Err(error) = folder.write(SUMMARY, (pretty(summary) + "\n").as_bytes()) {
-            summary.files.pop();
-            summary.fail(error);
+        replace().unwrap_or_else(|error| ending.errors.push(error));
+        ending.files.push(SUMMARY.into());
+        if let Err(error) = folder.write(SUMMARY, summary(&ending).as_bytes()) {
+            ending.files.pop();
+            ending.errors.push(error);
         }
+        ending
     }
 }
 
@@ -109,8 +141,7 @@ impl Observer for Scribe<'_> {
         })
     }
 
-    fn step(&mut self, t: f64) -> ControlFlow<()> {
-        self.progress.update((t - self.span[0]) / (self.span[1] - self.span[0]));
+    fn step(&mut self, _: f64) -> ControlFlow<()> {
         self.carry_on()
     }
 

@@ -10,12 +10,12 @@ use super::files::cannot_write;
 use super::{Folder, csv};
 
 /// The name under which a table grows, so that an earlier one stays whole until the new one is complete.
-pub fn draft_name(name: &str) -> String {
+pub(crate) fn draft_name(name: &str) -> String {
     name.replace(".csv", ".partial.csv")
 }
 
 /// A table being written. It is locked, so that two commands do not mix their rows.
-pub struct Table {
+pub(crate) struct Table {
     path: PathBuf,
     file: File,
     buffer: Vec<u8>,
@@ -25,7 +25,7 @@ pub struct Table {
 
 impl Folder {
     /// Refuses if a command is writing the table of this name. Where there are no locks, that goes unnoticed.
-    pub fn check_free(&self, name: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn check_free(&self, name: &str) -> Result<(), Diagnostic> {
         File::open(self.file(name)).map_or(Ok(()), |file| self.lock(&file, name))
     }
 
@@ -38,7 +38,7 @@ impl Folder {
 
 impl Table {
     /// Begins the file of this name anew.
-    pub fn create(
+    pub(crate) fn create(
         folder: &Folder,
         name: &str,
         headings: impl IntoIterator<Item = impl AsRef<str>>,
@@ -55,13 +55,13 @@ impl Table {
     }
 
     /// Adds a cell.
-    pub fn text(&mut self, text: &str) {
+    pub(crate) fn text(&mut self, text: &str) {
         csv::text(&mut self.buffer, text);
         self.buffer.push(b',');
     }
 
     /// Adds a cell for each.
-    pub fn numbers(&mut self, values: &[f64]) {
+    pub(crate) fn numbers(&mut self, values: &[f64]) {
         for &value in values {
             csv::number(&mut self.buffer, value);
             self.buffer.push(b',');
@@ -69,7 +69,7 @@ impl Table {
     }
 
     /// Ends the row.
-    pub fn end_row(&mut self) {
+    pub(crate) fn end_row(&mut self) {
         self.buffer.pop();
         self.buffer.push(b'\n');
     }
@@ -80,7 +80,7 @@ impl Table {
     }
 
     /// Writes out the rows so far. If that fails, the file keeps those that fitted whole.
-    pub fn flush(&mut self) -> Result<(), Diagnostic> {
+    pub(crate) fn flush(&mut self) -> Result<(), Diagnostic> {
         let written = self.file.write_all(&self.buffer);
         let kept = if written.is_ok() { Ok(self.length + self.buffer.len() as u64) } else { self.cut_to_whole_rows() };
         self.length = kept.unwrap_or(self.length);
@@ -95,7 +95,7 @@ impl Table {
     }
 
     /// Gives the file its proper name.
-    pub fn publish(self, name: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn publish(self, name: &str) -> Result<(), Diagnostic> {
         drop(self.file);
         let destination = self.path.with_file_name(name);
         let kept = format!("close any program that holds it open; the new rows are in `{}`", self.path.display());

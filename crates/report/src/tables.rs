@@ -1,29 +1,29 @@
 //! `trajectory.csv` and `events.csv`, written as the run goes.
 
 use dalembert_runtime::EventRecord;
-use dalembert_system::{Description, Diagnostic, Role};
+use dalembert_system::{Description, Diagnostic};
 
-use super::request::{EVENTS, TRAJECTORY};
-use super::{Folder, Spread, Table, draft_name};
+use super::{Folder, Table, draft_name};
+
+const TRAJECTORY: &str = "trajectory.csv";
+const EVENTS: &str = "events.csv";
 
 /// Rows are written out once they come to this many bytes.
 const BUFFER: usize = 1 << 16;
 
-/// Both tables, and what the summary says of the rows.
+/// Both tables.
 pub(crate) struct Tables {
     trajectory: Table,
     events: Table,
-    pub rows: u64,
-    pub last: Vec<f64>,
-    pub spreads: Vec<Spread>,
+    /// How many columns are shown.
+    width: usize,
 }
 
 impl Tables {
     pub(crate) const NAMES: [&str; 2] = [TRAJECTORY, EVENTS];
 
     pub(crate) fn create(folder: &Folder, description: &Description) -> Result<Self, Diagnostic> {
-        let shown = description.columns.iter().filter(|column| column.role != Role::Hidden);
-        let names: Vec<&str> = shown.map(|column| column.name.as_str()).collect();
+        let names: Vec<&str> = description.shown_columns().iter().map(|column| column.name.as_str()).collect();
         let fixed = ["t", "kind", "name", "impulse", "energy_change"];
         // A coordinate may be called `kind`; its heading must not be taken for the fixed one.
         let distinct = |&name: &&str| if fixed.contains(&name) { format!("state.{name}") } else { name.to_owned() };
@@ -35,18 +35,12 @@ impl Tables {
                 &draft_name(EVENTS),
                 fixed.into_iter().chain(state.iter().map(String::as_str)),
             )?,
-            rows: 0,
-            last: Vec::new(),
-            spreads: vec![Spread::default(); names.len()],
+            width: names.len(),
         })
     }
 
     pub(crate) fn row(&mut self, columns: &[f64]) -> Result<(), Diagnostic> {
-        let shown = &columns[..self.spreads.len()];
-        self.spreads.iter_mut().zip(shown).for_each(|(spread, &value)| spread.add(value));
-        shown.clone_into(&mut self.last);
-        self.rows += 1;
-        self.trajectory.numbers(shown);
+        self.trajectory.numbers(&columns[..self.width]);
         self.trajectory.end_row();
         self.flush_if_full()
     }

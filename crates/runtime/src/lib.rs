@@ -3,6 +3,8 @@
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
 pub mod analysis;
+mod bushing_use;
+mod constrained;
 mod constraint;
 mod contact;
 mod dynamics;
@@ -30,6 +32,8 @@ mod state;
 mod stepping;
 mod subspaces;
 
+pub use bushing_use::{BushingUse, CurveUse};
+pub use constrained::ConstrainedDynamics;
 pub use constraint::Mobility;
 pub use dalembert_system as system;
 pub use measure::Measure;

@@ -27,6 +27,29 @@ pub trait Observer {
 
 impl Observer for () {}
 
+/// Both hear everything, and either may interrupt.
+impl Observer for (&mut dyn Observer, &mut dyn Observer) {
+    fn sample(&mut self, sample: &Sample) -> ControlFlow<()> {
+        either(self.0.sample(sample), self.1.sample(sample))
+    }
+
+    fn event(&mut self, event: &EventRecord) -> ControlFlow<()> {
+        either(self.0.event(event), self.1.event(event))
+    }
+
+    fn step(&mut self, t: f64) -> ControlFlow<()> {
+        either(self.0.step(t), self.1.step(t))
+    }
+
+    fn wants_detail(&self) -> bool {
+        self.0.wants_detail() || self.1.wants_detail()
+    }
+}
+
+fn either(first: ControlFlow<()>, second: ControlFlow<()>) -> ControlFlow<()> {
+    if first.is_break() { first } else { second }
+}
+
 /// The model at one time.
 pub struct Sample<'a> {
     /// Why it was taken.

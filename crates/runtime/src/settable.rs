@@ -1,7 +1,8 @@
 //! What a user may set, found by its name.
 
 use crate::Setup;
-use crate::system::{Description, Diagnostic};
+use crate::start::{self, Parameters};
+use crate::system::{Description, Diagnostic, System};
 
 /// A number that a user may set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,5 +39,13 @@ impl Setup {
         list.retain(|entry| entry.0 != index);
         list.push((index, value));
         Ok(())
+    }
+
+    /// The kernels' constants, which start with the parameters, if they pass the model's checks.
+    pub fn constants(&self, system: &System) -> Result<Vec<f64>, Vec<Diagnostic>> {
+        let mut parameters = Parameters::new(system);
+        self.parameters.iter().for_each(|&(index, value)| parameters.set(index, value));
+        let constants = parameters.constants(system);
+        start::check(system, &constants).map(|_| constants)
     }
 }

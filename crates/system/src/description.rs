@@ -97,6 +97,23 @@ impl Description {
         self.kernels.binary_search_by_key(&kernel, |entry| entry.0).map_or(0, |index| self.kernels[index].1)
     }
 
+    /// The index of the parameter with this name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn parameter(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.parameters.iter().position(|parameter| parameter.name == name).ok_or_else(|| {
+            let names: Vec<&str> = self.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+            Diagnostic::error(format!("unknown parameter `{name}`"))
+                .remedy(format!("the model has [{}]", names.join(", ")))
+        })
+    }
+
+    /// The columns that results have: all but the hidden ones.
+    pub fn shown_columns(&self) -> &[Column] {
+        &self.columns[..self.columns.partition_point(|column| column.role != Role::Hidden)]
+    }
+
     /// The index of the column with this name.
     pub fn column(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name == name)

@@ -35,7 +35,7 @@ pub use {
     dependence::*,
     description::*,
     drawing::*,
-    dynamics::Dynamics,
+    dynamics::{Dynamics, Quantity},
     kernel::*,
     layout::Layout,
     primitives::*,

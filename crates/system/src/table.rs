@@ -87,6 +87,21 @@ impl Table {
         self.pieces[self.knots.partition_point(|&knot| knot + shift <= at)].derivative(order, x - shift)
     }
 
+    /// The points at which the polynomial changes, ascending. A periodic table has only those inside its first period.
+    pub fn knots(&self) -> &[f64] {
+        &self.knots
+    }
+
+    /// The origin of the polynomial that ends at a knot, or of the last, and its coefficients in rising powers.
+    pub fn polynomial(&self, knot: usize) -> (f64, [f64; 4]) {
+        (self.pieces[knot].origin, self.pieces[knot].coefficients)
+    }
+
+    /// Where the first period starts, and its length, if the table repeats.
+    pub fn period(&self) -> Option<(f64, f64)> {
+        self.period
+    }
+
     /// The ends of the stretch on which the polynomial that holds at `at` does; the outer ones are infinite.
     pub fn piece(&self, at: f64) -> (f64, f64) {
         let (shift, first, last) = match self.period {

@@ -7,5 +7,5 @@
 mod model;
 
 fn main() -> std::process::ExitCode {
-    dalembert_report::main(model::system())
+    dalembert_cli::run_generated(dalembert_library::Model::from_generated(model::system()))
 }

@@ -53,7 +53,7 @@ impl Reader<'_> {
     }
 
     /// A file that is read again, for another part, counts as expanded text.
-    pub(super) fn bytes(&mut self, path: &Path, span: Span, limit: Limit) -> Option<Vec<u8>> {
+    pub(super) fn bytes(&mut self, path: &Path, span: Span, limit: Limit) -> Option<Arc<Vec<u8>>> {
         let is_new = self.data.shared.paths.insert(path.to_owned());
         self.model.data_files.extend(is_new.then(|| path.to_owned()));
         let read = self.data.files.read(path, limit).and_then(|bytes| {

@@ -25,7 +25,7 @@ use std::path::Path;
 
 use dalembert_diagnostic::Diagnostic;
 
-pub use self::files::{load, load_with, parse, parse_with};
+pub use self::files::{Bundle, load, parse, parse_with};
 use self::{
     data::DataFiles,
     declare::Sections,

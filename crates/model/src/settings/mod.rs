@@ -74,6 +74,11 @@ impl Model {
         self.setting(&format!("{name}={value}")).map(drop)
     }
 
+    /// Whether a `NAME=EXPRESSION` can be read, and sets a value at the start.
+    pub fn sets_a_start(&self, text: &str) -> bool {
+        self.setting(text).is_ok_and(|all| all.iter().any(|it| matches!(it.target, Target::Variable(_))))
+    }
+
     /// What a name such as `k`, `x`, `der(x)` or `R.wx` would set.
     pub fn target(&self, name: &str) -> Result<Target, Diagnostic> {
         let source = Source::new("argument", tidy(name));

@@ -22,7 +22,7 @@ struct Plan {
 }
 
 /// The columns that the charts show, thinned as the run goes.
-pub(super) struct History<'a> {
+pub struct Charts<'a> {
     description: &'a Description,
     plans: Vec<Plan>,
     against_time: BTreeMap<usize, Trace>,
@@ -33,8 +33,9 @@ pub(super) struct History<'a> {
     events: Vec<(&'static str, u64, Trace)>,
 }
 
-impl<'a> History<'a> {
-    pub(super) fn new(description: &'a Description) -> Self {
+impl<'a> Charts<'a> {
+    /// With no row yet.
+    pub fn new(description: &'a Description) -> Self {
         let plans = plans(description);
         let pairs = || plans.iter().flat_map(|plan| plan.y.iter().map(|&y| [plan.x, y]));
         let balance = description.column("energy.total").zip(description.column("energy.work"));
@@ -48,7 +49,8 @@ impl<'a> History<'a> {
         }
     }
 
-    pub(super) fn add(&mut self, columns: &[f64]) {
+    /// Takes in a row, with its hidden columns.
+    pub fn add(&mut self, columns: &[f64]) {
         self.against_time.iter_mut().for_each(|(&y, trace)| trace.push(columns[TIME], columns[y]));
         self.against_columns.iter_mut().for_each(|(pair, path)| path.push(pair.map(|column| columns[column])));
         if let Some(([total, work], trace)) = &mut self.balance {
@@ -56,7 +58,8 @@ impl<'a> History<'a> {
         }
     }
 
-    pub(super) fn mark(&mut self, kind: &'static str, t: f64) {
+    /// Takes in an event.
+    pub fn mark(&mut self, kind: &'static str, t: f64) {
         let index = self.events.iter().position(|events| events.0 == kind).unwrap_or_else(|| {
             self.events.push((kind, 0, Trace::default()));
             self.events.len() - 1
@@ -65,11 +68,13 @@ impl<'a> History<'a> {
         self.events[index].2.push(t, 0.0);
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+    /// The name of each chart.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         self.plans.iter().map(|plan| plan.stem.as_str())
     }
 
-    pub(super) fn draw(&self, index: usize) -> Picture {
+    /// Draws one of them.
+    pub fn draw(&self, index: usize) -> Picture {
         let plan = &self.plans[index];
         let unit = |column: usize| self.description.columns[column].unit.as_str();
         let spatial = quantity(unit(plan.x)) == "position" && plan.y.iter().all(|&y| unit(y) == unit(plan.x));

@@ -4,6 +4,7 @@ mod bushings;
 mod charts;
 mod diagram;
 mod film;
+mod fit;
 mod linkage;
 mod mechanism;
 mod names;
@@ -11,22 +12,24 @@ mod paths;
 mod pose;
 mod shapes;
 mod skeleton;
+mod sweep;
 
 use std::collections::HashSet;
 
 use dalembert_pictures::{Chart, Picture};
-use dalembert_runtime::{EventRecord, Sample, SampleKind};
+use dalembert_runtime::{BushingUse, EventRecord, Sample, SampleKind};
 use dalembert_system::{Diagnostic, System};
 use rayon::prelude::*;
 
 use super::folder::file_stem;
-use super::{Folder, RunRequest};
-use bushings::Ranges;
-use charts::History;
+use super::{Folder, Wanted};
+pub use charts::Charts;
 use film::Film;
+pub use fit::fit_picture;
 use mechanism::Mechanism;
 use paths::Paths;
 use pose::Pose;
+pub use sweep::SweepPictures;
 
 /// The stem of a picture's file, and the work of drawing it.
 type Job<'a> = (String, Box<dyn Fn() -> Picture + Send + Sync + 'a>);
@@ -36,26 +39,23 @@ pub(super) struct Recording<'a> {
     /// The first pose and the latest.
     poses: Option<[Pose<'a>; 2]>,
     /// The paths begin with the first pose.
-    plots: Option<(History<'a>, Option<Paths>)>,
+    plots: Option<(Charts<'a>, Option<Paths>)>,
     film: Option<Film>,
-    ranges: Ranges<'a>,
 }
 
 impl<'a> Recording<'a> {
-    pub(super) fn new(system: &'a System, request: &RunRequest) -> Self {
+    pub(super) fn new(system: &'a System, wanted: Wanted) -> Self {
         let description = &system.description;
         Self {
             system,
             poses: None,
-            plots: request.plots.then(|| (History::new(description), None)),
-            film: request.animate.then(Film::default),
-            ranges: Ranges::new(description),
+            plots: wanted.plots.then(|| (Charts::new(description), None)),
+            film: wanted.animation.then(Film::default),
         }
     }
 
-    /// Bushings are watched even with no pictures, for the warning.
     pub(super) fn wants_detail(&self) -> bool {
-        self.plots.is_some() || !self.ranges.is_empty()
+        self.plots.is_some()
     }
 
     pub(super) fn sample(&mut self, sample: &Sample) {
@@ -65,9 +65,8 @@ impl<'a> Recording<'a> {
         let first = || [(); 2].map(|()| Pose::new(self.system, sample.inputs, sample.constants));
         let [_, pose] = self.poses.get_or_insert_with(first);
         pose.move_to(sample.inputs);
-        self.ranges.add(pose);
-        if let Some((history, paths)) = &mut self.plots {
-            history.add(sample.columns);
+        if let Some((charts, paths)) = &mut self.plots {
+            charts.add(sample.columns);
             paths.get_or_insert_with(|| Paths::new(pose)).add(pose);
         }
         if let Some(film) = self.film.as_mut().filter(|_| sample.kind == SampleKind::Row) {
@@ -76,15 +75,14 @@ impl<'a> Recording<'a> {
     }
 
     pub(super) fn event(&mut self, event: &EventRecord) {
-        if let Some((history, _)) = &mut self.plots {
-            history.mark(event.kind.name(), event.t);
+        if let Some((charts, _)) = &mut self.plots {
+            charts.mark(event.kind.name(), event.t);
         }
     }
 
-    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+    pub(super) fn warning(&self) -> Option<Diagnostic> {
         let still = self.film.is_some() && !self.has_frames();
-        let still = still.then(|| Diagnostic::warning("there is nothing to animate").remedy("give the model `frames`"));
-        self.ranges.warnings().chain(still).collect()
+        still.then(|| Diagnostic::warning("there is nothing to animate").remedy("give the model `frames`"))
     }
 
     fn has_frames(&self) -> bool {
@@ -92,12 +90,15 @@ impl<'a> Recording<'a> {
     }
 
     /// Draws every picture, on all cores, and gives each file's name and bytes.
-    pub(super) fn draw(&self, folder: &Folder) -> Vec<(String, Vec<u8>)> {
+    pub(super) fn draw(&self, folder: &Folder, bushings: &BushingUse) -> Vec<(String, Vec<u8>)> {
         let Some([start, end]) = &self.poses else { return Vec::new() };
         let mechanism = &Mechanism::new(start, end);
         let mut taken = HashSet::new();
-        let jobs: Vec<Job> =
-            self.jobs(mechanism, start).into_iter().map(|(stem, job)| (free_name(&stem, &mut taken), job)).collect();
+        let jobs: Vec<Job> = self
+            .jobs(mechanism, start, bushings)
+            .into_iter()
+            .map(|(stem, job)| (free_name(&stem, &mut taken), job))
+            .collect();
         let encode = |(name, draw): Job| {
             let bytes = draw().png(&folder.stamp(&name));
             (name, bytes)
@@ -110,17 +111,17 @@ impl<'a> Recording<'a> {
     }
 
     /// The model's own plots come first, so that they keep their names.
-    fn jobs<'b>(&'b self, mechanism: &'b Mechanism, start: &'b Pose) -> Vec<Job<'b>> {
-        let Some((history, paths)) = &self.plots else { return Vec::new() };
+    fn jobs<'b>(&'b self, mechanism: &'b Mechanism, start: &'b Pose, bushings: &BushingUse) -> Vec<Job<'b>> {
+        let Some((charts, paths)) = &self.plots else { return Vec::new() };
         let mut jobs: Vec<Job> = Vec::new();
-        for (index, stem) in history.names().enumerate() {
-            jobs.push((stem.to_owned(), Box::new(move || history.draw(index))));
+        for (index, stem) in charts.names().enumerate() {
+            jobs.push((stem.to_owned(), Box::new(move || charts.draw(index))));
         }
         jobs.push(("frames".into(), Box::new(|| diagram::scene(mechanism, start).draw())));
         if let Some(paths) = paths.as_ref().filter(|paths| !paths.is_empty()) {
             jobs.push(("paths".into(), Box::new(|| paths.scene(mechanism, start).draw())));
         }
-        for (name, charts) in self.ranges.charts() {
+        for (name, charts) in bushings::charts(&self.system.description, bushings) {
             let title = format!("{}: the curves of bushing {name}", self.system.description.name);
             jobs.push((format!("bushing_{name}"), Box::new(move || Chart::draw_sheet(&title, &charts, 2))));
         }

@@ -8,11 +8,11 @@ use dalembert_system::{Diagnostic, Severity};
 
 pub use fit::{FIT_TOLERANCE, Fit, Fitting, Measurement};
 pub use parallel::default_threads;
-pub use sweep::{Axis, Sweep, SweepRow};
+pub use sweep::{Axis, Sweep, SweepRow, Values};
 
 use crate::Simulation;
 pub use crate::equilibrium::Stability;
-pub use crate::linearization::{Linearization, Mode, Ports, Share};
+pub use crate::linearization::{Linearization, Mode, Ports, Share, UNDAMPED};
 pub use crate::phrases::unknown_name;
 
 /// Starts a run with these values of what is varied; with none, as the model has it.

@@ -1,6 +1,7 @@
 //! Many runs over a grid of values. Each depends on its own values alone, so no row depends on how they are shared out.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dalembert_system::{Description, Diagnostic, Role};
@@ -16,33 +17,70 @@ const MAX_RUNS: u128 = 1_000_000;
 /// A run fails if an output has no value for more than this share of it, as one with rows at the usual spacing would.
 const UNDEFINED_SHARE: f64 = 1e-3;
 
-/// Evenly spaced values of a parameter or a starting value.
+/// The values of a parameter or a starting value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     /// What is varied.
     pub name: String,
-    /// The first value.
-    pub from: f64,
-    /// The last.
-    pub to: f64,
-    /// How many.
-    pub count: usize,
+    /// Over what.
+    pub values: Values,
+}
+
+/// The values along an [`Axis`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// Evenly spaced.
+    Even {
+        /// The first and the last.
+        ends: [f64; 2],
+        /// How many.
+        count: usize,
+    },
+    /// These.
+    Listed(Arc<[f64]>),
 }
 
 impl Axis {
-    /// Rounded to 15 figures, so that a decimal grid has the numbers that its user would type.
-    pub fn value(&self, index: usize) -> f64 {
-        if index == 0 || index + 1 == self.count {
-            return if index == 0 { self.from } else { self.to };
+    /// How many values it has.
+    pub fn count(&self) -> usize {
+        match &self.values {
+            Values::Even { count, .. } => *count,
+            Values::Listed(values) => values.len(),
         }
-        let (size, last) = (self.from.abs().max(self.to.abs()), (self.count - 1) as f64);
-        let value = self.from * ((last - index as f64) / last) + self.to * (index as f64 / last);
-        if (self.to - self.from).abs() < 1e-10 * size * last {
+    }
+
+    /// Even ones are rounded to 15 figures, so that a decimal grid has the numbers that its user would type.
+    pub fn value(&self, index: usize) -> f64 {
+        let ([from, to], count) = match &self.values {
+            Values::Even { ends, count } => (*ends, *count),
+            Values::Listed(values) => return values[index],
+        };
+        if index == 0 || index + 1 == count {
+            return if index == 0 { from } else { to };
+        }
+        let (size, last) = (from.abs().max(to.abs()), (count - 1) as f64);
+        let value = from * ((last - index as f64) / last) + to * (index as f64 / last);
+        if (to - from).abs() < 1e-10 * size * last {
             return value;
         }
         // The figures are counted from the largest value on the axis, whose rounding the others share.
         let lost = (size.log10().floor() - value.abs().log10().floor()).max(0.0);
         if lost > 14.0 { 0.0 } else { format!("{value:.*e}", 14 - lost as usize).parse().unwrap_or(value) }
+    }
+
+    /// Whether its values differ.
+    pub fn varies(&self) -> bool {
+        match &self.values {
+            Values::Even { ends, count } => *count > 1 && ends[0] != ends[1],
+            Values::Listed(values) => values.iter().any(|value| *value != values[0]),
+        }
+    }
+
+    fn is_finite(&self) -> bool {
+        match &self.values {
+            Values::Even { ends, .. } => (ends[1] - ends[0]).is_finite(),
+            Values::Listed(values) => values.iter().all(|value| value.is_finite()),
+        }
     }
 }
 
@@ -80,14 +118,14 @@ impl Sweep {
         axes: Vec<Axis>,
         (shard, shards): (usize, usize),
     ) -> Result<Self, Diagnostic> {
-        for (index, Axis { name, from, to, count }) in axes.iter().enumerate() {
+        for (index, axis @ Axis { name, .. }) in axes.iter().enumerate() {
             let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(format!("`{name}` {cause}")).remedy(remedy));
             if axes[..index].iter().any(|earlier| earlier.name == *name) {
                 return refuse("is varied twice", "give it one range");
-            } else if *count == 0 {
+            } else if axis.count() == 0 {
                 return refuse("is varied over no values", "give a count of 1 or more");
-            } else if !(to - from).is_finite() {
-                return refuse("is varied over a range that is not finite", "give two numbers as its ends");
+            } else if !axis.is_finite() {
+                return refuse("is varied over a range that is not finite", "give finite numbers");
             } else if description.parameters.iter().any(|parameter| parameter.built_in && parameter.name == *name) {
                 let remedy = "make one run for each value, with `--set`";
                 return refuse("has shaped the equations, so a sweep cannot vary it", remedy);
@@ -97,7 +135,7 @@ impl Sweep {
             let error = Diagnostic::error(format!("there is no shard {shard} of {shards}"));
             return Err(error.remedy("shards are counted from 1, as in 1/4, 2/4, 3/4 and 4/4"));
         }
-        let total = axes.iter().fold(1_u128, |total, axis| total.saturating_mul(axis.count as u128));
+        let total = axes.iter().fold(1_u128, |total, axis| total.saturating_mul(axis.count() as u128));
         if total.div_ceil(shards as u128) > MAX_RUNS || total > usize::MAX as u128 {
             let each = if shards > 1 { " for each shard" } else { "" };
             let total = if total < 1 << 53 { total.to_string() } else { "over 1e15".into() };
@@ -107,7 +145,7 @@ impl Sweep {
         let boundary = |shard: usize| (total * shard as u128 / shards as u128) as usize;
 
         let columns = &description.columns;
-        let finals = columns.partition_point(|column| column.role != Role::Hidden);
+        let finals = description.shown_columns().len();
         let outputs: Vec<usize> = (0..finals).filter(|&index| columns[index].role == Role::Output).collect();
         let spreads =
             outputs.iter().flat_map(|&i| ["min", "max", "rms"].map(|of| format!("{of}({})", columns[i].name)));
@@ -119,6 +157,23 @@ impl Sweep {
     pub fn fallbacks_heading(&self) -> &'static str {
         let mut names = self.results.iter().chain(self.axes.iter().map(|axis| &axis.name));
         if names.any(|name| name == "fallbacks") { "run.fallbacks" } else { "fallbacks" }
+    }
+
+    /// The headings of a table of the rows: the axes, the status, the results, the fallbacks and the cause of a failure.
+    /// No two are the same. Programs find the results by counting from the left, and that cause in the last cell.
+    pub fn headings(&self) -> Vec<String> {
+        const STATUS: &str = "status";
+        let varied = self.axes.iter().map(|axis| match &axis.name {
+            name if name == STATUS || self.results.contains(name) => format!("initial({name})"),
+            name => name.clone(),
+        });
+        let results =
+            self.results.iter().map(|name| if name == STATUS { format!("final({name})") } else { name.clone() });
+        varied
+            .chain([STATUS.into()])
+            .chain(results)
+            .chain([self.fallbacks_heading(), "run.error"].map(String::from))
+            .collect()
     }
 
     /// The last changes fastest.
@@ -135,7 +190,7 @@ impl Sweep {
     pub fn position(&self, mut index: usize) -> Vec<usize> {
         let mut position = vec![0; self.axes.len()];
         for (place, axis) in position.iter_mut().zip(&self.axes).rev() {
-            (*place, index) = (index % axis.count, index / axis.count);
+            (*place, index) = (index % axis.count(), index / axis.count());
         }
         position
     }
@@ -153,7 +208,7 @@ impl Sweep {
     /// Refuses a sweep whose start is refused in the same words with nothing varied and all over the grid.
     pub fn check(&self, runs: &Runs) -> Result<(), Vec<Diagnostic>> {
         let Err(refusal) = (runs.start)(&[]) else { return Ok(()) };
-        let last = self.axes.iter().map(|axis| axis.count as u128).product::<u128>() - 1;
+        let last = self.axes.iter().map(|axis| axis.count() as u128).product::<u128>() - 1;
         let mut samples = (0..=16).map(|part| self.values((last * part / 16) as usize));
         if samples.all(|values| (runs.start)(&values).err().as_ref() == Some(&refusal)) { Err(refusal) } else { Ok(()) }
     }
@@ -219,14 +274,18 @@ mod tests {
             let (first, spacing, count) = (random.i64(-999..999), random.i64(-99..99), random.usize(1..60));
             let exponent = random.i32(-9..9);
             let typed = |index: usize| format!("{}e{exponent}", first + spacing * index as i64).parse().unwrap();
-            let axis = Axis { name: String::new(), from: typed(0), to: typed(count - 1), count };
+            let axis = Axis { name: String::new(), values: Values::Even { ends: [typed(0), typed(count - 1)], count } };
             assert!(spacing == 0 || (0..count).all(|index| axis.value(index) == typed(index)), "{axis:?}");
         }
     }
 
     #[test]
     fn shards_cover_the_grid_once() {
-        let axes = || [7, 3].map(|count| Axis { name: count.to_string(), from: 0.0, to: 1.0, count }).to_vec();
+        let axes = || {
+            [7, 3]
+                .map(|count| Axis { name: count.to_string(), values: Values::Even { ends: [0.0, 1.0], count } })
+                .to_vec()
+        };
         for shards in 1..30 {
             let runs = |shard| Sweep::new(&Description::default(), axes(), (shard, shards)).unwrap().runs();
             assert!((1..=shards).flat_map(runs).eq(0..21));

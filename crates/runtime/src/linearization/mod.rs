@@ -8,7 +8,6 @@ mod variation;
 
 use dalembert_system::{Diagnostic, Kernel};
 use nalgebra::{Complex, DMatrix, DVector};
-use serde::Serialize;
 
 use crate::phrases::variable_names;
 use crate::plant::Plant;
@@ -16,24 +15,20 @@ use crate::scaling::Scaling;
 use crate::state::{State, branches};
 pub(crate) use doubts::Doubts;
 use eigen::Spectrum;
-pub use modes::{Mode, Share};
+pub use modes::{Mode, Share, UNDAMPED};
 pub use ports::Ports;
 use variation::{Change, Variation};
 
-/// ẋ = A·x + B·u and y = C·x + D·u. The fields are the keys of `dalembert linearize --json`.
-#[derive(Clone, Debug, Serialize)]
+/// ẋ = A·x + B·u and y = C·x + D·u. The fields are those of the library's type.
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "see docs/analysis.md")]
 pub struct Linearization {
     pub states: Vec<String>,
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
-    #[serde(rename = "A")]
     pub a: Vec<Vec<f64>>,
-    #[serde(rename = "B")]
     pub b: Vec<Vec<f64>>,
-    #[serde(rename = "C")]
     pub c: Vec<Vec<f64>>,
-    #[serde(rename = "D")]
     pub d: Vec<Vec<f64>>,
     pub eigenvalues: Vec<[f64; 2]>,
     pub frequencies_hz: Vec<f64>,

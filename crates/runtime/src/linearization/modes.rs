@@ -3,15 +3,17 @@
 use std::f64::consts::TAU;
 
 use nalgebra::{Complex, DVector};
-use serde::Serialize;
 
 use super::eigen::Spectrum;
 
 /// A shape leaves out what moves less than this part of the most.
 const LEAST_SHARE: f64 = 1e-6;
 
+/// A damping ratio up to this size may be the rounding of a repeated eigenvalue.
+pub const UNDAMPED: f64 = 1e-7;
+
 /// A real eigenvalue other than zero, or a complex pair.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mode {
     /// λ as `[re, im]`, in 1/s, with im ≥ 0.
     pub eigenvalue: [f64; 2],
@@ -24,7 +26,7 @@ pub struct Mode {
 }
 
 /// One coordinate's or state's part in a [`Mode`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Share {
     /// What moves.
     pub name: String,
@@ -35,9 +37,9 @@ pub struct Share {
 }
 
 impl Mode {
-    /// Whether it grows by more than the rounding of a repeated eigenvalue.
-    pub fn grows(&self) -> bool {
-        self.damping_ratio < -1e-7
+    /// Whether it grows by more than rounding.
+    pub(crate) fn grows(&self) -> bool {
+        self.damping_ratio < -UNDAMPED
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes a derived model out: as Rust, or as equations in plain text, LaTeX or Markdown.
+//! Writes a derived model out: as Rust, as a list of operations, or as equations in plain text, LaTeX or Markdown.
 //!
 //! For the latter, `sheet` says which equations there are and names their symbols, `algebra` makes them short, and
 //! `page` gives names to long parts and hands the result to `text` or `typeset`.
@@ -6,6 +6,7 @@
 mod algebra;
 mod alphabet;
 mod number;
+pub mod operations;
 mod page;
 mod request;
 pub mod rust;

@@ -169,7 +169,7 @@ fn the_text_of_every_gallery_model_equals_its_kernels() {
     files.sort();
     for path in files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "yaml")) {
         let model = match path.ends_with("hopper.yaml") {
-            true => dalembert_model::load_with(path, &["across=2", "layers=1"]).unwrap(),
+            true => dalembert_model::Bundle::open(path).unwrap().read(&["across=2", "layers=1"]).unwrap(),
             false => dalembert_model::load(path).unwrap(),
         };
         let mut printed = print(&model);

@@ -1,11 +1,13 @@
-//! A model's accelerations as a plain function, for one state or for many.
+//! A model's dynamics as plain functions, for one state or for many.
 
 mod batch;
+mod quantity;
 
 use std::sync::Arc;
 
 use self::batch::Batch;
-use crate::{Bound, Check, Diagnostic, Kernel, Lanes, Real, Severity, System};
+pub use self::quantity::Quantity;
+use crate::{Check, Diagnostic, Kernel, Lanes, Real, Severity, System};
 
 /// What [`v1::Dynamics`](crate::v1::Dynamics) does for one state, and the same for many at once.
 #[derive(Clone)]
@@ -24,26 +26,24 @@ impl Dynamics {
     /// # Errors
     /// If the accelerations depend on more than the state, or need a constraint solver.
     pub fn new(system: impl Into<Arc<System>>) -> Result<Self, Diagnostic> {
-        let system: Arc<System> = system.into();
+        Self::of(system.into(), Quantity::Accelerations, &[])
+    }
+
+    /// One whose [`evaluate_many`](Self::evaluate_many) gives this quantity, with these parameters set by their indices.
+    ///
+    /// # Errors
+    /// If the quantity depends on more than the state, or needs a constraint solver.
+    pub fn of(system: Arc<System>, quantity: Quantity, given: &[(usize, f64)]) -> Result<Self, Diagnostic> {
+        quantity.check_plain(&system)?;
         let description = &system.description;
-        let obstacles = [
-            (!description.constraints.is_empty(), "constraints"),
-            (description.outputs(Kernel::Derivative) == 0, "a mass matrix too large to solve in its own code"),
-            (description.frictions.iter().any(|friction| friction.bound == Bound::Given), "friction that sticks"),
-            (description.layout.memory > description.optional_memory, "angles that remember their turns"),
-            (description.parameters.iter().any(|parameter| parameter.guessed), "parameters that are solved for"),
-        ];
-        if let Some((_, obstacle)) = obstacles.iter().find(|obstacle| obstacle.0) {
-            let message =
-                format!("the accelerations of `{}` are no plain function: it has {obstacle}", description.name);
-            return Err(Diagnostic::error(message).remedy("read them from a simulation of the model"));
-        }
         let count = description.parameters.len();
-        let parameters = [vec![0.0; count], vec![-1.0; count]].concat();
+        let mut parameters = [vec![0.0; count], vec![-1.0; count]].concat();
+        given.iter().for_each(|&(index, value)| (parameters[index], parameters[count + index]) = (value, 1.0));
         let [constants, guards, derivative] = [Kernel::Constants, Kernel::Guards, Kernel::Derivative]
             .map(|kernel| vec![0.0; description.outputs(kernel)]);
         let inputs = vec![0.0; description.layout.inputs()];
-        let mut dynamics = Self { system, parameters, constants, inputs, guards, derivative, batch: Batch::default() };
+        let batch = Batch::new(quantity);
+        let mut dynamics = Self { system, parameters, constants, inputs, guards, derivative, batch };
         dynamics.update_constants()?;
         Ok(dynamics)
     }
@@ -63,21 +63,13 @@ impl Dynamics {
         self.system.description.layout.rates
     }
 
-    fn parameter(&self, name: &str) -> Result<usize, Diagnostic> {
-        let parameters = &self.system.description.parameters;
-        parameters.iter().position(|parameter| parameter.name == name).ok_or_else(|| {
-            let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-            Diagnostic::error(format!("unknown parameter `{name}`"))
-                .remedy(format!("the model has [{}]", names.join(", ")))
-        })
-    }
-
     /// Sets a parameter. Those defined from it follow.
     ///
     /// # Errors
     /// If there is no such parameter, or the value is not allowed. Nothing then changes.
     pub fn set_parameter(&mut self, name: &str, value: f64) -> Result<(), Diagnostic> {
-        let places = [self.parameter(name)?, self.parameter(name)? + self.parameters.len() / 2];
+        let index = self.system.description.parameter(name)?;
+        let places = [index, index + self.parameters.len() / 2];
         let old = places.map(|place| self.parameters[place]);
         (self.parameters[places[0]], self.parameters[places[1]]) = (value, 1.0);
         self.update_constants().or_else(|error| {
@@ -96,52 +88,33 @@ impl Dynamics {
         }
         self.inputs[0] = t;
         self.inputs[1..=state.len()].copy_from_slice(state);
-        derivative(&self.system, &mut self.inputs, &self.constants, &mut self.guards, &mut self.derivative);
+        let Self { system, inputs, constants, guards, derivative, .. } = self;
+        evaluate(system, Kernel::Derivative, inputs, constants, guards, derivative);
         let accelerations = &self.derivative[self.system.description.layout.positions..][..self.rate_count()];
-        if accelerations.iter().all(|value| value.is_finite()) { Ok(accelerations) } else { Err(not_finite()) }
+        let is_finite = accelerations.iter().all(|value| value.is_finite());
+        if is_finite { Ok(accelerations) } else { Err(Quantity::Accelerations.not_finite()) }
     }
 
-    /// The accelerations of many cases, in vector lanes on this thread. Each row of `cases` is the time, a state, and a
-    /// value for each of the `varied` parameters. Each row of `accelerations` has one number for each rate.
+    /// The quantity for many cases, in vector lanes on this thread. Each row of `cases` is what the
+    /// [quantity](Quantity::arguments) takes, and then a value for each of the `varied` parameters, which are given by
+    /// their indices. The lengths must fit.
     ///
     /// # Errors
-    /// The index of the first case that has a value that is not allowed or no finite accelerations, and why. Rows from
-    /// there on are meaningless. Wrong lengths and names are reported as case 0.
-    pub fn accelerations_of_many(
+    /// The index of the first case that has a value that is not allowed or no finite result, and why. Rows from there
+    /// on are meaningless.
+    pub fn evaluate_many(
         &mut self,
         cases: &[f64],
-        varied: &[&str],
-        accelerations: &mut [f64],
+        varied: &[usize],
+        results: &mut [f64],
     ) -> Result<(), (usize, Diagnostic)> {
-        let (given, rates) = (1 + self.state_count(), self.rate_count());
-        let (width, count) = (given + varied.len(), cases.len().div_ceil(given + varied.len()));
-        for (what, expected, found) in
-            [("the cases", count * width, cases.len()), ("the results", count * rates, accelerations.len())]
-        {
-            if found != expected {
-                return Err((0, wrong_length(what, expected, found)));
-            }
-        }
-        self.batch.varied.clear();
-        for name in varied {
-            let index = self.parameter(name).map_err(|error| (0, error))?;
-            if self.batch.varied.contains(&index) {
-                return Err((0, Diagnostic::error(format!("the parameter `{name}` is varied twice"))));
-            }
-            self.batch.varied.push(index);
-        }
-        self.batch.run(&self.system, [&self.parameters, &self.constants], cases, accelerations)
+        self.batch.run(&self.system, [&self.parameters, &self.constants], varied, cases, results)
     }
 }
 
 #[cold]
 fn wrong_length(what: &str, expected: usize, found: usize) -> Diagnostic {
     Diagnostic::error(format!("{what} should have {expected} numbers, not {found}"))
-}
-
-#[cold]
-fn not_finite() -> Diagnostic {
-    Diagnostic::error("the accelerations are not finite").remedy("check that every coordinate has inertia in this pose")
 }
 
 /// Whether a value is allowed; one that only earns a warning is.
@@ -178,14 +151,21 @@ impl Evaluable for Lanes {
     }
 }
 
-/// Evaluates [`Kernel::Derivative`] on the branches that the state is on.
+/// Evaluates a kernel on the branches that the state is on.
 #[inline]
-fn derivative<T: Evaluable>(system: &System, inputs: &mut [T], constants: &[T], guards: &mut [T], outputs: &mut [T]) {
+fn evaluate<T: Evaluable>(
+    system: &System,
+    kernel: Kernel,
+    inputs: &mut [T],
+    constants: &[T],
+    guards: &mut [T],
+    outputs: &mut [T],
+) {
     let layout = &system.description.layout;
     if layout.switches + layout.pieces > 0 {
         choose_branches(system, inputs, constants, guards);
     }
-    T::evaluate(system, Kernel::Derivative, inputs, constants, outputs);
+    T::evaluate(system, kernel, inputs, constants, outputs);
 }
 
 /// Sets each switch and each table's piece from its guard. Guards may depend on these, but never in a circle.

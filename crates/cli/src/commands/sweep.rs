@@ -1,0 +1,60 @@
+//! `dalembert sweep`
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use dalembert::{Error, Message, Output};
+use serde_json::json;
+
+use super::model::ModelArgs;
+use crate::console::failure;
+use crate::{Console, RunFlags};
+
+#[derive(clap::Args)]
+#[command(mut_arg("animate", |flag| flag.hide(true)), mut_arg("save_state", |flag| flag.hide(true)))]
+pub(super) struct Sweep {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// Vary a parameter or a start over COUNT evenly spaced values, or over a list such as k=1,2,5; the last --vary changes fastest
+    #[arg(long, value_name = "NAME=FROM:TO:COUNT", required = true)]
+    vary: Vec<String>,
+    /// Run only the I-th, from 1, of N equal parts of the grid
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// Draw this column of sweep.csv [default: the outputs, or else the coordinates]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "no_plots")]
+    plot: Vec<String>,
+    /// How many runs at once [default: one for each core]
+    #[arg(long, value_name = "COUNT")]
+    threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Sweep {
+    pub(super) fn execute(self, console: &Arc<Console>) -> Result<(), Error> {
+        if self.flags.animate || self.flags.save_state.is_some() {
+            let error = Message::error("a sweep writes neither an animation nor a saved state");
+            return Err(error.with_remedy("repeat the run that you want with `dalembert run` and --set").into());
+        }
+        let (model, options) = self.model.load_to_run(&self.flags, console)?;
+        let (shard, shards) = self.shard.unwrap_or((1, 1));
+        let sweep = self.vary.iter().fold(dalembert::Sweep::new().shard(shard, shards), |all, text| all.vary_as(text));
+        let sweep = self.threads.into_iter().fold(sweep, |sweep, count| sweep.threads(count.get()));
+        let own = || format!("shard-{shard:0width$}-of-{shards}", width = shards.to_string().len());
+        let out = self.flags.out.clone().or_else(|| (shards > 1).then(|| Output::usual_folder(&model).join(own())));
+        let output =
+            self.plot.iter().fold(RunFlags { out, ..self.flags }.output(&model), |all, column| all.plot(column));
+        console.label("sweep");
+        let summary = model.sweep_to(&options, &sweep, &output)?;
+        console.answer_with_warnings(json!(summary), &summary);
+        summary.error.map_or(Ok(()), |error| Err(failure(error)))
+    }
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parsed = text
+        .split_once('/')
+        .and_then(|(shard, shards)| Some((shard.trim().parse().ok()?, shards.trim().parse().ok()?)));
+    parsed.ok_or("expected two whole numbers, such as 3/8")
+}

@@ -1,0 +1,92 @@
+//! How a model's equations are printed.
+
+use std::str::FromStr;
+
+use dalembert_symbolic::{Start, emit};
+
+use crate::plan::Plan;
+use crate::{Error, Model, Options};
+
+/// What [`Model::equations`] writes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// One `name = expression` a line, which an algebra system can load.
+    Text,
+    /// A whole LaTeX document.
+    Latex,
+    /// LaTeX with no preamble, to go in a report.
+    LatexFragment,
+    /// Markdown, with TeX between dollar signs.
+    Markdown,
+}
+
+/// One of the ways in which a textbook states the equations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// The Lagrangian, its derivatives, and the equations of motion.
+    Steps,
+    /// M·a + c + g = f.
+    Matrix,
+    /// The accelerations, and the rates after each contact's impact.
+    Solved,
+    /// The Hamiltonian, and Hamilton's equations.
+    Hamilton,
+    /// The matrices M, C and K of small oscillations about the start pose.
+    Linear,
+}
+
+/// Reads a name as `--form` takes it.
+impl FromStr for Form {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let forms = [Self::Steps, Self::Matrix, Self::Solved, Self::Hamilton, Self::Linear];
+        crate::text::choose(name, "a form of the equations", ["steps", "matrix", "solved", "hamilton", "linear"], forms)
+    }
+}
+
+impl Model {
+    /// Its equations, as `dalembert derive` prints them. It is an error if they do not have the form that is asked for.
+    ///
+    /// Text with no form gives the parameters and the start as the file has them. All else has the model's
+    /// [own values](Self::with).
+    pub fn equations(&self, language: Language, form: Option<Form>) -> Result<String, Error> {
+        let request = request(language, form);
+        let model = if request.is_complete() { self.origin()?.as_written(self)? } else { self.clone() };
+        let start = Plan::new(&model, &Options::new())?.start(&[]);
+        let start = start.map(|it| Start::new(&model.system, it.constants(), it.inputs()));
+        emit::equations(&model.origin()?.read, request, start.as_ref().map_err(Vec::as_slice)).map_err(Error::inputs)
+    }
+
+    /// The module that `dalembert derive --to rust` writes. Its first line names the `command` that makes it again.
+    pub fn rust(&self, command: &str) -> Result<String, Error> {
+        emit::rust::source(&self.origin()?.as_written(self)?.origin()?.read, command).map_err(Error::inputs)
+    }
+
+    /// Writes such a text to a file, whole or not at all. It refuses the name of a model or of data.
+    #[cfg(feature = "report")]
+    pub fn write_equations(&self, path: impl AsRef<std::path::Path>, text: &str) -> Result<(), Error> {
+        dalembert_report::protect(path.as_ref(), &self.files[..]).map_err(Error::input)?;
+        dalembert_report::check_ending(path.as_ref(), "equations").map_err(Error::input)?;
+        crate::output::write(path.as_ref(), text.as_bytes())
+    }
+}
+
+fn request(language: Language, form: Option<Form>) -> emit::Request {
+    let language = match language {
+        Language::Text => emit::Language::Text,
+        Language::Latex => emit::Language::Latex,
+        Language::LatexFragment => emit::Language::LatexFragment,
+        Language::Markdown => emit::Language::Markdown,
+    };
+    let form = form.map(|form| match form {
+        Form::Steps => emit::Form::Steps,
+        Form::Matrix => emit::Form::Matrix,
+        Form::Solved => emit::Form::Solved,
+        Form::Hamilton => emit::Form::Hamilton,
+        Form::Linear => emit::Form::Linear,
+    });
+    emit::Request { language, form }
+}

@@ -1,0 +1,58 @@
+//! All that the crate `dalembert` offers to programs. Depend on that, which only adds the binary.
+//!
+//! The command line is built on this crate alone, so it can do nothing that a user's program cannot.
+
+mod batch;
+mod check;
+#[cfg(feature = "yaml")]
+mod equations;
+mod error;
+mod evaluation;
+mod fit;
+#[cfg(feature = "gallery")]
+mod gallery;
+#[cfg(feature = "yaml")]
+mod import;
+mod linear;
+mod model;
+mod monitor;
+#[cfg(feature = "yaml")]
+mod operations;
+mod options;
+#[cfg(feature = "report")]
+mod output;
+mod plan;
+mod rest;
+mod run;
+mod saved;
+mod simulation;
+#[cfg(feature = "yaml")]
+mod source;
+mod sweep;
+mod text;
+
+pub use batch::{Batch, Quantity};
+pub use check::Check;
+pub use error::{Error, ErrorKind, Message};
+pub use evaluation::Evaluation;
+pub use fit::{Fit, Measurements};
+#[cfg(feature = "gallery")]
+pub use gallery::Example;
+pub use linear::{Linearization, Mode, Share};
+pub use model::Model;
+pub use monitor::Monitor;
+pub use options::{Method, Options};
+pub use rest::Equilibrium;
+pub use run::{Results, Seconds, Summary};
+pub use saved::SavedState;
+pub use simulation::{Audit, Event, Measure, Mobility, Simulation, Stop};
+pub use sweep::{Run, Sweep, SweepTable};
+#[cfg(feature = "yaml")]
+pub use {
+    equations::{Form, Language},
+    import::{Imported, Urdf},
+    operations::{Operation, Operations},
+    source::{Source, schema},
+};
+#[cfg(feature = "report")]
+pub use {output::Output, sweep::SweepSummary};

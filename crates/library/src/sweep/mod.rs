@@ -1,0 +1,119 @@
+//! Many runs over a grid of values.
+
+#[cfg(feature = "report")]
+mod files;
+mod grid;
+mod table;
+mod tally;
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use dalembert_runtime::analysis::{self, Runs, SweepRow};
+use dalembert_runtime::system::Diagnostic;
+
+#[cfg(feature = "report")]
+pub use files::SweepSummary;
+pub use grid::Sweep;
+pub use table::SweepTable;
+
+use crate::plan::Plan;
+use crate::{Error, Message, Model, Options};
+
+/// One run of a sweep.
+#[derive(Clone)]
+pub struct Run<'a> {
+    row: SweepRow,
+    headings: &'a [String],
+    fallbacks_heading: &'a str,
+}
+
+impl Run<'_> {
+    /// Its place in the whole grid, from 0.
+    pub fn index(&self) -> usize {
+        self.row.index
+    }
+
+    /// The varied values, in the order of [`Sweep::vary`].
+    pub fn values(&self) -> &[f64] {
+        &self.row.values
+    }
+
+    /// A column's final value, `min(NAME)`, `max(NAME)` or `rms(NAME)` of an output, or `fallbacks`, as in
+    /// `sweep.csv`. If the run failed, why.
+    pub fn get(&self, name: &str) -> Result<f64, Error> {
+        let results = self.row.results.as_ref().map_err(|error| Error::simulation(error.clone()))?;
+        let found = self.headings.iter().position(|heading| heading == name).map(|index| results[index]);
+        let found = found.or((name == self.fallbacks_heading).then_some(self.row.fallbacks as f64));
+        found.ok_or_else(|| Error::input(analysis::unknown_name(name, "a result of the sweep", self.headings)))
+    }
+
+    /// See [`Audit::fallbacks`](crate::Audit::fallbacks).
+    pub fn fallbacks(&self) -> u64 {
+        self.row.fallbacks
+    }
+
+    /// What it warned of.
+    pub fn warnings(&self) -> Vec<Message> {
+        Message::list(&self.row.warnings)
+    }
+}
+
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Run").field("index", &self.index()).field("values", &self.values()).finish_non_exhaustive()
+    }
+}
+
+impl Model {
+    /// Runs each point of a grid to the model's duration, on all cores, and hands the runs to `each` in order, until
+    /// it breaks. A run that fails does not end the sweep.
+    pub fn sweep(
+        &self,
+        options: &Options,
+        sweep: &Sweep,
+        mut each: impl FnMut(Run) -> ControlFlow<()> + Send,
+    ) -> Result<(), Error> {
+        let sweeping = Sweeping::new(self, options, sweep)?;
+        let (headings, fallbacks_heading) = (&sweeping.grid.results, sweeping.grid.fallbacks_heading());
+        sweeping
+            .run(|row| each(Run { row, headings, fallbacks_heading }))
+            .map_or(Ok(()), |cut| Err(Error::simulation(cut)))
+    }
+}
+
+/// A sweep that has been accepted.
+struct Sweeping<'a> {
+    plan: Plan<'a>,
+    grid: analysis::Sweep,
+    threads: usize,
+}
+
+impl<'a> Sweeping<'a> {
+    fn new(model: &'a Model, options: &'a Options, sweep: &Sweep) -> Result<Self, Error> {
+        let mut plan = Plan::new(model, options)?;
+        let sweeping = Self { grid: sweep.grid(&mut plan).map_err(Error::input)?, plan, threads: sweep.thread_count() };
+        sweeping.with_runs(|runs| sweeping.grid.check(runs)).map_err(Error::inputs)?;
+        Ok(sweeping)
+    }
+
+    fn with_runs<T>(&self, work: impl FnOnce(&Runs) -> T) -> T {
+        let (start, monitor) = (|values: &[f64]| self.plan.start(values), self.plan.monitor());
+        work(&Runs { start: &start, threads: self.threads, cancelled: &|| monitor.is_interrupted() })
+    }
+
+    /// Hands over the rows in order. Gives an error if the monitor cut them short.
+    fn run(&self, mut each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) -> Option<Diagnostic> {
+        let (monitor, total, mut done) = (self.plan.monitor(), self.grid.runs().len(), 0);
+        monitor.progress(0.0);
+        self.with_runs(|runs| {
+            self.grid.run(runs, |row| {
+                done += 1;
+                monitor.progress(done as f64 / total as f64);
+                each(row)
+            });
+        });
+        (done < total && monitor.is_interrupted())
+            .then(|| Diagnostic::error(format!("interrupted after {done} of {total} runs")))
+    }
+}
