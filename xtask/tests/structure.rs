@@ -195,6 +195,25 @@ fn crates_have_no_import_cycle_and_no_type_in_several_files() {
     }
 }
 
+/// The compiler then holds them to the public interface.
+#[test]
+fn the_command_line_and_python_depend_on_no_inner_crate() {
+    for (folder, expected) in
+        [("crates/cli", vec!["dalembert-library"]), ("python", vec!["dalembert", "dalembert-cli"])]
+    {
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        let listed = cargo.args(["metadata", "--no-deps", "--offline", "--format-version", "1"]).output().unwrap();
+        let metadata: serde_json::Value = serde_json::from_slice(&listed.stdout).unwrap();
+        let is_it = |package: &&serde_json::Value| {
+            Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap().ends_with(folder)
+        };
+        let dependencies =
+            metadata["packages"].as_array().unwrap().iter().find(is_it).unwrap()["dependencies"].as_array().unwrap();
+        let ours = dependencies.iter().filter(|it| it["path"].is_string()).map(|it| it["name"].as_str().unwrap());
+        assert_eq!(Vec::from_iter(ours), expected);
+    }
+}
+
 #[test]
 fn a_cycle_is_found_however_its_imports_are_written() {
     let faults = |file, back| {

@@ -1,0 +1,170 @@
+"""The answers to questions about a model. Each prints as its command does."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._messages import require
+
+Answer: TypeAlias = tuple[str, str]
+"""A command's JSON, and its text."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Printed:
+    """An answer that shows its command's text."""
+
+    _text: str = field(kw_only=True)
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Check(Printed):
+    """How many of each thing a model has, and how freely its constraints let it move at its start."""
+
+    model: str
+    coordinates: int
+    constraints: int
+    contacts: int
+    states: int
+    events: int
+    parameters: int
+    degrees_of_freedom: int
+    redundant_constraints: int
+    redundant_in: list[str]
+    notes: list[str]
+
+
+def check(answer: Answer) -> Check:
+    return Check(**json.loads(answer[0]), _text=answer[1])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation(Printed):
+    """A model at its start. The matrix and the accelerations are in the order of `Model.rates`."""
+
+    mass_matrix: NDArray[np.float64]
+    accelerations: NDArray[np.float64]
+    columns: dict[str, float]
+
+
+def evaluation(answer: Answer) -> Evaluation:
+    found = json.loads(answer[0])
+    mass = _matrix(found["mass_matrix"], found["rates"], found["rates"])
+    return Evaluation(mass, np.array(found["accelerations"], dtype=float), found["columns"], _text=answer[1])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Printed):
+    """The values that best match some measurements. `fit["k"]` is one of them."""
+
+    parameters: dict[str, float]
+    """The best value of each free name. It can be given as `set`."""
+    standard_errors: dict[str, float | None]
+    """None where the data do not determine one."""
+    rms: float
+    """The root mean square of model less data, unweighted."""
+    converged: bool
+    """Whether a minimum was reached."""
+
+    def __getitem__(self, name: str) -> float:
+        return self.parameters[name]
+
+
+def fit(answer: Answer) -> Fit:
+    found = json.loads(answer[0])
+    return Fit(found["parameters"], found["standard_errors"], found["rms"], found["status"] == "ok", _text=answer[1])
+
+
+@dataclass(frozen=True)
+class Share:
+    """One coordinate's or state's part in a mode, relative to the largest."""
+
+    name: str
+    amplitude: float
+    phase_degrees: float
+
+
+@dataclass(frozen=True)
+class Mode:
+    """A real eigenvalue other than zero, or a complex pair. It has a frequency only if it oscillates."""
+
+    eigenvalue: complex
+    frequency_hz: float | None
+    damping_ratio: float
+    shape: list[Share]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Linearization(Printed):
+    """dx/dt = A·x + B·u and y = C·x + D·u, for small departures from a state."""
+
+    states: list[str]
+    """The names of x: the independent positions, the independent rates, and then the model's `states`."""
+    inputs: list[str]
+    """The parameters that are u."""
+    outputs: list[str]
+    """The columns that are y."""
+    A: NDArray[np.float64]
+    B: NDArray[np.float64]
+    C: NDArray[np.float64]
+    D: NDArray[np.float64]
+    eigenvalues: NDArray[np.complex128]
+    """Those of A, ascending in size."""
+    frequencies_hz: NDArray[np.float64]
+    """Those of the complex pairs, ascending."""
+    modes: list[Mode]
+
+    def to_control(self) -> Any:
+        """Make a `StateSpace` of python-control. If no outputs were asked for, its outputs are its states.
+
+        That package allows no dot in the name of a signal, so `coil.force` becomes `coil_force`.
+        """
+        c, d = (self.C, self.D) if self.outputs else (np.eye(len(self.states)), np.zeros_like(self.B))
+        signals = {"states": self.states, "inputs": self.inputs, "outputs": self.outputs or self.states}
+        names = {kind: _without_dots(names) for kind, names in signals.items()}
+        return require("control").ss(self.A, self.B, c, d, **names)
+
+
+def linearization(answer: Answer) -> Linearization:
+    found = json.loads(answer[0])
+    x, u, y = found["states"], found["inputs"], found["outputs"]
+    return Linearization(
+        states=x,
+        inputs=u,
+        outputs=y,
+        A=_matrix(found["A"], x, x),
+        B=_matrix(found["B"], x, u),
+        C=_matrix(found["C"], y, x),
+        D=_matrix(found["D"], y, u),
+        eigenvalues=np.array([complex(*pair) for pair in found["eigenvalues"]], dtype=complex),
+        frequencies_hz=np.array(found["frequencies_hz"], dtype=float),
+        modes=[
+            Mode(complex(*it["eigenvalue"]), it["frequency_hz"], it["damping_ratio"], [Share(**s) for s in it["shape"]])
+            for it in found["modes"]
+        ],
+        _text=answer[1],
+    )
+
+
+def _matrix(entries: list[list[float]], rows: list[str], columns: list[str]) -> NDArray[np.float64]:
+    """A matrix with no rows must still have its columns."""
+    return np.array(entries, dtype=float).reshape(len(rows), len(columns))
+
+
+def _without_dots(names: list[str]) -> list[str]:
+    """Names that would then be the same get more underscores."""
+    plain: list[str] = []
+    for name in names:
+        changed = name.replace(".", "_")
+        while changed in plain or (changed != name and changed in names):
+            changed += "_"
+        plain.append(changed)
+    return plain
