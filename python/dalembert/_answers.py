@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, KeysView
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -10,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._messages import require
+from ._table import look_up
 
 Answer: TypeAlias = tuple[str, str]
 """A command's JSON, and its text."""
@@ -23,6 +26,24 @@ class Printed:
 
     def __repr__(self) -> str:
         return self._text
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Named(Printed, ABC):
+    """An answer whose numbers are read by their names, as a dictionary's are."""
+
+    @abstractmethod
+    def _values(self) -> dict[str, float]: ...
+
+    def __getitem__(self, name: str) -> float:
+        return look_up(self._values(), name, "in this answer")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values())
+
+    def keys(self) -> KeysView[str]:
+        """Give the names, so that `dict(answer)` works."""
+        return self._values().keys()
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,7 +83,7 @@ def evaluation(answer: Answer) -> Evaluation:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fit(Printed):
+class Fit(Named):
     """The values that best match some measurements. `fit["k"]` is one of them."""
 
     parameters: dict[str, float]
@@ -74,8 +95,8 @@ class Fit(Printed):
     converged: bool
     """Whether a minimum was reached."""
 
-    def __getitem__(self, name: str) -> float:
-        return self.parameters[name]
+    def _values(self) -> dict[str, float]:
+        return self.parameters
 
 
 def fit(answer: Answer) -> Fit:

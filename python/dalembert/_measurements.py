@@ -18,14 +18,17 @@ _RENAME = "name it as in `Model.columns`; to measure anything else, add that to 
 
 def measurements(data: Any, weights: Mapping[str, float], columns: list[str]) -> Samples | tuple[Path, list[Any]]:
     """Leave a file to the library's reader. Of a table, give each measured column's name, weight and samples."""
+    for name in (name for name, weight in weights.items() if np.ndim(weight) > 0):
+        raise refusal(f"the weight of `{name}` is an array", "give one number for the whole column")
     if isinstance(data, str | os.PathLike):
         return data, list(weights.items())
     if not hasattr(data, "keys"):
         raise TypeError(f"the data are a {type(data).__name__}; give a CSV file, a DataFrame or a dictionary of arrays")
-    table = dict(data)
-    if getattr(getattr(data, "index", None), "name", None) in ("t", "time"):
+    is_series = getattr(data, "ndim", None) == 1
+    table = {data.name: data} if is_series else dict(data)
+    if str(getattr(getattr(data, "index", None), "name", None)).lower() in ("t", "time"):
         table.setdefault(data.index.name, data.index)
-    clock = next((name for name in ("t", "time") if name in table), None)
+    clock = next((name for name in ("t", "time", "Time", "TIME") if name in table), None)
     if clock is None:
         raise refusal("the data have no column `t`", "give the time of each row, in seconds from the model's start")
     times = _numbers(clock, table.pop(clock))
@@ -60,7 +63,8 @@ def _numbers(name: str, cells: Any) -> np.typing.NDArray[np.float64]:
     try:
         array = np.asarray(cells)
         if array.ndim == 1 and array.dtype.kind not in "mMc":
-            return np.asarray(cells, dtype=float)
+            values = np.asarray(cells, dtype=float)
+            return np.where(cells.mask, np.nan, values) if isinstance(cells, np.ma.MaskedArray) else values
     except (TypeError, ValueError) as error:
         raise refusal(f"`{name}` is not a column of numbers: {error}", remedy) from None
     raise refusal(f"`{name}` is not a column of numbers", remedy)

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _answers, _casadi, _document, _native, _sweep, _sympy
+from . import _answers, _casadi, _cases, _document, _native, _sweep, _sympy
 from ._executors import run_in_chunks
 from ._measurements import measurements
 from ._messages import ModelError, refusal, require, warn
 from ._progress import Progress, showing
-from ._request import Names, Path, Settings, Values, count, names, request
+from ._request import Names, Path, Saves, Settings, Values, count, names, request
 from ._run import Run
 from ._simulation import Simulation
 
@@ -32,7 +32,7 @@ _MOST_RATES_SHOWN, _MOST_LETTERS_SHOWN = 30, 60_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Equilibrium(_answers.Printed):
+class Equilibrium(_answers.Named):
     """A rest pose. `rest["x"]` is the value of a column there."""
 
     columns: dict[str, float]
@@ -45,8 +45,8 @@ class Equilibrium(_answers.Printed):
     simulation: Simulation
     """The model at rest there: linearize it, or disturb it and go on."""
 
-    def __getitem__(self, name: str) -> float:
-        return self.columns[name]
+    def _values(self) -> dict[str, float]:
+        return self.columns
 
 
 class Model:
@@ -119,7 +119,10 @@ class Model:
         return dict(self._inner.units)
 
     def replace(self, set: Values | None = None, *, without: Names = ()) -> Model:
-        """Give the same mechanism with these values as its own, and without these elements."""
+        """Give the same mechanism with these values as its own, and without these elements.
+
+        An expression is worked out now, and follows no later change.
+        """
         return Model._of(self._inner.replace(names(without), request(set)))
 
     def without(self, *elements: Names) -> Model:
@@ -157,9 +160,9 @@ class Model:
         asked = request(set, settings)
         return Simulation(self._inner.start(asked, False), asked)
 
-    def resume(self, saved: str, set: Values | None = None, **settings: Unpack[Settings]) -> Simulation:
-        """Go on from the JSON that `Simulation.save` gave. A state of another model is refused."""
-        asked = replace(request(set, settings), saved=saved)
+    def resume(self, saved: str | Saves, set: Values | None = None, **settings: Unpack[Settings]) -> Simulation:
+        """Go on from the JSON that `Simulation.save` gave, or from a run. A state of another model is refused."""
+        asked = replace(request(set, settings), saved=saved.save() if isinstance(saved, Saves) else saved)
         return Simulation(self._inner.start(asked, False), asked)
 
     def accelerations(
@@ -177,7 +180,8 @@ class Model:
         is either one for all cases or a stack with one for each. `t` is 0 by default, and the `states` are those of
         the start. For a model with friction that sticks or with cables, use `Simulation.accelerations`.
         """
-        return self._inner.dynamics(False, t, q, v, states, None, [*set.items()] if set else None)
+        model, states, varied = _cases.split(self._inner, states, set) if set else (self._inner, states, None)
+        return model.dynamics(False, t, q, v, states, None, varied)
 
     def inverse_dynamics(
         self,
@@ -193,7 +197,10 @@ class Model:
 
         With that force, no constraint or contact carries a load. The arguments are those of `accelerations`.
         """
-        return self._inner.dynamics(False, t, q, v, states, a, [*set.items()] if set else None)
+        if a is None:
+            raise TypeError("`a` is None; give the accelerations")
+        model, states, varied = _cases.split(self._inner, states, set) if set else (self._inner, states, None)
+        return model.dynamics(False, t, q, v, states, a, varied)
 
     def mass_matrix(
         self,
@@ -208,7 +215,8 @@ class Model:
 
         `v` is 0 by default. It matters only if the kinetic energy is not quadratic in the rates.
         """
-        return self._inner.dynamics(True, t, q, v, states, None, [*set.items()] if set else None)
+        model, states, varied = _cases.split(self._inner, states, set) if set else (self._inner, states, None)
+        return model.dynamics(True, t, q, v, states, None, varied)
 
     def check(self, set: Values | None = None) -> _answers.Check:
         """Assemble the start, and count the model's parts and its degrees of freedom there."""
@@ -293,6 +301,8 @@ class Model:
         `columns`, with NaN where nothing was measured. A column's weight is at best one over its noise, and 0 leaves
         it out. With `out`, that folder gets the picture `fit.png`.
         """
+        if isinstance(free, Mapping):
+            raise TypeError("`free` is a dictionary; give its names as `free`, and first guesses as `set`")
         asked = request(set, settings)
         model = self._inner.replace([], asked)
         measured = measurements(data, weights or {}, [name for name, _ in model.units])
@@ -313,7 +323,7 @@ class Model:
     ) -> str:
         """Give what `dalembert derive` prints. With `fragment`, LaTeX has no preamble.
 
-        Rust, and text with no `form`, have the values of the model's file, whatever was given as `set`.
+        Rust, and text with no `form`, have the values and tables of the model's file. If it has others, it warns.
         """
         if to not in ("text", "latex", "markdown", "rust"):
             raise refusal(f"`{to}` is not a language of the equations", "choose from text, latex, markdown and rust")
@@ -321,6 +331,11 @@ class Model:
             raise refusal("a fragment is only for LaTeX", 'give "latex" as the language')
         if form is not None and to == "rust":
             raise refusal("code has no form", "choose from text, latex and markdown")
+        if to in ("text", "rust") and form is None and not self._inner.is_as_written:
+            warn(
+                "these equations have the values and tables of the model's file, not those that were set"
+                '\n  = for the values that were set, ask for a form, such as "steps"'
+            )
         return self._inner.equations("fragment" if fragment else to, form)
 
     def to_sympy(self, form: Form | None = None, *, inline: bool = True) -> dict[str, Any]:
@@ -345,6 +360,7 @@ class Model:
         inputs: Mapping[str, tuple[float, float]],
         reward: str | Callable[[Simulation], float],
         *,
+        set: Values | None = None,
         period: float = 0.02,
         observations: Names | None = None,
         terminated: Callable[[Simulation], bool] | None = None,
@@ -361,7 +377,7 @@ class Model:
         require("gymnasium")
         from .environment import Environment
 
-        return Environment(self, inputs, reward, period, observations, terminated, start, **settings)
+        return Environment(self.replace(set), inputs, reward, period, observations, terminated, start, **settings)
 
     def __copy__(self) -> Model:
         return self

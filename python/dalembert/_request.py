@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol, SupportsFloat, TypeAlias, TypedDict, 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _from_sympy, _native
 from ._messages import refusal
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -48,7 +48,7 @@ class Settings(TypedDict, total=False):
     max_events: float | None
     """The number of events after which a run fails."""
     resume: Path | Saves | None
-    """A simulation, or the file of a saved state, to go on from in place of the model's start."""
+    """A run, a simulation, or a saved state or its file, to go on from in place of the model's start."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def request(values: Values | None = None, settings: Mapping[str, Any] | None = N
     """Check the types of `set` and of the settings."""
     if not isinstance(values, Mapping | None):
         raise TypeError(f"`set` is a {type(values).__name__}; give a dictionary, such as {{'m': 2}}")
-    given: dict[str, Any] = {"values": [(name, _value(name, value)) for name, value in (values or {}).items()]}
+    given: dict[str, Any] = {"values": [(str(name), _value(name, it)) for name, it in (values or {}).items()]}
     for key, value in (settings or {}).items():
         if key not in Settings.__optional_keys__:
             known = ", ".join(Settings.__annotations__)
@@ -78,7 +78,7 @@ def request(values: Values | None = None, settings: Mapping[str, Any] | None = N
         if value is None:
             continue
         if key == "resume":
-            given["saved"] = value.save() if isinstance(value, Saves) else _native.read_state(value)
+            given["saved"] = _saved(value)
         elif key in ("max_steps", "max_events"):
             given[key] = count(key, value)
         else:
@@ -93,9 +93,15 @@ def names(given: Names) -> list[str]:
 
 def count(name: str, value: float) -> int:
     """Take a whole number above 0, which may be written as 1e9."""
-    if not (1 <= value < 2**63 and value == int(value)):
-        raise refusal(f"`{name}` is {value}", "give a whole number above 0")
+    if not (isinstance(value, numbers.Real) and 1 <= value < 2**63 and value == int(value)):
+        raise refusal(f"`{name}` is {value!r}", "give a whole number above 0")
     return int(value)
+
+
+def _saved(state: Path | Saves) -> str:
+    if isinstance(state, Saves):
+        return state.save()
+    return state if isinstance(state, str) and state.startswith("{") else _native.read_state(state)
 
 
 def _value(name: str, value: Any) -> Amount:
@@ -107,6 +113,8 @@ def _value(name: str, value: Any) -> Amount:
 def _amount(name: str, value: Any) -> Amount:
     if isinstance(value, str):
         return value
+    if _from_sympy.is_sympy(value) and value.free_symbols:
+        return _from_sympy.text(value)
     is_complex = isinstance(value, numbers.Complex) and not isinstance(value, numbers.Real)
     if np.ndim(value) > 0 or is_complex or not isinstance(value, SupportsFloat):
         raise TypeError(f"`{name}` is {value!r}; give a real number, or an expression as text")

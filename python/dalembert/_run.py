@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import json
+from copy import deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._messages import require
-from ._request import Request
+from ._request import Names, Request, names
 from ._simulation import Event, Simulation, events
 from ._table import Table
 
@@ -63,15 +64,16 @@ class Run(Table):
         """Draw the model's own plots and the usual charts, as PNG files by their names. A pickled run has none."""
         return dict(self._results.charts()) if self._results is not None else {}
 
-    def plot(self, *columns: str, x: str = "t", ax: Axes | None = None) -> Figure:
+    def plot(self, *columns: Names, x: str = "t", ax: Axes | None = None) -> Figure:
         """Draw columns with matplotlib, by default the positions. Against time, the events are marked.
 
         There is a panel for each unit, unless `ax` is given to draw in.
         """
         panels: dict[str, list[str]] = {}
-        for column in columns or self._variables:
+        chosen = [name for each in columns for name in names(each)] or self._variables
+        for column in chosen:
             panels.setdefault(self._units.get(column, "") if ax is None else "", []).append(column)
-        curves = {column: (self[x], self[column]) for column in columns or self._variables}
+        curves = {column: (self[x], self[column]) for column in chosen}
         if ax is None:
             size = (7, 1.6 + 2 * len(panels))
             subplots = require("matplotlib.pyplot").subplots
@@ -92,6 +94,16 @@ class Run(Table):
         figure: Figure = all_axes[0].figure
         return figure
 
+    def __copy__(self) -> Run:
+        twin = Run.__new__(Run)
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Run:
+        twin = self.__copy__()
+        vars(twin).update({key: deepcopy(value, memo) for key, value in vars(self).items() if key != "_results"})
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
         # The model stays behind, so that a run is quick to receive.
         return vars(self) | {"events": self.events, "_saved": self._saved, "_results": None, "_end": None}
@@ -101,7 +113,7 @@ class Run(Table):
 
     def _repr_html_(self) -> str:
         images = (
-            f'<img alt="{html.escape(name)}" style="width: 40em; max-width: 100%" '
+            f'<img alt="{html.escape(name)}" style="width: 50em; max-width: 100%" '
             f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
             for name, png in self.charts().items()
         )

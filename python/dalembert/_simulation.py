@@ -74,7 +74,17 @@ class Simulation:
         except ModelError as error:
             raise refusal(error.messages[0].cause, "`Model.columns` lists the columns", UnknownName) from None
 
-    def __setitem__(self, name: str, value: float) -> None:
+    def __contains__(self, name: object) -> bool:
+        model = self._inner.model()
+        return name in model.parameters or name in dict(model.units)
+
+    def __setitem__(self, name: str, value: float | NDArray[Any]) -> None:
+        if not isinstance(value, float):
+            # A gain matrix times a state is an array of one number.
+            given = np.asarray(value)
+            if given.size != 1 or given.dtype.kind not in "fiubO":
+                raise TypeError(f"`{name}` is set to {value!r}; give one real number, in SI units")
+            value = float(given.item())
         self._inner.set(name, value)
 
     def advance_to(self, time: float) -> str | None:

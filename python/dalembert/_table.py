@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, KeysView
+from collections.abc import Iterator, KeysView, Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
@@ -14,6 +14,19 @@ if TYPE_CHECKING:
     import pandas
 
 
+_Value = TypeVar("_Value")
+
+
+def look_up(values: Mapping[str, _Value], name: str, what: str) -> _Value:
+    """Read one of the values, or refuse the name with those that are most like it."""
+    if not isinstance(name, str):
+        raise TypeError(f"{name!r} is not a name; give one name at a time")
+    if name not in values:
+        nearest = ", ".join(f"`{it}`" for it in get_close_matches(name, values, n=5, cutoff=0))
+        raise refusal(f"`{name}` is not {what}", f"the most alike are {nearest}", UnknownName)
+    return values[name]
+
+
 class Table:
     """As in a DataFrame, `table["x"]` is a column, iterating gives the names, and the length is the number of rows."""
 
@@ -21,10 +34,11 @@ class Table:
         self._name, self._columns, self._units = name, columns, units
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._columns:
-            nearest = ", ".join(f"`{it}`" for it in get_close_matches(str(name), self._columns, n=5, cutoff=0))
-            raise refusal(f"`{name}` is not a column", f"the most alike are {nearest}", UnknownName)
-        return self._columns[name]
+        return look_up(self._columns, name, "a column")
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        # NumPy and pandas would take the names for the data.
+        raise TypeError("a table is not one array; read a column by its name, or call `to_pandas()`")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)

@@ -39,8 +39,8 @@ class Environment(gymnasium.Env[NDArray[np.float64], NDArray[np.float32]]):
         start: Callable[[np.random.Generator], Values] | None = None,
         **settings: Unpack[Settings],
     ) -> None:
-        if not 0 < period < math.inf:
-            raise refusal(f"the period is {period}", "give a time in seconds, above 0")
+        if isinstance(period, str) or not 0 < period < math.inf:
+            raise refusal(f"the period is {period!r}", "give a time in seconds, above 0")
         if not isinstance(inputs, Mapping) or not inputs:
             raise refusal("there are no inputs with their bounds", 'give them as in {"push": (-10, 10)}')
         for name, bounds in inputs.items():

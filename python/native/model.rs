@@ -124,6 +124,11 @@ impl Model {
     }
 
     #[getter]
+    fn is_as_written(&self) -> bool {
+        self.inner.is_as_written()
+    }
+
+    #[getter]
     fn description(&self) -> &str {
         self.inner.description()
     }

@@ -95,7 +95,7 @@ constraints: {rod: x^2 + y^2 = 4}
         ({"q": [0, 1j]}, "real"),
         ({"q": np.array([0, 1j])}, "real"),
         ({"set": {"pole_mass": [1, 1, -1]}}, "case 2: .*mass"),
-        ({"set": {"mass": 1}}, "unknown parameter"),
+        ({"set": {"mass": 1}}, "is not a parameter"),
     ],
 )
 def test_bad_cases_are_refused(cart_pole, arguments, words):
@@ -115,3 +115,13 @@ def test_threads_share_a_model(cart_pole):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda stack: cart_pole.accelerations(*stack), stacks))
     assert_array_equal(found, cart_pole.accelerations(stacks[:, 0], stacks[:, 1]))
+
+
+def test_the_default_states_follow_what_is_set():
+    model = dalembert.parse(
+        "parameters: {z0: 1}\ncoordinates: {x: 0}\nstates: {z: {initial: z0}}\nkinetic_energy: der(x)^2/2\n"
+        "loads: {push: {coordinate: x, force: z}}"
+    )
+    assert model.accelerations([0], [0], set={"z0": 5}) == [5]
+    with pytest.raises(dalembert.ModelError, match="give `states`"):
+        model.accelerations([0], [0], set={"z0": [5, 6]})

@@ -169,3 +169,44 @@ def test_a_notebook_shows_equations_and_plots_and_text_stays_text():
     assert "<script>" not in page
     assert "<b>" not in page + shown
     assert "too long" in dalembert.example("car")._repr_markdown_()
+
+
+def test_a_replaced_expression_is_worked_out_once(spring):
+    model = spring.replace({"k": "10*m"})
+    simulation = model.start()
+    simulation["m"] = 5
+    by_each_route = [
+        model.evaluate(set={"m": 5}).accelerations,
+        model.replace({"m": 5}).evaluate().accelerations,
+        model.accelerations([1], [0], set={"m": 5}),
+        model.accelerations([1], [0], set={"m": "5 kg"}),
+        simulation.accelerations(),
+    ]
+    assert_allclose(by_each_route, -2)
+
+
+def test_equations_that_leave_out_the_set_values_say_so(spring):
+    with pytest.warns(dalembert.ModelWarning, match="values and tables of the model's file"):
+        spring.replace({"k": 9}).to_sympy()
+    assert spring.replace({"k": 9}).to_sympy("steps")["k"] == 9
+
+
+def test_sympy_expressions_keep_their_meaning():
+    t, young = sympy.symbols("t E")
+    x, ramp = sympy.Function("x")(t), sympy.Function("ramp")
+    force = sympy.Max(x, 1, 2 * x) + sympy.Abs(x) + sympy.Heaviside(x) + sympy.E + ramp(t)
+    force += sympy.Piecewise((x**2, x < 0), (young, x >= 3), (1, True))
+    model = dalembert.Model(
+        {
+            "parameters": {young: np.longdouble(7)},
+            "coordinates": {x: 0},
+            "tables": {"ramp": {"points": [[0, 4], [1, 5]], "interpolation": "linear"}},
+            "frames": {"cart": {"translate": sympy.Matrix([x, 0])}},
+            "kinetic_energy": x.diff(t) ** 2 / 2,
+            "loads": {"push": {"coordinate": x, "force": force}},
+        }
+    )
+    for at in (-2, 0, 0.7, 3):
+        expected = force.subs(ramp(t), 4).subs({x: at, young: 7})
+        assert_allclose(model.accelerations([at], [0]), float(expected))
+    assert model.replace({young: 2 * young}).parameters == {"E": 14}

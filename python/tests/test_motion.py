@@ -97,3 +97,18 @@ def test_a_large_tree_has_a_mass_matrix_too():
     carried = links - np.maximum.outer(np.arange(links), np.arange(links))
     for found in (chain.start().mass_matrix(), chain.mass_matrix(np.zeros(links)), chain.evaluate().mass_matrix):
         assert_array_equal(found, carried)
+
+
+def test_a_run_goes_where_users_pass_it(spring):
+    run = spring.run()
+    with pytest.raises(TypeError, match="to_pandas"):
+        np.asarray(run)
+    assert copy.deepcopy(run).charts().keys() == run.charts().keys() != set()
+    for simulation in (spring.resume(run), spring.start(resume=run.save())):
+        simulation["push"] = np.array([3.0])
+        assert (simulation.t, simulation["push"], "x" in simulation, "y" in simulation) == (2, 3, True, False)
+
+
+def test_a_resumed_run_with_no_time_left_says_so(spring):
+    with pytest.warns(dalembert.ModelWarning, match="later --duration"):
+        spring.run(resume=spring.run())

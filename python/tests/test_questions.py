@@ -70,3 +70,15 @@ def test_a_fit_says_what_it_leaves_out(spring):
 def test_bad_data_are_refused(spring, data, words):
     with pytest.raises(dalembert.ModelError, match=words):
         spring.fit(data, free="k")
+
+
+def test_a_fit_leaves_out_masked_entries(spring):
+    t = np.linspace(0, 1, 21)
+    x = np.ma.array(np.where(t == 0.5, 0, np.cos(3 * t)), mask=t == 0.5)
+    assert dict(spring.fit({"Time": t, "x": x}, "k", set={"k": 8})) == {"k": pytest.approx(9, rel=1e-6)}
+
+
+def test_units_in_a_header_do_not_make_the_space_its_separator(spring, tmp_path):
+    (tmp_path / "data.csv").write_text("t (s),x (m)\n0.0,1.0\n0.1,0.98\n")
+    with pytest.raises(dalembert.ModelError, match=r"t \(s\)"):
+        spring.fit("data.csv", "k")

@@ -39,7 +39,7 @@ fn values_that_shape_the_equations_derive_them_again_with_no_file() {
     let longer = model.with(&Options::new().set("n", 2.0).assign("x2=m")).unwrap();
     let steeper = longer.with(&Options::new().assign("h=n+0.5").set("m", 4.0)).unwrap();
     assert_eq!((accelerations(&longer), accelerations(&steeper)), (vec![9.0; 2], vec![3.0; 2]));
-    assert_eq!(steeper.start(&Options::new()).unwrap().get("x2").unwrap(), 4.0);
+    assert_eq!(steeper.start(&Options::new()).unwrap().get("x2").unwrap(), 1.0, "an expression is worked out once");
     assert_eq!(steeper.parameter_values(&Options::new()).unwrap(), [2.0, 2.5, 4.0]);
     let mut batch = [0.0; 2];
     steeper.batch(&[]).unwrap().accelerations(&[0.0; 6], &mut batch).unwrap();

@@ -60,6 +60,11 @@ impl Model {
         emit::equations(&model.origin()?.read, request, start.as_ref().map_err(Vec::as_slice)).map_err(Error::inputs)
     }
 
+    /// Whether it has no [values of its own](Self::with) that code, and text with no form, would leave out.
+    pub fn is_as_written(&self) -> bool {
+        self.origin.as_ref().is_none_or(|origin| origin.is_as_written())
+    }
+
     /// The module that `dalembert derive --to rust` writes. Its first line names the `command` that makes it again.
     pub fn rust(&self, command: &str) -> Result<String, Error> {
         emit::rust::source(&self.origin()?.as_written(self)?.origin()?.read, command).map_err(Error::inputs)

@@ -54,7 +54,8 @@ impl Model {
     }
 
     /// The same mechanism, with the parameters and starts that the options set as its own. It is derived again only if
-    /// they change the range of a repetition or the points of a table.
+    /// they change the range of a repetition or the points of a table. An expression is worked out now, and follows no
+    /// later change.
     pub fn with(&self, options: &Options) -> Result<Self, Error> {
         self.origin()?.with(self, options)
     }

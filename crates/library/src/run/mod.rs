@@ -40,7 +40,13 @@ struct Running<'a> {
 impl<'a> Running<'a> {
     fn start(model: &'a Model, options: &'a Options, keeps_rows: bool) -> Result<Self, Error> {
         let started = Instant::now();
-        let simulation = model.start(options)?;
+        let mut simulation = model.start(options)?;
+        if options.saved.is_some() && simulation.duration() <= simulation.time() {
+            let [end, now] = [simulation.duration(), simulation.time()].map(|t| readable(t, 9));
+            let warning =
+                Diagnostic::warning(format!("the run ends at t = {end}, and its saved state is at t = {now}"));
+            simulation.inner.add_warnings([warning.remedy("to go on, give a later --duration")]);
+        }
         let seconds = Seconds { integrate: started.elapsed().as_secs_f64(), ..model.seconds };
         let witness =
             Witness::new(&model.system, &simulation.inner, options.monitor.get(), keeps_rows).map_err(Error::input)?;

@@ -84,6 +84,13 @@ impl<'a> Expressions<'a> {
         Ok(values.into_iter().map(|(target, value)| (self.read.target_name(target), value)).collect())
     }
 
+    /// The values that a model takes as its own. They are numbers, since a simulation or a batch that changes a
+    /// parameter could not make an expression follow it.
+    pub(super) fn fixed(&self, unread: Vec<(String, f64)>) -> Result<Vec<Assignment>, Error> {
+        let values = self.values().map_err(Error::input)?.into_iter().chain(unread);
+        Ok(values.map(|(name, value)| Assignment::Number(name, value)).collect())
+    }
+
     /// Whether they leave the ranges of repetitions and the points of tables as they were derived.
     pub(super) fn keep_the_shape(&self) -> bool {
         let mut built_in = self.read.parameters.entries().iter().filter_map(|it| Some((&it.name, it.built_in?)));

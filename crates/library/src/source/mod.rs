@@ -56,7 +56,8 @@ impl Source {
     }
 
     /// Reads, derives and compiles it. The parameters and starts that the options set become the model's own, so they
-    /// may be those that shape its equations: the range of a repetition, or the points of a table.
+    /// may be those that shape its equations: the range of a repetition, or the points of a table. An expression among
+    /// them is worked out now, and follows no later change.
     pub fn derive(self, options: &Options) -> Result<Model, Error> {
         self.derive_over(&[], options)
     }
@@ -69,10 +70,10 @@ impl Source {
         read.leave_out(&self.without).map_err(Error::input)?;
         warn(monitor, &read.warnings);
 
-        let values = expressions::layers(earlier, options, Some(&read));
         let settings = Expressions::new(&read, earlier, options)?.0.settings().clone();
         let as_written = settings.values(&read).is_err().then(|| read.clone());
         read.retabulate(&settings).map_err(Error::input)?;
+        let values = Expressions::new(&read, earlier, options).and_then(|(all, unread)| all.fixed(unread))?;
         let model = Origin::derive(self, read, as_written, values, started)?;
         warn(monitor, &model.system.description.warnings);
         model.checked()

@@ -7,7 +7,7 @@ use std::time::Instant;
 use dalembert_jit::Jit;
 use dalembert_runtime::system::{Diagnostic, Kernel, System};
 
-use super::{Expressions, Source, expressions};
+use super::{Expressions, Source};
 use crate::options::Assignment;
 use crate::{Error, Model, Options, Seconds};
 
@@ -51,17 +51,20 @@ impl Origin {
     /// See [`Model::with`]. `model` is the one that this is the origin of.
     pub(crate) fn with(&self, model: &Model, options: &Options) -> Result<Model, Error> {
         let has_ranges = self.read.parameters.entries().iter().any(|parameter| parameter.built_in.is_some());
-        let keeps_the_shape = match Expressions::new(&self.read, &self.values, options) {
-            Ok((expressions, _)) => expressions.keep_the_shape(),
+        let values = match Expressions::new(&self.read, &self.values, options) {
+            Ok((expressions, unread)) if expressions.keep_the_shape() => expressions.fixed(unread)?.into(),
             // Another range may bring the name that is unknown.
-            Err(_) if has_ranges => false,
-            Err(error) => return Err(error),
+            Err(error) if !has_ranges => return Err(error),
+            _ => return Source::clone(&self.source).derive_over(&self.values, options),
         };
-        if !keeps_the_shape {
-            return Source::clone(&self.source).derive_over(&self.values, options);
-        }
-        let values = expressions::layers(&self.values, options, Some(&self.read)).into();
         Model { origin: Some(Self { values, ..self.clone() }), ..model.clone() }.checked()
+    }
+
+    /// Whether its values set nothing but ranges.
+    pub(crate) fn is_as_written(&self) -> bool {
+        let is_range =
+            |name| self.read.parameters.find(name).is_some_and(|id| self.read.parameters[id].built_in.is_some());
+        self.values.iter().all(|value| matches!(value, Assignment::Number(name, _) if is_range(name)))
     }
 
     /// See [`Model::without`].

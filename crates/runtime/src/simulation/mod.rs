@@ -473,7 +473,7 @@ impl Simulation {
     }
 
     /// Adds those of these warnings that are not there already.
-    fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
+    pub fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
         self.automaton.journal.warnings.extend(warnings);
     }
 

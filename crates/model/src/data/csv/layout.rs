@@ -97,7 +97,7 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
     let mut best: Option<(Score, Layout)> = None;
     for separator in declared.filter(u8::is_ascii).map_or(SEPARATORS.to_vec(), |separator| vec![separator]) {
         // From the bottom up: how many rows of numbers follow, and whether a line of text, such as units, comes first.
-        let (mut rows, mut has_units) = (0, false);
+        let (mut rows, mut has_units, mut row) = (0, false, "");
         for line in lines.iter().rev().filter(|line| line.len() < BYTES_SEARCHED) {
             let names = names(line, separator);
             let filled = names.iter().filter(|name| !name.is_empty()).count();
@@ -106,7 +106,10 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
                 .filter(|wanted| names.iter().any(|name| name.to_lowercase() == wanted.to_lowercase()))
                 .count();
             let has_numbers = names.iter().any(|name| looks_numeric(name));
-            if filled > 1 && (matches > 0 || !has_numbers) {
+            // In `t (s),x (m)` over `0,1`, the spaces are part of the names.
+            let has_other =
+                separator == b' ' && [';', '|', ','].iter().any(|&it| line.contains(it) && row.contains(it));
+            if filled > 1 && !has_other && (matches > 0 || !has_numbers) {
                 let is_plain = (!line.starts_with('#'), separator != b' ', has_units || !are_units(&names));
                 let mut score = (matches, !has_numbers, rows, is_plain);
                 // Loggers repeat the header, and the rows above the repeat count too.
@@ -119,6 +122,7 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
                 }
             }
             if has_numbers {
+                row = line;
                 rows = if has_units { 0 } else { rows } + usize::from(names.len() > 1);
             }
             has_units = !has_numbers && (has_units || filled > 1);
