@@ -36,6 +36,16 @@ impl World {
         Ok(Self { system: system.clone(), sets, entries })
     }
 
+    /// Whether another world, of slightly other sizes, is cut into the same pieces, so that its features are these.
+    pub fn has_the_pieces_of(&self, other: &Self) -> bool {
+        let is_like = |(one, two): (&Entry, &Entry)| {
+            let (one, two) = (&one.piece.core, &two.piece.core);
+            let joins = one.vertices.iter().map(|it| (&it.neighbours, &it.faces));
+            joins.eq(two.vertices.iter().map(|it| (&it.neighbours, &it.faces)))
+        };
+        self.entries.len() == other.entries.len() && self.entries.iter().zip(&other.entries).all(is_like)
+    }
+
     /// The members of each set.
     pub(crate) fn sets(&self) -> &[Vec<Member>] {
         &self.sets

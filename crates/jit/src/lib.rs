@@ -50,6 +50,7 @@ struct Entry {
     values: OnceLock<Code<f64>>,
     slopes: OnceLock<Code<f64>>,
     lanes: OnceLock<Code<Lanes>>,
+    slope_lanes: OnceLock<Code<Lanes>>,
 }
 
 enum Code<T> {
@@ -81,9 +82,9 @@ impl Jit {
     pub fn with_backend(programs: Vec<(Kernel, Program)>, backend: Backend) -> Self {
         let mut entries: [Vec<Option<Entry>>; KINDS] = Default::default();
         for (kernel, program) in programs {
-            let (of_kind, (values, slopes, lanes)) = (&mut entries[kind(kernel)], Default::default());
+            let (of_kind, (values, slopes, lanes, slope_lanes)) = (&mut entries[kind(kernel)], Default::default());
             of_kind.resize_with(of_kind.len().max(number(kernel) + 1), || None);
-            of_kind[number(kernel)] = Some(Entry { program, values, slopes, lanes });
+            of_kind[number(kernel)] = Some(Entry { program, values, slopes, lanes, slope_lanes });
         }
         Self { backend: backend.min(Backend::best()), entries }
     }
@@ -153,6 +154,19 @@ impl Kernels for Jit {
     ) {
         let Entry { program, lanes, .. } = self.entry(kernel);
         lanes.get_or_init(|| Code::new(program, self.backend)).run([inputs, constants], None, tables, out);
+    }
+
+    fn tangent_lanes(
+        &self,
+        kernel: Kernel,
+        inputs: (&[Lanes], &[Lanes]),
+        constants: (&[Lanes], &[Lanes]),
+        tables: &[Table],
+        slopes: &mut [Lanes],
+    ) {
+        let Entry { program, slope_lanes, .. } = self.entry(kernel);
+        let code = slope_lanes.get_or_init(|| Code::new(&tangent::differentiate(program), self.backend));
+        code.run([inputs.0, constants.0], Some([inputs.1, constants.1]), tables, slopes);
     }
 
     fn dependence(&self, kernel: Kernel, arity: Arity) -> Dependence {

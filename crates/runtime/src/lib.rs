@@ -23,6 +23,7 @@ mod proximity;
 mod redistribution;
 mod scales;
 mod scaling;
+mod sensitivity;
 mod settable;
 mod simulation;
 mod sliding;

@@ -79,6 +79,21 @@ pub trait Kernels: Send + Sync {
         Lanes::one_at_a_time(inputs, constants, out, |x, c, y| self.evaluate(kernel, x, c, tables, y));
     }
 
+    /// [`tangent`](Self::tangent) in each lane.
+    fn tangent_lanes(
+        &self,
+        kernel: Kernel,
+        inputs: (&[Lanes], &[Lanes]),
+        constants: (&[Lanes], &[Lanes]),
+        tables: &[Table],
+        slopes: &mut [Lanes],
+    ) {
+        let [both_inputs, both_constants] = [inputs, constants].map(|(values, direction)| [values, direction].concat());
+        Lanes::one_at_a_time(&both_inputs, &both_constants, slopes, |x, c, y| {
+            self.tangent(kernel, x.split_at(inputs.0.len()), c.split_at(constants.0.len()), tables, y);
+        });
+    }
+
     /// Which inputs each output can depend on. It may name too many, but never too few.
     fn dependence(&self, _kernel: Kernel, arity: Arity) -> Dependence {
         Dependence::total(arity)
@@ -129,6 +144,21 @@ impl System {
         match description.outputs(kernel) {
             0 => Dependence::default(),
             outputs => self.kernels.dependence(kernel, Arity { inputs, constants, outputs }),
+        }
+    }
+
+    /// See [`Kernels::tangent_lanes`]. Does nothing if there are no outputs.
+    #[inline]
+    #[doc(hidden)]
+    pub fn tangent_lanes(
+        &self,
+        kernel: Kernel,
+        inputs: (&[Lanes], &[Lanes]),
+        constants: (&[Lanes], &[Lanes]),
+        slopes: &mut [Lanes],
+    ) {
+        if !slopes.is_empty() {
+            self.kernels.tangent_lanes(kernel, inputs, constants, &self.description.tables, slopes);
         }
     }
 

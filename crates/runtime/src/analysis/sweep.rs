@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use dalembert_system::{Description, Diagnostic, Role};
 
-use super::Runs;
 use super::parallel::in_order;
+use super::{Cancellation, Runs};
 use crate::phrases::{UNDEFINED, number};
-use crate::{Observer, Simulation, Stop};
+use crate::{Simulation, Stop};
 
 /// The most runs of one sweep, or of one shard of it.
 const MAX_RUNS: u128 = 1_000_000;
@@ -252,14 +252,6 @@ impl Sweep {
             Ok(results)
         });
         Some(SweepRow { results, warnings, fallbacks: simulation.statistics().fallbacks, ..row })
-    }
-}
-
-struct Cancellation<'a>(&'a dyn Fn() -> bool);
-
-impl Observer for Cancellation<'_> {
-    fn step(&mut self, _: f64) -> ControlFlow<()> {
-        if self.0() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }
 

@@ -48,7 +48,18 @@ impl Workspace {
         scales: &Scales,
         rows: &[usize],
     ) -> Result<Factored<'a>, NoInertia> {
-        let equations = self.evaluator.at(state, rows)?;
+        self.factor_among(state, scales, rows, rows)
+    }
+
+    /// Factors some rows. `among` has them and every constraint's. Both are ascending.
+    pub(crate) fn factor_among<'a>(
+        &'a mut self,
+        state: &'a State,
+        scales: &Scales,
+        rows: &[usize],
+        among: &[usize],
+    ) -> Result<Factored<'a>, NoInertia> {
+        let equations = self.evaluator.at(state, among)?;
         Ok(self.factorization.factor(equations, scales, rows, rows, Pivoting::Anew(INDEPENDENT)))
     }
 }

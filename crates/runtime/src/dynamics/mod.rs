@@ -199,6 +199,14 @@ impl Dynamics {
         tangent.along((&factored, &self.mode, &mut self.solver), direction, constants, changes);
     }
 
+    /// The jump in the rates that changes each binding row's speed by `change(row)`, with the friction that its impulses
+    /// raise at sliding contacts. The last solve must have been at this state.
+    pub(crate) fn jump_for(&mut self, state: &State, change: impl Fn(usize) -> f64) -> &[f64] {
+        let factored = self.factorization.latest(self.evaluator.latest(state));
+        self.solver.jump_for(&factored, change);
+        &self.solver.solution.rates
+    }
+
     /// Readies a step of about this length: chooses the pivots, and how each slip finds its direction.
     pub(crate) fn begin_step(&mut self, state: &State, scales: &mut Scales, step: f64) -> StepStart {
         let mut start = StepStart {

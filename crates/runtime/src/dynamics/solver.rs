@@ -108,6 +108,20 @@ impl Solver {
         largest_angle
     }
 
+    /// See [`Dynamics::jump_for`](super::Dynamics::jump_for).
+    pub(super) fn jump_for(&mut self, factored: &Factored, change: impl Fn(usize) -> f64) {
+        let jacobian = factored.jacobian();
+        self.response.known.fill(0.0);
+        self.response.targets.fill(0.0);
+        for &place in factored.pivots() {
+            self.response.targets[place] = change(jacobian.rows()[place]) * jacobian.weights()[place];
+        }
+        factored.begin(None, &change, &mut self.solution);
+        self.response.load(factored, &self.solution);
+        self.response.solve(factored, &[], &mut self.solution);
+        self.finish(factored, change);
+    }
+
     /// Refines the solution where the pivots are weak, and turns it into rates.
     pub(super) fn finish(&mut self, factored: &Factored, target: impl Fn(usize) -> f64) {
         (1..factored.passes()).for_each(|_| factored.correct(&target, &mut self.solution));

@@ -7,10 +7,11 @@ use super::contacts::{self, Impacts};
 use super::edges::{EdgeWatch, Push};
 use super::engagement::{self, Passages, engage_placed};
 use super::journal::Standing;
+use super::kinks::Kink;
 use super::sliding::Surfaces;
 use super::user_events::{Clocks, fire};
 use super::zeno::Zeno;
-use super::{Journal, check_equations, crossing, placing, zeros};
+use super::{Journal, Jump, check_equations, crossing, placing, zeros};
 use crate::events::Cause;
 use crate::phrases::{at_time, listed};
 use crate::plant::Plant;
@@ -190,7 +191,13 @@ impl Automaton {
     /// Acts on the switches and lookups among the causes, and on nothing else.
     pub(crate) fn throw_switches(&mut self, causes: &[Cause]) -> Result<(), Diagnostic> {
         if causes.iter().any(|cause| matches!(cause, Cause::Switch(..) | Cause::Lookup(..))) {
+            let is_structural =
+                |&cause: &Cause| Kink::of(self.plant.description(), cause).is_some_and(|it| it.structural);
+            let before = (self.journal.jumps.is_some() && causes.iter().any(is_structural)).then(|| self.plant.clone());
             crossing::cross(&mut self.plant, &mut self.journal, causes)?;
+            if let Some(before) = before.filter(|before| before.state.rates() != self.plant.state.rates()) {
+                self.journal.note_jump(|| Jump::Corner { before: before.into(), causes: causes.to_vec() });
+            }
             self.plant.scales.observe_jump(&self.plant.state);
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use dalembert_system::{Bound, Contact, Diagnostic, Kernel, Pair, Place};
 
-use super::Journal;
 use super::log::Subject;
 use super::warnings::Fallback;
+use super::{Journal, Jump};
 use crate::constraint::project_positions;
 use crate::contact::{LastBounce, touching};
 use crate::impact::{Impact, Impulse, resolve, without_collision};
@@ -95,9 +95,31 @@ pub(super) fn shut_gaps(plant: &mut Plant, arriving: &[usize]) -> Result<(), Dia
 pub(super) fn collide(plant: &mut Plant, journal: &mut Journal, arriving: &[usize]) -> Result<(), Diagnostic> {
     if plant.has_contacts() {
         let touching = touching(&plant.state, &plant.scales, plant.mode(), arriving);
-        let impact = resolve(&mut plant.workspace, &plant.state, &plant.scales, &touching, [arriving, &[]])?;
-        strike(plant, journal, &impact);
+        take_impacts(plant, journal, &touching, [arriving, &[]])?;
     }
+    Ok(())
+}
+
+/// See [`resolve`].
+fn take_impacts(
+    plant: &mut Plant,
+    journal: &mut Journal,
+    touching: &[usize],
+    [arriving, locking]: [&[usize]; 2],
+) -> Result<(), Diagnostic> {
+    let impact = resolve(&mut plant.workspace, &plant.state, &plant.scales, touching, [arriving, locking])?;
+    if !impact.impulses.is_empty() {
+        journal.note_jump(|| match locking {
+            [] => Jump::Impact {
+                before: plant.state.clone().into(),
+                touching: touching.to_vec(),
+                arriving: arriving.to_vec(),
+                impact: impact.clone(),
+            },
+            [contact, ..] => Jump::Jam(Some(*contact)),
+        });
+    }
+    strike(plant, journal, &impact);
     Ok(())
 }
 
@@ -122,8 +144,7 @@ pub(super) fn settle(
     for pass in 1..=PASSES {
         if impacts == Impacts::Now {
             let forced = [if pass == 1 { unstruck } else { &[] }, &std::mem::take(&mut locking)];
-            let impact = resolve(&mut plant.workspace, &plant.state, &plant.scales, &touching, forced)?;
-            strike(plant, journal, &impact);
+            take_impacts(plant, journal, &touching, forced)?;
         }
         let selection = plant.select_mode(&touching, stopping)?;
         // No finite force will do, so there is an impact without a collision.
@@ -171,6 +192,7 @@ pub(super) fn settle(
 /// Ends the brief slips of these contacts, in the islands of these rows. Returns whether there are any.
 pub(super) fn stop_brief_slips(plant: &mut Plant, journal: &mut Journal, contacts: &[usize], rows: &[usize]) -> bool {
     let halt = plant.stop_brief_slips(contacts, rows);
+    halt.iter().for_each(|_| journal.note_jump(|| Jump::Jam(contacts.first().copied())));
     halt.map(|halt| with_switches(plant, journal, |plant| plant.state.jump(&halt.change, halt.work))).is_some()
 }
 
@@ -203,7 +225,7 @@ pub(super) fn end_jam(plant: &mut Plant, journal: &mut Journal) -> bool {
 /// Makes the impact without a collision that these contacts need, and returns whether there is one.
 fn strike_jammed(plant: &mut Plant, journal: &mut Journal, contacts: &[usize]) -> bool {
     let impact = without_collision(&mut plant.workspace, &plant.state, &plant.scales, contacts);
-
+    impact.iter().for_each(|it| journal.note_jump(|| Jump::Jam(it.impulses.first().map(|impulse| impulse.contact))));
     impact.map(|impact| strike(plant, journal, &impact)).is_some()
 }
 

@@ -15,7 +15,7 @@ use crate::state::{State, branches};
 const ALIKE: f64 = 1e-9;
 
 /// Acts on the switches and lookups among the causes.
-pub(super) fn cross(plant: &mut Plant, journal: &mut Journal, causes: &[Cause]) -> Result<(), Diagnostic> {
+pub(crate) fn cross(plant: &mut Plant, journal: &mut Journal, causes: &[Cause]) -> Result<(), Diagnostic> {
     let system = plant.state.system().clone();
     let mut kinks: Vec<Kink> = causes.iter().filter_map(|&cause| Kink::of(&system.description, cause)).collect();
     if kinks.len() <= 1 || kinks.iter().all(|kink| !kink.structural) {

@@ -2,6 +2,7 @@
 
 use dalembert_system::{Bound, SwitchKind};
 
+use super::jumps::Jump;
 use super::log::{Log, Subject};
 use super::slack;
 use super::warnings::Warnings;
@@ -52,6 +53,8 @@ fn lacking<'a>(first: &'a [usize], second: &'a [usize]) -> impl Iterator<Item = 
 pub(crate) struct Journal {
     pub(crate) log: Log,
     pub(crate) warnings: Warnings,
+    /// Those made since they were last taken, if the run is being differentiated.
+    pub(crate) jumps: Option<Vec<Jump>>,
     /// Contacts that have closed while their last, tiny bounces would still go on, and when those end.
     settling: Vec<(usize, f64)>,
     outset: f64,
@@ -59,7 +62,14 @@ pub(crate) struct Journal {
 
 impl Journal {
     pub(crate) fn new(duration: f64) -> Self {
-        Self { log: Log::default(), warnings: Warnings::default(), settling: Vec::new(), outset: OUTSET * duration }
+        let (log, warnings, settling) = Default::default();
+        Self { log, warnings, jumps: None, settling, outset: OUTSET * duration }
+    }
+
+    pub(super) fn note_jump(&mut self, jump: impl FnOnce() -> Jump) {
+        if let Some(jumps) = &mut self.jumps {
+            jumps.push(jump());
+        }
     }
 
     /// Logs the switches that have left these signs, sharing out a change in energy among them.

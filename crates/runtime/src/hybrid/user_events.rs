@@ -4,7 +4,7 @@ use dalembert_system::{Description, Diagnostic, Kernel, Trigger};
 
 use super::log::Subject;
 use super::placing::reset;
-use super::{Journal, Period, Topic, slack};
+use super::{Journal, Jump, Period, Topic, slack};
 use crate::events::Cause;
 use crate::observer::EventKind;
 use crate::phrases::{UNDEFINED, listed};
@@ -65,6 +65,11 @@ impl Clocks {
         self.next() <= t + slack(t)
     }
 
+    /// The periodic events that are due, ascending.
+    pub(crate) fn ticking(&self, t: f64) -> impl Iterator<Item = usize> {
+        (0..self.sides.len()).filter(move |&event| self.next_ticks[event] <= t + slack(t))
+    }
+
     /// Finds each next tick as a multiple of its period, so that none drifts.
     pub(crate) fn schedule(&mut self, state: &State) {
         let t = state.time();
@@ -91,8 +96,7 @@ impl Clocks {
     /// The events to fire: ticks that are due, and crossings in their direction. Ascending.
     pub(super) fn due(&mut self, state: &State, causes: &[Cause]) -> Vec<usize> {
         let t = state.time();
-        let mut due: Vec<usize> =
-            (0..self.sides.len()).filter(|&event| self.next_ticks[event] <= t + slack(t)).collect();
+        let mut due = Vec::from_iter(self.ticking(t));
         if !due.is_empty() {
             due.iter().for_each(|&event| self.last_ticks[event] = Some(self.next_ticks[event]));
             self.schedule(state);
@@ -196,6 +200,7 @@ pub(super) fn fire(plant: &mut Plant, journal: &mut Journal, events: &[usize]) -
     }
     let mut added = 0.0;
     if !changes.is_empty() {
+        journal.note_jump(|| Jump::Reset { before: plant.clone().into(), events: fired.clone() });
         let culprit = || format!("the event {}", listed(changes.iter().map(|change| all[change.2].name.as_str())));
         added = reset(plant, journal, &culprit, |state| {
             changes.iter().for_each(|&(input, value, _)| state.inputs_mut()[input] = value)

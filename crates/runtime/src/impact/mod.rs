@@ -51,6 +51,7 @@ pub(crate) enum Substitute {
 }
 
 /// A use of a [`Substitute`].
+#[derive(Clone)]
 pub(crate) struct Substitution {
     pub(crate) law: Substitute,
     pub(crate) contact: usize,
@@ -58,7 +59,7 @@ pub(crate) struct Substitution {
     pub(crate) lost: f64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Impact {
     /// Empty if no contact approaches.
     pub(crate) rates: Vec<f64>,

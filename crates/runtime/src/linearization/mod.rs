@@ -64,10 +64,7 @@ impl StateMatrix {
 
     fn spectrum(&self, state: &State, scaling: &Scaling) -> Result<Spectrum, Diagnostic> {
         require_finite(&self.a, &self.names(state), &self.names(state))?;
-        Spectrum::new(&self.a, &self.units, scaling.pace).ok_or_else(|| {
-            Diagnostic::error("the eigenvalues could not be found")
-                .remedy("look for a mass or a stiffness of an extreme size, and for wrong units")
-        })
+        Spectrum::new(&self.a, &self.units, scaling.pace).ok_or_else(no_eigenvalues)
     }
 
     fn names(&self, state: &State) -> Vec<String> {
@@ -137,6 +134,18 @@ pub(crate) fn linearize(
         modes,
     };
     Ok((linear, doubts))
+}
+
+/// Those of a matrix whose entries are in like units, ascending in size. `least` is a size that counts as small.
+pub(crate) fn eigenvalues(matrix: &DMatrix<f64>, least: f64) -> Result<Vec<Complex<f64>>, Diagnostic> {
+    let units = DVector::from_element(matrix.nrows(), 1.0);
+    let spectrum = crate::subspaces::all_finite(matrix).then(|| Spectrum::new(matrix, &units, least));
+    spectrum.flatten().map(|spectrum| spectrum.values).ok_or_else(no_eigenvalues)
+}
+
+fn no_eigenvalues() -> Diagnostic {
+    Diagnostic::error("the eigenvalues could not be found")
+        .remedy("look for a mass or a stiffness of an extreme size, and for wrong units")
 }
 
 /// A copy in which each switch is on the side of its guard, where a run may be sliding between both.

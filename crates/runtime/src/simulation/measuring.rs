@@ -35,9 +35,7 @@ impl Measuring {
         if !automaton.clocks.is_due(t) {
             meter.instant(&state.evaluate(Kernel::Outputs));
         }
-        let mut dependence = state.system().dependence(Kernel::Outputs);
-        let reads_forces =
-            dependence.inputs_of(chosen.iter().copied()).any(|input| input >= state.layout().channel_range().start);
+        let reads_forces = state.columns_read_forces(chosen);
         Self { meter, reads_forces, chosen: chosen.to_vec(), columns: vec![0.0; state.description().columns.len()] }
     }
 

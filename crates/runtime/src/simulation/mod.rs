@@ -2,10 +2,12 @@
 
 mod audit;
 mod control;
+mod differentiated;
 mod failure;
 mod flow;
 mod integrator;
 mod measuring;
+mod placing;
 mod poles;
 mod progress;
 mod rows;
@@ -17,7 +19,9 @@ use std::sync::Arc;
 use dalembert_system::{Diagnostic, Kernel, Method, Role, Start, System};
 
 pub use audit::Statistics;
+pub(crate) use differentiated::Differentiated;
 pub use flow::Stop;
+pub(crate) use placing::placed;
 pub use saved::SavedState;
 
 use crate::constraint::{Mobility, Workspace};
@@ -28,6 +32,7 @@ use crate::measure::Measure;
 use crate::observer::Observer;
 use crate::phrases::number;
 use crate::plant::Plant;
+use crate::sensitivity::Sensitivity;
 use crate::start::{self, Parameters, Settings, Setup, Targets};
 use crate::state::State;
 use crate::stepping::{self, Stepper};
@@ -56,6 +61,8 @@ pub struct Simulation {
     progress: Progress,
     poles: PoleWatch,
     measuring: Measuring,
+    /// Only in a run that is [`Differentiated`].
+    sensitivity: Option<Box<Sensitivity>>,
     columns: Vec<f64>,
 }
 
@@ -162,22 +169,25 @@ impl Simulation {
         }
         start::place_as_written(&mut state, setup);
         crate::state::branches::take_first(&mut state);
-        Ok(Self {
-            integrator: Integrator::new(&state, &settings),
+        Ok(Self::around(Plant::new(state, settings.tolerance, settings.span), parameters, settings))
+    }
+
+    /// One that has done nothing yet.
+    fn around(plant: Plant, parameters: Parameters, settings: Settings) -> Self {
+        let description = &plant.state.system().clone().description;
+        Self {
+            integrator: Integrator::new(&plant.state, &settings),
             stepper: None,
-            poles: PoleWatch::new(&state),
-            automaton: Automaton::new(
-                Plant::new(state, settings.tolerance, settings.span),
-                settings.duration,
-                settings.max_events,
-            ),
+            poles: PoleWatch::new(&plant.state),
+            automaton: Automaton::new(plant, settings.duration, settings.max_events),
             audit: Audit::new(description),
             progress: Progress::new(description),
             measuring: Measuring::default(),
+            sensitivity: None,
             columns: vec![0.0; description.columns.len()],
             parameters,
             settings,
-        })
+        }
     }
 
     /// A simulation whose state meets the constraints and targets, but has no mode yet.
@@ -384,8 +394,17 @@ impl Simulation {
         self.measuring.measures(self.state())
     }
 
-    fn state(&self) -> &State {
+    pub(crate) fn state(&self) -> &State {
         &self.automaton.plant.state
+    }
+
+    /// To work things out on. It must be left at the state at which it stands.
+    pub(crate) fn plant(&mut self) -> &mut Plant {
+        &mut self.automaton.plant
+    }
+
+    pub(crate) fn parameters(&self) -> &Parameters {
+        &self.parameters
     }
 
     /// The model.

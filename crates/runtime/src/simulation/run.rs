@@ -58,12 +58,25 @@ impl<'a> Run<'a> {
     pub(super) fn throw_last_switches(&mut self) -> Flow {
         let mut causes = self.reached_guards();
         causes.retain(|cause| matches!(cause, Cause::Switch(..)));
-        let (t, automaton) = (self.time(), &mut self.simulation.automaton);
         if !causes.is_empty() {
-            automaton.unsettle();
-            automaton.throw_switches(&causes).map_err(|error| at_time(t, error))?;
+            self.simulation.automaton.unsettle();
+            self.transit(&causes, |automaton| automaton.throw_switches(&causes).map(|()| None))?;
         }
         GO_ON
+    }
+
+    /// Makes a transition, which `act` does, with any derivatives of the run. Gives the event that stops it.
+    fn transit(
+        &mut self,
+        causes: &[Cause],
+        act: impl FnOnce(&mut Automaton) -> Result<Option<usize>, Diagnostic>,
+    ) -> Result<Option<usize>, Diagnostic> {
+        let (t, Simulation { automaton, sensitivity, .. }) = (self.time(), &mut *self.simulation);
+        match sensitivity {
+            Some(sensitivity) => sensitivity.pass(automaton, causes, act),
+            None => act(automaton),
+        }
+        .map_err(|error| at_time(t, error))
     }
 
     /// Does all that is due at this very instant, at which a step has ended.
@@ -149,9 +162,9 @@ impl<'a> Run<'a> {
 
     /// One step towards `limit`, cut short at the first event, and that event. A tick at `until` is left for later.
     fn step(&mut self, limit: f64, until: f64) -> Flow {
-        let (start, Simulation { automaton, integrator, audit, measuring, settings, .. }) =
+        let (start, Simulation { automaton, integrator, audit, measuring, sensitivity, settings, .. }) =
             (self.time(), &mut *self.simulation);
-        let dense_after = if measuring.is_idle() { self.rows.next() } else { start };
+        let dense_after = if measuring.is_idle() && sensitivity.is_none() { self.rows.next() } else { start };
         let bounds = Bounds {
             limit,
             longest: (settings.span + (until - settings.duration).max(0.0)) / LEAST_STEPS,
@@ -169,8 +182,11 @@ impl<'a> Run<'a> {
         };
         let end = hit.map_or(integrator.interval().1, |hit| hit.time);
         go_on!(self.rows_before(end));
-        let Simulation { automaton, integrator, measuring, .. } = &mut *self.simulation;
+        let Simulation { automaton, integrator, measuring, sensitivity, .. } = &mut *self.simulation;
         measuring.step(&mut automaton.plant, integrator, start, end);
+        if let Some(sensitivity) = sensitivity {
+            sensitivity.follow(&mut integrator.dense(&mut automaton.plant), [start, end], hit.map(|hit| hit.cause))?;
+        }
         let is_tick = limit < until && automaton.clocks.is_due(end);
         let causes = self.land(hit, is_tick)?;
         go_on!(unless_interrupted(self.write_detail()));
@@ -232,7 +248,7 @@ impl<'a> Run<'a> {
 
     /// Audits the state that a step has reached, then projects it. Returns whether it is still far off its rows.
     fn end_step(&mut self) -> Result<bool, Diagnostic> {
-        let (t, Simulation { automaton, audit, .. }) = (self.time(), &mut *self.simulation);
+        let (t, Simulation { automaton, audit, sensitivity, .. }) = (self.time(), &mut *self.simulation);
         let (plant, mut is_adrift) = (&mut automaton.plant, false);
         plant.state.normalise();
         plant.scales.observe(&plant.state);
@@ -247,6 +263,7 @@ impl<'a> Run<'a> {
             }
         }
         plant.remember();
+        sensitivity.iter_mut().for_each(|sensitivity| sensitivity.settle(plant));
         audit.note_energy(&plant.state, plant.state.energies());
         automaton.watch_edges(&[]);
         Ok(is_adrift)
@@ -308,8 +325,9 @@ impl<'a> Run<'a> {
             at_time(start, error)
         })?;
         self.end_step()?;
-        let Simulation { automaton, audit, measuring, .. } = &mut *self.simulation;
+        let Simulation { automaton, audit, measuring, sensitivity, .. } = &mut *self.simulation;
         let (plant, journal) = (&mut automaton.plant, &mut automaton.journal);
+        sensitivity.iter_mut().for_each(|sensitivity| sensitivity.note_fallback(plant, mode.closed().first().copied()));
         let flipped = branches::follow_jumps(&mut plant.state, &before.guards(), |_| 0.0);
         journal.switches(&plant.state, &flipped, 0.0);
         audit.note_gaps(plant);
@@ -327,8 +345,8 @@ impl<'a> Run<'a> {
 
     /// A transition, with the details and events that the observer is owed.
     fn at_instant(&mut self, causes: &[Cause], impacts: Impacts) -> Flow {
+        let stop = self.transit(causes, |automaton| automaton.transition(causes, impacts))?;
         let (t, Simulation { automaton, integrator, stepper, audit, .. }) = (self.time(), &mut *self.simulation);
-        let stop = automaton.transition(causes, impacts).map_err(|error| at_time(t, error))?;
         if let Some(stepper) = stepper {
             stepper.take_jump(&mut automaton.plant, true).map_err(|error| at_time(t, error))?;
         } else {

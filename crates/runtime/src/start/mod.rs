@@ -17,4 +17,4 @@ pub(crate) use parameters::{Parameters, check, check_input, check_parameter};
 pub(crate) use settings::Settings;
 pub use settings::Setup;
 pub(crate) use targets::Targets;
-pub(crate) use trial::place_as_written;
+pub(crate) use trial::{place_as_written, written};

@@ -35,16 +35,27 @@ impl Parameters {
     /// The derivative of the constants by a parameter, which those defined from it follow. Refuses one that a table
     /// or the form of the equations was made from, since it would leave those out.
     pub(crate) fn slopes(&self, system: &System, parameter: usize) -> Result<Vec<f64>, Diagnostic> {
-        let (mut held, constants) = (self.clone(), self.constants(system));
-        held.set(parameter, constants[parameter]);
-        let (mut direction, mut slopes) = (vec![0.0; held.0.len()], vec![0.0; constants.len()]);
-        direction[parameter] = 1.0;
+        self.slopes_along(system, &self.constants(system), &[(parameter, 1.0)])
+    }
+
+    /// The same if several parameters change at these rates. `constants` are their own.
+    pub(crate) fn slopes_along(
+        &self,
+        system: &System,
+        constants: &[f64],
+        rates: &[(usize, f64)],
+    ) -> Result<Vec<f64>, Diagnostic> {
+        let (mut held, mut direction, mut slopes) = (self.clone(), vec![0.0; self.0.len()], vec![0.0; constants.len()]);
+        for &(parameter, rate) in rates {
+            held.set(parameter, constants[parameter]);
+            direction[parameter] = rate;
+        }
         system.tangent(Kernel::Constants, (&held.0, &direction), (&[], &[]), &mut slopes);
         let mut built_in = system.description.checks.iter().filter(|check| check.must_be.forbids_change());
         let Some(fault) = built_in.find(|check| slopes[check.value] != 0.0).map(|check| check.fault("")) else {
             return Ok(slopes);
         };
-        let name = &system.description.parameters[parameter].name;
+        let name = &system.description.parameters[rates[0].0].name;
         Err(Diagnostic { message: format!("`{name}` cannot vary: {}", fault.message), ..fault })
     }
 }

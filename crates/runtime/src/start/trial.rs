@@ -249,18 +249,22 @@ fn by_rotation_vector(rotation: &[f64], gradient: &mut [f64]) {
 
 /// Sets the time, positions, rates and states as the model writes them and the caller sets them.
 pub(crate) fn place_as_written(state: &mut State, setup: &Setup) {
-    let (description, value) = (state.description(), |&slot: &usize| state.constants()[slot]);
-    let mut written: Vec<f64> =
-        description.coordinates.iter().flat_map(|each| each.initial.iter().map(value)).collect();
-    for coordinate in &description.coordinates {
-        let rates = coordinate.rate.as_ref();
-        written.extend((0..rate_count(coordinate)).map(|index| rates.map_or(0.0, |slots| value(&slots[index]))));
-    }
-    written.extend(description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
-    state.move_to(0.0, &written);
+    state.move_to(0.0, &written(state.description(), state.constants()));
     setup.inputs.iter().for_each(|&(input, value)| state.inputs_mut()[input] = value);
     let is_set = |&first: &usize| setup.inputs.iter().any(|(input, _)| (first..first + 4).contains(input));
     if state.topology().quaternions().iter().any(is_set) {
         state.normalise();
     }
+}
+
+/// The positions, rates, states and work that the model's start has with these constants.
+pub(crate) fn written(description: &dalembert_system::Description, constants: &[f64]) -> Vec<f64> {
+    let value = |&slot: &usize| constants[slot];
+    let mut written = Vec::from_iter(description.coordinates.iter().flat_map(|each| each.initial.iter().map(value)));
+    for coordinate in &description.coordinates {
+        let rates = coordinate.rate.as_ref();
+        written.extend((0..rate_count(coordinate)).map(|index| rates.map_or(0.0, |slots| value(&slots[index]))));
+    }
+    written.extend(description.states.iter().map(|state| value(&state.initial)).chain([0.0]));
+    written
 }

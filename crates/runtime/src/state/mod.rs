@@ -24,13 +24,13 @@ pub(crate) use guards::{Guards, distance};
 pub(crate) use mode::{FrictionMode, Mode};
 pub(crate) use point_rows::FLUSH;
 pub(crate) use rows::{RowBuffer, Rows};
+pub(crate) use shapes::Shapes;
 pub(crate) use topology::{Seat, Topology};
 
 use crate::linear::{add_scaled, norm};
 use activity::Activity;
 use number::Direction;
 use points::{ContactPoints, Point};
-use shapes::Shapes;
 use supplement::Supplement;
 
 /// All that the kernels read. Every later stage borrows it, so none outlives a change of it.
@@ -189,6 +189,32 @@ impl State {
         if self.topology.has_compliance() {
             activity::list_frictions(self);
         }
+    }
+
+    /// The shapes that these constants would give.
+    pub(crate) fn shapes_with(&self, constants: &[f64]) -> Option<Shapes> {
+        Shapes::new(&self.system, constants)
+    }
+
+    /// For a change so slight that the contact points keep their features.
+    pub(crate) fn swap_shapes(&mut self, shapes: &mut Option<Shapes>) {
+        std::mem::swap(&mut self.shapes, shapes);
+    }
+
+    /// For a change that is undone at once. The shapes do not follow it.
+    pub(crate) fn constants_mut(&mut self) -> &mut [f64] {
+        &mut self.constants
+    }
+
+    /// Whether any of these columns may read an acceleration or a force.
+    pub(crate) fn columns_read_forces(&self, columns: &[usize]) -> bool {
+        let is_solved = |input: usize| input >= self.layout.channel_range().start;
+        !columns.is_empty() && self.system.dependence(Kernel::Outputs).inputs_of(columns.iter().copied()).any(is_solved)
+    }
+
+    /// Whether the runtime adds nothing to a kernel, so that the system's own gives its values.
+    pub(crate) fn is_as_derived(&self, kernel: Kernel) -> bool {
+        self.supplement.as_ref().is_none_or(|supplement| !supplement.affects(kernel))
     }
 
     pub(crate) fn time(&self) -> f64 {

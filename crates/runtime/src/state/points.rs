@@ -149,6 +149,11 @@ pub(crate) fn rewind(state: &mut State, t: f64) {
     retain(state, |_, near| near.since <= t);
 }
 
+/// Takes all the features to have been chosen by this time, to which the state is about to be moved.
+pub(crate) fn date(state: &mut State, t: f64) {
+    state.points.near.iter_mut().for_each(|near| near.since = near.since.min(t));
+}
+
 /// Gives these pieces their features, in place of any that they had.
 pub(crate) fn assign(state: &mut State, world: &World, poses: &[f64], found: Vec<Found>) {
     let first = state.system.description.contacts.len();
