@@ -22,7 +22,7 @@ mod yaml;
 
 pub use self::{
     data::{Csv, parse_bushing},
-    expand::PARTS,
+    expand::{PARTS, Signal},
     grammar::schema,
     read::{Bundle, load, parse, parse_with},
     settings::{Settings, Target},

@@ -3,6 +3,7 @@
 mod expressions;
 mod origin;
 mod packing;
+mod signals;
 
 use std::path::Path;
 use std::time::Instant;
@@ -12,6 +13,8 @@ use dalembert_runtime::system::Diagnostic;
 
 pub(crate) use expressions::Expressions;
 pub(crate) use origin::Origin;
+#[expect(unused_imports)]
+pub(crate) use signals::{Signal, driven};
 
 use crate::monitor::warn;
 use crate::options::Assignment;
@@ -27,6 +30,8 @@ pub struct Source {
     without: Vec<String>,
     /// Whether a model of moderate size gets its mass matrix at once, and not when that is first needed.
     eager_mass: bool,
+    /// Whether the model has been changed since it was read, so that the text no longer gives it.
+    is_variant: bool,
 }
 
 impl Source {
@@ -42,7 +47,7 @@ impl Source {
     }
 
     pub(crate) fn of(bundle: Bundle) -> Self {
-        Self { bundle, is_file: false, without: Vec::new(), eager_mass: false }
+        Self { bundle, is_file: false, without: Vec::new(), eager_mass: false, is_variant: false }
     }
 
     /// Leaves out these elements or events, or `gravity`.
@@ -64,6 +69,10 @@ impl Source {
 
     /// The options' values go over the `earlier` ones.
     fn derive_over(mut self, earlier: &[Assignment], options: &Options) -> Result<Model, Error> {
+        if self.is_variant {
+            let error = Diagnostic::error("a range or a table cannot change once a parameter varies in time");
+            return Err(Error::input(error.remedy("set the values that shape the model first")));
+        }
         let (started, monitor) = (Instant::now(), options.monitor.get());
         let texts = Vec::from_iter(expressions::layers(earlier, options, None).iter().map(expressions::text));
         let mut read = self.bundle.read(&Vec::from_iter(texts.iter().map(String::as_str))).map_err(Error::inputs)?;

@@ -54,7 +54,7 @@ impl Origin {
         let values = match Expressions::new(&self.read, &self.values, options) {
             Ok((expressions, unread)) if expressions.keep_the_shape() => expressions.fixed(unread)?.into(),
             // Another range may bring the name that is unknown.
-            Err(error) if !has_ranges => return Err(error),
+            Err(error) if !has_ranges || self.source.is_variant => return Err(error),
             _ => return Source::clone(&self.source).derive_over(&self.values, options),
         };
         Model { origin: Some(Self { values, ..self.clone() }), ..model.clone() }.checked()

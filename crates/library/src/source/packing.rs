@@ -78,7 +78,7 @@ impl Model {
         if !rest.is_empty() {
             return Err(damaged());
         }
-        Source { bundle, is_file: true, without, eager_mass }.derive_over(&values, &Options::new())
+        Source { is_file: true, without, eager_mass, ..Source::of(bundle) }.derive_over(&values, &Options::new())
     }
 }
 

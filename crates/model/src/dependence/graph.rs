@@ -94,6 +94,10 @@ impl<'m> Graph<'m> {
         }
     }
 
+    pub(super) fn uses_of_definitions(&self) -> Vec<Uses> {
+        self.model.definitions.iter().map(|(id, _)| self.uses(Item::Definition(id))).collect()
+    }
+
     /// The first node that uses more than is allowed, and what more.
     pub(super) fn offender(&mut self, expr: &Expr, allowed: Allowed, report: &mut Report) -> Option<(Node, Uses)> {
         let mut needs = Vec::new();

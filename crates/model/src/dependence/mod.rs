@@ -119,15 +119,26 @@ pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) 
             report.warning(span, cause, "give its inertia to `bodies`, if that motion matters");
         }
     }
-    let uses: Vec<Uses> = model.definitions.iter().map(|(id, _)| graph.uses(Item::Definition(id))).collect();
-    model.definitions.0.iter_mut().zip(uses).for_each(|(definition, uses)| definition.item.uses = uses);
-    model.order = order;
+    let uses = graph.uses_of_definitions();
+    fill_in(model, order, uses);
 
     let dimensions = Inference::new(model, report);
     for Check { expr, key, allowed, like } in checks {
         let needed = like.as_ref().and_then(|like| dimensions.of(like, report)).or(allowed.dimension);
         dimensions.require(expr, needed, key, report);
     }
+}
+
+/// Fills in the order and the uses again, for a model that has been checked and then changed.
+pub(crate) fn order(model: &mut Model, report: &mut Report) {
+    let mut graph = Graph::new(model);
+    let (order, uses) = (graph.order(report), graph.uses_of_definitions());
+    fill_in(model, order, uses);
+}
+
+fn fill_in(model: &mut Model, order: Vec<Item>, uses: Vec<Uses>) {
+    model.definitions.items_mut().zip(uses).for_each(|(definition, uses)| definition.uses = uses);
+    model.order = order;
 }
 
 fn refuse(model: &Model, check: &Check, node: Node, excess: Uses, report: &mut Report) {

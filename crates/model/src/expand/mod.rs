@@ -11,10 +11,10 @@ mod mirror;
 mod motion;
 mod omit;
 mod repeat;
+mod signals;
 mod tree;
 mod walk;
 
-pub use self::library::PARTS;
 pub(crate) use self::{
     budget::Budget,
     constants::{Constants, Given},
@@ -23,3 +23,4 @@ pub(crate) use self::{
     mirror::mirror,
     repeat::repeat,
 };
+pub use self::{library::PARTS, signals::Signal};

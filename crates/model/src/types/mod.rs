@@ -74,6 +74,8 @@ pub struct Model {
     pub(crate) unattached_energies: Vec<(Id<Frame>, Span)>,
     /// The entry of a part that has a gravity, which gives way to this model's.
     pub(crate) unused_gravity: Option<Span>,
+    /// The definitions that stand for driven parameters. Their dimensions are not checked.
+    pub(crate) signals: Vec<Id<Definition>>,
     pub(crate) source: Source,
     pub(crate) names: Names,
 }

@@ -23,6 +23,7 @@ impl<'m> Inference<'m> {
         for &item in &model.order {
             match item {
                 Item::Parameter(id) => known.parameters[id.index()] = known.of(&model.parameters[id].value, report),
+                Item::Definition(id) if model.signals.contains(&id) => {}
                 Item::Definition(id) => known.definitions[id.index()] = known.of(&model.definitions[id].value, report),
                 Item::Frame(_) | Item::StateRate(_) => {}
             }
