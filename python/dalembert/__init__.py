@@ -14,6 +14,7 @@ from ._loading import example, gallery, import_urdf, load, parse, schema
 from ._messages import Error, Message, ModelError, ModelWarning, SimulationError
 from ._model import Equilibrium, Model
 from ._native import VERSION
+from ._questions import Branches, BranchPoint, Gradient, Lyapunov, Optimum, Orbit, Requirement
 from ._request import Settings
 from ._run import Run
 from ._simulation import Event, Measure, Simulation
@@ -22,19 +23,26 @@ from ._sweep import Sweep
 __version__ = VERSION
 
 __all__ = [
+    "BranchPoint",
+    "Branches",
     "Check",
     "Equilibrium",
     "Error",
     "Evaluation",
     "Event",
     "Fit",
+    "Gradient",
     "Linearization",
+    "Lyapunov",
     "Measure",
     "Message",
     "Mode",
     "Model",
     "ModelError",
     "ModelWarning",
+    "Optimum",
+    "Orbit",
+    "Requirement",
     "Run",
     "Settings",
     "Share",

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ._questions import Optimum
     from ._run import Run
 
 
@@ -42,6 +43,8 @@ class SimulationError(Error, RuntimeError):
 
     run: Run | None = None
     """What `Model.run` gave before it failed."""
+    optimum: Optimum | None = None
+    """What `Model.optimize` found, if that misses a constraint."""
 
 
 class UnknownName(ModelError, KeyError):

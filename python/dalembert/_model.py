@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _answers, _casadi, _cases, _document, _native, _sweep, _sympy
+from . import _answers, _casadi, _cases, _document, _native, _questions, _sweep, _sympy
 from ._executors import run_in_chunks
 from ._measurements import measurements
 from ._messages import ModelError, refusal, require, warn
 from ._progress import Progress, showing
-from ._request import Names, Path, Saves, Settings, Values, count, names, request
+from ._request import Amount, Names, Path, Saves, Settings, Values, count, names, request
 from ._run import Run
 from ._simulation import Simulation
 
@@ -313,6 +313,109 @@ class Model:
         if not fit.converged:
             warn("the fit stopped short of a minimum; these are the best values found\n  = go on from them, with `set`")
         return fit
+
+    def gradient(
+        self,
+        of: Names,
+        by: Names,
+        *,
+        set: Values | None = None,
+        out: Path | None = None,
+        progress: Progress = None,
+        **settings: Unpack[Settings],
+    ) -> _questions.Gradient:
+        """Give the exact derivatives of some measures of a run, through all its events, `by` parameters and starts.
+
+        A measure is a column, for its last value, or `max(c)`, `min(c)`, `rms(c)` or `integral(c)` of a column. Where a
+        derivative may not exist, a warning names the event and the time. With `out`, that folder gets the pictures.
+        """
+        return _questions.Inquiry(self._inner, request(set, settings), out, progress).gradient(of, by)
+
+    def orbit(
+        self,
+        section: str | None = None,
+        *,
+        returns: int = 1,
+        period: Amount | None = None,
+        ignore: Names = (),
+        set: Values | None = None,
+        out: Path | None = None,
+        progress: Progress = None,
+        **settings: Unpack[Settings],
+    ) -> _questions.Orbit:
+        """Find the periodic motion nearest the start, stable or not. If there is none, it is a `SimulationError`.
+
+        It repeats at each `returns`-th firing of the event or impact `section`; or, if time drives the model, after the
+        `period`. The coordinates in `ignore` may advance, as a walker's x does.
+        """
+        recurrence = _questions.recurrence(section, returns, period, ignore)
+        return _questions.Inquiry(self._inner, request(set, settings), out, progress).orbit(recurrence)
+
+    def follow_orbit(
+        self,
+        vary: _questions.Range,
+        section: str | None = None,
+        *,
+        returns: int = 1,
+        period: Amount | None = None,
+        ignore: Names = (),
+        set: Values | None = None,
+        out: Path | None = None,
+        progress: Progress = None,
+        **settings: Unpack[Settings],
+    ) -> _questions.Branches:
+        """Follow an `orbit` over a range such as `{"slope": (0.009, 0.017, 9)}`, and locate its bifurcations."""
+        recurrence = _questions.recurrence(section, returns, period, ignore)
+        return _questions.Inquiry(self._inner, request(set, settings), out, progress).branches(vary, recurrence)
+
+    def follow_equilibrium(
+        self,
+        vary: _questions.Range,
+        *,
+        set: Values | None = None,
+        out: Path | None = None,
+        progress: Progress = None,
+        **settings: Unpack[Settings],
+    ) -> _questions.Branches:
+        """Follow the rest pose, and each branch that leaves it, over a range such as `{"w": (1, 6, 12)}`."""
+        return _questions.Inquiry(self._inner, request(set, settings), out, progress).branches(vary)
+
+    def lyapunov(
+        self,
+        set: Values | None = None,
+        *,
+        out: Path | None = None,
+        progress: Progress = None,
+        **settings: Unpack[Settings],
+    ) -> _questions.Lyapunov:
+        """Give the Lyapunov exponents over a run, through all its events."""
+        return _questions.Inquiry(self._inner, request(set, settings), out, progress).lyapunov()
+
+    def optimize(
+        self,
+        *,
+        minimize: str | None = None,
+        maximize: str | None = None,
+        free: _questions.Bounded = (),
+        control: _questions.Bounded = (),
+        knots: int = 41,
+        such_that: Names = (),
+        set: Values | None = None,
+        out: Path | None = None,
+        progress: Progress = None,
+        **settings: Unpack[Settings],
+    ) -> _questions.Optimum:
+        """Find a local optimum of an expression of measures and parameters, from the model's values.
+
+        `free` are parameters and starts. Each `control` is a parameter that becomes a function of time, linear between
+        even `knots`. Both are names, or dictionaries of bounds such as `{"c": (0, 3e4)}`. `such_that` are comparisons such
+        as `"max(x) <= 0.1"`. If the result misses one, the `SimulationError` has it as its `optimum`.
+        """
+        if (minimize is None) == (maximize is None):
+            raise refusal("an optimisation has one objective", "give either `minimize` or `maximize`")
+        objective = (minimize is None, str(maximize if minimize is None else minimize))
+        inquiry = _questions.Inquiry(self._inner, request(set, settings), out, progress)
+        return inquiry.optimum(objective, free, (control, knots), such_that)
 
     def equations(
         self,

@@ -8,7 +8,19 @@ from numpy.typing import ArrayLike, NDArray
 from ._messages import SimulationError
 from ._request import Request
 
-__all__ = ["VERSION", "Model", "Results", "Simulation", "command", "gallery", "import_urdf", "read_state", "schema"]
+__all__ = [
+    "VERSION",
+    "Figures",
+    "Model",
+    "Results",
+    "Simulation",
+    "ask",
+    "command",
+    "gallery",
+    "import_urdf",
+    "read_state",
+    "schema",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 _Answer: TypeAlias = tuple[str, str]
@@ -116,3 +128,12 @@ class Simulation:
     def warnings(self) -> list[str]: ...
     def save(self) -> str: ...
     def linearize(self, inputs: Sequence[str], outputs: Sequence[str]) -> _Answer: ...
+
+@final
+class Figures:
+    def charts(self) -> list[tuple[str, bytes]]: ...
+    def write(self, folder: _Path) -> list[str]: ...
+
+def ask(
+    model: Model, request: Request, question: Any, progress: _Progress
+) -> tuple[_Answer, Figures, Simulation | None, list[list[float]]]: ...

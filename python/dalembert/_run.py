@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import html
 import json
 from copy import deepcopy
 from functools import cached_property
@@ -14,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._messages import require
+from ._questions import with_charts
 from ._request import Names, Request, names
 from ._simulation import Event, Simulation, events
 from ._table import Table
@@ -112,9 +111,4 @@ class Run(Table):
         return self._text
 
     def _repr_html_(self) -> str:
-        images = (
-            f'<img alt="{html.escape(name)}" style="width: 50em; max-width: 100%" '
-            f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
-            for name, png in self.charts().items()
-        )
-        return f"<pre>{html.escape(self._text)}</pre><div>{''.join(images)}</div>"
+        return with_charts(self._text, self.charts())

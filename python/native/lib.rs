@@ -5,6 +5,7 @@ mod array;
 mod dynamics;
 mod failure;
 mod model;
+mod questions;
 mod results;
 mod simulation;
 mod work;
@@ -21,7 +22,7 @@ mod native {
     use crate::failure::{guarded, warn};
     use crate::work::Work;
     #[pymodule_export]
-    use crate::{model::Model, results::Results, simulation::Simulation};
+    use crate::{model::Model, questions::Figures, questions::ask, results::Results, simulation::Simulation};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -55,7 +55,7 @@ impl Model {
     }
 
     /// Does a job on the model as the request leaves it, which may have other ranges or tables.
-    fn ask<T: Send + 'static>(
+    pub(crate) fn ask<T: Send + 'static>(
         &self,
         py: Python,
         request: Request,

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::throwing::between;
 use crate::{model, run};
 
-fn arm(rng: &mut Rng, links: usize) -> String {
+pub(crate) fn arm(rng: &mut Rng, links: usize) -> String {
     let mut sections =
         ["coordinates", "frames", "bodies", "contacts", "frictions", "loads"].map(|key| format!("{key}:\n"));
     for i in 0..links {

@@ -10,6 +10,7 @@ mod crowds;
 mod dense;
 mod effort;
 mod forms;
+mod gradients;
 mod impacts;
 mod inverse;
 mod joints;

@@ -138,6 +138,11 @@ fn faults(family: Family, seed: u64) -> Option<Vec<String>> {
     Some(VIEWS.iter().filter_map(fault).collect())
 }
 
+/// The text of a random model of each family, as it is drawn.
+pub(crate) fn drawn(seed: u64) -> [String; 2] {
+    [planar::text(seed, PLAIN), tumbling::text(seed, PLAIN)]
+}
+
 fn check(family: Family, usual_count: u64) {
     let setting = |name: &str, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().expect(name));
     let (first, count) = (setting("METAMORPHIC_SEED", 0), setting("METAMORPHIC_COUNT", usual_count));

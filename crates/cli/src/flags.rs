@@ -76,7 +76,7 @@ impl RunFlags {
     }
 }
 
-fn count(text: &str) -> Result<u64, &'static str> {
+pub(crate) fn count(text: &str) -> Result<u64, &'static str> {
     let whole = text.parse::<f64>().ok().filter(|count| *count >= 1.0 && count.fract() == 0.0);
     whole.map(|count| count as u64).ok_or("expected a whole number above 0, such as 5000 or 1e9")
 }

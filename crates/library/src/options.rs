@@ -165,6 +165,12 @@ impl Options {
         Self { monitor: Shared(Some(monitor)), ..self }
     }
 
+    /// Whether any value that a derivative needs is an expression, and so may follow what is varied.
+    pub(crate) fn has_expressions(&self) -> bool {
+        matches!(self.duration, Some(Amount::Expression(_)))
+            || self.values.iter().any(|it| matches!(it, Assignment::Text(_)))
+    }
+
     /// All but the values of parameters and starts. `evaluate` gives the value of an expression.
     pub(crate) fn settings(&self, evaluate: impl Fn(&str) -> Result<f64, Diagnostic>) -> Result<Setup, Diagnostic> {
         let value = |name: &str, amount: &Option<Amount>| match amount {

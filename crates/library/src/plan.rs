@@ -11,7 +11,7 @@ use crate::{Error, Model, Monitor, Options};
 /// Options that have been checked against a model. It starts any number of runs, each with its own varied values.
 pub(crate) struct Plan<'a> {
     pub(crate) model: &'a Model,
-    options: &'a Options,
+    pub(crate) options: &'a Options,
     #[cfg(feature = "yaml")]
     expressions: Option<Expressions<'a>>,
     /// The values that no expression can read: those of generated code, and the parts of a quaternion.
@@ -71,6 +71,16 @@ impl<'a> Plan<'a> {
         #[cfg(feature = "yaml")]
         if let Some(expressions) = &self.expressions {
             return expressions.evaluate(text, of);
+        }
+        plain_number(text)
+    }
+
+    /// The value of an expression, with a value for each of the varied names.
+    #[cfg_attr(not(feature = "yaml"), expect(unused_variables))]
+    pub(crate) fn evaluate_at(&self, text: &str, values: &[f64]) -> Result<f64, Diagnostic> {
+        #[cfg(feature = "yaml")]
+        if let Some(expressions) = &self.expressions {
+            return expressions.with(values).evaluate(text, None);
         }
         plain_number(text)
     }

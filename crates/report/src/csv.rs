@@ -10,6 +10,22 @@ pub(crate) fn number(row: &mut Vec<u8>, value: f64) {
     }
 }
 
+/// A whole file of columns of one length, each with its heading.
+pub fn table_of(columns: &[(&str, &[f64])]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for row in 0..=columns.first().map_or(0, |column| column.1.len()) {
+        for (index, (heading, values)) in columns.iter().enumerate() {
+            if row == 0 {
+                text(&mut bytes, heading)
+            } else {
+                number(&mut bytes, values[row - 1])
+            }
+            bytes.push(if index + 1 == columns.len() { b'\n' } else { b',' });
+        }
+    }
+    bytes
+}
+
 /// Appends text, quoted where CSV needs it, and after an apostrophe if a spreadsheet would take it for a formula.
 pub(crate) fn text(row: &mut Vec<u8>, text: &str) {
     let is_formula = |part: &str| part.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);

@@ -11,10 +11,12 @@ mod sweep_table;
 mod table;
 mod tables;
 
+pub use csv::table_of;
+pub use dalembert_pictures::Picture;
 use dalembert_runtime::readable;
 pub use files::{Unwritten, check_ending, check_writable, protect, write_atomically};
 pub use folder::{Folder, file_stem};
-pub use pictures::{Charts, SweepPictures, fit_picture};
+pub use pictures::{Charts, SweepPictures, fit_picture, questions};
 pub use scribe::{Ending, SUMMARY, Scribe, Wanted};
 pub use sweep_table::SweepTable;
 use table::{Table, draft_name};

@@ -6,10 +6,15 @@ mod derive;
 mod equilibrium;
 mod eval;
 mod fit;
+mod gradient;
 mod import;
 mod linearize;
+mod lyapunov;
 mod model;
 mod new;
+mod optimize;
+mod orbit;
+mod question;
 mod run;
 mod schema;
 mod sweep;
@@ -77,6 +82,14 @@ enum Command {
     Sweep(sweep::Sweep),
     /// Find the parameters and starting values that match measurements
     Fit(fit::Fit),
+    /// Print the exact derivatives of a run's results, through all its events
+    Gradient(gradient::Gradient),
+    /// Find a periodic motion and its stability, or follow it as a parameter changes
+    Orbit(orbit::Orbit),
+    /// Print how fast small disturbances grow over a run
+    Lyapunov(lyapunov::Lyapunov),
+    /// Find the best parameters or controls, under constraints
+    Optimize(optimize::Optimize),
     /// Make a model of a URDF robot
     Import(import::Import),
     /// Print the JSON Schema of the model format, for editors
@@ -97,6 +110,10 @@ impl Command {
             Self::Linearize(command) => command.execute(console),
             Self::Sweep(command) => command.execute(console),
             Self::Fit(command) => command.execute(console),
+            Self::Gradient(command) => command.execute(console),
+            Self::Orbit(command) => command.execute(console),
+            Self::Lyapunov(command) => command.execute(console),
+            Self::Optimize(command) => command.execute(console),
             Self::Import(command) => command.execute(console),
             Self::Schema(command) => command.execute(console),
             Self::Completions(command) => command.execute(console),

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use dalembert_runtime::analysis::{self, FIT_TOLERANCE, Fitting, Runs, default_threads};
 use dalembert_runtime::system::Diagnostic;
-use dalembert_runtime::{Setup, Simulation, readable};
+use dalembert_runtime::{Simulation, readable};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -17,6 +17,7 @@ pub use measurements::Measurements;
 
 use crate::monitor::warn;
 use crate::plan::Plan;
+use crate::study::Study;
 use crate::text::{briefs, cell, table};
 use crate::{Error, Message, Model, Options};
 
@@ -77,10 +78,9 @@ impl Model {
 
 /// A model with its unknowns and its data.
 struct Problem<'a> {
-    plan: Plan<'a>,
+    study: Study<'a>,
     measurements: &'a Measurements,
     first: Simulation,
-    tolerance: f64,
 }
 
 impl<'a> Problem<'a> {
@@ -94,27 +94,28 @@ impl<'a> Problem<'a> {
         plan.refuse_resuming("a fit")?;
         free.iter().try_for_each(|name| plan.vary(name).map(drop)).map_err(Error::input)?;
         warn(plan.monitor(), &measurements.warnings);
-        let setup = plan.setup(&[]).map_err(Error::input)?;
-        let first = plan.start_from(&setup).map_err(Error::inputs)?;
-        let tolerance = setup.tolerance.unwrap_or(first.tolerance().min(FIT_TOLERANCE));
-        Ok(Self { plan, measurements, first, tolerance })
+        let mut study = Study::new(plan);
+        Ok(Self { first: study.tightened(FIT_TOLERANCE, &[])?, study, measurements })
     }
 
     fn start(&self, values: &[f64]) -> Result<Simulation, Vec<Diagnostic>> {
-        let setup = self.plan.setup(values).map_err(|error| vec![error])?;
-        self.plan.start_from(&Setup { tolerance: Some(self.tolerance), ..setup })
+        self.study.with_family(|family| (family.start)(&(family.setup)(values).map_err(|error| vec![error])?))
     }
 
     /// `prepare` comes after all the checks of the input, and before the work.
     fn solve<T>(&self, prepare: impl FnOnce() -> Result<T, Diagnostic>) -> Result<(Fit, analysis::Fit, T), Error> {
-        let (Self { plan, measurements, first, .. }, monitor) = (self, self.plan.monitor());
+        let (Self { study: Study { plan, .. }, measurements, first }, monitor) = (self, self.study.plan.monitor());
         let start = |values: &[f64]| self.start(values);
         let runs = Runs { start: &start, threads: default_threads(), cancelled: &|| monitor.is_interrupted() };
-        let fitting =
-            Fitting::new(first, &plan.varied, measurements.cells(plan.model)?, &runs).map_err(Error::input)?;
-        let prepared = prepare().map_err(Error::input)?;
-        monitor.progress(0.0);
-        let found = fitting.solve(&|fraction| monitor.progress(fraction)).map_err(Error::simulation)?;
+        let (found, prepared) = self.study.with_family(|family| {
+            let fitting = Fitting::new(first, family, measurements.cells(plan.model)?, &runs).map_err(Error::input)?;
+            let prepared = prepare().map_err(Error::input)?;
+            monitor.progress(0.0);
+            Ok::<_, Error>((
+                fitting.solve(&|fraction| monitor.progress(fraction)).map_err(Error::simulation)?,
+                prepared,
+            ))
+        })?;
         warn(monitor, &found.warnings);
         let fit = Fit {
             names: plan.varied.clone(),

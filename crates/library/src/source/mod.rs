@@ -13,7 +13,6 @@ use dalembert_runtime::system::Diagnostic;
 
 pub(crate) use expressions::Expressions;
 pub(crate) use origin::Origin;
-#[expect(unused_imports)]
 pub(crate) use signals::{Signal, driven};
 
 use crate::monitor::warn;

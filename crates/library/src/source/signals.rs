@@ -19,7 +19,6 @@ pub(crate) struct Signal {
 /// from those. The starts and the `simulation` section keep the constants; any other use that cannot vary is an error.
 ///
 /// A defined parameter that follows a signal cannot be set afterwards, so give the model its values first.
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) fn driven(model: &Model, signals: &[Signal]) -> Result<Model, Error> {
     let (started, origin) = (Instant::now(), model.origin()?);
     let signals =

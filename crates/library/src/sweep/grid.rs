@@ -67,7 +67,7 @@ impl Sweep {
     }
 
     /// Also tells the plan what is varied.
-    pub(super) fn grid(&self, plan: &mut Plan) -> Result<analysis::Sweep, Diagnostic> {
+    pub(crate) fn grid(&self, plan: &mut Plan) -> Result<analysis::Sweep, Diagnostic> {
         let axes = self.axes.iter().map(|given| match given {
             Given::Numbers(axis) => Ok(Axis { name: plan.vary(&axis.name)?, values: axis.values.clone() }),
             Given::Text(text) => parse(text, plan),

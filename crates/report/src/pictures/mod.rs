@@ -10,6 +10,7 @@ mod mechanism;
 mod names;
 mod paths;
 mod pose;
+pub mod questions;
 mod shapes;
 mod skeleton;
 mod sweep;

@@ -29,6 +29,13 @@ pub struct Family<'a> {
 /// The derivative of a start by one value.
 pub struct Seed(pub(super) Direction);
 
+impl Seed {
+    /// The derivative of the duration.
+    pub fn duration(&self) -> f64 {
+        self.0.duration
+    }
+}
+
 impl Family<'_> {
     /// With a value for each name, or with none.
     pub fn begin(&self, values: &[f64]) -> Result<Simulation, Diagnostic> {
@@ -58,7 +65,7 @@ impl Family<'_> {
         for index in 0..self.names.len() {
             let (mut direction, changes) = self.constants(start, (values, &setup), index)?;
             if is_assembled {
-                let (moving, constants) = (1..description.layout.work(), start.constants().len());
+                let (moving, constants) = (1..description.layout.memory_range().end, start.constants().len());
                 let all = differences(values, index, direction.reach, |values| {
                     let start = self.begin(values)?;
                     Ok([start.constants(), &start.inputs()[moving.clone()], &[start.duration()]].concat())
@@ -68,11 +75,12 @@ impl Family<'_> {
                     direction = self.direction(start, all[..constants].to_vec(), (index, direction.reach))?;
                 }
                 direction.inputs[moving.clone()].copy_from_slice(&all[constants..][..moving.len()]);
+                direction.inputs[description.layout.work()..description.layout.memory_range().start].fill(0.0);
                 direction.duration = all[all.len() - 1];
             } else {
                 write_start(start, &setup, &changes, &mut direction);
+                sensitivity::remember(start.plant(), std::slice::from_mut(&mut direction), Kernel::FirstMemory);
             }
-            sensitivity::remember(start.plant(), std::slice::from_mut(&mut direction), Kernel::FirstMemory);
             seeds.push(Seed(direction));
         }
         Ok(seeds)

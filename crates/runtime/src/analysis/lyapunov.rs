@@ -1,6 +1,8 @@
 //! The Lyapunov spectrum, by the method of Benettin: a full set of directions is made orthonormal again and again, and
 //! the logarithms of their growths are added up.
 
+use std::ops::ControlFlow;
+
 use dalembert_system::Diagnostic;
 use nalgebra::DVector;
 
@@ -9,7 +11,7 @@ use crate::phrases::number;
 use crate::sensitivity::Chart;
 use crate::simulation::Differentiated;
 use crate::state::Mode;
-use crate::{Observer, Simulation, Stop};
+use crate::{EventKind, EventRecord, Observer, Simulation, Stop};
 
 /// Between two orthonormalisations, no direction should grow or shrink by more than e to this power.
 const STRETCH: f64 = 3.0;
@@ -58,9 +60,10 @@ pub fn lyapunov(mut start: Simulation, observer: &mut dyn Observer) -> Result<Sp
     };
     while !has_stopped && run.simulation.time() < first + span {
         let until = (run.simulation.time() + interval).min(first + span);
-        match run.simulation.advance(until, observer)? {
-            Stop::Interrupted => return Err(interrupted()),
-            stop => has_stopped = stop != Stop::Reached,
+        let mut pause = Pause { other: &mut *observer, is_interrupted: false };
+        has_stopped = matches!(run.simulation.advance(until, &mut pause)?, Stop::Event(_));
+        if pause.is_interrupted || observer.step(run.simulation.time()).is_break() {
+            return Err(interrupted());
         }
         let (t, (plant, sensitivity), mut most) = (run.simulation.time(), run.parts(), 0.0_f64);
         let mut kept = Vec::<DVector<f64>>::new();
@@ -79,7 +82,8 @@ pub fn lyapunov(mut start: Simulation, observer: &mut dyn Observer) -> Result<Sp
                 kept.push(step);
             }
         }
-        interval = (interval * (STRETCH / most).clamp(0.5, 2.0)).clamp(span / COUNTS.1, span / COUNTS.0);
+        interval = (interval * (STRETCH / most).clamp(0.2, if t < until { 1.0 } else { 2.0 }))
+            .clamp(span / COUNTS.1, span / COUNTS.0);
         if t - first >= span * (history.len() + 1) as f64 / COUNTS.0 {
             history.push((t, estimates(&sums, t)));
         }
@@ -99,4 +103,22 @@ pub fn lyapunov(mut start: Simulation, observer: &mut dyn Observer) -> Result<Sp
     }
     history.push((t, exponents.clone()));
     Ok(Spectrum { exponents, history, warnings })
+}
+
+/// Halts a run after each jump, of which a few in a row can stretch a direction past what can be told apart.
+struct Pause<'a> {
+    other: &'a mut dyn Observer,
+    is_interrupted: bool,
+}
+
+impl Observer for Pause<'_> {
+    fn event(&mut self, event: &EventRecord) -> ControlFlow<()> {
+        if event.kind == EventKind::Switch { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    fn step(&mut self, t: f64) -> ControlFlow<()> {
+        let flow = self.other.step(t);
+        self.is_interrupted |= flow.is_break();
+        flow
+    }
 }

@@ -15,7 +15,7 @@ use std::ops::ControlFlow;
 
 use dalembert_system::{Diagnostic, Severity};
 
-pub use continuation::{Bifurcation, BifurcationKind, Diagram};
+pub use continuation::{Bifurcation, BifurcationKind, Diagram, check_range};
 pub use family::{Family, Seed};
 pub use fit::{FIT_TOLERANCE, Fit, Fitting, Measurement};
 pub use gradient::{Gradient, gradient};

@@ -42,7 +42,7 @@ pub fn follow_rests(
     mut first: Simulation,
     watch: &dyn Fn(f64) -> bool,
 ) -> Result<Diagram<Rest>, Diagnostic> {
-    let unit = continuation::unit_of(axis, &first.system().description)?;
+    let unit = continuation::check_range(axis, &first.system().description)?;
     let rests = Rests { space: Space::new(family, &mut first, unit), span: first.duration() };
     if rests.space.chart.units.len() > MOST_UNKNOWNS {
         let cause = format!("a branch may have {MOST_UNKNOWNS} positions, rates and states");

@@ -41,11 +41,13 @@ pub(super) struct Extreme {
     peaks: [Option<Peak>; 2],
     /// The largest magnitude that the column has had.
     size: f64,
+    /// The most that a large change along any direction would change a peak by.
+    sway: f64,
 }
 
 impl Extreme {
     pub(super) fn new(column: usize, sign: f64, reads_forces: bool) -> Self {
-        Self { column, sign, reads_forces, peaks: [None, None], size: 0.0 }
+        Self { column, sign, reads_forces, peaks: [None, None], size: 0.0, sway: 0.0 }
     }
 
     /// The value and the rate at the state at which the plant stands, times the sign.
@@ -65,7 +67,7 @@ impl Extreme {
 
     /// Whether a peak of this height could be the highest, or as good as.
     fn is_in_reach(&self, value: f64) -> bool {
-        self.peaks[0].as_ref().is_none_or(|best| value >= best.value - UNLIKE * self.size)
+        self.peaks[0].as_ref().is_none_or(|best| value >= best.value - UNLIKE * self.size.max(self.sway))
     }
 
     /// Takes in an instant that is later by `delays` along the directions.
@@ -125,7 +127,7 @@ impl Extreme {
 
     /// Why those may not exist, and when. `value` is the extreme as the run has measured it, up to its `end`.
     pub(super) fn doubt(&self, value: f64, tolerance: f64, end: f64) -> Option<(Doubt, f64)> {
-        let (best, same) = (self.peaks[0].as_ref()?, SAME * tolerance * self.size);
+        let (best, same) = (self.peaks[0].as_ref()?, SAME * tolerance * self.size.max(self.sway));
         match &self.peaks[1] {
             _ if best.is_leap => Some((Doubt::Leap, best.t)),
             _ if self.sign * value > best.value + 100.0 * same => Some((Doubt::Unresolved, end)),
@@ -135,6 +137,8 @@ impl Extreme {
     }
 
     fn note(&mut self, peak: Peak, lengths: &[f64]) {
+        let sways = peak.slopes.iter().zip(lengths).map(|(slope, length)| (slope / length).abs());
+        self.sway = sways.filter(|sway| sway.is_finite()).fold(self.sway, f64::max);
         let is_unlike = |other: &Peak| {
             let mut all = peak.slopes.iter().zip(&other.slopes).zip(lengths);
             all.any(|((a, b), length)| (a - b).abs() > UNLIKE * (a.abs().max(b.abs()) + UNLIKE * self.size * length))

@@ -26,7 +26,7 @@ const FLOOR: f64 = 0.01;
 pub(super) const CONTINUITY: f64 = 1e-7;
 
 /// A slip that turns as it stops has no slope at that very instant. This share of a step may be left out for that.
-const LAST_SLIVER: f64 = 1e-7;
+const LAST_SLIVER: f64 = 1e-6;
 
 const MOST_STEPS: usize = 1_000_000;
 

@@ -60,8 +60,10 @@ impl Tangents {
                     &mut changes[..size],
                 );
             }
-            for (direction, changes) in directions.iter_mut().zip(changes.chunks_mut(stride)) {
-                direction.add_resizing(plant, changes, derivative);
+            for (direction, changes) in
+                directions.iter_mut().zip(changes.chunks_mut(stride)).filter(|it| it.0.resizes())
+            {
+                changes[..size].copy_from_slice(&direction.differences(plant, sizes, derivative));
             }
             return;
         }

@@ -9,6 +9,7 @@ use super::projection::row_slopes;
 use super::timing::guard_of;
 use crate::equations::RowBuffer;
 use crate::events::Cause;
+use crate::linear::length;
 use crate::plant::Plant;
 use crate::sliding::Branch;
 
@@ -48,13 +49,16 @@ pub(super) fn check_start(plant: &mut Plant, bundle: &mut Bundle, doubts: &mut D
     for contact in plant.mode().closed().to_vec() {
         doubt_if_moved(plant, bundle, doubts, Doubt::AtStart, Cause::Gap(contact));
         // Pressed in, it would take an impact, and lifted it would fly.
-        let (row, lengths) = (plant.description().contacts[contact].row, bundle.lengths(plant));
-        let mut buffer = RowBuffer::new(plant.description());
-        let size = buffer.at(&plant.state, &[row]).spread(row, &bundle.sizes[plant.state.layout().rate_range()]);
-        let speeds =
-            Vec::from_iter(bundle.directions.iter_mut().map(|it| row_slopes(plant, &mut buffer, it, &[row])[1]));
-        let lifting = those(&bundle.directions, |at| speeds[at].abs() > APART * size * lengths[at]);
-        doubts.raise((Doubt::AtStart, t), Cause::Gap(contact).subject(plant.description()), lifting);
+        let row = plant.description().contacts[contact].row;
+        doubt_if_sped(plant, bundle, doubts, row, Cause::Gap(contact));
+    }
+    // A slip that sets off from rest would first have to stop, if it began the other way.
+    for (friction, _) in Vec::from_iter(plant.mode().sliding()) {
+        let rows = plant.dynamics.rows(&plant.state).0;
+        if length(rows.slip(friction)) <= plant.scales.rest(&rows, friction) {
+            let own = plant.description().frictions[friction].rows.clone();
+            own.for_each(|row| doubt_if_sped(plant, bundle, doubts, row, Cause::Slip(friction)));
+        }
     }
     for (index, switch) in description.switches.iter().enumerate() {
         if is_zero(plant, switch.guard) && differs(&sides(plant, index, |plant| plant.motion_direction())) {
@@ -81,6 +85,15 @@ pub(super) fn check_start(plant: &mut Plant, bundle: &mut Bundle, doubts: &mut D
         let roughening = bundle.directions.iter().filter(|direction| direction.constants[slot] != 0.0);
         doubts.raise((Doubt::Frictionless, t), Some(subject), roughening);
     }
+}
+
+/// Raises a doubt for the directions that change the speed of a row at the start.
+fn doubt_if_sped(plant: &mut Plant, bundle: &mut Bundle, doubts: &mut Doubts, row: usize, cause: Cause) {
+    let (mut buffer, lengths) = (RowBuffer::new(plant.description()), bundle.lengths(plant));
+    let size = buffer.at(&plant.state, &[row]).spread(row, &bundle.sizes[plant.state.layout().rate_range()]);
+    let speeds = Vec::from_iter(bundle.directions.iter_mut().map(|it| row_slopes(plant, &mut buffer, it, &[row])[1]));
+    let sped = those(&bundle.directions, |at| speeds[at].abs() > APART * size * lengths[at]);
+    doubts.raise((Doubt::AtStart, plant.state.time()), cause.subject(plant.description()), sped);
 }
 
 /// After a step: the switches that have stayed at zero, and the surfaces that hold the motion.

@@ -55,11 +55,13 @@ pub(super) struct Transitions {
     /// The time and the delays of the last, and the same with the subject for the last that changed anything.
     last: (f64, Vec<f64>),
     felt: Option<(f64, Vec<f64>, Subject)>,
+    /// Whether the last one's delays are known.
+    is_located: bool,
 }
 
 impl Transitions {
     pub(super) fn new(t: f64, directions: usize) -> Self {
-        Self { last: (t, vec![0.0; directions]), felt: None }
+        Self { last: (t, vec![0.0; directions]), felt: None, is_located: true }
     }
 
     pub(super) fn delays(&self) -> &[f64] {
@@ -76,11 +78,8 @@ impl Transitions {
         let (t, count) = (plant.state.time(), bundle.directions.len());
         let (is_soon, mut timed) = (t - self.last.0 <= SOON * bundle.sizes[0], Vec::new());
         for &cause in causes {
-            let is_set_off = match cause {
-                Cause::Switch(index, _) => plant.state.signs()[index] == 0.0,
-                Cause::Force | Cause::Sliding(..) | Cause::Margin(..) => true,
-                _ => false,
-            };
+            // A switch that leaves zero has no guard that crosses it.
+            let is_set_off = matches!(cause, Cause::Switch(index, _) if plant.state.signs()[index] == 0.0);
             // No force changes with the features of shapes that do not touch.
             let is_idle = matches!(cause, Cause::Margin(..))
                 && !plant.mode().has_contact()
@@ -97,7 +96,7 @@ impl Transitions {
         let named = timed.last().map(|it| it.1).or(causes.first().copied());
         let subject = named.and_then(|it| it.subject(plant.description())).map(|it| (it.0.into(), it.1.clone()));
         let (delays, doubt) = match timed.split_first() {
-            None if is_soon || causes.is_empty() => (self.last.1.clone(), None),
+            None if causes.is_empty() || (is_soon && self.is_located) => (self.last.1.clone(), None),
             None => (vec![0.0; count], Some((Doubt::Unlocated, vec![true; count]))),
             Some(((first, _), others)) => {
                 let each = Vec::from_iter(others.iter().map(|(other, _)| parted(plant, bundle, first, other)));
@@ -117,6 +116,7 @@ impl Transitions {
         is_felt: bool,
     ) {
         let (Passage { delays, subject, doubt, .. }, t) = (passage, plant.state.time());
+        self.is_located = !matches!(doubt, Some((Doubt::Unlocated, _)));
         if is_felt {
             let with_last =
                 self.just_felt(plant, bundle).map(|last| (Doubt::Coincidence, parted(plant, bundle, &delays, last.0)));

@@ -342,7 +342,7 @@ impl Simulation {
     }
 
     /// Refuses `what`, which needs derivatives, if the method gives none.
-    pub(crate) fn check_differentiable(&self, what: &str) -> Result<(), Diagnostic> {
+    pub fn check_differentiable(&self, what: &str) -> Result<(), Diagnostic> {
         stepping::check_differentiable(self.settings.method, what)
     }
 

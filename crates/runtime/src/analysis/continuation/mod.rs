@@ -59,11 +59,14 @@ pub struct Diagram<T> {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Makes a diagram. `report` gives what it shows of a solution.
+/// Gives what a diagram shows of a solution.
+type Report<'a, G, T> = &'a dyn Fn(&Solution<G>) -> Result<T, Diagnostic>;
+
+/// Makes a diagram.
 pub(super) struct Tracer<'a, C: Curve, T> {
     curve: &'a C,
     axis: &'a Axis,
-    report: &'a dyn Fn(&Solution<C::Guess>) -> Result<T, Diagnostic>,
+    report: Report<'a, C::Guess, T>,
     /// Hears the share of the range that the first branch has covered, and says whether to give up.
     watch: &'a dyn Fn(f64) -> bool,
     diagram: Diagram<T>,
@@ -76,7 +79,7 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
     pub(super) fn new(
         curve: &'a C,
         axis: &'a Axis,
-        report: &'a dyn Fn(&Solution<C::Guess>) -> Result<T, Diagnostic>,
+        report: Report<'a, C::Guess, T>,
         watch: &'a dyn Fn(f64) -> bool,
     ) -> Self {
         let diagram = Diagram { points: Vec::new(), bifurcations: Vec::new(), warnings: Vec::new() };
@@ -273,8 +276,8 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
     }
 }
 
-/// The unit of the parameter that an axis varies. Refuses one that is no range of a parameter.
-pub(super) fn unit_of(axis: &Axis, description: &dalembert_system::Description) -> Result<f64, Diagnostic> {
+/// Refuses an axis that is no range of a parameter, and gives its width.
+pub fn check_range(axis: &Axis, description: &dalembert_system::Description) -> Result<f64, Diagnostic> {
     const MOST_VALUES: usize = 10_000;
     let (name, count) = (&axis.name, axis.count());
     let refuse = |cause: String, remedy: &str| Err(Diagnostic::error(cause).remedy(remedy));

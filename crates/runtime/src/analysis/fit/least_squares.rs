@@ -1,7 +1,8 @@
 //! Least squares over simulations, by the method of Levenberg and Marquardt, which argmin does not have.
 //!
-//! A run's derivative by a parameter passes through impacts and resets, so it is taken by central differences, with
+//! The derivatives are those of the run itself. Where it has none, as at a graze, central differences stand in, with
 //! each nudge sized to change the result by far more than the integrator's error and far less than its curvature.
+//! The same nudges tell whether an unknown lies at the edge of what the model allows.
 
 use nalgebra::{DMatrix, DVector};
 
@@ -13,8 +14,14 @@ const NUDGE: (f64, f64) = (1e-4, 1e-2);
 const NO_EFFECT: f64 = 1e-9;
 const MAX_ITERATIONS: u64 = 200;
 
-/// The residuals for each of several sets of values, so that they can be found side by side; none where a run fails.
-pub(super) type Residuals<'a> = &'a dyn Fn(&[Vec<f64>]) -> Vec<Option<Vec<f64>>>;
+/// What is to be fitted.
+pub(super) struct Model<'a> {
+    /// For each of several sets of values, so that they can be found side by side; none where a run fails.
+    pub(super) residuals: &'a dyn Fn(&[Vec<f64>]) -> Vec<Option<Vec<f64>>>,
+    pub(super) jacobian: &'a dyn Fn(&[f64]) -> Option<DMatrix<f64>>,
+    /// Whether a run can start with these values.
+    pub(super) admits: &'a dyn Fn(&[f64]) -> bool,
+}
 
 /// The best values found.
 pub(super) struct Solution {
@@ -22,7 +29,7 @@ pub(super) struct Solution {
     pub(super) values: Vec<f64>,
     /// The residuals there.
     pub(super) residuals: Vec<f64>,
-    /// Whether it is a minimum, as nearly as the differences can tell.
+    /// Whether it is a minimum, as nearly as the runs can tell.
     pub(super) converged: bool,
     /// The unknowns that would go further if the model allowed it.
     pub(super) at_edge: Vec<usize>,
@@ -37,16 +44,15 @@ impl Solution {
 }
 
 /// Minimises the sum of squares from `start`. `size` is that of the data. None if the start has no residuals.
-pub(super) fn least_squares(residuals: Residuals, start: &[f64], size: f64) -> Option<Solution> {
-    let runs = Runs(residuals);
+pub(super) fn least_squares(runs: &Model, start: &[f64], size: f64) -> Option<Solution> {
     let first = runs.at(start)?;
     let mut solver = Marquardt::new(start, size.max(1e-3 * first.norm()).max(f64::MIN_POSITIVE), first);
-    solver.differentiate(&runs);
+    solver.differentiate(runs);
     for _ in 0..MAX_ITERATIONS {
-        if !solver.improve(&runs) {
+        if !solver.improve(runs) {
             break;
         }
-        solver.differentiate(&runs);
+        solver.differentiate(runs);
     }
     let (gain, edges) = (solver.step(0.0).1, solver.edges());
     Some(Solution {
@@ -59,11 +65,12 @@ pub(super) fn least_squares(residuals: Residuals, start: &[f64], size: f64) -> O
     })
 }
 
-struct Runs<'a>(Residuals<'a>);
-
-impl Runs<'_> {
+impl Model<'_> {
     fn all(&self, sets: &[Vec<f64>]) -> Vec<Option<DVector<f64>>> {
-        self.0(sets).into_iter().map(|run| run.map(DVector::from).filter(|run| run.norm().is_finite())).collect()
+        (self.residuals)(sets)
+            .into_iter()
+            .map(|run| run.map(DVector::from).filter(|run| run.norm().is_finite()))
+            .collect()
     }
 
     fn at(&self, values: &[f64]) -> Option<DVector<f64>> {
@@ -99,8 +106,9 @@ impl Marquardt {
         }
     }
 
-    fn differentiate(&mut self, runs: &Runs) {
+    fn differentiate(&mut self, runs: &Model) {
         let mut pending: Vec<usize> = (0..self.values.len()).collect();
+        let exact = (runs.jacobian)(self.values.as_slice());
         for _ in 0..4 {
             let nudged = |index: usize, sign: f64| {
                 let mut values = self.values.as_slice().to_vec();
@@ -108,7 +116,14 @@ impl Marquardt {
                 values
             };
             let sets: Vec<_> = pending.iter().flat_map(|&index| [nudged(index, 1.0), nudged(index, -1.0)]).collect();
-            let results = runs.all(&sets);
+            let foreseen = |jacobian: &DMatrix<f64>, set: &[f64]| {
+                (runs.admits)(set)
+                    .then(|| &self.residuals + jacobian * (DVector::from_column_slice(set) - &self.values))
+            };
+            let results = match &exact {
+                Some(jacobian) => sets.iter().map(|set| foreseen(jacobian, set)).collect(),
+                None => runs.all(&sets),
+            };
             let mut pairs = results.chunks(2);
             pending.retain(|&index| pairs.next().is_some_and(|pair| !self.set_column(index, &pair[0], &pair[1])));
         }
@@ -165,7 +180,7 @@ impl Marquardt {
     }
 
     /// Takes a step that lessens the residuals, with as much damping as that needs. False if there is none to take.
-    fn improve(&mut self, runs: &Runs) -> bool {
+    fn improve(&mut self, runs: &Model) -> bool {
         let negligible = 1e-6 * self.residuals.norm() + 1e-11 * self.size;
         for _ in 0..30 {
             let (step, gain) = self.step(self.damping);
@@ -198,7 +213,8 @@ mod tests {
     use super::*;
 
     fn solve(model: impl Fn(&[f64]) -> Option<Vec<f64>>, start: &[f64]) -> Solution {
-        least_squares(&|sets| sets.iter().map(|values| model(values)).collect(), start, 1.0).unwrap()
+        let residuals = |sets: &[Vec<f64>]| sets.iter().map(|values| model(values)).collect();
+        least_squares(&Model { residuals: &residuals, jacobian: &|_| None, admits: &|_| true }, start, 1.0).unwrap()
     }
 
     #[test]

@@ -10,15 +10,17 @@ mod uncertainty;
 use std::ops::ControlFlow;
 
 use dalembert_system::Diagnostic;
+use nalgebra::DMatrix;
 
 use super::parallel::in_order;
-use super::{Runs, first_error};
+use super::{Family, Runs, first_error};
 use crate::phrases::readable;
-use crate::{Observer, Settable, Simulation, Stop};
-use least_squares::{Solution, least_squares};
+use crate::simulation::Differentiated;
+use crate::{Observer, Simulation, Stop};
+use least_squares::{Model, Solution, least_squares};
 use uncertainty::Uncertainty;
 
-/// Runs are this accurate unless the user says otherwise, since their differences give the derivatives.
+/// Runs are this accurate unless the user says otherwise, since their differences stand in where they have no derivative.
 pub const FIT_TOLERANCE: f64 = 1e-11;
 /// Estimates that are more correlated than this get a warning.
 const CORRELATED: f64 = 0.999;
@@ -63,6 +65,7 @@ pub struct Fit {
 /// A fit that has been checked, and can begin.
 pub struct Fitting<'a> {
     runs: &'a Runs<'a>,
+    family: &'a Family<'a>,
     names: &'a [String],
     initial: Vec<f64>,
     data: Vec<Measurement>,
@@ -74,11 +77,12 @@ impl<'a> Fitting<'a> {
     /// The unknowns start from their values in `start`.
     pub fn new(
         start: &Simulation,
-        names: &'a [String],
+        family: &'a Family<'a>,
         mut data: Vec<Measurement>,
         runs: &'a Runs<'a>,
     ) -> Result<Self, Diagnostic> {
         start.check_differentiable("a fit")?;
+        let names = family.names;
         if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
             return Err(Diagnostic::error(format!("`{}` is free twice", names[index])).remedy("name it once"));
         }
@@ -95,13 +99,8 @@ impl<'a> Fitting<'a> {
             let error = Diagnostic::error(format!("cannot fit to the value {value} at t = {t}"));
             return Err(error.remedy("the model starts at t = 0: give finite values, at times from then on"));
         }
-        let value = |name: &String| match Settable::find(&start.system().description, name)? {
-            Settable::Parameter(index) => start.check_variable(index).map(|()| start.constants()[index]),
-            Settable::Input(index) => Ok(start.inputs()[index]),
-        };
         data.sort_by(|a, b| a.t.total_cmp(&b.t));
-        let initial = names.iter().map(value).collect::<Result<_, Diagnostic>>()?;
-        Ok(Self { runs, names, initial, data, max_steps: u64::MAX })
+        Ok(Self { runs, family, names, initial: family.values(start)?, data, max_steps: u64::MAX })
     }
 
     /// `progress` hears how much is done, from 0 to 1. If it is cancelled, the best so far is not converged.
@@ -152,16 +151,43 @@ impl<'a> Fitting<'a> {
         Some(data.iter().zip(predicted).map(|(cell, model)| cell.weight * (model - cell.value)).collect())
     }
 
+    /// The derivatives of the residuals. None where the run fails, or has none.
+    fn jacobian(&self, values: &[f64], data: &[Measurement]) -> Option<DMatrix<f64>> {
+        let mut start = self.family.begin(values).ok()?;
+        let seeds = self.family.seeds(&mut start, values).ok()?.into_iter().map(|seed| seed.0).collect();
+        let (mut run, mut slopes, mut stopped) = (Differentiated::new(start, seeds, &[]).ok()?, Vec::new(), false);
+        let mut watch =
+            Watch { steps_left: self.max_steps.saturating_add(data.len() as u64), cancelled: self.runs.cancelled };
+        for row in data.chunk_by(|a, b| a.t == b.t) {
+            if !stopped {
+                let stop =
+                    run.simulation.advance_to_row(row[0].t, &mut watch).ok().filter(|&it| it != Stop::Interrupted)?;
+                stopped = stop != Stop::Reached;
+            }
+            let (plant, sensitivity) = run.parts();
+            let found = sensitivity.column_slopes(plant, &Vec::from_iter(row.iter().map(|cell| cell.column)), stopped);
+            for (index, cell) in row.iter().enumerate() {
+                slopes.extend(found.chunks(row.len()).map(|of_unknown| cell.weight * of_unknown[index]));
+            }
+        }
+        let is_sound = run.parts().1.doubts().is_empty() && slopes.iter().all(|slope| slope.is_finite());
+        is_sound.then(|| DMatrix::from_row_slice(data.len(), values.len(), &slopes))
+    }
+
     /// A `tether` holds the unknowns near the start: a change by their own size counts as one residual of that size.
     fn minimise(&self, start: &[f64], data: &[Measurement], tether: f64) -> Option<Solution> {
+        let size_of = |(start, first): (&f64, &f64)| start.abs().max(if *first == 0.0 { 1.0 } else { first.abs() });
+        let pulls = start.iter().zip(&self.initial).map(|pair| tether / size_of(pair)).filter(|_| tether > 0.0);
+        let pulls = Vec::from_iter(pulls);
         let one = |values: &Vec<f64>| {
             let mut residuals = self.residuals(values, data)?;
-            let pull = |((value, start), first): ((&f64, &f64), &f64)| {
-                tether * (value - start)
-                    / if *first == 0.0 { start.abs().max(1.0) } else { start.abs().max(first.abs()) }
-            };
-            residuals.extend(values.iter().zip(start).zip(&self.initial).map(pull).filter(|_| tether > 0.0));
+            residuals.extend(pulls.iter().zip(values).zip(start).map(|((pull, value), start)| pull * (value - start)));
             Some(residuals)
+        };
+        let slopes = |values: &[f64]| {
+            let mut jacobian = self.jacobian(values, data)?.resize_vertically(data.len() + pulls.len(), 0.0);
+            pulls.iter().enumerate().for_each(|(index, &pull)| jacobian[(data.len() + index, index)] = pull);
+            Some(jacobian)
         };
         let many = |sets: &[Vec<f64>]| {
             let mut results = Vec::new();
@@ -172,7 +198,8 @@ impl<'a> Fitting<'a> {
             in_order(0..sets.len(), self.runs.threads, |index, _| Some(one(&sets[index])), keep);
             results
         };
-        least_squares(&many, start, size(data))
+        let admits = |values: &[f64]| self.family.begin(values).is_ok();
+        least_squares(&Model { residuals: &many, jacobian: &slopes, admits: &admits }, start, size(data))
     }
 
     /// The given start, then each unknown in turn made larger and smaller.

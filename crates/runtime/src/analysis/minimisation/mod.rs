@@ -35,6 +35,8 @@ pub struct Evaluation {
     pub slopes: Vec<Vec<f64>>,
 }
 
+type Evaluator<'a> = &'a dyn Fn(&[f64], bool) -> Result<Evaluation, Diagnostic>;
+
 /// What is to be minimised.
 pub struct Programme<'a> {
     /// What may change.
@@ -42,7 +44,7 @@ pub struct Programme<'a> {
     /// For each constraint, whether it is an equation.
     pub equations: &'a [bool],
     /// With the derivatives, or without.
-    pub evaluate: &'a dyn Fn(&[f64], bool) -> Result<Evaluation, Diagnostic>,
+    pub evaluate: Evaluator<'a>,
     /// The share of its size to which a value is known.
     pub tolerance: f64,
     /// Hears an estimate of the share that is done, and says whether to give up.

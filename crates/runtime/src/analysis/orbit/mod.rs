@@ -105,7 +105,7 @@ impl<'a> Orbits<'a> {
     /// done, and says whether to give up.
     pub fn follow(&self, axis: &Axis, watch: &dyn Fn(f64) -> bool) -> Result<Diagram<Orbit>, Diagnostic> {
         let (shooting, first) =
-            self.search(axis.value(0), continuation::unit_of(axis, &self.start.system().description)?)?;
+            self.search(axis.value(0), continuation::check_range(axis, &self.start.system().description)?)?;
         let mut diagram = Tracer::new(&shooting, axis, &|found| report(&shooting, found), watch).trace(first)?;
         let asked = diagram.points.iter().filter(|point| point.3);
         let first = asked.clone().find(|point| !point.2.warnings.is_empty());

@@ -109,7 +109,7 @@ impl Shooting<'_> {
 
     /// The multipliers of a monodromy matrix, each with the logarithm of its size. `flow` is the motion at its node.
     fn spectrum(&self, monodromy: DMatrix<f64>, flow: DVector<f64>) -> Result<Vec<(Complex<f64>, f64)>, Diagnostic> {
-        let across = Subspaces::new(&DMatrix::from_row_slice(1, flow.len(), flow.as_slice()), 0.0).null;
+        let across = Subspaces::new(&DMatrix::from_row_slice(1, flow.len(), flow.as_slice()), 0.5 * flow.norm()).null;
         let map = if self.section.is_some() { across.tr_mul(&monodromy) * across } else { monodromy };
         let rounded =
             |it: Complex<f64>| if it.norm_sqr().sqrt() <= 0.01 * self.margin() { Complex::default() } else { it };
