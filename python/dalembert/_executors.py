@@ -13,7 +13,7 @@ from typing import Any
 from . import _native
 from ._messages import refusal
 from ._request import Request
-from ._sweep import Grid, Rows, size
+from ._sweep import Grid, Rows
 
 _MOST_RUNS = 10_000_000
 """The rows come back into one process's memory."""
@@ -25,15 +25,15 @@ def run_in_chunks(
     executor: Any,
     model: _native.Model,
     request: Request,
-    axes: Grid,
+    grid: Grid,
     chunk_size: int | None,
     show: Callable[[float], object] | None,
 ) -> list[Rows]:
     """Give each chunk's rows, in the order of the grid."""
-    total = size(axes)
+    total = grid.size()
     if total > _MOST_RUNS:
         raise refusal(f"the sweep has {total} runs, and the limit is {_MOST_RUNS}", "split it, or use a coarser grid")
-    job: Any = pickle.dumps((model.pack(), vars(request), axes))
+    job: Any = pickle.dumps((model.pack(), vars(request), grid))
     distributed = sys.modules.get("distributed")
     if distributed is not None and isinstance(executor, distributed.Client):
         threads, as_completed = sum(executor.nthreads().values()), distributed.as_completed
@@ -67,13 +67,13 @@ def _run_chunk(version: str, job: bytes, shard: int, shards: int) -> Rows:
     if version != _native.VERSION:
         cause = f"a worker has dalembert {_native.VERSION}, and the sweep comes from {version}"
         raise refusal(cause, "install the same release everywhere, so that the rows do not depend on the worker")
-    model, request, axes = _unpack(job)
+    model, request, grid = _unpack(job)
     # The executor has its own threads.
-    return model.sweep(request, axes, (shard, shards), 1, None)
+    return model.sweep(request, grid, (shard, shards), 1, None)
 
 
 @functools.lru_cache(maxsize=4)
 def _unpack(job: bytes) -> tuple[_native.Model, Request, Grid]:
     """A worker derives the model for its first chunk, and keeps it for the others."""
-    model, request, axes = pickle.loads(job)
-    return _native.Model.unpack(model), Request(**request), axes
+    model, request, grid = pickle.loads(job)
+    return _native.Model.unpack(model), Request(**request), grid

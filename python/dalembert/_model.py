@@ -251,8 +251,12 @@ class Model:
 
     def sweep(
         self,
-        vary: Mapping[str, ArrayLike],
+        vary: Mapping[str, ArrayLike | str] | None = None,
         *,
+        runs: int | None = None,
+        seed: int | None = None,
+        cases: Any = None,
+        at_equilibrium: bool = False,
         set: Values | None = None,
         executor: Any = None,
         threads: int | None = None,
@@ -262,27 +266,30 @@ class Model:
     ) -> _sweep.Sweep:
         """Run every combination of the values in `vary`, such as `{"k": numpy.linspace(1, 9, 50), "m": [1, 2]}`.
 
+        A name may be random: `"normal(MEAN, DEVIATION)"` or `"uniform(LOW, HIGH)"`. All such names are drawn together,
+        `runs` times, and `seed` chooses the draws. `cases` is a CSV file, a DataFrame or a dictionary of arrays, with a
+        run for each row. With `at_equilibrium`, each row is a rest pose, and has a column `stable`.
+
         By default it uses a thread for each core, or as many as `threads` says. `executor` is a Dask client or any
         `concurrent.futures` executor, which is given `chunk_size` runs at a time. None of these changes the rows.
 
         `progress` is True or False for a bar, or a function that is called with the share that is done.
         """
-        axes, asked = _sweep.grid(vary), request(set, settings)
+        asked = request(set, settings)
+        # A model that these values reshape is derived here, where its warnings and errors can be seen.
+        model = self._inner if executor is None and cases is None else self._inner.replace([], asked)
+        columns = [] if cases is None else _sweep.case_columns(cases, model)
+        grid = _sweep.grid(vary, columns, runs, seed, at_equilibrium)
         with showing(progress, "sweep") as show:
             if executor is None:
-                model = self._inner
                 chunks = [
-                    model.sweep(asked, axes, (1, 1), None if threads is None else count("threads", threads), show)
+                    model.sweep(asked, grid, (1, 1), None if threads is None else count("threads", threads), show)
                 ]
             else:
-                # A model that these values reshape is derived here, where its warnings and errors can be seen.
-                model, size = (
-                    self._inner.replace([], asked),
-                    None if chunk_size is None else count("chunk_size", chunk_size),
-                )
-                chunks = run_in_chunks(executor, model, asked, axes, size, show)
+                size = None if chunk_size is None else count("chunk_size", chunk_size)
+                chunks = run_in_chunks(executor, model, asked, grid, size, show)
         _sweep.tell(chunks)
-        return _sweep.Sweep(model, axes, chunks)
+        return _sweep.Sweep(model, grid, chunks)
 
     def fit(
         self,

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._messages import SimulationError
 from ._request import Request
+from ._sweep import Grid
 
 __all__ = [
     "VERSION",
@@ -75,11 +76,12 @@ class Model:
     def sweep(
         self,
         request: Request,
-        axes: Sequence[tuple[str, NDArray[np.float64]]],
+        grid: Grid,
         shard: tuple[int, int],
         threads: int | None,
         progress: _Progress,
     ) -> _Table: ...
+    def read_cases(self, path: _Path) -> tuple[list[tuple[str, list[float]]], list[str]]: ...
     def fit(
         self, request: Request, data: _Data, free: Sequence[str], files: _Files, progress: _Progress
     ) -> _Answer: ...

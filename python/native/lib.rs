@@ -4,6 +4,7 @@ mod arguments;
 mod array;
 mod dynamics;
 mod failure;
+mod grid;
 mod model;
 mod questions;
 mod results;

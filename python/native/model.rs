@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dalembert::{Error, Example, Language, Measurements, Operation, Options, Quantity, Source, Sweep};
-use numpy::{IntoPyArray, PyArray1, PyArrayDyn, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -12,6 +12,7 @@ use crate::arguments::{Answer, Files, Request, answer, names, output};
 use crate::array::Array;
 use crate::dynamics::{Batches, Cases};
 use crate::failure::guarded;
+use crate::grid::{Columns, Grid};
 use crate::results::Results;
 use crate::simulation::Simulation;
 use crate::work::Work;
@@ -203,13 +204,12 @@ impl Model {
         &self,
         py: Python<'py>,
         request: Request,
-        axes: Vec<(String, PyReadonlyArray1<f64>)>,
+        grid: Grid,
         shard: (usize, usize),
         threads: Option<usize>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Table<'py>> {
-        let sweep = threads.into_iter().fold(Sweep::new().shard(shard.0, shard.1), Sweep::threads);
-        let sweep = axes.iter().fold(sweep, |sweep, (name, values)| sweep.vary_over(name, &values.as_array().to_vec()));
+        let sweep = threads.into_iter().fold(grid.sweep().shard(shard.0, shard.1), Sweep::threads);
         let table = self.ask(py, request, progress, move |model, options| model.tabulate(options, &sweep))?;
         Ok((
             table.columns.into_iter().map(|(heading, column)| (heading, column.into_pyarray(py))).collect(),
@@ -217,6 +217,15 @@ impl Model {
             table.first_failure.map(|failure| failure.to_string()),
             table.warnings.iter().map(|it| (format!("{:?}", (it.place(), it.remedy())), it.to_string())).collect(),
         ))
+    }
+
+    /// The columns of a file of cases, and the warnings of its reading.
+    fn read_cases(&self, py: Python, path: PathBuf) -> PyResult<(Columns, Vec<String>)> {
+        self.work(py, move |model| {
+            let cases = dalembert::Cases::read(path, &model)?;
+            let columns = cases.columns().map(|(name, values)| (name.to_owned(), values.to_vec())).collect();
+            Ok((columns, cases.warnings().iter().map(ToString::to_string).collect()))
+        })
     }
 
     fn fit(

@@ -28,6 +28,45 @@ def test_a_sweep_follows_the_closed_form(spring):
     assert table.to_pandas()["status"].tolist() == ["ok"] * 6
 
 
+def test_random_cases_follow_the_closed_form_on_any_executor(spring, tmp_path):
+    (tmp_path / "cases.csv").write_text("x,c\n1,0\n3,0\n")
+    vary = {"k": "normal(4, 0.1)", "der(x)": [0, 1, 2], "m": "uniform(1, 2)"}
+    table = spring.sweep(vary, runs=5, seed=2**63, cases=tmp_path / "cases.csv")
+    assert (table.shape, len(set(table["k"])), len(set(table["m"]))) == ((2, 5, 3), 5, 5)
+    assert_array_equal(table["initial(x)"].reshape(table.shape)[:, 0, 0], [1, 3])
+    rate = np.sqrt(table["k"] / table["m"])
+    expected = table["initial(x)"] * np.cos(2 * rate) + table["initial(der(x))"] / rate * np.sin(2 * rate)
+    assert_allclose(table["x"], expected, atol=1e-6)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
+        cases = {"x": [1, 3], "c": [0, 0]}
+        assert_same(spring.sweep(vary, runs=5, seed=2**63, cases=cases, executor=executor, chunk_size=7), table)
+    assert sum(bar.get_height() for bar in table.plot("x").axes[0].patches) == 30
+
+
+def test_cases_at_rest_follow_hookes_law(spring):
+    table = spring.sweep(cases={"k": [2, 5], "push": [1, 10]}, at_equilibrium=True)
+    assert_allclose([table["x"], table["stable"]], [[0.5, 2], [1, 1]])
+    assert_allclose(table.plot("x").axes[0].lines[0].get_xydata(), [[1, 0.5], [2, 2]])
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"vary": {"k": "normal(4, 1)"}}, "number of runs"),
+        ({"vary": {"k": "normal(4, 1)"}, "runs": 0}, "above 0"),
+        ({"vary": {"k": "normal(4, 1)"}, "runs": 2, "seed": -1}, "seed"),
+        ({"vary": {"k": [1]}, "runs": 2}, "nothing in it is random"),
+        ({"cases": {}}, "no column"),
+        ({"cases": {"k": ["soft"]}}, "not a list of numbers"),
+        ({"cases": {"k": [1, 2], "m": [1]}}, "1 and 2 cases"),
+    ],
+)
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)])
+def test_bad_draws_and_cases_are_refused(spring, given, words, executor):
+    with pytest.raises(dalembert.ModelError, match=words):
+        spring.sweep(**given, executor=executor)
+
+
 @pytest.mark.parametrize("vary", [{}, {"k": []}, {"k": [1, np.inf]}, {"k": [[1, 2]]}, {"k": "1:2:3"}, {"stiff": [1]}])
 @pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)])
 def test_a_bad_grid_is_refused(spring, vary, executor):

@@ -60,7 +60,7 @@ pub use rest::Equilibrium;
 pub use run::{Results, Seconds, Summary};
 pub use saved::SavedState;
 pub use simulation::{Audit, Event, Measure, Mobility, Simulation, Stop};
-pub use sweep::{Run, Sweep, SweepTable};
+pub use sweep::{Cases, Run, Sweep, SweepTable};
 #[cfg(feature = "yaml")]
 pub use {
     equations::{Form, Language},

@@ -1,9 +1,10 @@
 //! `dalembert sweep`
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use dalembert::{Error, Message, Output};
+use dalembert::{Cases, Error, Message, Output};
 use serde_json::json;
 
 use super::model::ModelArgs;
@@ -15,9 +16,21 @@ use crate::{Console, RunFlags};
 pub(super) struct Sweep {
     #[command(flatten)]
     model: ModelArgs,
-    /// Vary a parameter or a start over COUNT evenly spaced values, or over a list such as k=1,2,5; the last --vary changes fastest
-    #[arg(long, value_name = "NAME=FROM:TO:COUNT", required = true)]
+    /// Vary a parameter or a start over COUNT evenly spaced values, over a list such as k=1,2,5, or at random as 'k=normal(MEAN, DEVIATION)' or 'k=uniform(LOW, HIGH)'; the last --vary changes fastest
+    #[arg(long, value_name = "NAME=FROM:TO:COUNT", required_unless_present = "cases")]
     vary: Vec<String>,
+    /// How many times to draw the random values
+    #[arg(long, value_name = "N")]
+    runs: Option<NonZero<usize>>,
+    /// A whole number that chooses the random values [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Make a run for each row of this file, whose headings are names that --set takes
+    #[arg(long, value_name = "FILE.csv")]
+    cases: Option<PathBuf>,
+    /// Find the rest pose in place of each run
+    #[arg(long)]
+    at_equilibrium: bool,
     /// Run only the I-th, from 1, of N equal parts of the grid
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
@@ -41,6 +54,11 @@ impl Sweep {
         let (shard, shards) = self.shard.unwrap_or((1, 1));
         let sweep = self.vary.iter().fold(dalembert::Sweep::new().shard(shard, shards), |all, text| all.vary_as(text));
         let sweep = self.threads.into_iter().fold(sweep, |sweep, count| sweep.threads(count.get()));
+        let sweep = self.runs.into_iter().fold(sweep, |sweep, count| sweep.runs(count.get()));
+        let sweep = self.seed.into_iter().fold(sweep, dalembert::Sweep::seed);
+        let cases = self.cases.map(|path| Cases::read(path, &model)).transpose()?;
+        let sweep = cases.into_iter().fold(sweep, dalembert::Sweep::cases);
+        let sweep = if self.at_equilibrium { sweep.at_equilibrium() } else { sweep };
         let own = || format!("shard-{shard:0width$}-of-{shards}", width = shards.to_string().len());
         let out = self.flags.out.clone().or_else(|| (shards > 1).then(|| Output::usual_folder(&model).join(own())));
         let output =

@@ -41,12 +41,18 @@ pub struct SweepSummary {
 impl Model {
     /// Runs a [sweep](Self::sweep), and writes `sweep.csv` and its pictures. A shard has no pictures.
     pub fn sweep_to(&self, options: &Options, sweep: &Sweep, output: &Output) -> Result<SweepSummary, Error> {
-        let sweeping = Sweeping::new(self, options, sweep)?;
+        let model = sweep.prepare(self)?;
+        let sweeping = Sweeping::new(&model, options, sweep)?;
         let (grid, monitor, drawn) = (&sweeping.grid, options.monitor.get(), output.plots && sweep.is_whole());
         let mut pictures =
             SweepPictures::new(&self.system.description, grid, &output.plotted, drawn).map_err(Error::input)?;
         warn(monitor, pictures.warning.as_slice());
-        protect(&output.folder.join(SweepTable::NAME), &self.files[..]).map_err(Error::input)?;
+        let path = output.folder.join(SweepTable::NAME);
+        protect(&path, &self.files[..]).map_err(Error::input)?;
+        protect(&path, sweep.cases.iter().flat_map(|cases| &cases.file)).map_err(|error| {
+            let message = format!("`{}` holds the cases, and would be overwritten", path.display());
+            Error::input(Diagnostic { message, ..error })
+        })?;
         let folder = Folder::open(&output.folder, "sweep").map_err(Error::input)?;
         monitor.progress(0.0);
         let mut table = SweepTable::create(&folder, grid).map_err(Error::input)?;
@@ -68,7 +74,8 @@ impl Model {
         let published = folder.replace_pictures(&[]).and_then(|()| table.publish());
         published.and_then(|()| folder.replace_pictures(&drawn)).map_err(Error::simulation)?;
         let Tally { rows: runs, failed, .. } = tally;
-        let warnings = Vec::from_iter(pictures.warning.into_iter().chain(tally.into_warnings()));
+        let read = sweep.cases.iter().flat_map(|cases| cases.warnings.clone());
+        let warnings = Vec::from_iter(read.chain(pictures.warning).chain(tally.into_warnings()));
         warn(monitor, &warnings);
         let all_failed = (sweep.is_whole() && failed == runs)
             .then(|| Diagnostic::error("every run failed").remedy("the last column of sweep.csv says why"));

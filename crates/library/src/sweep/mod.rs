@@ -1,5 +1,6 @@
 //! Many runs over a grid of values.
 
+mod cases;
 #[cfg(feature = "report")]
 mod files;
 mod grid;
@@ -9,14 +10,17 @@ mod tally;
 use std::fmt;
 use std::ops::ControlFlow;
 
+use dalembert_runtime::Simulation;
 use dalembert_runtime::analysis::{self, Runs, SweepRow};
 use dalembert_runtime::system::Diagnostic;
 
+pub use cases::Cases;
 #[cfg(feature = "report")]
 pub use files::SweepSummary;
 pub use grid::Sweep;
 pub use table::SweepTable;
 
+use crate::monitor::warn;
 use crate::plan::Plan;
 use crate::{Error, Message, Model, Options};
 
@@ -34,13 +38,13 @@ impl Run<'_> {
         self.row.index
     }
 
-    /// The varied values, in the order of [`Sweep::vary`].
+    /// The varied values, in the order of the [cases](Sweep::cases) and then of [`Sweep::vary`].
     pub fn values(&self) -> &[f64] {
         &self.row.values
     }
 
-    /// A column's final value, `min(NAME)`, `max(NAME)` or `rms(NAME)` of an output, or `fallbacks`, as in
-    /// `sweep.csv`. If the run failed, why.
+    /// A column's final value, `min(NAME)`, `max(NAME)` or `rms(NAME)` of an output, a rest pose's `stable`, or
+    /// `fallbacks`, as in `sweep.csv`. If the run failed, why.
     pub fn get(&self, name: &str) -> Result<f64, Error> {
         let results = self.row.results.as_ref().map_err(|error| Error::simulation(error.clone()))?;
         let found = self.headings.iter().position(|heading| heading == name).map(|index| results[index]);
@@ -74,7 +78,8 @@ impl Model {
         sweep: &Sweep,
         mut each: impl FnMut(Run) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
-        let sweeping = Sweeping::new(self, options, sweep)?;
+        let model = sweep.prepare(self)?;
+        let sweeping = Sweeping::new(&model, options, sweep)?;
         let (headings, fallbacks_heading) = (&sweeping.grid.results, sweeping.grid.fallbacks_heading());
         sweeping
             .run(|row| each(Run { row, headings, fallbacks_heading }))
@@ -93,12 +98,24 @@ impl<'a> Sweeping<'a> {
     fn new(model: &'a Model, options: &'a Options, sweep: &Sweep) -> Result<Self, Error> {
         let mut plan = Plan::new(model, options)?;
         let sweeping = Self { grid: sweep.grid(&mut plan).map_err(Error::input)?, plan, threads: sweep.thread_count() };
-        sweeping.with_runs(|runs| sweeping.grid.check(runs)).map_err(Error::inputs)?;
+        if sweeping.grid.is_of_rests() {
+            sweeping.plan.refuse_resuming("the search for a rest pose")?;
+        }
+        sweeping.grid.check(|values| sweeping.start(values).err()).map_err(Error::inputs)?;
+        sweep.cases.iter().for_each(|cases| warn(sweeping.plan.monitor(), &cases.warnings));
         Ok(sweeping)
     }
 
+    /// The outer error is a fault of the input; the inner says that no rest pose was found.
+    fn start(&self, values: &[f64]) -> Result<Result<Simulation, Diagnostic>, Vec<Diagnostic>> {
+        if !self.grid.is_of_rests() {
+            return self.plan.start(values).map(Ok);
+        }
+        Simulation::at_rest(self.plan.model.system.clone(), &self.plan.setup(values).map_err(|error| vec![error])?)
+    }
+
     fn with_runs<T>(&self, work: impl FnOnce(&Runs) -> T) -> T {
-        let (start, monitor) = (|values: &[f64]| self.plan.start(values), self.plan.monitor());
+        let (start, monitor) = (|values: &[f64]| self.start(values)?.map_err(|error| vec![error]), self.plan.monitor());
         work(&Runs { start: &start, threads: self.threads, cancelled: &|| monitor.is_interrupted() })
     }
 

@@ -24,7 +24,8 @@ pub struct SweepTable {
 impl Model {
     /// Runs a [sweep](Self::sweep), and keeps its rows.
     pub fn tabulate(&self, options: &Options, sweep: &Sweep) -> Result<SweepTable, Error> {
-        let sweeping = Sweeping::new(self, options, sweep)?;
+        let model = sweep.prepare(self)?;
+        let sweeping = Sweeping::new(&model, options, sweep)?;
         let (grid, mut tally, mut errors) = (&sweeping.grid, Tally::default(), Vec::new());
         let mut headings = grid.headings();
         // The status and the cause are no numbers.

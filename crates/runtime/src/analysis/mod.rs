@@ -1,6 +1,7 @@
 //! Questions that take many runs, or their derivatives. The types of the other questions are offered here too.
 
 mod continuation;
+mod distribution;
 mod family;
 mod fit;
 mod gradient;
@@ -16,6 +17,7 @@ use std::ops::ControlFlow;
 use dalembert_system::{Diagnostic, Severity};
 
 pub use continuation::{Bifurcation, BifurcationKind, Diagram, check_range};
+pub use distribution::Distribution;
 pub use family::{Family, Seed};
 pub use fit::{FIT_TOLERANCE, Fit, Fitting, Measurement};
 pub use gradient::{Gradient, gradient};

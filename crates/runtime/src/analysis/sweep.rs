@@ -1,5 +1,6 @@
 //! Many runs over a grid of values. Each depends on its own values alone, so no row depends on how they are shared out.
 
+use std::mem::discriminant;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use dalembert_system::{Description, Diagnostic, Role};
 
 use super::parallel::in_order;
-use super::{Cancellation, Runs};
+use super::{Cancellation, Distribution, Runs};
 use crate::phrases::{UNDEFINED, number};
 use crate::{Simulation, Stop};
 
@@ -38,14 +39,25 @@ pub enum Values {
     },
     /// These.
     Listed(Arc<[f64]>),
+    /// One for each case. All such axes of a sweep advance together.
+    Cases(Arc<[f64]>),
+    /// Random. All such axes of a sweep advance together, and each name has draws of its own.
+    Drawn {
+        /// From what.
+        distribution: Distribution,
+        /// Which draws.
+        seed: u64,
+        /// How many.
+        count: usize,
+    },
 }
 
 impl Axis {
     /// How many values it has.
     pub fn count(&self) -> usize {
         match &self.values {
-            Values::Even { count, .. } => *count,
-            Values::Listed(values) => values.len(),
+            Values::Even { count, .. } | Values::Drawn { count, .. } => *count,
+            Values::Listed(values) | Values::Cases(values) => values.len(),
         }
     }
 
@@ -53,7 +65,8 @@ impl Axis {
     pub fn value(&self, index: usize) -> f64 {
         let ([from, to], count) = match &self.values {
             Values::Even { ends, count } => (*ends, *count),
-            Values::Listed(values) => return values[index],
+            Values::Listed(values) | Values::Cases(values) => return values[index],
+            Values::Drawn { distribution, seed, .. } => return distribution.draw(*seed, &self.name, index),
         };
         if index == 0 || index + 1 == count {
             return if index == 0 { from } else { to };
@@ -72,22 +85,35 @@ impl Axis {
     pub fn varies(&self) -> bool {
         match &self.values {
             Values::Even { ends, count } => *count > 1 && ends[0] != ends[1],
-            Values::Listed(values) => values.iter().any(|value| *value != values[0]),
+            Values::Listed(values) | Values::Cases(values) => values.iter().any(|value| *value != values[0]),
+            Values::Drawn { distribution, count, .. } => *count > 1 && distribution.width() != 0.0,
         }
     }
 
     fn is_finite(&self) -> bool {
         match &self.values {
             Values::Even { ends, .. } => (ends[1] - ends[0]).is_finite(),
-            Values::Listed(values) => values.iter().all(|value| value.is_finite()),
+            Values::Listed(values) | Values::Cases(values) => values.iter().all(|value| value.is_finite()),
+            Values::Drawn { distribution, .. } => distribution.is_finite(),
         }
+    }
+
+    fn advances_with(&self, other: &Self) -> bool {
+        matches!(self.values, Values::Cases(_) | Values::Drawn { .. })
+            && discriminant(&self.values) == discriminant(&other.values)
     }
 }
 
 /// A checked grid, or one shard of it.
 pub struct Sweep {
     axes: Vec<Axis>,
+    /// For each axis, the first that it advances with, which may be itself. Each of those is a dimension of the grid.
+    leaders: Vec<usize>,
+    /// How many runs the whole grid has.
+    total: usize,
     runs: Range<usize>,
+    /// Whether each row is a rest pose, and not a run.
+    rests: bool,
     /// The headings of a row's results.
     pub results: Vec<String>,
     /// How many of them are final columns.
@@ -118,7 +144,10 @@ impl Sweep {
         axes: Vec<Axis>,
         (shard, shards): (usize, usize),
     ) -> Result<Self, Diagnostic> {
+        let leader = |index: usize| axes[..index].iter().position(|it| it.advances_with(&axes[index])).unwrap_or(index);
+        let leaders: Vec<usize> = (0..axes.len()).map(leader).collect();
         for (index, axis @ Axis { name, .. }) in axes.iter().enumerate() {
+            let leader = &axes[leaders[index]];
             let refuse = |cause: &str, remedy: &str| Err(Diagnostic::error(format!("`{name}` {cause}")).remedy(remedy));
             if axes[..index].iter().any(|earlier| earlier.name == *name) {
                 return refuse("is varied twice", "give it one range");
@@ -126,6 +155,16 @@ impl Sweep {
                 return refuse("is varied over no values", "give a count of 1 or more");
             } else if !axis.is_finite() {
                 return refuse("is varied over a range that is not finite", "give finite numbers");
+            } else if axis.count() != leader.count() {
+                let cause = format!("and `{}` have {} and {} cases", leader.name, axis.count(), leader.count());
+                return refuse(&cause, "give each name a value for every case");
+            } else if let Values::Drawn { distribution, .. } = axis.values
+                && distribution.width() < 0.0
+            {
+                return match distribution {
+                    Distribution::Normal { .. } => refuse("has a negative deviation", "give 0 or more"),
+                    Distribution::Uniform { .. } => refuse("has its LOW above its HIGH", "give the lower end first"),
+                };
             } else if description.parameters.iter().any(|parameter| parameter.built_in && parameter.name == *name) {
                 let remedy = "make one run for each value, with `--set`";
                 return refuse("has shaped the equations, so a sweep cannot vary it", remedy);
@@ -135,12 +174,13 @@ impl Sweep {
             let error = Diagnostic::error(format!("there is no shard {shard} of {shards}"));
             return Err(error.remedy("shards are counted from 1, as in 1/4, 2/4, 3/4 and 4/4"));
         }
-        let total = axes.iter().fold(1_u128, |total, axis| total.saturating_mul(axis.count() as u128));
+        let dimensions = (0..axes.len()).filter(|&index| leaders[index] == index);
+        let total = dimensions.fold(1_u128, |total, index| total.saturating_mul(axes[index].count() as u128));
         if total.div_ceil(shards as u128) > MAX_RUNS || total > usize::MAX as u128 {
             let each = if shards > 1 { " for each shard" } else { "" };
             let total = if total < 1 << 53 { total.to_string() } else { "over 1e15".into() };
             let error = Diagnostic::error(format!("the sweep has {total} runs, and the limit is {MAX_RUNS}{each}"));
-            return Err(error.remedy("use a coarser grid, or split it with --shard"));
+            return Err(error.remedy("use a coarser grid or fewer runs, or split it with --shard"));
         }
         let boundary = |shard: usize| (total * shard as u128 / shards as u128) as usize;
 
@@ -150,13 +190,30 @@ impl Sweep {
         let spreads =
             outputs.iter().flat_map(|&i| ["min", "max", "rms"].map(|of| format!("{of}({})", columns[i].name)));
         let results = columns[..finals].iter().map(|column| column.name.clone()).chain(spreads).collect();
-        Ok(Self { axes, runs: boundary(shard - 1)..boundary(shard), results, finals, outputs })
+        let runs = boundary(shard - 1)..boundary(shard);
+        Ok(Self { axes, leaders, total: total as usize, runs, rests: false, results, finals, outputs })
+    }
+
+    /// For starts that stand at rest, and are not run. The results are their columns, and then whether they are stable.
+    #[must_use]
+    pub fn of_rests(mut self) -> Self {
+        self.results.truncate(self.finals);
+        self.results.push(if self.has_name("stable") { "run.stable" } else { "stable" }.into());
+        Self { rests: true, outputs: Vec::new(), ..self }
+    }
+
+    /// Whether it is [of rests](Self::of_rests).
+    pub fn is_of_rests(&self) -> bool {
+        self.rests
+    }
+
+    fn has_name(&self, name: &str) -> bool {
+        self.results.iter().chain(self.axes.iter().map(|axis| &axis.name)).any(|own| own == name)
     }
 
     /// The heading of [`SweepRow::fallbacks`], which gives way to a result or an axis of the same name.
     pub fn fallbacks_heading(&self) -> &'static str {
-        let mut names = self.results.iter().chain(self.axes.iter().map(|axis| &axis.name));
-        if names.any(|name| name == "fallbacks") { "run.fallbacks" } else { "fallbacks" }
+        if self.has_name("fallbacks") { "run.fallbacks" } else { "fallbacks" }
     }
 
     /// The headings of a table of the rows: the axes, the status, the results, the fallbacks and the cause of a failure.
@@ -176,7 +233,7 @@ impl Sweep {
             .collect()
     }
 
-    /// The last changes fastest.
+    /// The last changes fastest. Those that advance together do so in the place of their first.
     pub fn axes(&self) -> &[Axis] {
         &self.axes
     }
@@ -189,10 +246,10 @@ impl Sweep {
     /// Where a run lies along each axis.
     pub fn position(&self, mut index: usize) -> Vec<usize> {
         let mut position = vec![0; self.axes.len()];
-        for (place, axis) in position.iter_mut().zip(&self.axes).rev() {
-            (*place, index) = (index % axis.count(), index / axis.count());
+        for (place, axis) in self.axes.iter().enumerate().rev().filter(|&(place, _)| self.leaders[place] == place) {
+            (position[place], index) = (index % axis.count(), index / axis.count());
         }
-        position
+        self.leaders.iter().map(|&leader| position[leader]).collect()
     }
 
     /// A run's value on each axis.
@@ -200,17 +257,17 @@ impl Sweep {
         self.axes.iter().zip(self.position(index)).map(|(axis, place)| axis.value(place)).collect()
     }
 
-    /// The model's column that one of [`Self::results`] tells of.
-    pub fn subject(&self, result: usize) -> usize {
-        result.checked_sub(self.finals).map_or(result, |spread| self.outputs[spread / 3])
+    /// The model's column that one of [`Self::results`] tells of; none for the stability.
+    pub fn subject(&self, result: usize) -> Option<usize> {
+        result.checked_sub(self.finals).map_or(Some(result), |spread| self.outputs.get(spread / 3).copied())
     }
 
     /// Refuses a sweep whose start is refused in the same words with nothing varied and all over the grid.
-    pub fn check(&self, runs: &Runs) -> Result<(), Vec<Diagnostic>> {
-        let Err(refusal) = (runs.start)(&[]) else { return Ok(()) };
-        let last = self.axes.iter().map(|axis| axis.count() as u128).product::<u128>() - 1;
+    pub fn check(&self, refusal_of: impl Fn(&[f64]) -> Option<Vec<Diagnostic>>) -> Result<(), Vec<Diagnostic>> {
+        let Some(refusal) = refusal_of(&[]) else { return Ok(()) };
+        let last = self.total as u128 - 1;
         let mut samples = (0..=16).map(|part| self.values((last * part / 16) as usize));
-        if samples.all(|values| (runs.start)(&values).err().as_ref() == Some(&refusal)) { Err(refusal) } else { Ok(()) }
+        if samples.all(|values| refusal_of(&values).as_ref() == Some(&refusal)) { Err(refusal) } else { Ok(()) }
     }
 
     /// Hands over the rows in order. If it is cancelled, they end before the first run that was not finished.
@@ -221,12 +278,21 @@ impl Sweep {
             let started = (runs.start)(&values);
             let row = SweepRow { index, values, results: Ok(Vec::new()), warnings: Vec::new(), fallbacks: 0 };
             let row = match started {
+                Ok(rest) if self.rests => self.judge(rest, row),
                 Ok(simulation) => self.finish(simulation, row, &cancelled)?,
                 Err(errors) => SweepRow { results: Err(super::first_error(errors)), ..row },
             };
             (!cancelled()).then_some(row)
         };
         in_order(self.runs(), runs.threads, row, each);
+    }
+
+    /// Fills in the row of a rest pose.
+    fn judge(&self, mut rest: Simulation, row: SweepRow) -> SweepRow {
+        let results = rest.stability().and_then(|stability| {
+            Ok([&rest.columns()?[..self.finals], &[f64::from(stability.runaway.is_none())]].concat())
+        });
+        SweepRow { results, warnings: rest.warnings().to_vec(), ..row }
     }
 
     /// Runs to the duration, and fills in the row. None if it is cancelled.

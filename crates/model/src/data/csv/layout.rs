@@ -131,6 +131,14 @@ pub(super) fn find(text: &str, wanted: &[&str]) -> Option<Layout> {
     best.filter(|&((matches, _, rows, _), _)| matches > 0 || rows > 0).map(|(_, layout)| layout)
 }
 
+/// The layout of a file with one column, whose name is its first line but for comments.
+pub(super) fn single(text: &str) -> Option<Layout> {
+    let line = text.lines().find(|line| !line.trim().is_empty() && !line.starts_with(['#', '%']))?;
+    let (start, names) = (line.as_ptr().addr() - text.as_ptr().addr(), cells(line, b','));
+    let is_header = names.iter().any(|name| !name.is_empty()) && !names.iter().any(|name| looks_numeric(name));
+    is_header.then_some(Layout { separator: b',', names, header: (start, start + line.len()) })
+}
+
 fn are_units(names: &[String]) -> bool {
     const COMMON: [&str; 12] = ["", "-", "s", "ms", "m", "mm", "N", "kN", "Nm", "rad", "deg", "kg"];
     names.iter().all(|name| name.starts_with(['(', '[']) || name.contains('/') || COMMON.contains(&name.as_str()))

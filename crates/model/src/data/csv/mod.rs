@@ -34,14 +34,30 @@ impl Csv {
         Self::parse(&text::read(path, limits::CSV_BYTES)?, &path.display().to_string(), &["t"])
     }
 
+    /// Reads a file whose names are not known beforehand, and which may have only one column.
+    pub fn read_list(path: &Path) -> Result<Self, Diagnostic> {
+        let find = |text: &str| layout::find(text, &[]).or_else(|| layout::single(text));
+        let remedy = "put the name of each column above its numbers, as in `m,k`";
+        Self::laid_out(&text::read(path, limits::CSV_BYTES)?, &path.display().to_string(), find, remedy)
+    }
+
     /// Reads a file's bytes. The names that are `expected` help to tell the header from a title.
     pub fn parse(bytes: &[u8], file: &str, expected: &[&str]) -> Result<Self, Diagnostic> {
+        let remedy = "put the names of two or more columns above the data, as in `t,x`";
+        Self::laid_out(bytes, file, |text| layout::find(text, expected), remedy)
+    }
+
+    /// `remedy` is for a file in which `find` sees no header.
+    fn laid_out(
+        bytes: &[u8],
+        file: &str,
+        find: impl Fn(&str) -> Option<Layout>,
+        remedy: &str,
+    ) -> Result<Self, Diagnostic> {
         let source = Source::new(file, text::decode(file, bytes)?);
-        let Some(layout) = layout::find(source.text(), expected) else {
+        let Some(layout) = find(source.text()) else {
             let error = Diagnostic::error("this file has no line of column names with numbers under it");
-            return Err(error
-                .at(&source.place(Span::START))
-                .remedy("put the names of two or more columns above the data, as in `t,x`"));
+            return Err(error.at(&source.place(Span::START)).remedy(remedy));
         };
         let mut csv = Self { source, layout, rows: Vec::new(), warnings: Vec::new(), mark: OnceLock::new() };
         (csv.rows, csv.warnings) = csv.find_rows()?;
@@ -140,7 +156,8 @@ impl Csv {
         self.source.place(self.source.span_of(part))
     }
 
-    fn header(&self) -> Place {
+    /// The line of the names.
+    pub fn header(&self) -> Place {
         self.source.place(Span::new(self.layout.header.0, self.layout.header.1))
     }
 
