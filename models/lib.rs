@@ -47,6 +47,7 @@ pub const FILES: &[(&str, &[u8])] = embedded! {
     "newtons_cradle.yaml",
     "pendulum.yaml",
     "pin_in_slot.yaml",
+    "poincare_section.yaml",
     "rattleback.yaml",
     "road.csv",
     "rolling_disc.yaml",

@@ -70,6 +70,8 @@ pub mod newtons_cradle;
 pub mod pendulum;
 #[path = "models/pin_in_slot.rs"]
 pub mod pin_in_slot;
+#[path = "models/poincare_section.rs"]
+pub mod poincare_section;
 #[path = "models/rattleback.rs"]
 pub mod rattleback;
 #[path = "models/rolling_disc.rs"]
@@ -141,6 +143,7 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::newtons_cradle::system(),
         self::pendulum::system(),
         self::pin_in_slot::system(),
+        self::poincare_section::system(),
         self::rattleback::system(),
         self::rolling_disc::system(),
         self::skidding_ball::system(),

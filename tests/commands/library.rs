@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dalembert::{ErrorKind, Model, Monitor, Options, Output, Simulation, Stop, Sweep};
+use dalembert::{Cases, ErrorKind, Model, Monitor, Options, Output, Simulation, Stop, Sweep};
 
 use crate::desk::Desk;
 
@@ -161,6 +161,65 @@ fn a_sweep_takes_listed_values_here_and_in_the_binary() {
         Vec::from_iter(desk.read("o/sweep.csv").lines().map(|line| line.split(',').next().unwrap().to_owned()));
     assert_eq!(firsts, ["initial(y)", "20", "7", "-1", "6"]);
     desk.refused("sweep m.yaml --vary y=1,,2", "");
+}
+
+#[test]
+fn random_cases_have_the_same_rows_for_any_threads_and_shards() {
+    let desk = Desk::with_model(BALL);
+    desk.write("c.csv", "der(y)\n0\n2\n");
+    let sweep =
+        "sweep m.yaml --duration 1 --cases c.csv --vary 'y=normal(20, 1)' --vary 'm=uniform(1, 2)' --runs 7 --seed 3";
+    let rows = |flags: &str| {
+        desk.json(&format!("{sweep} --no-plots --out o {flags}"));
+        Vec::from_iter(desk.read("o/sweep.csv").lines().skip(1).map(String::from))
+    };
+    let whole = rows("--threads 1");
+    assert_eq!((whole.len(), &whole), (14, &rows("--threads 3")));
+    assert_eq!(whole, [1, 2, 3].map(|shard| rows(&format!("--shard {shard}/3"))).concat());
+
+    let sweep = Sweep::new().cases(Cases::new().column("der(y)", &[0.0, 2.0])).runs(7).seed(3);
+    let sweep = sweep.vary_normally("y", 20.0, 1.0).vary_uniformly("m", 1.0, 2.0);
+    let table = Model::load(desk.path("m.yaml")).unwrap().tabulate(&Options::new().duration(1.0), &sweep).unwrap();
+    let (_, heights) = table.columns.iter().find(|column| column.0 == "y").unwrap();
+    for (row, line) in whole.iter().enumerate() {
+        let given = [0, 1, 2].map(|column| table.columns[column].1[row]);
+        assert!(line.split(',').take(3).map(|cell| cell.parse::<f64>().unwrap()).eq(given), "{line}");
+        assert!((heights[row] - (given[0] + given[1] - 5.0)).abs() < 1e-7);
+    }
+}
+
+#[test]
+fn bad_cases_are_refused_at_their_line() {
+    let desk = Desk::with_model(BALL);
+    for (text, words) in [
+        ("m,y\n1,2\n1,\n", "c.csv:3"),
+        ("m,y\n1,2\n1,high\n", "c.csv:3"),
+        ("m,y\n1,2,3\n", "c.csv:2"),
+        ("m,why\n1,2\n", "c.csv:1"),
+        ("m,m\n1,2\n", "more than one column"),
+        ("m\n", "no rows"),
+        ("1\n2\n", "column names"),
+    ] {
+        desk.write("c.csv", text);
+        desk.refused("sweep m.yaml --cases c.csv", words);
+    }
+    desk.write("o/sweep.csv", "m\n1\n");
+    desk.refused("sweep m.yaml --cases o/sweep.csv --out o", "holds the cases");
+    desk.refused("sweep m.yaml --cases o/sweep.csv --vary m=1,2", "twice");
+    let uneven = Sweep::new().cases(Cases::new().column("m", &[1.0]).column("y", &[1.0, 2.0]));
+    let error = Model::parse("ball", BALL).unwrap().tabulate(&Options::new(), &uneven).unwrap_err();
+    assert!(error.to_string().contains("2 and 1 cases"), "{error}");
+}
+
+#[test]
+fn dots_at_events_do_not_depend_on_the_rows() {
+    let model = Model::parse("ball", &format!("{BALL}\nplots: {{p: {{y: der(y), at: floor}}}}")).unwrap();
+    let chart = |duration: f64, sample: f64| {
+        let charts = model.simulate(&Options::new().duration(duration).sample(sample)).unwrap().charts();
+        charts.into_iter().find(|chart| chart.0 == "p").unwrap().1
+    };
+    // The ball first lands at t = 1.
+    assert!(chart(1.5, 0.7) == chart(1.5, 0.03) && chart(1.5, 0.7) != chart(0.9, 0.7));
 }
 
 #[test]

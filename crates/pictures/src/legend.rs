@@ -19,6 +19,8 @@ pub enum Style {
     Broad,
     /// A dot at each point.
     Dots,
+    /// A small dot at each of very many points.
+    Specks,
     /// A small ring at each point.
     Rings,
     /// A sign at each point.
@@ -41,6 +43,7 @@ impl Style {
             Self::Thin => canvas.line(points, line(0.05)),
             Self::Broad => canvas.line(points, line(0.19)),
             Self::Dots => points.iter().for_each(|&point| canvas.disc(point, 0.19 * text, colour)),
+            Self::Specks => points.iter().for_each(|&point| canvas.disc(point, 0.08 * text, colour)),
             Self::Rings => points.iter().for_each(|&point| {
                 canvas.disc(point, 0.24 * text, colour);
                 canvas.disc(point, 0.15 * text, PAPER);
@@ -79,7 +82,9 @@ pub(crate) fn draw(canvas: &mut Canvas, keys: &[Key], plot: Rect, text: f64) {
         let sample = match key.style {
             // This one hangs below its point.
             Style::Glyphs(Glyph::Support) => vec![[left + SAMPLE * text / 2.0, middle(row) - 0.45 * text]],
-            Style::Dots | Style::Rings | Style::Glyphs(_) => vec![[left + SAMPLE * text / 2.0, middle(row)]],
+            Style::Dots | Style::Specks | Style::Rings | Style::Glyphs(_) => {
+                vec![[left + SAMPLE * text / 2.0, middle(row)]]
+            }
             _ => vec![[left, middle(row)], [left + SAMPLE * text, middle(row)]],
         };
         key.style.draw(canvas, &sample, key.colour, text);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Check, Collisions, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit, Lookup,
-    Place, Row, Support, Switch, Table,
+    After, Check, Collisions, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit,
+    Lookup, Place, Row, Support, Switch, Table,
 };
 
 /// An index into the constants: a value that depends on parameters alone.
@@ -288,6 +288,12 @@ pub struct Plot {
     pub x: usize,
     /// The columns drawn.
     pub y: Vec<usize>,
+    /// If it has dots in place of lines, the entries of the log that they are drawn at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<After>,
+    /// In place of the usual one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 /// A line for `check` to print, such as a run of cable with its length.

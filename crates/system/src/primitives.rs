@@ -211,7 +211,7 @@ pub enum Trigger {
     After,
 }
 
-/// The entries of the log that an [`Event`] follows.
+/// The entries of the log that an [`Event`] follows, or that a [`Plot`](crate::Plot) is drawn at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct After {
     /// Their kind, as in `events.csv`.

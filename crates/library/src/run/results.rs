@@ -12,6 +12,8 @@ pub(super) struct Record {
     /// The hidden ones too, which plots may need.
     pub(super) columns: Vec<Vec<f64>>,
     pub(super) events: Vec<Event>,
+    #[cfg(feature = "report")]
+    pub(super) dots: dalembert_report::Dots,
 }
 
 /// The summary of a run and, if they were kept, what `trajectory.csv` and `events.csv` would hold.
@@ -52,9 +54,10 @@ impl Results {
     /// The model's own plots and the usual charts, drawn from the rows. Each is its name and the bytes of a PNG file.
     #[cfg(feature = "report")]
     pub fn charts(&self) -> Vec<(String, Vec<u8>)> {
-        let Record { columns, events } = &self.record;
+        let Record { columns, events, dots } = &self.record;
         let Some(times) = columns.first().filter(|times| !times.is_empty()) else { return Vec::new() };
         let mut charts = dalembert_report::Charts::new(&self.end.model.system.description);
+        charts.dots = dots.clone();
         (0..times.len()).for_each(|row| charts.add(&Vec::from_iter(columns.iter().map(|column| column[row]))));
         events.iter().for_each(|event| charts.mark(event.kind, event.t));
         charts.names().enumerate().map(|(index, name)| (name.into(), charts.draw(index).png("dalembert"))).collect()

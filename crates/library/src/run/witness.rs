@@ -48,7 +48,12 @@ impl<'a> Witness<'a> {
             last: Vec::new(),
             spreads: vec![Spread::default(); description.shown_columns().len()],
             bushings: BushingUse::new(system),
-            record: keeps_rows.then(|| Record { columns: vec![Vec::new(); width], events: Vec::new() }),
+            record: keeps_rows.then(|| Record {
+                columns: vec![Vec::new(); width],
+                events: Vec::new(),
+                #[cfg(feature = "report")]
+                dots: dalembert_report::Dots::new(description),
+            }),
             is_full: false,
         })
     }
@@ -68,6 +73,8 @@ impl<'a> Witness<'a> {
 impl Observer for Witness<'_> {
     fn sample(&mut self, sample: &Sample) -> ControlFlow<()> {
         self.bushings.add(sample);
+        #[cfg(feature = "report")]
+        self.record.iter_mut().for_each(|record| record.dots.sample(sample.columns));
         if sample.kind == SampleKind::Row {
             let shown = &sample.columns[..self.spreads.len()];
             self.spreads.iter_mut().zip(shown).for_each(|(spread, &value)| spread.add(value));
@@ -80,6 +87,8 @@ impl Observer for Witness<'_> {
     }
 
     fn event(&mut self, event: &EventRecord) -> ControlFlow<()> {
+        #[cfg(feature = "report")]
+        self.record.iter_mut().for_each(|record| record.dots.event(event));
         if let Some(Record { events, .. }) = &mut self.record {
             events.push(Event::of(event));
             self.is_full = events.len() * event.state.len() > MOST_NUMBERS;
@@ -92,8 +101,12 @@ impl Observer for Witness<'_> {
         self.carry_on()
     }
 
-    /// Bushings are watched between the rows too.
+    /// Bushings are watched between the rows too, and the dots of plots lie there.
     fn wants_detail(&self) -> bool {
+        #[cfg(feature = "report")]
+        if self.record.as_ref().is_some_and(|record| record.dots.are_wanted()) {
+            return true;
+        }
         !self.bushings.bushings().is_empty()
     }
 }

@@ -14,7 +14,8 @@ const GRAVITY: &str = "gravity";
 
 impl Model {
     /// Takes out the elements and events of these names, or `gravity`. Wherever their forces are used those are zero,
-    /// and plots lose their columns. It is an error if anything else needs one of their other channels.
+    /// plots lose their columns, and those drawn at them go. It is an error if anything else needs one of their other
+    /// channels.
     pub fn leave_out(&mut self, names: &[impl AsRef<str>]) -> Result<(), Diagnostic> {
         BTreeSet::from_iter(names.iter().map(AsRef::as_ref)).into_iter().try_for_each(|name| self.omit(name))
     }
@@ -63,7 +64,8 @@ impl Model {
         };
         self.plots.0.retain_mut(|Entry { item: plot, .. }| {
             plot.y.retain_mut(&mut stays);
-            stays(&mut plot.x) && !plot.y.is_empty()
+            let never_drawn = plot.at.as_ref().is_some_and(|(names, _)| names.iter().all(|name| is_its(name)));
+            stays(&mut plot.x) && !plot.y.is_empty() && !never_drawn
         });
         Ok(())
     }

@@ -315,5 +315,9 @@ pub(crate) const SIMULATION: &[Form] = &[&[
     may("start", Choice(STARTS), "Default given"),
 ]];
 
-pub(crate) const PLOT: &[Form] =
-    &[&[must("y", TEXTS, "The columns to draw"), may("x", Text, "The column to draw them against; default t")]];
+pub(crate) const PLOT: &[Form] = &[&[
+    must("y", TEXTS, "The columns to draw"),
+    may("x", Text, "The column to draw them against; default t"),
+    may("at", Text, "An event or a contact: a dot is drawn at each firing or impact, and no line"),
+    may("title", Text, "What is written above the picture"),
+]];

@@ -138,15 +138,17 @@ impl Reader<'_> {
     }
 
     fn plot(&mut self, pair: &Pair) -> Plot {
-        let (x, y) = if matches!(pair.value.value, Value::Map(_)) {
+        let (x, y, at, title) = if matches!(pair.value.value, Value::Map(_)) {
             let fields = self.fields(&pair.value, pair.span, grammar::PLOT);
-            (fields.get("x"), fields.get("y"))
+            (fields.get("x"), fields.get("y"), fields.get("at"), fields.get("title"))
         } else {
-            (None, Some(&pair.value))
+            (None, Some(&pair.value), None, None)
         };
         Plot {
             x: x.map_or(Column { name: "t".to_owned(), extra: None }, |node| self.column(node)),
             y: y.map_or(&[][..], |node| self.one_or_more(node, ANY)).iter().map(|node| self.column(node)).collect(),
+            at: at.and_then(|node| self.plotted_at(node)),
+            title: title.and_then(|node| self.word(node, "text")).map(str::to_owned),
         }
     }
 

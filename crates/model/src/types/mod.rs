@@ -320,6 +320,10 @@ pub struct Plot {
     pub x: Column,
     /// One or more.
     pub y: Vec<Column>,
+    /// If it has dots, the entries of the log that they are drawn at: their names there, and their kind.
+    pub at: Option<(Vec<String>, &'static str)>,
+    /// In place of the usual one.
+    pub title: Option<String>,
 }
 
 /// A column of a plot.

@@ -167,6 +167,8 @@ fn names_and_elements_must_make_sense() {
             ("plots: {Energy: [x]}", "Energy", "energy.png"),
             ("plots: {p: [x], P: [x]}", "P", "letter case"),
             ("plots: {p: [2*x]}", "2*x", "not a column"),
+            ("plots: {p: {y: x, at: never}}", "never", "not an event or a contact"),
+            ("contacts: {c: {gap: x}}\nplots: {p: {y: x, at: c.taut}}", "c.taut", "never logs"),
         ],
     );
 }

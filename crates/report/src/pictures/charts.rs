@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use dalembert_pictures::{Chart, Marks, Panel, Path, Picture, Series, Trace};
+use dalembert_pictures::{Chart, Marks, Panel, Path, Picture, Series, Style, Trace};
 use dalembert_system::{Column, Description, Drawing, Role};
 
-use super::some_of;
+use super::{Dots, some_of};
 
 const MOST_SERIES: usize = 60;
 const MOST_PANELS: usize = 6;
+/// More dots than this are drawn small.
+const MOST_LARGE_DOTS: usize = 200;
 const TIME: usize = 0;
 
 /// A chart to be drawn.
@@ -17,6 +19,8 @@ struct Plan {
     title: String,
     x: usize,
     y: Vec<usize>,
+    /// Which of the model's plots it is, if that is drawn at events.
+    dotted: Option<usize>,
     /// Whether it also shows how well the energy is accounted for.
     audited: bool,
 }
@@ -31,13 +35,16 @@ pub struct Charts<'a> {
     balance: Option<([usize; 2], Trace)>,
     /// For each kind of event, how many there were, and enough of their times.
     events: Vec<(&'static str, u64, Trace)>,
+    /// They need the details of a run, which its rows do not have, so they are gathered apart.
+    pub dots: Dots,
 }
 
 impl<'a> Charts<'a> {
     /// With no row yet.
     pub fn new(description: &'a Description) -> Self {
         let plans = plans(description);
-        let pairs = || plans.iter().flat_map(|plan| plan.y.iter().map(|&y| [plan.x, y]));
+        let pairs =
+            || plans.iter().filter(|plan| plan.dotted.is_none()).flat_map(|plan| plan.y.iter().map(|&y| [plan.x, y]));
         let balance = description.column("energy.total").zip(description.column("energy.work"));
         Self {
             description,
@@ -46,6 +53,7 @@ impl<'a> Charts<'a> {
             balance: balance.map(|columns| (columns.into(), Trace::default())),
             plans,
             events: Vec::new(),
+            dots: Dots::new(description),
         }
     }
 
@@ -78,12 +86,31 @@ impl<'a> Charts<'a> {
         let plan = &self.plans[index];
         let unit = |column: usize| self.description.columns[column].unit.as_str();
         let spatial = quantity(unit(plan.x)) == "position" && plan.y.iter().all(|&y| unit(y) == unit(plan.x));
-        if spatial { self.chart(plan).draw_to_scale() } else { self.chart(plan).draw() }
+        let chart = plan.dotted.map_or_else(|| self.chart(plan), |plot| self.dotted_chart(plan, plot));
+        if spatial { chart.draw_to_scale() } else { chart.draw() }
+    }
+
+    fn dotted_chart(&self, plan: &Plan, plot: usize) -> Chart {
+        let mut panels = panels(plan.y.iter().map(|&y| (&self.description.columns[y], self.dots.of(plot, y).0)));
+        let (dots, is_cut) = self.dots.of(plot, plan.x);
+        let style = if dots.len() > MOST_LARGE_DOTS { Style::Specks } else { Style::Dots };
+        panels.iter_mut().flat_map(|panel| &mut panel.series).for_each(|series| series.style = style);
+        let title = match dots.len() {
+            0 => format!("{} (no such event was logged)", plan.title),
+            count if is_cut => format!("{} (the first {count} dots)", plan.title),
+            _ => plan.title.clone(),
+        };
+        Chart { title, x_label: self.x_label(plan), panels, ..Chart::default() }
+    }
+
+    fn x_label(&self, plan: &Plan) -> String {
+        let column = &self.description.columns[plan.x];
+        if plan.x == TIME { "time (s)".into() } else { with_unit(column.title(), &column.unit) }
     }
 
     fn chart(&self, plan: &Plan) -> Chart {
         let columns = &self.description.columns;
-        let mut title = format!("{}: {}", self.description.name, plan.title);
+        let mut title = plan.title.clone();
         let points = |y: usize| match plan.x {
             TIME => self.against_time[&y].points(),
             x => self.against_columns[&[x, y]].points(),
@@ -102,29 +129,27 @@ impl<'a> Charts<'a> {
             label: format!("{kind} ({count})"),
             at: times.points().iter().map(|point| point[0]).collect(),
         });
-        let x_label =
-            if plan.x == TIME { "time (s)".into() } else { with_unit(columns[plan.x].title(), &columns[plan.x].unit) };
+        let x_label = self.x_label(plan);
         Chart { title, x_label, panels, marks: marks.collect() }
     }
 }
 
 /// The model's own plots, then those that every run has.
 fn plans(description: &Description) -> Vec<Plan> {
-    let plan = |stem: &str, title: &str, x: usize, y: &[usize]| {
+    let usual = |title: &str| format!("{}: {}", description.name, title.replace('_', " "));
+    let titled = |stem: &str, title: String, x: usize, y: &[usize]| {
         let note = if y.len() > MOST_SERIES { format!(" ({MOST_SERIES} of {})", y.len()) } else { String::new() };
-        Plan {
-            stem: stem.into(),
-            title: title.replace('_', " ") + &note,
-            x,
-            y: some_of(y, MOST_SERIES),
-            audited: false,
-        }
+        Plan { stem: stem.into(), title: title + &note, x, y: some_of(y, MOST_SERIES), dotted: None, audited: false }
     };
+    let plan = |stem: &str, title: &str, x: usize, y: &[usize]| titled(stem, usual(title), x, y);
     let with_role = |role: Role| -> Vec<usize> {
         (0..description.columns.len()).filter(|&index| description.columns[index].role == role).collect()
     };
-    let mut plans: Vec<Plan> =
-        description.plots.iter().map(|plot| plan(&plot.name, &plot.name, plot.x, &plot.y)).collect();
+    let own = description.plots.iter().enumerate().map(|(index, plot)| {
+        let title = plot.title.clone().unwrap_or_else(|| usual(&plot.name));
+        Plan { dotted: plot.at.is_some().then_some(index), ..titled(&plot.name, title, plot.x, &plot.y) }
+    });
+    let mut plans: Vec<Plan> = own.collect();
     for (stem, role) in
         [("positions", Role::Position), ("velocities", Role::Rate), ("states", Role::State), ("energy", Role::Energy)]
     {

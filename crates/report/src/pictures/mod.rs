@@ -3,6 +3,7 @@
 mod bushings;
 mod charts;
 mod diagram;
+mod dots;
 mod film;
 mod fit;
 mod linkage;
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 use super::folder::file_stem;
 use super::{Folder, Wanted};
 pub use charts::Charts;
+pub use dots::Dots;
 use film::Film;
 pub use fit::fit_picture;
 use mechanism::Mechanism;
@@ -68,6 +70,7 @@ impl<'a> Recording<'a> {
         pose.move_to(sample.inputs);
         if let Some((charts, paths)) = &mut self.plots {
             charts.add(sample.columns);
+            charts.dots.sample(sample.columns);
             paths.get_or_insert_with(|| Paths::new(pose)).add(pose);
         }
         if let Some(film) = self.film.as_mut().filter(|_| sample.kind == SampleKind::Row) {
@@ -78,6 +81,7 @@ impl<'a> Recording<'a> {
     pub(super) fn event(&mut self, event: &EventRecord) {
         if let Some((charts, _)) = &mut self.plots {
             charts.mark(event.kind.name(), event.t);
+            charts.dots.event(event);
         }
     }
 

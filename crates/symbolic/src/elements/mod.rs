@@ -121,7 +121,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     items(scope, Stage::Motion);
     results::outputs(scope, &mut columns);
     let (written, targets) = results::targets(scope);
-    (description.targets, description.plots) = (written, results::plots(scope, &mut columns));
+    (description.targets, description.plots) = (written, results::plots(scope, &mut columns, &contacts));
     start::refuse_derivatives_by_built_in(scope);
 
     Graph::reserve(0);

@@ -2,8 +2,9 @@
 
 use dalembert_expr::{Expr, Map};
 use dalembert_model::{self as model, Channel, Column, EnergyChannel, Span};
-use dalembert_system::{Plot, Role, Target};
+use dalembert_system::{After, Plot, Role, Target};
 
+use super::contact::Contacts;
 use crate::dynamics::Dynamics;
 use crate::primitives::{Columns, RowEquation, Rows};
 use crate::scope::{Scope, Unit};
@@ -46,7 +47,7 @@ pub(super) fn targets(scope: &mut Scope) -> (Vec<Target>, Vec<Expr>) {
     model.targets.iter().map(lower).unzip()
 }
 
-pub(super) fn plots(scope: &mut Scope, columns: &mut Columns) -> Vec<Plot> {
+pub(super) fn plots(scope: &mut Scope, columns: &mut Columns, contacts: &Contacts) -> Vec<Plot> {
     let (model, mut plots) = (scope.model(), Vec::new());
     let mut known: Map<String, usize> = columns.names().map(str::to_owned).zip(0..).collect();
     for plot in model.plots.entries() {
@@ -54,8 +55,12 @@ pub(super) fn plots(scope: &mut Scope, columns: &mut Columns) -> Vec<Plot> {
         let mut index = |column: &Column| {
             *known.entry(column.name.clone()).or_insert_with(|| hidden_column(scope, columns, column, plot.span))
         };
-        let plot = Plot { name: plot.name.clone(), x: index(&plot.x), y: plot.y.iter().map(index).collect() };
-        plots.push(plot);
+        let at = plot.at.as_ref().map(|(names, kind)| match *kind {
+            "event" => After { kind: (*kind).to_owned(), names: names.clone(), set: None },
+            _ => contacts.after(names, kind),
+        });
+        let (x, y) = (index(&plot.x), plot.y.iter().map(index).collect());
+        plots.push(Plot { name: plot.name.clone(), x, y, at, title: plot.title.clone() });
     }
     plots
 }

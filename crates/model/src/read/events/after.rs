@@ -1,10 +1,10 @@
-//! `after: NAME.KIND`: which entries of the log an event follows.
+//! `after: NAME.KIND`: which entries of the log an event follows, or a plot is drawn at.
 
 use crate::{
     Channel, Contact, ContactLaw, FrictionLaw, Id, Model, Trigger,
     read::Reader,
     syntax::splits,
-    text::{closest, one_of, quoted},
+    text::{closest, one_of, quoted, suggest},
     yaml::Yaml,
 };
 
@@ -48,6 +48,33 @@ impl Reader<'_> {
         };
         self.report.error(span, cause, remedy);
         stand_in
+    }
+
+    /// A plot's `at`: an event, which wins over a contact of its name; a contact, for its impacts; or as `after`.
+    pub(in crate::read) fn plotted_at(&mut self, node: &Yaml) -> Option<(Vec<String>, &'static str)> {
+        let (text, model) = (self.word(node, "the name of an event or a contact")?, &self.model);
+        if self.report.is_full() || model.names.is_within_faulty(text) {
+            return None;
+        } else if model.events.find(text).is_some() {
+            return Some((vec![text.to_owned()], "event"));
+        }
+        let with_kind = text.rsplit_once('.').and_then(|(name, _)| subject(model, name));
+        match subject(model, text) {
+            Some(Subject { names, kinds, .. }) if kinds.contains(&"impact") => return Some((names, "impact")),
+            None if with_kind.is_none() => {
+                let events = model.events.entries().iter().map(|event| event.name.as_str());
+                let known = events.chain(model.contacts.entries().iter().map(|contact| contact.name.as_str()));
+                let remedy = match known.clone().next() {
+                    Some(_) => suggest(text, "use", known),
+                    None => "add one to `events`, such as `{when: x, direction: rising}`".to_owned(),
+                };
+                self.report.error(node.span, format!("{} is not an event or a contact", quoted(text)), remedy);
+                return None;
+            }
+            _ => {}
+        }
+        let Trigger::After { names, kind } = self.after(Some(node)) else { return None };
+        Some((names, kind))
     }
 }
 
