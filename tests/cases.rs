@@ -64,7 +64,7 @@ fn arguments(command: &str, case: &Path, out: &Path) -> Outcome<Vec<String>> {
     let words = shlex::split(command).ok_or("a quotation in the command does not end")?;
     let mut words: Vec<String> = words.iter().map(|word| word.replace("{dir}", &folder)).collect();
     words.insert(1, case.display().to_string());
-    if words[0] == "run" || words[0] == "sweep" {
+    if words[0] == "run" || words[0] == "sweep" || words.iter().any(|word| word == "--bode") {
         words.extend(["--out".into(), out.display().to_string()]);
     }
     if words[0] != "derive" {

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ._messages import require
+from . import _native
+from ._messages import refusal, require, warn
 from ._table import look_up
 
 Answer: TypeAlias = tuple[str, str]
@@ -125,7 +126,10 @@ class Mode:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Linearization(Printed):
-    """dx/dt = A·x + B·u and y = C·x + D·u, for small departures from a state."""
+    """dx/dt = A·x + B·u and y = C·x + D·u, for small departures from a state.
+
+    An input that places something also acts by its rate and its acceleration, whose terms are added to both sums.
+    """
 
     states: list[str]
     """The names of x: the independent positions, the independent rates, and then the model's `states`."""
@@ -137,17 +141,38 @@ class Linearization(Printed):
     B: NDArray[np.float64]
     C: NDArray[np.float64]
     D: NDArray[np.float64]
+    B_rate: NDArray[np.float64]
+    B_acceleration: NDArray[np.float64]
+    D_rate: NDArray[np.float64]
+    D_acceleration: NDArray[np.float64]
     eigenvalues: NDArray[np.complex128]
     """Those of A, ascending in size."""
     frequencies_hz: NDArray[np.float64]
     """Those of the complex pairs, ascending."""
     modes: list[Mode]
+    _document: str = field(kw_only=True)
+
+    def frequency_response(self, frequencies_hz: ArrayLike) -> NDArray[np.complex128]:
+        """Give the ratio of each output to each input at each frequency, with its indices in that order."""
+        try:
+            frequencies = np.asarray(frequencies_hz, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise refusal("the frequencies are not numbers", "give a number or an array, in Hz") from error
+        found = json.loads(_native.frequency_response(self._document, frequencies.ravel().tolist()))
+        pairs = np.array(found["values"], dtype=float).reshape(*self.D.shape, *frequencies.shape, 2)
+        return np.asarray(pairs[..., 0] + 1j * pairs[..., 1], dtype=np.complex128)
 
     def to_control(self) -> Any:
         """Make a `StateSpace` of python-control. If no outputs were asked for, its outputs are its states.
 
-        That package allows no dot in the name of a signal, so `coil.force` becomes `coil_force`.
+        That package allows no dot in the name of a signal, so `coil.force` becomes `coil_force`. It has no place
+        for the inputs' rates and accelerations, so there is a warning if those act.
         """
+        if any(it.any() for it in (self.B_rate, self.B_acceleration, self.D_rate, self.D_acceleration)):
+            warn(
+                "a `StateSpace` leaves out the rates and the accelerations of the inputs, which act here\n"
+                "  = use `frequency_response`, or make the input a state of the model and drive its acceleration"
+            )
         c, d = (self.C, self.D) if self.outputs else (np.eye(len(self.states)), np.zeros_like(self.B))
         signals = {"states": self.states, "inputs": self.inputs, "outputs": self.outputs or self.states}
         names = {kind: _without_dots(names) for kind, names in signals.items()}
@@ -165,6 +190,10 @@ def linearization(answer: Answer) -> Linearization:
         B=_matrix(found["B"], x, u),
         C=_matrix(found["C"], y, x),
         D=_matrix(found["D"], y, u),
+        B_rate=_matrix(found["B_rate"], x, u),
+        B_acceleration=_matrix(found["B_acceleration"], x, u),
+        D_rate=_matrix(found["D_rate"], y, u),
+        D_acceleration=_matrix(found["D_acceleration"], y, u),
         eigenvalues=np.array([complex(*pair) for pair in found["eigenvalues"]], dtype=complex),
         frequencies_hz=np.array(found["frequencies_hz"], dtype=float),
         modes=[
@@ -172,6 +201,7 @@ def linearization(answer: Answer) -> Linearization:
             for it in found["modes"]
         ],
         _text=answer[1],
+        _document=answer[0],
     )
 
 

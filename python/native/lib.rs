@@ -17,7 +17,7 @@ mod native {
     use std::ffi::OsString;
     use std::path::PathBuf;
 
-    use dalembert::{Example, Options, SavedState, Urdf};
+    use dalembert::{Example, Linearization, Message, Options, SavedState, Urdf};
     use pyo3::prelude::*;
 
     use crate::failure::{guarded, warn};
@@ -55,6 +55,20 @@ mod native {
         guarded(py, || SavedState::read(path).map(|state| state.to_json()))
     }
 
+    /// `linear` is the JSON of a linear model. Gives that of its response.
+    #[pyfunction]
+    fn frequency_response(py: Python, linear: String, frequencies_hz: Vec<f64>) -> PyResult<String> {
+        let respond = move |_: &Options| {
+            let linear: Linearization = serde_json::from_str(&linear).map_err(|error| {
+                Message::error(format!("this is not a linear model: {error}")).with_remedy("linearize again")
+            })?;
+            linear.frequency_response(&frequencies_hz)
+        };
+        let response = Work::new(Options::new()).finish(py, respond)?;
+        response.warnings.iter().try_for_each(|warning| warn(py, warning))?;
+        Ok(serde_json::json!(response).to_string())
+    }
+
     /// The flags are those of limits, floating, collisions and floor.
     #[pyfunction]
     fn import_urdf(py: Python, path: PathBuf, flags: [bool; 4], out: Option<PathBuf>) -> PyResult<String> {
@@ -62,7 +76,7 @@ mod native {
         let import = move |_: &Options| out.map_or_else(|| urdf.import(), |out| urdf.import_to(out));
         let imported = Work::new(Options::new()).finish(py, import)?;
         imported.warnings.iter().try_for_each(|warning| warn(py, warning))?;
-        imported.notes.iter().try_for_each(|note| warn(py, &dalembert::Message::warning(note)))?;
+        imported.notes.iter().try_for_each(|note| warn(py, &Message::warning(note)))?;
         Ok(imported.yaml)
     }
 }

@@ -76,6 +76,25 @@ def test_control(spring):
     assert_allclose(control.dcgain(spring.linearize("push", set={"x": 0}).to_control()).ravel(), [0.25, 0])
 
 
+def test_an_input_that_moves_a_frame_is_not_dropped_in_silence():
+    crane = dalembert.parse(
+        "parameters: {u: 0}\ncoordinates: {theta: 0}\ngravity: [0, -10]\noutputs: {place: load.x}\n"
+        "frames: {rope: {translate: [u, 0], rotate: theta}, load: {parent: rope, translate: [0, -5]}}\n"
+        "bodies: {load: {mass: 1000}}"
+    )
+    simulation = crane.start()
+    simulation.advance_to(30)
+    with pytest.warns(dalembert.ModelWarning, match="acceleration of `u`"):
+        linear = simulation.linearize("u", "place")
+    assert_allclose(linear.B_acceleration, [[0], [-0.2]])
+    hertz = np.array([0.1, 1])
+    assert_allclose(linear.frequency_response(hertz), [[2 / (2 - (2 * np.pi * hertz) ** 2)]])
+    with pytest.warns(dalembert.ModelWarning, match="StateSpace"):
+        linear.to_control()
+    with pytest.raises(dalembert.ModelError, match="cannot be -1 Hz"):
+        linear.frequency_response(-1)
+
+
 @pytest.mark.parametrize("name", ["cart_pole", "heavy_top", "spatial_arm", "four_bar", "slider_crank", "engine_mounts"])
 def test_casadi_gives_the_accelerations_of_a_simulation(name):
     model = dalembert.example(name)

@@ -49,7 +49,7 @@ pub use fit::{Fit, Measurements};
 #[cfg(feature = "gallery")]
 pub use gallery::Example;
 pub use gradient::Gradient;
-pub use linear::{Linearization, Mode, Share};
+pub use linear::{FrequencyResponse, Linearization, Mode, Share};
 pub use lyapunov::Lyapunov;
 pub use model::Model;
 pub use monitor::Monitor;

@@ -49,6 +49,34 @@ impl Axis {
         Self { low, high, ticks, note: (scale + &shift).trim_start().to_owned() }
     }
 
+    /// The same range, whose values are logarithms to the base 10, with ticks at the round numbers that they stand for.
+    pub(crate) fn logarithmic(self, ticks: f64) -> Self {
+        let (Self { low, high, .. }, ticks) = (self, ticks.max(5.0));
+        if high - low < 1.0 {
+            let plain = Self::new(Some([low, high].map(|end| 10f64.powf(end))), 0.0, ticks);
+            let ticks = plain.ticks.into_iter().map(|(value, label)| (value.log10(), label)).collect();
+            return Self { low, high, ticks, note: plain.note };
+        }
+        let digits: &[i32] = if 3.0 * (high - low) <= ticks + 1.0 { &[1, 2, 5] } else { &[1] };
+        let (stride, is_plain) = (((high - low) / ticks).ceil() as i32, low > -5.0 && high < 5.0);
+        let tick = |power: i32, digit: i32| {
+            let label = match digit {
+                _ if is_plain => format!("{:.*}", (-power).max(0) as usize, f64::from(digit) * 10f64.powi(power)),
+                1 => format!("10{}", superscript(power)),
+                _ => format!("{digit}×10{}", superscript(power)),
+            };
+            (f64::from(power) + f64::from(digit).log10(), label)
+        };
+        let powers = (low.floor() as i32..=high.ceil() as i32).filter(|power| power % stride == 0);
+        let all = powers.flat_map(|power| digits.iter().map(move |&digit| tick(power, digit)));
+        Self {
+            low,
+            high,
+            ticks: all.filter(|it| (low - 1e-9..=high + 1e-9).contains(&it.0)).collect(),
+            note: String::new(),
+        }
+    }
+
     /// From 0 at the low end to 1 at the high end.
     pub(crate) fn fraction(&self, value: f64) -> f64 {
         (value - self.low) / (self.high - self.low)
@@ -193,6 +221,17 @@ mod tests {
         assert_eq!(labels(-0.1, 0.3).0, ["−0.1", "0.0", "0.1", "0.2", "0.3"]);
         assert_eq!(labels(0.0, 3e-12), (["0", "1", "2", "3"].map(String::from).into(), "×10⁻¹²".into()));
         assert_eq!(labels(9.81 - 2.1e-9, 9.81 + 2.1e-9).1, "×10⁻⁹ + 9.81");
+    }
+
+    #[test]
+    fn logarithmic_ticks_are_round_numbers() {
+        let labels = |low: f64, high: f64| {
+            let axis = Axis::new(Some([low.log10(), high.log10()]), 0.0, 5.0).logarithmic(5.0);
+            Vec::from_iter(axis.ticks.into_iter().map(|tick| tick.1)).join(" ")
+        };
+        assert_eq!(labels(0.1, 10.0), "0.1 0.2 0.5 1 2 5 10");
+        assert_eq!(labels(1e-9, 1.0), "10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰");
+        assert_eq!(labels(1.9, 6.1), "2 3 4 5 6");
     }
 
     #[test]

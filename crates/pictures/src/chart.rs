@@ -65,6 +65,16 @@ pub struct Highlight {
     pub range: [f64; 2],
 }
 
+/// How values are laid along the axes.
+#[derive(Clone, Copy)]
+enum Scale<'a> {
+    Plain,
+    /// One scale for both.
+    Equal,
+    /// The points hold logarithms: along the horizontal axis, and along the vertical one in these panels.
+    Logarithmic(&'a [usize]),
+}
+
 impl Series {
     /// A solid line.
     pub fn line(label: impl Into<String>, points: Vec<[f64; 2]>) -> Self {
@@ -124,21 +134,35 @@ impl Panel {
 impl Chart {
     /// Draws it.
     pub fn draw(&self) -> Picture {
-        self.draw_scaled(false)
+        self.draw_scaled(Scale::Plain)
     }
 
     /// Draws it with one scale for both axes, unless that would flatten it to a sliver.
     pub fn draw_to_scale(&self) -> Picture {
-        self.draw_scaled(true)
+        self.draw_scaled(if self.panels.len() == 1 { Scale::Equal } else { Scale::Plain })
     }
 
-    fn draw_scaled(&self, equal: bool) -> Picture {
+    /// Draws it with a logarithmic horizontal axis, and such a vertical one in the panels of these numbers. On those,
+    /// a value that is not above zero breaks the line.
+    pub fn draw_logarithmic(&self, panels: &[usize]) -> Picture {
+        let mut chart = self.clone();
+        for (index, panel) in chart.panels.iter_mut().enumerate() {
+            for [x, y] in panel.series.iter_mut().flat_map(|series| &mut series.points) {
+                (*x, *y) = (x.log10(), if panels.contains(&index) { y.log10() } else { *y });
+            }
+        }
+        let ends = chart.panels.iter_mut().flat_map(|panel| &mut panel.highlight).flat_map(|it| &mut it.range);
+        ends.chain(chart.marks.iter_mut().flat_map(|marks| &mut marks.at)).for_each(|x| *x = x.log10());
+        chart.draw_scaled(Scale::Logarithmic(panels))
+    }
+
+    fn draw_scaled(&self, scale: Scale) -> Picture {
         let count = self.panels.len().max(1) as f64;
         let mut picture = Picture::blank(WIDTH, TITLE + FOOT + count * (270.0 + 410.0 / count + GAP) - GAP);
         let mut canvas = Canvas::new(&mut picture);
         let area = canvas.area();
         axis::title(&mut canvas, &self.title, area, TEXT);
-        self.draw_panels(&mut canvas, Rect { top: TITLE, ..area }, TEXT, equal && self.panels.len() == 1);
+        self.draw_panels(&mut canvas, Rect { top: TITLE, ..area }, TEXT, scale);
         drop(canvas);
         picture
     }
@@ -155,17 +179,21 @@ impl Chart {
             let (left, top) = ((index % columns) as f64 * width, TITLE + (index / columns) as f64 * height);
             let cell = Rect::new(left, top, left + width, top + height);
             axis::title(&mut canvas, &chart.title, cell, 0.85 * text);
-            chart.draw_panels(&mut canvas, Rect { top: top + 2.0 * text, ..cell }, text, false);
+            chart.draw_panels(&mut canvas, Rect { top: top + 2.0 * text, ..cell }, text, Scale::Plain);
         }
         drop(canvas);
         picture
     }
 
-    fn draw_panels(&self, canvas: &mut Canvas, area: Rect, text: f64, equal: bool) {
+    fn draw_panels(&self, canvas: &mut Canvas, area: Rect, text: f64, scale: Scale) {
         let count = self.panels.len() as f64;
         let height = (area.height() - FOOT + GAP) / count - GAP;
         let sides = self.panels.iter().map(|panel| Axis::new(extremes(panel.values(1)), 0.06, height / (2.0 * text)));
-        let sides: Vec<Axis> = sides.collect();
+        let side = |(index, side): (usize, Axis)| match scale {
+            Scale::Logarithmic(panels) if panels.contains(&index) => side.logarithmic(height / (2.0 * text)),
+            _ => side,
+        };
+        let sides: Vec<Axis> = sides.enumerate().map(side).collect();
         let mut keys: Vec<Vec<Key>> = self.panels.iter().map(Panel::keys).collect();
         if let Some(shortest) = keys.iter_mut().min_by_key(|keys| keys.len()) {
             shortest.extend(self.mark_keys());
@@ -178,12 +206,14 @@ impl Chart {
         }
         let left = area.left + 2.4 * text + sides.iter().map(|side| side.width(0.9 * text)).fold(0.0, f64::max);
         let right = area.right - keys.iter().map(|keys| legend::width(keys, text)).fold(0.0, f64::max);
-        let x = self.x_axis((right - left) / (4.2 * text));
+        let ticks = (right - left) / (4.2 * text);
+        let x = self.x_axis(ticks);
+        let x = if matches!(scale, Scale::Logarithmic(_)) { x.logarithmic(ticks) } else { x };
         for (index, ((panel, y), keys)) in self.panels.iter().zip(sides).zip(keys).enumerate() {
             let top = (area.top + index as f64 * (height + GAP)).round();
             let rect = Rect::new(left.round(), top, right.round(), top + height.round());
             let mut plot = Plot { rect, x: x.clone(), y, text };
-            if equal {
+            if matches!(scale, Scale::Equal) {
                 plot.equalise();
             }
             canvas.within(rect, |canvas| self.draw_data(canvas, &plot, panel));

@@ -16,7 +16,7 @@ pub use dalembert_pictures::Picture;
 use dalembert_runtime::readable;
 pub use files::{Unwritten, check_ending, check_writable, protect, write_atomically};
 pub use folder::{Folder, file_stem};
-pub use pictures::{Charts, Dots, SweepPictures, fit_picture, questions};
+pub use pictures::{Charts, Dots, SweepPictures, bode_picture, fit_picture, questions};
 pub use scribe::{Ending, SUMMARY, Scribe, Wanted};
 pub use sweep_table::SweepTable;
 use table::{Table, draft_name};

@@ -1,18 +1,22 @@
 //! Linear models and their modes.
 
+mod rates;
+mod response;
 mod text;
 
 use std::fmt;
 
 use dalembert_runtime::analysis::{self, Ports};
-use serde::Serialize;
+pub use response::FrequencyResponse;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Simulation};
 
 /// ẋ = A·x + B·u and y = C·x + D·u, for small departures from a state. Matrices are lists of rows.
+/// An input that places something also acts by its rate u̇ and its acceleration ü, whose terms are added to both sums.
 ///
 /// It displays as the text of `dalembert linearize`, and serialises as its JSON.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Linearization {
     /// The names of x: the independent positions, the independent rates, then the model's `states`. An orientation `R`
@@ -34,6 +38,18 @@ pub struct Linearization {
     /// ∂y/∂u.
     #[serde(rename = "D")]
     pub d: Vec<Vec<f64>>,
+    /// ∂ẋ/∂u̇.
+    #[serde(rename = "B_rate")]
+    pub b_rate: Vec<Vec<f64>>,
+    /// ∂ẋ/∂ü.
+    #[serde(rename = "B_acceleration")]
+    pub b_acceleration: Vec<Vec<f64>>,
+    /// ∂y/∂u̇.
+    #[serde(rename = "D_rate")]
+    pub d_rate: Vec<Vec<f64>>,
+    /// ∂y/∂ü.
+    #[serde(rename = "D_acceleration")]
+    pub d_acceleration: Vec<Vec<f64>>,
     /// Those of A, as `[re, im]`, ascending in size.
     pub eigenvalues: Vec<[f64; 2]>,
     /// |λ|/2π of each complex pair, ascending.
@@ -43,7 +59,7 @@ pub struct Linearization {
 }
 
 /// A real eigenvalue other than zero, or a complex pair.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mode {
     /// λ as `[re, im]`, in 1/s, with im ≥ 0.
@@ -57,7 +73,7 @@ pub struct Mode {
 }
 
 /// One coordinate's or state's part in a [`Mode`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Share {
     /// What moves.
@@ -83,7 +99,27 @@ impl Simulation {
         let analysis::Linearization { states, inputs, outputs, a, b, c, d, eigenvalues, frequencies_hz, modes } =
             self.inner.linearize(&ports).map_err(Error::simulation)?;
         let modes = modes.into_iter().map(mode).collect();
-        Ok(Linearization { states, inputs, outputs, a, b, c, d, eigenvalues, frequencies_hz, modes })
+        let zeros = |rows: usize| [(); 2].map(|()| vec![vec![0.0; inputs.len()]; rows]);
+        let ([b_rate, b_acceleration], [d_rate, d_acceleration]) = (zeros(states.len()), zeros(outputs.len()));
+        let mut linear = Linearization {
+            states,
+            inputs,
+            outputs,
+            a,
+            b,
+            c,
+            d,
+            b_rate,
+            b_acceleration,
+            d_rate,
+            d_acceleration,
+            eigenvalues,
+            frequencies_hz,
+            modes,
+        };
+        let warnings = linear.add_rates(self);
+        self.inner.add_warnings(warnings);
+        Ok(linear)
     }
 }
 

@@ -17,9 +17,15 @@ pub(super) fn whole(linear: &Linearization) -> String {
         return modes(linear) + "\nthe matrices are too wide to show; `--json` prints them";
     }
     let (mut text, rate) = (modes(linear), largest(linear.eigenvalues.iter().flatten()));
-    for (name, matrix, rows, columns) in
-        [("A", &linear.a, x, x), ("B", &linear.b, x, u), ("C", &linear.c, y, x), ("D", &linear.d, y, u)]
-    {
+    let plain = [("A", &linear.a, x, x), ("B", &linear.b, x, u), ("C", &linear.c, y, x), ("D", &linear.d, y, u)];
+    let further = [
+        ("B_rate", &linear.b_rate, x, u),
+        ("B_acceleration", &linear.b_acceleration, x, u),
+        ("D_rate", &linear.d_rate, y, u),
+        ("D_acceleration", &linear.d_acceleration, y, u),
+    ];
+    let further = further.into_iter().filter(|(_, matrix, ..)| largest(matrix.iter().flatten()) > 0.0);
+    for (name, matrix, rows, columns) in plain.into_iter().chain(further) {
         if !rows.is_empty() && !columns.is_empty() {
             let mut lines = vec![[&[name.to_owned()], &columns[..]].concat()];
             lines.extend(rows.iter().zip(matrix).map(|(name, row)| [vec![name.clone()], cells(row, rate)].concat()));

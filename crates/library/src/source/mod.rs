@@ -1,5 +1,6 @@
 //! From the text of a model to one that can run.
 
+mod accelerating;
 mod expressions;
 mod origin;
 mod packing;

@@ -7,6 +7,7 @@ use std::time::Instant;
 use dalembert_jit::Jit;
 use dalembert_runtime::system::{Diagnostic, Kernel, System};
 
+use super::accelerating::{Accelerating, Variants};
 use super::{Expressions, Source};
 use crate::options::Assignment;
 use crate::{Error, Model, Options, Seconds};
@@ -25,6 +26,7 @@ pub(crate) struct Origin {
     /// The values that lie under those of any options.
     pub(crate) values: Arc<[Assignment]>,
     with_mass: Arc<OnceLock<Result<Arc<System>, Vec<Diagnostic>>>>,
+    variants: Arc<Variants>,
 }
 
 impl Origin {
@@ -44,7 +46,14 @@ impl Origin {
         let own = source.is_file.then(|| PathBuf::from(&source.bundle.file));
         let files = read.data_files.iter().cloned().chain(own).collect();
         let (source, read, as_written) = (Arc::new(source), Arc::new(read), as_written.map(Arc::new));
-        let origin = Self { source, read, as_written, values: values.into(), with_mass: Arc::default() };
+        let origin = Self {
+            source,
+            read,
+            as_written,
+            values: values.into(),
+            with_mass: Arc::default(),
+            variants: Arc::default(),
+        };
         Ok(Model { system, files, seconds, origin: Some(origin) })
     }
 
@@ -88,13 +97,18 @@ impl Origin {
         }
     }
 
+    /// See [`Variants::accelerating`].
+    pub(crate) fn accelerating(&self, input: &str, set: &[&str]) -> Result<Option<Accelerating>, Error> {
+        self.variants.accelerating(&self.read, input, set).map_err(Error::inputs)
+    }
+
     /// It is derived at the first call.
     pub(crate) fn system_with_mass(&self) -> Result<Arc<System>, Error> {
         self.with_mass.get_or_init(|| system(&self.read, true)).clone().map_err(Error::inputs)
     }
 }
 
-fn system(read: &Read, mass_matrix: bool) -> Result<Arc<System>, Vec<Diagnostic>> {
+pub(super) fn system(read: &Read, mass_matrix: bool) -> Result<Arc<System>, Vec<Diagnostic>> {
     let derived = dalembert_symbolic::derive_with(read, dalembert_symbolic::Options { mass_matrix })?;
     Ok(Arc::new(System::new(derived.description, Box::new(Jit::new(derived.programs)))))
 }

@@ -9,6 +9,7 @@ mod joints;
 mod library;
 mod mirror;
 mod motion;
+mod moving;
 mod omit;
 mod repeat;
 mod signals;

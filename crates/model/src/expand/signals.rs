@@ -123,7 +123,7 @@ impl Model {
     }
 
     /// The driven parameters, and all that takes its value from them.
-    fn following(&self, driven: &[Id<Parameter>], set: &[&str]) -> HashSet<Item> {
+    pub(super) fn following(&self, driven: &[Id<Parameter>], set: &[&str]) -> HashSet<Item> {
         let mut following = HashSet::from_iter(driven.iter().map(|&id| Item::Parameter(id)));
         for &item in &self.order {
             let mut nodes = self.expressions_of(item).into_iter().flat_map(|expr| &expr.nodes);
@@ -144,7 +144,7 @@ impl Model {
     }
 }
 
-fn follows(op: Op, following: &HashSet<Item>) -> bool {
+pub(super) fn follows(op: Op, following: &HashSet<Item>) -> bool {
     let has = |frame| following.contains(&Item::Frame(frame));
     match op {
         Op::Parameter(id) => following.contains(&Item::Parameter(id)),

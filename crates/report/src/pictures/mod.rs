@@ -1,5 +1,6 @@
 //! What the pictures need of a run, gathered in bounded memory, and the pictures themselves.
 
+mod bode;
 mod bushings;
 mod charts;
 mod diagram;
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 
 use super::folder::file_stem;
 use super::{Folder, Wanted};
+pub use bode::bode_picture;
 pub use charts::Charts;
 pub use dots::Dots;
 use film::Film;

@@ -29,7 +29,7 @@ pub use rests::{Rest, follow_rests};
 pub use sweep::{Axis, Sweep, SweepRow, Values};
 
 pub use crate::equilibrium::Stability;
-pub use crate::linearization::{Linearization, Mode, Ports, Share, UNDAMPED};
+pub use crate::linearization::{Linearization, Mode, Ports, Share, Transfer, UNDAMPED};
 pub use crate::phrases::unknown_name;
 pub use crate::sensitivity::{Functional, Statistic};
 use crate::{Observer, Simulation};

@@ -4,11 +4,13 @@ mod doubts;
 mod eigen;
 mod modes;
 mod ports;
+mod response;
 mod variation;
 
 use dalembert_system::{Diagnostic, Kernel};
 use nalgebra::{Complex, DMatrix, DVector};
 
+use crate::equations::RowBuffer;
 use crate::phrases::variable_names;
 use crate::plant::Plant;
 use crate::scaling::Scaling;
@@ -17,6 +19,7 @@ pub(crate) use doubts::Doubts;
 use eigen::Spectrum;
 pub use modes::{Mode, Share, UNDAMPED};
 pub use ports::Ports;
+pub use response::Transfer;
 use variation::{Change, Variation};
 
 /// ẋ = A·x + B·u and y = C·x + D·u. The fields are those of the library's type.
@@ -134,6 +137,18 @@ pub(crate) fn linearize(
         modes,
     };
     Ok((linear, doubts))
+}
+
+/// Whether this change of the constants moves a frame, or a row that holds.
+pub(crate) fn places_anything(plant: &Plant, constants: &[f64]) -> bool {
+    let (state, description) = (&plant.state, plant.description());
+    let (still, binding) = (vec![0.0; state.inputs().len()], plant.mode().binding());
+    let mut poses = vec![0.0; description.outputs(Kernel::Scene)];
+    state.system().tangent(Kernel::Scene, (state.inputs(), &still), (state.constants(), constants), &mut poses);
+    let mut buffer = RowBuffer::new(description);
+    let rows = buffer.along(state, binding, &still, constants);
+    poses.iter().take(12 * description.frames.len()).any(|&slope| slope != 0.0)
+        || binding.iter().any(|&row| rows.value(row) != 0.0 || rows.speed(row) != 0.0)
 }
 
 /// Those of a matrix whose entries are in like units, ascending in size. `least` is a size that counts as small.

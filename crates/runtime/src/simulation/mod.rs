@@ -335,6 +335,21 @@ impl Simulation {
         Ok(linear)
     }
 
+    /// Whether a parameter moves a frame, a constraint or a closed contact, at the present state.
+    pub fn is_placed_by(&self, parameter: usize) -> bool {
+        let slopes = self.parameters.slopes(self.system(), parameter);
+        slopes.is_ok_and(|slopes| linearization::places_anything(&self.automaton.plant, &slopes))
+    }
+
+    /// The present state in a variant of the model, which has these parameters besides.
+    pub fn twin(&self, system: Arc<System>, added: &[(&str, f64)]) -> Result<Self, Vec<Diagnostic>> {
+        let Settings { tolerance, method, duration, .. } = self.settings;
+        let duration = Some(duration.max(2.0 * self.time()));
+        let setup = Setup { tolerance: Some(tolerance), method: Some(method), duration, ..Setup::default() };
+        let saved = self.save().adopted_by(&system.description, added);
+        Self::resume(system, &setup, &saved)
+    }
+
     /// Refuses an input that a linear model cannot vary.
     pub fn check_ports(&self, ports: &Ports) -> Result<(), Diagnostic> {
         self.check_differentiable("a linear model")?;

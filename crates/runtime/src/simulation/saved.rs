@@ -146,6 +146,12 @@ impl SavedState {
         }
     }
 
+    /// As if it had been saved from a variant of its model, which has these parameters besides.
+    pub(super) fn adopted_by(mut self, description: &Description, added: &[(&str, f64)]) -> Self {
+        self.parameters.extend(added.iter().map(|&(name, value)| (name.to_owned(), value)));
+        Self { fingerprints: description.fingerprints.iter().cloned().collect(), ..self }
+    }
+
     /// Its parameters by their indices, if it was saved from this model.
     pub(super) fn parameters_for(&self, description: &Description) -> Result<Vec<(usize, f64)>, Vec<Diagnostic>> {
         self.check_model(description).map_err(|error| vec![error])?;
