@@ -8,6 +8,8 @@
 pub mod andrews_squeezer;
 #[path = "models/atwood.rs"]
 pub mod atwood;
+#[path = "models/bead_on_hoop.rs"]
+pub mod bead_on_hoop;
 #[path = "models/block_and_tackle.rs"]
 pub mod block_and_tackle;
 #[path = "models/bouncing_ball.rs"]
@@ -92,6 +94,8 @@ pub mod suspension_arm;
 pub mod t_handle;
 #[path = "models/tippe_top.rs"]
 pub mod tippe_top;
+#[path = "models/tuned_mass_damper.rs"]
+pub mod tuned_mass_damper;
 #[path = "models/universal_joint.rs"]
 pub mod universal_joint;
 #[path = "models/vertical_rail.rs"]
@@ -112,6 +116,7 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
     vec![
         self::andrews_squeezer::system(),
         self::atwood::system(),
+        self::bead_on_hoop::system(),
         self::block_and_tackle::system(),
         self::bouncing_ball::system(),
         self::bricard::system(),
@@ -154,6 +159,7 @@ pub fn systems() -> Vec<dalembert_system::v1::System> {
         self::suspension_arm::system(),
         self::t_handle::system(),
         self::tippe_top::system(),
+        self::tuned_mass_damper::system(),
         self::universal_joint::system(),
         self::vertical_rail::system(),
         self::walker::system(),

@@ -415,8 +415,8 @@ class Model:
         """Find a local optimum of an expression of measures and parameters, from the model's values.
 
         `free` are parameters and starts. Each `control` is a parameter that becomes a function of time, linear between
-        even `knots`. Both are names, or dictionaries of bounds such as `{"c": (0, 3e4)}`. `such_that` are comparisons such
-        as `"max(x) <= 0.1"`. If the result misses one, the `SimulationError` has it as its `optimum`.
+        even `knots`. Both are names, or dictionaries of bounds such as `{"c": (0, 3e4)}`. `such_that` are
+        comparisons, as in `"max(x) <= 0.1"`. If the result misses one, the `SimulationError` has it as its `optimum`.
         """
         if (minimize is None) == (maximize is None):
             raise refusal("an optimisation has one objective", "give either `minimize` or `maximize`")

@@ -68,7 +68,7 @@ class Gradient(Drawn):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Orbit(Drawn, Named):
-    """A periodic motion. `orbit["x"]` is the value of a column just after the section, or at the start of the period."""
+    """A periodic motion. `orbit["x"]` is a column just after the section, or at the start of the period."""
 
     period: float
     state: dict[str, float]

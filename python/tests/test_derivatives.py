@@ -26,10 +26,15 @@ def test_an_elastic_balls_orbit_takes_two_seconds(ball):
     orbit = ball.orbit("floor")
     assert_allclose([orbit.period, orbit["der(y)"], *orbit.multipliers], [2, 10, 1])
     assert_allclose(orbit.samples["y"], 10 * orbit.samples["t"] - 5 * orbit.samples["t"] ** 2, atol=1e-8)
-    periods = [point.period for point in ball.follow_orbit({"m": (2, 3, 3)}, "floor").points]
-    assert len(periods) == 3 and np.isfinite(periods).all()
     with pytest.raises(dalembert.ModelError, match="needs a `section`"):
         ball.orbit()
+
+
+def test_a_driven_springs_orbit_follows_its_stiffness():
+    sections = {"parameters": {"k": 4}, "coordinates": {"x": 0}, "kinetic_energy": "der(x)^2/2"}
+    model = dalembert.Model(sections | {"loads": {"all": {"coordinate": "x", "force": "cos(t) - k*x - der(x)"}}})
+    points = model.follow_orbit({"k": (2, 4, 3)}, period="2*pi").points
+    assert_allclose([point["x"] for point in points], [(k - 1) / ((k - 1) ** 2 + 1) for k in (2, 3, 4)], rtol=1e-8)
 
 
 def test_the_bead_leaves_the_bottom_of_its_hoop():
