@@ -11,6 +11,7 @@ use dalembert_runtime::system::{Kernel, System};
 use {crate::Source, crate::source::Origin, dalembert_runtime::system::Diagnostic};
 
 use crate::monitor::warn;
+use crate::options::Assignment;
 use crate::plan::Plan;
 use crate::{Error, Message, Options, SavedState, Seconds, Simulation};
 
@@ -188,6 +189,28 @@ impl Model {
             0 if let Some(origin) = &self.origin => Ok(Self { system: origin.system_with_mass()?, ..self.clone() }),
             _ => Ok(self.clone()),
         }
+    }
+
+    /// Itself, or if one of these names moves the points of a table, the same with those as formulas. It runs more
+    /// slowly, but takes any values for them and has derivatives by them. Generated code stays as it is.
+    #[cfg_attr(not(feature = "yaml"), expect(unused_variables))]
+    pub(crate) fn varying(&self, names: &[&str]) -> Result<Self, Error> {
+        #[cfg(feature = "yaml")]
+        if let Some(origin) = &self.origin
+            && let Some(variant) = origin.varying(names)?
+        {
+            return Ok(variant);
+        }
+        Ok(self.clone())
+    }
+
+    /// The same, for runs under these options, whose expressions follow what is varied.
+    pub(crate) fn varying_under(&self, names: &[&str], options: &Options) -> Result<Self, Error> {
+        let formulas = options.values.iter().filter_map(|value| match value {
+            Assignment::Text(text) => text.split_once('=').filter(|(_, value)| value.trim().parse::<f64>().is_err()),
+            Assignment::Number(..) => None,
+        });
+        self.varying(&Vec::from_iter(formulas.map(|(name, _)| name).chain(names.iter().copied())))
     }
 
     pub(crate) fn column_count(&self) -> usize {

@@ -1,8 +1,10 @@
 //! A function of one variable, given by points.
 
+mod slopes;
 mod spline;
 
 use serde::{Deserialize, Serialize};
+pub use slopes::{Number, slopes};
 
 /// How a [`Table`] joins its points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,34 +171,12 @@ fn inner_pieces(Data { points, interpolation, beyond }: &Data) -> Vec<Cubic> {
     let widths: Vec<f64> = points.windows(2).map(|pair| pair[1][0] - pair[0][0]).collect();
     let chords: Vec<f64> =
         points.windows(2).zip(&widths).map(|(pair, width)| (pair[1][1] - pair[0][1]) / width).collect();
-    let slopes = match (interpolation, beyond) {
-        _ if points.len() == 2 => None,
-        (Interpolation::Linear, _) => None,
-        (Interpolation::Akima, _) => Some(akima_slopes(&chords)),
-        (Interpolation::Spline, Beyond::Periodic) => Some(spline::periodic_slopes(&widths, &chords)),
-        (Interpolation::Spline, _) => Some(spline::not_a_knot_slopes(&widths, &chords)),
-    };
+    let slopes = slopes(&widths, &chords, *interpolation, *beyond);
     let piece = |(i, &chord): (usize, &f64)| {
         let slopes = slopes.as_ref().map_or([chord; 2], |slopes| [slopes[i], slopes[i + 1]]);
         Cubic::hermite([points[i], points[i + 1]], slopes, chord)
     };
     chords.iter().enumerate().map(piece).collect()
-}
-
-/// Akima's slope at each point: a mean of the chords beside it that leans to the side on which the data is straighter.
-fn akima_slopes(chords: &[f64]) -> Vec<f64> {
-    // Two more chords at each end continue the trend of the last two.
-    let onward = |near: f64, far: f64| [2.0 * near - far, 3.0 * near - 2.0 * far];
-    let [before, first] = onward(chords[0], chords[1]);
-    let after = onward(chords[chords.len() - 1], chords[chords.len() - 2]);
-    let slope = |m: &[f64]| {
-        let (left_bend, right_bend) = ((m[1] - m[0]).abs(), (m[3] - m[2]).abs());
-        // At a corner between two straight stretches both bends are rounding. Only nearby data sets that scale.
-        let rounding = 1e-9 * (m[2] - m[1]).abs() + 1e-14 * (m[1].abs() + m[2].abs());
-        let bend = left_bend + right_bend;
-        if bend > rounding { m[1] + left_bend / bend * (m[2] - m[1]) } else { 0.5 * (m[1] + m[2]) }
-    };
-    [&[first, before], chords, &after].concat().windows(4).map(slope).collect()
 }
 
 /// Joins neighbours that are the same polynomial, and gives the knots that are left.

@@ -1,4 +1,4 @@
-# Closed form: the force is −gain·h·x, so ∂ẍ/∂gain = −h·x. The table is made once, so nothing can be said of h or of `half`.
+# Closed form: the force is −gain·h·x, so ∂ẍ/∂gain = −h·x. Likewise ∂ẍ/∂half = −2·gain·x.
 parameters: {half: 1.5, h: 2 * half, gain: 1}
 coordinates: {x: 0.5}
 tables:
@@ -11,9 +11,9 @@ outputs: {y: x}
 #$ linearize --input gain
 #? near(json.B[1], [-1.5], 1e-14)
 #$ linearize --input half
-#? status == 2 and "`half` cannot vary" in stderr
-#$ fit --data {dir}/bounces.csv --free h
-#? status == 2 and "`h` cannot vary" in stderr
+#? near(json.B[1], [-1], 1e-14) and near(json.A[1], [-3, 0], 1e-14)
+#$ sweep --no-plots --set h=3*gain --vary gain=1,2 --duration 1
+#? near([row.x for row in rows], [0.5 * cos(sqrt(3)), 0.5 * cos(sqrt(12))])
 #$ linearize --input gain --set half=2
 #? near(json.B[1], [-2], 1e-14)
 #$ derive --to rust

@@ -52,7 +52,7 @@ pub struct Fit {
 impl Model {
     /// Finds the `free` parameters and starting values by least squares, from their values under `options`.
     pub fn fit(&self, options: &Options, measurements: &Measurements, free: &[&str]) -> Result<Fit, Error> {
-        Ok(Problem::new(self, options, measurements, free)?.solve(|| Ok(()))?.0)
+        Ok(Problem::new(&self.varying_under(free, options)?, options, measurements, free)?.solve(|| Ok(()))?.0)
     }
 
     /// The same, and it draws the data, the model and the residuals in `fit.png`.
@@ -67,9 +67,10 @@ impl Model {
         use dalembert_report::{Folder, fit_picture};
         // With no picture to draw, an earlier one must still go.
         let open = || (output.plots || output.folder.is_dir()).then(|| Folder::open(&output.folder, "fit")).transpose();
-        let problem = Problem::new(self, options, measurements, free)?;
+        let model = self.varying_under(free, options)?;
+        let problem = Problem::new(&model, options, measurements, free)?;
         let (fit, found, folder) = problem.solve(open)?;
-        let draw = || fit_picture(&self.system.description, &found, problem.start(&found.values).ok());
+        let draw = || fit_picture(&model.system.description, &found, problem.start(&found.values).ok());
         let picture = output.plots.then(|| ("fit.png".to_owned(), draw()));
         let unwritten = folder.and_then(|folder| folder.replace_pictures(picture.as_slice()).err()).map(Message);
         Ok(Fit { drawn_in: (output.plots && unwritten.is_none()).then(|| output.folder.clone()), unwritten, ..fit })

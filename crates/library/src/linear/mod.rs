@@ -5,6 +5,7 @@ mod response;
 mod text;
 
 use std::fmt;
+use std::sync::Arc;
 
 use dalembert_runtime::analysis::{self, Ports};
 pub use response::FrequencyResponse;
@@ -95,6 +96,15 @@ impl Simulation {
     /// If it may mislead, as away from rest or steady motion, [`warnings`](Self::warnings) says why.
     pub fn linearize(&mut self, inputs: &[&str], outputs: &[&str]) -> Result<Linearization, Error> {
         let ports = Ports::find(&self.inner.system().description, inputs, outputs).map_err(Error::input)?;
+        let model = self.model.varying(inputs)?;
+        if !Arc::ptr_eq(&model.system, &self.model.system) {
+            self.inner.check_ports(&Ports::default()).map_err(Error::input)?;
+            let mut twin = Self::new(&model, self.inner.twin(model.system.clone(), &[]).map_err(Error::inputs)?);
+            let known = twin.inner.warnings().len();
+            let linear = twin.linearize(inputs, outputs)?;
+            self.inner.add_warnings(twin.inner.warnings().iter().skip(known).cloned());
+            return Ok(linear);
+        }
         self.inner.check_ports(&ports).map_err(Error::input)?;
         let analysis::Linearization { states, inputs, outputs, a, b, c, d, eigenvalues, frequencies_hz, modes } =
             self.inner.linearize(&ports).map_err(Error::simulation)?;

@@ -70,7 +70,8 @@ impl Source {
     /// The options' values go over the `earlier` ones.
     fn derive_over(mut self, earlier: &[Assignment], options: &Options) -> Result<Model, Error> {
         if self.is_variant {
-            let error = Diagnostic::error("a range or a table cannot change once a parameter varies in time");
+            let error =
+                Diagnostic::error("a range or a table cannot change in a model whose parameters are being varied");
             return Err(Error::input(error.remedy("set the values that shape the model first")));
         }
         let (started, monitor) = (Instant::now(), options.monitor.get());

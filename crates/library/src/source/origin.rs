@@ -27,6 +27,7 @@ pub(crate) struct Origin {
     pub(crate) values: Arc<[Assignment]>,
     with_mass: Arc<OnceLock<Result<Arc<System>, Vec<Diagnostic>>>>,
     variants: Arc<Variants>,
+    with_free_tables: Arc<OnceLock<Result<Model, Error>>>,
 }
 
 impl Origin {
@@ -53,6 +54,7 @@ impl Origin {
             values: values.into(),
             with_mass: Arc::default(),
             variants: Arc::default(),
+            with_free_tables: Arc::default(),
         };
         Ok(Model { system, files, seconds, origin: Some(origin) })
     }
@@ -95,6 +97,22 @@ impl Origin {
             }
             None => Ok(Model { origin: Some(Self { values: Arc::default(), ..self.clone() }), ..model.clone() }),
         }
+    }
+
+    /// See [`Model::varying`]. None if no name moves a table; otherwise it is derived at the first call.
+    pub(crate) fn varying(&self, names: &[&str]) -> Result<Option<Model>, Error> {
+        let parameters = Vec::from_iter(names.iter().filter_map(|name| self.read.parameters.find(name.trim())));
+        let has_formulas = self.read.tables.entries().iter().any(|table| !table.formulas.is_empty());
+        if !has_formulas || !self.read.moves_a_table(&parameters) {
+            return Ok(None);
+        }
+        let derive = || {
+            let (started, mut read) = (Instant::now(), Read::clone(&self.read));
+            read.free_tables();
+            Self::derive(Source { is_variant: true, ..Source::clone(&self.source) }, read, None, Vec::new(), started)
+        };
+        let model = self.with_free_tables.get_or_init(derive).clone()?;
+        Ok(Some(Model { origin: model.origin.map(|it| Self { values: self.values.clone(), ..it }), ..model }))
     }
 
     /// See [`Variants::accelerating`].

@@ -41,7 +41,7 @@ pub struct SweepSummary {
 impl Model {
     /// Runs a [sweep](Self::sweep), and writes `sweep.csv` and its pictures. A shard has no pictures.
     pub fn sweep_to(&self, options: &Options, sweep: &Sweep, output: &Output) -> Result<SweepSummary, Error> {
-        let model = sweep.prepare(self)?;
+        let model = sweep.prepare(self, options)?;
         let sweeping = Sweeping::new(&model, options, sweep)?;
         let (grid, monitor, drawn) = (&sweeping.grid, options.monitor.get(), output.plots && sweep.is_whole());
         let mut pictures =

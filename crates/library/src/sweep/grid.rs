@@ -94,6 +94,16 @@ impl Sweep {
         Self { threads: Some(count), ..self }
     }
 
+    /// What is varied, as it was given.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let names = self.axes.iter().map(|given| match given {
+            Given::Numbers(axis) => axis.name.as_str(),
+            Given::Random(name, _) => name,
+            Given::Text(text) => text.split('=').next().unwrap_or_default(),
+        });
+        names.chain(self.cases.iter().flat_map(|cases| &cases.columns).map(|column| column.0.as_str())).collect()
+    }
+
     pub(super) fn thread_count(&self) -> usize {
         self.threads.unwrap_or_else(default_threads)
     }
@@ -104,8 +114,9 @@ impl Sweep {
     }
 
     /// The model with all the kernels that this sweep needs.
-    pub(super) fn prepare(&self, model: &Model) -> Result<Model, Error> {
-        if self.rests { model.with_mass_matrix() } else { Ok(model.clone()) }
+    pub(super) fn prepare(&self, model: &Model, options: &crate::Options) -> Result<Model, Error> {
+        let model = model.varying_under(&self.names(), options)?;
+        if self.rests { model.with_mass_matrix() } else { Ok(model) }
     }
 
     /// Also tells the plan what is varied.

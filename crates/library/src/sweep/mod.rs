@@ -78,7 +78,7 @@ impl Model {
         sweep: &Sweep,
         mut each: impl FnMut(Run) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
-        let model = sweep.prepare(self)?;
+        let model = sweep.prepare(self, options)?;
         let sweeping = Sweeping::new(&model, options, sweep)?;
         let (headings, fallbacks_heading) = (&sweeping.grid.results, sweeping.grid.fallbacks_heading());
         sweeping

@@ -24,7 +24,7 @@ pub struct SweepTable {
 impl Model {
     /// Runs a [sweep](Self::sweep), and keeps its rows.
     pub fn tabulate(&self, options: &Options, sweep: &Sweep) -> Result<SweepTable, Error> {
-        let model = sweep.prepare(self)?;
+        let model = sweep.prepare(self, options)?;
         let sweeping = Sweeping::new(&model, options, sweep)?;
         let (grid, mut tally, mut errors) = (&sweeping.grid, Tally::default(), Vec::new());
         let mut headings = grid.headings();

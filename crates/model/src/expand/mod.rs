@@ -13,6 +13,7 @@ mod moving;
 mod omit;
 mod repeat;
 mod signals;
+mod tables;
 mod tree;
 mod walk;
 

@@ -149,6 +149,7 @@ impl Reader<'_> {
         Table {
             points,
             formulas,
+            is_free: false,
             interpolation: [Interpolation::Akima, Interpolation::Linear, Interpolation::Spline][interpolation],
             beyond: [Beyond::Linear, Beyond::Hold, Beyond::Periodic][beyond],
             dimensions: [0, 1].map(|index| units[index].filter(|_| is_telling(index)).map(|unit| unit.dimension)),

@@ -202,14 +202,14 @@ impl Settings {
     pub fn values(&self, model: &Model) -> Result<Vec<(Target, f64)>, Diagnostic> {
         for (id, points) in self.tables(model).map_err(|fault| model.placed(fault))? {
             let table = &model.tables[id];
-            if points != table.points {
+            if !table.is_free && points != table.points {
                 let error = Diagnostic::error(format!(
                     "a setting moves the points of `{}`, which were fixed when the equations were derived",
                     table.name
                 ));
                 return Err(model.placed((
                     table.span,
-                    error.remedy("keep the points as numbers, and scale the table where it is used: `h * road(x / w)`"),
+                    error.remedy("give the model this value before it is derived, or scale the table where it is used: `h * road(x / w)`"),
                 )));
             }
         }

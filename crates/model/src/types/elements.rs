@@ -216,6 +216,8 @@ pub struct Table {
     pub points: Vec<[f64; 2]>,
     /// The points as written, unless they are bare numbers or come from a file.
     pub formulas: Vec<[Expr; 2]>,
+    /// Whether the equations hold the formulas, and not the points that they gave.
+    pub is_free: bool,
     /// Between the points.
     pub interpolation: Interpolation,
     /// Outside them.

@@ -11,10 +11,18 @@ use crate::vector::{Vec3, quaternion_product};
 
 const NO_TURN: [Expr; 4] = [Expr::ONE, Expr::ZERO, Expr::ZERO, Expr::ZERO];
 
-/// A table is made once, so every run checks that the parameters in its points still give those points.
+/// A table is made once, so every run checks that the parameters in its points still give those points. Those
+/// of a free table need only stay in their order.
 fn hold_points(scope: &mut Scope) {
     for table in scope.model().tables.entries() {
         scope.source().begin(table);
+        if table.is_free {
+            for pair in table.formulas.windows(2) {
+                let step = scope.value(&pair[1][0]) - scope.value(&pair[0][0]);
+                scope.check(step, Positive, "step in x between two points", pair[1][0].span, Severity::Error);
+            }
+            continue;
+        }
         for axis in 0..2 {
             let size = table.points.iter().fold(0.0, |size, point| point[axis].abs().max(size));
             let size = if size > 0.0 { size } else { 1.0 };

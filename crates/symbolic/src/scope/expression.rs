@@ -5,6 +5,7 @@ use dalembert_model::{self as model, Binary, Node, Op, Operand, Span, Unary};
 use dalembert_system::Table;
 
 use super::constants::Constants;
+use super::formulas;
 use super::frozen::Frozen;
 use super::magnitudes::Magnitudes;
 use super::memory::Memory;
@@ -79,6 +80,12 @@ impl Translator<'_, '_> {
                 Some((value, _)) => value,
                 None => self.too_early(node.span),
             },
+            Op::Table(id, x) if self.source.model().tables[id].is_free => {
+                let model = self.source.model();
+                let points = model.tables[id].formulas.iter().map(|point| point.each_ref().map(|it| self.value(it)));
+                let points = Vec::from_iter(points);
+                formulas::look_up(self.nonsmooth(node.span), model, id.index(), &points, value(x))
+            }
             Op::Table(id, x) => self.nonsmooth(node.span).look_up(id.index(), value(x), false),
             Op::PotentialSlope(id) => {
                 let slope = self.names.potential_slope(self.variables.of(id).position);

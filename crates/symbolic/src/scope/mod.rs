@@ -2,6 +2,7 @@
 
 mod constants;
 mod expression;
+mod formulas;
 mod frozen;
 mod magnitudes;
 mod memory;
@@ -58,7 +59,10 @@ impl<'m> Scope<'m> {
             variables: Variables::new(model, names.reaction_count()),
             tree: Tree::new(),
             names,
-            tables: tables.map(|table| Table::new(table.points.clone(), table.interpolation, table.beyond)).collect(),
+            tables: tables
+                .map(|table| Table::new(table.points.clone(), table.interpolation, table.beyond))
+                .chain(formulas::helpers(model))
+                .collect(),
             frozen: Frozen::default(),
             magnitudes: Magnitudes::default(),
             memory: Memory::default(),

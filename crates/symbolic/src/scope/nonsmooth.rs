@@ -85,6 +85,11 @@ impl<'s> Nonsmooth<'s> {
         Expr::table(id, 0, x, self.freeze(x, Choice::Piece(id), gentle))
     }
 
+    /// A point in the piece of a table that holds `x`, frozen during a step.
+    pub(super) fn piece_of(&mut self, id: usize, x: Expr) -> Expr {
+        self.freeze(x, Choice::Piece(id), false)
+    }
+
     /// A point in the piece of an element's curve that holds `x`, frozen during a step.
     pub(crate) fn own_piece_of(&mut self, id: usize, x: Expr) -> Expr {
         self.freeze(x, Choice::Piece(id), true)
