@@ -225,7 +225,7 @@ def _bounded(given: Bounded) -> list[str]:
         return names(given)
     texts = []
     for name, bounds in given.items():
-        if bounds is not None and np.shape(bounds) != (2,):
+        if bounds is not None and np.array(bounds, dtype=object).shape != (2,):
             raise refusal(
                 f"the bounds of `{name}` are {bounds}", "give the least and the greatest; a first value goes in `set`"
             )

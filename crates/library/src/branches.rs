@@ -67,7 +67,8 @@ impl Model {
     /// Follows the rest pose nearest the start, and each branch that leaves it, over the one range of a parameter that
     /// `range` has. It locates their bifurcations.
     pub fn follow_equilibrium(&self, options: &Options, range: &Sweep) -> Result<Branches, Error> {
-        let (model, monitor) = (self.with_mass_matrix()?, options.monitor.get());
+        let (model, monitor) =
+            (self.varying_under(&range.names(), options)?.with_mass_matrix()?, options.monitor.get());
         let mut study = Study::new(Plan::new(&model, options)?);
         let axis = axis(range, &mut study.plan)?;
         let first = model.start_at_rest(&options.clone().set(&axis.name, axis.value(0)))?.inner;

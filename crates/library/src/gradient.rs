@@ -43,14 +43,15 @@ impl Model {
             let error = Diagnostic::error("a gradient needs a measure, and something to differentiate it by");
             return Err(Error::input(error.remedy("give at least one of each")));
         }
+        let model = &self.varying_under(by, options)?;
         let wanted = of.iter().map(|text| measures::find(&self.system.description, text));
         let (wanted, study) =
-            (wanted.collect::<Result<Vec<_>, _>>().map_err(Error::input)?, Study::new(Plan::new(self, options)?));
+            (wanted.collect::<Result<Vec<_>, _>>().map_err(Error::input)?, Study::new(Plan::new(model, options)?));
         study.plan.refuse_resuming("a gradient")?;
         let (mut start, mut names, mut at, mut seeds) = (study.start(&[])?, Vec::new(), Vec::new(), Vec::new());
         start.check_differentiable("a gradient").map_err(Error::input)?;
         for name in by {
-            let mut own = Study::new(Plan::new(self, options)?);
+            let mut own = Study::new(Plan::new(model, options)?);
             names.push(own.plan.vary(name).map_err(Error::input)?);
             let found =
                 own.with_family(|family| family.values(&start).and_then(|it| Ok((family.seeds(&mut start, &it)?, it))));

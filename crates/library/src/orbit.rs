@@ -98,7 +98,8 @@ impl Model {
     /// Follows that orbit over the one range of a parameter that `range` has, round folds too, and locates its bifurcations.
     pub fn follow_orbit(&self, options: &Options, periodic: &Periodic, range: &Sweep) -> Result<Branches, Error> {
         let (options, monitor) = (periodic.options(self, options)?, options.monitor.get());
-        let mut study = Study::new(Plan::new(self, &options)?);
+        let model = self.varying_under(&range.names(), &options)?;
+        let mut study = Study::new(Plan::new(&model, &options)?);
         let axis = branches::axis(range, &mut study.plan)?;
         let start = study.tightened(TOLERANCE, &[axis.value(0)])?;
         warn(monitor, start.warnings());

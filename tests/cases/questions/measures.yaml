@@ -15,7 +15,7 @@ events: {back: {when: x + v/(2*sqrt(k)), stop: true}}
 #? near(json.gradient["max(x)"]["k"], 1/4, 1e-7)
 # The quickest return with a peak of 1 at least has k = v².
 #$ optimize --free k=1:100 --minimize t --such-that 'max(x) >= 1'
-#? near([json.parameters["k"], json.objective], [9, 7*pi/18]) and picture("progress.png") and picture("optimum.png")
+#? near([json.parameters["k"], json.objective], [9, 7*pi/18]) and json.files == ["progress.png", "optimum.png"]
 #$ optimize --no-plots --free k=1:100 --maximize 'max(x) - 3/(4*k)'
 #? near(json.parameters["k"], 1)
 #$ optimize --no-plots --free k=1:100 --minimize t --such-that 'max(x) >= 4'

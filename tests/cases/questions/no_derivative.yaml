@@ -9,7 +9,7 @@ outputs: {is_low: step(2 - y)}
 simulation: {duration: 1.5, sample: 0.25}
 
 #$ gradient --of y --by e --by h
-#? near([json.gradient["y"]["e"], json.gradient["y"]["h"]], [5, 0.1], 1e-9) and json.warnings == [] and picture("gradient.png")
+#? near([json.gradient["y"]["e"], json.gradient["y"]["h"]], [5, 0.1], 1e-9) and json.warnings == [] and json.files == ["gradient.png"]
 #$ gradient --no-plots --of y --by v --set v=10 --set ceiling=10
 #? "at t = 1, `roof` is only just touched" in stderr
 #$ gradient --no-plots --of y --by v --set v=10 --set ceiling=10.01

@@ -30,8 +30,10 @@ impl Model {
     ///
     /// A result that misses its constraints is no error: see [`Optimum::feasible`].
     pub fn optimize(&self, options: &Options, goal: &Goal) -> Result<Optimum, Error> {
-        let (unknowns, monitor) = (Unknowns::new(self, options, goal)?, options.monitor.get());
-        let (model, initial) = (unknowns.controlled(self)?, Vec::from_iter(unknowns.all.iter().map(|it| it.initial)));
+        let model =
+            self.varying_under(&Vec::from_iter(goal.free.iter().filter_map(|text| text.split('=').next())), options)?;
+        let (unknowns, monitor) = (Unknowns::new(&model, options, goal)?, options.monitor.get());
+        let (model, initial) = (unknowns.controlled(&model)?, Vec::from_iter(unknowns.all.iter().map(|it| it.initial)));
         let mut problem = Problem::new(Plan::new(&model, options)?, goal, &unknowns).map_err(Error::input)?;
         let mut first = problem.study.tightened(TOLERANCE, &initial)?;
         let (tolerance, values) = (first.tolerance(), problem.start(&initial).map_err(Error::input)?.1);

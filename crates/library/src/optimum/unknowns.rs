@@ -20,6 +20,7 @@ pub(super) struct Unknowns {
     pub(super) knots: usize,
     /// The free values, and then each control's knots.
     pub(super) all: Vec<Bounded>,
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     duration: f64,
 }
 

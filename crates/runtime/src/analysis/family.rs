@@ -3,7 +3,7 @@
 use dalembert_system::{Diagnostic, Kernel, Start};
 
 use super::first_error;
-use crate::linear::add_scaled;
+use crate::linear::{add_scaled, scatter};
 use crate::sensitivity::{self, Direction, write_sizes};
 use crate::{Settable, Setup, Simulation};
 
@@ -76,6 +76,7 @@ impl Family<'_> {
                 }
                 direction.inputs[moving.clone()].copy_from_slice(&all[constants..][..moving.len()]);
                 direction.inputs[description.layout.work()..description.layout.memory_range().start].fill(0.0);
+                counts(start).into_iter().for_each(|input| direction.inputs[input] = 0.0);
                 direction.duration = all[all.len() - 1];
             } else {
                 write_start(start, &setup, &changes, &mut direction);
@@ -145,6 +146,16 @@ impl Family<'_> {
     fn cannot_change(&self, index: usize, error: Diagnostic) -> Diagnostic {
         Diagnostic { message: format!("`{}` cannot change by itself: {}", self.names[index], error.message), ..error }
     }
+}
+
+/// The inputs that remember a count, as of a cable's turns. A count may differ between two starts, but has no slope.
+fn counts(start: &Simulation) -> Vec<usize> {
+    let (state, range) = (start.state(), start.state().layout().memory_range());
+    let [inputs, constants] =
+        [state.direction_size(), state.constants().len()].map(|size| Vec::from_iter((1..=size).map(scatter)));
+    let mut slopes = vec![0.0; range.len()];
+    state.tangent_into(Kernel::FirstMemory, &inputs, &constants, &mut slopes);
+    range.zip(slopes).filter(|it| it.1 == 0.0).map(|it| it.0).collect()
 }
 
 /// Gives a direction the derivative of a start that is just as it is written, or set.

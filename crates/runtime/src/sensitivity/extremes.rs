@@ -131,7 +131,7 @@ impl Extreme {
         match &self.peaks[1] {
             _ if best.is_leap => Some((Doubt::Leap, best.t)),
             _ if self.sign * value > best.value + 100.0 * same => Some((Doubt::Unresolved, end)),
-            Some(rival) if rival.value >= best.value - same && rival.t != best.t => Some((Doubt::Tie, rival.t)),
+            Some(rival) if rival.value >= best.value - same => Some((Doubt::Tie, rival.t)),
             _ => None,
         }
     }

@@ -28,7 +28,7 @@ pub(super) const CONTINUITY: f64 = 1e-7;
 /// A slip that turns as it stops has no slope at that very instant. This share of a step may be left out for that.
 const LAST_SLIVER: f64 = 1e-6;
 
-const MOST_STEPS: usize = 1_000_000;
+const MOST_STEPS: usize = 200_000;
 
 /// The columns whose integrals are differentiated: of each itself, or of its square.
 #[derive(Clone, Default)]

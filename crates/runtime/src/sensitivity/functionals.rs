@@ -6,12 +6,16 @@ use super::bundle::Bundle;
 use super::doubts::{Doubt, Doubts, those};
 use super::extremes::Extreme;
 use super::flow::{CONTINUITY, Integrands};
+use crate::linear::{largest, scatter};
 use crate::measure::Measure;
 use crate::plant::Plant;
 use crate::state::State;
 
 /// An integrand has jumped if its rate misses its change by this many times what that rate is integrated to.
 const LEAPT: f64 = 1e3;
+
+/// An integrand is taken to be as large as this share of a large change of the state would make it.
+const LEAST_SIZE: f64 = 1e-3;
 
 /// What is taken of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +84,23 @@ impl Functionals {
         *reads = state.columns_read_forces(columns);
         (*sizes, *slopes) = (vec![0.0; columns.len()], vec![0.0; columns.len() * directions]);
         all
+    }
+
+    /// Gives a size to an integrand that has been nothing but rounding, from what a large change would make of it.
+    pub(super) fn keep_up(&mut self, plant: &Plant, sizes: &[f64]) {
+        let (Integrands { columns, sizes: own, .. }, layout) = (&mut self.integrands, plant.state.layout());
+        if columns.is_empty() {
+            return;
+        }
+        let mut direction = [sizes, &[0.0]].concat();
+        direction.resize(layout.acceleration_range().start, 0.0);
+        direction.extend(sizes[layout.rate_range()].iter().map(|size| size / sizes[0]));
+        direction.resize(plant.state.direction_size(), largest(plant.state.forces()));
+        direction.iter_mut().zip(1..).for_each(|(size, n)| *size *= LEAST_SIZE * (1.0 + scatter(n)));
+        let changes = plant.state.tangent(Kernel::Outputs, &direction);
+        for (size, change) in own.iter_mut().zip(columns.iter().map(|&column| changes[column].abs())) {
+            *size = size.max(if change.is_finite() { change } else { 0.0 });
+        }
     }
 
     /// The integrated columns at the state at which the plant stands.

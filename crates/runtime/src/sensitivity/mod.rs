@@ -73,10 +73,10 @@ impl Sensitivity {
             functionals,
         };
         thresholds::check_start(plant, &mut all.bundle, &mut all.doubts);
-        all.settle(plant);
         if !automaton.clocks.is_due(plant.state.time()) {
             all.functionals.note_instant(plant, &mut all.bundle, &vec![0.0; count], -1.0);
         }
+        all.settle(plant);
         plant.complete();
         automaton.journal.jumps = Some(Vec::new());
         all
@@ -89,6 +89,7 @@ impl Sensitivity {
             return Ok(());
         }
         bundle.keep_up(dense.plant);
+        functionals.keep_up(dense.plant, &bundle.sizes);
         let mut touches = touches::find(dense, span, ended);
         let ends = span.map(|t| {
             dense.move_to(t);

@@ -13,6 +13,9 @@ const MOST_ITERATIONS: usize = 500;
 /// The greatest multiplier of a constraint, once it and the objective have been scaled.
 const ELASTIC: f64 = 1e5;
 
+/// How often one trial may be brought back to the constraints.
+const CORRECTIONS: usize = 3;
+
 /// No step moves an unknown by more than this many of its units at first. That grows while whole steps succeed.
 const FIRST_RADIUS: f64 = 0.5;
 
@@ -111,7 +114,7 @@ pub fn minimise(programme: &Programme) -> Result<Minimum, Diagnostic> {
         let misses = search.misses(&point.values);
         let worst = misses.iter().zip(&search.sizes[1..]).map(|(miss, size)| miss * size).fold(0.0, f64::max);
         history.push([point.values[0] * search.sizes[0], worst]);
-        let (step, multipliers) = search.step(&point, &point.values);
+        let (step, multipliers) = search.step(&point);
         let gain =
             point.slopes.column(0).dot(&step).abs() + multipliers.abs().dot(&point.values.rows(1, functions - 1).abs());
         let left = (gain / point.values[0].abs().max(1e-6)).max(misses.iter().copied().fold(0.0, f64::max));
@@ -165,8 +168,8 @@ impl Search<'_> {
         values[0] + self.penalties.dot(&self.misses(values))
     }
 
-    /// From a point at which the functions are taken to have these values. Also gives the constraints' multipliers.
-    fn step(&mut self, point: &Iterate, values: &DVector<f64>) -> (DVector<f64>, DVector<f64>) {
+    /// Also gives the constraints' multipliers.
+    fn step(&mut self, point: &Iterate) -> (DVector<f64>, DVector<f64>) {
         let (count, constraints) = (point.at.len(), self.penalties.len());
         let sides = (0..count).flat_map(|unknown| [(unknown, 0, -1.0), (unknown, 1, 1.0)]);
         let bounds = Vec::from_iter(sides.filter_map(|(unknown, side, sign): (usize, usize, f64)| {
@@ -179,7 +182,8 @@ impl Search<'_> {
             self.programme.equations.iter().map(|&is_equation| [if is_equation { -ELASTIC } else { 0.0 }, ELASTIC]);
         let rows = Rows {
             normals,
-            values: Vec::from_iter(values.iter().skip(1).copied().chain(bounds.iter().map(|bound| bound.2))).into(),
+            values: Vec::from_iter(point.values.iter().skip(1).copied().chain(bounds.iter().map(|bound| bound.2)))
+                .into(),
             limits: limits.chain(bounds.iter().map(|_| [0.0, f64::INFINITY])).collect(),
         };
         let factored = self.curvature.clone().cholesky().unwrap_or_else(|| {
@@ -202,12 +206,16 @@ impl Search<'_> {
                 trial.as_ref().map_or(f64::INFINITY, |it| search.merit(&it.values) - merit)
             };
             let (first, enough) = (gained(self, &trial), 1e-4 * share * slope);
-            // The constraints' curvature can spoil a good step (Maratos), and one more that allows for it mends that.
-            if let Some(spoilt) = trial.as_ref().filter(|_| first > enough && share == 1.0 && !multipliers.is_empty()) {
-                let corrected = self.step(point, &(&spoilt.values - &change)).0;
-                trial = (corrected.amax() <= 2.0 * self.radius)
-                    .then(|| self.evaluate(&point.at + corrected, false).ok())
-                    .flatten();
+            // The constraints' curvature can spoil a good step (Maratos). More steps that only allow for it mend that.
+            let aim = &point.values + &change * share;
+            for _ in 0..if multipliers.is_empty() { 0 } else { CORRECTIONS } {
+                let before = gained(self, &trial);
+                let Some(spoilt) = trial.as_ref().filter(|_| before > 0.5 * share * slope) else { break };
+                let corrected = self.corrected(point, spoilt, &aim);
+                if gained(self, &corrected) >= before {
+                    break;
+                }
+                trial = corrected;
             }
             if gained(self, &trial) <= enough
                 && let Ok(next) = self.evaluate(trial?.at, true)
@@ -224,6 +232,17 @@ impl Search<'_> {
             share *= (0.5 * share * slope / (share * slope - first)).clamp(0.1, 0.5).max(0.1);
         }
         None
+    }
+
+    /// The point near a trial at which the constraints would come back to their `aim`, by their slopes at `point`.
+    fn corrected(&mut self, point: &Iterate, trial: &Iterate, aim: &DVector<f64>) -> Option<Iterate> {
+        let mut from = Iterate { at: trial.at.clone(), values: trial.values.clone(), slopes: point.slopes.clone() };
+        from.slopes.column_mut(0).fill(0.0);
+        for (function, &is_equation) in (1..).zip(self.programme.equations) {
+            from.values[function] -= if is_equation { aim[function] } else { aim[function].max(0.0) };
+        }
+        let step = self.step(&from).0;
+        (step.amax() <= self.radius).then(|| self.evaluate(from.at + step, false).ok())?
     }
 
     /// Takes in how the slope of the Lagrangian has changed over a step.

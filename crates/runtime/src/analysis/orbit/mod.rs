@@ -19,6 +19,8 @@ use shooting::{Cycle, Node, Shooting};
 /// If Newton's method fails from the start, it is tried again after the motion has had this many periods in all.
 const SETTLING: [usize; 6] = [0, 1, 2, 5, 15, 50];
 
+const STANDING_NODES: f64 = 16.0;
+
 const MOST_UNKNOWNS: usize = 200;
 const MOST_RETURNS: usize = 1000;
 
@@ -140,6 +142,9 @@ impl<'a> Orbits<'a> {
             if settled == 0 && self.section.is_some() {
                 waiting = guesses.pop();
             }
+            guesses.extend(
+                (settled == 0 && self.section.is_none()).then(|| self.standing_guess(value, unit).ok()).flatten(),
+            );
             for (shooting, cycle, _) in guesses {
                 match self.converge(&shooting, cycle) {
                     Ok(found) => return Ok((shooting, found)),
@@ -183,6 +188,23 @@ impl<'a> Orbits<'a> {
             shooting.linearize(&mut cycle)?;
         }
         Ok((shooting, cycle, miss))
+    }
+
+    /// Nodes all through the period, each with the state of the start. A run leaves a very unstable orbit too soon to
+    /// place them.
+    fn standing_guess(&self, value: f64, unit: f64) -> Result<(Shooting<'_>, Cycle, f64), Diagnostic> {
+        let (space, then) =
+            (Space::new(self.family, &mut self.start.clone(), unit), self.start.duration() / STANDING_NODES);
+        // An event is likelier at a round part of the period.
+        let times = (0..STANDING_NODES as u32).map(|node| then * (f64::from(node) + 0.382));
+        let nodes = times.map(|t| Ok(Node::new(space.moved(&self.start, (t, value), None)?, Leg { firings: 0, then })));
+        let cycle = Cycle {
+            nodes: nodes.collect::<Result<_, Diagnostic>>()?,
+            value,
+            warnings: Vec::new(),
+            misses: DVector::zeros(0),
+        };
+        Ok((Shooting { space, section: None, ignored: &self.ignored, tolerance: self.start.tolerance() }, cycle, 0.0))
     }
 
     fn converge(&self, shooting: &Shooting, cycle: Cycle) -> Result<Solution<Cycle>, Diagnostic> {
