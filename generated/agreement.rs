@@ -30,8 +30,9 @@ fn assert_agree([generated, jit]: [Vec<f64>; 2], tolerance: f64, what: &str) {
 
 #[test]
 fn generated_rust_and_the_jit_agree() {
-    let mut random = fastrand::Rng::with_seed(9);
     for generated in crate::systems() {
+        // A new model must not change the states at which the others are tried.
+        let mut random = fastrand::Rng::with_seed(9);
         let name = generated.description.name.clone();
         let systems = [Arc::new(derived_afresh(&name)), Arc::new(generated)];
         assert!(systems[0].description == systems[1].description, "{name} is out of date: run `cargo xtask derive`");

@@ -63,7 +63,7 @@ impl Tally {
             else {
                 continue;
             };
-            let gradient = match model.gradient(&options(1e-10), &of.each_ref().map(String::as_str), &[name]) {
+            let gradient = match model.gradient(&options(1e-12), &of.each_ref().map(String::as_str), &[name]) {
                 Ok(gradient) => gradient,
                 Err(error) => {
                     self.faults.push(format!("{label}, by {name}: {error}"));
@@ -118,6 +118,7 @@ fn so_are_those_of_random_models() {
         for (family, text) in
             ["planar", "tumbling", "arm"].into_iter().zip(metamorphic::drawn(seed).into_iter().chain([arm]))
         {
+            println!("# {family} {seed}\n{text}");
             tally.compare(&model(&text), &format!("{family} {seed}"), &mut rng);
         }
     }

@@ -146,8 +146,8 @@ impl<'a> Orbits<'a> {
                 (settled == 0 && self.section.is_none()).then(|| self.standing_guess(value, unit).ok()).flatten(),
             );
             for (shooting, cycle, _) in guesses {
-                match self.converge(&shooting, cycle) {
-                    Ok(found) => return Ok((shooting, found)),
+                match self.converge(&shooting, cycle).and_then(|found| self.confirm(shooting, found.guess)) {
+                    Ok(found) => return Ok(found),
                     Err(error) => drop(failure.get_or_insert(error)),
                 }
             }
@@ -226,6 +226,27 @@ impl<'a> Orbits<'a> {
             Err(Miss::Short(found)) => return Err(astray(&found.guess)),
             Err(Miss::Failed(error)) => return Err(error),
         };
+        Ok(found)
+    }
+
+    /// Solves again in the orbit's own sizes, since the search may have come from a far larger motion, in whose units
+    /// anything closes.
+    fn confirm<'s>(
+        &self,
+        shooting: Shooting<'s>,
+        mut cycle: Cycle,
+    ) -> Result<(Shooting<'s>, Solution<Cycle>), Diagnostic> {
+        let mut scales = self.start.clone().plant().scales.clone();
+        scales.start_from(cycle.nodes[0].start.state(), None);
+        let mut end = cycle.nodes[0].start.clone();
+        for node in &mut cycle.nodes {
+            node.start.plant().scales = scales;
+            end = shooting.walked(node, 0.0)?;
+            scales = end.plant().scales.clone();
+        }
+        cycle.nodes.iter_mut().for_each(|node| node.start.plant().scales = scales.clone());
+        let shooting = Shooting { space: Space::new(shooting.space.family, &mut end, shooting.space.unit), ..shooting };
+        let found = self.converge(&shooting, cycle)?;
         if self.section.is_none() {
             let (mut later, period) = (found.guess.clone(), found.guess.period());
             for Node { start, .. } in &mut later.nodes {
@@ -239,7 +260,7 @@ impl<'a> Orbits<'a> {
                 );
             }
         }
-        Ok(found)
+        Ok((shooting, found))
     }
 }
 

@@ -77,7 +77,7 @@ impl Shooting<'_> {
     }
 
     /// Where a node's leg leads, if it goes on for `more` than its time.
-    fn walked(&self, node: &Node, more: f64) -> Result<Simulation, Diagnostic> {
+    pub(super) fn walked(&self, node: &Node, more: f64) -> Result<Simulation, Diagnostic> {
         let (mut simulation, mut walker) = (node.start.clone(), self.walker());
         walker.through_section(&mut simulation, node.leg.firings, node.start.duration())?;
         let end = simulation.time() + node.leg.then + more;
