@@ -8,6 +8,8 @@ use dalembert_report::{Folder, Picture, protect, write_atomically};
 
 use crate::{Error, Model, Output};
 
+type Drawing = Arc<dyn Fn() -> Picture + Send + Sync>;
+
 /// The pictures of an answer, and any table that goes with them.
 #[derive(Clone)]
 pub struct Figures {
@@ -15,7 +17,7 @@ pub struct Figures {
     /// The model's files, which none may replace.
     protected: Arc<[PathBuf]>,
     /// Each is drawn when it is wanted.
-    pictures: Vec<(&'static str, Arc<dyn Fn() -> Picture + Send + Sync>)>,
+    pictures: Vec<(&'static str, Drawing)>,
     table: Option<(&'static str, Vec<u8>)>,
 }
 

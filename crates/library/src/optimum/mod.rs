@@ -55,6 +55,10 @@ impl Model {
             Programme { unknowns: &unknowns.all, equations: &equations, evaluate: &evaluate, tolerance, watch: &watch };
         let found = analysis::minimise(&programme).map_err(at_first).map_err(Error::simulation)?;
 
+        if let Some(name) = found.runaway.map(|unknown| &problem.study.plan.varied[unknown]) {
+            let error = Diagnostic::error(format!("there is no optimum: `{name}` goes on without bound"));
+            return Err(Error::simulation(error.remedy("give it bounds, as NAME=LOW:HIGH")));
+        }
         let is_interrupted = monitor.is_interrupted();
         let doubts = problem.run(&found.values, true).map(|run| run.doubts).unwrap_or_default();
         problem.study.tolerance = Some((tolerance / 10.0).max(1e-14));

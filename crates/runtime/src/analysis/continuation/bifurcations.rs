@@ -8,6 +8,9 @@ use super::path::{Curve, Point};
 /// A bifurcation is located to this share of a step.
 const LOCATED: f64 = 1e-12;
 
+/// It lies on an end of the step if it is within this share of it.
+const ON_A_POINT: f64 = 1e-5;
+
 /// How the stability of a branch changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BifurcationKind {
@@ -49,7 +52,13 @@ pub(super) fn between<C: Curve>(curve: &C, from: &Point<C>, to: &Point<C>) -> Ve
         };
         (critical.im != 0.0).then(|| ranks.next());
         let is_nearer = (growth(&before) - level).abs() < (growth(&after) - level).abs();
-        found.push((kind, if is_nearer { before } else { after }));
+        let nearer = if is_nearer { before } else { after };
+        // A point that is neutral, and just beside it, is the bifurcation itself.
+        let is_on = |end: &&Point<C>| {
+            growth(end).abs() <= curve.margin()
+                && nearer.distance_to(curve, end).abs() <= ON_A_POINT * from.distance_to(curve, to)
+        };
+        found.push((kind, [from, to].into_iter().find(is_on).cloned().unwrap_or(nearer)));
     }
     if has_turned {
         let [before, _] = bracket(curve, [from, to], Point::climb);

@@ -137,15 +137,15 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
         beyond.min_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs()))
     }
 
-    /// The next point within this distance, and whether its value is one of the axis.
-    fn step(&self, from: &Point<C>, distance: f64) -> Result<(Point<C>, bool), Miss<C::Guess>> {
+    /// The next point within this distance, and whether its value is one of the axis. A branch that `is_leaving`
+    /// another may do so at any angle.
+    fn step(&self, from: &Point<C>, distance: f64, is_leaving: bool) -> Result<(Point<C>, bool), Miss<C::Guess>> {
         let (curve, value) = (self.curve, self.curve.value(from.guess()));
         let checked = |point: Point<C>, distance: f64| {
             let aside = (curve.difference(from.guess(), point.guess()) - &from.heading * distance).norm();
-            // The way out of a branch point is known only roughly.
-            let turn = if from.climb().abs() < 1e-6 { 4.0 * MOST_TURN } else { MOST_TURN };
-            let is_smooth = point.heading.dot(&from.heading) >= turn.cos()
-                && aside <= turn.tan() * distance + 1e3 * curve.goals()[0];
+            let is_smooth = is_leaving
+                || (point.heading.dot(&from.heading) >= MOST_TURN.cos()
+                    && aside <= MOST_TURN.tan() * distance + 1e3 * curve.goals()[0]);
             if is_smooth && point.local().pattern == from.local().pattern {
                 Ok(point)
             } else {
@@ -154,7 +154,7 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
         };
         let next =
             self.next_value(value, from.climb()).map(|next| (next, (next - value) / (curve.unit() * from.climb())));
-        if let Some((next, distance)) = next.filter(|next| (0.0..=1.2 * distance).contains(&next.1))
+        if let Some((next, distance)) = next.filter(|next| !is_leaving && (0.0..=1.2 * distance).contains(&next.1))
             && let Ok(point) = from.landing(curve, distance, next).and_then(|point| checked(point, distance))
         {
             return Ok((point, true));
@@ -171,12 +171,13 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
     fn follow(&mut self, branch: usize, first: Point<C>) -> Result<(), Diagnostic> {
         let (curve, [from, to], known) = (self.curve, self.ends(), self.diagram.bifurcations.len());
         let (mut point, mut distance, mut landmarks) = (first.clone(), STEPS.1, Vec::<Point<C>>::new());
-        let mut has_changed = false;
+        let (mut has_changed, mut is_leaving) = (false, branch > 0);
+        distance *= if is_leaving { 0.1 } else { 1.0 };
         for _ in 0..MOST.0 + 2 * self.axis.count() {
             let value = curve.value(point.guess());
             if (self.watch)(if branch == 0 { (value - from) / (to - from) } else { 1.0 }) {
                 return Err(interrupted());
-            } else if self.next_value(value, point.climb()).is_none() && point.climb().abs() > 1e-6 {
+            } else if self.next_value(value, point.climb()).is_none() && !is_leaving {
                 return Ok(());
             } else if self.diagram.bifurcations.len() > known + MOST.1
                 || curve.difference(first.guess(), point.guess()).norm() > FAR
@@ -184,7 +185,7 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
                 break;
             }
             distance = distance.min(MOST_CLIMB / point.climb().abs());
-            let (next, is_asked) = match self.step(&point, distance) {
+            let (next, is_asked) = match self.step(&point, distance, is_leaving) {
                 Ok(found) => found,
                 Err(miss) => {
                     has_changed |= matches!(&miss, Miss::Short(near) if near.local.pattern != point.local().pattern);
@@ -198,8 +199,9 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
                 }
             };
             // The stability at a branch point itself is undecided.
-            let is_leaving = branch > 0 && point.local().frame == first.local().frame && point.heading == first.heading;
-            for (kind, found) in if is_leaving { Vec::new() } else { bifurcations::between(curve, &point, &next) } {
+            for (kind, found) in
+                if std::mem::take(&mut is_leaving) { Vec::new() } else { bifurcations::between(curve, &point, &next) }
+            {
                 if self.meet(branch, kind, found, [&point, &next], &mut landmarks)? {
                     return Ok(());
                 }
@@ -240,7 +242,11 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
         if kind == BifurcationKind::Branch && !C::HAS_MULTIPLIERS {
             // The heading at the point itself may be a mix of both branches'.
             let crossing = Point::new(found.solution.clone(), &before.heading).unwrap_or(found.clone());
-            for way in bifurcations::way_out(&crossing, before).into_iter().flat_map(|way| [way.clone(), -way]) {
+            let is_before = found.distance_to(curve, before).abs() > found.distance_to(curve, after).abs();
+            for way in bifurcations::way_out(&crossing, if is_before { before } else { after })
+                .into_iter()
+                .flat_map(|way| [way.clone(), -way])
+            {
                 self.waiting.push((self.crossings.len(), Point::along(found.solution.clone(), way)));
             }
             self.crossings.push((found, Vec::new()));

@@ -14,10 +14,12 @@ const NUDGE: (f64, f64) = (1e-4, 1e-2);
 const NO_EFFECT: f64 = 1e-9;
 const MAX_ITERATIONS: u64 = 200;
 
+type Residuals = Option<Vec<f64>>;
+
 /// What is to be fitted.
 pub(super) struct Model<'a> {
     /// For each of several sets of values, so that they can be found side by side; none where a run fails.
-    pub(super) residuals: &'a dyn Fn(&[Vec<f64>]) -> Vec<Option<Vec<f64>>>,
+    pub(super) residuals: &'a dyn Fn(&[Vec<f64>]) -> Vec<Residuals>,
     pub(super) jacobian: &'a dyn Fn(&[f64]) -> Option<DMatrix<f64>>,
     /// Whether a run can start with these values.
     pub(super) admits: &'a dyn Fn(&[f64]) -> bool,

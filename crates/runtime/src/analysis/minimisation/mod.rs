@@ -16,6 +16,9 @@ const ELASTIC: f64 = 1e5;
 /// How often one trial may be brought back to the constraints.
 const CORRECTIONS: usize = 3;
 
+/// An unknown of this many units is running away.
+const FAR: f64 = 1e12;
+
 /// No step moves an unknown by more than this many of its units at first. That grows while whole steps succeed.
 const FIRST_RADIUS: f64 = 0.5;
 
@@ -60,6 +63,8 @@ pub struct Minimum {
     pub values: Vec<f64>,
     /// Whether no small change that keeps the constraints does better.
     pub converged: bool,
+    /// The unknown that grew without bound, if one did.
+    pub runaway: Option<usize>,
     /// For each constraint, how much a large change of the unknowns changes it.
     pub sizes: Vec<f64>,
     /// At each iteration, the objective and the most that any constraint was missed by.
@@ -121,7 +126,7 @@ pub fn minimise(programme: &Programme) -> Result<Minimum, Diagnostic> {
         done = done.max(left.min(1.0).ln() / programme.tolerance.ln());
         // Near the minimum, what is left to gain is lost in the error of the runs.
         converged = left <= programme.tolerance.sqrt() || (step.amax() <= 1e-7 && misses.iter().all(|&it| it <= 1e-7));
-        if left <= 10.0 * programme.tolerance || (programme.watch)(done.min(1.0)) {
+        if left <= 10.0 * programme.tolerance || point.at.amax() > FAR || (programme.watch)(done.min(1.0)) {
             break;
         }
         match search.advance(&point, &step, &multipliers) {
@@ -134,7 +139,13 @@ pub fn minimise(programme: &Programme) -> Result<Minimum, Diagnostic> {
         }
     }
     let sizes = (1..functions).map(|function| search.sizes[function] * point.slopes.column(function).norm()).collect();
-    Ok(Minimum { values: search.unscaled(&point.at), converged, sizes, history })
+    Ok(Minimum {
+        values: search.unscaled(&point.at),
+        converged,
+        runaway: point.at.iter().position(|at| at.abs() > FAR),
+        sizes,
+        history,
+    })
 }
 
 impl Search<'_> {

@@ -19,6 +19,9 @@ use shooting::{Cycle, Node, Shooting};
 /// If Newton's method fails from the start, it is tried again after the motion has had this many periods in all.
 const SETTLING: [usize; 6] = [0, 1, 2, 5, 15, 50];
 
+/// An orbit is solved for again if its sizes are this many times smaller than those in which it was found.
+const SHRUNK: f64 = 100.0;
+
 const STANDING_NODES: f64 = 16.0;
 
 const MOST_UNKNOWNS: usize = 200;
@@ -146,7 +149,7 @@ impl<'a> Orbits<'a> {
                 (settled == 0 && self.section.is_none()).then(|| self.standing_guess(value, unit).ok()).flatten(),
             );
             for (shooting, cycle, _) in guesses {
-                match self.converge(&shooting, cycle).and_then(|found| self.confirm(shooting, found.guess)) {
+                match self.converge(&shooting, cycle).and_then(|found| self.confirm(shooting, found.guess, 0)) {
                     Ok(found) => return Ok(found),
                     Err(error) => drop(failure.get_or_insert(error)),
                 }
@@ -235,7 +238,13 @@ impl<'a> Orbits<'a> {
         &self,
         shooting: Shooting<'s>,
         mut cycle: Cycle,
+        tries: usize,
     ) -> Result<(Shooting<'s>, Solution<Cycle>), Diagnostic> {
+        if tries == 30 {
+            return Err(
+                Diagnostic::error("the search does not settle").remedy("start nearer to the orbit, with `--set`")
+            );
+        }
         let mut scales = self.start.clone().plant().scales.clone();
         scales.start_from(cycle.nodes[0].start.state(), None);
         let mut end = cycle.nodes[0].start.clone();
@@ -245,8 +254,14 @@ impl<'a> Orbits<'a> {
             scales = end.plant().scales.clone();
         }
         cycle.nodes.iter_mut().for_each(|node| node.start.plant().scales = scales.clone());
+        let units = shooting.space.chart.units.clone();
         let shooting = Shooting { space: Space::new(shooting.space.family, &mut end, shooting.space.unit), ..shooting };
         let found = self.converge(&shooting, cycle)?;
+        let start = found.guess.nodes[0].start.state();
+        let has_moved = shooting.space.between(end.state(), start).amax() > SHRUNK.recip() && self.ignored.is_empty();
+        if has_moved || units.component_div(&shooting.space.chart.units).max() > SHRUNK {
+            return self.confirm(shooting, found.guess, tries + 1);
+        }
         if self.section.is_none() {
             let (mut later, period) = (found.guess.clone(), found.guess.period());
             for Node { start, .. } in &mut later.nodes {
