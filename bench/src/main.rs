@@ -6,9 +6,11 @@ mod cables;
 mod chains;
 mod crowds;
 mod dynamics;
+mod gradients;
 mod growth;
 mod jack;
 mod piles;
+mod python;
 mod report;
 mod scaling;
 mod settling;
@@ -46,6 +48,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("piles", piles::run),
     ("andrews", andrews::run),
     ("ticks", ticks::run),
+    ("gradients", gradients::run),
+    ("python", python::run),
 ];
 
 #[derive(Parser)]
@@ -60,7 +64,7 @@ struct Options {
     /// The folder of the peers' scripts; without it no peer runs
     #[arg(long, env = "DALEMBERT_PEERS", value_name = "FOLDER")]
     peers: Option<PathBuf>,
-    /// The Python in which the peers are installed
+    /// The Python in which the peers are installed, and for `python` this package
     #[arg(long, env = "DALEMBERT_PYTHON", default_value = "python3")]
     python: PathBuf,
     /// Only these peers of `dynamics` [default: all, but SymPy only up to five links]
