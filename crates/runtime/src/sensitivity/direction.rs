@@ -14,9 +14,6 @@ use crate::state::{Shapes, State};
 /// The share of its size by which a value is moved. It leaves an error of about 1e-10 in a central difference.
 pub(super) const NUDGE: f64 = 4e-6;
 
-/// The state is moved together with the shapes if that is at most this many times as far.
-const WITH_SHAPES: f64 = 30.0;
-
 /// The derivative of the present state by one quantity.
 #[derive(Clone)]
 pub(crate) struct Direction {
@@ -89,17 +86,6 @@ impl Direction {
         mut values: impl FnMut(&mut Plant) -> Vec<f64>,
     ) -> Vec<f64> {
         let distance = (NUDGE / self.length(&plant.state, sizes)).min(self.reach);
-        // The change of the shapes may all but cancel the rest, as in a slip that stops, so both are made at once.
-        if let Some((mut shapes, own)) = self.resized.take_if(|resized| resized.1 <= WITH_SHAPES * distance) {
-            let sides = [(0, own), (1, -own)].map(|(side, way)| {
-                plant.state.swap_shapes(&mut shapes[side]);
-                let found = self.at(plant, way, &mut values);
-                plant.state.swap_shapes(&mut shapes[side]);
-                found
-            });
-            self.resized = Some((shapes, own));
-            return central(sides, own);
-        }
         let mut slopes = central([distance, -distance].map(|way| self.at(plant, way, &mut values)), distance);
         self.add_resizing(plant, &mut slopes, values);
         slopes
@@ -110,13 +96,27 @@ impl Direction {
         &mut self,
         plant: &mut Plant,
         slopes: &mut [f64],
+        values: impl FnMut(&mut Plant) -> Vec<f64>,
+    ) {
+        self.add_resizing_less(plant, &[], slopes, values);
+    }
+
+    /// The same, less what this change of the rates brings.
+    pub(super) fn add_resizing_less(
+        &mut self,
+        plant: &mut Plant,
+        rates: &[f64],
+        slopes: &mut [f64],
         mut values: impl FnMut(&mut Plant) -> Vec<f64>,
     ) {
         let Some((shapes, distance)) = &mut self.resized else { return };
-        let sides = shapes.each_mut().map(|shapes| {
-            plant.state.swap_shapes(shapes);
+        let before = plant.state.rates().to_vec();
+        let sides = [(0, *distance), (1, -*distance)].map(|(side, way)| {
+            plant.state.swap_shapes(&mut shapes[side]);
+            add_scaled(plant.state.rates_mut(), -way, rates);
             let found = values(plant);
-            plant.state.swap_shapes(shapes);
+            plant.state.rates_mut().copy_from_slice(&before);
+            plant.state.swap_shapes(&mut shapes[side]);
             found
         });
         add_scaled(slopes, 1.0, &central(sides, *distance));

@@ -40,7 +40,10 @@ impl Doubt {
             Self::AtEnd => ("happens just as the run ends", "end a little earlier or later, with `--duration`"),
             Self::Corner => ("stays just where it switches", MOVE),
             Self::Frictionless => ("has a friction of 0, which cannot be less", "give it a little friction"),
-            Self::Infinite => ("has an infinite slope", "look for a square root, or a length, at zero"),
+            Self::Infinite => (
+                "has an infinite slope",
+                "look for a square root or a length at zero, or a slip that turns as it stops",
+            ),
             Self::Leap => (
                 "jumps where the motion has no event",
                 "give the model an event with that threshold as its `when`, and hold the step in a state",

@@ -28,7 +28,8 @@ pub(super) const CONTINUITY: f64 = 1e-7;
 /// A slip that turns as it stops has no slope at that very instant. This share of a step may be left out for that.
 const LAST_SLIVER: f64 = 1e-6;
 
-const MOST_STEPS: usize = 200_000;
+/// It has stalled after this many steps within one of the run, if they have been below this share of the longest.
+const STALLED: (usize, f64) = (100, 1e-6);
 
 /// The columns whose integrals are differentiated: of each itself, or of its square.
 #[derive(Clone, Default)]
@@ -157,10 +158,17 @@ impl Flow {
         let mut problem = Variational { dense, bundle, integrands, pattern, scratch, infinite_at, span, offset };
         let tolerance = Tolerance { relative: *relative, absolute, origin: &[] };
         match stepper.step(&mut problem, span[1], f64::MAX, &tolerance) {
-            Ok(()) if taken < MOST_STEPS => Ok(Some(stepper.interval())),
+            Ok(()) if taken < STALLED.0 || t - span[0] > taken as f64 * STALLED.1 * bundle.sizes[0] => {
+                Ok(Some(stepper.interval()))
+            }
             _ if span[1] - t <= LAST_SLIVER * (span[1] - span[0]).max(bundle.sizes[0]) => Ok(None),
             _ => Err(t),
         }
+    }
+
+    /// Whether a value has come near the end of the range of numbers.
+    pub(super) fn has_overflowed(&self) -> bool {
+        crate::linear::largest(self.stepper.end_state()) > 1e150
     }
 
     /// Gives the directions their values at a time within the last step.

@@ -98,8 +98,16 @@ impl Sensitivity {
         let Functionals { integrands, extremes, .. } = functionals;
         flow.begin(dense.plant, bundle, integrands, span[0]);
         for taken in 0.. {
-            let step = flow.step(dense, (bundle, integrands), (span, taken)).map_err(|t| at_time(t, runaway()))?;
-            let Some(interval) = step else { break };
+            let interval = match flow.step(dense, (bundle, integrands), (span, taken)) {
+                Ok(Some(interval)) => interval,
+                Ok(None) => break,
+                Err(t) if flow.has_overflowed() => return Err(at_time(t, runaway())),
+                // The directions keep their values over the rest of this step.
+                Err(t) => {
+                    doubts.raise((Doubt::Infinite, t), None, &bundle.directions);
+                    break;
+                }
+            };
             extremes.iter_mut().for_each(|extreme| extreme.search(dense, (flow, bundle, integrands), interval));
             for (cause, t) in touches.extract_if(.., |touch| touch.1 <= interval.1) {
                 flow.move_to(t, dense, (bundle, integrands));
@@ -229,6 +237,6 @@ pub(crate) fn remember(plant: &Plant, directions: &mut [Direction], kernel: Kern
 }
 
 fn runaway() -> Diagnostic {
-    Diagnostic::error("the derivatives grow without bound, or past the range of numbers")
+    Diagnostic::error("the derivatives grow past the range of numbers")
         .remedy("shorten the run: those of a chaotic motion grow exponentially")
 }

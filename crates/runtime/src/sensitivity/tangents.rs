@@ -3,7 +3,8 @@
 use dalembert_system::{Kernel, Lanes, Layout};
 
 use super::direction::Direction;
-use crate::linear::refill;
+use crate::constraint::Solution;
+use crate::linear::{add_scaled, refill};
 use crate::plant::Plant;
 use crate::state::State;
 
@@ -32,6 +33,24 @@ fn derivative(plant: &mut Plant) -> Vec<f64> {
     let mut change = vec![0.0; plant.state.integrated().len()];
     plant.write_derivative(&mut change);
     change
+}
+
+/// The derivative of the motion along a direction that changes shapes. Friction turns too sharply with a slow slip to be
+/// differenced. So the shapes are differenced together with the rates that keep the slips, and the tangent has the rest.
+fn write_resized(plant: &mut Plant, direction: &mut Direction, changes: &mut [f64]) {
+    let rows = plant.mode().involved().to_vec();
+    let mut speeds = vec![0.0; rows.len()];
+    direction.add_resizing(plant, &mut speeds, |Plant { state, workspace, .. }| {
+        let own = workspace.evaluator.rows_at(state, &rows);
+        rows.iter().map(|&row| own.speed(row)).collect()
+    });
+    let speed = |row: usize| rows.binary_search(&row).map_or(0.0, |at| speeds[at]);
+    let factored = plant.workspace.factor(&plant.state, &plant.scales, &rows);
+    let rates = factored.map_or(Vec::new(), |it| it.solve(None, speed, &mut Solution::default()).to_vec());
+    let mut inputs = direction.inputs.clone();
+    add_scaled(&mut inputs[plant.state.layout().rate_range()], 1.0, &rates);
+    plant.dynamics.tangent((&plant.state, &plant.scales, false), &mut inputs, &direction.constants, changes);
+    direction.add_resizing_less(plant, &rates, changes, derivative);
 }
 
 impl Tangents {
@@ -63,7 +82,7 @@ impl Tangents {
             for (direction, changes) in
                 directions.iter_mut().zip(changes.chunks_mut(stride)).filter(|it| it.0.resizes())
             {
-                changes[..size].copy_from_slice(&direction.differences(plant, sizes, derivative));
+                write_resized(plant, direction, &mut changes[..size]);
             }
             return;
         }
