@@ -17,6 +17,7 @@ __all__ = [
     "Simulation",
     "ask",
     "command",
+    "frequency_response",
     "gallery",
     "import_urdf",
     "read_state",
