@@ -33,6 +33,9 @@ pub struct RunFlags {
     /// Also write animation.gif
     #[arg(long)]
     pub animate: bool,
+    /// Also write the charts as SVG, for papers
+    #[arg(long)]
+    pub svg: bool,
     /// Write the state at the end, or at Ctrl-C, to this file
     #[arg(long, value_name = "FILE")]
     pub save_state: Option<PathBuf>,
@@ -72,7 +75,9 @@ impl RunFlags {
 
     pub(crate) fn output(&self, model: &Model) -> Output {
         let output = Output::folder(self.out.clone().unwrap_or_else(|| Output::usual_folder(model)));
-        self.save_state.iter().fold(output.plots(!self.no_plots).animation(self.animate), Output::save_state)
+        self.save_state
+            .iter()
+            .fold(output.plots(!self.no_plots).svg(self.svg).animation(self.animate), Output::save_state)
     }
 }
 

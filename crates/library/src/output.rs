@@ -13,6 +13,7 @@ use crate::{Error, Model};
 pub struct Output {
     pub(crate) folder: PathBuf,
     pub(crate) plots: bool,
+    pub(crate) svg: bool,
     pub(crate) animation: bool,
     pub(crate) state: Option<PathBuf>,
     pub(crate) plotted: Vec<String>,
@@ -22,7 +23,15 @@ pub struct Output {
 impl Output {
     /// The tables, the summary and the PNG pictures, in this folder, which is made if need be.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
-        Self { folder: path.into(), plots: true, animation: false, state: None, plotted: Vec::new(), keeps_rows: false }
+        Self {
+            folder: path.into(),
+            plots: true,
+            svg: false,
+            animation: false,
+            state: None,
+            plotted: Vec::new(),
+            keeps_rows: false,
+        }
     }
 
     /// The folder that the commands use unless they are given one: `out/NAME`.
@@ -38,6 +47,11 @@ impl Output {
     /// Whether a run draws `animation.gif`.
     pub fn animation(self, animation: bool) -> Self {
         Self { animation, ..self }
+    }
+
+    /// Whether a run also writes its charts as SVG.
+    pub fn svg(self, svg: bool) -> Self {
+        Self { svg, ..self }
     }
 
     /// Makes a run save its last state in this file, unless it fails.

@@ -71,7 +71,7 @@ impl Folder {
 
     fn is_ours(&self, name: &str) -> bool {
         let (path, stamp, mut head) = (self.file(name), self.stamp(name), Vec::new());
-        (name.ends_with(".png") || name.ends_with(".gif"))
+        [".png", ".gif", ".svg", ".html", ".glb"].iter().any(|ending| name.ends_with(ending))
             && path.is_file()
             && File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok()
             && head.windows(stamp.len()).any(|window| window == stamp.as_bytes())

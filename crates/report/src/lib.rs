@@ -5,6 +5,7 @@
 mod csv;
 mod files;
 mod folder;
+mod mechanism;
 mod pictures;
 mod scribe;
 mod sweep_table;

@@ -20,6 +20,8 @@ pub const SUMMARY: &str = "summary.json";
 pub struct Wanted {
     /// The PNG pictures.
     pub plots: bool,
+    /// The charts as SVG.
+    pub svg: bool,
     /// The GIF.
     pub animation: bool,
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     After, Check, Collisions, Constraint, Contact, Diagnostic, Drawing, Event, Frame, Friction, Kernel, Layout, Limit,
-    Lookup, Place, Row, Support, Switch, Table,
+    Lookup, Place, Row, Support, Switch, Table, View,
 };
 
 /// An index into the constants: a value that depends on parameters alone.
@@ -83,6 +83,9 @@ pub struct Description {
     pub frames: Vec<Frame>,
     /// What pictures of the mechanism show.
     pub drawings: Vec<Drawing>,
+    /// The `view` section.
+    #[serde(skip_serializing_if = "View::is_default")]
+    pub view: View,
     /// Lines for `check` to print.
     pub notes: Vec<Note>,
     /// What reading and deriving warned of.

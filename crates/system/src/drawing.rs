@@ -44,6 +44,31 @@ impl FrameKind {
     }
 }
 
+/// How animations and the page look at the mechanism.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct View {
+    /// The frame that the camera moves with.
+    pub follow: Option<usize>,
+    /// The frames that leave a line behind them.
+    pub trail: Vec<usize>,
+    /// The direction in the world from the mechanism to the camera, of any length.
+    pub from: Option<[Slot; 3]>,
+    /// The frames that are drawn, ascending; if there is none, all are.
+    pub only: Vec<usize>,
+}
+
+impl View {
+    pub(crate) fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether a frame is drawn.
+    pub fn shows(&self, frame: usize) -> bool {
+        self.only.is_empty() || self.only.binary_search(&frame).is_ok()
+    }
+}
+
 /// A joint between two frames, A and B.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Joint {

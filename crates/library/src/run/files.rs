@@ -21,7 +21,7 @@ impl Model {
         let started = Instant::now();
         let mut run = Running::start(self, options, output.keeps_rows)?;
         output.state.as_deref().map(check_writable).transpose().map_err(Error::input)?;
-        let wanted = Wanted { plots: output.plots, animation: output.animation };
+        let wanted = Wanted { plots: output.plots, svg: output.svg, animation: output.animation };
         let mut scribe = Scribe::new(&self.system, &output.folder, wanted).map_err(Error::input)?;
 
         let stop = run.integrate(&mut scribe);

@@ -4,9 +4,9 @@ use dalembert_pictures::colour::AXES;
 use dalembert_pictures::{Item, Key, Point, Scene, Style};
 use dalembert_system::{Drawing, FrameKind};
 
-use super::mechanism::{Mechanism, arrows};
 use super::names::{Name, thin_out};
-use super::pose::{Pose, distance};
+use crate::mechanism::pose::{Pose, distance};
+use crate::mechanism::{Mechanism, arrows};
 
 pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
     let description = pose.description();

@@ -3,8 +3,8 @@
 use dalembert_pictures::{Animation, Scene};
 use dalembert_system::Layout;
 
-use super::mechanism::Mechanism;
-use super::pose::Pose;
+use crate::mechanism::Mechanism;
+use crate::mechanism::pose::Pose;
 
 const MOST_FRAMES: usize = 320;
 /// The shortest and the longest time, in seconds, that the animation plays for. In between it is in real time.

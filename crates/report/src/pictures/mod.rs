@@ -7,14 +7,9 @@ mod diagram;
 mod dots;
 mod film;
 mod fit;
-mod linkage;
-mod mechanism;
 mod names;
 mod paths;
-mod pose;
 pub mod questions;
-mod shapes;
-mod skeleton;
 mod sweep;
 
 use std::collections::HashSet;
@@ -26,14 +21,14 @@ use rayon::prelude::*;
 
 use super::folder::file_stem;
 use super::{Folder, Wanted};
+use crate::mechanism::Mechanism;
+use crate::mechanism::pose::Pose;
 pub use bode::bode_picture;
 pub use charts::Charts;
 pub use dots::Dots;
 use film::Film;
 pub use fit::fit_picture;
-use mechanism::Mechanism;
 use paths::Paths;
-use pose::Pose;
 pub use sweep::SweepPictures;
 
 /// The stem of a picture's file, and the work of drawing it.

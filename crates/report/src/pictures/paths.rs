@@ -4,9 +4,9 @@ use dalembert_pictures::colour::{self, GREY, INK};
 use dalembert_pictures::{Item, Key, Path, Scene, Solid, Style};
 use dalembert_system::{Drawing, Slot};
 
-use super::mechanism::{Mechanism, is_massless_link};
-use super::pose::Pose;
 use super::some_of;
+use crate::mechanism::pose::Pose;
+use crate::mechanism::{Mechanism, is_massless_link};
 
 const MOST: usize = 24;
 

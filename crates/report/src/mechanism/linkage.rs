@@ -11,15 +11,15 @@ use super::shapes::Figure;
 use super::skeleton::Skeleton;
 
 /// The tree of the frames, without those that are hidden.
-pub(super) struct Mounts<'a>(&'a [Frame]);
+pub(crate) struct Mounts<'a>(&'a [Frame]);
 
 impl<'a> Mounts<'a> {
-    pub(super) fn new(frames: &'a [Frame]) -> Self {
+    pub(crate) fn new(frames: &'a [Frame]) -> Self {
         Self(frames)
     }
 
     /// The nearest ancestor that is shown, and whether the frame's origin is fixed in that.
-    pub(super) fn parent(&self, frame: usize) -> Option<(usize, bool)> {
+    pub(crate) fn parent(&self, frame: usize) -> Option<(usize, bool)> {
         let (mut parent, mut rigid) = (self.0[frame].parent?, self.0[frame].rigid);
         while self.0[parent].kind == FrameKind::Hidden {
             rigid &= self.0[parent].rigid;
@@ -61,7 +61,7 @@ struct Mark {
     at: [Point; 2],
 }
 
-pub(super) struct Linkage {
+pub(crate) struct Linkage {
     marks: Vec<Mark>,
     /// The bars of each frame that has any, in its axes.
     skeletons: Vec<(usize, Vec<Item>)>,
@@ -72,7 +72,7 @@ pub(super) struct Linkage {
 }
 
 impl Linkage {
-    pub(super) fn new(pose: &Pose, mounts: &Mounts, figures: &[Figure], colours: &[Colour]) -> Self {
+    pub(crate) fn new(pose: &Pose, mounts: &Mounts, figures: &[Figure], colours: &[Colour]) -> Self {
         let frames = &pose.description().frames;
         let is_link = |frame: usize| frames[frame].kind == FrameKind::Link;
         let mut shapes = vec![Vec::new(); frames.len()];
@@ -100,16 +100,16 @@ impl Linkage {
     }
 
     /// A frame's origin, or the middle of a link.
-    pub(super) fn anchor(&self, pose: &Pose, frame: usize) -> Point {
+    pub(crate) fn anchor(&self, pose: &Pose, frame: usize) -> Point {
         pose.place(frame, self.anchors[frame])
     }
 
-    pub(super) fn is_bare(&self, frame: usize) -> bool {
+    pub(crate) fn is_bare(&self, frame: usize) -> bool {
         self.bare[frame]
     }
 
     /// The name of each joint, and where it goes.
-    pub(super) fn places(&self, pose: &Pose) -> Vec<(&str, Point)> {
+    pub(crate) fn places(&self, pose: &Pose) -> Vec<(&str, Point)> {
         let place = |mark: &Mark| match mark.ends(pose) {
             [on_a, on_b] if mark.joint.kind == JointKind::Rod => offset(on_a, between(on_a, on_b), 0.5),
             ends => ends[mark.side()],
@@ -117,7 +117,7 @@ impl Linkage {
         self.marks.iter().map(|mark| (&*mark.joint.name, place(mark))).collect()
     }
 
-    pub(super) fn keys(&self, is_flat: bool) -> Vec<Key> {
+    pub(crate) fn keys(&self, is_flat: bool) -> Vec<Key> {
         let mut keys: Vec<Key> = Vec::new();
         for Mark { joint, .. } in &self.marks {
             let style = match sign(joint.kind) {
@@ -140,7 +140,7 @@ impl Linkage {
         keys
     }
 
-    pub(super) fn items(&self, pose: &Pose, colours: &[Colour]) -> Vec<Item> {
+    pub(crate) fn items(&self, pose: &Pose, colours: &[Colour]) -> Vec<Item> {
         let mut items = Vec::new();
         for (frame, bars) in &self.skeletons {
             items.extend(bars.iter().map(|item| pose.placement(*frame).item(item.clone())));

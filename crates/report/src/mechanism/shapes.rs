@@ -18,7 +18,7 @@ const MESH_CREASE: f64 = 0.5;
 const HULL_CREASE: f64 = 0.01;
 
 /// A shape, ready to be moved to its frame.
-pub(super) struct Figure {
+pub(crate) struct Figure {
     pub frame: usize,
     pub items: Vec<Item>,
     /// How far it reaches from the frame's origin.

@@ -1,5 +1,10 @@
 //! A pose of the mechanism, as the items of a scene.
 
+mod linkage;
+pub(crate) mod pose;
+mod shapes;
+mod skeleton;
+
 use std::collections::HashSet;
 use std::f64::consts::TAU;
 
@@ -7,11 +12,12 @@ use dalembert_pictures::colour::{self, AXES, GREY, INK};
 use dalembert_pictures::{Colour, Item, Key, Point, Style};
 use dalembert_system::{Drawing, FrameKind, Slot, Stretch};
 
-use super::linkage::{Linkage, Mounts};
-use super::names::MOST;
-use super::pose::{Pose, distance};
-use super::shapes::{self, Figure};
+use linkage::{Linkage, Mounts};
+use pose::{Pose, distance};
+use shapes::Figure;
 
+/// More frames with shapes than this are a crowd.
+const MOST: usize = 24;
 const PALETTE: usize = 10;
 const SPRING: usize = 6;
 const CABLE: usize = 7;
@@ -20,12 +26,12 @@ const BUSHING: usize = 3;
 /// The colours of parts, which leave out those of the elements.
 const PARTS: [usize; 5] = [0, 1, 2, 5, 8];
 
-pub(super) fn arrows(pose: &Pose, frame: usize, at: Point) -> impl Iterator<Item = Item> {
+pub(crate) fn arrows(pose: &Pose, frame: usize, at: Point) -> impl Iterator<Item = Item> {
     pose.axes(frame).into_iter().zip(AXES).map(move |(along, colour)| Item::Arrow { at, along, colour })
 }
 
 /// What is the same in every pose.
-pub(super) struct Mechanism {
+pub(crate) struct Mechanism {
     /// For each frame. The frames of one rigid part share a colour; one that is massless and still is grey.
     colours: Vec<Colour>,
     /// For each frame, where the line to it comes from, and how to draw it.
@@ -45,7 +51,7 @@ pub(super) struct Mechanism {
 
 impl Mechanism {
     /// A second pose tells which frames have turned in their parents, and so are parts of their own.
-    pub(super) fn new(pose: &Pose, later: &Pose) -> Self {
+    pub(crate) fn new(pose: &Pose, later: &Pose) -> Self {
         let description = pose.description();
         let frames = &description.frames;
         let mounts = Mounts::new(frames);
@@ -96,7 +102,7 @@ impl Mechanism {
     }
 
     /// The legend of the things that a pose can show.
-    pub(super) fn keys(&self, pose: &Pose, is_flat: bool) -> Vec<Key> {
+    pub(crate) fn keys(&self, pose: &Pose, is_flat: bool) -> Vec<Key> {
         let key = |label: &str, colour: Colour, style: Style| Key { label: label.into(), colour, style };
         let element = |label: &str, index: usize, style: Style| key(label, colour::series(index, PALETTE), style);
         let mut keys: Vec<Key> = self.hinges.first().map(|_| key("joint", INK, Style::Rings)).into_iter().collect();
@@ -126,7 +132,7 @@ impl Mechanism {
         keys
     }
 
-    pub(super) fn items(&self, pose: &Pose) -> Vec<Item> {
+    pub(crate) fn items(&self, pose: &Pose) -> Vec<Item> {
         let description = pose.description();
         let mut items = Vec::new();
         for (frame, link) in self.links.iter().enumerate() {
@@ -152,7 +158,7 @@ impl Mechanism {
     }
 
     /// The axes of the bodies that are bare dots, whose turning would not show otherwise.
-    pub(super) fn spin(&self, pose: &Pose) -> Vec<Item> {
+    pub(crate) fn spin(&self, pose: &Pose) -> Vec<Item> {
         let description = pose.description();
         let frames = &description.frames;
         let is_on_world = |frame: usize| {
@@ -232,7 +238,7 @@ fn joint(pose: &Pose, frame: usize) -> Item {
 }
 
 /// Such a link has no centre of mass, and its origin means nothing.
-pub(super) fn is_massless_link(pose: &Pose, frame: usize, mass: Slot) -> bool {
+pub(crate) fn is_massless_link(pose: &Pose, frame: usize, mass: Slot) -> bool {
     pose.description().frames[frame].kind == FrameKind::Link && pose.constant(mass) == 0.0
 }
 

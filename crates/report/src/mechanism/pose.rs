@@ -6,7 +6,7 @@ use dalembert_pictures::{Item, Point, Solid};
 use dalembert_system::{Description, Drawing, Kernel, Slot, System};
 
 #[derive(Clone)]
-pub(super) struct Pose<'a> {
+pub(crate) struct Pose<'a> {
     system: &'a System,
     constants: Vec<f64>,
     /// The outputs of [`Kernel::Scene`].
@@ -14,64 +14,64 @@ pub(super) struct Pose<'a> {
 }
 
 impl<'a> Pose<'a> {
-    pub(super) fn new(system: &'a System, inputs: &[f64], constants: &[f64]) -> Self {
+    pub(crate) fn new(system: &'a System, inputs: &[f64], constants: &[f64]) -> Self {
         let scene = vec![0.0; system.description.outputs(Kernel::Scene)];
         let mut pose = Self { system, constants: constants.to_vec(), scene };
         pose.move_to(inputs);
         pose
     }
 
-    pub(super) fn move_to(&mut self, inputs: &[f64]) {
+    pub(crate) fn move_to(&mut self, inputs: &[f64]) {
         self.system.evaluate(Kernel::Scene, inputs, &self.constants, &mut self.scene);
     }
 
-    pub(super) fn description(&self) -> &'a Description {
+    pub(crate) fn description(&self) -> &'a Description {
         &self.system.description
     }
 
-    pub(super) fn constant(&self, slot: Slot) -> f64 {
+    pub(crate) fn constant(&self, slot: Slot) -> f64 {
         self.constants[slot]
     }
 
-    pub(super) fn vector(&self, slots: [Slot; 3]) -> Point {
+    pub(crate) fn vector(&self, slots: [Slot; 3]) -> Point {
         slots.map(|slot| self.constant(slot))
     }
 
     /// The point whose three scene values start at `first`.
-    pub(super) fn point(&self, first: usize) -> Point {
+    pub(crate) fn point(&self, first: usize) -> Point {
         from_fn(|i| self.scene[first + i])
     }
 
-    pub(super) fn origin(&self, frame: usize) -> Point {
+    pub(crate) fn origin(&self, frame: usize) -> Point {
         self.point(12 * frame)
     }
 
     /// A frame's x, y and z axes, in the world.
-    pub(super) fn axes(&self, frame: usize) -> [Point; 3] {
+    pub(crate) fn axes(&self, frame: usize) -> [Point; 3] {
         from_fn(|axis| from_fn(|i| self.scene[12 * frame + 3 + 3 * i + axis]))
     }
 
     /// A frame's axes, in another frame.
-    pub(super) fn axes_in(&self, frame: usize, other: usize) -> [Point; 3] {
+    pub(crate) fn axes_in(&self, frame: usize, other: usize) -> [Point; 3] {
         self.axes(frame).map(|axis| self.axes(other).map(|along| (0..3).map(|i| axis[i] * along[i]).sum()))
     }
 
     /// A direction given in a frame, in the world.
-    pub(super) fn direction(&self, frame: usize, local: Point) -> Point {
+    pub(crate) fn direction(&self, frame: usize, local: Point) -> Point {
         self.placement(frame).direction(local)
     }
 
     /// A point given in a frame, in the world.
-    pub(super) fn place(&self, frame: usize, local: Point) -> Point {
+    pub(crate) fn place(&self, frame: usize, local: Point) -> Point {
         self.placement(frame).point(local)
     }
 
-    pub(super) fn placement(&self, frame: usize) -> Placement {
+    pub(crate) fn placement(&self, frame: usize) -> Placement {
         Placement { origin: self.origin(frame), axes: self.axes(frame) }
     }
 
     /// Against gravity.
-    pub(super) fn up(&self) -> Option<Point> {
+    pub(crate) fn up(&self) -> Option<Point> {
         self.description().drawings.iter().find_map(|drawing| match drawing {
             Drawing::Gravity { vector } => Some(vector.map(|slot| -self.constant(slot))),
             _ => None,
@@ -81,27 +81,27 @@ impl<'a> Pose<'a> {
 
 /// An origin and three axes at right angles.
 #[derive(Clone, Copy)]
-pub(super) struct Placement {
+pub(crate) struct Placement {
     pub origin: Point,
     pub axes: [Point; 3],
 }
 
 impl Placement {
-    pub(super) fn direction(&self, local: Point) -> Point {
+    pub(crate) fn direction(&self, local: Point) -> Point {
         from_fn(|i| (0..3).map(|axis| self.axes[axis][i] * local[axis]).sum())
     }
 
-    pub(super) fn point(&self, local: Point) -> Point {
+    pub(crate) fn point(&self, local: Point) -> Point {
         offset(self.origin, self.direction(local), 1.0)
     }
 
     /// The inverse of [`Self::point`].
-    pub(super) fn local(&self, point: Point) -> Point {
+    pub(crate) fn local(&self, point: Point) -> Point {
         self.axes.map(|axis| dot(axis, between(self.origin, point)))
     }
 
     /// Moves one of the items that shapes and links are made of.
-    pub(super) fn item(&self, mut item: Item) -> Item {
+    pub(crate) fn item(&self, mut item: Item) -> Item {
         match &mut item {
             Item::Line { points, .. } | Item::Face { corners: points, .. } => {
                 points.iter_mut().for_each(|point| *point = self.point(*point));
@@ -115,33 +115,33 @@ impl Placement {
 }
 
 /// `a + b·scale`.
-pub(super) fn offset(a: Point, b: Point, scale: f64) -> Point {
+pub(crate) fn offset(a: Point, b: Point, scale: f64) -> Point {
     from_fn(|i| a[i] + b[i] * scale)
 }
 
-pub(super) fn between(from: Point, to: Point) -> Point {
+pub(crate) fn between(from: Point, to: Point) -> Point {
     offset(to, from, -1.0)
 }
 
-pub(super) fn dot(a: Point, b: Point) -> f64 {
+pub(crate) fn dot(a: Point, b: Point) -> f64 {
     (0..3).map(|i| a[i] * b[i]).sum()
 }
 
-pub(super) fn cross(a: Point, b: Point) -> Point {
+pub(crate) fn cross(a: Point, b: Point) -> Point {
     from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
 }
 
 /// Zero stays zero.
-pub(super) fn unit(a: Point) -> Point {
+pub(crate) fn unit(a: Point) -> Point {
     let length = distance([0.0; 3], a).max(f64::MIN_POSITIVE);
     a.map(|part| part / length)
 }
 
-pub(super) fn mean(points: &[Point]) -> Option<Point> {
+pub(crate) fn mean(points: &[Point]) -> Option<Point> {
     let share = 1.0 / points.len() as f64;
     (!points.is_empty()).then(|| points.iter().fold([0.0; 3], |sum, &point| offset(sum, point, share)))
 }
 
-pub(super) fn distance(a: Point, b: Point) -> f64 {
+pub(crate) fn distance(a: Point, b: Point) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1]).hypot(a[2] - b[2])
 }
