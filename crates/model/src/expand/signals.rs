@@ -182,6 +182,7 @@ impl Driver<'_> {
         self.fixed = Some(None);
         let Simulation { duration, sample, tolerance, max_step, step, method: _, start: _ } = &mut model.simulation;
         self.exprs([duration, sample, tolerance, max_step, step].into_iter().flatten());
+        self.exprs(model.view.from.iter_mut().flatten());
         // A copy may need further ones.
         loop {
             if let Some(&id) = self.definitions.get(model.definitions.len() - self.counts[0]) {

@@ -33,7 +33,7 @@ pub(super) trait Visitor {
     }
 }
 
-/// Gravity, the simulation's settings and plots are left out, since they give way to the outer model's.
+/// Gravity, the simulation's settings, the view and plots are left out, since they give way to the outer model's.
 pub(super) fn walk<V: Visitor>(model: &mut Model, v: &mut V) {
     section(&mut model.parameters, v, |v, parameter| v.fixed(None, |v| v.expr(&mut parameter.value)));
     section(&mut model.definitions, v, |v, definition| v.expr(&mut definition.value));

@@ -98,7 +98,8 @@ pub(crate) const MODEL: &[Form] = sections!(
     may("points", Record(POINTS), "A CSV file of named points, each of which becomes a vector parameter"),
     may("gravity", VECTOR, "The acceleration of free fall, in the world"),
     may("templates", Named(&Kind::Model), "Models that `parts` can use"),
-    may("simulation", Record(SIMULATION), "How to integrate")
+    may("simulation", Record(SIMULATION), "How to integrate"),
+    may("view", Record(VIEW), "How pictures, animations and the page look at the mechanism")
 );
 
 pub(crate) const PIECE: &[Form] = sections!(must("for", Text, "The index and its range, as in `i = 1..n`"));
@@ -313,6 +314,13 @@ pub(crate) const SIMULATION: &[Form] = &[&[
     may("method", Choice(METHODS), "Default auto, which detects stiffness; stepping is for piles"),
     may("step", Expression, "The fixed step of the method stepping"),
     may("start", Choice(STARTS), "Default given"),
+]];
+
+pub(crate) const VIEW: &[Form] = &[&[
+    may("follow", Text, "A frame that the camera moves with"),
+    may("trail", TEXTS, "Frames that leave a line behind them"),
+    may("from", VECTOR, "The direction from the mechanism to the camera, in the world"),
+    may("only", TEXTS, "The parts, frames and links that are drawn; default all"),
 ]];
 
 pub(crate) const PLOT: &[Form] = &[&[

@@ -20,6 +20,7 @@ mod shapes;
 mod size;
 mod structure;
 mod values;
+mod view;
 
 use std::path::Path;
 

@@ -42,6 +42,9 @@ impl Reader<'_> {
         if let Some(pair) = top.pair("simulation") {
             self.model.simulation = self.simulation(pair);
         }
+        if let Some(pair) = top.pair("view") {
+            self.model.view = self.view(pair);
+        }
         let plots: Vec<&Pair> = self.named(top.get("plots")).iter().collect();
         let mut taken = HashSet::new();
         plots.iter().for_each(|pair| self.check_picture_name(pair, &mut taken));

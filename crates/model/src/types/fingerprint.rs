@@ -12,7 +12,8 @@ use crate::*;
 
 impl Model {
     /// A path such as `bodies.bob`, and a hash of that entry's content, data files included; sorted by path.
-    /// Descriptions, shapes that do not collide, plots, `simulation`, and values that only results use are left out.
+    /// Descriptions, shapes that do not collide, plots, `view`, `simulation`, and values that only results use are
+    /// left out.
     pub fn fingerprints(&self) -> Vec<(String, u64)> {
         let mut hasher = Hasher { model: self, hash: 0, all: Vec::new(), reached: HashSet::new(), pending: Vec::new() };
         hasher

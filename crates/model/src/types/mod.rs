@@ -60,6 +60,7 @@ pub struct Model {
     /// They may use all that an output may.
     pub targets: Vec<Equation>,
     pub simulation: Simulation,
+    pub view: View,
     /// A plot's name is safe as the stem of a file, and is not that of a standard picture.
     pub plots: List<Plot>,
     /// Every item, each after all that it needs.
@@ -311,6 +312,19 @@ pub struct Simulation {
     pub step: Option<Expr>,
     pub method: Method,
     pub start: Start,
+}
+
+/// How pictures look at the mechanism.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// The frame that the camera moves with.
+    pub follow: Option<Id<Frame>>,
+    /// The frames that leave a line behind them.
+    pub trail: Vec<Id<Frame>>,
+    /// The direction from the mechanism to the camera. Its expressions are like those of parameters.
+    pub from: Option<Vector>,
+    /// The frames that are drawn, ascending; if there is none, all are.
+    pub only: Vec<Id<Frame>>,
 }
 
 /// A picture of the user's own.

@@ -66,6 +66,7 @@ events:
 targets: [coil.force = -10]
 outputs: {alpha: der(der(a)), seen: tip.x@arm, support: ground.tip.world.force, apart: distance(tip, arm)}
 simulation: {duration: 5, sample: duration/100, tolerance: 1e-9, max_step: 0.1, method: implicit, start: project}
+view: {follow: arm, trail: [tip], from: [1, -2, 1], only: [arm, tip]}
 plots:
   motion: [x, der( x ), R.qw, wall.gap]
   loop: {x: tip.y, y: [alpha, rope.idler.angle]}

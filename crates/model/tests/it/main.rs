@@ -11,6 +11,7 @@ mod machines;
 mod schema;
 mod settings;
 mod urdf;
+mod view;
 mod yaml;
 
 use std::path::{Path, PathBuf};

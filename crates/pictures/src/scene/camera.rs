@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::{Item, Point};
-use crate::geometry::{cross, dot, extremes, length, offset};
+use crate::geometry::{cross, dot, extremes, length, offset, unit};
 use crate::{Glyph, Style};
 
 pub(super) fn basis(axis: usize) -> Point {
@@ -166,31 +166,40 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    /// Looks straight at the plane that holds everything, if there is one; otherwise from above and aside.
-    pub(super) fn choose(survey: &Survey, up: Option<Point>) -> Self {
+    /// Looks from the direction `from`, if that is given. Otherwise it looks straight at the plane that holds
+    /// everything, if there is one, or else from above and aside.
+    pub(super) fn choose(survey: &Survey, up: Option<Point>, from: Option<Point>) -> Self {
         let up = up.filter(|&up| length(up) > 0.0).unwrap_or([0.0; 3]);
         let vertical = (0..3).max_by(|&a, &b| up[a].abs().total_cmp(&up[b].abs())).unwrap_or(2);
+        let zenith = offset([0.0; 3], basis(vertical), if up[vertical] < 0.0 { -1.0 } else { 1.0 });
         let planes =
             if up[2].abs() > 0.0 && vertical == 2 { [[0, 2], [1, 2], [0, 1]] } else { [[0, 1], [0, 2], [1, 2]] };
-        let flat =
+        let is_flat =
             |across: usize| !survey.skewed[across] && survey.centres.size()[across] <= 1e-6 * survey.bounds.longest();
-        if let Some([x, y]) = planes.into_iter().find(|[x, y]| flat(3 - x - y)) {
+        let mut flat = planes.into_iter().filter(|[x, y]| is_flat(3 - x - y)).map(|[x, y]| {
             let (right, up) = (basis(x), basis(y));
-            return Self { right, up, out: cross(right, up), plane: Some([x, y]), vertical: y };
+            Self { right, up, out: cross(right, up), plane: Some([x, y]), vertical: y }
+        });
+        if let Some(out) = from.map(unit).filter(|&out| length(out) > 0.5 && length(out).is_finite()) {
+            let head_on = flat.find(|flat| dot(flat.out, out) > 1.0 - 1e-9);
+            return head_on.unwrap_or_else(|| Self::looking_from(out, zenith, vertical));
         }
-        let views =
-            [-58.0_f64, -32.0, 32.0, 58.0].map(|turn| Self::oblique(vertical, up[vertical] < 0.0, turn.to_radians()));
-        let better = |best: Self, next: Self| if next.spread(survey) > 1.1 * best.spread(survey) { next } else { best };
-        views[1..].iter().copied().fold(views[0], better)
+        flat.next().unwrap_or_else(|| {
+            let views = [-58.0_f64, -32.0, 32.0, 58.0].map(|azimuth| {
+                let ((sin, cos), (rise, run)) = (azimuth.to_radians().sin_cos(), 24.0_f64.to_radians().sin_cos());
+                let level = offset(basis((vertical + 1) % 3).map(|x| x * cos), basis((vertical + 2) % 3), sin);
+                Self::looking_from(offset(level.map(|x| x * run), zenith, rise), zenith, vertical)
+            });
+            let better =
+                |best: Self, next: Self| if next.spread(survey) > 1.1 * best.spread(survey) { next } else { best };
+            views[1..].iter().copied().fold(views[0], better)
+        })
     }
 
-    fn oblique(vertical: usize, upside_down: bool, azimuth: f64) -> Self {
-        let elevation = 24.0_f64.to_radians();
-        let zenith = offset([0.0; 3], basis(vertical), if upside_down { -1.0 } else { 1.0 });
-        let level =
-            offset(basis((vertical + 1) % 3).map(|x| x * azimuth.cos()), basis((vertical + 2) % 3), azimuth.sin());
-        let out = offset(level.map(|x| x * elevation.cos()), zenith, elevation.sin());
-        let right = cross(zenith, level);
+    /// `out` is a unit vector. Seen from straight above or below, the next axis points to the right.
+    fn looking_from(out: Point, zenith: Point, vertical: usize) -> Self {
+        let across = cross(zenith, out);
+        let right = if length(across) > 1e-9 { unit(across) } else { basis((vertical + 1) % 3) };
         Self { right, up: cross(out, right), out, plane: None, vertical }
     }
 

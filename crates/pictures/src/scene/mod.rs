@@ -94,6 +94,8 @@ pub struct Scene {
     pub keys: Vec<Key>,
     /// The direction that is up, if there is one.
     pub up: Option<Point>,
+    /// The direction from the items to the camera, if it is not to be chosen.
+    pub from: Option<Point>,
 }
 
 impl Scene {
@@ -104,7 +106,7 @@ impl Scene {
 
     /// The axis that it is seen along, if it is flat.
     pub fn line_of_sight(&self) -> Option<usize> {
-        Camera::choose(&Survey::new(self.items.iter().cloned()), self.up).plane.map(|[x, y]| 3 - x - y)
+        Camera::choose(&Survey::new(self.items.iter().cloned()), self.up, self.from).plane.map(|[x, y]| 3 - x - y)
     }
 
     /// Draws it.

@@ -25,7 +25,7 @@ impl Stage {
     /// Makes room for the items, in a plot whose longer side has `side` pixels.
     pub(super) fn new(items: impl Iterator<Item = Item>, scene: &Scene, side: f64, text: f64) -> Self {
         let survey = Survey::new(items);
-        let camera = Camera::choose(&survey, scene.up);
+        let camera = Camera::choose(&survey, scene.up, scene.from);
         let flat = camera.plane.is_some();
         let bounds = if flat { survey.bounds.padded(0.11, 0.6) } else { survey.room(0.08, 0.45, camera.vertical) };
         let extent = camera.extent(&bounds);

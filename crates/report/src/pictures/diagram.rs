@@ -5,6 +5,7 @@ use dalembert_pictures::{Item, Key, Point, Scene, Style};
 use dalembert_system::{Drawing, FrameKind};
 
 use super::names::{Name, thin_out};
+use super::viewpoint;
 use crate::mechanism::pose::{Pose, distance};
 use crate::mechanism::{Mechanism, arrows};
 
@@ -25,7 +26,7 @@ pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
         items.push(Item::Label { at, text: text.to_owned() });
     }
     let title = title(if is_complete { "frames at the start" } else { "frames at the start, with the main names" });
-    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up() };
+    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up(), from: viewpoint(pose) };
     let shown = |axis: usize| frames.iter().any(|&frame| pose.axes(frame)[axis] != pose.axes(0)[axis]);
     let edge_on = scene.line_of_sight().filter(|&axis| !shown(axis));
     for (axis, name) in ["x axis", "y axis", "z axis"]

@@ -3,6 +3,7 @@
 use dalembert_pictures::{Animation, Scene};
 use dalembert_system::Layout;
 
+use super::viewpoint;
 use crate::mechanism::Mechanism;
 use crate::mechanism::pose::Pose;
 
@@ -46,7 +47,13 @@ impl Film {
         let title = start.description().name.clone();
         let ends = [0, rows.len() / 2, rows.len().saturating_sub(1)].into_iter().filter(|&index| index < rows.len());
         let is_flat = Scene { items: ends.flat_map(items).collect(), ..Scene::default() }.line_of_sight().is_some();
-        let scene = Scene { title, keys: mechanism.keys(start, is_flat), up: start.up(), items: Vec::new() };
+        let scene = Scene {
+            title,
+            keys: mechanism.keys(start, is_flat),
+            up: start.up(),
+            from: viewpoint(start),
+            items: Vec::new(),
+        };
         Animation { scene, frames: captions_and_delays(&times), items: &items }.gif(comment)
     }
 }

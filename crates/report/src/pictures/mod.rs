@@ -14,7 +14,7 @@ mod sweep;
 
 use std::collections::HashSet;
 
-use dalembert_pictures::{Chart, Picture};
+use dalembert_pictures::{Chart, Picture, Point};
 use dalembert_runtime::{BushingUse, EventRecord, Sample, SampleKind};
 use dalembert_system::{Diagnostic, System};
 use rayon::prelude::*;
@@ -129,6 +129,11 @@ impl<'a> Recording<'a> {
         }
         jobs
     }
+}
+
+/// The direction from the mechanism to the camera, if the model gives one.
+fn viewpoint(pose: &Pose) -> Option<Point> {
+    pose.description().view.from.map(|from| pose.vector(from))
 }
 
 /// A file name that differs from those taken, even where letter case does not count.

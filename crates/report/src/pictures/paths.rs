@@ -4,7 +4,7 @@ use dalembert_pictures::colour::{self, GREY, INK};
 use dalembert_pictures::{Item, Key, Path, Scene, Solid, Style};
 use dalembert_system::{Drawing, Slot};
 
-use super::some_of;
+use super::{some_of, viewpoint};
 use crate::mechanism::pose::Pose;
 use crate::mechanism::{Mechanism, is_massless_link};
 
@@ -64,7 +64,7 @@ impl Paths {
             (0, what) => format!("{}: {what} of the centres of mass", description.name),
             (more, what) => format!("{}: {what} of {MOST} of the {} bodies", description.name, MOST + more),
         };
-        Scene { title, items, keys, up: start.up() }
+        Scene { title, items, keys, up: start.up(), from: viewpoint(start) }
     }
 }
 

@@ -14,6 +14,7 @@ mod results;
 mod shape;
 mod spring;
 mod start;
+mod view;
 mod weld;
 
 use dalembert_expr::{Expr, Graph};
@@ -122,6 +123,7 @@ pub(crate) fn lower(scope: &mut Scope) -> Result<Lowered, Vec<Diagnostic>> {
     results::outputs(scope, &mut columns);
     let (written, targets) = results::targets(scope);
     (description.targets, description.plots) = (written, results::plots(scope, &mut columns, &contacts));
+    description.view = view::lower(scope);
     start::refuse_derivatives_by_built_in(scope);
 
     Graph::reserve(0);
