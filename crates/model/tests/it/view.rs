@@ -36,7 +36,7 @@ fn a_mistake_in_a_view_is_shown_where_it_is() {
         ("follow: carr", "carr", "did you mean the frame `cart`?"),
         ("trail: [cart, left.fot]", "left.fot", "`left.foot`"),
         ("only: [rigth]", "rigth", "did you mean `right`?"),
-        ("from: [0, 0, 0]", "[0, 0, 0]", "no direction"),
+        ("from: [0, 0, 0]", "0, 0, 0", "no direction"),
         ("from: [1, x, 0]", "x", "only on parameters"),
         ("folow: cart", "folow", "`follow`"),
     ] {
