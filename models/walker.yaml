@@ -11,6 +11,7 @@ loads:
   swinging: {coordinate: swing, force: sin(stance - slope) + (der(stance)^2 - cos(stance - slope))*sin(swing)}
 # The frames serve the pictures alone.
 frames:
+  ground: {rotate: -slope, shape: {box: [1.2, 0.04], translate: [0, -0.02]}}
   stance_foot: {rotate: stance - slope}
   hip: {parent: stance_foot, translate: [0, 1], rotate: -swing, shape: {circle: 0.06}}
   swing_foot: {parent: hip, translate: [0, -1], shape: {circle: 0.015}}

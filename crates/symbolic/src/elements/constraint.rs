@@ -2,7 +2,7 @@
 #![allow(non_snake_case)]
 
 use dalembert_expr::{Expr, Kind, Set, sparse_gradient};
-use dalembert_model::{self as model, Axis, Channel, Constraint, Id, JointKind, Span};
+use dalembert_model::{self as model, Axis, Channel, Constraint, Frame, Id, JointKind, Span};
 use dalembert_system::{self as system, Closure, Drawing};
 
 use super::weld;
@@ -44,6 +44,9 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, columns: &mut Columns, s
                 let slip = slip(scope, links);
                 let force = vector_rows(scope, rows, slip, Rows::speed_row);
                 force_channels(scope, columns, id, force, constraint.span);
+                if let Some(ground) = ground(scope, [F, G], links[2]) {
+                    scene.draw(ground);
+                }
                 false
             }
         };
@@ -79,6 +82,29 @@ fn slip(scope: &mut Scope, [F, G, P]: [LinkId; 3]) -> (Vec3, LinkId) {
         tree.velocity(A, B, variables) + tree.relative_spin(A, B, A).cross(tree.rotation(A, E) * p_BP_E)
     };
     (material(F) - material(G), A)
+}
+
+/// The plane that something rolls on, if the point of contact P travels in a coordinate plane of the other frame, the
+/// rolling one stands off that plane, and the plane does not tilt.
+fn ground(scope: &mut Scope, [F, G]: [Id<Frame>; 2], P: LinkId) -> Option<Drawing> {
+    let links = [F, G].map(|frame| scope.link(frame));
+    let (tree, variables) = scope.kinematics();
+    let mut is_still = |B: LinkId| {
+        let R_WB = tree.rotation(WORLD, B);
+        let pose = [tree.position(WORLD, B), R_WB.column(0), R_WB.column(1)];
+        pose.into_iter().all(|vector| variables.real_vector(vector).is_fixed())
+    };
+    let (frame, [F, G]) = if is_still(links[0]) { (F, [links[1], links[0]]) } else { (G, links) };
+    let [p_GP, p_GF] = [P, F].map(|B| variables.real_vector(tree.position(G, B)));
+    let R_WG = tree.rotation(WORLD, G);
+    let mut is_normal =
+        |i: usize| p_GP[i].is_zero() && !p_GF[i].is_zero() && variables.real_vector(R_WG.column(i)).is_fixed();
+    let axis = (0..3).rev().find(|&i| is_normal(i)).filter(|_| !p_GP.is_fixed())?;
+    // No value is known yet, so the free side is told by the sign that the height is written with.
+    let is_below = p_GF[axis].as_constant().map_or(p_GF[axis] != p_GF[axis].unsigned(), |height| height < 0.0);
+    let mut normal = [0.0; 3];
+    normal[axis] = if is_below { -1.0 } else { 1.0 };
+    Some(Drawing::Wall { frame: frame.index(), normal })
 }
 
 /// Adds a row for each component of a vector in A's axes that is not always zero, so that a plane loop has two rows
