@@ -10,6 +10,7 @@ mod jack;
 mod library;
 mod manual;
 mod names;
+mod pictures;
 mod questions;
 mod sources;
 #[cfg(unix)]

@@ -1,8 +1,9 @@
 //! Ranges, round ticks, and the frame of a plot.
 
-use crate::canvas::{Align, Canvas, Pen, fitted, text_width};
+use crate::canvas::{Align, Canvas, Pen};
 use crate::colour::{GREY, GRID, INK};
 use crate::geometry::{Pixel, Rect};
+use crate::text::{fitted, text_width};
 
 /// The height of ordinary text, in pixels.
 pub(crate) const TEXT: f64 = 27.0;

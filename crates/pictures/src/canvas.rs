@@ -1,21 +1,12 @@
 //! The marks that all pictures are made of, on a plotters bitmap, at fractional pixel positions.
 
-use std::sync::LazyLock;
-
-use ab_glyph::{Font, FontRef, ScaleFont};
-use plotters::prelude::{BitMapBackend, Color, DrawingBackend, FontStyle, FontTransform, IntoFont};
+use plotters::prelude::{BitMapBackend, Color, DrawingBackend, FontTransform, IntoFont};
 
 use crate::Picture;
 use crate::colour::Colour;
-use crate::geometry::{Pixel, Rect, distance_to_segment};
-
-const FAMILY: &str = "dalembert";
-
-static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
-    let bytes = dejavu::sans::regular();
-    let registered = plotters::style::register_font(FAMILY, FontStyle::Normal, bytes);
-    FontRef::try_from_slice(bytes).ok().filter(|_| registered.is_ok()).expect("the embedded font is valid")
-});
+use crate::geometry::{Pixel, Rect, distance_to_segment, length};
+use crate::svg::Mark;
+use crate::text::{BASELINE, FAMILY, Piece, lay_out, text_width};
 
 /// How a line is drawn.
 #[derive(Clone, Copy)]
@@ -28,6 +19,11 @@ pub(crate) struct Pen {
 impl Pen {
     pub(crate) fn solid(colour: Colour, width: f64) -> Self {
         Self { colour, width, dashed: false }
+    }
+
+    /// The length of a dash, and of a gap.
+    pub(crate) fn dash(self) -> f64 {
+        2.0 * self.width + 4.0
     }
 }
 
@@ -42,9 +38,12 @@ pub(crate) enum Align {
 /// A picture being drawn on. Drawing into memory cannot fail, so plotters' results are dropped.
 pub(crate) struct Canvas<'a> {
     backend: BitMapBackend<'a>,
+    marks: &'a mut Option<Vec<Mark>>,
     whole: Rect,
     /// Lines, discs and polygons stay inside this.
     clip: Rect,
+    /// Of lines, discs and polygons.
+    opacity: f64,
     /// How much of each pixel the stroke in hand covers, so that it is inked once where the stroke meets itself.
     coverage: Vec<u8>,
     covered: Vec<(i32, i32)>,
@@ -55,7 +54,7 @@ impl<'a> Canvas<'a> {
         let whole = Rect::new(0.0, 0.0, f64::from(picture.width), f64::from(picture.height));
         let coverage = vec![0; picture.rgb.len() / 3];
         let backend = BitMapBackend::with_buffer(&mut picture.rgb, (picture.width, picture.height));
-        Self { backend, whole, clip: whole, coverage, covered: Vec::new() }
+        Self { backend, marks: &mut picture.marks, whole, clip: whole, opacity: 1.0, coverage, covered: Vec::new() }
     }
 
     pub(crate) fn area(&self) -> Rect {
@@ -65,8 +64,23 @@ impl<'a> Canvas<'a> {
     /// Draws with the marks kept inside `clip`.
     pub(crate) fn within(&mut self, clip: Rect, draw: impl FnOnce(&mut Self)) {
         self.clip = clip.meet(self.whole);
+        self.record(|| Mark::Clip(clip));
         draw(self);
+        self.record(|| Mark::Unclip);
         self.clip = self.whole;
+    }
+
+    /// Draws faintly.
+    pub(crate) fn faded(&mut self, opacity: f64, draw: impl FnOnce(&mut Self)) {
+        self.opacity = opacity;
+        draw(self);
+        self.opacity = 1.0;
+    }
+
+    fn record(&mut self, mark: impl FnOnce() -> Mark) {
+        if let Some(marks) = self.marks {
+            marks.push(mark());
+        }
     }
 
     pub(crate) fn fill(&mut self, rect: Rect, colour: Colour) {
@@ -75,6 +89,7 @@ impl<'a> Canvas<'a> {
         let (first, last) = (corner(rect.left, rect.top), corner(rect.right, rect.bottom));
         if first.0 < last.0 && first.1 < last.1 {
             let _ = self.backend.draw_rect(first, last, &colour.to_backend_color(), true);
+            self.record(|| Mark::Polygon { corners: rect.corners().into(), colour, opacity: 1.0 });
         }
     }
 
@@ -83,14 +98,22 @@ impl<'a> Canvas<'a> {
         self.line(&[a, b, c, d, a], pen);
     }
 
-    pub(crate) fn blend(&mut self, pixel: (i32, i32), colour: Colour, opacity: f64) {
-        let _ = self.backend.draw_pixel(pixel, colour.mix(opacity).to_backend_color());
+    /// Colours single pixels. A picture that has any is no longer made of marks alone.
+    pub(crate) fn pixels(&mut self, pixels: impl Iterator<Item = ((i32, i32), Colour)>, opacity: f64) {
+        pixels.for_each(|(pixel, colour)| {
+            *self.marks = None;
+            let _ = self.backend.draw_pixel(pixel, colour.mix(opacity).to_backend_color());
+        });
     }
 
     /// Fills a polygon that does not cross itself.
     pub(crate) fn polygon(&mut self, corners: &[Pixel], colour: Colour, opacity: f64) {
-        let corners = self.clip.cut_polygon(corners).into_iter().map(|[x, y]| (x as i32, y as i32));
-        let _ = self.backend.fill_polygon(corners, &colour.mix(opacity).to_backend_color());
+        let (corners, opacity) = (self.clip.cut_polygon(corners), opacity * self.opacity);
+        let whole = corners.iter().map(|&[x, y]| (x as i32, y as i32));
+        let _ = self.backend.fill_polygon(whole, &colour.mix(opacity).to_backend_color());
+        if corners.len() > 2 && corners.iter().all(|&corner| length(corner).is_finite()) {
+            self.record(|| Mark::Polygon { corners, colour, opacity });
+        }
     }
 
     pub(crate) fn disc(&mut self, centre: Pixel, radius: f64, colour: Colour) {
@@ -99,12 +122,19 @@ impl<'a> Canvas<'a> {
 
     /// A smooth line with round joints, broken at points that are not finite. Plotters' own wide lines are jagged.
     pub(crate) fn line(&mut self, points: &[Pixel], pen: Pen) {
-        let reach = self.clip.grown(pen.width);
+        let (reach, opacity) = (self.clip.grown(pen.width), self.opacity);
+        let segments = Vec::from_iter(points.windows(2).filter_map(|pair| reach.cut_segment(pair[0], pair[1])));
+        self.stroke(&segments, pen);
+        if !segments.is_empty() {
+            self.record(|| Mark::Line { segments, pen, opacity });
+        }
+    }
+
+    fn stroke(&mut self, segments: &[[Pixel; 2]], pen: Pen) {
         let mut travelled = 0.0;
-        for pair in points.windows(2) {
-            let Some([from, to]) = reach.cut_segment(pair[0], pair[1]) else { continue };
+        for &[from, to] in segments {
             if pen.dashed {
-                travelled = self.cover_dashes(from, to, pen.width, travelled);
+                travelled = self.cover_dashes(from, to, pen, travelled);
             } else {
                 self.cover(from, to, pen.width / 2.0);
             }
@@ -112,20 +142,21 @@ impl<'a> Canvas<'a> {
         let stride = self.whole.right as usize;
         for (x, y) in self.covered.drain(..) {
             let coverage = std::mem::take(&mut self.coverage[y as usize * stride + x as usize]);
-            let _ = self.backend.draw_pixel((x, y), pen.colour.mix(f64::from(coverage) / 255.0).to_backend_color());
+            let opacity = self.opacity * f64::from(coverage) / 255.0;
+            let _ = self.backend.draw_pixel((x, y), pen.colour.mix(opacity).to_backend_color());
         }
     }
 
     /// Returns how far along the line `to` is.
-    fn cover_dashes(&mut self, from: Pixel, to: Pixel, width: f64, start: f64) -> f64 {
-        let (dash, period) = (2.0 * width + 4.0, 4.0 * width + 8.0);
+    fn cover_dashes(&mut self, from: Pixel, to: Pixel, pen: Pen, start: f64) -> f64 {
+        let (dash, period) = (pen.dash(), 2.0 * pen.dash());
         let length = (to[0] - from[0]).hypot(to[1] - from[1]);
         let at = |distance: f64| [0, 1].map(|i| from[i] + (to[i] - from[i]) * distance / length);
         let mut begin = -(start % period);
         while begin < length {
             let (first, last) = (begin.max(0.0), (begin + dash).min(length));
             if first < last {
-                self.cover(at(first), at(last), width / 2.0);
+                self.cover(at(first), at(last), pen.width / 2.0);
             }
             begin += period;
         }
@@ -164,62 +195,36 @@ impl<'a> Canvas<'a> {
             Align::Centre => at[0] - width / 2.0,
             Align::Right => at[0] - width,
         };
-        self.glyphs(text, size, colour, FontTransform::None, |along| [left + along, at[1] - 0.2 * size]);
+        self.glyphs(text, size, colour, FontTransform::None, |[along, down]| [left + along, at[1] + down]);
+        if width > 0.0 && length(at).is_finite() {
+            self.record(|| Mark::Text { text: text.into(), at, size, align, colour, is_upright: false });
+        }
     }
 
     /// Text that reads upwards, centred on `at`.
     pub(crate) fn upright_text(&mut self, text: &str, at: Pixel, size: f64, colour: Colour) {
         let bottom = at[1] + text_width(text, size) / 2.0;
-        self.glyphs(text, size, colour, FontTransform::Rotate270, |along| [at[0] - 0.2 * size, bottom - along]);
+        self.glyphs(text, size, colour, FontTransform::Rotate270, |[along, down]| [at[0] + down, bottom - along]);
+        if !text.is_empty() && length(at).is_finite() {
+            self.record(|| Mark::Text { text: text.into(), at, size, align: Align::Centre, colour, is_upright: true });
+        }
     }
 
     /// Places the glyphs one by one, since plotters leaves out their side bearings and so spaces them unevenly.
-    fn glyphs(&mut self, text: &str, size: f64, colour: Colour, turn: FontTransform, place: impl Fn(f64) -> Pixel) {
-        let font = FONT.as_scaled(size as f32);
-        let style = (FAMILY, size).into_font().transform(turn).color(&colour);
-        let mut along = 0.0;
-        for letter in letters(text) {
-            let glyph = font.glyph_id(letter);
-            let [x, y] = place(along + f64::from(font.h_side_bearing(glyph)).floor());
-            let _ =
-                self.backend.draw_text(letter.encode_utf8(&mut [0; 4]), &style, (x.round() as i32, y.round() as i32));
-            along += f64::from(font.h_advance(glyph));
-        }
-    }
-}
-
-/// A letter that the font lacks is written as its code point, since empty boxes would make unlike names look alike.
-fn letters(text: &str) -> impl Iterator<Item = char> {
-    let shown = |letter: char| match letter {
-        _ if letter.is_control() => vec![' '],
-        _ if FONT.glyph_id(letter).0 == 0 => format!("⟨{:04X}⟩", u32::from(letter)).chars().collect(),
-        _ => vec![letter],
-    };
-    text.chars().flat_map(shown)
-}
-
-pub(crate) fn text_width(text: &str, size: f64) -> f64 {
-    let font = FONT.as_scaled(size as f32);
-    letters(text).map(|letter| f64::from(font.h_advance(font.glyph_id(letter)))).sum()
-}
-
-/// The text, with its middle left out if it is wider than `room`: names tend to differ at their ends.
-pub(crate) fn fitted(text: &str, size: f64, room: f64) -> String {
-    if text_width(text, size) <= room {
-        return text.to_owned();
-    }
-    let letters: Vec<char> = text.chars().collect();
-    let shortened =
-        |kept: usize| letters[..kept].iter().chain(&['…']).chain(&letters[letters.len() - kept..]).collect();
-    let longest = (letters.len() / 2).min(200);
-    (0..=longest).rev().map(shortened).find(|text: &String| text_width(text, size) <= room).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_letter_that_the_font_lacks_shows_its_code_point() {
-        assert_eq!(String::from_iter(super::letters("θ₁ж角")), "θ₁ж⟨89D2⟩");
-        assert_eq!(String::from_iter(super::letters("⟨⟩")), "⟨⟩");
+    /// `place` is given how far along the text a point is, and how far below its middle.
+    fn glyphs(&mut self, text: &str, size: f64, colour: Colour, turn: FontTransform, place: impl Fn(Pixel) -> Pixel) {
+        let baseline = BASELINE * size;
+        lay_out(text, size, |piece| match piece {
+            Piece::Letter { letter, size, at: [along, down] } => {
+                // Plotters puts the baseline half the size below the position.
+                let [x, y] = place([along, baseline + down - 0.5 * size]).map(|part| part.round() as i32);
+                let style = (FAMILY, size).into_font().transform(turn.clone()).color(&colour);
+                let _ = self.backend.draw_text(letter.encode_utf8(&mut [0; 4]), &style, (x, y));
+            }
+            Piece::Dot { radius, at: [along, down] } => {
+                let centre = self.whole.cut_segment(place([along, baseline + down]), place([along, baseline + down]));
+                self.stroke(centre.as_slice(), Pen::solid(colour, 2.0 * radius));
+            }
+        });
     }
 }

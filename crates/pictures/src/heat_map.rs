@@ -2,9 +2,10 @@
 
 use crate::Picture;
 use crate::axis::{self, Axis, FOOT, Plot, TEXT, TITLE};
-use crate::canvas::{Align, Canvas, Pen, fitted};
+use crate::canvas::{Align, Canvas, Pen};
 use crate::colour::{GREY, INK, gradient, tint};
 use crate::geometry::{Rect, extremes};
+use crate::text::fitted;
 
 /// Evenly spaced values along one side of a [`HeatMap`].
 #[derive(Clone, Debug, Default)]

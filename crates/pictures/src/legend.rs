@@ -1,9 +1,10 @@
 //! Legends, which stand beside the plot and so hide nothing.
 
 use crate::Glyph;
-use crate::canvas::{Align, Canvas, Pen, fitted, text_width};
+use crate::canvas::{Align, Canvas, Pen};
 use crate::colour::{Colour, INK, PAPER};
 use crate::geometry::{Pixel, Rect, between, length};
+use crate::text::{fitted, text_width};
 
 /// How a line, or a set of points, is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

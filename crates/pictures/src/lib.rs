@@ -2,7 +2,8 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 //!
-//! Plain data goes in, and the bytes of a PNG or a GIF come out. Nothing here knows mechanics or touches a file.
+//! Plain data goes in, and the bytes of a PNG, an SVG or a GIF come out. Nothing here knows mechanics or touches a
+//! file.
 
 mod axis;
 mod canvas;
@@ -15,6 +16,8 @@ mod histogram;
 mod legend;
 mod picture;
 mod scene;
+mod svg;
+mod text;
 mod thinning;
 
 pub use chart::{Chart, Highlight, Marks, Panel, Series};
@@ -25,4 +28,5 @@ pub use histogram::Histogram;
 pub use legend::{Key, Style};
 pub use picture::Picture;
 pub use scene::{Animation, Item, Point, Scene, Solid, Surface};
+pub use text::subscript;
 pub use thinning::{Path, Trace};

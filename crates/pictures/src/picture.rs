@@ -1,17 +1,21 @@
-//! A finished picture, and its encoding as PNG.
+//! A finished picture, and its encoding as PNG or SVG.
 
-/// Pixels, ready to be encoded.
+use crate::svg::{self, Mark};
+
+/// A drawing, ready to be encoded.
 #[derive(Clone)]
 pub struct Picture {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) rgb: Vec<u8>,
+    /// What was drawn, in order, unless some of it exists only as pixels.
+    pub(crate) marks: Option<Vec<Mark>>,
 }
 
 impl Picture {
     pub(crate) fn blank(width: f64, height: f64) -> Self {
         let (width, height) = (width as u32, height as u32);
-        Self { width, height, rgb: vec![u8::MAX; 3 * width as usize * height as usize] }
+        Self { width, height, rgb: vec![u8::MAX; 3 * width as usize * height as usize], marks: Some(Vec::new()) }
     }
 
     pub(crate) fn pixels(&self) -> &[[u8; 3]] {
@@ -23,6 +27,13 @@ impl Picture {
         let mut bytes = Vec::new();
         self.encode(comment, &mut bytes).expect("a picture with an ASCII comment encodes into memory");
         bytes
+    }
+
+    /// The bytes of an SVG file, with a comment of plain words near their start; none if it has shaded surfaces.
+    pub fn svg(&self, comment: &str) -> Option<Vec<u8>> {
+        let mut text = String::new();
+        svg::write(&mut text, [self.width, self.height], self.marks.as_ref()?, comment).ok()?;
+        Some(text.into_bytes())
     }
 
     fn encode(&self, comment: &str, bytes: &mut Vec<u8>) -> Result<(), png::EncodingError> {

@@ -79,7 +79,18 @@ fn nothing_panics_on_awkward_numbers() {
             Item::Wall { at: a, normal: [0.0, 1.0, 0.0] },
             Item::Label { at: c, text: "\u{0}\n名".into() },
         ];
-        Scene { items, up: Some(c), ..Scene::default() }.draw();
+        let scene = Scene { items, up: Some(c), from: Some(b), ..Scene::default() };
+        let pictures = [
+            scene.draw(),
+            Scene { from: None, ..scene.clone() }.draw(),
+            chart(vec![[a[0], b[0]], [c[0], c[1]]]).draw(),
+        ];
+        for svg in pictures.iter().filter_map(|picture| String::from_utf8(picture.svg("test")?).ok()) {
+            assert!(!svg.contains("NaN") && !svg.contains("inf") && !svg.contains('\0'), "{svg}");
+        }
+        let items = |frame: usize| scene.items[frame..].to_vec();
+        Animation { scene: Scene::default(), frames: vec![(String::new(), 7); 2], items: &items, followed: vec![a, c] }
+            .gif("test");
     }
     Chart::default().draw();
     Scene::default().draw();
@@ -88,7 +99,9 @@ fn nothing_panics_on_awkward_numbers() {
 #[test]
 fn an_animation_decodes_to_its_frames() {
     let items = |frame: usize| vec![Item::Dot { at: [frame as f64, 0.0, 0.0], size: 0.5, colour: series(0, 1) }];
-    let bytes = Animation { scene: Scene::default(), frames: vec![(String::new(), 7); 9], items: &items }.gif("test");
+    let bytes =
+        Animation { scene: Scene::default(), frames: vec![(String::new(), 7); 9], items: &items, followed: Vec::new() }
+            .gif("test");
     let mut decoder = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap();
     let (palette, ink) = (decoder.global_palette().unwrap().to_vec(), series(0, 1));
     let mut places = Vec::new();

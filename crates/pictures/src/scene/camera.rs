@@ -11,7 +11,7 @@ pub(super) fn basis(axis: usize) -> Point {
 }
 
 /// A box with its edges along the axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Bounds {
     pub low: Point,
     pub high: Point,
@@ -32,6 +32,15 @@ impl Bounds {
 
     pub(super) fn corners(&self) -> [Point; 8] {
         from_fn(|corner| from_fn(|i| if corner >> i & 1 == 0 { self.low[i] } else { self.high[i] }))
+    }
+
+    pub(super) fn shifted(&self, by: Point) -> Self {
+        Self { low: offset(self.low, by, 1.0), high: offset(self.high, by, 1.0) }
+    }
+
+    pub(super) fn union(mut self, other: Self) -> Self {
+        [other.low, other.high].into_iter().for_each(|corner| self.include(corner, 0.0));
+        self
     }
 
     /// With a margin all round, and no side shorter than `least`; both are fractions of the longest side.
@@ -85,10 +94,10 @@ impl Survey {
         survey
     }
 
-    /// The bounds with a margin, but none under a floor that everything stands on.
+    /// The bounds with a margin, but none under a floor that everything stands on, or sinks a little into.
     pub(super) fn room(&self, margin: f64, least: f64, vertical: usize) -> Bounds {
         let mut room = self.bounds.padded(margin, least);
-        if self.floors[vertical] <= self.bounds.low[vertical] + 1e-6 * self.bounds.longest() {
+        if self.floors[vertical] <= self.bounds.low[vertical] + 0.02 * self.bounds.longest() {
             room.low[vertical] = self.bounds.low[vertical] - 1e-3 * room.longest();
         }
         room
@@ -163,6 +172,8 @@ pub(super) struct Camera {
     pub plane: Option<[usize; 2]>,
     /// The axis that is drawn upright.
     pub vertical: usize,
+    /// Along that axis, against gravity.
+    pub zenith: Point,
 }
 
 impl Camera {
@@ -178,7 +189,7 @@ impl Camera {
             |across: usize| !survey.skewed[across] && survey.centres.size()[across] <= 1e-6 * survey.bounds.longest();
         let mut flat = planes.into_iter().filter(|[x, y]| is_flat(3 - x - y)).map(|[x, y]| {
             let (right, up) = (basis(x), basis(y));
-            Self { right, up, out: cross(right, up), plane: Some([x, y]), vertical: y }
+            Self { right, up, out: cross(right, up), plane: Some([x, y]), vertical: y, zenith: up }
         });
         if let Some(out) = from.map(unit).filter(|&out| length(out) > 0.5 && length(out).is_finite()) {
             let head_on = flat.find(|flat| dot(flat.out, out) > 1.0 - 1e-9);
@@ -200,7 +211,7 @@ impl Camera {
     fn looking_from(out: Point, zenith: Point, vertical: usize) -> Self {
         let across = cross(zenith, out);
         let right = if length(across) > 1e-9 { unit(across) } else { basis((vertical + 1) % 3) };
-        Self { right, up: cross(out, right), out, plane: None, vertical }
+        Self { right, up: cross(out, right), out, plane: None, vertical, zenith }
     }
 
     /// How well this view keeps points apart and bars long; the root makes near pairs count most.

@@ -5,27 +5,41 @@ use std::f64::consts::TAU;
 use super::Item;
 use super::stage::Stage;
 use crate::Picture;
-use crate::canvas::{Align, Canvas, Pen, fitted, text_width};
-use crate::colour::{GREY, INK};
+use crate::canvas::{Align, Canvas, Pen};
+use crate::colour::{GREY, INK, PAPER};
 use crate::geometry::{Pixel, Rect, between, length, offset};
+use crate::text::{fitted, text_width};
 
 /// More names than this would hide the scene.
 const MOST: usize = 120;
+/// A point is not named if so many others are, within so many heights of text. Nobody could tell which name is whose.
+const CROWD: (usize, f64) = (4, 2.0);
+/// Of more names at one point, the others are counted.
+const MOST_AT_A_POINT: usize = 4;
 
 pub(super) fn place(picture: &mut Picture, stage: &Stage, items: &[Item]) {
     let named = gather(stage, items);
     let size = if named.len() > 25 { 0.7 } else { 0.9 } * stage.text;
     let mut chooser = Chooser {
-        ink: Ink::new(picture),
+        ink: Ink::new(picture, |pixel, before| is_dark(pixel) && before.iter().any(|other| differ(pixel, *other))),
         stage,
         anchors: named.iter().map(|name| name.0).collect(),
         taken: Vec::new(),
     };
+    let dark = Ink::new(picture, |pixel, _| is_dark(pixel));
     let mut canvas = Canvas::new(picture);
+    let mut served: Vec<Pixel> = Vec::new();
     for (at, names) in &named {
+        if served.iter().filter(|&&other| length(between(other, *at)) < CROWD.1 * stage.text).count() >= CROWD.0 {
+            continue;
+        }
         let lines = wrapped(names, size);
         let width = lines.iter().map(|line| text_width(line, size)).fold(0.0, f64::max);
         let Some(rect) = chooser.take(*at, width + 0.3 * size, 1.05 * size * lines.len() as f64) else { continue };
+        served.push(*at);
+        if dark.under(rect) > 0.25 * rect.width() * rect.height() {
+            canvas.polygon(&rect.corners(), PAPER, 0.6);
+        }
         if length(between(*at, rect.nearest(*at))) > 0.9 * stage.text {
             canvas.line(&[*at, rect.nearest(*at)], Pen::solid(GREY, 1.2));
         }
@@ -67,7 +81,10 @@ fn gather<'a>(stage: &Stage, items: &'a [Item]) -> Vec<(Pixel, Vec<&'a str>)> {
 fn wrapped(names: &[&str], size: f64) -> Vec<String> {
     let room = 11.0 * size;
     let mut lines: Vec<String> = Vec::new();
-    for name in names.iter().filter(|name| !name.is_empty()).map(|name| fitted(name, size, room)) {
+    let names = Vec::from_iter(names.iter().filter(|name| !name.is_empty()));
+    let shown = if names.len() > MOST_AT_A_POINT { MOST_AT_A_POINT - 1 } else { names.len() };
+    let rest = (shown < names.len()).then(|| format!("+ {} more", names.len() - shown));
+    for name in names[..shown].iter().map(|name| fitted(name, size, room)).chain(rest) {
         match lines.last_mut() {
             Some(line) if text_width(line, size) + text_width(&name, size) < room => *line += &format!(", {name}"),
             Some(line) => {
@@ -81,6 +98,7 @@ fn wrapped(names: &[&str], size: f64) -> Vec<String> {
 }
 
 struct Chooser<'a> {
+    /// Of lines and edges. A name may lie on the even face of a solid.
     ink: Ink,
     stage: &'a Stage,
     anchors: Vec<Pixel>,
@@ -113,20 +131,31 @@ impl Chooser<'_> {
     }
 }
 
-/// For each pixel, how many dark ones lie above and to the left of it.
+fn is_dark(pixel: [u8; 3]) -> bool {
+    pixel.into_iter().any(|part| part < 170)
+}
+
+fn differ(a: [u8; 3], b: [u8; 3]) -> bool {
+    (0..3).any(|i| a[i].abs_diff(b[i]) > 24)
+}
+
+/// For each pixel, how many inked ones lie above and to the left of it.
 struct Ink {
     sums: Vec<u32>,
     width: usize,
 }
 
 impl Ink {
-    fn new(picture: &Picture) -> Self {
-        let width = picture.width as usize;
-        let mut sums = Vec::with_capacity(picture.rgb.len() / 3);
-        for row in picture.rgb.chunks_exact(3 * width) {
+    /// `is_inked` is given a pixel, and those a line's width to its left and above it.
+    fn new(picture: &Picture, is_inked: impl Fn([u8; 3], [[u8; 3]; 2]) -> bool) -> Self {
+        const APART: usize = 6;
+        let (width, pixels) = (picture.width as usize, picture.pixels());
+        let mut sums = Vec::with_capacity(pixels.len());
+        for row in pixels.chunks_exact(width) {
             let mut in_row = 0;
-            for pixel in row.chunks_exact(3) {
-                in_row += u32::from(pixel[0].min(pixel[1]).min(pixel[2]) < 170);
+            for &pixel in row {
+                let before = [APART, APART * width].map(|back| pixels[sums.len().saturating_sub(back)]);
+                in_row += u32::from(is_inked(pixel, before));
                 sums.push(in_row + sums.len().checked_sub(width).map_or(0, |above| sums[above]));
             }
         }

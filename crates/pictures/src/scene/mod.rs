@@ -2,8 +2,12 @@
 
 mod animation;
 mod camera;
+mod depth;
+mod follow;
 mod labels;
+mod opaque;
 mod paint;
+mod palette;
 mod shading;
 mod stage;
 mod surface;
@@ -19,6 +23,7 @@ use crate::canvas::Canvas;
 use crate::geometry::offset;
 use crate::{Colour, Glyph, Key, Picture, Style};
 use camera::{Camera, Survey};
+use paint::Hidden;
 use stage::Stage;
 
 /// A point or a direction in space.
@@ -32,7 +37,7 @@ pub enum Item {
     Line { points: Vec<Point>, colour: Colour, style: Style },
     /// A line that is drawn thin if it would otherwise fill the picture.
     Path { points: Vec<Point>, colour: Colour },
-    /// A flat face, tinted and outlined.
+    /// A flat face.
     Face { corners: Vec<Point>, colour: Colour },
     /// A sphere.
     Ball { centre: Point, radius: f64, colour: Colour },
@@ -65,9 +70,9 @@ pub struct Solid {
     pub at: Point,
     /// Where its unit vectors go. They may stretch it, or mirror it.
     pub axes: [Point; 3],
-    /// Of its tint and its outline.
+    /// Of its shades and its outline.
     pub colour: Colour,
-    /// Whether it is tinted less.
+    /// Whether it is see-through in any view, and tinted less.
     pub faint: bool,
     /// Whether it is round about its z axis, so that a view can be flat if that lies in the plane.
     pub round: bool,
@@ -96,6 +101,8 @@ pub struct Scene {
     pub up: Option<Point>,
     /// The direction from the items to the camera, if it is not to be chosen.
     pub from: Option<Point>,
+    /// Whether shapes hide nothing, as in a flat view.
+    pub see_through: bool,
 }
 
 impl Scene {
@@ -111,12 +118,13 @@ impl Scene {
 
     /// Draws it.
     pub fn draw(&self) -> Picture {
-        let stage = Stage::new(self.items.iter().cloned(), self, 1100.0, TEXT);
+        let stage = Stage::new(&Survey::new(self.items.iter().cloned()), None, self, 1100.0, TEXT);
         let mut picture = stage.backdrop(&self.keys);
         let mut canvas = Canvas::new(&mut picture);
         let area = canvas.area();
         axis::title(&mut canvas, &self.title, area, TEXT);
-        paint::items(&mut canvas, &stage, &self.items);
+        let hidden = if self.see_through { Hidden::Shown } else { Hidden::Faint };
+        paint::items(&mut canvas, &stage, &self.items, hidden);
         drop(canvas);
         labels::place(&mut picture, &stage, &self.items);
         picture

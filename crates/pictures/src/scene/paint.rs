@@ -2,26 +2,49 @@
 
 use std::f64::consts::TAU;
 
+use super::depth::DepthBuffer;
+use super::shading::{Projected, flattened};
 use super::stage::Stage;
-use super::{Item, Point, shading, walls};
+use super::{Item, Point, opaque, walls};
 use crate::Glyph;
 use crate::canvas::{Canvas, Pen};
 use crate::colour::{AXES, Colour, GREY, INK, PAPER, tint, visible};
 use crate::geometry::{Pixel, between, dot, extremes, length, offset, unit};
 use crate::legend::Style;
 
-pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item]) {
+/// The opacity of what is [`Hidden::Faint`].
+const FAINT: f64 = 0.35;
+
+/// What becomes of the lines and signs that lie behind a shape in space.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hidden {
+    /// Shapes are see-through.
+    Shown,
+    /// They show faintly, and arrows in full.
+    Faint,
+    Omitted,
+}
+
+pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item], hidden: Hidden) {
+    let hidden = if stage.camera.plane.is_some() { Hidden::Shown } else { hidden };
     let walls = items.iter().filter_map(|item| match item {
         Item::Wall { at, normal } => Some((*at, *normal)),
         _ => None,
     });
     let walls: Vec<_> = walls.collect();
-    let mut ordered: Vec<_> = items.iter().map(|item| (layer(item), depth(item, stage), item)).collect();
+    let others = items.iter().filter(|item| hidden == Hidden::Shown || !opaque::is_opaque(item, &walls));
+    let mut ordered: Vec<_> = others.map(|item| (layer(item), depth(item, stage), item)).collect();
     ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let (behind, in_front) = ordered.split_at(ordered.partition_point(|it| it.0 == 0));
     canvas.within(stage.rect, |canvas| {
-        let mut painter = Painter { canvas, stage, size: mark_size(stage, items), walls: &walls };
+        let (size, nothing) = (mark_size(stage, items), DepthBuffer::default());
+        let mut painter = Painter { canvas, stage, size, walls: &walls, depths: &nothing, hidden };
         painter.plumb_lines(items);
-        ordered.into_iter().for_each(|(_, _, item)| painter.item(item));
+        behind.iter().for_each(|(_, _, item)| painter.item(item));
+        let depths = (hidden != Hidden::Shown)
+            .then(|| opaque::draw(painter.canvas, stage, items, &walls, (0.06 * size).max(1.0)));
+        painter.depths = depths.as_ref().unwrap_or(&nothing);
+        in_front.iter().for_each(|(_, _, item)| painter.item(item));
     });
 }
 
@@ -36,7 +59,7 @@ fn mark_size(stage: &Stage, items: &[Item]) -> f64 {
     if signs.len() > 12 { size.min(room) } else { size }
 }
 
-/// Surfaces are see-through and lie behind all lines, so that nothing is hidden.
+/// Opaque shapes come between the first layer and the second. See-through ones lie behind all lines.
 fn layer(item: &Item) -> u8 {
     match item {
         Item::Wall { .. } | Item::Rail { .. } => 0,
@@ -68,18 +91,26 @@ struct Painter<'a, 'b> {
     /// The unit of all that is not to scale: the height of the text, or less in a crowd.
     size: f64,
     walls: &'a [(Point, Point)],
+    /// Of the opaque shapes.
+    depths: &'a DepthBuffer,
+    hidden: Hidden,
 }
 
 impl Painter<'_, '_> {
     fn item(&mut self, item: &Item) {
         let (stage, text) = (self.stage, self.size);
         match *item {
+            Item::Line { ref points, colour, style: style @ (Style::Dots | Style::Rings) } => {
+                for &at in points {
+                    self.mark(at, |painter, at| style.draw(painter.canvas, &[at], visible(colour), text));
+                }
+            }
             Item::Line { ref points, colour, style } => {
-                style.draw(self.canvas, &self.pixels(points), visible(colour), text)
+                self.line(&self.seen(points), |canvas, line| style.draw(canvas, line, visible(colour), text));
             }
             Item::Path { ref points, colour } => {
-                let pixels = self.pixels(points);
-                Style::for_line(&pixels, stage.rect).draw(self.canvas, &pixels, colour, text);
+                let style = Style::for_line(&self.pixels(points), stage.rect);
+                self.line(&self.seen(points), |canvas, line| style.draw(canvas, line, colour, text));
             }
             Item::Face { ref corners, colour } => self.face(self.pixels(corners), colour, 0.13),
             Item::Ball { centre, radius, colour } => {
@@ -91,26 +122,54 @@ impl Painter<'_, '_> {
             }
             Item::Solid(ref solid) => {
                 let pen = self.pen(visible(solid.colour), 0.07);
-                shading::draw(self.canvas, stage, solid, pen);
+                Projected::new(solid, stage).draw_see_through(self.canvas, stage, self.depths, pen);
             }
             Item::Sign { at, along, glyph, colour } => {
-                glyph.draw(self.canvas, stage.pixel(at), stage.heading(along), colour, text);
+                self.mark(at, |painter, at| glyph.draw(painter.canvas, at, stage.heading(along), colour, text));
             }
-            Item::Dot { at, size, colour } => {
-                self.canvas.disc(stage.pixel(at), (size + 0.05) * text, PAPER);
-                self.canvas.disc(stage.pixel(at), size * text, colour);
-            }
-            Item::Spring { ends, colour } => self.spring(ends.map(|end| stage.pixel(end)), colour),
+            Item::Dot { at, size, colour } => self.mark(at, |painter, at| {
+                painter.canvas.disc(at, (size + 0.05) * text, PAPER);
+                painter.canvas.disc(at, size * text, colour);
+            }),
+            Item::Spring { ends, colour } => self.spring(ends.map(|end| stage.seen(end)), colour),
             Item::Wall { at, normal } => self.wall(at, normal),
             Item::Rail { at, along } => {
                 let ends = outermost(&self.pixels(&walls::rail(at, along, &stage.bounds)), stage.heading(along));
                 ends.iter().for_each(|ends| Style::Dashed.draw(self.canvas, ends, GREY, text));
             }
-            Item::Arrow { at, along, colour } => self.arrow(stage.pixel(at), stage.heading(along), colour),
+            Item::Arrow { at, along, colour } if self.hidden == Hidden::Faint => {
+                self.arrow(stage.pixel(at), stage.heading(along), colour);
+            }
+            Item::Arrow { at, along, colour } => {
+                self.mark(at, |painter, at| painter.arrow(at, stage.heading(along), colour))
+            }
             Item::Cylinder { at, axes, colour } => {
-                self.cylinder(stage.pixel(at), axes.map(|axis| stage.heading(axis)), colour);
+                // It stands out from its point by about its radius.
+                let front = offset(at, stage.camera.out, text / stage.scale);
+                self.mark(front, |painter, at| painter.cylinder(at, axes.map(|axis| stage.heading(axis)), colour));
             }
             Item::Label { .. } => {}
+        }
+    }
+
+    /// Draws the parts of a line that are to be seen.
+    fn line(&mut self, line: &[Point], draw: impl Fn(&mut Canvas, &[Pixel])) {
+        let [in_view, behind] = self.depths.split(line);
+        if self.hidden == Hidden::Faint {
+            self.canvas.faded(FAINT, |canvas| draw(canvas, &flattened(&behind)));
+        }
+        draw(self.canvas, &flattened(&in_view));
+    }
+
+    /// Draws something small, which is in view or hidden as a whole.
+    fn mark(&mut self, at: Point, draw: impl FnOnce(&mut Painter, Pixel)) {
+        let seen @ [x, y, _] = self.stage.seen(at);
+        if self.depths.shows(seen, 0.4 * self.size) {
+            draw(self, [x, y]);
+        } else if self.hidden == Hidden::Faint {
+            let Self { stage, size, walls, depths, hidden, .. } = *self;
+            self.canvas
+                .faded(FAINT, |canvas| draw(&mut Painter { canvas, stage, size, walls, depths, hidden }, [x, y]));
         }
     }
 
@@ -123,7 +182,7 @@ impl Painter<'_, '_> {
         }
         for at in dots {
             let mut foot = at;
-            foot[axis] = if stage.camera.out[axis] > 0.0 { stage.bounds.low[axis] } else { stage.bounds.high[axis] };
+            foot[axis] = if stage.camera.zenith[axis] > 0.0 { stage.bounds.low[axis] } else { stage.bounds.high[axis] };
             let colour = tint(GREY, 0.6);
             self.canvas.line(&self.pixels(&[at, foot]), Pen { colour, width: 1.0, dashed: true });
             self.canvas.disc(stage.pixel(foot), 0.12 * stage.text, colour);
@@ -132,6 +191,10 @@ impl Painter<'_, '_> {
 
     fn pixels(&self, points: &[Point]) -> Vec<Pixel> {
         points.iter().map(|&point| self.stage.pixel(point)).collect()
+    }
+
+    fn seen(&self, points: &[Point]) -> Vec<Point> {
+        points.iter().map(|&point| self.stage.seen(point)).collect()
     }
 
     fn pen(&self, colour: Colour, width: f64) -> Pen {
@@ -163,20 +226,21 @@ impl Painter<'_, '_> {
         self.canvas.line(&[first, last], self.pen(INK, 0.1));
     }
 
-    fn spring(&mut self, [from, to]: [Pixel; 2], colour: Colour) {
+    fn spring(&mut self, [from, to]: [Point; 2], colour: Colour) {
         const BENDS: u32 = 12;
         let along = between(from, to);
-        let (across, width) = (unit([-along[1], along[0]]), 0.35 * self.size);
+        let (across, width) = (unit([-along[1], along[0], 0.0]), 0.35 * self.size);
         let on_axis = |fraction: f64| offset(from, along, fraction);
-        let coiled = (7.0 * self.size / length(along)).min(0.7);
+        let coiled = (7.0 * self.size / along[0].hypot(along[1])).min(0.7);
         let lead = (1.0 - coiled) / 2.0;
         let bend = |index: u32| {
             let fraction = lead + coiled * (f64::from(index) + 0.5) / f64::from(BENDS);
             offset(on_axis(fraction), across, if index.is_multiple_of(2) { width } else { -width })
         };
-        let points: Vec<Pixel> =
+        let points: Vec<Point> =
             [from, on_axis(lead)].into_iter().chain((0..BENDS).map(bend)).chain([on_axis(1.0 - lead), to]).collect();
-        self.canvas.line(&points, self.pen(colour, 0.085));
+        let pen = self.pen(colour, 0.085);
+        self.line(&points, |canvas, line| canvas.line(line, pen));
     }
 
     fn cylinder(&mut self, centre: Pixel, [x, y, z]: [Pixel; 3], colour: Colour) {

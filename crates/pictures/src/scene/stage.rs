@@ -1,14 +1,19 @@
 //! The layout of a scene's picture, and its axes.
 
 use super::camera::{Bounds, Camera, Survey, basis};
-use super::{Item, Point, Scene};
+use super::{Point, Scene};
 use crate::axis::{Axis, Plot};
-use crate::canvas::{Align, Canvas, Pen, text_width};
+use crate::canvas::{Align, Canvas, Pen};
 use crate::colour::{GREY, GRID, INK, tint};
 use crate::geometry::{Pixel, Rect, between, dot, length, offset, unit};
+use crate::text::text_width;
 use crate::{Key, Picture, legend};
 
+/// Reached only where a size has overflowed.
+const MOST_TICKS: f64 = 40.0;
+
 /// Where a scene lies on its picture.
+#[derive(Clone)]
 pub(super) struct Stage {
     pub camera: Camera,
     pub bounds: Bounds,
@@ -22,12 +27,15 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// Makes room for the items, in a plot whose longer side has `side` pixels.
-    pub(super) fn new(items: impl Iterator<Item = Item>, scene: &Scene, side: f64, text: f64) -> Self {
-        let survey = Survey::new(items);
-        let camera = Camera::choose(&survey, scene.up, scene.from);
+    /// Makes room for all that was surveyed, or else for `window`, in a plot whose longer side has `side` pixels.
+    pub(super) fn new(survey: &Survey, window: Option<Bounds>, scene: &Scene, side: f64, text: f64) -> Self {
+        let camera = Camera::choose(survey, scene.up, scene.from);
         let flat = camera.plane.is_some();
-        let bounds = if flat { survey.bounds.padded(0.11, 0.6) } else { survey.room(0.08, 0.45, camera.vertical) };
+        let bounds = match window {
+            _ if flat => window.unwrap_or(survey.bounds).padded(0.11, 0.6),
+            Some(window) => window.padded(0.06, 0.3),
+            None => survey.room(0.08, 0.45, camera.vertical),
+        };
         let extent = camera.extent(&bounds);
         let scale = side / extent[0].max(extent[1] * 1.15);
         // An oblique view has its ticks inside the area that is drawn on.
@@ -45,6 +53,18 @@ impl Stage {
         let [x, y] = self.camera.project(between(self.bounds.centre(), point));
         let lift = if self.camera.plane.is_some() { 0.0 } else { 1.3 * self.text };
         offset(self.rect.centre(), [x * self.scale, -y * self.scale - lift], 1.0)
+    }
+
+    /// A point's pixel, and how many pixels nearer it is than the middle of the bounds.
+    pub(super) fn seen(&self, point: Point) -> Point {
+        let [x, y] = self.pixel(point);
+        [x, y, dot(between(self.bounds.centre(), point), self.camera.out) * self.scale]
+    }
+
+    /// A direction in the axes of [`Self::seen`].
+    pub(super) fn turned(&self, along: Point) -> Point {
+        let [x, y] = self.heading(along);
+        [x, y, dot(along, self.camera.out)]
     }
 
     /// A direction as seen, in the axes of the picture.
@@ -85,7 +105,7 @@ impl Stage {
     /// An axis in metres, whose ticks are labelled in the unit and lie at least `spacing` text heights apart.
     fn axis(&self, axis: usize, spacing: f64) -> Axis {
         let (range, factor) = ([self.bounds.low[axis], self.bounds.high[axis]], self.unit().1);
-        let ticks = self.bounds.size()[axis] * self.scale / (spacing * self.text);
+        let ticks = (self.bounds.size()[axis] * self.scale / (spacing * self.text)).min(MOST_TICKS);
         let mut axis = Axis::new(Some(range.map(|end| end * factor)), 0.0, ticks);
         let values = axis.ticks.iter_mut().map(|tick| &mut tick.0).chain([&mut axis.low, &mut axis.high]);
         values.for_each(|value| *value /= factor);
@@ -122,10 +142,15 @@ impl Stage {
         }
         let vertical = self.camera.vertical;
         let level = [(vertical + 1) % 3, (vertical + 2) % 3];
-        let mut taken = Vec::new();
+        let (mut taken, bottom) = (Vec::new(), if self.camera.zenith[vertical] > 0.0 { low } else { high });
         for (axis, other) in [(level[0], level[1]), (level[1], level[0])] {
-            let outwards = unit(self.heading(basis(other).map(|x| x * (near[other] - far[other]).signum())));
-            self.ruler(canvas, axis, &axes[axis], with(far, other, near[other]), outwards, &mut taken);
+            let outwards = self.heading(basis(other).map(|x| x * (near[other] - far[other]).signum()));
+            // In a level view the floor is a line, and the ticks go below it.
+            let (corner, outwards) = match self.camera.out[vertical].abs() < 0.05 {
+                true => (with(with(far, other, near[other]), vertical, bottom[vertical]), [0.0, 1.0]),
+                false => (with(far, other, near[other]), unit(outwards)),
+            };
+            self.ruler(canvas, axis, &axes[axis], corner, outwards, &mut taken);
         }
         let [first, second] = level.map(|axis| with(far, axis, near[axis]));
         let leftmost = if self.pixel(first)[0] < self.pixel(second)[0] { first } else { second };
@@ -142,6 +167,10 @@ impl Stage {
         outwards: Pixel,
         taken: &mut Vec<Rect>,
     ) {
+        // An axis that is seen nearly end on has no room for ticks.
+        if length(self.heading(basis(index))) < 0.2 {
+            return;
+        }
         let size = 0.8 * self.text;
         let at = |value: f64| self.pixel(with(corner, index, value));
         let along = unit(between(at(axis.low), at(axis.high)));

@@ -14,6 +14,8 @@ const SIDES: usize = 40;
 pub struct Surface {
     pub(super) vertices: Vec<Point>,
     pub(super) triangles: Vec<[usize; 3]>,
+    /// The unit normal at each corner of each triangle, on the side from which its corners run anticlockwise.
+    pub(super) normals: Vec<[Point; 3]>,
     /// The edges that are always drawn: creases and rims.
     pub(super) creases: Vec<[usize; 2]>,
     /// The others, each with the third vertices of its two triangles. They are drawn where they are the outline.
@@ -35,7 +37,7 @@ impl Surface {
                 _ => creases.push(edge),
             }
         }
-        Self { vertices, triangles, creases, smooth }
+        Self { normals: corner_normals(&vertices, &triangles, crease), vertices, triangles, creases, smooth }
     }
 
     /// What an outline of (radius, z) sweeps about the z axis. It begins and ends on the axis. With `seam` it is drawn
@@ -84,6 +86,34 @@ impl Surface {
             cell *= 1.1 * (kept.len() as f64 / most as f64).sqrt();
         }
     }
+}
+
+/// Each is the mean over the triangles at that vertex which no crease parts from this one, so that curves shade smoothly.
+fn corner_normals(vertices: &[Point], triangles: &[[usize; 3]], crease: f64) -> Vec<[Point; 3]> {
+    /// More faces than this at one vertex are not averaged, so that the cost stays linear.
+    const MOST: usize = 64;
+    let normal =
+        |&[a, b, c]: &[usize; 3]| unit(cross(between(vertices[a], vertices[b]), between(vertices[a], vertices[c])));
+    let (normals, mut around) = (Vec::from_iter(triangles.iter().map(normal)), vec![Vec::new(); vertices.len()]);
+    for (triangle, &normal) in triangles.iter().zip(&normals) {
+        // A flat face counts once, however it is cut into triangles.
+        for &vertex in triangle {
+            let known: &mut Vec<Point> = &mut around[vertex];
+            if known.len() <= MOST
+                && known.iter().all(|&other| dot(normal, other).abs() < 1.0 - 1e-9)
+                && normal[0].is_finite()
+            {
+                known.push(normal);
+            }
+        }
+    }
+    let least = crease.cos();
+    let mean = |vertex: usize, own: Point| {
+        let alike = around[vertex].iter().filter(|&&other| dot(own, other).abs() > least);
+        let add = |sum: Point, &other: &Point| offset(sum, other, dot(own, other).signum());
+        if around[vertex].len() > MOST { own } else { unit(alike.fold(own.map(|part| 1e-6 * part), add)) }
+    };
+    triangles.iter().zip(normals).map(|(triangle, own)| triangle.map(|vertex| mean(vertex, own))).collect()
 }
 
 fn is_whole(&[a, b, c]: &[usize; 3]) -> bool {

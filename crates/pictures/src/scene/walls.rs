@@ -13,7 +13,8 @@ pub(super) fn wall(at: Point, normal: Point, others: &[(Point, Point)], bounds: 
     let u = unit(cross(normal, aside));
     let (v, reach, slack) = (cross(normal, u), 4.0 * bounds.longest(), 1e-9 * bounds.longest());
     let square = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)];
-    let mut corners = inside(square.map(|(a, b)| offset(offset(at, u, a * reach), v, b * reach)).into(), bounds);
+    let middle = offset(bounds.centre(), normal, dot(between(bounds.centre(), at), normal));
+    let mut corners = inside(square.map(|(a, b)| offset(offset(middle, u, a * reach), v, b * reach)).into(), bounds);
     for &(other, other_normal) in others.iter().take(NEIGHBOURS) {
         let height = |point: Point| dot(between(other, point), other_normal) + slack;
         // A wall that stands behind another bounds some other space, and is not cut by it.
@@ -29,7 +30,8 @@ pub(super) fn wall(at: Point, normal: Point, others: &[(Point, Point)], bounds: 
 
 /// Points whose outermost two are the ends of the part of a line inside the bounds.
 pub(super) fn rail(at: Point, along: Point, bounds: &Bounds) -> Vec<Point> {
-    inside([-4.0, 4.0].map(|reach| offset(at, along, reach * bounds.longest())).into(), bounds)
+    let middle = offset(at, along, dot(between(at, bounds.centre()), along));
+    inside([-4.0, 4.0].map(|reach| offset(middle, along, reach * bounds.longest())).into(), bounds)
 }
 
 fn inside(corners: Vec<Point>, bounds: &Bounds) -> Vec<Point> {

@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 use dalembert_pictures::{Chart, Marks, Panel, Path, Picture, Series, Style, Trace};
 use dalembert_system::{Column, Description, Drawing, Role};
 
+use super::angles::{Angles, orientations};
+use super::notation::{label, title, with_unit};
 use super::{Dots, some_of};
 
 const MOST_SERIES: usize = 60;
 const MOST_PANELS: usize = 6;
 /// More dots than this are drawn small.
 const MOST_LARGE_DOTS: usize = 200;
+/// An angle that grows beyond this would flatten those that only swing.
+const MANY_TURNS: f64 = 4.0 * std::f64::consts::TAU;
 const TIME: usize = 0;
 
 /// A chart to be drawn.
@@ -28,6 +32,12 @@ struct Plan {
 /// The columns that the charts show, thinned as the run goes.
 pub struct Charts<'a> {
     description: &'a Description,
+    /// The first column of each quaternion, and its angles so far.
+    orientations: Vec<(usize, Angles)>,
+    /// The columns of those angles, which follow the model's own.
+    angles: Vec<Column>,
+    /// The latest row, with its angles.
+    row: Vec<f64>,
     plans: Vec<Plan>,
     against_time: BTreeMap<usize, Trace>,
     against_columns: BTreeMap<[usize; 2], Path<2>>,
@@ -45,9 +55,16 @@ impl<'a> Charts<'a> {
         let plans = plans(description);
         let pairs =
             || plans.iter().filter(|plan| plan.dotted.is_none()).flat_map(|plan| plan.y.iter().map(|&y| [plan.x, y]));
+        let angles = |(name, first): (&str, usize)| {
+            let own = &description.columns[first];
+            Angles::NAMES.map(|angle| Column { name: format!("{name}.{angle}"), unit: "rad".into(), ..own.clone() })
+        };
         let balance = description.column("energy.total").zip(description.column("energy.work"));
         Self {
             description,
+            orientations: orientations(description).map(|(_, first)| (first, Angles::default())).collect(),
+            angles: orientations(description).flat_map(angles).collect(),
+            row: Vec::new(),
             against_time: pairs().filter(|pair| pair[0] == TIME).map(|[_, y]| (y, Trace::default())).collect(),
             against_columns: pairs().filter(|pair| pair[0] != TIME).map(|pair| (pair, Path::new(false))).collect(),
             balance: balance.map(|columns| (columns.into(), Trace::default())),
@@ -59,6 +76,13 @@ impl<'a> Charts<'a> {
 
     /// Takes in a row, with its hidden columns.
     pub fn add(&mut self, columns: &[f64]) {
+        self.row.clear();
+        self.row.extend_from_slice(columns);
+        self.row.resize(self.description.columns.len(), f64::NAN);
+        for (first, angles) in &mut self.orientations {
+            self.row.extend(angles.next(std::array::from_fn(|part| columns[*first + part])));
+        }
+        let columns = &self.row;
         self.against_time.iter_mut().for_each(|(&y, trace)| trace.push(columns[TIME], columns[y]));
         self.against_columns.iter_mut().for_each(|(pair, path)| path.push(pair.map(|column| columns[column])));
         if let Some(([total, work], trace)) = &mut self.balance {
@@ -84,14 +108,19 @@ impl<'a> Charts<'a> {
     /// Draws one of them.
     pub fn draw(&self, index: usize) -> Picture {
         let plan = &self.plans[index];
-        let unit = |column: usize| self.description.columns[column].unit.as_str();
+        let unit = |column: usize| self.column(column).unit.as_str();
         let spatial = quantity(unit(plan.x)) == "position" && plan.y.iter().all(|&y| unit(y) == unit(plan.x));
         let chart = plan.dotted.map_or_else(|| self.chart(plan), |plot| self.dotted_chart(plan, plot));
         if spatial { chart.draw_to_scale() } else { chart.draw() }
     }
 
+    fn column(&self, index: usize) -> &Column {
+        let own = &self.description.columns;
+        own.get(index).unwrap_or_else(|| &self.angles[index - own.len()])
+    }
+
     fn dotted_chart(&self, plan: &Plan, plot: usize) -> Chart {
-        let mut panels = panels(plan.y.iter().map(|&y| (&self.description.columns[y], self.dots.of(plot, y).0)));
+        let mut panels = panels(plan.y.iter().map(|&y| (self.column(y), self.dots.of(plot, y).0)));
         let (dots, is_cut) = self.dots.of(plot, plan.x);
         let style = if dots.len() > MOST_LARGE_DOTS { Style::Specks } else { Style::Dots };
         panels.iter_mut().flat_map(|panel| &mut panel.series).for_each(|series| series.style = style);
@@ -104,18 +133,16 @@ impl<'a> Charts<'a> {
     }
 
     fn x_label(&self, plan: &Plan) -> String {
-        let column = &self.description.columns[plan.x];
-        if plan.x == TIME { "time (s)".into() } else { with_unit(column.title(), &column.unit) }
+        if plan.x == TIME { "time (s)".into() } else { label(self.column(plan.x)) }
     }
 
     fn chart(&self, plan: &Plan) -> Chart {
-        let columns = &self.description.columns;
         let mut title = plan.title.clone();
         let points = |y: usize| match plan.x {
             TIME => self.against_time[&y].points(),
             x => self.against_columns[&[x, y]].points(),
         };
-        let mut panels = panels(plan.y.iter().map(|&y| (&columns[y], points(y))));
+        let mut panels = panels(plan.y.iter().map(|&y| (self.column(y), points(y))));
         if let Some((_, trace)) = self.balance.as_ref().filter(|_| plan.audited) {
             let points = trace.points();
             let drift = points.iter().map(|&[t, value]| [t, value - points[0][1]]).collect();
@@ -142,8 +169,18 @@ fn plans(description: &Description) -> Vec<Plan> {
         Plan { stem: stem.into(), title: title + &note, x, y: some_of(y, MOST_SERIES), dotted: None, audited: false }
     };
     let plan = |stem: &str, title: &str, x: usize, y: &[usize]| titled(stem, usual(title), x, y);
+    // From the first column of each quaternion to that of the angles that are shown in its place.
+    let firsts = orientations(description).map(|(_, first)| first);
+    let quaternions = BTreeMap::from_iter(firsts.zip((description.columns.len()..).step_by(3)));
     let with_role = |role: Role| -> Vec<usize> {
-        (0..description.columns.len()).filter(|&index| description.columns[index].role == role).collect()
+        let shown = |index: usize| match quaternions.range(index.saturating_sub(3)..=index).next() {
+            Some((&first, &angles)) => angles..angles + if index == first { 3 } else { 0 },
+            None => index..index + 1,
+        };
+        (0..description.columns.len())
+            .filter(|&index| description.columns[index].role == role)
+            .flat_map(shown)
+            .collect()
     };
     let own = description.plots.iter().enumerate().map(|(index, plot)| {
         let title = plot.title.clone().unwrap_or_else(|| usual(&plot.name));
@@ -167,17 +204,23 @@ fn plans(description: &Description) -> Vec<Plan> {
     plans
 }
 
-/// A panel for each unit. Columns with no known unit share one only if they are of a size.
+/// A panel for each unit. Columns with no known unit share one only if they are of a size, and so do angles
+/// of which one spins.
 fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<Panel> {
     let mut groups: Vec<(&str, f64, Vec<Series>)> = Vec::new();
     for (column, points) in lines {
-        let is_quaternion = column.role == Role::Position && column.name.contains(".q");
+        let is_quaternion = [".qw", ".qx", ".qy", ".qz"].iter().any(|part| column.name.ends_with(part));
         let unit = if is_quaternion { "quaternion" } else { column.unit.as_str() };
         let size = points.iter().map(|point| point[1].abs()).fold(0.0, f64::max);
         let crowded = groups.len() >= MOST_PANELS;
         let alike = |other: f64| size.min(other) == 0.0 || (0.125..8.0).contains(&(size / other));
-        let series = Series::line(column.title(), points);
-        match groups.iter_mut().find(|group| group.0 == unit && (!unit.is_empty() || crowded || alike(group.1))) {
+        let shares = |other: f64| match unit {
+            "" => crowded || alike(other),
+            "rad" => crowded || (size > MANY_TURNS) == (other > MANY_TURNS) || (0.125..8.0).contains(&(size / other)),
+            _ => true,
+        };
+        let series = Series::line(title(column), points);
+        match groups.iter_mut().find(|group| group.0 == unit && shares(group.1)) {
             Some(group) => {
                 group.1 = group.1.max(size);
                 group.2.push(series);
@@ -187,6 +230,7 @@ fn panels<'a>(lines: impl Iterator<Item = (&'a Column, Vec<[f64; 2]>)>) -> Vec<P
     }
     let panel = |(unit, _, series): (&str, f64, Vec<Series>)| {
         let y_label = match &series[..] {
+            [only] if unit == "quaternion" => only.label.clone(),
             [only] => with_unit(&only.label, unit),
             _ if unit == "quaternion" => unit.into(),
             _ => with_unit(quantity(unit), unit),
@@ -202,7 +246,7 @@ fn quantity(unit: &str) -> &'static str {
         "rad" | "deg" => "angle",
         "m/s" | "mm/s" | "km/h" => "velocity",
         "rad/s" | "deg/s" | "rpm" => "angular velocity",
-        "m/s²" => "acceleration",
+        "m/s²" | "m/s^2" => "acceleration",
         "rad/s²" => "angular acceleration",
         "N" | "kN" | "lbf" => "force",
         "N·m" | "N*m" => "torque",
@@ -210,8 +254,4 @@ fn quantity(unit: &str) -> &'static str {
         "W" => "power",
         _ => "value",
     }
-}
-
-fn with_unit(name: &str, unit: &str) -> String {
-    if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }
 }

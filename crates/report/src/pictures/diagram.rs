@@ -1,5 +1,7 @@
 //! `frames.png`: the mechanism, with every frame's axes and name.
 
+use std::collections::HashSet;
+
 use dalembert_pictures::colour::AXES;
 use dalembert_pictures::{Item, Key, Point, Scene, Style};
 use dalembert_system::{Drawing, FrameKind};
@@ -26,7 +28,7 @@ pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
         items.push(Item::Label { at, text: text.to_owned() });
     }
     let title = title(if is_complete { "frames at the start" } else { "frames at the start, with the main names" });
-    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up(), from: viewpoint(pose) };
+    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up(), from: viewpoint(pose), see_through: false };
     let shown = |axis: usize| frames.iter().any(|&frame| pose.axes(frame)[axis] != pose.axes(0)[axis]);
     let edge_on = scene.line_of_sight().filter(|&axis| !shown(axis));
     for (axis, name) in ["x axis", "y axis", "z axis"]
@@ -42,17 +44,25 @@ pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
 
 /// Those of the frames, the links and the joints.
 fn names<'a>(mechanism: &'a Mechanism, pose: &Pose<'a>) -> Vec<Name<'a>> {
-    let frames = pose.description().frames.iter().enumerate().filter(|(_, frame)| frame.kind != FrameKind::Hidden);
+    let description = pose.description();
+    let view = &description.view;
+    let frames = description.frames.iter().enumerate();
+    let frames = frames.filter(|&(index, frame)| frame.kind != FrameKind::Hidden && view.shows(index));
     let frames = frames.map(|(index, frame)| Name {
         text: &frame.name,
         at: mechanism.linkage.anchor(pose, index),
         axes: (frame.kind == FrameKind::Plain).then_some(index),
         is_minor: false,
     });
-    let joints =
-        mechanism.linkage.places(pose).into_iter().map(|(text, at)| Name { text, at, axes: None, is_minor: true });
+    let left_out = description.drawings.iter().filter_map(|drawing| match drawing {
+        Drawing::Joint(joint) if !joint.frames.iter().any(|&frame| view.shows(frame)) => Some(joint.name.as_str()),
+        _ => None,
+    });
+    let left_out: HashSet<&str> = left_out.collect();
+    let joints = mechanism.linkage.places(pose).into_iter().filter(|(text, _)| !left_out.contains(text));
+    let joints = joints.map(|(text, at)| Name { text, at, axes: None, is_minor: true });
     let mut names: Vec<Name> = frames.chain(joints).collect();
-    if world_is_far(pose, &names[1..]) {
+    if view.shows(0) && world_is_far(pose, &names[1..]) {
         names.remove(0);
     }
     names

@@ -5,6 +5,8 @@ use dalembert_runtime::analysis::Fit;
 use dalembert_runtime::{Simulation, Stop, readable};
 use dalembert_system::Description;
 
+use super::notation::{label, with_unit};
+
 const MOST_COLUMNS: usize = 6;
 /// With more columns than this, the residuals get no panels.
 const MOST_WITH_RESIDUALS: usize = 3;
@@ -22,13 +24,12 @@ pub fn fit_picture(description: &Description, fit: &Fit, best: Option<Simulation
         let own = || fit.compared.iter().filter(|(cell, _)| cell.column == column);
         let shown = || own().step_by(own().count().div_ceil(MOST_DOTS));
         let column = &description.columns[column];
-        let unit = if column.unit.is_empty() { String::new() } else { format!(" ({})", column.unit) };
         let measured = Series::points("measured", shown().map(|(cell, _)| [cell.t, cell.value]).collect());
         let series = vec![measured, Series::line("model", curve)];
-        panels.push(Panel { y_label: format!("{}{unit}", column.title()), series, ..Panel::default() });
+        panels.push(Panel { y_label: label(column), series, ..Panel::default() });
         if columns.len() <= MOST_WITH_RESIDUALS {
             let series = vec![Series::points("", shown().map(|(cell, model)| [cell.t, cell.value - model]).collect())];
-            panels.push(Panel { y_label: format!("measured − model{unit}"), series, ..Panel::default() });
+            panels.push(Panel { y_label: with_unit("measured − model", &column.unit), series, ..Panel::default() });
         }
     }
     let title = format!("{}: fit, rms {}", description.name, readable(fit.rms, 3));

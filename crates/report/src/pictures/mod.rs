@@ -1,13 +1,16 @@
 //! What the pictures need of a run, gathered in bounded memory, and the pictures themselves.
 
+pub(crate) mod angles;
 mod bode;
 mod bushings;
 mod charts;
 mod diagram;
 mod dots;
+mod enclosure;
 mod film;
 mod fit;
 mod names;
+mod notation;
 mod paths;
 pub mod questions;
 mod sweep;
@@ -36,6 +39,7 @@ type Job<'a> = (String, Box<dyn Fn() -> Picture + Send + Sync + 'a>);
 
 pub(super) struct Recording<'a> {
     system: &'a System,
+    wanted: Wanted,
     /// The first pose and the latest.
     poses: Option<[Pose<'a>; 2]>,
     /// The paths begin with the first pose.
@@ -48,9 +52,10 @@ impl<'a> Recording<'a> {
         let description = &system.description;
         Self {
             system,
+            wanted,
             poses: None,
-            plots: wanted.plots.then(|| (Charts::new(description), None)),
-            film: wanted.animation.then(Film::default),
+            plots: (wanted.plots || wanted.svg).then(|| (Charts::new(description), None)),
+            film: wanted.animation.then(|| Film::new(&description.view)),
         }
     }
 
@@ -99,13 +104,15 @@ impl<'a> Recording<'a> {
         let jobs: Vec<Job> = self
             .jobs(mechanism, start, bushings)
             .into_iter()
-            .map(|(stem, job)| (free_name(&stem, &mut taken), job))
+            .map(|(stem, job)| (free_stem(&stem, &mut taken), job))
             .collect();
-        let encode = |(name, draw): Job| {
-            let bytes = draw().png(&folder.stamp(&name));
-            (name, bytes)
+        let encode = |(stem, draw): Job| {
+            let (picture, [png, svg]) = (draw(), ["png", "svg"].map(|ending| format!("{stem}.{ending}")));
+            let pixels = self.wanted.plots.then(|| picture.png(&folder.stamp(&png)));
+            let vectors = self.wanted.svg.then(|| picture.svg(&folder.stamp(&svg))).flatten();
+            [(png, pixels), (svg, vectors)].into_iter().filter_map(|(name, bytes)| Some((name, bytes?)))
         };
-        let mut files: Vec<_> = jobs.into_par_iter().with_max_len(1).map(encode).collect();
+        let mut files: Vec<_> = jobs.into_par_iter().with_max_len(1).flat_map_iter(encode).collect();
         if let Some(film) = self.film.as_ref().filter(|_| self.has_frames()) {
             files.push(("animation.gif".into(), film.gif(mechanism, start, &folder.stamp("animation.gif"))));
         }
@@ -136,10 +143,10 @@ fn viewpoint(pose: &Pose) -> Option<Point> {
     pose.description().view.from.map(|from| pose.vector(from))
 }
 
-/// A file name that differs from those taken, even where letter case does not count.
-fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
+/// A file's stem that differs from those taken, even where letter case does not count.
+fn free_stem(name: &str, taken: &mut HashSet<String>) -> String {
     let stem = file_stem(name);
-    let mut candidates = (1..).map(|copy| if copy == 1 { format!("{stem}.png") } else { format!("{stem}_{copy}.png") });
+    let mut candidates = (1..).map(|copy| if copy == 1 { stem.clone() } else { format!("{stem}_{copy}") });
     candidates.find(|name| taken.insert(name.to_lowercase())).expect("there is no end of candidates")
 }
 

@@ -4,8 +4,9 @@ use dalembert_pictures::colour::{self, GREY, INK};
 use dalembert_pictures::{Item, Key, Path, Scene, Solid, Style};
 use dalembert_system::{Drawing, Slot};
 
+use super::enclosure::enclosure;
 use super::{some_of, viewpoint};
-use crate::mechanism::pose::Pose;
+use crate::mechanism::pose::{Placement, Pose};
 use crate::mechanism::{Mechanism, is_massless_link};
 
 const MOST: usize = 24;
@@ -14,17 +15,28 @@ pub(super) struct Paths {
     /// Each body's frame and centre, and its path.
     bodies: Vec<(usize, [Slot; 3], Path<3>)>,
     left_out: usize,
+    /// The frame of the enclosure, and where it starts. It is drawn there, so paths through the world would seem to
+    /// leave it; they are drawn as if it had stayed.
+    enclosure: Option<(usize, Placement)>,
+    enclosure_has_moved: bool,
 }
 
 impl Paths {
     pub(super) fn new(pose: &Pose) -> Self {
+        let view = &pose.description().view;
         let bodies = pose.description().drawings.iter().filter_map(|drawing| match *drawing {
-            Drawing::Body { frame, mass, .. } if is_massless_link(pose, frame, mass) => None,
+            Drawing::Body { frame, mass, .. } if is_massless_link(pose, frame, mass) || !view.shows(frame) => None,
             Drawing::Body { frame, center, .. } => Some((frame, center, Path::new(true))),
             _ => None,
         });
         let bodies: Vec<_> = bodies.collect();
-        Self { bodies: some_of(&bodies, MOST), left_out: bodies.len().saturating_sub(MOST) }
+        let enclosure = enclosure(pose).filter(|&frame| view.shows(frame) && bodies.iter().any(|body| body.0 != frame));
+        Self {
+            bodies: some_of(&bodies, MOST),
+            left_out: bodies.len().saturating_sub(MOST),
+            enclosure: enclosure.map(|frame| (frame, pose.placement(frame))),
+            enclosure_has_moved: false,
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -32,8 +44,12 @@ impl Paths {
     }
 
     pub(super) fn add(&mut self, pose: &Pose) {
+        let enclosure = self.enclosure.map(|(frame, start)| (start, pose.placement(frame)));
+        let moved = enclosure.filter(|(start, now)| (start.origin, start.axes) != (now.origin, now.axes));
+        self.enclosure_has_moved |= moved.is_some();
         for (frame, centre, path) in &mut self.bodies {
-            path.push(pose.place(*frame, centre.map(|slot| pose.constant(slot))));
+            let point = pose.place(*frame, pose.vector(*centre));
+            path.push(moved.map_or(point, |(start, now)| start.point(now.local(point))));
         }
     }
 
@@ -60,11 +76,14 @@ impl Paths {
         let marks = [("start", INK, Style::Rings), ("end", INK, Style::Dots)].into_iter().chain(backdrop);
         keys.extend(marks.map(|(label, colour, style)| Key { label: label.into(), colour, style }));
         let whole = self.bodies.iter().all(|body| body.2.is_whole());
-        let title = match (self.left_out, if whole { "paths" } else { "stretches of the paths" }) {
+        let mut title = match (self.left_out, if whole { "paths" } else { "stretches of the paths" }) {
             (0, what) => format!("{}: {what} of the centres of mass", description.name),
             (more, what) => format!("{}: {what} of {MOST} of the {} bodies", description.name, MOST + more),
         };
-        Scene { title, items, keys, up: start.up(), from: viewpoint(start) }
+        if let Some((frame, _)) = self.enclosure.filter(|_| self.enclosure_has_moved) {
+            title += &format!(", relative to {}", description.frames[frame].name);
+        }
+        Scene { title, items, keys, see_through: true, up: start.up(), from: viewpoint(start) }
     }
 }
 

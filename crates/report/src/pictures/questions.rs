@@ -3,15 +3,13 @@
 use std::f64::consts::TAU;
 
 use dalembert_pictures::{Chart, Panel, Picture, Series};
-use dalembert_system::{Column, Description};
+use dalembert_system::Description;
+
+pub use super::notation::label;
+use super::notation::typeset;
 
 /// No picture has more panels of columns than this.
 const MOST_PANELS: usize = 4;
-
-/// What an axis calls a column.
-pub fn label(column: &Column) -> String {
-    if column.unit.is_empty() { column.title().into() } else { format!("{} ({})", column.title(), column.unit) }
-}
 
 fn panel(y_label: impl Into<String>, series: Vec<Series>) -> Panel {
     Panel { y_label: y_label.into(), series, ..Panel::default() }
@@ -25,7 +23,7 @@ fn chart(title: impl Into<String>, x_label: &str, panels: Vec<Panel>) -> Chart {
 /// Each name comes with its value.
 pub fn gradient(model: &str, measures: &[String], names: &[(&str, f64)], slopes: &[Vec<f64>]) -> Picture {
     let line = |(&(name, value), slope): (&(&str, f64), &f64)| {
-        let label = if value == 0.0 { format!("{name} (of 1)") } else { name.to_owned() };
+        let label = if value == 0.0 { format!("{} (of 1)", typeset(name)) } else { typeset(name) };
         let gain = 0.1 * slope * if value == 0.0 { 1.0 } else { value.abs() };
         Series::line(label, vec![[-10.0, -gain], [10.0, gain]])
     };
@@ -109,7 +107,7 @@ pub fn branches(title: &str, parameter: &str, labels: &[String], stations: &[Sta
         series.retain(|series| !series.points.is_empty());
         panel(label, series)
     });
-    chart(title, parameter, panels.collect()).draw()
+    chart(title, &typeset(parameter), panels.collect()).draw()
 }
 
 /// The estimate of each exponent, as the run goes on. The first tenth would dwarf the rest, and is left out.

@@ -4,6 +4,7 @@ use dalembert_pictures::{Chart, Grid, HeatMap, Histogram, Panel, Picture, Series
 use dalembert_runtime::analysis::{Axis, Sweep, SweepRow, Values, unknown_name};
 use dalembert_system::{Description, Diagnostic, Role};
 
+use super::notation::{title, typeset, with_unit};
 use crate::readable;
 
 /// A finer grid is thinned to this many values along a line, or a side of a map, so that memory stays bounded.
@@ -93,8 +94,8 @@ impl<'a> SweepPictures<'a> {
         let is_numbered = self.sweep.axes().iter().filter(|axis| is_of_cases(axis) && axis.varies()).count() > 1;
         let label = match self.description.column(&axis.name) {
             _ if is_numbered => "case".into(),
-            Some(column) => format!("initial {}", self.with_unit(axis.name.clone(), Some(column))),
-            None => axis.name.clone(),
+            Some(column) => format!("initial {}", self.with_unit(typeset(&axis.name), Some(column))),
+            None => typeset(&axis.name),
         };
         Side {
             axis: index,
@@ -155,7 +156,7 @@ impl<'a> SweepPictures<'a> {
             }
             let subject = self.subject(&group[0]);
             let name = match subject {
-                Some(column) if group.len() > 1 => self.description.columns[column].title().to_owned(),
+                Some(column) if group.len() > 1 => title(&self.description.columns[column]),
                 _ => self.name(&group[0]),
             };
             Panel { y_label: self.with_unit(name, subject), series, ..Panel::default() }
@@ -209,7 +210,7 @@ impl<'a> SweepPictures<'a> {
     fn name(&self, layer: &Layer) -> String {
         let heading = &self.sweep.results[layer.result];
         let Some(subject) = self.subject(layer) else { return heading.clone() };
-        let title = self.description.columns[subject].title();
+        let title = title(&self.description.columns[subject]);
         match heading.split_once('(') {
             Some((measure, _)) if subject != layer.result => format!("{measure}({title})"),
             _ if self.sweep.is_of_rests() => format!("{title} at rest"),
@@ -223,10 +224,7 @@ impl<'a> SweepPictures<'a> {
     }
 
     fn with_unit(&self, name: String, column: Option<usize>) -> String {
-        match column.map_or("", |column| &self.description.columns[column].unit) {
-            "" => name,
-            unit => format!("{name} ({unit})"),
-        }
+        with_unit(&name, column.map_or("", |column| &self.description.columns[column].unit))
     }
 }
 
