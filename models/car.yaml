@@ -32,6 +32,7 @@ outputs:
   heave: {value: body_z, unit: mm}
   roll: {value: chassis.roll, unit: deg}
   pitch: {value: chassis.pitch, unit: deg}
+view: {follow: chassis, from: [2, 1.5, 1.2]}
 simulation: {duration: 2, tolerance: 1e-6}
 plots:
   attitude: [roll, pitch]

@@ -26,6 +26,7 @@ contacts:
 events:
   onto_a: {after: heel_a.impact, set: {side: 1}}
   onto_b: {after: heel_b.impact, set: {side: -1}}
+view: {follow: hip}
 simulation: {duration: 6}
 plots:
   gait: {x: a, y: [der(a)]}

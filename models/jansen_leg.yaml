@@ -18,5 +18,6 @@ joints:
   back: {rod: [thigh, shin], at: [shoulder, heel]}
 frames: {foot: {parent: shin, translate: toe}}
 outputs: {stride: {value: foot.x, unit: mm}, height: {value: foot.y, unit: mm}}
+view: {trail: foot}
 simulation: {duration: 2*pi/speed}
 plots: {step: {x: stride, y: [height]}}

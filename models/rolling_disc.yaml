@@ -15,6 +15,7 @@ bodies:
   disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}
 constraints:
   roll: {no_slip: [disc, world], at: touch}
+view: {trail: touch}
 simulation: {duration: 8}
 plots:
   track: {x: x, y: [y]}
