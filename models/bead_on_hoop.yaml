@@ -4,7 +4,7 @@ coordinates:
   theta: 0.1  # from the bottom
 gravity: [0, 0, -g]
 frames:
-  hoop: {rotate: {axis: [0, 0, 1], angle: spin*t}}
+  hoop: {rotate: {axis: [0, 0, 1], angle: spin*t}, shape: {circle: R, hollow: true, rotate: {x: 90 deg}}}
   arm: {parent: hoop, rotate: {axis: [0, 1, 0], angle: theta}}
   bead: {parent: arm, translate: [0, 0, -R], shape: {sphere: 0.04}}
 bodies:

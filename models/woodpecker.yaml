@@ -27,6 +27,7 @@ kinetic_energy: (sleeve_mass*der(y)^2 + sleeve_inertia*der(sleeve)^2 + bird_mass
 potential_energy: (sleeve_mass*y + bird_mass*height)*g + stiffness*(bird - sleeve)^2 / 2
 # The frames serve the pictures alone.
 frames:
+  pole: {translate: [0, -0.035], shape: {box: [2*pole_radius, 0.13]}}
   ring: {translate: [0, y], rotate: sleeve, shape: {box: [2*sleeve_radius, 2*sleeve_half_height]}}
   spring: {parent: ring, translate: [spring_arm, 0], rotate: bird - sleeve}
   body: {parent: spring, translate: [bird_arm, 0], shape: {circle: 0.006}}

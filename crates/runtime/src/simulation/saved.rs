@@ -233,7 +233,9 @@ impl SavedState {
             description.fingerprints.iter().map(|(entry, hash)| (entry, hash)).collect();
         let changed =
             now.iter().filter(|(entry, hash)| self.fingerprints.get(**entry).is_some_and(|saved| saved != **hash));
-        let added = now.keys().filter(|entry| !self.fingerprints.contains_key(**entry));
+        // A new frame acts on the motion only through some other entry that is new or changed.
+        let added =
+            now.keys().filter(|entry| !self.fingerprints.contains_key(**entry) && !entry.starts_with("frames."));
         let removed = self.fingerprints.keys().filter(|entry| !now.contains_key(entry));
         let differences = [
             (listed(changed.map(|(entry, _)| entry.as_str())), "changed"),
