@@ -23,6 +23,11 @@ pub trait Observer {
     fn wants_detail(&self) -> bool {
         false
     }
+
+    /// The longest time that may pass with no sample, however far apart the rows are. Details fill the gaps.
+    fn detail_interval(&self) -> f64 {
+        f64::INFINITY
+    }
 }
 
 impl Observer for () {}
@@ -44,6 +49,10 @@ impl Observer for (&mut dyn Observer, &mut dyn Observer) {
     fn wants_detail(&self) -> bool {
         self.0.wants_detail() || self.1.wants_detail()
     }
+
+    fn detail_interval(&self) -> f64 {
+        self.0.detail_interval().min(self.1.detail_interval())
+    }
 }
 
 fn either(first: ControlFlow<()>, second: ControlFlow<()>) -> ControlFlow<()> {
@@ -60,6 +69,9 @@ pub struct Sample<'a> {
     pub inputs: &'a [f64],
     /// The kernels' constants.
     pub constants: &'a [f64],
+    /// Works out, for each contact point that was found at run time and bears a load, where it is and the force on its
+    /// first shape, in the world. The scene has those of derived contacts.
+    pub contact_forces: &'a dyn Fn() -> Vec<[[f64; 3]; 2]>,
 }
 
 /// Why a [`Sample`] was taken.

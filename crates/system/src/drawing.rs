@@ -121,6 +121,9 @@ pub enum Drawing {
     Ball { frame: usize, radius: Slot },
     /// A plane through the origin; the normal, in the frame's axes, points to the free side.
     Wall { frame: usize, normal: [f64; 3] },
+    /// The force of a derived contact on its first frame, and where it acts. Each is the first of three scene values,
+    /// in the world.
+    Force { name: String, at: usize, force: usize },
     /// A spring between two origins.
     Spring { frames: [usize; 2] },
     /// The x axis of `along`, on which `frame` slides.

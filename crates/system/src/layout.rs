@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 /// The sizes of the parts of the input vector, which is, in this order:
 /// time, positions, rates, states, work, switches, pieces, memory, channels, accelerations, forces.
 ///
-/// Positions to work are what the integrator advances. Only [`Outputs`](crate::Kernel::Outputs) and
-/// [`Targets`](crate::Kernel::Targets) read accelerations and forces, and the guards and resets of events that
-/// [watch forces](crate::Description::events_read_forces).
+/// Positions to work are what the integrator advances. Only [`Outputs`](crate::Kernel::Outputs),
+/// [`Scene`](crate::Kernel::Scene) and [`Targets`](crate::Kernel::Targets) read accelerations and forces, and the guards
+/// and resets of events that [watch forces](crate::Description::events_read_forces).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
     /// One for a scalar coordinate, four (w, x, y, z) for an orientation.

@@ -53,21 +53,21 @@ mod equations {
     //
     //   theta_ddot = -(c*theta_dot + m*R*(g - spin**2*R*cos(theta))*sin(theta))/(m*R**2)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..14], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..3]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let spin = constants[0];
         let c = constants[4];
-        let spin_R_R_m = constants[11]; // spin*R*R*m
-        let g_R_m = constants[12]; // g*R*m
-        let c13 = constants[13]; // 1/(R*R*m)
+        let spin_R_R_m = constants[12]; // spin*R*R*m
+        let g_R_m = constants[13]; // g*R*m
+        let c14 = constants[14]; // 1/(R*R*m)
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[0] = theta_dot; // der(theta)
         let c_theta_dot = c * theta_dot;
         let minus_power = theta_dot * c_theta_dot;
         let e13 = T::fma(spin * sin_theta, spin_R_R_m * cos_theta, -(g_R_m * sin_theta));
         let minus_f_theta = c_theta_dot - e13;
-        let minus_theta_ddot = c13 * minus_f_theta;
+        let minus_theta_ddot = c14 * minus_f_theta;
         out[1] = -minus_theta_ddot; // der(der(theta))
         out[2] = -minus_power; // power
     }
@@ -80,14 +80,14 @@ mod equations {
     //   f_theta = m*R*(spin**2*R*cos(theta) - g)*sin(theta) - c*theta_dot
     //   m_theta_theta = m*R**2
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..4]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..4]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let spin = constants[0];
         let c = constants[4];
-        let spin_R_R_m = constants[11]; // spin*R*R*m
-        let g_R_m = constants[12]; // g*R*m
-        let R_R_m = constants[14]; // R*R*m
+        let spin_R_R_m = constants[12]; // spin*R*R*m
+        let g_R_m = constants[13]; // g*R*m
+        let R_R_m = constants[15]; // R*R*m
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[0] = theta_dot; // der(theta)
         let c_theta_dot = c * theta_dot;
@@ -107,13 +107,13 @@ mod equations {
     //   potential_energy = -m*g*R*cos(theta)
     //   total_energy = m*R*(R*theta_dot**2 - 2*g*cos(theta) - spin**2*R*sin(theta)**2)/2
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..16], &mut out[..3]);
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let spin = constants[0];
-        let spin_R_R_m = constants[11]; // spin*R*R*m
-        let g_R_m = constants[12]; // g*R*m
-        let R_R_m = constants[14]; // R*R*m
+        let spin_R_R_m = constants[12]; // spin*R*R*m
+        let g_R_m = constants[13]; // g*R*m
+        let R_R_m = constants[15]; // R*R*m
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         let e10 = theta_dot * (R_R_m * theta_dot);
         let e11 = T::fma(spin * sin_theta, spin_R_R_m * sin_theta, e10);
@@ -129,15 +129,15 @@ mod equations {
     ///
     /// Operations: 13.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..15], &mut out[..7]);
+        let (inputs, constants, out) = (&inputs[..4], &constants[..16], &mut out[..7]);
         let t = inputs[0];
         let theta = inputs[1];
         let theta_dot = inputs[2];
         let work = inputs[3];
         let spin = constants[0];
-        let spin_R_R_m = constants[11]; // spin*R*R*m
-        let g_R_m = constants[12]; // g*R*m
-        let R_R_m = constants[14]; // R*R*m
+        let spin_R_R_m = constants[12]; // spin*R*R*m
+        let g_R_m = constants[13]; // g*R*m
+        let R_R_m = constants[15]; // R*R*m
         out[1] = theta; // theta
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[2] = theta_dot; // der(theta)
@@ -228,7 +228,7 @@ mod equations {
     ///
     /// Operations: 11.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..10], &constants[..0], &mut out[..15]);
+        let (inputs, constants, out) = (&inputs[..10], &constants[..0], &mut out[..16]);
         let spin = inputs[0];
         let R = inputs[1];
         let g = inputs[2];
@@ -246,18 +246,19 @@ mod equations {
         out[4] = c_used; // c
         let R_used_m_used = R_used * m_used;
         let R_R_m = R_used * R_used_m_used;
-        out[14] = R_R_m; // R*R*m
+        out[15] = R_R_m; // R*R*m
         let spin_R_R_m = spin_used * R_R_m;
-        out[11] = spin_R_R_m; // spin*R*R*m
+        out[12] = spin_R_R_m; // spin*R*R*m
         let g_R_m = g_used * R_used_m_used;
-        out[12] = g_R_m; // g*R*m
-        out[9] = T::of(1.0); // a constant of the model
-        out[13] = T::of(1.0) / R_R_m; // 1/(R*R*m)
+        out[13] = g_R_m; // g*R*m
+        out[8] = T::of(1.0); // a constant of the model
+        out[14] = T::of(1.0) / R_R_m; // 1/(R*R*m)
         out[5] = T::of(0.1); // the start of theta
         out[6] = T::of(15.0); // simulation.duration
-        out[7] = T::of(0.04); // a constant of the model
-        out[8] = T::of(0.0); // a constant of the model
-        out[10] = -g_used; // -g
+        out[7] = T::of(0.0); // a constant of the model
+        out[9] = T::of(-1.0); // a constant of the model
+        out[10] = T::of(0.04); // a constant of the model
+        out[11] = -g_used; // -g
     }
 
     /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
@@ -266,7 +267,7 @@ mod equations {
       "name": "bead_on_hoop",
       "summary": "A bead on a spinning hoop leaves the bottom once the hoop turns faster than √(g/R)",
       "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
-      "kernels": [["Constants",15], ["Derivative",3], ["Terms",4], ["Energy",3], ["Outputs",7], ["Scene",48]],
+      "kernels": [["Constants",16], ["Derivative",3], ["Terms",4], ["Energy",3], ["Outputs",7], ["Scene",48]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["spin","@0:14+4"], ["R","@0:23+1"], ["g","@0:31+1"],
         ["m","@0:40+1"], ["c","@0:49+1"]],
@@ -277,18 +278,20 @@ mod equations {
         {"severity":"error","@":["value","must_be","subject","place"]},
         [0,"Finite","the value of `spin`","@0:20+1"], [1,"Finite","the value of `R`","@0:26+3"],
         [2,"Finite","the value of `g`","@0:34+4"], [3,"Finite","the value of `m`","@0:43+4"],
-        [4,"Finite","the value of `c`","@0:52+5"], [3,"NotNegative","the mass of `bead`","@2:16+1"],
-        [10,"Finite","the value of `gravity`","@3:17+2"]],
+        [4,"Finite","the value of `c`","@0:52+5"],
+        [1,"NotNegative","the radius of the circle of `hoop`","@2:68+1"],
+        [3,"NotNegative","the mass of `bead`","@3:16+1"], [11,"Finite","the value of `gravity`","@4:17+2"]],
       "columns": [
         {"@":["name","role","unit","place"]}, ["t","Time","s","@"], ["theta","Position","rad","@1:3+5"],
         ["der(theta)","Rate","rad/s","@1:3+5"], ["energy.kinetic","Energy","J","@"],
         ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
         ["energy.work","Energy","J","@"]],
-      "settings": {"duration":[6,"@4:24+2"],"method":"auto","start":"given"},
+      "settings": {"duration":[6,"@5:24+2"],"method":"auto","start":"given"},
       "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["hoop",0], ["arm",1], ["bead",2]],
       "drawings": [
-        {"Shape":{"frame":3,"shape":{"geometry":{"Ball":{"radius":7}},"origin":[8,8,8],"axes":[[9,8,8],[8,9,8],[8,8,9]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the sphere of `bead`","place":"@5:62+4"}}},
-        {"Body":{"frame":3,"center":[8,8,8],"mass":3}}, {"Gravity":{"vector":[8,8,10]}}],
+        {"Shape":{"frame":1,"shape":{"geometry":{"Ball":{"radius":1}},"origin":[7,7,7],"axes":[[8,7,7],[7,7,8],[7,9,7]],"plane":true,"hollow":true,"gives_mass":false,"subject":"the circle of `hoop`","place":"@2:68+1"}}},
+        {"Shape":{"frame":3,"shape":{"geometry":{"Ball":{"radius":10}},"origin":[7,7,7],"axes":[[8,7,7],[7,8,7],[7,7,8]],"plane":false,"hollow":false,"gives_mass":false,"subject":"the sphere of `bead`","place":"@6:62+4"}}},
+        {"Body":{"frame":3,"center":[7,7,7],"mass":3}}, {"Gravity":{"vector":[7,7,11]}}],
       "fingerprints": [
         ["bodies.bead","84ade77ec42f98f1"], ["coordinates.theta","b8a02ea347adeee6"],
         ["frames.arm","fa7d8a4972d32f24"], ["frames.bead","18103979e6eb9794"],
@@ -299,6 +302,7 @@ mod equations {
       "lines": [
         {"file":"models/bead_on_hoop.yaml","@":["line","text"]},
         [2,"parameters: {spin: 5, R: 0.5, g: 9.81, m: 0.05, c: 0.005}"], [4,"  theta: 0.1  # from the bottom"],
+        [7,"  hoop: {rotate: {axis: [0, 0, 1], angle: spin*t}, shape: {circle: R, hollow: true, rotate: {x: 90 deg}}}"],
         [11,"  bead: {mass: m}"], [5,"gravity: [0, 0, -g]"], [14,"simulation: {duration: 15}"],
         [9,"  bead: {parent: arm, translate: [0, 0, -R], shape: {sphere: 0.04}}"]]
     }"#;

@@ -168,10 +168,15 @@ mod equations {
 
     /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
-    /// Operations: 0.
+    /// Operations: 1.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..2], &constants[..0], &mut out[..24]);
+        let (inputs, constants, out) = (&inputs[..6], &constants[..3], &mut out[..30]);
         let y = inputs[1];
+        let lambda_ground_ball_world = inputs[5];
+        let radius = constants[2];
+        out[13] = y; // ball.y
+        let gap_ground_ball_world = y - radius;
+        out[25] = gap_ground_ball_world; // y of the point of `ground.ball.world`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -189,13 +194,17 @@ mod equations {
         out[20] = T::of(0.0); // ball: R[y, z]
         out[21] = T::of(0.0); // ball: R[z, x]
         out[22] = T::of(0.0); // ball: R[z, y]
+        out[24] = T::of(0.0); // x of the point of `ground.ball.world`
+        out[26] = T::of(0.0); // z of the point of `ground.ball.world`
+        out[27] = T::of(0.0); // x of the force of `ground.ball.world`
+        out[29] = T::of(0.0); // z of the force of `ground.ball.world`
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
         out[15] = T::of(1.0); // ball: R[x, x]
         out[19] = T::of(1.0); // ball: R[y, y]
         out[23] = T::of(1.0); // ball: R[z, z]
-        out[13] = y; // ball.y
+        out[28] = lambda_ground_ball_world; // y of the force of `ground.ball.world`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -234,7 +243,7 @@ mod equations {
       "layout": {"positions":1,"rates":1,"states":0,"switches":0,"pieces":0,"memory":0,"forces":1},
       "kernels": [
         ["Constants",11], ["Derivative",3], ["Terms",4], [{"Rows":0},4], ["Guards",1], ["Energy",3],
-        ["Momentum",1], ["Outputs",7], ["Scene",24]],
+        ["Momentum",1], ["Outputs",7], ["Scene",30]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["e","@0:14+1"], ["drop","@0:22+4"], ["radius","@0:31+6"],
         ["g","@0:45+1"]],
@@ -260,7 +269,8 @@ mod equations {
       "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["ball",false,0]],
       "drawings": [
         {"Body":{"frame":1,"center":[6,6,6],"mass":7}}, {"Gravity":{"vector":[6,8,6]}},
-        {"Ball":{"frame":1,"radius":2}}, {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}],
+        {"Ball":{"frame":1,"radius":2}}, {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}},
+        {"Force":{"name":"ground.ball.world","at":24,"force":27}}],
       "fingerprints": [
         ["bodies.ball","e2c8157ecc675288"], ["contacts.ground","cb18166c8eabbc04"],
         ["coordinates.y","5759efdd7a9492f0"], ["frames.ball","bce0207b2931580f"],

@@ -424,11 +424,15 @@ mod equations {
     //   foot_b_x = x + sin(b)
     //   foot_b_y = y - cos(b)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..5], &constants[..0], &mut out[..72]);
+        let (inputs, constants, out) = (&inputs[..23], &constants[..0], &mut out[..84]);
         let x = inputs[1];
         let y = inputs[2];
         let a = inputs[3];
         let b = inputs[4];
+        let lambda_heel_a_foot_a_world = inputs[19];
+        let lambda_heel_a_foot_a_world_slip = inputs[20];
+        let lambda_heel_b_foot_b_world = inputs[21];
+        let lambda_heel_b_foot_b_world_slip = inputs[22];
         let ([sin_a, sin_b], [cos_a, cos_b]) = T::sin_cos([a, b]);
         out[30] = sin_a; // leg_a: R[y, x]
         out[54] = sin_a; // foot_a: R[y, x]
@@ -447,15 +451,19 @@ mod equations {
         out[36] = x; // leg_b.x
         let foot_a_x = x + sin_a;
         out[48] = foot_a_x; // foot_a.x
+        out[72] = foot_a_x; // x of the point of `heel_a.foot_a.world`
         out[13] = y; // hip.y
         out[25] = y; // leg_a.y
         out[37] = y; // leg_b.y
         let foot_a_y = y - cos_a;
         out[49] = foot_a_y; // foot_a.y
+        out[73] = foot_a_y; // y of the point of `heel_a.foot_a.world`
         let foot_b_x = x + sin_b;
         out[60] = foot_b_x; // foot_b.x
+        out[78] = foot_b_x; // x of the point of `heel_b.foot_b.world`
         let foot_b_y = y - cos_b;
         out[61] = foot_b_y; // foot_b.y
+        out[79] = foot_b_y; // y of the point of `heel_b.foot_b.world`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -492,6 +500,10 @@ mod equations {
         out[68] = T::of(0.0); // foot_b: R[y, z]
         out[69] = T::of(0.0); // foot_b: R[z, x]
         out[70] = T::of(0.0); // foot_b: R[z, y]
+        out[74] = T::of(0.0); // z of the point of `heel_a.foot_a.world`
+        out[77] = T::of(0.0); // z of the force of `heel_a.foot_a.world`
+        out[80] = T::of(0.0); // z of the point of `heel_b.foot_b.world`
+        out[83] = T::of(0.0); // z of the force of `heel_b.foot_b.world`
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
@@ -506,6 +518,10 @@ mod equations {
         out[52] = -sin_a; // foot_a: R[x, y]
         out[40] = -sin_b; // leg_b: R[x, y]
         out[64] = -sin_b; // foot_b: R[x, y]
+        out[75] = lambda_heel_a_foot_a_world_slip; // x of the force of `heel_a.foot_a.world`
+        out[76] = lambda_heel_a_foot_a_world; // y of the force of `heel_a.foot_a.world`
+        out[81] = lambda_heel_b_foot_b_world_slip; // x of the force of `heel_b.foot_b.world`
+        out[82] = lambda_heel_b_foot_b_world; // y of the force of `heel_b.foot_b.world`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -557,7 +573,7 @@ mod equations {
       "layout": {"positions":4,"rates":4,"states":1,"switches":4,"pieces":0,"memory":0,"forces":4},
       "kernels": [
         ["Constants",24], ["Derivative",10], ["Terms",18], [{"Rows":0},20], ["Guards",8], ["Energy",3],
-        ["Momentum",4], ["Outputs",14], [{"Reset":0},1], [{"Reset":1},1], ["Scene",72]],
+        ["Momentum",4], ["Outputs",14], [{"Reset":0},1], [{"Reset":1},1], ["Scene",84]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["slope","@0:14+5"], ["stride","@0:29+6"],
         ["stance_rate","@0:61+11"], ["swing_rate","@0:91+10"]],
@@ -609,8 +625,11 @@ mod equations {
         {"Circle":{"frame":1,"radius":11}}, {"Body":{"frame":1,"center":[12,12,12],"mass":13}},
         {"Body":{"frame":2,"center":[12,14,12],"mass":15}}, {"Body":{"frame":3,"center":[12,14,12],"mass":15}},
         {"Gravity":{"vector":[16,17,12]}}, {"Ball":{"frame":4,"radius":12}},
-        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}, {"Ball":{"frame":5,"radius":12}},
-        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}],
+        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}},
+        {"Force":{"name":"heel_a.foot_a.world","at":72,"force":75}}, {"Ball":{"frame":5,"radius":12}},
+        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}},
+        {"Force":{"name":"heel_b.foot_b.world","at":78,"force":81}}],
+      "view": {"follow":1,"trail":[],"only":[]},
       "fingerprints": [
         ["bodies.hip","c79be3e3bff24f99"], ["bodies.leg_a","a8feb0e03d365194"],
         ["bodies.leg_b","a8feb0e03d365194"], ["contacts.heel_a","0d8882c546d5a221"],
@@ -634,6 +653,6 @@ mod equations {
         [25,"  heel_b: {points: [foot_b], planes: [world], restitution: 0, friction: 2, if: \"max(-side, b - a - 0.3) > 0\"}"],
         [27,"  onto_a: {after: heel_a.impact, set: {side: 1}}"],
         [28,"  onto_b: {after: heel_b.impact, set: {side: -1}}"],
-        [10,"gravity: [9.81*sin(slope), -9.81*cos(slope)]"], [29,"simulation: {duration: 6}"]]
+        [10,"gravity: [9.81*sin(slope), -9.81*cos(slope)]"], [30,"simulation: {duration: 6}"]]
     }"#;
 }

@@ -634,7 +634,7 @@ mod equations {
     //   c8_y = y + h*(R_yx - R_yy - R_yz)
     //   c8_z = z + h*(R_zx - R_zy - R_zz)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..8], &constants[..5], &mut out[..120]);
+        let (inputs, constants, out) = (&inputs[..45], &constants[..5], &mut out[..168]);
         let x = inputs[1];
         let y = inputs[2];
         let z = inputs[3];
@@ -642,6 +642,30 @@ mod equations {
         let R_qx = inputs[5];
         let R_qy = inputs[6];
         let R_qz = inputs[7];
+        let lambda_table_c1_world = inputs[21];
+        let lambda_table_c1_world_slip_1 = inputs[22];
+        let lambda_table_c1_world_slip_2 = inputs[23];
+        let lambda_table_c2_world = inputs[24];
+        let lambda_table_c2_world_slip_1 = inputs[25];
+        let lambda_table_c2_world_slip_2 = inputs[26];
+        let lambda_table_c3_world = inputs[27];
+        let lambda_table_c3_world_slip_1 = inputs[28];
+        let lambda_table_c3_world_slip_2 = inputs[29];
+        let lambda_table_c4_world = inputs[30];
+        let lambda_table_c4_world_slip_1 = inputs[31];
+        let lambda_table_c4_world_slip_2 = inputs[32];
+        let lambda_table_c5_world = inputs[33];
+        let lambda_table_c5_world_slip_1 = inputs[34];
+        let lambda_table_c5_world_slip_2 = inputs[35];
+        let lambda_table_c6_world = inputs[36];
+        let lambda_table_c6_world_slip_1 = inputs[37];
+        let lambda_table_c6_world_slip_2 = inputs[38];
+        let lambda_table_c7_world = inputs[39];
+        let lambda_table_c7_world_slip_1 = inputs[40];
+        let lambda_table_c7_world_slip_2 = inputs[41];
+        let lambda_table_c8_world = inputs[42];
+        let lambda_table_c8_world_slip_1 = inputs[43];
+        let lambda_table_c8_world_slip_2 = inputs[44];
         let h = constants[4];
         let e2 = T::of(2.0) * R_qx;
         let e4 = T::of(2.0) * R_qy;
@@ -766,12 +790,15 @@ mod equations {
         out[12] = x; // die.x
         let c1_x = x + e35;
         out[24] = c1_x; // c1.x
+        out[120] = c1_x; // x of the point of `table.c1.world`
         out[13] = y; // die.y
         let c1_y = y + e40;
         out[25] = c1_y; // c1.y
+        out[121] = c1_y; // y of the point of `table.c1.world`
         out[14] = z; // die.z
         let c1_z = z + e45;
         out[26] = c1_z; // c1.z
+        out[122] = c1_z; // z of the point of `table.c1.world`
         let h_die_r_zx_minus_h_die_r_zy = h_die_r_zx - h_die_r_zy;
         let h_die_r_xx_minus_h_die_r_xy = h_die_r_xx - h_die_r_xy;
         let h_die_r_yx_minus_h_die_r_yy = h_die_r_yx - h_die_r_yy;
@@ -780,52 +807,73 @@ mod equations {
         let e57 = h_die_r_zz - h_die_r_zx_minus_h_die_r_zy;
         let c2_x = x + e55;
         out[36] = c2_x; // c2.x
+        out[126] = c2_x; // x of the point of `table.c2.world`
         let c2_y = y + e56;
         out[37] = c2_y; // c2.y
+        out[127] = c2_y; // y of the point of `table.c2.world`
         let c2_z = z + e57;
         out[38] = c2_z; // c2.z
+        out[128] = c2_z; // z of the point of `table.c2.world`
         let e61 = h_die_r_xx_plus_h_die_r_xy - h_die_r_xz;
         let e62 = h_die_r_yx_plus_h_die_r_yy - h_die_r_yz;
         let e63 = h_die_r_zx_plus_h_die_r_zy - h_die_r_zz;
         let c3_x = x - e61;
         out[48] = c3_x; // c3.x
+        out[132] = c3_x; // x of the point of `table.c3.world`
         let c3_y = y - e62;
         out[49] = c3_y; // c3.y
+        out[133] = c3_y; // y of the point of `table.c3.world`
         let c3_z = z - e63;
         out[50] = c3_z; // c3.z
+        out[134] = c3_z; // z of the point of `table.c3.world`
         let e67 = h_die_r_xz + h_die_r_xx_minus_h_die_r_xy;
         let e68 = h_die_r_yz + h_die_r_yx_minus_h_die_r_yy;
         let e69 = h_die_r_zz + h_die_r_zx_minus_h_die_r_zy;
         let c4_x = x + e67;
         out[60] = c4_x; // c4.x
+        out[138] = c4_x; // x of the point of `table.c4.world`
         let c4_y = y + e68;
         out[61] = c4_y; // c4.y
+        out[139] = c4_y; // y of the point of `table.c4.world`
         let c4_z = z + e69;
         out[62] = c4_z; // c4.z
+        out[140] = c4_z; // z of the point of `table.c4.world`
         let c5_x = x + e61;
         out[72] = c5_x; // c5.x
+        out[144] = c5_x; // x of the point of `table.c5.world`
         let c5_y = y + e62;
         out[73] = c5_y; // c5.y
+        out[145] = c5_y; // y of the point of `table.c5.world`
         let c5_z = z + e63;
         out[74] = c5_z; // c5.z
+        out[146] = c5_z; // z of the point of `table.c5.world`
         let c6_x = x - e67;
         out[84] = c6_x; // c6.x
+        out[150] = c6_x; // x of the point of `table.c6.world`
         let c6_y = y - e68;
         out[85] = c6_y; // c6.y
+        out[151] = c6_y; // y of the point of `table.c6.world`
         let c6_z = z - e69;
         out[86] = c6_z; // c6.z
+        out[152] = c6_z; // z of the point of `table.c6.world`
         let c7_x = x - e35;
         out[96] = c7_x; // c7.x
+        out[156] = c7_x; // x of the point of `table.c7.world`
         let c7_y = y - e40;
         out[97] = c7_y; // c7.y
+        out[157] = c7_y; // y of the point of `table.c7.world`
         let c7_z = z - e45;
         out[98] = c7_z; // c7.z
+        out[158] = c7_z; // z of the point of `table.c7.world`
         let c8_x = x - e55;
         out[108] = c8_x; // c8.x
+        out[162] = c8_x; // x of the point of `table.c8.world`
         let c8_y = y - e56;
         out[109] = c8_y; // c8.y
+        out[163] = c8_y; // y of the point of `table.c8.world`
         let c8_z = z - e57;
         out[110] = c8_z; // c8.z
+        out[164] = c8_z; // z of the point of `table.c8.world`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -835,6 +883,30 @@ mod equations {
         out[8] = T::of(0.0); // world: R[y, z]
         out[9] = T::of(0.0); // world: R[z, x]
         out[10] = T::of(0.0); // world: R[z, y]
+        out[123] = lambda_table_c1_world_slip_1; // x of the force of `table.c1.world`
+        out[124] = lambda_table_c1_world_slip_2; // y of the force of `table.c1.world`
+        out[125] = lambda_table_c1_world; // z of the force of `table.c1.world`
+        out[129] = lambda_table_c2_world_slip_1; // x of the force of `table.c2.world`
+        out[130] = lambda_table_c2_world_slip_2; // y of the force of `table.c2.world`
+        out[131] = lambda_table_c2_world; // z of the force of `table.c2.world`
+        out[135] = lambda_table_c3_world_slip_1; // x of the force of `table.c3.world`
+        out[136] = lambda_table_c3_world_slip_2; // y of the force of `table.c3.world`
+        out[137] = lambda_table_c3_world; // z of the force of `table.c3.world`
+        out[141] = lambda_table_c4_world_slip_1; // x of the force of `table.c4.world`
+        out[142] = lambda_table_c4_world_slip_2; // y of the force of `table.c4.world`
+        out[143] = lambda_table_c4_world; // z of the force of `table.c4.world`
+        out[147] = lambda_table_c5_world_slip_1; // x of the force of `table.c5.world`
+        out[148] = lambda_table_c5_world_slip_2; // y of the force of `table.c5.world`
+        out[149] = lambda_table_c5_world; // z of the force of `table.c5.world`
+        out[153] = lambda_table_c6_world_slip_1; // x of the force of `table.c6.world`
+        out[154] = lambda_table_c6_world_slip_2; // y of the force of `table.c6.world`
+        out[155] = lambda_table_c6_world; // z of the force of `table.c6.world`
+        out[159] = lambda_table_c7_world_slip_1; // x of the force of `table.c7.world`
+        out[160] = lambda_table_c7_world_slip_2; // y of the force of `table.c7.world`
+        out[161] = lambda_table_c7_world; // z of the force of `table.c7.world`
+        out[165] = lambda_table_c8_world_slip_1; // x of the force of `table.c8.world`
+        out[166] = lambda_table_c8_world_slip_2; // y of the force of `table.c8.world`
+        out[167] = lambda_table_c8_world; // z of the force of `table.c8.world`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -900,7 +972,7 @@ mod equations {
       "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":24},
       "kernels": [
         ["Constants",25], ["Derivative",14], ["Terms",20], [{"Rows":0},168], ["Guards",8], ["Energy",3],
-        ["Momentum",6], ["Outputs",18], ["Scene",120]],
+        ["Momentum",6], ["Outputs",18], ["Scene",168]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["side","@0:24+4"], ["e","@0:37+1"],
         ["mu","@0:45+2"], ["h","@0:54+1"], ["roll","@0:65+4"], ["pitch","@0:76+5"], ["yaw","@0:88+3"]],
@@ -963,7 +1035,14 @@ mod equations {
         {"Gravity":{"vector":[8,8,21]}}, {"Ball":{"frame":2,"radius":8}}, {"Ball":{"frame":3,"radius":8}},
         {"Ball":{"frame":4,"radius":8}}, {"Ball":{"frame":5,"radius":8}}, {"Ball":{"frame":6,"radius":8}},
         {"Ball":{"frame":7,"radius":8}}, {"Ball":{"frame":8,"radius":8}}, {"Ball":{"frame":9,"radius":8}},
-        {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+        {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}, {"Force":{"name":"table.c1.world","at":120,"force":123}},
+        {"Force":{"name":"table.c2.world","at":126,"force":129}},
+        {"Force":{"name":"table.c3.world","at":132,"force":135}},
+        {"Force":{"name":"table.c4.world","at":138,"force":141}},
+        {"Force":{"name":"table.c5.world","at":144,"force":147}},
+        {"Force":{"name":"table.c6.world","at":150,"force":153}},
+        {"Force":{"name":"table.c7.world","at":156,"force":159}},
+        {"Force":{"name":"table.c8.world","at":162,"force":165}}],
       "fingerprints": [
         ["bodies.die","d532c5ef9a583c9d"], ["contacts.table","9f233f49d705f825"],
         ["coordinates.R","7f0ef1948f0f0184"], ["coordinates.x","9189e8397db19ffc"],

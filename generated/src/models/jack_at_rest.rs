@@ -507,7 +507,7 @@ mod equations {
 
     /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
-    /// Operations: 14.
+    /// Operations: 30.
     //
     //   floor_y = -half_width
     //   right_x = half_width
@@ -522,10 +522,42 @@ mod equations {
     //   d_x = x + arm*sin(theta)
     //   d_y = y - arm*cos(theta)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..3], &mut out[..132]);
+        let (inputs, constants, out) = (&inputs[..43], &constants[..3], &mut out[..228]);
         let x = inputs[1];
         let y = inputs[2];
         let theta = inputs[3];
+        let lambda_walls_a_floor = inputs[11];
+        let lambda_walls_a_floor_slip = inputs[12];
+        let lambda_walls_a_right = inputs[13];
+        let lambda_walls_a_right_slip = inputs[14];
+        let lambda_walls_a_lid = inputs[15];
+        let lambda_walls_a_lid_slip = inputs[16];
+        let lambda_walls_a_left = inputs[17];
+        let lambda_walls_a_left_slip = inputs[18];
+        let lambda_walls_b_floor = inputs[19];
+        let lambda_walls_b_floor_slip = inputs[20];
+        let lambda_walls_b_right = inputs[21];
+        let lambda_walls_b_right_slip = inputs[22];
+        let lambda_walls_b_lid = inputs[23];
+        let lambda_walls_b_lid_slip = inputs[24];
+        let lambda_walls_b_left = inputs[25];
+        let lambda_walls_b_left_slip = inputs[26];
+        let lambda_walls_c_floor = inputs[27];
+        let lambda_walls_c_floor_slip = inputs[28];
+        let lambda_walls_c_right = inputs[29];
+        let lambda_walls_c_right_slip = inputs[30];
+        let lambda_walls_c_lid = inputs[31];
+        let lambda_walls_c_lid_slip = inputs[32];
+        let lambda_walls_c_left = inputs[33];
+        let lambda_walls_c_left_slip = inputs[34];
+        let lambda_walls_d_floor = inputs[35];
+        let lambda_walls_d_floor_slip = inputs[36];
+        let lambda_walls_d_right = inputs[37];
+        let lambda_walls_d_right_slip = inputs[38];
+        let lambda_walls_d_lid = inputs[39];
+        let lambda_walls_d_lid_slip = inputs[40];
+        let lambda_walls_d_left = inputs[41];
+        let lambda_walls_d_left_slip = inputs[42];
         let half_width = constants[0];
         let arm = constants[2];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
@@ -549,21 +581,53 @@ mod equations {
         out[72] = x; // jack.x
         let a_x = x + arm_cos_theta;
         out[84] = a_x; // a.x
+        out[132] = a_x; // x of the point of `walls.a.floor`
+        out[138] = a_x; // x of the point of `walls.a.right`
+        out[144] = a_x; // x of the point of `walls.a.lid`
+        out[150] = a_x; // x of the point of `walls.a.left`
         out[73] = y; // jack.y
         let a_y = y + arm_sin_theta;
         out[85] = a_y; // a.y
+        out[133] = a_y; // y of the point of `walls.a.floor`
+        out[139] = a_y; // y of the point of `walls.a.right`
+        out[145] = a_y; // y of the point of `walls.a.lid`
+        out[151] = a_y; // y of the point of `walls.a.left`
         let b_x = x - arm_sin_theta;
         out[96] = b_x; // b.x
+        out[156] = b_x; // x of the point of `walls.b.floor`
+        out[162] = b_x; // x of the point of `walls.b.right`
+        out[168] = b_x; // x of the point of `walls.b.lid`
+        out[174] = b_x; // x of the point of `walls.b.left`
         let b_y = y + arm_cos_theta;
         out[97] = b_y; // b.y
+        out[157] = b_y; // y of the point of `walls.b.floor`
+        out[163] = b_y; // y of the point of `walls.b.right`
+        out[169] = b_y; // y of the point of `walls.b.lid`
+        out[175] = b_y; // y of the point of `walls.b.left`
         let c_x = x - arm_cos_theta;
         out[108] = c_x; // c.x
+        out[180] = c_x; // x of the point of `walls.c.floor`
+        out[186] = c_x; // x of the point of `walls.c.right`
+        out[192] = c_x; // x of the point of `walls.c.lid`
+        out[198] = c_x; // x of the point of `walls.c.left`
         let c_y = y - arm_sin_theta;
         out[109] = c_y; // c.y
+        out[181] = c_y; // y of the point of `walls.c.floor`
+        out[187] = c_y; // y of the point of `walls.c.right`
+        out[193] = c_y; // y of the point of `walls.c.lid`
+        out[199] = c_y; // y of the point of `walls.c.left`
         let d_x = x + arm_sin_theta;
         out[120] = d_x; // d.x
+        out[204] = d_x; // x of the point of `walls.d.floor`
+        out[210] = d_x; // x of the point of `walls.d.right`
+        out[216] = d_x; // x of the point of `walls.d.lid`
+        out[222] = d_x; // x of the point of `walls.d.left`
         let d_y = y - arm_cos_theta;
         out[121] = d_y; // d.y
+        out[205] = d_y; // y of the point of `walls.d.floor`
+        out[211] = d_y; // y of the point of `walls.d.right`
+        out[217] = d_y; // y of the point of `walls.d.lid`
+        out[223] = d_y; // y of the point of `walls.d.left`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -639,6 +703,38 @@ mod equations {
         out[128] = T::of(0.0); // d: R[y, z]
         out[129] = T::of(0.0); // d: R[z, x]
         out[130] = T::of(0.0); // d: R[z, y]
+        out[134] = T::of(0.0); // z of the point of `walls.a.floor`
+        out[137] = T::of(0.0); // z of the force of `walls.a.floor`
+        out[140] = T::of(0.0); // z of the point of `walls.a.right`
+        out[143] = T::of(0.0); // z of the force of `walls.a.right`
+        out[146] = T::of(0.0); // z of the point of `walls.a.lid`
+        out[149] = T::of(0.0); // z of the force of `walls.a.lid`
+        out[152] = T::of(0.0); // z of the point of `walls.a.left`
+        out[155] = T::of(0.0); // z of the force of `walls.a.left`
+        out[158] = T::of(0.0); // z of the point of `walls.b.floor`
+        out[161] = T::of(0.0); // z of the force of `walls.b.floor`
+        out[164] = T::of(0.0); // z of the point of `walls.b.right`
+        out[167] = T::of(0.0); // z of the force of `walls.b.right`
+        out[170] = T::of(0.0); // z of the point of `walls.b.lid`
+        out[173] = T::of(0.0); // z of the force of `walls.b.lid`
+        out[176] = T::of(0.0); // z of the point of `walls.b.left`
+        out[179] = T::of(0.0); // z of the force of `walls.b.left`
+        out[182] = T::of(0.0); // z of the point of `walls.c.floor`
+        out[185] = T::of(0.0); // z of the force of `walls.c.floor`
+        out[188] = T::of(0.0); // z of the point of `walls.c.right`
+        out[191] = T::of(0.0); // z of the force of `walls.c.right`
+        out[194] = T::of(0.0); // z of the point of `walls.c.lid`
+        out[197] = T::of(0.0); // z of the force of `walls.c.lid`
+        out[200] = T::of(0.0); // z of the point of `walls.c.left`
+        out[203] = T::of(0.0); // z of the force of `walls.c.left`
+        out[206] = T::of(0.0); // z of the point of `walls.d.floor`
+        out[209] = T::of(0.0); // z of the force of `walls.d.floor`
+        out[212] = T::of(0.0); // z of the point of `walls.d.right`
+        out[215] = T::of(0.0); // z of the force of `walls.d.right`
+        out[218] = T::of(0.0); // z of the point of `walls.d.lid`
+        out[221] = T::of(0.0); // z of the force of `walls.d.lid`
+        out[224] = T::of(0.0); // z of the point of `walls.d.left`
+        out[227] = T::of(0.0); // z of the force of `walls.d.left`
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
@@ -671,6 +767,38 @@ mod equations {
         out[100] = -sin_theta; // b: R[x, y]
         out[112] = -sin_theta; // c: R[x, y]
         out[124] = -sin_theta; // d: R[x, y]
+        out[135] = lambda_walls_a_floor_slip; // x of the force of `walls.a.floor`
+        out[136] = lambda_walls_a_floor; // y of the force of `walls.a.floor`
+        out[141] = -lambda_walls_a_right; // x of the force of `walls.a.right`
+        out[142] = lambda_walls_a_right_slip; // y of the force of `walls.a.right`
+        out[147] = -lambda_walls_a_lid_slip; // x of the force of `walls.a.lid`
+        out[148] = -lambda_walls_a_lid; // y of the force of `walls.a.lid`
+        out[153] = lambda_walls_a_left; // x of the force of `walls.a.left`
+        out[154] = -lambda_walls_a_left_slip; // y of the force of `walls.a.left`
+        out[159] = lambda_walls_b_floor_slip; // x of the force of `walls.b.floor`
+        out[160] = lambda_walls_b_floor; // y of the force of `walls.b.floor`
+        out[165] = -lambda_walls_b_right; // x of the force of `walls.b.right`
+        out[166] = lambda_walls_b_right_slip; // y of the force of `walls.b.right`
+        out[171] = -lambda_walls_b_lid_slip; // x of the force of `walls.b.lid`
+        out[172] = -lambda_walls_b_lid; // y of the force of `walls.b.lid`
+        out[177] = lambda_walls_b_left; // x of the force of `walls.b.left`
+        out[178] = -lambda_walls_b_left_slip; // y of the force of `walls.b.left`
+        out[183] = lambda_walls_c_floor_slip; // x of the force of `walls.c.floor`
+        out[184] = lambda_walls_c_floor; // y of the force of `walls.c.floor`
+        out[189] = -lambda_walls_c_right; // x of the force of `walls.c.right`
+        out[190] = lambda_walls_c_right_slip; // y of the force of `walls.c.right`
+        out[195] = -lambda_walls_c_lid_slip; // x of the force of `walls.c.lid`
+        out[196] = -lambda_walls_c_lid; // y of the force of `walls.c.lid`
+        out[201] = lambda_walls_c_left; // x of the force of `walls.c.left`
+        out[202] = -lambda_walls_c_left_slip; // y of the force of `walls.c.left`
+        out[207] = lambda_walls_d_floor_slip; // x of the force of `walls.d.floor`
+        out[208] = lambda_walls_d_floor; // y of the force of `walls.d.floor`
+        out[213] = -lambda_walls_d_right; // x of the force of `walls.d.right`
+        out[214] = lambda_walls_d_right_slip; // y of the force of `walls.d.right`
+        out[219] = -lambda_walls_d_lid_slip; // x of the force of `walls.d.lid`
+        out[220] = -lambda_walls_d_lid; // y of the force of `walls.d.lid`
+        out[225] = lambda_walls_d_left; // x of the force of `walls.d.left`
+        out[226] = -lambda_walls_d_left_slip; // y of the force of `walls.d.left`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -720,7 +848,7 @@ mod equations {
       "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":32},
       "kernels": [
         ["Constants",18], ["Derivative",7], ["Terms",10], [{"Rows":0},120], [{"Rows":1},40], ["Guards",16],
-        ["Energy",3], ["Momentum",3], ["Outputs",11], ["Scene",132]],
+        ["Energy",3], ["Momentum",3], ["Outputs",11], ["Scene",228]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["half_width","@0:14+10"], ["tip_mass","@0:29+8"],
         ["arm","@0:45+3"], ["e","@0:55+1"], ["mu","@0:63+2"]],
@@ -794,7 +922,22 @@ mod equations {
         {"Ball":{"frame":7,"radius":11}}, {"Ball":{"frame":8,"radius":11}}, {"Ball":{"frame":9,"radius":11}},
         {"Ball":{"frame":10,"radius":11}}, {"Wall":{"frame":2,"normal":[0.0,1.0,0.0]}},
         {"Wall":{"frame":3,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}},
-        {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}],
+        {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}, {"Force":{"name":"walls.a.floor","at":132,"force":135}},
+        {"Force":{"name":"walls.a.right","at":138,"force":141}},
+        {"Force":{"name":"walls.a.lid","at":144,"force":147}},
+        {"Force":{"name":"walls.a.left","at":150,"force":153}},
+        {"Force":{"name":"walls.b.floor","at":156,"force":159}},
+        {"Force":{"name":"walls.b.right","at":162,"force":165}},
+        {"Force":{"name":"walls.b.lid","at":168,"force":171}},
+        {"Force":{"name":"walls.b.left","at":174,"force":177}},
+        {"Force":{"name":"walls.c.floor","at":180,"force":183}},
+        {"Force":{"name":"walls.c.right","at":186,"force":189}},
+        {"Force":{"name":"walls.c.lid","at":192,"force":195}},
+        {"Force":{"name":"walls.c.left","at":198,"force":201}},
+        {"Force":{"name":"walls.d.floor","at":204,"force":207}},
+        {"Force":{"name":"walls.d.right","at":210,"force":213}},
+        {"Force":{"name":"walls.d.lid","at":216,"force":219}},
+        {"Force":{"name":"walls.d.left","at":222,"force":225}}],
       "fingerprints": [
         ["bodies.a","4637c39a696c12b8"], ["bodies.b","4637c39a696c12b8"], ["bodies.c","4637c39a696c12b8"],
         ["bodies.d","4637c39a696c12b8"], ["contacts.walls","4168a8ebb1e1bfe7"],

@@ -658,7 +658,7 @@ mod equations {
 
     /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
-    /// Operations: 27.
+    /// Operations: 75.
     //
     //   floor_x = x_box + half_width*sin(theta_box)
     //   floor_y = y_box - half_width*cos(theta_box)
@@ -677,13 +677,29 @@ mod equations {
     //   d_x = x_jack + arm*sin(theta_jack)
     //   d_y = y_jack - arm*cos(theta_jack)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..7], &constants[..5], &mut out[..132]);
+        let (inputs, constants, out) = (&inputs[..36], &constants[..5], &mut out[..228]);
         let x_box = inputs[1];
         let y_box = inputs[2];
         let theta_box = inputs[3];
         let x_jack = inputs[4];
         let y_jack = inputs[5];
         let theta_jack = inputs[6];
+        let lambda_walls_a_floor = inputs[20];
+        let lambda_walls_a_right = inputs[21];
+        let lambda_walls_a_lid = inputs[22];
+        let lambda_walls_a_left = inputs[23];
+        let lambda_walls_b_floor = inputs[24];
+        let lambda_walls_b_right = inputs[25];
+        let lambda_walls_b_lid = inputs[26];
+        let lambda_walls_b_left = inputs[27];
+        let lambda_walls_c_floor = inputs[28];
+        let lambda_walls_c_right = inputs[29];
+        let lambda_walls_c_lid = inputs[30];
+        let lambda_walls_c_left = inputs[31];
+        let lambda_walls_d_floor = inputs[32];
+        let lambda_walls_d_right = inputs[33];
+        let lambda_walls_d_lid = inputs[34];
+        let lambda_walls_d_left = inputs[35];
         let half_width = constants[2];
         let arm = constants[4];
         let ([sin_theta_box, sin_theta_jack], [cos_theta_box, cos_theta_jack]) = T::sin_cos([theta_box, theta_jack]);
@@ -718,21 +734,17 @@ mod equations {
         out[72] = x_jack; // jack.x
         let a_x = x_jack + arm_cos_theta_jack;
         out[84] = a_x; // a.x
+        out[132] = a_x; // x of the point of `walls.a.floor`
+        out[138] = a_x; // x of the point of `walls.a.right`
+        out[144] = a_x; // x of the point of `walls.a.lid`
+        out[150] = a_x; // x of the point of `walls.a.left`
         out[73] = y_jack; // jack.y
         let a_y = y_jack + arm_sin_theta_jack;
         out[85] = a_y; // a.y
-        let b_x = x_jack - arm_sin_theta_jack;
-        out[96] = b_x; // b.x
-        let b_y = y_jack + arm_cos_theta_jack;
-        out[97] = b_y; // b.y
-        let c_x = x_jack - arm_cos_theta_jack;
-        out[108] = c_x; // c.x
-        let c_y = y_jack - arm_sin_theta_jack;
-        out[109] = c_y; // c.y
-        let d_x = x_jack + arm_sin_theta_jack;
-        out[120] = d_x; // d.x
-        let d_y = y_jack - arm_cos_theta_jack;
-        out[121] = d_y; // d.y
+        out[133] = a_y; // y of the point of `walls.a.floor`
+        out[139] = a_y; // y of the point of `walls.a.right`
+        out[145] = a_y; // y of the point of `walls.a.lid`
+        out[151] = a_y; // y of the point of `walls.a.left`
         let half_width_sin_theta_box = half_width * sin_theta_box;
         let half_width_cos_theta_box = half_width * cos_theta_box;
         out[12] = x_box; // box.x
@@ -741,6 +753,7 @@ mod equations {
         out[13] = y_box; // box.y
         let floor_y = y_box - half_width_cos_theta_box;
         out[25] = floor_y; // floor.y
+        out[136] = cos_theta_box * lambda_walls_a_floor; // y of the force of `walls.a.floor`
         let right_x = x_box + half_width_cos_theta_box;
         out[36] = right_x; // right.x
         let right_y = y_box + half_width_sin_theta_box;
@@ -749,10 +762,61 @@ mod equations {
         out[48] = lid_x; // lid.x
         let lid_y = y_box + half_width_cos_theta_box;
         out[49] = lid_y; // lid.y
+        out[147] = sin_theta_box * lambda_walls_a_lid; // x of the force of `walls.a.lid`
         let left_x = x_box - half_width_cos_theta_box;
         out[60] = left_x; // left.x
         let left_y = y_box - half_width_sin_theta_box;
         out[61] = left_y; // left.y
+        out[153] = cos_theta_box * lambda_walls_a_left; // x of the force of `walls.a.left`
+        out[154] = sin_theta_box * lambda_walls_a_left; // y of the force of `walls.a.left`
+        let b_x = x_jack - arm_sin_theta_jack;
+        out[96] = b_x; // b.x
+        out[156] = b_x; // x of the point of `walls.b.floor`
+        out[162] = b_x; // x of the point of `walls.b.right`
+        out[168] = b_x; // x of the point of `walls.b.lid`
+        out[174] = b_x; // x of the point of `walls.b.left`
+        let b_y = y_jack + arm_cos_theta_jack;
+        out[97] = b_y; // b.y
+        out[157] = b_y; // y of the point of `walls.b.floor`
+        out[163] = b_y; // y of the point of `walls.b.right`
+        out[169] = b_y; // y of the point of `walls.b.lid`
+        out[175] = b_y; // y of the point of `walls.b.left`
+        out[160] = cos_theta_box * lambda_walls_b_floor; // y of the force of `walls.b.floor`
+        out[171] = sin_theta_box * lambda_walls_b_lid; // x of the force of `walls.b.lid`
+        out[177] = cos_theta_box * lambda_walls_b_left; // x of the force of `walls.b.left`
+        out[178] = sin_theta_box * lambda_walls_b_left; // y of the force of `walls.b.left`
+        let c_x = x_jack - arm_cos_theta_jack;
+        out[108] = c_x; // c.x
+        out[180] = c_x; // x of the point of `walls.c.floor`
+        out[186] = c_x; // x of the point of `walls.c.right`
+        out[192] = c_x; // x of the point of `walls.c.lid`
+        out[198] = c_x; // x of the point of `walls.c.left`
+        let c_y = y_jack - arm_sin_theta_jack;
+        out[109] = c_y; // c.y
+        out[181] = c_y; // y of the point of `walls.c.floor`
+        out[187] = c_y; // y of the point of `walls.c.right`
+        out[193] = c_y; // y of the point of `walls.c.lid`
+        out[199] = c_y; // y of the point of `walls.c.left`
+        out[184] = cos_theta_box * lambda_walls_c_floor; // y of the force of `walls.c.floor`
+        out[195] = sin_theta_box * lambda_walls_c_lid; // x of the force of `walls.c.lid`
+        out[201] = cos_theta_box * lambda_walls_c_left; // x of the force of `walls.c.left`
+        out[202] = sin_theta_box * lambda_walls_c_left; // y of the force of `walls.c.left`
+        let d_x = x_jack + arm_sin_theta_jack;
+        out[120] = d_x; // d.x
+        out[204] = d_x; // x of the point of `walls.d.floor`
+        out[210] = d_x; // x of the point of `walls.d.right`
+        out[216] = d_x; // x of the point of `walls.d.lid`
+        out[222] = d_x; // x of the point of `walls.d.left`
+        let d_y = y_jack - arm_cos_theta_jack;
+        out[121] = d_y; // d.y
+        out[205] = d_y; // y of the point of `walls.d.floor`
+        out[211] = d_y; // y of the point of `walls.d.right`
+        out[217] = d_y; // y of the point of `walls.d.lid`
+        out[223] = d_y; // y of the point of `walls.d.left`
+        out[208] = cos_theta_box * lambda_walls_d_floor; // y of the force of `walls.d.floor`
+        out[219] = sin_theta_box * lambda_walls_d_lid; // x of the force of `walls.d.lid`
+        out[225] = cos_theta_box * lambda_walls_d_left; // x of the force of `walls.d.left`
+        out[226] = sin_theta_box * lambda_walls_d_left; // y of the force of `walls.d.left`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -812,6 +876,38 @@ mod equations {
         out[128] = T::of(0.0); // d: R[y, z]
         out[129] = T::of(0.0); // d: R[z, x]
         out[130] = T::of(0.0); // d: R[z, y]
+        out[134] = T::of(0.0); // z of the point of `walls.a.floor`
+        out[137] = T::of(0.0); // z of the force of `walls.a.floor`
+        out[140] = T::of(0.0); // z of the point of `walls.a.right`
+        out[143] = T::of(0.0); // z of the force of `walls.a.right`
+        out[146] = T::of(0.0); // z of the point of `walls.a.lid`
+        out[149] = T::of(0.0); // z of the force of `walls.a.lid`
+        out[152] = T::of(0.0); // z of the point of `walls.a.left`
+        out[155] = T::of(0.0); // z of the force of `walls.a.left`
+        out[158] = T::of(0.0); // z of the point of `walls.b.floor`
+        out[161] = T::of(0.0); // z of the force of `walls.b.floor`
+        out[164] = T::of(0.0); // z of the point of `walls.b.right`
+        out[167] = T::of(0.0); // z of the force of `walls.b.right`
+        out[170] = T::of(0.0); // z of the point of `walls.b.lid`
+        out[173] = T::of(0.0); // z of the force of `walls.b.lid`
+        out[176] = T::of(0.0); // z of the point of `walls.b.left`
+        out[179] = T::of(0.0); // z of the force of `walls.b.left`
+        out[182] = T::of(0.0); // z of the point of `walls.c.floor`
+        out[185] = T::of(0.0); // z of the force of `walls.c.floor`
+        out[188] = T::of(0.0); // z of the point of `walls.c.right`
+        out[191] = T::of(0.0); // z of the force of `walls.c.right`
+        out[194] = T::of(0.0); // z of the point of `walls.c.lid`
+        out[197] = T::of(0.0); // z of the force of `walls.c.lid`
+        out[200] = T::of(0.0); // z of the point of `walls.c.left`
+        out[203] = T::of(0.0); // z of the force of `walls.c.left`
+        out[206] = T::of(0.0); // z of the point of `walls.d.floor`
+        out[209] = T::of(0.0); // z of the force of `walls.d.floor`
+        out[212] = T::of(0.0); // z of the point of `walls.d.right`
+        out[215] = T::of(0.0); // z of the force of `walls.d.right`
+        out[218] = T::of(0.0); // z of the point of `walls.d.lid`
+        out[221] = T::of(0.0); // z of the force of `walls.d.lid`
+        out[224] = T::of(0.0); // z of the point of `walls.d.left`
+        out[227] = T::of(0.0); // z of the force of `walls.d.left`
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
@@ -839,6 +935,22 @@ mod equations {
         out[100] = -sin_theta_jack; // b: R[x, y]
         out[112] = -sin_theta_jack; // c: R[x, y]
         out[124] = -sin_theta_jack; // d: R[x, y]
+        out[135] = -(sin_theta_box * lambda_walls_a_floor); // x of the force of `walls.a.floor`
+        out[141] = -(cos_theta_box * lambda_walls_a_right); // x of the force of `walls.a.right`
+        out[142] = -(sin_theta_box * lambda_walls_a_right); // y of the force of `walls.a.right`
+        out[148] = -(cos_theta_box * lambda_walls_a_lid); // y of the force of `walls.a.lid`
+        out[159] = -(sin_theta_box * lambda_walls_b_floor); // x of the force of `walls.b.floor`
+        out[165] = -(cos_theta_box * lambda_walls_b_right); // x of the force of `walls.b.right`
+        out[166] = -(sin_theta_box * lambda_walls_b_right); // y of the force of `walls.b.right`
+        out[172] = -(cos_theta_box * lambda_walls_b_lid); // y of the force of `walls.b.lid`
+        out[183] = -(sin_theta_box * lambda_walls_c_floor); // x of the force of `walls.c.floor`
+        out[189] = -(cos_theta_box * lambda_walls_c_right); // x of the force of `walls.c.right`
+        out[190] = -(sin_theta_box * lambda_walls_c_right); // y of the force of `walls.c.right`
+        out[196] = -(cos_theta_box * lambda_walls_c_lid); // y of the force of `walls.c.lid`
+        out[207] = -(sin_theta_box * lambda_walls_d_floor); // x of the force of `walls.d.floor`
+        out[213] = -(cos_theta_box * lambda_walls_d_right); // x of the force of `walls.d.right`
+        out[214] = -(sin_theta_box * lambda_walls_d_right); // y of the force of `walls.d.right`
+        out[220] = -(cos_theta_box * lambda_walls_d_lid); // y of the force of `walls.d.lid`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -907,7 +1019,7 @@ mod equations {
       "layout": {"positions":6,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":16},
       "kernels": [
         ["Constants",27], ["Derivative",13], ["Terms",19], [{"Rows":0},144], ["Guards",16], ["Energy",3],
-        ["Momentum",6], ["Outputs",17], ["Scene",132]],
+        ["Momentum",6], ["Outputs",17], ["Scene",228]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["g","@0:3+1"], ["box_mass","@1:3+8"],
         ["half_width","@2:3+10"], ["tip_mass","@3:3+8"], ["arm","@4:3+3"], ["lift","@5:3+4"],
@@ -971,7 +1083,23 @@ mod equations {
         {"Gravity":{"vector":[7,16,7]}}, {"Ball":{"frame":7,"radius":7}}, {"Ball":{"frame":8,"radius":7}},
         {"Ball":{"frame":9,"radius":7}}, {"Ball":{"frame":10,"radius":7}},
         {"Wall":{"frame":2,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":3,"normal":[0.0,1.0,0.0]}},
-        {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}}],
+        {"Wall":{"frame":4,"normal":[0.0,1.0,0.0]}}, {"Wall":{"frame":5,"normal":[0.0,1.0,0.0]}},
+        {"Force":{"name":"walls.a.floor","at":132,"force":135}},
+        {"Force":{"name":"walls.a.right","at":138,"force":141}},
+        {"Force":{"name":"walls.a.lid","at":144,"force":147}},
+        {"Force":{"name":"walls.a.left","at":150,"force":153}},
+        {"Force":{"name":"walls.b.floor","at":156,"force":159}},
+        {"Force":{"name":"walls.b.right","at":162,"force":165}},
+        {"Force":{"name":"walls.b.lid","at":168,"force":171}},
+        {"Force":{"name":"walls.b.left","at":174,"force":177}},
+        {"Force":{"name":"walls.c.floor","at":180,"force":183}},
+        {"Force":{"name":"walls.c.right","at":186,"force":189}},
+        {"Force":{"name":"walls.c.lid","at":192,"force":195}},
+        {"Force":{"name":"walls.c.left","at":198,"force":201}},
+        {"Force":{"name":"walls.d.floor","at":204,"force":207}},
+        {"Force":{"name":"walls.d.right","at":210,"force":213}},
+        {"Force":{"name":"walls.d.lid","at":216,"force":219}},
+        {"Force":{"name":"walls.d.left","at":222,"force":225}}],
       "fingerprints": [
         ["bodies.a","4637c39a696c12b8"], ["bodies.b","4637c39a696c12b8"], ["bodies.box","769b1de5357dd2e1"],
         ["bodies.c","4637c39a696c12b8"], ["bodies.d","4637c39a696c12b8"],

@@ -1278,6 +1278,7 @@ mod equations {
         {"Body":{"frame":2,"center":[31,32,33],"mass":34}}, {"Body":{"frame":3,"center":[36,37,25],"mass":35}},
         {"Body":{"frame":4,"center":[43,44,45],"mass":34}}, {"Body":{"frame":5,"center":[47,48,25],"mass":46}},
         {"Gravity":{"vector":[25,54,25]}}],
+      "view": {"trail":[1],"only":[]},
       "fingerprints": [
         ["bodies.crank","eb4ddefccb9a81c3"], ["bodies.shin","b73edee9aace2d72"],
         ["bodies.strut","0d390d96cefb6778"], ["bodies.thigh","52ff8fa17f2f6f00"],
@@ -1313,7 +1314,7 @@ mod equations {
         [13,"  lift: {hinge: [world, thigh], at: hip}"], [14,"  swing: {hinge: [world, strut], at: hip}"],
         [15,"  bend: {hinge: [strut, shin], at: knee}"], [16,"  upper: {rod: [crank, thigh], at: [pin, top]}"],
         [17,"  lower: {rod: [crank, strut], at: [pin, knee]}"],
-        [18,"  back: {rod: [thigh, shin], at: [shoulder, heel]}"], [21,"simulation: {duration: 2*pi/speed}"],
+        [18,"  back: {rod: [thigh, shin], at: [shoulder, heel]}"], [22,"simulation: {duration: 2*pi/speed}"],
         [7,"  crank: {mass: 0.1, center: (axle + pin)/2}"],
         [8,"  thigh: {density: 2, shape: {polygon: [hip, top, shoulder]}}"],
         [9,"  strut: {mass: 0.1, center: (hip + knee)/2}"],

@@ -593,7 +593,7 @@ mod equations {
 
     /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
-    /// Operations: 36.
+    /// Operations: 193.
     //
     //   cord1_x = -4*radius
     //   ball1_x = length*sin(a1) - 4*radius
@@ -610,13 +610,24 @@ mod equations {
     //   ball5_x = length*sin(a5) + 4*radius
     //   ball5_y = -length*cos(a5)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..8], &mut out[..132]);
+        let (inputs, constants, out) = (&inputs[..27], &constants[..8], &mut out[..192]);
         let a1 = inputs[1];
         let a2 = inputs[2];
         let a3 = inputs[3];
         let a4 = inputs[4];
         let a5 = inputs[5];
+        let lambda_row_ball1_ball2 = inputs[17];
+        let lambda_row_ball1_ball3 = inputs[18];
+        let lambda_row_ball1_ball4 = inputs[19];
+        let lambda_row_ball1_ball5 = inputs[20];
+        let lambda_row_ball2_ball3 = inputs[21];
+        let lambda_row_ball2_ball4 = inputs[22];
+        let lambda_row_ball2_ball5 = inputs[23];
+        let lambda_row_ball3_ball4 = inputs[24];
+        let lambda_row_ball3_ball5 = inputs[25];
+        let lambda_row_ball4_ball5 = inputs[26];
         let length = constants[0];
+        let radius = constants[1];
         let c6 = constants[6]; // 2*radius
         let c7 = constants[7]; // 4*radius
         let ([sin_a1, sin_a2, sin_a3, sin_a4], [cos_a1, cos_a2, cos_a3, cos_a4]) = T::sin_cos([a1, a2, a3, a4]);
@@ -659,15 +670,98 @@ mod equations {
         out[84] = c6; // cord4.x
         let ball2_x = T::fma(length, sin_a2, -c6);
         out[48] = ball2_x; // ball2.x
+        let ball2_x_minus_ball1_x = ball2_x - ball1_x;
+        let e23 = minus_ball1_y - minus_ball2_y;
+        let e25 = T::fma(ball2_x_minus_ball1_x, ball2_x_minus_ball1_x, e23 * e23);
+        let e26 = e25.sqrt();
+        let e27 = ball2_x_minus_ball1_x / e26;
+        let e28 = e23 / e26;
+        out[132] = T::fma(radius, e27, ball1_x); // x of the point of `row.ball1.ball2`
+        out[133] = T::fma(radius, e28, -minus_ball1_y); // y of the point of `row.ball1.ball2`
         let ball3_x = length * sin_a3;
         out[72] = ball3_x; // ball3.x
         let minus_ball3_y = length * cos_a3;
+        let ball3_x_minus_ball1_x = ball3_x - ball1_x;
+        let e38 = minus_ball1_y - minus_ball3_y;
+        let e40 = T::fma(ball3_x_minus_ball1_x, ball3_x_minus_ball1_x, e38 * e38);
+        let e41 = e40.sqrt();
+        let e42 = ball3_x_minus_ball1_x / e41;
+        let e43 = e38 / e41;
+        out[138] = T::fma(radius, e42, ball1_x); // x of the point of `row.ball1.ball3`
+        out[139] = T::fma(radius, e43, -minus_ball1_y); // y of the point of `row.ball1.ball3`
         let minus_ball4_y = length * cos_a4;
         let ball4_x = T::fma(length, sin_a4, c6);
         out[96] = ball4_x; // ball4.x
+        let ball4_x_minus_ball1_x = ball4_x - ball1_x;
+        let e52 = minus_ball1_y - minus_ball4_y;
+        let e54 = T::fma(ball4_x_minus_ball1_x, ball4_x_minus_ball1_x, e52 * e52);
+        let e55 = e54.sqrt();
+        let e56 = ball4_x_minus_ball1_x / e55;
+        let e57 = e52 / e55;
+        out[144] = T::fma(radius, e56, ball1_x); // x of the point of `row.ball1.ball4`
+        out[145] = T::fma(radius, e57, -minus_ball1_y); // y of the point of `row.ball1.ball4`
         let minus_ball5_y = length * cos_a5;
         let ball5_x = T::fma(length, sin_a5, c7);
         out[120] = ball5_x; // ball5.x
+        let ball5_x_minus_ball1_x = ball5_x - ball1_x;
+        let e66 = minus_ball1_y - minus_ball5_y;
+        let e68 = T::fma(ball5_x_minus_ball1_x, ball5_x_minus_ball1_x, e66 * e66);
+        let e69 = e68.sqrt();
+        let e70 = ball5_x_minus_ball1_x / e69;
+        let e71 = e66 / e69;
+        out[150] = T::fma(radius, e70, ball1_x); // x of the point of `row.ball1.ball5`
+        out[151] = T::fma(radius, e71, -minus_ball1_y); // y of the point of `row.ball1.ball5`
+        let ball3_x_minus_ball2_x = ball3_x - ball2_x;
+        let e78 = minus_ball2_y - minus_ball3_y;
+        let e80 = T::fma(ball3_x_minus_ball2_x, ball3_x_minus_ball2_x, e78 * e78);
+        let e81 = e80.sqrt();
+        let e82 = ball3_x_minus_ball2_x / e81;
+        let e83 = e78 / e81;
+        out[156] = T::fma(radius, e82, ball2_x); // x of the point of `row.ball2.ball3`
+        out[157] = T::fma(radius, e83, -minus_ball2_y); // y of the point of `row.ball2.ball3`
+        let ball4_x_minus_ball2_x = ball4_x - ball2_x;
+        let e90 = minus_ball2_y - minus_ball4_y;
+        let e92 = T::fma(ball4_x_minus_ball2_x, ball4_x_minus_ball2_x, e90 * e90);
+        let e93 = e92.sqrt();
+        let e94 = ball4_x_minus_ball2_x / e93;
+        let e95 = e90 / e93;
+        out[162] = T::fma(radius, e94, ball2_x); // x of the point of `row.ball2.ball4`
+        out[163] = T::fma(radius, e95, -minus_ball2_y); // y of the point of `row.ball2.ball4`
+        let ball5_x_minus_ball2_x = ball5_x - ball2_x;
+        let e102 = minus_ball2_y - minus_ball5_y;
+        let e104 = T::fma(ball5_x_minus_ball2_x, ball5_x_minus_ball2_x, e102 * e102);
+        let e105 = e104.sqrt();
+        let e106 = ball5_x_minus_ball2_x / e105;
+        let e107 = e102 / e105;
+        out[168] = T::fma(radius, e106, ball2_x); // x of the point of `row.ball2.ball5`
+        out[169] = T::fma(radius, e107, -minus_ball2_y); // y of the point of `row.ball2.ball5`
+        let ball3_x_minus_ball4_x = ball3_x - ball4_x;
+        let e114 = minus_ball3_y - minus_ball4_y;
+        let e116 = T::fma(ball3_x_minus_ball4_x, ball3_x_minus_ball4_x, e114 * e114);
+        let e117 = e116.sqrt();
+        let e118 = ball3_x_minus_ball4_x / e117;
+        let e119 = e114 / e117;
+        out[174] = T::fma(-radius, e118, ball3_x); // x of the point of `row.ball3.ball4`
+        out[175] = T::fma(radius, e119, -minus_ball3_y); // y of the point of `row.ball3.ball4`
+        out[177] = e118 * lambda_row_ball3_ball4; // x of the force of `row.ball3.ball4`
+        let ball3_x_minus_ball5_x = ball3_x - ball5_x;
+        let e126 = minus_ball3_y - minus_ball5_y;
+        let e128 = T::fma(ball3_x_minus_ball5_x, ball3_x_minus_ball5_x, e126 * e126);
+        let e129 = e128.sqrt();
+        let e130 = ball3_x_minus_ball5_x / e129;
+        let e131 = e126 / e129;
+        out[180] = T::fma(-radius, e130, ball3_x); // x of the point of `row.ball3.ball5`
+        out[181] = T::fma(radius, e131, -minus_ball3_y); // y of the point of `row.ball3.ball5`
+        out[183] = e130 * lambda_row_ball3_ball5; // x of the force of `row.ball3.ball5`
+        let ball4_x_minus_ball5_x = ball4_x - ball5_x;
+        let e138 = minus_ball4_y - minus_ball5_y;
+        let e140 = T::fma(ball4_x_minus_ball5_x, ball4_x_minus_ball5_x, e138 * e138);
+        let e141 = e140.sqrt();
+        let e142 = ball4_x_minus_ball5_x / e141;
+        let e143 = e138 / e141;
+        out[186] = T::fma(-radius, e142, ball4_x); // x of the point of `row.ball4.ball5`
+        out[187] = T::fma(radius, e143, -minus_ball4_y); // y of the point of `row.ball4.ball5`
+        out[189] = e142 * lambda_row_ball4_ball5; // x of the force of `row.ball4.ball5`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -733,6 +827,26 @@ mod equations {
         out[128] = T::of(0.0); // ball5: R[y, z]
         out[129] = T::of(0.0); // ball5: R[z, x]
         out[130] = T::of(0.0); // ball5: R[z, y]
+        out[134] = T::of(0.0); // z of the point of `row.ball1.ball2`
+        out[137] = T::of(0.0); // z of the force of `row.ball1.ball2`
+        out[140] = T::of(0.0); // z of the point of `row.ball1.ball3`
+        out[143] = T::of(0.0); // z of the force of `row.ball1.ball3`
+        out[146] = T::of(0.0); // z of the point of `row.ball1.ball4`
+        out[149] = T::of(0.0); // z of the force of `row.ball1.ball4`
+        out[152] = T::of(0.0); // z of the point of `row.ball1.ball5`
+        out[155] = T::of(0.0); // z of the force of `row.ball1.ball5`
+        out[158] = T::of(0.0); // z of the point of `row.ball2.ball3`
+        out[161] = T::of(0.0); // z of the force of `row.ball2.ball3`
+        out[164] = T::of(0.0); // z of the point of `row.ball2.ball4`
+        out[167] = T::of(0.0); // z of the force of `row.ball2.ball4`
+        out[170] = T::of(0.0); // z of the point of `row.ball2.ball5`
+        out[173] = T::of(0.0); // z of the force of `row.ball2.ball5`
+        out[176] = T::of(0.0); // z of the point of `row.ball3.ball4`
+        out[179] = T::of(0.0); // z of the force of `row.ball3.ball4`
+        out[182] = T::of(0.0); // z of the point of `row.ball3.ball5`
+        out[185] = T::of(0.0); // z of the force of `row.ball3.ball5`
+        out[188] = T::of(0.0); // z of the point of `row.ball4.ball5`
+        out[191] = T::of(0.0); // z of the force of `row.ball4.ball5`
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
@@ -763,6 +877,23 @@ mod equations {
         out[112] = -sin_a5; // cord5: R[x, y]
         out[124] = -sin_a5; // ball5: R[x, y]
         out[121] = -minus_ball5_y; // ball5.y
+        out[135] = -(e27 * lambda_row_ball1_ball2); // x of the force of `row.ball1.ball2`
+        out[136] = -(e28 * lambda_row_ball1_ball2); // y of the force of `row.ball1.ball2`
+        out[141] = -(e42 * lambda_row_ball1_ball3); // x of the force of `row.ball1.ball3`
+        out[142] = -(e43 * lambda_row_ball1_ball3); // y of the force of `row.ball1.ball3`
+        out[147] = -(e56 * lambda_row_ball1_ball4); // x of the force of `row.ball1.ball4`
+        out[148] = -(e57 * lambda_row_ball1_ball4); // y of the force of `row.ball1.ball4`
+        out[153] = -(e70 * lambda_row_ball1_ball5); // x of the force of `row.ball1.ball5`
+        out[154] = -(e71 * lambda_row_ball1_ball5); // y of the force of `row.ball1.ball5`
+        out[159] = -(e82 * lambda_row_ball2_ball3); // x of the force of `row.ball2.ball3`
+        out[160] = -(e83 * lambda_row_ball2_ball3); // y of the force of `row.ball2.ball3`
+        out[165] = -(e94 * lambda_row_ball2_ball4); // x of the force of `row.ball2.ball4`
+        out[166] = -(e95 * lambda_row_ball2_ball4); // y of the force of `row.ball2.ball4`
+        out[171] = -(e106 * lambda_row_ball2_ball5); // x of the force of `row.ball2.ball5`
+        out[172] = -(e107 * lambda_row_ball2_ball5); // y of the force of `row.ball2.ball5`
+        out[178] = -(e119 * lambda_row_ball3_ball4); // y of the force of `row.ball3.ball4`
+        out[184] = -(e131 * lambda_row_ball3_ball5); // y of the force of `row.ball3.ball5`
+        out[190] = -(e143 * lambda_row_ball4_ball5); // y of the force of `row.ball4.ball5`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -807,7 +938,7 @@ mod equations {
       "layout": {"positions":5,"rates":5,"states":0,"switches":0,"pieces":0,"memory":0,"forces":10},
       "kernels": [
         ["Constants",15], ["Derivative",11], ["Terms",16], [{"Rows":0},50], ["Guards",15], ["Energy",3],
-        ["Momentum",5], ["Outputs",15], ["Scene",132]],
+        ["Momentum",5], ["Outputs",15], ["Scene",192]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["length","@0:14+6"], ["radius","@0:27+6"], ["m","@0:42+1"],
         ["e","@0:50+1"]],
@@ -861,7 +992,17 @@ mod equations {
         {"Body":{"frame":6,"center":[9,9,9],"mass":2}}, {"Body":{"frame":8,"center":[9,9,9],"mass":2}},
         {"Body":{"frame":10,"center":[9,9,9],"mass":2}}, {"Gravity":{"vector":[9,11,9]}},
         {"Ball":{"frame":2,"radius":1}}, {"Ball":{"frame":4,"radius":1}}, {"Ball":{"frame":6,"radius":1}},
-        {"Ball":{"frame":8,"radius":1}}, {"Ball":{"frame":10,"radius":1}}],
+        {"Ball":{"frame":8,"radius":1}}, {"Ball":{"frame":10,"radius":1}},
+        {"Force":{"name":"row.ball1.ball2","at":132,"force":135}},
+        {"Force":{"name":"row.ball1.ball3","at":138,"force":141}},
+        {"Force":{"name":"row.ball1.ball4","at":144,"force":147}},
+        {"Force":{"name":"row.ball1.ball5","at":150,"force":153}},
+        {"Force":{"name":"row.ball2.ball3","at":156,"force":159}},
+        {"Force":{"name":"row.ball2.ball4","at":162,"force":165}},
+        {"Force":{"name":"row.ball2.ball5","at":168,"force":171}},
+        {"Force":{"name":"row.ball3.ball4","at":174,"force":177}},
+        {"Force":{"name":"row.ball3.ball5","at":180,"force":183}},
+        {"Force":{"name":"row.ball4.ball5","at":186,"force":189}}],
       "fingerprints": [
         ["bodies.ball1","84ade77ec42f98f1"], ["bodies.ball2","84ade77ec42f98f1"],
         ["bodies.ball3","84ade77ec42f98f1"], ["bodies.ball4","84ade77ec42f98f1"],

@@ -602,7 +602,8 @@ mod equations {
       "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["touch",false,0], ["disc",true,1]],
       "drawings": [
         {"Circle":{"frame":2,"radius":1}}, {"Body":{"frame":2,"center":[2,2,2],"mass":0}},
-        {"Gravity":{"vector":[2,2,8]}}],
+        {"Gravity":{"vector":[2,2,8]}}, {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+      "view": {"trail":[1],"only":[]},
       "fingerprints": [
         ["bodies.disc","a7a9098a095c7fee"], ["constraints.roll","a546221ac6ba76ce"],
         ["coordinates.heading","3442b829bad31865"], ["coordinates.lean","93f0e565f243d03d"],
@@ -616,6 +617,6 @@ mod equations {
         [8,"  lean: {initial: 20 deg, rate: 0}"], [9,"  spin: {initial: 0, rate: 6}"],
         [17,"  roll: {no_slip: [disc, world], at: touch}"],
         [13,"  disc: {parent: touch, translate: [0, 0, r], rotate: [{x: -90 deg}, {z: spin}], shape: {circle: r}}"],
-        [15,"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"], [18,"simulation: {duration: 8}"]]
+        [15,"  disc: {mass: m, inertia: [m*r^2/4, m*r^2/4, m*r^2/2]}"], [19,"simulation: {duration: 8}"]]
     }"#;
 }

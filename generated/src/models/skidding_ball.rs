@@ -361,9 +361,9 @@ mod equations {
 
     /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
-    /// Operations: 24.
+    /// Operations: 25.
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..8], &constants[..0], &mut out[..24]);
+        let (inputs, constants, out) = (&inputs[..24], &constants[..2], &mut out[..30]);
         let x = inputs[1];
         let y = inputs[2];
         let z = inputs[3];
@@ -371,6 +371,10 @@ mod equations {
         let R_qx = inputs[5];
         let R_qy = inputs[6];
         let R_qz = inputs[7];
+        let lambda_lane_ball_world = inputs[21];
+        let lambda_lane_ball_world_slip_1 = inputs[22];
+        let lambda_lane_ball_world_slip_2 = inputs[23];
+        let r = constants[1];
         let e2 = T::of(2.0) * R_qx;
         let e4 = T::of(2.0) * R_qy;
         let e6 = T::of(2.0) * R_qz;
@@ -404,6 +408,9 @@ mod equations {
         out[22] = ball_r_zy; // ball: R[z, y]
         let ball_r_zz = T::of(1.0) - (e7 + e20);
         out[23] = ball_r_zz; // ball: R[z, z]
+        out[14] = z; // ball.z
+        let gap_lane_ball_world = z - r;
+        out[26] = gap_lane_ball_world; // z of the point of `lane.ball.world`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -414,8 +421,12 @@ mod equations {
         out[9] = T::of(0.0); // world: R[z, x]
         out[10] = T::of(0.0); // world: R[z, y]
         out[12] = x; // ball.x
+        out[24] = x; // x of the point of `lane.ball.world`
         out[13] = y; // ball.y
-        out[14] = z; // ball.z
+        out[25] = y; // y of the point of `lane.ball.world`
+        out[27] = lambda_lane_ball_world_slip_1; // x of the force of `lane.ball.world`
+        out[28] = lambda_lane_ball_world_slip_2; // y of the force of `lane.ball.world`
+        out[29] = lambda_lane_ball_world; // z of the force of `lane.ball.world`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -455,7 +466,7 @@ mod equations {
       "layout": {"positions":7,"rates":6,"states":0,"switches":0,"pieces":0,"memory":0,"forces":3},
       "kernels": [
         ["Constants",14], ["Derivative",14], ["Terms",20], [{"Rows":0},18], ["Guards",1], ["Energy",3],
-        ["Momentum",6], ["Outputs",19], ["Scene",24]],
+        ["Momentum",6], ["Outputs",19], ["Scene",30]],
       "parameters": [{"guessed":false,"@":["name","place"]}, ["m","@0:14+1"], ["r","@0:20+1"], ["mu","@0:30+2"]],
       "coordinates": [
         {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[3],[4],"@1:3+1"],
@@ -489,7 +500,8 @@ mod equations {
       "frames": [{"@":["name","rigid","parent"]}, ["world",true,null], ["ball",false,0]],
       "drawings": [
         {"Body":{"frame":1,"center":[3,3,3],"mass":0}}, {"Gravity":{"vector":[3,3,10]}},
-        {"Ball":{"frame":1,"radius":1}}, {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}}],
+        {"Ball":{"frame":1,"radius":1}}, {"Wall":{"frame":0,"normal":[0.0,0.0,1.0]}},
+        {"Force":{"name":"lane.ball.world","at":24,"force":27}}],
       "fingerprints": [
         ["bodies.ball","60f9d02f683b2115"], ["contacts.lane","b65f854b6dad1b86"],
         ["coordinates.R","b9dd2255dbc70b90"], ["coordinates.x","0c344a2a4df5013d"],

@@ -244,10 +244,14 @@ mod equations {
     //   tail_x = x - l*cos(theta)
     //   tail_y = y - l*sin(theta)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..2], &mut out[..48]);
+        let (inputs, constants, out) = (&inputs[..15], &constants[..2], &mut out[..60]);
         let x = inputs[1];
         let y = inputs[2];
         let theta = inputs[3];
+        let lambda_ground_tip_world = inputs[11];
+        let lambda_ground_tip_world_slip = inputs[12];
+        let lambda_ground_tail_world = inputs[13];
+        let lambda_ground_tail_world_slip = inputs[14];
         let l = constants[1];
         let ([sin_theta], [cos_theta]) = T::sin_cos([theta]);
         out[18] = sin_theta; // rod: R[y, x]
@@ -264,13 +268,17 @@ mod equations {
         out[12] = x; // rod.x
         let tip_x = x + l_cos_theta;
         out[24] = tip_x; // tip.x
+        out[48] = tip_x; // x of the point of `ground.tip.world`
         out[13] = y; // rod.y
         let tip_y = y + l_sin_theta;
         out[25] = tip_y; // tip.y
+        out[49] = tip_y; // y of the point of `ground.tip.world`
         let tail_x = x - l_cos_theta;
         out[36] = tail_x; // tail.x
+        out[54] = tail_x; // x of the point of `ground.tail.world`
         let tail_y = y - l_sin_theta;
         out[37] = tail_y; // tail.y
+        out[55] = tail_y; // y of the point of `ground.tail.world`
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -295,6 +303,10 @@ mod equations {
         out[44] = T::of(0.0); // tail: R[y, z]
         out[45] = T::of(0.0); // tail: R[z, x]
         out[46] = T::of(0.0); // tail: R[z, y]
+        out[50] = T::of(0.0); // z of the point of `ground.tip.world`
+        out[53] = T::of(0.0); // z of the force of `ground.tip.world`
+        out[56] = T::of(0.0); // z of the point of `ground.tail.world`
+        out[59] = T::of(0.0); // z of the force of `ground.tail.world`
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
@@ -304,6 +316,10 @@ mod equations {
         out[16] = -sin_theta; // rod: R[x, y]
         out[28] = -sin_theta; // tip: R[x, y]
         out[40] = -sin_theta; // tail: R[x, y]
+        out[51] = lambda_ground_tip_world_slip; // x of the force of `ground.tip.world`
+        out[52] = lambda_ground_tip_world; // y of the force of `ground.tip.world`
+        out[57] = lambda_ground_tail_world_slip; // x of the force of `ground.tail.world`
+        out[58] = lambda_ground_tail_world; // y of the force of `ground.tail.world`
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
@@ -336,7 +352,7 @@ mod equations {
       "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":4},
       "kernels": [
         ["Constants",11], ["Derivative",7], ["Terms",10], [{"Rows":0},20], ["Guards",2], ["Energy",3],
-        ["Momentum",3], ["Outputs",13], ["Scene",48]],
+        ["Momentum",3], ["Outputs",13], ["Scene",60]],
       "parameters": [{"guessed":false,"@":["name","place"]}, ["mu","@0:14+2"], ["l","@0:23+1"]],
       "coordinates": [
         {"guessed":false,"@":["name","initial","rate","place"]}, ["x",[2],[3],"@1:3+1"],
@@ -370,7 +386,8 @@ mod equations {
       "drawings": [
         {"Body":{"frame":1,"center":[2,2,2],"mass":9}}, {"Gravity":{"vector":[2,10,2]}},
         {"Ball":{"frame":2,"radius":2}}, {"Ball":{"frame":3,"radius":2}},
-        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}],
+        {"Wall":{"frame":0,"normal":[0.0,1.0,0.0]}}, {"Force":{"name":"ground.tip.world","at":48,"force":51}},
+        {"Force":{"name":"ground.tail.world","at":54,"force":57}}],
       "fingerprints": [
         ["bodies.rod","4d9a443a9ebcad45"], ["contacts.ground","010e95453ad9428d"],
         ["coordinates.theta","f0a1b5f4f1e55d09"], ["coordinates.x","eba5bd511c6ade51"],

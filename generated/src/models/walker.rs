@@ -191,34 +191,36 @@ mod equations {
 
     /// What pictures need. Each frame has an origin p and a rotation R, and its point r is at p + R·r.
     ///
-    /// Operations: 10.
+    /// Operations: 11.
     //
     //   hip_x = -sin(stance - slope)
     //   hip_y = cos(stance - slope)
     //   swing_foot_x = sin(stance - swing - slope) - sin(stance - slope)
     //   swing_foot_y = cos(stance - slope) - cos(stance - swing - slope)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..3], &constants[..1], &mut out[..48]);
+        let (inputs, constants, out) = (&inputs[..3], &constants[..15], &mut out[..60]);
         let stance = inputs[1];
         let swing = inputs[2];
         let slope = constants[0];
+        let c13 = constants[13]; // cos(slope)
+        let c14 = constants[14]; // sin(slope)
         let slope_minus_stance = slope - stance;
         let ([sin_slope_minus_stance, sin_slope_minus_stance_plus_swing], [cos_slope_minus_stance, cos_slope_minus_stance_plus_swing]) = T::sin_cos([slope_minus_stance, slope_minus_stance + swing]);
-        out[16] = sin_slope_minus_stance; // stance_foot: R[x, y]
-        out[24] = sin_slope_minus_stance; // hip.x
-        out[15] = cos_slope_minus_stance; // stance_foot: R[x, x]
-        out[19] = cos_slope_minus_stance; // stance_foot: R[y, y]
-        out[25] = cos_slope_minus_stance; // hip.y
-        out[28] = sin_slope_minus_stance_plus_swing; // hip: R[x, y]
-        out[40] = sin_slope_minus_stance_plus_swing; // swing_foot: R[x, y]
-        out[27] = cos_slope_minus_stance_plus_swing; // hip: R[x, x]
-        out[31] = cos_slope_minus_stance_plus_swing; // hip: R[y, y]
-        out[39] = cos_slope_minus_stance_plus_swing; // swing_foot: R[x, x]
-        out[43] = cos_slope_minus_stance_plus_swing; // swing_foot: R[y, y]
+        out[28] = sin_slope_minus_stance; // stance_foot: R[x, y]
+        out[36] = sin_slope_minus_stance; // hip.x
+        out[27] = cos_slope_minus_stance; // stance_foot: R[x, x]
+        out[31] = cos_slope_minus_stance; // stance_foot: R[y, y]
+        out[37] = cos_slope_minus_stance; // hip.y
+        out[40] = sin_slope_minus_stance_plus_swing; // hip: R[x, y]
+        out[52] = sin_slope_minus_stance_plus_swing; // swing_foot: R[x, y]
+        out[39] = cos_slope_minus_stance_plus_swing; // hip: R[x, x]
+        out[43] = cos_slope_minus_stance_plus_swing; // hip: R[y, y]
+        out[51] = cos_slope_minus_stance_plus_swing; // swing_foot: R[x, x]
+        out[55] = cos_slope_minus_stance_plus_swing; // swing_foot: R[y, y]
         let swing_foot_x = sin_slope_minus_stance - sin_slope_minus_stance_plus_swing;
-        out[36] = swing_foot_x; // swing_foot.x
+        out[48] = swing_foot_x; // swing_foot.x
         let swing_foot_y = cos_slope_minus_stance - cos_slope_minus_stance_plus_swing;
-        out[37] = swing_foot_y; // swing_foot.y
+        out[49] = swing_foot_y; // swing_foot.y
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -228,55 +230,74 @@ mod equations {
         out[8] = T::of(0.0); // world: R[y, z]
         out[9] = T::of(0.0); // world: R[z, x]
         out[10] = T::of(0.0); // world: R[z, y]
-        out[12] = T::of(0.0); // stance_foot.x
-        out[13] = T::of(0.0); // stance_foot.y
-        out[14] = T::of(0.0); // stance_foot.z
-        out[17] = T::of(0.0); // stance_foot: R[x, z]
-        out[20] = T::of(0.0); // stance_foot: R[y, z]
-        out[21] = T::of(0.0); // stance_foot: R[z, x]
-        out[22] = T::of(0.0); // stance_foot: R[z, y]
-        out[26] = T::of(0.0); // hip.z
-        out[29] = T::of(0.0); // hip: R[x, z]
-        out[32] = T::of(0.0); // hip: R[y, z]
-        out[33] = T::of(0.0); // hip: R[z, x]
-        out[34] = T::of(0.0); // hip: R[z, y]
-        out[38] = T::of(0.0); // swing_foot.z
-        out[41] = T::of(0.0); // swing_foot: R[x, z]
-        out[44] = T::of(0.0); // swing_foot: R[y, z]
-        out[45] = T::of(0.0); // swing_foot: R[z, x]
-        out[46] = T::of(0.0); // swing_foot: R[z, y]
+        out[12] = T::of(0.0); // ground.x
+        out[13] = T::of(0.0); // ground.y
+        out[14] = T::of(0.0); // ground.z
+        out[17] = T::of(0.0); // ground: R[x, z]
+        out[20] = T::of(0.0); // ground: R[y, z]
+        out[21] = T::of(0.0); // ground: R[z, x]
+        out[22] = T::of(0.0); // ground: R[z, y]
+        out[24] = T::of(0.0); // stance_foot.x
+        out[25] = T::of(0.0); // stance_foot.y
+        out[26] = T::of(0.0); // stance_foot.z
+        out[29] = T::of(0.0); // stance_foot: R[x, z]
+        out[32] = T::of(0.0); // stance_foot: R[y, z]
+        out[33] = T::of(0.0); // stance_foot: R[z, x]
+        out[34] = T::of(0.0); // stance_foot: R[z, y]
+        out[38] = T::of(0.0); // hip.z
+        out[41] = T::of(0.0); // hip: R[x, z]
+        out[44] = T::of(0.0); // hip: R[y, z]
+        out[45] = T::of(0.0); // hip: R[z, x]
+        out[46] = T::of(0.0); // hip: R[z, y]
+        out[50] = T::of(0.0); // swing_foot.z
+        out[53] = T::of(0.0); // swing_foot: R[x, z]
+        out[56] = T::of(0.0); // swing_foot: R[y, z]
+        out[57] = T::of(0.0); // swing_foot: R[z, x]
+        out[58] = T::of(0.0); // swing_foot: R[z, y]
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
-        out[23] = T::of(1.0); // stance_foot: R[z, z]
-        out[35] = T::of(1.0); // hip: R[z, z]
-        out[47] = T::of(1.0); // swing_foot: R[z, z]
-        out[18] = -sin_slope_minus_stance; // stance_foot: R[y, x]
-        out[30] = -sin_slope_minus_stance_plus_swing; // hip: R[y, x]
-        out[42] = -sin_slope_minus_stance_plus_swing; // swing_foot: R[y, x]
+        out[23] = T::of(1.0); // ground: R[z, z]
+        out[35] = T::of(1.0); // stance_foot: R[z, z]
+        out[47] = T::of(1.0); // hip: R[z, z]
+        out[59] = T::of(1.0); // swing_foot: R[z, z]
+        out[15] = c13; // ground: R[x, x]
+        out[19] = c13; // ground: R[y, y]
+        out[16] = c14; // ground: R[x, y]
+        out[18] = -c14; // ground: R[y, x]
+        out[30] = -sin_slope_minus_stance; // stance_foot: R[y, x]
+        out[42] = -sin_slope_minus_stance_plus_swing; // hip: R[y, x]
+        out[54] = -sin_slope_minus_stance_plus_swing; // swing_foot: R[y, x]
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 8.
+    /// Operations: 10.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..8]);
+        let (inputs, constants, out) = (&inputs[..6], &constants[..0], &mut out[..15]);
         let slope = inputs[0];
         let first_angle = inputs[1];
         let first_rate = inputs[2];
-        let first_angle_used = T::select(inputs[4], first_angle, T::of(0.200310900564));
-        out[1] = first_angle_used; // first_angle
-        let e5 = T::of(2.0) * first_angle_used;
-        out[3] = e5; // 2*first_angle
-        let ([sin_6], [cos_6]) = T::sin_cos([e5]);
         let slope_used = T::select(inputs[3], slope, T::of(0.009));
         out[0] = slope_used; // slope
+        let first_angle_used = T::select(inputs[4], first_angle, T::of(0.200310900564));
+        out[1] = first_angle_used; // first_angle
+        let e9 = T::of(2.0) * first_angle_used;
+        out[3] = e9; // 2*first_angle
+        let ([sin_10, sin_slope_used], [cos_10, cos_slope_used]) = T::sin_cos([e9, slope_used]);
+        out[14] = sin_slope_used; // sin(slope)
+        out[13] = cos_slope_used; // cos(slope)
         let first_rate_used = T::select(inputs[5], first_rate, T::of(-0.199832473025));
         out[2] = first_rate_used; // first_rate
-        out[4] = first_rate_used * (T::of(1.0) - cos_6); // first_rate*(1 - cos(2*first_angle))
+        out[10] = T::of(1.0); // a constant of the model
+        out[4] = first_rate_used * (T::of(1.0) - cos_10); // first_rate*(1 - cos(2*first_angle))
         out[5] = T::of(20.0); // simulation.duration
-        out[6] = T::of(0.06); // a constant of the model
-        out[7] = T::of(0.015); // a constant of the model
+        out[6] = T::of(1.2); // a constant of the model
+        out[7] = T::of(0.04); // a constant of the model
+        out[8] = T::of(0.0); // a constant of the model
+        out[9] = T::of(-0.02); // a constant of the model
+        out[11] = T::of(0.06); // a constant of the model
+        out[12] = T::of(0.015); // a constant of the model
     }
 
     /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
@@ -286,8 +307,8 @@ mod equations {
       "summary": "The simplest walker swaps its legs at each heel strike, down a gentle slope",
       "layout": {"positions":2,"rates":2,"states":0,"switches":0,"pieces":0,"memory":0,"forces":0},
       "kernels": [
-        ["Constants",8], ["Derivative",5], ["Terms",7], ["Guards",1], ["Energy",3], ["Outputs",9],
-        [{"Reset":0},5], ["Scene",48]],
+        ["Constants",15], ["Derivative",5], ["Terms",7], ["Guards",1], ["Energy",3], ["Outputs",9],
+        [{"Reset":0},5], ["Scene",60]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["slope","@0:14+5"], ["first_angle","@0:28+11"],
         ["first_rate","@0:57+10"]],
@@ -311,20 +332,26 @@ mod equations {
         ["energy.work","Energy","J","@"]],
       "settings": {"duration":[5,"@4:24+2"],"method":"auto","start":"given"},
       "plots": [{"name":"gait","x":1,"y":[3]}],
-      "frames": [{"rigid":true,"@":["name","parent"]}, ["world",null], ["stance_foot",0], ["hip",1], ["swing_foot",2]],
-      "drawings": [{"@":["Circle"]}, [{"frame":2,"radius":6}], [{"frame":3,"radius":7}]],
+      "frames": [
+        {"rigid":true,"@":["name","parent"]}, ["world",null], ["ground",0], ["stance_foot",0], ["hip",2],
+        ["swing_foot",3]],
+      "drawings": [
+        {"Shape":{"frame":1,"shape":{"geometry":{"Box":{"size":[6,7,8]}},"origin":[8,9,8],"axes":[[10,8,8],[8,10,8],[8,8,10]],"plane":true,"hollow":false,"gives_mass":false,"subject":"the box of `ground`","place":"@5:42+3"}}},
+        {"Circle":{"frame":3,"radius":11}}, {"Circle":{"frame":4,"radius":12}}],
       "fingerprints": [
         ["coordinates.stance","6a410592384025c2"], ["coordinates.swing","2c7a7ab7319744d7"],
-        ["events.heel_strike","a7d9c7fd199b17b1"], ["frames.hip","c1d0c6e1da96d410"],
-        ["frames.stance_foot","2f0bd6ba407bdda3"], ["frames.swing_foot","ed659a41ba31b12d"],
-        ["kinetic_energy","057a178f60c5b712"], ["loads.swinging","b80a68e244c95580"],
-        ["loads.toppling","4db9b24695e51f2b"], ["parameters.first_angle","9774c931c4d8fb47"],
-        ["parameters.first_rate","d2fccf79435e0f5d"], ["parameters.slope","bf54a0a7c8396282"]],
+        ["events.heel_strike","a7d9c7fd199b17b1"], ["frames.ground","9ef503798cc86d49"],
+        ["frames.hip","c1d0c6e1da96d410"], ["frames.stance_foot","2f0bd6ba407bdda3"],
+        ["frames.swing_foot","ed659a41ba31b12d"], ["kinetic_energy","057a178f60c5b712"],
+        ["loads.swinging","b80a68e244c95580"], ["loads.toppling","4db9b24695e51f2b"],
+        ["parameters.first_angle","9774c931c4d8fb47"], ["parameters.first_rate","d2fccf79435e0f5d"],
+        ["parameters.slope","bf54a0a7c8396282"]],
       "lines": [
         {"file":"models/walker.yaml","@":["line","text"]},
         [3,"parameters: {slope: 0.009, first_angle: 0.200310900564, first_rate: -0.199832473025}"],
         [5,"  stance: {initial: first_angle, rate: first_rate}"],
         [6,"  swing: {initial: 2*first_angle, rate: first_rate*(1 - cos(2*first_angle))}"],
-        [18,"  heel_strike:"], [26,"simulation: {duration: 20}"]]
+        [19,"  heel_strike:"], [27,"simulation: {duration: 20}"],
+        [14,"  ground: {rotate: -slope, shape: {box: [1.2, 0.04], translate: [0, -0.02]}}"]]
     }"#;
 }

@@ -74,29 +74,29 @@ mod equations {
     //       + bird_inertia) - 1) - sleeve_inertia))/s3)*(sleeve - bird)/(bird_mass*bird_arm**2 + bird_inertia)
     //   bird_ddot = s4 - bird_mass*spring_arm*bird_arm*sleeve_ddot/(bird_mass*bird_arm**2 + bird_inertia)
     pub fn derivative<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..7], &constants[..34], &mut out[..7]);
+        let (inputs, constants, out) = (&inputs[..7], &constants[..36], &mut out[..7]);
         let sleeve = inputs[2];
         let bird = inputs[3];
         let y_dot = inputs[4];
         let sleeve_dot = inputs[5];
         let bird_dot = inputs[6];
         let stiffness = constants[4];
-        let spring_arm_bird_mass_g = constants[25]; // spring_arm*bird_mass*g
-        let bird_arm_bird_mass_g = constants[26]; // bird_arm*bird_mass*g
-        let c27 = constants[27]; // bird_mass*bird_arm*1/(bird_inertia + bird_arm*bird_mass*bird_arm)
-        let c28 = constants[28]; // bird_mass*g + sleeve_mass*g
-        let c29 = constants[29]; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)*spring_arm*bird_mass*bird_arm
-        let c30 = constants[30]; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)
+        let spring_arm_bird_mass_g = constants[27]; // spring_arm*bird_mass*g
+        let bird_arm_bird_mass_g = constants[28]; // bird_arm*bird_mass*g
+        let c29 = constants[29]; // bird_mass*bird_arm*1/(bird_inertia + bird_arm*bird_mass*bird_arm)
+        let c30 = constants[30]; // bird_mass*g + sleeve_mass*g
+        let c31 = constants[31]; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)*spring_arm*bird_mass*bird_arm
+        let c32 = constants[32]; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)
         let e4 = stiffness * (sleeve - bird);
         let minus_f_sleeve = e4 + spring_arm_bird_mass_g;
         let f_bird = e4 - bird_arm_bird_mass_g;
-        let e13 = T::fma(c29, f_bird, minus_f_sleeve);
-        let e17 = T::fma(-constants[31], e13, T::fma(c27, f_bird, c28));
-        let minus_y_ddot = constants[33] * e17;
-        let sleeve_ddot = T::fma(constants[31], minus_y_ddot, -(constants[32] * e13));
+        let e13 = T::fma(c31, f_bird, minus_f_sleeve);
+        let e17 = T::fma(-constants[33], e13, T::fma(c29, f_bird, c30));
+        let minus_y_ddot = constants[35] * e17;
+        let sleeve_ddot = T::fma(constants[33], minus_y_ddot, -(constants[34] * e13));
         out[4] = sleeve_ddot; // der(der(sleeve))
-        let e23 = T::fma(c27, minus_y_ddot, c30 * f_bird);
-        let bird_ddot = T::fma(-c29, sleeve_ddot, e23);
+        let e23 = T::fma(c29, minus_y_ddot, c32 * f_bird);
+        let bird_ddot = T::fma(-c31, sleeve_ddot, e23);
         out[5] = bird_ddot; // der(der(bird))
         out[0] = y_dot; // der(y)
         out[1] = sleeve_dot; // der(sleeve)
@@ -120,22 +120,22 @@ mod equations {
     //   m_sleeve_bird = bird_mass*spring_arm*bird_arm
     //   m_bird_bird = bird_mass*bird_arm**2 + bird_inertia
     pub fn terms<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..7], &constants[..40], &mut out[..13]);
+        let (inputs, constants, out) = (&inputs[..7], &constants[..42], &mut out[..13]);
         let sleeve = inputs[2];
         let bird = inputs[3];
         let y_dot = inputs[4];
         let sleeve_dot = inputs[5];
         let bird_dot = inputs[6];
         let stiffness = constants[4];
-        let spring_arm_bird_mass_g = constants[25]; // spring_arm*bird_mass*g
-        let bird_arm_bird_mass_g = constants[26]; // bird_arm*bird_mass*g
-        let c28 = constants[28]; // bird_mass*g + sleeve_mass*g
-        let sleeve_mass_plus_bird_mass = constants[34]; // sleeve_mass + bird_mass
-        let bird_mass_spring_arm = constants[35]; // bird_mass*spring_arm
-        let c36 = constants[36]; // sleeve_inertia + spring_arm*bird_mass*spring_arm
-        let bird_mass_bird_arm = constants[37]; // bird_mass*bird_arm
-        let spring_arm_bird_mass_bird_arm = constants[38]; // spring_arm*bird_mass*bird_arm
-        let c39 = constants[39]; // bird_inertia + bird_arm*bird_mass*bird_arm
+        let spring_arm_bird_mass_g = constants[27]; // spring_arm*bird_mass*g
+        let bird_arm_bird_mass_g = constants[28]; // bird_arm*bird_mass*g
+        let c30 = constants[30]; // bird_mass*g + sleeve_mass*g
+        let sleeve_mass_plus_bird_mass = constants[36]; // sleeve_mass + bird_mass
+        let bird_mass_spring_arm = constants[37]; // bird_mass*spring_arm
+        let c38 = constants[38]; // sleeve_inertia + spring_arm*bird_mass*spring_arm
+        let bird_mass_bird_arm = constants[39]; // bird_mass*bird_arm
+        let spring_arm_bird_mass_bird_arm = constants[40]; // spring_arm*bird_mass*bird_arm
+        let c41 = constants[41]; // bird_inertia + bird_arm*bird_mass*bird_arm
         let e4 = stiffness * (sleeve - bird);
         let minus_f_sleeve = e4 + spring_arm_bird_mass_g;
         let f_bird = e4 - bird_arm_bird_mass_g;
@@ -143,15 +143,15 @@ mod equations {
         out[0] = y_dot; // der(y)
         out[1] = sleeve_dot; // der(sleeve)
         out[2] = bird_dot; // der(bird)
-        out[3] = -c28; // the force on der(y)
+        out[3] = -c30; // the force on der(y)
         out[4] = -minus_f_sleeve; // the force on der(sleeve)
         out[6] = T::of(0.0); // power
         out[7] = sleeve_mass_plus_bird_mass; // M[der(y), der(y)]
         out[8] = bird_mass_spring_arm; // M[der(sleeve), der(y)]
-        out[9] = c36; // M[der(sleeve), der(sleeve)]
+        out[9] = c38; // M[der(sleeve), der(sleeve)]
         out[10] = bird_mass_bird_arm; // M[der(bird), der(y)]
         out[11] = spring_arm_bird_mass_bird_arm; // M[der(bird), der(sleeve)]
-        out[12] = c39; // M[der(bird), der(bird)]
+        out[12] = c41; // M[der(bird), der(bird)]
     }
 
     /// Rows of G, for constraints and contacts. Each has a value φ, whose rate is G·v + offset,
@@ -173,7 +173,7 @@ mod equations {
     //   G_upper_slip_y = 1
     //   G_upper_slip_sleeve = sleeve_radius
     pub fn rows_0<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..42], &mut out[..28]);
+        let (inputs, constants, out) = (&inputs[..4], &constants[..44], &mut out[..28]);
         let sleeve = inputs[2];
         let bird = inputs[3];
         let sleeve_radius = constants[6];
@@ -181,9 +181,9 @@ mod equations {
         let spring_arm = constants[8];
         let beak_height = constants[10];
         let play = constants[14];
-        let c40 = constants[40]; // pole_radius + beak_length - (spring_arm + bird_arm)
-        let bird_arm_minus_beak_length = constants[41]; // bird_arm - beak_length
-        let gap_beak = T::fma(-beak_height, bird, -c40);
+        let c42 = constants[42]; // pole_radius + beak_length - (spring_arm + bird_arm)
+        let bird_arm_minus_beak_length = constants[43]; // bird_arm - beak_length
+        let gap_beak = T::fma(-beak_height, bird, -c42);
         out[0] = gap_beak; // beak: gap
         out[13] = sleeve_half_height; // lower: G[der(sleeve)]
         let sleeve_half_height_sleeve = sleeve_half_height * sleeve;
@@ -225,14 +225,14 @@ mod equations {
     //   gap_lower = sleeve_half_height*sleeve + play
     //   gap_upper = play - sleeve_half_height*sleeve
     pub fn guards<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..41], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..4], &constants[..43], &mut out[..3]);
         let sleeve = inputs[2];
         let bird = inputs[3];
         let sleeve_half_height = constants[7];
         let beak_height = constants[10];
         let play = constants[14];
-        let c40 = constants[40]; // pole_radius + beak_length - (spring_arm + bird_arm)
-        let gap_beak = T::fma(-beak_height, bird, -c40);
+        let c42 = constants[42]; // pole_radius + beak_length - (spring_arm + bird_arm)
+        let gap_beak = T::fma(-beak_height, bird, -c42);
         out[0] = gap_beak; // the gap of `beak`
         let sleeve_half_height_sleeve = sleeve_half_height * sleeve;
         let gap_lower = play + sleeve_half_height_sleeve;
@@ -255,7 +255,7 @@ mod equations {
     //       + bird_inertia)*bird_dot**2/2 + g*(sleeve_mass + bird_mass)*y + stiffness*(sleeve - bird)**2/2
     //       + bird_mass*g*spring_arm*sleeve + bird_mass*g*bird_arm*bird
     pub fn energy<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..7], &constants[..47], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..7], &constants[..49], &mut out[..3]);
         let y = inputs[1];
         let sleeve = inputs[2];
         let bird = inputs[3];
@@ -269,11 +269,11 @@ mod equations {
         let spring_arm = constants[8];
         let bird_arm = constants[9];
         let g = constants[13];
-        let c42 = constants[42]; // 0.5*stiffness
-        let c43 = constants[43]; // 2*sleeve_mass
-        let c44 = constants[44]; // 2*sleeve_inertia
-        let c45 = constants[45]; // 2*bird_mass
-        let c46 = constants[46]; // 2*bird_inertia
+        let c44 = constants[44]; // 0.5*stiffness
+        let c45 = constants[45]; // 2*sleeve_mass
+        let c46 = constants[46]; // 2*sleeve_inertia
+        let c47 = constants[47]; // 2*bird_mass
+        let c48 = constants[48]; // 2*bird_inertia
         let sleeve_minus_bird = sleeve - bird;
         let height = T::fma(bird_arm, bird, T::fma(spring_arm, sleeve, y));
         let y_dot_y_dot = y_dot * y_dot;
@@ -288,10 +288,10 @@ mod equations {
         out[0] = kinetic_energy; // energy.kinetic
         let e28 = T::fma(bird_mass, height, sleeve_mass * y);
         let e29 = sleeve_minus_bird * sleeve_minus_bird;
-        let potential_energy = T::fma(g, e28, c42 * e29);
+        let potential_energy = T::fma(g, e28, c44 * e29);
         out[1] = potential_energy; // energy.potential
-        let e38 = T::fma(c44, sleeve_dot_sleeve_dot, c43 * y_dot_y_dot);
-        let e42 = T::fma(c46, bird_dot_bird_dot, T::fma(c45, e19, e38));
+        let e38 = T::fma(c46, sleeve_dot_sleeve_dot, c45 * y_dot_y_dot);
+        let e42 = T::fma(c48, bird_dot_bird_dot, T::fma(c47, e19, e38));
         let total_energy = T::fma(T::of(0.5), e42, -(kinetic_energy - potential_energy));
         out[2] = total_energy; // energy.total
     }
@@ -305,7 +305,7 @@ mod equations {
     //       + bird_mass*spring_arm*bird_arm*bird_dot
     //   p_bird = bird_mass*bird_arm*(y_dot + spring_arm*sleeve_dot + bird_arm*bird_dot) + bird_inertia*bird_dot
     pub fn momentum<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..7], &constants[..49], &mut out[..3]);
+        let (inputs, constants, out) = (&inputs[..7], &constants[..51], &mut out[..3]);
         let y_dot = inputs[4];
         let sleeve_dot = inputs[5];
         let bird_dot = inputs[6];
@@ -313,19 +313,19 @@ mod equations {
         let bird_inertia = constants[3];
         let spring_arm = constants[8];
         let bird_arm = constants[9];
-        let bird_mass_spring_arm = constants[35]; // bird_mass*spring_arm
-        let bird_mass_bird_arm = constants[37]; // bird_mass*bird_arm
-        let c47 = constants[47]; // 0.5*sleeve_inertia
-        let c48 = constants[48]; // 0.5*sleeve_mass
+        let bird_mass_spring_arm = constants[37]; // bird_mass*spring_arm
+        let bird_mass_bird_arm = constants[39]; // bird_mass*bird_arm
+        let c49 = constants[49]; // 0.5*sleeve_inertia
+        let c50 = constants[50]; // 0.5*sleeve_mass
         let e3 = T::fma(spring_arm, sleeve_dot, y_dot);
         let e6 = T::fma(bird_arm, bird_dot, e3);
         let p_bird = T::fma(bird_mass_bird_arm, e6, bird_inertia * bird_dot);
         out[2] = p_bird; // ∂L/∂der(bird)
-        let e12 = c47 * sleeve_dot;
+        let e12 = c49 * sleeve_dot;
         let e14 = T::fma(bird_mass_spring_arm, e6, e12);
         let p_sleeve = e12 + e14;
         out[1] = p_sleeve; // ∂L/∂der(sleeve)
-        let e17 = c48 * y_dot;
+        let e17 = c50 * y_dot;
         let p_y = e17 + T::fma(bird_mass, e6, e17);
         out[0] = p_y; // ∂L/∂der(y)
     }
@@ -334,7 +334,7 @@ mod equations {
     ///
     /// Operations: 38.
     pub fn outputs<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..8], &constants[..47], &mut out[..11]);
+        let (inputs, constants, out) = (&inputs[..8], &constants[..49], &mut out[..11]);
         let t = inputs[0];
         let y = inputs[1];
         let sleeve = inputs[2];
@@ -350,11 +350,11 @@ mod equations {
         let spring_arm = constants[8];
         let bird_arm = constants[9];
         let g = constants[13];
-        let c42 = constants[42]; // 0.5*stiffness
-        let c43 = constants[43]; // 2*sleeve_mass
-        let c44 = constants[44]; // 2*sleeve_inertia
-        let c45 = constants[45]; // 2*bird_mass
-        let c46 = constants[46]; // 2*bird_inertia
+        let c44 = constants[44]; // 0.5*stiffness
+        let c45 = constants[45]; // 2*sleeve_mass
+        let c46 = constants[46]; // 2*sleeve_inertia
+        let c47 = constants[47]; // 2*bird_mass
+        let c48 = constants[48]; // 2*bird_inertia
         out[2] = sleeve; // sleeve
         out[3] = bird; // bird
         let sleeve_minus_bird = sleeve - bird;
@@ -375,10 +375,10 @@ mod equations {
         out[7] = kinetic_energy; // energy.kinetic
         let e28 = T::fma(bird_mass, height, sleeve_mass * y);
         let e29 = sleeve_minus_bird * sleeve_minus_bird;
-        let potential_energy = T::fma(g, e28, c42 * e29);
+        let potential_energy = T::fma(g, e28, c44 * e29);
         out[8] = potential_energy; // energy.potential
-        let e38 = T::fma(c44, sleeve_dot_sleeve_dot, c43 * y_dot_y_dot);
-        let e42 = T::fma(c46, bird_dot_bird_dot, T::fma(c45, e19, e38));
+        let e38 = T::fma(c46, sleeve_dot_sleeve_dot, c45 * y_dot_y_dot);
+        let e42 = T::fma(c48, bird_dot_bird_dot, T::fma(c47, e19, e38));
         let total_energy = T::fma(T::of(0.5), e42, -(kinetic_energy - potential_energy));
         out[9] = total_energy; // energy.total
         out[0] = t; // t
@@ -389,6 +389,7 @@ mod equations {
     ///
     /// Operations: 21.
     //
+    //   pole_y = -0.035
     //   spring_x = spring_arm*cos(sleeve)
     //   spring_y = y + spring_arm*sin(sleeve)
     //   body_x = spring_arm*cos(sleeve) + bird_arm*cos(bird)
@@ -396,7 +397,7 @@ mod equations {
     //   bill_x = spring_arm*cos(sleeve) - beak_height*sin(bird) + (bird_arm - beak_length)*cos(bird)
     //   bill_y = y + spring_arm*sin(sleeve) + beak_height*cos(bird) + (bird_arm - beak_length)*sin(bird)
     pub fn scene<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..4], &constants[..12], &mut out[..60]);
+        let (inputs, constants, out) = (&inputs[..4], &constants[..12], &mut out[..72]);
         let y = inputs[1];
         let sleeve = inputs[2];
         let bird = inputs[3];
@@ -405,33 +406,33 @@ mod equations {
         let beak_height = constants[10];
         let beak_length = constants[11];
         let ([sin_sleeve, sin_bird], [cos_sleeve, cos_bird]) = T::sin_cos([sleeve, bird]);
-        out[18] = sin_sleeve; // ring: R[y, x]
-        out[15] = cos_sleeve; // ring: R[x, x]
-        out[19] = cos_sleeve; // ring: R[y, y]
-        out[30] = sin_bird; // spring: R[y, x]
-        out[42] = sin_bird; // body: R[y, x]
-        out[54] = sin_bird; // bill: R[y, x]
-        out[27] = cos_bird; // spring: R[x, x]
-        out[31] = cos_bird; // spring: R[y, y]
-        out[39] = cos_bird; // body: R[x, x]
-        out[43] = cos_bird; // body: R[y, y]
-        out[51] = cos_bird; // bill: R[x, x]
-        out[55] = cos_bird; // bill: R[y, y]
+        out[30] = sin_sleeve; // ring: R[y, x]
+        out[27] = cos_sleeve; // ring: R[x, x]
+        out[31] = cos_sleeve; // ring: R[y, y]
+        out[42] = sin_bird; // spring: R[y, x]
+        out[54] = sin_bird; // body: R[y, x]
+        out[66] = sin_bird; // bill: R[y, x]
+        out[39] = cos_bird; // spring: R[x, x]
+        out[43] = cos_bird; // spring: R[y, y]
+        out[51] = cos_bird; // body: R[x, x]
+        out[55] = cos_bird; // body: R[y, y]
+        out[63] = cos_bird; // bill: R[x, x]
+        out[67] = cos_bird; // bill: R[y, y]
         let spring_x = spring_arm * cos_sleeve;
-        out[24] = spring_x; // spring.x
-        out[13] = y; // ring.y
+        out[36] = spring_x; // spring.x
+        out[25] = y; // ring.y
         let spring_y = T::fma(spring_arm, sin_sleeve, y);
-        out[25] = spring_y; // spring.y
+        out[37] = spring_y; // spring.y
         let body_x = T::fma(bird_arm, cos_bird, spring_x);
-        out[36] = body_x; // body.x
+        out[48] = body_x; // body.x
         let body_y = T::fma(bird_arm, sin_bird, spring_y);
-        out[37] = body_y; // body.y
+        out[49] = body_y; // body.y
         let e16 = T::fma(beak_height, sin_bird, beak_length * cos_bird);
         let e18 = T::fma(-beak_height, cos_bird, beak_length * sin_bird);
         let bill_x = body_x - e16;
-        out[48] = bill_x; // bill.x
+        out[60] = bill_x; // bill.x
         let bill_y = body_y - e18;
-        out[49] = bill_y; // bill.y
+        out[61] = bill_y; // bill.y
         out[0] = T::of(0.0); // world.x
         out[1] = T::of(0.0); // world.y
         out[2] = T::of(0.0); // world.z
@@ -441,45 +442,57 @@ mod equations {
         out[8] = T::of(0.0); // world: R[y, z]
         out[9] = T::of(0.0); // world: R[z, x]
         out[10] = T::of(0.0); // world: R[z, y]
-        out[12] = T::of(0.0); // ring.x
-        out[14] = T::of(0.0); // ring.z
-        out[17] = T::of(0.0); // ring: R[x, z]
-        out[20] = T::of(0.0); // ring: R[y, z]
-        out[21] = T::of(0.0); // ring: R[z, x]
-        out[22] = T::of(0.0); // ring: R[z, y]
-        out[26] = T::of(0.0); // spring.z
-        out[29] = T::of(0.0); // spring: R[x, z]
-        out[32] = T::of(0.0); // spring: R[y, z]
-        out[33] = T::of(0.0); // spring: R[z, x]
-        out[34] = T::of(0.0); // spring: R[z, y]
-        out[38] = T::of(0.0); // body.z
-        out[41] = T::of(0.0); // body: R[x, z]
-        out[44] = T::of(0.0); // body: R[y, z]
-        out[45] = T::of(0.0); // body: R[z, x]
-        out[46] = T::of(0.0); // body: R[z, y]
-        out[50] = T::of(0.0); // bill.z
-        out[53] = T::of(0.0); // bill: R[x, z]
-        out[56] = T::of(0.0); // bill: R[y, z]
-        out[57] = T::of(0.0); // bill: R[z, x]
-        out[58] = T::of(0.0); // bill: R[z, y]
+        out[12] = T::of(0.0); // pole.x
+        out[14] = T::of(0.0); // pole.z
+        out[16] = T::of(0.0); // pole: R[x, y]
+        out[17] = T::of(0.0); // pole: R[x, z]
+        out[18] = T::of(0.0); // pole: R[y, x]
+        out[20] = T::of(0.0); // pole: R[y, z]
+        out[21] = T::of(0.0); // pole: R[z, x]
+        out[22] = T::of(0.0); // pole: R[z, y]
+        out[24] = T::of(0.0); // ring.x
+        out[26] = T::of(0.0); // ring.z
+        out[29] = T::of(0.0); // ring: R[x, z]
+        out[32] = T::of(0.0); // ring: R[y, z]
+        out[33] = T::of(0.0); // ring: R[z, x]
+        out[34] = T::of(0.0); // ring: R[z, y]
+        out[38] = T::of(0.0); // spring.z
+        out[41] = T::of(0.0); // spring: R[x, z]
+        out[44] = T::of(0.0); // spring: R[y, z]
+        out[45] = T::of(0.0); // spring: R[z, x]
+        out[46] = T::of(0.0); // spring: R[z, y]
+        out[50] = T::of(0.0); // body.z
+        out[53] = T::of(0.0); // body: R[x, z]
+        out[56] = T::of(0.0); // body: R[y, z]
+        out[57] = T::of(0.0); // body: R[z, x]
+        out[58] = T::of(0.0); // body: R[z, y]
+        out[62] = T::of(0.0); // bill.z
+        out[65] = T::of(0.0); // bill: R[x, z]
+        out[68] = T::of(0.0); // bill: R[y, z]
+        out[69] = T::of(0.0); // bill: R[z, x]
+        out[70] = T::of(0.0); // bill: R[z, y]
         out[3] = T::of(1.0); // world: R[x, x]
         out[7] = T::of(1.0); // world: R[y, y]
         out[11] = T::of(1.0); // world: R[z, z]
-        out[23] = T::of(1.0); // ring: R[z, z]
-        out[35] = T::of(1.0); // spring: R[z, z]
-        out[47] = T::of(1.0); // body: R[z, z]
-        out[59] = T::of(1.0); // bill: R[z, z]
-        out[16] = -sin_sleeve; // ring: R[x, y]
-        out[28] = -sin_bird; // spring: R[x, y]
-        out[40] = -sin_bird; // body: R[x, y]
-        out[52] = -sin_bird; // bill: R[x, y]
+        out[15] = T::of(1.0); // pole: R[x, x]
+        out[19] = T::of(1.0); // pole: R[y, y]
+        out[23] = T::of(1.0); // pole: R[z, z]
+        out[35] = T::of(1.0); // ring: R[z, z]
+        out[47] = T::of(1.0); // spring: R[z, z]
+        out[59] = T::of(1.0); // body: R[z, z]
+        out[71] = T::of(1.0); // bill: R[z, z]
+        out[13] = T::of(-0.035); // pole.y
+        out[28] = -sin_sleeve; // ring: R[x, y]
+        out[40] = -sin_bird; // spring: R[x, y]
+        out[52] = -sin_bird; // body: R[x, y]
+        out[64] = -sin_bird; // bill: R[x, y]
     }
 
     /// All that depends on parameters alone: c = c(p). A parameter whose flag is negative takes the model's value.
     ///
-    /// Operations: 58.
+    /// Operations: 59.
     pub fn make_constants<T: Real>(inputs: &[T], constants: &[T], tables: &[Table], out: &mut [T]) {
-        let (inputs, constants, out) = (&inputs[..30], &constants[..0], &mut out[..49]);
+        let (inputs, constants, out) = (&inputs[..30], &constants[..0], &mut out[..51]);
         let sleeve_mass = inputs[0];
         let sleeve_inertia = inputs[1];
         let bird_mass = inputs[2];
@@ -526,59 +539,61 @@ mod equations {
         let e56 = sleeve_radius_used - pole_radius_used;
         let play_used = T::select(inputs[29], play, e56);
         out[14] = play_used; // play
-        out[21] = T::of(2.0) * sleeve_radius_used; // 2*sleeve_radius
-        out[22] = T::of(2.0) * sleeve_half_height_used; // 2*sleeve_half_height
+        out[21] = T::of(2.0) * pole_radius_used; // 2*pole_radius
+        out[23] = T::of(2.0) * sleeve_radius_used; // 2*sleeve_radius
+        out[24] = T::of(2.0) * sleeve_half_height_used; // 2*sleeve_half_height
         let bird_mass_used_g_used = bird_mass_used * g_used;
         let spring_arm_bird_mass_g = spring_arm_used * bird_mass_used_g_used;
-        out[25] = spring_arm_bird_mass_g; // spring_arm*bird_mass*g
+        out[27] = spring_arm_bird_mass_g; // spring_arm*bird_mass*g
         let bird_arm_bird_mass_g = bird_arm_used * bird_mass_used_g_used;
-        out[26] = bird_arm_bird_mass_g; // bird_arm*bird_mass*g
+        out[28] = bird_arm_bird_mass_g; // bird_arm*bird_mass*g
         let bird_mass_bird_arm = bird_mass_used * bird_arm_used;
-        out[37] = bird_mass_bird_arm; // bird_mass*bird_arm
+        out[39] = bird_mass_bird_arm; // bird_mass*bird_arm
         let m_bird_bird = T::fma(bird_arm_used, bird_mass_bird_arm, bird_inertia_used);
-        out[39] = m_bird_bird; // bird_inertia + bird_arm*bird_mass*bird_arm
-        let e70 = T::of(1.0) / m_bird_bird;
-        out[30] = e70; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)
-        let e71 = bird_mass_bird_arm * e70;
-        out[27] = e71; // bird_mass*bird_arm*1/(bird_inertia + bird_arm*bird_mass*bird_arm)
-        out[28] = T::fma(sleeve_mass_used, g_used, bird_mass_used_g_used); // bird_mass*g + sleeve_mass*g
+        out[41] = m_bird_bird; // bird_inertia + bird_arm*bird_mass*bird_arm
+        let e71 = T::of(1.0) / m_bird_bird;
+        out[32] = e71; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)
+        let e72 = bird_mass_bird_arm * e71;
+        out[29] = e72; // bird_mass*bird_arm*1/(bird_inertia + bird_arm*bird_mass*bird_arm)
+        out[30] = T::fma(sleeve_mass_used, g_used, bird_mass_used_g_used); // bird_mass*g + sleeve_mass*g
         let spring_arm_bird_mass_bird_arm = spring_arm_used * bird_mass_bird_arm;
-        out[38] = spring_arm_bird_mass_bird_arm; // spring_arm*bird_mass*bird_arm
-        let e74 = e70 * spring_arm_bird_mass_bird_arm;
-        out[29] = e74; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)*spring_arm*bird_mass*bird_arm
+        out[40] = spring_arm_bird_mass_bird_arm; // spring_arm*bird_mass*bird_arm
+        let e75 = e71 * spring_arm_bird_mass_bird_arm;
+        out[31] = e75; // 1/(bird_inertia + bird_arm*bird_mass*bird_arm)*spring_arm*bird_mass*bird_arm
         let bird_mass_spring_arm = bird_mass_used * spring_arm_used;
-        out[35] = bird_mass_spring_arm; // bird_mass*spring_arm
+        out[37] = bird_mass_spring_arm; // bird_mass*spring_arm
         let m_sleeve_sleeve = T::fma(spring_arm_used, bird_mass_spring_arm, sleeve_inertia_used);
-        out[36] = m_sleeve_sleeve; // sleeve_inertia + spring_arm*bird_mass*spring_arm
-        let e77 = T::fma(spring_arm_bird_mass_bird_arm, e74, -m_sleeve_sleeve);
-        let e79 = T::of(-1.0) / e77;
-        out[32] = e79; // a constant of the model
-        let e80 = T::fma(-bird_mass_bird_arm, e74, bird_mass_spring_arm);
-        let e81 = e79 * e80;
-        out[31] = e81; // a constant of the model
+        out[38] = m_sleeve_sleeve; // sleeve_inertia + spring_arm*bird_mass*spring_arm
+        let e78 = T::fma(spring_arm_bird_mass_bird_arm, e75, -m_sleeve_sleeve);
+        let e80 = T::of(-1.0) / e78;
+        out[34] = e80; // a constant of the model
+        let e81 = T::fma(-bird_mass_bird_arm, e75, bird_mass_spring_arm);
+        let e82 = e80 * e81;
+        out[33] = e82; // a constant of the model
         let sleeve_mass_plus_bird_mass = sleeve_mass_used + bird_mass_used;
-        out[34] = sleeve_mass_plus_bird_mass; // sleeve_mass + bird_mass
-        let e83 = T::fma(bird_mass_bird_arm, e71, -sleeve_mass_plus_bird_mass);
-        out[33] = T::of(1.0) / T::fma(-e80, e81, -e83); // a constant of the model
-        let e87 = beak_length_used - (spring_arm_used + bird_arm_used);
-        out[40] = pole_radius_used + e87; // pole_radius + beak_length - (spring_arm + bird_arm)
+        out[36] = sleeve_mass_plus_bird_mass; // sleeve_mass + bird_mass
+        let e84 = T::fma(bird_mass_bird_arm, e72, -sleeve_mass_plus_bird_mass);
+        out[35] = T::of(1.0) / T::fma(-e81, e82, -e84); // a constant of the model
+        let e88 = beak_length_used - (spring_arm_used + bird_arm_used);
+        out[42] = pole_radius_used + e88; // pole_radius + beak_length - (spring_arm + bird_arm)
         let bird_arm_minus_beak_length = bird_arm_used - beak_length_used;
-        out[41] = bird_arm_minus_beak_length; // bird_arm - beak_length
-        out[24] = T::of(0.5); // a constant of the model
-        out[42] = T::of(0.5) * stiffness_used; // 0.5*stiffness
-        out[43] = T::of(2.0) * sleeve_mass_used; // 2*sleeve_mass
-        out[44] = T::of(2.0) * sleeve_inertia_used; // 2*sleeve_inertia
-        out[45] = T::of(2.0) * bird_mass_used; // 2*bird_mass
-        out[46] = T::of(2.0) * bird_inertia_used; // 2*bird_inertia
-        out[47] = T::of(0.5) * sleeve_inertia_used; // 0.5*sleeve_inertia
-        out[48] = T::of(0.5) * sleeve_mass_used; // 0.5*sleeve_mass
+        out[43] = bird_arm_minus_beak_length; // bird_arm - beak_length
+        out[26] = T::of(0.5); // a constant of the model
+        out[44] = T::of(0.5) * stiffness_used; // 0.5*stiffness
+        out[45] = T::of(2.0) * sleeve_mass_used; // 2*sleeve_mass
+        out[46] = T::of(2.0) * sleeve_inertia_used; // 2*sleeve_inertia
+        out[47] = T::of(2.0) * bird_mass_used; // 2*bird_mass
+        out[48] = T::of(2.0) * bird_inertia_used; // 2*bird_inertia
+        out[49] = T::of(0.5) * sleeve_inertia_used; // 0.5*sleeve_inertia
+        out[50] = T::of(0.5) * sleeve_mass_used; // 0.5*sleeve_mass
         out[15] = T::of(0.0); // the start of y
         out[16] = T::of(-0.3411); // a constant of the model
         out[17] = -(play_used / sleeve_half_height_used); // -play/sleeve_half_height
         out[18] = T::of(-0.2788); // the start of bird
         out[19] = T::of(-7.4583); // a constant of the model
         out[20] = T::of(0.6); // simulation.duration
-        out[23] = T::of(0.006); // a constant of the model
+        out[22] = T::of(0.13); // a constant of the model
+        out[25] = T::of(0.006); // a constant of the model
     }
 
     /// The names, settings and checks that the runtime needs, and the lines of the model that its messages quote.
@@ -588,8 +603,8 @@ mod equations {
       "summary": "The woodpecker toy pecks its way down a pole",
       "layout": {"positions":3,"rates":3,"states":0,"switches":0,"pieces":0,"memory":0,"forces":6},
       "kernels": [
-        ["Constants",49], ["Derivative",7], ["Terms",13], [{"Rows":0},28], ["Guards",3], ["Energy",3],
-        ["Momentum",3], ["Outputs",11], ["Scene",60]],
+        ["Constants",51], ["Derivative",7], ["Terms",13], [{"Rows":0},28], ["Guards",3], ["Energy",3],
+        ["Momentum",3], ["Outputs",11], ["Scene",72]],
       "parameters": [
         {"guessed":false,"@":["name","place"]}, ["sleeve_mass","@0:3+11"], ["sleeve_inertia","@1:3+14"],
         ["bird_mass","@2:3+9"], ["bird_inertia","@3:3+12"], ["stiffness","@4:3+9"], ["pole_radius","@5:3+11"],
@@ -604,7 +619,7 @@ mod equations {
       "rows": [{"@":["rates"]}, [[2]], [[0,1,2]], [[1]], [[0,1]], [[1]], [[0,1]]],
       "blocks": [{"start":0,"end":6}],
       "contacts": [
-        {"cable":false,"@":["name","row","gap","restitution","place"]}, ["beak",0,{"Guard":0},24,"@18:3+4"],
+        {"cable":false,"@":["name","row","gap","restitution","place"]}, ["beak",0,{"Guard":0},26,"@18:3+4"],
         ["lower",2,{"Guard":1},15,"@19:3+5"], ["upper",4,{"Guard":2},15,"@20:3+5"]],
       "frictions": [
         {"@":["name","rows","bound","place"]},
@@ -625,9 +640,10 @@ mod equations {
         [11,"Finite","the value of `beak_length`","@11:16+6"], [12,"Finite","the value of `mu`","@12:7+3"],
         [13,"Finite","the value of `g`","@13:6+4"], [14,"Finite","the value of `play`","@14:9+27"],
         [17,"Finite","the start of `sleeve`","@16:11+26"],
-        [21,"NotNegative","the size of the box of `ring`","@21:59+15"],
-        [22,"NotNegative","the size of the box of `ring`","@21:76+20"],
-        [12,"NotNegative","the friction of `beak`","@22:15+2"],
+        [21,"NotNegative","the size of the box of `pole`","@21:48+13"],
+        [23,"NotNegative","the size of the box of `ring`","@22:59+15"],
+        [24,"NotNegative","the size of the box of `ring`","@22:76+20"],
+        [12,"NotNegative","the friction of `beak`","@23:15+2"],
         [12,"NotNegative","the friction of `lower`","@19:79+2"],
         [12,"NotNegative","the friction of `upper`","@20:79+2"]],
       "columns": [
@@ -637,28 +653,30 @@ mod equations {
         ["der(bird)","Rate","rad/s","@17:3+4"], ["energy.kinetic","Energy","J","@"],
         ["energy.potential","Energy","J","@"], ["energy.total","Energy","J","@"],
         ["energy.work","Energy","J","@"]],
-      "settings": {"duration":[20,"@23:24+3"],"method":"auto","start":"given"},
+      "settings": {"duration":[20,"@24:24+3"],"method":"auto","start":"given"},
       "plots": [{"name":"limit_cycle","x":3,"y":[6]}],
       "frames": [
-        {"@":["name","rigid","parent"]}, ["world",true,null], ["ring",false,0], ["spring",true,1],
-        ["body",true,2], ["bill",true,3]],
-      "drawings": [{"Box":{"frame":1,"size":[21,22,15]}}, {"Circle":{"frame":3,"radius":23}}],
+        {"@":["name","rigid","parent"]}, ["world",true,null], ["pole",true,0], ["ring",false,0],
+        ["spring",true,2], ["body",true,3], ["bill",true,4]],
+      "drawings": [
+        {"Box":{"frame":1,"size":[21,22,15]}}, {"Box":{"frame":2,"size":[23,24,15]}},
+        {"Circle":{"frame":4,"radius":25}}],
       "fingerprints": [
         ["contacts.beak","43e3ba8993b04088"], ["contacts.lower","0187e8d3c010b681"],
         ["contacts.upper","5ac446e1d42f6240"], ["coordinates.bird","d24bbc71ef92a621"],
         ["coordinates.sleeve","e2b09014a84ce171"], ["coordinates.y","11f166293a6e9ca4"],
         ["definitions.height","5284a5d024259ba0"], ["definitions.rim_speed","d77be306e0c1a844"],
         ["frames.bill","b3c8fab07a16b0bc"], ["frames.body","33fcd36a4933f259"],
-        ["frames.ring","0be497d7217f1f14"], ["frames.spring","adeda48a572acce4"],
-        ["kinetic_energy","b1383e2f7afde837"], ["parameters.beak_height","b3bab7d5f9edce20"],
-        ["parameters.beak_length","fa8139d7722a4bed"], ["parameters.bird_arm","852c55b353387f42"],
-        ["parameters.bird_inertia","0aacfab20a415083"], ["parameters.bird_mass","306d3f3c38dd2892"],
-        ["parameters.g","3a449614a16e2997"], ["parameters.mu","e0f3ad305f796d3e"],
-        ["parameters.play","9883d149fb5b1e87"], ["parameters.pole_radius","24c860264295acd0"],
-        ["parameters.sleeve_half_height","e32ccb1620a281fc"], ["parameters.sleeve_inertia","fada686032be82cc"],
-        ["parameters.sleeve_mass","1262ac8918332f57"], ["parameters.sleeve_radius","85fa3c54c6f4dc14"],
-        ["parameters.spring_arm","c516a76522a47bb0"], ["parameters.stiffness","49d44c0a6cdc75e1"],
-        ["potential_energy","59304c0ce454a6c8"]],
+        ["frames.pole","a743d90985885742"], ["frames.ring","0be497d7217f1f14"],
+        ["frames.spring","adeda48a572acce4"], ["kinetic_energy","b1383e2f7afde837"],
+        ["parameters.beak_height","b3bab7d5f9edce20"], ["parameters.beak_length","fa8139d7722a4bed"],
+        ["parameters.bird_arm","852c55b353387f42"], ["parameters.bird_inertia","0aacfab20a415083"],
+        ["parameters.bird_mass","306d3f3c38dd2892"], ["parameters.g","3a449614a16e2997"],
+        ["parameters.mu","e0f3ad305f796d3e"], ["parameters.play","9883d149fb5b1e87"],
+        ["parameters.pole_radius","24c860264295acd0"], ["parameters.sleeve_half_height","e32ccb1620a281fc"],
+        ["parameters.sleeve_inertia","fada686032be82cc"], ["parameters.sleeve_mass","1262ac8918332f57"],
+        ["parameters.sleeve_radius","85fa3c54c6f4dc14"], ["parameters.spring_arm","c516a76522a47bb0"],
+        ["parameters.stiffness","49d44c0a6cdc75e1"], ["potential_energy","59304c0ce454a6c8"]],
       "lines": [
         {"file":"models/woodpecker.yaml","@":["line","text"]}, [4,"  sleeve_mass: 3e-4"],
         [5,"  sleeve_inertia: 5e-9"], [6,"  bird_mass: 4.5e-3"], [7,"  bird_inertia: 7e-7"],
@@ -667,10 +685,11 @@ mod equations {
         [14,"  beak_height: 0.020"], [15,"  beak_length: 0.0201"], [16,"  mu: 0.3"], [17,"  g: 9.81"],
         [18,"  play: sleeve_radius - pole_radius"], [20,"  y: {initial: 0, rate: -0.3411}"],
         [21,"  sleeve: -play / sleeve_half_height"], [22,"  bird: {initial: -0.2788, rate: -7.4583}"],
-        [35,"  beak:"],
-        [40,"  lower: {gap: play + sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"],
-        [41,"  upper: {gap: play - sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"],
-        [30,"  ring: {translate: [0, y], rotate: sleeve, shape: {box: [2*sleeve_radius, 2*sleeve_half_height]}}"],
-        [38,"    friction: mu"], [42,"simulation: {duration: 0.6}"]]
+        [36,"  beak:"],
+        [41,"  lower: {gap: play + sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"],
+        [42,"  upper: {gap: play - sleeve_half_height*sleeve, slip: [rim_speed], friction: mu, restitution: 0}"],
+        [30,"  pole: {translate: [0, -0.035], shape: {box: [2*pole_radius, 0.13]}}"],
+        [31,"  ring: {translate: [0, y], rotate: sleeve, shape: {box: [2*sleeve_radius, 2*sleeve_half_height]}}"],
+        [39,"    friction: mu"], [43,"simulation: {duration: 0.6}"]]
     }"#;
 }

@@ -14,7 +14,7 @@ use crate::hybrid::{Automaton, Impacts, check_equations, joint_arrivals, release
 use crate::observer::{Observer, Sample, SampleKind};
 use crate::phrases::at_time;
 use crate::scales::LEAST_STEPS;
-use crate::state::{Mode, branches};
+use crate::state::{Mode, branches, point_forces};
 use crate::stepping::Stepper;
 
 /// Rows that projection leaves this many times further off than a step may take them are in conflict.
@@ -25,11 +25,13 @@ pub(super) struct Run<'a> {
     simulation: &'a mut Simulation,
     observer: &'a mut dyn Observer,
     rows: RowClock,
+    /// When a detail is due, unless another sample comes first.
+    next_detail: f64,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn new(simulation: &'a mut Simulation, observer: &'a mut dyn Observer, rows: RowClock) -> Self {
-        Self { simulation, observer, rows }
+        Self { simulation, observer, rows, next_detail: f64::INFINITY }
     }
 
     fn time(&self) -> f64 {
@@ -164,7 +166,8 @@ impl<'a> Run<'a> {
     fn step(&mut self, limit: f64, until: f64) -> Flow {
         let (start, Simulation { automaton, integrator, audit, measuring, sensitivity, settings, .. }) =
             (self.time(), &mut *self.simulation);
-        let dense_after = if measuring.is_idle() && sensitivity.is_none() { self.rows.next() } else { start };
+        let is_watched = !measuring.is_idle() || sensitivity.is_some();
+        let dense_after = if is_watched { start } else { self.rows.next().min(self.next_detail) };
         let bounds = Bounds {
             limit,
             longest: (settings.span + (until - settings.duration).max(0.0)) / LEAST_STEPS,
@@ -181,7 +184,7 @@ impl<'a> Run<'a> {
             }
         };
         let end = hit.map_or(integrator.interval().1, |hit| hit.time);
-        go_on!(self.rows_before(end));
+        go_on!(self.samples_before(start, end));
         let Simulation { automaton, integrator, measuring, sensitivity, .. } = &mut *self.simulation;
         measuring.step(&mut automaton.plant, integrator, start, end);
         if let Some(sensitivity) = sensitivity {
@@ -207,13 +210,20 @@ impl<'a> Run<'a> {
         self.at_instant(&causes, Impacts::Now)
     }
 
-    fn rows_before(&mut self, end: f64) -> Flow {
-        while self.rows.next() < end - slack(end) {
-            let Simulation { automaton, integrator, .. } = &mut *self.simulation;
-            integrator.dense(&mut automaton.plant).move_to(self.rows.next());
+    /// The rows and the details that fall within a step.
+    fn samples_before(&mut self, start: f64, end: f64) -> Flow {
+        while self.rows.next().min(self.next_detail) < end - slack(end) {
+            let (row, Simulation { automaton, integrator, .. }) = (self.rows.next(), &mut *self.simulation);
+            let t = row.min(self.next_detail.max(start));
+            integrator.dense(&mut automaton.plant).move_to(t);
             automaton.plant.state.normalise();
-            let flow = self.write_row(self.rows.next());
-            self.rows.tick();
+            let flow = if t == row {
+                let flow = self.write_row(t);
+                self.rows.tick();
+                flow
+            } else {
+                Ok(self.write_detail())
+            };
             if !matches!(flow, Ok(ControlFlow::Continue(()))) {
                 // The run stops inside the step, so it must start afresh from there.
                 self.simulation.automaton.unsettle();
@@ -379,12 +389,18 @@ impl<'a> Run<'a> {
         if !automaton.plant.state.is_stepped() {
             audit.note_gaps(&automaton.plant);
         }
+        self.put_off_detail();
         Ok(self.send(SampleKind::Row))
+    }
+
+    fn put_off_detail(&mut self) {
+        self.next_detail = self.time() + self.observer.detail_interval().max(2.0 * slack(self.time()));
     }
 
     /// Sends a detail, if the observer wants them and there is one to give.
     fn write_detail(&mut self) -> ControlFlow<()> {
         if self.observer.wants_detail() {
+            self.put_off_detail();
             self.fill_columns();
             if self.simulation.columns.iter().all(|value| value.is_finite()) {
                 return self.send(SampleKind::Detail);
@@ -400,8 +416,15 @@ impl<'a> Run<'a> {
     }
 
     fn send(&mut self, kind: SampleKind) -> ControlFlow<()> {
-        let Simulation { automaton, columns, .. } = &*self.simulation;
-        let (inputs, constants) = (automaton.plant.state.inputs(), automaton.plant.state.constants());
-        self.observer.sample(&Sample { kind, columns, inputs, constants })
+        let Simulation { automaton, columns, stepper, .. } = &*self.simulation;
+        let state = &automaton.plant.state;
+        let contact_forces = &|| stepper.as_deref().map_or_else(|| point_forces(state), Stepper::point_forces);
+        self.observer.sample(&Sample {
+            kind,
+            columns,
+            inputs: state.inputs(),
+            constants: state.constants(),
+            contact_forces,
+        })
     }
 }

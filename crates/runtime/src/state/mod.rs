@@ -22,7 +22,7 @@ use dalembert_system::{Bound, Description, Diagnostic, Kernel, Layout, System};
 pub(crate) use blend::{Blend, Corner};
 pub(crate) use guards::{Guards, distance};
 pub(crate) use mode::{FrictionMode, Mode};
-pub(crate) use point_rows::FLUSH;
+pub(crate) use point_rows::{FLUSH, point_forces};
 pub(crate) use rows::{RowBuffer, Rows};
 pub(crate) use shapes::Shapes;
 pub(crate) use topology::{Seat, Topology};

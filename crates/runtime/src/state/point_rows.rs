@@ -4,6 +4,7 @@
 //! speed needs the rates of d and r, which come from evaluating the geometry on poses that carry their own rates.
 
 use dalembert_collision::{Dual, Pose, Scalar, Vector, World};
+use dalembert_system::Kernel;
 
 use super::State;
 use super::number::{Number, Varied};
@@ -52,6 +53,22 @@ impl<T: Scalar> Axes<T> {
         let (force, moment) = (force.0, self.levers[side].cross(force).0);
         [force[0], force[1], force[2], moment[0], moment[1], moment[2]]
     }
+}
+
+/// Where each point that bears a load is, and its force on the first collider.
+pub(crate) fn point_forces(state: &State) -> Vec<[[f64; 3]; 2]> {
+    let Some(world) = state.world() else { return Vec::new() };
+    let poses = state.evaluate(Kernel::Poses);
+    let loaded = |contact: usize| {
+        let (point, forces) = (state.point(contact)?, &state.forces()[state.description().contacts[contact].row..]);
+        (forces[0] != 0.0).then(|| {
+            let poses = point.colliders.map(|collider| Pose::of(&poses, collider));
+            let (origin, axes) = (poses[0].origin, Axes::<f64>::new(world, point, poses));
+            let parts = axes.directions.into_iter().zip(&forces[..=point.tangents]);
+            [(origin + axes.levers[0]).0, parts.fold(Vector([0.0; 3]), |sum, (along, &size)| sum + along * size).0]
+        })
+    };
+    state.points().contacts().filter_map(loaded).collect()
 }
 
 /// A collider's motion at one state.

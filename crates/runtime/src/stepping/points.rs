@@ -260,6 +260,11 @@ impl Points {
         }
     }
 
+    /// The place and the force of each that is loaded.
+    pub(super) fn forces(&self) -> Vec<[[f64; 3]; 2]> {
+        self.loaded.iter().map(|point| [point.position.0, point.force.0]).collect()
+    }
+
     /// At the end of the step, lowers `least` to the least gap of rigid pieces. It is measured only where the sites
     /// say that it may be a new record.
     pub(super) fn note_gaps(&mut self, state: &State, sites: &Sites, least: &mut f64) {

@@ -57,7 +57,7 @@ pub(super) struct Outcome {
 pub(super) struct Scheme {
     pub(super) gates: Gates,
     derived: Derived,
-    points: Points,
+    pub(super) points: Points,
     rest: Rest,
     sites: Sites,
     solver: Solver,

@@ -77,6 +77,11 @@ impl Stepper {
         Some(self.least_gap).filter(|gap| gap.is_finite())
     }
 
+    /// Where each contact point that bore a load in the last step was, and its mean force.
+    pub(crate) fn point_forces(&self) -> Vec<[[f64; 3]; 2]> {
+        self.scheme.points.forces()
+    }
+
     /// An energy that was in play in the last step, even if nothing moved.
     pub(crate) fn energy_in_play(&self) -> f64 {
         self.energy

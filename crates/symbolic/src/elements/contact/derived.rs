@@ -3,12 +3,12 @@
 
 use dalembert_expr::{Expr, Graph, Kind, Map};
 use dalembert_model::{self as model, Channel, ContactChannel, ContactGeometry};
-use dalembert_system::{Bound, Contact, Friction, Gap};
+use dalembert_system::{Bound, Contact, Drawing, Friction, Gap};
 
 use super::law::Law;
 use crate::elements::constraint::require_linear;
 use crate::kinematics::{LinkId, WORLD};
-use crate::primitives::{Guards, Rows};
+use crate::primitives::{Guards, Rows, Scene};
 use crate::scope::{Quantity, Scope, Unit};
 use crate::variables::multiplier;
 use crate::vector::{Mat3, Vec3};
@@ -20,6 +20,29 @@ struct Pair {
     gap: Expr,
     source: Gap,
     speeds: Vec<Expr>,
+}
+
+/// Where a pair touches, and the directions of its normal and its slips, in the world.
+struct Site {
+    point: Vec3,
+    normal: Vec3,
+    tangents: Vec<Vec3>,
+}
+
+impl Site {
+    /// `normal` and `tangents` are in the axes of `A`.
+    fn new(scope: &mut Scope, [F, A]: [LinkId; 2], normal: Vec3, tangents: &[Vec3], radius: Expr) -> Self {
+        let R_WA = scope.tree().rotation(WORLD, A);
+        let (normal, tangents) = (R_WA * normal, tangents.iter().map(|&tangent| R_WA * tangent).collect());
+        Self { point: scope.tree().position(WORLD, F) - normal * radius, normal, tangents }
+    }
+
+    /// `forces` are those along the normal, and then along each tangent.
+    fn draw(self, scene: &mut Scene, name: String, forces: &[Expr]) {
+        let force = self.tangents.iter().zip(&forces[1..]).fold(self.normal * forces[0], |sum, (&t, &f)| sum + t * f);
+        let (at, force) = (scene.show(&self.point.0), scene.show(&force.0));
+        scene.draw(Drawing::Force { name, at, force });
+    }
 }
 
 pub(super) fn written_gap(
@@ -45,15 +68,24 @@ pub(super) fn written_gap(
 }
 
 /// Those of points and planes, or of spheres. Gives their names.
-pub(super) fn pairs(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, law: &Law, radius: Expr) -> Vec<String> {
+pub(super) fn pairs(
+    scope: &mut Scope,
+    rows: &mut Rows,
+    guards: &mut Guards,
+    scene: &mut Scene,
+    law: &Law,
+    radius: Expr,
+) -> Vec<String> {
     let contact = &scope.model().contacts[law.id];
     let (mut centres, mut names) = (Map::<LinkId, usize>::default(), Vec::new());
     for members in contact.geometry.members().pairs().take_while(|_| !Graph::is_full()) {
         let links = links(scope, &contact.geometry, members);
-        let (gap, speeds, source) = if let ContactGeometry::Planes { planes, .. } = &contact.geometry {
+        let (gap, speeds, source, site) = if let ContactGeometry::Planes { planes, .. } = &contact.geometry {
             let gap = gap(scope, &contact.geometry, members, radius);
-            let speeds = law.friction.map(|_| slip_on_plane(scope, links, super::normal(planes), radius));
-            (gap, speeds, Gap::Guard(guards.add(gap)))
+            let normal = super::normal(planes);
+            let speeds = law.friction.map(|_| slip_on_plane(scope, links, normal, radius));
+            let tangents = Vec::from_iter((0..3).filter(|&i| normal[i].is_zero()).map(Vec3::unit));
+            (gap, speeds, Gap::Guard(guards.add(gap)), Site::new(scope, links, normal, &tangents, radius))
         } else {
             let reach = scope.slot(2.0 * radius);
             let gap = gap(scope, &contact.geometry, members, radius);
@@ -63,11 +95,13 @@ pub(super) fn pairs(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, law
                     .entry(link)
                     .or_insert_with(|| scope.tree().position(WORLD, link).0.map(|part| guards.add(part))[0])
             });
-            (gap, speeds, Gap::Spheres { centres, reach })
+            let (normal, tangents, A) = axes_between_spheres(scope, links);
+            (gap, speeds, Gap::Spheres { centres, reach }, Site::new(scope, [links[0], A], normal, &tangents, radius))
         };
         let (name, speeds) = (scope.model().pair_name(contact, members), speeds.unwrap_or_default());
-        names.push(name.clone());
-        add_pair(scope, rows, law, Pair { members, name, gap, source, speeds }, [Unit::METRE, Unit::NEWTON]);
+        let pair = Pair { members, name: names.push_mut(name).clone(), gap, source, speeds };
+        let name = pair.name.clone();
+        site.draw(scene, name, &add_pair(scope, rows, law, pair, [Unit::METRE, Unit::NEWTON]));
     }
     names
 }
@@ -97,8 +131,16 @@ fn slip_between_spheres(scope: &mut Scope, [F, G]: [LinkId; 2]) -> Vec<Expr> {
     // Both materials at the point half-way between the centres.
     let spins = tree.relative_spin(A, F, A) + tree.relative_spin(A, G, A);
     let slip = tree.velocity(A, F, variables) - tree.velocity(A, G, variables) - spins.cross(p_GF_A) * Expr::from(0.5);
+    axes_between_spheres(scope, [F, G]).1.map(|tangent| tangent.dot(slip)).into()
+}
+
+/// The normal, the tangents, and the link in whose axes they are.
+fn axes_between_spheres(scope: &mut Scope, [F, G]: [LinkId; 2]) -> (Vec3, [Vec3; 2], LinkId) {
+    let (tree, variables) = scope.kinematics();
+    let (p_GF_A, A) = tree.separation(G, F);
     let in_plane = (0..3).find(|&i| variables.real(p_GF_A[i]).is_zero());
-    tangents(p_GF_A / p_GF_A.squared().sqrt(), in_plane).map(|tangent| tangent.dot(slip)).into()
+    let normal = p_GF_A / p_GF_A.squared().sqrt();
+    (normal, tangents(normal, in_plane), A)
 }
 
 /// Two unit vectors at right angles to the normal and to each other. `in_plane` is an axis that the normal never leans to.
@@ -113,8 +155,8 @@ fn tangents(normal: Vec3, in_plane: Option<usize>) -> [Vec3; 2] {
     [triad[0], triad[1]].map(|axis| axis - halfway * axis.dot(normal))
 }
 
-/// Slip that is always zero gets no row, so plane motion has one.
-fn add_pair(scope: &mut Scope, rows: &mut Rows, law: &Law, pair: Pair, [length, force]: [Unit; 2]) {
+/// Slip that is always zero gets no row, so plane motion has one. Gives the normal force, then that along each slip.
+fn add_pair(scope: &mut Scope, rows: &mut Rows, law: &Law, pair: Pair, [length, force]: [Unit; 2]) -> Vec<Expr> {
     let Pair { members, name, gap, source, speeds } = pair;
     let row = rows.position_row(scope.variables(), gap);
     let contact = rows.add_contact(Contact {
@@ -126,9 +168,13 @@ fn add_pair(scope: &mut Scope, rows: &mut Rows, law: &Law, pair: Pair, [length, 
         law: law.pushing,
         place: law.place.clone(),
     });
+    let mut forces = vec![multiplier(row)];
     if let Some(coefficient) = law.friction {
         for speed in speeds {
-            if !scope.real(speed).is_zero() {
+            if scope.real(speed).is_zero() {
+                forces.push(Expr::ZERO);
+            } else {
+                forces.push(multiplier(rows.count()));
                 rows.speed_row(scope.variables(), speed);
             }
         }
@@ -147,4 +193,5 @@ fn add_pair(scope: &mut Scope, rows: &mut Rows, law: &Law, pair: Pair, [length, 
         scope.names().define_channel(Channel::Contact(law.id, members, channel), value, unit);
     }
     rows.close_full_block();
+    forces
 }

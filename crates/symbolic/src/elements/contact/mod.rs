@@ -76,7 +76,7 @@ pub(super) fn lower(scope: &mut Scope, rows: &mut Rows, guards: &mut Guards, sce
         }
         let radius = balls_and_walls(scope, scene, contact);
         let (pairs, names) = if are_derived && is_simple(&contact.geometry) {
-            (Pairs::Derived(rows.contact_count()), (derived::pairs(scope, rows, guards, &law, radius), None))
+            (Pairs::Derived(rows.contact_count()), (derived::pairs(scope, rows, guards, scene, &law, radius), None))
         } else {
             let set = sets.add(scope, law, radius);
             (Pairs::Set(set), (Vec::new(), Some(set)))

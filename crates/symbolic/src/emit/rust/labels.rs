@@ -197,6 +197,10 @@ impl<'a> Labels<'a> {
                         .iter()
                         .for_each(|it| set(it.argument, format!("where `{name}` reads its {} curve", it.axis)));
                 }
+                Drawing::Force { name, at, force } => (0..3).for_each(|axis| {
+                    set(at + axis, format!("{} of the point of `{name}`", AXES[axis]));
+                    set(force + axis, format!("{} of the force of `{name}`", AXES[axis]));
+                }),
                 Drawing::Cable { name, path, elongation } => {
                     set(*elongation, format!("the elongation of `{name}`"));
                     for (number, stretch) in (1..).zip(path) {
