@@ -1,4 +1,4 @@
-//! Writes a derived model out: as Rust, as a list of operations, or as equations in plain text, LaTeX or Markdown.
+//! Writes a derived model out: as Rust, as a list of operations, or as equations in plain text, LaTeX, Markdown or HTML.
 //!
 //! For the latter, `sheet` says which equations there are and names their symbols, `algebra` makes them short, and
 //! `page` gives names to long parts and hands the result to `text` or `typeset`.
@@ -48,5 +48,6 @@ pub fn equations(
         Language::Latex => typeset::document(&page),
         Language::LatexFragment => typeset::fragment(&page),
         Language::Markdown => typeset::markdown(&page),
+        Language::Html => typeset::html(&page),
     })
 }

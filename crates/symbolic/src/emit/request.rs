@@ -11,6 +11,8 @@ pub enum Language {
     LatexFragment,
     /// Markdown, with TeX between dollar signs.
     Markdown,
+    /// A piece of HTML, with MathML.
+    Html,
 }
 
 /// One of the ways in which a textbook states them.
