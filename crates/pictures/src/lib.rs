@@ -27,6 +27,6 @@ pub use heat_map::{Grid, HeatMap};
 pub use histogram::Histogram;
 pub use legend::{Key, Style};
 pub use picture::Picture;
-pub use scene::{Animation, Item, Point, Scene, Solid, Surface};
+pub use scene::{Animation, Framing, Item, Mesh, Point, Scene, Solid, Surface};
 pub use text::subscript;
 pub use thinning::{Path, Trace};

@@ -4,7 +4,9 @@ mod animation;
 mod camera;
 mod depth;
 mod follow;
+mod framing;
 mod labels;
+mod mesh;
 mod opaque;
 mod paint;
 mod palette;
@@ -16,6 +18,8 @@ mod walls;
 use std::sync::Arc;
 
 pub use animation::Animation;
+pub use framing::Framing;
+pub use mesh::Mesh;
 pub use surface::Surface;
 
 use crate::axis::{self, TEXT};

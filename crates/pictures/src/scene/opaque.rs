@@ -5,13 +5,10 @@ use std::f64::consts::TAU;
 use super::depth::DepthBuffer;
 use super::shading::{Projected, Shades, dimmed, flattened, light};
 use super::stage::Stage;
-use super::{Item, Point, Solid};
+use super::{Item, Point};
 use crate::canvas::{Canvas, Pen};
 use crate::colour::{Colour, INK};
-use crate::geometry::{between, cross, dot, extremes, length, offset, unit};
-
-/// Only so many walls are looked at, so that the cost stays linear.
-const MOST_WALLS: usize = 16;
+use crate::geometry::{between, cross, dot, length, offset, unit};
 
 /// A shape in the picture's axes.
 enum Shape<'a> {
@@ -25,25 +22,16 @@ enum Shape<'a> {
     },
 }
 
-/// Whether an item hides what lies behind it. `walls` are each a point and a normal.
-pub(super) fn is_opaque(item: &Item, walls: &[(Point, Point)]) -> bool {
+/// Whether an item hides what lies behind it.
+pub(super) fn is_opaque(item: &Item) -> bool {
     match item {
-        Item::Solid(solid) => !solid.faint && !is_enclosure(solid, walls),
+        Item::Solid(solid) => !solid.faint,
         _ => matches!(item, Item::Face { .. } | Item::Ball { .. }),
     }
 }
 
-/// Whether two walls face each other from opposite sides of a solid, which then stands for the space between them.
-fn is_enclosure(solid: &Solid, walls: &[(Point, Point)]) -> bool {
-    let bounds_it = |&&(at, normal): &&(Point, Point)| {
-        let heights = extremes(solid.vertices().map(|vertex| dot(between(at, vertex), normal)));
-        heights.is_some_and(|[low, high]| low.abs() < 0.1 * high && length(between(at, solid.at)) < 2.0 * high)
-    };
-    let normals = Vec::from_iter(walls.iter().take(MOST_WALLS).filter(bounds_it).map(|wall| wall.1));
-    normals.iter().any(|&a| normals.iter().any(|&b| dot(a, b) < -0.9))
-}
-
-/// Draws those of the items that are opaque, with outlines of this width, and gives their depths.
+/// Draws those of the items that are opaque, with outlines of this width, and gives their depths. `walls` are each a
+/// point and a normal.
 pub(super) fn draw(
     canvas: &mut Canvas,
     stage: &Stage,
@@ -51,7 +39,7 @@ pub(super) fn draw(
     walls: &[(Point, Point)],
     width: f64,
 ) -> DepthBuffer {
-    let shapes = items.iter().enumerate().filter(|(_, item)| is_opaque(item, walls));
+    let shapes = items.iter().enumerate().filter(|(_, item)| is_opaque(item));
     let shapes = Vec::from_iter(shapes.filter_map(|(index, item)| Shape::new(item, items.get(index + 1), stage)));
     if let Some((at, normal)) = floor(stage, walls) {
         shadows(canvas, stage, &shapes, stage.seen(at), stage.turned(normal));

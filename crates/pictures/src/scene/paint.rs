@@ -32,7 +32,7 @@ pub(super) fn items(canvas: &mut Canvas, stage: &Stage, items: &[Item], hidden: 
         _ => None,
     });
     let walls: Vec<_> = walls.collect();
-    let others = items.iter().filter(|item| hidden == Hidden::Shown || !opaque::is_opaque(item, &walls));
+    let others = items.iter().filter(|item| hidden == Hidden::Shown || !opaque::is_opaque(item));
     let mut ordered: Vec<_> = others.map(|item| (layer(item), depth(item, stage), item)).collect();
     ordered.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let (behind, in_front) = ordered.split_at(ordered.partition_point(|it| it.0 == 0));

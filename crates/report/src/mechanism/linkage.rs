@@ -6,6 +6,7 @@ use dalembert_pictures::colour::{GREY, INK};
 use dalembert_pictures::{Colour, Glyph, Item, Key, Point, Style};
 use dalembert_system::{Drawing, Frame, FrameKind, Joint, JointKind};
 
+use super::piece::{Anchor, Piece};
 use super::pose::{Pose, between, cross, distance, dot, mean, offset, unit};
 use super::shapes::Figure;
 use super::skeleton::Skeleton;
@@ -104,6 +105,11 @@ impl Linkage {
         pose.place(frame, self.anchors[frame])
     }
 
+    /// The same, in the frame's axes.
+    pub(crate) fn middle(&self, frame: usize) -> Anchor {
+        Anchor { frame, at: self.anchors[frame] }
+    }
+
     pub(crate) fn is_bare(&self, frame: usize) -> bool {
         self.bare[frame]
     }
@@ -114,7 +120,7 @@ impl Linkage {
             [on_a, on_b] if mark.joint.kind == JointKind::Rod => offset(on_a, between(on_a, on_b), 0.5),
             ends => ends[mark.side()],
         };
-        self.marks.iter().map(|mark| (&*mark.joint.name, place(mark))).collect()
+        self.marks.iter().filter(|mark| mark.is_shown(pose)).map(|mark| (&*mark.joint.name, place(mark))).collect()
     }
 
     pub(crate) fn keys(&self, is_flat: bool) -> Vec<Key> {
@@ -140,39 +146,44 @@ impl Linkage {
         keys
     }
 
-    pub(crate) fn items(&self, pose: &Pose, colours: &[Colour]) -> Vec<Item> {
-        let mut items = Vec::new();
-        for (frame, bars) in &self.skeletons {
-            items.extend(bars.iter().map(|item| pose.placement(*frame).item(item.clone())));
+    pub(super) fn pieces(&self, pose: &Pose, colours: &[Colour]) -> Vec<Piece> {
+        let (view, mut pieces) = (&pose.description().view, Vec::new());
+        for &(frame, ref bars) in self.skeletons.iter().filter(|skeleton| view.shows(skeleton.0)) {
+            pieces.extend(bars.iter().map(|item| Piece::Fixed { frame, item: item.clone() }));
         }
-        for mark @ Mark { joint, .. } in &self.marks {
-            let (ends, along) = (mark.ends(pose), unit(pose.direction(joint.frames[0], pose.vector(joint.axis))));
-            let sign_at = |at: Point, glyph: Glyph, colour: Colour| Item::Sign { at, along, glyph, colour };
+        for mark @ Mark { joint, .. } in self.marks.iter().filter(|mark| mark.is_shown(pose)) {
+            let ends = [0, 1].map(|side| Anchor { frame: joint.frames[side], at: mark.at[side] });
+            let axis = unit(pose.direction(joint.frames[0], pose.vector(joint.axis)));
+            let sign_at = |Anchor { frame, at }: Anchor, glyph: Glyph, colour: Colour| Piece::Fixed {
+                frame,
+                item: Item::Sign { at, along: pose.placement(frame).local_direction(axis), glyph, colour },
+            };
             let grounded = (0..2).filter(|&side| joint.grounded[side] && is_attached(joint));
-            items.extend(grounded.map(|side| sign_at(ends[side], Glyph::Support, GREY)));
+            pieces.extend(grounded.map(|side| sign_at(ends[side], Glyph::Support, GREY)));
             match joint.kind {
                 JointKind::Rod => {
-                    items.push(Item::Line { points: ends.into(), colour: INK, style: Style::Line });
-                    items.push(Item::Line { points: ends.into(), colour: INK, style: Style::Dots });
+                    pieces.push(Piece::Line { ends, colour: INK, style: Style::Line });
+                    pieces.extend(ends.map(|end| Piece::mark(end, INK, Style::Dots)));
                     continue;
                 }
+                // The guide, as far as the slider has gone.
                 JointKind::Slider | JointKind::Cylindrical => {
-                    // The guide, as far as the slider has gone.
-                    items.push(Item::Line {
-                        points: ends.into(),
-                        colour: colours[joint.frames[0]],
-                        style: Style::Line,
-                    });
+                    pieces.push(Piece::Line { ends, colour: colours[joint.frames[0]], style: Style::Line });
                 }
                 _ => {}
             }
-            items.push(sign_at(ends[mark.side()], sign(joint.kind).1, INK));
+            pieces.push(sign_at(ends[mark.side()], sign(joint.kind).1, INK));
         }
-        items
+        pieces
     }
 }
 
 impl Mark {
+    fn is_shown(&self, pose: &Pose) -> bool {
+        (0..2).any(|side| !self.joint.grounded[side] && pose.description().view.shows(self.joint.frames[side]))
+            || self.joint.grounded == [true; 2]
+    }
+
     /// The side that its sign moves with: B, unless that is the ground.
     fn side(&self) -> usize {
         usize::from(!self.joint.grounded[1])

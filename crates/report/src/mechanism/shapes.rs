@@ -7,10 +7,11 @@ use std::sync::Arc;
 use dalembert_pictures::{Colour, Item, Point, Solid, Style, Surface, colour};
 use dalembert_system::{Drawing, Geometry, Slot, convex_hull};
 
-use super::pose::{Placement, Pose, between, cross, distance, mean, offset, unit};
+use super::pose::{Placement, Pose, between, distance, mean, offset, unit};
 
-const AXES: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-const UNMOVED: Placement = Placement { origin: [0.0; 3], axes: AXES };
+pub(crate) const AXES: [Point; 3] = Placement::UNMOVED.axes;
+/// The sides of a box by its [`corners`], anticlockwise from outside.
+const QUADS: [[usize; 4]; 6] = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
 /// The meshes of a picture are thinned to about this many triangles together.
 const TRIANGLES: usize = 120_000;
 /// The least bend, in radians, that is drawn as an edge: of a mesh, which may stand for a curved surface, and of a hull.
@@ -35,6 +36,15 @@ impl Figure {
         let (local, half) = (self.bounds.0.local(point), self.bounds.1);
         (0..3).all(|i| local[i].abs() <= half[i] + 0.01 * distance([0.0; 3], half))
     }
+
+    /// Makes it see-through.
+    pub(super) fn hollow_out(&mut self) {
+        for item in &mut self.items {
+            if let Item::Solid(solid) = item {
+                solid.faint = true;
+            }
+        }
+    }
 }
 
 pub(super) fn figures(pose: &Pose, colours: &[Colour]) -> Vec<Figure> {
@@ -45,8 +55,10 @@ pub(super) fn figures(pose: &Pose, colours: &[Colour]) -> Vec<Figure> {
         let bare =
             |frame: usize, plane: bool| Sketch { pose, frame, colour: colours[frame], plane, hollow: false, triangles };
         Some(match *drawing {
-            Drawing::Box { frame, size } => bare(frame, false).figure(&Geometry::Box { size }, UNMOVED),
-            Drawing::Circle { frame, radius } => bare(frame, true).figure(&Geometry::Ball { radius }, UNMOVED),
+            Drawing::Box { frame, size } => bare(frame, false).figure(&Geometry::Box { size }, Placement::UNMOVED),
+            Drawing::Circle { frame, radius } => {
+                bare(frame, true).figure(&Geometry::Ball { radius }, Placement::UNMOVED)
+            }
             Drawing::Shape { frame, ref shape } => {
                 let colour = shape.colour.map_or(colours[frame], colour::rgb);
                 let placement =
@@ -74,7 +86,9 @@ impl Sketch<'_> {
     fn figure(&self, geometry: &Geometry, placement: Placement) -> Figure {
         let placement = match geometry {
             Geometry::Capsule { ends, .. } | Geometry::Cylinder { ends, .. } => {
-                let Placement { origin, axes } = self.along(ends.map(|end| self.pose.vector(end)));
+                let [from, to] = ends.map(|end| self.pose.vector(end));
+                let along = between(from, to);
+                let Placement { origin, axes } = Placement::along(offset(from, along, 0.5), unit(along));
                 Placement { origin: placement.point(origin), axes: axes.map(|axis| placement.direction(axis)) }
             }
             _ => placement,
@@ -92,13 +106,6 @@ impl Sketch<'_> {
         }
     }
 
-    /// Axes at the middle of a line, with z along it. If it lies in the xy plane, so does x.
-    fn along(&self, [from, to]: [Point; 2]) -> Placement {
-        let z = unit(between(from, to));
-        let x = unit(cross(AXES[if z[2].abs() < 0.999 { 2 } else { 1 }], z));
-        Placement { origin: offset(from, between(from, to), 0.5), axes: [x, cross(z, x), z] }
-    }
-
     /// The items in the shape's own axes, and points that include its outermost.
     fn items(&self, geometry: &Geometry) -> (Vec<Item>, Vec<Point>) {
         let pose = self.pose;
@@ -113,7 +120,7 @@ impl Sketch<'_> {
                     true => self.face(arc(radius, 0.0, TAU, 72).map(|[x, y]| [x, y, 0.0]).collect()),
                     false => Item::Ball { centre: [0.0; 3], radius, colour: self.colour },
                 };
-                // The spoke shows how it has turned.
+                // The spoke shows how it has turned. It must follow the ball, whose picture takes its band from it.
                 let spoke = self.thin(vec![[0.0; 3], [radius, 0.0, 0.0]]);
                 (vec![ball, spoke], tips([radius, radius, if self.plane { 0.0 } else { radius }]))
             }
@@ -132,14 +139,12 @@ impl Sketch<'_> {
             }
             Geometry::Box { size } => {
                 let size = pose.vector(*size);
-                let corner = |index: usize| from_fn(|i| size[i] * if index >> i & 1 == 0 { -0.5 } else { 0.5 });
-                let corners: Vec<Point> = (0..8).map(corner).collect();
-                let quads = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
-                if size[2] == 0.0 {
-                    return (vec![self.face(quads[0].map(corner).into())], corners);
-                }
-                let triangles = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-                (vec![Item::Solid(self.solid(Surface::new(corners.clone(), triangles, HULL_CREASE)))], corners)
+                let corners = corners(size);
+                let item = match size[2] {
+                    0.0 => self.face(QUADS[0].map(|index| corners[index]).into()),
+                    _ => Item::Solid(self.solid(cuboid(size))),
+                };
+                (vec![item], corners)
             }
             Geometry::Capsule { radius, ends } => {
                 let (radius, half) = (pose.constant(*radius), half_length(ends));
@@ -197,6 +202,16 @@ impl Sketch<'_> {
     }
 }
 
+/// Of a box about the origin.
+fn corners(size: Point) -> Vec<Point> {
+    (0..8).map(|index| from_fn(|i| size[i] * if index >> i & 1 == 0 { -0.5 } else { 0.5 })).collect()
+}
+
+pub(crate) fn cuboid(size: Point) -> Surface {
+    let triangles = QUADS.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    Surface::new(corners(size), triangles, HULL_CREASE)
+}
+
 /// A faint convex solid.
 pub(super) fn hull(points: Vec<Point>, faces: Vec<[usize; 3]>, colour: Colour) -> Item {
     Item::Solid(Solid { faint: true, ..unmoved(Surface::new(points, faces, HULL_CREASE), colour) })
@@ -207,7 +222,7 @@ fn unmoved(surface: Surface, colour: Colour) -> Solid {
 }
 
 /// Both ends are included.
-fn arc(radius: f64, start: f64, sweep: f64, steps: u32) -> impl Iterator<Item = [f64; 2]> {
+pub(crate) fn arc(radius: f64, start: f64, sweep: f64, steps: u32) -> impl Iterator<Item = [f64; 2]> {
     (0..=steps).map(move |step| {
         let (sin, cos) = (start + sweep * f64::from(step) / f64::from(steps)).sin_cos();
         [radius * cos, radius * sin]

@@ -7,7 +7,6 @@ use dalembert_pictures::{Item, Key, Point, Scene, Style};
 use dalembert_system::{Drawing, FrameKind};
 
 use super::names::{Name, thin_out};
-use super::viewpoint;
 use crate::mechanism::pose::{Pose, distance};
 use crate::mechanism::{Mechanism, arrows};
 
@@ -28,7 +27,7 @@ pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
         items.push(Item::Label { at, text: text.to_owned() });
     }
     let title = title(if is_complete { "frames at the start" } else { "frames at the start, with the main names" });
-    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up(), from: viewpoint(pose), see_through: false };
+    let mut scene = Scene { title, items, keys: Vec::new(), up: pose.up(), from: pose.viewpoint(), see_through: false };
     let shown = |axis: usize| frames.iter().any(|&frame| pose.axes(frame)[axis] != pose.axes(0)[axis]);
     let edge_on = scene.line_of_sight().filter(|&axis| !shown(axis));
     for (axis, name) in ["x axis", "y axis", "z axis"]
@@ -38,7 +37,7 @@ pub(super) fn scene(mechanism: &Mechanism, pose: &Pose) -> Scene {
     {
         scene.keys.push(Key { label: name.into(), colour: AXES[axis], style: Style::Line });
     }
-    scene.keys.extend(mechanism.keys(pose, scene.line_of_sight().is_some()));
+    scene.keys.extend(mechanism.keys(scene.line_of_sight().is_some()));
     scene
 }
 

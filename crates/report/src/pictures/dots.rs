@@ -82,7 +82,7 @@ impl Dots {
     }
 
     /// The dots of one of a plot's columns, and whether later ones were left out.
-    pub(super) fn of(&self, plot: usize, column: usize) -> (Vec<[f64; 2]>, bool) {
+    pub(crate) fn of(&self, plot: usize, column: usize) -> (Vec<[f64; 2]>, bool) {
         let Some(section) = &self.plots[plot] else { return Default::default() };
         let place = section.columns.iter().position(|&it| it == column).expect("the column is one of the plot's");
         let last = section.awaited.map_or(&[][..], |_| &section.latest.1);

@@ -3,7 +3,7 @@
 use dalembert_pictures::{Animation, Item, Key, Point, Scene, Style, colour};
 use dalembert_system::{Layout, View};
 
-use super::{some_of, viewpoint};
+use super::some_of;
 use crate::mechanism::Mechanism;
 use crate::mechanism::pose::Pose;
 
@@ -70,8 +70,8 @@ impl Film {
         let ends = [0, shown.len() / 2, shown.len().saturating_sub(1)].into_iter().filter(|&index| index < shown.len());
         let (title, items_at_ends) = (description.name.clone(), ends.flat_map(items).collect());
         let mut scene =
-            Scene { title, items: items_at_ends, up: start.up(), from: viewpoint(start), ..Scene::default() };
-        scene.keys = mechanism.keys(start, scene.line_of_sight().is_some());
+            Scene { title, items: items_at_ends, up: start.up(), from: start.viewpoint(), ..Scene::default() };
+        scene.keys = mechanism.keys(scene.line_of_sight().is_some());
         scene.keys.extend(trailed.iter().enumerate().map(|(index, &frame)| Key {
             label: format!("trail of {}", description.frames[frame].name),
             colour: trail_colour(index),

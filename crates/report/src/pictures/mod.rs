@@ -17,7 +17,7 @@ mod sweep;
 
 use std::collections::HashSet;
 
-use dalembert_pictures::{Chart, Picture, Point};
+use dalembert_pictures::{Chart, Picture};
 use dalembert_runtime::{BushingUse, EventRecord, Sample, SampleKind};
 use dalembert_system::{Diagnostic, System};
 use rayon::prelude::*;
@@ -138,11 +138,6 @@ impl<'a> Recording<'a> {
     }
 }
 
-/// The direction from the mechanism to the camera, if the model gives one.
-fn viewpoint(pose: &Pose) -> Option<Point> {
-    pose.description().view.from.map(|from| pose.vector(from))
-}
-
 /// A file's stem that differs from those taken, even where letter case does not count.
 fn free_stem(name: &str, taken: &mut HashSet<String>) -> String {
     let stem = file_stem(name);
@@ -151,7 +146,7 @@ fn free_stem(name: &str, taken: &mut HashSet<String>) -> String {
 }
 
 /// At most `most` of the items, evenly spaced from the first to the last.
-fn some_of<T: Clone>(items: &[T], most: usize) -> Vec<T> {
+pub(crate) fn some_of<T: Clone>(items: &[T], most: usize) -> Vec<T> {
     let count = items.len().min(most);
     (0..count).map(|index| items[index * (items.len() - 1) / (count - 1).max(1)].clone()).collect()
 }

@@ -5,7 +5,7 @@ use dalembert_pictures::{Item, Key, Path, Scene, Solid, Style};
 use dalembert_system::{Drawing, Slot};
 
 use super::enclosure::enclosure;
-use super::{some_of, viewpoint};
+use super::some_of;
 use crate::mechanism::pose::{Placement, Pose};
 use crate::mechanism::{Mechanism, is_massless_link};
 
@@ -83,7 +83,7 @@ impl Paths {
         if let Some((frame, _)) = self.enclosure.filter(|_| self.enclosure_has_moved) {
             title += &format!(", relative to {}", description.frames[frame].name);
         }
-        Scene { title, items, keys, see_through: true, up: start.up(), from: viewpoint(start) }
+        Scene { title, items, keys, see_through: true, up: start.up(), from: start.viewpoint() }
     }
 }
 
