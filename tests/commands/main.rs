@@ -10,6 +10,7 @@ mod jack;
 mod library;
 mod manual;
 mod names;
+mod page;
 mod pictures;
 mod questions;
 mod sources;

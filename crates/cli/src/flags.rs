@@ -33,6 +33,12 @@ pub struct RunFlags {
     /// Also write animation.gif
     #[arg(long)]
     pub animate: bool,
+    /// Also write report.html, a page that shows the motion and works offline
+    #[arg(long)]
+    pub html: bool,
+    /// Also write motion.glb, for Blender and for slides
+    #[arg(long)]
+    pub gltf: bool,
     /// Also write the charts as SVG, for papers
     #[arg(long)]
     pub svg: bool,
@@ -75,9 +81,8 @@ impl RunFlags {
 
     pub(crate) fn output(&self, model: &Model) -> Output {
         let output = Output::folder(self.out.clone().unwrap_or_else(|| Output::usual_folder(model)));
-        self.save_state
-            .iter()
-            .fold(output.plots(!self.no_plots).svg(self.svg).animation(self.animate), Output::save_state)
+        let output = output.plots(!self.no_plots).animation(self.animate).html(self.html).gltf(self.gltf).svg(self.svg);
+        self.save_state.iter().fold(output, Output::save_state)
     }
 }
 

@@ -33,6 +33,15 @@ pub(crate) fn catch_interrupts() {
     });
 }
 
+/// Returns once the user has asked to stop.
+#[cfg(feature = "commands")]
+pub(crate) fn wait_for_interrupt() {
+    catch_interrupts();
+    while !interrupted() {
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
 /// Whether the user has asked to stop.
 pub(crate) fn interrupted() -> bool {
     ASKED.load(Ordering::Relaxed)

@@ -28,8 +28,9 @@
 //! |---|---|
 //! | none | [`Model::from_generated`], for the Rust that `dalembert derive --to rust` writes |
 //! | `yaml` | [`Model::load`] and [`Source`], which derive and compile when the program runs; [`Model::equations`]; and [`Urdf`] |
-//! | `report` | [`Model::run`] and all else that writes result files and pictures |
+//! | `report` | [`Model::run`] and all else that writes result files, pictures and [pages](Model::page) |
 //! | `gallery` | both of those, and the [`Example`] models |
+//! | `live` | `yaml` and `report`, and the [`Viewer`] that serves the live page |
 //! | `cli` (default) | all of those, and the `dalembert` binary |
 
 // The binary of this package needs the command line, and that needs the library, so the library is a crate of its own.

@@ -53,7 +53,15 @@ impl Model {
     /// Text with no form gives the parameters and the start as the file has them. All else has the model's
     /// [own values](Self::with).
     pub fn equations(&self, language: Language, form: Option<Form>) -> Result<String, Error> {
-        let request = request(language, form);
+        self.print(request(language, form))
+    }
+
+    #[cfg(feature = "report")]
+    pub(crate) fn equations_in_html(&self) -> Result<String, Error> {
+        self.print(emit::Request { language: emit::Language::Html, form: None })
+    }
+
+    fn print(&self, request: emit::Request) -> Result<String, Error> {
         let model = if request.is_complete() { self.origin()?.as_written(self)? } else { self.clone() };
         let start = Plan::new(&model, &Options::new())?.start(&[]);
         let start = start.map(|it| Start::new(&model.system, it.constants(), it.inputs()));

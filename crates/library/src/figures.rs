@@ -42,7 +42,7 @@ impl Figures {
 
     /// Writes them in place of those that the same question drew there before, and gives the names of the files.
     pub fn write(&self, output: &Output) -> Result<Vec<String>, Error> {
-        if !(output.plots || self.table.is_some() || output.folder.is_dir()) {
+        if !(output.wanted.plots || self.table.is_some() || output.folder.is_dir()) {
             return Ok(Vec::new());
         }
         let folder = Folder::open(&output.folder, self.command).map_err(Error::simulation)?;
@@ -50,7 +50,7 @@ impl Figures {
             protect(&folder.file(name), &self.protected[..]).map_err(Error::simulation)?;
             write_atomically(&folder.file(name), bytes).map_err(|unwritten| Error::simulation(unwritten.error))?;
         }
-        let wanted = self.pictures.iter().filter(|_| output.plots);
+        let wanted = self.pictures.iter().filter(|_| output.wanted.plots);
         let pictures = Vec::from_iter(wanted.map(|(name, draw)| (format!("{name}.png"), draw())));
         folder.replace_pictures(&pictures).map_err(Error::simulation)?;
         Ok(self.table.iter().map(|table| table.0.to_owned()).chain(pictures.into_iter().map(|it| it.0)).collect())

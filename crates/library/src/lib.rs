@@ -18,6 +18,8 @@ mod gradient;
 #[cfg(feature = "yaml")]
 mod import;
 mod linear;
+#[cfg(feature = "live")]
+mod live;
 mod lyapunov;
 mod measures;
 mod model;
@@ -50,6 +52,8 @@ pub use fit::{Fit, Measurements};
 pub use gallery::Example;
 pub use gradient::Gradient;
 pub use linear::{FrequencyResponse, Linearization, Mode, Share};
+#[cfg(feature = "live")]
+pub use live::Viewer;
 pub use lyapunov::Lyapunov;
 pub use model::Model;
 pub use monitor::Monitor;

@@ -165,6 +165,12 @@ impl Options {
         Self { monitor: Shared(Some(monitor)), ..self }
     }
 
+    /// With these in place of its own.
+    #[cfg(all(feature = "yaml", feature = "report"))]
+    pub(crate) fn with_values(self, values: Vec<Assignment>) -> Self {
+        Self { values, ..self }
+    }
+
     /// Whether any value that a derivative needs is an expression, and so may follow what is varied.
     pub(crate) fn has_expressions(&self) -> bool {
         matches!(self.duration, Some(Amount::Expression(_)))

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf, absolute};
 
-use dalembert_report::{self as report, SUMMARY, Scribe};
+use dalembert_report::{self as report, SUMMARY, Scribe, Wanted};
 use dalembert_runtime::system::Diagnostic;
 
 use crate::{Error, Model};
@@ -12,9 +12,7 @@ use crate::{Error, Model};
 #[must_use]
 pub struct Output {
     pub(crate) folder: PathBuf,
-    pub(crate) plots: bool,
-    pub(crate) svg: bool,
-    pub(crate) animation: bool,
+    pub(crate) wanted: Wanted,
     pub(crate) state: Option<PathBuf>,
     pub(crate) plotted: Vec<String>,
     pub(crate) keeps_rows: bool,
@@ -23,15 +21,8 @@ pub struct Output {
 impl Output {
     /// The tables, the summary and the PNG pictures, in this folder, which is made if need be.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
-        Self {
-            folder: path.into(),
-            plots: true,
-            svg: false,
-            animation: false,
-            state: None,
-            plotted: Vec::new(),
-            keeps_rows: false,
-        }
+        let wanted = Wanted { plots: true, ..Wanted::default() };
+        Self { folder: path.into(), wanted, state: None, plotted: Vec::new(), keeps_rows: false }
     }
 
     /// The folder that the commands use unless they are given one: `out/NAME`.
@@ -41,17 +32,27 @@ impl Output {
 
     /// Whether to draw the PNG pictures.
     pub fn plots(self, plots: bool) -> Self {
-        Self { plots, ..self }
+        Self { wanted: Wanted { plots, ..self.wanted }, ..self }
     }
 
     /// Whether a run draws `animation.gif`.
     pub fn animation(self, animation: bool) -> Self {
-        Self { animation, ..self }
+        Self { wanted: Wanted { animation, ..self.wanted }, ..self }
     }
 
     /// Whether a run also writes its charts as SVG.
     pub fn svg(self, svg: bool) -> Self {
-        Self { svg, ..self }
+        Self { wanted: Wanted { svg, ..self.wanted }, ..self }
+    }
+
+    /// Whether a run writes `report.html`, which is its [page](Model::page).
+    pub fn html(self, html: bool) -> Self {
+        Self { wanted: Wanted { html, ..self.wanted }, ..self }
+    }
+
+    /// Whether a run writes `motion.glb`, which has the mechanism and its motion in glTF.
+    pub fn gltf(self, gltf: bool) -> Self {
+        Self { wanted: Wanted { gltf, ..self.wanted }, ..self }
     }
 
     /// Makes a run save its last state in this file, unless it fails.

@@ -8,15 +8,22 @@ use std::time::{Duration, Instant};
 use dalembert_runtime::{BushingUse, EventRecord, Observer, Sample, SampleKind};
 use dalembert_system::{Diagnostic, System};
 
+use serde_json::Value;
+
+use super::gltf::glb;
 use super::pictures::Recording;
+use super::solids::Solids;
 use super::tables::Tables;
-use super::{Folder, draft_name, readable};
+use super::{Folder, Motion, draft_name, readable, report, run_data};
 
 /// The name of the summary's file.
 pub const SUMMARY: &str = "summary.json";
 
+const PAGE: &str = "report.html";
+const GLTF: &str = "motion.glb";
+
 /// Which pictures of a run to draw.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Wanted {
     /// The PNG pictures.
     pub plots: bool,
@@ -24,6 +31,10 @@ pub struct Wanted {
     pub svg: bool,
     /// The GIF.
     pub animation: bool,
+    /// `report.html`.
+    pub html: bool,
+    /// `motion.glb`.
+    pub gltf: bool,
 }
 
 /// The observer that writes a run's files. It interrupts the run if a write fails.
@@ -31,6 +42,9 @@ pub struct Scribe<'a> {
     folder: Folder,
     tables: Tables,
     recording: Recording<'a>,
+    wanted: Wanted,
+    /// If the page or the glTF file is wanted.
+    motion: Option<Motion<'a>>,
     busy: Duration,
     /// The write that failed; nothing is written after it.
     error: Option<Diagnostic>,
@@ -49,11 +63,12 @@ impl<'a> Scribe<'a> {
     /// The files that a run always replaces.
     pub const NAMES: [&'static str; 3] = [Tables::NAMES[0], Tables::NAMES[1], SUMMARY];
 
-    /// Begins the tables in this folder, unless another run is writing there.
-    pub fn new(system: &'a System, folder: &Path, wanted: Wanted) -> Result<Self, Diagnostic> {
+    /// Begins the tables in this folder, unless another run is writing there. The run is to go over this span of time.
+    pub fn new(system: &'a System, span: [f64; 2], folder: &Path, wanted: Wanted) -> Result<Self, Diagnostic> {
         let folder = Folder::open(folder, "run")?;
         let (tables, recording) = (Tables::create(&folder, &system.description)?, Recording::new(system, wanted));
-        Ok(Self { folder, tables, recording, busy: Duration::ZERO, error: None })
+        let motion = (wanted.html || wanted.gltf).then(|| Motion::new(system, span));
+        Ok(Self { folder, tables, recording, wanted, motion, busy: Duration::ZERO, error: None })
     }
 
     /// The time spent here, and not in integrating.
@@ -68,7 +83,10 @@ impl<'a> Scribe<'a> {
 
     /// Why a picture that is wanted cannot be drawn.
     pub fn warning(&self) -> Option<Diagnostic> {
-        self.recording.warning()
+        let is_still = self.motion.as_ref().is_some_and(|motion| motion.system.description.frames.len() < 2);
+        let no_file =
+            || Diagnostic::warning(format!("there is nothing to put in `{GLTF}`")).remedy("give the model `frames`");
+        self.recording.warning().or((self.wanted.gltf && is_still).then(no_file))
     }
 
     fn take_down(&mut self, write: impl FnOnce(&mut Self) -> Result<(), Diagnostic>) -> ControlFlow<()> {
@@ -84,15 +102,30 @@ impl<'a> Scribe<'a> {
         if self.has_failed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    /// Ends a run that has reached the time `t`. `summary` gives the text of the last file.
+    /// Ends a run that has reached the time `t`. `page` gives the page's summary and equations, and `summary` the text
+    /// of the last file.
     ///
     /// All is drawn first, and the old summary and pictures go before any new file comes, so that the folder never
     /// mixes two runs.
-    pub fn finish(mut self, t: f64, bushings: &BushingUse, summary: impl FnOnce(&Ending) -> String) -> Ending {
+    pub fn finish(
+        mut self,
+        t: f64,
+        bushings: &BushingUse,
+        page: impl FnOnce() -> (Value, String),
+        summary: impl FnOnce(&Ending) -> String,
+    ) -> Ending {
         let (folder, flushed, mut ending) = (&self.folder, self.tables.flush(), Ending::default());
         let error = self.error.or(flushed.err());
         // With no room for the rows, what room is left is for the summary.
-        let pictures = if error.is_none() { self.recording.draw(folder, bushings) } else { Vec::new() };
+        let mut pictures = if error.is_none() { self.recording.draw(folder, bushings) } else { Vec::new() };
+        if let Some(motion) = self.motion.as_ref().filter(|motion| error.is_none() && !motion.keys().is_empty()) {
+            let solids = self.wanted.gltf.then(|| Solids::new(motion)).flatten();
+            pictures.extend(solids.map(|solids| (GLTF.into(), glb(&solids, motion.keys(), &folder.stamp(GLTF)))));
+            let html = |(summary, equations): (Value, String)| {
+                report(&run_data(motion, summary), &equations, &folder.stamp(PAGE))
+            };
+            pictures.extend(self.wanted.html.then(|| (PAGE.into(), html(page()).into_bytes())));
+        }
         if let Some(error) = error {
             let spared = self.tables.would_replace(folder);
             let kept = if spared {
@@ -132,6 +165,7 @@ impl Observer for Scribe<'_> {
     fn sample(&mut self, sample: &Sample) -> ControlFlow<()> {
         self.take_down(|scribe| {
             scribe.recording.sample(sample);
+            scribe.motion.iter_mut().for_each(|motion| _ = motion.sample(sample));
             if sample.kind == SampleKind::Row { scribe.tables.row(sample.columns) } else { Ok(()) }
         })
     }
@@ -139,6 +173,7 @@ impl Observer for Scribe<'_> {
     fn event(&mut self, event: &EventRecord) -> ControlFlow<()> {
         self.take_down(|scribe| {
             scribe.recording.event(event);
+            scribe.motion.iter_mut().for_each(|motion| _ = motion.event(event));
             scribe.tables.event(event)
         })
     }
@@ -148,6 +183,10 @@ impl Observer for Scribe<'_> {
     }
 
     fn wants_detail(&self) -> bool {
-        self.recording.wants_detail()
+        self.recording.wants_detail() || self.motion.is_some()
+    }
+
+    fn detail_interval(&self) -> f64 {
+        self.motion.as_ref().map_or(f64::INFINITY, Motion::detail_interval)
     }
 }

@@ -18,6 +18,7 @@ mod question;
 mod run;
 mod schema;
 mod sweep;
+mod view;
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -72,6 +73,8 @@ enum Command {
     Eval(eval::Eval),
     /// Integrate, and write tables and pictures
     Run(run::Run),
+    /// Show it moving in a browser, with a slider for each parameter
+    View(view::View),
     /// Print the equations of motion and the impact maps
     Derive(derive::Derive),
     /// Find the rest pose nearest the start, and whether it is stable
@@ -105,6 +108,7 @@ impl Command {
             Self::Check(command) => command.execute(console),
             Self::Eval(command) => command.execute(console),
             Self::Run(command) => command.execute(console),
+            Self::View(command) => command.execute(console),
             Self::Derive(command) => command.execute(console),
             Self::Equilibrium(command) => command.execute(console),
             Self::Linearize(command) => command.execute(console),

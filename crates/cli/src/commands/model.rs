@@ -31,9 +31,14 @@ impl ModelArgs {
 
     /// The same, with these flags in the options.
     pub(super) fn load_to_run(&self, flags: &RunFlags, console: &Arc<Console>) -> Result<(Model, Options), Error> {
-        let source = Source::read(&self.path)?.without(&self.without);
-        let options = self.set.iter().fold(Options::new().monitor(console.clone()), |all, text| all.assign(text));
+        let (source, options) = self.read(console)?;
         let options = flags.options(options)?;
         Ok((source.derive(&options)?, options))
+    }
+
+    /// Its text, and the options that the arguments give.
+    pub(super) fn read(&self, console: &Arc<Console>) -> Result<(Source, Options), Error> {
+        let options = self.set.iter().fold(Options::new().monitor(console.clone()), |all, text| all.assign(text));
+        Ok((Source::read(&self.path)?.without(&self.without), options))
     }
 }

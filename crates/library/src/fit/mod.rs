@@ -66,14 +66,19 @@ impl Model {
     ) -> Result<Fit, Error> {
         use dalembert_report::{Folder, fit_picture};
         // With no picture to draw, an earlier one must still go.
-        let open = || (output.plots || output.folder.is_dir()).then(|| Folder::open(&output.folder, "fit")).transpose();
+        let open =
+            || (output.wanted.plots || output.folder.is_dir()).then(|| Folder::open(&output.folder, "fit")).transpose();
         let model = self.varying_under(free, options)?;
         let problem = Problem::new(&model, options, measurements, free)?;
         let (fit, found, folder) = problem.solve(open)?;
         let draw = || fit_picture(&model.system.description, &found, problem.start(&found.values).ok());
-        let picture = output.plots.then(|| ("fit.png".to_owned(), draw()));
+        let picture = output.wanted.plots.then(|| ("fit.png".to_owned(), draw()));
         let unwritten = folder.and_then(|folder| folder.replace_pictures(picture.as_slice()).err()).map(Message);
-        Ok(Fit { drawn_in: (output.plots && unwritten.is_none()).then(|| output.folder.clone()), unwritten, ..fit })
+        Ok(Fit {
+            drawn_in: (output.wanted.plots && unwritten.is_none()).then(|| output.folder.clone()),
+            unwritten,
+            ..fit
+        })
     }
 }
 

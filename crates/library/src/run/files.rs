@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use dalembert_report::{Ending, Scribe, Wanted, check_writable, write_atomically};
+use dalembert_report::{Ending, Scribe, check_writable, write_atomically};
 use dalembert_runtime::Stop;
 
-use super::{Results, Running, Summary, interruption};
+use super::{Results, Running, Summary, interruption, page};
 use crate::{Audit, Error, Message, Model, Options, Output};
 
 impl Model {
@@ -21,8 +21,8 @@ impl Model {
         let started = Instant::now();
         let mut run = Running::start(self, options, output.keeps_rows)?;
         output.state.as_deref().map(check_writable).transpose().map_err(Error::input)?;
-        let wanted = Wanted { plots: output.plots, svg: output.svg, animation: output.animation };
-        let mut scribe = Scribe::new(&self.system, &output.folder, wanted).map_err(Error::input)?;
+        let start = page::start(&run.simulation.inner);
+        let mut scribe = Scribe::new(&self.system, run.span(), &output.folder, output.wanted).map_err(Error::input)?;
 
         let stop = run.integrate(&mut scribe);
         run.seconds.integrate -= scribe.busy().as_secs_f64();
@@ -44,11 +44,17 @@ impl Model {
             summary.files.clone_from(&ending.files);
             summary.errors.splice(before.., Message::list(&ending.errors));
         };
-        let ending = scribe.finish(summary.t, &run.witness.bushings, |so_far| {
-            take_in(&mut summary, so_far);
-            summary.seconds.write = started.elapsed().as_secs_f64() - summary.seconds.integrate;
-            serde_json::to_string_pretty(&summary).expect("a summary has only text for keys") + "\n"
-        });
+        let shown = page::summary(&summary, start);
+        let ending = scribe.finish(
+            summary.t,
+            &run.witness.bushings,
+            || (shown, self.typeset(options)),
+            |so_far| {
+                take_in(&mut summary, so_far);
+                summary.seconds.write = started.elapsed().as_secs_f64() - summary.seconds.integrate;
+                serde_json::to_string_pretty(&summary).expect("a summary has only text for keys") + "\n"
+            },
+        );
         take_in(&mut summary, &ending);
         run.finish(summary)
     }

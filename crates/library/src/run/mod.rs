@@ -2,6 +2,8 @@
 
 #[cfg(feature = "report")]
 mod files;
+#[cfg(feature = "report")]
+mod page;
 mod results;
 mod spread;
 mod summary;
@@ -51,6 +53,12 @@ impl<'a> Running<'a> {
         let witness =
             Witness::new(&model.system, &simulation.inner, options.monitor.get(), keeps_rows).map_err(Error::input)?;
         Ok(Self { simulation, witness, seconds })
+    }
+
+    /// From now to the end that it is to reach.
+    #[cfg(feature = "report")]
+    fn span(&self) -> [f64; 2] {
+        [self.simulation.time(), self.simulation.duration()]
     }
 
     /// `other` watches the run too.

@@ -120,7 +120,7 @@ impl fmt::Display for Summary {
 
         let Some(folder) = &self.folder else { return Ok(()) };
         let (pictures, tables): (Vec<&str>, Vec<&str>) =
-            self.files.iter().map(String::as_str).partition(|name| name.ends_with(".png"));
+            self.files.iter().map(String::as_str).partition(|name| name.ends_with(".png") || name.ends_with(".svg"));
         let pictures = (!pictures.is_empty()).then(|| format!(" and {}", counted(pictures.len() as u64, "picture")));
         write!(f, "\n  in {}: {}{}", folder.display(), tables.join(", "), pictures.unwrap_or_default())
     }

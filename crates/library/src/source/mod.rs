@@ -56,6 +56,18 @@ impl Source {
         self
     }
 
+    /// One that was unpacked on another machine has no file there to follow.
+    #[cfg(feature = "live")]
+    pub(crate) fn without_lost_file(self) -> Self {
+        Self { is_file: self.is_file && Path::new(&self.bundle.file).exists(), ..self }
+    }
+
+    /// With the text that its file has now, if it has one.
+    #[cfg(feature = "live")]
+    pub(crate) fn reread(&self) -> Result<Self, Error> {
+        if self.is_file { Ok(Self::read(&self.bundle.file)?.without(&self.without)) } else { Ok(self.clone()) }
+    }
+
     pub(crate) fn with_eager_mass(self) -> Self {
         Self { eager_mass: true, ..self }
     }

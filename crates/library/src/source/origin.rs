@@ -19,7 +19,7 @@ type Read = dalembert_model::Model;
 
 #[derive(Clone)]
 pub(crate) struct Origin {
-    pub(super) source: Arc<Source>,
+    pub(crate) source: Arc<Source>,
     pub(crate) read: Arc<Read>,
     /// The same with the tables of its file, if the values have moved their points.
     as_written: Option<Arc<Read>>,

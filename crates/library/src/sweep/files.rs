@@ -43,7 +43,7 @@ impl Model {
     pub fn sweep_to(&self, options: &Options, sweep: &Sweep, output: &Output) -> Result<SweepSummary, Error> {
         let model = sweep.prepare(self, options)?;
         let sweeping = Sweeping::new(&model, options, sweep)?;
-        let (grid, monitor, drawn) = (&sweeping.grid, options.monitor.get(), output.plots && sweep.is_whole());
+        let (grid, monitor, drawn) = (&sweeping.grid, options.monitor.get(), output.wanted.plots && sweep.is_whole());
         let mut pictures =
             SweepPictures::new(&self.system.description, grid, &output.plotted, drawn).map_err(Error::input)?;
         warn(monitor, pictures.warning.as_slice());
