@@ -14,6 +14,7 @@ from ._loading import example, gallery, import_urdf, load, parse, schema
 from ._messages import Error, Message, ModelError, ModelWarning, SimulationError
 from ._model import Equilibrium, Model
 from ._native import VERSION
+from ._page import Page, Viewer
 from ._questions import Branches, BranchPoint, Gradient, Lyapunov, Optimum, Orbit, Requirement
 from ._request import Settings
 from ._run import Run
@@ -42,6 +43,7 @@ __all__ = [
     "ModelWarning",
     "Optimum",
     "Orbit",
+    "Page",
     "Requirement",
     "Run",
     "Settings",
@@ -49,6 +51,7 @@ __all__ = [
     "Simulation",
     "SimulationError",
     "Sweep",
+    "Viewer",
     "example",
     "gallery",
     "import_urdf",

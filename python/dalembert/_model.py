@@ -15,6 +15,7 @@ from . import _answers, _casadi, _cases, _document, _native, _questions, _sweep,
 from ._executors import run_in_chunks
 from ._measurements import measurements
 from ._messages import ModelError, refusal, require, warn
+from ._page import Page, Viewer
 from ._progress import Progress, showing
 from ._request import Amount, Names, Path, Saves, Settings, Values, count, names, request
 from ._run import Run
@@ -136,24 +137,46 @@ class Model:
         out: Path | None = None,
         plots: bool = True,
         animate: bool = False,
+        html: bool = False,
+        gltf: bool = False,
+        svg: bool = False,
         progress: Progress = None,
         **settings: Unpack[Settings],
     ) -> Run:
         """Integrate to the duration, and give the rows, the events and the summary.
 
-        With `out`, it also writes what `dalembert run` does into that folder: the tables, the `plots`, and with
-        `animate` a GIF. If the run fails on the way, the `SimulationError` has the results up to then as its `run`.
+        With `out`, it also writes what `dalembert run` does into that folder: the tables and the `plots`; and
+        on request a GIF, `report.html`, `motion.glb` and the charts as SVG. If the run fails on the way, the
+        `SimulationError` has the results up to then as its `run`.
         """
-        if animate and out is None:
-            raise refusal("an animation is written to a file", "name a folder with `out`")
+        files = {"an animation": animate, "the report": html, "glTF": gltf, "an SVG chart": svg}
+        for what in (what for what, wanted in files.items() if wanted and out is None):
+            raise refusal(f"{what} is written to a file", "name a folder with `out`")
         asked = request(set, settings)
         with showing(progress, self.name) as show:
-            results = self._inner.run(asked, None if out is None else (out, plots, animate), show)
+            results = self._inner.run(asked, None if out is None else (out, [plots, *files.values()]), show)
         run, error = Run(results, asked), results.error()
         if error is not None:
             error.run = run
             raise error
         return run
+
+    def show(self, set: Values | None = None, *, progress: Progress = None, **settings: Unpack[Settings]) -> Page:
+        """Run it, and give the page that plays the motion, which a notebook shows in place.
+
+        A run that fails on the way is shown up to then, with its error.
+        """
+        with showing(progress, self.name) as show:
+            return Page(self._inner.page(request(set, settings), show))
+
+    def view(self, set: Values | None = None, *, port: int = 0, **settings: Unpack[Settings]) -> Viewer:
+        """Serve the live page, with a slider for each parameter and start, on this port or on any that is free.
+
+        It goes on in the background until it is closed. A model from a file is read again whenever that is saved.
+        """
+        if not 0 <= port < 2**16:
+            raise refusal(f"there is no port {port}", "give one from 1 to 65535, or 0 for any that is free")
+        return Viewer(self._inner.view(request(set, settings), port))
 
     def start(self, set: Values | None = None, **settings: Unpack[Settings]) -> Simulation:
         """Assemble the start, and give a simulation to advance and steer."""
@@ -315,7 +338,7 @@ class Model:
         measured = measurements(data, weights or {}, [name for name, _ in model.units])
         with showing(progress, "fit") as show:
             fit = _answers.fit(
-                model.fit(asked, measured, names(free), None if out is None else (out, True, False), show)
+                model.fit(asked, measured, names(free), None if out is None else (out, [True] + 4 * [False]), show)
             )
         if not fit.converged:
             warn("the fit stopped short of a minimum; these are the best values found\n  = go on from them, with `set`")

@@ -15,6 +15,7 @@ __all__ = [
     "Model",
     "Results",
     "Simulation",
+    "Viewer",
     "ask",
     "command",
     "frequency_response",
@@ -26,7 +27,7 @@ __all__ = [
 
 _Path: TypeAlias = str | PathLike[str]
 _Answer: TypeAlias = tuple[str, str]
-_Files: TypeAlias = tuple[_Path, bool, bool] | None
+_Files: TypeAlias = tuple[_Path, Sequence[bool]] | None
 _Progress: TypeAlias = Callable[[float], object] | None
 _Event: TypeAlias = tuple[float, str, str, float, float, list[float]]
 _Table: TypeAlias = tuple[list[tuple[str, NDArray[np.float64]]], list[str | None], str | None, list[tuple[str, str]]]
@@ -75,6 +76,8 @@ class Model:
     def start(self, request: Request, at_rest: bool) -> Simulation: ...
     def equilibrium(self, request: Request) -> tuple[_Answer, str | None, bool, Simulation]: ...
     def run(self, request: Request, files: _Files, progress: _Progress) -> Results: ...
+    def page(self, request: Request, progress: _Progress) -> str: ...
+    def view(self, request: Request, port: int) -> Viewer: ...
     def sweep(
         self,
         request: Request,
@@ -101,6 +104,12 @@ class Model:
         a: ArrayLike | None,
         parameters: Sequence[tuple[str, ArrayLike]] | None,
     ) -> NDArray[np.float64]: ...
+
+@final
+class Viewer:
+    @property
+    def url(self) -> str: ...
+    def close(self) -> None: ...
 
 @final
 class Results:

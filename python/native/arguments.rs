@@ -59,11 +59,11 @@ impl TryFrom<Request> for Options {
     }
 }
 
-/// A folder, and whether it gets the pictures and the animation.
-pub(crate) type Files = (PathBuf, bool, bool);
+/// A folder, and whether it gets the pictures, the animation, the page, the glTF file and the SVG charts.
+pub(crate) type Files = (PathBuf, [bool; 5]);
 
-pub(crate) fn output((folder, plots, animation): Files) -> Output {
-    Output::folder(folder).plots(plots).animation(animation).keep_rows(true)
+pub(crate) fn output((folder, [plots, animation, html, gltf, svg]): Files) -> Output {
+    Output::folder(folder).plots(plots).animation(animation).html(html).gltf(gltf).svg(svg).keep_rows(true)
 }
 
 /// A command's JSON and its text.

@@ -9,6 +9,7 @@ mod model;
 mod questions;
 mod results;
 mod simulation;
+mod viewer;
 mod work;
 
 #[pyo3::pymodule(name = "_native")]
@@ -23,7 +24,9 @@ mod native {
     use crate::failure::{guarded, warn};
     use crate::work::Work;
     #[pymodule_export]
-    use crate::{model::Model, questions::Figures, questions::ask, results::Results, simulation::Simulation};
+    use crate::{
+        model::Model, questions::Figures, questions::ask, results::Results, simulation::Simulation, viewer::Viewer,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

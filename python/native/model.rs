@@ -15,6 +15,7 @@ use crate::failure::guarded;
 use crate::grid::{Columns, Grid};
 use crate::results::Results;
 use crate::simulation::Simulation;
+use crate::viewer::Viewer;
 use crate::work::Work;
 
 #[pyclass(frozen, module = "dalembert._native")]
@@ -198,6 +199,14 @@ impl Model {
                 files.map_or_else(|| model.simulate(options), |files| model.simulate_to(options, &output(files))),
             )
         })
+    }
+
+    fn page(&self, py: Python, request: Request, progress: Option<Py<PyAny>>) -> PyResult<String> {
+        self.ask(py, request, progress, |model, options| model.page(options))
+    }
+
+    fn view(&self, py: Python, request: Request, port: u16) -> PyResult<Viewer> {
+        self.ask(py, request, None, move |model, options| model.view(options, port)).map(Viewer::from)
     }
 
     fn sweep<'py>(
