@@ -9,6 +9,7 @@ mod dynamics;
 mod gradients;
 mod growth;
 mod jack;
+mod page;
 mod piles;
 mod python;
 mod report;
@@ -50,6 +51,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("ticks", ticks::run),
     ("gradients", gradients::run),
     ("python", python::run),
+    ("page", page::run),
 ];
 
 #[derive(Parser)]
