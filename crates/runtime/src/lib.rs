@@ -41,5 +41,5 @@ pub use measure::Measure;
 pub use observer::{EventKind, EventRecord, Observer, Sample, SampleKind};
 pub use phrases::{listed, readable};
 pub use settable::Settable;
-pub use simulation::{SavedState, Simulation, Statistics, Stop};
+pub use simulation::{Exchange, SavedState, Simulation, Statistics, Stop, Transition};
 pub use start::Setup;

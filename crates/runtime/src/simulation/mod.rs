@@ -3,6 +3,7 @@
 mod audit;
 mod control;
 mod differentiated;
+mod exchange;
 mod failure;
 mod flow;
 mod integrator;
@@ -20,6 +21,7 @@ use dalembert_system::{Diagnostic, Kernel, Method, Role, Start, System};
 
 pub use audit::Statistics;
 pub(crate) use differentiated::Differentiated;
+pub use exchange::{Exchange, Transition};
 pub use flow::Stop;
 pub(crate) use placing::placed;
 pub use saved::SavedState;
@@ -301,6 +303,12 @@ impl Simulation {
         run.stand(flow)
     }
 
+    /// Counts the steps and the events towards their usual limits from now on, for a simulation that has no end.
+    pub fn renew_limits(&mut self) {
+        self.settings.max_steps = self.steps() + start::MOST_STEPS;
+        self.settings.max_events = self.automaton.journal.log.count + start::MOST_EVENTS;
+    }
+
     /// Changes a parameter from now on; those defined from it follow. The change in energy is booked as work.
     pub fn set_parameter(&mut self, index: usize, value: f64) -> Result<(), Vec<Diagnostic>> {
         let (system, mut parameters) = (self.system().clone(), self.parameters.clone());
@@ -467,6 +475,12 @@ impl Simulation {
     /// One for each rate.
     pub fn accelerations(&self) -> Vec<f64> {
         self.inputs()[self.state().layout().acceleration_range()].to_vec()
+    }
+
+    /// The time derivative of the positions, the rates, the states and the work. Where there is none, the error says why.
+    pub fn derivative(&mut self) -> Result<Vec<f64>, Diagnostic> {
+        let mut derivative = vec![0.0; self.state().integrated().len()];
+        exchange::write_derivative(&mut self.automaton.plant, &mut derivative).map(|()| derivative)
     }
 
     /// None for a large model that was derived without it.

@@ -14,7 +14,7 @@ mod trial;
 pub(crate) use assembly::assemble;
 pub(crate) use at_rest::meet_targets_at_rest;
 pub(crate) use parameters::{Parameters, check, check_input, check_parameter};
-pub(crate) use settings::Settings;
 pub use settings::Setup;
+pub(crate) use settings::{MOST_EVENTS, MOST_STEPS, Settings};
 pub(crate) use targets::Targets;
 pub(crate) use trial::{place_as_written, written};

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::phrases::number;
 
+/// Unless a run is given others.
+pub(crate) const MOST_STEPS: u64 = 100_000_000;
+pub(crate) const MOST_EVENTS: u64 = 1_000_000;
 const MOST_ROWS: f64 = 1e8;
 const TOLERANCES: std::ops::RangeInclusive<f64> = 1e-14..=1e-2;
 
@@ -107,8 +110,8 @@ impl Settings {
             max_step: max_step.0,
             method,
             step: (step.0 < f64::MAX).then_some(step.0),
-            max_steps: setup.max_steps.unwrap_or(100_000_000),
-            max_events: setup.max_events.unwrap_or(1_000_000),
+            max_steps: setup.max_steps.unwrap_or(MOST_STEPS),
+            max_events: setup.max_events.unwrap_or(MOST_EVENTS),
         };
         let longest = if method == Method::Stepping && step.0 < max_step.0 { step } else { max_step };
         let fewest_steps = (span / longest.0).ceil();
