@@ -28,6 +28,6 @@ pub use self::{
     settings::{Settings, Target},
     text::Span,
     types::*,
-    units::Dimension,
+    units::{Dimension, si_unit},
     urdf::{Imported, UrdfOptions, import_urdf, parse_urdf},
 };

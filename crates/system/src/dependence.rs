@@ -14,6 +14,8 @@ pub struct Arity {
     pub constants: usize,
     /// The length of its outputs.
     pub outputs: usize,
+    /// Whether to trace the constants too, as inputs that follow the others.
+    pub traces_constants: bool,
 }
 
 /// The flow of data through a kernel, whatever the values and whichever way each choice in it goes.
@@ -37,18 +39,22 @@ thread_local! {
 impl Dependence {
     /// Records a kernel by running it once, on its inputs, its constants and its outputs.
     pub fn trace(arity: Arity, kernel: impl FnOnce(&[Tracer], &[Tracer], &mut [Tracer])) -> Self {
-        let inputs: Vec<Tracer> = (1..=arity.inputs as u32).map(Tracer).collect();
+        let traced = arity.inputs + if arity.traces_constants { arity.constants } else { 0 };
+        let mut arguments: Vec<Tracer> = (1..=traced as u32).map(Tracer).collect();
+        arguments.resize(arity.inputs + arity.constants, CONSTANT);
         let mut outputs = vec![CONSTANT; arity.outputs];
-        TRACED.set(Self { inputs: arity.inputs as u32, ..Self::default() });
-        kernel(&inputs, &vec![CONSTANT; arity.constants], &mut outputs);
+        TRACED.set(Self { inputs: traced as u32, ..Self::default() });
+        kernel(&arguments[..arity.inputs], &arguments[arity.inputs..], &mut outputs);
         let traced = TRACED.take();
-        let visited = vec![false; 1 + arity.inputs + traced.joins.len()];
+        let visited = vec![false; 1 + traced.inputs as usize + traced.joins.len()];
         Self { outputs: outputs.iter().map(|output| output.0).collect(), visited, ..traced }
     }
 
     /// Every output depends on every input, which is true enough of any kernel.
     pub fn total(arity: Arity) -> Self {
-        Self::trace(arity, |inputs, _, outputs| outputs.fill(inputs.iter().copied().fold(CONSTANT, join)))
+        Self::trace(arity, |inputs, constants, outputs| {
+            outputs.fill(inputs.iter().chain(constants).copied().fold(CONSTANT, join))
+        })
     }
 
     /// The inputs that any of these outputs can depend on, each once, in no order. It takes as long as the part of
@@ -214,6 +220,12 @@ mod tests {
 
     #[test]
     fn total_dependence_has_every_input() {
-        assert_eq!(sorted(&mut Dependence::total(Arity { inputs: 3, constants: 0, outputs: 2 }), &[1]), [0, 1, 2]);
+        assert_eq!(
+            sorted(
+                &mut Dependence::total(Arity { inputs: 3, constants: 0, outputs: 2, traces_constants: false }),
+                &[1]
+            ),
+            [0, 1, 2]
+        );
     }
 }

@@ -136,6 +136,16 @@ impl System {
     /// See [`Kernels::dependence`]. It takes time in proportion to the kernel's size, so keep the answer.
     #[doc(hidden)]
     pub fn dependence(&self, kernel: Kernel) -> Dependence {
+        self.trace(kernel, false)
+    }
+
+    /// The same, with the constants counted as inputs that follow the others.
+    #[doc(hidden)]
+    pub fn dependence_on_all(&self, kernel: Kernel) -> Dependence {
+        self.trace(kernel, true)
+    }
+
+    fn trace(&self, kernel: Kernel, traces_constants: bool) -> Dependence {
         let description = &self.description;
         let (inputs, constants) = match kernel {
             Kernel::Constants => (2 * description.parameters.len(), 0),
@@ -143,7 +153,7 @@ impl System {
         };
         match description.outputs(kernel) {
             0 => Dependence::default(),
-            outputs => self.kernels.dependence(kernel, Arity { inputs, constants, outputs }),
+            outputs => self.kernels.dependence(kernel, Arity { inputs, constants, outputs, traces_constants }),
         }
     }
 

@@ -113,7 +113,8 @@ fn an_output_depends_on_the_inputs_that_the_graph_reads_for_it() {
         let inputs: Vec<Expr> = (0..30).map(|i| Expr::input(Kind::Position, i)).collect();
         let outputs = random_outputs(&mut random, &inputs, 80, true);
         let jit = Jit::new(vec![(KERNEL, Program::standalone(&inputs, &outputs))]);
-        let mut dependence = jit.dependence(KERNEL, Arity { inputs: 30, constants: 0, outputs: outputs.len() });
+        let mut dependence =
+            jit.dependence(KERNEL, Arity { inputs: 30, constants: 0, outputs: outputs.len(), traces_constants: false });
         for (index, &output) in outputs.iter().enumerate() {
             let read = RefCell::new(BTreeSet::new());
             let note = |input: Input| f64::from(read.borrow_mut().insert(input.index as usize));

@@ -4,7 +4,7 @@ mod graph;
 
 use self::graph::{Found, Graph, Owner};
 use crate::{
-    Dimension, Expr, Id, Item, Model, Node, Op, Spring, Uses,
+    Dimension, Expr, Id, Item, Model, Node, Op, Spring, Unary, Uses,
     text::{Report, quoted},
     units::Inference,
 };
@@ -123,9 +123,19 @@ pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) 
     fill_in(model, order, uses);
 
     let dimensions = Inference::new(model, report);
+    let mut needs = vec![Vec::new(); model.parameters.len()];
     for Check { expr, key, allowed, like } in checks {
         let needed = like.as_ref().and_then(|like| dimensions.of(like, report)).or(allowed.dimension);
         dimensions.require(expr, needed, key, report);
+        if let [Node { op: Op::Parameter(id), .. }, rest @ ..] = &expr.nodes[..]
+            && rest.iter().all(|node| matches!(node.op, Op::Unary(Unary::Neg, _)))
+        {
+            needs[id.index()].extend(needed);
+        }
+    }
+    let written = dimensions.into_parameters();
+    for ((parameter, written), needs) in model.parameters.items_mut().zip(written).zip(needs) {
+        parameter.dimension = written.or(needs.first().copied().filter(|first| needs.iter().all(|it| it == first)));
     }
 }
 

@@ -35,7 +35,7 @@ impl Constants {
             let given = given.get(&*pair.key).map(|&value| Expr::number(value));
             let guess = given.is_none() && matches!(pair.value.value, Value::Map(_));
             let value = given.or_else(|| constants.parse(&pair.value, unheard)).unwrap_or(Expr::number(f64::NAN));
-            let item = Parameter { value, guess, built_in: None };
+            let item = Parameter { value, guess, built_in: None, dimension: None };
             constants.model.parameters.0.push(Entry { name: pair.key.to_string(), span: pair.span, item });
         }
         constants

@@ -95,7 +95,7 @@ impl Model {
         if !value.is_finite() {
             return Err(Diagnostic::error(format!("{} cannot be {value}", quoted(name))).remedy("give a finite number"));
         }
-        let item = Parameter { value: Expr::number(value), guess: false, built_in: None };
+        let item = Parameter { value: Expr::number(value), guess: false, built_in: None, dimension: None };
         let id = self.parameters.push(Entry { name: name.to_owned(), span, item });
         self.names.values.insert(name.to_owned(), Symbol::Parameter(id));
         Ok(())

@@ -54,7 +54,11 @@ impl Reader<'_> {
 
     fn add_parameters(&mut self, names: Vec<String>, span: Span, values: impl IntoIterator<Item = Expr>, guess: bool) {
         for (name, value) in names.into_iter().zip(values) {
-            self.model.parameters.push(Entry { name, span, item: Parameter { value, guess, built_in: None } });
+            self.model.parameters.push(Entry {
+                name,
+                span,
+                item: Parameter { value, guess, built_in: None, dimension: None },
+            });
         }
     }
 

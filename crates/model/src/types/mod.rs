@@ -142,6 +142,8 @@ pub struct Parameter {
     pub guess: bool,
     /// The value with which it has shaped the model, as in the range of a repetition. No other can be set afterwards.
     pub built_in: Option<f64>,
+    /// As its own unit tells, or else the keys that it is the whole value of.
+    pub dimension: Option<crate::Dimension>,
 }
 
 /// A named expression.

@@ -39,6 +39,38 @@ impl Dimension {
         powers.iter().all(|it: &f64| it.fract() == 0.0 && it.abs() < 100.0).then(|| Self(powers.map(|it| it as i8)))
     }
 
+    /// Of kg, m, s, A, K, mol and cd.
+    pub fn powers(self) -> [i8; 7] {
+        self.0
+    }
+
+    /// Its unit in SI, as a model would write it; empty if it has none.
+    pub fn si_unit(self) -> String {
+        match self.named() {
+            _ if self == Self::NONE => String::new(),
+            Some((_, unit)) => unit.into(),
+            None => self.in_base_units(),
+        }
+    }
+
+    /// What it is called, and its unit.
+    fn named(self) -> Option<(&'static str, &'static str)> {
+        Some(match self {
+            Self::MASS => ("a mass", "kg"),
+            Self::LENGTH => ("a length", "m"),
+            Self::TIME => ("a time", "s"),
+            Self::RATE => ("a rate", "1/s"),
+            Self::SPEED => ("a speed", "m/s"),
+            Self::ACCELERATION => ("an acceleration", "m/s^2"),
+            Self::FORCE => ("a force", "N"),
+            Self::ENERGY => ("a torque or an energy", "N*m"),
+            Self::INERTIA => ("a moment of inertia", "kg*m^2"),
+            Self::STIFFNESS => ("a stiffness", "N/m"),
+            Self::DAMPING => ("a damping", "N*s/m"),
+            _ => return None,
+        })
+    }
+
     fn in_base_units(self) -> String {
         let factor = |(name, power): (&str, i8)| if power == 1 { name.to_owned() } else { format!("{name}^{power}") };
         let with_sign =
@@ -51,21 +83,10 @@ impl Dimension {
 /// As in "a length (m)".
 impl fmt::Display for Dimension {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (noun, unit) = match *self {
-            Self::NONE => return write!(f, "a pure number or an angle"),
-            Self::MASS => ("a mass", "kg"),
-            Self::LENGTH => ("a length", "m"),
-            Self::TIME => ("a time", "s"),
-            Self::RATE => ("a rate", "1/s"),
-            Self::SPEED => ("a speed", "m/s"),
-            Self::ACCELERATION => ("an acceleration", "m/s^2"),
-            Self::FORCE => ("a force", "N"),
-            Self::ENERGY => ("a torque or an energy", "N*m"),
-            Self::INERTIA => ("a moment of inertia", "kg*m^2"),
-            Self::STIFFNESS => ("a stiffness", "N/m"),
-            Self::DAMPING => ("a damping", "N*s/m"),
-            _ => return write!(f, "a quantity in {}", self.in_base_units()),
-        };
-        write!(f, "{noun} ({unit})")
+        match self.named() {
+            _ if *self == Self::NONE => write!(f, "a pure number or an angle"),
+            Some((noun, unit)) => write!(f, "{noun} ({unit})"),
+            None => write!(f, "a quantity in {}", self.in_base_units()),
+        }
     }
 }

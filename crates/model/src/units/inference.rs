@@ -31,6 +31,10 @@ impl<'m> Inference<'m> {
         known
     }
 
+    pub(crate) fn into_parameters(self) -> Vec<Known> {
+        self.parameters
+    }
+
     /// Reports if `expr` is known not to be what `user` needs.
     pub(crate) fn require(&self, expr: &Expr, needed: Known, user: &str, report: &mut Report) {
         let found = self.of(expr, report);

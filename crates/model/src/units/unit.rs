@@ -125,6 +125,13 @@ impl Unit {
     }
 }
 
+/// A unit's size in SI, its dimension, and its power of angles, which the dimension leaves out.
+pub fn si_unit(text: &str) -> Option<(f64, Dimension, i8)> {
+    let (unit, names) = (Unit::parse(text).ok()?, Word::read(text, false).ok()?.names);
+    let angles = names.iter().filter(|(name, _)| name.ends_with("rad") || ["deg", "°", "rpm"].contains(name));
+    Some((unit.times(1.0), unit.dimension, angles.take(9).map(|&(_, divides)| if divides { -1 } else { 1 }).sum()))
+}
+
 pub(crate) fn unknown_unit(name: &str) -> Diagnostic {
     let is_meant = |other: &str| [name, name.trim_end_matches('s')].iter().any(|it| it.eq_ignore_ascii_case(other));
     let remedy = OTHER_SPELLINGS.iter().find(|it| is_meant(it.0)).map_or(
