@@ -9,7 +9,7 @@
 `load` reads a model file, `parse` takes its text, and `Model` takes a dictionary.
 """
 
-from ._answers import Check, Evaluation, Fit, Linearization, Mode, Share
+from ._answers import Check, Evaluation, Exported, Fit, Linearization, Mode, Share
 from ._loading import example, gallery, import_urdf, load, parse, schema
 from ._messages import Error, Message, ModelError, ModelWarning, SimulationError
 from ._model import Equilibrium, Model
@@ -31,6 +31,7 @@ __all__ = [
     "Error",
     "Evaluation",
     "Event",
+    "Exported",
     "Fit",
     "Gradient",
     "Linearization",

@@ -48,6 +48,22 @@ class Named(Printed, ABC):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
+class Exported(Printed):
+    """What a Functional Mock-up Unit offers."""
+
+    model_exchange: bool
+    """Whether it offers that, besides co-simulation."""
+    platforms: list[str]
+    inputs: list[str]
+    outputs: list[str]
+
+
+def exported(answer: Answer) -> Exported:
+    found = json.loads(answer[0])
+    return Exported(found["model_exchange"], found["platforms"], found["inputs"], found["outputs"], _text=answer[1])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Check(Printed):
     """How many of each thing a model has, and how freely its constraints let it move at its start."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -487,6 +487,24 @@ class Model:
         unit length. A model with `states` takes those as a fifth input, and gives their rates as a second output.
         """
         return _casadi.function(self._inner)
+
+    def export(
+        self,
+        path: Path,
+        *,
+        fmi: int = 2,
+        inputs: Names = (),
+        outputs: Names = (),
+        platforms_from: Sequence[Path] = (),
+    ) -> _answers.Exported:
+        """Write a Functional Mock-up Unit of FMI 2.0 or 3.0, for Simulink, Modelica tools and other importers.
+
+        `inputs` are parameters. `outputs` are columns, and by default the model's own outputs, or else its positions
+        and states. The unit serves this platform, and those of any units in `platforms_from`.
+        """
+        if fmi not in (2, 3):
+            raise refusal(f"there is no FMI {fmi!r} to export", "give 2 or 3")
+        return _answers.exported(self._inner.export(path, fmi == 3, [names(inputs), names(outputs)], platforms_from))
 
     def to_gymnasium(
         self,

@@ -20,7 +20,9 @@ class Page:
 
     def _repr_html_(self) -> str:
         # A frame of its own keeps the page's script and style apart from the notebook's.
-        return f'<iframe title="dalembert" sandbox="allow-scripts" style="{_STYLE}" srcdoc="{escape(self.html)}"></iframe>'
+        return (
+            f'<iframe title="dalembert" sandbox="allow-scripts" style="{_STYLE}" srcdoc="{escape(self.html)}"></iframe>'
+        )
 
 
 class Viewer:

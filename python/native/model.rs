@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dalembert::{Error, Example, Language, Measurements, Operation, Options, Quantity, Source, Sweep};
+use dalembert::{Error, Example, Fmi, Fmu, Language, Measurements, Operation, Options, Quantity, Source, Sweep};
 use numpy::{IntoPyArray, PyArray1, PyArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -207,6 +207,24 @@ impl Model {
 
     fn view(&self, py: Python, request: Request, port: u16) -> PyResult<Viewer> {
         self.ask(py, request, None, move |model, options| model.view(options, port)).map(Viewer::from)
+    }
+
+    /// `lists` has the inputs and the outputs.
+    fn export(
+        &self,
+        py: Python,
+        path: PathBuf,
+        is_three: bool,
+        lists: [Vec<String>; 2],
+        lenders: Vec<PathBuf>,
+    ) -> PyResult<Answer> {
+        let fmu = Fmu::new().fmi(if is_three { Fmi::Three } else { Fmi::Two });
+        let fmu = lists[0].iter().fold(fmu, |fmu, name| fmu.input(name));
+        let fmu = lists[1].iter().fold(fmu, |fmu, name| fmu.output(name));
+        let fmu = lenders.iter().fold(fmu, Fmu::platforms_from);
+        let exported = self.work(py, move |model| model.export(&fmu, path))?;
+        let mut new = exported.warnings.iter().filter(|warning| !self.inner.warnings().contains(warning));
+        new.try_for_each(|warning| crate::failure::warn(py, warning)).map(|()| answer(&exported))
     }
 
     fn sweep<'py>(

@@ -3,6 +3,7 @@
 #[path = "../binary.rs"]
 mod binary;
 mod desk;
+mod export;
 mod files;
 mod gallery;
 mod import;

@@ -31,6 +31,7 @@
 //! | `report` | [`Model::run`] and all else that writes result files, pictures and [pages](Model::page) |
 //! | `gallery` | both of those, and the [`Example`] models |
 //! | `live` | `yaml` and `report`, and the [`Viewer`] that serves the live page |
+//! | `fmu` | `yaml` and `report`, and [`Model::export`], with the shared library that units carry |
 //! | `cli` (default) | all of those, and the `dalembert` binary |
 
 // The binary of this package needs the command line, and that needs the library, so the library is a crate of its own.

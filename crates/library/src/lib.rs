@@ -12,6 +12,8 @@ mod evaluation;
 #[cfg(feature = "report")]
 mod figures;
 mod fit;
+#[cfg(feature = "fmu")]
+mod fmu;
 #[cfg(feature = "gallery")]
 mod gallery;
 mod gradient;
@@ -48,6 +50,8 @@ pub use check::Check;
 pub use error::{Error, ErrorKind, Message};
 pub use evaluation::Evaluation;
 pub use fit::{Fit, Measurements};
+#[cfg(feature = "fmu")]
+pub use fmu::{Exported, Fmi, Fmu};
 #[cfg(feature = "gallery")]
 pub use gallery::Example;
 pub use gradient::Gradient;

@@ -108,6 +108,12 @@ impl Simulation {
         Self { model: model.clone(), told: inner.warnings().len(), inner, events: Vec::new() }
     }
 
+    /// For the shared library of FMUs, which also uses the inner crates.
+    #[doc(hidden)]
+    pub fn into_runtime(self) -> runtime::Simulation {
+        self.inner
+    }
+
     /// What it is a motion of.
     pub fn model(&self) -> &Model {
         &self.model

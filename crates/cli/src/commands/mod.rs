@@ -5,6 +5,7 @@ mod completions;
 mod derive;
 mod equilibrium;
 mod eval;
+mod export;
 mod fit;
 mod gradient;
 mod import;
@@ -93,6 +94,8 @@ enum Command {
     Lyapunov(lyapunov::Lyapunov),
     /// Find the best parameters or controls, under constraints
     Optimize(optimize::Optimize),
+    /// Write a Functional Mock-up Unit, for Simulink and Modelica tools
+    Export(export::Export),
     /// Make a model of a URDF robot
     Import(import::Import),
     /// Print the JSON Schema of the model format, for editors
@@ -118,6 +121,7 @@ impl Command {
             Self::Orbit(command) => command.execute(console),
             Self::Lyapunov(command) => command.execute(console),
             Self::Optimize(command) => command.execute(console),
+            Self::Export(command) => command.execute(console),
             Self::Import(command) => command.execute(console),
             Self::Schema(command) => command.execute(console),
             Self::Completions(command) => command.execute(console),
