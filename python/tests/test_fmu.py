@@ -236,8 +236,9 @@ def test_model_exchange_keeps_to_its_modes(spring):
     for modes, words, call in [
         (0, "before initialization", lambda: fmu.getDerivatives(values, 3)),
         (0, "before initialization", fmu.newDiscreteStates),
-        (1, "in event mode", fmu.completedIntegratorStep),
-        (1, "in event mode", lambda: fmu.setContinuousStates(values, 3)),
+        (0, "before initialization", fmu.completedIntegratorStep),
+        (0, "before initialization", lambda: fmu.setContinuousStates(values, 3)),
+        (1, "in event mode", lambda: fmu.fmi2ExitInitializationMode(fmu.component)),
         (2, "in continuous-time mode", fmu.newDiscreteStates),
         (2, "in continuous-time mode", lambda: unit.__setitem__("k", 1)),
         (2, "there are 3 states", lambda: fmu.getDerivatives(values, 2)),
@@ -255,6 +256,15 @@ def test_model_exchange_keeps_to_its_modes(spring):
         fmu.getDerivatives(values, 3)
     fmu.setContinuousStates((ctypes.c_double * 3)(0.5, 3, 0), 3)
     assert (unit["derivative.x"], unit["derivative.der(x)"], unit["speed"]) == (3, -2, 3)
+
+
+def test_a_parameter_that_is_set_just_after_initialization_still_moves_the_start():
+    unit = Unit(export("parameters: {h: 1}\nstates: {x: {initial: 2*h, rate: -x}}"), "ModelExchange").initialize()
+    unit["h"] = 3
+    assert unit["x"] == 6
+    unit.fmu.newDiscreteStates()
+    unit["h"] = 4
+    assert unit["x"] == 6
 
 
 def test_a_failure_in_a_step_goes_to_the_log_with_its_line(fmi):
@@ -310,7 +320,7 @@ outputs: {gap: {value: 1 - x, unit: mm, label: The gap}, jolt: der(der(x)), echo
 def test_data_files_and_parts_travel_inside(fmi):
     Path("push.csv").write_text("t,f\n0,0\n2,12\n")
     Path("slider.yaml").write_text(
-        "coordinates: {x: 0}\nkinetic_energy: der(x)^2/2\ntables: {f: {file: push.csv}}\n"
+        "coordinates: {x: 0}\nkinetic_energy: der(x)^2/2\ntables: {f: {file: push.csv, x: t, y: f}}\n"
         "loads: {motor: {coordinate: x, force: f(t)}}"
     )
     Path("m.yaml").write_text("parts: {a: {use: slider.yaml}}")

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::failure::{Failure, Outcome, Status};
 use crate::ffi::{self, Handle, absent, c_string, check_length, functions, other_types, states, text};
 use crate::phase::Kind;
-use crate::phase::Phase::*;
+use crate::phase::Phase::{self, *};
 
 type Logger = unsafe extern "C" fn(*mut c_void, *const c_char, Status, *const c_char, *const c_char, ...);
 
@@ -142,6 +142,9 @@ fn status<T>(is_known: bool, value: T) -> Outcome<T> {
 absent!("derivatives of inputs or outputs": fmi2SetRealInputDerivatives fmi2GetRealOutputDerivatives);
 absent!("steps that run in the background": fmi2CancelStep);
 
+/// The standard has only the second. OpenModelica 1.26 takes its first step before it leaves the first.
+const INTEGRATING: &[Phase] = &[Event, ContinuousTime];
+
 // Model exchange.
 functions! {
     fmi2EnterEventMode(instance) { instance.pass(&[Event, ContinuousTime], Event) }
@@ -159,12 +162,12 @@ functions! {
     }
     fmi2EnterContinuousTimeMode(instance) { instance.pass(&[Event], ContinuousTime) }
     fmi2CompletedIntegratorStep(instance, _: c_int, enter_event_mode: *mut c_int, terminate: *mut c_int) {
-        (*place(enter_event_mode)?, *place(terminate)?) = (instance.exchange(&[ContinuousTime])?.complete_step().into(), 0);
+        (*place(enter_event_mode)?, *place(terminate)?) = (instance.exchange(INTEGRATING)?.complete_step().into(), 0);
         Ok(())
     }
     fmi2SetTime(instance, time: f64) { instance.set_time(time) }
     fmi2SetContinuousStates(instance, values: *const f64, count: usize) {
-        let exchange = instance.exchange(&[ContinuousTime])?;
+        let exchange = instance.exchange(INTEGRATING)?;
         check_length(count, exchange.variables().len(), "states")?;
         exchange.set_variables(array(values, count)?);
         Ok(())

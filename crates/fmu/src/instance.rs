@@ -103,12 +103,14 @@ impl Instance {
         let (variable, phase) = (self.contents.variable(reference)?, self.progress.phase);
         let refusal = |why: &str| Err(Failure::error(format!("`{}` cannot be set {why}", variable.name)));
         let is_tunable = (variable.causality, variable.variability) == (Causality::Parameter, Variability::Tunable);
+        // OpenModelica 1.26 sets parameters only after initialization, and the start must still follow them.
+        let is_early = variable.causality == Causality::Parameter && phase == Event && !self.progress.has_moved;
         let index = match variable.source {
             _ if !value.is_finite() => return refusal(&format!("to {value}")),
             _ if variable.start.is_none() || variable.variability == Variability::Constant => {
                 return refusal("at all: the model works it out");
             }
-            _ if matches!(phase, Instantiated | Initialization) => {
+            _ if matches!(phase, Instantiated | Initialization) || is_early => {
                 self.progress.set_start(reference, value, variable.start);
                 return Ok(());
             }
@@ -168,7 +170,9 @@ impl Instance {
 
     /// For one that does.
     pub(crate) fn exchange(&mut self, allowed: &[Phase]) -> Outcome<&mut Exchange> {
-        self.change(allowed).and_then(|()| self.equations())
+        self.change(allowed)?;
+        self.progress.has_moved = true;
+        self.equations()
     }
 
     /// Unlike the equations, they may be read before initialization.
@@ -182,7 +186,7 @@ impl Instance {
 
     pub(crate) fn set_time(&mut self, time: f64) -> Outcome {
         // Some importers say what time it is before they initialize.
-        if matches!(self.progress.phase, Instantiated | Initialization) && time == self.progress.time {
+        if matches!(self.progress.phase, Instantiated | Initialization | Event) && time == self.progress.time {
             return Ok(());
         } else if !time.is_finite() {
             return Err(Failure::error(format!("the time cannot be {time}")));

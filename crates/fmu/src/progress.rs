@@ -55,6 +55,8 @@ pub(crate) struct Progress {
     pub experiment: Experiment,
     /// The importer's.
     pub time: f64,
+    /// Whether model exchange has had a transition, or been given a time or states.
+    pub has_moved: bool,
     /// What was set before the end of initialization, by value reference.
     values: BTreeMap<u32, f64>,
     /// It is made when it is first needed, and again if a value is set before the end of initialization.
@@ -68,7 +70,16 @@ pub(crate) struct Progress {
 impl Progress {
     pub(crate) fn new(kind: Kind) -> Self {
         let (experiment, values) = Default::default();
-        Self { kind, phase: Phase::Instantiated, experiment, time: 0.0, values, engine: None, told: 0 }
+        Self {
+            kind,
+            phase: Phase::Instantiated,
+            experiment,
+            time: 0.0,
+            has_moved: false,
+            values,
+            engine: None,
+            told: 0,
+        }
     }
 
     pub(crate) fn set_experiment(&mut self, experiment: Experiment) {
