@@ -1,10 +1,11 @@
-//! Writes a derived model out: as Rust, as a list of operations, or as equations in plain text, LaTeX, Markdown or HTML.
+//! Writes a derived model out: as Rust or C, as a list of operations, or as equations in plain text, LaTeX, Markdown or HTML.
 //!
-//! For the latter, `sheet` says which equations there are and names their symbols, `algebra` makes them short, and
+//! Rust and C share `code`. For the equations, `sheet` says which equations there are and names their symbols, `algebra` makes them short, and
 //! `page` gives names to long parts and hands the result to `text` or `typeset`.
 
 mod algebra;
 mod alphabet;
+mod code;
 mod number;
 pub mod operations;
 mod page;

@@ -1,20 +1,13 @@
 //! The comment of each function: its equation in general and, where they are short, this model's own.
 
-use dalembert_expr::{Expr, Program};
+use dalembert_expr::Program;
 use dalembert_model::Model;
 use dalembert_system::{Description, Kernel};
 
 use super::comment;
-use super::labels::Label;
-use crate::emit::page::Page;
-use crate::emit::sheet::Sheet;
-use crate::emit::text;
+use crate::emit::code::comments::own_equations;
+use crate::emit::code::labels::Label;
 use crate::equations::Equations;
-
-/// A model's own equations are given up to this many operations and inputs, and this many lines.
-const MOST_WORK: usize = 600;
-const MOST_LINES: usize = 60;
-const WIDTH: usize = 106;
 
 /// The graph must have been entered.
 pub(super) fn of_function(
@@ -25,34 +18,10 @@ pub(super) fn of_function(
     let count = program.operation_count();
     let mut lines = Vec::from_iter(general(kernel).lines().map(|line| format!("/// {line}")));
     lines.extend(["///".into(), format!("/// Operations: {count}.")]);
-    let outputs = labels.iter().zip(derived.2.outputs(kernel));
-    let is_news =
-        |value: Expr| !value.is_zero() && (value.is_fixed() || value.is_negated() || value.as_input().is_none());
-    let stated = outputs.filter_map(|(label, &value)| Some((label.symbol.as_deref()?, value)));
-    let stated = Vec::from_iter(stated.filter(|it| is_news(it.1)));
-    if !stated.is_empty() && count.max(derived.1.layout.inputs()) <= MOST_WORK {
-        let own = text::lines(&Page::new(Sheet::of_values(derived, &stated)));
-        let own = Vec::from_iter(own.iter().flat_map(|line| wrap(line)));
-        if own.len() <= MOST_LINES {
-            lines.push("//".into());
-            lines.extend(own.iter().map(|line| comment(&format!("  {line}"))));
-        }
-    }
-    lines
-}
-
-/// Breaks a line before the signs of its sums.
-fn wrap(line: &str) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    let mut words = line.split(' ');
-    while let Some(word) = words.next() {
-        let term =
-            if matches!(word, "+" | "-") { format!("{word} {}", words.next().unwrap_or("")) } else { word.into() };
-        match lines.last_mut().filter(|line| term == word || line.len() + term.len() < WIDTH) {
-            Some(line) if line.is_empty() => *line = term,
-            Some(line) => *line += &format!(" {term}"),
-            None => lines.push(format!("    {term}")),
-        }
+    let own = own_equations(derived, program, labels.iter().zip(derived.2.outputs(kernel)));
+    if !own.is_empty() {
+        lines.push("//".into());
+        lines.extend(own.iter().map(|line| comment(line)));
     }
     lines
 }

@@ -2,28 +2,39 @@
 
 mod comments;
 mod description;
-mod formulas;
 mod function;
-mod labels;
-mod names;
 #[cfg(test)]
 mod tests;
-mod variables;
 
 use dalembert_model::Model;
 use dalembert_system::{Description, Diagnostic, Kernel};
 
 use self::function::Function;
-use self::names::Names;
-pub use self::names::identifier;
+use super::code::comments::is_deceptive;
+use super::code::names::{self, Names, Scope};
 use crate::{Derived, derive};
+
+/// Keywords, the variants in the prelude, and what generated functions call their own things.
+const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
+    super trait true try type typeof unsafe unsized use virtual where while yield \
+    Err None Ok Some DESCRIPTION constants inputs kept out tables";
+
+fn is_reserved(name: &str) -> bool {
+    RESERVED.split(' ').any(|word| word == name)
+}
+
+/// An ASCII identifier that resembles `name` and is no keyword. Different names may give the same one.
+pub fn identifier(name: &str) -> String {
+    names::identifier(name, is_reserved)
+}
 
 /// Derives a model, and gives the source of a module with its kernels and description. The same model always gives the
 /// same bytes. `command` is what the header tells its reader to run to make the file again.
 pub fn source(model: &Model, command: &str) -> Result<String, Vec<Diagnostic>> {
     let Derived { description, mut programs, equations, mut graph } = derive(model)?;
     programs.sort_by_key(|(kernel, _)| (*kernel == Kernel::Constants, *kernel));
-    let names = Names::new(&description, &equations, &programs);
+    let names = Names::new(&description, &equations, &programs, Scope::new(is_reserved));
     let functions = graph.enter(|| {
         Vec::from_iter(programs.iter().map(|(kernel, program)| {
             let comment =
@@ -112,11 +123,6 @@ impl GenericKernels for Equations {{
     }}
 }}"
     )
-}
-
-/// Whether a character could end a line, or make source read otherwise than it compiles.
-fn is_deceptive(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// A plain comment of one line, whatever `text` holds. A user's text never goes in a doc comment, where it could be

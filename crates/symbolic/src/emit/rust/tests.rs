@@ -3,12 +3,11 @@ use std::process::Command;
 
 use dalembert_system::Description;
 
-use super::names::Scope;
-use super::{module, source};
+use super::{Scope, is_reserved, module, source};
 
 #[test]
 fn names_that_rust_forbids_or_that_collide_stay_distinct() {
-    let mut scope = Scope::default();
+    let mut scope = Scope::new(is_reserved);
     let names = ["self", "Self", "self_", "θ₁", "θ1", "theta1_2", "e12", "None", "out", "_", "速", "R.qw"];
     let expected = "self_ Self_ self__2 theta1 theta1_2 theta1_2_2 e12_ None_ out_ n_ u901f R_qw";
     assert_eq!(names.map(|name| scope.claim(name)).join(" "), expected);

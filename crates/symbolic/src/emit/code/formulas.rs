@@ -3,7 +3,7 @@
 use dalembert_expr::{Program, Step, Value};
 use dalembert_system::Parameter;
 
-use super::function::Binding::{self, Atom, Product, Sign, Sum};
+use super::syntax::Binding::{self, Atom, Product, Sign, Sum};
 
 /// A longer formula would explain nothing.
 const LONGEST: usize = 80;

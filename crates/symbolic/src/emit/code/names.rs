@@ -1,8 +1,8 @@
-//! The model's names, as identifiers that Rust accepts and that collide with nothing.
+//! The model's names, as identifiers that a language accepts and that collide with nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalembert_expr::{Expr, Map, Program};
+use dalembert_expr::{Expr, Kind, Map, Program};
 use dalembert_system::{Description, Kernel};
 
 use super::formulas;
@@ -12,27 +12,24 @@ use crate::emit::alphabet::ascii;
 use crate::emit::sheet::row_identifiers;
 use crate::equations::Equations;
 
-/// Keywords, the variants in the prelude, and what generated functions call their own things.
-const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false \
-    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
-    super trait true try type typeof unsafe unsized use virtual where while yield \
-    Err None Ok Some DESCRIPTION constants inputs kept out tables";
-
 /// Temporaries are one of these and a number.
 const NUMBERED: [&str; 3] = ["c", "e", "part"];
 
 const LONGEST_SPELLED: usize = 32;
 
-/// An ASCII identifier that resembles `name` and is no keyword. Different names may give the same one.
-pub fn identifier(name: &str) -> String {
-    let mut text = ascii(name);
-    if !text.starts_with(|first: char| first.is_ascii_alphabetic()) {
-        text.insert(0, 'n');
-    }
-    if is_numbered(&text) || RESERVED.split(' ').any(|word| word == text) {
-        text.push('_');
-    }
-    text
+/// Whether a language, or the code that is generated in it, has its own use for a word.
+pub(in crate::emit) type Reserved = fn(&str) -> bool;
+
+/// ASCII letters, digits and underscores that resemble `name`, with a letter first.
+pub(in crate::emit) fn word(name: &str) -> String {
+    let text = ascii(name);
+    if text.starts_with(|first: char| first.is_ascii_alphabetic()) { text } else { format!("n{text}") }
+}
+
+/// An identifier that resembles `name` and is not reserved. Different names may give the same one.
+pub(in crate::emit) fn identifier(name: &str, is_reserved: Reserved) -> String {
+    let text = word(name);
+    if is_numbered(&text) || is_reserved(&text) { text + "_" } else { text }
 }
 
 fn is_numbered(name: &str) -> bool {
@@ -40,12 +37,12 @@ fn is_numbered(name: &str) -> bool {
     NUMBERED.iter().any(|prefix| name.strip_prefix(prefix).is_some_and(is_number))
 }
 
-pub(super) fn is_in_name(character: char) -> bool {
+pub(in crate::emit) fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// A short formula of names with one kind of operation, as a name: `m_g_l`, `per_l`, `a_plus_b`.
-pub(super) fn spelled(formula: &str) -> Option<String> {
+pub(in crate::emit) fn spelled(formula: &str) -> Option<String> {
     if formula.split(|it| !is_in_name(it)).any(is_numbered) {
         return None;
     }
@@ -63,21 +60,25 @@ pub(super) fn spelled(formula: &str) -> Option<String> {
 }
 
 /// Identifiers in use.
-#[derive(Default)]
-pub(super) struct Scope<'a> {
+pub(in crate::emit) struct Scope<'a> {
+    is_reserved: Reserved,
     outer: Option<&'a BTreeSet<String>>,
     own: BTreeSet<String>,
 }
 
 impl Scope<'_> {
+    pub(in crate::emit) fn new(is_reserved: Reserved) -> Self {
+        Self { is_reserved, outer: None, own: BTreeSet::new() }
+    }
+
     /// The scope of one function, within that of the whole model.
-    pub(super) fn inner(&self) -> Scope<'_> {
-        Scope { outer: Some(&self.own), own: BTreeSet::new() }
+    pub(in crate::emit) fn inner(&self) -> Scope<'_> {
+        Scope { is_reserved: self.is_reserved, outer: Some(&self.own), own: BTreeSet::new() }
     }
 
     /// A new identifier that resembles `name`.
-    pub(super) fn claim(&mut self, name: &str) -> String {
-        let stem = identifier(name);
+    pub(in crate::emit) fn claim(&mut self, name: &str) -> String {
+        let stem = identifier(name, self.is_reserved);
         let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
         let is_new =
             |name: &String| !self.outer.is_some_and(|outer| outer.contains(name)) && self.own.insert(name.clone());
@@ -86,22 +87,26 @@ impl Scope<'_> {
 }
 
 /// What to call the values that kernels read, work out and write.
-pub(super) struct Names {
-    pub(super) scope: Scope<'static>,
+pub(in crate::emit) struct Names {
+    pub(in crate::emit) scope: Scope<'static>,
     inputs: Vec<String>,
     parameters: Vec<String>,
     labels: BTreeMap<Kernel, Vec<Label>>,
     /// What the model calls an expression, wherever it turns up.
     values: Map<Expr, String>,
     /// Of each constant, if it is short.
-    pub(super) formulas: Vec<Option<String>>,
+    pub(in crate::emit) formulas: Vec<Option<String>>,
 }
 
 impl Names {
-    pub(super) fn new(description: &Description, equations: &Equations, programs: &[(Kernel, Program)]) -> Self {
+    pub(in crate::emit) fn new(
+        description: &Description,
+        equations: &Equations,
+        programs: &[(Kernel, Program)],
+        mut scope: Scope<'static>,
+    ) -> Self {
         let variables = Variables::new(description);
         // The user's own names have the first choice.
-        let mut scope = Scope::default();
         let mut inputs = vec![scope.claim("t")];
         inputs.extend(variables.positions.iter().map(|it| scope.claim(&it.name)));
         let parameters = description.parameters.iter().map(|parameter| scope.claim(&parameter.name)).collect();
@@ -136,19 +141,29 @@ impl Names {
         Self { scope, inputs, parameters, labels, values, formulas }
     }
 
+    /// Passes the name of each value on to its `image`, for code that works out those. It also has some `added`.
+    pub(in crate::emit) fn follow(&mut self, added: Vec<(Expr, String)>, mut image: impl FnMut(Expr) -> Expr) {
+        // A frozen sign's name would not suit the guard that takes its place.
+        let is_frozen = |value: Expr| value.unsigned().as_input().is_some_and(|input| input.kind == Kind::Switch);
+        for (value, name) in BTreeMap::from_iter(self.values.clone()).into_iter().filter(|it| !is_frozen(it.0)) {
+            self.values.entry(image(value)).or_insert(name);
+        }
+        self.values.extend(added);
+    }
+
     /// The identifier of a variable or a parameter that a kernel reads.
-    pub(super) fn of_entry(&self, kernel: Kernel, array: u8, index: usize) -> Option<&str> {
+    pub(in crate::emit) fn of_entry(&self, kernel: Kernel, array: u8, index: usize) -> Option<&str> {
         let is_parameter = array == Program::CONSTANTS || kernel == Kernel::Constants;
         if is_parameter { &self.parameters } else { &self.inputs }.get(index).map(String::as_str)
     }
 
     /// What to call a value, if the model has a name for it or for its negative.
-    pub(super) fn of_value(&self, value: Expr) -> Option<String> {
+    pub(in crate::emit) fn of_value(&self, value: Expr) -> Option<String> {
         self.values.get(&value).cloned().or_else(|| Some(format!("minus_{}", self.values.get(&-value)?)))
     }
 
     /// One for each output.
-    pub(super) fn labels(&self, kernel: Kernel) -> &[Label] {
+    pub(in crate::emit) fn labels(&self, kernel: Kernel) -> &[Label] {
         &self.labels[&kernel]
     }
 }

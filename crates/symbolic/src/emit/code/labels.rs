@@ -8,12 +8,12 @@ use crate::emit::sheet::row_identifiers;
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 #[derive(Clone, Default)]
-pub(super) struct Label {
-    pub(super) text: String,
+pub(in crate::emit) struct Label {
+    pub(in crate::emit) text: String,
     /// What code calls its value, wherever that turns up.
-    pub(super) name: Option<String>,
+    pub(in crate::emit) name: Option<String>,
     /// What the function's comment calls it, if that gives its equation.
-    pub(super) symbol: Option<String>,
+    pub(in crate::emit) symbol: Option<String>,
 }
 
 fn stated(text: String, name: String) -> Label {
@@ -29,7 +29,7 @@ fn named(text: String, name: String) -> Label {
     Label { text, name: Some(name), symbol: None }
 }
 
-fn plain(text: String) -> Label {
+pub(in crate::emit) fn plain(text: String) -> Label {
     Label { text, ..Label::default() }
 }
 
