@@ -449,7 +449,7 @@ class Model:
 
     def equations(
         self,
-        to: Literal["text", "latex", "markdown", "rust"] = "text",
+        to: Literal["text", "latex", "markdown", "rust", "c"] = "text",
         form: Form | None = None,
         *,
         fragment: bool = False,
@@ -457,12 +457,13 @@ class Model:
         """Give what `dalembert derive` prints. With `fragment`, LaTeX has no preamble.
 
         Rust, and text with no `form`, have the values and tables of the model's file. If it has others, it warns.
+        C has the model's own values as its defaults.
         """
-        if to not in ("text", "latex", "markdown", "rust"):
-            raise refusal(f"`{to}` is not a language of the equations", "choose from text, latex, markdown and rust")
+        if to not in ("text", "latex", "markdown", "rust", "c"):
+            raise refusal(f"`{to}` is not a language of the equations", "choose from text, latex, markdown, rust and c")
         if fragment and to != "latex":
             raise refusal("a fragment is only for LaTeX", 'give "latex" as the language')
-        if form is not None and to == "rust":
+        if form is not None and to in ("rust", "c"):
             raise refusal("code has no form", "choose from text, latex and markdown")
         if to in ("text", "rust") and form is None and not self._inner.is_as_written:
             warn(

@@ -288,6 +288,7 @@ impl Model {
         self.work(py, move |model| {
             let language = match language.as_str() {
                 "rust" => return model.rust("Model.equations(\"rust\") in Python"),
+                "c" => return model.c("Model.equations(\"c\") in Python"),
                 "latex" => Language::Latex,
                 "fragment" => Language::LatexFragment,
                 "markdown" => Language::Markdown,

@@ -2,6 +2,8 @@
 
 #[path = "../binary.rs"]
 mod binary;
+#[cfg(unix)]
+mod c_code;
 mod desk;
 mod export;
 mod files;

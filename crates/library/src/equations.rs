@@ -68,7 +68,7 @@ impl Model {
         emit::equations(&model.origin()?.read, request, start.as_ref().map_err(Vec::as_slice)).map_err(Error::inputs)
     }
 
-    /// Whether it has no [values of its own](Self::with) that code, and text with no form, would leave out.
+    /// Whether it has no [values of its own](Self::with) that Rust, and text with no form, would leave out.
     pub fn is_as_written(&self) -> bool {
         self.origin.as_ref().is_none_or(|origin| origin.is_as_written())
     }
@@ -76,6 +76,26 @@ impl Model {
     /// The module that `dalembert derive --to rust` writes. Its first line names the `command` that makes it again.
     pub fn rust(&self, command: &str) -> Result<String, Error> {
         emit::rust::source(&self.origin()?.as_written(self)?.origin()?.read, command).map_err(Error::inputs)
+    }
+
+    /// The C99 file that `dalembert derive --to c` writes. Its first line names the `command` that makes it again.
+    ///
+    /// Its default parameters, its tables and its start are the model's [own](Self::with). It is an error if it would have
+    /// more than 500,000 operations.
+    pub fn c(&self, command: &str) -> Result<String, Error> {
+        let (read, options, layout) = (&self.origin()?.read, Options::new(), self.system.description.layout);
+        let (plan, parameters) = (Plan::new(self, &options)?, self.parameter_values(&options)?);
+        let set = Vec::from_iter(plan.setup(&[]).map_err(Error::input)?.parameters.iter().map(|given| given.0));
+        let (start, ranges) = (
+            plan.start(&[]),
+            [layout.position_range(), layout.rate_range(), layout.state_range(), layout.memory_range()],
+        );
+        let start = match &start {
+            Ok(start) => Ok(ranges.map(|range| &start.inputs()[range])),
+            Err(errors) => Err(errors.first().map_or("", |error| error.message.as_str())),
+        };
+        emit::c::source(read, emit::c::Defaults { parameters: &parameters, set: &set, start }, command)
+            .map_err(Error::inputs)
     }
 
     /// Writes such a text to a file, whole or not at all. It refuses the name of a model or of data.

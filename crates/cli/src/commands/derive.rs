@@ -32,6 +32,8 @@ pub(super) struct Derive {
 enum To {
     /// A module for your own crate
     Rust,
+    /// One file of C99, which needs only math.h
+    C,
     /// Plain text that an algebra system can load
     Text,
     /// A LaTeX document
@@ -49,10 +51,8 @@ impl Derive {
         }
         let equations = match language {
             Some(language) => model.equations(language, self.form)?,
-            None => {
-                let without = String::from_iter(self.model.without.iter().map(|name| format!(" --without {name}")));
-                model.rust(&format!("dalembert derive {}{without} --to rust", self.model.path.display()))?
-            }
+            None if matches!(self.to, To::C) => model.c(&self.command(&self.model.set, "c"))?,
+            None => model.rust(&self.command(&[], "rust"))?,
         };
         match &self.out {
             Some(path) => {
@@ -65,13 +65,20 @@ impl Derive {
         Ok(())
     }
 
+    /// What makes the same code again.
+    fn command(&self, set: &[String], to: &str) -> String {
+        let set = String::from_iter(set.iter().map(|assignment| format!(" --set '{assignment}'")));
+        let without = String::from_iter(self.model.without.iter().map(|name| format!(" --without {name}")));
+        format!("dalembert derive {}{set}{without} --to {to}", self.model.path.display())
+    }
+
     /// None for code.
     fn language(&self) -> Result<Option<Language>, Message> {
         Ok(Some(match (self.to, self.fragment) {
             (To::Latex, true) => Language::LatexFragment,
             (_, true) => return Err(Message::error("--fragment is only for LaTeX").with_remedy("add --to latex")),
-            (To::Rust, _) if self.form.is_none() => return Ok(None),
-            (To::Rust, _) => {
+            (To::Rust | To::C, _) if self.form.is_none() => return Ok(None),
+            (To::Rust | To::C, _) => {
                 return Err(Message::error("code has no --form").with_remedy("give --to text, latex or markdown"));
             }
             (To::Text, _) => Language::Text,

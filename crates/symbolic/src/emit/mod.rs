@@ -5,6 +5,7 @@
 
 mod algebra;
 mod alphabet;
+pub mod c;
 mod code;
 mod number;
 pub mod operations;

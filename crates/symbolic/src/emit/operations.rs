@@ -102,9 +102,14 @@ fn schedule(description: &Description, equations: &Equations) -> Scheduled {
         };
         (Program::INPUTS, first as u32 + index)
     });
-    let held = description.checks.iter().filter(|check| check.must_be.forbids_change());
-    let fixed = inputs_of(&Vec::from_iter(held.map(|check| equations.constants[check.value])), Kind::Parameter);
+    let fixed = built_in(description, equations);
     Scheduled { program, places: entries.iter().map(|entry| entry.0).collect(), unknowns: right_side.len(), fixed }
+}
+
+/// The parameters that have shaped the equations or a table. The graph must have been entered.
+pub(super) fn built_in(description: &Description, equations: &Equations) -> Vec<usize> {
+    let held = description.checks.iter().filter(|check| check.must_be.forbids_change());
+    inputs_of(&Vec::from_iter(held.map(|check| equations.constants[check.value])), Kind::Parameter)
 }
 
 #[derive(Default)]
