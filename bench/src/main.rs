@@ -2,6 +2,7 @@
 
 mod andrews;
 mod balls;
+mod c_code;
 mod cables;
 mod chains;
 mod crowds;
@@ -38,6 +39,7 @@ type Benchmark = fn(&Options) -> Result<Report>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("jack", jack::run),
     ("dynamics", dynamics::run),
+    ("c", c_code::run),
     ("scaling", scaling::run),
     ("stiff", stiff::run),
     ("cables", cables::run),
@@ -72,7 +74,7 @@ struct Options {
     /// Only these peers of `dynamics` [default: all, but SymPy only up to five links]
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     peer: Vec<String>,
-    /// Only these cases of `dynamics`, `growth`, `settling` or `piles`
+    /// Only these cases of `dynamics`, `c`, `growth`, `settling` or `piles`
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     case: Vec<String>,
     /// Where compiled code is kept between runs
