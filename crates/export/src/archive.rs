@@ -22,9 +22,9 @@ pub fn archive(interface: &Interface, model: &[u8], fmi: Fmi, libraries: &Librar
         add("modelDescription.xml", &xml::model_description(interface, fmi)?)?;
         add(&format!("resources/{INTERFACE}"), &serde_json::to_vec(interface).map_err(std::io::Error::from)?)?;
         add(&format!("resources/{MODEL}"), model)?;
-        libraries.iter().try_for_each(|(_, path, bytes)| add(path, bytes))?;
+        libraries.iter().try_for_each(|library| add(&library.path, library.bytes))?;
         // The folders of FMI 2.0 do not always tell the processor, which another unit will need to know.
-        let listed = libraries.iter().map(|(platform, path, _)| format!("\n{platform} {path}"));
+        let listed = libraries.iter().map(|library| format!("\n{} {}", library.platform, library.path));
         zip.set_comment(format!("{TOOL}{}", String::from_iter(listed)))?;
         Ok(zip.finish()?.into_inner())
     };

@@ -32,6 +32,13 @@ const NAMES: [[&str; 2]; 6] = [
 /// By the name that FMI 3.0 has for each platform.
 pub struct Libraries(BTreeMap<String, Cow<'static, [u8]>>);
 
+/// A library in its place in the archive.
+pub(crate) struct Binary<'a> {
+    pub(crate) platform: &'a str,
+    pub(crate) path: String,
+    pub(crate) bytes: &'a [u8],
+}
+
 impl Libraries {
     /// That of this platform alone.
     pub fn own() -> Self {
@@ -65,9 +72,8 @@ impl Libraries {
         read(self).map_err(|error| refusal(error.to_string()))
     }
 
-    /// For each: the platform, the path in the archive, and the bytes.
-    pub(crate) fn files(&self, fmi: Fmi, identifier: &str) -> Result<Vec<(&str, String, &[u8])>, Diagnostic> {
-        let mut files: Vec<(&str, String, &[u8])> = Vec::new();
+    pub(crate) fn files(&self, fmi: Fmi, identifier: &str) -> Result<Vec<Binary<'_>>, Diagnostic> {
+        let mut files: Vec<Binary> = Vec::new();
         for (platform, bytes) in &self.0 {
             let older = NAMES.iter().find(|names| names[0] == platform && fmi == Fmi::Two);
             let ending = match platform.rsplit('-').next() {
@@ -76,11 +82,11 @@ impl Libraries {
                 _ => "so",
             };
             let path = format!("binaries/{}/{identifier}.{ending}", older.map_or(platform.as_str(), |names| names[1]));
-            if let Some((other, ..)) = files.iter().find(|file| file.1 == path) {
+            if let Some(Binary { platform: other, .. }) = files.iter().find(|file| file.path == path) {
                 let error = Diagnostic::error(format!("FMI 2.0 cannot tell {other} from {platform}"));
                 return Err(error.remedy("use FMI 3.0, or make a unit for each"));
             }
-            files.push((platform, path, bytes));
+            files.push(Binary { platform, path, bytes });
         }
         Ok(files)
     }

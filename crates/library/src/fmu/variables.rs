@@ -26,7 +26,9 @@ struct Survey<'a> {
 pub(super) fn list(start: &Simulation, fmu: &Fmu, has_derivatives: bool) -> Result<Vec<Variable>, Error> {
     let (model, origin) = (&start.model, start.model.origin()?);
     let (description, layout) = (&model.system.description, model.system.description.layout);
-    let name = |value| if let &Assignment::Number(ref name, _) = value { Some(name.as_str()) } else { None };
+    fn name(value: &Assignment) -> Option<&str> {
+        if let Assignment::Number(name, _) = value { Some(name) } else { None }
+    }
     let mut survey = Survey {
         start,
         description,
