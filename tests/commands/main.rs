@@ -1,5 +1,6 @@
 //! What a case cannot say: the binary among files and signals, the library, the gallery and the manual.
 
+mod backend;
 #[path = "../binary.rs"]
 mod binary;
 #[cfg(unix)]

@@ -1,13 +1,9 @@
-//! Runs flat programs: as machine code on x86-64 with AVX2 and FMA, and by an interpreter elsewhere.
+//! Runs flat programs: as machine code on AArch64 and on x86-64 with AVX2 and FMA, and by an interpreter elsewhere.
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
 mod interpreter;
-#[cfg(not(target_arch = "x86_64"))]
-#[path = "no_native.rs"]
-mod native;
-#[cfg(target_arch = "x86_64")]
-#[path = "x86/mod.rs"]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "no_native.rs")]
 mod native;
 mod tangent;
 
@@ -20,7 +16,7 @@ use interpreter::{Celled, Machine, Tape};
 use native::{Native, Packed};
 
 /// How programs are run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     /// Step by step, on any processor.
     Interpreter,
@@ -28,12 +24,25 @@ pub enum Backend {
     Avx2,
     /// As x86-64 code with 32 registers and eight lanes. It gives the same bits as [`Avx2`](Self::Avx2).
     Avx512,
+    /// As AArch64 code with 32 registers and two lanes.
+    Neon,
 }
 
 impl Backend {
-    /// The fastest that this processor has.
+    /// The fastest that this processor has, or the interpreter if the variable `DALEMBERT_NO_JIT` is neither empty nor 0.
     pub fn best() -> Self {
-        native::best_backend()
+        let is_allowed = std::env::var_os("DALEMBERT_NO_JIT").is_none_or(|value| value.is_empty() || value == "0");
+        let fastest = [Self::Avx512, Self::Avx2, Self::Neon].into_iter().find(|&backend| native::supports(backend));
+        fastest.filter(|_| is_allowed).unwrap_or(Self::Interpreter)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Interpreter => "interpreter",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+            Self::Neon => "neon",
+        }
     }
 }
 
@@ -51,6 +60,13 @@ struct Entry {
     slopes: OnceLock<Code<f64>>,
     lanes: OnceLock<Code<Lanes>>,
     slope_lanes: OnceLock<Code<Lanes>>,
+}
+
+impl Entry {
+    fn has_been_interpreted(&self) -> bool {
+        [&self.values, &self.slopes].iter().any(|code| matches!(code.get(), Some(Code::Interpreted(_))))
+            || [&self.lanes, &self.slope_lanes].iter().any(|code| matches!(code.get(), Some(Code::Interpreted(_))))
+    }
 }
 
 enum Code<T> {
@@ -78,7 +94,7 @@ impl Jit {
         Self::with_backend(programs, Backend::best())
     }
 
-    /// Runs these programs with `backend`, or with the best available if the processor lacks it.
+    /// Runs these programs with `backend`, or by the interpreter if the processor lacks it.
     pub fn with_backend(programs: Vec<(Kernel, Program)>, backend: Backend) -> Self {
         let mut entries: [Vec<Option<Entry>>; KINDS] = Default::default();
         for (kernel, program) in programs {
@@ -86,7 +102,7 @@ impl Jit {
             of_kind.resize_with(of_kind.len().max(number(kernel) + 1), || None);
             of_kind[number(kernel)] = Some(Entry { program, values, slopes, lanes, slope_lanes });
         }
-        Self { backend: backend.min(Backend::best()), entries }
+        Self { backend: if native::supports(backend) { backend } else { Backend::Interpreter }, entries }
     }
 
     #[inline]
@@ -126,6 +142,11 @@ fn number(kernel: Kernel) -> usize {
 }
 
 impl Kernels for Jit {
+    fn backend(&self) -> &'static str {
+        let has_fallen_back = self.entries.iter().flatten().flatten().any(Entry::has_been_interpreted);
+        if has_fallen_back { Backend::Interpreter } else { self.backend }.name()
+    }
+
     fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]) {
         let Entry { program, values, .. } = self.entry(kernel);
         values.get_or_init(|| Code::new(program, self.backend)).run([inputs, constants], None, tables, outputs);

@@ -8,8 +8,8 @@ use dalembert_system::Table;
 
 use crate::Backend;
 
-pub(crate) fn best_backend() -> Backend {
-    Backend::Interpreter
+pub(crate) fn supports(_: Backend) -> bool {
+    false
 }
 
 pub(crate) trait Packed {}

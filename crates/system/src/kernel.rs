@@ -54,6 +54,11 @@ pub enum Kernel {
 
 /// Evaluates kernels. Calls allocate nothing, once each kernel has been called once.
 pub trait Kernels: Send + Sync {
+    /// What has run them, as the summary names it.
+    fn backend(&self) -> &'static str {
+        "rust"
+    }
+
     /// Writes all the kernel's outputs. `outputs` has exactly [`Description::outputs`] entries.
     fn evaluate(&self, kernel: Kernel, inputs: &[f64], constants: &[f64], tables: &[Table], outputs: &mut [f64]);
 
@@ -113,6 +118,12 @@ impl System {
     #[doc(hidden)]
     pub fn new(description: Description, kernels: Box<dyn Kernels>) -> Self {
         Self { description, kernels }
+    }
+
+    /// See [`Kernels::backend`].
+    #[doc(hidden)]
+    pub fn backend(&self) -> &'static str {
+        self.kernels.backend()
     }
 
     /// See [`Kernels::evaluate`]. Does nothing if there are no outputs.

@@ -1,5 +1,6 @@
 //! Every back end against the graph's own evaluator, on random programs.
 
+use std::array::from_fn;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -8,8 +9,13 @@ use dalembert_jit::{Backend, Jit};
 use dalembert_system::{Arity, Beyond, Interpolation, Kernel, Kernels, Lanes, Table};
 use fastrand::Rng;
 
-const BACKENDS: [Backend; 3] = [Backend::Interpreter, Backend::Avx2, Backend::Avx512];
 const KERNEL: Kernel = Kernel::Rows(2);
+
+/// The interpreter, and each back end that this processor can run.
+fn available() -> impl Iterator<Item = Backend> {
+    let is_native = |&backend: &Backend| Jit::with_backend(Vec::new(), backend).backend() != "interpreter";
+    [Backend::Avx2, Backend::Avx512, Backend::Neon].into_iter().filter(is_native).chain([Backend::Interpreter])
+}
 
 fn tables() -> Vec<Table> {
     let points = |scale: f64| (-3..4).map(|i| [0.4 * f64::from(i), (scale * f64::from(i)).sin()]).collect();
@@ -76,7 +82,7 @@ fn check_random_program(seed: u64) {
     let (expected, expected_slopes) =
         (points.each_ref().map(|point| reference(&outputs, point)), reference(&slopes, point));
 
-    for backend in BACKENDS {
+    for backend in available() {
         let jit = Jit::with_backend(programs.clone(), backend);
         let ((x, p), (dx, dp)) = (point.split_at(count), direction.split_at(count));
         let (mut c, mut found) = (vec![0.0; set.constants().len()], vec![f64::NAN; outputs.len()]);
@@ -96,6 +102,7 @@ fn check_random_program(seed: u64) {
         for (lane, expected) in expected.iter().enumerate() {
             assert_close(&found.iter().map(|lanes| lanes.0[lane]).collect::<Vec<_>>(), expected, (seed, backend));
         }
+        assert_eq!(jit.backend() == "interpreter", backend == Backend::Interpreter);
     }
 }
 
@@ -135,7 +142,7 @@ fn jit_of(backend: Backend, outputs: impl Fn(Expr, Expr) -> Vec<Expr>) -> Jit {
 
 #[test]
 fn what_does_not_move_has_no_slope_even_at_a_singular_point() {
-    for backend in BACKENDS {
+    for backend in available() {
         let jit = jit_of(backend, |x, y| vec![x.sqrt() + y, x.atan2(x) + y, x.pow(0.3) + y, (x + 1.0).asin() + y]);
         let mut slopes = [0.0; 4];
         jit.tangent(KERNEL, (&[0.0, 1.0], &[0.0, 2.0]), (&[], &[]), &[], &mut slopes);
@@ -145,7 +152,7 @@ fn what_does_not_move_has_no_slope_even_at_a_singular_point() {
 
 #[test]
 fn edge_values_mean_the_same_everywhere() {
-    for backend in BACKENDS {
+    for backend in available() {
         let jit = jit_of(backend, |x, y| vec![(-x).step(), (-x).atan2(-Expr::ONE), (-y).sqrt().step(), y.sin()]);
         let mut values = [0.0; 4];
         jit.evaluate(KERNEL, &[0.0, 1e22], &[], &[], &mut values);
@@ -162,7 +169,7 @@ fn short_inputs_are_refused() {
 #[test]
 fn sines_are_accurate_in_every_lane_and_at_every_scale() {
     let mut random = Rng::with_seed(2);
-    for (backend, count) in BACKENDS.into_iter().flat_map(|backend| (1..8).map(move |count| (backend, count))) {
+    for (backend, count) in available().flat_map(|backend| (1..8).map(move |count| (backend, count))) {
         let program = Graph::new().enter(|| {
             let angles: Vec<Expr> = (0..count).map(|i| Expr::input(Kind::Position, i)).collect();
             Program::standalone(
@@ -186,4 +193,76 @@ fn sines_are_accurate_in_every_lane_and_at_every_scale() {
             }
         }
     }
+}
+
+/// Its inputs, outputs, numbers and spilled values all lie beyond the reach of a short offset.
+#[test]
+fn a_large_program_reaches_all_its_memory() {
+    const COUNT: usize = 9000;
+    let (factor, input) = (|i: usize| 1.0 + i as f64 / 7.0, |i: usize, lane: usize| (i + lane) as f64 * 20.0);
+    let program = Graph::new().enter(|| {
+        let inputs = Vec::from_iter((0..COUNT).map(|i| Expr::input(Kind::Position, i)));
+        let terms = Vec::from_iter(inputs.iter().enumerate().map(|(i, &x)| (x * factor(i)).atan() + x.sin()));
+        let sum = terms.iter().fold(Expr::from(0.0), |sum, &term| sum + term * term);
+        Program::standalone(&inputs, &Vec::from_iter(terms.iter().map(|&term| term / sum)))
+    });
+    let (program, lanes) =
+        (program.unwrap(), Vec::from_iter((0..COUNT).map(|i| Lanes(from_fn(|lane| input(i, lane))))));
+    for backend in available() {
+        let jit = Jit::with_backend(vec![(KERNEL, program.clone())], backend);
+        let (mut wide, mut single) = (vec![Lanes::default(); COUNT], vec![0.0; COUNT]);
+        jit.evaluate_lanes(KERNEL, &lanes, &[], &[], &mut wide);
+        for lane in 0..Lanes::COUNT {
+            let inputs = Vec::from_iter(lanes.iter().map(|x| x.0[lane]));
+            let terms = Vec::from_iter(inputs.iter().enumerate().map(|(i, x)| (x * factor(i)).atan() + x.sin()));
+            let sum: f64 = terms.iter().map(|term| term * term).sum();
+            jit.evaluate(KERNEL, &inputs, &[], &[], &mut single);
+            assert_close(&Vec::from_iter(single.iter().map(|it| it * sum)), &terms, (0, backend));
+            assert_close(&Vec::from_iter(wide.iter().map(|it| it.0[lane] * sum)), &terms, (0, backend));
+        }
+    }
+}
+
+#[test]
+fn a_product_may_be_added_to_its_own_factor() {
+    let sums = |x: f64, y: f64| [x * y - x, x - x * y, -(x * y) - y, y * y + y];
+    for (backend, which) in available().flat_map(|backend| (0..4).map(move |which| (backend, which))) {
+        let jit = jit_of(backend, |x, y| vec![[x * y - x, x - x * y, -(x * y) - y, y * y + y][which]]);
+        let mut found = [Lanes::default()];
+        jit.evaluate_lanes(KERNEL, &[Lanes([3.0; 8]), Lanes([5.0; 8])], &[], &[], &mut found);
+        assert_eq!(found[0].0, [sums(3.0, 5.0)[which]; 8], "{backend:?}");
+    }
+}
+
+#[test]
+#[cfg(target_arch = "aarch64")]
+#[expect(unsafe_code, reason = "only assembly can say which registers hold what")]
+fn neon_code_preserves_its_callers_registers() {
+    extern "C" fn run(jit: &Jit, outputs: &mut Vec<f64>) {
+        jit.evaluate(KERNEL, &[0.5; 400], &[], &[], outputs);
+    }
+    let program = Graph::new().enter(|| {
+        let inputs = Vec::from_iter((0..400).map(|i| Expr::input(Kind::Position, i)));
+        Program::standalone(&inputs, &random_outputs(&mut Rng::with_seed(3), &inputs, 1500, false))
+    });
+    let program = program.unwrap();
+    let (mut outputs, jit) =
+        (vec![0.0; program.outputs().len()], Jit::with_backend(vec![(KERNEL, program)], Backend::Neon));
+    let (mut vector, mut general): ([f64; 8], [usize; 9]) = (from_fn(|i| i as f64), from_fn(|i| i));
+    // SAFETY: it calls `run` with its arguments, and declares all that a call may change.
+    unsafe {
+        std::arch::asm!(
+            "bl {run}",
+            run = sym run,
+            in("x0") &jit,
+            in("x1") &mut outputs,
+            inout("d8") vector[0], inout("d9") vector[1], inout("d10") vector[2], inout("d11") vector[3],
+            inout("d12") vector[4], inout("d13") vector[5], inout("d14") vector[6], inout("d15") vector[7],
+            inout("x20") general[0], inout("x21") general[1], inout("x22") general[2],
+            inout("x23") general[3], inout("x24") general[4], inout("x25") general[5],
+            inout("x26") general[6], inout("x27") general[7], inout("x28") general[8],
+            clobber_abi("C"),
+        );
+    }
+    assert_eq!((jit.backend(), vector, general), ("neon", from_fn(|i| i as f64), from_fn(|i| i)));
 }

@@ -82,6 +82,7 @@ impl<'a> Running<'a> {
         Summary {
             model: simulation.model.clone(),
             folder: None,
+            backend: simulation.model.system.backend().into(),
             t: inner.time(),
             stopped_by: if let Ok(Stop::Event(event)) = stop {
                 Some(description.events[*event].name.clone())

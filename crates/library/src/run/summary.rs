@@ -46,6 +46,8 @@ pub struct Summary {
     pub seconds: Seconds,
     /// The methods that it used, joined by `+`.
     pub method: String,
+    /// What evaluated its equations: `avx512`, `avx2` or `neon` code from the JIT, the `interpreter`, or generated `rust`.
+    pub backend: String,
     /// The accuracy that was asked for.
     pub tolerance: f64,
     /// Those of the model, of its start and of the run.
@@ -83,6 +85,7 @@ impl Serialize for Summary {
             "min_gap": audit.min_gap,
             "seconds": self.seconds,
             "method": self.method,
+            "backend": self.backend,
             "tolerance": self.tolerance,
             "warnings": briefs(&self.warnings),
             "files": self.files,

@@ -1,10 +1,10 @@
 //! Encodes the few x86-64 instructions that straight-line arithmetic needs.
 
-use dalembert_expr::Map;
+use crate::native::operand::{Address, Operand, Pool, Register, Width};
 
 /// A general register, by its number in the encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Gpr {
+pub(in crate::native) enum Gpr {
     Rcx = 1,
     Rdx = 2,
     Rbx = 3,
@@ -18,39 +18,6 @@ pub(super) enum Gpr {
     R13 = 13,
     R14 = 14,
     R15 = 15,
-}
-
-/// A vector register, from 0 to 31.
-pub(super) type Register = u8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Address {
-    /// A base and an offset in bytes.
-    At(Gpr, i32),
-    /// The number with these bits, stored after the code.
-    Number(u64),
-}
-
-/// An instruction's last operand.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Operand {
-    Register(Register),
-    Memory(Address),
-}
-
-/// How many numbers an instruction works on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Width {
-    One = 1,
-    Two = 2,
-    Four = 4,
-    Eight = 8,
-}
-
-impl Width {
-    pub(super) fn bytes(self) -> i32 {
-        8 * self as i32
-    }
 }
 
 /// An operation in the 0F opcode map, by its opcode.
@@ -96,38 +63,30 @@ impl Opcode {
         Self { map: 1, prefix: 1, byte: 0, wide: false, masked: false, needs_evex: false, immediate: None };
 }
 
-pub(super) struct Assembler {
+pub(in crate::native) struct Assembler {
     code: Vec<u8>,
     /// That of the instructions written from now on.
     pub(super) width: Width,
     has_evex: bool,
-    numbers: Vec<u64>,
-    number_indices: Map<(u64, Width), usize>,
-    /// For each reference to a number: where its displacement lies, where its instruction ends, and its index.
+    numbers: Pool,
+    /// For each reference to a number: where its displacement lies, where its instruction ends, and its offset.
     references: Vec<(usize, usize, usize)>,
 }
 
 impl Assembler {
     pub(super) fn new(width: Width, has_evex: bool) -> Self {
-        Self {
-            code: Vec::new(),
-            width,
-            has_evex,
-            numbers: Vec::new(),
-            number_indices: Map::default(),
-            references: Vec::new(),
-        }
+        Self { code: Vec::new(), width, has_evex, numbers: Pool::default(), references: Vec::new() }
     }
 
     /// The code, followed by its numbers. None if they are too far apart to address.
     pub(super) fn finish(mut self) -> Option<Vec<u8>> {
         const TRAP: u8 = 0xCC;
         self.code.resize(self.code.len().next_multiple_of(64), TRAP);
-        for &(place, end, index) in &self.references {
-            let distance = i32::try_from(self.code.len() + 8 * index - end).ok()?;
+        for &(place, end, offset) in &self.references {
+            let distance = i32::try_from(self.code.len() + offset - end).ok()?;
             self.code[place..place + 4].copy_from_slice(&distance.to_le_bytes());
         }
-        self.code.extend(self.numbers.iter().flat_map(|bits| bits.to_le_bytes()));
+        self.code.extend(self.numbers.bytes());
         Some(self.code)
     }
 
@@ -135,7 +94,7 @@ impl Assembler {
         Opcode { prefix: if self.width == Width::One { 3 } else { 1 }, byte, ..Opcode::PACKED }
     }
 
-    pub(super) fn copy(&mut self, to: Register, from: Operand) {
+    pub(in crate::native) fn copy(&mut self, to: Register, from: Operand) {
         match from {
             Operand::Register(register) if register == to => {}
             Operand::Register(_) => self.vector(Opcode { byte: 0x28, ..Opcode::PACKED }, to, 0, from),
@@ -143,7 +102,7 @@ impl Assembler {
         }
     }
 
-    pub(super) fn store(&mut self, to: Address, from: Register) {
+    pub(in crate::native) fn store(&mut self, to: Address, from: Register) {
         self.vector(self.double(0x11), from, 0, Operand::Memory(to));
     }
 
@@ -170,7 +129,7 @@ impl Assembler {
     pub(super) fn select(&mut self, to: Register, [condition, a, b]: [Register; 3]) {
         const GREATER_OR_EQUAL: u8 = 0x1D;
         let compare = Opcode { immediate: Some(GREATER_OR_EQUAL), needs_evex: self.has_evex, ..self.double(0xC2) };
-        let (zero, a) = (Operand::Memory(Address::Number(0)), Operand::Register(a));
+        let (zero, a) = (Operand::bits(0), Operand::Register(a));
         if self.has_evex {
             self.vector(compare, 1, condition, zero);
             self.vector(Opcode { map: 2, byte: 0x65, masked: true, needs_evex: true, ..Opcode::PACKED }, to, b, a);
@@ -208,7 +167,7 @@ impl Assembler {
     pub(super) fn if_any_exceeds(&mut self, register: Register, limit: f64, body: impl FnOnce(&mut Self)) {
         const GREATER: u8 = 0x1E;
         let compare = Opcode { immediate: Some(GREATER), ..self.double(0xC2) };
-        let limit = Operand::Memory(Address::Number(limit.to_bits()));
+        let limit = Operand::number(limit);
         if self.width == Width::Eight {
             self.vector(compare, 1, register, limit);
             self.code.extend([0xC5, 0xF8, 0x98, 0xC9]); // kortestw k1, k1
@@ -265,13 +224,9 @@ impl Assembler {
                 }
             }
             Operand::Memory(Address::Number(bits)) => {
-                let index = *self.number_indices.entry((bits, self.width)).or_insert_with(|| {
-                    let index = self.numbers.len().next_multiple_of(self.width as usize);
-                    self.numbers.resize(index + self.width as usize, bits);
-                    index
-                });
+                let offset = self.numbers.offset(bits, self.width);
                 self.code.extend([register | 5, 0, 0, 0, 0]);
-                self.references.push((self.code.len() - 4, self.code.len() + usize::from(immediate.is_some()), index));
+                self.references.push((self.code.len() - 4, self.code.len() + usize::from(immediate.is_some()), offset));
             }
         }
         self.code.extend(immediate);

@@ -1,10 +1,13 @@
-//! The x86-64 back end. This file holds the project's only `unsafe`: the call into generated machine code.
+//! Compiles programs to machine code, and calls it. All but `isa` is the same for every processor.
 
-mod assembler;
 mod compiler;
 mod helpers;
+#[cfg_attr(target_arch = "x86_64", path = "x86/mod.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
+mod isa;
+mod memory;
+mod operand;
 mod registers;
-mod sine;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -12,25 +15,20 @@ use std::mem::MaybeUninit;
 
 use dalembert_expr::{Program, Step};
 use dalembert_system::{Lanes, Table};
-use memmap2::{Mmap, MmapMut};
 
 use crate::Backend;
 use crate::tangent::ARRAYS;
-use assembler::Width;
 use compiler::Target;
+use memory::Executable;
+use operand::Width;
 
-pub(crate) fn best_backend() -> Backend {
-    if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")) {
-        Backend::Interpreter
-    } else if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl") {
-        Backend::Avx512
-    } else {
-        Backend::Avx2
-    }
+/// Whether this processor can run the machine code of `backend`.
+pub(crate) fn supports(backend: Backend) -> bool {
+    isa::supports(backend)
 }
 
 /// Inputs, constants, outputs, scratch memory, tables, and the directions of the inputs and the constants.
-type Entry = unsafe extern "sysv64" fn(*const u8, *const u8, *mut u8, *mut u8, &&[Table], &[*const u8; 2]);
+type Entry = isa::foreign!(unsafe fn(*const u8, *const u8, *mut u8, *mut u8, &&[Table], &[*const u8; 2]));
 
 /// With at most this many steps, outputs and entries in an array, every offset fits in 31 bits.
 const MOST_ENTRIES: usize = 1 << 23;
@@ -49,9 +47,10 @@ impl Packed for Lanes {}
 
 /// A compiled program on `f64` or on [`Lanes`].
 pub(crate) struct Native<T> {
-    code: Mmap,
+    code: Executable,
     /// The bytes of each entry that one pass of the code works on.
     pass_bytes: usize,
+    passes: usize,
     scratch_lines: usize,
     extents: [usize; ARRAYS],
     outputs: usize,
@@ -66,22 +65,17 @@ impl<T: Packed> Native<T> {
         let extents: [usize; ARRAYS] = std::array::from_fn(|array| program.extent(array as u8));
         let outputs = program.outputs().len();
         let fits = extents.iter().chain(&[outputs, program.steps().len()]).all(|&count| count <= MOST_ENTRIES);
-        if backend == Backend::Interpreter || backend > best_backend() || !fits {
+        if !supports(backend) || !fits {
             return None;
         }
-        let (has_evex, stride) = (backend == Backend::Avx512, size_of::<T>() as i32);
-        let width = match (stride, has_evex) {
-            (8, _) => Width::One,
-            (_, false) => Width::Four,
-            (_, true) => Width::Eight,
-        };
-        let (bytes, scratch_bytes) = compiler::compile(program, Target { width, has_evex, stride })?;
-        let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
-        memory.copy_from_slice(&bytes);
+        let (stride, has_directions) = (size_of::<T>() as i32, extents[2..].iter().any(|&extent| extent > 0));
+        let width = if stride == Width::One.bytes() { Width::One } else { isa::vectors(backend).1 };
+        let (bytes, scratch_bytes) = compiler::compile(program, Target { backend, width, stride, has_directions })?;
         let tables_needed = |step: &Step| if let Step::Table { id, .. } = step { *id as usize + 1 } else { 0 };
         Some(Self {
-            code: memory.make_exec().ok()?,
+            code: Executable::new(&bytes)?,
             pass_bytes: width.bytes() as usize,
+            passes: (stride / width.bytes()) as usize,
             scratch_lines: scratch_bytes.div_ceil(size_of::<Lanes>()),
             extents,
             outputs,
@@ -106,7 +100,8 @@ impl<T: Packed> Native<T> {
         let mut on_stack = [const { MaybeUninit::uninit() }; STACK_LINES];
         let mut on_heap = (self.scratch_lines > STACK_LINES).then(|| HeapScratch::lend(self.scratch_lines));
         let scratch = on_heap.as_mut().map_or(&mut on_stack[..], |heap| heap.0.spare_capacity_mut());
-        let passes = if size_of::<T>() > self.pass_bytes && size_of::<T>() > size_of::<f64>() { 2 } else { 1 };
+        // This lets the compiler drop the loop for single numbers.
+        let passes = if size_of::<T>() > size_of::<f64>() { self.passes } else { 1 };
         for offset in (0..passes).map(|pass| pass * self.pass_bytes) {
             let start = |array: &[T]| array.as_ptr().cast::<u8>().wrapping_add(offset);
             let out = outputs.as_mut_ptr().cast::<u8>().wrapping_add(offset);
@@ -116,7 +111,7 @@ impl<T: Packed> Native<T> {
             // reads it, within `scratch_lines`.
             #[expect(unsafe_code, reason = "there is no safe way to call generated code")]
             unsafe {
-                let entry = std::mem::transmute::<*const u8, Entry>(self.code.as_ptr());
+                let entry = std::mem::transmute::<*const u8, Entry>(self.code.entry());
                 entry(start(x), start(c), out, scratch.as_mut_ptr().cast(), &tables, &[start(dx), start(dc)]);
             }
         }

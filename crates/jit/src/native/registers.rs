@@ -2,15 +2,10 @@
 
 use dalembert_expr::{Program, Value};
 
-use super::assembler::{Address, Assembler, Gpr, Operand, Register};
-
-/// The base of the scratch memory.
-pub(super) const SCRATCH: Gpr = Gpr::Rbx;
+use super::isa::{Assembler, SCRATCH};
+use super::operand::{Address, Operand, Register};
 
 const NEVER: u32 = u32::MAX;
-
-/// A value that is used again within this many steps is worth a register; otherwise it is used from memory.
-const SOON: u32 = 12;
 
 #[derive(Clone, Copy)]
 struct Whereabouts {
@@ -60,12 +55,13 @@ impl Registers {
         }
     }
 
-    pub(super) fn is_in_register(&self, value: Value) -> bool {
-        self.values[value as usize].register.is_some()
+    /// The step that next uses a value, after the current one.
+    pub(super) fn next_use(&self, value: Value) -> u32 {
+        self.values[value as usize].next_use
     }
 
     pub(super) fn is_dead(&self, value: Value) -> bool {
-        self.values[value as usize].next_use == NEVER
+        self.next_use(value) == NEVER
     }
 
     /// Frees the register and the slot of a value that is not used again.
@@ -79,7 +75,7 @@ impl Registers {
     }
 
     /// Takes a value's register from it, without saving it.
-    pub(super) fn take_register(&mut self, value: Value) -> Option<Register> {
+    fn take_register(&mut self, value: Value) -> Option<Register> {
         self.values[value as usize].register.take().inspect(|register| self.free |= 1 << register)
     }
 
@@ -100,10 +96,25 @@ impl Registers {
     pub(super) fn vacant(&mut self) -> Register {
         if self.free == 0 {
             let unpinned = self.holders.iter().enumerate().filter(|(register, _)| self.pinned >> register & 1 == 0);
-            let victim = unpinned.map(|(_, &value)| value).max_by_key(|&value| self.values[value as usize].next_use);
+            let victim = unpinned.map(|(_, &value)| value).max_by_key(|&value| self.next_use(value));
             self.evict(victim.expect("no instruction pins every register"));
         }
         self.free.trailing_zeros() as Register
+    }
+
+    /// For an instruction that reads all its operands before it writes: perhaps that of one which is not used again.
+    pub(super) fn for_result(&mut self, operands: &[Value]) -> Register {
+        for &operand in operands {
+            if self.is_dead(operand) {
+                self.take_register(operand);
+            }
+        }
+        self.vacant()
+    }
+
+    /// For an instruction that overwrites a copy of `operand`: its own if it is not used again.
+    pub(super) fn for_overwriting(&mut self, operand: Value) -> Register {
+        self.is_dead(operand).then(|| self.take_register(operand)).flatten().unwrap_or_else(|| self.vacant())
     }
 
     fn evict(&mut self, value: Value) {
@@ -160,19 +171,5 @@ impl Registers {
     pub(super) fn anywhere(&self, value: Value) -> Operand {
         let Whereabouts { register, home, .. } = self.values[value as usize];
         register.map(Operand::Register).or(home.map(Operand::Memory)).expect("a live value is somewhere")
-    }
-
-    /// A value as the last operand of an instruction at step `now`, which may read memory.
-    pub(super) fn last_operand(&mut self, value: Value, now: usize) -> Operand {
-        if self.values[value as usize].next_use <= now as u32 + SOON {
-            self.in_register(value);
-        }
-        self.anywhere(value)
-    }
-
-    /// Orders two operands that commute so that the second is the better one to leave in memory.
-    pub(super) fn register_first(&self, a: Value, b: Value) -> (Value, Value) {
-        let rank = |value: Value| (!self.is_in_register(value), self.values[value as usize].next_use);
-        if rank(a) <= rank(b) { (a, b) } else { (b, a) }
     }
 }

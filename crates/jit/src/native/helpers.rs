@@ -5,7 +5,8 @@ use std::mem::MaybeUninit;
 use dalembert_expr::Function;
 use dalembert_system::{Real, Table, sine};
 
-use super::assembler::Width;
+use super::isa::foreign;
+use super::operand::Width;
 
 /// What the [`general`] helper is asked for.
 #[derive(Clone, Copy)]
@@ -47,19 +48,21 @@ pub(super) fn general(width: Width) -> *const () {
     }
 }
 
-extern "sysv64" fn answer<const N: usize>(
-    out: &mut MaybeUninit<[f64; N]>,
-    a: &[f64; N],
-    b: &[f64; N],
-    request: u64,
-    tables: &&[Table],
-) {
-    out.write(std::array::from_fn(|lane| match Request::decode(request) {
-        Request::Function(function) => function.apply(a[lane]),
-        Request::Pow => Real::pow(a[lane], b[lane]),
-        Request::Atan2 => Real::atan2(a[lane], b[lane]),
-        Request::Table { id, order } => tables[id as usize].evaluate(order, a[lane], b[lane]),
-    }));
+foreign! {
+    fn answer<const N: usize>(
+        out: &mut MaybeUninit<[f64; N]>,
+        a: &[f64; N],
+        b: &[f64; N],
+        request: u64,
+        tables: &&[Table],
+    ) {
+        out.write(std::array::from_fn(|lane| match Request::decode(request) {
+            Request::Function(function) => function.apply(a[lane]),
+            Request::Pow => Real::pow(a[lane], b[lane]),
+            Request::Atan2 => Real::atan2(a[lane], b[lane]),
+            Request::Table { id, order } => tables[id as usize].evaluate(order, a[lane], b[lane]),
+        }));
+    }
 }
 
 /// A function of a block of sines, cosines and their angles, which puts right the results for large angles.
@@ -71,8 +74,10 @@ pub(super) fn large_angles(width: Width) -> *const () {
     }
 }
 
-extern "sysv64" fn mend<const N: usize>([sines, cosines, angles]: &mut [[f64; N]; 3]) {
-    for lane in 0..N {
-        (sines[lane], cosines[lane]) = sine::mended(angles[lane], sines[lane], cosines[lane]);
+foreign! {
+    fn mend<const N: usize>([sines, cosines, angles]: &mut [[f64; N]; 3]) {
+        for lane in 0..N {
+            (sines[lane], cosines[lane]) = sine::mended(angles[lane], sines[lane], cosines[lane]);
+        }
     }
 }
