@@ -59,10 +59,11 @@ impl<'a> Plan<'a> {
         #[cfg(feature = "yaml")]
         if let Some(expressions) = &mut self.expressions {
             let is_known = Settable::find(&self.model.system.description, name).is_ok();
-            return Ok(self.varied.push_mut(expressions.vary(name, is_known)?).clone());
+            return expressions.vary(name, is_known).inspect(|varied| self.varied.push(varied.clone()));
         }
         Settable::find(&self.model.system.description, name)?;
-        Ok(self.varied.push_mut(name.into()).clone())
+        self.varied.push(name.into());
+        Ok(name.into())
     }
 
     /// The value of an expression of parameters. With a name, it must have that quantity's dimension.

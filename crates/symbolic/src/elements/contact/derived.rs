@@ -99,8 +99,8 @@ pub(super) fn pairs(
             (gap, speeds, Gap::Spheres { centres, reach }, Site::new(scope, [links[0], A], normal, &tangents, radius))
         };
         let (name, speeds) = (scope.model().pair_name(contact, members), speeds.unwrap_or_default());
-        let pair = Pair { members, name: names.push_mut(name).clone(), gap, source, speeds };
-        let name = pair.name.clone();
+        names.push(name.clone());
+        let pair = Pair { members, name: name.clone(), gap, source, speeds };
         site.draw(scene, name, &add_pair(scope, rows, law, pair, [Unit::METRE, Unit::NEWTON]));
     }
     names

@@ -147,8 +147,9 @@ impl Builder<'_, '_> {
         let (matrix, layout) = (argument("m", "mass_matrix"), self.description.layout);
         let (size, mut outputs) = (layout.rates, Vec::new());
         for (entry, &(row, column)) in (layout.integrated_range().len()..).zip(&self.description.mass_entries) {
-            let output = outputs.push_mut(self.take((Kernel::Terms, entry), (matrix, row * size + column)));
+            let mut output = self.take((Kernel::Terms, entry), (matrix, row * size + column));
             output.indices.extend((row != column).then_some(column * size + row));
+            outputs.push(output);
         }
         let is_full = 2 * outputs.len() == size * (size + 1);
         let mut routine = self.routine("mass_matrix", "The mass matrix M, row by row.", &[matrix], outputs);
