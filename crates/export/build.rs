@@ -35,23 +35,13 @@ fn main() {
         _ => "libdalembert_fmu.so",
     });
     println!("cargo::rustc-env=DALEMBERT_FMU_LIBRARY={}", library.display());
-    let sources = [
-        "collision",
-        "diagnostic",
-        "export",
-        "expr",
-        "fmu",
-        "jit",
-        "library",
-        "model",
-        "ode",
-        "runtime",
-        "symbolic",
-        "system",
-    ];
-    for path in sources.map(|name| format!("crates/{name}")).into_iter().chain(["Cargo.lock".into()]) {
-        println!("cargo::rerun-if-changed={}", workspace.join(path).display());
+    // Cargo lists the library's sources as a rule for Make, in which a space within a path is escaped.
+    let rule = std::fs::read_to_string(library.with_extension("d")).expect("Cargo writes this file beside the library");
+    let sources = rule.replace("\\ ", "\0");
+    for source in sources.split_whitespace().skip(1) {
+        println!("cargo::rerun-if-changed={}", source.replace('\0', " "));
     }
+    println!("cargo::rerun-if-changed={}", workspace.join("Cargo.lock").display());
 }
 
 /// The compiler's flags, without any that would tie a unit to this processor.

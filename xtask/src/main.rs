@@ -19,7 +19,7 @@ enum Task {
     Derive(derive::Derive),
     /// Derive a model if needed, compile its generated code, integrate and draw
     Run(Box<run::Run>),
-    /// Run the benchmarks, beside the peers that are installed
+    /// Run the benchmarks, beside the peers
     #[command(disable_help_flag = true)]
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

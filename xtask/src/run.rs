@@ -23,6 +23,9 @@ pub(crate) struct Run {
     /// Print the summary as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
+    /// Optimise the build. That takes some minutes the first time, and makes a long run about 20 times as fast
+    #[arg(long)]
+    release: bool,
 }
 
 impl Run {
@@ -40,7 +43,8 @@ impl Run {
         let job = self.job(&gallery, name).map_err(refusal)?;
         gallery.apply(&gallery.changes(&[name.into()]).map_err(refusal)?).map_err(failure)?;
         let derive = started.elapsed().as_secs_f64();
-        let mut command = compile(&derive::binary(name)).map_err(failure)?;
+        let mut command =
+            compile(&derive::binary(name), if self.release { "release" } else { "sketch" }).map_err(failure)?;
         let job = serde_json::to_string(&Job { seconds: [derive, started.elapsed().as_secs_f64() - derive], ..job });
         command
             .arg(job.map_err(|error| refusal(vec![Diagnostic::error(format!("cannot pass on the flags: {error}"))]))?);
@@ -60,15 +64,16 @@ impl Run {
         let values = values.into_iter().map(|(target, value)| (model.target_name(target), value)).collect();
         let data = model.data_files.iter().map(|file| crate::root().join("models").join(file));
         let files = data.chain([crate::root().join(model.file())]).collect();
-        Ok(Job { values, flags, json: self.json, files, seconds: [0.0; 2] })
+        Ok(Job { values, flags, json: self.json, files, seconds: [0.0; 2], is_optimised: self.release })
     }
 }
 
 /// Builds one binary of the `generated` package.
-fn compile(binary: &str) -> Result<Command, Diagnostic> {
+fn compile(binary: &str, profile: &str) -> Result<Command, Diagnostic> {
     let mut cargo = crate::cargo("build");
     // Naming this package too gives the dependencies the features that they were just built with, so none is rebuilt.
     cargo.args(["--package", "xtask", "--package", "generated", "--no-default-features", "--bin", binary]);
+    cargo.args(["--profile", profile]);
     let built = cargo.args(["--quiet", "--message-format=json-render-diagnostics"]).stderr(Stdio::inherit()).output();
     let built = built.map_err(|error| Diagnostic::error(format!("cannot run cargo: {error}")))?;
     let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>().map_while(Result::ok);
