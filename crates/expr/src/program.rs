@@ -64,6 +64,7 @@ pub enum Step {
 
 impl Step {
     /// The operands, in order.
+    #[inline]
     pub fn operands(self) -> impl Iterator<Item = Value> {
         let (operands, count) = match self {
             Self::Number(_) | Self::Read { .. } | Self::Cosine => ([0; 3], 0),
@@ -78,6 +79,28 @@ impl Step {
             Self::Select(a, b, c) | Self::MulAdd { operands: [a, b, c], .. } => ([a, b, c], 3),
         };
         operands.into_iter().take(count)
+    }
+
+    /// The same operation on the operands that `map` gives.
+    #[must_use]
+    pub fn with_operands(self, map: impl Fn(Value) -> Value) -> Self {
+        match self {
+            Self::Number(_) | Self::Read { .. } | Self::Cosine => self,
+            Self::Neg(a) => Self::Neg(map(a)),
+            Self::Add(a, b) => Self::Add(map(a), map(b)),
+            Self::Sub(a, b) => Self::Sub(map(a), map(b)),
+            Self::Mul(a, b) => Self::Mul(map(a), map(b)),
+            Self::Div(a, b) => Self::Div(map(a), map(b)),
+            Self::MulAdd { operands, negate_product, negate_addend } => {
+                Self::MulAdd { operands: operands.map(map), negate_product, negate_addend }
+            }
+            Self::Sine(a) => Self::Sine(map(a)),
+            Self::Call(function, a) => Self::Call(function, map(a)),
+            Self::Pow(a, b) => Self::Pow(map(a), map(b)),
+            Self::Atan2(y, x) => Self::Atan2(map(y), map(x)),
+            Self::Select(condition, a, b) => Self::Select(map(condition), map(a), map(b)),
+            Self::Table { id, order, x, at } => Self::Table { id, order, x: map(x), at: map(at) },
+        }
     }
 
     /// Whether it only fetches a value.
@@ -102,6 +125,11 @@ impl Program {
     pub const INPUTS: u8 = 0;
     /// The array that holds a kernel's constants.
     pub const CONSTANTS: u8 = 1;
+
+    /// A program of steps that come from no graph.
+    pub fn new(steps: Vec<Step>, outputs: Vec<Value>) -> Self {
+        Self { steps, outputs, origins: Vec::new() }
+    }
 
     /// A program that works out `outputs` from `inputs` alone, hoisting nothing.
     ///
@@ -131,7 +159,7 @@ impl Program {
     pub fn origin(&self, value: Value) -> Option<Expr> {
         match self.steps[value as usize] {
             Step::Neg(of) => self.origin(of).map(|expr| -expr),
-            _ => self.origins[value as usize],
+            _ => *self.origins.get(value as usize)?,
         }
     }
 

@@ -2,15 +2,19 @@
 //!
 //! An inner crate of dalembert: its interface is unstable. Depend on `dalembert` instead.
 
+mod builder;
 mod interpreter;
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "no_native.rs")]
 mod native;
+mod saddle_point;
+mod series;
 mod tangent;
+mod taylor_step;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use dalembert_expr::Program;
-use dalembert_system::{Arity, Dependence, Kernel, Kernels, Lanes, Table};
+use dalembert_expr::{Map, Program};
+use dalembert_system::{Arity, Dependence, Kernel, Kernels, Lanes, SaddlePoint, SeriesCost, Solver, Table};
 
 use interpreter::{Celled, Machine, Tape};
 use native::{Native, Packed};
@@ -52,7 +56,16 @@ pub struct Jit {
     backend: Backend,
     /// By [`kind`] and [`number`].
     entries: [Vec<Option<Entry>>; KINDS],
+    series_cost: OnceLock<Option<SeriesCost>>,
+    /// By order.
+    taylor_steps: Vec<OnceLock<Box<Entry>>>,
+    /// Kept for the next run that comes to the same pattern.
+    solvers: Mutex<Map<SaddlePoint, Option<Arc<dyn Solver>>>>,
 }
+
+/// The highest order of a series, and the most solvers that are kept.
+const HIGHEST_ORDER: usize = 24;
+const MOST_SOLVERS: usize = 64;
 
 struct Entry {
     program: Program,
@@ -63,6 +76,11 @@ struct Entry {
 }
 
 impl Entry {
+    fn new(program: Program) -> Self {
+        let (values, slopes, lanes, slope_lanes) = Default::default();
+        Self { program, values, slopes, lanes, slope_lanes }
+    }
+
     fn has_been_interpreted(&self) -> bool {
         [&self.values, &self.slopes].iter().any(|code| matches!(code.get(), Some(Code::Interpreted(_))))
             || [&self.lanes, &self.slope_lanes].iter().any(|code| matches!(code.get(), Some(Code::Interpreted(_))))
@@ -98,11 +116,25 @@ impl Jit {
     pub fn with_backend(programs: Vec<(Kernel, Program)>, backend: Backend) -> Self {
         let mut entries: [Vec<Option<Entry>>; KINDS] = Default::default();
         for (kernel, program) in programs {
-            let (of_kind, (values, slopes, lanes, slope_lanes)) = (&mut entries[kind(kernel)], Default::default());
+            let of_kind = &mut entries[kind(kernel)];
             of_kind.resize_with(of_kind.len().max(number(kernel) + 1), || None);
-            of_kind[number(kernel)] = Some(Entry { program, values, slopes, lanes, slope_lanes });
+            of_kind[number(kernel)] = Some(Entry::new(program));
         }
-        Self { backend: if native::supports(backend) { backend } else { Backend::Interpreter }, entries }
+        Self {
+            backend: if native::supports(backend) { backend } else { Backend::Interpreter },
+            entries,
+            series_cost: OnceLock::new(),
+            taylor_steps: (0..=HIGHEST_ORDER).map(|_| OnceLock::new()).collect(),
+            solvers: Mutex::default(),
+        }
+    }
+
+    /// The step that has this many outputs.
+    #[inline]
+    fn taylor_entry(&self, outputs: usize) -> &Entry {
+        let derivative = &self.entry(Kernel::Derivative).program;
+        let order = (outputs - 2) / derivative.outputs().len() - 2;
+        self.taylor_steps[order].get_or_init(|| Box::new(Entry::new(taylor_step::program(derivative, order))))
     }
 
     #[inline]
@@ -190,10 +222,48 @@ impl Kernels for Jit {
         code.run([inputs.0, constants.0], Some([inputs.1, constants.1]), tables, slopes);
     }
 
+    fn has_lanes(&self) -> bool {
+        true
+    }
+
+    fn series_cost(&self) -> Option<SeriesCost> {
+        let derivative = || self.entries[kind(Kernel::Derivative)].first()?.as_ref();
+        *self.series_cost.get_or_init(|| series::cost(&derivative()?.program))
+    }
+
+    fn taylor_step(&self, arrays: [&[f64]; 2], control: &[f64], tables: &[Table], outputs: &mut [f64]) {
+        let Entry { program, values, .. } = self.taylor_entry(outputs.len());
+        values.get_or_init(|| Code::new(program, self.backend)).run(arrays, Some([control, &[]]), tables, outputs);
+    }
+
+    fn taylor_step_lanes(&self, arrays: [&[Lanes]; 2], control: &[Lanes], tables: &[Table], outputs: &mut [Lanes]) {
+        let Entry { program, lanes, .. } = self.taylor_entry(outputs.len());
+        lanes.get_or_init(|| Code::new(program, self.backend)).run(arrays, Some([control, &[]]), tables, outputs);
+    }
+
+    fn solver(&self, pattern: SaddlePoint) -> Option<Arc<dyn Solver>> {
+        // The interpreter would be no quicker than the caller's own loops.
+        let compile = |pattern: &SaddlePoint| {
+            let program = (self.backend != Backend::Interpreter).then(|| saddle_point::solver(pattern))??;
+            Some(Arc::new(Native::<f64>::compile(&program, self.backend)?) as Arc<dyn Solver>)
+        };
+        let mut solvers = self.solvers.lock().unwrap_or_else(PoisonError::into_inner);
+        if solvers.len() >= MOST_SOLVERS {
+            solvers.clear();
+        }
+        solvers.entry(pattern).or_insert_with_key(compile).clone()
+    }
+
     fn dependence(&self, kernel: Kernel, arity: Arity) -> Dependence {
         Dependence::trace(arity, |inputs, constants, outputs| {
             let machine = Machine::new(|array, index| [inputs, constants][array][index], &[]);
             outputs.copy_from_slice(&machine.outputs(&self.entry(kernel).program));
         })
+    }
+}
+
+impl Solver for Native<f64> {
+    fn solve(&self, entries: [&[f64]; 2], right: &[f64], outputs: &mut [f64]) {
+        self.run(entries, Some([right, &[]]), &[], outputs);
     }
 }

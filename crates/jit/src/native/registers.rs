@@ -21,6 +21,8 @@ pub(super) struct Registers {
     /// For each operand of each step, the first later step that uses the same value.
     later_uses: Vec<[u32; 3]>,
     holders: Vec<Value>,
+    /// The next use of what each register holds.
+    next_uses: [u32; 32],
     /// A bit for each register that holds nothing.
     free: u32,
     /// A bit for each register that the current instruction needs.
@@ -42,7 +44,18 @@ impl Registers {
             step.operands().for_each(|operand| values[operand as usize].next_use = now as u32);
         }
         let (holders, free) = (vec![0; count], u32::MAX >> (32 - count));
-        Self { asm, values, later_uses, holders, free, pinned: 0, slot_bytes, free_slots: Vec::new(), scratch_bytes: 0 }
+        Self {
+            asm,
+            values,
+            later_uses,
+            holders,
+            next_uses: [0; 32],
+            free,
+            pinned: 0,
+            slot_bytes,
+            free_slots: Vec::new(),
+            scratch_bytes: 0,
+        }
     }
 
     /// Starts a step: its operands' registers are pinned, and their next uses now lie beyond it.
@@ -51,7 +64,10 @@ impl Registers {
         for (operand, next_use) in operands.zip(self.later_uses[now]) {
             let value = &mut self.values[operand as usize];
             value.next_use = next_use;
-            self.pinned |= value.register.map_or(0, |register| 1 << register);
+            if let Some(register) = value.register {
+                self.next_uses[usize::from(register)] = next_use;
+                self.pinned |= 1 << register;
+            }
         }
     }
 
@@ -87,6 +103,7 @@ impl Registers {
     /// Records that `register` now holds `value`.
     pub(super) fn assign(&mut self, value: Value, register: Register) {
         self.holders[usize::from(register)] = value;
+        self.next_uses[usize::from(register)] = self.next_use(value);
         self.values[value as usize].register = Some(register);
         self.free &= !(1 << register);
         self.pinned |= 1 << register;
@@ -95,9 +112,10 @@ impl Registers {
     /// A register that holds nothing.
     pub(super) fn vacant(&mut self) -> Register {
         if self.free == 0 {
-            let unpinned = self.holders.iter().enumerate().filter(|(register, _)| self.pinned >> register & 1 == 0);
-            let victim = unpinned.map(|(_, &value)| value).max_by_key(|&value| self.next_use(value));
-            self.evict(victim.expect("no instruction pins every register"));
+            // With the register in its lowest bits, the furthest use is a plain maximum, which vectorises.
+            let rank = |register: u32| (self.next_uses[register as usize].min(NEVER >> 6) << 5 | register) as i32;
+            let ranks = (0..32).map(|register| if self.pinned & 1 << register == 0 { rank(register) } else { 0 });
+            self.evict(self.holders[ranks.fold(0, i32::max) as usize % 32]);
         }
         self.free.trailing_zeros() as Register
     }

@@ -1,5 +1,8 @@
 //! Every back end against the graph's own evaluator, on random programs.
 
+mod saddle_point;
+mod taylor;
+
 use std::array::from_fn;
 use std::cell::RefCell;
 use std::collections::BTreeSet;

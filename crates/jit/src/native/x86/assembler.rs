@@ -294,6 +294,7 @@ impl Assembler {
     }
 }
 
+/// The scale is a power of two.
 fn short(offset: i32, scale: i32) -> Option<i8> {
-    i8::try_from(offset / scale).ok().filter(|_| offset % scale == 0)
+    i8::try_from(offset >> scale.trailing_zeros()).ok().filter(|_| offset & (scale - 1) == 0)
 }
