@@ -7,18 +7,18 @@ use crate::{gallery, model, run};
 /// (model, duration, steps, evaluations) as last measured. Rounding differs between processors, so a count may stray
 /// by a fifth; when one falls further, lower it here.
 const SNAPSHOT: &[(&str, f64, u64, u64)] = &[
-    ("jack_in_box", 3.0, 30, 472),
-    ("double_pendulum", 5.0, 307, 3953),
+    ("jack_in_box", 3.0, 25, 61),
+    ("double_pendulum", 5.0, 119, 244),
     ("andrews_squeezer", 0.03, 96, 1571),
     ("bricard", 10.0, 89, 1551),
     ("moving_belt", 20.0, 226, 3822),
-    ("bouncing_ball", 5.0, 105, 1331),
-    ("skidding_ball", 3.0, 177, 2770),
-    ("woodpecker", 0.6, 293, 4822),
+    ("bouncing_ball", 5.0, 101, 396),
+    ("skidding_ball", 3.0, 166, 2610),
+    ("woodpecker", 0.6, 102, 1188),
     ("crane", 15.0, 688, 12037),
     ("engine_mounts", 1.0, 170, 2649),
     ("motor_winch", 10.0, 421, 8991),
-    ("die", 2.0, 374, 4192),
+    ("die", 2.0, 359, 3246),
     ("cart_pole_swing_up", 5.0, 1000, 7014),
 ];
 

@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use dalembert::{Error, Message, Model, Options};
 use serde::{Deserialize, Serialize};
 
 use crate::{Console, RunFlags};
+
+/// A run that takes longer than this is worth optimising.
+const PATIENCE: Duration = Duration::from_secs(8);
 
 /// What `cargo xtask run` asks of a generated binary, which cannot work out expressions.
 #[derive(Serialize, Deserialize)]
@@ -21,16 +25,27 @@ pub struct Job {
     pub files: Vec<PathBuf>,
     /// What deriving and compiling took.
     pub seconds: [f64; 2],
+    /// Whether the binary was built with `--release`.
+    #[serde(default)]
+    pub is_optimised: bool,
 }
 
 /// The whole of a generated binary, whose one argument is a [`Job`] in JSON.
 pub fn run_generated(model: Model) -> ExitCode {
     let argument = std::env::args_os().nth(1).unwrap_or_default();
-    let Ok(Job { values, flags, json, files, seconds }) = serde_json::from_str(&argument.to_string_lossy()) else {
+    let Ok(Job { values, flags, json, files, seconds, is_optimised }) =
+        serde_json::from_str(&argument.to_string_lossy())
+    else {
         let error = Message::error("expected a run request in JSON as the one argument");
         let remedy = format!("use `cargo xtask run {}`, which takes the flags of `run`", model.name());
         return Console::new(false).finish(Err(error.with_remedy(remedy).into())).into();
     };
+    if !is_optimised {
+        std::thread::spawn(|| {
+            std::thread::sleep(PATIENCE);
+            eprintln!("note: this build is not optimised; --release makes a long run about 20 times as fast");
+        });
+    }
     let (console, model) = (Console::new(json), model.built_from(files, seconds));
     console.warn(&model.warnings());
     let options =

@@ -5,7 +5,8 @@
 //! One [`Stepper`] holds Dormand and Prince's explicit pair 8(5,3) and the implicit Radau IIA of order 13, and with
 //! [`Method::Auto`] moves between them by what each costs. Errors are measured in the maximum norm, so that a small
 //! moving part of a large model is held to the tolerance too. An explicit step that has to be short anyway, as near an
-//! event, is by their pair 5(4), at less than half the cost.
+//! event, is by their pair 5(4), at less than half the cost. Where the problem can give the series of its solution,
+//! Taylor's method takes the place of the pair of order 8.
 //!
 //! No constant has a unit: scaling time, or a component and its tolerance, by a power of two gives the same steps.
 //!
@@ -13,22 +14,37 @@
 //! `differential-equations` crate (0.7) allocate in every step when the size is known only at run time, restart by
 //! allocating all anew, and do not change method.
 
+mod burst;
 mod explicit;
 mod first_step;
 mod floor;
+mod foresight;
 mod implicit;
 mod pattern;
 mod spectral_radius;
 mod stepper;
 mod switching;
+mod taylor;
 
+pub use burst::Burst;
+pub use foresight::Foresight;
 pub use pattern::Pattern;
 pub use stepper::Stepper;
+pub use taylor::cheapest_order;
 
 /// The equations y′ = f(t, y).
 pub trait Problem {
     /// May write NaN or infinity where the equations have no value: the stepper then tries a shorter step.
     fn derivative(&mut self, t: f64, y: &[f64], dy: &mut [f64]);
+
+    /// Takes a step of Taylor's method. It is asked for only after [`Stepper::use_series`]. `control` has the latest
+    /// end, and then the weights in whose norm the last two terms may be 1.
+    ///
+    /// It writes the end; the square of the norm of the defect there, times the step; y and f there; and each
+    /// component's coefficients from order 1 on, in powers of the time over the longest step that was allowed.
+    fn taylor_step(&mut self, _t: f64, _y: &[f64], _control: &[f64], outputs: &mut [f64]) {
+        outputs.fill(f64::NAN);
+    }
 
     /// Sets the point at which [`Self::jacobian_product`] works, until the next call of this or of `derivative`.
     fn linearize(&mut self, t: f64, y: &[f64]);
@@ -48,7 +64,7 @@ pub trait Problem {
 pub enum Method {
     /// Starts explicit, and is implicit for as long as that is cheaper.
     Auto,
-    /// Dormand–Prince 8(5,3), and 5(4) for short steps.
+    /// Taylor's method or Dormand–Prince 8(5,3), and 5(4) for short steps.
     Explicit,
     /// Radau IIA.
     Implicit,
@@ -108,7 +124,7 @@ pub struct Counts {
     pub implicit_steps: u64,
     /// Steps that failed or were undone.
     pub rejected: u64,
-    /// Calls of [`Problem::derivative`].
+    /// Derivatives that the steps have used. One by Taylor's method counts as two.
     pub evaluations: u64,
     /// Whole Jacobians.
     pub jacobians: u64,
@@ -153,10 +169,15 @@ impl Interval {
         self.t1 - self.t0
     }
 
-    /// The time at a fraction of the step. Rounding never takes it past the end, where the equations may change.
     fn time_at(&self, fraction: f64) -> f64 {
-        if fraction == 1.0 { self.t1 } else { (self.t0 + fraction * self.length()).min(self.t1) }
+        time_within((self.t0, self.t1), fraction)
     }
+}
+
+/// The time at a fraction of a step. Rounding never takes it past the end, where the equations may change.
+#[inline]
+fn time_within((start, end): (f64, f64), fraction: f64) -> f64 {
+    if fraction == 1.0 { end } else { (start + fraction * (end - start)).min(end) }
 }
 
 /// How an attempt at a step ended.

@@ -20,13 +20,13 @@ pub(crate) struct Plant {
     pub(crate) scales: Scales,
     pub(crate) dynamics: Dynamics,
     pub(crate) workspace: Workspace,
-    pub(crate) sliding: Sliding,
+    pub(crate) sliding: Box<Sliding>,
     pub(crate) spring_jumps: SpringJumps,
     /// The force on each row when a contact problem last had it, as a first guess for the next.
     guesses: Vec<f64>,
     /// The same for the forces that are only shown, so that the motion does not depend on when they are.
     shown: Vec<f64>,
-    sparsity: Sparsity,
+    sparsity: Box<Sparsity>,
     /// Whether the last solve was at the stepper's point of linearisation; and a direction of the inputs and the constants.
     is_linearized: bool,
     direction: (Vec<f64>, Vec<f64>),
@@ -41,8 +41,8 @@ impl Plant {
             dynamics: Dynamics::new(&state, workspace.evaluator.clone()),
             guesses: vec![0.0; state.description().rows.len()],
             shown: vec![0.0; state.description().rows.len()],
-            sparsity: Sparsity::default(),
-            sliding: Sliding::default(),
+            sparsity: Box::default(),
+            sliding: Box::default(),
             spring_jumps: SpringJumps::default(),
             is_linearized: false,
             direction: Default::default(),
@@ -74,8 +74,7 @@ impl Plant {
         if state.description().rows.len() < self.description().rows.len() {
             // The rows that come next may be other ones than those for which there is room.
             self.workspace = Workspace::new(state.description());
-            (self.dynamics, self.sparsity) =
-                (Dynamics::new(&state, self.workspace.evaluator.clone()), Sparsity::default());
+            (self.dynamics, self.sparsity) = (Dynamics::new(&state, self.workspace.evaluator.clone()), Box::default());
         }
         self.state = state;
         self.set_mode(mode);
@@ -146,6 +145,12 @@ impl Plant {
     /// Brings the memory up to date.
     pub(crate) fn remember(&mut self) {
         self.state.remember(Kernel::Remember, &mut self.scratch);
+    }
+
+    /// Whether the motion is that of [`Kernel::Derivative`], with nothing added.
+    #[inline]
+    pub(crate) fn is_as_derived(&self) -> bool {
+        self.dynamics.is_free(&self.state) && !self.sliding.is_active() && self.state.is_as_derived(Kernel::Derivative)
     }
 
     /// Writes `[q̇, a, ż, power]`; NaN where the equations have no solution.
@@ -273,6 +278,13 @@ impl Problem for Plant {
         self.state.move_to(t, y);
         self.is_linearized = false;
         self.write_derivative(dy);
+    }
+
+    #[inline]
+    fn taylor_step(&mut self, t: f64, y: &[f64], control: &[f64], outputs: &mut [f64]) {
+        self.state.move_to(t, y);
+        self.is_linearized = false;
+        self.state.system().taylor_step(self.state.inputs(), self.state.constants(), control, outputs);
     }
 
     fn linearize(&mut self, t: f64, y: &[f64]) {

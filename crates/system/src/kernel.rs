@@ -1,8 +1,10 @@
 //! The functions that a derived model supplies, and what each writes.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Arity, Dependence, Description, Lanes, Table};
+use crate::{Arity, Dependence, Description, Lanes, SaddlePoint, SeriesCost, Solver, Table};
 
 /// One function of a derived model. With q the positions, v the rates, a = v̇, z the states, L = T − V, and G the
 /// gradients of the [rows](crate::Row), the equations of motion are M·a = f + Gᵀ·λ.
@@ -99,6 +101,37 @@ pub trait Kernels: Send + Sync {
         });
     }
 
+    /// Whether the lanes are worked on at once, and not in turn.
+    fn has_lanes(&self) -> bool {
+        false
+    }
+
+    /// None if there is no [Taylor step](Self::taylor_step).
+    fn series_cost(&self) -> Option<SeriesCost> {
+        None
+    }
+
+    /// Takes a step of Taylor's method on [`Kernel::Derivative`], from these inputs and constants. `control` has the
+    /// latest time at which it may end, and then a weight for each integrated variable. The step is shortened until its
+    /// last two terms have a weighted norm of about 1.
+    ///
+    /// It writes the time of its end; the square of the weighted norm of its defect there, times its length; the state
+    /// and the derivative there; and each variable's coefficients from order 1 on, as far as there is room. Those are
+    /// in powers of the time over the longest step that was allowed.
+    fn taylor_step(&self, _arrays: [&[f64]; 2], _control: &[f64], _tables: &[Table], outputs: &mut [f64]) {
+        outputs.fill(f64::NAN);
+    }
+
+    /// [`taylor_step`](Self::taylor_step) in each lane.
+    fn taylor_step_lanes(&self, _arrays: [&[Lanes]; 2], _control: &[Lanes], _tables: &[Table], outputs: &mut [Lanes]) {
+        outputs.fill(Lanes([f64::NAN; Lanes::COUNT]));
+    }
+
+    /// Machine code for the systems of a pattern, if it can be had.
+    fn solver(&self, _pattern: SaddlePoint) -> Option<Arc<dyn Solver>> {
+        None
+    }
+
     /// Which inputs each output can depend on. It may name too many, but never too few.
     fn dependence(&self, _kernel: Kernel, arity: Arity) -> Dependence {
         Dependence::total(arity)
@@ -190,5 +223,37 @@ impl System {
         if !outputs.is_empty() {
             self.kernels.evaluate_lanes(kernel, inputs, constants, &self.description.tables, outputs);
         }
+    }
+
+    /// See [`Kernels::has_lanes`].
+    #[doc(hidden)]
+    pub fn has_lanes(&self) -> bool {
+        self.kernels.has_lanes()
+    }
+
+    /// See [`Kernels::series_cost`].
+    #[doc(hidden)]
+    pub fn series_cost(&self) -> Option<SeriesCost> {
+        self.kernels.series_cost()
+    }
+
+    /// See [`Kernels::taylor_step`].
+    #[inline]
+    #[doc(hidden)]
+    pub fn taylor_step(&self, inputs: &[f64], constants: &[f64], control: &[f64], outputs: &mut [f64]) {
+        self.kernels.taylor_step([inputs, constants], control, &self.description.tables, outputs);
+    }
+
+    /// See [`Kernels::taylor_step_lanes`].
+    #[inline]
+    #[doc(hidden)]
+    pub fn taylor_step_lanes(&self, inputs: &[Lanes], constants: &[Lanes], control: &[Lanes], outputs: &mut [Lanes]) {
+        self.kernels.taylor_step_lanes([inputs, constants], control, &self.description.tables, outputs);
+    }
+
+    /// See [`Kernels::solver`].
+    #[doc(hidden)]
+    pub fn solver(&self, pattern: SaddlePoint) -> Option<Arc<dyn Solver>> {
+        self.kernels.solver(pattern)
     }
 }

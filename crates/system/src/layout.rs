@@ -37,61 +37,73 @@ impl Layout {
     pub const TIME: usize = 0;
 
     /// Where the positions lie.
+    #[inline]
     pub fn position_range(&self) -> Range<usize> {
         1..1 + self.positions
     }
 
     /// Where the rates lie.
+    #[inline]
     pub fn rate_range(&self) -> Range<usize> {
         after(self.position_range(), self.rates)
     }
 
     /// Where the first-order states lie.
+    #[inline]
     pub fn state_range(&self) -> Range<usize> {
         after(self.rate_range(), self.states)
     }
 
     /// The index of the work put in since the start.
+    #[inline]
     pub fn work(&self) -> usize {
         self.state_range().end
     }
 
     /// Where all that is integrated lies: positions, rates, states and work.
+    #[inline]
     pub fn integrated_range(&self) -> Range<usize> {
         1..self.work() + 1
     }
 
     /// Where the switches' signs lie.
+    #[inline]
     pub fn switch_range(&self) -> Range<usize> {
         after(self.integrated_range(), self.switches)
     }
 
     /// Where the lookups' pieces lie.
+    #[inline]
     pub fn piece_range(&self) -> Range<usize> {
         after(self.switch_range(), self.pieces)
     }
 
     /// Where the remembered values lie.
+    #[inline]
     pub fn memory_range(&self) -> Range<usize> {
         after(self.piece_range(), self.memory)
     }
 
     /// Where the values of pairs lie.
+    #[inline]
     pub fn channel_range(&self) -> Range<usize> {
         after(self.memory_range(), self.channels)
     }
 
     /// Where the accelerations lie.
+    #[inline]
     pub fn acceleration_range(&self) -> Range<usize> {
         after(self.channel_range(), self.rates)
     }
 
     /// Where the rows' forces lie.
+    #[inline]
     pub fn force_range(&self) -> Range<usize> {
         after(self.acceleration_range(), self.forces)
     }
 
     /// The length of the input vector.
+    #[inline]
     pub fn inputs(&self) -> usize {
         self.force_range().end
     }
@@ -101,6 +113,7 @@ fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
+#[inline]
 fn after(previous: Range<usize>, length: usize) -> Range<usize> {
     previous.end..previous.end + length
 }

@@ -11,6 +11,7 @@
 // give each new field a `#[serde(default)]` that means what old code did, rename and remove nothing, and change no
 // kernel's inputs or outputs. What cannot be done so needs a module `v2`, and a conversion from `v1`.
 
+mod accelerators;
 mod check;
 mod collision;
 mod compiled;
@@ -29,6 +30,7 @@ pub mod v1;
 
 #[doc(hidden)]
 pub use {
+    accelerators::*,
     check::*,
     collision::*,
     dalembert_diagnostic::{Diagnostic, Place, Severity},

@@ -12,6 +12,8 @@ simulation: {duration: 1.5, sample: 0.25}
 #? near([json.gradient["y"]["e"], json.gradient["y"]["h"]], [5, 0.1], 1e-9) and json.warnings == [] and json.files == ["gradient.png"]
 #$ gradient --no-plots --of y --by v --set v=10 --set ceiling=10
 #? "at t = 1, `roof` is only just touched" in stderr
+#$ gradient --no-plots --of y --by v --set v=10 --set ceiling=10 --duration 1.3
+#? "at t = 1, `roof` is only just touched" in stderr
 #$ gradient --no-plots --of y --by v --set v=10 --set ceiling=10.01
 #? json.warnings == [] and near(json.gradient["y"]["v"], 1.5)
 #$ gradient --no-plots --of y --by h --set other=5

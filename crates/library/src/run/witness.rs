@@ -12,6 +12,9 @@ use crate::{Event, Monitor};
 /// The most numbers that rows may have in memory, and the most that events may: 2 GB of each.
 const MOST_NUMBERS: usize = 250_000_000;
 
+/// Room is taken at the outset for no more rows than this, since an event may stop the run early.
+const FIRST_ROOM: usize = 4096;
+
 pub(super) struct Witness<'a> {
     pub(super) monitor: &'a dyn Monitor,
     /// The times at which the run starts and is to end.
@@ -49,7 +52,7 @@ impl<'a> Witness<'a> {
             spreads: vec![Spread::default(); description.shown_columns().len()],
             bushings: BushingUse::new(system),
             record: keeps_rows.then(|| Record {
-                columns: vec![Vec::new(); width],
+                columns: (0..width).map(|_| Vec::with_capacity(rows.min(FIRST_ROOM))).collect(),
                 events: Vec::new(),
                 #[cfg(feature = "report")]
                 dots: dalembert_report::Dots::new(description),

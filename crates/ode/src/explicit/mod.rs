@@ -4,7 +4,7 @@
 mod eighth;
 mod fifth;
 
-use crate::{Attempt, Counted, Interval, Tolerance, all_finite, larger};
+use crate::{Attempt, Counted, Interval, Tolerance, all_finite, larger, time_within};
 use eighth::{DENSE, ERROR_3, ERROR_5, NODES, STAGES};
 
 /// Vectors are padded with zeros to whole blocks, so that sums over stages run in vector registers with no remainder.
@@ -55,24 +55,61 @@ impl Explicit {
         }
     }
 
+    /// Takes in the state and the derivative at the start of an attempt.
+    #[inline]
+    pub(crate) fn begin(&mut self, y0: &[f64], f0: &[f64]) {
+        self.start.as_flattened_mut()[..self.size].copy_from_slice(y0);
+        self.slope(0).copy_from_slice(f0);
+    }
+
+    /// The time and the state of a stage after the first, whose earlier stages have their [slopes](Self::slope).
+    pub(crate) fn point(&mut self, is_fifth: bool, stage: usize, span: (f64, f64)) -> (f64, &[f64]) {
+        macro_rules! advance {
+            ($is_fifth:literal: $($stage:literal)*) => { match stage {
+                $($stage => self.advance::<$is_fifth, $stage>(span.1 - span.0),)*
+                _ => unreachable!("there is no stage {stage}"),
+            } };
+        }
+        if is_fifth {
+            advance!(true: 1 2 3 4 5 6)
+        } else {
+            advance!(false: 1 2 3 4 5 6 7 8 9 10 11 12)
+        }
+        (time_within(span, stage_of(is_fifth, stage).0), &self.state.as_flattened()[..self.size])
+    }
+
+    /// The derivative at a stage.
+    #[inline]
+    pub(crate) fn slope(&mut self, stage: usize) -> &mut [f64] {
+        &mut self.derivatives[stage * self.start.len()..].as_flattened_mut()[..self.size]
+    }
+
+    /// Room for a state and a derivative, between attempts.
+    pub(crate) fn scratch(&mut self) -> (&mut [f64], &mut [f64]) {
+        (&mut self.state.as_flattened_mut()[..self.size], &mut self.derivatives.as_flattened_mut()[..self.size])
+    }
+
     /// Tries the step from `interval.t0` to `interval.t1`. If the error is at most 1, it has filled in `y1` and `f1`.
+    /// With `is_foreseen`, every stage has its slope already.
     pub(crate) fn attempt(
         &mut self,
         problem: &mut Counted,
         interval: &mut Interval,
         tolerance: &Tolerance,
-        is_fifth: bool,
+        [is_fifth, is_foreseen]: [bool; 2],
     ) -> Attempt {
         let size = self.size;
         (self.is_fifth, self.fifth_error, self.decay) = (is_fifth, f64::INFINITY, 0.0);
-        self.start.as_flattened_mut()[..size].copy_from_slice(&interval.y0);
-        self.derivatives.as_flattened_mut()[..size].copy_from_slice(&interval.f0);
         macro_rules! stages {
             ($is_fifth:literal: $($stage:literal)*) => { $(self.stage::<$is_fifth, $stage>(problem, interval);)* };
         }
-        if is_fifth {
+        if is_foreseen {
+            problem.counts.evaluations += if is_fifth { FIFTH_END } else { END } as u64;
+        } else if is_fifth {
+            self.begin(&interval.y0, &interval.f0);
             stages!(true: 1 2 3 4 5 6);
         } else {
+            self.begin(&interval.y0, &interval.f0);
             stages!(false: 1 2 3 4 5 6 7 8 9 10 11);
             self.advance::<false, END>(interval.length());
         }
@@ -81,7 +118,7 @@ impl Explicit {
             return Attempt::NotFinite;
         }
         tolerance.error_weights(&interval.y0, &interval.y1, self.weights.as_flattened_mut());
-        if is_fifth { self.judge_fifth(interval) } else { self.judge_eighth(problem, interval) }
+        if is_fifth { self.judge_fifth(interval) } else { self.judge_eighth(problem, interval, is_foreseen) }
     }
 
     fn judge_fifth(&mut self, interval: &mut Interval) -> Attempt {
@@ -99,10 +136,13 @@ impl Explicit {
         Attempt::Error(error)
     }
 
-    fn judge_eighth(&mut self, problem: &mut Counted, interval: &mut Interval) -> Attempt {
+    fn judge_eighth(&mut self, problem: &mut Counted, interval: &mut Interval, is_foreseen: bool) -> Attempt {
         let (mut error, asymptotic) = self.error(interval.length());
         if error <= 1.0 {
-            problem.derivative(interval.t1, &interval.y1, &mut interval.f1);
+            match is_foreseen {
+                true => interval.f1.copy_from_slice(self.slope(END)),
+                false => problem.derivative(interval.t1, &interval.y1, &mut interval.f1),
+            }
             if !all_finite(&interval.f1) {
                 return Attempt::NotFinite;
             }

@@ -3,13 +3,13 @@
 use std::mem::discriminant;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use dalembert_system::{Description, Diagnostic, Role};
+use dalembert_system::{Description, Diagnostic, Lanes, Role};
 
-use super::parallel::in_order;
+use super::parallel::{Dispatcher, dispatch};
 use super::{Cancellation, Distribution, Runs};
 use crate::phrases::{UNDEFINED, number};
+use crate::simulation::{Ending, Ensemble};
 use crate::{Simulation, Stop};
 
 /// The most runs of one sweep, or of one shard of it.
@@ -272,19 +272,39 @@ impl Sweep {
 
     /// Hands over the rows in order. If it is cancelled, they end before the first run that was not finished.
     pub fn run(&self, runs: &Runs, each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) {
-        let row = |index, unwanted: &AtomicBool| {
-            let cancelled = || (runs.cancelled)() || unwanted.load(Ordering::Relaxed);
+        dispatch(self.runs(), runs.threads, |dispatcher| self.work(runs, dispatcher), each);
+    }
+
+    /// What one thread does: it keeps its vector lanes full, but takes no more than its share of a small sweep.
+    fn work(&self, runs: &Runs, dispatcher: &Dispatcher<SweepRow>) {
+        let width = self.runs.len().div_ceil(runs.threads.max(1)).min(Lanes::COUNT);
+        let cancelled = || (runs.cancelled)() || dispatcher.is_stopped();
+        let hand_in = |row: SweepRow| dispatcher.finish(row.index, (!cancelled()).then_some(row));
+        let ended = |(simulation, row, ending): (Box<Simulation>, SweepRow, Ending)| match ending {
+            Ok(Stop::Interrupted) => dispatcher.finish(row.index, None),
+            ending => hand_in(self.finish(&simulation, ending, row)),
+        };
+        let (mut ensemble, observer) = (Ensemble::new(), &mut Cancellation(&cancelled));
+        loop {
+            let Some(index) = (ensemble.len() < width).then(|| dispatcher.take(ensemble.len() == 0)).flatten() else {
+                if ensemble.len() == 0 {
+                    return;
+                }
+                ensemble.step(observer, ended);
+                continue;
+            };
             let values = self.values(index);
             let started = (runs.start)(&values);
             let row = SweepRow { index, values, results: Ok(Vec::new()), warnings: Vec::new(), fallbacks: 0 };
-            let row = match started {
-                Ok(rest) if self.rests => self.judge(rest, row),
-                Ok(simulation) => self.finish(simulation, row, &cancelled)?,
-                Err(errors) => SweepRow { results: Err(super::first_error(errors)), ..row },
-            };
-            (!cancelled()).then_some(row)
-        };
-        in_order(self.runs(), runs.threads, row, each);
+            match started {
+                Ok(rest) if self.rests => hand_in(self.judge(rest, row)),
+                Ok(mut simulation) => {
+                    simulation.measure(&self.outputs);
+                    ensemble.join(Box::new(simulation), row, observer).into_iter().for_each(ended);
+                }
+                Err(errors) => hand_in(SweepRow { results: Err(super::first_error(errors)), ..row }),
+            }
+        }
     }
 
     /// Fills in the row of a rest pose.
@@ -295,13 +315,8 @@ impl Sweep {
         SweepRow { results, warnings: rest.warnings().to_vec(), ..row }
     }
 
-    /// Runs to the duration, and fills in the row. None if it is cancelled.
-    fn finish(&self, mut simulation: Simulation, row: SweepRow, cancelled: &dyn Fn() -> bool) -> Option<SweepRow> {
-        simulation.measure(&self.outputs);
-        let ending = simulation.run_without_rows(&mut Cancellation(cancelled));
-        if matches!(ending, Ok(Stop::Interrupted)) {
-            return None;
-        }
+    /// Fills in the row of a run that has ended.
+    fn finish(&self, simulation: &Simulation, ending: Ending, row: SweepRow) -> SweepRow {
         let (description, measures) = (&simulation.system().description, simulation.measures());
         let mut warnings = simulation.warnings().to_vec();
         let results = ending.and_then(|_| simulation.columns()).and_then(|mut results| {
@@ -317,7 +332,7 @@ impl Sweep {
             }
             Ok(results)
         });
-        Some(SweepRow { results, warnings, fallbacks: simulation.statistics().fallbacks, ..row })
+        SweepRow { results, warnings, fallbacks: simulation.statistics().fallbacks, ..row }
     }
 }
 

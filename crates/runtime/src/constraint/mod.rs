@@ -1,6 +1,7 @@
 //! The second stage: some rows, split into islands and factored. Constraints and contacts are alike here.
 
 mod combination;
+mod compiled;
 mod factorization;
 mod jacobian;
 mod mobility;
@@ -9,9 +10,11 @@ mod projection;
 use dalembert_system::Description;
 
 pub(crate) use combination::Combination;
+pub(crate) use compiled::Compiled;
 pub(crate) use factorization::{Factored, Factorization, INDEPENDENT, Pivoting, Solution, WEAK};
 pub(crate) use jacobian::Jacobian;
 pub use mobility::Mobility;
+use projection::Projector;
 pub(crate) use projection::{project, project_positions};
 
 use crate::equations::{Evaluator, NoInertia};
@@ -21,19 +24,19 @@ use crate::state::State;
 /// Room for the work that is done between steps, which keeps its size from one use to the next.
 #[derive(Clone)]
 pub(crate) struct Workspace {
-    pub(crate) evaluator: Evaluator,
-    pub(crate) factorization: Factorization,
+    pub(crate) evaluator: Box<Evaluator>,
+    pub(crate) factorization: Box<Factorization>,
     /// Projection has two of its own, so that neither must be laid out again while the mode lasts.
-    for_positions: Factorization,
-    for_rates: Factorization,
+    for_positions: Box<Projector>,
+    for_rates: Box<Projector>,
     solution: Solution,
 }
 
 impl Workspace {
     pub(crate) fn new(description: &Description) -> Self {
-        let [factorization, for_positions, for_rates] = Default::default();
+        let (factorization, for_positions, for_rates) = Default::default();
         Self {
-            evaluator: Evaluator::new(description),
+            evaluator: Box::new(Evaluator::new(description)),
             factorization,
             for_positions,
             for_rates,

@@ -1,12 +1,49 @@
 //! Puts the state back on the rows, by the change of least kinetic energy.
 
-use super::{INDEPENDENT, Pivoting, WEAK, Workspace};
-use crate::equations::NoInertia;
+use super::compiled::Solved;
+use super::{Compiled, Factored, Factorization, INDEPENDENT, Pivoting, WEAK, Workspace};
+use crate::equations::{Equations, Evaluator, NoInertia, Rows};
+use crate::linear::refill;
 use crate::scales::Scales;
 use crate::state::{Mode, State};
 
 /// Newton's method meets the rows in one pass or two, unless the pose is nearly singular.
 const PASSES: usize = 6;
+
+/// A general factorisation is followed by at most this many compiled solves, which are judged by its sizes.
+const COMPILED_SOLVES: u32 = 7;
+
+/// Room for the projections onto one set of rows after another.
+#[derive(Clone, Default)]
+pub(super) struct Projector {
+    factorization: Factorization,
+    compiled: Compiled,
+    /// The rows that were last factored, and how many more compiled solves may follow.
+    rows: Vec<usize>,
+    solves_left: u32,
+}
+
+impl Projector {
+    fn factor<'a>(&'a mut self, equations: Equations<'a>, scales: &Scales, rows: &[usize]) -> Factored<'a> {
+        let factored = self.factorization.factor(equations, scales, rows, rows, Pivoting::Anew(INDEPENDENT));
+        self.compiled.follow(&factored);
+        refill(&mut self.rows, rows.iter().copied());
+        self.solves_left = if self.compiled.is_ready() { COMPILED_SOLVES } else { 0 };
+        factored
+    }
+
+    /// The least motion that meets a target on each of the same rows as before, if the compiled solve will do.
+    fn solve_compiled<'a>(
+        &'a mut self,
+        (evaluator, state): (&'a mut Evaluator, &'a State),
+        rows: &[usize],
+        target: impl Fn(&Rows, usize) -> f64,
+    ) -> Option<(Solved<'a>, Rows<'a>)> {
+        self.solves_left = self.solves_left.checked_sub(1).filter(|_| self.rows == rows)?;
+        let (terms, values) = evaluator.unfactored(state, rows);
+        Some((self.compiled.solve((terms, values), None, |row| target(&values, row))?, values))
+    }
+}
 
 /// Meets a mode's rows in position and in speed. Returns the work that the change of the rates does.
 pub(crate) fn project(
@@ -39,12 +76,18 @@ pub(crate) fn project_positions(
         let worst = misses.fold(0.0, f64::max);
         let is_met = worst <= 1.0 / 16.0;
         // The first call takes its room even if it has nothing to do, so that no later step must allocate.
-        if (is_met && !for_positions.is_unused()) || (worst > 0.25 * previous && previous.is_finite()) {
+        if (is_met && !for_positions.factorization.is_unused()) || (worst > 0.25 * previous && previous.is_finite()) {
             break;
         }
         previous = worst.min(f64::MAX);
+        if let Some((solved, _)) = for_positions.solve_compiled((evaluator, state), rows, |rows, row| -rows.value(row))
+        {
+            solved.write_motion(&mut solution.rates);
+            state.displace(&solution.rates);
+            continue;
+        }
         let equations = evaluator.at(state, among)?;
-        let factored = for_positions.factor(equations, scales, rows, rows, Pivoting::Anew(INDEPENDENT));
+        let factored = for_positions.factor(equations, scales, rows);
         // To shut the last of a gap that is nearly redundant with other rows, the mechanism would have to move far.
         let is_left = |row: usize| {
             factored.independence() < WEAK
@@ -69,18 +112,22 @@ fn project_rates(
     rows: &[usize],
 ) -> Result<f64, NoInertia> {
     let Workspace { evaluator, for_rates, solution, .. } = workspace;
-    let equations = evaluator.at(state, rows)?;
-    let factored = for_rates.factor(equations, scales, rows, rows, Pivoting::Anew(INDEPENDENT));
-    factored.solve(None, |row| -equations.rows.speed(row), solution);
     // Each impulse works at the mean of the speeds before and after, less what its row is driven at.
-    let jacobian = factored.jacobian();
-    let work_of = |&place: &usize| {
-        let row = jacobian.rows()[place];
-        solution.forces[place]
-            * jacobian.weights()[place]
-            * (equations.rows.speed(row) / 2.0 - equations.rows.offset(row))
+    let work_of = |rows: &Rows, (row, impulse): (usize, f64)| impulse * (rows.speed(row) / 2.0 - rows.offset(row));
+    let work = match for_rates.solve_compiled((evaluator, state), rows, |rows, row| -rows.speed(row)) {
+        Some((solved, rows)) => {
+            solved.write_motion(&mut solution.rates);
+            solved.forces().map(|impulse| work_of(&rows, impulse)).sum()
+        }
+        None => {
+            let equations = evaluator.at(state, rows)?;
+            let factored = for_rates.factor(equations, scales, rows);
+            factored.solve(None, |row| -equations.rows.speed(row), solution);
+            let jacobian = factored.jacobian();
+            let impulse = |&place: &usize| (jacobian.rows()[place], solution.forces[place] * jacobian.weights()[place]);
+            factored.pivots().iter().map(|place| work_of(&equations.rows, impulse(place))).sum()
+        }
     };
-    let work = factored.pivots().iter().map(work_of).sum();
     state.jump(&solution.rates, 0.0);
     Ok(work)
 }

@@ -13,7 +13,7 @@ use dalembert_system::Kernel;
 pub(crate) use motion::Motion;
 pub(crate) use sparsity::Sparsity;
 
-use crate::constraint::{Factorization, INDEPENDENT, Pivoting, WEAK};
+use crate::constraint::{Compiled, Factorization, INDEPENDENT, Pivoting, WEAK};
 use crate::equations::{Evaluator, NoInertia, Rows};
 use crate::linear::{length, refill};
 use crate::scales::Scales;
@@ -27,9 +27,12 @@ use tangent::Tangent;
 pub(crate) struct Dynamics {
     mode: Mode,
     has_free_solution: bool,
-    evaluator: Evaluator,
-    factorization: Factorization,
-    solver: Solver,
+    evaluator: Box<Evaluator>,
+    factorization: Box<Factorization>,
+    solver: Box<Solver>,
+    compiled: Compiled,
+    /// Whether the last solve was by that, and so has left no [`Motion`].
+    was_compiled: bool,
     tangent: Option<Box<Tangent>>,
     /// The least independence of the pivots since it was last asked for.
     least_independence: f64,
@@ -59,16 +62,18 @@ pub(crate) struct StepStart {
 
 impl Dynamics {
     /// With only the constraints at work.
-    pub(crate) fn new(state: &State, evaluator: Evaluator) -> Self {
+    pub(crate) fn new(state: &State, evaluator: Box<Evaluator>) -> Self {
         let description = state.description();
-        let mut solver = Solver::default();
+        let mut solver = Box::<Solver>::default();
         solver.forces.resize(description.rows.len(), 0.0);
         Self {
             mode: Mode::open(description),
             has_free_solution: description.outputs(Kernel::Derivative) > 0,
             evaluator,
-            factorization: Factorization::default(),
+            factorization: Box::default(),
             solver,
+            compiled: Compiled::default(),
+            was_compiled: false,
             tangent: None,
             least_independence: 1.0,
             margin_roundings: Vec::new(),
@@ -90,6 +95,7 @@ impl Dynamics {
         self.mode = mode;
         self.solver.prestress.clear();
         self.factorization.forget_pivots();
+        self.compiled.stand_down();
     }
 
     /// Makes redundant rows share their load about these forces, by row, if the sharing of least norm breaks a law.
@@ -140,6 +146,7 @@ impl Dynamics {
         pivoting: Pivoting,
         shares: bool,
     ) -> Result<(), NoInertia> {
+        self.was_compiled = false;
         let equations = self.evaluator.at(state, self.mode.involved())?;
         let factored =
             self.factorization.factor(equations, scales, self.mode.involved(), self.mode.binding(), pivoting);
@@ -157,6 +164,15 @@ impl Dynamics {
         }
     }
 
+    /// Writes the [margins](Motion::write_margins) of the last solve or derivative, which must have been at this state.
+    pub(crate) fn write_latest_margins(&self, state: &State, scales: &Scales, margins: &mut [f64]) {
+        if !self.was_compiled {
+            return self.latest(state).write_margins(scales, margins);
+        }
+        let terms = self.evaluator.latest(state).terms;
+        motion::write_margins((state, terms, &self.mode), |row| self.solver.forces[row], 0.0, margins);
+    }
+
     /// The accelerations and forces. The model must have [`Kernel::Terms`], as one that is not free does.
     pub(crate) fn solve<'a>(&'a mut self, state: &'a State, scales: &Scales) -> Result<Motion<'a>, NoInertia> {
         self.solve_with(state, scales, Pivoting::Kept, true)?;
@@ -168,10 +184,24 @@ impl Dynamics {
     pub(crate) fn derivative(&mut self, state: &State, scales: &Scales, change: &mut [f64]) {
         if self.is_free(state) {
             state.evaluate_into(Kernel::Derivative, change);
-        } else if self.solve_with(state, scales, Pivoting::Kept, false).is_ok() {
-            self.latest(state).write_derivative(change);
         } else {
-            change.fill(f64::NAN);
+            self.derivative_with_rows(state, scales, change);
+        }
+    }
+
+    fn derivative_with_rows(&mut self, state: &State, scales: &Scales, change: &mut [f64]) {
+        if self.compiled.is_ready() {
+            let (terms, rows) = self.evaluator.unfactored(state, self.mode.involved());
+            if let Some(solved) = self.compiled.solve((terms, rows), Some(terms.force()), |row| -rows.bias(row)) {
+                solved.write_motion(&mut self.solver.accelerations);
+                solved.forces().for_each(|(row, force)| self.solver.forces[row] = force);
+                (self.was_compiled, self.least_independence) = (true, self.least_independence.min(solved.independence));
+                return self.solver.write_derivative(terms, &rows, self.mode.binding(), change);
+            }
+        }
+        match self.solve_with(state, scales, Pivoting::Kept, false) {
+            Ok(()) => self.latest(state).write_derivative(change),
+            Err(_) => change.fill(f64::NAN),
         }
     }
 
@@ -218,6 +248,7 @@ impl Dynamics {
             turning_step: f64::INFINITY,
             energy: 0.0,
         };
+        self.compiled.stand_down();
         if self.is_free(state) {
             return start;
         }
@@ -239,6 +270,9 @@ impl Dynamics {
         self.dependent_rows.sort_unstable();
         scales.observe_equations(&factored.equations);
         let count = self.solver.slides.len();
+        if count == 0 {
+            self.compiled.follow(&factored);
+        }
         for index in 0..count {
             let outset = self.solver.outset(&factored, scales, &self.solver.slides[index]);
             let slide = &mut self.solver.slides[index];

@@ -4,9 +4,10 @@ use dalembert_system::Bound;
 
 use super::solver::Solver;
 use crate::constraint::Factored;
+use crate::equations::Terms;
 use crate::linear::{length, pair, refill};
 use crate::scales::Scales;
-use crate::state::Mode;
+use crate::state::{Mode, State};
 
 /// The forces of an island are rounded by this share of the largest.
 const FORCE_ROUNDING: f64 = 1e-13;
@@ -34,10 +35,7 @@ impl<'a> Motion<'a> {
     /// Writes `[q̇, a, ż, power]`.
     pub(super) fn write_derivative(&self, change: &mut [f64]) {
         let equations = self.factored.equations;
-        let layout = equations.state.layout();
-        change.copy_from_slice(equations.terms.derivative());
-        change[layout.positions..][..layout.rates].copy_from_slice(self.accelerations());
-        change[change.len() - 1] += self.solver.power(&equations.rows, self.mode.binding());
+        self.solver.write_derivative(equations.terms, &equations.rows, self.mode.binding(), change);
     }
 
     /// The direction in which a friction slides, if it does.
@@ -68,23 +66,11 @@ impl<'a> Motion<'a> {
     /// The same for these scaled forces, by place.
     fn write_margins_of(&self, forces: &[f64], scales: &Scales, margins: &mut [f64]) {
         let (jacobian, equations) = (self.factored.jacobian(), self.factored.equations);
-        let (description, constants) = (equations.state.description(), equations.state.constants());
         let force = |row: usize| {
             let place = jacobian.place(row);
             forces[place] * jacobian.weights()[place]
         };
-        let normals = self.mode.closed().iter().map(|&contact| force(description.contacts[contact].row));
-        let frictions = self.mode.stuck().map(|friction| {
-            let bound = match equations.state.bound(friction) {
-                Bound::Given => equations.terms.static_friction(friction),
-                Bound::Coulomb { contact, coefficient } => {
-                    constants[coefficient] * force(description.contacts[contact].row)
-                }
-            };
-            bound - length(pair(description.frictions[friction].rows.clone(), force))
-        });
-        let all = normals.chain(frictions).chain([-self.conflict(scales)]);
-        margins.iter_mut().zip(all).for_each(|(margin, value)| *margin = value);
+        write_margins((equations.state, equations.terms, self.mode), force, self.conflict(scales), margins);
     }
 
     /// The rows whose forces break their laws even after any unloading, ascending; all that are held, if redundant rows
@@ -149,4 +135,26 @@ impl<'a> Motion<'a> {
         }
         worst
     }
+}
+
+/// See [`Motion::write_margins`].
+pub(super) fn write_margins(
+    (state, terms, mode): (&State, Terms, &Mode),
+    force: impl Fn(usize) -> f64 + Copy,
+    conflict: f64,
+    margins: &mut [f64],
+) {
+    let (description, constants) = (state.description(), state.constants());
+    let normals = mode.closed().iter().map(|&contact| force(description.contacts[contact].row));
+    let frictions = mode.stuck().map(|friction| {
+        let bound = match state.bound(friction) {
+            Bound::Given => terms.static_friction(friction),
+            Bound::Coulomb { contact, coefficient } => {
+                constants[coefficient] * force(description.contacts[contact].row)
+            }
+        };
+        bound - length(pair(description.frictions[friction].rows.clone(), force))
+    });
+    let all = normals.chain(frictions).chain([-conflict]);
+    margins.iter_mut().zip(all).for_each(|(margin, value)| *margin = value);
 }

@@ -3,7 +3,7 @@
 use super::response::Response;
 use super::slides::{Outset, Slide};
 use crate::constraint::{Factored, Solution};
-use crate::equations::Rows;
+use crate::equations::{Rows, Terms};
 use crate::linear::{dot, largest, length, pair, refill};
 use crate::scales::Scales;
 
@@ -157,6 +157,14 @@ impl Solver {
     pub(super) fn in_play(&self, places: std::ops::Range<usize>) -> f64 {
         let all = [&self.shared[..], self.response.free(), &self.response.targets];
         all.into_iter().map(|values| largest(&values[places.clone()])).fold(0.0, f64::max)
+    }
+
+    /// Writes `[q̇, a, ż, power]`, once solved.
+    pub(super) fn write_derivative(&self, terms: Terms, rows: &Rows, binding: &[usize], change: &mut [f64]) {
+        let layout = rows.state().layout();
+        change.copy_from_slice(terms.derivative());
+        change[layout.positions..][..layout.rates].copy_from_slice(&self.accelerations);
+        change[change.len() - 1] += self.power(rows, binding);
     }
 
     /// The power of the rows' forces, as their laws have it: a binding row does work only if it is driven.

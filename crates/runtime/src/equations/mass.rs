@@ -15,7 +15,7 @@ use crate::linear::{Cholesky, Incidence, Ordering, larger, largest, refill, zero
 const SINGULAR: f64 = 1e-14;
 
 /// With less than this share, the constraints lend it some inertia, which keeps the solve accurate.
-const NEARLY_SINGULAR: f64 = 1e-7;
+pub(crate) const NEARLY_SINGULAR: f64 = 1e-7;
 
 /// The square of a rounded zero, such as an arm of length cos 90°, is this share of its neighbours' inertia, or less.
 const ROUNDED_ZERO: f64 = 1e-30;
@@ -198,6 +198,15 @@ impl MassMatrix {
     /// Changes whenever the order and the blocks do.
     pub(crate) fn generation(&self) -> usize {
         self.augmenting.len()
+    }
+
+    pub(crate) fn is_augmented(&self) -> bool {
+        !self.augmenting.is_empty()
+    }
+
+    /// The rate at each whitened place.
+    pub(crate) fn order(&self) -> &[usize] {
+        &self.rates
     }
 
     pub(crate) fn blocks(&self) -> &[Range<usize>] {

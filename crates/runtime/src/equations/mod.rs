@@ -5,7 +5,7 @@ mod pole;
 
 use dalembert_system::{Description, Diagnostic, Kernel, Severity};
 
-pub(crate) use mass::MassMatrix;
+pub(crate) use mass::{MassMatrix, NEARLY_SINGULAR};
 pub(crate) use pole::{Pole, TOO_NEAR};
 
 use crate::phrases::{UNDEFINED, coordinate_of_rate};
@@ -42,13 +42,19 @@ impl Evaluator {
 
     /// With these rows, which must include the constraints'. The model must have [`Kernel::Terms`].
     pub(crate) fn at<'a>(&'a mut self, state: &'a State, rows: &[usize]) -> Result<Equations<'a>, NoInertia> {
-        self.terms.resize(state.topology().term_count(), 0.0);
-        state.evaluate_into(Kernel::Terms, &mut self.terms);
-        let (rows, terms) = (self.rows.at(state, rows), Terms::new(state, &self.terms));
+        self.unfactored(state, rows);
+        let (rows, terms) = (self.rows.latest(state), Terms::new(state, &self.terms));
         match self.mass.factor(terms.mass_entries(), &rows) {
             Ok(()) => Ok(Equations { state, rows, mass: &self.mass, terms }),
             Err(rate) => Err(NoInertia { rate }),
         }
+    }
+
+    /// The same, with M left as it was last factored.
+    pub(crate) fn unfactored<'a>(&'a mut self, state: &'a State, rows: &[usize]) -> (Terms<'a>, Rows<'a>) {
+        self.terms.resize(state.topology().term_count(), 0.0);
+        state.evaluate_into(Kernel::Terms, &mut self.terms);
+        (Terms::new(state, &self.terms), self.rows.at(state, rows))
     }
 
     /// As it was last factored.

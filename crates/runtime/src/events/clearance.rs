@@ -43,7 +43,7 @@ impl Clearance {
         if !self.is_clear() {
             return;
         }
-        plant.dynamics.latest(&plant.state).write_margins(&plant.scales, &mut self.margins);
+        plant.dynamics.write_latest_margins(&plant.state, &plant.scales, &mut self.margins);
         let mut is_clear = true;
         for ([low, high], &margin) in self.ranges.iter_mut().zip(&self.margins) {
             (*low, *high) = (low.min(margin), high.max(margin));
@@ -66,6 +66,10 @@ impl Problem for Watched<'_> {
         self.plant.derivative(t, y, dy);
         // Equations with no solution leave NaN everywhere, and no solve to read.
         if dy[0].is_nan() { self.clearance.ranges.clear() } else { self.clearance.note(self.plant) }
+    }
+
+    fn taylor_step(&mut self, t: f64, y: &[f64], control: &[f64], outputs: &mut [f64]) {
+        self.plant.taylor_step(t, y, control, outputs);
     }
 
     fn linearize(&mut self, t: f64, y: &[f64]) {

@@ -13,6 +13,8 @@ pub(crate) struct Period {
 }
 
 impl Period {
+    pub(crate) const WHOLE: Self = Self { numerator: 1.0, denominator: 1.0 };
+
     pub(crate) fn new(length: f64) -> Self {
         let decimals = (0..=9).map(|digits| 10_f64.powi(digits));
         let mut fractions = decimals

@@ -87,6 +87,9 @@ impl Log {
 
     pub(crate) fn hand_over(&mut self, description: &Description, observer: &mut dyn Observer) -> ControlFlow<()> {
         let mut flow = ControlFlow::Continue(());
+        if self.entries.is_empty() {
+            return flow;
+        }
         for (entry, state) in self.entries.drain(..).zip(self.states.chunks_exact(description.layout.work() - 1)) {
             let Entry { t, kind, subject, impulse, energy_change } = entry;
             let name = subject.name(description);

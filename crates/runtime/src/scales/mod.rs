@@ -82,6 +82,12 @@ impl Scales {
         self.guards.keep_up(state, &self.sizes);
     }
 
+    /// Takes in values that the motion has passed through. They count from the next state that is observed.
+    #[inline]
+    pub(crate) fn pass_through(&mut self, integrated: &[f64]) {
+        self.sizes.widen(integrated);
+    }
+
     /// Takes in a state whose guards may have changed their form or their size.
     pub(crate) fn observe_jump(&mut self, state: &State) {
         self.sizes.observe(state);

@@ -135,10 +135,15 @@ impl Sizes {
         self.observe(state);
     }
 
-    pub(super) fn observe(&mut self, state: &State) {
-        for ([low, high], &value) in self.ranges.bounds.iter_mut().zip(state.integrated()) {
+    #[inline]
+    pub(super) fn widen(&mut self, integrated: &[f64]) {
+        for ([low, high], &value) in self.ranges.bounds.iter_mut().zip(integrated) {
             (*low, *high) = (smaller(value, *low), larger(value, *high));
         }
+    }
+
+    pub(super) fn observe(&mut self, state: &State) {
+        self.widen(state.integrated());
         self.ranges.elapsed += (state.time() - std::mem::replace(&mut self.time, state.time())).max(0.0);
         self.largest_state =
             crate::linear::largest(self.ranges.bounds[state.layout().state_range().start - 1..].as_flattened());

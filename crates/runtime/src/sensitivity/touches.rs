@@ -9,8 +9,8 @@ use crate::plant::Plant;
 /// A guard is grazed if it turns back within this many times its error of zero.
 const NEAR: f64 = 30.0;
 
-/// It must have been this many times further off, or it lies at zero and does not touch it.
-const CLEAR: f64 = 1e3;
+/// Within the step, which may be short, it must have been this many times further off, or it lies at zero and does not touch it.
+const CLEAR: f64 = 30.0;
 
 const SAMPLES: usize = 5;
 

@@ -48,7 +48,10 @@ pub(super) struct Audit {
     /// Total energy less work, which an exact solution keeps.
     invariant: f64,
     drift: f64,
+    /// The largest energy in play at the steps, and in the rows. Error control goes by the first, so that the motion
+    /// does not depend on when the rows fall.
     largest_energy: f64,
+    largest_in_rows: f64,
     constraint_error: f64,
     /// The largest defect of the states, and when it was.
     defect: (f64, f64),
@@ -70,6 +73,7 @@ impl Audit {
             invariant: 0.0,
             drift: 0.0,
             largest_energy: 0.0,
+            largest_in_rows: 0.0,
             constraint_error: 0.0,
             defect: (0.0, 0.0),
             least_gap: f64::INFINITY,
@@ -92,8 +96,16 @@ impl Audit {
     }
 
     pub(super) fn note_energy(&mut self, state: &State, [kinetic, potential, total]: [f64; 3]) {
-        self.drift = self.drift.max((total - state.work() - self.invariant).abs());
+        self.note_drift(state, total);
         self.note_energy_in_play(largest(&[kinetic, potential, state.work()]));
+    }
+
+    fn note_drift(&mut self, state: &State, total: f64) {
+        self.drift = self.drift.max((total - state.work() - self.invariant).abs());
+    }
+
+    fn relative_drift(&self) -> f64 {
+        self.drift / self.largest_energy.max(self.largest_in_rows)
     }
 
     pub(super) fn note_energy_in_play(&mut self, energy: f64) {
@@ -102,7 +114,8 @@ impl Audit {
 
     pub(super) fn note_columns(&mut self, state: &State, columns: &[f64]) {
         if let [Some(kinetic), Some(potential), Some(total)] = self.energy_columns {
-            self.note_energy(state, [columns[kinetic], columns[potential], columns[total]]);
+            self.note_drift(state, columns[total]);
+            self.largest_in_rows = largest(&[self.largest_in_rows, columns[kinetic], columns[potential], state.work()]);
         }
     }
 
@@ -130,7 +143,9 @@ impl Audit {
         let mut values = std::mem::take(&mut self.guards);
         state.write_guards(state.inputs(), &mut values);
         let guards = Guards::new(state, &values[..]);
-        guards.each_near(self.least_gap, |contact, gap| self.note_gap(state, scales, contact, gap));
+        guards.each_near(self.least_gap, |contact, gap| {
+            (gap < self.least_gap || gap < 0.0).then(|| self.note_gap(state, scales, contact, gap));
+        });
         // Until some shapes have touched, the least gap may lie between pieces that have no features.
         if self.least_gap > scales.pose_error() && state.activity().has_rigid_set(state.description()) {
             let least = proximity::least_distance(state, guards.poses(), self.least_gap);
@@ -173,7 +188,7 @@ impl Audit {
     }
 
     pub(super) fn energy_error(&self) -> f64 {
-        Some(self.drift / self.largest_energy).filter(|error| error.is_finite()).unwrap_or(0.0)
+        Some(self.relative_drift()).filter(|error| error.is_finite()).unwrap_or(0.0)
     }
 
     /// With no counts, and no method.
@@ -200,8 +215,7 @@ impl Audit {
         let mut warn = |topic: Topic, error: f64, message: &dyn Fn() -> String| {
             journal.warnings.set(topic, (error > allowed).then(|| Diagnostic::warning(message()).remedy(remedy)));
         };
-        let (energy_error, (defect, t), (depth, contact, gap)) =
-            (self.drift / self.largest_energy, self.defect, self.deepest);
+        let (energy_error, (defect, t), (depth, contact, gap)) = (self.relative_drift(), self.defect, self.deepest);
         warn(Topic::EnergyError, energy_error, &|| {
             format!("the energy balance is off by {energy_error:.1e} of the largest energy in play")
         });

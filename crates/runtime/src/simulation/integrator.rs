@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use dalembert_ode::{Counts, StepError, Stepper, Tolerance};
-use dalembert_system::{Kernel, Layout, Method};
+use dalembert_ode::{Burst, Counts, Foresight, StepError, Stepper, Tolerance, cheapest_order};
+use dalembert_system::{Kernel, Layout, Method, SeriesCost};
 
 use super::audit::Audit;
 use super::control::ErrorControl;
@@ -27,8 +27,11 @@ const STILL: f64 = 1e-6;
 /// A step shorter than this share of the time is little more than its rounding.
 const COLLAPSED: f64 = 1e4 * f64::EPSILON;
 
-/// The defect of the states is audited once in this many steps.
+/// The defect of the states is audited once in this many steps by a pair, and in each by a series outside a burst.
 const AUDIT_INTERVAL: u64 = 4;
+
+/// The steps in the bursts that follow one another. The first are short, while the sizes of the motion still grow.
+const BURSTS: [u64; 4] = [0, 8, 64, 128];
 
 /// Where a step may go.
 #[derive(Clone, Copy)]
@@ -53,6 +56,10 @@ pub(super) struct Integrator {
     clearance: Clearance,
     control: ErrorControl,
     max_step: f64,
+    /// The order of Taylor's method, if that serves while the motion is free.
+    order: Option<usize>,
+    /// How many steps in a row a burst could follow.
+    bursts: usize,
     /// The length of the last step, before any event cut it short; and the rank of its rows.
     last: (f64, usize),
     /// The state at the start of the step in hand, while the plant is moved about within it.
@@ -72,11 +79,20 @@ impl Integrator {
             Method::Implicit => dalembert_ode::Method::Implicit,
         };
         let size = state.integrated().len();
+        let control = ErrorControl::new(settings.tolerance, size);
+        // The memory counts turns from step to step, and a series can take more than half a turn in its stride.
+        let cost = state.system().series_cost().filter(|_| state.layout().memory == 0);
+        let counts = cost.map(|SeriesCost { evaluation, terms, products }| [evaluation, terms, products]);
+        let order = counts.and_then(|counts| cheapest_order(size, control.per_step(), counts));
+        let mut stepper = Stepper::new(size, method);
+        stepper.use_series(order);
         Self {
-            stepper: Stepper::new(size, method),
+            stepper,
+            order,
+            bursts: 0,
             scanner: Scanner::new(state),
             clearance: Clearance::default(),
-            control: ErrorControl::new(settings.tolerance, size),
+            control,
             max_step: settings.max_step,
             last: (0.0, 0),
             start: vec![0.0; size],
@@ -98,7 +114,7 @@ impl Integrator {
         if self.last.0 < COLLAPSED * automaton.time().abs() {
             self.last.0 = 0.0;
         }
-        self.reads_time = None;
+        (self.reads_time, self.bursts) = (None, 0);
         self.scanner.arm(&automaton.plant, automaton.clocks.sides(), automaton.passed());
     }
 
@@ -138,6 +154,49 @@ impl Integrator {
         self.scanner.add_simultaneous(&mut Dense { plant, stepper: &self.stepper }, t, causes);
     }
 
+    /// Lets a burst of at most this many steps follow the last, if no guard needs watching.
+    pub(super) fn offer_burst(&mut self, most: u64, bounds: Bounds) {
+        let (steps, max_step) = (BURSTS[self.bursts.min(BURSTS.len() - 1)], self.max_step.min(bounds.longest));
+        let is_calm =
+            self.scanner.is_idle() && (steps == 0 || self.stepper.begin_burst(steps.min(most), bounds.limit, max_step));
+        self.bursts = if is_calm { self.bursts + 1 } else { self.bursts.saturating_sub(1) };
+    }
+
+    #[inline]
+    pub(super) fn burst(&self) -> Option<Burst> {
+        self.stepper.burst()
+    }
+
+    #[inline]
+    pub(super) fn burst_weights(&self) -> &[f64] {
+        self.stepper.burst_weights()
+    }
+
+    /// See [`Stepper::catch_up`].
+    #[inline]
+    pub(super) fn catch_up(&mut self, burst: Burst, y: &[f64], has_dropped: bool) {
+        self.stepper.catch_up(burst, y, has_dropped);
+    }
+
+    /// Takes the next step of the burst, unless that ends instead. Leaves the plant at the start of the step.
+    pub(super) fn step_in_burst(&mut self, plant: &mut Plant, bounds: Bounds) -> bool {
+        let is_taken = self.stepper.step_in_burst(plant, bounds.limit);
+        if is_taken && self.stepper.interval().1 > bounds.dense_after {
+            self.stepper.prepare_dense(plant);
+        }
+        is_taken
+    }
+
+    /// Whether vector lanes could take the next step, if the motion [is as derived](Plant::is_as_derived).
+    pub(super) fn could_share(&self, needs_dense: bool) -> bool {
+        self.stepper.expects_pair() || (self.burst().is_some() && !needs_dense)
+    }
+
+    /// The stages of the next step, which is to be of a motion that [is as derived](Plant::is_as_derived).
+    pub(super) fn foresee(&mut self, bounds: Bounds) -> Option<Foresight<'_>> {
+        self.stepper.foresee(bounds.limit, self.max_step.min(bounds.longest))
+    }
+
     /// Takes a step, and finds its first event. Leaves the plant anywhere within it; after a failure, at its start.
     pub(super) fn step(
         &mut self,
@@ -166,6 +225,7 @@ impl Integrator {
             plant.state.move_to(t, &self.start);
         }
         self.control.begin_step(plant, &start, expected, audit.largest_energy());
+        self.stepper.use_series(self.order.filter(|_| plant.is_as_derived()));
         let mut has_retried = false;
         loop {
             let outcome = self.attempt(plant, &start, bounds).map_err(Failure::Step);
@@ -320,14 +380,16 @@ impl Integrator {
 
     fn is_audit_due(&self) -> bool {
         let counts = self.stepper.counts();
-        self.has_flowing_states && (counts.explicit_steps + counts.implicit_steps).is_multiple_of(AUDIT_INTERVAL)
+        let is_turn = (counts.explicit_steps + counts.implicit_steps).is_multiple_of(AUDIT_INTERVAL);
+        self.has_flowing_states && (is_turn || self.stepper.is_series())
     }
 
     /// States have no invariant, so their dense output is held against their equations, between the stages.
     fn audit_states(&mut self, plant: &mut Plant, audit: &mut Audit, hit: Option<Hit>) {
         if self.is_audit_due() {
             let (from, to) = self.stepper.interval();
-            let t = from + 0.45 * (hit.map_or(to, |hit| hit.time) - from);
+            // A series errs most at its end.
+            let t = from + if self.stepper.is_series() { 0.99 } else { 0.45 } * (hit.map_or(to, |hit| hit.time) - from);
             audit.note_defect(self.stepper.defect(plant, t) * self.control.per_step(), t);
         }
     }

@@ -49,6 +49,9 @@ impl Measuring {
 
     /// Measures a step from its dense output, and leaves the plant anywhere within it.
     pub(super) fn step(&mut self, plant: &mut Plant, integrator: &Integrator, start: f64, end: f64) {
+        if self.is_idle() {
+            return;
+        }
         let is_shared = self.reads_forces && plant.mode().has_contact() && plant.dynamics.is_redundant();
         self.meter.set_blur(if is_shared { SHARING } else { 0.0 });
         self.meter.piece(start, end, &mut |t, columns| {

@@ -3,10 +3,12 @@
 mod audit;
 mod control;
 mod differentiated;
+mod ensemble;
 mod exchange;
 mod failure;
 mod flow;
 mod integrator;
+mod lanes;
 mod measuring;
 mod placing;
 mod poles;
@@ -21,6 +23,7 @@ use dalembert_system::{Diagnostic, Kernel, Method, Role, Start, System};
 
 pub use audit::Statistics;
 pub(crate) use differentiated::Differentiated;
+pub(crate) use ensemble::{Ending, Ensemble};
 pub use exchange::{Exchange, Transition};
 pub use flow::Stop;
 pub(crate) use placing::placed;
@@ -34,12 +37,13 @@ use crate::measure::Measure;
 use crate::observer::Observer;
 use crate::phrases::number;
 use crate::plant::Plant;
+use crate::scales::LEAST_STEPS;
 use crate::sensitivity::Sensitivity;
 use crate::start::{self, Parameters, Settings, Setup, Targets};
 use crate::state::State;
 use crate::stepping::{self, Stepper};
 use audit::Audit;
-use integrator::Integrator;
+use integrator::{Bounds, Integrator};
 use measuring::Measuring;
 use poles::PoleWatch;
 use progress::Progress;
@@ -56,7 +60,7 @@ pub struct Simulation {
     automaton: Automaton,
     parameters: Parameters,
     settings: Settings,
-    integrator: Integrator,
+    integrator: Box<Integrator>,
     /// It takes the integrator's place, with `method: stepping`.
     stepper: Option<Box<Stepper>>,
     audit: Audit,
@@ -178,7 +182,7 @@ impl Simulation {
     fn around(plant: Plant, parameters: Parameters, settings: Settings) -> Self {
         let description = &plant.state.system().clone().description;
         Self {
-            integrator: Integrator::new(&plant.state, &settings),
+            integrator: Box::new(Integrator::new(&plant.state, &settings)),
             stepper: None,
             poles: PoleWatch::new(&plant.state),
             automaton: Automaton::new(plant, settings.duration, settings.max_events),
@@ -507,6 +511,18 @@ impl Simulation {
         let Some(stepper) = &self.stepper else { return exact };
         let min_gap = exact.min_gap.into_iter().chain(stepper.least_gap()).reduce(f64::min);
         Statistics { evaluations: stepper.counts().1, min_gap, method: "stepping".to_owned(), ..exact }
+    }
+
+    /// Where the next step on the way to `until` may go. Dense output is needed from the time of the next `sample` on.
+    fn bounds(&self, until: f64, sample: f64) -> Bounds {
+        let Self { automaton, settings, .. } = self;
+        let next = automaton.journal.settling().iter().fold(automaton.clocks.next(), |next, &(_, t)| next.min(t));
+        let is_watched = !self.measuring.is_idle() || self.sensitivity.is_some();
+        Bounds {
+            limit: if next < until - slack(until) { next } else { until },
+            longest: (settings.span + (until - settings.duration).max(0.0)) / LEAST_STEPS,
+            dense_after: if is_watched { self.time() } else { sample },
+        }
     }
 
     fn steps(&self) -> u64 {

@@ -46,6 +46,10 @@ impl PoleWatch {
         }
     }
 
+    pub(super) fn is_passing(&self) -> bool {
+        self.passage.is_some()
+    }
+
     /// After a step of this length, before any event cut it short. `energy_error` is the audit's.
     pub(super) fn after_step(
         &mut self,

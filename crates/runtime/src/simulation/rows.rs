@@ -23,7 +23,7 @@ impl RowClock {
 
     /// A clock with no rows.
     pub(super) fn silent() -> Self {
-        Self::new(0.0, 0.0, 1.0)
+        Self { index: 1.0, sample: Period::WHOLE, last: 0.0, written: None }
     }
 
     /// Infinite once there are no more.
@@ -39,8 +39,8 @@ impl RowClock {
 }
 
 pub(super) fn check_finite(state: &State, columns: &[f64]) -> Result<(), Diagnostic> {
-    // Zero times a finite number is zero, and this sum needs no branch for each column.
-    if columns.iter().map(|value| value * 0.0).sum::<f64>() == 0.0 {
+    // This needs no branch for each column.
+    if columns.iter().fold(true, |are_finite, value| are_finite & (value * 0.0 == 0.0)) {
         return Ok(());
     }
     let index = columns.iter().position(|value| !value.is_finite()).unwrap_or(0);

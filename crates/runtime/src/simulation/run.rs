@@ -13,7 +13,6 @@ use crate::events::{Cause, Hit};
 use crate::hybrid::{Automaton, Impacts, check_equations, joint_arrivals, release_far, slack};
 use crate::observer::{Observer, Sample, SampleKind};
 use crate::phrases::at_time;
-use crate::scales::LEAST_STEPS;
 use crate::state::{Mode, branches, point_forces};
 use crate::stepping::Stepper;
 
@@ -132,47 +131,80 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn go(&mut self, until: f64) -> Flow {
-        while self.time() < until - slack(until) {
-            let automaton = &self.simulation.automaton;
-            if automaton.is_unsettled() || automaton.clocks.is_due(self.time()) {
-                go_on!(self.at_instant(&[], Impacts::Now));
-            }
-            while self.rows.next() <= self.time() + slack(self.time()) {
-                let flow = self.write_row(self.rows.next())?;
-                self.rows.tick();
-                go_on!(unless_interrupted(flow));
-            }
-            let (steps, Simulation { automaton, progress, settings, .. }) =
-                (self.simulation.steps(), &mut *self.simulation);
-            progress.check(automaton, settings, steps, until)?;
-            let next = automaton.journal.settling().iter().fold(automaton.clocks.next(), |next, &(_, t)| next.min(t));
-            let limit = if next < until - slack(until) { next } else { until };
-            match automaton.zeno.time_step() {
-                Some(step) => self.time_step((self.time() + step).min(limit).min(self.rows.next()))?,
-                None if self.simulation.stepper.is_some() => go_on!(self.fixed_step(limit)),
-                None => go_on!(self.step(limit, until)),
-            }
-            let automaton = &mut self.simulation.automaton;
-            automaton.journal.rests_that_are_due(&automaton.plant.state);
-            go_on!(unless_interrupted(self.hand_over_events()));
-            go_on!(unless_interrupted(self.observer.step(self.simulation.time())));
+        while self.is_before(until) {
+            go_on!(self.get_ready(until));
+            go_on!(self.stride(until));
         }
         let t = until.max(self.time());
         self.simulation.automaton.plant.state.set_time(t);
         GO_ON
     }
 
-    /// One step towards `limit`, cut short at the first event, and that event. A tick at `until` is left for later.
-    fn step(&mut self, limit: f64, until: f64) -> Flow {
-        let (start, Simulation { automaton, integrator, audit, measuring, sensitivity, settings, .. }) =
-            (self.time(), &mut *self.simulation);
-        let is_watched = !measuring.is_idle() || sensitivity.is_some();
-        let dense_after = if is_watched { start } else { self.rows.next().min(self.next_detail) };
-        let bounds = Bounds {
-            limit,
-            longest: (settings.span + (until - settings.duration).max(0.0)) / LEAST_STEPS,
-            dense_after,
-        };
+    /// Goes towards the duration, and pauses before a step whose evaluations vector lanes could do. With `is_ready`, it
+    /// has paused so before.
+    pub(super) fn go_to_a_shared_step(&mut self, is_ready: bool) -> Flow {
+        let until = self.simulation.settings.duration;
+        if is_ready {
+            go_on!(self.stride(until));
+        }
+        while self.is_before(until) {
+            go_on!(self.get_ready(until));
+            let Simulation { automaton, integrator, stepper, measuring, .. } = &*self.simulation;
+            let is_smooth = stepper.is_none() && automaton.zeno.time_step().is_none();
+            if is_smooth
+                && integrator.could_share(!measuring.is_idle())
+                && automaton.plant.is_as_derived()
+                && automaton.plant.state.system().has_lanes()
+            {
+                return GO_ON;
+            }
+            go_on!(self.stride(until));
+        }
+        go_on!(self.go_to_the_end());
+        Ok(ControlFlow::Break(Stop::Reached))
+    }
+
+    fn is_before(&self, until: f64) -> bool {
+        self.time() < until - slack(until)
+    }
+
+    /// Does what is due before the next step.
+    fn get_ready(&mut self, until: f64) -> Flow {
+        let automaton = &self.simulation.automaton;
+        if automaton.is_unsettled() || automaton.clocks.is_due(self.time()) {
+            go_on!(self.at_instant(&[], Impacts::Now));
+        }
+        while self.rows.next() <= self.time() + slack(self.time()) {
+            let flow = self.write_row(self.rows.next())?;
+            self.rows.tick();
+            go_on!(unless_interrupted(flow));
+        }
+        let (steps, Simulation { automaton, integrator, progress, settings, .. }) =
+            (self.simulation.steps(), &mut *self.simulation);
+        if integrator.burst().is_none() {
+            progress.check(automaton, settings, steps, until)?;
+        }
+        GO_ON
+    }
+
+    /// One step, by whichever method is in use.
+    fn stride(&mut self, until: f64) -> Flow {
+        let bounds = self.simulation.bounds(until, self.rows.next().min(self.next_detail));
+        match self.simulation.automaton.zeno.time_step() {
+            Some(step) => self.time_step((self.time() + step).min(bounds.limit).min(self.rows.next()))?,
+            None if self.simulation.stepper.is_some() => go_on!(self.fixed_step(bounds.limit)),
+            None if self.simulation.integrator.burst().is_some() => go_on!(self.step_in_burst(bounds)),
+            None => go_on!(self.step(bounds, until)),
+        }
+        let automaton = &mut self.simulation.automaton;
+        automaton.journal.rests_that_are_due(&automaton.plant.state);
+        go_on!(unless_interrupted(self.hand_over_events()));
+        unless_interrupted(self.observer.step(self.simulation.time()))
+    }
+
+    /// One step, cut short at the first event, and that event. A tick at `until` is left for later.
+    fn step(&mut self, bounds: Bounds, until: f64) -> Flow {
+        let (start, Simulation { automaton, integrator, audit, settings, .. }) = (self.time(), &mut *self.simulation);
         let rejected = integrator.counts().rejected;
         let hit = match integrator.step(&mut automaton.plant, audit, bounds) {
             Ok(hit) => hit,
@@ -190,17 +222,19 @@ impl<'a> Run<'a> {
         if let Some(sensitivity) = sensitivity {
             sensitivity.follow(&mut integrator.dense(&mut automaton.plant), [start, end], hit.map(|hit| hit.cause))?;
         }
-        let is_tick = limit < until && automaton.clocks.is_due(end);
+        let is_tick = bounds.limit < until && automaton.clocks.is_due(end);
         let causes = self.land(hit, is_tick)?;
         go_on!(unless_interrupted(self.write_detail()));
 
-        let Simulation { automaton, integrator, audit, poles, .. } = &mut *self.simulation;
+        let steps_left = self.simulation.settings.max_steps.saturating_sub(self.simulation.steps());
+        let Simulation { automaton, integrator, audit, poles, sensitivity, .. } = &mut *self.simulation;
         poles.after_step(automaton, integrator.interval().1 - start, audit.energy_error())?;
         let is_troubled = integrator.counts().rejected > rejected
             || causes.iter().any(|cause| matches!(cause, Cause::Force | Cause::Slip(_)));
         let has_jumped = is_troubled && !matches!(causes[..], [Cause::Gap(_), ..]) && automaton.end_floundering();
         if causes.is_empty() && !is_tick && !has_jumped {
             integrator.go_on_from(&automaton.plant.state);
+            integrator.offer_burst(if poles.is_passing() || sensitivity.is_some() { 0 } else { steps_left }, bounds);
             return GO_ON;
         } else if let Some(Hit { never_rose, cause, .. }) = hit {
             let is_sudden = end - automaton.zeno.last_event() < 0.1 * (integrator.interval().1 - start);
@@ -208,6 +242,21 @@ impl<'a> Run<'a> {
             integrator.expect_events(end - start);
         }
         self.at_instant(&causes, Impacts::Now)
+    }
+
+    /// One step of a burst, which must change nothing that vector lanes would not, since they may take its place.
+    fn step_in_burst(&mut self, bounds: Bounds) -> Flow {
+        let Simulation { automaton, integrator, .. } = &mut *self.simulation;
+        if !integrator.step_in_burst(&mut automaton.plant, bounds) {
+            return GO_ON;
+        }
+        let (start, end) = integrator.interval();
+        go_on!(self.samples_before(start, end));
+        let Simulation { automaton, integrator, measuring, .. } = &mut *self.simulation;
+        measuring.step(&mut automaton.plant, integrator, start, end);
+        integrator.dense(&mut automaton.plant).move_to(end);
+        automaton.plant.scales.pass_through(automaton.plant.state.integrated());
+        unless_interrupted(self.write_detail())
     }
 
     /// The rows and the details that fall within a step.

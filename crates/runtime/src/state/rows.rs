@@ -186,6 +186,16 @@ impl<'a> Rows<'a> {
         &self.outputs(row)[3..]
     }
 
+    /// The outputs of every row, of which only those that were asked for mean anything.
+    pub(crate) fn all(&self) -> &'a [f64] {
+        &self.buffer.outputs
+    }
+
+    /// Where a row's entries begin among [`Self::all`].
+    pub(crate) fn first_entry(&self, row: usize) -> usize {
+        self.buffer.starts[row] + 3
+    }
+
     /// The row of G, as (rate, entry).
     #[inline(always)]
     pub(crate) fn gradient(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {

@@ -195,7 +195,7 @@ impl<'a> Fitting<'a> {
                 results.push(result);
                 ControlFlow::Continue(())
             };
-            in_order(0..sets.len(), self.runs.threads, |index, _| Some(one(&sets[index])), keep);
+            in_order(0..sets.len(), self.runs.threads, |index| Some(one(&sets[index])), keep);
             results
         };
         let admits = |values: &[f64]| self.family.begin(values).is_ok();
