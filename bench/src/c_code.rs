@@ -1,7 +1,5 @@
 //! `c`: the time for the accelerations of a chain in our C and in CasADi's, under one compiler and the same flags.
 
-use std::process::Command;
-
 use serde::{Deserialize, Serialize};
 
 use crate::chains::CASES;
@@ -23,10 +21,7 @@ struct Measurement {
 
 pub(crate) fn run(options: &Options) -> Result<Report> {
     let mut report = Report::default();
-    let Some(peers) = options.peer_script("peer_bench.py")? else {
-        report.text = "This compares with CasADi, so it needs --peers.\n".into();
-        return Ok(report);
-    };
+    let Some(peers) = options.peer_script("peer_bench.py")? else { return Ok(Report::needs_peers()) };
     let (folder, mut measurements) = (options.build_dir.join("c"), Vec::<Measurement>::new());
     std::fs::create_dir_all(&folder)?;
     let cases = Vec::from(CASES.map(|chain| (chain.name(), chain)));
@@ -34,7 +29,7 @@ pub(crate) fn run(options: &Options) -> Result<Report> {
         eprintln!("timing {name}");
         let file = folder.join(format!("{name}.c"));
         std::fs::write(&file, dalembert::Model::parse(&name, &chain.yaml())?.c("cargo xtask bench")?)?;
-        let mut script = Command::new(&options.python);
+        let mut script = options.python()?;
         script.arg(root().join("bench/python/c_code.py")).args(peers.get_args()).args([&folder, &file]);
         measurements.extend(crate::json_from::<Vec<Measurement>>(&mut script)?);
     }

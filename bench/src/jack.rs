@@ -44,16 +44,15 @@ pub(crate) fn run(options: &Options) -> Result<Report> {
         vec!["ratio".into(), figure(peer.derive_s / derive_s), figure(peer.integrate_s / integrate_s), "".into()]
     };
     rows.extend(sympy.as_ref().map(ratios));
-    let caption = "10 s at tolerance 1e-9, with no rows written, in CPU time:";
+    let caption = "10 s at tolerance 1e-9, with our 1,001 rows kept in memory, in CPU time:";
     report.table(caption, &["route", "ms to derive and compile", "ms to integrate", "impacts"], rows);
     time_commands(options, &mut report)?;
     Ok(report)
 }
 
+/// With its rows, in memory.
 fn integrate(model: &Model) -> Result<Vec<Event>> {
-    let mut simulation = model.start(&dalembert::Options::new())?;
-    simulation.advance_to(10.0)?;
-    Ok(simulation.events().to_vec())
+    Ok(model.simulate(&dalembert::Options::new())?.events().to_vec())
 }
 
 /// The whole of `dalembert run`, by the clock on the wall.

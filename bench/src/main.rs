@@ -9,8 +9,10 @@ mod crowds;
 mod dynamics;
 mod gradients;
 mod growth;
+mod heyoka;
 mod jack;
 mod page;
+mod peers;
 mod piles;
 mod python;
 mod report;
@@ -24,6 +26,7 @@ mod throwing;
 mod throws;
 mod ticks;
 mod timing;
+mod whole;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -39,6 +42,8 @@ type Benchmark = fn(&Options) -> Result<Report>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("jack", jack::run),
     ("dynamics", dynamics::run),
+    ("whole", whole::run),
+    ("heyoka", heyoka::run),
     ("c", c_code::run),
     ("scaling", scaling::run),
     ("stiff", stiff::run),
@@ -57,7 +62,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
 ];
 
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask bench", about = "Runs the benchmarks, beside the peers that are installed")]
+#[command(bin_name = "cargo xtask bench", about = "Runs the benchmarks, beside the peers")]
 struct Options {
     /// The benchmarks to run [default: all]
     #[arg(value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|benchmark| benchmark.0)))]
@@ -65,16 +70,19 @@ struct Options {
     /// Print one JSON document, and the tables on standard error
     #[arg(long)]
     json: bool,
-    /// The folder of the peers' scripts; without it no peer runs
-    #[arg(long, env = "DALEMBERT_PEERS", value_name = "FOLDER")]
-    peers: Option<PathBuf>,
-    /// The Python in which the peers are installed, and for `python` this package
-    #[arg(long, env = "DALEMBERT_PYTHON", default_value = "python3")]
-    python: PathBuf,
+    /// The folder of the peers' scripts
+    #[arg(long, env = "DALEMBERT_PEERS", value_name = "FOLDER", default_value_os_t = root().join("bench/peers"))]
+    peers: PathBuf,
+    /// Time dalembert alone
+    #[arg(long)]
+    no_peers: bool,
+    /// A Python that has the peers, and for `python` this package [default: one that is set up in the build folder]
+    #[arg(long, env = "DALEMBERT_PYTHON")]
+    python: Option<PathBuf>,
     /// Only these peers of `dynamics` [default: all, but SymPy only up to five links]
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     peer: Vec<String>,
-    /// Only these cases of `dynamics`, `c`, `growth`, `settling` or `piles`
+    /// Only these cases of `dynamics`, `whole`, `c`, `growth`, `settling` or `piles`
     #[arg(long, value_delimiter = ',', value_name = "NAME,…")]
     case: Vec<String>,
     /// Where compiled code is kept between runs
@@ -97,13 +105,23 @@ impl Options {
         Ok(cases.into_iter().filter(is_chosen).collect())
     }
 
-    /// The command that runs one of the peers' scripts, if their folder is given.
+    /// The Python in which the peers are installed.
+    fn python(&self) -> Result<Command> {
+        let own = || peers::environment(&root().join("bench/peers"), &self.build_dir.join("python"));
+        let mut command = Command::new(self.python.clone().map_or_else(own, Ok)?);
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
+        Ok(command)
+    }
+
+    /// The command that runs one of the peers' scripts, if they are wanted.
     fn peer_script(&self, script: &str) -> Result<Option<Command>> {
-        let Some(path) = self.peers.as_ref().map(|folder| folder.join(script)) else { return Ok(None) };
-        if !path.is_file() {
+        let path = self.peers.join(script);
+        if self.no_peers {
+            return Ok(None);
+        } else if !path.is_file() {
             return Err(format!("there is no {}: check --peers", path.display()).into());
         }
-        let mut command = Command::new(&self.python);
+        let mut command = self.python()?;
         command.arg(path);
         Ok(Some(command))
     }

@@ -2,23 +2,14 @@
 
 use cpu_time::ThreadTime;
 use dalembert::Model;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::report::{Report, figure};
-use crate::{Options, Result, crowds, jack, json_from};
+use crate::whole::{self, WholeRun};
+use crate::{Options, Result, crowds};
 
 /// The models of `whole_runs.py`.
 const BESIDE_PEER: [&str; 2] = ["pile12", "pile48"];
-
-/// One tool's run of one of them.
-#[derive(Deserialize)]
-struct WholeRun {
-    tool: String,
-    cpu: f64,
-    depth: Option<f64>,
-    speed: Option<f64>,
-}
 
 struct Case {
     kind: &'static str,
@@ -72,15 +63,12 @@ pub(crate) fn run(options: &Options) -> Result<Report> {
     Ok(report)
 }
 
-/// The peers' script runs both tools, so that they have the same start.
 fn beside_peer(options: &Options, cases: &[Case], report: &mut Report) -> Result<()> {
     let mut rows = Vec::new();
     for case in cases {
-        let Some(mut script) = options.peer_script("whole_runs.py")? else { return Ok(()) };
-        script.args(["--stepping", "--json", "--binary", &jack::build()?, "--case", &case.name]);
-        let runs: Vec<WholeRun> = json_from(&mut script)?;
-        let ours = runs.iter().find(|run| run.tool == "dalembert").ok_or("the script did not run dalembert")?.cpu;
-        for WholeRun { tool, cpu, depth, speed } in runs.iter().filter(|run| run.speed.is_some()) {
+        let Some(runs) = whole::runs(options, &case.name, &["--stepping"])? else { return Ok(()) };
+        let ours = runs[0].cpu;
+        for WholeRun { tool, cpu, depth, speed, .. } in runs.iter().filter(|run| run.speed.is_some()) {
             report
                 .results
                 .push(json!({"case": case.name, "peer": tool, "seconds": cpu, "depth": depth, "speed": speed}));

@@ -17,17 +17,14 @@ const TICKS: u32 = 2000;
 
 pub(crate) fn run(options: &Options) -> Result<Report> {
     let mut report = Report::default();
-    if !Command::new(&options.python)
-        .args(["-c", "import dalembert"])
-        .output()
-        .is_ok_and(|ended| ended.status.success())
-    {
+    let python = || Command::new(options.python.as_deref().unwrap_or("python3".as_ref()));
+    if !python().args(["-c", "import dalembert"]).output().is_ok_and(|ended| ended.status.success()) {
         report.text = "Skipped: --python names no Python in which the package is installed.\n".into();
         return Ok(report);
     }
     let (arm, cart_pole) = (options.build_dir.join("chain7.yaml"), root().join("models/cart_pole.yaml"));
     std::fs::write(&arm, Chain::Spatial(7).yaml())?;
-    let mut script = Command::new(&options.python);
+    let mut script = python();
     script.arg(root().join("bench/python/calls.py")).args([&arm, &cart_pole]).arg(TICKS.to_string());
     let mut seconds: BTreeMap<String, f64> = json_from(&mut script)?;
 

@@ -11,6 +11,10 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    pub(crate) fn needs_peers() -> Self {
+        Self { text: "Skipped: this is a comparison with peers.\n".into(), results: Vec::new() }
+    }
+
     /// Adds a table, whose first column names the rows.
     pub(crate) fn table(&mut self, caption: &str, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         self.text +=
