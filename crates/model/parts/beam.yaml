@@ -18,6 +18,6 @@ repeat:
       share$i: min($i + 0.5, n) - max($i - 0.5, 0)
       inertia$i: mass/n * share$i^3 * h^2/12
     bodies:
-      link$i: {mass: mass/n * share$i, center: [(max($i - 0.5, 0) + share$i/2)*h, 0], inertia: [0, inertia$i, inertia$i]}
+      link$i: {mass: mass/n * share$i, center: ["(max($i - 0.5, 0) + share$i/2)*h", 0], inertia: [0, inertia$i, inertia$i]}
   - for: i = n..n
     frames: {tip: {parent: link$i, translate: [length, 0]}}
