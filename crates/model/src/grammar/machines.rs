@@ -3,10 +3,10 @@
 use super::{
     Form, Key, Kind,
     Kind::{Choice, Expression, List, Named, Text},
-    ROTATION, VECTOR, may, must,
+    ROTATION, TWO_FRAMES, VECTOR, may, must,
 };
 
-const ENDS: Kind = List(&Text, 2, 2);
+const ENDS: Kind = TWO_FRAMES;
 const AT: Key = may("at", VECTOR, "Where it is, in A's axes; default the origin");
 const AXIS: Key = may("axis", VECTOR, "In A's axes; default z, and for a slider x");
 const MOTION: Key = may("motion", Expression, "The value that the coordinate must have");
