@@ -78,7 +78,7 @@ fn a_contact_that_does_not_push_back_shows_in_the_gap() {
             outputs[3] *= -1.0;
         }
     });
-    assert!(wrong.0.min_gap.unwrap() < -1e-4 && wrong.1.contains("entered"), "{wrong:?}");
+    assert!(wrong.0.min_gap.unwrap() < -1e-4 && wrong.1.contains("penetrated"), "{wrong:?}");
     assert!(right.0.min_gap.unwrap().abs() < 1e-13, "{right:?}");
 }
 

@@ -43,9 +43,9 @@ pub(crate) const TERMS: Limit =
     limit(5_000_000, "or more names, numbers and operators in expressions", "name what is repeated in `definitions`");
 pub(crate) const COORDINATES: Limit = limit(10_000, "coordinates", SMALLER);
 pub(crate) const FRAMES: Limit = limit(30_000, "frames", SMALLER);
-pub(crate) const CONTACTS: Limit = limit(20_000, "contacts", "let one entry list many frames");
+pub(crate) const CONTACTS: Limit = limit(20_000, "contacts", "use fewer entries, each of which lists many frames");
 pub(crate) const TABLE_ROWS: Limit = limit(50_000_000, "or more rows in the files of all tables", "thin out the data");
-pub(crate) const PART_DEPTH: Limit = limit(16, "levels of parts within parts", "put fewer within each other");
+pub(crate) const PART_DEPTH: Limit = limit(16, "levels of parts within parts", "nest the parts less deeply");
 const FEWER: &str = "repeat less, or use fewer parts";
 pub(crate) const EXPANDED_NODES: Limit = limit(400_000, "or more YAML nodes from repetitions, parts and points", FEWER);
 pub(crate) const EXPANDED_TERMS: Limit =

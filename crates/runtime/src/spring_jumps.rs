@@ -41,7 +41,8 @@ impl SpringJumps {
         let (pair, &(sum, [_, t])) = worst.filter(|it| it.1.0.abs() > ALARMING * energy)?;
         let (name, verb) = (pair.name(collisions), if sum > 0.0 { "gained" } else { "lost" });
         let message = format!(
-            "`{name}` {verb} {} of energy where a point of contact came or went while it was sunk in, most at t = {}",
+            "`{name}` {verb} {} of energy where a point of contact appeared or vanished while the shapes \
+             overlapped, most of it at t = {}",
             readable(sum.abs(), 2),
             number(t)
         );

@@ -10,8 +10,8 @@ simulation: {duration: 1}
 
 #$ run --no-plots
 #? json.fallbacks == 1 and near(final["der(x)"], 0, 1e-12) and json.energy_error < 1e-12
-#? len(json.warnings) == 1 and "a plastic impact ended that: at t = 0, taking 9 of energy" in json.warnings[0]
+#? len(json.warnings) == 1 and "ended with a plastic impact: at t = 0, taking 9 of energy" in json.warnings[0]
 #$ run --no-plots --set clearance=0.4
 #? json.fallbacks == 0 and json.warnings == [] and json.impacts == 4 and near(final["der(x)"], 3, 1e-12)
 #$ sweep --no-plots --vary clearance=0:0.4:3
-#? [row.fallbacks for row in rows] == [1, 0, 0] and "a plastic impact ended that" in stderr
+#? [row.fallbacks for row in rows] == [1, 0, 0] and "ended with a plastic impact" in stderr

@@ -35,7 +35,7 @@ impl Allowed {
     pub(crate) const EVENT: Self = Self::GATE
         .and(Uses::CONTACT_FORCES, "parameters, coordinates, rates, states, `t` and the channels of contacts");
     pub(crate) const RESULT: Self =
-        Self::EVENT.and(SOLVED.with(Uses::SPRING_MOTION).with(Uses::POTENTIAL), "what a run knows");
+        Self::EVENT.and(SOLVED.with(Uses::SPRING_MOTION).with(Uses::POTENTIAL), "the quantities that a run computes");
 
     pub(crate) fn force_of(spring: Id<Spring>) -> Self {
         Self { spring: Some(spring), ..Self::SIGNAL.and(Uses::SPRING_MOTION, Self::SIGNAL.words) }
@@ -109,7 +109,8 @@ pub(crate) fn analyse(model: &mut Model, checks: &[Check], report: &mut Report) 
         let reaction =
             check.expr.nodes.iter().find(|node| matches!(node.op, Op::ReactionForce(..) | Op::ReactionMoment(..)));
         if let Some(node) = reaction.filter(|_| model.kinetic_energy.is_some() || model.lagrangian.is_some()) {
-            let cause = "a reaction load cannot be known in a model with its own `kinetic_energy` or `lagrangian`, whose inertia has no place";
+            let cause = "a reaction load cannot be computed in a model with its own `kinetic_energy` or `lagrangian`, \
+                 because those do not say which body has the inertia";
             report.error(node.span, cause, "give the inertia to `bodies` instead");
         }
     }
@@ -159,7 +160,7 @@ fn refuse(model: &Model, check: &Check, node: Node, excess: Uses, report: &mut R
         return report.error(
             node.span,
             cause,
-            "the highest known are accelerations, and the forces that are solved with them",
+            "accelerations, and the forces that are solved for with them, cannot be differentiated further",
         );
     }
     let through = match node.op {

@@ -81,13 +81,18 @@ impl<'y> Repeater<'_, '_, 'y> {
             return None;
         };
         if self.indices.iter().any(|outer| outer.0 == index) {
-            self.report.error(span, format!("`{index}` is the index of an outer entry"), "choose another name");
+            self.report.error(
+                span,
+                format!("`{index}` is already the index of an outer `repeat` entry"),
+                "choose another name",
+            );
             return None;
         }
         let mut end = |text: &str| {
             let value = self.constants.value(text, span, &self.indices, self.report)?;
             whole(value).or_else(|| {
-                let cause = format!("a range ends at whole numbers, but {} is {value}", quoted(text.trim()));
+                let cause =
+                    format!("the ends of a range must be whole numbers, but {} is {value}", quoted(text.trim()));
                 self.report.error(span, cause, "make it a whole number");
                 None
             })

@@ -89,8 +89,11 @@ impl Model {
 
     fn add(&mut self, name: &str, value: f64, span: Span) -> Result<(), Diagnostic> {
         if !is_path(name) || RESERVED.contains(&name) || self.names.values.contains_key(name) {
-            let error = Diagnostic::error(format!("a signal needs the name {}, which is not free", quoted(name)));
-            return Err(error.remedy("rename what has that name in the model"));
+            let error = Diagnostic::error(format!(
+                "a signal needs the name {}, which is already in use or reserved",
+                quoted(name)
+            ));
+            return Err(error.remedy("rename the model's entry of that name"));
         }
         if !value.is_finite() {
             return Err(Diagnostic::error(format!("{} cannot be {value}", quoted(name))).remedy("give a finite number"));

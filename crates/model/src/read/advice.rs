@@ -16,7 +16,7 @@ impl Reader<'_> {
         self.shared_spin_names();
         self.guards_that_cannot_cross();
         if let Some(part) = self.model.unused_gravity.filter(|_| self.model.gravity.is_none()) {
-            let cause = "this part's `gravity` gives way to the model's, which has none";
+            let cause = "this part's `gravity` is ignored: the main model's applies, and it has none";
             self.report.warning(part, cause, "give the model its `gravity`; for none, write `gravity: [0, 0]`");
         }
         for table in self.model.tables.entries().iter().filter(|table| table.beyond == Beyond::Periodic) {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                 self.report.warning(
                     guard.span,
                     cause,
-                    "write what passes through zero at the event, as in `when: t - 2`",
+                    "write an expression that passes through zero at the event, as in `when: t - 2`",
                 );
             }
         }

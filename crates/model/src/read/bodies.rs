@@ -63,7 +63,8 @@ impl Reader<'_> {
                 }
             }
             Some(Yaml { value: Value::List(items), span }) => {
-                let remedy = "write one number, `[Ixx, Iyy, Izz]` or `[Ixx, Iyy, Izz, Ixy, Ixz, Iyz]`, with commas between and decimal points";
+                let remedy = "write one number, `[Ixx, Iyy, Izz]` or `[Ixx, Iyy, Izz, Ixy, Ixz, Iyz]`, with commas \
+                     between the entries and a point in decimals";
                 self.report.error(*span, format!("expected a list of 3 or 6, but this has {}", items.len()), remedy);
             }
             Some(node) => {

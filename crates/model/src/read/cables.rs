@@ -35,7 +35,11 @@ impl Reader<'_> {
                 cable.runs(),
                 lengths.len()
             );
-            self.report.error(node.span, cause, "each pulley with `grip` ends one run and starts the next");
+            self.report.error(
+                node.span,
+                cause,
+                "a run is a section of the cable; each pulley with `grip` ends one run and starts the next",
+            );
         }
         match (&cable.stiffness, fields.pair("damping"), fields.pair("restitution")) {
             (None, Some(damping), _) => self.report.warning(

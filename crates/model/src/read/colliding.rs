@@ -60,7 +60,7 @@ fn shapeless(model: &Model, contact: &Entry<Contact>, frame: Id<Frame>) -> (Stri
     );
     match frame == Frame::WORLD {
         true => (cause, "for a floor, write `planes: [world]`; for an obstacle, add a frame with a `shape`"),
-        false => (cause, "give it a `shape`, or list it under `points`; the shapes of its child frames are their own"),
+        false => (cause, "give it a `shape`, or list it under `points`; the shapes of its child frames do not count"),
     }
 }
 

@@ -83,7 +83,7 @@ impl Reader<'_> {
             {
                 self.report.warning(
                     pair.span,
-                    "a coordinate has no weight, so this has no dry friction",
+                    "a friction on a coordinate gets no normal force from weight, so this has no dry friction",
                     "give it a `normal_force`",
                 );
             }

@@ -105,7 +105,7 @@ impl Reader<'_> {
             self.report.error(
                 node.span,
                 "`axis2` is parallel to `axis`",
-                "give the directions of the cross's two arms",
+                "give two different directions, one for each axis of the universal joint",
             );
         }
         let coordinates = coordinates_of(pair).into_iter().map(|(name, _)| match self.model.names.values.get(&name) {

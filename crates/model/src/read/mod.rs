@@ -77,7 +77,11 @@ fn model(source: &Source, files: &dyn Files, settings: &[&str]) -> Result<Model,
         given.extend(corrections);
     }
     let error = Diagnostic::error("the range of a repetition depends on what is repeated");
-    Err(vec![error.at(&source.place(Span::START)).remedy("make its ends of parameters outside `repeat`")])
+    Err(vec![
+        error
+            .at(&source.place(Span::START))
+            .remedy("write the range with parameters that are defined outside `repeat`"),
+    ])
 }
 
 fn once(source: &Source, files: &dyn Files, given: &Given) -> Result<Model, Vec<Diagnostic>> {

@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
                 templates.scopes().flat_map(|scope| scope.own.keys().copied()).chain(PARTS.iter().map(|it| it.0));
             let mut known: Vec<&str> = known.collect();
             known.sort_unstable();
-            let remedy = suggest(name, "name a file with its ending, or use", known.into_iter());
+            let remedy = suggest(name, "name a file with its extension, or use", known.into_iter());
             self.report.error(
                 node.span,
                 format!("no template or part of the library is called {}", quoted(name)),
@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
         context: Context,
     ) -> Option<(Model, Vec<Check>)> {
         if context.open.contains(&identity) {
-            let remedy = "a model cannot hold itself, directly or through other parts; to have many, use `repeat`";
+            let remedy = "a model cannot contain itself, directly or through other parts; to have many, use `repeat`";
             self.report.error(pair.span, format!("the part {} uses itself", quoted(&pair.key)), remedy);
             return None;
         }

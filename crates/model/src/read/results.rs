@@ -118,8 +118,8 @@ impl Reader<'_> {
             || matches!(stem, "con" | "prn" | "aux" | "nul");
         let is_plain = name.starts_with(continues_name) && name.chars().all(|c| continues_name(c) || " -.".contains(c));
         if !is_plain || is_device || pair.key.len() > 200 {
-            let remedy =
-                "use a short name of letters, digits, `_`, `-`, `.` and spaces, that is not a device's on Windows";
+            let remedy = "use a short name of letters, digits, `_`, `-`, `.` and spaces, and not one that Windows \
+                 reserves, such as `con` or `aux`";
             self.report.error(
                 pair.span,
                 format!("{shown} cannot name a plot, which is a file in the output folder"),
@@ -135,7 +135,7 @@ impl Reader<'_> {
             self.report.error(
                 pair.span,
                 format!("{shown} differs from another plot's name only in letter case"),
-                "rename one: many disks would keep only one file",
+                "rename one: many file systems would treat the two as one file",
             );
         }
     }

@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         let errors = self.report.errors();
         let axis = self.vector_at(node, key, allowed);
         if errors == self.report.errors() && axis.iter().all(|component| component.as_number() == Some(0.0)) {
-            self.report.error(node.span, "the axis has no direction", "make it other than zero");
+            self.report.error(node.span, "the axis has no direction", "give a vector that is not zero");
         }
         axis
     }
@@ -143,7 +143,11 @@ impl<'a> Reader<'a> {
     fn turn(&mut self, node: &Yaml, key: &'static str, allowed: Allowed) -> Turn {
         if let Some(&Symbol::Orientation(id)) = node.text().and_then(|name| self.model.names.values.get(name)) {
             if key == "orientation" {
-                self.report.error(node.span, "a start cannot depend on a coordinate", "write the rotation out");
+                self.report.error(
+                    node.span,
+                    "a start cannot depend on a coordinate",
+                    "give the rotation as angles, such as `{x: 30 deg}`",
+                );
             }
             return Turn::Orientation(id);
         }

@@ -125,12 +125,12 @@ impl<'m> Evaluator<'m> {
             Key::Written(id) if self.model.parameters[id].guess => {
                 let parameter = &self.model.parameters[id];
                 let error = Diagnostic::error(format!(
-                    "`{}` is solved for at the start, so its value is not known in time",
+                    "`{}` is solved for at the start, so its value is not known early enough",
                     parameter.name
                 ));
                 return Err((
                     parameter.span,
-                    error.remedy("tables and settings can use only parameters that are given"),
+                    error.remedy("tables and settings can use only parameters that are not guesses"),
                 ));
             }
             Key::Table(id) => {

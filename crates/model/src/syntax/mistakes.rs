@@ -42,9 +42,11 @@ impl Parser<'_, '_> {
             (_, Token::Name("deg") | Token::Symbol('°')) => {
                 fault(self.here(), "a unit must follow a number", "multiply instead: `x * deg`")
             }
-            (_, Token::Name("or")) => {
-                fault(self.here(), "conditions are joined by `and` only", "write an event for each, or compare a `max`")
-            }
+            (_, Token::Name("or")) => fault(
+                self.here(),
+                "conditions are joined by `and` only",
+                "for `or`, write an event for each condition, or combine them as in `max(a, b) > 0`",
+            ),
             (Token::Number(_), Token::Name(name)) if name.starts_with('_') => {
                 fault(both_span, format!("{both} has a separator in a number"), "write the digits alone")
             }
@@ -131,7 +133,7 @@ fn remedy_for(symbol: char) -> &'static str {
         '#' => "put a space before a comment",
         '%' => "write a fraction, such as 0.5; a comment starts with `#`",
         ':' => "put a space after a key's colon",
-        '&' | '|' => "use `abs(x)` for a size, and `and` between conditions",
+        '&' | '|' => "use `abs(x)` for an absolute value, and `and` between conditions",
         '@' => "write `F.x@G`, with no spaces",
         '√' => "write `sqrt(x)`",
         _ => "the operators are + - * / and ^; a comment starts with `#`",

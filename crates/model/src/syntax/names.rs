@@ -253,7 +253,11 @@ impl Names {
         let (whole, shown) = (quoted(&format!("{owner}.{member}")), quoted(owner));
         let is_element = self.elements.contains_key(owner);
         let (cause, remedy) = if is_element && !self.has_all_channels && self.members(owner).next().is_none() {
-            (format!("{whole} cannot be used here"), "channels belong in `outputs`, `targets` and `plots`".to_owned())
+            (
+                format!("{whole} cannot be used here"),
+                "channels (an element's results, such as its force) belong in `outputs`, `targets` and `plots`"
+                    .to_owned(),
+            )
         } else if let Some(pairs) = self.pairs.get(owner) {
             let endings = Vec::from_iter(ContactChannel::ALL.iter().map(|channel| channel.name()));
             (format!("{shown} has no {}", quoted(&format!(".{member}"))), pairs.remedy(member, &endings))

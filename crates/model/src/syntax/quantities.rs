@@ -28,7 +28,7 @@ impl Parser<'_, '_> {
         let are_all_named = word.names.iter().all(|&(name, _)| is_named(name));
         if word.length == 0 || is_angle && are_all_named {
             if let Some((name, _)) = word.names.iter().find(|&&(name, _)| name != "deg") {
-                let cause = format!("`{name}` is the model's name here, and not the unit");
+                let cause = format!("`{name}` is read as the model's name here, and not as a unit");
                 self.report.warning(span, cause, "if that is meant, put spaces round the operator; if not, rename it");
             }
             let span = self.here();
@@ -46,7 +46,7 @@ impl Parser<'_, '_> {
         let is_doubtful = |&&(name, divides): &&(&str, bool)| !divides && !["m", "s"].contains(&name) && is_named(name);
         if let Some((name, _)) = word.names[usize::from(!is_angle)..].iter().find(is_doubtful) {
             let cause = format!("`{name}` is part of the unit here, and not the model's `{name}`");
-            self.report.warning(span, cause, "to multiply by the model's, put spaces round the `*`");
+            self.report.warning(span, cause, "to multiply by the model's value, put spaces round the `*`");
         }
         let over =
             self.text[..start].strip_suffix('/').map(|before| before.trim_end_matches(|c: char| c.is_ascii_digit()));
@@ -75,7 +75,7 @@ impl Parser<'_, '_> {
 fn two_readings(span: Span, digits: &str, unit: &str) -> Fault {
     let (written, product) = (quoted(&format!("{digits} {unit}")), quoted(&format!("{digits}*{unit}")));
     let cause = format!("{written} could be a number with a unit, or the product {product} of the model's names");
-    let remedy =
-        "for the product, write the `*`; for the unit, use a prefix, as in `2000 mm`, or rename the model's name";
+    let remedy = "for the product, write the `*`; for the unit, use a prefix, as in `2000 mm`, or change the \
+         name in the model";
     (span, Diagnostic::error(cause).remedy(remedy))
 }

@@ -69,7 +69,7 @@ impl Parser<'_, '_> {
                 ("one side of this is a vector, and the other one number", "write the number in a vector: `[0, 0, h]`")
             }
             (Binary::Mul, ..) => ("`*` does not multiply two vectors", "write `dot(P, Q)` or `cross(P, Q)`"),
-            _ => ("a vector cannot divide, or be part of a power", "use its length, `norm(P)`"),
+            _ => ("a vector cannot be a divisor, or be part of a power", "use its length, `norm(P)`"),
         };
         self.report.error(span, cause, remedy);
         self.faulty(span)

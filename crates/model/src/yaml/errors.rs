@@ -69,12 +69,15 @@ fn diagnose(complaint: &str, text: &str, at: usize) -> (usize, Diagnostic) {
     } else if says("unknown anchor") || says("scanning an alias") {
         ((at, "`*` starts an alias here, but no such anchor comes before".into()), "put `&name` before its first use")
     } else if says("comment or line break") {
-        ((context, "a value that starts with `|` or `>` is a block of text".into()), "for a size, write `abs(x)`")
+        (
+            (context, "a value that starts with `|` or `>` is a block of text".into()),
+            "for an absolute value, write `abs(x)`",
+        )
     } else if says("control characters") {
         ((at, "a control character".into()), "remove it")
     } else if says("mapping values are not allowed") {
         (
-            (at, "a `:` where no key can end".into()),
+            (at, "unexpected `:`, where YAML allows no key".into()),
             "check the indentation, and that the line above has `: ` after its key; quote text that has `: ` in it",
         )
     } else if says("could not find expected ':'") {

@@ -137,8 +137,10 @@ impl Family<'_> {
         if direction.keeps_the_pieces(at.state()) {
             return Ok(direction);
         }
-        let cause =
-            format!("there is no derivative by `{name}`: the least change of it gives a shape other edges or faces");
+        let cause = format!(
+            "there is no derivative by `{name}`: even the smallest change in it alters which edges or \
+             faces a shape has"
+        );
         Err(Diagnostic::error(cause)
             .remedy("move the shape's points together, or start from a shape that is less regular"))
     }

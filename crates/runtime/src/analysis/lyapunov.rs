@@ -42,7 +42,7 @@ pub fn lyapunov(mut start: Simulation, observer: &mut dyn Observer) -> Result<Sp
     if chart.units.len() > MOST_DIRECTIONS {
         let cause =
             format!("the spectrum would have {} exponents, and the limit is {MOST_DIRECTIONS}", chart.units.len());
-        return Err(Diagnostic::error(cause).remedy("ask it of a smaller part of the model"));
+        return Err(Diagnostic::error(cause).remedy("analyse a smaller part of the model"));
     } else if span <= 0.0 {
         return Err(Diagnostic::error("the run has no time left").remedy("give a later --duration"));
     }
@@ -99,7 +99,10 @@ pub fn lyapunov(mut start: Simulation, observer: &mut dyn Observer) -> Result<Sp
         let cause = format!(
             "{count} of the {freedoms} exponents are −∞ and are left out: by t = {t}, a disturbance has vanished"
         );
-        warnings.push(Diagnostic::warning(cause).remedy("a closed contact, sticking and a reset each do that"));
+        warnings.push(
+            Diagnostic::warning(cause)
+                .remedy("this is expected when a contact closes, friction sticks or an event resets a value"),
+        );
     }
     history.push((t, exponents.clone()));
     Ok(Spectrum { exponents, history, warnings })

@@ -45,7 +45,7 @@ pub fn follow_rests(
     let unit = continuation::check_range(axis, &first.system().description)?;
     let rests = Rests { space: Space::new(family, &mut first, unit), span: first.duration() };
     if rests.space.chart.units.len() > MOST_UNKNOWNS {
-        let cause = format!("a branch may have {MOST_UNKNOWNS} positions, rates and states");
+        let cause = format!("a branch may have at most {MOST_UNKNOWNS} positions, rates and states");
         return Err(Diagnostic::error(cause).remedy("use `sweep --at-equilibrium`"));
     }
     let (warnings, guess) =

@@ -29,5 +29,8 @@ pub(crate) fn jam(description: &Description, contact: usize) -> Diagnostic {
     let verb = if contact.cable { "stretched" } else { "crushed" };
     Diagnostic::error(format!("the mechanism jams: no finite force keeps `{}` from being {verb}", contact.name))
         .at(&contact.place)
-        .remedy("a prescribed motion drives into it; limit that motion, or drive it with a force or through a spring")
+        .remedy(
+            "a prescribed motion pushes against it; limit that motion, or drive the mechanism with a \
+             force or through a spring",
+        )
 }

@@ -36,7 +36,8 @@ pub(crate) fn time_step(
             let gap = |site: &&Site| equations.rows.value(island.rows[site.places.start]);
             match island.sites.iter().filter(|site| site.contact.is_some()).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
                 Some(&Site { contact: Some(contact), .. }) => jam(state.description(), contact),
-                _ => Diagnostic::error("no friction forces obey the laws here").remedy("try `law: smooth`"),
+                _ => Diagnostic::error("no forces were found that satisfy the friction laws here")
+                    .remedy("try `law: smooth`"),
             }
         })?;
         work += (dot(&found, &speeds) + dot(&found, &free) + dot(&found, &island.response(&found))) / 2.0;

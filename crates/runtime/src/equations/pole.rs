@@ -79,7 +79,7 @@ impl Pole {
         let rates = (0..self.energies.len()).filter(|&rate| self.energies[rate] >= TAKES_PART * most);
         let moved: Vec<_> = rates.map(|rate| coordinate_of_rate(description, rate)).collect();
         let names = listed(moved.iter().map(|coordinate| coordinate.name.as_str()));
-        let what = if moved.len() > 1 { format!("a joint motion of {names}") } else { names };
+        let what = if moved.len() > 1 { format!("a combined motion of {names}") } else { names };
         let place = self.cause(state).map_or("at this pose".to_owned(), |rate| {
             let (name, seat) = (&coordinate_of_rate(description, rate).name, state.topology().seat_of_rate(rate));
             let value = Some(state.inputs()[seat.position]).filter(|value| value.abs() > 0.1 * self.shift[rate]);

@@ -59,7 +59,8 @@ fn settle_in(start: &State, scaling: &Scaling) -> Result<(State, Vec<Diagnostic>
     let mut motions =
         motions.map(|((rate, gain), unit)| (rate.abs() + gain.abs() / scaling.pace) / (unit * scaling.pace));
     if motions.any(|motion| motion > 1e-12) {
-        let message = "a constraint drives the mechanism, so its forces balance with that motion, at this instant";
+        let message = "a constraint drives the mechanism, so it is not at rest: the forces balance for the driven \
+             motion at this instant only";
         warnings.push(Diagnostic::warning(message));
     }
     if found.distance(start)[0] > NEGLIGIBLE {
@@ -134,7 +135,7 @@ fn still_changing(pose: &Pose) -> Vec<Diagnostic> {
             "`{name}` does not come to rest: it has no effect at this pose, and its rate is {rate}"
         ))
         .at(&state.place)
-        .remedy("the pose holds only while that lasts; an actuator may be saturated, or a gain zero")
+        .remedy("the pose holds only while this state has no effect; look for a saturated actuator or a gain of zero")
     })
     .collect()
 }

@@ -55,10 +55,14 @@ pub(crate) fn cross(plant: &mut Plant, journal: &mut Journal, causes: &[Cause]) 
 }
 
 fn order_matters(first: &Kink, second: &Kink, t: f64) -> Diagnostic {
-    let (opening, t) = ("two corners that affect each other were taken one after the other", number(t));
+    let (opening, t) = (
+        "two non-smooth points (corners) that affect each other were reached together, and handled \
+         one after the other",
+        number(t),
+    );
     Diagnostic::warning(format!("{opening}: `{}` and `{}`, at t = {t}", first.name, second.name))
         .at(first.place)
-        .remedy("the result depends on that order; round them off, or use contacts")
+        .remedy("the result depends on that order; smooth them, or use contacts")
 }
 
 /// A guard that holds another of these switches may turn back here, as `abs(x)` does, and so not cross. Gives each

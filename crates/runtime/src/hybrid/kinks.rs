@@ -128,8 +128,8 @@ pub(super) fn turn_corner(plant: &mut Plant, before: &Shape, kink: &Kink, earlie
     }
     let no_way = || {
         error(
-            "leaves no rates that keep the momentum",
-            "smooth the step, or keep the Lagrangian's slope in the rates continuous",
+            "switches here, and no rates after the switch conserve the momentum",
+            "smooth the step, or keep the Lagrangian's derivative with respect to the rates continuous",
         )
     };
     let corner = Corner::new(plant, before, kink.guard).ok_or_else(no_way)?;

@@ -68,11 +68,12 @@ impl Surfaces {
             journal.warnings.once(Topic::CrossingsEnded, || {
                 let (height, energy) = (readable(height, 2), readable(arrest.energy_change.abs(), 2));
                 Diagnostic::warning(format!(
-                    "at t = {t}, the dying crossings of `{name}` were ended at a height of {height}, which is above the \
-                     tolerance; that changed the energy by {energy}"
+                    "at t = {t}, the ever smaller crossings of the switch in `{name}` were cut off at a \
+                     height of {height}, which is above the tolerance; that changed the energy by \
+                     {energy}"
                 ))
                 .at(place)
-                .remedy("more damping, or dry friction, ends them sooner")
+                .remedy("add damping or dry friction, so that it dies out sooner")
             });
         }
         true

@@ -189,7 +189,8 @@ pub(super) fn fire(plant: &mut Plant, journal: &mut Journal, events: &[usize]) -
                 let (target, first, second) = (&system.description.columns[input].name, &all[other].name, &event.name);
                 journal.warnings.once(Topic::SetTwice(other, index, input), || {
                     let message = format!(
-                        "`{first}` and `{second}` set `{target}` at one instant, and the later in the file won"
+                        "`{first}` and `{second}` set `{target}` at one instant, and the value from the \
+                         later one in the file was used"
                     );
                     Diagnostic::warning(message).at(&event.place).remedy("give one an `if`")
                 });

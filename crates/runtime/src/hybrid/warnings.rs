@@ -89,7 +89,8 @@ impl Warnings {
             Diagnostic::warning(format!("at t = {t}, an impact at `{name}` gained {energy} of energy by Newton's law"))
                 .at(place)
                 .remedy(
-                    "that law can, with friction or unequal restitutions; `law: stronge` with an exact method cannot",
+                    "Newton's law can add energy when there is friction or the restitutions differ; to \
+                     prevent it, use `law: stronge` with any method but `stepping`",
                 )
         });
     }
@@ -127,18 +128,22 @@ impl Tally {
         let (what, remedy) = match self.fallback {
             Fallback::TimeStepping => (
                 format!("time-stepping took over for a while, where events piled up at {name}"),
-                "it is of first order and its impacts are plastic; see `energy_error` and `min_gap`",
+                "time-stepping is only first-order accurate and its impacts are plastic; check \
+                 `energy_error` and `min_gap`",
             ),
             Fallback::Impact(Substitute::OneAtATime) => (
-                format!("friction left simultaneous impacts no joint solution, so {name} was struck first"),
+                format!("with friction, the simultaneous impacts had no common solution, so {name} was struck first"),
                 "the result depends on that order; lower the friction, or let the contacts arrive one after another",
             ),
             Fallback::Impact(Substitute::Frictionless) => (
-                format!("friction left an impact at {name} no solution, so it was taken without friction"),
+                format!("an impact at {name} had no solution with friction, so it was solved without friction"),
                 "lower the friction, or remove contacts that wedge",
             ),
             Fallback::Impact(Substitute::Plastic) => (
-                format!("{name} would have been struck without end at one instant, so a plastic impact ended that"),
+                format!(
+                    "{name} would have been struck without end at one instant, so the sequence was ended with \
+                     a plastic impact"
+                ),
                 "leave a clearance, or give a `restitution` below 1",
             ),
             Fallback::Impact(Substitute::Stronge) => (

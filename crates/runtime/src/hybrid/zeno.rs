@@ -207,8 +207,9 @@ fn chatter_error(description: &Description, recent: &[Cause]) -> Diagnostic {
         )
     } else {
         Diagnostic::error(format!("{names} would switch back and forth without end")).remedy(
-            "no mix of its two sides holds the motion on it; write a step in an energy as a load or a contact, smooth it, \
-             as with `tanh(x / 1e-3)`, or sample it with an event",
+            "the motion can neither cross the switch nor slide along it; smooth the switch, as with \
+             `tanh(x / 1e-3)`, or sample it with an event; if it is a step in an energy, write it as a \
+             load or a contact",
         )
     };
     subjects.first().map_or(error.clone(), |subject| error.at(subject.1))

@@ -37,15 +37,15 @@ impl Doubts {
         let cornered = !corners.is_empty();
         warnings.extend(corners);
         if !matrix.changes.iter().chain(driven).all(|change| change.consistent) {
-            let message =
-                "the constraints are singular at this pose: the linear model has motions that they forbid nearby";
+            let message = "the constraints are singular at this pose: the linear model allows motions that the \
+                 constraints forbid at nearby poses";
             warnings.push(Diagnostic::warning(message).remedy("linearize a little away from it, with `--set`"));
         }
         let pole =
             Pole::nearest(state, &scaling.units.as_slice()[..state.layout().rates]).filter(|it| it.distance < TOO_NEAR);
-        warnings.extend(
-            pole.map(|pole| pole.explain(state, Severity::Warning, "; so near it, modes are missing or wrong")),
-        );
+        warnings.extend(pole.map(|pole| {
+            pole.explain(state, Severity::Warning, "; this close to the singularity, modes are missing or wrong")
+        }));
         Self { warnings, unloaded: unloaded(plant, scaling), cornered }
     }
 }
@@ -86,7 +86,10 @@ fn shaking(Plant { state, scales, .. }: &Plant, scaling: &Scaling) -> Option<Dia
     let changes = [0.0137, 0.3719].iter().any(|part| largest(&(slopes(part * duration) - &now)) > 1e-3 * largest(&now));
     (changes && largest(state.rates()) == 0.0).then(|| {
         Diagnostic::warning("a stiffness or a damping changes with time, so the modes describe this instant alone")
-            .remedy("judge stability by a run: shaking can upset what would stand, and hold up what would fall")
+            .remedy(
+                "judge stability by a run: parametric excitation can make a stable pose unstable, or an \
+                 unstable one stable",
+            )
     })
 }
 
@@ -95,7 +98,7 @@ fn unloaded(plant: &Plant, scaling: &Scaling) -> Option<Diagnostic> {
     let closed = plant.mode().closed().iter().map(|&contact| &plant.description().contacts[contact]);
     let idle: Vec<_> = closed.filter(|contact| loads[contact.row] <= 1e-12 * largest(&loads)).collect();
     let (place, names) = (&idle.first()?.place, listed(idle.iter().map(|contact| contact.name.as_str())));
-    let warning = Diagnostic::warning(format!("the linear model keeps {names} closed, though no load does"));
+    let warning = Diagnostic::warning(format!("the linear model keeps {names} closed, though no load presses there"));
     Some(warning.at(place).remedy("for the modes with it open, start a little away from it, with `--set`"))
 }
 
@@ -153,7 +156,7 @@ impl Corner<'_> {
     }
 
     fn warning(&self) -> Diagnostic {
-        Diagnostic::warning(format!("`{}` is exactly where it switches: no one linear model holds", self.name))
+        Diagnostic::warning(format!("`{}` is exactly where it switches: no single linear model holds", self.name))
             .at(self.place)
             .remedy("linearize on the side that you mean, with `--set` or `--at-equilibrium`")
     }

@@ -29,26 +29,26 @@ pub(super) enum Doubt {
 
 impl Doubt {
     fn words(self) -> (&'static str, &'static str) {
-        const MOVE: &str = "the result has a kink or a jump here; ask a little to either side, with `--set`";
+        const MOVE: &str = "the result has a kink or a jump here; evaluate it a little to either side, with `--set`";
         match self {
             Self::Graze => ("is only just touched", MOVE),
-            Self::Coincidence => ("coincides with another event, and a change would part them", MOVE),
+            Self::Coincidence => ("coincides with another event, and a small change would separate them", MOVE),
             Self::Jam => ("jams, or has events that pile up", "lower the friction, or remove contacts that wedge"),
             Self::Outcome => ("has an impact on the edge between two outcomes", MOVE),
-            Self::Unlocated => ("changes the motion at an instant that no one guard decides", MOVE),
+            Self::Unlocated => ("changes the motion at an instant that no single event condition determines", MOVE),
             Self::AtStart => ("is just at its threshold at the start", "start a little away from it, with `--set`"),
             Self::AtEnd => ("happens just as the run ends", "end a little earlier or later, with `--duration`"),
-            Self::Corner => ("stays just where it switches", MOVE),
-            Self::Frictionless => ("has a friction of 0, which cannot be less", "give it a little friction"),
+            Self::Corner => ("stays exactly at its switching point", MOVE),
+            Self::Frictionless => ("has a friction of 0, which is its lower bound", "give it a little friction"),
             Self::Infinite => (
                 "has an infinite slope",
-                "look for a square root or a length at zero, or a slip that turns as it stops",
+                "look for a square root or a length at zero, or sliding that changes direction as it stops",
             ),
             Self::Leap => (
                 "jumps where the motion has no event",
                 "give the model an event with that threshold as its `when`, and hold the step in a state",
             ),
-            Self::Tie => ("has an extreme that equals another one", MOVE),
+            Self::Tie => ("reaches the same extreme value more than once", MOVE),
             Self::Unresolved => ("varies too fast for its extreme to be followed", "set `max_step` below its period"),
         }
     }

@@ -237,6 +237,6 @@ pub(crate) fn remember(plant: &Plant, directions: &mut [Direction], kernel: Kern
 }
 
 fn runaway() -> Diagnostic {
-    Diagnostic::error("the derivatives grow past the range of numbers")
-        .remedy("shorten the run: those of a chaotic motion grow exponentially")
+    Diagnostic::error("the derivatives overflow the range of floating-point numbers")
+        .remedy("shorten the run: the derivatives of a chaotic motion grow exponentially")
 }

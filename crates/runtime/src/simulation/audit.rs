@@ -210,8 +210,8 @@ impl Audit {
     /// Says so when the audit is far worse than the tolerance would explain.
     pub(super) fn warn(&self, description: &Description, tolerance: f64, journal: &mut Journal) {
         let allowed = (ALARMING.0 * tolerance).clamp(ALARMING.1, ALARMING.2);
-        let remedy =
-            "do not trust this result; tighten `tolerance`, or set `max_step` below the shortest feature of the model";
+        let remedy = "do not trust this result; tighten `tolerance`, or set `max_step` below the duration of the \
+             model's briefest pulse or change";
         let mut warn = |topic: Topic, error: f64, message: &dyn Fn() -> String| {
             journal.warnings.set(topic, (error > allowed).then(|| Diagnostic::warning(message()).remedy(remedy)));
         };
@@ -220,13 +220,16 @@ impl Audit {
             format!("the energy balance is off by {energy_error:.1e} of the largest energy in play")
         });
         warn(Topic::StateError, defect, &|| {
-            format!("the states miss their equations by {defect:.1e} of their size, at t = {}", number(t))
+            format!(
+                "the states deviate from their differential equations by {defect:.1e} of their size, at t = {}",
+                number(t)
+            )
         });
         let overlap = self.overlap.filter(|overlap| overlap.0 > depth);
         warn(Topic::Penetration, overlap.map_or(depth, |overlap| overlap.0), &|| {
             let of_pair = overlap.map(|(_, pair, depth)| (pair.name(&description.collisions), depth));
             let (name, gap) = of_pair.unwrap_or_else(|| (description.contacts[contact].name.clone(), gap));
-            format!("a contact was entered, by {gap:.1e}: `{name}`")
+            format!("a contact was penetrated, by {gap:.1e}: `{name}`")
         });
     }
 }

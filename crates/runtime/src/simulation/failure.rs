@@ -56,8 +56,10 @@ pub(super) fn why_no_step(
     let under = (!plant.state.topology().constraint_rows().is_empty()).then(|| strained_constraints(plant));
     let (name, place) = variable(plant.description(), index);
     let runaway = match under {
-        _ if has_blown_up => Diagnostic::error(format!("the motion of `{name}` grows without bound"))
-            .remedy("the model blows up; check the signs of its forces, and look for a potential with no floor"),
+        _ if has_blown_up => Diagnostic::error(format!("the motion of `{name}` grows without bound")).remedy(
+            "the model blows up; check the signs of its forces, and look for a potential energy with no \
+             lower bound",
+        ),
         None => Diagnostic::error(format!("the motion of `{name}` changes too fast for any step to follow"))
             .remedy("a force or the mass matrix is singular here; look for a division by a value near zero"),
         Some(names) => Diagnostic::error(format!(
@@ -129,7 +131,7 @@ pub(super) fn check_constraints_agree(plant: &mut Plant) -> Result<(), Diagnosti
     let shares_rates = |other: &&Constraint| other.name == first.name || rates(other).any(|&rate| is_involved[rate]);
     let names = listed(description.constraints.iter().filter(shares_rates).map(|each| each.name.as_str()));
     let error =
-        Diagnostic::error(format!("no motion meets {names}: `{}` can no longer hold", first.name)).at(&first.place);
+        Diagnostic::error(format!("no motion satisfies {names}: `{}` can no longer hold", first.name)).at(&first.place);
     Err(at_time(
         plant.state.time(),
         error.remedy("the constraints conflict, or the mechanism is driven beyond its reach"),

@@ -27,7 +27,8 @@ pub(crate) fn placed(
         state.swap_shapes(&mut state.shapes_with(&constants));
         state.check_shapes().map_err(first)?;
         if !state.world().zip(from.state().world()).is_some_and(|(new, old)| new.has_the_pieces_of(old)) {
-            return Err(Diagnostic::error("a shape that collides gains or loses an edge").remedy("vary it over less"));
+            return Err(Diagnostic::error("a shape that collides gains or loses an edge")
+                .remedy("vary the parameter over a smaller range"));
         }
         state.constants_mut().copy_from_slice(&constants);
     }

@@ -131,7 +131,7 @@ fn attempt(
         warning = first_loop.filter(|_| is_cut_short).map(|_| {
             let message = "the mechanism cannot move from its design pose to its start, so it may be on another branch";
             Diagnostic::warning(message)
-                .remedy("draw it nearer to the start, or choose the branch with a `guess` for a joint")
+                .remedy("place the joints nearer to the starting pose, or choose the branch with a `guess` for a joint")
         });
     }
     match solve_with_rates(trial, unknowns, rates) {
@@ -188,9 +188,9 @@ fn solve(trial: &mut Trial, unknowns: &[Unknown]) -> Result<(), Vec<Diagnostic>>
     let is_met = |index: usize| misses[index].abs() <= allowances[index];
     let remedy = |what: &str| match unknowns.is_empty() {
         true => format!("correct the start, or write {what} as `{{guess: …}}` to have it solved for"),
-        false => {
-            "no values near the guesses meet all the equations; check the lengths, or guess more of them".to_owned()
-        }
+        false => "no values near the guesses meet all the equations; check the lengths, or make more of the \
+             values guesses"
+            .to_owned(),
     };
     let (description, mut faults) = (trial.plant.description(), Vec::new());
     for constraint in description.constraints.iter().filter(|constraint| constraint.holonomic) {

@@ -87,12 +87,12 @@ impl Targets {
         let (misses, allowances) = (plant.state.evaluate(Kernel::Targets), self.allowances(plant));
         let (when, remedy) = match is_at_rest {
             true => (
-                "the model settles, and missed by {} at rest",
-                "to meet it at rest, guess a parameter that acts on it there",
+                "the model settles, but is missed by {} at rest",
+                "to meet it at rest, give a `guess` for a parameter that affects it at rest",
             ),
             false => (
-                "the contacts and switches take hold, and missed by {} at the start",
-                "start a little away from where a contact closes or a switch is thrown",
+                "the contacts and switches take effect, but is missed by {} at the start",
+                "start a little away from where a contact closes or an expression switches",
             ),
         };
         let all = plant.description().targets.iter().zip(misses).zip(allowances);

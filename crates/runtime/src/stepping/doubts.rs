@@ -76,11 +76,14 @@ impl Doubts {
         }
         let (name, place) = owner.subject(description);
         Err(Diagnostic::error(format!(
-            "the mechanism jams: no impulse keeps `{name}` from being entered, by {}",
+            "the mechanism jams: no impulse keeps `{name}` from being penetrated, by {}",
             readable(depth, 2)
         ))
         .at(place)
-        .remedy("a prescribed motion drives into it; limit that motion, or drive it with a force or through a spring"))
+        .remedy(
+            "a prescribed motion pushes against it; limit that motion, or drive the mechanism with a \
+             force or through a spring",
+        ))
     }
 
     /// Brings the warnings up to date, for a run with this step and this error in its energy.
@@ -93,7 +96,7 @@ impl Doubts {
         let message = || format!("the energy balance is off by {energy_error:.1e} of the largest energy in play");
         let energy = (energy_error > ENERGY_ERROR).then(|| Diagnostic::warning(message()).remedy(&remedy));
         let overlap = self.deepest.filter(|it| it.0 > OVERLAP).map(|(_, depth, owner, t)| {
-            about(owner, &|name| format!("at t = {}, a contact was entered, by {depth:.1e}: `{name}`", number(t)))
+            about(owner, &|name| format!("at t = {}, a contact was penetrated, by {depth:.1e}: `{name}`", number(t)))
         });
         let unsolved = self.first_unsolved.filter(|_| self.strayed > UNSOLVED.1).map(|(t, owner)| {
             let (count, t) = (self.unsolved, number(t));

@@ -36,9 +36,13 @@ pub(crate) fn events_on_gaps(state: &State) -> Vec<Diagnostic> {
     let is_gap =
         |guard: usize| gaps.iter().any(|it| is_same(it[0], guards.0[guard]) && is_same(it[1], guards.1[guard]));
     let warning = |event: &Event| {
-        let message =
-            format!("`{}` waits for a gap to shut, and with fixed steps a body rebounds before that", event.name);
-        Diagnostic::warning(message).at(&event.place).remedy(format!("give it a `when` on the force; or {USE_EXACT}"))
+        let message = format!(
+            "`{}` fires when a gap reaches zero, but with fixed steps a body rebounds before it does",
+            event.name
+        );
+        Diagnostic::warning(message)
+            .at(&event.place)
+            .remedy(format!("use the contact's force in its `when`; or {USE_EXACT}"))
     };
     description.events.iter().filter(|event| watches(event).is_some_and(is_gap)).map(warning).collect()
 }

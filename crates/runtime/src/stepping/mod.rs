@@ -38,8 +38,13 @@ pub(crate) fn check_differentiable(method: Method, what: &str) -> Result<(), Dia
 /// Refuses a model that this method cannot run.
 pub(crate) fn check(description: &Description) -> Result<(), Vec<Diagnostic>> {
     let afters = description.events.iter().filter(|event| event.after.is_some()).map(|event| {
-        let message = format!("the event `{}` follows a contact's, and `method: stepping` logs none", event.name);
-        Diagnostic::error(message).at(&event.place).remedy(format!("give it a `when` on the force; or {USE_EXACT}"))
+        let message = format!(
+            "the event `{}` comes `after` a contact event, but `method: stepping` logs no contact events",
+            event.name
+        );
+        Diagnostic::error(message)
+            .at(&event.place)
+            .remedy(format!("give it a `when` that uses the contact's force; or {USE_EXACT}"))
     });
     let lagrangian = (!description.quadratic).then(|| {
         Diagnostic::error("`method: stepping` needs a Lagrangian that is quadratic in the rates").remedy(USE_EXACT)

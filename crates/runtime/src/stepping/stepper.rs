@@ -167,7 +167,8 @@ impl Stepper {
             let next = self.grid.times(share * ((start / regular + ON_GRID).floor() + 1.0));
             let end = if limit <= next + ON_GRID * regular { limit } else { next };
             if end <= start {
-                let message = format!("a step of {} is lost in the rounding of the time", number(regular));
+                let message =
+                    format!("a step of {} is too small to advance the time, because of rounding", number(regular));
                 return Err(Diagnostic::error(message).remedy("give a longer `step`"));
             }
             let request =

@@ -34,7 +34,8 @@ pub(crate) fn require_room_for_mass(
         "the mass matrix would need about {millions} million graph nodes, and the limit is {} million",
         limit / 1_000_000
     );
-    let remedy = "use fewer links in a row: the matrix grows as their square, and constraints and contacts need it";
+    let remedy = "use fewer links in a row: the matrix grows as the square of their number, and constraints \
+         and contacts need it";
     Err(Diagnostic::error(message).remedy(remedy).at(&model.place(model.coordinates.entries()[0].span)))
 }
 

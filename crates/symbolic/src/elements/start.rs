@@ -41,7 +41,7 @@ fn hold_points(scope: &mut Scope) {
 pub(super) fn refuse_derivatives_by_built_in(scope: &mut Scope) {
     for (index, span) in scope.constants().derivatives_by_built_in() {
         let name = &scope.model().parameters.entries()[index].name;
-        let message = format!("`diff` cannot vary `{name}`, since a table or a repetition is made from it");
+        let message = format!("`diff` cannot vary `{name}`, since a table or the range of a repetition depends on it");
         scope.source().refuse(span, message, "give the table or the range a parameter of its own");
     }
 }

@@ -102,8 +102,10 @@ impl Translator<'_, '_> {
     }
 
     fn too_early(&mut self, span: Span) -> Expr {
-        let message =
-            format!("`{}` is known only once the motion is, so it cannot act on it", self.source.model().text(span));
+        let message = format!(
+            "`{}` is computed from the motion, so the equations of motion cannot depend on it",
+            self.source.model().text(span)
+        );
         self.source.refuse(span, message, "use it in `outputs`, `targets` or `plots`");
         Expr::ZERO
     }
@@ -111,7 +113,11 @@ impl Translator<'_, '_> {
     fn derivative(&mut self, value: Expr, span: Span) -> Expr {
         if value.depends_on(Kind::Acceleration) || value.depends_on(Kind::Multiplier) {
             let message = "this is the derivative of an acceleration, or of a force that is solved for with them";
-            self.source.refuse(span, message, "write the value as an output, and difference its column");
+            self.source.refuse(
+                span,
+                message,
+                "write the value as an output, and take finite differences of its column",
+            );
         }
         self.refuse_pair_channels(value, span);
         self.variables.der(value)
@@ -119,8 +125,13 @@ impl Translator<'_, '_> {
 
     fn refuse_pair_channels(&mut self, value: Expr, span: Span) {
         if pair_channels_of(&[value]).next().is_some() {
-            let message = "this differentiates a value that a run works out from its contacts, and that has no formula";
-            self.source.refuse(span, message, "write the value as an output, and difference its column");
+            let message =
+                "this differentiates a contact's value, which is computed numerically during a run and has no formula";
+            self.source.refuse(
+                span,
+                message,
+                "write the value as an output, and take finite differences of its column",
+            );
         }
     }
 

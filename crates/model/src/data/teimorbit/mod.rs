@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
                 if names.len() != values.len() {
                     self.error(
                         line,
-                        format!("{} units stand under {} names", values.len(), names.len()),
+                        format!("there are {} units under {} names", values.len(), names.len()),
                         "give one unit for each name",
                     );
                 }
@@ -187,7 +187,11 @@ impl<'a> Reader<'a> {
         self.is_first(name, key);
         let damping = self.number(value).unwrap_or(0.0);
         if damping < 0.0 {
-            self.report.warning(self.report.source.span_of(value), "negative damping puts energy in", "check its sign");
+            self.report.warning(
+                self.report.source.span_of(value),
+                "negative damping adds energy to the system",
+                "check its sign",
+            );
         }
         self.found.damping[axis] = Some(damping);
     }

@@ -86,7 +86,7 @@ fn remedy(model: &Model, text: &str, name: &str) -> String {
     }
     let near =
         closest(name, model.names.elements.keys().map(String::as_str)).filter(|near| subject(model, near).is_some());
-    near.map_or("name one, and a kind of `events.csv`, as in `floor.impact`".to_owned(), |near| {
+    near.map_or("give its name and a kind of entry in `events.csv`, as in `floor.impact`".to_owned(), |near| {
         format!("did you mean `{near}`?")
     })
 }

@@ -112,7 +112,8 @@ impl Reader<'_> {
                     _ => self.report.error(
                         span,
                         "the points of a hull that gives mass must have values before the run starts",
-                        "write them with numbers and with parameters that are not guesses, and see that they are finite",
+                        "write them with numbers and with parameters that are not guesses, and check that \
+                         they are finite",
                     ),
                 }
             }

@@ -101,7 +101,9 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
                 continue;
             } else if branch + 1 == MOST.2 {
                 let cause = format!("only the first {} branches were followed", MOST.2);
-                self.diagram.warnings.push(Diagnostic::warning(cause).remedy("vary it over less"));
+                self.diagram
+                    .warnings
+                    .push(Diagnostic::warning(cause).remedy("vary the parameter over a smaller range"));
                 break;
             }
             branch += 1;
@@ -210,7 +212,12 @@ impl<'a, C: Curve, T> Tracer<'a, C, T> {
             distance *= if is_asked { 1.2 } else { 1.7 };
             point = next.tidied(curve);
         }
-        self.warn(branch, curve.value(point.guess()), "it goes on and on, within the range", None);
+        self.warn(
+            branch,
+            curve.value(point.guess()),
+            "it stays within the range, but is too long or has too many bifurcations to follow further",
+            None,
+        );
         Ok(())
     }
 

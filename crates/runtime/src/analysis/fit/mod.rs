@@ -89,7 +89,7 @@ impl<'a> Fitting<'a> {
         let (cells, unknowns) = (data.len(), names.len());
         if unknowns == 0 || cells < unknowns {
             let error = Diagnostic::error(format!("cannot fit {unknowns} unknowns to {cells} measured values"));
-            return Err(error.remedy("free at least one, and no more than there are values"));
+            return Err(error.remedy("give at least one unknown, and no more unknowns than measured values"));
         } else if cells.saturating_mul(unknowns) > MAX_ENTRIES {
             let cause = format!("{cells} measured values times {unknowns} unknowns is past the limit of {MAX_ENTRIES}");
             return Err(Diagnostic::error(cause).remedy("thin out the rows"));
@@ -252,7 +252,7 @@ impl<'a> Fitting<'a> {
         }
         for &index in &best.at_edge {
             let cause = format!("{} stopped at the edge of what the model allows", name(index));
-            warn(cause, "the data ask for more: check the model, and do not rely on the standard errors");
+            warn(cause, "the best fit lies beyond that edge: check the model, and do not rely on the standard errors");
         }
         if best.cost() > 0.5 * variation(&self.data) && best.cost().sqrt() > 1e-6 * size(&self.data) {
             let cause = "the model explains less than half of the variation in the data".into();

@@ -82,12 +82,15 @@ impl<'a> Orbits<'a> {
             return Err(Diagnostic::error(format!("an orbit cannot have {returns} returns"))
                 .remedy(format!("give from 1 to {MOST_RETURNS}")));
         } else if 2 * layout.rates + layout.states > MOST_UNKNOWNS {
-            let cause = format!("an orbit may have {MOST_UNKNOWNS} positions, rates and states");
-            return Err(Diagnostic::error(cause).remedy("ask it of a smaller part of the model"));
+            let cause = format!("an orbit may have at most {MOST_UNKNOWNS} positions, rates and states");
+            return Err(Diagnostic::error(cause).remedy("analyse a smaller part of the model"));
         } else if let Some(section) = section.as_ref().filter(|_| is_driven(&start)) {
             let period = section.tick.map_or("T".into(), |slot| number(returns as f64 * start.constants()[slot]));
-            let cause =
-                format!("time drives this model, so its state at `{}` does not decide what follows", section.name);
+            let cause = format!(
+                "this model depends explicitly on time, so its state at `{}` does not determine the \
+                 motion that follows",
+                section.name
+            );
             return Err(Diagnostic::error(cause)
                 .remedy(format!("give the period of the drive, or a multiple: --period {period}")));
         }
@@ -242,7 +245,7 @@ impl<'a> Orbits<'a> {
     ) -> Result<(Shooting<'s>, Solution<Cycle>), Diagnostic> {
         if tries == 30 {
             return Err(
-                Diagnostic::error("the search does not settle").remedy("start nearer to the orbit, with `--set`")
+                Diagnostic::error("the search does not converge").remedy("start nearer to the orbit, with `--set`")
             );
         }
         let mut scales = self.start.clone().plant().scales.clone();
