@@ -25,6 +25,10 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Run the cases and the JIT's tests for 64-bit ARM, under QEMU (needs Debian and micromamba)
+    Aarch64,
+    /// Run the cases and the command tests for Windows, under Wine (needs Debian and micromamba)
+    Windows,
 }
 
 fn main() -> ExitCode {
@@ -34,7 +38,14 @@ fn main() -> ExitCode {
         Task::Bench { arguments } => {
             hand_over(cargo("run").args(["--release", "--package", "dalembert-bench", "--"]).args(arguments))
         }
+        Task::Aarch64 => test_on("aarch64", "--package dalembert --package dalembert-jit --test cases --test it"),
+        Task::Windows => test_on("windows", "--package dalembert --test cases --test commands"),
     }
+}
+
+/// Runs tests through the script that installs another platform's toolchain and emulator.
+fn test_on(platform: &str, tests: &str) -> ExitCode {
+    hand_over(Command::new(root().join(".ci").join(platform)).args(["test", "--no-fail-fast"]).args(tests.split(' ')))
 }
 
 /// Bad input, as the inner crates report it.
