@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use unicode_width::UnicodeWidthChar;
+
 use crate::{Diagnostic, Place, Severity};
 
 /// The longest cause or remedy shown, in characters; they quote the user's text, which may be of any length.
@@ -59,8 +61,8 @@ fn underline(place: &Place) -> (String, String) {
 
     let line: Vec<char> = Place::excerpt(before, after).chars().map(harmless).collect();
     let (before, after) = line.split_at(before.chars().count().min(Place::CONTEXT + 1));
-    let indent: usize = before.iter().map(|&c| cells(c)).sum();
-    let width: usize = after.iter().take(place.width).map(|&c| cells(c)).sum();
+    let indent: usize = before.iter().filter_map(|c| c.width()).sum();
+    let width: usize = after.iter().take(place.width).filter_map(|c| c.width()).sum();
     (line.iter().collect(), " ".repeat(indent) + &"^".repeat(width.max(1)))
 }
 
@@ -78,16 +80,6 @@ fn harmless(c: char) -> char {
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         _ if c.is_control() => char::REPLACEMENT_CHARACTER,
         _ => c,
-    }
-}
-
-/// The room that a character takes on a terminal, for the common combining and East Asian ranges.
-fn cells(c: char) -> usize {
-    match c as u32 {
-        0x300..=0x36f | 0x200b..=0x200f | 0x20d0..=0x20ff | 0xfe00..=0xfe0f => 0,
-        0x1100..=0x115f | 0x2e80..=0xa4cf | 0xac00..=0xd7a3 | 0xf900..=0xfaff | 0xff00..=0xff60 => 2,
-        0x1f300..=0x1faff | 0x20000..=0x3fffd => 2,
-        _ => 1,
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dalembert_runtime::system::Diagnostic;
+use dalembert_text::{decode, tidy};
 
 use crate::Error;
 
@@ -18,19 +19,19 @@ pub struct SavedState(pub(crate) Arc<dalembert_runtime::SavedState>);
 impl SavedState {
     /// Reads the text of one.
     pub fn parse(json: &str) -> Result<Self, Error> {
-        Self::named(json, "saved state").map_err(Error::input)
+        Self::named(&tidy(json), "saved state").map_err(Error::input)
     }
 
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (name, mut text) = (path.as_ref().display().to_string(), String::new());
+        let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
         let refusal = |cause: String| Diagnostic::error(format!("cannot resume from `{name}`: {cause}"));
         let unreadable = |cause| Error::input(refusal(cause).remedy("give --resume a file that --save-state wrote"));
-        let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_string(&mut text));
+        let read = File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
         if read.map_err(|error| unreadable(error.to_string()))? as u64 > MOST_BYTES {
             return Err(unreadable(format!("it is larger than the limit of {} MiB", MOST_BYTES >> 20)));
         }
-        Self::named(&text, &name)
+        Self::named(&decode(&bytes), &name)
             .map_err(|error| Error::input(Diagnostic { message: refusal(error.message).message, ..error }))
     }
 
