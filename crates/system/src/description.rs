@@ -24,8 +24,8 @@ pub struct Description {
     pub summary: String,
     /// The input vector.
     pub layout: Layout,
-    /// How many values at the end of the memory count the turns of the user's `atan2`. A saved state may lack them:
-    /// zeros there give each angle its principal value.
+    /// How many values at the end of the memory count the turns of the user's `atan2` and of bushings. A saved state may
+    /// lack them: zeros there give each angle its principal value.
     pub optional_memory: usize,
     /// The kernels that exist, sorted, each with its number of outputs.
     pub kernels: Vec<(Kernel, usize)>,

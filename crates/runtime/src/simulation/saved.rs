@@ -168,7 +168,7 @@ impl SavedState {
         let (description, layout) = (&system.description, plant.state.layout());
         if self.t < 0.0 {
             return Err(damaged(format!("is at t = {}", number(self.t))));
-        } else if ![layout.memory, layout.memory - description.optional_memory].contains(&self.memory.len()) {
+        } else if !(layout.memory - description.optional_memory..=layout.memory).contains(&self.memory.len()) {
             return Err(damaged(format!(
                 "remembers {} values, and the model needs {}",
                 self.memory.len(),

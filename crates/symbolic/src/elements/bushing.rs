@@ -54,7 +54,8 @@ fn apply(
     bushing: &Entry<Bushing>,
     first_table: usize,
 ) {
-    let (deflection, velocity) = measure(scope, bushing.frames);
+    let (mut deflection, velocity) = measure(scope, bushing.frames);
+    deflection[5] = scope.twist(deflection[5], bushing.span);
     let u: [Expr; 6] = from_fn(|i| {
         let BushingAxis { displacement_scale, displacement_offset, .. } = &bushing.axes[i];
         scope.constant(displacement_scale, Finite, "displacement_scale") * deflection[i]

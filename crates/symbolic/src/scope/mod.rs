@@ -170,6 +170,11 @@ impl<'m> Scope<'m> {
         self.turns.continuous((value, quantity, span), &mut self.variables, &mut self.frozen, &mut self.memory)
     }
 
+    /// A bushing's angle about z, with the whole turns that it has made since the start.
+    pub(crate) fn twist(&mut self, angle: Expr, span: Span) -> Expr {
+        self.turns.twist(angle, span, &mut self.variables, &mut self.memory)
+    }
+
     /// A constant c, if an `atan2` makes a residual jump, and only by multiples of 2π·c.
     pub(crate) fn jump_factor(&self, residual: Expr) -> Option<Expr> {
         self.turns.common_factor(residual, &self.frozen)

@@ -7,7 +7,7 @@ use dalembert_model::Span;
 use dalembert_system::SwitchKind;
 
 use super::frozen::{Choice, Entry, Frozen};
-use super::memory::Memory;
+use super::memory::{Group, Memory};
 use crate::variables::Variables;
 
 /// What a value is used as, which decides the jumps that it cannot have.
@@ -120,10 +120,21 @@ impl Turns {
             return angle;
         }
         let turns = *self.counts.entry(principal).or_insert_with(|| {
-            let (turns, guard) = memory.count_turns_from_zero(principal);
+            let (turns, guard) = memory.count_turns_from_zero(principal, Group::ArcTangent);
             self.guards.push((guard, span));
             turns
         });
+        self.turned(angle, principal, turns)
+    }
+
+    /// A bushing's angle about z, followed through ±π.
+    pub(super) fn twist(&mut self, angle: Expr, span: Span, variables: &mut Variables, memory: &mut Memory) -> Expr {
+        let principal = variables.real(angle);
+        if principal.is_fixed() {
+            return angle;
+        }
+        let (turns, guard) = memory.count_turns_from_zero(principal, Group::Twist);
+        self.guards.push((guard, span));
         self.turned(angle, principal, turns)
     }
 

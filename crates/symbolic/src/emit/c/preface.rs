@@ -161,7 +161,7 @@ fn omissions(description: &Description, spelling: &Spelling, defaults: Defaults)
     let mut add = |applies: bool, text: &str| items.extend(applies.then(|| text.to_owned()));
     add(
         description.optional_memory > 0,
-        "The count of the turns of `atan2`. It has its principal value, as at a start.",
+        "The count of the turns of `atan2` and of a bushing's AZ. Each has its principal value, as at a start.",
     );
     add(
         description.limits.iter().any(|it| matches!(it.outcome, Outcome::Fail | Outcome::Warn)),
