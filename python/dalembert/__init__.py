@@ -18,6 +18,7 @@ from ._page import Page, Viewer
 from ._questions import Branches, BranchPoint, Gradient, Lyapunov, Optimum, Orbit, Requirement
 from ._request import Settings
 from ._run import Run
+from ._shards import join_shards
 from ._simulation import Event, Measure, Simulation
 from ._sweep import Sweep
 
@@ -56,6 +57,7 @@ __all__ = [
     "example",
     "gallery",
     "import_urdf",
+    "join_shards",
     "load",
     "parse",
     "schema",

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias, final
 
 import numpy as np
@@ -21,6 +22,7 @@ __all__ = [
     "frequency_response",
     "gallery",
     "import_urdf",
+    "join_shards",
     "read_state",
     "schema",
 ]
@@ -41,6 +43,7 @@ def gallery() -> dict[str, str]: ...
 def read_state(path: _Path) -> str: ...
 def frequency_response(linear: str, frequencies_hz: Sequence[float]) -> str: ...
 def import_urdf(path: _Path, flags: Sequence[bool], out: _Path | None) -> str: ...
+def join_shards(folders: Sequence[_Path], out: _Path) -> Path: ...
 
 @final
 class Model:

@@ -139,7 +139,7 @@ class Simulation:
         """Give the mass matrix at the present pose, in the order of `Model.rates`."""
         rows = self._inner.mass_matrix()
         if rows is None:
-            raise refusal("the mass matrix is too large to derive", "ask it of a smaller part of the model")
+            raise refusal("the mass matrix is too large to derive", "use a model with fewer coordinates")
         return np.array(rows).reshape(len(rows), len(rows))
 
     def start_measuring(self, columns: Names) -> None:

@@ -72,6 +72,12 @@ mod native {
         Ok(serde_json::json!(response).to_string())
     }
 
+    /// Gives the path of the table.
+    #[pyfunction]
+    fn join_shards(py: Python, folders: Vec<PathBuf>, out: PathBuf) -> PyResult<PathBuf> {
+        Ok(Work::new(Options::new()).finish(py, move |_: &Options| dalembert::join_shards(&folders, out))?.file)
+    }
+
     /// The flags are those of limits, floating, collisions and floor.
     #[pyfunction]
     fn import_urdf(py: Python, path: PathBuf, flags: [bool; 4], out: Option<PathBuf>) -> PyResult<String> {

@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -112,3 +114,13 @@ def test_a_dask_sweep_survives_the_loss_of_a_worker():
         table = jack.sweep(vary, duration=40, executor=client, progress=end_a_worker)
         assert ended[0] not in client.nthreads()
     assert_same(table, jack.sweep(vary, duration=40))
+
+
+def test_the_command_lines_shards_are_joined(tmp_path):
+    (tmp_path / "m.yaml").write_text("{coordinates: {x: 0}, kinetic_energy: der(x)^2, simulation: {duration: 2}}")
+    command = [sys.executable, "-m", "dalembert", "sweep", "m.yaml", "--vary", "der(x)=1:4:4", "--shard"]
+    subprocess.run([*command, "2/2"], check=True)
+    with pytest.raises(dalembert.ModelError, match="shard 1 is missing"):
+        dalembert.join_shards("out/m")
+    subprocess.run([*command, "1/2"], check=True)
+    assert_allclose(np.loadtxt(dalembert.join_shards("out/m"), delimiter=",", skiprows=1, usecols=3), [2, 4, 6, 8])

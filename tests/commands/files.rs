@@ -86,3 +86,62 @@ fn every_shell_gets_completions() {
         assert!(Desk::new().run(&format!("completions {shell}")).stdout.contains("save-state"));
     }
 }
+
+/// Keeps a file from being replaced, as a spreadsheet that has it open does.
+#[cfg(windows)]
+fn hold(path: &std::path::Path) -> Option<fs::File> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+    Some(fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(path).unwrap())
+}
+
+/// Elsewhere an open file can be replaced, but a folder cannot.
+#[cfg(not(windows))]
+fn hold(path: &std::path::Path) -> Option<fs::File> {
+    fs::remove_file(path).and_then(|()| fs::create_dir(path)).unwrap();
+    None
+}
+
+#[test]
+fn a_file_that_cannot_be_replaced_leaves_the_earlier_run_whole() {
+    for name in ["trajectory.csv", "events.csv", "summary.json"] {
+        let desk = Desk::with_model(OSCILLATOR);
+        desk.json("run m.yaml --out o");
+        let _held = hold(&desk.path(&format!("o/{name}")));
+        let contents = || {
+            let names = desk.list("o").into_iter().filter(|name| !name.contains(".partial."));
+            Vec::from_iter(names.map(|name| (fs::read(desk.path(&format!("o/{name}"))).unwrap(), name)))
+        };
+        let (earlier, ended) = (contents(), desk.run("run m.yaml --out o --set x=2"));
+        assert!(ended.status == 1 && ended.stderr.contains(name) && ended.stderr.contains(".partial.csv"), "{ended:?}");
+        assert!(contents() == earlier && desk.rows("o/trajectory.partial.csv")[0][1] == 2.0, "{name}");
+    }
+}
+
+#[test]
+fn a_state_that_an_editor_has_saved_again_resumes() {
+    let desk = Desk::with_model(OSCILLATOR);
+    desk.json("run m.yaml --no-plots --duration 1 --save-state s.json");
+    let text = format!("\u{feff}{}", desk.read("s.json").replace('\n', "\r\n"));
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, text.replace("  ", "\u{a0}\u{a0}").into_bytes(), text.into_bytes()] {
+        desk.write("s.json", bytes);
+        let summary = desk.json("run m.yaml --no-plots --duration 2 --resume s.json");
+        assert!((summary["final"]["x"].as_f64().unwrap() - 2_f64.cos()).abs() < 1e-7);
+    }
+}
+
+/// Closed form: θ = 2·sin t. A release that counted no turns of a bushing saved an empty memory.
+#[test]
+fn a_state_without_the_turns_of_a_bushing_resumes() {
+    let desk = Desk::with_model(
+        "{coordinates: {a: {initial: 0, rate: 2}}, frames: {disc: {rotate: a}}, bodies: {disc: {mass: 1, inertia: 1}},
+          bushings: {b: {frames: [disc, world], stiffness: [0, 0, 0, 0, 0, 1]}}}",
+    );
+    desk.json("run m.yaml --no-plots --duration 1.5 --save-state s.json");
+    let mut state: serde_json::Value = serde_json::from_str(&desk.read("s.json")).unwrap();
+    state["memory"].as_array_mut().unwrap().clear();
+    desk.write("s.json", state.to_string());
+    let summary = desk.json("run m.yaml --no-plots --duration 5 --resume s.json");
+    assert!((summary["final"]["b.AZ"].as_f64().unwrap() - 2.0 * 5_f64.sin()).abs() < 1e-7);
+}

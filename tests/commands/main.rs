@@ -5,6 +5,7 @@ mod backend;
 mod binary;
 #[cfg(unix)]
 mod c_code;
+mod checkout;
 mod desk;
 mod export;
 mod files;
@@ -18,5 +19,6 @@ mod page;
 mod pictures;
 mod questions;
 mod sources;
+mod sweep_files;
 #[cfg(unix)]
 mod trouble;

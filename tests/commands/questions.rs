@@ -245,39 +245,3 @@ fn a_fit_reads_a_spreadsheets_file_and_refuses_what_it_cannot_use() {
         desk.refused("fit m.yaml --data d.csv --free k --free x", words);
     }
 }
-
-#[cfg(unix)]
-#[test]
-fn a_sweep_keeps_whole_rows_through_ctrl_c_and_a_full_disk() {
-    use std::process::Command;
-
-    use crate::binary::{BINARY, Running};
-
-    let (desk, sweep) = (Desk::with_model(SPRING), "sweep m.yaml --vary k=1:1e6:1e6 --out");
-    let rows_are_right = |name: &str| {
-        let text = desk.read(name);
-        let row_is_right = |(k, row): (u32, &str)| {
-            let cells: Vec<&str> = row.split(',').collect();
-            let error = cells[3].parse::<f64>().unwrap() - (3.0 * f64::from(k).sqrt()).cos();
-            cells[0] == k.to_string() && error.abs() < 1e-6 && row.ends_with(',')
-        };
-        text.ends_with('\n') && text.lines().count() > 5 && (1..).zip(text.lines().skip(1)).all(row_is_right)
-    };
-    let shell =
-        |script: String| Running::start(Command::new("sh").args(["-c", &script, BINARY]).current_dir(desk.path("")));
-
-    let mut running = shell(format!("exec \"$0\" {sweep} o"));
-    while !desk.path("o/sweep.csv").metadata().is_ok_and(|file| file.len() > 4000) {
-        assert_eq!(running.child.try_wait().unwrap(), None);
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    desk.refused(&format!("{sweep} o"), "another sweep");
-    shell(format!("kill -INT {}", running.child.id())).wait();
-    let ended = running.wait();
-    assert!(ended.status == 1 && ended.stderr.contains("interrupted") && rows_are_right("o/sweep.csv"), "{ended:?}");
-
-    let earlier = desk.read("o/sweep.csv");
-    let ended = shell(format!("ulimit -f 16; exec \"$0\" {sweep} o")).wait();
-    assert!(ended.status == 1 && ended.stderr.contains("cannot write"), "{ended:?}");
-    assert!(desk.read("o/sweep.csv") == earlier && rows_are_right("o/sweep.partial.csv"));
-}

@@ -77,4 +77,8 @@ pub use {
     source::{Source, schema},
 };
 #[cfg(feature = "report")]
-pub use {figures::Figures, output::Output, sweep::SweepSummary};
+pub use {
+    figures::Figures,
+    output::Output,
+    sweep::{Joined, SweepSummary, join_shards},
+};

@@ -171,6 +171,13 @@ impl Options {
         Self { values, ..self }
     }
 
+    /// All in them that can change a result, as text.
+    #[cfg(feature = "report")]
+    pub(crate) fn content(&self) -> String {
+        let Self { values, duration, sample, tolerance, step, setup, saved, monitor: _ } = self;
+        format!("{:?}", (values, duration, sample, tolerance, step, setup, saved.as_ref().map(SavedState::to_json)))
+    }
+
     /// Whether any value that a derivative needs is an expression, and so may follow what is varied.
     pub(crate) fn has_expressions(&self) -> bool {
         matches!(self.duration, Some(Amount::Expression(_)))

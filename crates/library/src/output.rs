@@ -16,13 +16,14 @@ pub struct Output {
     pub(crate) state: Option<PathBuf>,
     pub(crate) plotted: Vec<String>,
     pub(crate) keeps_rows: bool,
+    pub(crate) resumes: bool,
 }
 
 impl Output {
     /// The tables, the summary and the PNG pictures, in this folder, which is made if need be.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
         let wanted = Wanted { plots: true, ..Wanted::default() };
-        Self { folder: path.into(), wanted, state: None, plotted: Vec::new(), keeps_rows: false }
+        Self { folder: path.into(), wanted, state: None, plotted: Vec::new(), keeps_rows: false, resumes: false }
     }
 
     /// The folder that the commands use unless they are given one: `out/NAME`.
@@ -64,6 +65,12 @@ impl Output {
     /// its memory does not grow.
     pub fn keep_rows(self, keeps_rows: bool) -> Self {
         Self { keeps_rows, ..self }
+    }
+
+    /// Whether a sweep keeps the rows that the same sweep left unfinished in the folder, and runs only the rest. It then
+    /// refuses unfinished rows of another sweep. By default it begins again.
+    pub fn resume(self, resumes: bool) -> Self {
+        Self { resumes, ..self }
     }
 
     /// Makes a sweep draw this column of `sweep.csv`, in place of the usual ones. Repeat it as needed.

@@ -10,6 +10,17 @@ pub(crate) fn number(row: &mut Vec<u8>, value: f64) {
     }
 }
 
+/// A row of text, with no line ending.
+pub(crate) fn line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
+    let mut line = Vec::new();
+    for cell in cells {
+        text(&mut line, cell.as_ref());
+        line.push(b',');
+    }
+    line.pop();
+    line
+}
+
 /// A whole file of columns of one length, each with its heading.
 pub fn table_of(columns: &[(&str, &[f64])]) -> Vec<u8> {
     let mut bytes = Vec::new();

@@ -50,6 +50,20 @@ fn create_draft(path: &Path) -> io::Result<(PathBuf, File)> {
     }
 }
 
+/// If the file at `path` differs from these bytes, copies it to the first free one of `NAME.old.yaml`, `NAME.old2.yaml`
+/// and so on, with its own ending. Gives the path of that copy.
+pub fn back_up(path: &Path, bytes: &[u8]) -> Result<Option<PathBuf>, Diagnostic> {
+    if !path.is_file() || fs::read(path).is_ok_and(|earlier| earlier == bytes) {
+        return Ok(None);
+    }
+    let mut names = ["old".to_owned()].into_iter().chain((2_u64..).map(|number| format!("old{number}")));
+    let named = |mark| path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default());
+    let copy = names.find_map(|mark| Some(named(mark)).filter(|copy| copy.symlink_metadata().is_err()));
+    let copy = copy.expect("the names have no end");
+    fs::copy(path, &copy).map_err(|error| cannot_write(&copy, &error))?;
+    Ok(Some(copy))
+}
+
 /// Tries whether a file can be made beside `path`.
 pub(crate) fn probe(path: &Path) -> io::Result<()> {
     create_draft(path).map(|(draft, _)| draft).and_then(fs::remove_file)

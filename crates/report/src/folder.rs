@@ -8,6 +8,7 @@ use dalembert_pictures::Picture;
 use dalembert_system::Diagnostic;
 
 use super::files::{cannot_write, probe, write_whole};
+use super::replacement::replace;
 
 /// A user's name, changed as little as will make it the stem of one file on any system.
 pub fn file_stem(name: &str) -> String {
@@ -43,8 +44,19 @@ impl Folder {
 
     /// Removes the pictures that this command drew here before, and writes these, each with its file's name.
     pub fn replace_pictures(&self, pictures: &[(String, Picture)]) -> Result<(), Diagnostic> {
-        self.remove_pictures()?;
+        self.replace(&[], &[])?;
         pictures.iter().try_for_each(|(name, picture)| self.write(name, &picture.png(&self.stamp(name))))
+    }
+
+    /// Removes the `stale` files and this command's pictures, and gives each draft the name that is paired with it.
+    /// If any of that fails, nothing has changed.
+    pub(crate) fn replace(&self, stale: &[&str], drafts: &[(&str, &str)]) -> Result<(), Diagnostic> {
+        let here = Path::new(".").join(&self.path);
+        let entries = fs::read_dir(&here).map_err(|error| cannot_write(&here, &error))?;
+        let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        let pictures = names.filter(|name| self.is_ours(name)).map(|name| self.file(&name));
+        let drafts = Vec::from_iter(drafts.iter().map(|(draft, name)| (self.file(draft), self.file(name))));
+        replace(stale.iter().map(|name| self.file(name)).chain(pictures).collect(), &drafts)
     }
 
     pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
@@ -57,16 +69,6 @@ impl Folder {
     pub(crate) fn stamp(&self, name: &str) -> String {
         let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
         format!("dalembert {} {:08x}", self.command, name.to_lowercase().bytes().fold(0x811c_9dc5, fnv))
-    }
-
-    pub(crate) fn remove_pictures(&self) -> Result<(), Diagnostic> {
-        let here = Path::new(".").join(&self.path);
-        let entries = fs::read_dir(&here).map_err(|error| cannot_write(&here, &error))?;
-        let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-        for path in names.filter(|name| self.is_ours(name)).map(|name| self.file(&name)) {
-            fs::remove_file(&path).map_err(|error| cannot_write(&path, &error))?;
-        }
-        Ok(())
     }
 
     fn is_ours(&self, name: &str) -> bool {

@@ -1,6 +1,5 @@
 //! Takes down a run as it goes, and at its end puts the results in the place of the earlier ones.
 
-use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -81,12 +80,16 @@ impl<'a> Scribe<'a> {
         self.error.is_some()
     }
 
-    /// Why a picture that is wanted cannot be drawn.
-    pub fn warning(&self) -> Option<Diagnostic> {
+    /// Why a picture that is wanted cannot be drawn, or the tables cannot be locked.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let is_still = self.motion.as_ref().is_some_and(|motion| motion.system.description.frames.len() < 2);
         let no_file =
             || Diagnostic::warning(format!("there is nothing to put in `{GLTF}`")).remedy("give the model `frames`");
-        self.recording.warning().or((self.wanted.gltf && is_still).then(no_file))
+        self.recording
+            .warning()
+            .or((self.wanted.gltf && is_still).then(no_file))
+            .into_iter()
+            .chain(self.tables.warning())
     }
 
     fn take_down(&mut self, write: impl FnOnce(&mut Self) -> Result<(), Diagnostic>) -> ControlFlow<()> {
@@ -140,18 +143,19 @@ impl<'a> Scribe<'a> {
                 return ending;
             }
         }
-        let replace = || {
-            folder.remove_pictures()?;
-            // If it cannot go, writing the new one will say why.
-            let _ = fs::remove_file(folder.file(SUMMARY));
-            ending.files = self.tables.publish()?;
-            for (name, bytes) in pictures {
-                folder.write(&name, &bytes)?;
-                ending.files.push(name);
+        if let Err(error) = self.tables.publish(folder, SUMMARY) {
+            let kept = "the earlier results are as they were, and the new rows are in the `.partial.csv` files";
+            ending.errors.push(Diagnostic { message: format!("{}; {kept}", error.message), ..error });
+            ending.files = Tables::NAMES.map(draft_name).into();
+            return ending;
+        }
+        ending.files = Tables::NAMES.map(String::from).into();
+        for (name, bytes) in pictures {
+            match folder.write(&name, &bytes) {
+                Ok(()) => ending.files.push(name),
+                Err(error) => ending.errors.push(error),
             }
-            Ok(())
-        };
-        replace().unwrap_or_else(|error| ending.errors.push(error));
+        }
         ending.files.push(SUMMARY.into());
         if let Err(error) = folder.write(SUMMARY, summary(&ending).as_bytes()) {
             ending.files.pop();

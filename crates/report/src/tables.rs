@@ -71,10 +71,13 @@ impl Tables {
         Self::NAMES.iter().any(|name| folder.file(name).exists())
     }
 
-    /// Gives the tables their proper names, and returns those.
-    pub(crate) fn publish(self) -> Result<Vec<String>, Diagnostic> {
-        self.trajectory.publish(TRAJECTORY)?;
-        self.events.publish(EVENTS)?;
-        Ok(Self::NAMES.map(String::from).into())
+    /// Set if they could not be locked.
+    pub(crate) fn warning(&self) -> Option<Diagnostic> {
+        self.trajectory.warning.clone()
+    }
+
+    /// Gives the tables their proper names, in place of an earlier run's tables, pictures and `summary`.
+    pub(crate) fn publish(&self, folder: &Folder, summary: &str) -> Result<(), Diagnostic> {
+        folder.replace(&[summary], &[(&draft_name(TRAJECTORY), TRAJECTORY), (&draft_name(EVENTS), EVENTS)])
     }
 }

@@ -9,6 +9,7 @@ mod export;
 mod fit;
 mod gradient;
 mod import;
+mod join;
 mod linearize;
 mod lyapunov;
 mod model;
@@ -84,6 +85,8 @@ enum Command {
     Linearize(linearize::Linearize),
     /// Run over a grid of values, on all cores
     Sweep(sweep::Sweep),
+    /// Put the shards of a sweep together, if all are finished
+    Join(join::Join),
     /// Find the parameters and starting values that match measurements
     Fit(fit::Fit),
     /// Print the exact derivatives of a run's results, through all its events
@@ -116,6 +119,7 @@ impl Command {
             Self::Equilibrium(command) => command.execute(console),
             Self::Linearize(command) => command.execute(console),
             Self::Sweep(command) => command.execute(console),
+            Self::Join(command) => command.execute(console),
             Self::Fit(command) => command.execute(console),
             Self::Gradient(command) => command.execute(console),
             Self::Orbit(command) => command.execute(console),

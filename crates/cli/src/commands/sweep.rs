@@ -11,7 +11,14 @@ use super::model::ModelArgs;
 use crate::console::failure;
 use crate::{Console, RunFlags};
 
+/// What `--resume` holds if it is given no file. No saved state can have this name, since it is a folder's.
+const NO_STATE: &str = ".";
+
+const RESUME: &str =
+    "Finish this sweep from the rows that it left; or, with a FILE, start each run from that saved state";
+
 #[derive(clap::Args)]
+#[command(mut_arg("resume", |flag| flag.num_args(0..=1).default_missing_value(NO_STATE).help(RESUME)))]
 #[command(mut_arg("animate", |flag| flag.hide(true)), mut_arg("save_state", |flag| flag.hide(true)))]
 pub(super) struct Sweep {
     #[command(flatten)]
@@ -34,6 +41,9 @@ pub(super) struct Sweep {
     /// Run only the I-th, from 1, of N equal parts of the grid
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
+    /// The same as --resume with no FILE, for a sweep that starts from a saved state
+    #[arg(long)]
+    finish: bool,
     /// Draw this column of sweep.csv [default: the outputs, or else the coordinates]
     #[arg(long, value_name = "COLUMN", conflicts_with = "no_plots")]
     plot: Vec<String>,
@@ -45,11 +55,12 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    pub(super) fn execute(self, console: &Arc<Console>) -> Result<(), Error> {
+    pub(super) fn execute(mut self, console: &Arc<Console>) -> Result<(), Error> {
         if self.flags.animate || self.flags.save_state.is_some() {
             let error = Message::error("a sweep writes neither an animation nor a saved state");
             return Err(error.with_remedy("repeat the run that you want with `dalembert run` and --set").into());
         }
+        let finishes = self.flags.resume.take_if(|state| state.as_os_str() == NO_STATE).is_some() || self.finish;
         let (model, options) = self.model.load_to_run(&self.flags, console)?;
         let (shard, shards) = self.shard.unwrap_or((1, 1));
         let sweep = self.vary.iter().fold(dalembert::Sweep::new().shard(shard, shards), |all, text| all.vary_as(text));
@@ -64,7 +75,7 @@ impl Sweep {
         let output =
             self.plot.iter().fold(RunFlags { out, ..self.flags }.output(&model), |all, column| all.plot(column));
         console.label("sweep");
-        let summary = model.sweep_to(&options, &sweep, &output)?;
+        let summary = model.sweep_to(&options, &sweep, &output.resume(finishes))?;
         console.answer_with_warnings(json!(summary), &summary);
         summary.error.map_or(Ok(()), |error| Err(failure(error)))
     }

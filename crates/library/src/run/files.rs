@@ -27,7 +27,7 @@ impl Model {
         let stop = run.integrate(&mut scribe);
         run.seconds.integrate -= scribe.busy().as_secs_f64();
         let mut summary = Summary { folder: Some(output.folder.clone()), ..run.summarise(&stop) };
-        summary.warnings.extend(scribe.warning().map(Message));
+        summary.warnings.extend(scribe.warnings().map(Message));
         if stop == Ok(Stop::Interrupted) && !scribe.has_failed() {
             summary.errors.push(interruption(summary.t).with_remedy(match &output.state {
                 Some(path) => format!("go on with --resume {}", path.display()),

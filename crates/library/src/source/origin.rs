@@ -71,6 +71,15 @@ impl Origin {
         Model { origin: Some(Self { values, ..self.clone() }), ..model.clone() }.checked()
     }
 
+    /// All that the model is made of, without the paths of its files.
+    #[cfg(feature = "report")]
+    pub(crate) fn content(&self) -> Vec<u8> {
+        let Source { bundle, without, .. } = &*self.source;
+        let mut content = format!("{:?}", (&bundle.text, without)).into_bytes();
+        bundle.files.values().for_each(|file| content.extend_from_slice(file));
+        content
+    }
+
     /// Whether its values set nothing but ranges.
     pub(crate) fn is_as_written(&self) -> bool {
         let is_range =

@@ -108,9 +108,9 @@ impl Sweep {
         self.threads.unwrap_or_else(default_threads)
     }
 
-    #[cfg(feature = "report")]
-    pub(super) fn is_whole(&self) -> bool {
-        self.shard.is_none_or(|(_, count)| count == 1)
+    /// Which shard, and of how many.
+    pub(super) fn part(&self) -> (usize, usize) {
+        self.shard.unwrap_or((1, 1))
     }
 
     /// The model with all the kernels that this sweep needs.
@@ -146,7 +146,7 @@ impl Sweep {
                 error.remedy("leave that out, or vary a name as `normal(MEAN, DEVIATION)` or `uniform(LOW, HIGH)`")
             );
         }
-        let grid = analysis::Sweep::new(&plan.model.system.description, axes, self.shard.unwrap_or((1, 1)))?;
+        let grid = analysis::Sweep::new(&plan.model.system.description, axes, self.part())?;
         Ok(if self.rests { grid.of_rests() } else { grid })
     }
 

@@ -4,6 +4,8 @@ mod cases;
 #[cfg(feature = "report")]
 mod files;
 mod grid;
+#[cfg(feature = "report")]
+mod join;
 mod table;
 mod tally;
 
@@ -18,6 +20,8 @@ pub use cases::Cases;
 #[cfg(feature = "report")]
 pub use files::SweepSummary;
 pub use grid::Sweep;
+#[cfg(feature = "report")]
+pub use join::{Joined, join_shards};
 pub use table::SweepTable;
 
 use crate::monitor::warn;
@@ -82,7 +86,7 @@ impl Model {
         let sweeping = Sweeping::new(&model, options, sweep)?;
         let (headings, fallbacks_heading) = (&sweeping.grid.results, sweeping.grid.fallbacks_heading());
         sweeping
-            .run(|row| each(Run { row, headings, fallbacks_heading }))
+            .run(0, |row| each(Run { row, headings, fallbacks_heading }))
             .map_or(Ok(()), |cut| Err(Error::simulation(cut)))
     }
 }
@@ -119,12 +123,12 @@ impl<'a> Sweeping<'a> {
         work(&Runs { start: &start, threads: self.threads, cancelled: &|| monitor.is_interrupted() })
     }
 
-    /// Hands over the rows in order. Gives an error if the monitor cut them short.
-    fn run(&self, mut each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) -> Option<Diagnostic> {
-        let (monitor, total, mut done) = (self.plan.monitor(), self.grid.runs().len(), 0);
+    /// Hands over the rows in order, but for the first few that are `done`. Gives an error if the monitor cut them short.
+    fn run(&self, mut done: usize, mut each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) -> Option<Diagnostic> {
+        let (monitor, total) = (self.plan.monitor(), self.grid.runs().len());
         monitor.progress(0.0);
         self.with_runs(|runs| {
-            self.grid.run(runs, |row| {
+            self.grid.run(runs, done, |row| {
                 done += 1;
                 monitor.progress(done as f64 / total as f64);
                 each(row)

@@ -33,7 +33,7 @@ impl Model {
         headings.pop();
         let mut columns = Vec::from_iter(headings.into_iter().map(|heading| (heading, Vec::new())));
         let missing = vec![f64::NAN; grid.results.len() + 1];
-        let cut = sweeping.run(|row| {
+        let cut = sweeping.run(0, |row| {
             tally.add(grid, &row);
             let results = row.results.as_ref().map(|results| [results, &[row.fallbacks as f64][..]].concat());
             let cells = row.values.iter().chain(results.as_ref().unwrap_or(&missing));

@@ -270,14 +270,16 @@ impl Sweep {
         if samples.all(|values| refusal_of(&values).as_ref() == Some(&refusal)) { Err(refusal) } else { Ok(()) }
     }
 
-    /// Hands over the rows in order. If it is cancelled, they end before the first run that was not finished.
-    pub fn run(&self, runs: &Runs, each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) {
-        dispatch(self.runs(), runs.threads, |dispatcher| self.work(runs, dispatcher), each);
+    /// Hands over the rows in order, but for the first few that are `done`. If it is cancelled, they end before the
+    /// first run that was not finished.
+    pub fn run(&self, runs: &Runs, done: usize, each: impl FnMut(SweepRow) -> ControlFlow<()> + Send) {
+        let left = self.runs.start + done..self.runs.end;
+        let width = left.len().div_ceil(runs.threads.max(1)).clamp(1, Lanes::COUNT);
+        dispatch(left, runs.threads, |dispatcher| self.work(runs, width, dispatcher), each);
     }
 
-    /// What one thread does: it keeps its vector lanes full, but takes no more than its share of a small sweep.
-    fn work(&self, runs: &Runs, dispatcher: &Dispatcher<SweepRow>) {
-        let width = self.runs.len().div_ceil(runs.threads.max(1)).min(Lanes::COUNT);
+    /// What one thread does: it keeps `width` vector lanes full, which is no more than its share of a small sweep.
+    fn work(&self, runs: &Runs, width: usize, dispatcher: &Dispatcher<SweepRow>) {
         let cancelled = || (runs.cancelled)() || dispatcher.is_stopped();
         let hand_in = |row: SweepRow| dispatcher.finish(row.index, (!cancelled()).then_some(row));
         let ended = |(simulation, row, ending): (Box<Simulation>, SweepRow, Ending)| match ending {

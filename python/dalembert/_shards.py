@@ -1,0 +1,14 @@
+"""The shards that the command line's sweeps write."""
+
+import os
+import pathlib
+
+from . import _native
+
+
+def join_shards(*folders: str | os.PathLike[str], out: str | os.PathLike[str] = ".") -> pathlib.Path:
+    """Write `sweep.csv` in the folder `out` from the shards in these folders, as `dalembert join` does, and give its path.
+
+    It raises `ModelError` if a shard is missing, unfinished, changed, or from another sweep.
+    """
+    return _native.join_shards(folders, out)
