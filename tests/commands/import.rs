@@ -13,7 +13,8 @@ fn with_crane() -> Desk {
     desk
 }
 
-/// Closed form: a damped trolley of 3 kg on a 30° slope, and a pendulum of 1 kg at 2 m with 0.5 kg·m² of its own.
+/// Closed form: a trolley of 3 kg on a 30° slope, with damping and dry friction,
+/// and a pendulum of 1 kg at 2 m with 0.5 kg·m² of its own.
 #[test]
 fn an_imported_robot_obeys_its_equations() {
     let desk = with_crane();
@@ -22,7 +23,7 @@ fn an_imported_robot_obeys_its_equations() {
 
     let (g, slope, angle, spin, speed) = (9.81, 30_f64.to_radians(), 0.4_f64, 1.5, 2.0);
     let coupling = 2.0 * (angle + slope).cos();
-    let along = 4.0 * g * slope.sin() + 2.0 * (angle + slope).sin() * spin * spin - 0.7 * speed;
+    let along = 4.0 * g * slope.sin() + 2.0 * (angle + slope).sin() * spin * spin - 0.7 * speed - 0.1;
     let about = -2.0 * g * angle.sin();
     let determinant = 4.0 * 4.5 - coupling * coupling;
     let expected = [4.5 * along - coupling * about, 4.0 * about - coupling * along].map(|value| value / determinant);
@@ -118,6 +119,45 @@ fn the_robot_is_never_overwritten() {
     let desk = with_crane();
     desk.refused("import crane.urdf --out ./crane.urdf", "itself");
     assert_eq!(desk.read("crane.urdf"), CRANE);
+    for name in ["other.urdf", "data.CSV"] {
+        desk.write(name, "mine");
+        desk.refused(&format!("import crane.urdf --out {name}"), "not for a model");
+        assert_eq!(desk.read(name), "mine");
+    }
+}
+
+#[test]
+fn an_edited_model_is_kept_beside_the_new_one() {
+    let desk = with_crane();
+    for (edit, copy) in [("first", "o/c.old.yaml"), ("second", "o/c.old2.yaml")] {
+        desk.write("o/c.yaml", edit);
+        assert!(desk.json("import crane.urdf --out o/c.yaml")["warnings"].to_string().contains(&copy[2..]));
+        assert_eq!(desk.read(copy), edit);
+    }
+    desk.json("import crane.urdf --out o/c.yaml");
+    assert_eq!(desk.list("o"), ["c.old.yaml", "c.old2.yaml", "c.yaml"]);
+}
+
+/// Closed form: 2 kg that fall against a friction of 10 N, and that 20 N hold.
+#[test]
+fn a_robot_runs_without_an_import_and_has_its_dry_friction() {
+    let desk = Desk::new();
+    for (friction, drop) in [(10, (9.81 - 5.0) / 2.0), (20, 0.0)] {
+        let inertial = "<inertial><mass value='2'/><inertia ixx='-5.4e-20' iyy='0' izz='0'/></inertial><visual/>";
+        let ends = format!("<parent link='a'/><child link='b'/><axis xyz='0 0 -1'/><dynamics friction='{friction}'/>");
+        let links = format!("<link name='a'/><link name='b'>{inertial}</link><gazebo>this & that</gazebo>");
+        desk.write("lift.urdf", format!("<robot>{links}<joint name='j' type='prismatic'>{ends}</joint></robot>"));
+        let summary = desk.json("run lift.urdf --no-plots --duration 1");
+        assert!(
+            (summary["final"]["j"].as_f64().unwrap() - drop).abs() < 1e-9 && summary["model"] == "lift",
+            "{summary}"
+        );
+        assert!(desk.run("check lift.urdf").stderr.contains("1 visual"));
+    }
+    for (text, words) in [("<?xml version='1.0'?>\n<sdf/>", "it is SDF"), ("<mujoco/>", "it is MJCF")] {
+        desk.write("r.xml", text);
+        ["run", "import"].iter().for_each(|command| desk.refused(&format!("{command} r.xml"), words));
+    }
 }
 
 #[test]

@@ -61,13 +61,23 @@ impl Urdf {
         self.import_for(None)
     }
 
-    /// Writes the model to a file, whole or not at all.
+    /// Writes the model to a file, whole or not at all. A different file of that name is kept as `NAME.old.yaml`, with a
+    /// warning. A name for another kind of file, such as `.csv` or `.urdf`, is refused.
     #[cfg(feature = "report")]
     pub fn import_to(&self, path: impl AsRef<Path>) -> Result<Imported, Error> {
-        let (path, imported) = (path.as_ref(), self.import_for(path.as_ref().parent())?);
+        const OTHER_KINDS: [&str; 9] = ["csv", "bus", "urdf", "xacro", "sdf", "mjcf", "xml", "stl", "obj"];
+        let (path, mut imported) = (path.as_ref(), self.import_for(path.as_ref().parent())?);
+        let refuse = |cause: String| {
+            Err(Message::error(cause).with_remedy("give the model a name of its own, ending in .yaml").into())
+        };
         if path.canonicalize().is_ok_and(|out| self.path.canonicalize().is_ok_and(|robot| robot == out)) {
-            let error = Message::error("`--out` names the URDF file itself");
-            return Err(error.with_remedy("give the model a name of its own, ending in .yaml").into());
+            return refuse("`--out` names the URDF file itself".into());
+        } else if OTHER_KINDS.iter().any(|ending| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending))) {
+            return refuse(format!("`{}` is a name for a robot or for data, not for a model", path.display()));
+        }
+        if let Some(copy) = dalembert_report::back_up(path, imported.yaml.as_bytes()).map_err(Error::input)? {
+            let warning = Message::warning(format!("the earlier `{}` is kept as `{}`", path.display(), copy.display()));
+            imported.warnings.push(warning.with_remedy("copy any changes of yours from there"));
         }
         crate::output::write(path, imported.yaml.as_bytes()).map(|()| imported)
     }

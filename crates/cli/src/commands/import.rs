@@ -11,7 +11,7 @@ use crate::Console;
 pub(super) struct Import {
     /// The URDF file; expand xacro first
     robot: PathBuf,
-    /// The model file to write; without it, the model is printed
+    /// The model file to write, after copying any other of that name to NAME.old.yaml; without it, the model is printed
     #[arg(long, value_name = "MODEL")]
     out: Option<PathBuf>,
     /// Make the joints' position limits into contacts

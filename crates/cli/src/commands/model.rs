@@ -12,7 +12,7 @@ use crate::{Console, RunFlags};
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub(super) struct ModelArgs {
-    /// The model's YAML file
+    /// The model's YAML file, or a URDF file
     #[arg(value_name = "MODEL", value_hint = ValueHint::FilePath)]
     pub path: PathBuf,
     /// Set a parameter, or the start of a coordinate, a rate or a state: m=2, 'der(x)=sqrt(g*l)'

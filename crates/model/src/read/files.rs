@@ -14,6 +14,7 @@ use crate::{
     Model,
     limits::{self, Limit},
     text::{self, Source},
+    urdf,
 };
 
 /// Reads a model file and the data files that it names. It gives all of their errors at once.
@@ -53,10 +54,17 @@ impl Bundle {
     }
 
     /// Reads the model, with the ranges of repetitions as these `NAME=EXPRESSION`s leave them. The settings change
-    /// nothing else, and their errors are left to [`Model::settings`].
+    /// nothing else, and their errors are left to [`Model::settings`]. A URDF robot is imported.
     pub fn read(&mut self, settings: &[&str]) -> Result<Model, Vec<Diagnostic>> {
         let folder = Folder { path: &self.folder, kept: RefCell::new(&mut self.files) };
-        super::model(&source(&self.text, &self.file)?, &folder, settings)
+        if !urdf::is_xml(&self.text) {
+            return super::model(&source(&self.text, &self.file)?, &folder, settings);
+        }
+        let (yaml, warnings) = urdf::as_model(&self.text, &self.file)?;
+        // Its lines are not those of the file.
+        let mut model = super::model(&source(&yaml, &format!("{} (as imported)", self.file))?, &folder, settings)?;
+        model.warnings.splice(..0, warnings);
+        Ok(model)
     }
 }
 

@@ -64,6 +64,15 @@ pub(super) fn turned(tensor: [f64; 6], turns: &[Turn]) -> [f64; 6] {
     entries.map(|entry| if entry.abs() < noise { 0.0 } else { entry })
 }
 
+/// A CAD program finds an inertia as the difference of larger numbers, so it may write a moment of zero as −5e-20. If a
+/// moment is negative, entries that are no larger than such errors become 0.
+pub(super) fn without_noise(tensor: [f64; 6], mass: f64) -> [f64; 6] {
+    // The larger numbers are taken to be the moments of this mass, or of a gram, at a metre.
+    let noise = 1e-14 * tensor.iter().fold(mass.max(1e-3), |size, entry| size.max(entry.abs()));
+    let is_noisy = tensor[..3].iter().any(|&moment| moment < 0.0);
+    tensor.map(|entry| if is_noisy && entry.abs() < noise { 0.0 } else { entry })
+}
+
 /// Whether some distribution of mass has this inertia: its second moments, tr(I)/2 − I, must be positive semidefinite.
 pub(super) fn is_physical([xx, yy, zz, xy, xz, yz]: [f64; 6]) -> bool {
     // Files round their figures, which may tip a flat plate over the edge.

@@ -71,18 +71,35 @@ pub fn parse_urdf(bytes: &[u8], file: &str, options: UrdfOptions) -> Result<Impo
     Ok(Imported { yaml, notes, warnings })
 }
 
+/// Whether a text is XML and not YAML, in which only the merge key `<<` begins in this way.
+pub(crate) fn is_xml(text: &str) -> bool {
+    text.trim_start().strip_prefix('<').is_some_and(|rest| !rest.starts_with('<'))
+}
+
+/// The text of the model for a robot that is run with no import, and what its user must be told.
+pub(crate) fn as_model(text: &str, file: &str) -> Result<(String, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let Imported { yaml, notes, mut warnings } = parse_urdf(text.as_bytes(), file, UrdfOptions::default())?;
+    if !notes.is_empty() {
+        let warning = Diagnostic::warning(format!("`{file}` is imported with a fixed base:\n  {}", notes.join("\n  ")));
+        warnings
+            .push(warning.remedy("`dalembert import` has flags to keep more, and writes a model that you can edit"));
+    }
+    Ok((yaml, warnings))
+}
+
 /// The text, its notes, and the file that each of its meshes names.
 type Written = (String, Vec<String>, BTreeMap<String, PathBuf>);
 
 fn model(root: &Element, mut options: UrdfOptions, report: &mut Report) -> Option<Written> {
     let robot = robot::read(root, report)?;
     let mut notes = left_out(root, &robot, options);
-    if let Some(unexpanded) = root.children.iter().find(|child| child.name.starts_with("xacro:")) {
-        report.warning(
-            unexpanded.span,
-            "xacro is not expanded, so links or joints may be missing",
-            "expand the file first",
-        );
+    let unexpanded = Vec::from_iter(root.descendants().into_iter().filter(|it| it.name.starts_with("xacro:")));
+    if let [first, others @ ..] = &unexpanded[..] {
+        let others =
+            if others.is_empty() { String::new() } else { format!(", nor are {} more xacro tags", others.len()) };
+        let tag = quoted(&format!("<{}>", first.name));
+        let cause = format!("{tag} is not expanded{others}, so links, joints or masses may be missing");
+        report.warning(first.span, cause, "expand the file with xacro first");
     }
     let mut from_root = robot.joints.iter().filter(|joint| joint.parent == robot.root).peekable();
     if options.floating
@@ -183,7 +200,10 @@ fn left_out(root: &Element, robot: &Robot, options: UrdfOptions) -> Vec<String> 
         !options.limits && has_range(joint) && joint.limits.iter().any(|limit| limit.is_finite())
     });
     of_joints("the position limits", "they leave no room to move", &|joint| !has_range(joint));
-    of_joints("the dry friction", "it can be added under `frictions`", &|joint| joint.friction != 0.0);
+    of_joints("the dry friction", "it can be added under `frictions`", &|joint| {
+        joint.friction != 0.0 && !joint.is_scalar()
+    });
+    of_joints("the dry friction", "it is negative", &|joint| joint.friction < 0.0 && joint.is_scalar());
     of_joints("the angular damping", "it can be added under `loads`", &|joint| {
         joint.damping != 0.0 && matches!(joint.motion, Motion::Spherical | Motion::Floating)
     });

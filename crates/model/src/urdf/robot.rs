@@ -103,11 +103,14 @@ pub(super) struct Reader<'r, 'a> {
 /// `None` if there are errors.
 pub(super) fn read<'e>(root: &'e Element, report: &mut Report) -> Option<Robot<'e>> {
     if root.name != "robot" {
-        report.error(
-            root.span,
-            format!("this is not URDF: its outer element is {}", quoted(&root.name)),
-            "URDF has `<robot>`; convert SDF or MJCF first",
-        );
+        let (what, remedy) = match root.name.as_str() {
+            "sdf" | "gazebo" => {
+                ("it is SDF, the format of Gazebo".into(), "convert it to URDF, or use the robot's URDF file")
+            }
+            "mujoco" => ("it is MJCF, the format of MuJoCo".into(), "convert it to URDF, or use the robot's URDF file"),
+            name => (format!("its outer element is {}", quoted(name)), "a URDF file is one `<robot>` element"),
+        };
+        report.error(root.span, format!("this XML file is not URDF: {what}"), remedy);
         return None;
     }
     let mut reader = Reader { report };
@@ -239,6 +242,7 @@ impl Reader<'_, '_> {
             self.report.warning(inertial.span, "this lacks `<mass>` or `<inertia>`, which is taken as zero", "add it");
         }
         let mass = self.number(mass, "value", 0.0);
+        let inertia = geometry::without_noise(geometry::turned(inertia, &turns), mass);
         if mass < 0.0 || !geometry::is_physical(inertia) {
             let fault = if mass < 0.0 {
                 "its mass is negative"
@@ -251,7 +255,7 @@ impl Reader<'_, '_> {
                 "it is imported as it is; check the figures",
             );
         }
-        Link { name, mass, center, inertia: geometry::turned(inertia, &turns) }
+        Link { name, mass, center, inertia }
     }
 
     fn joint<'e>(&mut self, element: &'e Element, links: &Index, joints: &Index) -> Joint<'e> {
@@ -281,7 +285,11 @@ impl Reader<'_, '_> {
             .map(|name| self.only(element, name).filter(|_| motion != Motion::Fixed));
         let axis = geometry::unit(self.numbers(axis, "xyz").unwrap_or([1.0, 0.0, 0.0]));
         if axis.is_none() && matches!(motion, Motion::Turning | Motion::Sliding | Motion::Planar) {
-            self.report.error(element.span, "this joint's axis has no direction", "make it other than zero");
+            self.report.error(
+                element.span,
+                "this joint's axis has no direction",
+                "give `<axis xyz>` a vector that is not zero",
+            );
         }
         let limit = limit.filter(|_| kind == "revolute" || kind == "prismatic");
         // URDF takes an omitted limit as 0, but files that omit both mean none.
@@ -289,15 +297,27 @@ impl Reader<'_, '_> {
             [None, None] => [f64::NEG_INFINITY, f64::INFINITY],
             ends => ends.map(|end| end.map_or(0.0, |[value]| value)),
         };
-        let mimic = mimic.map(|mimic| Mimic {
-            leader: self.refer(mimic, "joint", joints),
-            multiplier: self.number(Some(mimic), "multiplier", 1.0),
-            offset: self.number(Some(mimic), "offset", 0.0),
-        });
+        let mimic = mimic.and_then(|mimic| self.mimic(mimic, joints));
         let (damping, friction) = (self.number(dynamics, "damping", 0.0), self.number(dynamics, "friction", 0.0));
         let (name, span, axis) =
             (element.attribute("name").unwrap_or_default(), element.span, axis.unwrap_or([1.0, 0.0, 0.0]));
         Joint { name, span, motion, parent, child, offset, turns, axis, damping, friction, limits, mimic }
+    }
+
+    fn mimic(&mut self, element: &Element, joints: &Index) -> Option<Mimic> {
+        let name = self.required(element, "joint");
+        let (multiplier, offset) =
+            (self.number(Some(element), "multiplier", 1.0), self.number(Some(element), "offset", 0.0));
+        if !joints.contains_key(name) && !name.is_empty() && !self.report.is_full() {
+            let near = closest(name, joints.keys().copied()).map(|near| format!("did you mean `{near}`?"));
+            let cause = format!("there is no joint {} to mimic, so this joint moves freely", quoted(name));
+            self.report.warning(
+                element.span,
+                cause,
+                near.unwrap_or("name a joint of this robot, or make this one fixed".into()),
+            );
+        }
+        joints.get(name).map(|&leader| Mimic { leader, multiplier, offset })
     }
 }
 
@@ -340,19 +360,32 @@ fn tree(links: &[Link], joints: &[Joint], span: Span, report: &mut Report) -> Op
 }
 
 impl Robot<'_> {
+    /// How a joint follows the one at the head of its chain of mimics, which may be itself.
+    pub(super) fn head(&self, joint: usize) -> Mimic {
+        let mut head = Mimic { leader: joint, multiplier: 1.0, offset: 0.0 };
+        while let Some(Mimic { leader, multiplier, offset }) = self.joints[head.leader].mimic {
+            head = Mimic {
+                leader,
+                multiplier: head.multiplier * multiplier,
+                offset: head.offset + head.multiplier * offset,
+            };
+        }
+        head
+    }
+
     fn check_mimics(&mut self, report: &mut Report) {
         for index in 0..self.joints.len() {
-            let joint = &self.joints[index];
-            if joint.mimic.is_some_and(|mimic| {
-                mimic.leader == index || !joint.is_scalar() || !self.joints[mimic.leader].is_scalar()
-            }) {
-                report.warning(
-                    joint.span,
-                    "this `<mimic>` is left out",
-                    "a revolute, continuous or prismatic joint can follow another such joint only",
-                );
-                self.joints[index].mimic = None;
-            }
+            let (joint, leader) = (&self.joints[index], |&index: &usize| self.joints[index].mimic.map(|it| it.leader));
+            let Some(first) = leader(&index) else { continue };
+            let remedy = if !joint.is_scalar() || !self.joints[first].is_scalar() {
+                "a revolute, continuous or prismatic joint can follow another such joint only"
+            } else if std::iter::successors(Some(first), leader).take(self.joints.len()).any(|it| it == index) {
+                "it would make the joint follow itself; remove it"
+            } else {
+                continue;
+            };
+            report.warning(joint.span, "this `<mimic>` is left out", remedy);
+            self.joints[index].mimic = None;
         }
     }
 
@@ -360,7 +393,14 @@ impl Robot<'_> {
         let mut carries: Vec<bool> = self.links.iter().map(Link::is_body).collect();
         for joint in self.outwards.iter().rev().map(|&index| &self.joints[index]) {
             carries[joint.parent] |= carries[joint.child];
-            if joint.motion != Motion::Fixed && joint.mimic.is_none() && !carries[joint.child] {
+        }
+        let mut moves_mass = vec![false; self.joints.len()];
+        for (index, joint) in self.joints.iter().enumerate() {
+            let head = self.head(index);
+            moves_mass[head.leader] |= carries[joint.child] && head.multiplier != 0.0;
+        }
+        for (joint, moves_mass) in self.joints.iter().zip(moves_mass) {
+            if joint.motion != Motion::Fixed && joint.mimic.is_none() && !moves_mass {
                 report.warning(
                     joint.span,
                     format!("the joint {} moves no mass, so the model will not run as it is", quoted(joint.name)),

@@ -21,6 +21,7 @@ pub(super) struct Sections {
     frames: Vec<String>,
     bodies: Vec<String>,
     springs: Vec<String>,
+    frictions: Vec<String>,
     constraints: Vec<String>,
     contacts: Vec<String>,
     /// What was called something else, and what it is called now.
@@ -50,6 +51,7 @@ impl Sections {
             section("frames", &self.frames),
             section("bodies", &self.bodies),
             section("springs", &self.springs),
+            section("frictions", &self.frictions),
             section("constraints", &self.constraints),
             section("contacts", &self.contacts),
         ]
@@ -91,6 +93,7 @@ pub(super) fn sections(robot: &Robot, shapes: &[Vec<Shape>], options: UrdfOption
         writer.joint(index, starts[index]);
         writer.body(robot.joints[index].child);
         if robot.joints[index].is_scalar() {
+            writer.friction(index);
             writer.mimic(index);
         }
         if options.limits {
@@ -105,22 +108,15 @@ pub(super) fn sections(robot: &Robot, shapes: &[Vec<Shape>], options: UrdfOption
 
 /// Each joint starts at 0, or as near as its limits and its followers' allow; a follower, where its leader puts it.
 fn starts(robot: &Robot, with_limits: bool) -> Vec<f64> {
-    let mut starts = vec![0.0; robot.joints.len()];
-    for (index, joint) in
-        robot.joints.iter().enumerate().filter(|(_, joint)| with_limits && joint.limits[0] < joint.limits[1])
-    {
-        let (leader, [a, b]) = match joint.mimic.filter(|mimic| mimic.multiplier != 0.0) {
-            Some(mimic) => (mimic.leader, joint.limits.map(|limit| (limit - mimic.offset) / mimic.multiplier)),
-            None => (index, joint.limits),
-        };
-        starts[leader] = f64::max(starts[leader], a.min(b)).min(a.max(b));
-    }
-    for (index, joint) in robot.joints.iter().enumerate() {
-        if let Some(mimic) = joint.mimic {
-            starts[index] = mimic.multiplier * starts[mimic.leader] + mimic.offset;
+    let heads = Vec::from_iter((0..robot.joints.len()).map(|joint| robot.head(joint)));
+    let mut starts = vec![0.0; heads.len()];
+    for (joint, head) in robot.joints.iter().zip(&heads) {
+        if with_limits && joint.limits[0] < joint.limits[1] && head.multiplier != 0.0 {
+            let [a, b] = joint.limits.map(|limit| (limit - head.offset) / head.multiplier);
+            starts[head.leader] = f64::max(starts[head.leader], a.min(b)).min(a.max(b));
         }
     }
-    starts
+    heads.iter().map(|head| head.multiplier * starts[head.leader] + head.offset).collect()
 }
 
 impl Writer<'_> {
@@ -260,6 +256,17 @@ impl Writer<'_> {
         for coordinate in coordinates {
             let name = self.elements.fresh(&format!("{coordinate}_damper"), "joint");
             self.out.springs.push(format!("{name}: {{extension: {coordinate}, damping: {}}}", number(joint.damping)));
+        }
+    }
+
+    /// URDF gives the force or the torque itself, and no coefficient.
+    fn friction(&mut self, index: usize) {
+        let (force, coordinate) = (self.robot.joints[index].friction, &self.joints[index]);
+        if force > 0.0 {
+            let (name, force) = (self.elements.fresh(&format!("{coordinate}_friction"), "joint"), number(force));
+            self.out
+                .frictions
+                .push(format!("{name}: {{coordinate: {coordinate}, normal_force: {force}, coulomb: 1, law: stick}}"));
         }
     }
 

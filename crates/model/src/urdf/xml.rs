@@ -32,6 +32,11 @@ impl Element {
         self.children.iter().filter(move |child| child.name == name)
     }
 
+    /// All the elements within it, in the order of the file.
+    pub(super) fn descendants(&self) -> Vec<&Self> {
+        self.children.iter().flat_map(|child| std::iter::once(child).chain(child.descendants())).collect()
+    }
+
     pub(super) fn child(&self, name: &str) -> Option<&Self> {
         self.children.iter().find(|child| child.name == name)
     }
@@ -41,7 +46,7 @@ impl Element {
 pub(super) fn parse(report: &mut Report) -> Option<Element> {
     let text = report.source.text();
     check_size(text).map_err(|(span, refusal)| report.add(span, refusal)).ok()?;
-    let mut reader = quick_xml::Reader::from_str(text);
+    let mut reader = reader(text);
     let (mut open, mut depth) = (Vec::<Element>::new(), 0_usize);
     let (span, cause) = loop {
         let start = reader.buffer_position() as usize;
@@ -84,9 +89,16 @@ pub(super) fn parse(report: &mut Report) -> Option<Element> {
     None
 }
 
+/// ROS accepts a bare `&`, so real files have them in the text of simulators' settings.
+fn reader(text: &str) -> quick_xml::Reader<&[u8]> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    reader.config_mut().allow_dangling_amp = true;
+    reader
+}
+
 /// Holds a text to the limits before its tree is built, as far as it is valid.
 fn check_size(text: &str) -> Result<(), (Span, Diagnostic)> {
-    let mut reader = quick_xml::Reader::from_str(text);
+    let mut reader = reader(text);
     let (mut depth, mut nodes) = (0_usize, 0);
     // Each link is a frame, and each joint has a link of its own.
     let mut parts = [("link", 0), ("joint", 0)];

@@ -25,7 +25,6 @@ fn the_model_is_as_a_person_would_write_it() {
 # Left out: 1 `<gazebo>`, 1 `<transmission>`.
 # Left out: limits of effort and velocity.
 # Left out: the position limits of `rail-travel`; `--limits` makes them into contacts.
-# Left out: the dry friction of `rail-travel`; it can be added under `frictions`.
 # Renamed: `1st trolley` is now `link_1st_trolley`.
 # Renamed: `rail-travel` is now `rail_travel`.
 # Renamed: `t` is now `t_joint`.
@@ -47,6 +46,9 @@ bodies:
 
 springs:
   rail_travel_damper: {extension: rail_travel, damping: 0.7}
+
+frictions:
+  rail_travel_friction: {coordinate: rail_travel, normal_force: 0.1, coulomb: 1, law: stick}
 ";
     for bytes in saved_again(CRANE) {
         let imported = import(&bytes, UrdfOptions::default());
@@ -87,6 +89,46 @@ fn each_kind_of_joint_has_its_coordinates() {
     assert!(yaml.contains("t_joint: {guess: 0.1}") && yaml.contains("t_joint = 0.1 - 2*rail_travel"), "{yaml}");
 }
 
+/// Hinges on one base, each with this inside it. Only the first one's link has mass.
+fn hinges(joints: &[(&str, &str)]) -> Imported {
+    let hinge = |(index, (name, inside)): (usize, &(&str, &str))| {
+        let mass =
+            if index == 0 { "<inertial><mass value='1'/><inertia ixx='1' iyy='1' izz='1'/></inertial>" } else { "" };
+        let ends = format!("<parent link='base'/><child link='{name}_link'/>");
+        format!("<link name='{name}_link'>{mass}</link><joint name='{name}' type='revolute'>{ends}{inside}</joint>")
+    };
+    let text = format!("<robot><link name='base'/>{}</robot>", String::from_iter(joints.iter().enumerate().map(hinge)));
+    import(text.as_bytes(), UrdfOptions { limits: true, ..UrdfOptions::default() })
+}
+
+#[test]
+fn a_chain_of_mimics_starts_where_its_head_puts_it() {
+    // c = 2·b + 1 = 6·a + 2 must be at least 5, so a starts at 0.5.
+    let Imported { yaml, warnings, .. } = hinges(&[
+        ("c", "<mimic joint='b' multiplier='2' offset='1'/><limit lower='5' upper='9'/>"),
+        ("b", "<mimic joint='a' multiplier='3' offset='0.5'/>"),
+        ("a", ""),
+    ]);
+    assert!(yaml.contains("c: {guess: 5}\n  b: {guess: 2}\n  a: 0.5\n"), "{yaml}");
+    assert_eq!(warnings, []);
+}
+
+#[test]
+fn a_mimic_that_cannot_be_followed_is_left_out() {
+    let lost = hinges(&[("a", "<mimic joint='gone'/>")]);
+    assert!(matches!(&lost.warnings[..], [only] if says(only, "`gone`")) && !lost.yaml.contains("constraints"));
+    let circle = hinges(&[("a", "<mimic joint='b'/>"), ("b", "<mimic joint='a'/>")]);
+    assert!(matches!(&circle.warnings[..], [only] if says(only, "itself")) && circle.yaml.contains("b = a"));
+}
+
+#[test]
+fn only_rounding_is_taken_out_of_a_negative_inertia() {
+    for (moment, written) in [("-5e-20", "inertia: [0.3, 0, 0.4]"), ("-5e-6", "inertia: [0.3, -5")] {
+        let yaml = import(&changed("ixx=\"0.5\"", &format!("ixx=\"{moment}\"")), UrdfOptions::default()).yaml;
+        assert!(yaml.contains(written), "{yaml}");
+    }
+}
+
 #[test]
 fn a_turned_inertia_has_products() {
     // A quarter of the way round from diag(0.5, 0.3): xx = yy = 0.4, and xy = (0.5 − 0.3)/2.
@@ -120,6 +162,7 @@ fn a_misspelt_name_is_not_left_out_in_silence() {
         ("xyz=\"0 0 5", "xzy=\"0 0 5", "`xyz`"),
         ("damping=", "Damping=", "`damping`"),
         ("<inertial>", "<inertial><orgin/>", "`origin`"),
+        ("<inertial>", "<inertial><xacro:box_inertia/>", "`<xacro:box_inertia>`"),
     ] {
         let warnings = import(&changed(old, new), UrdfOptions::default()).warnings;
         assert!(!warnings.is_empty() && warnings.iter().all(|warning| says(warning, words)), "{new}");
