@@ -24,11 +24,8 @@ fn of(kind: Kind) -> Value {
     match kind {
         // To a YAML parser a name such as `true` or `null` is no string.
         Kind::Expression | Kind::Text => json!({ "type": ["string", "number", "boolean", "null"] }),
-        Kind::Flag => json!({ "enum": [true, false, "true", "false", "yes", "no", "on", "off"] }),
-        Kind::Choice(words) => {
-            let numbers = words.iter().filter_map(|word| word.parse::<u8>().ok()).map(Value::from);
-            json!({ "enum": words.iter().map(|&word| Value::from(word)).chain(numbers).collect::<Vec<_>>() })
-        }
+        Kind::Flag => choice(&["true", "false", "yes", "no", "on", "off"], [true, false].map(Value::from)),
+        Kind::Choice(words) => choice(words, words.iter().filter_map(|word| word.parse::<u8>().ok()).map(Value::from)),
         Kind::List(item, least, most) => {
             let mut list = json!({ "type": "array", "items": of(*item), "minItems": least });
             if most != ANY {
@@ -36,7 +33,9 @@ fn of(kind: Kind) -> Value {
             }
             list
         }
-        Kind::Named(entry) => json!({ "type": ["object", "null"], "additionalProperties": of(*entry) }),
+        Kind::Named(entry) => {
+            json!({ "type": ["object", "null", "array"], "maxItems": 0, "additionalProperties": of(*entry) })
+        }
         Kind::Record([form]) => record(form),
         Kind::Record(forms) => json!({ "anyOf": forms.iter().map(|form| record(form)).collect::<Vec<_>>() }),
         Kind::Model => json!({ "anyOf": [{ "$ref": "#" }] }),
@@ -46,6 +45,14 @@ fn of(kind: Kind) -> Value {
         }
         Kind::AnyOf(kinds) => json!({ "anyOf": kinds.iter().map(|&kind| of(kind)).collect::<Vec<_>>() }),
     }
+}
+
+/// Editors offer the list. The pattern lets the same words by in any letter case, as the reader does.
+fn choice(words: &[&str], others: impl IntoIterator<Item = Value>) -> Value {
+    let listed = Vec::from_iter(words.iter().map(|&word| Value::from(word)).chain(others));
+    let either_case = |letter: char| format!("[{}{}]", letter, letter.to_ascii_uppercase());
+    let patterns = Vec::from_iter(words.iter().map(|word| String::from_iter(word.chars().map(either_case))));
+    json!({ "anyOf": [{ "enum": listed }, { "type": "string", "pattern": format!("^({})$", patterns.join("|")) }] })
 }
 
 fn record(form: Form) -> Value {

@@ -3,6 +3,7 @@ use std::{
     sync::LazyLock,
 };
 
+use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::EVERYTHING;
@@ -34,7 +35,7 @@ fn is_valid(value: &Value, schema: &Value) -> bool {
         "contains" => items.is_none_or(|items| items.iter().any(|item| is_valid(item, rule))),
         "minItems" => items.is_none_or(|items| Some(items.len() as u64) >= rule.as_u64()),
         "maxItems" => items.is_none_or(|items| Some(items.len() as u64) <= rule.as_u64()),
-        "pattern" if rule == "\\(" => value.as_str().is_none_or(|text| text.contains('(')),
+        "pattern" => value.as_str().is_none_or(|text| Regex::new(rule.as_str().unwrap()).unwrap().is_match(text)),
         "required" => !value.is_object() || listed(rule).iter().all(|key| value.get(key.as_str().unwrap()).is_some()),
         "properties" => entries().all(|(key, entry)| rule.get(key).is_none_or(|rule| is_valid(entry, rule))),
         "patternProperties" => entries().all(|(key, entry)| !is_piece(key) || is_valid(entry, &rule["[()]|^[-+.0-9]"])),
@@ -69,6 +70,21 @@ fn every_model_that_reads_is_valid() {
     for path in [root.join("models"), root.join("tests")].iter().flat_map(|folder| models_under(folder)) {
         let text = std::fs::read_to_string(&path).ok().filter(|_| dalembert_model::load(&path).is_ok());
         assert!(text.and_then(|text| plain(&text)).is_none_or(|model| is_valid(&model, &schema)), "{}", path.display());
+    }
+}
+
+#[test]
+fn what_the_reader_forgives_is_valid() {
+    for (section, is_right) in [
+        ("loads: []", true),
+        ("loads: [1]", false),
+        ("simulation: {method: Implicit}", true),
+        ("simulation: {method: implicitly}", false),
+        ("events: {e: {when: x, stop: YES}}", true),
+    ] {
+        let text = format!("coordinates: {{x: 0}}\nkinetic_energy: der(x)^2\n{section}");
+        let reads = dalembert_model::parse(&text, "m.yaml", Path::new("")).is_ok();
+        assert_eq!([reads, is_valid(&plain(&text).unwrap(), &SCHEMA)], [is_right; 2], "{section}");
     }
 }
 
