@@ -799,8 +799,8 @@ mod equations {
         {"Cable":{"name":"rope.2","path":[{"Line":{"from":57,"to":60}}],"elongation":63}}],
       "notes": [
         {"@":["text","column"]},
-        ["cable `rope`, run 1: light → sheave (gripping pulley, cw); couples light, sheave; length",13],
-        ["cable `rope`, run 2: sheave (gripping pulley, cw) → heavy; couples sheave, heavy; length",16]],
+        ["cable `rope`, span 1: light → sheave (gripping pulley, cw); couples light, sheave; length",13],
+        ["cable `rope`, span 2: sheave (gripping pulley, cw) → heavy; couples sheave, heavy; length",16]],
       "fingerprints": [
         ["bodies.heavy","358a547d30d2681a"], ["bodies.light","077383db3b913a29"],
         ["bodies.sheave","cc9d12b43664e218"], ["cables.rope","41c68af514ff6c58"],

@@ -7,4 +7,4 @@ contacts: {floor: {gap: y}}
 events: {tally: {after: floor.impact, set: {count: count + 1}}}
 
 #$ run --no-plots --method stepping
-#? status == 2 and "`tally` follows a contact's" in stderr
+#? status == 2 and "`tally` comes `after` a contact event" in stderr

@@ -17,7 +17,7 @@ simulation: {method: stepping, step: 1 ms, duration: 1}
 
 #$ run --no-plots
 #? near(final.speed, 10 / 7, 1e-3) and "turn too far" not in stderr
-#? "`landed` waits for a gap to shut" in stderr
+#? "`landed` fires when a gap reaches zero" in stderr
 #$ run --no-plots --set aside=1
 #? "turn too far" in stderr
 #$ run --no-plots --method auto --step 1e-3

@@ -209,7 +209,11 @@ pub(crate) const FRICTION: &[Form] = &[
 
 pub(crate) const CABLE: &[Form] = &[&[
     must("path", List(&Record(STATION), 1, ANY), "The stations, from one end to the other"),
-    may("length", AnyOf(&[Expression, List(&Expression, 1, ANY)]), "The rest length of each run; by default just taut"),
+    may(
+        "length",
+        AnyOf(&[Expression, List(&Expression, 1, ANY)]),
+        "The rest length of each span; by default just taut",
+    ),
     may("stiffness", Expression, "Of a run, in N/m; without it the cable is inextensible"),
     may("damping", Expression, "Of an elastic run, in N·s/m"),
     may("restitution", Expression, "Of an inextensible cable that snaps taut; default 0"),

@@ -31,14 +31,14 @@ impl Reader<'_> {
             fields.get("length").zip(lengths).filter(|(_, lengths)| lengths.len() != cable.runs())
         {
             let cause = format!(
-                "the cable needs a length for each run: it has {}, and the number of lengths is {}",
+                "the cable needs a length for each span: it has {}, and the number of lengths is {}",
                 cable.runs(),
                 lengths.len()
             );
             self.report.error(
                 node.span,
                 cause,
-                "a run is a section of the cable; each pulley with `grip` ends one run and starts the next",
+                "a span is a section of the cable; each pulley with `grip` ends one span and starts the next",
             );
         }
         match (&cable.stiffness, fields.pair("damping"), fields.pair("restitution")) {

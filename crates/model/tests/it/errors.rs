@@ -157,7 +157,7 @@ fn names_and_elements_must_make_sense() {
             ("contacts: {c: {gap: x, friction: 1}}", "c", "`slip`"),
             ("contacts: {c: {spheres: [a, a], radius: 1}}", "a", "twice"),
             ("cables: {c: {path: [{ring: a}, {point: b}]}}", "ring: a", "must end"),
-            ("cables: {c: {path: [{point: a}, {point: b}], length: [1, 2]}}", "1, 2", "each run"),
+            ("cables: {c: {path: [{point: a}, {point: b}], length: [1, 2]}}", "1, 2", "each span"),
             ("cables: {c: {path: [{point: a}, {winch: b, radius: 1}]}}", "winch: b, radius: 1", "`wrap` is missing"),
             ("tables: {f: {points: [[0, 0], [2, 1], [1, 3]]}}", "1, 3", "must rise"),
             ("events: {e: {when: x, set: {a.x: 1}}}", "a.x", "cannot set"),

@@ -64,7 +64,7 @@ pub(super) fn note(
             coupled.push(name);
         }
     }
-    let number = if run.suffix.is_empty() { String::new() } else { format!(", run {}", run.suffix) };
+    let number = if run.suffix.is_empty() { String::new() } else { format!(", span {}", run.suffix) };
     let text =
         format!("cable `{}`{number}: {}; couples {}; length", scope.owner(), route.join(" → "), coupled.join(", "));
     scene.note(text, Some(length_column));
