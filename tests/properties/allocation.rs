@@ -29,7 +29,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static COUNTING: Counting = Counting;
 
-/// Each with a stretch of time in which it has no event.
+/// Each with a stretch of time in which it has no event, and by which its solve has been compiled.
 const QUIET: &[(&str, Method, f64, f64)] = &[
     ("double_pendulum", Method::Explicit, 1.0, 5.0),
     ("double_pendulum", Method::Implicit, 1.0, 5.0),
@@ -38,7 +38,7 @@ const QUIET: &[(&str, Method, f64, f64)] = &[
     ("rolling_disc", Method::Explicit, 1.0, 3.0),
     ("bricard", Method::Implicit, 1.0, 3.0),
     ("skidding_ball", Method::Explicit, 0.2, 0.8),
-    ("atwood", Method::Explicit, 0.2, 0.6),
+    ("atwood", Method::Explicit, 0.6, 1.2),
 ];
 
 #[test]
