@@ -4,18 +4,9 @@
 
 mod migration;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-
-/// The [tidy] text of a file, in the encoding that a web browser in Western Europe would take it for.
+/// The [tidy] text of a file in UTF-8, or in any other encoding that model format 1 allows.
 pub fn decode(bytes: &[u8]) -> String {
-    let (bytes, mut detector) = (migration::upgrade(bytes), EncodingDetector::new(Iso2022JpDetection::Deny));
-    // The detector is slow, and rows of numbers tell it nothing.
-    bytes
-        .split_inclusive(|&byte| byte == b'\n')
-        .filter(|line| !line.is_ascii())
-        .for_each(|line| _ = detector.feed(line, false));
-    detector.feed(b"\n", true);
-    tidy(&detector.guess(Some(b"de"), Utf8Detection::Allow).decode(&bytes).0)
+    tidy(&encoding_rs::UTF_8.decode(&migration::upgrade(bytes)).0)
 }
 
 /// Lines end in `\n`, every kind of space is a plain one, and invisible marks are gone.
@@ -66,11 +57,14 @@ mod tests {
             ways.iter().for_each(|bytes| assert_eq!(decode(bytes), text, "{bytes:x?}"));
         }
         assert_eq!(decode(&["θ: 60".as_bytes(), b"\xb0"].concat()), "θ: 60°");
+        assert_eq!(decode(b"# \x8f\x81\n"), "# \u{fffd}\u{fffd}\n");
     }
 
+    /// A statistical detector takes each of these for Chinese.
     #[test]
-    fn a_russian_spreadsheet_keeps_its_headings() {
-        let text = "время;перемещение поршня;скорость вращения двигателя\n0;1;2\n";
-        assert_eq!(decode(&encoding_rs::WINDOWS_1251.encode(text).0), text);
+    fn units_are_not_taken_for_another_alphabet() {
+        for text in ["5 µs: µm\n", "# N·m°C\n"] {
+            assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(text).0), text);
+        }
     }
 }
