@@ -10,7 +10,8 @@ pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_dalembert");
 
 /// A path in the checkout.
 pub(crate) fn checkout(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    // Under Wine this adds the drive, which differs from that of the temporary folders.
+    std::path::absolute(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)).unwrap()
 }
 
 /// All the files in a folder and the folders in it, sorted.
