@@ -147,7 +147,9 @@ impl Reader<'_> {
 
         // Each of these has members, such as `.x`, that a frame of its name would have too.
         let points = sections.points.iter().map(|point| &*point.name);
-        let mut owners: Vec<_> = sections.vectors.iter().copied().chain(points).map(|it| (it, values[it])).collect();
+        let vectors = sections.vectors.iter().copied().chain(points);
+        // A name that has been refused was not taken.
+        let mut owners = Vec::from_iter(vectors.filter_map(|name| Some((name, *values.get(name)?))));
         owners.sort_by_key(|(_, (span, _))| span.start);
         owners.extend(parts.iter().map(|part| (&*part.pair.key, (part.pair.span, "parts"))));
         owners.into_iter().for_each(|(name, (span, section))| self.take(name, span, section, frames));

@@ -187,3 +187,11 @@ fn a_model_needs_coordinates() {
         assert!(says(&errors(text)[0], "coordinates"), "{text}");
     }
 }
+
+#[test]
+fn a_vector_with_a_bad_name_is_refused() {
+    for section in ["parameters", "definitions"] {
+        let errors = errors(&format!("coordinates: {{x: 0}}\n{section}: {{left-hip: [0, 1]}}"));
+        assert!(matches!(&errors[..], [only] if says(only, "cannot be a name")), "{errors:?}");
+    }
+}
