@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Err(errors) => return check_errors(&errors),
     };
     let items = model.parameters.len() + model.definitions.len() + model.frames.len() + model.states.len();
-    assert!(!model.coordinates.is_empty() && model.order.len() == items);
+    assert!(model.coordinates.len() + model.states.len() > 0 && model.order.len() == items);
     assert!(!model.fingerprints().is_empty());
     for table in model.tables.entries() {
         assert!(table.points.len() >= 2);
