@@ -20,6 +20,8 @@ fn main() {
     let status = Command::new(setting("CARGO"))
         .args(["build", "--package", "dalembert-fmu", "--profile", profile, "--target", &target, "--target-dir"])
         .arg(&folder)
+        // The outer build has checked that, or been told not to.
+        .arg("--ignore-rust-version")
         .current_dir(&workspace)
         .env("CARGO_ENCODED_RUSTFLAGS", portable(&setting("CARGO_ENCODED_RUSTFLAGS")))
         // The first would turn this feature on again. The others would lint, and share the outer build's lock.
