@@ -68,5 +68,7 @@ impl Drop for Running {
 
 /// Runs `dalembert` in a folder.
 pub(crate) fn dalembert(folder: &Path, arguments: &[String]) -> Ended {
-    Running::start(Command::new(BINARY).args(arguments).current_dir(folder)).wait()
+    // A binary for another processor needs its emulator.
+    let mut words = std::env::var_os("DALEMBERT_TEST_RUNNER").into_iter().chain([BINARY.into()]);
+    Running::start(Command::new(words.next().unwrap()).args(words).args(arguments).current_dir(folder)).wait()
 }
