@@ -7,7 +7,7 @@ from . import _native
 
 
 def join_shards(*folders: str | os.PathLike[str], out: str | os.PathLike[str] = ".") -> pathlib.Path:
-    """Write `sweep.csv` in the folder `out` from the shards in these folders, as `dalembert join` does, and give its path.
+    """Join the shards in these folders as `dalembert join` does, and give the path of `sweep.csv` in the folder `out`.
 
     It raises `ModelError` if a shard is missing, unfinished, changed, or from another sweep.
     """

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use crate::binary::checkout;
 use crate::desk::Desk;
 
 #[test]
@@ -44,4 +45,13 @@ fn new_spares_an_edited_copy_and_suggests_names() {
     desk.refused("new pendulum", "already here");
     assert_eq!(desk.read("pendulum.yaml"), "mine");
     desk.refused("new jack_in_a_box", "jack_in_box");
+}
+
+#[test]
+fn the_gallery_page_shows_each_model() {
+    let page = fs::read_to_string(checkout("docs/gallery.md")).unwrap();
+    for model in dalembert::Example::all().iter().filter(|example| !example.is_part()) {
+        let picture = format!("pictures/gallery/{}.png", model.name());
+        assert!(page.contains(&picture) && checkout("docs").join(&picture).exists(), "{picture}");
+    }
 }

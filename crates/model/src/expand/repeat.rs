@@ -5,6 +5,7 @@ use std::{borrow::Cow, collections::HashMap};
 use super::{Budget, Constants};
 use crate::{
     Span,
+    grammar::JOINED_SECTIONS,
     syntax::{continues_name, is_name},
     text::{Report, quoted},
     yaml::{Pair, Value, Yaml},
@@ -13,11 +14,10 @@ use crate::{
 /// The keys that each piece adds to. They come once for each piece in the tree that results.
 const SUMMED: [&str; 4] = ["kinetic_energy", "potential_energy", "lagrangian", "targets"];
 
-/// The sections whose entries may be written in pieces, and the keys whose lists then join.
-const JOINED_SECTIONS: [&str; 4] = ["contacts", "cables", "tables", "plots"];
+/// The keys whose lists join, where an entry is written in pieces.
 const JOINED_LISTS: [&str; 7] = ["points", "planes", "spheres", "shapes", "against", "path", "y"];
 
-/// No entry of those sections has more.
+/// No entry that is written in pieces has more.
 const MOST_KEYS: usize = 16;
 
 /// The tree with no `repeat`; `None` after an error. The keys of its entries have been checked.

@@ -104,6 +104,9 @@ pub(crate) const MODEL: &[Form] = sections!(
 
 pub(crate) const PIECE: &[Form] = sections!(must("for", Text, "The index and its range, as in `i = 1..n`"));
 
+/// The sections in which the copies of a repetition may share a name, and so add to one entry.
+pub(crate) const JOINED_SECTIONS: [&str; 4] = ["contacts", "cables", "tables", "plots"];
+
 /// Whether a model's key holds entries by name.
 pub(crate) fn is_named_section(key: &str) -> bool {
     PIECE[0].iter().any(|known| known.name == key && matches!(known.kind, Named(_)))

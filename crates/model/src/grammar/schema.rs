@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{ANY, Form, Kind, MODEL, PIECE};
+use super::{ANY, Form, JOINED_SECTIONS, Kind, MODEL, PIECE};
 
 /// The schema, in draft 7, which is the one that editors know best.
 pub fn schema() -> Value {
@@ -47,17 +47,26 @@ fn of(kind: Kind) -> Value {
     }
 }
 
-/// Editors offer the list. The pattern lets the same words by in any letter case, as the reader does.
+/// Editors offer the list. The pattern lets the same words by in any letter case, and a repetition's index.
 fn choice(words: &[&str], others: impl IntoIterator<Item = Value>) -> Value {
     let listed = Vec::from_iter(words.iter().map(|&word| Value::from(word)).chain(others));
     let either_case = |letter: char| format!("[{}{}]", letter, letter.to_ascii_uppercase());
     let patterns = Vec::from_iter(words.iter().map(|word| String::from_iter(word.chars().map(either_case))));
-    json!({ "anyOf": [{ "enum": listed }, { "type": "string", "pattern": format!("^({})$", patterns.join("|")) }] })
+    json!({ "anyOf": [{ "enum": listed }, { "type": "string", "pattern": format!(r"^({})$|\$", patterns.join("|")) }] })
+}
+
+/// For an entry that the copies of a repetition may complete.
+fn require_nothing(entry: &mut Value) {
+    entry.get_mut("required").into_iter().for_each(|keys| *keys = json!([]));
+    entry.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten().for_each(require_nothing);
 }
 
 fn record(form: Form) -> Value {
     let described = form.iter().map(|key| {
         let mut value = of(key.kind);
+        if matches!(key.kind, Kind::Named(_)) && JOINED_SECTIONS.contains(&key.name) {
+            require_nothing(&mut value["additionalProperties"]);
+        }
         value["description"] = key.meaning.into();
         (key.name.to_owned(), value)
     });

@@ -81,11 +81,39 @@ fn what_the_reader_forgives_is_valid() {
         ("simulation: {method: Implicit}", true),
         ("simulation: {method: implicitly}", false),
         ("events: {e: {when: x, stop: YES}}", true),
+        ("tables: {f: {beyond: hold}}\nrepeat: {for: i = 1..2, tables: {f: {points: [[$i, 0]]}}}", true),
     ] {
         let text = format!("coordinates: {{x: 0}}\nkinetic_energy: der(x)^2\n{section}");
         let reads = dalembert_model::parse(&text, "m.yaml", Path::new("")).is_ok();
         assert_eq!([reads, is_valid(&plain(&text).unwrap(), &SCHEMA)], [is_right; 2], "{section}");
     }
+}
+
+/// Whether a parser has cut a call such as `max(x, 0)` at its comma.
+fn has_a_piece(value: &Value) -> bool {
+    let is_piece = |text: &str| text.matches('(').count() != text.matches(')').count();
+    match value {
+        Value::String(text) => is_piece(text),
+        Value::Array(items) => items.iter().any(has_a_piece),
+        Value::Object(entries) => entries.iter().any(|(key, entry)| is_piece(key) || has_a_piece(entry)),
+        _ => false,
+    }
+}
+
+#[test]
+fn any_parser_reads_the_gallery_the_parts_and_the_manual_as_we_do() {
+    assert!(has_a_piece(&plain("{a: max(x, 0)}").unwrap()));
+    let (root, read) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), |path| std::fs::read_to_string(path).unwrap());
+    let models = ["models", "crates/model/parts"].into_iter().flat_map(|folder| models_under(&root.join(folder)));
+    let mut texts = Vec::from_iter(models.map(read));
+    let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    for page in pages.chain([root.join("README.md")]).map(read) {
+        let blocks = page.split("```yaml").skip(1).filter_map(|rest| rest.split_once('\n')?.1.split("```").next());
+        texts.extend(blocks.map(String::from));
+    }
+    assert!(texts.len() > 80);
+    texts.iter().for_each(|text| assert!(plain(text).is_some_and(|model| !has_a_piece(&model)), "{text}"));
 }
 
 /// The JSON pointer of each mapping under `value`.
