@@ -34,7 +34,7 @@ def test_the_command_is_installed_and_gives_the_packages_rows():
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 def test_ctrl_c_ends_the_command_in_good_order():
     command("new", "pendulum")
-    arguments = [COMMAND, "run", "pendulum.yaml", "--duration", "1e6", "--no-plots", "--out", "out"]
+    arguments = [COMMAND, "run", "pendulum.yaml", "--duration", "5e6", "--no-plots", "--out", "out"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         while not Path("out/trajectory.partial.csv").exists():
             assert process.poll() is None
@@ -54,10 +54,10 @@ def stack_of_a_linkage(_):
 @pytest.mark.parametrize(
     "work",
     [
-        lambda spring: spring.run(duration=1e6),
-        lambda spring: spring.start(duration=1e6).advance_to(1e6),
-        lambda spring: spring.sweep({"k": np.linspace(1, 2, 1000)}, duration=1e6),
-        lambda spring: spring.fit({"t": [1, 1e6], "x": [0, 0]}, free="k"),
+        lambda spring: spring.run(duration=3e7),
+        lambda spring: spring.start(duration=3e7).advance_to(3e7),
+        lambda spring: spring.sweep({"k": np.linspace(1, 2, 1000)}, duration=3e7),
+        lambda spring: spring.fit({"t": [1, 3e7], "x": [0, 0]}, free="k"),
         stack_of_a_linkage,
     ],
 )
@@ -76,18 +76,18 @@ def test_ctrl_c_interrupts_work_that_leaves_other_threads_running(spring, work):
 
 
 def test_an_interrupted_simulation_stands_part_way_and_goes_on(spring):
-    simulation = spring.start(duration=1e6, tolerance=1e-12)
+    simulation = spring.start(duration=3e7, tolerance=1e-12)
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        simulation.advance_to(1e6)
+        simulation.advance_to(3e7)
     signal.signal(signal.SIGINT, usual)
-    assert 0 < simulation.t < 1e6
+    assert 0 < simulation.t < 3e7
     simulation.advance_to(simulation.t + 1)
     assert simulation["x"] == pytest.approx(np.cos(2 * simulation.t), abs=1e-5)
 
 
 def test_long_work_shows_a_bar_if_asked(spring, capsys, monkeypatch):
     monkeypatch.setattr("dalembert._progress._PATIENCE", 0)
-    spring.run(duration=1e5, progress=True)
+    spring.run(duration=1e6, progress=True)
     assert "spring: " in capsys.readouterr().err
