@@ -45,7 +45,10 @@ fn main() -> ExitCode {
 
 /// Runs tests through the script that installs another platform's toolchain and emulator.
 fn test_on(platform: &str, tests: &str) -> ExitCode {
-    hand_over(Command::new(root().join(".ci").join(platform)).args(["test", "--no-fail-fast"]).args(tests.split(' ')))
+    let mut script = Command::new(root().join(".ci").join(platform));
+    // Cargo sets these for xtask, and they would lead the other toolchain back to this one.
+    script.env_remove("LD_LIBRARY_PATH").env_remove("RUSTC").env_remove("CARGO");
+    hand_over(script.args(["test", "--no-fail-fast"]).args(tests.split(' ')))
 }
 
 /// Bad input, as the inner crates report it.
