@@ -45,6 +45,11 @@ impl Folder {
     /// Removes the pictures that this command drew here before, and writes these, each with its file's name.
     pub fn replace_pictures(&self, pictures: &[(String, Picture)]) -> Result<(), Diagnostic> {
         self.replace(&[], &[])?;
+        self.write_pictures(pictures)
+    }
+
+    /// Writes these pictures, once the earlier ones are gone.
+    pub fn write_pictures(&self, pictures: &[(String, Picture)]) -> Result<(), Diagnostic> {
         pictures.iter().try_for_each(|(name, picture)| self.write(name, &picture.png(&self.stamp(name))))
     }
 

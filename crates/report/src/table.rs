@@ -14,6 +14,9 @@ pub(crate) fn draft_name(name: &str) -> String {
     name.replacen('.', ".partial.", 1)
 }
 
+/// Rows are written out once they come to this many bytes.
+pub(crate) const BUFFER: usize = 1 << 16;
+
 /// A table being written. It is locked, so that two commands do not mix their rows.
 pub(crate) struct Table {
     path: PathBuf,

@@ -3,13 +3,11 @@
 use dalembert_runtime::EventRecord;
 use dalembert_system::{Description, Diagnostic};
 
+use super::table::BUFFER;
 use super::{Folder, Table, draft_name};
 
 const TRAJECTORY: &str = "trajectory.csv";
 const EVENTS: &str = "events.csv";
-
-/// Rows are written out once they come to this many bytes.
-const BUFFER: usize = 1 << 16;
 
 /// Both tables.
 pub(crate) struct Tables {

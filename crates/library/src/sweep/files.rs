@@ -94,7 +94,7 @@ impl Model {
             vec![draft.clone()]
         } else {
             let (drawn, tables) = (pictures.draw(), table.publish().map_err(failure)?);
-            folder.replace_pictures(&drawn).map_err(Error::simulation)?;
+            folder.write_pictures(&drawn).map_err(Error::simulation)?;
             tables.into_iter().chain(drawn.into_iter().map(|(name, _)| name)).collect()
         };
         let Tally { rows: runs, failed, .. } = tally;

@@ -1,21 +1,19 @@
 //! Puts the shards of a sweep together, but only if all are there and whole.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use dalembert_system::Diagnostic;
 
 use super::SweepTable;
-use super::lines::{checksum, each_line};
+use super::lines::{checksum, each_line, open};
 use super::record::Record;
+use crate::table::BUFFER;
 use crate::{Folder, Table};
 
 const DRAFT: &str = "joined.partial.csv";
-
-/// Rows are written out once they come to this many bytes.
-const BUFFER: usize = 1 << 16;
 
 /// The finished tables of all the shards of one sweep, in order.
 pub struct Join {
@@ -106,10 +104,6 @@ fn incomplete(shards: usize, finished: usize, is_finished: impl Fn(usize) -> boo
     named.extend((shards - finished > MOST_NAMED).then(|| "and more".into()));
     Diagnostic::error(format!("only {finished} of the {shards} shards are finished: {}", named.join(", ")))
         .remedy("run the others with the same command and --resume, which keeps the rows that they have")
-}
-
-fn open(path: &Path) -> io::Result<BufReader<File>> {
-    File::open(path).map(BufReader::new)
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {

@@ -1,11 +1,17 @@
 //! Reads back the lines of a table that we wrote. Each is one row.
 
-use std::io::{self, BufRead};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 
 use dalembert_runtime::analysis::{Sweep, SweepRow};
 use dalembert_system::Diagnostic;
 
 use crate::csv;
+
+pub(super) fn open(path: &Path) -> io::Result<BufReader<File>> {
+    File::open(path).map(BufReader::new)
+}
 
 /// Hands over each line that is not empty, without what an editor or a transfer from Windows adds to it.
 pub(super) fn each_line(reader: impl BufRead, mut each: impl FnMut(&[u8])) -> io::Result<()> {

@@ -1,14 +1,14 @@
 //! A sweep's table, written as the rows come, so that even a killed sweep keeps them.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::time::{Duration, Instant};
 
 use dalembert_runtime::analysis::{Sweep, SweepRow};
 use dalembert_system::Diagnostic;
 
 use super::join::records_in;
-use super::lines::{checksum, whole_rows};
+use super::lines::{checksum, open, whole_rows};
 use super::record::{Identity, Record};
 use crate::files::cannot_write;
 use crate::{Folder, Table, csv, draft_name};
@@ -75,14 +75,13 @@ impl<'a> SweepTable<'a> {
     /// Copies this shard's finished table to the draft, so that repeating a whole job array runs only what is missing.
     fn take_up_finished_shard(&mut self) -> Result<(), Diagnostic> {
         let [table, record] = self.names().map(|name| self.folder.file(&name));
-        let read = || File::open(&table).map(BufReader::new);
         let is_sound =
-            |it: Record| it.difference(&self.record).is_none() && it.checksum == read().and_then(checksum).ok();
+            |it: Record| it.difference(&self.record).is_none() && it.checksum == open(&table).and_then(checksum).ok();
         if !Record::read(&record).is_ok_and(is_sound) {
             return Ok(());
         }
         self.record.write(self.folder, &self.drafts()[1])?;
-        self.table.append(read().map_err(|error| cannot_write(&table, &error))?)
+        self.table.append(open(&table).map_err(|error| cannot_write(&table, &error))?)
     }
 
     /// The rows are cut first, so that a kill cannot leave another sweep's rows with this record.
