@@ -111,9 +111,9 @@ def test_a_dask_sweep_survives_the_loss_of_a_worker():
                 assert any(client.processing().values())
                 os.kill(processes[ended[0]], signal.SIGKILL)
 
-        table = jack.sweep(vary, duration=40, executor=client, progress=end_a_worker)
+        table = jack.sweep(vary, duration=400, executor=client, progress=end_a_worker)
         assert ended[0] not in client.nthreads()
-    assert_same(table, jack.sweep(vary, duration=40))
+    assert_same(table, jack.sweep(vary, duration=400))
 
 
 def test_the_command_lines_shards_are_joined(tmp_path):
